@@ -1,0 +1,39 @@
+format: 1
+inherits: generic-x86-64.yaml
+name: generic-aarch64
+description: A typical Arm server of recent years; no single chip
+isa: aarch64
+
+processor:
+  source: Estimated; round figures typical of Neoverse servers.
+  clock: 2.6 GHz
+  cores: 64
+  cores_per_domain: 64
+
+core:
+  source: Estimated, after a Neoverse V1 core, whose table covers Neon and SVE.
+  instructions: neoverse-v1
+  issue_width: 8
+  loads_per_cycle: 3
+  flops_per_cycle: 16
+  store_forwarding: 5 cy
+  eliminates_moves: true
+
+caches:
+  source: Estimated; round figures typical of Neoverse servers.
+  L1: {size: 64 KiB, ways: 4, shared_by: 1, load: 64 B/cy, store: 32 B/cy, latency: 4 cy}
+  L2: {size: 1 MiB, ways: 8, shared_by: 1, load: 32 B/cy, store: 32 B/cy, latency: 12 cy,
+       duplex: full}
+  L3: {size: 32 MiB, ways: 16, shared_by: 64, load: 16 B/cy, store: 16 B/cy, latency: 80 cy,
+       duplex: full}
+
+memory:
+  source: Estimated; eight channels of DDR5.
+  saturated: 250 GB/s
+  single_core: {load: 22 GB/s, copy: 28 GB/s}
+  latency: 110 ns
+
+model:
+  source: Estimated; no overlap rule has been published for Neoverse cores.
+  overlap: max(T_OL, T_nOL + L2, L3 + memory)
+  tolerance: 40 %

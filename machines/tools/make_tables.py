@@ -1,0 +1,190 @@
+#!/usr/bin/env python3
+"""Writes machines/instructions/*.yaml from what llvm-mca reports (version 21 or later).
+
+usage: make_tables.py LLVM-MCA OUTPUT-FOLDER [TABLE...]
+"""
+
+import collections
+import dataclasses
+import pathlib
+import re
+import subprocess
+import sys
+import textwrap
+from typing import Callable, Iterable
+
+import forms_aarch64
+import forms_x86
+
+Ports = frozenset[str]
+
+
+@dataclasses.dataclass
+class Row:
+    """What the scheduling model says of one form."""
+
+    form: str
+    uops: int
+    latency: int
+    loads: bool
+    stores: bool
+    demands: dict[Ports, float]
+
+
+def keep(row: Row) -> None:
+    """The correction for a model that needs none."""
+
+
+def correct_zen(row: Row) -> None:
+    """LLVM sends vector loads through the two store-data pipes, FP45.  Measured, two vector loads
+    and a store issue in one cycle, so the loads get two ports of their own."""
+    pipes = frozenset({"FP45.0", "FP45.1"})
+    if row.loads and not row.stores and pipes in row.demands:
+        row.demands[frozenset({"VectorLoad.0", "VectorLoad.1"})] = row.demands.pop(pipes)
+
+
+@dataclasses.dataclass
+class Target:
+    isa: str
+    prefix: str  # of LLVM's resource names
+    load_ports: str  # a pattern for the ports that loads use
+    fuses_memory: bool = False  # LLVM counts a load or store that the front end fuses
+    correct: Callable[[Row], None] = keep
+
+
+TARGETS = {
+    "sandybridge": Target("x86-64", "SB", "Port23", True),
+    "haswell": Target("x86-64", "HW", "Port[23]", True),
+    "skylake-avx512": Target("x86-64", "SKX", "Port[23]", True),
+    "znver3": Target("x86-64", "Zn3", "Load|VectorLoad", correct=correct_zen),
+    "neoverse-v1": Target("aarch64", "V1Unit", "L"),
+}
+
+
+def run_mca(mca: str, triple: str, cpu: str, lines: Iterable[str]) -> tuple[str, str]:
+    result = subprocess.run(
+        [mca, f"-mtriple={triple}", f"-mcpu={cpu}", "--instruction-tables=full",
+         "--resource-pressure=false", "--skip-unsupported-instructions=any"],
+        input="".join(f"\t{line}\n" for line in lines), text=True, capture_output=True, check=True)
+    return result.stdout, result.stderr
+
+
+def valid_samples(mca: str, triple: str, cpu: str,
+                  samples: list[tuple[str, str]]) -> dict[str, str]:
+    """Returns, for each form, its first sample that assembles."""
+    _, errors = run_mca(mca, triple, cpu, (line for _, line in samples))
+    rejected = {int(number) - 1 for number in re.findall(r"<stdin>:(\d+):\d+: error", errors)}
+    chosen: dict[str, str] = {}
+    for number, (form, line) in enumerate(samples):
+        if number not in rejected:
+            chosen.setdefault(form, line)
+    return chosen
+
+
+def read_resources(report: str, prefix: str) -> dict[str, Ports]:
+    """Returns the ports of each resource; one with several units has a port for each."""
+    rows = re.findall(r"^\[\d+\] +- (\w+):(\d+) *(.*)$", report, re.MULTILINE)
+    ports: dict[str, Ports] = {}
+    for name, units, members in rows:
+        short = name.removeprefix(prefix)
+        if not members:
+            ports[name] = frozenset([short] if units == "1" else
+                                    (f"{short}.{unit}" for unit in range(int(units))))
+    for name, _, members in rows:
+        if members:
+            ports[name] = frozenset().union(*(ports[member] for member in members.split(", ")))
+    return ports
+
+
+def own_demands(usage: str, resources: dict[str, Ports]) -> dict[Ports, float]:
+    """LLVM charges a use to every group that contains the port; this undoes that."""
+    total: dict[Ports, float] = {}
+    for name, cycles in re.findall(r"(\w+)(?:\[(?:\d+,)?(\d+)\])?", usage):
+        total[resources[name]] = max(total.get(resources[name], 0), int(cycles or 1))
+    demands: dict[Ports, float] = {}
+    for ports in sorted(total, key=len):
+        own = total[ports] - sum(cycles for part, cycles in demands.items() if part < ports)
+        if own > 0:
+            demands[ports] = own
+    return demands
+
+
+def read_rows(mca: str, triple: str, cpu: str, target: Target,
+              chosen: dict[str, str]) -> list[Row]:
+    """Asks about the forms, halving any batch in which the model lacks one."""
+    report, _ = run_mca(mca, triple, cpu, [*chosen.values(), "nop"])
+    resources = read_resources(report, target.prefix)
+    header, *lines = report[report.index("[1]    [2]"):].split("\n\n")[0].splitlines()[:-1]
+    forms = list(chosen)
+    if len(lines) != len(forms):
+        halves = [forms[:len(forms) // 2], forms[len(forms) // 2:]] if len(forms) > 1 else []
+        return [row for half in halves
+                for row in read_rows(mca, triple, cpu, target, {f: chosen[f] for f in half})]
+    rows = []
+    for form, line in zip(forms, lines):
+        cell = {n: line[header.index(f"[{n}]"):].split(" ")[0] for n in (4, 5, 8)}
+        uops, latency = line.split()[:2]
+        rows.append(Row(form, int(uops), int(latency), "*" in cell[4], "*" in cell[5],
+                        own_demands(cell[8], resources)))
+    return rows
+
+
+def operation_latency(row: Row, by_form: dict[str, Row], load_latency: int) -> int:
+    """Returns the latency without the load: that of the same operation on registers."""
+    if not row.loads:
+        return 0 if row.stores else row.latency
+    if re.match(r"v?mov|v?p?broadcast|ld|pop|fld", row.form) and "gather" not in row.form:
+        return 0
+    kinds = row.form.partition(" ")[2].split(",")
+    for kind in [*reversed(kinds), "r64", "r32", "r16", "r8"]:
+        twin = by_form.get(row.form.replace("mem", kind))
+        if twin and not twin.loads and not twin.stores:
+            return twin.latency
+    return max(row.latency - load_latency, 0)
+
+
+def describe(name: str, target: Target, rows: list[Row], typical: dict[str, str],
+             version: str) -> str:
+    by_form = {row.form: row for row in rows}
+    load_latency = by_form[typical["load"]].latency
+    groups = collections.defaultdict(list)
+    for row in rows:
+        target.correct(row)
+        fused = (row.loads and row.uops > 1) + row.stores if target.fuses_memory else 0
+        ports = ", ".join(sorted(f"{' '.join(sorted(ports))}: {cycles:g}"
+                                 for ports, cycles in row.demands.items()))
+        groups[(max(row.uops - fused, 1), row.uops,
+                operation_latency(row, by_form, load_latency), ports)].append(row.form)
+    names = sorted({port for row in rows for ports in row.demands for port in ports})
+    text = ["# Generated by machines/tools/make_tables.py; do not edit.",
+            "format: 1", f"name: {name}", f"isa: {target.isa}",
+            f"source: The LLVM project's scheduling model, as llvm-mca {version} reports it",
+            "  (Apache-2.0 with LLVM exceptions).", f"ports: [{', '.join(names)}]",
+            "load_ports: " + " ".join(p for p in names if re.match(target.load_ports, p)),
+            "typical:", *(f"  {kind}: {form}" for kind, form in typical.items()), "costs:"]
+    for (slots, uops, latency, ports), forms in sorted(groups.items()):
+        listed = ", ".join('"' + form.replace(" ", "~") + '"' for form in sorted(forms))
+        text += [f"- slots: {slots}", f"  uops: {uops}", f"  latency: {latency}",
+                 f"  ports: {{{ports}}}",
+                 textwrap.fill(f"forms: [{listed}]", 100, initial_indent="  ",
+                               subsequent_indent="    ").replace("~", " ")]
+    return "\n".join(text) + "\n"
+
+
+def main(mca: str, folder: str, *names: str) -> None:
+    banner = subprocess.run([mca, "--version"], text=True, capture_output=True, check=True).stdout
+    version = re.findall(r"version ([\d.]+)", banner)[0]
+    for name in names or TARGETS:
+        target = TARGETS[name]
+        forms = forms_x86 if target.isa == "x86-64" else forms_aarch64
+        chosen = valid_samples(mca, forms.TRIPLE, name, list(forms.samples()))
+        rows = read_rows(mca, forms.TRIPLE, name, target, chosen)
+        path = pathlib.Path(folder, f"{name}.yaml")
+        path.write_text(describe(name, target, rows, forms.TYPICAL, version))
+        print(f"{path}: {len(rows)} forms")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    main(*sys.argv[1:])

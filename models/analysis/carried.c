@@ -1,0 +1,75 @@
+/* Classifies what a loop carries from one iteration to the next. */
+#include "analysis/values.h"
+
+enum { MAX_CHAIN_NODES = 4096 };
+
+typedef struct chain {
+  const pm_values *values;
+  pm_ref phi;
+  pm_op op;
+  uint32_t fuel;
+  pm_map members; /* the nodes on the way from the PHI to its next value */
+} chain;
+
+/* Whether REF is the PHI, or one of PATH's inner PHIs, combined with other values by one
+   associative operation. */
+static bool accumulates_p(chain *path, pm_ref ref) {
+  const pm_node *node = &path->values->nodes.at[ref].node;
+  if (pm_map_get(&path->members, ref))
+    return true;
+  if (ref <= path->phi || !path->fuel)
+    return false;
+  path->fuel--;
+  pm_arena *arena = path->values->algebra->arena;
+  pm_op op = node->op == PM_OP_SUB ? PM_OP_ADD : (pm_op)node->op;
+  bool found = false;
+  if (op == PM_OP_PHI) {
+    if (!accumulates_p(path, node->a))
+      return false;
+    pm_map_set(arena, &path->members, ref, 1);
+    return accumulates_p(path, node->b);
+  }
+  if (op == PM_OP_SELECT) {
+    found = accumulates_p(path, node->b) && accumulates_p(path, node->c);
+  } else if ((op == PM_OP_ADD || op == PM_OP_MUL || (op >= PM_OP_MIN && op <= PM_OP_XOR)) &&
+             (path->op == PM_OP_NONE || path->op == op)) {
+    pm_op before = path->op;
+    path->op = op;
+    bool left = accumulates_p(path, node->a);
+    found = left != accumulates_p(path, node->b) && (left || node->op != PM_OP_SUB);
+    path->op = found ? op : before;
+  }
+  if (found)
+    pm_map_set(arena, &path->members, ref, 1);
+  return found;
+}
+
+/* Whether a partial result is used for anything but the result. */
+static bool leaks_p(const chain *path, const pm_loop *loop) {
+  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+    const pm_node *node = &path->values->nodes.at[ref].node;
+    if (!pm_map_get(&path->members, ref) &&
+        (pm_map_get(&path->members, node->a) || pm_map_get(&path->members, node->b) ||
+         pm_map_get(&path->members, node->c)))
+      return true;
+  }
+  return false;
+}
+
+pm_carried_kind pm_classify_carried(pm_analysis *analysis, pm_ref phi, pm_op *op) {
+  pm_values *values = analysis->values;
+  const pm_work_node *work = &values->nodes.at[phi];
+  *op = PM_OP_NONE;
+  if (pm_swapped_p(values, phi))
+    return PM_CARRIED_SWAP;
+  const pm_poly *value = pm_value_in(values, phi, work->loop);
+  if (!(value->irregular & pm_own_levels(&analysis->loops[work->loop])) && !value->approximate)
+    return PM_CARRIED_INDUCTION;
+  chain path = {.values = values, .phi = phi, .fuel = MAX_CHAIN_NODES};
+  pm_map_set(analysis->algebra.arena, &path.members, phi, 1);
+  if (!accumulates_p(&path, work->node.b) || path.op == PM_OP_NONE ||
+      leaks_p(&path, &analysis->nest->loops.at[work->loop]))
+    return PM_CARRIED_RECURRENCE;
+  *op = path.op;
+  return PM_CARRIED_REDUCTION;
+}

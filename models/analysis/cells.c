@@ -1,0 +1,82 @@
+/* A cell is an integer or pointer at a fixed address: a global counter, a member, a Fortran
+   argument.  GCC still loads and stores it inside the loops when the facts are taken.  Here each
+   load is tied to the value that the cell then holds, with added PHI and SELECT nodes where loops
+   and branches change it.  Only the cell's own stores are taken to change it. */
+#include "analysis/values.h"
+
+/* Each stored cell costs a walk over the nest; the loads of further ones count as data. */
+enum { MAX_STORED_CELLS = 32 };
+
+static pm_ref add_node(pm_values *values, pm_node node, int loop) {
+  *PM_PUSH(values->algebra->arena, values->nodes) = (pm_work_node){.node = node, .loop = loop};
+  return values->nodes.count - 1;
+}
+
+static bool stores_p(const pm_values *values, const pm_loop *loop, uint32_t cell) {
+  for (pm_ref ref = loop->first; ref < loop->end; ref++)
+    if (values->nodes.at[ref].node.cell == cell && values->nodes.at[ref].node.op == PM_OP_STORE)
+      return true;
+  return false;
+}
+
+/* Returns the content of a cell that holds BEFORE, and becomes AFTER if GUARD holds. */
+static pm_ref merge(pm_values *values, const pm_node *cell, pm_ref guard, pm_ref before,
+                    pm_ref after, int loop) {
+  if (!guard || before == after)
+    return after;
+  pm_node select = {.op = PM_OP_SELECT, .type = cell->type, .a = guard, .b = after, .c = before};
+  return add_node(values, select, loop);
+}
+
+/* Follows CELL through the loop INDEX, which it enters as CONTENT; returns how it leaves. */
+static pm_ref follow(pm_values *values, const pm_node *cell, uint32_t index, pm_ref content) {
+  const pm_nest *nest = values->analysis->nest;
+  const pm_loop *loop = &nest->loops.at[index];
+  pm_ref phi = 0;
+  if (stores_p(values, loop, cell->cell))
+    content = phi = add_node(values, (pm_node){.op = PM_OP_PHI, .type = cell->type, .a = content},
+                             (int)index);
+  pm_ref at_exit = 0;
+  uint32_t inner = index + 1;
+  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+    while (inner < values->analysis->loops[index].end && nest->loops.at[inner].end <= ref)
+      inner = values->analysis->loops[inner].end;
+    if (inner < values->analysis->loops[index].end && nest->loops.at[inner].first == ref) {
+      pm_ref after = follow(values, cell, inner, content);
+      content = merge(values, cell, nest->loops.at[inner].guard, content, after, (int)index);
+      ref = nest->loops.at[inner].end - 1;
+      continue;
+    }
+    const pm_node *node = &nest->nodes.at[ref];
+    if (node->op == PM_OP_EXIT && !at_exit)
+      at_exit = content;
+    else if (node->cell == cell->cell && node->op == PM_OP_LOAD)
+      values->nodes.at[ref].same_as = content;
+    else if (node->cell == cell->cell && node->op == PM_OP_STORE)
+      content = merge(values, cell, node->guard, content, node->b, (int)index);
+  }
+  if (phi)
+    values->nodes.at[phi].node.b = content;
+  return at_exit ? at_exit : content;
+}
+
+void pm_promote_cells(pm_values *values) {
+  const pm_nest *nest = values->analysis->nest;
+  enum { READ_ONLY, STORED, FOLLOWED };
+  unsigned char *state = PM_NEW(values->algebra->arena, unsigned char, nest->nodes.count + 1);
+  PM_EACH(node, nest->nodes)
+    if (node->op == PM_OP_STORE)
+      state[node->cell] = STORED;
+  uint32_t followed = 0;
+  for (pm_ref ref = 1; ref < nest->nodes.count; ref++) {
+    const pm_node *node = &nest->nodes.at[ref];
+    if (node->op != PM_OP_LOAD || !node->cell || !node->b)
+      continue;
+    if (state[node->cell] == READ_ONLY) {
+      values->nodes.at[ref].same_as = node->b;
+    } else if (state[node->cell] == STORED && followed++ < MAX_STORED_CELLS) {
+      state[node->cell] = FOLLOWED;
+      follow(values, node, 0, node->b);
+    }
+  }
+}

@@ -1,0 +1,149 @@
+/* Trip counts.  An exit test compares two polynomials; if their distance shrinks by a fixed step
+   in each iteration, the loop is counted.  With several counted exits the nearest one wins.  Any
+   other exit is an early one, which may or may not be taken. */
+#include "analysis/values.h"
+
+#include <math.h>
+
+enum { MAX_CONDITION_DEPTH = 8 };
+
+/* Returns the iterations for which `DISTANCE > 0` holds, or `DISTANCE != 0` if UNTIL_EQUAL. */
+static const pm_poly *count_until(pm_values *values, const pm_poly *distance, bool until_equal,
+                                  uint32_t level) {
+  pm_algebra *algebra = values->algebra;
+  const pm_poly *start;
+  const pm_poly *slope;
+  if (!pm_poly_split(algebra, distance, level, &start, &slope) || !slope->count ||
+      slope->varies >> level & 1 || slope->approximate)
+    return NULL;
+  const pm_poly *step = pm_poly_scale(algebra, slope, -1);
+  double constant;
+  if (pm_poly_constant_p(step, &constant)) {
+    if (until_equal || constant == 1)
+      return pm_poly_scale(algebra, start, 1 / constant);
+    if (constant < 0)
+      return NULL;
+    bool divides = true;
+    for (uint32_t t = 0; t < start->count; t++)
+      divides &= !start->terms[t].atoms[0] || fmod(start->terms[t].coefficient, constant) == 0;
+    if (divides) {
+      const pm_term *last = start->count ? &start->terms[start->count - 1] : NULL;
+      double offset = last && !last->atoms[0] ? last->coefficient : 0;
+      start = pm_poly_offset(algebra, start, ceil(offset / constant) * constant - offset);
+      return pm_poly_scale(algebra, start, 1 / constant);
+    }
+  }
+  if (!until_equal)
+    start = pm_poly_offset(algebra, pm_poly_add(algebra, start, 1, step), -1);
+  return pm_poly_function(algebra, PM_OP_DIV, start, step, NULL);
+}
+
+/* Returns the iterations completed before the comparison TEST is OUTCOME, or NULL. */
+static const pm_poly *count_comparison(pm_values *values, uint32_t loop, const pm_node *test,
+                                       bool outcome) {
+  pm_algebra *algebra = values->algebra;
+  uint32_t level = values->analysis->loops[loop].level;
+  if (test->op < PM_OP_LT || test->op > PM_OP_NE || !pm_integral_p(&values->nodes.at[test->a].node))
+    return NULL;
+  const pm_poly *ahead = pm_poly_add(algebra, pm_value_in(values, test->b, (int)loop), -1,
+                                     pm_value_in(values, test->a, (int)loop));
+  if (test->op == PM_OP_EQ || test->op == PM_OP_NE)
+    return outcome == (test->op == PM_OP_EQ) ? count_until(values, ahead, true, level) : NULL;
+  const pm_poly *distance = outcome ? pm_poly_scale(algebra, ahead, -1) : ahead;
+  bool inclusive = (test->op == PM_OP_LE) != outcome;
+  return count_until(values, pm_poly_offset(algebra, distance, inclusive), false, level);
+}
+
+/* Accounts for an exit that is taken when CONDITION is OUTCOME. */
+static void add_exit(pm_values *values, uint32_t loop, pm_ref condition, bool outcome, int depth,
+                     pm_exits *exits) {
+  const pm_node *node = &values->nodes.at[condition].node;
+  if (depth < MAX_CONDITION_DEPTH && PM_TYPE_KIND(node->type) == PM_BOOL) {
+    const pm_node *right = &values->nodes.at[node->b].node;
+    bool tests_flag = (node->op == PM_OP_EQ || node->op == PM_OP_NE) &&
+                      PM_TYPE_KIND(right->type) == PM_BOOL && right->op == PM_OP_CONST;
+    if (node->op == PM_OP_NOT || tests_flag) {
+      bool inverts = node->op == PM_OP_NOT || (node->op == PM_OP_EQ) == !right->value;
+      add_exit(values, loop, node->a, outcome != inverts, depth + 1, exits);
+      return;
+    }
+    if (node->op == (outcome ? PM_OP_OR : PM_OP_AND)) {
+      add_exit(values, loop, node->a, outcome, depth + 1, exits);
+      add_exit(values, loop, node->b, outcome, depth + 1, exits);
+      return;
+    }
+  }
+  const pm_poly *count = count_comparison(values, loop, node, outcome);
+  double constant;
+  if (!count && pm_poly_constant_p(pm_value_in(values, condition, (int)loop), &constant)) {
+    if ((constant != 0) != outcome)
+      return;
+    count = pm_poly_constant(values->algebra, 0);
+  }
+  if (!count)
+    exits->early = true;
+  else if (exits->completed && !pm_poly_equal_p(exits->completed, count))
+    exits->completed = pm_poly_function(values->algebra, PM_OP_MIN, exits->completed, count, NULL);
+  else
+    exits->completed = count;
+}
+
+/* Whether the loop's work comes before its test at EXIT, so that the last round is a whole one. */
+static bool at_bottom_p(const pm_values *values, uint32_t index, pm_ref exit) {
+  const pm_loop *loop = &values->analysis->nest->loops.at[index];
+  bool work_before = false;
+  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+    const pm_work_node *work = &values->nodes.at[ref];
+    bool memory = work->node.op == PM_OP_LOAD || work->node.op == PM_OP_STORE;
+    bool works = work->loop != (int)index || work->node.op == PM_OP_CALL ||
+                 (memory ? !work->node.cell
+                         : work->node.op != PM_OP_PHI && !pm_integral_p(&work->node));
+    if (works && ref > exit)
+      return false;
+    work_before |= works;
+  }
+  return work_before || exit + 1 == loop->end;
+}
+
+pm_exits pm_exits_of(pm_values *values, uint32_t index) {
+  if (values->exits[index].state != PM_EXITS_UNKNOWN)
+    return values->exits[index];
+  values->exits[index] = (pm_exits){.state = PM_EXITS_BUSY};
+  const pm_loop *loop = &values->analysis->nest->loops.at[index];
+  pm_exits exits = {.state = PM_EXITS_DONE};
+  pm_ref first = 0;
+  pm_ref counted_at = 0;
+  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+    const pm_work_node *work = &values->nodes.at[ref];
+    if (work->node.op != PM_OP_EXIT || work->loop != (int)index || work->node.flags & PM_NODE_COLD)
+      continue;
+    add_exit(values, index, work->node.a, true, 0, &exits);
+    first = first ? first : ref;
+    if (exits.completed && !counted_at)
+      counted_at = ref;
+  }
+  exits.at_bottom = !first || at_bottom_p(values, index, counted_at ? counted_at : first);
+  values->exits[index] = exits;
+  return exits;
+}
+
+const pm_poly *pm_wheel_trips(pm_values *values, const pm_wheel *wheel) {
+  int index = values->nodes.at[wheel->phi].loop;
+  for (pm_ref ref = wheel->stepped; ref < values->analysis->nest->loops.at[index].end; ref++) {
+    const pm_node *test = &values->nodes.at[ref].node;
+    if ((test->op != PM_OP_LT && test->op != PM_OP_LE) ||
+        (test->a != wheel->stepped && test->b != wheel->stepped))
+      continue;
+    const pm_poly *ahead = pm_poly_add(values->algebra, pm_value_in(values, test->b, index), -1,
+                                       pm_value_in(values, test->a, index));
+    bool inclusive = test->op == PM_OP_LE;
+    const pm_poly *steps =
+        count_until(values, pm_poly_offset(values->algebra, ahead, inclusive), false, wheel->level);
+    if (!steps) { /* the test is for the end of the turn */
+      ahead = pm_poly_offset(values->algebra, pm_poly_scale(values->algebra, ahead, -1), !inclusive);
+      steps = count_until(values, ahead, false, wheel->level);
+    }
+    return steps ? pm_poly_offset(values->algebra, steps, 1) : NULL;
+  }
+  return NULL;
+}

@@ -1,0 +1,109 @@
+/* Polynomials over size symbols and loop counters, such as 8*n*I0 + 8*I1 + a.  What is not a
+   polynomial (a minimum, a quotient, a loaded index) is an atom of its own.  Polynomials are
+   immutable and live in the algebra's arena.  Integer wraparound is assumed not to happen. */
+#ifndef PM_ANALYSIS_POLY_H
+#define PM_ANALYSIS_POLY_H
+
+#include "base/map.h"
+#include "facts/facts.h"
+
+enum { PM_MAX_DEGREE = 6, PM_MAX_LEVELS = 16 };
+
+/* A set of loop levels; bit 0 is the outermost. */
+typedef uint32_t pm_levels;
+
+typedef struct pm_term {
+  double coefficient;
+  uint16_t atoms[PM_MAX_DEGREE]; /* descending, then zeros */
+} pm_term;
+
+typedef struct pm_poly {
+  uint32_t count;
+  pm_levels varies;    /* the levels along which it changes */
+  pm_levels irregular; /* those among them along which it depends on data */
+  bool approximate;    /* it holds on average only */
+  pm_term terms[];
+} pm_poly;
+
+typedef enum pm_atom_kind {
+  PM_ATOM_SYMBOL,
+  PM_ATOM_COUNTER,  /* iterations completed at a level */
+  PM_ATOM_DATA,     /* known only at run time; evaluates to 0 */
+  PM_ATOM_CHOICE,   /* 0 or 1, by the data; evaluates to a half */
+  PM_ATOM_FUNCTION, /* op applied to operands */
+} pm_atom_kind;
+
+typedef struct pm_atom {
+  pm_atom_kind kind;
+  pm_op op;
+  const pm_poly *operands[3];
+  const char *name; /* of a symbol, or of the array that a pointer points into; may be NULL */
+  uint32_t level;   /* of a counter */
+  uint32_t nesting; /* of functions within it */
+  pm_levels varies, irregular;
+  bool approximate, pointer;
+  bool extent;        /* a symbol declared as a dimension */
+  bool rows; /* a pointer to rows that are reached through a table */
+  bool row_pitch;     /* a symbol for the distance between rows that are reached by pointers */
+  double object_bytes; /* the declared size of what it points to, or 0 */
+} pm_atom;
+
+typedef struct pm_algebra {
+  pm_arena *arena;
+  PM_ARRAY(pm_atom) atoms; /* atom 0 is unused */
+  pm_map shared;           /* hash of a function or counter -> its atom */
+} pm_algebra;
+
+void pm_algebra_start(pm_algebra *algebra, pm_arena *arena);
+
+const pm_poly *pm_poly_constant(pm_algebra *algebra, double value);
+/* Makes a new atom that equals no other. */
+const pm_poly *pm_poly_atom(pm_algebra *algebra, const pm_atom *atom);
+const pm_poly *pm_poly_of_atom(pm_algebra *algebra, uint32_t atom);
+const pm_poly *pm_poly_counter(pm_algebra *algebra, uint32_t level);
+/* Returns a new data atom that changes along LEVELS. */
+const pm_poly *pm_poly_data(pm_algebra *algebra, pm_levels levels);
+/* Applies OP, folding constants.  B and C are NULL where OP takes fewer operands. */
+const pm_poly *pm_poly_function(pm_algebra *algebra, pm_op op, const pm_poly *a, const pm_poly *b,
+                                const pm_poly *c);
+
+/* Returns A + SCALE * B. */
+const pm_poly *pm_poly_add(pm_algebra *algebra, const pm_poly *a, double scale, const pm_poly *b);
+const pm_poly *pm_poly_offset(pm_algebra *algebra, const pm_poly *a, double offset);
+const pm_poly *pm_poly_scale(pm_algebra *algebra, const pm_poly *a, double scale);
+const pm_poly *pm_poly_multiply(pm_algebra *algebra, const pm_poly *a, const pm_poly *b);
+
+/* Splits POLY into *REST + *SLOPE * the counter of LEVEL.  Returns false if the counter is within
+   another atom; *SLOPE still holds the counter if POLY is not linear in it. */
+bool pm_poly_split(pm_algebra *algebra, const pm_poly *poly, uint32_t level, const pm_poly **rest,
+                   const pm_poly **slope);
+
+bool pm_poly_constant_p(const pm_poly *poly, double *value);
+/* Returns the atom that POLY consists of, or 0. */
+uint32_t pm_poly_as_atom(const pm_poly *poly);
+/* Returns the atom of the pointer that POLY is an offset from, or 0. */
+uint32_t pm_poly_base(const pm_algebra *algebra, const pm_poly *poly);
+bool pm_poly_equal_p(const pm_poly *a, const pm_poly *b);
+uint64_t pm_poly_hash(const pm_poly *poly);
+uint64_t pm_term_hash(const pm_term *term);
+
+/* Adds the symbols in POLY, at any depth, to the set SYMBOLS. */
+void pm_poly_symbols(const pm_algebra *algebra, const pm_poly *poly, pm_arena *arena,
+                     pm_indices *symbols);
+
+/* Likewise, but only those in the terms that change along one of LEVELS. */
+void pm_poly_moving_symbols(const pm_algebra *algebra, const pm_poly *poly, pm_levels levels,
+                            pm_arena *arena, pm_indices *symbols);
+
+/* Values of the symbols, by atom, and of the counters. */
+typedef struct pm_point {
+  const double *symbols;
+  double counters[PM_MAX_LEVELS];
+} pm_point;
+
+double pm_poly_evaluate(const pm_algebra *algebra, const pm_poly *poly, const pm_point *point);
+
+/* Writes POLY as the source would, with I0, I1, ... for the counters and ? for the unnamed. */
+void pm_poly_print(const pm_algebra *algebra, const pm_poly *poly, pm_text *text);
+
+#endif

@@ -1,0 +1,57 @@
+/* Recognises the counters of an OpenMP collapsed loop.  GCC makes one loop of the nest, in which
+
+       i = i + 1 < n ? i + 1 : 0;      j = i + 1 < n ? j : j + 1;
+
+   The next value of each counter is a choice among holding it, stepping it and resetting it.  The
+   more ways there are to hold a counter, the slower it turns; the slowest is never reset. */
+#include "analysis/values.h"
+
+typedef struct choices {
+  pm_wheel wheel;
+  uint32_t holds;
+  bool other;
+} choices;
+
+static void gather(const pm_values *values, pm_ref ref, int depth, choices *found) {
+  const pm_work_node *work = &values->nodes.at[ref];
+  int loop = values->nodes.at[found->wheel.phi].loop;
+  if (work->node.op == PM_OP_SELECT && work->loop == loop && depth <= PM_MAX_WHEELS) {
+    gather(values, work->node.b, depth + 1, found);
+    gather(values, work->node.c, depth + 1, found);
+  } else if (ref == found->wheel.phi) {
+    found->holds++;
+  } else if (work->loop < loop) {
+    found->wheel.reset = ref;
+  } else if (depth && !found->wheel.stepped && work->node.a == found->wheel.phi &&
+             (work->node.op == PM_OP_ADD || work->node.op == PM_OP_SUB)) {
+    found->wheel.stepped = ref;
+  } else {
+    found->other = true;
+  }
+}
+
+void pm_find_wheels(pm_values *values, uint32_t index) {
+  const pm_loop *loop = &values->analysis->nest->loops.at[index];
+  pm_loop_info *info = &values->analysis->loops[index];
+  pm_wheel by_speed[PM_MAX_WHEELS + 1] = {0};
+  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+    const pm_work_node *work = &values->nodes.at[ref];
+    if (work->node.op != PM_OP_PHI || work->loop != (int)index || !pm_integral_p(&work->node))
+      continue;
+    choices found = {.wheel.phi = ref};
+    gather(values, work->node.b, 0, &found);
+    if (!found.other && found.wheel.stepped && found.holds <= PM_MAX_WHEELS)
+      by_speed[found.holds] = found.wheel;
+  }
+  uint32_t wheels = 0;
+  while (wheels < PM_MAX_WHEELS && by_speed[wheels].reset)
+    wheels++;
+  if (!wheels || info->level + wheels + PM_MAX_DEPTH - loop->depth > PM_MAX_LEVELS)
+    return;
+  info->wheels = wheels;
+  info->level += wheels;
+  for (uint32_t speed = 0; speed <= wheels && by_speed[speed].phi; speed++) {
+    by_speed[speed].level = info->level - speed;
+    *PM_PUSH(values->algebra->arena, values->wheels) = by_speed[speed];
+  }
+}

@@ -1,0 +1,73 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Under AddressSanitizer every object gets its own chunk, so that overruns are seen. */
+#ifdef __SANITIZE_ADDRESS__
+enum { CHUNK_BYTES = 0, ALIGNMENT = 1 };
+#else
+enum { CHUNK_BYTES = 32 * 1024, ALIGNMENT = 8 };
+#endif
+
+struct pm_arena_chunk {
+  struct pm_arena_chunk *next;
+  alignas(max_align_t) unsigned char bytes[];
+};
+
+static _Noreturn void fail(const pm_arena *arena) {
+  if (arena->out_of_memory)
+    arena->out_of_memory();
+  abort();
+}
+
+void *pm_alloc(pm_arena *arena, size_t count, size_t size) {
+  size_t bytes;
+  if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+    fail(arena);
+  bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+  if (!arena->chunks || bytes > arena->capacity - arena->used) {
+    size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
+    struct pm_arena_chunk *chunk = malloc(sizeof *chunk + capacity);
+    if (!chunk)
+      fail(arena);
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    arena->used = 0;
+    arena->capacity = capacity;
+  }
+  void *object = arena->chunks->bytes + arena->used;
+  arena->used += bytes;
+  return memset(object, 0, bytes);
+}
+
+void pm_arena_release(pm_arena *arena) {
+  while (arena->chunks) {
+    struct pm_arena_chunk *next = arena->chunks->next;
+    free(arena->chunks);
+    arena->chunks = next;
+  }
+  arena->used = arena->capacity = 0;
+}
+
+pm_arena pm_arena_scratch(const pm_arena *parent) {
+  return (pm_arena){.out_of_memory = parent->out_of_memory};
+}
+
+void *pm_array_push(pm_arena *arena, void *array, size_t item_size) {
+  pm_any_array any;
+  memcpy(&any, array, sizeof any);
+  if (any.count >= any.capacity) {
+    if (any.count > UINT32_MAX / 2)
+      fail(arena);
+    any.capacity = any.count < 2 ? 4 : any.count * 2;
+    void *items = pm_alloc(arena, any.capacity, item_size);
+    if (any.count)
+      memcpy(items, any.at, any.count * item_size);
+    any.at = items;
+  }
+  void *item = (char *)any.at + any.count++ * item_size;
+  memcpy(array, &any, sizeof any);
+  return memset(item, 0, item_size);
+}

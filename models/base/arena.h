@@ -1,0 +1,50 @@
+/* Arena allocation and growable arrays.  Everything the library builds lives in an arena that the
+   caller owns; pm_arena_release frees it all at once. */
+#ifndef PM_BASE_ARENA_H
+#define PM_BASE_ARENA_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct pm_arena_chunk;
+
+/* A zeroed arena is ready for use. */
+typedef struct pm_arena {
+  struct pm_arena_chunk *chunks;
+  size_t used, capacity; /* of the newest chunk */
+  /* Called when memory runs out; must not return.  Without one, the process aborts. */
+  void (*out_of_memory)(void);
+} pm_arena;
+
+/* Returns COUNT zeroed objects of SIZE bytes; never NULL. */
+void *pm_alloc(pm_arena *arena, size_t count, size_t size);
+void pm_arena_release(pm_arena *arena);
+
+/* Returns an empty arena that reports failure as PARENT does, for short-lived data. */
+pm_arena pm_arena_scratch(const pm_arena *parent);
+
+#define PM_NEW(arena, type, count) ((type *)pm_alloc((arena), (count), sizeof(type)))
+
+/* A growable array.  A zeroed one is empty.  All instances share the layout of pm_any_array. */
+#define PM_ARRAY(type)                                                                             \
+  struct {                                                                                         \
+    type *at;                                                                                      \
+    uint32_t count, capacity;                                                                      \
+  }
+typedef PM_ARRAY(void) pm_any_array;
+
+/* Appends a zeroed item of ITEM_SIZE bytes to the PM_ARRAY at ARRAY and returns it.  Pointers to
+   earlier items then refer to stale copies. */
+void *pm_array_push(pm_arena *arena, void *array, size_t item_size);
+
+#define PM_PUSH(arena, array)                                                                      \
+  ((__typeof__((array).at))pm_array_push((arena), &(array), sizeof(__typeof__(*(array).at))))
+#define PM_EACH(item, array)                                                                       \
+  for (__typeof__(*(array).at) *item = (array).at; item && item < (array).at + (array).count; item++)
+#define PM_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+typedef PM_ARRAY(uint32_t) pm_indices;
+typedef PM_ARRAY(double) pm_numbers;
+typedef PM_ARRAY(const char *) pm_strings;
+
+#endif

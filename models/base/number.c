@@ -1,0 +1,91 @@
+#include "base/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { STORED_DIGITS = 4, MAX_EXPONENT = 60 };
+
+/* Scales by ten to the EXPONENT with a single rounding wherever that power is exact. */
+static double scale(double value, int exponent) {
+  double power = 1;
+  for (int i = abs(exponent); i > 0; i--)
+    power *= 10;
+  return exponent < 0 ? value / power : value * power;
+}
+
+static int last_digit_exponent(double value, int digits) {
+  return (int)floor(log10(fabs(value))) - digits + 1;
+}
+
+pm_decimal pm_to_decimal(double value) {
+  pm_decimal decimal = {0, 0};
+  if (fabs(value) < 0x1p53 && value == (double)(int64_t)value) {
+    decimal.mantissa = (int64_t)value;
+  } else {
+    decimal.exponent = last_digit_exponent(value, STORED_DIGITS);
+    if (decimal.exponent > MAX_EXPONENT)
+      return (pm_decimal){value < 0 ? -1 : 1, MAX_EXPONENT};
+    if (decimal.exponent >= -MAX_EXPONENT)
+      decimal.mantissa = llround(scale(value, -decimal.exponent));
+  }
+  if (!decimal.mantissa)
+    return (pm_decimal){0, 0};
+  for (; decimal.mantissa % 10 == 0 && decimal.exponent < MAX_EXPONENT; decimal.exponent++)
+    decimal.mantissa /= 10;
+  return decimal;
+}
+
+double pm_from_decimal(pm_decimal decimal) {
+  return scale((double)decimal.mantissa, decimal.exponent);
+}
+
+double pm_stored_value(double value) {
+  return isfinite(value) ? pm_from_decimal(pm_to_decimal(value)) : NAN;
+}
+
+double pm_round_digits(double value, int digits, double (*rounding)(double)) {
+  if (!(value > 0) || isinf(value))
+    return value;
+  int exponent = last_digit_exponent(value, digits);
+  return scale(rounding(scale(value, -exponent)), exponent);
+}
+
+const char *pm_show_number(pm_arena *arena, double value) {
+  if (!isfinite(value))
+    return "?";
+  if (fabs(value) >= 1e15)
+    return pm_format(arena, "%.2e", value);
+  if (fabs(value) >= 100 || value == (double)(int64_t)value)
+    return pm_format(arena, "%lld", llround(value));
+  return pm_format(arena, fabs(value) < 1 ? "%.2g" : "%.3g", value);
+}
+
+static bool digit_p(char c) {
+  return c >= '0' && c <= '9';
+}
+
+const char *pm_scan_number(const char *text, double *value) {
+  double sign = *text == '-' ? -1 : 1;
+  double mantissa = 0;
+  long exponent = 0;
+  text += *text == '-' || *text == '+';
+  if (!digit_p(text[0]) && !(text[0] == '.' && digit_p(text[1])))
+    return NULL;
+  for (; digit_p(*text); text++)
+    mantissa = mantissa * 10 + (*text - '0');
+  if (*text == '.')
+    for (text++; digit_p(*text); text++, exponent--)
+      mantissa = mantissa * 10 + (*text - '0');
+  if ((*text == 'e' || *text == 'E') && digit_p(text[1 + (text[1] == '-' || text[1] == '+')])) {
+    char *end;
+    long written = strtol(text + 1, &end, 10);
+    if (written > MAX_EXPONENT || written < -MAX_EXPONENT)
+      return NULL;
+    exponent += written;
+    text = end;
+  }
+  if (exponent < -MAX_EXPONENT)
+    return NULL;
+  *value = sign * scale(mantissa, (int)exponent);
+  return isfinite(*value) ? text : NULL;
+}

@@ -1,0 +1,37 @@
+/* Figures as they are stored and shown.  An unknown figure is NaN. */
+#ifndef PM_BASE_NUMBER_H
+#define PM_BASE_NUMBER_H
+
+#include "base/text.h"
+
+/* A stored figure: MANTISSA times ten to the EXPONENT. */
+typedef struct pm_decimal {
+  int64_t mantissa;
+  int exponent;
+} pm_decimal;
+
+/* Whole numbers below 2^53 stay exact; other finite values keep four significant digits. */
+pm_decimal pm_to_decimal(double value);
+double pm_from_decimal(pm_decimal decimal);
+
+/* Returns VALUE as it reads back from a note. */
+double pm_stored_value(double value);
+
+/* Rounds positive VALUE to DIGITS significant digits with ROUNDING (floor, ceil or round). */
+double pm_round_digits(double value, int digits, double (*rounding)(double));
+
+/* Returns VALUE for a reader: whole from 100 up, else with three significant digits at most. */
+const char *pm_show_number(pm_arena *arena, double value);
+
+/* Reads a finite decimal number, whatever the locale.  Returns the rest of TEXT, or NULL. */
+const char *pm_scan_number(const char *text, double *value);
+
+static inline double pm_max(double a, double b) {
+  return a > b ? a : b;
+}
+
+static inline double pm_min(double a, double b) {
+  return a < b ? a : b;
+}
+
+#endif

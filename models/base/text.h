@@ -1,0 +1,51 @@
+/* Strings and byte buffers in an arena, and error reports. */
+#ifndef PM_BASE_TEXT_H
+#define PM_BASE_TEXT_H
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+
+#define PM_PRINTF(string, first) __attribute__((__format__(__printf__, string, first)))
+
+/* A buffer that is always NUL-terminated once written to.  Set ARENA and zero the rest. */
+typedef struct pm_text {
+  pm_arena *arena;
+  char *bytes;
+  size_t size, capacity;
+} pm_text;
+
+void pm_text_append(pm_text *text, const void *bytes, size_t size);
+void pm_text_add(pm_text *text, const char *string);
+void pm_text_format(pm_text *text, const char *format, ...) PM_PRINTF(2, 3);
+/* Adds SEPARATOR unless TEXT is empty. */
+void pm_text_separate(pm_text *text, const char *separator);
+/* Returns the contents; "" if there are none. */
+const char *pm_text_string(const pm_text *text);
+
+char *pm_copy_bytes(pm_arena *arena, const void *bytes, size_t size);
+char *pm_copy_string(pm_arena *arena, const char *string);
+char *pm_format(pm_arena *arena, const char *format, ...) PM_PRINTF(2, 3);
+
+/* These take NULL as a string that equals only itself and has no prefix. */
+bool pm_equal(const char *a, const char *b);
+bool pm_starts_with(const char *string, const char *prefix);
+
+/* Returns the position of NAME among the COUNT strings of NAMES, or -1. */
+int pm_find_name(const char *const *names, size_t count, const char *name);
+/* Returns the candidate that NAME is probably a misspelling of, or NULL. */
+const char *pm_nearest_name(const char *const *names, size_t count, const char *name);
+
+/* Returns PATH without its folders. */
+const char *pm_base_name(const char *path);
+
+/* A message for the user, with the place in the input first where there is one. */
+typedef struct pm_error {
+  char message[1024];
+} pm_error;
+
+void pm_error_set(pm_error *error, const char *format, ...) PM_PRINTF(2, 3);
+/* Sets the message and yields false. */
+#define PM_FAIL(error, ...) (pm_error_set((error), __VA_ARGS__), false)
+
+#endif

@@ -1,0 +1,152 @@
+/* ECM (Hager, Treibig, Habich and Wellein; as used by Hammer et al., PMBS 2015): each link takes
+   its volume over its bandwidth, and the machine's overlap rule combines these times with the
+   in-core times T_OL and T_nOL.  On Sandy Bridge all but T_OL add up, so the Schoenauer triad takes
+   max(4, 6 + 10 + 10 + 21.9) = 47.9 cycles for eight iterations.  With n cores the time falls as
+   1/n until it meets the memory link's, at ceil(47.9 / 21.9) = 3 cores.
+
+   Two penalties extend it.  One core has too few misses in flight to use all of the memory's
+   bandwidth.  And loads that wait for each other take a latency each, not a transfer time.
+
+   Roofline (Williams, Waterman and Patterson): the largest of flops over peak and, for each level,
+   volume over bandwidth. */
+#include "cpu/ecm.h"
+
+#include "base/number.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A loop is memory-bound if memory makes it this much slower than L2. */
+static const double memory_slowdown = 1.5;
+/* A level counts as a cause if it makes a loop this much slower than the level before it. */
+static const double level_slowdown = 1.1;
+
+static double store_share(double load, double store) {
+  return store > 0 ? store / (load + store) : 0;
+}
+
+/* Sets the TERMS of the link beyond cache LEVEL and returns its time. */
+static double link_time(const pm_machine *machine, const pm_traffic *traffic, uint32_t level,
+                        double *terms) {
+  bool memory = level + 1 == pm_cache_count(machine);
+  double *parts = terms + PM_TERM_LINK(memory ? PM_LINK_MEMORY : level, 0);
+  double load = traffic->load[level];
+  double store = traffic->store[level];
+  if (memory) {
+    double bandwidth = pm_mix_bandwidth(machine, machine->saturated, store_share(load, store));
+    parts[PM_LINK_LOAD] = load / bandwidth;
+    parts[PM_LINK_STORE] = store / bandwidth;
+  } else {
+    parts[PM_LINK_LOAD] = load / pm_bytes_per_cycle(machine, machine->caches[level + 1].load);
+    parts[PM_LINK_STORE] = store / pm_bytes_per_cycle(machine, machine->caches[level + 1].store);
+  }
+  bool full_duplex = !memory && machine->caches[level + 1].full_duplex;
+  return parts[PM_LINK_BOTH] = full_duplex ? pm_max(parts[PM_LINK_LOAD], parts[PM_LINK_STORE])
+                                           : parts[PM_LINK_LOAD] + parts[PM_LINK_STORE];
+}
+
+/* Returns the time for one core alone to move the memory traffic; 0 if the machine does not say. */
+static double single_core_time(const pm_machine *machine, const pm_traffic *traffic) {
+  uint32_t last = pm_cache_count(machine) - 1;
+  double load = traffic->load[last];
+  double store = traffic->store[last];
+  double bandwidth = pm_mix_bandwidth(machine, machine->single_core, store_share(load, store));
+  return bandwidth > 0 ? (load + store) / bandwidth : 0;
+}
+
+/* Returns the time of the dependency chain if the data is at LEVEL. */
+static double chasing_time(const pm_work *work, const pm_machine *machine, uint32_t level) {
+  uint32_t caches = pm_cache_count(machine);
+  double time = work->core.chain;
+  double before = pm_cycles(machine, machine->caches[0].latency);
+  for (uint32_t link = 0; link < level; link++) {
+    double latency = pm_cycles(machine, link + 1 < caches ? machine->caches[link + 1].latency
+                                                          : machine->memory_latency);
+    double bytes = work->traffic.load[link];
+    if (link + 1 < caches && machine->caches[link + 1].victim)
+      bytes += work->traffic.load[link + 1];
+    time += pm_min(work->core.chained_loads, bytes / machine->line_bytes) * (latency - before);
+    before = latency;
+  }
+  return time;
+}
+
+/* Raises *TIME to LEAST, and returns the difference. */
+static double raise_to(double *time, double least) {
+  double penalty = pm_max(0, least - *time);
+  *time += penalty;
+  return penalty;
+}
+
+static void add_roofs(pm_timing *timing, const pm_work *work, const pm_machine *machine,
+                      double cores, double memory_share) {
+  uint32_t caches = pm_cache_count(machine);
+  const pm_cache *l1 = &machine->caches[0];
+  timing->roofs[0] = work->flop_slots / machine->flops_per_cycle / cores;
+  timing->roofs[1] = pm_max(work->l1_load_bytes / pm_bytes_per_cycle(machine, l1->load),
+                            work->l1_store_bytes / pm_bytes_per_cycle(machine, l1->store)) / cores;
+  for (uint32_t link = 0; link + 1 < caches; link++)
+    timing->roofs[link + 2] = timing->link_cycles[link] / cores;
+  timing->roofs[caches + 1] = pm_max(timing->link_cycles[caches - 1] * memory_share,
+                                     single_core_time(machine, &work->traffic) / cores);
+}
+
+pm_timing pm_ecm(const pm_work *work, const pm_machine *machine, const pm_inputs *inputs,
+                 double cores) {
+  uint32_t caches = pm_cache_count(machine);
+  pm_timing timing = {.t_ol = pm_overlapping_time(&work->core),
+                      .t_nol = work->core.loads,
+                      .chain = work->core.latency_bound ? work->core.chain : 0,
+                      .stores = pm_max(work->core.stores, work->core.store_ports),
+                      .traffic = work->traffic,
+                      .executed_flops = work->core.flops};
+  double terms[PM_TERMS] = {[PM_TERM_OL] = timing.t_ol, [PM_TERM_NOL] = timing.t_nol};
+  for (uint32_t level = 0; level <= caches; level++) {
+    if (level)
+      timing.link_cycles[level - 1] = link_time(machine, &work->traffic, level - 1, terms);
+    double time = pm_overlap_apply(&machine->overlap, terms);
+    if (inputs->traffic != PM_TRAFFIC_LC) {
+      if (level == caches)
+        timing.penalties[PM_PENALTY_CONCURRENCY] =
+            raise_to(&time, single_core_time(machine, &work->traffic));
+      timing.penalties[PM_PENALTY_CHASING] = raise_to(&time, chasing_time(work, machine, level));
+    }
+    timing.single_core = time;
+    timing.by_level[level] = time / cores;
+  }
+  /* Cores fill one memory domain after another and share the work evenly. */
+  double memory_share = pm_min(cores, machine->cores_per_domain) / cores;
+  raise_to(&timing.by_level[caches], timing.link_cycles[caches - 1] * memory_share);
+  add_roofs(&timing, work, machine, cores, memory_share);
+  return timing;
+}
+
+void pm_timing_add(pm_timing *sum, double scale, const pm_timing *part) {
+  double sums[sizeof *sum / sizeof(double)];
+  double parts[PM_COUNT_OF(sums)];
+  memcpy(sums, sum, sizeof sums);
+  memcpy(parts, part, sizeof parts);
+  for (size_t i = 0; i < PM_COUNT_OF(sums); i++)
+    sums[i] += scale * parts[i];
+  memcpy(sum, sums, sizeof sums);
+}
+
+double pm_saturation_cores(const pm_timing *timing, uint32_t caches) {
+  double memory = timing->link_cycles[caches - 1];
+  return memory > 0 ? pm_max(1, ceil(timing->single_core / memory - 1e-9)) : NAN;
+}
+
+pm_bottleneck pm_bottleneck_of(const pm_timing *timing, uint32_t caches) {
+  const double *time = timing->by_level;
+  if (timing->penalties[PM_PENALTY_CHASING] > timing->single_core / 2)
+    return PM_BOUND_LATENCY;
+  if (time[caches] >= memory_slowdown * time[1] && time[caches] > level_slowdown * time[caches - 1])
+    return PM_BOUND_MEMORY;
+  for (uint32_t level = caches - 1; level > 0; level--)
+    if (time[level] > level_slowdown * time[level - 1] && time[level] >= memory_slowdown * time[0])
+      return (pm_bottleneck)(PM_BOUND_L1 + level);
+  double in_core = pm_max(timing->t_ol, timing->t_nol) * (1 - 1e-6);
+  if (pm_max(timing->t_nol, timing->stores) >= in_core && in_core > 0)
+    return PM_BOUND_L1;
+  return timing->chain >= in_core && in_core > 0 ? PM_BOUND_LATENCY : PM_BOUND_CORE;
+}

@@ -1,0 +1,41 @@
+/* The execution-cache-memory model and the Roofline model of one machine loop. */
+#ifndef PM_CPU_ECM_H
+#define PM_CPU_ECM_H
+
+#include "cpu/incore.h"
+#include "cpu/prediction.h"
+#include "cpu/traffic.h"
+
+enum { PM_MAX_ROOFS = PM_MAX_CACHES + 2 };
+
+/* Everything that adds up when loops run one after the other.  It holds only doubles. */
+typedef struct pm_timing {
+  double t_ol, t_nol;
+  double chain, stores; /* the parts of T_OL that are latency, and that are stores */
+  pm_traffic traffic;
+  double link_cycles[PM_MAX_CACHES];
+  double by_level[PM_MAX_CACHES + 1]; /* wall cycles; the last of a machine's is the prediction */
+  double penalties[PM_PENALTIES];
+  double single_core; /* the prediction for one of the cores, were it alone on the memory */
+  double roofs[PM_MAX_ROOFS];
+  double flops, executed_flops;
+} pm_timing;
+
+/* The work of one iteration. */
+typedef struct pm_work {
+  pm_core_time core;
+  pm_traffic traffic;
+  double flop_slots; /* flops as written, each counted by its size relative to a double */
+  double l1_load_bytes, l1_store_bytes;
+} pm_work;
+
+pm_timing pm_ecm(const pm_work *work, const pm_machine *machine, const pm_inputs *inputs,
+                 double cores);
+
+void pm_timing_add(pm_timing *sum, double scale, const pm_timing *part);
+
+/* Returns the number of cores that saturate a memory domain, or NaN without memory traffic. */
+double pm_saturation_cores(const pm_timing *timing, uint32_t caches);
+pm_bottleneck pm_bottleneck_of(const pm_timing *timing, uint32_t caches);
+
+#endif

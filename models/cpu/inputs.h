@@ -1,0 +1,39 @@
+/* What the user tells the models.  The plugin's arguments and the tool's options are both read
+   here, so that they cannot differ. */
+#ifndef PM_CPU_INPUTS_H
+#define PM_CPU_INPUTS_H
+
+#include "base/text.h"
+
+typedef struct pm_size_input {
+  const char *symbol;   /* a name, or trips@FILE:LINE */
+  const char *function; /* NULL for all */
+  double value;
+} pm_size_input;
+
+typedef enum pm_traffic_model { PM_TRAFFIC_REFINED, PM_TRAFFIC_LC } pm_traffic_model;
+typedef enum pm_start { PM_START_WARM, PM_START_COLD } pm_start;
+
+/* Zeroed inputs are the defaults. */
+typedef struct pm_inputs {
+  PM_ARRAY(pm_size_input) sizes; /* a later one overrides an earlier one */
+  uint32_t cores;                /* 0: one, or a memory domain for parallel loops */
+  uint32_t traffic;              /* pm_traffic_model */
+  uint32_t start;                /* pm_start */
+} pm_inputs;
+
+typedef struct pm_input_key {
+  const char *name, *values, *meaning;
+} pm_input_key;
+
+enum { PM_INPUT_KEYS = 4 };
+extern const pm_input_key pm_input_keys[PM_INPUT_KEYS];
+
+/* Sets the input KEY, one of pm_input_keys, to VALUE, which may be NULL if none was given. */
+bool pm_inputs_set(pm_arena *arena, pm_inputs *inputs, const char *key, const char *value,
+                   pm_error *error);
+
+/* Finds VALUE in the list "a|b|c" of CHOICES, and stores its position. */
+bool pm_read_choice(const char *choices, const char *value, uint32_t *position, pm_error *error);
+
+#endif

@@ -1,0 +1,420 @@
+/* References with the same array and strides form a family.  The distance between two of them is
+   written as a whole number of iterations of each loop, largest stride first, which tells how long
+   after the first the second arrives at the same element: its gap.  In
+
+       b[j][i] = a[j-1][i] + a[j][i-1] + a[j][i+1] + a[j+1][i]
+
+   with n iterations to a row, the gaps in `a` are infinite, n - 1, 2 and n - 1.  In a window of t
+   iterations, each member touches what it covers in min(t, gap) of them; the sum is the working
+   set.  For unit strides this is the layer condition of Hammer et al. (PMBS 2015).
+
+   The loops beside this one add their data to every window that spans them, and may be the ones
+   that bring its data in.  Only the nearest MAX_NEIGHBOURS of their accesses are looked at. */
+#include "cpu/layout.h"
+
+#include "base/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  MAX_NEIGHBOURS = 96,
+  MAX_HALO = 16, /* iterations that the textbook model adds to make a row as long as its pitch */
+};
+
+/* Dimension d runs through level `level[d]` in steps of `step[d]` iterations. */
+typedef struct order {
+  uint32_t level[PM_MAX_DIMENSIONS];
+  double step[PM_MAX_DIMENSIONS];
+} order;
+
+typedef struct builder {
+  pm_shapes *shapes;
+  const pm_analysis *analysis;
+  uint32_t loop;
+  const pm_shape *shape;
+  order order;
+  pm_layout layout;
+} builder;
+
+/* An access, with the levels that it shares with the loop being laid out. */
+typedef struct candidate {
+  const pm_access_shape *access;
+  const pm_shape *shape;
+  uint32_t shared;
+  uint32_t position;
+  uint64_t key;
+} candidate;
+
+typedef PM_ARRAY(candidate) candidates;
+
+static void add_dimension(builder *b, uint32_t level, double step, double trips) {
+  uint32_t d = b->layout.dimensions;
+  if (trips <= 1 || d == PM_MAX_DIMENSIONS)
+    return;
+  b->order.level[d] = level;
+  b->order.step[d] = step;
+  b->layout.trips[d] = trips;
+  b->layout.dimensions++;
+}
+
+/* Returns the level that the cores divide: the parallel one, else the outermost that moves. */
+static uint32_t divided_level(const builder *b, const uint32_t *path, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    for (uint32_t wheel = b->analysis->loops[path[i]].wheels + 1; wheel-- > 0;) {
+      uint32_t level = b->analysis->loops[path[i]].level - wheel;
+      if (b->analysis->nest->loops.at[path[i]].flags & PM_LOOP_PARALLEL && b->shape->trips[level] > 1)
+        return level;
+    }
+  for (uint32_t level = 0; level < b->shape->levels; level++)
+    PM_EACH(access, b->shape->accesses)
+      if (access->strides[level] != 0)
+        return level;
+  return 0;
+}
+
+/* Orders the levels as the optimiser left them. */
+static void order_dimensions(builder *b, double cores) {
+  const pm_loop *loops = b->analysis->nest->loops.at;
+  uint32_t path[PM_MAX_DEPTH];
+  uint32_t count = pm_path_to(b->analysis, b->loop, path);
+  double trips[PM_MAX_LEVELS];
+  memcpy(trips, b->shape->trips, sizeof trips);
+  trips[divided_level(b, path, count)] /= cores;
+  bool permuted = true;
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t other = loops[path[i]].runs_as;
+    permuted &= !other || (loops[other - 1].depth < count && path[loops[other - 1].depth] == other - 1);
+  }
+  uint32_t jammed = 0;
+  double jam = 1;
+  for (uint32_t i = 0; i < count; i++) {
+    const pm_loop *loop = &loops[path[i]];
+    const pm_loop_info *info = &b->analysis->loops[permuted && loop->runs_as ? loop->runs_as - 1 : path[i]];
+    double step = 1;
+    if (loop->jam > 1 && i + 1 < count && jam == 1 && trips[info->level] >= loop->jam) {
+      step = jam = loop->jam;
+      jammed = info->level;
+    }
+    for (uint32_t level = info->level - info->wheels; level < info->level; level++)
+      add_dimension(b, level, 1, trips[level]);
+    add_dimension(b, info->level, step, trips[info->level] / step);
+  }
+  add_dimension(b, jammed, 1, jam);
+}
+
+/* Lengthens each dimension that stops just short of the next row. */
+static void ignore_halos(builder *b) {
+  for (uint32_t d = 0; d < b->layout.dimensions; d++) {
+    double trips = b->layout.trips[d];
+    double best = INFINITY;
+    PM_EACH(access, b->shape->accesses)
+      for (uint32_t level = 0; level < b->shape->levels; level++) {
+        double stride = access->strides[b->order.level[d]] * b->order.step[d];
+        double row = stride != 0 ? fabs(access->strides[level] / stride) : 0;
+        if (row >= trips && row <= trips + pm_min(MAX_HALO, trips) && row > MAX_HALO)
+          best = pm_min(best, row);
+      }
+    if (isfinite(best))
+      b->layout.trips[d] = best;
+  }
+}
+
+static uint64_t hash_number(uint64_t hash, double number) {
+  uint64_t bits;
+  number += 0.0; /* minus zero */
+  memcpy(&bits, &number, sizeof bits);
+  return pm_hash_mix(hash, bits);
+}
+
+static void add_candidates(builder *b, candidates *list, uint32_t loop, uint32_t shared) {
+  const pm_shape *shape = pm_shape_of(b->shapes, loop);
+  PM_EACH(access, shape->accesses) {
+    if (loop != b->loop && list->count >= MAX_NEIGHBOURS)
+      return;
+    uint64_t key = pm_hash_mix(access->array, (uint64_t)shared << 1 | access->access->nontemporal);
+    for (uint32_t level = 0; level < shape->levels; level++)
+      key = hash_number(key, access->strides[level]);
+    uint32_t position = list->count;
+    *PM_PUSH(b->shapes->arena, *list) = (candidate){access, shape, shared, position, key};
+  }
+}
+
+/* Gathers the accesses of the other loops of the nest, those in the nearest common loop first. */
+static candidates gather_neighbours(builder *b) {
+  candidates list = {0};
+  uint32_t done_first = b->loop;
+  uint32_t done_end = b->loop + 1;
+  for (int around = (int)b->loop; around >= 0; around = b->analysis->loops[around].parent) {
+    const pm_loop_info *info = &b->analysis->loops[around];
+    for (; list.count < MAX_NEIGHBOURS && (done_first > (uint32_t)around || done_end < info->end);) {
+      if (done_first > (uint32_t)around)
+        add_candidates(b, &list, --done_first, info->level + 1);
+      if (done_end < info->end)
+        add_candidates(b, &list, done_end++, info->level + 1);
+    }
+  }
+  return list;
+}
+
+static double stride_in(const builder *b, const candidate *c, uint32_t d) {
+  uint32_t level = b->order.level[d];
+  return level < c->shared ? c->access->strides[level] * b->order.step[d] : 0;
+}
+
+/* Writes OFFSET as iterations of the dimensions with these STRIDES, and returns what is left. */
+static double decompose(const pm_layout *layout, const double *strides, double offset,
+                        double *lead) {
+  bool done[PM_MAX_DIMENSIONS] = {0};
+  for (;;) {
+    int widest = -1;
+    for (uint32_t d = 0; d < layout->dimensions; d++)
+      if (!done[d] && strides[d] != 0 && (widest < 0 || fabs(strides[d]) >= fabs(strides[widest])))
+        widest = (int)d;
+    if (widest < 0)
+      return offset;
+    done[widest] = true;
+    double steps = round(offset / strides[widest]);
+    bool narrower = false;
+    for (uint32_t d = 0; d < layout->dimensions; d++)
+      narrower |= !done[d] && strides[d] != 0;
+    /* A dimension too short to reach so far leaves the offset to a narrower one. */
+    lead[widest] = narrower && fabs(steps) >= layout->trips[widest] ? 0 : steps;
+    offset -= lead[widest] * strides[widest];
+  }
+}
+
+static double innermost_stride(const pm_layout *layout, const double *strides) {
+  for (uint32_t d = layout->dimensions; d-- > 0;)
+    if (strides[d] != 0)
+      return fabs(strides[d]);
+  return INFINITY;
+}
+
+static int compare_numbers(double a, double b) {
+  return (a > b) - (a < b);
+}
+
+static int by_key(const void *a, const void *b) {
+  const candidate *left = a;
+  const candidate *right = b;
+  if (left->key != right->key)
+    return left->key < right->key ? -1 : 1;
+  return compare_numbers(left->position, right->position);
+}
+
+static int by_node(const pm_member *a, const pm_member *b) {
+  return compare_numbers(a->shape->access->node, b->shape->access->node);
+}
+
+static int by_residue(const void *a, const void *b) {
+  int order = compare_numbers(((const pm_member *)a)->residue, ((const pm_member *)b)->residue);
+  return order ? order : by_node(a, b);
+}
+
+static int by_time(const void *a, const void *b) {
+  int order = compare_numbers(((const pm_member *)b)->time, ((const pm_member *)a)->time);
+  return order ? order : by_node(a, b);
+}
+
+static uint32_t private_axes(const candidate *c, pm_axis *axes) {
+  uint32_t count = 0;
+  for (uint32_t level = c->shared; level < c->shape->levels; level++)
+    axes[count++] = (pm_axis){c->access->strides[level], c->shape->trips[level]};
+  return count;
+}
+
+static double box_bytes(const pm_layout *layout, const pm_family *family, const candidate *other,
+                        uint32_t dimension, const double *halo) {
+  pm_axis axes[PM_MAX_AXES];
+  uint32_t count = other ? private_axes(other, axes) : 0;
+  for (uint32_t d = dimension; d < layout->dimensions; d++)
+    axes[count++] = (pm_axis){family->strides[d], layout->trips[d] + (halo ? halo[d] : 0)};
+  return pm_footprint(axes, count, family->width, layout->line_bytes);
+}
+
+double pm_family_bytes(const pm_layout *layout, const pm_family *family, uint32_t dimension,
+                       const double *halo) {
+  return box_bytes(layout, family, NULL, dimension, halo);
+}
+
+static void finish_family(const builder *b, pm_family *family, const candidate *other) {
+  const pm_layout *layout = &b->layout;
+  uint32_t last = layout->dimensions;
+  if (family->count > 1)
+    qsort(family->members, family->count, sizeof *family->members, by_time);
+  for (uint32_t m = 0; m < family->count; m++) {
+    pm_member *member = &family->members[m];
+    member->provided = INFINITY;
+    member->gap = m ? member[-1].time - member->time : INFINITY;
+    for (uint32_t d = 0; m && d < last; d++)
+      if (fabs(member[-1].lead[d] - member->lead[d]) >= layout->trips[d])
+        member->gap = INFINITY;
+  }
+  family->bytes[last] = box_bytes(layout, family, other, last, NULL);
+  if (!other && last && family->strides[last - 1] != 0)
+    family->bytes[last] = pm_min(family->bytes[last], fabs(family->strides[last - 1]));
+  for (uint32_t d = last; d-- > 0;)
+    family->bytes[d] = pm_max(family->bytes[d + 1], box_bytes(layout, family, other, d, NULL));
+}
+
+/* Returns the time of one iteration of the innermost level that C shares. */
+static double shared_time(const builder *b, const candidate *c) {
+  uint32_t d = b->layout.dimensions;
+  while (d > 0 && b->order.level[d - 1] >= c->shared)
+    d--;
+  return b->layout.time[d];
+}
+
+/* Makes families of the COUNT candidates at GROUP, which have the same array and strides. */
+static void add_families(builder *b, const candidate *group, uint32_t count, bool own) {
+  pm_layout *layout = &b->layout;
+  pm_family family = {.limit_bytes = group->access->limit_bytes,
+                      .from = own ? 0 : shared_time(b, group) / 2};
+  for (uint32_t d = 0; d < layout->dimensions; d++)
+    family.strides[d] = stride_in(b, group, d);
+  pm_axis axes[PM_MAX_AXES];
+  /* Residues within this reach share their lines. */
+  double reach = own ? layout->line_bytes
+                     : pm_footprint(axes, private_axes(group, axes), group->access->access->bytes,
+                                    layout->line_bytes);
+  bool across_lines = innermost_stride(layout, family.strides) > layout->line_bytes;
+  pm_member *members = PM_NEW(b->shapes->arena, pm_member, count);
+  for (uint32_t m = 0; m < count; m++) {
+    double offset = group[m].access->centre - group->access->centre;
+    members[m].shape = group[m].access;
+    members[m].residue = across_lines && fabs(offset) < layout->line_bytes
+                             ? offset
+                             : decompose(layout, family.strides, offset, members[m].lead);
+    for (uint32_t d = 0; d < layout->dimensions; d++)
+      members[m].time += members[m].lead[d] * layout->time[d + 1];
+  }
+  if (count > 1)
+    qsort(members, count, sizeof *members, by_residue);
+  for (uint32_t first = 0, end = 0; first < count; first = end) {
+    family.width = 0;
+    do {
+      double start = own ? members[end].residue - members[first].residue : 0;
+      family.width = pm_max(family.width, start + members[end].shape->access->bytes);
+    } while (++end < count && members[end].residue - members[end - 1].residue <
+                                  reach + members[end - 1].shape->access->bytes - 1);
+    family.members = members + first;
+    family.count = end - first;
+    finish_family(b, &family, own ? NULL : group);
+    *(own ? PM_PUSH(b->shapes->arena, layout->own) : PM_PUSH(b->shapes->arena, layout->others)) =
+        family;
+  }
+}
+
+static void group_candidates(builder *b, candidates *list, bool own) {
+  if (list->count > 1)
+    qsort(list->at, list->count, sizeof *list->at, by_key);
+  for (uint32_t first = 0, end = 0; first < list->count; first = end) {
+    while (end < list->count && list->at[end].key == list->at[first].key)
+      end++;
+    add_families(b, list->at + first, end - first, own);
+  }
+}
+
+/* Lets OTHER, an access of a neighbouring loop, bring in the data of FAMILY where it does.  Returns
+   whether the family's own footprint covers it. */
+static bool relate(const builder *b, const candidate *other, pm_family *family) {
+  const pm_layout *layout = &b->layout;
+  double strides[PM_MAX_DIMENSIONS] = {0};
+  uint32_t inner = 0;
+  if (family->members->shape->array != other->access->array)
+    return false;
+  for (uint32_t d = 0; d < layout->dimensions; d++)
+    if (b->order.level[d] < other->shared) {
+      strides[d] = family->strides[d];
+      inner = d + 1;
+    }
+  pm_axis axes[PM_MAX_AXES];
+  double theirs = pm_footprint(axes, private_axes(other, axes), other->access->access->bytes,
+                               layout->line_bytes);
+  double ours = pm_max(family->bytes[inner], layout->line_bytes);
+  for (uint32_t d = 0; d < inner; d++)
+    if (strides[d] != stride_in(b, other, d))
+      return false;
+  bool covered = false;
+  for (pm_member *member = family->members; member < family->members + family->count; member++) {
+    double lead[PM_MAX_DIMENSIONS] = {0};
+    double apart = decompose(layout, strides, other->access->centre - member->shape->centre, lead);
+    double time = 0;
+    for (uint32_t d = 0; d < inner; d++)
+      time += fabs(lead[d]) < layout->trips[d] ? lead[d] * layout->time[d + 1] : NAN;
+    if (fabs(apart) > pm_max(ours, theirs) / 2 || isnan(time))
+      continue;
+    covered |= theirs <= 1.5 * ours;
+    bool earlier = time > 0 || (time == 0 && other->access->access->node < member->shape->access->node);
+    time = pm_max(time, layout->time[inner]);
+    if (earlier && theirs >= ours / 1.5 && time <= member->provided) {
+      member->provider_writes =
+          other->access->access->write || (time == member->provided && member->provider_writes);
+      member->provided = time;
+    }
+  }
+  return covered;
+}
+
+pm_layout pm_lay_out(pm_shapes *shapes, uint32_t loop, pm_layout_options options) {
+  builder b = {.shapes = shapes,
+               .analysis = shapes->binding->analysis,
+               .loop = loop,
+               .shape = pm_shape_of(shapes, loop),
+               .layout.line_bytes = shapes->line_bytes};
+  order_dimensions(&b, options.cores);
+  if (options.textbook)
+    ignore_halos(&b);
+  b.layout.time[b.layout.dimensions] = 1;
+  for (uint32_t d = b.layout.dimensions; d-- > 0;)
+    b.layout.time[d] = b.layout.time[d + 1] * b.layout.trips[d];
+
+  candidates own = {0};
+  add_candidates(&b, &own, loop, b.shape->levels);
+  group_candidates(&b, &own, true);
+  if (!own.count || options.alone)
+    return b.layout;
+  candidates others = gather_neighbours(&b);
+  uint32_t kept = 0;
+  PM_EACH(other, others) {
+    bool covered = false;
+    PM_EACH(family, b.layout.own)
+      covered |= relate(&b, other, family);
+    if (!covered)
+      others.at[kept++] = *other;
+  }
+  others.count = kept;
+  group_candidates(&b, &others, false);
+  return b.layout;
+}
+
+/* Returns the bytes that one member of FAMILY touches in WINDOW iterations. */
+static double covered_in(const pm_layout *layout, const pm_family *family, double window) {
+  uint32_t d = layout->dimensions;
+  while (d > 0 && window > layout->time[d])
+    d--;
+  if (d == layout->dimensions)
+    return window > 0 ? family->bytes[d] : 0;
+  if (window >= layout->time[d])
+    return family->bytes[d];
+  double progress = (window - layout->time[d + 1]) / (layout->time[d] - layout->time[d + 1]);
+  return family->bytes[d + 1] + progress * (family->bytes[d] - family->bytes[d + 1]);
+}
+
+static double family_working_set(const pm_layout *layout, const pm_family *family, double window) {
+  double bytes = 0;
+  for (uint32_t m = 0; m < family->count; m++)
+    bytes += covered_in(layout, family, pm_min(window, family->members[m].gap));
+  return window < family->from ? 0 : pm_min(bytes, family->limit_bytes);
+}
+
+double pm_working_set(const pm_layout *layout, double window) {
+  double bytes = 0;
+  PM_EACH(family, layout->own)
+    bytes += family_working_set(layout, family, window);
+  PM_EACH(family, layout->others)
+    bytes += family_working_set(layout, family, window);
+  return bytes;
+}

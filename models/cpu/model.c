@@ -1,0 +1,234 @@
+/* Runs the models over a nest.
+
+   ECM applies to a machine loop.  A source loop that was fully unrolled has none: its data moves
+   while the machine loop around it, its host, runs, and it is given a share of the host's time by
+   the size of its body.  An iteration of an outer loop costs its own instructions and data, plus
+   the iterations of its inner loops. */
+#include "cpu/model.h"
+
+#include "base/number.h"
+
+#include <math.h>
+
+/* Returns the iterations of the inner loop INNER per iteration of its parent. */
+static double repeats(const pm_model *model, pm_shapes *shapes, uint32_t inner) {
+  pm_shape trips;
+  const pm_shape *shape = shapes->by_loop[inner];
+  if (!shape)
+    pm_shape_trips(shapes->binding, inner, &trips);
+  return model->analysis->loops[inner].weight * (shape ? shape : &trips)->own_trips;
+}
+
+static void add_l1_bytes(const pm_loop_info *info, double scale, double *load, double *store) {
+  PM_EACH(access, info->accesses)
+    if (access->address->varies & pm_own_levels(info))
+      *(access->write ? store : load) += scale * access->weight * access->bytes;
+}
+
+/* Adds SCALE iterations of LOOP, and of the inner loops with the same host, to WORK. */
+static void add_work(const pm_model *model, pm_shapes *shapes, uint32_t loop, double scale,
+                     pm_work *work) {
+  const pm_loop_info *info = &model->analysis->loops[loop];
+  if (info->accesses.count) {
+    pm_layout layout = pm_lay_out(shapes, loop,
+                                  (pm_layout_options){.textbook = model->inputs->traffic == PM_TRAFFIC_LC,
+                                                      .cores = model->cores});
+    pm_traffic traffic =
+        pm_traffic_of(shapes->arena, &layout, model->machine, model->inputs, model->cores);
+    pm_traffic_add(&work->traffic, scale, &traffic);
+  }
+  add_l1_bytes(info, scale, &work->l1_load_bytes, &work->l1_store_bytes);
+  PM_EACH(flops, model->nest->loops.at[loop].flops)
+    work->flop_slots += scale * flops->count * flops->bytes / sizeof(double);
+  for (uint32_t inner = loop + 1; inner < info->end; inner = model->analysis->loops[inner].end)
+    if (!model->loops[inner].code.main)
+      add_work(model, shapes, inner, scale * repeats(model, shapes, inner), work);
+}
+
+pm_timing pm_model_machine_loop(const pm_model *model, pm_shapes *shapes, uint32_t loop) {
+  pm_work work = {.core = model->loops[loop].code.core};
+  add_work(model, shapes, loop, 1, &work);
+  return pm_ecm(&work, model->machine, model->inputs, model->cores);
+}
+
+static bool unit_strides_p(pm_model *model, uint32_t loop) {
+  const pm_loop_info *info = &model->analysis->loops[loop];
+  bool unit = true;
+  bool versioned = false;
+  PM_EACH(version, model->nest->loops.at[loop].versions)
+    versioned |= (version->transforms & PM_UNIT_STRIDE) != 0;
+  if (!versioned)
+    return false;
+  for (uint32_t inner = loop + 1; inner < info->end; inner = model->analysis->loops[inner].end)
+    unit &= unit_strides_p(model, inner) || !model->loops[inner].code.main;
+  PM_EACH(access, pm_shape_of(&model->shapes, loop)->accesses) {
+    const pm_poly *stride = pm_access_stride(model->analysis, access->access, info->level);
+    double constant;
+    if (info->end == loop + 1 && stride && !pm_poly_constant_p(stride, &constant))
+      unit &= access->strides[info->level] == access->access->bytes;
+  }
+  return unit;
+}
+
+static void choose_code(pm_model *model, uint32_t loop) {
+  const pm_loop_info *info = &model->analysis->loops[loop];
+  pm_loop_model *state = &model->loops[loop];
+  uint32_t runs_as = model->nest->loops.at[loop].runs_as;
+  pm_run run = {.trips = pm_shape_of(&model->shapes, runs_as ? runs_as - 1 : loop)->own_trips,
+                .unit_strides = unit_strides_p(model, loop),
+                .innermost = !state->has_inner};
+  if (info->parent >= 0)
+    run.trips *= pm_max(1, model->nest->loops.at[info->parent].jam);
+  add_l1_bytes(info, 1, &run.load_bytes, &run.store_bytes);
+  state->code = pm_choose_code(model->arena, model->function, &model->nest->loops.at[loop],
+                               model->machine, &run);
+  if (info->parent >= 0)
+    model->loops[info->parent].has_inner |= state->has_inner || state->code.main;
+}
+
+/* Returns a callee whose work the instructions do not show, such as a copy of any length. */
+static const char *bulk_callee(const pm_model *model, uint32_t loop) {
+  const pm_loop *facts = &model->nest->loops.at[loop];
+  for (pm_ref ref = facts->first; model->analysis->loops[loop].calls && ref < facts->end; ref++) {
+    const pm_node *node = &model->nest->nodes.at[ref];
+    if (node->op == PM_OP_CALL && pm_starts_with(node->name, "mem") &&
+        !isnan(pm_call_cycles(model->machine, node->name)) &&
+        (!node->guard || model->nest->nodes.at[node->guard].weight >= PM_COLD_WEIGHT))
+      return node->name;
+  }
+  return NULL;
+}
+
+static const char *partial_reason(const pm_model *model, uint32_t loop) {
+  const pm_core_time *core = &model->loops[loop].code.core;
+  const char *callee = core->unknown_callee ? core->unknown_callee : bulk_callee(model, loop);
+  if (callee)
+    return *callee ? pm_format(model->arena, "it calls %s, whose cost is unknown", callee)
+                   : "it calls a function through a pointer";
+  if (core->inline_asm)
+    return "it holds inline assembly, whose cost is unknown";
+  if (model->nest->loops.at[loop].flags & PM_LOOP_IRREDUCIBLE)
+    return "it holds a cycle of jumps that is not a loop";
+  return NULL;
+}
+
+static uint32_t size_assumptions(const pm_model *model, uint32_t loop) {
+  uint32_t assumptions = 0;
+  pm_indices symbols = pm_symbols_of(model->arena, model->analysis, loop);
+  PM_EACH(symbol, symbols) {
+    uint32_t roles = model->sizes.symbols[*symbol].roles;
+    assumptions |= roles & PM_ROLE_SCALES  ? PM_ASSUMES_LARGE_DATA
+                   : roles & PM_ROLE_PITCH ? PM_ASSUMES_CONTIGUOUS
+                                           : 0;
+  }
+  for (int at = (int)loop; at >= 0; at = model->analysis->loops[at].parent)
+    if (model->sizes.trips[at].roles & PM_ROLE_SCALES)
+      assumptions |= PM_ASSUMES_LARGE_DATA | PM_ASSUMES_TRIP_COUNT;
+  return assumptions | (model->sizes.trips[loop].origin == PM_ASSUMED ? PM_ASSUMES_TRIP_COUNT : 0);
+}
+
+/* Notes what LOOP's own body leaves uncertain. */
+static void add_doubts(pm_model *model, uint32_t loop) {
+  const pm_loop_info *info = &model->analysis->loops[loop];
+  pm_loop_model *state = &model->loops[loop];
+  const char *reason = partial_reason(model, loop);
+  state->reason = reason ? reason : state->reason;
+  state->assumptions |= size_assumptions(model, loop);
+  PM_EACH(access, pm_shape_of(&model->shapes, loop)->accesses)
+    if ((access->access->address->irregular | access->access->indirect) & pm_own_levels(info) &&
+        access->limit_bytes > model->machine->caches[0].size_bytes)
+      state->scattered += access->access->weight;
+  bool checked = false;
+  PM_EACH(version, model->nest->loops.at[loop].versions)
+    checked |= (version->transforms & PM_FALLBACK) != 0;
+  state->assumptions |=
+      (state->scattered > 0 ? PM_ASSUMES_LOCAL_INDICES : 0) |
+      (info->guessed_branches ? PM_ASSUMES_BRANCHES : 0) |
+      (info->early_exit && info->trips && isnan(model->sizes.binding.trips[loop])
+           ? PM_ASSUMES_NO_EARLY_EXIT
+           : 0) |
+      (state->code.core.typical ? PM_ASSUMES_TYPICAL_COST : 0) |
+      (state->code.core.calls >= 1 ? PM_ASSUMES_LIBRARY_COST : 0) |
+      (checked ? PM_ASSUMES_NO_OVERLAP : 0);
+}
+
+static double own_nodes(const pm_model *model, uint32_t loop) {
+  const pm_loop *loops = model->nest->loops.at;
+  double count = loops[loop].end - loops[loop].first;
+  for (uint32_t inner = loop + 1; inner < model->analysis->loops[loop].end;
+       inner = model->analysis->loops[inner].end)
+    count -= loops[inner].end - loops[inner].first;
+  return pm_max(count, 1);
+}
+
+/* Shares the time of HOST's machine loop among the source loops in it. */
+static void share_out(pm_model *model, uint32_t host) {
+  pm_timing timing = pm_model_machine_loop(model, &model->shapes, host);
+  uint32_t end = model->analysis->loops[host].end;
+  bool hosts_others = false;
+  for (uint32_t loop = host + 1; loop < end; loop++)
+    hosts_others |= model->loops[loop].host == (int)host;
+  double nodes = 0;
+  for (uint32_t loop = host; hosts_others && loop < end; loop++)
+    if (model->loops[loop].host == (int)host)
+      nodes += own_nodes(model, loop) * model->loops[loop].iterations;
+  for (uint32_t loop = host; loop < end; loop++)
+    if (model->loops[loop].host == (int)host)
+      pm_timing_add(&model->loops[loop].timing,
+                    nodes > 0 ? own_nodes(model, loop) * model->loops[host].iterations / nodes
+                              : loop == host,
+                    &timing);
+}
+
+static void add_to_parent(pm_model *model, uint32_t loop) {
+  pm_loop_model *state = &model->loops[loop];
+  PM_EACH(flops, model->nest->loops.at[loop].flops)
+    state->timing.flops += flops->count;
+  if (model->analysis->loops[loop].parent < 0)
+    return;
+  pm_loop_model *parent = &model->loops[model->analysis->loops[loop].parent];
+  double count = repeats(model, &model->shapes, loop);
+  pm_timing_add(&parent->timing, count, &state->timing);
+  if (model->analysis->loops[loop].weight < PM_COLD_WEIGHT)
+    return;
+  parent->scattered += count * state->scattered;
+  parent->assumptions |= state->assumptions;
+  parent->reason = state->reason ? state->reason : parent->reason;
+}
+
+static double active_cores(const pm_model *model) {
+  bool parallel = false;
+  PM_EACH(loop, model->nest->loops)
+    parallel |= (loop->flags & PM_LOOP_PARALLEL) != 0;
+  return model->inputs->cores ? model->inputs->cores
+         : parallel           ? model->machine->cores_per_domain
+                              : 1;
+}
+
+void pm_model_run(pm_model *model) {
+  const pm_machine *machine = model->machine;
+  uint32_t count = model->nest->loops.count;
+  model->cores = active_cores(model);
+  double cached = model->cores * pm_capacity(machine, pm_cache_count(machine) - 1, model->cores);
+  model->analysis = pm_analyse(model->arena, model->nest);
+  model->sizes = pm_bind_sizes(model->arena, model->analysis, model->inputs, machine->line_bytes,
+                               PM_LARGE_DATA_FACTOR * cached);
+  model->shapes = pm_shapes_make(model->arena, &model->sizes.binding, machine->line_bytes);
+  model->loops = PM_NEW(model->arena, pm_loop_model, count);
+  for (uint32_t loop = count; loop-- > 0;)
+    choose_code(model, loop);
+  for (uint32_t loop = 0; loop < count; loop++) {
+    pm_loop_model *state = &model->loops[loop];
+    int parent = model->analysis->loops[loop].parent;
+    state->host = state->code.main ? (int)loop : parent < 0 ? -1 : model->loops[parent].host;
+    state->iterations = repeats(model, &model->shapes, loop) *
+                        (parent < 0 ? 1 : model->loops[parent].iterations);
+  }
+  for (uint32_t loop = 0; loop < count; loop++)
+    if (model->loops[loop].code.main)
+      share_out(model, loop);
+  for (uint32_t loop = count; loop-- > 0;) {
+    add_doubts(model, loop);
+    add_to_parent(model, loop);
+  }
+}

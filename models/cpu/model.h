@@ -1,0 +1,42 @@
+/* Internal to cpu/: the state of the models for one nest. */
+#ifndef PM_CPU_MODEL_H
+#define PM_CPU_MODEL_H
+
+#include "cpu/ecm.h"
+#include "cpu/sizes.h"
+#include "cpu/versions.h"
+
+/* Unknown data is taken to be this many times the size of the caches. */
+enum { PM_LARGE_DATA_FACTOR = 8 };
+
+typedef struct pm_loop_model {
+  pm_code code;
+  int host;          /* the loop whose machine code holds this one's; -1 if there is none */
+  bool has_inner;    /* machine loops run inside it */
+  double iterations; /* in one run of the nest */
+  pm_timing timing;  /* of one iteration, inner loops included */
+  uint32_t assumptions;
+  double scattered;   /* accesses per iteration at irregular addresses */
+  const char *reason; /* why it is partial */
+} pm_loop_model;
+
+typedef struct pm_model {
+  pm_arena *arena; /* released with the model */
+  const pm_function *function;
+  const pm_nest *nest;
+  const pm_machine *machine;
+  const pm_inputs *inputs;
+  double cores;
+  pm_analysis *analysis;
+  pm_sizes sizes;
+  pm_shapes shapes;
+  pm_loop_model *loops;
+} pm_model;
+
+/* Fills in everything after `inputs`. */
+void pm_model_run(pm_model *model);
+
+/* Returns the timing of an iteration of the machine loop of LOOP, at the sizes of SHAPES. */
+pm_timing pm_model_machine_loop(const pm_model *model, pm_shapes *shapes, uint32_t loop);
+
+#endif

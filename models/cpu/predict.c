@@ -1,0 +1,330 @@
+/* Turns the state of the models into predictions, and decides which of them deserve a warning. */
+#include "cpu/predict.h"
+
+#include "base/number.h"
+#include "cpu/model.h"
+#include "cpu/thresholds.h"
+
+#include <math.h>
+
+enum { MAX_LISTED_SIZES = 24 };
+
+typedef struct writer {
+  pm_arena *arena; /* of the results */
+  pm_model *model;
+  uint32_t loop;
+  pm_prediction *out;
+} writer;
+
+static void add_size(writer *w, const char *name, double value, pm_origin origin) {
+  PM_EACH(size, w->out->sizes)
+    if (pm_equal(size->name, name))
+      return;
+  if (w->out->sizes.count < MAX_LISTED_SIZES)
+    *PM_PUSH(w->arena, w->out->sizes) = (pm_size){pm_copy_string(w->arena, name), value, origin};
+}
+
+static const char *trips_name(const pm_model *model, uint32_t loop) {
+  const pm_place *place = &model->nest->loops.at[loop].place;
+  return pm_format(model->arena, "trips@%s:%u", pm_base_name(place->file), place->line);
+}
+
+static bool nameable_p(const pm_model *model, uint32_t symbol) {
+  const pm_atom *atom = &model->analysis->algebra.atoms.at[symbol];
+  return atom->name && !atom->pointer;
+}
+
+/* Returns the least certain origin in the trip count of LOOP, or PM_NO_ORIGIN for a constant.
+   *NAMED says whether named symbols account for it. */
+static pm_origin trips_origin(const pm_model *model, uint32_t loop, bool *named) {
+  const pm_poly *trips = model->analysis->loops[loop].trips;
+  pm_origin origin = model->sizes.trips[loop].origin;
+  pm_indices symbols = {0};
+  *named = isnan(model->sizes.binding.trips[loop]);
+  if (!*named || !trips)
+    return origin;
+  pm_poly_symbols(&model->analysis->algebra, trips, model->arena, &symbols);
+  bool direct = origin != PM_NO_ORIGIN;
+  PM_EACH(symbol, symbols) {
+    pm_origin own = model->sizes.symbols[*symbol].origin;
+    *named &= nameable_p(model, *symbol);
+    if (!direct && (origin == PM_NO_ORIGIN || own > origin))
+      origin = own;
+  }
+  /* A triangular loop is as certain as the loops that it depends on. */
+  for (int outer = model->analysis->loops[loop].parent; outer >= 0 && !direct;
+       outer = model->analysis->loops[outer].parent) {
+    bool unused;
+    if (trips->varies & pm_own_levels(&model->analysis->loops[outer]) &&
+        trips_origin(model, (uint32_t)outer, &unused) == PM_ASSUMED)
+      return PM_ASSUMED;
+  }
+  return origin;
+}
+
+/* Lists the sizes of LOOP, and returns whether its trip count is assumed. */
+static bool list_sizes_of(writer *w, uint32_t loop) {
+  pm_model *model = w->model;
+  pm_indices symbols = pm_symbols_of(model->arena, model->analysis, loop);
+  PM_EACH(symbol, symbols)
+    if (nameable_p(model, *symbol) && model->sizes.symbols[*symbol].origin != PM_NO_ORIGIN)
+      add_size(w, model->analysis->algebra.atoms.at[*symbol].name,
+               model->sizes.binding.symbols[*symbol], model->sizes.symbols[*symbol].origin);
+  bool named;
+  pm_origin origin = trips_origin(model, loop, &named);
+  if (!named && origin != PM_NO_ORIGIN)
+    add_size(w, trips_name(model, loop), pm_shape_of(&model->shapes, loop)->own_trips, origin);
+  return origin == PM_ASSUMED;
+}
+
+static bool chunks_p(const pm_loop *loop) {
+  return loop->flags & PM_LOOP_SYNTHETIC && loop->flags & PM_LOOP_PARALLEL;
+}
+
+static void add_sizes(writer *w) {
+  pm_model *model = w->model;
+  uint32_t path[PM_MAX_DEPTH];
+  uint32_t depth = pm_path_to(model->analysis, w->loop, path);
+  bool assumed = false;
+  bool own_assumed = false;
+  for (uint32_t i = 0; i < depth; i++)
+    assumed |= own_assumed = list_sizes_of(w, path[i]);
+  for (uint32_t inner = w->loop + 1; inner < model->analysis->loops[w->loop].end; inner++)
+    assumed |= list_sizes_of(w, inner);
+  /* The loops that hand out the chunks of a parallel loop are part of it. */
+  double trips = pm_shape_of(&model->shapes, w->loop)->own_trips;
+  for (uint32_t i = depth - 1; i-- > 0 && chunks_p(&model->nest->loops.at[path[i]]);) {
+    bool named;
+    trips = round(trips * pm_shape_of(&model->shapes, path[i])->own_trips);
+    own_assumed |= trips_origin(model, path[i], &named) == PM_ASSUMED;
+  }
+  w->out->trip_count = own_assumed ? NAN : trips;
+  w->out->nest_seconds =
+      assumed ? NAN : model->loops[w->loop].iterations * w->out->cycles / model->machine->clock_hertz;
+}
+
+static void add_accesses(writer *w) {
+  pm_model *model = w->model;
+  uint32_t level = model->analysis->loops[w->loop].level;
+  PM_EACH(shape, pm_shape_of(&model->shapes, w->loop)->accesses) {
+    const pm_access *access = shape->access;
+    const pm_poly *stride = pm_access_stride(model->analysis, access, level);
+    bool regular = !((access->address->irregular | access->indirect) >> level & 1);
+    pm_stream stream = {.array = access->array,
+                        .element_bytes = access->bytes,
+                        .write = access->write,
+                        .stride_bytes = regular && !(access->address->approximate && !stride)
+                                            ? shape->strides[level]
+                                            : NAN};
+    double constant;
+    if (stride && !pm_poly_constant_p(stride, &constant)) {
+      pm_text formula = {.arena = w->arena};
+      pm_poly_print(&model->analysis->algebra, stride, &formula);
+      stream.stride = formula.bytes;
+      stream.stride_bytes = stride->irregular ? NAN : stream.stride_bytes;
+    }
+    *PM_PUSH(w->arena, w->out->accesses) = stream;
+  }
+}
+
+static void add_timing(writer *w, const pm_timing *timing) {
+  pm_prediction *out = w->out;
+  uint32_t caches = pm_cache_count(w->model->machine);
+  out->cycles = timing->by_level[caches];
+  out->bound = pm_bottleneck_of(timing, caches);
+  out->flops = timing->flops;
+  out->executed_flops = timing->executed_flops;
+  out->t_ol = timing->t_ol;
+  out->t_nol = timing->t_nol;
+  out->saturation_cores = pm_saturation_cores(timing, caches);
+  for (uint32_t level = 0; level < caches; level++)
+    *PM_PUSH(w->arena, out->links) = (pm_link){
+        timing->traffic.load[level], timing->traffic.store[level], timing->link_cycles[level]};
+  for (uint32_t level = 0; level <= caches; level++)
+    *PM_PUSH(w->arena, out->by_level) = timing->by_level[level];
+  for (uint32_t roof = 0; roof < caches + 2; roof++)
+    *PM_PUSH(w->arena, out->roofs) = timing->roofs[roof];
+  for (int kind = 0; kind < PM_PENALTIES; kind++)
+    *PM_PUSH(w->arena, out->penalties) = timing->penalties[kind];
+  while (out->penalties.count && out->penalties.at[out->penalties.count - 1] == 0)
+    out->penalties.count--;
+}
+
+static void add_certainty(writer *w, const pm_loop_model *state) {
+  const uint32_t grave = PM_ASSUMES_LOCAL_INDICES | PM_ASSUMES_TRIP_COUNT;
+  const uint32_t mild = PM_ASSUMES_LARGE_DATA | PM_ASSUMES_CONTIGUOUS | PM_ASSUMES_BRANCHES |
+                        PM_ASSUMES_NO_EARLY_EXIT | PM_ASSUMES_LIBRARY_COST;
+  const pm_machine *machine = w->model->machine;
+  pm_prediction *out = w->out;
+  uint32_t last = out->links.count - 1;
+  if (w->model->inputs->start == PM_START_COLD)
+    out->assumptions |= PM_ASSUMES_COLD;
+  else if (out->links.at[last].load_bytes == 0 && out->roofs.at[1] > 0)
+    out->assumptions |= PM_ASSUMES_WARM;
+  uint32_t doubts = (out->assumptions & mild ? 1 : 0) + (out->assumptions & PM_ASSUMES_TYPICAL_COST ? 1 : 0);
+  out->confidence = out->status == PM_PARTIAL || out->assumptions & grave ? PM_LOW : doubts;
+
+  /* Unknown data may fit L1; irregular accesses may each need a line from where the data is. */
+  double least = out->assumptions & PM_ASSUMES_LARGE_DATA ? out->by_level.at[0] : out->cycles;
+  double line_cycles = 0;
+  for (uint32_t level = 0; level <= last; level++)
+    if (out->links.at[level].load_bytes > 0)
+      line_cycles = machine->line_bytes /
+                    (level < last ? pm_bytes_per_cycle(machine, machine->caches[level + 1].load)
+                                  : pm_single_core_bandwidth(machine));
+  double most = out->cycles + state->scattered * line_cycles / w->model->cores;
+  out->range[0] = least * pm_max(0, 1 - machine->tolerance);
+  out->range[1] = out->status == PM_PARTIAL ? NAN : most * (1 + machine->tolerance);
+}
+
+/* Whether the loops and addresses are plain enough for a warning that rests on assumed sizes. */
+static bool plain_p(const pm_model *model, uint32_t host) {
+  const pm_loop_info *loops = model->analysis->loops;
+  pm_levels moving = 0;
+  if (model->loops[host].assumptions & PM_ASSUMES_LIBRARY_COST)
+    return false;
+  for (uint32_t loop = host; loop < loops[host].end; loop++) {
+    PM_EACH(access, loops[loop].accesses) {
+      if (access->address->irregular || access->indirect & pm_own_levels(&loops[loop]) ||
+          (access->address->approximate &&
+           !pm_access_stride(model->analysis, access, loops[loop].level)))
+        return false;
+      moving |= access->address->varies;
+    }
+  }
+  for (int loop = (int)host; loop >= 0; loop = loops[loop].parent)
+    if ((loop == (int)host || moving & pm_own_levels(&loops[loop])) &&
+        (!loops[loop].trips || loops[loop].trips->irregular || loops[loop].early_exit))
+      return false;
+  return true;
+}
+
+static bool memory_bound_at_p(pm_model *model, uint32_t loop, double scale) {
+  pm_arena scratch = pm_arena_scratch(model->arena);
+  pm_rescale(&scratch, &model->sizes, loop, scale);
+  pm_shapes shapes = pm_shapes_make(&scratch, &model->sizes.binding, model->machine->line_bytes);
+  pm_timing timing = pm_model_machine_loop(model, &shapes, loop);
+  pm_arena_release(&scratch);
+  return pm_bottleneck_of(&timing, pm_cache_count(model->machine)) == PM_BOUND_MEMORY;
+}
+
+/* Finds the value of the assumed sizes at which the loop becomes memory-bound, to about 2%. */
+static void add_turning_point(writer *w) {
+  pm_model *model = w->model;
+  pm_saved_sizes saved = pm_save_sizes(model->arena, &model->sizes, w->loop);
+  pm_text names = {.arena = w->arena};
+  double high = 1;
+  for (uint32_t i = 0; i < saved.symbols.count; i++) {
+    const pm_symbol *symbol = &model->sizes.symbols[saved.symbols.at[i]];
+    if (symbol->roles & PM_ROLE_SCALES)
+      high = pm_max(high, saved.values.at[i] / symbol->unit);
+    if (symbol->roles & PM_ROLE_SCALES && nameable_p(model, saved.symbols.at[i])) {
+      pm_text_separate(&names, ", ");
+      pm_text_add(&names, model->analysis->algebra.atoms.at[saved.symbols.at[i]].name);
+    }
+  }
+  for (uint32_t i = 0; i < saved.depth; i++)
+    high = isnan(saved.trips[i]) ? high : pm_max(high, saved.trips[i]);
+  /* The turn is usually where the data outgrows the caches, a known factor below the assumption. */
+  double low = ceil(high / (2 * PM_LARGE_DATA_FACTOR));
+  if (memory_bound_at_p(model, w->loop, low)) {
+    high = low;
+    low = 1;
+  }
+  while (high > low + 1 && high > low * 1.02) {
+    double middle = round(sqrt(low * high));
+    *(memory_bound_at_p(model, w->loop, middle) ? &high : &low) = pm_max(middle, low + 1);
+  }
+  pm_restore_sizes(&model->sizes, &saved);
+  w->out->scaled = names.size ? names.bytes : "its trip count";
+  w->out->memory_above = pm_round_digits(sqrt(low * high), 2, round);
+}
+
+static void decide_warning(writer *w, const pm_loop_model *state) {
+  pm_prediction *out = w->out;
+  if (out->bound != PM_BOUND_MEMORY || state->host != (int)w->loop || state->has_inner)
+    return;
+  bool assumed = out->assumptions & PM_ASSUMES_LARGE_DATA;
+  out->warns = out->status == PM_MODELLED && (!assumed || plain_p(w->model, w->loop));
+  if (assumed && out->warns)
+    add_turning_point(w);
+}
+
+static const char *vanished_reason(const pm_loop *loop) {
+  return loop->transforms & PM_FULLY_UNROLLED
+             ? "it was fully unrolled, and no loop is left"
+             : "the optimiser removed it, or merged it with other code";
+}
+
+static void describe(writer *w) {
+  pm_model *model = w->model;
+  const pm_loop *loop = &model->nest->loops.at[w->loop];
+  const pm_loop_model *state = &model->loops[w->loop];
+  pm_prediction *out = w->out;
+  out->transforms = state->code.transforms;
+  out->library = state->code.library;
+  out->cores = model->cores > 1 ? (uint32_t)model->cores : 0;
+  out->flops = state->timing.flops;
+  add_accesses(w);
+  bool runs = state->code.main || state->has_inner ||
+              (state->host >= 0 && loop->transforms & PM_FULLY_UNROLLED);
+  if (!runs) {
+    out->reason = vanished_reason(loop);
+    add_sizes(w);
+    return;
+  }
+  const pm_loop_model *host = state->host < 0 ? state : &model->loops[state->host];
+  const char *reason = state->reason ? state->reason : state->has_inner ? NULL : host->reason;
+  out->status = reason ? PM_PARTIAL : PM_MODELLED;
+  out->reason = pm_copy_string(w->arena, reason);
+  out->assumptions = state->assumptions;
+  if (host->code.main && !host->code.main->library && host->iterations > 0)
+    out->iterations_per_pass =
+        host->code.iterations_per_pass * state->iterations / host->iterations;
+  add_timing(w, &state->timing);
+  add_sizes(w);
+  add_certainty(w, state);
+  if (!state->has_inner && model->analysis->loops[w->loop].accesses.count)
+    pm_find_thresholds(w->arena, &model->sizes, w->loop, model->machine, model->cores, out);
+  decide_warning(w, state);
+}
+
+static pm_prediction blank(const pm_nest *nest, uint32_t index) {
+  const pm_loop *loop = &nest->loops.at[index];
+  pm_prediction out = {.place = loop->place,
+                       .directive = loop->directive,
+                       .outer = loop->flags & PM_LOOP_DETACHED,
+                       .status = PM_SKIPPED,
+                       .reason = nest->skipped};
+  out.cycles = out.range[0] = out.range[1] = out.trip_count = out.iterations_per_pass = NAN;
+  out.nest_seconds = out.flops = out.executed_flops = out.t_ol = out.t_nol = NAN;
+  out.saturation_cores = NAN;
+  for (int outer = pm_loop_parent(nest, index); outer >= 0; outer = pm_loop_parent(nest, (uint32_t)outer))
+    out.depth += !(nest->loops.at[outer].flags & PM_LOOP_SYNTHETIC);
+  for (uint32_t inner = index + 1; inner < nest->loops.count && !out.outer &&
+                                   nest->loops.at[inner].depth > loop->depth; inner++)
+    out.outer = !(nest->loops.at[inner].flags & PM_LOOP_SYNTHETIC);
+  return out;
+}
+
+pm_predictions pm_predict(pm_arena *arena, const pm_function *function, const pm_machine *machine,
+                          const pm_inputs *inputs) {
+  pm_predictions predictions = {0};
+  PM_EACH(nest, function->nests) {
+    pm_arena scratch = pm_arena_scratch(arena);
+    pm_model model = {
+        .arena = &scratch, .function = function, .nest = nest, .machine = machine, .inputs = inputs};
+    if (!nest->skipped)
+      pm_model_run(&model);
+    for (uint32_t loop = 0; loop < nest->loops.count; loop++) {
+      if (nest->loops.at[loop].flags & PM_LOOP_SYNTHETIC)
+        continue;
+      writer w = {arena, &model, loop, PM_PUSH(arena, predictions)};
+      *w.out = blank(nest, loop);
+      if (!nest->skipped)
+        describe(&w);
+    }
+    pm_arena_release(&scratch);
+  }
+  return predictions;
+}

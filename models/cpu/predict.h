@@ -1,0 +1,14 @@
+/* Predicts the loops of a function: a pure function of facts, machine and inputs. */
+#ifndef PM_CPU_PREDICT_H
+#define PM_CPU_PREDICT_H
+
+#include "cpu/inputs.h"
+#include "cpu/prediction.h"
+#include "machine/machine.h"
+
+/* Returns a prediction for each loop that is not synthetic, in the order of the facts.  They live
+   in ARENA and share the strings of FUNCTION. */
+pm_predictions pm_predict(pm_arena *arena, const pm_function *function, const pm_machine *machine,
+                          const pm_inputs *inputs);
+
+#endif

@@ -1,0 +1,23 @@
+/* The data that crosses each link of the memory hierarchy. */
+#ifndef PM_CPU_TRAFFIC_H
+#define PM_CPU_TRAFFIC_H
+
+#include "cpu/inputs.h"
+#include "cpu/layout.h"
+#include "machine/machine.h"
+
+/* Bytes per iteration on the link beyond each cache.  Loads include write-allocates. */
+typedef struct pm_traffic {
+  double load[PM_MAX_CACHES], store[PM_MAX_CACHES];
+} pm_traffic;
+
+/* Returns the bytes that one of CORES active cores can keep in cache LEVEL. */
+double pm_capacity(const pm_machine *machine, uint32_t level, double cores);
+
+/* Returns the traffic of the loop's own references. */
+pm_traffic pm_traffic_of(pm_arena *arena, const pm_layout *layout, const pm_machine *machine,
+                         const pm_inputs *inputs, double cores);
+
+void pm_traffic_add(pm_traffic *sum, double scale, const pm_traffic *part);
+
+#endif

@@ -1,0 +1,287 @@
+/* What the plugin records about the loops of one function.  Facts depend on the source and the
+   compiler's flags alone, never on the machine or the problem sizes.
+
+   A nest is a program in gated single-assignment form: a list of nodes in execution order.  The
+   nodes before the first loop are the values that enter the nest.  A loop is a range of nodes that
+   repeats until one of its EXIT nodes fires.  For
+
+       for (i = 0; i < n; i++) s += a[i];
+
+   the list is
+
+       1 const 0      4 const 8       7 phi 1 14     10 exit 9         13 add 8 12
+       2 const 0.0    5 symbol n      8 phi 2 13     11 index 6 7 4    14 add 7 3
+       3 const 1      6 symbol a      9 le 5 7       12 load 11
+
+   and the loop is nodes 7 to 14.
+
+   Trip counts, address polynomials, reductions and pointer swaps follow from this program;
+   analysis/ derives them.  Beside it, each loop lists the machine loops that GCC made of it.
+
+   The numbers of all enumerators and flags here are part of the note format: only append. */
+#ifndef PM_FACTS_FACTS_H
+#define PM_FACTS_FACTS_H
+
+#include "base/text.h"
+
+/* Caps on what is analysed; past one, a nest is skipped with that reason. */
+enum { PM_MAX_DEPTH = 12, PM_MAX_NODES = 50000, PM_MAX_NEST_LOOPS = 1000 };
+
+/* A position in pm_nest.nodes.  Node 0 is a placeholder that stands for "none". */
+typedef uint32_t pm_ref;
+
+typedef enum pm_kind {
+  PM_VOID,
+  PM_BOOL,
+  PM_INT,
+  PM_UINT,
+  PM_POINTER,
+  PM_FLOAT,
+  PM_COMPLEX,
+  PM_AGGREGATE,
+} pm_kind;
+
+/* A kind and a size in bytes.  For a vector, the kind is that of a lane and the size the whole. */
+typedef uint32_t pm_type;
+#define PM_TYPE(kind, bytes) ((pm_type)(kind) | (pm_type)(bytes) << 3)
+#define PM_TYPE_KIND(type) ((pm_kind)((type)&7))
+#define PM_TYPE_BYTES(type) ((type) >> 3)
+enum { PM_MAX_TYPE_BYTES = 1 << 28 };
+
+typedef enum pm_op {
+  PM_OP_NONE,
+  PM_OP_CONST,  /* value; for floating point, the bits of a double with the bytes reversed */
+  PM_OP_SYMBOL, /* a named value from outside; name is NULL if the source gives it none */
+  PM_OP_LOAD,   /* from address a + value; for a cell, b is its content on entry to the nest */
+  PM_OP_STORE,  /* b to address a + value */
+  PM_OP_INDEX,  /* address a + b * c; value is the declared number of elements, or 0 */
+  PM_OP_PHI,    /* a in the first iteration, then the last iteration's b */
+  PM_OP_EXIT,   /* leaves the loop if a; afterwards, whether the loop was left here */
+  PM_OP_GUARD,  /* the predicate a, which holds in a share `weight` of the loop's iterations */
+  PM_OP_SELECT, /* a ? b : c */
+  PM_OP_ADD,
+  PM_OP_SUB,
+  PM_OP_MUL,
+  PM_OP_DIV,
+  PM_OP_MOD,
+  PM_OP_NEG,
+  PM_OP_ABS,
+  PM_OP_MIN,
+  PM_OP_MAX,
+  PM_OP_AND,
+  PM_OP_OR,
+  PM_OP_XOR,
+  PM_OP_NOT,
+  PM_OP_SHL,
+  PM_OP_SHR,
+  PM_OP_LT,
+  PM_OP_LE,
+  PM_OP_EQ,
+  PM_OP_NE,
+  PM_OP_CONVERT,
+  PM_OP_BITCAST,
+  PM_OP_COMPLEX, /* a + b i */
+  PM_OP_REAL,
+  PM_OP_IMAG,
+  PM_OP_CALL,  /* name(a, b, c); name is NULL for a call through a pointer */
+  PM_OP_OTHER, /* an operation called name on a, b and c that the facts cannot express */
+  PM_OP_COUNT
+} pm_op;
+
+extern const char *const pm_op_names[PM_OP_COUNT];
+
+enum pm_node_flag {
+  PM_NODE_OBJECT = 1,       /* symbol: the address of an object of `value` bytes (0: unknown) */
+  PM_NODE_RESTRICT = 2,     /* symbol: a pointer that no other base pointer aliases */
+  PM_NODE_EXTENT = 4,       /* symbol: declared as a dimension of an array */
+  PM_NODE_EXACT = 8,        /* div: there is no remainder */
+  PM_NODE_COLD = 16,        /* exit: an error path */
+  PM_NODE_NONTEMPORAL = 32, /* store: bypasses the caches */
+  PM_NODE_PURE = 64,        /* call: writes no memory */
+};
+
+typedef struct pm_node {
+  uint32_t op; /* pm_op */
+  pm_type type;
+  pm_ref a, b, c;
+  pm_ref guard; /* the node runs only if this GUARD holds */
+  int64_t value;
+  const char *name;
+  uint32_t line;  /* of a load, store or call */
+  uint32_t cell;  /* loads and stores of one integer or pointer at a fixed address share a number */
+  uint32_t flags; /* pm_node_flag */
+  uint32_t lanes; /* 0 for a scalar */
+  double weight;
+} pm_node;
+
+/* What an instruction does, for costing one that the machine's table lacks. */
+typedef enum pm_class {
+  PM_CLASS_INTEGER,
+  PM_CLASS_MOVE, /* also a plain load or store */
+  PM_CLASS_BRANCH,
+  PM_CLASS_INTEGER_MULTIPLY,
+  PM_CLASS_INTEGER_DIVIDE,
+  PM_CLASS_ADD,
+  PM_CLASS_MULTIPLY,
+  PM_CLASS_FMA,
+  PM_CLASS_DIVIDE,
+  PM_CLASS_SQRT,
+  PM_CLASS_CONVERT,
+  PM_CLASS_SHUFFLE,
+  PM_CLASS_VECTOR, /* other work in vector or floating-point registers */
+  PM_CLASS_CALL,
+  PM_CLASS_ASM,
+  PM_CLASS_COUNT
+} pm_class;
+
+extern const char *const pm_class_names[PM_CLASS_COUNT];
+
+/* A mnemonic with the kinds of its operands, such as "vaddpd mem,ymm,ymm". */
+typedef struct pm_form {
+  const char *text;
+  uint32_t kind; /* pm_class */
+  uint32_t load_bytes, store_bytes;
+  uint32_t flops;
+  const char *callee;
+} pm_form;
+
+/* The form that stands for the address update of a pre- or post-indexed access. */
+#define PM_WRITEBACK_FORM "(writeback)"
+
+/* How an instruction uses the result of another. */
+typedef enum pm_edge_kind { PM_EDGE_DATA, PM_EDGE_ADDRESS, PM_EDGE_MEMORY } pm_edge_kind;
+
+/* A dependency on the instruction PRODUCER of the pass DISTANCE passes earlier. */
+enum { PM_MAX_EDGE_DISTANCE = 7 };
+#define PM_EDGE(producer, distance, kind) ((producer) << 5 | (distance) << 2 | (kind))
+#define PM_EDGE_PRODUCER(edge) ((edge) >> 5)
+#define PM_EDGE_DISTANCE(edge) ((edge) >> 2 & 7)
+#define PM_EDGE_KIND(edge) ((pm_edge_kind)((edge)&3))
+
+typedef struct pm_insn {
+  uint32_t form;    /* in pm_function.forms */
+  pm_indices edges; /* PM_EDGE values */
+  double weight;    /* executions per pass */
+} pm_insn;
+
+/* What the optimiser did to a loop, or to one version of it. */
+enum pm_transform {
+  PM_VECTORISED = 1,
+  PM_UNROLLED = 2,
+  PM_JAMMED = 4,
+  PM_INTERCHANGED = 8,
+  PM_DISTRIBUTED = 16,
+  PM_VERSIONED = 32,
+  PM_REMAINDER = 64,     /* version: runs the left-over iterations */
+  PM_FALLBACK = 128,     /* version: runs when a check such as one for overlap fails */
+  PM_UNIT_STRIDE = 256,  /* version: runs when the unknown strides are 1 */
+  PM_FULLY_UNROLLED = 512,
+  PM_LIBRARY_CALL = 1024, /* version: a call to memset or the like in place of a machine loop */
+  PM_OUTER_VECTORISED = 2048,
+  PM_SPLIT = 4096,
+  PM_SCALAR_COPY = 8192, /* version: kept as it was, for when the loop is not vectorised */
+};
+
+/* One machine loop.  Its instructions are those outside its inner machine loops. */
+typedef struct pm_version {
+  uint32_t iterations_per_pass; /* for PM_FULLY_UNROLLED, one pass is the whole loop instead */
+  PM_ARRAY(pm_insn) insns;
+  double frequency;    /* GCC's estimate of passes per call, to choose among equals */
+  uint32_t transforms; /* pm_transform */
+  uint32_t part;       /* versions with different parts all run, each over all iterations */
+  const char *library; /* the function called, for PM_LIBRARY_CALL */
+  uint32_t lanes;      /* iterations per vector, if vectorised */
+} pm_version;
+
+typedef enum pm_flop_kind {
+  PM_FLOP_ADD,
+  PM_FLOP_MULTIPLY,
+  PM_FLOP_DIVIDE,
+  PM_FLOP_SQRT,
+  PM_FLOP_KINDS
+} pm_flop_kind;
+
+extern const char *const pm_flop_names[PM_FLOP_KINDS];
+
+/* Operations of one kind and precision in an iteration, as written, inner loops apart. */
+typedef struct pm_flops {
+  uint32_t kind; /* pm_flop_kind */
+  uint32_t bytes;
+  double count;
+} pm_flops;
+
+/* A function of the inline stack, and the place where it calls the frame before it. */
+typedef struct pm_frame {
+  const char *function;
+  const char *file;
+  uint32_t line;
+} pm_frame;
+
+/* Where a loop is reported. */
+typedef struct pm_place {
+  const char *file;
+  uint32_t line, column;
+  const char *function;            /* where the loop is written, mangled */
+  PM_ARRAY(pm_frame) inlined_into; /* nearest caller first */
+} pm_place;
+
+enum pm_loop_flag {
+  PM_LOOP_SYNTHETIC = 1, /* made by the compiler and not listed */
+  PM_LOOP_PARALLEL = 2,  /* its iterations are shared among threads */
+  PM_LOOP_SIMD = 4,      /* declared free of dependences between neighbouring iterations */
+  PM_LOOP_IRREDUCIBLE = 8,
+  PM_LOOP_PROFILED = 16, /* weights are measured */
+  PM_LOOP_OFFLOADED = 32,
+  PM_LOOP_DETACHED = 64, /* its inner loops are nests of their own */
+};
+
+typedef struct pm_loop {
+  pm_place place;
+  uint32_t depth;    /* 0 for the outermost loop */
+  pm_ref first, end; /* its nodes, inner loops included */
+  PM_ARRAY(pm_flops) flops;
+  PM_ARRAY(pm_version) versions;
+  pm_ref guard;         /* in the enclosing loop */
+  uint32_t flags;       /* pm_loop_flag */
+  uint32_t transforms;  /* pm_transform */
+  double profile_passes; /* measured passes through its first node per entry, or NaN */
+  uint32_t runs_as;     /* after interchange, 1 + the loop whose iterations run in this position */
+  uint32_t jam;         /* iterations of this loop that are interleaved in its inner loop, or 0 */
+  const char *directive; /* such as "omp parallel for collapse(2)" */
+} pm_loop;
+
+/* A clause that moves data to or from an accelerator. */
+typedef struct pm_mapping {
+  const char *kind; /* "to", "from", "tofrom" or "alloc" */
+  const char *array;
+} pm_mapping;
+
+typedef struct pm_nest {
+  PM_ARRAY(pm_loop) loops; /* each loop before its inner loops */
+  PM_ARRAY(pm_node) nodes;
+  const char *skipped; /* why the nest has no nodes */
+  PM_ARRAY(pm_mapping) mappings;
+  bool ignores_case; /* its names are Fortran's */
+} pm_nest;
+
+typedef struct pm_function {
+  PM_ARRAY(pm_nest) nests;
+  PM_ARRAY(pm_form) forms;
+} pm_function;
+
+/* Returns the position of the loop around LOOP, or -1. */
+int pm_loop_parent(const pm_nest *nest, uint32_t loop);
+/* Returns the position after the last loop inside LOOP. */
+uint32_t pm_loop_subtree_end(const pm_nest *nest, uint32_t loop);
+
+/* Converts between a floating-point constant and pm_node.value. */
+int64_t pm_pack_real(double real);
+double pm_unpack_real(int64_t value);
+
+/* Whether NODE is one integer, truth value or pointer. */
+bool pm_integral_p(const pm_node *node);
+
+/* Checks every index and range that the models rely on. */
+bool pm_function_check(const pm_function *function, pm_error *error);
+
+#endif

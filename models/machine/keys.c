@@ -1,0 +1,124 @@
+#include "machine/keys.h"
+
+#define KEY(name_, kind_, type, member, ...)                                                       \
+  { .name = (name_), .kind = (kind_), .offset = offsetof(type, member), __VA_ARGS__ }
+#define TEXT(name, member, required_)                                                              \
+  KEY(name, PM_KEY_TEXT, pm_machine, member, .required = (required_), .expected = "text")
+#define FIGURE(name, type, member, dimension_, expected_)                                          \
+  KEY(name, PM_KEY_FIGURE, type, member, .required = true, .dimension = (dimension_),              \
+      .expected = (expected_))
+#define COUNT(name, type, member) FIGURE(name, type, member, PM_COUNT, "a positive whole number")
+#define AMOUNT(name, member) FIGURE(name, pm_machine, member, PM_AMOUNT, "a positive number")
+#define DURATION(name, type, member)                                                               \
+  KEY(name, PM_KEY_DURATION, type, member, .required = true,                                       \
+      .expected = "a positive time such as '12 cy' or '80 ns'")
+#define FLAG(name, type, member)                                                                   \
+  KEY(name, PM_KEY_CHOICE, type, member, .words = {"false", "true"}, .expected = "true or false")
+#define GROUP(name_, members_)                                                                     \
+  { .name = (name_), .kind = PM_KEY_GROUP, .required = true, .members = (members_) }
+#define MIX(name_, mix)                                                                            \
+  {                                                                                                \
+    .name = (name_), .kind = PM_KEY_BANDWIDTH, .offset = (mix) * sizeof(pm_bandwidth),             \
+    .expected = a_bandwidth                                                                        \
+  }
+
+static const char a_bandwidth[] = "a positive bandwidth such as '32 B/cy' or '40 GB/s'";
+static const char a_size[] = "a positive size in B, KiB, MiB or GiB, such as '32 KiB'";
+
+static const pm_key processor_keys[] = {
+    TEXT("source", sources.processor, false),
+    FIGURE("clock", pm_machine, clock_hertz, PM_HERTZ, "a positive frequency such as '2.7 GHz'"),
+    COUNT("cores", pm_machine, cores),
+    COUNT("cores_per_domain", pm_machine, cores_per_domain),
+    {0}};
+
+static const pm_key core_keys[] = {TEXT("source", sources.core, false),
+                                   TEXT("instructions", instructions, true),
+                                   AMOUNT("issue_width", issue_width),
+                                   AMOUNT("loads_per_cycle", loads_per_cycle),
+                                   AMOUNT("flops_per_cycle", flops_per_cycle),
+                                   DURATION("store_forwarding", pm_machine, store_forwarding),
+                                   FLAG("eliminates_moves", pm_machine, eliminates_moves),
+                                   {0}};
+
+static const pm_key cache_keys[] = {
+    FIGURE("size", pm_cache, size_bytes, PM_BYTES, a_size),
+    COUNT("ways", pm_cache, ways),
+    COUNT("shared_by", pm_cache, shared_by),
+    KEY("load", PM_KEY_BANDWIDTH, pm_cache, load, .required = true, .expected = a_bandwidth),
+    KEY("store", PM_KEY_BANDWIDTH, pm_cache, store, .required = true, .expected = a_bandwidth),
+    DURATION("latency", pm_cache, latency),
+    KEY("duplex", PM_KEY_CHOICE, pm_cache, full_duplex, .words = {"half", "full"},
+        .expected = "half or full"),
+    FLAG("victim", pm_cache, victim),
+    {0}};
+
+static const pm_key caches_keys[] = {
+    TEXT("source", sources.caches, false),
+    FIGURE("line", pm_machine, line_bytes, PM_BYTES, a_size),
+    KEY("L1", PM_KEY_CACHE, pm_machine, caches[0], .required = true, .members = cache_keys),
+    KEY("L2", PM_KEY_CACHE, pm_machine, caches[1], .required = true, .members = cache_keys),
+    KEY("L3", PM_KEY_CACHE, pm_machine, caches[2], .members = cache_keys),
+    {0}};
+
+static const pm_key mix_keys[] = {MIX("load", PM_MIX_LOAD),
+                                  MIX("triad", PM_MIX_TRIAD),
+                                  MIX("copy", PM_MIX_COPY),
+                                  MIX("update", PM_MIX_UPDATE),
+                                  {0}};
+
+static const pm_key memory_keys[] = {
+    TEXT("source", sources.memory, false),
+    KEY("saturated", PM_KEY_MIXES, pm_machine, saturated, .required = true, .members = mix_keys,
+        .expected = a_bandwidth),
+    KEY("single_core", PM_KEY_MIXES, pm_machine, single_core, .members = mix_keys,
+        .expected = a_bandwidth),
+    DURATION("latency", pm_machine, memory_latency),
+    {0}};
+
+static const pm_key model_keys[] = {
+    TEXT("source", sources.model, false),
+    KEY("overlap", PM_KEY_OVERLAP, pm_machine, overlap, .required = true,
+        .expected = "a rule such as 'max(T_OL, T_nOL + L2 + L3 + memory)'"),
+    FIGURE("tolerance", pm_machine, tolerance, PM_SHARE, "a positive share such as '15 %'"),
+    {0}};
+
+static const pm_key calls_keys[] = {TEXT("source", sources.calls, false),
+                                    KEY("times", PM_KEY_CALLS, pm_machine, calls,
+                                        .expected = "a positive time such as '20 cy'"),
+                                    {0}};
+
+const pm_key pm_machine_keys[] = {{.name = "format", .kind = PM_KEY_ELSEWHERE},
+                                  {.name = "inherits", .kind = PM_KEY_ELSEWHERE},
+                                  TEXT("name", name, true),
+                                  TEXT("description", description, false),
+                                  TEXT("isa", isa, true),
+                                  TEXT("aliases", aliases, false),
+                                  TEXT("host", host, false),
+                                  GROUP("processor", processor_keys),
+                                  GROUP("core", core_keys),
+                                  GROUP("caches", caches_keys),
+                                  GROUP("memory", memory_keys),
+                                  GROUP("model", model_keys),
+                                  {.name = "calls", .kind = PM_KEY_GROUP, .members = calls_keys},
+                                  {0}};
+
+bool pm_key_set_p(const pm_key *key, const void *field) {
+  const pm_bandwidth *bandwidth = field;
+  const pm_duration *duration = field;
+  switch (key->kind) {
+  case PM_KEY_TEXT: return *(const char *const *)field != NULL;
+  case PM_KEY_CHOICE: return *(const bool *)field;
+  case PM_KEY_FIGURE: return *(const double *)field > 0;
+  case PM_KEY_BANDWIDTH: return bandwidth->per_cycle > 0 || bandwidth->per_second > 0;
+  case PM_KEY_DURATION: return duration->cycles > 0 || duration->seconds > 0;
+  case PM_KEY_OVERLAP: return ((const pm_overlap *)field)->count > 0;
+  case PM_KEY_CALLS: return ((const pm_call_costs *)field)->count > 0;
+  case PM_KEY_ELSEWHERE: return false;
+  default:
+    for (const pm_key *member = key->members; member->name; member++)
+      if (pm_key_set_p(member, (const char *)field + member->offset))
+        return true;
+    return false;
+  }
+}

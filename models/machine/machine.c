@@ -1,0 +1,53 @@
+/* Figures derived from a machine. */
+#include "machine/machine.h"
+
+#include <math.h>
+#include <string.h>
+
+uint32_t pm_cache_count(const pm_machine *machine) {
+  uint32_t count = 0;
+  while (count < PM_MAX_CACHES && machine->caches[count].size_bytes > 0)
+    count++;
+  return count;
+}
+
+double pm_bytes_per_cycle(const pm_machine *machine, pm_bandwidth bandwidth) {
+  return bandwidth.per_cycle + bandwidth.per_second / machine->clock_hertz;
+}
+
+double pm_cycles(const pm_machine *machine, pm_duration duration) {
+  return duration.cycles + duration.seconds * machine->clock_hertz;
+}
+
+/* Interpolates between the mixes that were measured, and holds the nearest one beyond them. */
+double pm_mix_bandwidth(const pm_machine *machine, const pm_bandwidth *mixes, double store_share) {
+  static const double shares[PM_MIXES] = {0, 1.0 / 5, 1.0 / 3, 1.0 / 2};
+  double below = 0;
+  double below_share = 0;
+  for (int mix = 0; mix < PM_MIXES; mix++) {
+    double bandwidth = pm_bytes_per_cycle(machine, mixes[mix]);
+    if (bandwidth == 0)
+      continue;
+    if (store_share <= shares[mix])
+      return below == 0 ? bandwidth
+                        : below + (bandwidth - below) * (store_share - below_share) /
+                                      (shares[mix] - below_share);
+    below = bandwidth;
+    below_share = shares[mix];
+  }
+  return below;
+}
+
+double pm_single_core_bandwidth(const pm_machine *machine) {
+  double bandwidth = pm_mix_bandwidth(machine, machine->single_core, 0);
+  return bandwidth > 0 ? bandwidth : pm_mix_bandwidth(machine, machine->saturated, 0);
+}
+
+double pm_call_cycles(const pm_machine *machine, const char *name) {
+  PM_EACH(call, machine->calls)
+    if (pm_equal(call->name, name))
+      return pm_cycles(machine, call->time);
+  /* A vector variant, such as _ZGVdN4v_exp, does all its lanes in about the time of one call. */
+  const char *scalar = pm_starts_with(name, "_ZGV") ? strchr(name + 1, '_') : NULL;
+  return scalar ? pm_call_cycles(machine, scalar + 1) : NAN;
+}

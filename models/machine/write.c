@@ -1,0 +1,72 @@
+/* Writes a machine as YAML. */
+#include "machine/keys.h"
+
+static void write_quoted(pm_text *out, const char *text) {
+  pm_text_add(out, "\"");
+  for (; *text; text++)
+    if (*text == '"' || *text == '\\')
+      pm_text_format(out, "\\%c", *text);
+    else if ((unsigned char)*text < ' ' || *text == '\x7f')
+      pm_text_format(out, "\\x%02x", *text);
+    else
+      pm_text_append(out, text, 1);
+  pm_text_add(out, "\"");
+}
+
+static const char *show_duration(pm_arena *arena, const pm_duration *duration) {
+  return duration->cycles > 0 ? pm_show_quantity(arena, duration->cycles, PM_CYCLES)
+                              : pm_show_quantity(arena, duration->seconds, PM_SECONDS);
+}
+
+static const char *show_bandwidth(pm_arena *arena, const pm_bandwidth *bandwidth) {
+  return bandwidth->per_cycle > 0
+             ? pm_show_quantity(arena, bandwidth->per_cycle, PM_BYTES_PER_CYCLE)
+             : pm_show_quantity(arena, bandwidth->per_second, PM_BYTES_PER_SECOND);
+}
+
+static void write_scalar(pm_text *out, const pm_key *key, const void *field) {
+  if (key->kind == PM_KEY_TEXT)
+    write_quoted(out, *(const char *const *)field);
+  else if (key->kind == PM_KEY_OVERLAP)
+    write_quoted(out, ((const pm_overlap *)field)->text);
+  else if (key->kind == PM_KEY_CHOICE)
+    pm_text_add(out, key->words[*(const bool *)field]);
+  else if (key->kind == PM_KEY_FIGURE)
+    pm_text_add(out, pm_show_quantity(out->arena, *(const double *)field, key->dimension));
+  else if (key->kind == PM_KEY_DURATION)
+    pm_text_add(out, show_duration(out->arena, field));
+  else
+    pm_text_add(out, show_bandwidth(out->arena, field));
+}
+
+static void write_group(pm_text *out, const pm_key *keys, const char *fields, int indent) {
+  for (const pm_key *key = keys; key->name; key++) {
+    const void *field = fields + key->offset;
+    if (!pm_key_set_p(key, field))
+      continue;
+    pm_text_format(out, "%*s%s:", indent, "", key->name);
+    if (key->members) {
+      pm_text_add(out, "\n");
+      write_group(out, key->members, field, indent + 2);
+      continue;
+    }
+    if (key->kind == PM_KEY_CALLS) {
+      PM_EACH(call, *(const pm_call_costs *)field) {
+        pm_text_format(out, "\n%*s", indent + 2, "");
+        write_quoted(out, call->name);
+        pm_text_format(out, ": %s", show_duration(out->arena, &call->time));
+      }
+    } else {
+      pm_text_add(out, " ");
+      write_scalar(out, key, field);
+    }
+    pm_text_add(out, "\n");
+  }
+}
+
+const char *pm_machine_yaml(pm_arena *arena, const pm_machine *machine) {
+  pm_text out = {.arena = arena};
+  pm_text_format(&out, "format: %d\n", PM_MACHINE_FORMAT);
+  write_group(&out, pm_machine_keys, (const char *)machine, 0);
+  return out.bytes;
+}

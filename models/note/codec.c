@@ -1,0 +1,263 @@
+#include "note/codec.h"
+
+#include "base/map.h"
+#include "base/number.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A number is one varint: its zigzag mantissa above three bits for its exponent.  Codes 0 to 6
+   stand for the exponents 0 to -6; after code 7 the exponent follows, and with it a mantissa of 0
+   means unknown. */
+enum { EXPONENT_BITS = 3, EXPONENT_FOLLOWS = 7, MAX_EXPONENT = 80, MAX_VARINT_BYTES = 10 };
+
+size_t pm_field_size(const pm_field *field) {
+  static const size_t sizes[] = {sizeof(bool), sizeof(uint32_t), sizeof(int64_t), sizeof(double),
+                                 sizeof(const char *)};
+  return field->kind == PM_FIELD_RECORD ? field->schema->size : sizes[field->kind];
+}
+
+static pm_any_array array_at(const void *value) {
+  pm_any_array array;
+  memcpy(&array, value, sizeof array);
+  return array;
+}
+
+bool pm_field_present_p(const pm_field *field, const void *value) {
+  if (field->list)
+    return array_at(value).count > 0;
+  switch (field->kind) {
+  case PM_FIELD_BOOL: return *(const bool *)value;
+  case PM_FIELD_UINT: return *(const uint32_t *)value != 0;
+  case PM_FIELD_INT: return *(const int64_t *)value != 0;
+  case PM_FIELD_STRING: return *(const char *const *)value != NULL;
+  case PM_FIELD_NUMBER:
+    return isnan(field->absent) ? isfinite(*(const double *)value)
+                                : *(const double *)value != field->absent;
+  default: return true;
+  }
+}
+
+static uint64_t zigzag(int64_t value) {
+  return (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0);
+}
+
+static int64_t unzigzag(uint64_t code) {
+  return (int64_t)(code >> 1 ^ (code & 1 ? UINT64_MAX : 0));
+}
+
+/* Writing */
+
+typedef struct encoder {
+  pm_text body;
+  pm_strings strings;
+  pm_map numbers; /* hash of a string -> 1 + its position */
+} encoder;
+
+static size_t format_varint(unsigned char *bytes, uint64_t value) {
+  size_t size = 0;
+  for (; value >= 0x80; value >>= 7)
+    bytes[size++] = (unsigned char)(value | 0x80);
+  bytes[size++] = (unsigned char)value;
+  return size;
+}
+
+static void put_varint(pm_text *out, uint64_t value) {
+  unsigned char bytes[MAX_VARINT_BYTES];
+  pm_text_append(out, bytes, format_varint(bytes, value));
+}
+
+static void put_number(pm_text *out, double value) {
+  pm_decimal decimal = isfinite(value) ? pm_to_decimal(value) : (pm_decimal){0, 1};
+  if (decimal.mantissa && decimal.exponent > 0 && decimal.exponent < 3)
+    decimal = (pm_decimal){decimal.mantissa * (decimal.exponent == 1 ? 10 : 100), 0};
+  bool brief = decimal.exponent <= 0 && decimal.exponent > -EXPONENT_FOLLOWS;
+  put_varint(out, zigzag(decimal.mantissa) << EXPONENT_BITS |
+                      (uint64_t)(brief ? -decimal.exponent : EXPONENT_FOLLOWS));
+  if (!brief)
+    put_varint(out, zigzag(decimal.exponent));
+}
+
+static void put_string(encoder *e, const char *string) {
+  uint64_t hash = pm_hash_string(string);
+  uint32_t number = pm_map_get(&e->numbers, hash);
+  if (!number || !pm_equal(e->strings.at[number - 1], string)) {
+    *PM_PUSH(e->body.arena, e->strings) = string;
+    number = e->strings.count;
+    pm_map_set(e->body.arena, &e->numbers, hash, number);
+  }
+  put_varint(&e->body, number - 1);
+}
+
+static void put_record(encoder *e, const pm_schema *schema, const char *record);
+
+static void put_value(encoder *e, const pm_field *field, const void *value) {
+  switch (field->kind) {
+  case PM_FIELD_BOOL: break;
+  case PM_FIELD_UINT: put_varint(&e->body, *(const uint32_t *)value); break;
+  case PM_FIELD_INT: put_varint(&e->body, zigzag(*(const int64_t *)value)); break;
+  case PM_FIELD_NUMBER: put_number(&e->body, *(const double *)value); break;
+  case PM_FIELD_STRING: put_string(e, *(const char *const *)value); break;
+  case PM_FIELD_RECORD: put_record(e, field->schema, value); break;
+  }
+}
+
+static void put_record(encoder *e, const pm_schema *schema, const char *record) {
+  uint64_t present = 0;
+  for (int i = 0; schema->fields[i].name; i++)
+    present |= (uint64_t)pm_field_present_p(&schema->fields[i], record + schema->fields[i].offset) << i;
+  size_t start = e->body.size;
+  put_varint(&e->body, present);
+  for (const pm_field *field = schema->fields; present; field++, present >>= 1) {
+    if (!(present & 1))
+      continue;
+    pm_any_array array = {(void *)(record + field->offset), 1, 0};
+    if (field->list) {
+      array = array_at(record + field->offset);
+      put_varint(&e->body, array.count);
+    }
+    for (uint32_t i = 0; i < array.count; i++)
+      put_value(e, field, (const char *)array.at + i * pm_field_size(field));
+  }
+  unsigned char length[MAX_VARINT_BYTES];
+  size_t size = e->body.size - start;
+  size_t length_size = format_varint(length, size);
+  pm_text_append(&e->body, length, length_size);
+  memmove(e->body.bytes + start + length_size, e->body.bytes + start, size);
+  memcpy(e->body.bytes + start, length, length_size);
+}
+
+void pm_encode(pm_text *out, const pm_schema *schema, const void *record) {
+  pm_arena scratch = pm_arena_scratch(out->arena);
+  encoder e = {.body.arena = &scratch};
+  put_record(&e, schema, record);
+  put_varint(out, e.strings.count);
+  PM_EACH(string, e.strings)
+    pm_text_append(out, *string, strlen(*string) + 1);
+  pm_text_append(out, e.body.bytes, e.body.size);
+  pm_arena_release(&scratch);
+}
+
+/* Reading */
+
+typedef struct decoder {
+  pm_arena *arena;
+  const unsigned char *at, *end;
+  const char **strings;
+  uint64_t string_count;
+} decoder;
+
+static bool get_varint(decoder *d, uint64_t *value) {
+  *value = 0;
+  for (int shift = 0; shift < 64 && d->at < d->end; shift += 7) {
+    *value |= (uint64_t)(*d->at & 0x7f) << shift;
+    if (!(*d->at++ & 0x80))
+      return true;
+  }
+  return false;
+}
+
+/* Reads a number of items, each of which takes a byte or more. */
+static bool get_count(decoder *d, uint64_t *count) {
+  return get_varint(d, count) && *count <= (uint64_t)(d->end - d->at) && *count <= UINT32_MAX;
+}
+
+static bool get_number(decoder *d, uint64_t code, double *value) {
+  pm_decimal decimal = {unzigzag(code >> EXPONENT_BITS), -(int)(code & EXPONENT_FOLLOWS)};
+  if (decimal.exponent == -EXPONENT_FOLLOWS) {
+    if (!get_varint(d, &code) || code > 2 * (uint64_t)MAX_EXPONENT)
+      return false;
+    decimal.exponent = (int)unzigzag(code);
+  }
+  *value = decimal.mantissa || !decimal.exponent ? pm_from_decimal(decimal) : NAN;
+  return true;
+}
+
+static bool get_record(decoder *d, const pm_schema *schema, uint32_t fields, char *record);
+
+static bool get_value(decoder *d, const pm_field *field, void *value) {
+  uint64_t code;
+  if (field->kind == PM_FIELD_BOOL)
+    return *(bool *)value = true;
+  if (field->kind == PM_FIELD_RECORD)
+    return get_record(d, field->schema, UINT32_MAX, value);
+  if (!get_varint(d, &code))
+    return false;
+  switch (field->kind) {
+  case PM_FIELD_UINT: *(uint32_t *)value = (uint32_t)code; return code <= UINT32_MAX;
+  case PM_FIELD_INT: *(int64_t *)value = unzigzag(code); return true;
+  case PM_FIELD_NUMBER: return get_number(d, code, value);
+  default:
+    *(const char **)value = code < d->string_count ? d->strings[code] : NULL;
+    return code < d->string_count;
+  }
+}
+
+static bool get_list(decoder *d, const pm_field *field, void *value) {
+  uint64_t count;
+  if (!get_count(d, &count))
+    return false;
+  size_t size = pm_field_size(field);
+  pm_any_array array = {pm_alloc(d->arena, count, size), (uint32_t)count, (uint32_t)count};
+  memcpy(value, &array, sizeof array);
+  for (uint32_t i = 0; i < array.count; i++)
+    if (!get_value(d, field, (char *)array.at + i * size))
+      return false;
+  return true;
+}
+
+static bool get_record(decoder *d, const pm_schema *schema, uint32_t fields, char *record) {
+  uint64_t size;
+  uint64_t present;
+  if (!get_count(d, &size))
+    return false;
+  const unsigned char *outer_end = d->end;
+  d->end = d->at + size;
+  if (!get_varint(d, &present))
+    return false;
+  for (uint32_t i = 0; i < fields && schema->fields[i].name; i++) {
+    const pm_field *field = &schema->fields[i];
+    if (present >> i & 1) {
+      if (!(field->list ? get_list : get_value)(d, field, record + field->offset))
+        return false;
+    } else if (field->kind == PM_FIELD_NUMBER && !field->list) {
+      memcpy(record + field->offset, &field->absent, sizeof(double));
+    }
+  }
+  d->at = d->end;
+  d->end = outer_end;
+  return true;
+}
+
+bool pm_decode(pm_arena *arena, const void *bytes, size_t size, const pm_schema *schema,
+               uint32_t fields, void *record) {
+  decoder d = {.arena = arena, .at = bytes, .end = (const unsigned char *)bytes + size};
+  memset(record, 0, schema->size);
+  if (!get_count(&d, &d.string_count))
+    return false;
+  d.strings = PM_NEW(arena, const char *, d.string_count);
+  for (uint64_t i = 0; i < d.string_count; i++) {
+    const unsigned char *terminator = memchr(d.at, 0, (size_t)(d.end - d.at));
+    if (!terminator)
+      return false;
+    d.strings[i] = (const char *)d.at;
+    d.at = terminator + 1;
+  }
+  return get_record(&d, schema, fields, record);
+}
+
+void pm_round_record(const pm_schema *schema, void *record) {
+  for (const pm_field *field = schema->fields; field->name; field++) {
+    if (field->kind != PM_FIELD_NUMBER && field->kind != PM_FIELD_RECORD)
+      continue;
+    char *value = (char *)record + field->offset;
+    pm_any_array array = field->list ? array_at(value) : (pm_any_array){value, 1, 0};
+    for (uint32_t i = 0; i < array.count; i++) {
+      void *item = (char *)array.at + i * pm_field_size(field);
+      if (field->kind == PM_FIELD_NUMBER)
+        *(double *)item = pm_stored_value(*(double *)item);
+      else
+        pm_round_record(field->schema, item);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+/* What depends on the target architecture. */
+#ifndef PM_GCC_ISA_H
+#define PM_GCC_ISA_H
+
+#include "gcc.h"
+
+extern "C" {
+#include "facts/form.h"
+}
+
+/* The name of the architecture in machine files. */
+extern const char *const pm_target_isa;
+
+pm_syntax pm_target_syntax();
+
+/* Returns the name of the CPU that the command line tunes for (CHOICE 0) or targets (1), or NULL. */
+const char *pm_target_cpu(pm_arena *arena, int choice);
+
+#endif

@@ -1,0 +1,119 @@
+/* Translates GIMPLE values and statements into the nodes of a nest. */
+#ifndef PM_GCC_LOWER_H
+#define PM_GCC_LOWER_H
+
+#include "gcc.h"
+
+extern "C" {
+#include "facts/builder.h"
+}
+
+struct pm_member_path;
+
+/* A node and a constant number of bytes. */
+struct pm_address {
+  pm_ref base;
+  int64_t offset;
+};
+
+pm_type pm_type_of(const_tree type);
+
+class pm_lowerer {
+public:
+  /* ROOT is the outermost loop of the nest; without one, every value is from outside. */
+  pm_lowerer(pm_arena *arena, pm_nest *nest, class loop *root);
+
+  pm_builder builder;
+
+  /* lower.cc */
+  pm_ref value(tree operand);
+  void define(tree name, pm_ref ref);
+  void statement(gimple *statement);
+  pm_ref comparison(tree_code code, tree left, tree right);
+  pm_ref operation(pm_op op, const_tree type, pm_ref a, pm_ref b = 0, pm_ref c = 0);
+  pm_ref other(const char *name, const_tree type, pm_ref a = 0, pm_ref b = 0, pm_ref c = 0);
+  /* Ends the nest. */
+  void finish();
+
+  /* outside.cc */
+  /* Returns the value that PHI has when its block is entered from outside the nest. */
+  pm_ref entry_value(gphi *phi);
+  /* Whether every symbol in the value REF from outside has a name. */
+  bool named_p(pm_ref ref) const;
+
+  const pm_node &node(pm_ref ref) const { return builder.nest->nodes.at[ref]; }
+
+private:
+  /* An integer or pointer at a fixed place in memory. */
+  struct cell {
+    pm_address place;
+    pm_ref content; /* on entry to the nest */
+    uint32_t parent; /* the cell that holds the pointer to it, or 0 */
+    bool stored;
+  };
+  /* The values that can reach a load. */
+  struct reach {
+    pm_address place;
+    tree type;
+    int64_t bytes;
+    pm_ref found;
+    int fuel;
+    pm_map visited;
+  };
+
+  /* lower.cc */
+  pm_ref add(pm_node node, const_tree type);
+  pm_ref constant(tree operand);
+  pm_ref offset_constant(int64_t bytes);
+  pm_address address(tree reference);
+  pm_address element_address(tree reference);
+  pm_ref pointer_to(tree reference, const_tree type);
+  pm_ref access(pm_op op, pm_address where, const_tree type, pm_ref stored, const gimple *statement);
+  pm_ref memory(pm_op op, tree reference, pm_ref stored, const gimple *statement);
+  pm_ref expression(gassign *assignment);
+  pm_ref call(gcall *call);
+  bool intrinsic_access(gcall *call, const char *name, pm_ref *result);
+
+  /* outside.cc */
+  pm_ref symbol(const char *name, const_tree type, uint32_t flags = 0, int64_t bytes = 0);
+  pm_ref object(tree decl);
+  pm_ref parameter(tree name);
+  pm_ref outside_value(tree name);
+  pm_ref outside_definition(gimple *definition);
+  pm_ref outside_choice(gphi *phi, edge first, edge second);
+
+  /* cells.cc */
+  bool fixed_place(pm_address where, pm_address *place, uint32_t *parent);
+  uint32_t cell_of(pm_address where, tree reference, tree memory_state);
+  pm_ref content(pm_address place, tree type, tree reference, tree memory_state);
+  pm_ref named_content(pm_address place, tree type, tree reference);
+  pm_ref member_value(pm_address place, tree type, const pm_member_path &member);
+  bool trace(reach *search, tree memory_state);
+  bool trace_assignment(reach *search, gassign *assignment, bool *passes);
+  void drop_moving_cells();
+
+  /* outlined.cc */
+  pm_ref runtime_value(const gcall *call);
+  pm_ref schedule_bound(tree variable);
+  pm_ref imported(uint64_t key, tree type);
+  pm_ref import_node(const pm_nest *from, pm_ref ref);
+
+  pm_arena *arena;
+  class loop *root;
+  int outside_depth = 0; /* above 0 while a value from outside is lowered */
+  int fuel;              /* bounds the work on values from outside */
+  pm_map values = {};    /* SSA version -> node */
+  pm_map objects = {};   /* uid -> symbol */
+  pm_map imports = {};   /* hash of a parent's node -> its copy */
+  pm_map contents = {};  /* hash of a place -> symbol */
+  pm_map pointees = {};  /* symbol -> 1 + position in types */
+  PM_ARRAY(tree) types = {};
+  PM_ARRAY(cell) cells = {};
+  pm_map cell_numbers = {};
+  int import_depth = 0;
+};
+
+/* Records what the current function passes to its outlined OpenMP regions (outlined.cc). */
+void pm_record_outlined_arguments();
+
+#endif

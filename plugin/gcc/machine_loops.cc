@@ -1,0 +1,177 @@
+#include "machine_loops.h"
+
+#include "assembly.h"
+#include "body.h"
+#include "guard.h"
+#include "insns.h"
+#include "state.h"
+
+#include "emit-rtl.h"
+#include "sreal.h"
+
+namespace {
+
+struct machine_block {
+  double weight;
+  uint32_t position; /* among the steps of its loop */
+  uint64_t reached_by;
+  PM_ARRAY(rtx_insn *) insns; /* filled and used within one pass */
+};
+
+struct machine_loop {
+  pm_copy copy;
+  double frequency;
+  PM_ARRAY(machine_block *) blocks;
+};
+
+PM_ARRAY(machine_loop) machine_loops;
+PM_ARRAY(machine_block *) blocks;
+pm_map block_of_note; /* uid of a block's note -> 1 + position in blocks */
+
+/* Returns the number of the loop that most of BODY's own instructions were in, or 0. */
+uint32_t vote(pm_arena *scratch, const pm_body *body) {
+  pm_map votes = {};
+  uint32_t winner = 0;
+  PM_EACH(step, body->steps) {
+    rtx_insn *insn;
+    if (!step->inner)
+      FOR_BB_INSNS(step->block, insn) {
+        uint32_t number = NONDEBUG_INSN_P(insn) ? pm_map_get(&pm_state.loop_of_insn, INSN_UID(insn)) : 0;
+        if (!number)
+          continue;
+        pm_map_set(scratch, &votes, number, pm_map_get(&votes, number) + 1);
+        winner = pm_map_get(&votes, number) > pm_map_get(&votes, winner) ? number : winner;
+      }
+  }
+  return winner;
+}
+
+/* Adds BODY.  If it is a piece of the loop OUTER, which came from loop OUTER_NUMBER, as jump
+   threading can make one, its blocks go to that loop with the weight SCALE. */
+void add_loop(pm_arena *scratch, const pm_body *body, uint32_t outer, uint32_t outer_number,
+              double scale) {
+  pm_arena *arena = &pm_state.arena;
+  uint32_t number = vote(scratch, body);
+  uint32_t own = outer;
+  if (number && number != outer_number) {
+    profile_count entry = ENTRY_BLOCK_PTR_FOR_FN(cfun)->count;
+    profile_count passes = body->loop->header->count;
+    bool counted = entry.nonzero_p() && passes.initialized_p() && passes.compatible_p(entry);
+    *PM_PUSH(arena, machine_loops) = {pm_copy_of(number), counted ? passes.to_sreal_scale(entry).to_double() : 1, {}};
+    own = machine_loops.count;
+    scale = 1;
+  }
+  PM_EACH(step, body->steps) {
+    if (step->inner) {
+      add_loop(scratch, step->inner, own, number ? number : outer_number, scale * step->weight);
+    } else if (own) {
+      machine_block *block = PM_NEW(arena, machine_block, 1);
+      *block = {scale * step->weight, static_cast<uint32_t>(step - body->steps.at), step->reached_by, {}};
+      *PM_PUSH(arena, machine_loops.at[own - 1].blocks) = block;
+      *PM_PUSH(arena, blocks) = block;
+      pm_map_set(arena, &block_of_note, INSN_UID(bb_note(step->block)), blocks.count);
+    }
+  }
+}
+
+void add_all_loops() {
+  pm_arena scratch = pm_arena_scratch(&pm_state.arena);
+  basic_block block;
+  FOR_EACH_BB_FN(block, cfun)
+    if (block->loop_father->header == block && loop_depth(block->loop_father) == 1)
+      add_loop(&scratch, pm_order_body(&scratch, block->loop_father), 0, 0, 1);
+  pm_arena_release(&scratch);
+}
+
+void add_version(pm_form_table *forms, const machine_loop &loop) {
+  pm_source_loop &source = pm_state.sources.at[loop.copy.source - 1];
+  /* What is left beside a main loop that was fully unrolled does not stand for it. */
+  if (loop.copy.factor < source.unrolled_factor || pm_state.facts.nests.at[source.nest].skipped)
+    return;
+  pm_version_reader reader(forms);
+  PM_EACH(block, loop.blocks)
+    PM_EACH(insn, (*block)->insns)
+      reader.add(*insn, (*block)->weight, (*block)->position, (*block)->reached_by);
+  pm_version version = reader.finish();
+  version.iterations_per_pass = loop.copy.factor;
+  version.frequency = loop.frequency;
+  version.transforms = loop.copy.transforms;
+  version.part = loop.copy.part;
+  version.lanes = loop.copy.lanes;
+  *PM_PUSH(&pm_state.arena, pm_facts_of(source).versions) = version;
+}
+
+/* Returns the outermost source loop around SOURCE if neither it nor any between has code. */
+uint32_t unrolled_root(uint32_t source) {
+  for (; source && source != PM_SEVERAL_LOOPS; source = pm_state.sources.at[source - 1].parent) {
+    const pm_source_loop &loop = pm_state.sources.at[source - 1];
+    if (!(pm_facts_of(loop).transforms & PM_FULLY_UNROLLED))
+      return 0;
+    if (!loop.parent)
+      return source;
+  }
+  return 0;
+}
+
+/* A nest that was unrolled altogether is the instructions that have its locations. */
+void add_straight_code(pm_form_table *forms, const machine_block &outside) {
+  machine_block *by_source = PM_NEW(&pm_state.arena, machine_block, pm_state.sources.count);
+  PM_EACH(insn, outside.insns)
+    if (uint32_t root = unrolled_root(pm_map_get(&pm_state.source_at, INSN_LOCATION(*insn))))
+      *PM_PUSH(&pm_state.arena, by_source[root - 1].insns) = *insn;
+  for (uint32_t i = 0; i < pm_state.sources.count; i++) {
+    machine_block *block = &by_source[i];
+    if (!block->insns.count)
+      continue;
+    block->weight = 1;
+    uint32_t factor = pm_state.sources.at[i].unrolled_factor;
+    add_version(forms, {{i + 1, factor, 0, 0, PM_FULLY_UNROLLED, false}, 1, {&block, 1, 1}});
+  }
+}
+
+void summarise(pm_source_loop *source) {
+  pm_loop &loop = pm_facts_of(*source);
+  uint32_t part = 0;
+  PM_EACH(version, loop.versions) {
+    loop.transforms |= version->part && part && version->part != part ? PM_DISTRIBUTED : 0;
+    loop.transforms |= version->transforms & PM_FALLBACK ? PM_VERSIONED : 0;
+    part = version->part ? version->part : part;
+  }
+  if (!loop.versions.count && source->unrolled_factor)
+    loop.transforms |= PM_FULLY_UNROLLED | (source->unrolled_factor > 1 ? PM_VECTORISED : 0);
+}
+
+} // namespace
+
+void pm_find_machine_loops() {
+  machine_loops = {};
+  blocks = {};
+  block_of_note = {};
+  if (current_loops)
+    return;
+  bool had_dominators = dom_info_available_p(CDI_DOMINATORS);
+  loop_optimizer_init(AVOID_CFG_MODIFICATIONS);
+  pm_guarded(add_all_loops);
+  loop_optimizer_finalize();
+  if (!had_dominators)
+    free_dominance_info(CDI_DOMINATORS);
+}
+
+void pm_read_machine_loops() {
+  machine_block outside = {};
+  machine_block *block = &outside;
+  for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
+    if (NOTE_INSN_BASIC_BLOCK_P(insn)) {
+      uint32_t number = pm_map_get(&block_of_note, INSN_UID(insn));
+      block = number ? blocks.at[number - 1] : &outside;
+    } else if (NONDEBUG_INSN_P(insn)) {
+      *PM_PUSH(&pm_state.arena, block->insns) = insn;
+    }
+  }
+  pm_form_table forms = {};
+  PM_EACH(loop, machine_loops)
+    add_version(&forms, *loop);
+  PM_EACH(source, pm_state.sources)
+    summarise(source);
+  add_straight_code(&forms, outside);
+}

@@ -1,0 +1,83 @@
+#include "options.h"
+
+#include "isa.h"
+#include "state.h"
+
+pm_plugin_options pm_options;
+
+namespace {
+
+enum { KEY_MACHINE, KEY_WARN, KEY_NOTE, KEY_HELP, OWN_KEYS };
+const pm_input_key own_keys[OWN_KEYS] = {
+    {"machine", "NAME|FILE|native", "the CPU (the one named by -march or -mtune, else a generic one)"},
+    {"warn", "memory|none|all", "which findings are warnings"},
+    {"note", "full|summary|none", "what goes into the section .note.perfmodel"},
+    {"help", nullptr, "list the arguments and machines"}};
+
+const pm_machine *machine;
+
+const pm_input_key &key_at(int position) {
+  return position < OWN_KEYS ? own_keys[position] : pm_input_keys[position - OWN_KEYS];
+}
+
+void print_help(const char *plugin) {
+  fprintf(stderr, "Arguments, each as -fplugin-arg-%s-KEY[=VALUE]; the first choice is the default:\n", plugin);
+  for (int i = 0; i < OWN_KEYS + PM_INPUT_KEYS; i++) {
+    const pm_input_key &key = key_at(i);
+    fprintf(stderr, "  %-30s %s\n",
+            key.values ? pm_format(&pm_unit_arena, "%s=%s", key.name, key.values) : key.name, key.meaning);
+  }
+  fputs("Machines:\n", stderr);
+  for (uint32_t i = 0; i < pm_shipped.machine_count; i++)
+    fprintf(stderr, "  %-30s %s\n", pm_shipped.machines[i].name, pm_shipped.machines[i].description);
+}
+
+bool load_machine(const char *name, pm_error *problem) {
+  if (!name || !*name)
+    return PM_FAIL(problem, "expected the name of a machine or a file");
+  machine = pm_machine_load(&pm_unit_arena, &pm_shipped, name, pm_target_isa, problem);
+  return machine != nullptr;
+}
+
+bool read_argument(const char *plugin, const plugin_argument &argument, pm_error *problem) {
+  const char *names[OWN_KEYS + PM_INPUT_KEYS];
+  for (int i = 0; i < OWN_KEYS + PM_INPUT_KEYS; i++)
+    names[i] = key_at(i).name;
+  switch (pm_find_name(names, ARRAY_SIZE(names), argument.key)) {
+  case KEY_MACHINE: return load_machine(argument.value, problem);
+  case KEY_WARN: return pm_read_choice(own_keys[KEY_WARN].values, argument.value, &pm_options.warn, problem);
+  case KEY_NOTE: return pm_read_choice(own_keys[KEY_NOTE].values, argument.value, &pm_options.note, problem);
+  case KEY_HELP: print_help(plugin); return true;
+  case -1:
+    if (const char *nearest = pm_nearest_name(names, ARRAY_SIZE(names), argument.key))
+      return PM_FAIL(problem, "unknown argument; did you mean '%s'?", nearest);
+    return PM_FAIL(problem, "unknown argument; -fplugin-arg-%s-help lists them", plugin);
+  default: return pm_inputs_set(&pm_unit_arena, &pm_options.inputs, argument.key, argument.value, problem);
+  }
+}
+
+} // namespace
+
+void pm_read_options(const plugin_name_args *plugin) {
+  for (int i = 0; i < plugin->argc; i++) {
+    pm_error problem;
+    if (!read_argument(plugin->base_name, plugin->argv[i], &problem))
+      error_at(UNKNOWN_LOCATION, "%s: %s",
+               pm_format(&pm_unit_arena, "-fplugin-arg-%s-%s", plugin->base_name, plugin->argv[i].key),
+               problem.message);
+  }
+}
+
+const pm_machine *pm_chosen_machine() {
+  if (machine)
+    return machine;
+  const char *name = pm_format(&pm_unit_arena, "generic-%s", pm_target_isa);
+  for (int choice = 1; choice >= 0; choice--) {
+    const pm_shipped_machine *named = pm_catalogue_find(&pm_shipped, pm_target_cpu(&pm_unit_arena, choice));
+    name = named ? named->name : name;
+  }
+  pm_error problem;
+  if (!load_machine(name, &problem))
+    fatal_error(UNKNOWN_LOCATION, "perfmodel: %s", problem.message);
+  return machine;
+}

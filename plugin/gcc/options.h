@@ -1,0 +1,29 @@
+/* The plugin's arguments. */
+#ifndef PM_GCC_OPTIONS_H
+#define PM_GCC_OPTIONS_H
+
+#include "gcc.h"
+
+extern "C" {
+#include "cpu/inputs.h"
+#include "machine/machine.h"
+}
+
+enum pm_warn_level { PM_WARN_MEMORY, PM_WARN_NONE, PM_WARN_ALL };
+enum pm_note_level { PM_NOTE_FULL, PM_NOTE_SUMMARY, PM_NOTE_NONE };
+
+struct pm_plugin_options {
+  pm_inputs inputs;
+  uint32_t warn; /* pm_warn_level */
+  uint32_t note; /* pm_note_level */
+};
+
+extern pm_plugin_options pm_options;
+
+/* Reads the arguments; a bad one is an error of the compilation. */
+void pm_read_options(const plugin_name_args *plugin);
+
+/* Returns the machine to predict for, which is loaded when first needed. */
+const pm_machine *pm_chosen_machine();
+
+#endif

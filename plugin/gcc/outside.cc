@@ -1,0 +1,177 @@
+/* The values that enter a nest.  Each is traced back to parameters, globals and members, so that
+   `last = n - 1` shares the symbol n with the rest of the nest.  Where the trail ends in something
+   without a name, such as the result of a call, the nearest named variable becomes the symbol. */
+#include "lower.h"
+
+#include "names.h"
+
+#include "alloc-pool.h"
+#include "symbol-summary.h"
+#include "ipa-param-manipulation.h"
+#include "symtab-clones.h"
+
+namespace {
+
+const int max_outside_depth = 48;
+
+/* Returns the test that decides between the edges FIRST and SECOND into one block, and sets
+   *FIRST_IF_TRUE. */
+gcond *deciding_test(edge first, edge second, bool *first_if_true) {
+  edge ways[] = {first, second};
+  for (edge &way : ways)
+    while (single_succ_p(way->src) && single_pred_p(way->src) && way->src != first->dest)
+      way = single_pred_edge(way->src);
+  gimple *last = gsi_stmt(gsi_last_nondebug_bb(ways[0]->src));
+  *first_if_true = ways[0]->flags & EDGE_TRUE_VALUE;
+  return ways[0]->src == ways[1]->src && last ? dyn_cast<gcond *>(last) : nullptr;
+}
+
+/* Returns the parameter of the original function that GCC split PARAMETER from, and where. */
+tree split_from(tree parameter, int64_t *offset) {
+  cgraph_node *node = cgraph_node::get(current_function_decl);
+  clone_info *info = node ? clone_info::get(node) : nullptr;
+  if (!info || !info->param_adjustments)
+    return NULL_TREE;
+  unsigned position = 0;
+  tree argument = DECL_ARGUMENTS(current_function_decl);
+  for (; argument && argument != parameter; argument = DECL_CHAIN(argument))
+    position++;
+  if (!argument || position >= vec_safe_length(info->param_adjustments->m_adj_params))
+    return NULL_TREE;
+  const ipa_adjusted_param &adjusted = (*info->param_adjustments->m_adj_params)[position];
+  tree original = DECL_ARGUMENTS(DECL_ORIGIN(current_function_decl));
+  for (unsigned i = 0; original && i < adjusted.base_index; i++)
+    original = DECL_CHAIN(original);
+  *offset = adjusted.unit_offset;
+  return original;
+}
+
+} // namespace
+
+pm_ref pm_lowerer::symbol(const char *name, const_tree type, uint32_t flags, int64_t bytes) {
+  pm_node made = {};
+  made.op = PM_OP_SYMBOL;
+  made.name = name;
+  made.flags = flags | (POINTER_TYPE_P(type) && TYPE_RESTRICT(type) ? PM_NODE_RESTRICT : 0);
+  made.value = bytes;
+  outside_depth++;
+  pm_ref ref = add(made, type);
+  outside_depth--;
+  if (POINTER_TYPE_P(type)) {
+    *PM_PUSH(arena, types) = TREE_TYPE(type);
+    pm_map_set(arena, &pointees, ref, types.count);
+  }
+  return ref;
+}
+
+pm_ref pm_lowerer::object(tree decl) {
+  uint64_t key = DECL_P(decl) ? DECL_UID(decl) : pm_key(decl);
+  pm_ref ref = pm_map_get(&objects, key);
+  if (ref)
+    return ref;
+  ref = symbol(DECL_P(decl) ? pm_source_name(arena, decl) : nullptr, ptr_type_node, PM_NODE_OBJECT,
+               pm_integer_or(TYPE_SIZE_UNIT(TREE_TYPE(decl)), 0));
+  types.at[types.count - 1] = TREE_TYPE(decl);
+  pm_map_set(arena, &objects, key, ref);
+  return ref;
+}
+
+bool pm_lowerer::named_p(pm_ref ref) const {
+  pm_ref pending[max_outside_depth];
+  int count = 0;
+  pending[count++] = ref;
+  for (int visits = 0; count && visits < 4 * max_outside_depth; visits++) {
+    const pm_node &next = node(pending[--count]);
+    /* An object may be nameless and still have members that can be traced. */
+    if (next.op == PM_OP_SYMBOL && !next.name && !(next.flags & PM_NODE_OBJECT))
+      return false;
+    for (pm_ref operand : {next.a, next.b, next.c})
+      if (operand && count < max_outside_depth)
+        pending[count++] = operand;
+  }
+  return true;
+}
+
+pm_ref pm_lowerer::parameter(tree name) {
+  const char *own_name = pm_source_name(arena, name);
+  int64_t offset;
+  tree original = own_name ? NULL_TREE : split_from(SSA_NAME_VAR(name), &offset);
+  if (!original)
+    return symbol(own_name, TREE_TYPE(name));
+  pm_ref whole = object(original);
+  if (POINTER_TYPE_P(TREE_TYPE(original)))
+    types.at[pm_map_get(&pointees, whole) - 1] = TREE_TYPE(TREE_TYPE(original));
+  return named_content({whole, offset}, TREE_TYPE(name), NULL_TREE);
+}
+
+pm_ref pm_lowerer::outside_choice(gphi *phi, edge first, edge second) {
+  tree type = TREE_TYPE(gimple_phi_result(phi));
+  bool first_if_true;
+  gcond *test = deciding_test(first, second, &first_if_true);
+  if (!test)
+    return 0;
+  pm_ref yes = value(PHI_ARG_DEF_FROM_EDGE(phi, first_if_true ? first : second));
+  pm_ref no = value(PHI_ARG_DEF_FROM_EDGE(phi, first_if_true ? second : first));
+  pm_ref condition = comparison(gimple_cond_code(test), gimple_cond_lhs(test), gimple_cond_rhs(test));
+  /* Fortran's `stride != 0 ? stride : 1` is the stride. */
+  const pm_node &compared = node(condition);
+  if (compared.op == PM_OP_NE && compared.a == yes && node(compared.b).op == PM_OP_CONST &&
+      !node(compared.b).value && node(no).op == PM_OP_CONST && node(no).value == 1)
+    return yes;
+  return yes == no ? yes : operation(PM_OP_SELECT, type, condition, yes, no);
+}
+
+pm_ref pm_lowerer::entry_value(gphi *phi) {
+  basic_block block = gimple_bb(phi);
+  bool starts_nest = root && block == root->header;
+  edge ways[2] = {};
+  unsigned count = 0;
+  bool same = true;
+  for (unsigned i = 0; i < EDGE_COUNT(block->preds); i++) {
+    edge e = EDGE_PRED(block, i);
+    tree argument = PHI_ARG_DEF_FROM_EDGE(phi, e);
+    bool undefined = TREE_CODE(argument) == SSA_NAME && SSA_NAME_IS_DEFAULT_DEF(argument) &&
+                     SSA_NAME_VAR(argument) && VAR_P(SSA_NAME_VAR(argument));
+    if ((starts_nest && flow_bb_inside_loop_p(root, e->src)) || undefined)
+      continue;
+    same &= !count || PHI_ARG_DEF_FROM_EDGE(phi, ways[0]) == argument;
+    ways[count++ > 0] = e;
+  }
+  outside_depth++;
+  pm_ref ref = count && same ? value(PHI_ARG_DEF_FROM_EDGE(phi, ways[0]))
+               : count == 2  ? outside_choice(phi, ways[0], ways[1])
+                             : 0;
+  outside_depth--;
+  return ref ? ref : symbol(nullptr, TREE_TYPE(gimple_phi_result(phi)));
+}
+
+pm_ref pm_lowerer::outside_definition(gimple *definition) {
+  if (gassign *assignment = dyn_cast<gassign *>(definition))
+    return expression(assignment);
+  if (gcall *made_by = dyn_cast<gcall *>(definition))
+    return call(made_by);
+  gphi *phi = dyn_cast<gphi *>(definition);
+  return phi && gimple_bb(phi) != gimple_bb(phi)->loop_father->header ? entry_value(phi) : 0;
+}
+
+pm_ref pm_lowerer::outside_value(tree name) {
+  if (SSA_NAME_IS_DEFAULT_DEF(name))
+    return parameter(name);
+  pm_ref ref = 0;
+  if (outside_depth < max_outside_depth && fuel-- > 0) {
+    outside_depth++;
+    ref = outside_definition(SSA_NAME_DEF_STMT(name));
+    outside_depth--;
+  }
+  if (ref && named_p(ref))
+    return ref;
+  const char *own_name = pm_source_name(arena, name);
+  if (ref && node(ref).op == PM_OP_SYMBOL) {
+    builder.nest->nodes.at[ref].name = own_name;
+    return ref;
+  }
+  /* An offset from a nameless pointer must keep that pointer, to be compared with others. */
+  if (ref && (!own_name || POINTER_TYPE_P(TREE_TYPE(name))))
+    return ref;
+  return symbol(own_name, TREE_TYPE(name));
+}

@@ -1,0 +1,129 @@
+#include "places.h"
+
+#include "langhooks.h"
+
+namespace {
+
+tree enclosing_inlined_scope(tree block) {
+  for (; block && TREE_CODE(block) == BLOCK; block = BLOCK_SUPERCONTEXT(block))
+    if (inlined_function_outer_scope_p(block) && BLOCK_ABSTRACT_ORIGIN(block) &&
+        TREE_CODE(BLOCK_ABSTRACT_ORIGIN(block)) == FUNCTION_DECL)
+      return block;
+  return NULL_TREE;
+}
+
+tree caller_scope(tree scope) {
+  return enclosing_inlined_scope(BLOCK_SUPERCONTEXT(scope));
+}
+
+int inline_depth(const gimple *statement) {
+  int depth = 0;
+  for (tree scope = pm_inlined_scope(statement); scope; scope = caller_scope(scope))
+    depth++;
+  return depth;
+}
+
+/* Keeps in *BEST the statement that is in the outermost function, and first in it. */
+void consider(gimple *statement, gimple **best) {
+  if (!statement || !pm_located_p(gimple_location(statement)))
+    return;
+  int order = *best ? inline_depth(statement) - inline_depth(*best) : -1;
+  if (order < 0 || (order == 0 && LOCATION_LINE(gimple_location(statement)) <
+                                      LOCATION_LINE(gimple_location(*best))))
+    *best = statement;
+}
+
+const char *file_of(pm_arena *arena, const expanded_location &where) {
+  return pm_copy_string(arena, where.file ? where.file : "<unknown>");
+}
+
+} // namespace
+
+tree pm_inlined_scope(const gimple *statement) {
+  return enclosing_inlined_scope(gimple_block(statement));
+}
+
+tree pm_function_of(tree scope) {
+  return DECL_ORIGIN(scope ? BLOCK_ABSTRACT_ORIGIN(scope) : current_function_decl);
+}
+
+bool pm_fortran_p() {
+  if (!in_lto_p)
+    return lang_GNU_Fortran();
+  const_tree unit = get_ultimate_context(DECL_ORIGIN(current_function_decl));
+  return unit && TREE_CODE(unit) == TRANSLATION_UNIT_DECL &&
+         pm_starts_with(TRANSLATION_UNIT_LANGUAGE(unit), "GNU Fortran");
+}
+
+const char *pm_function_name(pm_arena *arena, tree function) {
+  /* Asking for an assembler name that is not set yet would run the front end's mangler. */
+  const char *name = DECL_ASSEMBLER_NAME_SET_P(function)
+                         ? IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME_RAW(function))
+                         : nullptr;
+  if (!pm_starts_with(name, "_Z"))
+    name = pm_decl_name(function);
+  if (!name)
+    return "<unnamed>";
+  size_t length = strcspn(name, ".");
+  if (strstr(name, "._omp_fn.") && !pm_starts_with(name, "_Z")) {
+    /* An outlined region is named after the symbol, which Fortran decorates. */
+    const char *member = pm_starts_with(name, "__") ? strstr(name, "_MOD_") : nullptr;
+    name = member ? member + strlen("_MOD_") : name;
+    length = strcspn(name, ".");
+    length -= !member && pm_fortran_p() && length > 1 && name[length - 1] == '_';
+  }
+  return pm_copy_bytes(arena, name, length ? length : strlen(name));
+}
+
+gimple *pm_loop_test(const pm_body *body) {
+  gimple *best = nullptr;
+  PM_EACH(e, body->exits)
+    if ((*e)->src->loop_father == body->loop)
+      consider(gsi_stmt(gsi_last_nondebug_bb((*e)->src)), &best);
+  return best;
+}
+
+gimple *pm_first_statement(const pm_body *body) {
+  gimple *best = nullptr;
+  PM_EACH(step, body->steps)
+    if (step->inner)
+      consider(pm_first_statement(step->inner), &best);
+    else
+      PM_EACH_STATEMENT(at, step->block)
+        consider(gsi_stmt(at), &best);
+  return best;
+}
+
+location_t pm_find_place(pm_arena *arena, location_t location, const gimple *statement,
+                         pm_place *place) {
+  tree scope = statement ? pm_inlined_scope(statement) : NULL_TREE;
+  if (!pm_located_p(location))
+    location = DECL_SOURCE_LOCATION(current_function_decl);
+  tree user_scope = scope;
+  location_t user_location = location;
+  while (user_scope && expand_location(user_location).sysp) {
+    user_location = BLOCK_SOURCE_LOCATION(user_scope);
+    user_scope = caller_scope(user_scope);
+  }
+  if (!expand_location(user_location).sysp) {
+    scope = user_scope;
+    location = user_location;
+  }
+
+  expanded_location where = expand_location(location);
+  place->file = file_of(arena, where);
+  place->line = where.line;
+  place->column = where.column;
+  place->function = pm_function_name(arena, pm_function_of(scope));
+  const char *callee = place->function;
+  while (scope) {
+    where = expand_location(BLOCK_SOURCE_LOCATION(scope));
+    scope = caller_scope(scope);
+    const char *caller = pm_function_name(arena, pm_function_of(scope));
+    if (!pm_equal(caller, callee)) /* GCC splits functions and inlines the parts back */
+      *PM_PUSH(arena, place->inlined_into) = {caller, file_of(arena, where),
+                                              static_cast<uint32_t>(where.line)};
+    callee = caller;
+  }
+  return LOCATION_LOCUS(location);
+}

@@ -1,0 +1,28 @@
+/* Finds the perfmodel notes in objects, archives, libraries, executables and folders. */
+#ifndef PM_TOOL_BINARY_H
+#define PM_TOOL_BINARY_H
+
+#include "note/note.h"
+
+/* A function with loops, and how it was compiled. */
+typedef struct pm_entry {
+  const char *path; /* "lib.a(member.o)" for a member of an archive */
+  pm_record record;
+  const pm_unit *unit;
+} pm_entry;
+
+typedef struct pm_binaries {
+  pm_arena *arena; /* holds everything that is read */
+  bool with_facts;
+  PM_ARRAY(pm_entry) entries;
+  PM_ARRAY(pm_stored_machine) machines;
+  bool damaged; /* something could not be read, and the user has been told */
+} pm_binaries;
+
+/* Adds what PATH holds.  Functions that the linker has dropped are left out. */
+void pm_read_binary(pm_binaries *binaries, const char *path);
+
+/* Returns the exit status for what has been read, and says so if that is nothing. */
+int pm_reading_status(const pm_binaries *binaries);
+
+#endif

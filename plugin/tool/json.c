@@ -1,0 +1,38 @@
+#include "json.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+json_t *pm_json_string(const char *text) {
+  json_t *string = text ? json_string(text) : json_null();
+  char *ascii = string || !text ? NULL : strdup(text);
+  for (char *c = ascii; c && *c; c++)
+    if (*c & 0x80)
+      *c = '?';
+  string = ascii ? json_string(ascii) : string;
+  free(ascii);
+  return string;
+}
+
+json_t *pm_json_number(double value) {
+  if (!isfinite(value))
+    return json_null();
+  return fabs(value) < 0x1p53 && value == floor(value) ? json_integer((json_int_t)value)
+                                                       : json_real(value);
+}
+
+void pm_json_begin(const char *key) {
+  printf("{\"format\": %d, \"%s\": [", PM_JSON_FORMAT, key);
+}
+
+void pm_json_item(json_t *item, bool first) {
+  char *text = json_dumps(item, JSON_REAL_PRECISION(12));
+  printf("%s\n%s", first ? "" : ",", text ? text : "null");
+  free(text);
+  json_decref(item);
+}
+
+void pm_json_end(void) {
+  puts("\n]}");
+}

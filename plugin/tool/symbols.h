@@ -1,0 +1,23 @@
+/* Tells from the symbol table which functions the linker has kept. */
+#ifndef PM_TOOL_SYMBOLS_H
+#define PM_TOOL_SYMBOLS_H
+
+#include "base/map.h"
+#include "base/text.h"
+
+#include <gelf.h>
+
+typedef struct pm_symbols {
+  bool complete; /* the table has its local symbols, so what it lacks is gone */
+  pm_map present;
+} pm_symbols;
+
+pm_symbols pm_read_symbols(pm_arena *arena, Elf *elf);
+
+/* Whether the function NAME may be in the file.  SOURCE is the file that a static one is from. */
+bool pm_symbol_alive_p(const pm_symbols *symbols, const char *name, const char *source);
+
+/* Returns the name that the user knows for the symbol NAME, with or without its PARAMETERS. */
+const char *pm_demangle(pm_arena *arena, const char *name, bool parameters);
+
+#endif
