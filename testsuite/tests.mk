@@ -1,0 +1,44 @@
+# make check, make lint, and the validation targets.
+
+DATA ?= ../shared/data
+PYTHON ?= python3
+TEST_ENV = GCC='$(GCC)' BUILD='$(abspath $(BUILD))' MAKE_BUILD='$(BUILD)' PYTHONDONTWRITEBYTECODE=1
+SANITIZERS = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+MODEL_TESTS = $(patsubst testsuite/models/%.c,$(BUILD)/tests/%,$(wildcard testsuite/models/*.c))
+SANITIZED_TESTS = $(patsubst $(BUILD)/%,$(BUILD)/sanitized/%,$(MODEL_TESTS))
+INTERPRETERS = $(addprefix $(BUILD)/tests/interpreter-,O0 O1 O2 O3)
+
+.SECONDARY:
+$(MODEL_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/testsuite/models/%.c.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka -lyaml -lm -o $@
+
+$(BUILD)/tests/nests-%.o: testsuite/kernels/nests.c testsuite/kernels/nests.h $(BUILD)/perfmodel.so
+	@mkdir -p $(@D)
+	$(GCC) -$* -ffp-contract=off -fno-strict-aliasing -w -fplugin=$(abspath $(BUILD))/perfmodel.so -c $< -o $@
+
+$(INTERPRETERS): $(BUILD)/tests/interpreter-%: $(BUILD)/tests/nests-%.o \
+    $(call objects,testsuite/interpreter/*.c plugin/tool/binary.c plugin/tool/symbols.c) $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lelf -liberty -lm -o $@
+
+.PHONY: check check-compiler model-tests sanitized-tests lint validate-traffic
+model-tests: $(MODEL_TESTS)
+
+sanitized-tests: | $(AFTER_SETUP)
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' model-tests
+
+check: all model-tests sanitized-tests $(INTERPRETERS)
+	@$(TEST_ENV) testsuite/run.sh $(MODEL_TESTS) $(SANITIZED_TESTS) $(INTERPRETERS) \
+	  '$(PYTHON) testsuite/compiler/run.py' 'bats --tap testsuite/tool'
+
+# The tests that depend on the compiler and run none of its output, as a cross compiler needs.
+check-compiler: all
+	@$(TEST_ENV) testsuite/run.sh '$(PYTHON) testsuite/compiler/run.py' \
+	  'bats --tap --filter "compiler proper" testsuite/tool/install.bats'
+
+lint: | $(AFTER_SETUP)
+	@testsuite/lint.sh -Imodels -D_GNU_SOURCE -isystem $(GCC_PLUGIN_DIR)/include $(BUILT_FOR) \
+	  -DPM_BUILDS_DIR='"$(BUILDS_DIR)"'
+
+validate-traffic: all
+	@$(TEST_ENV) $(PYTHON) testsuite/validation/traffic.py '$(DATA)'

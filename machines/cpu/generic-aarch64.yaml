@@ -24,8 +24,7 @@ caches:
   L1: {size: 64 KiB, ways: 4, shared_by: 1, load: 64 B/cy, store: 32 B/cy, latency: 4 cy}
   L2: {size: 1 MiB, ways: 8, shared_by: 1, load: 32 B/cy, store: 32 B/cy, latency: 12 cy,
        duplex: full}
-  L3: {size: 32 MiB, ways: 16, shared_by: 64, load: 16 B/cy, store: 16 B/cy, latency: 80 cy,
-       duplex: full}
+  L3: {size: 32 MiB, ways: 16, shared_by: 64, load: 16 B/cy, store: 16 B/cy, latency: 80 cy}
 
 memory:
   source: Estimated; eight channels of DDR5.
@@ -34,6 +33,6 @@ memory:
   latency: 110 ns
 
 model:
-  source: Estimated; no overlap rule has been published for Neoverse cores.
-  overlap: max(T_OL, T_nOL + L2, L3 + memory)
+  source: Estimated; the cautious rule that all transfers add up, as on the ThunderX2.
+  overlap: max(T_OL, T_nOL + L2 + L3 + memory)
   tolerance: 40 %

@@ -19,16 +19,18 @@ core:
   eliminates_moves: true
 
 caches:
-  source: Estimated; round figures between those of current Intel and AMD servers.
+  source: >-
+    Estimated; sizes typical of current servers, and bandwidths with which the streaming kernels
+    come out near RRZE-HPC's measurements of Skylake and Cascade Lake servers.
   line: 64 B
   L1: {size: 32 KiB, ways: 8, shared_by: 1, load: 128 B/cy, store: 64 B/cy, latency: 5 cy}
-  L2: {size: 1 MiB, ways: 16, shared_by: 1, load: 64 B/cy, store: 64 B/cy, latency: 14 cy}
-  L3: {size: 32 MiB, ways: 16, shared_by: 16, load: 32 B/cy, store: 32 B/cy, latency: 50 cy}
+  L2: {size: 1 MiB, ways: 16, shared_by: 1, load: 32 B/cy, store: 32 B/cy, latency: 14 cy}
+  L3: {size: 32 MiB, ways: 16, shared_by: 16, load: 16 B/cy, store: 16 B/cy, latency: 50 cy}
 
 memory:
   source: Estimated; six channels of DDR4, of which one core can use about a fifth.
   saturated: {load: 110 GB/s, update: 100 GB/s}
-  single_core: {load: 16 GB/s, copy: 21 GB/s, update: 24 GB/s}
+  single_core: {load: 13 GB/s, copy: 21 GB/s, update: 24 GB/s}
   latency: 90 ns
 
 model:

@@ -27,6 +27,31 @@ typical:
 costs:
 - slots: 1
   uops: 1
+  latency: 0
+  ports: {Port2 Port3 Port7: 1, Port4: 1}
+  forms: ["fstl mem", "fsts mem", "movb imm,mem", "movb r8,mem", "movl imm,mem", "movl r32,mem",
+    "movq imm,mem", "movq r64,mem", "movw imm,mem", "movw r16,mem", "pushw imm"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {Port2 Port3: 1}
+  forms: ["fldl mem", "flds mem", "fldt mem", "movapd mem,xmm", "movaps mem,xmm", "movb mem,r8",
+    "movd mem,xmm", "movddup mem,xmm", "movdqa mem,xmm", "movdqu mem,xmm", "movl mem,r32",
+    "movntdqa mem,xmm", "movq mem,r64", "movq mem,xmm", "movsbl mem,r32", "movsbq mem,r64",
+    "movsbw mem,r16", "movsd mem,xmm", "movshdup mem,xmm", "movsldup mem,xmm", "movslq mem,r64",
+    "movss mem,xmm", "movswl mem,r32", "movswq mem,r64", "movupd mem,xmm", "movups mem,xmm",
+    "movw mem,r16", "movzbl mem,r32", "movzbq mem,r64", "movzbw mem,r16", "movzwl mem,r32",
+    "movzwq mem,r64", "prefetchnta mem", "prefetcht0 mem", "prefetcht1 mem", "prefetcht2 mem",
+    "prefetchw mem", "vbroadcastf128 mem,ymm", "vbroadcasti128 mem,ymm", "vbroadcastsd mem,ymm",
+    "vbroadcastss mem,xmm", "vbroadcastss mem,ymm", "vmovapd mem,xmm", "vmovapd mem,ymm",
+    "vmovaps mem,xmm", "vmovaps mem,ymm", "vmovd mem,xmm", "vmovddup mem,xmm", "vmovddup mem,ymm",
+    "vmovdqa mem,xmm", "vmovdqa mem,ymm", "vmovdqu mem,xmm", "vmovdqu mem,ymm", "vmovntdqa mem,xmm",
+    "vmovntdqa mem,ymm", "vmovq mem,xmm", "vmovsd mem,xmm", "vmovshdup mem,xmm",
+    "vmovshdup mem,ymm", "vmovsldup mem,xmm", "vmovsldup mem,ymm", "vmovss mem,xmm",
+    "vmovupd mem,xmm", "vmovupd mem,ymm", "vmovups mem,xmm", "vmovups mem,ymm",
+    "vpbroadcastd mem,xmm", "vpbroadcastd mem,ymm", "vpbroadcastq mem,xmm", "vpbroadcastq mem,ymm"]
+- slots: 1
+  uops: 1
   latency: 1
   ports: {}
   forms: ["nop"]
@@ -44,9 +69,7 @@ costs:
     "cmpl r32,r32", "cmpq imm,r64", "cmpq r64,r64", "cmpw imm,r16", "cmpw r16,r16", "cwtl",
     "decb r8", "decb r8,r8", "decl r32", "decl r32,r32", "decq r64", "decq r64,r64", "decw r16",
     "decw r16,r16", "incb r8", "incb r8,r8", "incl r32", "incl r32,r32", "incq r64", "incq r64,r64",
-    "incw r16", "incw r16,r16", "kmovb k,k", "kmovb k,r32", "kmovb r32,k", "kmovd k,k",
-    "kmovd k,r32", "kmovd r32,k", "kmovq k,k", "kmovq k,r64", "kmovq r64,k", "kmovw k,k",
-    "kmovw k,r32", "kmovw r32,k", "movabsq imm,r64", "movb imm,r8", "movb r8,r8", "movbel r32,r32",
+    "incw r16", "incw r16,r16", "movabsq imm,r64", "movb imm,r8", "movb r8,r8", "movbel r32,r32",
     "movbeq r64,r64", "movbew r16,r16", "movl imm,r32", "movl r32,r32", "movq imm,r64",
     "movq r64,r64", "movsbl r8,r32", "movsbq r8,r64", "movsbw r8,r16", "movslq r32,r64",
     "movswl r16,r32", "movswq r16,r64", "movw imm,r16", "movw r16,r16", "movzbl r8,r32",
@@ -69,29 +92,18 @@ costs:
   uops: 1
   latency: 1
   ports: {Port0 Port1 Port5: 1}
-  forms: ["blendpd imm,xmm,xmm", "blendps imm,xmm,xmm", "kandb k,k,k", "kandd k,k,k",
-    "kandnb k,k,k", "kandnd k,k,k", "kandnq k,k,k", "kandnw k,k,k", "kandq k,k,k", "kandw k,k,k",
-    "knotb k,k", "knotd k,k", "knotq k,k", "knotw k,k", "korb k,k,k", "kord k,k,k", "korq k,k,k",
-    "kortestb k,k", "kortestd k,k", "kortestq k,k", "kortestw k,k", "korw k,k,k", "ktestb k,k",
-    "ktestd k,k", "ktestq k,k", "ktestw k,k", "kxnorb k,k,k", "kxnord k,k,k", "kxnorq k,k,k",
-    "kxnorw k,k,k", "kxorb k,k,k", "kxord k,k,k", "kxorq k,k,k", "kxorw k,k,k", "movdqa xmm,xmm",
-    "movdqu xmm,xmm", "movq xmm,xmm", "pand xmm,xmm", "pandn xmm,xmm", "por xmm,xmm",
-    "pxor xmm,xmm", "vblendpd imm,xmm,xmm,xmm", "vblendpd imm,ymm,ymm,ymm",
-    "vblendps imm,xmm,xmm,xmm", "vblendps imm,ymm,ymm,ymm", "vmovdqa xmm,xmm", "vmovdqa ymm,ymm",
-    "vmovdqa32 xmm,xmm", "vmovdqa32 ymm,ymm", "vmovdqa32 zmm,zmm", "vmovdqa64 xmm,xmm",
-    "vmovdqa64 ymm,ymm", "vmovdqa64 zmm,zmm", "vmovdqu xmm,xmm", "vmovdqu ymm,ymm",
-    "vmovdqu16 xmm,xmm", "vmovdqu16 ymm,ymm", "vmovdqu16 zmm,zmm", "vmovdqu32 xmm,xmm",
-    "vmovdqu32 ymm,ymm", "vmovdqu32 zmm,zmm", "vmovdqu64 xmm,xmm", "vmovdqu64 ymm,ymm",
-    "vmovdqu64 zmm,zmm", "vmovdqu8 xmm,xmm", "vmovdqu8 ymm,ymm", "vmovdqu8 zmm,zmm",
-    "vmovq xmm,xmm", "vpand xmm,xmm,xmm", "vpand ymm,ymm,ymm", "vpandd xmm,xmm,xmm",
-    "vpandd ymm,ymm,ymm", "vpandd zmm,zmm,zmm", "vpandn xmm,xmm,xmm", "vpandn ymm,ymm,ymm",
-    "vpandnd xmm,xmm,xmm", "vpandnd ymm,ymm,ymm", "vpandnd zmm,zmm,zmm", "vpandnq xmm,xmm,xmm",
-    "vpandnq ymm,ymm,ymm", "vpandnq zmm,zmm,zmm", "vpandq xmm,xmm,xmm", "vpandq ymm,ymm,ymm",
-    "vpandq zmm,zmm,zmm", "vpblendd imm,xmm,xmm,xmm", "vpblendd imm,ymm,ymm,ymm",
-    "vpor xmm,xmm,xmm", "vpor ymm,ymm,ymm", "vpord xmm,xmm,xmm", "vpord ymm,ymm,ymm",
-    "vpord zmm,zmm,zmm", "vporq xmm,xmm,xmm", "vporq ymm,ymm,ymm", "vporq zmm,zmm,zmm",
-    "vpxor xmm,xmm,xmm", "vpxor ymm,ymm,ymm", "vpxord xmm,xmm,xmm", "vpxord ymm,ymm,ymm",
-    "vpxord zmm,zmm,zmm", "vpxorq xmm,xmm,xmm", "vpxorq ymm,ymm,ymm", "vpxorq zmm,zmm,zmm"]
+  forms: ["blendpd imm,xmm,xmm", "blendps imm,xmm,xmm", "movdqa xmm,xmm", "movdqu xmm,xmm",
+    "movq xmm,xmm", "pand xmm,xmm", "pandn xmm,xmm", "por xmm,xmm", "pxor xmm,xmm",
+    "vblendpd imm,xmm,xmm,xmm", "vblendpd imm,ymm,ymm,ymm", "vblendps imm,xmm,xmm,xmm",
+    "vblendps imm,ymm,ymm,ymm", "vmovdqa xmm,xmm", "vmovdqa ymm,ymm", "vmovdqu xmm,xmm",
+    "vmovdqu ymm,ymm", "vmovq xmm,xmm", "vpand xmm,xmm,xmm", "vpand ymm,ymm,ymm",
+    "vpandd xmm,xmm,xmm", "vpandd ymm,ymm,ymm", "vpandn xmm,xmm,xmm", "vpandn ymm,ymm,ymm",
+    "vpandnd xmm,xmm,xmm", "vpandnd ymm,ymm,ymm", "vpandnq xmm,xmm,xmm", "vpandnq ymm,ymm,ymm",
+    "vpandq xmm,xmm,xmm", "vpandq ymm,ymm,ymm", "vpblendd imm,xmm,xmm,xmm",
+    "vpblendd imm,ymm,ymm,ymm", "vpor xmm,xmm,xmm", "vpor ymm,ymm,ymm", "vpord xmm,xmm,xmm",
+    "vpord ymm,ymm,ymm", "vporq xmm,xmm,xmm", "vporq ymm,ymm,ymm", "vpxor xmm,xmm,xmm",
+    "vpxor ymm,ymm,ymm", "vpxord xmm,xmm,xmm", "vpxord ymm,ymm,ymm", "vpxorq xmm,xmm,xmm",
+    "vpxorq ymm,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 1
@@ -130,17 +142,13 @@ costs:
   forms: ["fabs", "fchs", "movd xmm,r32", "movd xmm,r64", "movq xmm,r64", "pslld imm,xmm",
     "psllq imm,xmm", "psllw imm,xmm", "psrad imm,xmm", "psraw imm,xmm", "psrld imm,xmm",
     "psrlq imm,xmm", "psrlw imm,xmm", "vmovd xmm,r32", "vmovd xmm,r64", "vmovq xmm,r64",
-    "vprold imm,xmm,xmm", "vprold imm,ymm,ymm", "vprold imm,zmm,zmm", "vprolq imm,xmm,xmm",
-    "vprolq imm,ymm,ymm", "vprolq imm,zmm,zmm", "vpslld imm,xmm,xmm", "vpslld imm,ymm,ymm",
-    "vpslld imm,zmm,zmm", "vpsllq imm,xmm,xmm", "vpsllq imm,ymm,ymm", "vpsllq imm,zmm,zmm",
+    "vpslld imm,xmm,xmm", "vpslld imm,ymm,ymm", "vpsllq imm,xmm,xmm", "vpsllq imm,ymm,ymm",
     "vpsllvq xmm,xmm,xmm", "vpsllvq ymm,ymm,ymm", "vpsllw imm,xmm,xmm", "vpsllw imm,ymm,ymm",
-    "vpsllw imm,zmm,zmm", "vpsrad imm,xmm,xmm", "vpsrad imm,ymm,ymm", "vpsrad imm,zmm,zmm",
-    "vpsraq imm,xmm,xmm", "vpsraq imm,ymm,ymm", "vpsraq imm,zmm,zmm", "vpsraw imm,xmm,xmm",
-    "vpsraw imm,ymm,ymm", "vpsraw imm,zmm,zmm", "vpsrld imm,xmm,xmm", "vpsrld imm,ymm,ymm",
-    "vpsrld imm,zmm,zmm", "vpsrlq imm,xmm,xmm", "vpsrlq imm,ymm,ymm", "vpsrlq imm,zmm,zmm",
-    "vpsrlvq xmm,xmm,xmm", "vpsrlvq ymm,ymm,ymm", "vpsrlw imm,xmm,xmm", "vpsrlw imm,ymm,ymm",
-    "vpsrlw imm,zmm,zmm", "vtestpd xmm,xmm", "vtestpd ymm,ymm", "vtestps xmm,xmm",
-    "vtestps ymm,ymm"]
+    "vpsrad imm,xmm,xmm", "vpsrad imm,ymm,ymm", "vpsraq imm,xmm,xmm", "vpsraq imm,ymm,ymm",
+    "vpsraw imm,xmm,xmm", "vpsraw imm,ymm,ymm", "vpsrld imm,xmm,xmm", "vpsrld imm,ymm,ymm",
+    "vpsrlq imm,xmm,xmm", "vpsrlq imm,ymm,ymm", "vpsrlvq xmm,xmm,xmm", "vpsrlvq ymm,ymm,ymm",
+    "vpsrlw imm,xmm,xmm", "vpsrlw imm,ymm,ymm", "vtestpd xmm,xmm", "vtestpd ymm,ymm",
+    "vtestps xmm,xmm", "vtestps ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 1
@@ -156,75 +164,36 @@ costs:
     "pminsb xmm,xmm", "pminsd xmm,xmm", "pminsw xmm,xmm", "pminub xmm,xmm", "pminud xmm,xmm",
     "pminuw xmm,xmm", "psignb xmm,xmm", "psignd xmm,xmm", "psignw xmm,xmm", "psubb xmm,xmm",
     "psubd xmm,xmm", "psubq xmm,xmm", "psubsb xmm,xmm", "psubsw xmm,xmm", "psubusb xmm,xmm",
-    "psubusw xmm,xmm", "psubw xmm,xmm", "vpabsb xmm,xmm", "vpabsb ymm,ymm", "vpabsb zmm,zmm",
-    "vpabsd xmm,xmm", "vpabsd ymm,ymm", "vpabsd zmm,zmm", "vpabsq xmm,xmm", "vpabsq ymm,ymm",
-    "vpabsq zmm,zmm", "vpabsw xmm,xmm", "vpabsw ymm,ymm", "vpabsw zmm,zmm", "vpaddb xmm,xmm,xmm",
-    "vpaddb ymm,ymm,ymm", "vpaddb zmm,zmm,zmm", "vpaddd xmm,xmm,xmm", "vpaddd ymm,ymm,ymm",
-    "vpaddd zmm,zmm,zmm", "vpaddq xmm,xmm,xmm", "vpaddq ymm,ymm,ymm", "vpaddq zmm,zmm,zmm",
-    "vpaddsb xmm,xmm,xmm", "vpaddsb ymm,ymm,ymm", "vpaddsb zmm,zmm,zmm", "vpaddsw xmm,xmm,xmm",
-    "vpaddsw ymm,ymm,ymm", "vpaddsw zmm,zmm,zmm", "vpaddusb xmm,xmm,xmm", "vpaddusb ymm,ymm,ymm",
-    "vpaddusb zmm,zmm,zmm", "vpaddusw xmm,xmm,xmm", "vpaddusw ymm,ymm,ymm", "vpaddusw zmm,zmm,zmm",
-    "vpaddw xmm,xmm,xmm", "vpaddw ymm,ymm,ymm", "vpaddw zmm,zmm,zmm", "vpavgb xmm,xmm,xmm",
-    "vpavgb ymm,ymm,ymm", "vpavgb zmm,zmm,zmm", "vpavgw xmm,xmm,xmm", "vpavgw ymm,ymm,ymm",
-    "vpavgw zmm,zmm,zmm", "vpcmpb imm,xmm,xmm,k", "vpcmpb imm,ymm,ymm,k", "vpcmpb imm,zmm,zmm,k",
-    "vpcmpd imm,xmm,xmm,k", "vpcmpd imm,ymm,ymm,k", "vpcmpd imm,zmm,zmm,k", "vpcmpeqb xmm,xmm,k",
-    "vpcmpeqb xmm,xmm,xmm", "vpcmpeqb ymm,ymm,k", "vpcmpeqb ymm,ymm,ymm", "vpcmpeqb zmm,zmm,k",
-    "vpcmpeqd xmm,xmm,k", "vpcmpeqd xmm,xmm,xmm", "vpcmpeqd ymm,ymm,k", "vpcmpeqd ymm,ymm,ymm",
-    "vpcmpeqd zmm,zmm,k", "vpcmpeqq xmm,xmm,k", "vpcmpeqq xmm,xmm,xmm", "vpcmpeqq ymm,ymm,k",
-    "vpcmpeqq ymm,ymm,ymm", "vpcmpeqq zmm,zmm,k", "vpcmpeqw xmm,xmm,k", "vpcmpeqw xmm,xmm,xmm",
-    "vpcmpeqw ymm,ymm,k", "vpcmpeqw ymm,ymm,ymm", "vpcmpeqw zmm,zmm,k", "vpcmpgtb xmm,xmm,k",
-    "vpcmpgtb xmm,xmm,xmm", "vpcmpgtb ymm,ymm,k", "vpcmpgtb ymm,ymm,ymm", "vpcmpgtb zmm,zmm,k",
-    "vpcmpgtd xmm,xmm,k", "vpcmpgtd xmm,xmm,xmm", "vpcmpgtd ymm,ymm,k", "vpcmpgtd ymm,ymm,ymm",
-    "vpcmpgtd zmm,zmm,k", "vpcmpgtq xmm,xmm,k", "vpcmpgtq ymm,ymm,k", "vpcmpgtq zmm,zmm,k",
-    "vpcmpgtw xmm,xmm,k", "vpcmpgtw xmm,xmm,xmm", "vpcmpgtw ymm,ymm,k", "vpcmpgtw ymm,ymm,ymm",
-    "vpcmpgtw zmm,zmm,k", "vpcmpq imm,xmm,xmm,k", "vpcmpq imm,ymm,ymm,k", "vpcmpq imm,zmm,zmm,k",
-    "vpcmpub imm,xmm,xmm,k", "vpcmpub imm,ymm,ymm,k", "vpcmpub imm,zmm,zmm,k",
-    "vpcmpud imm,xmm,xmm,k", "vpcmpud imm,ymm,ymm,k", "vpcmpud imm,zmm,zmm,k",
-    "vpcmpuq imm,xmm,xmm,k", "vpcmpuq imm,ymm,ymm,k", "vpcmpuq imm,zmm,zmm,k",
-    "vpcmpuw imm,xmm,xmm,k", "vpcmpuw imm,ymm,ymm,k", "vpcmpuw imm,zmm,zmm,k",
-    "vpcmpw imm,xmm,xmm,k", "vpcmpw imm,ymm,ymm,k", "vpcmpw imm,zmm,zmm,k", "vpmaxsb xmm,xmm,xmm",
-    "vpmaxsb ymm,ymm,ymm", "vpmaxsb zmm,zmm,zmm", "vpmaxsd xmm,xmm,xmm", "vpmaxsd ymm,ymm,ymm",
-    "vpmaxsd zmm,zmm,zmm", "vpmaxsq xmm,xmm,xmm", "vpmaxsq ymm,ymm,ymm", "vpmaxsq zmm,zmm,zmm",
-    "vpmaxsw xmm,xmm,xmm", "vpmaxsw ymm,ymm,ymm", "vpmaxsw zmm,zmm,zmm", "vpmaxub xmm,xmm,xmm",
-    "vpmaxub ymm,ymm,ymm", "vpmaxub zmm,zmm,zmm", "vpmaxud xmm,xmm,xmm", "vpmaxud ymm,ymm,ymm",
-    "vpmaxud zmm,zmm,zmm", "vpmaxuq xmm,xmm,xmm", "vpmaxuq ymm,ymm,ymm", "vpmaxuq zmm,zmm,zmm",
-    "vpmaxuw xmm,xmm,xmm", "vpmaxuw ymm,ymm,ymm", "vpmaxuw zmm,zmm,zmm", "vpminsb xmm,xmm,xmm",
-    "vpminsb ymm,ymm,ymm", "vpminsb zmm,zmm,zmm", "vpminsd xmm,xmm,xmm", "vpminsd ymm,ymm,ymm",
-    "vpminsd zmm,zmm,zmm", "vpminsq xmm,xmm,xmm", "vpminsq ymm,ymm,ymm", "vpminsq zmm,zmm,zmm",
-    "vpminsw xmm,xmm,xmm", "vpminsw ymm,ymm,ymm", "vpminsw zmm,zmm,zmm", "vpminub xmm,xmm,xmm",
-    "vpminub ymm,ymm,ymm", "vpminub zmm,zmm,zmm", "vpminud xmm,xmm,xmm", "vpminud ymm,ymm,ymm",
-    "vpminud zmm,zmm,zmm", "vpminuq xmm,xmm,xmm", "vpminuq ymm,ymm,ymm", "vpminuq zmm,zmm,zmm",
-    "vpminuw xmm,xmm,xmm", "vpminuw ymm,ymm,ymm", "vpminuw zmm,zmm,zmm", "vpsignb xmm,xmm,xmm",
-    "vpsignb ymm,ymm,ymm", "vpsignd xmm,xmm,xmm", "vpsignd ymm,ymm,ymm", "vpsignw xmm,xmm,xmm",
-    "vpsignw ymm,ymm,ymm", "vpsubb xmm,xmm,xmm", "vpsubb ymm,ymm,ymm", "vpsubb zmm,zmm,zmm",
-    "vpsubd xmm,xmm,xmm", "vpsubd ymm,ymm,ymm", "vpsubd zmm,zmm,zmm", "vpsubq xmm,xmm,xmm",
-    "vpsubq ymm,ymm,ymm", "vpsubq zmm,zmm,zmm", "vpsubsb xmm,xmm,xmm", "vpsubsb ymm,ymm,ymm",
-    "vpsubsb zmm,zmm,zmm", "vpsubsw xmm,xmm,xmm", "vpsubsw ymm,ymm,ymm", "vpsubsw zmm,zmm,zmm",
-    "vpsubusb xmm,xmm,xmm", "vpsubusb ymm,ymm,ymm", "vpsubusb zmm,zmm,zmm", "vpsubusw xmm,xmm,xmm",
-    "vpsubusw ymm,ymm,ymm", "vpsubusw zmm,zmm,zmm", "vpsubw xmm,xmm,xmm", "vpsubw ymm,ymm,ymm",
-    "vpsubw zmm,zmm,zmm", "vpternlogd imm,xmm,xmm,xmm", "vpternlogd imm,ymm,ymm,ymm",
-    "vpternlogd imm,zmm,zmm,zmm", "vpternlogq imm,xmm,xmm,xmm", "vpternlogq imm,ymm,ymm,ymm",
-    "vpternlogq imm,zmm,zmm,zmm"]
-- slots: 1
-  uops: 1
-  latency: 1
-  ports: {Port2 Port3 Port7: 1, Port4: 1}
-  forms: ["fstl mem", "fsts mem", "kmovb k,mem", "kmovd k,mem", "kmovq k,mem", "kmovw k,mem",
-    "movb imm,mem", "movb r8,mem", "movl imm,mem", "movl r32,mem", "movq imm,mem", "movq r64,mem",
-    "movw imm,mem", "movw r16,mem", "pushw imm", "vpscatterdd xmm,mem", "vpscatterdd ymm,mem",
-    "vpscatterdd zmm,mem", "vpscatterdq xmm,mem", "vpscatterdq ymm,mem", "vpscatterdq zmm,mem",
-    "vpscatterqd xmm,mem", "vpscatterqd ymm,mem", "vpscatterqq xmm,mem", "vpscatterqq ymm,mem",
-    "vpscatterqq zmm,mem", "vscatterdpd xmm,mem", "vscatterdpd ymm,mem", "vscatterdpd zmm,mem",
-    "vscatterdps xmm,mem", "vscatterdps ymm,mem", "vscatterdps zmm,mem", "vscatterqpd xmm,mem",
-    "vscatterqpd ymm,mem", "vscatterqpd zmm,mem", "vscatterqps xmm,mem", "vscatterqps ymm,mem"]
+    "psubusw xmm,xmm", "psubw xmm,xmm", "vpabsb xmm,xmm", "vpabsb ymm,ymm", "vpabsd xmm,xmm",
+    "vpabsd ymm,ymm", "vpabsq xmm,xmm", "vpabsq ymm,ymm", "vpabsw xmm,xmm", "vpabsw ymm,ymm",
+    "vpaddb xmm,xmm,xmm", "vpaddb ymm,ymm,ymm", "vpaddd xmm,xmm,xmm", "vpaddd ymm,ymm,ymm",
+    "vpaddq xmm,xmm,xmm", "vpaddq ymm,ymm,ymm", "vpaddsb xmm,xmm,xmm", "vpaddsb ymm,ymm,ymm",
+    "vpaddsw xmm,xmm,xmm", "vpaddsw ymm,ymm,ymm", "vpaddusb xmm,xmm,xmm", "vpaddusb ymm,ymm,ymm",
+    "vpaddusw xmm,xmm,xmm", "vpaddusw ymm,ymm,ymm", "vpaddw xmm,xmm,xmm", "vpaddw ymm,ymm,ymm",
+    "vpavgb xmm,xmm,xmm", "vpavgb ymm,ymm,ymm", "vpavgw xmm,xmm,xmm", "vpavgw ymm,ymm,ymm",
+    "vpcmpeqb xmm,xmm,xmm", "vpcmpeqb ymm,ymm,ymm", "vpcmpeqd xmm,xmm,xmm", "vpcmpeqd ymm,ymm,ymm",
+    "vpcmpeqq xmm,xmm,xmm", "vpcmpeqq ymm,ymm,ymm", "vpcmpeqw xmm,xmm,xmm", "vpcmpeqw ymm,ymm,ymm",
+    "vpcmpgtb xmm,xmm,xmm", "vpcmpgtb ymm,ymm,ymm", "vpcmpgtd xmm,xmm,xmm", "vpcmpgtd ymm,ymm,ymm",
+    "vpcmpgtw xmm,xmm,xmm", "vpcmpgtw ymm,ymm,ymm", "vpmaxsb xmm,xmm,xmm", "vpmaxsb ymm,ymm,ymm",
+    "vpmaxsd xmm,xmm,xmm", "vpmaxsd ymm,ymm,ymm", "vpmaxsq xmm,xmm,xmm", "vpmaxsq ymm,ymm,ymm",
+    "vpmaxsw xmm,xmm,xmm", "vpmaxsw ymm,ymm,ymm", "vpmaxub xmm,xmm,xmm", "vpmaxub ymm,ymm,ymm",
+    "vpmaxud xmm,xmm,xmm", "vpmaxud ymm,ymm,ymm", "vpmaxuq xmm,xmm,xmm", "vpmaxuq ymm,ymm,ymm",
+    "vpmaxuw xmm,xmm,xmm", "vpmaxuw ymm,ymm,ymm", "vpminsb xmm,xmm,xmm", "vpminsb ymm,ymm,ymm",
+    "vpminsd xmm,xmm,xmm", "vpminsd ymm,ymm,ymm", "vpminsq xmm,xmm,xmm", "vpminsq ymm,ymm,ymm",
+    "vpminsw xmm,xmm,xmm", "vpminsw ymm,ymm,ymm", "vpminub xmm,xmm,xmm", "vpminub ymm,ymm,ymm",
+    "vpminud xmm,xmm,xmm", "vpminud ymm,ymm,ymm", "vpminuq xmm,xmm,xmm", "vpminuq ymm,ymm,ymm",
+    "vpminuw xmm,xmm,xmm", "vpminuw ymm,ymm,ymm", "vpsignb xmm,xmm,xmm", "vpsignb ymm,ymm,ymm",
+    "vpsignd xmm,xmm,xmm", "vpsignd ymm,ymm,ymm", "vpsignw xmm,xmm,xmm", "vpsignw ymm,ymm,ymm",
+    "vpsubb xmm,xmm,xmm", "vpsubb ymm,ymm,ymm", "vpsubd xmm,xmm,xmm", "vpsubd ymm,ymm,ymm",
+    "vpsubq xmm,xmm,xmm", "vpsubq ymm,ymm,ymm", "vpsubsb xmm,xmm,xmm", "vpsubsb ymm,ymm,ymm",
+    "vpsubsw xmm,xmm,xmm", "vpsubsw ymm,ymm,ymm", "vpsubusb xmm,xmm,xmm", "vpsubusb ymm,ymm,ymm",
+    "vpsubusw xmm,xmm,xmm", "vpsubusw ymm,ymm,ymm", "vpsubw xmm,xmm,xmm", "vpsubw ymm,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 1
   ports: {Port5: 1}
   forms: ["andnpd xmm,xmm", "andnps xmm,xmm", "andpd xmm,xmm", "andps xmm,xmm",
-    "insertps imm,xmm,xmm", "kshiftlb imm,k,k", "kshiftld imm,k,k", "kshiftlq imm,k,k",
-    "kshiftlw imm,k,k", "kshiftrb imm,k,k", "kshiftrd imm,k,k", "kshiftrq imm,k,k",
-    "kshiftrw imm,k,k", "movapd xmm,xmm", "movaps xmm,xmm", "movd r32,xmm", "movd r64,xmm",
+    "insertps imm,xmm,xmm", "movapd xmm,xmm", "movaps xmm,xmm", "movd r32,xmm", "movd r64,xmm",
     "movddup xmm,xmm", "movhlps xmm,xmm", "movlhps xmm,xmm", "movq r64,xmm", "movsd xmm,xmm",
     "movshdup xmm,xmm", "movsldup xmm,xmm", "movss xmm,xmm", "movupd xmm,xmm", "movups xmm,xmm",
     "orpd xmm,xmm", "orps xmm,xmm", "packssdw xmm,xmm", "packsswb xmm,xmm", "packusdw xmm,xmm",
@@ -236,55 +205,41 @@ costs:
     "psrldq imm,xmm", "punpckhbw xmm,xmm", "punpckhdq xmm,xmm", "punpckhqdq xmm,xmm",
     "punpckhwd xmm,xmm", "punpcklbw xmm,xmm", "punpckldq xmm,xmm", "punpcklqdq xmm,xmm",
     "punpcklwd xmm,xmm", "shufpd imm,xmm,xmm", "shufps imm,xmm,xmm", "unpckhpd xmm,xmm",
-    "unpckhps xmm,xmm", "unpcklpd xmm,xmm", "unpcklps xmm,xmm", "valignd imm,xmm,xmm,xmm",
-    "valignd imm,ymm,ymm,ymm", "valignd imm,zmm,zmm,zmm", "valignq imm,xmm,xmm,xmm",
-    "valignq imm,ymm,ymm,ymm", "valignq imm,zmm,zmm,zmm", "vandnpd xmm,xmm,xmm",
-    "vandnpd ymm,ymm,ymm", "vandnpd zmm,zmm,zmm", "vandnps xmm,xmm,xmm", "vandnps ymm,ymm,ymm",
-    "vandnps zmm,zmm,zmm", "vandpd xmm,xmm,xmm", "vandpd ymm,ymm,ymm", "vandpd zmm,zmm,zmm",
-    "vandps xmm,xmm,xmm", "vandps ymm,ymm,ymm", "vandps zmm,zmm,zmm", "vbroadcastss xmm,xmm",
-    "vinsertps imm,xmm,xmm,xmm", "vmovapd xmm,xmm", "vmovapd ymm,ymm", "vmovapd zmm,zmm",
-    "vmovaps xmm,xmm", "vmovaps ymm,ymm", "vmovaps zmm,zmm", "vmovd r32,xmm", "vmovd r64,xmm",
-    "vmovd xmm,xmm", "vmovddup xmm,xmm", "vmovddup ymm,ymm", "vmovddup zmm,zmm",
-    "vmovhlps xmm,xmm,xmm", "vmovlhps xmm,xmm,xmm", "vmovq r64,xmm", "vmovsd xmm,xmm,xmm",
-    "vmovshdup xmm,xmm", "vmovshdup ymm,ymm", "vmovshdup zmm,zmm", "vmovsldup xmm,xmm",
-    "vmovsldup ymm,ymm", "vmovsldup zmm,zmm", "vmovss xmm,xmm,xmm", "vmovupd xmm,xmm",
-    "vmovupd ymm,ymm", "vmovupd zmm,zmm", "vmovups xmm,xmm", "vmovups ymm,ymm", "vmovups zmm,zmm",
-    "vorpd xmm,xmm,xmm", "vorpd ymm,ymm,ymm", "vorpd zmm,zmm,zmm", "vorps xmm,xmm,xmm",
-    "vorps ymm,ymm,ymm", "vorps zmm,zmm,zmm", "vpackssdw xmm,xmm,xmm", "vpackssdw ymm,ymm,ymm",
-    "vpackssdw zmm,zmm,zmm", "vpacksswb xmm,xmm,xmm", "vpacksswb ymm,ymm,ymm",
-    "vpacksswb zmm,zmm,zmm", "vpackusdw xmm,xmm,xmm", "vpackusdw ymm,ymm,ymm",
-    "vpackusdw zmm,zmm,zmm", "vpackuswb xmm,xmm,xmm", "vpackuswb ymm,ymm,ymm",
-    "vpackuswb zmm,zmm,zmm", "vpalignr imm,xmm,xmm,xmm", "vpalignr imm,ymm,ymm,ymm",
-    "vpalignr imm,zmm,zmm,zmm", "vpblendw imm,xmm,xmm,xmm", "vpblendw imm,ymm,ymm,ymm",
-    "vpbroadcastb r32,xmm", "vpbroadcastd r32,xmm", "vpbroadcastd xmm,xmm", "vpbroadcastq r64,xmm",
-    "vpbroadcastq xmm,xmm", "vpbroadcastw r32,xmm", "vpermilpd imm,xmm,xmm",
-    "vpermilpd imm,ymm,ymm", "vpermilpd imm,zmm,zmm", "vpermilpd xmm,xmm,xmm",
-    "vpermilpd ymm,ymm,ymm", "vpermilpd zmm,zmm,zmm", "vpermilps imm,xmm,xmm",
-    "vpermilps imm,ymm,ymm", "vpermilps imm,zmm,zmm", "vpermilps xmm,xmm,xmm",
-    "vpermilps ymm,ymm,ymm", "vpermilps zmm,zmm,zmm", "vpmovsxbd xmm,xmm", "vpmovsxbq xmm,xmm",
+    "unpckhps xmm,xmm", "unpcklpd xmm,xmm", "unpcklps xmm,xmm", "vandnpd xmm,xmm,xmm",
+    "vandnpd ymm,ymm,ymm", "vandnps xmm,xmm,xmm", "vandnps ymm,ymm,ymm", "vandpd xmm,xmm,xmm",
+    "vandpd ymm,ymm,ymm", "vandps xmm,xmm,xmm", "vandps ymm,ymm,ymm", "vbroadcastss xmm,xmm",
+    "vinsertps imm,xmm,xmm,xmm", "vmovapd xmm,xmm", "vmovapd ymm,ymm", "vmovaps xmm,xmm",
+    "vmovaps ymm,ymm", "vmovd r32,xmm", "vmovd r64,xmm", "vmovd xmm,xmm", "vmovddup xmm,xmm",
+    "vmovddup ymm,ymm", "vmovhlps xmm,xmm,xmm", "vmovlhps xmm,xmm,xmm", "vmovq r64,xmm",
+    "vmovsd xmm,xmm,xmm", "vmovshdup xmm,xmm", "vmovshdup ymm,ymm", "vmovsldup xmm,xmm",
+    "vmovsldup ymm,ymm", "vmovss xmm,xmm,xmm", "vmovupd xmm,xmm", "vmovupd ymm,ymm",
+    "vmovups xmm,xmm", "vmovups ymm,ymm", "vorpd xmm,xmm,xmm", "vorpd ymm,ymm,ymm",
+    "vorps xmm,xmm,xmm", "vorps ymm,ymm,ymm", "vpackssdw xmm,xmm,xmm", "vpackssdw ymm,ymm,ymm",
+    "vpacksswb xmm,xmm,xmm", "vpacksswb ymm,ymm,ymm", "vpackusdw xmm,xmm,xmm",
+    "vpackusdw ymm,ymm,ymm", "vpackuswb xmm,xmm,xmm", "vpackuswb ymm,ymm,ymm",
+    "vpalignr imm,xmm,xmm,xmm", "vpalignr imm,ymm,ymm,ymm", "vpblendw imm,xmm,xmm,xmm",
+    "vpblendw imm,ymm,ymm,ymm", "vpbroadcastb r32,xmm", "vpbroadcastd r32,xmm",
+    "vpbroadcastd xmm,xmm", "vpbroadcastq r64,xmm", "vpbroadcastq xmm,xmm", "vpbroadcastw r32,xmm",
+    "vpermilpd imm,xmm,xmm", "vpermilpd imm,ymm,ymm", "vpermilpd xmm,xmm,xmm",
+    "vpermilpd ymm,ymm,ymm", "vpermilps imm,xmm,xmm", "vpermilps imm,ymm,ymm",
+    "vpermilps xmm,xmm,xmm", "vpermilps ymm,ymm,ymm", "vpmovsxbd xmm,xmm", "vpmovsxbq xmm,xmm",
     "vpmovsxbw xmm,xmm", "vpmovsxdq xmm,xmm", "vpmovsxwd xmm,xmm", "vpmovsxwq xmm,xmm",
     "vpmovzxbd xmm,xmm", "vpmovzxbq xmm,xmm", "vpmovzxbw xmm,xmm", "vpmovzxdq xmm,xmm",
     "vpmovzxwd xmm,xmm", "vpmovzxwq xmm,xmm", "vpshufb xmm,xmm,xmm", "vpshufb ymm,ymm,ymm",
-    "vpshufb zmm,zmm,zmm", "vpshufd imm,xmm,xmm", "vpshufd imm,ymm,ymm", "vpshufd imm,zmm,zmm",
-    "vpshufhw imm,xmm,xmm", "vpshufhw imm,ymm,ymm", "vpshufhw imm,zmm,zmm", "vpshuflw imm,xmm,xmm",
-    "vpshuflw imm,ymm,ymm", "vpshuflw imm,zmm,zmm", "vpslldq imm,xmm,xmm", "vpslldq imm,ymm,ymm",
-    "vpslldq imm,zmm,zmm", "vpsrldq imm,xmm,xmm", "vpsrldq imm,ymm,ymm", "vpsrldq imm,zmm,zmm",
-    "vpunpckhbw xmm,xmm,xmm", "vpunpckhbw ymm,ymm,ymm", "vpunpckhbw zmm,zmm,zmm",
-    "vpunpckhdq xmm,xmm,xmm", "vpunpckhdq ymm,ymm,ymm", "vpunpckhdq zmm,zmm,zmm",
-    "vpunpckhqdq xmm,xmm,xmm", "vpunpckhqdq ymm,ymm,ymm", "vpunpckhqdq zmm,zmm,zmm",
-    "vpunpckhwd xmm,xmm,xmm", "vpunpckhwd ymm,ymm,ymm", "vpunpckhwd zmm,zmm,zmm",
-    "vpunpcklbw xmm,xmm,xmm", "vpunpcklbw ymm,ymm,ymm", "vpunpcklbw zmm,zmm,zmm",
-    "vpunpckldq xmm,xmm,xmm", "vpunpckldq ymm,ymm,ymm", "vpunpckldq zmm,zmm,zmm",
-    "vpunpcklqdq xmm,xmm,xmm", "vpunpcklqdq ymm,ymm,ymm", "vpunpcklqdq zmm,zmm,zmm",
-    "vpunpcklwd xmm,xmm,xmm", "vpunpcklwd ymm,ymm,ymm", "vpunpcklwd zmm,zmm,zmm",
-    "vshufpd imm,xmm,xmm,xmm", "vshufpd imm,ymm,ymm,ymm", "vshufpd imm,zmm,zmm,zmm",
-    "vshufps imm,xmm,xmm,xmm", "vshufps imm,ymm,ymm,ymm", "vshufps imm,zmm,zmm,zmm",
-    "vunpckhpd xmm,xmm,xmm", "vunpckhpd ymm,ymm,ymm", "vunpckhpd zmm,zmm,zmm",
-    "vunpckhps xmm,xmm,xmm", "vunpckhps ymm,ymm,ymm", "vunpckhps zmm,zmm,zmm",
-    "vunpcklpd xmm,xmm,xmm", "vunpcklpd ymm,ymm,ymm", "vunpcklpd zmm,zmm,zmm",
-    "vunpcklps xmm,xmm,xmm", "vunpcklps ymm,ymm,ymm", "vunpcklps zmm,zmm,zmm", "vxorpd xmm,xmm,xmm",
-    "vxorpd ymm,ymm,ymm", "vxorpd zmm,zmm,zmm", "vxorps xmm,xmm,xmm", "vxorps ymm,ymm,ymm",
-    "vxorps zmm,zmm,zmm", "xorpd xmm,xmm", "xorps xmm,xmm"]
+    "vpshufd imm,xmm,xmm", "vpshufd imm,ymm,ymm", "vpshufhw imm,xmm,xmm", "vpshufhw imm,ymm,ymm",
+    "vpshuflw imm,xmm,xmm", "vpshuflw imm,ymm,ymm", "vpslldq imm,xmm,xmm", "vpslldq imm,ymm,ymm",
+    "vpsrldq imm,xmm,xmm", "vpsrldq imm,ymm,ymm", "vpunpckhbw xmm,xmm,xmm",
+    "vpunpckhbw ymm,ymm,ymm", "vpunpckhdq xmm,xmm,xmm", "vpunpckhdq ymm,ymm,ymm",
+    "vpunpckhqdq xmm,xmm,xmm", "vpunpckhqdq ymm,ymm,ymm", "vpunpckhwd xmm,xmm,xmm",
+    "vpunpckhwd ymm,ymm,ymm", "vpunpcklbw xmm,xmm,xmm", "vpunpcklbw ymm,ymm,ymm",
+    "vpunpckldq xmm,xmm,xmm", "vpunpckldq ymm,ymm,ymm", "vpunpcklqdq xmm,xmm,xmm",
+    "vpunpcklqdq ymm,ymm,ymm", "vpunpcklwd xmm,xmm,xmm", "vpunpcklwd ymm,ymm,ymm",
+    "vshufpd imm,xmm,xmm,xmm", "vshufpd imm,ymm,ymm,ymm", "vshufps imm,xmm,xmm,xmm",
+    "vshufps imm,ymm,ymm,ymm", "vunpckhpd xmm,xmm,xmm", "vunpckhpd ymm,ymm,ymm",
+    "vunpckhps xmm,xmm,xmm", "vunpckhps ymm,ymm,ymm", "vunpcklpd xmm,xmm,xmm",
+    "vunpcklpd ymm,ymm,ymm", "vunpcklps xmm,xmm,xmm", "vunpcklps ymm,ymm,ymm", "vxorpd xmm,xmm,xmm",
+    "vxorpd ymm,ymm,ymm", "vxorps xmm,xmm,xmm", "vxorps ymm,ymm,ymm", "xorpd xmm,xmm",
+    "xorps xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 3
@@ -313,88 +268,48 @@ costs:
     "popcntq r64,r64", "popcntw r16,r16", "shldl imm,r32,r32", "shldq imm,r64,r64",
     "shldw imm,r16,r16", "shrdl imm,r32,r32", "shrdq imm,r64,r64", "shrdw imm,r16,r16",
     "subpd xmm,xmm", "subps xmm,xmm", "subsd xmm,xmm", "subss xmm,xmm", "tzcntl r32,r32",
-    "tzcntq r64,r64", "tzcntw r16,r16", "ucomisd xmm,xmm", "ucomiss xmm,xmm",
-    "vaddpd imm,zmm,zmm,zmm", "vaddpd xmm,xmm,xmm", "vaddpd ymm,ymm,ymm", "vaddpd zmm,zmm,zmm",
-    "vaddps imm,zmm,zmm,zmm", "vaddps xmm,xmm,xmm", "vaddps ymm,ymm,ymm", "vaddps zmm,zmm,zmm",
-    "vaddsd imm,xmm,xmm,xmm", "vaddsd xmm,xmm,xmm", "vaddss imm,xmm,xmm,xmm", "vaddss xmm,xmm,xmm",
-    "vaddsubpd xmm,xmm,xmm", "vaddsubpd ymm,ymm,ymm", "vaddsubps xmm,xmm,xmm",
-    "vaddsubps ymm,ymm,ymm", "vcmppd xmm,xmm,k", "vcmppd xmm,xmm,xmm", "vcmppd ymm,ymm,k",
-    "vcmppd ymm,ymm,ymm", "vcmppd zmm,zmm,k", "vcmpps xmm,xmm,k", "vcmpps xmm,xmm,xmm",
-    "vcmpps ymm,ymm,k", "vcmpps ymm,ymm,ymm", "vcmpps zmm,zmm,k", "vcmpsd xmm,xmm,k",
-    "vcmpsd xmm,xmm,xmm", "vcmpss xmm,xmm,k", "vcmpss xmm,xmm,xmm", "vcomisd xmm,xmm",
-    "vcomiss xmm,xmm", "vcvtdq2ps imm,zmm,zmm", "vcvtdq2ps xmm,xmm", "vcvtdq2ps ymm,ymm",
-    "vcvtdq2ps zmm,zmm", "vcvtps2dq imm,zmm,zmm", "vcvtps2dq xmm,xmm", "vcvtps2dq ymm,ymm",
-    "vcvtps2dq zmm,zmm", "vcvtps2qq xmm,xmm", "vcvtps2qq xmm,ymm", "vcvtps2qq ymm,zmm",
-    "vcvtqq2ps imm,zmm,ymm", "vcvtqq2ps xmm,xmm", "vcvtqq2ps ymm,xmm", "vcvtqq2ps zmm,ymm",
-    "vcvtqq2psx xmm,xmm", "vcvtqq2psy ymm,xmm", "vcvttps2dq xmm,xmm", "vcvttps2dq ymm,ymm",
-    "vcvttps2dq zmm,zmm", "vcvttps2qq xmm,xmm", "vcvttps2qq xmm,ymm", "vcvttps2qq ymm,zmm",
-    "vmaxpd xmm,xmm,xmm", "vmaxpd ymm,ymm,ymm", "vmaxpd zmm,zmm,zmm", "vmaxps xmm,xmm,xmm",
-    "vmaxps ymm,ymm,ymm", "vmaxps zmm,zmm,zmm", "vmaxsd xmm,xmm,xmm", "vmaxss xmm,xmm,xmm",
-    "vminpd xmm,xmm,xmm", "vminpd ymm,ymm,ymm", "vminpd zmm,zmm,zmm", "vminps xmm,xmm,xmm",
-    "vminps ymm,ymm,ymm", "vminps zmm,zmm,zmm", "vminsd xmm,xmm,xmm", "vminss xmm,xmm,xmm",
-    "vsubpd imm,zmm,zmm,zmm", "vsubpd xmm,xmm,xmm", "vsubpd ymm,ymm,ymm", "vsubpd zmm,zmm,zmm",
-    "vsubps imm,zmm,zmm,zmm", "vsubps xmm,xmm,xmm", "vsubps ymm,ymm,ymm", "vsubps zmm,zmm,zmm",
-    "vsubsd imm,xmm,xmm,xmm", "vsubsd xmm,xmm,xmm", "vsubss imm,xmm,xmm,xmm", "vsubss xmm,xmm,xmm",
-    "vucomisd xmm,xmm", "vucomiss xmm,xmm"]
+    "tzcntq r64,r64", "tzcntw r16,r16", "ucomisd xmm,xmm", "ucomiss xmm,xmm", "vaddpd xmm,xmm,xmm",
+    "vaddpd ymm,ymm,ymm", "vaddps xmm,xmm,xmm", "vaddps ymm,ymm,ymm", "vaddsd imm,xmm,xmm,xmm",
+    "vaddsd xmm,xmm,xmm", "vaddss imm,xmm,xmm,xmm", "vaddss xmm,xmm,xmm", "vaddsubpd xmm,xmm,xmm",
+    "vaddsubpd ymm,ymm,ymm", "vaddsubps xmm,xmm,xmm", "vaddsubps ymm,ymm,ymm", "vcmppd xmm,xmm,xmm",
+    "vcmppd ymm,ymm,ymm", "vcmpps xmm,xmm,xmm", "vcmpps ymm,ymm,ymm", "vcmpsd xmm,xmm,xmm",
+    "vcmpss xmm,xmm,xmm", "vcomisd xmm,xmm", "vcomiss xmm,xmm", "vcvtdq2ps xmm,xmm",
+    "vcvtdq2ps ymm,ymm", "vcvtps2dq xmm,xmm", "vcvtps2dq ymm,ymm", "vcvtps2qq xmm,xmm",
+    "vcvtps2qq xmm,ymm", "vcvtqq2ps xmm,xmm", "vcvtqq2ps ymm,xmm", "vcvtqq2psx xmm,xmm",
+    "vcvtqq2psy ymm,xmm", "vcvttps2dq xmm,xmm", "vcvttps2dq ymm,ymm", "vcvttps2qq xmm,xmm",
+    "vcvttps2qq xmm,ymm", "vmaxpd xmm,xmm,xmm", "vmaxpd ymm,ymm,ymm", "vmaxps xmm,xmm,xmm",
+    "vmaxps ymm,ymm,ymm", "vmaxsd xmm,xmm,xmm", "vmaxss xmm,xmm,xmm", "vminpd xmm,xmm,xmm",
+    "vminpd ymm,ymm,ymm", "vminps xmm,xmm,xmm", "vminps ymm,ymm,ymm", "vminsd xmm,xmm,xmm",
+    "vminss xmm,xmm,xmm", "vsubpd xmm,xmm,xmm", "vsubpd ymm,ymm,ymm", "vsubps xmm,xmm,xmm",
+    "vsubps ymm,ymm,ymm", "vsubsd imm,xmm,xmm,xmm", "vsubsd xmm,xmm,xmm", "vsubss imm,xmm,xmm,xmm",
+    "vsubss xmm,xmm,xmm", "vucomisd xmm,xmm", "vucomiss xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 3
   ports: {Port5: 1}
-  forms: ["vbroadcastsd xmm,ymm", "vbroadcastsd xmm,zmm", "vbroadcastss xmm,ymm",
-    "vbroadcastss xmm,zmm", "vextractf128 imm,ymm,xmm", "vextractf32x4 imm,ymm,xmm",
-    "vextractf32x4 imm,zmm,xmm", "vextractf32x8 imm,zmm,ymm", "vextractf64x2 imm,ymm,xmm",
-    "vextractf64x2 imm,zmm,xmm", "vextractf64x4 imm,zmm,ymm", "vextracti128 imm,ymm,xmm",
-    "vextracti32x4 imm,ymm,xmm", "vextracti32x4 imm,zmm,xmm", "vextracti32x8 imm,zmm,ymm",
-    "vextracti64x2 imm,ymm,xmm", "vextracti64x2 imm,zmm,xmm", "vextracti64x4 imm,zmm,ymm",
-    "vinsertf128 imm,xmm,ymm,ymm", "vinsertf32x4 imm,xmm,ymm,ymm", "vinsertf32x4 imm,xmm,zmm,zmm",
-    "vinsertf32x8 imm,ymm,zmm,zmm", "vinsertf64x2 imm,xmm,ymm,ymm", "vinsertf64x2 imm,xmm,zmm,zmm",
-    "vinsertf64x4 imm,ymm,zmm,zmm", "vinserti128 imm,xmm,ymm,ymm", "vinserti32x4 imm,xmm,ymm,ymm",
-    "vinserti32x4 imm,xmm,zmm,zmm", "vinserti32x8 imm,ymm,zmm,zmm", "vinserti64x2 imm,xmm,ymm,ymm",
-    "vinserti64x2 imm,xmm,zmm,zmm", "vinserti64x4 imm,ymm,zmm,zmm", "vpbroadcastb r32,ymm",
-    "vpbroadcastb r32,zmm", "vpbroadcastb xmm,xmm", "vpbroadcastb xmm,ymm", "vpbroadcastb xmm,zmm",
-    "vpbroadcastd r32,ymm", "vpbroadcastd r32,zmm", "vpbroadcastd xmm,ymm", "vpbroadcastd xmm,zmm",
-    "vpbroadcastq r64,ymm", "vpbroadcastq r64,zmm", "vpbroadcastq xmm,ymm", "vpbroadcastq xmm,zmm",
-    "vpbroadcastw r32,ymm", "vpbroadcastw r32,zmm", "vpbroadcastw xmm,xmm", "vpbroadcastw xmm,ymm",
-    "vpbroadcastw xmm,zmm", "vperm2f128 imm,ymm,ymm,ymm", "vperm2i128 imm,ymm,ymm,ymm",
-    "vpermb xmm,xmm,xmm", "vpermb ymm,ymm,ymm", "vpermb zmm,zmm,zmm", "vpermd ymm,ymm,ymm",
-    "vpermd zmm,zmm,zmm", "vpermi2b xmm,xmm,xmm", "vpermi2b ymm,ymm,ymm", "vpermi2b zmm,zmm,zmm",
-    "vpermi2d xmm,xmm,xmm", "vpermi2d ymm,ymm,ymm", "vpermi2d zmm,zmm,zmm", "vpermi2pd xmm,xmm,xmm",
-    "vpermi2pd ymm,ymm,ymm", "vpermi2pd zmm,zmm,zmm", "vpermi2ps xmm,xmm,xmm",
-    "vpermi2ps ymm,ymm,ymm", "vpermi2ps zmm,zmm,zmm", "vpermi2q xmm,xmm,xmm",
-    "vpermi2q ymm,ymm,ymm", "vpermi2q zmm,zmm,zmm", "vpermi2w xmm,xmm,xmm", "vpermi2w ymm,ymm,ymm",
-    "vpermi2w zmm,zmm,zmm", "vpermpd imm,ymm,ymm", "vpermpd imm,zmm,zmm", "vpermpd ymm,ymm,ymm",
-    "vpermpd zmm,zmm,zmm", "vpermps ymm,ymm,ymm", "vpermps zmm,zmm,zmm", "vpermq imm,ymm,ymm",
-    "vpermq imm,zmm,zmm", "vpermq ymm,ymm,ymm", "vpermq zmm,zmm,zmm", "vpermt2b xmm,xmm,xmm",
-    "vpermt2b ymm,ymm,ymm", "vpermt2b zmm,zmm,zmm", "vpermt2d xmm,xmm,xmm", "vpermt2d ymm,ymm,ymm",
-    "vpermt2d zmm,zmm,zmm", "vpermt2pd xmm,xmm,xmm", "vpermt2pd ymm,ymm,ymm",
-    "vpermt2pd zmm,zmm,zmm", "vpermt2ps xmm,xmm,xmm", "vpermt2ps ymm,ymm,ymm",
-    "vpermt2ps zmm,zmm,zmm", "vpermt2q xmm,xmm,xmm", "vpermt2q ymm,ymm,ymm", "vpermt2q zmm,zmm,zmm",
-    "vpermt2w xmm,xmm,xmm", "vpermt2w ymm,ymm,ymm", "vpermt2w zmm,zmm,zmm", "vpermw xmm,xmm,xmm",
-    "vpermw ymm,ymm,ymm", "vpermw zmm,zmm,zmm", "vpmovdb xmm,xmm", "vpmovdb ymm,xmm",
-    "vpmovdb zmm,xmm", "vpmovdw xmm,xmm", "vpmovdw ymm,xmm", "vpmovdw zmm,ymm", "vpmovqd xmm,xmm",
-    "vpmovqd ymm,xmm", "vpmovqd zmm,ymm", "vpmovqw xmm,xmm", "vpmovqw ymm,xmm", "vpmovqw zmm,xmm",
-    "vpmovsxbd xmm,ymm", "vpmovsxbd xmm,zmm", "vpmovsxbq xmm,ymm", "vpmovsxbq xmm,zmm",
-    "vpmovsxbw xmm,ymm", "vpmovsxbw ymm,zmm", "vpmovsxdq xmm,ymm", "vpmovsxdq ymm,zmm",
-    "vpmovsxwd xmm,ymm", "vpmovsxwd ymm,zmm", "vpmovsxwq xmm,ymm", "vpmovsxwq xmm,zmm",
-    "vpmovwb xmm,xmm", "vpmovwb ymm,xmm", "vpmovwb zmm,ymm", "vpmovzxbd xmm,ymm",
-    "vpmovzxbd xmm,zmm", "vpmovzxbq xmm,ymm", "vpmovzxbq xmm,zmm", "vpmovzxbw xmm,ymm",
-    "vpmovzxbw ymm,zmm", "vpmovzxdq xmm,ymm", "vpmovzxdq ymm,zmm", "vpmovzxwd xmm,ymm",
-    "vpmovzxwd ymm,zmm", "vpmovzxwq xmm,ymm", "vpmovzxwq xmm,zmm", "vshuff32x4 imm,ymm,ymm,ymm",
-    "vshuff32x4 imm,zmm,zmm,zmm", "vshuff64x2 imm,ymm,ymm,ymm", "vshuff64x2 imm,zmm,zmm,zmm",
-    "vshufi32x4 imm,ymm,ymm,ymm", "vshufi32x4 imm,zmm,zmm,zmm", "vshufi64x2 imm,ymm,ymm,ymm",
-    "vshufi64x2 imm,zmm,zmm,zmm"]
+  forms: ["vbroadcastsd xmm,ymm", "vbroadcastss xmm,ymm", "vextractf128 imm,ymm,xmm",
+    "vextracti128 imm,ymm,xmm", "vinsertf128 imm,xmm,ymm,ymm", "vinserti128 imm,xmm,ymm,ymm",
+    "vpbroadcastb r32,ymm", "vpbroadcastb xmm,xmm", "vpbroadcastb xmm,ymm", "vpbroadcastd r32,ymm",
+    "vpbroadcastd xmm,ymm", "vpbroadcastq r64,ymm", "vpbroadcastq xmm,ymm", "vpbroadcastw r32,ymm",
+    "vpbroadcastw xmm,xmm", "vpbroadcastw xmm,ymm", "vperm2f128 imm,ymm,ymm,ymm",
+    "vperm2i128 imm,ymm,ymm,ymm", "vpermb xmm,xmm,xmm", "vpermb ymm,ymm,ymm", "vpermd ymm,ymm,ymm",
+    "vpermpd imm,ymm,ymm", "vpermpd ymm,ymm,ymm", "vpermps ymm,ymm,ymm", "vpermq imm,ymm,ymm",
+    "vpermq ymm,ymm,ymm", "vpermw xmm,xmm,xmm", "vpermw ymm,ymm,ymm", "vpmovdb xmm,xmm",
+    "vpmovdb ymm,xmm", "vpmovdw xmm,xmm", "vpmovdw ymm,xmm", "vpmovqd xmm,xmm", "vpmovqd ymm,xmm",
+    "vpmovqw xmm,xmm", "vpmovqw ymm,xmm", "vpmovsxbd xmm,ymm", "vpmovsxbq xmm,ymm",
+    "vpmovsxbw xmm,ymm", "vpmovsxdq xmm,ymm", "vpmovsxwd xmm,ymm", "vpmovsxwq xmm,ymm",
+    "vpmovwb xmm,xmm", "vpmovwb ymm,xmm", "vpmovzxbd xmm,ymm", "vpmovzxbq xmm,ymm",
+    "vpmovzxbw xmm,ymm", "vpmovzxdq xmm,ymm", "vpmovzxwd xmm,ymm", "vpmovzxwq xmm,ymm"]
 - slots: 1
   uops: 1
   latency: 5
   ports: {Port0 Port1: 1}
   forms: ["mulpd xmm,xmm", "mulps xmm,xmm", "mulsd xmm,xmm", "mulss xmm,xmm",
-    "vfmaddpd imm,zmm,zmm,zmm", "vfmaddpd xmm,xmm,xmm", "vfmaddpd ymm,ymm,ymm",
-    "vfmaddpd zmm,zmm,zmm", "vfmaddps imm,zmm,zmm,zmm", "vfmaddps xmm,xmm,xmm",
-    "vfmaddps ymm,ymm,ymm", "vfmaddps zmm,zmm,zmm", "vfmaddsd imm,xmm,xmm,xmm",
-    "vfmaddsd xmm,xmm,xmm", "vfmaddss imm,xmm,xmm,xmm", "vfmaddss xmm,xmm,xmm",
-    "vmulpd imm,zmm,zmm,zmm", "vmulpd xmm,xmm,xmm", "vmulpd ymm,ymm,ymm", "vmulpd zmm,zmm,zmm",
-    "vmulps imm,zmm,zmm,zmm", "vmulps xmm,xmm,xmm", "vmulps ymm,ymm,ymm", "vmulps zmm,zmm,zmm",
-    "vmulsd imm,xmm,xmm,xmm", "vmulsd xmm,xmm,xmm", "vmulss imm,xmm,xmm,xmm", "vmulss xmm,xmm,xmm"]
+    "vfmaddpd xmm,xmm,xmm", "vfmaddpd ymm,ymm,ymm", "vfmaddps xmm,xmm,xmm", "vfmaddps ymm,ymm,ymm",
+    "vfmaddsd imm,xmm,xmm,xmm", "vfmaddsd xmm,xmm,xmm", "vfmaddss imm,xmm,xmm,xmm",
+    "vfmaddss xmm,xmm,xmm", "vmulpd xmm,xmm,xmm", "vmulpd ymm,ymm,ymm", "vmulps xmm,xmm,xmm",
+    "vmulps ymm,ymm,ymm", "vmulsd imm,xmm,xmm,xmm", "vmulsd xmm,xmm,xmm", "vmulss imm,xmm,xmm,xmm",
+    "vmulss xmm,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 5
@@ -404,55 +319,12 @@ costs:
     "pmulhw xmm,xmm", "pmullw xmm,xmm", "pmuludq xmm,xmm", "psadbw xmm,xmm", "rcpps xmm,xmm",
     "rcpss xmm,xmm", "rsqrtps xmm,xmm", "rsqrtss xmm,xmm", "vpcmpgtq xmm,xmm,xmm",
     "vpcmpgtq ymm,ymm,ymm", "vpmaddubsw xmm,xmm,xmm", "vpmaddubsw ymm,ymm,ymm",
-    "vpmaddubsw zmm,zmm,zmm", "vpmaddwd xmm,xmm,xmm", "vpmaddwd ymm,ymm,ymm",
-    "vpmaddwd zmm,zmm,zmm", "vpmuldq xmm,xmm,xmm", "vpmuldq ymm,ymm,ymm", "vpmuldq zmm,zmm,zmm",
-    "vpmulhrsw xmm,xmm,xmm", "vpmulhrsw ymm,ymm,ymm", "vpmulhrsw zmm,zmm,zmm",
-    "vpmulhuw xmm,xmm,xmm", "vpmulhuw ymm,ymm,ymm", "vpmulhuw zmm,zmm,zmm", "vpmulhw xmm,xmm,xmm",
-    "vpmulhw ymm,ymm,ymm", "vpmulhw zmm,zmm,zmm", "vpmullq xmm,xmm,xmm", "vpmullq ymm,ymm,ymm",
-    "vpmullq zmm,zmm,zmm", "vpmullw xmm,xmm,xmm", "vpmullw ymm,ymm,ymm", "vpmullw zmm,zmm,zmm",
-    "vpmuludq xmm,xmm,xmm", "vpmuludq ymm,ymm,ymm", "vpmuludq zmm,zmm,zmm", "vpsadbw xmm,xmm,xmm",
-    "vpsadbw ymm,ymm,ymm", "vpsadbw zmm,zmm,zmm", "vrcpps xmm,xmm", "vrcpss xmm,xmm,xmm",
-    "vrsqrtps xmm,xmm", "vrsqrtss xmm,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 5
-  ports: {Port2 Port3: 1}
-  forms: ["kmovb mem,k", "kmovd mem,k", "kmovq mem,k", "kmovw mem,k", "movb mem,r8", "movd mem,xmm",
-    "movl mem,r32", "movq mem,r64", "movq mem,xmm", "movsbl mem,r32", "movsbq mem,r64",
-    "movsbw mem,r16", "movsd mem,xmm", "movslq mem,r64", "movss mem,xmm", "movswl mem,r32",
-    "movswq mem,r64", "movw mem,r16", "movzbl mem,r32", "movzbq mem,r64", "movzbw mem,r16",
-    "movzwl mem,r32", "movzwq mem,r64", "prefetchnta mem", "prefetcht0 mem", "prefetcht1 mem",
-    "prefetcht2 mem", "prefetchw mem", "vgatherdpd mem,xmm", "vgatherdpd mem,ymm",
-    "vgatherdpd mem,zmm", "vgatherdps mem,xmm", "vgatherdps mem,ymm", "vgatherdps mem,zmm",
-    "vgatherqpd mem,xmm", "vgatherqpd mem,ymm", "vgatherqpd mem,zmm", "vgatherqps mem,xmm",
-    "vgatherqps mem,ymm", "vmovd mem,xmm", "vmovq mem,xmm", "vmovsd mem,xmm", "vmovss mem,xmm",
-    "vpgatherdd mem,xmm", "vpgatherdd mem,ymm", "vpgatherdd mem,zmm", "vpgatherdq mem,xmm",
-    "vpgatherdq mem,ymm", "vpgatherdq mem,zmm", "vpgatherqd mem,xmm", "vpgatherqd mem,ymm",
-    "vpgatherqq mem,xmm", "vpgatherqq mem,ymm", "vpgatherqq mem,zmm"]
-- slots: 1
-  uops: 1
-  latency: 6
-  ports: {Port2 Port3: 1}
-  forms: ["movapd mem,xmm", "movaps mem,xmm", "movddup mem,xmm", "movdqa mem,xmm", "movdqu mem,xmm",
-    "movntdqa mem,xmm", "movshdup mem,xmm", "movsldup mem,xmm", "movupd mem,xmm", "movups mem,xmm",
-    "vbroadcastss mem,xmm", "vmovapd mem,xmm", "vmovaps mem,xmm", "vmovddup mem,xmm",
-    "vmovdqa mem,xmm", "vmovdqa32 mem,xmm", "vmovdqa64 mem,xmm", "vmovdqu mem,xmm",
-    "vmovdqu16 mem,xmm", "vmovdqu32 mem,xmm", "vmovdqu64 mem,xmm", "vmovdqu8 mem,xmm",
-    "vmovntdqa mem,xmm", "vmovshdup mem,xmm", "vmovsldup mem,xmm", "vmovupd mem,xmm",
-    "vmovups mem,xmm", "vpbroadcastd mem,xmm", "vpbroadcastq mem,xmm"]
-- slots: 1
-  uops: 1
-  latency: 7
-  ports: {Port2 Port3: 1}
-  forms: ["fldl mem", "flds mem", "fldt mem", "vbroadcastf128 mem,ymm", "vbroadcasti128 mem,ymm",
-    "vbroadcastsd mem,ymm", "vbroadcastss mem,ymm", "vmovapd mem,ymm", "vmovapd mem,zmm",
-    "vmovaps mem,ymm", "vmovaps mem,zmm", "vmovddup mem,ymm", "vmovdqa mem,ymm",
-    "vmovdqa32 mem,ymm", "vmovdqa32 mem,zmm", "vmovdqa64 mem,ymm", "vmovdqa64 mem,zmm",
-    "vmovdqu mem,ymm", "vmovdqu16 mem,ymm", "vmovdqu16 mem,zmm", "vmovdqu32 mem,ymm",
-    "vmovdqu32 mem,zmm", "vmovdqu64 mem,ymm", "vmovdqu64 mem,zmm", "vmovdqu8 mem,ymm",
-    "vmovdqu8 mem,zmm", "vmovntdqa mem,ymm", "vmovntdqa mem,zmm", "vmovshdup mem,ymm",
-    "vmovsldup mem,ymm", "vmovupd mem,ymm", "vmovupd mem,zmm", "vmovups mem,ymm", "vmovups mem,zmm",
-    "vpbroadcastd mem,ymm", "vpbroadcastq mem,ymm"]
+    "vpmaddwd xmm,xmm,xmm", "vpmaddwd ymm,ymm,ymm", "vpmuldq xmm,xmm,xmm", "vpmuldq ymm,ymm,ymm",
+    "vpmulhrsw xmm,xmm,xmm", "vpmulhrsw ymm,ymm,ymm", "vpmulhuw xmm,xmm,xmm",
+    "vpmulhuw ymm,ymm,ymm", "vpmulhw xmm,xmm,xmm", "vpmulhw ymm,ymm,ymm", "vpmullq xmm,xmm,xmm",
+    "vpmullq ymm,ymm,ymm", "vpmullw xmm,xmm,xmm", "vpmullw ymm,ymm,ymm", "vpmuludq xmm,xmm,xmm",
+    "vpmuludq ymm,ymm,ymm", "vpsadbw xmm,xmm,xmm", "vpsadbw ymm,ymm,ymm", "vrcpps xmm,xmm",
+    "vrcpss xmm,xmm,xmm", "vrsqrtps xmm,xmm", "vrsqrtss xmm,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 11
@@ -492,41 +364,386 @@ costs:
   latency: 24
   ports: {Port0: 1}
   forms: ["fdivp st", "fdivp st,st", "fdivr st", "fdivr st,st"]
-- slots: 2
+- slots: 1
   uops: 2
-  latency: 1
-  ports: {Port0 Port1: 2}
-  forms: ["fld1"]
-- slots: 2
+  latency: 0
+  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3: 1}
+  forms: ["popq r64", "popw r16"]
+- slots: 1
   uops: 2
-  latency: 1
+  latency: 0
+  ports: {Port0 Port1 Port5 Port6: 2}
+  forms: ["lfence"]
+- slots: 1
+  uops: 2
+  latency: 0
+  ports: {Port1 Port5: 1, Port2 Port3: 1}
+  forms: ["movbel mem,r32", "movbeq mem,r64", "movbew mem,r16"]
+- slots: 1
+  uops: 2
+  latency: 0
+  ports: {Port1: 1, Port2 Port3: 1}
+  forms: ["popcntl mem,r32", "popcntq mem,r64", "popcntw mem,r16"]
+- slots: 1
+  uops: 2
+  latency: 0
   ports: {Port2 Port3 Port7: 1, Port4: 1}
   forms: ["fstpl mem", "fstps mem", "fstpt mem", "movapd xmm,mem", "movaps xmm,mem", "movd xmm,mem",
     "movdqa xmm,mem", "movdqu xmm,mem", "movhpd xmm,mem", "movhps xmm,mem", "movlpd xmm,mem",
     "movlps xmm,mem", "movntdq xmm,mem", "movnti r32,mem", "movnti r64,mem", "movntil r32,mem",
     "movntiq r64,mem", "movntpd xmm,mem", "movntps xmm,mem", "movq xmm,mem", "movsd xmm,mem",
     "movss xmm,mem", "movupd xmm,mem", "movups xmm,mem", "vextractf128 imm,ymm,mem",
-    "vextractf32x4 imm,ymm,mem", "vextractf32x4 imm,zmm,mem", "vextractf32x8 imm,zmm,mem",
-    "vextractf64x2 imm,ymm,mem", "vextractf64x2 imm,zmm,mem", "vextractf64x4 imm,zmm,mem",
-    "vextracti128 imm,ymm,mem", "vextracti32x4 imm,ymm,mem", "vextracti32x4 imm,zmm,mem",
-    "vextracti32x8 imm,zmm,mem", "vextracti64x2 imm,ymm,mem", "vextracti64x2 imm,zmm,mem",
-    "vextracti64x4 imm,zmm,mem", "vmovapd xmm,mem", "vmovapd ymm,mem", "vmovapd zmm,mem",
-    "vmovaps xmm,mem", "vmovaps ymm,mem", "vmovaps zmm,mem", "vmovd xmm,mem", "vmovdqa xmm,mem",
-    "vmovdqa ymm,mem", "vmovdqa32 xmm,mem", "vmovdqa32 ymm,mem", "vmovdqa32 zmm,mem",
-    "vmovdqa64 xmm,mem", "vmovdqa64 ymm,mem", "vmovdqa64 zmm,mem", "vmovdqu xmm,mem",
-    "vmovdqu ymm,mem", "vmovdqu16 xmm,mem", "vmovdqu16 ymm,mem", "vmovdqu16 zmm,mem",
-    "vmovdqu32 xmm,mem", "vmovdqu32 ymm,mem", "vmovdqu32 zmm,mem", "vmovdqu64 xmm,mem",
-    "vmovdqu64 ymm,mem", "vmovdqu64 zmm,mem", "vmovdqu8 xmm,mem", "vmovdqu8 ymm,mem",
-    "vmovdqu8 zmm,mem", "vmovhpd xmm,mem", "vmovhps xmm,mem", "vmovlpd xmm,mem", "vmovlps xmm,mem",
-    "vmovntdq xmm,mem", "vmovntdq ymm,mem", "vmovntdq zmm,mem", "vmovntpd xmm,mem",
-    "vmovntpd ymm,mem", "vmovntpd zmm,mem", "vmovntps xmm,mem", "vmovntps ymm,mem",
-    "vmovntps zmm,mem", "vmovq xmm,mem", "vmovsd xmm,mem", "vmovss xmm,mem", "vmovupd xmm,mem",
-    "vmovupd ymm,mem", "vmovupd zmm,mem", "vmovups xmm,mem", "vmovups ymm,mem", "vmovups zmm,mem"]
+    "vextracti128 imm,ymm,mem", "vmovapd xmm,mem", "vmovapd ymm,mem", "vmovaps xmm,mem",
+    "vmovaps ymm,mem", "vmovd xmm,mem", "vmovdqa xmm,mem", "vmovdqa ymm,mem", "vmovdqu xmm,mem",
+    "vmovdqu ymm,mem", "vmovhpd xmm,mem", "vmovhps xmm,mem", "vmovlpd xmm,mem", "vmovlps xmm,mem",
+    "vmovntdq xmm,mem", "vmovntdq ymm,mem", "vmovntpd xmm,mem", "vmovntpd ymm,mem",
+    "vmovntps xmm,mem", "vmovntps ymm,mem", "vmovq xmm,mem", "vmovsd xmm,mem", "vmovss xmm,mem",
+    "vmovupd xmm,mem", "vmovupd ymm,mem", "vmovups xmm,mem", "vmovups ymm,mem"]
+- slots: 1
+  uops: 2
+  latency: 0
+  ports: {Port2 Port3: 1, Port4: 1}
+  forms: ["mfence", "sfence"]
+- slots: 1
+  uops: 2
+  latency: 0
+  ports: {Port2 Port3: 1, Port5: 1}
+  forms: ["movhpd mem,xmm", "movhps mem,xmm", "movlpd mem,xmm", "movlps mem,xmm",
+    "vmovhpd mem,xmm,xmm", "vmovhps mem,xmm,xmm", "vmovlpd mem,xmm,xmm", "vmovlps mem,xmm,xmm",
+    "vpmovdb xmm,mem", "vpmovdb ymm,mem", "vpmovdw xmm,mem", "vpmovdw ymm,mem", "vpmovqd xmm,mem",
+    "vpmovqd ymm,mem", "vpmovqw xmm,mem", "vpmovqw ymm,mem", "vpmovwb xmm,mem", "vpmovwb ymm,mem"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3: 1}
+  forms: ["addb imm,mem,r8", "addb mem,r8", "addb mem,r8,r8", "addb r8,mem,r8", "addl imm,mem,r32",
+    "addl mem,r32", "addl mem,r32,r32", "addl r32,mem,r32", "addq imm,mem,r64", "addq mem,r64",
+    "addq mem,r64,r64", "addq r64,mem,r64", "addw imm,mem,r16", "addw mem,r16", "addw mem,r16,r16",
+    "addw r16,mem,r16", "andb imm,mem,r8", "andb mem,r8", "andb mem,r8,r8", "andb r8,mem,r8",
+    "andl imm,mem,r32", "andl mem,r32", "andl mem,r32,r32", "andl r32,mem,r32", "andq imm,mem,r64",
+    "andq mem,r64", "andq mem,r64,r64", "andq r64,mem,r64", "andw imm,mem,r16", "andw mem,r16",
+    "andw mem,r16,r16", "andw r16,mem,r16", "cmpb imm,mem", "cmpb mem,r8", "cmpb r8,mem",
+    "cmpl imm,mem", "cmpl mem,r32", "cmpl r32,mem", "cmpq imm,mem", "cmpq mem,r64", "cmpq r64,mem",
+    "cmpw imm,mem", "cmpw mem,r16", "cmpw r16,mem", "decb mem,r8", "decl mem,r32", "decq mem,r64",
+    "decw mem,r16", "incb mem,r8", "incl mem,r32", "incq mem,r64", "incw mem,r16", "negb mem,r8",
+    "negl mem,r32", "negq mem,r64", "negw mem,r16", "notb mem,r8", "notl mem,r32", "notq mem,r64",
+    "notw mem,r16", "orb imm,mem,r8", "orb mem,r8", "orb mem,r8,r8", "orb r8,mem,r8",
+    "orl imm,mem,r32", "orl mem,r32", "orl mem,r32,r32", "orl r32,mem,r32", "orq imm,mem,r64",
+    "orq mem,r64", "orq mem,r64,r64", "orq r64,mem,r64", "orw imm,mem,r16", "orw mem,r16",
+    "orw mem,r16,r16", "orw r16,mem,r16", "subb imm,mem,r8", "subb mem,r8", "subb mem,r8,r8",
+    "subb r8,mem,r8", "subl imm,mem,r32", "subl mem,r32", "subl mem,r32,r32", "subl r32,mem,r32",
+    "subq imm,mem,r64", "subq mem,r64", "subq mem,r64,r64", "subq r64,mem,r64", "subw imm,mem,r16",
+    "subw mem,r16", "subw mem,r16,r16", "subw r16,mem,r16", "testb imm,mem", "testb mem,r8",
+    "testb r8,mem", "testl imm,mem", "testl mem,r32", "testl r32,mem", "testq imm,mem",
+    "testq mem,r64", "testq r64,mem", "testw imm,mem", "testw mem,r16", "testw r16,mem",
+    "xorb imm,mem,r8", "xorb mem,r8", "xorb mem,r8,r8", "xorb r8,mem,r8", "xorl imm,mem,r32",
+    "xorl mem,r32", "xorl mem,r32,r32", "xorl r32,mem,r32", "xorq imm,mem,r64", "xorq mem,r64",
+    "xorq mem,r64,r64", "xorq r64,mem,r64", "xorw imm,mem,r16", "xorw mem,r16", "xorw mem,r16,r16",
+    "xorw r16,mem,r16"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1}
+  forms: ["blendpd imm,mem,xmm", "blendps imm,mem,xmm", "pand mem,xmm", "pandn mem,xmm",
+    "por mem,xmm", "pxor mem,xmm", "vblendpd imm,mem,xmm,xmm", "vblendpd imm,mem,ymm,ymm",
+    "vblendps imm,mem,xmm,xmm", "vblendps imm,mem,ymm,ymm", "vinsertf128 imm,mem,ymm,ymm",
+    "vinserti128 imm,mem,ymm,ymm", "vpand mem,xmm,xmm", "vpand mem,ymm,ymm", "vpandd mem,xmm,xmm",
+    "vpandd mem,ymm,ymm", "vpandn mem,xmm,xmm", "vpandn mem,ymm,ymm", "vpandnd mem,xmm,xmm",
+    "vpandnd mem,ymm,ymm", "vpandnq mem,xmm,xmm", "vpandnq mem,ymm,ymm", "vpandq mem,xmm,xmm",
+    "vpandq mem,ymm,ymm", "vpblendd imm,mem,xmm,xmm", "vpblendd imm,mem,ymm,ymm",
+    "vpor mem,xmm,xmm", "vpor mem,ymm,ymm", "vpord mem,xmm,xmm", "vpord mem,ymm,ymm",
+    "vporq mem,xmm,xmm", "vporq mem,ymm,ymm", "vpxor mem,xmm,xmm", "vpxor mem,ymm,ymm",
+    "vpxord mem,xmm,xmm", "vpxord mem,ymm,ymm", "vpxorq mem,xmm,xmm", "vpxorq mem,ymm,ymm"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port0 Port6: 1, Port2 Port3: 1}
+  forms: ["btl imm,mem", "btq imm,mem", "btw imm,mem", "rorx imm,mem,r32", "rorx imm,mem,r64",
+    "sarx r32,mem,r32", "sarx r64,mem,r64", "shlx r32,mem,r32", "shlx r64,mem,r64",
+    "shrx r32,mem,r32", "shrx r64,mem,r64"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port0: 1, Port2 Port3: 1}
+  forms: ["vpslld imm,mem,xmm", "vpslld imm,mem,ymm", "vpsllq imm,mem,xmm", "vpsllq imm,mem,ymm",
+    "vpsllvq mem,xmm,xmm", "vpsllvq mem,ymm,ymm", "vpsllw imm,mem,xmm", "vpsllw imm,mem,ymm",
+    "vpsrad imm,mem,xmm", "vpsrad imm,mem,ymm", "vpsraq imm,mem,xmm", "vpsraq imm,mem,ymm",
+    "vpsraw imm,mem,xmm", "vpsraw imm,mem,ymm", "vpsrld imm,mem,xmm", "vpsrld imm,mem,ymm",
+    "vpsrlq imm,mem,xmm", "vpsrlq imm,mem,ymm", "vpsrlvq mem,xmm,xmm", "vpsrlvq mem,ymm,ymm",
+    "vpsrlw imm,mem,xmm", "vpsrlw imm,mem,ymm", "vtestpd mem,xmm", "vtestpd mem,ymm",
+    "vtestps mem,xmm", "vtestps mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port1 Port5: 1, Port2 Port3: 1}
+  forms: ["andn mem,r32,r32", "andn mem,r64,r64", "blsi mem,r32", "blsi mem,r64", "blsmsk mem,r32",
+    "blsmsk mem,r64", "blsr mem,r32", "blsr mem,r64", "bzhi r32,mem,r32", "bzhi r64,mem,r64",
+    "pabsb mem,xmm", "pabsd mem,xmm", "pabsw mem,xmm", "paddb mem,xmm", "paddd mem,xmm",
+    "paddq mem,xmm", "paddsb mem,xmm", "paddsw mem,xmm", "paddusb mem,xmm", "paddusw mem,xmm",
+    "paddw mem,xmm", "pavgb mem,xmm", "pavgw mem,xmm", "pcmpeqb mem,xmm", "pcmpeqd mem,xmm",
+    "pcmpeqq mem,xmm", "pcmpeqw mem,xmm", "pcmpgtb mem,xmm", "pcmpgtd mem,xmm", "pcmpgtw mem,xmm",
+    "pmaxsb mem,xmm", "pmaxsd mem,xmm", "pmaxsw mem,xmm", "pmaxub mem,xmm", "pmaxud mem,xmm",
+    "pmaxuw mem,xmm", "pminsb mem,xmm", "pminsd mem,xmm", "pminsw mem,xmm", "pminub mem,xmm",
+    "pminud mem,xmm", "pminuw mem,xmm", "psignb mem,xmm", "psignd mem,xmm", "psignw mem,xmm",
+    "psubb mem,xmm", "psubd mem,xmm", "psubq mem,xmm", "psubsb mem,xmm", "psubsw mem,xmm",
+    "psubusb mem,xmm", "psubusw mem,xmm", "psubw mem,xmm", "vpabsb mem,xmm", "vpabsb mem,ymm",
+    "vpabsd mem,xmm", "vpabsd mem,ymm", "vpabsq mem,xmm", "vpabsq mem,ymm", "vpabsw mem,xmm",
+    "vpabsw mem,ymm", "vpaddb mem,xmm,xmm", "vpaddb mem,ymm,ymm", "vpaddd mem,xmm,xmm",
+    "vpaddd mem,ymm,ymm", "vpaddq mem,xmm,xmm", "vpaddq mem,ymm,ymm", "vpaddsb mem,xmm,xmm",
+    "vpaddsb mem,ymm,ymm", "vpaddsw mem,xmm,xmm", "vpaddsw mem,ymm,ymm", "vpaddusb mem,xmm,xmm",
+    "vpaddusb mem,ymm,ymm", "vpaddusw mem,xmm,xmm", "vpaddusw mem,ymm,ymm", "vpaddw mem,xmm,xmm",
+    "vpaddw mem,ymm,ymm", "vpavgb mem,xmm,xmm", "vpavgb mem,ymm,ymm", "vpavgw mem,xmm,xmm",
+    "vpavgw mem,ymm,ymm", "vpcmpeqb mem,xmm,xmm", "vpcmpeqb mem,ymm,ymm", "vpcmpeqd mem,xmm,xmm",
+    "vpcmpeqd mem,ymm,ymm", "vpcmpeqq mem,xmm,xmm", "vpcmpeqq mem,ymm,ymm", "vpcmpeqw mem,xmm,xmm",
+    "vpcmpeqw mem,ymm,ymm", "vpcmpgtb mem,xmm,xmm", "vpcmpgtb mem,ymm,ymm", "vpcmpgtd mem,xmm,xmm",
+    "vpcmpgtd mem,ymm,ymm", "vpcmpgtw mem,xmm,xmm", "vpcmpgtw mem,ymm,ymm", "vphaddd mem,xmm",
+    "vphaddw mem,xmm", "vpmaxsb mem,xmm,xmm", "vpmaxsb mem,ymm,ymm", "vpmaxsd mem,xmm,xmm",
+    "vpmaxsd mem,ymm,ymm", "vpmaxsq mem,xmm,xmm", "vpmaxsq mem,ymm,ymm", "vpmaxsw mem,xmm,xmm",
+    "vpmaxsw mem,ymm,ymm", "vpmaxub mem,xmm,xmm", "vpmaxub mem,ymm,ymm", "vpmaxud mem,xmm,xmm",
+    "vpmaxud mem,ymm,ymm", "vpmaxuq mem,xmm,xmm", "vpmaxuq mem,ymm,ymm", "vpmaxuw mem,xmm,xmm",
+    "vpmaxuw mem,ymm,ymm", "vpminsb mem,xmm,xmm", "vpminsb mem,ymm,ymm", "vpminsd mem,xmm,xmm",
+    "vpminsd mem,ymm,ymm", "vpminsq mem,xmm,xmm", "vpminsq mem,ymm,ymm", "vpminsw mem,xmm,xmm",
+    "vpminsw mem,ymm,ymm", "vpminub mem,xmm,xmm", "vpminub mem,ymm,ymm", "vpminud mem,xmm,xmm",
+    "vpminud mem,ymm,ymm", "vpminuq mem,xmm,xmm", "vpminuq mem,ymm,ymm", "vpminuw mem,xmm,xmm",
+    "vpminuw mem,ymm,ymm", "vpsignb mem,xmm,xmm", "vpsignb mem,ymm,ymm", "vpsignd mem,xmm,xmm",
+    "vpsignd mem,ymm,ymm", "vpsignw mem,xmm,xmm", "vpsignw mem,ymm,ymm", "vpsubb mem,xmm,xmm",
+    "vpsubb mem,ymm,ymm", "vpsubd mem,xmm,xmm", "vpsubd mem,ymm,ymm", "vpsubq mem,xmm,xmm",
+    "vpsubq mem,ymm,ymm", "vpsubsb mem,xmm,xmm", "vpsubsb mem,ymm,ymm", "vpsubsw mem,xmm,xmm",
+    "vpsubsw mem,ymm,ymm", "vpsubusb mem,xmm,xmm", "vpsubusb mem,ymm,ymm", "vpsubusw mem,xmm,xmm",
+    "vpsubusw mem,ymm,ymm", "vpsubw mem,xmm,xmm", "vpsubw mem,ymm,ymm"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port1: 1, Port2 Port3: 1}
+  forms: ["vcvtph2ps mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port2 Port3: 1, Port5: 1}
+  forms: ["andnpd mem,xmm", "andnps mem,xmm", "andpd mem,xmm", "andps mem,xmm",
+    "insertps imm,mem,xmm", "orpd mem,xmm", "orps mem,xmm", "packssdw mem,xmm", "packsswb mem,xmm",
+    "packusdw mem,xmm", "packuswb mem,xmm", "palignr imm,mem,xmm", "pblendw imm,mem,xmm",
+    "pmovsxbd mem,xmm", "pmovsxbq mem,xmm", "pmovsxbw mem,xmm", "pmovsxdq mem,xmm",
+    "pmovsxwd mem,xmm", "pmovsxwq mem,xmm", "pmovzxbd mem,xmm", "pmovzxbq mem,xmm",
+    "pmovzxbw mem,xmm", "pmovzxdq mem,xmm", "pmovzxwd mem,xmm", "pmovzxwq mem,xmm",
+    "pshufb mem,xmm", "pshufd imm,mem,xmm", "pshufhw imm,mem,xmm", "pshuflw imm,mem,xmm",
+    "punpckhbw mem,xmm", "punpckhdq mem,xmm", "punpckhqdq mem,xmm", "punpckhwd mem,xmm",
+    "punpcklbw mem,xmm", "punpckldq mem,xmm", "punpcklqdq mem,xmm", "punpcklwd mem,xmm",
+    "shufpd imm,mem,xmm", "shufps imm,mem,xmm", "unpckhpd mem,xmm", "unpckhps mem,xmm",
+    "unpcklpd mem,xmm", "unpcklps mem,xmm", "vandnpd mem,xmm,xmm", "vandnpd mem,ymm,ymm",
+    "vandnps mem,xmm,xmm", "vandnps mem,ymm,ymm", "vandpd mem,xmm,xmm", "vandpd mem,ymm,ymm",
+    "vandps mem,xmm,xmm", "vandps mem,ymm,ymm", "vinsertps imm,mem,xmm,xmm", "vorpd mem,xmm,xmm",
+    "vorpd mem,ymm,ymm", "vorps mem,xmm,xmm", "vorps mem,ymm,ymm", "vpackssdw mem,xmm,xmm",
+    "vpackssdw mem,ymm,ymm", "vpacksswb mem,xmm,xmm", "vpacksswb mem,ymm,ymm",
+    "vpackusdw mem,xmm,xmm", "vpackusdw mem,ymm,ymm", "vpackuswb mem,xmm,xmm",
+    "vpackuswb mem,ymm,ymm", "vpalignr imm,mem,xmm,xmm", "vpalignr imm,mem,ymm,ymm",
+    "vpblendw imm,mem,xmm,xmm", "vpblendw imm,mem,ymm,ymm", "vpermilpd imm,mem,xmm",
+    "vpermilpd imm,mem,ymm", "vpermilpd mem,xmm,xmm", "vpermilpd mem,ymm,ymm",
+    "vpermilps imm,mem,xmm", "vpermilps imm,mem,ymm", "vpermilps mem,xmm,xmm",
+    "vpermilps mem,ymm,ymm", "vpmovsxbd mem,xmm", "vpmovsxbq mem,xmm", "vpmovsxbw mem,xmm",
+    "vpmovsxdq mem,xmm", "vpmovsxwd mem,xmm", "vpmovsxwq mem,xmm", "vpmovzxbd mem,xmm",
+    "vpmovzxbq mem,xmm", "vpmovzxbw mem,xmm", "vpmovzxdq mem,xmm", "vpmovzxwd mem,xmm",
+    "vpmovzxwq mem,xmm", "vpshufb mem,xmm,xmm", "vpshufb mem,ymm,ymm", "vpshufd imm,mem,xmm",
+    "vpshufd imm,mem,ymm", "vpshufhw imm,mem,xmm", "vpshufhw imm,mem,ymm", "vpshuflw imm,mem,xmm",
+    "vpshuflw imm,mem,ymm", "vpslldq imm,mem,xmm", "vpslldq imm,mem,ymm", "vpsrldq imm,mem,xmm",
+    "vpsrldq imm,mem,ymm", "vpunpckhbw mem,xmm,xmm", "vpunpckhbw mem,ymm,ymm",
+    "vpunpckhdq mem,xmm,xmm", "vpunpckhdq mem,ymm,ymm", "vpunpckhqdq mem,xmm,xmm",
+    "vpunpckhqdq mem,ymm,ymm", "vpunpckhwd mem,xmm,xmm", "vpunpckhwd mem,ymm,ymm",
+    "vpunpcklbw mem,xmm,xmm", "vpunpcklbw mem,ymm,ymm", "vpunpckldq mem,xmm,xmm",
+    "vpunpckldq mem,ymm,ymm", "vpunpcklqdq mem,xmm,xmm", "vpunpcklqdq mem,ymm,ymm",
+    "vpunpcklwd mem,xmm,xmm", "vpunpcklwd mem,ymm,ymm", "vshufpd imm,mem,xmm,xmm",
+    "vshufpd imm,mem,ymm,ymm", "vshufps imm,mem,xmm,xmm", "vshufps imm,mem,ymm,ymm",
+    "vunpckhpd mem,xmm,xmm", "vunpckhpd mem,ymm,ymm", "vunpckhps mem,xmm,xmm",
+    "vunpckhps mem,ymm,ymm", "vunpcklpd mem,xmm,xmm", "vunpcklpd mem,ymm,ymm",
+    "vunpcklps mem,xmm,xmm", "vunpcklps mem,ymm,ymm", "vxorpd mem,xmm,xmm", "vxorpd mem,ymm,ymm",
+    "vxorps mem,xmm,xmm", "vxorps mem,ymm,ymm", "xorpd mem,xmm", "xorps mem,xmm"]
+- slots: 1
+  uops: 2
+  latency: 2
+  ports: {Port0: 1, Port2 Port3: 1}
+  forms: ["cvtps2pd mem,xmm", "cvtss2sd mem,xmm", "pslld mem,xmm", "psllq mem,xmm", "psllw mem,xmm",
+    "psrad mem,xmm", "psraw mem,xmm", "psrld mem,xmm", "psrlq mem,xmm", "psrlw mem,xmm",
+    "vcvtps2pd mem,xmm", "vcvtss2sd mem,xmm,xmm", "vpslld mem,xmm,xmm", "vpslld mem,ymm,ymm",
+    "vpsllq mem,xmm,xmm", "vpsllq mem,ymm,ymm", "vpsllw mem,xmm,xmm", "vpsllw mem,ymm,ymm",
+    "vpsrad mem,xmm,xmm", "vpsrad mem,ymm,ymm", "vpsraq mem,xmm,xmm", "vpsraq mem,ymm,ymm",
+    "vpsraw mem,xmm,xmm", "vpsraw mem,ymm,ymm", "vpsrld mem,xmm,xmm", "vpsrld mem,ymm,ymm",
+    "vpsrlq mem,xmm,xmm", "vpsrlq mem,ymm,ymm", "vpsrlw mem,xmm,xmm", "vpsrlw mem,ymm,ymm"]
+- slots: 1
+  uops: 2
+  latency: 2
+  ports: {Port1: 1, Port2 Port3: 1}
+  forms: ["vcvtph2ps mem,xmm"]
+- slots: 1
+  uops: 2
+  latency: 2
+  ports: {Port2 Port3: 1, Port5: 1}
+  forms: ["pinsrb imm,mem,xmm", "pinsrd imm,mem,xmm", "pinsrq imm,mem,xmm", "pinsrw imm,mem,xmm",
+    "vpinsrb imm,mem,xmm,xmm", "vpinsrd imm,mem,xmm,xmm", "vpinsrq imm,mem,xmm,xmm",
+    "vpinsrw imm,mem,xmm,xmm", "vpmovsxbd mem,ymm", "vpmovsxbq mem,ymm", "vpmovsxwq mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 3
+  ports: {Port1: 1, Port2 Port3: 1}
+  forms: ["addpd mem,xmm", "addps mem,xmm", "addsd mem,xmm", "addss mem,xmm", "addsubpd mem,xmm",
+    "addsubps mem,xmm", "bsfl mem,r32", "bsfq mem,r64", "bsfw mem,r16", "bsrl mem,r32",
+    "bsrq mem,r64", "bsrw mem,r16", "cmppd mem,xmm", "cmpps mem,xmm", "cmpsd mem,xmm",
+    "cmpss mem,xmm", "comisd mem,xmm", "comiss mem,xmm", "crc32b mem,r32", "crc32b mem,r64",
+    "crc32l mem,r32", "crc32q mem,r64", "crc32w mem,r32", "cvtdq2ps mem,xmm", "cvtps2dq mem,xmm",
+    "cvttps2dq mem,xmm", "imulb mem", "imull imm,mem,r32", "imull mem,r32", "imull mem,r32,r32",
+    "imulq imm,mem,r64", "imulq mem,r64", "imulq mem,r64,r64", "imulw mem,r16", "imulw mem,r16,r16",
+    "lzcntl mem,r32", "lzcntq mem,r64", "lzcntw mem,r16", "maxpd mem,xmm", "maxps mem,xmm",
+    "maxsd mem,xmm", "maxss mem,xmm", "minpd mem,xmm", "minps mem,xmm", "minsd mem,xmm",
+    "minss mem,xmm", "mulb mem", "pdep mem,r32,r32", "pdep mem,r64,r64", "pext mem,r32,r32",
+    "pext mem,r64,r64", "subpd mem,xmm", "subps mem,xmm", "subsd mem,xmm", "subss mem,xmm",
+    "tzcntl mem,r32", "tzcntq mem,r64", "tzcntw mem,r16", "ucomisd mem,xmm", "ucomiss mem,xmm",
+    "vaddpd mem,xmm,xmm", "vaddpd mem,ymm,ymm", "vaddps mem,xmm,xmm", "vaddps mem,ymm,ymm",
+    "vaddsd mem,xmm,xmm", "vaddss mem,xmm,xmm", "vaddsubpd mem,xmm,xmm", "vaddsubpd mem,ymm,ymm",
+    "vaddsubps mem,xmm,xmm", "vaddsubps mem,ymm,ymm", "vcmppd mem,xmm,xmm", "vcmppd mem,ymm,ymm",
+    "vcmpps mem,xmm,xmm", "vcmpps mem,ymm,ymm", "vcmpsd mem,xmm,xmm", "vcmpss mem,xmm,xmm",
+    "vcomisd mem,xmm", "vcomiss mem,xmm", "vcvtdq2ps mem,xmm", "vcvtdq2ps mem,ymm",
+    "vcvtps2dq mem,xmm", "vcvtps2dq mem,ymm", "vcvtps2qq mem,xmm", "vcvtqq2psx mem,xmm",
+    "vcvttps2dq mem,xmm", "vcvttps2dq mem,ymm", "vcvttps2qq mem,xmm", "vmaxpd mem,xmm,xmm",
+    "vmaxpd mem,ymm,ymm", "vmaxps mem,xmm,xmm", "vmaxps mem,ymm,ymm", "vmaxsd mem,xmm,xmm",
+    "vmaxss mem,xmm,xmm", "vminpd mem,xmm,xmm", "vminpd mem,ymm,ymm", "vminps mem,xmm,xmm",
+    "vminps mem,ymm,ymm", "vminsd mem,xmm,xmm", "vminss mem,xmm,xmm", "vsubpd mem,xmm,xmm",
+    "vsubpd mem,ymm,ymm", "vsubps mem,xmm,xmm", "vsubps mem,ymm,ymm", "vsubsd mem,xmm,xmm",
+    "vsubss mem,xmm,xmm", "vucomisd mem,xmm", "vucomiss mem,xmm"]
+- slots: 1
+  uops: 2
+  latency: 3
+  ports: {Port2 Port3: 1, Port5: 1}
+  forms: ["vperm2f128 imm,mem,ymm,ymm", "vperm2i128 imm,mem,ymm,ymm", "vpermb mem,xmm,xmm",
+    "vpermb mem,ymm,ymm", "vpermd mem,ymm,ymm", "vpermpd imm,mem,ymm", "vpermpd mem,ymm,ymm",
+    "vpermps mem,ymm,ymm", "vpermq imm,mem,ymm", "vpermq mem,ymm,ymm", "vpermw mem,xmm,xmm",
+    "vpermw mem,ymm,ymm", "vpmovsxbw mem,ymm", "vpmovsxdq mem,ymm", "vpmovsxwd mem,ymm",
+    "vpmovzxwd mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 4
+  ports: {Port0: 1, Port2 Port3: 1}
+  forms: ["vcvtps2pd mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 4
+  ports: {Port1: 1, Port2 Port3: 1}
+  forms: ["cvtdq2pd mem,xmm", "cvtsi2sd mem,xmm", "cvtsi2sdl mem,xmm", "cvtsi2sdq mem,xmm",
+    "cvtsi2ssl mem,xmm", "faddl mem", "fadds mem", "fildl mem", "fildll mem", "fildq mem",
+    "filds mem", "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem", "vcvtdq2pd mem,xmm",
+    "vcvtps2qq mem,ymm", "vcvtqq2pd mem,xmm", "vcvtqq2ps mem,ymm", "vcvtqq2psy mem,xmm",
+    "vcvtsi2sd mem,xmm,xmm", "vcvtsi2sdl mem,xmm,xmm", "vcvtsi2sdq mem,xmm,xmm",
+    "vcvtsi2ssl mem,xmm,xmm", "vcvttps2qq mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 4
+  ports: {Port2 Port3: 1, Port5: 1}
+  forms: ["vpmovzxbd mem,ymm", "vpmovzxbq mem,ymm", "vpmovzxbw mem,ymm", "vpmovzxdq mem,ymm",
+    "vpmovzxwq mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 5
+  ports: {Port0 Port1: 1, Port2 Port3: 1}
+  forms: ["mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm", "mulss mem,xmm",
+    "vfmaddpd mem,xmm,xmm", "vfmaddpd mem,ymm,ymm", "vfmaddps mem,xmm,xmm", "vfmaddps mem,ymm,ymm",
+    "vfmaddsd mem,xmm,xmm", "vfmaddss mem,xmm,xmm", "vmulpd mem,xmm,xmm", "vmulpd mem,ymm,ymm",
+    "vmulps mem,xmm,xmm", "vmulps mem,ymm,ymm", "vmulsd mem,xmm,xmm", "vmulss mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 5
+  ports: {Port0: 1, Port2 Port3: 1}
+  forms: ["pcmpgtq mem,xmm", "pmaddubsw mem,xmm", "pmaddwd mem,xmm", "pmuldq mem,xmm",
+    "pmulhrsw mem,xmm", "pmulhuw mem,xmm", "pmulhw mem,xmm", "pmullw mem,xmm", "pmuludq mem,xmm",
+    "psadbw mem,xmm", "rcpps mem,xmm", "rcpss mem,xmm", "rsqrtps mem,xmm", "rsqrtss mem,xmm",
+    "vpcmpgtq mem,xmm,xmm", "vpcmpgtq mem,ymm,ymm", "vpmaddubsw mem,xmm,xmm",
+    "vpmaddubsw mem,ymm,ymm", "vpmaddwd mem,xmm,xmm", "vpmaddwd mem,ymm,ymm", "vpmuldq mem,xmm,xmm",
+    "vpmuldq mem,ymm,ymm", "vpmulhrsw mem,xmm,xmm", "vpmulhrsw mem,ymm,ymm", "vpmulhuw mem,xmm,xmm",
+    "vpmulhuw mem,ymm,ymm", "vpmulhw mem,xmm,xmm", "vpmulhw mem,ymm,ymm", "vpmullq mem,xmm,xmm",
+    "vpmullq mem,ymm,ymm", "vpmullw mem,xmm,xmm", "vpmullw mem,ymm,ymm", "vpmuludq mem,xmm,xmm",
+    "vpmuludq mem,ymm,ymm", "vpsadbw mem,xmm,xmm", "vpsadbw mem,ymm,ymm", "vrcpps mem,xmm",
+    "vrcpss mem,xmm,xmm", "vrsqrtps mem,xmm", "vrsqrtss mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 5
+  ports: {Port1: 1, Port2 Port3: 1}
+  forms: ["cvtsi2ss mem,xmm", "cvtsi2ssq mem,xmm", "vcvtsi2ss mem,xmm,xmm",
+    "vcvtsi2ssq mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 6
+  ports: {Port0: 1, Port2 Port3: 1}
+  forms: ["fmull mem", "fmuls mem"]
+- slots: 1
+  uops: 2
+  latency: 6
+  ports: {Port1: 1, Port2 Port3: 1}
+  forms: ["vcvtdq2pd mem,ymm", "vcvtqq2pd mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 11
+  ports: {FPDivider: 7, Port0: 1, Port2 Port3: 1}
+  forms: ["sqrtps mem,xmm", "sqrtss mem,xmm", "vsqrtps mem,xmm", "vsqrtss mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 13
+  ports: {FPDivider: 7, Port0: 1, Port2 Port3: 1}
+  forms: ["divps mem,xmm", "divss mem,xmm", "vdivps mem,xmm,xmm", "vdivss mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 16
+  ports: {FPDivider: 14, Port0: 1, Port2 Port3: 1}
+  forms: ["sqrtpd mem,xmm", "sqrtsd mem,xmm", "vsqrtpd mem,xmm", "vsqrtsd mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 20
+  ports: {FPDivider: 14, Port0: 1, Port2 Port3: 1}
+  forms: ["divpd mem,xmm", "divsd mem,xmm", "vdivpd mem,xmm,xmm", "vdivsd mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 21
+  ports: {Port0: 1, Port2 Port3: 1}
+  forms: ["fdivrl mem", "fdivrs mem"]
+- slots: 1
+  uops: 2
+  latency: 22
+  ports: {Divider: 10, Port0: 1, Port2 Port3: 1}
+  forms: ["divb mem"]
+- slots: 1
+  uops: 2
+  latency: 23
+  ports: {Divider: 10, Port0: 1, Port2 Port3: 1}
+  forms: ["idivb mem"]
+- slots: 1
+  uops: 2
+  latency: 25
+  ports: {Port0: 1, Port2 Port3: 1}
+  forms: ["fdivl mem", "fdivs mem"]
+- slots: 1
+  uops: 2
+  latency: 98
+  ports: {Divider: 10, Port0: 1, Port2 Port3: 1}
+  forms: ["divl mem", "divq mem", "divw mem"]
+- slots: 1
+  uops: 2
+  latency: 112
+  ports: {Divider: 10, Port0: 1, Port2 Port3: 1}
+  forms: ["idivl mem", "idivq mem", "idivw mem"]
+- slots: 1
+  uops: 3
+  latency: 1
+  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["addb imm,mem", "addb r8,mem", "addl imm,mem", "addl r32,mem", "addq imm,mem",
+    "addq r64,mem", "addw imm,mem", "addw r16,mem", "andb imm,mem", "andb r8,mem", "andl imm,mem",
+    "andl r32,mem", "andq imm,mem", "andq r64,mem", "andw imm,mem", "andw r16,mem", "decb mem",
+    "decl mem", "decq mem", "decw mem", "incb mem", "incl mem", "incq mem", "incw mem", "negb mem",
+    "negl mem", "negq mem", "negw mem", "notb mem", "notl mem", "notq mem", "notw mem",
+    "orb imm,mem", "orb r8,mem", "orl imm,mem", "orl r32,mem", "orq imm,mem", "orq r64,mem",
+    "orw imm,mem", "orw r16,mem", "subb imm,mem", "subb r8,mem", "subl imm,mem", "subl r32,mem",
+    "subq imm,mem", "subq r64,mem", "subw imm,mem", "subw r16,mem", "xorb imm,mem", "xorb r8,mem",
+    "xorl imm,mem", "xorl r32,mem", "xorq imm,mem", "xorq r64,mem", "xorw imm,mem", "xorw r16,mem"]
 - slots: 2
   uops: 2
   latency: 1
-  ports: {Port2 Port3: 1, Port4: 1}
-  forms: ["mfence", "sfence"]
+  ports: {Port0 Port1: 2}
+  forms: ["fld1"]
 - slots: 2
   uops: 2
   latency: 2
@@ -539,11 +756,6 @@ costs:
     "sbbb imm,r8,r8", "sbbb r8,r8", "sbbb r8,r8,r8", "sbbl imm,r32", "sbbl imm,r32,r32",
     "sbbl r32,r32", "sbbl r32,r32,r32", "sbbq imm,r64", "sbbq imm,r64,r64", "sbbq r64,r64",
     "sbbq r64,r64,r64", "sbbw imm,r16", "sbbw imm,r16,r16", "sbbw r16,r16", "sbbw r16,r16,r16"]
-- slots: 2
-  uops: 2
-  latency: 2
-  ports: {Port0 Port1 Port5 Port6: 2}
-  forms: ["lfence"]
 - slots: 2
   uops: 2
   latency: 2
@@ -574,7 +786,7 @@ costs:
   uops: 2
   latency: 2
   ports: {Port1: 1, Port5: 1}
-  forms: ["vcvtph2ps xmm,xmm", "vcvtph2ps xmm,ymm", "vcvtph2ps ymm,zmm"]
+  forms: ["vcvtph2ps xmm,xmm", "vcvtph2ps xmm,ymm"]
 - slots: 2
   uops: 2
   latency: 2
@@ -585,16 +797,11 @@ costs:
     "blendvps xmm,xmm,xmm", "pblendvb imm,xmm,xmm", "pblendvb mem,xmm,xmm", "pblendvb r32,xmm,xmm",
     "pblendvb r64,xmm,xmm", "pblendvb xmm,xmm", "pblendvb xmm,xmm,xmm", "pinsrb imm,r32,xmm",
     "pinsrb imm,r64,xmm", "pinsrd imm,r32,xmm", "pinsrq imm,r64,xmm", "pinsrw imm,r32,xmm",
-    "pinsrw imm,r64,xmm", "vblendmpd xmm,xmm,xmm", "vblendmpd ymm,ymm,ymm", "vblendmpd zmm,zmm,zmm",
-    "vblendmps xmm,xmm,xmm", "vblendmps ymm,ymm,ymm", "vblendmps zmm,zmm,zmm",
-    "vblendvpd xmm,xmm,xmm,xmm", "vblendvpd ymm,ymm,ymm,ymm", "vblendvps xmm,xmm,xmm,xmm",
-    "vblendvps ymm,ymm,ymm,ymm", "vpblendmb xmm,xmm,xmm", "vpblendmb ymm,ymm,ymm",
-    "vpblendmb zmm,zmm,zmm", "vpblendmd xmm,xmm,xmm", "vpblendmd ymm,ymm,ymm",
-    "vpblendmd zmm,zmm,zmm", "vpblendmq xmm,xmm,xmm", "vpblendmq ymm,ymm,ymm",
-    "vpblendmq zmm,zmm,zmm", "vpblendmw xmm,xmm,xmm", "vpblendmw ymm,ymm,ymm",
-    "vpblendmw zmm,zmm,zmm", "vpblendvb xmm,xmm,xmm,xmm", "vpblendvb ymm,ymm,ymm,ymm",
-    "vpinsrb imm,r32,xmm,xmm", "vpinsrb imm,r64,xmm,xmm", "vpinsrd imm,r32,xmm,xmm",
-    "vpinsrq imm,r64,xmm,xmm", "vpinsrw imm,r32,xmm,xmm", "vpinsrw imm,r64,xmm,xmm"]
+    "pinsrw imm,r64,xmm", "vblendvpd xmm,xmm,xmm,xmm", "vblendvpd ymm,ymm,ymm,ymm",
+    "vblendvps xmm,xmm,xmm,xmm", "vblendvps ymm,ymm,ymm,ymm", "vpblendvb xmm,xmm,xmm,xmm",
+    "vpblendvb ymm,ymm,ymm,ymm", "vpinsrb imm,r32,xmm,xmm", "vpinsrb imm,r64,xmm,xmm",
+    "vpinsrd imm,r32,xmm,xmm", "vpinsrq imm,r64,xmm,xmm", "vpinsrw imm,r32,xmm,xmm",
+    "vpinsrw imm,r64,xmm,xmm"]
 - slots: 2
   uops: 2
   latency: 4
@@ -618,12 +825,9 @@ costs:
   uops: 2
   latency: 4
   ports: {Port0: 1, Port5: 1}
-  forms: ["vcvtps2pd xmm,ymm", "vcvtps2pd ymm,zmm", "vpslld xmm,ymm,ymm", "vpslld xmm,zmm,zmm",
-    "vpsllq xmm,ymm,ymm", "vpsllq xmm,zmm,zmm", "vpsllw xmm,ymm,ymm", "vpsllw xmm,zmm,zmm",
-    "vpsrad xmm,ymm,ymm", "vpsrad xmm,zmm,zmm", "vpsraq xmm,ymm,ymm", "vpsraq xmm,zmm,zmm",
-    "vpsraw xmm,ymm,ymm", "vpsraw xmm,zmm,zmm", "vpsrld xmm,ymm,ymm", "vpsrld xmm,zmm,zmm",
-    "vpsrlq xmm,ymm,ymm", "vpsrlq xmm,zmm,zmm", "vpsrlw xmm,ymm,ymm", "vpsrlw xmm,zmm,zmm",
-    "vptest ymm,ymm"]
+  forms: ["vcvtps2pd xmm,ymm", "vpslld xmm,ymm,ymm", "vpsllq xmm,ymm,ymm", "vpsllw xmm,ymm,ymm",
+    "vpsrad xmm,ymm,ymm", "vpsraq xmm,ymm,ymm", "vpsraw xmm,ymm,ymm", "vpsrld xmm,ymm,ymm",
+    "vpsrlq xmm,ymm,ymm", "vpsrlw xmm,ymm,ymm", "vptest ymm,ymm"]
 - slots: 2
   uops: 2
   latency: 4
@@ -631,12 +835,11 @@ costs:
   forms: ["cvtdq2pd xmm,xmm", "cvtpd2dq xmm,xmm", "cvtpd2ps xmm,xmm", "cvtsd2ss xmm,xmm",
     "cvtsi2sd r32,xmm", "cvtsi2sd r64,xmm", "cvtsi2sdl r32,xmm", "cvtsi2sdq r64,xmm",
     "cvtsi2ss r32,xmm", "cvtsi2ssl r32,xmm", "cvttpd2dq xmm,xmm", "vcvtdq2pd xmm,xmm",
-    "vcvtpd2dq xmm,xmm", "vcvtpd2dqx xmm,xmm", "vcvtpd2ps imm,zmm,ymm", "vcvtpd2ps xmm,xmm",
-    "vcvtpd2ps zmm,ymm", "vcvtpd2psx xmm,xmm", "vcvtpd2qq xmm,xmm", "vcvtps2ph imm,xmm,xmm",
-    "vcvtqq2pd xmm,xmm", "vcvtsd2ss imm,xmm,xmm,xmm", "vcvtsd2ss xmm,xmm,xmm",
-    "vcvtsi2sd r32,xmm,xmm", "vcvtsi2sd r64,xmm,xmm", "vcvtsi2sdl r32,xmm,xmm",
-    "vcvtsi2sdq r64,xmm,xmm", "vcvtsi2ss r32,xmm,xmm", "vcvtsi2ssl r32,xmm,xmm",
-    "vcvttpd2dq xmm,xmm", "vcvttpd2dqx xmm,xmm", "vcvttpd2qq xmm,xmm"]
+    "vcvtpd2dq xmm,xmm", "vcvtpd2dqx xmm,xmm", "vcvtpd2ps xmm,xmm", "vcvtpd2psx xmm,xmm",
+    "vcvtpd2qq xmm,xmm", "vcvtps2ph imm,xmm,xmm", "vcvtqq2pd xmm,xmm", "vcvtsd2ss imm,xmm,xmm,xmm",
+    "vcvtsd2ss xmm,xmm,xmm", "vcvtsi2sd r32,xmm,xmm", "vcvtsi2sd r64,xmm,xmm",
+    "vcvtsi2sdl r32,xmm,xmm", "vcvtsi2sdq r64,xmm,xmm", "vcvtsi2ss r32,xmm,xmm",
+    "vcvtsi2ssl r32,xmm,xmm", "vcvttpd2dq xmm,xmm", "vcvttpd2dqx xmm,xmm", "vcvttpd2qq xmm,xmm"]
 - slots: 2
   uops: 2
   latency: 4
@@ -645,469 +848,188 @@ costs:
 - slots: 2
   uops: 2
   latency: 6
-  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3: 1}
-  forms: ["addb imm,mem,r8", "addb mem,r8", "addb mem,r8,r8", "addb r8,mem,r8", "addl imm,mem,r32",
-    "addl mem,r32", "addl mem,r32,r32", "addl r32,mem,r32", "addq imm,mem,r64", "addq mem,r64",
-    "addq mem,r64,r64", "addq r64,mem,r64", "addw imm,mem,r16", "addw mem,r16", "addw mem,r16,r16",
-    "addw r16,mem,r16", "andb imm,mem,r8", "andb mem,r8", "andb mem,r8,r8", "andb r8,mem,r8",
-    "andl imm,mem,r32", "andl mem,r32", "andl mem,r32,r32", "andl r32,mem,r32", "andq imm,mem,r64",
-    "andq mem,r64", "andq mem,r64,r64", "andq r64,mem,r64", "andw imm,mem,r16", "andw mem,r16",
-    "andw mem,r16,r16", "andw r16,mem,r16", "cmpb imm,mem", "cmpb mem,r8", "cmpb r8,mem",
-    "cmpl imm,mem", "cmpl mem,r32", "cmpl r32,mem", "cmpq imm,mem", "cmpq mem,r64", "cmpq r64,mem",
-    "cmpw imm,mem", "cmpw mem,r16", "cmpw r16,mem", "decb mem,r8", "decl mem,r32", "decq mem,r64",
-    "decw mem,r16", "incb mem,r8", "incl mem,r32", "incq mem,r64", "incw mem,r16", "negb mem,r8",
-    "negl mem,r32", "negq mem,r64", "negw mem,r16", "notb mem,r8", "notl mem,r32", "notq mem,r64",
-    "notw mem,r16", "orb imm,mem,r8", "orb mem,r8", "orb mem,r8,r8", "orb r8,mem,r8",
-    "orl imm,mem,r32", "orl mem,r32", "orl mem,r32,r32", "orl r32,mem,r32", "orq imm,mem,r64",
-    "orq mem,r64", "orq mem,r64,r64", "orq r64,mem,r64", "orw imm,mem,r16", "orw mem,r16",
-    "orw mem,r16,r16", "orw r16,mem,r16", "popq r64", "popw r16", "subb imm,mem,r8", "subb mem,r8",
-    "subb mem,r8,r8", "subb r8,mem,r8", "subl imm,mem,r32", "subl mem,r32", "subl mem,r32,r32",
-    "subl r32,mem,r32", "subq imm,mem,r64", "subq mem,r64", "subq mem,r64,r64", "subq r64,mem,r64",
-    "subw imm,mem,r16", "subw mem,r16", "subw mem,r16,r16", "subw r16,mem,r16", "testb imm,mem",
-    "testb mem,r8", "testb r8,mem", "testl imm,mem", "testl mem,r32", "testl r32,mem",
-    "testq imm,mem", "testq mem,r64", "testq r64,mem", "testw imm,mem", "testw mem,r16",
-    "testw r16,mem", "xorb imm,mem,r8", "xorb mem,r8", "xorb mem,r8,r8", "xorb r8,mem,r8",
-    "xorl imm,mem,r32", "xorl mem,r32", "xorl mem,r32,r32", "xorl r32,mem,r32", "xorq imm,mem,r64",
-    "xorq mem,r64", "xorq mem,r64,r64", "xorq r64,mem,r64", "xorw imm,mem,r16", "xorw mem,r16",
-    "xorw mem,r16,r16", "xorw r16,mem,r16"]
-- slots: 2
-  uops: 2
-  latency: 6
-  ports: {Port0 Port6: 1, Port2 Port3: 1}
-  forms: ["btl imm,mem", "btq imm,mem", "btw imm,mem", "rorx imm,mem,r32", "rorx imm,mem,r64",
-    "sarx r32,mem,r32", "sarx r64,mem,r64", "shlx r32,mem,r32", "shlx r64,mem,r64",
-    "shrx r32,mem,r32", "shrx r64,mem,r64"]
-- slots: 2
-  uops: 2
-  latency: 6
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["cvtps2pd mem,xmm", "vcvtps2pd mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 6
-  ports: {Port1 Port5: 1, Port2 Port3: 1}
-  forms: ["andn mem,r32,r32", "andn mem,r64,r64", "blsi mem,r32", "blsi mem,r64", "blsmsk mem,r32",
-    "blsmsk mem,r64", "blsr mem,r32", "blsr mem,r64", "bzhi r32,mem,r32", "bzhi r64,mem,r64",
-    "movbel mem,r32", "movbeq mem,r64", "movbew mem,r16"]
-- slots: 2
-  uops: 2
-  latency: 6
-  ports: {Port1: 1, Port2 Port3: 1}
-  forms: ["vcvtph2ps mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 6
   ports: {Port1: 1, Port5: 1}
-  forms: ["vcvtdq2pd xmm,ymm", "vcvtdq2pd ymm,zmm", "vcvtpd2dq imm,zmm,ymm", "vcvtpd2dq ymm,xmm",
-    "vcvtpd2dq zmm,ymm", "vcvtpd2dqy ymm,xmm", "vcvtpd2ps ymm,xmm", "vcvtpd2psy ymm,xmm",
-    "vcvtpd2qq imm,zmm,zmm", "vcvtpd2qq ymm,ymm", "vcvtpd2qq zmm,zmm", "vcvtps2ph imm,ymm,xmm",
-    "vcvtps2ph imm,zmm,ymm", "vcvtqq2pd imm,zmm,zmm", "vcvtqq2pd ymm,ymm", "vcvtqq2pd zmm,zmm",
-    "vcvttpd2dq ymm,xmm", "vcvttpd2dq zmm,ymm", "vcvttpd2dqy ymm,xmm", "vcvttpd2qq ymm,ymm",
-    "vcvttpd2qq zmm,zmm"]
+  forms: ["vcvtdq2pd xmm,ymm", "vcvtpd2dq ymm,xmm", "vcvtpd2dqy ymm,xmm", "vcvtpd2ps ymm,xmm",
+    "vcvtpd2psy ymm,xmm", "vcvtpd2qq ymm,ymm", "vcvtps2ph imm,ymm,xmm", "vcvtqq2pd ymm,ymm",
+    "vcvttpd2dq ymm,xmm", "vcvttpd2dqy ymm,xmm", "vcvttpd2qq ymm,ymm"]
 - slots: 2
   uops: 2
   latency: 6
   ports: {Port1: 2}
   forms: ["roundpd imm,xmm,xmm", "roundps imm,xmm,xmm", "roundsd imm,xmm,xmm",
-    "roundss imm,xmm,xmm", "vrndscalepd imm,xmm,xmm", "vrndscalepd imm,ymm,ymm",
-    "vrndscalepd imm,zmm,zmm", "vrndscaleps imm,xmm,xmm", "vrndscaleps imm,ymm,ymm",
-    "vrndscaleps imm,zmm,zmm", "vrndscalesd imm,xmm,xmm,xmm", "vrndscaless imm,xmm,xmm,xmm",
-    "vroundpd imm,xmm,xmm", "vroundpd imm,ymm,ymm", "vroundps imm,xmm,xmm", "vroundps imm,ymm,ymm",
-    "vroundsd imm,xmm,xmm,xmm", "vroundss imm,xmm,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 6
-  ports: {Port2 Port3: 1, Port5: 1}
-  forms: ["movhpd mem,xmm", "movhps mem,xmm", "movlpd mem,xmm", "movlps mem,xmm",
-    "pinsrb imm,mem,xmm", "pinsrd imm,mem,xmm", "pinsrq imm,mem,xmm", "pinsrw imm,mem,xmm",
-    "pmovsxbd mem,xmm", "pmovsxbq mem,xmm", "pmovsxbw mem,xmm", "pmovsxdq mem,xmm",
-    "pmovsxwd mem,xmm", "pmovsxwq mem,xmm", "pmovzxbd mem,xmm", "pmovzxbq mem,xmm",
-    "pmovzxbw mem,xmm", "pmovzxdq mem,xmm", "pmovzxwd mem,xmm", "pmovzxwq mem,xmm",
-    "vmovhpd mem,xmm,xmm", "vmovhps mem,xmm,xmm", "vmovlpd mem,xmm,xmm", "vmovlps mem,xmm,xmm",
-    "vpinsrb imm,mem,xmm,xmm", "vpinsrd imm,mem,xmm,xmm", "vpinsrq imm,mem,xmm,xmm",
-    "vpinsrw imm,mem,xmm,xmm", "vpmovsxbd mem,xmm", "vpmovsxbq mem,xmm", "vpmovsxbw mem,xmm",
-    "vpmovsxdq mem,xmm", "vpmovsxwd mem,xmm", "vpmovsxwq mem,xmm", "vpmovzxbd mem,xmm",
-    "vpmovzxbq mem,xmm", "vpmovzxbw mem,xmm", "vpmovzxdq mem,xmm", "vpmovzxwd mem,xmm",
-    "vpmovzxwq mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 7
-  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1}
-  forms: ["blendpd imm,mem,xmm", "blendps imm,mem,xmm", "pand mem,xmm", "pandn mem,xmm",
-    "por mem,xmm", "pxor mem,xmm", "vblendpd imm,mem,xmm,xmm", "vblendps imm,mem,xmm,xmm",
-    "vinsertf128 imm,mem,ymm,ymm", "vinserti128 imm,mem,ymm,ymm", "vpand mem,xmm,xmm",
-    "vpandd mem,xmm,xmm", "vpandn mem,xmm,xmm", "vpandnd mem,xmm,xmm", "vpandnq mem,xmm,xmm",
-    "vpandq mem,xmm,xmm", "vpblendd imm,mem,xmm,xmm", "vpor mem,xmm,xmm", "vpord mem,xmm,xmm",
-    "vporq mem,xmm,xmm", "vpxor mem,xmm,xmm", "vpxord mem,xmm,xmm", "vpxorq mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 7
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["cvtss2sd mem,xmm", "vcvtss2sd mem,xmm,xmm", "vprold imm,mem,xmm", "vprolq imm,mem,xmm",
-    "vpslld imm,mem,xmm", "vpsllq imm,mem,xmm", "vpsllvq mem,xmm,xmm", "vpsllw imm,mem,xmm",
-    "vpsrad imm,mem,xmm", "vpsraq imm,mem,xmm", "vpsraw imm,mem,xmm", "vpsrld imm,mem,xmm",
-    "vpsrlq imm,mem,xmm", "vpsrlvq mem,xmm,xmm", "vpsrlw imm,mem,xmm", "vtestpd mem,xmm",
-    "vtestps mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 7
-  ports: {Port1 Port5: 1, Port2 Port3: 1}
-  forms: ["pabsb mem,xmm", "pabsd mem,xmm", "pabsw mem,xmm", "paddb mem,xmm", "paddd mem,xmm",
-    "paddq mem,xmm", "paddsb mem,xmm", "paddsw mem,xmm", "paddusb mem,xmm", "paddusw mem,xmm",
-    "paddw mem,xmm", "pavgb mem,xmm", "pavgw mem,xmm", "pcmpeqb mem,xmm", "pcmpeqd mem,xmm",
-    "pcmpeqq mem,xmm", "pcmpeqw mem,xmm", "pcmpgtb mem,xmm", "pcmpgtd mem,xmm", "pcmpgtw mem,xmm",
-    "pmaxsb mem,xmm", "pmaxsd mem,xmm", "pmaxsw mem,xmm", "pmaxub mem,xmm", "pmaxud mem,xmm",
-    "pmaxuw mem,xmm", "pminsb mem,xmm", "pminsd mem,xmm", "pminsw mem,xmm", "pminub mem,xmm",
-    "pminud mem,xmm", "pminuw mem,xmm", "psignb mem,xmm", "psignd mem,xmm", "psignw mem,xmm",
-    "psubb mem,xmm", "psubd mem,xmm", "psubq mem,xmm", "psubsb mem,xmm", "psubsw mem,xmm",
-    "psubusb mem,xmm", "psubusw mem,xmm", "psubw mem,xmm", "vpabsb mem,xmm", "vpabsd mem,xmm",
-    "vpabsq mem,xmm", "vpabsw mem,xmm", "vpaddb mem,xmm,xmm", "vpaddd mem,xmm,xmm",
-    "vpaddq mem,xmm,xmm", "vpaddsb mem,xmm,xmm", "vpaddsw mem,xmm,xmm", "vpaddusb mem,xmm,xmm",
-    "vpaddusw mem,xmm,xmm", "vpaddw mem,xmm,xmm", "vpavgb mem,xmm,xmm", "vpavgw mem,xmm,xmm",
-    "vpcmpb imm,mem,xmm,k", "vpcmpd imm,mem,xmm,k", "vpcmpeqb mem,xmm,k", "vpcmpeqb mem,xmm,xmm",
-    "vpcmpeqd mem,xmm,k", "vpcmpeqd mem,xmm,xmm", "vpcmpeqq mem,xmm,k", "vpcmpeqq mem,xmm,xmm",
-    "vpcmpeqw mem,xmm,k", "vpcmpeqw mem,xmm,xmm", "vpcmpgtb mem,xmm,k", "vpcmpgtb mem,xmm,xmm",
-    "vpcmpgtd mem,xmm,k", "vpcmpgtd mem,xmm,xmm", "vpcmpgtq mem,xmm,k", "vpcmpgtw mem,xmm,k",
-    "vpcmpgtw mem,xmm,xmm", "vpcmpq imm,mem,xmm,k", "vpcmpub imm,mem,xmm,k",
-    "vpcmpud imm,mem,xmm,k", "vpcmpuq imm,mem,xmm,k", "vpcmpuw imm,mem,xmm,k",
-    "vpcmpw imm,mem,xmm,k", "vphaddd mem,xmm", "vphaddw mem,xmm", "vpmaxsb mem,xmm,xmm",
-    "vpmaxsd mem,xmm,xmm", "vpmaxsq mem,xmm,xmm", "vpmaxsw mem,xmm,xmm", "vpmaxub mem,xmm,xmm",
-    "vpmaxud mem,xmm,xmm", "vpmaxuq mem,xmm,xmm", "vpmaxuw mem,xmm,xmm", "vpminsb mem,xmm,xmm",
-    "vpminsd mem,xmm,xmm", "vpminsq mem,xmm,xmm", "vpminsw mem,xmm,xmm", "vpminub mem,xmm,xmm",
-    "vpminud mem,xmm,xmm", "vpminuq mem,xmm,xmm", "vpminuw mem,xmm,xmm", "vpsignb mem,xmm,xmm",
-    "vpsignd mem,xmm,xmm", "vpsignw mem,xmm,xmm", "vpsubb mem,xmm,xmm", "vpsubd mem,xmm,xmm",
-    "vpsubq mem,xmm,xmm", "vpsubsb mem,xmm,xmm", "vpsubsw mem,xmm,xmm", "vpsubusb mem,xmm,xmm",
-    "vpsubusw mem,xmm,xmm", "vpsubw mem,xmm,xmm", "vpternlogd imm,mem,xmm,xmm",
-    "vpternlogq imm,mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 7
-  ports: {Port1: 1, Port2 Port3: 1}
-  forms: ["vcvtph2ps mem,ymm", "vcvtph2ps mem,zmm"]
-- slots: 2
-  uops: 2
-  latency: 7
-  ports: {Port2 Port3: 1, Port5: 1}
-  forms: ["andnpd mem,xmm", "andnps mem,xmm", "andpd mem,xmm", "andps mem,xmm",
-    "insertps imm,mem,xmm", "orpd mem,xmm", "orps mem,xmm", "packssdw mem,xmm", "packsswb mem,xmm",
-    "packusdw mem,xmm", "packuswb mem,xmm", "palignr imm,mem,xmm", "pblendw imm,mem,xmm",
-    "pshufb mem,xmm", "pshufd imm,mem,xmm", "pshufhw imm,mem,xmm", "pshuflw imm,mem,xmm",
-    "punpckhbw mem,xmm", "punpckhdq mem,xmm", "punpckhqdq mem,xmm", "punpckhwd mem,xmm",
-    "punpcklbw mem,xmm", "punpckldq mem,xmm", "punpcklqdq mem,xmm", "punpcklwd mem,xmm",
-    "shufpd imm,mem,xmm", "shufps imm,mem,xmm", "unpckhpd mem,xmm", "unpckhps mem,xmm",
-    "unpcklpd mem,xmm", "unpcklps mem,xmm", "valignd imm,mem,xmm,xmm", "valignq imm,mem,xmm,xmm",
-    "vandnpd mem,xmm,xmm", "vandnps mem,xmm,xmm", "vandpd mem,xmm,xmm", "vandps mem,xmm,xmm",
-    "vinsertps imm,mem,xmm,xmm", "vorpd mem,xmm,xmm", "vorps mem,xmm,xmm", "vpackssdw mem,xmm,xmm",
-    "vpacksswb mem,xmm,xmm", "vpackusdw mem,xmm,xmm", "vpackuswb mem,xmm,xmm",
-    "vpalignr imm,mem,xmm,xmm", "vpblendw imm,mem,xmm,xmm", "vpermilpd imm,mem,xmm",
-    "vpermilpd mem,xmm,xmm", "vpermilps imm,mem,xmm", "vpermilps mem,xmm,xmm",
-    "vpshufb mem,xmm,xmm", "vpshufd imm,mem,xmm", "vpshufhw imm,mem,xmm", "vpshuflw imm,mem,xmm",
-    "vpslldq imm,mem,xmm", "vpsrldq imm,mem,xmm", "vpunpckhbw mem,xmm,xmm",
-    "vpunpckhdq mem,xmm,xmm", "vpunpckhqdq mem,xmm,xmm", "vpunpckhwd mem,xmm,xmm",
-    "vpunpcklbw mem,xmm,xmm", "vpunpckldq mem,xmm,xmm", "vpunpcklqdq mem,xmm,xmm",
-    "vpunpcklwd mem,xmm,xmm", "vshufpd imm,mem,xmm,xmm", "vshufps imm,mem,xmm,xmm",
-    "vunpckhpd mem,xmm,xmm", "vunpckhps mem,xmm,xmm", "vunpcklpd mem,xmm,xmm",
-    "vunpcklps mem,xmm,xmm", "vxorpd mem,xmm,xmm", "vxorps mem,xmm,xmm", "xorpd mem,xmm",
-    "xorps mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1}
-  forms: ["vblendpd imm,mem,ymm,ymm", "vblendps imm,mem,ymm,ymm", "vpand mem,ymm,ymm",
-    "vpand mem,zmm,zmm", "vpandd mem,ymm,ymm", "vpandd mem,zmm,zmm", "vpandn mem,ymm,ymm",
-    "vpandn mem,zmm,zmm", "vpandnd mem,ymm,ymm", "vpandnd mem,zmm,zmm", "vpandnq mem,ymm,ymm",
-    "vpandnq mem,zmm,zmm", "vpandq mem,ymm,ymm", "vpandq mem,zmm,zmm", "vpblendd imm,mem,ymm,ymm",
-    "vpor mem,ymm,ymm", "vpor mem,zmm,zmm", "vpord mem,ymm,ymm", "vpord mem,zmm,zmm",
-    "vporq mem,ymm,ymm", "vporq mem,zmm,zmm", "vpxor mem,ymm,ymm", "vpxor mem,zmm,zmm",
-    "vpxord mem,ymm,ymm", "vpxord mem,zmm,zmm", "vpxorq mem,ymm,ymm", "vpxorq mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["pslld mem,xmm", "psllq mem,xmm", "psllw mem,xmm", "psrad mem,xmm", "psraw mem,xmm",
-    "psrld mem,xmm", "psrlq mem,xmm", "psrlw mem,xmm", "vprold imm,mem,ymm", "vprold imm,mem,zmm",
-    "vprolq imm,mem,ymm", "vprolq imm,mem,zmm", "vpslld imm,mem,ymm", "vpslld imm,mem,zmm",
-    "vpslld mem,xmm,xmm", "vpslld mem,ymm,ymm", "vpslld mem,zmm,zmm", "vpsllq imm,mem,ymm",
-    "vpsllq imm,mem,zmm", "vpsllq mem,xmm,xmm", "vpsllq mem,ymm,ymm", "vpsllq mem,zmm,zmm",
-    "vpsllvq mem,ymm,ymm", "vpsllw imm,mem,ymm", "vpsllw imm,mem,zmm", "vpsllw mem,xmm,xmm",
-    "vpsllw mem,ymm,ymm", "vpsllw mem,zmm,zmm", "vpsrad imm,mem,ymm", "vpsrad imm,mem,zmm",
-    "vpsrad mem,xmm,xmm", "vpsrad mem,ymm,ymm", "vpsrad mem,zmm,zmm", "vpsraq imm,mem,ymm",
-    "vpsraq imm,mem,zmm", "vpsraq mem,xmm,xmm", "vpsraq mem,ymm,ymm", "vpsraq mem,zmm,zmm",
-    "vpsraw imm,mem,ymm", "vpsraw imm,mem,zmm", "vpsraw mem,xmm,xmm", "vpsraw mem,ymm,ymm",
-    "vpsraw mem,zmm,zmm", "vpsrld imm,mem,ymm", "vpsrld imm,mem,zmm", "vpsrld mem,xmm,xmm",
-    "vpsrld mem,ymm,ymm", "vpsrld mem,zmm,zmm", "vpsrlq imm,mem,ymm", "vpsrlq imm,mem,zmm",
-    "vpsrlq mem,xmm,xmm", "vpsrlq mem,ymm,ymm", "vpsrlq mem,zmm,zmm", "vpsrlvq mem,ymm,ymm",
-    "vpsrlw imm,mem,ymm", "vpsrlw imm,mem,zmm", "vpsrlw mem,xmm,xmm", "vpsrlw mem,ymm,ymm",
-    "vpsrlw mem,zmm,zmm", "vtestpd mem,ymm", "vtestps mem,ymm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port1 Port5: 1, Port2 Port3: 1}
-  forms: ["vpabsb mem,ymm", "vpabsb mem,zmm", "vpabsd mem,ymm", "vpabsd mem,zmm", "vpabsq mem,ymm",
-    "vpabsq mem,zmm", "vpabsw mem,ymm", "vpabsw mem,zmm", "vpaddb mem,ymm,ymm",
-    "vpaddb mem,zmm,zmm", "vpaddd mem,ymm,ymm", "vpaddd mem,zmm,zmm", "vpaddq mem,ymm,ymm",
-    "vpaddq mem,zmm,zmm", "vpaddsb mem,ymm,ymm", "vpaddsb mem,zmm,zmm", "vpaddsw mem,ymm,ymm",
-    "vpaddsw mem,zmm,zmm", "vpaddusb mem,ymm,ymm", "vpaddusb mem,zmm,zmm", "vpaddusw mem,ymm,ymm",
-    "vpaddusw mem,zmm,zmm", "vpaddw mem,ymm,ymm", "vpaddw mem,zmm,zmm", "vpavgb mem,ymm,ymm",
-    "vpavgb mem,zmm,zmm", "vpavgw mem,ymm,ymm", "vpavgw mem,zmm,zmm", "vpcmpb imm,mem,ymm,k",
-    "vpcmpb imm,mem,zmm,k", "vpcmpd imm,mem,ymm,k", "vpcmpd imm,mem,zmm,k", "vpcmpeqb mem,ymm,k",
-    "vpcmpeqb mem,ymm,ymm", "vpcmpeqb mem,zmm,k", "vpcmpeqd mem,ymm,k", "vpcmpeqd mem,ymm,ymm",
-    "vpcmpeqd mem,zmm,k", "vpcmpeqq mem,ymm,k", "vpcmpeqq mem,ymm,ymm", "vpcmpeqq mem,zmm,k",
-    "vpcmpeqw mem,ymm,k", "vpcmpeqw mem,ymm,ymm", "vpcmpeqw mem,zmm,k", "vpcmpgtb mem,ymm,k",
-    "vpcmpgtb mem,ymm,ymm", "vpcmpgtb mem,zmm,k", "vpcmpgtd mem,ymm,k", "vpcmpgtd mem,ymm,ymm",
-    "vpcmpgtd mem,zmm,k", "vpcmpgtq mem,ymm,k", "vpcmpgtq mem,zmm,k", "vpcmpgtw mem,ymm,k",
-    "vpcmpgtw mem,ymm,ymm", "vpcmpgtw mem,zmm,k", "vpcmpq imm,mem,ymm,k", "vpcmpq imm,mem,zmm,k",
-    "vpcmpub imm,mem,ymm,k", "vpcmpub imm,mem,zmm,k", "vpcmpud imm,mem,ymm,k",
-    "vpcmpud imm,mem,zmm,k", "vpcmpuq imm,mem,ymm,k", "vpcmpuq imm,mem,zmm,k",
-    "vpcmpuw imm,mem,ymm,k", "vpcmpuw imm,mem,zmm,k", "vpcmpw imm,mem,ymm,k",
-    "vpcmpw imm,mem,zmm,k", "vpmaxsb mem,ymm,ymm", "vpmaxsb mem,zmm,zmm", "vpmaxsd mem,ymm,ymm",
-    "vpmaxsd mem,zmm,zmm", "vpmaxsq mem,ymm,ymm", "vpmaxsq mem,zmm,zmm", "vpmaxsw mem,ymm,ymm",
-    "vpmaxsw mem,zmm,zmm", "vpmaxub mem,ymm,ymm", "vpmaxub mem,zmm,zmm", "vpmaxud mem,ymm,ymm",
-    "vpmaxud mem,zmm,zmm", "vpmaxuq mem,ymm,ymm", "vpmaxuq mem,zmm,zmm", "vpmaxuw mem,ymm,ymm",
-    "vpmaxuw mem,zmm,zmm", "vpminsb mem,ymm,ymm", "vpminsb mem,zmm,zmm", "vpminsd mem,ymm,ymm",
-    "vpminsd mem,zmm,zmm", "vpminsq mem,ymm,ymm", "vpminsq mem,zmm,zmm", "vpminsw mem,ymm,ymm",
-    "vpminsw mem,zmm,zmm", "vpminub mem,ymm,ymm", "vpminub mem,zmm,zmm", "vpminud mem,ymm,ymm",
-    "vpminud mem,zmm,zmm", "vpminuq mem,ymm,ymm", "vpminuq mem,zmm,zmm", "vpminuw mem,ymm,ymm",
-    "vpminuw mem,zmm,zmm", "vpsignb mem,ymm,ymm", "vpsignd mem,ymm,ymm", "vpsignw mem,ymm,ymm",
-    "vpsubb mem,ymm,ymm", "vpsubb mem,zmm,zmm", "vpsubd mem,ymm,ymm", "vpsubd mem,zmm,zmm",
-    "vpsubq mem,ymm,ymm", "vpsubq mem,zmm,zmm", "vpsubsb mem,ymm,ymm", "vpsubsb mem,zmm,zmm",
-    "vpsubsw mem,ymm,ymm", "vpsubsw mem,zmm,zmm", "vpsubusb mem,ymm,ymm", "vpsubusb mem,zmm,zmm",
-    "vpsubusw mem,ymm,ymm", "vpsubusw mem,zmm,zmm", "vpsubw mem,ymm,ymm", "vpsubw mem,zmm,zmm",
-    "vpternlogd imm,mem,ymm,ymm", "vpternlogd imm,mem,zmm,zmm", "vpternlogq imm,mem,ymm,ymm",
-    "vpternlogq imm,mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port1: 1, Port2 Port3: 1}
-  forms: ["addsd mem,xmm", "addss mem,xmm", "bsfl mem,r32", "bsfq mem,r64", "bsfw mem,r16",
-    "bsrl mem,r32", "bsrq mem,r64", "bsrw mem,r16", "cmpsd mem,xmm", "cmpss mem,xmm",
-    "comisd mem,xmm", "comiss mem,xmm", "crc32b mem,r32", "crc32b mem,r64", "crc32l mem,r32",
-    "crc32q mem,r64", "crc32w mem,r32", "imulb mem", "imull imm,mem,r32", "imull mem,r32",
-    "imull mem,r32,r32", "imulq imm,mem,r64", "imulq mem,r64", "imulq mem,r64,r64", "imulw mem,r16",
-    "imulw mem,r16,r16", "lzcntl mem,r32", "lzcntq mem,r64", "lzcntw mem,r16", "maxsd mem,xmm",
-    "maxss mem,xmm", "minsd mem,xmm", "minss mem,xmm", "mulb mem", "pdep mem,r32,r32",
-    "pdep mem,r64,r64", "pext mem,r32,r32", "pext mem,r64,r64", "popcntl mem,r32",
-    "popcntq mem,r64", "popcntw mem,r16", "subsd mem,xmm", "subss mem,xmm", "tzcntl mem,r32",
-    "tzcntq mem,r64", "tzcntw mem,r16", "ucomisd mem,xmm", "ucomiss mem,xmm", "vaddsd mem,xmm,xmm",
-    "vaddss mem,xmm,xmm", "vcmpsd mem,xmm,k", "vcmpsd mem,xmm,xmm", "vcmpss mem,xmm,k",
-    "vcmpss mem,xmm,xmm", "vcomisd mem,xmm", "vcomiss mem,xmm", "vmaxsd mem,xmm,xmm",
-    "vmaxss mem,xmm,xmm", "vminsd mem,xmm,xmm", "vminss mem,xmm,xmm", "vsubsd mem,xmm,xmm",
-    "vsubss mem,xmm,xmm", "vucomisd mem,xmm", "vucomiss mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port2 Port3: 1, Port5: 1}
-  forms: ["valignd imm,mem,ymm,ymm", "valignd imm,mem,zmm,zmm", "valignq imm,mem,ymm,ymm",
-    "valignq imm,mem,zmm,zmm", "vandnpd mem,ymm,ymm", "vandnpd mem,zmm,zmm", "vandnps mem,ymm,ymm",
-    "vandnps mem,zmm,zmm", "vandpd mem,ymm,ymm", "vandpd mem,zmm,zmm", "vandps mem,ymm,ymm",
-    "vandps mem,zmm,zmm", "vmovddup mem,zmm", "vmovshdup mem,zmm", "vmovsldup mem,zmm",
-    "vorpd mem,ymm,ymm", "vorpd mem,zmm,zmm", "vorps mem,ymm,ymm", "vorps mem,zmm,zmm",
-    "vpackssdw mem,ymm,ymm", "vpackssdw mem,zmm,zmm", "vpacksswb mem,ymm,ymm",
-    "vpacksswb mem,zmm,zmm", "vpackusdw mem,ymm,ymm", "vpackusdw mem,zmm,zmm",
-    "vpackuswb mem,ymm,ymm", "vpackuswb mem,zmm,zmm", "vpalignr imm,mem,ymm,ymm",
-    "vpalignr imm,mem,zmm,zmm", "vpblendw imm,mem,ymm,ymm", "vpermilpd imm,mem,ymm",
-    "vpermilpd imm,mem,zmm", "vpermilpd mem,ymm,ymm", "vpermilpd mem,zmm,zmm",
-    "vpermilps imm,mem,ymm", "vpermilps imm,mem,zmm", "vpermilps mem,ymm,ymm",
-    "vpermilps mem,zmm,zmm", "vpmovsxbd mem,ymm", "vpmovsxbq mem,ymm", "vpmovsxwq mem,ymm",
-    "vpshufb mem,ymm,ymm", "vpshufb mem,zmm,zmm", "vpshufd imm,mem,ymm", "vpshufd imm,mem,zmm",
-    "vpshufhw imm,mem,ymm", "vpshufhw imm,mem,zmm", "vpshuflw imm,mem,ymm", "vpshuflw imm,mem,zmm",
-    "vpslldq imm,mem,ymm", "vpslldq imm,mem,zmm", "vpsrldq imm,mem,ymm", "vpsrldq imm,mem,zmm",
-    "vpunpckhbw mem,ymm,ymm", "vpunpckhbw mem,zmm,zmm", "vpunpckhdq mem,ymm,ymm",
-    "vpunpckhdq mem,zmm,zmm", "vpunpckhqdq mem,ymm,ymm", "vpunpckhqdq mem,zmm,zmm",
-    "vpunpckhwd mem,ymm,ymm", "vpunpckhwd mem,zmm,zmm", "vpunpcklbw mem,ymm,ymm",
-    "vpunpcklbw mem,zmm,zmm", "vpunpckldq mem,ymm,ymm", "vpunpckldq mem,zmm,zmm",
-    "vpunpcklqdq mem,ymm,ymm", "vpunpcklqdq mem,zmm,zmm", "vpunpcklwd mem,ymm,ymm",
-    "vpunpcklwd mem,zmm,zmm", "vshufpd imm,mem,ymm,ymm", "vshufpd imm,mem,zmm,zmm",
-    "vshufps imm,mem,ymm,ymm", "vshufps imm,mem,zmm,zmm", "vunpckhpd mem,ymm,ymm",
-    "vunpckhpd mem,zmm,zmm", "vunpckhps mem,ymm,ymm", "vunpckhps mem,zmm,zmm",
-    "vunpcklpd mem,ymm,ymm", "vunpcklpd mem,zmm,zmm", "vunpcklps mem,ymm,ymm",
-    "vunpcklps mem,zmm,zmm", "vxorpd mem,ymm,ymm", "vxorpd mem,zmm,zmm", "vxorps mem,ymm,ymm",
-    "vxorps mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 9
-  ports: {Port1: 1, Port2 Port3: 1}
-  forms: ["addpd mem,xmm", "addps mem,xmm", "addsubpd mem,xmm", "addsubps mem,xmm", "cmppd mem,xmm",
-    "cmpps mem,xmm", "cvtdq2ps mem,xmm", "cvtps2dq mem,xmm", "cvtsi2sd mem,xmm",
-    "cvtsi2sdl mem,xmm", "cvtsi2sdq mem,xmm", "cvtsi2ss mem,xmm", "cvtsi2ssl mem,xmm",
-    "cvtsi2ssq mem,xmm", "cvttps2dq mem,xmm", "maxpd mem,xmm", "maxps mem,xmm", "minpd mem,xmm",
-    "minps mem,xmm", "subpd mem,xmm", "subps mem,xmm", "vaddpd mem,xmm,xmm", "vaddps mem,xmm,xmm",
-    "vaddsubpd mem,xmm,xmm", "vaddsubps mem,xmm,xmm", "vcmppd mem,xmm,k", "vcmppd mem,xmm,xmm",
-    "vcmpps mem,xmm,k", "vcmpps mem,xmm,xmm", "vcvtdq2ps mem,xmm", "vcvtps2dq mem,xmm",
-    "vcvtps2qq mem,xmm", "vcvtqq2psx mem,xmm", "vcvtsi2sd mem,xmm,xmm", "vcvtsi2sdl mem,xmm,xmm",
-    "vcvtsi2sdq mem,xmm,xmm", "vcvtsi2ss mem,xmm,xmm", "vcvtsi2ssl mem,xmm,xmm",
-    "vcvtsi2ssq mem,xmm,xmm", "vcvttps2dq mem,xmm", "vcvttps2qq mem,xmm", "vmaxpd mem,xmm,xmm",
-    "vmaxps mem,xmm,xmm", "vminpd mem,xmm,xmm", "vminps mem,xmm,xmm", "vsubpd mem,xmm,xmm",
-    "vsubps mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 9
-  ports: {Port2 Port3: 1, Port5: 1}
-  forms: ["vpmovsxbw mem,ymm", "vpmovsxdq mem,ymm", "vpmovsxwd mem,ymm", "vpmovzxwd mem,ymm"]
-- slots: 2
-  uops: 2
-  latency: 10
-  ports: {Port0 Port1: 1, Port2 Port3: 1}
-  forms: ["mulsd mem,xmm", "mulss mem,xmm", "vfmaddsd mem,xmm,xmm", "vfmaddss mem,xmm,xmm",
-    "vmulsd mem,xmm,xmm", "vmulss mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 10
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["rcpss mem,xmm", "rsqrtss mem,xmm", "vcvtps2pd mem,ymm", "vcvtps2pd mem,zmm",
-    "vrcpss mem,xmm,xmm", "vrsqrtss mem,xmm,xmm"]
+    "roundss imm,xmm,xmm", "vroundpd imm,xmm,xmm", "vroundpd imm,ymm,ymm", "vroundps imm,xmm,xmm",
+    "vroundps imm,ymm,ymm", "vroundsd imm,xmm,xmm,xmm", "vroundss imm,xmm,xmm,xmm"]
 - slots: 2
   uops: 2
   latency: 10
   ports: {Port0: 2}
-  forms: ["pmulld xmm,xmm", "vpmulld xmm,xmm,xmm", "vpmulld ymm,ymm,ymm", "vpmulld zmm,zmm,zmm"]
+  forms: ["pmulld xmm,xmm", "vpmulld xmm,xmm,xmm", "vpmulld ymm,ymm,ymm"]
 - slots: 2
-  uops: 2
+  uops: 3
+  latency: 0
+  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3 Port7: 1, Port4: 1}
+  forms: ["pushq imm", "pushq r64", "pushw r16"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["vpbroadcastb mem,xmm", "vpbroadcastb mem,ymm", "vpbroadcastw mem,xmm",
+    "vpbroadcastw mem,ymm"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port0 Port1: 1, Port0: 1, Port2 Port3: 1}
+  forms: ["fldcw mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port0 Port6: 1, Port2 Port3 Port7: 1, Port4: 1}
+  forms: ["movbew r16,mem", "setcc mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port1 Port5: 1, Port2 Port3 Port7: 1, Port4: 1}
+  forms: ["movbel r32,mem", "movbeq r64,mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port1: 1, Port2 Port3 Port7: 1, Port4: 1}
+  forms: ["fistpl mem", "fistpll mem", "fistpq mem", "fistps mem", "fisttpl mem", "fisttpll mem",
+    "fisttpq mem", "fisttps mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port2 Port3 Port7: 1, Port4: 1, Port5: 1}
+  forms: ["extractps imm,xmm,mem", "pextrb imm,xmm,mem", "pextrd imm,xmm,mem", "pextrq imm,xmm,mem",
+    "pextrw imm,xmm,mem", "vextractps imm,xmm,mem", "vpextrb imm,xmm,mem", "vpextrd imm,xmm,mem",
+    "vpextrq imm,xmm,mem", "vpextrw imm,xmm,mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port2 Port3 Port7: 1, Port4: 1, Port6: 1}
+  forms: ["fnstcw mem"]
+- slots: 2
+  uops: 3
+  latency: 1
+  ports: {Port0 Port1 Port5 Port6: 2, Port2 Port3: 1}
+  forms: ["leave"]
+- slots: 2
+  uops: 3
+  latency: 2
+  ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 1, Port2 Port3: 1}
+  forms: ["adcb imm,mem,r8", "adcb mem,r8", "adcb mem,r8,r8", "adcb r8,mem,r8", "adcl imm,mem,r32",
+    "adcl mem,r32", "adcl mem,r32,r32", "adcl r32,mem,r32", "adcq imm,mem,r64", "adcq mem,r64",
+    "adcq mem,r64,r64", "adcq r64,mem,r64", "adcw imm,mem,r16", "adcw mem,r16", "adcw mem,r16,r16",
+    "adcw r16,mem,r16", "cmovcc mem,r16", "cmovcc mem,r16,r16", "cmovcc mem,r32",
+    "cmovcc mem,r32,r32", "cmovcc mem,r64", "cmovcc mem,r64,r64", "sbbb imm,mem,r8", "sbbb mem,r8",
+    "sbbb mem,r8,r8", "sbbb r8,mem,r8", "sbbl imm,mem,r32", "sbbl mem,r32", "sbbl mem,r32,r32",
+    "sbbl r32,mem,r32", "sbbq imm,mem,r64", "sbbq mem,r64", "sbbq mem,r64,r64", "sbbq r64,mem,r64",
+    "sbbw imm,mem,r16", "sbbw mem,r16", "sbbw mem,r16,r16", "sbbw r16,mem,r16"]
+- slots: 2
+  uops: 3
+  latency: 2
+  ports: {Port0 Port6: 1, Port1 Port5: 1, Port2 Port3: 1}
+  forms: ["bextr imm,mem,r32", "bextr imm,mem,r64", "bextr r32,mem,r32", "bextr r64,mem,r64"]
+- slots: 2
+  uops: 3
+  latency: 2
+  ports: {Port0: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["ptest mem,xmm", "vptest mem,xmm"]
+- slots: 2
+  uops: 3
+  latency: 2
+  ports: {Port2 Port3: 1, Port5: 2}
+  forms: ["blendvpd imm,mem,xmm", "blendvpd mem,xmm", "blendvps imm,mem,xmm", "blendvps mem,xmm",
+    "pblendvb imm,mem,xmm", "pblendvb mem,xmm", "vblendvpd xmm,mem,xmm,xmm",
+    "vblendvpd ymm,mem,ymm,ymm", "vblendvps xmm,mem,xmm,xmm", "vblendvps ymm,mem,ymm,ymm",
+    "vmaskmovpd mem,xmm,xmm", "vmaskmovps mem,xmm,xmm", "vpblendvb xmm,mem,xmm,xmm",
+    "vpblendvb ymm,mem,ymm,ymm", "vpmaskmovd mem,xmm,xmm", "vpmaskmovq mem,xmm,xmm"]
+- slots: 2
+  uops: 3
+  latency: 3
+  ports: {Port0: 1, Port1: 1, Port2 Port3: 1}
+  forms: ["cvtsd2si mem,r32", "cvtsd2si mem,r64", "cvtsd2sil mem,r32", "cvtsd2siq mem,r64",
+    "cvtss2si mem,r32", "cvtss2si mem,r64", "cvtss2sil mem,r32", "cvtss2siq mem,r64",
+    "cvttsd2si mem,r32", "cvttsd2si mem,r64", "cvttsd2sil mem,r32", "cvttsd2siq mem,r64",
+    "cvttss2si mem,r32", "cvttss2si mem,r64", "cvttss2sil mem,r32", "cvttss2siq mem,r64",
+    "vcvtsd2si mem,r32", "vcvtsd2si mem,r64", "vcvtsd2sil mem,r32", "vcvtsd2siq mem,r64",
+    "vcvtss2si mem,r32", "vcvtss2si mem,r64", "vcvtss2sil mem,r32", "vcvtss2siq mem,r64",
+    "vcvttsd2si mem,r32", "vcvttsd2si mem,r64", "vcvttsd2sil mem,r32", "vcvttsd2siq mem,r64",
+    "vcvttss2si mem,r32", "vcvttss2si mem,r64", "vcvttss2sil mem,r32", "vcvttss2siq mem,r64"]
+- slots: 2
+  uops: 3
+  latency: 3
+  ports: {Port2 Port3: 1, Port5: 2}
+  forms: ["vmaskmovpd mem,ymm,ymm", "vmaskmovps mem,ymm,ymm", "vpmaskmovd mem,ymm,ymm",
+    "vpmaskmovq mem,ymm,ymm"]
+- slots: 2
+  uops: 3
+  latency: 4
+  ports: {Port0 Port1 Port5 Port6: 1, Port1: 1, Port2 Port3: 1}
+  forms: ["imulw imm,mem,r16"]
+- slots: 2
+  uops: 3
+  latency: 4
+  ports: {Port0: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["vptest mem,ymm"]
+- slots: 2
+  uops: 3
+  latency: 4
+  ports: {Port1: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["cvtpd2dq mem,xmm", "cvtpd2ps mem,xmm", "cvtsd2ss mem,xmm", "cvttpd2dq mem,xmm",
+    "vcvtpd2dqx mem,xmm", "vcvtpd2ps mem,ymm", "vcvtpd2psx mem,xmm", "vcvtpd2qq mem,xmm",
+    "vcvtsd2ss mem,xmm,xmm", "vcvttpd2dqx mem,xmm", "vcvttpd2qq mem,xmm"]
+- slots: 2
+  uops: 3
+  latency: 4
+  ports: {Port1: 1, Port2 Port3: 1, Port6: 1}
+  forms: ["imulq mem", "mulq mem"]
+- slots: 2
+  uops: 3
+  latency: 6
+  ports: {Port1: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["vcvtpd2dq mem,ymm", "vcvtpd2dqy mem,xmm", "vcvtpd2psy mem,xmm", "vcvtpd2qq mem,ymm",
+    "vcvttpd2dq mem,ymm", "vcvttpd2dqy mem,xmm", "vcvttpd2qq mem,ymm"]
+- slots: 2
+  uops: 3
+  latency: 6
+  ports: {Port1: 2, Port2 Port3: 1}
+  forms: ["roundpd imm,mem,xmm", "roundps imm,mem,xmm", "roundsd imm,mem,xmm",
+    "roundss imm,mem,xmm", "vroundpd imm,mem,xmm", "vroundpd imm,mem,ymm", "vroundps imm,mem,xmm",
+    "vroundps imm,mem,ymm", "vroundsd imm,mem,xmm,xmm", "vroundss imm,mem,xmm,xmm"]
+- slots: 2
+  uops: 3
   latency: 10
-  ports: {Port1: 1, Port2 Port3: 1}
-  forms: ["cvtdq2pd mem,xmm", "faddl mem", "fadds mem", "fildl mem", "fildll mem", "fildq mem",
-    "filds mem", "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem", "vaddpd mem,ymm,ymm",
-    "vaddpd mem,zmm,zmm", "vaddps mem,ymm,ymm", "vaddps mem,zmm,zmm", "vaddsubpd mem,ymm,ymm",
-    "vaddsubps mem,ymm,ymm", "vcmppd mem,ymm,k", "vcmppd mem,ymm,ymm", "vcmppd mem,zmm,k",
-    "vcmpps mem,ymm,k", "vcmpps mem,ymm,ymm", "vcmpps mem,zmm,k", "vcvtdq2pd mem,xmm",
-    "vcvtdq2ps mem,ymm", "vcvtdq2ps mem,zmm", "vcvtps2dq mem,ymm", "vcvtps2dq mem,zmm",
-    "vcvtps2qq mem,ymm", "vcvtps2qq mem,zmm", "vcvtqq2pd mem,xmm", "vcvtqq2ps mem,ymm",
-    "vcvtqq2psy mem,xmm", "vcvttps2dq mem,ymm", "vcvttps2dq mem,zmm", "vcvttps2qq mem,ymm",
-    "vcvttps2qq mem,zmm", "vmaxpd mem,ymm,ymm", "vmaxpd mem,zmm,zmm", "vmaxps mem,ymm,ymm",
-    "vmaxps mem,zmm,zmm", "vminpd mem,ymm,ymm", "vminpd mem,zmm,zmm", "vminps mem,ymm,ymm",
-    "vminps mem,zmm,zmm", "vsubpd mem,ymm,ymm", "vsubpd mem,zmm,zmm", "vsubps mem,ymm,ymm",
-    "vsubps mem,zmm,zmm"]
+  ports: {Port0: 2, Port2 Port3: 1}
+  forms: ["pmulld mem,xmm", "vpmulld mem,xmm,xmm", "vpmulld mem,ymm,ymm"]
 - slots: 2
-  uops: 2
-  latency: 10
-  ports: {Port2 Port3: 1, Port5: 1}
-  forms: ["vbroadcastsd mem,zmm", "vbroadcastss mem,zmm", "vinsertf32x4 imm,mem,ymm,ymm",
-    "vinsertf32x4 imm,mem,zmm,zmm", "vinsertf32x8 imm,mem,zmm,zmm", "vinsertf64x2 imm,mem,ymm,ymm",
-    "vinsertf64x2 imm,mem,zmm,zmm", "vinsertf64x4 imm,mem,zmm,zmm", "vinserti32x4 imm,mem,ymm,ymm",
-    "vinserti32x4 imm,mem,zmm,zmm", "vinserti32x8 imm,mem,zmm,zmm", "vinserti64x2 imm,mem,ymm,ymm",
-    "vinserti64x2 imm,mem,zmm,zmm", "vinserti64x4 imm,mem,zmm,zmm", "vpbroadcastb mem,zmm",
-    "vpbroadcastd mem,zmm", "vpbroadcastq mem,zmm", "vpbroadcastw mem,zmm",
-    "vperm2f128 imm,mem,ymm,ymm", "vperm2i128 imm,mem,ymm,ymm", "vpermb mem,xmm,xmm",
-    "vpermb mem,ymm,ymm", "vpermb mem,zmm,zmm", "vpermd mem,ymm,ymm", "vpermd mem,zmm,zmm",
-    "vpermi2b mem,xmm,xmm", "vpermi2b mem,ymm,ymm", "vpermi2b mem,zmm,zmm", "vpermi2d mem,xmm,xmm",
-    "vpermi2d mem,ymm,ymm", "vpermi2d mem,zmm,zmm", "vpermi2pd mem,xmm,xmm",
-    "vpermi2pd mem,ymm,ymm", "vpermi2pd mem,zmm,zmm", "vpermi2ps mem,xmm,xmm",
-    "vpermi2ps mem,ymm,ymm", "vpermi2ps mem,zmm,zmm", "vpermi2q mem,xmm,xmm",
-    "vpermi2q mem,ymm,ymm", "vpermi2q mem,zmm,zmm", "vpermi2w mem,xmm,xmm", "vpermi2w mem,ymm,ymm",
-    "vpermi2w mem,zmm,zmm", "vpermpd imm,mem,ymm", "vpermpd imm,mem,zmm", "vpermpd mem,ymm,ymm",
-    "vpermpd mem,zmm,zmm", "vpermps mem,ymm,ymm", "vpermps mem,zmm,zmm", "vpermq imm,mem,ymm",
-    "vpermq imm,mem,zmm", "vpermq mem,ymm,ymm", "vpermq mem,zmm,zmm", "vpermt2b mem,xmm,xmm",
-    "vpermt2b mem,ymm,ymm", "vpermt2b mem,zmm,zmm", "vpermt2d mem,xmm,xmm", "vpermt2d mem,ymm,ymm",
-    "vpermt2d mem,zmm,zmm", "vpermt2pd mem,xmm,xmm", "vpermt2pd mem,ymm,ymm",
-    "vpermt2pd mem,zmm,zmm", "vpermt2ps mem,xmm,xmm", "vpermt2ps mem,ymm,ymm",
-    "vpermt2ps mem,zmm,zmm", "vpermt2q mem,xmm,xmm", "vpermt2q mem,ymm,ymm", "vpermt2q mem,zmm,zmm",
-    "vpermt2w mem,xmm,xmm", "vpermt2w mem,ymm,ymm", "vpermt2w mem,zmm,zmm", "vpermw mem,xmm,xmm",
-    "vpermw mem,ymm,ymm", "vpermw mem,zmm,zmm", "vpmovdb xmm,mem", "vpmovdb ymm,mem",
-    "vpmovdb zmm,mem", "vpmovdw xmm,mem", "vpmovdw ymm,mem", "vpmovdw zmm,mem", "vpmovqd xmm,mem",
-    "vpmovqd ymm,mem", "vpmovqd zmm,mem", "vpmovqw xmm,mem", "vpmovqw ymm,mem", "vpmovqw zmm,mem",
-    "vpmovsxbd mem,zmm", "vpmovsxbq mem,zmm", "vpmovsxbw mem,zmm", "vpmovsxdq mem,zmm",
-    "vpmovsxwd mem,zmm", "vpmovsxwq mem,zmm", "vpmovwb xmm,mem", "vpmovwb ymm,mem",
-    "vpmovwb zmm,mem", "vpmovzxbd mem,ymm", "vpmovzxbd mem,zmm", "vpmovzxbq mem,ymm",
-    "vpmovzxbq mem,zmm", "vpmovzxbw mem,ymm", "vpmovzxbw mem,zmm", "vpmovzxdq mem,ymm",
-    "vpmovzxdq mem,zmm", "vpmovzxwd mem,zmm", "vpmovzxwq mem,ymm", "vpmovzxwq mem,zmm",
-    "vshuff32x4 imm,mem,ymm,ymm", "vshuff32x4 imm,mem,zmm,zmm", "vshuff64x2 imm,mem,ymm,ymm",
-    "vshuff64x2 imm,mem,zmm,zmm", "vshufi32x4 imm,mem,ymm,ymm", "vshufi32x4 imm,mem,zmm,zmm",
-    "vshufi64x2 imm,mem,ymm,ymm", "vshufi64x2 imm,mem,zmm,zmm"]
+  uops: 4
+  latency: 0
+  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["popq mem", "popw mem"]
 - slots: 2
-  uops: 2
-  latency: 11
-  ports: {Port0 Port1: 1, Port2 Port3: 1}
-  forms: ["mulpd mem,xmm", "mulps mem,xmm", "vfmaddpd mem,xmm,xmm", "vfmaddps mem,xmm,xmm",
-    "vmulpd mem,xmm,xmm", "vmulps mem,xmm,xmm"]
+  uops: 4
+  latency: 0
+  ports: {Port0: 1, Port1: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["vmaskmovpd xmm,xmm,mem", "vmaskmovpd ymm,ymm,mem", "vmaskmovps xmm,xmm,mem",
+    "vmaskmovps ymm,ymm,mem", "vpmaskmovd xmm,xmm,mem", "vpmaskmovd ymm,ymm,mem",
+    "vpmaskmovq xmm,xmm,mem", "vpmaskmovq ymm,ymm,mem"]
 - slots: 2
-  uops: 2
-  latency: 11
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["pcmpgtq mem,xmm", "pmaddubsw mem,xmm", "pmaddwd mem,xmm", "pmuldq mem,xmm",
-    "pmulhrsw mem,xmm", "pmulhuw mem,xmm", "pmulhw mem,xmm", "pmullw mem,xmm", "pmuludq mem,xmm",
-    "psadbw mem,xmm", "rcpps mem,xmm", "rsqrtps mem,xmm", "vpcmpgtq mem,xmm,xmm",
-    "vpmaddubsw mem,xmm,xmm", "vpmaddwd mem,xmm,xmm", "vpmuldq mem,xmm,xmm",
-    "vpmulhrsw mem,xmm,xmm", "vpmulhuw mem,xmm,xmm", "vpmulhw mem,xmm,xmm", "vpmullq mem,xmm,xmm",
-    "vpmullw mem,xmm,xmm", "vpmuludq mem,xmm,xmm", "vpsadbw mem,xmm,xmm", "vrcpps mem,xmm",
-    "vrsqrtps mem,xmm"]
+  uops: 4
+  latency: 1
+  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["pushq mem", "pushw mem"]
 - slots: 2
-  uops: 2
-  latency: 12
-  ports: {Port0 Port1: 1, Port2 Port3: 1}
-  forms: ["vfmaddpd mem,ymm,ymm", "vfmaddpd mem,zmm,zmm", "vfmaddps mem,ymm,ymm",
-    "vfmaddps mem,zmm,zmm", "vmulpd mem,ymm,ymm", "vmulpd mem,zmm,zmm", "vmulps mem,ymm,ymm",
-    "vmulps mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 12
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["fmull mem", "fmuls mem", "vpcmpgtq mem,ymm,ymm", "vpmaddubsw mem,ymm,ymm",
-    "vpmaddubsw mem,zmm,zmm", "vpmaddwd mem,ymm,ymm", "vpmaddwd mem,zmm,zmm", "vpmuldq mem,ymm,ymm",
-    "vpmuldq mem,zmm,zmm", "vpmulhrsw mem,ymm,ymm", "vpmulhrsw mem,zmm,zmm", "vpmulhuw mem,ymm,ymm",
-    "vpmulhuw mem,zmm,zmm", "vpmulhw mem,ymm,ymm", "vpmulhw mem,zmm,zmm", "vpmullq mem,ymm,ymm",
-    "vpmullq mem,zmm,zmm", "vpmullw mem,ymm,ymm", "vpmullw mem,zmm,zmm", "vpmuludq mem,ymm,ymm",
-    "vpmuludq mem,zmm,zmm", "vpsadbw mem,ymm,ymm", "vpsadbw mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 12
-  ports: {Port1: 1, Port2 Port3: 1}
-  forms: ["vcvtdq2pd mem,ymm", "vcvtdq2pd mem,zmm", "vcvtqq2pd mem,ymm", "vcvtqq2pd mem,zmm"]
-- slots: 2
-  uops: 2
-  latency: 16
-  ports: {FPDivider: 7, Port0: 1, Port2 Port3: 1}
-  forms: ["sqrtss mem,xmm", "vsqrtss mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 17
-  ports: {FPDivider: 7, Port0: 1, Port2 Port3: 1}
-  forms: ["sqrtps mem,xmm", "vsqrtps mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 18
-  ports: {FPDivider: 7, Port0: 1, Port2 Port3: 1}
-  forms: ["divss mem,xmm", "vdivss mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 19
-  ports: {FPDivider: 7, Port0: 1, Port2 Port3: 1}
-  forms: ["divps mem,xmm", "vdivps mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 21
-  ports: {FPDivider: 14, Port0: 1, Port2 Port3: 1}
-  forms: ["sqrtsd mem,xmm", "vsqrtsd mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 22
-  ports: {FPDivider: 14, Port0: 1, Port2 Port3: 1}
-  forms: ["sqrtpd mem,xmm", "vsqrtpd mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 25
-  ports: {FPDivider: 14, Port0: 1, Port2 Port3: 1}
-  forms: ["divsd mem,xmm", "vdivsd mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 26
-  ports: {FPDivider: 14, Port0: 1, Port2 Port3: 1}
-  forms: ["divpd mem,xmm", "vdivpd mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 27
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["fdivrl mem", "fdivrs mem"]
-- slots: 2
-  uops: 2
-  latency: 29
-  ports: {Divider: 10, Port0: 1, Port2 Port3: 1}
-  forms: ["divb mem", "divl mem", "divq mem", "divw mem", "idivb mem", "idivl mem", "idivq mem",
-    "idivw mem"]
-- slots: 2
-  uops: 2
-  latency: 31
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["fdivl mem", "fdivs mem"]
+  uops: 4
+  latency: 1
+  ports: {Port0 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["btcl imm,mem", "btcq imm,mem", "btcw imm,mem", "btrl imm,mem", "btrq imm,mem",
+    "btrw imm,mem", "btsl imm,mem", "btsq imm,mem", "btsw imm,mem", "salb imm,mem", "salb mem",
+    "sall imm,mem", "sall mem", "salq imm,mem", "salq mem", "salw imm,mem", "salw mem",
+    "sarb imm,mem", "sarb mem", "sarl imm,mem", "sarl mem", "sarq imm,mem", "sarq mem",
+    "sarw imm,mem", "sarw mem", "shlb imm,mem", "shlb mem", "shll imm,mem", "shll mem",
+    "shlq imm,mem", "shlq mem", "shlw imm,mem", "shlw mem", "shrb imm,mem", "shrb mem",
+    "shrl imm,mem", "shrl mem", "shrq imm,mem", "shrq mem", "shrw imm,mem", "shrw mem"]
 - slots: 3
   uops: 3
   latency: 1
@@ -1117,35 +1039,8 @@ costs:
 - slots: 3
   uops: 3
   latency: 2
-  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3 Port7: 1, Port4: 1}
-  forms: ["pushq imm", "pushq r64", "pushw r16"]
-- slots: 3
-  uops: 3
-  latency: 2
   ports: {Port0 Port1 Port5 Port6: 3}
   forms: ["xchgb r8,r8", "xchgl r32,r32", "xchgq r64,r64", "xchgw r16,r16"]
-- slots: 3
-  uops: 3
-  latency: 2
-  ports: {Port0 Port6: 1, Port2 Port3 Port7: 1, Port4: 1}
-  forms: ["movbew r16,mem", "setcc mem"]
-- slots: 3
-  uops: 3
-  latency: 2
-  ports: {Port1 Port5: 1, Port2 Port3 Port7: 1, Port4: 1}
-  forms: ["movbel r32,mem", "movbeq r64,mem"]
-- slots: 3
-  uops: 3
-  latency: 2
-  ports: {Port2 Port3 Port7: 1, Port4: 1, Port5: 1}
-  forms: ["extractps imm,xmm,mem", "pextrb imm,xmm,mem", "pextrd imm,xmm,mem", "pextrq imm,xmm,mem",
-    "pextrw imm,xmm,mem", "vextractps imm,xmm,mem", "vpextrb imm,xmm,mem", "vpextrd imm,xmm,mem",
-    "vpextrq imm,xmm,mem", "vpextrw imm,xmm,mem"]
-- slots: 3
-  uops: 3
-  latency: 2
-  ports: {Port2 Port3 Port7: 1, Port4: 1, Port6: 1}
-  forms: ["fnstcw mem"]
 - slots: 3
   uops: 3
   latency: 3
@@ -1164,10 +1059,9 @@ costs:
   uops: 3
   latency: 3
   ports: {Port0: 2, Port5: 1}
-  forms: ["vpsllvd xmm,xmm,xmm", "vpsllvd ymm,ymm,ymm", "vpsllvd zmm,zmm,zmm",
-    "vpsllvq zmm,zmm,zmm", "vpsravd xmm,xmm,xmm", "vpsravd ymm,ymm,ymm", "vpsravd zmm,zmm,zmm",
-    "vpsravq xmm,xmm,xmm", "vpsravq ymm,ymm,ymm", "vpsravq zmm,zmm,zmm", "vpsrlvd xmm,xmm,xmm",
-    "vpsrlvd ymm,ymm,ymm", "vpsrlvd zmm,zmm,zmm", "vpsrlvq zmm,zmm,zmm"]
+  forms: ["vpsllvd xmm,xmm,xmm", "vpsllvd ymm,ymm,ymm", "vpsravd xmm,xmm,xmm",
+    "vpsravd ymm,ymm,ymm", "vpsravq xmm,xmm,xmm", "vpsravq ymm,ymm,ymm", "vpsrlvd xmm,xmm,xmm",
+    "vpsrlvd ymm,ymm,ymm"]
 - slots: 3
   uops: 3
   latency: 3
@@ -1179,12 +1073,6 @@ costs:
   latency: 4
   ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 1, Port1: 1}
   forms: ["imull r32", "mull r32"]
-- slots: 3
-  uops: 3
-  latency: 4
-  ports: {Port1: 1, Port2 Port3 Port7: 1, Port4: 1}
-  forms: ["fistpl mem", "fistpll mem", "fistpq mem", "fistps mem", "fisttpl mem", "fisttpll mem",
-    "fisttpq mem", "fisttps mem"]
 - slots: 3
   uops: 3
   latency: 4
@@ -1201,86 +1089,8 @@ costs:
 - slots: 3
   uops: 3
   latency: 7
-  ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 1, Port2 Port3: 1}
-  forms: ["adcb imm,mem,r8", "adcb mem,r8", "adcb mem,r8,r8", "adcb r8,mem,r8", "adcl imm,mem,r32",
-    "adcl mem,r32", "adcl mem,r32,r32", "adcl r32,mem,r32", "adcq imm,mem,r64", "adcq mem,r64",
-    "adcq mem,r64,r64", "adcq r64,mem,r64", "adcw imm,mem,r16", "adcw mem,r16", "adcw mem,r16,r16",
-    "adcw r16,mem,r16", "cmovcc mem,r16", "cmovcc mem,r16,r16", "cmovcc mem,r32",
-    "cmovcc mem,r32,r32", "cmovcc mem,r64", "cmovcc mem,r64,r64", "sbbb imm,mem,r8", "sbbb mem,r8",
-    "sbbb mem,r8,r8", "sbbb r8,mem,r8", "sbbl imm,mem,r32", "sbbl mem,r32", "sbbl mem,r32,r32",
-    "sbbl r32,mem,r32", "sbbq imm,mem,r64", "sbbq mem,r64", "sbbq mem,r64,r64", "sbbq r64,mem,r64",
-    "sbbw imm,mem,r16", "sbbw mem,r16", "sbbw mem,r16,r16", "sbbw r16,mem,r16"]
-- slots: 3
-  uops: 3
-  latency: 7
-  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
-  forms: ["addb imm,mem", "addb r8,mem", "addl imm,mem", "addl r32,mem", "addq imm,mem",
-    "addq r64,mem", "addw imm,mem", "addw r16,mem", "andb imm,mem", "andb r8,mem", "andl imm,mem",
-    "andl r32,mem", "andq imm,mem", "andq r64,mem", "andw imm,mem", "andw r16,mem", "decb mem",
-    "decl mem", "decq mem", "decw mem", "incb mem", "incl mem", "incq mem", "incw mem", "negb mem",
-    "negl mem", "negq mem", "negw mem", "notb mem", "notl mem", "notq mem", "notw mem",
-    "orb imm,mem", "orb r8,mem", "orl imm,mem", "orl r32,mem", "orq imm,mem", "orq r64,mem",
-    "orw imm,mem", "orw r16,mem", "subb imm,mem", "subb r8,mem", "subl imm,mem", "subl r32,mem",
-    "subq imm,mem", "subq r64,mem", "subw imm,mem", "subw r16,mem", "xorb imm,mem", "xorb r8,mem",
-    "xorl imm,mem", "xorl r32,mem", "xorq imm,mem", "xorq r64,mem", "xorw imm,mem", "xorw r16,mem"]
-- slots: 3
-  uops: 3
-  latency: 7
   ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3: 1, Port6: 1}
   forms: ["ret"]
-- slots: 3
-  uops: 3
-  latency: 7
-  ports: {Port0 Port1 Port5 Port6: 2, Port2 Port3: 1}
-  forms: ["leave"]
-- slots: 3
-  uops: 3
-  latency: 7
-  ports: {Port0 Port1: 1, Port0: 1, Port2 Port3: 1}
-  forms: ["fldcw mem"]
-- slots: 3
-  uops: 3
-  latency: 7
-  ports: {Port0 Port6: 1, Port1 Port5: 1, Port2 Port3: 1}
-  forms: ["bextr imm,mem,r32", "bextr imm,mem,r64", "bextr r32,mem,r32", "bextr r64,mem,r64"]
-- slots: 3
-  uops: 3
-  latency: 8
-  ports: {Port0 Port1 Port5 Port6: 1, Port1: 1, Port2 Port3: 1}
-  forms: ["imulw imm,mem,r16"]
-- slots: 3
-  uops: 3
-  latency: 8
-  ports: {Port0: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["ptest mem,xmm", "vptest mem,xmm"]
-- slots: 3
-  uops: 3
-  latency: 8
-  ports: {Port2 Port3: 1, Port5: 2}
-  forms: ["blendvpd imm,mem,xmm", "blendvpd mem,xmm", "blendvps imm,mem,xmm", "blendvps mem,xmm",
-    "pblendvb imm,mem,xmm", "pblendvb mem,xmm", "vblendmpd mem,xmm,xmm", "vblendmps mem,xmm,xmm",
-    "vblendvpd xmm,mem,xmm,xmm", "vblendvps xmm,mem,xmm,xmm", "vmaskmovpd mem,xmm,xmm",
-    "vmaskmovps mem,xmm,xmm", "vpblendmb mem,xmm,xmm", "vpblendmd mem,xmm,xmm",
-    "vpblendmq mem,xmm,xmm", "vpblendmw mem,xmm,xmm", "vpblendvb xmm,mem,xmm,xmm",
-    "vpmaskmovd mem,xmm,xmm", "vpmaskmovq mem,xmm,xmm"]
-- slots: 3
-  uops: 3
-  latency: 9
-  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["vpbroadcastb mem,xmm", "vpbroadcastb mem,ymm", "vpbroadcastw mem,xmm",
-    "vpbroadcastw mem,ymm"]
-- slots: 3
-  uops: 3
-  latency: 9
-  ports: {Port0: 1, Port1: 1, Port2 Port3: 1}
-  forms: ["cvtsd2si mem,r32", "cvtsd2si mem,r64", "cvtsd2sil mem,r32", "cvtsd2siq mem,r64",
-    "cvtss2si mem,r32", "cvtss2si mem,r64", "cvtss2sil mem,r32", "cvtss2siq mem,r64",
-    "cvttsd2si mem,r32", "cvttsd2si mem,r64", "cvttsd2sil mem,r32", "cvttsd2siq mem,r64",
-    "cvttss2si mem,r32", "cvttss2si mem,r64", "cvttss2sil mem,r32", "cvttss2siq mem,r64",
-    "vcvtsd2si mem,r32", "vcvtsd2si mem,r64", "vcvtsd2sil mem,r32", "vcvtsd2siq mem,r64",
-    "vcvtss2si mem,r32", "vcvtss2si mem,r64", "vcvtss2sil mem,r32", "vcvtss2siq mem,r64",
-    "vcvttsd2si mem,r32", "vcvttsd2si mem,r64", "vcvttsd2sil mem,r32", "vcvttsd2siq mem,r64",
-    "vcvttss2si mem,r32", "vcvttss2si mem,r64", "vcvttss2sil mem,r32", "vcvttss2siq mem,r64"]
 - slots: 3
   uops: 3
   latency: 9
@@ -1288,85 +1098,106 @@ costs:
   forms: ["dppd imm,xmm,xmm", "vdppd imm,xmm,xmm,xmm"]
 - slots: 3
   uops: 3
-  latency: 9
-  ports: {Port1: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["cvtsd2ss mem,xmm", "vcvtsd2ss mem,xmm,xmm"]
-- slots: 3
-  uops: 3
-  latency: 9
-  ports: {Port1: 1, Port2 Port3: 1, Port6: 1}
-  forms: ["imulq mem", "mulq mem"]
-- slots: 3
-  uops: 3
-  latency: 9
-  ports: {Port2 Port3: 1, Port5: 2}
-  forms: ["vblendmpd mem,ymm,ymm", "vblendmpd mem,zmm,zmm", "vblendmps mem,ymm,ymm",
-    "vblendmps mem,zmm,zmm", "vblendvpd ymm,mem,ymm,ymm", "vblendvps ymm,mem,ymm,ymm",
-    "vmaskmovpd mem,ymm,ymm", "vmaskmovps mem,ymm,ymm", "vpblendmb mem,ymm,ymm",
-    "vpblendmb mem,zmm,zmm", "vpblendmd mem,ymm,ymm", "vpblendmd mem,zmm,zmm",
-    "vpblendmq mem,ymm,ymm", "vpblendmq mem,zmm,zmm", "vpblendmw mem,ymm,ymm",
-    "vpblendmw mem,zmm,zmm", "vpblendvb ymm,mem,ymm,ymm", "vpmaskmovd mem,ymm,ymm",
-    "vpmaskmovq mem,ymm,ymm"]
-- slots: 3
-  uops: 3
-  latency: 10
-  ports: {Port1: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["cvtpd2dq mem,xmm", "cvtpd2ps mem,xmm", "cvttpd2dq mem,xmm", "vcvtpd2dqx mem,xmm",
-    "vcvtpd2ps mem,ymm", "vcvtpd2psx mem,xmm", "vcvtpd2qq mem,xmm", "vcvttpd2dqx mem,xmm",
-    "vcvttpd2qq mem,xmm"]
-- slots: 3
-  uops: 3
   latency: 11
   ports: {Port0 Port1 Port5: 1, Port0: 2}
   forms: ["vrcpps ymm,ymm", "vrsqrtps ymm,ymm"]
 - slots: 3
   uops: 3
-  latency: 11
-  ports: {Port0: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["vptest mem,ymm"]
-- slots: 3
-  uops: 3
-  latency: 12
-  ports: {Port1: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["vcvtpd2dq mem,ymm", "vcvtpd2dqy mem,xmm", "vcvtpd2psy mem,xmm", "vcvtpd2qq mem,ymm",
-    "vcvtpd2qq mem,zmm", "vcvttpd2dq mem,ymm", "vcvttpd2dqy mem,xmm", "vcvttpd2qq mem,ymm",
-    "vcvttpd2qq mem,zmm"]
-- slots: 3
-  uops: 3
-  latency: 12
-  ports: {Port1: 2, Port2 Port3: 1}
-  forms: ["roundpd imm,mem,xmm", "roundps imm,mem,xmm", "roundsd imm,mem,xmm",
-    "roundss imm,mem,xmm", "vrndscalepd imm,mem,xmm", "vrndscaleps imm,mem,xmm",
-    "vrndscalesd imm,mem,xmm,xmm", "vrndscaless imm,mem,xmm,xmm", "vroundpd imm,mem,xmm",
-    "vroundps imm,mem,xmm", "vroundsd imm,mem,xmm,xmm", "vroundss imm,mem,xmm,xmm"]
-- slots: 3
-  uops: 3
-  latency: 13
-  ports: {Port1: 2, Port2 Port3: 1}
-  forms: ["vrndscalepd imm,mem,ymm", "vrndscalepd imm,mem,zmm", "vrndscaleps imm,mem,ymm",
-    "vrndscaleps imm,mem,zmm", "vroundpd imm,mem,ymm", "vroundps imm,mem,ymm"]
-- slots: 3
-  uops: 3
-  latency: 16
-  ports: {Port0: 2, Port2 Port3: 1}
-  forms: ["pmulld mem,xmm", "vpmulld mem,xmm,xmm"]
-- slots: 3
-  uops: 3
-  latency: 17
-  ports: {Port0: 2, Port2 Port3: 1}
-  forms: ["vpmulld mem,ymm,ymm", "vpmulld mem,zmm,zmm"]
-- slots: 3
-  uops: 3
   latency: 21
   ports: {FPDivider: 14, Port0: 2, Port1 Port5: 1}
-  forms: ["vdivps imm,zmm,zmm,zmm", "vdivps ymm,ymm,ymm", "vdivps zmm,zmm,zmm",
-    "vsqrtps imm,zmm,zmm", "vsqrtps ymm,ymm", "vsqrtps zmm,zmm"]
+  forms: ["vdivps ymm,ymm,ymm", "vsqrtps ymm,ymm"]
 - slots: 3
   uops: 3
   latency: 35
   ports: {FPDivider: 28, Port0: 2, Port1 Port5: 1}
-  forms: ["vdivpd imm,zmm,zmm,zmm", "vdivpd ymm,ymm,ymm", "vdivpd zmm,zmm,zmm",
-    "vsqrtpd imm,zmm,zmm", "vsqrtpd ymm,ymm", "vsqrtpd zmm,zmm"]
+  forms: ["vdivpd ymm,ymm,ymm", "vsqrtpd ymm,ymm"]
+- slots: 3
+  uops: 4
+  latency: 0
+  ports: {Port1: 1, Port2 Port3 Port7: 1, Port4: 1, Port5: 1}
+  forms: ["vcvtps2ph imm,xmm,mem", "vcvtps2ph imm,ymm,mem"]
+- slots: 3
+  uops: 4
+  latency: 1
+  ports: {Port0 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["salb imm,mem,r8", "sall imm,mem,r32", "sall mem,r32", "salq imm,mem,r64", "salq mem,r64",
+    "salw imm,mem,r16", "salw mem,r16", "sarb imm,mem,r8", "sarl imm,mem,r32", "sarl mem,r32",
+    "sarq imm,mem,r64", "sarq mem,r64", "sarw imm,mem,r16", "sarw mem,r16", "shlb imm,mem,r8",
+    "shll imm,mem,r32", "shll mem,r32", "shlq imm,mem,r64", "shlq mem,r64", "shlw imm,mem,r16",
+    "shlw mem,r16", "shrb imm,mem,r8", "shrl imm,mem,r32", "shrl mem,r32", "shrq imm,mem,r64",
+    "shrq mem,r64", "shrw imm,mem,r16", "shrw mem,r16"]
+- slots: 3
+  uops: 4
+  latency: 3
+  ports: {Port0 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["salb mem,r8", "sarb mem,r8", "shlb mem,r8", "shrb mem,r8"]
+- slots: 3
+  uops: 4
+  latency: 3
+  ports: {Port0: 2, Port2 Port3: 1, Port5: 1}
+  forms: ["vpsllvd mem,xmm,xmm", "vpsllvd mem,ymm,ymm", "vpsravd mem,xmm,xmm",
+    "vpsravd mem,ymm,ymm", "vpsravq mem,xmm,xmm", "vpsravq mem,ymm,ymm", "vpsrlvd mem,xmm,xmm",
+    "vpsrlvd mem,ymm,ymm"]
+- slots: 3
+  uops: 4
+  latency: 3
+  ports: {Port1 Port5: 1, Port2 Port3: 1, Port5: 2}
+  forms: ["phaddd mem,xmm", "phaddw mem,xmm", "vphaddd mem,xmm,xmm", "vphaddd mem,ymm,ymm",
+    "vphaddw mem,xmm,xmm", "vphaddw mem,ymm,ymm"]
+- slots: 3
+  uops: 4
+  latency: 4
+  ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 1, Port1: 1, Port2 Port3: 1}
+  forms: ["imull mem", "mull mem"]
+- slots: 3
+  uops: 4
+  latency: 4
+  ports: {Port1: 1, Port2 Port3: 1, Port6: 1}
+  forms: ["mulx mem,r64,r64"]
+- slots: 3
+  uops: 4
+  latency: 5
+  ports: {Port1: 1, Port2 Port3: 1, Port5: 2}
+  forms: ["haddpd mem,xmm", "haddps mem,xmm", "hsubpd mem,xmm", "hsubps mem,xmm",
+    "vhaddpd mem,xmm,xmm", "vhaddpd mem,ymm,ymm", "vhaddps mem,xmm,xmm", "vhaddps mem,ymm,ymm",
+    "vhsubpd mem,xmm,xmm", "vhsubpd mem,ymm,ymm", "vhsubps mem,xmm,xmm", "vhsubps mem,ymm,ymm"]
+- slots: 3
+  uops: 4
+  latency: 9
+  ports: {Port0: 1, Port1: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["dppd imm,mem,xmm", "vdppd imm,mem,xmm,xmm"]
+- slots: 3
+  uops: 4
+  latency: 11
+  ports: {Port0 Port1 Port5: 1, Port0: 2, Port2 Port3: 1}
+  forms: ["vrcpps mem,ymm", "vrsqrtps mem,ymm"]
+- slots: 3
+  uops: 4
+  latency: 21
+  ports: {FPDivider: 14, Port0: 2, Port1 Port5: 1, Port2 Port3: 1}
+  forms: ["vdivps mem,ymm,ymm", "vsqrtps mem,ymm"]
+- slots: 3
+  uops: 4
+  latency: 35
+  ports: {FPDivider: 28, Port0: 2, Port1 Port5: 1, Port2 Port3: 1}
+  forms: ["vdivpd mem,ymm,ymm", "vsqrtpd mem,ymm"]
+- slots: 3
+  uops: 5
+  latency: 0
+  ports: {Port0 Port1 Port5 Port6: 4, Port6: 1}
+  forms: ["pause"]
+- slots: 3
+  uops: 5
+  latency: 1
+  ports: {Port0 Port6: 2, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["rolb imm,mem", "roll imm,mem", "rolq imm,mem", "rolw imm,mem", "rorb imm,mem",
+    "rorl imm,mem", "rorq imm,mem", "rorw imm,mem"]
+- slots: 3
+  uops: 5
+  latency: 2
+  ports: {Port0 Port6: 2, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["rolb mem", "roll mem", "rolq mem", "rolw mem", "rorb mem", "rorl mem", "rorq mem",
+    "rorw mem"]
 - slots: 4
   uops: 4
   latency: 0
@@ -1389,18 +1220,6 @@ costs:
   forms: ["imulw r16", "mulw r16"]
 - slots: 4
   uops: 4
-  latency: 5
-  ports: {Port0: 1, Port1: 1, Port2 Port3: 1, Port4: 1}
-  forms: ["vmaskmovpd xmm,xmm,mem", "vmaskmovpd ymm,ymm,mem", "vmaskmovps xmm,xmm,mem",
-    "vmaskmovps ymm,ymm,mem", "vpmaskmovd xmm,xmm,mem", "vpmaskmovd ymm,ymm,mem",
-    "vpmaskmovq xmm,xmm,mem", "vpmaskmovq ymm,ymm,mem"]
-- slots: 4
-  uops: 4
-  latency: 5
-  ports: {Port1: 1, Port2 Port3 Port7: 1, Port4: 1, Port5: 1}
-  forms: ["vcvtps2ph imm,xmm,mem"]
-- slots: 4
-  uops: 4
   latency: 6
   ports: {Port0 Port1 Port5 Port6: 2, Port0 Port6: 1, Port1: 1}
   forms: ["shldl r32,r32", "shldl r8,r32,r32", "shldq r64,r64", "shldq r8,r64,r64", "shldw r16,r16",
@@ -1408,160 +1227,69 @@ costs:
     "shrdw r16,r16", "shrdw r8,r16,r16"]
 - slots: 4
   uops: 4
-  latency: 7
-  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
-  forms: ["popq mem", "popw mem", "pushq mem", "pushw mem"]
-- slots: 4
-  uops: 4
-  latency: 7
-  ports: {Port0 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
-  forms: ["btcl imm,mem", "btcq imm,mem", "btcw imm,mem", "btrl imm,mem", "btrq imm,mem",
-    "btrw imm,mem", "btsl imm,mem", "btsq imm,mem", "btsw imm,mem", "salb imm,mem",
-    "salb imm,mem,r8", "salb mem", "salb mem,r8", "sall imm,mem", "sall imm,mem,r32", "sall mem",
-    "sall mem,r32", "salq imm,mem", "salq imm,mem,r64", "salq mem", "salq mem,r64", "salw imm,mem",
-    "salw imm,mem,r16", "salw mem", "salw mem,r16", "sarb imm,mem", "sarb imm,mem,r8", "sarb mem",
-    "sarb mem,r8", "sarl imm,mem", "sarl imm,mem,r32", "sarl mem", "sarl mem,r32", "sarq imm,mem",
-    "sarq imm,mem,r64", "sarq mem", "sarq mem,r64", "sarw imm,mem", "sarw imm,mem,r16", "sarw mem",
-    "sarw mem,r16", "shlb imm,mem", "shlb imm,mem,r8", "shlb mem", "shlb mem,r8", "shll imm,mem",
-    "shll imm,mem,r32", "shll mem", "shll mem,r32", "shlq imm,mem", "shlq imm,mem,r64", "shlq mem",
-    "shlq mem,r64", "shlw imm,mem", "shlw imm,mem,r16", "shlw mem", "shlw mem,r16", "shrb imm,mem",
-    "shrb imm,mem,r8", "shrb mem", "shrb mem,r8", "shrl imm,mem", "shrl imm,mem,r32", "shrl mem",
-    "shrl mem,r32", "shrq imm,mem", "shrq imm,mem,r64", "shrq mem", "shrq mem,r64", "shrw imm,mem",
-    "shrw imm,mem,r16", "shrw mem", "shrw mem,r16"]
-- slots: 4
-  uops: 4
-  latency: 7
-  ports: {Port1: 1, Port2 Port3 Port7: 1, Port4: 1, Port5: 1}
-  forms: ["vcvtps2ph imm,ymm,mem", "vcvtps2ph imm,zmm,mem"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 1, Port1: 1, Port2 Port3: 1}
-  forms: ["imull mem", "mull mem"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {Port0: 2, Port2 Port3: 1, Port5: 1}
-  forms: ["vpsllvd mem,xmm,xmm", "vpsravd mem,xmm,xmm", "vpsravq mem,xmm,xmm",
-    "vpsrlvd mem,xmm,xmm"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {Port1 Port5: 1, Port2 Port3: 1, Port5: 2}
-  forms: ["phaddd mem,xmm", "phaddw mem,xmm", "vphaddd mem,xmm,xmm", "vphaddw mem,xmm,xmm"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {Port1: 1, Port2 Port3: 1, Port6: 1}
-  forms: ["mulx mem,r64,r64"]
-- slots: 4
-  uops: 4
-  latency: 10
-  ports: {Port0: 2, Port2 Port3: 1, Port5: 1}
-  forms: ["vpsllvd mem,ymm,ymm", "vpsllvd mem,zmm,zmm", "vpsllvq mem,zmm,zmm",
-    "vpsravd mem,ymm,ymm", "vpsravd mem,zmm,zmm", "vpsravq mem,ymm,ymm", "vpsravq mem,zmm,zmm",
-    "vpsrlvd mem,ymm,ymm", "vpsrlvd mem,zmm,zmm", "vpsrlvq mem,zmm,zmm"]
-- slots: 4
-  uops: 4
-  latency: 10
-  ports: {Port1 Port5: 1, Port2 Port3: 1, Port5: 2}
-  forms: ["vphaddd mem,ymm,ymm", "vphaddw mem,ymm,ymm"]
-- slots: 4
-  uops: 4
-  latency: 11
-  ports: {Port1: 1, Port2 Port3: 1, Port5: 2}
-  forms: ["haddpd mem,xmm", "haddps mem,xmm", "hsubpd mem,xmm", "hsubps mem,xmm",
-    "vhaddpd mem,xmm,xmm", "vhaddps mem,xmm,xmm", "vhsubpd mem,xmm,xmm", "vhsubps mem,xmm,xmm"]
-- slots: 4
-  uops: 4
-  latency: 12
-  ports: {Port1: 1, Port2 Port3: 1, Port5: 2}
-  forms: ["vhaddpd mem,ymm,ymm", "vhaddps mem,ymm,ymm", "vhsubpd mem,ymm,ymm",
-    "vhsubps mem,ymm,ymm"]
-- slots: 4
-  uops: 4
   latency: 14
   ports: {Port0: 2, Port1: 1, Port5: 1}
   forms: ["dpps imm,xmm,xmm", "vdpps imm,xmm,xmm,xmm", "vdpps imm,ymm,ymm,ymm"]
 - slots: 4
-  uops: 4
-  latency: 15
-  ports: {Port0: 1, Port1: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["dppd imm,mem,xmm", "vdppd imm,mem,xmm,xmm"]
-- slots: 4
-  uops: 4
-  latency: 18
-  ports: {Port0 Port1 Port5: 1, Port0: 2, Port2 Port3: 1}
-  forms: ["vrcpps mem,ymm", "vrsqrtps mem,ymm"]
-- slots: 4
-  uops: 4
-  latency: 28
-  ports: {FPDivider: 14, Port0: 2, Port1 Port5: 1, Port2 Port3: 1}
-  forms: ["vdivps mem,ymm,ymm", "vdivps mem,zmm,zmm", "vsqrtps mem,ymm", "vsqrtps mem,zmm"]
-- slots: 4
-  uops: 4
-  latency: 42
-  ports: {FPDivider: 28, Port0: 2, Port1 Port5: 1, Port2 Port3: 1}
-  forms: ["vdivpd mem,ymm,ymm", "vdivpd mem,zmm,zmm", "vsqrtpd mem,ymm", "vsqrtpd mem,zmm"]
-- slots: 5
   uops: 5
-  latency: 5
-  ports: {Port0 Port1 Port5 Port6: 4, Port6: 1}
-  forms: ["pause"]
-- slots: 5
-  uops: 5
-  latency: 8
+  latency: 1
   ports: {Port0 Port6: 2, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
-  forms: ["rolb imm,mem", "rolb imm,mem,r8", "rolb mem", "rolb mem,r8", "roll imm,mem",
-    "roll imm,mem,r32", "roll mem", "roll mem,r32", "rolq imm,mem", "rolq imm,mem,r64", "rolq mem",
-    "rolq mem,r64", "rolw imm,mem", "rolw imm,mem,r16", "rolw mem", "rolw mem,r16", "rorb imm,mem",
-    "rorb imm,mem,r8", "rorb mem", "rorb mem,r8", "rorl imm,mem", "rorl imm,mem,r32", "rorl mem",
-    "rorl mem,r32", "rorq imm,mem", "rorq imm,mem,r64", "rorq mem", "rorq mem,r64", "rorw imm,mem",
-    "rorw imm,mem,r16", "rorw mem", "rorw mem,r16"]
-- slots: 5
+  forms: ["rolb imm,mem,r8", "roll imm,mem,r32", "roll mem,r32", "rolq imm,mem,r64", "rolq mem,r64",
+    "rolw imm,mem,r16", "rolw mem,r16", "rorb imm,mem,r8", "rorl imm,mem,r32", "rorl mem,r32",
+    "rorq imm,mem,r64", "rorq mem,r64", "rorw imm,mem,r16", "rorw mem,r16"]
+- slots: 4
   uops: 5
-  latency: 9
+  latency: 3
+  ports: {Port0 Port6: 2, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["rolb mem,r8", "rorb mem,r8"]
+- slots: 4
+  uops: 5
+  latency: 4
   ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 1, Port1: 1, Port2 Port3: 1}
   forms: ["mulx mem,r32,r32"]
-- slots: 5
+- slots: 4
   uops: 5
-  latency: 9
+  latency: 4
   ports: {Port0 Port1 Port5 Port6: 2, Port0 Port6: 1, Port1: 1, Port2 Port3: 1}
   forms: ["imulw mem", "mulw mem"]
-- slots: 6
+- slots: 4
   uops: 6
-  latency: 9
+  latency: 2
   ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 2, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
   forms: ["adcb imm,mem", "adcb r8,mem", "adcl imm,mem", "adcl r32,mem", "adcq imm,mem",
-    "adcq r64,mem", "adcw imm,mem", "adcw r16,mem", "rolb r8,mem", "rolb r8,mem,r8", "roll r8,mem",
-    "rolq r8,mem", "rolw r8,mem", "rorb r8,mem", "rorb r8,mem,r8", "rorl r8,mem", "rorq r8,mem",
-    "rorw r8,mem", "salb r8,mem", "salb r8,mem,r8", "sall r8,mem", "salq r8,mem", "salw r8,mem",
-    "sarb r8,mem", "sarb r8,mem,r8", "sarl r8,mem", "sarq r8,mem", "sarw r8,mem", "sbbb imm,mem",
-    "sbbb r8,mem", "sbbl imm,mem", "sbbl r32,mem", "sbbq imm,mem", "sbbq r64,mem", "sbbw imm,mem",
-    "sbbw r16,mem", "shlb r8,mem", "shlb r8,mem,r8", "shll r8,mem", "shlq r8,mem", "shlw r8,mem",
-    "shrb r8,mem", "shrb r8,mem,r8", "shrl r8,mem", "shrq r8,mem", "shrw r8,mem"]
-- slots: 6
+    "adcq r64,mem", "adcw imm,mem", "adcw r16,mem", "sbbb imm,mem", "sbbb r8,mem", "sbbl imm,mem",
+    "sbbl r32,mem", "sbbq imm,mem", "sbbq r64,mem", "sbbw imm,mem", "sbbw r16,mem"]
+- slots: 4
   uops: 6
-  latency: 9
+  latency: 2
   ports: {Port0 Port1 Port5 Port6: 3, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
   forms: ["xchgb mem,r8", "xchgb r8,mem", "xchgl mem,r32", "xchgl r32,mem", "xchgq mem,r64",
     "xchgq r64,mem", "xchgw mem,r16", "xchgw r16,mem"]
-- slots: 6
+- slots: 4
   uops: 6
-  latency: 12
+  latency: 3
+  ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 2, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["rolb r8,mem", "roll r8,mem", "rolq r8,mem", "rolw r8,mem", "rorb r8,mem", "rorl r8,mem",
+    "rorq r8,mem", "rorw r8,mem", "salb r8,mem", "sall r8,mem", "salq r8,mem", "salw r8,mem",
+    "sarb r8,mem", "sarl r8,mem", "sarq r8,mem", "sarw r8,mem", "shlb r8,mem", "shll r8,mem",
+    "shlq r8,mem", "shlw r8,mem", "shrb r8,mem", "shrl r8,mem", "shrq r8,mem", "shrw r8,mem"]
+- slots: 4
+  uops: 6
+  latency: 6
   ports: {Port0 Port1 Port5 Port6: 2, Port0 Port6: 1, Port1: 1, Port2 Port3 Port7: 1, Port2 Port3: 1}
   forms: ["shldl r32,mem", "shldq r64,mem", "shldw r16,mem", "shrdl r32,mem", "shrdq r64,mem",
     "shrdw r16,mem"]
-- slots: 6
+- slots: 5
   uops: 6
-  latency: 20
-  ports: {Port0 Port6: 1, Port0: 2, Port1: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["dpps imm,mem,xmm", "vdpps imm,mem,xmm,xmm"]
-- slots: 6
+  latency: 3
+  ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 2, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["rolb r8,mem,r8", "rorb r8,mem,r8", "salb r8,mem,r8", "sarb r8,mem,r8", "shlb r8,mem,r8",
+    "shrb r8,mem,r8"]
+- slots: 5
   uops: 6
-  latency: 21
+  latency: 14
   ports: {Port0 Port6: 1, Port0: 2, Port1: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["vdpps imm,mem,ymm,ymm"]
+  forms: ["dpps imm,mem,xmm", "vdpps imm,mem,xmm,xmm", "vdpps imm,mem,ymm,ymm"]
 - slots: 9
   uops: 9
   latency: 22
@@ -1572,25 +1300,25 @@ costs:
   latency: 23
   ports: {Port0: 1, Port1: 1, Port5: 1, Port6: 1}
   forms: ["idivb r8"]
-- slots: 10
+- slots: 9
   uops: 10
   latency: 1
   ports: {}
   forms: ["btl r32,mem", "btq r64,mem", "btw r16,mem"]
-- slots: 11
+- slots: 9
   uops: 11
   latency: 1
   ports: {}
   forms: ["btcl r32,mem", "btcq r64,mem", "btcw r16,mem", "btrl r32,mem", "btrq r64,mem",
     "btrw r16,mem", "btsl r32,mem", "btsq r64,mem", "btsw r16,mem"]
-- slots: 12
+- slots: 11
   uops: 12
-  latency: 14
+  latency: 8
   ports: {Port0 Port1 Port5: 3, Port0 Port6: 2, Port0: 2, Port1 Port5: 1, Port2 Port3: 2, Port5: 2}
   forms: ["vgatherdpd xmm,mem,xmm", "vpgatherdq xmm,mem,xmm"]
-- slots: 14
+- slots: 13
   uops: 14
-  latency: 15
+  latency: 9
   ports: {Port0 Port1 Port5: 3, Port0 Port6: 2, Port0: 3, Port1 Port5: 1, Port2 Port3: 2, Port5: 3}
   forms: ["vgatherqpd xmm,mem,xmm", "vpgatherqq xmm,mem,xmm"]
 - slots: 15
@@ -1598,19 +1326,19 @@ costs:
   latency: 17
   ports: {Port0 Port1 Port5 Port6: 4, Port0 Port1: 2, Port0: 2, Port1: 1, Port5: 2, Port6: 4}
   forms: ["fxch st"]
-- slots: 20
+- slots: 19
   uops: 20
-  latency: 16
+  latency: 10
   ports: {Port0 Port1 Port5: 5, Port0 Port6: 4, Port0: 3, Port1 Port5: 1, Port2 Port3: 4, Port5: 3}
   forms: ["vgatherdps xmm,mem,xmm", "vpgatherdd xmm,mem,xmm"]
-- slots: 20
+- slots: 19
   uops: 20
-  latency: 17
+  latency: 11
   ports: {Port0 Port1 Port5: 5, Port0 Port6: 4, Port0: 3, Port1 Port5: 1, Port2 Port3: 4, Port5: 3}
   forms: ["vgatherdpd ymm,mem,ymm", "vpgatherdq ymm,mem,ymm"]
-- slots: 22
+- slots: 21
   uops: 22
-  latency: 17
+  latency: 11
   ports: {Port0 Port1 Port5: 5, Port0 Port6: 4, Port0: 5, Port1 Port5: 1, Port2 Port3: 4, Port5: 3}
   forms: ["vgatherqpd ymm,mem,ymm", "vgatherqps xmm,mem,xmm", "vpgatherqd xmm,mem,xmm",
     "vpgatherqq ymm,mem,ymm"]
@@ -1619,9 +1347,9 @@ costs:
   latency: 98
   ports: {Port0 Port1 Port5 Port6: 11, Port0 Port1: 1, Port0: 7, Port1: 7, Port5: 3, Port6: 3}
   forms: ["divl r32", "divq r64", "divw r16"]
-- slots: 34
+- slots: 33
   uops: 34
-  latency: 22
+  latency: 16
   ports: {Port0 Port1 Port5: 9, Port0 Port6: 8, Port0: 5, Port1 Port5: 1, Port2 Port3: 8, Port5: 3}
   forms: ["vgatherdps ymm,mem,ymm", "vpgatherdd ymm,mem,ymm"]
 - slots: 66

@@ -32,6 +32,26 @@ costs:
   forms: ["mov w,w", "mov x,x"]
 - slots: 1
   uops: 1
+  latency: 0
+  ports: {L01.0 L01.1 L2: 1}
+  forms: ["ld1 v.16b,mem", "ld1 v.2d,mem", "ld1 v.2s,mem", "ld1 v.4h,mem", "ld1 v.4s,mem",
+    "ld1 v.8b,mem", "ld1 v.8h,mem", "ldnp d,d,mem", "ldnp s,s,mem", "ldnp w,w,mem", "ldp d,d,mem",
+    "ldp s,s,mem", "ldp w,w,mem", "ldr b,mem", "ldr d,mem", "ldr h,mem", "ldr q,mem", "ldr s,mem",
+    "ldr w,mem", "ldr x,mem", "ldrb w,mem", "ldrh w,mem", "ldrsb w,mem", "ldrsb x,mem",
+    "ldrsh w,mem", "ldrsh x,mem", "ldrsw x,mem", "ldur b,mem", "ldur d,mem", "ldur h,mem",
+    "ldur q,mem", "ldur s,mem", "ldur w,mem", "ldur x,mem"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {L01.0 L01.1: 1}
+  forms: ["ld1b z.b,p,mem", "ld1b z.d,p,mem", "ld1b z.h,p,mem", "ld1b z.s,p,mem", "ld1d z.d,p,mem",
+    "ld1h z.d,p,mem", "ld1h z.h,p,mem", "ld1h z.s,p,mem", "ld1rb z.b,p,mem", "ld1rb z.d,p,mem",
+    "ld1rb z.h,p,mem", "ld1rb z.s,p,mem", "ld1rd z.d,p,mem", "ld1rh z.d,p,mem", "ld1rh z.h,p,mem",
+    "ld1rh z.s,p,mem", "ld1rw z.d,p,mem", "ld1rw z.s,p,mem", "ld1sb z.d,p,mem", "ld1sb z.h,p,mem",
+    "ld1sb z.s,p,mem", "ld1sh z.d,p,mem", "ld1sh z.s,p,mem", "ld1sw z.d,p,mem", "ld1w z.d,p,mem",
+    "ld1w z.s,p,mem"]
+- slots: 1
+  uops: 1
   latency: 1
   ports: {}
   forms: ["nop"]
@@ -424,9 +444,7 @@ costs:
   uops: 1
   latency: 4
   ports: {L01.0 L01.1 L2: 1}
-  forms: ["ldnp w,w,mem", "ldp w,w,mem", "ldr w,mem", "ldr x,mem", "ldrb w,mem", "ldrh w,mem",
-    "ldrsb w,mem", "ldrsb x,mem", "ldrsh w,mem", "ldrsh x,mem", "ldrsw x,mem", "ldur w,mem",
-    "ldur x,mem", "prfm imm,mem"]
+  forms: ["prfm imm,mem"]
 - slots: 1
   uops: 1
   latency: 4
@@ -492,24 +510,6 @@ costs:
     "ssra v.4s,v.4s,imm", "ssra v.8b,v.8b,imm", "ssra v.8h,v.8h,imm", "usra v.16b,v.16b,imm",
     "usra v.2d,v.2d,imm", "usra v.2s,v.2s,imm", "usra v.4h,v.4h,imm", "usra v.4s,v.4s,imm",
     "usra v.8b,v.8b,imm", "usra v.8h,v.8h,imm"]
-- slots: 1
-  uops: 1
-  latency: 6
-  ports: {L01.0 L01.1 L2: 1}
-  forms: ["ld1 v.16b,mem", "ld1 v.2d,mem", "ld1 v.2s,mem", "ld1 v.4h,mem", "ld1 v.4s,mem",
-    "ld1 v.8b,mem", "ld1 v.8h,mem", "ldnp d,d,mem", "ldnp s,s,mem", "ldp d,d,mem", "ldp s,s,mem",
-    "ldr b,mem", "ldr d,mem", "ldr h,mem", "ldr q,mem", "ldr s,mem", "ldur b,mem", "ldur d,mem",
-    "ldur h,mem", "ldur q,mem", "ldur s,mem"]
-- slots: 1
-  uops: 1
-  latency: 6
-  ports: {L01.0 L01.1: 1}
-  forms: ["ld1b z.b,p,mem", "ld1b z.d,p,mem", "ld1b z.h,p,mem", "ld1b z.s,p,mem", "ld1d z.d,p,mem",
-    "ld1h z.d,p,mem", "ld1h z.h,p,mem", "ld1h z.s,p,mem", "ld1rb z.b,p,mem", "ld1rb z.d,p,mem",
-    "ld1rb z.h,p,mem", "ld1rb z.s,p,mem", "ld1rd z.d,p,mem", "ld1rh z.d,p,mem", "ld1rh z.h,p,mem",
-    "ld1rh z.s,p,mem", "ld1rw z.d,p,mem", "ld1rw z.s,p,mem", "ld1sb z.d,p,mem", "ld1sb z.h,p,mem",
-    "ld1sb z.s,p,mem", "ld1sh z.d,p,mem", "ld1sh z.s,p,mem", "ld1sw z.d,p,mem", "ld1w z.d,p,mem",
-    "ld1w z.s,p,mem"]
 - slots: 1
   uops: 1
   latency: 6
@@ -579,29 +579,56 @@ costs:
   forms: ["sdiv x,x,x", "udiv x,x,x"]
 - slots: 2
   uops: 2
-  latency: 1
-  ports: {B.0 B.1: 1, S.0 S.1: 1}
-  forms: ["bl", "blr"]
-- slots: 2
-  uops: 2
-  latency: 1
+  latency: 0
   ports: {D.0 D.1: 1, L01.0 L01.1: 1}
   forms: ["stnp w,w,mem", "stnp x,x,mem", "stp w,w,mem", "stp x,x,mem", "str w,mem", "str x,mem",
     "strb w,mem", "strh w,mem", "stur w,mem", "stur x,mem"]
 - slots: 2
   uops: 2
-  latency: 2
-  ports: {L01.0 L01.1: 1, V0 V1 V2 V3: 1}
-  forms: ["st1b z.b,p,mem", "st1b z.d,p,mem", "st1b z.h,p,mem", "st1b z.s,p,mem", "st1d z.d,p,mem",
-    "st1h z.d,p,mem", "st1h z.h,p,mem", "st1h z.s,p,mem", "st1w z.d,p,mem", "st1w z.s,p,mem"]
+  latency: 0
+  ports: {L01.0 L01.1 L2: 1, M0 M1 S.0 S.1: 1}
+  forms: ["ld1 v.16b,mem!", "ld1 v.2d,mem!", "ld1 v.2s,mem!", "ld1 v.4h,mem!", "ld1 v.4s,mem!",
+    "ld1 v.8b,mem!", "ld1 v.8h,mem!", "ldp d,d,mem!", "ldp s,s,mem!", "ldp w,w,mem!",
+    "ldpsw x,x,mem", "ldr b,mem!", "ldr d,mem!", "ldr h,mem!", "ldr q,mem!", "ldr s,mem!",
+    "ldr w,mem!", "ldr x,mem!", "ldrb w,mem!", "ldrh w,mem!", "ldrsb w,mem!", "ldrsb x,mem!",
+    "ldrsh w,mem!", "ldrsh x,mem!", "ldrsw x,mem!"]
 - slots: 2
   uops: 2
-  latency: 2
+  latency: 0
+  ports: {L01.0 L01.1 L2: 1, V0 V1 V2 V3: 1}
+  forms: ["ld1 v.b[],mem", "ld1 v.d[],mem", "ld1 v.h[],mem", "ld1 v.s[],mem", "ld1b z.s,p,vmem",
+    "ld1h z.s,p,vmem", "ld1r v.16b,mem", "ld1r v.2d,mem", "ld1r v.2s,mem", "ld1r v.4h,mem",
+    "ld1r v.4s,mem", "ld1r v.8b,mem", "ld1r v.8h,mem", "ld1sb z.s,p,vmem", "ld1sh z.s,p,vmem",
+    "ld1w z.s,p,vmem"]
+- slots: 2
+  uops: 2
+  latency: 0
+  ports: {L01.0 L01.1 L2: 2}
+  forms: ["ldnp q,q,mem", "ldnp x,x,mem", "ldp q,q,mem", "ldp x,x,mem"]
+- slots: 2
+  uops: 2
+  latency: 0
+  ports: {L01.0 L01.1: 1, V0 V1 V2 V3: 1}
+  forms: ["st1b z.b,p,mem", "st1b z.d,p,mem", "st1b z.d,p,vmem", "st1b z.h,p,mem", "st1b z.s,p,mem",
+    "st1d z.d,p,mem", "st1d z.d,p,vmem", "st1h z.d,p,mem", "st1h z.d,p,vmem", "st1h z.h,p,mem",
+    "st1h z.s,p,mem", "st1w z.d,p,mem", "st1w z.d,p,vmem", "st1w z.s,p,mem", "st2b z.b,p,mem",
+    "st2d z.d,p,mem", "st2h z.h,p,mem", "st2w z.s,p,mem"]
+- slots: 2
+  uops: 2
+  latency: 0
   ports: {L01.0 L01.1: 1, V0 V1: 1}
   forms: ["st1 v.16b,mem", "st1 v.2d,mem", "st1 v.2s,mem", "st1 v.4h,mem", "st1 v.4s,mem",
-    "st1 v.8b,mem", "st1 v.8h,mem", "stnp d,d,mem", "stnp q,q,mem", "stnp s,s,mem", "stp d,d,mem",
-    "stp q,q,mem", "stp s,s,mem", "str b,mem", "str d,mem", "str h,mem", "str q,mem", "str s,mem",
-    "stur b,mem", "stur d,mem", "stur h,mem", "stur q,mem", "stur s,mem"]
+    "st1 v.8b,mem", "st1 v.8h,mem", "st1 v.b[],mem", "st1 v.d[],mem", "st1 v.h[],mem",
+    "st1 v.s[],mem", "st2 v.2s,mem", "st2 v.4h,mem", "st2 v.8b,mem", "st2 v.b[],mem",
+    "st2 v.d[],mem", "st2 v.h[],mem", "st2 v.s[],mem", "stnp d,d,mem", "stnp q,q,mem",
+    "stnp s,s,mem", "stp d,d,mem", "stp q,q,mem", "stp s,s,mem", "str b,mem", "str d,mem",
+    "str h,mem", "str q,mem", "str s,mem", "stur b,mem", "stur d,mem", "stur h,mem", "stur q,mem",
+    "stur s,mem"]
+- slots: 2
+  uops: 2
+  latency: 1
+  ports: {B.0 B.1: 1, S.0 S.1: 1}
+  forms: ["bl", "blr"]
 - slots: 2
   uops: 2
   latency: 2
@@ -617,29 +644,6 @@ costs:
   latency: 3
   ports: {M0: 2}
   forms: ["whilelo p,w,w", "whilelo p,x,x"]
-- slots: 2
-  uops: 2
-  latency: 4
-  ports: {L01.0 L01.1 L2: 1, M0 M1 S.0 S.1: 1}
-  forms: ["ldp w,w,mem!", "ldr w,mem!", "ldr x,mem!", "ldrb w,mem!", "ldrh w,mem!", "ldrsb w,mem!",
-    "ldrsb x,mem!", "ldrsh w,mem!", "ldrsh x,mem!", "ldrsw x,mem!"]
-- slots: 2
-  uops: 2
-  latency: 4
-  ports: {L01.0 L01.1 L2: 2}
-  forms: ["ldnp x,x,mem", "ldp x,x,mem"]
-- slots: 2
-  uops: 2
-  latency: 4
-  ports: {L01.0 L01.1: 1, V0 V1 V2 V3: 1}
-  forms: ["st2b z.b,p,mem", "st2d z.d,p,mem", "st2h z.h,p,mem", "st2w z.s,p,mem"]
-- slots: 2
-  uops: 2
-  latency: 4
-  ports: {L01.0 L01.1: 1, V0 V1: 1}
-  forms: ["st1 v.b[],mem", "st1 v.d[],mem", "st1 v.h[],mem", "st1 v.s[],mem", "st2 v.2s,mem",
-    "st2 v.4h,mem", "st2 v.8b,mem", "st2 v.b[],mem", "st2 v.d[],mem", "st2 v.h[],mem",
-    "st2 v.s[],mem"]
 - slots: 2
   uops: 2
   latency: 4
@@ -694,11 +698,6 @@ costs:
 - slots: 2
   uops: 2
   latency: 5
-  ports: {L01.0 L01.1 L2: 1, M0 M1 S.0 S.1: 1}
-  forms: ["ldpsw x,x,mem"]
-- slots: 2
-  uops: 2
-  latency: 5
   ports: {M0: 1, V0 V1 V2 V3: 1}
   forms: ["fmov v.d[],x", "ins v.b[],w", "ins v.d[],x", "ins v.h[],w", "ins v.s[],w", "mov v.b[],w",
     "mov v.d[],x", "mov v.h[],w", "mov v.s[],w"]
@@ -710,77 +709,50 @@ costs:
 - slots: 2
   uops: 2
   latency: 6
-  ports: {L01.0 L01.1 L2: 1, M0 M1 S.0 S.1: 1}
-  forms: ["ld1 v.16b,mem!", "ld1 v.2d,mem!", "ld1 v.2s,mem!", "ld1 v.4h,mem!", "ld1 v.4s,mem!",
-    "ld1 v.8b,mem!", "ld1 v.8h,mem!", "ldp d,d,mem!", "ldp s,s,mem!", "ldr b,mem!", "ldr d,mem!",
-    "ldr h,mem!", "ldr q,mem!", "ldr s,mem!"]
-- slots: 2
-  uops: 2
-  latency: 6
-  ports: {L01.0 L01.1 L2: 2}
-  forms: ["ldnp q,q,mem", "ldp q,q,mem"]
-- slots: 2
-  uops: 2
-  latency: 6
-  ports: {L01.0 L01.1: 1, V0 V1 V2 V3: 1}
-  forms: ["st1b z.d,p,vmem", "st1d z.d,p,vmem", "st1h z.d,p,vmem", "st1w z.d,p,vmem"]
-- slots: 2
-  uops: 2
-  latency: 6
   ports: {V0 V2: 2}
   forms: ["frecpe v.8h,v.8h", "frsqrte v.8h,v.8h"]
 - slots: 2
   uops: 2
   latency: 8
-  ports: {L01.0 L01.1 L2: 1, V0 V1 V2 V3: 1}
-  forms: ["ld1 v.b[],mem", "ld1 v.d[],mem", "ld1 v.h[],mem", "ld1 v.s[],mem", "ld1r v.16b,mem",
-    "ld1r v.2d,mem", "ld1r v.2s,mem", "ld1r v.4h,mem", "ld1r v.4s,mem", "ld1r v.8b,mem",
-    "ld1r v.8h,mem"]
-- slots: 2
-  uops: 2
-  latency: 8
   ports: {V0 V1 V2 V3: 1, V0 V1: 1}
   forms: ["smaxv d,p,z.d", "sminv d,p,z.d", "uaddv d,p,z.d", "umaxv d,p,z.d", "uminv d,p,z.d"]
-- slots: 2
-  uops: 2
-  latency: 9
-  ports: {L01.0 L01.1 L2: 1, V0 V1 V2 V3: 1}
-  forms: ["ld1b z.s,p,vmem", "ld1h z.s,p,vmem", "ld1sb z.s,p,vmem", "ld1sh z.s,p,vmem",
-    "ld1w z.s,p,vmem"]
 - slots: 3
   uops: 3
-  latency: 1
+  latency: 0
   ports: {D.0 D.1: 1, L01.0 L01.1: 1, M0 M1 S.0 S.1: 1}
   forms: ["stp w,w,mem!", "stp x,x,mem!", "str w,mem!", "str x,mem!", "strb w,mem!", "strh w,mem!"]
 - slots: 3
   uops: 3
-  latency: 2
-  ports: {L01.0 L01.1: 1, M0 M1 S.0 S.1: 1, V0 V1: 1}
-  forms: ["st1 v.16b,mem!", "st1 v.2d,mem!", "st1 v.2s,mem!", "st1 v.4h,mem!", "st1 v.4s,mem!",
-    "st1 v.8b,mem!", "st1 v.8h,mem!", "stp d,d,mem!", "stp s,s,mem!", "str b,mem!", "str d,mem!",
-    "str h,mem!", "str q,mem!", "str s,mem!"]
+  latency: 0
+  ports: {L01.0 L01.1 L2: 1, M0 M1 S.0 S.1: 1, V0 V1 V2 V3: 1}
+  forms: ["ld1 v.b[],mem!", "ld1 v.d[],mem!", "ld1 v.h[],mem!", "ld1 v.s[],mem!", "ld1r v.16b,mem!",
+    "ld1r v.2d,mem!", "ld1r v.2s,mem!", "ld1r v.4h,mem!", "ld1r v.4s,mem!", "ld1r v.8b,mem!",
+    "ld1r v.8h,mem!"]
 - slots: 3
   uops: 3
-  latency: 4
-  ports: {L01.0 L01.1 L2: 2, M0 M1 S.0 S.1: 1}
-  forms: ["ldp x,x,mem!"]
-- slots: 3
-  uops: 3
-  latency: 4
-  ports: {L01.0 L01.1: 1, M0 M1 S.0 S.1: 1, V0 V1: 1}
-  forms: ["st1 v.b[],mem!", "st1 v.d[],mem!", "st1 v.h[],mem!", "st1 v.s[],mem!", "st2 v.2s,mem!",
-    "st2 v.4h,mem!", "st2 v.8b,mem!", "st2 v.b[],mem!", "st2 v.d[],mem!", "st2 v.h[],mem!",
-    "st2 v.s[],mem!"]
-- slots: 3
-  uops: 3
-  latency: 5
+  latency: 0
   ports: {L01.0 L01.1 L2: 1, M0 M1 S.0 S.1: 2}
   forms: ["ldpsw x,x,mem!"]
 - slots: 3
   uops: 3
-  latency: 6
+  latency: 0
+  ports: {L01.0 L01.1 L2: 1, V0 V1 V2 V3: 2}
+  forms: ["ld2 v.2s,mem", "ld2 v.4h,mem", "ld2 v.8b,mem", "ld2 v.b[],mem", "ld2 v.d[],mem",
+    "ld2 v.h[],mem", "ld2 v.s[],mem"]
+- slots: 3
+  uops: 3
+  latency: 0
   ports: {L01.0 L01.1 L2: 2, M0 M1 S.0 S.1: 1}
-  forms: ["ldp q,q,mem!"]
+  forms: ["ldp q,q,mem!", "ldp x,x,mem!"]
+- slots: 3
+  uops: 3
+  latency: 0
+  ports: {L01.0 L01.1: 1, M0 M1 S.0 S.1: 1, V0 V1: 1}
+  forms: ["st1 v.16b,mem!", "st1 v.2d,mem!", "st1 v.2s,mem!", "st1 v.4h,mem!", "st1 v.4s,mem!",
+    "st1 v.8b,mem!", "st1 v.8h,mem!", "st1 v.b[],mem!", "st1 v.d[],mem!", "st1 v.h[],mem!",
+    "st1 v.s[],mem!", "st2 v.2s,mem!", "st2 v.4h,mem!", "st2 v.8b,mem!", "st2 v.b[],mem!",
+    "st2 v.d[],mem!", "st2 v.h[],mem!", "st2 v.s[],mem!", "stp d,d,mem!", "stp s,s,mem!",
+    "str b,mem!", "str d,mem!", "str h,mem!", "str q,mem!", "str s,mem!"]
 - slots: 3
   uops: 3
   latency: 6
@@ -789,33 +761,38 @@ costs:
 - slots: 3
   uops: 3
   latency: 8
-  ports: {L01.0 L01.1 L2: 1, M0 M1 S.0 S.1: 1, V0 V1 V2 V3: 1}
-  forms: ["ld1 v.b[],mem!", "ld1 v.d[],mem!", "ld1 v.h[],mem!", "ld1 v.s[],mem!", "ld1r v.16b,mem!",
-    "ld1r v.2d,mem!", "ld1r v.2s,mem!", "ld1r v.4h,mem!", "ld1r v.4s,mem!", "ld1r v.8b,mem!",
-    "ld1r v.8h,mem!"]
-- slots: 3
-  uops: 3
-  latency: 8
-  ports: {L01.0 L01.1 L2: 1, V0 V1 V2 V3: 2}
-  forms: ["ld2 v.2s,mem", "ld2 v.4h,mem", "ld2 v.8b,mem", "ld2 v.b[],mem", "ld2 v.d[],mem",
-    "ld2 v.h[],mem", "ld2 v.s[],mem"]
-- slots: 3
-  uops: 3
-  latency: 8
   ports: {V0 V1: 3}
   forms: ["fadda d,p,d,z.d"]
 - slots: 4
   uops: 4
-  latency: 2
+  latency: 0
+  ports: {L01.0 L01.1 L2: 1, M0 M1 S.0 S.1: 1, V0 V1 V2 V3: 2}
+  forms: ["ld2 v.2s,mem!", "ld2 v.4h,mem!", "ld2 v.8b,mem!", "ld2 v.b[],mem!", "ld2 v.d[],mem!",
+    "ld2 v.h[],mem!", "ld2 v.s[],mem!"]
+- slots: 4
+  uops: 4
+  latency: 0
+  ports: {L01.0 L01.1 L2: 2, V0 V1 V2 V3: 2}
+  forms: ["ld1b z.d,p,vmem", "ld1d z.d,p,vmem", "ld1h z.d,p,vmem", "ld1sb z.d,p,vmem",
+    "ld1sh z.d,p,vmem", "ld1sw z.d,p,vmem", "ld1w z.d,p,vmem", "ld2 v.16b,mem", "ld2 v.2d,mem",
+    "ld2 v.4s,mem", "ld2 v.8h,mem"]
+- slots: 4
+  uops: 4
+  latency: 0
   ports: {L01.0 L01.1: 2, M0 M1 S.0 S.1: 1, V0 V1: 1}
   forms: ["stp q,q,mem!"]
 - slots: 4
   uops: 4
-  latency: 4
+  latency: 0
+  ports: {L01.0 L01.1: 2, V0 V1 V2 V3: 2}
+  forms: ["st1b z.s,p,vmem", "st1h z.s,p,vmem", "st1w z.s,p,vmem"]
+- slots: 4
+  uops: 4
+  latency: 0
   ports: {L01.0 L01.1: 2, V0 V1: 2}
-  forms: ["st2 v.16b,mem", "st2 v.2d,mem", "st2 v.4s,mem", "st2 v.8h,mem", "st3 v.2s,mem",
-    "st3 v.4h,mem", "st3 v.8b,mem", "st3 v.b[],mem", "st3 v.d[],mem", "st3 v.h[],mem",
-    "st3 v.s[],mem", "st4 v.d[],mem"]
+  forms: ["ld2b z.b,p,mem", "ld2d z.d,p,mem", "ld2h z.h,p,mem", "ld2w z.s,p,mem", "st2 v.16b,mem",
+    "st2 v.2d,mem", "st2 v.4s,mem", "st2 v.8h,mem", "st3 v.2s,mem", "st3 v.4h,mem", "st3 v.8b,mem",
+    "st3 v.b[],mem", "st3 v.d[],mem", "st3 v.h[],mem", "st3 v.s[],mem", "st4 v.d[],mem"]
 - slots: 4
   uops: 4
   latency: 6
@@ -833,33 +810,6 @@ costs:
     "scvtf z.h,p,z.h", "ucvtf z.h,p,z.h"]
 - slots: 4
   uops: 4
-  latency: 8
-  ports: {L01.0 L01.1 L2: 1, M0 M1 S.0 S.1: 1, V0 V1 V2 V3: 2}
-  forms: ["ld2 v.2s,mem!", "ld2 v.4h,mem!", "ld2 v.8b,mem!", "ld2 v.b[],mem!", "ld2 v.d[],mem!",
-    "ld2 v.h[],mem!", "ld2 v.s[],mem!"]
-- slots: 4
-  uops: 4
-  latency: 8
-  ports: {L01.0 L01.1 L2: 2, V0 V1 V2 V3: 2}
-  forms: ["ld2 v.16b,mem", "ld2 v.2d,mem", "ld2 v.4s,mem", "ld2 v.8h,mem"]
-- slots: 4
-  uops: 4
-  latency: 8
-  ports: {L01.0 L01.1: 2, V0 V1: 2}
-  forms: ["ld2b z.b,p,mem", "ld2d z.d,p,mem", "ld2h z.h,p,mem", "ld2w z.s,p,mem"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {L01.0 L01.1 L2: 2, V0 V1 V2 V3: 2}
-  forms: ["ld1b z.d,p,vmem", "ld1d z.d,p,vmem", "ld1h z.d,p,vmem", "ld1sb z.d,p,vmem",
-    "ld1sh z.d,p,vmem", "ld1sw z.d,p,vmem", "ld1w z.d,p,vmem"]
-- slots: 4
-  uops: 4
-  latency: 10
-  ports: {L01.0 L01.1: 2, V0 V1 V2 V3: 2}
-  forms: ["st1b z.s,p,vmem", "st1h z.s,p,vmem", "st1w z.s,p,vmem"]
-- slots: 4
-  uops: 4
   latency: 10
   ports: {V0 V1 V2 V3: 1, V0 V1: 1, V1: 2}
   forms: ["smaxv s,p,z.s", "sminv s,p,z.s", "umaxv s,p,z.s", "uminv s,p,z.s"]
@@ -870,22 +820,22 @@ costs:
   forms: ["smaxv h,p,z.h", "sminv h,p,z.h", "umaxv h,p,z.h", "uminv h,p,z.h"]
 - slots: 5
   uops: 5
-  latency: 4
-  ports: {L01.0 L01.1: 2, M0 M1 S.0 S.1: 1, V0 V1: 2}
-  forms: ["st2 v.16b,mem!", "st2 v.2d,mem!", "st2 v.4s,mem!", "st2 v.8h,mem!", "st3 v.2s,mem!",
-    "st3 v.4h,mem!", "st3 v.8b,mem!", "st3 v.b[],mem!", "st3 v.d[],mem!", "st3 v.h[],mem!",
-    "st3 v.s[],mem!", "st4 v.d[],mem!"]
-- slots: 5
-  uops: 5
-  latency: 8
+  latency: 0
   ports: {L01.0 L01.1 L2: 2, M0 M1 S.0 S.1: 1, V0 V1 V2 V3: 2}
   forms: ["ld2 v.16b,mem!", "ld2 v.2d,mem!", "ld2 v.4s,mem!", "ld2 v.8h,mem!"]
 - slots: 5
   uops: 5
-  latency: 8
+  latency: 0
   ports: {L01.0 L01.1 L2: 2, V0 V1 V2 V3: 3}
   forms: ["ld3 v.2s,mem", "ld3 v.4h,mem", "ld3 v.8b,mem", "ld3 v.b[],mem", "ld3 v.d[],mem",
     "ld3 v.h[],mem", "ld3 v.s[],mem"]
+- slots: 5
+  uops: 5
+  latency: 0
+  ports: {L01.0 L01.1: 2, M0 M1 S.0 S.1: 1, V0 V1: 2}
+  forms: ["st2 v.16b,mem!", "st2 v.2d,mem!", "st2 v.4s,mem!", "st2 v.8h,mem!", "st3 v.2s,mem!",
+    "st3 v.4h,mem!", "st3 v.8b,mem!", "st3 v.b[],mem!", "st3 v.d[],mem!", "st3 v.h[],mem!",
+    "st3 v.s[],mem!", "st4 v.d[],mem!"]
 - slots: 5
   uops: 5
   latency: 9
@@ -898,30 +848,22 @@ costs:
   forms: ["smaxv b,p,z.b", "sminv b,p,z.b", "umaxv b,p,z.b", "uminv b,p,z.b"]
 - slots: 6
   uops: 6
-  latency: 5
-  ports: {L01.0 L01.1: 3, V0 V1: 3}
-  forms: ["st3 v.16b,mem", "st3 v.2d,mem", "st3 v.4s,mem", "st3 v.8h,mem"]
-- slots: 6
-  uops: 6
-  latency: 6
-  ports: {L01.0 L01.1 L2: 3, V0 V1 V2 V3: 3}
-  forms: ["st4 v.b[],mem", "st4 v.h[],mem", "st4 v.s[],mem"]
-- slots: 6
-  uops: 6
-  latency: 6
-  ports: {L01.0 L01.1: 3, V0 V1: 3}
-  forms: ["st4 v.2s,mem", "st4 v.4h,mem", "st4 v.8b,mem"]
-- slots: 6
-  uops: 6
-  latency: 8
+  latency: 0
   ports: {L01.0 L01.1 L2: 2, M0 M1 S.0 S.1: 1, V0 V1 V2 V3: 3}
   forms: ["ld3 v.2s,mem!", "ld3 v.4h,mem!", "ld3 v.8b,mem!", "ld3 v.b[],mem!", "ld3 v.d[],mem!",
     "ld3 v.h[],mem!", "ld3 v.s[],mem!"]
 - slots: 6
   uops: 6
-  latency: 8
+  latency: 0
   ports: {L01.0 L01.1 L2: 3, V0 V1 V2 V3: 3}
-  forms: ["ld3 v.16b,mem", "ld3 v.2d,mem", "ld3 v.4s,mem", "ld3 v.8h,mem"]
+  forms: ["ld3 v.16b,mem", "ld3 v.2d,mem", "ld3 v.4s,mem", "ld3 v.8h,mem", "st4 v.b[],mem",
+    "st4 v.h[],mem", "st4 v.s[],mem"]
+- slots: 6
+  uops: 6
+  latency: 0
+  ports: {L01.0 L01.1: 3, V0 V1: 3}
+  forms: ["st3 v.16b,mem", "st3 v.2d,mem", "st3 v.4s,mem", "st3 v.8h,mem", "st4 v.2s,mem",
+    "st4 v.4h,mem", "st4 v.8b,mem"]
 - slots: 6
   uops: 6
   latency: 11
@@ -934,56 +876,48 @@ costs:
   forms: ["faddv h,p,z.h", "fmaxnmv h,p,z.h", "fminnmv h,p,z.h"]
 - slots: 7
   uops: 7
-  latency: 5
-  ports: {L01.0 L01.1: 3, M0 M1 S.0 S.1: 1, V0 V1: 3}
-  forms: ["st3 v.16b,mem!", "st3 v.2d,mem!", "st3 v.4s,mem!", "st3 v.8h,mem!"]
-- slots: 7
-  uops: 7
-  latency: 6
+  latency: 0
   ports: {L01.0 L01.1 L2: 3, M0 M1 S.0 S.1: 1, V0 V1 V2 V3: 3}
-  forms: ["st4 v.b[],mem!", "st4 v.h[],mem!", "st4 v.s[],mem!"]
+  forms: ["ld3 v.16b,mem!", "ld3 v.2d,mem!", "ld3 v.4s,mem!", "ld3 v.8h,mem!", "st4 v.b[],mem!",
+    "st4 v.h[],mem!", "st4 v.s[],mem!"]
 - slots: 7
   uops: 7
-  latency: 6
-  ports: {L01.0 L01.1: 3, M0 M1 S.0 S.1: 1, V0 V1: 3}
-  forms: ["st4 v.2s,mem!", "st4 v.4h,mem!", "st4 v.8b,mem!"]
-- slots: 7
-  uops: 7
-  latency: 8
-  ports: {L01.0 L01.1 L2: 3, M0 M1 S.0 S.1: 1, V0 V1 V2 V3: 3}
-  forms: ["ld3 v.16b,mem!", "ld3 v.2d,mem!", "ld3 v.4s,mem!", "ld3 v.8h,mem!"]
-- slots: 7
-  uops: 7
-  latency: 8
+  latency: 0
   ports: {L01.0 L01.1 L2: 3, V0 V1 V2 V3: 4}
   forms: ["ld4 v.2s,mem", "ld4 v.4h,mem", "ld4 v.8b,mem", "ld4 v.b[],mem", "ld4 v.d[],mem",
     "ld4 v.h[],mem", "ld4 v.s[],mem"]
+- slots: 7
+  uops: 7
+  latency: 0
+  ports: {L01.0 L01.1: 3, M0 M1 S.0 S.1: 1, V0 V1: 3}
+  forms: ["st3 v.16b,mem!", "st3 v.2d,mem!", "st3 v.4s,mem!", "st3 v.8h,mem!", "st4 v.2s,mem!",
+    "st4 v.4h,mem!", "st4 v.8b,mem!"]
 - slots: 8
   uops: 8
-  latency: 4
-  ports: {L01.0 L01.1: 4, V0 V1: 4}
-  forms: ["st4 v.2d,mem"]
-- slots: 8
-  uops: 8
-  latency: 8
+  latency: 0
   ports: {L01.0 L01.1 L2: 3, M0 M1 S.0 S.1: 1, V0 V1 V2 V3: 4}
   forms: ["ld4 v.2s,mem!", "ld4 v.4h,mem!", "ld4 v.8b,mem!", "ld4 v.b[],mem!", "ld4 v.d[],mem!",
     "ld4 v.h[],mem!", "ld4 v.s[],mem!"]
 - slots: 8
   uops: 8
-  latency: 9
+  latency: 0
   ports: {L01.0 L01.1 L2: 4, V0 V1 V2 V3: 4}
   forms: ["ld4 v.16b,mem", "ld4 v.2d,mem", "ld4 v.4s,mem", "ld4 v.8h,mem"]
+- slots: 8
+  uops: 8
+  latency: 0
+  ports: {L01.0 L01.1: 4, V0 V1: 4}
+  forms: ["st4 v.2d,mem"]
 - slots: 9
   uops: 9
-  latency: 4
-  ports: {L01.0 L01.1: 4, M0 M1 S.0 S.1: 1, V0 V1: 4}
-  forms: ["st4 v.2d,mem!"]
-- slots: 9
-  uops: 9
-  latency: 9
+  latency: 0
   ports: {L01.0 L01.1 L2: 4, M0 M1 S.0 S.1: 1, V0 V1 V2 V3: 4}
   forms: ["ld4 v.16b,mem!", "ld4 v.2d,mem!", "ld4 v.4s,mem!", "ld4 v.8h,mem!"]
+- slots: 9
+  uops: 9
+  latency: 0
+  ports: {L01.0 L01.1: 4, M0 M1 S.0 S.1: 1, V0 V1: 4}
+  forms: ["st4 v.2d,mem!"]
 - slots: 10
   uops: 10
   latency: 11
@@ -991,11 +925,11 @@ costs:
   forms: ["fadda s,p,s,z.s"]
 - slots: 12
   uops: 12
-  latency: 7
+  latency: 0
   ports: {L01.0 L01.1: 6, V0 V1: 6}
   forms: ["st4 v.16b,mem", "st4 v.4s,mem", "st4 v.8h,mem"]
 - slots: 13
   uops: 13
-  latency: 7
+  latency: 0
   ports: {L01.0 L01.1: 6, M0 M1 S.0 S.1: 1, V0 V1: 6}
   forms: ["st4 v.16b,mem!", "st4 v.4s,mem!", "st4 v.8h,mem!"]

@@ -27,6 +27,40 @@ typical:
 costs:
 - slots: 1
   uops: 1
+  latency: 0
+  ports: {Port23.0 Port23.1: 1}
+  forms: ["movapd mem,xmm", "movaps mem,xmm", "movb mem,r8", "movd mem,xmm", "movddup mem,xmm",
+    "movdqa mem,xmm", "movdqu mem,xmm", "movl mem,r32", "movntdqa mem,xmm", "movq mem,r64",
+    "movq mem,xmm", "movsbl mem,r32", "movsbq mem,r64", "movsbw mem,r16", "movsd mem,xmm",
+    "movshdup mem,xmm", "movsldup mem,xmm", "movslq mem,r64", "movss mem,xmm", "movswl mem,r32",
+    "movswq mem,r64", "movupd mem,xmm", "movups mem,xmm", "movw mem,r16", "movzbl mem,r32",
+    "movzbq mem,r64", "movzbw mem,r16", "movzwl mem,r32", "movzwq mem,r64", "popq mem", "popq r64",
+    "popw mem", "popw r16", "prefetchnta mem", "prefetcht0 mem", "prefetcht1 mem", "prefetcht2 mem",
+    "prefetchw mem", "vbroadcastss mem,xmm", "vmovapd mem,xmm", "vmovapd mem,ymm",
+    "vmovaps mem,xmm", "vmovaps mem,ymm", "vmovd mem,xmm", "vmovddup mem,xmm", "vmovddup mem,ymm",
+    "vmovdqa mem,xmm", "vmovdqa mem,ymm", "vmovdqu mem,xmm", "vmovdqu mem,ymm", "vmovntdqa mem,xmm",
+    "vmovntdqa mem,ymm", "vmovq mem,xmm", "vmovsd mem,xmm", "vmovshdup mem,xmm",
+    "vmovshdup mem,ymm", "vmovsldup mem,xmm", "vmovsldup mem,ymm", "vmovss mem,xmm",
+    "vmovupd mem,xmm", "vmovupd mem,ymm", "vmovups mem,xmm", "vmovups mem,ymm"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {Port23.0 Port23.1: 1, Port4: 1}
+  forms: ["movapd xmm,mem", "movaps xmm,mem", "movb imm,mem", "movb r8,mem", "movbel r32,mem",
+    "movbeq r64,mem", "movbew r16,mem", "movd xmm,mem", "movdqa xmm,mem", "movdqu xmm,mem",
+    "movhpd xmm,mem", "movhps xmm,mem", "movl imm,mem", "movl r32,mem", "movlpd xmm,mem",
+    "movlps xmm,mem", "movntdq xmm,mem", "movnti r32,mem", "movnti r64,mem", "movntil r32,mem",
+    "movntiq r64,mem", "movntpd xmm,mem", "movntps xmm,mem", "movq imm,mem", "movq r64,mem",
+    "movq xmm,mem", "movsd xmm,mem", "movss xmm,mem", "movupd xmm,mem", "movups xmm,mem",
+    "movw imm,mem", "movw r16,mem", "pushw imm", "vextractf128 imm,ymm,mem", "vmovapd xmm,mem",
+    "vmovapd ymm,mem", "vmovaps xmm,mem", "vmovaps ymm,mem", "vmovd xmm,mem", "vmovdqa xmm,mem",
+    "vmovdqa ymm,mem", "vmovdqu xmm,mem", "vmovdqu ymm,mem", "vmovhpd xmm,mem", "vmovhps xmm,mem",
+    "vmovlpd xmm,mem", "vmovlps xmm,mem", "vmovntdq xmm,mem", "vmovntdq ymm,mem",
+    "vmovntpd xmm,mem", "vmovntpd ymm,mem", "vmovntps xmm,mem", "vmovntps ymm,mem", "vmovq xmm,mem",
+    "vmovsd xmm,mem", "vmovss xmm,mem", "vmovupd xmm,mem", "vmovupd ymm,mem", "vmovups xmm,mem",
+    "vmovups ymm,mem"]
+- slots: 1
+  uops: 1
   latency: 1
   ports: {}
   forms: ["nop"]
@@ -46,14 +80,7 @@ costs:
     "cmpq r64,r64", "cmpw imm,r16", "cmpw r16,r16", "cwtl", "decb r8", "decb r8,r8", "decl r32",
     "decl r32,r32", "decq r64", "decq r64,r64", "decw r16", "decw r16,r16", "fxch st", "incb r8",
     "incb r8,r8", "incl r32", "incl r32,r32", "incq r64", "incq r64,r64", "incw r16",
-    "incw r16,r16", "kandb k,k,k", "kandd k,k,k", "kandnb k,k,k", "kandnd k,k,k", "kandnq k,k,k",
-    "kandnw k,k,k", "kandq k,k,k", "kandw k,k,k", "kmovb k,k", "kmovb k,r32", "kmovb r32,k",
-    "kmovd k,k", "kmovd k,r32", "kmovd r32,k", "kmovq k,k", "kmovq k,r64", "kmovq r64,k",
-    "kmovw k,k", "kmovw k,r32", "kmovw r32,k", "knotb k,k", "knotd k,k", "knotq k,k", "knotw k,k",
-    "korb k,k,k", "kord k,k,k", "korq k,k,k", "kortestb k,k", "kortestd k,k", "kortestq k,k",
-    "kortestw k,k", "korw k,k,k", "ktestb k,k", "ktestd k,k", "ktestq k,k", "ktestw k,k",
-    "kxnorb k,k,k", "kxnord k,k,k", "kxnorq k,k,k", "kxnorw k,k,k", "kxorb k,k,k", "kxord k,k,k",
-    "kxorq k,k,k", "kxorw k,k,k", "movabsq imm,r64", "movb imm,r8", "movb r8,r8", "movbel r32,r32",
+    "incw r16,r16", "movabsq imm,r64", "movb imm,r8", "movb r8,r8", "movbel r32,r32",
     "movbeq r64,r64", "movbew r16,r16", "movdqa xmm,xmm", "movdqu xmm,xmm", "movl imm,r32",
     "movl r32,r32", "movq imm,r64", "movq r64,r64", "movq xmm,xmm", "movsbl r8,r32",
     "movsbq r8,r64", "movsbw r8,r16", "movslq r32,r64", "movswl r16,r32", "movswq r16,r64",
@@ -70,20 +97,13 @@ costs:
     "subq imm,r64,r64", "subq r64,r64", "subq r64,r64,r64", "subw imm,r16", "subw imm,r16,r16",
     "subw r16,r16", "subw r16,r16,r16", "testb imm,r8", "testb r8,r8", "testl imm,r32",
     "testl r32,r32", "testq imm,r64", "testq r64,r64", "testw imm,r16", "testw r16,r16",
-    "vmovdqa xmm,xmm", "vmovdqa32 xmm,xmm", "vmovdqa64 xmm,xmm", "vmovdqu xmm,xmm",
-    "vmovdqu16 xmm,xmm", "vmovdqu32 xmm,xmm", "vmovdqu64 xmm,xmm", "vmovdqu8 xmm,xmm",
-    "vmovq xmm,xmm", "vpand xmm,xmm,xmm", "vpand ymm,ymm,ymm", "vpandd xmm,xmm,xmm",
-    "vpandd ymm,ymm,ymm", "vpandd zmm,zmm,zmm", "vpandn xmm,xmm,xmm", "vpandn ymm,ymm,ymm",
-    "vpandnd xmm,xmm,xmm", "vpandnd ymm,ymm,ymm", "vpandnd zmm,zmm,zmm", "vpandnq xmm,xmm,xmm",
-    "vpandnq ymm,ymm,ymm", "vpandnq zmm,zmm,zmm", "vpandq xmm,xmm,xmm", "vpandq ymm,ymm,ymm",
-    "vpandq zmm,zmm,zmm", "vpor xmm,xmm,xmm", "vpor ymm,ymm,ymm", "vpord xmm,xmm,xmm",
-    "vpord ymm,ymm,ymm", "vpord zmm,zmm,zmm", "vporq xmm,xmm,xmm", "vporq ymm,ymm,ymm",
-    "vporq zmm,zmm,zmm", "vpxor xmm,xmm,xmm", "vpxor ymm,ymm,ymm", "vpxord xmm,xmm,xmm",
-    "vpxord ymm,ymm,ymm", "vpxord zmm,zmm,zmm", "vpxorq xmm,xmm,xmm", "vpxorq ymm,ymm,ymm",
-    "vpxorq zmm,zmm,zmm", "xorb imm,r8", "xorb imm,r8,r8", "xorb r8,r8", "xorb r8,r8,r8",
-    "xorl imm,r32", "xorl imm,r32,r32", "xorl r32,r32", "xorl r32,r32,r32", "xorq imm,r64",
-    "xorq imm,r64,r64", "xorq r64,r64", "xorq r64,r64,r64", "xorw imm,r16", "xorw imm,r16,r16",
-    "xorw r16,r16", "xorw r16,r16,r16"]
+    "vmovdqa xmm,xmm", "vmovdqu xmm,xmm", "vmovq xmm,xmm", "vpand xmm,xmm,xmm",
+    "vpandd xmm,xmm,xmm", "vpandn xmm,xmm,xmm", "vpandnd xmm,xmm,xmm", "vpandnq xmm,xmm,xmm",
+    "vpandq xmm,xmm,xmm", "vpor xmm,xmm,xmm", "vpord xmm,xmm,xmm", "vporq xmm,xmm,xmm",
+    "vpxor xmm,xmm,xmm", "vpxord xmm,xmm,xmm", "vpxorq xmm,xmm,xmm", "xorb imm,r8",
+    "xorb imm,r8,r8", "xorb r8,r8", "xorb r8,r8,r8", "xorl imm,r32", "xorl imm,r32,r32",
+    "xorl r32,r32", "xorl r32,r32,r32", "xorq imm,r64", "xorq imm,r64,r64", "xorq r64,r64",
+    "xorq r64,r64,r64", "xorw imm,r16", "xorw imm,r16,r16", "xorw r16,r16", "xorw r16,r16,r16"]
 - slots: 1
   uops: 1
   latency: 1
@@ -112,29 +132,17 @@ costs:
     "shrq imm,r64,r64", "shrq r64", "shrq r64,r64", "shrw imm,r16", "shrw imm,r16,r16", "shrw r16",
     "shrw r16,r16", "shrx r32,r32,r32", "shrx r64,r64,r64", "vblendpd imm,xmm,xmm,xmm",
     "vblendpd imm,ymm,ymm,ymm", "vblendps imm,xmm,xmm,xmm", "vblendps imm,ymm,ymm,ymm",
-    "vmovdqa ymm,ymm", "vmovdqa32 ymm,ymm", "vmovdqa32 zmm,zmm", "vmovdqa64 ymm,ymm",
-    "vmovdqa64 zmm,zmm", "vmovdqu ymm,ymm", "vmovdqu16 ymm,ymm", "vmovdqu16 zmm,zmm",
-    "vmovdqu32 ymm,ymm", "vmovdqu32 zmm,zmm", "vmovdqu64 ymm,ymm", "vmovdqu64 zmm,zmm",
-    "vmovdqu8 ymm,ymm", "vmovdqu8 zmm,zmm"]
+    "vmovdqa ymm,ymm", "vmovdqu ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 1
   ports: {Port0: 1}
   forms: ["pslld imm,xmm", "psllq imm,xmm", "psllw imm,xmm", "psrad imm,xmm", "psraw imm,xmm",
-    "psrld imm,xmm", "psrlq imm,xmm", "psrlw imm,xmm", "vprold imm,xmm,xmm", "vprold imm,ymm,ymm",
-    "vprold imm,zmm,zmm", "vprolq imm,xmm,xmm", "vprolq imm,ymm,ymm", "vprolq imm,zmm,zmm",
-    "vpslld imm,xmm,xmm", "vpslld imm,ymm,ymm", "vpslld imm,zmm,zmm", "vpsllq imm,xmm,xmm",
-    "vpsllq imm,ymm,ymm", "vpsllq imm,zmm,zmm", "vpsllvd xmm,xmm,xmm", "vpsllvd ymm,ymm,ymm",
-    "vpsllvd zmm,zmm,zmm", "vpsllvq xmm,xmm,xmm", "vpsllvq ymm,ymm,ymm", "vpsllvq zmm,zmm,zmm",
-    "vpsllw imm,xmm,xmm", "vpsllw imm,ymm,ymm", "vpsllw imm,zmm,zmm", "vpsrad imm,xmm,xmm",
-    "vpsrad imm,ymm,ymm", "vpsrad imm,zmm,zmm", "vpsraq imm,xmm,xmm", "vpsraq imm,ymm,ymm",
-    "vpsraq imm,zmm,zmm", "vpsravd xmm,xmm,xmm", "vpsravd ymm,ymm,ymm", "vpsravd zmm,zmm,zmm",
-    "vpsravq xmm,xmm,xmm", "vpsravq ymm,ymm,ymm", "vpsravq zmm,zmm,zmm", "vpsraw imm,xmm,xmm",
-    "vpsraw imm,ymm,ymm", "vpsraw imm,zmm,zmm", "vpsrld imm,xmm,xmm", "vpsrld imm,ymm,ymm",
-    "vpsrld imm,zmm,zmm", "vpsrlq imm,xmm,xmm", "vpsrlq imm,ymm,ymm", "vpsrlq imm,zmm,zmm",
-    "vpsrlvd xmm,xmm,xmm", "vpsrlvd ymm,ymm,ymm", "vpsrlvd zmm,zmm,zmm", "vpsrlvq xmm,xmm,xmm",
-    "vpsrlvq ymm,ymm,ymm", "vpsrlvq zmm,zmm,zmm", "vpsrlw imm,xmm,xmm", "vpsrlw imm,ymm,ymm",
-    "vpsrlw imm,zmm,zmm", "vtestpd xmm,xmm", "vtestpd ymm,ymm", "vtestps xmm,xmm",
+    "psrld imm,xmm", "psrlq imm,xmm", "psrlw imm,xmm", "vpslld imm,xmm,xmm", "vpsllq imm,xmm,xmm",
+    "vpsllvd xmm,xmm,xmm", "vpsllvq xmm,xmm,xmm", "vpsllw imm,xmm,xmm", "vpsrad imm,xmm,xmm",
+    "vpsraq imm,xmm,xmm", "vpsravd xmm,xmm,xmm", "vpsravq xmm,xmm,xmm", "vpsraw imm,xmm,xmm",
+    "vpsrld imm,xmm,xmm", "vpsrlq imm,xmm,xmm", "vpsrlvd xmm,xmm,xmm", "vpsrlvq xmm,xmm,xmm",
+    "vpsrlw imm,xmm,xmm", "vtestpd xmm,xmm", "vtestpd ymm,ymm", "vtestps xmm,xmm",
     "vtestps ymm,ymm"]
 - slots: 1
   uops: 1
@@ -156,67 +164,28 @@ costs:
     "psubd xmm,xmm", "psubq xmm,xmm", "psubsb xmm,xmm", "psubsw xmm,xmm", "psubusb xmm,xmm",
     "psubusw xmm,xmm", "psubw xmm,xmm", "punpckhbw xmm,xmm", "punpckhdq xmm,xmm",
     "punpckhqdq xmm,xmm", "punpckhwd xmm,xmm", "punpcklbw xmm,xmm", "punpckldq xmm,xmm",
-    "punpcklqdq xmm,xmm", "punpcklwd xmm,xmm", "valignd imm,xmm,xmm,xmm", "valignq imm,xmm,xmm,xmm",
-    "vpabsb xmm,xmm", "vpabsb ymm,ymm", "vpabsb zmm,zmm", "vpabsd xmm,xmm", "vpabsd ymm,ymm",
-    "vpabsd zmm,zmm", "vpabsq xmm,xmm", "vpabsq ymm,ymm", "vpabsq zmm,zmm", "vpabsw xmm,xmm",
-    "vpabsw ymm,ymm", "vpabsw zmm,zmm", "vpackssdw xmm,xmm,xmm", "vpacksswb xmm,xmm,xmm",
-    "vpackusdw xmm,xmm,xmm", "vpackuswb xmm,xmm,xmm", "vpaddb xmm,xmm,xmm", "vpaddb ymm,ymm,ymm",
-    "vpaddb zmm,zmm,zmm", "vpaddd xmm,xmm,xmm", "vpaddd ymm,ymm,ymm", "vpaddd zmm,zmm,zmm",
-    "vpaddq xmm,xmm,xmm", "vpaddq ymm,ymm,ymm", "vpaddq zmm,zmm,zmm", "vpaddsb xmm,xmm,xmm",
-    "vpaddsb ymm,ymm,ymm", "vpaddsb zmm,zmm,zmm", "vpaddsw xmm,xmm,xmm", "vpaddsw ymm,ymm,ymm",
-    "vpaddsw zmm,zmm,zmm", "vpaddusb xmm,xmm,xmm", "vpaddusb ymm,ymm,ymm", "vpaddusb zmm,zmm,zmm",
-    "vpaddusw xmm,xmm,xmm", "vpaddusw ymm,ymm,ymm", "vpaddusw zmm,zmm,zmm", "vpaddw xmm,xmm,xmm",
-    "vpaddw ymm,ymm,ymm", "vpaddw zmm,zmm,zmm", "vpalignr imm,xmm,xmm,xmm", "vpavgb xmm,xmm,xmm",
-    "vpavgb ymm,ymm,ymm", "vpavgb zmm,zmm,zmm", "vpavgw xmm,xmm,xmm", "vpavgw ymm,ymm,ymm",
-    "vpavgw zmm,zmm,zmm", "vpblendd imm,xmm,xmm,xmm", "vpblendd imm,ymm,ymm,ymm",
-    "vpblendw imm,xmm,xmm,xmm", "vpblendw imm,ymm,ymm,ymm", "vpbroadcastb xmm,xmm",
-    "vpbroadcastd xmm,xmm", "vpbroadcastq xmm,xmm", "vpbroadcastw xmm,xmm", "vpcmpb imm,xmm,xmm,k",
-    "vpcmpb imm,ymm,ymm,k", "vpcmpb imm,zmm,zmm,k", "vpcmpd imm,xmm,xmm,k", "vpcmpd imm,ymm,ymm,k",
-    "vpcmpd imm,zmm,zmm,k", "vpcmpeqb xmm,xmm,k", "vpcmpeqb xmm,xmm,xmm", "vpcmpeqb ymm,ymm,k",
-    "vpcmpeqb ymm,ymm,ymm", "vpcmpeqb zmm,zmm,k", "vpcmpeqd xmm,xmm,k", "vpcmpeqd xmm,xmm,xmm",
-    "vpcmpeqd ymm,ymm,k", "vpcmpeqd ymm,ymm,ymm", "vpcmpeqd zmm,zmm,k", "vpcmpeqq xmm,xmm,k",
-    "vpcmpeqq xmm,xmm,xmm", "vpcmpeqq ymm,ymm,k", "vpcmpeqq ymm,ymm,ymm", "vpcmpeqq zmm,zmm,k",
-    "vpcmpeqw xmm,xmm,k", "vpcmpeqw xmm,xmm,xmm", "vpcmpeqw ymm,ymm,k", "vpcmpeqw ymm,ymm,ymm",
-    "vpcmpeqw zmm,zmm,k", "vpcmpgtb xmm,xmm,k", "vpcmpgtb xmm,xmm,xmm", "vpcmpgtb ymm,ymm,k",
-    "vpcmpgtb ymm,ymm,ymm", "vpcmpgtb zmm,zmm,k", "vpcmpgtd xmm,xmm,k", "vpcmpgtd xmm,xmm,xmm",
-    "vpcmpgtd ymm,ymm,k", "vpcmpgtd ymm,ymm,ymm", "vpcmpgtd zmm,zmm,k", "vpcmpgtq xmm,xmm,k",
-    "vpcmpgtq ymm,ymm,k", "vpcmpgtq ymm,ymm,ymm", "vpcmpgtq zmm,zmm,k", "vpcmpgtw xmm,xmm,k",
-    "vpcmpgtw xmm,xmm,xmm", "vpcmpgtw ymm,ymm,k", "vpcmpgtw ymm,ymm,ymm", "vpcmpgtw zmm,zmm,k",
-    "vpcmpq imm,xmm,xmm,k", "vpcmpq imm,ymm,ymm,k", "vpcmpq imm,zmm,zmm,k", "vpcmpub imm,xmm,xmm,k",
-    "vpcmpub imm,ymm,ymm,k", "vpcmpub imm,zmm,zmm,k", "vpcmpud imm,xmm,xmm,k",
-    "vpcmpud imm,ymm,ymm,k", "vpcmpud imm,zmm,zmm,k", "vpcmpuq imm,xmm,xmm,k",
-    "vpcmpuq imm,ymm,ymm,k", "vpcmpuq imm,zmm,zmm,k", "vpcmpuw imm,xmm,xmm,k",
-    "vpcmpuw imm,ymm,ymm,k", "vpcmpuw imm,zmm,zmm,k", "vpcmpw imm,xmm,xmm,k",
-    "vpcmpw imm,ymm,ymm,k", "vpcmpw imm,zmm,zmm,k", "vpmaxsb xmm,xmm,xmm", "vpmaxsb ymm,ymm,ymm",
-    "vpmaxsb zmm,zmm,zmm", "vpmaxsd xmm,xmm,xmm", "vpmaxsd ymm,ymm,ymm", "vpmaxsd zmm,zmm,zmm",
-    "vpmaxsq xmm,xmm,xmm", "vpmaxsq ymm,ymm,ymm", "vpmaxsq zmm,zmm,zmm", "vpmaxsw xmm,xmm,xmm",
-    "vpmaxsw ymm,ymm,ymm", "vpmaxsw zmm,zmm,zmm", "vpmaxub xmm,xmm,xmm", "vpmaxub ymm,ymm,ymm",
-    "vpmaxub zmm,zmm,zmm", "vpmaxud xmm,xmm,xmm", "vpmaxud ymm,ymm,ymm", "vpmaxud zmm,zmm,zmm",
-    "vpmaxuq xmm,xmm,xmm", "vpmaxuq ymm,ymm,ymm", "vpmaxuq zmm,zmm,zmm", "vpmaxuw xmm,xmm,xmm",
-    "vpmaxuw ymm,ymm,ymm", "vpmaxuw zmm,zmm,zmm", "vpminsb xmm,xmm,xmm", "vpminsb ymm,ymm,ymm",
-    "vpminsb zmm,zmm,zmm", "vpminsd xmm,xmm,xmm", "vpminsd ymm,ymm,ymm", "vpminsd zmm,zmm,zmm",
-    "vpminsq xmm,xmm,xmm", "vpminsq ymm,ymm,ymm", "vpminsq zmm,zmm,zmm", "vpminsw xmm,xmm,xmm",
-    "vpminsw ymm,ymm,ymm", "vpminsw zmm,zmm,zmm", "vpminub xmm,xmm,xmm", "vpminub ymm,ymm,ymm",
-    "vpminub zmm,zmm,zmm", "vpminud xmm,xmm,xmm", "vpminud ymm,ymm,ymm", "vpminud zmm,zmm,zmm",
-    "vpminuq xmm,xmm,xmm", "vpminuq ymm,ymm,ymm", "vpminuq zmm,zmm,zmm", "vpminuw xmm,xmm,xmm",
-    "vpminuw ymm,ymm,ymm", "vpminuw zmm,zmm,zmm", "vpmovsxbd xmm,xmm", "vpmovsxbq xmm,xmm",
+    "punpcklqdq xmm,xmm", "punpcklwd xmm,xmm", "vpabsb xmm,xmm", "vpabsd xmm,xmm", "vpabsq xmm,xmm",
+    "vpabsw xmm,xmm", "vpackssdw xmm,xmm,xmm", "vpacksswb xmm,xmm,xmm", "vpackusdw xmm,xmm,xmm",
+    "vpackuswb xmm,xmm,xmm", "vpaddb xmm,xmm,xmm", "vpaddd xmm,xmm,xmm", "vpaddq xmm,xmm,xmm",
+    "vpaddsb xmm,xmm,xmm", "vpaddsw xmm,xmm,xmm", "vpaddusb xmm,xmm,xmm", "vpaddusw xmm,xmm,xmm",
+    "vpaddw xmm,xmm,xmm", "vpalignr imm,xmm,xmm,xmm", "vpavgb xmm,xmm,xmm", "vpavgw xmm,xmm,xmm",
+    "vpblendd imm,xmm,xmm,xmm", "vpblendw imm,xmm,xmm,xmm", "vpcmpeqb xmm,xmm,xmm",
+    "vpcmpeqd xmm,xmm,xmm", "vpcmpeqq xmm,xmm,xmm", "vpcmpeqw xmm,xmm,xmm", "vpcmpgtb xmm,xmm,xmm",
+    "vpcmpgtd xmm,xmm,xmm", "vpcmpgtw xmm,xmm,xmm", "vpmaxsb xmm,xmm,xmm", "vpmaxsd xmm,xmm,xmm",
+    "vpmaxsq xmm,xmm,xmm", "vpmaxsw xmm,xmm,xmm", "vpmaxub xmm,xmm,xmm", "vpmaxud xmm,xmm,xmm",
+    "vpmaxuq xmm,xmm,xmm", "vpmaxuw xmm,xmm,xmm", "vpminsb xmm,xmm,xmm", "vpminsd xmm,xmm,xmm",
+    "vpminsq xmm,xmm,xmm", "vpminsw xmm,xmm,xmm", "vpminub xmm,xmm,xmm", "vpminud xmm,xmm,xmm",
+    "vpminuq xmm,xmm,xmm", "vpminuw xmm,xmm,xmm", "vpmovsxbd xmm,xmm", "vpmovsxbq xmm,xmm",
     "vpmovsxbw xmm,xmm", "vpmovsxdq xmm,xmm", "vpmovsxwd xmm,xmm", "vpmovsxwq xmm,xmm",
     "vpmovzxbd xmm,xmm", "vpmovzxbq xmm,xmm", "vpmovzxbw xmm,xmm", "vpmovzxdq xmm,xmm",
-    "vpmovzxwd xmm,xmm", "vpmovzxwq xmm,xmm", "vpshufb xmm,xmm,xmm", "vpshufb ymm,ymm,ymm",
-    "vpshufb zmm,zmm,zmm", "vpshufd imm,xmm,xmm", "vpshufhw imm,xmm,xmm", "vpshuflw imm,xmm,xmm",
-    "vpsignb xmm,xmm,xmm", "vpsignb ymm,ymm,ymm", "vpsignd xmm,xmm,xmm", "vpsignd ymm,ymm,ymm",
-    "vpsignw xmm,xmm,xmm", "vpsignw ymm,ymm,ymm", "vpslldq imm,xmm,xmm", "vpsrldq imm,xmm,xmm",
-    "vpsubb xmm,xmm,xmm", "vpsubb ymm,ymm,ymm", "vpsubb zmm,zmm,zmm", "vpsubd xmm,xmm,xmm",
-    "vpsubd ymm,ymm,ymm", "vpsubd zmm,zmm,zmm", "vpsubq xmm,xmm,xmm", "vpsubq ymm,ymm,ymm",
-    "vpsubq zmm,zmm,zmm", "vpsubsb xmm,xmm,xmm", "vpsubsb ymm,ymm,ymm", "vpsubsb zmm,zmm,zmm",
-    "vpsubsw xmm,xmm,xmm", "vpsubsw ymm,ymm,ymm", "vpsubsw zmm,zmm,zmm", "vpsubusb xmm,xmm,xmm",
-    "vpsubusb ymm,ymm,ymm", "vpsubusb zmm,zmm,zmm", "vpsubusw xmm,xmm,xmm", "vpsubusw ymm,ymm,ymm",
-    "vpsubusw zmm,zmm,zmm", "vpsubw xmm,xmm,xmm", "vpsubw ymm,ymm,ymm", "vpsubw zmm,zmm,zmm",
-    "vpternlogd imm,xmm,xmm,xmm", "vpternlogd imm,ymm,ymm,ymm", "vpternlogd imm,zmm,zmm,zmm",
-    "vpternlogq imm,xmm,xmm,xmm", "vpternlogq imm,ymm,ymm,ymm", "vpternlogq imm,zmm,zmm,zmm",
-    "vpunpckhbw xmm,xmm,xmm", "vpunpckhdq xmm,xmm,xmm", "vpunpckhqdq xmm,xmm,xmm",
-    "vpunpckhwd xmm,xmm,xmm", "vpunpcklbw xmm,xmm,xmm", "vpunpckldq xmm,xmm,xmm",
-    "vpunpcklqdq xmm,xmm,xmm", "vpunpcklwd xmm,xmm,xmm"]
+    "vpmovzxwd xmm,xmm", "vpmovzxwq xmm,xmm", "vpshufb xmm,xmm,xmm", "vpshufd imm,xmm,xmm",
+    "vpshufhw imm,xmm,xmm", "vpshuflw imm,xmm,xmm", "vpsignb xmm,xmm,xmm", "vpsignd xmm,xmm,xmm",
+    "vpsignw xmm,xmm,xmm", "vpslldq imm,xmm,xmm", "vpsrldq imm,xmm,xmm", "vpsubb xmm,xmm,xmm",
+    "vpsubd xmm,xmm,xmm", "vpsubq xmm,xmm,xmm", "vpsubsb xmm,xmm,xmm", "vpsubsw xmm,xmm,xmm",
+    "vpsubusb xmm,xmm,xmm", "vpsubusw xmm,xmm,xmm", "vpsubw xmm,xmm,xmm", "vpunpckhbw xmm,xmm,xmm",
+    "vpunpckhdq xmm,xmm,xmm", "vpunpckhqdq xmm,xmm,xmm", "vpunpckhwd xmm,xmm,xmm",
+    "vpunpcklbw xmm,xmm,xmm", "vpunpckldq xmm,xmm,xmm", "vpunpcklqdq xmm,xmm,xmm",
+    "vpunpcklwd xmm,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 1
@@ -225,127 +194,33 @@ costs:
 - slots: 1
   uops: 1
   latency: 1
-  ports: {Port23.0 Port23.1: 1, Port4: 1}
-  forms: ["kmovb k,mem", "kmovd k,mem", "kmovq k,mem", "kmovw k,mem", "movapd xmm,mem",
-    "movaps xmm,mem", "movb imm,mem", "movb r8,mem", "movbel r32,mem", "movbeq r64,mem",
-    "movbew r16,mem", "movd xmm,mem", "movdqa xmm,mem", "movdqu xmm,mem", "movhpd xmm,mem",
-    "movhps xmm,mem", "movl imm,mem", "movl r32,mem", "movlpd xmm,mem", "movlps xmm,mem",
-    "movntdq xmm,mem", "movnti r32,mem", "movnti r64,mem", "movntil r32,mem", "movntiq r64,mem",
-    "movntpd xmm,mem", "movntps xmm,mem", "movq imm,mem", "movq r64,mem", "movq xmm,mem",
-    "movsd xmm,mem", "movss xmm,mem", "movupd xmm,mem", "movups xmm,mem", "movw imm,mem",
-    "movw r16,mem", "pushw imm", "vextractf128 imm,ymm,mem", "vextractf32x4 imm,ymm,mem",
-    "vextractf32x4 imm,zmm,mem", "vextractf32x8 imm,zmm,mem", "vextractf64x2 imm,ymm,mem",
-    "vextractf64x2 imm,zmm,mem", "vextractf64x4 imm,zmm,mem", "vextracti128 imm,ymm,mem",
-    "vextracti32x4 imm,ymm,mem", "vextracti32x4 imm,zmm,mem", "vextracti32x8 imm,zmm,mem",
-    "vextracti64x2 imm,ymm,mem", "vextracti64x2 imm,zmm,mem", "vextracti64x4 imm,zmm,mem",
-    "vmovapd xmm,mem", "vmovapd ymm,mem", "vmovapd zmm,mem", "vmovaps xmm,mem", "vmovaps ymm,mem",
-    "vmovaps zmm,mem", "vmovd xmm,mem", "vmovdqa xmm,mem", "vmovdqa ymm,mem", "vmovdqa32 xmm,mem",
-    "vmovdqa32 ymm,mem", "vmovdqa32 zmm,mem", "vmovdqa64 xmm,mem", "vmovdqa64 ymm,mem",
-    "vmovdqa64 zmm,mem", "vmovdqu xmm,mem", "vmovdqu ymm,mem", "vmovdqu16 xmm,mem",
-    "vmovdqu16 ymm,mem", "vmovdqu16 zmm,mem", "vmovdqu32 xmm,mem", "vmovdqu32 ymm,mem",
-    "vmovdqu32 zmm,mem", "vmovdqu64 xmm,mem", "vmovdqu64 ymm,mem", "vmovdqu64 zmm,mem",
-    "vmovdqu8 xmm,mem", "vmovdqu8 ymm,mem", "vmovdqu8 zmm,mem", "vmovhpd xmm,mem",
-    "vmovhps xmm,mem", "vmovlpd xmm,mem", "vmovlps xmm,mem", "vmovntdq xmm,mem", "vmovntdq ymm,mem",
-    "vmovntdq zmm,mem", "vmovntpd xmm,mem", "vmovntpd ymm,mem", "vmovntpd zmm,mem",
-    "vmovntps xmm,mem", "vmovntps ymm,mem", "vmovntps zmm,mem", "vmovq xmm,mem", "vmovsd xmm,mem",
-    "vmovss xmm,mem", "vmovupd xmm,mem", "vmovupd ymm,mem", "vmovupd zmm,mem", "vmovups xmm,mem",
-    "vmovups ymm,mem", "vmovups zmm,mem", "vpscatterdd xmm,mem", "vpscatterdd ymm,mem",
-    "vpscatterdd zmm,mem", "vpscatterdq xmm,mem", "vpscatterdq ymm,mem", "vpscatterdq zmm,mem",
-    "vpscatterqd xmm,mem", "vpscatterqd ymm,mem", "vpscatterqq xmm,mem", "vpscatterqq ymm,mem",
-    "vpscatterqq zmm,mem", "vscatterdpd xmm,mem", "vscatterdpd ymm,mem", "vscatterdpd zmm,mem",
-    "vscatterdps xmm,mem", "vscatterdps ymm,mem", "vscatterdps zmm,mem", "vscatterqpd xmm,mem",
-    "vscatterqpd ymm,mem", "vscatterqpd zmm,mem", "vscatterqps xmm,mem", "vscatterqps ymm,mem"]
-- slots: 1
-  uops: 1
-  latency: 1
   ports: {Port5: 1}
   forms: ["andnpd xmm,xmm", "andnps xmm,xmm", "andpd xmm,xmm", "andps xmm,xmm", "fabs", "fchs",
-    "fld st", "fldz", "fst st", "fstp st", "insertps imm,xmm,xmm", "jcc", "jmp", "kshiftlb imm,k,k",
-    "kshiftld imm,k,k", "kshiftlq imm,k,k", "kshiftlw imm,k,k", "kshiftrb imm,k,k",
-    "kshiftrd imm,k,k", "kshiftrq imm,k,k", "kshiftrw imm,k,k", "movapd xmm,xmm", "movaps xmm,xmm",
-    "movd r32,xmm", "movd r64,xmm", "movddup xmm,xmm", "movhlps xmm,xmm", "movlhps xmm,xmm",
-    "movq r64,xmm", "movsd xmm,xmm", "movshdup xmm,xmm", "movsldup xmm,xmm", "movss xmm,xmm",
-    "movupd xmm,xmm", "movups xmm,xmm", "orpd xmm,xmm", "orps xmm,xmm", "ret", "shufpd imm,xmm,xmm",
-    "shufps imm,xmm,xmm", "unpckhpd xmm,xmm", "unpckhps xmm,xmm", "unpcklpd xmm,xmm",
-    "unpcklps xmm,xmm", "valignd imm,ymm,ymm,ymm", "valignd imm,zmm,zmm,zmm",
-    "valignq imm,ymm,ymm,ymm", "valignq imm,zmm,zmm,zmm", "vandnpd xmm,xmm,xmm",
-    "vandnpd ymm,ymm,ymm", "vandnpd zmm,zmm,zmm", "vandnps xmm,xmm,xmm", "vandnps ymm,ymm,ymm",
-    "vandnps zmm,zmm,zmm", "vandpd xmm,xmm,xmm", "vandpd ymm,ymm,ymm", "vandpd zmm,zmm,zmm",
-    "vandps xmm,xmm,xmm", "vandps ymm,ymm,ymm", "vandps zmm,zmm,zmm", "vbroadcastsd xmm,ymm",
-    "vbroadcastsd xmm,zmm", "vbroadcastss xmm,xmm", "vbroadcastss xmm,ymm", "vbroadcastss xmm,zmm",
-    "vextractf128 imm,ymm,xmm", "vextractf32x4 imm,ymm,xmm", "vextractf32x4 imm,zmm,xmm",
-    "vextractf32x8 imm,zmm,ymm", "vextractf64x2 imm,ymm,xmm", "vextractf64x2 imm,zmm,xmm",
-    "vextractf64x4 imm,zmm,ymm", "vextracti128 imm,ymm,xmm", "vextracti32x4 imm,ymm,xmm",
-    "vextracti32x4 imm,zmm,xmm", "vextracti32x8 imm,zmm,ymm", "vextracti64x2 imm,ymm,xmm",
-    "vextracti64x2 imm,zmm,xmm", "vextracti64x4 imm,zmm,ymm", "vinsertf128 imm,xmm,ymm,ymm",
-    "vinsertf32x4 imm,xmm,ymm,ymm", "vinsertf32x4 imm,xmm,zmm,zmm", "vinsertf32x8 imm,ymm,zmm,zmm",
-    "vinsertf64x2 imm,xmm,ymm,ymm", "vinsertf64x2 imm,xmm,zmm,zmm", "vinsertf64x4 imm,ymm,zmm,zmm",
-    "vinserti128 imm,xmm,ymm,ymm", "vinserti32x4 imm,xmm,ymm,ymm", "vinserti32x4 imm,xmm,zmm,zmm",
-    "vinserti32x8 imm,ymm,zmm,zmm", "vinserti64x2 imm,xmm,ymm,ymm", "vinserti64x2 imm,xmm,zmm,zmm",
-    "vinserti64x4 imm,ymm,zmm,zmm", "vinsertps imm,xmm,xmm,xmm", "vmovapd xmm,xmm",
-    "vmovapd ymm,ymm", "vmovapd zmm,zmm", "vmovaps xmm,xmm", "vmovaps ymm,ymm", "vmovaps zmm,zmm",
-    "vmovd r32,xmm", "vmovd r64,xmm", "vmovd xmm,xmm", "vmovddup xmm,xmm", "vmovddup ymm,ymm",
-    "vmovddup zmm,zmm", "vmovhlps xmm,xmm,xmm", "vmovlhps xmm,xmm,xmm", "vmovq r64,xmm",
-    "vmovsd xmm,xmm,xmm", "vmovshdup xmm,xmm", "vmovshdup ymm,ymm", "vmovshdup zmm,zmm",
-    "vmovsldup xmm,xmm", "vmovsldup ymm,ymm", "vmovsldup zmm,zmm", "vmovss xmm,xmm,xmm",
-    "vmovupd xmm,xmm", "vmovupd ymm,ymm", "vmovupd zmm,zmm", "vmovups xmm,xmm", "vmovups ymm,ymm",
-    "vmovups zmm,zmm", "vorpd xmm,xmm,xmm", "vorpd ymm,ymm,ymm", "vorpd zmm,zmm,zmm",
-    "vorps xmm,xmm,xmm", "vorps ymm,ymm,ymm", "vorps zmm,zmm,zmm", "vpackssdw ymm,ymm,ymm",
-    "vpackssdw zmm,zmm,zmm", "vpacksswb ymm,ymm,ymm", "vpacksswb zmm,zmm,zmm",
-    "vpackusdw ymm,ymm,ymm", "vpackusdw zmm,zmm,zmm", "vpackuswb ymm,ymm,ymm",
-    "vpackuswb zmm,zmm,zmm", "vpalignr imm,ymm,ymm,ymm", "vpalignr imm,zmm,zmm,zmm",
-    "vpbroadcastb r32,xmm", "vpbroadcastb r32,ymm", "vpbroadcastb r32,zmm", "vpbroadcastb xmm,ymm",
-    "vpbroadcastb xmm,zmm", "vpbroadcastd r32,xmm", "vpbroadcastd r32,ymm", "vpbroadcastd r32,zmm",
-    "vpbroadcastd xmm,ymm", "vpbroadcastd xmm,zmm", "vpbroadcastq r64,xmm", "vpbroadcastq r64,ymm",
-    "vpbroadcastq r64,zmm", "vpbroadcastq xmm,ymm", "vpbroadcastq xmm,zmm", "vpbroadcastw r32,xmm",
-    "vpbroadcastw r32,ymm", "vpbroadcastw r32,zmm", "vpbroadcastw xmm,ymm", "vpbroadcastw xmm,zmm",
-    "vperm2f128 imm,ymm,ymm,ymm", "vperm2i128 imm,ymm,ymm,ymm", "vpermb xmm,xmm,xmm",
-    "vpermb ymm,ymm,ymm", "vpermb zmm,zmm,zmm", "vpermd ymm,ymm,ymm", "vpermd zmm,zmm,zmm",
-    "vpermi2b xmm,xmm,xmm", "vpermi2b ymm,ymm,ymm", "vpermi2b zmm,zmm,zmm", "vpermi2d xmm,xmm,xmm",
-    "vpermi2d ymm,ymm,ymm", "vpermi2d zmm,zmm,zmm", "vpermi2pd xmm,xmm,xmm",
-    "vpermi2pd ymm,ymm,ymm", "vpermi2pd zmm,zmm,zmm", "vpermi2ps xmm,xmm,xmm",
-    "vpermi2ps ymm,ymm,ymm", "vpermi2ps zmm,zmm,zmm", "vpermi2q xmm,xmm,xmm",
-    "vpermi2q ymm,ymm,ymm", "vpermi2q zmm,zmm,zmm", "vpermi2w xmm,xmm,xmm", "vpermi2w ymm,ymm,ymm",
-    "vpermi2w zmm,zmm,zmm", "vpermilpd imm,xmm,xmm", "vpermilpd imm,ymm,ymm",
-    "vpermilpd imm,zmm,zmm", "vpermilpd xmm,xmm,xmm", "vpermilpd ymm,ymm,ymm",
-    "vpermilpd zmm,zmm,zmm", "vpermilps imm,xmm,xmm", "vpermilps imm,ymm,ymm",
-    "vpermilps imm,zmm,zmm", "vpermilps xmm,xmm,xmm", "vpermilps ymm,ymm,ymm",
-    "vpermilps zmm,zmm,zmm", "vpermpd imm,ymm,ymm", "vpermpd imm,zmm,zmm", "vpermpd ymm,ymm,ymm",
-    "vpermpd zmm,zmm,zmm", "vpermps ymm,ymm,ymm", "vpermps zmm,zmm,zmm", "vpermq imm,ymm,ymm",
-    "vpermq imm,zmm,zmm", "vpermq ymm,ymm,ymm", "vpermq zmm,zmm,zmm", "vpermt2b xmm,xmm,xmm",
-    "vpermt2b ymm,ymm,ymm", "vpermt2b zmm,zmm,zmm", "vpermt2d xmm,xmm,xmm", "vpermt2d ymm,ymm,ymm",
-    "vpermt2d zmm,zmm,zmm", "vpermt2pd xmm,xmm,xmm", "vpermt2pd ymm,ymm,ymm",
-    "vpermt2pd zmm,zmm,zmm", "vpermt2ps xmm,xmm,xmm", "vpermt2ps ymm,ymm,ymm",
-    "vpermt2ps zmm,zmm,zmm", "vpermt2q xmm,xmm,xmm", "vpermt2q ymm,ymm,ymm", "vpermt2q zmm,zmm,zmm",
-    "vpermt2w xmm,xmm,xmm", "vpermt2w ymm,ymm,ymm", "vpermt2w zmm,zmm,zmm", "vpermw xmm,xmm,xmm",
-    "vpermw ymm,ymm,ymm", "vpermw zmm,zmm,zmm", "vpmovdb xmm,xmm", "vpmovdb ymm,xmm",
-    "vpmovdb zmm,xmm", "vpmovdw xmm,xmm", "vpmovdw ymm,xmm", "vpmovdw zmm,ymm", "vpmovqd xmm,xmm",
-    "vpmovqd ymm,xmm", "vpmovqd zmm,ymm", "vpmovqw xmm,xmm", "vpmovqw ymm,xmm", "vpmovqw zmm,xmm",
-    "vpmovsxbd xmm,ymm", "vpmovsxbd xmm,zmm", "vpmovsxbq xmm,ymm", "vpmovsxbq xmm,zmm",
-    "vpmovsxbw xmm,ymm", "vpmovsxbw ymm,zmm", "vpmovsxdq xmm,ymm", "vpmovsxdq ymm,zmm",
-    "vpmovsxwd xmm,ymm", "vpmovsxwd ymm,zmm", "vpmovsxwq xmm,ymm", "vpmovsxwq xmm,zmm",
-    "vpmovwb xmm,xmm", "vpmovwb ymm,xmm", "vpmovwb zmm,ymm", "vpmovzxbd xmm,ymm",
-    "vpmovzxbd xmm,zmm", "vpmovzxbq xmm,ymm", "vpmovzxbq xmm,zmm", "vpmovzxbw xmm,ymm",
-    "vpmovzxbw ymm,zmm", "vpmovzxdq xmm,ymm", "vpmovzxdq ymm,zmm", "vpmovzxwd xmm,ymm",
-    "vpmovzxwd ymm,zmm", "vpmovzxwq xmm,ymm", "vpmovzxwq xmm,zmm", "vpshufd imm,ymm,ymm",
-    "vpshufd imm,zmm,zmm", "vpshufhw imm,ymm,ymm", "vpshufhw imm,zmm,zmm", "vpshuflw imm,ymm,ymm",
-    "vpshuflw imm,zmm,zmm", "vpslldq imm,ymm,ymm", "vpslldq imm,zmm,zmm", "vpsrldq imm,ymm,ymm",
-    "vpsrldq imm,zmm,zmm", "vpunpckhbw ymm,ymm,ymm", "vpunpckhbw zmm,zmm,zmm",
-    "vpunpckhdq ymm,ymm,ymm", "vpunpckhdq zmm,zmm,zmm", "vpunpckhqdq ymm,ymm,ymm",
-    "vpunpckhqdq zmm,zmm,zmm", "vpunpckhwd ymm,ymm,ymm", "vpunpckhwd zmm,zmm,zmm",
-    "vpunpcklbw ymm,ymm,ymm", "vpunpcklbw zmm,zmm,zmm", "vpunpckldq ymm,ymm,ymm",
-    "vpunpckldq zmm,zmm,zmm", "vpunpcklqdq ymm,ymm,ymm", "vpunpcklqdq zmm,zmm,zmm",
-    "vpunpcklwd ymm,ymm,ymm", "vpunpcklwd zmm,zmm,zmm", "vshuff32x4 imm,ymm,ymm,ymm",
-    "vshuff32x4 imm,zmm,zmm,zmm", "vshuff64x2 imm,ymm,ymm,ymm", "vshuff64x2 imm,zmm,zmm,zmm",
-    "vshufi32x4 imm,ymm,ymm,ymm", "vshufi32x4 imm,zmm,zmm,zmm", "vshufi64x2 imm,ymm,ymm,ymm",
-    "vshufi64x2 imm,zmm,zmm,zmm", "vshufpd imm,xmm,xmm,xmm", "vshufpd imm,ymm,ymm,ymm",
-    "vshufpd imm,zmm,zmm,zmm", "vshufps imm,xmm,xmm,xmm", "vshufps imm,ymm,ymm,ymm",
-    "vshufps imm,zmm,zmm,zmm", "vunpckhpd xmm,xmm,xmm", "vunpckhpd ymm,ymm,ymm",
-    "vunpckhpd zmm,zmm,zmm", "vunpckhps xmm,xmm,xmm", "vunpckhps ymm,ymm,ymm",
-    "vunpckhps zmm,zmm,zmm", "vunpcklpd xmm,xmm,xmm", "vunpcklpd ymm,ymm,ymm",
-    "vunpcklpd zmm,zmm,zmm", "vunpcklps xmm,xmm,xmm", "vunpcklps ymm,ymm,ymm",
-    "vunpcklps zmm,zmm,zmm", "vxorpd xmm,xmm,xmm", "vxorpd ymm,ymm,ymm", "vxorpd zmm,zmm,zmm",
-    "vxorps xmm,xmm,xmm", "vxorps ymm,ymm,ymm", "vxorps zmm,zmm,zmm", "xorpd xmm,xmm",
+    "fld st", "fldz", "fst st", "fstp st", "insertps imm,xmm,xmm", "jcc", "jmp", "movapd xmm,xmm",
+    "movaps xmm,xmm", "movd r32,xmm", "movd r64,xmm", "movddup xmm,xmm", "movhlps xmm,xmm",
+    "movlhps xmm,xmm", "movq r64,xmm", "movsd xmm,xmm", "movshdup xmm,xmm", "movsldup xmm,xmm",
+    "movss xmm,xmm", "movupd xmm,xmm", "movups xmm,xmm", "orpd xmm,xmm", "orps xmm,xmm", "ret",
+    "shufpd imm,xmm,xmm", "shufps imm,xmm,xmm", "unpckhpd xmm,xmm", "unpckhps xmm,xmm",
+    "unpcklpd xmm,xmm", "unpcklps xmm,xmm", "vandnpd xmm,xmm,xmm", "vandnpd ymm,ymm,ymm",
+    "vandnps xmm,xmm,xmm", "vandnps ymm,ymm,ymm", "vandpd xmm,xmm,xmm", "vandpd ymm,ymm,ymm",
+    "vandps xmm,xmm,xmm", "vandps ymm,ymm,ymm", "vbroadcastsd xmm,ymm", "vbroadcastss xmm,xmm",
+    "vbroadcastss xmm,ymm", "vextractf128 imm,ymm,xmm", "vinsertf128 imm,xmm,ymm,ymm",
+    "vinsertps imm,xmm,xmm,xmm", "vmovapd xmm,xmm", "vmovapd ymm,ymm", "vmovaps xmm,xmm",
+    "vmovaps ymm,ymm", "vmovd r32,xmm", "vmovd r64,xmm", "vmovd xmm,xmm", "vmovddup xmm,xmm",
+    "vmovddup ymm,ymm", "vmovhlps xmm,xmm,xmm", "vmovlhps xmm,xmm,xmm", "vmovq r64,xmm",
+    "vmovsd xmm,xmm,xmm", "vmovshdup xmm,xmm", "vmovshdup ymm,ymm", "vmovsldup xmm,xmm",
+    "vmovsldup ymm,ymm", "vmovss xmm,xmm,xmm", "vmovupd xmm,xmm", "vmovupd ymm,ymm",
+    "vmovups xmm,xmm", "vmovups ymm,ymm", "vorpd xmm,xmm,xmm", "vorpd ymm,ymm,ymm",
+    "vorps xmm,xmm,xmm", "vorps ymm,ymm,ymm", "vperm2f128 imm,ymm,ymm,ymm", "vpermb xmm,xmm,xmm",
+    "vpermilpd imm,xmm,xmm", "vpermilpd imm,ymm,ymm", "vpermilpd xmm,xmm,xmm",
+    "vpermilpd ymm,ymm,ymm", "vpermilps imm,xmm,xmm", "vpermilps imm,ymm,ymm",
+    "vpermilps xmm,xmm,xmm", "vpermilps ymm,ymm,ymm", "vpermw xmm,xmm,xmm", "vpmovdb xmm,xmm",
+    "vpmovdw xmm,xmm", "vpmovqd xmm,xmm", "vpmovqw xmm,xmm", "vpmovwb xmm,xmm",
+    "vshufpd imm,xmm,xmm,xmm", "vshufpd imm,ymm,ymm,ymm", "vshufps imm,xmm,xmm,xmm",
+    "vshufps imm,ymm,ymm,ymm", "vunpckhpd xmm,xmm,xmm", "vunpckhpd ymm,ymm,ymm",
+    "vunpckhps xmm,xmm,xmm", "vunpckhps ymm,ymm,ymm", "vunpcklpd xmm,xmm,xmm",
+    "vunpcklpd ymm,ymm,ymm", "vunpcklps xmm,xmm,xmm", "vunpcklps ymm,ymm,ymm", "vxorpd xmm,xmm,xmm",
+    "vxorpd ymm,ymm,ymm", "vxorps xmm,xmm,xmm", "vxorps ymm,ymm,ymm", "xorpd xmm,xmm",
     "xorps xmm,xmm"]
 - slots: 1
   uops: 1
@@ -355,7 +230,7 @@ costs:
     "movmskps xmm,r32", "movmskps xmm,r64", "movq xmm,r64", "pmovmskb xmm,r32", "pmovmskb xmm,r64",
     "vmovd xmm,r32", "vmovd xmm,r64", "vmovmskpd xmm,r32", "vmovmskpd xmm,r64", "vmovmskpd ymm,r32",
     "vmovmskps xmm,r32", "vmovmskps xmm,r64", "vmovmskps ymm,r32", "vmovq xmm,r64",
-    "vpmovmskb xmm,r32", "vpmovmskb xmm,r64", "vpmovmskb ymm,r32"]
+    "vpmovmskb xmm,r32", "vpmovmskb xmm,r64"]
 - slots: 1
   uops: 1
   latency: 3
@@ -374,40 +249,21 @@ costs:
     "popcntl r32,r32", "popcntq r64,r64", "popcntw r16,r16", "roundpd imm,xmm,xmm",
     "roundps imm,xmm,xmm", "roundsd imm,xmm,xmm", "roundss imm,xmm,xmm", "subpd xmm,xmm",
     "subps xmm,xmm", "subsd xmm,xmm", "subss xmm,xmm", "tzcntl r32,r32", "tzcntq r64,r64",
-    "tzcntw r16,r16", "vaddpd imm,zmm,zmm,zmm", "vaddpd xmm,xmm,xmm", "vaddpd ymm,ymm,ymm",
-    "vaddpd zmm,zmm,zmm", "vaddps imm,zmm,zmm,zmm", "vaddps xmm,xmm,xmm", "vaddps ymm,ymm,ymm",
-    "vaddps zmm,zmm,zmm", "vaddsd imm,xmm,xmm,xmm", "vaddsd xmm,xmm,xmm", "vaddss imm,xmm,xmm,xmm",
+    "tzcntw r16,r16", "vaddpd xmm,xmm,xmm", "vaddpd ymm,ymm,ymm", "vaddps xmm,xmm,xmm",
+    "vaddps ymm,ymm,ymm", "vaddsd imm,xmm,xmm,xmm", "vaddsd xmm,xmm,xmm", "vaddss imm,xmm,xmm,xmm",
     "vaddss xmm,xmm,xmm", "vaddsubpd xmm,xmm,xmm", "vaddsubpd ymm,ymm,ymm", "vaddsubps xmm,xmm,xmm",
-    "vaddsubps ymm,ymm,ymm", "vcmppd xmm,xmm,k", "vcmppd xmm,xmm,xmm", "vcmppd ymm,ymm,k",
-    "vcmppd ymm,ymm,ymm", "vcmppd zmm,zmm,k", "vcmpps xmm,xmm,k", "vcmpps xmm,xmm,xmm",
-    "vcmpps ymm,ymm,k", "vcmpps ymm,ymm,ymm", "vcmpps zmm,zmm,k", "vcmpsd xmm,xmm,k",
-    "vcmpsd xmm,xmm,xmm", "vcmpss xmm,xmm,k", "vcmpss xmm,xmm,xmm", "vcvtdq2ps imm,zmm,zmm",
-    "vcvtdq2ps xmm,xmm", "vcvtdq2ps ymm,ymm", "vcvtdq2ps zmm,zmm", "vcvtps2dq imm,zmm,zmm",
-    "vcvtps2dq xmm,xmm", "vcvtps2dq ymm,ymm", "vcvtps2dq zmm,zmm", "vcvtps2qq xmm,xmm",
-    "vcvtps2qq xmm,ymm", "vcvtps2qq ymm,zmm", "vcvtqq2ps imm,zmm,ymm", "vcvtqq2ps xmm,xmm",
-    "vcvtqq2ps ymm,xmm", "vcvtqq2ps zmm,ymm", "vcvtqq2psx xmm,xmm", "vcvtqq2psy ymm,xmm",
-    "vcvttps2dq xmm,xmm", "vcvttps2dq ymm,ymm", "vcvttps2dq zmm,zmm", "vcvttps2qq xmm,xmm",
-    "vcvttps2qq xmm,ymm", "vcvttps2qq ymm,zmm", "vmaxpd xmm,xmm,xmm", "vmaxpd ymm,ymm,ymm",
-    "vmaxpd zmm,zmm,zmm", "vmaxps xmm,xmm,xmm", "vmaxps ymm,ymm,ymm", "vmaxps zmm,zmm,zmm",
-    "vmaxsd xmm,xmm,xmm", "vmaxss xmm,xmm,xmm", "vminpd xmm,xmm,xmm", "vminpd ymm,ymm,ymm",
-    "vminpd zmm,zmm,zmm", "vminps xmm,xmm,xmm", "vminps ymm,ymm,ymm", "vminps zmm,zmm,zmm",
-    "vminsd xmm,xmm,xmm", "vminss xmm,xmm,xmm", "vrndscalepd imm,xmm,xmm",
-    "vrndscalepd imm,ymm,ymm", "vrndscalepd imm,zmm,zmm", "vrndscaleps imm,xmm,xmm",
-    "vrndscaleps imm,ymm,ymm", "vrndscaleps imm,zmm,zmm", "vrndscalesd imm,xmm,xmm,xmm",
-    "vrndscaless imm,xmm,xmm,xmm", "vroundpd imm,xmm,xmm", "vroundpd imm,ymm,ymm",
-    "vroundps imm,xmm,xmm", "vroundps imm,ymm,ymm", "vroundsd imm,xmm,xmm,xmm",
-    "vroundss imm,xmm,xmm,xmm", "vsubpd imm,zmm,zmm,zmm", "vsubpd xmm,xmm,xmm",
-    "vsubpd ymm,ymm,ymm", "vsubpd zmm,zmm,zmm", "vsubps imm,zmm,zmm,zmm", "vsubps xmm,xmm,xmm",
-    "vsubps ymm,ymm,ymm", "vsubps zmm,zmm,zmm", "vsubsd imm,xmm,xmm,xmm", "vsubsd xmm,xmm,xmm",
-    "vsubss imm,xmm,xmm,xmm", "vsubss xmm,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 5
-  ports: {Port0 Port1: 1}
-  forms: ["vfmaddpd imm,zmm,zmm,zmm", "vfmaddpd xmm,xmm,xmm", "vfmaddpd ymm,ymm,ymm",
-    "vfmaddpd zmm,zmm,zmm", "vfmaddps imm,zmm,zmm,zmm", "vfmaddps xmm,xmm,xmm",
-    "vfmaddps ymm,ymm,ymm", "vfmaddps zmm,zmm,zmm", "vfmaddsd imm,xmm,xmm,xmm",
-    "vfmaddsd xmm,xmm,xmm", "vfmaddss imm,xmm,xmm,xmm", "vfmaddss xmm,xmm,xmm"]
+    "vaddsubps ymm,ymm,ymm", "vcmppd xmm,xmm,xmm", "vcmppd ymm,ymm,ymm", "vcmpps xmm,xmm,xmm",
+    "vcmpps ymm,ymm,ymm", "vcmpsd xmm,xmm,xmm", "vcmpss xmm,xmm,xmm", "vcvtdq2ps xmm,xmm",
+    "vcvtdq2ps ymm,ymm", "vcvtps2dq xmm,xmm", "vcvtps2dq ymm,ymm", "vcvtps2qq xmm,xmm",
+    "vcvtps2qq xmm,ymm", "vcvtqq2ps xmm,xmm", "vcvtqq2ps ymm,xmm", "vcvtqq2psx xmm,xmm",
+    "vcvtqq2psy ymm,xmm", "vcvttps2dq xmm,xmm", "vcvttps2dq ymm,ymm", "vcvttps2qq xmm,xmm",
+    "vcvttps2qq xmm,ymm", "vmaxpd xmm,xmm,xmm", "vmaxpd ymm,ymm,ymm", "vmaxps xmm,xmm,xmm",
+    "vmaxps ymm,ymm,ymm", "vmaxsd xmm,xmm,xmm", "vmaxss xmm,xmm,xmm", "vminpd xmm,xmm,xmm",
+    "vminpd ymm,ymm,ymm", "vminps xmm,xmm,xmm", "vminps ymm,ymm,ymm", "vminsd xmm,xmm,xmm",
+    "vminss xmm,xmm,xmm", "vroundpd imm,xmm,xmm", "vroundpd imm,ymm,ymm", "vroundps imm,xmm,xmm",
+    "vroundps imm,ymm,ymm", "vroundsd imm,xmm,xmm,xmm", "vroundss imm,xmm,xmm,xmm",
+    "vsubpd xmm,xmm,xmm", "vsubpd ymm,ymm,ymm", "vsubps xmm,xmm,xmm", "vsubps ymm,ymm,ymm",
+    "vsubsd imm,xmm,xmm,xmm", "vsubsd xmm,xmm,xmm", "vsubss imm,xmm,xmm,xmm", "vsubss xmm,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 5
@@ -416,62 +272,13 @@ costs:
     "mulsd xmm,xmm", "mulss xmm,xmm", "pcmpgtq xmm,xmm", "pmaddubsw xmm,xmm", "pmaddwd xmm,xmm",
     "pmuldq xmm,xmm", "pmulhrsw xmm,xmm", "pmulhuw xmm,xmm", "pmulhw xmm,xmm", "pmulld xmm,xmm",
     "pmullw xmm,xmm", "pmuludq xmm,xmm", "psadbw xmm,xmm", "rcpps xmm,xmm", "rcpss xmm,xmm",
-    "rsqrtps xmm,xmm", "rsqrtss xmm,xmm", "vmulpd imm,zmm,zmm,zmm", "vmulpd xmm,xmm,xmm",
-    "vmulpd ymm,ymm,ymm", "vmulpd zmm,zmm,zmm", "vmulps imm,zmm,zmm,zmm", "vmulps xmm,xmm,xmm",
-    "vmulps ymm,ymm,ymm", "vmulps zmm,zmm,zmm", "vmulsd imm,xmm,xmm,xmm", "vmulsd xmm,xmm,xmm",
+    "rsqrtps xmm,xmm", "rsqrtss xmm,xmm", "vmulpd xmm,xmm,xmm", "vmulpd ymm,ymm,ymm",
+    "vmulps xmm,xmm,xmm", "vmulps ymm,ymm,ymm", "vmulsd imm,xmm,xmm,xmm", "vmulsd xmm,xmm,xmm",
     "vmulss imm,xmm,xmm,xmm", "vmulss xmm,xmm,xmm", "vpcmpgtq xmm,xmm,xmm",
-    "vpmaddubsw xmm,xmm,xmm", "vpmaddubsw ymm,ymm,ymm", "vpmaddubsw zmm,zmm,zmm",
-    "vpmaddwd xmm,xmm,xmm", "vpmaddwd ymm,ymm,ymm", "vpmaddwd zmm,zmm,zmm", "vpmuldq xmm,xmm,xmm",
-    "vpmuldq ymm,ymm,ymm", "vpmuldq zmm,zmm,zmm", "vpmulhrsw xmm,xmm,xmm", "vpmulhrsw ymm,ymm,ymm",
-    "vpmulhrsw zmm,zmm,zmm", "vpmulhuw xmm,xmm,xmm", "vpmulhuw ymm,ymm,ymm", "vpmulhuw zmm,zmm,zmm",
-    "vpmulhw xmm,xmm,xmm", "vpmulhw ymm,ymm,ymm", "vpmulhw zmm,zmm,zmm", "vpmulld xmm,xmm,xmm",
-    "vpmulld ymm,ymm,ymm", "vpmulld zmm,zmm,zmm", "vpmullq xmm,xmm,xmm", "vpmullq ymm,ymm,ymm",
-    "vpmullq zmm,zmm,zmm", "vpmullw xmm,xmm,xmm", "vpmullw ymm,ymm,ymm", "vpmullw zmm,zmm,zmm",
-    "vpmuludq xmm,xmm,xmm", "vpmuludq ymm,ymm,ymm", "vpmuludq zmm,zmm,zmm", "vpsadbw xmm,xmm,xmm",
-    "vpsadbw ymm,ymm,ymm", "vpsadbw zmm,zmm,zmm", "vrcpps xmm,xmm", "vrcpss xmm,xmm,xmm",
-    "vrsqrtps xmm,xmm", "vrsqrtss xmm,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 5
-  ports: {Port23.0 Port23.1: 1}
-  forms: ["kmovb mem,k", "kmovd mem,k", "kmovq mem,k", "kmovw mem,k", "movb mem,r8", "movl mem,r32",
-    "movq mem,r64", "movsbl mem,r32", "movsbq mem,r64", "movsbw mem,r16", "movslq mem,r64",
-    "movswl mem,r32", "movswq mem,r64", "movw mem,r16", "movzbl mem,r32", "movzbq mem,r64",
-    "movzbw mem,r16", "movzwl mem,r32", "movzwq mem,r64", "prefetchnta mem", "prefetcht0 mem",
-    "prefetcht1 mem", "prefetcht2 mem", "prefetchw mem", "vgatherdpd mem,xmm", "vgatherdpd mem,ymm",
-    "vgatherdpd mem,zmm", "vgatherdpd xmm,mem,xmm", "vgatherdpd ymm,mem,ymm", "vgatherdps mem,xmm",
-    "vgatherdps mem,ymm", "vgatherdps mem,zmm", "vgatherdps xmm,mem,xmm", "vgatherdps ymm,mem,ymm",
-    "vgatherqpd mem,xmm", "vgatherqpd mem,ymm", "vgatherqpd mem,zmm", "vgatherqpd xmm,mem,xmm",
-    "vgatherqpd ymm,mem,ymm", "vgatherqps mem,xmm", "vgatherqps mem,ymm", "vgatherqps xmm,mem,xmm",
-    "vpgatherdd mem,xmm", "vpgatherdd mem,ymm", "vpgatherdd mem,zmm", "vpgatherdd xmm,mem,xmm",
-    "vpgatherdd ymm,mem,ymm", "vpgatherdq mem,xmm", "vpgatherdq mem,ymm", "vpgatherdq mem,zmm",
-    "vpgatherdq xmm,mem,xmm", "vpgatherdq ymm,mem,ymm", "vpgatherqd mem,xmm", "vpgatherqd mem,ymm",
-    "vpgatherqd xmm,mem,xmm", "vpgatherqq mem,xmm", "vpgatherqq mem,ymm", "vpgatherqq mem,zmm",
-    "vpgatherqq xmm,mem,xmm", "vpgatherqq ymm,mem,ymm"]
-- slots: 1
-  uops: 1
-  latency: 6
-  ports: {Port23.0 Port23.1: 1}
-  forms: ["movapd mem,xmm", "movaps mem,xmm", "movd mem,xmm", "movddup mem,xmm", "movdqa mem,xmm",
-    "movdqu mem,xmm", "movntdqa mem,xmm", "movq mem,xmm", "movsd mem,xmm", "movshdup mem,xmm",
-    "movsldup mem,xmm", "movss mem,xmm", "movupd mem,xmm", "movups mem,xmm", "popq mem", "popq r64",
-    "popw mem", "popw r16", "vbroadcastss mem,xmm", "vmovapd mem,xmm", "vmovaps mem,xmm",
-    "vmovd mem,xmm", "vmovddup mem,xmm", "vmovdqa mem,xmm", "vmovdqa32 mem,xmm",
-    "vmovdqa64 mem,xmm", "vmovdqu mem,xmm", "vmovdqu16 mem,xmm", "vmovdqu32 mem,xmm",
-    "vmovdqu64 mem,xmm", "vmovdqu8 mem,xmm", "vmovntdqa mem,xmm", "vmovq mem,xmm", "vmovsd mem,xmm",
-    "vmovshdup mem,xmm", "vmovsldup mem,xmm", "vmovss mem,xmm", "vmovupd mem,xmm",
-    "vmovups mem,xmm"]
-- slots: 1
-  uops: 1
-  latency: 7
-  ports: {Port23.0 Port23.1: 1}
-  forms: ["vmovapd mem,ymm", "vmovapd mem,zmm", "vmovaps mem,ymm", "vmovaps mem,zmm",
-    "vmovddup mem,ymm", "vmovdqa mem,ymm", "vmovdqa32 mem,ymm", "vmovdqa32 mem,zmm",
-    "vmovdqa64 mem,ymm", "vmovdqa64 mem,zmm", "vmovdqu mem,ymm", "vmovdqu16 mem,ymm",
-    "vmovdqu16 mem,zmm", "vmovdqu32 mem,ymm", "vmovdqu32 mem,zmm", "vmovdqu64 mem,ymm",
-    "vmovdqu64 mem,zmm", "vmovdqu8 mem,ymm", "vmovdqu8 mem,zmm", "vmovntdqa mem,ymm",
-    "vmovntdqa mem,zmm", "vmovshdup mem,ymm", "vmovsldup mem,ymm", "vmovupd mem,ymm",
-    "vmovupd mem,zmm", "vmovups mem,ymm", "vmovups mem,zmm"]
+    "vpmaddubsw xmm,xmm,xmm", "vpmaddwd xmm,xmm,xmm", "vpmuldq xmm,xmm,xmm",
+    "vpmulhrsw xmm,xmm,xmm", "vpmulhuw xmm,xmm,xmm", "vpmulhw xmm,xmm,xmm", "vpmulld xmm,xmm,xmm",
+    "vpmullq xmm,xmm,xmm", "vpmullw xmm,xmm,xmm", "vpmuludq xmm,xmm,xmm", "vpsadbw xmm,xmm,xmm",
+    "vrcpps xmm,xmm", "vrcpss xmm,xmm,xmm", "vrsqrtps xmm,xmm", "vrsqrtss xmm,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 14
@@ -503,16 +310,275 @@ costs:
   ports: {Divider: 10, Port0: 1}
   forms: ["divb r8", "divl r32", "divq r64", "divw r16", "idivb r8", "idivl r32", "idivq r64",
     "idivw r16"]
+- slots: 1
+  uops: 2
+  latency: 0
+  ports: {Port0 Port1 Port5: 1, Port23.0 Port23.1: 1}
+  forms: ["movbel mem,r32", "movbeq mem,r64", "movbew mem,r16"]
+- slots: 1
+  uops: 2
+  latency: 0
+  ports: {Port1: 1, Port23.0 Port23.1: 1}
+  forms: ["popcntl mem,r32", "popcntq mem,r64", "popcntw mem,r16"]
+- slots: 1
+  uops: 2
+  latency: 0
+  ports: {Port23.0 Port23.1: 1, Port4: 1}
+  forms: ["lfence", "mfence", "pushq imm", "pushq mem", "pushq r64", "pushw mem", "pushw r16",
+    "sfence"]
+- slots: 1
+  uops: 2
+  latency: 0
+  ports: {Port23.0 Port23.1: 1, Port5: 1}
+  forms: ["movhpd mem,xmm", "movhps mem,xmm", "movlpd mem,xmm", "movlps mem,xmm",
+    "vbroadcastf128 mem,ymm", "vbroadcastsd mem,ymm", "vbroadcastss mem,ymm", "vmovhpd mem,xmm,xmm",
+    "vmovhps mem,xmm,xmm", "vmovlpd mem,xmm,xmm", "vmovlps mem,xmm,xmm", "vpmovdb xmm,mem",
+    "vpmovdw xmm,mem", "vpmovqd xmm,mem", "vpmovqw xmm,mem", "vpmovwb xmm,mem"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port0 Port1 Port5: 1, Port23.0 Port23.1: 1}
+  forms: ["addb imm,mem,r8", "addb mem,r8", "addb mem,r8,r8", "addb r8,mem,r8", "addl imm,mem,r32",
+    "addl mem,r32", "addl mem,r32,r32", "addl r32,mem,r32", "addq imm,mem,r64", "addq mem,r64",
+    "addq mem,r64,r64", "addq r64,mem,r64", "addw imm,mem,r16", "addw mem,r16", "addw mem,r16,r16",
+    "addw r16,mem,r16", "andb imm,mem,r8", "andb mem,r8", "andb mem,r8,r8", "andb r8,mem,r8",
+    "andl imm,mem,r32", "andl mem,r32", "andl mem,r32,r32", "andl r32,mem,r32", "andn mem,r32,r32",
+    "andn mem,r64,r64", "andq imm,mem,r64", "andq mem,r64", "andq mem,r64,r64", "andq r64,mem,r64",
+    "andw imm,mem,r16", "andw mem,r16", "andw mem,r16,r16", "andw r16,mem,r16", "blsi mem,r32",
+    "blsi mem,r64", "blsmsk mem,r32", "blsmsk mem,r64", "blsr mem,r32", "blsr mem,r64",
+    "cmpb imm,mem", "cmpb mem,r8", "cmpb r8,mem", "cmpl imm,mem", "cmpl mem,r32", "cmpl r32,mem",
+    "cmpq imm,mem", "cmpq mem,r64", "cmpq r64,mem", "cmpw imm,mem", "cmpw mem,r16", "cmpw r16,mem",
+    "decb mem,r8", "decl mem,r32", "decq mem,r64", "decw mem,r16", "incb mem,r8", "incl mem,r32",
+    "incq mem,r64", "incw mem,r16", "negb mem,r8", "negl mem,r32", "negq mem,r64", "negw mem,r16",
+    "notb mem,r8", "notl mem,r32", "notq mem,r64", "notw mem,r16", "orb imm,mem,r8", "orb mem,r8",
+    "orb mem,r8,r8", "orb r8,mem,r8", "orl imm,mem,r32", "orl mem,r32", "orl mem,r32,r32",
+    "orl r32,mem,r32", "orq imm,mem,r64", "orq mem,r64", "orq mem,r64,r64", "orq r64,mem,r64",
+    "orw imm,mem,r16", "orw mem,r16", "orw mem,r16,r16", "orw r16,mem,r16", "pand mem,xmm",
+    "pandn mem,xmm", "pdep mem,r32,r32", "pdep mem,r64,r64", "pext mem,r32,r32", "pext mem,r64,r64",
+    "por mem,xmm", "pxor mem,xmm", "subb imm,mem,r8", "subb mem,r8", "subb mem,r8,r8",
+    "subb r8,mem,r8", "subl imm,mem,r32", "subl mem,r32", "subl mem,r32,r32", "subl r32,mem,r32",
+    "subq imm,mem,r64", "subq mem,r64", "subq mem,r64,r64", "subq r64,mem,r64", "subw imm,mem,r16",
+    "subw mem,r16", "subw mem,r16,r16", "subw r16,mem,r16", "testb imm,mem", "testb mem,r8",
+    "testb r8,mem", "testl imm,mem", "testl mem,r32", "testl r32,mem", "testq imm,mem",
+    "testq mem,r64", "testq r64,mem", "testw imm,mem", "testw mem,r16", "testw r16,mem",
+    "vpand mem,xmm,xmm", "vpandd mem,xmm,xmm", "vpandn mem,xmm,xmm", "vpandnd mem,xmm,xmm",
+    "vpandnq mem,xmm,xmm", "vpandq mem,xmm,xmm", "vpor mem,xmm,xmm", "vpord mem,xmm,xmm",
+    "vporq mem,xmm,xmm", "vpxor mem,xmm,xmm", "vpxord mem,xmm,xmm", "vpxorq mem,xmm,xmm",
+    "xorb imm,mem,r8", "xorb mem,r8", "xorb mem,r8,r8", "xorb r8,mem,r8", "xorl imm,mem,r32",
+    "xorl mem,r32", "xorl mem,r32,r32", "xorl r32,mem,r32", "xorq imm,mem,r64", "xorq mem,r64",
+    "xorq mem,r64,r64", "xorq r64,mem,r64", "xorw imm,mem,r16", "xorw mem,r16", "xorw mem,r16,r16",
+    "xorw r16,mem,r16"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port0 Port5: 1, Port23.0 Port23.1: 1}
+  forms: ["blendpd imm,mem,xmm", "blendps imm,mem,xmm", "btl imm,mem", "btq imm,mem", "btw imm,mem",
+    "rorx imm,mem,r32", "rorx imm,mem,r64", "sarx r32,mem,r32", "sarx r64,mem,r64",
+    "shlx r32,mem,r32", "shlx r64,mem,r64", "shrx r32,mem,r32", "shrx r64,mem,r64",
+    "vblendpd imm,mem,xmm,xmm", "vblendpd imm,mem,ymm,ymm", "vblendps imm,mem,xmm,xmm",
+    "vblendps imm,mem,ymm,ymm", "vinsertf128 imm,mem,ymm,ymm"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port0: 1, Port23.0 Port23.1: 1}
+  forms: ["cvtss2sd mem,xmm", "vcvtss2sd mem,xmm,xmm", "vpslld imm,mem,xmm", "vpsllq imm,mem,xmm",
+    "vpsllvd mem,xmm,xmm", "vpsllvq mem,xmm,xmm", "vpsllw imm,mem,xmm", "vpsrad imm,mem,xmm",
+    "vpsraq imm,mem,xmm", "vpsravd mem,xmm,xmm", "vpsravq mem,xmm,xmm", "vpsraw imm,mem,xmm",
+    "vpsrld imm,mem,xmm", "vpsrlq imm,mem,xmm", "vpsrlvd mem,xmm,xmm", "vpsrlvq mem,xmm,xmm",
+    "vpsrlw imm,mem,xmm", "vtestpd mem,xmm", "vtestpd mem,ymm", "vtestps mem,xmm",
+    "vtestps mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port1 Port5: 1, Port23.0 Port23.1: 1}
+  forms: ["pabsb mem,xmm", "pabsd mem,xmm", "pabsw mem,xmm", "packssdw mem,xmm", "packsswb mem,xmm",
+    "packusdw mem,xmm", "packuswb mem,xmm", "paddb mem,xmm", "paddd mem,xmm", "paddq mem,xmm",
+    "paddsb mem,xmm", "paddsw mem,xmm", "paddusb mem,xmm", "paddusw mem,xmm", "paddw mem,xmm",
+    "palignr imm,mem,xmm", "pavgb mem,xmm", "pavgw mem,xmm", "pblendw imm,mem,xmm",
+    "pcmpeqb mem,xmm", "pcmpeqd mem,xmm", "pcmpeqq mem,xmm", "pcmpeqw mem,xmm", "pcmpgtb mem,xmm",
+    "pcmpgtd mem,xmm", "pcmpgtw mem,xmm", "pmaxsb mem,xmm", "pmaxsd mem,xmm", "pmaxsw mem,xmm",
+    "pmaxub mem,xmm", "pmaxud mem,xmm", "pmaxuw mem,xmm", "pminsb mem,xmm", "pminsd mem,xmm",
+    "pminsw mem,xmm", "pminub mem,xmm", "pminud mem,xmm", "pminuw mem,xmm", "pmovsxbd mem,xmm",
+    "pmovsxbq mem,xmm", "pmovsxbw mem,xmm", "pmovsxdq mem,xmm", "pmovsxwd mem,xmm",
+    "pmovsxwq mem,xmm", "pmovzxbd mem,xmm", "pmovzxbq mem,xmm", "pmovzxbw mem,xmm",
+    "pmovzxdq mem,xmm", "pmovzxwd mem,xmm", "pmovzxwq mem,xmm", "pshufb mem,xmm",
+    "pshufd imm,mem,xmm", "pshufhw imm,mem,xmm", "pshuflw imm,mem,xmm", "psignb mem,xmm",
+    "psignd mem,xmm", "psignw mem,xmm", "psubb mem,xmm", "psubd mem,xmm", "psubq mem,xmm",
+    "psubsb mem,xmm", "psubsw mem,xmm", "psubusb mem,xmm", "psubusw mem,xmm", "psubw mem,xmm",
+    "punpckhbw mem,xmm", "punpckhdq mem,xmm", "punpckhqdq mem,xmm", "punpckhwd mem,xmm",
+    "punpcklbw mem,xmm", "punpckldq mem,xmm", "punpcklqdq mem,xmm", "punpcklwd mem,xmm",
+    "vpabsb mem,xmm", "vpabsd mem,xmm", "vpabsq mem,xmm", "vpabsw mem,xmm", "vpackssdw mem,xmm,xmm",
+    "vpacksswb mem,xmm,xmm", "vpackusdw mem,xmm,xmm", "vpackuswb mem,xmm,xmm", "vpaddb mem,xmm,xmm",
+    "vpaddd mem,xmm,xmm", "vpaddq mem,xmm,xmm", "vpaddsb mem,xmm,xmm", "vpaddsw mem,xmm,xmm",
+    "vpaddusb mem,xmm,xmm", "vpaddusw mem,xmm,xmm", "vpaddw mem,xmm,xmm",
+    "vpalignr imm,mem,xmm,xmm", "vpavgb mem,xmm,xmm", "vpavgw mem,xmm,xmm",
+    "vpblendd imm,mem,xmm,xmm", "vpblendw imm,mem,xmm,xmm", "vpcmpeqb mem,xmm,xmm",
+    "vpcmpeqd mem,xmm,xmm", "vpcmpeqq mem,xmm,xmm", "vpcmpeqw mem,xmm,xmm", "vpcmpgtb mem,xmm,xmm",
+    "vpcmpgtd mem,xmm,xmm", "vpcmpgtw mem,xmm,xmm", "vphaddd mem,xmm", "vphaddw mem,xmm",
+    "vpmaxsb mem,xmm,xmm", "vpmaxsd mem,xmm,xmm", "vpmaxsq mem,xmm,xmm", "vpmaxsw mem,xmm,xmm",
+    "vpmaxub mem,xmm,xmm", "vpmaxud mem,xmm,xmm", "vpmaxuq mem,xmm,xmm", "vpmaxuw mem,xmm,xmm",
+    "vpminsb mem,xmm,xmm", "vpminsd mem,xmm,xmm", "vpminsq mem,xmm,xmm", "vpminsw mem,xmm,xmm",
+    "vpminub mem,xmm,xmm", "vpminud mem,xmm,xmm", "vpminuq mem,xmm,xmm", "vpminuw mem,xmm,xmm",
+    "vpmovsxbd mem,xmm", "vpmovsxbq mem,xmm", "vpmovsxbw mem,xmm", "vpmovsxdq mem,xmm",
+    "vpmovsxwd mem,xmm", "vpmovsxwq mem,xmm", "vpmovzxbd mem,xmm", "vpmovzxbq mem,xmm",
+    "vpmovzxbw mem,xmm", "vpmovzxdq mem,xmm", "vpmovzxwd mem,xmm", "vpmovzxwq mem,xmm",
+    "vpshufb mem,xmm,xmm", "vpshufd imm,mem,xmm", "vpshufhw imm,mem,xmm", "vpshuflw imm,mem,xmm",
+    "vpsignb mem,xmm,xmm", "vpsignd mem,xmm,xmm", "vpsignw mem,xmm,xmm", "vpslldq imm,mem,xmm",
+    "vpsrldq imm,mem,xmm", "vpsubb mem,xmm,xmm", "vpsubd mem,xmm,xmm", "vpsubq mem,xmm,xmm",
+    "vpsubsb mem,xmm,xmm", "vpsubsw mem,xmm,xmm", "vpsubusb mem,xmm,xmm", "vpsubusw mem,xmm,xmm",
+    "vpsubw mem,xmm,xmm", "vpunpckhbw mem,xmm,xmm", "vpunpckhdq mem,xmm,xmm",
+    "vpunpckhqdq mem,xmm,xmm", "vpunpckhwd mem,xmm,xmm", "vpunpcklbw mem,xmm,xmm",
+    "vpunpckldq mem,xmm,xmm", "vpunpcklqdq mem,xmm,xmm", "vpunpcklwd mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port1: 1, Port23.0 Port23.1: 1}
+  forms: ["bzhi r32,mem,r32", "bzhi r64,mem,r64"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port23.0 Port23.1: 1, Port5: 1}
+  forms: ["andnpd mem,xmm", "andnps mem,xmm", "andpd mem,xmm", "andps mem,xmm",
+    "insertps imm,mem,xmm", "orpd mem,xmm", "orps mem,xmm", "shufpd imm,mem,xmm",
+    "shufps imm,mem,xmm", "unpckhpd mem,xmm", "unpckhps mem,xmm", "unpcklpd mem,xmm",
+    "unpcklps mem,xmm", "vandnpd mem,xmm,xmm", "vandnpd mem,ymm,ymm", "vandnps mem,xmm,xmm",
+    "vandnps mem,ymm,ymm", "vandpd mem,xmm,xmm", "vandpd mem,ymm,ymm", "vandps mem,xmm,xmm",
+    "vandps mem,ymm,ymm", "vinsertps imm,mem,xmm,xmm", "vorpd mem,xmm,xmm", "vorpd mem,ymm,ymm",
+    "vorps mem,xmm,xmm", "vorps mem,ymm,ymm", "vperm2f128 imm,mem,ymm,ymm", "vpermb mem,xmm,xmm",
+    "vpermilpd imm,mem,xmm", "vpermilpd imm,mem,ymm", "vpermilpd mem,xmm,xmm",
+    "vpermilpd mem,ymm,ymm", "vpermilps imm,mem,xmm", "vpermilps imm,mem,ymm",
+    "vpermilps mem,xmm,xmm", "vpermilps mem,ymm,ymm", "vpermw mem,xmm,xmm",
+    "vshufpd imm,mem,xmm,xmm", "vshufpd imm,mem,ymm,ymm", "vshufps imm,mem,xmm,xmm",
+    "vshufps imm,mem,ymm,ymm", "vunpckhpd mem,xmm,xmm", "vunpckhpd mem,ymm,ymm",
+    "vunpckhps mem,xmm,xmm", "vunpckhps mem,ymm,ymm", "vunpcklpd mem,xmm,xmm",
+    "vunpcklpd mem,ymm,ymm", "vunpcklps mem,xmm,xmm", "vunpcklps mem,ymm,ymm", "vxorpd mem,xmm,xmm",
+    "vxorpd mem,ymm,ymm", "vxorps mem,xmm,xmm", "vxorps mem,ymm,ymm", "xorpd mem,xmm",
+    "xorps mem,xmm"]
+- slots: 1
+  uops: 2
+  latency: 2
+  ports: {Port0: 1, Port23.0 Port23.1: 1}
+  forms: ["cvtps2pd mem,xmm", "vcvtps2pd mem,xmm"]
+- slots: 1
+  uops: 2
+  latency: 2
+  ports: {Port1 Port5: 1, Port23.0 Port23.1: 1}
+  forms: ["pinsrb imm,mem,xmm", "pinsrd imm,mem,xmm", "pinsrq imm,mem,xmm", "pinsrw imm,mem,xmm",
+    "vpinsrb imm,mem,xmm,xmm", "vpinsrd imm,mem,xmm,xmm", "vpinsrq imm,mem,xmm,xmm",
+    "vpinsrw imm,mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 3
+  ports: {Port0: 1, Port23.0 Port23.1: 1}
+  forms: ["vcvtph2ps mem,xmm"]
+- slots: 1
+  uops: 2
+  latency: 3
+  ports: {Port1: 1, Port23.0 Port23.1: 1}
+  forms: ["addpd mem,xmm", "addps mem,xmm", "addsd mem,xmm", "addss mem,xmm", "addsubpd mem,xmm",
+    "addsubps mem,xmm", "bsfl mem,r32", "bsfq mem,r64", "bsfw mem,r16", "bsrl mem,r32",
+    "bsrq mem,r64", "bsrw mem,r16", "cmppd mem,xmm", "cmpps mem,xmm", "cmpsd mem,xmm",
+    "cmpss mem,xmm", "crc32b mem,r32", "crc32b mem,r64", "crc32l mem,r32", "crc32q mem,r64",
+    "crc32w mem,r32", "cvtdq2ps mem,xmm", "cvtps2dq mem,xmm", "cvttps2dq mem,xmm", "imulb mem",
+    "imull imm,mem,r32", "imull mem,r32", "imull mem,r32,r32", "imulq imm,mem,r64", "imulq mem,r64",
+    "imulq mem,r64,r64", "imulw mem,r16", "imulw mem,r16,r16", "lzcntl mem,r32", "lzcntq mem,r64",
+    "lzcntw mem,r16", "maxpd mem,xmm", "maxps mem,xmm", "maxsd mem,xmm", "maxss mem,xmm",
+    "minpd mem,xmm", "minps mem,xmm", "minsd mem,xmm", "minss mem,xmm", "mulb mem",
+    "roundpd imm,mem,xmm", "roundps imm,mem,xmm", "roundsd imm,mem,xmm", "roundss imm,mem,xmm",
+    "subpd mem,xmm", "subps mem,xmm", "subsd mem,xmm", "subss mem,xmm", "tzcntl mem,r32",
+    "tzcntq mem,r64", "tzcntw mem,r16", "vaddpd mem,xmm,xmm", "vaddpd mem,ymm,ymm",
+    "vaddps mem,xmm,xmm", "vaddps mem,ymm,ymm", "vaddsd mem,xmm,xmm", "vaddss mem,xmm,xmm",
+    "vaddsubpd mem,xmm,xmm", "vaddsubpd mem,ymm,ymm", "vaddsubps mem,xmm,xmm",
+    "vaddsubps mem,ymm,ymm", "vcmppd mem,xmm,xmm", "vcmppd mem,ymm,ymm", "vcmpps mem,xmm,xmm",
+    "vcmpps mem,ymm,ymm", "vcmpsd mem,xmm,xmm", "vcmpss mem,xmm,xmm", "vcvtdq2ps mem,xmm",
+    "vcvtdq2ps mem,ymm", "vcvtps2dq mem,xmm", "vcvtps2dq mem,ymm", "vcvtps2qq mem,xmm",
+    "vcvtqq2psx mem,xmm", "vcvttps2dq mem,xmm", "vcvttps2dq mem,ymm", "vcvttps2qq mem,xmm",
+    "vmaxpd mem,xmm,xmm", "vmaxpd mem,ymm,ymm", "vmaxps mem,xmm,xmm", "vmaxps mem,ymm,ymm",
+    "vmaxsd mem,xmm,xmm", "vmaxss mem,xmm,xmm", "vminpd mem,xmm,xmm", "vminpd mem,ymm,ymm",
+    "vminps mem,xmm,xmm", "vminps mem,ymm,ymm", "vminsd mem,xmm,xmm", "vminss mem,xmm,xmm",
+    "vroundpd imm,mem,xmm", "vroundpd imm,mem,ymm", "vroundps imm,mem,xmm", "vroundps imm,mem,ymm",
+    "vroundsd imm,mem,xmm,xmm", "vroundss imm,mem,xmm,xmm", "vsubpd mem,xmm,xmm",
+    "vsubpd mem,ymm,ymm", "vsubps mem,xmm,xmm", "vsubps mem,ymm,ymm", "vsubsd mem,xmm,xmm",
+    "vsubss mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 4
+  ports: {Port1: 1, Port23.0 Port23.1: 1}
+  forms: ["cvtsi2sd mem,xmm", "cvtsi2sdl mem,xmm", "cvtsi2sdq mem,xmm", "faddl mem", "fadds mem",
+    "fildl mem", "fildll mem", "fildq mem", "filds mem", "fsubl mem", "fsubrl mem", "fsubrs mem",
+    "fsubs mem", "vcvtps2qq mem,ymm", "vcvtqq2ps mem,ymm", "vcvtqq2psy mem,xmm",
+    "vcvtsi2sd mem,xmm,xmm", "vcvtsi2sdl mem,xmm,xmm", "vcvtsi2sdq mem,xmm,xmm",
+    "vcvttps2qq mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 5
+  ports: {Port0: 1, Port23.0 Port23.1: 1}
+  forms: ["mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm", "mulss mem,xmm", "pcmpgtq mem,xmm",
+    "pmaddubsw mem,xmm", "pmaddwd mem,xmm", "pmuldq mem,xmm", "pmulhrsw mem,xmm", "pmulhuw mem,xmm",
+    "pmulhw mem,xmm", "pmulld mem,xmm", "pmullw mem,xmm", "pmuludq mem,xmm", "psadbw mem,xmm",
+    "rcpps mem,xmm", "rcpss mem,xmm", "rsqrtps mem,xmm", "rsqrtss mem,xmm", "vmulpd mem,xmm,xmm",
+    "vmulpd mem,ymm,ymm", "vmulps mem,xmm,xmm", "vmulps mem,ymm,ymm", "vmulsd mem,xmm,xmm",
+    "vmulss mem,xmm,xmm", "vpcmpgtq mem,xmm,xmm", "vpmaddubsw mem,xmm,xmm", "vpmaddwd mem,xmm,xmm",
+    "vpmuldq mem,xmm,xmm", "vpmulhrsw mem,xmm,xmm", "vpmulhuw mem,xmm,xmm", "vpmulhw mem,xmm,xmm",
+    "vpmulld mem,xmm,xmm", "vpmullq mem,xmm,xmm", "vpmullw mem,xmm,xmm", "vpmuludq mem,xmm,xmm",
+    "vpsadbw mem,xmm,xmm", "vrcpps mem,xmm", "vrcpss mem,xmm,xmm", "vrsqrtps mem,xmm",
+    "vrsqrtss mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 6
+  ports: {Port0: 1, Port23.0 Port23.1: 1}
+  forms: ["fmull mem", "fmuls mem"]
+- slots: 1
+  uops: 2
+  latency: 14
+  ports: {FPDivider: 14, Port0: 1, Port23.0 Port23.1: 1}
+  forms: ["divps mem,xmm", "divss mem,xmm", "sqrtps mem,xmm", "sqrtss mem,xmm",
+    "vdivps mem,xmm,xmm", "vdivss mem,xmm,xmm", "vsqrtps mem,xmm", "vsqrtss mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 21
+  ports: {FPDivider: 21, Port0: 1, Port23.0 Port23.1: 1}
+  forms: ["sqrtpd mem,xmm", "sqrtsd mem,xmm", "vsqrtpd mem,xmm", "vsqrtsd mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 22
+  ports: {FPDivider: 22, Port0: 1, Port23.0 Port23.1: 1}
+  forms: ["divpd mem,xmm", "divsd mem,xmm", "vdivpd mem,xmm,xmm", "vdivsd mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 25
+  ports: {Divider: 10, Port0: 1, Port23.0 Port23.1: 1}
+  forms: ["divb mem", "divl mem", "divq mem", "divw mem", "idivb mem", "idivl mem", "idivq mem",
+    "idivw mem"]
+- slots: 1
+  uops: 2
+  latency: 25
+  ports: {Port0: 1, Port23.0 Port23.1: 1}
+  forms: ["fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem"]
+- slots: 1
+  uops: 3
+  latency: 1
+  ports: {Port0 Port1 Port5: 1, Port23.0 Port23.1: 2, Port4: 1}
+  forms: ["addb imm,mem", "addb r8,mem", "addl imm,mem", "addl r32,mem", "addq imm,mem",
+    "addq r64,mem", "addw imm,mem", "addw r16,mem", "andb imm,mem", "andb r8,mem", "andl imm,mem",
+    "andl r32,mem", "andq imm,mem", "andq r64,mem", "andw imm,mem", "andw r16,mem", "decb mem",
+    "decl mem", "decq mem", "decw mem", "incb mem", "incl mem", "incq mem", "incw mem", "negb mem",
+    "negl mem", "negq mem", "negw mem", "notb mem", "notl mem", "notq mem", "notw mem",
+    "orb imm,mem", "orb r8,mem", "orl imm,mem", "orl r32,mem", "orq imm,mem", "orq r64,mem",
+    "orw imm,mem", "orw r16,mem", "subb imm,mem", "subb r8,mem", "subl imm,mem", "subl r32,mem",
+    "subq imm,mem", "subq r64,mem", "subw imm,mem", "subw r16,mem", "xorb imm,mem", "xorb r8,mem",
+    "xorl imm,mem", "xorl r32,mem", "xorq imm,mem", "xorq r64,mem", "xorw imm,mem", "xorw r16,mem"]
+- slots: 1
+  uops: 3
+  latency: 2
+  ports: {Port0 Port1 Port5: 1, Port23.0 Port23.1: 2, Port4: 1}
+  forms: ["xchgb mem,r8", "xchgb r8,mem", "xchgl mem,r32", "xchgl r32,mem", "xchgq mem,r64",
+    "xchgq r64,mem", "xchgw mem,r16", "xchgw r16,mem"]
 - slots: 2
   uops: 2
   latency: 1
   ports: {Port0: 1, Port5: 1}
   forms: ["cvtss2sd xmm,xmm", "fld1", "vcvtss2sd xmm,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 1
-  ports: {Port23.0 Port23.1: 1, Port4: 1}
-  forms: ["lfence", "mfence", "sfence"]
 - slots: 2
   uops: 2
   latency: 2
@@ -550,9 +616,7 @@ costs:
     "rolq r64,r64", "rolw imm,r16", "rolw imm,r16,r16", "rolw r16", "rolw r16,r16", "rorb imm,r8",
     "rorb imm,r8,r8", "rorb r8", "rorl imm,r32", "rorl imm,r32,r32", "rorl r32", "rorl r32,r32",
     "rorq imm,r64", "rorq imm,r64,r64", "rorq r64", "rorq r64,r64", "rorw imm,r16",
-    "rorw imm,r16,r16", "rorw r16", "rorw r16,r16", "vblendmpd xmm,xmm,xmm",
-    "vblendmpd ymm,ymm,ymm", "vblendmpd zmm,zmm,zmm", "vblendmps xmm,xmm,xmm",
-    "vblendmps ymm,ymm,ymm", "vblendmps zmm,zmm,zmm", "vblendvpd xmm,xmm,xmm,xmm",
+    "rorw imm,r16,r16", "rorw r16", "rorw r16,r16", "vblendvpd xmm,xmm,xmm,xmm",
     "vblendvpd ymm,ymm,ymm,ymm", "vblendvps xmm,xmm,xmm,xmm", "vblendvps ymm,ymm,ymm,ymm"]
 - slots: 2
   uops: 2
@@ -573,7 +637,7 @@ costs:
   latency: 2
   ports: {Port0: 1, Port5: 1}
   forms: ["cvtps2pd xmm,xmm", "ptest xmm,xmm", "vcvtps2pd xmm,xmm", "vcvtps2pd xmm,ymm",
-    "vcvtps2pd ymm,zmm", "vptest xmm,xmm", "vptest ymm,ymm"]
+    "vptest xmm,xmm", "vptest ymm,ymm"]
 - slots: 2
   uops: 2
   latency: 2
@@ -587,12 +651,7 @@ costs:
   latency: 2
   ports: {Port1 Port5: 2}
   forms: ["pblendvb imm,xmm,xmm", "pblendvb mem,xmm,xmm", "pblendvb r32,xmm,xmm",
-    "pblendvb r64,xmm,xmm", "pblendvb xmm,xmm", "pblendvb xmm,xmm,xmm", "vpblendmb xmm,xmm,xmm",
-    "vpblendmb ymm,ymm,ymm", "vpblendmb zmm,zmm,zmm", "vpblendmd xmm,xmm,xmm",
-    "vpblendmd ymm,ymm,ymm", "vpblendmd zmm,zmm,zmm", "vpblendmq xmm,xmm,xmm",
-    "vpblendmq ymm,ymm,ymm", "vpblendmq zmm,zmm,zmm", "vpblendmw xmm,xmm,xmm",
-    "vpblendmw ymm,ymm,ymm", "vpblendmw zmm,zmm,zmm", "vpblendvb xmm,xmm,xmm,xmm",
-    "vpblendvb ymm,ymm,ymm,ymm"]
+    "pblendvb r64,xmm,xmm", "pblendvb xmm,xmm", "pblendvb xmm,xmm,xmm", "vpblendvb xmm,xmm,xmm,xmm"]
 - slots: 2
   uops: 2
   latency: 3
@@ -605,21 +664,12 @@ costs:
   latency: 3
   ports: {Port0: 1, Port5: 1}
   forms: ["extractps imm,xmm,r32", "extractps imm,xmm,r64", "vcvtph2ps xmm,xmm",
-    "vcvtph2ps xmm,ymm", "vcvtph2ps ymm,zmm", "vextractps imm,xmm,r32", "vextractps imm,xmm,r64"]
+    "vcvtph2ps xmm,ymm", "vextractps imm,xmm,r32", "vextractps imm,xmm,r64"]
 - slots: 2
   uops: 2
   latency: 4
   ports: {Port0 Port1 Port5: 1, Port1: 1}
   forms: ["imulw imm,r16", "imulw imm,r16,r16"]
-- slots: 2
-  uops: 2
-  latency: 4
-  ports: {Port0: 1, Port1 Port5: 1}
-  forms: ["vpslld xmm,ymm,ymm", "vpslld xmm,zmm,zmm", "vpsllq xmm,ymm,ymm", "vpsllq xmm,zmm,zmm",
-    "vpsllw xmm,ymm,ymm", "vpsllw xmm,zmm,zmm", "vpsrad xmm,ymm,ymm", "vpsrad xmm,zmm,zmm",
-    "vpsraq xmm,ymm,ymm", "vpsraq xmm,zmm,zmm", "vpsraw xmm,ymm,ymm", "vpsraw xmm,zmm,zmm",
-    "vpsrld xmm,ymm,ymm", "vpsrld xmm,zmm,zmm", "vpsrlq xmm,ymm,ymm", "vpsrlq xmm,zmm,zmm",
-    "vpsrlw xmm,ymm,ymm", "vpsrlw xmm,zmm,zmm"]
 - slots: 2
   uops: 2
   latency: 4
@@ -631,16 +681,13 @@ costs:
   ports: {Port1: 1, Port5: 1}
   forms: ["cvtdq2pd xmm,xmm", "cvtpd2dq xmm,xmm", "cvtpd2ps xmm,xmm", "cvtsd2ss xmm,xmm",
     "cvtsi2sd r32,xmm", "cvtsi2sd r64,xmm", "cvtsi2sdl r32,xmm", "cvtsi2sdq r64,xmm",
-    "cvttpd2dq xmm,xmm", "vcvtdq2pd xmm,xmm", "vcvtdq2pd xmm,ymm", "vcvtdq2pd ymm,zmm",
-    "vcvtpd2dq imm,zmm,ymm", "vcvtpd2dq xmm,xmm", "vcvtpd2dq ymm,xmm", "vcvtpd2dq zmm,ymm",
-    "vcvtpd2dqx xmm,xmm", "vcvtpd2dqy ymm,xmm", "vcvtpd2ps imm,zmm,ymm", "vcvtpd2ps xmm,xmm",
-    "vcvtpd2ps ymm,xmm", "vcvtpd2ps zmm,ymm", "vcvtpd2psx xmm,xmm", "vcvtpd2psy ymm,xmm",
-    "vcvtpd2qq imm,zmm,zmm", "vcvtpd2qq xmm,xmm", "vcvtpd2qq ymm,ymm", "vcvtpd2qq zmm,zmm",
-    "vcvtqq2pd imm,zmm,zmm", "vcvtqq2pd xmm,xmm", "vcvtqq2pd ymm,ymm", "vcvtqq2pd zmm,zmm",
-    "vcvtsd2ss imm,xmm,xmm,xmm", "vcvtsd2ss xmm,xmm,xmm", "vcvtsi2sd r32,xmm,xmm",
-    "vcvtsi2sd r64,xmm,xmm", "vcvtsi2sdl r32,xmm,xmm", "vcvtsi2sdq r64,xmm,xmm",
-    "vcvttpd2dq xmm,xmm", "vcvttpd2dq ymm,xmm", "vcvttpd2dq zmm,ymm", "vcvttpd2dqx xmm,xmm",
-    "vcvttpd2dqy ymm,xmm", "vcvttpd2qq xmm,xmm", "vcvttpd2qq ymm,ymm", "vcvttpd2qq zmm,zmm"]
+    "cvttpd2dq xmm,xmm", "vcvtdq2pd xmm,xmm", "vcvtdq2pd xmm,ymm", "vcvtpd2dq xmm,xmm",
+    "vcvtpd2dq ymm,xmm", "vcvtpd2dqx xmm,xmm", "vcvtpd2dqy ymm,xmm", "vcvtpd2ps xmm,xmm",
+    "vcvtpd2ps ymm,xmm", "vcvtpd2psx xmm,xmm", "vcvtpd2psy ymm,xmm", "vcvtpd2qq xmm,xmm",
+    "vcvtpd2qq ymm,ymm", "vcvtqq2pd xmm,xmm", "vcvtqq2pd ymm,ymm", "vcvtsd2ss imm,xmm,xmm,xmm",
+    "vcvtsd2ss xmm,xmm,xmm", "vcvtsi2sd r32,xmm,xmm", "vcvtsi2sd r64,xmm,xmm",
+    "vcvtsi2sdl r32,xmm,xmm", "vcvtsi2sdq r64,xmm,xmm", "vcvttpd2dq xmm,xmm", "vcvttpd2dq ymm,xmm",
+    "vcvttpd2dqx xmm,xmm", "vcvttpd2dqy ymm,xmm", "vcvttpd2qq xmm,xmm", "vcvttpd2qq ymm,ymm"]
 - slots: 2
   uops: 2
   latency: 5
@@ -656,399 +703,172 @@ costs:
     "vcvttsd2si xmm,r32", "vcvttsd2si xmm,r64", "vcvttsd2sil xmm,r32", "vcvttsd2siq xmm,r64",
     "vcvttss2si xmm,r32", "vcvttss2si xmm,r64", "vcvttss2sil xmm,r32", "vcvttss2siq xmm,r64"]
 - slots: 2
-  uops: 2
+  uops: 3
+  latency: 0
+  ports: {Port0 Port1: 1, Port23.0 Port23.1: 1, Port5: 1}
+  forms: ["fldl mem", "flds mem", "fldt mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port0 Port5: 1, Port23.0 Port23.1: 1, Port4: 1}
+  forms: ["setcc mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port1 Port5: 1, Port23.0 Port23.1: 1, Port4: 1}
+  forms: ["pextrb imm,xmm,mem", "pextrw imm,xmm,mem", "vpextrb imm,xmm,mem", "vpextrw imm,xmm,mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port1: 1, Port23.0 Port23.1: 1, Port4: 1}
+  forms: ["fisttpl mem", "fisttpll mem", "fisttpq mem", "fisttps mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port23.0 Port23.1: 1, Port4: 1, Port5: 1}
+  forms: ["extractps imm,xmm,mem", "vextractps imm,xmm,mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port23.0 Port23.1: 2, Port4: 1}
+  forms: ["fstl mem", "fstpl mem", "fstps mem", "fstpt mem", "fsts mem"]
+- slots: 2
+  uops: 3
+  latency: 1
+  ports: {Port0 Port1 Port5: 2, Port23.0 Port23.1: 1}
+  forms: ["leave"]
+- slots: 2
+  uops: 3
+  latency: 1
+  ports: {Port0: 1, Port23.0 Port23.1: 1, Port5: 1}
+  forms: ["vcvtps2pd mem,ymm"]
+- slots: 2
+  uops: 3
+  latency: 2
+  ports: {Port0 Port1 Port5: 1, Port0 Port5: 1, Port23.0 Port23.1: 1}
+  forms: ["adcb imm,mem,r8", "adcb mem,r8", "adcb mem,r8,r8", "adcb r8,mem,r8", "adcl imm,mem,r32",
+    "adcl mem,r32", "adcl mem,r32,r32", "adcl r32,mem,r32", "adcq imm,mem,r64", "adcq mem,r64",
+    "adcq mem,r64,r64", "adcq r64,mem,r64", "adcw imm,mem,r16", "adcw mem,r16", "adcw mem,r16,r16",
+    "adcw r16,mem,r16", "cmovcc mem,r16", "cmovcc mem,r16,r16", "cmovcc mem,r32",
+    "cmovcc mem,r32,r32", "cmovcc mem,r64", "cmovcc mem,r64,r64", "sbbb imm,mem,r8", "sbbb mem,r8",
+    "sbbb mem,r8,r8", "sbbb r8,mem,r8", "sbbl imm,mem,r32", "sbbl mem,r32", "sbbl mem,r32,r32",
+    "sbbl r32,mem,r32", "sbbq imm,mem,r64", "sbbq mem,r64", "sbbq mem,r64,r64", "sbbq r64,mem,r64",
+    "sbbw imm,mem,r16", "sbbw mem,r16", "sbbw mem,r16,r16", "sbbw r16,mem,r16"]
+- slots: 2
+  uops: 3
+  latency: 2
+  ports: {Port0 Port5: 1, Port1: 1, Port23.0 Port23.1: 1}
+  forms: ["bextr imm,mem,r32", "bextr imm,mem,r64", "bextr r32,mem,r32", "bextr r64,mem,r64"]
+- slots: 2
+  uops: 3
+  latency: 2
+  ports: {Port0 Port5: 2, Port23.0 Port23.1: 1}
+  forms: ["blendvpd imm,mem,xmm", "blendvpd mem,xmm", "blendvps imm,mem,xmm", "blendvps mem,xmm",
+    "vblendvpd xmm,mem,xmm,xmm", "vblendvpd ymm,mem,ymm,ymm", "vblendvps xmm,mem,xmm,xmm",
+    "vblendvps ymm,mem,ymm,ymm", "vmaskmovpd mem,xmm,xmm", "vmaskmovps mem,xmm,xmm",
+    "vpmaskmovd mem,xmm,xmm", "vpmaskmovq mem,xmm,xmm"]
+- slots: 2
+  uops: 3
+  latency: 2
+  ports: {Port0: 1, Port1 Port5: 1, Port23.0 Port23.1: 1}
+  forms: ["pslld mem,xmm", "psllq mem,xmm", "psllw mem,xmm", "psrad mem,xmm", "psraw mem,xmm",
+    "psrld mem,xmm", "psrlq mem,xmm", "psrlw mem,xmm", "vpslld mem,xmm,xmm", "vpsllq mem,xmm,xmm",
+    "vpsllw mem,xmm,xmm", "vpsrad mem,xmm,xmm", "vpsraq mem,xmm,xmm", "vpsraw mem,xmm,xmm",
+    "vpsrld mem,xmm,xmm", "vpsrlq mem,xmm,xmm", "vpsrlw mem,xmm,xmm"]
+- slots: 2
+  uops: 3
+  latency: 2
+  ports: {Port0: 1, Port1: 1, Port23.0 Port23.1: 1}
+  forms: ["comisd mem,xmm", "comiss mem,xmm", "ucomisd mem,xmm", "ucomiss mem,xmm",
+    "vcomisd mem,xmm", "vcomiss mem,xmm", "vucomisd mem,xmm", "vucomiss mem,xmm"]
+- slots: 2
+  uops: 3
+  latency: 2
+  ports: {Port0: 1, Port23.0 Port23.1: 1, Port5: 1}
+  forms: ["ptest mem,xmm", "vcvtph2ps mem,ymm", "vptest mem,xmm", "vptest mem,ymm"]
+- slots: 2
+  uops: 3
+  latency: 2
+  ports: {Port1 Port5: 2, Port23.0 Port23.1: 1}
+  forms: ["pblendvb imm,mem,xmm", "pblendvb mem,xmm", "vpblendvb xmm,mem,xmm,xmm"]
+- slots: 2
+  uops: 3
+  latency: 3
+  ports: {Port0 Port5: 2, Port23.0 Port23.1: 1}
+  forms: ["vmaskmovpd mem,ymm,ymm", "vmaskmovps mem,ymm,ymm"]
+- slots: 2
+  uops: 3
+  latency: 4
+  ports: {Port0 Port1 Port5: 1, Port1: 1, Port23.0 Port23.1: 1}
+  forms: ["imulw imm,mem,r16"]
+- slots: 2
+  uops: 3
+  latency: 4
+  ports: {Port0: 1, Port1: 1, Port23.0 Port23.1: 1}
+  forms: ["cvtsd2si mem,r32", "cvtsd2si mem,r64", "cvtsd2sil mem,r32", "cvtsd2siq mem,r64",
+    "cvtss2si mem,r32", "cvtss2si mem,r64", "cvtss2sil mem,r32", "cvtss2siq mem,r64",
+    "cvttsd2si mem,r32", "cvttsd2si mem,r64", "cvttsd2sil mem,r32", "cvttsd2siq mem,r64",
+    "cvttss2si mem,r32", "cvttss2si mem,r64", "cvttss2sil mem,r32", "cvttss2siq mem,r64",
+    "imulq mem", "mulq mem", "vcvtsd2si mem,r32", "vcvtsd2si mem,r64", "vcvtsd2sil mem,r32",
+    "vcvtsd2siq mem,r64", "vcvtss2si mem,r32", "vcvtss2si mem,r64", "vcvtss2sil mem,r32",
+    "vcvtss2siq mem,r64", "vcvttsd2si mem,r32", "vcvttsd2si mem,r64", "vcvttsd2sil mem,r32",
+    "vcvttsd2siq mem,r64", "vcvttss2si mem,r32", "vcvttss2si mem,r64", "vcvttss2sil mem,r32",
+    "vcvttss2siq mem,r64"]
+- slots: 2
+  uops: 3
+  latency: 4
+  ports: {Port1: 1, Port23.0 Port23.1: 1, Port5: 1}
+  forms: ["cvtdq2pd mem,xmm", "cvtpd2dq mem,xmm", "cvtpd2ps mem,xmm", "cvtsd2ss mem,xmm",
+    "cvttpd2dq mem,xmm", "vcvtdq2pd mem,xmm", "vcvtdq2pd mem,ymm", "vcvtpd2dqx mem,xmm",
+    "vcvtpd2psx mem,xmm", "vcvtpd2qq mem,xmm", "vcvtpd2qq mem,ymm", "vcvtqq2pd mem,xmm",
+    "vcvtqq2pd mem,ymm", "vcvtsd2ss mem,xmm,xmm", "vcvttpd2dqx mem,xmm", "vcvttpd2qq mem,xmm",
+    "vcvttpd2qq mem,ymm"]
+- slots: 2
+  uops: 3
   latency: 5
-  ports: {Port23.0 Port23.1: 1, Port4: 1}
-  forms: ["pushq imm", "pushq mem", "pushq r64", "pushw mem", "pushw r16"]
+  ports: {Port1: 1, Port23.0 Port23.1: 1, Port5: 1}
+  forms: ["cvtsi2ss mem,xmm", "cvtsi2ssl mem,xmm", "cvtsi2ssq mem,xmm", "vcvtpd2dq mem,ymm",
+    "vcvtpd2dqy mem,xmm", "vcvtpd2ps mem,ymm", "vcvtpd2psy mem,xmm", "vcvtsi2ss mem,xmm,xmm",
+    "vcvtsi2ssl mem,xmm,xmm", "vcvtsi2ssq mem,xmm,xmm", "vcvttpd2dq mem,ymm", "vcvttpd2dqy mem,xmm"]
 - slots: 2
-  uops: 2
-  latency: 6
-  ports: {Port0 Port1 Port5: 1, Port23.0 Port23.1: 1}
-  forms: ["addb imm,mem,r8", "addb mem,r8", "addb mem,r8,r8", "addb r8,mem,r8", "addl imm,mem,r32",
-    "addl mem,r32", "addl mem,r32,r32", "addl r32,mem,r32", "addq imm,mem,r64", "addq mem,r64",
-    "addq mem,r64,r64", "addq r64,mem,r64", "addw imm,mem,r16", "addw mem,r16", "addw mem,r16,r16",
-    "addw r16,mem,r16", "andb imm,mem,r8", "andb mem,r8", "andb mem,r8,r8", "andb r8,mem,r8",
-    "andl imm,mem,r32", "andl mem,r32", "andl mem,r32,r32", "andl r32,mem,r32", "andn mem,r32,r32",
-    "andn mem,r64,r64", "andq imm,mem,r64", "andq mem,r64", "andq mem,r64,r64", "andq r64,mem,r64",
-    "andw imm,mem,r16", "andw mem,r16", "andw mem,r16,r16", "andw r16,mem,r16", "blsi mem,r32",
-    "blsi mem,r64", "blsmsk mem,r32", "blsmsk mem,r64", "blsr mem,r32", "blsr mem,r64",
-    "cmpb imm,mem", "cmpb mem,r8", "cmpb r8,mem", "cmpl imm,mem", "cmpl mem,r32", "cmpl r32,mem",
-    "cmpq imm,mem", "cmpq mem,r64", "cmpq r64,mem", "cmpw imm,mem", "cmpw mem,r16", "cmpw r16,mem",
-    "decb mem,r8", "decl mem,r32", "decq mem,r64", "decw mem,r16", "incb mem,r8", "incl mem,r32",
-    "incq mem,r64", "incw mem,r16", "movbel mem,r32", "movbeq mem,r64", "movbew mem,r16",
-    "negb mem,r8", "negl mem,r32", "negq mem,r64", "negw mem,r16", "notb mem,r8", "notl mem,r32",
-    "notq mem,r64", "notw mem,r16", "orb imm,mem,r8", "orb mem,r8", "orb mem,r8,r8",
-    "orb r8,mem,r8", "orl imm,mem,r32", "orl mem,r32", "orl mem,r32,r32", "orl r32,mem,r32",
-    "orq imm,mem,r64", "orq mem,r64", "orq mem,r64,r64", "orq r64,mem,r64", "orw imm,mem,r16",
-    "orw mem,r16", "orw mem,r16,r16", "orw r16,mem,r16", "pdep mem,r32,r32", "pdep mem,r64,r64",
-    "pext mem,r32,r32", "pext mem,r64,r64", "subb imm,mem,r8", "subb mem,r8", "subb mem,r8,r8",
-    "subb r8,mem,r8", "subl imm,mem,r32", "subl mem,r32", "subl mem,r32,r32", "subl r32,mem,r32",
-    "subq imm,mem,r64", "subq mem,r64", "subq mem,r64,r64", "subq r64,mem,r64", "subw imm,mem,r16",
-    "subw mem,r16", "subw mem,r16,r16", "subw r16,mem,r16", "testb imm,mem", "testb mem,r8",
-    "testb r8,mem", "testl imm,mem", "testl mem,r32", "testl r32,mem", "testq imm,mem",
-    "testq mem,r64", "testq r64,mem", "testw imm,mem", "testw mem,r16", "testw r16,mem",
-    "xorb imm,mem,r8", "xorb mem,r8", "xorb mem,r8,r8", "xorb r8,mem,r8", "xorl imm,mem,r32",
-    "xorl mem,r32", "xorl mem,r32,r32", "xorl r32,mem,r32", "xorq imm,mem,r64", "xorq mem,r64",
-    "xorq mem,r64,r64", "xorq r64,mem,r64", "xorw imm,mem,r16", "xorw mem,r16", "xorw mem,r16,r16",
-    "xorw r16,mem,r16"]
+  uops: 4
+  latency: 0
+  ports: {Port0 Port1 Port5: 3, Port5: 1}
+  forms: ["pause"]
 - slots: 2
-  uops: 2
-  latency: 6
-  ports: {Port0 Port5: 1, Port23.0 Port23.1: 1}
-  forms: ["btl imm,mem", "btq imm,mem", "btw imm,mem", "rorx imm,mem,r32", "rorx imm,mem,r64",
-    "sarx r32,mem,r32", "sarx r64,mem,r64", "shlx r32,mem,r32", "shlx r64,mem,r64",
-    "shrx r32,mem,r32", "shrx r64,mem,r64"]
+  uops: 4
+  latency: 0
+  ports: {Port0 Port1: 2, Port23.0 Port23.1: 1, Port4: 1}
+  forms: ["vmaskmovpd xmm,xmm,mem", "vmaskmovpd ymm,ymm,mem", "vmaskmovps xmm,xmm,mem",
+    "vmaskmovps ymm,ymm,mem", "vpmaskmovd xmm,xmm,mem", "vpmaskmovq xmm,xmm,mem"]
 - slots: 2
-  uops: 2
-  latency: 6
-  ports: {Port1: 1, Port23.0 Port23.1: 1}
-  forms: ["bzhi r32,mem,r32", "bzhi r64,mem,r64"]
+  uops: 4
+  latency: 1
+  ports: {Port0 Port5: 1, Port23.0 Port23.1: 2, Port4: 1}
+  forms: ["btcl imm,mem", "btcq imm,mem", "btcw imm,mem", "btrl imm,mem", "btrq imm,mem",
+    "btrw imm,mem", "btsl imm,mem", "btsq imm,mem", "btsw imm,mem", "salb imm,mem", "salb mem",
+    "sall imm,mem", "sall mem", "salq imm,mem", "salq mem", "salw imm,mem", "salw mem",
+    "sarb imm,mem", "sarb mem", "sarl imm,mem", "sarl mem", "sarq imm,mem", "sarq mem",
+    "sarw imm,mem", "sarw mem", "shlb imm,mem", "shlb mem", "shll imm,mem", "shll mem",
+    "shlq imm,mem", "shlq mem", "shlw imm,mem", "shlw mem", "shrb imm,mem", "shrb mem",
+    "shrl imm,mem", "shrl mem", "shrq imm,mem", "shrq mem", "shrw imm,mem", "shrw mem"]
 - slots: 2
-  uops: 2
-  latency: 6
-  ports: {Port23.0 Port23.1: 1, Port5: 1}
-  forms: ["vbroadcasti128 mem,ymm"]
+  uops: 4
+  latency: 2
+  ports: {Port0 Port1 Port5: 1, Port0 Port5: 2, Port23.0 Port23.1: 2, Port4: 1}
+  forms: ["adcb r8,mem", "adcl r32,mem", "adcq r64,mem", "adcw r16,mem", "sbbb r8,mem",
+    "sbbl r32,mem", "sbbq r64,mem", "sbbw r16,mem"]
 - slots: 2
-  uops: 2
-  latency: 7
-  ports: {Port0 Port1 Port5: 1, Port23.0 Port23.1: 1}
-  forms: ["pand mem,xmm", "pandn mem,xmm", "por mem,xmm", "pxor mem,xmm", "vpand mem,xmm,xmm",
-    "vpandd mem,xmm,xmm", "vpandn mem,xmm,xmm", "vpandnd mem,xmm,xmm", "vpandnq mem,xmm,xmm",
-    "vpandq mem,xmm,xmm", "vpor mem,xmm,xmm", "vpord mem,xmm,xmm", "vporq mem,xmm,xmm",
-    "vpxor mem,xmm,xmm", "vpxord mem,xmm,xmm", "vpxorq mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 7
-  ports: {Port0 Port5: 1, Port23.0 Port23.1: 1}
-  forms: ["blendpd imm,mem,xmm", "blendps imm,mem,xmm", "vblendpd imm,mem,xmm,xmm",
-    "vblendps imm,mem,xmm,xmm", "vinsertf128 imm,mem,ymm,ymm"]
-- slots: 2
-  uops: 2
-  latency: 7
-  ports: {Port0: 1, Port23.0 Port23.1: 1}
-  forms: ["cvtps2pd mem,xmm", "cvtss2sd mem,xmm", "vcvtps2pd mem,xmm", "vcvtss2sd mem,xmm,xmm",
-    "vprold imm,mem,xmm", "vprolq imm,mem,xmm", "vpslld imm,mem,xmm", "vpsllq imm,mem,xmm",
-    "vpsllvd mem,xmm,xmm", "vpsllvq mem,xmm,xmm", "vpsllw imm,mem,xmm", "vpsrad imm,mem,xmm",
-    "vpsraq imm,mem,xmm", "vpsravd mem,xmm,xmm", "vpsravq mem,xmm,xmm", "vpsraw imm,mem,xmm",
-    "vpsrld imm,mem,xmm", "vpsrlq imm,mem,xmm", "vpsrlvd mem,xmm,xmm", "vpsrlvq mem,xmm,xmm",
-    "vpsrlw imm,mem,xmm", "vtestpd mem,xmm", "vtestps mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 7
-  ports: {Port1 Port5: 1, Port23.0 Port23.1: 1}
-  forms: ["pabsb mem,xmm", "pabsd mem,xmm", "pabsw mem,xmm", "packssdw mem,xmm", "packsswb mem,xmm",
-    "packusdw mem,xmm", "packuswb mem,xmm", "paddb mem,xmm", "paddd mem,xmm", "paddq mem,xmm",
-    "paddsb mem,xmm", "paddsw mem,xmm", "paddusb mem,xmm", "paddusw mem,xmm", "paddw mem,xmm",
-    "palignr imm,mem,xmm", "pavgb mem,xmm", "pavgw mem,xmm", "pblendw imm,mem,xmm",
-    "pcmpeqb mem,xmm", "pcmpeqd mem,xmm", "pcmpeqq mem,xmm", "pcmpeqw mem,xmm", "pcmpgtb mem,xmm",
-    "pcmpgtd mem,xmm", "pcmpgtw mem,xmm", "pinsrb imm,mem,xmm", "pinsrd imm,mem,xmm",
-    "pinsrq imm,mem,xmm", "pinsrw imm,mem,xmm", "pmaxsb mem,xmm", "pmaxsd mem,xmm",
-    "pmaxsw mem,xmm", "pmaxub mem,xmm", "pmaxud mem,xmm", "pmaxuw mem,xmm", "pminsb mem,xmm",
-    "pminsd mem,xmm", "pminsw mem,xmm", "pminub mem,xmm", "pminud mem,xmm", "pminuw mem,xmm",
-    "pmovsxbd mem,xmm", "pmovsxbq mem,xmm", "pmovsxbw mem,xmm", "pmovsxdq mem,xmm",
-    "pmovsxwd mem,xmm", "pmovsxwq mem,xmm", "pmovzxbd mem,xmm", "pmovzxbq mem,xmm",
-    "pmovzxbw mem,xmm", "pmovzxdq mem,xmm", "pmovzxwd mem,xmm", "pmovzxwq mem,xmm",
-    "pshufb mem,xmm", "pshufd imm,mem,xmm", "pshufhw imm,mem,xmm", "pshuflw imm,mem,xmm",
-    "psignb mem,xmm", "psignd mem,xmm", "psignw mem,xmm", "psubb mem,xmm", "psubd mem,xmm",
-    "psubq mem,xmm", "psubsb mem,xmm", "psubsw mem,xmm", "psubusb mem,xmm", "psubusw mem,xmm",
-    "psubw mem,xmm", "punpckhbw mem,xmm", "punpckhdq mem,xmm", "punpckhqdq mem,xmm",
-    "punpckhwd mem,xmm", "punpcklbw mem,xmm", "punpckldq mem,xmm", "punpcklqdq mem,xmm",
-    "punpcklwd mem,xmm", "valignd imm,mem,xmm,xmm", "valignq imm,mem,xmm,xmm", "vpabsb mem,xmm",
-    "vpabsd mem,xmm", "vpabsq mem,xmm", "vpabsw mem,xmm", "vpackssdw mem,xmm,xmm",
-    "vpacksswb mem,xmm,xmm", "vpackusdw mem,xmm,xmm", "vpackuswb mem,xmm,xmm", "vpaddb mem,xmm,xmm",
-    "vpaddd mem,xmm,xmm", "vpaddq mem,xmm,xmm", "vpaddsb mem,xmm,xmm", "vpaddsw mem,xmm,xmm",
-    "vpaddusb mem,xmm,xmm", "vpaddusw mem,xmm,xmm", "vpaddw mem,xmm,xmm",
-    "vpalignr imm,mem,xmm,xmm", "vpavgb mem,xmm,xmm", "vpavgw mem,xmm,xmm",
-    "vpblendd imm,mem,xmm,xmm", "vpblendw imm,mem,xmm,xmm", "vpbroadcastb mem,xmm",
-    "vpbroadcastb mem,ymm", "vpbroadcastd mem,xmm", "vpbroadcastd mem,ymm", "vpbroadcastq mem,xmm",
-    "vpbroadcastq mem,ymm", "vpbroadcastw mem,xmm", "vpbroadcastw mem,ymm", "vpcmpb imm,mem,xmm,k",
-    "vpcmpd imm,mem,xmm,k", "vpcmpeqb mem,xmm,k", "vpcmpeqb mem,xmm,xmm", "vpcmpeqd mem,xmm,k",
-    "vpcmpeqd mem,xmm,xmm", "vpcmpeqq mem,xmm,k", "vpcmpeqq mem,xmm,xmm", "vpcmpeqw mem,xmm,k",
-    "vpcmpeqw mem,xmm,xmm", "vpcmpgtb mem,xmm,k", "vpcmpgtb mem,xmm,xmm", "vpcmpgtd mem,xmm,k",
-    "vpcmpgtd mem,xmm,xmm", "vpcmpgtq mem,xmm,k", "vpcmpgtw mem,xmm,k", "vpcmpgtw mem,xmm,xmm",
-    "vpcmpq imm,mem,xmm,k", "vpcmpub imm,mem,xmm,k", "vpcmpud imm,mem,xmm,k",
-    "vpcmpuq imm,mem,xmm,k", "vpcmpuw imm,mem,xmm,k", "vpcmpw imm,mem,xmm,k", "vphaddd mem,xmm",
-    "vphaddw mem,xmm", "vpinsrb imm,mem,xmm,xmm", "vpinsrd imm,mem,xmm,xmm",
-    "vpinsrq imm,mem,xmm,xmm", "vpinsrw imm,mem,xmm,xmm", "vpmaxsb mem,xmm,xmm",
-    "vpmaxsd mem,xmm,xmm", "vpmaxsq mem,xmm,xmm", "vpmaxsw mem,xmm,xmm", "vpmaxub mem,xmm,xmm",
-    "vpmaxud mem,xmm,xmm", "vpmaxuq mem,xmm,xmm", "vpmaxuw mem,xmm,xmm", "vpminsb mem,xmm,xmm",
-    "vpminsd mem,xmm,xmm", "vpminsq mem,xmm,xmm", "vpminsw mem,xmm,xmm", "vpminub mem,xmm,xmm",
-    "vpminud mem,xmm,xmm", "vpminuq mem,xmm,xmm", "vpminuw mem,xmm,xmm", "vpmovsxbd mem,xmm",
-    "vpmovsxbq mem,xmm", "vpmovsxbw mem,xmm", "vpmovsxdq mem,xmm", "vpmovsxwd mem,xmm",
-    "vpmovsxwq mem,xmm", "vpmovzxbd mem,xmm", "vpmovzxbq mem,xmm", "vpmovzxbw mem,xmm",
-    "vpmovzxdq mem,xmm", "vpmovzxwd mem,xmm", "vpmovzxwq mem,xmm", "vpshufb mem,xmm,xmm",
-    "vpshufd imm,mem,xmm", "vpshufhw imm,mem,xmm", "vpshuflw imm,mem,xmm", "vpsignb mem,xmm,xmm",
-    "vpsignd mem,xmm,xmm", "vpsignw mem,xmm,xmm", "vpslldq imm,mem,xmm", "vpsrldq imm,mem,xmm",
-    "vpsubb mem,xmm,xmm", "vpsubd mem,xmm,xmm", "vpsubq mem,xmm,xmm", "vpsubsb mem,xmm,xmm",
-    "vpsubsw mem,xmm,xmm", "vpsubusb mem,xmm,xmm", "vpsubusw mem,xmm,xmm", "vpsubw mem,xmm,xmm",
-    "vpternlogd imm,mem,xmm,xmm", "vpternlogq imm,mem,xmm,xmm", "vpunpckhbw mem,xmm,xmm",
-    "vpunpckhdq mem,xmm,xmm", "vpunpckhqdq mem,xmm,xmm", "vpunpckhwd mem,xmm,xmm",
-    "vpunpcklbw mem,xmm,xmm", "vpunpckldq mem,xmm,xmm", "vpunpcklqdq mem,xmm,xmm",
-    "vpunpcklwd mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 7
-  ports: {Port23.0 Port23.1: 1, Port5: 1}
-  forms: ["andnpd mem,xmm", "andnps mem,xmm", "andpd mem,xmm", "andps mem,xmm",
-    "insertps imm,mem,xmm", "movhpd mem,xmm", "movhps mem,xmm", "movlpd mem,xmm", "movlps mem,xmm",
-    "orpd mem,xmm", "orps mem,xmm", "shufpd imm,mem,xmm", "shufps imm,mem,xmm", "unpckhpd mem,xmm",
-    "unpckhps mem,xmm", "unpcklpd mem,xmm", "unpcklps mem,xmm", "vandnpd mem,xmm,xmm",
-    "vandnps mem,xmm,xmm", "vandpd mem,xmm,xmm", "vandps mem,xmm,xmm", "vbroadcastf128 mem,ymm",
-    "vbroadcastsd mem,ymm", "vbroadcastss mem,ymm", "vinsertps imm,mem,xmm,xmm",
-    "vmovhpd mem,xmm,xmm", "vmovhps mem,xmm,xmm", "vmovlpd mem,xmm,xmm", "vmovlps mem,xmm,xmm",
-    "vorpd mem,xmm,xmm", "vorps mem,xmm,xmm", "vpermilpd imm,mem,xmm", "vpermilpd mem,xmm,xmm",
-    "vpermilps imm,mem,xmm", "vpermilps mem,xmm,xmm", "vshufpd imm,mem,xmm,xmm",
-    "vshufps imm,mem,xmm,xmm", "vunpckhpd mem,xmm,xmm", "vunpckhps mem,xmm,xmm",
-    "vunpcklpd mem,xmm,xmm", "vunpcklps mem,xmm,xmm", "vxorpd mem,xmm,xmm", "vxorps mem,xmm,xmm",
-    "xorpd mem,xmm", "xorps mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port0 Port1 Port5: 1, Port23.0 Port23.1: 1}
-  forms: ["vpand mem,ymm,ymm", "vpand mem,zmm,zmm", "vpandd mem,ymm,ymm", "vpandd mem,zmm,zmm",
-    "vpandn mem,ymm,ymm", "vpandn mem,zmm,zmm", "vpandnd mem,ymm,ymm", "vpandnd mem,zmm,zmm",
-    "vpandnq mem,ymm,ymm", "vpandnq mem,zmm,zmm", "vpandq mem,ymm,ymm", "vpandq mem,zmm,zmm",
-    "vpor mem,ymm,ymm", "vpor mem,zmm,zmm", "vpord mem,ymm,ymm", "vpord mem,zmm,zmm",
-    "vporq mem,ymm,ymm", "vporq mem,zmm,zmm", "vpxor mem,ymm,ymm", "vpxor mem,zmm,zmm",
-    "vpxord mem,ymm,ymm", "vpxord mem,zmm,zmm", "vpxorq mem,ymm,ymm", "vpxorq mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port0 Port5: 1, Port23.0 Port23.1: 1}
-  forms: ["vblendpd imm,mem,ymm,ymm", "vblendps imm,mem,ymm,ymm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port0: 1, Port23.0 Port23.1: 1}
-  forms: ["vcvtph2ps mem,xmm", "vprold imm,mem,ymm", "vprold imm,mem,zmm", "vprolq imm,mem,ymm",
-    "vprolq imm,mem,zmm", "vpslld imm,mem,ymm", "vpslld imm,mem,zmm", "vpsllq imm,mem,ymm",
-    "vpsllq imm,mem,zmm", "vpsllvd mem,ymm,ymm", "vpsllvd mem,zmm,zmm", "vpsllvq mem,ymm,ymm",
-    "vpsllvq mem,zmm,zmm", "vpsllw imm,mem,ymm", "vpsllw imm,mem,zmm", "vpsrad imm,mem,ymm",
-    "vpsrad imm,mem,zmm", "vpsraq imm,mem,ymm", "vpsraq imm,mem,zmm", "vpsravd mem,ymm,ymm",
-    "vpsravd mem,zmm,zmm", "vpsravq mem,ymm,ymm", "vpsravq mem,zmm,zmm", "vpsraw imm,mem,ymm",
-    "vpsraw imm,mem,zmm", "vpsrld imm,mem,ymm", "vpsrld imm,mem,zmm", "vpsrlq imm,mem,ymm",
-    "vpsrlq imm,mem,zmm", "vpsrlvd mem,ymm,ymm", "vpsrlvd mem,zmm,zmm", "vpsrlvq mem,ymm,ymm",
-    "vpsrlvq mem,zmm,zmm", "vpsrlw imm,mem,ymm", "vpsrlw imm,mem,zmm", "vtestpd mem,ymm",
-    "vtestps mem,ymm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port1 Port5: 1, Port23.0 Port23.1: 1}
-  forms: ["vpabsb mem,ymm", "vpabsb mem,zmm", "vpabsd mem,ymm", "vpabsd mem,zmm", "vpabsq mem,ymm",
-    "vpabsq mem,zmm", "vpabsw mem,ymm", "vpabsw mem,zmm", "vpaddb mem,ymm,ymm",
-    "vpaddb mem,zmm,zmm", "vpaddd mem,ymm,ymm", "vpaddd mem,zmm,zmm", "vpaddq mem,ymm,ymm",
-    "vpaddq mem,zmm,zmm", "vpaddsb mem,ymm,ymm", "vpaddsb mem,zmm,zmm", "vpaddsw mem,ymm,ymm",
-    "vpaddsw mem,zmm,zmm", "vpaddusb mem,ymm,ymm", "vpaddusb mem,zmm,zmm", "vpaddusw mem,ymm,ymm",
-    "vpaddusw mem,zmm,zmm", "vpaddw mem,ymm,ymm", "vpaddw mem,zmm,zmm", "vpavgb mem,ymm,ymm",
-    "vpavgb mem,zmm,zmm", "vpavgw mem,ymm,ymm", "vpavgw mem,zmm,zmm", "vpblendd imm,mem,ymm,ymm",
-    "vpblendw imm,mem,ymm,ymm", "vpcmpb imm,mem,ymm,k", "vpcmpb imm,mem,zmm,k",
-    "vpcmpd imm,mem,ymm,k", "vpcmpd imm,mem,zmm,k", "vpcmpeqb mem,ymm,k", "vpcmpeqb mem,ymm,ymm",
-    "vpcmpeqb mem,zmm,k", "vpcmpeqd mem,ymm,k", "vpcmpeqd mem,ymm,ymm", "vpcmpeqd mem,zmm,k",
-    "vpcmpeqq mem,ymm,k", "vpcmpeqq mem,ymm,ymm", "vpcmpeqq mem,zmm,k", "vpcmpeqw mem,ymm,k",
-    "vpcmpeqw mem,ymm,ymm", "vpcmpeqw mem,zmm,k", "vpcmpgtb mem,ymm,k", "vpcmpgtb mem,ymm,ymm",
-    "vpcmpgtb mem,zmm,k", "vpcmpgtd mem,ymm,k", "vpcmpgtd mem,ymm,ymm", "vpcmpgtd mem,zmm,k",
-    "vpcmpgtq mem,ymm,k", "vpcmpgtq mem,ymm,ymm", "vpcmpgtq mem,zmm,k", "vpcmpgtw mem,ymm,k",
-    "vpcmpgtw mem,ymm,ymm", "vpcmpgtw mem,zmm,k", "vpcmpq imm,mem,ymm,k", "vpcmpq imm,mem,zmm,k",
-    "vpcmpub imm,mem,ymm,k", "vpcmpub imm,mem,zmm,k", "vpcmpud imm,mem,ymm,k",
-    "vpcmpud imm,mem,zmm,k", "vpcmpuq imm,mem,ymm,k", "vpcmpuq imm,mem,zmm,k",
-    "vpcmpuw imm,mem,ymm,k", "vpcmpuw imm,mem,zmm,k", "vpcmpw imm,mem,ymm,k",
-    "vpcmpw imm,mem,zmm,k", "vpmaxsb mem,ymm,ymm", "vpmaxsb mem,zmm,zmm", "vpmaxsd mem,ymm,ymm",
-    "vpmaxsd mem,zmm,zmm", "vpmaxsq mem,ymm,ymm", "vpmaxsq mem,zmm,zmm", "vpmaxsw mem,ymm,ymm",
-    "vpmaxsw mem,zmm,zmm", "vpmaxub mem,ymm,ymm", "vpmaxub mem,zmm,zmm", "vpmaxud mem,ymm,ymm",
-    "vpmaxud mem,zmm,zmm", "vpmaxuq mem,ymm,ymm", "vpmaxuq mem,zmm,zmm", "vpmaxuw mem,ymm,ymm",
-    "vpmaxuw mem,zmm,zmm", "vpminsb mem,ymm,ymm", "vpminsb mem,zmm,zmm", "vpminsd mem,ymm,ymm",
-    "vpminsd mem,zmm,zmm", "vpminsq mem,ymm,ymm", "vpminsq mem,zmm,zmm", "vpminsw mem,ymm,ymm",
-    "vpminsw mem,zmm,zmm", "vpminub mem,ymm,ymm", "vpminub mem,zmm,zmm", "vpminud mem,ymm,ymm",
-    "vpminud mem,zmm,zmm", "vpminuq mem,ymm,ymm", "vpminuq mem,zmm,zmm", "vpminuw mem,ymm,ymm",
-    "vpminuw mem,zmm,zmm", "vpshufb mem,ymm,ymm", "vpshufb mem,zmm,zmm", "vpsignb mem,ymm,ymm",
-    "vpsignd mem,ymm,ymm", "vpsignw mem,ymm,ymm", "vpsubb mem,ymm,ymm", "vpsubb mem,zmm,zmm",
-    "vpsubd mem,ymm,ymm", "vpsubd mem,zmm,zmm", "vpsubq mem,ymm,ymm", "vpsubq mem,zmm,zmm",
-    "vpsubsb mem,ymm,ymm", "vpsubsb mem,zmm,zmm", "vpsubsw mem,ymm,ymm", "vpsubsw mem,zmm,zmm",
-    "vpsubusb mem,ymm,ymm", "vpsubusb mem,zmm,zmm", "vpsubusw mem,ymm,ymm", "vpsubusw mem,zmm,zmm",
-    "vpsubw mem,ymm,ymm", "vpsubw mem,zmm,zmm", "vpternlogd imm,mem,ymm,ymm",
-    "vpternlogd imm,mem,zmm,zmm", "vpternlogq imm,mem,ymm,ymm", "vpternlogq imm,mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port1: 1, Port23.0 Port23.1: 1}
-  forms: ["bsfl mem,r32", "bsfq mem,r64", "bsfw mem,r16", "bsrl mem,r32", "bsrq mem,r64",
-    "bsrw mem,r16", "crc32b mem,r32", "crc32b mem,r64", "crc32l mem,r32", "crc32q mem,r64",
-    "crc32w mem,r32", "imulb mem", "imull imm,mem,r32", "imull mem,r32", "imull mem,r32,r32",
-    "imulq imm,mem,r64", "imulq mem,r64", "imulq mem,r64,r64", "imulw mem,r16", "imulw mem,r16,r16",
-    "lzcntl mem,r32", "lzcntq mem,r64", "lzcntw mem,r16", "mulb mem", "tzcntl mem,r32",
-    "tzcntq mem,r64", "tzcntw mem,r16"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port23.0 Port23.1: 1, Port5: 1}
-  forms: ["valignd imm,mem,ymm,ymm", "valignd imm,mem,zmm,zmm", "valignq imm,mem,ymm,ymm",
-    "valignq imm,mem,zmm,zmm", "vandnpd mem,ymm,ymm", "vandnpd mem,zmm,zmm", "vandnps mem,ymm,ymm",
-    "vandnps mem,zmm,zmm", "vandpd mem,ymm,ymm", "vandpd mem,zmm,zmm", "vandps mem,ymm,ymm",
-    "vandps mem,zmm,zmm", "vbroadcastsd mem,zmm", "vbroadcastss mem,zmm",
-    "vinsertf32x4 imm,mem,ymm,ymm", "vinsertf32x4 imm,mem,zmm,zmm", "vinsertf32x8 imm,mem,zmm,zmm",
-    "vinsertf64x2 imm,mem,ymm,ymm", "vinsertf64x2 imm,mem,zmm,zmm", "vinsertf64x4 imm,mem,zmm,zmm",
-    "vinserti128 imm,mem,ymm,ymm", "vinserti32x4 imm,mem,ymm,ymm", "vinserti32x4 imm,mem,zmm,zmm",
-    "vinserti32x8 imm,mem,zmm,zmm", "vinserti64x2 imm,mem,ymm,ymm", "vinserti64x2 imm,mem,zmm,zmm",
-    "vinserti64x4 imm,mem,zmm,zmm", "vmovddup mem,zmm", "vmovshdup mem,zmm", "vmovsldup mem,zmm",
-    "vorpd mem,ymm,ymm", "vorpd mem,zmm,zmm", "vorps mem,ymm,ymm", "vorps mem,zmm,zmm",
-    "vpackssdw mem,ymm,ymm", "vpackssdw mem,zmm,zmm", "vpacksswb mem,ymm,ymm",
-    "vpacksswb mem,zmm,zmm", "vpackusdw mem,ymm,ymm", "vpackusdw mem,zmm,zmm",
-    "vpackuswb mem,ymm,ymm", "vpackuswb mem,zmm,zmm", "vpalignr imm,mem,ymm,ymm",
-    "vpalignr imm,mem,zmm,zmm", "vpbroadcastb mem,zmm", "vpbroadcastd mem,zmm",
-    "vpbroadcastq mem,zmm", "vpbroadcastw mem,zmm", "vperm2f128 imm,mem,ymm,ymm",
-    "vperm2i128 imm,mem,ymm,ymm", "vpermb mem,xmm,xmm", "vpermb mem,ymm,ymm", "vpermb mem,zmm,zmm",
-    "vpermd mem,ymm,ymm", "vpermd mem,zmm,zmm", "vpermi2b mem,xmm,xmm", "vpermi2b mem,ymm,ymm",
-    "vpermi2b mem,zmm,zmm", "vpermi2d mem,xmm,xmm", "vpermi2d mem,ymm,ymm", "vpermi2d mem,zmm,zmm",
-    "vpermi2pd mem,xmm,xmm", "vpermi2pd mem,ymm,ymm", "vpermi2pd mem,zmm,zmm",
-    "vpermi2ps mem,xmm,xmm", "vpermi2ps mem,ymm,ymm", "vpermi2ps mem,zmm,zmm",
-    "vpermi2q mem,xmm,xmm", "vpermi2q mem,ymm,ymm", "vpermi2q mem,zmm,zmm", "vpermi2w mem,xmm,xmm",
-    "vpermi2w mem,ymm,ymm", "vpermi2w mem,zmm,zmm", "vpermilpd imm,mem,ymm",
-    "vpermilpd imm,mem,zmm", "vpermilpd mem,ymm,ymm", "vpermilpd mem,zmm,zmm",
-    "vpermilps imm,mem,ymm", "vpermilps imm,mem,zmm", "vpermilps mem,ymm,ymm",
-    "vpermilps mem,zmm,zmm", "vpermpd imm,mem,ymm", "vpermpd imm,mem,zmm", "vpermpd mem,ymm,ymm",
-    "vpermpd mem,zmm,zmm", "vpermps mem,ymm,ymm", "vpermps mem,zmm,zmm", "vpermq imm,mem,ymm",
-    "vpermq imm,mem,zmm", "vpermq mem,ymm,ymm", "vpermq mem,zmm,zmm", "vpermt2b mem,xmm,xmm",
-    "vpermt2b mem,ymm,ymm", "vpermt2b mem,zmm,zmm", "vpermt2d mem,xmm,xmm", "vpermt2d mem,ymm,ymm",
-    "vpermt2d mem,zmm,zmm", "vpermt2pd mem,xmm,xmm", "vpermt2pd mem,ymm,ymm",
-    "vpermt2pd mem,zmm,zmm", "vpermt2ps mem,xmm,xmm", "vpermt2ps mem,ymm,ymm",
-    "vpermt2ps mem,zmm,zmm", "vpermt2q mem,xmm,xmm", "vpermt2q mem,ymm,ymm", "vpermt2q mem,zmm,zmm",
-    "vpermt2w mem,xmm,xmm", "vpermt2w mem,ymm,ymm", "vpermt2w mem,zmm,zmm", "vpermw mem,xmm,xmm",
-    "vpermw mem,ymm,ymm", "vpermw mem,zmm,zmm", "vpmovdb xmm,mem", "vpmovdb ymm,mem",
-    "vpmovdb zmm,mem", "vpmovdw xmm,mem", "vpmovdw ymm,mem", "vpmovdw zmm,mem", "vpmovqd xmm,mem",
-    "vpmovqd ymm,mem", "vpmovqd zmm,mem", "vpmovqw xmm,mem", "vpmovqw ymm,mem", "vpmovqw zmm,mem",
-    "vpmovsxbd mem,ymm", "vpmovsxbd mem,zmm", "vpmovsxbq mem,ymm", "vpmovsxbq mem,zmm",
-    "vpmovsxbw mem,ymm", "vpmovsxbw mem,zmm", "vpmovsxdq mem,ymm", "vpmovsxdq mem,zmm",
-    "vpmovsxwd mem,ymm", "vpmovsxwd mem,zmm", "vpmovsxwq mem,ymm", "vpmovsxwq mem,zmm",
-    "vpmovwb xmm,mem", "vpmovwb ymm,mem", "vpmovwb zmm,mem", "vpmovzxbd mem,ymm",
-    "vpmovzxbd mem,zmm", "vpmovzxbq mem,ymm", "vpmovzxbq mem,zmm", "vpmovzxbw mem,ymm",
-    "vpmovzxbw mem,zmm", "vpmovzxdq mem,ymm", "vpmovzxdq mem,zmm", "vpmovzxwd mem,ymm",
-    "vpmovzxwd mem,zmm", "vpmovzxwq mem,ymm", "vpmovzxwq mem,zmm", "vpshufd imm,mem,ymm",
-    "vpshufd imm,mem,zmm", "vpshufhw imm,mem,ymm", "vpshufhw imm,mem,zmm", "vpshuflw imm,mem,ymm",
-    "vpshuflw imm,mem,zmm", "vpslldq imm,mem,ymm", "vpslldq imm,mem,zmm", "vpsrldq imm,mem,ymm",
-    "vpsrldq imm,mem,zmm", "vpunpckhbw mem,ymm,ymm", "vpunpckhbw mem,zmm,zmm",
-    "vpunpckhdq mem,ymm,ymm", "vpunpckhdq mem,zmm,zmm", "vpunpckhqdq mem,ymm,ymm",
-    "vpunpckhqdq mem,zmm,zmm", "vpunpckhwd mem,ymm,ymm", "vpunpckhwd mem,zmm,zmm",
-    "vpunpcklbw mem,ymm,ymm", "vpunpcklbw mem,zmm,zmm", "vpunpckldq mem,ymm,ymm",
-    "vpunpckldq mem,zmm,zmm", "vpunpcklqdq mem,ymm,ymm", "vpunpcklqdq mem,zmm,zmm",
-    "vpunpcklwd mem,ymm,ymm", "vpunpcklwd mem,zmm,zmm", "vshuff32x4 imm,mem,ymm,ymm",
-    "vshuff32x4 imm,mem,zmm,zmm", "vshuff64x2 imm,mem,ymm,ymm", "vshuff64x2 imm,mem,zmm,zmm",
-    "vshufi32x4 imm,mem,ymm,ymm", "vshufi32x4 imm,mem,zmm,zmm", "vshufi64x2 imm,mem,ymm,ymm",
-    "vshufi64x2 imm,mem,zmm,zmm", "vshufpd imm,mem,ymm,ymm", "vshufpd imm,mem,zmm,zmm",
-    "vshufps imm,mem,ymm,ymm", "vshufps imm,mem,zmm,zmm", "vunpckhpd mem,ymm,ymm",
-    "vunpckhpd mem,zmm,zmm", "vunpckhps mem,ymm,ymm", "vunpckhps mem,zmm,zmm",
-    "vunpcklpd mem,ymm,ymm", "vunpcklpd mem,zmm,zmm", "vunpcklps mem,ymm,ymm",
-    "vunpcklps mem,zmm,zmm", "vxorpd mem,ymm,ymm", "vxorpd mem,zmm,zmm", "vxorps mem,ymm,ymm",
-    "vxorps mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 9
-  ports: {Port1: 1, Port23.0 Port23.1: 1}
-  forms: ["addpd mem,xmm", "addps mem,xmm", "addsd mem,xmm", "addss mem,xmm", "addsubpd mem,xmm",
-    "addsubps mem,xmm", "cmppd mem,xmm", "cmpps mem,xmm", "cmpsd mem,xmm", "cmpss mem,xmm",
-    "cvtdq2ps mem,xmm", "cvtps2dq mem,xmm", "cvtsi2sd mem,xmm", "cvtsi2sdl mem,xmm",
-    "cvtsi2sdq mem,xmm", "cvttps2dq mem,xmm", "maxpd mem,xmm", "maxps mem,xmm", "maxsd mem,xmm",
-    "maxss mem,xmm", "minpd mem,xmm", "minps mem,xmm", "minsd mem,xmm", "minss mem,xmm",
-    "popcntl mem,r32", "popcntq mem,r64", "popcntw mem,r16", "roundpd imm,mem,xmm",
-    "roundps imm,mem,xmm", "roundsd imm,mem,xmm", "roundss imm,mem,xmm", "subpd mem,xmm",
-    "subps mem,xmm", "subsd mem,xmm", "subss mem,xmm", "vaddpd mem,xmm,xmm", "vaddps mem,xmm,xmm",
-    "vaddsd mem,xmm,xmm", "vaddss mem,xmm,xmm", "vaddsubpd mem,xmm,xmm", "vaddsubps mem,xmm,xmm",
-    "vcmppd mem,xmm,k", "vcmppd mem,xmm,xmm", "vcmpps mem,xmm,k", "vcmpps mem,xmm,xmm",
-    "vcmpsd mem,xmm,k", "vcmpsd mem,xmm,xmm", "vcmpss mem,xmm,k", "vcmpss mem,xmm,xmm",
-    "vcvtdq2ps mem,xmm", "vcvtps2dq mem,xmm", "vcvtps2qq mem,xmm", "vcvtqq2psx mem,xmm",
-    "vcvtsi2sd mem,xmm,xmm", "vcvtsi2sdl mem,xmm,xmm", "vcvtsi2sdq mem,xmm,xmm",
-    "vcvttps2dq mem,xmm", "vcvttps2qq mem,xmm", "vmaxpd mem,xmm,xmm", "vmaxps mem,xmm,xmm",
-    "vmaxsd mem,xmm,xmm", "vmaxss mem,xmm,xmm", "vminpd mem,xmm,xmm", "vminps mem,xmm,xmm",
-    "vminsd mem,xmm,xmm", "vminss mem,xmm,xmm", "vrndscalepd imm,mem,xmm",
-    "vrndscaleps imm,mem,xmm", "vrndscalesd imm,mem,xmm,xmm", "vrndscaless imm,mem,xmm,xmm",
-    "vroundpd imm,mem,xmm", "vroundps imm,mem,xmm", "vroundsd imm,mem,xmm,xmm",
-    "vroundss imm,mem,xmm,xmm", "vsubpd mem,xmm,xmm", "vsubps mem,xmm,xmm", "vsubsd mem,xmm,xmm",
-    "vsubss mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 10
-  ports: {Port0 Port1: 1, Port23.0 Port23.1: 1}
-  forms: ["vfmaddpd mem,xmm,xmm", "vfmaddpd mem,ymm,ymm", "vfmaddpd mem,zmm,zmm",
-    "vfmaddps mem,xmm,xmm", "vfmaddps mem,ymm,ymm", "vfmaddps mem,zmm,zmm", "vfmaddsd mem,xmm,xmm",
-    "vfmaddss mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 10
-  ports: {Port1: 1, Port23.0 Port23.1: 1}
-  forms: ["faddl mem", "fadds mem", "fildl mem", "fildll mem", "fildq mem", "filds mem",
-    "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem", "vaddpd mem,ymm,ymm",
-    "vaddpd mem,zmm,zmm", "vaddps mem,ymm,ymm", "vaddps mem,zmm,zmm", "vaddsubpd mem,ymm,ymm",
-    "vaddsubps mem,ymm,ymm", "vcmppd mem,ymm,k", "vcmppd mem,ymm,ymm", "vcmppd mem,zmm,k",
-    "vcmpps mem,ymm,k", "vcmpps mem,ymm,ymm", "vcmpps mem,zmm,k", "vcvtdq2ps mem,ymm",
-    "vcvtdq2ps mem,zmm", "vcvtps2dq mem,ymm", "vcvtps2dq mem,zmm", "vcvtps2qq mem,ymm",
-    "vcvtps2qq mem,zmm", "vcvtqq2ps mem,ymm", "vcvtqq2psy mem,xmm", "vcvttps2dq mem,ymm",
-    "vcvttps2dq mem,zmm", "vcvttps2qq mem,ymm", "vcvttps2qq mem,zmm", "vmaxpd mem,ymm,ymm",
-    "vmaxpd mem,zmm,zmm", "vmaxps mem,ymm,ymm", "vmaxps mem,zmm,zmm", "vminpd mem,ymm,ymm",
-    "vminpd mem,zmm,zmm", "vminps mem,ymm,ymm", "vminps mem,zmm,zmm", "vrndscalepd imm,mem,ymm",
-    "vrndscalepd imm,mem,zmm", "vrndscaleps imm,mem,ymm", "vrndscaleps imm,mem,zmm",
-    "vroundpd imm,mem,ymm", "vroundps imm,mem,ymm", "vsubpd mem,ymm,ymm", "vsubpd mem,zmm,zmm",
-    "vsubps mem,ymm,ymm", "vsubps mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 11
-  ports: {Port0: 1, Port23.0 Port23.1: 1}
-  forms: ["mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm", "mulss mem,xmm", "pcmpgtq mem,xmm",
-    "pmaddubsw mem,xmm", "pmaddwd mem,xmm", "pmuldq mem,xmm", "pmulhrsw mem,xmm", "pmulhuw mem,xmm",
-    "pmulhw mem,xmm", "pmulld mem,xmm", "pmullw mem,xmm", "pmuludq mem,xmm", "psadbw mem,xmm",
-    "rcpps mem,xmm", "rcpss mem,xmm", "rsqrtps mem,xmm", "rsqrtss mem,xmm", "vmulpd mem,xmm,xmm",
-    "vmulps mem,xmm,xmm", "vmulsd mem,xmm,xmm", "vmulss mem,xmm,xmm", "vpcmpgtq mem,xmm,xmm",
-    "vpmaddubsw mem,xmm,xmm", "vpmaddwd mem,xmm,xmm", "vpmuldq mem,xmm,xmm",
-    "vpmulhrsw mem,xmm,xmm", "vpmulhuw mem,xmm,xmm", "vpmulhw mem,xmm,xmm", "vpmulld mem,xmm,xmm",
-    "vpmullq mem,xmm,xmm", "vpmullw mem,xmm,xmm", "vpmuludq mem,xmm,xmm", "vpsadbw mem,xmm,xmm",
-    "vrcpps mem,xmm", "vrcpss mem,xmm,xmm", "vrsqrtps mem,xmm", "vrsqrtss mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 12
-  ports: {Port0: 1, Port23.0 Port23.1: 1}
-  forms: ["fmull mem", "fmuls mem", "vmulpd mem,ymm,ymm", "vmulpd mem,zmm,zmm",
-    "vmulps mem,ymm,ymm", "vmulps mem,zmm,zmm", "vpmaddubsw mem,ymm,ymm", "vpmaddubsw mem,zmm,zmm",
-    "vpmaddwd mem,ymm,ymm", "vpmaddwd mem,zmm,zmm", "vpmuldq mem,ymm,ymm", "vpmuldq mem,zmm,zmm",
-    "vpmulhrsw mem,ymm,ymm", "vpmulhrsw mem,zmm,zmm", "vpmulhuw mem,ymm,ymm",
-    "vpmulhuw mem,zmm,zmm", "vpmulhw mem,ymm,ymm", "vpmulhw mem,zmm,zmm", "vpmulld mem,ymm,ymm",
-    "vpmulld mem,zmm,zmm", "vpmullq mem,ymm,ymm", "vpmullq mem,zmm,zmm", "vpmullw mem,ymm,ymm",
-    "vpmullw mem,zmm,zmm", "vpmuludq mem,ymm,ymm", "vpmuludq mem,zmm,zmm", "vpsadbw mem,ymm,ymm",
-    "vpsadbw mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 20
-  ports: {FPDivider: 14, Port0: 1, Port23.0 Port23.1: 1}
-  forms: ["divps mem,xmm", "divss mem,xmm", "sqrtps mem,xmm", "sqrtss mem,xmm",
-    "vdivps mem,xmm,xmm", "vdivss mem,xmm,xmm", "vsqrtps mem,xmm", "vsqrtss mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 27
-  ports: {FPDivider: 21, Port0: 1, Port23.0 Port23.1: 1}
-  forms: ["sqrtpd mem,xmm", "sqrtsd mem,xmm", "vsqrtpd mem,xmm", "vsqrtsd mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 28
-  ports: {FPDivider: 22, Port0: 1, Port23.0 Port23.1: 1}
-  forms: ["divpd mem,xmm", "divsd mem,xmm", "vdivpd mem,xmm,xmm", "vdivsd mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 30
-  ports: {Divider: 10, Port0: 1, Port23.0 Port23.1: 1}
-  forms: ["divb mem", "divl mem", "divq mem", "divw mem", "idivb mem", "idivl mem", "idivq mem",
-    "idivw mem"]
-- slots: 2
-  uops: 2
-  latency: 31
-  ports: {Port0: 1, Port23.0 Port23.1: 1}
-  forms: ["fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem"]
+  uops: 4
+  latency: 2
+  ports: {Port0 Port1 Port5: 3, Port23.0 Port23.1: 2, Port4: 1}
+  forms: ["adcb imm,mem", "adcl imm,mem", "adcq imm,mem", "adcw imm,mem", "sbbb imm,mem",
+    "sbbl imm,mem", "sbbq imm,mem", "sbbw imm,mem"]
 - slots: 3
   uops: 3
   latency: 2
   ports: {Port0 Port1 Port5: 3}
   forms: ["xchgb r8,r8", "xchgl r32,r32", "xchgq r64,r64", "xchgw r16,r16"]
-- slots: 3
-  uops: 3
-  latency: 2
-  ports: {Port0 Port5: 1, Port23.0 Port23.1: 1, Port4: 1}
-  forms: ["setcc mem"]
 - slots: 3
   uops: 3
   latency: 3
@@ -1078,8 +898,7 @@ costs:
   uops: 3
   latency: 3
   ports: {Port1 Port5: 3}
-  forms: ["phaddd xmm,xmm", "phaddw xmm,xmm", "vphaddd xmm,xmm,xmm", "vphaddd ymm,ymm,ymm",
-    "vphaddw xmm,xmm,xmm", "vphaddw ymm,ymm,ymm"]
+  forms: ["phaddd xmm,xmm", "phaddw xmm,xmm", "vphaddd xmm,xmm,xmm", "vphaddw xmm,xmm,xmm"]
 - slots: 3
   uops: 3
   latency: 4
@@ -1093,16 +912,6 @@ costs:
 - slots: 3
   uops: 3
   latency: 5
-  ports: {Port1 Port5: 1, Port23.0 Port23.1: 1, Port4: 1}
-  forms: ["pextrb imm,xmm,mem", "pextrw imm,xmm,mem", "vpextrb imm,xmm,mem", "vpextrw imm,xmm,mem"]
-- slots: 3
-  uops: 3
-  latency: 5
-  ports: {Port1: 1, Port23.0 Port23.1: 1, Port4: 1}
-  forms: ["fisttpl mem", "fisttpll mem", "fisttpq mem", "fisttps mem"]
-- slots: 3
-  uops: 3
-  latency: 5
   ports: {Port1: 1, Port5: 2}
   forms: ["cvtsi2ss r32,xmm", "cvtsi2ss r64,xmm", "cvtsi2ssl r32,xmm", "cvtsi2ssq r64,xmm",
     "haddpd xmm,xmm", "haddps xmm,xmm", "hsubpd xmm,xmm", "hsubps xmm,xmm", "vcvtsi2ss r32,xmm,xmm",
@@ -1113,48 +922,7 @@ costs:
   uops: 3
   latency: 5
   ports: {Port23.0 Port23.1: 1, Port4: 1, Port5: 1}
-  forms: ["call", "extractps imm,xmm,mem", "vextractps imm,xmm,mem"]
-- slots: 3
-  uops: 3
-  latency: 6
-  ports: {Port0 Port1 Port5: 1, Port23.0 Port23.1: 2, Port4: 1}
-  forms: ["xchgb mem,r8", "xchgb r8,mem", "xchgl mem,r32", "xchgl r32,mem", "xchgq mem,r64",
-    "xchgq r64,mem", "xchgw mem,r16", "xchgw r16,mem"]
-- slots: 3
-  uops: 3
-  latency: 6
-  ports: {Port23.0 Port23.1: 2, Port4: 1}
-  forms: ["fstl mem", "fstpl mem", "fstps mem", "fstpt mem", "fsts mem"]
-- slots: 3
-  uops: 3
-  latency: 7
-  ports: {Port0 Port1 Port5: 1, Port0 Port5: 1, Port23.0 Port23.1: 1}
-  forms: ["adcb imm,mem,r8", "adcb mem,r8", "adcb mem,r8,r8", "adcb r8,mem,r8", "adcl imm,mem,r32",
-    "adcl mem,r32", "adcl mem,r32,r32", "adcl r32,mem,r32", "adcq imm,mem,r64", "adcq mem,r64",
-    "adcq mem,r64,r64", "adcq r64,mem,r64", "adcw imm,mem,r16", "adcw mem,r16", "adcw mem,r16,r16",
-    "adcw r16,mem,r16", "cmovcc mem,r16", "cmovcc mem,r16,r16", "cmovcc mem,r32",
-    "cmovcc mem,r32,r32", "cmovcc mem,r64", "cmovcc mem,r64,r64", "sbbb imm,mem,r8", "sbbb mem,r8",
-    "sbbb mem,r8,r8", "sbbb r8,mem,r8", "sbbl imm,mem,r32", "sbbl mem,r32", "sbbl mem,r32,r32",
-    "sbbl r32,mem,r32", "sbbq imm,mem,r64", "sbbq mem,r64", "sbbq mem,r64,r64", "sbbq r64,mem,r64",
-    "sbbw imm,mem,r16", "sbbw mem,r16", "sbbw mem,r16,r16", "sbbw r16,mem,r16"]
-- slots: 3
-  uops: 3
-  latency: 7
-  ports: {Port0 Port1 Port5: 1, Port23.0 Port23.1: 2, Port4: 1}
-  forms: ["addb imm,mem", "addb r8,mem", "addl imm,mem", "addl r32,mem", "addq imm,mem",
-    "addq r64,mem", "addw imm,mem", "addw r16,mem", "andb imm,mem", "andb r8,mem", "andl imm,mem",
-    "andl r32,mem", "andq imm,mem", "andq r64,mem", "andw imm,mem", "andw r16,mem", "decb mem",
-    "decl mem", "decq mem", "decw mem", "incb mem", "incl mem", "incq mem", "incw mem", "negb mem",
-    "negl mem", "negq mem", "negw mem", "notb mem", "notl mem", "notq mem", "notw mem",
-    "orb imm,mem", "orb r8,mem", "orl imm,mem", "orl r32,mem", "orq imm,mem", "orq r64,mem",
-    "orw imm,mem", "orw r16,mem", "subb imm,mem", "subb r8,mem", "subl imm,mem", "subl r32,mem",
-    "subq imm,mem", "subq r64,mem", "subw imm,mem", "subw r16,mem", "xorb imm,mem", "xorb r8,mem",
-    "xorl imm,mem", "xorl r32,mem", "xorq imm,mem", "xorq r64,mem", "xorw imm,mem", "xorw r16,mem"]
-- slots: 3
-  uops: 3
-  latency: 7
-  ports: {Port0 Port1 Port5: 2, Port23.0 Port23.1: 1}
-  forms: ["leave"]
+  forms: ["call"]
 - slots: 3
   uops: 3
   latency: 7
@@ -1162,143 +930,108 @@ costs:
   forms: ["vrcpps ymm,ymm", "vrsqrtps ymm,ymm"]
 - slots: 3
   uops: 3
-  latency: 7
-  ports: {Port0 Port5: 1, Port1: 1, Port23.0 Port23.1: 1}
-  forms: ["bextr imm,mem,r32", "bextr imm,mem,r64", "bextr r32,mem,r32", "bextr r64,mem,r64"]
-- slots: 3
-  uops: 3
-  latency: 7
-  ports: {Port0: 1, Port23.0 Port23.1: 1, Port5: 1}
-  forms: ["vcvtps2pd mem,ymm", "vcvtps2pd mem,zmm"]
-- slots: 3
-  uops: 3
-  latency: 8
-  ports: {Port0 Port1 Port5: 1, Port1: 1, Port23.0 Port23.1: 1}
-  forms: ["imulw imm,mem,r16"]
-- slots: 3
-  uops: 3
-  latency: 8
-  ports: {Port0 Port5: 2, Port23.0 Port23.1: 1}
-  forms: ["blendvpd imm,mem,xmm", "blendvpd mem,xmm", "blendvps imm,mem,xmm", "blendvps mem,xmm",
-    "vblendmpd mem,xmm,xmm", "vblendmps mem,xmm,xmm", "vblendvpd xmm,mem,xmm,xmm",
-    "vblendvps xmm,mem,xmm,xmm", "vmaskmovpd mem,xmm,xmm", "vmaskmovps mem,xmm,xmm",
-    "vpmaskmovd mem,xmm,xmm", "vpmaskmovq mem,xmm,xmm"]
-- slots: 3
-  uops: 3
-  latency: 8
-  ports: {Port0: 1, Port1 Port5: 1, Port23.0 Port23.1: 1}
-  forms: ["pslld mem,xmm", "psllq mem,xmm", "psllw mem,xmm", "psrad mem,xmm", "psraw mem,xmm",
-    "psrld mem,xmm", "psrlq mem,xmm", "psrlw mem,xmm", "vpslld mem,xmm,xmm", "vpsllq mem,xmm,xmm",
-    "vpsllw mem,xmm,xmm", "vpsrad mem,xmm,xmm", "vpsraq mem,xmm,xmm", "vpsraw mem,xmm,xmm",
-    "vpsrld mem,xmm,xmm", "vpsrlq mem,xmm,xmm", "vpsrlw mem,xmm,xmm"]
-- slots: 3
-  uops: 3
-  latency: 8
-  ports: {Port0: 1, Port1: 1, Port23.0 Port23.1: 1}
-  forms: ["comisd mem,xmm", "comiss mem,xmm", "ucomisd mem,xmm", "ucomiss mem,xmm",
-    "vcomisd mem,xmm", "vcomiss mem,xmm", "vucomisd mem,xmm", "vucomiss mem,xmm"]
-- slots: 3
-  uops: 3
-  latency: 8
-  ports: {Port0: 1, Port23.0 Port23.1: 1, Port5: 1}
-  forms: ["ptest mem,xmm", "vcvtph2ps mem,ymm", "vcvtph2ps mem,zmm", "vptest mem,xmm"]
-- slots: 3
-  uops: 3
-  latency: 8
-  ports: {Port1 Port5: 2, Port23.0 Port23.1: 1}
-  forms: ["pblendvb imm,mem,xmm", "pblendvb mem,xmm", "vpblendmb mem,xmm,xmm",
-    "vpblendmd mem,xmm,xmm", "vpblendmq mem,xmm,xmm", "vpblendmw mem,xmm,xmm",
-    "vpblendvb xmm,mem,xmm,xmm"]
-- slots: 3
-  uops: 3
-  latency: 9
-  ports: {Port0 Port1: 1, Port23.0 Port23.1: 1, Port5: 1}
-  forms: ["fldl mem", "flds mem", "fldt mem"]
-- slots: 3
-  uops: 3
-  latency: 9
-  ports: {Port0 Port5: 2, Port23.0 Port23.1: 1}
-  forms: ["vblendmpd mem,ymm,ymm", "vblendmpd mem,zmm,zmm", "vblendmps mem,ymm,ymm",
-    "vblendmps mem,zmm,zmm", "vblendvpd ymm,mem,ymm,ymm", "vblendvps ymm,mem,ymm,ymm",
-    "vmaskmovpd mem,ymm,ymm", "vmaskmovps mem,ymm,ymm", "vpmaskmovd mem,ymm,ymm",
-    "vpmaskmovq mem,ymm,ymm"]
-- slots: 3
-  uops: 3
-  latency: 9
-  ports: {Port0: 1, Port1: 1, Port23.0 Port23.1: 1}
-  forms: ["imulq mem", "mulq mem"]
-- slots: 3
-  uops: 3
   latency: 9
   ports: {Port0: 1, Port1: 1, Port5: 1}
   forms: ["dppd imm,xmm,xmm", "vdppd imm,xmm,xmm,xmm"]
 - slots: 3
   uops: 3
-  latency: 9
-  ports: {Port0: 1, Port23.0 Port23.1: 1, Port5: 1}
-  forms: ["vptest mem,ymm"]
-- slots: 3
-  uops: 3
-  latency: 9
-  ports: {Port1 Port5: 2, Port23.0 Port23.1: 1}
-  forms: ["vpblendmb mem,ymm,ymm", "vpblendmb mem,zmm,zmm", "vpblendmd mem,ymm,ymm",
-    "vpblendmd mem,zmm,zmm", "vpblendmq mem,ymm,ymm", "vpblendmq mem,zmm,zmm",
-    "vpblendmw mem,ymm,ymm", "vpblendmw mem,zmm,zmm", "vpblendvb ymm,mem,ymm,ymm"]
-- slots: 3
-  uops: 3
-  latency: 10
-  ports: {Port0: 1, Port1: 1, Port23.0 Port23.1: 1}
-  forms: ["cvtsd2si mem,r32", "cvtsd2si mem,r64", "cvtsd2sil mem,r32", "cvtsd2siq mem,r64",
-    "cvtss2si mem,r32", "cvtss2si mem,r64", "cvtss2sil mem,r32", "cvtss2siq mem,r64",
-    "cvttsd2si mem,r32", "cvttsd2si mem,r64", "cvttsd2sil mem,r32", "cvttsd2siq mem,r64",
-    "cvttss2si mem,r32", "cvttss2si mem,r64", "cvttss2sil mem,r32", "cvttss2siq mem,r64",
-    "vcvtsd2si mem,r32", "vcvtsd2si mem,r64", "vcvtsd2sil mem,r32", "vcvtsd2siq mem,r64",
-    "vcvtss2si mem,r32", "vcvtss2si mem,r64", "vcvtss2sil mem,r32", "vcvtss2siq mem,r64",
-    "vcvttsd2si mem,r32", "vcvttsd2si mem,r64", "vcvttsd2sil mem,r32", "vcvttsd2siq mem,r64",
-    "vcvttss2si mem,r32", "vcvttss2si mem,r64", "vcvttss2sil mem,r32", "vcvttss2siq mem,r64"]
-- slots: 3
-  uops: 3
   latency: 10
   ports: {Port0: 1, Port1: 1, Port5: 1}
-  forms: ["vcvtps2ph imm,xmm,xmm", "vcvtps2ph imm,ymm,xmm", "vcvtps2ph imm,zmm,ymm"]
-- slots: 3
-  uops: 3
-  latency: 10
-  ports: {Port1: 1, Port23.0 Port23.1: 1, Port5: 1}
-  forms: ["cvtdq2pd mem,xmm", "cvtpd2dq mem,xmm", "cvtpd2ps mem,xmm", "cvtsd2ss mem,xmm",
-    "cvtsi2ss mem,xmm", "cvtsi2ssl mem,xmm", "cvtsi2ssq mem,xmm", "cvttpd2dq mem,xmm",
-    "vcvtdq2pd mem,xmm", "vcvtdq2pd mem,ymm", "vcvtdq2pd mem,zmm", "vcvtpd2dqx mem,xmm",
-    "vcvtpd2psx mem,xmm", "vcvtpd2qq mem,xmm", "vcvtqq2pd mem,xmm", "vcvtqq2pd mem,ymm",
-    "vcvtqq2pd mem,zmm", "vcvtsd2ss mem,xmm,xmm", "vcvtsi2ss mem,xmm,xmm", "vcvtsi2ssl mem,xmm,xmm",
-    "vcvtsi2ssq mem,xmm,xmm", "vcvttpd2dqx mem,xmm", "vcvttpd2qq mem,xmm"]
-- slots: 3
-  uops: 3
-  latency: 11
-  ports: {Port0: 1, Port1 Port5: 1, Port23.0 Port23.1: 1}
-  forms: ["vpslld mem,ymm,ymm", "vpslld mem,zmm,zmm", "vpsllq mem,ymm,ymm", "vpsllq mem,zmm,zmm",
-    "vpsllw mem,ymm,ymm", "vpsllw mem,zmm,zmm", "vpsrad mem,ymm,ymm", "vpsrad mem,zmm,zmm",
-    "vpsraq mem,ymm,ymm", "vpsraq mem,zmm,zmm", "vpsraw mem,ymm,ymm", "vpsraw mem,zmm,zmm",
-    "vpsrld mem,ymm,ymm", "vpsrld mem,zmm,zmm", "vpsrlq mem,ymm,ymm", "vpsrlq mem,zmm,zmm",
-    "vpsrlw mem,ymm,ymm", "vpsrlw mem,zmm,zmm"]
-- slots: 3
-  uops: 3
-  latency: 11
-  ports: {Port1: 1, Port23.0 Port23.1: 1, Port5: 1}
-  forms: ["vcvtpd2dq mem,ymm", "vcvtpd2dqy mem,xmm", "vcvtpd2ps mem,ymm", "vcvtpd2psy mem,xmm",
-    "vcvtpd2qq mem,ymm", "vcvtpd2qq mem,zmm", "vcvttpd2dq mem,ymm", "vcvttpd2dqy mem,xmm",
-    "vcvttpd2qq mem,ymm", "vcvttpd2qq mem,zmm"]
+  forms: ["vcvtps2ph imm,xmm,xmm", "vcvtps2ph imm,ymm,xmm"]
 - slots: 3
   uops: 3
   latency: 29
   ports: {FPDivider: 28, Port0 Port5: 1, Port0: 2}
-  forms: ["vdivps imm,zmm,zmm,zmm", "vdivps ymm,ymm,ymm", "vdivps zmm,zmm,zmm",
-    "vsqrtps imm,zmm,zmm", "vsqrtps ymm,ymm", "vsqrtps zmm,zmm"]
+  forms: ["vdivps ymm,ymm,ymm", "vsqrtps ymm,ymm"]
 - slots: 3
   uops: 3
   latency: 45
   ports: {FPDivider: 44, Port0 Port5: 1, Port0: 2}
-  forms: ["vdivpd imm,zmm,zmm,zmm", "vdivpd ymm,ymm,ymm", "vdivpd zmm,zmm,zmm",
-    "vsqrtpd imm,zmm,zmm", "vsqrtpd ymm,ymm", "vsqrtpd zmm,zmm"]
+  forms: ["vdivpd ymm,ymm,ymm", "vsqrtpd ymm,ymm"]
+- slots: 3
+  uops: 4
+  latency: 0
+  ports: {Port0: 1, Port1 Port5: 1, Port23.0 Port23.1: 1, Port4: 1}
+  forms: ["pextrd imm,xmm,mem", "pextrq imm,xmm,mem", "vpextrd imm,xmm,mem", "vpextrq imm,xmm,mem"]
+- slots: 3
+  uops: 4
+  latency: 0
+  ports: {Port0: 1, Port1: 1, Port23.0 Port23.1: 1, Port4: 1}
+  forms: ["vcvtps2ph imm,xmm,mem", "vcvtps2ph imm,ymm,mem"]
+- slots: 3
+  uops: 4
+  latency: 0
+  ports: {Port1: 1, Port23.0 Port23.1: 2, Port4: 1}
+  forms: ["fistpl mem", "fistpll mem", "fistpq mem", "fistps mem"]
+- slots: 3
+  uops: 4
+  latency: 0
+  ports: {Port23.0 Port23.1: 2, Port4: 1, Port5: 1}
+  forms: ["fnstcw mem"]
+- slots: 3
+  uops: 4
+  latency: 1
+  ports: {Port0 Port5: 1, Port23.0 Port23.1: 2, Port4: 1}
+  forms: ["salb imm,mem,r8", "sall imm,mem,r32", "sall mem,r32", "salq imm,mem,r64", "salq mem,r64",
+    "salw imm,mem,r16", "salw mem,r16", "sarb imm,mem,r8", "sarl imm,mem,r32", "sarl mem,r32",
+    "sarq imm,mem,r64", "sarq mem,r64", "sarw imm,mem,r16", "sarw mem,r16", "shlb imm,mem,r8",
+    "shll imm,mem,r32", "shll mem,r32", "shlq imm,mem,r64", "shlq mem,r64", "shlw imm,mem,r16",
+    "shlw mem,r16", "shrb imm,mem,r8", "shrl imm,mem,r32", "shrl mem,r32", "shrq imm,mem,r64",
+    "shrq mem,r64", "shrw imm,mem,r16", "shrw mem,r16"]
+- slots: 3
+  uops: 4
+  latency: 3
+  ports: {Port0 Port5: 1, Port23.0 Port23.1: 2, Port4: 1}
+  forms: ["salb mem,r8", "sarb mem,r8", "shlb mem,r8", "shrb mem,r8"]
+- slots: 3
+  uops: 4
+  latency: 3
+  ports: {Port1 Port5: 3, Port23.0 Port23.1: 1}
+  forms: ["phaddd mem,xmm", "phaddw mem,xmm", "vphaddd mem,xmm,xmm", "vphaddw mem,xmm,xmm"]
+- slots: 3
+  uops: 4
+  latency: 4
+  ports: {Port0 Port1 Port5: 1, Port0 Port5: 1, Port1: 1, Port23.0 Port23.1: 1}
+  forms: ["imull mem", "mull mem"]
+- slots: 3
+  uops: 4
+  latency: 4
+  ports: {Port0: 1, Port1: 1, Port23.0 Port23.1: 1}
+  forms: ["mulx mem,r64,r64"]
+- slots: 3
+  uops: 4
+  latency: 5
+  ports: {Port1: 1, Port23.0 Port23.1: 1, Port5: 2}
+  forms: ["haddpd mem,xmm", "haddps mem,xmm", "hsubpd mem,xmm", "hsubps mem,xmm",
+    "vhaddpd mem,xmm,xmm", "vhaddpd mem,ymm,ymm", "vhaddps mem,xmm,xmm", "vhaddps mem,ymm,ymm",
+    "vhsubpd mem,xmm,xmm", "vhsubpd mem,ymm,ymm", "vhsubps mem,xmm,xmm", "vhsubps mem,ymm,ymm"]
+- slots: 3
+  uops: 4
+  latency: 7
+  ports: {Port0 Port5: 1, Port0: 2, Port23.0 Port23.1: 1}
+  forms: ["vrcpps mem,ymm", "vrsqrtps mem,ymm"]
+- slots: 3
+  uops: 4
+  latency: 9
+  ports: {Port0: 1, Port1: 1, Port23.0 Port23.1: 1, Port5: 1}
+  forms: ["dppd imm,mem,xmm", "vdppd imm,mem,xmm,xmm"]
+- slots: 3
+  uops: 4
+  latency: 29
+  ports: {FPDivider: 28, Port0 Port5: 1, Port0: 2, Port23.0 Port23.1: 1}
+  forms: ["vdivps mem,ymm,ymm", "vsqrtps mem,ymm"]
+- slots: 3
+  uops: 4
+  latency: 45
+  ports: {FPDivider: 44, Port0 Port5: 1, Port0: 2, Port23.0 Port23.1: 1}
+  forms: ["vdivpd mem,ymm,ymm", "vsqrtpd mem,ymm"]
+- slots: 3
+  uops: 5
+  latency: 2
+  ports: {Port0 Port5: 2, Port23.0 Port23.1: 2, Port4: 1}
+  forms: ["rolb imm,mem", "rolb mem", "roll imm,mem", "roll mem", "rolq imm,mem", "rolq mem",
+    "rolw imm,mem", "rolw mem", "rorb imm,mem", "rorb mem", "rorl imm,mem", "rorl mem",
+    "rorq imm,mem", "rorq mem", "rorw imm,mem", "rorw mem"]
 - slots: 4
   uops: 4
   latency: 1
@@ -1323,177 +1056,69 @@ costs:
   forms: ["imulw r16", "mulw r16"]
 - slots: 4
   uops: 4
-  latency: 4
-  ports: {Port0 Port1 Port5: 3, Port5: 1}
-  forms: ["pause"]
-- slots: 4
-  uops: 4
-  latency: 5
-  ports: {Port0 Port1: 2, Port23.0 Port23.1: 1, Port4: 1}
-  forms: ["vmaskmovpd xmm,xmm,mem", "vmaskmovpd ymm,ymm,mem", "vmaskmovps xmm,xmm,mem",
-    "vmaskmovps ymm,ymm,mem", "vpmaskmovd xmm,xmm,mem", "vpmaskmovd ymm,ymm,mem",
-    "vpmaskmovq xmm,xmm,mem", "vpmaskmovq ymm,ymm,mem"]
-- slots: 4
-  uops: 4
-  latency: 5
-  ports: {Port0: 1, Port1 Port5: 1, Port23.0 Port23.1: 1, Port4: 1}
-  forms: ["pextrd imm,xmm,mem", "pextrq imm,xmm,mem", "vpextrd imm,xmm,mem", "vpextrq imm,xmm,mem"]
-- slots: 4
-  uops: 4
-  latency: 7
-  ports: {Port0 Port5: 1, Port23.0 Port23.1: 2, Port4: 1}
-  forms: ["btcl imm,mem", "btcq imm,mem", "btcw imm,mem", "btrl imm,mem", "btrq imm,mem",
-    "btrw imm,mem", "btsl imm,mem", "btsq imm,mem", "btsw imm,mem", "salb imm,mem",
-    "salb imm,mem,r8", "salb mem", "salb mem,r8", "sall imm,mem", "sall imm,mem,r32", "sall mem",
-    "sall mem,r32", "salq imm,mem", "salq imm,mem,r64", "salq mem", "salq mem,r64", "salw imm,mem",
-    "salw imm,mem,r16", "salw mem", "salw mem,r16", "sarb imm,mem", "sarb imm,mem,r8", "sarb mem",
-    "sarb mem,r8", "sarl imm,mem", "sarl imm,mem,r32", "sarl mem", "sarl mem,r32", "sarq imm,mem",
-    "sarq imm,mem,r64", "sarq mem", "sarq mem,r64", "sarw imm,mem", "sarw imm,mem,r16", "sarw mem",
-    "sarw mem,r16", "shlb imm,mem", "shlb imm,mem,r8", "shlb mem", "shlb mem,r8", "shll imm,mem",
-    "shll imm,mem,r32", "shll mem", "shll mem,r32", "shlq imm,mem", "shlq imm,mem,r64", "shlq mem",
-    "shlq mem,r64", "shlw imm,mem", "shlw imm,mem,r16", "shlw mem", "shlw mem,r16", "shrb imm,mem",
-    "shrb imm,mem,r8", "shrb mem", "shrb mem,r8", "shrl imm,mem", "shrl imm,mem,r32", "shrl mem",
-    "shrl mem,r32", "shrq imm,mem", "shrq imm,mem,r64", "shrq mem", "shrq mem,r64", "shrw imm,mem",
-    "shrw imm,mem,r16", "shrw mem", "shrw mem,r16"]
-- slots: 4
-  uops: 4
-  latency: 7
-  ports: {Port23.0 Port23.1: 2, Port4: 1, Port5: 1}
-  forms: ["fnstcw mem"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {Port0 Port1 Port5: 1, Port0 Port5: 1, Port1: 1, Port23.0 Port23.1: 1}
-  forms: ["imull mem", "mull mem"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {Port0 Port1 Port5: 1, Port0 Port5: 2, Port23.0 Port23.1: 2, Port4: 1}
-  forms: ["adcb r8,mem", "adcl r32,mem", "adcq r64,mem", "adcw r16,mem", "sbbb r8,mem",
-    "sbbl r32,mem", "sbbq r64,mem", "sbbw r16,mem"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {Port0 Port1 Port5: 3, Port23.0 Port23.1: 2, Port4: 1}
-  forms: ["adcb imm,mem", "adcl imm,mem", "adcq imm,mem", "adcw imm,mem", "sbbb imm,mem",
-    "sbbl imm,mem", "sbbq imm,mem", "sbbw imm,mem"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {Port0: 1, Port1: 1, Port23.0 Port23.1: 1}
-  forms: ["mulx mem,r64,r64"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {Port1 Port5: 3, Port23.0 Port23.1: 1}
-  forms: ["phaddd mem,xmm", "phaddw mem,xmm", "vphaddd mem,xmm,xmm", "vphaddw mem,xmm,xmm"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {Port1: 1, Port23.0 Port23.1: 2, Port4: 1}
-  forms: ["fistpl mem", "fistpll mem", "fistpq mem", "fistps mem"]
-- slots: 4
-  uops: 4
-  latency: 10
-  ports: {Port1 Port5: 3, Port23.0 Port23.1: 1}
-  forms: ["vphaddd mem,ymm,ymm", "vphaddw mem,ymm,ymm"]
-- slots: 4
-  uops: 4
-  latency: 11
-  ports: {Port1: 1, Port23.0 Port23.1: 1, Port5: 2}
-  forms: ["haddpd mem,xmm", "haddps mem,xmm", "hsubpd mem,xmm", "hsubps mem,xmm",
-    "vhaddpd mem,xmm,xmm", "vhaddps mem,xmm,xmm", "vhsubpd mem,xmm,xmm", "vhsubps mem,xmm,xmm"]
-- slots: 4
-  uops: 4
   latency: 12
   ports: {Port0: 1, Port1: 2, Port5: 1}
   forms: ["dpps imm,xmm,xmm", "vdpps imm,xmm,xmm,xmm", "vdpps imm,ymm,ymm,ymm"]
 - slots: 4
-  uops: 4
-  latency: 12
-  ports: {Port1: 1, Port23.0 Port23.1: 1, Port5: 2}
-  forms: ["vhaddpd mem,ymm,ymm", "vhaddps mem,ymm,ymm", "vhsubpd mem,ymm,ymm",
-    "vhsubps mem,ymm,ymm"]
-- slots: 4
-  uops: 4
-  latency: 13
-  ports: {Port0: 1, Port1: 1, Port23.0 Port23.1: 1, Port4: 1}
-  forms: ["vcvtps2ph imm,xmm,mem", "vcvtps2ph imm,ymm,mem", "vcvtps2ph imm,zmm,mem"]
-- slots: 4
-  uops: 4
-  latency: 14
-  ports: {Port0 Port5: 1, Port0: 2, Port23.0 Port23.1: 1}
-  forms: ["vrcpps mem,ymm", "vrsqrtps mem,ymm"]
-- slots: 4
-  uops: 4
-  latency: 15
-  ports: {Port0: 1, Port1: 1, Port23.0 Port23.1: 1, Port5: 1}
-  forms: ["dppd imm,mem,xmm", "vdppd imm,mem,xmm,xmm"]
-- slots: 4
-  uops: 4
-  latency: 36
-  ports: {FPDivider: 28, Port0 Port5: 1, Port0: 2, Port23.0 Port23.1: 1}
-  forms: ["vdivps mem,ymm,ymm", "vdivps mem,zmm,zmm", "vsqrtps mem,ymm", "vsqrtps mem,zmm"]
-- slots: 4
-  uops: 4
-  latency: 52
-  ports: {FPDivider: 44, Port0 Port5: 1, Port0: 2, Port23.0 Port23.1: 1}
-  forms: ["vdivpd mem,ymm,ymm", "vdivpd mem,zmm,zmm", "vsqrtpd mem,ymm", "vsqrtpd mem,zmm"]
-- slots: 5
   uops: 5
-  latency: 8
-  ports: {Port0 Port5: 2, Port23.0 Port23.1: 2, Port4: 1}
-  forms: ["rolb imm,mem", "rolb imm,mem,r8", "rolb mem", "rolb mem,r8", "roll imm,mem",
-    "roll imm,mem,r32", "roll mem", "roll mem,r32", "rolq imm,mem", "rolq imm,mem,r64", "rolq mem",
-    "rolq mem,r64", "rolw imm,mem", "rolw imm,mem,r16", "rolw mem", "rolw mem,r16", "rorb imm,mem",
-    "rorb imm,mem,r8", "rorb mem", "rorb mem,r8", "rorl imm,mem", "rorl imm,mem,r32", "rorl mem",
-    "rorl mem,r32", "rorq imm,mem", "rorq imm,mem,r64", "rorq mem", "rorq mem,r64", "rorw imm,mem",
-    "rorw imm,mem,r16", "rorw mem", "rorw mem,r16"]
-- slots: 5
-  uops: 5
-  latency: 8
+  latency: 0
   ports: {Port23.0 Port23.1: 2, Port4: 1, Port5: 2}
   forms: ["fldcw mem"]
-- slots: 5
+- slots: 4
   uops: 5
-  latency: 9
+  latency: 2
+  ports: {Port0 Port5: 2, Port23.0 Port23.1: 2, Port4: 1}
+  forms: ["rolb imm,mem,r8", "roll imm,mem,r32", "roll mem,r32", "rolq imm,mem,r64", "rolq mem,r64",
+    "rolw imm,mem,r16", "rolw mem,r16", "rorb imm,mem,r8", "rorl imm,mem,r32", "rorl mem,r32",
+    "rorq imm,mem,r64", "rorq mem,r64", "rorw imm,mem,r16", "rorw mem,r16"]
+- slots: 4
+  uops: 5
+  latency: 3
+  ports: {Port0 Port5: 2, Port23.0 Port23.1: 2, Port4: 1}
+  forms: ["rolb mem,r8", "rorb mem,r8"]
+- slots: 4
+  uops: 5
+  latency: 4
   ports: {Port0 Port1 Port5: 1, Port0 Port5: 1, Port1: 1, Port23.0 Port23.1: 1}
   forms: ["mulx mem,r32,r32"]
-- slots: 5
+- slots: 4
   uops: 5
-  latency: 9
+  latency: 4
   ports: {Port0 Port1 Port5: 2, Port0 Port5: 1, Port1: 1, Port23.0 Port23.1: 1}
   forms: ["imulw mem", "mulw mem"]
-- slots: 6
+- slots: 4
   uops: 6
-  latency: 9
+  latency: 1
   ports: {Port0 Port1 Port5: 1, Port0 Port5: 1, Port23.0 Port23.1: 2, Port4: 1, Port5: 1}
-  forms: ["btcl r32,mem", "btcq r64,mem", "btcw r16,mem", "btl r32,mem", "btq r64,mem",
-    "btrl r32,mem", "btrq r64,mem", "btrw r16,mem", "btsl r32,mem", "btsq r64,mem", "btsw r16,mem",
-    "btw r16,mem"]
-- slots: 6
+  forms: ["btcl r32,mem", "btcq r64,mem", "btcw r16,mem", "btrl r32,mem", "btrq r64,mem",
+    "btrw r16,mem", "btsl r32,mem", "btsq r64,mem", "btsw r16,mem"]
+- slots: 4
   uops: 6
-  latency: 9
+  latency: 3
   ports: {Port0 Port5: 3, Port23.0 Port23.1: 2, Port4: 1}
-  forms: ["rolb r8,mem", "rolb r8,mem,r8", "roll r8,mem", "rolq r8,mem", "rolw r8,mem",
-    "rorb r8,mem", "rorb r8,mem,r8", "rorl r8,mem", "rorq r8,mem", "rorw r8,mem", "salb r8,mem",
-    "salb r8,mem,r8", "sall r8,mem", "salq r8,mem", "salw r8,mem", "sarb r8,mem", "sarb r8,mem,r8",
-    "sarl r8,mem", "sarq r8,mem", "sarw r8,mem", "shlb r8,mem", "shlb r8,mem,r8", "shll r8,mem",
-    "shlq r8,mem", "shlw r8,mem", "shrb r8,mem", "shrb r8,mem,r8", "shrl r8,mem", "shrq r8,mem",
-    "shrw r8,mem"]
-- slots: 6
+  forms: ["rolb r8,mem", "roll r8,mem", "rolq r8,mem", "rolw r8,mem", "rorb r8,mem", "rorl r8,mem",
+    "rorq r8,mem", "rorw r8,mem", "salb r8,mem", "sall r8,mem", "salq r8,mem", "salw r8,mem",
+    "sarb r8,mem", "sarl r8,mem", "sarq r8,mem", "sarw r8,mem", "shlb r8,mem", "shll r8,mem",
+    "shlq r8,mem", "shlw r8,mem", "shrb r8,mem", "shrl r8,mem", "shrq r8,mem", "shrw r8,mem"]
+- slots: 5
   uops: 6
-  latency: 18
-  ports: {Port0: 1, Port1: 2, Port23.0 Port23.1: 1, Port5: 2}
-  forms: ["dpps imm,mem,xmm", "vdpps imm,mem,xmm,xmm"]
-- slots: 6
+  latency: 1
+  ports: {Port0 Port1 Port5: 1, Port0 Port5: 1, Port23.0 Port23.1: 2, Port4: 1, Port5: 1}
+  forms: ["btl r32,mem", "btq r64,mem", "btw r16,mem"]
+- slots: 5
   uops: 6
-  latency: 19
+  latency: 3
+  ports: {Port0 Port5: 3, Port23.0 Port23.1: 2, Port4: 1}
+  forms: ["rolb r8,mem,r8", "rorb r8,mem,r8", "salb r8,mem,r8", "sarb r8,mem,r8", "shlb r8,mem,r8",
+    "shrb r8,mem,r8"]
+- slots: 5
+  uops: 6
+  latency: 12
   ports: {Port0: 1, Port1: 2, Port23.0 Port23.1: 1, Port5: 2}
-  forms: ["vdpps imm,mem,ymm,ymm"]
-- slots: 7
+  forms: ["dpps imm,mem,xmm", "vdpps imm,mem,xmm,xmm", "vdpps imm,mem,ymm,ymm"]
+- slots: 5
   uops: 7
-  latency: 10
+  latency: 4
   ports: {Port0 Port1 Port5: 1, Port0 Port5: 3, Port23.0 Port23.1: 2, Port4: 1}
   forms: ["shldl r32,mem", "shldq r64,mem", "shldw r16,mem", "shrdl r32,mem", "shrdq r64,mem",
     "shrdw r16,mem"]

@@ -27,6 +27,31 @@ typical:
 costs:
 - slots: 1
   uops: 1
+  latency: 0
+  ports: {Port2 Port3 Port7: 1, Port4: 1}
+  forms: ["fstl mem", "fsts mem", "movb imm,mem", "movb r8,mem", "movl imm,mem", "movl r32,mem",
+    "movq imm,mem", "movq r64,mem", "movw imm,mem", "movw r16,mem", "pushw imm"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {Port2 Port3: 1}
+  forms: ["fldl mem", "flds mem", "fldt mem", "movapd mem,xmm", "movaps mem,xmm", "movb mem,r8",
+    "movd mem,xmm", "movddup mem,xmm", "movdqa mem,xmm", "movdqu mem,xmm", "movl mem,r32",
+    "movq mem,r64", "movq mem,xmm", "movsbl mem,r32", "movsbq mem,r64", "movsbw mem,r16",
+    "movsd mem,xmm", "movshdup mem,xmm", "movsldup mem,xmm", "movslq mem,r64", "movss mem,xmm",
+    "movswl mem,r32", "movswq mem,r64", "movupd mem,xmm", "movups mem,xmm", "movw mem,r16",
+    "movzbl mem,r32", "movzbq mem,r64", "movzbw mem,r16", "movzwl mem,r32", "movzwq mem,r64",
+    "prefetchnta mem", "prefetcht0 mem", "prefetcht1 mem", "prefetcht2 mem", "prefetchw mem",
+    "vbroadcastf128 mem,ymm", "vbroadcasti128 mem,ymm", "vbroadcastsd mem,ymm",
+    "vbroadcastss mem,xmm", "vbroadcastss mem,ymm", "vmovapd mem,xmm", "vmovapd mem,ymm",
+    "vmovaps mem,xmm", "vmovaps mem,ymm", "vmovd mem,xmm", "vmovddup mem,xmm", "vmovddup mem,ymm",
+    "vmovdqa mem,xmm", "vmovdqa mem,ymm", "vmovdqu mem,xmm", "vmovdqu mem,ymm", "vmovq mem,xmm",
+    "vmovsd mem,xmm", "vmovshdup mem,xmm", "vmovshdup mem,ymm", "vmovsldup mem,xmm",
+    "vmovsldup mem,ymm", "vmovss mem,xmm", "vmovupd mem,xmm", "vmovupd mem,ymm", "vmovups mem,xmm",
+    "vmovups mem,ymm", "vpbroadcastd mem,xmm", "vpbroadcastd mem,ymm", "vpbroadcastq mem,xmm",
+    "vpbroadcastq mem,ymm"]
+- slots: 1
+  uops: 1
   latency: 1
   ports: {}
   forms: ["nop"]
@@ -213,12 +238,6 @@ costs:
   forms: ["andn r32,r32,r32", "andn r64,r64,r64", "blsi r32,r32", "blsi r64,r64", "blsmsk r32,r32",
     "blsmsk r64,r64", "blsr r32,r32", "blsr r64,r64", "bswap r32", "bzhi r32,r32,r32",
     "bzhi r64,r64,r64", "leal mem,r32", "leaq mem,r64", "leaw mem,r16"]
-- slots: 1
-  uops: 1
-  latency: 1
-  ports: {Port2 Port3 Port7: 1, Port4: 1}
-  forms: ["fstl mem", "fsts mem", "movb imm,mem", "movb r8,mem", "movl imm,mem", "movl r32,mem",
-    "movq imm,mem", "movq r64,mem", "movw imm,mem", "movw r16,mem", "pushw imm"]
 - slots: 1
   uops: 1
   latency: 1
@@ -461,34 +480,6 @@ costs:
     "vpmuludq zmm,zmm,zmm"]
 - slots: 1
   uops: 1
-  latency: 5
-  ports: {Port2 Port3: 1}
-  forms: ["movb mem,r8", "movd mem,xmm", "movl mem,r32", "movq mem,r64", "movq mem,xmm",
-    "movsbl mem,r32", "movsbq mem,r64", "movsbw mem,r16", "movsd mem,xmm", "movslq mem,r64",
-    "movss mem,xmm", "movswl mem,r32", "movswq mem,r64", "movw mem,r16", "movzbl mem,r32",
-    "movzbq mem,r64", "movzbw mem,r16", "movzwl mem,r32", "movzwq mem,r64", "prefetchnta mem",
-    "prefetcht0 mem", "prefetcht1 mem", "prefetcht2 mem", "prefetchw mem", "vmovd mem,xmm",
-    "vmovq mem,xmm", "vmovsd mem,xmm", "vmovss mem,xmm"]
-- slots: 1
-  uops: 1
-  latency: 6
-  ports: {Port2 Port3: 1}
-  forms: ["movapd mem,xmm", "movaps mem,xmm", "movddup mem,xmm", "movdqa mem,xmm", "movdqu mem,xmm",
-    "movshdup mem,xmm", "movsldup mem,xmm", "movupd mem,xmm", "movups mem,xmm",
-    "vbroadcastss mem,xmm", "vmovapd mem,xmm", "vmovaps mem,xmm", "vmovddup mem,xmm",
-    "vmovdqa mem,xmm", "vmovdqu mem,xmm", "vmovshdup mem,xmm", "vmovsldup mem,xmm",
-    "vmovupd mem,xmm", "vmovups mem,xmm", "vpbroadcastd mem,xmm", "vpbroadcastq mem,xmm"]
-- slots: 1
-  uops: 1
-  latency: 7
-  ports: {Port2 Port3: 1}
-  forms: ["fldl mem", "flds mem", "fldt mem", "vbroadcastf128 mem,ymm", "vbroadcasti128 mem,ymm",
-    "vbroadcastsd mem,ymm", "vbroadcastss mem,ymm", "vmovapd mem,ymm", "vmovaps mem,ymm",
-    "vmovddup mem,ymm", "vmovdqa mem,ymm", "vmovdqu mem,ymm", "vmovshdup mem,ymm",
-    "vmovsldup mem,ymm", "vmovupd mem,ymm", "vmovups mem,ymm", "vpbroadcastd mem,ymm",
-    "vpbroadcastq mem,ymm"]
-- slots: 1
-  uops: 1
   latency: 11
   ports: {FPDivider: 3, Port0: 1}
   forms: ["divps xmm,xmm", "divss xmm,xmm", "vdivps xmm,xmm,xmm", "vdivss imm,xmm,xmm,xmm",
@@ -551,14 +542,42 @@ costs:
   latency: 25
   ports: {Divider: 10, Port0: 1}
   forms: ["divb r8", "idivb r8"]
-- slots: 2
+- slots: 1
   uops: 2
-  latency: 1
-  ports: {Port0 Port5: 2}
-  forms: ["fld1"]
-- slots: 2
+  latency: 0
+  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3: 1}
+  forms: ["popq r64", "popw r16"]
+- slots: 1
   uops: 2
-  latency: 1
+  latency: 0
+  ports: {Port0 Port1 Port5 Port6: 2}
+  forms: ["lfence"]
+- slots: 1
+  uops: 2
+  latency: 0
+  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1}
+  forms: ["movntdqa mem,xmm", "vbroadcastsd mem,zmm", "vbroadcastss mem,zmm", "vmovapd mem,zmm",
+    "vmovaps mem,zmm", "vmovddup mem,zmm", "vmovdqa32 mem,xmm", "vmovdqa32 mem,ymm",
+    "vmovdqa32 mem,zmm", "vmovdqa64 mem,xmm", "vmovdqa64 mem,ymm", "vmovdqa64 mem,zmm",
+    "vmovdqu16 mem,xmm", "vmovdqu16 mem,ymm", "vmovdqu16 mem,zmm", "vmovdqu32 mem,xmm",
+    "vmovdqu32 mem,ymm", "vmovdqu32 mem,zmm", "vmovdqu64 mem,xmm", "vmovdqu64 mem,ymm",
+    "vmovdqu64 mem,zmm", "vmovdqu8 mem,xmm", "vmovdqu8 mem,ymm", "vmovdqu8 mem,zmm",
+    "vmovntdqa mem,xmm", "vmovntdqa mem,ymm", "vmovntdqa mem,zmm", "vmovshdup mem,zmm",
+    "vmovsldup mem,zmm", "vmovupd mem,zmm", "vmovups mem,zmm", "vpbroadcastd mem,zmm",
+    "vpbroadcastq mem,zmm"]
+- slots: 1
+  uops: 2
+  latency: 0
+  ports: {Port1 Port5: 1, Port2 Port3: 1}
+  forms: ["movbel mem,r32", "movbeq mem,r64", "movbew mem,r16"]
+- slots: 1
+  uops: 2
+  latency: 0
+  ports: {Port1: 1, Port2 Port3: 1}
+  forms: ["popcntl mem,r32", "popcntq mem,r64", "popcntw mem,r16"]
+- slots: 1
+  uops: 2
+  latency: 0
   ports: {Port2 Port3 Port7: 1, Port4: 1}
   forms: ["fstpl mem", "fstps mem", "fstpt mem", "kmovb k,mem", "kmovd k,mem", "kmovq k,mem",
     "kmovw k,mem", "movapd xmm,mem", "movaps xmm,mem", "movd xmm,mem", "movdqa xmm,mem",
@@ -566,10 +585,8 @@ costs:
     "movntdq xmm,mem", "movnti r32,mem", "movnti r64,mem", "movntil r32,mem", "movntiq r64,mem",
     "movntpd xmm,mem", "movntps xmm,mem", "movq xmm,mem", "movsd xmm,mem", "movss xmm,mem",
     "movupd xmm,mem", "movups xmm,mem", "vextractf128 imm,ymm,mem", "vextractf32x4 imm,ymm,mem",
-    "vextractf32x4 imm,zmm,mem", "vextractf32x8 imm,zmm,mem", "vextractf64x2 imm,ymm,mem",
-    "vextractf64x2 imm,zmm,mem", "vextractf64x4 imm,zmm,mem", "vextracti128 imm,ymm,mem",
-    "vextracti32x4 imm,ymm,mem", "vextracti32x4 imm,zmm,mem", "vextracti32x8 imm,zmm,mem",
-    "vextracti64x2 imm,ymm,mem", "vextracti64x2 imm,zmm,mem", "vextracti64x4 imm,zmm,mem",
+    "vextractf32x4 imm,zmm,mem", "vextractf64x4 imm,zmm,mem", "vextracti128 imm,ymm,mem",
+    "vextracti32x4 imm,ymm,mem", "vextracti32x4 imm,zmm,mem", "vextracti64x4 imm,zmm,mem",
     "vmovapd xmm,mem", "vmovapd ymm,mem", "vmovapd zmm,mem", "vmovaps xmm,mem", "vmovaps ymm,mem",
     "vmovaps zmm,mem", "vmovd xmm,mem", "vmovdqa xmm,mem", "vmovdqa ymm,mem", "vmovdqa32 xmm,mem",
     "vmovdqa32 ymm,mem", "vmovdqa32 zmm,mem", "vmovdqa64 xmm,mem", "vmovdqa64 ymm,mem",
@@ -582,21 +599,500 @@ costs:
     "vmovntps ymm,mem", "vmovntps zmm,mem", "vmovq xmm,mem", "vmovsd xmm,mem", "vmovss xmm,mem",
     "vmovupd xmm,mem", "vmovupd ymm,mem", "vmovupd zmm,mem", "vmovups xmm,mem", "vmovups ymm,mem",
     "vmovups zmm,mem"]
+- slots: 1
+  uops: 2
+  latency: 0
+  ports: {Port2 Port3: 1, Port4: 1}
+  forms: ["mfence", "sfence"]
+- slots: 1
+  uops: 2
+  latency: 0
+  ports: {Port2 Port3: 1, Port5: 1}
+  forms: ["movhpd mem,xmm", "movhps mem,xmm", "movlpd mem,xmm", "movlps mem,xmm",
+    "vmovhpd mem,xmm,xmm", "vmovhps mem,xmm,xmm", "vmovlpd mem,xmm,xmm", "vmovlps mem,xmm,xmm",
+    "vpbroadcastb mem,xmm", "vpbroadcastb mem,ymm", "vpbroadcastb mem,zmm", "vpbroadcastw mem,xmm",
+    "vpbroadcastw mem,ymm", "vpbroadcastw mem,zmm"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3: 1}
+  forms: ["addb imm,mem,r8", "addb mem,r8", "addb mem,r8,r8", "addb r8,mem,r8", "addl imm,mem,r32",
+    "addl mem,r32", "addl mem,r32,r32", "addl r32,mem,r32", "addq imm,mem,r64", "addq mem,r64",
+    "addq mem,r64,r64", "addq r64,mem,r64", "addw imm,mem,r16", "addw mem,r16", "addw mem,r16,r16",
+    "addw r16,mem,r16", "andb imm,mem,r8", "andb mem,r8", "andb mem,r8,r8", "andb r8,mem,r8",
+    "andl imm,mem,r32", "andl mem,r32", "andl mem,r32,r32", "andl r32,mem,r32", "andq imm,mem,r64",
+    "andq mem,r64", "andq mem,r64,r64", "andq r64,mem,r64", "andw imm,mem,r16", "andw mem,r16",
+    "andw mem,r16,r16", "andw r16,mem,r16", "btl r32,mem", "btq r64,mem", "btw r16,mem",
+    "cmpb imm,mem", "cmpb mem,r8", "cmpb r8,mem", "cmpl imm,mem", "cmpl mem,r32", "cmpl r32,mem",
+    "cmpq imm,mem", "cmpq mem,r64", "cmpq r64,mem", "cmpw imm,mem", "cmpw mem,r16", "cmpw r16,mem",
+    "decb mem,r8", "decl mem,r32", "decq mem,r64", "decw mem,r16", "incb mem,r8", "incl mem,r32",
+    "incq mem,r64", "incw mem,r16", "negb mem,r8", "negl mem,r32", "negq mem,r64", "negw mem,r16",
+    "notb mem,r8", "notl mem,r32", "notq mem,r64", "notw mem,r16", "orb imm,mem,r8", "orb mem,r8",
+    "orb mem,r8,r8", "orb r8,mem,r8", "orl imm,mem,r32", "orl mem,r32", "orl mem,r32,r32",
+    "orl r32,mem,r32", "orq imm,mem,r64", "orq mem,r64", "orq mem,r64,r64", "orq r64,mem,r64",
+    "orw imm,mem,r16", "orw mem,r16", "orw mem,r16,r16", "orw r16,mem,r16", "subb imm,mem,r8",
+    "subb mem,r8", "subb mem,r8,r8", "subb r8,mem,r8", "subl imm,mem,r32", "subl mem,r32",
+    "subl mem,r32,r32", "subl r32,mem,r32", "subq imm,mem,r64", "subq mem,r64", "subq mem,r64,r64",
+    "subq r64,mem,r64", "subw imm,mem,r16", "subw mem,r16", "subw mem,r16,r16", "subw r16,mem,r16",
+    "testb imm,mem", "testb mem,r8", "testb r8,mem", "testl imm,mem", "testl mem,r32",
+    "testl r32,mem", "testq imm,mem", "testq mem,r64", "testq r64,mem", "testw imm,mem",
+    "testw mem,r16", "testw r16,mem", "xorb imm,mem,r8", "xorb mem,r8", "xorb mem,r8,r8",
+    "xorb r8,mem,r8", "xorl imm,mem,r32", "xorl mem,r32", "xorl mem,r32,r32", "xorl r32,mem,r32",
+    "xorq imm,mem,r64", "xorq mem,r64", "xorq mem,r64,r64", "xorq r64,mem,r64", "xorw imm,mem,r16",
+    "xorw mem,r16", "xorw mem,r16,r16", "xorw r16,mem,r16"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1}
+  forms: ["andnpd mem,xmm", "andnps mem,xmm", "andpd mem,xmm", "andps mem,xmm",
+    "blendpd imm,mem,xmm", "blendps imm,mem,xmm", "orpd mem,xmm", "orps mem,xmm", "paddb mem,xmm",
+    "paddd mem,xmm", "paddq mem,xmm", "paddw mem,xmm", "pand mem,xmm", "pandn mem,xmm",
+    "por mem,xmm", "psubb mem,xmm", "psubd mem,xmm", "psubq mem,xmm", "psubw mem,xmm",
+    "pxor mem,xmm", "vandnpd mem,xmm,xmm", "vandnpd mem,ymm,ymm", "vandnps mem,xmm,xmm",
+    "vandnps mem,ymm,ymm", "vandpd mem,xmm,xmm", "vandpd mem,ymm,ymm", "vandps mem,xmm,xmm",
+    "vandps mem,ymm,ymm", "vblendmpd mem,xmm,xmm", "vblendmpd mem,ymm,ymm", "vblendmps mem,xmm,xmm",
+    "vblendmps mem,ymm,ymm", "vblendpd imm,mem,xmm,xmm", "vblendpd imm,mem,ymm,ymm",
+    "vblendps imm,mem,xmm,xmm", "vblendps imm,mem,ymm,ymm", "vinsertf128 imm,mem,ymm,ymm",
+    "vinserti128 imm,mem,ymm,ymm", "vmaskmovpd mem,xmm,xmm", "vmaskmovps mem,xmm,xmm",
+    "vorpd mem,xmm,xmm", "vorpd mem,ymm,ymm", "vorps mem,xmm,xmm", "vorps mem,ymm,ymm",
+    "vpaddb mem,xmm,xmm", "vpaddb mem,ymm,ymm", "vpaddb mem,zmm,zmm", "vpaddd mem,xmm,xmm",
+    "vpaddd mem,ymm,ymm", "vpaddd mem,zmm,zmm", "vpaddq mem,xmm,xmm", "vpaddq mem,ymm,ymm",
+    "vpaddq mem,zmm,zmm", "vpaddw mem,xmm,xmm", "vpaddw mem,ymm,ymm", "vpaddw mem,zmm,zmm",
+    "vpand mem,xmm,xmm", "vpand mem,ymm,ymm", "vpandd mem,xmm,xmm", "vpandd mem,ymm,ymm",
+    "vpandn mem,xmm,xmm", "vpandn mem,ymm,ymm", "vpandnd mem,xmm,xmm", "vpandnd mem,ymm,ymm",
+    "vpandnq mem,xmm,xmm", "vpandnq mem,ymm,ymm", "vpandq mem,xmm,xmm", "vpandq mem,ymm,ymm",
+    "vpblendd imm,mem,xmm,xmm", "vpblendd imm,mem,ymm,ymm", "vpblendmb mem,xmm,xmm",
+    "vpblendmb mem,ymm,ymm", "vpblendmd mem,xmm,xmm", "vpblendmd mem,ymm,ymm",
+    "vpblendmq mem,xmm,xmm", "vpblendmq mem,ymm,ymm", "vpblendmw mem,xmm,xmm",
+    "vpblendmw mem,ymm,ymm", "vpmaskmovd mem,xmm,xmm", "vpmaskmovq mem,xmm,xmm", "vpor mem,xmm,xmm",
+    "vpor mem,ymm,ymm", "vpord mem,xmm,xmm", "vpord mem,ymm,ymm", "vporq mem,xmm,xmm",
+    "vporq mem,ymm,ymm", "vpsubb mem,xmm,xmm", "vpsubb mem,ymm,ymm", "vpsubb mem,zmm,zmm",
+    "vpsubd mem,xmm,xmm", "vpsubd mem,ymm,ymm", "vpsubd mem,zmm,zmm", "vpsubq mem,xmm,xmm",
+    "vpsubq mem,ymm,ymm", "vpsubq mem,zmm,zmm", "vpsubw mem,xmm,xmm", "vpsubw mem,ymm,ymm",
+    "vpsubw mem,zmm,zmm", "vpternlogd imm,mem,xmm,xmm", "vpternlogd imm,mem,ymm,ymm",
+    "vpternlogd imm,mem,zmm,zmm", "vpternlogq imm,mem,xmm,xmm", "vpternlogq imm,mem,ymm,ymm",
+    "vpternlogq imm,mem,zmm,zmm", "vpxor mem,xmm,xmm", "vpxor mem,ymm,ymm", "vpxord mem,xmm,xmm",
+    "vpxord mem,ymm,ymm", "vpxorq mem,xmm,xmm", "vpxorq mem,ymm,ymm", "vxorpd mem,xmm,xmm",
+    "vxorpd mem,ymm,ymm", "vxorps mem,xmm,xmm", "vxorps mem,ymm,ymm", "xorpd mem,xmm",
+    "xorps mem,xmm"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port0 Port1: 1, Port2 Port3: 1}
+  forms: ["pabsb mem,xmm", "pabsd mem,xmm", "pabsw mem,xmm", "paddsb mem,xmm", "paddsw mem,xmm",
+    "paddusb mem,xmm", "paddusw mem,xmm", "pavgb mem,xmm", "pavgw mem,xmm", "pcmpeqb mem,xmm",
+    "pcmpeqd mem,xmm", "pcmpeqq mem,xmm", "pcmpeqw mem,xmm", "pcmpgtb mem,xmm", "pcmpgtd mem,xmm",
+    "pcmpgtw mem,xmm", "pmaxsb mem,xmm", "pmaxsd mem,xmm", "pmaxsw mem,xmm", "pmaxub mem,xmm",
+    "pmaxud mem,xmm", "pmaxuw mem,xmm", "pminsb mem,xmm", "pminsd mem,xmm", "pminsw mem,xmm",
+    "pminub mem,xmm", "pminud mem,xmm", "pminuw mem,xmm", "psignb mem,xmm", "psignd mem,xmm",
+    "psignw mem,xmm", "psubsb mem,xmm", "psubsw mem,xmm", "psubusb mem,xmm", "psubusw mem,xmm",
+    "vpabsb mem,xmm", "vpabsb mem,ymm", "vpabsd mem,xmm", "vpabsd mem,ymm", "vpabsq mem,xmm",
+    "vpabsq mem,ymm", "vpabsw mem,xmm", "vpabsw mem,ymm", "vpaddsb mem,xmm,xmm",
+    "vpaddsb mem,ymm,ymm", "vpaddsw mem,xmm,xmm", "vpaddsw mem,ymm,ymm", "vpaddusb mem,xmm,xmm",
+    "vpaddusb mem,ymm,ymm", "vpaddusw mem,xmm,xmm", "vpaddusw mem,ymm,ymm", "vpavgb mem,xmm,xmm",
+    "vpavgb mem,ymm,ymm", "vpavgw mem,xmm,xmm", "vpavgw mem,ymm,ymm", "vpcmpeqb mem,xmm,xmm",
+    "vpcmpeqb mem,ymm,ymm", "vpcmpeqd mem,xmm,xmm", "vpcmpeqd mem,ymm,ymm", "vpcmpeqq mem,xmm,xmm",
+    "vpcmpeqq mem,ymm,ymm", "vpcmpeqw mem,xmm,xmm", "vpcmpeqw mem,ymm,ymm", "vpcmpgtb mem,xmm,xmm",
+    "vpcmpgtb mem,ymm,ymm", "vpcmpgtd mem,xmm,xmm", "vpcmpgtd mem,ymm,ymm", "vpcmpgtw mem,xmm,xmm",
+    "vpcmpgtw mem,ymm,ymm", "vphaddd mem,xmm", "vphaddw mem,xmm", "vpmaxsb mem,xmm,xmm",
+    "vpmaxsb mem,ymm,ymm", "vpmaxsd mem,xmm,xmm", "vpmaxsd mem,ymm,ymm", "vpmaxsw mem,xmm,xmm",
+    "vpmaxsw mem,ymm,ymm", "vpmaxub mem,xmm,xmm", "vpmaxub mem,ymm,ymm", "vpmaxud mem,xmm,xmm",
+    "vpmaxud mem,ymm,ymm", "vpmaxuw mem,xmm,xmm", "vpmaxuw mem,ymm,ymm", "vpminsb mem,xmm,xmm",
+    "vpminsb mem,ymm,ymm", "vpminsd mem,xmm,xmm", "vpminsd mem,ymm,ymm", "vpminsw mem,xmm,xmm",
+    "vpminsw mem,ymm,ymm", "vpminub mem,xmm,xmm", "vpminub mem,ymm,ymm", "vpminud mem,xmm,xmm",
+    "vpminud mem,ymm,ymm", "vpminuw mem,xmm,xmm", "vpminuw mem,ymm,ymm", "vprold imm,mem,xmm",
+    "vprold imm,mem,ymm", "vprolq imm,mem,xmm", "vprolq imm,mem,ymm", "vpsignb mem,xmm,xmm",
+    "vpsignb mem,ymm,ymm", "vpsignd mem,xmm,xmm", "vpsignd mem,ymm,ymm", "vpsignw mem,xmm,xmm",
+    "vpsignw mem,ymm,ymm", "vpslld imm,mem,xmm", "vpslld imm,mem,ymm", "vpsllq imm,mem,xmm",
+    "vpsllq imm,mem,ymm", "vpsllvd mem,xmm,xmm", "vpsllvd mem,ymm,ymm", "vpsllvq mem,xmm,xmm",
+    "vpsllvq mem,ymm,ymm", "vpsllw imm,mem,xmm", "vpsllw imm,mem,ymm", "vpsrad imm,mem,xmm",
+    "vpsrad imm,mem,ymm", "vpsraq imm,mem,xmm", "vpsraq imm,mem,ymm", "vpsravd mem,xmm,xmm",
+    "vpsravd mem,ymm,ymm", "vpsravq mem,xmm,xmm", "vpsravq mem,ymm,ymm", "vpsraw imm,mem,xmm",
+    "vpsraw imm,mem,ymm", "vpsrld imm,mem,xmm", "vpsrld imm,mem,ymm", "vpsrlq imm,mem,xmm",
+    "vpsrlq imm,mem,ymm", "vpsrlvd mem,xmm,xmm", "vpsrlvd mem,ymm,ymm", "vpsrlvq mem,xmm,xmm",
+    "vpsrlvq mem,ymm,ymm", "vpsrlw imm,mem,xmm", "vpsrlw imm,mem,ymm", "vpsubsb mem,xmm,xmm",
+    "vpsubsb mem,ymm,ymm", "vpsubsw mem,xmm,xmm", "vpsubsw mem,ymm,ymm", "vpsubusb mem,xmm,xmm",
+    "vpsubusb mem,ymm,ymm", "vpsubusw mem,xmm,xmm", "vpsubusw mem,ymm,ymm"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port0 Port5: 1, Port2 Port3: 1}
+  forms: ["vandnpd mem,zmm,zmm", "vandnps mem,zmm,zmm", "vandpd mem,zmm,zmm", "vandps mem,zmm,zmm",
+    "vorpd mem,zmm,zmm", "vorps mem,zmm,zmm", "vpandd mem,zmm,zmm", "vpandnd mem,zmm,zmm",
+    "vpandnq mem,zmm,zmm", "vpandq mem,zmm,zmm", "vpord mem,zmm,zmm", "vporq mem,zmm,zmm",
+    "vpxord mem,zmm,zmm", "vpxorq mem,zmm,zmm", "vxorpd mem,zmm,zmm", "vxorps mem,zmm,zmm"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port0 Port6: 1, Port2 Port3: 1}
+  forms: ["adcb imm,mem,r8", "adcb mem,r8", "adcb mem,r8,r8", "adcb r8,mem,r8", "adcl imm,mem,r32",
+    "adcl mem,r32", "adcl mem,r32,r32", "adcl r32,mem,r32", "adcq imm,mem,r64", "adcq mem,r64",
+    "adcq mem,r64,r64", "adcq r64,mem,r64", "adcw imm,mem,r16", "adcw mem,r16", "adcw mem,r16,r16",
+    "adcw r16,mem,r16", "btl imm,mem", "btq imm,mem", "btw imm,mem", "cmovcc mem,r16",
+    "cmovcc mem,r16,r16", "cmovcc mem,r32", "cmovcc mem,r32,r32", "cmovcc mem,r64",
+    "cmovcc mem,r64,r64", "rorx imm,mem,r32", "rorx imm,mem,r64", "sarx r32,mem,r32",
+    "sarx r64,mem,r64", "sbbb imm,mem,r8", "sbbb mem,r8", "sbbb mem,r8,r8", "sbbb r8,mem,r8",
+    "sbbl imm,mem,r32", "sbbl mem,r32", "sbbl mem,r32,r32", "sbbl r32,mem,r32", "sbbq imm,mem,r64",
+    "sbbq mem,r64", "sbbq mem,r64,r64", "sbbq r64,mem,r64", "sbbw imm,mem,r16", "sbbw mem,r16",
+    "sbbw mem,r16,r16", "sbbw r16,mem,r16", "shlx r32,mem,r32", "shlx r64,mem,r64",
+    "shrx r32,mem,r32", "shrx r64,mem,r64"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port0: 1, Port2 Port3: 1}
+  forms: ["vpabsb mem,zmm", "vpabsd mem,zmm", "vpabsq mem,zmm", "vpabsw mem,zmm",
+    "vpaddsb mem,zmm,zmm", "vpaddsw mem,zmm,zmm", "vpaddusb mem,zmm,zmm", "vpaddusw mem,zmm,zmm",
+    "vpavgb mem,zmm,zmm", "vpavgw mem,zmm,zmm", "vpmaxsb mem,zmm,zmm", "vpmaxsd mem,zmm,zmm",
+    "vpmaxsw mem,zmm,zmm", "vpmaxub mem,zmm,zmm", "vpmaxud mem,zmm,zmm", "vpmaxuw mem,zmm,zmm",
+    "vpminsb mem,zmm,zmm", "vpminsd mem,zmm,zmm", "vpminsw mem,zmm,zmm", "vpminub mem,zmm,zmm",
+    "vpminud mem,zmm,zmm", "vpminuw mem,zmm,zmm", "vprold imm,mem,zmm", "vprolq imm,mem,zmm",
+    "vpslld imm,mem,zmm", "vpsllq imm,mem,zmm", "vpsllvd mem,zmm,zmm", "vpsllvq mem,zmm,zmm",
+    "vpsllw imm,mem,zmm", "vpsrad imm,mem,zmm", "vpsraq imm,mem,zmm", "vpsravd mem,zmm,zmm",
+    "vpsravq mem,zmm,zmm", "vpsraw imm,mem,zmm", "vpsrld imm,mem,zmm", "vpsrlq imm,mem,zmm",
+    "vpsrlvd mem,zmm,zmm", "vpsrlvq mem,zmm,zmm", "vpsrlw imm,mem,zmm", "vpsubsb mem,zmm,zmm",
+    "vpsubsw mem,zmm,zmm", "vpsubusb mem,zmm,zmm", "vpsubusw mem,zmm,zmm"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port1 Port5: 1, Port2 Port3: 1}
+  forms: ["andn mem,r32,r32", "andn mem,r64,r64", "blsi mem,r32", "blsi mem,r64", "blsmsk mem,r32",
+    "blsmsk mem,r64", "blsr mem,r32", "blsr mem,r64", "bzhi r32,mem,r32", "bzhi r64,mem,r64"]
+- slots: 1
+  uops: 2
+  latency: 1
+  ports: {Port2 Port3: 1, Port5: 1}
+  forms: ["insertps imm,mem,xmm", "packssdw mem,xmm", "packsswb mem,xmm", "packusdw mem,xmm",
+    "packuswb mem,xmm", "palignr imm,mem,xmm", "pblendw imm,mem,xmm", "pmovsxbd mem,xmm",
+    "pmovsxbq mem,xmm", "pmovsxbw mem,xmm", "pmovsxdq mem,xmm", "pmovsxwd mem,xmm",
+    "pmovsxwq mem,xmm", "pmovzxbd mem,xmm", "pmovzxbq mem,xmm", "pmovzxbw mem,xmm",
+    "pmovzxdq mem,xmm", "pmovzxwd mem,xmm", "pmovzxwq mem,xmm", "pshufb mem,xmm",
+    "pshufd imm,mem,xmm", "pshufhw imm,mem,xmm", "pshuflw imm,mem,xmm", "punpckhbw mem,xmm",
+    "punpckhdq mem,xmm", "punpckhqdq mem,xmm", "punpckhwd mem,xmm", "punpcklbw mem,xmm",
+    "punpckldq mem,xmm", "punpcklqdq mem,xmm", "punpcklwd mem,xmm", "shufpd imm,mem,xmm",
+    "shufps imm,mem,xmm", "unpckhpd mem,xmm", "unpckhps mem,xmm", "unpcklpd mem,xmm",
+    "unpcklps mem,xmm", "vinsertps imm,mem,xmm,xmm", "vpackssdw mem,xmm,xmm",
+    "vpackssdw mem,ymm,ymm", "vpackssdw mem,zmm,zmm", "vpacksswb mem,xmm,xmm",
+    "vpacksswb mem,ymm,ymm", "vpacksswb mem,zmm,zmm", "vpackusdw mem,xmm,xmm",
+    "vpackusdw mem,ymm,ymm", "vpackusdw mem,zmm,zmm", "vpackuswb mem,xmm,xmm",
+    "vpackuswb mem,ymm,ymm", "vpackuswb mem,zmm,zmm", "vpalignr imm,mem,xmm,xmm",
+    "vpalignr imm,mem,ymm,ymm", "vpalignr imm,mem,zmm,zmm", "vpblendw imm,mem,xmm,xmm",
+    "vpblendw imm,mem,ymm,ymm", "vpermilpd imm,mem,xmm", "vpermilpd imm,mem,ymm",
+    "vpermilpd imm,mem,zmm", "vpermilpd mem,xmm,xmm", "vpermilpd mem,ymm,ymm",
+    "vpermilpd mem,zmm,zmm", "vpermilps imm,mem,xmm", "vpermilps imm,mem,ymm",
+    "vpermilps imm,mem,zmm", "vpermilps mem,xmm,xmm", "vpermilps mem,ymm,ymm",
+    "vpermilps mem,zmm,zmm", "vpmovsxbd mem,xmm", "vpmovsxbq mem,xmm", "vpmovsxbw mem,xmm",
+    "vpmovsxdq mem,xmm", "vpmovsxwd mem,xmm", "vpmovsxwq mem,xmm", "vpmovzxbd mem,xmm",
+    "vpmovzxbq mem,xmm", "vpmovzxbw mem,xmm", "vpmovzxdq mem,xmm", "vpmovzxwd mem,xmm",
+    "vpmovzxwq mem,xmm", "vpshufb mem,xmm,xmm", "vpshufb mem,ymm,ymm", "vpshufb mem,zmm,zmm",
+    "vpshufd imm,mem,xmm", "vpshufd imm,mem,ymm", "vpshufd imm,mem,zmm", "vpshufhw imm,mem,xmm",
+    "vpshufhw imm,mem,ymm", "vpshufhw imm,mem,zmm", "vpshuflw imm,mem,xmm", "vpshuflw imm,mem,ymm",
+    "vpshuflw imm,mem,zmm", "vpslldq imm,mem,xmm", "vpslldq imm,mem,ymm", "vpslldq imm,mem,zmm",
+    "vpsrldq imm,mem,xmm", "vpsrldq imm,mem,ymm", "vpsrldq imm,mem,zmm", "vpunpckhbw mem,xmm,xmm",
+    "vpunpckhbw mem,ymm,ymm", "vpunpckhbw mem,zmm,zmm", "vpunpckhdq mem,xmm,xmm",
+    "vpunpckhdq mem,ymm,ymm", "vpunpckhdq mem,zmm,zmm", "vpunpckhqdq mem,xmm,xmm",
+    "vpunpckhqdq mem,ymm,ymm", "vpunpckhqdq mem,zmm,zmm", "vpunpckhwd mem,xmm,xmm",
+    "vpunpckhwd mem,ymm,ymm", "vpunpckhwd mem,zmm,zmm", "vpunpcklbw mem,xmm,xmm",
+    "vpunpcklbw mem,ymm,ymm", "vpunpcklbw mem,zmm,zmm", "vpunpckldq mem,xmm,xmm",
+    "vpunpckldq mem,ymm,ymm", "vpunpckldq mem,zmm,zmm", "vpunpcklqdq mem,xmm,xmm",
+    "vpunpcklqdq mem,ymm,ymm", "vpunpcklqdq mem,zmm,zmm", "vpunpcklwd mem,xmm,xmm",
+    "vpunpcklwd mem,ymm,ymm", "vpunpcklwd mem,zmm,zmm", "vshufpd imm,mem,xmm,xmm",
+    "vshufpd imm,mem,ymm,ymm", "vshufpd imm,mem,zmm,zmm", "vshufps imm,mem,xmm,xmm",
+    "vshufps imm,mem,ymm,ymm", "vshufps imm,mem,zmm,zmm", "vunpckhpd mem,xmm,xmm",
+    "vunpckhpd mem,ymm,ymm", "vunpckhpd mem,zmm,zmm", "vunpckhps mem,xmm,xmm",
+    "vunpckhps mem,ymm,ymm", "vunpckhps mem,zmm,zmm", "vunpcklpd mem,xmm,xmm",
+    "vunpcklpd mem,ymm,ymm", "vunpcklpd mem,zmm,zmm", "vunpcklps mem,xmm,xmm",
+    "vunpcklps mem,ymm,ymm", "vunpcklps mem,zmm,zmm"]
+- slots: 1
+  uops: 2
+  latency: 2
+  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1}
+  forms: ["vblendmpd mem,zmm,zmm", "vblendmps mem,zmm,zmm", "vinsertf32x4 imm,mem,ymm,ymm",
+    "vinsertf32x4 imm,mem,zmm,zmm", "vinsertf32x8 imm,mem,zmm,zmm", "vinsertf64x2 imm,mem,ymm,ymm",
+    "vinsertf64x2 imm,mem,zmm,zmm", "vinsertf64x4 imm,mem,zmm,zmm", "vinserti32x4 imm,mem,ymm,ymm",
+    "vinserti32x4 imm,mem,zmm,zmm", "vinserti32x8 imm,mem,zmm,zmm", "vinserti64x2 imm,mem,ymm,ymm",
+    "vinserti64x2 imm,mem,zmm,zmm", "vinserti64x4 imm,mem,zmm,zmm", "vmaskmovpd mem,ymm,ymm",
+    "vmaskmovps mem,ymm,ymm", "vpblendmb mem,zmm,zmm", "vpblendmd mem,zmm,zmm",
+    "vpblendmq mem,zmm,zmm", "vpblendmw mem,zmm,zmm", "vpmaskmovd mem,ymm,ymm",
+    "vpmaskmovq mem,ymm,ymm"]
+- slots: 1
+  uops: 2
+  latency: 2
+  ports: {Port0 Port1: 1, Port2 Port3: 1}
+  forms: ["pslld mem,xmm", "psllq mem,xmm", "psllw mem,xmm", "psrad mem,xmm", "psraw mem,xmm",
+    "psrld mem,xmm", "psrlq mem,xmm", "psrlw mem,xmm", "vcvtpd2dqy mem,xmm", "vcvttpd2dqy mem,xmm",
+    "vpslld mem,xmm,xmm", "vpslld mem,ymm,ymm", "vpsllq mem,xmm,xmm", "vpsllq mem,ymm,ymm",
+    "vpsllw mem,xmm,xmm", "vpsllw mem,ymm,ymm", "vpsrad mem,xmm,xmm", "vpsrad mem,ymm,ymm",
+    "vpsraq mem,xmm,xmm", "vpsraq mem,ymm,ymm", "vpsraw mem,xmm,xmm", "vpsraw mem,ymm,ymm",
+    "vpsrld mem,xmm,xmm", "vpsrld mem,ymm,ymm", "vpsrlq mem,xmm,xmm", "vpsrlq mem,ymm,ymm",
+    "vpsrlw mem,xmm,xmm", "vpsrlw mem,ymm,ymm"]
+- slots: 1
+  uops: 2
+  latency: 2
+  ports: {Port0 Port5: 1, Port2 Port3: 1}
+  forms: ["vpand mem,zmm,zmm", "vpandn mem,zmm,zmm", "vpor mem,zmm,zmm", "vpxor mem,zmm,zmm"]
+- slots: 1
+  uops: 2
+  latency: 2
+  ports: {Port0: 1, Port2 Port3: 1}
+  forms: ["comisd mem,xmm", "comiss mem,xmm", "ucomisd mem,xmm", "ucomiss mem,xmm",
+    "vcomisd mem,xmm", "vcomiss mem,xmm", "vpslld mem,zmm,zmm", "vpsllq mem,zmm,zmm",
+    "vpsllw mem,zmm,zmm", "vpsrad mem,zmm,zmm", "vpsraq mem,zmm,zmm", "vpsraw mem,zmm,zmm",
+    "vpsrld mem,zmm,zmm", "vpsrlq mem,zmm,zmm", "vpsrlw mem,zmm,zmm", "vtestpd mem,xmm",
+    "vtestpd mem,ymm", "vtestps mem,xmm", "vtestps mem,ymm", "vucomisd mem,xmm", "vucomiss mem,xmm"]
+- slots: 1
+  uops: 2
+  latency: 2
+  ports: {Port2 Port3: 1, Port5: 1}
+  forms: ["pinsrb imm,mem,xmm", "pinsrd imm,mem,xmm", "pinsrq imm,mem,xmm", "pinsrw imm,mem,xmm",
+    "vpinsrb imm,mem,xmm,xmm", "vpinsrd imm,mem,xmm,xmm", "vpinsrq imm,mem,xmm,xmm",
+    "vpinsrw imm,mem,xmm,xmm", "vpmovsxbd mem,ymm", "vpmovsxbq mem,ymm", "vpmovsxwq mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 3
+  ports: {Port0 Port1: 1, Port2 Port3: 1}
+  forms: ["vcvttps2dq mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 3
+  ports: {Port1: 1, Port2 Port3: 1}
+  forms: ["bsfl mem,r32", "bsfq mem,r64", "bsfw mem,r16", "bsrl mem,r32", "bsrq mem,r64",
+    "bsrw mem,r16", "crc32b mem,r32", "crc32b mem,r64", "crc32l mem,r32", "crc32q mem,r64",
+    "crc32w mem,r32", "imulb mem", "imull imm,mem,r32", "imull mem,r32", "imull mem,r32,r32",
+    "imulq imm,mem,r64", "imulq mem,r64", "imulq mem,r64,r64", "lzcntl mem,r32", "lzcntq mem,r64",
+    "lzcntw mem,r16", "mulb mem", "pdep mem,r32,r32", "pdep mem,r64,r64", "pext mem,r32,r32",
+    "pext mem,r64,r64", "tzcntl mem,r32", "tzcntq mem,r64", "tzcntw mem,r16"]
+- slots: 1
+  uops: 2
+  latency: 3
+  ports: {Port2 Port3: 1, Port5: 1}
+  forms: ["pcmpgtq mem,xmm", "psadbw mem,xmm", "valignd imm,mem,xmm,xmm", "valignd imm,mem,ymm,ymm",
+    "valignd imm,mem,zmm,zmm", "valignq imm,mem,xmm,xmm", "valignq imm,mem,ymm,ymm",
+    "valignq imm,mem,zmm,zmm", "vpcmpgtq mem,xmm,xmm", "vpcmpgtq mem,ymm,ymm",
+    "vperm2f128 imm,mem,ymm,ymm", "vperm2i128 imm,mem,ymm,ymm", "vpermb mem,xmm,xmm",
+    "vpermb mem,ymm,ymm", "vpermb mem,zmm,zmm", "vpermd mem,ymm,ymm", "vpermd mem,zmm,zmm",
+    "vpermi2b mem,xmm,xmm", "vpermi2b mem,ymm,ymm", "vpermi2b mem,zmm,zmm", "vpermi2d mem,xmm,xmm",
+    "vpermi2d mem,ymm,ymm", "vpermi2d mem,zmm,zmm", "vpermi2pd mem,xmm,xmm",
+    "vpermi2pd mem,ymm,ymm", "vpermi2pd mem,zmm,zmm", "vpermi2ps mem,xmm,xmm",
+    "vpermi2ps mem,ymm,ymm", "vpermi2ps mem,zmm,zmm", "vpermi2q mem,xmm,xmm",
+    "vpermi2q mem,ymm,ymm", "vpermi2q mem,zmm,zmm", "vpermpd imm,mem,ymm", "vpermpd imm,mem,zmm",
+    "vpermpd mem,ymm,ymm", "vpermpd mem,zmm,zmm", "vpermps mem,ymm,ymm", "vpermps mem,zmm,zmm",
+    "vpermq imm,mem,ymm", "vpermq imm,mem,zmm", "vpermq mem,ymm,ymm", "vpermq mem,zmm,zmm",
+    "vpermt2b mem,xmm,xmm", "vpermt2b mem,ymm,ymm", "vpermt2b mem,zmm,zmm", "vpermt2d mem,xmm,xmm",
+    "vpermt2d mem,ymm,ymm", "vpermt2d mem,zmm,zmm", "vpermt2pd mem,xmm,xmm",
+    "vpermt2pd mem,ymm,ymm", "vpermt2pd mem,zmm,zmm", "vpermt2ps mem,xmm,xmm",
+    "vpermt2ps mem,ymm,ymm", "vpermt2ps mem,zmm,zmm", "vpermt2q mem,xmm,xmm",
+    "vpermt2q mem,ymm,ymm", "vpermt2q mem,zmm,zmm", "vpmaxsq mem,xmm,xmm", "vpmaxsq mem,ymm,ymm",
+    "vpmaxsq mem,zmm,zmm", "vpmaxuq mem,xmm,xmm", "vpmaxuq mem,ymm,ymm", "vpmaxuq mem,zmm,zmm",
+    "vpminsq mem,xmm,xmm", "vpminsq mem,ymm,ymm", "vpminsq mem,zmm,zmm", "vpminuq mem,xmm,xmm",
+    "vpminuq mem,ymm,ymm", "vpminuq mem,zmm,zmm", "vpmovsxbw mem,ymm", "vpmovsxdq mem,ymm",
+    "vpmovsxwd mem,ymm", "vpmovzxwd mem,ymm", "vpsadbw mem,xmm,xmm", "vpsadbw mem,ymm,ymm",
+    "vpsadbw mem,zmm,zmm", "vshuff32x4 imm,mem,ymm,ymm", "vshuff32x4 imm,mem,zmm,zmm",
+    "vshuff64x2 imm,mem,ymm,ymm", "vshuff64x2 imm,mem,zmm,zmm", "vshufi32x4 imm,mem,ymm,ymm",
+    "vshufi32x4 imm,mem,zmm,zmm", "vshufi64x2 imm,mem,ymm,ymm", "vshufi64x2 imm,mem,zmm,zmm"]
+- slots: 1
+  uops: 2
+  latency: 4
+  ports: {Port0 Port1: 1, Port2 Port3: 1}
+  forms: ["addpd mem,xmm", "addps mem,xmm", "addsd mem,xmm", "addss mem,xmm", "addsubpd mem,xmm",
+    "addsubps mem,xmm", "cmppd mem,xmm", "cmpps mem,xmm", "cmpsd mem,xmm", "cmpss mem,xmm",
+    "cvtdq2ps mem,xmm", "cvtps2dq mem,xmm", "cvttps2dq mem,xmm", "maxpd mem,xmm", "maxps mem,xmm",
+    "maxsd mem,xmm", "maxss mem,xmm", "minpd mem,xmm", "minps mem,xmm", "minsd mem,xmm",
+    "minss mem,xmm", "mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm", "mulss mem,xmm",
+    "subpd mem,xmm", "subps mem,xmm", "subsd mem,xmm", "subss mem,xmm", "vaddpd mem,xmm,xmm",
+    "vaddpd mem,ymm,ymm", "vaddps mem,xmm,xmm", "vaddps mem,ymm,ymm", "vaddsd mem,xmm,xmm",
+    "vaddss mem,xmm,xmm", "vaddsubpd mem,xmm,xmm", "vaddsubpd mem,ymm,ymm", "vaddsubps mem,xmm,xmm",
+    "vaddsubps mem,ymm,ymm", "vcmppd mem,xmm,xmm", "vcmppd mem,ymm,ymm", "vcmpps mem,xmm,xmm",
+    "vcmpps mem,ymm,ymm", "vcmpsd mem,xmm,xmm", "vcmpss mem,xmm,xmm", "vcvtdq2ps mem,xmm",
+    "vcvtdq2ps mem,ymm", "vcvtdq2ps mem,zmm", "vcvtpd2qq mem,xmm", "vcvtpd2qq mem,ymm",
+    "vcvtpd2qq mem,zmm", "vcvtph2ps mem,ymm", "vcvtps2dq mem,xmm", "vcvtps2dq mem,ymm",
+    "vcvtps2dq mem,zmm", "vcvtqq2pd mem,xmm", "vcvtqq2pd mem,ymm", "vcvtqq2pd mem,zmm",
+    "vcvttpd2qq mem,xmm", "vcvttpd2qq mem,ymm", "vcvttpd2qq mem,zmm", "vcvttps2dq mem,xmm",
+    "vcvttps2dq mem,zmm", "vfmaddpd mem,xmm,xmm", "vfmaddpd mem,ymm,ymm", "vfmaddps mem,xmm,xmm",
+    "vfmaddps mem,ymm,ymm", "vfmaddsd mem,xmm,xmm", "vfmaddss mem,xmm,xmm", "vmaxpd mem,xmm,xmm",
+    "vmaxpd mem,ymm,ymm", "vmaxps mem,xmm,xmm", "vmaxps mem,ymm,ymm", "vmaxsd mem,xmm,xmm",
+    "vmaxss mem,xmm,xmm", "vminpd mem,xmm,xmm", "vminpd mem,ymm,ymm", "vminps mem,xmm,xmm",
+    "vminps mem,ymm,ymm", "vminsd mem,xmm,xmm", "vminss mem,xmm,xmm", "vmulpd mem,xmm,xmm",
+    "vmulpd mem,ymm,ymm", "vmulps mem,xmm,xmm", "vmulps mem,ymm,ymm", "vmulsd mem,xmm,xmm",
+    "vmulss mem,xmm,xmm", "vsubpd mem,xmm,xmm", "vsubpd mem,ymm,ymm", "vsubps mem,xmm,xmm",
+    "vsubps mem,ymm,ymm", "vsubsd mem,xmm,xmm", "vsubss mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 4
+  ports: {Port0 Port5: 1, Port2 Port3: 1}
+  forms: ["vaddpd mem,zmm,zmm", "vaddps mem,zmm,zmm", "vfmaddpd mem,zmm,zmm",
+    "vfmaddps mem,zmm,zmm", "vmaxpd mem,zmm,zmm", "vmaxps mem,zmm,zmm", "vminpd mem,zmm,zmm",
+    "vminps mem,zmm,zmm", "vmulpd mem,zmm,zmm", "vmulps mem,zmm,zmm", "vsubpd mem,zmm,zmm",
+    "vsubps mem,zmm,zmm"]
+- slots: 1
+  uops: 2
+  latency: 4
+  ports: {Port0: 1, Port2 Port3: 1}
+  forms: ["rcpps mem,xmm", "rcpss mem,xmm", "rsqrtps mem,xmm", "rsqrtss mem,xmm", "vrcpps mem,xmm",
+    "vrcpps mem,ymm", "vrcpss mem,xmm,xmm", "vrsqrtps mem,xmm", "vrsqrtps mem,ymm",
+    "vrsqrtss mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 4
+  ports: {Port2 Port3: 1, Port5: 1}
+  forms: ["faddl mem", "fadds mem", "fildl mem", "fildll mem", "fildq mem", "filds mem",
+    "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem", "vcmppd mem,xmm,k", "vcmppd mem,ymm,k",
+    "vcmppd mem,zmm,k", "vcmpps mem,xmm,k", "vcmpps mem,ymm,k", "vcmpps mem,zmm,k",
+    "vcmpsd mem,xmm,k", "vcmpss mem,xmm,k", "vpcmpb imm,mem,xmm,k", "vpcmpb imm,mem,ymm,k",
+    "vpcmpb imm,mem,zmm,k", "vpcmpd imm,mem,xmm,k", "vpcmpd imm,mem,ymm,k", "vpcmpd imm,mem,zmm,k",
+    "vpcmpeqb mem,xmm,k", "vpcmpeqb mem,ymm,k", "vpcmpeqb mem,zmm,k", "vpcmpeqd mem,xmm,k",
+    "vpcmpeqd mem,ymm,k", "vpcmpeqd mem,zmm,k", "vpcmpeqq mem,xmm,k", "vpcmpeqq mem,ymm,k",
+    "vpcmpeqq mem,zmm,k", "vpcmpeqw mem,xmm,k", "vpcmpeqw mem,ymm,k", "vpcmpeqw mem,zmm,k",
+    "vpcmpgtb mem,xmm,k", "vpcmpgtb mem,ymm,k", "vpcmpgtb mem,zmm,k", "vpcmpgtd mem,xmm,k",
+    "vpcmpgtd mem,ymm,k", "vpcmpgtd mem,zmm,k", "vpcmpgtq mem,xmm,k", "vpcmpgtq mem,ymm,k",
+    "vpcmpgtq mem,zmm,k", "vpcmpgtw mem,xmm,k", "vpcmpgtw mem,ymm,k", "vpcmpgtw mem,zmm,k",
+    "vpcmpq imm,mem,xmm,k", "vpcmpq imm,mem,ymm,k", "vpcmpq imm,mem,zmm,k", "vpcmpub imm,mem,xmm,k",
+    "vpcmpub imm,mem,ymm,k", "vpcmpub imm,mem,zmm,k", "vpcmpud imm,mem,xmm,k",
+    "vpcmpud imm,mem,ymm,k", "vpcmpud imm,mem,zmm,k", "vpcmpuq imm,mem,xmm,k",
+    "vpcmpuq imm,mem,ymm,k", "vpcmpuq imm,mem,zmm,k", "vpcmpuw imm,mem,xmm,k",
+    "vpcmpuw imm,mem,ymm,k", "vpcmpuw imm,mem,zmm,k", "vpcmpw imm,mem,xmm,k",
+    "vpcmpw imm,mem,ymm,k", "vpcmpw imm,mem,zmm,k", "vpmovsxbd mem,zmm", "vpmovsxbq mem,zmm",
+    "vpmovsxbw mem,zmm", "vpmovsxdq mem,zmm", "vpmovsxwd mem,zmm", "vpmovsxwq mem,zmm",
+    "vpmovzxbd mem,ymm", "vpmovzxbd mem,zmm", "vpmovzxbq mem,ymm", "vpmovzxbq mem,zmm",
+    "vpmovzxbw mem,ymm", "vpmovzxbw mem,zmm", "vpmovzxdq mem,ymm", "vpmovzxdq mem,zmm",
+    "vpmovzxwd mem,zmm", "vpmovzxwq mem,ymm", "vpmovzxwq mem,zmm"]
+- slots: 1
+  uops: 2
+  latency: 5
+  ports: {Port0 Port1: 1, Port2 Port3: 1}
+  forms: ["cvtps2pd mem,xmm", "cvtss2sd mem,xmm", "pmaddubsw mem,xmm", "pmaddwd mem,xmm",
+    "pmuldq mem,xmm", "pmulhrsw mem,xmm", "pmulhuw mem,xmm", "pmulhw mem,xmm", "pmullw mem,xmm",
+    "pmuludq mem,xmm", "vcvtdq2pd mem,zmm", "vcvtpd2dqx mem,xmm", "vcvtph2ps mem,xmm",
+    "vcvtph2ps mem,zmm", "vcvtps2pd mem,xmm", "vcvtps2pd mem,ymm", "vcvtps2pd mem,zmm",
+    "vcvtps2qq mem,xmm", "vcvtps2qq mem,ymm", "vcvtqq2psx mem,xmm", "vcvtqq2psy mem,xmm",
+    "vcvtss2sd mem,xmm,xmm", "vcvttpd2dqx mem,xmm", "vcvttps2qq mem,xmm", "vcvttps2qq mem,ymm",
+    "vpmaddubsw mem,xmm,xmm", "vpmaddubsw mem,ymm,ymm", "vpmaddwd mem,xmm,xmm",
+    "vpmaddwd mem,ymm,ymm", "vpmuldq mem,xmm,xmm", "vpmuldq mem,ymm,ymm", "vpmulhrsw mem,xmm,xmm",
+    "vpmulhrsw mem,ymm,ymm", "vpmulhuw mem,xmm,xmm", "vpmulhuw mem,ymm,ymm", "vpmulhw mem,xmm,xmm",
+    "vpmulhw mem,ymm,ymm", "vpmullw mem,xmm,xmm", "vpmullw mem,ymm,ymm", "vpmuludq mem,xmm,xmm",
+    "vpmuludq mem,ymm,ymm"]
+- slots: 1
+  uops: 2
+  latency: 5
+  ports: {Port0 Port5: 1, Port2 Port3: 1}
+  forms: ["vpmaddubsw mem,zmm,zmm", "vpmaddwd mem,zmm,zmm", "vpmuldq mem,zmm,zmm",
+    "vpmulhrsw mem,zmm,zmm", "vpmulhuw mem,zmm,zmm", "vpmulhw mem,zmm,zmm", "vpmullw mem,zmm,zmm",
+    "vpmuludq mem,zmm,zmm"]
+- slots: 1
+  uops: 2
+  latency: 5
+  ports: {Port0: 1, Port2 Port3: 1}
+  forms: ["fmull mem", "fmuls mem"]
+- slots: 1
+  uops: 2
+  latency: 5
+  ports: {Port1: 1, Port2 Port3: 1}
+  forms: ["cvtsi2sd mem,xmm", "cvtsi2sdl mem,xmm", "cvtsi2sdq mem,xmm", "cvtsi2ssl mem,xmm",
+    "vcvtsi2sd mem,xmm,xmm", "vcvtsi2sdl mem,xmm,xmm", "vcvtsi2sdq mem,xmm,xmm",
+    "vcvtsi2ssl mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 6
+  ports: {Port1: 1, Port2 Port3: 1}
+  forms: ["cvtsi2ss mem,xmm", "cvtsi2ssq mem,xmm", "vcvtsi2ss mem,xmm,xmm",
+    "vcvtsi2ssq mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 11
+  ports: {FPDivider: 3, Port0: 1, Port2 Port3: 1}
+  forms: ["divps mem,xmm", "divss mem,xmm", "vdivps mem,xmm,xmm", "vdivss mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 11
+  ports: {FPDivider: 5, Port0: 1, Port2 Port3: 1}
+  forms: ["vdivps mem,ymm,ymm"]
+- slots: 1
+  uops: 2
+  latency: 12
+  ports: {FPDivider: 3, Port0: 1, Port2 Port3: 1}
+  forms: ["sqrtps mem,xmm", "sqrtss mem,xmm", "vsqrtps mem,xmm", "vsqrtss mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 12
+  ports: {FPDivider: 6, Port0: 1, Port2 Port3: 1}
+  forms: ["vsqrtps mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 14
+  ports: {FPDivider: 4, Port0: 1, Port2 Port3: 1}
+  forms: ["divpd mem,xmm", "divsd mem,xmm", "vdivpd mem,xmm,xmm", "vdivsd mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 14
+  ports: {FPDivider: 8, Port0: 1, Port2 Port3: 1}
+  forms: ["vdivpd mem,ymm,ymm"]
+- slots: 1
+  uops: 2
+  latency: 16
+  ports: {Port0: 1, Port2 Port3: 1}
+  forms: ["fdivl mem", "fdivs mem"]
+- slots: 1
+  uops: 2
+  latency: 18
+  ports: {FPDivider: 12, Port0: 1, Port2 Port3: 1}
+  forms: ["vsqrtpd mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 18
+  ports: {FPDivider: 6, Port0: 1, Port2 Port3: 1}
+  forms: ["sqrtpd mem,xmm", "sqrtsd mem,xmm", "vsqrtpd mem,xmm", "vsqrtsd mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 21
+  ports: {Port0: 1, Port2 Port3: 1}
+  forms: ["fdivrl mem", "fdivrs mem"]
+- slots: 1
+  uops: 2
+  latency: 25
+  ports: {Divider: 10, Port0: 1, Port2 Port3: 1}
+  forms: ["divb mem"]
+- slots: 1
+  uops: 2
+  latency: 76
+  ports: {Divider: 10, Port0: 1, Port2 Port3: 1}
+  forms: ["divl mem", "divq mem", "divw mem"]
+- slots: 1
+  uops: 3
+  latency: 0
+  ports: {Port0: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["vmaskmovpd xmm,xmm,mem", "vmaskmovpd ymm,ymm,mem", "vmaskmovps xmm,xmm,mem",
+    "vmaskmovps ymm,ymm,mem", "vpmaskmovd xmm,xmm,mem", "vpmaskmovd ymm,ymm,mem",
+    "vpmaskmovq xmm,xmm,mem", "vpmaskmovq ymm,ymm,mem"]
+- slots: 1
+  uops: 3
+  latency: 1
+  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["addb imm,mem", "addb r8,mem", "addl imm,mem", "addl r32,mem", "addq imm,mem",
+    "addq r64,mem", "addw imm,mem", "addw r16,mem", "andb imm,mem", "andb r8,mem", "andl imm,mem",
+    "andl r32,mem", "andq imm,mem", "andq r64,mem", "andw imm,mem", "andw r16,mem", "btcl r32,mem",
+    "btcq r64,mem", "btcw r16,mem", "btrl r32,mem", "btrq r64,mem", "btrw r16,mem", "btsl r32,mem",
+    "btsq r64,mem", "btsw r16,mem", "decb mem", "decl mem", "decq mem", "decw mem", "incb mem",
+    "incl mem", "incq mem", "incw mem", "negb mem", "negl mem", "negq mem", "negw mem", "notb mem",
+    "notl mem", "notq mem", "notw mem", "orb imm,mem", "orb r8,mem", "orl imm,mem", "orl r32,mem",
+    "orq imm,mem", "orq r64,mem", "orw imm,mem", "orw r16,mem", "subb imm,mem", "subb r8,mem",
+    "subl imm,mem", "subl r32,mem", "subq imm,mem", "subq r64,mem", "subw imm,mem", "subw r16,mem",
+    "xorb imm,mem", "xorb r8,mem", "xorl imm,mem", "xorl r32,mem", "xorq imm,mem", "xorq r64,mem",
+    "xorw imm,mem", "xorw r16,mem"]
 - slots: 2
   uops: 2
   latency: 1
-  ports: {Port2 Port3: 1, Port4: 1}
-  forms: ["mfence", "sfence"]
+  ports: {Port0 Port5: 2}
+  forms: ["fld1"]
+- slots: 2
+  uops: 2
+  latency: 1
+  ports: {Port2 Port3 Port7: 1, Port4: 1}
+  forms: ["vextractf32x8 imm,zmm,mem", "vextractf64x2 imm,ymm,mem", "vextractf64x2 imm,zmm,mem",
+    "vextracti32x8 imm,zmm,mem", "vextracti64x2 imm,ymm,mem", "vextracti64x2 imm,zmm,mem"]
 - slots: 2
   uops: 2
   latency: 2
   ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 1}
   forms: ["cwtd"]
-- slots: 2
-  uops: 2
-  latency: 2
-  ports: {Port0 Port1 Port5 Port6: 2}
-  forms: ["lfence"]
 - slots: 2
   uops: 2
   latency: 2
@@ -693,34 +1189,6 @@ costs:
 - slots: 2
   uops: 2
   latency: 6
-  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3: 1}
-  forms: ["addb imm,mem,r8", "addb mem,r8", "addb mem,r8,r8", "addb r8,mem,r8", "addl imm,mem,r32",
-    "addl mem,r32", "addl mem,r32,r32", "addl r32,mem,r32", "addq imm,mem,r64", "addq mem,r64",
-    "addq mem,r64,r64", "addq r64,mem,r64", "addw imm,mem,r16", "addw mem,r16", "addw mem,r16,r16",
-    "addw r16,mem,r16", "andb imm,mem,r8", "andb mem,r8", "andb mem,r8,r8", "andb r8,mem,r8",
-    "andl imm,mem,r32", "andl mem,r32", "andl mem,r32,r32", "andl r32,mem,r32", "andq imm,mem,r64",
-    "andq mem,r64", "andq mem,r64,r64", "andq r64,mem,r64", "andw imm,mem,r16", "andw mem,r16",
-    "andw mem,r16,r16", "andw r16,mem,r16", "btl r32,mem", "btq r64,mem", "btw r16,mem",
-    "cmpb imm,mem", "cmpb mem,r8", "cmpb r8,mem", "cmpl imm,mem", "cmpl mem,r32", "cmpl r32,mem",
-    "cmpq imm,mem", "cmpq mem,r64", "cmpq r64,mem", "cmpw imm,mem", "cmpw mem,r16", "cmpw r16,mem",
-    "decb mem,r8", "decl mem,r32", "decq mem,r64", "decw mem,r16", "incb mem,r8", "incl mem,r32",
-    "incq mem,r64", "incw mem,r16", "negb mem,r8", "negl mem,r32", "negq mem,r64", "negw mem,r16",
-    "notb mem,r8", "notl mem,r32", "notq mem,r64", "notw mem,r16", "orb imm,mem,r8", "orb mem,r8",
-    "orb mem,r8,r8", "orb r8,mem,r8", "orl imm,mem,r32", "orl mem,r32", "orl mem,r32,r32",
-    "orl r32,mem,r32", "orq imm,mem,r64", "orq mem,r64", "orq mem,r64,r64", "orq r64,mem,r64",
-    "orw imm,mem,r16", "orw mem,r16", "orw mem,r16,r16", "orw r16,mem,r16", "popq r64", "popw r16",
-    "subb imm,mem,r8", "subb mem,r8", "subb mem,r8,r8", "subb r8,mem,r8", "subl imm,mem,r32",
-    "subl mem,r32", "subl mem,r32,r32", "subl r32,mem,r32", "subq imm,mem,r64", "subq mem,r64",
-    "subq mem,r64,r64", "subq r64,mem,r64", "subw imm,mem,r16", "subw mem,r16", "subw mem,r16,r16",
-    "subw r16,mem,r16", "testb imm,mem", "testb mem,r8", "testb r8,mem", "testl imm,mem",
-    "testl mem,r32", "testl r32,mem", "testq imm,mem", "testq mem,r64", "testq r64,mem",
-    "testw imm,mem", "testw mem,r16", "testw r16,mem", "xorb imm,mem,r8", "xorb mem,r8",
-    "xorb mem,r8,r8", "xorb r8,mem,r8", "xorl imm,mem,r32", "xorl mem,r32", "xorl mem,r32,r32",
-    "xorl r32,mem,r32", "xorq imm,mem,r64", "xorq mem,r64", "xorq mem,r64,r64", "xorq r64,mem,r64",
-    "xorw imm,mem,r16", "xorw mem,r16", "xorw mem,r16,r16", "xorw r16,mem,r16"]
-- slots: 2
-  uops: 2
-  latency: 6
   ports: {Port0 Port1: 2}
   forms: ["cvtsd2si xmm,r32", "cvtsd2si xmm,r64", "cvtsd2sil xmm,r32", "cvtsd2siq xmm,r64",
     "cvtss2si xmm,r32", "cvtss2sil xmm,r32", "cvttsd2si xmm,r32", "cvttsd2si xmm,r64",
@@ -733,97 +1201,8 @@ costs:
 - slots: 2
   uops: 2
   latency: 6
-  ports: {Port0 Port6: 1, Port2 Port3: 1}
-  forms: ["adcb imm,mem,r8", "adcb mem,r8", "adcb mem,r8,r8", "adcb r8,mem,r8", "adcl imm,mem,r32",
-    "adcl mem,r32", "adcl mem,r32,r32", "adcl r32,mem,r32", "adcq imm,mem,r64", "adcq mem,r64",
-    "adcq mem,r64,r64", "adcq r64,mem,r64", "adcw imm,mem,r16", "adcw mem,r16", "adcw mem,r16,r16",
-    "adcw r16,mem,r16", "btl imm,mem", "btq imm,mem", "btw imm,mem", "cmovcc mem,r16",
-    "cmovcc mem,r16,r16", "cmovcc mem,r32", "cmovcc mem,r32,r32", "cmovcc mem,r64",
-    "cmovcc mem,r64,r64", "rorx imm,mem,r32", "rorx imm,mem,r64", "sarx r32,mem,r32",
-    "sarx r64,mem,r64", "sbbb imm,mem,r8", "sbbb mem,r8", "sbbb mem,r8,r8", "sbbb r8,mem,r8",
-    "sbbl imm,mem,r32", "sbbl mem,r32", "sbbl mem,r32,r32", "sbbl r32,mem,r32", "sbbq imm,mem,r64",
-    "sbbq mem,r64", "sbbq mem,r64,r64", "sbbq r64,mem,r64", "sbbw imm,mem,r16", "sbbw mem,r16",
-    "sbbw mem,r16,r16", "sbbw r16,mem,r16", "shlx r32,mem,r32", "shlx r64,mem,r64",
-    "shrx r32,mem,r32", "shrx r64,mem,r64"]
-- slots: 2
-  uops: 2
-  latency: 6
-  ports: {Port1 Port5: 1, Port2 Port3: 1}
-  forms: ["andn mem,r32,r32", "andn mem,r64,r64", "blsi mem,r32", "blsi mem,r64", "blsmsk mem,r32",
-    "blsmsk mem,r64", "blsr mem,r32", "blsr mem,r64", "bzhi r32,mem,r32", "bzhi r64,mem,r64",
-    "movbel mem,r32", "movbeq mem,r64", "movbew mem,r16"]
-- slots: 2
-  uops: 2
-  latency: 6
-  ports: {Port2 Port3: 1, Port5: 1}
-  forms: ["movhpd mem,xmm", "movhps mem,xmm", "movlpd mem,xmm", "movlps mem,xmm",
-    "pinsrb imm,mem,xmm", "pinsrd imm,mem,xmm", "pinsrq imm,mem,xmm", "pinsrw imm,mem,xmm",
-    "pmovsxbd mem,xmm", "pmovsxbq mem,xmm", "pmovsxbw mem,xmm", "pmovsxdq mem,xmm",
-    "pmovsxwd mem,xmm", "pmovsxwq mem,xmm", "pmovzxbd mem,xmm", "pmovzxbq mem,xmm",
-    "pmovzxbw mem,xmm", "pmovzxdq mem,xmm", "pmovzxwd mem,xmm", "pmovzxwq mem,xmm",
-    "vmovhpd mem,xmm,xmm", "vmovhps mem,xmm,xmm", "vmovlpd mem,xmm,xmm", "vmovlps mem,xmm,xmm",
-    "vpinsrb imm,mem,xmm,xmm", "vpinsrd imm,mem,xmm,xmm", "vpinsrq imm,mem,xmm,xmm",
-    "vpinsrw imm,mem,xmm,xmm", "vpmovsxbd mem,xmm", "vpmovsxbq mem,xmm", "vpmovsxbw mem,xmm",
-    "vpmovsxdq mem,xmm", "vpmovsxwd mem,xmm", "vpmovsxwq mem,xmm", "vpmovzxbd mem,xmm",
-    "vpmovzxbq mem,xmm", "vpmovzxbw mem,xmm", "vpmovzxdq mem,xmm", "vpmovzxwd mem,xmm",
-    "vpmovzxwq mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 6
   ports: {Port5: 2}
   forms: ["vpermw xmm,xmm,xmm", "vpermw ymm,ymm,ymm", "vpermw zmm,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 7
-  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1}
-  forms: ["andnpd mem,xmm", "andnps mem,xmm", "andpd mem,xmm", "andps mem,xmm",
-    "blendpd imm,mem,xmm", "blendps imm,mem,xmm", "movntdqa mem,xmm", "orpd mem,xmm",
-    "orps mem,xmm", "paddb mem,xmm", "paddd mem,xmm", "paddq mem,xmm", "paddw mem,xmm",
-    "pand mem,xmm", "pandn mem,xmm", "por mem,xmm", "psubb mem,xmm", "psubd mem,xmm",
-    "psubq mem,xmm", "psubw mem,xmm", "pxor mem,xmm", "vandnpd mem,xmm,xmm", "vandnps mem,xmm,xmm",
-    "vandpd mem,xmm,xmm", "vandps mem,xmm,xmm", "vblendmpd mem,xmm,xmm", "vblendmps mem,xmm,xmm",
-    "vblendpd imm,mem,xmm,xmm", "vblendps imm,mem,xmm,xmm", "vinsertf128 imm,mem,ymm,ymm",
-    "vinserti128 imm,mem,ymm,ymm", "vmaskmovpd mem,xmm,xmm", "vmaskmovps mem,xmm,xmm",
-    "vmovdqa32 mem,xmm", "vmovdqa64 mem,xmm", "vmovdqu16 mem,xmm", "vmovdqu32 mem,xmm",
-    "vmovdqu64 mem,xmm", "vmovdqu8 mem,xmm", "vmovntdqa mem,xmm", "vorpd mem,xmm,xmm",
-    "vorps mem,xmm,xmm", "vpaddb mem,xmm,xmm", "vpaddd mem,xmm,xmm", "vpaddq mem,xmm,xmm",
-    "vpaddw mem,xmm,xmm", "vpand mem,xmm,xmm", "vpandd mem,xmm,xmm", "vpandn mem,xmm,xmm",
-    "vpandnd mem,xmm,xmm", "vpandnq mem,xmm,xmm", "vpandq mem,xmm,xmm", "vpblendd imm,mem,xmm,xmm",
-    "vpblendmb mem,xmm,xmm", "vpblendmd mem,xmm,xmm", "vpblendmq mem,xmm,xmm",
-    "vpblendmw mem,xmm,xmm", "vpmaskmovd mem,xmm,xmm", "vpmaskmovq mem,xmm,xmm", "vpor mem,xmm,xmm",
-    "vpord mem,xmm,xmm", "vporq mem,xmm,xmm", "vpsubb mem,xmm,xmm", "vpsubd mem,xmm,xmm",
-    "vpsubq mem,xmm,xmm", "vpsubw mem,xmm,xmm", "vpternlogd imm,mem,xmm,xmm",
-    "vpternlogq imm,mem,xmm,xmm", "vpxor mem,xmm,xmm", "vpxord mem,xmm,xmm", "vpxorq mem,xmm,xmm",
-    "vxorpd mem,xmm,xmm", "vxorps mem,xmm,xmm", "xorpd mem,xmm", "xorps mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 7
-  ports: {Port0 Port1: 1, Port2 Port3: 1}
-  forms: ["pabsb mem,xmm", "pabsd mem,xmm", "pabsw mem,xmm", "paddsb mem,xmm", "paddsw mem,xmm",
-    "paddusb mem,xmm", "paddusw mem,xmm", "pavgb mem,xmm", "pavgw mem,xmm", "pcmpeqb mem,xmm",
-    "pcmpeqd mem,xmm", "pcmpeqq mem,xmm", "pcmpeqw mem,xmm", "pcmpgtb mem,xmm", "pcmpgtd mem,xmm",
-    "pcmpgtw mem,xmm", "pmaxsb mem,xmm", "pmaxsd mem,xmm", "pmaxsw mem,xmm", "pmaxub mem,xmm",
-    "pmaxud mem,xmm", "pmaxuw mem,xmm", "pminsb mem,xmm", "pminsd mem,xmm", "pminsw mem,xmm",
-    "pminub mem,xmm", "pminud mem,xmm", "pminuw mem,xmm", "psignb mem,xmm", "psignd mem,xmm",
-    "psignw mem,xmm", "pslld mem,xmm", "psllq mem,xmm", "psllw mem,xmm", "psrad mem,xmm",
-    "psraw mem,xmm", "psrld mem,xmm", "psrlq mem,xmm", "psrlw mem,xmm", "psubsb mem,xmm",
-    "psubsw mem,xmm", "psubusb mem,xmm", "psubusw mem,xmm", "vpabsb mem,xmm", "vpabsd mem,xmm",
-    "vpabsq mem,xmm", "vpabsw mem,xmm", "vpaddsb mem,xmm,xmm", "vpaddsw mem,xmm,xmm",
-    "vpaddusb mem,xmm,xmm", "vpaddusw mem,xmm,xmm", "vpavgb mem,xmm,xmm", "vpavgw mem,xmm,xmm",
-    "vpcmpeqb mem,xmm,xmm", "vpcmpeqd mem,xmm,xmm", "vpcmpeqq mem,xmm,xmm", "vpcmpeqw mem,xmm,xmm",
-    "vpcmpgtb mem,xmm,xmm", "vpcmpgtd mem,xmm,xmm", "vpcmpgtw mem,xmm,xmm", "vphaddd mem,xmm",
-    "vphaddw mem,xmm", "vpmaxsb mem,xmm,xmm", "vpmaxsd mem,xmm,xmm", "vpmaxsw mem,xmm,xmm",
-    "vpmaxub mem,xmm,xmm", "vpmaxud mem,xmm,xmm", "vpmaxuw mem,xmm,xmm", "vpminsb mem,xmm,xmm",
-    "vpminsd mem,xmm,xmm", "vpminsw mem,xmm,xmm", "vpminub mem,xmm,xmm", "vpminud mem,xmm,xmm",
-    "vpminuw mem,xmm,xmm", "vprold imm,mem,xmm", "vprolq imm,mem,xmm", "vpsignb mem,xmm,xmm",
-    "vpsignd mem,xmm,xmm", "vpsignw mem,xmm,xmm", "vpslld imm,mem,xmm", "vpslld mem,xmm,xmm",
-    "vpsllq imm,mem,xmm", "vpsllq mem,xmm,xmm", "vpsllvd mem,xmm,xmm", "vpsllvq mem,xmm,xmm",
-    "vpsllw imm,mem,xmm", "vpsllw mem,xmm,xmm", "vpsrad imm,mem,xmm", "vpsrad mem,xmm,xmm",
-    "vpsraq imm,mem,xmm", "vpsraq mem,xmm,xmm", "vpsravd mem,xmm,xmm", "vpsravq mem,xmm,xmm",
-    "vpsraw imm,mem,xmm", "vpsraw mem,xmm,xmm", "vpsrld imm,mem,xmm", "vpsrld mem,xmm,xmm",
-    "vpsrlq imm,mem,xmm", "vpsrlq mem,xmm,xmm", "vpsrlvd mem,xmm,xmm", "vpsrlvq mem,xmm,xmm",
-    "vpsrlw imm,mem,xmm", "vpsrlw mem,xmm,xmm", "vpsubsb mem,xmm,xmm", "vpsubsw mem,xmm,xmm",
-    "vpsubusb mem,xmm,xmm", "vpsubusw mem,xmm,xmm"]
 - slots: 2
   uops: 2
   latency: 7
@@ -842,88 +1221,8 @@ costs:
 - slots: 2
   uops: 2
   latency: 7
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["comisd mem,xmm", "comiss mem,xmm", "ucomisd mem,xmm", "ucomiss mem,xmm",
-    "vcomisd mem,xmm", "vcomiss mem,xmm", "vucomisd mem,xmm", "vucomiss mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 7
   ports: {Port0: 1, Port5: 1}
   forms: ["vcvtph2ps ymm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 7
-  ports: {Port2 Port3: 1, Port5: 1}
-  forms: ["insertps imm,mem,xmm", "packssdw mem,xmm", "packsswb mem,xmm", "packusdw mem,xmm",
-    "packuswb mem,xmm", "palignr imm,mem,xmm", "pblendw imm,mem,xmm", "pshufb mem,xmm",
-    "pshufd imm,mem,xmm", "pshufhw imm,mem,xmm", "pshuflw imm,mem,xmm", "punpckhbw mem,xmm",
-    "punpckhdq mem,xmm", "punpckhqdq mem,xmm", "punpckhwd mem,xmm", "punpcklbw mem,xmm",
-    "punpckldq mem,xmm", "punpcklqdq mem,xmm", "punpcklwd mem,xmm", "shufpd imm,mem,xmm",
-    "shufps imm,mem,xmm", "unpckhpd mem,xmm", "unpckhps mem,xmm", "unpcklpd mem,xmm",
-    "unpcklps mem,xmm", "vinsertps imm,mem,xmm,xmm", "vpackssdw mem,xmm,xmm",
-    "vpacksswb mem,xmm,xmm", "vpackusdw mem,xmm,xmm", "vpackuswb mem,xmm,xmm",
-    "vpalignr imm,mem,xmm,xmm", "vpblendw imm,mem,xmm,xmm", "vpbroadcastb mem,xmm",
-    "vpbroadcastw mem,xmm", "vpermilpd imm,mem,xmm", "vpermilpd mem,xmm,xmm",
-    "vpermilps imm,mem,xmm", "vpermilps mem,xmm,xmm", "vpshufb mem,xmm,xmm", "vpshufd imm,mem,xmm",
-    "vpshufhw imm,mem,xmm", "vpshuflw imm,mem,xmm", "vpslldq imm,mem,xmm", "vpsrldq imm,mem,xmm",
-    "vpunpckhbw mem,xmm,xmm", "vpunpckhdq mem,xmm,xmm", "vpunpckhqdq mem,xmm,xmm",
-    "vpunpckhwd mem,xmm,xmm", "vpunpcklbw mem,xmm,xmm", "vpunpckldq mem,xmm,xmm",
-    "vpunpcklqdq mem,xmm,xmm", "vpunpcklwd mem,xmm,xmm", "vshufpd imm,mem,xmm,xmm",
-    "vshufps imm,mem,xmm,xmm", "vunpckhpd mem,xmm,xmm", "vunpckhps mem,xmm,xmm",
-    "vunpcklpd mem,xmm,xmm", "vunpcklps mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1}
-  forms: ["vandnpd mem,ymm,ymm", "vandnps mem,ymm,ymm", "vandpd mem,ymm,ymm", "vandps mem,ymm,ymm",
-    "vblendmpd mem,ymm,ymm", "vblendmpd mem,zmm,zmm", "vblendmps mem,ymm,ymm",
-    "vblendmps mem,zmm,zmm", "vblendpd imm,mem,ymm,ymm", "vblendps imm,mem,ymm,ymm",
-    "vbroadcastsd mem,zmm", "vbroadcastss mem,zmm", "vinsertf32x4 imm,mem,ymm,ymm",
-    "vinsertf32x4 imm,mem,zmm,zmm", "vinsertf32x8 imm,mem,zmm,zmm", "vinsertf64x2 imm,mem,ymm,ymm",
-    "vinsertf64x2 imm,mem,zmm,zmm", "vinsertf64x4 imm,mem,zmm,zmm", "vinserti32x4 imm,mem,ymm,ymm",
-    "vinserti32x4 imm,mem,zmm,zmm", "vinserti32x8 imm,mem,zmm,zmm", "vinserti64x2 imm,mem,ymm,ymm",
-    "vinserti64x2 imm,mem,zmm,zmm", "vinserti64x4 imm,mem,zmm,zmm", "vmaskmovpd mem,ymm,ymm",
-    "vmaskmovps mem,ymm,ymm", "vmovapd mem,zmm", "vmovaps mem,zmm", "vmovddup mem,zmm",
-    "vmovdqa32 mem,ymm", "vmovdqa32 mem,zmm", "vmovdqa64 mem,ymm", "vmovdqa64 mem,zmm",
-    "vmovdqu16 mem,ymm", "vmovdqu16 mem,zmm", "vmovdqu32 mem,ymm", "vmovdqu32 mem,zmm",
-    "vmovdqu64 mem,ymm", "vmovdqu64 mem,zmm", "vmovdqu8 mem,ymm", "vmovdqu8 mem,zmm",
-    "vmovntdqa mem,ymm", "vmovntdqa mem,zmm", "vmovshdup mem,zmm", "vmovsldup mem,zmm",
-    "vmovupd mem,zmm", "vmovups mem,zmm", "vorpd mem,ymm,ymm", "vorps mem,ymm,ymm",
-    "vpaddb mem,ymm,ymm", "vpaddb mem,zmm,zmm", "vpaddd mem,ymm,ymm", "vpaddd mem,zmm,zmm",
-    "vpaddq mem,ymm,ymm", "vpaddq mem,zmm,zmm", "vpaddw mem,ymm,ymm", "vpaddw mem,zmm,zmm",
-    "vpand mem,ymm,ymm", "vpandd mem,ymm,ymm", "vpandn mem,ymm,ymm", "vpandnd mem,ymm,ymm",
-    "vpandnq mem,ymm,ymm", "vpandq mem,ymm,ymm", "vpblendd imm,mem,ymm,ymm",
-    "vpblendmb mem,ymm,ymm", "vpblendmb mem,zmm,zmm", "vpblendmd mem,ymm,ymm",
-    "vpblendmd mem,zmm,zmm", "vpblendmq mem,ymm,ymm", "vpblendmq mem,zmm,zmm",
-    "vpblendmw mem,ymm,ymm", "vpblendmw mem,zmm,zmm", "vpbroadcastd mem,zmm",
-    "vpbroadcastq mem,zmm", "vpmaskmovd mem,ymm,ymm", "vpmaskmovq mem,ymm,ymm", "vpor mem,ymm,ymm",
-    "vpord mem,ymm,ymm", "vporq mem,ymm,ymm", "vpsubb mem,ymm,ymm", "vpsubb mem,zmm,zmm",
-    "vpsubd mem,ymm,ymm", "vpsubd mem,zmm,zmm", "vpsubq mem,ymm,ymm", "vpsubq mem,zmm,zmm",
-    "vpsubw mem,ymm,ymm", "vpsubw mem,zmm,zmm", "vpternlogd imm,mem,ymm,ymm",
-    "vpternlogd imm,mem,zmm,zmm", "vpternlogq imm,mem,ymm,ymm", "vpternlogq imm,mem,zmm,zmm",
-    "vpxor mem,ymm,ymm", "vpxord mem,ymm,ymm", "vpxorq mem,ymm,ymm", "vxorpd mem,ymm,ymm",
-    "vxorps mem,ymm,ymm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port0 Port1: 1, Port2 Port3: 1}
-  forms: ["vcvtpd2dqx mem,xmm", "vcvtpd2dqy mem,xmm", "vcvttpd2dqx mem,xmm", "vcvttpd2dqy mem,xmm",
-    "vpabsb mem,ymm", "vpabsd mem,ymm", "vpabsq mem,ymm", "vpabsw mem,ymm", "vpaddsb mem,ymm,ymm",
-    "vpaddsw mem,ymm,ymm", "vpaddusb mem,ymm,ymm", "vpaddusw mem,ymm,ymm", "vpavgb mem,ymm,ymm",
-    "vpavgw mem,ymm,ymm", "vpcmpeqb mem,ymm,ymm", "vpcmpeqd mem,ymm,ymm", "vpcmpeqq mem,ymm,ymm",
-    "vpcmpeqw mem,ymm,ymm", "vpcmpgtb mem,ymm,ymm", "vpcmpgtd mem,ymm,ymm", "vpcmpgtw mem,ymm,ymm",
-    "vpmaxsb mem,ymm,ymm", "vpmaxsd mem,ymm,ymm", "vpmaxsw mem,ymm,ymm", "vpmaxub mem,ymm,ymm",
-    "vpmaxud mem,ymm,ymm", "vpmaxuw mem,ymm,ymm", "vpminsb mem,ymm,ymm", "vpminsd mem,ymm,ymm",
-    "vpminsw mem,ymm,ymm", "vpminub mem,ymm,ymm", "vpminud mem,ymm,ymm", "vpminuw mem,ymm,ymm",
-    "vprold imm,mem,ymm", "vprolq imm,mem,ymm", "vpsignb mem,ymm,ymm", "vpsignd mem,ymm,ymm",
-    "vpsignw mem,ymm,ymm", "vpslld imm,mem,ymm", "vpslld mem,ymm,ymm", "vpsllq imm,mem,ymm",
-    "vpsllq mem,ymm,ymm", "vpsllvd mem,ymm,ymm", "vpsllvq mem,ymm,ymm", "vpsllw imm,mem,ymm",
-    "vpsllw mem,ymm,ymm", "vpsrad imm,mem,ymm", "vpsrad mem,ymm,ymm", "vpsraq imm,mem,ymm",
-    "vpsraq mem,ymm,ymm", "vpsravd mem,ymm,ymm", "vpsravq mem,ymm,ymm", "vpsraw imm,mem,ymm",
-    "vpsraw mem,ymm,ymm", "vpsrld imm,mem,ymm", "vpsrld mem,ymm,ymm", "vpsrlq imm,mem,ymm",
-    "vpsrlq mem,ymm,ymm", "vpsrlvd mem,ymm,ymm", "vpsrlvq mem,ymm,ymm", "vpsrlw imm,mem,ymm",
-    "vpsrlw mem,ymm,ymm", "vpsubsb mem,ymm,ymm", "vpsubsw mem,ymm,ymm", "vpsubusb mem,ymm,ymm",
-    "vpsubusw mem,ymm,ymm"]
 - slots: 2
   uops: 2
   latency: 8
@@ -937,121 +1236,8 @@ costs:
 - slots: 2
   uops: 2
   latency: 8
-  ports: {Port0 Port5: 1, Port2 Port3: 1}
-  forms: ["vandnpd mem,zmm,zmm", "vandnps mem,zmm,zmm", "vandpd mem,zmm,zmm", "vandps mem,zmm,zmm",
-    "vorpd mem,zmm,zmm", "vorps mem,zmm,zmm", "vpand mem,zmm,zmm", "vpandd mem,zmm,zmm",
-    "vpandn mem,zmm,zmm", "vpandnd mem,zmm,zmm", "vpandnq mem,zmm,zmm", "vpandq mem,zmm,zmm",
-    "vpor mem,zmm,zmm", "vpord mem,zmm,zmm", "vporq mem,zmm,zmm", "vpxor mem,zmm,zmm",
-    "vpxord mem,zmm,zmm", "vpxorq mem,zmm,zmm", "vxorpd mem,zmm,zmm", "vxorps mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 8
   ports: {Port0 Port5: 2}
   forms: ["vrndscalepd imm,zmm,zmm", "vrndscaleps imm,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["vpabsb mem,zmm", "vpabsd mem,zmm", "vpabsq mem,zmm", "vpabsw mem,zmm",
-    "vpaddsb mem,zmm,zmm", "vpaddsw mem,zmm,zmm", "vpaddusb mem,zmm,zmm", "vpaddusw mem,zmm,zmm",
-    "vpavgb mem,zmm,zmm", "vpavgw mem,zmm,zmm", "vpmaxsb mem,zmm,zmm", "vpmaxsd mem,zmm,zmm",
-    "vpmaxsw mem,zmm,zmm", "vpmaxub mem,zmm,zmm", "vpmaxud mem,zmm,zmm", "vpmaxuw mem,zmm,zmm",
-    "vpminsb mem,zmm,zmm", "vpminsd mem,zmm,zmm", "vpminsw mem,zmm,zmm", "vpminub mem,zmm,zmm",
-    "vpminud mem,zmm,zmm", "vpminuw mem,zmm,zmm", "vprold imm,mem,zmm", "vprolq imm,mem,zmm",
-    "vpslld imm,mem,zmm", "vpslld mem,zmm,zmm", "vpsllq imm,mem,zmm", "vpsllq mem,zmm,zmm",
-    "vpsllvd mem,zmm,zmm", "vpsllvq mem,zmm,zmm", "vpsllw imm,mem,zmm", "vpsllw mem,zmm,zmm",
-    "vpsrad imm,mem,zmm", "vpsrad mem,zmm,zmm", "vpsraq imm,mem,zmm", "vpsraq mem,zmm,zmm",
-    "vpsravd mem,zmm,zmm", "vpsravq mem,zmm,zmm", "vpsraw imm,mem,zmm", "vpsraw mem,zmm,zmm",
-    "vpsrld imm,mem,zmm", "vpsrld mem,zmm,zmm", "vpsrlq imm,mem,zmm", "vpsrlq mem,zmm,zmm",
-    "vpsrlvd mem,zmm,zmm", "vpsrlvq mem,zmm,zmm", "vpsrlw imm,mem,zmm", "vpsrlw mem,zmm,zmm",
-    "vpsubsb mem,zmm,zmm", "vpsubsw mem,zmm,zmm", "vpsubusb mem,zmm,zmm", "vpsubusw mem,zmm,zmm",
-    "vtestpd mem,xmm", "vtestps mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port1: 1, Port2 Port3: 1}
-  forms: ["bsfl mem,r32", "bsfq mem,r64", "bsfw mem,r16", "bsrl mem,r32", "bsrq mem,r64",
-    "bsrw mem,r16", "crc32b mem,r32", "crc32b mem,r64", "crc32l mem,r32", "crc32q mem,r64",
-    "crc32w mem,r32", "imulb mem", "imull imm,mem,r32", "imull mem,r32", "imull mem,r32,r32",
-    "imulq imm,mem,r64", "imulq mem,r64", "imulq mem,r64,r64", "lzcntl mem,r32", "lzcntq mem,r64",
-    "lzcntw mem,r16", "mulb mem", "pdep mem,r32,r32", "pdep mem,r64,r64", "pext mem,r32,r32",
-    "pext mem,r64,r64", "popcntl mem,r32", "popcntq mem,r64", "popcntw mem,r16", "tzcntl mem,r32",
-    "tzcntq mem,r64", "tzcntw mem,r16"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {Port2 Port3: 1, Port5: 1}
-  forms: ["vpackssdw mem,ymm,ymm", "vpackssdw mem,zmm,zmm", "vpacksswb mem,ymm,ymm",
-    "vpacksswb mem,zmm,zmm", "vpackusdw mem,ymm,ymm", "vpackusdw mem,zmm,zmm",
-    "vpackuswb mem,ymm,ymm", "vpackuswb mem,zmm,zmm", "vpalignr imm,mem,ymm,ymm",
-    "vpalignr imm,mem,zmm,zmm", "vpblendw imm,mem,ymm,ymm", "vpbroadcastb mem,ymm",
-    "vpbroadcastb mem,zmm", "vpbroadcastw mem,ymm", "vpbroadcastw mem,zmm", "vpermilpd imm,mem,ymm",
-    "vpermilpd imm,mem,zmm", "vpermilpd mem,ymm,ymm", "vpermilpd mem,zmm,zmm",
-    "vpermilps imm,mem,ymm", "vpermilps imm,mem,zmm", "vpermilps mem,ymm,ymm",
-    "vpermilps mem,zmm,zmm", "vpmovsxbd mem,ymm", "vpmovsxbq mem,ymm", "vpmovsxwq mem,ymm",
-    "vpshufb mem,ymm,ymm", "vpshufb mem,zmm,zmm", "vpshufd imm,mem,ymm", "vpshufd imm,mem,zmm",
-    "vpshufhw imm,mem,ymm", "vpshufhw imm,mem,zmm", "vpshuflw imm,mem,ymm", "vpshuflw imm,mem,zmm",
-    "vpslldq imm,mem,ymm", "vpslldq imm,mem,zmm", "vpsrldq imm,mem,ymm", "vpsrldq imm,mem,zmm",
-    "vpunpckhbw mem,ymm,ymm", "vpunpckhbw mem,zmm,zmm", "vpunpckhdq mem,ymm,ymm",
-    "vpunpckhdq mem,zmm,zmm", "vpunpckhqdq mem,ymm,ymm", "vpunpckhqdq mem,zmm,zmm",
-    "vpunpckhwd mem,ymm,ymm", "vpunpckhwd mem,zmm,zmm", "vpunpcklbw mem,ymm,ymm",
-    "vpunpcklbw mem,zmm,zmm", "vpunpckldq mem,ymm,ymm", "vpunpckldq mem,zmm,zmm",
-    "vpunpcklqdq mem,ymm,ymm", "vpunpcklqdq mem,zmm,zmm", "vpunpcklwd mem,ymm,ymm",
-    "vpunpcklwd mem,zmm,zmm", "vshufpd imm,mem,ymm,ymm", "vshufpd imm,mem,zmm,zmm",
-    "vshufps imm,mem,ymm,ymm", "vshufps imm,mem,zmm,zmm", "vunpckhpd mem,ymm,ymm",
-    "vunpckhpd mem,zmm,zmm", "vunpckhps mem,ymm,ymm", "vunpckhps mem,zmm,zmm",
-    "vunpcklpd mem,ymm,ymm", "vunpcklpd mem,zmm,zmm", "vunpcklps mem,ymm,ymm",
-    "vunpcklps mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 9
-  ports: {Port0 Port1: 1, Port2 Port3: 1}
-  forms: ["addsd mem,xmm", "addss mem,xmm", "cmpsd mem,xmm", "cmpss mem,xmm", "cvtps2pd mem,xmm",
-    "maxsd mem,xmm", "maxss mem,xmm", "minsd mem,xmm", "minss mem,xmm", "mulsd mem,xmm",
-    "mulss mem,xmm", "subsd mem,xmm", "subss mem,xmm", "vaddsd mem,xmm,xmm", "vaddss mem,xmm,xmm",
-    "vcmpsd mem,xmm,xmm", "vcmpss mem,xmm,xmm", "vcvtph2ps mem,xmm", "vcvtps2pd mem,xmm",
-    "vfmaddsd mem,xmm,xmm", "vfmaddss mem,xmm,xmm", "vmaxsd mem,xmm,xmm", "vmaxss mem,xmm,xmm",
-    "vminsd mem,xmm,xmm", "vminss mem,xmm,xmm", "vmulsd mem,xmm,xmm", "vmulss mem,xmm,xmm",
-    "vsubsd mem,xmm,xmm", "vsubss mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 9
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["rcpss mem,xmm", "rsqrtss mem,xmm", "vrcpss mem,xmm,xmm", "vrsqrtss mem,xmm,xmm",
-    "vtestpd mem,ymm", "vtestps mem,ymm"]
-- slots: 2
-  uops: 2
-  latency: 9
-  ports: {Port1: 1, Port2 Port3: 1}
-  forms: ["cvtsi2sd mem,xmm", "cvtsi2sdl mem,xmm", "cvtsi2sdq mem,xmm", "cvtsi2ss mem,xmm",
-    "cvtsi2ssl mem,xmm", "cvtsi2ssq mem,xmm", "vcvtsi2sd mem,xmm,xmm", "vcvtsi2sdl mem,xmm,xmm",
-    "vcvtsi2sdq mem,xmm,xmm", "vcvtsi2ss mem,xmm,xmm", "vcvtsi2ssl mem,xmm,xmm",
-    "vcvtsi2ssq mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 9
-  ports: {Port2 Port3: 1, Port5: 1}
-  forms: ["pcmpgtq mem,xmm", "psadbw mem,xmm", "valignd imm,mem,xmm,xmm", "valignq imm,mem,xmm,xmm",
-    "vpcmpgtq mem,xmm,xmm", "vpermi2d mem,xmm,xmm", "vpermi2pd mem,xmm,xmm",
-    "vpermi2ps mem,xmm,xmm", "vpermi2q mem,xmm,xmm", "vpermt2d mem,xmm,xmm",
-    "vpermt2pd mem,xmm,xmm", "vpermt2ps mem,xmm,xmm", "vpermt2q mem,xmm,xmm", "vpmaxsq mem,xmm,xmm",
-    "vpmaxuq mem,xmm,xmm", "vpminsq mem,xmm,xmm", "vpminuq mem,xmm,xmm", "vpmovsxbw mem,ymm",
-    "vpmovsxdq mem,ymm", "vpmovsxwd mem,ymm", "vpmovzxwd mem,ymm", "vpsadbw mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 10
-  ports: {Port0 Port1: 1, Port2 Port3: 1}
-  forms: ["addpd mem,xmm", "addps mem,xmm", "addsubpd mem,xmm", "addsubps mem,xmm", "cmppd mem,xmm",
-    "cmpps mem,xmm", "cvtdq2ps mem,xmm", "cvtps2dq mem,xmm", "cvtss2sd mem,xmm",
-    "cvttps2dq mem,xmm", "maxpd mem,xmm", "maxps mem,xmm", "minpd mem,xmm", "minps mem,xmm",
-    "mulpd mem,xmm", "mulps mem,xmm", "subpd mem,xmm", "subps mem,xmm", "vaddpd mem,xmm,xmm",
-    "vaddps mem,xmm,xmm", "vaddsubpd mem,xmm,xmm", "vaddsubps mem,xmm,xmm", "vcmppd mem,xmm,xmm",
-    "vcmpps mem,xmm,xmm", "vcvtdq2ps mem,xmm", "vcvtpd2qq mem,xmm", "vcvtph2ps mem,ymm",
-    "vcvtps2dq mem,xmm", "vcvtps2qq mem,xmm", "vcvtqq2pd mem,xmm", "vcvtqq2psx mem,xmm",
-    "vcvtss2sd mem,xmm,xmm", "vcvttpd2qq mem,xmm", "vcvttps2dq mem,xmm", "vcvttps2qq mem,xmm",
-    "vfmaddpd mem,xmm,xmm", "vfmaddps mem,xmm,xmm", "vmaxpd mem,xmm,xmm", "vmaxps mem,xmm,xmm",
-    "vminpd mem,xmm,xmm", "vminps mem,xmm,xmm", "vmulpd mem,xmm,xmm", "vmulps mem,xmm,xmm",
-    "vsubpd mem,xmm,xmm", "vsubps mem,xmm,xmm"]
 - slots: 2
   uops: 2
   latency: 10
@@ -1063,210 +1249,186 @@ costs:
   ports: {Port0 Port5: 2}
   forms: ["vpmulld zmm,zmm,zmm"]
 - slots: 2
-  uops: 2
-  latency: 10
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["rcpps mem,xmm", "rsqrtps mem,xmm", "vrcpps mem,xmm", "vrsqrtps mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 10
-  ports: {Port2 Port3: 1, Port5: 1}
-  forms: ["faddl mem", "fadds mem", "fildl mem", "fildll mem", "fildq mem", "filds mem",
-    "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem", "valignd imm,mem,ymm,ymm",
-    "valignd imm,mem,zmm,zmm", "valignq imm,mem,ymm,ymm", "valignq imm,mem,zmm,zmm",
-    "vcmppd mem,xmm,k", "vcmpps mem,xmm,k", "vcmpsd mem,xmm,k", "vcmpss mem,xmm,k",
-    "vpcmpb imm,mem,xmm,k", "vpcmpd imm,mem,xmm,k", "vpcmpeqb mem,xmm,k", "vpcmpeqd mem,xmm,k",
-    "vpcmpeqq mem,xmm,k", "vpcmpeqw mem,xmm,k", "vpcmpgtb mem,xmm,k", "vpcmpgtd mem,xmm,k",
-    "vpcmpgtq mem,xmm,k", "vpcmpgtq mem,ymm,ymm", "vpcmpgtw mem,xmm,k", "vpcmpq imm,mem,xmm,k",
-    "vpcmpub imm,mem,xmm,k", "vpcmpud imm,mem,xmm,k", "vpcmpuq imm,mem,xmm,k",
-    "vpcmpuw imm,mem,xmm,k", "vpcmpw imm,mem,xmm,k", "vperm2f128 imm,mem,ymm,ymm",
-    "vperm2i128 imm,mem,ymm,ymm", "vpermb mem,xmm,xmm", "vpermb mem,ymm,ymm", "vpermb mem,zmm,zmm",
-    "vpermd mem,ymm,ymm", "vpermd mem,zmm,zmm", "vpermi2b mem,xmm,xmm", "vpermi2b mem,ymm,ymm",
-    "vpermi2b mem,zmm,zmm", "vpermi2d mem,ymm,ymm", "vpermi2d mem,zmm,zmm", "vpermi2pd mem,ymm,ymm",
-    "vpermi2pd mem,zmm,zmm", "vpermi2ps mem,ymm,ymm", "vpermi2ps mem,zmm,zmm",
-    "vpermi2q mem,ymm,ymm", "vpermi2q mem,zmm,zmm", "vpermpd imm,mem,ymm", "vpermpd imm,mem,zmm",
-    "vpermpd mem,ymm,ymm", "vpermpd mem,zmm,zmm", "vpermps mem,ymm,ymm", "vpermps mem,zmm,zmm",
-    "vpermq imm,mem,ymm", "vpermq imm,mem,zmm", "vpermq mem,ymm,ymm", "vpermq mem,zmm,zmm",
-    "vpermt2b mem,xmm,xmm", "vpermt2b mem,ymm,ymm", "vpermt2b mem,zmm,zmm", "vpermt2d mem,ymm,ymm",
-    "vpermt2d mem,zmm,zmm", "vpermt2pd mem,ymm,ymm", "vpermt2pd mem,zmm,zmm",
-    "vpermt2ps mem,ymm,ymm", "vpermt2ps mem,zmm,zmm", "vpermt2q mem,ymm,ymm",
-    "vpermt2q mem,zmm,zmm", "vpmaxsq mem,ymm,ymm", "vpmaxsq mem,zmm,zmm", "vpmaxuq mem,ymm,ymm",
-    "vpmaxuq mem,zmm,zmm", "vpminsq mem,ymm,ymm", "vpminsq mem,zmm,zmm", "vpminuq mem,ymm,ymm",
-    "vpminuq mem,zmm,zmm", "vpmovsxbd mem,zmm", "vpmovsxbq mem,zmm", "vpmovsxbw mem,zmm",
-    "vpmovsxdq mem,zmm", "vpmovsxwd mem,zmm", "vpmovsxwq mem,zmm", "vpmovzxbd mem,ymm",
-    "vpmovzxbd mem,zmm", "vpmovzxbq mem,ymm", "vpmovzxbq mem,zmm", "vpmovzxbw mem,ymm",
-    "vpmovzxbw mem,zmm", "vpmovzxdq mem,ymm", "vpmovzxdq mem,zmm", "vpmovzxwd mem,zmm",
-    "vpmovzxwq mem,ymm", "vpmovzxwq mem,zmm", "vpsadbw mem,ymm,ymm", "vpsadbw mem,zmm,zmm",
-    "vshuff32x4 imm,mem,ymm,ymm", "vshuff32x4 imm,mem,zmm,zmm", "vshuff64x2 imm,mem,ymm,ymm",
-    "vshuff64x2 imm,mem,zmm,zmm", "vshufi32x4 imm,mem,ymm,ymm", "vshufi32x4 imm,mem,zmm,zmm",
-    "vshufi64x2 imm,mem,ymm,ymm", "vshufi64x2 imm,mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 11
-  ports: {Port0 Port1: 1, Port2 Port3: 1}
-  forms: ["pmaddubsw mem,xmm", "pmaddwd mem,xmm", "pmuldq mem,xmm", "pmulhrsw mem,xmm",
-    "pmulhuw mem,xmm", "pmulhw mem,xmm", "pmullw mem,xmm", "pmuludq mem,xmm", "vaddpd mem,ymm,ymm",
-    "vaddps mem,ymm,ymm", "vaddsubpd mem,ymm,ymm", "vaddsubps mem,ymm,ymm", "vcmppd mem,ymm,ymm",
-    "vcmpps mem,ymm,ymm", "vcvtdq2pd mem,zmm", "vcvtdq2ps mem,ymm", "vcvtdq2ps mem,zmm",
-    "vcvtpd2qq mem,ymm", "vcvtpd2qq mem,zmm", "vcvtph2ps mem,zmm", "vcvtps2dq mem,ymm",
-    "vcvtps2dq mem,zmm", "vcvtps2pd mem,ymm", "vcvtps2pd mem,zmm", "vcvtps2qq mem,ymm",
-    "vcvtqq2pd mem,ymm", "vcvtqq2pd mem,zmm", "vcvtqq2psy mem,xmm", "vcvttpd2qq mem,ymm",
-    "vcvttpd2qq mem,zmm", "vcvttps2dq mem,ymm", "vcvttps2dq mem,zmm", "vcvttps2qq mem,ymm",
-    "vfmaddpd mem,ymm,ymm", "vfmaddps mem,ymm,ymm", "vmaxpd mem,ymm,ymm", "vmaxps mem,ymm,ymm",
-    "vminpd mem,ymm,ymm", "vminps mem,ymm,ymm", "vmulpd mem,ymm,ymm", "vmulps mem,ymm,ymm",
-    "vpmaddubsw mem,xmm,xmm", "vpmaddwd mem,xmm,xmm", "vpmuldq mem,xmm,xmm",
-    "vpmulhrsw mem,xmm,xmm", "vpmulhuw mem,xmm,xmm", "vpmulhw mem,xmm,xmm", "vpmullw mem,xmm,xmm",
-    "vpmuludq mem,xmm,xmm", "vsubpd mem,ymm,ymm", "vsubps mem,ymm,ymm"]
-- slots: 2
-  uops: 2
-  latency: 11
-  ports: {Port0 Port5: 1, Port2 Port3: 1}
-  forms: ["vaddpd mem,zmm,zmm", "vaddps mem,zmm,zmm", "vfmaddpd mem,zmm,zmm",
-    "vfmaddps mem,zmm,zmm", "vmaxpd mem,zmm,zmm", "vmaxps mem,zmm,zmm", "vminpd mem,zmm,zmm",
-    "vminps mem,zmm,zmm", "vmulpd mem,zmm,zmm", "vmulps mem,zmm,zmm", "vsubpd mem,zmm,zmm",
-    "vsubps mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 11
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["fmull mem", "fmuls mem", "vrcpps mem,ymm", "vrsqrtps mem,ymm"]
-- slots: 2
-  uops: 2
-  latency: 11
-  ports: {Port2 Port3: 1, Port5: 1}
-  forms: ["vcmppd mem,ymm,k", "vcmppd mem,zmm,k", "vcmpps mem,ymm,k", "vcmpps mem,zmm,k",
-    "vpcmpb imm,mem,ymm,k", "vpcmpb imm,mem,zmm,k", "vpcmpd imm,mem,ymm,k", "vpcmpd imm,mem,zmm,k",
-    "vpcmpeqb mem,ymm,k", "vpcmpeqb mem,zmm,k", "vpcmpeqd mem,ymm,k", "vpcmpeqd mem,zmm,k",
-    "vpcmpeqq mem,ymm,k", "vpcmpeqq mem,zmm,k", "vpcmpeqw mem,ymm,k", "vpcmpeqw mem,zmm,k",
-    "vpcmpgtb mem,ymm,k", "vpcmpgtb mem,zmm,k", "vpcmpgtd mem,ymm,k", "vpcmpgtd mem,zmm,k",
-    "vpcmpgtq mem,ymm,k", "vpcmpgtq mem,zmm,k", "vpcmpgtw mem,ymm,k", "vpcmpgtw mem,zmm,k",
-    "vpcmpq imm,mem,ymm,k", "vpcmpq imm,mem,zmm,k", "vpcmpub imm,mem,ymm,k",
-    "vpcmpub imm,mem,zmm,k", "vpcmpud imm,mem,ymm,k", "vpcmpud imm,mem,zmm,k",
-    "vpcmpuq imm,mem,ymm,k", "vpcmpuq imm,mem,zmm,k", "vpcmpuw imm,mem,ymm,k",
-    "vpcmpuw imm,mem,zmm,k", "vpcmpw imm,mem,ymm,k", "vpcmpw imm,mem,zmm,k"]
-- slots: 2
-  uops: 2
-  latency: 12
-  ports: {Port0 Port1: 1, Port2 Port3: 1}
-  forms: ["vpmaddubsw mem,ymm,ymm", "vpmaddwd mem,ymm,ymm", "vpmuldq mem,ymm,ymm",
-    "vpmulhrsw mem,ymm,ymm", "vpmulhuw mem,ymm,ymm", "vpmulhw mem,ymm,ymm", "vpmullw mem,ymm,ymm",
-    "vpmuludq mem,ymm,ymm"]
-- slots: 2
-  uops: 2
-  latency: 12
-  ports: {Port0 Port5: 1, Port2 Port3: 1}
-  forms: ["vpmaddubsw mem,zmm,zmm", "vpmaddwd mem,zmm,zmm", "vpmuldq mem,zmm,zmm",
-    "vpmulhrsw mem,zmm,zmm", "vpmulhuw mem,zmm,zmm", "vpmulhw mem,zmm,zmm", "vpmullw mem,zmm,zmm",
-    "vpmuludq mem,zmm,zmm"]
-- slots: 2
-  uops: 2
-  latency: 16
-  ports: {FPDivider: 3, Port0: 1, Port2 Port3: 1}
-  forms: ["divss mem,xmm", "vdivss mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 17
-  ports: {FPDivider: 3, Port0: 1, Port2 Port3: 1}
-  forms: ["divps mem,xmm", "sqrtss mem,xmm", "vdivps mem,xmm,xmm", "vsqrtss mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 18
-  ports: {FPDivider: 3, Port0: 1, Port2 Port3: 1}
-  forms: ["sqrtps mem,xmm", "vsqrtps mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 18
-  ports: {FPDivider: 5, Port0: 1, Port2 Port3: 1}
-  forms: ["vdivps mem,ymm,ymm"]
-- slots: 2
-  uops: 2
-  latency: 19
-  ports: {FPDivider: 4, Port0: 1, Port2 Port3: 1}
-  forms: ["divsd mem,xmm", "vdivsd mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 19
-  ports: {FPDivider: 6, Port0: 1, Port2 Port3: 1}
-  forms: ["vsqrtps mem,ymm"]
-- slots: 2
-  uops: 2
-  latency: 20
-  ports: {FPDivider: 4, Port0: 1, Port2 Port3: 1}
-  forms: ["divpd mem,xmm", "vdivpd mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 21
-  ports: {FPDivider: 8, Port0: 1, Port2 Port3: 1}
-  forms: ["vdivpd mem,ymm,ymm"]
-- slots: 2
-  uops: 2
-  latency: 22
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["fdivl mem", "fdivs mem"]
-- slots: 2
-  uops: 2
-  latency: 23
-  ports: {FPDivider: 6, Port0: 1, Port2 Port3: 1}
-  forms: ["sqrtsd mem,xmm", "vsqrtsd mem,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 24
-  ports: {FPDivider: 6, Port0: 1, Port2 Port3: 1}
-  forms: ["sqrtpd mem,xmm", "vsqrtpd mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 25
-  ports: {FPDivider: 12, Port0: 1, Port2 Port3: 1}
-  forms: ["vsqrtpd mem,ymm"]
-- slots: 2
-  uops: 2
-  latency: 27
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["fdivrl mem", "fdivrs mem"]
-- slots: 2
-  uops: 2
-  latency: 29
-  ports: {Divider: 10, Port0: 1, Port2 Port3: 1}
-  forms: ["divb mem", "divl mem", "divq mem", "divw mem"]
-- slots: 3
   uops: 3
-  latency: 2
+  latency: 0
   ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3 Port7: 1, Port4: 1}
   forms: ["pushq imm", "pushq r64", "pushw r16"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port0 Port1: 1, Port2 Port3 Port7: 1, Port4: 1}
+  forms: ["vcvtps2ph imm,zmm,mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port0 Port5: 1, Port0: 1, Port2 Port3: 1}
+  forms: ["fldcw mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port0 Port6: 1, Port2 Port3 Port7: 1, Port4: 1}
+  forms: ["setcc mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port1 Port5: 1, Port2 Port3 Port7: 1, Port4: 1}
+  forms: ["movbel r32,mem", "movbeq r64,mem", "movbew r16,mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port2 Port3 Port7: 1, Port4: 1, Port5: 1}
+  forms: ["extractps imm,xmm,mem", "fistpl mem", "fistpll mem", "fistpq mem", "fistps mem",
+    "fisttpl mem", "fisttpll mem", "fisttpq mem", "fisttps mem", "pextrb imm,xmm,mem",
+    "pextrd imm,xmm,mem", "pextrq imm,xmm,mem", "pextrw imm,xmm,mem", "vextractps imm,xmm,mem",
+    "vpextrb imm,xmm,mem", "vpextrd imm,xmm,mem", "vpextrq imm,xmm,mem", "vpextrw imm,xmm,mem",
+    "vpmovqd xmm,mem", "vpmovqd ymm,mem", "vpmovqd zmm,mem"]
+- slots: 2
+  uops: 3
+  latency: 0
+  ports: {Port2 Port3 Port7: 1, Port4: 1, Port6: 1}
+  forms: ["fnstcw mem"]
+- slots: 2
+  uops: 3
+  latency: 1
+  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["kmovb mem,k", "kmovd mem,k", "kmovq mem,k", "kmovw mem,k"]
+- slots: 2
+  uops: 3
+  latency: 1
+  ports: {Port0 Port1 Port5 Port6: 2, Port2 Port3: 1}
+  forms: ["leave"]
+- slots: 2
+  uops: 3
+  latency: 2
+  ports: {Port0 Port1 Port5: 2, Port2 Port3: 1}
+  forms: ["blendvpd imm,mem,xmm", "blendvpd mem,xmm", "blendvps imm,mem,xmm", "blendvps mem,xmm",
+    "pblendvb imm,mem,xmm", "pblendvb mem,xmm", "vblendvpd xmm,mem,xmm,xmm",
+    "vblendvpd ymm,mem,ymm,ymm", "vblendvps xmm,mem,xmm,xmm", "vblendvps ymm,mem,ymm,ymm",
+    "vpblendvb xmm,mem,xmm,xmm", "vpblendvb ymm,mem,ymm,ymm"]
+- slots: 2
+  uops: 3
+  latency: 2
+  ports: {Port0 Port6: 1, Port1 Port5: 1, Port2 Port3: 1}
+  forms: ["bextr imm,mem,r32", "bextr imm,mem,r64", "bextr r32,mem,r32", "bextr r64,mem,r64"]
+- slots: 2
+  uops: 3
+  latency: 3
+  ports: {Port0 Port1 Port5 Port6: 1, Port1: 1, Port2 Port3: 1}
+  forms: ["imulw mem,r16", "imulw mem,r16,r16"]
+- slots: 2
+  uops: 3
+  latency: 3
+  ports: {Port0: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["ptest mem,xmm", "vptest mem,xmm", "vptest mem,ymm"]
+- slots: 2
+  uops: 3
+  latency: 4
+  ports: {Port0 Port1 Port5 Port6: 1, Port1: 1, Port2 Port3: 1}
+  forms: ["imulw imm,mem,r16"]
+- slots: 2
+  uops: 3
+  latency: 4
+  ports: {Port0: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["cvtdq2pd mem,xmm", "vcvtdq2pd mem,xmm"]
+- slots: 2
+  uops: 3
+  latency: 4
+  ports: {Port1: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["imulq mem", "mulq mem"]
+- slots: 2
+  uops: 3
+  latency: 5
+  ports: {Port0 Port1: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["cvtpd2dq mem,xmm", "cvtpd2ps mem,xmm", "cvtsd2ss mem,xmm", "cvttpd2dq mem,xmm",
+    "vcvtpd2psx mem,xmm", "vcvtsd2ss mem,xmm,xmm"]
+- slots: 2
+  uops: 3
+  latency: 5
+  ports: {Port0 Port1: 2, Port2 Port3: 1}
+  forms: ["cvtsd2si mem,r32", "cvtsd2si mem,r64", "cvtsd2sil mem,r32", "cvtsd2siq mem,r64",
+    "cvtss2si mem,r32", "cvtss2si mem,r64", "cvtss2sil mem,r32", "cvtss2siq mem,r64",
+    "cvttsd2si mem,r32", "cvttsd2si mem,r64", "cvttsd2sil mem,r32", "cvttsd2siq mem,r64",
+    "cvttss2si mem,r32", "cvttss2si mem,r64", "cvttss2sil mem,r32", "cvttss2siq mem,r64",
+    "vcvtsd2si mem,r32", "vcvtsd2si mem,r64", "vcvtsd2sil mem,r32", "vcvtsd2siq mem,r64",
+    "vcvtss2si mem,r32", "vcvtss2si mem,r64", "vcvtss2sil mem,r32", "vcvtss2siq mem,r64",
+    "vcvttsd2si mem,r32", "vcvttsd2si mem,r64", "vcvttsd2sil mem,r32", "vcvttsd2siq mem,r64",
+    "vcvttss2si mem,r32", "vcvttss2si mem,r64", "vcvttss2sil mem,r32", "vcvttss2siq mem,r64"]
+- slots: 2
+  uops: 3
+  latency: 6
+  ports: {Port0 Port1: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["vcvtps2qq mem,zmm", "vcvttps2qq mem,zmm"]
+- slots: 2
+  uops: 3
+  latency: 6
+  ports: {Port2 Port3: 1, Port5: 2}
+  forms: ["vpermw mem,xmm,xmm", "vpermw mem,ymm,ymm", "vpermw mem,zmm,zmm"]
+- slots: 2
+  uops: 3
+  latency: 7
+  ports: {Port0: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["vcvtdq2pd mem,ymm"]
+- slots: 2
+  uops: 3
+  latency: 8
+  ports: {Port0 Port1: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["vcvtpd2dq mem,ymm", "vcvtpd2psy mem,xmm", "vcvtqq2ps mem,ymm", "vcvttpd2dq mem,ymm"]
+- slots: 2
+  uops: 3
+  latency: 8
+  ports: {Port0 Port1: 2, Port2 Port3: 1}
+  forms: ["roundpd imm,mem,xmm", "roundps imm,mem,xmm", "roundsd imm,mem,xmm",
+    "roundss imm,mem,xmm", "vrndscalepd imm,mem,xmm", "vrndscalepd imm,mem,ymm",
+    "vrndscaleps imm,mem,xmm", "vrndscaleps imm,mem,ymm", "vrndscalesd imm,mem,xmm,xmm",
+    "vrndscaless imm,mem,xmm,xmm", "vroundpd imm,mem,xmm", "vroundpd imm,mem,ymm",
+    "vroundps imm,mem,xmm", "vroundps imm,mem,ymm", "vroundsd imm,mem,xmm,xmm",
+    "vroundss imm,mem,xmm,xmm"]
+- slots: 2
+  uops: 3
+  latency: 8
+  ports: {Port0 Port5: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["vcvtpd2ps mem,ymm"]
+- slots: 2
+  uops: 3
+  latency: 8
+  ports: {Port0 Port5: 2, Port2 Port3: 1}
+  forms: ["vrndscalepd imm,mem,zmm", "vrndscaleps imm,mem,zmm"]
+- slots: 2
+  uops: 3
+  latency: 10
+  ports: {Port0 Port1: 2, Port2 Port3: 1}
+  forms: ["pmulld mem,xmm", "vpmulld mem,xmm,xmm", "vpmulld mem,ymm,ymm"]
+- slots: 2
+  uops: 3
+  latency: 10
+  ports: {Port0 Port5: 2, Port2 Port3: 1}
+  forms: ["vpmulld mem,zmm,zmm"]
+- slots: 2
+  uops: 4
+  latency: 0
+  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["popq mem", "popw mem", "pushq mem", "pushw mem"]
+- slots: 2
+  uops: 4
+  latency: 1
+  ports: {Port0 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["btcl imm,mem", "btcq imm,mem", "btcw imm,mem", "btrl imm,mem", "btrq imm,mem",
+    "btrw imm,mem", "btsl imm,mem", "btsq imm,mem", "btsw imm,mem", "salb imm,mem", "salb mem",
+    "sall imm,mem", "sall mem", "salq imm,mem", "salq mem", "salw imm,mem", "salw mem",
+    "sarb imm,mem", "sarb mem", "sarl imm,mem", "sarl mem", "sarq imm,mem", "sarq mem",
+    "sarw imm,mem", "sarw mem", "shlb imm,mem", "shlb mem", "shll imm,mem", "shll mem",
+    "shlq imm,mem", "shlq mem", "shlw imm,mem", "shlw mem", "shrb imm,mem", "shrb mem",
+    "shrl imm,mem", "shrl mem", "shrq imm,mem", "shrq mem", "shrw imm,mem", "shrw mem"]
+- slots: 2
+  uops: 4
+  latency: 134
+  ports: {Port0 Port1 Port5 Port6: 3, Port6: 1}
+  forms: ["pause"]
 - slots: 3
   uops: 3
   latency: 2
   ports: {Port0 Port1 Port5 Port6: 3}
   forms: ["xchgb r8,r8", "xchgl r32,r32", "xchgq r64,r64", "xchgw r16,r16"]
-- slots: 3
-  uops: 3
-  latency: 2
-  ports: {Port0 Port6: 1, Port2 Port3 Port7: 1, Port4: 1}
-  forms: ["setcc mem"]
-- slots: 3
-  uops: 3
-  latency: 2
-  ports: {Port0: 1, Port2 Port3: 1, Port4: 1}
-  forms: ["vmaskmovpd xmm,xmm,mem", "vmaskmovpd ymm,ymm,mem", "vmaskmovps xmm,xmm,mem",
-    "vmaskmovps ymm,ymm,mem", "vpmaskmovd xmm,xmm,mem", "vpmaskmovd ymm,ymm,mem",
-    "vpmaskmovq xmm,xmm,mem", "vpmaskmovq ymm,ymm,mem"]
-- slots: 3
-  uops: 3
-  latency: 2
-  ports: {Port1 Port5: 1, Port2 Port3 Port7: 1, Port4: 1}
-  forms: ["movbel r32,mem", "movbeq r64,mem", "movbew r16,mem"]
-- slots: 3
-  uops: 3
-  latency: 2
-  ports: {Port2 Port3 Port7: 1, Port4: 1, Port5: 1}
-  forms: ["extractps imm,xmm,mem", "pextrb imm,xmm,mem", "pextrd imm,xmm,mem", "pextrq imm,xmm,mem",
-    "pextrw imm,xmm,mem", "vextractps imm,xmm,mem", "vpextrb imm,xmm,mem", "vpextrd imm,xmm,mem",
-    "vpextrq imm,xmm,mem", "vpextrw imm,xmm,mem"]
-- slots: 3
-  uops: 3
-  latency: 2
-  ports: {Port2 Port3 Port7: 1, Port4: 1, Port6: 1}
-  forms: ["fnstcw mem"]
 - slots: 3
   uops: 3
   latency: 3
@@ -1299,23 +1461,6 @@ costs:
   forms: ["mulx r64,r64,r64"]
 - slots: 3
   uops: 3
-  latency: 4
-  ports: {Port2 Port3 Port7: 1, Port4: 1, Port5: 1}
-  forms: ["fistpl mem", "fistpll mem", "fistpq mem", "fistps mem", "fisttpl mem", "fisttpll mem",
-    "fisttpq mem", "fisttps mem", "vpmovqd xmm,mem", "vpmovqd ymm,mem", "vpmovqd zmm,mem"]
-- slots: 3
-  uops: 3
-  latency: 5
-  ports: {Port0 Port1: 1, Port2 Port3 Port7: 1, Port4: 1}
-  forms: ["vcvtps2ph imm,zmm,mem"]
-- slots: 3
-  uops: 3
-  latency: 6
-  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
-  forms: ["btcl r32,mem", "btcq r64,mem", "btcw r16,mem", "btrl r32,mem", "btrq r64,mem",
-    "btrw r16,mem", "btsl r32,mem", "btsq r64,mem", "btsw r16,mem"]
-- slots: 3
-  uops: 3
   latency: 6
   ports: {Port0 Port1: 1, Port5: 2}
   forms: ["cvtsi2ss r64,xmm", "cvtsi2ssq r64,xmm", "haddpd xmm,xmm", "haddps xmm,xmm",
@@ -1325,31 +1470,8 @@ costs:
 - slots: 3
   uops: 3
   latency: 7
-  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
-  forms: ["addb imm,mem", "addb r8,mem", "addl imm,mem", "addl r32,mem", "addq imm,mem",
-    "addq r64,mem", "addw imm,mem", "addw r16,mem", "andb imm,mem", "andb r8,mem", "andl imm,mem",
-    "andl r32,mem", "andq imm,mem", "andq r64,mem", "andw imm,mem", "andw r16,mem", "decb mem",
-    "decl mem", "decq mem", "decw mem", "incb mem", "incl mem", "incq mem", "incw mem", "negb mem",
-    "negl mem", "negq mem", "negw mem", "notb mem", "notl mem", "notq mem", "notw mem",
-    "orb imm,mem", "orb r8,mem", "orl imm,mem", "orl r32,mem", "orq imm,mem", "orq r64,mem",
-    "orw imm,mem", "orw r16,mem", "subb imm,mem", "subb r8,mem", "subl imm,mem", "subl r32,mem",
-    "subq imm,mem", "subq r64,mem", "subw imm,mem", "subw r16,mem", "xorb imm,mem", "xorb r8,mem",
-    "xorl imm,mem", "xorl r32,mem", "xorq imm,mem", "xorq r64,mem", "xorw imm,mem", "xorw r16,mem"]
-- slots: 3
-  uops: 3
-  latency: 7
-  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["kmovb mem,k", "kmovd mem,k", "kmovq mem,k", "kmovw mem,k"]
-- slots: 3
-  uops: 3
-  latency: 7
   ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3: 1, Port6: 1}
   forms: ["ret"]
-- slots: 3
-  uops: 3
-  latency: 7
-  ports: {Port0 Port1 Port5 Port6: 2, Port2 Port3: 1}
-  forms: ["leave"]
 - slots: 3
   uops: 3
   latency: 7
@@ -1365,127 +1487,9 @@ costs:
     "vcvttss2si xmm,r64", "vcvttss2siq xmm,r64"]
 - slots: 3
   uops: 3
-  latency: 7
-  ports: {Port0 Port5: 1, Port0: 1, Port2 Port3: 1}
-  forms: ["fldcw mem"]
-- slots: 3
-  uops: 3
-  latency: 7
-  ports: {Port0 Port6: 1, Port1 Port5: 1, Port2 Port3: 1}
-  forms: ["bextr imm,mem,r32", "bextr imm,mem,r64", "bextr r32,mem,r32", "bextr r64,mem,r64"]
-- slots: 3
-  uops: 3
-  latency: 8
-  ports: {Port0 Port1 Port5 Port6: 1, Port1: 1, Port2 Port3: 1}
-  forms: ["imulw imm,mem,r16", "imulw mem,r16", "imulw mem,r16,r16"]
-- slots: 3
-  uops: 3
-  latency: 8
-  ports: {Port0 Port1 Port5: 2, Port2 Port3: 1}
-  forms: ["blendvpd imm,mem,xmm", "blendvpd mem,xmm", "blendvps imm,mem,xmm", "blendvps mem,xmm",
-    "pblendvb imm,mem,xmm", "pblendvb mem,xmm", "vblendvpd xmm,mem,xmm,xmm",
-    "vblendvps xmm,mem,xmm,xmm", "vpblendvb xmm,mem,xmm,xmm", "vpblendvb ymm,mem,ymm,ymm"]
-- slots: 3
-  uops: 3
-  latency: 9
-  ports: {Port0 Port1 Port5: 2, Port2 Port3: 1}
-  forms: ["vblendvpd ymm,mem,ymm,ymm", "vblendvps ymm,mem,ymm,ymm"]
-- slots: 3
-  uops: 3
   latency: 9
   ports: {Port0 Port1 Port5: 2, Port5: 1}
   forms: ["dppd imm,xmm,xmm", "vdppd imm,xmm,xmm,xmm"]
-- slots: 3
-  uops: 3
-  latency: 9
-  ports: {Port0 Port1: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["cvtpd2ps mem,xmm", "vcvtpd2psx mem,xmm"]
-- slots: 3
-  uops: 3
-  latency: 9
-  ports: {Port0: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["ptest mem,xmm", "vptest mem,xmm"]
-- slots: 3
-  uops: 3
-  latency: 9
-  ports: {Port1: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["imulq mem", "mulq mem"]
-- slots: 3
-  uops: 3
-  latency: 10
-  ports: {Port0 Port1: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["cvtsd2ss mem,xmm", "vcvtsd2ss mem,xmm,xmm"]
-- slots: 3
-  uops: 3
-  latency: 10
-  ports: {Port0: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["vptest mem,ymm"]
-- slots: 3
-  uops: 3
-  latency: 11
-  ports: {Port0 Port1: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["cvtpd2dq mem,xmm", "cvttpd2dq mem,xmm"]
-- slots: 3
-  uops: 3
-  latency: 11
-  ports: {Port0 Port1: 2, Port2 Port3: 1}
-  forms: ["cvtsd2si mem,r32", "cvtsd2si mem,r64", "cvtsd2sil mem,r32", "cvtsd2siq mem,r64",
-    "cvtss2si mem,r32", "cvtss2si mem,r64", "cvtss2sil mem,r32", "cvtss2siq mem,r64",
-    "cvttsd2si mem,r32", "cvttsd2si mem,r64", "cvttsd2sil mem,r32", "cvttsd2siq mem,r64",
-    "cvttss2si mem,r32", "cvttss2si mem,r64", "cvttss2sil mem,r32", "cvttss2siq mem,r64",
-    "vcvtsd2si mem,r32", "vcvtsd2si mem,r64", "vcvtsd2sil mem,r32", "vcvtsd2siq mem,r64",
-    "vcvtss2si mem,r32", "vcvtss2si mem,r64", "vcvtss2sil mem,r32", "vcvtss2siq mem,r64",
-    "vcvttsd2si mem,r32", "vcvttsd2si mem,r64", "vcvttsd2sil mem,r32", "vcvttsd2siq mem,r64",
-    "vcvttss2si mem,r32", "vcvttss2si mem,r64", "vcvttss2sil mem,r32", "vcvttss2siq mem,r64"]
-- slots: 3
-  uops: 3
-  latency: 11
-  ports: {Port0: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["cvtdq2pd mem,xmm", "vcvtdq2pd mem,xmm"]
-- slots: 3
-  uops: 3
-  latency: 12
-  ports: {Port0 Port1: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["vcvtps2qq mem,zmm", "vcvttps2qq mem,zmm"]
-- slots: 3
-  uops: 3
-  latency: 12
-  ports: {Port2 Port3: 1, Port5: 2}
-  forms: ["vpermw mem,xmm,xmm"]
-- slots: 3
-  uops: 3
-  latency: 13
-  ports: {Port0: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["vcvtdq2pd mem,ymm"]
-- slots: 3
-  uops: 3
-  latency: 13
-  ports: {Port2 Port3: 1, Port5: 2}
-  forms: ["vpermw mem,ymm,ymm", "vpermw mem,zmm,zmm"]
-- slots: 3
-  uops: 3
-  latency: 14
-  ports: {Port0 Port1: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["vcvtpd2dq mem,ymm", "vcvtpd2psy mem,xmm", "vcvtqq2ps mem,ymm", "vcvttpd2dq mem,ymm"]
-- slots: 3
-  uops: 3
-  latency: 14
-  ports: {Port0 Port1: 2, Port2 Port3: 1}
-  forms: ["roundpd imm,mem,xmm", "roundps imm,mem,xmm", "roundsd imm,mem,xmm",
-    "roundss imm,mem,xmm", "vrndscalepd imm,mem,xmm", "vrndscaleps imm,mem,xmm",
-    "vrndscalesd imm,mem,xmm,xmm", "vrndscaless imm,mem,xmm,xmm", "vroundpd imm,mem,xmm",
-    "vroundps imm,mem,xmm", "vroundsd imm,mem,xmm,xmm", "vroundss imm,mem,xmm,xmm"]
-- slots: 3
-  uops: 3
-  latency: 14
-  ports: {Port0 Port5: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["vcvtpd2ps mem,ymm"]
-- slots: 3
-  uops: 3
-  latency: 15
-  ports: {Port0 Port1: 2, Port2 Port3: 1}
-  forms: ["vrndscalepd imm,mem,ymm", "vrndscaleps imm,mem,ymm", "vroundpd imm,mem,ymm",
-    "vroundps imm,mem,ymm"]
 - slots: 3
   uops: 3
   latency: 15
@@ -1494,28 +1498,8 @@ costs:
 - slots: 3
   uops: 3
   latency: 15
-  ports: {Port0 Port5: 2, Port2 Port3: 1}
-  forms: ["vrndscalepd imm,mem,zmm", "vrndscaleps imm,mem,zmm"]
-- slots: 3
-  uops: 3
-  latency: 15
   ports: {Port0 Port5: 3}
   forms: ["vpmullq zmm,zmm,zmm"]
-- slots: 3
-  uops: 3
-  latency: 16
-  ports: {Port0 Port1: 2, Port2 Port3: 1}
-  forms: ["pmulld mem,xmm", "vpmulld mem,xmm,xmm"]
-- slots: 3
-  uops: 3
-  latency: 17
-  ports: {Port0 Port1: 2, Port2 Port3: 1}
-  forms: ["vpmulld mem,ymm,ymm"]
-- slots: 3
-  uops: 3
-  latency: 17
-  ports: {Port0 Port5: 2, Port2 Port3: 1}
-  forms: ["vpmulld mem,zmm,zmm"]
 - slots: 3
   uops: 3
   latency: 18
@@ -1536,6 +1520,109 @@ costs:
   latency: 32
   ports: {FPDivider: 24, Port0: 2, Port5: 1}
   forms: ["vsqrtpd imm,zmm,zmm", "vsqrtpd zmm,zmm"]
+- slots: 3
+  uops: 4
+  latency: 0
+  ports: {Port0 Port1: 1, Port2 Port3 Port7: 1, Port4: 1, Port5: 1}
+  forms: ["vcvtps2ph imm,xmm,mem", "vcvtps2ph imm,ymm,mem"]
+- slots: 3
+  uops: 4
+  latency: 0
+  ports: {Port2 Port3 Port7: 1, Port4: 1, Port5: 2}
+  forms: ["vpmovdb xmm,mem", "vpmovdb ymm,mem", "vpmovdb zmm,mem", "vpmovdw xmm,mem",
+    "vpmovdw ymm,mem", "vpmovdw zmm,mem", "vpmovqw xmm,mem", "vpmovqw ymm,mem", "vpmovqw zmm,mem",
+    "vpmovwb xmm,mem", "vpmovwb ymm,mem", "vpmovwb zmm,mem"]
+- slots: 3
+  uops: 4
+  latency: 1
+  ports: {Port0 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["salb imm,mem,r8", "sall imm,mem,r32", "sall mem,r32", "salq imm,mem,r64", "salq mem,r64",
+    "salw imm,mem,r16", "salw mem,r16", "sarb imm,mem,r8", "sarl imm,mem,r32", "sarl mem,r32",
+    "sarq imm,mem,r64", "sarq mem,r64", "sarw imm,mem,r16", "sarw mem,r16", "shlb imm,mem,r8",
+    "shll imm,mem,r32", "shll mem,r32", "shlq imm,mem,r64", "shlq mem,r64", "shlw imm,mem,r16",
+    "shlw mem,r16", "shrb imm,mem,r8", "shrl imm,mem,r32", "shrl mem,r32", "shrq imm,mem,r64",
+    "shrq mem,r64", "shrw imm,mem,r16", "shrw mem,r16"]
+- slots: 3
+  uops: 4
+  latency: 3
+  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1, Port5: 2}
+  forms: ["phaddd mem,xmm", "phaddw mem,xmm", "vphaddd mem,xmm,xmm", "vphaddd mem,ymm,ymm",
+    "vphaddw mem,xmm,xmm", "vphaddw mem,ymm,ymm"]
+- slots: 3
+  uops: 4
+  latency: 3
+  ports: {Port0 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["salb mem,r8", "sarb mem,r8", "shlb mem,r8", "shrb mem,r8"]
+- slots: 3
+  uops: 4
+  latency: 4
+  ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 1, Port1: 1, Port2 Port3: 1}
+  forms: ["imull mem", "mull mem"]
+- slots: 3
+  uops: 4
+  latency: 4
+  ports: {Port1: 1, Port2 Port3: 1, Port5: 1}
+  forms: ["mulx mem,r64,r64"]
+- slots: 3
+  uops: 4
+  latency: 6
+  ports: {Port0 Port1: 1, Port2 Port3: 1, Port5: 2}
+  forms: ["haddpd mem,xmm", "haddps mem,xmm", "hsubpd mem,xmm", "hsubps mem,xmm",
+    "vhaddpd mem,xmm,xmm", "vhaddpd mem,ymm,ymm", "vhaddps mem,xmm,xmm", "vhaddps mem,ymm,ymm",
+    "vhsubpd mem,xmm,xmm", "vhsubpd mem,ymm,ymm", "vhsubps mem,xmm,xmm", "vhsubps mem,ymm,ymm"]
+- slots: 3
+  uops: 4
+  latency: 7
+  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1, Port5: 2}
+  forms: ["vpermi2w mem,xmm,xmm", "vpermi2w mem,ymm,ymm", "vpermi2w mem,zmm,zmm",
+    "vpermt2w mem,xmm,xmm", "vpermt2w mem,ymm,ymm", "vpermt2w mem,zmm,zmm"]
+- slots: 3
+  uops: 4
+  latency: 9
+  ports: {Port0 Port1 Port5: 2, Port2 Port3: 1, Port5: 1}
+  forms: ["dppd imm,mem,xmm", "vdppd imm,mem,xmm,xmm"]
+- slots: 3
+  uops: 4
+  latency: 15
+  ports: {Port0 Port1: 3, Port2 Port3: 1}
+  forms: ["vpmullq mem,xmm,xmm", "vpmullq mem,ymm,ymm"]
+- slots: 3
+  uops: 4
+  latency: 15
+  ports: {Port0 Port5: 3, Port2 Port3: 1}
+  forms: ["vpmullq mem,zmm,zmm"]
+- slots: 3
+  uops: 4
+  latency: 18
+  ports: {FPDivider: 10, Port0: 2, Port2 Port3: 1, Port5: 1}
+  forms: ["vdivps mem,zmm,zmm"]
+- slots: 3
+  uops: 4
+  latency: 20
+  ports: {FPDivider: 12, Port0: 2, Port2 Port3: 1, Port5: 1}
+  forms: ["vsqrtps mem,zmm"]
+- slots: 3
+  uops: 4
+  latency: 23
+  ports: {FPDivider: 16, Port0: 2, Port2 Port3: 1, Port5: 1}
+  forms: ["vdivpd mem,zmm,zmm"]
+- slots: 3
+  uops: 4
+  latency: 32
+  ports: {FPDivider: 24, Port0: 2, Port2 Port3: 1, Port5: 1}
+  forms: ["vsqrtpd mem,zmm"]
+- slots: 3
+  uops: 5
+  latency: 1
+  ports: {Port0 Port6: 2, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["rolb imm,mem", "roll imm,mem", "rolq imm,mem", "rolw imm,mem", "rorb imm,mem",
+    "rorl imm,mem", "rorq imm,mem", "rorw imm,mem"]
+- slots: 3
+  uops: 5
+  latency: 2
+  ports: {Port0 Port6: 2, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["rolb mem", "roll mem", "rolq mem", "rolw mem", "rorb mem", "rorl mem", "rorq mem",
+    "rorw mem"]
 - slots: 4
   uops: 4
   latency: 0
@@ -1558,13 +1645,6 @@ costs:
   forms: ["imulw r16", "mulw r16"]
 - slots: 4
   uops: 4
-  latency: 5
-  ports: {Port2 Port3 Port7: 1, Port4: 1, Port5: 2}
-  forms: ["vpmovdb xmm,mem", "vpmovdb ymm,mem", "vpmovdb zmm,mem", "vpmovdw xmm,mem",
-    "vpmovdw ymm,mem", "vpmovdw zmm,mem", "vpmovqw xmm,mem", "vpmovqw ymm,mem", "vpmovqw zmm,mem",
-    "vpmovwb xmm,mem", "vpmovwb ymm,mem", "vpmovwb zmm,mem"]
-- slots: 4
-  uops: 4
   latency: 6
   ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 2, Port1: 1}
   forms: ["shldl r32,r32", "shldl r8,r32,r32", "shldq r64,r64", "shldq r8,r64,r64", "shldw r16,r16",
@@ -1572,258 +1652,144 @@ costs:
     "shrdw r16,r16", "shrdw r8,r16,r16"]
 - slots: 4
   uops: 4
-  latency: 6
-  ports: {Port0 Port1 Port5 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
-  forms: ["popq mem", "popw mem", "pushq mem", "pushw mem"]
-- slots: 4
-  uops: 4
-  latency: 6
-  ports: {Port0 Port1: 1, Port2 Port3 Port7: 1, Port4: 1, Port5: 1}
-  forms: ["vcvtps2ph imm,xmm,mem"]
-- slots: 4
-  uops: 4
-  latency: 6
-  ports: {Port0 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
-  forms: ["btcl imm,mem", "btcq imm,mem", "btcw imm,mem", "btrl imm,mem", "btrq imm,mem",
-    "btrw imm,mem", "btsl imm,mem", "btsq imm,mem", "btsw imm,mem", "salb imm,mem",
-    "salb imm,mem,r8", "salb mem", "salb mem,r8", "sall imm,mem", "sall imm,mem,r32", "sall mem",
-    "sall mem,r32", "salq imm,mem", "salq imm,mem,r64", "salq mem", "salq mem,r64", "salw imm,mem",
-    "salw imm,mem,r16", "salw mem", "salw mem,r16", "sarb imm,mem", "sarb imm,mem,r8", "sarb mem",
-    "sarb mem,r8", "sarl imm,mem", "sarl imm,mem,r32", "sarl mem", "sarl mem,r32", "sarq imm,mem",
-    "sarq imm,mem,r64", "sarq mem", "sarq mem,r64", "sarw imm,mem", "sarw imm,mem,r16", "sarw mem",
-    "sarw mem,r16", "shlb imm,mem", "shlb imm,mem,r8", "shlb mem", "shlb mem,r8", "shll imm,mem",
-    "shll imm,mem,r32", "shll mem", "shll mem,r32", "shlq imm,mem", "shlq imm,mem,r64", "shlq mem",
-    "shlq mem,r64", "shlw imm,mem", "shlw imm,mem,r16", "shlw mem", "shlw mem,r16", "shrb imm,mem",
-    "shrb imm,mem,r8", "shrb mem", "shrb mem,r8", "shrl imm,mem", "shrl imm,mem,r32", "shrl mem",
-    "shrl mem,r32", "shrq imm,mem", "shrq imm,mem,r64", "shrq mem", "shrq mem,r64", "shrw imm,mem",
-    "shrw imm,mem,r16", "shrw mem", "shrw mem,r16"]
-- slots: 4
-  uops: 4
-  latency: 8
-  ports: {Port0 Port1: 1, Port2 Port3 Port7: 1, Port4: 1, Port5: 1}
-  forms: ["vcvtps2ph imm,ymm,mem"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 1, Port1: 1, Port2 Port3: 1}
-  forms: ["imull mem", "mull mem"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1, Port5: 2}
-  forms: ["phaddd mem,xmm", "phaddw mem,xmm", "vphaddd mem,xmm,xmm", "vphaddw mem,xmm,xmm"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {Port1: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["mulx mem,r64,r64"]
-- slots: 4
-  uops: 4
-  latency: 10
-  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1, Port5: 2}
-  forms: ["vphaddd mem,ymm,ymm", "vphaddw mem,ymm,ymm"]
-- slots: 4
-  uops: 4
-  latency: 12
-  ports: {Port0 Port1: 1, Port2 Port3: 1, Port5: 2}
-  forms: ["haddpd mem,xmm", "haddps mem,xmm", "hsubpd mem,xmm", "hsubps mem,xmm",
-    "vhaddpd mem,xmm,xmm", "vhaddps mem,xmm,xmm", "vhsubpd mem,xmm,xmm", "vhsubps mem,xmm,xmm"]
-- slots: 4
-  uops: 4
-  latency: 13
-  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1, Port5: 2}
-  forms: ["vpermi2w mem,xmm,xmm", "vpermt2w mem,xmm,xmm"]
-- slots: 4
-  uops: 4
-  latency: 13
-  ports: {Port0 Port1: 1, Port2 Port3: 1, Port5: 2}
-  forms: ["vhaddpd mem,ymm,ymm", "vhaddps mem,ymm,ymm", "vhsubpd mem,ymm,ymm",
-    "vhsubps mem,ymm,ymm"]
-- slots: 4
-  uops: 4
   latency: 13
   ports: {Port0 Port1: 3, Port5: 1}
   forms: ["dpps imm,xmm,xmm", "vdpps imm,xmm,xmm,xmm", "vdpps imm,ymm,ymm,ymm"]
 - slots: 4
-  uops: 4
-  latency: 14
-  ports: {Port0 Port1 Port5: 1, Port2 Port3: 1, Port5: 2}
-  forms: ["vpermi2w mem,ymm,ymm", "vpermi2w mem,zmm,zmm", "vpermt2w mem,ymm,ymm",
-    "vpermt2w mem,zmm,zmm"]
-- slots: 4
-  uops: 4
-  latency: 15
-  ports: {Port0 Port1 Port5: 2, Port2 Port3: 1, Port5: 1}
-  forms: ["dppd imm,mem,xmm", "vdppd imm,mem,xmm,xmm"]
-- slots: 4
-  uops: 4
-  latency: 21
-  ports: {Port0 Port1: 3, Port2 Port3: 1}
-  forms: ["vpmullq mem,xmm,xmm"]
-- slots: 4
-  uops: 4
-  latency: 22
-  ports: {Port0 Port1: 3, Port2 Port3: 1}
-  forms: ["vpmullq mem,ymm,ymm"]
-- slots: 4
-  uops: 4
-  latency: 22
-  ports: {Port0 Port5: 3, Port2 Port3: 1}
-  forms: ["vpmullq mem,zmm,zmm"]
-- slots: 4
-  uops: 4
-  latency: 25
-  ports: {FPDivider: 10, Port0: 2, Port2 Port3: 1, Port5: 1}
-  forms: ["vdivps mem,zmm,zmm"]
-- slots: 4
-  uops: 4
-  latency: 27
-  ports: {FPDivider: 12, Port0: 2, Port2 Port3: 1, Port5: 1}
-  forms: ["vsqrtps mem,zmm"]
-- slots: 4
-  uops: 4
-  latency: 30
-  ports: {FPDivider: 16, Port0: 2, Port2 Port3: 1, Port5: 1}
-  forms: ["vdivpd mem,zmm,zmm"]
-- slots: 4
-  uops: 4
-  latency: 39
-  ports: {FPDivider: 24, Port0: 2, Port2 Port3: 1, Port5: 1}
-  forms: ["vsqrtpd mem,zmm"]
-- slots: 4
-  uops: 4
-  latency: 140
-  ports: {Port0 Port1 Port5 Port6: 3, Port6: 1}
-  forms: ["pause"]
-- slots: 5
   uops: 5
-  latency: 2
+  latency: 0
   ports: {Port1 Port5: 1, Port2 Port3 Port7: 2, Port4: 2}
   forms: ["vmovdqu8 zmm,mem"]
-- slots: 5
+- slots: 4
   uops: 5
-  latency: 7
+  latency: 1
   ports: {Port0 Port6: 2, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
-  forms: ["rolb imm,mem", "rolb imm,mem,r8", "rolb mem", "rolb mem,r8", "roll imm,mem",
-    "roll imm,mem,r32", "roll mem", "roll mem,r32", "rolq imm,mem", "rolq imm,mem,r64", "rolq mem",
-    "rolq mem,r64", "rolw imm,mem", "rolw imm,mem,r16", "rolw mem", "rolw mem,r16", "rorb imm,mem",
-    "rorb imm,mem,r8", "rorb mem", "rorb mem,r8", "rorl imm,mem", "rorl imm,mem,r32", "rorl mem",
-    "rorl mem,r32", "rorq imm,mem", "rorq imm,mem,r64", "rorq mem", "rorq mem,r64", "rorw imm,mem",
-    "rorw imm,mem,r16", "rorw mem", "rorw mem,r16"]
-- slots: 5
+  forms: ["rolb imm,mem,r8", "roll imm,mem,r32", "roll mem,r32", "rolq imm,mem,r64", "rolq mem,r64",
+    "rolw imm,mem,r16", "rolw mem,r16", "rorb imm,mem,r8", "rorl imm,mem,r32", "rorl mem,r32",
+    "rorq imm,mem,r64", "rorq mem,r64", "rorw imm,mem,r16", "rorw mem,r16"]
+- slots: 4
   uops: 5
-  latency: 9
+  latency: 3
+  ports: {Port0 Port6: 2, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["rolb mem,r8", "rorb mem,r8"]
+- slots: 4
+  uops: 5
+  latency: 4
   ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 1, Port1: 1, Port2 Port3: 1}
   forms: ["mulx mem,r32,r32"]
-- slots: 5
+- slots: 4
   uops: 5
-  latency: 9
+  latency: 4
   ports: {Port0 Port1 Port5 Port6: 2, Port0 Port6: 1, Port1: 1, Port2 Port3: 1}
   forms: ["imulw mem", "mulw mem"]
-- slots: 5
+- slots: 4
   uops: 5
-  latency: 17
+  latency: 11
   ports: {Port0 Port1 Port5 Port6: 1, Port0 Port1 Port5: 1, Port0: 1, Port2 Port3: 2}
   forms: ["vgatherdpd mem,xmm", "vgatherqpd mem,xmm", "vpgatherdq mem,xmm", "vpgatherqq mem,xmm"]
-- slots: 5
+- slots: 4
   uops: 5
-  latency: 18
+  latency: 12
   ports: {Port0 Port1 Port5: 1, Port0: 1, Port2 Port3: 2, Port5: 1}
   forms: ["vgatherdpd xmm,mem,xmm", "vgatherqpd xmm,mem,xmm", "vpgatherdq xmm,mem,xmm",
     "vpgatherqq xmm,mem,xmm"]
-- slots: 5
+- slots: 4
   uops: 5
-  latency: 19
+  latency: 13
   ports: {Port0 Port1 Port5 Port6: 1, Port0 Port1 Port5: 1, Port0: 1, Port2 Port3: 4}
   forms: ["vgatherdpd mem,ymm", "vgatherdps mem,xmm", "vgatherqpd mem,ymm", "vgatherqps mem,xmm",
     "vpgatherdd mem,xmm", "vpgatherdq mem,ymm", "vpgatherqd mem,xmm", "vpgatherqq mem,ymm"]
-- slots: 5
+- slots: 4
   uops: 5
-  latency: 20
+  latency: 14
   ports: {Port0 Port1 Port5: 1, Port0: 1, Port2 Port3: 4, Port5: 1}
   forms: ["vgatherdpd ymm,mem,ymm", "vgatherdps xmm,mem,xmm", "vgatherqpd ymm,mem,ymm",
     "vgatherqps xmm,mem,xmm", "vpgatherdd xmm,mem,xmm", "vpgatherdq ymm,mem,ymm",
     "vpgatherqd xmm,mem,xmm", "vpgatherqq ymm,mem,ymm"]
-- slots: 5
+- slots: 4
   uops: 5
-  latency: 21
+  latency: 15
   ports: {Port0 Port1 Port5 Port6: 1, Port0 Port1 Port5: 1, Port0: 1, Port2 Port3: 8}
   forms: ["vgatherdpd mem,zmm", "vgatherdps mem,ymm", "vgatherqpd mem,zmm", "vgatherqps mem,ymm",
     "vpgatherdd mem,ymm", "vpgatherdq mem,zmm", "vpgatherqd mem,ymm", "vpgatherqq mem,zmm"]
-- slots: 5
+- slots: 4
   uops: 5
-  latency: 22
+  latency: 16
   ports: {Port0 Port1 Port5: 1, Port0: 1, Port2 Port3: 8, Port5: 1}
   forms: ["vgatherdps ymm,mem,ymm", "vpgatherdd ymm,mem,ymm"]
-- slots: 5
+- slots: 4
   uops: 5
-  latency: 25
+  latency: 19
   ports: {Port0 Port1 Port5 Port6: 1, Port0 Port1 Port5: 1, Port0: 1, Port2 Port3: 16}
   forms: ["vgatherdps mem,zmm", "vpgatherdd mem,zmm"]
-- slots: 6
+- slots: 4
   uops: 6
-  latency: 8
+  latency: 1
   ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 2, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
   forms: ["adcb imm,mem", "adcb r8,mem", "adcl imm,mem", "adcl r32,mem", "adcq imm,mem",
     "adcq r64,mem", "adcw imm,mem", "adcw r16,mem", "sbbb imm,mem", "sbbb r8,mem", "sbbl imm,mem",
     "sbbl r32,mem", "sbbq imm,mem", "sbbq r64,mem", "sbbw imm,mem", "sbbw r16,mem"]
-- slots: 6
+- slots: 4
   uops: 6
-  latency: 8
+  latency: 3
   ports: {Port0 Port6: 3, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
-  forms: ["rolb r8,mem", "rolb r8,mem,r8", "roll r8,mem", "rolq r8,mem", "rolw r8,mem",
-    "rorb r8,mem", "rorb r8,mem,r8", "rorl r8,mem", "rorq r8,mem", "rorw r8,mem", "salb r8,mem",
-    "salb r8,mem,r8", "sall r8,mem", "salq r8,mem", "salw r8,mem", "sarb r8,mem", "sarb r8,mem,r8",
-    "sarl r8,mem", "sarq r8,mem", "sarw r8,mem", "shlb r8,mem", "shlb r8,mem,r8", "shll r8,mem",
-    "shlq r8,mem", "shlw r8,mem", "shrb r8,mem", "shrb r8,mem,r8", "shrl r8,mem", "shrq r8,mem",
-    "shrw r8,mem"]
-- slots: 6
+  forms: ["rolb r8,mem", "roll r8,mem", "rolq r8,mem", "rolw r8,mem", "rorb r8,mem", "rorl r8,mem",
+    "rorq r8,mem", "rorw r8,mem", "salb r8,mem", "sall r8,mem", "salq r8,mem", "salw r8,mem",
+    "sarb r8,mem", "sarl r8,mem", "sarq r8,mem", "sarw r8,mem", "shlb r8,mem", "shll r8,mem",
+    "shlq r8,mem", "shlw r8,mem", "shrb r8,mem", "shrl r8,mem", "shrq r8,mem", "shrw r8,mem"]
+- slots: 4
   uops: 6
-  latency: 11
+  latency: 6
   ports: {Port0 Port1 Port5 Port6: 1, Port0 Port6: 2, Port1: 1, Port2 Port3 Port7: 1, Port2 Port3: 1}
   forms: ["shldl r32,mem", "shldq r64,mem", "shldw r16,mem", "shrdl r32,mem", "shrdq r64,mem",
     "shrdw r16,mem"]
-- slots: 6
+- slots: 5
   uops: 6
-  latency: 19
-  ports: {Port0 Port1: 3, Port0 Port6: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["dpps imm,mem,xmm", "vdpps imm,mem,xmm,xmm"]
-- slots: 6
+  latency: 3
+  ports: {Port0 Port6: 3, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1}
+  forms: ["rolb r8,mem,r8", "rorb r8,mem,r8", "salb r8,mem,r8", "sarb r8,mem,r8", "shlb r8,mem,r8",
+    "shrb r8,mem,r8"]
+- slots: 5
   uops: 6
-  latency: 20
+  latency: 13
   ports: {Port0 Port1: 3, Port0 Port6: 1, Port2 Port3: 1, Port5: 1}
-  forms: ["vdpps imm,mem,ymm,ymm"]
-- slots: 7
+  forms: ["dpps imm,mem,xmm", "vdpps imm,mem,xmm,xmm", "vdpps imm,mem,ymm,ymm"]
+- slots: 6
   uops: 7
-  latency: 7
+  latency: 0
   ports: {Port0 Port1 Port5 Port6: 2, Port0: 1, Port2 Port3 Port7: 2, Port4: 2}
   forms: ["vpscatterdq xmm,mem", "vpscatterqq xmm,mem", "vscatterdpd xmm,mem",
     "vscatterqpd xmm,mem"]
-- slots: 8
+- slots: 6
   uops: 8
-  latency: 8
-  ports: {Port0 Port1 Port5 Port6: 2, Port0: 1, Port2 Port3 Port7: 2, Port4: 2, Port5: 1}
-  forms: ["vpscatterqd xmm,mem", "vscatterqps xmm,mem"]
-- slots: 8
-  uops: 8
-  latency: 10
+  latency: 2
   ports: {Port0 Port1 Port5 Port6: 3, Port0 Port6: 1, Port2 Port3 Port7: 1, Port2 Port3: 1, Port4: 1, Port6: 1}
   forms: ["xchgb mem,r8", "xchgb r8,mem", "xchgl mem,r32", "xchgl r32,mem", "xchgq mem,r64",
     "xchgq r64,mem", "xchgw mem,r16", "xchgw r16,mem"]
-- slots: 8
+- slots: 7
   uops: 8
-  latency: 28
+  latency: 0
+  ports: {Port0 Port1 Port5 Port6: 2, Port0: 1, Port2 Port3 Port7: 2, Port4: 2, Port5: 1}
+  forms: ["vpscatterqd xmm,mem", "vscatterqps xmm,mem"]
+- slots: 7
+  uops: 8
+  latency: 25
   ports: {Port0 Port1 Port5 Port6: 1, Port0: 2, Port2 Port3: 1, Port5: 4}
-  forms: ["idivb mem", "idivl mem", "idivq mem", "idivw mem"]
-- slots: 11
+  forms: ["idivb mem"]
+- slots: 7
+  uops: 8
+  latency: 102
+  ports: {Port0 Port1 Port5 Port6: 1, Port0: 2, Port2 Port3: 1, Port5: 4}
+  forms: ["idivl mem", "idivq mem", "idivw mem"]
+- slots: 10
   uops: 11
-  latency: 7
+  latency: 0
   ports: {Port0 Port1 Port5 Port6: 2, Port0: 1, Port2 Port3 Port7: 4, Port4: 4}
   forms: ["vpscatterdq ymm,mem", "vpscatterqq ymm,mem", "vscatterdpd ymm,mem",
     "vscatterqpd ymm,mem"]
-- slots: 12
+- slots: 11
   uops: 12
-  latency: 8
+  latency: 0
   ports: {Port0 Port1 Port5 Port6: 2, Port0: 1, Port2 Port3 Port7: 4, Port4: 4, Port5: 1}
   forms: ["vpscatterdd xmm,mem", "vscatterdps xmm,mem"]
 - slots: 15
@@ -1831,15 +1797,15 @@ costs:
   latency: 17
   ports: {Port0 Port1 Port5 Port6: 4, Port0 Port5: 2, Port0: 2, Port1: 1, Port5: 2, Port6: 4}
   forms: ["fxch st"]
-- slots: 19
+- slots: 18
   uops: 19
-  latency: 7
+  latency: 0
   ports: {Port0 Port1 Port5 Port6: 2, Port0: 1, Port2 Port3 Port7: 8, Port4: 8}
   forms: ["vpscatterdq zmm,mem", "vpscatterqd ymm,mem", "vpscatterqq zmm,mem",
     "vscatterdpd zmm,mem", "vscatterqpd zmm,mem", "vscatterqps ymm,mem"]
-- slots: 20
+- slots: 19
   uops: 20
-  latency: 8
+  latency: 0
   ports: {Port0 Port1 Port5 Port6: 2, Port0: 1, Port2 Port3 Port7: 8, Port4: 8, Port5: 1}
   forms: ["vpscatterdd ymm,mem", "vscatterdps ymm,mem"]
 - slots: 32
@@ -1847,16 +1813,11 @@ costs:
   latency: 76
   ports: {Port0 Port1 Port5 Port6: 11, Port0 Port5: 1, Port0: 7, Port1: 2, Port5: 8, Port6: 3}
   forms: ["divl r32", "divq r64", "divw r16"]
-- slots: 36
+- slots: 35
   uops: 36
-  latency: 7
+  latency: 0
   ports: {Port0 Port1 Port5 Port6: 2, Port0: 1, Port2 Port3 Port7: 16, Port4: 16, Port5: 1}
-  forms: ["vscatterdps zmm,mem"]
-- slots: 36
-  uops: 36
-  latency: 8
-  ports: {Port0 Port1 Port5 Port6: 2, Port0: 1, Port2 Port3 Port7: 16, Port4: 16, Port5: 1}
-  forms: ["vpscatterdd zmm,mem"]
+  forms: ["vpscatterdd zmm,mem", "vscatterdps zmm,mem"]
 - slots: 66
   uops: 66
   latency: 102

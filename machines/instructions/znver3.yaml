@@ -4,8 +4,8 @@ name: znver3
 isa: x86-64
 source: The LLVM project's scheduling model, as llvm-mca 22.1.8 reports it
   (Apache-2.0 with LLVM exceptions).
-ports: [AGU0, AGU1, AGU2, ALU0, ALU1, ALU2, ALU3, BRU1, FP0, FP1, FP2, FP3, FP45.0, FP45.1, FPSt, LSU.0, LSU.1, LSU.2, Load.0, Load.1, Load.2, Store.0, Store.1]
-load_ports: Load.0 Load.1 Load.2
+ports: [AGU0, AGU1, AGU2, ALU0, ALU1, ALU2, ALU3, BRU1, FP0, FP1, FP2, FP3, FP45.0, FP45.1, FPSt, LSU.0, LSU.1, LSU.2, Load.0, Load.1, Load.2, Store.0, Store.1, VectorLoad.0, VectorLoad.1]
+load_ports: Load.0 Load.1 Load.2 VectorLoad.0 VectorLoad.1
 typical:
   integer: addq r64,r64
   move: movq r64,r64
@@ -31,21 +31,118 @@ costs:
   ports: {}
   forms: ["movapd xmm,xmm", "movaps xmm,xmm", "movdqa xmm,xmm", "movdqu xmm,xmm", "movl r32,r32",
     "movq r64,r64", "movupd xmm,xmm", "movups xmm,xmm", "vmovapd xmm,xmm", "vmovapd ymm,ymm",
-    "vmovaps xmm,xmm", "vmovaps ymm,ymm", "vmovdqa xmm,xmm", "vmovdqa ymm,ymm", "vmovdqa32 xmm,xmm",
-    "vmovdqa32 ymm,ymm", "vmovdqa64 xmm,xmm", "vmovdqa64 ymm,ymm", "vmovdqu xmm,xmm",
-    "vmovdqu ymm,ymm", "vmovdqu16 xmm,xmm", "vmovdqu16 ymm,ymm", "vmovdqu32 xmm,xmm",
-    "vmovdqu32 ymm,ymm", "vmovdqu64 xmm,xmm", "vmovdqu64 ymm,ymm", "vmovdqu8 xmm,xmm",
-    "vmovdqu8 ymm,ymm", "vmovupd xmm,xmm", "vmovupd ymm,ymm", "vmovups xmm,xmm", "vmovups ymm,ymm"]
+    "vmovaps xmm,xmm", "vmovaps ymm,ymm", "vmovdqa xmm,xmm", "vmovdqa ymm,ymm", "vmovdqu xmm,xmm",
+    "vmovdqu ymm,ymm", "vmovupd xmm,xmm", "vmovupd ymm,ymm", "vmovups xmm,xmm", "vmovups ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["movbel mem,r32", "movbeq mem,r64", "popcntl mem,r32", "popcntq mem,r64",
+    "popcntw mem,r16"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["movbew mem,r16"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {AGU0 AGU1 AGU2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["fildl mem", "fildll mem", "fildq mem", "filds mem", "fldcw mem", "fldl mem", "flds mem",
+    "fldt mem", "movl mem,r32", "movq mem,r64", "movsbl mem,r32", "movsbq mem,r64",
+    "movslq mem,r64", "movswl mem,r32", "movswq mem,r64", "movzbl mem,r32", "movzbq mem,r64",
+    "movzwl mem,r32", "movzwq mem,r64", "popq r64", "popw r16", "prefetchnta mem", "prefetcht0 mem",
+    "prefetcht1 mem", "prefetcht2 mem", "prefetchw mem"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {AGU0 AGU1 AGU2: 1, LSU.0 LSU.1 LSU.2: 2, Store.0 Store.1: 2}
+  forms: ["fistpl mem", "fistpll mem", "fistpq mem", "fistps mem", "fisttpl mem", "fisttpll mem",
+    "fisttpq mem", "fisttps mem", "fstl mem", "fstpl mem", "fstps mem", "fstpt mem", "fsts mem",
+    "movb imm,mem", "movb r8,mem", "movl imm,mem", "movl r32,mem", "movnti r32,mem",
+    "movnti r64,mem", "movntil r32,mem", "movntiq r64,mem", "movq imm,mem", "movq r64,mem",
+    "movw imm,mem", "movw r16,mem", "pushq imm", "pushq r64", "pushw imm", "pushw r16"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {AGU0 AGU1 AGU2: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["movb mem,r8", "movsbw mem,r16", "movw mem,r16", "movzbw mem,r16"]
 - slots: 1
   uops: 1
   latency: 0
   ports: {ALU0 ALU1 ALU2 ALU3: 1}
-  forms: ["nop", "pause"]
+  forms: ["fnstcw mem", "leave", "nop", "pause"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {ALU0 ALU1 ALU2 ALU3: 100}
+  forms: ["mfence"]
 - slots: 1
   uops: 1
   latency: 0
   ports: {FP0 FP1 FP2 FP3: 1}
   forms: ["vzeroupper"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {FP0 FP1 FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vphaddd mem,xmm", "vphaddw mem,xmm"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["movddup mem,xmm", "movhpd mem,xmm", "movhps mem,xmm", "movlpd mem,xmm", "movlps mem,xmm",
+    "movshdup mem,xmm", "movsldup mem,xmm", "vbroadcastf128 mem,ymm", "vbroadcasti128 mem,ymm",
+    "vbroadcastsd mem,ymm", "vbroadcastss mem,xmm", "vbroadcastss mem,ymm", "vmovddup mem,xmm",
+    "vmovddup mem,ymm", "vmovhpd mem,xmm,xmm", "vmovhps mem,xmm,xmm", "vmovlpd mem,xmm,xmm",
+    "vmovlps mem,xmm,xmm", "vmovshdup mem,xmm", "vmovshdup mem,ymm", "vmovsldup mem,xmm",
+    "vmovsldup mem,ymm", "vpbroadcastb mem,xmm", "vpbroadcastb mem,ymm", "vpbroadcastd mem,xmm",
+    "vpbroadcastd mem,ymm", "vpbroadcastq mem,xmm", "vpbroadcastq mem,ymm", "vpbroadcastw mem,xmm",
+    "vpbroadcastw mem,ymm", "vpslld mem,ymm,ymm", "vpsllq mem,ymm,ymm", "vpsllw mem,ymm,ymm",
+    "vpsrad mem,ymm,ymm", "vpsraq mem,ymm,ymm", "vpsraw mem,ymm,ymm", "vpsrld mem,ymm,ymm",
+    "vpsrlq mem,ymm,ymm", "vpsrlw mem,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {FP1 FP2: 3, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["vpmovdb xmm,mem", "vpmovdb ymm,mem", "vpmovdw xmm,mem", "vpmovdw ymm,mem",
+    "vpmovqd xmm,mem", "vpmovqd ymm,mem", "vpmovqw xmm,mem", "vpmovqw ymm,mem", "vpmovwb xmm,mem",
+    "vpmovwb ymm,mem"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {FP45.0 FP45.1: 1, FPSt: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  forms: ["movapd xmm,mem", "movaps xmm,mem", "movd xmm,mem", "movdqa xmm,mem", "movdqu xmm,mem",
+    "movlpd xmm,mem", "movlps xmm,mem", "movntdq xmm,mem", "movntpd xmm,mem", "movntps xmm,mem",
+    "movq xmm,mem", "movsd xmm,mem", "movss xmm,mem", "movupd xmm,mem", "movups xmm,mem",
+    "vmovapd xmm,mem", "vmovapd ymm,mem", "vmovaps xmm,mem", "vmovaps ymm,mem", "vmovd xmm,mem",
+    "vmovdqa xmm,mem", "vmovdqa ymm,mem", "vmovdqu xmm,mem", "vmovdqu ymm,mem", "vmovlpd xmm,mem",
+    "vmovlps xmm,mem", "vmovntdq xmm,mem", "vmovntdq ymm,mem", "vmovntpd xmm,mem",
+    "vmovntpd ymm,mem", "vmovntps xmm,mem", "vmovntps ymm,mem", "vmovq xmm,mem", "vmovsd xmm,mem",
+    "vmovss xmm,mem", "vmovupd xmm,mem", "vmovupd ymm,mem", "vmovups xmm,mem", "vmovups ymm,mem"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {LSU.0 LSU.1 LSU.2: 1}
+  forms: ["sfence"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["movapd mem,xmm", "movaps mem,xmm", "movd mem,xmm", "movdqa mem,xmm", "movdqu mem,xmm",
+    "movntdqa mem,xmm", "movq mem,xmm", "movsd mem,xmm", "movss mem,xmm", "movupd mem,xmm",
+    "movups mem,xmm", "vmaskmovpd mem,xmm,xmm", "vmaskmovpd mem,ymm,ymm", "vmaskmovps mem,xmm,xmm",
+    "vmaskmovps mem,ymm,ymm", "vmovapd mem,xmm", "vmovapd mem,ymm", "vmovaps mem,xmm",
+    "vmovaps mem,ymm", "vmovd mem,xmm", "vmovdqa mem,xmm", "vmovdqa mem,ymm", "vmovdqu mem,xmm",
+    "vmovdqu mem,ymm", "vmovntdqa mem,xmm", "vmovntdqa mem,ymm", "vmovq mem,xmm", "vmovsd mem,xmm",
+    "vmovss mem,xmm", "vmovupd mem,xmm", "vmovupd mem,ymm", "vmovups mem,xmm", "vmovups mem,ymm",
+    "vpmaskmovd mem,xmm,xmm", "vpmaskmovd mem,ymm,ymm", "vpmaskmovq mem,xmm,xmm",
+    "vpmaskmovq mem,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {LSU.0 LSU.1 LSU.2: 30}
+  forms: ["lfence"]
 - slots: 1
   uops: 1
   latency: 1
@@ -54,23 +151,74 @@ costs:
 - slots: 1
   uops: 1
   latency: 1
+  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["addb imm,mem,r8", "addb mem,r8", "addb mem,r8,r8", "addb r8,mem,r8", "addl imm,mem,r32",
+    "addl mem,r32", "addl mem,r32,r32", "addl r32,mem,r32", "addq imm,mem,r64", "addq mem,r64",
+    "addq mem,r64,r64", "addq r64,mem,r64", "addw imm,mem,r16", "addw mem,r16", "addw mem,r16,r16",
+    "addw r16,mem,r16", "andb imm,mem,r8", "andb mem,r8", "andb mem,r8,r8", "andb r8,mem,r8",
+    "andl imm,mem,r32", "andl mem,r32", "andl mem,r32,r32", "andl r32,mem,r32", "andn mem,r32,r32",
+    "andn mem,r64,r64", "andq imm,mem,r64", "andq mem,r64", "andq mem,r64,r64", "andq r64,mem,r64",
+    "andw imm,mem,r16", "andw mem,r16", "andw mem,r16,r16", "andw r16,mem,r16", "cmpb imm,mem",
+    "cmpb mem,r8", "cmpb r8,mem", "cmpl imm,mem", "cmpl mem,r32", "cmpl r32,mem", "cmpq imm,mem",
+    "cmpq mem,r64", "cmpq r64,mem", "cmpw imm,mem", "cmpw mem,r16", "cmpw r16,mem", "decb mem,r8",
+    "decl mem,r32", "decq mem,r64", "decw mem,r16", "incb mem,r8", "incl mem,r32", "incq mem,r64",
+    "incw mem,r16", "lzcntl mem,r32", "lzcntq mem,r64", "lzcntw mem,r16", "negb mem,r8",
+    "negl mem,r32", "negq mem,r64", "negw mem,r16", "notb mem,r8", "notl mem,r32", "notq mem,r64",
+    "notw mem,r16", "orb imm,mem,r8", "orb mem,r8", "orb mem,r8,r8", "orb r8,mem,r8",
+    "orl imm,mem,r32", "orl mem,r32", "orl mem,r32,r32", "orl r32,mem,r32", "orq imm,mem,r64",
+    "orq mem,r64", "orq mem,r64,r64", "orq r64,mem,r64", "orw imm,mem,r16", "orw mem,r16",
+    "orw mem,r16,r16", "orw r16,mem,r16", "subb imm,mem,r8", "subb mem,r8", "subb mem,r8,r8",
+    "subb r8,mem,r8", "subl imm,mem,r32", "subl mem,r32", "subl mem,r32,r32", "subl r32,mem,r32",
+    "subq imm,mem,r64", "subq mem,r64", "subq mem,r64,r64", "subq r64,mem,r64", "subw imm,mem,r16",
+    "subw mem,r16", "subw mem,r16,r16", "subw r16,mem,r16", "testb imm,mem", "testb mem,r8",
+    "testb r8,mem", "testl imm,mem", "testl mem,r32", "testl r32,mem", "testq imm,mem",
+    "testq mem,r64", "testq r64,mem", "testw imm,mem", "testw mem,r16", "testw r16,mem",
+    "xorb imm,mem,r8", "xorb mem,r8", "xorb mem,r8,r8", "xorb r8,mem,r8", "xorl imm,mem,r32",
+    "xorl mem,r32", "xorl mem,r32,r32", "xorl r32,mem,r32", "xorq imm,mem,r64", "xorq mem,r64",
+    "xorq mem,r64,r64", "xorq r64,mem,r64", "xorw imm,mem,r16", "xorw mem,r16", "xorw mem,r16,r16",
+    "xorw r16,mem,r16"]
+- slots: 1
+  uops: 1
+  latency: 1
+  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["adcb imm,mem,r8", "adcb mem,r8", "adcb mem,r8,r8", "adcb r8,mem,r8", "adcl imm,mem,r32",
+    "adcl mem,r32", "adcl mem,r32,r32", "adcl r32,mem,r32", "adcq imm,mem,r64", "adcq mem,r64",
+    "adcq mem,r64,r64", "adcq r64,mem,r64", "adcw imm,mem,r16", "adcw mem,r16", "adcw mem,r16,r16",
+    "adcw r16,mem,r16", "sbbb imm,mem,r8", "sbbb mem,r8", "sbbb mem,r8,r8", "sbbb r8,mem,r8",
+    "sbbl imm,mem,r32", "sbbl mem,r32", "sbbl mem,r32,r32", "sbbl r32,mem,r32", "sbbq imm,mem,r64",
+    "sbbq mem,r64", "sbbq mem,r64,r64", "sbbq r64,mem,r64", "sbbw imm,mem,r16", "sbbw mem,r16",
+    "sbbw mem,r16,r16", "sbbw r16,mem,r16"]
+- slots: 1
+  uops: 1
+  latency: 1
   ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 7, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
   forms: ["adcb r8,mem", "sbbb r8,mem"]
 - slots: 1
   uops: 1
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 1, LSU.0 LSU.1 LSU.2: 2, Store.0 Store.1: 2}
-  forms: ["fistpl mem", "fistpll mem", "fistpq mem", "fistps mem", "fisttpl mem", "fisttpll mem",
-    "fisttpq mem", "fisttps mem", "fstl mem", "fstpl mem", "fstps mem", "fstpt mem", "fsts mem",
-    "kmovb k,mem", "kmovd k,mem", "kmovq k,mem", "kmovw k,mem", "movb imm,mem", "movb r8,mem",
-    "movl imm,mem", "movl r32,mem", "movnti r32,mem", "movnti r64,mem", "movntil r32,mem",
-    "movntiq r64,mem", "movq imm,mem", "movq r64,mem", "movw imm,mem", "movw r16,mem", "pushq imm",
-    "pushq r64", "pushw imm", "pushw r16", "vpscatterdd xmm,mem", "vpscatterdd ymm,mem",
-    "vpscatterdd zmm,mem", "vpscatterdq xmm,mem", "vpscatterdq ymm,mem", "vpscatterdq zmm,mem",
-    "vpscatterqd xmm,mem", "vpscatterqd ymm,mem", "vpscatterqq xmm,mem", "vpscatterqq ymm,mem",
-    "vpscatterqq zmm,mem", "vscatterdpd xmm,mem", "vscatterdpd ymm,mem", "vscatterdpd zmm,mem",
-    "vscatterdps xmm,mem", "vscatterdps ymm,mem", "vscatterdps zmm,mem", "vscatterqpd xmm,mem",
-    "vscatterqpd ymm,mem", "vscatterqpd zmm,mem", "vscatterqps xmm,mem", "vscatterqps ymm,mem"]
+  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["cmovcc mem,r16", "cmovcc mem,r16,r16", "cmovcc mem,r32", "cmovcc mem,r32,r32",
+    "cmovcc mem,r64", "cmovcc mem,r64,r64"]
+- slots: 1
+  uops: 1
+  latency: 1
+  ports: {AGU0 AGU1 AGU2: 2, ALU0 ALU1 ALU2 ALU3: 1, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
+  forms: ["addb imm,mem", "addb r8,mem", "addl imm,mem", "addl r32,mem", "addq imm,mem",
+    "addq r64,mem", "addw imm,mem", "addw r16,mem", "andb imm,mem", "andb r8,mem", "andl imm,mem",
+    "andl r32,mem", "andq imm,mem", "andq r64,mem", "andw imm,mem", "andw r16,mem", "decb mem",
+    "decl mem", "decq mem", "decw mem", "incb mem", "incl mem", "incq mem", "incw mem", "negb mem",
+    "negl mem", "negq mem", "negw mem", "notb mem", "notl mem", "notq mem", "notw mem",
+    "orb imm,mem", "orb r8,mem", "orl imm,mem", "orl r32,mem", "orq imm,mem", "orq r64,mem",
+    "orw imm,mem", "orw r16,mem", "subb imm,mem", "subb r8,mem", "subl imm,mem", "subl r32,mem",
+    "subq imm,mem", "subq r64,mem", "subw imm,mem", "subw r16,mem", "xorb imm,mem", "xorb r8,mem",
+    "xorl imm,mem", "xorl r32,mem", "xorq imm,mem", "xorq r64,mem", "xorw imm,mem", "xorw r16,mem"]
+- slots: 1
+  uops: 1
+  latency: 1
+  ports: {AGU0 AGU1 AGU2: 2, ALU0 ALU1 ALU2 ALU3: 4, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
+  forms: ["adcb imm,mem", "adcl imm,mem", "adcl r32,mem", "adcq imm,mem", "adcq r64,mem",
+    "adcw imm,mem", "adcw r16,mem", "sbbb imm,mem", "sbbl imm,mem", "sbbl r32,mem", "sbbq imm,mem",
+    "sbbq r64,mem", "sbbw imm,mem", "sbbw r16,mem"]
 - slots: 1
   uops: 1
   latency: 1
@@ -85,30 +233,25 @@ costs:
     "bswap r64", "cbtw", "cltd", "cltq", "cmpb imm,r8", "cmpb r8,r8", "cmpl imm,r32",
     "cmpl r32,r32", "cmpq imm,r64", "cmpq r64,r64", "cmpw imm,r16", "cmpw r16,r16", "cqto", "cwtd",
     "cwtl", "decb r8", "decb r8,r8", "decl r32", "decl r32,r32", "decq r64", "decq r64,r64",
-    "decw r16", "decw r16,r16", "fnstcw mem", "incb r8", "incb r8,r8", "incl r32", "incl r32,r32",
-    "incq r64", "incq r64,r64", "incw r16", "incw r16,r16", "leave", "lzcntl r32,r32",
-    "lzcntq r64,r64", "movbel r32,r32", "movbeq r64,r64", "movbew r16,r16", "movsbl r8,r32",
-    "movsbq r8,r64", "movslq r32,r64", "movswl r16,r32", "movswq r16,r64", "movzbl r8,r32",
-    "movzbq r8,r64", "movzwl r16,r32", "movzwq r16,r64", "negb r8", "negb r8,r8", "negl r32",
-    "negl r32,r32", "negq r64", "negq r64,r64", "negw r16", "negw r16,r16", "notb r8", "notb r8,r8",
-    "notl r32", "notl r32,r32", "notq r64", "notq r64,r64", "notw r16", "notw r16,r16",
-    "orb imm,r8", "orb imm,r8,r8", "orb r8,r8", "orb r8,r8,r8", "orl imm,r32", "orl imm,r32,r32",
-    "orl r32,r32", "orl r32,r32,r32", "orq imm,r64", "orq imm,r64,r64", "orq r64,r64",
-    "orq r64,r64,r64", "orw imm,r16", "orw imm,r16,r16", "orw r16,r16", "orw r16,r16,r16",
-    "popcntl r32,r32", "popcntq r64,r64", "subb imm,r8", "subb imm,r8,r8", "subb r8,r8",
-    "subb r8,r8,r8", "subl imm,r32", "subl imm,r32,r32", "subl r32,r32", "subl r32,r32,r32",
-    "subq imm,r64", "subq imm,r64,r64", "subq r64,r64", "subq r64,r64,r64", "subw imm,r16",
-    "subw imm,r16,r16", "subw r16,r16", "subw r16,r16,r16", "testb imm,r8", "testb r8,r8",
-    "testl imm,r32", "testl r32,r32", "testq imm,r64", "testq r64,r64", "testw imm,r16",
-    "testw r16,r16", "xorb imm,r8", "xorb imm,r8,r8", "xorb r8,r8", "xorb r8,r8,r8", "xorl imm,r32",
+    "decw r16", "decw r16,r16", "incb r8", "incb r8,r8", "incl r32", "incl r32,r32", "incq r64",
+    "incq r64,r64", "incw r16", "incw r16,r16", "lzcntl r32,r32", "lzcntq r64,r64",
+    "movbel r32,r32", "movbeq r64,r64", "movbew r16,r16", "movsbl r8,r32", "movsbq r8,r64",
+    "movslq r32,r64", "movswl r16,r32", "movswq r16,r64", "movzbl r8,r32", "movzbq r8,r64",
+    "movzwl r16,r32", "movzwq r16,r64", "negb r8", "negb r8,r8", "negl r32", "negl r32,r32",
+    "negq r64", "negq r64,r64", "negw r16", "negw r16,r16", "notb r8", "notb r8,r8", "notl r32",
+    "notl r32,r32", "notq r64", "notq r64,r64", "notw r16", "notw r16,r16", "orb imm,r8",
+    "orb imm,r8,r8", "orb r8,r8", "orb r8,r8,r8", "orl imm,r32", "orl imm,r32,r32", "orl r32,r32",
+    "orl r32,r32,r32", "orq imm,r64", "orq imm,r64,r64", "orq r64,r64", "orq r64,r64,r64",
+    "orw imm,r16", "orw imm,r16,r16", "orw r16,r16", "orw r16,r16,r16", "popcntl r32,r32",
+    "popcntq r64,r64", "subb imm,r8", "subb imm,r8,r8", "subb r8,r8", "subb r8,r8,r8",
+    "subl imm,r32", "subl imm,r32,r32", "subl r32,r32", "subl r32,r32,r32", "subq imm,r64",
+    "subq imm,r64,r64", "subq r64,r64", "subq r64,r64,r64", "subw imm,r16", "subw imm,r16,r16",
+    "subw r16,r16", "subw r16,r16,r16", "testb imm,r8", "testb r8,r8", "testl imm,r32",
+    "testl r32,r32", "testq imm,r64", "testq r64,r64", "testw imm,r16", "testw r16,r16",
+    "xorb imm,r8", "xorb imm,r8,r8", "xorb r8,r8", "xorb r8,r8,r8", "xorl imm,r32",
     "xorl imm,r32,r32", "xorl r32,r32", "xorl r32,r32,r32", "xorq imm,r64", "xorq imm,r64,r64",
     "xorq r64,r64", "xorq r64,r64,r64", "xorw imm,r16", "xorw imm,r16,r16", "xorw r16,r16",
     "xorw r16,r16,r16"]
-- slots: 1
-  uops: 1
-  latency: 1
-  ports: {ALU0 ALU1 ALU2 ALU3: 100}
-  forms: ["mfence"]
 - slots: 1
   uops: 1
   latency: 1
@@ -121,14 +264,12 @@ costs:
   forms: ["adcb imm,r8", "adcb imm,r8,r8", "adcb r8,r8", "adcb r8,r8,r8", "adcl imm,r32",
     "adcl imm,r32,r32", "adcl r32,r32", "adcl r32,r32,r32", "adcq imm,r64", "adcq imm,r64,r64",
     "adcq r64,r64", "adcq r64,r64,r64", "adcw imm,r16", "adcw imm,r16,r16", "adcw r16,r16",
-    "adcw r16,r16,r16", "fld st", "fst st", "fstp st", "fxch st", "kmovb k,k", "kmovb k,r32",
-    "kmovb r32,k", "kmovd k,k", "kmovd k,r32", "kmovd r32,k", "kmovq k,k", "kmovq k,r64",
-    "kmovq r64,k", "kmovw k,k", "kmovw k,r32", "kmovw r32,k", "lzcntw r16,r16", "movabsq imm,r64",
-    "movb imm,r8", "movb r8,r8", "movsbw r8,r16", "movw imm,r16", "movw r16,r16", "movzbw r8,r16",
-    "popcntw r16,r16", "sbbb imm,r8", "sbbb imm,r8,r8", "sbbb r8,r8", "sbbb r8,r8,r8",
-    "sbbl imm,r32", "sbbl imm,r32,r32", "sbbl r32,r32", "sbbl r32,r32,r32", "sbbq imm,r64",
-    "sbbq imm,r64,r64", "sbbq r64,r64", "sbbq r64,r64,r64", "sbbw imm,r16", "sbbw imm,r16,r16",
-    "sbbw r16,r16", "sbbw r16,r16,r16"]
+    "adcw r16,r16,r16", "fld st", "fst st", "fstp st", "fxch st", "lzcntw r16,r16",
+    "movabsq imm,r64", "movb imm,r8", "movb r8,r8", "movsbw r8,r16", "movw imm,r16", "movw r16,r16",
+    "movzbw r8,r16", "popcntw r16,r16", "sbbb imm,r8", "sbbb imm,r8,r8", "sbbb r8,r8",
+    "sbbb r8,r8,r8", "sbbl imm,r32", "sbbl imm,r32,r32", "sbbl r32,r32", "sbbl r32,r32,r32",
+    "sbbq imm,r64", "sbbq imm,r64,r64", "sbbq r64,r64", "sbbq r64,r64,r64", "sbbw imm,r16",
+    "sbbw imm,r16,r16", "sbbw r16,r16", "sbbw r16,r16,r16"]
 - slots: 1
   uops: 1
   latency: 1
@@ -183,58 +324,93 @@ costs:
   uops: 1
   latency: 1
   ports: {FP0 FP1 FP2 FP3: 1}
-  forms: ["andnpd xmm,xmm", "andnps xmm,xmm", "andpd xmm,xmm", "andps xmm,xmm", "kandb k,k,k",
-    "kandd k,k,k", "kandnb k,k,k", "kandnd k,k,k", "kandnq k,k,k", "kandnw k,k,k", "kandq k,k,k",
-    "kandw k,k,k", "knotb k,k", "knotd k,k", "knotq k,k", "knotw k,k", "korb k,k,k", "kord k,k,k",
-    "korq k,k,k", "kortestb k,k", "kortestd k,k", "kortestq k,k", "kortestw k,k", "korw k,k,k",
-    "ktestb k,k", "ktestd k,k", "ktestq k,k", "ktestw k,k", "kxnorb k,k,k", "kxnord k,k,k",
-    "kxnorq k,k,k", "kxnorw k,k,k", "kxorb k,k,k", "kxord k,k,k", "kxorq k,k,k", "kxorw k,k,k",
-    "movq xmm,xmm", "orpd xmm,xmm", "orps xmm,xmm", "paddb xmm,xmm", "paddd xmm,xmm",
-    "paddq xmm,xmm", "paddw xmm,xmm", "pand xmm,xmm", "pandn xmm,xmm", "pblendw imm,xmm,xmm",
-    "pcmpeqb xmm,xmm", "pcmpeqd xmm,xmm", "pcmpeqq xmm,xmm", "pcmpeqw xmm,xmm", "pcmpgtb xmm,xmm",
-    "pcmpgtd xmm,xmm", "pcmpgtq xmm,xmm", "pcmpgtw xmm,xmm", "pmaxsb xmm,xmm", "pmaxsd xmm,xmm",
-    "pmaxsw xmm,xmm", "pmaxub xmm,xmm", "pmaxud xmm,xmm", "pmaxuw xmm,xmm", "pminsb xmm,xmm",
-    "pminsd xmm,xmm", "pminsw xmm,xmm", "pminub xmm,xmm", "pminud xmm,xmm", "pminuw xmm,xmm",
-    "por xmm,xmm", "psubb xmm,xmm", "psubd xmm,xmm", "psubq xmm,xmm", "psubw xmm,xmm",
-    "pxor xmm,xmm", "vandnpd xmm,xmm,xmm", "vandnpd ymm,ymm,ymm", "vandnps xmm,xmm,xmm",
-    "vandnps ymm,ymm,ymm", "vandpd xmm,xmm,xmm", "vandpd ymm,ymm,ymm", "vandps xmm,xmm,xmm",
-    "vandps ymm,ymm,ymm", "vmovq xmm,xmm", "vorpd xmm,xmm,xmm", "vorpd ymm,ymm,ymm",
-    "vorps xmm,xmm,xmm", "vorps ymm,ymm,ymm", "vpabsq xmm,xmm", "vpabsq ymm,ymm",
-    "vpaddb xmm,xmm,xmm", "vpaddb ymm,ymm,ymm", "vpaddd xmm,xmm,xmm", "vpaddd ymm,ymm,ymm",
-    "vpaddq xmm,xmm,xmm", "vpaddq ymm,ymm,ymm", "vpaddw xmm,xmm,xmm", "vpaddw ymm,ymm,ymm",
-    "vpand xmm,xmm,xmm", "vpand ymm,ymm,ymm", "vpandd xmm,xmm,xmm", "vpandd ymm,ymm,ymm",
-    "vpandn xmm,xmm,xmm", "vpandn ymm,ymm,ymm", "vpandnd xmm,xmm,xmm", "vpandnd ymm,ymm,ymm",
-    "vpandnq xmm,xmm,xmm", "vpandnq ymm,ymm,ymm", "vpandq xmm,xmm,xmm", "vpandq ymm,ymm,ymm",
-    "vpblendd imm,xmm,xmm,xmm", "vpblendd imm,ymm,ymm,ymm", "vpblendw imm,xmm,xmm,xmm",
-    "vpblendw imm,ymm,ymm,ymm", "vpcmpb imm,xmm,xmm,k", "vpcmpb imm,ymm,ymm,k",
-    "vpcmpd imm,xmm,xmm,k", "vpcmpd imm,ymm,ymm,k", "vpcmpeqb xmm,xmm,k", "vpcmpeqb xmm,xmm,xmm",
-    "vpcmpeqb ymm,ymm,k", "vpcmpeqb ymm,ymm,ymm", "vpcmpeqd xmm,xmm,k", "vpcmpeqd xmm,xmm,xmm",
-    "vpcmpeqd ymm,ymm,k", "vpcmpeqd ymm,ymm,ymm", "vpcmpeqq xmm,xmm,k", "vpcmpeqq ymm,ymm,k",
-    "vpcmpeqw xmm,xmm,k", "vpcmpeqw xmm,xmm,xmm", "vpcmpeqw ymm,ymm,k", "vpcmpeqw ymm,ymm,ymm",
-    "vpcmpgtb xmm,xmm,k", "vpcmpgtb xmm,xmm,xmm", "vpcmpgtb ymm,ymm,k", "vpcmpgtb ymm,ymm,ymm",
-    "vpcmpgtd xmm,xmm,k", "vpcmpgtd xmm,xmm,xmm", "vpcmpgtd ymm,ymm,k", "vpcmpgtd ymm,ymm,ymm",
-    "vpcmpgtq xmm,xmm,k", "vpcmpgtq xmm,xmm,xmm", "vpcmpgtq ymm,ymm,k", "vpcmpgtq ymm,ymm,ymm",
-    "vpcmpgtw xmm,xmm,k", "vpcmpgtw xmm,xmm,xmm", "vpcmpgtw ymm,ymm,k", "vpcmpgtw ymm,ymm,ymm",
-    "vpcmpq imm,xmm,xmm,k", "vpcmpq imm,ymm,ymm,k", "vpcmpub imm,xmm,xmm,k",
-    "vpcmpub imm,ymm,ymm,k", "vpcmpud imm,xmm,xmm,k", "vpcmpud imm,ymm,ymm,k",
-    "vpcmpuq imm,xmm,xmm,k", "vpcmpuq imm,ymm,ymm,k", "vpcmpuw imm,xmm,xmm,k",
-    "vpcmpuw imm,ymm,ymm,k", "vpcmpw imm,xmm,xmm,k", "vpcmpw imm,ymm,ymm,k", "vpmaxsb xmm,xmm,xmm",
-    "vpmaxsb ymm,ymm,ymm", "vpmaxsd xmm,xmm,xmm", "vpmaxsd ymm,ymm,ymm", "vpmaxsq xmm,xmm,xmm",
-    "vpmaxsq ymm,ymm,ymm", "vpmaxsw xmm,xmm,xmm", "vpmaxsw ymm,ymm,ymm", "vpmaxub xmm,xmm,xmm",
-    "vpmaxub ymm,ymm,ymm", "vpmaxud xmm,xmm,xmm", "vpmaxud ymm,ymm,ymm", "vpmaxuq xmm,xmm,xmm",
-    "vpmaxuq ymm,ymm,ymm", "vpmaxuw xmm,xmm,xmm", "vpmaxuw ymm,ymm,ymm", "vpminsb xmm,xmm,xmm",
-    "vpminsb ymm,ymm,ymm", "vpminsd xmm,xmm,xmm", "vpminsd ymm,ymm,ymm", "vpminsq xmm,xmm,xmm",
-    "vpminsq ymm,ymm,ymm", "vpminsw xmm,xmm,xmm", "vpminsw ymm,ymm,ymm", "vpminub xmm,xmm,xmm",
-    "vpminub ymm,ymm,ymm", "vpminud xmm,xmm,xmm", "vpminud ymm,ymm,ymm", "vpminuq xmm,xmm,xmm",
-    "vpminuq ymm,ymm,ymm", "vpminuw xmm,xmm,xmm", "vpminuw ymm,ymm,ymm", "vpor xmm,xmm,xmm",
-    "vpor ymm,ymm,ymm", "vpord xmm,xmm,xmm", "vpord ymm,ymm,ymm", "vporq xmm,xmm,xmm",
-    "vporq ymm,ymm,ymm", "vpsubb xmm,xmm,xmm", "vpsubb ymm,ymm,ymm", "vpsubd xmm,xmm,xmm",
-    "vpsubd ymm,ymm,ymm", "vpsubq xmm,xmm,xmm", "vpsubq ymm,ymm,ymm", "vpsubw xmm,xmm,xmm",
-    "vpsubw ymm,ymm,ymm", "vpternlogd imm,xmm,xmm,xmm", "vpternlogd imm,ymm,ymm,ymm",
-    "vpternlogq imm,xmm,xmm,xmm", "vpternlogq imm,ymm,ymm,ymm", "vpxor xmm,xmm,xmm",
-    "vpxor ymm,ymm,ymm", "vpxord xmm,xmm,xmm", "vpxord ymm,ymm,ymm", "vpxorq xmm,xmm,xmm",
-    "vpxorq ymm,ymm,ymm", "vxorpd xmm,xmm,xmm", "vxorpd ymm,ymm,ymm", "vxorps xmm,xmm,xmm",
-    "vxorps ymm,ymm,ymm", "xorpd xmm,xmm", "xorps xmm,xmm"]
+  forms: ["andnpd xmm,xmm", "andnps xmm,xmm", "andpd xmm,xmm", "andps xmm,xmm", "movq xmm,xmm",
+    "orpd xmm,xmm", "orps xmm,xmm", "paddb xmm,xmm", "paddd xmm,xmm", "paddq xmm,xmm",
+    "paddw xmm,xmm", "pand xmm,xmm", "pandn xmm,xmm", "pblendw imm,xmm,xmm", "pcmpeqb xmm,xmm",
+    "pcmpeqd xmm,xmm", "pcmpeqq xmm,xmm", "pcmpeqw xmm,xmm", "pcmpgtb xmm,xmm", "pcmpgtd xmm,xmm",
+    "pcmpgtq xmm,xmm", "pcmpgtw xmm,xmm", "pmaxsb xmm,xmm", "pmaxsd xmm,xmm", "pmaxsw xmm,xmm",
+    "pmaxub xmm,xmm", "pmaxud xmm,xmm", "pmaxuw xmm,xmm", "pminsb xmm,xmm", "pminsd xmm,xmm",
+    "pminsw xmm,xmm", "pminub xmm,xmm", "pminud xmm,xmm", "pminuw xmm,xmm", "por xmm,xmm",
+    "psubb xmm,xmm", "psubd xmm,xmm", "psubq xmm,xmm", "psubw xmm,xmm", "pxor xmm,xmm",
+    "vandnpd xmm,xmm,xmm", "vandnpd ymm,ymm,ymm", "vandnps xmm,xmm,xmm", "vandnps ymm,ymm,ymm",
+    "vandpd xmm,xmm,xmm", "vandpd ymm,ymm,ymm", "vandps xmm,xmm,xmm", "vandps ymm,ymm,ymm",
+    "vmovq xmm,xmm", "vorpd xmm,xmm,xmm", "vorpd ymm,ymm,ymm", "vorps xmm,xmm,xmm",
+    "vorps ymm,ymm,ymm", "vpabsq xmm,xmm", "vpabsq ymm,ymm", "vpaddb xmm,xmm,xmm",
+    "vpaddb ymm,ymm,ymm", "vpaddd xmm,xmm,xmm", "vpaddd ymm,ymm,ymm", "vpaddq xmm,xmm,xmm",
+    "vpaddq ymm,ymm,ymm", "vpaddw xmm,xmm,xmm", "vpaddw ymm,ymm,ymm", "vpand xmm,xmm,xmm",
+    "vpand ymm,ymm,ymm", "vpandd xmm,xmm,xmm", "vpandd ymm,ymm,ymm", "vpandn xmm,xmm,xmm",
+    "vpandn ymm,ymm,ymm", "vpandnd xmm,xmm,xmm", "vpandnd ymm,ymm,ymm", "vpandnq xmm,xmm,xmm",
+    "vpandnq ymm,ymm,ymm", "vpandq xmm,xmm,xmm", "vpandq ymm,ymm,ymm", "vpblendd imm,xmm,xmm,xmm",
+    "vpblendd imm,ymm,ymm,ymm", "vpblendw imm,xmm,xmm,xmm", "vpblendw imm,ymm,ymm,ymm",
+    "vpcmpeqb xmm,xmm,xmm", "vpcmpeqb ymm,ymm,ymm", "vpcmpeqd xmm,xmm,xmm", "vpcmpeqd ymm,ymm,ymm",
+    "vpcmpeqw xmm,xmm,xmm", "vpcmpeqw ymm,ymm,ymm", "vpcmpgtb xmm,xmm,xmm", "vpcmpgtb ymm,ymm,ymm",
+    "vpcmpgtd xmm,xmm,xmm", "vpcmpgtd ymm,ymm,ymm", "vpcmpgtq xmm,xmm,xmm", "vpcmpgtq ymm,ymm,ymm",
+    "vpcmpgtw xmm,xmm,xmm", "vpcmpgtw ymm,ymm,ymm", "vpmaxsb xmm,xmm,xmm", "vpmaxsb ymm,ymm,ymm",
+    "vpmaxsd xmm,xmm,xmm", "vpmaxsd ymm,ymm,ymm", "vpmaxsq xmm,xmm,xmm", "vpmaxsq ymm,ymm,ymm",
+    "vpmaxsw xmm,xmm,xmm", "vpmaxsw ymm,ymm,ymm", "vpmaxub xmm,xmm,xmm", "vpmaxub ymm,ymm,ymm",
+    "vpmaxud xmm,xmm,xmm", "vpmaxud ymm,ymm,ymm", "vpmaxuq xmm,xmm,xmm", "vpmaxuq ymm,ymm,ymm",
+    "vpmaxuw xmm,xmm,xmm", "vpmaxuw ymm,ymm,ymm", "vpminsb xmm,xmm,xmm", "vpminsb ymm,ymm,ymm",
+    "vpminsd xmm,xmm,xmm", "vpminsd ymm,ymm,ymm", "vpminsq xmm,xmm,xmm", "vpminsq ymm,ymm,ymm",
+    "vpminsw xmm,xmm,xmm", "vpminsw ymm,ymm,ymm", "vpminub xmm,xmm,xmm", "vpminub ymm,ymm,ymm",
+    "vpminud xmm,xmm,xmm", "vpminud ymm,ymm,ymm", "vpminuq xmm,xmm,xmm", "vpminuq ymm,ymm,ymm",
+    "vpminuw xmm,xmm,xmm", "vpminuw ymm,ymm,ymm", "vpor xmm,xmm,xmm", "vpor ymm,ymm,ymm",
+    "vpord xmm,xmm,xmm", "vpord ymm,ymm,ymm", "vporq xmm,xmm,xmm", "vporq ymm,ymm,ymm",
+    "vpsubb xmm,xmm,xmm", "vpsubb ymm,ymm,ymm", "vpsubd xmm,xmm,xmm", "vpsubd ymm,ymm,ymm",
+    "vpsubq xmm,xmm,xmm", "vpsubq ymm,ymm,ymm", "vpsubw xmm,xmm,xmm", "vpsubw ymm,ymm,ymm",
+    "vpxor xmm,xmm,xmm", "vpxor ymm,ymm,ymm", "vpxord xmm,xmm,xmm", "vpxord ymm,ymm,ymm",
+    "vpxorq xmm,xmm,xmm", "vpxorq ymm,ymm,ymm", "vxorpd xmm,xmm,xmm", "vxorpd ymm,ymm,ymm",
+    "vxorps xmm,xmm,xmm", "vxorps ymm,ymm,ymm", "xorpd xmm,xmm", "xorps xmm,xmm"]
+- slots: 1
+  uops: 1
+  latency: 1
+  ports: {FP0 FP1 FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["andnpd mem,xmm", "andnps mem,xmm", "andpd mem,xmm", "andps mem,xmm", "orpd mem,xmm",
+    "orps mem,xmm", "pabsb mem,xmm", "pabsd mem,xmm", "pabsw mem,xmm", "paddb mem,xmm",
+    "paddd mem,xmm", "paddq mem,xmm", "paddsb mem,xmm", "paddsw mem,xmm", "paddusb mem,xmm",
+    "paddusw mem,xmm", "paddw mem,xmm", "pand mem,xmm", "pandn mem,xmm", "pavgb mem,xmm",
+    "pavgw mem,xmm", "pblendw imm,mem,xmm", "pcmpeqb mem,xmm", "pcmpeqd mem,xmm", "pcmpeqq mem,xmm",
+    "pcmpeqw mem,xmm", "pcmpgtb mem,xmm", "pcmpgtd mem,xmm", "pcmpgtq mem,xmm", "pcmpgtw mem,xmm",
+    "pmaxsb mem,xmm", "pmaxsd mem,xmm", "pmaxsw mem,xmm", "pmaxub mem,xmm", "pmaxud mem,xmm",
+    "pmaxuw mem,xmm", "pminsb mem,xmm", "pminsd mem,xmm", "pminsw mem,xmm", "pminub mem,xmm",
+    "pminud mem,xmm", "pminuw mem,xmm", "por mem,xmm", "psignb mem,xmm", "psignd mem,xmm",
+    "psignw mem,xmm", "psubb mem,xmm", "psubd mem,xmm", "psubq mem,xmm", "psubsb mem,xmm",
+    "psubsw mem,xmm", "psubusb mem,xmm", "psubusw mem,xmm", "psubw mem,xmm", "pxor mem,xmm",
+    "vandnpd mem,xmm,xmm", "vandnpd mem,ymm,ymm", "vandnps mem,xmm,xmm", "vandnps mem,ymm,ymm",
+    "vandpd mem,xmm,xmm", "vandpd mem,ymm,ymm", "vandps mem,xmm,xmm", "vandps mem,ymm,ymm",
+    "vorpd mem,xmm,xmm", "vorpd mem,ymm,ymm", "vorps mem,xmm,xmm", "vorps mem,ymm,ymm",
+    "vpabsb mem,xmm", "vpabsb mem,ymm", "vpabsd mem,xmm", "vpabsd mem,ymm", "vpabsq mem,xmm",
+    "vpabsq mem,ymm", "vpabsw mem,xmm", "vpabsw mem,ymm", "vpaddb mem,xmm,xmm",
+    "vpaddb mem,ymm,ymm", "vpaddd mem,xmm,xmm", "vpaddd mem,ymm,ymm", "vpaddq mem,xmm,xmm",
+    "vpaddq mem,ymm,ymm", "vpaddsb mem,xmm,xmm", "vpaddsb mem,ymm,ymm", "vpaddsw mem,xmm,xmm",
+    "vpaddsw mem,ymm,ymm", "vpaddusb mem,xmm,xmm", "vpaddusb mem,ymm,ymm", "vpaddusw mem,xmm,xmm",
+    "vpaddusw mem,ymm,ymm", "vpaddw mem,xmm,xmm", "vpaddw mem,ymm,ymm", "vpand mem,xmm,xmm",
+    "vpand mem,ymm,ymm", "vpandd mem,xmm,xmm", "vpandd mem,ymm,ymm", "vpandn mem,xmm,xmm",
+    "vpandn mem,ymm,ymm", "vpandnd mem,xmm,xmm", "vpandnd mem,ymm,ymm", "vpandnq mem,xmm,xmm",
+    "vpandnq mem,ymm,ymm", "vpandq mem,xmm,xmm", "vpandq mem,ymm,ymm", "vpavgb mem,xmm,xmm",
+    "vpavgb mem,ymm,ymm", "vpavgw mem,xmm,xmm", "vpavgw mem,ymm,ymm", "vpblendd imm,mem,xmm,xmm",
+    "vpblendd imm,mem,ymm,ymm", "vpblendw imm,mem,xmm,xmm", "vpblendw imm,mem,ymm,ymm",
+    "vpcmpeqb mem,xmm,xmm", "vpcmpeqb mem,ymm,ymm", "vpcmpeqd mem,xmm,xmm", "vpcmpeqd mem,ymm,ymm",
+    "vpcmpeqq mem,xmm,xmm", "vpcmpeqq mem,ymm,ymm", "vpcmpeqw mem,xmm,xmm", "vpcmpeqw mem,ymm,ymm",
+    "vpcmpgtb mem,xmm,xmm", "vpcmpgtb mem,ymm,ymm", "vpcmpgtd mem,xmm,xmm", "vpcmpgtd mem,ymm,ymm",
+    "vpcmpgtq mem,xmm,xmm", "vpcmpgtq mem,ymm,ymm", "vpcmpgtw mem,xmm,xmm", "vpcmpgtw mem,ymm,ymm",
+    "vpmaxsb mem,xmm,xmm", "vpmaxsb mem,ymm,ymm", "vpmaxsd mem,xmm,xmm", "vpmaxsd mem,ymm,ymm",
+    "vpmaxsq mem,xmm,xmm", "vpmaxsq mem,ymm,ymm", "vpmaxsw mem,xmm,xmm", "vpmaxsw mem,ymm,ymm",
+    "vpmaxub mem,xmm,xmm", "vpmaxub mem,ymm,ymm", "vpmaxud mem,xmm,xmm", "vpmaxud mem,ymm,ymm",
+    "vpmaxuq mem,xmm,xmm", "vpmaxuq mem,ymm,ymm", "vpmaxuw mem,xmm,xmm", "vpmaxuw mem,ymm,ymm",
+    "vpminsb mem,xmm,xmm", "vpminsb mem,ymm,ymm", "vpminsd mem,xmm,xmm", "vpminsd mem,ymm,ymm",
+    "vpminsq mem,xmm,xmm", "vpminsq mem,ymm,ymm", "vpminsw mem,xmm,xmm", "vpminsw mem,ymm,ymm",
+    "vpminub mem,xmm,xmm", "vpminub mem,ymm,ymm", "vpminud mem,xmm,xmm", "vpminud mem,ymm,ymm",
+    "vpminuq mem,xmm,xmm", "vpminuq mem,ymm,ymm", "vpminuw mem,xmm,xmm", "vpminuw mem,ymm,ymm",
+    "vpor mem,xmm,xmm", "vpor mem,ymm,ymm", "vpord mem,xmm,xmm", "vpord mem,ymm,ymm",
+    "vporq mem,xmm,xmm", "vporq mem,ymm,ymm", "vpsignb mem,xmm,xmm", "vpsignb mem,ymm,ymm",
+    "vpsignd mem,xmm,xmm", "vpsignd mem,ymm,ymm", "vpsignw mem,xmm,xmm", "vpsignw mem,ymm,ymm",
+    "vpsubb mem,xmm,xmm", "vpsubb mem,ymm,ymm", "vpsubd mem,xmm,xmm", "vpsubd mem,ymm,ymm",
+    "vpsubq mem,xmm,xmm", "vpsubq mem,ymm,ymm", "vpsubsb mem,xmm,xmm", "vpsubsb mem,ymm,ymm",
+    "vpsubsw mem,xmm,xmm", "vpsubsw mem,ymm,ymm", "vpsubusb mem,xmm,xmm", "vpsubusb mem,ymm,ymm",
+    "vpsubusw mem,xmm,xmm", "vpsubusw mem,ymm,ymm", "vpsubw mem,xmm,xmm", "vpsubw mem,ymm,ymm",
+    "vpxor mem,xmm,xmm", "vpxor mem,ymm,ymm", "vpxord mem,xmm,xmm", "vpxord mem,ymm,ymm",
+    "vpxorq mem,xmm,xmm", "vpxorq mem,ymm,ymm", "vxorpd mem,xmm,xmm", "vxorpd mem,ymm,ymm",
+    "vxorps mem,xmm,xmm", "vxorps mem,ymm,ymm", "xorpd mem,xmm", "xorps mem,xmm"]
 - slots: 1
   uops: 1
   latency: 1
@@ -248,25 +424,37 @@ costs:
     "minss xmm,xmm", "pabsb xmm,xmm", "pabsd xmm,xmm", "pabsw xmm,xmm", "paddsb xmm,xmm",
     "paddsw xmm,xmm", "paddusb xmm,xmm", "paddusw xmm,xmm", "pavgb xmm,xmm", "pavgw xmm,xmm",
     "psignb xmm,xmm", "psignd xmm,xmm", "psignw xmm,xmm", "psubsb xmm,xmm", "psubsw xmm,xmm",
-    "psubusb xmm,xmm", "psubusw xmm,xmm", "vblendmpd xmm,xmm,xmm", "vblendmpd ymm,ymm,ymm",
-    "vblendmps xmm,xmm,xmm", "vblendmps ymm,ymm,ymm", "vblendpd imm,xmm,xmm,xmm",
-    "vblendpd imm,ymm,ymm,ymm", "vblendps imm,xmm,xmm,xmm", "vblendps imm,ymm,ymm,ymm",
-    "vblendvpd xmm,xmm,xmm,xmm", "vblendvpd ymm,ymm,ymm,ymm", "vblendvps xmm,xmm,xmm,xmm",
-    "vblendvps ymm,ymm,ymm,ymm", "vcmppd xmm,xmm,k", "vcmppd xmm,xmm,xmm", "vcmppd ymm,ymm,k",
-    "vcmppd ymm,ymm,ymm", "vcmpps xmm,xmm,k", "vcmpps xmm,xmm,xmm", "vcmpps ymm,ymm,k",
-    "vcmpps ymm,ymm,ymm", "vcmpsd xmm,xmm,k", "vcmpsd xmm,xmm,xmm", "vcmpss xmm,xmm,k",
-    "vcmpss xmm,xmm,xmm", "vmaxpd xmm,xmm,xmm", "vmaxpd ymm,ymm,ymm", "vmaxps xmm,xmm,xmm",
-    "vmaxps ymm,ymm,ymm", "vmaxsd xmm,xmm,xmm", "vmaxss xmm,xmm,xmm", "vminpd xmm,xmm,xmm",
-    "vminpd ymm,ymm,ymm", "vminps xmm,xmm,xmm", "vminps ymm,ymm,ymm", "vminsd xmm,xmm,xmm",
-    "vminss xmm,xmm,xmm", "vpabsb xmm,xmm", "vpabsb ymm,ymm", "vpabsd xmm,xmm", "vpabsd ymm,ymm",
-    "vpabsw xmm,xmm", "vpabsw ymm,ymm", "vpaddsb xmm,xmm,xmm", "vpaddsb ymm,ymm,ymm",
-    "vpaddsw xmm,xmm,xmm", "vpaddsw ymm,ymm,ymm", "vpaddusb xmm,xmm,xmm", "vpaddusb ymm,ymm,ymm",
-    "vpaddusw xmm,xmm,xmm", "vpaddusw ymm,ymm,ymm", "vpavgb xmm,xmm,xmm", "vpavgb ymm,ymm,ymm",
-    "vpavgw xmm,xmm,xmm", "vpavgw ymm,ymm,ymm", "vpcmpeqq xmm,xmm,xmm", "vpcmpeqq ymm,ymm,ymm",
-    "vpsignb xmm,xmm,xmm", "vpsignb ymm,ymm,ymm", "vpsignd xmm,xmm,xmm", "vpsignd ymm,ymm,ymm",
-    "vpsignw xmm,xmm,xmm", "vpsignw ymm,ymm,ymm", "vpsubsb xmm,xmm,xmm", "vpsubsb ymm,ymm,ymm",
-    "vpsubsw xmm,xmm,xmm", "vpsubsw ymm,ymm,ymm", "vpsubusb xmm,xmm,xmm", "vpsubusb ymm,ymm,ymm",
-    "vpsubusw xmm,xmm,xmm", "vpsubusw ymm,ymm,ymm"]
+    "psubusb xmm,xmm", "psubusw xmm,xmm", "vblendpd imm,xmm,xmm,xmm", "vblendpd imm,ymm,ymm,ymm",
+    "vblendps imm,xmm,xmm,xmm", "vblendps imm,ymm,ymm,ymm", "vblendvpd xmm,xmm,xmm,xmm",
+    "vblendvpd ymm,ymm,ymm,ymm", "vblendvps xmm,xmm,xmm,xmm", "vblendvps ymm,ymm,ymm,ymm",
+    "vcmppd xmm,xmm,xmm", "vcmppd ymm,ymm,ymm", "vcmpps xmm,xmm,xmm", "vcmpps ymm,ymm,ymm",
+    "vcmpsd xmm,xmm,xmm", "vcmpss xmm,xmm,xmm", "vmaxpd xmm,xmm,xmm", "vmaxpd ymm,ymm,ymm",
+    "vmaxps xmm,xmm,xmm", "vmaxps ymm,ymm,ymm", "vmaxsd xmm,xmm,xmm", "vmaxss xmm,xmm,xmm",
+    "vminpd xmm,xmm,xmm", "vminpd ymm,ymm,ymm", "vminps xmm,xmm,xmm", "vminps ymm,ymm,ymm",
+    "vminsd xmm,xmm,xmm", "vminss xmm,xmm,xmm", "vpabsb xmm,xmm", "vpabsb ymm,ymm",
+    "vpabsd xmm,xmm", "vpabsd ymm,ymm", "vpabsw xmm,xmm", "vpabsw ymm,ymm", "vpaddsb xmm,xmm,xmm",
+    "vpaddsb ymm,ymm,ymm", "vpaddsw xmm,xmm,xmm", "vpaddsw ymm,ymm,ymm", "vpaddusb xmm,xmm,xmm",
+    "vpaddusb ymm,ymm,ymm", "vpaddusw xmm,xmm,xmm", "vpaddusw ymm,ymm,ymm", "vpavgb xmm,xmm,xmm",
+    "vpavgb ymm,ymm,ymm", "vpavgw xmm,xmm,xmm", "vpavgw ymm,ymm,ymm", "vpcmpeqq xmm,xmm,xmm",
+    "vpcmpeqq ymm,ymm,ymm", "vpsignb xmm,xmm,xmm", "vpsignb ymm,ymm,ymm", "vpsignd xmm,xmm,xmm",
+    "vpsignd ymm,ymm,ymm", "vpsignw xmm,xmm,xmm", "vpsignw ymm,ymm,ymm", "vpsubsb xmm,xmm,xmm",
+    "vpsubsb ymm,ymm,ymm", "vpsubsw xmm,xmm,xmm", "vpsubsw ymm,ymm,ymm", "vpsubusb xmm,xmm,xmm",
+    "vpsubusb ymm,ymm,ymm", "vpsubusw xmm,xmm,xmm", "vpsubusw ymm,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 1
+  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["blendpd imm,mem,xmm", "blendps imm,mem,xmm", "blendvpd imm,mem,xmm", "blendvpd mem,xmm",
+    "blendvps imm,mem,xmm", "blendvps mem,xmm", "cmppd mem,xmm", "cmpps mem,xmm", "cmpsd mem,xmm",
+    "cmpss mem,xmm", "maxpd mem,xmm", "maxps mem,xmm", "maxsd mem,xmm", "maxss mem,xmm",
+    "minpd mem,xmm", "minps mem,xmm", "minsd mem,xmm", "minss mem,xmm", "vblendpd imm,mem,xmm,xmm",
+    "vblendpd imm,mem,ymm,ymm", "vblendps imm,mem,xmm,xmm", "vblendps imm,mem,ymm,ymm",
+    "vblendvpd xmm,mem,xmm,xmm", "vblendvpd ymm,mem,ymm,ymm", "vblendvps xmm,mem,xmm,xmm",
+    "vblendvps ymm,mem,ymm,ymm", "vcmppd mem,xmm,xmm", "vcmppd mem,ymm,ymm", "vcmpps mem,xmm,xmm",
+    "vcmpps mem,ymm,ymm", "vcmpsd mem,xmm,xmm", "vcmpss mem,xmm,xmm", "vmaxpd mem,xmm,xmm",
+    "vmaxpd mem,ymm,ymm", "vmaxps mem,xmm,xmm", "vmaxps mem,ymm,ymm", "vmaxsd mem,xmm,xmm",
+    "vmaxss mem,xmm,xmm", "vminpd mem,xmm,xmm", "vminpd mem,ymm,ymm", "vminps mem,xmm,xmm",
+    "vminps mem,ymm,ymm", "vminsd mem,xmm,xmm", "vminss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 1
@@ -277,45 +465,45 @@ costs:
   latency: 1
   ports: {FP0 FP3: 1}
   forms: ["pblendvb imm,xmm,xmm", "pblendvb mem,xmm,xmm", "pblendvb r32,xmm,xmm",
-    "pblendvb r64,xmm,xmm", "pblendvb xmm,xmm", "pblendvb xmm,xmm,xmm", "vpblendmb xmm,xmm,xmm",
-    "vpblendmb ymm,ymm,ymm", "vpblendmd xmm,xmm,xmm", "vpblendmd ymm,ymm,ymm",
-    "vpblendmq xmm,xmm,xmm", "vpblendmq ymm,ymm,ymm", "vpblendmw xmm,xmm,xmm",
-    "vpblendmw ymm,ymm,ymm", "vpblendvb xmm,xmm,xmm,xmm", "vpblendvb ymm,ymm,ymm,ymm"]
+    "pblendvb r64,xmm,xmm", "pblendvb xmm,xmm", "pblendvb xmm,xmm,xmm", "vpblendvb xmm,xmm,xmm,xmm",
+    "vpblendvb ymm,ymm,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 1
+  ports: {FP0 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["pblendvb imm,mem,xmm", "pblendvb mem,xmm", "vpblendvb xmm,mem,xmm,xmm",
+    "vpblendvb ymm,mem,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 1
   ports: {FP1 FP2: 1}
-  forms: ["insertps imm,xmm,xmm", "kshiftlb imm,k,k", "kshiftld imm,k,k", "kshiftlq imm,k,k",
-    "kshiftlw imm,k,k", "kshiftrb imm,k,k", "kshiftrd imm,k,k", "kshiftrq imm,k,k",
-    "kshiftrw imm,k,k", "movddup xmm,xmm", "movhlps xmm,xmm", "movlhps xmm,xmm", "movsd xmm,xmm",
-    "movshdup xmm,xmm", "movsldup xmm,xmm", "movss xmm,xmm", "packssdw xmm,xmm", "packsswb xmm,xmm",
-    "packusdw xmm,xmm", "packuswb xmm,xmm", "palignr imm,xmm,xmm", "pmovsxbd xmm,xmm",
-    "pmovsxbq xmm,xmm", "pmovsxbw xmm,xmm", "pmovsxdq xmm,xmm", "pmovsxwd xmm,xmm",
-    "pmovsxwq xmm,xmm", "pmovzxbd xmm,xmm", "pmovzxbq xmm,xmm", "pmovzxbw xmm,xmm",
-    "pmovzxdq xmm,xmm", "pmovzxwd xmm,xmm", "pmovzxwq xmm,xmm", "pshufb xmm,xmm",
-    "pshufd imm,xmm,xmm", "pshufhw imm,xmm,xmm", "pshuflw imm,xmm,xmm", "pslld imm,xmm",
-    "pslld xmm,xmm", "pslldq imm,xmm", "psllq imm,xmm", "psllq xmm,xmm", "psllw imm,xmm",
-    "psllw xmm,xmm", "psrad imm,xmm", "psrad xmm,xmm", "psraw imm,xmm", "psraw xmm,xmm",
-    "psrld imm,xmm", "psrld xmm,xmm", "psrldq imm,xmm", "psrlq imm,xmm", "psrlq xmm,xmm",
-    "psrlw imm,xmm", "psrlw xmm,xmm", "punpckhbw xmm,xmm", "punpckhdq xmm,xmm",
+  forms: ["insertps imm,xmm,xmm", "movddup xmm,xmm", "movhlps xmm,xmm", "movlhps xmm,xmm",
+    "movsd xmm,xmm", "movshdup xmm,xmm", "movsldup xmm,xmm", "movss xmm,xmm", "packssdw xmm,xmm",
+    "packsswb xmm,xmm", "packusdw xmm,xmm", "packuswb xmm,xmm", "palignr imm,xmm,xmm",
+    "pmovsxbd xmm,xmm", "pmovsxbq xmm,xmm", "pmovsxbw xmm,xmm", "pmovsxdq xmm,xmm",
+    "pmovsxwd xmm,xmm", "pmovsxwq xmm,xmm", "pmovzxbd xmm,xmm", "pmovzxbq xmm,xmm",
+    "pmovzxbw xmm,xmm", "pmovzxdq xmm,xmm", "pmovzxwd xmm,xmm", "pmovzxwq xmm,xmm",
+    "pshufb xmm,xmm", "pshufd imm,xmm,xmm", "pshufhw imm,xmm,xmm", "pshuflw imm,xmm,xmm",
+    "pslld imm,xmm", "pslld xmm,xmm", "pslldq imm,xmm", "psllq imm,xmm", "psllq xmm,xmm",
+    "psllw imm,xmm", "psllw xmm,xmm", "psrad imm,xmm", "psrad xmm,xmm", "psraw imm,xmm",
+    "psraw xmm,xmm", "psrld imm,xmm", "psrld xmm,xmm", "psrldq imm,xmm", "psrlq imm,xmm",
+    "psrlq xmm,xmm", "psrlw imm,xmm", "psrlw xmm,xmm", "punpckhbw xmm,xmm", "punpckhdq xmm,xmm",
     "punpckhqdq xmm,xmm", "punpckhwd xmm,xmm", "punpcklbw xmm,xmm", "punpckldq xmm,xmm",
     "punpcklqdq xmm,xmm", "punpcklwd xmm,xmm", "shufpd imm,xmm,xmm", "shufps imm,xmm,xmm",
     "unpckhpd xmm,xmm", "unpckhps xmm,xmm", "unpcklpd xmm,xmm", "unpcklps xmm,xmm",
-    "valignd imm,xmm,xmm,xmm", "valignd imm,ymm,ymm,ymm", "valignq imm,xmm,xmm,xmm",
-    "valignq imm,ymm,ymm,ymm", "vbroadcastss xmm,xmm", "vinsertps imm,xmm,xmm,xmm",
-    "vmovddup xmm,xmm", "vmovddup ymm,ymm", "vmovhlps xmm,xmm,xmm", "vmovlhps xmm,xmm,xmm",
-    "vmovsd xmm,xmm,xmm", "vmovshdup xmm,xmm", "vmovshdup ymm,ymm", "vmovsldup xmm,xmm",
-    "vmovsldup ymm,ymm", "vmovss xmm,xmm,xmm", "vpackssdw xmm,xmm,xmm", "vpackssdw ymm,ymm,ymm",
-    "vpacksswb xmm,xmm,xmm", "vpacksswb ymm,ymm,ymm", "vpackusdw xmm,xmm,xmm",
-    "vpackusdw ymm,ymm,ymm", "vpackuswb xmm,xmm,xmm", "vpackuswb ymm,ymm,ymm",
-    "vpalignr imm,xmm,xmm,xmm", "vpalignr imm,ymm,ymm,ymm", "vpbroadcastb r32,xmm",
-    "vpbroadcastb xmm,xmm", "vpbroadcastd r32,xmm", "vpbroadcastd xmm,xmm", "vpbroadcastq r64,xmm",
-    "vpbroadcastq xmm,xmm", "vpbroadcastw r32,xmm", "vpbroadcastw xmm,xmm", "vpermilpd imm,xmm,xmm",
+    "vbroadcastss xmm,xmm", "vinsertps imm,xmm,xmm,xmm", "vmovddup xmm,xmm", "vmovddup ymm,ymm",
+    "vmovhlps xmm,xmm,xmm", "vmovlhps xmm,xmm,xmm", "vmovsd xmm,xmm,xmm", "vmovshdup xmm,xmm",
+    "vmovshdup ymm,ymm", "vmovsldup xmm,xmm", "vmovsldup ymm,ymm", "vmovss xmm,xmm,xmm",
+    "vpackssdw xmm,xmm,xmm", "vpackssdw ymm,ymm,ymm", "vpacksswb xmm,xmm,xmm",
+    "vpacksswb ymm,ymm,ymm", "vpackusdw xmm,xmm,xmm", "vpackusdw ymm,ymm,ymm",
+    "vpackuswb xmm,xmm,xmm", "vpackuswb ymm,ymm,ymm", "vpalignr imm,xmm,xmm,xmm",
+    "vpalignr imm,ymm,ymm,ymm", "vpbroadcastb r32,xmm", "vpbroadcastb xmm,xmm",
+    "vpbroadcastd r32,xmm", "vpbroadcastd xmm,xmm", "vpbroadcastq r64,xmm", "vpbroadcastq xmm,xmm",
+    "vpbroadcastw r32,xmm", "vpbroadcastw xmm,xmm", "vpermilpd imm,xmm,xmm",
     "vpermilpd imm,ymm,ymm", "vpermilps imm,xmm,xmm", "vpermilps imm,ymm,ymm", "vpmovsxbd xmm,xmm",
     "vpmovsxbq xmm,xmm", "vpmovsxbw xmm,xmm", "vpmovsxdq xmm,xmm", "vpmovsxwd xmm,xmm",
     "vpmovsxwq xmm,xmm", "vpmovzxbd xmm,xmm", "vpmovzxbq xmm,xmm", "vpmovzxbw xmm,xmm",
-    "vpmovzxdq xmm,xmm", "vpmovzxwd xmm,xmm", "vpmovzxwq xmm,xmm", "vprold imm,xmm,xmm",
-    "vprold imm,ymm,ymm", "vprolq imm,xmm,xmm", "vprolq imm,ymm,ymm", "vpshufb xmm,xmm,xmm",
+    "vpmovzxdq xmm,xmm", "vpmovzxwd xmm,xmm", "vpmovzxwq xmm,xmm", "vpshufb xmm,xmm,xmm",
     "vpshufb ymm,ymm,ymm", "vpshufd imm,xmm,xmm", "vpshufd imm,ymm,ymm", "vpshufhw imm,xmm,xmm",
     "vpshufhw imm,ymm,ymm", "vpshuflw imm,xmm,xmm", "vpshuflw imm,ymm,ymm", "vpslld imm,xmm,xmm",
     "vpslld imm,ymm,ymm", "vpslld xmm,xmm,xmm", "vpslld xmm,ymm,ymm", "vpslldq imm,xmm,xmm",
@@ -343,34 +531,61 @@ costs:
 - slots: 1
   uops: 1
   latency: 1
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["insertps imm,mem,xmm", "packssdw mem,xmm", "packsswb mem,xmm", "packusdw mem,xmm",
+    "packuswb mem,xmm", "palignr imm,mem,xmm", "pmovsxbd mem,xmm", "pmovsxbq mem,xmm",
+    "pmovsxbw mem,xmm", "pmovsxdq mem,xmm", "pmovsxwd mem,xmm", "pmovsxwq mem,xmm",
+    "pmovzxbd mem,xmm", "pmovzxbq mem,xmm", "pmovzxbw mem,xmm", "pmovzxdq mem,xmm",
+    "pmovzxwd mem,xmm", "pmovzxwq mem,xmm", "pshufb mem,xmm", "pshufd imm,mem,xmm",
+    "pshufhw imm,mem,xmm", "pshuflw imm,mem,xmm", "pslld mem,xmm", "psllq mem,xmm", "psllw mem,xmm",
+    "psrad mem,xmm", "psraw mem,xmm", "psrld mem,xmm", "psrlq mem,xmm", "psrlw mem,xmm",
+    "punpckhbw mem,xmm", "punpckhdq mem,xmm", "punpckhqdq mem,xmm", "punpckhwd mem,xmm",
+    "punpcklbw mem,xmm", "punpckldq mem,xmm", "punpcklqdq mem,xmm", "punpcklwd mem,xmm",
+    "shufpd imm,mem,xmm", "shufps imm,mem,xmm", "unpckhpd mem,xmm", "unpckhps mem,xmm",
+    "unpcklpd mem,xmm", "unpcklps mem,xmm", "vinsertps imm,mem,xmm,xmm", "vpackssdw mem,xmm,xmm",
+    "vpackssdw mem,ymm,ymm", "vpacksswb mem,xmm,xmm", "vpacksswb mem,ymm,ymm",
+    "vpackusdw mem,xmm,xmm", "vpackusdw mem,ymm,ymm", "vpackuswb mem,xmm,xmm",
+    "vpackuswb mem,ymm,ymm", "vpalignr imm,mem,xmm,xmm", "vpalignr imm,mem,ymm,ymm",
+    "vpermilpd imm,mem,xmm", "vpermilpd imm,mem,ymm", "vpermilps imm,mem,xmm",
+    "vpermilps imm,mem,ymm", "vpmovsxbd mem,xmm", "vpmovsxbq mem,xmm", "vpmovsxbw mem,xmm",
+    "vpmovsxdq mem,xmm", "vpmovsxwd mem,xmm", "vpmovsxwq mem,xmm", "vpmovzxbd mem,xmm",
+    "vpmovzxbq mem,xmm", "vpmovzxbw mem,xmm", "vpmovzxdq mem,xmm", "vpmovzxwd mem,xmm",
+    "vpmovzxwq mem,xmm", "vpshufb mem,xmm,xmm", "vpshufb mem,ymm,ymm", "vpshufd imm,mem,xmm",
+    "vpshufd imm,mem,ymm", "vpshufhw imm,mem,xmm", "vpshufhw imm,mem,ymm", "vpshuflw imm,mem,xmm",
+    "vpshuflw imm,mem,ymm", "vpslld imm,mem,xmm", "vpslld imm,mem,ymm", "vpslld mem,xmm,xmm",
+    "vpslldq imm,mem,xmm", "vpslldq imm,mem,ymm", "vpsllq imm,mem,xmm", "vpsllq imm,mem,ymm",
+    "vpsllq mem,xmm,xmm", "vpsllvd mem,xmm,xmm", "vpsllvd mem,ymm,ymm", "vpsllvq mem,xmm,xmm",
+    "vpsllvq mem,ymm,ymm", "vpsllw imm,mem,xmm", "vpsllw imm,mem,ymm", "vpsllw mem,xmm,xmm",
+    "vpsrad imm,mem,xmm", "vpsrad imm,mem,ymm", "vpsrad mem,xmm,xmm", "vpsraq imm,mem,xmm",
+    "vpsraq imm,mem,ymm", "vpsraq mem,xmm,xmm", "vpsravd mem,xmm,xmm", "vpsravd mem,ymm,ymm",
+    "vpsravq mem,xmm,xmm", "vpsravq mem,ymm,ymm", "vpsraw imm,mem,xmm", "vpsraw imm,mem,ymm",
+    "vpsraw mem,xmm,xmm", "vpsrld imm,mem,xmm", "vpsrld imm,mem,ymm", "vpsrld mem,xmm,xmm",
+    "vpsrldq imm,mem,xmm", "vpsrldq imm,mem,ymm", "vpsrlq imm,mem,xmm", "vpsrlq imm,mem,ymm",
+    "vpsrlq mem,xmm,xmm", "vpsrlvd mem,xmm,xmm", "vpsrlvd mem,ymm,ymm", "vpsrlvq mem,xmm,xmm",
+    "vpsrlvq mem,ymm,ymm", "vpsrlw imm,mem,xmm", "vpsrlw imm,mem,ymm", "vpsrlw mem,xmm,xmm",
+    "vpunpckhbw mem,xmm,xmm", "vpunpckhbw mem,ymm,ymm", "vpunpckhdq mem,xmm,xmm",
+    "vpunpckhdq mem,ymm,ymm", "vpunpckhqdq mem,xmm,xmm", "vpunpckhqdq mem,ymm,ymm",
+    "vpunpckhwd mem,xmm,xmm", "vpunpckhwd mem,ymm,ymm", "vpunpcklbw mem,xmm,xmm",
+    "vpunpcklbw mem,ymm,ymm", "vpunpckldq mem,xmm,xmm", "vpunpckldq mem,ymm,ymm",
+    "vpunpcklqdq mem,xmm,xmm", "vpunpcklqdq mem,ymm,ymm", "vpunpcklwd mem,xmm,xmm",
+    "vpunpcklwd mem,ymm,ymm", "vshufpd imm,mem,xmm,xmm", "vshufpd imm,mem,ymm,ymm",
+    "vshufps imm,mem,xmm,xmm", "vshufps imm,mem,ymm,ymm", "vunpckhpd mem,xmm,xmm",
+    "vunpckhpd mem,ymm,ymm", "vunpckhps mem,xmm,xmm", "vunpckhps mem,ymm,ymm",
+    "vunpcklpd mem,xmm,xmm", "vunpcklpd mem,ymm,ymm", "vunpcklps mem,xmm,xmm",
+    "vunpcklps mem,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 1
+  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vinserti128 imm,mem,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 1
   ports: {FP2: 1}
   forms: ["movmskpd xmm,r32", "movmskpd xmm,r64", "movmskps xmm,r32", "movmskps xmm,r64",
     "pmovmskb xmm,r32", "pmovmskb xmm,r64", "vmovmskpd xmm,r32", "vmovmskpd xmm,r64",
     "vmovmskpd ymm,r32", "vmovmskps xmm,r32", "vmovmskps xmm,r64", "vmovmskps ymm,r32",
     "vpmovmskb xmm,r32", "vpmovmskb xmm,r64", "vpmovmskb ymm,r32"]
-- slots: 1
-  uops: 1
-  latency: 1
-  ports: {FP45.0 FP45.1: 1, FPSt: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
-  forms: ["movapd xmm,mem", "movaps xmm,mem", "movd xmm,mem", "movdqa xmm,mem", "movdqu xmm,mem",
-    "movlpd xmm,mem", "movlps xmm,mem", "movntdq xmm,mem", "movntpd xmm,mem", "movntps xmm,mem",
-    "movq xmm,mem", "movsd xmm,mem", "movss xmm,mem", "movupd xmm,mem", "movups xmm,mem",
-    "vextractf32x4 imm,ymm,mem", "vextractf32x4 imm,zmm,mem", "vextractf32x8 imm,zmm,mem",
-    "vextractf64x2 imm,ymm,mem", "vextractf64x2 imm,zmm,mem", "vextractf64x4 imm,zmm,mem",
-    "vextracti32x4 imm,ymm,mem", "vextracti32x4 imm,zmm,mem", "vextracti32x8 imm,zmm,mem",
-    "vextracti64x2 imm,ymm,mem", "vextracti64x2 imm,zmm,mem", "vextracti64x4 imm,zmm,mem",
-    "vmovapd xmm,mem", "vmovapd ymm,mem", "vmovapd zmm,mem", "vmovaps xmm,mem", "vmovaps ymm,mem",
-    "vmovaps zmm,mem", "vmovd xmm,mem", "vmovdqa xmm,mem", "vmovdqa ymm,mem", "vmovdqa32 xmm,mem",
-    "vmovdqa32 ymm,mem", "vmovdqa32 zmm,mem", "vmovdqa64 xmm,mem", "vmovdqa64 ymm,mem",
-    "vmovdqa64 zmm,mem", "vmovdqu xmm,mem", "vmovdqu ymm,mem", "vmovdqu16 xmm,mem",
-    "vmovdqu16 ymm,mem", "vmovdqu16 zmm,mem", "vmovdqu32 xmm,mem", "vmovdqu32 ymm,mem",
-    "vmovdqu32 zmm,mem", "vmovdqu64 xmm,mem", "vmovdqu64 ymm,mem", "vmovdqu64 zmm,mem",
-    "vmovdqu8 xmm,mem", "vmovdqu8 ymm,mem", "vmovdqu8 zmm,mem", "vmovlpd xmm,mem",
-    "vmovlps xmm,mem", "vmovntdq xmm,mem", "vmovntdq ymm,mem", "vmovntdq zmm,mem",
-    "vmovntpd xmm,mem", "vmovntpd ymm,mem", "vmovntpd zmm,mem", "vmovntps xmm,mem",
-    "vmovntps ymm,mem", "vmovntps zmm,mem", "vmovq xmm,mem", "vmovsd xmm,mem", "vmovss xmm,mem",
-    "vmovupd xmm,mem", "vmovupd ymm,mem", "vmovupd zmm,mem", "vmovups xmm,mem", "vmovups ymm,mem",
-    "vmovups zmm,mem"]
 - slots: 1
   uops: 1
   latency: 1
@@ -380,36 +595,57 @@ costs:
     "vmovd xmm,xmm", "vmovq r64,xmm", "vmovq xmm,r64"]
 - slots: 1
   uops: 1
-  latency: 1
-  ports: {LSU.0 LSU.1 LSU.2: 1}
-  forms: ["sfence"]
-- slots: 1
-  uops: 1
-  latency: 1
-  ports: {LSU.0 LSU.1 LSU.2: 30}
-  forms: ["lfence"]
+  latency: 2
+  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["fmull mem", "fmuls mem"]
 - slots: 1
   uops: 1
   latency: 2
   ports: {FP1: 1}
-  forms: ["vbroadcastsd xmm,ymm", "vbroadcastsd xmm,zmm", "vbroadcastss xmm,ymm",
-    "vbroadcastss xmm,zmm", "vextractf32x4 imm,ymm,xmm", "vextractf32x4 imm,zmm,xmm",
-    "vextractf32x8 imm,zmm,ymm", "vextractf64x2 imm,ymm,xmm", "vextractf64x2 imm,zmm,xmm",
-    "vextractf64x4 imm,zmm,ymm", "vextracti32x4 imm,ymm,xmm", "vextracti32x4 imm,zmm,xmm",
-    "vextracti32x8 imm,zmm,ymm", "vextracti64x2 imm,ymm,xmm", "vextracti64x2 imm,zmm,xmm",
-    "vextracti64x4 imm,zmm,ymm", "vinsertf128 imm,xmm,ymm,ymm", "vinsertf32x4 imm,xmm,ymm,ymm",
-    "vinsertf32x4 imm,xmm,zmm,zmm", "vinsertf32x8 imm,ymm,zmm,zmm", "vinsertf64x2 imm,xmm,ymm,ymm",
-    "vinsertf64x2 imm,xmm,zmm,zmm", "vinsertf64x4 imm,ymm,zmm,zmm", "vinserti128 imm,xmm,ymm,ymm",
-    "vinserti32x4 imm,xmm,ymm,ymm", "vinserti32x4 imm,xmm,zmm,zmm", "vinserti32x8 imm,ymm,zmm,zmm",
-    "vinserti64x2 imm,xmm,ymm,ymm", "vinserti64x2 imm,xmm,zmm,zmm", "vinserti64x4 imm,ymm,zmm,zmm",
-    "vpbroadcastb r32,ymm", "vpbroadcastb r32,zmm", "vpbroadcastb xmm,ymm", "vpbroadcastb xmm,zmm",
-    "vpbroadcastd r32,ymm", "vpbroadcastd r32,zmm", "vpbroadcastd xmm,ymm", "vpbroadcastd xmm,zmm",
-    "vpbroadcastq r64,ymm", "vpbroadcastq r64,zmm", "vpbroadcastq xmm,ymm", "vpbroadcastq xmm,zmm",
-    "vpbroadcastw r32,ymm", "vpbroadcastw r32,zmm", "vpbroadcastw xmm,ymm", "vpbroadcastw xmm,zmm",
-    "vpermpd imm,zmm,zmm", "vpermq imm,zmm,zmm", "vshuff32x4 imm,ymm,ymm,ymm",
-    "vshuff32x4 imm,zmm,zmm,zmm", "vshuff64x2 imm,ymm,ymm,ymm", "vshuff64x2 imm,zmm,zmm,zmm",
-    "vshufi32x4 imm,ymm,ymm,ymm", "vshufi32x4 imm,zmm,zmm,zmm", "vshufi64x2 imm,ymm,ymm,ymm",
-    "vshufi64x2 imm,zmm,zmm,zmm"]
+  forms: ["vbroadcastsd xmm,ymm", "vbroadcastss xmm,ymm", "vinsertf128 imm,xmm,ymm,ymm",
+    "vinserti128 imm,xmm,ymm,ymm", "vpbroadcastb r32,ymm", "vpbroadcastb xmm,ymm",
+    "vpbroadcastd r32,ymm", "vpbroadcastd xmm,ymm", "vpbroadcastq r64,ymm", "vpbroadcastq xmm,ymm",
+    "vpbroadcastw r32,ymm", "vpbroadcastw xmm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 2
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["faddl mem", "fadds mem", "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem",
+    "vcvtps2qq mem,ymm", "vcvtqq2psy mem,xmm", "vcvttps2qq mem,ymm"]
+- slots: 1
+  uops: 1
+  latency: 2
+  ports: {LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 3}
+  forms: ["pinsrb imm,mem,xmm", "pinsrd imm,mem,xmm", "pinsrq imm,mem,xmm", "pinsrw imm,mem,xmm",
+    "vpinsrb imm,mem,xmm,xmm", "vpinsrd imm,mem,xmm,xmm", "vpinsrq imm,mem,xmm,xmm",
+    "vpinsrw imm,mem,xmm,xmm"]
+- slots: 1
+  uops: 1
+  latency: 3
+  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["pdep mem,r32,r32", "pdep mem,r64,r64", "pext mem,r32,r32", "pext mem,r64,r64"]
+- slots: 1
+  uops: 1
+  latency: 3
+  ports: {AGU0 AGU1 AGU2: 1, ALU1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["crc32b mem,r32", "crc32b mem,r64", "crc32l mem,r32", "crc32q mem,r64", "crc32w mem,r32",
+    "imull imm,mem,r32", "imull mem,r32", "imull mem,r32,r32", "imulq imm,mem,r64", "imulq mem,r64",
+    "imulq mem,r64,r64", "imulw mem,r16", "imulw mem,r16,r16"]
+- slots: 1
+  uops: 1
+  latency: 3
+  ports: {AGU0 AGU1 AGU2: 1, ALU1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["imulb mem", "mulb mem"]
+- slots: 1
+  uops: 1
+  latency: 3
+  ports: {AGU0 AGU1 AGU2: 1, FP0: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["vinsertf128 imm,mem,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 3
+  ports: {AGU0 AGU1 AGU2: 1, FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["vperm2f128 imm,mem,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 3
@@ -431,12 +667,25 @@ costs:
 - slots: 1
   uops: 1
   latency: 3
+  ports: {FP0 FP1 FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["psadbw mem,xmm", "vpsadbw mem,xmm,xmm", "vpsadbw mem,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 3
   ports: {FP0 FP1: 1}
   forms: ["fmul st", "fmul st,st", "fmulp st", "fmulp st,st", "mulpd xmm,xmm", "mulps xmm,xmm",
     "mulsd xmm,xmm", "mulss xmm,xmm", "rcpps xmm,xmm", "rcpss xmm,xmm", "vmulpd xmm,xmm,xmm",
     "vmulpd ymm,ymm,ymm", "vmulps xmm,xmm,xmm", "vmulps ymm,ymm,ymm", "vmulsd imm,xmm,xmm,xmm",
     "vmulsd xmm,xmm,xmm", "vmulss imm,xmm,xmm,xmm", "vmulss xmm,xmm,xmm", "vrcpps xmm,xmm",
     "vrcpps ymm,ymm", "vrcpss xmm,xmm,xmm"]
+- slots: 1
+  uops: 1
+  latency: 3
+  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm", "mulss mem,xmm", "rcpps mem,xmm",
+    "rcpss mem,xmm", "vmulpd mem,xmm,xmm", "vmulpd mem,ymm,ymm", "vmulps mem,xmm,xmm",
+    "vmulps mem,ymm,ymm", "vmulsd mem,xmm,xmm", "vmulss mem,xmm,xmm", "vrcpps mem,xmm",
+    "vrcpps mem,ymm", "vrcpss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 3
@@ -458,15 +707,46 @@ costs:
 - slots: 1
   uops: 1
   latency: 3
+  ports: {FP0 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["pmaddubsw mem,xmm", "pmaddwd mem,xmm", "pmuldq mem,xmm", "pmulhrsw mem,xmm",
+    "pmulhuw mem,xmm", "pmulhw mem,xmm", "pmulld mem,xmm", "pmullw mem,xmm", "pmuludq mem,xmm",
+    "vpmaddubsw mem,xmm,xmm", "vpmaddubsw mem,ymm,ymm", "vpmaddwd mem,xmm,xmm",
+    "vpmaddwd mem,ymm,ymm", "vpmuldq mem,xmm,xmm", "vpmuldq mem,ymm,ymm", "vpmulhrsw mem,xmm,xmm",
+    "vpmulhrsw mem,ymm,ymm", "vpmulhuw mem,xmm,xmm", "vpmulhuw mem,ymm,ymm", "vpmulhw mem,xmm,xmm",
+    "vpmulhw mem,ymm,ymm", "vpmulld mem,xmm,xmm", "vpmulld mem,ymm,ymm", "vpmullq mem,xmm,xmm",
+    "vpmullq mem,ymm,ymm", "vpmullw mem,xmm,xmm", "vpmullw mem,ymm,ymm", "vpmuludq mem,xmm,xmm",
+    "vpmuludq mem,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 3
   ports: {FP1 FP2: 1}
   forms: ["vpermilpd xmm,xmm,xmm", "vpermilpd ymm,ymm,ymm", "vpermilps xmm,xmm,xmm",
     "vpermilps ymm,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 3
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vpermilpd mem,xmm,xmm", "vpermilpd mem,ymm,ymm", "vpermilps mem,xmm,xmm",
+    "vpermilps mem,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 3
+  ports: {FP1 FP2: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vpmovsxbd mem,ymm", "vpmovsxbq mem,ymm", "vpmovsxbw mem,ymm", "vpmovsxdq mem,ymm",
+    "vpmovsxwd mem,ymm", "vpmovsxwq mem,ymm", "vpmovzxbd mem,ymm", "vpmovzxbq mem,ymm",
+    "vpmovzxbw mem,ymm", "vpmovzxdq mem,ymm", "vpmovzxwd mem,ymm", "vpmovzxwq mem,ymm"]
+- slots: 1
+  uops: 1
+  latency: 3
   ports: {FP1: 1}
   forms: ["rsqrtps xmm,xmm", "rsqrtss xmm,xmm", "vperm2f128 imm,ymm,ymm,ymm",
     "vperm2i128 imm,ymm,ymm,ymm", "vrsqrtps xmm,xmm", "vrsqrtps ymm,ymm", "vrsqrtss xmm,xmm,xmm"]
+- slots: 1
+  uops: 1
+  latency: 3
+  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["rsqrtps mem,xmm", "rsqrtss mem,xmm", "vperm2i128 imm,mem,ymm,ymm", "vrsqrtps mem,xmm",
+    "vrsqrtps mem,ymm", "vrsqrtss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 3
@@ -488,9 +768,7 @@ costs:
     "vcvtqq2ps xmm,xmm", "vcvtqq2ps ymm,xmm", "vcvtqq2psx xmm,xmm", "vcvtqq2psy ymm,xmm",
     "vcvtsd2ss imm,xmm,xmm,xmm", "vcvtsd2ss xmm,xmm,xmm", "vcvtss2sd xmm,xmm,xmm",
     "vcvttpd2dq xmm,xmm", "vcvttpd2dqx xmm,xmm", "vcvttpd2qq xmm,xmm", "vcvttps2dq xmm,xmm",
-    "vcvttps2dq ymm,ymm", "vcvttps2qq xmm,xmm", "vcvttps2qq xmm,ymm", "vrndscalepd imm,xmm,xmm",
-    "vrndscalepd imm,ymm,ymm", "vrndscaleps imm,xmm,xmm", "vrndscaleps imm,ymm,ymm",
-    "vrndscalesd imm,xmm,xmm,xmm", "vrndscaless imm,xmm,xmm,xmm", "vroundpd imm,xmm,xmm",
+    "vcvttps2dq ymm,ymm", "vcvttps2qq xmm,xmm", "vcvttps2qq xmm,ymm", "vroundpd imm,xmm,xmm",
     "vroundpd imm,ymm,ymm", "vroundps imm,xmm,xmm", "vroundps imm,ymm,ymm",
     "vroundsd imm,xmm,xmm,xmm", "vroundss imm,xmm,xmm,xmm", "vsubpd xmm,xmm,xmm",
     "vsubpd ymm,ymm,ymm", "vsubps xmm,xmm,xmm", "vsubps ymm,ymm,ymm", "vsubsd imm,xmm,xmm,xmm",
@@ -498,13 +776,34 @@ costs:
 - slots: 1
   uops: 1
   latency: 3
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["addpd mem,xmm", "addps mem,xmm", "addsd mem,xmm", "addss mem,xmm", "addsubpd mem,xmm",
+    "addsubps mem,xmm", "cvtdq2pd mem,xmm", "cvtdq2ps mem,xmm", "cvtpd2dq mem,xmm",
+    "cvtpd2ps mem,xmm", "cvtps2dq mem,xmm", "cvtps2pd mem,xmm", "cvtsd2ss mem,xmm",
+    "cvtss2sd mem,xmm", "cvttpd2dq mem,xmm", "cvttps2dq mem,xmm", "roundpd imm,mem,xmm",
+    "roundps imm,mem,xmm", "roundsd imm,mem,xmm", "roundss imm,mem,xmm", "subpd mem,xmm",
+    "subps mem,xmm", "subsd mem,xmm", "subss mem,xmm", "vaddpd mem,xmm,xmm", "vaddpd mem,ymm,ymm",
+    "vaddps mem,xmm,xmm", "vaddps mem,ymm,ymm", "vaddsd mem,xmm,xmm", "vaddss mem,xmm,xmm",
+    "vaddsubpd mem,xmm,xmm", "vaddsubpd mem,ymm,ymm", "vaddsubps mem,xmm,xmm",
+    "vaddsubps mem,ymm,ymm", "vcvtdq2pd mem,xmm", "vcvtdq2ps mem,xmm", "vcvtdq2ps mem,ymm",
+    "vcvtpd2dqx mem,xmm", "vcvtpd2psx mem,xmm", "vcvtpd2qq mem,xmm", "vcvtph2ps mem,xmm",
+    "vcvtps2dq mem,xmm", "vcvtps2dq mem,ymm", "vcvtps2pd mem,xmm", "vcvtps2qq mem,xmm",
+    "vcvtqq2pd mem,xmm", "vcvtqq2psx mem,xmm", "vcvtsd2ss mem,xmm,xmm", "vcvtss2sd mem,xmm,xmm",
+    "vcvttpd2dqx mem,xmm", "vcvttpd2qq mem,xmm", "vcvttps2dq mem,xmm", "vcvttps2dq mem,ymm",
+    "vcvttps2qq mem,xmm", "vroundpd imm,mem,xmm", "vroundpd imm,mem,ymm", "vroundps imm,mem,xmm",
+    "vroundps imm,mem,ymm", "vroundsd imm,mem,xmm,xmm", "vroundss imm,mem,xmm,xmm",
+    "vsubpd mem,xmm,xmm", "vsubpd mem,ymm,ymm", "vsubps mem,xmm,xmm", "vsubps mem,ymm,ymm",
+    "vsubsd mem,xmm,xmm", "vsubss mem,xmm,xmm"]
+- slots: 1
+  uops: 1
+  latency: 3
   ports: {FP2 FP3: 2}
   forms: ["vcvtps2ph imm,xmm,xmm"]
 - slots: 1
   uops: 1
-  latency: 4
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["movbew mem,r16"]
+  latency: 3
+  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vcvtdq2pd mem,ymm", "vcvtph2ps mem,ymm", "vcvtps2pd mem,ymm"]
 - slots: 1
   uops: 1
   latency: 4
@@ -515,55 +814,22 @@ costs:
 - slots: 1
   uops: 1
   latency: 4
+  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vfmaddpd mem,xmm,xmm", "vfmaddpd mem,ymm,ymm", "vfmaddps mem,xmm,xmm",
+    "vfmaddps mem,ymm,ymm", "vfmaddsd mem,xmm,xmm", "vfmaddss mem,xmm,xmm"]
+- slots: 1
+  uops: 1
+  latency: 4
   ports: {FP0: 1}
   forms: ["vextractf128 imm,ymm,xmm", "vextracti128 imm,ymm,xmm"]
 - slots: 1
   uops: 1
-  latency: 5
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["addb imm,mem,r8", "addb mem,r8", "addb mem,r8,r8", "addb r8,mem,r8", "addl imm,mem,r32",
-    "addl mem,r32", "addl mem,r32,r32", "addl r32,mem,r32", "addq imm,mem,r64", "addq mem,r64",
-    "addq mem,r64,r64", "addq r64,mem,r64", "addw imm,mem,r16", "addw mem,r16", "addw mem,r16,r16",
-    "addw r16,mem,r16", "andb imm,mem,r8", "andb mem,r8", "andb mem,r8,r8", "andb r8,mem,r8",
-    "andl imm,mem,r32", "andl mem,r32", "andl mem,r32,r32", "andl r32,mem,r32", "andn mem,r32,r32",
-    "andn mem,r64,r64", "andq imm,mem,r64", "andq mem,r64", "andq mem,r64,r64", "andq r64,mem,r64",
-    "andw imm,mem,r16", "andw mem,r16", "andw mem,r16,r16", "andw r16,mem,r16", "cmpb imm,mem",
-    "cmpb mem,r8", "cmpb r8,mem", "cmpl imm,mem", "cmpl mem,r32", "cmpl r32,mem", "cmpq imm,mem",
-    "cmpq mem,r64", "cmpq r64,mem", "cmpw imm,mem", "cmpw mem,r16", "cmpw r16,mem", "decb mem,r8",
-    "decl mem,r32", "decq mem,r64", "decw mem,r16", "incb mem,r8", "incl mem,r32", "incq mem,r64",
-    "incw mem,r16", "lzcntl mem,r32", "lzcntq mem,r64", "lzcntw mem,r16", "movbel mem,r32",
-    "movbeq mem,r64", "negb mem,r8", "negl mem,r32", "negq mem,r64", "negw mem,r16", "notb mem,r8",
-    "notl mem,r32", "notq mem,r64", "notw mem,r16", "orb imm,mem,r8", "orb mem,r8", "orb mem,r8,r8",
-    "orb r8,mem,r8", "orl imm,mem,r32", "orl mem,r32", "orl mem,r32,r32", "orl r32,mem,r32",
-    "orq imm,mem,r64", "orq mem,r64", "orq mem,r64,r64", "orq r64,mem,r64", "orw imm,mem,r16",
-    "orw mem,r16", "orw mem,r16,r16", "orw r16,mem,r16", "pdep mem,r32,r32", "pdep mem,r64,r64",
-    "pext mem,r32,r32", "pext mem,r64,r64", "popcntl mem,r32", "popcntq mem,r64", "popcntw mem,r16",
-    "subb imm,mem,r8", "subb mem,r8", "subb mem,r8,r8", "subb r8,mem,r8", "subl imm,mem,r32",
-    "subl mem,r32", "subl mem,r32,r32", "subl r32,mem,r32", "subq imm,mem,r64", "subq mem,r64",
-    "subq mem,r64,r64", "subq r64,mem,r64", "subw imm,mem,r16", "subw mem,r16", "subw mem,r16,r16",
-    "subw r16,mem,r16", "testb imm,mem", "testb mem,r8", "testb r8,mem", "testl imm,mem",
-    "testl mem,r32", "testl r32,mem", "testq imm,mem", "testq mem,r64", "testq r64,mem",
-    "testw imm,mem", "testw mem,r16", "testw r16,mem", "xorb imm,mem,r8", "xorb mem,r8",
-    "xorb mem,r8,r8", "xorb r8,mem,r8", "xorl imm,mem,r32", "xorl mem,r32", "xorl mem,r32,r32",
-    "xorl r32,mem,r32", "xorq imm,mem,r64", "xorq mem,r64", "xorq mem,r64,r64", "xorq r64,mem,r64",
-    "xorw imm,mem,r16", "xorw mem,r16", "xorw mem,r16,r16", "xorw r16,mem,r16"]
-- slots: 1
-  uops: 1
-  latency: 5
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["adcb imm,mem,r8", "adcb mem,r8", "adcb mem,r8,r8", "adcb r8,mem,r8", "adcl imm,mem,r32",
-    "adcl mem,r32", "adcl mem,r32,r32", "adcl r32,mem,r32", "adcq imm,mem,r64", "adcq mem,r64",
-    "adcq mem,r64,r64", "adcq r64,mem,r64", "adcw imm,mem,r16", "adcw mem,r16", "adcw mem,r16,r16",
-    "adcw r16,mem,r16", "sbbb imm,mem,r8", "sbbb mem,r8", "sbbb mem,r8,r8", "sbbb r8,mem,r8",
-    "sbbl imm,mem,r32", "sbbl mem,r32", "sbbl mem,r32,r32", "sbbl r32,mem,r32", "sbbq imm,mem,r64",
-    "sbbq mem,r64", "sbbq mem,r64,r64", "sbbq r64,mem,r64", "sbbw imm,mem,r16", "sbbw mem,r16",
-    "sbbw mem,r16,r16", "sbbw r16,mem,r16"]
-- slots: 1
-  uops: 1
-  latency: 5
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["cmovcc mem,r16", "cmovcc mem,r16,r16", "cmovcc mem,r32", "cmovcc mem,r32,r32",
-    "cmovcc mem,r64", "cmovcc mem,r64,r64"]
+  latency: 4
+  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["cvtsi2sd mem,xmm", "cvtsi2sdl mem,xmm", "cvtsi2sdq mem,xmm", "cvtsi2ss mem,xmm",
+    "cvtsi2ssl mem,xmm", "cvtsi2ssq mem,xmm", "vcvtqq2pd mem,ymm", "vcvtsi2sd mem,xmm,xmm",
+    "vcvtsi2sdl mem,xmm,xmm", "vcvtsi2sdq mem,xmm,xmm", "vcvtsi2ss mem,xmm,xmm",
+    "vcvtsi2ssl mem,xmm,xmm", "vcvtsi2ssq mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 5
@@ -571,345 +837,14 @@ costs:
   forms: ["ret"]
 - slots: 1
   uops: 1
-  latency: 5
-  ports: {AGU0 AGU1 AGU2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["fildl mem", "fildll mem", "fildq mem", "filds mem", "fldcw mem", "fldl mem", "flds mem",
-    "fldt mem", "kmovb mem,k", "kmovd mem,k", "kmovq mem,k", "kmovw mem,k", "movl mem,r32",
-    "movq mem,r64", "movsbl mem,r32", "movsbq mem,r64", "movslq mem,r64", "movswl mem,r32",
-    "movswq mem,r64", "movzbl mem,r32", "movzbq mem,r64", "movzwl mem,r32", "movzwq mem,r64",
-    "popq r64", "popw r16", "prefetchnta mem", "prefetcht0 mem", "prefetcht1 mem", "prefetcht2 mem",
-    "prefetchw mem", "vgatherdpd mem,xmm", "vgatherdpd mem,ymm", "vgatherdpd mem,zmm",
-    "vgatherdpd xmm,mem,xmm", "vgatherdpd ymm,mem,ymm", "vgatherdps mem,xmm", "vgatherdps mem,ymm",
-    "vgatherdps mem,zmm", "vgatherdps xmm,mem,xmm", "vgatherdps ymm,mem,ymm", "vgatherqpd mem,xmm",
-    "vgatherqpd mem,ymm", "vgatherqpd mem,zmm", "vgatherqpd xmm,mem,xmm", "vgatherqpd ymm,mem,ymm",
-    "vgatherqps mem,xmm", "vgatherqps mem,ymm", "vgatherqps xmm,mem,xmm", "vpgatherdd mem,xmm",
-    "vpgatherdd mem,ymm", "vpgatherdd mem,zmm", "vpgatherdd xmm,mem,xmm", "vpgatherdd ymm,mem,ymm",
-    "vpgatherdq mem,xmm", "vpgatherdq mem,ymm", "vpgatherdq mem,zmm", "vpgatherdq xmm,mem,xmm",
-    "vpgatherdq ymm,mem,ymm", "vpgatherqd mem,xmm", "vpgatherqd mem,ymm", "vpgatherqd xmm,mem,xmm",
-    "vpgatherqq mem,xmm", "vpgatherqq mem,ymm", "vpgatherqq mem,zmm", "vpgatherqq xmm,mem,xmm",
-    "vpgatherqq ymm,mem,ymm"]
-- slots: 1
-  uops: 1
-  latency: 5
-  ports: {AGU0 AGU1 AGU2: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["movb mem,r8", "movsbw mem,r16", "movw mem,r16", "movzbw mem,r16"]
-- slots: 1
-  uops: 1
-  latency: 6
-  ports: {AGU0 AGU1 AGU2: 2, ALU0 ALU1 ALU2 ALU3: 1, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
-  forms: ["addb imm,mem", "addb r8,mem", "addl imm,mem", "addl r32,mem", "addq imm,mem",
-    "addq r64,mem", "addw imm,mem", "addw r16,mem", "andb imm,mem", "andb r8,mem", "andl imm,mem",
-    "andl r32,mem", "andq imm,mem", "andq r64,mem", "andw imm,mem", "andw r16,mem", "decb mem",
-    "decl mem", "decq mem", "decw mem", "incb mem", "incl mem", "incq mem", "incw mem", "negb mem",
-    "negl mem", "negq mem", "negw mem", "notb mem", "notl mem", "notq mem", "notw mem",
-    "orb imm,mem", "orb r8,mem", "orl imm,mem", "orl r32,mem", "orq imm,mem", "orq r64,mem",
-    "orw imm,mem", "orw r16,mem", "subb imm,mem", "subb r8,mem", "subl imm,mem", "subl r32,mem",
-    "subq imm,mem", "subq r64,mem", "subw imm,mem", "subw r16,mem", "xorb imm,mem", "xorb r8,mem",
-    "xorl imm,mem", "xorl r32,mem", "xorq imm,mem", "xorq r64,mem", "xorw imm,mem", "xorw r16,mem"]
-- slots: 1
-  uops: 1
-  latency: 6
-  ports: {AGU0 AGU1 AGU2: 2, ALU0 ALU1 ALU2 ALU3: 4, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
-  forms: ["adcb imm,mem", "adcl imm,mem", "adcl r32,mem", "adcq imm,mem", "adcq r64,mem",
-    "adcw imm,mem", "adcw r16,mem", "sbbb imm,mem", "sbbl imm,mem", "sbbl r32,mem", "sbbq imm,mem",
-    "sbbq r64,mem", "sbbw imm,mem", "sbbw r16,mem"]
-- slots: 1
-  uops: 1
-  latency: 7
-  ports: {AGU0 AGU1 AGU2: 1, ALU1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["crc32b mem,r32", "crc32b mem,r64", "crc32l mem,r32", "crc32q mem,r64", "crc32w mem,r32",
-    "imull imm,mem,r32", "imull mem,r32", "imull mem,r32,r32", "imulq imm,mem,r64", "imulq mem,r64",
-    "imulq mem,r64,r64", "imulw mem,r16", "imulw mem,r16,r16"]
-- slots: 1
-  uops: 1
-  latency: 7
-  ports: {AGU0 AGU1 AGU2: 1, ALU1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["imulb mem", "mulb mem"]
-- slots: 1
-  uops: 1
-  latency: 8
-  ports: {FP0 FP1 FP2 FP3: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["andnpd mem,xmm", "andnps mem,xmm", "andpd mem,xmm", "andps mem,xmm", "orpd mem,xmm",
-    "orps mem,xmm", "pabsb mem,xmm", "pabsd mem,xmm", "pabsw mem,xmm", "paddb mem,xmm",
-    "paddd mem,xmm", "paddq mem,xmm", "paddsb mem,xmm", "paddsw mem,xmm", "paddusb mem,xmm",
-    "paddusw mem,xmm", "paddw mem,xmm", "pand mem,xmm", "pandn mem,xmm", "pavgb mem,xmm",
-    "pavgw mem,xmm", "pblendw imm,mem,xmm", "pcmpeqb mem,xmm", "pcmpeqd mem,xmm", "pcmpeqq mem,xmm",
-    "pcmpeqw mem,xmm", "pcmpgtb mem,xmm", "pcmpgtd mem,xmm", "pcmpgtq mem,xmm", "pcmpgtw mem,xmm",
-    "pmaxsb mem,xmm", "pmaxsd mem,xmm", "pmaxsw mem,xmm", "pmaxub mem,xmm", "pmaxud mem,xmm",
-    "pmaxuw mem,xmm", "pminsb mem,xmm", "pminsd mem,xmm", "pminsw mem,xmm", "pminub mem,xmm",
-    "pminud mem,xmm", "pminuw mem,xmm", "por mem,xmm", "psignb mem,xmm", "psignd mem,xmm",
-    "psignw mem,xmm", "psubb mem,xmm", "psubd mem,xmm", "psubq mem,xmm", "psubsb mem,xmm",
-    "psubsw mem,xmm", "psubusb mem,xmm", "psubusw mem,xmm", "psubw mem,xmm", "pxor mem,xmm",
-    "vandnpd mem,xmm,xmm", "vandnpd mem,ymm,ymm", "vandnps mem,xmm,xmm", "vandnps mem,ymm,ymm",
-    "vandpd mem,xmm,xmm", "vandpd mem,ymm,ymm", "vandps mem,xmm,xmm", "vandps mem,ymm,ymm",
-    "vorpd mem,xmm,xmm", "vorpd mem,ymm,ymm", "vorps mem,xmm,xmm", "vorps mem,ymm,ymm",
-    "vpabsb mem,xmm", "vpabsb mem,ymm", "vpabsd mem,xmm", "vpabsd mem,ymm", "vpabsq mem,xmm",
-    "vpabsq mem,ymm", "vpabsw mem,xmm", "vpabsw mem,ymm", "vpaddb mem,xmm,xmm",
-    "vpaddb mem,ymm,ymm", "vpaddd mem,xmm,xmm", "vpaddd mem,ymm,ymm", "vpaddq mem,xmm,xmm",
-    "vpaddq mem,ymm,ymm", "vpaddsb mem,xmm,xmm", "vpaddsb mem,ymm,ymm", "vpaddsw mem,xmm,xmm",
-    "vpaddsw mem,ymm,ymm", "vpaddusb mem,xmm,xmm", "vpaddusb mem,ymm,ymm", "vpaddusw mem,xmm,xmm",
-    "vpaddusw mem,ymm,ymm", "vpaddw mem,xmm,xmm", "vpaddw mem,ymm,ymm", "vpand mem,xmm,xmm",
-    "vpand mem,ymm,ymm", "vpandd mem,xmm,xmm", "vpandd mem,ymm,ymm", "vpandn mem,xmm,xmm",
-    "vpandn mem,ymm,ymm", "vpandnd mem,xmm,xmm", "vpandnd mem,ymm,ymm", "vpandnq mem,xmm,xmm",
-    "vpandnq mem,ymm,ymm", "vpandq mem,xmm,xmm", "vpandq mem,ymm,ymm", "vpavgb mem,xmm,xmm",
-    "vpavgb mem,ymm,ymm", "vpavgw mem,xmm,xmm", "vpavgw mem,ymm,ymm", "vpblendd imm,mem,xmm,xmm",
-    "vpblendd imm,mem,ymm,ymm", "vpblendw imm,mem,xmm,xmm", "vpblendw imm,mem,ymm,ymm",
-    "vpcmpb imm,mem,xmm,k", "vpcmpb imm,mem,ymm,k", "vpcmpd imm,mem,xmm,k", "vpcmpd imm,mem,ymm,k",
-    "vpcmpeqb mem,xmm,k", "vpcmpeqb mem,xmm,xmm", "vpcmpeqb mem,ymm,k", "vpcmpeqb mem,ymm,ymm",
-    "vpcmpeqd mem,xmm,k", "vpcmpeqd mem,xmm,xmm", "vpcmpeqd mem,ymm,k", "vpcmpeqd mem,ymm,ymm",
-    "vpcmpeqq mem,xmm,k", "vpcmpeqq mem,xmm,xmm", "vpcmpeqq mem,ymm,k", "vpcmpeqq mem,ymm,ymm",
-    "vpcmpeqw mem,xmm,k", "vpcmpeqw mem,xmm,xmm", "vpcmpeqw mem,ymm,k", "vpcmpeqw mem,ymm,ymm",
-    "vpcmpgtb mem,xmm,k", "vpcmpgtb mem,xmm,xmm", "vpcmpgtb mem,ymm,k", "vpcmpgtb mem,ymm,ymm",
-    "vpcmpgtd mem,xmm,k", "vpcmpgtd mem,xmm,xmm", "vpcmpgtd mem,ymm,k", "vpcmpgtd mem,ymm,ymm",
-    "vpcmpgtq mem,xmm,k", "vpcmpgtq mem,xmm,xmm", "vpcmpgtq mem,ymm,k", "vpcmpgtq mem,ymm,ymm",
-    "vpcmpgtw mem,xmm,k", "vpcmpgtw mem,xmm,xmm", "vpcmpgtw mem,ymm,k", "vpcmpgtw mem,ymm,ymm",
-    "vpcmpq imm,mem,xmm,k", "vpcmpq imm,mem,ymm,k", "vpcmpub imm,mem,xmm,k",
-    "vpcmpub imm,mem,ymm,k", "vpcmpud imm,mem,xmm,k", "vpcmpud imm,mem,ymm,k",
-    "vpcmpuq imm,mem,xmm,k", "vpcmpuq imm,mem,ymm,k", "vpcmpuw imm,mem,xmm,k",
-    "vpcmpuw imm,mem,ymm,k", "vpcmpw imm,mem,xmm,k", "vpcmpw imm,mem,ymm,k", "vphaddd mem,xmm",
-    "vphaddw mem,xmm", "vpmaxsb mem,xmm,xmm", "vpmaxsb mem,ymm,ymm", "vpmaxsd mem,xmm,xmm",
-    "vpmaxsd mem,ymm,ymm", "vpmaxsq mem,xmm,xmm", "vpmaxsq mem,ymm,ymm", "vpmaxsw mem,xmm,xmm",
-    "vpmaxsw mem,ymm,ymm", "vpmaxub mem,xmm,xmm", "vpmaxub mem,ymm,ymm", "vpmaxud mem,xmm,xmm",
-    "vpmaxud mem,ymm,ymm", "vpmaxuq mem,xmm,xmm", "vpmaxuq mem,ymm,ymm", "vpmaxuw mem,xmm,xmm",
-    "vpmaxuw mem,ymm,ymm", "vpminsb mem,xmm,xmm", "vpminsb mem,ymm,ymm", "vpminsd mem,xmm,xmm",
-    "vpminsd mem,ymm,ymm", "vpminsq mem,xmm,xmm", "vpminsq mem,ymm,ymm", "vpminsw mem,xmm,xmm",
-    "vpminsw mem,ymm,ymm", "vpminub mem,xmm,xmm", "vpminub mem,ymm,ymm", "vpminud mem,xmm,xmm",
-    "vpminud mem,ymm,ymm", "vpminuq mem,xmm,xmm", "vpminuq mem,ymm,ymm", "vpminuw mem,xmm,xmm",
-    "vpminuw mem,ymm,ymm", "vpor mem,xmm,xmm", "vpor mem,ymm,ymm", "vpord mem,xmm,xmm",
-    "vpord mem,ymm,ymm", "vporq mem,xmm,xmm", "vporq mem,ymm,ymm", "vpsignb mem,xmm,xmm",
-    "vpsignb mem,ymm,ymm", "vpsignd mem,xmm,xmm", "vpsignd mem,ymm,ymm", "vpsignw mem,xmm,xmm",
-    "vpsignw mem,ymm,ymm", "vpsubb mem,xmm,xmm", "vpsubb mem,ymm,ymm", "vpsubd mem,xmm,xmm",
-    "vpsubd mem,ymm,ymm", "vpsubq mem,xmm,xmm", "vpsubq mem,ymm,ymm", "vpsubsb mem,xmm,xmm",
-    "vpsubsb mem,ymm,ymm", "vpsubsw mem,xmm,xmm", "vpsubsw mem,ymm,ymm", "vpsubusb mem,xmm,xmm",
-    "vpsubusb mem,ymm,ymm", "vpsubusw mem,xmm,xmm", "vpsubusw mem,ymm,ymm", "vpsubw mem,xmm,xmm",
-    "vpsubw mem,ymm,ymm", "vpternlogd imm,mem,xmm,xmm", "vpternlogd imm,mem,ymm,ymm",
-    "vpternlogq imm,mem,xmm,xmm", "vpternlogq imm,mem,ymm,ymm", "vpxor mem,xmm,xmm",
-    "vpxor mem,ymm,ymm", "vpxord mem,xmm,xmm", "vpxord mem,ymm,ymm", "vpxorq mem,xmm,xmm",
-    "vpxorq mem,ymm,ymm", "vxorpd mem,xmm,xmm", "vxorpd mem,ymm,ymm", "vxorps mem,xmm,xmm",
-    "vxorps mem,ymm,ymm", "xorpd mem,xmm", "xorps mem,xmm"]
-- slots: 1
-  uops: 1
-  latency: 8
-  ports: {FP0 FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["blendpd imm,mem,xmm", "blendps imm,mem,xmm", "blendvpd imm,mem,xmm", "blendvpd mem,xmm",
-    "blendvps imm,mem,xmm", "blendvps mem,xmm", "cmppd mem,xmm", "cmpps mem,xmm", "cmpsd mem,xmm",
-    "cmpss mem,xmm", "maxpd mem,xmm", "maxps mem,xmm", "maxsd mem,xmm", "maxss mem,xmm",
-    "minpd mem,xmm", "minps mem,xmm", "minsd mem,xmm", "minss mem,xmm", "vblendmpd mem,xmm,xmm",
-    "vblendmpd mem,ymm,ymm", "vblendmps mem,xmm,xmm", "vblendmps mem,ymm,ymm",
-    "vblendpd imm,mem,xmm,xmm", "vblendpd imm,mem,ymm,ymm", "vblendps imm,mem,xmm,xmm",
-    "vblendps imm,mem,ymm,ymm", "vblendvpd xmm,mem,xmm,xmm", "vblendvpd ymm,mem,ymm,ymm",
-    "vblendvps xmm,mem,xmm,xmm", "vblendvps ymm,mem,ymm,ymm", "vcmppd mem,xmm,k",
-    "vcmppd mem,xmm,xmm", "vcmppd mem,ymm,k", "vcmppd mem,ymm,ymm", "vcmpps mem,xmm,k",
-    "vcmpps mem,xmm,xmm", "vcmpps mem,ymm,k", "vcmpps mem,ymm,ymm", "vcmpsd mem,xmm,k",
-    "vcmpsd mem,xmm,xmm", "vcmpss mem,xmm,k", "vcmpss mem,xmm,xmm", "vmaxpd mem,xmm,xmm",
-    "vmaxpd mem,ymm,ymm", "vmaxps mem,xmm,xmm", "vmaxps mem,ymm,ymm", "vmaxsd mem,xmm,xmm",
-    "vmaxss mem,xmm,xmm", "vminpd mem,xmm,xmm", "vminpd mem,ymm,ymm", "vminps mem,xmm,xmm",
-    "vminps mem,ymm,ymm", "vminsd mem,xmm,xmm", "vminss mem,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 8
-  ports: {FP0 FP3: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["pblendvb imm,mem,xmm", "pblendvb mem,xmm", "vpblendmb mem,xmm,xmm",
-    "vpblendmb mem,ymm,ymm", "vpblendmd mem,xmm,xmm", "vpblendmd mem,ymm,ymm",
-    "vpblendmq mem,xmm,xmm", "vpblendmq mem,ymm,ymm", "vpblendmw mem,xmm,xmm",
-    "vpblendmw mem,ymm,ymm", "vpblendvb xmm,mem,xmm,xmm", "vpblendvb ymm,mem,ymm,ymm"]
-- slots: 1
-  uops: 1
-  latency: 8
-  ports: {FP1 FP2: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["insertps imm,mem,xmm", "movddup mem,xmm", "movhpd mem,xmm", "movhps mem,xmm",
-    "movlpd mem,xmm", "movlps mem,xmm", "movshdup mem,xmm", "movsldup mem,xmm", "packssdw mem,xmm",
-    "packsswb mem,xmm", "packusdw mem,xmm", "packuswb mem,xmm", "palignr imm,mem,xmm",
-    "pmovsxbd mem,xmm", "pmovsxbq mem,xmm", "pmovsxbw mem,xmm", "pmovsxdq mem,xmm",
-    "pmovsxwd mem,xmm", "pmovsxwq mem,xmm", "pmovzxbd mem,xmm", "pmovzxbq mem,xmm",
-    "pmovzxbw mem,xmm", "pmovzxdq mem,xmm", "pmovzxwd mem,xmm", "pmovzxwq mem,xmm",
-    "pshufb mem,xmm", "pshufd imm,mem,xmm", "pshufhw imm,mem,xmm", "pshuflw imm,mem,xmm",
-    "pslld mem,xmm", "psllq mem,xmm", "psllw mem,xmm", "psrad mem,xmm", "psraw mem,xmm",
-    "psrld mem,xmm", "psrlq mem,xmm", "psrlw mem,xmm", "punpckhbw mem,xmm", "punpckhdq mem,xmm",
-    "punpckhqdq mem,xmm", "punpckhwd mem,xmm", "punpcklbw mem,xmm", "punpckldq mem,xmm",
-    "punpcklqdq mem,xmm", "punpcklwd mem,xmm", "shufpd imm,mem,xmm", "shufps imm,mem,xmm",
-    "unpckhpd mem,xmm", "unpckhps mem,xmm", "unpcklpd mem,xmm", "unpcklps mem,xmm",
-    "valignd imm,mem,xmm,xmm", "valignd imm,mem,ymm,ymm", "valignq imm,mem,xmm,xmm",
-    "valignq imm,mem,ymm,ymm", "vbroadcastf128 mem,ymm", "vbroadcasti128 mem,ymm",
-    "vbroadcastsd mem,ymm", "vbroadcastss mem,xmm", "vbroadcastss mem,ymm",
-    "vinsertps imm,mem,xmm,xmm", "vmovddup mem,xmm", "vmovddup mem,ymm", "vmovhpd mem,xmm,xmm",
-    "vmovhps mem,xmm,xmm", "vmovlpd mem,xmm,xmm", "vmovlps mem,xmm,xmm", "vmovshdup mem,xmm",
-    "vmovshdup mem,ymm", "vmovsldup mem,xmm", "vmovsldup mem,ymm", "vpackssdw mem,xmm,xmm",
-    "vpackssdw mem,ymm,ymm", "vpacksswb mem,xmm,xmm", "vpacksswb mem,ymm,ymm",
-    "vpackusdw mem,xmm,xmm", "vpackusdw mem,ymm,ymm", "vpackuswb mem,xmm,xmm",
-    "vpackuswb mem,ymm,ymm", "vpalignr imm,mem,xmm,xmm", "vpalignr imm,mem,ymm,ymm",
-    "vpbroadcastb mem,xmm", "vpbroadcastb mem,ymm", "vpbroadcastd mem,xmm", "vpbroadcastd mem,ymm",
-    "vpbroadcastq mem,xmm", "vpbroadcastq mem,ymm", "vpbroadcastw mem,xmm", "vpbroadcastw mem,ymm",
-    "vpermilpd imm,mem,xmm", "vpermilpd imm,mem,ymm", "vpermilps imm,mem,xmm",
-    "vpermilps imm,mem,ymm", "vpmovsxbd mem,xmm", "vpmovsxbq mem,xmm", "vpmovsxbw mem,xmm",
-    "vpmovsxdq mem,xmm", "vpmovsxwd mem,xmm", "vpmovsxwq mem,xmm", "vpmovzxbd mem,xmm",
-    "vpmovzxbq mem,xmm", "vpmovzxbw mem,xmm", "vpmovzxdq mem,xmm", "vpmovzxwd mem,xmm",
-    "vpmovzxwq mem,xmm", "vprold imm,mem,xmm", "vprold imm,mem,ymm", "vprolq imm,mem,xmm",
-    "vprolq imm,mem,ymm", "vpshufb mem,xmm,xmm", "vpshufb mem,ymm,ymm", "vpshufd imm,mem,xmm",
-    "vpshufd imm,mem,ymm", "vpshufhw imm,mem,xmm", "vpshufhw imm,mem,ymm", "vpshuflw imm,mem,xmm",
-    "vpshuflw imm,mem,ymm", "vpslld imm,mem,xmm", "vpslld imm,mem,ymm", "vpslld mem,xmm,xmm",
-    "vpslld mem,ymm,ymm", "vpslldq imm,mem,xmm", "vpslldq imm,mem,ymm", "vpsllq imm,mem,xmm",
-    "vpsllq imm,mem,ymm", "vpsllq mem,xmm,xmm", "vpsllq mem,ymm,ymm", "vpsllvd mem,xmm,xmm",
-    "vpsllvd mem,ymm,ymm", "vpsllvq mem,xmm,xmm", "vpsllvq mem,ymm,ymm", "vpsllw imm,mem,xmm",
-    "vpsllw imm,mem,ymm", "vpsllw mem,xmm,xmm", "vpsllw mem,ymm,ymm", "vpsrad imm,mem,xmm",
-    "vpsrad imm,mem,ymm", "vpsrad mem,xmm,xmm", "vpsrad mem,ymm,ymm", "vpsraq imm,mem,xmm",
-    "vpsraq imm,mem,ymm", "vpsraq mem,xmm,xmm", "vpsraq mem,ymm,ymm", "vpsravd mem,xmm,xmm",
-    "vpsravd mem,ymm,ymm", "vpsravq mem,xmm,xmm", "vpsravq mem,ymm,ymm", "vpsraw imm,mem,xmm",
-    "vpsraw imm,mem,ymm", "vpsraw mem,xmm,xmm", "vpsraw mem,ymm,ymm", "vpsrld imm,mem,xmm",
-    "vpsrld imm,mem,ymm", "vpsrld mem,xmm,xmm", "vpsrld mem,ymm,ymm", "vpsrldq imm,mem,xmm",
-    "vpsrldq imm,mem,ymm", "vpsrlq imm,mem,xmm", "vpsrlq imm,mem,ymm", "vpsrlq mem,xmm,xmm",
-    "vpsrlq mem,ymm,ymm", "vpsrlvd mem,xmm,xmm", "vpsrlvd mem,ymm,ymm", "vpsrlvq mem,xmm,xmm",
-    "vpsrlvq mem,ymm,ymm", "vpsrlw imm,mem,xmm", "vpsrlw imm,mem,ymm", "vpsrlw mem,xmm,xmm",
-    "vpsrlw mem,ymm,ymm", "vpunpckhbw mem,xmm,xmm", "vpunpckhbw mem,ymm,ymm",
-    "vpunpckhdq mem,xmm,xmm", "vpunpckhdq mem,ymm,ymm", "vpunpckhqdq mem,xmm,xmm",
-    "vpunpckhqdq mem,ymm,ymm", "vpunpckhwd mem,xmm,xmm", "vpunpckhwd mem,ymm,ymm",
-    "vpunpcklbw mem,xmm,xmm", "vpunpcklbw mem,ymm,ymm", "vpunpckldq mem,xmm,xmm",
-    "vpunpckldq mem,ymm,ymm", "vpunpcklqdq mem,xmm,xmm", "vpunpcklqdq mem,ymm,ymm",
-    "vpunpcklwd mem,xmm,xmm", "vpunpcklwd mem,ymm,ymm", "vshufpd imm,mem,xmm,xmm",
-    "vshufpd imm,mem,ymm,ymm", "vshufps imm,mem,xmm,xmm", "vshufps imm,mem,ymm,ymm",
-    "vunpckhpd mem,xmm,xmm", "vunpckhpd mem,ymm,ymm", "vunpckhps mem,xmm,xmm",
-    "vunpckhps mem,ymm,ymm", "vunpcklpd mem,xmm,xmm", "vunpcklpd mem,ymm,ymm",
-    "vunpcklps mem,xmm,xmm", "vunpcklps mem,ymm,ymm"]
-- slots: 1
-  uops: 1
   latency: 8
   ports: {FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
   forms: ["fldz"]
 - slots: 1
   uops: 1
-  latency: 8
-  ports: {FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["movapd mem,xmm", "movaps mem,xmm", "movd mem,xmm", "movdqa mem,xmm", "movdqu mem,xmm",
-    "movntdqa mem,xmm", "movq mem,xmm", "movsd mem,xmm", "movss mem,xmm", "movupd mem,xmm",
-    "movups mem,xmm", "vmaskmovpd mem,xmm,xmm", "vmaskmovpd mem,ymm,ymm", "vmaskmovps mem,xmm,xmm",
-    "vmaskmovps mem,ymm,ymm", "vmovapd mem,xmm", "vmovapd mem,ymm", "vmovapd mem,zmm",
-    "vmovaps mem,xmm", "vmovaps mem,ymm", "vmovaps mem,zmm", "vmovd mem,xmm", "vmovdqa mem,xmm",
-    "vmovdqa mem,ymm", "vmovdqa32 mem,xmm", "vmovdqa32 mem,ymm", "vmovdqa32 mem,zmm",
-    "vmovdqa64 mem,xmm", "vmovdqa64 mem,ymm", "vmovdqa64 mem,zmm", "vmovdqu mem,xmm",
-    "vmovdqu mem,ymm", "vmovdqu16 mem,xmm", "vmovdqu16 mem,ymm", "vmovdqu16 mem,zmm",
-    "vmovdqu32 mem,xmm", "vmovdqu32 mem,ymm", "vmovdqu32 mem,zmm", "vmovdqu64 mem,xmm",
-    "vmovdqu64 mem,ymm", "vmovdqu64 mem,zmm", "vmovdqu8 mem,xmm", "vmovdqu8 mem,ymm",
-    "vmovdqu8 mem,zmm", "vmovntdqa mem,xmm", "vmovntdqa mem,ymm", "vmovntdqa mem,zmm",
-    "vmovq mem,xmm", "vmovsd mem,xmm", "vmovss mem,xmm", "vmovupd mem,xmm", "vmovupd mem,ymm",
-    "vmovupd mem,zmm", "vmovups mem,xmm", "vmovups mem,ymm", "vmovups mem,zmm",
-    "vpmaskmovd mem,xmm,xmm", "vpmaskmovd mem,ymm,ymm", "vpmaskmovq mem,xmm,xmm",
-    "vpmaskmovq mem,ymm,ymm"]
-- slots: 1
-  uops: 1
-  latency: 8
-  ports: {FP45.0 FP45.1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["pinsrb imm,mem,xmm", "pinsrd imm,mem,xmm", "pinsrq imm,mem,xmm", "pinsrw imm,mem,xmm",
-    "vpinsrb imm,mem,xmm,xmm", "vpinsrd imm,mem,xmm,xmm", "vpinsrq imm,mem,xmm,xmm",
-    "vpinsrw imm,mem,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 9
-  ports: {FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vinserti128 imm,mem,ymm,ymm", "vinserti32x4 imm,mem,ymm,ymm",
-    "vinserti32x4 imm,mem,zmm,zmm", "vinserti32x8 imm,mem,zmm,zmm", "vinserti64x2 imm,mem,ymm,ymm",
-    "vinserti64x2 imm,mem,zmm,zmm", "vinserti64x4 imm,mem,zmm,zmm", "vpbroadcastb mem,zmm",
-    "vpbroadcastd mem,zmm", "vpbroadcastq mem,zmm", "vpbroadcastw mem,zmm",
-    "vperm2i128 imm,mem,ymm,ymm", "vpermq imm,mem,zmm"]
-- slots: 1
-  uops: 1
   latency: 10
-  ports: {AGU0 AGU1 AGU2: 1, FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vperm2f128 imm,mem,ymm,ymm"]
-- slots: 1
-  uops: 1
-  latency: 10
-  ports: {FP0 FP1 FP2 FP3: 2, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["psadbw mem,xmm", "vpsadbw mem,xmm,xmm", "vpsadbw mem,ymm,ymm"]
-- slots: 1
-  uops: 1
-  latency: 10
-  ports: {FP0 FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["fmull mem", "fmuls mem", "mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm",
-    "mulss mem,xmm", "rcpps mem,xmm", "rcpss mem,xmm", "vmulpd mem,xmm,xmm", "vmulpd mem,ymm,ymm",
-    "vmulps mem,xmm,xmm", "vmulps mem,ymm,ymm", "vmulsd mem,xmm,xmm", "vmulss mem,xmm,xmm",
-    "vrcpps mem,xmm", "vrcpps mem,ymm", "vrcpss mem,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 10
-  ports: {FP0 FP3: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["pmaddubsw mem,xmm", "pmaddwd mem,xmm", "pmuldq mem,xmm", "pmulhrsw mem,xmm",
-    "pmulhuw mem,xmm", "pmulhw mem,xmm", "pmulld mem,xmm", "pmullw mem,xmm", "pmuludq mem,xmm",
-    "vpmaddubsw mem,xmm,xmm", "vpmaddubsw mem,ymm,ymm", "vpmaddwd mem,xmm,xmm",
-    "vpmaddwd mem,ymm,ymm", "vpmuldq mem,xmm,xmm", "vpmuldq mem,ymm,ymm", "vpmulhrsw mem,xmm,xmm",
-    "vpmulhrsw mem,ymm,ymm", "vpmulhuw mem,xmm,xmm", "vpmulhuw mem,ymm,ymm", "vpmulhw mem,xmm,xmm",
-    "vpmulhw mem,ymm,ymm", "vpmulld mem,xmm,xmm", "vpmulld mem,ymm,ymm", "vpmullq mem,xmm,xmm",
-    "vpmullq mem,ymm,ymm", "vpmullw mem,xmm,xmm", "vpmullw mem,ymm,ymm", "vpmuludq mem,xmm,xmm",
-    "vpmuludq mem,ymm,ymm"]
-- slots: 1
-  uops: 1
-  latency: 10
-  ports: {FP1 FP2: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vpermilpd mem,xmm,xmm", "vpermilpd mem,ymm,ymm", "vpermilps mem,xmm,xmm",
-    "vpermilps mem,ymm,ymm"]
-- slots: 1
-  uops: 1
-  latency: 10
-  ports: {FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["rsqrtps mem,xmm", "rsqrtss mem,xmm", "vrsqrtps mem,xmm", "vrsqrtps mem,ymm",
-    "vrsqrtss mem,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 10
-  ports: {FP2 FP3: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["addpd mem,xmm", "addps mem,xmm", "addsd mem,xmm", "addss mem,xmm", "addsubpd mem,xmm",
-    "addsubps mem,xmm", "cvtdq2pd mem,xmm", "cvtdq2ps mem,xmm", "cvtpd2dq mem,xmm",
-    "cvtpd2ps mem,xmm", "cvtps2dq mem,xmm", "cvtps2pd mem,xmm", "cvtsd2ss mem,xmm",
-    "cvtss2sd mem,xmm", "cvttpd2dq mem,xmm", "cvttps2dq mem,xmm", "faddl mem", "fadds mem",
-    "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem", "roundpd imm,mem,xmm",
-    "roundps imm,mem,xmm", "roundsd imm,mem,xmm", "roundss imm,mem,xmm", "subpd mem,xmm",
-    "subps mem,xmm", "subsd mem,xmm", "subss mem,xmm", "vaddpd mem,xmm,xmm", "vaddpd mem,ymm,ymm",
-    "vaddps mem,xmm,xmm", "vaddps mem,ymm,ymm", "vaddsd mem,xmm,xmm", "vaddss mem,xmm,xmm",
-    "vaddsubpd mem,xmm,xmm", "vaddsubpd mem,ymm,ymm", "vaddsubps mem,xmm,xmm",
-    "vaddsubps mem,ymm,ymm", "vcvtdq2pd mem,xmm", "vcvtdq2ps mem,xmm", "vcvtdq2ps mem,ymm",
-    "vcvtpd2dqx mem,xmm", "vcvtpd2psx mem,xmm", "vcvtpd2qq mem,xmm", "vcvtph2ps mem,xmm",
-    "vcvtps2dq mem,xmm", "vcvtps2dq mem,ymm", "vcvtps2pd mem,xmm", "vcvtps2qq mem,xmm",
-    "vcvtps2qq mem,ymm", "vcvtqq2pd mem,xmm", "vcvtqq2psx mem,xmm", "vcvtqq2psy mem,xmm",
-    "vcvtsd2ss mem,xmm,xmm", "vcvtss2sd mem,xmm,xmm", "vcvttpd2dqx mem,xmm", "vcvttpd2qq mem,xmm",
-    "vcvttps2dq mem,xmm", "vcvttps2dq mem,ymm", "vcvttps2qq mem,xmm", "vcvttps2qq mem,ymm",
-    "vrndscalepd imm,mem,xmm", "vrndscalepd imm,mem,ymm", "vrndscaleps imm,mem,xmm",
-    "vrndscaleps imm,mem,ymm", "vrndscalesd imm,mem,xmm,xmm", "vrndscaless imm,mem,xmm,xmm",
-    "vroundpd imm,mem,xmm", "vroundpd imm,mem,ymm", "vroundps imm,mem,xmm", "vroundps imm,mem,ymm",
-    "vroundsd imm,mem,xmm,xmm", "vroundss imm,mem,xmm,xmm", "vsubpd mem,xmm,xmm",
-    "vsubpd mem,ymm,ymm", "vsubps mem,xmm,xmm", "vsubps mem,ymm,ymm", "vsubsd mem,xmm,xmm",
-    "vsubss mem,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 10
-  ports: {FP2 FP3: 2, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["cvtsi2sd mem,xmm", "cvtsi2sdl mem,xmm", "cvtsi2sdq mem,xmm", "cvtsi2ss mem,xmm",
-    "cvtsi2ssl mem,xmm", "cvtsi2ssq mem,xmm", "vcvtsi2sd mem,xmm,xmm", "vcvtsi2sdl mem,xmm,xmm",
-    "vcvtsi2sdq mem,xmm,xmm", "vcvtsi2ss mem,xmm,xmm", "vcvtsi2ssl mem,xmm,xmm",
-    "vcvtsi2ssq mem,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 11
-  ports: {AGU0 AGU1 AGU2: 1, FP0: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vinsertf128 imm,mem,ymm,ymm"]
-- slots: 1
-  uops: 1
-  latency: 11
-  ports: {FP0 FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vfmaddpd mem,xmm,xmm", "vfmaddpd mem,ymm,ymm", "vfmaddps mem,xmm,xmm",
-    "vfmaddps mem,ymm,ymm", "vfmaddsd mem,xmm,xmm", "vfmaddss mem,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 11
-  ports: {FP1 FP2: 3, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vpmovdb xmm,mem", "vpmovdb ymm,mem", "vpmovdb zmm,mem", "vpmovdw xmm,mem",
-    "vpmovdw ymm,mem", "vpmovdw zmm,mem", "vpmovqd xmm,mem", "vpmovqd ymm,mem", "vpmovqd zmm,mem",
-    "vpmovqw xmm,mem", "vpmovqw ymm,mem", "vpmovqw zmm,mem", "vpmovsxbd mem,ymm",
-    "vpmovsxbd mem,zmm", "vpmovsxbq mem,ymm", "vpmovsxbq mem,zmm", "vpmovsxbw mem,ymm",
-    "vpmovsxbw mem,zmm", "vpmovsxdq mem,ymm", "vpmovsxdq mem,zmm", "vpmovsxwd mem,ymm",
-    "vpmovsxwd mem,zmm", "vpmovsxwq mem,ymm", "vpmovsxwq mem,zmm", "vpmovwb xmm,mem",
-    "vpmovwb ymm,mem", "vpmovwb zmm,mem", "vpmovzxbd mem,ymm", "vpmovzxbd mem,zmm",
-    "vpmovzxbq mem,ymm", "vpmovzxbq mem,zmm", "vpmovzxbw mem,ymm", "vpmovzxbw mem,zmm",
-    "vpmovzxdq mem,ymm", "vpmovzxdq mem,zmm", "vpmovzxwd mem,ymm", "vpmovzxwd mem,zmm",
-    "vpmovzxwq mem,ymm", "vpmovzxwq mem,zmm"]
+  ports: {FP1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem"]
 - slots: 1
   uops: 1
   latency: 11
@@ -925,8 +860,9 @@ costs:
 - slots: 1
   uops: 1
   latency: 11
-  ports: {FP2 FP3: 2, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vcvtdq2pd mem,ymm", "vcvtph2ps mem,ymm", "vcvtps2pd mem,ymm", "vcvtqq2pd mem,ymm"]
+  ports: {FP1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["divps mem,xmm", "divss mem,xmm", "vdivps mem,xmm,xmm", "vdivps mem,ymm,ymm",
+    "vdivss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 13
@@ -935,22 +871,22 @@ costs:
     "vdivsd imm,xmm,xmm,xmm", "vdivsd xmm,xmm,xmm"]
 - slots: 1
   uops: 1
+  latency: 13
+  ports: {FP1: 5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["divpd mem,xmm", "divsd mem,xmm", "vdivpd mem,xmm,xmm", "vdivpd mem,ymm,ymm",
+    "vdivsd mem,xmm,xmm"]
+- slots: 1
+  uops: 1
   latency: 15
   ports: {FP1: 5}
   forms: ["sqrtps xmm,xmm", "sqrtss xmm,xmm", "vsqrtps xmm,xmm", "vsqrtps ymm,ymm",
     "vsqrtss imm,xmm,xmm,xmm", "vsqrtss xmm,xmm,xmm"]
 - slots: 1
   uops: 1
-  latency: 18
-  ports: {FP1: 3, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["divps mem,xmm", "divss mem,xmm", "fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem",
-    "vdivps mem,xmm,xmm", "vdivps mem,ymm,ymm", "vdivss mem,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 20
-  ports: {FP1: 5, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["divpd mem,xmm", "divsd mem,xmm", "vdivpd mem,xmm,xmm", "vdivpd mem,ymm,ymm",
-    "vdivsd mem,xmm,xmm"]
+  latency: 15
+  ports: {FP1: 5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["sqrtps mem,xmm", "sqrtss mem,xmm", "vsqrtps mem,xmm", "vsqrtps mem,ymm",
+    "vsqrtss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 21
@@ -959,21 +895,15 @@ costs:
     "vsqrtsd imm,xmm,xmm,xmm", "vsqrtsd xmm,xmm,xmm"]
 - slots: 1
   uops: 1
+  latency: 21
+  ports: {FP1: 9, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["sqrtpd mem,xmm", "sqrtsd mem,xmm", "vsqrtpd mem,xmm", "vsqrtpd mem,ymm",
+    "vsqrtsd mem,xmm,xmm"]
+- slots: 1
+  uops: 1
   latency: 22
   ports: {FP1: 23}
   forms: ["fsqrt"]
-- slots: 1
-  uops: 1
-  latency: 22
-  ports: {FP1: 5, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["sqrtps mem,xmm", "sqrtss mem,xmm", "vsqrtps mem,xmm", "vsqrtps mem,ymm",
-    "vsqrtss mem,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 28
-  ports: {FP1: 9, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["sqrtpd mem,xmm", "sqrtsd mem,xmm", "vsqrtpd mem,xmm", "vsqrtpd mem,ymm",
-    "vsqrtsd mem,xmm,xmm"]
 - slots: 2
   uops: 2
   latency: 0
@@ -981,9 +911,66 @@ costs:
   forms: ["xchgl r32,r32", "xchgq r64,r64"]
 - slots: 2
   uops: 2
-  latency: 1
+  latency: 0
+  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["xchgl mem,r32", "xchgl r32,mem", "xchgq mem,r64", "xchgq r64,mem"]
+- slots: 2
+  uops: 2
+  latency: 0
   ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 4, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
   forms: ["movbel r32,mem", "movbeq r64,mem", "movbew r16,mem"]
+- slots: 2
+  uops: 2
+  latency: 0
+  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU3: 2, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  forms: ["setcc mem"]
+- slots: 2
+  uops: 2
+  latency: 0
+  ports: {AGU0 AGU1 AGU2: 2, LSU.0 LSU.1 LSU.2: 3, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 2}
+  forms: ["popq mem", "popw mem", "pushq mem", "pushw mem"]
+- slots: 2
+  uops: 2
+  latency: 0
+  ports: {FP0: 1, FP45.0 FP45.1: 1, FPSt: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  forms: ["vextractf128 imm,ymm,mem", "vextracti128 imm,ymm,mem"]
+- slots: 2
+  uops: 2
+  latency: 0
+  ports: {FP2 FP3: 1, FP45.0 FP45.1: 1, FPSt: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  forms: ["vcvtps2ph imm,xmm,mem"]
+- slots: 2
+  uops: 2
+  latency: 0
+  ports: {FP45.0 FP45.1: 1, FPSt: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  forms: ["extractps imm,xmm,mem", "movhpd xmm,mem", "movhps xmm,mem", "pextrb imm,xmm,mem",
+    "pextrd imm,xmm,mem", "pextrq imm,xmm,mem", "pextrw imm,xmm,mem", "vextractps imm,xmm,mem",
+    "vmovhpd xmm,mem", "vmovhps xmm,mem", "vpextrb imm,xmm,mem", "vpextrd imm,xmm,mem",
+    "vpextrq imm,xmm,mem", "vpextrw imm,xmm,mem"]
+- slots: 2
+  uops: 2
+  latency: 1
+  ports: {AGU0 AGU1 AGU2: 1, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["bextr imm,mem,r32", "bextr imm,mem,r64", "bextr r32,mem,r32", "bextr r64,mem,r64",
+    "btl imm,mem", "btq imm,mem", "btw imm,mem", "bzhi r32,mem,r32", "bzhi r64,mem,r64",
+    "rorx imm,mem,r32", "rorx imm,mem,r64", "sarx r32,mem,r32", "sarx r64,mem,r64",
+    "shlx r32,mem,r32", "shlx r64,mem,r64", "shrx r32,mem,r32", "shrx r64,mem,r64"]
+- slots: 2
+  uops: 2
+  latency: 1
+  ports: {AGU0 AGU1 AGU2: 2, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
+  forms: ["rolb imm,mem", "rolb mem", "rolb r8,mem", "roll imm,mem", "roll mem", "roll r8,mem",
+    "rolq imm,mem", "rolq mem", "rolq r8,mem", "rolw imm,mem", "rolw mem", "rolw r8,mem",
+    "rorb imm,mem", "rorb mem", "rorb r8,mem", "rorl imm,mem", "rorl mem", "rorl r8,mem",
+    "rorq imm,mem", "rorq mem", "rorq r8,mem", "rorw imm,mem", "rorw mem", "rorw r8,mem",
+    "salb imm,mem", "salb mem", "salb r8,mem", "sall imm,mem", "sall mem", "sall r8,mem",
+    "salq imm,mem", "salq mem", "salq r8,mem", "salw imm,mem", "salw mem", "salw r8,mem",
+    "sarb imm,mem", "sarb mem", "sarb r8,mem", "sarl imm,mem", "sarl mem", "sarl r8,mem",
+    "sarq imm,mem", "sarq mem", "sarq r8,mem", "sarw imm,mem", "sarw mem", "sarw r8,mem",
+    "shlb imm,mem", "shlb mem", "shlb r8,mem", "shll imm,mem", "shll mem", "shll r8,mem",
+    "shlq imm,mem", "shlq mem", "shlq r8,mem", "shlw imm,mem", "shlw mem", "shlw r8,mem",
+    "shrb imm,mem", "shrb mem", "shrb r8,mem", "shrl imm,mem", "shrl mem", "shrl r8,mem",
+    "shrq imm,mem", "shrq mem", "shrq r8,mem", "shrw imm,mem", "shrw mem", "shrw r8,mem"]
 - slots: 2
   uops: 2
   latency: 1
@@ -997,8 +984,30 @@ costs:
 - slots: 2
   uops: 2
   latency: 1
+  ports: {FP1 FP2: 1, FPSt: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 2}
+  forms: ["ptest mem,xmm", "vptest mem,xmm", "vptest mem,ymm"]
+- slots: 2
+  uops: 2
+  latency: 1
   ports: {FP1 FP2: 2}
   forms: ["vtestpd xmm,xmm", "vtestpd ymm,ymm", "vtestps xmm,xmm", "vtestps ymm,ymm"]
+- slots: 2
+  uops: 2
+  latency: 1
+  ports: {FP1 FP2: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vtestpd mem,xmm", "vtestpd mem,ymm", "vtestps mem,xmm", "vtestps mem,ymm"]
+- slots: 2
+  uops: 2
+  latency: 1
+  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["cvtsd2si mem,r32", "cvtsd2si mem,r64", "cvtsd2sil mem,r32", "cvtsd2siq mem,r64",
+    "cvtss2si mem,r32", "cvtss2si mem,r64", "cvtss2sil mem,r32", "cvtss2siq mem,r64",
+    "cvttsd2si mem,r32", "cvttsd2si mem,r64", "cvttsd2sil mem,r32", "cvttsd2siq mem,r64",
+    "cvttss2si mem,r32", "cvttss2si mem,r64", "cvttss2sil mem,r32", "cvttss2siq mem,r64",
+    "vcvtsd2si mem,r32", "vcvtsd2si mem,r64", "vcvtsd2sil mem,r32", "vcvtsd2siq mem,r64",
+    "vcvtss2si mem,r32", "vcvtss2si mem,r64", "vcvtss2sil mem,r32", "vcvtss2siq mem,r64",
+    "vcvttsd2si mem,r32", "vcvttsd2si mem,r64", "vcvttsd2sil mem,r32", "vcvttsd2siq mem,r64",
+    "vcvttss2si mem,r32", "vcvttss2si mem,r64", "vcvttss2sil mem,r32", "vcvttss2siq mem,r64"]
 - slots: 2
   uops: 2
   latency: 1
@@ -1011,8 +1020,8 @@ costs:
 - slots: 2
   uops: 2
   latency: 2
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU3: 2, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
-  forms: ["setcc mem"]
+  ports: {AGU0 AGU1 AGU2: 1, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["tzcntl mem,r32", "tzcntq mem,r64", "tzcntw mem,r16"]
 - slots: 2
   uops: 2
   latency: 2
@@ -1054,14 +1063,6 @@ costs:
 - slots: 2
   uops: 2
   latency: 2
-  ports: {FP45.0 FP45.1: 1, FPSt: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
-  forms: ["extractps imm,xmm,mem", "movhpd xmm,mem", "movhps xmm,mem", "pextrb imm,xmm,mem",
-    "pextrd imm,xmm,mem", "pextrq imm,xmm,mem", "pextrw imm,xmm,mem", "vextractps imm,xmm,mem",
-    "vmovhpd xmm,mem", "vmovhps xmm,mem", "vpextrb imm,xmm,mem", "vpextrd imm,xmm,mem",
-    "vpextrq imm,xmm,mem", "vpextrw imm,xmm,mem"]
-- slots: 2
-  uops: 2
-  latency: 2
   ports: {FP45.0 FP45.1: 2}
   forms: ["pinsrb imm,r32,xmm", "pinsrb imm,r64,xmm", "pinsrd imm,r32,xmm", "pinsrq imm,r64,xmm",
     "pinsrw imm,r32,xmm", "pinsrw imm,r64,xmm", "vpinsrb imm,r32,xmm,xmm",
@@ -1070,8 +1071,23 @@ costs:
 - slots: 2
   uops: 2
   latency: 3
+  ports: {AGU0 AGU1 AGU2: 1, ALU1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["imull mem", "imulq mem", "mull mem", "mulq mem"]
+- slots: 2
+  uops: 2
+  latency: 3
   ports: {ALU1: 3}
   forms: ["imull r32", "imulq r64", "mull r32", "mulq r64"]
+- slots: 2
+  uops: 2
+  latency: 4
+  ports: {AGU0 AGU1 AGU2: 1, ALU1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["mulx mem,r32,r32", "mulx mem,r64,r64"]
+- slots: 2
+  uops: 2
+  latency: 4
+  ports: {AGU0 AGU1 AGU2: 1, ALU1: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["imulw imm,mem,r16"]
 - slots: 2
   uops: 2
   latency: 4
@@ -1091,22 +1107,19 @@ costs:
 - slots: 2
   uops: 2
   latency: 4
-  ports: {FP1 FP2: 3}
-  forms: ["vpmovdb xmm,xmm", "vpmovdb ymm,xmm", "vpmovdb zmm,xmm", "vpmovdw xmm,xmm",
-    "vpmovdw ymm,xmm", "vpmovdw zmm,ymm", "vpmovqd xmm,xmm", "vpmovqd ymm,xmm", "vpmovqd zmm,ymm",
-    "vpmovqw xmm,xmm", "vpmovqw ymm,xmm", "vpmovqw zmm,xmm", "vpmovsxbd xmm,ymm",
-    "vpmovsxbd xmm,zmm", "vpmovsxbq xmm,ymm", "vpmovsxbq xmm,zmm", "vpmovsxbw xmm,ymm",
-    "vpmovsxbw ymm,zmm", "vpmovsxdq xmm,ymm", "vpmovsxdq ymm,zmm", "vpmovsxwd xmm,ymm",
-    "vpmovsxwd ymm,zmm", "vpmovsxwq xmm,ymm", "vpmovsxwq xmm,zmm", "vpmovwb xmm,xmm",
-    "vpmovwb ymm,xmm", "vpmovwb zmm,ymm", "vpmovzxbd xmm,ymm", "vpmovzxbd xmm,zmm",
-    "vpmovzxbq xmm,ymm", "vpmovzxbq xmm,zmm", "vpmovzxbw xmm,ymm", "vpmovzxbw ymm,zmm",
-    "vpmovzxdq xmm,ymm", "vpmovzxdq ymm,zmm", "vpmovzxwd xmm,ymm", "vpmovzxwd ymm,zmm",
-    "vpmovzxwq xmm,ymm", "vpmovzxwq xmm,zmm"]
+  ports: {FP0 FP1: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["comisd mem,xmm", "comiss mem,xmm", "ucomisd mem,xmm", "ucomiss mem,xmm",
+    "vcomisd mem,xmm", "vcomiss mem,xmm", "vucomisd mem,xmm", "vucomiss mem,xmm"]
 - slots: 2
   uops: 2
   latency: 4
-  ports: {FP2 FP3: 1, FP45.0 FP45.1: 1, FPSt: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
-  forms: ["vcvtps2ph imm,xmm,mem"]
+  ports: {FP1 FP2: 3}
+  forms: ["vpmovdb xmm,xmm", "vpmovdb ymm,xmm", "vpmovdw xmm,xmm", "vpmovdw ymm,xmm",
+    "vpmovqd xmm,xmm", "vpmovqd ymm,xmm", "vpmovqw xmm,xmm", "vpmovqw ymm,xmm", "vpmovsxbd xmm,ymm",
+    "vpmovsxbq xmm,ymm", "vpmovsxbw xmm,ymm", "vpmovsxdq xmm,ymm", "vpmovsxwd xmm,ymm",
+    "vpmovsxwq xmm,ymm", "vpmovwb xmm,xmm", "vpmovwb ymm,xmm", "vpmovzxbd xmm,ymm",
+    "vpmovzxbq xmm,ymm", "vpmovzxbw xmm,ymm", "vpmovzxdq xmm,ymm", "vpmovzxwd xmm,ymm",
+    "vpmovzxwq xmm,ymm"]
 - slots: 2
   uops: 2
   latency: 4
@@ -1120,55 +1133,24 @@ costs:
 - slots: 2
   uops: 2
   latency: 5
-  ports: {AGU0 AGU1 AGU2: 1, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["bextr imm,mem,r32", "bextr imm,mem,r64", "bextr r32,mem,r32", "bextr r64,mem,r64",
-    "btl imm,mem", "btq imm,mem", "btw imm,mem", "bzhi r32,mem,r32", "bzhi r64,mem,r64",
-    "rorx imm,mem,r32", "rorx imm,mem,r64", "sarx r32,mem,r32", "sarx r64,mem,r64",
-    "shlx r32,mem,r32", "shlx r64,mem,r64", "shrx r32,mem,r32", "shrx r64,mem,r64"]
-- slots: 2
-  uops: 2
-  latency: 5
-  ports: {AGU0 AGU1 AGU2: 2, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
-  forms: ["rolb imm,mem", "rolb mem", "rolb r8,mem", "roll imm,mem", "roll mem", "roll r8,mem",
-    "rolq imm,mem", "rolq mem", "rolq r8,mem", "rolw imm,mem", "rolw mem", "rolw r8,mem",
-    "rorb imm,mem", "rorb mem", "rorb r8,mem", "rorl imm,mem", "rorl mem", "rorl r8,mem",
-    "rorq imm,mem", "rorq mem", "rorq r8,mem", "rorw imm,mem", "rorw mem", "rorw r8,mem",
-    "salb imm,mem", "salb mem", "salb r8,mem", "sall imm,mem", "sall mem", "sall r8,mem",
-    "salq imm,mem", "salq mem", "salq r8,mem", "salw imm,mem", "salw mem", "salw r8,mem",
-    "sarb imm,mem", "sarb mem", "sarb r8,mem", "sarl imm,mem", "sarl mem", "sarl r8,mem",
-    "sarq imm,mem", "sarq mem", "sarq r8,mem", "sarw imm,mem", "sarw mem", "sarw r8,mem",
-    "shlb imm,mem", "shlb mem", "shlb r8,mem", "shll imm,mem", "shll mem", "shll r8,mem",
-    "shlq imm,mem", "shlq mem", "shlq r8,mem", "shlw imm,mem", "shlw mem", "shlw r8,mem",
-    "shrb imm,mem", "shrb mem", "shrb r8,mem", "shrl imm,mem", "shrl mem", "shrl r8,mem",
-    "shrq imm,mem", "shrq mem", "shrq r8,mem", "shrw imm,mem", "shrw mem", "shrw r8,mem"]
+  ports: {AGU0 AGU1 AGU2: 1, FP1: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["vpermd mem,ymm,ymm"]
 - slots: 2
   uops: 2
   latency: 5
   ports: {FP1: 1}
-  forms: ["vpermb xmm,xmm,xmm", "vpermb ymm,ymm,ymm", "vpermb zmm,zmm,zmm", "vpermd ymm,ymm,ymm",
-    "vpermd zmm,zmm,zmm", "vpermi2b xmm,xmm,xmm", "vpermi2b ymm,ymm,ymm", "vpermi2b zmm,zmm,zmm",
-    "vpermi2d xmm,xmm,xmm", "vpermi2d ymm,ymm,ymm", "vpermi2d zmm,zmm,zmm", "vpermi2q xmm,xmm,xmm",
-    "vpermi2q ymm,ymm,ymm", "vpermi2q zmm,zmm,zmm", "vpermi2w xmm,xmm,xmm", "vpermi2w ymm,ymm,ymm",
-    "vpermi2w zmm,zmm,zmm", "vpermq ymm,ymm,ymm", "vpermq zmm,zmm,zmm", "vpermt2b xmm,xmm,xmm",
-    "vpermt2b ymm,ymm,ymm", "vpermt2b zmm,zmm,zmm", "vpermt2d xmm,xmm,xmm", "vpermt2d ymm,ymm,ymm",
-    "vpermt2d zmm,zmm,zmm", "vpermt2q xmm,xmm,xmm", "vpermt2q ymm,ymm,ymm", "vpermt2q zmm,zmm,zmm",
-    "vpermt2w xmm,xmm,xmm", "vpermt2w ymm,ymm,ymm", "vpermt2w zmm,zmm,zmm", "vpermw xmm,xmm,xmm",
-    "vpermw ymm,ymm,ymm", "vpermw zmm,zmm,zmm"]
+  forms: ["vpermb xmm,xmm,xmm", "vpermb ymm,ymm,ymm", "vpermd ymm,ymm,ymm", "vpermq ymm,ymm,ymm",
+    "vpermw xmm,xmm,xmm", "vpermw ymm,ymm,ymm"]
+- slots: 2
+  uops: 2
+  latency: 5
+  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vcvtpd2dqy mem,xmm", "vcvtpd2psy mem,xmm", "vcvttpd2dqy mem,xmm"]
 - slots: 2
   uops: 2
   latency: 6
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["xchgl mem,r32", "xchgl r32,mem", "xchgq mem,r64", "xchgq r64,mem"]
-- slots: 2
-  uops: 2
-  latency: 6
-  ports: {AGU0 AGU1 AGU2: 1, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["tzcntl mem,r32", "tzcntq mem,r64", "tzcntw mem,r16"]
-- slots: 2
-  uops: 2
-  latency: 6
-  ports: {AGU0 AGU1 AGU2: 2, LSU.0 LSU.1 LSU.2: 3, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 2}
-  forms: ["popq mem", "popw mem", "pushq mem", "pushw mem"]
+  ports: {AGU0 AGU1 AGU2: 1, FP1: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["vpermq imm,mem,ymm"]
 - slots: 2
   uops: 2
   latency: 6
@@ -1183,50 +1165,19 @@ costs:
     "vcvttpd2qq ymm,ymm"]
 - slots: 2
   uops: 2
-  latency: 7
-  ports: {AGU0 AGU1 AGU2: 1, ALU1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["imull mem", "imulq mem", "mull mem", "mulq mem"]
+  latency: 6
+  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vcvtpd2qq mem,ymm", "vcvttpd2qq mem,ymm"]
 - slots: 2
   uops: 2
   latency: 7
   ports: {FP1: 1}
-  forms: ["vpermi2pd xmm,xmm,xmm", "vpermi2pd ymm,ymm,ymm", "vpermi2pd zmm,zmm,zmm",
-    "vpermi2ps xmm,xmm,xmm", "vpermi2ps ymm,ymm,ymm", "vpermi2ps zmm,zmm,zmm",
-    "vpermpd ymm,ymm,ymm", "vpermpd zmm,zmm,zmm", "vpermps ymm,ymm,ymm", "vpermps zmm,zmm,zmm",
-    "vpermt2pd xmm,xmm,xmm", "vpermt2pd ymm,ymm,ymm", "vpermt2pd zmm,zmm,zmm",
-    "vpermt2ps xmm,xmm,xmm", "vpermt2ps ymm,ymm,ymm", "vpermt2ps zmm,zmm,zmm"]
+  forms: ["vpermpd ymm,ymm,ymm", "vpermps ymm,ymm,ymm"]
 - slots: 2
   uops: 2
-  latency: 8
-  ports: {AGU0 AGU1 AGU2: 1, ALU1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["mulx mem,r32,r32", "mulx mem,r64,r64"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {AGU0 AGU1 AGU2: 1, ALU1: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["imulw imm,mem,r16"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {FP1 FP2: 1, FP45.0 FP45.1: 2, FPSt: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["ptest mem,xmm", "vptest mem,xmm", "vptest mem,ymm"]
-- slots: 2
-  uops: 2
-  latency: 8
-  ports: {FP1 FP2: 2, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vtestpd mem,xmm", "vtestpd mem,ymm", "vtestps mem,xmm", "vtestps mem,ymm"]
-- slots: 2
-  uops: 2
-  latency: 9
-  ports: {FP2 FP3: 2, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["cvtsd2si mem,r32", "cvtsd2si mem,r64", "cvtsd2sil mem,r32", "cvtsd2siq mem,r64",
-    "cvtss2si mem,r32", "cvtss2si mem,r64", "cvtss2sil mem,r32", "cvtss2siq mem,r64",
-    "cvttsd2si mem,r32", "cvttsd2si mem,r64", "cvttsd2sil mem,r32", "cvttsd2siq mem,r64",
-    "cvttss2si mem,r32", "cvttss2si mem,r64", "cvttss2sil mem,r32", "cvttss2siq mem,r64",
-    "vcvtsd2si mem,r32", "vcvtsd2si mem,r64", "vcvtsd2sil mem,r32", "vcvtsd2siq mem,r64",
-    "vcvtss2si mem,r32", "vcvtss2si mem,r64", "vcvtss2sil mem,r32", "vcvtss2siq mem,r64",
-    "vcvttsd2si mem,r32", "vcvttsd2si mem,r64", "vcvttsd2sil mem,r32", "vcvttsd2siq mem,r64",
-    "vcvttss2si mem,r32", "vcvttss2si mem,r64", "vcvttss2sil mem,r32", "vcvttss2siq mem,r64"]
+  latency: 10
+  ports: {AGU0 AGU1 AGU2: 1, ALU0: 10, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["divb mem", "idivb mem"]
 - slots: 2
   uops: 2
   latency: 10
@@ -1235,24 +1186,18 @@ costs:
 - slots: 2
   uops: 2
   latency: 11
+  ports: {AGU0 AGU1 AGU2: 1, ALU0: 11, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["divw mem", "idivw mem"]
+- slots: 2
+  uops: 2
+  latency: 11
   ports: {ALU0: 11}
   forms: ["divw r16", "idivw r16"]
 - slots: 2
   uops: 2
-  latency: 11
-  ports: {FP0 FP1: 2, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["comisd mem,xmm", "comiss mem,xmm", "ucomisd mem,xmm", "ucomiss mem,xmm",
-    "vcomisd mem,xmm", "vcomiss mem,xmm", "vucomisd mem,xmm", "vucomiss mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 11
-  ports: {FP0: 1, FP45.0 FP45.1: 1, FPSt: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
-  forms: ["vextractf128 imm,ymm,mem", "vextracti128 imm,ymm,mem"]
-- slots: 2
-  uops: 2
-  latency: 12
-  ports: {AGU0 AGU1 AGU2: 1, FP1: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vpermd mem,ymm,ymm", "vpermq imm,mem,ymm"]
+  latency: 13
+  ports: {AGU0 AGU1 AGU2: 1, ALU0: 13, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["divl mem", "idivl mem"]
 - slots: 2
   uops: 2
   latency: 13
@@ -1260,48 +1205,22 @@ costs:
   forms: ["divl r32", "idivl r32"]
 - slots: 2
   uops: 2
-  latency: 13
-  ports: {FP2 FP3: 2, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vcvtpd2dqy mem,xmm", "vcvtpd2psy mem,xmm", "vcvtpd2qq mem,ymm", "vcvttpd2dqy mem,xmm",
-    "vcvttpd2qq mem,ymm"]
-- slots: 2
-  uops: 2
-  latency: 14
-  ports: {AGU0 AGU1 AGU2: 1, ALU0: 10, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["divb mem", "idivb mem"]
-- slots: 2
-  uops: 2
-  latency: 15
-  ports: {AGU0 AGU1 AGU2: 1, ALU0: 11, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["divw mem", "idivw mem"]
-- slots: 2
-  uops: 2
   latency: 17
-  ports: {AGU0 AGU1 AGU2: 1, ALU0: 13, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["divl mem", "idivl mem"]
+  ports: {AGU0 AGU1 AGU2: 1, ALU0: 17, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["divq mem", "idivq mem"]
 - slots: 2
   uops: 2
   latency: 17
   ports: {ALU0: 17}
   forms: ["divq r64", "idivq r64"]
-- slots: 2
-  uops: 2
-  latency: 21
-  ports: {AGU0 AGU1 AGU2: 1, ALU0: 17, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["divq mem", "idivq mem"]
 - slots: 3
   uops: 3
-  latency: 2
-  ports: {FP0: 2}
-  forms: ["vphaddd ymm,ymm,ymm", "vphaddw ymm,ymm,ymm"]
+  latency: 0
+  ports: {FP2 FP3: 2, FP45.0 FP45.1: 1, FPSt: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  forms: ["vcvtps2ph imm,ymm,mem"]
 - slots: 3
   uops: 3
-  latency: 3
-  ports: {ALU1: 3}
-  forms: ["imulw r16", "mulw r16"]
-- slots: 3
-  uops: 3
-  latency: 5
+  latency: 1
   ports: {AGU0 AGU1 AGU2: 1, ALU1 ALU2: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
   forms: ["rolb imm,mem,r8", "rolb mem,r8", "rolb r8,mem,r8", "roll imm,mem,r32", "roll mem,r32",
     "rolq imm,mem,r64", "rolq mem,r64", "rolw imm,mem,r16", "rolw mem,r16", "rorb imm,mem,r8",
@@ -1316,10 +1235,31 @@ costs:
     "shrq imm,mem,r64", "shrq mem,r64", "shrw imm,mem,r16", "shrw mem,r16"]
 - slots: 3
   uops: 3
-  latency: 6
+  latency: 2
   ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
   forms: ["blsi mem,r32", "blsi mem,r64", "blsmsk mem,r32", "blsmsk mem,r64", "blsr mem,r32",
     "blsr mem,r64"]
+- slots: 3
+  uops: 3
+  latency: 2
+  ports: {FP0: 2}
+  forms: ["vphaddd ymm,ymm,ymm", "vphaddw ymm,ymm,ymm"]
+- slots: 3
+  uops: 3
+  latency: 3
+  ports: {ALU1: 3}
+  forms: ["imulw r16", "mulw r16"]
+- slots: 3
+  uops: 3
+  latency: 5
+  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vpermb mem,xmm,xmm", "vpermb mem,ymm,ymm", "vpermq mem,ymm,ymm", "vpermw mem,xmm,xmm",
+    "vpermw mem,ymm,ymm"]
+- slots: 3
+  uops: 3
+  latency: 6
+  ports: {AGU0 AGU1 AGU2: 1, FP1: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["vpermpd imm,mem,ymm"]
 - slots: 3
   uops: 3
   latency: 6
@@ -1329,55 +1269,24 @@ costs:
 - slots: 3
   uops: 3
   latency: 7
-  ports: {FP2 FP3: 2, FP45.0 FP45.1: 1, FPSt: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
-  forms: ["vcvtps2ph imm,ymm,mem"]
+  ports: {AGU0 AGU1 AGU2: 1, FP1: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["vpermps mem,ymm,ymm"]
+- slots: 3
+  uops: 3
+  latency: 7
+  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vpermpd mem,ymm,ymm"]
 - slots: 3
   uops: 3
   latency: 9
   ports: {FP0 FP1: 6}
   forms: ["dppd imm,xmm,xmm", "vdppd imm,xmm,xmm,xmm"]
-- slots: 3
-  uops: 3
-  latency: 9
-  ports: {FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vbroadcastsd mem,zmm", "vbroadcastss mem,zmm", "vinsertf32x4 imm,mem,ymm,ymm",
-    "vinsertf32x4 imm,mem,zmm,zmm", "vinsertf32x8 imm,mem,zmm,zmm", "vinsertf64x2 imm,mem,ymm,ymm",
-    "vinsertf64x2 imm,mem,zmm,zmm", "vinsertf64x4 imm,mem,zmm,zmm", "vpermpd imm,mem,zmm",
-    "vshuff32x4 imm,mem,ymm,ymm", "vshuff32x4 imm,mem,zmm,zmm", "vshuff64x2 imm,mem,ymm,ymm",
-    "vshuff64x2 imm,mem,zmm,zmm", "vshufi32x4 imm,mem,ymm,ymm", "vshufi32x4 imm,mem,zmm,zmm",
-    "vshufi64x2 imm,mem,ymm,ymm", "vshufi64x2 imm,mem,zmm,zmm"]
-- slots: 3
-  uops: 3
-  latency: 12
-  ports: {FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vpermb mem,xmm,xmm", "vpermb mem,ymm,ymm", "vpermb mem,zmm,zmm", "vpermd mem,zmm,zmm",
-    "vpermi2b mem,xmm,xmm", "vpermi2b mem,ymm,ymm", "vpermi2b mem,zmm,zmm", "vpermi2d mem,xmm,xmm",
-    "vpermi2d mem,ymm,ymm", "vpermi2d mem,zmm,zmm", "vpermi2q mem,xmm,xmm", "vpermi2q mem,ymm,ymm",
-    "vpermi2q mem,zmm,zmm", "vpermi2w mem,xmm,xmm", "vpermi2w mem,ymm,ymm", "vpermi2w mem,zmm,zmm",
-    "vpermq mem,ymm,ymm", "vpermq mem,zmm,zmm", "vpermt2b mem,xmm,xmm", "vpermt2b mem,ymm,ymm",
-    "vpermt2b mem,zmm,zmm", "vpermt2d mem,xmm,xmm", "vpermt2d mem,ymm,ymm", "vpermt2d mem,zmm,zmm",
-    "vpermt2q mem,xmm,xmm", "vpermt2q mem,ymm,ymm", "vpermt2q mem,zmm,zmm", "vpermt2w mem,xmm,xmm",
-    "vpermt2w mem,ymm,ymm", "vpermt2w mem,zmm,zmm", "vpermw mem,xmm,xmm", "vpermw mem,ymm,ymm",
-    "vpermw mem,zmm,zmm"]
-- slots: 3
-  uops: 3
-  latency: 13
-  ports: {AGU0 AGU1 AGU2: 1, FP1: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vpermpd imm,mem,ymm"]
-- slots: 3
-  uops: 3
-  latency: 14
-  ports: {AGU0 AGU1 AGU2: 1, FP1: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vpermps mem,ymm,ymm"]
-- slots: 3
-  uops: 3
-  latency: 14
-  ports: {FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["vpermi2pd mem,xmm,xmm", "vpermi2pd mem,ymm,ymm", "vpermi2pd mem,zmm,zmm",
-    "vpermi2ps mem,xmm,xmm", "vpermi2ps mem,ymm,ymm", "vpermi2ps mem,zmm,zmm",
-    "vpermpd mem,ymm,ymm", "vpermpd mem,zmm,zmm", "vpermps mem,zmm,zmm", "vpermt2pd mem,xmm,xmm",
-    "vpermt2pd mem,ymm,ymm", "vpermt2pd mem,zmm,zmm", "vpermt2ps mem,xmm,xmm",
-    "vpermt2ps mem,ymm,ymm", "vpermt2ps mem,zmm,zmm"]
+- slots: 4
+  uops: 4
+  latency: 2
+  ports: {AGU0 AGU1 AGU2: 2, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
+  forms: ["btcl imm,mem", "btcq imm,mem", "btcw imm,mem", "btrl imm,mem", "btrq imm,mem",
+    "btrw imm,mem", "btsl imm,mem", "btsq imm,mem", "btsw imm,mem"]
 - slots: 4
   uops: 4
   latency: 2
@@ -1391,34 +1300,33 @@ costs:
   forms: ["phaddd xmm,xmm", "phaddw xmm,xmm", "vphaddd xmm,xmm,xmm", "vphaddw xmm,xmm,xmm"]
 - slots: 4
   uops: 4
+  latency: 2
+  ports: {FP0: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["phaddd mem,xmm", "phaddw mem,xmm", "vphaddd mem,xmm,xmm", "vphaddd mem,ymm,ymm",
+    "vphaddw mem,xmm,xmm", "vphaddw mem,ymm,ymm"]
+- slots: 4
+  uops: 4
+  latency: 3
+  ports: {AGU0 AGU1 AGU2: 1, ALU1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["imulw mem", "mulw mem"]
+- slots: 4
+  uops: 4
   latency: 6
   ports: {FP2: 2}
   forms: ["haddpd xmm,xmm", "haddps xmm,xmm", "hsubpd xmm,xmm", "hsubps xmm,xmm",
     "vhaddpd xmm,xmm,xmm", "vhaddps xmm,xmm,xmm", "vhsubpd xmm,xmm,xmm", "vhsubps xmm,xmm,xmm"]
 - slots: 4
   uops: 4
-  latency: 7
-  ports: {AGU0 AGU1 AGU2: 1, ALU1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["imulw mem", "mulw mem"]
-- slots: 4
-  uops: 4
-  latency: 7
-  ports: {AGU0 AGU1 AGU2: 2, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
-  forms: ["btcl imm,mem", "btcq imm,mem", "btcw imm,mem", "btrl imm,mem", "btrq imm,mem",
-    "btrw imm,mem", "btsl imm,mem", "btsq imm,mem", "btsw imm,mem"]
-- slots: 4
-  uops: 4
-  latency: 9
-  ports: {FP0: 2, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["phaddd mem,xmm", "phaddw mem,xmm", "vphaddd mem,xmm,xmm", "vphaddd mem,ymm,ymm",
-    "vphaddw mem,xmm,xmm", "vphaddw mem,ymm,ymm"]
-- slots: 4
-  uops: 4
-  latency: 13
-  ports: {FP2: 2, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  latency: 6
+  ports: {FP2: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["haddpd mem,xmm", "haddps mem,xmm", "hsubpd mem,xmm", "hsubps mem,xmm",
     "vhaddpd mem,xmm,xmm", "vhaddpd mem,ymm,ymm", "vhaddps mem,xmm,xmm", "vhaddps mem,ymm,ymm",
     "vhsubpd mem,xmm,xmm", "vhsubpd mem,ymm,ymm", "vhsubps mem,xmm,xmm", "vhsubps mem,ymm,ymm"]
+- slots: 5
+  uops: 5
+  latency: 1
+  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["xchgb mem,r8", "xchgb r8,mem", "xchgw mem,r16", "xchgw r16,mem"]
 - slots: 5
   uops: 5
   latency: 2
@@ -1428,14 +1336,15 @@ costs:
     "shrdw r16,r16", "shrdw r8,r16,r16"]
 - slots: 5
   uops: 5
-  latency: 7
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["xchgb mem,r8", "xchgb r8,mem", "xchgw mem,r16", "xchgw r16,mem"]
-- slots: 5
-  uops: 5
-  latency: 16
-  ports: {FP0 FP1: 6, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  latency: 9
+  ports: {FP0 FP1: 6, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["dppd imm,mem,xmm", "vdppd imm,mem,xmm,xmm"]
+- slots: 6
+  uops: 6
+  latency: 2
+  ports: {AGU0 AGU1 AGU2: 1, ALU1 ALU2: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["shldl r32,mem", "shldq r64,mem", "shldw r16,mem", "shrdl r32,mem", "shrdq r64,mem",
+    "shrdw r16,mem"]
 - slots: 6
   uops: 6
   latency: 3
@@ -1446,15 +1355,9 @@ costs:
   latency: 4
   ports: {ALU1: 4}
   forms: ["bsrl r32,r32", "bsrq r64,r64", "bsrw r16,r16"]
-- slots: 6
-  uops: 6
-  latency: 6
-  ports: {AGU0 AGU1 AGU2: 1, ALU1 ALU2: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
-  forms: ["shldl r32,mem", "shldq r64,mem", "shldw r16,mem", "shrdl r32,mem", "shrdq r64,mem",
-    "shrdw r16,mem"]
 - slots: 7
   uops: 7
-  latency: 5
+  latency: 1
   ports: {AGU0 AGU1 AGU2: 1, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
   forms: ["btl r32,mem", "btq r64,mem", "btw r16,mem"]
 - slots: 7
@@ -1469,12 +1372,12 @@ costs:
   forms: ["vdpps imm,ymm,ymm,ymm"]
 - slots: 8
   uops: 8
-  latency: 7
+  latency: 3
   ports: {AGU0 AGU1 AGU2: 1, ALU1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
   forms: ["bsfl mem,r32", "bsfq mem,r64", "bsfw mem,r16"]
 - slots: 8
   uops: 8
-  latency: 8
+  latency: 4
   ports: {AGU0 AGU1 AGU2: 1, ALU1: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
   forms: ["bsrl mem,r32", "bsrq mem,r64", "bsrw mem,r16"]
 - slots: 8
@@ -1484,33 +1387,51 @@ costs:
   forms: ["dpps imm,xmm,xmm", "vdpps imm,xmm,xmm,xmm"]
 - slots: 8
   uops: 8
-  latency: 22
-  ports: {FP0 FP1: 8, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  latency: 15
+  ports: {FP0 FP1: 8, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vdpps imm,mem,ymm,ymm"]
 - slots: 9
   uops: 9
-  latency: 7
+  latency: 2
   ports: {AGU0 AGU1 AGU2: 2, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
   forms: ["btcl r32,mem", "btcq r64,mem", "btcw r16,mem", "btrl r32,mem", "btrq r64,mem",
     "btrw r16,mem", "btsl r32,mem", "btsq r64,mem", "btsw r16,mem"]
 - slots: 10
   uops: 10
-  latency: 1
+  latency: 0
   ports: {FP45.0 FP45.1: 4, FPSt: 4, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
   forms: ["vmaskmovpd xmm,xmm,mem", "vpmaskmovq xmm,xmm,mem"]
 - slots: 10
   uops: 10
-  latency: 22
-  ports: {FP0 FP1: 8, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  latency: 15
+  ports: {FP0 FP1: 8, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["dpps imm,mem,xmm", "vdpps imm,mem,xmm,xmm"]
 - slots: 18
   uops: 18
-  latency: 1
+  latency: 0
   ports: {FP45.0 FP45.1: 6, FPSt: 6, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
   forms: ["vmaskmovpd ymm,ymm,mem", "vmaskmovps xmm,xmm,mem", "vpmaskmovd xmm,xmm,mem",
     "vpmaskmovq ymm,ymm,mem"]
+- slots: 24
+  uops: 24
+  latency: 0
+  ports: {AGU0 AGU1 AGU2: 2, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 2}
+  forms: ["vgatherdpd xmm,mem,xmm", "vgatherqpd xmm,mem,xmm", "vpgatherdq xmm,mem,xmm",
+    "vpgatherqq xmm,mem,xmm"]
+- slots: 34
+  uops: 34
+  latency: 0
+  ports: {AGU0 AGU1 AGU2: 4, LSU.0 LSU.1 LSU.2: 4, Load.0 Load.1 Load.2: 4}
+  forms: ["vgatherdpd ymm,mem,ymm", "vgatherdps xmm,mem,xmm", "vgatherqpd ymm,mem,ymm",
+    "vgatherqps xmm,mem,xmm", "vpgatherdd xmm,mem,xmm", "vpgatherdq ymm,mem,ymm",
+    "vpgatherqd xmm,mem,xmm", "vpgatherqq ymm,mem,ymm"]
 - slots: 42
   uops: 42
-  latency: 1
+  latency: 0
   ports: {FP45.0 FP45.1: 12, FPSt: 12, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
   forms: ["vmaskmovps ymm,ymm,mem", "vpmaskmovd ymm,ymm,mem"]
+- slots: 54
+  uops: 54
+  latency: 0
+  ports: {AGU0 AGU1 AGU2: 8, LSU.0 LSU.1 LSU.2: 8, Load.0 Load.1 Load.2: 8}
+  forms: ["vgatherdps ymm,mem,ymm", "vpgatherdd ymm,mem,ymm"]

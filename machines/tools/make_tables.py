@@ -35,9 +35,20 @@ def keep(row: Row) -> None:
     """The correction for a model that needs none."""
 
 
+def gather_lanes(form: str) -> int:
+    mnemonic, operands = form.split()
+    element = 8 if mnemonic[-1] == "q" or mnemonic.endswith("pd") else 4
+    return {"x": 16, "y": 32, "z": 64}[operands[-3]] // element
+
+
 def correct_zen(row: Row) -> None:
     """LLVM sends vector loads through the two store-data pipes, FP45.  Measured, two vector loads
-    and a store issue in one cycle, so the loads get two ports of their own."""
+    and a store issue in one cycle, so the loads get two ports of their own.  And it takes a gather
+    for one load, where 2, 4 and 8 lanes were measured to take as long as 24, 34 and 55 NOPs."""
+    if "gather" in row.form:
+        lanes = gather_lanes(row.form)
+        row.uops = 14 + 5 * lanes
+        row.demands = {ports: cycles * lanes for ports, cycles in row.demands.items()}
     pipes = frozenset({"FP45.0", "FP45.1"})
     if row.loads and not row.stores and pipes in row.demands:
         row.demands[frozenset({"VectorLoad.0", "VectorLoad.1"})] = row.demands.pop(pipes)
@@ -48,15 +59,19 @@ class Target:
     isa: str
     prefix: str  # of LLVM's resource names
     load_ports: str  # a pattern for the ports that loads use
+    lacks: str = "^$"  # a pattern for the forms that LLVM assembles but the core cannot run
     fuses_memory: bool = False  # LLVM counts a load or store that the front end fuses
     correct: Callable[[Row], None] = keep
 
 
+AVX512 = r"gather\w+ mem|zmm|\bk\b|vmovdq[au]\d|\dx\d|scatter|vperm[it]2|ternlog|valign|vprol|rndscale|blendm"
+AVX2 = r"vfmadd|gather|^vp(?!ermil|erm2f|test)\w+ .*ymm|i128|vpbroadcast"
+
 TARGETS = {
-    "sandybridge": Target("x86-64", "SB", "Port23", True),
-    "haswell": Target("x86-64", "HW", "Port[23]", True),
-    "skylake-avx512": Target("x86-64", "SKX", "Port[23]", True),
-    "znver3": Target("x86-64", "Zn3", "Load|VectorLoad", correct=correct_zen),
+    "sandybridge": Target("x86-64", "SB", "Port23", f"{AVX512}|{AVX2}", fuses_memory=True),
+    "haswell": Target("x86-64", "HW", "Port[23]", AVX512, fuses_memory=True),
+    "skylake-avx512": Target("x86-64", "SKX", "Port[23]", fuses_memory=True),
+    "znver3": Target("x86-64", "Zn3", "Load|VectorLoad", AVX512, correct=correct_zen),
     "neoverse-v1": Target("aarch64", "V1Unit", "L"),
 }
 
@@ -122,10 +137,10 @@ def read_rows(mca: str, triple: str, cpu: str, target: Target,
                 for row in read_rows(mca, triple, cpu, target, {f: chosen[f] for f in half})]
     rows = []
     for form, line in zip(forms, lines):
-        cell = {n: line[header.index(f"[{n}]"):].split(" ")[0] for n in (4, 5, 8)}
+        loads, stores, end, usage = (header.index(f"[{n}]") for n in (4, 5, 6, 8))
         uops, latency = line.split()[:2]
-        rows.append(Row(form, int(uops), int(latency), "*" in cell[4], "*" in cell[5],
-                        own_demands(cell[8], resources)))
+        rows.append(Row(form, int(uops), int(latency), "*" in line[loads:stores],
+                        "*" in line[stores:end], own_demands(line[usage:].split(" ")[0], resources)))
     return rows
 
 
@@ -150,7 +165,7 @@ def describe(name: str, target: Target, rows: list[Row], typical: dict[str, str]
     groups = collections.defaultdict(list)
     for row in rows:
         target.correct(row)
-        fused = (row.loads and row.uops > 1) + row.stores if target.fuses_memory else 0
+        fused = row.loads + row.stores if target.fuses_memory else 0
         ports = ", ".join(sorted(f"{' '.join(sorted(ports))}: {cycles:g}"
                                  for ports, cycles in row.demands.items()))
         groups[(max(row.uops - fused, 1), row.uops,
@@ -174,10 +189,14 @@ def describe(name: str, target: Target, rows: list[Row], typical: dict[str, str]
 def main(mca: str, folder: str, *names: str) -> None:
     banner = subprocess.run([mca, "--version"], text=True, capture_output=True, check=True).stdout
     version = re.findall(r"version ([\d.]+)", banner)[0]
+    assembled: dict[str, dict[str, str]] = {}
     for name in names or TARGETS:
         target = TARGETS[name]
         forms = forms_x86 if target.isa == "x86-64" else forms_aarch64
-        chosen = valid_samples(mca, forms.TRIPLE, name, list(forms.samples()))
+        if target.isa not in assembled:
+            assembled[target.isa] = valid_samples(mca, forms.TRIPLE, name, list(forms.samples()))
+        chosen = {form: line for form, line in assembled[target.isa].items()
+                  if not re.search(target.lacks, form)}
         rows = read_rows(mca, forms.TRIPLE, name, target, chosen)
         path = pathlib.Path(folder, f"{name}.yaml")
         path.write_text(describe(name, target, rows, forms.TYPICAL, version))

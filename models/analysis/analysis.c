@@ -58,6 +58,24 @@ static void lay_out_levels(pm_analysis *analysis) {
   }
 }
 
+/* The step of an outer loop's variable may need the count of an inner loop, and that count the
+   variable.  Starting from the outside, the variable cancels out of the count. */
+static void solve_outer_variables(pm_analysis *analysis) {
+  pm_values *values = analysis->values;
+  for (uint32_t depth = 0, found = 1; found; depth++) {
+    found = 0;
+    for (pm_ref ref = 1; ref < values->nodes.count; ref++) {
+      const pm_work_node *work = &values->nodes.at[ref];
+      if (work->node.op != PM_OP_PHI || analysis->nest->loops.at[work->loop].depth < depth ||
+          analysis->loops[work->loop].end == (uint32_t)work->loop + 1)
+        continue;
+      found++;
+      if (analysis->nest->loops.at[work->loop].depth == depth && pm_integral_p(&work->node))
+        pm_value_in(values, ref, work->loop);
+    }
+  }
+}
+
 static void count_trips(pm_analysis *analysis, uint32_t index) {
   pm_loop_info *info = &analysis->loops[index];
   pm_exits exits = pm_exits_of(analysis->values, index);
@@ -141,6 +159,7 @@ pm_analysis *pm_analyse(pm_arena *arena, const pm_nest *nest) {
   start_values(arena, analysis);
   lay_out_levels(analysis);
   pm_promote_cells(analysis->values);
+  solve_outer_variables(analysis);
   for (uint32_t index = 0; index < nest->loops.count; index++)
     count_trips(analysis, index);
 

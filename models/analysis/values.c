@@ -150,10 +150,15 @@ static const pm_poly *phi_value(pm_values *values, pm_ref ref) {
   const pm_poly *next = pm_value_in(values, turn.stepped, work->loop);
   const pm_poly *step = pm_poly_add(values->algebra, next, -1, placeholder);
   const pm_poly *sum = sum_of_steps(values->algebra, step, turn.level);
-  if (!sum)
+  /* A variable that trails a counter, as `before = i` does, is regular but for its first value. */
+  const pm_poly *counter = pm_poly_counter(values->algebra, turn.level);
+  const pm_poly *value =
+      sum ? pm_poly_add(values->algebra, first, 1, sum)
+          : substitute(values->algebra, next, turn.level, pm_poly_offset(values->algebra, counter, -1));
+  if (!value || (!sum && !(next->varies >> turn.level & 1)))
     return placeholder;
   forget(values, known, work->loop);
-  return pm_poly_add(values->algebra, first, 1, sum);
+  return value;
 }
 
 /* Returns the atom filed under KEY, which is made from ATOM the first time. */

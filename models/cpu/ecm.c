@@ -21,6 +21,9 @@ static const double memory_slowdown = 1.5;
 /* A level counts as a cause if it makes a loop this much slower than the level before it. */
 static const double level_slowdown = 1.1;
 
+/* A part of the in-core time that is this share of it is its limit. */
+static const double limit_share = 0.95;
+
 static double store_share(double load, double store) {
   return store > 0 ? store / (load + store) : 0;
 }
@@ -140,12 +143,15 @@ pm_bottleneck pm_bottleneck_of(const pm_timing *timing, uint32_t caches) {
   const double *time = timing->by_level;
   if (timing->penalties[PM_PENALTY_CHASING] > timing->single_core / 2)
     return PM_BOUND_LATENCY;
-  if (time[caches] >= memory_slowdown * time[1] && time[caches] > level_slowdown * time[caches - 1])
+  const pm_traffic *traffic = &timing->traffic;
+  bool from_memory = time[caches] > level_slowdown * time[caches - 1] ||
+                     traffic->load[caches - 1] > traffic->load[caches - 2] / 2;
+  if (from_memory && time[caches] >= memory_slowdown * time[1])
     return PM_BOUND_MEMORY;
   for (uint32_t level = caches - 1; level > 0; level--)
     if (time[level] > level_slowdown * time[level - 1] && time[level] >= memory_slowdown * time[0])
       return (pm_bottleneck)(PM_BOUND_L1 + level);
-  double in_core = pm_max(timing->t_ol, timing->t_nol) * (1 - 1e-6);
+  double in_core = pm_max(timing->t_ol, timing->t_nol) * limit_share;
   if (pm_max(timing->t_nol, timing->stores) >= in_core && in_core > 0)
     return PM_BOUND_L1;
   return timing->chain >= in_core && in_core > 0 ? PM_BOUND_LATENCY : PM_BOUND_CORE;

@@ -169,6 +169,12 @@ static bool fused_branch_p(const pm_function *function, const pm_version *versio
          !function->forms.at[insn[-1].form].store_bytes;
 }
 
+/* A vector loop skips a masked store only if no lane needs it. */
+static double run_share(const pm_version *version, double weight) {
+  bool masked = version->lanes > 1 && weight >= PM_COLD_WEIGHT && weight < 1;
+  return masked ? 1 - pow(1 - weight, version->lanes) : weight;
+}
+
 pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
                              const pm_version *version, const pm_machine *machine, bool innermost) {
   const pm_cache *l1 = &machine->caches[0];
@@ -180,6 +186,7 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
   for (uint32_t i = 0; i < version->insns.count; i++) {
     const pm_form *form = &function->forms.at[version->insns.at[i].form];
     double weight = version->insns.at[i].weight;
+    weight = innermost ? run_share(version, weight) : weight;
     insns[i] = (timed){.weight = pm_min(weight, 1), .loads = form->load_bytes > 0};
     time.flops += weight * form->flops;
     time.inline_asm |= form->kind == PM_CLASS_ASM;

@@ -116,10 +116,11 @@ static uint32_t size_assumptions(const pm_model *model, uint32_t loop) {
   uint32_t assumptions = 0;
   pm_indices symbols = pm_symbols_of(model->arena, model->analysis, loop);
   PM_EACH(symbol, symbols) {
-    uint32_t roles = model->sizes.symbols[*symbol].roles;
-    assumptions |= roles & PM_ROLE_SCALES  ? PM_ASSUMES_LARGE_DATA
-                   : roles & PM_ROLE_PITCH ? PM_ASSUMES_CONTIGUOUS
-                                           : 0;
+    const pm_symbol *known = &model->sizes.symbols[*symbol];
+    if (known->origin == PM_ASSUMED)
+      assumptions |= known->roles & PM_ROLE_SCALES  ? PM_ASSUMES_LARGE_DATA
+                     : known->roles & PM_ROLE_PITCH ? PM_ASSUMES_CONTIGUOUS
+                                                    : PM_ASSUMES_MINOR_SIZE;
   }
   for (int at = (int)loop; at >= 0; at = model->analysis->loops[at].parent)
     if (model->sizes.trips[at].roles & PM_ROLE_SCALES)

@@ -153,7 +153,7 @@ static void add_timing(writer *w, const pm_timing *timing) {
 static void add_certainty(writer *w, const pm_loop_model *state) {
   const uint32_t grave = PM_ASSUMES_LOCAL_INDICES | PM_ASSUMES_TRIP_COUNT;
   const uint32_t mild = PM_ASSUMES_LARGE_DATA | PM_ASSUMES_CONTIGUOUS | PM_ASSUMES_BRANCHES |
-                        PM_ASSUMES_NO_EARLY_EXIT | PM_ASSUMES_LIBRARY_COST;
+                        PM_ASSUMES_NO_EARLY_EXIT | PM_ASSUMES_LIBRARY_COST | PM_ASSUMES_MINOR_SIZE;
   const pm_machine *machine = w->model->machine;
   pm_prediction *out = w->out;
   uint32_t last = out->links.count - 1;
@@ -274,7 +274,8 @@ static void describe(writer *w) {
     return;
   }
   const pm_loop_model *host = state->host < 0 ? state : &model->loops[state->host];
-  const char *reason = state->reason ? state->reason : state->has_inner ? NULL : host->reason;
+  bool calls = !state->has_inner && model->analysis->loops[w->loop].calls;
+  const char *reason = state->reason ? state->reason : calls ? host->reason : NULL;
   out->status = reason ? PM_PARTIAL : PM_MODELLED;
   out->reason = pm_copy_string(w->arena, reason);
   out->assumptions = state->assumptions;

@@ -25,6 +25,7 @@ const char *const pm_assumption_texts[PM_ASSUMPTIONS] = {
     "a library call costs what the machine file says, whatever its arguments",
     "the run-time check that the arrays do not overlap succeeds",
     "a trip count cannot be derived from the source, and is assumed",
+    "an unknown lower bound, step or number of repetitions is given a typical value",
 };
 
 const char *pm_level_name(uint32_t level, uint32_t caches) {

@@ -41,8 +41,9 @@ enum pm_assumption {
   PM_ASSUMES_LIBRARY_COST = 256,
   PM_ASSUMES_NO_OVERLAP = 512,
   PM_ASSUMES_TRIP_COUNT = 1024,
+  PM_ASSUMES_MINOR_SIZE = 2048,
 };
-enum { PM_ASSUMPTIONS = 11 };
+enum { PM_ASSUMPTIONS = 12 };
 
 typedef struct pm_size {
   const char *name;

@@ -16,7 +16,10 @@ enum {
   REPEATS = 100,   /* trips of a loop that only repeats work on the same data */
   TILE = 32,       /* a size that is the step of one loop and the length of another */
   TRIAL_SCALE = 1000,
-  PROBE = 64,      /* of all symbols while the effect of one is tried */
+  MAX_SIZE_PER_ELEMENT = 64, /* as when n bits index a[n / 64] */
+  PROBE = 64, /* of all symbols while one is tried low and high */
+  LOW_PROBE = PROBE / 8,
+  HIGH_PROBE = PROBE * 64,
 };
 static const double largest_value = 0x1p50;
 
@@ -56,29 +59,41 @@ static bool divides_p(const pm_algebra *algebra, const pm_poly *trips, uint32_t 
   return false;
 }
 
-/* Tries each symbol of LOOP's trip count low and high. */
+/* Returns how TRIPS changes from a low value of SYMBOL to a high one.  A band such as
+   max(1, j - k) shows its width only some way into the outer loop. */
+static double effect_of(binder *b, const pm_poly *trips, uint32_t symbol) {
+  double *value = &b->sizes.binding.symbols[symbol];
+  double change = 0;
+  for (int counter = 0; counter <= PROBE && change == 0; counter += PROBE / 2) {
+    pm_point point = {.symbols = b->sizes.binding.symbols};
+    for (int level = 0; level < PM_MAX_LEVELS; level++)
+      point.counters[level] = counter;
+    *value = LOW_PROBE;
+    change = -pm_poly_evaluate(b->algebra, trips, &point);
+    *value = HIGH_PROBE;
+    change += pm_poly_evaluate(b->algebra, trips, &point);
+  }
+  *value = PROBE;
+  return change;
+}
+
 static void find_roles(binder *b, uint32_t loop) {
   const pm_poly *trips = b->analysis->loops[loop].trips;
-  double *values = b->sizes.binding.symbols;
   pm_indices symbols = trip_symbols(b->arena, b->analysis, loop, (pm_indices){0});
-  pm_point point = {.symbols = values};
   PM_EACH(symbol, symbols)
-    values[*symbol] = PROBE;
+    b->sizes.binding.symbols[*symbol] = PROBE;
   PM_EACH(symbol, symbols) {
-    values[*symbol] = PROBE / 8.0;
-    double low = pm_poly_evaluate(b->algebra, trips, &point);
-    values[*symbol] = PROBE * 64;
-    double change = pm_poly_evaluate(b->algebra, trips, &point) - low;
-    values[*symbol] = PROBE;
     pm_symbol *known = &b->sizes.symbols[*symbol];
-    if (divides_p(b->algebra, trips, *symbol))
+    double change = effect_of(b, trips, *symbol);
+    if (divides_p(b->algebra, trips, *symbol)) {
       known->roles |= PM_ROLE_STEP;
-    else
-      known->roles |= change > 0 ? PM_ROLE_GROWS : change < 0 ? PM_ROLE_SHRINKS : 0;
-    if (change > 0 && !divides_p(b->algebra, trips, *symbol)) {
+    } else if (change < 0) {
+      known->roles |= PM_ROLE_SHRINKS;
+    } else if (change > 0) {
+      known->roles |= PM_ROLE_GROWS;
       *PM_PUSH(b->arena, b->growing[loop]) = *symbol;
       if (b->algebra->atoms.at[*symbol].pointer)
-        known->unit = pm_max(1, round((PROBE * 64 - PROBE / 8.0) / change));
+        known->unit = pm_max(1, round((HIGH_PROBE - LOW_PROBE) / change));
     }
   }
 }
@@ -185,7 +200,7 @@ static double largest_within(binder *b, uint32_t symbol, uint32_t loop, const pm
   *value = most;
   if (pm_shape_maximum(&b->sizes.binding, loop, bound->index) < bound->elements)
     return most;
-  for (most = pm_min(most, bound->elements * PROBE); low < most;) {
+  for (most = pm_min(most, bound->elements * MAX_SIZE_PER_ELEMENT); low < most;) {
     *value = ceil((low + most) / 2);
     if (pm_shape_maximum(&b->sizes.binding, loop, bound->index) < bound->elements)
       low = *value;

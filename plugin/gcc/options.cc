@@ -3,6 +3,9 @@
 #include "isa.h"
 #include "state.h"
 
+#include "opts.h"
+#include "toplev.h"
+
 pm_plugin_options pm_options;
 
 namespace {
@@ -58,13 +61,22 @@ bool read_argument(const char *plugin, const plugin_argument &argument, pm_error
 
 } // namespace
 
+/* The command line is read again, because in the arguments that GCC hands to a plugin a value loses
+   one character at its end for each '=' in it. */
 void pm_read_options(const plugin_name_args *plugin) {
-  for (int i = 0; i < plugin->argc; i++) {
+  const char *prefix = pm_format(&pm_unit_arena, "%s-", plugin->base_name);
+  for (unsigned i = 0; i < save_decoded_options_count; i++) {
+    const cl_decoded_option &option = save_decoded_options[i];
+    if (option.opt_index != OPT_fplugin_arg_ || !pm_starts_with(option.arg, prefix))
+      continue;
+    const char *text = option.arg + strlen(prefix);
+    const char *equals = strchr(text, '=');
+    plugin_argument argument = {pm_copy_bytes(&pm_unit_arena, text, strcspn(text, "=")),
+                                pm_copy_string(&pm_unit_arena, equals ? equals + 1 : nullptr)};
     pm_error problem;
-    if (!read_argument(plugin->base_name, plugin->argv[i], &problem))
+    if (!read_argument(plugin->base_name, argument, &problem))
       error_at(UNKNOWN_LOCATION, "%s: %s",
-               pm_format(&pm_unit_arena, "-fplugin-arg-%s-%s", plugin->base_name, plugin->argv[i].key),
-               problem.message);
+               pm_format(&pm_unit_arena, "-fplugin-arg-%s%s", prefix, argument.key), problem.message);
   }
 }
 

@@ -1,0 +1,60 @@
+// Where sizes come from.
+// { dg-options none "-O2 -Pwarn=none" }
+// { dg-options given "-O2 -Pwarn=none -Psize=n=100 -Psize=second:n=200 -Psize=trips@sizes.c:38=7
+//   -Psize=trips@sizes.c:45=64" }
+// { dg-options cores "-O2 -Pwarn=none -Pmachine=sandybridge -Pcores=8 -Psize=n=1e8" }
+double declared[500][300];
+
+void first(int n, double *a) {
+  // { dg-loop none "origin == {'n': 'assumed'} and trip_count is None and nest_seconds is None" }
+  // { dg-loop none "volumes[-1] == 16 and any('exceed' in text for text in assumptions)" }
+  // { dg-loop given "trip_count == 100 and volumes[-1] == 0 and confidence == 'high'" }
+  // Saturated, the time is that of the memory link alone.
+  // { dg-loop cores "cores == 8 and cycles_per_iteration == ecm.links[2].cycles" }
+  for (int i = 0; i < n; i++)
+    a[i] += 1;
+}
+
+void second(int n, double *a) {
+  // { dg-loop given "trip_count == 200" }
+  for (int i = 0; i < n; i++)
+    a[i] += 2;
+}
+
+void by_extent(int m, int n) {
+  for (int j = 0; j < m; j++)
+    // { dg-loop none "size == {'m': 500, 'n': 299} and origin['n'] == 'extent'" }
+    // { dg-loop given "size == {'m': 500, 'n': 100} and origin['n'] == 'argument'" }
+    for (int i = 0; i < n; i++)
+      declared[j][i] += declared[j][i + 1];
+}
+
+struct node {
+  struct node *next;
+};
+
+// { dg-loops given "[l.trip_count for l in loops if l.function == 'length'] == [7]" }
+int length(const struct node *list, int count) {
+  for (; list; list = list->next) // { dg-loop none "origin == {'trips@sizes.c:38': 'assumed'}" }
+    count++;
+  return count;
+}
+
+void constant(double *a) {
+  // { dg-loop given "trip_count == 1000" }
+  for (int i = 0; i < 1000; i++)
+    a[i] += 1;
+}
+
+void pitched(int m, int n, long lda, long inc, double *a, const double *x) {
+  for (int j = 0; j < m; j++)
+    // { dg-loop given "size['lda'] == 100 and size['inc'] == 1 and origin['lda'] == 'assumed'" }
+    for (int i = 0; i < n; i++)
+      a[j * lda + i] += x[i * inc];
+}
+
+void bounds(int low, int high, double *a) {
+  // { dg-loop none "size['high'] - size['low'] > 1e6" }
+  for (int i = low; i < high; i++)
+    a[i] += 1;
+}

@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# What the tests of the tool share.  Each test runs in a folder of its own.
+
+bats_require_minimum_version 1.5.0
+ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+BUILD=$(cd "${BUILD:-$ROOT/build}" && pwd)
+GCC=${GCC:-gcc}
+PATH=$BUILD:$PATH
+export KERNELS=$ROOT/testsuite/kernels/kerncraft.c
+export P=-fplugin-arg-perfmodel
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+}
+
+# Runs the compiler with the plugin, quietly.
+compile() {
+  "$GCC" -fplugin="$BUILD/perfmodel.so" -w -O2 "$@"
+}
+
+# loops FILTER ARGUMENT...: applies a jq filter to the list of loops.
+loops() {
+  perfmodel show --format json "${@:2}" | jq -c ".loops | $1"
+}
+
+needs() {
+  command -v "$1" >/dev/null || skip "needs $1"
+}
