@@ -53,7 +53,7 @@ static void lay_out_levels(pm_analysis *analysis) {
     info->end = pm_loop_subtree_end(nest, index);
     info->level = info->parent < 0 ? 0 : analysis->loops[info->parent].level + 1;
     info->weight = weight_under(nest, nest->loops.at[index].guard);
-    if (nest->loops.at[index].flags & (PM_LOOP_PARALLEL | PM_LOOP_SIMD))
+    if (nest->loops.at[index].flags & (PM_LOOP_PARALLEL | PM_LOOP_SIMD | PM_LOOP_OFFLOADED))
       pm_find_wheels(analysis->values, index);
   }
 }
@@ -76,18 +76,6 @@ static void solve_outer_variables(pm_analysis *analysis) {
   }
 }
 
-static void count_trips(pm_analysis *analysis, uint32_t index) {
-  pm_loop_info *info = &analysis->loops[index];
-  pm_exits exits = pm_exits_of(analysis->values, index);
-  info->early_exit = exits.early;
-  info->tests_first = !exits.at_bottom;
-  if (exits.completed)
-    info->trips = pm_poly_offset(&analysis->algebra, exits.completed, exits.at_bottom);
-  PM_EACH(wheel, analysis->values->wheels)
-    if (pm_loop_of(analysis, wheel->phi) == (int)index && info->level - wheel->level < info->wheels)
-      info->wheel_trips[info->level - wheel->level] = pm_wheel_trips(analysis->values, wheel);
-}
-
 /* Returns the levels along which ADDRESS goes from row to row through a table of pointers. */
 static pm_levels indirect_levels(const pm_algebra *algebra, const pm_poly *address) {
   pm_levels levels = 0;
@@ -101,6 +89,21 @@ static pm_levels indirect_levels(const pm_algebra *algebra, const pm_poly *addre
     levels |= by_row ? varies : 0;
   }
   return levels;
+}
+
+static void count_trips(pm_analysis *analysis, uint32_t index) {
+  pm_loop_info *info = &analysis->loops[index];
+  pm_exits exits = pm_exits_of(analysis->values, index);
+  info->early_exit = exits.early;
+  info->tests_first = !exits.at_bottom;
+  if (exits.completed)
+    info->trips = pm_poly_offset(&analysis->algebra, exits.completed, exits.at_bottom);
+  /* Rows need not be of one length, as in a vector of vectors. */
+  if (info->trips && indirect_levels(&analysis->algebra, info->trips))
+    info->trips = pm_poly_data(&analysis->algebra, info->trips->varies);
+  PM_EACH(wheel, analysis->values->wheels)
+    if (pm_loop_of(analysis, wheel->phi) == (int)index && info->level - wheel->level < info->wheels)
+      info->wheel_trips[info->level - wheel->level] = pm_wheel_trips(analysis->values, wheel);
 }
 
 static void add_access(pm_analysis *analysis, pm_ref ref, pm_map *seen) {

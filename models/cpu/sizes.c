@@ -230,6 +230,8 @@ static bool assume(binder *b, uint32_t loop, uint32_t role) {
   bool any = false;
   if (b->sizes.trips[loop].origin != PM_NO_ORIGIN)
     return false;
+  if (!counted_p(b, loop) && b->analysis->nest->loops.at[loop].flags & PM_LOOP_SYNTHETIC)
+    return false; /* it runs once, like the retry loop of an atomic update */
   if (!counted_p(b, loop)) {
     b->sizes.trips[loop] = (pm_symbol){.origin = PM_ASSUMED, .roles = role, .unit = 1};
     b->sizes.binding.trips[loop] = REPEATS;

@@ -85,7 +85,9 @@ static double miss_rate(const cache_state *state, const pm_family *family, const
     d--;
   bool moves = d < layout->dimensions && family->strides[d] != 0;
   double whole = pm_min(family->bytes[0], family->limit_bytes) / layout->time[0];
-  if (stays || !moves || family->limit_bytes <= state->capacity / 2)
+  /* A reference that goes round and round in a small table finds it there. */
+  bool circles = family->limit_bytes < family->bytes[d] / 2 && family->limit_bytes <= state->capacity / 2;
+  if (stays || !moves || circles)
     return state->cold || moves ? whole : 0;
   if (state->textbook)
     return (family->bytes[d] - family->bytes[d + 1]) / (layout->time[d] - layout->time[d + 1]);

@@ -205,12 +205,18 @@ pm_ref pm_lowerer::named_content(pm_address place, tree type, tree reference) {
       member = pm_name_member(arena, object_name ? object_name : "", TREE_TYPE(whole), within);
   }
   bool passed_in = member.field && pm_equal(object_name, "");
-  pm_ref ref = passed_in ? imported(DECL_UID(member.field), type) : 0;
-  if (!ref || (member.name && !named_p(ref))) {
+  uint32_t passed_by = place.offset ? 0 : pm_map_get(&fields, place.base);
+  pm_ref ref = passed_in   ? imported(pm_field_key(member.field), type)
+               : passed_by ? imported(pm_referent_key(passed_by), type)
+                           : 0;
+  bool nameless = ref && (!named_p(ref) || (node(ref).op == PM_OP_SYMBOL && !node(ref).name));
+  if (!ref || (member.name && nameless)) {
     ref = member_value(place, type, member);
+    if (passed_in)
+      pm_map_set(arena, &fields, ref, pm_field_key(member.field));
     /* Only an outlined region's own regions need to know which field a symbol came from. */
     if (passed_in && !root && node(ref).op == PM_OP_SYMBOL)
-      builder.nest->nodes.at[ref].line = DECL_UID(member.field);
+      builder.nest->nodes.at[ref].line = pm_field_key(member.field);
   }
   pm_map_set(arena, &contents, key, ref);
   return ref;

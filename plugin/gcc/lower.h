@@ -38,6 +38,8 @@ public:
   /* outside.cc */
   /* Returns the value that PHI has when its block is entered from outside the nest. */
   pm_ref entry_value(gphi *phi);
+  /* Returns the content of VARIABLE when STATEMENT, which is outside the nest, is reached. */
+  pm_ref loaded_before(tree variable, const gimple *statement);
   /* Whether every symbol in the value REF from outside has a name. */
   bool named_p(pm_ref ref) const;
 
@@ -105,6 +107,7 @@ private:
   pm_map values = {};    /* SSA version -> node */
   pm_map objects = {};   /* uid -> symbol */
   pm_map imports = {};   /* hash of a parent's node -> its copy */
+  pm_map fields = {}; /* symbol -> key of the argument field that it came from */
   pm_map contents = {};  /* hash of a place -> symbol */
   pm_map pointees = {};  /* symbol -> 1 + position in types */
   PM_ARRAY(tree) types = {};
@@ -112,6 +115,14 @@ private:
   pm_map cell_numbers = {};
   int import_depth = 0;
 };
+
+/* The key under which the value of an argument field is recorded. */
+uint32_t pm_field_key(const_tree field);
+
+/* The key for what the field with KEY points to. */
+inline uint64_t pm_referent_key(uint32_t key) {
+  return uint64_t(1) << 32 | key;
+}
 
 /* Records what the current function passes to its outlined OpenMP regions (outlined.cc). */
 void pm_record_outlined_arguments();

@@ -20,7 +20,7 @@ struct exported {
 PM_ARRAY(exported) exports;
 pm_map export_numbers; /* key -> 1 + position in exports */
 
-/* Fields are keyed by their uid; the bounds of a combined parallel loop by this. */
+/* The key for a bound of a combined parallel loop. */
 uint64_t bound_key(tree region, bool end) {
   return pm_hash_mix(DECL_UID(region), end);
 }
@@ -34,15 +34,15 @@ bool ends_with_p(const char *text, const char *end) {
   return strlen(text) >= strlen(end) && pm_equal(text + strlen(text) - strlen(end), end);
 }
 
-void record(uint64_t key, pm_lowerer *lowerer, tree value) {
-  *PM_PUSH(&pm_unit_arena, exports) = {lowerer->builder.nest, lowerer->value(value)};
+void record(uint64_t key, const pm_lowerer &lowerer, pm_ref value) {
+  *PM_PUSH(&pm_unit_arena, exports) = {lowerer.builder.nest, value};
   pm_map_set(&pm_unit_arena, &export_numbers, key, exports.count);
 }
 
 /* Returns the field of an argument block that STATEMENT stores to, or NULL_TREE. */
 tree stored_field(const gimple *statement) {
   tree target = gimple_assign_single_p(statement) ? gimple_assign_lhs(statement) : NULL_TREE;
-  if (!target || TREE_CODE(target) != COMPONENT_REF || !is_gimple_val(gimple_assign_rhs1(statement)))
+  if (!target || TREE_CODE(target) != COMPONENT_REF || TREE_OPERAND(target, 2) || !is_gimple_val(gimple_assign_rhs1(statement)))
     return NULL_TREE;
   const char *block = pm_decl_name(TREE_OPERAND(target, 0));
   return pm_starts_with(block, ".omp_data_o") || pm_starts_with(block, ".omp_data_arr")
@@ -50,7 +50,25 @@ tree stored_field(const gimple *statement) {
              : NULL_TREE;
 }
 
+/* A scalar may be passed as the address of a copy; then the value of the copy is what counts. */
+void record_field(pm_lowerer *lowerer, tree field, const gimple *store) {
+  tree passed = gimple_assign_rhs1(store);
+  tree copy = TREE_CODE(passed) == ADDR_EXPR ? TREE_OPERAND(passed, 0) : NULL_TREE;
+  if (copy && VAR_P(copy) && DECL_ARTIFICIAL(copy) && is_gimple_reg_type(TREE_TYPE(copy)))
+    record(pm_referent_key(pm_field_key(field)), *lowerer, lowerer->loaded_before(copy, store));
+  else
+    record(pm_field_key(field), *lowerer, lowerer->value(passed));
+}
+
 } // namespace
+
+/* A region may have a copy of its parent's struct type, with the same name and layout. */
+uint32_t pm_field_key(const_tree field) {
+  const char *record = pm_decl_name(TYPE_NAME(DECL_CONTEXT(field)));
+  return pm_starts_with(record, ".omp_data_")
+             ? static_cast<uint32_t>(pm_hash_mix(pm_hash_string(record), int_byte_position(field))) | 1
+             : 0;
+}
 
 void pm_record_outlined_arguments() {
   if (!flag_openmp && !flag_openacc)
@@ -61,13 +79,13 @@ void pm_record_outlined_arguments() {
     PM_EACH_STATEMENT(at, block) {
       gimple *statement = gsi_stmt(at);
       if (tree field = stored_field(statement))
-        record(DECL_UID(field), &lowerer, gimple_assign_rhs1(statement));
+        record_field(&lowerer, field, statement);
       /* Its arguments are the region, its data, the threads, the start and the end. */
       if (pm_starts_with(runtime_name(statement), "GOMP_parallel_loop_") &&
           gimple_call_num_args(statement) > 4 && TREE_CODE(gimple_call_arg(statement, 0)) == ADDR_EXPR)
         for (int end = 0; end <= 1; end++)
-          record(bound_key(TREE_OPERAND(gimple_call_arg(statement, 0), 0), end), &lowerer,
-                 gimple_call_arg(statement, 3 + end));
+          record(bound_key(TREE_OPERAND(gimple_call_arg(statement, 0), 0), end), lowerer,
+                 lowerer.value(gimple_call_arg(statement, 3 + end)));
     }
 }
 
@@ -93,7 +111,7 @@ pm_ref pm_lowerer::import_node(const pm_nest *from, pm_ref ref) {
 }
 
 pm_ref pm_lowerer::imported(uint64_t key, tree type) {
-  uint32_t number = pm_map_get(&export_numbers, key);
+  uint32_t number = key ? pm_map_get(&export_numbers, key) : 0;
   if (!number)
     return 0;
   pm_ref ref = import_node(exports.at[number - 1].nest, exports.at[number - 1].ref);
@@ -108,11 +126,11 @@ pm_ref pm_lowerer::imported(uint64_t key, tree type) {
 pm_ref pm_lowerer::runtime_value(const gcall *call) {
   const char *name = runtime_name(call);
   int result = -1;
-  if (gimple_call_internal_p(call, IFN_GOMP_SIMD_LANE) || pm_equal(name, "omp_get_thread_num") ||
+  if (gimple_call_internal_p(call, IFN_GOMP_SIMD_LANE) || gimple_call_internal_p(call, IFN_GOACC_DIM_POS) || pm_equal(name, "omp_get_thread_num") ||
       pm_equal(name, "omp_get_team_num") ||
       (pm_starts_with(name, "GOMP_loop_") && ends_with_p(name, "_next")))
     result = 0;
-  if (gimple_call_internal_p(call, IFN_GOMP_SIMD_VF) || pm_equal(name, "omp_get_num_threads") ||
+  if (gimple_call_internal_p(call, IFN_GOMP_SIMD_VF) || gimple_call_internal_p(call, IFN_GOACC_DIM_SIZE) || pm_equal(name, "omp_get_num_threads") ||
       pm_equal(name, "omp_get_num_teams"))
     result = 1;
   tree type = gimple_call_return_type(call);

@@ -145,6 +145,13 @@ pm_ref pm_lowerer::entry_value(gphi *phi) {
   return ref ? ref : symbol(nullptr, TREE_TYPE(gimple_phi_result(phi)));
 }
 
+pm_ref pm_lowerer::loaded_before(tree variable, const gimple *statement) {
+  outside_depth++;
+  pm_ref ref = memory(PM_OP_LOAD, variable, 0, statement);
+  outside_depth--;
+  return ref;
+}
+
 pm_ref pm_lowerer::outside_definition(gimple *definition) {
   if (gassign *assignment = dyn_cast<gassign *>(definition))
     return expression(assignment);

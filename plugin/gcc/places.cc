@@ -12,13 +12,9 @@ tree enclosing_inlined_scope(tree block) {
   return NULL_TREE;
 }
 
-tree caller_scope(tree scope) {
-  return enclosing_inlined_scope(BLOCK_SUPERCONTEXT(scope));
-}
-
 int inline_depth(const gimple *statement) {
   int depth = 0;
-  for (tree scope = pm_inlined_scope(statement); scope; scope = caller_scope(scope))
+  for (tree scope = pm_inlined_scope(statement); scope; scope = pm_caller_scope(scope))
     depth++;
   return depth;
 }
@@ -41,6 +37,10 @@ const char *file_of(pm_arena *arena, const expanded_location &where) {
 
 tree pm_inlined_scope(const gimple *statement) {
   return enclosing_inlined_scope(gimple_block(statement));
+}
+
+tree pm_caller_scope(tree scope) {
+  return enclosing_inlined_scope(BLOCK_SUPERCONTEXT(scope));
 }
 
 tree pm_function_of(tree scope) {
@@ -94,16 +94,14 @@ gimple *pm_first_statement(const pm_body *body) {
   return best;
 }
 
-location_t pm_find_place(pm_arena *arena, location_t location, const gimple *statement,
-                         pm_place *place) {
-  tree scope = statement ? pm_inlined_scope(statement) : NULL_TREE;
+location_t pm_find_place(pm_arena *arena, location_t location, tree scope, pm_place *place) {
   if (!pm_located_p(location))
     location = DECL_SOURCE_LOCATION(current_function_decl);
   tree user_scope = scope;
   location_t user_location = location;
   while (user_scope && expand_location(user_location).sysp) {
     user_location = BLOCK_SOURCE_LOCATION(user_scope);
-    user_scope = caller_scope(user_scope);
+    user_scope = pm_caller_scope(user_scope);
   }
   if (!expand_location(user_location).sysp) {
     scope = user_scope;
@@ -118,7 +116,7 @@ location_t pm_find_place(pm_arena *arena, location_t location, const gimple *sta
   const char *callee = place->function;
   while (scope) {
     where = expand_location(BLOCK_SOURCE_LOCATION(scope));
-    scope = caller_scope(scope);
+    scope = pm_caller_scope(scope);
     const char *caller = pm_function_name(arena, pm_function_of(scope));
     if (!pm_equal(caller, callee)) /* GCC splits functions and inlines the parts back */
       *PM_PUSH(arena, place->inlined_into) = {caller, file_of(arena, where),

@@ -6,6 +6,8 @@
 
 /* Returns the block for the inlined call that STATEMENT comes from, or NULL_TREE. */
 tree pm_inlined_scope(const gimple *statement);
+/* Returns the block for the inlined call that holds SCOPE, or NULL_TREE. */
+tree pm_caller_scope(tree scope);
 /* Returns the function that SCOPE, from pm_inlined_scope, is a copy of. */
 tree pm_function_of(tree scope);
 
@@ -17,10 +19,9 @@ gimple *pm_loop_test(const pm_body *body);
 /* Returns the located statement of the loop that comes first in the source, or NULL. */
 gimple *pm_first_statement(const pm_body *body);
 
-/* Fills in PLACE for a loop at LOCATION that holds STATEMENT, which may be NULL.  A loop inlined
+/* Fills in PLACE for a loop at LOCATION in SCOPE, from pm_inlined_scope.  A loop inlined
    from a system header is placed at the user's call.  Returns the location to report. */
-location_t pm_find_place(pm_arena *arena, location_t location, const gimple *statement,
-                         pm_place *place);
+location_t pm_find_place(pm_arena *arena, location_t location, tree scope, pm_place *place);
 
 bool pm_fortran_p();
 

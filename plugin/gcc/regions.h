@@ -1,15 +1,16 @@
-/* OpenMP and OpenACC directives.  They are expanded into plain loops long before the snapshot, so
-   they are read beforehand and matched to those loops by the statements in their bodies. */
+/* OpenMP and OpenACC loop directives.  They are expanded into plain loops, without locations, long
+   before the snapshot; so they are read beforehand, and matched to those loops by the statements in
+   their bodies. */
 #ifndef PM_GCC_REGIONS_H
 #define PM_GCC_REGIONS_H
 
 #include "body.h"
 
 struct pm_region {
-  location_t location;
+  location_t location; /* of the loop's header */
   const char *directive;
-  const char *function; /* in which the user wrote it */
   uint32_t flags;       /* pm_loop_flag */
+  bool chunked;         /* GCC wraps it in a loop over chunks */
   const pm_region *parent;
   decltype(pm_nest::mappings) mappings;
 };
@@ -19,13 +20,17 @@ void pm_record_regions();
 
 /* What a loop has to do with directives. */
 struct pm_loop_role {
-  const pm_region *region; /* that it is the loop of; NULL if not known */
-  uint32_t flags;          /* pm_loop_flag */
+  const pm_region *region; /* that it is the loop of, or a helper of; NULL if not known */
+  uint32_t flags;          /* pm_loop_flag; 0 for an ordinary loop */
 };
 
 pm_loop_role pm_role_of(const pm_body *body);
 
-/* Returns the name of the function that holds the directive around STATEMENT, or NULL. */
-const char *pm_region_function(const gimple *statement);
+/* Returns the inlined scope that REGION is in, given the SCOPE of a statement in its body. */
+tree pm_scope_of_region(tree scope, const pm_region *region);
+
+/* Returns the name that the user knows for the current function if it is an outlined region and
+   its parent has been seen, else NULL. */
+const char *pm_outlined_from(const gimple *statement);
 
 #endif

@@ -81,14 +81,22 @@ uint32_t add_source(const pm_body *body, uint32_t index, uint32_t parent) {
   location_t location = role.region ? role.region->location
                         : anchor    ? gimple_location(anchor)
                                     : UNKNOWN_LOCATION;
-  location = pm_find_place(arena, location, anchor, &loop.place);
-  if (const char *function = anchor ? pm_region_function(anchor) : nullptr)
-    loop.place.function = function;
+  /* A directive's body may start with a statement from a function that is inlined there. */
+  tree scope = anchor ? pm_inlined_scope(anchor) : NULL_TREE;
+  if (role.region)
+    scope = pm_scope_of_region(scope, role.region);
+  location = pm_find_place(arena, location, scope, &loop.place);
+  if (const char *parent_name = anchor ? pm_outlined_from(anchor) : nullptr) {
+    auto &frames = loop.place.inlined_into;
+    (frames.count ? frames.at[frames.count - 1].function : loop.place.function) = parent_name;
+  }
   loop.flags |= role.flags | (body->irreducible ? PM_LOOP_IRREDUCIBLE : 0) |
                 (profile_status_for_fn(cfun) == PROFILE_READ ? PM_LOOP_PROFILED : 0) |
                 (body->loop->safelen > 1 ? PM_LOOP_SIMD : 0);
-  if (!role.flags && anchor && pm_written_without_loops_p(anchor))
-    loop.flags |= PM_LOOP_SYNTHETIC; /* a recursion that GCC made into a loop */
+  /* The user did not write a recursion that GCC made into a loop, nor a Fortran finaliser. */
+  if ((!role.flags && anchor && pm_written_without_loops_p(anchor)) ||
+      (nest.ignores_case && pm_starts_with(loop.place.function, "__")))
+    loop.flags |= PM_LOOP_SYNTHETIC;
   if (role.region) {
     loop.directive = role.region->directive;
     nest.mappings = nest.mappings.count ? nest.mappings : role.region->mappings;

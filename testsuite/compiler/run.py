@@ -124,7 +124,7 @@ def compile_twice(source, flags, folder):
     """Returns the compiler's result with the plugin, and whether the code is that without it."""
     plain = [flag for flag in flags if not flag.startswith("-P")]
     arguments = [f"-fplugin-arg-perfmodel-{flag[2:]}" for flag in flags if flag.startswith("-P")]
-    command = [product.GCC, *plain, "-gno-record-gcc-switches", "-c", source, "-o"]
+    command = [product.GCC, *plain, "-gno-record-gcc-switches", "-frandom-seed=1", "-c", source, "-o"]
     result = subprocess.run([command[0], product.PLUGIN, *arguments, *command[1:], "with.o"],
                             cwd=folder, capture_output=True, text=True,
                             env={**os.environ, "LC_ALL": "C"})

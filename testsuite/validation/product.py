@@ -16,6 +16,8 @@ PLUGIN = f"-fplugin={BUILD / 'perfmodel.so'}"
 SHT_RELA, SHT_NOBITS = 4, 8
 BOOKKEEPING = {0, 2, 3, 17, 18}  # the null section, symbol and string tables, and groups
 
+OWN_SECTIONS = (b".note.perfmodel", b"lto_.opts")  # the second repeats the command line
+
 Word = Union[str, pathlib.Path]
 Loop = dict[str, Any]
 
@@ -62,7 +64,7 @@ def code_of(path: pathlib.Path) -> list[object]:
             contents = [(where, info & 0xffffffff, symbol(headers[link], info >> 32), addend)
                         for where, info, addend
                         in struct.iter_unpack("<QQq", image[offset:offset + size])]
-        if kind not in BOOKKEEPING and text(strings, name) != b".note.perfmodel":
+        if kind not in BOOKKEEPING and not text(strings, name).endswith(OWN_SECTIONS):
             code.append((text(strings, name), flags, alignment, contents))
     return code
 
