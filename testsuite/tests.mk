@@ -21,7 +21,7 @@ $(INTERPRETERS): $(BUILD)/tests/interpreter-%: $(BUILD)/tests/nests-%.o \
     $(call objects,testsuite/interpreter/*.c plugin/tool/binary.c plugin/tool/symbols.c) $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lelf -liberty -lm -o $@
 
-.PHONY: check check-compiler model-tests sanitized-tests lint validate-traffic
+.PHONY: check check-compiler model-tests sanitized-tests lint validate-traffic validate-passes corpus bench
 model-tests: $(MODEL_TESTS)
 
 sanitized-tests: | $(AFTER_SETUP)
@@ -37,8 +37,18 @@ check-compiler: all
 	  'bats --tap --filter "compiler proper" testsuite/tool/install.bats'
 
 lint: | $(AFTER_SETUP)
-	@testsuite/lint.sh -Imodels -D_GNU_SOURCE -isystem $(GCC_PLUGIN_DIR)/include $(BUILT_FOR) \
+	@testsuite/lint.sh -Imodels -D_GNU_SOURCE -isystem $(GCC_PLUGIN_DIR)/include -isystem /usr/include/eigen3 $(BUILT_FOR) \
 	  -DPM_BUILDS_DIR='"$(BUILDS_DIR)"'
 
 validate-traffic: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/traffic.py '$(DATA)'
+
+validate-passes: all
+	@$(TEST_ENV) $(PYTHON) testsuite/validation/passes.py
+
+# CORPUS='--every 20 BLAS' takes a sample of one suite.
+corpus: all
+	@$(TEST_ENV) $(PYTHON) testsuite/validation/corpus.py $(CORPUS)
+
+bench: all
+	@$(TEST_ENV) $(PYTHON) testsuite/validation/bench.py $(BENCH)

@@ -115,9 +115,10 @@ void pm_record_written_flops() {
     PM_EACH_STATEMENT(at, block) {
       uint64_t key = location_key(function, gsi_stmt(at));
       uint32_t known = pm_map_get(&block_at, key);
-      bool own = pm_located_p(gimple_location(gsi_stmt(at))) &&
-                 (!known || known == written_blocks.count);
-      pm_map_set(&pm_unit_arena, &block_at, key, own ? written_blocks.count : SHARED_LOCATION);
+      bool located = pm_located_p(gimple_location(gsi_stmt(at)));
+      bool own = located && (!known || known == written_blocks.count);
+      if (located || count(nullptr, gsi_stmt(at), 1, nullptr))
+        pm_map_set(&pm_unit_arena, &block_at, key, own ? written_blocks.count : SHARED_LOCATION);
     }
   }
   FOR_EACH_BB_FN(block, cfun) {
@@ -133,7 +134,8 @@ bool pm_written_without_loops_p(const gimple *statement) {
          HAS_NO_LOOPS;
 }
 
-/* A statement whose location does not single out a written block counts as it stands. */
+/* A statement counts as it stands if its location does not single out a written block, or if its
+   function was written in another run of the compiler, as with link-time optimisation. */
 void pm_count_flops(pm_arena *arena, const pm_body *body, pm_loop *loop) {
   PM_ARRAY(sighting) sightings = {};
   pm_map seen = {};
@@ -144,11 +146,9 @@ void pm_count_flops(pm_arena *arena, const pm_body *body, pm_loop *loop) {
       gimple *statement = gsi_stmt(at);
       tree scope = pm_inlined_scope(statement);
       uint32_t block = pm_map_get(&block_at, location_key(pm_function_of(scope), statement));
-      if (!block || block == SHARED_LOCATION) {
+      if (block == SHARED_LOCATION || !pm_map_get(&functions, DECL_UID(pm_function_of(scope))))
         count(arena, statement, step->weight, &loop->flops);
-        continue;
-      }
-      if (!written_blocks.at[block - 1].count)
+      if (!block || block == SHARED_LOCATION || !written_blocks.at[block - 1].count)
         continue;
       uint64_t key = pm_hash_mix(pm_key(scope), block);
       if (!pm_map_get(&seen, key)) {

@@ -100,7 +100,7 @@ uint32_t source_by_locations(const pm_body *body) {
       if (step->inner || (tests && !loop_exits_from_bb_p(body->loop, step->block)))
         continue;
       PM_EACH_STATEMENT(at, step->block) {
-        uint32_t source = pm_map_get(&pm_state.source_at, gimple_location(gsi_stmt(at)));
+        uint32_t source = pm_map_get(&pm_state.source_at, pm_instance_key(gimple_location(gsi_stmt(at))));
         if (source && source != PM_SEVERAL_LOOPS && (!tests || is_a<gcond *>(gsi_stmt(at))))
           sources.vote(source);
       }
@@ -211,14 +211,14 @@ void add_library_call(const gcall *call) {
                                                                      : nullptr;
   if (!name || pm_map_get(&seen.old_calls, pm_key(call)))
     return;
-  uint32_t number = pm_map_get(&pm_state.stores_at, gimple_location(call));
-  number = number ? number : pm_map_get(&pm_state.source_at, gimple_location(call));
+  uint32_t number = pm_map_get(&pm_state.stores_at, pm_instance_key(gimple_location(call)));
+  number = number ? number : pm_map_get(&pm_state.source_at, pm_instance_key(gimple_location(call)));
   if (!number || number == PM_SEVERAL_LOOPS)
     return;
   pm_source_loop &source = pm_state.sources.at[number - 1];
-  if (pm_map_get(&seen.calls_at, gimple_location(call)))
+  if (pm_map_get(&seen.calls_at, pm_instance_key(gimple_location(call))))
     return; /* in another copy of the same loop */
-  pm_map_set(&pm_state.arena, &seen.calls_at, gimple_location(call), 1);
+  pm_map_set(&pm_state.arena, &seen.calls_at, pm_instance_key(gimple_location(call)), 1);
   pm_version *version = PM_PUSH(&pm_state.arena, pm_facts_of(source).versions);
   version->iterations_per_pass = 1;
   version->transforms = PM_LIBRARY_CALL;

@@ -117,7 +117,7 @@ uint32_t unrolled_root(uint32_t source) {
 void add_straight_code(pm_form_table *forms, const machine_block &outside) {
   machine_block *by_source = PM_NEW(&pm_state.arena, machine_block, pm_state.sources.count);
   PM_EACH(insn, outside.insns)
-    if (uint32_t root = unrolled_root(pm_map_get(&pm_state.source_at, INSN_LOCATION(*insn))))
+    if (uint32_t root = unrolled_root(pm_map_get(&pm_state.source_at, pm_instance_key(INSN_LOCATION(*insn)))))
       *PM_PUSH(&pm_state.arena, by_source[root - 1].insns) = *insn;
   for (uint32_t i = 0; i < pm_state.sources.count; i++) {
     machine_block *block = &by_source[i];

@@ -64,7 +64,8 @@ void record_field(pm_lowerer *lowerer, tree field, const gimple *store) {
 
 /* A region may have a copy of its parent's struct type, with the same name and layout. */
 uint32_t pm_field_key(const_tree field) {
-  const char *record = pm_decl_name(TYPE_NAME(DECL_CONTEXT(field)));
+  const_tree name = TYPE_IDENTIFIER(DECL_CONTEXT(field));
+  const char *record = name ? IDENTIFIER_POINTER(name) : nullptr;
   return pm_starts_with(record, ".omp_data_")
              ? static_cast<uint32_t>(pm_hash_mix(pm_hash_string(record), int_byte_position(field))) | 1
              : 0;

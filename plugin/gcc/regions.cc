@@ -211,7 +211,7 @@ bool generated_p(const pm_body *body) {
         !pm_located_p(gimple_location(test)))
       return true;
   }
-  return false;
+  return outlined_p() && !pm_loop_test(body);
 }
 
 /* Returns the role of a generated loop with no statements of the user's, from its INNER loop's. */

@@ -64,9 +64,9 @@ double measured_passes(const pm_body *body) {
 }
 
 void note_location(pm_map *map, location_t location, uint32_t source) {
-  uint32_t known = pm_map_get(map, location);
+  uint32_t known = pm_map_get(map, pm_instance_key(location));
   if (pm_located_p(location) && known != source)
-    pm_map_set(&pm_state.arena, map, location, known ? PM_SEVERAL_LOOPS : source);
+    pm_map_set(&pm_state.arena, map, pm_instance_key(location), known ? PM_SEVERAL_LOOPS : source);
 }
 
 /* Files BODY as loop INDEX of the newest nest, and returns 1 + its number as a source loop. */

@@ -1,6 +1,6 @@
 // { dg-options O2 "-O2 -DNDEBUG -isystem /usr/include/eigen3 -Pwarn=none" }
 // { dg-loops * "all(loop.file.endswith('eigen.cc') for loop in loops)" }
-#include <eigen3/Eigen/Core>
+#include <Eigen/Core>
 
 // Eigen has a loop over packets, and one for the rest.
 // { dg-loops * "[(round(sum(a.stride_bytes for a in l.accesses) / l.flops_per_iteration), l.bound)

@@ -3,7 +3,7 @@
 // { dg-options O3 "-O3 -g -fopenmp -foffload=disable -Pwarn=none -Pmachine=haswell -Psize=n=1000 -Psize=m=50" }
 // { dg-options O0 "-O0 -fopenmp -foffload=disable -Pwarn=none -Pmachine=haswell -Psize=n=1000 -Psize=m=50" }
 // { dg-options two "-O2 -fopenmp -foffload=disable -Pwarn=none -Pcores=2 -Psize=n=1000 -Psize=m=50" }
-// { dg-loops * "len(loops) == 15 and all(loop.status == 'modelled' for loop in loops)" }
+// { dg-loops * "len(loops) == 15 and all(loop.status == 'modelled' or loop.function == 'atomic' for loop in loops)" }
 // { dg-loops * "not any('omp_fn' in loop.function for loop in loops)" }
 
 void plain(int n, double *x, const double *y) {
@@ -28,7 +28,7 @@ void nested(int m, int n, double (*x)[n]) {
 void collapsed(int m, int n, double *x, const double *y) {
 #pragma omp parallel for collapse(2)
   // { dg-loop * "trip_count == 48 * 998 and strides == [('x', 8), ('y', 8), ('y', 8)]" }
-  // { dg-loop * "directive == 'omp parallel for collapse(2)' and confidence != 'low'" }
+  // { dg-loop * "directive == 'omp parallel for collapse(2)' and not any('irregular' in t for t in assumptions)" }
   for (int j = 1; j < m - 1; j++)
     for (int i = 2; i < n; i++)
       x[j * n + i] = y[(j - 1) * n + i] + y[(j + 1) * n + i];

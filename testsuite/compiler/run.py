@@ -28,6 +28,7 @@ import tempfile
 import types
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "validation"))
+import objects  # noqa: E402
 import product  # noqa: E402
 
 DIRECTIVE = re.compile(r'\{ dg-(\w+) (\S+) "(.*?)" \}', re.DOTALL)
@@ -131,7 +132,7 @@ def compile_twice(source, flags, folder):
     if result.returncode:
         return result, True
     subprocess.run([*command, "without.o", "-w"], cwd=folder, check=True, capture_output=True)
-    return result, product.code_of(folder / "with.o") == product.code_of(folder / "without.o")
+    return result, objects.code_of(folder / "with.o") == objects.code_of(folder / "without.o")
 
 
 def run_case(source, options, directives):

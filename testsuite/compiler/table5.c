@@ -19,9 +19,11 @@
 // { dg-loops haswell "terms('triad', 5, 10, 26.3)" }
 //
 // The paper's Kahan sum is bound by four additions of 3 cycles, and its flop counts are these:
-// { dg-loops haswell "inner('kahan_dot').ecm.t_ol == 12" }
+// { dg-options x86 "-O2 -w -Pmachine=haswell" }
+// { dg-require x86 "x86-64" }
+// { dg-loops x86 "inner('kahan_dot').ecm.t_ol == 12" }
 // { dg-loops * "inner('stencil_uxx').flops_per_iteration == 24" }
 // { dg-loops * "inner('stencil_3d_long_range').flops_per_iteration == 41" }
-// { dg-loops * "[t.holds_up_to for t in inner('stencil_2d_5pt').thresholds
+// { dg-loops sandybridge,haswell "[t.holds_up_to for t in inner('stencil_2d_5pt').thresholds
 //   if t.footprint_bytes == '32*N - 16'][:2] == [1024, 8192]" }
 #include "../kernels/kerncraft.c" // NOLINT(bugprone-suspicious-include)

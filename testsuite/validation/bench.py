@@ -1,0 +1,124 @@
+#!/usr/bin/env python3
+"""Measures what the plugin adds to a compilation.  Run nothing else meanwhile.
+
+Times are of the CPU, for the driver, compiler and assembler together: the least of several runs
+with and without the plugin in turn.  Instruction counts are Cachegrind's.
+"""
+
+import argparse
+import dataclasses
+import os
+import pathlib
+import re
+import subprocess
+import sys
+import tempfile
+from typing import Callable
+
+import product
+import sources
+
+FLAG_SETS = (["-O2"], ["-O3", "-march=native", "-ffast-math"])
+
+
+@dataclasses.dataclass
+class Cost:
+    milliseconds: float
+    megabytes: float
+
+
+def command(source: pathlib.Path, flags: list[str], plugin: bool) -> list[str]:
+    return [product.GCC, *([product.PLUGIN] if plugin else []), *flags, "-c", str(source), "-o",
+            "out.o"]
+
+
+def run(words: list[str]) -> Cost:
+    child = subprocess.Popen(words, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = status
+    if status:
+        raise SystemExit(f"failed: {' '.join(words)}")
+    return Cost(1000 * (usage.ru_utime + usage.ru_stime), usage.ru_maxrss / 1024)
+
+
+def paired(files: list[pathlib.Path], flags: list[str], rounds: int) -> tuple[float, float, float]:
+    """Returns the mean milliseconds of a file, the mean added, and the most megabytes added."""
+    base = added = memory = 0.0
+    for file in files:
+        pairs = [[run(command(file, flags, plugin)) for plugin in (False, True)]
+                 for _ in range(rounds)]
+        without, with_it = (min(pair[side].milliseconds for pair in pairs) for side in (0, 1))
+        base, added = base + without, added + with_it - without
+        memory = max(memory, pairs[0][1].megabytes - pairs[0][0].megabytes)
+    return base / len(files), added / len(files), memory
+
+
+def instructions(files: list[pathlib.Path], flags: list[str]) -> tuple[int, int]:
+    """Returns the instructions without the plugin, and those that it adds."""
+    counts = [0, 0]
+    for file in files:
+        runs = [subprocess.Popen(
+            ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--trace-children=yes",
+             "--cachegrind-out-file=/dev/null", *command(file, flags, plugin)[:-1], f"{plugin}.o"],
+            stderr=subprocess.PIPE, text=True) for plugin in (False, True)]
+        for side, child in enumerate(runs):
+            counts[side] += sum(int(count.replace(",", "")) for count
+                                in re.findall(r"I +refs: +([\d,]+)", child.communicate()[1]))
+    return counts[0], counts[1] - counts[0]
+
+
+def written(name: str, text: str) -> pathlib.Path:
+    pathlib.Path(name).write_text(text)
+    return pathlib.Path(name)
+
+
+def many_loops(count: int) -> str:
+    return ("void f(int n, double *a, double *b) {\n" + "".join(
+        f"for (int i = 0; i < n; i++) a[i] += {k + 2} * b[i + {k}];\n" for k in range(count)) + "}")
+
+
+def many_references(count: int) -> str:
+    return ("void f(long n, double *a, double *b) { for (long i = 0; i < n; i++) a[i] = "
+            + " + ".join(f"b[i + {k // 10} * n + {k % 10}]" for k in range(count)) + "; }")
+
+
+def growth(name: str, make: Callable[[int], str], count: int) -> bool:
+    small, large = (instructions([written("grown.c", make(size))], ["-O2"])[1]
+                    for size in (count, 10 * count))
+    return product.verdict(f"{10 * count} {name} against {count}",
+                           f"{large / small:.1f} times the instructions", large <= 11 * small)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="count no instructions on SQLite")
+    options = parser.parse_args()
+    suites = {"BLAS": [source.path for source in sources.blas()][::8],
+              "TSVC": [source.path for source in sources.tsvc()][::40]}
+    sqlite = [source.path for source in sources.sqlite()]
+    met = []
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        base, added, _ = paired([written("plain.c", "int f(int x) { return x; }")], ["-O2"], 50)
+        met.append(product.verdict("no loops", f"{added:.1f} ms on {base:.0f}", added <= 3))
+        for name, files in suites.items():
+            for flags in FLAG_SETS:
+                base, added, memory = paired(files, flags, 5)
+                met.append(product.verdict(
+                    f"{name} {flags[0]}", f"{added:.1f} ms on {base:.0f}, {memory:.1f} MB",
+                    added <= 3 + 0.1 * base and memory <= 30))
+            plain, extra = instructions(files[::4], ["-O2"])
+            print(f"       {name} -O2: {extra / plain:.1%} more instructions")
+        met += [growth("loops", many_loops, 30), growth("references", many_references, 100)]
+        base, added, memory = paired(sqlite, ["-O2"], 1 if options.quick else 3)
+        print(f"       SQLite -O2: {added / base:.1%} more time on {base / 1000:.0f} s")
+        met.append(product.verdict("SQLite -O2", f"{memory:.1f} MB more", memory <= 30))
+        if not options.quick:
+            plain, extra = instructions(sqlite, ["-O2"])
+            met.append(product.verdict("SQLite -O2", f"{extra / plain:.2%} more instructions",
+                                       extra <= 0.03 * plain))
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
