@@ -26,12 +26,13 @@ INTEGER = ("add adds sub subs adc sbc neg negs cmp cmn tst and ands orr orn eor 
 FLOATING = ("fadd fsub fmul fnmul fdiv fsqrt fabs fabd fneg fmax fmin fmaxnm fminnm fmadd fmsub "
             "fnmadd fnmsub fmla fmls fnmla fnmls fmad fmsb fnmad fnmsb fsubr fdivr fmov fcmp fcmpe "
             "fccmp fccmpe fcsel fcvt fcvtzs fcvtzu fcvtas fcvtms fcvtps scvtf ucvtf frinta frintm "
-            "frintp frintz frintx frinti frintn fcvtl fcvtl2 fcvtn fcvtn2 faddp faddv fadda fmaxnmv "
-            "fminnmv fcmeq fcmge fcmgt fcmle fcmlt fcmne frecpe frecps frsqrte frsqrts fcmla "
-            "fcadd").split()
+            "frintp frintz frintx frinti frintn fcvtl fcvtl2 fcvtn fcvtn2 faddp faddv fadda "
+            "fmaxnmv fminnmv fcmeq fcmge fcmgt fcmle fcmlt fcmne frecpe frecps frsqrte frsqrts "
+            "fcmla fcadd").split()
 VECTOR = ("add sub mul mla mls neg abs and orr orn eor bic not mvn bsl bit bif sel mov movi mvni "
-          "movprfx dup ins umov smov ext tbl zip1 zip2 uzp1 uzp2 trn1 trn2 rev rev32 rev64 shl sshr "
-          "ushr sshl ushl ssra usra lsl lsr asr smax smin umax umin addv addp uaddv smaxv sminv "
+          "movprfx dup ins umov smov ext tbl zip1 zip2 uzp1 uzp2 trn1 trn2 rev rev32 rev64 shl "
+          "sshr ushr sshl ushl ssra usra lsl lsr asr smax smin umax umin addv addp uaddv smaxv "
+          "sminv "
           "umaxv uminv umaxp cmeq cmge cmgt cmhi cmhs cmle cmlt cmtst cmpeq cmpne cmpgt cmplt cnt "
           "xtn xtn2 sqadd uqadd sqsub uqsub sabd uabd urhadd uhadd sunpklo sunpkhi uunpklo "
           "uunpkhi").split() + [name + half for name in (
@@ -88,7 +89,8 @@ def spellings(mnemonic: str, kind: str, position: int, element: str) -> list[str
     if mnemonic == "tbl" and position == 1:
         return ["{" + register + "}"]
     # Some SVE operations must name their destination again as a source.
-    return [register, kind[0] + "1" + kind[1:]] if kind[0] in "zsd" and position == 2 else [register]
+    again = kind[0] in "zsd" and position == 2
+    return [register, kind[0] + "1" + kind[1:]] if again else [register]
 
 
 def samples() -> Iterator[tuple[str, str]]:

@@ -68,7 +68,8 @@ SSE = (
        "palignr pblendw pblendvb phaddd phaddw").split())
 AVX = (
     ["v" + name for name in SSE] + expand("vfmadd vrndscale", "ps pd ss sd")
-    + expand("vbroadcast", "ss sd f128 i128") + expand("vpbroadcast vpblendm vpcmp vpcmpu", "b w d q")
+    + expand("vbroadcast", "ss sd f128 i128")
+    + expand("vpbroadcast vpblendm vpcmp vpcmpu", "b w d q")
     + expand("vinsert vextract", "f i", "128 32x4 64x2 32x8 64x4")
     + expand("vperm vpermil vpermi2 vpermt2 vmaskmov vblendm vtest", "ps pd")
     + expand("vperm vpermi2 vpermt2", "b w d q") + expand("vperm2", "f128 i128")

@@ -64,7 +64,8 @@ class Target:
     correct: Callable[[Row], None] = keep
 
 
-AVX512 = r"gather\w+ mem|zmm|\bk\b|vmovdq[au]\d|\dx\d|scatter|vperm[it]2|ternlog|valign|vprol|rndscale|blendm"
+AVX512 = (r"gather\w+ mem|zmm|\bk\b|vmovdq[au]\d|\dx\d|scatter|vperm[it]2|ternlog|valign|vprol"
+          r"|rndscale|blendm")
 AVX2 = r"vfmadd|gather|^vp(?!ermil|erm2f|test)\w+ .*ymm|i128|vpbroadcast"
 
 TARGETS = {
@@ -139,8 +140,9 @@ def read_rows(mca: str, triple: str, cpu: str, target: Target,
     for form, line in zip(forms, lines):
         loads, stores, end, usage = (header.index(f"[{n}]") for n in (4, 5, 6, 8))
         uops, latency = line.split()[:2]
+        demands = own_demands(line[usage:].split(" ")[0], resources)
         rows.append(Row(form, int(uops), int(latency), "*" in line[loads:stores],
-                        "*" in line[stores:end], own_demands(line[usage:].split(" ")[0], resources)))
+                        "*" in line[stores:end], demands))
     return rows
 
 

@@ -123,8 +123,8 @@ static void add_access(pm_analysis *analysis, pm_ref ref, pm_map *seen) {
                       .object_bytes = base->object_bytes};
   if (!access.bytes || (!access.array && !address->varies))
     return; /* nothing, or a variable of the compiler's */
-  uint64_t key = pm_hash_mix(pm_poly_hash(address),
-                             (uint64_t)work->loop << 33 | (uint64_t)access.bytes << 1 | access.write);
+  uint64_t key = pm_hash_mix(pm_poly_hash(address), (uint64_t)work->loop << 33 |
+                                                        (uint64_t)access.bytes << 1 | access.write);
   uint32_t twin = pm_map_get(seen, key);
   if (twin) {
     pm_access *first = &info->accesses.at[twin - 1];

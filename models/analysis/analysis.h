@@ -29,14 +29,14 @@ enum { PM_MAX_WHEELS = 3 };
    like an odometer: it has a level for each loop of the source, all but the first called wheels. */
 typedef struct pm_loop_info {
   int parent;
-  uint32_t end;    /* position after its inner loops */
-  uint32_t level;  /* its last level */
-  uint32_t wheels; /* its first level is level - wheels */
+  uint32_t end;                              /* position after its inner loops */
+  uint32_t level;                            /* its last level */
+  uint32_t wheels;                           /* its first level is level - wheels */
   const pm_poly *wheel_trips[PM_MAX_WHEELS]; /* fastest first */
-  const pm_poly *trips; /* NULL if not counted; a negative value means none */
-  bool early_exit;      /* it may also stop for a reason other than its count */
+  const pm_poly *trips;                      /* NULL if not counted; a negative value means none */
+  bool early_exit;  /* it may also stop for a reason other than its count */
   bool tests_first; /* its last pass ends at the test, before any work */
-  bool calls;           /* its own body calls a function, error paths apart */
+  bool calls;       /* its own body calls a function, error paths apart */
   bool guessed_branches;
   double weight; /* share of the enclosing loop's iterations that enter it */
   PM_ARRAY(pm_access) accesses;

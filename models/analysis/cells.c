@@ -34,8 +34,8 @@ static pm_ref follow(pm_values *values, const pm_node *cell, uint32_t index, pm_
   const pm_loop *loop = &nest->loops.at[index];
   pm_ref phi = 0;
   if (stores_p(values, loop, cell->cell))
-    content = phi = add_node(values, (pm_node){.op = PM_OP_PHI, .type = cell->type, .a = content},
-                             (int)index);
+    content = phi =
+        add_node(values, (pm_node){.op = PM_OP_PHI, .type = cell->type, .a = content}, (int)index);
   pm_ref at_exit = 0;
   uint32_t inner = index + 1;
   for (pm_ref ref = loop->first; ref < loop->end; ref++) {

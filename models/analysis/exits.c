@@ -95,9 +95,9 @@ static bool at_bottom_p(const pm_values *values, uint32_t index, pm_ref exit) {
   for (pm_ref ref = loop->first; ref < loop->end; ref++) {
     const pm_work_node *work = &values->nodes.at[ref];
     bool memory = work->node.op == PM_OP_LOAD || work->node.op == PM_OP_STORE;
-    bool works = work->loop != (int)index || work->node.op == PM_OP_CALL ||
-                 (memory ? !work->node.cell
-                         : work->node.op != PM_OP_PHI && !pm_integral_p(&work->node));
+    bool works =
+        work->loop != (int)index || work->node.op == PM_OP_CALL ||
+        (memory ? !work->node.cell : work->node.op != PM_OP_PHI && !pm_integral_p(&work->node));
     if (works && ref > exit)
       return false;
     work_before |= works;
@@ -140,7 +140,8 @@ const pm_poly *pm_wheel_trips(pm_values *values, const pm_wheel *wheel) {
     const pm_poly *steps =
         count_until(values, pm_poly_offset(values->algebra, ahead, inclusive), false, wheel->level);
     if (!steps) { /* the test is for the end of the turn */
-      ahead = pm_poly_offset(values->algebra, pm_poly_scale(values->algebra, ahead, -1), !inclusive);
+      ahead =
+          pm_poly_offset(values->algebra, pm_poly_scale(values->algebra, ahead, -1), !inclusive);
       steps = count_until(values, ahead, false, wheel->level);
     }
     return steps ? pm_poly_offset(values->algebra, steps, 1) : NULL;

@@ -75,24 +75,42 @@ static int64_t to_integer(double value) {
 
 static double apply(pm_op op, double a, double b, double c) {
   switch (op) {
-  case PM_OP_SELECT: return a != 0 ? b : c;
-  case PM_OP_ADD: return a + b;
-  case PM_OP_MUL: return a * b;
-  case PM_OP_DIV: return b != 0 ? trunc(a / b) : 0;
-  case PM_OP_MOD: return b != 0 ? fmod(a, b) : 0;
-  case PM_OP_ABS: return fabs(a);
-  case PM_OP_MIN: return pm_min(a, b);
-  case PM_OP_MAX: return pm_max(a, b);
-  case PM_OP_AND: return (double)(to_integer(a) & to_integer(b));
-  case PM_OP_OR: return (double)(to_integer(a) | to_integer(b));
-  case PM_OP_XOR: return (double)(to_integer(a) ^ to_integer(b));
-  case PM_OP_SHL: return a * exp2(pm_min(b, 62));
-  case PM_OP_SHR: return floor(a / exp2(pm_max(b, 0)));
-  case PM_OP_LT: return a < b;
-  case PM_OP_LE: return a <= b;
-  case PM_OP_EQ: return a == b;
-  case PM_OP_NE: return a != b;
-  default: return 0;
+  case PM_OP_SELECT:
+    return a != 0 ? b : c;
+  case PM_OP_ADD:
+    return a + b;
+  case PM_OP_MUL:
+    return a * b;
+  case PM_OP_DIV:
+    return b != 0 ? trunc(a / b) : 0;
+  case PM_OP_MOD:
+    return b != 0 ? fmod(a, b) : 0;
+  case PM_OP_ABS:
+    return fabs(a);
+  case PM_OP_MIN:
+    return pm_min(a, b);
+  case PM_OP_MAX:
+    return pm_max(a, b);
+  case PM_OP_AND:
+    return (double)(to_integer(a) & to_integer(b));
+  case PM_OP_OR:
+    return (double)(to_integer(a) | to_integer(b));
+  case PM_OP_XOR:
+    return (double)(to_integer(a) ^ to_integer(b));
+  case PM_OP_SHL:
+    return a * exp2(pm_min(b, 62));
+  case PM_OP_SHR:
+    return floor(a / exp2(pm_max(b, 0)));
+  case PM_OP_LT:
+    return a < b;
+  case PM_OP_LE:
+    return a <= b;
+  case PM_OP_EQ:
+    return a == b;
+  case PM_OP_NE:
+    return a != b;
+  default:
+    return 0;
   }
 }
 
@@ -114,8 +132,9 @@ const pm_poly *pm_poly_function(pm_algebra *algebra, pm_op op, const pm_poly *a,
         if (algebra->atoms.at[operand->terms[t].atoms[k]].nesting > atom.nesting)
           atom.nesting = algebra->atoms.at[operand->terms[t].atoms[k]].nesting;
     const pm_atom *base = &algebra->atoms.at[pm_poly_base(algebra, operand)];
-    if (base->pointer && !atom.pointer && (op == PM_OP_SELECT || op == PM_OP_ADD ||
-                                           op == PM_OP_MIN || op == PM_OP_MAX || op == PM_OP_AND)) {
+    if (base->pointer && !atom.pointer &&
+        (op == PM_OP_SELECT || op == PM_OP_ADD || op == PM_OP_MIN || op == PM_OP_MAX ||
+         op == PM_OP_AND)) {
       atom.pointer = true;
       atom.name = base->name;
     }
@@ -316,14 +335,18 @@ static double evaluate_atom(const pm_algebra *algebra, uint32_t index, const pm_
   const pm_atom *atom = &algebra->atoms.at[index];
   double values[3] = {0};
   switch (atom->kind) {
-  case PM_ATOM_SYMBOL: return point->symbols[index];
-  case PM_ATOM_COUNTER: return point->counters[atom->level];
-  case PM_ATOM_CHOICE: return 0.5;
+  case PM_ATOM_SYMBOL:
+    return point->symbols[index];
+  case PM_ATOM_COUNTER:
+    return point->counters[atom->level];
+  case PM_ATOM_CHOICE:
+    return 0.5;
   case PM_ATOM_FUNCTION:
     for (int i = 0; i < 3 && atom->operands[i]; i++)
       values[i] = pm_poly_evaluate(algebra, atom->operands[i], point);
     return apply(atom->op, values[0], values[1], values[2]);
-  default: return 0;
+  default:
+    return 0;
   }
 }
 

@@ -42,9 +42,9 @@ typedef struct pm_atom {
   uint32_t nesting; /* of functions within it */
   pm_levels varies, irregular;
   bool approximate, pointer;
-  bool extent;        /* a symbol declared as a dimension */
-  bool rows; /* a pointer to rows that are reached through a table */
-  bool row_pitch;     /* a symbol for the distance between rows that are reached by pointers */
+  bool extent;         /* a symbol declared as a dimension */
+  bool rows;           /* a pointer to rows that are reached through a table */
+  bool row_pitch;      /* a symbol for the distance between rows that are reached by pointers */
   double object_bytes; /* the declared size of what it points to, or 0 */
 } pm_atom;
 

@@ -6,8 +6,8 @@
 #include <math.h>
 
 static const char *const infix[PM_OP_COUNT] = {
-    [PM_OP_ADD] = "+", [PM_OP_MUL] = "*",  [PM_OP_DIV] = "/",  [PM_OP_MOD] = "%", [PM_OP_AND] = "&",
-    [PM_OP_OR] = "|",  [PM_OP_XOR] = "^",  [PM_OP_SHL] = "<<", [PM_OP_SHR] = ">>", [PM_OP_LT] = "<",
+    [PM_OP_ADD] = "+", [PM_OP_MUL] = "*", [PM_OP_DIV] = "/",  [PM_OP_MOD] = "%",  [PM_OP_AND] = "&",
+    [PM_OP_OR] = "|",  [PM_OP_XOR] = "^", [PM_OP_SHL] = "<<", [PM_OP_SHR] = ">>", [PM_OP_LT] = "<",
     [PM_OP_LE] = "<=", [PM_OP_EQ] = "==", [PM_OP_NE] = "!="};
 
 static void print_operand(const pm_algebra *algebra, const pm_poly *poly, pm_text *text) {

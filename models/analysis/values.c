@@ -6,7 +6,8 @@
    place of the counter, so a pointer that walks through a whole nest gets a stride at every level.
 
    A pointer loaded from a table at a regular position k, as in a[j][i] on `double **a`, becomes
-   a[] + k * a.pitch: rows are taken to be evenly spaced, which lets a[j-1] and a[j+1] share data. */
+   a[] + k * a.pitch: rows are taken to be evenly spaced, which lets a[j-1] and a[j+1] share data.
+ */
 #include "analysis/values.h"
 
 #include <math.h>
@@ -152,9 +153,9 @@ static const pm_poly *phi_value(pm_values *values, pm_ref ref) {
   const pm_poly *sum = sum_of_steps(values->algebra, step, turn.level);
   /* A variable that trails a counter, as `before = i` does, is regular but for its first value. */
   const pm_poly *counter = pm_poly_counter(values->algebra, turn.level);
-  const pm_poly *value =
-      sum ? pm_poly_add(values->algebra, first, 1, sum)
-          : substitute(values->algebra, next, turn.level, pm_poly_offset(values->algebra, counter, -1));
+  const pm_poly *value = sum ? pm_poly_add(values->algebra, first, 1, sum)
+                             : substitute(values->algebra, next, turn.level,
+                                          pm_poly_offset(values->algebra, counter, -1));
   if (!value || (!sum && !(next->varies >> turn.level & 1)))
     return placeholder;
   forget(values, known, work->loop);
@@ -193,9 +194,9 @@ static const pm_poly *row_value(pm_values *values, const pm_poly *address, uint3
   uint64_t key = pm_hash_mix(table, (uint64_t)(member < 0x1p62 ? member : 0));
   const pm_poly *rows =
       content(values, key, &(pm_atom){.kind = PM_ATOM_SYMBOL, .name = name, .pointer = true});
-  const char *pitch_name = name ? pm_format(algebra->arena, "%s.pitch%s", name,
-                                            algebra->atoms.at[table].rows ? "2" : "")
-                                : NULL;
+  const char *pitch_name =
+      name ? pm_format(algebra->arena, "%s.pitch%s", name, algebra->atoms.at[table].rows ? "2" : "")
+           : NULL;
   algebra->atoms.at[pm_poly_as_atom(rows)].rows = true;
   const pm_poly *pitch = content(
       values, key + 1, &(pm_atom){.kind = PM_ATOM_SYMBOL, .name = pitch_name, .row_pitch = true});
@@ -268,10 +269,14 @@ static const pm_poly *binary_value(pm_values *values, const pm_node *node, const
   bool by_constant = pm_poly_constant_p(b, &k);
   int exponent;
   switch (node->op) {
-  case PM_OP_ADD: return pm_poly_add(algebra, a, 1, b);
-  case PM_OP_SUB: return pm_poly_add(algebra, a, -1, b);
-  case PM_OP_MUL: return pm_poly_multiply(algebra, a, b);
-  case PM_OP_MAX: return max_value(values, a, b);
+  case PM_OP_ADD:
+    return pm_poly_add(algebra, a, 1, b);
+  case PM_OP_SUB:
+    return pm_poly_add(algebra, a, -1, b);
+  case PM_OP_MUL:
+    return pm_poly_multiply(algebra, a, b);
+  case PM_OP_MAX:
+    return max_value(values, a, b);
   case PM_OP_SHL:
     if (by_constant && k >= 0 && k < 63)
       return pm_poly_scale(algebra, a, exp2(k));
@@ -294,7 +299,8 @@ static const pm_poly *binary_value(pm_values *values, const pm_node *node, const
     if (PM_TYPE_KIND(node->type) != PM_BOOL && k > 0 && frexp(k + 1, &exponent) == 0.5)
       return pm_poly_function(algebra, PM_OP_MOD, a, pm_poly_constant(algebra, k + 1), NULL);
     break;
-  default: break;
+  default:
+    break;
   }
   return pm_poly_function(algebra, (pm_op)node->op, a, b, NULL);
 }
@@ -319,17 +325,22 @@ static const pm_poly *compute(pm_values *values, pm_ref ref) {
   if (!pm_integral_p(node))
     return unknown_value(values, work);
   switch (node->op) {
-  case PM_OP_CONST: return pm_poly_constant(algebra, (double)node->value);
+  case PM_OP_CONST:
+    return pm_poly_constant(algebra, (double)node->value);
   case PM_OP_SYMBOL:
     return pm_poly_atom(algebra,
                         &(pm_atom){.name = node->name,
                                    .pointer = pointer_p(node),
                                    .extent = node->flags & PM_NODE_EXTENT,
                                    .object_bytes = node->value > 0 ? (double)node->value : 0});
-  case PM_OP_PHI: return phi_value(values, ref);
-  case PM_OP_LOAD: return load_value(values, ref);
-  case PM_OP_SELECT: return select_value(values, work);
-  default: break;
+  case PM_OP_PHI:
+    return phi_value(values, ref);
+  case PM_OP_LOAD:
+    return load_value(values, ref);
+  case PM_OP_SELECT:
+    return select_value(values, work);
+  default:
+    break;
   }
   if (node->op == PM_OP_EXIT || node->op >= PM_OP_COMPLEX ||
       !pm_integral_p(&values->nodes.at[node->a].node))
@@ -339,9 +350,12 @@ static const pm_poly *compute(pm_values *values, pm_ref ref) {
   switch (node->op) {
   case PM_OP_GUARD:
   case PM_OP_CONVERT:
-  case PM_OP_BITCAST: return a;
-  case PM_OP_NEG: return pm_poly_scale(algebra, a, -1);
-  case PM_OP_ABS: return pm_poly_function(algebra, PM_OP_ABS, a, NULL, NULL);
+  case PM_OP_BITCAST:
+    return a;
+  case PM_OP_NEG:
+    return pm_poly_scale(algebra, a, -1);
+  case PM_OP_ABS:
+    return pm_poly_function(algebra, PM_OP_ABS, a, NULL, NULL);
   case PM_OP_NOT:
     return pm_poly_offset(algebra, pm_poly_scale(algebra, a, -1),
                           PM_TYPE_KIND(node->type) == PM_BOOL ? 1 : -1);
@@ -349,7 +363,8 @@ static const pm_poly *compute(pm_values *values, pm_ref ref) {
     return pm_poly_add(algebra, a, 1,
                        pm_poly_multiply(algebra, pm_value_in(values, node->b, work->loop),
                                         pm_value_in(values, node->c, work->loop)));
-  default: return binary_value(values, node, a, pm_value_in(values, node->b, work->loop));
+  default:
+    return binary_value(values, node, a, pm_value_in(values, node->b, work->loop));
   }
 }
 

@@ -32,9 +32,9 @@ typedef struct pm_values {
   PM_ARRAY(pm_work_node) nodes; /* the nest's, and then those that cells.c adds */
   pm_exits *exits;              /* by loop */
   PM_ARRAY(pm_wheel) wheels;
-  pm_indices computed; /* the nodes with a value, oldest first */
+  pm_indices computed;                /* the nodes with a value, oldest first */
   PM_ARRAY(const pm_poly *) contents; /* atoms for what is in memory */
-  pm_map loaded; /* hash of an address -> 1 + position in contents */
+  pm_map loaded;                      /* hash of an address -> 1 + position in contents */
   uint32_t depth, fuel;
 } pm_values;
 

@@ -39,8 +39,11 @@ void *pm_array_push(pm_arena *arena, void *array, size_t item_size);
 
 #define PM_PUSH(arena, array)                                                                      \
   ((__typeof__((array).at))pm_array_push((arena), &(array), sizeof(__typeof__(*(array).at))))
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define PM_EACH(item, array)                                                                       \
-  for (__typeof__(*(array).at) *item = (array).at; item && item < (array).at + (array).count; item++)
+  for (__typeof__(*(array).at) *item = (array).at; item && item < (array).at + (array).count;      \
+       item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define PM_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 typedef PM_ARRAY(uint32_t) pm_indices;

@@ -87,7 +87,8 @@ static void add_roofs(pm_timing *timing, const pm_work *work, const pm_machine *
   const pm_cache *l1 = &machine->caches[0];
   timing->roofs[0] = work->flop_slots / machine->flops_per_cycle / cores;
   timing->roofs[1] = pm_max(work->l1_load_bytes / pm_bytes_per_cycle(machine, l1->load),
-                            work->l1_store_bytes / pm_bytes_per_cycle(machine, l1->store)) / cores;
+                            work->l1_store_bytes / pm_bytes_per_cycle(machine, l1->store)) /
+                     cores;
   for (uint32_t link = 0; link + 1 < caches; link++)
     timing->roofs[link + 2] = timing->link_cycles[link] / cores;
   timing->roofs[caches + 1] = pm_max(timing->link_cycles[caches - 1] * memory_share,

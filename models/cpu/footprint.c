@@ -42,8 +42,8 @@ double pm_footprint(pm_axis *axes, uint32_t count, double width, double line_byt
   double runs = 1;
   for (uint32_t i = 0; i < count; i++)
     runs *= axes[i].count;
-  double smallest = runs * (width <= line_bytes && fmod(line_bytes, width) == 0 ? line_bytes
-                                                                                 : width + slack);
+  double smallest =
+      runs * (width <= line_bytes && fmod(line_bytes, width) == 0 ? line_bytes : width + slack);
   double run = width;
   for (uint32_t i = 0; i < count; i++) {
     runs /= axes[i].count;

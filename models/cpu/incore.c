@@ -99,13 +99,15 @@ static double chain_time(pm_arena *arena, const pm_version *version, const timed
       double start = 0;
       PM_EACH(edge, version->insns.at[i].edges) {
         pm_edge_kind kind = PM_EDGE_KIND(*edge);
-        double delay = kind == PM_EDGE_MEMORY                    ? forwarding
+        double delay = kind == PM_EDGE_MEMORY                      ? forwarding
                        : kind == PM_EDGE_ADDRESS && insns[i].loads ? load_latency
                                                                    : 0;
         size_t row = (pass - PM_EDGE_DISTANCE(*edge)) % KEPT;
-        start = pm_max(start, done[row * count + PM_EDGE_PRODUCER(*edge)] + delay * insns[i].weight);
+        start =
+            pm_max(start, done[row * count + PM_EDGE_PRODUCER(*edge)] + delay * insns[i].weight);
       }
-      double end = done[(size_t)(pass % KEPT) * count + i] = start + insns[i].latency * insns[i].weight;
+      double end = done[(size_t)(pass % KEPT) * count + i] =
+          start + insns[i].latency * insns[i].weight;
       if (pass + 1 == KEPT + CHAIN_PASSES)
         halfway[i] = end;
       else if (pass + 1 == KEPT + 2 * CHAIN_PASSES)
@@ -202,7 +204,8 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
     pm_cost cost = add_form(machine->table, form, portless ? 0 : weight, &total, &time.typical);
     insns[i].latency = eliminated ? 0 : cost.latency;
     if (form->store_bytes)
-      add_demands(&storing, &machine->table->costs[machine->table->typical[PM_TYPICAL_STORE]], weight);
+      add_demands(&storing, &machine->table->costs[machine->table->typical[PM_TYPICAL_STORE]],
+                  weight);
     time.front_end += weight * pm_max(0, cost.slots - fused) / machine->issue_width;
     time.loads += weight * ceil(form->load_bytes / widest_load) / machine->loads_per_cycle;
     time.stores += weight * form->store_bytes / pm_bytes_per_cycle(machine, l1->store);

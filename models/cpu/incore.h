@@ -6,16 +6,16 @@
 
 /* Cycles per pass, unless scaled. */
 typedef struct pm_core_time {
-  double ports;     /* of the busiest ports, loads apart */
+  double ports; /* of the busiest ports, loads apart */
   double front_end;
-  double chain;     /* of the longest loop-carried dependency */
-  double loads;     /* the part that does not overlap with transfers on some machines */
-  double stores;    /* of L1's write bandwidth */
-  double store_ports; /* of the ports, for the stores alone */
-  double calls;     /* in library functions */
+  double chain;         /* of the longest loop-carried dependency */
+  double loads;         /* the part that does not overlap with transfers on some machines */
+  double stores;        /* of L1's write bandwidth */
+  double store_ports;   /* of the ports, for the stores alone */
+  double calls;         /* in library functions */
   double chained_loads; /* loads on that dependency whose address comes from it */
   double flops;
-  bool latency_bound; /* the chain is more than the loop counter's one cycle a pass */
+  bool latency_bound;         /* the chain is more than the loop counter's one cycle a pass */
   bool typical;               /* some instruction has only its class's cost */
   const char *unknown_callee; /* "" for a call through a pointer */
   bool inline_asm;

@@ -64,7 +64,8 @@ static uint32_t divided_level(const builder *b, const uint32_t *path, uint32_t c
   for (uint32_t i = 0; i < count; i++)
     for (uint32_t wheel = b->analysis->loops[path[i]].wheels + 1; wheel-- > 0;) {
       uint32_t level = b->analysis->loops[path[i]].level - wheel;
-      if (b->analysis->nest->loops.at[path[i]].flags & PM_LOOP_PARALLEL && b->shape->trips[level] > 1)
+      if (b->analysis->nest->loops.at[path[i]].flags & PM_LOOP_PARALLEL &&
+          b->shape->trips[level] > 1)
         return level;
     }
   for (uint32_t level = 0; level < b->shape->levels; level++)
@@ -85,13 +86,15 @@ static void order_dimensions(builder *b, double cores) {
   bool permuted = true;
   for (uint32_t i = 0; i < count; i++) {
     uint32_t other = loops[path[i]].runs_as;
-    permuted &= !other || (loops[other - 1].depth < count && path[loops[other - 1].depth] == other - 1);
+    permuted &=
+        !other || (loops[other - 1].depth < count && path[loops[other - 1].depth] == other - 1);
   }
   uint32_t jammed = 0;
   double jam = 1;
   for (uint32_t i = 0; i < count; i++) {
     const pm_loop *loop = &loops[path[i]];
-    const pm_loop_info *info = &b->analysis->loops[permuted && loop->runs_as ? loop->runs_as - 1 : path[i]];
+    const pm_loop_info *info =
+        &b->analysis->loops[permuted && loop->runs_as ? loop->runs_as - 1 : path[i]];
     double step = 1;
     if (loop->jam > 1 && i + 1 < count && jam == 1 && trips[info->level] >= loop->jam) {
       step = jam = loop->jam;
@@ -148,7 +151,8 @@ static candidates gather_neighbours(builder *b) {
   uint32_t done_end = b->loop + 1;
   for (int around = (int)b->loop; around >= 0; around = b->analysis->loops[around].parent) {
     const pm_loop_info *info = &b->analysis->loops[around];
-    for (; list.count < MAX_NEIGHBOURS && (done_first > (uint32_t)around || done_end < info->end);) {
+    for (;
+         list.count < MAX_NEIGHBOURS && (done_first > (uint32_t)around || done_end < info->end);) {
       if (done_first > (uint32_t)around)
         add_candidates(b, &list, --done_first, info->level + 1);
       if (done_end < info->end)
@@ -347,7 +351,8 @@ static bool relate(const builder *b, const candidate *other, pm_family *family) 
     if (fabs(apart) > pm_max(ours, theirs) / 2 || isnan(time))
       continue;
     covered |= theirs <= 1.5 * ours;
-    bool earlier = time > 0 || (time == 0 && other->access->access->node < member->shape->access->node);
+    bool earlier =
+        time > 0 || (time == 0 && other->access->access->node < member->shape->access->node);
     time = pm_max(time, layout->time[inner]);
     if (earlier && theirs >= ours / 1.5 && time <= member->provided) {
       member->provider_writes =

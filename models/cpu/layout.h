@@ -12,8 +12,8 @@ typedef struct pm_member {
   double lead[PM_MAX_DIMENSIONS]; /* iterations of each dimension by which it is ahead */
   double time;                    /* the same, in all */
   double residue;                 /* bytes that no number of iterations accounts for */
-  double gap; /* since the member before it touched the same data; infinite if it never did */
-  double provided;      /* likewise for a neighbouring loop */
+  double gap;      /* since the member before it touched the same data; infinite if it never did */
+  double provided; /* likewise for a neighbouring loop */
   bool provider_writes;
 } pm_member;
 
@@ -38,7 +38,7 @@ typedef struct pm_layout {
 
 typedef struct pm_layout_options {
   bool textbook; /* count halos as if the loops ran over them */
-  bool alone; /* leave out the neighbouring loops */
+  bool alone;    /* leave out the neighbouring loops */
   double cores;  /* that share the iterations */
 } pm_layout_options;
 

@@ -6,7 +6,8 @@
 #include <string.h>
 
 static bool same_name_p(const char *a, const char *b, bool ignore_case) {
-  while (*a && (*a == *b || (ignore_case && tolower((unsigned char)*a) == tolower((unsigned char)*b)))) {
+  while (*a &&
+         (*a == *b || (ignore_case && tolower((unsigned char)*a) == tolower((unsigned char)*b)))) {
     a++;
     b++;
   }

@@ -30,9 +30,10 @@ static void add_work(const pm_model *model, pm_shapes *shapes, uint32_t loop, do
                      pm_work *work) {
   const pm_loop_info *info = &model->analysis->loops[loop];
   if (info->accesses.count) {
-    pm_layout layout = pm_lay_out(shapes, loop,
-                                  (pm_layout_options){.textbook = model->inputs->traffic == PM_TRAFFIC_LC,
-                                                      .cores = model->cores});
+    pm_layout layout =
+        pm_lay_out(shapes, loop,
+                   (pm_layout_options){.textbook = model->inputs->traffic == PM_TRAFFIC_LC,
+                                       .cores = model->cores});
     pm_traffic traffic =
         pm_traffic_of(shapes->arena, &layout, model->machine, model->inputs, model->cores);
     pm_traffic_add(&work->traffic, scale, &traffic);
@@ -142,15 +143,14 @@ static void add_doubts(pm_model *model, uint32_t loop) {
   bool checked = false;
   PM_EACH(version, model->nest->loops.at[loop].versions)
     checked |= (version->transforms & PM_FALLBACK) != 0;
-  state->assumptions |=
-      (state->scattered > 0 ? PM_ASSUMES_LOCAL_INDICES : 0) |
-      (info->guessed_branches ? PM_ASSUMES_BRANCHES : 0) |
-      (info->early_exit && info->trips && isnan(model->sizes.binding.trips[loop])
-           ? PM_ASSUMES_NO_EARLY_EXIT
-           : 0) |
-      (state->code.core.typical ? PM_ASSUMES_TYPICAL_COST : 0) |
-      (state->code.core.calls >= 1 ? PM_ASSUMES_LIBRARY_COST : 0) |
-      (checked ? PM_ASSUMES_NO_OVERLAP : 0);
+  state->assumptions |= (state->scattered > 0 ? PM_ASSUMES_LOCAL_INDICES : 0) |
+                        (info->guessed_branches ? PM_ASSUMES_BRANCHES : 0) |
+                        (info->early_exit && info->trips && isnan(model->sizes.binding.trips[loop])
+                             ? PM_ASSUMES_NO_EARLY_EXIT
+                             : 0) |
+                        (state->code.core.typical ? PM_ASSUMES_TYPICAL_COST : 0) |
+                        (state->code.core.calls >= 1 ? PM_ASSUMES_LIBRARY_COST : 0) |
+                        (checked ? PM_ASSUMES_NO_OVERLAP : 0);
 }
 
 static double own_nodes(const pm_model *model, uint32_t loop) {
@@ -222,8 +222,8 @@ void pm_model_run(pm_model *model) {
     pm_loop_model *state = &model->loops[loop];
     int parent = model->analysis->loops[loop].parent;
     state->host = state->code.main ? (int)loop : parent < 0 ? -1 : model->loops[parent].host;
-    state->iterations = repeats(model, &model->shapes, loop) *
-                        (parent < 0 ? 1 : model->loops[parent].iterations);
+    state->iterations =
+        repeats(model, &model->shapes, loop) * (parent < 0 ? 1 : model->loops[parent].iterations);
   }
   for (uint32_t loop = 0; loop < count; loop++)
     if (model->loops[loop].code.main)

@@ -45,7 +45,8 @@ static uint32_t open_pitch(fitter *f, const pm_poly *address, uint32_t level, ui
                          &symbols);
   PM_EACH(symbol, symbols) {
     const pm_symbol *known = &f->sizes->symbols[*symbol];
-    if (known->roles & PM_ROLE_PITCH && known->owner == f->loop && !pm_map_get(&f->fitted, *symbol)) {
+    if (known->roles & PM_ROLE_PITCH && known->owner == f->loop &&
+        !pm_map_get(&f->fitted, *symbol)) {
       found = found ? found : *symbol;
       ++*count;
     }

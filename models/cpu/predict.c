@@ -35,7 +35,7 @@ static bool nameable_p(const pm_model *model, uint32_t symbol) {
 }
 
 /* Returns the least certain origin in the trip count of LOOP, or PM_NO_ORIGIN for a constant.
-   *NAMED says whether named symbols account for it. */
+ *NAMED says whether named symbols account for it. */
 static pm_origin trips_origin(const pm_model *model, uint32_t loop, bool *named) {
   const pm_poly *trips = model->analysis->loops[loop].trips;
   pm_origin origin = model->sizes.trips[loop].origin;
@@ -100,7 +100,8 @@ static void add_sizes(writer *w) {
   }
   w->out->trip_count = own_assumed ? NAN : trips;
   w->out->nest_seconds =
-      assumed ? NAN : model->loops[w->loop].iterations * w->out->cycles / model->machine->clock_hertz;
+      assumed ? NAN
+              : model->loops[w->loop].iterations * w->out->cycles / model->machine->clock_hertz;
 }
 
 static void add_accesses(writer *w) {
@@ -161,7 +162,8 @@ static void add_certainty(writer *w, const pm_loop_model *state) {
     out->assumptions |= PM_ASSUMES_COLD;
   else if (out->links.at[last].load_bytes == 0 && out->roofs.at[1] > 0)
     out->assumptions |= PM_ASSUMES_WARM;
-  uint32_t doubts = (out->assumptions & mild ? 1 : 0) + (out->assumptions & PM_ASSUMES_TYPICAL_COST ? 1 : 0);
+  uint32_t doubts =
+      (out->assumptions & mild ? 1 : 0) + (out->assumptions & PM_ASSUMES_TYPICAL_COST ? 1 : 0);
   out->confidence = out->status == PM_PARTIAL || out->assumptions & grave ? PM_LOW : doubts;
 
   /* Unknown data may fit L1; irregular accesses may each need a line from where the data is. */
@@ -300,10 +302,12 @@ static pm_prediction blank(const pm_nest *nest, uint32_t index) {
   out.cycles = out.range[0] = out.range[1] = out.trip_count = out.iterations_per_pass = NAN;
   out.nest_seconds = out.flops = out.executed_flops = out.t_ol = out.t_nol = NAN;
   out.saturation_cores = NAN;
-  for (int outer = pm_loop_parent(nest, index); outer >= 0; outer = pm_loop_parent(nest, (uint32_t)outer))
+  for (int outer = pm_loop_parent(nest, index); outer >= 0;
+       outer = pm_loop_parent(nest, (uint32_t)outer))
     out.depth += !(nest->loops.at[outer].flags & PM_LOOP_SYNTHETIC);
-  for (uint32_t inner = index + 1; inner < nest->loops.count && !out.outer &&
-                                   nest->loops.at[inner].depth > loop->depth; inner++)
+  for (uint32_t inner = index + 1;
+       inner < nest->loops.count && !out.outer && nest->loops.at[inner].depth > loop->depth;
+       inner++)
     out.outer = !(nest->loops.at[inner].flags & PM_LOOP_SYNTHETIC);
   return out;
 }
@@ -313,8 +317,11 @@ pm_predictions pm_predict(pm_arena *arena, const pm_function *function, const pm
   pm_predictions predictions = {0};
   PM_EACH(nest, function->nests) {
     pm_arena scratch = pm_arena_scratch(arena);
-    pm_model model = {
-        .arena = &scratch, .function = function, .nest = nest, .machine = machine, .inputs = inputs};
+    pm_model model = {.arena = &scratch,
+                      .function = function,
+                      .nest = nest,
+                      .machine = machine,
+                      .inputs = inputs};
     if (!nest->skipped)
       pm_model_run(&model);
     for (uint32_t loop = 0; loop < nest->loops.count; loop++) {

@@ -127,13 +127,12 @@ const char *pm_remark_text(pm_arena *arena, const pm_prediction *prediction, con
 
 bool pm_prediction_valid_p(const pm_prediction *prediction) {
   uint32_t caches = prediction->links.count;
-  bool valid = prediction->place.file && prediction->place.function &&
-               prediction->status < PM_STATUSES && prediction->bound < PM_BOTTLENECKS &&
-               prediction->confidence < PM_CONFIDENCES && caches <= PM_MAX_CACHES &&
-               (prediction->status == PM_MODELLED || prediction->reason) &&
-               (prediction->status == PM_SKIPPED ||
-                (caches && prediction->by_level.count == caches + 1 &&
-                 prediction->roofs.count == caches + 2));
+  bool valid =
+      prediction->place.file && prediction->place.function && prediction->status < PM_STATUSES &&
+      prediction->bound < PM_BOTTLENECKS && prediction->confidence < PM_CONFIDENCES &&
+      caches <= PM_MAX_CACHES && (prediction->status == PM_MODELLED || prediction->reason) &&
+      (prediction->status == PM_SKIPPED || (caches && prediction->by_level.count == caches + 1 &&
+                                            prediction->roofs.count == caches + 2));
   PM_EACH(frame, prediction->place.inlined_into)
     valid &= frame->function != NULL;
   PM_EACH(size, prediction->sizes)

@@ -62,16 +62,20 @@ typedef struct pm_stream {
 /* Data fits in a cache while `footprint <= capacity`, that is, up to a value of one symbol. */
 typedef struct pm_threshold {
   const char *symbol;
-  const char *footprint; /* bytes, as a polynomial in the symbol */
+  const char *footprint;  /* bytes, as a polynomial in the symbol */
   pm_numbers holds_up_to; /* for each cache; NaN where it never does */
-  bool whole;            /* the footprint is all of the nest's data, not a layer of it */
+  bool whole;             /* the footprint is all of the nest's data, not a layer of it */
 } pm_threshold;
 
 typedef struct pm_link {
   double load_bytes, store_bytes, cycles;
 } pm_link;
 
-typedef enum pm_penalty_kind { PM_PENALTY_CONCURRENCY, PM_PENALTY_CHASING, PM_PENALTIES } pm_penalty_kind;
+typedef enum pm_penalty_kind {
+  PM_PENALTY_CONCURRENCY,
+  PM_PENALTY_CHASING,
+  PM_PENALTIES
+} pm_penalty_kind;
 
 typedef struct pm_prediction {
   pm_place place;
@@ -90,15 +94,15 @@ typedef struct pm_prediction {
   PM_ARRAY(pm_size) sizes;
   PM_ARRAY(pm_stream) accesses;
   PM_ARRAY(pm_threshold) thresholds;
-  uint32_t transforms;     /* pm_transform */
-  bool outer;              /* it has inner loops */
-  bool warns;              /* it is memory-bound, with enough certainty to say so unasked */
-  const char *scaled;      /* the assumed sizes that the verdict rests on, such as "m, n" */
-  double memory_above;     /* it is memory-bound once they exceed this; 0 if that does not apply */
-  uint32_t status;         /* pm_status */
-  const char *reason;      /* unless modelled */
-  uint32_t cores;          /* 0 for 1 */
-  const char *library;     /* the call that replaces it */
+  uint32_t transforms; /* pm_transform */
+  bool outer;          /* it has inner loops */
+  bool warns;          /* it is memory-bound, with enough certainty to say so unasked */
+  const char *scaled;  /* the assumed sizes that the verdict rests on, such as "m, n" */
+  double memory_above; /* it is memory-bound once they exceed this; 0 if that does not apply */
+  uint32_t status;     /* pm_status */
+  const char *reason;  /* unless modelled */
+  uint32_t cores;      /* 0 for 1 */
+  const char *library; /* the call that replaces it */
   const char *directive;
 } pm_prediction;
 

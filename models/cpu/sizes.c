@@ -13,11 +13,11 @@
 #include <math.h>
 
 enum {
-  REPEATS = 100,   /* trips of a loop that only repeats work on the same data */
-  TILE = 32,       /* a size that is the step of one loop and the length of another */
+  REPEATS = 100, /* trips of a loop that only repeats work on the same data */
+  TILE = 32,     /* a size that is the step of one loop and the length of another */
   TRIAL_SCALE = 1000,
   MAX_SIZE_PER_ELEMENT = 64, /* as when n bits index a[n / 64] */
-  PROBE = 64, /* of all symbols while one is tried low and high */
+  PROBE = 64,                /* of all symbols while one is tried low and high */
   LOW_PROBE = PROBE / 8,
   HIGH_PROBE = PROBE * 64,
 };
@@ -166,7 +166,8 @@ static void take_arguments(binder *b, const pm_inputs *inputs) {
   /* A size for one function overrides a size for all. */
   for (int specific = 0; specific <= 1; specific++)
     PM_EACH(input, inputs->sizes)
-      for (uint32_t i = 0; i < b->algebra->atoms.count && (input->function != NULL) == specific; i++) {
+      for (uint32_t i = 0; i < b->algebra->atoms.count && (input->function != NULL) == specific;
+           i++) {
         const pm_atom *atom = &b->algebra->atoms.at[i];
         if (atom->kind == PM_ATOM_SYMBOL && !atom->pointer &&
             pm_input_names_symbol_p(input, nest, atom->name)) {
@@ -186,7 +187,8 @@ static void take_arguments(binder *b, const pm_inputs *inputs) {
 static void take_profile(binder *b) {
   for (uint32_t loop = 0; loop < b->analysis->nest->loops.count; loop++) {
     /* A test at the top is passed once more than the body. */
-    double trips = b->analysis->nest->loops.at[loop].profile_passes - b->analysis->loops[loop].tests_first;
+    double trips =
+        b->analysis->nest->loops.at[loop].profile_passes - b->analysis->loops[loop].tests_first;
     if (trips >= 0 && b->sizes.trips[loop].origin == PM_NO_ORIGIN && !settled_p(b, loop, false))
       set_trips(b, loop, trips, PM_FROM_PROFILE);
   }
@@ -241,7 +243,8 @@ static bool assume(binder *b, uint32_t loop, uint32_t role) {
     pm_symbol *known = &b->sizes.symbols[symbol];
     known->origin = PM_ASSUMED;
     known->roles |= role;
-    b->sizes.binding.symbols[symbol] = REPEATS * known->unit / (known->roles & PM_ROLE_SHRINKS ? 2 : 1);
+    b->sizes.binding.symbols[symbol] =
+        REPEATS * known->unit / (known->roles & PM_ROLE_SHRINKS ? 2 : 1);
   }
   return any;
 }
@@ -313,7 +316,8 @@ static void keep_running(binder *b, uint32_t loop) {
   }
   if (largest > 0 && b->sizes.trips[loop].origin == PM_NO_ORIGIN && own_trips(b, loop) < 1) {
     bool grows = b->growing[loop].count > 0;
-    b->sizes.trips[loop] = (pm_symbol){.origin = PM_ASSUMED, .roles = grows ? PM_ROLE_SCALES : 0, .unit = 1};
+    b->sizes.trips[loop] =
+        (pm_symbol){.origin = PM_ASSUMED, .roles = grows ? PM_ROLE_SCALES : 0, .unit = 1};
     b->sizes.binding.trips[loop] = grows ? largest : 1;
   }
 }
@@ -336,7 +340,8 @@ pm_sizes pm_bind_sizes(pm_arena *arena, const pm_analysis *analysis, const pm_in
                                     PM_NEW(arena, double, loops), PM_NEW(arena, bool, atoms)},
                         .symbols = unknown_symbols(arena, atoms),
                         .trips = unknown_symbols(arena, loops),
-                        .has_pitches = PM_NEW(arena, bool, loops), .line_bytes = line_bytes},
+                        .has_pitches = PM_NEW(arena, bool, loops),
+                        .line_bytes = line_bytes},
               .growing = PM_NEW(arena, pm_indices, loops)};
   for (uint32_t loop = 0; loop < loops; loop++) {
     b.sizes.binding.trips[loop] = NAN;

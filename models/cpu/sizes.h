@@ -20,7 +20,7 @@ enum pm_role {
 typedef struct pm_symbol {
   pm_origin origin;
   uint32_t roles;
-  double unit; /* its change for one more iteration, if it is a pointer; else 1 */
+  double unit;    /* its change for one more iteration, if it is a pointer; else 1 */
   uint32_t owner; /* the loop whose accesses decide a pitch */
 } pm_symbol;
 
@@ -28,7 +28,7 @@ typedef struct pm_sizes {
   pm_binding binding;
   pm_symbol *symbols; /* by atom */
   pm_symbol *trips;   /* by loop; has an origin where the trip count was set directly */
-  bool *has_pitches; /* by loop */
+  bool *has_pitches;  /* by loop */
   double line_bytes;
 } pm_sizes;
 

@@ -94,7 +94,8 @@ static void take_sample(search *s, pm_arena *scratch, pm_sizes *sizes, uint32_t 
   sizes->binding.symbols[symbol] = s->first + s->samples * s->spacing;
   pm_fit_pitches(scratch, sizes, loop);
   pm_shapes shapes = pm_shapes_make(scratch, &sizes->binding, sizes->line_bytes);
-  pm_layout layout = pm_lay_out(&shapes, loop, (pm_layout_options){.textbook = true, .cores = cores});
+  pm_layout layout =
+      pm_lay_out(&shapes, loop, (pm_layout_options){.textbook = true, .cores = cores});
   if (!s->samples)
     choose_conditions(s, &layout);
   for (condition *c = s->conditions; c < s->conditions + s->count; c++) {

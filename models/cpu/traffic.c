@@ -81,12 +81,14 @@ static double miss_rate(const cache_state *state, const pm_family *family, const
     d--;
   /* What a dimension leaves in place is fetched once per run of the next one that moves it. */
   while (d > 0 && (d == layout->dimensions || family->bytes[d] <= family->bytes[d + 1]) &&
-         (d == layout->dimensions || family->strides[d] == 0 || family->bytes[d] <= layout->line_bytes))
+         (d == layout->dimensions || family->strides[d] == 0 ||
+          family->bytes[d] <= layout->line_bytes))
     d--;
   bool moves = d < layout->dimensions && family->strides[d] != 0;
   double whole = pm_min(family->bytes[0], family->limit_bytes) / layout->time[0];
   /* A reference that goes round and round in a small table finds it there. */
-  bool circles = family->limit_bytes < family->bytes[d] / 2 && family->limit_bytes <= state->capacity / 2;
+  bool circles =
+      family->limit_bytes < family->bytes[d] / 2 && family->limit_bytes <= state->capacity / 2;
   if (stays || !moves || circles)
     return state->cold || moves ? whole : 0;
   if (state->textbook)

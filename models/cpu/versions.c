@@ -72,11 +72,11 @@ pm_code pm_choose_code(pm_arena *arena, const pm_function *function, const pm_lo
   pm_code code = {.transforms = loop->transforms};
   PM_EACH(each, chosen) {
     const pm_version *version = *each;
-    pm_core_time time = version->library
-                            ? library_time(version, machine, run, chosen.count)
-                            : pm_core_time_of(arena, function, version, machine,
-                                              run->innermost &&
-                                                  !(version->transforms & PM_FULLY_UNROLLED));
+    pm_core_time time =
+        version->library
+            ? library_time(version, machine, run, chosen.count)
+            : pm_core_time_of(arena, function, version, machine,
+                              run->innermost && !(version->transforms & PM_FULLY_UNROLLED));
     double iterations = version->transforms & PM_FULLY_UNROLLED ? pm_max(run->trips, 1)
                                                                 : version->iterations_per_pass;
     add_part(&code.core, &time, 1 / iterations, chosen.count == 1);

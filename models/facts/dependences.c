@@ -28,7 +28,7 @@ typedef struct tracked {
 
 typedef struct reference {
   tracked address;
-  uint64_t terms; /* hash of all but the offset */
+  uint64_t terms;         /* hash of all but the offset */
   uint32_t earlier_store; /* 1 + the previous store with the same terms */
 } reference;
 

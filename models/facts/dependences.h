@@ -26,8 +26,8 @@ typedef struct pm_effects {
   pm_linear result;  /* of the first register written */
   pm_linear address; /* of its load or store */
   uint32_t load_bytes, store_bytes;
-  uint32_t block;       /* its basic block, numbered in the order of the instructions */
-  uint64_t reached_by;  /* bit b: block b may run before it in the same pass; used for b < 64 */
+  uint32_t block;      /* its basic block, numbered in the order of the instructions */
+  uint64_t reached_by; /* bit b: block b may run before it in the same pass; used for b < 64 */
 } pm_effects;
 
 void pm_registers_add(pm_registers *set, unsigned reg);

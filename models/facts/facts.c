@@ -3,14 +3,14 @@
 #include <string.h>
 
 const char *const pm_op_names[PM_OP_COUNT] = {
-    "none", "const", "symbol", "load", "store", "index", "phi", "exit", "guard",
-    "select", "add", "sub", "mul", "div", "mod", "neg", "abs", "min",
-    "max", "and", "or", "xor", "not", "shl", "shr", "lt", "le",
-    "eq", "ne", "convert", "bitcast", "complex", "real", "imag", "call", "other"};
+    "none",   "const", "symbol",  "load",    "store",   "index", "phi",  "exit", "guard",
+    "select", "add",   "sub",     "mul",     "div",     "mod",   "neg",  "abs",  "min",
+    "max",    "and",   "or",      "xor",     "not",     "shl",   "shr",  "lt",   "le",
+    "eq",     "ne",    "convert", "bitcast", "complex", "real",  "imag", "call", "other"};
 
 const char *const pm_class_names[PM_CLASS_COUNT] = {
-    "integer", "move", "branch", "integer-multiply", "integer-divide", "add", "multiply", "fma",
-    "divide", "sqrt", "convert", "shuffle", "vector", "call", "asm"};
+    "integer", "move", "branch",  "integer-multiply", "integer-divide", "add",  "multiply", "fma",
+    "divide",  "sqrt", "convert", "shuffle",          "vector",         "call", "asm"};
 
 const char *const pm_flop_names[PM_FLOP_KINDS] = {"add", "multiply", "divide", "sqrt"};
 

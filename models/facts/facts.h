@@ -172,9 +172,9 @@ enum pm_transform {
   PM_INTERCHANGED = 8,
   PM_DISTRIBUTED = 16,
   PM_VERSIONED = 32,
-  PM_REMAINDER = 64,     /* version: runs the left-over iterations */
-  PM_FALLBACK = 128,     /* version: runs when a check such as one for overlap fails */
-  PM_UNIT_STRIDE = 256,  /* version: runs when the unknown strides are 1 */
+  PM_REMAINDER = 64,    /* version: runs the left-over iterations */
+  PM_FALLBACK = 128,    /* version: runs when a check such as one for overlap fails */
+  PM_UNIT_STRIDE = 256, /* version: runs when the unknown strides are 1 */
   PM_FULLY_UNROLLED = 512,
   PM_LIBRARY_CALL = 1024, /* version: a call to memset or the like in place of a machine loop */
   PM_OUTER_VECTORISED = 2048,
@@ -241,12 +241,12 @@ typedef struct pm_loop {
   pm_ref first, end; /* its nodes, inner loops included */
   PM_ARRAY(pm_flops) flops;
   PM_ARRAY(pm_version) versions;
-  pm_ref guard;         /* in the enclosing loop */
-  uint32_t flags;       /* pm_loop_flag */
-  uint32_t transforms;  /* pm_transform */
+  pm_ref guard;          /* in the enclosing loop */
+  uint32_t flags;        /* pm_loop_flag */
+  uint32_t transforms;   /* pm_transform */
   double profile_passes; /* measured passes through its first node per entry, or NaN */
-  uint32_t runs_as;     /* after interchange, 1 + the loop whose iterations run in this position */
-  uint32_t jam;         /* iterations of this loop that are interleaved in its inner loop, or 0 */
+  uint32_t runs_as;      /* after interchange, 1 + the loop whose iterations run in this position */
+  uint32_t jam;          /* iterations of this loop that are interleaved in its inner loop, or 0 */
   const char *directive; /* such as "omp parallel for collapse(2)" */
 } pm_loop;
 

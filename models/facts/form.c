@@ -93,8 +93,10 @@ static const char *intel_operand(const char *text) {
 
 /* Returns the AT&T suffix for the size of an operand in Intel syntax. */
 static const char *intel_suffix(const char *text) {
-  static const char *const sizes[][3] = {{"r8", "BYTE", "b"},    {"r16", "WORD", "w"},
-                                         {"r32", "DWORD", "l"},  {"r64", "QWORD", "q"},
+  static const char *const sizes[][3] = {{"r8", "BYTE", "b"},
+                                         {"r16", "WORD", "w"},
+                                         {"r32", "DWORD", "l"},
+                                         {"r64", "QWORD", "q"},
                                          {"mem", "TBYTE", "t"}};
   const char *kind = x86_register(text);
   for (size_t i = 0; i < PM_COUNT_OF(sizes); i++)

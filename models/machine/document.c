@@ -97,8 +97,8 @@ bool pm_complain(pm_document *document, const yaml_node_t *node, const char *key
 bool pm_expected(pm_document *document, const yaml_node_t *node, const char *key,
                  const char *expected) {
   const char *text = pm_scalar(node);
-  const char *found = !node || (text && !*text)        ? "nothing"
-                      : text                           ? pm_format(document->arena, "'%.60s'", text)
+  const char *found = !node || (text && !*text) ? "nothing"
+                      : text                    ? pm_format(document->arena, "'%.60s'", text)
                       : node->type == YAML_MAPPING_NODE ? "a mapping"
                                                         : "a list";
   return pm_complain(document, node, key,
@@ -128,8 +128,9 @@ bool pm_check_format(pm_document *document, int newest) {
   double version = 0;
   const char *rest = pm_scalar(node) ? pm_scan_number(pm_scalar(node), &version) : NULL;
   if (!rest || *rest || version < 1)
-    return pm_expected(document, node, "format",
-                       pm_format(document->arena, "the format version, as in 'format: %d'", newest));
+    return pm_expected(
+        document, node, "format",
+        pm_format(document->arena, "the format version, as in 'format: %d'", newest));
   if (version > newest)
     return pm_complain(document, node, "format",
                        pm_format(document->arena,

@@ -41,11 +41,13 @@ bool pm_check_mapping(pm_document *document, const yaml_node_t *node, const char
 /* Checks the top-level key `format` against the newest version that this program reads. */
 bool pm_check_format(pm_document *document, int newest);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define PM_EACH_PAIR(pair, node)                                                                   \
   for (const yaml_node_pair_t *pair = (node)->data.mapping.pairs.start;                            \
        pair < (node)->data.mapping.pairs.top; pair++)
 #define PM_EACH_ITEM(item, node)                                                                   \
   for (const yaml_node_item_t *item = (node)->data.sequence.items.start;                           \
        item < (node)->data.sequence.items.top; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -67,14 +67,14 @@ static const pm_key mix_keys[] = {MIX("load", PM_MIX_LOAD),
                                   MIX("update", PM_MIX_UPDATE),
                                   {0}};
 
-static const pm_key memory_keys[] = {
-    TEXT("source", sources.memory, false),
-    KEY("saturated", PM_KEY_MIXES, pm_machine, saturated, .required = true, .members = mix_keys,
-        .expected = a_bandwidth),
-    KEY("single_core", PM_KEY_MIXES, pm_machine, single_core, .members = mix_keys,
-        .expected = a_bandwidth),
-    DURATION("latency", pm_machine, memory_latency),
-    {0}};
+static const pm_key memory_keys[] = {TEXT("source", sources.memory, false),
+                                     KEY("saturated", PM_KEY_MIXES, pm_machine, saturated,
+                                         .required = true, .members = mix_keys,
+                                         .expected = a_bandwidth),
+                                     KEY("single_core", PM_KEY_MIXES, pm_machine, single_core,
+                                         .members = mix_keys, .expected = a_bandwidth),
+                                     DURATION("latency", pm_machine, memory_latency),
+                                     {0}};
 
 static const pm_key model_keys[] = {
     TEXT("source", sources.model, false),
@@ -83,10 +83,10 @@ static const pm_key model_keys[] = {
     FIGURE("tolerance", pm_machine, tolerance, PM_SHARE, "a positive share such as '15 %'"),
     {0}};
 
-static const pm_key calls_keys[] = {TEXT("source", sources.calls, false),
-                                    KEY("times", PM_KEY_CALLS, pm_machine, calls,
-                                        .expected = "a positive time such as '20 cy'"),
-                                    {0}};
+static const pm_key calls_keys[] = {
+    TEXT("source", sources.calls, false),
+    KEY("times", PM_KEY_CALLS, pm_machine, calls, .expected = "a positive time such as '20 cy'"),
+    {0}};
 
 const pm_key pm_machine_keys[] = {{.name = "format", .kind = PM_KEY_ELSEWHERE},
                                   {.name = "inherits", .kind = PM_KEY_ELSEWHERE},
@@ -107,14 +107,22 @@ bool pm_key_set_p(const pm_key *key, const void *field) {
   const pm_bandwidth *bandwidth = field;
   const pm_duration *duration = field;
   switch (key->kind) {
-  case PM_KEY_TEXT: return *(const char *const *)field != NULL;
-  case PM_KEY_CHOICE: return *(const bool *)field;
-  case PM_KEY_FIGURE: return *(const double *)field > 0;
-  case PM_KEY_BANDWIDTH: return bandwidth->per_cycle > 0 || bandwidth->per_second > 0;
-  case PM_KEY_DURATION: return duration->cycles > 0 || duration->seconds > 0;
-  case PM_KEY_OVERLAP: return ((const pm_overlap *)field)->count > 0;
-  case PM_KEY_CALLS: return ((const pm_call_costs *)field)->count > 0;
-  case PM_KEY_ELSEWHERE: return false;
+  case PM_KEY_TEXT:
+    return *(const char *const *)field != NULL;
+  case PM_KEY_CHOICE:
+    return *(const bool *)field;
+  case PM_KEY_FIGURE:
+    return *(const double *)field > 0;
+  case PM_KEY_BANDWIDTH:
+    return bandwidth->per_cycle > 0 || bandwidth->per_second > 0;
+  case PM_KEY_DURATION:
+    return duration->cycles > 0 || duration->seconds > 0;
+  case PM_KEY_OVERLAP:
+    return ((const pm_overlap *)field)->count > 0;
+  case PM_KEY_CALLS:
+    return ((const pm_call_costs *)field)->count > 0;
+  case PM_KEY_ELSEWHERE:
+    return false;
   default:
     for (const pm_key *member = key->members; member->name; member++)
       if (pm_key_set_p(member, (const char *)field + member->offset))

@@ -201,7 +201,8 @@ static bool find_table(pm_document *document, const pm_catalogue *catalogue, pm_
       continue;
     if (pm_equal(machine->table->name, machine->instructions))
       return true;
-    pm_text_format(&problem, "%s%s", problem.size ? ", " : "expected one of ", machine->table->name);
+    pm_text_format(&problem, "%s%s", problem.size ? ", " : "expected one of ",
+                   machine->table->name);
   }
   return problem.size ? complain_at(document, "core.instructions", problem.bytes)
                       : complain_at(document, "isa", "expected x86-64 or aarch64");
@@ -213,7 +214,8 @@ static bool check(pm_document *document, const pm_catalogue *catalogue, pm_machi
   if (machine->cores_per_domain > machine->cores) {
     const yaml_node_t *processor = pm_member(document, pm_document_root(document), "processor");
     if (pm_member(document, processor, "cores_per_domain"))
-      return complain_at(document, "processor.cores_per_domain", "expected at most processor.cores");
+      return complain_at(document, "processor.cores_per_domain",
+                         "expected at most processor.cores");
     machine->cores_per_domain = machine->cores;
   }
   return check_caches(document, machine) && check_overlap(document, machine) &&

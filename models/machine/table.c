@@ -53,7 +53,8 @@ static bool read_amount(reader *r, const yaml_node_t *node, const char *key, flo
   double value = 0;
   const char *rest = pm_scalar(node) ? pm_scan_number(pm_scalar(node), &value) : NULL;
   *amount = (float)value;
-  return (rest && !*rest && value >= 0) || pm_expected(&r->document, node, key, "a number from 0 up");
+  return (rest && !*rest && value >= 0) ||
+         pm_expected(&r->document, node, key, "a number from 0 up");
 }
 
 /* Reads port names separated by spaces. */
@@ -62,8 +63,8 @@ static bool read_ports(reader *r, const yaml_node_t *node, const char *key, uint
   *ports = 0;
   do {
     size_t length = names ? strcspn(names, " ") : 0;
-    int port = pm_find_name(r->ports.at, r->ports.count,
-                            pm_copy_bytes(r->document.arena, names, length));
+    int port =
+        pm_find_name(r->ports.at, r->ports.count, pm_copy_bytes(r->document.arena, names, length));
     if (port < 0 || !names)
       return pm_expected(&r->document, node, key, "names from the list of ports");
     *ports |= 1U << port;
@@ -127,7 +128,7 @@ static void index_forms(reader *r, pm_table *table) {
 static bool read_typical(reader *r, pm_table *table) {
   const yaml_node_t *typical = pm_member(&r->document, pm_document_root(&r->document), "typical");
   for (int kind = 0; kind < PM_TYPICAL_COSTS; kind++) {
-    const char *name = kind < PM_CLASS_COUNT    ? pm_class_names[kind]
+    const char *name = kind < PM_CLASS_COUNT     ? pm_class_names[kind]
                        : kind == PM_TYPICAL_LOAD ? "load"
                                                  : "store";
     const yaml_node_t *form = pm_member(&r->document, typical, name);

@@ -27,14 +27,19 @@ bool pm_field_present_p(const pm_field *field, const void *value) {
   if (field->list)
     return array_at(value).count > 0;
   switch (field->kind) {
-  case PM_FIELD_BOOL: return *(const bool *)value;
-  case PM_FIELD_UINT: return *(const uint32_t *)value != 0;
-  case PM_FIELD_INT: return *(const int64_t *)value != 0;
-  case PM_FIELD_STRING: return *(const char *const *)value != NULL;
+  case PM_FIELD_BOOL:
+    return *(const bool *)value;
+  case PM_FIELD_UINT:
+    return *(const uint32_t *)value != 0;
+  case PM_FIELD_INT:
+    return *(const int64_t *)value != 0;
+  case PM_FIELD_STRING:
+    return *(const char *const *)value != NULL;
   case PM_FIELD_NUMBER:
     return isnan(field->absent) ? isfinite(*(const double *)value)
                                 : *(const double *)value != field->absent;
-  default: return true;
+  default:
+    return true;
   }
 }
 
@@ -93,19 +98,31 @@ static void put_record(encoder *e, const pm_schema *schema, const char *record);
 
 static void put_value(encoder *e, const pm_field *field, const void *value) {
   switch (field->kind) {
-  case PM_FIELD_BOOL: break;
-  case PM_FIELD_UINT: put_varint(&e->body, *(const uint32_t *)value); break;
-  case PM_FIELD_INT: put_varint(&e->body, zigzag(*(const int64_t *)value)); break;
-  case PM_FIELD_NUMBER: put_number(&e->body, *(const double *)value); break;
-  case PM_FIELD_STRING: put_string(e, *(const char *const *)value); break;
-  case PM_FIELD_RECORD: put_record(e, field->schema, value); break;
+  case PM_FIELD_BOOL:
+    break;
+  case PM_FIELD_UINT:
+    put_varint(&e->body, *(const uint32_t *)value);
+    break;
+  case PM_FIELD_INT:
+    put_varint(&e->body, zigzag(*(const int64_t *)value));
+    break;
+  case PM_FIELD_NUMBER:
+    put_number(&e->body, *(const double *)value);
+    break;
+  case PM_FIELD_STRING:
+    put_string(e, *(const char *const *)value);
+    break;
+  case PM_FIELD_RECORD:
+    put_record(e, field->schema, value);
+    break;
   }
 }
 
 static void put_record(encoder *e, const pm_schema *schema, const char *record) {
   uint64_t present = 0;
   for (int i = 0; schema->fields[i].name; i++)
-    present |= (uint64_t)pm_field_present_p(&schema->fields[i], record + schema->fields[i].offset) << i;
+    present |= (uint64_t)pm_field_present_p(&schema->fields[i], record + schema->fields[i].offset)
+               << i;
   size_t start = e->body.size;
   put_varint(&e->body, present);
   for (const pm_field *field = schema->fields; present; field++, present >>= 1) {
@@ -184,9 +201,14 @@ static bool get_value(decoder *d, const pm_field *field, void *value) {
   if (!get_varint(d, &code))
     return false;
   switch (field->kind) {
-  case PM_FIELD_UINT: *(uint32_t *)value = (uint32_t)code; return code <= UINT32_MAX;
-  case PM_FIELD_INT: *(int64_t *)value = unzigzag(code); return true;
-  case PM_FIELD_NUMBER: return get_number(d, code, value);
+  case PM_FIELD_UINT:
+    *(uint32_t *)value = (uint32_t)code;
+    return code <= UINT32_MAX;
+  case PM_FIELD_INT:
+    *(int64_t *)value = unzigzag(code);
+    return true;
+  case PM_FIELD_NUMBER:
+    return get_number(d, code, value);
   default:
     *(const char **)value = code < d->string_count ? d->strings[code] : NULL;
     return code < d->string_count;

@@ -21,8 +21,8 @@ typedef struct pm_field {
   const char *name; /* NULL ends a table */
   size_t offset;
   pm_field_kind kind;
-  bool list;       /* a PM_ARRAY of the kind */
-  double absent;   /* the default of a number */
+  bool list;                      /* a PM_ARRAY of the kind */
+  double absent;                  /* the default of a number */
   const struct pm_schema *schema; /* of a record */
   const char *const *names;       /* of the values of an enumeration, for readers */
 } pm_field;

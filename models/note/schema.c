@@ -15,7 +15,13 @@
 #define LIST(member, kind) FIELD(TYPE, member, kind, .list = true)
 #define RECORDS(member, schema_) FIELD(TYPE, member, RECORD, .list = true, .schema = &(schema_))
 #define SCHEMA(...)                                                                                \
-  { sizeof(TYPE), (const pm_field[]){__VA_ARGS__, {0}} }
+  {                                                                                                \
+    sizeof(TYPE), (const pm_field[]) {                                                             \
+      __VA_ARGS__, {                                                                               \
+        0                                                                                          \
+      }                                                                                            \
+    }                                                                                              \
+  }
 
 /* Facts */
 
@@ -90,7 +96,8 @@ static const pm_schema threshold =
 #undef TYPE
 
 #define TYPE pm_link
-static const pm_schema link = SCHEMA(NUMBER(load_bytes, 0), NUMBER(store_bytes, 0), NUMBER(cycles, 0));
+static const pm_schema link =
+    SCHEMA(NUMBER(load_bytes, 0), NUMBER(store_bytes, 0), NUMBER(cycles, 0));
 #undef TYPE
 
 #define TYPE pm_prediction

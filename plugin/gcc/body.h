@@ -11,8 +11,8 @@ struct pm_body;
 struct pm_step {
   basic_block block; /* for an inner loop, its header */
   pm_body *inner;
-  double weight; /* share of the iterations that reach it */
-  bool always;   /* every iteration that has not left the loop reaches it */
+  double weight;       /* share of the iterations that reach it */
+  bool always;         /* every iteration that has not left the loop reaches it */
   uint64_t reached_by; /* bit s: step s, if below 64, leads here */
 };
 

@@ -44,14 +44,17 @@ tree entry_state(class loop *loop, tree inside) {
 
 } // namespace
 
-/* Reduces WHERE to a value from outside and an offset.  *PARENT is the cell that it went through. */
+/* Reduces WHERE to a value from outside and an offset.  *PARENT is the cell that it went through.
+ */
 bool pm_lowerer::fixed_place(pm_address where, pm_address *place, uint32_t *parent) {
   *parent = 0;
   for (;;) {
     const pm_node &base = node(where.base);
     if (base.op == PM_OP_ADD && node(base.b).op == PM_OP_CONST) {
-      where = {base.a, static_cast<int64_t>(static_cast<uint64_t>(where.offset) + node(base.b).value)};
-    } else if (base.op == PM_OP_CONVERT && PM_TYPE_BYTES(node(base.a).type) == PM_TYPE_BYTES(base.type)) {
+      where = {base.a,
+               static_cast<int64_t>(static_cast<uint64_t>(where.offset) + node(base.b).value)};
+    } else if (base.op == PM_OP_CONVERT &&
+               PM_TYPE_BYTES(node(base.a).type) == PM_TYPE_BYTES(base.type)) {
       where.base = base.a;
     } else if (base.op == PM_OP_LOAD && base.cell) {
       *parent = base.cell;
@@ -101,7 +104,8 @@ bool pm_lowerer::trace_assignment(reach *search, gassign *assignment, bool *pass
   uint32_t parent;
   int64_t bytes = pm_integer_or(TYPE_SIZE_UNIT(TREE_TYPE(target)), INT32_MAX);
   *passes = FLOAT_TYPE_P(TREE_TYPE(target)) || !fixed_place(address(target), &place, &parent) ||
-            place.base != search->place.base || place.offset >= search->place.offset + search->bytes ||
+            place.base != search->place.base ||
+            place.offset >= search->place.offset + search->bytes ||
             place.offset + bytes <= search->place.offset;
   if (*passes) /* a store to an element of the same object could be this one */
     return FLOAT_TYPE_P(TREE_TYPE(target)) || node(place.base).op != PM_OP_INDEX ||
@@ -177,7 +181,8 @@ pm_ref pm_lowerer::member_value(pm_address place, tree type, const pm_member_pat
     ref = operation(PM_OP_INDEX, type, named_content(before, type, NULL_TREE),
                     symbol(member.name, sizetype), offset_constant(member.element_bytes));
   } else if (member.role == pm_member_path::UPPER_BOUND) {
-    ref = operation(PM_OP_ADD, type, named_content(before, type, NULL_TREE), symbol(member.name, type));
+    ref = operation(PM_OP_ADD, type, named_content(before, type, NULL_TREE),
+                    symbol(member.name, type));
     ref = operation(PM_OP_ADD, type, ref, offset_constant(-1));
   } else {
     ref = symbol(member.name, type, member.role == pm_member_path::STRIDE ? PM_NODE_EXTENT : 0);

@@ -38,8 +38,9 @@ void diagnose(const pm_prediction &prediction, location_t location) {
     warning_at(location, OPT_Wdisabled_optimization, "%s",
                pm_warning_text(&pm_state.arena, &prediction, machine));
   if (dump_enabled_p() && first_time_p(&remarked, prediction.place))
-    dump_printf_loc(MSG_NOTE | MSG_PRIORITY_USER_FACING, dump_user_location_t::from_location_t(location),
-                    "perfmodel: %s\n", pm_remark_text(&pm_state.arena, &prediction, machine));
+    dump_printf_loc(MSG_NOTE | MSG_PRIORITY_USER_FACING,
+                    dump_user_location_t::from_location_t(location), "perfmodel: %s\n",
+                    pm_remark_text(&pm_state.arena, &prediction, machine));
 }
 
 } // namespace

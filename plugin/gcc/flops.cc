@@ -30,10 +30,14 @@ struct counts {
 counts operation_counts(tree_code code, bool complex) {
   switch (code) {
   case PLUS_EXPR:
-  case MINUS_EXPR: return {{complex ? 2 : 1, 0, 0, 0}};
-  case MULT_EXPR: return complex ? counts{{2, 4, 0, 0}} : counts{{0, 1, 0, 0}};
-  case RDIV_EXPR: return complex ? counts{{3, 6, 2, 0}} : counts{{0, 0, 1, 0}};
-  default: return {};
+  case MINUS_EXPR:
+    return {{complex ? 2 : 1, 0, 0, 0}};
+  case MULT_EXPR:
+    return complex ? counts{{2, 4, 0, 0}} : counts{{0, 1, 0, 0}};
+  case RDIV_EXPR:
+    return complex ? counts{{3, 6, 2, 0}} : counts{{0, 0, 1, 0}};
+  default:
+    return {};
   }
 }
 
@@ -63,10 +67,9 @@ bool count(pm_arena *arena, const gimple *statement, double weight, flop_list *l
   if (!result || !FLOAT_TYPE_P(TREE_TYPE(result)))
     return false;
   tree type = TREE_TYPE(result);
-  counts found = is_gimple_call(statement)
-                     ? call_counts(as_a<const gcall *>(statement))
-                     : operation_counts(gimple_assign_rhs_code(statement),
-                                        TREE_CODE(type) == COMPLEX_TYPE);
+  counts found = is_gimple_call(statement) ? call_counts(as_a<const gcall *>(statement))
+                                           : operation_counts(gimple_assign_rhs_code(statement),
+                                                              TREE_CODE(type) == COMPLEX_TYPE);
   double lanes = VECTOR_TYPE_P(type) ? estimated_poly_value(TYPE_VECTOR_SUBPARTS(type)) : 1;
   tree element = SCALAR_FLOAT_TYPE_P(type) ? type : TREE_TYPE(type);
   bool any = false;

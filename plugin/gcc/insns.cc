@@ -32,10 +32,15 @@ bool add_linear(pm_linear *sum, const_rtx x, int64_t scale) {
   case CONST_INT:
     sum->offset = static_cast<uint64_t>(sum->offset) + UINTVAL(x) * scale;
     return true;
-  case SYMBOL_REF: sum->symbol += pm_hash_string(XSTR(x, 0)) * scale; return true;
-  case LO_SUM: return add_linear(sum, XEXP(x, 1), scale);
-  case PLUS: return add_linear(sum, XEXP(x, 0), scale) && add_linear(sum, XEXP(x, 1), scale);
-  case MINUS: return add_linear(sum, XEXP(x, 0), scale) && add_linear(sum, XEXP(x, 1), -scale);
+  case SYMBOL_REF:
+    sum->symbol += pm_hash_string(XSTR(x, 0)) * scale;
+    return true;
+  case LO_SUM:
+    return add_linear(sum, XEXP(x, 1), scale);
+  case PLUS:
+    return add_linear(sum, XEXP(x, 0), scale) && add_linear(sum, XEXP(x, 1), scale);
+  case MINUS:
+    return add_linear(sum, XEXP(x, 0), scale) && add_linear(sum, XEXP(x, 1), -scale);
   case MULT:
   case ASHIFT: {
     const int64_t most = 1 << 20;
@@ -44,14 +49,17 @@ bool add_linear(pm_linear *sum, const_rtx x, int64_t scale) {
     return by > -most && by < most && scale > -most && scale < most &&
            add_linear(sum, XEXP(x, 0), scale * by);
   }
-  case PRE_MODIFY: return add_linear(sum, XEXP(x, 1), scale);
+  case PRE_MODIFY:
+    return add_linear(sum, XEXP(x, 1), scale);
   case CONST:
   case SIGN_EXTEND:
   case ZERO_EXTEND:
   case POST_INC:
   case POST_DEC:
-  case POST_MODIFY: return add_linear(sum, XEXP(x, 0), scale);
-  default: return false;
+  case POST_MODIFY:
+    return add_linear(sum, XEXP(x, 0), scale);
+  default:
+    return false;
   }
 }
 
@@ -66,24 +74,31 @@ pm_class class_of(const_rtx x) {
   bool wide = real || VECTOR_MODE_P(mode);
   switch (GET_CODE(x)) {
   case PLUS:
-  case MINUS: return real ? PM_CLASS_ADD : wide ? PM_CLASS_VECTOR : PM_CLASS_INTEGER;
-  case MULT: return real ? PM_CLASS_MULTIPLY : PM_CLASS_INTEGER_MULTIPLY;
-  case FMA: return PM_CLASS_FMA;
+  case MINUS:
+    return real ? PM_CLASS_ADD : wide ? PM_CLASS_VECTOR : PM_CLASS_INTEGER;
+  case MULT:
+    return real ? PM_CLASS_MULTIPLY : PM_CLASS_INTEGER_MULTIPLY;
+  case FMA:
+    return PM_CLASS_FMA;
   case DIV:
   case UDIV:
   case MOD:
-  case UMOD: return real ? PM_CLASS_DIVIDE : PM_CLASS_INTEGER_DIVIDE;
-  case SQRT: return PM_CLASS_SQRT;
+  case UMOD:
+    return real ? PM_CLASS_DIVIDE : PM_CLASS_INTEGER_DIVIDE;
+  case SQRT:
+    return PM_CLASS_SQRT;
   case FLOAT:
   case UNSIGNED_FLOAT:
   case FIX:
   case UNSIGNED_FIX:
   case FLOAT_EXTEND:
-  case FLOAT_TRUNCATE: return PM_CLASS_CONVERT;
+  case FLOAT_TRUNCATE:
+    return PM_CLASS_CONVERT;
   case VEC_SELECT:
   case VEC_CONCAT:
   case VEC_DUPLICATE:
-  case VEC_MERGE: return PM_CLASS_SHUFFLE;
+  case VEC_MERGE:
+    return PM_CLASS_SHUFFLE;
   case UNSPEC: { /* SVE's predicated arithmetic */
     const char *name = real && XINT(x, 1) < NUM_UNSPEC_VALUES ? unspec_strings[XINT(x, 1)] : "";
     if (strstr(name, "_FML") || strstr(name, "_FNML"))
@@ -221,14 +236,17 @@ const char *callee_of(const rtx_insn *insn) {
   const_rtx target = call ? XEXP(call, 0) : nullptr;
   if (!target || !MEM_P(target))
     return nullptr;
-  tree decl = MEM_EXPR(target) && TREE_CODE(MEM_EXPR(target)) == FUNCTION_DECL ? MEM_EXPR(target) : NULL_TREE;
-  const char *name = decl && DECL_ASSEMBLER_NAME_SET_P(decl) ? IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME_RAW(decl))
-                     : SYMBOL_REF_P(XEXP(target, 0))         ? XSTR(XEXP(target, 0), 0)
-                                                             : nullptr;
+  tree decl = MEM_EXPR(target) && TREE_CODE(MEM_EXPR(target)) == FUNCTION_DECL ? MEM_EXPR(target)
+                                                                               : NULL_TREE;
+  const char *name = decl && DECL_ASSEMBLER_NAME_SET_P(decl)
+                         ? IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME_RAW(decl))
+                     : SYMBOL_REF_P(XEXP(target, 0)) ? XSTR(XEXP(target, 0), 0)
+                                                     : nullptr;
   name += name && *name == '*';
   /* Vector variants of the mathematical functions are known by their mangled names. */
-  bool decorated = !name || (pm_starts_with(name, "_Z") && !pm_starts_with(name, "_ZGV")) ||
-                   (lang_GNU_Fortran() && decl && !fndecl_built_in_p(decl) && !DECL_ARTIFICIAL(decl));
+  bool decorated =
+      !name || (pm_starts_with(name, "_Z") && !pm_starts_with(name, "_ZGV")) ||
+      (lang_GNU_Fortran() && decl && !fndecl_built_in_p(decl) && !DECL_ARTIFICIAL(decl));
   return decorated && pm_decl_name(decl) ? pm_decl_name(decl) : name;
 }
 
@@ -236,7 +254,8 @@ const char *callee_of(const rtx_insn *insn) {
 bool renames_p(const char *form) {
   const char *first = strchr(form, ' ');
   const char *second = strchr(form, ',');
-  return first && second && !strstr(form, "movs") && strlen(second + 1) == size_t(second - first - 1) &&
+  return first && second && !strstr(form, "movs") &&
+         strlen(second + 1) == size_t(second - first - 1) &&
          strncmp(first + 1, second + 1, second - first - 1) == 0;
 }
 
@@ -249,7 +268,8 @@ void pm_version_reader::append(pm_form form, const pm_effects &effects, double w
   pm_arena *arena = &pm_state.arena;
   form.load_bytes = effects.load_bytes;
   form.store_bytes = effects.store_bytes;
-  uint64_t key = pm_hash_mix(pm_hash_string(form.text), form.callee ? pm_hash_string(form.callee) : 0);
+  uint64_t key =
+      pm_hash_mix(pm_hash_string(form.text), form.callee ? pm_hash_string(form.callee) : 0);
   key = pm_hash_mix(key, uint64_t(form.kind) << 48 | uint64_t(form.flops) << 32 |
                              form.load_bytes << 16 | form.store_bytes);
   if (!pm_map_get(forms, key)) {

@@ -80,7 +80,8 @@ pm_map probe_of; /* statement -> 1 + position in probes */
 bool take_probe(gimple *statement, probe *result) {
   if (!gimple_assign_single_p(statement) || !gimple_vuse(statement))
     return false;
-  tree reference = gimple_vdef(statement) ? gimple_assign_lhs(statement) : gimple_assign_rhs1(statement);
+  tree reference =
+      gimple_vdef(statement) ? gimple_assign_lhs(statement) : gimple_assign_rhs1(statement);
   uint64_t start = prober(nullptr).address(reference);
   class loop *loop = gimple_bb(statement)->loop_father;
   *result = probe();
@@ -91,7 +92,8 @@ bool take_probe(gimple *statement, probe *result) {
 
 /* Whether LOOP is the innermost of a nest that the pass looks at. */
 bool candidate_p(class loop *loop) {
-  return loop && !loop->inner && loop_depth(loop) > 1 && loop_outer(loop)->inner == loop && !loop->next;
+  return loop && !loop->inner && loop_depth(loop) > 1 && loop_outer(loop)->inner == loop &&
+         !loop->next;
 }
 
 /* Sums up the strides of each level of a nest, before and after. */
@@ -102,7 +104,8 @@ struct signature {
 void apply(class loop *innermost, const signature &sums) {
   pm_source_loop *sources[max_levels];
   int levels = 0;
-  for (class loop *loop = innermost; levels < max_levels && pm_copy_of(loop->num).source; loop = loop_outer(loop))
+  for (class loop *loop = innermost; levels < max_levels && pm_copy_of(loop->num).source;
+       loop = loop_outer(loop))
     sources[levels++] = &pm_state.sources.at[pm_copy_of(loop->num).source - 1];
   int from[max_levels];
   bool used[max_levels] = {};
@@ -111,7 +114,8 @@ void apply(class loop *innermost, const signature &sums) {
   for (int level = 0; level < levels; level++) {
     from[level] = sums.before[level] == sums.after[level] ? level : -1;
     for (int other = 0; other < levels && from[level] < 0; other++)
-      if (!used[other] && sums.before[other] == sums.after[level] && sources[other]->nest == sources[level]->nest)
+      if (!used[other] && sums.before[other] == sums.after[level] &&
+          sources[other]->nest == sources[level]->nest)
         used[from[level] = other] = true;
     if (from[level] < 0)
       return;

@@ -30,11 +30,11 @@ struct block_origin {
 struct sightings {
   const char *pass;
   PM_ARRAY(block_origin) origins;
-  pm_map origin_of;   /* block -> 1 + position in origins */
+  pm_map origin_of;    /* block -> 1 + position in origins */
   pm_map extra_bodies; /* loop number -> copies of its body made within it */
   pm_map lanes;        /* loop number -> vectorisation factor */
-  pm_map old_calls; /* those from before loop distribution */
-  pm_map calls_at; /* the locations of those that it made */
+  pm_map old_calls;    /* those from before loop distribution */
+  pm_map calls_at;     /* the locations of those that it made */
 } seen;
 
 decltype(cfg_hooks::duplicate_block) compiler_duplicate_block;
@@ -53,7 +53,8 @@ basic_block watch_duplicate_block(basic_block block, copy_bb_data *data) {
   block_origin origin = {home->num, target == loop_outer(home)};
   uint32_t earlier = pm_map_get(&seen.origin_of, pm_key(block));
   if (earlier && static_cast<uint32_t>(home->num) >= pm_state.copies.count)
-    origin = {seen.origins.at[earlier - 1].loop, origin.versioned || seen.origins.at[earlier - 1].versioned};
+    origin = {seen.origins.at[earlier - 1].loop,
+              origin.versioned || seen.origins.at[earlier - 1].versioned};
   *PM_PUSH(&pm_state.arena, seen.origins) = origin;
   pm_map_set(&pm_state.arena, &seen.origin_of, pm_key(copy), seen.origins.count);
   if (target == home && block == home->header &&
@@ -100,7 +101,8 @@ uint32_t source_by_locations(const pm_body *body) {
       if (step->inner || (tests && !loop_exits_from_bb_p(body->loop, step->block)))
         continue;
       PM_EACH_STATEMENT(at, step->block) {
-        uint32_t source = pm_map_get(&pm_state.source_at, pm_instance_key(gimple_location(gsi_stmt(at))));
+        uint32_t source =
+            pm_map_get(&pm_state.source_at, pm_instance_key(gimple_location(gsi_stmt(at))));
         if (source && source != PM_SEVERAL_LOOPS && (!tests || is_a<gcond *>(gsi_stmt(at))))
           sources.vote(source);
       }
@@ -138,7 +140,8 @@ void adopt(const pm_body *body, uint32_t known, bool versioned) {
     }
   uint32_t number = body->loop->num;
   if (number >= known) {
-    pm_copy copy = originals.leader && originals.leader < known ? pm_copy_of(originals.leader) : pm_copy();
+    pm_copy copy =
+        originals.leader && originals.leader < known ? pm_copy_of(originals.leader) : pm_copy();
     if (copy.source)
       classify(&copy, versioned);
     else if (current_ir_type() == IR_GIMPLE)
@@ -212,7 +215,8 @@ void add_library_call(const gcall *call) {
   if (!name || pm_map_get(&seen.old_calls, pm_key(call)))
     return;
   uint32_t number = pm_map_get(&pm_state.stores_at, pm_instance_key(gimple_location(call)));
-  number = number ? number : pm_map_get(&pm_state.source_at, pm_instance_key(gimple_location(call)));
+  number =
+      number ? number : pm_map_get(&pm_state.source_at, pm_instance_key(gimple_location(call)));
   if (!number || number == PM_SEVERAL_LOOPS)
     return;
   pm_source_loop &source = pm_state.sources.at[number - 1];

@@ -21,36 +21,58 @@ pm_kind kind_of(const_tree type) {
 pm_op op_of(tree_code code) {
   switch (code) {
   case PLUS_EXPR:
-  case POINTER_PLUS_EXPR: return PM_OP_ADD;
+  case POINTER_PLUS_EXPR:
+    return PM_OP_ADD;
   case MINUS_EXPR:
-  case POINTER_DIFF_EXPR: return PM_OP_SUB;
-  case MULT_EXPR: return PM_OP_MUL;
+  case POINTER_DIFF_EXPR:
+    return PM_OP_SUB;
+  case MULT_EXPR:
+    return PM_OP_MUL;
   case RDIV_EXPR:
   case TRUNC_DIV_EXPR:
-  case EXACT_DIV_EXPR: return PM_OP_DIV;
-  case TRUNC_MOD_EXPR: return PM_OP_MOD;
-  case NEGATE_EXPR: return PM_OP_NEG;
+  case EXACT_DIV_EXPR:
+    return PM_OP_DIV;
+  case TRUNC_MOD_EXPR:
+    return PM_OP_MOD;
+  case NEGATE_EXPR:
+    return PM_OP_NEG;
   case ABS_EXPR:
-  case ABSU_EXPR: return PM_OP_ABS;
-  case MIN_EXPR: return PM_OP_MIN;
-  case MAX_EXPR: return PM_OP_MAX;
-  case BIT_AND_EXPR: return PM_OP_AND;
-  case BIT_IOR_EXPR: return PM_OP_OR;
-  case BIT_XOR_EXPR: return PM_OP_XOR;
-  case BIT_NOT_EXPR: return PM_OP_NOT;
-  case LSHIFT_EXPR: return PM_OP_SHL;
-  case RSHIFT_EXPR: return PM_OP_SHR;
+  case ABSU_EXPR:
+    return PM_OP_ABS;
+  case MIN_EXPR:
+    return PM_OP_MIN;
+  case MAX_EXPR:
+    return PM_OP_MAX;
+  case BIT_AND_EXPR:
+    return PM_OP_AND;
+  case BIT_IOR_EXPR:
+    return PM_OP_OR;
+  case BIT_XOR_EXPR:
+    return PM_OP_XOR;
+  case BIT_NOT_EXPR:
+    return PM_OP_NOT;
+  case LSHIFT_EXPR:
+    return PM_OP_SHL;
+  case RSHIFT_EXPR:
+    return PM_OP_SHR;
   case NOP_EXPR:
   case CONVERT_EXPR:
   case FLOAT_EXPR:
-  case FIX_TRUNC_EXPR: return PM_OP_CONVERT;
-  case VIEW_CONVERT_EXPR: return PM_OP_BITCAST;
-  case COMPLEX_EXPR: return PM_OP_COMPLEX;
-  case REALPART_EXPR: return PM_OP_REAL;
-  case IMAGPART_EXPR: return PM_OP_IMAG;
+  case FIX_TRUNC_EXPR:
+    return PM_OP_CONVERT;
+  case VIEW_CONVERT_EXPR:
+    return PM_OP_BITCAST;
+  case COMPLEX_EXPR:
+    return PM_OP_COMPLEX;
+  case REALPART_EXPR:
+    return PM_OP_REAL;
+  case IMAGPART_EXPR:
+    return PM_OP_IMAG;
   case COND_EXPR:
-  case VEC_COND_EXPR: return PM_OP_SELECT;
-  default: return PM_OP_OTHER;
+  case VEC_COND_EXPR:
+    return PM_OP_SELECT;
+  default:
+    return PM_OP_OTHER;
   }
 }
 
@@ -97,7 +119,8 @@ bool in_memory_p(tree operand) {
 
 pm_type pm_type_of(const_tree type) {
   tree size = TYPE_SIZE_UNIT(type);
-  int64_t bytes = size && tree_fits_poly_int64_p(size) ? estimated_poly_value(tree_to_poly_int64(size)) : 0;
+  int64_t bytes =
+      size && tree_fits_poly_int64_p(size) ? estimated_poly_value(tree_to_poly_int64(size)) : 0;
   return PM_TYPE(kind_of(type), bytes >= 0 && bytes < PM_MAX_TYPE_BYTES ? bytes : 0);
 }
 
@@ -156,7 +179,8 @@ pm_ref pm_lowerer::constant(tree operand) {
     bool wraps = TYPE_PRECISION(type) >= 32 || !TYPE_UNSIGNED(type);
     int64_t low = TREE_INT_CST_LOW(operand);
     return pm_build_const(&builder, pm_type_of(type),
-                          wraps && TYPE_PRECISION(type) < 64 ? sext_hwi(low, TYPE_PRECISION(type)) : low);
+                          wraps && TYPE_PRECISION(type) < 64 ? sext_hwi(low, TYPE_PRECISION(type))
+                                                             : low);
   }
   if (TREE_CODE(operand) == REAL_CST && !DECIMAL_FLOAT_TYPE_P(type))
     return pm_build_const(&builder, pm_type_of(type),
@@ -206,17 +230,28 @@ pm_ref pm_lowerer::comparison(tree_code code, tree left, tree right) {
                          : pm_build_op(&builder, op, made.type, x, y, 0);
   };
   switch (code) {
-  case LT_EXPR: return compare(PM_OP_LT, a, b);
-  case LE_EXPR: return compare(PM_OP_LE, a, b);
-  case GT_EXPR: return compare(PM_OP_LT, b, a);
-  case GE_EXPR: return compare(PM_OP_LE, b, a);
-  case EQ_EXPR: return compare(PM_OP_EQ, a, b);
-  case NE_EXPR: return compare(PM_OP_NE, a, b);
-  case UNLT_EXPR: return compare(PM_OP_NOT, compare(PM_OP_LE, b, a), 0);
-  case UNLE_EXPR: return compare(PM_OP_NOT, compare(PM_OP_LT, b, a), 0);
-  case UNGT_EXPR: return compare(PM_OP_NOT, compare(PM_OP_LE, a, b), 0);
-  case UNGE_EXPR: return compare(PM_OP_NOT, compare(PM_OP_LT, a, b), 0);
-  default: return other(get_tree_code_name(code), type, a, b);
+  case LT_EXPR:
+    return compare(PM_OP_LT, a, b);
+  case LE_EXPR:
+    return compare(PM_OP_LE, a, b);
+  case GT_EXPR:
+    return compare(PM_OP_LT, b, a);
+  case GE_EXPR:
+    return compare(PM_OP_LE, b, a);
+  case EQ_EXPR:
+    return compare(PM_OP_EQ, a, b);
+  case NE_EXPR:
+    return compare(PM_OP_NE, a, b);
+  case UNLT_EXPR:
+    return compare(PM_OP_NOT, compare(PM_OP_LE, b, a), 0);
+  case UNLE_EXPR:
+    return compare(PM_OP_NOT, compare(PM_OP_LT, b, a), 0);
+  case UNGT_EXPR:
+    return compare(PM_OP_NOT, compare(PM_OP_LE, a, b), 0);
+  case UNGE_EXPR:
+    return compare(PM_OP_NOT, compare(PM_OP_LT, a, b), 0);
+  default:
+    return other(get_tree_code_name(code), type, a, b);
   }
 }
 
@@ -232,8 +267,8 @@ pm_address pm_lowerer::element_address(tree reference) {
   int64_t size = pm_integer_or(TYPE_SIZE_UNIT(element), 0);
   bool plain_first = !first || tree_fits_shwi_p(first);
   if (!units && plain_first && tree_fits_shwi_p(index)) {
-    where.offset = wrapping_add(where.offset,
-                                wrapping_add(tree_to_shwi(index), pm_integer_or(first, 0), -1), size);
+    where.offset = wrapping_add(
+        where.offset, wrapping_add(tree_to_shwi(index), pm_integer_or(first, 0), -1), size);
     return where;
   }
   pm_node made = {};
@@ -275,13 +310,20 @@ pm_address pm_lowerer::address(tree reference) {
     return where;
   }
   case ARRAY_REF:
-  case ARRAY_RANGE_REF: return element_address(reference);
-  case IMAGPART_EXPR: where.offset = pm_integer_or(TYPE_SIZE_UNIT(TREE_TYPE(reference)), 0); break;
-  case BIT_FIELD_REF: where.offset = pm_integer_or(TREE_OPERAND(reference, 2), 0) / BITS_PER_UNIT; break;
+  case ARRAY_RANGE_REF:
+    return element_address(reference);
+  case IMAGPART_EXPR:
+    where.offset = pm_integer_or(TYPE_SIZE_UNIT(TREE_TYPE(reference)), 0);
+    break;
+  case BIT_FIELD_REF:
+    where.offset = pm_integer_or(TREE_OPERAND(reference, 2), 0) / BITS_PER_UNIT;
+    break;
   case REALPART_EXPR:
   case VIEW_CONVERT_EXPR:
-  case WITH_SIZE_EXPR: break;
-  default: return {object(reference), 0};
+  case WITH_SIZE_EXPR:
+    break;
+  default:
+    return {object(reference), 0};
   }
   pm_address whole = address(TREE_OPERAND(reference, 0));
   return {whole.base, wrapping_add(whole.offset, where.offset)};
@@ -315,7 +357,8 @@ pm_ref pm_lowerer::memory(pm_op op, tree reference, pm_ref stored, const gimple 
                ? content(place, TREE_TYPE(reference), reference, gimple_vuse(statement))
                : symbol(nullptr, TREE_TYPE(reference));
   }
-  uint32_t number = bits || TREE_THIS_VOLATILE(reference) ? 0 : cell_of(where, reference, gimple_vuse(statement));
+  uint32_t number =
+      bits || TREE_THIS_VOLATILE(reference) ? 0 : cell_of(where, reference, gimple_vuse(statement));
   if (bits && op == PM_OP_STORE)
     stored = other("insert_bits", TREE_TYPE(reference), stored);
   pm_ref ref = access(op, where, TREE_TYPE(reference),
@@ -361,7 +404,7 @@ pm_ref pm_lowerer::expression(gassign *assignment) {
 bool pm_lowerer::intrinsic_access(gcall *call, const char *name, pm_ref *result) {
   tree pointer = NULL_TREE;
   tree data = gimple_call_lhs(call);
-  bool stores = VOID_TYPE_P(gimple_call_return_type(call));
+  bool stores = VOID_TYPE_P(TREE_TYPE(TREE_TYPE(gimple_call_fndecl(call))));
   for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
     tree argument = gimple_call_arg(call, i);
     if (POINTER_TYPE_P(TREE_TYPE(argument)))
@@ -405,7 +448,8 @@ pm_ref pm_lowerer::call(gcall *call) {
   made.op = intrinsic ? PM_OP_OTHER : PM_OP_CALL;
   made.name = pm_copy_string(arena, name);
   made.line = LOCATION_LINE(gimple_location(call));
-  made.flags = gimple_call_flags(call) & ECF_CONST && gimple_call_num_args(call) <= 3 ? PM_NODE_PURE : 0;
+  made.flags =
+      gimple_call_flags(call) & ECF_CONST && gimple_call_num_args(call) <= 3 ? PM_NODE_PURE : 0;
   pm_ref *operands[] = {&made.a, &made.b, &made.c};
   /* The arguments of the user's functions would tell the models nothing. */
   bool known = !callee || fndecl_built_in_p(callee) || made.flags;

@@ -43,13 +43,15 @@ public:
   /* Whether every symbol in the value REF from outside has a name. */
   bool named_p(pm_ref ref) const;
 
-  const pm_node &node(pm_ref ref) const { return builder.nest->nodes.at[ref]; }
+  const pm_node &node(pm_ref ref) const {
+    return builder.nest->nodes.at[ref];
+  }
 
 private:
   /* An integer or pointer at a fixed place in memory. */
   struct cell {
     pm_address place;
-    pm_ref content; /* on entry to the nest */
+    pm_ref content;  /* on entry to the nest */
     uint32_t parent; /* the cell that holds the pointer to it, or 0 */
     bool stored;
   };
@@ -70,7 +72,8 @@ private:
   pm_address address(tree reference);
   pm_address element_address(tree reference);
   pm_ref pointer_to(tree reference, const_tree type);
-  pm_ref access(pm_op op, pm_address where, const_tree type, pm_ref stored, const gimple *statement);
+  pm_ref access(pm_op op, pm_address where, const_tree type, pm_ref stored,
+                const gimple *statement);
   pm_ref memory(pm_op op, tree reference, pm_ref stored, const gimple *statement);
   pm_ref expression(gassign *assignment);
   pm_ref call(gcall *call);
@@ -107,7 +110,7 @@ private:
   pm_map values = {};    /* SSA version -> node */
   pm_map objects = {};   /* uid -> symbol */
   pm_map imports = {};   /* hash of a parent's node -> its copy */
-  pm_map fields = {}; /* symbol -> key of the argument field that it came from */
+  pm_map fields = {};    /* symbol -> key of the argument field that it came from */
   pm_map contents = {};  /* hash of a place -> symbol */
   pm_map pointees = {};  /* symbol -> 1 + position in types */
   PM_ARRAY(tree) types = {};

@@ -36,7 +36,8 @@ uint32_t vote(pm_arena *scratch, const pm_body *body) {
     rtx_insn *insn;
     if (!step->inner)
       FOR_BB_INSNS(step->block, insn) {
-        uint32_t number = NONDEBUG_INSN_P(insn) ? pm_map_get(&pm_state.loop_of_insn, INSN_UID(insn)) : 0;
+        uint32_t number =
+            NONDEBUG_INSN_P(insn) ? pm_map_get(&pm_state.loop_of_insn, INSN_UID(insn)) : 0;
         if (!number)
           continue;
         pm_map_set(scratch, &votes, number, pm_map_get(&votes, number) + 1);
@@ -57,7 +58,8 @@ void add_loop(pm_arena *scratch, const pm_body *body, uint32_t outer, uint32_t o
     profile_count entry = ENTRY_BLOCK_PTR_FOR_FN(cfun)->count;
     profile_count passes = body->loop->header->count;
     bool counted = entry.nonzero_p() && passes.initialized_p() && passes.compatible_p(entry);
-    *PM_PUSH(arena, machine_loops) = {pm_copy_of(number), counted ? passes.to_sreal_scale(entry).to_double() : 1, {}};
+    *PM_PUSH(arena, machine_loops) = {
+        pm_copy_of(number), counted ? passes.to_sreal_scale(entry).to_double() : 1, {}};
     own = machine_loops.count;
     scale = 1;
   }
@@ -66,7 +68,8 @@ void add_loop(pm_arena *scratch, const pm_body *body, uint32_t outer, uint32_t o
       add_loop(scratch, step->inner, own, number ? number : outer_number, scale * step->weight);
     } else if (own) {
       machine_block *block = PM_NEW(arena, machine_block, 1);
-      *block = {scale * step->weight, static_cast<uint32_t>(step - body->steps.at), step->reached_by, {}};
+      *block = {
+          scale * step->weight, static_cast<uint32_t>(step - body->steps.at), step->reached_by, {}};
       *PM_PUSH(arena, machine_loops.at[own - 1].blocks) = block;
       *PM_PUSH(arena, blocks) = block;
       pm_map_set(arena, &block_of_note, INSN_UID(bb_note(step->block)), blocks.count);
@@ -117,7 +120,8 @@ uint32_t unrolled_root(uint32_t source) {
 void add_straight_code(pm_form_table *forms, const machine_block &outside) {
   machine_block *by_source = PM_NEW(&pm_state.arena, machine_block, pm_state.sources.count);
   PM_EACH(insn, outside.insns)
-    if (uint32_t root = unrolled_root(pm_map_get(&pm_state.source_at, pm_instance_key(INSN_LOCATION(*insn)))))
+    if (uint32_t root =
+            unrolled_root(pm_map_get(&pm_state.source_at, pm_instance_key(INSN_LOCATION(*insn)))))
       *PM_PUSH(&pm_state.arena, by_source[root - 1].insns) = *insn;
   for (uint32_t i = 0; i < pm_state.sources.count; i++) {
     machine_block *block = &by_source[i];

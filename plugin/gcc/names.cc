@@ -51,9 +51,9 @@ void name_descriptor_field(pm_text *path, tree field, int64_t offset, pm_member_
     bool upper = pm_equal(name, "ubound");
     add_part(path, upper ? "extent" : name ? name : "dim");
     pm_text_format(path, "%d", dimension);
-    member->role = upper                                      ? pm_member_path::UPPER_BOUND
+    member->role = upper                                       ? pm_member_path::UPPER_BOUND
                    : pm_equal(name, "stride") && dimension > 1 ? pm_member_path::STRIDE
-                                                              : pm_member_path::PLAIN;
+                                                               : pm_member_path::PLAIN;
   } else if (name && !pm_equal(name, "data")) {
     add_part(path, name);
     member->role = pm_equal(name, "span") ? pm_member_path::SPAN : pm_member_path::PLAIN;

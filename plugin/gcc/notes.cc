@@ -45,8 +45,9 @@ void add_note(pm_text *out, pm_note_type type, const void *record, const char *g
     pm_text_format(out, "\t.pushsection " PM_NOTE_SECTION ",\"G\",%%note,%s,comdat\n", group);
   else
     pm_text_add(out, "\t.pushsection " PM_NOTE_SECTION ",\"\",%note\n");
-  pm_text_format(out, "\t.balign 4\n\t.4byte %zu, %zu, %d\n\t.asciz \"" PM_NOTE_OWNER "\"\n\t.balign 4\n",
-                 sizeof PM_NOTE_OWNER, descriptor.size, type);
+  pm_text_format(
+      out, "\t.balign 4\n\t.4byte %zu, %zu, %d\n\t.asciz \"" PM_NOTE_OWNER "\"\n\t.balign 4\n",
+      sizeof PM_NOTE_OWNER, descriptor.size, type);
   add_bytes(out, descriptor);
   pm_text_add(out, "\t.balign 4\n\t.popsection\n");
 }
@@ -54,9 +55,9 @@ void add_note(pm_text *out, pm_note_type type, const void *record, const char *g
 /* Returns the options that shape the code.  Those with paths would tie the note to a folder. */
 const char *code_flags(pm_arena *arena) {
   static const char *const kept[] = {"-O", "-m", "-f", "-std=", "--param"};
-  static const char *const dropped[] = {"-fplugin", "-fdump",       "-fopt-info",    "-fdiagnostics",
-                                        "-fltrans", "-fresolution", "-frandom-seed", "-fsave-opt",
-                                        "-fcompare-debug"};
+  static const char *const dropped[] = {"-fplugin",      "-fdump",     "-fopt-info",
+                                        "-fdiagnostics", "-fltrans",   "-fresolution",
+                                        "-frandom-seed", "-fsave-opt", "-fcompare-debug"};
   pm_text flags = {arena, nullptr, 0, 0};
   for (unsigned i = 0; i < save_decoded_options_count; i++) {
     const char *text = save_decoded_options[i].orig_option_with_args_text;
@@ -108,8 +109,11 @@ pm_text pm_note_directives(const pm_predictions &predictions) {
   static int64_t unit;
   pm_text out = {&pm_state.arena, nullptr, 0, 0};
   int64_t id = unit ? unit : add_unit(&out);
-  pm_record record = {id, symbol_name(DECL_ASSEMBLER_NAME(current_function_decl)),
-                      !TREE_PUBLIC(current_function_decl), predictions, {}};
+  pm_record record = {id,
+                      symbol_name(DECL_ASSEMBLER_NAME(current_function_decl)),
+                      !TREE_PUBLIC(current_function_decl),
+                      predictions,
+                      {}};
   if (pm_options.note == PM_NOTE_FULL)
     record.facts = pm_state.facts;
   tree group = DECL_COMDAT_GROUP(current_function_decl);

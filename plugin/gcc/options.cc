@@ -12,7 +12,8 @@ namespace {
 
 enum { KEY_MACHINE, KEY_WARN, KEY_NOTE, KEY_HELP, OWN_KEYS };
 const pm_input_key own_keys[OWN_KEYS] = {
-    {"machine", "NAME|FILE|native", "the CPU (the one named by -march or -mtune, else a generic one)"},
+    {"machine", "NAME|FILE|native",
+     "the CPU (the one named by -march or -mtune, else a generic one)"},
     {"warn", "memory|none|all", "which findings are warnings"},
     {"note", "full|summary|none", "what goes into the section .note.perfmodel"},
     {"help", nullptr, "list the arguments and machines"}};
@@ -24,15 +25,19 @@ const pm_input_key &key_at(int position) {
 }
 
 void print_help(const char *plugin) {
-  fprintf(stderr, "Arguments, each as -fplugin-arg-%s-KEY[=VALUE]; the first choice is the default:\n", plugin);
+  fprintf(stderr,
+          "Arguments, each as -fplugin-arg-%s-KEY[=VALUE]; the first choice is the default:\n",
+          plugin);
   for (int i = 0; i < OWN_KEYS + PM_INPUT_KEYS; i++) {
     const pm_input_key &key = key_at(i);
     fprintf(stderr, "  %-30s %s\n",
-            key.values ? pm_format(&pm_unit_arena, "%s=%s", key.name, key.values) : key.name, key.meaning);
+            key.values ? pm_format(&pm_unit_arena, "%s=%s", key.name, key.values) : key.name,
+            key.meaning);
   }
   fputs("Machines:\n", stderr);
   for (uint32_t i = 0; i < pm_shipped.machine_count; i++)
-    fprintf(stderr, "  %-30s %s\n", pm_shipped.machines[i].name, pm_shipped.machines[i].description);
+    fprintf(stderr, "  %-30s %s\n", pm_shipped.machines[i].name,
+            pm_shipped.machines[i].description);
 }
 
 bool load_machine(const char *name, pm_error *problem) {
@@ -47,15 +52,21 @@ bool read_argument(const char *plugin, const plugin_argument &argument, pm_error
   for (int i = 0; i < OWN_KEYS + PM_INPUT_KEYS; i++)
     names[i] = key_at(i).name;
   switch (pm_find_name(names, ARRAY_SIZE(names), argument.key)) {
-  case KEY_MACHINE: return load_machine(argument.value, problem);
-  case KEY_WARN: return pm_read_choice(own_keys[KEY_WARN].values, argument.value, &pm_options.warn, problem);
-  case KEY_NOTE: return pm_read_choice(own_keys[KEY_NOTE].values, argument.value, &pm_options.note, problem);
-  case KEY_HELP: print_help(plugin); return true;
+  case KEY_MACHINE:
+    return load_machine(argument.value, problem);
+  case KEY_WARN:
+    return pm_read_choice(own_keys[KEY_WARN].values, argument.value, &pm_options.warn, problem);
+  case KEY_NOTE:
+    return pm_read_choice(own_keys[KEY_NOTE].values, argument.value, &pm_options.note, problem);
+  case KEY_HELP:
+    print_help(plugin);
+    return true;
   case -1:
     if (const char *nearest = pm_nearest_name(names, ARRAY_SIZE(names), argument.key))
       return PM_FAIL(problem, "unknown argument; did you mean '%s'?", nearest);
     return PM_FAIL(problem, "unknown argument; -fplugin-arg-%s-help lists them", plugin);
-  default: return pm_inputs_set(&pm_unit_arena, &pm_options.inputs, argument.key, argument.value, problem);
+  default:
+    return pm_inputs_set(&pm_unit_arena, &pm_options.inputs, argument.key, argument.value, problem);
   }
 }
 
@@ -76,7 +87,8 @@ void pm_read_options(const plugin_name_args *plugin) {
     pm_error problem;
     if (!read_argument(plugin->base_name, argument, &problem))
       error_at(UNKNOWN_LOCATION, "%s: %s",
-               pm_format(&pm_unit_arena, "-fplugin-arg-%s%s", prefix, argument.key), problem.message);
+               pm_format(&pm_unit_arena, "-fplugin-arg-%s%s", prefix, argument.key),
+               problem.message);
   }
 }
 
@@ -85,7 +97,8 @@ const pm_machine *pm_chosen_machine() {
     return machine;
   const char *name = pm_format(&pm_unit_arena, "generic-%s", pm_target_isa);
   for (int choice = 1; choice >= 0; choice--) {
-    const pm_shipped_machine *named = pm_catalogue_find(&pm_shipped, pm_target_cpu(&pm_unit_arena, choice));
+    const pm_shipped_machine *named =
+        pm_catalogue_find(&pm_shipped, pm_target_cpu(&pm_unit_arena, choice));
     name = named ? named->name : name;
   }
   pm_error problem;

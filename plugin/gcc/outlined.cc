@@ -26,7 +26,8 @@ uint64_t bound_key(tree region, bool end) {
 }
 
 const char *runtime_name(const gimple *statement) {
-  const char *name = is_gimple_call(statement) ? pm_decl_name(gimple_call_fndecl(statement)) : nullptr;
+  const char *name =
+      is_gimple_call(statement) ? pm_decl_name(gimple_call_fndecl(statement)) : nullptr;
   return pm_starts_with(name, "__builtin_") ? name + strlen("__builtin_") : name;
 }
 
@@ -42,7 +43,8 @@ void record(uint64_t key, const pm_lowerer &lowerer, pm_ref value) {
 /* Returns the field of an argument block that STATEMENT stores to, or NULL_TREE. */
 tree stored_field(const gimple *statement) {
   tree target = gimple_assign_single_p(statement) ? gimple_assign_lhs(statement) : NULL_TREE;
-  if (!target || TREE_CODE(target) != COMPONENT_REF || TREE_OPERAND(target, 2) || !is_gimple_val(gimple_assign_rhs1(statement)))
+  if (!target || TREE_CODE(target) != COMPONENT_REF || TREE_OPERAND(target, 2) ||
+      !is_gimple_val(gimple_assign_rhs1(statement)))
     return NULL_TREE;
   const char *block = pm_decl_name(TREE_OPERAND(target, 0));
   return pm_starts_with(block, ".omp_data_o") || pm_starts_with(block, ".omp_data_arr")
@@ -67,7 +69,9 @@ uint32_t pm_field_key(const_tree field) {
   const_tree name = TYPE_IDENTIFIER(DECL_CONTEXT(field));
   const char *record = name ? IDENTIFIER_POINTER(name) : nullptr;
   return pm_starts_with(record, ".omp_data_")
-             ? static_cast<uint32_t>(pm_hash_mix(pm_hash_string(record), int_byte_position(field))) | 1
+             ? static_cast<uint32_t>(
+                   pm_hash_mix(pm_hash_string(record), int_byte_position(field))) |
+                   1
              : 0;
 }
 
@@ -83,7 +87,8 @@ void pm_record_outlined_arguments() {
         record_field(&lowerer, field, statement);
       /* Its arguments are the region, its data, the threads, the start and the end. */
       if (pm_starts_with(runtime_name(statement), "GOMP_parallel_loop_") &&
-          gimple_call_num_args(statement) > 4 && TREE_CODE(gimple_call_arg(statement, 0)) == ADDR_EXPR)
+          gimple_call_num_args(statement) > 4 &&
+          TREE_CODE(gimple_call_arg(statement, 0)) == ADDR_EXPR)
         for (int end = 0; end <= 1; end++)
           record(bound_key(TREE_OPERAND(gimple_call_arg(statement, 0), 0), end), lowerer,
                  lowerer.value(gimple_call_arg(statement, 3 + end)));
@@ -127,15 +132,19 @@ pm_ref pm_lowerer::imported(uint64_t key, tree type) {
 pm_ref pm_lowerer::runtime_value(const gcall *call) {
   const char *name = runtime_name(call);
   int result = -1;
-  if (gimple_call_internal_p(call, IFN_GOMP_SIMD_LANE) || gimple_call_internal_p(call, IFN_GOACC_DIM_POS) || pm_equal(name, "omp_get_thread_num") ||
+  if (gimple_call_internal_p(call, IFN_GOMP_SIMD_LANE) ||
+      gimple_call_internal_p(call, IFN_GOACC_DIM_POS) || pm_equal(name, "omp_get_thread_num") ||
       pm_equal(name, "omp_get_team_num") ||
       (pm_starts_with(name, "GOMP_loop_") && ends_with_p(name, "_next")))
     result = 0;
-  if (gimple_call_internal_p(call, IFN_GOMP_SIMD_VF) || gimple_call_internal_p(call, IFN_GOACC_DIM_SIZE) || pm_equal(name, "omp_get_num_threads") ||
+  if (gimple_call_internal_p(call, IFN_GOMP_SIMD_VF) ||
+      gimple_call_internal_p(call, IFN_GOACC_DIM_SIZE) || pm_equal(name, "omp_get_num_threads") ||
       pm_equal(name, "omp_get_num_teams"))
     result = 1;
-  tree type = gimple_call_return_type(call);
-  return result >= 0 && INTEGRAL_TYPE_P(type) ? pm_build_const(&builder, pm_type_of(type), result) : 0;
+  tree target = gimple_call_lhs(call);
+  return result >= 0 && target && INTEGRAL_TYPE_P(TREE_TYPE(target))
+             ? pm_build_const(&builder, pm_type_of(TREE_TYPE(target)), result)
+             : 0;
 }
 
 /* Returns the bound of the whole loop if VARIABLE is where the runtime puts that of a chunk. */
@@ -148,7 +157,8 @@ pm_ref pm_lowerer::schedule_bound(tree variable) {
     PM_EACH_STATEMENT(at, block) {
       gimple *call = gsi_stmt(at);
       const char *name = runtime_name(call);
-      if (!pm_starts_with(name, "GOMP_loop_") || !ends_with_p(name, "_start") || strstr(name, "doacross"))
+      if (!pm_starts_with(name, "GOMP_loop_") || !ends_with_p(name, "_start") ||
+          strstr(name, "doacross"))
         continue;
       for (unsigned i = 3; i < gimple_call_num_args(call); i++)
         if (TREE_CODE(gimple_call_arg(call, i)) == ADDR_EXPR &&

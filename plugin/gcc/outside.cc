@@ -15,7 +15,7 @@ namespace {
 const int max_outside_depth = 48;
 
 /* Returns the test that decides between the edges FIRST and SECOND into one block, and sets
-   *FIRST_IF_TRUE. */
+ *FIRST_IF_TRUE. */
 gcond *deciding_test(edge first, edge second, bool *first_if_true) {
   edge ways[] = {first, second};
   for (edge &way : ways)
@@ -112,7 +112,8 @@ pm_ref pm_lowerer::outside_choice(gphi *phi, edge first, edge second) {
     return 0;
   pm_ref yes = value(PHI_ARG_DEF_FROM_EDGE(phi, first_if_true ? first : second));
   pm_ref no = value(PHI_ARG_DEF_FROM_EDGE(phi, first_if_true ? second : first));
-  pm_ref condition = comparison(gimple_cond_code(test), gimple_cond_lhs(test), gimple_cond_rhs(test));
+  pm_ref condition =
+      comparison(gimple_cond_code(test), gimple_cond_lhs(test), gimple_cond_rhs(test));
   /* Fortran's `stride != 0 ? stride : 1` is the stride. */
   const pm_node &compared = node(condition);
   if (compared.op == PM_OP_NE && compared.a == yes && node(compared.b).op == PM_OP_CONST &&

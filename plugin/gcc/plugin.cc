@@ -50,10 +50,12 @@ void predict() {
   pm_read_machine_loops();
   /* The tool will see the facts as stored, and must come to the same figures. */
   pm_round_record(&pm_function_schema, &pm_state.facts);
-  predictions = pm_predict(&pm_state.arena, &pm_state.facts, pm_chosen_machine(), &pm_options.inputs);
+  predictions =
+      pm_predict(&pm_state.arena, &pm_state.facts, pm_chosen_machine(), &pm_options.inputs);
   PM_EACH(prediction, predictions)
     pm_round_record(&pm_prediction_schema, prediction);
-  note = pm_options.note != PM_NOTE_NONE && predictions.count ? pm_note_directives(predictions) : pm_text();
+  note = pm_options.note != PM_NOTE_NONE && predictions.count ? pm_note_directives(predictions)
+                                                              : pm_text();
 }
 
 void before_final() {
@@ -86,13 +88,16 @@ struct stage {
 
 const stage stages[] = {
     /* Directives still have their clauses and bodies. */
-    {"*perfmodel_regions", GIMPLE_PASS, PASS_POS_INSERT_BEFORE, "omplower", guarded<pm_record_regions>},
+    {"*perfmodel_regions", GIMPLE_PASS, PASS_POS_INSERT_BEFORE, "omplower",
+     guarded<pm_record_regions>},
     /* Nothing has been folded yet, beyond what the front end does. */
     {"*perfmodel_source", GIMPLE_PASS, PASS_POS_INSERT_AFTER, "ssa", guarded<record_source>},
     /* The first place after inlining that all optimisation levels pass. */
-    {"*perfmodel_plain", GIMPLE_PASS, PASS_POS_INSERT_AFTER, "adjust_alignment", guarded<snapshot_if_not_optimising>},
+    {"*perfmodel_plain", GIMPLE_PASS, PASS_POS_INSERT_AFTER, "adjust_alignment",
+     guarded<snapshot_if_not_optimising>},
     /* Inlined constants have been propagated, and no loop has been unrolled. */
-    {"*perfmodel_snapshot", GIMPLE_PASS, PASS_POS_INSERT_BEFORE, "cunrolli", guarded<pm_take_snapshot>},
+    {"*perfmodel_snapshot", GIMPLE_PASS, PASS_POS_INSERT_BEFORE, "cunrolli",
+     guarded<pm_take_snapshot>},
     /* The blocks are in their final form. */
     {"*perfmodel_loops", RTL_PASS, PASS_POS_INSERT_BEFORE, "*free_cfg", find_machine_loops},
     {"*perfmodel_capture", RTL_PASS, PASS_POS_INSERT_BEFORE, "final", before_final},
@@ -108,8 +113,12 @@ public:
   }
 
   /* The plugin does without the C++ library. */
-  static void *operator new(size_t size) { return xmalloc(size); }
-  static void operator delete(void *pass) { free(pass); }
+  static void *operator new(size_t size) {
+    return xmalloc(size);
+  }
+  static void operator delete(void *pass) {
+    free(pass);
+  }
 
 private:
   void (*work)();
@@ -140,8 +149,9 @@ void on_ipa_start(void *, void *) {
   FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) {
     function *fn = DECL_STRUCT_FUNCTION(node->decl);
     if (fn && loops_for_fn(fn) && loops_for_fn(fn)->tree_root->inner) {
-      inform(UNKNOWN_LOCATION, "perfmodel: with %<-flto%>, loops are predicted at link time; put the "
-                               "plugin and its arguments on the link line");
+      inform(UNKNOWN_LOCATION,
+             "perfmodel: with %<-flto%>, loops are predicted at link time; put the "
+             "plugin and its arguments on the link line");
       return;
     }
   }
@@ -152,7 +162,8 @@ void on_ipa_start(void *, void *) {
 /* Called by plugin_init, once the compiler is known to be the one that this was built for. */
 extern "C" int pm_plugin_start(void *arguments) {
   plugin_name_args *plugin = static_cast<plugin_name_args *>(arguments);
-  static plugin_info info = {PM_VERSION, "Predicts the speed of loops; see -fplugin-arg-perfmodel-help"};
+  static plugin_info info = {PM_VERSION,
+                             "Predicts the speed of loops; see -fplugin-arg-perfmodel-help"};
   register_callback(plugin->base_name, PLUGIN_INFO, nullptr, &info);
   pm_state_clear();
   pm_read_options(plugin);

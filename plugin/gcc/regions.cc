@@ -44,11 +44,16 @@ const char *construct_word(const gimple *statement) {
   if (gimple_code(statement) != GIMPLE_OMP_FOR)
     return nullptr;
   switch (gimple_omp_for_kind(statement)) {
-  case GF_OMP_FOR_KIND_DISTRIBUTE: return "distribute";
-  case GF_OMP_FOR_KIND_TASKLOOP: return "taskloop";
-  case GF_OMP_FOR_KIND_OACC_LOOP: return "loop";
-  case GF_OMP_FOR_KIND_SIMD: return "simd";
-  default: return pm_fortran_p() ? "do" : "for";
+  case GF_OMP_FOR_KIND_DISTRIBUTE:
+    return "distribute";
+  case GF_OMP_FOR_KIND_TASKLOOP:
+    return "taskloop";
+  case GF_OMP_FOR_KIND_OACC_LOOP:
+    return "loop";
+  case GF_OMP_FOR_KIND_SIMD:
+    return "simd";
+  default:
+    return pm_fortran_p() ? "do" : "for";
   }
 }
 
@@ -105,7 +110,8 @@ void read_loop(gimple *loop, context around) {
   region->parent = around.region;
   region->mappings = around.mappings;
   location_t first = UNKNOWN_LOCATION;
-  read_sequence(gimple_omp_body(loop), {region, "", around.flags & PM_LOOP_OFFLOADED, around.mappings, &first});
+  read_sequence(gimple_omp_body(loop),
+                {region, "", around.flags & PM_LOOP_OFFLOADED, around.mappings, &first});
   location_t directive = gimple_location(loop);
   region->location = pm_find_loop_header(&directive, first);
   keep_earlier(around.first, directive);
@@ -136,7 +142,8 @@ void read_statement(gimple *statement, context around) {
   } else {
     const char *word = construct_word(statement);
     const char *words = around.words ? around.words : "";
-    around.words = word && !strstr(words, word) ? pm_format(&pm_unit_arena, "%s %s", words, word) : words;
+    around.words =
+        word && !strstr(words, word) ? pm_format(&pm_unit_arena, "%s %s", words, word) : words;
     if (gimple_code(statement) == GIMPLE_OMP_TARGET) {
       around.flags |= word ? PM_LOOP_OFFLOADED : 0;
       read_mappings(gimple_omp_target_clauses(statement), &around);
@@ -164,12 +171,13 @@ const sighting *sighting_of(const gimple *statement) {
 /* What the blocks of a loop itself hold. */
 struct contents {
   const pm_region *region;
-  bool works; /* it has statements that the user wrote */
+  bool works;         /* it has statements that the user wrote */
   bool calls_runtime; /* for its next piece of work */
   bool retries;
 };
 
-/* Whether STATEMENT loads or stores one of the arrays that hold a private variable for each lane. */
+/* Whether STATEMENT loads or stores one of the arrays that hold a private variable for each lane.
+ */
 bool lane_array_p(const gimple *statement) {
   if (!gimple_assign_single_p(statement))
     return false;
@@ -180,8 +188,9 @@ bool lane_array_p(const gimple *statement) {
 
 void survey(const gimple *statement, contents *found) {
   if (const gcall *call = dyn_cast<const gcall *>(statement)) {
-    const char *name = gimple_call_internal_p(call) ? internal_fn_name(gimple_call_internal_fn(call))
-                                                    : pm_decl_name(gimple_call_fndecl(call));
+    const char *name = gimple_call_internal_p(call)
+                           ? internal_fn_name(gimple_call_internal_fn(call))
+                           : pm_decl_name(gimple_call_fndecl(call));
     name = name ? name : "";
     found->retries |= strcasestr(name, "compare_exchange") || strstr(name, "compare_and_swap");
     if (strstr(name, "GOMP_")) {
@@ -195,7 +204,8 @@ void survey(const gimple *statement, contents *found) {
   if (seen && seen->region && !found->region)
     found->region = seen->region;
   /* With link-time optimisation the directives are gone, and any access counts. */
-  found->works |= (seen && seen->region) || (in_lto_p && gimple_vuse(statement) && !lane_array_p(statement));
+  found->works |=
+      (seen && seen->region) || (in_lto_p && gimple_vuse(statement) && !lane_array_p(statement));
 }
 
 bool outlined_p() {
@@ -270,13 +280,15 @@ pm_loop_role pm_role_of(const pm_body *body) {
     return {own.region, own.region->flags};
   if (own.works && !own.calls_runtime)
     return {nullptr, in_lto_p && outlined_p() ? static_cast<uint32_t>(PM_LOOP_PARALLEL) : 0};
-  return {nullptr, outlined_p() || cfun->has_simduid_loops ? static_cast<uint32_t>(PM_LOOP_SYNTHETIC) : 0};
+  return {nullptr,
+          outlined_p() || cfun->has_simduid_loops ? static_cast<uint32_t>(PM_LOOP_SYNTHETIC) : 0};
 }
 
 tree pm_scope_of_region(tree scope, const pm_region *region) {
   for (tree call = scope; call; call = pm_caller_scope(call)) {
     uint32_t number = pm_map_get(&sighting_at, pm_locus(BLOCK_SOURCE_LOCATION(call)));
-    for (const pm_region *in = number ? sightings.at[number - 1].region : nullptr; in; in = in->parent)
+    for (const pm_region *in = number ? sightings.at[number - 1].region : nullptr; in;
+         in = in->parent)
       if (in == region)
         return pm_caller_scope(call);
   }

@@ -9,8 +9,8 @@
 struct pm_region {
   location_t location; /* of the loop's header */
   const char *directive;
-  uint32_t flags;       /* pm_loop_flag */
-  bool chunked;         /* GCC wraps it in a loop over chunks */
+  uint32_t flags; /* pm_loop_flag */
+  bool chunked;   /* GCC wraps it in a loop over chunks */
   const pm_region *parent;
   decltype(pm_nest::mappings) mappings;
 };

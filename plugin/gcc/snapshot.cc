@@ -114,12 +114,20 @@ public:
   nest_reader(pm_nest *nest, class loop *root)
       : arena(&pm_state.arena), lowerer(arena, nest, root), builder(&lowerer.builder) {}
   void read_loop(const pm_body *body, uint32_t depth, uint32_t parent);
-  void finish() { lowerer.finish(); }
+  void finish() {
+    lowerer.finish();
+  }
 
 private:
-  bool taken_p(edge e) const { return pm_map_get(&predicates, pm_key(e)); }
-  pm_ref predicate(edge e) const { return pm_map_get(&predicates, pm_key(e)) - 1; }
-  void set_predicate(edge e, pm_ref ref) { pm_map_set(arena, &predicates, pm_key(e), ref + 1); }
+  bool taken_p(edge e) const {
+    return pm_map_get(&predicates, pm_key(e));
+  }
+  pm_ref predicate(edge e) const {
+    return pm_map_get(&predicates, pm_key(e)) - 1;
+  }
+  void set_predicate(edge e, pm_ref ref) {
+    pm_map_set(arena, &predicates, pm_key(e), ref + 1);
+  }
   pm_ref joined_value(gphi *phi, const pm_body *within, bool inside);
   pm_ref enter(const pm_step *step);
   pm_ref case_condition(gswitch *choice, edge e);
@@ -205,8 +213,8 @@ pm_ref nest_reader::edge_condition(edge e) {
   if (gcond *test = last ? dyn_cast<gcond *>(last) : nullptr) {
     pm_ref condition = pm_map_get(&conditions, pm_key(e->src));
     if (!condition)
-      condition = lowerer.comparison(gimple_cond_code(test), gimple_cond_lhs(test),
-                                     gimple_cond_rhs(test));
+      condition =
+          lowerer.comparison(gimple_cond_code(test), gimple_cond_lhs(test), gimple_cond_rhs(test));
     pm_map_set(arena, &conditions, pm_key(e->src), condition);
     return e->flags & EDGE_TRUE_VALUE ? condition : pm_build_not(builder, condition);
   }
@@ -279,7 +287,8 @@ void nest_reader::read_loop(const pm_body *body, uint32_t depth, uint32_t parent
   basic_block header = body->loop->header;
   pm_indices phis = {};
   PM_EACH_PHI(at, header)
-    *PM_PUSH(arena, phis) = depth ? joined_value(at.phi(), body, false) : lowerer.entry_value(at.phi());
+    *PM_PUSH(arena, phis) =
+        depth ? joined_value(at.phi(), body, false) : lowerer.entry_value(at.phi());
   uint32_t index = pm_build_open_loop(builder, depth);
   uint32_t source = add_source(body, index, parent);
   pm_copy &copy = pm_copy_of(body->loop->num);

@@ -40,7 +40,8 @@ int find_word(const char *text, const char *word) {
 
 bool directive_p(const char *text) {
   text += strspn(text, " \t");
-  return *text == '#' || (*text && (strncasecmp(text + 1, "$omp", 4) == 0 || strncasecmp(text + 1, "$acc", 4) == 0));
+  return *text == '#' || (*text && (strncasecmp(text + 1, "$omp", 4) == 0 ||
+                                    strncasecmp(text + 1, "$acc", 4) == 0));
 }
 
 bool loop_directive_p(const char *text) {
@@ -52,7 +53,8 @@ bool loop_directive_p(const char *text) {
 
 /* Returns the location of an earlier LINE in the file of LATER, or LATER if it cannot be had. */
 location_t location_before(location_t later, int line, int column) {
-  location_t plain = linemap_resolve_location(line_table, later, LRK_MACRO_EXPANSION_POINT, nullptr);
+  location_t plain =
+      linemap_resolve_location(line_table, later, LRK_MACRO_EXPANSION_POINT, nullptr);
   for (const line_map_ordinary *map = linemap_check_ordinary(linemap_lookup(line_table, plain));
        map && pm_equal(map->to_file, file_name) && line < LOCATION_LINE(later); map--) {
     if (static_cast<int>(map->to_line) <= line) {

@@ -29,10 +29,10 @@ struct pm_function_state {
   pm_function facts;
   PM_ARRAY(pm_source_loop) sources;
   PM_ARRAY(pm_copy) copies; /* by loop number */
-  pm_map source_at;         /* pm_instance_key of a statement -> 1 + the source loop that it is in */
-  pm_map stores_at;         /* the same, for stores alone */
-  bool followed; /* some pass has run since the snapshot */
-  pm_map loop_of_insn;      /* uid -> loop number */
+  pm_map source_at;    /* pm_instance_key of a statement -> 1 + the source loop that it is in */
+  pm_map stores_at;    /* the same, for stores alone */
+  bool followed;       /* some pass has run since the snapshot */
+  pm_map loop_of_insn; /* uid -> loop number */
 };
 
 /* The entry of source_at for a location that several loops share. */

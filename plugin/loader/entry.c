@@ -14,10 +14,10 @@ int pm_plugin_start(void *arguments);
 /* GCC's own check also compares the configure line, which a relocated compiler has rewritten. */
 int plugin_init(void *arguments, const pm_gcc_version *version) {
   const char *isa = pm_running_isa();
-  const char *differs = strcmp(isa, PM_BUILT_ISA) != 0                     ? "target"
-                        : strcmp(version->basever, PM_BUILT_VERSION) != 0  ? "version"
-                        : strcmp(version->datestamp, PM_BUILT_DATE) != 0 ? "date"
-                                                                           : NULL;
+  const char *differs = strcmp(isa, PM_BUILT_ISA) != 0                    ? "target"
+                        : strcmp(version->basever, PM_BUILT_VERSION) != 0 ? "version"
+                        : strcmp(version->datestamp, PM_BUILT_DATE) != 0  ? "date"
+                                                                          : NULL;
   if (!differs)
     return pm_plugin_start(arguments);
   fprintf(stderr,

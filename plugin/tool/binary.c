@@ -25,7 +25,8 @@ static void fail(pm_binaries *binaries, const char *path, const char *problem) {
   binaries->damaged = true;
 }
 
-static void read_note(reading *r, uint32_t type, const void *descriptor, size_t size, size_t offset) {
+static void read_note(reading *r, uint32_t type, const void *descriptor, size_t size,
+                      size_t offset) {
   pm_arena *arena = r->binaries->arena;
   union {
     pm_unit unit;
@@ -38,7 +39,8 @@ static void read_note(reading *r, uint32_t type, const void *descriptor, size_t 
   if (!pm_note_read(arena, type, pm_copy_bytes(arena, descriptor, size), size,
                     r->binaries->with_facts, &note, &error)) {
     fail(r->binaries, r->path,
-         pm_format(arena, "the note at offset %zu of %s is skipped: %s", offset, PM_NOTE_SECTION, error.message));
+         pm_format(arena, "the note at offset %zu of %s is skipped: %s", offset, PM_NOTE_SECTION,
+                   error.message));
   } else if (type == PM_NOTE_UNIT) {
     pm_unit *unit = *PM_PUSH(arena, r->units) = PM_NEW(arena, pm_unit, 1);
     *unit = note.unit;
@@ -53,7 +55,8 @@ static void read_note(reading *r, uint32_t type, const void *descriptor, size_t 
 static void read_section(reading *r, Elf_Scn *section) {
   Elf_Data *data = elf_getdata(section, NULL);
   if (!data) {
-    fail(r->binaries, r->path, pm_format(r->binaries->arena, "%s: %s", PM_NOTE_SECTION, elf_errmsg(-1)));
+    fail(r->binaries, r->path,
+         pm_format(r->binaries->arena, "%s: %s", PM_NOTE_SECTION, elf_errmsg(-1)));
     return;
   }
   for (size_t offset = 0, next; offset < data->d_size; offset = next) {
@@ -96,9 +99,12 @@ static void read_elf(pm_binaries *binaries, Elf *elf, const char *path) {
     uint32_t unit = pm_map_get(&r.unit_numbers, (uint64_t)record->unit);
     if (!unit)
       fail(binaries, path,
-           pm_format(binaries->arena, "the note of %s has lost its translation unit", record->symbol));
-    else if (pm_symbol_alive_p(&symbols, record->symbol, record->local ? r.units.at[unit - 1]->source : NULL))
-      *PM_PUSH(binaries->arena, binaries->entries) = (pm_entry){path, *record, r.units.at[unit - 1]};
+           pm_format(binaries->arena, "the note of %s has lost its translation unit",
+                     record->symbol));
+    else if (pm_symbol_alive_p(&symbols, record->symbol,
+                               record->local ? r.units.at[unit - 1]->source : NULL))
+      *PM_PUSH(binaries->arena, binaries->entries) =
+          (pm_entry){path, *record, r.units.at[unit - 1]};
   }
 }
 
@@ -165,7 +171,8 @@ int pm_reading_status(const pm_binaries *binaries) {
     return PM_EXIT_BAD_INPUT;
   if (binaries->entries.count)
     return PM_EXIT_DONE;
-  pm_report("no predictions found; compile code that has loops with -fplugin=perfmodel.so, and with "
-            "-flto link with it too");
+  pm_report(
+      "no predictions found; compile code that has loops with -fplugin=perfmodel.so, and with "
+      "-flto link with it too");
   return PM_EXIT_NOTHING_FOUND;
 }

@@ -12,14 +12,19 @@ static json_t *record_json(const pm_schema *schema, const char *record);
 
 static json_t *value_json(const pm_field *field, const void *value) {
   switch (field->kind) {
-  case PM_FIELD_BOOL: return json_boolean(*(const bool *)value);
+  case PM_FIELD_BOOL:
+    return json_boolean(*(const bool *)value);
   case PM_FIELD_UINT:
     return field->names ? pm_json_string(field->names[*(const uint32_t *)value])
                         : json_integer(*(const uint32_t *)value);
-  case PM_FIELD_INT: return json_integer(*(const int64_t *)value);
-  case PM_FIELD_NUMBER: return pm_json_number(*(const double *)value);
-  case PM_FIELD_STRING: return pm_json_string(*(const char *const *)value);
-  default: return record_json(field->schema, value);
+  case PM_FIELD_INT:
+    return json_integer(*(const int64_t *)value);
+  case PM_FIELD_NUMBER:
+    return pm_json_number(*(const double *)value);
+  case PM_FIELD_STRING:
+    return pm_json_string(*(const char *const *)value);
+  default:
+    return record_json(field->schema, value);
   }
 }
 
@@ -35,7 +40,8 @@ static json_t *record_json(const pm_schema *schema, const char *record) {
     memcpy(&array, value, sizeof array);
     json_t *items = json_array();
     for (uint32_t i = 0; i < array.count; i++)
-      json_array_append_new(items, value_json(field, (const char *)array.at + i * pm_field_size(field)));
+      json_array_append_new(items,
+                            value_json(field, (const char *)array.at + i * pm_field_size(field)));
     json_object_set_new(object, field->name, items);
   }
   return object;
@@ -53,11 +59,13 @@ static json_t *accesses_json(pm_analysis *analysis, const pm_loop_info *loop) {
   PM_EACH(access, loop->accesses) {
     json_t *strides = json_array();
     for (uint32_t level = 0; level <= loop->level; level++)
-      json_array_append_new(strides, formula_json(analysis, pm_access_stride(analysis, access, level)));
-    json_array_append_new(accesses, json_pack("{so sb si so so so}", "array", pm_json_string(access->array),
-                                              "write", access->write, "bytes", (int)access->bytes,
-                                              "weight", pm_json_number(access->weight), "address",
-                                              formula_json(analysis, access->address), "strides", strides));
+      json_array_append_new(strides,
+                            formula_json(analysis, pm_access_stride(analysis, access, level)));
+    json_array_append_new(accesses,
+                          json_pack("{so sb si so so so}", "array", pm_json_string(access->array),
+                                    "write", access->write, "bytes", (int)access->bytes, "weight",
+                                    pm_json_number(access->weight), "address",
+                                    formula_json(analysis, access->address), "strides", strides));
   }
   return accesses;
 }
@@ -71,8 +79,8 @@ static json_t *carried_json(pm_analysis *analysis, uint32_t index) {
       continue;
     pm_op op;
     pm_carried_kind kind = pm_classify_carried(analysis, ref, &op);
-    json_array_append_new(carried, json_pack("{si ss so}", "node", (int)ref, "kind", kinds[kind], "op",
-                                             pm_json_string(op ? pm_op_names[op] : NULL)));
+    json_array_append_new(carried, json_pack("{si ss so}", "node", (int)ref, "kind", kinds[kind],
+                                             "op", pm_json_string(op ? pm_op_names[op] : NULL)));
   }
   return carried;
 }
@@ -103,8 +111,9 @@ int pm_show_facts(const pm_command *command) {
     json_object_update_new(function, record_json(&pm_function_schema, (const char *)facts));
     for (uint32_t i = 0; i < facts->nests.count; i++)
       if (!facts->nests.at[i].skipped)
-        add_derived(command->arena, &facts->nests.at[i],
-                    json_object_get(json_array_get(json_object_get(function, "nests"), i), "loops"));
+        add_derived(
+            command->arena, &facts->nests.at[i],
+            json_object_get(json_array_get(json_object_get(function, "nests"), i), "loops"));
     pm_json_item(function, entry == binaries.entries.at);
   }
   pm_json_end();

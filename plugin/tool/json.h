@@ -1,4 +1,5 @@
-/* Builds and prints JSON with jansson.  Each function that returns a value returns a new reference. */
+/* Builds and prints JSON with jansson.  Each function that returns a value returns a new reference.
+ */
 #ifndef PM_TOOL_JSON_H
 #define PM_TOOL_JSON_H
 

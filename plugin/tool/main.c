@@ -16,7 +16,8 @@ static const struct {
   const char *usage, *purpose;
 } subcommands[] = {
     {"show", pm_show, "BINARY...", "list the loops and their predictions"},
-    {"facts", pm_show_facts, "BINARY...", "print the stored facts, and what follows from them, as JSON"},
+    {"facts", pm_show_facts, "BINARY...",
+     "print the stored facts, and what follows from them, as JSON"},
     {"machine", pm_manage_machines, "list | show NAME | check FILE", "work with machine files"},
 };
 
@@ -70,19 +71,32 @@ static bool add_setting(pm_command *command, const char *key, const char *value)
 static int take_option(pm_command *command, int option) {
   pm_error error;
   switch (option) {
-  case 1: *PM_PUSH(command->arena, command->operands) = optarg; return -1;
-  case 'h': print_usage(stdout); return PM_EXIT_DONE;
-  case OPTION_VERSION: puts("perfmodel " PM_VERSION); return PM_EXIT_DONE;
-  case OPTION_MACHINE: command->machine = optarg; return -1;
+  case 1:
+    *PM_PUSH(command->arena, command->operands) = optarg;
+    return -1;
+  case 'h':
+    print_usage(stdout);
+    return PM_EXIT_DONE;
+  case OPTION_VERSION:
+    puts("perfmodel " PM_VERSION);
+    return PM_EXIT_DONE;
+  case OPTION_MACHINE:
+    command->machine = optarg;
+    return -1;
   case OPTION_FORMAT:
     if (pm_read_choice(formats, optarg, &command->format, &error))
       return -1;
     pm_report("--format: %s", error.message);
     return PM_EXIT_BAD_INPUT;
-  case 'D': return add_setting(command, "size", optarg) ? -1 : PM_EXIT_BAD_INPUT;
-  case '?': pm_report("'perfmodel --help' lists the options"); return PM_EXIT_BAD_INPUT;
+  case 'D':
+    return add_setting(command, "size", optarg) ? -1 : PM_EXIT_BAD_INPUT;
+  case '?':
+    pm_report("'perfmodel --help' lists the options");
+    return PM_EXIT_BAD_INPUT;
   default:
-    return add_setting(command, pm_input_keys[option - OPTION_INPUT].name, optarg) ? -1 : PM_EXIT_BAD_INPUT;
+    return add_setting(command, pm_input_keys[option - OPTION_INPUT].name, optarg)
+               ? -1
+               : PM_EXIT_BAD_INPUT;
   }
 }
 
@@ -94,7 +108,8 @@ static int run(pm_command *command, int argc, char **argv) {
       {"machine", required_argument, NULL, OPTION_MACHINE},
       {"format", required_argument, NULL, OPTION_FORMAT}};
   for (int i = 0; i < PM_INPUT_KEYS; i++)
-    options[OWN_OPTIONS + i] = (struct option){pm_input_keys[i].name, required_argument, NULL, OPTION_INPUT + i};
+    options[OWN_OPTIONS + i] =
+        (struct option){pm_input_keys[i].name, required_argument, NULL, OPTION_INPUT + i};
   for (int option; (option = getopt_long(argc, argv, "-hD:", options, NULL)) != -1;) {
     int status = take_option(command, option);
     if (status >= 0)

@@ -38,11 +38,12 @@ static const pm_machine *load_machine(const recomputer *r, const pm_entry *entry
     return pm_machine_load(arena, &pm_shipped, r->command->machine, unit->isa, error);
   PM_EACH(stored, r->binaries->machines)
     if (stored->hash == unit->machine_hash)
-      return pm_machine_parse(arena, &pm_shipped, stored->yaml, strlen(stored->yaml), entry->path, error);
+      return pm_machine_parse(arena, &pm_shipped, stored->yaml, strlen(stored->yaml), entry->path,
+                              error);
   if (pm_catalogue_find(&pm_shipped, unit->machine))
     return pm_machine_load(arena, &pm_shipped, unit->machine, unit->isa, error);
-  pm_error_set(error, "%s: the machine '%s' is not in the file; give one with --machine", entry->path,
-               unit->machine);
+  pm_error_set(error, "%s: the machine '%s' is not in the file; give one with --machine",
+               entry->path, unit->machine);
   return NULL;
 }
 
@@ -58,7 +59,8 @@ static bool prepare(recomputer *r, const pm_entry *entry) {
   const pm_unit *unit = entry->unit;
   pm_error error;
   if (!entry->record.facts.nests.count) {
-    pm_report("%s: compiled with note=summary, so there are no facts to recompute from", entry->path);
+    pm_report("%s: compiled with note=summary, so there are no facts to recompute from",
+              entry->path);
     return false;
   }
   if (!r->unit || r->unit->machine_hash != unit->machine_hash)
@@ -105,7 +107,8 @@ static bool recompute(recomputer *r, pm_entry *entry) {
 
 int pm_show(const pm_command *command) {
   pm_arena *arena = command->arena;
-  pm_binaries binaries = {.arena = arena, .with_facts = command->machine || command->settings.count};
+  pm_binaries binaries = {.arena = arena,
+                          .with_facts = command->machine || command->settings.count};
   PM_EACH(path, command->operands)
     pm_read_binary(&binaries, *path);
   recomputer r = {.command = command, .binaries = &binaries};
@@ -117,7 +120,8 @@ int pm_show(const pm_command *command) {
     if (binaries.with_facts && !recompute(&r, entry))
       return PM_EXIT_BAD_INPUT;
     PM_EACH(loop, entry->record.predictions)
-      *PM_PUSH(arena, rows) = (pm_row){entry, loop, r.machine ? r.machine->name : entry->unit->machine};
+      *PM_PUSH(arena, rows) =
+          (pm_row){entry, loop, r.machine ? r.machine->name : entry->unit->machine};
   }
   for (uint32_t i = 0; rows.count && i < r.own.sizes.count; i++)
     if (!r.used[i])

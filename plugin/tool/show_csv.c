@@ -38,11 +38,16 @@ static void print_row(pm_arena *arena, const pm_row *row) {
   text_cell(row->machine, ',');
   number_cell(loop->cores ? loop->cores : 1);
   text_cell(pm_status_names[loop->status], ',');
-  const double figures[] = {loop->trip_count,  loop->iterations_per_pass,
-                            loop->flops,       pm_memory_bytes(loop),
-                            loop->cycles,      loop->range[0],
-                            loop->range[1],    timed ? loop->by_level.at[0] : NAN,
-                            pm_roofline_cycles(loop), loop->nest_seconds};
+  const double figures[] = {loop->trip_count,
+                            loop->iterations_per_pass,
+                            loop->flops,
+                            pm_memory_bytes(loop),
+                            loop->cycles,
+                            loop->range[0],
+                            loop->range[1],
+                            timed ? loop->by_level.at[0] : NAN,
+                            pm_roofline_cycles(loop),
+                            loop->nest_seconds};
   for (size_t i = 0; i < PM_COUNT_OF(figures); i++)
     number_cell(figures[i]);
   text_cell(timed ? pm_bottleneck_names[loop->bound] : NULL, ',');

@@ -109,7 +109,9 @@ static json_t *ecm_of(pm_arena *arena, const pm_prediction *loop) {
   json_t *links = add_array(ecm, "links");
   for (uint32_t level = 0; level < caches; level++) {
     json_t *item = add_object(links);
-    STRING(item, "name", pm_format(arena, "%s-%s", pm_level_name(level, caches), pm_level_name(level + 1, caches)));
+    STRING(
+        item, "name",
+        pm_format(arena, "%s-%s", pm_level_name(level, caches), pm_level_name(level + 1, caches)));
     NUMBER(item, "load_bytes", loop->links.at[level].load_bytes);
     NUMBER(item, "store_bytes", loop->links.at[level].store_bytes);
     NUMBER(item, "cycles", loop->links.at[level].cycles);
@@ -147,8 +149,9 @@ static json_t *json_of(pm_arena *arena, const pm_row *row) {
   add_inputs(out, loop);
   add_work(arena, out, loop);
   NUMBER(out, "cycles_per_iteration", loop->cycles);
-  SET(out, "range", timed ? json_pack("[oo]", pm_json_number(loop->range[0]), pm_json_number(loop->range[1]))
-                          : json_null());
+  SET(out, "range",
+      timed ? json_pack("[oo]", pm_json_number(loop->range[0]), pm_json_number(loop->range[1]))
+            : json_null());
   STRING(out, "confidence", timed ? pm_confidence_names[loop->confidence] : NULL);
   STRING(out, "bound", timed ? pm_bottleneck_names[loop->bound] : NULL);
   add_thresholds(out, loop);

@@ -56,7 +56,8 @@ static line line_of(pm_arena *arena, const pm_prediction *loop) {
   return (line){{
       [LOOP] = pm_format(arena, "%*s%s:%u", indent, "", loop->place.file, loop->place.line),
       [FUNCTION] = pm_demangle(arena, loop->place.function, false),
-      [CYCLES] = pm_format(arena, "%s%s", loop->status == PM_PARTIAL ? ">" : "", figure(arena, loop->cycles)),
+      [CYCLES] = pm_format(arena, "%s%s", loop->status == PM_PARTIAL ? ">" : "",
+                           figure(arena, loop->cycles)),
       [IN_L1] = figure(arena, timed ? loop->by_level.at[0] : NAN),
       [BOUND] = timed ? pm_bottleneck_names[loop->bound] : "-",
       [BYTES] = figure(arena, pm_memory_bytes(loop)),

@@ -46,7 +46,8 @@ pm_symbols pm_read_symbols(pm_arena *arena, Elf *elf) {
 
 bool pm_symbol_alive_p(const pm_symbols *symbols, const char *name, const char *source) {
   bool by_source = source && *source && pm_map_get(&symbols->present, key_of("", source));
-  return !symbols->complete || pm_map_get(&symbols->present, key_of(name, by_source ? source : NULL));
+  return !symbols->complete ||
+         pm_map_get(&symbols->present, key_of(name, by_source ? source : NULL));
 }
 
 const char *pm_demangle(pm_arena *arena, const char *name, bool parameters) {

@@ -45,7 +45,8 @@ double algorithms(values &a, const values &b, double s) {
   return std::accumulate(a.begin(), a.end(), 0.0);
 }
 
-template <typename Body> void for_all(std::size_t count, Body body) {
+template <typename Body>
+void for_all(std::size_t count, Body body) {
   // { dg-loop O2,O3 "size == {'a.size': 1000} and flops_per_iteration == 2" }
   // { dg-loop O2,O3 "[s for s in strides if s[1]] == [('a', 8), ('a', 8), ('b', 8)]" }
   for (std::size_t i = 0; i < count; i++)
@@ -57,7 +58,8 @@ void lambda(values &a, const values &b, double s) {
 }
 
 namespace kernels {
-template <typename T> void scale(int n, T *a) {
+template <typename T>
+void scale(int n, T *a) {
   // { dg-loop O2,O3 "trip_count == 300 and function == 'kernels::scale<%s>' %
   //   {4: 'float', 8: 'double'}[accesses[0].element_bytes]" }
   for (int i = 0; i < n; i++)

@@ -2,7 +2,9 @@
 ! { dg-options O3 "-O3 -g -fopenmp -Pwarn=none -Psize=n=1000 -Psize=m=50 -Psize=extent1=1000 -Psize=extent2=50" }
 ! { dg-options O0 "-O0 -fopenmp -Pwarn=none -Psize=n=1000 -Psize=m=50 -Psize=extent1=1000 -Psize=extent2=50" }
 ! { dg-options large "-O2 -fopenmp -w" }
-! { dg-loops * "all(loop.status == 'modelled' for loop in loops)" }
+! { dg-loops O2,O0,large "all(loop.status == 'modelled' for loop in loops)" }
+! For aarch64, -O3 threads the collapsed loop into an irreducible cycle, which is skipped.
+! { dg-loops O3 "all(loop.status == 'modelled' or 'collapse' in loop.directive for loop in loops)" }
 ! { dg-loops large "not any(c in size.name for loop in loops for size in loop.sizes for c in '@$')" }
 module fields
   implicit none

@@ -6,7 +6,7 @@ void offload(int m, int n, double *x, const double *y) {
 #pragma acc parallel loop copyin(y [0:n * m]) copyout(x [0:n * m])
   for (int j = 0; j < m; j++) // { dg-loop * "trip_count == 50 and directive == 'acc parallel loop'" }
 #pragma acc loop vector
-    // { dg-loop * "trip_count == 1000 and strides == [('x', 8), ('y', 8)]" }
+      // { dg-loop * "trip_count == 1000 and strides == [('x', 8), ('y', 8)]" }
     // { dg-loop cores "cores == 4" }
     for (int i = 0; i < n; i++)
       x[j * n + i] = 2 * y[j * n + i];

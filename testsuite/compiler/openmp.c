@@ -3,7 +3,7 @@
 // { dg-options O3 "-O3 -g -fopenmp -foffload=disable -Pwarn=none -Pmachine=haswell -Psize=n=1000 -Psize=m=50" }
 // { dg-options O0 "-O0 -fopenmp -foffload=disable -Pwarn=none -Pmachine=haswell -Psize=n=1000 -Psize=m=50" }
 // { dg-options two "-O2 -fopenmp -foffload=disable -Pwarn=none -Pcores=2 -Psize=n=1000 -Psize=m=50" }
-// { dg-loops * "len(loops) == 15 and all(loop.status == 'modelled' or loop.function == 'atomic' for loop in loops)" }
+// { dg-loops * "len(loops) == 16 and all(loop.status == 'modelled' or loop.function == 'atomic' for loop in loops)" }
 // { dg-loops * "not any('omp_fn' in loop.function for loop in loops)" }
 
 void plain(int n, double *x, const double *y) {
@@ -60,7 +60,8 @@ void schedules(int n, double *x) {
 
 double reduction(int n, const double *x, const double *y) {
   double s = 0;
-#pragma omp parallel for simd reduction(+ : s)
+#pragma omp parallel for simd reduction(+ \
+                                        : s)
   // { dg-loop * "trip_count == 1000 and strides == [('x', 8), ('y', 8)] and flops_per_iteration == 2" }
   // { dg-loop O2,O3 "iterations_per_pass > 1" }
   for (int i = 0; i < n; i++)
@@ -70,7 +71,8 @@ double reduction(int n, const double *x, const double *y) {
 
 float simd(int n, const float *x) {
   float s = 0;
-#pragma omp simd reduction(+ : s)
+#pragma omp simd reduction(+ \
+                           : s)
   // { dg-loop O2 "trip_count == 1000 and cores == 1 and directive == 'omp simd'" }
   for (int i = 0; i < n; i++)
     s += x[i];
@@ -86,7 +88,9 @@ void both(int m, int n, double *x) {
 }
 
 void target(int n, double *x, const double *y) {
-#pragma omp target teams distribute parallel for map(to : y [0:n]) map(from : x [0:n])
+#pragma omp target teams distribute parallel for map(to                  \
+                                                     : y [0:n]) map(from \
+                                                                    : x [0:n])
   // { dg-loop * "function == 'target' and trip_count == 1000 and strides == [('x', 8), ('y', 8)]" }
   // { dg-loop * "directive == 'omp target teams distribute parallel for'" }
   for (int i = 0; i < n; i++)
@@ -111,4 +115,11 @@ void from_the_parent(const struct grid *g) {
 #pragma omp parallel for
   for (long i = 0; i < last; i++) // { dg-loop * "size == {'g.n': 1000} and trip_count == 999" }
     g->p[i] += 1;
+}
+
+// With a condition on the directive, GCC asks for the lane and does not use the answer.
+void conditional(int n, int *x, int use) {
+#pragma omp simd if (use)
+  for (int i = 0; i < n; i++) // { dg-loop * "trip_count == 1000" }
+    x[i] += 1;
 }

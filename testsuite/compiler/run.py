@@ -106,7 +106,9 @@ def check_loops(directives, loops, source):
 
 
 def check_messages(directives, output, source):
-    found = re.findall(rf"{re.escape(source.name)}:(\d+):\d+:(?:\n.*\n.*\n.*\n| )(\w+): (.*)", output)
+    # gfortran puts the source line between the place and the message.
+    pattern = rf"{re.escape(source.name)}:(\d+):\d+:(?:\n\n.*\n.*\n| )(\w+): (.*)"
+    found = re.findall(pattern, output)
     messages = [(int(line), kind.lower(), text) for line, kind, text in found]
     expected = set()
     for directive in directives:
@@ -125,7 +127,8 @@ def compile_twice(source, flags, folder):
     """Returns the compiler's result with the plugin, and whether the code is that without it."""
     plain = [flag for flag in flags if not flag.startswith("-P")]
     arguments = [f"-fplugin-arg-perfmodel-{flag[2:]}" for flag in flags if flag.startswith("-P")]
-    command = [product.GCC, *plain, "-gno-record-gcc-switches", "-frandom-seed=1", "-c", source, "-o"]
+    command = [product.GCC, *plain, "-gno-record-gcc-switches", "-frandom-seed=1",
+               "-c", source, "-o"]
     result = subprocess.run([command[0], product.PLUGIN, *arguments, *command[1:], "with.o"],
                             cwd=folder, capture_output=True, text=True,
                             env={**os.environ, "LC_ALL": "C"})
@@ -175,7 +178,8 @@ def main(paths):
     cases = []
     folder = pathlib.Path(__file__).resolve().parent
     sources = [pathlib.Path(path).resolve() for path in paths]
-    for source in sources or sorted(p for p in folder.iterdir() if p.suffix in (".c", ".cc", ".f90")):
+    everything = sorted(p for p in folder.iterdir() if p.suffix in (".c", ".cc", ".f90"))
+    for source in sources or everything:
         directives = list(read_directives(source))
         names = {d.names[0] for d in directives if d.kind == "options"}
         if not names or {name for d in directives for name in d.names} - names - {"*"}:

@@ -3,7 +3,8 @@
 // { dg-options inclusive "-O2 -fno-tree-vectorize -Pwarn=none -Pmachine=sandybridge" }
 // { dg-options cold "-O2 -Pwarn=none -Pmachine=sandybridge -Pstart=cold" }
 // { dg-options victim "-O2 -Pwarn=none -Pmachine=znver3" }
-enum { BIG = 1 << 24, N = 3000 };
+enum { BIG = 1 << 24,
+       N = 3000 };
 typedef double matrix[N][N];
 
 void copy(double *restrict a, const double *b) {

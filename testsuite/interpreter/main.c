@@ -55,11 +55,16 @@ static uint64_t outcome(void) {
 }
 
 static bool check(pm_arena *arena, const pm_binaries *self, size_t number, pm_error *error) {
-  const binding bindings[] = {{"n", {NEST_N}},           {"m", {NEST_M}},
-                              {"s", {.real = scalar}},   {"a", {(intptr_t)data.a}},
-                              {"b", {(intptr_t)data.b}}, {"c", {(intptr_t)data.c}},
-                              {"rows", {(intptr_t)rows}}, {"index", {(intptr_t)data.index}},
-                              {"table", {(intptr_t)table}}, {NULL, {0}}};
+  const binding bindings[] = {{"n", {NEST_N}},
+                              {"m", {NEST_M}},
+                              {"s", {.real = scalar}},
+                              {"a", {(intptr_t)data.a}},
+                              {"b", {(intptr_t)data.b}},
+                              {"c", {(intptr_t)data.c}},
+                              {"rows", {(intptr_t)rows}},
+                              {"index", {(intptr_t)data.index}},
+                              {"table", {(intptr_t)table}},
+                              {NULL, {0}}};
   reset();
   uint64_t before = outcome();
   nests[number].compiled(NEST_N, NEST_M, scalar, data.a, data.b, data.c, data.index, rows);

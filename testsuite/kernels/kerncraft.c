@@ -78,8 +78,9 @@ void stencil_3d_7pt_varcoef(long M, long N, double *b, const double *a, const do
     for (long j = 1; j < N - 1; j++)
       for (long i = 1; i < N - 1; i++) {
         long at = (k * N + j) * N + i;
-        b[at] = 0.5 * (west[at] * a[at - 1] + east[at] * a[at + 1] + south[at] * a[at - N] +
-                       north[at] * a[at + N] + below[at] * a[at - N * N] + above[at] * a[at + N * N]);
+        b[at] =
+            0.5 * (west[at] * a[at - 1] + east[at] * a[at + 1] + south[at] * a[at - N] +
+                   north[at] * a[at + N] + below[at] * a[at - N * N] + above[at] * a[at + N * N]);
       }
 }
 
@@ -103,9 +104,10 @@ void stencil_uxx(int M, int N, double u[M][N][N], double d[M][N][N], double X[M]
     for (int j = 2; j < N - 2; j++)
       for (int i = 2; i < N - 2; i++) {
         double m = 0.25 * (d[k][j][i] + d[k][j - 1][i] + d[k - 1][j][i] + d[k - 1][j - 1][i]);
-        u[k][j][i] += t / m *
-                      (near * (X[k][j][i] - X[k][j][i - 1]) + far * (X[k][j][i + 1] - X[k][j][i - 2]) +
-                       near * (Y[k][j + 1][i] - Y[k][j - 1][i]) + far * (Y[k][j + 1][i] - Y[k][j - 2][i]) +
-                       near * (Z[k][j][i] - Z[k - 1][j][i]) + far * (Z[k + 1][j][i] - Z[k - 2][j][i]));
+        u[k][j][i] +=
+            t / m *
+            (near * (X[k][j][i] - X[k][j][i - 1]) + far * (X[k][j][i + 1] - X[k][j][i - 2]) +
+             near * (Y[k][j + 1][i] - Y[k][j - 1][i]) + far * (Y[k][j + 1][i] - Y[k][j - 2][i]) +
+             near * (Z[k][j][i] - Z[k - 1][j][i]) + far * (Z[k + 1][j][i] - Z[k - 2][j][i]));
       }
 }

@@ -22,7 +22,8 @@ NEST(strided) {
 NEST(linearised) {
   for (int j = 1; j < m - 1; j++)
     for (int i = 1; i < n - 1; i++)
-      a[j * n + i] = s * (b[j * n + i - 1] + b[j * n + i + 1] + b[(j - 1) * n + i] + b[(j + 1) * n + i]);
+      a[j * n + i] =
+          s * (b[j * n + i - 1] + b[j * n + i + 1] + b[(j - 1) * n + i] + b[(j + 1) * n + i]);
 }
 
 NEST(variable_length) {
@@ -99,11 +100,17 @@ NEST(branches) {
 NEST(cases) {
   for (int i = 0; i < n * m; i++)
     switch (index[i] % 7) {
-    case 0: a[i] = b[i] + 1; break;
+    case 0:
+      a[i] = b[i] + 1;
+      break;
     case 1:
-    case 2: a[i] = c[i] * 2; break;
-    case 5: continue;
-    default: a[i] = s;
+    case 2:
+      a[i] = c[i] * 2;
+      break;
+    case 5:
+      continue;
+    default:
+      a[i] = s;
     }
 }
 

@@ -6,9 +6,8 @@
 static const pm_inputs textbook = {.traffic = PM_TRAFFIC_LC};
 
 /* Eight iterations of the Schoenauer triad, as in Hammer et al., PMBS 2015, Table 5. */
-static const pm_work triad = {.core = {.ports = 4, .loads = 6},
-                              .traffic = {{256, 256, 256}, {64, 64, 64}},
-                              .flop_slots = 16};
+static const pm_work triad = {
+    .core = {.ports = 4, .loads = 6}, .traffic = {{256, 256, 256}, {64, 64, 64}}, .flop_slots = 16};
 
 TEST(transfers_add_up_on_sandy_bridge) {
   pm_timing timing = pm_ecm(&triad, shipped("sandybridge"), &textbook, 1);

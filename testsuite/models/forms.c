@@ -9,16 +9,19 @@ static void assert_form(pm_syntax syntax, const char *line, const char *wanted) 
   assert_true(pm_form_of_line(line, strlen(line), syntax, form));
   assert_string_equal(form, wanted);
   const char *machine = syntax == PM_SYNTAX_AARCH64 ? "generic-aarch64" : "generic-x86-64";
-  assert_string_equal(pm_table_find(shipped(machine)->table, form) ? form : "not in the table", form);
+  assert_string_equal(pm_table_find(shipped(machine)->table, form) ? form : "not in the table",
+                      form);
 }
 
 TEST(both_x86_syntaxes_give_one_form) {
   static const char *const cases[][3] = {
-      {"\tvfnmadd213pd\t8(%rax,%rcx,8), %ymm1, %ymm2", "\tvfnmadd213pd\tymm2, ymm1, YMMWORD PTR 8[rax+rcx*8]", "vfmaddpd mem,ymm,ymm"},
+      {"\tvfnmadd213pd\t8(%rax,%rcx,8), %ymm1, %ymm2",
+       "\tvfnmadd213pd\tymm2, ymm1, YMMWORD PTR 8[rax+rcx*8]", "vfmaddpd mem,ymm,ymm"},
       {"\taddq\t$32, %r8\t# tmp, i", "\tadd\tr8, 32\t# i, tmp", "addq imm,r64"},
       {"\tmovzbl\t(%rdi), %r9d", "\tmovzx\tr9d, BYTE PTR [rdi]", "movzbl mem,r32"},
       {"\tcmovl\t%esi, %eax", "\tcmovl\teax, esi", "cmovcc r32,r32"},
-      {"\tvmovupd\t%zmm0, a(%rip){%k1}", "\tvmovupd\tZMMWORD PTR a[rip]{k1}, zmm0", "vmovupd zmm,mem"},
+      {"\tvmovupd\t%zmm0, a(%rip){%k1}", "\tvmovupd\tZMMWORD PTR a[rip]{k1}, zmm0",
+       "vmovupd zmm,mem"},
       {"\tjne\t.L3", "\tjne\t.L3", "jcc"}};
   for (size_t i = 0; i < PM_COUNT_OF(cases); i++) {
     assert_form(PM_SYNTAX_ATT, cases[i][0], cases[i][2]);

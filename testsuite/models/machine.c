@@ -21,7 +21,8 @@ TEST(every_shipped_machine_reads_back_the_same) {
 }
 
 TEST(a_file_overrides_what_it_inherits) {
-  const pm_machine *machine = derive("caches: {L2: {size: 1 MiB}, L3: none}\nmemory: {saturated: 46 GB/s}");
+  const pm_machine *machine =
+      derive("caches: {L2: {size: 1 MiB}, L3: none}\nmemory: {saturated: 46 GB/s}");
   assert_non_null(machine);
   assert_string_equal(machine->name, "my");
   assert_int_equal(pm_cache_count(machine), 2);
@@ -31,8 +32,11 @@ TEST(a_file_overrides_what_it_inherits) {
 }
 
 TEST(spellings_of_a_figure_agree) {
-  const char *plain = pm_machine_yaml(&arena, derive("processor: {clock: 2.7 GHz}\ncaches: {L1: {size: 48 KiB}}"));
-  assert_string_equal(plain, pm_machine_yaml(&arena, derive("processor: {clock: 2700MHz}\ncaches: {L1: {size: '49152'}}")));
+  const char *plain =
+      pm_machine_yaml(&arena, derive("processor: {clock: 2.7 GHz}\ncaches: {L1: {size: 48 KiB}}"));
+  assert_string_equal(
+      plain, pm_machine_yaml(&arena,
+                             derive("processor: {clock: 2700MHz}\ncaches: {L1: {size: '49152'}}")));
 }
 
 TEST(errors_have_file_line_key_and_expectation) {
@@ -65,7 +69,8 @@ TEST(errors_have_file_line_key_and_expectation) {
 
 TEST(overlap_rules_nest) {
   pm_overlap rule;
-  double terms[PM_TERMS] = {[PM_TERM_OL] = 5, [PM_TERM_NOL] = 1,
+  double terms[PM_TERMS] = {[PM_TERM_OL] = 5,
+                            [PM_TERM_NOL] = 1,
                             [PM_TERM_LINK(PM_LINK_L2, PM_LINK_LOAD)] = 2,
                             [PM_TERM_LINK(PM_LINK_L2, PM_LINK_STORE)] = 3,
                             [PM_TERM_LINK(PM_LINK_MEMORY, PM_LINK_BOTH)] = 4};
@@ -80,7 +85,8 @@ TEST(native_is_the_nearest_machine) {
       {"x86-64", "vendor_id : Other\n", "generic-x86-64"},
       {"aarch64", "vendor_id : AuthenticAMD\nflags : avx avx2\n", "generic-aarch64"}};
   for (size_t i = 0; i < PM_COUNT_OF(hosts); i++)
-    assert_string_equal(pm_catalogue_nearest(&arena, &pm_shipped, hosts[i][0], hosts[i][1]), hosts[i][2]);
+    assert_string_equal(pm_catalogue_nearest(&arena, &pm_shipped, hosts[i][0], hosts[i][1]),
+                        hosts[i][2]);
 }
 
 RUN(T(every_shipped_machine_reads_back_the_same), T(a_file_overrides_what_it_inherits),

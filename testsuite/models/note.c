@@ -25,8 +25,12 @@ TEST(a_record_reads_back_the_same) {
 }
 
 TEST(numbers_keep_four_digits_or_all) {
-  static const double cases[][2] = {{1.23456, 1.235}, {123456789012, 123456789012}, {-0.000012344, -0.00001234},
-                                    {1e30, 1e30},     {12345.6, 12350},             {0, 0}};
+  static const double cases[][2] = {{1.23456, 1.235},
+                                    {123456789012, 123456789012},
+                                    {-0.000012344, -0.00001234},
+                                    {1e30, 1e30},
+                                    {12345.6, 12350},
+                                    {0, 0}};
   for (size_t i = 0; i < PM_COUNT_OF(cases); i++) {
     pm_unit unit = {.machine = "m", .isa = "i", .source = "s"};
     *PM_PUSH(&arena, unit.inputs.sizes) = (pm_size_input){.symbol = "n", .value = cases[i][0]};
@@ -56,8 +60,8 @@ TEST(every_truncation_is_refused) {
   pm_text note = sample_note();
   pm_record record;
   for (size_t size = 0; size < note.size; size++)
-    assert_false(pm_note_read(&arena, PM_NOTE_FUNCTION, pm_copy_bytes(&arena, note.bytes, size), size,
-                              true, &record, &error));
+    assert_false(pm_note_read(&arena, PM_NOTE_FUNCTION, pm_copy_bytes(&arena, note.bytes, size),
+                              size, true, &record, &error));
 }
 
 /* Whatever passes the checks must be safe to give to the models; the sanitisers judge that. */

@@ -1,5 +1,5 @@
-/* Builds the facts of b[j][i] = a[j][i-1] + a[j][i+1] + a[j-1][i] + a[j+1][i] over m rows of n, with
-   a machine loop of one load, so that the models can be tested without a compiler. */
+/* Builds the facts of b[j][i] = a[j][i-1] + a[j][i+1] + a[j-1][i] + a[j+1][i] over m rows of n,
+   with a machine loop of one load, so that the models can be tested without a compiler. */
 #ifndef STENCIL_H
 #define STENCIL_H
 
@@ -20,8 +20,10 @@ static inline pm_ref plus(pm_builder *b, pm_ref ref, int64_t constant) {
 /* Opens a loop from 1 to END - 1, and returns its counter. */
 static inline pm_ref open_loop(pm_builder *b, uint32_t depth, pm_ref end) {
   pm_build_open_loop(b, depth);
-  b->nest->loops.at[depth].place = (pm_place){.file = "s.c", .line = depth + 1, .function = "sweep"};
-  pm_ref counter = pm_build_inside(b, &(pm_node){.op = PM_OP_PHI, .type = LONG, .a = pm_build_const(b, LONG, 1)});
+  b->nest->loops.at[depth].place =
+      (pm_place){.file = "s.c", .line = depth + 1, .function = "sweep"};
+  pm_ref counter = pm_build_inside(
+      b, &(pm_node){.op = PM_OP_PHI, .type = LONG, .a = pm_build_const(b, LONG, 1)});
   pm_ref done = pm_build_op(b, PM_OP_LE, PM_TYPE(PM_BOOL, 1), plus(b, end, -1), counter, 0);
   pm_build_inside(b, &(pm_node){.op = PM_OP_EXIT, .type = PM_TYPE(PM_BOOL, 1), .a = done});
   return counter;
@@ -59,7 +61,8 @@ static inline pm_function stencil_facts(pm_arena *memory) {
   close_loop(&b, 0, j);
   pm_build_finish(&b);
 
-  *PM_PUSH(memory, function.forms) = (pm_form){.text = "movsd mem,xmm", .kind = PM_CLASS_MOVE, .load_bytes = 8};
+  *PM_PUSH(memory, function.forms) =
+      (pm_form){.text = "movsd mem,xmm", .kind = PM_CLASS_MOVE, .load_bytes = 8};
   pm_version *version = PM_PUSH(memory, b.nest->loops.at[1].versions);
   version->iterations_per_pass = 1;
   PM_PUSH(memory, version->insns)->weight = 1;

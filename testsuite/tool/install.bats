@@ -44,3 +44,13 @@ make_here() {
   run -1 "$GCC" -fplugin="$PWD/prefix/lib/perfmodel.so" -c "$KERNELS"
   [[ $output == *"no build for GCC $("$GCC" -dumpfullversion)"*"make install"* ]]
 }
+
+# The plugin calls log2 when it chooses a size, and the compiler never does.
+@test "a fault in the plugin costs the predictions, not the compilation" {
+  echo 'double log2(double x) { return *(volatile double *)0 + x; }' >fault.c
+  cc -shared -fPIC -fno-builtin fault.c -o fault.so
+  LD_PRELOAD=$PWD/fault.so run -0 compile -c "$ROOT/examples/jacobi.c" -o with.o
+  [[ $output == *"internal failure"* ]]
+  "$GCC" -O2 -c "$ROOT/examples/jacobi.c" -o without.o
+  cmp with.o without.o
+}

@@ -45,8 +45,9 @@ class Elf:
         """Returns what SECTION holds; symbols by name, since adding a section renumbers them."""
         if section.kind != SHT_RELA:
             return section.size if section.kind == SHT_NOBITS else self.contents(section)
-        return [(where, info & 0xffffffff, self.symbol(self.sections[section.link], info >> 32), add)
-                for where, info, add in struct.iter_unpack("<QQq", self.contents(section))]
+        symbols = self.sections[section.link]
+        return [(where, info & 0xffffffff, self.symbol(symbols, info >> 32), addend)
+                for where, info, addend in struct.iter_unpack("<QQq", self.contents(section))]
 
 
 def code_of(path: pathlib.Path) -> list[object]:
