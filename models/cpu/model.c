@@ -25,19 +25,21 @@ static void add_l1_bytes(const pm_loop_info *info, double scale, double *load, d
       *(access->write ? store : load) += scale * access->weight * access->bytes;
 }
 
+static pm_traffic own_traffic(const pm_model *model, pm_shapes *shapes, uint32_t loop) {
+  if (!model->analysis->loops[loop].accesses.count)
+    return (pm_traffic){0};
+  pm_layout_options options = {.textbook = model->inputs->traffic == PM_TRAFFIC_LC,
+                               .cores = model->cores};
+  pm_layout layout = pm_lay_out(shapes, loop, options);
+  return pm_traffic_of(shapes->arena, &layout, model->machine, model->inputs, model->cores);
+}
+
 /* Adds SCALE iterations of LOOP, and of the inner loops with the same host, to WORK. */
 static void add_work(const pm_model *model, pm_shapes *shapes, uint32_t loop, double scale,
                      pm_work *work) {
   const pm_loop_info *info = &model->analysis->loops[loop];
-  if (info->accesses.count) {
-    pm_layout layout =
-        pm_lay_out(shapes, loop,
-                   (pm_layout_options){.textbook = model->inputs->traffic == PM_TRAFFIC_LC,
-                                       .cores = model->cores});
-    pm_traffic traffic =
-        pm_traffic_of(shapes->arena, &layout, model->machine, model->inputs, model->cores);
-    pm_traffic_add(&work->traffic, scale, &traffic);
-  }
+  pm_traffic traffic = own_traffic(model, shapes, loop);
+  pm_traffic_add(&work->traffic, scale, &traffic);
   add_l1_bytes(info, scale, &work->l1_load_bytes, &work->l1_store_bytes);
   PM_EACH(flops, model->nest->loops.at[loop].flops)
     work->flop_slots += scale * flops->count * flops->bytes / sizeof(double);
@@ -153,32 +155,46 @@ static void add_doubts(pm_model *model, uint32_t loop) {
                         (checked ? PM_ASSUMES_NO_OVERLAP : 0);
 }
 
-static double own_nodes(const pm_model *model, uint32_t loop) {
-  const pm_loop *loops = model->nest->loops.at;
-  double count = loops[loop].end - loops[loop].first;
-  for (uint32_t inner = loop + 1; inner < model->analysis->loops[loop].end;
-       inner = model->analysis->loops[inner].end)
-    count -= loops[inner].end - loops[inner].first;
-  return pm_max(count, 1);
+/* Returns the accesses and flops of an iteration of LOOP's own body; never quite 0. */
+static double own_size(const pm_model *model, uint32_t loop) {
+  double size = 1e-6 + model->analysis->loops[loop].accesses.count;
+  PM_EACH(flops, model->nest->loops.at[loop].flops)
+    size += flops->count;
+  return size;
+}
+
+/* Gives LOOP, which has a share of the time of the WHOLE machine loop, the traffic that it causes. */
+static void claim_traffic(pm_model *model, uint32_t loop, const pm_timing *whole) {
+  pm_timing *timing = &model->loops[loop].timing;
+  timing->traffic = own_traffic(model, &model->shapes, loop);
+  for (int level = 0; level < PM_MAX_CACHES; level++) {
+    double all = whole->traffic.load[level] + whole->traffic.store[level];
+    double own = timing->traffic.load[level] + timing->traffic.store[level];
+    timing->link_cycles[level] = all > 0 ? whole->link_cycles[level] * own / all : 0;
+  }
 }
 
 /* Shares the time of HOST's machine loop among the source loops in it. */
 static void share_out(pm_model *model, uint32_t host) {
-  pm_timing timing = pm_model_machine_loop(model, &model->shapes, host);
+  pm_timing whole = pm_model_machine_loop(model, &model->shapes, host);
   uint32_t end = model->analysis->loops[host].end;
-  bool hosts_others = false;
-  for (uint32_t loop = host + 1; loop < end; loop++)
-    hosts_others |= model->loops[loop].host == (int)host;
-  double nodes = 0;
-  for (uint32_t loop = host; hosts_others && loop < end; loop++)
-    if (model->loops[loop].host == (int)host)
-      nodes += own_nodes(model, loop) * model->loops[loop].iterations;
+  uint32_t sharers = 0;
+  double size = 0;
   for (uint32_t loop = host; loop < end; loop++)
-    if (model->loops[loop].host == (int)host)
+    if (model->loops[loop].host == (int)host) {
+      sharers++;
+      size += own_size(model, loop) * model->loops[loop].iterations;
+    }
+  if (sharers == 1 || size == 0) {
+    model->loops[host].timing = whole;
+    return;
+  }
+  for (uint32_t loop = host; loop < end; loop++)
+    if (model->loops[loop].host == (int)host) {
       pm_timing_add(&model->loops[loop].timing,
-                    nodes > 0 ? own_nodes(model, loop) * model->loops[host].iterations / nodes
-                              : loop == host,
-                    &timing);
+                    own_size(model, loop) * model->loops[host].iterations / size, &whole);
+      claim_traffic(model, loop, &whole);
+    }
 }
 
 static void add_to_parent(pm_model *model, uint32_t loop) {

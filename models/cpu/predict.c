@@ -237,9 +237,16 @@ static void add_turning_point(writer *w) {
     double middle = round(sqrt(low * high));
     *(memory_bound_at_p(model, w->loop, middle) ? &high : &low) = pm_max(middle, low + 1);
   }
+  double turn = sqrt(low * high);
+  if (!names.size) {
+    pm_shape shape;
+    pm_rescale(model->arena, &model->sizes, w->loop, turn);
+    pm_shape_trips(&model->sizes.binding, w->loop, &shape);
+    turn = shape.own_trips;
+  }
   pm_restore_sizes(&model->sizes, &saved);
   w->out->scaled = names.size ? names.bytes : "its trip count";
-  w->out->memory_above = pm_round_digits(sqrt(low * high), 2, round);
+  w->out->memory_above = pm_round_digits(turn, 2, round);
 }
 
 static void decide_warning(writer *w, const pm_loop_model *state) {

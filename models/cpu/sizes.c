@@ -15,6 +15,7 @@
 enum {
   REPEATS = 100, /* trips of a loop that only repeats work on the same data */
   TILE = 32,     /* a size that is the step of one loop and the length of another */
+  REMAINDER = 2, /* trips of a loop that finishes the work of another */
   TRIAL_SCALE = 1000,
   MAX_SIZE_PER_ELEMENT = 64, /* as when n bits index a[n / 64] */
   PROBE = 64,                /* of all symbols while one is tried low and high */
@@ -212,6 +213,17 @@ static double largest_within(binder *b, uint32_t symbol, uint32_t loop, const pm
   return low > 0 ? low : largest_value;
 }
 
+/* A loop that goes on from where an earlier one stopped takes the few iterations left over. */
+static void find_remainder(binder *b, uint32_t loop) {
+  pm_indices symbols = trip_symbols(b->arena, b->analysis, loop, (pm_indices){0});
+  PM_EACH(symbol, symbols)
+    if (b->algebra->atoms.at[*symbol].resumed && unset_p(b, *symbol) &&
+        b->sizes.symbols[*symbol].roles == PM_ROLE_SHRINKS && b->sizes.trips[loop].origin == PM_NO_ORIGIN) {
+      b->sizes.trips[loop].origin = PM_ASSUMED;
+      b->sizes.binding.trips[loop] = REMAINDER;
+    }
+}
+
 static void take_extents(binder *b, uint32_t loop) {
   PM_EACH(symbol, b->growing[loop]) {
     if (!unset_p(b, *symbol) || !(b->sizes.symbols[*symbol].roles & PM_ROLE_GROWS))
@@ -351,8 +363,10 @@ pm_sizes pm_bind_sizes(pm_arena *arena, const pm_analysis *analysis, const pm_in
   set_defaults(&b);
   take_arguments(&b, inputs);
   take_profile(&b);
-  for (uint32_t loop = 0; loop < loops; loop++)
+  for (uint32_t loop = 0; loop < loops; loop++) {
+    find_remainder(&b, loop);
     take_extents(&b, loop);
+  }
   for (uint32_t atom = 0; atom < atoms; atom++)
     b.sizes.binding.arbitrary[atom] = b.algebra->atoms.at[atom].kind == PM_ATOM_SYMBOL &&
                                       unset_p(&b, atom) && !b.sizes.symbols[atom].roles;

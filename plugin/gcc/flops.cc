@@ -82,8 +82,9 @@ bool count(pm_arena *arena, const gimple *statement, double weight, flop_list *l
   return any;
 }
 
+/* Instances of a template share their locations, and differ in FUNCTION. */
 uint64_t location_key(tree function, const gimple *statement) {
-  return pm_hash_mix(DECL_UID(function), pm_locus(gimple_location(statement)));
+  return pm_hash_mix(function ? DECL_UID(function) : 0, pm_locus(gimple_location(statement)));
 }
 
 bool has_flops_p() {
@@ -125,9 +126,13 @@ void pm_record_written_flops() {
     }
   }
   FOR_EACH_BB_FN(block, cfun) {
-    PM_EACH_STATEMENT(at, block)
-      if (pm_map_get(&block_at, location_key(function, gsi_stmt(at))) != SHARED_LOCATION)
+    PM_EACH_STATEMENT(at, block) {
+      uint32_t own = pm_map_get(&block_at, location_key(function, gsi_stmt(at)));
+      if (own != SHARED_LOCATION)
         count(&pm_unit_arena, gsi_stmt(at), 1, &written_blocks.at[first]);
+      if (own && pm_located_p(gimple_location(gsi_stmt(at))))
+        pm_map_set(&pm_unit_arena, &block_at, location_key(NULL_TREE, gsi_stmt(at)), own);
+    }
     first++;
   }
 }
@@ -148,8 +153,13 @@ void pm_count_flops(pm_arena *arena, const pm_body *body, pm_loop *loop) {
     PM_EACH_STATEMENT(at, step->block) {
       gimple *statement = gsi_stmt(at);
       tree scope = pm_inlined_scope(statement);
+      bool known = pm_map_get(&functions, DECL_UID(pm_function_of(scope)));
       uint32_t block = pm_map_get(&block_at, location_key(pm_function_of(scope), statement));
-      if (block == SHARED_LOCATION || !pm_map_get(&functions, DECL_UID(pm_function_of(scope))))
+      if (!block) { /* without -g, GCC 11 forgets which function was inlined */
+        block = pm_map_get(&block_at, location_key(NULL_TREE, statement));
+        scope = block ? gimple_block(statement) : scope;
+      }
+      if (block == SHARED_LOCATION || !known)
         count(arena, statement, step->weight, &loop->flops);
       if (!block || block == SHARED_LOCATION || !written_blocks.at[block - 1].count)
         continue;

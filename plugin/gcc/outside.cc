@@ -4,6 +4,7 @@
 #include "lower.h"
 
 #include "names.h"
+#include "results.h"
 
 #include "alloc-pool.h"
 #include "symbol-summary.h"
@@ -119,6 +120,10 @@ pm_ref pm_lowerer::outside_choice(gphi *phi, edge first, edge second) {
   if (compared.op == PM_OP_NE && compared.a == yes && node(compared.b).op == PM_OP_CONST &&
       !node(compared.b).value && node(no).op == PM_OP_CONST && node(no).value == 1)
     return yes;
+  /* In `n = argc > 1 ? atoi(argv[1]) : 100`, the size is n whichever way it went. */
+  for (pm_ref arm : {yes, no})
+    if (pm_map_get(&locals, arm) && node(arm).name && node(arm == yes ? no : yes).op == PM_OP_CONST)
+      return arm;
   return yes == no ? yes : operation(PM_OP_SELECT, type, condition, yes, no);
 }
 
@@ -173,13 +178,21 @@ pm_ref pm_lowerer::outside_value(tree name) {
   }
   if (ref && named_p(ref))
     return ref;
-  const char *own_name = pm_source_name(arena, name);
+  const char *own_name = pm_result_name(name);
+  own_name = own_name ? own_name : pm_source_name(arena, name);
   if (ref && node(ref).op == PM_OP_SYMBOL) {
     builder.nest->nodes.at[ref].name = own_name;
+    pm_map_set(arena, &locals, ref, 1);
     return ref;
   }
   /* An offset from a nameless pointer must keep that pointer, to be compared with others. */
   if (ref && (!own_name || POINTER_TYPE_P(TREE_TYPE(name))))
     return ref;
-  return symbol(own_name, TREE_TYPE(name));
+  gimple *definition = SSA_NAME_DEF_STMT(name);
+  bool counted = is_a<gphi *>(definition) &&
+                 gimple_bb(definition) == gimple_bb(definition)->loop_father->header &&
+                 !(root && flow_loop_nested_p(gimple_bb(definition)->loop_father, root));
+  ref = symbol(own_name, TREE_TYPE(name), counted ? PM_NODE_RESUMED : 0);
+  pm_map_set(arena, &locals, ref, 1);
+  return ref;
 }

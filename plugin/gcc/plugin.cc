@@ -9,6 +9,7 @@
 #include "notes.h"
 #include "options.h"
 #include "regions.h"
+#include "results.h"
 #include "snapshot.h"
 #include "state.h"
 
@@ -24,6 +25,7 @@ namespace {
 
 void record_source() {
   pm_record_written_flops();
+  pm_record_result_names();
   pm_record_outlined_arguments();
 }
 

@@ -58,7 +58,7 @@ void distribute(int n, double *restrict p, double *restrict q) {
 void short_inner(int n, double (*restrict p)[3]) {
   // { dg-loop O3 "near(volumes[2], 48) and bound == 'memory'" }
   for (int i = 0; i < n; i++)
-    // { dg-loop O3 "'fully unrolled' in optimisations and trip_count == 3 and innermost" }
+    // { dg-loop O3 "'fully unrolled' in optimisations and trip_count == 3 and near(volumes[2], 16)" }
     for (int k = 0; k < 3; k++)
       p[i][k] += k + 1;
 }

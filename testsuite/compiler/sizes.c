@@ -58,3 +58,29 @@ void bounds(int low, int high, double *a) {
   for (int i = low; i < high; i++)
     a[i] += 1;
 }
+
+void unrolled_by_hand(int n, double *a) {
+  int i = 0;
+  for (; i + 1 < n; i += 2) {
+    a[i] += 1;
+    a[i + 1] += 2;
+  }
+  // { dg-loop none "volumes[-1] == 0 and trip_count is None" }
+  for (; i < n; i++)
+    a[i] += a[i + n];
+}
+
+long parse(const char *);
+
+static inline int parse_int(const char *text) {
+  return (int)parse(text);
+}
+
+void from_a_call(int argc, char **argv, double *a) {
+  int n = parse_int(argv[0]);
+  int m = argc > 1 ? parse_int(argv[1]) : 10;
+  // { dg-loop none "set(size) == {'n', 'm'}" }
+  // { dg-loop given "size['n'] == 100" }
+  for (long i = 0; i < (long)n * m; i++)
+    a[i] += 1;
+}
