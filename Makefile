@@ -47,7 +47,7 @@ help:
 	@echo 'check      run the tests'
 	@echo 'lint       run the linters'
 	@echo 'install    install under PREFIX; uninstall undoes it'
-	@echo 'validate-traffic, corpus, bench: see doc/accuracy.md'
+	@echo 'validate-traffic, validate-passes, corpus, bench: see doc/accuracy.md'
 
 setup:
 	@GCC='$(GCC)' plugin/packaging/setup.sh $(SETUP)

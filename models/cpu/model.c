@@ -163,7 +163,8 @@ static double own_size(const pm_model *model, uint32_t loop) {
   return size;
 }
 
-/* Gives LOOP, which has a share of the time of the WHOLE machine loop, the traffic that it causes. */
+/* Gives LOOP, which has a share of the time of the WHOLE machine loop, the traffic that it causes.
+ */
 static void claim_traffic(pm_model *model, uint32_t loop, const pm_timing *whole) {
   pm_timing *timing = &model->loops[loop].timing;
   timing->traffic = own_traffic(model, &model->shapes, loop);
@@ -211,6 +212,11 @@ static void add_to_parent(pm_model *model, uint32_t loop) {
   parent->scattered += count * state->scattered;
   parent->assumptions |= state->assumptions;
   parent->reason = state->reason ? state->reason : parent->reason;
+}
+
+bool pm_nameable_p(const pm_model *model, uint32_t symbol) {
+  const pm_atom *atom = &model->analysis->algebra.atoms.at[symbol];
+  return atom->name && !atom->pointer;
 }
 
 static double active_cores(const pm_model *model) {

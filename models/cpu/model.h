@@ -39,4 +39,10 @@ void pm_model_run(pm_model *model);
 /* Returns the timing of an iteration of the machine loop of LOOP, at the sizes of SHAPES. */
 pm_timing pm_model_machine_loop(const pm_model *model, pm_shapes *shapes, uint32_t loop);
 
+/* Whether the user can give a value for SYMBOL. */
+bool pm_nameable_p(const pm_model *model, uint32_t symbol);
+
+/* Sets the fields of OUT, the prediction for LOOP, that concern its warning (warning.c). */
+void pm_decide_warning(pm_arena *arena, pm_model *model, uint32_t loop, pm_prediction *out);
+
 #endif

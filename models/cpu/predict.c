@@ -1,4 +1,4 @@
-/* Turns the state of the models into predictions, and decides which of them deserve a warning. */
+/* Turns the state of the models into predictions. */
 #include "cpu/predict.h"
 
 #include "base/number.h"
@@ -29,11 +29,6 @@ static const char *trips_name(const pm_model *model, uint32_t loop) {
   return pm_format(model->arena, "trips@%s:%u", pm_base_name(place->file), place->line);
 }
 
-static bool nameable_p(const pm_model *model, uint32_t symbol) {
-  const pm_atom *atom = &model->analysis->algebra.atoms.at[symbol];
-  return atom->name && !atom->pointer;
-}
-
 /* Returns the least certain origin in the trip count of LOOP, or PM_NO_ORIGIN for a constant.
  *NAMED says whether named symbols account for it. */
 static pm_origin trips_origin(const pm_model *model, uint32_t loop, bool *named) {
@@ -47,7 +42,7 @@ static pm_origin trips_origin(const pm_model *model, uint32_t loop, bool *named)
   bool direct = origin != PM_NO_ORIGIN;
   PM_EACH(symbol, symbols) {
     pm_origin own = model->sizes.symbols[*symbol].origin;
-    *named &= nameable_p(model, *symbol);
+    *named &= pm_nameable_p(model, *symbol);
     if (!direct && (origin == PM_NO_ORIGIN || own > origin))
       origin = own;
   }
@@ -67,7 +62,7 @@ static bool list_sizes_of(writer *w, uint32_t loop) {
   pm_model *model = w->model;
   pm_indices symbols = pm_symbols_of(model->arena, model->analysis, loop);
   PM_EACH(symbol, symbols)
-    if (nameable_p(model, *symbol) && model->sizes.symbols[*symbol].origin != PM_NO_ORIGIN)
+    if (pm_nameable_p(model, *symbol) && model->sizes.symbols[*symbol].origin != PM_NO_ORIGIN)
       add_size(w, model->analysis->algebra.atoms.at[*symbol].name,
                model->sizes.binding.symbols[*symbol], model->sizes.symbols[*symbol].origin);
   bool named;
@@ -179,86 +174,6 @@ static void add_certainty(writer *w, const pm_loop_model *state) {
   out->range[1] = out->status == PM_PARTIAL ? NAN : most * (1 + machine->tolerance);
 }
 
-/* Whether the loops and addresses are plain enough for a warning that rests on assumed sizes. */
-static bool plain_p(const pm_model *model, uint32_t host) {
-  const pm_loop_info *loops = model->analysis->loops;
-  pm_levels moving = 0;
-  if (model->loops[host].assumptions & PM_ASSUMES_LIBRARY_COST)
-    return false;
-  for (uint32_t loop = host; loop < loops[host].end; loop++) {
-    PM_EACH(access, loops[loop].accesses) {
-      if (access->address->irregular || access->indirect & pm_own_levels(&loops[loop]) ||
-          (access->address->approximate &&
-           !pm_access_stride(model->analysis, access, loops[loop].level)))
-        return false;
-      moving |= access->address->varies;
-    }
-  }
-  for (int loop = (int)host; loop >= 0; loop = loops[loop].parent)
-    if ((loop == (int)host || moving & pm_own_levels(&loops[loop])) &&
-        (!loops[loop].trips || loops[loop].trips->irregular || loops[loop].early_exit))
-      return false;
-  return true;
-}
-
-static bool memory_bound_at_p(pm_model *model, uint32_t loop, double scale) {
-  pm_arena scratch = pm_arena_scratch(model->arena);
-  pm_rescale(&scratch, &model->sizes, loop, scale);
-  pm_shapes shapes = pm_shapes_make(&scratch, &model->sizes.binding, model->machine->line_bytes);
-  pm_timing timing = pm_model_machine_loop(model, &shapes, loop);
-  pm_arena_release(&scratch);
-  return pm_bottleneck_of(&timing, pm_cache_count(model->machine)) == PM_BOUND_MEMORY;
-}
-
-/* Finds the value of the assumed sizes at which the loop becomes memory-bound, to about 2%. */
-static void add_turning_point(writer *w) {
-  pm_model *model = w->model;
-  pm_saved_sizes saved = pm_save_sizes(model->arena, &model->sizes, w->loop);
-  pm_text names = {.arena = w->arena};
-  double high = 1;
-  for (uint32_t i = 0; i < saved.symbols.count; i++) {
-    const pm_symbol *symbol = &model->sizes.symbols[saved.symbols.at[i]];
-    if (symbol->roles & PM_ROLE_SCALES)
-      high = pm_max(high, saved.values.at[i] / symbol->unit);
-    if (symbol->roles & PM_ROLE_SCALES && nameable_p(model, saved.symbols.at[i])) {
-      pm_text_separate(&names, ", ");
-      pm_text_add(&names, model->analysis->algebra.atoms.at[saved.symbols.at[i]].name);
-    }
-  }
-  for (uint32_t i = 0; i < saved.depth; i++)
-    high = isnan(saved.trips[i]) ? high : pm_max(high, saved.trips[i]);
-  /* The turn is usually where the data outgrows the caches, a known factor below the assumption. */
-  double low = ceil(high / (2 * PM_LARGE_DATA_FACTOR));
-  if (memory_bound_at_p(model, w->loop, low)) {
-    high = low;
-    low = 1;
-  }
-  while (high > low + 1 && high > low * 1.02) {
-    double middle = round(sqrt(low * high));
-    *(memory_bound_at_p(model, w->loop, middle) ? &high : &low) = pm_max(middle, low + 1);
-  }
-  double turn = sqrt(low * high);
-  if (!names.size) {
-    pm_shape shape;
-    pm_rescale(model->arena, &model->sizes, w->loop, turn);
-    pm_shape_trips(&model->sizes.binding, w->loop, &shape);
-    turn = shape.own_trips;
-  }
-  pm_restore_sizes(&model->sizes, &saved);
-  w->out->scaled = names.size ? names.bytes : "its trip count";
-  w->out->memory_above = pm_round_digits(turn, 2, round);
-}
-
-static void decide_warning(writer *w, const pm_loop_model *state) {
-  pm_prediction *out = w->out;
-  if (out->bound != PM_BOUND_MEMORY || state->host != (int)w->loop || state->has_inner)
-    return;
-  bool assumed = out->assumptions & PM_ASSUMES_LARGE_DATA;
-  out->warns = out->status == PM_MODELLED && (!assumed || plain_p(w->model, w->loop));
-  if (assumed && out->warns)
-    add_turning_point(w);
-}
-
 static const char *vanished_reason(const pm_loop *loop) {
   return loop->transforms & PM_FULLY_UNROLLED
              ? "it was fully unrolled, and no loop is left"
@@ -296,7 +211,7 @@ static void describe(writer *w) {
   add_certainty(w, state);
   if (!state->has_inner && model->analysis->loops[w->loop].accesses.count)
     pm_find_thresholds(w->arena, &model->sizes, w->loop, model->machine, model->cores, out);
-  decide_warning(w, state);
+  pm_decide_warning(w->arena, model, w->loop, out);
 }
 
 static pm_prediction blank(const pm_nest *nest, uint32_t index) {

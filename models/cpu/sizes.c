@@ -218,7 +218,8 @@ static void find_remainder(binder *b, uint32_t loop) {
   pm_indices symbols = trip_symbols(b->arena, b->analysis, loop, (pm_indices){0});
   PM_EACH(symbol, symbols)
     if (b->algebra->atoms.at[*symbol].resumed && unset_p(b, *symbol) &&
-        b->sizes.symbols[*symbol].roles == PM_ROLE_SHRINKS && b->sizes.trips[loop].origin == PM_NO_ORIGIN) {
+        b->sizes.symbols[*symbol].roles == PM_ROLE_SHRINKS &&
+        b->sizes.trips[loop].origin == PM_NO_ORIGIN) {
       b->sizes.trips[loop].origin = PM_ASSUMED;
       b->sizes.binding.trips[loop] = REMAINDER;
     }

@@ -112,7 +112,7 @@ static bool *find_used(const pm_builder *builder) {
   return used;
 }
 
-const pm_ref *pm_build_finish(pm_builder *builder) {
+void pm_build_finish(pm_builder *builder) {
   pm_nest *nest = builder->nest;
   uint32_t count = nest->nodes.count;
   const bool *used = find_used(builder);
@@ -146,5 +146,4 @@ const pm_ref *pm_build_finish(pm_builder *builder) {
     loop->end = boundary[loop->end];
     loop->guard = moved[loop->guard];
   }
-  return moved;
 }

@@ -16,11 +16,14 @@ int plugin_init(void *arguments, const pm_gcc_version *version) {
   void *build = dlopen(path, RTLD_NOW);
   void *entry = build ? dlsym(build, "plugin_init") : NULL;
   if (!entry) {
+    char reason[sizeof path + 256];
+    const char *error = dlerror();
+    snprintf(reason, sizeof reason, "%s", error ? error : path);
     fprintf(stderr,
             "perfmodel: no build for GCC %s (%s) is installed: %s\n"
             "perfmodel: install one with 'make install GCC=<this compiler's command> "
             "BUILD=build/%s-%s'\n",
-            version->basever, pm_running_isa(), dlerror(), pm_running_isa(), version->basever);
+            version->basever, pm_running_isa(), reason, pm_running_isa(), version->basever);
     return 1;
   }
   pm_plugin_init *start;

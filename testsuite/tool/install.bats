@@ -42,7 +42,7 @@ make_here() {
   make_here install PREFIX="$PWD/prefix"
   rm -r prefix/lib/perfmodel
   run -1 "$GCC" -fplugin="$PWD/prefix/lib/perfmodel.so" -c "$KERNELS"
-  [[ $output == *"no build for GCC $("$GCC" -dumpfullversion)"*"make install"* ]]
+  [[ $output == *"no build for GCC $("$GCC" -dumpfullversion)"*"No such file"*"make install"* ]]
 }
 
 # The plugin calls log2 when it chooses a size, and the compiler never does.
