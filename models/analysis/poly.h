@@ -43,7 +43,7 @@ typedef struct pm_atom {
   pm_levels varies, irregular;
   bool approximate, pointer;
   bool extent;         /* a symbol declared as a dimension */
-  bool resumed; /* a symbol for where an earlier loop stopped */
+  bool resumed;        /* a symbol for where an earlier loop stopped */
   bool rows;           /* a pointer to rows that are reached through a table */
   bool row_pitch;      /* a symbol for the distance between rows that are reached by pointers */
   double object_bytes; /* the declared size of what it points to, or 0 */

@@ -332,7 +332,7 @@ static const pm_poly *compute(pm_values *values, pm_ref ref) {
                         &(pm_atom){.name = node->name,
                                    .pointer = pointer_p(node),
                                    .extent = node->flags & PM_NODE_EXTENT,
- .resumed = node->flags & PM_NODE_RESUMED,
+                                   .resumed = node->flags & PM_NODE_RESUMED,
                                    .object_bytes = node->value > 0 ? (double)node->value : 0});
   case PM_OP_PHI:
     return phi_value(values, ref);

@@ -98,7 +98,7 @@ enum pm_node_flag {
   PM_NODE_COLD = 16,        /* exit: an error path */
   PM_NODE_NONTEMPORAL = 32, /* store: bypasses the caches */
   PM_NODE_PURE = 64,        /* call: writes no memory */
-  PM_NODE_RESUMED = 128, /* symbol: a variable of an earlier loop, as that loop left it */
+  PM_NODE_RESUMED = 128,    /* symbol: a variable of an earlier loop, as that loop left it */
 };
 
 typedef struct pm_node {

@@ -111,7 +111,7 @@ private:
   pm_map objects = {};   /* uid -> symbol */
   pm_map imports = {};   /* hash of a parent's node -> its copy */
   pm_map fields = {};    /* symbol -> key of the argument field that it came from */
-  pm_map locals = {}; /* the symbols that stand for local variables */
+  pm_map locals = {};    /* the symbols that stand for local variables */
   pm_map contents = {};  /* hash of a place -> symbol */
   pm_map pointees = {};  /* symbol -> 1 + position in types */
   PM_ARRAY(tree) types = {};

@@ -84,10 +84,11 @@ void long_body(int n, double *y, const double *x) {
   // { dg-loop * "len(accesses) == 1002 and flops_per_iteration == 1000 and near(volumes[2], 24)" }
   for (int i = 0; i < n; i++) {
     double sum = y[0];
-    TAPS_100(10)
-    TAPS_100(11) TAPS_100(12) TAPS_100(13) TAPS_100(14)
-        TAPS_100(15) TAPS_100(16) TAPS_100(17) TAPS_100(18) TAPS_100(19)
-            y[i + 1] = sum;
+    // clang-format off
+    TAPS_100(10) TAPS_100(11) TAPS_100(12) TAPS_100(13) TAPS_100(14)
+    TAPS_100(15) TAPS_100(16) TAPS_100(17) TAPS_100(18) TAPS_100(19)
+    y[i + 1] = sum;
+    // clang-format on
   }
 }
 
@@ -95,7 +96,8 @@ void long_body(int n, double *y, const double *x) {
 
 // { dg-loops * "[l.reason for l in loops if l.function == 'too_deep'][:2] == ['it is more than 12 loops deep', None]" }
 void too_deep(int n, volatile int *p) {
-  LOOP(a)
-  LOOP(b) LOOP(c) LOOP(d) LOOP(e) LOOP(f) LOOP(g) LOOP(h) LOOP(i) LOOP(j) LOOP(k) LOOP(l) LOOP(m)
-      *p = 1;
+  // clang-format off
+  LOOP(a) LOOP(b) LOOP(c) LOOP(d) LOOP(e) LOOP(f) LOOP(g) LOOP(h) LOOP(i) LOOP(j) LOOP(k) LOOP(l) LOOP(m)
+    *p = 1;
+  // clang-format on
 }

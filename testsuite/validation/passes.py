@@ -27,7 +27,7 @@ def write_program(folder: pathlib.Path) -> pathlib.Path:
     header = re.sub(r"#define iterations \d+", "#define iterations 2", header)
     parts = [header, "__attribute__((noipa)) void call(test_function_t f, void *info) {",
              "  f(&(struct args_t){.arg_info = info}); }",
-             "#define run(f, name, info) call(f, info)"]
+             "#define run(f, name, ...) call(f, __VA_ARGS__)"]
     for number, path in enumerate(files):
         text = path.read_text().replace('#include "tsvc.h"', "")
         text = re.sub(r"\(iterations */ *\w+\)|iterations */ *\w+", "1", text)

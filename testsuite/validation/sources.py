@@ -54,9 +54,10 @@ def debian_source(package: str) -> pathlib.Path:
 
 
 def looping(folder: pathlib.Path, pattern: str, *flags: str) -> list[Source]:
-    """Returns the files that may hold a loop."""
-    return [Source(path, flags) for path in sorted(folder.glob(pattern))
-            if MAY_LOOP.search(re.sub(rb"\{ *dg-do", b"", path.read_bytes()))]
+    """Returns the files that may hold a loop, but none that puts the command line in its data."""
+    texts = {path: re.sub(rb"\{ *dg-do", b"", path.read_bytes()) for path in folder.glob(pattern)}
+    return [Source(path, flags) for path, text in sorted(texts.items())
+            if MAY_LOOP.search(text) and b"compiler_options" not in text.lower()]
 
 
 def wrapper(name: str, text: str, *flags: str) -> Source:
