@@ -23,6 +23,27 @@ extern "C" {
 
 namespace {
 
+const char *plugin_name;
+
+void on_pass(void *pass, void *) {
+  static const opt_pass *next;
+  next = static_cast<const opt_pass *>(pass);
+  if (pm_state_active_p())
+    pm_guarded([] { pm_follow_loops(next); });
+}
+
+/* Only a function with loops is followed from pass to pass. */
+void watch_passes() {
+  unregister_callback(plugin_name, PLUGIN_PASS_EXECUTION);
+  if (pm_state_active_p())
+    register_callback(plugin_name, PLUGIN_PASS_EXECUTION, on_pass, nullptr);
+}
+
+void snapshot() {
+  pm_take_snapshot();
+  watch_passes();
+}
+
 void record_source() {
   pm_record_written_flops();
   pm_record_result_names();
@@ -37,7 +58,7 @@ bool optimising_p() {
 void snapshot_if_not_optimising() {
   pm_state_clear();
   if (!optimising_p())
-    pm_take_snapshot();
+    snapshot();
 }
 
 void find_machine_loops() {
@@ -74,6 +95,7 @@ void after_final() {
     pm_diagnose(predictions);
   }
   pm_state_clear();
+  watch_passes();
 }
 
 template <void (*work)()> void guarded() {
@@ -98,8 +120,7 @@ const stage stages[] = {
     {"*perfmodel_plain", GIMPLE_PASS, PASS_POS_INSERT_AFTER, "adjust_alignment",
      guarded<snapshot_if_not_optimising>},
     /* Inlined constants have been propagated, and no loop has been unrolled. */
-    {"*perfmodel_snapshot", GIMPLE_PASS, PASS_POS_INSERT_BEFORE, "cunrolli",
-     guarded<pm_take_snapshot>},
+    {"*perfmodel_snapshot", GIMPLE_PASS, PASS_POS_INSERT_BEFORE, "cunrolli", guarded<snapshot>},
     /* The blocks are in their final form. */
     {"*perfmodel_loops", RTL_PASS, PASS_POS_INSERT_BEFORE, "*free_cfg", find_machine_loops},
     {"*perfmodel_capture", RTL_PASS, PASS_POS_INSERT_BEFORE, "final", before_final},
@@ -136,13 +157,6 @@ void register_stage(const char *plugin, const stage &where) {
   register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &info);
 }
 
-void on_pass(void *pass, void *) {
-  static const opt_pass *next;
-  next = static_cast<const opt_pass *>(pass);
-  if (pm_state_active_p())
-    pm_guarded([] { pm_follow_loops(next); });
-}
-
 /* With -flto, loops are compiled when the program is linked. */
 void on_ipa_start(void *, void *) {
   if (!flag_generate_lto || flag_fat_lto_objects || in_lto_p)
@@ -166,13 +180,13 @@ extern "C" int pm_plugin_start(void *arguments) {
   plugin_name_args *plugin = static_cast<plugin_name_args *>(arguments);
   static plugin_info info = {PM_VERSION,
                              "Predicts the speed of loops; see -fplugin-arg-perfmodel-help"};
+  plugin_name = plugin->base_name;
   register_callback(plugin->base_name, PLUGIN_INFO, nullptr, &info);
   pm_state_clear();
   pm_read_options(plugin);
   pm_enable_warnings();
   for (const stage &where : stages)
     register_stage(plugin->base_name, where);
-  register_callback(plugin->base_name, PLUGIN_PASS_EXECUTION, on_pass, nullptr);
   register_callback(plugin->base_name, PLUGIN_ALL_IPA_PASSES_START, on_ipa_start, nullptr);
   pm_watch_loops();
   return 0;

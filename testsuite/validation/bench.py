@@ -67,6 +67,15 @@ def instructions(files: list[pathlib.Path], flags: list[str]) -> tuple[int, int]
     return counts[0], counts[1] - counts[0]
 
 
+def share_of_plugin(file: pathlib.Path, flags: list[str]) -> float:
+    """Returns the plugin's time over the rest of the compiler's, by GCC's timers in one run."""
+    report = subprocess.run([*command(file, flags, True), "-w", "-ftime-report"],
+                            capture_output=True, text=True, check=True).stderr
+    seconds = {name.strip(): sum(map(float, re.findall(r"\d+\.\d+", figures)[:2]))
+               for name, _, figures in (line.partition(":") for line in report.splitlines())}
+    return seconds["plugin execution"] / (seconds["TOTAL"] - seconds["plugin execution"])
+
+
 def written(name: str, text: str) -> pathlib.Path:
     pathlib.Path(name).write_text(text)
     return pathlib.Path(name)
@@ -113,6 +122,8 @@ def main() -> int:
         base, added, memory = paired(sqlite, ["-O2"], 1 if options.quick else 3)
         print(f"       SQLite -O2: {added / base:.1%} more time on {base / 1000:.0f} s")
         met.append(product.verdict("SQLite -O2", f"{memory:.1f} MB more", memory <= 30))
+        share = share_of_plugin(sqlite[0], ["-O2"])
+        met.append(product.verdict("SQLite -O2", f"{share:.1%} by GCC's timers", share <= 0.03))
         if not options.quick:
             plain, extra = instructions(sqlite, ["-O2"])
             met.append(product.verdict("SQLite -O2", f"{extra / plain:.2%} more instructions",
