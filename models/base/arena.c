@@ -13,6 +13,7 @@ enum { CHUNK_BYTES = 32 * 1024, ALIGNMENT = 8 };
 
 struct pm_arena_chunk {
   struct pm_arena_chunk *next;
+  size_t capacity;
   alignas(max_align_t) unsigned char bytes[];
 };
 
@@ -29,9 +30,14 @@ void *pm_alloc(pm_arena *arena, size_t count, size_t size) {
   bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
   if (!arena->chunks || bytes > arena->capacity - arena->used) {
     size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
-    struct pm_arena_chunk *chunk = malloc(sizeof *chunk + capacity);
+    struct pm_arena_chunk *chunk = arena->spare && capacity == CHUNK_BYTES ? *arena->spare : NULL;
+    if (chunk)
+      *arena->spare = chunk->next;
+    else
+      chunk = malloc(sizeof *chunk + capacity);
     if (!chunk)
       fail(arena);
+    chunk->capacity = capacity;
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     arena->used = 0;
@@ -45,14 +51,19 @@ void *pm_alloc(pm_arena *arena, size_t count, size_t size) {
 void pm_arena_release(pm_arena *arena) {
   while (arena->chunks) {
     struct pm_arena_chunk *next = arena->chunks->next;
-    free(arena->chunks);
+    if (arena->spare && arena->chunks->capacity == CHUNK_BYTES) {
+      arena->chunks->next = *arena->spare;
+      *arena->spare = arena->chunks;
+    } else {
+      free(arena->chunks);
+    }
     arena->chunks = next;
   }
   arena->used = arena->capacity = 0;
 }
 
 pm_arena pm_arena_scratch(const pm_arena *parent) {
-  return (pm_arena){.out_of_memory = parent->out_of_memory};
+  return (pm_arena){.out_of_memory = parent->out_of_memory, .spare = parent->spare};
 }
 
 void *pm_array_push(pm_arena *arena, void *array, size_t item_size) {

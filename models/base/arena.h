@@ -14,13 +14,16 @@ typedef struct pm_arena {
   size_t used, capacity; /* of the newest chunk */
   /* Called when memory runs out; must not return.  Without one, the process aborts. */
   void (*out_of_memory)(void);
+  /* If set, a list where released chunks wait to be used again; its owner never frees it.  In a
+     host as busy as a compiler, each large malloc first has to sort all the small free blocks. */
+  struct pm_arena_chunk **spare;
 } pm_arena;
 
 /* Returns COUNT zeroed objects of SIZE bytes; never NULL. */
 void *pm_alloc(pm_arena *arena, size_t count, size_t size);
 void pm_arena_release(pm_arena *arena);
 
-/* Returns an empty arena that reports failure as PARENT does, for short-lived data. */
+/* Returns an empty arena with the settings of PARENT, for short-lived data. */
 pm_arena pm_arena_scratch(const pm_arena *parent);
 
 #define PM_NEW(arena, type, count) ((type *)pm_alloc((arena), (count), sizeof(type)))

@@ -2,13 +2,15 @@
 
 #include "guard.h"
 
+static pm_arena_chunk *spare_chunks;
+
 pm_function_state pm_state;
-pm_arena pm_unit_arena = {nullptr, 0, 0, pm_guard_abandon};
+pm_arena pm_unit_arena = {nullptr, 0, 0, pm_guard_abandon, &spare_chunks};
 
 void pm_state_clear() {
   pm_arena_release(&pm_state.arena);
   pm_state = pm_function_state();
-  pm_state.arena.out_of_memory = pm_guard_abandon;
+  pm_state.arena = pm_arena_scratch(&pm_unit_arena);
 }
 
 pm_copy &pm_copy_of(int number) {
