@@ -28,6 +28,19 @@ static bool plain_p(const pm_model *model, uint32_t host) {
   return true;
 }
 
+/* Whether the loop works on floating-point data or on a dense array.  One that only picks integers
+   and pointers out of records is bookkeeping, whose tables are seldom large. */
+static bool handles_data_p(pm_model *model, uint32_t host) {
+  for (uint32_t loop = host; loop < model->analysis->loops[host].end; loop++)
+    PM_EACH(shape, pm_shape_of(&model->shapes, loop)->accesses) {
+      pm_kind kind = PM_TYPE_KIND(model->nest->nodes.at[shape->access->node].type);
+      double stride = fabs(shape->strides[model->analysis->loops[loop].level]);
+      if (kind == PM_FLOAT || kind == PM_COMPLEX || stride == shape->access->bytes)
+        return true;
+    }
+  return false;
+}
+
 static bool memory_bound_at_p(pm_model *model, uint32_t loop, double scale) {
   pm_arena scratch = pm_arena_scratch(model->arena);
   pm_rescale(&scratch, &model->sizes, loop, scale);
@@ -80,7 +93,8 @@ void pm_decide_warning(pm_arena *arena, pm_model *model, uint32_t loop, pm_predi
   if (out->bound != PM_BOUND_MEMORY || state->host != (int)loop || state->has_inner)
     return;
   bool assumed = out->assumptions & PM_ASSUMES_LARGE_DATA;
-  out->warns = out->status == PM_MODELLED && (!assumed || plain_p(model, loop));
+  out->warns = out->status == PM_MODELLED &&
+               (!assumed || (plain_p(model, loop) && handles_data_p(model, loop)));
   if (assumed && out->warns)
     add_turning_point(arena, model, loop, out);
 }

@@ -94,3 +94,14 @@ long closed_form(long n) {
     count += 3;
   return count;
 }
+
+struct entry {
+  int flags;
+  char name[100];
+};
+
+void bookkeeping(int n, struct entry *table) {
+  // { dg-loop O2 "bound == 'memory'" }
+  for (int i = 0; i < n; i++)
+    table[i].flags = 0;
+}
