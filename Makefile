@@ -1,8 +1,11 @@
-# perfmodel.  `make help` lists the targets; doc/building.md has the details.
+# perfmodel.  `make help` lists the targets, from the comments that start with ##.  doc/building.md
+# has the details.
 
 # The compiler that the plugin is for.  CC and CXX build it, and need not be the same.
 GCC ?= gcc
 BUILD ?= build
+# Where the objects go that are the same for every GCC.  Builds for several can share one folder.
+COMMON_BUILD ?= $(BUILD)
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
@@ -11,49 +14,58 @@ OBJCOPY ?= objcopy
 .DELETE_ON_ERROR:
 
 # `make setup check` must ask the compiler only once its headers are installed, so these are lazy.
-GCC_PLUGIN_DIR = $(shell $(GCC) -print-file-name=plugin)
-GCC_ISA = $(subst x86_64,x86-64,$(firstword $(subst -, ,$(shell $(GCC) -dumpmachine))))
+# `exec` has the shell find it, since make 4.3 stops at a folder of that name, such as build/gcc-11.
+GCC_PLUGIN_DIR = $(shell exec $(GCC) -print-file-name=plugin)
+GCC_ISA = $(subst x86_64,x86-64,$(firstword $(subst -, ,$(shell exec $(GCC) -dumpmachine))))
 gcc_field = $(shell sed -n 's/^static char $(1)\[\] = "\(.*\)";/\1/p' \
                     $(GCC_PLUGIN_DIR)/include/plugin-version.h)
 
 # WERROR=-Werror is for CI; a newer compiler's new warnings should not stop a user's build.
 WARNINGS = -Wall -Wextra $(WERROR)
+# The result does not depend on where it is built.
+PLACELESS = -ffile-prefix-map="$$PWD"=. -ffile-prefix-map=$(COMMON_BUILD)/=build/
 COMMON = -Imodels -D_GNU_SOURCE -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
-         -ffp-contract=off $(WARNINGS) $(CPPFLAGS)
+         -ffp-contract=off $(PLACELESS) $(WARNINGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 $(COMMON) $(CFLAGS)
 ALL_CXXFLAGS = -std=gnu++17 -fno-rtti -fno-exceptions -fno-threadsafe-statics $(COMMON) \
                -isystem $(GCC_PLUGIN_DIR)/include $(CXXFLAGS)
 BUILT_FOR = -DPM_BUILT_ISA='"$(GCC_ISA)"' -DPM_BUILT_VERSION='"$(call gcc_field,basever)"' \
             -DPM_BUILT_DATE='"$(call gcc_field,datestamp)"'
 
-objects = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
+objects = $(patsubst %,$(COMMON_BUILD)/obj/%.o,$(sort $(wildcard $(1))))
 MODEL_OBJECTS = $(call objects,models/*/*.c)
-PLUGIN_OBJECTS = $(call objects,plugin/gcc/*.cc plugin/loader/entry.c)
+PLUGIN_OBJECTS = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(wildcard plugin/gcc/*.cc)) plugin/loader/entry.c)
 TOOL_OBJECTS = $(call objects,plugin/tool/*.c plugin/tool/*/*.c)
-LIBRARY = $(BUILD)/libperfmodel.a
+LIBRARY = $(COMMON_BUILD)/libperfmodel.a
+# Each file in a folder called text/ becomes a string: a-b.cu is `const char pm_text_a_b_cu[]`.
+texts = $(patsubst %,$(COMMON_BUILD)/text/%.o,$(sort $(wildcard $(1))))
+MODEL_TEXTS = $(call texts,models/*/text/*)
+TOOL_TEXTS = $(call texts,plugin/tool/text/* plugin/tool/*/text/*)
 TABLES = $(sort $(wildcard machines/instructions/*.yaml))
 MACHINES = $(sort $(wildcard machines/cpu/*.yaml))
+GPUS = $(sort $(wildcard machines/gpu/*.yaml))
 
 # With other goals, setup comes first even under -j.
 AFTER_SETUP = $(filter setup,$(MAKECMDGOALS))
+# Nor may a goal that removes files run beside one that makes them.
+ifneq ($(filter clean uninstall%,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
 
 .PHONY: all help setup demo clean tables FORCE
-all: $(BUILD)/perfmodel.so $(BUILD)/perfmodel
+## all: build the plugin and the tool into BUILD (the default)
+all: $(BUILD)/perfmodel.so $(BUILD)/perfmodel $(COMMON_BUILD)/loader.so
 
+## help: list the targets
 help:
-	@echo 'setup      install the packages that are missing'
-	@echo 'all        build $(BUILD)/perfmodel.so and $(BUILD)/perfmodel (the default)'
-	@echo 'demo       show the predictions for examples/'
-	@echo 'check      run the tests'
-	@echo 'lint       run the linters'
-	@echo 'install    install under PREFIX; uninstall undoes it'
-	@echo 'validate   compare predictions with times measured on this host'
-	@echo 'validate-streaming, -caches, -traffic, -passes, corpus, bench: see doc/accuracy.md'
+	@sed -n 's/^## \([a-z-]*\): /\1 /p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
+	  while read -r target purpose; do printf '%-22s %s\n' $$target "$$purpose"; done
 
+## setup: install the Debian packages that are missing; SETUP names further groups
 setup:
 	@GCC='$(GCC)' plugin/packaging/setup.sh $(SETUP)
 
-$(BUILD)/obj/%.c.o: %.c | $(AFTER_SETUP)
+$(COMMON_BUILD)/obj/%.c.o: %.c | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
@@ -61,24 +73,37 @@ $(BUILD)/obj/%.cc.o: %.cc $(BUILD)/compiler
 	@mkdir -p $(@D)
 	$(CXX) $(ALL_CXXFLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/obj/plugin/loader/entry.c.o: ALL_CFLAGS += $(BUILT_FOR)
-$(BUILD)/obj/plugin/loader/entry.c.o: $(BUILD)/compiler
+$(BUILD)/obj/plugin/loader/entry.c.o: plugin/loader/entry.c $(BUILD)/compiler
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) $(BUILT_FOR) -MMD -MP -c $< -o $@
 
 # Changes, and so rebuilds the plugin, when GCC names another compiler or has been upgraded.
 $(BUILD)/compiler: FORCE | $(AFTER_SETUP)
 	@test -f '$(GCC_PLUGIN_DIR)/include/plugin-version.h' || \
 	  { echo "The plugin headers of $(GCC) are missing; run 'make setup'." >&2; exit 1; }
 	@mkdir -p $(@D)
-	@{ echo '$(GCC_PLUGIN_DIR)'; $(GCC) --version; } >$@.new
-	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	@now=$$(echo '$(GCC_PLUGIN_DIR)'; LC_ALL=C $(GCC) --version); \
+	  [ "$$now" = "$$(cat $@ 2>/dev/null)" ] || echo "$$now" >$@
 
-$(BUILD)/embed: $(call objects,machines/tools/embed.c) $(MODEL_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lyaml -lm -o $@
+$(COMMON_BUILD)/quote: $(call objects,machines/tools/quote.c)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
 
-$(BUILD)/shipped.c: $(BUILD)/embed $(TABLES) $(MACHINES)
-	$(BUILD)/embed $(TABLES) -- $(MACHINES) >$@
+$(COMMON_BUILD)/text/%.c: % $(COMMON_BUILD)/quote
+	@mkdir -p $(@D)
+	$(COMMON_BUILD)/quote pm_text_$(subst -,_,$(subst .,_,$(<F))) <$< >$@
 
-$(LIBRARY): $(MODEL_OBJECTS) $(BUILD)/obj/$(BUILD)/shipped.c.o
+$(COMMON_BUILD)/text/%.o: $(COMMON_BUILD)/text/%.c
+	$(CC) $(ALL_CFLAGS) -c $< -o $@
+
+$(COMMON_BUILD)/embed: $(call objects,machines/tools/embed.c models/base/*.c models/machine/*.c) \
+    $(call objects,models/facts/form.c models/facts/facts.c)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--gc-sections -lyaml -lm -o $@
+
+$(COMMON_BUILD)/text/shipped.c: $(COMMON_BUILD)/embed $(TABLES) $(MACHINES) $(GPUS)
+	@mkdir -p $(@D)
+	$(COMMON_BUILD)/embed $(TABLES) -- $(MACHINES) -- $(GPUS) >$@
+
+$(LIBRARY): $(MODEL_OBJECTS) $(MODEL_TEXTS) $(COMMON_BUILD)/text/shipped.o
 	rm -f $@
 	$(AR) rcsD $@ $^
 
@@ -91,9 +116,14 @@ $(BUILD)/perfmodel.so: $(PLUGIN_OBJECTS) $(LIBRARY)
 	$(CC) -shared $(LDFLAGS) $(BUILD)/obj/plugin.o -Wl,--version-script=plugin/loader/exports.map \
 	  -Wl,--gc-sections -Wl,--no-as-needed $(if $(STATIC_YAML),,-lyaml) -lm -o $@
 
-$(BUILD)/perfmodel: $(TOOL_OBJECTS) $(LIBRARY)
+$(BUILD)/perfmodel: $(TOOL_OBJECTS) $(TOOL_TEXTS) $(LIBRARY)
+	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -pthread -lhwloc -lelf -ljansson -lyaml -liberty -lm -o $@
 
+$(COMMON_BUILD)/loader.so: $(call objects,plugin/loader/loader.c)
+	$(CC) -shared $(LDFLAGS) $^ -ldl -o $@
+
+## demo: show the predictions for examples/
 demo: all
 	@mkdir -p $(BUILD)/demo
 	@for source in examples/*.c; do \
@@ -103,12 +133,14 @@ demo: all
 	$(BUILD)/perfmodel show $(BUILD)/demo
 
 LLVM_MCA ?= llvm-mca-22
+## tables: write the instruction tables again, from llvm-mca
 tables:
 	machines/tools/make_tables.py $(LLVM_MCA) machines/instructions
 
+## clean: remove BUILD
 clean:
 	rm -rf $(BUILD)
 
 include plugin/packaging/install.mk
 include testsuite/tests.mk
--include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+-include $(shell find $(sort $(BUILD)/obj $(COMMON_BUILD)/obj) -name '*.d' 2>/dev/null)

@@ -1,20 +1,44 @@
 #!/bin/bash
-# Runs the linters on the whole tree.  The arguments are the preprocessor flags for C and C++.
-set -euo pipefail
-files() {
-  find models plugin machines testsuite examples .ci -type f "(" "$@" ")" | sort
+# Runs the linters on the whole tree, each even if another has failed.
+#
+# usage: lint.sh FOLDER FLAG...
+# The flags are the preprocessor's for C and C++.  FOLDER remembers what clang-tidy has passed.
+set -uo pipefail
+folder=$1
+shift
+mkdir -p "$folder"
+failed=()
+
+# lint 'PATTERN...' COMMAND...: runs the command on the files whose paths match.
+lint() {
+  local pattern patterns tests=(-false)
+  read -ra patterns <<<"$1"
+  for pattern in "${patterns[@]}"; do tests+=(-o -path "$pattern"); done
+  echo "== $1: $2"
+  find models plugin machines testsuite examples doc .ci -type f "(" "${tests[@]}" ")" -print0 | sort -z |
+    xargs -0r "${each[@]}" "${@:2}" || failed+=("$2 on $1;")
 }
-echo "clang-format"
-files -name '*.[ch]' -o -name '*.cc' | xargs clang-format --dry-run -Werror
-echo "shellcheck"
-files -name '*.sh' -o -name '*.bash' -o -name '*.bats' -o -path .ci/run | xargs shellcheck
-echo "flake8"
-files -name '*.py' | xargs flake8
-echo "mypy"
-mypy --strict machines/tools/*.py testsuite/validation/*.py
-echo "clang-tidy"
-tidy() {
-  xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- "$@" 2> >(grep -v ' generated\.$' >&2)
-}
-files -name '*.c' | tidy -std=gnu11 "$@"
-files -name '*.cc' | tidy -std=gnu++17 "$@"
+
+each=()
+lint '*.[ch] *.cc *.cu *.cuh' clang-format --dry-run -Werror
+lint '*.sh *.bash *.bats .ci/run' shellcheck
+lint '*.py' flake8
+lint 'machines/*.py testsuite/validation/*.py testsuite/fixtures/*.py' mypy --strict
+# Only Debian's own Node.js looks there for the modules of Debian's eslint.
+NODE_PATH=/usr/share/nodejs lint '*.js' eslint --format unix
+# A script fills the page's empty elements.  Muted warnings still set tidy's exit status.
+lint '*.html' bash -c '! /usr/bin/tidy -q -e --drop-empty-elements no --mute MISSING_STARTTAG "$@" 2>&1 | grep .' -
+lint '*.yaml *.yml' yamllint --strict -d '{extends: relaxed, rules: {line-length: disable, indentation: disable}}'
+lint '*.f *.f90' gfortran -fsyntax-only -fopenmp -fopenacc -Wall -Wno-conversion -Werror -J "$folder"
+# Left out: the names that CMake prescribes, comments on everything, and commands newer than cmake-lint.
+lint '*.cmake.in */CMakeLists.txt' cmake-lint --suppress-decorations --line-width 110 \
+  --disabled-codes C0103 C0111 C0113 E1126 --
+each=(-I{})
+lint '*.css' sassc {} /dev/null
+lint '*.awk' gawk --lint=fatal -f {} /dev/null
+lint '*.[17].in' mandoc -T lint -W error {}
+each=(-I{} -P "$(nproc)")
+lint '*.cc' testsuite/tidy.sh "$folder" {} -std=gnu++17 "$@"
+lint '*.c' testsuite/tidy.sh "$folder" {} -std=gnu11 "$@"
+
+((${#failed[@]} == 0)) || { echo "failed: ${failed[*]}" && exit 1; }

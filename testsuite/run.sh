@@ -9,6 +9,8 @@ for command in "$@"; do
   echo "== $command"
   CMOCKA_MESSAGE_OUTPUT=TAP bash -c "$command" >"$log" 2>&1
   status=$?
+  # Some versions of cmocka write a skipped test as a failed one.
+  sed -Ei 's/^not (ok [0-9]+ # SKIP )/\1/' "$log"
   grep -E '^ok .*# (SKIP|skip)' "$log"
   grep -vE '^(ok |1\.\.|# ok - )' "$log"
   skips=$(grep -cE '^ok .*# (SKIP|skip)' "$log")

@@ -2,7 +2,8 @@
 
 DATA ?= ../shared/data
 PYTHON ?= python3
-TEST_ENV = GCC='$(GCC)' BUILD='$(abspath $(BUILD))' MAKE_BUILD='$(BUILD)' PYTHONDONTWRITEBYTECODE=1
+TEST_ENV = GCC='$(GCC)' BUILD='$(abspath $(BUILD))' MAKE_BUILD='$(BUILD)' COMMON_BUILD='$(COMMON_BUILD)' \
+           PYTHONDONTWRITEBYTECODE=1
 SANITIZERS = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 MODEL_TESTS = $(patsubst testsuite/models/%.c,$(BUILD)/tests/%,$(wildcard testsuite/models/*.c))
 SANITIZED_TESTS = $(patsubst $(BUILD)/%,$(BUILD)/sanitized/%,$(MODEL_TESTS))
@@ -24,42 +25,57 @@ $(INTERPRETERS): $(BUILD)/tests/interpreter-%: $(BUILD)/tests/nests-%.o \
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lelf -liberty -lm -o $@
 
 .PHONY: check check-compiler model-tests sanitized-tests lint corpus bench
-.PHONY: validate-traffic validate-streaming validate-caches validate-passes
+.PHONY: validate-traffic validate-streaming validate-caches validate-passes validate-applications
+## model-tests: build the unit tests
 model-tests: $(MODEL_TESTS)
 
+## sanitized-tests: build them with ASan and UBSan
 sanitized-tests: | $(AFTER_SETUP)
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' model-tests
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized COMMON_BUILD=$(BUILD)/sanitized \
+	  CFLAGS='-O1 -g $(SANITIZERS)' model-tests
 
+## check: run the tests
 check: all model-tests sanitized-tests $(INTERPRETERS)
 	@$(TEST_ENV) testsuite/run.sh $(MODEL_TESTS) $(SANITIZED_TESTS) $(INTERPRETERS) \
-	  '$(PYTHON) testsuite/compiler/run.py' 'bats --tap testsuite/tool'
+	  '$(PYTHON) testsuite/compiler/run.py' 'bats --tap testsuite/tool' \
+	  '$(PYTHON) testsuite/docs/check.py'
 
-# The tests that depend on the compiler and run none of its output, as a cross compiler needs.
+## check-compiler: run those that depend on GCC; it may be a cross compiler
 check-compiler: all
 	@$(TEST_ENV) testsuite/run.sh '$(PYTHON) testsuite/compiler/run.py' \
 	  'bats --tap --filter "compiler proper" testsuite/tool/install.bats'
 
+## lint: run the linters; needs make setup SETUP=lint
 lint: | $(AFTER_SETUP)
-	@testsuite/lint.sh -Imodels -D_GNU_SOURCE -isystem $(GCC_PLUGIN_DIR)/include -isystem /usr/include/eigen3 $(BUILT_FOR) \
-	  -DPM_BUILDS_DIR='"$(BUILDS_DIR)"'
+	@testsuite/lint.sh $(BUILD)/lint -Imodels -D_GNU_SOURCE -isystem $(GCC_PLUGIN_DIR)/include \
+	  -isystem /usr/include/eigen3 $(BUILT_FOR)
 
+## validate-traffic: compare the layer conditions with Kerncraft's
 validate-traffic: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/traffic.py '$(DATA)'
 
+## validate-streaming: compare streaming kernels with published times
 validate-streaming: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/streaming.py '$(DATA)'
 
+## validate-caches: compare cache traffic with Cachegrind
 validate-caches: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/caches.py
 
+## validate-applications: compare whole programs with their profiles; APPLICATIONS=--help
+validate-applications: all
+	@$(TEST_ENV) $(PYTHON) testsuite/validation/applications.py $(APPLICATIONS)
+
+## validate-passes: compare iterations per pass with Callgrind
 validate-passes: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/passes.py
 
-# CORPUS='--every 20 BLAS' takes a sample of one suite.
+## corpus: compile Debian's sources with and without the plugin; CORPUS=--help
 corpus: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/corpus.py $(CORPUS)
 
+## bench: measure what the plugin costs; BENCH=--help
 bench: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/bench.py $(BENCH)
 
-include testsuite/timed/rules.mk
+include $(wildcard testsuite/*/rules.mk)

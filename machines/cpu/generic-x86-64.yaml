@@ -60,14 +60,21 @@ model:
 
 calls:
   source: Measured with machines/tools/time_calls.c on a Zen 3 with glibc 2.36; best of nine runs.
-  times: {sqrt: 11 cy, sqrtf: 12 cy, cbrt: 45 cy, cbrtf: 40 cy, exp: 20 cy, expf: 12 cy,
-    exp2: 13 cy, exp2f: 11 cy, expm1: 20 cy, expm1f: 23 cy, log: 17 cy, logf: 14 cy, log2: 16 cy,
-    log2f: 12 cy, log10: 24 cy, log10f: 22 cy, log1p: 23 cy, log1pf: 26 cy, sin: 30 cy, sinf: 13 cy,
-    cos: 29 cy, cosf: 12 cy, tan: 32 cy, tanf: 27 cy, asin: 17 cy, asinf: 17 cy, acos: 21 cy,
-    acosf: 18 cy, atan: 29 cy, atanf: 19 cy, sinh: 38 cy, sinhf: 44 cy, cosh: 26 cy, coshf: 26 cy,
-    tanh: 42 cy, tanhf: 42 cy, erf: 16 cy, erff: 15 cy, erfc: 16 cy, erfcf: 15 cy, floor: 10 cy,
-    floorf: 11 cy, ceil: 11 cy, ceilf: 10 cy, round: 13 cy, roundf: 11 cy, trunc: 10 cy,
-    truncf: 10 cy, pow: 43 cy, powf: 19 cy, atan2: 52 cy, atan2f: 38 cy, hypot: 22 cy,
-    hypotf: 13 cy, fmod: 15 cy, fmodf: 13 cy, fmin: 11 cy, fminf: 12 cy, fmax: 11 cy, fmaxf: 10 cy,
-    sincos: 35 cy, sincosf: 14 cy, cabs: 21 cy, cabsf: 71 cy, __muldc3: 9 cy, __divdc3: 17 cy,
-    __mulsc3: 36 cy, __divsc3: 37 cy, memset: 10 cy, memcpy: 10 cy, memmove: 11 cy}
+  times: {sqrt: 11 cy, sqrtf: 11 cy, cbrt: 45 cy, cbrtf: 40 cy, exp: 18 cy, expf: 12 cy,
+    exp2: 14 cy, exp2f: 13 cy, expm1: 21 cy, expm1f: 23 cy, log: 17 cy, logf: 13 cy, log2: 15 cy,
+    log2f: 13 cy, log10: 25 cy, log10f: 23 cy, log1p: 23 cy, log1pf: 25 cy, sin: 30 cy, sinf: 12 cy,
+    cos: 29 cy, cosf: 13 cy, tan: 32 cy, tanf: 27 cy, asin: 20 cy, asinf: 17 cy, acos: 19 cy,
+    acosf: 18 cy, atan: 29 cy, atanf: 20 cy, sinh: 39 cy, sinhf: 44 cy, cosh: 27 cy, coshf: 26 cy,
+    tanh: 40 cy, tanhf: 42 cy, erf: 15 cy, erff: 16 cy, erfc: 17 cy, erfcf: 15 cy, floor: 11 cy,
+    floorf: 9 cy, ceil: 10 cy, ceilf: 10 cy, round: 12 cy, roundf: 12 cy, trunc: 11 cy,
+    truncf: 11 cy, pow: 43 cy, powf: 19 cy, atan2: 52 cy, atan2f: 39 cy, hypot: 21 cy,
+    hypotf: 11 cy, fmod: 15 cy, fmodf: 15 cy, fmin: 10 cy, fminf: 11 cy, fmax: 12 cy, fmaxf: 12 cy,
+    sincos: 35 cy, sincosf: 13 cy, asinh: 42 cy, asinhf: 45 cy, atanh: 40 cy, atanhf: 44 cy,
+    tgamma: 95 cy, tgammaf: 89 cy, lgamma: 40 cy, lgammaf: 36 cy, rint: 10 cy, rintf: 10 cy,
+    nearbyint: 9 cy, nearbyintf: 11 cy, lrint: 11 cy, lrintf: 10 cy, lround: 13 cy, lroundf: 13 cy,
+    j0: 19 cy, j0f: 19 cy, j1: 18 cy, j1f: 16 cy, remainder: 39 cy, remainderf: 26 cy, acosh: 37 cy,
+    ldexp: 21 cy, modf: 12 cy, frexp: 11 cy, cabs: 21 cy, cabsf: 70 cy, carg: 52 cy, cargf: 134 cy,
+    csqrt: 65 cy, csqrtf: 142 cy, cexp: 55 cy, cexpf: 113 cy, clog: 330 cy, clogf: 181 cy,
+    csin: 121 cy, csinf: 191 cy, ccos: 122 cy, ccosf: 224 cy, cpow: 405 cy, drand48: 23 cy,
+    __powidf2: 8 cy, __powisf2: 9 cy, rand: 23 cy, random: 21 cy, __muldc3: 7 cy, __divdc3: 15 cy,
+    __mulsc3: 36 cy, __divsc3: 37 cy, memset: 11 cy, memcpy: 10 cy, memmove: 11 cy}

@@ -1,7 +1,7 @@
 /* Turns the shipped machines and instruction tables into C, with the product's own reader.
 
-   usage: embed TABLE.yaml... -- MACHINE.yaml... > shipped.c */
-#include "machine/machine.h"
+   usage: embed TABLE.yaml... -- CPU.yaml... -- GPU.yaml... > shipped.c */
+#include "machine/gpu.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -45,6 +45,7 @@ static void print_tables(const pm_table *tables, uint32_t count) {
     putchar('{');
     print_string(tables[i].name);
     print_string(tables[i].isa);
+    print_string(tables[i].port_names);
     printf("%uu, %uu, %u, %u, hashes%u, rows%u, costs%u, {", tables[i].lacks, tables[i].load_ports,
            tables[i].form_count, tables[i].cost_count, i, i, i);
     for (int kind = 0; kind < PM_TYPICAL_COSTS; kind++)
@@ -54,31 +55,45 @@ static void print_tables(const pm_table *tables, uint32_t count) {
   puts("};");
 }
 
+static void print_entry(pm_shipped_machine entry) {
+  const char *fields[] = {entry.name, entry.isa,         entry.aliases,
+                          entry.host, entry.description, entry.yaml};
+  putchar('{');
+  for (size_t i = 0; i < PM_COUNT_OF(fields); i++)
+    print_string(fields[i]);
+  puts("},");
+}
+
 static bool embed(pm_arena *arena, char **paths, int count, pm_error *error) {
   pm_table *tables = PM_NEW(arena, pm_table, (size_t)count);
   pm_catalogue catalogue = {.tables = tables};
   for (; *paths && !pm_equal(*paths, "--"); paths++)
     if (!pm_table_read(arena, *paths, &tables[catalogue.table_count++], error))
       return false;
-  if (!*paths)
-    return PM_FAIL(error, "usage: embed TABLE.yaml... -- MACHINE.yaml...");
   puts("/* Generated from machines/ by machines/tools/embed.c. */\n#include \"machine/machine.h\"");
   print_tables(tables, catalogue.table_count);
 
   puts("static const pm_shipped_machine machines[] = {");
-  while (*++paths) {
+  for (paths += *paths != NULL; *paths && !pm_equal(*paths, "--"); paths++) {
     const pm_machine *machine = pm_machine_load(arena, &catalogue, *paths, NULL, error);
     if (!machine)
       return false;
-    const char *fields[] = {machine->name, machine->isa,         machine->aliases,
-                            machine->host, machine->description, pm_machine_yaml(arena, machine)};
-    putchar('{');
-    for (size_t i = 0; i < PM_COUNT_OF(fields); i++)
-      print_string(fields[i]);
-    puts("},");
+    print_entry((pm_shipped_machine){machine->name, machine->isa, machine->aliases, machine->host,
+                                     machine->description, pm_machine_yaml(arena, machine)});
+  }
+  if (!*paths)
+    return PM_FAIL(error, "usage: embed TABLE.yaml... -- CPU.yaml... -- GPU.yaml...");
+
+  puts("};\nstatic const pm_shipped_machine gpus[] = {");
+  while (*++paths) {
+    const pm_gpu *gpu = pm_gpu_load(arena, &catalogue, *paths, error);
+    if (!gpu)
+      return false;
+    print_entry((pm_shipped_machine){gpu->name, gpu->architecture, gpu->aliases, NULL,
+                                     gpu->description, pm_gpu_yaml(arena, gpu)});
   }
   puts("};\nconst pm_catalogue pm_shipped = {machines, PM_COUNT_OF(machines), tables, "
-       "PM_COUNT_OF(tables)};");
+       "PM_COUNT_OF(tables), gpus, PM_COUNT_OF(gpus)};");
   return fflush(stdout) == 0 || PM_FAIL(error, "cannot write the output");
 }
 

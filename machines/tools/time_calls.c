@@ -72,6 +72,21 @@ double _Complex __divdc3(double, double, double, double); /* NOLINT */
 float _Complex __mulsc3(float, float, float, float);      /* NOLINT */
 float _Complex __divsc3(float, float, float, float);      /* NOLINT */
 
+double __powidf2(double, int); /* NOLINT */
+float __powisf2(float, int);   /* NOLINT */
+
+static double whole_and_fraction(double x) {
+  double whole;
+  return modf(10 * x, &whole) + whole;
+}
+
+static double fraction_and_power(double x) {
+  int power;
+  return frexp(x, &power) + power;
+}
+
+#define COMPLEX(each, name)                                                                        \
+  each(name, name(x + 0.5 * I)) each(name##f, name##f((float)x + 0.5F * I))
 #define UNARY(each, name) each(name, name(x)) each(name##f, name##f((float)x))
 #define BINARY(each, name) each(name, name(x, 1.7)) each(name##f, name##f((float)x, 1.7F))
 /* clang-format off */
@@ -84,7 +99,16 @@ float _Complex __divsc3(float, float, float, float);      /* NOLINT */
   BINARY(each, pow) BINARY(each, atan2) BINARY(each, hypot) BINARY(each, fmod) \
   BINARY(each, fmin) BINARY(each, fmax) \
   each(sincos, both(x)) each(sincosf, bothf((float)x)) \
-  each(cabs, cabs(x + 0.5 * I)) each(cabsf, cabsf((float)x + 0.5F * I)) \
+  UNARY(each, asinh) UNARY(each, atanh) UNARY(each, tgamma) UNARY(each, lgamma) \
+  UNARY(each, rint) UNARY(each, nearbyint) UNARY(each, lrint) UNARY(each, lround) \
+  UNARY(each, j0) UNARY(each, j1) BINARY(each, remainder) \
+  each(acosh, acosh(1 + x)) each(ldexp, ldexp(x, 3)) \
+  each(modf, whole_and_fraction(x)) each(frexp, fraction_and_power(x)) \
+  COMPLEX(each, cabs) COMPLEX(each, carg) COMPLEX(each, csqrt) COMPLEX(each, cexp) \
+  COMPLEX(each, clog) COMPLEX(each, csin) COMPLEX(each, ccos) \
+  each(cpow, cpow(x + 0.5 * I, 1.7)) each(drand48, x + drand48()) \
+  each(__powidf2, __powidf2(x, 5)) each(__powisf2, __powisf2((float)x, 5)) \
+  each(rand, x + rand()) each(random, x + (double)random()) /* NOLINT: only their time matters */ \
   each(__muldc3, __muldc3(x, 1, 2, x)) each(__divdc3, __divdc3(x, 1, 2, x)) \
   each(__mulsc3, __mulsc3((float)x, 1, 2, 3)) each(__divsc3, __divsc3((float)x, 1, 2, 3)) \
   each(memset, (memset(block, 0, 32), x)) each(memcpy, (memcpy(block, arguments, 32), x)) \

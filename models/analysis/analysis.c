@@ -113,7 +113,7 @@ static void add_access(pm_analysis *analysis, pm_ref ref, pm_map *seen) {
   const pm_poly *address = pm_address_of(analysis->values, ref);
   const pm_atom *base = &analysis->algebra.atoms.at[pm_poly_base(&analysis->algebra, address)];
   pm_access access = {.address = address,
-                      .array = base->name,
+                      .array = pm_equal(base->name, "") ? "this" : base->name,
                       .node = ref,
                       .bytes = PM_TYPE_BYTES(work->node.type),
                       .write = work->node.op == PM_OP_STORE,

@@ -131,14 +131,15 @@ const pm_poly *pm_wheel_trips(pm_values *values, const pm_wheel *wheel) {
   int index = values->nodes.at[wheel->phi].loop;
   for (pm_ref ref = wheel->stepped; ref < values->analysis->nest->loops.at[index].end; ref++) {
     const pm_node *test = &values->nodes.at[ref].node;
-    if ((test->op != PM_OP_LT && test->op != PM_OP_LE) ||
-        (test->a != wheel->stepped && test->b != wheel->stepped))
+    if (test->op < PM_OP_LT || test->op > PM_OP_NE ||
+        (test->a != wheel->stepped && test->b != wheel->stepped && test->a != wheel->phi &&
+         test->b != wheel->phi))
       continue;
     const pm_poly *ahead = pm_poly_add(values->algebra, pm_value_in(values, test->b, index), -1,
                                        pm_value_in(values, test->a, index));
     bool inclusive = test->op == PM_OP_LE;
-    const pm_poly *steps =
-        count_until(values, pm_poly_offset(values->algebra, ahead, inclusive), false, wheel->level);
+    const pm_poly *steps = count_until(values, pm_poly_offset(values->algebra, ahead, inclusive),
+                                       test->op >= PM_OP_EQ, wheel->level);
     if (!steps) { /* the test is for the end of the turn */
       ahead =
           pm_poly_offset(values->algebra, pm_poly_scale(values->algebra, ahead, -1), !inclusive);

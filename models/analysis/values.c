@@ -5,7 +5,7 @@
    from P is forgotten.  Otherwise P stays.  A value used after its loop has the loop's count in
    place of the counter, so a pointer that walks through a whole nest gets a stride at every level.
 
-   A pointer loaded from a table at a regular position k, as in a[j][i] on `double **a`, becomes
+   A pointer loaded from a table at position k, as in a[j][i] on `double **a`, becomes
    a[] + k * a.pitch: rows are taken to be evenly spaced, which lets a[j-1] and a[j+1] share data.
  */
 #include "analysis/values.h"
@@ -194,9 +194,9 @@ static const pm_poly *row_value(pm_values *values, const pm_poly *address, uint3
   uint64_t key = pm_hash_mix(table, (uint64_t)(member < 0x1p62 ? member : 0));
   const pm_poly *rows =
       content(values, key, &(pm_atom){.kind = PM_ATOM_SYMBOL, .name = name, .pointer = true});
-  const char *pitch_name =
-      name ? pm_format(algebra->arena, "%s.pitch%s", name, algebra->atoms.at[table].rows ? "2" : "")
-           : NULL;
+  const char *pitch_name = name && *name ? pm_format(algebra->arena, "%s.pitch%s", name,
+                                                     algebra->atoms.at[table].rows ? "2" : "")
+                                         : NULL;
   algebra->atoms.at[pm_poly_as_atom(rows)].rows = true;
   const pm_poly *pitch = content(
       values, key + 1, &(pm_atom){.kind = PM_ATOM_SYMBOL, .name = pitch_name, .row_pitch = true});
@@ -211,7 +211,8 @@ static const pm_poly *load_value(pm_values *values, pm_ref ref) {
   const pm_poly *address = pm_address_of(values, ref);
   bool pointer = pointer_p(&work->node);
   pm_levels levels = work->node.cell ? enclosing_levels(values, work->loop) : address->varies;
-  if (pointer && address->varies && !address->irregular && base_of(values, address)->pointer)
+  const pm_atom *table = base_of(values, address);
+  if (pointer && address->varies && table->pointer && !table->irregular)
     return row_value(values, address, PM_TYPE_BYTES(work->node.type));
   return content(values, pm_poly_hash(address),
                  &(pm_atom){.kind = levels ? PM_ATOM_DATA : PM_ATOM_SYMBOL,

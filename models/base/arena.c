@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Under AddressSanitizer every object gets its own chunk, so that overruns are seen. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined __SANITIZE_ADDRESS__ || defined FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 enum { CHUNK_BYTES = 0, ALIGNMENT = 1 };
 #else
 enum { CHUNK_BYTES = 32 * 1024, ALIGNMENT = 8 };
@@ -63,7 +63,9 @@ void pm_arena_release(pm_arena *arena) {
 }
 
 pm_arena pm_arena_scratch(const pm_arena *parent) {
-  return (pm_arena){.out_of_memory = parent->out_of_memory, .spare = parent->spare};
+  return (pm_arena){.out_of_memory = parent->out_of_memory,
+                    .spare = parent->spare,
+                    .file_read = parent->file_read};
 }
 
 void *pm_array_push(pm_arena *arena, void *array, size_t item_size) {

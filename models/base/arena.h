@@ -17,6 +17,8 @@ typedef struct pm_arena {
   /* If set, a list where released chunks wait to be used again; its owner never frees it.  In a
      host as busy as a compiler, each large malloc first has to sort all the small free blocks. */
   struct pm_arena_chunk **spare;
+  /* If set, is told of each file that is read into the arena. */
+  void (*file_read)(const char *path);
 } pm_arena;
 
 /* Returns COUNT zeroed objects of SIZE bytes; never NULL. */

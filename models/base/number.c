@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { STORED_DIGITS = 4, MAX_EXPONENT = 60 };
 
@@ -88,6 +89,34 @@ const char *pm_scan_number(const char *text, double *value) {
     return NULL;
   *value = sign * scale(mantissa, (int)exponent);
   return isfinite(*value) ? text : NULL;
+}
+
+/* Returns the digits at TEXT, after any sign, and sets *REST to what follows them. */
+static size_t leading_digits(const char *text, const char **rest) {
+  text += *text == '-' || *text == '+';
+  *rest = text + strspn(text, "0123456789");
+  return (size_t)(*rest - text);
+}
+
+bool pm_ambiguous_whole_p(const char *text) {
+  const char *rest;
+  size_t digits = leading_digits(text, &rest);
+  if (digits && rest[-(ptrdiff_t)digits] == '0')
+    return digits > 1;
+  return digits && digits <= 3 && *rest == '.' && leading_digits(rest + 1, &rest) == 3 &&
+         *rest != 'e' && *rest != 'E';
+}
+
+const char *pm_number_hint(const char *text) {
+  const char *rest;
+  size_t digits = text ? leading_digits(text, &rest) : 0;
+  if (digits && *rest && strchr(",_' ", *rest) && digit_p(rest[1]))
+    return "; write numbers with a decimal point, and without separators of thousands";
+  if (!digits || !pm_ambiguous_whole_p(text))
+    return "";
+  return rest[-(ptrdiff_t)digits] == '0'
+             ? "; a leading zero could mean octal, so leave it out"
+             : "; in a whole number, a point could separate thousands, so leave it out";
 }
 
 static int ascending(const void *a, const void *b) {

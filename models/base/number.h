@@ -26,13 +26,17 @@ const char *pm_show_number(pm_arena *arena, double value);
 /* Reads a finite decimal number, whatever the locale.  Returns the rest of TEXT, or NULL. */
 const char *pm_scan_number(const char *text, double *value);
 
+/* Whether TEXT starts like 4.000 or 010, which as whole numbers can be read in two ways. */
+bool pm_ambiguous_whole_p(const char *text);
+/* Returns "; " and how to mend the spelling of the refused number TEXT, or else "". */
+const char *pm_number_hint(const char *text);
+
 /* Returns the greatest common divisor of the whole number A and of B; 1 if B is not whole. */
 double pm_common_divisor(double a, double b);
 
 /* Sorts NUMBERS, the least first. */
 void pm_sort_numbers(pm_numbers *numbers);
-/* Sorts NUMBERS, and returns the one that has SHARE of the others below it; NaN if there is none.
- */
+/* Sorts NUMBERS, and returns the one with SHARE of the others below it; NaN if there is none. */
 double pm_quantile(pm_numbers *numbers, double share);
 
 /* Returns the next of a fixed series of well-mixed numbers, and advances *SEED. */

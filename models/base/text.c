@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -103,7 +104,7 @@ static size_t edit_distance(const char *a, const char *b) {
   for (; *a; a++) {
     size_t diagonal = row[0]++;
     for (size_t j = 1; j <= columns; j++) {
-      size_t replace = diagonal + (*a != b[j - 1]);
+      size_t replace = diagonal + (tolower((unsigned char)*a) != tolower((unsigned char)b[j - 1]));
       size_t gap = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
       diagonal = row[j];
       row[j] = replace < gap ? replace : gap;
@@ -123,6 +124,62 @@ const char *pm_nearest_name(const char *const *names, size_t count, const char *
     }
   }
   return nearest;
+}
+
+const char *pm_suggestion(pm_arena *arena, const char *const *names, size_t count,
+                          const char *name) {
+  const char *nearest = pm_nearest_name(names, count, name);
+  if (nearest)
+    return pm_format(arena, "did you mean '%s'?", nearest);
+  pm_text list = {.arena = arena};
+  for (size_t i = 0; i < count; i++)
+    pm_text_format(&list, "%s%s", i ? ", " : "expected one of ", names[i]);
+  return pm_text_string(&list);
+}
+
+size_t pm_read_utf8(const char *text, uint32_t *code) {
+  static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+  const unsigned char *bytes = (const unsigned char *)text;
+  size_t size = *bytes >= 0xf0 ? 4 : *bytes >= 0xe0 ? 3 : *bytes >= 0xc0 ? 2 : 1;
+  *code = size == 1 ? *bytes : *bytes & 0xffU >> size;
+  for (size_t i = 1; i < size; i++) {
+    if ((bytes[i] & 0xc0) != 0x80)
+      return 0;
+    *code = *code << 6 | (bytes[i] & 0x3f);
+  }
+  bool surrogate = *code >= 0xd800 && *code < 0xe000;
+  return *code < least[size] || *code > (size == 1 ? 0x7f : 0x10ffff) || surrogate ? 0 : size;
+}
+
+const char *pm_as_utf8(pm_arena *arena, const char *text) {
+  char *copy = NULL;
+  uint32_t code;
+  for (size_t at = 0; text[at];) {
+    size_t size = pm_read_utf8(text + at, &code);
+    if (!size) {
+      copy = copy ? copy : pm_copy_string(arena, text);
+      copy[at++] = '?';
+    }
+    at += size;
+  }
+  return copy ? copy : text;
+}
+
+void pm_add_quoted(pm_text *out, const char *text) {
+  pm_text_add(out, "\"");
+  for (const char *at = pm_as_utf8(out->arena, text), *next; *at; at = next) {
+    uint32_t code;
+    next = at + pm_read_utf8(at, &code);
+    if (code == '"' || code == '\\')
+      pm_text_format(out, "\\%c", *at);
+    else if (code < ' ' || (code >= 0x7f && code < 0xa0))
+      pm_text_format(out, "\\x%02x", code);
+    else if (code == 0x2028 || code == 0x2029 || code == 0xfeff || code == 0xfffe || code == 0xffff)
+      pm_text_format(out, "\\u%04x", code);
+    else
+      pm_text_append(out, at, (size_t)(next - at));
+  }
+  pm_text_add(out, "\"");
 }
 
 const char *pm_base_name(const char *path) {

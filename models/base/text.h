@@ -35,6 +35,16 @@ bool pm_starts_with(const char *string, const char *prefix);
 int pm_find_name(const char *const *names, size_t count, const char *name);
 /* Returns the candidate that NAME is probably a misspelling of, or NULL. */
 const char *pm_nearest_name(const char *const *names, size_t count, const char *name);
+/* Returns "did you mean 'x'?", or else "expected one of x, y". */
+const char *pm_suggestion(pm_arena *arena, const char *const *names, size_t count,
+                          const char *name);
+
+/* Reads the character at TEXT into *CODE, and returns its bytes; 0 if it is not UTF-8. */
+size_t pm_read_utf8(const char *text, uint32_t *code);
+/* Returns TEXT, or a copy with a question mark for each byte that is not UTF-8. */
+const char *pm_as_utf8(pm_arena *arena, const char *text);
+/* Adds TEXT to OUT as a quoted scalar of YAML.  Bytes that are not UTF-8 become question marks. */
+void pm_add_quoted(pm_text *out, const char *text);
 
 /* Returns PATH without its folders. */
 const char *pm_base_name(const char *path);

@@ -18,12 +18,13 @@ static const double short_pass_slack = 0.5;
 /* These may be off by this share of themselves. */
 static const double roughness = 0.5;
 static const pm_penalty_kind rough_penalties[] = {
-    PM_PENALTY_CONTENTION, PM_PENALTY_SHORT_CHAINS, PM_PENALTY_PREFETCH,  PM_PENALTY_TLB,
-    PM_PENALTY_CONFLICTS,  PM_PENALTY_SETUP,        PM_PENALTY_REMAINDER, PM_PENALTY_EXIT};
+    PM_PENALTY_CONTENTION, PM_PENALTY_SHORT_CHAINS, PM_PENALTY_PREFETCH,
+    PM_PENALTY_TLB,        PM_PENALTY_CONFLICTS,    PM_PENALTY_SETUP,
+    PM_PENALTY_REMAINDER,  PM_PENALTY_EXIT,         PM_PENALTY_BRANCHES};
 
 static pm_confidence confidence_of(const pm_prediction *out) {
   const uint32_t grave = PM_ASSUMES_LOCAL_INDICES | PM_ASSUMES_TRIP_COUNT | PM_ASSUMES_FOREIGN_CODE;
-  const uint32_t mild = PM_ASSUMES_LARGE_DATA | PM_ASSUMES_CONTIGUOUS | PM_ASSUMES_BRANCHES |
+  const uint32_t mild = PM_ASSUMES_LARGE | PM_ASSUMES_CONTIGUOUS | PM_ASSUMES_BRANCHES |
                         PM_ASSUMES_NO_EARLY_EXIT | PM_ASSUMES_LIBRARY_COST | PM_ASSUMES_MINOR_SIZE;
   int doubts =
       (out->assumptions & mild ? 1 : 0) + (out->assumptions & PM_ASSUMES_TYPICAL_COST ? 1 : 0);
@@ -76,7 +77,7 @@ void pm_add_certainty(const pm_model *model, uint32_t loop, pm_prediction *out) 
     least -= in_l1 * core->optional_slots / core->slots;
     most += in_l1 * core->skipped_slots / core->slots;
   }
-  if (out->assumptions & PM_ASSUMES_LARGE_DATA)
+  if (out->assumptions & PM_ASSUMES_LARGE)
     least = pm_min(least, in_l1 * (1 - machine->tolerance));
   most += (state->scattered * line_cycles(machine, out) +
            state->branches * pm_cycles(machine, machine->misprediction) / 2) /

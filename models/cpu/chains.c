@@ -94,6 +94,8 @@ static void follow_pass(pm_arena *arena, const pm_version *version, const pm_lin
         start = pm_max(start, done[PM_EDGE_PRODUCER(*edge)] + delay_of(d, *edge, links, i));
     done[i] = start + links[i].latency * links[i].weight;
     depth = pm_max(depth, done[i]);
+    if (links[i].branches)
+      chain->branch_depth = pm_max(chain->branch_depth, done[i]);
     if (links[i].stores)
       chain->round_trip =
           pm_max(chain->round_trip,

@@ -8,7 +8,7 @@ typedef struct pm_link_cost {
   double latency; /* from the register operands */
   double weight;
   double slots;
-  bool loads, stores;
+  bool loads, stores, branches;
   bool operates; /* it does more than load */
   bool integer;  /* it works in the integer registers */
 } pm_link_cost;
@@ -16,10 +16,11 @@ typedef struct pm_link_cost {
 /* Per pass. */
 typedef struct pm_chain {
   double cycles;
-  double loads;      /* on the chain, with an address that comes from it */
-  double waiting;    /* instructions that are on it or wait for it */
-  double crowding;   /* the least time that the window and the scheduler allow */
-  double round_trip; /* the longest way from a load to a store, and its forwarding */
+  double loads;        /* on the chain, with an address that comes from it */
+  double waiting;      /* instructions that are on it or wait for it */
+  double crowding;     /* the least time that the window and the scheduler allow */
+  double round_trip;   /* the longest way from a load to a store, and its forwarding */
+  double branch_depth; /* the longest way to a branch */
 } pm_chain;
 
 /* LINKS has an entry for each instruction of VERSION. */

@@ -25,6 +25,7 @@ typedef struct pm_timing {
 /* Cycles per iteration that come with each entry to the loop, or that it saves. */
 typedef struct pm_entry_costs {
   double remainder, setup, exit, hidden_chain;
+  double mispredictions; /* of the branches within it */
 } pm_entry_costs;
 
 /* Cycles of L1 per iteration, for accesses that cross a line. */
@@ -45,7 +46,9 @@ typedef struct pm_work {
   pm_splits splits;
   pm_page_misses pages;
   double same_set_cycles; /* that each long-stride miss of L1 waits for its set */
-  double flop_slots;      /* flops as written, each counted by its size relative to a double */
+  double regular_run;     /* iterations for which its strides hold, or 0 */
+  double chased_lines; /* the most new lines that its chain of loads can meet; 0 for any number */
+  double flop_slots;   /* flops as written, each counted by its size relative to a double */
   double l1_load_bytes, l1_store_bytes;
 } pm_work;
 

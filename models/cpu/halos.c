@@ -2,6 +2,10 @@
    Assuming it large would make them look memory-bound, so they are recognised by their form. */
 #include "cpu/halos.h"
 
+#include "analysis/values.h"
+
+enum { MAX_ACCESSES = 32 }; /* of a loop whose form is examined */
+
 /* Returns the symbol that TRIPS is, apart from a constant; else 0. */
 static uint32_t lone_symbol(const pm_algebra *algebra, const pm_poly *trips) {
   uint32_t found = 0;
@@ -31,7 +35,6 @@ static bool widened_by_p(const pm_poly *trips, uint32_t symbol) {
 
 /* Whether LOOP reads and writes one array in opposite directions, as a reflecting boundary does. */
 static bool mirrors_p(pm_analysis *analysis, uint32_t loop) {
-  enum { MAX_ACCESSES = 32 };
   const pm_loop_info *info = &analysis->loops[loop];
   if (info->parent < 0 || info->accesses.count > MAX_ACCESSES)
     return false;
@@ -77,4 +80,44 @@ bool pm_boundary_copy_p(pm_analysis *analysis, uint32_t loop) {
               pm_equal(access->array, access[-1].array);
   }
   return (within && !packed) || (packed && packed < info->accesses.count);
+}
+
+/* Whether the pointer of ACCESS is read, within LOOP, from a variable place in a table. */
+static bool picked_from_table_p(pm_analysis *analysis, const pm_access *access, uint32_t loop) {
+  uint32_t base = pm_poly_base(&analysis->algebra, access->address);
+  for (pm_ref ref = access->node; base && ref && pm_loop_of(analysis, ref) == (int)loop; ref--) {
+    if (analysis->nest->nodes.at[ref].op != PM_OP_LOAD ||
+        pm_poly_as_atom(pm_value_in(analysis->values, ref, (int)loop)) != base)
+      continue;
+    const pm_poly *place = pm_address_of(analysis->values, ref);
+    uint32_t variables = 0; /* the table is one */
+    for (uint32_t t = 0; t < place->count; t++)
+      variables += place->terms[t].atoms[0] != 0;
+    return variables > 1;
+  }
+  return false;
+}
+
+/* Whether ADDRESS has a term that is LENGTH times another size. */
+static bool skips_rows_p(const pm_algebra *algebra, const pm_poly *address, uint32_t length) {
+  for (const pm_term *term = address->terms; term < address->terms + address->count; term++)
+    if (term->atoms[1] && !term->atoms[2] &&
+        (term->atoms[0] == length) != (term->atoms[1] == length) &&
+        !algebra->atoms.at[term->atoms[term->atoms[0] == length]].varies)
+      return true;
+  return false;
+}
+
+bool pm_single_row_p(pm_analysis *analysis, uint32_t loop) {
+  const pm_loop_info *info = &analysis->loops[loop];
+  uint32_t length = lone_symbol(&analysis->algebra, info->trips);
+  bool found = false;
+  PM_EACH(access, info->accesses) {
+    if (access->address->varies & ~pm_own_levels(info) || info->accesses.count > MAX_ACCESSES)
+      return false;
+    found |=
+        access->address->varies && (skips_rows_p(&analysis->algebra, access->address, length) ||
+                                    picked_from_table_p(analysis, access, loop));
+  }
+  return found;
 }

@@ -1,4 +1,4 @@
-/* Recognises loops over the boundary of a grid. */
+/* Recognises loops over a small part of a grid or table, such as its boundary. */
 #ifndef PM_CPU_HALOS_H
 #define PM_CPU_HALOS_H
 
@@ -9,5 +9,8 @@ uint32_t pm_halo_depth(pm_analysis *analysis, uint32_t loop);
 
 /* Whether LOOP only copies part of a grid: within it, or to or from a packed buffer. */
 bool pm_boundary_copy_p(pm_analysis *analysis, uint32_t loop);
+
+/* Whether LOOP stays within one row of a table, which a variable from outside the nest selects. */
+bool pm_single_row_p(pm_analysis *analysis, uint32_t loop);
 
 #endif

@@ -126,7 +126,15 @@ static double fetch_time(const pm_version *version, const pm_machine *machine, d
 
 pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
                              const pm_version *version, const pm_machine *machine, bool innermost) {
+  return pm_traced_core_time(arena, function, version, machine, innermost, NULL);
+}
+
+pm_core_time pm_traced_core_time(pm_arena *arena, const pm_function *function,
+                                 const pm_version *version, const pm_machine *machine,
+                                 bool innermost, pm_core_trace *trace) {
   pm_link_cost *links = PM_NEW(arena, pm_link_cost, version->insns.count);
+  if (trace)
+    *trace = (pm_core_trace){links, PM_NEW(arena, pm_pressure, version->insns.count)};
   tally t = {.machine = machine};
   for (uint32_t i = 0; i < version->insns.count; i++) {
     const pm_form *form = &function->forms.at[version->insns.at[i].form];
@@ -135,6 +143,8 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
     bool fused = i + 1 < version->insns.count && fused_branch_p(function, version, i + 1);
     double before = t.time.slots;
     double latency = add_insn(&t, form, weight, fused);
+    if (trace)
+      trace->so_far[i] = t.all;
     links[i] =
         (pm_link_cost){.latency = latency,
                        .slots = weight > 0 ? (t.time.slots - before) / weight : 0,
@@ -142,6 +152,7 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
                        .weight = pm_min(weight, 1),
                        .loads = form->load_bytes > 0,
                        .stores = form->store_bytes > 0,
+                       .branches = form->kind == PM_CLASS_BRANCH,
                        .integer = (form->load_bytes | form->store_bytes) && integer_form_p(form)};
   }
   pm_core_time time = t.time;
@@ -159,6 +170,7 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
   time.chain = chain.cycles;
   time.chained_loads = chain.loads;
   time.round_trip = chain.round_trip;
+  time.branch_depth = chain.branch_depth;
   time.waiting = chain.waiting;
   time.crowding = chain.crowding;
   time.fetch = fetch_time(version, machine, time.slots);
@@ -195,6 +207,7 @@ void pm_core_time_add(pm_core_time *sum, double scale, const pm_core_time *part)
   sum->skipped_slots += scale * part->skipped_slots;
   sum->waiting += scale * part->waiting;
   sum->branches += scale * part->branches;
+  sum->branch_depth = pm_max(sum->branch_depth, part->branch_depth);
   sum->vector_load_bytes += scale * part->vector_load_bytes;
   sum->vector_store_bytes += scale * part->vector_store_bytes;
   sum->vector_bytes =

@@ -2,7 +2,8 @@
 #ifndef PM_CPU_INCORE_H
 #define PM_CPU_INCORE_H
 
-#include "machine/machine.h"
+#include "cpu/chains.h"
+#include "cpu/costs.h"
 
 /* Cycles or counts per pass, unless scaled. */
 typedef struct pm_core_time {
@@ -21,6 +22,7 @@ typedef struct pm_core_time {
   double slots, waiting; /* what it takes of the core's window, and of its scheduler */
   double optional_slots, skipped_slots; /* under conditions: those counted, and the others */
   double branches;                      /* conditional ones, beside that of the loop itself */
+  double branch_depth; /* from the start of a pass to the latest of those; never scaled */
   double vector_load_bytes, vector_store_bytes;
   uint32_t vector_bytes;      /* of its widest access; never scaled */
   bool latency_bound;         /* the chain is more than the loop counter's one cycle a pass */
@@ -34,6 +36,17 @@ typedef struct pm_core_time {
 /* INNERMOST says whether the version's instructions are the whole loop body. */
 pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
                              const pm_version *version, const pm_machine *machine, bool innermost);
+
+/* What each instruction of a version adds to that time. */
+typedef struct pm_core_trace {
+  pm_link_cost *links;
+  pm_pressure *so_far; /* the demands of the instruction and all before it */
+} pm_core_trace;
+
+/* Returns the same, and fills in TRACE unless it is NULL. */
+pm_core_time pm_traced_core_time(pm_arena *arena, const pm_function *function,
+                                 const pm_version *version, const pm_machine *machine,
+                                 bool innermost, pm_core_trace *trace);
 
 /* Returns ECM's T_OL: all the in-core time that overlaps with transfers. */
 double pm_overlapping_time(const pm_core_time *time);

@@ -1,6 +1,6 @@
-/* Accesses through an index array.  By default they are local, as in a mesh or a banded matrix, and
-   cost what a stream does.  If the user says that an index leads at random within W bytes, a cache
-   of C bytes misses a share 1 - C/W of them, each a whole line that is not prefetched. */
+/* Accesses through an index array.  By default they are local (irregular.c).  If the user says that
+   an index leads at random within W bytes, a cache of C bytes misses a share 1 - C/W of them, each
+   a whole line that is not prefetched. */
 #include "cpu/model.h"
 
 #include "base/number.h"
@@ -58,9 +58,13 @@ double pm_locality_of(const pm_model *model, const pm_access_shape *access) {
 /* Whether an access before ACCESS is to the same element, or to another member of it. */
 static bool shares_line_p(const pm_model *model, const pm_shape *shape,
                           const pm_access_shape *access) {
+  double apart;
   for (const pm_access_shape *other = shape->accesses.at; other < access; other++)
     if (other->array == access->array &&
-        fabs(other->centre - access->centre) < model->machine->line_bytes)
+        pm_poly_constant_p(pm_poly_add(&model->analysis->algebra, other->access->address, -1,
+                                       access->access->address),
+                           &apart) &&
+        fabs(apart) < model->machine->line_bytes)
       return true;
   return false;
 }
@@ -82,4 +86,19 @@ pm_traffic pm_random_traffic(const pm_model *model, pm_shapes *shapes, uint32_t 
     }
   }
   return pm_traffic_from(&misses, machine);
+}
+
+double pm_chased_lines(const pm_model *model, pm_shapes *shapes, uint32_t loop) {
+  const pm_shape *shape = pm_shape_of(shapes, loop);
+  uint32_t last = shape->levels - 1;
+  double bytes = 0;
+  PM_EACH(access, shape->accesses) {
+    if (access->access->write || !(access->access->address->irregular >> last & 1))
+      continue;
+    if (!last || access->strides[last - 1] != access->strides[last] ||
+        pm_locality_of(model, access) > 0)
+      return 0;
+    bytes += access->access->bytes;
+  }
+  return bytes / pm_max(1, shape->own_trips) / model->machine->line_bytes;
 }

@@ -1,5 +1,6 @@
 #include "cpu/inputs.h"
 
+#include "advice/ids.h"
 #include "base/number.h"
 
 #include <math.h>
@@ -7,7 +8,16 @@
 
 enum { MAX_CORES = 1 << 16 };
 
-enum { KEY_SIZE, KEY_SIZES, KEY_CORES, KEY_RANKS, KEY_TRAFFIC, KEY_START, KEY_PLACEMENT };
+enum {
+  KEY_SIZE,
+  KEY_SIZES,
+  KEY_CORES,
+  KEY_RANKS,
+  KEY_TRAFFIC,
+  KEY_START,
+  KEY_PLACEMENT,
+  KEY_NO_ADVICE
+};
 const pm_input_key pm_input_keys[PM_INPUT_KEYS] = {
     {"size", "[FUNCTION:]SYMBOL=VALUE", "a problem size, or trips@FILE:LINE=N; repeatable"},
     {"sizes", "FILE", "the same and more, from YAML; perfmodel sizes writes one"},
@@ -17,6 +27,7 @@ const pm_input_key pm_input_keys[PM_INPUT_KEYS] = {
      "lc is the textbook layer-condition model; sim simulates the caches"},
     {"start", "warm|cold", "whether data that fits a cache is there on entry"},
     {"placement", "heap|staggered", "large arrays share a page offset, as from malloc, or not"},
+    {"no-advice", "ID[,ID...]|all", "advice to leave out; repeatable"},
 };
 
 bool pm_read_choice(const char *choices, const char *value, uint32_t *position, pm_error *error) {
@@ -59,5 +70,7 @@ bool pm_inputs_set(pm_arena *arena, pm_inputs *inputs, const char *key, const ch
     return read_count(value, key, &inputs->ranks, error);
   if (pm_equal(key, pm_input_keys[KEY_CORES].name))
     return read_count(value, key, &inputs->cores, error);
+  if (pm_equal(key, pm_input_keys[KEY_NO_ADVICE].name))
+    return pm_read_advice_ids(value, &inputs->no_advice, error);
   return PM_FAIL(error, "unknown input '%s'", key);
 }

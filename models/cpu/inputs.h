@@ -22,13 +22,14 @@ typedef struct pm_inputs {
   uint32_t start;       /* pm_start */
   uint32_t placement;   /* pm_placement */
   uint32_t ranks;       /* 0 for 1 */
+  uint32_t no_advice;   /* a bit for each pm_advice_id that is switched off */
 } pm_inputs;
 
 typedef struct pm_input_key {
   const char *name, *values, *meaning;
 } pm_input_key;
 
-enum { PM_INPUT_KEYS = 7 };
+enum { PM_INPUT_KEYS = 8 };
 extern const pm_input_key pm_input_keys[PM_INPUT_KEYS];
 
 /* Sets the input KEY, one of pm_input_keys, to VALUE, which may be NULL if none was given. */

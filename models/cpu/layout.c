@@ -79,6 +79,17 @@ static uint32_t divided_level(const builder *b, const uint32_t *path, uint32_t c
   return 0;
 }
 
+/* Adds the loops over the blocks of the shape, and leaves the TRIPS within one block. */
+static void add_blocks(builder *b, double *trips) {
+  for (uint32_t level = b->shape->blocks_from; level < b->shape->levels; level++) {
+    double block = b->shape->block[level];
+    if (block > 0 && block < trips[level]) {
+      add_dimension(b, level, block, trips[level] / block);
+      trips[level] = block;
+    }
+  }
+}
+
 /* Orders the levels as the optimiser left them. */
 static void order_dimensions(builder *b, double cores) {
   const pm_loop *loops = b->analysis->nest->loops.at;
@@ -101,6 +112,8 @@ static void order_dimensions(builder *b, double cores) {
     const pm_loop_info *info =
         &b->analysis->loops[permuted && loop->runs_as ? loop->runs_as - 1 : path[i]];
     double step = 1;
+    if (b->analysis->loops[path[i]].level == b->shape->blocks_from)
+      add_blocks(b, trips);
     if (loop->jam > 1 && loop->jam <= MAX_JAM && i + 1 < count && jam == 1 &&
         trips[info->level] >= loop->jam) {
       step = jam = loop->jam;
@@ -185,12 +198,12 @@ static void add_copies(builder *b, candidates *list) {
     }
 }
 
-/* Gathers the accesses of the other loops of the nest, those in the nearest common loop first. */
-static candidates gather_neighbours(builder *b) {
+/* Gathers the accesses of the other loops within TOP, those in the nearest common loop first. */
+static candidates gather_neighbours(builder *b, int top) {
   candidates list = {0};
   uint32_t done_first = b->loop;
   uint32_t done_end = b->loop + 1;
-  for (int around = (int)b->loop; around >= 0; around = b->analysis->loops[around].parent) {
+  for (int around = (int)b->loop; around >= top; around = b->analysis->loops[around].parent) {
     const pm_loop_info *info = &b->analysis->loops[around];
     for (;
          list.count < MAX_NEIGHBOURS && (done_first > (uint32_t)around || done_end < info->end);) {
@@ -465,7 +478,7 @@ pm_layout pm_lay_out(pm_shapes *shapes, uint32_t loop, pm_layout_options options
     return b.layout;
   if (!options.textbook)
     find_spread(&b);
-  candidates others = gather_neighbours(&b);
+  candidates others = gather_neighbours(&b, (int)options.top);
   uint32_t kept = 0;
   PM_EACH(other, others) {
     bool covered = false;

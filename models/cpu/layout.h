@@ -51,11 +51,14 @@ typedef struct pm_layout {
   double spread, spread_from, spread_to;
   bool textbook;
   PM_ARRAY(pm_family) own, others;
+  /* If set, pm_misses_of adds here, by cache and node, the bytes that each reference misses. */
+  double *const *loads;
 } pm_layout;
 
 typedef struct pm_layout_options {
   bool textbook; /* count halos as if the loops ran over them */
   bool alone;    /* leave out the neighbouring loops */
+  uint32_t top;  /* leave out those that are not within this loop */
   double cores;  /* that share the iterations */
   double lanes;  /* iterations that one instruction covers; 0 for 1 */
 } pm_layout_options;

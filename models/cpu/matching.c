@@ -103,3 +103,18 @@ bool pm_input_names_symbol_p(const pm_size_input *input, const pm_nest *nest, co
       return true;
   return false;
 }
+
+const pm_size_input *pm_input_for_symbol(const pm_size_inputs *inputs, const pm_nest *nest,
+                                         const char *name) {
+  const pm_size_input *found = NULL;
+  int best = 0;
+  PM_EACH(input, *inputs) {
+    /* A size for one function overrides a size for all, and any other a pragma. */
+    int rank = (input->function != NULL) + 2 * !input->line;
+    if (rank >= best && pm_input_names_symbol_p(input, nest, name)) {
+      found = input;
+      best = rank;
+    }
+  }
+  return found;
+}

@@ -7,8 +7,11 @@
 #include "cpu/model.h"
 
 #include "base/number.h"
+#include "cpu/hints.h"
+#include "cpu/priors.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Returns the iterations of the inner loop INNER per iteration of its parent. */
 static double repeats(const pm_model *model, pm_shapes *shapes, uint32_t inner) {
@@ -49,6 +52,9 @@ pm_timing pm_model_machine_loop(const pm_model *model, pm_shapes *shapes, uint32
   const pm_loop_model *state = &model->loops[loop];
   pm_work work = {.core = state->code.core, .entry = state->entry, .splits = state->splits};
   add_work(model, shapes, loop, 1, &work);
+  if (model->analysis->loops[loop].end == loop + 1)
+    work.regular_run = pm_regular_run(model, shapes, loop);
+  work.chased_lines = pm_chased_lines(model, shapes, loop);
   return pm_ecm(&work, model->machine, model->inputs, model->cores);
 }
 
@@ -109,7 +115,8 @@ static const char *partial_reason(const pm_model *model, uint32_t loop) {
   const pm_core_time *core = &model->loops[loop].code.core;
   const char *callee = core->unknown_callee ? core->unknown_callee : bulk_callee(model, loop);
   if (callee)
-    return *callee ? pm_format(model->arena, "it calls %s, whose cost is unknown", callee)
+    return *callee ? pm_format(model->arena, "it calls %.*s, whose cost is unknown",
+                               (int)strcspn(callee, "."), callee)
                    : "it calls a function through a pointer";
   if (core->inline_asm)
     return "it holds inline assembly, whose cost is unknown";
@@ -214,6 +221,7 @@ static void add_entry_costs(pm_model *model) {
                               : model->nest->setup_insns / model->machine->issue_width /
                                     pm_max(1, entries_of(model, loop));
     state->entry = pm_entry_costs_of(model, loop, setup);
+    state->entry.mispredictions = state->has_inner ? 0 : pm_misprediction_cycles(model, loop);
     state->splits = pm_splits_of(model, loop);
     handed_down[loop] = state->has_inner ? hand_down_setup(model, loop) : 0;
   }
@@ -299,7 +307,7 @@ uint32_t pm_running_level(const pm_model *model, uint32_t loop) {
 
 bool pm_nameable_p(const pm_model *model, uint32_t symbol) {
   const pm_atom *atom = &model->analysis->algebra.atoms.at[symbol];
-  return atom->name && !atom->pointer;
+  return atom->name && *atom->name && !atom->pointer;
 }
 
 static double active_cores(const pm_model *model) {
@@ -312,15 +320,36 @@ static double active_cores(const pm_model *model) {
                               : 1;
 }
 
+static void bind_sizes(pm_model *model) {
+  const pm_machine *machine = model->machine;
+  double cached = model->cores * pm_capacity(machine, pm_cache_count(machine) - 1, model->cores);
+  model->analysis = pm_analyse(model->arena, model->nest);
+  model->sizes = pm_bind_sizes(model->arena, model->analysis, model->inputs, machine->line_bytes,
+                               PM_LARGE_DATA_FACTOR * cached);
+}
+
+/* Tests of counters need the sizes, which are then bound again for the new weights. */
+static void bind_with_hints(pm_model *model) {
+  const pm_nest *facts = model->nest;
+  pm_priors priors = pm_priors_of(model->arena, facts);
+  bool counts = false;
+  for (pm_ref ref = 1; ref < facts->nodes.count && !counts; ref++)
+    counts = pm_counts_p(facts, ref);
+  if (counts) {
+    bind_sizes(model);
+    pm_count_priors(model->arena, model->analysis, &model->sizes, &priors);
+  }
+  model->nest = pm_apply_hints(model->arena, facts, priors, &model->inputs->sizes);
+  if (!counts || model->nest != facts)
+    bind_sizes(model);
+}
+
 void pm_model_run(pm_model *model) {
   const pm_machine *machine = model->machine;
   uint32_t count = model->nest->loops.count;
   model->cores = active_cores(model);
   model->sharers = model->cores * pm_max(1, model->inputs->ranks);
-  double cached = model->cores * pm_capacity(machine, pm_cache_count(machine) - 1, model->cores);
-  model->analysis = pm_analyse(model->arena, model->nest);
-  model->sizes = pm_bind_sizes(model->arena, model->analysis, model->inputs, machine->line_bytes,
-                               PM_LARGE_DATA_FACTOR * cached);
+  bind_with_hints(model);
   model->shapes = pm_shapes_make(model->arena, &model->sizes.binding, machine->line_bytes);
   model->loops = PM_NEW(model->arena, pm_loop_model, count);
   for (uint32_t loop = count; loop-- > 0;)

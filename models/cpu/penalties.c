@@ -6,7 +6,9 @@
    - One core has too few misses in flight to use all of the memory's bandwidth.
    - A line that is not prefetched, since it follows a long stride or was lost in a conflict, takes
      its level's `scattered` time in place of a streamed line's.
-     From memory, each takes a whole latency if the window does not reach the next.
+     From memory, each takes a whole latency if the window does not reach the next; but along a
+     constant stride, only the first of a run does.  On a Zen 3, columns of 1000 rows with 20
+     instructions to an element took 6 to 12 cycles, where a latency for each window gives 42.
    - Misses in one set of L1 queue, and page walks add to the transfers (strides.c).
    - Work and a stream from memory overlap, but not perfectly: a window that is full of work holds
      few misses, and has to fill again after each stall.
@@ -62,6 +64,10 @@ static void add_core_penalties(ledger *book, const pm_work *work) {
   rework(book, PM_PENALTY_REMAINDER, &core, entry->remainder);
   rework(book, PM_PENALTY_SETUP, &core, entry->remainder + entry->setup);
   rework(book, PM_PENALTY_EXIT, &core, entry->remainder + entry->setup + entry->exit);
+  /* Nothing overlaps with a restart. */
+  book->terms[PM_TERM_OL] += entry->mispredictions;
+  book->terms[PM_TERM_NOL] += entry->mispredictions;
+  settle(book, PM_PENALTY_BRANCHES, pm_overlap_apply(&book->machine->overlap, book->terms));
 }
 
 /* Returns the time of the transfers alone if the data is at LEVEL. */
@@ -101,6 +107,8 @@ static double exposed_latency(const pm_work *work, const pm_machine *machine) {
   double misses = work->traffic.scattered[pm_cache_count(machine) - 1] / machine->line_bytes;
   if (machine->window == 0)
     return 0;
+  if (work->regular_run > 0)
+    misses = pm_min(misses, 1 / work->regular_run);
   return pm_min(misses, work->core.slots / machine->window) *
          pm_cycles(machine, machine->memory_latency);
 }
@@ -116,7 +124,9 @@ static double chasing_time(const pm_work *work, const pm_machine *machine, uint3
     double bytes = work->traffic.load[link];
     if (link + 1 < caches && machine->caches[link + 1].victim)
       bytes += work->traffic.load[link + 1];
-    time += pm_min(work->core.chained_loads, bytes / machine->line_bytes) * (latency - before);
+    double lines = pm_min(work->core.chained_loads, bytes / machine->line_bytes);
+    time +=
+        (work->chased_lines > 0 ? pm_min(lines, work->chased_lines) : lines) * (latency - before);
     before = latency;
   }
   return time;

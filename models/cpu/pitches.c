@@ -115,10 +115,16 @@ static bool fit_one(fitter *f, const pm_access *access) {
   }
   if (!pitch)
     return false;
+  /* A walk down the diagonal, as in a triangle, moves along the row too. */
+  double *value = &f->sizes->binding.symbols[pitch];
+  *value = 0;
+  for (uint32_t level = 0, count; level < f->shape.levels; level++)
+    if (level != pitch_level && open_pitch(f, access->address, level, &count) == pitch &&
+        count == 1)
+      known |= 1U << level;
   double span = row_bytes(f, access, known);
   if (span == access->bytes && atoms[pitch].extent)
     span *= longest_run(f, pitch_level);
-  double *value = &f->sizes->binding.symbols[pitch];
   *value = 2;
   double second = stride_at(f, access, pitch_level);
   *value = 1;
@@ -127,6 +133,21 @@ static bool fit_one(fitter *f, const pm_access *access) {
     *value += ceil((span - first) / (second - first));
   pm_map_set(f->arena, &f->fitted, pitch, 1);
   return true;
+}
+
+/* A row holds at least the elements at constant offsets in it, such as x[i][0] to x[i][2]. */
+static void fit_row(fitter *f, const pm_access *access) {
+  const pm_poly *address = access->address;
+  const pm_term *last = address->terms + address->count - 1;
+  const pm_atom *atoms = f->sizes->binding.analysis->algebra.atoms.at;
+  uint32_t pitch = 0;
+  for (const pm_term *term = address->terms; term <= last; term++)
+    for (int i = 0; i < PM_MAX_DEGREE; i++)
+      pitch = atoms[term->atoms[i]].row_pitch && term->atoms[i] > pitch ? term->atoms[i] : pitch;
+  const pm_symbol *known = &f->sizes->symbols[pitch];
+  double *value = &f->sizes->binding.symbols[pitch];
+  if (pitch && known->roles & PM_ROLE_PITCH && known->owner == f->loop)
+    *value = pm_max(*value, (last->atoms[0] ? 0 : last->coefficient) + access->bytes);
 }
 
 void pm_fit_pitches(pm_arena *arena, pm_sizes *sizes, uint32_t loop) {
@@ -139,4 +160,7 @@ void pm_fit_pitches(pm_arena *arena, pm_sizes *sizes, uint32_t loop) {
     PM_EACH(access, sizes->binding.analysis->loops[loop].accesses)
       while (__builtin_popcount(access->address->varies) == levels && fit_one(&f, access)) {
       }
+  PM_EACH(access, sizes->binding.analysis->loops[loop].accesses)
+    if (access->indirect)
+      fit_row(&f, access);
 }

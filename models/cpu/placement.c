@@ -20,9 +20,7 @@ enum {
   PAGE = 4096, /* the smallest that Linux uses */
   MMAP_THRESHOLD = 128 << 10,
   MALLOC_HEADER = 8,
-  MALLOC_ALIGNMENT = 16,
   FIRST_SMALL_BLOCK = 672, /* it follows the bookkeeping of malloc itself */
-  STAGGER = 320,
   /* A guessed size is rounded up to a multiple of any cache's way, and then a few pages more. */
   GUESS_ROUNDING = 1 << 26,
   GUESS_PAGES = 5,
@@ -83,13 +81,13 @@ static void place(pm_block *block, regions *ends, pm_placement placement, uint32
   double start;
   if (staggered || mapped) {
     double page = round_up(ends->paged, PAGE);
-    start = page + (staggered ? (double)position * STAGGER : MALLOC_ALIGNMENT);
+    start = page + (staggered ? (double)position * PM_STAGGER_BYTES : PM_MALLOC_ALIGNMENT);
     block->grain = PAGE;
     ends->paged = guessed
                       ? page + round_up(start - page + bytes, GUESS_ROUNDING) + GUESS_PAGES * PAGE
                       : start + bytes;
   } else {
-    block->grain = MALLOC_ALIGNMENT;
+    block->grain = PM_MALLOC_ALIGNMENT;
     start = round_up(ends->packed + (declared ? 0 : MALLOC_HEADER), block->grain);
     ends->packed = start + bytes;
   }

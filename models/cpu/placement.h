@@ -4,6 +4,11 @@
 
 #include "cpu/sizes.h"
 
+/* Staggered arrays each start this much further into a page than the one before. */
+enum { PM_STAGGER_BYTES = 320 };
+
+enum { PM_MALLOC_ALIGNMENT = 16 };
+
 typedef struct pm_block {
   double address;   /* of the element at offset 0 */
   double grain;     /* it is right up to a multiple of this */

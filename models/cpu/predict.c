@@ -2,7 +2,6 @@
 #include "cpu/predict.h"
 
 #include "base/number.h"
-#include "cpu/hints.h"
 #include "cpu/model.h"
 #include "cpu/thresholds.h"
 
@@ -91,6 +90,11 @@ static void add_sizes(writer *w) {
     assumed |= own_assumed = list_sizes_of(w, path[i]);
   for (uint32_t inner = w->loop + 1; inner < model->analysis->loops[w->loop].end; inner++)
     assumed |= list_sizes_of(w, inner);
+  for (uint32_t other = 0;
+       w->out->assumptions & PM_ASSUMES_LARGE_NEIGHBOUR && other < model->nest->loops.count;
+       other++)
+    if (pm_assumed_large_p(model, other))
+      list_sizes_of(w, other);
   /* The loops that hand out the chunks of a parallel loop are part of it. */
   double trips = pm_shape_of(&model->shapes, w->loop)->own_trips;
   for (uint32_t i = depth - 1; i-- > 0 && chunks_p(&model->nest->loops.at[path[i]]);) {
@@ -241,14 +245,13 @@ static pm_model run_case(pm_model model, uint32_t which) {
   *inputs = *model.inputs;
   pm_resolve_sizes(model.arena, &model.inputs->sizes, which, &inputs->sizes, &unused);
   model.inputs = inputs;
-  model.nest = pm_apply_hints(model.arena, model.nest, &inputs->sizes);
-  pm_model_run(&model);
-  return model;
+  pm_model *kept = PM_NEW(model.arena, pm_model, 1); /* it holds pointers into itself */
+  *kept = model;
+  pm_model_run(kept);
+  return *kept;
 }
 
-/* Runs MODEL for every case that its nest has.  Returns the case that takes the most time, with the
-   timings averaged over the iterations of all. */
-static pm_model run_cases(pm_model model) {
+pm_model pm_model_run_cases(pm_model model) {
   const pm_size_inputs *sizes = &model.inputs->sizes;
   pm_model chosen = run_case(model, 0);
   if (!chosen.sizes.listed)
@@ -293,8 +296,10 @@ pm_predictions pm_predict(pm_arena *arena, const pm_function *function, const pm
                       .nest = nest,
                       .machine = machine,
                       .inputs = inputs};
-    if (!nest->skipped)
-      model = run_cases(model);
+    if (!nest->skipped) {
+      model = pm_model_run_cases(model);
+      pm_doubt_neighbours(&model);
+    }
     for (uint32_t loop = 0; loop < nest->loops.count; loop++) {
       if (nest->loops.at[loop].flags & PM_LOOP_SYNTHETIC)
         continue;

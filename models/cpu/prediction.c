@@ -12,10 +12,11 @@ const char *const pm_bottleneck_names[PM_BOTTLENECKS] = {"memory", "core", "late
                                                          "L1",     "L2",   "L3"};
 const char *const pm_origin_names[PM_ORIGINS] = {"argument", "profile", "extent", "assumed"};
 const char *const pm_penalty_names[PM_PENALTIES] = {
-    "memory-concurrency", "dependent-loads", "set-up",      "loop-exit",
-    "memory-contention",  "remainder",       "line-splits", "short-chains",
-    "code-fetch",         "full-scheduler",  "no-prefetch", "tlb",
-    "set-conflicts"};
+    "memory-concurrency", "dependent-loads",      "set-up",
+    "loop-exit",          "memory-contention",    "remainder",
+    "line-splits",        "short-chains",         "code-fetch",
+    "full-scheduler",     "no-prefetch",          "tlb",
+    "set-conflicts",      "mispredicted-branches"};
 
 const char *const pm_refinement_names[PM_REFINEMENTS] = {"halos", "cache-edge", "set-conflicts"};
 
@@ -33,6 +34,7 @@ const char *const pm_assumption_texts[PM_ASSUMPTIONS] = {
     "a trip count cannot be derived from the source, and is assumed",
     "an unknown lower bound, step or number of repetitions is given a typical value",
     "the machine cannot run these instructions, which cost what is typical of their classes",
+    "another loop of the nest has an unknown size, and its data is taken to exceed the last cache",
 };
 
 const char *pm_level_name(uint32_t level, uint32_t caches) {
@@ -73,14 +75,14 @@ pm_strings pm_doubts(pm_arena *arena, const pm_prediction *prediction) {
   static const struct {
     uint32_t assumptions;
     const char *name;
-  } known[] = {{PM_ASSUMES_FOREIGN_CODE, "the machine lacks these instructions"},
-               {PM_ASSUMES_LARGE_DATA | PM_ASSUMES_CONTIGUOUS | PM_ASSUMES_TRIP_COUNT |
-                    PM_ASSUMES_MINOR_SIZE,
-                "unknown size"},
-               {PM_ASSUMES_BRANCHES | PM_ASSUMES_NO_EARLY_EXIT, "guessed branch"},
-               {PM_ASSUMES_TYPICAL_COST, "unknown instruction"},
-               {PM_ASSUMES_LOCAL_INDICES, "indirect access"},
-               {PM_ASSUMES_LIBRARY_COST, "library call"}};
+  } known[] = {
+      {PM_ASSUMES_FOREIGN_CODE, "the machine lacks these instructions"},
+      {PM_ASSUMES_LARGE | PM_ASSUMES_CONTIGUOUS | PM_ASSUMES_TRIP_COUNT | PM_ASSUMES_MINOR_SIZE,
+       "unknown size"},
+      {PM_ASSUMES_BRANCHES | PM_ASSUMES_NO_EARLY_EXIT, "guessed branch"},
+      {PM_ASSUMES_TYPICAL_COST, "unknown instruction"},
+      {PM_ASSUMES_LOCAL_INDICES, "indirect access"},
+      {PM_ASSUMES_LIBRARY_COST, "library call"}};
   pm_strings names = {0};
   if (prediction->status == PM_PARTIAL)
     *PM_PUSH(arena, names) = "unknown cost";
@@ -144,7 +146,7 @@ static void add_assumed(pm_text *text, const pm_prediction *prediction) {
     pm_text_add(text, "; the machine lacks these instructions");
   if (*sizes)
     pm_text_format(text, " (assuming %s%s)",
-                   prediction->assumptions & PM_ASSUMES_LARGE_DATA ? "large data: " : "", sizes);
+                   prediction->assumptions & PM_ASSUMES_LARGE ? "large data: " : "", sizes);
 }
 
 const char *pm_warning_text(pm_arena *arena, const pm_prediction *prediction, const char *machine) {
@@ -188,5 +190,10 @@ bool pm_prediction_valid_p(const pm_prediction *prediction) {
     valid &= size->name && size->origin < PM_ORIGINS;
   PM_EACH(threshold, prediction->thresholds)
     valid &= threshold->symbol && threshold->footprint && threshold->holds_up_to.count <= caches;
+  PM_EACH(verdict, prediction->offload) {
+    valid &= verdict->gpu && (verdict->reason || verdict->bound);
+    PM_EACH(choice, verdict->storage)
+      valid &= choice->array && choice->strategy;
+  }
   return valid;
 }

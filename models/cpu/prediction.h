@@ -4,6 +4,7 @@
 #define PM_CPU_PREDICTION_H
 
 #include "facts/facts.h"
+#include "offload/verdict.h"
 
 typedef enum pm_status { PM_MODELLED, PM_PARTIAL, PM_SKIPPED, PM_STATUSES } pm_status;
 typedef enum pm_confidence { PM_HIGH, PM_MEDIUM, PM_LOW, PM_CONFIDENCES } pm_confidence;
@@ -43,8 +44,9 @@ enum pm_assumption {
   PM_ASSUMES_TRIP_COUNT = 1024,
   PM_ASSUMES_MINOR_SIZE = 2048,
   PM_ASSUMES_FOREIGN_CODE = 4096,
+  PM_ASSUMES_LARGE_NEIGHBOUR = 8192,
 };
-enum { PM_ASSUMPTIONS = 13 };
+enum { PM_ASSUMPTIONS = 14, PM_ASSUMES_LARGE = PM_ASSUMES_LARGE_DATA | PM_ASSUMES_LARGE_NEIGHBOUR };
 
 typedef struct pm_size {
   const char *name;
@@ -86,6 +88,7 @@ typedef enum pm_penalty_kind {
   PM_PENALTY_PREFETCH,
   PM_PENALTY_TLB,
   PM_PENALTY_CONFLICTS,
+  PM_PENALTY_BRANCHES,
   PM_PENALTIES
 } pm_penalty_kind;
 
@@ -125,6 +128,8 @@ typedef struct pm_prediction {
   double saturated_cycles;
   uint32_t saturated_bound;
   uint32_t ranks; /* 0 for 1 */
+  PM_ARRAY(pm_offload_verdict)
+  offload; /* one, for the outermost loop of a nest, if there is a GPU */
 } pm_prediction;
 
 typedef PM_ARRAY(pm_prediction) pm_predictions;

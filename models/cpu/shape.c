@@ -5,6 +5,7 @@
 #include "cpu/shape.h"
 
 #include "base/number.h"
+#include "cpu/irregular.h"
 
 #include <math.h>
 
@@ -163,13 +164,16 @@ static double limit_of(const pm_binding *binding, const pm_shape *shape, const p
   return access->object_bytes > 0 ? pm_min(ring, access->object_bytes) : ring;
 }
 
-/* Two addresses can be compared if they agree in all the terms that have no meaningful value. */
-static uint64_t array_of(const pm_binding *binding, const pm_poly *address) {
+/* Two addresses can be compared if they agree in all the terms that have no meaningful value.
+   Indices that change along the levels OWN are local, and so all lead to the same place. */
+static uint64_t array_of(const pm_binding *binding, const pm_poly *address, pm_levels own) {
   uint64_t hash = 0;
   for (uint32_t t = 0; t < address->count; t++)
     for (int i = 0; i < PM_MAX_DEGREE && address->terms[t].atoms[i]; i++) {
       uint32_t index = address->terms[t].atoms[i];
       const pm_atom *atom = &binding->analysis->algebra.atoms.at[index];
+      if (!atom->pointer && atom->irregular & own)
+        break;
       if (atom->pointer || atom->irregular || binding->arbitrary[index]) {
         hash = pm_hash_mix(hash, pm_term_hash(&address->terms[t]));
         break;
@@ -203,21 +207,6 @@ double pm_shape_start(const pm_shape *shape, const pm_access_shape *access) {
   return start;
 }
 
-/* Along a level where the address depends on data, each iteration is taken to go on to new data
-   right after the last; a pointer that is itself loaded leads to a new line. */
-static void assume_irregular(const pm_shapes *shapes, const pm_shape *shape,
-                             pm_access_shape *result) {
-  const pm_algebra *algebra = &shapes->binding->analysis->algebra;
-  const pm_poly *address = result->access->address;
-  pm_levels chased = algebra->atoms.at[pm_poly_base(algebra, address)].irregular;
-  double span = result->access->bytes;
-  for (uint32_t level = shape->levels; level-- > 0;) {
-    if (address->irregular >> level & 1 && fabs(result->strides[level]) < span)
-      result->strides[level] = chased >> level & 1 ? pm_max(span, shapes->line_bytes) : span;
-    span += fabs(result->strides[level]) * pm_max(0, shape->trips[level] - 1);
-  }
-}
-
 pm_shapes pm_shapes_make(pm_arena *arena, const pm_binding *binding, double line_bytes) {
   return (pm_shapes){arena, binding, line_bytes,
                      PM_NEW(arena, pm_shape *, binding->analysis->nest->loops.count)};
@@ -238,13 +227,13 @@ const pm_shape *pm_shape_of(pm_shapes *shapes, uint32_t loop) {
     result->access = access;
     result->centre = isfinite(centre) ? centre : 0;
     result->limit_bytes = limit_of(binding, shape, access);
-    result->array = array_of(binding, access->address);
+    result->array = array_of(binding, access->address, pm_own_levels(info));
     if (binding->guessed)
       find_frame(binding, result);
     for (uint32_t level = 0; level < shape->levels; level++)
       result->strides[level] = stride_from(algebra, shape, access->address, level, centre);
     if (access->address->irregular)
-      assume_irregular(shapes, shape, result);
+      pm_assume_irregular(shapes, info, shape, result);
   }
   return shape;
 }

@@ -33,6 +33,10 @@ typedef struct pm_shape {
   double own_trips;            /* of the loop itself, over all its levels */
   pm_point centre;
   PM_ARRAY(pm_access_shape) accesses; /* of the loop's own body */
+  /* Set only to try blocking: the iterations of each level in a block, or 0, and the level that the
+     loops over the blocks are just outside of. */
+  double block[PM_MAX_LEVELS];
+  uint32_t blocks_from;
 } pm_shape;
 
 /* The shapes of a nest, each computed when first asked for. */

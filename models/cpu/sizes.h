@@ -8,11 +8,12 @@
 
 /* What a symbol does in the nest. */
 enum pm_role {
-  PM_ROLE_GROWS = 1,   /* a trip count grows with it */
-  PM_ROLE_SHRINKS = 2, /* a trip count shrinks with it */
-  PM_ROLE_STEP = 4,    /* it divides a trip count */
-  PM_ROLE_PITCH = 8,   /* it is unknown, and chosen to make the data contiguous */
-  PM_ROLE_SCALES = 16, /* it is unknown, and chosen to make the data large */
+  PM_ROLE_GROWS = 1,     /* a trip count grows with it */
+  PM_ROLE_SHRINKS = 2,   /* a trip count shrinks with it */
+  PM_ROLE_STEP = 4,      /* it divides a trip count */
+  PM_ROLE_PITCH = 8,     /* it is unknown, and chosen to make the data contiguous */
+  PM_ROLE_SCALES = 16,   /* it is unknown, and chosen to make the data large */
+  PM_ROLE_EXPONENT = 32, /* a trip count doubles with each step of it */
 };
 
 #define PM_NO_ORIGIN PM_ORIGINS
@@ -69,5 +70,8 @@ bool pm_input_names_file_p(const pm_size_input *input, const pm_loop *loop);
 /* Whether INPUT gives the trip count of LOOP, or the symbol NAME within NEST. */
 bool pm_input_names_loop_p(const pm_size_input *input, const pm_loop *loop);
 bool pm_input_names_symbol_p(const pm_size_input *input, const pm_nest *nest, const char *name);
+/* Returns the one of INPUTS that decides the symbol NAME within NEST, or NULL. */
+const pm_size_input *pm_input_for_symbol(const pm_size_inputs *inputs, const pm_nest *nest,
+                                         const char *name);
 
 #endif

@@ -10,10 +10,9 @@
 #include "cpu/model.h"
 
 #include "base/number.h"
+#include "cpu/placement.h"
 
 #include <math.h>
-
-enum { MALLOC_OFFSET = 16 };
 
 /* Returns the share of the runs of LEVEL in which ACCESS is not aligned to WIDTH. */
 static double misaligned_share(const pm_model *model, const pm_shape *shape,
@@ -26,7 +25,7 @@ static double misaligned_share(const pm_model *model, const pm_shape *shape,
   if (access->strides[level] < 0) /* the vector ends at the element */
     start += access->access->bytes;
   if (model->inputs->placement == PM_PLACEMENT_HEAP && access->access->object_bytes == 0)
-    start += MALLOC_OFFSET;
+    start += PM_MALLOC_ALIGNMENT;
   return fmod(start, grain) == 0 ? 1 - grain / width : 1;
 }
 

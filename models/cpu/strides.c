@@ -55,6 +55,24 @@ double pm_same_set_cycles(const pm_model *model, pm_shapes *shapes, uint32_t loo
   return (cycles[1] + read_only * cycles[0]) / pm_max(1, pm_max(counts[0], counts[1]));
 }
 
+double pm_regular_run(const pm_model *model, pm_shapes *shapes, uint32_t loop) {
+  const pm_shape *shape = pm_shape_of(shapes, loop);
+  uint32_t level = pm_running_level(model, loop);
+  PM_EACH(access, shape->accesses)
+    if (access->access->address->irregular || access->access->indirect >> level & 1)
+      return 0;
+  return shape->block[level] > 0 ? pm_min(shape->block[level], shape->trips[level])
+                                 : shape->trips[level];
+}
+
+/* Whether SHAPE, which may be NULL, is the same whatever the size of a line. */
+static bool regular_p(const pm_shape *shape) {
+  for (uint32_t i = 0; shape && i < shape->accesses.count; i++)
+    if (shape->accesses.at[i].access->address->irregular)
+      return false;
+  return true;
+}
+
 pm_page_misses pm_page_misses_of(const pm_model *model, pm_shapes *shapes, uint32_t loop) {
   const pm_tlb *tlb = &model->machine->tlb;
   if (tlb->page_bytes == 0 || !long_stride_p(model, shapes, loop))
@@ -68,7 +86,10 @@ pm_page_misses pm_page_misses_of(const pm_model *model, pm_shapes *shapes, uint3
            .shared_by = 1}}};
   pm_inputs inputs = {.start = model->inputs->start, .placement = PM_PLACEMENT_STAGGERED};
   pm_shapes pages = pm_shapes_make(shapes->arena, shapes->binding, tlb->page_bytes);
-  pm_layout layout = pm_lay_out(&pages, loop, (pm_layout_options){.cores = model->cores});
+  for (uint32_t each = 0; each < model->nest->loops.count; each++)
+    pages.by_loop[each] = regular_p(shapes->by_loop[each]) ? shapes->by_loop[each] : NULL;
+  pm_layout layout =
+      pm_lay_out(&pages, loop, (pm_layout_options){.top = model->top, .cores = model->cores});
   pm_traffic traffic = pm_traffic_of(shapes->arena, &layout, &paged, &inputs, model->cores);
   return (pm_page_misses){traffic.load[0] / tlb->page_bytes, traffic.load[1] / tlb->page_bytes};
 }

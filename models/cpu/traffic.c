@@ -30,6 +30,7 @@ typedef struct cache_state {
   const pm_layout *layout;
   double capacity, window;
   bool cold;
+  double *loads, share; /* if set, by node: each reference adds this share of what it loads */
 } cache_state;
 
 typedef struct flow {
@@ -163,6 +164,8 @@ static void add_group(const cache_state *state, const pm_family *family, const p
   double loaded = provided ? 0 : rate * touched_share(layout, rate, any);
   for (uint32_t d = 0; loaded > 0 && !layout->textbook && d < layout->dimensions; d++)
     total->halos |= group->halo[d] > 0;
+  if (state->loads)
+    state->loads[first->shape->access->node] += state->share * loaded;
   total->load += loaded;
   total->streams += loaded > 0;
   if (written <= 0 || (provided && first->provider_writes))
@@ -174,9 +177,10 @@ static void add_group(const cache_state *state, const pm_family *family, const p
   total->store += rate * touched_share(layout, rate, written);
 }
 
-static flow flow_at(cache_state state, const pm_family *family, double window) {
+static flow flow_at(cache_state state, const pm_family *family, double window, double share) {
   flow total = {0};
   state.window = window;
+  state.share = share;
   for (pm_group group = {0}; pm_next_group(state.layout, family, window, &group);)
     add_group(&state, family, &group, &total);
   return total;
@@ -192,7 +196,7 @@ static flow mixed_flow(const cache_state *state, const pm_family *family, const 
     reached -= share;
     if (share <= 0)
       continue;
-    flow part = flow_at(*state, family, w ? all->at[w - 1].length : 0);
+    flow part = flow_at(*state, family, w ? all->at[w - 1].length : 0, share);
     total.load += share * part.load;
     total.store += share * part.store;
     total.streamed = part.streamed;
@@ -217,7 +221,7 @@ static flow textbook_flow(const cache_state *state, const pm_numbers *lengths) {
   double window = longest_window(state->layout, lengths, state->capacity);
   flow total = {0};
   PM_EACH(family, state->layout->own)
-    add_flow(state->layout, family, flow_at(*state, family, window), &total);
+    add_flow(state->layout, family, flow_at(*state, family, window, 1), &total);
   return total;
 }
 
@@ -261,8 +265,11 @@ static flow refined_flow(pm_arena *arena, const cache_state *state, const window
       differs |= kept[w] != even[w];
     }
     flow part = mixed_flow(state, family, all, kept);
-    if (differs)
-      part.conflicts = pm_max(0, part.load - mixed_flow(state, family, all, even).load);
+    if (differs) {
+      cache_state untraced = *state;
+      untraced.loads = NULL;
+      part.conflicts = pm_max(0, part.load - mixed_flow(&untraced, family, all, even).load);
+    }
     add_flow(layout, family, part, &total);
   }
   return total;
@@ -279,7 +286,8 @@ pm_misses pm_misses_of(pm_arena *arena, const pm_layout *layout, const pm_machin
   for (uint32_t level = 0; level < pm_cache_count(machine); level++) {
     cache_state state = {.layout = layout,
                          .capacity = pm_capacity(machine, level, cores),
-                         .cold = inputs->start == PM_START_COLD};
+                         .cold = inputs->start == PM_START_COLD,
+                         .loads = layout->loads ? layout->loads[level] : NULL};
     flow beyond = textbook ? textbook_flow(&state, &lengths)
                            : refined_flow(arena, &state, &all, pm_edge_of(machine, level, cores),
                                           pm_sets_of(machine, level, cores));

@@ -3,9 +3,10 @@
 #include "cpu/placement.h"
 #include "sim/simulate.h"
 
-static pm_layout layout_of(const pm_model *model, pm_shapes *shapes, uint32_t loop) {
+pm_layout pm_model_layout(const pm_model *model, pm_shapes *shapes, uint32_t loop) {
   const pm_version *version = model->loops[loop].code.main;
   pm_layout_options options = {.textbook = model->inputs->traffic == PM_TRAFFIC_LC,
+                               .top = model->top,
                                .cores = model->cores,
                                .lanes = version ? version->lanes : 0};
   return pm_lay_out(shapes, loop, options);
@@ -15,7 +16,7 @@ static void simulate(pm_model *model) {
   uint32_t count = model->nest->loops.count;
   pm_sim_loop *loops = PM_NEW(model->arena, pm_sim_loop, count);
   for (uint32_t loop = 0; loop < count; loop++) {
-    pm_layout layout = layout_of(model, &model->shapes, loop);
+    pm_layout layout = pm_model_layout(model, &model->shapes, loop);
     loops[loop] = (pm_sim_loop){
         layout.lanes, layout.divided,
         pm_misses_of(model->arena, &layout, model->machine, model->inputs, model->sharers)};
@@ -35,7 +36,7 @@ void pm_prepare_volumes(pm_model *model) {
   if (model->inputs->traffic != PM_TRAFFIC_LC)
     model->sizes.binding.blocks =
         pm_place_blocks(&model->shapes, &model->sizes, model->inputs->placement);
-  if (model->inputs->traffic == PM_TRAFFIC_SIM)
+  if (model->inputs->traffic == PM_TRAFFIC_SIM && !model->top) /* it runs whole nests */
     simulate(model);
 }
 
@@ -44,7 +45,7 @@ pm_traffic pm_own_traffic(const pm_model *model, pm_shapes *shapes, uint32_t loo
     return (pm_traffic){0};
   if (shapes == &model->shapes && model->simulated && model->simulated[loop])
     return *model->simulated[loop];
-  pm_layout layout = layout_of(model, shapes, loop);
+  pm_layout layout = pm_model_layout(model, shapes, loop);
   pm_traffic traffic =
       pm_traffic_of(shapes->arena, &layout, model->machine, model->inputs, model->sharers);
   pm_traffic random = pm_random_traffic(model, shapes, loop);

@@ -53,9 +53,9 @@ typedef enum pm_op {
   PM_OP_CONST,  /* value; for floating point, the bits of a double with the bytes reversed */
   PM_OP_SYMBOL, /* a named value from outside; name is NULL if the source gives it none */
   PM_OP_LOAD,   /* from address a + value; for a cell, b is its content on entry to the nest */
-  PM_OP_STORE,  /* b to address a + value */
+  PM_OP_STORE,  /* b to address a + value; an outlined region knows b by the name, if any */
   PM_OP_INDEX,  /* address a + b * c; value is the declared number of elements, or 0 */
-  PM_OP_PHI,    /* a in the first iteration, then the last iteration's b */
+  PM_OP_PHI,    /* a in the first iteration, then the last iteration's b; may have a name */
   PM_OP_EXIT,   /* leaves the loop if a; afterwards, whether the loop was left here */
   PM_OP_GUARD,  /* the predicate a, which holds in a share `weight` of the loop's iterations */
   PM_OP_SELECT, /* a ? b : c */
@@ -100,6 +100,8 @@ enum pm_node_flag {
   PM_NODE_PURE = 64,        /* call: writes no memory */
   PM_NODE_RESUMED = 128,    /* symbol: a variable of an earlier loop, as that loop left it */
   PM_NODE_GIVEN = 256,      /* guard: the user has given its weight; never stored */
+  PM_NODE_ATOMIC = 512,     /* load or store: part of an atomic operation; never stored */
+  PM_NODE_VOLATILE = 1024,  /* load or store */
 };
 
 typedef struct pm_node {
@@ -169,6 +171,7 @@ typedef struct pm_insn {
   uint32_t form;    /* in pm_function.forms */
   pm_indices edges; /* PM_EDGE values */
   double weight;    /* executions per pass */
+  uint32_t guard; /* 1 + the position, among the nest's GUARD nodes, of the one it is under; or 0 */
 } pm_insn;
 
 /* What the optimiser did to a loop, or to one version of it. */
@@ -245,8 +248,11 @@ enum pm_loop_flag {
   PM_LOOP_IRREDUCIBLE = 8,
   PM_LOOP_PROFILED = 16, /* weights are measured */
   PM_LOOP_OFFLOADED = 32,
-  PM_LOOP_DETACHED = 64, /* its inner loops are nests of their own */
-  PM_LOOP_IGNORED = 128, /* a pragma silences it */
+  PM_LOOP_DETACHED = 64,     /* its inner loops are nests of their own */
+  PM_LOOP_IGNORED = 128,     /* a pragma silences it */
+  PM_LOOP_ADJOINS = 256,     /* it follows the nest before it, with no effect in between */
+  PM_LOOP_SEQUENTIAL = 512,  /* its directive does not say that its iterations are independent */
+  PM_LOOP_ONE_THREAD = 1024, /* it is offloaded, but no directive may spread it over threads */
 };
 
 typedef struct pm_loop {
@@ -263,12 +269,17 @@ typedef struct pm_loop {
   uint32_t jam;          /* iterations of this loop that are interleaved in its inner loop, or 0 */
   const char *directive; /* such as "omp parallel for collapse(2)" */
   uint32_t remainder_step; /* iterations in the widest remainder that was unrolled away, or 0 */
+  pm_strings counters;     /* the variables of an OpenACC directive's loops, outermost first */
 } pm_loop;
 
 /* A clause that moves data to or from an accelerator. */
 typedef struct pm_mapping {
   const char *kind; /* "to", "from", "tofrom" or "alloc" */
   const char *array;
+  const char *bytes; /* an expression in the source's sizes, such as "(n*4)"; NULL if unknown */
+  bool resident;     /* it belongs to a data region around the loop, or enters or leaves one */
+  bool update;       /* it moves the data even if that is on the device */
+  uint32_t line;     /* of its directive, where a call to the runtime now stands */
 } pm_mapping;
 
 typedef struct pm_nest {
@@ -278,6 +289,8 @@ typedef struct pm_nest {
   PM_ARRAY(pm_mapping) mappings;
   bool ignores_case;  /* its names are Fortran's */
   double setup_insns; /* that it runs outside its machine loops */
+  /* Of the directive that took it out of its function, where a call to the runtime now stands. */
+  uint32_t launch_line;
 } pm_nest;
 
 typedef struct pm_function {

@@ -1,5 +1,5 @@
 /* Finds shipped machines by name and by host. */
-#include "machine/machine.h"
+#include "machine/gpu.h"
 
 #include <string.h>
 
@@ -18,13 +18,20 @@ static bool has_word_p(const char *text, const char *word, size_t length) {
   return false;
 }
 
-const pm_shipped_machine *pm_catalogue_find(const pm_catalogue *catalogue, const char *name) {
-  for (uint32_t i = 0; name && i < catalogue->machine_count; i++) {
-    const pm_shipped_machine *machine = &catalogue->machines[i];
-    if (pm_equal(machine->name, name) || has_word_p(machine->aliases, name, strlen(name)))
-      return machine;
-  }
+static const pm_shipped_machine *find(const pm_shipped_machine *machines, uint32_t count,
+                                      const char *name) {
+  for (uint32_t i = 0; name && i < count; i++)
+    if (pm_equal(machines[i].name, name) || has_word_p(machines[i].aliases, name, strlen(name)))
+      return &machines[i];
   return NULL;
+}
+
+const pm_shipped_machine *pm_catalogue_find(const pm_catalogue *catalogue, const char *name) {
+  return find(catalogue->machines, catalogue->machine_count, name);
+}
+
+const pm_shipped_machine *pm_catalogue_find_gpu(const pm_catalogue *catalogue, const char *name) {
+  return find(catalogue->gpus, catalogue->gpu_count, name);
 }
 
 /* HOST has lists of words, separated by commas.  Returns the length of the longest list that

@@ -2,7 +2,7 @@
 #ifndef PM_MACHINE_DOCUMENT_H
 #define PM_MACHINE_DOCUMENT_H
 
-#include "base/text.h"
+#include "base/file.h"
 
 #include <yaml.h>
 
@@ -13,13 +13,11 @@ typedef struct pm_document {
   pm_error *error;
 } pm_document;
 
-enum { PM_MAX_FILE_BYTES = 4 << 20 };
-
-/* Reads the file PATH into CONTENTS. */
-bool pm_read_file(const char *path, pm_text *contents, pm_error *error);
-
-/* Parses SIZE bytes of TEXT, which must be one mapping.  On success, close the document. */
+/* Parses SIZE bytes of TEXT, which must be one mapping (compose.c).  On success, close the
+   document.  Every mapping in it has distinct scalar keys. */
 bool pm_document_open(pm_document *document, const char *text, size_t size);
+/* Likewise, for the file at the document's path. */
+bool pm_document_load(pm_document *document);
 void pm_document_close(pm_document *document);
 
 yaml_node_t *pm_document_root(pm_document *document);
@@ -27,6 +25,9 @@ yaml_node_t *pm_document_node(pm_document *document, int index);
 
 /* Returns the text of a scalar, which lives as long as the document; NULL for other nodes. */
 const char *pm_scalar(const yaml_node_t *node);
+bool pm_null_p(const yaml_node_t *node);
+/* Returns 1 for "true", "Yes" and the like, 0 for their opposites, and else -1. */
+int pm_truth(const char *text);
 /* Returns the value of KEY in MAPPING, or NULL. */
 yaml_node_t *pm_member(pm_document *document, const yaml_node_t *mapping, const char *key);
 
@@ -36,10 +37,15 @@ bool pm_complain(pm_document *document, const yaml_node_t *node, const char *key
 bool pm_expected(pm_document *document, const yaml_node_t *node, const char *key,
                  const char *expected);
 
-/* Checks that NODE is a mapping whose keys are distinct scalars. */
 bool pm_check_mapping(pm_document *document, const yaml_node_t *node, const char *key);
+/* Checks that NODE is a mapping, and has no keys but the COUNT NAMES. */
+bool pm_check_keys(pm_document *document, const yaml_node_t *node, const char *key,
+                   const char *const *names, size_t count);
 /* Checks the top-level key `format` against the newest version that this program reads. */
 bool pm_check_format(pm_document *document, int newest);
+
+/* Returns "PATH.NAME", or NAME if PATH is NULL. */
+const char *pm_key_path(pm_document *document, const char *path, const char *name);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define PM_EACH_PAIR(pair, node)                                                                   \

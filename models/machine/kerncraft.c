@@ -32,7 +32,7 @@ typedef struct converter {
   pm_machine *machine;
 } converter;
 
-static const char a_count[] = "a positive whole number";
+static const char a_count[] = "a positive whole number below 2^31";
 static const char a_size[] = "a size such as '64 B'";
 
 static place make_place(const yaml_node_t *node, const yaml_node_t *parent, const char *path) {
@@ -366,7 +366,7 @@ const pm_machine *pm_machine_import(pm_arena *arena, const pm_catalogue *catalog
                                     const char *path, pm_error *error) {
   pm_text text = {.arena = arena};
   pm_document document = {.arena = arena, .path = path, .error = error};
-  if (!pm_read_file(path, &text, error) ||
+  if (!pm_read_text(path, &text, error) ||
       !pm_document_open(&document, pm_text_string(&text), text.size))
     return NULL;
   bool valid = pm_kerncraft_p(&document) ||

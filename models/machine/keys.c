@@ -1,38 +1,18 @@
-#include "machine/keys.h"
+#include "machine/key_forms.h"
 
-#define KEY(name_, kind_, type, member, ...)                                                       \
-  { .name = (name_), .kind = (kind_), .offset = offsetof(type, member), __VA_ARGS__ }
-#define TEXT(name, member, required_)                                                              \
-  KEY(name, PM_KEY_TEXT, pm_machine, member, .required = (required_), .expected = "text")
-#define FIGURE(name, type, member, dimension_, expected_)                                          \
-  KEY(name, PM_KEY_FIGURE, type, member, .required = true, .dimension = (dimension_),              \
-      .expected = (expected_))
-#define COUNT(name, type, member) FIGURE(name, type, member, PM_COUNT, "a positive whole number")
+#define TEXT(name, member, required) TEXT_OF(name, pm_machine, member, required)
 #define AMOUNT(name, member) FIGURE(name, pm_machine, member, PM_AMOUNT, "a positive number")
-#define DURATION(name, type, member)                                                               \
-  KEY(name, PM_KEY_DURATION, type, member, .required = true,                                       \
-      .expected = "a positive time such as '12 cy' or '80 ns'")
-#define OPTIONAL_TIME(name, type, member)                                                          \
-  KEY(name, PM_KEY_DURATION, type, member, .expected = "a positive time such as '12 cy' or '80 ns'")
-#define OPTIONAL(name, type, member, dimension_, expected_)                                        \
-  KEY(name, PM_KEY_FIGURE, type, member, .dimension = (dimension_), .expected = (expected_))
 #define CLASS(name, kind) KEY(name, PM_KEY_GROUP, pm_machine, classes[kind], .members = time_keys)
-#define FLAG(name, type, member)                                                                   \
-  KEY(name, PM_KEY_CHOICE, type, member, .words = {"false", "true"}, .expected = "true or false")
-#define GROUP(name_, members_)                                                                     \
-  { .name = (name_), .kind = PM_KEY_GROUP, .required = true, .members = (members_) }
 #define MIX(name_, mix)                                                                            \
   {                                                                                                \
     .name = (name_), .kind = PM_KEY_BANDWIDTH, .offset = (mix) * sizeof(pm_bandwidth),             \
-    .expected = a_bandwidth                                                                        \
+    .expected = A_BANDWIDTH                                                                        \
   }
-
-static const char a_bandwidth[] = "a positive bandwidth such as '32 B/cy' or '40 GB/s'";
-static const char a_size[] = "a positive size in B, KiB, MiB or GiB, such as '32 KiB'";
 
 static const pm_key processor_keys[] = {
     TEXT("source", sources.processor, false),
-    FIGURE("clock", pm_machine, clock_hertz, PM_HERTZ, "a positive frequency such as '2.7 GHz'"),
+    FIGURE("clock", pm_machine, clock_hertz, PM_HERTZ,
+           "a positive frequency, from 10 MHz to 100 GHz, such as '2.7 GHz'"),
     COUNT("cores", pm_machine, cores),
     COUNT("cores_per_domain", pm_machine, cores_per_domain),
     {0}};
@@ -62,11 +42,13 @@ static const pm_key core_keys[] = {
     AMOUNT("flops_per_cycle", flops_per_cycle),
     DURATION("store_forwarding", pm_machine, store_forwarding),
     FLAG("eliminates_moves", pm_machine, eliminates_moves),
-    OPTIONAL("window", pm_machine, window, PM_COUNT, "a positive whole number"),
-    OPTIONAL("scheduler", pm_machine, scheduler, PM_COUNT, "a positive whole number"),
-    OPTIONAL("fetch_width", pm_machine, fetch_width, PM_COUNT, "a positive whole number"),
-    OPTIONAL("fetch_block", pm_machine, fetch_block_bytes, PM_BYTES, a_size),
-    OPTIONAL("loop_history", pm_machine, loop_history, PM_COUNT, "a positive whole number"),
+    OPTIONAL("window", pm_machine, window, PM_COUNT, "a positive whole number below 2^31"),
+    OPTIONAL("scheduler", pm_machine, scheduler, PM_COUNT, "a positive whole number below 2^31"),
+    OPTIONAL("fetch_width", pm_machine, fetch_width, PM_COUNT,
+             "a positive whole number below 2^31"),
+    OPTIONAL("fetch_block", pm_machine, fetch_block_bytes, PM_BYTES, A_SIZE),
+    OPTIONAL("loop_history", pm_machine, loop_history, PM_COUNT,
+             "a positive whole number below 2^31"),
     OPTIONAL_TIME("integer_forwarding", pm_machine, integer_forwarding),
     OPTIONAL_TIME("failed_forwarding", pm_machine, failed_forwarding),
     OPTIONAL_TIME("split_load", pm_machine, split_load),
@@ -79,14 +61,14 @@ static const pm_key core_keys[] = {
     {0}};
 
 static const pm_key cache_keys[] = {
-    FIGURE("size", pm_cache, size_bytes, PM_BYTES, a_size),
+    FIGURE("size", pm_cache, size_bytes, PM_BYTES, A_SIZE),
     COUNT("ways", pm_cache, ways),
     COUNT("shared_by", pm_cache, shared_by),
-    KEY("load", PM_KEY_BANDWIDTH, pm_cache, load, .required = true, .expected = a_bandwidth),
-    KEY("store", PM_KEY_BANDWIDTH, pm_cache, store, .required = true, .expected = a_bandwidth),
+    KEY("load", PM_KEY_BANDWIDTH, pm_cache, load, .required = true, .expected = A_BANDWIDTH),
+    KEY("store", PM_KEY_BANDWIDTH, pm_cache, store, .required = true, .expected = A_BANDWIDTH),
     DURATION("latency", pm_cache, latency),
-    OPTIONAL("usable", pm_cache, usable_bytes, PM_BYTES, a_size),
-    OPTIONAL("exceeded", pm_cache, exceeded_bytes, PM_BYTES, a_size),
+    OPTIONAL("usable", pm_cache, usable_bytes, PM_BYTES, A_SIZE),
+    OPTIONAL("exceeded", pm_cache, exceeded_bytes, PM_BYTES, A_SIZE),
     OPTIONAL_TIME("scattered", pm_cache, scattered),
     KEY("duplex", PM_KEY_CHOICE, pm_cache, full_duplex, .words = {"half", "full"},
         .expected = "half or full"),
@@ -97,7 +79,7 @@ static const pm_key cache_keys[] = {
 
 static const pm_key caches_keys[] = {
     TEXT("source", sources.caches, false),
-    FIGURE("line", pm_machine, line_bytes, PM_BYTES, a_size),
+    FIGURE("line", pm_machine, line_bytes, PM_BYTES, A_SIZE),
     KEY("L1", PM_KEY_CACHE, pm_machine, caches[0], .required = true, .members = cache_keys),
     KEY("L2", PM_KEY_CACHE, pm_machine, caches[1], .required = true, .members = cache_keys),
     KEY("L3", PM_KEY_CACHE, pm_machine, caches[2], .members = cache_keys),
@@ -112,16 +94,16 @@ static const pm_key mix_keys[] = {MIX("load", PM_MIX_LOAD),
 static const pm_key memory_keys[] = {TEXT("source", sources.memory, false),
                                      KEY("saturated", PM_KEY_MIXES, pm_machine, saturated,
                                          .required = true, .members = mix_keys,
-                                         .expected = a_bandwidth),
+                                         .expected = A_BANDWIDTH),
                                      KEY("single_core", PM_KEY_MIXES, pm_machine, single_core,
-                                         .members = mix_keys, .expected = a_bandwidth),
+                                         .members = mix_keys, .expected = A_BANDWIDTH),
                                      DURATION("latency", pm_machine, memory_latency),
                                      OPTIONAL_TIME("scattered", pm_machine, memory_scattered),
                                      OPTIONAL_TIME("stream_delay", pm_machine, stream_delay),
                                      {0}};
 
 static const pm_key tlb_keys[] = {TEXT("source", sources.tlb, false),
-                                  FIGURE("page", pm_machine, tlb.page_bytes, PM_BYTES, a_size),
+                                  FIGURE("page", pm_machine, tlb.page_bytes, PM_BYTES, A_SIZE),
                                   COUNT("entries", pm_machine, tlb.entries),
                                   COUNT("second_entries", pm_machine, tlb.second_entries),
                                   DURATION("second_time", pm_machine, tlb.second_time),

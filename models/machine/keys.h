@@ -30,7 +30,7 @@ typedef struct pm_key {
   const struct pm_key *members;
 } pm_key;
 
-extern const pm_key pm_machine_keys[];
+extern const pm_key pm_machine_keys[], pm_gpu_keys[];
 
 /* Whether the value of KEY at FIELD has been given. */
 bool pm_key_set_p(const pm_key *key, const void *field);

@@ -110,6 +110,8 @@ typedef struct pm_catalogue {
   uint32_t machine_count;
   const pm_table *tables;
   uint32_t table_count;
+  const pm_shipped_machine *gpus; /* ISA is the architecture */
+  uint32_t gpu_count;
 } pm_catalogue;
 
 /* Defined by the source that the build generates from machines/. */

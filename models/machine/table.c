@@ -172,6 +172,12 @@ static bool read_table(reader *r, pm_table *table) {
     *PM_PUSH(document->arena, r->ports) = pm_scalar(pm_document_node(document, *item));
   if (r->ports.count > PM_MAX_PORTS)
     return pm_complain(document, ports, "ports", "too many entries");
+  pm_text names = {.arena = document->arena};
+  PM_EACH(name, r->ports) {
+    pm_text_separate(&names, " ");
+    pm_text_add(&names, *name ? *name : "?");
+  }
+  table->port_names = pm_text_string(&names);
   PM_EACH_ITEM(item, costs)
     if (!read_cost(r, pm_document_node(document, *item)))
       return false;
@@ -182,9 +188,7 @@ static bool read_table(reader *r, pm_table *table) {
 
 bool pm_table_read(pm_arena *arena, const char *path, pm_table *table, pm_error *error) {
   reader r = {.document = {.arena = arena, .path = path, .error = error}};
-  pm_text text = {.arena = arena};
-  if (!pm_read_file(path, &text, error) ||
-      !pm_document_open(&r.document, pm_text_string(&text), text.size))
+  if (!pm_document_load(&r.document))
     return false;
   bool valid = read_table(&r, table);
   pm_document_close(&r.document);

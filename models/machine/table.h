@@ -24,7 +24,8 @@ enum { PM_TYPICAL_LOAD = PM_CLASS_COUNT, PM_TYPICAL_STORE, PM_TYPICAL_COSTS };
 /* The arrays hold no pointers, so that embedding them costs no relocations at load time. */
 typedef struct pm_table {
   const char *name, *isa;
-  uint32_t lacks; /* a bit for each pm_extension that the core cannot run */
+  const char *port_names; /* from bit 0 up, separated by spaces */
+  uint32_t lacks;         /* a bit for each pm_extension that the core cannot run */
   uint32_t load_ports;
   uint32_t form_count, cost_count;
   const uint64_t *form_hashes; /* ascending */

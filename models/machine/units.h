@@ -16,6 +16,8 @@ typedef enum pm_dimension {
   PM_CYCLES,
 } pm_dimension;
 
+#define PM_LARGEST_FIGURE 1e15
+
 /* Reads TEXT as a figure of DIMENSION in its base unit.  Leaves *VALUE alone on failure. */
 bool pm_read_quantity(const char *text, pm_dimension dimension, double *value);
 /* Returns VALUE as text that reads back the same. */

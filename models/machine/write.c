@@ -1,17 +1,6 @@
 /* Writes a machine as YAML. */
+#include "machine/gpu.h"
 #include "machine/keys.h"
-
-static void write_quoted(pm_text *out, const char *text) {
-  pm_text_add(out, "\"");
-  for (; *text; text++)
-    if (*text == '"' || *text == '\\')
-      pm_text_format(out, "\\%c", *text);
-    else if ((unsigned char)*text < ' ' || *text == '\x7f')
-      pm_text_format(out, "\\x%02x", *text);
-    else
-      pm_text_append(out, text, 1);
-  pm_text_add(out, "\"");
-}
 
 static const char *show_duration(pm_arena *arena, const pm_duration *duration) {
   return duration->cycles > 0 ? pm_show_quantity(arena, duration->cycles, PM_CYCLES)
@@ -26,9 +15,9 @@ static const char *show_bandwidth(pm_arena *arena, const pm_bandwidth *bandwidth
 
 static void write_scalar(pm_text *out, const pm_key *key, const void *field) {
   if (key->kind == PM_KEY_TEXT)
-    write_quoted(out, *(const char *const *)field);
+    pm_add_quoted(out, *(const char *const *)field);
   else if (key->kind == PM_KEY_OVERLAP)
-    write_quoted(out, ((const pm_overlap *)field)->text);
+    pm_add_quoted(out, ((const pm_overlap *)field)->text);
   else if (key->kind == PM_KEY_CHOICE)
     pm_text_add(out, key->words[*(const bool *)field]);
   else if (key->kind == PM_KEY_FIGURE)
@@ -67,7 +56,7 @@ static void write_group(pm_text *out, const pm_key *keys, const char *fields, co
     if (key->kind == PM_KEY_CALLS) {
       PM_EACH(call, *(const pm_call_costs *)field) {
         pm_text_format(out, "\n%*s", indent + 2, "");
-        write_quoted(out, call->name);
+        pm_add_quoted(out, call->name);
         pm_text_format(out, ": %s", show_duration(out->arena, &call->time));
       }
     } else {
@@ -78,11 +67,19 @@ static void write_group(pm_text *out, const pm_key *keys, const char *fields, co
   }
 }
 
-const char *pm_machine_yaml(pm_arena *arena, const pm_machine *machine) {
+static const char *write_whole(pm_arena *arena, const pm_key *keys, const void *machine) {
   pm_text out = {.arena = arena};
   pm_text_format(&out, "format: %d\n", PM_MACHINE_FORMAT);
-  write_group(&out, pm_machine_keys, (const char *)machine, NULL, 0);
+  write_group(&out, keys, machine, NULL, 0);
   return out.bytes;
+}
+
+const char *pm_machine_yaml(pm_arena *arena, const pm_machine *machine) {
+  return write_whole(arena, pm_machine_keys, machine);
+}
+
+const char *pm_gpu_yaml(pm_arena *arena, const pm_gpu *gpu) {
+  return write_whole(arena, pm_gpu_keys, gpu);
 }
 
 const char *pm_machine_yaml_over(pm_arena *arena, const pm_machine *machine,

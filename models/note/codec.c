@@ -157,11 +157,15 @@ void pm_encode(pm_text *out, const pm_schema *schema, const void *record) {
 
 /* Reading */
 
+/* A count that lies must not take all memory.  Real records grow about tenfold when read. */
+enum { MAX_GROWTH = 64, MAX_DECODED_BYTES = 128 << 20 };
+
 typedef struct decoder {
   pm_arena *arena;
   const unsigned char *at, *end;
   const char **strings;
   uint64_t string_count;
+  size_t room; /* bytes that may still be allocated */
 } decoder;
 
 static bool get_varint(decoder *d, uint64_t *value) {
@@ -177,6 +181,12 @@ static bool get_varint(decoder *d, uint64_t *value) {
 /* Reads a number of items, each of which takes a byte or more. */
 static bool get_count(decoder *d, uint64_t *count) {
   return get_varint(d, count) && *count <= (uint64_t)(d->end - d->at) && *count <= UINT32_MAX;
+}
+
+static void *allocate(decoder *d, uint64_t count, size_t size) {
+  bool fits = count * size <= d->room;
+  d->room = fits ? d->room - count * size : 0;
+  return fits ? pm_alloc(d->arena, count, size) : NULL;
 }
 
 static bool get_number(decoder *d, uint64_t code, double *value) {
@@ -220,7 +230,9 @@ static bool get_list(decoder *d, const pm_field *field, void *value) {
   if (!get_count(d, &count))
     return false;
   size_t size = pm_field_size(field);
-  pm_any_array array = {pm_alloc(d->arena, count, size), (uint32_t)count, (uint32_t)count};
+  pm_any_array array = {allocate(d, count, size), (uint32_t)count, (uint32_t)count};
+  if (!array.at)
+    return false;
   memcpy(value, &array, sizeof array);
   for (uint32_t i = 0; i < array.count; i++)
     if (!get_value(d, field, (char *)array.at + i * size))
@@ -251,21 +263,22 @@ static bool get_record(decoder *d, const pm_schema *schema, uint32_t fields, cha
   return true;
 }
 
-bool pm_decode(pm_arena *arena, const void *bytes, size_t size, const pm_schema *schema,
-               uint32_t fields, void *record) {
+size_t pm_decode(pm_arena *arena, const void *bytes, size_t size, const pm_schema *schema,
+                 uint32_t fields, void *record) {
   decoder d = {.arena = arena, .at = bytes, .end = (const unsigned char *)bytes + size};
+  d.room = size < MAX_DECODED_BYTES / MAX_GROWTH ? size * MAX_GROWTH : MAX_DECODED_BYTES;
   memset(record, 0, schema->size);
-  if (!get_count(&d, &d.string_count))
-    return false;
-  d.strings = PM_NEW(arena, const char *, d.string_count);
+  if (!get_count(&d, &d.string_count) ||
+      !(d.strings = allocate(&d, d.string_count, sizeof *d.strings)))
+    return 0;
   for (uint64_t i = 0; i < d.string_count; i++) {
     const unsigned char *terminator = memchr(d.at, 0, (size_t)(d.end - d.at));
     if (!terminator)
-      return false;
+      return 0;
     d.strings[i] = (const char *)d.at;
     d.at = terminator + 1;
   }
-  return get_record(&d, schema, fields, record);
+  return get_record(&d, schema, fields, record) ? (size_t)(d.at - (const unsigned char *)bytes) : 0;
 }
 
 void pm_round_record(const pm_schema *schema, void *record) {

@@ -41,9 +41,9 @@ bool pm_field_present_p(const pm_field *field, const void *value);
 void pm_encode(pm_text *out, const pm_schema *schema, const void *record);
 
 /* Reads what pm_encode wrote into RECORD.  Only the first FIELDS fields of RECORD are read.
-   Strings point into BYTES, which must outlive them. */
-bool pm_decode(pm_arena *arena, const void *bytes, size_t size, const pm_schema *schema,
-               uint32_t fields, void *record);
+   Strings point into BYTES, which must outlive them.  Returns the bytes used, or 0 on failure. */
+size_t pm_decode(pm_arena *arena, const void *bytes, size_t size, const pm_schema *schema,
+                 uint32_t fields, void *record);
 
 /* Rounds the numbers in RECORD to what a reader would get back. */
 void pm_round_record(const pm_schema *schema, void *record);

@@ -9,7 +9,7 @@
 #define PM_VERSION "0.1.0"
 #define PM_NOTE_SECTION ".note.perfmodel"
 #define PM_NOTE_OWNER "perfmodel"
-enum { PM_NOTE_FORMAT = 1 };
+enum { PM_NOTE_FORMAT = 1, PM_NOTE_CHECKSUM_BYTES = 4, PM_MAX_NOTE_BYTES = 16 << 20 };
 
 /* ELF note types.  readelf has names of its own for the small numbers. */
 typedef enum pm_note_type {
@@ -27,6 +27,8 @@ typedef struct pm_unit {
   const char *machine;
   int64_t machine_hash;
   pm_inputs inputs;
+  const char *gpu; /* NULL without gpu= */
+  int64_t gpu_hash;
 } pm_unit;
 
 /* A machine that is not shipped. */

@@ -46,7 +46,7 @@ static const pm_schema form = SCHEMA(STRING(text), ENUM(kind, pm_class_names), U
 #undef TYPE
 
 #define TYPE pm_insn
-static const pm_schema insn = SCHEMA(UINT(form), LIST(edges, UINT), NUMBER(weight, 1));
+static const pm_schema insn = SCHEMA(UINT(form), LIST(edges, UINT), NUMBER(weight, 1), UINT(guard));
 #undef TYPE
 
 #define TYPE pm_version
@@ -60,20 +60,22 @@ static const pm_schema flops = SCHEMA(ENUM(kind, pm_flop_names), UINT(bytes), NU
 #undef TYPE
 
 #define TYPE pm_loop
-static const pm_schema loop = SCHEMA(
-    RECORD(place, place), UINT(depth), UINT(first), UINT(end), RECORDS(flops, flops),
-    RECORDS(versions, version), UINT(guard), UINT(flags), UINT(transforms),
-    NUMBER(profile_passes, NAN), UINT(runs_as), UINT(jam), STRING(directive), UINT(remainder_step));
+static const pm_schema loop =
+    SCHEMA(RECORD(place, place), UINT(depth), UINT(first), UINT(end), RECORDS(flops, flops),
+           RECORDS(versions, version), UINT(guard), UINT(flags), UINT(transforms),
+           NUMBER(profile_passes, NAN), UINT(runs_as), UINT(jam), STRING(directive),
+           UINT(remainder_step), LIST(counters, STRING));
 #undef TYPE
 
 #define TYPE pm_mapping
-static const pm_schema mapping = SCHEMA(STRING(kind), STRING(array));
+static const pm_schema mapping =
+    SCHEMA(STRING(kind), STRING(array), STRING(bytes), BOOL(resident), BOOL(update), UINT(line));
 #undef TYPE
 
 #define TYPE pm_nest
 static const pm_schema nest =
     SCHEMA(RECORDS(loops, loop), RECORDS(nodes, node), STRING(skipped), RECORDS(mappings, mapping),
-           BOOL(ignores_case), NUMBER(setup_insns, 0));
+           BOOL(ignores_case), NUMBER(setup_insns, 0), UINT(launch_line));
 #undef TYPE
 
 #define TYPE pm_function
@@ -102,6 +104,21 @@ static const pm_schema link =
     SCHEMA(NUMBER(load_bytes, 0), NUMBER(store_bytes, 0), NUMBER(cycles, 0));
 #undef TYPE
 
+#define TYPE pm_storage_choice
+static const pm_schema storage_choice = SCHEMA(STRING(array), STRING(strategy));
+#undef TYPE
+
+#define TYPE pm_offload_verdict
+static const pm_schema verdict =
+    SCHEMA(STRING(gpu), STRING(reason), UINT(flags), NUMBER(kernel_seconds, NAN),
+           NUMBER(transfer_seconds, NAN), NUMBER(cpu_seconds, NAN), UINT(cpu_cores), STRING(bound),
+           NUMBER(steps, 0), NUMBER(break_even_steps, NAN), STRING(conditions), LIST(block, UINT),
+           LIST(cells, UINT), UINT(depth), STRING(stencil), STRING(ghost),
+           RECORDS(storage, storage_choice), STRING(uncoalesced), NUMBER(sectors, 0),
+           NUMBER(ideal_sectors, 0), UINT(promotion_line), NUMBER(promoting_literal, 0),
+           NUMBER(repeated_seconds, 0), STRING(parallelism));
+#undef TYPE
+
 #define TYPE pm_prediction
 const pm_schema pm_prediction_schema = SCHEMA(
     RECORD(place, place), UINT(depth), UINT(assumptions), UINT(bound), UINT(confidence),
@@ -112,7 +129,8 @@ const pm_schema pm_prediction_schema = SCHEMA(
     RECORDS(sizes, size), RECORDS(accesses, stream), RECORDS(thresholds, threshold),
     UINT(transforms), BOOL(outer), BOOL(warns), STRING(scaled), NUMBER(memory_above, 0),
     UINT(status), STRING(reason), UINT(cores), STRING(library), STRING(directive),
-    UINT(refinements), NUMBER(saturated_cycles, 0), UINT(saturated_bound), UINT(ranks));
+    UINT(refinements), NUMBER(saturated_cycles, 0), UINT(saturated_bound), UINT(ranks),
+    RECORDS(offload, verdict));
 #undef TYPE
 
 /* Notes */
@@ -125,13 +143,13 @@ static const pm_schema size_input =
 
 #define TYPE pm_inputs
 static const pm_schema inputs = SCHEMA(RECORDS(sizes, size_input), UINT(cores), UINT(traffic),
-                                       UINT(start), UINT(placement), UINT(ranks));
+                                       UINT(start), UINT(placement), UINT(ranks), UINT(no_advice));
 #undef TYPE
 
 #define TYPE pm_unit
-const pm_schema pm_unit_schema =
-    SCHEMA(INT(id), STRING(plugin_version), STRING(compiler), STRING(flags), STRING(isa),
-           STRING(source), STRING(machine), INT(machine_hash), RECORD(inputs, inputs));
+const pm_schema pm_unit_schema = SCHEMA(
+    INT(id), STRING(plugin_version), STRING(compiler), STRING(flags), STRING(isa), STRING(source),
+    STRING(machine), INT(machine_hash), RECORD(inputs, inputs), STRING(gpu), INT(gpu_hash));
 #undef TYPE
 
 #define TYPE pm_stored_machine

@@ -17,9 +17,16 @@ typedef struct resolver {
   pm_size_input *results;
   progress *states;
   uint32_t which, current, depth;
+  const pm_size_input *culprit; /* the first that failed */
 } resolver;
 
 static bool resolve(resolver *r, uint32_t index, pm_error *error);
+
+/* Starts the message with the place of INPUT, if that is known.  Returns false. */
+static bool locate(const pm_size_input *input, pm_error *error) {
+  pm_error problem = *error;
+  return PM_FAIL(error, "%s%s", input->place ? input->place : "", problem.message);
+}
 
 bool pm_overridden_p(const pm_size_inputs *inputs, const pm_size_input *input) {
   for (const pm_size_input *later = input + 1; later < inputs->at + inputs->count; later++)
@@ -88,6 +95,10 @@ static bool resolve(resolver *r, uint32_t index, pm_error *error) {
   else if (result->text && !pm_starts_with(result->symbol, PM_SAME))
     valid = evaluate(r, index, error);
   r->depth--;
+  if (!valid && !r->culprit) {
+    r->culprit = result;
+    locate(result, error);
+  }
   r->states[index] = valid ? RESOLVED : FAILED;
   return valid;
 }
@@ -149,10 +160,11 @@ bool pm_check_sizes(pm_arena *arena, const pm_size_inputs *inputs, pm_error *err
   PM_EACH(input, *inputs)
     if (list && input->values.count > 1 && !pm_overridden_p(inputs, input) &&
         (input->values.count != list->values.count ||
-         (input->weights.count && !same_numbers_p(&input->weights, &list->weights))))
-      return PM_FAIL(error,
-                     "the lists of %s and %s run in step, but differ in length or in weights",
-                     input->symbol, list->symbol);
+         (input->weights.count && !same_numbers_p(&input->weights, &list->weights)))) {
+      pm_error_set(error, "the lists of %s and %s run in step, but differ in length or in weights",
+                   input->symbol, list->symbol);
+      return locate(input, error);
+    }
   pm_size_inputs unused;
   for (uint32_t which = 0; which < pm_case_count(inputs); which++)
     if (!pm_resolve_sizes(arena, inputs, which, &unused, error))

@@ -4,8 +4,8 @@
 #include "base/number.h"
 #include "machine/document.h"
 
-#include <math.h>
 #include <string.h>
+#include <strings.h>
 
 enum { SIZES_FORMAT = 1 };
 enum { FORMAT, SIZES, SAME, BRANCHES, LOCALITY, SECTIONS };
@@ -13,18 +13,19 @@ static const char *const section_names[SECTIONS] = {"format", "sizes", "same", "
                                                     "locality"};
 static const char *const section_prefixes[SECTIONS] = {"", "", PM_SAME, PM_BRANCH, PM_LOCALITY};
 
-static bool empty_p(const yaml_node_t *node) {
-  const char *text = pm_scalar(node);
-  return text && (!*text || pm_equal(text, "~") || pm_equal(text, "null"));
-}
-
 static bool read_scalar(pm_document *document, const yaml_node_t *node, const char *key,
                         pm_size_input *input) {
+  const char *text = pm_scalar(node);
   pm_error problem;
-  if (!pm_scalar(node))
+  if (!text)
     return pm_expected(document, node, key, "a single value");
-  return pm_read_size_value(document->arena, pm_scalar(node), input, &problem) ||
-         pm_complain(document, node, key, problem.message);
+  bool plain = !strchr(input->symbol, '@');
+  if (plain && (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0))
+    text = pm_truth(text) ? "1" : "0";
+  if (!pm_read_size_value(document->arena, text, input, &problem))
+    return pm_complain(document, node, key, problem.message);
+  input->doubtful = plain && !input->text && input->value <= 0 && *text != '(';
+  return true;
 }
 
 /* Adds a value, or {value: V, weight: W}, to the list of INPUT. */
@@ -35,10 +36,12 @@ static bool read_case(pm_document *document, const yaml_node_t *node, const char
   if (node->type == YAML_MAPPING_NODE) {
     const yaml_node_t *value = pm_member(document, node, "value");
     const yaml_node_t *calls = pm_member(document, node, "weight");
-    if (!value || !calls || node->data.mapping.pairs.top - node->data.mapping.pairs.start != 2)
+    if (!pm_check_keys(document, node, key, (const char *[]){"value", "weight"}, 2))
+      return false;
+    if (!value || !calls)
       return pm_complain(document, node, key, "expected {value: V, weight: W}");
     const char *rest = pm_scalar(calls) ? pm_scan_number(pm_scalar(calls), &weight) : NULL;
-    if (!rest || *rest || !(weight > 0 && weight <= PM_ANYWHERE))
+    if (!rest || *rest || !(pm_stored_value(weight) > 0 && weight <= PM_ANYWHERE))
       return pm_expected(document, calls, key, "a positive weight");
     *weighted = true;
     node = value;
@@ -47,6 +50,7 @@ static bool read_case(pm_document *document, const yaml_node_t *node, const char
     return false;
   if (one.text)
     return pm_expected(document, node, key, "a number in a list");
+  input->doubtful |= one.doubtful;
   *PM_PUSH(document->arena, input->values) = one.value;
   *PM_PUSH(document->arena, input->weights) = pm_stored_value(weight);
   return true;
@@ -82,14 +86,19 @@ static bool read_entry(pm_document *document, int section, const yaml_node_pair_
                                    section_prefixes[section], given + scope),
                          &input, &problem))
     return pm_complain(document, name, key, problem.message);
-  if (empty_p(value))
+  if (pm_null_p(value))
     return true;
   bool numeric = !strchr(input.symbol, '@') || pm_starts_with(input.symbol, PM_TRIPS);
   if (!(numeric && value->type == YAML_SEQUENCE_NODE ? read_list : read_scalar)(document, value,
                                                                                 key, &input))
     return false;
+  input.place =
+      pm_format(document->arena, "%s:%zu: %s: ", document->path, name->start_mark.line + 1, key);
   *PM_PUSH(document->arena, *inputs) = input;
-  return true;
+  return inputs->count <= PM_MAX_SIZES ||
+         pm_complain(document, name, key,
+                     pm_format(document->arena, "more than the limit of %d entries with a value",
+                               PM_MAX_SIZES));
 }
 
 static bool read_section(pm_document *document, const yaml_node_pair_t *pair,
@@ -97,14 +106,7 @@ static bool read_section(pm_document *document, const yaml_node_pair_t *pair,
   const yaml_node_t *name = pm_document_node(document, pair->key);
   const yaml_node_t *entries = pm_document_node(document, pair->value);
   int section = pm_find_name(section_names, SECTIONS, pm_scalar(name));
-  if (section < 0) {
-    const char *nearest = pm_nearest_name(section_names, SECTIONS, pm_scalar(name));
-    return pm_complain(document, name, pm_scalar(name),
-                       nearest
-                           ? pm_format(document->arena, "unknown key; did you mean '%s'?", nearest)
-                           : "unknown key; expected sizes, same, branches or locality");
-  }
-  if (section == FORMAT || empty_p(entries))
+  if (section == FORMAT || pm_null_p(entries))
     return true;
   if (!pm_check_mapping(document, entries, section_names[section]))
     return false;
@@ -117,12 +119,11 @@ static bool read_section(pm_document *document, const yaml_node_pair_t *pair,
 bool pm_read_sizes_file(pm_arena *arena, const char *path, pm_size_inputs *inputs,
                         pm_error *error) {
   pm_document document = {.arena = arena, .path = path, .error = error};
-  pm_text text = {.arena = arena};
-  if (!pm_read_file(path, &text, error) ||
-      !pm_document_open(&document, pm_text_string(&text), text.size))
+  if (!pm_document_load(&document))
     return false;
   const yaml_node_t *root = pm_document_root(&document);
-  bool valid = pm_check_mapping(&document, root, NULL) && pm_check_format(&document, SIZES_FORMAT);
+  bool valid = pm_check_format(&document, SIZES_FORMAT) &&
+               pm_check_keys(&document, root, NULL, section_names, SECTIONS);
   PM_EACH_PAIR(pair, root)
     valid = valid && read_section(&document, pair, inputs);
   pm_document_close(&document);

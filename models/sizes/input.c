@@ -7,6 +7,7 @@
 #include <math.h>
 #include <string.h>
 
+enum { LONGEST_VALUE = 256 };
 static const double largest_size = 1e15;
 static const char *const prefixes[] = {PM_TRIPS, PM_BRANCH, PM_SAME, PM_LOCALITY};
 
@@ -49,11 +50,17 @@ bool pm_read_size_value(pm_arena *arena, const char *text, pm_size_input *input,
   }
   double value;
   pm_error syntax;
-  bool valid = pm_evaluate(text, NULL, NULL, &value, &syntax) && !(fabs(value) > largest_size);
+  if (strlen(text) > LONGEST_VALUE)
+    return PM_FAIL(error, "longer than the limit of %d characters", LONGEST_VALUE);
+  bool counts = !strchr(input->symbol, '@');
+  bool valid = (counts && pm_read_quantity(text, PM_BYTES, &value) && strchr(text, 'B')) ||
+               (pm_evaluate(text, NULL, NULL, &value, &syntax) && !(fabs(value) > largest_size) &&
+                !(counts && pm_ambiguous_whole_p(text)));
   if (pm_starts_with(input->symbol, PM_BRANCH)) {
     input->value = valid ? pm_stored_value(value) : 0;
     return (valid && value >= 0 && value <= 1) ||
-           PM_FAIL(error, "expected a probability from 0 to 1, found '%s'", text);
+           PM_FAIL(error, "expected a probability from 0 to 1, found '%s'%s", text,
+                   pm_number_hint(text));
   }
   if (valid && isnan(value)) {
     input->text = pm_copy_string(arena, text);
@@ -61,13 +68,13 @@ bool pm_read_size_value(pm_arena *arena, const char *text, pm_size_input *input,
   }
   input->value = valid ? pm_stored_value(value) : 0;
   if (pm_starts_with(input->symbol, PM_TRIPS))
-    return (valid && value >= 0) ||
-           PM_FAIL(error, "expected a trip count from 0 up, found '%s'", text);
+    return (valid && value >= 0) || PM_FAIL(error, "expected a trip count from 0 up, found '%s'%s",
+                                            text, pm_number_hint(text));
   return (valid && value == floor(value)) ||
          PM_FAIL(error,
                  "expected a whole number for %s, such as 4000 or 1e6, or an expression such as 2 "
-                 "* m, found '%s'",
-                 input->symbol, text);
+                 "* m, found '%s'%s",
+                 input->symbol, text, pm_number_hint(text));
 }
 
 bool pm_add_size_input(pm_arena *arena, pm_size_inputs *inputs, const char *text, pm_error *error) {

@@ -8,11 +8,10 @@
 #define PM_TRIPS "trips@"   /* FILE:LINE = the average trip count */
 #define PM_BRANCH "branch@" /* FILE:LINE = the share of iterations that run that line */
 #define PM_SAME "same@"     /* ARRAY = the array that it is */
-#define PM_LOCALITY                                                                                \
-  "locality@" /* INDEX = the bytes within which it leads at random; 0 if local                     \
-               */
+/* INDEX = the bytes within which it leads at random; 0 if local */
+#define PM_LOCALITY "locality@"
 
-enum { PM_MAX_CASES = 64 };
+enum { PM_MAX_CASES = 64, PM_MAX_SIZES = 10000 };
 /* The locality of an index that may lead anywhere. */
 #define PM_ANYWHERE 1e15
 
@@ -24,6 +23,9 @@ typedef struct pm_size_input {
   pm_numbers values, weights; /* or else a list of cases, and the calls that have each */
   uint32_t line;              /* of its pragma, from which on it holds; 0 if it has none */
   bool listed;                /* once resolved: the value differs from case to case */
+  /* These are known of a file that has just been read, and are not stored. */
+  const char *place; /* "FILE:LINE: KEY: ", to start a message */
+  bool doubtful;     /* it is 0 or less, and not in parentheses */
 } pm_size_input;
 
 typedef PM_ARRAY(pm_size_input) pm_size_inputs;

@@ -20,7 +20,10 @@ uint64_t place_key(pm_address place) {
 
 bool harmless_call_p(const gcall *call) {
   tree callee = gimple_call_fndecl(call);
-  return gimple_call_flags(call) & (ECF_MALLOC | ECF_PURE | ECF_CONST | ECF_NOVOPS) ||
+  return pm_equal(pm_runtime_name(call), "GOMP_teams4") ||
+         pm_equal(pm_runtime_name(call), "GOMP_teams") || /* its name in GCC 11 */
+         pm_starts_with(pm_runtime_name(call), "omp_get_") ||
+         gimple_call_flags(call) & (ECF_MALLOC | ECF_PURE | ECF_CONST | ECF_NOVOPS) ||
          gimple_call_internal_p(call) || (callee && DECL_IS_OPERATOR_DELETE_P(callee)) ||
          gimple_call_builtin_p(call, BUILT_IN_FREE) ||
          gimple_call_builtin_p(call, BUILT_IN_STACK_SAVE);
@@ -143,6 +146,9 @@ bool pm_lowerer::trace(reach *search, tree memory_state) {
     if (gassign *assignment = dyn_cast<gassign *>(definition)) {
       if (!trace_assignment(search, assignment, &passes))
         return false;
+    } else if (!root && search->visited.count && !node(search->place.base).name &&
+               pm_equal(pm_runtime_name(definition), "GOMP_parallel")) {
+      /* The last team's region has not changed the copy of an argument that all teams share. */
     } else if (!is_gimple_call(definition) || !harmless_call_p(as_a<gcall *>(definition))) {
       return false;
     }
@@ -203,7 +209,8 @@ pm_ref pm_lowerer::named_content(pm_address place, tree type, tree reference) {
   if (!member.role && reference) {
     /* The pointer's type says nothing; that of the access may. */
     tree whole = reference;
-    while (TREE_CODE(whole) == COMPONENT_REF || TREE_CODE(whole) == ARRAY_REF)
+    while (TREE_CODE(whole) == COMPONENT_REF ||
+           (TREE_CODE(whole) == ARRAY_REF && TREE_CODE(TREE_OPERAND(whole, 1)) == INTEGER_CST))
       whole = TREE_OPERAND(whole, 0);
     int64_t within = address(reference).offset - address(whole).offset;
     if (whole != reference)

@@ -2,17 +2,24 @@
    itself hardly uses.  That makes pragmas, -Wno- and -Werror= work on them. */
 #include "diagnostics.h"
 
+#include "guard.h"
+#include "notes.h"
 #include "options.h"
 #include "state.h"
 
 #include "dumpfile.h"
 #include "opts.h"
 #include "toplev.h"
+#include "version.h"
+
+extern "C" {
+#include "advice/advice.h"
+}
 
 namespace {
 
 /* The source loops that have had each kind of message. */
-pm_map warned, remarked;
+pm_map warned, remarked, judged;
 
 bool first_time_p(pm_map *told, const pm_place &place) {
   uint64_t key = pm_hash_mix(pm_hash_string(place.file), uint64_t(place.line) << 32 | place.column);
@@ -50,11 +57,38 @@ group &group_of(const pm_prediction &prediction) {
                   groups) = {key, 0, 0, UNKNOWN_LOCATION, {&pm_state.arena, nullptr, 0, 0}};
 }
 
-void warn(const pm_prediction &prediction, location_t location, const char *machine) {
+pm_adviser adviser;
+
+/* Follows the warning about SOURCE with the best advice, if there is any. */
+void advise(const pm_prediction &prediction, const pm_source_loop &source) {
+  static const pm_prediction *asked;
+  static const pm_source_loop *loop;
+  static const pm_advice *best;
+  asked = &prediction;
+  loop = &source;
+  best = nullptr;
+  pm_guarded([] {
+    if (!adviser.arena) {
+      adviser.arena = &pm_state.arena;
+      adviser.request = {&pm_state.facts, pm_chosen_machine(),          &pm_options.inputs,
+                         version_string,  pm_code_flags(adviser.arena), pm_options.gpu};
+    }
+    best = pm_best_advice(&adviser, loop->nest, loop->index, asked);
+  });
+  if (best)
+    inform(source.location, "%s [perfmodel: %s]", best->text, pm_advice_names[best->id].id);
+}
+
+void warn(const pm_prediction &prediction, const pm_source_loop &source, const char *machine) {
+  location_t location = source.location;
   group &alike = group_of(prediction);
   if (alike.shown < shown_of_a_group || pm_options.warn == PM_WARN_ALL) {
-    alike.shown += warning_at(location, OPT_Wdisabled_optimization, "%s",
-                              pm_warning_text(&pm_state.arena, &prediction, machine));
+    auto_diagnostic_group together;
+    if (warning_at(location, OPT_Wdisabled_optimization, "%s",
+                   pm_warning_text(&pm_state.arena, &prediction, machine))) {
+      alike.shown++;
+      advise(prediction, source);
+    }
     return;
   }
   alike.first_held = alike.held_back ? alike.first_held : location;
@@ -62,17 +96,34 @@ void warn(const pm_prediction &prediction, location_t location, const char *mach
     pm_text_format(&alike.lines, "%s%u", alike.held_back > 1 ? ", " : "", prediction.place.line);
 }
 
-void diagnose(const pm_prediction &prediction, location_t location) {
+void remark(location_t location, const char *text) {
+  dump_printf_loc(MSG_NOTE | MSG_PRIORITY_USER_FACING,
+                  dump_user_location_t::from_location_t(location), "perfmodel: %s\n", text);
+}
+
+void diagnose_offload(const pm_offload_verdict *verdict, location_t location) {
+  pm_strings warnings = pm_offload_warnings(&pm_state.arena, verdict);
+  PM_EACH(text, warnings)
+    if (pm_options.warn != PM_WARN_NONE)
+      warning_at(location, OPT_Wdisabled_optimization, "%s", *text);
+  if (dump_enabled_p())
+    remark(location, pm_offload_remark(&pm_state.arena, verdict));
+}
+
+void diagnose(const pm_prediction &prediction, const pm_source_loop &source) {
   const char *machine = pm_chosen_machine()->name;
   bool warns = pm_options.warn == PM_WARN_ALL
                    ? prediction.status != PM_SKIPPED && (!prediction.outer || prediction.warns)
                    : pm_options.warn == PM_WARN_MEMORY && prediction.warns;
+  /* A loop that runs on the GPU is not bound by the CPU's memory. */
+  warns &= !pm_options.gpu || !(pm_facts_of(source).flags & PM_LOOP_OFFLOADED) ||
+           pm_options.warn == PM_WARN_ALL;
   if (warns && first_time_p(&warned, prediction.place))
-    warn(prediction, location, machine);
+    warn(prediction, source, machine);
   if (dump_enabled_p() && first_time_p(&remarked, prediction.place))
-    dump_printf_loc(MSG_NOTE | MSG_PRIORITY_USER_FACING,
-                    dump_user_location_t::from_location_t(location), "perfmodel: %s\n",
-                    pm_remark_text(&pm_state.arena, &prediction, machine));
+    remark(source.location, pm_remark_text(&pm_state.arena, &prediction, machine));
+  if (prediction.offload.count && first_time_p(&judged, prediction.place))
+    diagnose_offload(prediction.offload.at, source.location);
 }
 
 } // namespace
@@ -91,12 +142,14 @@ void pm_enable_warnings() {
 void pm_diagnose(const pm_predictions &predictions) {
   const pm_prediction *prediction = predictions.at;
   groups = {};
+  adviser = {};
   PM_EACH(source, pm_state.sources) {
     uint32_t flags = pm_facts_of(*source).flags;
     if (!(flags & (PM_LOOP_SYNTHETIC | PM_LOOP_IGNORED)))
-      diagnose(*prediction, source->location);
+      diagnose(*prediction, *source);
     prediction += !(flags & PM_LOOP_SYNTHETIC);
   }
+  pm_adviser_release(&adviser);
   PM_EACH(each, groups)
     if (each->held_back)
       inform(each->first_held, "%u more %s of this function %s memory-bound alike, at line%s %s%s",

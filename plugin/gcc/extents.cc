@@ -46,14 +46,10 @@ void pm_clear_extents() {
   extents = {};
 }
 
-void pm_add_extent(uint32_t nest, uint32_t index, const rtx_insn *first, const rtx_insn *last,
-                   uint32_t count) {
-  const rtx_insn *insn = first;
-  for (uint32_t seen = 1; insn && seen < count; seen += insn && NONDEBUG_INSN_P(insn))
-    insn = NEXT_INSN(insn);
-  if (insn == last)
-    *PM_PUSH(&pm_state.arena, extents) = {
-        nest, index, pm_state.facts.nests.at[nest].loops.at[index].versions.count - 1, first, last};
+void pm_add_extent(uint32_t nest, uint32_t index, uint32_t version, const rtx_insn *first,
+                   const rtx_insn *last) {
+  if (index <= UINT16_MAX)
+    *PM_PUSH(&pm_state.arena, extents) = {nest, index, version, first, last};
 }
 
 size_t pm_extent_directives(pm_text *out) {

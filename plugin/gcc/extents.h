@@ -4,10 +4,13 @@
 
 #include "gcc.h"
 
-/* Records that the last version of the loop INDEX of NEST is the COUNT instructions from FIRST to
-   LAST, if no others lie between them. */
-void pm_add_extent(uint32_t nest, uint32_t index, const rtx_insn *first, const rtx_insn *last,
-                   uint32_t count);
+/* Stands for a machine loop that the facts do not list. */
+enum { PM_NO_VERSION = UINT16_MAX };
+
+/* Records that the instructions from FIRST to LAST belong to VERSION of the loop INDEX of NEST, or
+   to its inner loops. */
+void pm_add_extent(uint32_t nest, uint32_t index, uint32_t version, const rtx_insn *first,
+                   const rtx_insn *last);
 
 /* Forgets those of the function before. */
 void pm_clear_extents();

@@ -259,10 +259,20 @@ bool renames_p(const char *form) {
 const char *pm_callee_name(tree decl, const char *name) {
   name += name && *name == '*';
   /* Vector variants of the mathematical functions are known by their mangled names. */
-  bool decorated =
-      !name || (pm_starts_with(name, "_Z") && !pm_starts_with(name, "_ZGV")) ||
-      (lang_GNU_Fortran() && decl && !fndecl_built_in_p(decl) && !DECL_ARTIFICIAL(decl));
-  return decorated && pm_decl_name(decl) ? pm_decl_name(decl) : name;
+  if (!pm_decl_name(decl) || pm_starts_with(name, "_ZGV"))
+    return name;
+  bool fortran = lang_GNU_Fortran() && !fndecl_built_in_p(decl) && !DECL_ARTIFICIAL(decl);
+  if (name && !fortran && !pm_starts_with(name, "_Z"))
+    return name;
+  /* Classes and namespaces often have functions of one name. */
+  tree scope = DECL_CONTEXT(DECL_ORIGIN(decl));
+  scope = scope && TYPE_P(scope) ? TYPE_NAME(scope) : scope;
+  bool scoped =
+      scope &&
+      (TREE_CODE(scope) == TYPE_DECL || (TREE_CODE(scope) == NAMESPACE_DECL && !fortran)) &&
+      pm_decl_name(scope) && !pm_equal(pm_decl_name(scope), "::");
+  return scoped ? pm_format(&pm_state.arena, "%s::%s", pm_decl_name(scope), pm_decl_name(decl))
+                : pm_decl_name(decl);
 }
 
 pm_version_reader::pm_version_reader(pm_form_table *forms)
@@ -282,7 +292,7 @@ void pm_version_reader::append(pm_form form, const pm_effects &effects, double w
     *PM_PUSH(arena, pm_state.facts.forms) = form;
     pm_map_set(arena, forms, key, pm_state.facts.forms.count);
   }
-  *PM_PUSH(arena, version.insns) = {pm_map_get(forms, key) - 1, {}, weight};
+  *PM_PUSH(arena, version.insns) = {pm_map_get(forms, key) - 1, {}, weight, guard};
   *PM_PUSH(&scratch, all_effects) = effects;
 }
 

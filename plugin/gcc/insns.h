@@ -22,6 +22,8 @@ public:
   /* Returns a version with the instructions and their dependencies. */
   pm_version finish();
 
+  uint32_t guard = 0; /* of the instructions to come; see pm_insn */
+
 private:
   void append(pm_form form, const pm_effects &effects, double weight);
 

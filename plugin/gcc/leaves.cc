@@ -36,10 +36,10 @@ bool numeric_p() {
 
 } // namespace
 
-void pm_find_leaf() {
+bool pm_find_leaf() {
   if (!DECL_NAME(current_function_decl) || MAIN_NAME_P(DECL_NAME(current_function_decl)) ||
       !numeric_p())
-    return;
+    return false;
   weights = {};
   block_of_note = {};
   basic_block block;
@@ -49,11 +49,16 @@ void pm_find_leaf() {
     pm_map_set(&pm_state.arena, &block_of_note, INSN_UID(bb_note(block)), weights.count);
   }
   pm_state.fn = cfun;
+  return true;
 }
 
 void pm_read_leaf() {
   pm_form_table forms = {};
-  pm_version_reader reader(&forms);
+  pm_read_cost_record(&forms);
+}
+
+void pm_read_cost_record(pm_form_table *forms) {
+  pm_version_reader reader(forms);
   double weight = 1;
   for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
     uint32_t number =

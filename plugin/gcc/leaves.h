@@ -2,10 +2,15 @@
 #ifndef PM_GCC_LEAVES_H
 #define PM_GCC_LEAVES_H
 
-/* Takes up the current function if it is such a one, while it has a control-flow graph. */
-void pm_find_leaf();
+#include "insns.h"
 
-/* Reads its instructions into the facts, once it has been written. */
+/* Takes up the current function, which has no machine loops, while it has a control-flow graph.
+   Returns whether it is numeric. */
+bool pm_find_leaf();
+/* Reads its instructions into the facts, once it has been written; FORMS are those it has so far.
+ */
+void pm_read_cost_record(pm_form_table *forms);
+/* Likewise, for one that has no nests. */
 void pm_read_leaf();
 
 #endif

@@ -1,5 +1,8 @@
 #include "lower.h"
 
+#include "conditions.h"
+#include "names.h"
+
 namespace {
 
 const int outside_fuel = 20000;
@@ -132,6 +135,7 @@ pm_lowerer::pm_lowerer(pm_arena *arena, pm_nest *nest, class loop *root)
 
 void pm_lowerer::finish() {
   drop_moving_cells();
+  drop_temporaries();
   pm_build_finish(&builder);
 }
 
@@ -296,7 +300,8 @@ pm_address pm_lowerer::address(tree reference) {
     if (TREE_CODE(offset) == INTEGER_CST)
       where.offset = wrapping_add(
           where.offset, sext_hwi(TREE_INT_CST_LOW(offset), TYPE_PRECISION(TREE_TYPE(offset))));
-    return where;
+    return RECORD_OR_UNION_TYPE_P(TREE_TYPE(reference)) ? where
+                                                        : leave_common(where, TREE_TYPE(reference));
   }
   case COMPONENT_REF: {
     tree field = TREE_OPERAND(reference, 1);
@@ -307,7 +312,7 @@ pm_address pm_lowerer::address(tree reference) {
     else
       where.offset = wrapping_add(where.offset, pm_integer_or(DECL_FIELD_OFFSET(field), 0));
     where.offset += pm_integer_or(DECL_FIELD_BIT_OFFSET(field), 0) / BITS_PER_UNIT;
-    return where;
+    return leave_common(where, TREE_TYPE(reference));
   }
   case ARRAY_REF:
   case ARRAY_RANGE_REF:
@@ -342,12 +347,19 @@ pm_ref pm_lowerer::access(pm_op op, pm_address where, const_tree type, pm_ref st
   made.a = where.base;
   made.b = stored;
   made.value = where.offset;
+  made.name = op == PM_OP_STORE ? pm_argument_name(statement) : nullptr;
   made.line = LOCATION_LINE(gimple_location(statement));
   return add(made, type);
 }
 
 pm_ref pm_lowerer::memory(pm_op op, tree reference, pm_ref stored, const gimple *statement) {
-  pm_address where = address(reference);
+  return memory_at(op, address(reference), reference, stored, statement);
+}
+
+pm_ref pm_lowerer::memory_at(pm_op op, pm_address where, tree reference, pm_ref stored,
+                             const gimple *statement) {
+  if (pm_ref chosen = op == PM_OP_LOAD ? chosen_operand(where, reference, statement) : 0)
+    return chosen;
   bool bits = TREE_CODE(reference) == BIT_FIELD_REF ||
               (TREE_CODE(reference) == COMPONENT_REF && DECL_BIT_FIELD(TREE_OPERAND(reference, 1)));
   if (outside_depth) {
@@ -364,6 +376,7 @@ pm_ref pm_lowerer::memory(pm_op op, tree reference, pm_ref stored, const gimple 
   pm_ref ref = access(op, where, TREE_TYPE(reference),
                       op == PM_OP_LOAD ? cells.at[number].content : stored, statement);
   builder.nest->nodes.at[ref].cell = number;
+  builder.nest->nodes.at[ref].flags |= TREE_THIS_VOLATILE(reference) ? PM_NODE_VOLATILE : 0;
   cells.at[number].stored |= number && op == PM_OP_STORE;
   return bits && op == PM_OP_LOAD ? other("extract_bits", TREE_TYPE(reference), ref) : ref;
 }
@@ -397,6 +410,10 @@ pm_ref pm_lowerer::expression(gassign *assignment) {
   made.b = operands[1];
   made.c = operands[2];
   made.flags = code == EXACT_DIV_EXPR ? PM_NODE_EXACT : 0;
+  /* OpenACC computes the user's counters from one of its own. */
+  if (flag_openacc && !outside_depth && op == PM_OP_ADD && INTEGRAL_TYPE_P(type) &&
+      !pm_build_outside_p(&builder, made.a))
+    made.name = pm_counter_source_name(arena, gimple_assign_lhs(assignment));
   return add(made, type);
 }
 
@@ -459,7 +476,19 @@ pm_ref pm_lowerer::call(gcall *call) {
   return add(made, type);
 }
 
+/* Returns the current guard, or else that of the loops around, as pm_insn.guard numbers it. */
+uint32_t pm_lowerer::guard_number() {
+  for (; numbered < builder.nest->nodes.count; numbered++)
+    if (node(numbered).op == PM_OP_GUARD)
+      pm_map_set(arena, &guard_numbers, numbered, ++guard_count);
+  pm_ref guard = builder.guard;
+  for (uint32_t loop = builder.nest->loops.count; !guard && guard_count && loop-- > 0;)
+    guard = builder.nest->loops.at[loop].end ? 0 : builder.nest->loops.at[loop].guard;
+  return guard ? pm_map_get(&guard_numbers, guard) : 0;
+}
+
 void pm_lowerer::statement(gimple *statement) {
+  pm_note_guard(gimple_location(statement), guard_number());
   if (gasm *assembly = dyn_cast<gasm *>(statement)) {
     for (unsigned i = 0; i < gimple_asm_noutputs(assembly); i++) {
       tree output = TREE_VALUE(gimple_asm_output_op(assembly, i));
@@ -467,6 +496,8 @@ void pm_lowerer::statement(gimple *statement) {
     }
     return;
   }
+  if (gimple_clobber_p(statement))
+    end_lifetime(gimple_assign_lhs(statement));
   if (gimple_clobber_p(statement) || !(is_gimple_assign(statement) || is_gimple_call(statement)))
     return;
   tree result = gimple_get_lhs(statement);

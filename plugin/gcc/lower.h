@@ -75,13 +75,17 @@ private:
   pm_ref access(pm_op op, pm_address where, const_tree type, pm_ref stored,
                 const gimple *statement);
   pm_ref memory(pm_op op, tree reference, pm_ref stored, const gimple *statement);
+  pm_ref memory_at(pm_op op, pm_address where, tree reference, pm_ref stored,
+                   const gimple *statement);
   pm_ref expression(gassign *assignment);
   pm_ref call(gcall *call);
+  uint32_t guard_number();
   bool intrinsic_access(gcall *call, const char *name, pm_ref *result);
 
   /* outside.cc */
   pm_ref symbol(const char *name, const_tree type, uint32_t flags = 0, int64_t bytes = 0);
   pm_ref object(tree decl);
+  pm_address leave_common(pm_address where, const_tree type);
   pm_ref parameter(tree name);
   pm_ref outside_value(tree name);
   pm_ref outside_definition(gimple *definition);
@@ -96,6 +100,11 @@ private:
   bool trace(reach *search, tree memory_state);
   bool trace_assignment(reach *search, gassign *assignment, bool *passes);
   void drop_moving_cells();
+
+  /* temporaries.cc */
+  pm_ref chosen_operand(pm_address where, tree reference, const gimple *statement);
+  void end_lifetime(tree variable);
+  void drop_temporaries();
 
   /* outlined.cc */
   pm_ref runtime_value(const gcall *call);
@@ -114,10 +123,15 @@ private:
   pm_map locals = {};    /* the symbols that stand for local variables */
   pm_map contents = {};  /* hash of a place -> symbol */
   pm_map pointees = {};  /* symbol -> 1 + position in types */
+  pm_map commons = {};   /* likewise, for the declaration of a common block */
+  pm_map scoped = {};    /* the scalars whose lives end within the nest */
+  int choice_depth = 0;
   PM_ARRAY(tree) types = {};
   PM_ARRAY(cell) cells = {};
   pm_map cell_numbers = {};
   int import_depth = 0;
+  pm_map guard_numbers = {}; /* of the first `numbered` nodes */
+  uint32_t numbered = 0, guard_count = 0;
 };
 
 /* The key under which the value of an argument field is recorded. */
@@ -127,6 +141,11 @@ uint32_t pm_field_key(const_tree field);
 inline uint64_t pm_referent_key(uint32_t key) {
   return uint64_t(1) << 32 | key;
 }
+
+/* Returns the function that STATEMENT calls, without "__builtin_"; or NULL (outlined.cc). */
+const char *pm_runtime_name(const gimple *statement);
+/* Returns the name by which an outlined region knows what STORE passes to it; or NULL. */
+const char *pm_argument_name(const gimple *store);
 
 /* Records what the current function passes to its outlined OpenMP regions (outlined.cc). */
 void pm_record_outlined_arguments();

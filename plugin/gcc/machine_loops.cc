@@ -2,9 +2,12 @@
 
 #include "assembly.h"
 #include "body.h"
+#include "conditions.h"
 #include "extents.h"
 #include "guard.h"
 #include "insns.h"
+#include "leaves.h"
+#include "options.h"
 #include "state.h"
 
 #include "emit-rtl.h"
@@ -17,7 +20,11 @@ struct machine_block {
   uint32_t position; /* among the steps of its loop */
   uint64_t reached_by;
   PM_ARRAY(rtx_insn *) insns; /* filled and used within one pass */
-  uint32_t order;             /* in the output, from 1 */
+};
+
+/* Instructions that follow each other in the output; used within one pass. */
+struct code_run {
+  const rtx_insn *first, *last;
 };
 
 struct machine_loop {
@@ -27,13 +34,16 @@ struct machine_loop {
   PM_ARRAY(machine_block *) blocks;
   pm_indices widened; /* its inner machine loops that leave a remainder */
   uint32_t remainder_insns;
-  uint32_t outer; /* 1 + the loop around it, or 0 */
+  uint32_t outer;          /* 1 + the loop around it, or 0 */
+  PM_ARRAY(code_run) runs; /* its inner loops included */
 };
 
 PM_ARRAY(machine_loop) machine_loops;
 PM_ARRAY(machine_block *) blocks;
 pm_indices outermost_widened;
+bool has_cost_record; /* it is numeric, and all its loops were unrolled away */
 pm_map block_of_note; /* uid of a block's note -> 1 + position in blocks */
+pm_map loop_of_note;  /* likewise -> 1 + position in machine_loops, remainders included */
 
 /* Returns the number of the loop that most of BODY's own instructions were in, or 0. */
 uint32_t vote(pm_arena *scratch, const pm_body *body) {
@@ -113,22 +123,27 @@ void add_loop(pm_arena *scratch, const pm_body *body, uint32_t outer, uint32_t o
   if (number && number != outer_number) {
     if (pm_copy_of(number).factor > 1)
       announce_widened(outer);
-    *PM_PUSH(arena, machine_loops) = {
-        pm_copy_of(number), pm_runs_per_call(body->loop->header->count), scale, {}, {}, 0, outer};
+    *PM_PUSH(arena, machine_loops) = {pm_copy_of(number),
+                                      pm_runs_per_call(body->loop->header->count),
+                                      scale,
+                                      {},
+                                      {},
+                                      0,
+                                      outer,
+                                      {}};
     own = machine_loops.count;
     scale = 1;
   }
   PM_EACH(step, body->steps) {
+    if (own && !step->inner)
+      pm_map_set(arena, &loop_of_note, INSN_UID(bb_note(step->block)), own);
     if (step->inner) {
       add_loop(scratch, step->inner, own, number ? number : outer_number, scale * step->weight);
     } else if (own && !claim_remainder(step->block, scale * step->weight,
                                        machine_loops.at[own - 1].widened)) {
       machine_block *block = PM_NEW(arena, machine_block, 1);
-      *block = {scale * step->weight,
-                static_cast<uint32_t>(step - body->steps.at),
-                step->reached_by,
-                {},
-                0};
+      *block = {
+          scale * step->weight, static_cast<uint32_t>(step - body->steps.at), step->reached_by, {}};
       *PM_PUSH(arena, machine_loops.at[own - 1].blocks) = block;
       *PM_PUSH(arena, blocks) = block;
       pm_map_set(arena, &block_of_note, INSN_UID(bb_note(step->block)), blocks.count);
@@ -174,34 +189,48 @@ void add_all_loops() {
       count_setup(block);
   PM_EACH(nest, pm_state.facts.nests)
     nest->setup_insns = round(nest->setup_insns);
+  bool calls_library = false;
+  PM_EACH(nest, pm_state.facts.nests)
+    PM_EACH(loop, nest->loops)
+      calls_library |= loop->versions.count > 0;
+  has_cost_record = !current_loops->tree_root->inner && !calls_library &&
+                    pm_options.note == PM_NOTE_FULL && pm_find_leaf();
   pm_arena_release(&scratch);
 }
 
-/* Records where the version that LOOP has just become lies, if it is a single run of code. */
-void add_extent(const machine_loop &loop, const pm_source_loop &source) {
-  const machine_block *first = nullptr, *last = nullptr;
-  uint32_t count = 0;
-  PM_EACH(block, loop.blocks) {
-    if (!(*block)->insns.count)
-      continue;
-    count += (*block)->insns.count;
-    first = first && first->order < (*block)->order ? first : *block;
-    last = last && last->order > (*block)->order ? last : *block;
+/* Adds INSN, which follows PREVIOUS, to the code of machine loop NUMBER and of those around it. */
+void extend_runs(uint32_t number, const rtx_insn *previous, const rtx_insn *insn) {
+  for (; number; number = machine_loops.at[number - 1].outer) {
+    auto &runs = machine_loops.at[number - 1].runs;
+    if (!runs.count || runs.at[runs.count - 1].last != previous)
+      PM_PUSH(&pm_state.arena, runs)->first = insn;
+    runs.at[runs.count - 1].last = insn;
   }
-  if (first && first->order)
-    pm_add_extent(source.nest, source.index, first->insns.at[0],
-                  last->insns.at[last->insns.count - 1], count);
+}
+
+void add_extents(const machine_loop &loop, uint32_t version) {
+  const pm_source_loop &source = pm_state.sources.at[loop.copy.source - 1];
+  PM_EACH(run, loop.runs)
+    pm_add_extent(source.nest, source.index, version, run->first, run->last);
 }
 
 void add_version(pm_form_table *forms, const machine_loop &loop) {
   pm_source_loop &source = pm_state.sources.at[loop.copy.source - 1];
   /* What is left beside a main loop that was fully unrolled does not stand for it. */
-  if (loop.copy.factor < source.unrolled_factor || pm_state.facts.nests.at[source.nest].skipped)
+  if (loop.copy.factor < source.unrolled_factor || pm_state.facts.nests.at[source.nest].skipped) {
+    add_extents(loop, PM_NO_VERSION);
     return;
+  }
+  add_extents(loop, pm_facts_of(source).versions.count);
   pm_version_reader reader(forms);
-  PM_EACH(block, loop.blocks)
-    PM_EACH(insn, (*block)->insns)
-      reader.add(*insn, (*block)->weight, (*block)->position, (*block)->reached_by);
+  PM_EACH(each, loop.blocks) {
+    const machine_block &block = **each;
+    uint32_t guard = block.weight < 1 ? pm_guard_of_block(block.insns.at, block.insns.count) : 0;
+    PM_EACH(insn, block.insns) {
+      reader.guard = pm_guard_of(*insn, guard);
+      reader.add(*insn, block.weight, block.position, block.reached_by);
+    }
+  }
   pm_version version = reader.finish();
   version.iterations_per_pass = loop.copy.factor;
   version.frequency = loop.frequency;
@@ -210,7 +239,6 @@ void add_version(pm_form_table *forms, const machine_loop &loop) {
   version.part = loop.copy.part;
   version.lanes = loop.copy.lanes;
   *PM_PUSH(&pm_state.arena, pm_facts_of(source).versions) = version;
-  add_extent(loop, source);
 }
 
 /* Returns the outermost source loop around SOURCE if neither it nor any between has code. */
@@ -238,8 +266,9 @@ void add_straight_code(pm_form_table *forms, const machine_block &outside) {
       continue;
     block->weight = 1;
     uint32_t factor = pm_state.sources.at[i].unrolled_factor;
-    add_version(forms,
-                {{i + 1, factor, 0, 0, PM_FULLY_UNROLLED, false}, 1, 1, {&block, 1, 1}, {}, 0, 0});
+    add_version(
+        forms,
+        {{i + 1, factor, 0, 0, PM_FULLY_UNROLLED, false}, 1, 1, {&block, 1, 1}, {}, 0, 0, {}});
   }
 }
 
@@ -270,6 +299,8 @@ void pm_find_machine_loops() {
   blocks = {};
   outermost_widened = {};
   block_of_note = {};
+  has_cost_record = false;
+  loop_of_note = {};
   if (current_loops)
     return;
   bool had_dominators = dom_info_available_p(CDI_DOMINATORS);
@@ -283,14 +314,19 @@ void pm_find_machine_loops() {
 void pm_read_machine_loops() {
   machine_block outside = {};
   machine_block *block = &outside;
-  uint32_t order = 0;
+  uint32_t owner = 0;
+  const rtx_insn *previous = nullptr;
   for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
     if (NOTE_INSN_BASIC_BLOCK_P(insn)) {
       uint32_t number = pm_map_get(&block_of_note, INSN_UID(insn));
       block = number ? blocks.at[number - 1] : &outside;
-      block->order = ++order;
+      owner = pm_map_get(&loop_of_note, INSN_UID(insn));
     } else if (NONDEBUG_INSN_P(insn)) {
       *PM_PUSH(&pm_state.arena, block->insns) = insn;
+      if (pm_start_of_code(insn)) {
+        extend_runs(owner, previous, insn);
+        previous = insn;
+      }
     }
   }
   pm_form_table forms = {};
@@ -299,4 +335,6 @@ void pm_read_machine_loops() {
   PM_EACH(source, pm_state.sources)
     summarise(source);
   add_straight_code(&forms, outside);
+  if (has_cost_record)
+    pm_read_cost_record(&forms);
 }

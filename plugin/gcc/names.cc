@@ -1,5 +1,7 @@
 #include "names.h"
 
+#include "places.h"
+
 namespace {
 
 const int max_member_depth = 32;
@@ -60,6 +62,13 @@ void name_descriptor_field(pm_text *path, tree field, int64_t offset, pm_member_
   }
 }
 
+/* Whether FIELD passes a.0, the data of the assumed-shape array a, to an outlined region. */
+bool data_pointer_p(tree field) {
+  const char *name = pm_decl_name(field);
+  const char *dot = name && pm_fortran_p() ? strchr(name, '.') : nullptr;
+  return dot && dot > name && pm_equal(dot, ".0") && POINTER_TYPE_P(TREE_TYPE(field));
+}
+
 /* Adds FIELD to PATH.  Returns false if the result is no name for a user. */
 bool name_field(pm_text *path, tree field, pm_member_path *member) {
   const char *name = pm_decl_name(field);
@@ -75,6 +84,8 @@ bool name_field(pm_text *path, tree field, pm_member_path *member) {
       add_part(path, name + 2);
   } else if (pm_starts_with(name, "__") && !path->size) { /* a lambda's capture */
     pm_text_add(path, pm_equal(name, "__this") ? "" : name + 2);
+  } else if (!path->size && data_pointer_p(field)) {
+    add_part(path, pm_copy_bytes(path->arena, name, strcspn(name, ".")));
   } else if (!name) {
     return AGGREGATE_TYPE_P(TREE_TYPE(field));
   } else if (!pm_starts_with(name, "_M_") && !pm_equal(name, "_data")) {
@@ -84,19 +95,27 @@ bool name_field(pm_text *path, tree field, pm_member_path *member) {
   return true;
 }
 
+const char *raw_name(tree variable) {
+  if (TREE_CODE(variable) != SSA_NAME)
+    return pm_decl_name(variable);
+  return SSA_NAME_IDENTIFIER(variable) ? IDENTIFIER_POINTER(SSA_NAME_IDENTIFIER(variable))
+                                       : nullptr;
+}
+
 } // namespace
 
 const char *pm_source_name(pm_arena *arena, tree variable) {
   tree decl = TREE_CODE(variable) == SSA_NAME ? SSA_NAME_VAR(variable) : variable;
-  const char *name = pm_decl_name(decl);
-  if (!decl && SSA_NAME_IDENTIFIER(variable))
-    name = IDENTIFIER_POINTER(SSA_NAME_IDENTIFIER(variable));
+  const char *name = raw_name(variable);
   /* These hold members that the user knows by their own names. */
   if (pm_equal(name, "this") || pm_equal(name, "__closure") || pm_equal(name, ".omp_data_i") ||
       pm_starts_with(name, "CHAIN.") || pm_starts_with(name, "FRAME."))
     return "";
   if (compiler_made_p(name))
     return nullptr;
+  /* Fortran passes the length of a string s as _s. */
+  if (name[0] == '_' && pm_fortran_p())
+    return decl && TREE_CODE(decl) == PARM_DECL ? pm_format(arena, "%s.len", name + 1) : nullptr;
   /* A struct that GCC has split into scalars has them named s$a$b. */
   pm_text path = {arena, nullptr, 0, 0};
   for (size_t length; *name; name += length + (name[length] == '$')) {
@@ -105,6 +124,26 @@ const char *pm_source_name(pm_arena *arena, tree variable) {
       add_part(&path, pm_copy_bytes(arena, name, length));
   }
   return path.bytes;
+}
+
+/* Fortran counts a DO CONCURRENT, or the loop of a directive, in a copy such as i.12. */
+const char *pm_counter_source_name(pm_arena *arena, tree variable) {
+  static const char *const made[] = {"count",  "countm1", "pos",      "val",       "limit",
+                                     "offset", "fast",    "nonempty", "increment", "iftmp",
+                                     "ivtmp",  "q",       "tt"};
+  const char *name =
+      pm_fortran_p() && INTEGRAL_TYPE_P(TREE_TYPE(variable)) ? raw_name(variable) : nullptr;
+  if (!name || !ISLOWER(*name) || !strchr(name, '.'))
+    return pm_source_name(arena, variable);
+  name = pm_copy_bytes(arena, name, strcspn(name, "."));
+  return pm_find_name(made, ARRAY_SIZE(made), name) < 0 ? name : nullptr;
+}
+
+tree pm_common_member(tree decl, int64_t offset) {
+  tree type = TREE_TYPE(decl);
+  bool common = VAR_P(decl) && TREE_PUBLIC(decl) && DECL_IGNORED_P(decl) &&
+                TREE_CODE(type) == RECORD_TYPE && !TYPE_NAME(type) && pm_fortran_p();
+  return common ? field_at(type, offset) : NULL_TREE;
 }
 
 pm_member_path pm_name_member(pm_arena *arena, const char *object, tree type, int64_t offset) {
@@ -116,6 +155,7 @@ pm_member_path pm_name_member(pm_arena *arena, const char *object, tree type, in
   if (offset < 0 || (!size && !AGGREGATE_TYPE_P(type)))
     return {};
   if (size && offset >= size) {
+    named &= path.size > 0;
     pm_text_format(&path, "[%" PRId64 "]", offset / size);
     offset %= size;
   }
@@ -126,6 +166,7 @@ pm_member_path pm_name_member(pm_arena *arena, const char *object, tree type, in
       size = pm_integer_or(TYPE_SIZE_UNIT(type), 0);
       if (!size)
         return {};
+      named &= path.size > 0;
       pm_text_format(&path, "[%" PRId64 "]", first + offset / size);
       offset %= size;
       continue;

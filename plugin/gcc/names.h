@@ -6,6 +6,11 @@
 
 /* Returns the name of a variable or SSA name, or NULL if the compiler made it. */
 const char *pm_source_name(pm_arena *arena, tree variable);
+/* The same for a variable that a loop carries. */
+const char *pm_counter_source_name(pm_arena *arena, tree variable);
+
+/* Returns the variable at OFFSET bytes in DECL, if that is a Fortran common block. */
+tree pm_common_member(tree decl, int64_t offset);
 
 /* A scalar within an object. */
 struct pm_member_path {

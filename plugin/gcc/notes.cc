@@ -61,12 +61,52 @@ void add_note(pm_text *out, pm_note_type type, const void *record, const char *g
   add_raw_note(out, type, directives, descriptor.size, group);
 }
 
-/* Returns the options that shape the code.  Those with paths would tie the note to a folder. */
-const char *code_flags(pm_arena *arena) {
+/* Stores the CPU or GPU with this YAML, unless it is the SHIPPED one. */
+void add_machine(pm_text *out, const pm_shipped_machine *shipped, const char *yaml) {
+  pm_stored_machine stored = {pm_machine_hash(yaml), yaml};
+  if (!shipped || !pm_equal(shipped->yaml, yaml))
+    add_note(out, PM_NOTE_MACHINE, &stored,
+             pm_format(out->arena, ".perfmodel.machine.%" PRIx64, stored.hash));
+}
+
+/* Adds the notes that describe the unit, and returns its id. */
+int64_t add_unit(pm_text *out) {
+  const pm_machine *machine = pm_chosen_machine();
+  const char *yaml = pm_machine_yaml(out->arena, machine);
+  pm_unit unit = {};
+  unit.plugin_version = PM_VERSION;
+  unit.compiler = version_string;
+  unit.flags = pm_code_flags(out->arena);
+  unit.isa = pm_target_isa;
+  unit.source = in_lto_p || !main_input_filename ? "" : pm_base_name(main_input_filename);
+  unit.machine = machine->name;
+  unit.machine_hash = pm_machine_hash(yaml);
+  unit.inputs = pm_options.inputs;
+  const pm_gpu *gpu = pm_options.gpu;
+  const char *gpu_yaml = gpu ? pm_gpu_yaml(out->arena, gpu) : nullptr;
+  unit.gpu = gpu ? gpu->name : nullptr;
+  unit.gpu_hash = gpu ? pm_machine_hash(gpu_yaml) : 0;
+  pm_unit_identify(out->arena, &unit);
+  add_note(out, PM_NOTE_UNIT, &unit, nullptr);
+  add_machine(out, pm_catalogue_find(&pm_shipped, machine->name), yaml);
+  if (gpu)
+    add_machine(out, pm_catalogue_find_gpu(&pm_shipped, gpu->name), gpu_yaml);
+  return unit.id;
+}
+
+const char *symbol_name(tree identifier) {
+  return IDENTIFIER_POINTER(identifier) + (IDENTIFIER_POINTER(identifier)[0] == '*');
+}
+
+} // namespace
+
+/* Options with paths would tie the note to a folder, and those that icecc adds to a host. */
+const char *pm_code_flags(pm_arena *arena) {
   static const char *const kept[] = {"-O", "-m", "-f", "-std=", "--param"};
-  static const char *const dropped[] = {"-fplugin",      "-fdump",     "-fopt-info",
-                                        "-fdiagnostics", "-fltrans",   "-fresolution",
-                                        "-frandom-seed", "-fsave-opt", "-fcompare-debug"};
+  static const char *const dropped[] = {
+      "-fplugin",          "-fdump",           "-fopt-info",  "-fdiagnostics",   "-fltrans",
+      "-fresolution",      "-frandom-seed",    "-fsave-opt",  "-fcompare-debug", "-fpreprocessed",
+      "-fdirectives-only", "-fpch-preprocess", "--param=ggc-"};
   pm_text flags = {arena, nullptr, 0, 0};
   for (unsigned i = 0; i < save_decoded_options_count; i++) {
     const char *text = save_decoded_options[i].orig_option_with_args_text;
@@ -82,37 +122,6 @@ const char *code_flags(pm_arena *arena) {
   }
   return pm_text_string(&flags);
 }
-
-/* Adds the notes that describe the unit, and returns its id. */
-int64_t add_unit(pm_text *out) {
-  const pm_machine *machine = pm_chosen_machine();
-  const char *yaml = pm_machine_yaml(out->arena, machine);
-  pm_unit unit = {};
-  unit.plugin_version = PM_VERSION;
-  unit.compiler = version_string;
-  unit.flags = code_flags(out->arena);
-  unit.isa = pm_target_isa;
-  unit.source = in_lto_p || !main_input_filename ? "" : pm_base_name(main_input_filename);
-  unit.machine = machine->name;
-  unit.machine_hash = pm_machine_hash(yaml);
-  unit.inputs = pm_options.inputs;
-  pm_unit_identify(out->arena, &unit);
-  add_note(out, PM_NOTE_UNIT, &unit, nullptr);
-
-  const pm_shipped_machine *shipped = pm_catalogue_find(&pm_shipped, machine->name);
-  if (!shipped || !pm_equal(shipped->yaml, yaml)) {
-    pm_stored_machine stored = {unit.machine_hash, yaml};
-    add_note(out, PM_NOTE_MACHINE, &stored,
-             pm_format(out->arena, ".perfmodel.machine.%" PRIx64, unit.machine_hash));
-  }
-  return unit.id;
-}
-
-const char *symbol_name(tree identifier) {
-  return IDENTIFIER_POINTER(identifier) + (IDENTIFIER_POINTER(identifier)[0] == '*');
-}
-
-} // namespace
 
 pm_text pm_note_directives(const pm_predictions &predictions) {
   static int64_t unit;

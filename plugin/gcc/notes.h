@@ -11,4 +11,7 @@ extern "C" {
 /* Returns the directives for the current function's note, and for the unit's if it is the first. */
 pm_text pm_note_directives(const pm_predictions &predictions);
 
+/* Returns the options that shape the code. */
+const char *pm_code_flags(pm_arena *arena);
+
 #endif

@@ -6,16 +6,22 @@
 #include "opts.h"
 #include "toplev.h"
 
+extern "C" {
+#include "sizes/lengths.h"
+}
+
 pm_plugin_options pm_options;
 
 namespace {
 
-enum { KEY_MACHINE, KEY_WARN, KEY_NOTE, KEY_HELP, OWN_KEYS };
+enum { KEY_MACHINE, KEY_GPU, KEY_WARN, KEY_NOTE, KEY_LINKED, KEY_HELP, OWN_KEYS };
 const pm_input_key own_keys[OWN_KEYS] = {
     {"machine", "NAME|FILE|native",
      "the CPU (the one named by -march or -mtune, else a generic one)"},
+    {"gpu", "NAME|FILE", "also predict offloading to this GPU (none)"},
     {"warn", "memory|none|all", "which findings are warnings"},
     {"note", "full|summary|none", "what goes into the section .note.perfmodel"},
+    {"linked", nullptr, "the link line has the plugin too, so -flto needs no reminder"},
     {"help", nullptr, "list the arguments and machines"}};
 
 /* The simulator is too slow to run in a compiler. */
@@ -51,6 +57,9 @@ void print_help(const char *plugin) {
   for (uint32_t i = 0; i < pm_shipped.machine_count; i++)
     fprintf(stderr, "  %-30s %s\n", pm_shipped.machines[i].name,
             pm_shipped.machines[i].description);
+  fputs("GPUs:\n", stderr);
+  for (uint32_t i = 0; i < pm_shipped.gpu_count; i++)
+    fprintf(stderr, "  %-30s %s\n", pm_shipped.gpus[i].name, pm_shipped.gpus[i].description);
 }
 
 bool load_machine(const char *name, pm_error *problem) {
@@ -60,6 +69,13 @@ bool load_machine(const char *name, pm_error *problem) {
   return machine != nullptr;
 }
 
+bool load_gpu(const char *name, pm_error *problem) {
+  if (!name || !*name)
+    return PM_FAIL(problem, "expected the name of a GPU or a file");
+  pm_options.gpu = pm_gpu_load(&pm_unit_arena, &pm_shipped, name, problem);
+  return pm_options.gpu != nullptr;
+}
+
 bool read_argument(const char *plugin, const plugin_argument &argument, pm_error *problem) {
   const char *names[OWN_KEYS + PM_INPUT_KEYS];
   for (int i = 0; i < OWN_KEYS + PM_INPUT_KEYS; i++)
@@ -67,10 +83,15 @@ bool read_argument(const char *plugin, const plugin_argument &argument, pm_error
   switch (pm_find_name(names, ARRAY_SIZE(names), argument.key)) {
   case KEY_MACHINE:
     return load_machine(argument.value, problem);
+  case KEY_GPU:
+    return load_gpu(argument.value, problem);
   case KEY_WARN:
     return pm_read_choice(own_keys[KEY_WARN].values, argument.value, &pm_options.warn, problem);
   case KEY_NOTE:
     return pm_read_choice(own_keys[KEY_NOTE].values, argument.value, &pm_options.note, problem);
+  case KEY_LINKED:
+    pm_options.linked = true;
+    return !argument.value || PM_FAIL(problem, "expected no value");
   case KEY_HELP:
     print_help(plugin);
     return true;
@@ -109,6 +130,16 @@ void pm_read_options(const plugin_name_args *plugin) {
   if (!pm_check_sizes(&pm_unit_arena, &pm_options.inputs.sizes, &problem))
     error_at(UNKNOWN_LOCATION, "%s: %s", pm_format(&pm_unit_arena, "-fplugin-arg-%ssize", prefix),
              problem.message);
+}
+
+void pm_check_given_sizes() {
+  static bool reported;
+  pm_error problem;
+  if (reported ||
+      pm_check_lengths(&pm_state.arena, &pm_state.facts, &pm_options.inputs.sizes, &problem))
+    return;
+  reported = true;
+  error_at(UNKNOWN_LOCATION, "perfmodel: %s", problem.message);
 }
 
 const pm_machine *pm_chosen_machine() {

@@ -6,7 +6,7 @@
 
 extern "C" {
 #include "cpu/inputs.h"
-#include "machine/machine.h"
+#include "machine/gpu.h"
 }
 
 enum pm_warn_level { PM_WARN_MEMORY, PM_WARN_NONE, PM_WARN_ALL };
@@ -14,8 +14,10 @@ enum pm_note_level { PM_NOTE_FULL, PM_NOTE_SUMMARY, PM_NOTE_NONE };
 
 struct pm_plugin_options {
   pm_inputs inputs;
-  uint32_t warn; /* pm_warn_level */
-  uint32_t note; /* pm_note_level */
+  const pm_gpu *gpu; /* or NULL */
+  uint32_t warn;     /* pm_warn_level */
+  uint32_t note;     /* pm_note_level */
+  bool linked;       /* the link line is known to have the plugin */
 };
 
 extern pm_plugin_options pm_options;
@@ -25,5 +27,8 @@ void pm_read_options(const plugin_name_args *plugin);
 
 /* Returns the machine to predict for, which is loaded when first needed. */
 const pm_machine *pm_chosen_machine();
+
+/* Reports a size from a file that leaves a loop of the current function no iterations. */
+void pm_check_given_sizes();
 
 #endif

@@ -25,12 +25,6 @@ uint64_t bound_key(tree region, bool end) {
   return pm_hash_mix(DECL_UID(region), end);
 }
 
-const char *runtime_name(const gimple *statement) {
-  const char *name =
-      is_gimple_call(statement) ? pm_decl_name(gimple_call_fndecl(statement)) : nullptr;
-  return pm_starts_with(name, "__builtin_") ? name + strlen("__builtin_") : name;
-}
-
 bool ends_with_p(const char *text, const char *end) {
   return strlen(text) >= strlen(end) && pm_equal(text + strlen(text) - strlen(end), end);
 }
@@ -64,6 +58,12 @@ void record_field(pm_lowerer *lowerer, tree field, const gimple *store) {
 
 } // namespace
 
+const char *pm_runtime_name(const gimple *statement) {
+  const char *name =
+      is_gimple_call(statement) ? pm_decl_name(gimple_call_fndecl(statement)) : nullptr;
+  return pm_starts_with(name, "__builtin_") ? name + strlen("__builtin_") : name;
+}
+
 /* A region may have a copy of its parent's struct type, with the same name and layout. */
 uint32_t pm_field_key(const_tree field) {
   const_tree name = TYPE_IDENTIFIER(DECL_CONTEXT(field));
@@ -73,6 +73,19 @@ uint32_t pm_field_key(const_tree field) {
                    pm_hash_mix(pm_hash_string(record), int_byte_position(field))) |
                    1
              : 0;
+}
+
+const char *pm_argument_name(const gimple *store) {
+  tree field = stored_field(store);
+  uint32_t number =
+      field && pm_field_key(field) ? pm_map_get(&export_numbers, pm_field_key(field)) : 0;
+  if (!number)
+    return nullptr;
+  const pm_node *nodes = exports.at[number - 1].nest->nodes.at;
+  const pm_node *passed = &nodes[exports.at[number - 1].ref];
+  while (passed->op == PM_OP_CONVERT)
+    passed = &nodes[passed->a];
+  return passed->op == PM_OP_SYMBOL && !(passed->flags & PM_NODE_OBJECT) ? passed->name : nullptr;
 }
 
 void pm_record_outlined_arguments() {
@@ -86,7 +99,7 @@ void pm_record_outlined_arguments() {
       if (tree field = stored_field(statement))
         record_field(&lowerer, field, statement);
       /* Its arguments are the region, its data, the threads, the start and the end. */
-      if (pm_starts_with(runtime_name(statement), "GOMP_parallel_loop_") &&
+      if (pm_starts_with(pm_runtime_name(statement), "GOMP_parallel_loop_") &&
           gimple_call_num_args(statement) > 4 &&
           TREE_CODE(gimple_call_arg(statement, 0)) == ADDR_EXPR)
         for (int end = 0; end <= 1; end++)
@@ -130,7 +143,7 @@ pm_ref pm_lowerer::imported(uint64_t key, tree type) {
 
 /* Returns what CALL yields for a lone thread, or 0 if it is no such query. */
 pm_ref pm_lowerer::runtime_value(const gcall *call) {
-  const char *name = runtime_name(call);
+  const char *name = pm_runtime_name(call);
   int result = -1;
   if (gimple_call_internal_p(call, IFN_GOMP_SIMD_LANE) ||
       gimple_call_internal_p(call, IFN_GOACC_DIM_POS) || pm_equal(name, "omp_get_thread_num") ||
@@ -156,7 +169,7 @@ pm_ref pm_lowerer::schedule_bound(tree variable) {
   FOR_EACH_BB_FN(block, cfun)
     PM_EACH_STATEMENT(at, block) {
       gimple *call = gsi_stmt(at);
-      const char *name = runtime_name(call);
+      const char *name = pm_runtime_name(call);
       if (!pm_starts_with(name, "GOMP_loop_") || !ends_with_p(name, "_start") ||
           strstr(name, "doacross"))
         continue;

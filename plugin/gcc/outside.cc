@@ -47,6 +47,10 @@ tree split_from(tree parameter, int64_t *offset) {
   return original;
 }
 
+bool starts_loop_p(const gimple *statement) {
+  return gimple_bb(statement) == gimple_bb(statement)->loop_father->header;
+}
+
 } // namespace
 
 pm_ref pm_lowerer::symbol(const char *name, const_tree type, uint32_t flags, int64_t bytes) {
@@ -70,11 +74,32 @@ pm_ref pm_lowerer::object(tree decl) {
   pm_ref ref = pm_map_get(&objects, key);
   if (ref)
     return ref;
-  ref = symbol(DECL_P(decl) ? pm_source_name(arena, decl) : nullptr, ptr_type_node, PM_NODE_OBJECT,
+  const char *name =
+      TREE_CODE(decl) == FUNCTION_DECL && DECL_ARTIFICIAL(decl) && DECL_ASSEMBLER_NAME_SET_P(decl)
+          ? pm_copy_string(arena, IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME_RAW(decl)))
+      : DECL_P(decl) ? pm_source_name(arena, decl)
+                     : nullptr;
+  ref = symbol(name, ptr_type_node, PM_NODE_OBJECT,
                pm_integer_or(TYPE_SIZE_UNIT(TREE_TYPE(decl)), 0));
   types.at[types.count - 1] = TREE_TYPE(decl);
   pm_map_set(arena, &objects, key, ref);
+  if (DECL_P(decl) && pm_common_member(decl, 0)) {
+    *PM_PUSH(arena, types) = decl;
+    pm_map_set(arena, &commons, ref, types.count);
+  }
   return ref;
+}
+
+/* The variables of a common block are objects of their own, as they are to the programmer. */
+pm_address pm_lowerer::leave_common(pm_address where, const_tree type) {
+  uint32_t block = pm_map_get(&commons, where.base);
+  tree member = block ? pm_common_member(types.at[block - 1], where.offset) : NULL_TREE;
+  if (!member)
+    return where;
+  int64_t within = where.offset - int_byte_position(member);
+  int64_t room = pm_integer_or(DECL_SIZE_UNIT(member), 0) - within;
+  return pm_integer_or(TYPE_SIZE_UNIT(type), 0) <= room ? pm_address{object(member), within}
+                                                        : where;
 }
 
 bool pm_lowerer::named_p(pm_ref ref) const {
@@ -164,7 +189,7 @@ pm_ref pm_lowerer::outside_definition(gimple *definition) {
   if (gcall *made_by = dyn_cast<gcall *>(definition))
     return call(made_by);
   gphi *phi = dyn_cast<gphi *>(definition);
-  return phi && gimple_bb(phi) != gimple_bb(phi)->loop_father->header ? entry_value(phi) : 0;
+  return phi && !starts_loop_p(phi) ? entry_value(phi) : 0;
 }
 
 pm_ref pm_lowerer::outside_value(tree name) {
@@ -189,8 +214,7 @@ pm_ref pm_lowerer::outside_value(tree name) {
   if (ref && (!own_name || POINTER_TYPE_P(TREE_TYPE(name))))
     return ref;
   gimple *definition = SSA_NAME_DEF_STMT(name);
-  bool counted = is_a<gphi *>(definition) &&
-                 gimple_bb(definition) == gimple_bb(definition)->loop_father->header &&
+  bool counted = is_a<gphi *>(definition) && starts_loop_p(definition) &&
                  !(root && flow_loop_nested_p(gimple_bb(definition)->loop_father, root));
   ref = symbol(own_name, TREE_TYPE(name), counted ? PM_NODE_RESUMED : 0);
   pm_map_set(arena, &locals, ref, 1);

@@ -1,5 +1,6 @@
 /* The plugin's entry, and its places among GCC's passes.  Every pass only reads. */
 #include "assembly.h"
+#include "dependencies.h"
 #include "diagnostics.h"
 #include "extents.h"
 #include "flops.h"
@@ -15,6 +16,7 @@
 #include "results.h"
 #include "snapshot.h"
 #include "state.h"
+#include "verdicts.h"
 
 #include "context.h"
 #include "output.h"
@@ -85,6 +87,8 @@ void predict() {
   pm_round_record(&pm_function_schema, &pm_state.facts);
   predictions =
       pm_predict(&pm_state.arena, &pm_state.facts, pm_chosen_machine(), &pm_options.inputs);
+  if (pm_options.gpu)
+    pm_judge_offloading(&predictions);
   PM_EACH(prediction, predictions)
     pm_round_record(&pm_prediction_schema, prediction);
   note = pm_options.note != PM_NOTE_NONE && (predictions.count || pm_state.facts.name)
@@ -105,6 +109,7 @@ void after_final() {
   if (pm_state_active_p()) {
     fputs(pm_text_string(&note), asm_out_file);
     pm_diagnose(predictions);
+    pm_guarded(pm_check_given_sizes);
   }
   pm_state_clear();
   watch_passes();
@@ -171,7 +176,7 @@ void register_stage(const char *plugin, const stage &where) {
 
 /* With -flto, loops are compiled when the program is linked. */
 void on_ipa_start(void *, void *) {
-  if (!flag_generate_lto || flag_fat_lto_objects || in_lto_p)
+  if (!flag_generate_lto || flag_fat_lto_objects || in_lto_p || pm_options.linked)
     return;
   cgraph_node *node;
   FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) {
@@ -195,6 +200,7 @@ extern "C" int pm_plugin_start(void *arguments) {
   plugin_name = plugin->base_name;
   register_callback(plugin->base_name, PLUGIN_INFO, nullptr, &info);
   pm_state_clear();
+  pm_track_dependencies(plugin->base_name);
   pm_read_options(plugin);
   pm_enable_warnings();
   for (const stage &where : stages)

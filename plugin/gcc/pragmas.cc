@@ -121,6 +121,8 @@ void handle_ignore(cpp_reader *) {
                            {},
                            {},
                            0,
+                           false,
+                           nullptr,
                            false};
 }
 
@@ -140,6 +142,9 @@ uint32_t line_of_loop_below(const pm_size_input *pragma) {
 
 void pm_register_pragmas(void *, void *) {
   if (!pm_c_pragmas_are_safe && !lang_GNU_CXX())
+    return;
+  /* There GCC drops the line of a pragma that it knows, which would change __LINE__. */
+  if (flag_preprocess_only && cpp_get_options(parse_in)->directives_only)
     return;
   c_register_pragma_with_expansion("perfmodel", "size", handle_size);
   c_register_pragma_with_expansion("perfmodel", "ignore", handle_ignore);

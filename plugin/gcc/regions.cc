@@ -1,11 +1,12 @@
 #include "regions.h"
 
+#include "mappings.h"
+#include "names.h"
 #include "places.h"
 #include "source_lines.h"
 #include "state.h"
 
 #include "attribs.h"
-#include "gomp-constants.h"
 
 namespace {
 
@@ -15,17 +16,23 @@ struct context {
   const char *words; /* the constructs since then */
   uint32_t flags;
   decltype(pm_nest::mappings) mappings;
-  location_t *first; /* the earliest statement seen in the region */
+  uint32_t launch_line;
+  location_t *first;          /* the earliest statement seen in the region */
+  const pm_region *construct; /* the nearest one that is outlined, if no loop directive is nearer */
+  bool automatic;             /* within `acc kernels` */
 };
 
 struct sighting {
-  const pm_region *region;
+  const pm_region *region, *construct;
   const char *function;
 };
 
 PM_ARRAY(sighting) sightings;
 pm_map sighting_at; /* locus of a statement within a construct -> 1 + position in sightings */
 const char *user_function;
+/* Those of the current function: what is offloaded, and the directives that only move data. */
+PM_ARRAY(pm_region *) offloaded;
+decltype(pm_nest::mappings) standalone;
 
 void read_sequence(gimple_seq sequence, context around);
 
@@ -38,6 +45,7 @@ const char *construct_word(const gimple *statement) {
     int kind = gimple_omp_target_kind(statement);
     return kind == GF_OMP_TARGET_KIND_REGION          ? "target"
            : kind == GF_OMP_TARGET_KIND_OACC_PARALLEL ? "parallel"
+           : kind == GF_OMP_TARGET_KIND_OACC_KERNELS  ? "kernels"
            : kind == GF_OMP_TARGET_KIND_OACC_SERIAL   ? "serial"
                                                       : nullptr;
   }
@@ -57,24 +65,31 @@ const char *construct_word(const gimple *statement) {
   }
 }
 
-void read_mappings(tree clauses, context *around) {
-  static const char *const directions[] = {"alloc", "to", "from", "tofrom"};
-  around->mappings.capacity = around->mappings.count; /* the enclosing list stays as it is */
-  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
-    if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_MAP)
-      continue;
-    unsigned kind = OMP_CLAUSE_MAP_KIND(clause);
-    bool pointer = GOMP_MAP_POINTER_P(kind) || kind == GOMP_MAP_FIRSTPRIVATE_POINTER ||
-                   kind == GOMP_MAP_FIRSTPRIVATE_REFERENCE || kind == GOMP_MAP_TO_PSET;
-    tree data = OMP_CLAUSE_DECL(clause);
-    while (EXPR_P(data) && TREE_OPERAND_LENGTH(data) && TREE_OPERAND(data, 0))
-      data = TREE_OPERAND(data, 0);
-    const char *name = DECL_P(data) ? pm_decl_name(data) : nullptr;
-    if (name && !pointer)
-      *PM_PUSH(&pm_unit_arena, around->mappings) = {
-          directions[GOMP_MAP_COPY_TO_P(kind) | GOMP_MAP_COPY_FROM_P(kind) << 1],
-          pm_copy_bytes(&pm_unit_arena, name, strcspn(name, "."))};
-  }
+bool has_clause_p(const gimple *loop, omp_clause_code code) {
+  for (tree clause = gimple_omp_for_clauses(loop); clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (OMP_CLAUSE_CODE(clause) == code)
+      return true;
+  return false;
+}
+
+/* Returns the flags by which the clauses of LOOP leave it in order, or to the compiler. */
+uint32_t order_flags(const gimple *loop, const context &around) {
+  if (has_clause_p(loop, OMP_CLAUSE_SEQ))
+    return PM_LOOP_SEQUENTIAL | PM_LOOP_ONE_THREAD;
+  return has_clause_p(loop, OMP_CLAUSE_AUTO) || has_clause_p(loop, OMP_CLAUSE_ORDERED) ||
+                 (around.automatic && !has_clause_p(loop, OMP_CLAUSE_INDEPENDENT))
+             ? PM_LOOP_SEQUENTIAL
+             : 0;
+}
+
+pm_region *new_region(const context &around, uint32_t flags) {
+  pm_region *region = PM_NEW(&pm_unit_arena, pm_region, 1);
+  region->flags = flags;
+  region->mappings = around.mappings;
+  region->launch_line = around.launch_line;
+  if (flags & PM_LOOP_OFFLOADED)
+    *PM_PUSH(&pm_unit_arena, offloaded) = region;
+  return region;
 }
 
 bool chunked_p(const gimple *loop) {
@@ -90,28 +105,39 @@ void keep_earlier(location_t *first, location_t location) {
     *first = location;
 }
 
+pm_strings counters_of(const gimple *loop) {
+  pm_strings names = {};
+  for (size_t i = 0; i < gimple_omp_for_collapse(loop); i++)
+    if (!(*PM_PUSH(&pm_unit_arena, names) =
+              pm_counter_source_name(&pm_unit_arena, gimple_omp_for_index(loop, i))))
+      return {};
+  return names;
+}
+
 void read_loop(gimple *loop, context around) {
   int kind = gimple_omp_for_kind(loop);
   around.flags |= kind == GF_OMP_FOR_KIND_SIMD        ? PM_LOOP_SIMD
                   : kind == GF_OMP_FOR_KIND_OACC_LOOP ? PM_LOOP_OFFLOADED
                                                       : PM_LOOP_PARALLEL;
+  around.flags |= order_flags(loop, around);
   if (gimple_omp_for_combined_p(loop)) { /* the loop within it is the same loop of the source */
     around.flags |= chunked_p(loop) ? PM_LOOP_SYNTHETIC : 0;
     read_sequence(gimple_omp_body(loop), around);
     return;
   }
-  pm_region *region = PM_NEW(&pm_unit_arena, pm_region, 1);
+  pm_region *region = new_region(around, around.flags & ~PM_LOOP_SYNTHETIC);
   size_t collapse = gimple_omp_for_collapse(loop);
   region->directive =
       pm_format(&pm_unit_arena, collapse > 1 ? "%s%s collapse(%zu)" : "%s%s",
                 kind == GF_OMP_FOR_KIND_OACC_LOOP ? "acc" : "omp", around.words, collapse);
-  region->flags = around.flags & ~PM_LOOP_SYNTHETIC;
   region->chunked = chunked_p(loop) || around.flags & PM_LOOP_SYNTHETIC;
   region->parent = around.region;
-  region->mappings = around.mappings;
+  if (kind == GF_OMP_FOR_KIND_OACC_LOOP)
+    region->counters = counters_of(loop);
   location_t first = UNKNOWN_LOCATION;
   read_sequence(gimple_omp_body(loop),
-                {region, "", around.flags & PM_LOOP_OFFLOADED, around.mappings, &first});
+                {region, "", around.flags & PM_LOOP_OFFLOADED, around.mappings, around.launch_line,
+                 &first, nullptr, around.automatic});
   location_t directive = gimple_location(loop);
   region->location = pm_find_loop_header(&directive, first);
   keep_earlier(around.first, directive);
@@ -119,15 +145,38 @@ void read_loop(gimple *loop, context around) {
 
 void note_statement(const gimple *statement, const context &around) {
   location_t location = gimple_location(statement);
-  if (!around.words || !pm_located_p(location) ||
-      !(is_gimple_assign(statement) || is_gimple_call(statement) || is_a<const gcond *>(statement)))
+  if (!around.words || !pm_located_p(location))
     return;
   keep_earlier(around.first, location);
   if (!sightings.count || sightings.at[sightings.count - 1].region != around.region ||
+      sightings.at[sightings.count - 1].construct != around.construct ||
       sightings.at[sightings.count - 1].function != user_function)
-    *PM_PUSH(&pm_unit_arena, sightings) = {around.region, user_function};
+    *PM_PUSH(&pm_unit_arena, sightings) = {around.region, around.construct, user_function};
   if (!pm_map_get(&sighting_at, pm_locus(location)) || around.region)
     pm_map_set(&pm_unit_arena, &sighting_at, pm_locus(location), sightings.count);
+}
+
+bool outlines_p(const gimple *statement) {
+  return gimple_code(statement) == GIMPLE_OMP_PARALLEL ||
+         (gimple_code(statement) == GIMPLE_OMP_TARGET && is_gimple_omp_offloaded(statement));
+}
+
+bool standalone_p(const gimple *target) {
+  return !is_gimple_omp_offloaded(target) && !gimple_omp_body(target);
+}
+
+/* Sets up the context within STATEMENT, which GCC moves to a function of its own.  The parts of a
+   combined construct count as one. */
+void enter_outlined(const gimple *statement, context *around) {
+  if (around->region && !around->construct)
+    note_statement(statement, *around); /* the call that is left stands for the loop's body */
+  if (!around->construct)
+    around->launch_line = LOCATION_LINE(gimple_location(statement));
+  around->automatic |= gimple_code(statement) == GIMPLE_OMP_TARGET &&
+                       gimple_omp_target_kind(statement) == GF_OMP_TARGET_KIND_OACC_KERNELS;
+  uint32_t flags = around->flags & PM_LOOP_OFFLOADED;
+  around->construct =
+      new_region(*around, flags && !around->automatic ? flags | PM_LOOP_ONE_THREAD : flags);
 }
 
 void read_statement(gimple *statement, context around) {
@@ -138,7 +187,11 @@ void read_statement(gimple *statement, context around) {
   } else if (gcatch *handler = dyn_cast<gcatch *>(statement)) {
     read_sequence(gimple_catch_handler(handler), around);
   } else if (!is_gimple_omp(statement) || !gimple_has_substatements(statement)) {
-    note_statement(statement, around);
+    pm_note_temporary(statement);
+    if (is_gimple_assign(statement) || is_gimple_call(statement) || is_a<gcond *>(statement))
+      note_statement(statement, around);
+  } else if (gimple_code(statement) == GIMPLE_OMP_TARGET && standalone_p(statement)) {
+    pm_read_mappings(statement, &standalone);
   } else {
     const char *word = construct_word(statement);
     const char *words = around.words ? around.words : "";
@@ -146,8 +199,10 @@ void read_statement(gimple *statement, context around) {
         word && !strstr(words, word) ? pm_format(&pm_unit_arena, "%s %s", words, word) : words;
     if (gimple_code(statement) == GIMPLE_OMP_TARGET) {
       around.flags |= word ? PM_LOOP_OFFLOADED : 0;
-      read_mappings(gimple_omp_target_clauses(statement), &around);
+      pm_read_mappings(statement, &around.mappings);
     }
+    if (outlines_p(statement))
+      enter_outlined(statement, &around);
     if (gimple_code(statement) == GIMPLE_OMP_FOR)
       read_loop(statement, around);
     else
@@ -203,6 +258,8 @@ void survey(const gimple *statement, contents *found) {
   const sighting *seen = sighting_of(statement);
   if (seen && seen->region && !found->region)
     found->region = seen->region;
+  /* GCC rewrites the loops of `acc kernels` that it finds parallel. */
+  found->works |= seen && seen->construct && seen->construct->flags == PM_LOOP_OFFLOADED;
   /* With link-time optimisation the directives are gone, and any access counts. */
   found->works |=
       (seen && seen->region) || (in_lto_p && gimple_vuse(statement) && !lane_array_p(statement));
@@ -250,6 +307,18 @@ void pm_record_regions() {
     return;
   user_function = pm_function_name(&pm_unit_arena, current_function_decl);
   read_sequence(gimple_body(current_function_decl), {});
+  pm_forget_temporaries();
+  PM_EACH(region, offloaded) {
+    (*region)->mappings.capacity = (*region)->mappings.count;
+    PM_EACH(mapping, standalone)
+      *PM_PUSH(&pm_unit_arena, (*region)->mappings) = *mapping;
+  }
+  offloaded.count = standalone.count = 0;
+}
+
+const pm_region *pm_construct_of(const gimple *statement) {
+  const sighting *seen = outlined_p() ? sighting_of(statement) : nullptr;
+  return seen ? seen->construct : nullptr;
 }
 
 pm_loop_role pm_role_of(const pm_body *body) {

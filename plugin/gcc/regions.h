@@ -13,6 +13,8 @@ struct pm_region {
   bool chunked;   /* GCC wraps it in a loop over chunks */
   const pm_region *parent;
   decltype(pm_nest::mappings) mappings;
+  uint32_t launch_line;
+  pm_strings counters;
 };
 
 /* Records the directives of the current function, before they are lowered. */
@@ -25,6 +27,10 @@ struct pm_loop_role {
 };
 
 pm_loop_role pm_role_of(const pm_body *body);
+
+/* Returns the outlined construct that STATEMENT is in, if it is in no loop directive there.  Only
+   its flags, mappings and launch line are set. */
+const pm_region *pm_construct_of(const gimple *statement);
 
 /* Returns the inlined scope that REGION is in, given the SCOPE of a statement in its body. */
 tree pm_scope_of_region(tree scope, const pm_region *region);

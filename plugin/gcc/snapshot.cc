@@ -3,6 +3,8 @@
    join selects among its arguments by them.  An edge out of the loop is an EXIT node. */
 #include "snapshot.h"
 
+#include "adjoining.h"
+#include "names.h"
 #include "flops.h"
 #include "lower.h"
 #include "places.h"
@@ -97,9 +99,14 @@ uint32_t add_source(const pm_body *body, uint32_t index, uint32_t parent) {
   if ((!role.flags && anchor && pm_written_without_loops_p(anchor)) ||
       (nest.ignores_case && pm_starts_with(loop.place.function, "__")))
     loop.flags |= PM_LOOP_SYNTHETIC;
-  if (role.region) {
-    loop.directive = role.region->directive;
-    nest.mappings = nest.mappings.count ? nest.mappings : role.region->mappings;
+  if (const pm_region *region = role.region             ? role.region
+                                : anchor && !role.flags ? pm_construct_of(anchor)
+                                                        : nullptr) {
+    loop.directive = region->directive;
+    loop.counters = region->counters;
+    loop.flags |= region->flags;
+    nest.mappings = nest.mappings.count ? nest.mappings : region->mappings;
+    nest.launch_line = region->launch_line;
   }
   pm_source_loop *source = PM_PUSH(arena, pm_state.sources);
   source->nest = pm_state.facts.nests.count - 1;
@@ -299,6 +306,7 @@ void nest_reader::read_loop(const pm_body *body, uint32_t depth, uint32_t parent
   PM_EACH_PHI(at, header) {
     tree result = gimple_phi_result(at.phi());
     *phi = lowerer.operation(PM_OP_PHI, TREE_TYPE(result), *phi);
+    builder->nest->nodes.at[*phi].name = pm_counter_source_name(arena, result);
     lowerer.define(result, *phi++);
   }
   PM_EACH(step, body->steps)
@@ -358,10 +366,17 @@ void pm_take_snapshot() {
   if (!current_loops || !current_loops->tree_root->inner || !gimple_in_ssa_p(cfun))
     return;
   basic_block block;
+  const pm_body *last = nullptr;
   FOR_EACH_BB_FN(block, cfun)
     if (block->loop_father && block->loop_father->header == block &&
-        loop_depth(block->loop_father) == 1)
-      read_nest(pm_order_body(&pm_state.arena, block->loop_father));
+        loop_depth(block->loop_father) == 1) {
+      const pm_body *body = pm_order_body(&pm_state.arena, block->loop_father);
+      uint32_t first = pm_state.facts.nests.count;
+      read_nest(body);
+      if (last && pm_adjoins_p(last, body))
+        pm_state.facts.nests.at[first].loops.at[0].flags |= PM_LOOP_ADJOINS;
+      last = pm_state.facts.nests.count == first + 1 ? body : nullptr;
+    }
   pm_copy_of(number_of_loops(cfun) - 1);
   pm_state.fn = pm_state.sources.count ? cfun : nullptr;
 }

@@ -32,6 +32,7 @@ struct pm_function_state {
   PM_ARRAY(pm_copy) copies; /* by loop number */
   pm_map source_at;    /* pm_instance_key of a statement -> 1 + the source loop that it is in */
   pm_map stores_at;    /* the same, for stores alone */
+  pm_map guard_at;     /* likewise -> 1 + the pm_insn.guard of a statement */
   bool followed;       /* some pass has run since the snapshot */
   pm_map loop_of_insn; /* uid -> loop number */
 };

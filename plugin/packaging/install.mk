@@ -1,29 +1,37 @@
-# make install and make uninstall.
+# Installing, and the tarball and the Debian package.
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
-BUILDS_DIR = $(PREFIX)/lib/perfmodel
-THIS_BUILD = $(BUILDS_DIR)/$(GCC_ISA)-$(call gcc_field,basever)
+PKGCONFIGDIR ?= $(PREFIX)/lib/pkgconfig
 SYSTEM_WIDE = $(filter /usr /usr/local,$(PREFIX:%/=%))
 
 # -fplugin=perfmodel looks in the compiler's plugin folder, and -fplugin=perfmodel.so where dlopen
 # does, which is not /usr/local/lib.  An installation under another PREFIX stays within it.
-PLUGINDIR ?= $(if $(SYSTEM_WIDE),$(GCC_PLUGIN_DIR),$(THIS_BUILD))
+PLUGINDIR ?= $(if $(SYSTEM_WIDE),$(GCC_PLUGIN_DIR))
 LOADERDIR ?= $(if $(SYSTEM_WIDE),/usr/lib,$(PREFIX)/lib)
 
-.PHONY: install uninstall
-install: all
-	$(CC) $(ALL_CFLAGS) -DPM_BUILDS_DIR='"$(BUILDS_DIR)"' -shared $(LDFLAGS) plugin/loader/loader.c \
-	  -o $(BUILD)/loader.so
-	install -D -m 755 $(BUILD)/perfmodel '$(DESTDIR)$(BINDIR)/perfmodel'
-	install -D -m 644 $(BUILD)/loader.so '$(DESTDIR)$(LOADERDIR)/perfmodel.so'
-	install -D -m 644 $(BUILD)/perfmodel.so '$(DESTDIR)$(THIS_BUILD)/perfmodel.so'
-	install -D -m 644 $(BUILD)/perfmodel.so '$(DESTDIR)$(PLUGINDIR)/perfmodel.so'
-	$(if $(SYSTEM_WIDE),,@echo 'Use -fplugin=$(LOADERDIR)/perfmodel.so, or add $(LOADERDIR) to LD_LIBRARY_PATH.')
+VERSION = $(shell sed -n 's/.*define PM_VERSION "\(.*\)"/\1/p' models/note/*.h)
+PASSED_ON = VERSION GCC BUILD COMMON_BUILD DESTDIR PREFIX BINDIR PKGCONFIGDIR PLUGINDIR LOADERDIR
+INSTALLER = $(foreach name,$(PASSED_ON),$(name)='$(subst ','\'',$($(name)))') \
+            BUILD_NAME=$(GCC_ISA)-$(shell exec $(GCC) -dumpfullversion) plugin/packaging/install.sh
 
-# The tool and the loader go with the last compiler's build.
-uninstall:
-	rm -f '$(DESTDIR)$(PLUGINDIR)/perfmodel.so' '$(DESTDIR)$(THIS_BUILD)/perfmodel.so'
-	rmdir '$(DESTDIR)$(THIS_BUILD)' '$(DESTDIR)$(BUILDS_DIR)' 2>/dev/null || true
-	test -d '$(DESTDIR)$(BUILDS_DIR)' || \
-	  rm -f '$(DESTDIR)$(BINDIR)/perfmodel' '$(DESTDIR)$(LOADERDIR)/perfmodel.so'
+.PHONY: install uninstall uninstall-all dist deb
+## install: install under PREFIX, for the compiler GCC
+install: all
+	@$(INSTALLER) install
+
+## uninstall: remove the build for GCC, and with the last build all the rest
+## uninstall-all: remove the builds for all compilers, and the rest
+uninstall uninstall-all:
+	@$(INSTALLER) $@
+
+TARBALL = $(BUILD)/perfmodel-$(VERSION).tar.gz
+## dist: write a tarball of the sources into BUILD
+dist:
+	@mkdir -p $(BUILD)
+	plugin/packaging/dist.sh perfmodel-$(VERSION) $(TARBALL)
+
+COMPILERS ?= $(GCC)
+## deb: write a Debian package for COMPILERS into BUILD; needs make setup SETUP=packaging
+deb: dist | $(AFTER_SETUP)
+	COMPILERS='$(COMPILERS)' plugin/packaging/deb.sh $(VERSION) $(TARBALL)

@@ -1,12 +1,14 @@
 #!/bin/bash
 # Installs the Debian packages that are missing.  Elsewhere, lists them.
 #
-# usage: setup.sh [GROUP...]    beside what building and testing need: lint, compilers, corpus, validate
+# usage: setup.sh [GROUP...]
+# doc/building.md describes the groups that go beyond what building and testing need.
 set -euo pipefail
 
 major=$("${GCC:-gcc}" -dumpversion 2>/dev/null | cut -d. -f1) || major=12
 packages=(gcc g++ gfortran make binutils libgmp-dev libyaml-dev libelf-dev libjansson-dev
-  libiberty-dev libhwloc-dev libcmocka-dev bats jq python3 libeigen3-dev lld mold)
+  libiberty-dev libhwloc-dev libcmocka-dev bats jq python3 libeigen3-dev lld mold
+  ccache cmake meson ninja-build pkg-config mandoc)
 if [ ! -f "$("${GCC:-gcc}" -print-file-name=plugin 2>/dev/null)/include/gcc-plugin.h" ]; then
   case ${GCC:-gcc} in
   aarch64-linux-gnu-*) packages+=("gcc-$major-plugin-dev-aarch64-linux-gnu") ;;
@@ -15,16 +17,21 @@ if [ ! -f "$("${GCC:-gcc}" -print-file-name=plugin 2>/dev/null)/include/gcc-plug
 fi
 for group in "$@"; do
   case $group in
-  lint) packages+=(clang-format clang-tidy shellcheck flake8 mypy) ;;
+  lint) packages+=(clang-format clang-tidy shellcheck flake8 mypy eslint tidy sassc yamllint
+    gawk cmake-format) ;;
   compilers)
     packages+=(gcc-11 g++-11 gfortran-11 gcc-11-plugin-dev)
     [ "$(uname -m)" = aarch64 ] ||
       packages+=({gcc,g++,gfortran}-aarch64-linux-gnu gcc-12-plugin-dev-aarch64-linux-gnu)
     ;;
   corpus) packages+=(gcc-12-source libstb-dev dpkg-dev xz-utils tcl valgrind) ;;
-  validate) packages+=(llvm valgrind) ;;
+  validate) packages+=(llvm valgrind linux-perf libx11-dev dpkg-dev python3-jsonschema) ;;
+  packaging) packages+=(git build-essential debhelper lintian) ;;
+  fuzz) packages+=(clang libclang-rt-dev llvm) ;;
+  distributed) packages+=(iproute2 icecc distcc) ;;
+  report) packages+=(chromium fonts-dejavu-core linux-perf) ;;
   *)
-    echo "setup.sh: unknown group '$group'; expected lint, compilers, corpus or validate" >&2
+    echo "setup.sh: unknown group '$group'; doc/building.md lists them" >&2
     exit 2
     ;;
   esac

@@ -9,6 +9,9 @@ typedef struct pm_entry {
   const char *path; /* "lib.a(member.o)" for a member of an archive */
   pm_record record;
   const pm_unit *unit;
+  uint64_t address;            /* in a linked file with symbols; else 0 */
+  PM_ARRAY(pm_extent) extents; /* if the facts were read; each names a loop of theirs */
+  bool orphaned;               /* its unit or machine could not be read, so it has no facts */
 } pm_entry;
 
 typedef struct pm_binaries {

@@ -99,7 +99,7 @@ static void add_derived(pm_arena *arena, const pm_nest *nest, const json_t *loop
   pm_arena_release(&scratch);
 }
 
-int pm_show_facts(const pm_command *command) {
+static int show_facts(const pm_command *command) {
   pm_binaries binaries = {.arena = command->arena, .with_facts = true};
   PM_EACH(path, command->operands)
     pm_read_binary(&binaries, *path);
@@ -119,3 +119,11 @@ int pm_show_facts(const pm_command *command) {
   pm_json_end();
   return pm_reading_status(&binaries);
 }
+
+const pm_subcommand pm_facts_command = {
+    .name = "facts",
+    .usage = "BINARY...",
+    .purpose = "print the stored facts, and what follows from them, as JSON",
+    .run = show_facts,
+    .least_operands = 1,
+    .most_operands = PM_ANY_NUMBER};

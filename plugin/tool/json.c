@@ -2,16 +2,12 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 json_t *pm_json_string(const char *text) {
   json_t *string = text ? json_string(text) : json_null();
-  char *ascii = string || !text ? NULL : strdup(text);
-  for (char *c = ascii; c && *c; c++)
-    if (*c & 0x80)
-      *c = '?';
-  string = ascii ? json_string(ascii) : string;
-  free(ascii);
+  pm_arena scratch = {0};
+  string = string || !text ? string : json_string(pm_as_utf8(&scratch, text));
+  pm_arena_release(&scratch);
   return string;
 }
 

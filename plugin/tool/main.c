@@ -1,44 +1,52 @@
 /* The perfmodel command: reads the command line and runs a subcommand. */
+#include "output.h"
+#include "terminal.h"
 #include "tool.h"
 
+#include "explain/explain.h"
 #include "note/note.h"
 
-#include <errno.h>
+#include <ctype.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct subcommand {
-  const char *name;
-  int (*run)(const pm_command *command);
-  const char *usage, *purpose;
-  bool takes_operands, writes_file;
-} subcommand;
+extern const pm_subcommand pm_show_command, pm_measure_command, pm_explain_command,
+    pm_sizes_command, pm_report_command, pm_diff_command, pm_gpu_command, pm_gpu_train_command,
+    pm_facts_command, pm_calibrate_command, pm_machine_command;
 
-static const subcommand subcommands[] = {
-    {"show", pm_show, "BINARY...", "list the loops and their predictions", true, false},
-    {"facts", pm_show_facts, "BINARY...",
-     "print the stored facts, and what follows from them, as JSON", true, false},
-    {"sizes", pm_write_sizes, "BINARY... [-o FILE]",
-     "write a sizes file of what had to be assumed, ready to edit", true, true},
-    {"calibrate", pm_calibrate, "[--quick] -o FILE",
-     "measure this host and write its machine file, in 2 minutes or 30 s", false, true},
-    {"machine", pm_manage_machines, "list | show NAME | check FILE | import KERNCRAFT.yml -o FILE",
-     "work with machine files", true, true},
+static const pm_subcommand *const subcommands[] = {
+    &pm_show_command,   &pm_explain_command,   &pm_sizes_command,  &pm_measure_command,
+    &pm_report_command, &pm_diff_command,      &pm_gpu_command,    &pm_gpu_train_command,
+    &pm_facts_command,  &pm_calibrate_command, &pm_machine_command};
+
+enum {
+  OPTION_MACHINE = 256,
+  OPTION_GPU,
+  OPTION_FORMAT,
+  OPTION_VERSION,
+  OPTION_INPUT,
+  OPTION_OWN = OPTION_INPUT + PM_INPUT_KEYS
 };
+static const char formats[] = "text|json|csv|sarif";
 
-enum { OPTION_MACHINE = 256, OPTION_FORMAT, OPTION_VERSION, OPTION_QUICK, OPTION_INPUT };
-static const char formats[] = "text|json|csv";
-
+/* Messages quote names from files, which must not steer the terminal. */
 void pm_report(const char *format, ...) {
+  char *message;
   va_list arguments;
   va_start(arguments, format);
-  fputs("perfmodel: ", stderr);
-  vfprintf(stderr, format, arguments);
-  fputc('\n', stderr);
+  if (vasprintf(&message, format, arguments) < 0)
+    message = NULL;
   va_end(arguments);
+  fflush(stdout);
+  fputs(message ? "perfmodel: " : "perfmodel: out of memory\n", stderr);
+  for (char *rest = message, *line; (line = strsep(&rest, "\n"));) {
+    pm_write_safely(stderr, line);
+    fputc('\n', stderr);
+  }
+  free(message);
 }
 
 static void out_of_memory(void) {
@@ -46,61 +54,128 @@ static void out_of_memory(void) {
   exit(PM_EXIT_BAD_INPUT);
 }
 
-static void print_usage(FILE *out) {
-  fputs("usage: perfmodel COMMAND [OPTION...]\n\nCommands:\n", out);
-  for (size_t i = 0; i < PM_COUNT_OF(subcommands); i++)
-    fprintf(out, "  %s %s\n      %s\n", subcommands[i].name, subcommands[i].usage,
-            subcommands[i].purpose);
-  fprintf(out,
-          "\nA BINARY is an object, archive, shared library or executable compiled with\n"
-          "-fplugin=perfmodel.so, or a folder of them.\n\nOptions:\n"
-          "  --%-9s %-28s how show prints\n"
-          "  --output, -o FILE                        where a file is written\n  --help, "
-          "--version\n"
-          "\nThese recompute the predictions from the stored facts:\n"
-          "  --%-9s %-28s the CPU\n",
-          "format", formats, "machine", "NAME|FILE|native");
+static void print_option(FILE *out, const char *name, const char *value, const char *meaning) {
+  enum { MEANING_COLUMN = 34 };
+  int width = fprintf(out, "  --%s %s", name, value ? value : "");
+  fprintf(out, "%*s %s\n", width < MEANING_COLUMN ? MEANING_COLUMN - width : 0, "", meaning);
+}
+
+static void print_common_options(FILE *out) {
+  fputs("\nA BINARY is an object, archive, shared library or executable compiled with\n"
+        "-fplugin=perfmodel.so, or a folder of them. A LOOP is FILE:LINE or a function.\n"
+        "\nOptions of all commands:\n",
+        out);
+  print_option(out, "format", formats, "how results are printed");
+  print_option(out, "output,", "-o FILE", "where a file is written");
+  print_option(out, "help,", "--version", "after a command, --help lists its own options");
+  fputs("\nThese recompute the predictions from the stored facts:\n", out);
+  print_option(out, "machine", "NAME|FILE|native", "the CPU");
+  print_option(out, "gpu", "NAME|FILE", "also predict offloading each nest");
   for (int i = 0; i < PM_INPUT_KEYS; i++)
-    fprintf(out, "  --%-9s %-28s %s\n", pm_input_keys[i].name, pm_input_keys[i].values,
-            pm_input_keys[i].meaning);
+    print_option(out, pm_input_keys[i].name, pm_input_keys[i].values, pm_input_keys[i].meaning);
   fputs("  -D is short for --size.\n", out);
+}
+
+/* Describes CHOSEN, or lists all commands if that is NULL. */
+static void print_usage(FILE *out, const pm_subcommand *chosen) {
+  if (chosen) {
+    fprintf(out, "usage: perfmodel %s %s\n      %s\n%s", chosen->name, chosen->usage,
+            chosen->purpose, chosen->options ? "\nOptions:\n" : "");
+    for (const pm_option *own = chosen->options; own && own->name; own++)
+      print_option(out, own->name, own->value, own->meaning);
+  } else {
+    fputs("usage: perfmodel COMMAND [OPTION...]\n\nCommands:\n", out);
+    for (size_t i = 0; i < PM_COUNT_OF(subcommands); i++)
+      fprintf(out, "  %s %s\n      %s\n", subcommands[i]->name, subcommands[i]->usage,
+              subcommands[i]->purpose);
+  }
+  print_common_options(out);
+}
+
+/* If the size *VALUE has a range, keeps that and leaves its first value in *VALUE. */
+static bool take_sweep(pm_command *command, const char **value, pm_error *error) {
+  const char *equals = strrchr(*value, '=');
+  if (!equals || !strchr(equals, ':') || !isdigit((unsigned char)equals[1]))
+    return true;
+  if (command->sweep.count)
+    return PM_FAIL(error, "only one size can be swept; tie another to it, as in -D m=n");
+  if (!pm_read_sweep(command->arena, equals + 1, &command->sweep, error))
+    return false;
+  command->swept = command->inputs.sizes.count;
+  *value =
+      pm_format(command->arena, "%.*s=%.0f", (int)(equals - *value), *value, *command->sweep.at);
+  return true;
 }
 
 static bool add_setting(pm_command *command, const char *key, const char *value) {
   pm_error error;
-  if (!pm_inputs_set(command->arena, &command->inputs, key, value, &error)) {
+  if ((pm_equal(key, "size") && !take_sweep(command, &value, &error)) ||
+      !pm_inputs_set(command->arena, &command->inputs, key, value, &error)) {
     pm_report("--%s: %s", key, error.message);
     return false;
   }
-  command->recomputes = true;
+  command->recomputes |= !pm_equal(key, "no-advice");
   command->gives_traffic |= pm_equal(key, "traffic");
   command->gives_start |= pm_equal(key, "start");
   command->gives_placement |= pm_equal(key, "placement");
   return true;
 }
 
+const char *pm_option_value(const pm_command *command, const char *name) {
+  const char *value = NULL;
+  PM_EACH(given, command->given)
+    if (pm_equal(given->name, name))
+      value = given->value;
+  return value;
+}
+
+bool pm_option_choice(const pm_command *command, const char *name, const char *choices,
+                      uint32_t *position) {
+  const char *value = pm_option_value(command, name);
+  pm_error error;
+  if (!value || pm_read_choice(choices, value, position, &error))
+    return true;
+  pm_report("--%s: %s", name, error.message);
+  return false;
+}
+
+static bool take_operand(pm_command *command, const char *word) {
+  if (command->subcommand) {
+    *PM_PUSH(command->arena, command->operands) = word;
+    return true;
+  }
+  for (size_t i = 0; i < PM_COUNT_OF(subcommands); i++)
+    if (pm_equal(word, subcommands[i]->name))
+      command->subcommand = subcommands[i];
+  if (!command->subcommand)
+    pm_report("unknown command '%s'; 'perfmodel --help' lists them", word);
+  return command->subcommand != NULL;
+}
+
 /* Returns -1 to go on, or the exit status. */
 static int take_option(pm_command *command, int option) {
   pm_error error;
+  if (option >= OPTION_OWN && command->subcommand) {
+    *PM_PUSH(command->arena, command->given) = (pm_given_option){
+        command->subcommand->options[option - OPTION_OWN].name, optarg ? optarg : ""};
+    return -1;
+  }
   switch (option) {
   case 1:
-    *PM_PUSH(command->arena, command->operands) = optarg;
-    return -1;
+    return take_operand(command, optarg) ? -1 : PM_EXIT_BAD_INPUT;
   case 'h':
-    print_usage(stdout);
+    print_usage(stdout, command->subcommand);
     return PM_EXIT_DONE;
   case OPTION_VERSION:
     puts("perfmodel " PM_VERSION);
     return PM_EXIT_DONE;
   case OPTION_MACHINE:
-    command->machine = optarg;
+  case OPTION_GPU:
+    *(option == OPTION_GPU ? &command->gpu : &command->machine) = optarg;
     command->recomputes = true;
     return -1;
   case 'o':
     command->output = optarg;
-    return -1;
-  case OPTION_QUICK:
-    command->quick = true;
     return -1;
   case OPTION_FORMAT:
     if (pm_read_choice(formats, optarg, &command->format, &error))
@@ -110,7 +185,8 @@ static int take_option(pm_command *command, int option) {
   case 'D':
     return add_setting(command, "size", optarg) ? -1 : PM_EXIT_BAD_INPUT;
   case '?':
-    pm_report("'perfmodel --help' lists the options");
+    pm_report("'perfmodel %s%s--help' lists the options",
+              command->subcommand ? command->subcommand->name : "", command->subcommand ? " " : "");
     return PM_EXIT_BAD_INPUT;
   default:
     return add_setting(command, pm_input_keys[option - OPTION_INPUT].name, optarg)
@@ -119,41 +195,54 @@ static int take_option(pm_command *command, int option) {
   }
 }
 
-static int run(pm_command *command, int argc, char **argv) {
-  enum { OWN_OPTIONS = 6 };
-  struct option options[OWN_OPTIONS + PM_INPUT_KEYS + 1] = {
-      {"help", no_argument, NULL, 'h'},
-      {"version", no_argument, NULL, OPTION_VERSION},
-      {"machine", required_argument, NULL, OPTION_MACHINE},
-      {"output", required_argument, NULL, 'o'},
-      {"quick", no_argument, NULL, OPTION_QUICK},
-      {"format", required_argument, NULL, OPTION_FORMAT}};
+/* Returns getopt's table.  A subcommand's own option hides a common one of the same name. */
+static const struct option *options_of(const pm_command *command) {
+  static const struct option common[] = {{"help", no_argument, NULL, 'h'},
+                                         {"version", no_argument, NULL, OPTION_VERSION},
+                                         {"machine", required_argument, NULL, OPTION_MACHINE},
+                                         {"gpu", required_argument, NULL, OPTION_GPU},
+                                         {"output", required_argument, NULL, 'o'},
+                                         {"format", required_argument, NULL, OPTION_FORMAT}};
+  PM_ARRAY(struct option) table = {0};
+  const pm_option *own = command->subcommand ? command->subcommand->options : NULL;
+  for (int i = 0; own && own[i].name; i++)
+    *PM_PUSH(command->arena, table) = (struct option){
+        own[i].name, own[i].value ? required_argument : no_argument, NULL, OPTION_OWN + i};
+  for (size_t i = 0; i < PM_COUNT_OF(common); i++)
+    *PM_PUSH(command->arena, table) = common[i];
   for (int i = 0; i < PM_INPUT_KEYS; i++)
-    options[OWN_OPTIONS + i] =
+    *PM_PUSH(command->arena, table) =
         (struct option){pm_input_keys[i].name, required_argument, NULL, OPTION_INPUT + i};
+  *PM_PUSH(command->arena, table) = (struct option){0};
+  return table.at;
+}
+
+static int run(pm_command *command, int argc, char **argv) {
+  const struct option *options = options_of(command);
   for (int option; (option = getopt_long(argc, argv, "-hD:o:", options, NULL)) != -1;) {
+    bool named = command->subcommand != NULL;
     int status = take_option(command, option);
     if (status >= 0)
       return status;
+    if (!named && command->subcommand)
+      options = options_of(command);
   }
   while (optind < argc)
-    *PM_PUSH(command->arena, command->operands) = argv[optind++];
-  if (!command->operands.count) {
-    print_usage(stderr);
+    if (!take_operand(command, argv[optind++]))
+      return PM_EXIT_BAD_INPUT;
+  const pm_subcommand *chosen = command->subcommand;
+  if (!chosen) {
+    print_usage(stderr, NULL);
     return PM_EXIT_BAD_INPUT;
   }
-  const char *name = *command->operands.at++;
-  command->operands.count--;
-  for (size_t i = 0; i < PM_COUNT_OF(subcommands); i++) {
-    if (!pm_equal(name, subcommands[i].name))
-      continue;
-    if ((command->operands.count > 0) == subcommands[i].takes_operands &&
-        (!command->output || subcommands[i].writes_file))
-      return subcommands[i].run(command);
-    pm_report("usage: perfmodel %s %s", name, subcommands[i].usage);
+  if (command->sweep.count && !chosen->sweeps) {
+    pm_report("--size: %s takes one value; explain sweeps a range", chosen->name);
     return PM_EXIT_BAD_INPUT;
   }
-  pm_report("unknown command '%s'; 'perfmodel --help' lists them", name);
+  if (command->operands.count >= chosen->least_operands &&
+      command->operands.count <= chosen->most_operands && (!command->output || chosen->writes_file))
+    return chosen->run(command);
+  pm_report("usage: perfmodel %s %s", chosen->name, chosen->usage);
   return PM_EXIT_BAD_INPUT;
 }
 
@@ -162,11 +251,10 @@ int main(int argc, char **argv) {
   pm_arena arena = {.out_of_memory = out_of_memory};
   pm_command command = {.arena = &arena};
   argv[0] = name;
+  pm_start_output();
   int status = run(&command, argc, argv);
-  if (fflush(stdout) != 0 || ferror(stdout)) {
-    pm_report("cannot write the output: %s", strerror(errno));
+  if (!pm_finish_output())
     status = PM_EXIT_BAD_INPUT;
-  }
   pm_arena_release(&arena);
   return status;
 }

@@ -3,6 +3,8 @@
 #include "output.h"
 
 #include <errno.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +17,15 @@ typedef struct target {
   FILE *file;
 } target;
 
+static bool is_file_p(const char *path, const struct stat *file) {
+  struct stat status;
+  return stat(path, &status) == 0 && status.st_dev == file->st_dev && status.st_ino == file->st_ino;
+}
+
 static bool standard_p(const pm_command *command) {
-  return !command->output || pm_equal(command->output, "-");
+  struct stat status;
+  return !command->output || pm_equal(command->output, "-") ||
+         (fstat(STDOUT_FILENO, &status) == 0 && is_file_p(command->output, &status));
 }
 
 static bool special_p(const char *path) {
@@ -39,7 +48,10 @@ static bool open_target(const pm_command *command, target *out) {
     errno = EISDIR;
     return false;
   }
-  char *temporary = pm_format(command->arena, "%s.XXXXXX", out->path);
+  if (access(out->path, W_OK) != 0 && errno != ENOENT)
+    return false;
+  char *temporary = pm_format(command->arena, "%.*s.perfmodel-XXXXXX",
+                              (int)(pm_base_name(out->path) - out->path), out->path);
   int descriptor = mkstemp(temporary);
   if (descriptor < 0)
     return false;
@@ -57,11 +69,18 @@ static bool give_up(const pm_command *command, const target *out) {
   return false;
 }
 
-bool pm_write_output(const pm_command *command, const char *text) {
-  if (standard_p(command)) {
-    fputs(text, stdout); /* main checks the stream */
-    return true;
-  }
+static bool spares_inputs_p(const pm_command *command) {
+  struct stat status;
+  if (stat(command->output, &status) == 0 && S_ISREG(status.st_mode))
+    PM_EACH(operand, command->operands)
+      if (is_file_p(*operand, &status)) {
+        pm_report("cannot write %s: it is the input", command->output);
+        return false;
+      }
+  return true;
+}
+
+static bool write_file(const pm_command *command, const char *text) {
   target out;
   if (!open_target(command, &out))
     return give_up(command, &out);
@@ -71,14 +90,52 @@ bool pm_write_output(const pm_command *command, const char *text) {
          give_up(command, &out);
 }
 
+bool pm_write_output(const pm_command *command, const char *text) {
+  if (standard_p(command)) {
+    fputs(text, stdout); /* pm_finish_output checks the stream */
+    return true;
+  }
+  sigset_t held; /* so that an interrupt leaves no temporary file */
+  sigset_t before;
+  (special_p(command->output) ? sigemptyset : sigfillset)(&held);
+  sigprocmask(SIG_BLOCK, &held, &before);
+  bool written = spares_inputs_p(command) && write_file(command, text);
+  sigprocmask(SIG_SETMASK, &before, NULL);
+  return written;
+}
+
 bool pm_check_output(const pm_command *command) {
   target out;
   if (standard_p(command) || special_p(command->output))
     return true;
+  if (!spares_inputs_p(command))
+    return false;
   if (!open_target(command, &out))
     return give_up(command, &out);
   fclose(out.file);
   if (out.temporary)
     unlink(out.temporary);
   return true;
+}
+
+static void do_nothing(int signal_number) {
+  (void)signal_number;
+}
+
+/* Unlike an ignored signal, a handled one is not passed on to the programs that we start. */
+void pm_start_output(void) {
+  signal(SIGPIPE, do_nothing);
+  signal(SIGXFSZ, do_nothing);
+}
+
+bool pm_finish_output(void) {
+  errno = 0;
+  if (fflush(stdout) == 0 && !ferror(stdout))
+    return true;
+  int failure = errno;
+  struct pollfd reader = {.fd = STDOUT_FILENO};
+  if (poll(&reader, 1, 0) > 0 && reader.revents & (POLLERR | POLLHUP))
+    return true;
+  pm_report("cannot write the output: %s", failure ? strerror(failure) : "is the disk full?");
+  return false;
 }

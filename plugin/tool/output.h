@@ -10,4 +10,9 @@ bool pm_write_output(const pm_command *command, const char *text);
 /* Finds out before long work whether the output can be created, and reports it if not. */
 bool pm_check_output(const pm_command *command);
 
+/* Makes a closed pipe or a limit on file size fail a write, where it would end the process. */
+void pm_start_output(void);
+/* Reports if standard output has lost something, unless its reader wanted no more. */
+bool pm_finish_output(void);
+
 #endif

@@ -2,11 +2,13 @@
 #include "rows.h"
 
 #include "callees.h"
+#include "gpu/verdicts.h"
+#include "unused.h"
 
 #include "base/number.h"
-#include "cpu/hints.h"
 #include "cpu/predict.h"
-#include "cpu/sizes.h"
+#include "offload/judge.h"
+#include "sizes/lengths.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,11 +18,15 @@ typedef struct recomputer {
   const pm_binaries *binaries;
   const pm_unit *unit; /* that the rest is for */
   const pm_machine *machine;
-  pm_inputs inputs;
+  const pm_gpu *gpu;
+  const pm_inputs *inputs;
   pm_callees callees;
-  bool *used;  /* by the sizes of the command line */
   bool warned; /* of instructions that the machine lacks */
 } recomputer;
+
+const char *pm_link_name(pm_arena *arena, uint32_t level, uint32_t caches) {
+  return pm_format(arena, "%s-%s", pm_level_name(level, caches), pm_level_name(level + 1, caches));
+}
 
 double pm_memory_bytes(const pm_prediction *loop) {
   const pm_link *last = loop->links.count ? &loop->links.at[loop->links.count - 1] : NULL;
@@ -61,7 +67,19 @@ static pm_inputs overlay(const pm_command *command, pm_inputs inputs) {
   inputs.traffic = command->gives_traffic ? own->traffic : inputs.traffic;
   inputs.start = command->gives_start ? own->start : inputs.start;
   inputs.placement = command->gives_placement ? own->placement : inputs.placement;
+  inputs.no_advice |= own->no_advice;
   return inputs;
+}
+
+static bool load_gpu(recomputer *r, const pm_entry *entry, pm_error *error) {
+  const char *name = r->command->gpu;
+  if (!name && !entry->unit->gpu) {
+    r->gpu = NULL;
+    return true;
+  }
+  if (!r->gpu || (!name && r->unit->gpu_hash != entry->unit->gpu_hash))
+    r->gpu = pm_gpu_of(r->binaries, entry, name, error);
+  return r->gpu != NULL;
 }
 
 static bool prepare(recomputer *r, const pm_entry *entry) {
@@ -74,63 +92,34 @@ static bool prepare(recomputer *r, const pm_entry *entry) {
   }
   if (!r->unit || r->unit->machine_hash != unit->machine_hash)
     r->machine = load_machine(r, entry, &error);
-  if (!r->machine) {
+  if (!r->machine || !load_gpu(r, entry, &error)) {
     pm_report("%s", error.message);
     return false;
   }
   if (r->unit != unit) {
-    r->inputs = overlay(r->command, unit->inputs);
-    if (!pm_check_sizes(r->command->arena, &r->inputs.sizes, &error)) {
+    pm_inputs *inputs = PM_NEW(r->command->arena, pm_inputs, 1);
+    *inputs = overlay(r->command, unit->inputs);
+    r->inputs = inputs;
+    if (!pm_check_sizes(r->command->arena, &inputs->sizes, &error)) {
       pm_report("%s", error.message);
       return false;
     }
   }
   r->unit = unit;
-  return true;
-}
-
-/* Whether the statement SIZE, which is about a branch or an array, finds it in NEST. */
-static bool hint_applies_p(const pm_size_input *size, const pm_nest *nest) {
-  const char *name = strchr(size->symbol, '@');
-  if (!name || nest->skipped)
-    return false;
-  if (pm_starts_with(size->symbol, PM_BRANCH))
-    return pm_hinted_guard(nest, size);
-  return pm_hinted_array(nest, size, name + 1) &&
-         (!pm_starts_with(size->symbol, PM_SAME) || pm_hinted_array(nest, size, size->text));
-}
-
-static bool in_expression_p(const pm_size_inputs *sizes, const pm_size_input *size) {
-  PM_EACH(other, *sizes)
-    if (other->text && strstr(other->text, size->symbol))
-      return true;
+  if (pm_check_lengths(r->command->arena, &entry->record.facts, &r->inputs->sizes, &error))
+    return true;
+  pm_report("%s", error.message);
   return false;
 }
 
-static bool names_something_p(const pm_size_input *size, const pm_record *record) {
-  PM_EACH(nest, record->facts.nests) {
-    if (hint_applies_p(size, nest))
-      return true;
-    PM_EACH(loop, nest->loops)
-      if (pm_input_names_loop_p(size, loop))
-        return true;
-    PM_EACH(prediction, record->predictions)
-      PM_EACH(listed, prediction->sizes)
-        if (listed->origin == PM_FROM_ARGUMENT && pm_input_names_symbol_p(size, nest, listed->name))
-          return true;
-    PM_EACH(node, nest->nodes)
-      if (node->op == PM_OP_SYMBOL && pm_input_names_symbol_p(size, nest, node->name))
-        return true;
-  }
-  return false;
-}
-
-static bool recompute(recomputer *r, pm_entry *entry) {
-  if (!prepare(r, entry))
-    return false;
+static void recompute(recomputer *r, pm_entry *entry, const pm_machine *machine) {
   pm_record *record = &entry->record;
-  record->predictions = pm_predict(r->command->arena, &record->facts,
-                                   pm_join_callees(&r->callees, entry, r->machine), &r->inputs);
+  record->predictions = pm_predict(r->command->arena, &record->facts, machine, r->inputs);
+  if (r->gpu)
+    pm_add_verdicts(r->command->arena,
+                    &(pm_judge){&record->facts, machine, r->gpu, r->inputs,
+                                pm_outlined_beside(r->binaries, entry)},
+                    &record->predictions);
   PM_EACH(prediction, record->predictions) {
     if (!pm_equal(r->machine->isa, entry->unit->isa) && prediction->status != PM_SKIPPED) {
       prediction->assumptions |= PM_ASSUMES_FOREIGN_CODE;
@@ -143,13 +132,47 @@ static bool recompute(recomputer *r, pm_entry *entry) {
     r->warned |= (prediction->assumptions & PM_ASSUMES_FOREIGN_CODE) != 0;
     pm_round_record(&pm_prediction_schema, prediction);
   }
-  for (uint32_t i = 0; i < r->command->inputs.sizes.count; i++)
-    r->used[i] = r->used[i] || names_something_p(&r->command->inputs.sizes.at[i], record);
+}
+
+/* Gives the rows from FIRST on, which are those of ENTRY, their places in its facts. */
+static void attach_facts(const pm_entry *entry, pm_rows *rows, uint32_t first) {
+  PM_EACH(nest, entry->record.facts.nests)
+    for (uint32_t loop = 0; loop < nest->loops.count && first < rows->count; loop++)
+      if (!(nest->loops.at[loop].flags & PM_LOOP_SYNTHETIC)) {
+        rows->at[first].nest = nest;
+        rows->at[first++].index = loop;
+      }
+}
+
+static bool add_rows(recomputer *r, pm_entry *entry, pm_rows *rows) {
+  if (entry->orphaned && r->command->recomputes)
+    return true;
+  bool anew = r->command->recomputes || pm_joinable_p(&r->callees, entry);
+  bool modelled = anew || entry->record.facts.nests.count;
+  if (modelled && !prepare(r, entry))
+    return false;
+  pm_row row = {.entry = entry, .machine = anew ? r->machine->name : entry->unit->machine};
+  if (modelled) {
+    row.cpu = pm_join_callees(&r->callees, entry, r->machine);
+    row.gpu = r->gpu;
+    row.inputs = r->inputs;
+  }
+  if (anew)
+    recompute(r, entry, row.cpu);
+  uint32_t first = rows->count;
+  PM_EACH(loop, entry->record.predictions) {
+    row.outer = row.loop;
+    while (row.outer && row.outer->depth >= loop->depth)
+      row.outer = rows->at[first + (row.outer - entry->record.predictions.at)].outer;
+    row.loop = loop;
+    *PM_PUSH(r->command->arena, *rows) = row;
+  }
+  attach_facts(entry, rows, first);
   return true;
 }
 
 /* Facts take longer to read, so they are read only if something will be recomputed. */
-static void read_operands(const pm_command *command, pm_binaries *binaries) {
+void pm_read_operands(const pm_command *command, pm_binaries *binaries) {
   binaries->with_facts |= command->recomputes;
   PM_EACH(path, command->operands)
     pm_read_binary(binaries, *path);
@@ -161,28 +184,23 @@ static void read_operands(const pm_command *command, pm_binaries *binaries) {
   }
   if (callees && callers && !binaries->with_facts && !binaries->damaged) {
     *binaries = (pm_binaries){.arena = binaries->arena, .with_facts = true};
-    read_operands(command, binaries);
+    pm_read_operands(command, binaries);
   }
 }
 
-bool pm_load_rows(const pm_command *command, pm_binaries *binaries, pm_rows *rows) {
-  const pm_size_inputs *sizes = &command->inputs.sizes;
-  read_operands(command, binaries);
-  recomputer r = {.command = command,
-                  .binaries = binaries,
-                  .callees = pm_index_callees(binaries),
-                  .used = PM_NEW(command->arena, bool, sizes->count)};
-  PM_EACH(entry, binaries->entries) {
-    bool anew = entry->record.predictions.count &&
-                (command->recomputes || pm_joinable_p(&r.callees, entry));
-    if (anew && !recompute(&r, entry))
+bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const bool *wanted,
+                  pm_rows *rows) {
+  recomputer r = {.command = command, .binaries = binaries, .callees = pm_index_callees(binaries)};
+  PM_EACH(entry, binaries->entries)
+    if (entry->record.predictions.count && (!wanted || wanted[entry - binaries->entries.at]) &&
+        !add_rows(&r, entry, rows))
       return false;
-    PM_EACH(loop, entry->record.predictions)
-      *PM_PUSH(command->arena, *rows) =
-          (pm_row){entry, loop, anew ? r.machine->name : entry->unit->machine};
-  }
-  for (uint32_t i = 0; rows->count && i < sizes->count; i++)
-    if (!r.used[i] && !in_expression_p(sizes, &sizes->at[i]))
-      pm_report("warning: no loop has a size called '%s'", sizes->at[i].symbol);
+  if (rows->count)
+    pm_report_unused_sizes(command, binaries, wanted);
   return true;
+}
+
+bool pm_load_rows(const pm_command *command, pm_binaries *binaries, pm_rows *rows) {
+  pm_read_operands(command, binaries);
+  return pm_list_rows(command, binaries, NULL, rows);
 }

@@ -1,184 +1,225 @@
-/* perfmodel show --format json.  doc/tool.md describes the keys. */
-#include "json.h"
-#include "rows.h"
+/* perfmodel show --format json.  doc/show.md describes the keys. */
+#include "gpu/verdicts.h"
+#include "json_text.h"
+#include "show.h"
 #include "symbols.h"
 
 #include "base/number.h"
 
 #include <math.h>
 
-#define SET(object, key, value) json_object_set_new_nocheck((object), (key), (value))
-#define NUMBER(object, key, value) SET(object, key, pm_json_number(value))
-#define STRING(object, key, value) SET(object, key, pm_json_string(value))
-
-/* Adds a new object to ARRAY and returns it. */
-static json_t *add_object(json_t *array) {
-  json_t *object = json_object();
-  json_array_append_new(array, object);
-  return object;
-}
-
-static json_t *add_array(json_t *object, const char *key) {
-  json_t *array = json_array();
-  SET(object, key, array);
-  return array;
-}
-
-static void add_identity(pm_arena *arena, json_t *out, const pm_row *row) {
+static void put_identity(pm_text *out, const pm_row *row) {
   const pm_prediction *loop = row->loop;
-  STRING(out, "file", loop->place.file);
-  NUMBER(out, "line", loop->place.line);
-  NUMBER(out, "column", loop->place.column);
-  STRING(out, "function", pm_demangle(arena, loop->place.function, false));
-  STRING(out, "signature", pm_demangle(arena, loop->place.function, true));
-  json_t *callers = add_array(out, "inlined_into");
+  pm_put_string(out, "file", loop->place.file);
+  pm_put_number(out, "line", loop->place.line);
+  pm_put_number(out, "column", loop->place.column);
+  pm_put_string(out, "function", pm_demangle(out->arena, loop->place.function, false));
+  pm_put_string(out, "signature", pm_demangle(out->arena, loop->place.function, true));
+  pm_put_open(out, "inlined_into", '[');
   PM_EACH(frame, loop->place.inlined_into)
-    json_array_append_new(callers, pm_json_string(pm_demangle(arena, frame->function, false)));
-  NUMBER(out, "depth", loop->depth);
-  SET(out, "innermost", json_boolean(!loop->outer));
-  STRING(out, "directive", loop->directive);
-  STRING(out, "machine", row->machine);
-  NUMBER(out, "cores", loop->cores ? loop->cores : 1);
-  NUMBER(out, "ranks", loop->ranks ? loop->ranks : 1);
-  STRING(out, "status", pm_status_names[loop->status]);
-  STRING(out, "reason", loop->reason);
+    pm_put_string(out, NULL, pm_demangle(out->arena, frame->function, false));
+  pm_put_close(out, ']');
+  pm_put_number(out, "depth", loop->depth);
+  pm_put_bool(out, "innermost", !loop->outer);
+  pm_put_string(out, "directive", loop->directive);
+  pm_put_string(out, "machine", row->machine);
+  pm_put_number(out, "cores", loop->cores ? loop->cores : 1);
+  pm_put_number(out, "ranks", loop->ranks ? loop->ranks : 1);
+  pm_put_string(out, "status", pm_status_names[loop->status]);
+  pm_put_string(out, "reason", loop->reason);
 }
 
-static void add_inputs(json_t *out, const pm_prediction *loop) {
-  json_t *sizes = add_array(out, "sizes");
+/* Lists those of the COUNT NAMES whose bit is set in BITS. */
+static void put_flags(pm_text *out, const char *key, uint32_t bits, const char *const *names,
+                      int count) {
+  pm_put_open(out, key, '[');
+  for (int bit = 0; bit < count; bit++)
+    if (bits >> bit & 1)
+      pm_put_string(out, NULL, names[bit]);
+  pm_put_close(out, ']');
+}
+
+static void put_inputs(pm_text *out, const pm_prediction *loop) {
+  pm_put_open(out, "sizes", '[');
   PM_EACH(size, loop->sizes) {
-    json_t *item = add_object(sizes);
-    STRING(item, "name", size->name);
-    NUMBER(item, "value", size->value);
-    STRING(item, "origin", pm_origin_names[size->origin]);
+    pm_put_open(out, NULL, '{');
+    pm_put_string(out, "name", size->name);
+    pm_put_number(out, "value", size->value);
+    pm_put_string(out, "origin", pm_origin_names[size->origin]);
+    pm_put_close(out, '}');
   }
-  json_t *assumptions = add_array(out, "assumptions");
-  for (int bit = 0; bit < PM_ASSUMPTIONS; bit++)
-    if (loop->assumptions >> bit & 1)
-      json_array_append_new(assumptions, pm_json_string(pm_assumption_texts[bit]));
+  pm_put_close(out, ']');
+  put_flags(out, "assumptions", loop->assumptions, pm_assumption_texts, PM_ASSUMPTIONS);
 }
 
-static void add_work(pm_arena *arena, json_t *out, const pm_prediction *loop) {
-  NUMBER(out, "trip_count", loop->trip_count);
-  NUMBER(out, "iterations_per_pass", loop->iterations_per_pass);
-  json_t *optimisations = add_array(out, "optimisations");
-  pm_strings names = pm_transform_names(arena, loop);
-  PM_EACH(name, names)
-    json_array_append_new(optimisations, pm_json_string(*name));
-  NUMBER(out, "nest_seconds", loop->nest_seconds);
-  NUMBER(out, "flops_per_iteration", loop->flops);
-  NUMBER(out, "executed_flops_per_iteration", loop->executed_flops);
-  json_t *accesses = add_array(out, "accesses");
+static void put_work(pm_text *out, const pm_prediction *loop) {
+  pm_put_number(out, "trip_count", loop->trip_count);
+  pm_put_number(out, "iterations_per_pass", loop->iterations_per_pass);
+  pm_put_strings(out, "optimisations", pm_transform_names(out->arena, loop));
+  pm_put_number(out, "nest_seconds", loop->nest_seconds);
+  pm_put_number(out, "flops_per_iteration", loop->flops);
+  pm_put_number(out, "executed_flops_per_iteration", loop->executed_flops);
+  pm_put_open(out, "accesses", '[');
   PM_EACH(stream, loop->accesses) {
-    json_t *item = add_object(accesses);
-    STRING(item, "array", stream->array);
-    SET(item, "write", json_boolean(stream->write));
-    NUMBER(item, "element_bytes", stream->element_bytes);
-    NUMBER(item, "stride_bytes", stream->stride_bytes);
+    pm_put_open(out, NULL, '{');
+    pm_put_string(out, "array", stream->array);
+    pm_put_bool(out, "write", stream->write);
+    pm_put_number(out, "element_bytes", stream->element_bytes);
+    pm_put_number(out, "stride_bytes", stream->stride_bytes);
     if (stream->stride)
-      STRING(item, "stride", stream->stride);
+      pm_put_string(out, "stride", stream->stride);
+    pm_put_close(out, '}');
   }
+  pm_put_close(out, ']');
 }
 
-static void add_thresholds(json_t *out, const pm_prediction *loop) {
-  json_t *thresholds = add_array(out, "thresholds");
+static void put_verdict(pm_text *out, const pm_prediction *loop) {
+  bool timed = loop->status != PM_SKIPPED;
+  pm_put_number(out, "cycles_per_iteration", loop->cycles);
+  if (timed)
+    pm_put_numbers(out, "range", loop->range, PM_COUNT_OF(loop->range));
+  else
+    pm_put_null(out, "range");
+  pm_put_string(out, "confidence", timed ? pm_confidence_names[loop->confidence] : NULL);
+  pm_put_strings(out, "confidence_reasons", pm_doubts(out->arena, loop));
+  pm_put_string(out, "bound", timed ? pm_bottleneck_names[loop->bound] : NULL);
+}
+
+static void put_thresholds(pm_text *out, const pm_prediction *loop) {
+  pm_put_open(out, "thresholds", '[');
   for (uint32_t level = 0; level < loop->links.count; level++)
     PM_EACH(threshold, loop->thresholds) {
       if (level >= threshold->holds_up_to.count || isnan(threshold->holds_up_to.at[level]))
         continue;
-      json_t *item = add_object(thresholds);
-      STRING(item, "level", pm_level_name(level, loop->links.count));
-      STRING(item, "symbol", threshold->symbol);
-      NUMBER(item, "holds_up_to", threshold->holds_up_to.at[level]);
-      STRING(item, "kind", threshold->whole ? "whole" : "layer");
-      STRING(item, "footprint_bytes", threshold->footprint);
+      pm_put_open(out, NULL, '{');
+      pm_put_string(out, "level", pm_level_name(level, loop->links.count));
+      pm_put_string(out, "symbol", threshold->symbol);
+      pm_put_number(out, "holds_up_to", threshold->holds_up_to.at[level]);
+      pm_put_string(out, "kind", threshold->whole ? "whole" : "layer");
+      pm_put_string(out, "footprint_bytes", threshold->footprint);
+      pm_put_close(out, '}');
     }
-  json_t *turn = loop->scaled ? json_object() : json_null();
-  if (loop->scaled) {
-    STRING(turn, "sizes", loop->scaled);
-    NUMBER(turn, "value", loop->memory_above);
-  }
-  SET(out, "memory_bound_above", turn);
+  pm_put_close(out, ']');
 }
 
-static json_t *ecm_of(pm_arena *arena, const pm_prediction *loop) {
+static void put_saturated(pm_text *out, const pm_row *row) {
+  pm_put_number(out, "cycles_per_iteration", pm_saturated_cycles(row->loop));
+  pm_put_string(out, "bound", pm_bottleneck_names[pm_saturated_bound(row->loop)]);
+}
+
+static void put_turn(pm_text *out, const pm_row *row) {
+  pm_put_string(out, "sizes", row->loop->scaled);
+  pm_put_number(out, "value", row->loop->memory_above);
+}
+
+static void put_ecm(pm_text *out, const pm_row *row) {
+  const pm_prediction *loop = row->loop;
   uint32_t caches = loop->links.count;
-  json_t *ecm = json_object();
-  NUMBER(ecm, "t_ol", loop->t_ol);
-  NUMBER(ecm, "t_nol", loop->t_nol);
-  NUMBER(ecm, "saturation_cores", loop->saturation_cores);
-  json_t *links = add_array(ecm, "links");
+  pm_put_number(out, "t_ol", loop->t_ol);
+  pm_put_number(out, "t_nol", loop->t_nol);
+  pm_put_number(out, "saturation_cores", loop->saturation_cores);
+  pm_put_open(out, "links", '[');
   for (uint32_t level = 0; level < caches; level++) {
-    json_t *item = add_object(links);
-    STRING(
-        item, "name",
-        pm_format(arena, "%s-%s", pm_level_name(level, caches), pm_level_name(level + 1, caches)));
-    NUMBER(item, "load_bytes", loop->links.at[level].load_bytes);
-    NUMBER(item, "store_bytes", loop->links.at[level].store_bytes);
-    NUMBER(item, "cycles", loop->links.at[level].cycles);
+    pm_put_open(out, NULL, '{');
+    pm_put_string(out, "name", pm_link_name(out->arena, level, caches));
+    pm_put_number(out, "load_bytes", loop->links.at[level].load_bytes);
+    pm_put_number(out, "store_bytes", loop->links.at[level].store_bytes);
+    pm_put_number(out, "cycles", loop->links.at[level].cycles);
+    pm_put_close(out, '}');
   }
-  json_t *penalties = add_array(ecm, "penalties");
+  pm_put_close(out, ']');
+  pm_put_open(out, "penalties", '[');
   for (uint32_t kind = 0; kind < loop->penalties.count && kind < PM_PENALTIES; kind++)
     if (loop->penalties.at[kind] != 0) {
-      json_t *item = add_object(penalties);
-      STRING(item, "name", pm_penalty_names[kind]);
-      NUMBER(item, "cycles", loop->penalties.at[kind]);
+      pm_put_open(out, NULL, '{');
+      pm_put_string(out, "name", pm_penalty_names[kind]);
+      pm_put_number(out, "cycles", loop->penalties.at[kind]);
+      pm_put_close(out, '}');
     }
-  json_t *refinements = add_array(ecm, "traffic_refinements");
-  for (int bit = 0; bit < PM_REFINEMENTS; bit++)
-    if (loop->refinements >> bit & 1)
-      json_array_append_new(refinements, pm_json_string(pm_refinement_names[bit]));
-  json_t *by_level = json_object();
+  pm_put_close(out, ']');
+  put_flags(out, "traffic_refinements", loop->refinements, pm_refinement_names, PM_REFINEMENTS);
+  pm_put_open(out, "by_level", '{');
   for (uint32_t level = 0; level <= caches; level++)
-    NUMBER(by_level, pm_level_name(level, caches), loop->by_level.at[level]);
-  SET(ecm, "by_level", by_level);
-  return ecm;
+    pm_put_number(out, pm_level_name(level, caches), loop->by_level.at[level]);
+  pm_put_close(out, '}');
 }
 
-static json_t *roofline_of(const pm_prediction *loop) {
-  json_t *roofline = json_object();
-  json_t *roofs = json_object();
-  NUMBER(roofline, "cycles_per_iteration", pm_roofline_cycles(loop));
-  NUMBER(roofline, "flops_per_byte", pm_stored_value(loop->flops / pm_memory_bytes(loop)));
+static void put_roofline(pm_text *out, const pm_row *row) {
+  const pm_prediction *loop = row->loop;
+  pm_put_number(out, "cycles_per_iteration", pm_roofline_cycles(loop));
+  pm_put_number(out, "flops_per_byte", pm_stored_value(loop->flops / pm_memory_bytes(loop)));
+  pm_put_open(out, "roofs", '{');
   for (uint32_t roof = 0; roof < loop->roofs.count; roof++)
-    NUMBER(roofs, roof ? pm_level_name(roof - 1, loop->links.count) : "core", loop->roofs.at[roof]);
-  SET(roofline, "roofs", roofs);
-  return roofline;
+    pm_put_number(out, roof ? pm_level_name(roof - 1, loop->links.count) : "core",
+                  loop->roofs.at[roof]);
+  pm_put_close(out, '}');
 }
 
-static json_t *json_of(pm_arena *arena, const pm_row *row) {
+static void put_measured(pm_text *out, const pm_row *row) {
+  const pm_measured *measured = &row->measured;
+  pm_put_number(out, "samples", measured->samples);
+  pm_put_number(out, "share", pm_stored_value(measured->share));
+  pm_put_number(out, "seconds", pm_stored_value(measured->seconds));
+  pm_put_number(out, "own_samples", measured->own_samples);
+  pm_put_number(out, "own_share", pm_stored_value(measured->own_share));
+  pm_put_number(out, "possible_saving", pm_stored_value(pm_possible_saving(row)));
+}
+
+void pm_put_advice(pm_text *out, const char *key, const pm_row *row) {
+  if (!row->advice) {
+    pm_put_null(out, key);
+    return;
+  }
+  pm_put_open(out, key, '[');
+  PM_EACH(advice, *row->advice) {
+    pm_put_open(out, NULL, '{');
+    pm_put_string(out, "id", pm_advice_names[advice->id].id);
+    pm_put_number(out, "speedup", advice->speedup);
+    pm_put_string(out, "text", advice->text);
+    pm_put_bool(out, "attained", advice->attained);
+    pm_put_close(out, '}');
+  }
+  pm_put_close(out, ']');
+}
+
+/* Adds an object with the keys of FILL if it is PRESENT, and else null. */
+static void put_part(pm_text *out, const char *key, const pm_row *row, bool present,
+                     void (*fill)(pm_text *, const pm_row *)) {
+  if (!present) {
+    pm_put_null(out, key);
+    return;
+  }
+  pm_put_open(out, key, '{');
+  fill(out, row);
+  pm_put_close(out, '}');
+}
+
+void pm_put_row(pm_text *json, const pm_row *row) {
   const pm_prediction *loop = row->loop;
   bool timed = loop->status != PM_SKIPPED;
-  json_t *out = json_object();
-  add_identity(arena, out, row);
-  add_inputs(out, loop);
-  add_work(arena, out, loop);
-  NUMBER(out, "cycles_per_iteration", loop->cycles);
-  SET(out, "range",
-      timed ? json_pack("[oo]", pm_json_number(loop->range[0]), pm_json_number(loop->range[1]))
-            : json_null());
-  STRING(out, "confidence", timed ? pm_confidence_names[loop->confidence] : NULL);
-  json_t *reasons = add_array(out, "confidence_reasons");
-  pm_strings doubts = pm_doubts(arena, loop);
-  PM_EACH(doubt, doubts)
-    json_array_append_new(reasons, pm_json_string(*doubt));
-  STRING(out, "bound", timed ? pm_bottleneck_names[loop->bound] : NULL);
-  SET(out, "saturated",
-      timed ? json_pack("{soss}", "cycles_per_iteration", pm_json_number(pm_saturated_cycles(loop)),
-                        "bound", pm_bottleneck_names[pm_saturated_bound(loop)])
-            : json_null());
-  add_thresholds(out, loop);
-  SET(out, "ecm", timed ? ecm_of(arena, loop) : json_null());
-  SET(out, "roofline", timed ? roofline_of(loop) : json_null());
-  return out;
+  put_identity(json, row);
+  put_inputs(json, loop);
+  put_work(json, loop);
+  put_verdict(json, loop);
+  put_part(json, "saturated", row, timed, put_saturated);
+  put_thresholds(json, loop);
+  put_part(json, "memory_bound_above", row, loop->scaled, put_turn);
+  put_part(json, "ecm", row, timed, put_ecm);
+  put_part(json, "roofline", row, timed, put_roofline);
+  put_part(json, "measured", row, row->measured.known, put_measured);
+  pm_put_tree(json, "offload",
+              loop->offload.count ? pm_verdict_json(loop->offload.at) : json_null());
+  pm_put_advice(json, "advice", row);
 }
 
-void pm_print_json(pm_arena *arena, const pm_rows *rows) {
+void pm_print_json(pm_arena *arena, const pm_listing *listing) {
+  pm_text json = {.arena = arena};
   pm_json_begin("loops");
-  PM_EACH(row, *rows) {
-    pm_arena scratch = pm_arena_scratch(arena);
-    pm_json_item(json_of(&scratch, row), row == rows->at);
-    pm_arena_release(&scratch);
+  PM_EACH(row, listing->rows) {
+    json.size = 0;
+    put_part(&json, NULL, row, true, pm_put_row);
+    fputs(row == listing->rows.at ? "\n" : ",\n", stdout);
+    fputs(json.bytes, stdout);
   }
   pm_json_end();
 }

@@ -1,41 +1,24 @@
 /* perfmodel show, as a table for a terminal. */
-#include "rows.h"
+#include "show.h"
 #include "symbols.h"
+#include "terminal.h"
 
 #include "base/number.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-enum {
-  LOOP,
-  FUNCTION,
-  CYCLES,
-  IN_L1,
-  BOUND,
-  SATURATED,
-  BYTES,
-  FLOPS,
-  PASS,
-  CONFIDENCE,
-  NOTES,
-  COLUMNS
-};
-enum { WIDEST_COLUMN = 44 };
+enum { LONGEST_WHOLE_PATH = 36 };
 
-typedef struct line {
-  const char *cells[COLUMNS];
-} line;
-
-static const line heading = {{"LOOP", "FUNCTION", "CY/IT", "IN L1", "BOUND", "FULL SOCKET",
-                              "MEM B/IT", "FLOP/IT", "IT/PASS", "CONFIDENCE", "NOTES"}};
-
-static const char *figure(pm_arena *arena, double value) {
-  if (isnan(value))
-    return "-";
-  return value >= 1e6 ? pm_format(arena, "%.2g", value) : pm_show_number(arena, value);
-}
+/* A column that would be empty, or the same in every row, is left out. */
+typedef struct table {
+  pm_grid grid;
+  bool profiled, timed, advised, several_machines, assumed;
+  /* The loops of the rows above that the next one may be inside. */
+  const pm_prediction *open[PM_MAX_DEPTH];
+  int depth;
+  size_t folder_bytes; /* that are left off every path */
+} table;
 
 static const char *notes_of(pm_arena *arena, const pm_prediction *loop) {
   pm_text notes = {.arena = arena};
@@ -72,74 +55,136 @@ static const char *notes_of(pm_arena *arena, const pm_prediction *loop) {
   return pm_text_string(&notes);
 }
 
-static line line_of(pm_arena *arena, const pm_prediction *loop) {
+/* A loop is indented under the loop around it, where the ranking has left them together. */
+static int indent_of(table *t, const pm_row *row) {
+  while (t->depth && t->open[t->depth - 1] != row->outer)
+    t->depth--;
+  int indent = t->depth;
+  if (t->depth < PM_MAX_DEPTH)
+    t->open[t->depth++] = row->loop;
+  return indent;
+}
+
+static void add_prediction(pm_grid *grid, const pm_prediction *loop) {
+  pm_arena *arena = grid->arena;
   bool timed = loop->status != PM_SKIPPED;
-  int indent = loop->depth < PM_MAX_DEPTH ? (int)loop->depth : PM_MAX_DEPTH;
-  return (line){{
-      [LOOP] = pm_format(arena, "%*s%s:%u", indent, "", loop->place.file, loop->place.line),
-      [FUNCTION] = pm_demangle(arena, loop->place.function, false),
-      [CYCLES] = pm_format(arena, "%s%s", loop->status == PM_PARTIAL ? ">" : "",
-                           figure(arena, loop->cycles)),
-      [IN_L1] = figure(arena, timed ? loop->by_level.at[0] : NAN),
-      [BOUND] = timed ? pm_bottleneck_names[loop->bound] : "-",
-      [SATURATED] = timed ? pm_format(arena, "%s %s", figure(arena, pm_saturated_cycles(loop)),
-                                      pm_bottleneck_names[pm_saturated_bound(loop)])
-                          : "-",
-      [BYTES] = figure(arena, pm_memory_bytes(loop)),
-      [FLOPS] = figure(arena, loop->flops),
-      [PASS] = figure(arena, loop->iterations_per_pass),
-      [CONFIDENCE] = timed ? pm_confidence_names[loop->confidence] : "-",
-      [NOTES] = notes_of(arena, loop),
-  }};
+  pm_grid_add(grid, PM_PLAIN,
+              pm_format(arena, "%s%s", loop->status == PM_PARTIAL ? ">" : "",
+                        pm_figure(arena, loop->cycles)));
+  pm_grid_number(grid, timed ? loop->by_level.at[0] : NAN);
+  pm_grid_add(grid, timed ? pm_style_of_bound(loop->bound) : PM_PLAIN,
+              timed ? pm_bottleneck_names[loop->bound] : "-");
+  pm_grid_add(grid, PM_PLAIN,
+              timed ? pm_format(arena, "%s %s", pm_figure(arena, pm_saturated_cycles(loop)),
+                                pm_bottleneck_names[pm_saturated_bound(loop)])
+                    : "-");
+  pm_grid_number(grid, pm_memory_bytes(loop));
+  pm_grid_number(grid, loop->flops);
+  pm_grid_number(grid, loop->iterations_per_pass);
+  pm_grid_add(grid, PM_PLAIN, timed ? pm_confidence_names[loop->confidence] : "-");
 }
 
-/* Names come from a file, and must not steer the terminal. */
-static void print_text(const char *text) {
-  for (; *text; text++)
-    putchar((unsigned char)*text < ' ' || *text == '\x7f' ? '?' : *text);
+static void add_row(table *t, const pm_row *row) {
+  pm_grid *grid = &t->grid;
+  pm_arena *arena = grid->arena;
+  const pm_place *place = &row->loop->place;
+  const pm_advice *best = pm_best_gain(row);
+  pm_grid_add(grid, PM_PLAIN,
+              pm_format(arena, "%*s%s:%u", indent_of(t, row), "", place->file + t->folder_bytes,
+                        place->line));
+  pm_grid_add(grid, PM_PLAIN, pm_demangle(arena, place->function, false));
+  if (t->several_machines)
+    pm_grid_add(grid, PM_PLAIN, row->machine);
+  if (t->profiled) {
+    pm_grid_add(grid, PM_PLAIN, pm_format(arena, "%.1f%%", 100 * row->measured.share));
+    pm_grid_add(grid, PM_PLAIN, pm_format(arena, "%.1f%%", 100 * row->measured.own_share));
+  }
+  if (t->timed)
+    pm_grid_add(grid, PM_PLAIN, pm_time_figure(arena, row->loop->nest_seconds));
+  add_prediction(grid, row->loop);
+  if (t->advised)
+    pm_grid_add(grid, best ? PM_GREEN : PM_PLAIN,
+                best ? pm_format(arena, "%sx %s", pm_figure(arena, best->speedup),
+                                 pm_advice_names[best->id].id)
+                     : "-");
+  pm_grid_add(grid, PM_FAINT, notes_of(arena, row->loop));
 }
 
-static void print_line(const line *cells, const int *widths) {
-  int last = *cells->cells[NOTES] ? NOTES : CONFIDENCE;
-  for (int column = 0; column <= last; column++) {
-    bool numeric = column == CYCLES || column == IN_L1 || (column >= BYTES && column <= PASS);
-    int padding = widths[column] - (int)strlen(cells->cells[column]);
-    padding = padding < 0 || column == last ? 0 : padding;
-    printf("%*s", numeric ? padding : 0, "");
-    print_text(cells->cells[column]);
-    printf("%*s", column == last ? 0 : 2 + (numeric ? 0 : padding), "");
-  }
-  putchar('\n');
+static void add_headings(table *t) {
+  pm_grid_columns(&t->grid, "LOOP|FUNCTION");
+  if (t->several_machines)
+    pm_grid_columns(&t->grid, "MACHINE");
+  if (t->profiled)
+    pm_grid_columns(&t->grid, ">SHARE|>OWN");
+  if (t->timed)
+    pm_grid_columns(&t->grid, ">TIME");
+  pm_grid_columns(&t->grid,
+                  ">CY/IT|>IN L1|BOUND|FULL SOCKET|>MEM B/IT|>FLOP/IT|>IT/PASS|CONFIDENCE");
+  pm_grid_columns(&t->grid, t->advised ? "ADVICE|NOTES" : "NOTES");
 }
 
-static void widen(int *widths, const line *cells) {
-  for (int column = 0; column < COLUMNS; column++) {
-    size_t width = strlen(cells->cells[column]);
-    if (width > (size_t)widths[column])
-      widths[column] = width < WIDEST_COLUMN ? (int)width : WIDEST_COLUMN;
+static bool shown_p(const pm_listing *listing, const pm_row *row) {
+  return !listing->profiled || row->measured.samples > 0;
+}
+
+/* Returns the length of the folder that all files are in, if some path is too long for a column. */
+static size_t common_folder(const pm_rows *rows) {
+  const char *first = rows->at->loop->place.file;
+  size_t common = strlen(first);
+  bool too_long = false;
+  PM_EACH(row, *rows) {
+    const char *file = row->loop->place.file;
+    too_long |= strlen(file) > LONGEST_WHOLE_PATH;
+    while (common && (first[common - 1] != '/' || strncmp(first, file, common) != 0))
+      common--;
+  }
+  return too_long && common > 1 ? common : 0;
+}
+
+static void print_verdicts(const table *t, const pm_listing *listing) {
+  pm_arena *arena = t->grid.arena;
+  const char *gap = "\n";
+  PM_EACH(row, listing->rows) {
+    const pm_place *place = &row->loop->place;
+    if (!row->loop->offload.count || !shown_p(listing, row))
+      continue;
+    fputs(gap, stdout);
+    gap = "";
+    pm_print_line(PM_PLAIN,
+                  pm_format(arena, "%s:%u: %s", place->file + t->folder_bytes, place->line,
+                            pm_offload_remark(arena, row->loop->offload.at)));
   }
 }
 
-void pm_print_table(pm_arena *arena, const pm_rows *rows) {
-  line *lines = PM_NEW(arena, line, rows->count);
-  int widths[COLUMNS] = {0};
-  bool assumed = false;
-  widen(widths, &heading);
-  for (uint32_t i = 0; i < rows->count; i++) {
-    lines[i] = line_of(arena, rows->at[i].loop);
-    widen(widths, &lines[i]);
-    PM_EACH(size, rows->at[i].loop->sizes)
-      assumed |= size->origin == PM_ASSUMED;
+void pm_print_table(pm_arena *arena, const pm_listing *listing) {
+  const pm_rows *rows = &listing->rows;
+  table t = {.grid = {.arena = arena}, .profiled = listing->profiled};
+  if (!rows->count)
+    return;
+  PM_EACH(row, *rows) {
+    if (!shown_p(listing, row))
+      continue;
+    t.timed |= isfinite(row->loop->nest_seconds);
+    t.advised |= pm_best_gain(row) != NULL;
+    t.several_machines |= !pm_equal(row->machine, rows->at->machine);
+    PM_EACH(size, row->loop->sizes)
+      t.assumed |= size->origin == PM_ASSUMED;
   }
-  for (uint32_t i = 0; i < rows->count; i++) {
-    if (!i || !pm_equal(rows->at[i].machine, rows->at[i - 1].machine)) {
-      printf("%sPer source iteration, inner loops included, on ", i ? "\n" : "");
-      print_text(rows->at[i].machine);
-      puts(":");
-      print_line(&heading, widths);
-    }
-    print_line(&lines[i], widths);
-  }
-  if (assumed)
+  t.folder_bytes = common_folder(rows);
+  add_headings(&t);
+  PM_EACH(row, *rows)
+    if (shown_p(listing, row))
+      add_row(&t, row);
+  pm_print_line(PM_PLAIN,
+                pm_format(arena, "Per source iteration, inner loops included, on %s%s%.*s:",
+                          t.several_machines ? "each machine" : rows->at->machine,
+                          t.folder_bytes ? ", in " : "", (int)t.folder_bytes,
+                          rows->at->loop->place.file));
+  pm_grid_print(&t.grid);
+  if (listing->profiled)
+    printf("%.1f%% of the samples are in loops. Loops without samples are left out.\n",
+           100 * listing->profiled_share);
+  if (t.assumed)
     puts("A size marked ~ is assumed; give it with -D NAME=VALUE.");
+  print_verdicts(&t, listing);
 }

@@ -2,7 +2,7 @@
 
    An unknown's influence is the in-core time of an iteration of the innermost loops that it
    affects, each counted eightfold for every loop around it.  A size that is only a lower bound, a
-   step or a boundary counts for a tenth. */
+   step, a boundary or a distance between rows counts for a tenth. */
 #include "output.h"
 #include "rows.h"
 #include "symbols.h"
@@ -11,6 +11,7 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "cpu/hints.h"
+#include "cpu/priors.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -76,12 +77,22 @@ static void add_branches(survey *s, const pm_row *row, const pm_size_inputs *giv
     bool here = false;
     PM_EACH(loop, facts->loops)
       here |= loop->place.line == place->line && pm_equal(loop->place.file, place->file);
-    const pm_nest *nest = here && !facts->skipped ? pm_apply_hints(s->arena, facts, given) : NULL;
+    const pm_nest *nest =
+        here && !facts->skipped
+            ? pm_apply_hints(s->arena, facts, pm_priors_of(s->arena, facts), given)
+            : NULL;
     for (pm_ref ref = 1; nest && ref < nest->nodes.count; ref++) {
       uint32_t loop;
-      uint32_t line =
-          pm_guessed_guard_p(&nest->nodes.at[ref]) ? pm_guard_line(nest, ref, &loop) : 0;
-      if (line && nest->loops.at[loop].place.line == place->line && line >= place->line)
+      uint32_t line = pm_guessed_guard_p(&nest->nodes.at[ref]) && !pm_counts_p(nest, ref)
+                          ? pm_guard_line(nest, ref, &loop)
+                          : 0;
+      if (!line || nest->loops.at[loop].place.line != place->line)
+        continue;
+      const char *flag = pm_tested_flag(nest, ref);
+      if (flag)
+        add(s, SIZES, flag, "to go either way: it decides a branch", row->loop,
+            nest->nodes.at[ref].weight);
+      else if (line >= place->line)
         add(s, BRANCHES, pm_format(s->arena, "%s:%u", pm_base_name(place->file), line),
             pm_show_number(s->arena, nest->nodes.at[ref].weight), row->loop, 1);
     }
@@ -97,7 +108,7 @@ static void add_loop(survey *s, const pm_row *row, const pm_size_inputs *given) 
       add(s, SIZES, size->name,
           pm_format(s->arena, "%s%s", pm_show_number(s->arena, size->value),
                     size->origin == PM_ASSUMED ? "" : ", the most that fits the arrays"),
-          loop, size->value <= LARGEST_MINOR_SIZE ? 0.1 : 1);
+          loop, size->value <= LARGEST_MINOR_SIZE || strstr(size->name, ".pitch") ? 0.1 : 1);
   if (loop->assumptions & PM_ASSUMES_BRANCHES)
     add_branches(s, row, given);
   if (loop->assumptions & PM_ASSUMES_LOCAL_INDICES)
@@ -116,15 +127,12 @@ static int by_influence(const void *a, const void *b) {
 /* Names come from a binary, and must stay within their line and their quotes. */
 static void add_text(pm_text *out, const char *text, bool as_scalar) {
   static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.@:/";
-  bool quoted = as_scalar && (!*text || text[strspn(text, plain)] || strchr("@:", text[0]) ||
-                              text[strlen(text) - 1] == ':');
-  pm_text_add(out, quoted ? "\"" : "");
-  for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-    if (*c < ' ' || *c > '~')
-      pm_text_format(out, quoted ? "\\x%02x" : "<%02x>", *c);
-    else
-      pm_text_format(out, "%s%c", quoted && (*c == '"' || *c == '\\') ? "\\" : "", *c);
-  pm_text_add(out, quoted ? "\"" : "");
+  if (as_scalar && (!*text || text[strspn(text, plain)] || strchr("@:", text[0]) ||
+                    text[strlen(text) - 1] == ':'))
+    pm_add_quoted(out, text);
+  else
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+      pm_text_format(out, *c < ' ' || *c > '~' ? "<%02x>" : "%c", *c);
 }
 
 static void write_unknown(pm_text *out, const unknown *own) {
@@ -147,20 +155,25 @@ static int section_of(const pm_size_input *input) {
   return section;
 }
 
+/* A size of 0 or less that was meant says so with parentheses. */
+static void add_number(pm_text *out, const pm_size_input *input, double value) {
+  bool marked = value <= 0 && !input->doubtful && !strchr(input->symbol, '@');
+  pm_text_format(out, marked ? "(%.15g)" : "%.15g", value);
+}
+
 static void write_value(pm_text *out, const pm_size_input *input, int section) {
   if (input->text)
     add_text(out, input->text, true);
   else if (section == LOCALITY && (input->value == 0 || input->value >= PM_ANYWHERE))
     pm_text_add(out, input->value == 0 ? "local" : "random");
   else if (!input->values.count)
-    pm_text_format(out, "%.15g", input->value);
+    add_number(out, input, input->value);
   for (uint32_t i = 0; i < input->values.count; i++) {
     pm_text_add(out, i ? ", " : "[");
+    pm_text_add(out, i < input->weights.count ? "{value: " : "");
+    add_number(out, input, input->values.at[i]);
     if (i < input->weights.count)
-      pm_text_format(out, "{value: %.15g, weight: %.15g}", input->values.at[i],
-                     input->weights.at[i]);
-    else
-      pm_text_format(out, "%.15g", input->values.at[i]);
+      pm_text_format(out, ", weight: %.15g}", input->weights.at[i]);
   }
   pm_text_add(out, input->values.count ? "]\n" : "\n");
 }
@@ -186,7 +199,7 @@ static void write_section(pm_text *out, const survey *s, int section, const pm_s
       write_unknown(out, own);
 }
 
-int pm_write_sizes(const pm_command *command) {
+static int write_sizes(const pm_command *command) {
   pm_binaries binaries = {.arena = command->arena, .with_facts = true};
   pm_rows rows = {0};
   if (!pm_load_rows(command, &binaries, &rows))
@@ -209,3 +222,12 @@ int pm_write_sizes(const pm_command *command) {
     write_section(&out, &s, section, &command->inputs.sizes);
   return pm_write_output(command, out.bytes) ? status : PM_EXIT_BAD_INPUT;
 }
+
+const pm_subcommand pm_sizes_command = {
+    .name = "sizes",
+    .usage = "BINARY... [-o FILE]",
+    .purpose = "write a sizes file of what had to be assumed, ready to edit",
+    .run = write_sizes,
+    .least_operands = 1,
+    .most_operands = PM_ANY_NUMBER,
+    .writes_file = true};

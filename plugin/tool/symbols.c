@@ -48,7 +48,8 @@ pm_symbols pm_read_symbols(pm_arena *arena, Elf *elf) {
     return symbols;
   for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
     GElf_Shdr header;
-    if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+    if (gelf_getshdr(section, &header) &&
+        (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
       read_table(arena, elf, section, &header, &symbols);
   }
   return symbols;

@@ -88,3 +88,38 @@ void checked_roots(int rows, double *a) {
     a[i] = sqrt(a[i]);
   }
 }
+
+// Neighbouring rows share their neighbours: 4 B of index each, and per row of 40 a pointer and a
+// position of 24 B, another pointer, and a sum that is read and written.
+void particles(int rows, double **x, int **near, double *sum) {
+  for (int i = 0; i < rows; i++)
+    // { dg-loop * "4 <= volumes[2] < 6 and size['x.pitch'] == 24" }
+    // { dg-loop O2 "penalty['mispredicted-branches'] > 3" }
+    for (int k = 0; k < 40; k++) {
+      double *other = x[near[i][k]];
+      double square = other[0] * other[0] + other[1] * other[1] + other[2] * other[2];
+      if (square < 1)
+        sum[i] += 1 / square;
+    }
+}
+
+// The four corners of a cell are in one array of nodes, which is read once: 16 + 8 + 16 B.
+void corners(int rows, const int *node, const double *x, double *restrict mean) {
+  // { dg-loop * "near(volumes[2], 40)" }
+  for (int i = 0; i < rows; i++)
+    mean[i] = x[node[4 * i]] + x[node[4 * i + 1]] + x[node[4 * i + 2]] + x[node[4 * i + 3]];
+}
+
+void part(int all, int rows, int first, double *a) {
+  int count = all ? first : rows;
+  // { dg-loop * "size == {'all': 0, 'first': 1, 'rows': 4e6} and near(volumes[2], 16)" }
+  for (int i = 0; i < count; i++)
+    a[i] *= 2;
+}
+
+void triangle(int nx, int pitch, const double *a, double *x) {
+  for (int i = 0; i < nx; i++)
+    // { dg-loop * "size['pitch'] >= 3999" }
+    for (int j = i + 1; j < nx; j++)
+      x[i] -= a[i + j * pitch] * x[j];
+}

@@ -74,6 +74,8 @@ def names_of(loop):
                               if a["stride_bytes"] is not None),
             "penalty": {each["name"]: each["cycles"]
                         for each in (loop["ecm"]["penalties"] if loop["ecm"] else [])},
+            "said": {each["id"]: each["text"] for each in loop.get("advice") or []},
+            "gain": {each["id"]: each["speedup"] for each in loop.get("advice") or []},
             "volumes": [link["load_bytes"] + link["store_bytes"] for link in links]}
 
 
@@ -103,7 +105,7 @@ def check_loops(directives, loops, source):
         for scope in scopes:
             try:
                 holds = eval(directive.text, scope)
-            except KeyError:
+            except (KeyError, IndexError, AttributeError):
                 holds = False
             if not holds:
                 shown = {name: scope[name] for name in re.findall(r"\w+", directive.text)
@@ -125,7 +127,8 @@ def check_messages(directives, output, source):
         if kind and len(matches) != 1:
             yield f"line {directive.line}: {len(matches)} messages match '{directive.text}'"
     for message in messages:
-        if (message[1] == "warning" and message not in expected) or "internal" in message[2]:
+        stray = message[1] == "warning" and message not in expected
+        if stray or "internal failure" in message[2]:
             yield f"line {message[0]}: unexpected: {message[2]}"
 
 
@@ -172,7 +175,7 @@ def report(case):
     source, options, directives = case
     title = f"{source.name} {options.names[0]}"
     need = unmet(directives)
-    if source.suffix == ".f90" and "/" not in product.ask_compiler("-print-prog-name=f951"):
+    if source.suffix in (".f", ".f90") and "/" not in product.ask_compiler("-print-prog-name=f951"):
         need = "a Fortran compiler"
     if need:
         return f"ok - {title} # SKIP needs {need}"
@@ -184,7 +187,7 @@ def main(paths):
     cases = []
     folder = pathlib.Path(__file__).resolve().parent
     sources = [pathlib.Path(path).resolve() for path in paths]
-    everything = sorted(p for p in folder.iterdir() if p.suffix in (".c", ".cc", ".f90"))
+    everything = sorted(p for p in folder.iterdir() if p.suffix in (".c", ".cc", ".f", ".f90"))
     for source in sources or everything:
         directives = list(read_directives(source))
         names = {d.names[0] for d in directives if d.kind == "options"}

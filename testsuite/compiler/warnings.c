@@ -105,3 +105,83 @@ void bookkeeping(int n, struct entry *table) {
   for (int i = 0; i < n; i++)
     table[i].flags = 0;
 }
+
+void doubling(int bits, double *a) {
+  // { dg-warning O2,O3,Werror,small "once 2\^bits > \d{6,7}: .* bits=2\d\)" }
+  for (int i = 0; i < 1 << bits; i++)
+    a[i] *= 2;
+}
+
+// Bookkeeping: a table of pointers, and the clearing that comes before the work.
+void point(int n, double **rows, double *all) {
+  for (int i = 0; i < n; i++)
+    rows[i] = all + 3 * i;
+}
+
+void clear_both(int n, int m, double *a, double *b) {
+  for (int i = 0; i < n; i++)
+    a[i] = 1;
+  for (int i = 0; i < m; i++)
+    b[i] = 2;
+}
+
+// Bookkeeping too: a table of flags, and a sum over the threads.
+void reset(int n, int *flags) {
+  for (int i = 0; i < n; i++)
+    flags[i] = 1;
+}
+
+double gather_sums(int num_threads, double *sums, const double *more) {
+  // { dg-loop O2 "bound == 'memory'" }
+  for (int t = 0; t < num_threads; t++)
+    sums[t] += more[t];
+  return sums[0];
+}
+
+void scale_sides(int n, int nrhs, double b[nrhs][n]) {
+  for (int k = 0; k < nrhs; k++)
+    // { dg-loop O2 "bound == 'memory'" }
+    for (int i = 0; i < n; i++)
+      b[k][i] *= 2;
+}
+
+void add_integers(int n, long *a, const long *b, const long *c) {
+  // { dg-warning O2,O3,Werror "memory-bound" }
+  // { dg-remark remarks "perfmodel: loop is memory-bound" }
+  for (int i = 0; i < n; i++)
+    a[i] = b[i] + c[i];
+}
+
+// One row of a table is no sweep over it.
+void pack_item(int item, int width, double *buffer, double **table) {
+  // { dg-loop O2 "bound == 'memory'" }
+  for (int m = 0; m < width; m++)
+    buffer[m] = table[item][m];
+}
+
+void scale_item(int item, int width, double *table) {
+  // { dg-loop O2 "bound == 'memory'" }
+  for (int m = 0; m < width; m++)
+    table[item * width + m] *= 2;
+}
+
+void scale_first(int n, double **table) {
+  // { dg-warning O2,O3,Werror "memory-bound" }
+  // { dg-remark remarks "perfmodel: loop is memory-bound" }
+  for (int m = 0; m < n; m++)
+    table[0][m] *= 2;
+}
+
+// Each sweep would evict the other if that were large, but is judged by its own size.
+void advance(int steps, int n, int extra, double *restrict a, double *restrict b) {
+  for (int t = 0; t < steps; t++) {
+    // { dg-warning O2,O3,Werror "memory-bound .* once n > [0-9]{7}:" }
+    // { dg-remark remarks "perfmodel: loop is memory-bound" }
+    for (int i = 0; i < n; i++)
+      a[i] += t;
+    // { dg-warning O2,O3,Werror,small "memory-bound .* once extra > [0-9]{7}:" }
+    // { dg-remark remarks "perfmodel: loop is memory-bound" }
+    for (int i = 0; i < extra; i++)
+      b[i] += t;
+  }
+}

@@ -60,13 +60,27 @@ TEST(every_truncation_is_refused) {
   pm_text note = sample_note();
   pm_record record;
   for (size_t size = 0; size < note.size; size++)
-    assert_false(pm_note_read(&arena, PM_NOTE_FUNCTION, pm_copy_bytes(&arena, note.bytes, size),
-                              size, true, &record, &error));
+    assert_int_equal(pm_note_read(&arena, PM_NOTE_FUNCTION, pm_copy_bytes(&arena, note.bytes, size),
+                                  size, true, &record, &error),
+                     size == note.size - PM_NOTE_CHECKSUM_BYTES);
+}
+
+TEST(every_flipped_bit_is_refused) {
+  pm_text note = sample_note();
+  for (size_t bit = 0; bit < 8 * note.size; bit++) {
+    pm_arena scratch = {0};
+    unsigned char *copy = (unsigned char *)pm_copy_bytes(&scratch, note.bytes, note.size);
+    copy[bit / 8] ^= 1U << bit % 8;
+    assert_false(
+        pm_note_read(&scratch, PM_NOTE_FUNCTION, copy, note.size, false, &(pm_record){0}, &error));
+    pm_arena_release(&scratch);
+  }
 }
 
 /* Whatever passes the checks must be safe to give to the models; the sanitisers judge that. */
 TEST(damaged_facts_are_refused_or_harmless) {
   pm_text note = sample_note();
+  note.size -= PM_NOTE_CHECKSUM_BYTES;
   const pm_machine *machine = shipped("znver3");
   int accepted = 0;
   for (size_t at = 1; at < note.size; at++)
@@ -88,4 +102,4 @@ TEST(damaged_facts_are_refused_or_harmless) {
 
 RUN(T(a_record_reads_back_the_same), T(numbers_keep_four_digits_or_all),
     T(unknown_fields_are_skipped), T(a_newer_format_is_named), T(every_truncation_is_refused),
-    T(damaged_facts_are_refused_or_harmless))
+    T(every_flipped_bit_is_refused), T(damaged_facts_are_refused_or_harmless))

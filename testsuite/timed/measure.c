@@ -94,7 +94,8 @@ static bool measure(pm_arena *arena, int argc, char **argv, pm_error *error) {
                    "usage: measure PASSES SECONDS NOP-RATE | profile, with the cases as input");
   timed_cases cases = {0};
   timed_data data = {0};
-  if (!stay_on_this_cpu(error) || !timed_read_cases(arena, stdin, &cases, error) ||
+  /* An OpenMP library looks for its CPUs when it is loaded. */
+  if (!timed_read_cases(arena, stdin, &cases, error) || !stay_on_this_cpu(error) ||
       !timed_map_data(arena, &cases, &data, error))
     return false;
   return profiling ? profile_cases(&data, &cases, error)

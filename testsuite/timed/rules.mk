@@ -5,5 +5,6 @@ $(BUILD)/timed/measure: $(call objects,testsuite/timed/*.c plugin/tool/timing/st
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -lm -o $@
 
 .PHONY: validate
+## validate: compare predictions with times measured on this host; VALIDATE=--help
 validate: all $(BUILD)/timed/measure
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/timing.py $(VALIDATE)

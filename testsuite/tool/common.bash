@@ -20,9 +20,14 @@ compile() {
 
 # loops FILTER ARGUMENT...: applies a jq filter to the list of loops.
 loops() {
-  perfmodel show --format json "${@:2}" | jq -c ".loops | $1"
+  perfmodel show --format json --sort source "${@:2}" | jq -c ".loops | $1"
 }
 
 needs() {
   command -v "$1" >/dev/null || skip "needs $1"
+}
+
+# Runs make on the project, for the build under test.
+make_here() {
+  MAKEFLAGS='' make -s -C "$ROOT" BUILD="${MAKE_BUILD:-build}" GCC="$GCC" "$@"
 }

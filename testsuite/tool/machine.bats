@@ -57,6 +57,12 @@ benchmarks: {measurements: {MEM: {1: {results: {triad: [8 GB/s, 16 GB/s]}}}}}
 EOF
 }
 
+@test "a Kerncraft file that converts to a figure out of range is refused" {
+  sed 's/8.00 GB.s, 12.00/8.00 GB\/s, 1000000/' "$ROOT/testsuite/fuzz/seeds/machine/kerncraft.yml" >fast.yml
+  run -2 perfmodel machine check fast.yml
+  [[ $output == *fast.yml*'once converted'*memory.saturated.copy* ]]
+}
+
 @test "a Kerncraft file predicts the same, imported or as it is" {
   write_kerncraft small.yml
   perfmodel machine import small.yml -o small.yaml
@@ -83,4 +89,15 @@ EOF
   [ "$(cat out.yaml)" = kept ]
   run -2 perfmodel machine import small.yml -o absent/out.yaml
   [[ $output == *absent/out.yaml* ]]
+}
+
+@test "the file of a GPU is told from that of a CPU by what it inherits" {
+  printf 'format: 1\ninherits: a100\nprocessor: {clock: 1 GHz}\n' >slow.yaml
+  printf 'format: 1\ninherits: slow.yaml\nlimits:\n  blocks: many\n' >bad.yaml
+  run -0 perfmodel machine check slow.yaml
+  [[ $output == *"the GPU 'slow'" ]]
+  run -2 perfmodel machine check bad.yaml
+  [[ $output == *"bad.yaml:4: limits.blocks: expected a positive whole number"* ]]
+  run -1 compile -c "$KERNELS" "$P-machine=slow.yaml"
+  [[ $output == *"slow.yaml:2: inherits: 'a100' describes a GPU; expected a CPU"* ]]
 }

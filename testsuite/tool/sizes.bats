@@ -98,3 +98,52 @@ END
   [ "$(loops ".[0].cycles_per_iteration / $(loops '.[0].ecm.t_ol' inline.o) | . >= 1 and . < 4" all.so)" = true ]
   run -1 perfmodel show part.o
 }
+
+@test "a callee is told from its namesakes, and may have loops that were unrolled away" {
+  echo 'struct A { double at(double); }; struct B { double at(double); };' >ab.h
+  cat >loop.cc <<'END'
+#include "ab.h"
+double norm3(const double *);
+void f(A &a, double *x) { for (int i = 0; i < 1000; i++) x[i] = a.at(x[i]); }
+void g(B &b, double *x) { for (int i = 0; i < 1000; i++) x[i] = b.at(x[i]); }
+void h(double *x, double *y) { for (int i = 0; i < 1000; i++) x[i] = norm3(y + 3 * i); }
+END
+  cat >callees.cc <<'END'
+#include "ab.h"
+double A::at(double x) { return 3 / x; }
+double norm3(const double *v) { double s = 0; for (int k = 0; k < 3; k++) s += v[k] * v[k]; return s; }
+END
+  compile -O3 -c loop.cc callees.cc
+  [ "$(loops 'map(select(.file == "loop.cc")) | sort_by(.line) | map(.reason)' loop.o callees.o)" = \
+    '[null,"it calls B::at, whose cost is unknown",null]' ]
+}
+
+@test "a loop whose data a neighbour of assumed size evicts says so, and no other does" {
+  cat >n.c <<'END'
+void steps(long m, double *restrict a, double *restrict b) {
+  for (int s = 0; s < 100; s++) {
+    for (int j = 0; j < 20; j++)
+      for (int i = 0; i < 100; i++)
+        a[100 * j + i] += s + j;
+    for (long k = 0; k < m; k++)
+      b[k] += s;
+  }
+}
+void streams(long m, double *restrict a, double *restrict b) {
+  for (int s = 0; s < 100; s++) {
+    for (int i = 0; i < 100000000; i++)
+      a[i] += s;
+    for (long k = 0; k < m; k++)
+      b[k] += s;
+  }
+}
+END
+  compile "$P-machine=sandybridge" -c n.c
+  doubted='[.[] | select(any(.assumptions[]; startswith("another loop"))) | .line]'
+  [ "$(loops "$doubted" n.o)" = '[3,4]' ]
+  [ "$(loops '.[2] | [.bound, .confidence, (.sizes | map(.name))]' n.o)" = '["memory","medium",["m"]]' ]
+  # The range holds the time beside a small neighbour.
+  small=$(loops '.[2].cycles_per_iteration' -D m=10 n.o)
+  [ "$(loops ".[2].range[0] <= $small" n.o)" = true ]
+  [ "$(loops "$doubted" -D m=1e8 n.o)" = '[]' ]
+}

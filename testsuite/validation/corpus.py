@@ -49,7 +49,9 @@ def function_note_bytes(path: pathlib.Path, loops: list[product.Loop]) -> int:
     return total
 
 
-def examine(source: sources.Source, flags: list[str], summary: bool) -> Outcome:
+def examine(source: sources.Source, flags: list[str], summary: bool,
+            gpu: Optional[str]) -> Outcome:
+    plugin = [product.PLUGIN, *([product.argument("gpu", gpu)] if gpu else [])]
     with tempfile.TemporaryDirectory() as name:
         def build(output: str, *extra: str) -> subprocess.CompletedProcess[str]:
             return subprocess.run(
@@ -60,14 +62,14 @@ def examine(source: sources.Source, flags: list[str], summary: bool) -> Outcome:
         folder = pathlib.Path(name)
         if build("plain.o").returncode:
             return Outcome()
-        first = build("first.o", product.PLUGIN)
+        first = build("first.o", *plugin)
         if first.returncode or "perfmodel: internal" in first.stderr:
             return Outcome(True, "the plugin failed")
         if objects.code_of(folder / "first.o") != objects.code_of(folder / "plain.o"):
             return Outcome(True, "the code differs")
         if not objects.note_sections(folder / "first.o"):
             return Outcome(True)
-        build("second.o", product.PLUGIN)
+        build("second.o", *plugin)
         if (folder / "first.o").read_bytes() != (folder / "second.o").read_bytes():
             return Outcome(True, "two runs differ")
         try:
@@ -109,12 +111,14 @@ def judge(suite: str, outcomes: list[Outcome], whole: bool) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=1, help="take one file in this many")
+    parser.add_argument("--gpu", help="also model offloading to this GPU")
     parser.add_argument("suites", nargs="*", help="the default is all")
     options = parser.parse_args()
     reasons: collections.Counter[str] = collections.Counter()
     compiled, faults, met = set(), 0, True
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-        jobs = [(suite, flags, {file: pool.submit(examine, file, flags, suite in ("BLAS", "TSVC"))
+        jobs = [(suite, flags, {file: pool.submit(examine, file, flags, suite in ("BLAS", "TSVC"),
+                                                  options.gpu)
                                 for file in files[options.every // 2::options.every]})
                 for suite, files in sources.suites().items() for flags in FLAG_SETS
                 if suite in options.suites or not options.suites]
@@ -127,7 +131,8 @@ def main() -> int:
                 if outcome.fault:
                     faults += 1
                     print("FAULT ", outcome.fault, *flags, *file.flags, file.path, flush=True)
-            met &= not outcomes or judge(f"{suite} {flags[0]}", outcomes, options.every == 1)
+            met &= not outcomes or judge(f"{suite} {flags[0]}", outcomes,
+                                         options.every == 1 and not options.gpu)
     for reason, count in reasons.most_common():
         print(f"{count:13} {reason}{' calls ...' if reason.endswith(' it') else ''}")
     met &= product.verdict("safety", f"{faults} faults in {len(compiled)} files",

@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import pathlib
+import re
 import subprocess
 from typing import Any, Sequence, Union
 
@@ -31,12 +32,19 @@ def ask_compiler(option: str) -> str:
 
 def show(*words: Word) -> list[Loop]:
     """Returns the loops that `perfmodel show` lists; none for a binary without notes."""
-    result = subprocess.run([BUILD / "perfmodel", "show", "--format", "json", *words],
-                            capture_output=True, text=True, check=False)
+    result = subprocess.run([BUILD / "perfmodel", "show", "--format", "json", "--sort", "source",
+                             *words], capture_output=True, text=True, check=False)
     if result.returncode not in (0, 1):
         raise RuntimeError(result.stderr)
     loops: list[Loop] = json.loads(result.stdout)["loops"]
     return loops
+
+
+def clock_hertz(machine: Word) -> float:
+    shown = subprocess.run([BUILD / "perfmodel", "machine", "show", machine],
+                           capture_output=True, text=True, check=True).stdout
+    number, unit = re.findall(r"^ +clock: (\S+) ([MG])Hz", shown, re.M)[0]
+    return float(number) * (1e9 if unit == "G" else 1e6)
 
 
 def verdict(name: str, figure: str, met: bool) -> bool:

@@ -8,6 +8,7 @@ import subprocess
 import product
 
 FOLDER = product.BUILD / "sources"
+XFOIL_FLAGS = ("-fdefault-real-8", "-fallow-argument-mismatch")
 MAY_LOOP = re.compile(rb"\b(for|while|do|goto|forall|where|dimension|allocatable)\b|\(:", re.I)
 
 
@@ -100,6 +101,29 @@ def eigen() -> list[Source]:
                     "-I/usr/include/eigen3") for name, use in uses.items()]
 
 
+def nec2c() -> list[Source]:
+    return [Source(path, ('-DPACKAGE_STRING="nec2c"',))
+            for path in sorted(debian_source("nec2c").glob("*.c"))]
+
+
+def lammps() -> list[Source]:
+    """Returns the files of its serial build, which has no optional packages."""
+    top = debian_source("lammps") / "src"
+    if not (top / "lmpgitversion.h").exists():
+        for command in (["sh", "Make.sh", "style"], ["sh", "Make.sh", "packages"],
+                        ["make", "lmpinstalledpkgs.h", "gitversion"]):
+            subprocess.run(command, cwd=top, check=True, capture_output=True)
+    flags = ("-std=c++11", "-DLAMMPS_MEMALIGN=64", f"-I{top}", f"-I{top}/STUBS")
+    return [Source(path, flags) for path in [*sorted(top.glob("*.cpp")), top / "STUBS/mpi.cpp"]]
+
+
+def xfoil() -> list[Source]:
+    names = ("xfoil xpanel xoper xtcam xgdes xqdes xmdes xsolve xbl xblsys xpol xplots pntops "
+             "xgeom xutils modify blplot polplt aread naca spline plutil iopol gui sort dplot "
+             "profil userio frplot0").split()
+    return [Source(debian_source("xfoil") / f"src/{name}.f", XFOIL_FLAGS) for name in names]
+
+
 def suites() -> dict[str, list[Source]]:
     tests = gcc_tests() / "gcc/testsuite"
     libgomp = gcc_tests() / "libgomp/testsuite"
@@ -110,6 +134,9 @@ def suites() -> dict[str, list[Source]]:
         "SQLite": sqlite(),
         "stb": stb(),
         "Eigen": eigen(),
+        "nec2c": nec2c(),
+        "LAMMPS": lammps(),
+        "XFOIL": xfoil(),
         "vectoriser": looping(tests, "gcc.dg/vect/*.c", "-fopenmp-simd"),
         "graphite": looping(tests, "gcc.dg/graphite/*.c", "-fgraphite-identity",
                             "-floop-nest-optimize"),

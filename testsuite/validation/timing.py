@@ -2,7 +2,8 @@
 """Checks predicted cycles against those measured on this host, for the loops in testsuite/timed.
 
 Calibrates, compiles, measures and scores.  The calibration, the measurements, a table of the cases
-and a plot are left in the folder timed/ of the build.
+and a plot are left in the folder timed/ of the build.  A run of all the loops ends with the pairs
+of advice.py.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import re
 import subprocess
 import sys
 
+import advice
 import product
 import timed_build
 import timed_cases
@@ -90,6 +92,8 @@ def validate(options: argparse.Namespace) -> bool:
     (timed_build.FOLDER / "cases.txt").write_text(timed_report.case_table(scores) + "\n")
     (timed_build.FOLDER / "plot.svg").write_text(timed_plot.draw(scores))
     print(f"The cases and their plot are cases.txt and plot.svg in {timed_build.FOLDER}")
+    if not options.pattern and not options.reuse:
+        met &= advice.validate(machine)
     return met
 
 

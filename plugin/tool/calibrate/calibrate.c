@@ -5,6 +5,7 @@
    are always there.  How far the rounds disagree tells how noisy the host was. */
 #include "../output.h"
 #include "calibration.h"
+#include "gpu.h"
 #include "progress.h"
 #include "saturation.h"
 #include "topology.h"
@@ -164,16 +165,20 @@ static void name_sources(pm_calibration *calibration, const pm_topology *topolog
                                      noise ? "inherited" : "that of make validate");
 }
 
-static void name_machine(pm_arena *arena, pm_machine *machine, const char *output,
-                         const char *model) {
+static const char *name_of(pm_arena *arena, const char *output) {
   const char *base = output ? pm_base_name(output) : "";
   size_t length = strcspn(base, ".");
-  machine->name = length && !pm_equal(base, "-") ? pm_copy_bytes(arena, base, length) : "host";
+  return length && !pm_equal(base, "-") ? pm_copy_bytes(arena, base, length) : "host";
+}
+
+static void name_machine(pm_arena *arena, pm_machine *machine, const char *output,
+                         const char *model) {
+  machine->name = name_of(arena, output);
   machine->description = pm_format(arena, "%s, calibrated", model ? model : "This host");
   machine->aliases = machine->host = NULL;
 }
 
-int pm_calibrate(const pm_command *command) {
+static int calibrate_host(const pm_command *command) {
   /* With it, about 85% of the measurements of `make validate` lie within their ranges. */
   const double calibrated_tolerance = 0.148;
   pm_arena *arena = command->arena;
@@ -189,7 +194,7 @@ int pm_calibrate(const pm_command *command) {
     return PM_EXIT_BAD_INPUT;
   pm_machine machine = *nearest;
   run_state run = {.calibration = {.arena = arena, .machine = &machine, .probes = pm_host_probes()},
-                   .effort = command->quick ? &quick : &thorough};
+                   .effort = pm_option_value(command, "quick") ? &quick : &thorough};
   pm_calibration *calibration = &run.calibration;
   pm_show_progress(&run.bar, 0);
   pm_topology topology = pm_read_topology(arena, &machine);
@@ -229,3 +234,21 @@ int pm_calibrate(const pm_command *command) {
   pm_report("%s; correct it by hand", error.message);
   return PM_EXIT_NOTHING_FOUND;
 }
+
+static int calibrate(const pm_command *command) {
+  return pm_option_value(command, "gpu")
+             ? pm_calibrate_gpu(command, name_of(command->arena, command->output))
+             : calibrate_host(command);
+}
+
+static const pm_option options[] = {{"quick", NULL, "take 30 s, and be less exact"},
+                                    {"gpu", NULL, "measure the GPU instead; needs nvcc"},
+                                    {0}};
+
+const pm_subcommand pm_calibrate_command = {
+    .name = "calibrate",
+    .usage = "[--quick] [--gpu] -o FILE",
+    .purpose = "measure this host and write its machine file, in 2 minutes",
+    .run = calibrate,
+    .options = options,
+    .writes_file = true};

@@ -1,0 +1,9 @@
+/* The literals are doubles, so each element is converted there and back.
+
+   Flags: -O3 */
+#pragma perfmodel size(n = 2000)
+
+void fahrenheit(int n, float y[restrict n], const float x[n]) {
+  for (int i = 0; i < n; i++)
+    y[i] = 1.8 * x[i] + 32.0;
+}

@@ -1,0 +1,3 @@
+format: 1
+sizes:
+  n: 4000

@@ -1,0 +1,17 @@
+/* Better odds than the compiler's for the tests that numerical code is full of. */
+#ifndef PM_CPU_PRIORS_H
+#define PM_CPU_PRIORS_H
+
+#include "cpu/branches.h"
+#include "cpu/sizes.h"
+
+/* Finds the odds that follow from the form of a test. */
+pm_priors pm_priors_of(pm_arena *arena, const pm_nest *nest);
+
+/* Whether the node REF is a guard with a guessed test of loop counters and sizes. */
+bool pm_counts_p(const pm_nest *nest, pm_ref ref);
+/* Adds the odds of those tests at SIZES. */
+void pm_count_priors(pm_arena *arena, pm_analysis *analysis, const pm_sizes *sizes,
+                     pm_priors *priors);
+
+#endif

@@ -1,0 +1,180 @@
+#ifndef __CUDACC__
+// Without nvcc, this stands in for CUDA.  Blocks run one after another.  The threads of a block
+// take turns from barrier to barrier, in an order that changes from block to block, and new memory
+// is full of rubbish: so a missing barrier or transfer gives wrong results.
+#include <stdio.h>
+#include <ucontext.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/common_interface_defs.h>
+#endif
+
+#define __global__
+#define __device__
+#define __host__
+#define __shared__ static
+#define __launch_bounds__(threads)
+#define UNROLL
+
+enum cudaError_t { cudaSuccess, cudaErrorInvalidValue, cudaErrorMemoryAllocation };
+enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
+
+struct dim3 {
+  unsigned x, y, z;
+  dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+};
+
+namespace {
+
+dim3 threadIdx, blockIdx, blockDim;
+
+inline cudaError_t cudaMemset(void *to, int value, size_t bytes) {
+  memset(to, value, bytes);
+  return cudaSuccess;
+}
+inline cudaError_t cudaMalloc(void **place, size_t bytes) {
+  *place = malloc(bytes);
+  return *place ? cudaMemset(*place, 0xf7, bytes) : cudaErrorMemoryAllocation;
+}
+inline cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind) {
+  memcpy(to, from, bytes);
+  return cudaSuccess;
+}
+inline void __threadfence() {}
+inline void cudaFree(void *place) {
+  free(place);
+}
+inline cudaError_t cudaDeviceSynchronize() {
+  return cudaSuccess;
+}
+template <class T> T __ldg(const T *place) {
+  return *place;
+}
+template <class T> T atomicCAS(T *place, T expected, T value) {
+  T old = *place;
+  *place = old == expected ? value : old;
+  return old;
+}
+
+struct emulated_thread {
+  ucontext_t context;
+  const void *stack;
+  size_t stack_bytes;
+  bool finished;
+};
+
+struct emulated_block {
+  enum { STACK_BYTES = 128 << 10 };
+  emulated_thread scheduler, *running;
+  std::deque<emulated_thread> threads;
+  void (*body)(void *);
+  void *arguments, *shared;
+  unsigned count; // of the blocks that have run
+
+  ~emulated_block() {
+    for (emulated_thread &thread : threads)
+      free((void *)thread.stack);
+  }
+} emulator;
+
+// Tells AddressSanitizer that the stack has changed, and learns where the scheduler's is.
+inline void arrive(void *frames, bool from_scheduler) {
+#ifdef __SANITIZE_ADDRESS__
+  emulated_thread ignored, &from = from_scheduler ? emulator.scheduler : ignored;
+  __sanitizer_finish_switch_fiber(frames, &from.stack, &from.stack_bytes);
+#endif
+  (void)frames, (void)from_scheduler;
+}
+
+inline void switch_thread(emulated_thread *from, emulated_thread *to) {
+  static void *frames;
+  void *volatile own_frames = nullptr;
+  volatile bool back = false;
+  getcontext(&from->context);
+  if (!back) {
+    back = true;
+#ifdef __SANITIZE_ADDRESS__
+    __sanitizer_start_switch_fiber(&frames, to->stack, to->stack_bytes);
+#endif
+    own_frames = frames;
+    setcontext(&to->context);
+  }
+  arrive(own_frames, to == &emulator.scheduler);
+}
+
+inline void divergent_barrier() {
+  fputs("some threads of a block wait at a barrier that others never reach\n", stderr);
+  abort();
+}
+
+inline void __syncthreads() {
+  if (!emulator.running)
+    divergent_barrier();
+  switch_thread(emulator.running, &emulator.scheduler);
+}
+
+inline void thread_main() {
+  arrive(nullptr, true);
+  for (;; __syncthreads()) {
+    emulator.body(emulator.arguments);
+    emulator.running->finished = true;
+  }
+}
+
+// Runs a thread up to its next barrier.  Returns whether it has finished instead.
+inline bool resume_thread(unsigned turn) {
+  if (turn == emulator.threads.size()) {
+    emulator.threads.emplace_back();
+    emulated_thread &made = emulator.threads.back();
+    getcontext(&made.context);
+    made.stack = made.context.uc_stack.ss_sp = malloc(emulator.STACK_BYTES);
+    made.stack_bytes = made.context.uc_stack.ss_size = emulator.STACK_BYTES;
+    makecontext(&made.context, thread_main, 0);
+  }
+  emulated_thread *thread = emulator.running = &emulator.threads[turn];
+  thread->finished = false;
+  switch_thread(&emulator.scheduler, thread);
+  emulator.running = nullptr;
+  return thread->finished;
+}
+
+inline void run_block() {
+  const unsigned threads = blockDim.x * blockDim.y * blockDim.z;
+  const bool backwards = emulator.count++ % 2;
+  bool finished = false;
+  for (bool first_round = true; !finished; first_round = false)
+    for (unsigned turn = 0; turn < threads; turn++) {
+      const unsigned id = backwards ? threads - 1 - turn : turn;
+      threadIdx = dim3(id % blockDim.x, id / blockDim.x % blockDim.y, id / blockDim.x / blockDim.y);
+      if (!turn)
+        finished = resume_thread(0);
+      else if (finished && first_round) // there is no barrier, so it needs no stack of its own
+        emulator.body(emulator.arguments);
+      else if (resume_thread(turn) != finished)
+        divergent_barrier();
+    }
+}
+
+template <class Tiles> Tiles &shared_tiles() {
+  return *(Tiles *)emulator.shared;
+}
+
+template <class Kernel, class... Arguments>
+cudaError_t start_kernel(Kernel kernel, dim3 grid, dim3 block, size_t shared_bytes,
+                         Arguments... arguments) {
+  auto body = [&] { kernel(arguments...); };
+  emulator.body = [](void *call) { (*(decltype(body) *)call)(); };
+  emulator.arguments = &body;
+  blockDim = block;
+  for (blockIdx.z = 0; blockIdx.z < grid.z; blockIdx.z++)
+    for (blockIdx.y = 0; blockIdx.y < grid.y; blockIdx.y++)
+      for (blockIdx.x = 0; blockIdx.x < grid.x; blockIdx.x++) {
+        if (cudaMalloc(&emulator.shared, shared_bytes ? shared_bytes : 1) != cudaSuccess)
+          return cudaErrorMemoryAllocation;
+        run_block();
+        cudaFree(emulator.shared);
+      }
+  return cudaSuccess;
+}
+
+} // namespace
+#endif

@@ -1,0 +1,151 @@
+/* Which level serves a reference.  On its own it would touch its stride in new bytes an
+   iteration, from one element to one line.  The traffic model says how many of them each cache
+   misses, and the differences are what each level serves.  In the five-point stencil with rows that
+   fit L2 but not L1, a[j+1][i] misses 8 B in every cache and so comes from memory; a[j][i+1] and
+   a[j-1][i] miss 8 B in L1 alone and come from L2; a[j][i-1] misses nothing.
+
+   Limit: with traffic=sim these are still the refined model's figures. */
+#include "explain/subject.h"
+
+#include "base/number.h"
+#include "offload/dependence.h"
+
+#include <math.h>
+
+const char *const pm_stride_class_names[PM_STRIDE_CLASSES] = {"invariant", "unit", "short", "long",
+                                                              "irregular"};
+
+pm_model pm_model_subject(pm_arena *arena, const pm_subject *subject, const pm_inputs *inputs) {
+  return pm_model_run_cases((pm_model){.arena = arena,
+                                       .function = subject->function,
+                                       .nest = subject->nest,
+                                       .machine = subject->machine,
+                                       .inputs = inputs});
+}
+
+/* Whether the source has a variable for each of the LEVELS, of or around LOOP. */
+static bool named_p(const pm_dependences *words, uint32_t loop, pm_levels levels) {
+  for (uint32_t level = 0; level < PM_MAX_LEVELS; level++)
+    if (levels >> level & 1 && !pm_counter_name(words, loop, level))
+      return false;
+  return true;
+}
+
+/* Sets the text of OUT.  That is in the variables of the source if they tell all of ACCESS, and
+   else in counters: as a subscript where it is a whole number of elements from its array. */
+static void spell(pm_arena *arena, pm_algebra *algebra, pm_dependences *words,
+                  const pm_access *access, pm_served_access *out) {
+  const pm_reference *reference = pm_reference_at(words, access->node);
+  pm_levels varies = access->address->varies;
+  uint32_t base = pm_poly_base(algebra, access->address);
+  const pm_poly *offset =
+      base ? pm_poly_add(algebra, access->address, -1, pm_poly_of_atom(algebra, base))
+           : access->address;
+  bool whole = access->bytes > 0;
+  for (uint32_t term = 0; whole && term < offset->count; term++)
+    whole = fmod(offset->terms[term].coefficient, access->bytes) == 0;
+  bool in_rows = access->indirect && varies & ~access->indirect;
+  pm_text text = {.arena = arena};
+  if ((whole || in_rows) && named_p(words, reference->loop, varies)) {
+    pm_text_add(&text, pm_reference_text(words, reference));
+  } else {
+    const char *name = access->array && *access->array ? access->array : "?";
+    pm_text_format(&text, "%s%s", name, whole ? "[" : " at byte ");
+    pm_poly_print(algebra, whole ? pm_poly_scale(algebra, offset, 1.0 / access->bytes) : offset,
+                  &text);
+    pm_text_add(&text, whole ? "]" : "");
+    out->counted = varies != 0;
+  }
+  out->text = text.bytes;
+}
+
+static pm_stride_class class_of(double stride_bytes, double element_bytes, double line_bytes) {
+  double bytes = fabs(stride_bytes);
+  return isnan(bytes)             ? PM_STRIDE_IRREGULAR
+         : bytes == 0             ? PM_STRIDE_INVARIANT
+         : bytes == element_bytes ? PM_STRIDE_UNIT
+         : bytes < line_bytes     ? PM_STRIDE_SHORT
+                                  : PM_STRIDE_LONG;
+}
+
+/* Fills in SERVED from the LOADS of every reference, by cache and node. */
+static void find_servers(const pm_model *model, uint32_t loop, const pm_access_shape *shape,
+                         double *const *loads, double *served) {
+  const pm_access *access = shape->access;
+  uint32_t caches = pm_cache_count(model->machine);
+  double stride = pm_max(fabs(shape->strides[pm_running_level(model, loop)]), access->bytes);
+  double touched =
+      pm_max(loads[0][access->node], access->weight * pm_min(stride, model->machine->line_bytes));
+  double random_bytes = pm_indirect_p(model, loop, shape) ? pm_locality_of(model, shape) : NAN;
+  double left = 1;
+  for (uint32_t level = 0; level < caches; level++) {
+    double missed = touched > 0 ? loads[level][access->node] / touched : 0;
+    if (random_bytes > 0)
+      missed = pm_max(0, 1 - pm_capacity(model->machine, level, model->sharers) / random_bytes);
+    missed = access->nontemporal ? 1 : pm_min(missed, left);
+    served[level] = left - missed;
+    left = missed;
+  }
+  served[caches] = left;
+}
+
+static pm_served_accesses accesses_of(pm_arena *arena, pm_model *model, uint32_t loop) {
+  pm_served_accesses accesses = {0};
+  if (!model->analysis->loops[loop].accesses.count)
+    return accesses;
+  double *loads[PM_MAX_CACHES];
+  for (int level = 0; level < PM_MAX_CACHES; level++)
+    loads[level] = PM_NEW(model->arena, double, model->nest->nodes.count);
+  pm_layout layout = pm_model_layout(model, &model->shapes, loop);
+  layout.loads = loads;
+  pm_misses_of(model->arena, &layout, model->machine, model->inputs, model->sharers);
+  uint32_t level = pm_running_level(model, loop);
+  pm_dependences *words = pm_dependences_make(pm_analyse(model->arena, model->nest));
+  PM_EACH(shape, pm_shape_of(&model->shapes, loop)->accesses) {
+    const pm_access *access = shape->access;
+    bool irregular = (access->address->irregular | access->indirect) >> level & 1;
+    double stride = irregular ? NAN : shape->strides[level];
+    pm_served_access *out = PM_PUSH(arena, accesses);
+    *out = (pm_served_access){.line = model->nest->nodes.at[access->node].line,
+                              .element_bytes = access->bytes,
+                              .write = access->write,
+                              .stride_class =
+                                  class_of(stride, access->bytes, model->machine->line_bytes),
+                              .stride_bytes = stride};
+    spell(arena, &model->analysis->algebra, words, access, out);
+    find_servers(model, loop, shape, loads, out->served);
+  }
+  return accesses;
+}
+
+static pm_indices counter_lines_of(pm_arena *arena, const pm_model *model, uint32_t loop) {
+  pm_indices lines = {0};
+  uint32_t path[PM_MAX_DEPTH];
+  uint32_t depth = pm_path_to(model->analysis, loop, path);
+  for (uint32_t i = 0; i < depth; i++)
+    while (lines.count <= model->analysis->loops[path[i]].level)
+      *PM_PUSH(arena, lines) = model->nest->loops.at[path[i]].place.line;
+  return lines;
+}
+
+pm_explanation pm_explain(pm_arena *arena, const pm_subject *subject) {
+  pm_arena scratch = pm_arena_scratch(arena);
+  pm_model model = pm_model_subject(&scratch, subject, subject->inputs);
+  pm_explanation out = {.accesses = accesses_of(arena, &model, subject->loop),
+                        .counter_lines = counter_lines_of(arena, &model, subject->loop)};
+  for (uint32_t level = 0; level < pm_cache_count(subject->machine); level++)
+    out.capacity_bytes[level] = pm_capacity(subject->machine, level, model.sharers);
+  PM_EACH(loop, subject->nest->loops)
+    out.parallel |= (loop->flags & PM_LOOP_PARALLEL) != 0;
+  int host = model.loops[subject->loop].host;
+  if (host >= 0) {
+    const pm_loop_model *state = &model.loops[host];
+    const pm_version *version = state->code.main;
+    out.host = &subject->nest->loops.at[host];
+    out.iterations_per_pass = state->code.iterations_per_pass;
+    out.pass = pm_explain_pass(arena, subject->function, version, subject->machine,
+                               !state->has_inner && !(version->transforms & PM_FULLY_UNROLLED));
+  }
+  pm_arena_release(&scratch);
+  return out;
+}

@@ -1,0 +1,99 @@
+/* The steps of a prediction that are not stored with it, and curves through it. */
+#ifndef PM_EXPLAIN_EXPLAIN_H
+#define PM_EXPLAIN_EXPLAIN_H
+
+#include "cpu/ecm.h"
+
+/* A loop of a nest that is not skipped, and what it is predicted for. */
+typedef struct pm_subject {
+  const pm_function *function;
+  const pm_nest *nest;
+  uint32_t loop;
+  const pm_machine *machine;
+  const pm_inputs *inputs;
+} pm_subject;
+
+typedef enum pm_stride_class {
+  PM_STRIDE_INVARIANT,
+  PM_STRIDE_UNIT,  /* one element, either way */
+  PM_STRIDE_SHORT, /* less than a cache line */
+  PM_STRIDE_LONG,  /* a new line each time */
+  PM_STRIDE_IRREGULAR,
+  PM_STRIDE_CLASSES
+} pm_stride_class;
+
+extern const char *const pm_stride_class_names[PM_STRIDE_CLASSES];
+
+typedef struct pm_served_access {
+  const char *text; /* such as "a[j][i + 1]" */
+  bool counted;     /* it has counters in place of variables: "a[n*I0 + I1 + 1]" */
+  uint32_t line, element_bytes;
+  bool write;
+  pm_stride_class stride_class;
+  double stride_bytes;              /* NaN if irregular */
+  double served[PM_MAX_CACHES + 1]; /* the share of its lines from each cache, and from memory */
+} pm_served_access;
+
+typedef PM_ARRAY(pm_served_access) pm_served_accesses;
+
+typedef struct pm_costed_insn {
+  const char *form;
+  const char *ports; /* such as "Port{0,1} 2*Port5" */
+  double weight, slots, latency_cycles;
+  bool critical; /* it is on the longest chain that is carried from pass to pass */
+} pm_costed_insn;
+
+/* Ports that are equally busy when the work is spread as evenly as it can be. */
+typedef struct pm_port_load {
+  const char *ports;
+  double cycles; /* of each */
+} pm_port_load;
+
+/* One pass of a machine loop. */
+typedef struct pm_pass {
+  PM_ARRAY(pm_costed_insn) insns;
+  PM_ARRAY(pm_port_load) ports; /* the busiest first */
+  pm_core_time time;
+  bool chain_marked; /* false if the pass is too long for that */
+} pm_pass;
+
+typedef struct pm_explanation {
+  pm_served_accesses accesses; /* of its own body */
+  pm_indices counter_lines;    /* of the loops that I0, I1, ... count */
+  double capacity_bytes[PM_MAX_CACHES];
+  const pm_loop *host;        /* whose machine code holds its own; NULL if there is none */
+  double iterations_per_pass; /* of the host */
+  pm_pass pass;
+  bool parallel; /* its nest shares iterations among threads */
+} pm_explanation;
+
+/* All results live in ARENA. */
+pm_explanation pm_explain(pm_arena *arena, const pm_subject *subject);
+pm_pass pm_explain_pass(pm_arena *arena, const pm_function *function, const pm_version *version,
+                        const pm_machine *machine, bool innermost);
+
+/* The prediction at one value of a size, or for one number of cores. */
+typedef struct pm_curve_point {
+  double at;
+  double cycles, flops, t_ol, t_nol;
+  pm_link links[PM_MAX_CACHES];
+  pm_bottleneck bound;
+} pm_curve_point;
+
+typedef struct pm_curve {
+  const char *name; /* of what varies; NULL if there are no points */
+  PM_ARRAY(pm_curve_point) points;
+} pm_curve;
+
+/* Gives each of the VALUES to the size at POSITION of the inputs. */
+pm_curve pm_sweep_size(pm_arena *arena, const pm_subject *subject, uint32_t position,
+                       const pm_numbers *values);
+/* Sweeps the size that matters most to PREDICTION across its thresholds, with the others fixed. */
+pm_curve pm_size_curve(pm_arena *arena, const pm_subject *subject, const pm_prediction *prediction);
+/* From one core to all that a rank has. */
+pm_curve pm_core_curve(pm_arena *arena, const pm_subject *subject, const pm_prediction *prediction);
+
+/* Reads "FIRST:LAST:COUNT", with "log" after it for equal ratios, as distinct whole VALUES. */
+bool pm_read_sweep(pm_arena *arena, const char *text, pm_numbers *values, pm_error *error);
+
+#endif

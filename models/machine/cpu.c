@@ -1,0 +1,139 @@
+/* What is particular to reading the file of a CPU. */
+#include "machine/kerncraft.h"
+#include "machine/read.h"
+
+#include <string.h>
+
+static bool check_caches(pm_document *document, const pm_machine *machine) {
+  for (uint32_t level = 0; level < pm_cache_count(machine); level++) {
+    const pm_cache *cache = &machine->caches[level];
+    const char *path = pm_format(document->arena, "caches.L%u", level + 1);
+    if (cache->size_bytes < machine->line_bytes * cache->ways)
+      return pm_complain_at(document, pm_format(document->arena, "%s.size", path),
+                            "expected at least one line for each way");
+    if (cache->exceeded_bytes > 0 && cache->exceeded_bytes < cache->usable_bytes)
+      return pm_complain_at(document, pm_format(document->arena, "%s.exceeded", path),
+                            "expected at least the usable size");
+    if (cache->victim && (level == 0 || level + 1 < pm_cache_count(machine)))
+      return pm_complain_at(document, pm_format(document->arena, "%s.victim", path),
+                            "expected false: only the last cache can be a victim cache");
+    if (level && !cache->victim && cache->size_bytes <= cache[-1].size_bytes)
+      return pm_complain_at(
+          document, pm_format(document->arena, "%s.size", path),
+          pm_format(document->arena, "expected more than the size of L%u", level));
+  }
+  return true;
+}
+
+/* A rule that leaves a term out would make its time vanish without a word. */
+static bool check_overlap(pm_document *document, const pm_machine *machine) {
+  static const char *const links[] = {"L2", "L3", "memory"};
+  uint32_t used = 0;
+  for (uint32_t i = 0; i < machine->overlap.count; i++)
+    used |= machine->overlap.sums[i];
+  const char *missing = !(used >> PM_TERM_OL & 1)    ? "T_OL"
+                        : !(used >> PM_TERM_NOL & 1) ? "T_nOL"
+                                                     : NULL;
+  for (int link = 0; link < PM_MAX_CACHES; link++)
+    if (!(used >> PM_TERM_LINK(link, 0) & ((1U << PM_LINK_PARTS) - 1)) &&
+        (link != PM_LINK_L3 || pm_cache_count(machine) > 2))
+      missing = links[link];
+  return !missing || pm_complain_at(document, "model.overlap",
+                                    pm_format(document->arena, "expected %s in the rule", missing));
+}
+
+static bool find_table(pm_document *document, const pm_catalogue *catalogue, pm_machine *machine) {
+  pm_text problem = {.arena = document->arena};
+  for (uint32_t i = 0; i < catalogue->table_count; i++) {
+    machine->table = &catalogue->tables[i];
+    if (!pm_equal(machine->table->isa, machine->isa))
+      continue;
+    if (pm_equal(machine->table->name, machine->instructions))
+      return true;
+    pm_text_format(&problem, "%s%s", problem.size ? ", " : "expected one of ",
+                   machine->table->name);
+  }
+  return problem.size ? pm_complain_at(document, "core.instructions", problem.bytes)
+                      : pm_complain_at(document, "isa", "expected x86-64 or aarch64");
+}
+
+/* Figures that were worked out from a Kerncraft file must be ones that a note can hold. */
+static bool check_converted(pm_document *document, const pm_catalogue *catalogue,
+                            const pm_machine *machine) {
+  pm_error error;
+  const char *yaml = pm_machine_yaml(document->arena, machine);
+  return pm_machine_parse(document->arena, catalogue, yaml, strlen(yaml), "once converted",
+                          &error) ||
+         pm_complain(document, NULL, NULL, error.message);
+}
+
+static bool check(pm_document *document, const pm_catalogue *catalogue, void *read) {
+  pm_machine *machine = read;
+  if (machine->cores_per_domain > machine->cores) {
+    const yaml_node_t *processor = pm_member(document, pm_document_root(document), "processor");
+    if (pm_member(document, processor, "cores_per_domain"))
+      return pm_complain_at(document, "processor.cores_per_domain",
+                            "expected at most processor.cores");
+    machine->cores_per_domain = machine->cores;
+  }
+  return check_caches(document, machine) && check_overlap(document, machine) &&
+         find_table(document, catalogue, machine) &&
+         (!pm_kerncraft_p(document) || check_converted(document, catalogue, machine));
+}
+
+static void rename_machine(void *inherited, const char *name) {
+  pm_machine *machine = inherited;
+  machine->name = name;
+  machine->description = machine->aliases = machine->host = NULL;
+}
+
+/* The edges of a cache move with its size, and a delay per stream belongs to the bandwidths that it
+   was fitted with. */
+static void adapt(pm_document *document, const void *inherited, void *read) {
+  const pm_machine *parent = inherited;
+  pm_machine *machine = read;
+  for (uint32_t level = 0; level < pm_cache_count(parent); level++) {
+    pm_cache *cache = &machine->caches[level];
+    pm_scale_edges(document, pm_format(document->arena, "caches.L%u", level + 1),
+                   cache->size_bytes / parent->caches[level].size_bytes, &cache->usable_bytes,
+                   &cache->exceeded_bytes);
+  }
+  const yaml_node_t *memory = pm_locate(document, "memory");
+  if (pm_member(document, memory, "single_core") && !pm_member(document, memory, "stream_delay"))
+    machine->stream_delay = (pm_duration){0};
+}
+
+static void *convert(pm_document *document, const pm_catalogue *catalogue) {
+  pm_machine *machine = pm_kerncraft_convert(document, catalogue);
+  if (machine)
+    machine->name = pm_default_name(document);
+  return machine;
+}
+
+static pm_reader cpu_reader(const pm_catalogue *catalogue) {
+  return (pm_reader){.catalogue = catalogue,
+                     .keys = pm_machine_keys,
+                     .size = sizeof(pm_machine),
+                     .rename = rename_machine,
+                     .adapt = adapt,
+                     .check = check,
+                     .foreign_p = pm_kerncraft_p,
+                     .convert = convert};
+}
+
+const pm_machine *pm_machine_parse(pm_arena *arena, const pm_catalogue *catalogue, const char *yaml,
+                                   size_t size, const char *path, pm_error *error) {
+  pm_reader reader = cpu_reader(catalogue);
+  return pm_reader_parse(arena, &reader, yaml, size, path, error);
+}
+
+const pm_machine *pm_machine_load(pm_arena *arena, const pm_catalogue *catalogue, const char *name,
+                                  const char *isa, pm_error *error) {
+  if (pm_equal(name, "native")) {
+    pm_text cpuinfo = {.arena = arena};
+    pm_read_file("/proc/cpuinfo", &cpuinfo, error); /* without it, the generic machine is nearest */
+    name = pm_catalogue_nearest(arena, catalogue, isa, pm_text_string(&cpuinfo));
+  }
+  pm_reader reader = cpu_reader(catalogue);
+  return pm_reader_load(arena, &reader, name, error);
+}

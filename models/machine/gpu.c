@@ -1,0 +1,91 @@
+/* What is particular to reading the file of a GPU. */
+#include "machine/gpu.h"
+
+#include "machine/read.h"
+
+#include <math.h>
+
+/* The models keep tables by thread of a warp, by bank, by sector and by multiprocessor. */
+enum {
+  MAX_WARP = 64,
+  MAX_BANKS = 64,
+  MAX_LINE = 256,
+  MAX_SECTORS = 8,
+  MAX_SMS = 4096,
+  MAX_SM_THREADS = 8192
+};
+
+static void rename_gpu(void *inherited, const char *name) {
+  pm_gpu *gpu = inherited;
+  gpu->name = name;
+  gpu->description = gpu->aliases = NULL;
+}
+
+static void adapt(pm_document *document, const void *inherited, void *read) {
+  const pm_gpu *parent = inherited;
+  pm_gpu *gpu = read;
+  if (parent->l2.size_bytes > 0)
+    pm_scale_edges(document, "L2", gpu->l2.size_bytes / parent->l2.size_bytes,
+                   &gpu->l2.usable_bytes, &gpu->l2.exceeded_bytes);
+}
+
+static bool power_of_two_p(double value, double least, double most) {
+  int exponent;
+  return value >= least && value <= most && frexp(value, &exponent) == 0.5;
+}
+
+static bool check(pm_document *document, const pm_catalogue *catalogue, void *read) {
+  (void)catalogue;
+  const pm_gpu *gpu = read;
+  const pm_gpu_limits *limits = &gpu->limits;
+  const pm_gpu_l1 *l1 = &gpu->l1;
+  const struct {
+    bool holds;
+    const char *key, *problem;
+  } rules[] = {
+      {gpu->sms <= MAX_SMS, "processor.multiprocessors", "expected at most 4096"},
+      {power_of_two_p(gpu->warp_threads, 8, MAX_WARP), "processor.warp",
+       "expected 8, 16, 32 or 64"},
+      {limits->threads <= MAX_SM_THREADS, "limits.threads", "expected at most 8192"},
+      {limits->block_threads >= gpu->warp_threads && limits->block_threads <= limits->threads,
+       "limits.block_threads", "expected at least processor.warp, and at most limits.threads"},
+      {limits->block_shared_bytes + limits->shared_reserved_bytes <= limits->shared_bytes,
+       "limits.block_shared", "expected at most limits.shared less limits.shared_reserved"},
+      {!l1->holds_shared || l1->size_bytes > limits->shared_bytes, "L1.size",
+       "expected more than limits.shared, which it holds"},
+      {power_of_two_p(l1->line_bytes, 32, MAX_LINE), "L1.line", "expected 32, 64, 128 or 256 B"},
+      {power_of_two_p(l1->sector_bytes, l1->line_bytes / MAX_SECTORS, l1->line_bytes), "L1.sector",
+       "expected a whole line, a half, a quarter or an eighth"},
+      {power_of_two_p(l1->banks, 2, MAX_BANKS), "L1.banks", "expected a power of two from 2 to 64"},
+      {l1->size_bytes >= l1->line_bytes, "L1.size", "expected at least one line"},
+      {gpu->l2.size_bytes >= l1->line_bytes, "L2.size", "expected at least one line"},
+      {gpu->l2.exceeded_bytes >= gpu->l2.usable_bytes, "L2.exceeded",
+       "expected at least the usable size"},
+  };
+  for (size_t i = 0; i < PM_COUNT_OF(rules); i++)
+    if (!rules[i].holds)
+      return pm_complain_at(document, rules[i].key, rules[i].problem);
+  return true;
+}
+
+static pm_reader gpu_reader(const pm_catalogue *catalogue) {
+  return (pm_reader){.catalogue = catalogue,
+                     .gpu = true,
+                     .keys = pm_gpu_keys,
+                     .size = sizeof(pm_gpu),
+                     .rename = rename_gpu,
+                     .adapt = adapt,
+                     .check = check};
+}
+
+const pm_gpu *pm_gpu_parse(pm_arena *arena, const pm_catalogue *catalogue, const char *yaml,
+                           size_t size, const char *path, pm_error *error) {
+  pm_reader reader = gpu_reader(catalogue);
+  return pm_reader_parse(arena, &reader, yaml, size, path, error);
+}
+
+const pm_gpu *pm_gpu_load(pm_arena *arena, const pm_catalogue *catalogue, const char *name,
+                          pm_error *error) {
+  pm_reader reader = gpu_reader(catalogue);
+  return pm_reader_load(arena, &reader, name, error);
+}

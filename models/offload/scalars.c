@@ -1,0 +1,338 @@
+/* What orders the iterations of a loop apart from memory: its exits, its calls, and the variables
+   that it carries.  A variable is harmless if it steps regularly, if it only gathers values by one
+   associative operation, or if the loop assigns it and never reads it. */
+#include "offload/references.h"
+
+#include <string.h>
+
+enum { MAX_CHAIN_NODES = 2048, MAX_CHAIN_DEPTH = 256, MAX_CONDITION_DEPTH = 6 };
+
+/* Functions that at most set errno, without their suffix for the precision. */
+static const char *const arithmetic[] = {
+    "acos",   "acosh",  "asin",      "asinh",  "atan",  "atan2",     "atanh",    "cabs",
+    "cbrt",   "ccos",   "ceil",      "cexp",   "cexpi", "clog",      "copysign", "cos",
+    "cosh",   "cpow",   "csin",      "csqrt",  "erf",   "erfc",      "exp",      "exp10",
+    "exp2",   "expm1",  "fabs",      "fdim",   "floor", "fma",       "fmax",     "fmin",
+    "fmod",   "hypot",  "ldexp",     "llrint", "log",   "log10",     "log1p",    "log2",
+    "lrint",  "lround", "nearbyint", "pow",    "powi",  "remainder", "rint",     "round",
+    "scalbn", "sin",    "sinh",      "sqrt",   "tan",   "tanh",      "tgamma",   "trunc"};
+
+static bool called_p(const pm_node *node, const char *stem) {
+  if (node->op != PM_OP_CALL || !pm_starts_with(node->name, stem))
+    return false;
+  const char *suffix = node->name + strlen(stem);
+  return !*suffix || pm_equal(suffix, "f") || pm_equal(suffix, "l");
+}
+
+bool pm_harmless_call_p(const pm_node *node) {
+  if (node->flags & PM_NODE_PURE || pm_equal(node->name, "prefetch"))
+    return true;
+  /* Only the compiler's own functions have their arguments in the facts. */
+  for (size_t i = 0; node->a && i < PM_COUNT_OF(arithmetic); i++)
+    if (called_p(node, arithmetic[i]))
+      return true;
+  return false;
+}
+
+/* The nodes on the way from a value to its update. */
+typedef struct chain {
+  pm_dependences *nest;
+  const pm_node *nodes;
+  pm_ref seed;
+  pm_op op;
+  uint32_t fuel, depth;
+  pm_map members;
+  pm_indices list;
+  bool located;
+} chain;
+
+static bool member_p(const chain *path, pm_ref ref) {
+  return pm_map_get(&path->members, ref);
+}
+
+static void enrol(chain *path, pm_ref ref) {
+  if (member_p(path, ref))
+    return;
+  pm_map_set(path->nest->arena, &path->members, ref, 1);
+  *PM_PUSH(path->nest->arena, path->list) = ref;
+}
+
+static bool gathers_p(chain *path, pm_ref ref);
+
+static pm_op associative_op(const pm_node *node) {
+  if (called_p(node, "fmax") || pm_equal(node->name, "FMAX"))
+    return PM_OP_MAX;
+  if (called_p(node, "fmin") || pm_equal(node->name, "FMIN"))
+    return PM_OP_MIN;
+  if (node->op == PM_OP_ADD || node->op == PM_OP_SUB)
+    return PM_OP_ADD;
+  return node->op == PM_OP_MUL || (node->op >= PM_OP_MIN && node->op <= PM_OP_XOR) ? (pm_op)node->op
+                                                                                   : PM_OP_NONE;
+}
+
+static bool adopt_op(chain *path, pm_op op) {
+  if (path->op != PM_OP_NONE && path->op != op)
+    return false;
+  path->op = op;
+  return true;
+}
+
+/* Whether A and B are one node, or load one place with no store in between. */
+static bool same_p(const chain *path, pm_ref a, pm_ref b) {
+  const uint32_t *sites = path->nest->site_of;
+  if (a == b || !sites[a] || sites[a] != sites[b])
+    return a == b;
+  for (pm_ref ref = a < b ? a : b; ref < (a < b ? b : a); ref++)
+    if (path->nodes[ref].op == PM_OP_STORE || path->nodes[ref].op == PM_OP_CALL)
+      return false;
+  return true;
+}
+
+/* Returns the minimum or maximum that taking FRESH in place of KEPT, when TEST is HOLDS, amounts
+   to; the nodes of the test join the chain. */
+static pm_op choice_op(chain *path, pm_ref test, bool holds, pm_ref fresh, pm_ref kept, int depth) {
+  const pm_node *node = &path->nodes[test];
+  pm_op op = PM_OP_NONE;
+  if (depth > MAX_CONDITION_DEPTH)
+    return op;
+  if (node->op == PM_OP_GUARD || node->op == PM_OP_NOT) {
+    op = choice_op(path, node->a, holds != (node->op == PM_OP_NOT), fresh, kept, depth + 1);
+  } else if (node->op == PM_OP_AND && holds) {
+    op = choice_op(path, node->b, holds, fresh, kept, depth + 1);
+    op = op ? op : choice_op(path, node->a, holds, fresh, kept, depth + 1);
+  } else if ((node->op == PM_OP_LT || node->op == PM_OP_LE) &&
+             ((same_p(path, node->a, kept) && same_p(path, node->b, fresh)) ||
+              (same_p(path, node->a, fresh) && same_p(path, node->b, kept)))) {
+    op = same_p(path, node->a, kept) == holds ? PM_OP_MAX : PM_OP_MIN;
+  }
+  if (op)
+    enrol(path, test);
+  return op;
+}
+
+static bool select_gathers_p(chain *path, const pm_node *node) {
+  bool yes = gathers_p(path, node->b);
+  bool no = gathers_p(path, node->c);
+  if (yes == no)
+    return yes;
+  pm_op op = choice_op(path, node->a, no, no ? node->b : node->c, no ? node->c : node->b, 0);
+  return op && adopt_op(path, op);
+}
+
+static bool operation_gathers_p(chain *path, pm_ref ref) {
+  const pm_node *node = &path->nodes[ref];
+  if (node->op == PM_OP_PHI) {
+    if (!gathers_p(path, node->a))
+      return false;
+    enrol(path, ref);
+    path->fuel = gathers_p(path, node->b) ? path->fuel : 0;
+    return path->fuel;
+  }
+  if (node->op == PM_OP_SELECT)
+    return select_gathers_p(path, node);
+  /* A float may be summed in double, and a short integer in a longer one. */
+  if (node->op == PM_OP_CONVERT)
+    return pm_integral_p(node) == pm_integral_p(&path->nodes[node->a]) &&
+           PM_TYPE_BYTES(node->type) >= PM_TYPE_BYTES(path->nodes[path->seed].type) &&
+           gathers_p(path, node->a);
+  pm_op op = associative_op(node);
+  if (!op)
+    return false;
+  bool left = gathers_p(path, node->a);
+  return left != gathers_p(path, node->b) && (left || node->op != PM_OP_SUB) && adopt_op(path, op);
+}
+
+/* Whether REF is the seed combined with other values by one associative operation. */
+static bool gathers_p(chain *path, pm_ref ref) {
+  if (member_p(path, ref))
+    return true;
+  if (ref <= path->seed || !path->fuel || path->depth >= MAX_CHAIN_DEPTH)
+    return false;
+  path->fuel--;
+  path->depth++;
+  bool found = operation_gathers_p(path, ref);
+  path->depth--;
+  if (found)
+    enrol(path, ref);
+  return found;
+}
+
+static chain start_chain(pm_dependences *nest, pm_ref seed) {
+  chain path = {.nest = nest, .nodes = nest->nest->nodes.at, .seed = seed, .fuel = MAX_CHAIN_NODES};
+  enrol(&path, seed);
+  return path;
+}
+
+/* Whether a node of the chain takes a partial result other than as the chain intends. */
+static bool misused_p(const chain *path, pm_ref ref) {
+  const pm_node *node = &path->nodes[ref];
+  bool chooses = path->op == PM_OP_MIN || path->op == PM_OP_MAX;
+  return ref != path->seed && node->op == PM_OP_SELECT && member_p(path, node->a) &&
+         (!chooses || (member_p(path, node->b) && member_p(path, node->c)));
+}
+
+pm_op pm_update_op(pm_dependences *nest, pm_ref store, pm_ref load) {
+  chain path = start_chain(nest, load);
+  const pm_node *target = &path.nodes[store];
+  for (pm_ref ref = load; ref < store; ref++)
+    if (nest->site_of[ref] == nest->site_of[load])
+      enrol(&path, ref);
+  /* Either the new value is computed from the old, or it is stored only if it beats the old. */
+  if (!gathers_p(&path, target->b) &&
+      (path.op || !(path.op = choice_op(&path, target->guard, true, target->b, load, 0))))
+    return PM_OP_NONE;
+  if (!path.fuel)
+    return PM_OP_NONE;
+  uint32_t outside = 0;
+  PM_EACH(member, path.list) {
+    const pm_node *node = &path.nodes[*member];
+    if (misused_p(&path, *member))
+      return PM_OP_NONE;
+    outside += nest->uses[*member];
+    if (node->op != PM_OP_LOAD)
+      outside -= member_p(&path, node->a) + member_p(&path, node->b) + member_p(&path, node->c);
+  }
+  return outside == 1 ? path.op : PM_OP_NONE;
+}
+
+static bool assigned_p(pm_dependences *nest, uint32_t index, pm_ref phi);
+
+/* Whether the choice REF only notes where the minimum or maximum of the chain lies. */
+static bool locates_p(const chain *path, uint32_t index, pm_ref ref) {
+  const pm_node *choice = &path->nodes[ref];
+  if ((path->op != PM_OP_MIN && path->op != PM_OP_MAX) || choice->op != PM_OP_SELECT ||
+      member_p(path, choice->b) || member_p(path, choice->c) || path->nest->uses[ref] != 1)
+    return false;
+  pm_ref phi = path->nodes[choice->b].b == ref ? choice->b : choice->c;
+  if (path->nodes[phi].op != PM_OP_PHI || path->nodes[phi].b != ref)
+    return false;
+  while (path->nodes[phi].op == PM_OP_PHI && pm_loop_of(path->nest->analysis, phi) > (int)index)
+    phi = path->nodes[phi].a;
+  return path->nodes[phi].op == PM_OP_PHI && pm_loop_of(path->nest->analysis, phi) == (int)index &&
+         assigned_p(path->nest, index, phi);
+}
+
+/* Whether anything in the loop INDEX but the chain uses a partial result. */
+static bool leaks_p(chain *path, uint32_t index) {
+  const pm_nest *nest = path->nest->nest;
+  for (pm_ref ref = nest->loops.at[index].first; ref < nest->loops.at[index].end; ref++) {
+    const pm_node *node = &path->nodes[ref];
+    bool acts = node->op == PM_OP_STORE || node->op == PM_OP_OTHER;
+    if (!member_p(path, ref) && member_p(path, node->a) && locates_p(path, index, ref))
+      path->located = true;
+    else if (member_p(path, ref)
+                 ? misused_p(path, ref)
+                 : path->nest->live[ref] &&
+                       (member_p(path, node->a) || member_p(path, node->b) ||
+                        member_p(path, node->c) || (acts && member_p(path, node->guard))))
+      return true;
+  }
+  for (uint32_t inner = index + 1; inner < path->nest->analysis->loops[index].end; inner++)
+    if (member_p(path, nest->loops.at[inner].guard))
+      return true;
+  return false;
+}
+
+/* Whether the variable PHI is only kept or replaced, so that the last assignment wins. */
+static bool assigned_p(pm_dependences *nest, uint32_t index, pm_ref phi) {
+  chain path = start_chain(nest, phi);
+  for (pm_ref ref = phi + 1; ref < nest->nest->loops.at[index].end; ref++) {
+    const pm_node *node = &path.nodes[ref];
+    if (node->op == PM_OP_SELECT ? member_p(&path, node->b) || member_p(&path, node->c)
+                                 : node->op == PM_OP_PHI && member_p(&path, node->a))
+      enrol(&path, ref);
+  }
+  return !leaks_p(&path, index);
+}
+
+static bool induction_p(pm_dependences *nest, pm_ref phi) {
+  pm_values *values = nest->analysis->values;
+  const pm_work_node *work = &values->nodes.at[phi];
+  if (!pm_integral_p(&work->node) || nest->doubts[phi] & PM_DOUBT_INEXACT ||
+      pm_swapped_p(values, phi))
+    return false;
+  const pm_poly *value = pm_value_in(values, phi, work->loop);
+  return !value->approximate &&
+         !(value->irregular & pm_own_levels(&nest->analysis->loops[work->loop]));
+}
+
+bool pm_induction_cell_p(pm_dependences *nest, uint32_t loop, pm_ref load) {
+  const pm_values *values = nest->analysis->values;
+  uint32_t cell = nest->nest->nodes.at[load].cell;
+  const pm_loop *facts = &nest->nest->loops.at[loop];
+  for (pm_ref ref = facts->first; cell && ref < facts->end; ref++) {
+    const pm_work_node *work = &values->nodes.at[ref];
+    if (work->node.cell != cell)
+      continue;
+    const pm_work_node *content = &values->nodes.at[work->same_as];
+    while (content->node.op == PM_OP_PHI && content->loop > (int)loop)
+      content = &values->nodes.at[content->node.a];
+    pm_ref phi = (pm_ref)(content - values->nodes.at);
+    return phi >= nest->nest->nodes.count && content->node.op == PM_OP_PHI &&
+           content->loop == (int)loop && induction_p(nest, phi);
+  }
+  return false;
+}
+
+static void obstruct(pm_parallelism *result, pm_obstacle obstacle, const char *reason) {
+  if (result->obstacle)
+    return;
+  result->obstacle = obstacle;
+  result->reason = reason;
+}
+
+static void check_variable(pm_dependences *nest, uint32_t loop, pm_ref phi,
+                           pm_parallelism *result) {
+  const pm_node *node = &nest->nest->nodes.at[phi];
+  if (induction_p(nest, phi) || node->b == phi)
+    return;
+  const char *name = node->name ? pm_format(nest->arena, "'%s'", node->name) : "a variable";
+  chain path = start_chain(nest, phi);
+  if (pm_swapped_p(nest->analysis->values, phi))
+    obstruct(result, PM_OBSTACLE_SWAP,
+             pm_format(nest->arena, "%s is exchanged with another in each iteration", name));
+  else if (gathers_p(&path, node->b) && path.fuel && path.op && !leaks_p(&path, loop))
+    *PM_PUSH(nest->arena, result->reductions) =
+        (pm_reduction){.op = path.op, .phi = phi, .located = path.located};
+  else if (assigned_p(nest, loop, phi))
+    *PM_PUSH(nest->arena, result->reductions) = (pm_reduction){.op = PM_OP_SELECT, .phi = phi};
+  else
+    obstruct(result, PM_OBSTACLE_SCALAR,
+             pm_format(nest->arena, "%s carries a value from one iteration to the next", name));
+}
+
+static void check_effect(pm_dependences *nest, const pm_node *node, pm_parallelism *result) {
+  if (node->op == PM_OP_CALL && !pm_harmless_call_p(node))
+    obstruct(result, PM_OBSTACLE_CALL,
+             pm_format(nest->arena, "it calls %s at line %u",
+                       node->name ? node->name : "through a pointer", node->line));
+  if (node->flags & PM_NODE_VOLATILE)
+    obstruct(result, PM_OBSTACLE_CALL,
+             pm_format(nest->arena, "it accesses volatile data at line %u", node->line));
+  if (node->op != PM_OP_OTHER)
+    return;
+  if (pm_equal(node->name, "asm"))
+    obstruct(result, PM_OBSTACLE_CALL, "it has inline assembly");
+  if (pm_equal(node->name, "jump") || pm_equal(node->name, "unordered"))
+    obstruct(result, PM_OBSTACLE_UNCOUNTED, "its control flow is irregular");
+}
+
+const pm_parallelism *pm_scalar_order_of(pm_dependences *nest, uint32_t loop) {
+  if (nest->answers[0][loop])
+    return nest->answers[0][loop];
+  pm_parallelism *result = nest->answers[0][loop] = PM_NEW(nest->arena, pm_parallelism, 1);
+  const pm_loop *facts = &nest->nest->loops.at[loop];
+  if (!nest->limits[loop].counted)
+    obstruct(result, PM_OBSTACLE_UNCOUNTED,
+             nest->analysis->loops[loop].trips && nest->analysis->loops[loop].early_exit
+                 ? "it may stop early"
+                 : "its trip count is not known when it starts");
+  for (pm_ref ref = facts->first; ref < facts->end; ref++) {
+    const pm_node *node = &nest->nest->nodes.at[ref];
+    if (node->op == PM_OP_PHI && pm_loop_of(nest->analysis, ref) == (int)loop)
+      check_variable(nest, loop, ref, result);
+    check_effect(nest, node, result);
+  }
+  result->parallel = !result->obstacle;
+  return result;
+}

@@ -1,0 +1,366 @@
+/* perfmodel diff: compares the predictions of two builds.
+
+   Sizes that are assumed depend on the loop, so a changed loop is predicted again in both builds at
+   the old one's.  Since they are only assumed, the time in L1 counts too: a loop that has lost its
+   vectors may take as long as before from memory.  And a loop has not changed if it takes longer
+   for an iteration but as long in all, as after unrolling by hand. */
+#include "diff.h"
+
+#include "../json.h"
+#include "../json_text.h"
+#include "../symbols.h"
+#include "../terminal.h"
+
+#include "base/number.h"
+#include "cpu/predict.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double least_listed_percent = 2;
+
+typedef enum change_kind { SLOWER, FASTER, UNCERTAIN, ADDED, REMOVED, CHANGE_KINDS } change_kind;
+static const char *const kind_names[CHANGE_KINDS] = {"slower", "faster", "uncertain", "added",
+                                                     "removed"};
+
+typedef struct change {
+  change_kind kind;
+  const pm_row *old, *new; /* one may be NULL */
+  double percent;          /* by which the time grew; 0 unless it is slower or faster */
+  double old_cycles, new_cycles;
+  bool in_l1; /* those figures are with the data in L1 */
+  pm_strings causes;
+  uint32_t number;
+} change;
+
+typedef struct comparison {
+  pm_arena *arena;
+  double limit_percent;
+  pm_rows old, new;
+  uint32_t *kept; /* for each of `old`, 1 + the position of its partner; or 0 */
+  PM_ARRAY(change) changes;
+} comparison;
+
+/* ---- One pair ---- */
+
+/* Returns ROW predicted with the assumed sizes of MODEL, a build of the same loop. */
+static pm_row at_sizes_of(pm_arena *arena, pm_row row, const pm_prediction *model) {
+  pm_inputs inputs = *row.inputs;
+  inputs.sizes = (pm_size_inputs){0};
+  PM_EACH(size, model->sizes)
+    if (size->origin == PM_ASSUMED && !pm_starts_with(size->name, PM_TRIPS))
+      *PM_PUSH(arena, inputs.sizes) = (pm_size_input){.symbol = size->name, .value = size->value};
+  PM_EACH(size, row.inputs->sizes)
+    *PM_PUSH(arena, inputs.sizes) = *size;
+  pm_function function = row.entry->record.facts;
+  function.nests.at += row.nest - function.nests.at;
+  function.nests.count = 1;
+  pm_prediction *loop = pm_predict(arena, &function, row.cpu, &inputs).at;
+  for (uint32_t i = 0; i < row.index; i++)
+    loop += !(row.nest->loops.at[i].flags & PM_LOOP_SYNTHETIC);
+  pm_round_record(&pm_prediction_schema, loop);
+  row.loop = loop->status == PM_SKIPPED ? row.loop : loop;
+  return row;
+}
+
+static bool assumes_sizes_p(const pm_prediction *loop) {
+  PM_EACH(size, loop->sizes)
+    if (size->origin == PM_ASSUMED)
+      return true;
+  return false;
+}
+
+/* Whether what is still assumed leaves an iteration of two outer loops the same amount of work. */
+static bool same_guesses_p(const pm_prediction *old, const pm_prediction *new) {
+  double products[2] = {1, 1};
+  for (int side = 0; side < 2; side++)
+    PM_EACH(size, (side ? new : old)->sizes)
+      products[side] *= size->origin == PM_ASSUMED ? size->value : 1;
+  return products[0] == products[1];
+}
+
+/* Returns the percentage for a RATIO of the times of an iteration, which have ITERATIONS times as
+   many runs; the smaller of that and the change in all. */
+static double percent_of(double ratio, double iterations) {
+  double total = isfinite(iterations) ? ratio * iterations : ratio;
+  double agreed = ratio > 1 ? pm_max(1, pm_min(ratio, total)) : pm_min(1, pm_max(ratio, total));
+  return isfinite(ratio) ? pm_stored_value(100 * (agreed - 1)) : 0;
+}
+
+/* Adds to CYCLES and IN_L1, of an iteration of OLD, those of the loops that were fused into it. */
+static void add_absorbed(const comparison *c, change *out, double *cycles, double *in_l1) {
+  pm_rows absorbed =
+      pm_absorbed_rows(c->arena, &c->old, c->kept, (uint32_t)(out->old - c->old.at), &c->new);
+  PM_EACH(row, absorbed) {
+    double runs = row->loop->trip_count / out->old->loop->trip_count;
+    const pm_prediction *loop =
+        row->nest ? at_sizes_of(c->arena, *row, out->old->loop).loop : row->loop;
+    *cycles += loop->cycles * (isfinite(runs) ? runs : 1);
+    *in_l1 += loop->by_level.at[0] * (isfinite(runs) ? runs : 1);
+    *PM_PUSH(c->arena, out->causes) =
+        pm_format(c->arena, "fused with the loop that was at line %u", loop->place.line);
+  }
+}
+
+static void measure_change(const comparison *c, change *out) {
+  pm_row old = *out->old;
+  pm_row new = *out->new;
+  bool assumed = assumes_sizes_p(old.loop) || assumes_sizes_p(new.loop);
+  if (assumed && old.nest && new.nest) {
+    old = at_sizes_of(c->arena, old, out->old->loop);
+    new = at_sizes_of(c->arena, new, out->old->loop);
+  }
+  const pm_prediction *before = old.loop;
+  const pm_prediction *after = new.loop;
+  if (after->outer && !same_guesses_p(before, after))
+    return;
+  double iterations =
+      after->outer || !pm_equal(old.machine, new.machine)
+          ? NAN
+          : after->nest_seconds / after->cycles / (before->nest_seconds / before->cycles);
+  double old_cycles = before->cycles;
+  double old_in_l1 = before->by_level.at[0];
+  add_absorbed(c, out, &old_cycles, &old_in_l1);
+  double headline = percent_of(after->cycles / old_cycles, iterations);
+  double in_l1 = assumed ? percent_of(after->by_level.at[0] / old_in_l1, iterations) : 0;
+  double notable = pm_min(least_listed_percent, c->limit_percent);
+  /* A slowdown at the assumed sizes is the one to name, unless only that in L1 fails. */
+  out->in_l1 = in_l1 > notable ? headline <= notable ||
+                                     (headline <= c->limit_percent && in_l1 > c->limit_percent)
+                               : fabs(headline) <= notable;
+  out->percent = out->in_l1 ? in_l1 : headline;
+  out->percent = fabs(out->percent) > notable ? out->percent : 0;
+  out->old_cycles = out->in_l1 ? old_in_l1 : old_cycles;
+  out->new_cycles = out->in_l1 ? after->by_level.at[0] : after->cycles;
+  out->kind = out->percent > 0 ? SLOWER : FASTER;
+  if (!out->causes.count)
+    out->causes = pm_causes_of_change(c->arena, &old, &new);
+}
+
+/* Adds the change between OLD and NEW, if there is one, and returns whether there is. */
+static bool compare_pair(comparison *c, const pm_row *old, const pm_row *new) {
+  const pm_prediction *before = old->loop;
+  const pm_prediction *after = new->loop;
+  change out = {.old = old, .new = new};
+  if (before->status != PM_SKIPPED && after->status != PM_SKIPPED &&
+      (before->cycles != after->cycles || before->by_level.at[0] != after->by_level.at[0]))
+    measure_change(c, &out);
+  /* The time of a partial loop is only a lower limit. */
+  bool proven = out.percent != 0 && (before->status == after->status ||
+                                     (out.percent > 0 ? before : after)->status == PM_MODELLED);
+  if (!proven && before->status == after->status)
+    return false;
+  if (!proven)
+    out = (change){UNCERTAIN, old, new, .old_cycles = before->cycles, .new_cycles = after->cycles};
+  if (before->status != after->status)
+    *PM_PUSH(c->arena, out.causes) =
+        pm_format(c->arena, "%s %s: %s", after->status == PM_MODELLED ? "was" : "now",
+                  pm_status_names[(after->status == PM_MODELLED ? before : after)->status],
+                  (after->status == PM_MODELLED ? before : after)->reason);
+  *PM_PUSH(c->arena, c->changes) = out;
+  return true;
+}
+
+/* ---- All pairs ---- */
+
+static uint64_t place_key(const pm_row *row) {
+  const pm_place *place = &row->loop->place;
+  return pm_hash_mix(pm_hash_mix(pm_hash_string(place->file), place->line), place->column);
+}
+
+/* Adds the ROWS without a partner, unless another copy of the same source loop has one. */
+static void add_unpaired(comparison *c, const pm_rows *rows, const uint32_t *partners,
+                         change_kind kind) {
+  pm_map known = {0};
+  for (uint32_t i = 0; i < rows->count; i++)
+    if (partners[i])
+      pm_map_set(c->arena, &known, place_key(&rows->at[i]), 1);
+  PM_EACH(row, *rows) {
+    if (pm_map_get(&known, place_key(row)))
+      continue;
+    pm_map_set(c->arena, &known, place_key(row), 1);
+    *PM_PUSH(c->arena, c->changes) =
+        kind == ADDED
+            ? (change){ADDED, .new = row, .old_cycles = NAN, .new_cycles = row->loop->cycles}
+            : (change){REMOVED, row, .old_cycles = row->loop->cycles, .new_cycles = NAN};
+  }
+}
+
+static bool fails_p(const comparison *c, const change *one) {
+  return one->percent > c->limit_percent;
+}
+
+static int worst_first(const void *left, const void *right) {
+  const change *a = left;
+  const change *b = right;
+  if (a->kind != b->kind)
+    return a->kind < b->kind ? -1 : 1;
+  if (a->percent != b->percent)
+    return fabs(a->percent) > fabs(b->percent) ? -1 : 1;
+  return a->number < b->number ? -1 : 1;
+}
+
+/* Sorts the changes, and keeps the greatest of each kind among the copies of a source loop. */
+static void tidy_changes(comparison *c) {
+  pm_map seen = {0};
+  uint32_t kept = 0;
+  PM_EACH(one, c->changes) /* pairs were compared from the last to the first */
+    one->number = (uint32_t)(one->old && one->new ? c->changes.at + c->changes.count - one
+                                                  : one - c->changes.at);
+  if (c->changes.at)
+    qsort(c->changes.at, c->changes.count, sizeof(change), worst_first);
+  PM_EACH(one, c->changes) {
+    uint64_t key = pm_hash_mix(place_key(one->new ? one->new : one->old), one->kind);
+    if (!pm_map_get(&seen, key))
+      c->changes.at[kept++] = *one;
+    pm_map_set(c->arena, &seen, key, 1);
+  }
+  c->changes.count = kept;
+}
+
+/* An outer loop is listed only if no loop inside it accounts for its change. */
+static void compare_all(comparison *c) {
+  const uint32_t *partners = pm_match_rows(c->arena, &c->old, &c->new);
+  c->kept = PM_NEW(c->arena, uint32_t, c->old.count);
+  for (uint32_t i = 0; i < c->new.count; i++)
+    if (partners[i])
+      c->kept[partners[i] - 1] = i + 1;
+  int *inner = PM_NEW(c->arena, int, c->new.count); /* 2 if one fails, 1 if one changed */
+  for (uint32_t i = c->new.count; i-- > 0;) {
+    const pm_row *row = &c->new.at[i];
+    if (partners[i] && compare_pair(c, &c->old.at[partners[i] - 1], row)) {
+      int own = 1 + fails_p(c, &c->changes.at[c->changes.count - 1]);
+      c->changes.count -= own <= inner[i];
+      inner[i] = own > inner[i] ? own : inner[i];
+    }
+    int *outer = row->outer ? &inner[i - (row->loop - row->outer)] : &inner[i];
+    *outer = inner[i] > *outer ? inner[i] : *outer;
+  }
+  add_unpaired(c, &c->new, partners, ADDED);
+  add_unpaired(c, &c->old, c->kept, REMOVED);
+  tidy_changes(c);
+}
+
+/* ---- Printing ---- */
+
+static void print_change(const comparison *c, const change *one) {
+  pm_arena *arena = c->arena;
+  const pm_place *place = &(one->new ? one->new : one->old)->loop->place;
+  pm_print(PM_BOLD, pm_format(arena, "%s:%u: ", place->file, place->line));
+  pm_print(PM_PLAIN, pm_format(arena, "in %s: ", pm_demangle(arena, place->function, false)));
+  if (one->kind == SLOWER || one->kind == FASTER) {
+    pm_print(fails_p(c, one)       ? PM_RED
+             : one->kind == SLOWER ? PM_YELLOW
+                                   : PM_GREEN,
+             pm_format(arena, "%s, %+.1f%%", kind_names[one->kind], one->percent));
+    pm_print(PM_PLAIN, pm_format(arena, " (%s -> %s cy/it%s)", pm_figure(arena, one->old_cycles),
+                                 pm_figure(arena, one->new_cycles), one->in_l1 ? " in L1" : ""));
+  } else {
+    pm_print(PM_PLAIN, kind_names[one->kind]);
+  }
+  pm_print_line(PM_PLAIN, one->causes.count
+                              ? pm_format(arena, ": %s", pm_join(arena, one->causes, "; "))
+                              : "");
+}
+
+static void put_side(pm_text *json, const char *key, const pm_row *row, double cycles) {
+  if (!row) {
+    pm_put_null(json, key);
+    return;
+  }
+  pm_put_open(json, key, '{');
+  pm_put_string(json, "file", row->loop->place.file);
+  pm_put_number(json, "line", row->loop->place.line);
+  pm_put_string(json, "function", pm_demangle(json->arena, row->loop->place.function, false));
+  pm_put_number(json, "cycles_per_iteration", cycles);
+  pm_put_close(json, '}');
+}
+
+static void print_json(const comparison *c) {
+  pm_json_begin("changes");
+  PM_EACH(one, c->changes) {
+    pm_text json = {.arena = c->arena};
+    pm_put_open(&json, NULL, '{');
+    pm_put_string(&json, "change", kind_names[one->kind]);
+    put_side(&json, "old", one->old, one->old_cycles);
+    put_side(&json, "new", one->new, one->new_cycles);
+    pm_put_number(&json, "percent", one->percent != 0 ? one->percent : NAN);
+    pm_put_bool(&json, "in_l1", one->in_l1);
+    pm_put_bool(&json, "fails", fails_p(c, one));
+    pm_put_strings(&json, "causes", one->causes);
+    pm_put_close(&json, '}');
+    printf("%s\n%s", one == c->changes.at ? "" : ",", json.bytes);
+  }
+  pm_json_end();
+}
+
+/* ---- The command ---- */
+
+static bool read_limit(const pm_command *command, double *percent) {
+  const char *text = pm_option_value(command, "fail-above");
+  const char *rest = text ? pm_scan_number(text, percent) : "";
+  if (rest && (!*rest || pm_equal(rest, "%")) && *percent >= 0)
+    return true;
+  pm_report("--fail-above: expected a percentage from 0 up, found '%s'", text);
+  return false;
+}
+
+/* Where the linker puts a loop would be noise. */
+static void forget_addresses(const pm_entry *entry) {
+  PM_EACH(nest, entry->record.facts.nests)
+    PM_EACH(loop, nest->loops)
+      PM_EACH(version, loop->versions)
+        version->code_bytes = 0;
+}
+
+static int load_build(const pm_command *command, const char *path, pm_rows *rows) {
+  pm_binaries binaries = {.arena = command->arena, .with_facts = true};
+  pm_read_binary(&binaries, path);
+  PM_EACH(entry, binaries.entries)
+    forget_addresses(entry);
+  int status = pm_reading_status(&binaries);
+  if (status == PM_EXIT_NOTHING_FOUND)
+    pm_report("%s has nothing to compare", path);
+  if (status != PM_EXIT_DONE)
+    return status;
+  return pm_list_rows(command, &binaries, NULL, rows) ? PM_EXIT_DONE : PM_EXIT_BAD_INPUT;
+}
+
+static int diff(const pm_command *command) {
+  comparison c = {.arena = command->arena, .limit_percent = INFINITY};
+  if (!read_limit(command, &c.limit_percent))
+    return PM_EXIT_BAD_INPUT;
+  if (command->format != PM_FORMAT_TEXT && command->format != PM_FORMAT_JSON) {
+    pm_report("--format: diff prints text or json");
+    return PM_EXIT_BAD_INPUT;
+  }
+  int status = load_build(command, command->operands.at[0], &c.old);
+  status = status == PM_EXIT_DONE ? load_build(command, command->operands.at[1], &c.new) : status;
+  if (status != PM_EXIT_DONE)
+    return status;
+  compare_all(&c);
+  uint32_t failures = 0;
+  PM_EACH(one, c.changes) {
+    failures += fails_p(&c, one);
+    if (command->format == PM_FORMAT_TEXT)
+      print_change(&c, one);
+  }
+  if (command->format == PM_FORMAT_JSON)
+    print_json(&c);
+  else if (failures)
+    printf("%u loop%s more than %g%% slower.\n", failures, failures == 1 ? " is" : "s are",
+           c.limit_percent);
+  return failures ? PM_EXIT_CHECK_FAILED : PM_EXIT_DONE;
+}
+
+static const pm_option options[] = {
+    {"fail-above", "PERCENT", "exit with 1 if a loop is slower by more than this"}, {0}};
+
+const pm_subcommand pm_diff_command = {.name = "diff",
+                                       .usage = "OLD NEW [--fail-above PERCENT]",
+                                       .purpose =
+                                           "list the loops whose prediction changed, and why",
+                                       .run = diff,
+                                       .least_operands = 2,
+                                       .most_operands = 2,
+                                       .options = options};

@@ -1,0 +1,112 @@
+#include "derivation.h"
+
+#include "../json_text.h"
+
+#include "base/number.h"
+
+#include <math.h>
+
+/* A level that serves less than this share of a reference is not named. */
+static const double least_share = 0.05;
+
+bool pm_derivable_p(const pm_row *row) {
+  return row->nest && !row->nest->skipped && row->loop->status != PM_SKIPPED &&
+         row->loop->links.count == pm_cache_count(row->cpu);
+}
+
+pm_derivation pm_derive(pm_arena *arena, const pm_row *row, pm_rate_unit unit) {
+  pm_subject subject = {&row->entry->record.facts, row->nest, row->index, row->cpu, row->inputs};
+  return (pm_derivation){.arena = arena,
+                         .row = row,
+                         .subject = subject,
+                         .rate = pm_rate_for(unit, row->loop, row->cpu),
+                         .steps = pm_explain(arena, &subject),
+                         .by_cores = pm_core_curve(arena, &subject, row->loop)};
+}
+
+const char *pm_servers_text(const pm_derivation *d, const pm_served_access *access) {
+  uint32_t caches = d->row->loop->links.count;
+  uint32_t named = 0;
+  pm_text text = {.arena = d->arena};
+  for (uint32_t level = 0; level <= caches; level++)
+    named += access->served[level] >= least_share;
+  for (uint32_t level = 0; level <= caches; level++) {
+    if (!(access->served[level] >= least_share))
+      continue;
+    pm_text_separate(&text, ", ");
+    pm_text_add(&text, pm_level_name(level, caches));
+    if (named > 1)
+      pm_text_format(&text, " %.0f%%", 100 * access->served[level]);
+  }
+  return pm_text_string(&text);
+}
+
+static void put_accesses(pm_text *json, const pm_derivation *d) {
+  pm_put_open(json, "references", '[');
+  PM_EACH(access, d->steps.accesses) {
+    pm_put_open(json, NULL, '{');
+    pm_put_string(json, "text", access->text);
+    pm_put_number(json, "line", access->line);
+    pm_put_bool(json, "write", access->write);
+    pm_put_string(json, "stride_class", pm_stride_class_names[access->stride_class]);
+    pm_put_number(json, "stride_bytes", access->stride_bytes);
+    pm_put_string(json, "served_by", pm_servers_text(d, access));
+    pm_put_close(json, '}');
+  }
+  pm_put_close(json, ']');
+}
+
+static void put_pass(pm_text *json, const pm_pass *pass) {
+  pm_put_open(json, "instructions", '[');
+  PM_EACH(insn, pass->insns) {
+    pm_put_open(json, NULL, '{');
+    pm_put_string(json, "form", insn->form);
+    pm_put_string(json, "ports", insn->ports);
+    pm_put_number(json, "runs", pm_stored_value(insn->weight));
+    pm_put_number(json, "latency", pm_stored_value(insn->latency_cycles));
+    pm_put_bool(json, "critical", insn->critical);
+    pm_put_close(json, '}');
+  }
+  pm_put_close(json, ']');
+  pm_put_open(json, "port_pressure", '[');
+  PM_EACH(load, pass->ports) {
+    pm_put_open(json, NULL, '{');
+    pm_put_string(json, "ports", load->ports);
+    pm_put_number(json, "cycles", pm_stored_value(load->cycles));
+    pm_put_close(json, '}');
+  }
+  pm_put_close(json, ']');
+  pm_put_number(json, "chain_cycles", pm_stored_value(pass->time.chain));
+}
+
+static void put_curve(pm_text *json, const char *key, const pm_derivation *d,
+                      const pm_curve *curve) {
+  if (!curve->name) {
+    pm_put_null(json, key);
+    return;
+  }
+  pm_put_open(json, key, '{');
+  pm_put_string(json, "name", curve->name);
+  pm_put_open(json, "points", '[');
+  PM_EACH(point, curve->points) {
+    pm_rate rate = d->rate;
+    rate.flops_per_iteration = point->flops;
+    pm_put_open(json, NULL, '[');
+    pm_put_number(json, NULL, point->at);
+    pm_put_number(json, NULL, pm_stored_value(pm_convert_rate(&rate, point->cycles)));
+    pm_put_string(json, NULL, pm_bottleneck_names[point->bound]);
+    pm_put_close(json, ']');
+  }
+  pm_put_close(json, ']');
+  pm_put_close(json, '}');
+}
+
+void pm_put_derivation(pm_text *json, const pm_derivation *d) {
+  pm_put_string(json, "unit", pm_rate_names[d->rate.unit]);
+  pm_put_number(json, "prediction",
+                pm_stored_value(pm_convert_rate(&d->rate, d->row->loop->cycles)));
+  put_accesses(json, d);
+  put_pass(json, &d->steps.pass);
+  put_curve(json, "scaling", d, &d->by_cores);
+  put_curve(json, "sweep", d, &d->by_size);
+}

@@ -1,0 +1,217 @@
+/* perfmodel explain: the derivation of a prediction, or a sweep over one size. */
+#include "derivation.h"
+
+#include "../json.h"
+#include "../json_text.h"
+#include "../select.h"
+#include "../show.h"
+#include "../symbols.h"
+#include "../terminal.h"
+
+#include "base/number.h"
+
+#include <math.h>
+
+typedef struct explainer {
+  const pm_command *command;
+  uint32_t unit; /* pm_rate_unit */
+  pm_selection selection;
+  pm_listing listing; /* the selected loops of one copy, with those inside them */
+  pm_sources sources;
+} explainer;
+
+static const char *title_of(pm_arena *arena, const pm_row *row) {
+  const pm_place *place = &row->loop->place;
+  pm_text text = {.arena = arena};
+  pm_text_format(&text, "%s:%u in %s", place->file, place->line,
+                 pm_demangle(arena, place->function, false));
+  PM_EACH(frame, place->inlined_into)
+    pm_text_format(&text, ", inlined into %s", pm_demangle(arena, frame->function, false));
+  return text.bytes;
+}
+
+/* Adds the row of SELECTED, and rows for the loops inside it. */
+static void add_with_inner_loops(explainer *e, const pm_selected *selected) {
+  pm_arena *arena = e->command->arena;
+  pm_row row = selected->row;
+  const pm_predictions *all = &row.entry->record.predictions;
+  uint32_t end = pm_loop_subtree_end(row.nest, row.index);
+  uint32_t first = e->listing.rows.count;
+  for (; row.index < end && row.loop < all->at + all->count; row.index++) {
+    if (row.nest->loops.at[row.index].flags & PM_LOOP_SYNTHETIC)
+      continue;
+    for (uint32_t i = first; i < e->listing.rows.count; i++)
+      row.outer = e->listing.rows.at[i].loop->depth < row.loop->depth ? e->listing.rows.at[i].loop
+                                                                      : row.outer;
+    *PM_PUSH(arena, e->listing.rows) = row;
+    row.loop++;
+  }
+}
+
+static bool choose_copy(explainer *e) {
+  const char *given = pm_option_value(e->command, "copy");
+  double copy = 1;
+  const char *rest = given ? pm_scan_number(given, &copy) : "";
+  if (!rest || *rest || copy < 1 || copy > e->selection.copies || copy != floor(copy)) {
+    pm_report("--copy: expected a number from 1 to %u, found '%s'", e->selection.copies, given);
+    return false;
+  }
+  PM_EACH(selected, e->selection.loops)
+    if (selected->top && selected->copy + 1 == copy)
+      add_with_inner_loops(e, selected);
+  return true;
+}
+
+/* The loops that get a derivation: the innermost, and those that the user named by their line. */
+static bool wanted_p(const explainer *e, const pm_row *row) {
+  bool named = false;
+  PM_EACH(selected, e->selection.loops)
+    named |= selected->top && selected->row.loop == row->loop;
+  return !row->loop->outer || (named && !e->selection.by_function);
+}
+
+static pm_derivation derive(const explainer *e, const pm_row *row) {
+  const pm_command *command = e->command;
+  pm_derivation d = pm_derive(command->arena, row, e->unit);
+  if (command->sweep.count)
+    d.by_size = pm_sweep_size(
+        command->arena, &d.subject,
+        row->inputs->sizes.count - command->inputs.sizes.count + command->swept, &command->sweep);
+  return d;
+}
+
+static void print_other_copies(const explainer *e) {
+  enum { MAX_LISTED = 10 };
+  pm_arena *arena = e->command->arena;
+  uint32_t next = 0;
+  if (e->selection.copies < 2)
+    return;
+  printf("\nThe binary has %u copies of this code; choose one with --copy.\n", e->selection.copies);
+  PM_EACH(selected, e->selection.loops)
+    if (selected->copy == next && next++ < MAX_LISTED)
+      pm_print_line(PM_PLAIN,
+                    pm_format(arena, "%4u  %s in %s", next,
+                              pm_demangle(arena, selected->row.entry->record.symbol, true),
+                              selected->row.entry->path));
+}
+
+static void print_text(explainer *e) {
+  pm_arena *arena = e->command->arena;
+  bool sweeps = e->command->sweep.count;
+  const char *gap = "";
+  if (e->listing.rows.count > 1 && !sweeps) {
+    pm_print_table(arena, &e->listing);
+    gap = "\n";
+  }
+  PM_EACH(row, e->listing.rows) {
+    if (!wanted_p(e, row))
+      continue;
+    fputs(gap, stdout);
+    gap = "\n";
+    pm_print_line(PM_BOLD, pm_format(arena, "== %s ==", title_of(arena, row)));
+    uint32_t last_line = sweeps ? 0 : pm_print_source(&e->sources, row);
+    if (!pm_derivable_p(row)) {
+      putchar('\n');
+      pm_print_line(PM_PLAIN,
+                    pm_format(arena, "Skipped: %s.",
+                              row->loop->reason ? row->loop->reason : "its facts are missing"));
+      continue;
+    }
+    pm_derivation d = derive(e, row);
+    d.last_line = last_line;
+    (sweeps ? pm_print_sweep : pm_print_derivation)(&d);
+  }
+  print_other_copies(e);
+}
+
+static void print_json(explainer *e) {
+  pm_json_begin("loops");
+  PM_EACH(row, e->listing.rows) {
+    pm_text json = {.arena = e->command->arena};
+    pm_put_open(&json, NULL, '{');
+    pm_put_row(&json, row);
+    if (pm_derivable_p(row)) {
+      pm_derivation d = derive(e, row);
+      pm_put_derivation(&json, &d);
+    }
+    pm_put_close(&json, '}');
+    printf("%s\n%s", row == e->listing.rows.at ? "" : ",", json.bytes);
+  }
+  pm_json_end();
+}
+
+static void print_csv_point(const pm_derivation *d, const pm_curve_point *point, uint32_t caches) {
+  pm_rate rate = d->rate;
+  rate.flops_per_iteration = point->flops;
+  pm_csv_number(point->at, ',');
+  pm_csv_number(pm_stored_value(pm_convert_rate(&rate, point->cycles)), ',');
+  pm_csv_text(pm_rate_names[rate.unit], ',');
+  pm_csv_text(pm_bottleneck_names[point->bound], ',');
+  pm_csv_number(point->cycles, ',');
+  pm_csv_number(point->t_ol, ',');
+  pm_csv_number(point->t_nol, ',');
+  for (uint32_t level = 0; level < caches; level++) {
+    pm_csv_number(point->links[level].cycles, ',');
+    pm_csv_number(point->links[level].load_bytes + point->links[level].store_bytes, ',');
+  }
+  pm_csv_text(d->row->loop->place.file, ',');
+  pm_csv_number(d->row->loop->place.line, '\n');
+}
+
+static void print_csv(explainer *e) {
+  const pm_command *command = e->command;
+  uint32_t caches = pm_cache_count(e->listing.rows.at->cpu);
+  pm_csv_text(command->inputs.sizes.at[command->swept].symbol, ',');
+  fputs("prediction,unit,bound,cycles_per_iteration,t_ol,t_nol,", stdout);
+  for (uint32_t level = 0; level < caches; level++) {
+    const char *link = pm_link_name(command->arena, level, caches);
+    printf("%s_cycles,%s_bytes,", link, link);
+  }
+  puts("file,line");
+  PM_EACH(row, e->listing.rows) {
+    if (!wanted_p(e, row) || !pm_derivable_p(row))
+      continue;
+    pm_derivation d = derive(e, row);
+    PM_EACH(point, d.by_size.points)
+      print_csv_point(&d, point, caches);
+  }
+}
+
+static int explain(const pm_command *command) {
+  explainer e = {.command = command, .sources = {command}};
+  if (!pm_option_choice(command, "unit", PM_RATE_CHOICES, &e.unit))
+    return PM_EXIT_BAD_INPUT;
+  if (command->format == PM_FORMAT_SARIF ||
+      (command->format == PM_FORMAT_CSV && !command->sweep.count)) {
+    pm_report(
+        "--format: explain prints text or json, and csv for a sweep such as -D n=10:1000:20log");
+    return PM_EXIT_BAD_INPUT;
+  }
+  int status = pm_select(command, command->operands.at[0], command->operands.at[1], &e.selection);
+  if (status != PM_EXIT_DONE)
+    return status;
+  if (!choose_copy(&e))
+    return PM_EXIT_BAD_INPUT;
+  if (!command->sweep.count)
+    pm_advise_rows(command, e.listing.rows.at, e.listing.rows.count);
+  (command->format == PM_FORMAT_JSON  ? print_json
+   : command->format == PM_FORMAT_CSV ? print_csv
+                                      : print_text)(&e);
+  return PM_EXIT_DONE;
+}
+
+static const pm_option options[] = {
+    {"unit", PM_RATE_CHOICES, "cycles an iteration or a cache line, or a speed"},
+    {"copy", "N", "which copy of code that was inlined or cloned"},
+    PM_SOURCE_OPTION,
+    {0}};
+
+const pm_subcommand pm_explain_command = {
+    .name = "explain",
+    .usage = "BINARY LOOP [-D SYMBOL=FIRST:LAST:COUNT[log]]",
+    .purpose = "derive a prediction step by step and advise, or sweep a size",
+    .run = explain,
+    .least_operands = 2,
+    .most_operands = 2,
+    .options = options,
+    .sweeps = true};

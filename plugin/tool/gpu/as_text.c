@@ -1,0 +1,260 @@
+/* The answer of `perfmodel gpu` for a reader: the verdict first, and then how it comes about. */
+#include "gpu.h"
+
+#include "base/number.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { SHOWN_PLANS = 8, SHOWN_REFERENCES = 60 };
+
+static const char *bytes_text(pm_arena *arena, double bytes) {
+  static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
+  size_t unit = 0;
+  for (; unit + 1 < PM_COUNT_OF(units) && bytes >= 1000; unit++)
+    bytes /= 1000;
+  return bytes > 0 ? pm_format(arena, "%s %s", pm_show_number(arena, bytes), units[unit]) : "-";
+}
+
+static const char *sizes_text(pm_arena *arena, const pm_size *sizes, uint32_t count, bool origins) {
+  pm_text text = {.arena = arena};
+  for (const pm_size *size = sizes; size < sizes + count; size++) {
+    pm_text_separate(&text, ", ");
+    pm_text_format(&text, "%s=%s", size->name, pm_show_number(arena, size->value));
+    if (origins && size->origin != PM_FROM_ARGUMENT)
+      pm_text_format(&text, " (%s)", pm_origin_names[size->origin]);
+  }
+  return pm_text_string(&text);
+}
+
+static void print_break_even(const pm_gpu_answer *answer) {
+  const pm_offload_verdict *verdict = &answer->verdict;
+  pm_arena *arena = answer->arena;
+  pm_text text = {.arena = arena};
+  const char *count = pm_show_number(arena, verdict->break_even_steps);
+  if (verdict->steps > 0 && !isnan(verdict->break_even_steps))
+    pm_text_format(&text, "from %s step%s on", count, verdict->break_even_steps > 1 ? "s" : "");
+  else if (verdict->break_even_steps > 1)
+    pm_text_format(&text, "if the data stays on the GPU for %s runs", count);
+  if (answer->break_even.sizes.count) {
+    pm_text_separate(&text, "; ");
+    pm_text_format(
+        &text, "from about %s on",
+        sizes_text(arena, answer->break_even.sizes.at, answer->break_even.sizes.count, false));
+  }
+  if (text.size)
+    printf("  pays       %s\n", text.bytes);
+  else if (verdict->kernel_seconds >= verdict->cpu_seconds)
+    puts("  pays       never: the kernels alone take longer than the CPU");
+}
+
+static void print_verdict(const pm_gpu_answer *answer) {
+  const pm_offload_verdict *verdict = &answer->verdict;
+  const pm_offload_question *question = &answer->study->question;
+  pm_arena *arena = answer->arena;
+  double speedup = pm_offload_speedup(verdict);
+  printf("%s on %s%s: ", answer->subject, verdict->gpu,
+         question->gpu->calibrated ? "" : " (uncalibrated)");
+  if (isnan(speedup))
+    printf("the time on the CPU is unknown");
+  else
+    printf("%s, with a speedup of %s", speedup > 1 ? "offloading pays" : "offloading does not pay",
+           pm_show_number(arena, pm_round_digits(speedup, 2, round)));
+  printf("%s; limited by %s\n", verdict->flags & PM_VERDICT_TOO_LARGE ? " if its data fitted" : "",
+         pm_offload_limiter(verdict));
+  printf("  kernels    %s, limited by %s, occupancy %.0f%%\n",
+         pm_seconds_text(arena, verdict->kernel_seconds), verdict->bound,
+         100 * answer->offload->parts[0].cost.occupancy);
+  printf("  transfers  %s\n", pm_seconds_text(arena, verdict->transfer_seconds));
+  printf("  CPU        %s on %u core%s of %s\n", pm_seconds_text(arena, verdict->cpu_seconds),
+         verdict->cpu_cores, verdict->cpu_cores > 1 ? "s" : "", question->cpu->name);
+  print_break_even(answer);
+  if (answer->offload->sizes.count)
+    printf("  sizes      %s\n",
+           sizes_text(arena, answer->offload->sizes.at, answer->offload->sizes.count, true));
+  if (verdict->parallelism)
+    printf("  loops      %s\n", verdict->parallelism);
+  if (verdict->conditions)
+    printf("  only if    %s\n", verdict->conditions);
+  pm_strings findings = pm_offload_findings(arena, verdict);
+  PM_EACH(finding, findings)
+    printf("  note       %s\n", *finding);
+  if (verdict->flags & PM_VERDICT_TOO_LARGE)
+    printf("  note       its %s of data do not fit the GPU's memory\n",
+           bytes_text(arena, answer->offload->device_bytes));
+}
+
+static void print_loop(pm_arena *arena, const pm_offload_nest *nest, uint32_t loop) {
+  const pm_loop *facts = &nest->nest->loops.at[loop];
+  pm_loop_role role = pm_role_of_loop(arena, nest, loop);
+  const char *place = pm_format(
+      arena, "%*s%s:%u %s", 2 * (int)(facts->depth - nest->nest->loops.at[nest->loop].depth), "",
+      pm_base_name(facts->place.file), facts->place.line, role.variable ? role.variable : "");
+  printf("  %-26s %-22s ", place, role.role);
+  if (role.reason)
+    printf("serial: %s", role.reason);
+  else if (role.parallelism->obstacle)
+    printf("parallel by its directive, though %s", role.parallelism->reason);
+  else
+    printf("parallel%s", role.parallelism->declared ? " by its directive" : "");
+  for (uint32_t i = 0; i < role.reductions.count; i++)
+    printf("%s%s", i ? ", " : ", with a reduction: ", role.reductions.at[i]);
+  for (uint32_t i = 0; i < role.conditions.count; i++)
+    printf("%s%s", i ? ", and " : " if ", role.conditions.at[i]);
+  putchar('\n');
+}
+
+static void print_loops(const pm_gpu_answer *answer) {
+  puts("\nLoops");
+  PM_EACH(nest, answer->study->region.nests) {
+    const pm_place *place = &nest->nest->loops.at[nest->loop].place;
+    if (!nest->analysis)
+      printf("  %s:%u is skipped: %s\n", pm_base_name(place->file), place->line, nest->reason);
+    for (uint32_t loop = nest->loop; nest->analysis && loop < nest->analysis->loops[nest->loop].end;
+         loop++)
+      if (!(nest->nest->loops.at[loop].flags & PM_LOOP_SYNTHETIC))
+        print_loop(answer->arena, nest, loop);
+  }
+}
+
+static void print_transfers(const pm_gpu_answer *answer) {
+  pm_arena *arena = answer->arena;
+  if (!answer->offload->transfers.count)
+    return;
+  printf("\n%-20s %10s %10s %8s %10s  from\n", "Transfers", "to GPU", "to host", "times", "time");
+  PM_EACH(transfer, answer->offload->transfers)
+    printf("  %-18s %10s %10s %8s %10s  %s\n", transfer->array,
+           bytes_text(arena, transfer->to_device_bytes), bytes_text(arena, transfer->to_host_bytes),
+           transfer->times < 1 ? pm_format(arena, "1/%.0f", 1 / transfer->times)
+                               : pm_show_number(arena, transfer->times),
+           pm_seconds_text(arena, transfer->seconds), transfer->origin);
+}
+
+static void print_kernels(const pm_gpu_answer *answer) {
+  pm_arena *arena = answer->arena;
+  printf("\n%-10s %-18s %-9s %9s %10s %-8s %9s %5s %10s %10s\n", "Kernels", "cells", "block",
+         "launches", "time", "bound", "occupancy", "regs", "L2", "DRAM");
+  for (uint32_t i = 0; i < answer->offload->part_count; i++)
+    PM_EACH(cost, answer->offload->parts[i].cost.kernels) {
+      const pm_gpu_kernel *kernel =
+          &answer->offload->parts[i].program.kernels.at[cost->work.kernel];
+      pm_text extents = {.arena = arena};
+      for (uint32_t axis = 0; axis < kernel->axes; axis++)
+        pm_text_format(&extents, "%s%.0f", axis ? "x" : "", kernel->extents[axis]);
+      printf("  line %-3u %-18s %-9s %9s %10s %-8s %8.0f%% %5u %10s %10s\n", kernel->line,
+             pm_text_string(&extents), pm_shape_text(arena, cost->work.block, PM_GPU_AXES),
+             pm_show_number(arena, cost->work.launches), pm_seconds_text(arena, cost->seconds),
+             pm_gpu_term_names[cost->bound], 100 * cost->occupancy, cost->registers,
+             bytes_text(arena, cost->traffic.l2_load_bytes + cost->traffic.l2_store_bytes),
+             bytes_text(arena, cost->traffic.dram_load_bytes + cost->traffic.dram_store_bytes));
+    }
+}
+
+static const char *storage_text(pm_arena *arena, const pm_gpu_program *program,
+                                const pm_gpu_plan *plan) {
+  pm_text text = {.arena = arena};
+  for (uint32_t array = 0; array < program->arrays.count; array++)
+    if (pm_strategy_in_effect(program, plan, array) != PM_GPU_GLOBAL) {
+      pm_text_separate(&text, ",");
+      pm_text_format(&text, "%s=%s", program->arrays.at[array].name,
+                     pm_gpu_strategy_names[pm_strategy_in_effect(program, plan, array)]);
+    }
+  return text.size ? text.bytes : "global";
+}
+
+static void print_plans(const pm_gpu_answer *answer) {
+  pm_arena *arena = answer->arena;
+  bool given = answer->plans.at[0].index >= 0;
+  printf("\n%-8s %-10s %-9s %-13s %10s %-8s %9s  storage\n", "Plans", "block", "cells", "depth",
+         "kernels", "bound", "occupancy");
+  for (uint32_t i = 0; i < answer->plans.count && (given || i < SHOWN_PLANS); i++) {
+    const pm_listed_plan *listed = &answer->plans.at[i];
+    const pm_gpu_plan *plan = &listed->plan;
+    printf("  %-6u %-10s %-9s %-13s ", given ? (uint32_t)listed->index + 1 : i + 1,
+           pm_shape_text(arena, plan->block, PM_GPU_AXES),
+           pm_shape_text(arena, plan->cells, PM_GPU_AXES),
+           pm_format(arena, "%u %s", plan->depth,
+                     plan->depth > 1 ? pm_gpu_ghost_names[plan->ghost] : ""));
+    if (listed->problem)
+      printf("cannot run: %s\n", listed->problem);
+    else
+      printf("%10s %-8s %8.0f%%  %s\n", pm_seconds_text(arena, listed->seconds),
+             pm_gpu_term_names[listed->bound], 100 * listed->occupancy,
+             storage_text(arena, &answer->offload->parts[0].program, plan));
+  }
+}
+
+static void print_choices(const pm_gpu_answer *answer) {
+  const pm_gpu_choice *choice = &answer->offload->parts[0].choice;
+  if (choice->storage_evaluations)
+    printf("  The search costed %u plans, and at most %u to choose the storage for one block.\n",
+           choice->evaluations, choice->storage_evaluations);
+  const pm_gpu_program *program = &answer->offload->parts[0].program;
+  const char *why = pm_why_no_stencil(answer->study);
+  if (answer->verdict.stencil)
+    printf("\nThis is a %s.\n", answer->verdict.stencil);
+  else if (why)
+    printf("\nThis is no iterative stencil: %s.\n", why);
+  if (answer->depth_reason)
+    printf("  %s\n", answer->depth_reason);
+  if (answer->storage_reasons.count)
+    puts("\nStorage");
+  for (uint32_t array = 0; array < answer->storage_reasons.count; array++)
+    printf("  %-18s %-17s %s\n", program->arrays.at[array].name,
+           pm_gpu_strategy_names[pm_strategy_in_effect(program, &answer->plans.at[0].plan, array)],
+           answer->storage_reasons.at[array]);
+}
+
+static const char *estimate_text(pm_arena *arena, pm_gpu_estimate estimate, double scale,
+                                 const char *unit) {
+  if (isnan(estimate.mean))
+    return "-";
+  return isnan(estimate.margin) ? pm_format(arena, "%.0f%s", scale * estimate.mean, unit)
+                                : pm_format(arena, "%.0f%s +-%.0f", scale * estimate.mean, unit,
+                                            scale * estimate.margin);
+}
+
+static void print_references(const pm_gpu_answer *answer) {
+  pm_arena *arena = answer->arena;
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < answer->offload->part_count; i++)
+    PM_EACH(cost, answer->offload->parts[i].cost.references) {
+      const pm_gpu_reference *reference = &answer->offload->parts[i]
+                                               .program.kernels.at[cost->kernel]
+                                               .references.at[cost->reference];
+      if (!count)
+        printf("\n%-36s %5s %12s %9s %10s %10s %12s\n", "References", "line", "sectors/need",
+               "L1 cycles", "L1 hits", "L2 hits", "latency");
+      if (++count > SHOWN_REFERENCES)
+        continue;
+      printf("  %-5s %-28s %5u %12s %9s",
+             cost->fills         ? "copy"
+             : reference->writes ? "store"
+                                 : "load",
+             pm_reference_label(arena, &answer->offload->parts[i], cost), reference->line,
+             pm_format(arena, "%.1f/%.1f", cost->sectors, cost->ideal_sectors),
+             pm_format(arena, "%.1f", cost->l1_cycles));
+      if (!reference->writes)
+        printf(" %10s %10s %12s", estimate_text(arena, cost->l1_hit_ratio, 100, "%"),
+               estimate_text(arena, cost->l2_hit_ratio, 100, "%"),
+               estimate_text(arena, cost->latency_cycles, 1, " cy"));
+      puts(reference->irregular ? "  taken as random" : "");
+    }
+  if (count > SHOWN_REFERENCES)
+    printf("  and %u more, which --format json lists\n", count - SHOWN_REFERENCES);
+}
+
+void pm_print_gpu_text(const pm_gpu_answer *answer) {
+  if (answer->verdict.reason) {
+    printf("%s %s\n", answer->subject, pm_offload_remark(answer->arena, &answer->verdict));
+    print_loops(answer);
+    return;
+  }
+  print_verdict(answer);
+  print_loops(answer);
+  print_transfers(answer);
+  print_plans(answer);
+  print_choices(answer);
+  print_kernels(answer);
+  print_references(answer);
+}

@@ -1,0 +1,278 @@
+/* Reads plans: from the options, and from a file of candidates.  That file has a plan on each line,
+
+       32x8 cells=1x4 depth=2 ghost=fixed registers=40 storage=a=shared,b=global
+
+   or is JSON: objects like the "plan" of the output, in a list or one after another. */
+#include "gpu.h"
+
+#include "base/file.h"
+#include "base/number.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_COUNT = 1 << 16, MAX_PLANS = 50000, MAX_JSON_VALUES = 500000 };
+enum { KEY_BLOCK, KEY_CELLS, KEY_DEPTH, KEY_GHOST, KEY_STORAGE, KEY_REGISTERS, KEYS };
+static const char *const keys[KEYS] = {"block", "cells", "depth", "ghost", "storage", "registers"};
+
+typedef struct reader {
+  pm_arena *arena;
+  const pm_gpu_program *program;
+  pm_gpu_plan plan;
+  uint8_t *storage; /* that of the plan, once it has its own */
+  bool *fixed;      /* by array; may be NULL */
+  pm_error error;
+} reader;
+
+/* Reads up to COUNT positive whole numbers, joined by x. */
+static bool read_counts(reader *r, const char *text, uint32_t *numbers, int count) {
+  const char *at = text;
+  for (int i = 0; i < count; i++) {
+    size_t digits = *at || !i ? strspn(at, "0123456789") : 0;
+    unsigned long value = *at || !i ? strtoul(at, NULL, 10) * (digits > 0) : 1;
+    numbers[i] = value <= MAX_COUNT && *at != '0' ? (uint32_t)value : 0; /* nor 1,024 */
+    at += digits;
+    at += pm_equal(at, ".0") ? 2 : 0;
+    at += i + 1 < count && (*at == 'x' || *at == 'X' || *at == ',') && at[1];
+    if (!numbers[i] || (i + 1 == count && *at))
+      return PM_FAIL(&r->error, "expected %s from 1 to %d, found '%s'",
+                     count > 1 ? "X, XxY or XxYxZ with numbers" : "a number", MAX_COUNT, text);
+  }
+  return true;
+}
+
+static bool read_name(reader *r, const char *const *names, size_t count, const char *text,
+                      uint32_t *position) {
+  pm_text choices = {.arena = r->arena};
+  for (size_t i = 0; i < count; i++) {
+    pm_text_separate(&choices, "|");
+    pm_text_add(&choices, names[i]);
+  }
+  return pm_read_choice(pm_text_string(&choices), text, position, &r->error);
+}
+
+static bool set_strategy(reader *r, const char *name, const char *value) {
+  uint32_t count = r->program->arrays.count;
+  uint32_t strategy;
+  if (!read_name(r, pm_gpu_strategy_names, PM_GPU_STRATEGY_COUNT, value, &strategy))
+    return false;
+  if (!r->storage) {
+    r->storage = PM_NEW(r->arena, uint8_t, count);
+    for (uint32_t array = 0; array < count; array++)
+      r->storage[array] = (uint8_t)pm_gpu_storage(&r->plan, array);
+    r->plan.storage = r->storage;
+  }
+  pm_text known = {.arena = r->arena};
+  bool found = !count; /* nothing is offloaded, which the user is about to hear */
+  /* An exact name wins over one in another case, which Fortran allows. */
+  for (int loosely = 0; loosely <= 1 && !found; loosely++)
+    for (uint32_t array = 0; array < count; array++) {
+      const char *own = r->program->arrays.at[array].name;
+      if (loosely ? strcasecmp(own, name) != 0 && !pm_equal(name, "*") : !pm_equal(own, name))
+        continue;
+      found = true;
+      r->storage[array] = (uint8_t)strategy;
+      if (r->fixed)
+        r->fixed[array] = true;
+    }
+  for (uint32_t array = 0; array < count && !found; array++) {
+    pm_text_separate(&known, ", ");
+    pm_text_add(&known, r->program->arrays.at[array].name);
+  }
+  return found ||
+         PM_FAIL(&r->error, "no array is called '%s'; there are: %s", name, pm_text_string(&known));
+}
+
+static bool read_storage(reader *r, const char *text) {
+  char *rest = pm_copy_string(r->arena, text);
+  for (char *item; (item = strsep(&rest, ","));) {
+    char *equals = strchr(item, '=');
+    if (!equals)
+      return PM_FAIL(&r->error, "expected ARRAY=STRATEGY, found '%s'", item);
+    *equals = '\0';
+    if (!set_strategy(r, item, equals + 1))
+      return false;
+  }
+  return true;
+}
+
+static bool set_key(reader *r, const char *key, const char *value) {
+  switch (pm_find_name(keys, KEYS, key)) {
+  case KEY_BLOCK:
+    return read_counts(r, value, r->plan.block, PM_GPU_AXES);
+  case KEY_CELLS:
+    return read_counts(r, value, r->plan.cells, PM_GPU_AXES);
+  case KEY_DEPTH:
+    return read_counts(r, value, &r->plan.depth, 1);
+  case KEY_GHOST:
+    return read_name(r, pm_gpu_ghost_names, PM_GPU_GHOST_COUNT, value, &r->plan.ghost);
+  case KEY_STORAGE:
+    return read_storage(r, value);
+  case KEY_REGISTERS:
+    return read_counts(r, value, &r->plan.registers, 1);
+  default:
+    return PM_FAIL(&r->error, "unknown key '%s'; %s", key,
+                   pm_suggestion(r->arena, keys, KEYS, key));
+  }
+}
+
+bool pm_read_plan_options(const pm_command *command, const pm_gpu_program *program,
+                          pm_gpu_request *request) {
+  reader r = {.arena = command->arena, .program = program, .plan = request->given};
+  r.fixed = PM_NEW(r.arena, bool, program->arrays.count);
+  for (uint32_t array = 0; request->fixes_storage && array < program->arrays.count; array++)
+    r.fixed[array] = request->fixes_storage[array];
+  PM_EACH(given, command->given)
+    if (pm_find_name(keys, KEYS, given->name) >= 0 && !set_key(&r, given->name, given->value)) {
+      pm_report("--%s: %s", given->name, r.error.message);
+      return false;
+    }
+  request->given = r.plan;
+  request->fixes_block |= pm_option_value(command, "block") != NULL;
+  request->fixes_cells |= pm_option_value(command, "cells") != NULL;
+  request->fixes_depth |= pm_option_value(command, "depth") != NULL;
+  request->fixes_ghost |= pm_option_value(command, "ghost") != NULL;
+  request->fixes_storage = r.storage ? r.fixed : request->fixes_storage;
+  return true;
+}
+
+static const char *text_of(pm_arena *arena, const json_t *value) {
+  pm_text text = {.arena = arena};
+  if (json_is_string(value))
+    return json_string_value(value);
+  if (json_is_number(value))
+    return pm_format(arena, "%g", json_number_value(value));
+  for (size_t i = 0; i < json_array_size(value); i++) {
+    const json_t *item = json_array_get(value, i);
+    pm_text_separate(&text, "x");
+    pm_text_add(&text, json_is_number(item) || json_is_string(item) ? text_of(arena, item) : "?");
+  }
+  return pm_text_string(&text);
+}
+
+/* Other keys, such as the figures of an earlier run, are passed over, unless one looks like a
+   misspelling of a key that is missing. */
+static bool read_object(reader *r, json_t *object) {
+  if (!json_object_get(object, "block"))
+    return PM_FAIL(&r->error, "expected an object with the key \"block\"");
+  for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+    const char *own = json_object_iter_key(at);
+    const char *nearest = pm_nearest_name(keys, KEYS, own);
+    if (nearest && strncasecmp(nearest, own, 1) == 0 && !json_object_get(object, nearest))
+      return set_key(r, own, "");
+  }
+  for (int key = 0; key < KEYS; key++) {
+    json_t *value = json_object_get(object, keys[key]);
+    const char *name;
+    json_t *strategy;
+    if (key == KEY_STORAGE && json_is_object(value)) {
+      json_object_foreach(value, name, strategy) {
+        if (!set_strategy(r, name, text_of(r->arena, strategy)))
+          return false;
+      }
+    } else if (value && !json_is_null(value) && !set_key(r, keys[key], text_of(r->arena, value))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool add_plan(reader *r, pm_gpu_plans *plans) {
+  *PM_PUSH(r->arena, *plans) = r->plan;
+  return plans->count <= MAX_PLANS ||
+         PM_FAIL(&r->error, "more than the limit of %d plans", MAX_PLANS);
+}
+
+/* A tree takes up to a hundred times the memory of its text, so the values are counted first. */
+static bool few_values_p(const char *text) {
+  size_t count = 0;
+  for (; (text = strpbrk(text, "[{,")); text++)
+    count++;
+  return count <= MAX_JSON_VALUES;
+}
+
+static bool read_json(const reader *blank, const char *text, const char *path,
+                      pm_gpu_plans *plans) {
+  bool valid = few_values_p(text);
+  if (!valid)
+    pm_report("%s: more than the limit of %d values", path, MAX_JSON_VALUES);
+  const char *end = text + strlen(text);
+  for (const char *at = text; valid && *(at += strspn(at, " \t\n"));) {
+    json_error_t problem;
+    json_t *whole = json_loadb(at, (size_t)(end - at),
+                               JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &problem);
+    if (!whole) {
+      pm_report("%s:%zu: not valid JSON: %s", path,
+                pm_line_at(text, (size_t)(at - text) + (size_t)problem.position), problem.text);
+      return false;
+    }
+    json_t *list = json_is_array(whole) ? whole : json_object_get(whole, "plans");
+    for (size_t i = 0; valid && i < (list ? json_array_size(list) : 1); i++) {
+      reader r = *blank;
+      uint32_t number = plans->count + 1;
+      valid = read_object(&r, list ? json_array_get(list, i) : whole) && add_plan(&r, plans);
+      if (!valid)
+        pm_report("%s: plan %u: %s", path, number, r.error.message);
+    }
+    json_decref(whole);
+    at += problem.position;
+  }
+  return valid;
+}
+
+/* Reads the words of LINE: a block, KEY=VALUE, or --KEY VALUE as on the command line. */
+static bool read_line(reader *r, char *line) {
+  static const char blanks[] = " \t\r\n";
+  bool seen[KEYS] = {false};
+  char *state;
+  for (char *word = strtok_r(line, blanks, &state); word; word = strtok_r(NULL, blanks, &state)) {
+    bool dashed = pm_starts_with(word, "--");
+    char *value = strchr(word, '=');
+    if (value)
+      *value++ = '\0';
+    else if (dashed)
+      value = strtok_r(NULL, blanks, &state);
+    const char *name = dashed ? word + 2 : value ? word : "block";
+    int key = pm_find_name(keys, KEYS, name);
+    if (key >= 0 && key != KEY_STORAGE && seen[key])
+      return PM_FAIL(&r->error, "%s is given twice; a line has one plan", name);
+    if (!set_key(r, name, value ? value : dashed ? "" : word))
+      return false;
+    seen[key < 0 ? 0 : key] = true;
+  }
+  return true;
+}
+
+static bool read_lines(const reader *blank, char *text, const char *path, pm_gpu_plans *plans) {
+  unsigned number = 1;
+  for (char *line; (line = strsep(&text, "\n")); number++) {
+    line[strcspn(line, "#")] = '\0';
+    if (!line[strspn(line, " \t")])
+      continue;
+    reader r = *blank;
+    if (!read_line(&r, line) || !add_plan(&r, plans)) {
+      pm_report("%s:%u: %s", path, number, r.error.message);
+      return false;
+    }
+  }
+  return true;
+}
+
+bool pm_read_candidates(pm_arena *arena, const char *path, const pm_gpu_program *program,
+                        const pm_gpu_plan *base, pm_gpu_plans *plans) {
+  reader blank = {.arena = arena, .program = program, .plan = *base};
+  pm_text text = {.arena = arena};
+  if (!pm_read_text(path, &text, &blank.error)) {
+    pm_report("%s", blank.error.message);
+    return false;
+  }
+  char sign = text.bytes[strspn(text.bytes, " \t\n")];
+  bool valid = sign == '[' || sign == '{' ? read_json(&blank, text.bytes, path, plans)
+                                          : read_lines(&blank, text.bytes, path, plans);
+  if (valid && !plans->count)
+    pm_report("%s: there is no plan in it", path);
+  return valid && plans->count;
+}

@@ -1,0 +1,74 @@
+/* The parts of `perfmodel measure`. */
+#ifndef PM_TOOL_MEASURE_MEASURE_H
+#define PM_TOOL_MEASURE_MEASURE_H
+
+#include "../process.h"
+#include "../select.h"
+
+#include "cpu/model.h"
+#include "emit/bench.h"
+
+/* A loop, and the nest that is rebuilt to time it. */
+typedef struct pm_specimen {
+  pm_arena *arena;
+  const pm_row *row;
+  uint32_t top; /* the outermost loop that is rebuilt */
+  pm_routine *routine;
+  pm_bench bench;
+  const char *problem; /* why nothing could be */
+} pm_specimen;
+
+/* One setting of the sizes: what the model says, and then what the clock does. */
+typedef struct pm_measurement {
+  pm_model model;
+  double swept; /* the value of the size that has a range */
+  double *integers;
+  PM_ARRAY(pm_size) sizes;
+  uint32_t unit;           /* the loop whose iterations the figures are for */
+  double model_iterations; /* of that loop in one run of the top */
+  double predicted;        /* cycles for each */
+  pm_bottleneck bound;
+  double iterations, measured, spread;
+  double seconds, clock_hertz, data_bytes; /* of one run */
+  bool undisturbed;
+} pm_measurement;
+
+/* Rebuilds as much of the nest around the loop of ROW as decides its time (specimen.c). */
+pm_specimen pm_rebuild(pm_arena *arena, const pm_row *row);
+/* Fills in the model's side for INPUTS.  Assumed sizes shrink until a run is short (specimen.c). */
+pm_measurement pm_predict_specimen(const pm_specimen *specimen, const pm_inputs *inputs);
+
+typedef struct pm_recipe {
+  pm_strings flags;    /* that the rebuilt loop is compiled with */
+  pm_strings left_out; /* recorded ones that may matter, but are not on the list */
+} pm_recipe;
+
+/* Returns what the optimiser has done to TOP and the loops inside it (flags.c). */
+uint32_t pm_transforms_within(const pm_nest *nest, uint32_t top);
+/* Picks from the flags that the note of ROW records (flags.c). */
+pm_recipe pm_recipe_of(pm_arena *arena, const pm_row *row);
+
+typedef struct pm_built {
+  const char *library, *compiler;
+  bool vectorised;
+} pm_built;
+
+/* Compiles PROGRAM, whose timed loop ends at LAST_LINE.  COMPILER is NULL for the GCC of the note,
+   or else any.  Returns false after a report (running.c). */
+bool pm_build_program(const pm_workshop *shop, const char *program, uint32_t last_line,
+                      const pm_row *row, const char *compiler, pm_built *built);
+/* Fills in the clock's side of RESULT in about SECONDS.  Returns why it cannot, or NULL. */
+const char *pm_time_specimen(const pm_specimen *specimen, const pm_built *built, double seconds,
+                             pm_measurement *result);
+
+/* All about one loop, for printing (results.c). */
+typedef struct pm_findings {
+  const pm_specimen *specimen;
+  pm_built built;
+  const char *swept; /* the name of that size, or NULL */
+  PM_ARRAY(pm_measurement) points;
+} pm_findings;
+
+void pm_print_findings(const pm_findings *findings, pm_output_format format, bool first);
+
+#endif

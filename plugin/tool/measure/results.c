@@ -1,0 +1,179 @@
+/* Prints predicted beside measured, with whatever makes the two less comparable. */
+#include "measure.h"
+
+#include "../json.h"
+#include "../symbols.h"
+#include "../terminal.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_SHOWN_FLAGS = 20 };
+static const double iterations_tolerance = 0.1;
+
+static const pm_loop *loop_of(const pm_findings *findings, uint32_t loop) {
+  return &findings->specimen->row->nest->loops.at[loop];
+}
+
+static pm_strings caveats_of(const pm_findings *findings) {
+  const pm_specimen *specimen = findings->specimen;
+  pm_arena *arena = specimen->arena;
+  pm_strings caveats = {0};
+  uint32_t transforms = pm_transforms_within(specimen->row->nest, specimen->top);
+  uint32_t flags = loop_of(findings, specimen->top)->flags;
+  bool vectorised = transforms & (PM_VECTORISED | PM_OUTER_VECTORISED);
+  if (vectorised != findings->built.vectorised)
+    *PM_PUSH(arena, caveats) = vectorised
+                                   ? "the original is vectorised, but the rebuilt loop is not"
+                                   : "the rebuilt loop is vectorised, but the original is not";
+  if (flags & (PM_LOOP_PARALLEL | PM_LOOP_OFFLOADED))
+    *PM_PUSH(arena, caveats) = "the loop is parallel; both figures are for one core";
+  pm_strings left_out = pm_recipe_of(arena, specimen->row).left_out;
+  if (left_out.count)
+    *PM_PUSH(arena, caveats) =
+        pm_format(arena, "compiled without %s", pm_join(arena, left_out, " "));
+  const pm_measurement *odd = NULL;
+  bool disturbed = false;
+  PM_EACH(point, findings->points) {
+    odd =
+        fabs(point->iterations / point->model_iterations - 1) > iterations_tolerance ? point : odd;
+    disturbed |= !point->undisturbed;
+  }
+  if (odd)
+    *PM_PUSH(arena, caveats) =
+        pm_format(arena, "it made %.0f iterations, where the model expects %.0f", odd->iterations,
+                  odd->model_iterations);
+  if (disturbed)
+    *PM_PUSH(arena, caveats) =
+        "other work disturbed the core throughout, so the time may be too long";
+  return caveats;
+}
+
+static double error_of(const pm_measurement *point) {
+  return point->predicted / point->measured - 1;
+}
+
+static void print_row(const char *label, const char *text) {
+  printf("  %-10s ", label);
+  pm_print_line(PM_PLAIN, text);
+}
+
+static void print_table(const pm_findings *findings) {
+  pm_arena *arena = findings->specimen->arena;
+  pm_grid grid = {.arena = arena, .indent = 2};
+  pm_grid_columns(&grid, pm_format(arena, "%s>predicted|>measured|>error|bound|>data|>one run",
+                                   findings->swept ? ">size|" : ""));
+  PM_EACH(point, findings->points) {
+    if (findings->swept)
+      pm_grid_add(&grid, PM_PLAIN, pm_format(arena, "%.0f", point->swept));
+    pm_grid_number(&grid, point->predicted);
+    pm_grid_number(&grid, point->measured);
+    pm_grid_add(&grid, PM_PLAIN,
+                isfinite(error_of(point)) ? pm_format(arena, "%+.0f%%", 100 * error_of(point))
+                                          : "-");
+    pm_grid_add(&grid, pm_style_of_bound(point->bound), pm_bottleneck_names[point->bound]);
+    bool large = point->data_bytes >= 1e6;
+    pm_grid_add(&grid, PM_PLAIN,
+                pm_format(arena, "%s %s", pm_figure(arena, point->data_bytes / (large ? 1e6 : 1e3)),
+                          large ? "MB" : "kB"));
+    pm_grid_add(&grid, PM_PLAIN, pm_time_figure(arena, point->seconds));
+  }
+  pm_grid_print(&grid);
+}
+
+static void print_text(const pm_findings *findings) {
+  const pm_specimen *specimen = findings->specimen;
+  const pm_row *row = specimen->row;
+  const pm_measurement *last = &findings->points.at[findings->points.count - 1];
+  pm_arena *arena = specimen->arena;
+  const pm_place *place = &row->loop->place;
+  pm_print_line(PM_BOLD,
+                pm_format(arena, "%s:%u in %s: cycles per iteration of line %u", place->file,
+                          place->line, pm_demangle(arena, place->function, false),
+                          loop_of(findings, last->unit)->place.line));
+  print_table(findings);
+  pm_strings sizes = {0};
+  PM_EACH(size, last->sizes)
+    *PM_PUSH(arena, sizes) = pm_equal(size->name, findings->swept)
+                                 ? pm_format(arena, "%s as above", size->name)
+                                 : pm_format(arena, "%s=%.0f%s", size->name, size->value,
+                                             size->origin == PM_ASSUMED ? " (assumed)" : "");
+  if (sizes.count)
+    print_row("sizes", pm_join(arena, sizes, ", "));
+  print_row("predicted", pm_format(arena, "for one core of %s", row->cpu->name));
+  print_row("measured",
+            pm_format(arena, "on this host at %.2f GHz, as the nest at line %u",
+                      last->clock_hertz / 1e9, loop_of(findings, specimen->top)->place.line));
+  pm_strings flags = pm_recipe_of(arena, row).flags;
+  pm_strings shown = {0};
+  bool has_arch = false;
+  PM_EACH(flag, flags) {
+    /* -march=native is recorded with every instruction set. */
+    if (!has_arch || !pm_starts_with(*flag, "-m") || strchr(*flag, '=') ||
+        flags.count < MOST_SHOWN_FLAGS)
+      *PM_PUSH(arena, shown) = *flag;
+    has_arch |= pm_starts_with(*flag, "-march=");
+  }
+  print_row("built with",
+            pm_format(arena, "%s %s%s", findings->built.compiler, pm_join(arena, shown, " "),
+                      shown.count < flags.count ? " ..." : ""));
+  pm_strings caveats = caveats_of(findings);
+  PM_EACH(caveat, caveats)
+    print_row("caution", *caveat);
+}
+
+static json_t *strings_json(pm_strings strings) {
+  json_t *array = json_array();
+  PM_EACH(string, strings)
+    json_array_append_new(array, pm_json_string(*string));
+  return array;
+}
+
+static json_t *point_json(const pm_findings *findings, const pm_measurement *point) {
+  json_t *sizes = json_array();
+  PM_EACH(size, point->sizes)
+    json_array_append_new(sizes, json_pack("{so so ss}", "name", pm_json_string(size->name),
+                                           "value", pm_json_number(size->value), "origin",
+                                           pm_origin_names[size->origin]));
+  return json_pack(
+      "{so si so so so ss so so so so so}", "sizes", sizes, "unit_line",
+      (int)loop_of(findings, point->unit)->place.line, "predicted_cycles",
+      pm_json_number(point->predicted), "measured_cycles", pm_json_number(point->measured), "error",
+      pm_json_number(error_of(point)), "bound", pm_bottleneck_names[point->bound], "spread",
+      pm_json_number(point->spread), "iterations", pm_json_number(point->iterations), "seconds",
+      pm_json_number(point->seconds), "data_bytes", pm_json_number(point->data_bytes),
+      "clock_hertz", pm_json_number(point->clock_hertz));
+}
+
+static json_t *findings_json(const pm_findings *findings) {
+  const pm_row *row = findings->specimen->row;
+  pm_arena *arena = findings->specimen->arena;
+  json_t *points = json_array();
+  PM_EACH(point, findings->points)
+    json_array_append_new(points, point_json(findings, point));
+  return json_pack("{so si so si so so so so so}", "file", pm_json_string(row->loop->place.file),
+                   "line", (int)row->loop->place.line, "function",
+                   pm_json_string(pm_demangle(arena, row->loop->place.function, false)),
+                   "nest_line", (int)loop_of(findings, findings->specimen->top)->place.line,
+                   "machine", pm_json_string(row->cpu->name), "compiler",
+                   pm_json_string(findings->built.compiler), "flags",
+                   strings_json(pm_recipe_of(arena, row).flags), "cautions",
+                   strings_json(caveats_of(findings)), "runs", points);
+}
+
+void pm_print_findings(const pm_findings *findings, pm_output_format format, bool first) {
+  if (format == PM_FORMAT_JSON) {
+    pm_json_item(findings_json(findings), first);
+    return;
+  }
+  if (format == PM_FORMAT_TEXT) {
+    fputs(first ? "" : "\n", stdout);
+    print_text(findings);
+    return;
+  }
+  fputs(first ? "line,size,predicted_cycles,measured_cycles,bound,data_bytes\n" : "", stdout);
+  PM_EACH(point, findings->points)
+    printf("%u,%s,%g,%g,%s,%.0f\n", findings->specimen->row->loop->place.line,
+           findings->swept ? pm_format(findings->specimen->arena, "%.0f", point->swept) : "",
+           point->predicted, point->measured, pm_bottleneck_names[point->bound], point->data_bytes);
+}

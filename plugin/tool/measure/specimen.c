@@ -1,0 +1,169 @@
+/* Chooses what to rebuild, and gives it the sizes that the model has used.
+
+   An inner loop finds its data where the loops around it have left it, so they are rebuilt too.
+   One that only repeats the same work is not: the stopwatch does that. */
+#include "measure.h"
+
+#include "base/number.h"
+
+#include <math.h>
+
+enum { MAX_SHRINKINGS = 40 };
+static const double longest_assumed_seconds = 0.3;
+static const double shrinking = 0.8;
+
+static bool repeats_p(const pm_analysis *analysis, uint32_t loop) {
+  pm_levels moving = 0;
+  for (uint32_t inner = loop; inner < analysis->loops[loop].end; inner++) {
+    const pm_loop_info *info = &analysis->loops[inner];
+    moving |= info->trips ? info->trips->varies : 0;
+    PM_EACH(access, info->accesses)
+      moving |= access->address->varies;
+  }
+  return analysis->loops[loop].end > loop + 1 && !(moving & pm_own_levels(&analysis->loops[loop]));
+}
+
+pm_specimen pm_rebuild(pm_arena *arena, const pm_row *row) {
+  pm_specimen specimen = {.arena = arena, .row = row, .problem = row->nest->skipped};
+  if (specimen.problem)
+    return specimen;
+  const pm_analysis *analysis = pm_analyse(arena, row->nest);
+  for (uint32_t top = 0; top <= row->index; top++) {
+    if (top < row->index && (analysis->loops[top].end <= row->index || repeats_p(analysis, top) ||
+                             row->nest->loops.at[top].flags & PM_LOOP_SYNTHETIC))
+      continue;
+    pm_routine *routine = specimen.routine = pm_routine_of(arena, row->nest, top);
+    specimen.top = top;
+    if (!routine->problem && pm_study_routine(routine, pm_analyse(arena, &routine->nest)))
+      specimen.bench = pm_write_bench(routine);
+    specimen.problem = routine->problem;
+    if (!specimen.problem)
+      break;
+  }
+  return specimen;
+}
+
+/* Where the model has set a trip count directly, gives that to the symbol that it grows with. */
+static void follow_trips(pm_arena *arena, const pm_model *model, double *symbols) {
+  const pm_algebra *algebra = &model->analysis->algebra;
+  pm_point point = {.symbols = symbols};
+  for (uint32_t loop = 0; loop < model->nest->loops.count; loop++) {
+    const pm_poly *trips = model->analysis->loops[loop].trips;
+    double wanted = model->sizes.binding.trips[loop];
+    pm_indices atoms = {0};
+    if (trips && !isnan(wanted))
+      pm_poly_symbols(algebra, trips, arena, &atoms);
+    PM_EACH(atom, atoms) {
+      const double step = 1024;
+      double now = pm_poly_evaluate(algebra, trips, &point);
+      symbols[*atom] += step;
+      double slope = (pm_poly_evaluate(algebra, trips, &point) - now) / step;
+      symbols[*atom] += (slope > 0 ? round((wanted - now) / slope) : 0) - step;
+    }
+  }
+}
+
+static void take_integers(const pm_specimen *specimen, pm_measurement *out) {
+  pm_arena *arena = specimen->arena;
+  const pm_model *model = &out->model;
+  pm_analysis *analysis = model->analysis;
+  uint32_t bound = analysis->algebra.atoms.count;
+  uint32_t count = specimen->bench.integers.count;
+  const pm_poly **values = PM_NEW(arena, const pm_poly *, count);
+  for (uint32_t i = 0; i < count; i++) {
+    pm_ref origin = pm_origin_of(specimen->routine, specimen->bench.integers.at[i]);
+    values[i] = pm_value_in(analysis->values, origin, analysis->loops[specimen->top].parent);
+  }
+  double *symbols = PM_NEW(arena, double, analysis->algebra.atoms.count);
+  for (uint32_t atom = 0; atom < analysis->algebra.atoms.count; atom++)
+    symbols[atom] = atom < bound ? model->sizes.binding.symbols[atom] : 1;
+  follow_trips(arena, model, symbols);
+  /* The loops that are left out are halfway through. */
+  pm_point point = {.symbols = symbols};
+  for (uint32_t loop = 0; loop < specimen->top; loop++)
+    if (analysis->loops[loop].end > specimen->top && analysis->loops[loop].trips)
+      point.counters[analysis->loops[loop].level] =
+          floor(pm_poly_evaluate(&analysis->algebra, analysis->loops[loop].trips, &point) / 2);
+  out->integers = PM_NEW(arena, double, count);
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t atom = pm_poly_as_atom(values[i]);
+    const char *name = pm_node_of(specimen->routine, specimen->bench.integers.at[i])->name;
+    const pm_size_input *given =
+        name ? pm_input_for_symbol(&model->inputs->sizes, model->nest, name) : NULL;
+    double value =
+        round(given && atom >= bound ? given->value
+                                     : pm_poly_evaluate(&analysis->algebra, values[i], &point));
+    pm_origin origin = given                  ? PM_FROM_ARGUMENT
+                       : atom && atom < bound ? model->sizes.symbols[atom].origin
+                                              : PM_ASSUMED;
+    out->integers[i] = fabs(value) < 0x1p62 ? value : 1;
+    if (name)
+      *PM_PUSH(arena, out->sizes) =
+          (pm_size){name, out->integers[i], origin == PM_NO_ORIGIN ? PM_ASSUMED : origin};
+  }
+}
+
+static pm_measurement predict(const pm_specimen *specimen, const pm_inputs *inputs) {
+  const pm_row *row = specimen->row;
+  pm_measurement out = {.model =
+                            pm_model_run_cases((pm_model){.arena = specimen->arena,
+                                                          .function = &row->entry->record.facts,
+                                                          .nest = row->nest,
+                                                          .machine = row->cpu,
+                                                          .top = specimen->top,
+                                                          .inputs = inputs}),
+                        .unit = row->index};
+  const pm_loop_model *loops = out.model.loops;
+  const pm_loop_info *infos = out.model.analysis->loops;
+  for (uint32_t loop = row->index; loop < infos[row->index].end; loop++)
+    out.unit = loops[loop].iterations > loops[out.unit].iterations ? loop : out.unit;
+  uint32_t caches = pm_cache_count(row->cpu);
+  int parent = infos[specimen->top].parent;
+  double runs = parent < 0 ? 1 : loops[parent].iterations * infos[specimen->top].weight;
+  out.model_iterations = loops[out.unit].iterations / runs;
+  out.predicted = loops[specimen->top].timing.by_level[caches] * loops[specimen->top].iterations /
+                  loops[out.unit].iterations;
+  out.bound = pm_bottleneck_of(&loops[specimen->top].timing, caches);
+  out.seconds = out.predicted * out.model_iterations / row->cpu->clock_hertz;
+  return out;
+}
+
+/* Adds the sizes that MODEL chose to make the data large.  False if there are none. */
+static bool add_scaled(pm_arena *arena, const pm_model *model, pm_size_inputs *sizes) {
+  uint32_t before = sizes->count;
+  const pm_algebra *algebra = &model->analysis->algebra;
+  for (uint32_t loop = 0; loop < model->nest->loops.count; loop++) {
+    pm_indices atoms = pm_symbols_of(arena, model->analysis, loop);
+    PM_EACH(atom, atoms) {
+      const char *name = algebra->atoms.at[*atom].name;
+      if (model->sizes.symbols[*atom].roles & PM_ROLE_SCALES && name &&
+          !pm_input_for_symbol(sizes, model->nest, name))
+        *PM_PUSH(arena, *sizes) =
+            (pm_size_input){.symbol = name, .value = model->sizes.binding.symbols[*atom]};
+    }
+  }
+  return sizes->count > before;
+}
+
+pm_measurement pm_predict_specimen(const pm_specimen *specimen, const pm_inputs *given) {
+  pm_arena *arena = specimen->arena;
+  pm_inputs *inputs = PM_NEW(arena, pm_inputs, 1);
+  *inputs = *given;
+  inputs->cores = inputs->ranks = 1;
+  inputs->start = PM_START_WARM;
+  inputs->sizes.capacity = inputs->sizes.count; /* so that it grows in a copy */
+  pm_measurement out = predict(specimen, inputs);
+  bool shrinks =
+      out.seconds > longest_assumed_seconds && add_scaled(arena, &out.model, &inputs->sizes);
+  for (int i = 0; shrinks && i < MAX_SHRINKINGS && out.seconds > longest_assumed_seconds; i++) {
+    for (uint32_t size = given->sizes.count; size < inputs->sizes.count; size++)
+      inputs->sizes.at[size].value = ceil(inputs->sizes.at[size].value * shrinking);
+    out = predict(specimen, inputs);
+  }
+  take_integers(specimen, &out);
+  PM_EACH(size, out.sizes)
+    if (size->origin == PM_FROM_ARGUMENT &&
+        !pm_input_for_symbol(&given->sizes, out.model.nest, size->name))
+      size->origin = PM_ASSUMED;
+  return out;
+}

@@ -1,0 +1,239 @@
+/* A sample is an offset in a file.  The file's segments turn that into a linked address, and the
+   extents of the notes, added to their function's address, say which machine loops lie there.  The
+   innermost one takes the sample.  If there is none, as in a library function, the callers in the
+   sample's chain are tried in turn.
+
+   Limits: the cold part of a function, and a function with inline assembly, have no extents.  A
+   remainder that was unrolled counts for the loop around it. */
+#include "profile.h"
+
+#include "samples.h"
+
+#include "base/map.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct range {
+  uint64_t start, end;
+  uint32_t row;
+  uint32_t around; /* 1 + the range that holds it, or 0 */
+} range;
+
+/* An executable or shared library among the operands. */
+typedef struct image {
+  const char *path, *real_path, *build_id;
+  PM_ARRAY(GElf_Phdr) segments;
+  PM_ARRAY(range) ranges;
+} image;
+
+typedef struct charger {
+  pm_arena *arena;
+  pm_rows *rows;
+  PM_ARRAY(image) images;
+  pm_map image_numbers; /* pm_mapped_file -> 1 + position in images, or 1 + their count for none */
+  double *periods;      /* by row, without inner loops */
+  bool matched, stale;
+} charger;
+
+/* ---- Images ---- */
+
+static const char *build_id_in(pm_arena *arena, Elf *elf, const GElf_Phdr *segment) {
+  Elf_Data *data = elf_getdata_rawchunk(elf, (int64_t)segment->p_offset, segment->p_filesz,
+                                        segment->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
+  GElf_Nhdr note;
+  for (size_t at = 0, name, id; data && (at = gelf_getnote(data, at, &note, &name, &id));) {
+    const unsigned char *bytes = data->d_buf;
+    if (note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof ELF_NOTE_GNU ||
+        memcmp(bytes + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) != 0)
+      continue;
+    pm_text text = {.arena = arena};
+    for (size_t i = 0; i < note.n_descsz; i++)
+      pm_text_format(&text, "%02x", bytes[id + i]);
+    return text.bytes;
+  }
+  return NULL;
+}
+
+static image read_image(pm_arena *arena, const char *path) {
+  char *real_path = realpath(path, NULL);
+  image out = {.path = path, .real_path = pm_copy_string(arena, real_path ? real_path : path)};
+  free(real_path);
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return out;
+  Elf *elf = elf_begin(file, ELF_C_READ, NULL);
+  GElf_Phdr segment;
+  for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++)
+    if (segment.p_type == PT_LOAD)
+      *PM_PUSH(arena, out.segments) = segment;
+    else if (segment.p_type == PT_NOTE && !out.build_id)
+      out.build_id = build_id_in(arena, elf, &segment);
+  elf_end(elf);
+  close(file);
+  return out;
+}
+
+/* Returns the row for LOOP among the COUNT of NEST from FIRST on, or -1.  One that the compiler
+   made up is part of the loop around it or, failing that, of the first inside it. */
+static int64_t row_of(const pm_rows *rows, uint32_t first, uint32_t count, uint32_t loop) {
+  const pm_nest *nest = rows->at[first].nest;
+  int listed = (int)loop;
+  while (listed >= 0 && nest->loops.at[listed].flags & PM_LOOP_SYNTHETIC)
+    listed = pm_loop_parent(nest, (uint32_t)listed);
+  for (uint32_t row = first; row < first + count; row++)
+    if (rows->at[row].index >= (listed < 0 ? loop : (uint32_t)listed))
+      return row;
+  return -1;
+}
+
+/* Adds the extents of the nest whose COUNT rows start at FIRST. */
+static void add_nest(charger *c, uint32_t first, uint32_t count) {
+  const pm_entry *entry = c->rows->at[first].entry;
+  const pm_nest *nest = c->rows->at[first].nest;
+  if (!nest || !entry->address)
+    return;
+  if (!c->images.count || !pm_equal(c->images.at[c->images.count - 1].path, entry->path)) {
+    image next = read_image(c->arena, entry->path);
+    *PM_PUSH(c->arena, c->images) = next;
+  }
+  PM_EACH(extent, entry->extents) {
+    bool own = extent->nest == nest - entry->record.facts.nests.at;
+    int64_t row = own ? row_of(c->rows, first, count, extent->loop) : -1;
+    uint64_t start = entry->address + extent->offset;
+    if (row >= 0)
+      *PM_PUSH(c->arena, c->images.at[c->images.count - 1].ranges) =
+          (range){start, start + extent->bytes, (uint32_t)row, 0};
+  }
+}
+
+static int outermost_first(const void *left, const void *right) {
+  const range *a = left;
+  const range *b = right;
+  if (a->start != b->start)
+    return a->start < b->start ? -1 : 1;
+  if (a->end != b->end)
+    return a->end > b->end ? -1 : 1;
+  return (a->row > b->row) - (a->row < b->row);
+}
+
+/* Returns 1 + the innermost range that holds ADDRESS, of NUMBER and those around it; or 0. */
+static uint32_t holder_of(const image *own, uint32_t number, uint64_t address) {
+  while (number && own->ranges.at[number - 1].end <= address)
+    number = own->ranges.at[number - 1].around;
+  return number;
+}
+
+static void find_images(charger *c) {
+  for (uint32_t first = 0, end = 1; first < c->rows->count; end++)
+    if (end == c->rows->count || c->rows->at[end].nest != c->rows->at[first].nest) {
+      add_nest(c, first, end - first);
+      first = end;
+    }
+  PM_EACH(own, c->images) {
+    if (!own->ranges.at)
+      continue;
+    qsort(own->ranges.at, own->ranges.count, sizeof(range), outermost_first);
+    for (uint32_t i = 0; i < own->ranges.count; i++)
+      own->ranges.at[i].around = holder_of(own, i, own->ranges.at[i].start);
+  }
+}
+
+/* ---- Samples ---- */
+
+/* perf may pad a short id with zeros. */
+static bool same_build_p(const char *recorded, const char *own) {
+  return pm_starts_with(recorded, own) &&
+         !recorded[strlen(own) + strspn(recorded + strlen(own), "0")];
+}
+
+/* Returns the position of the image that FILE is: by build id, else by path, else by name. */
+static uint32_t identify(charger *c, const pm_mapped_file *file) {
+  const image *named = NULL;
+  PM_EACH(own, c->images) {
+    if (file->build_id && own->build_id && same_build_p(file->build_id, own->build_id))
+      return (uint32_t)(own - c->images.at);
+    if (pm_equal(file->path, own->real_path) ||
+        (!named && pm_equal(pm_base_name(file->path), pm_base_name(own->real_path))))
+      named = own;
+  }
+  if (named && file->build_id && named->build_id) {
+    pm_report("%s is not the build of %s that was profiled; record again", named->path, file->path);
+    c->stale = true;
+    named = NULL;
+  }
+  return named ? (uint32_t)(named - c->images.at) : c->images.count;
+}
+
+static const range *range_at(const image *own, uint64_t address) {
+  uint32_t low = 0;
+  for (uint32_t high = own->ranges.count; low < high;) {
+    uint32_t middle = low + (high - low) / 2;
+    if (own->ranges.at[middle].start <= address)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  uint32_t number = holder_of(own, low, address);
+  return number ? &own->ranges.at[number - 1] : NULL;
+}
+
+static bool take_frame(void *context, const pm_mapped_file *file, uint64_t offset, double period) {
+  charger *c = context;
+  if (!pm_map_get(&c->image_numbers, (uintptr_t)file))
+    pm_map_set(c->arena, &c->image_numbers, (uintptr_t)file, 1 + identify(c, file));
+  uint32_t position = pm_map_get(&c->image_numbers, (uintptr_t)file) - 1;
+  if (position == c->images.count)
+    return false;
+  const image *own = &c->images.at[position];
+  const range *found = NULL;
+  c->matched = true;
+  PM_EACH(segment, own->segments)
+    if (!found && offset - segment->p_offset < segment->p_filesz)
+      found = range_at(own, offset - segment->p_offset + segment->p_vaddr);
+  if (found) {
+    c->periods[found->row] += period;
+    c->rows->at[found->row].measured.own_samples++;
+  }
+  return found != NULL;
+}
+
+static void add_up(const charger *c, const pm_sample_totals *totals) {
+  for (uint32_t i = c->rows->count; i-- > 0;) {
+    pm_row *row = &c->rows->at[i];
+    pm_measured *measured = &row->measured;
+    measured->known = true;
+    measured->own_share = c->periods[i] / totals->period;
+    measured->share += measured->own_share;
+    measured->samples += measured->own_samples;
+    measured->seconds = totals->timer ? measured->share * totals->period * 1e-9 : NAN;
+    if (row->outer) {
+      pm_measured *outer = &(row - (row->loop - row->outer))->measured;
+      outer->share += measured->share;
+      outer->samples += measured->samples;
+    }
+  }
+}
+
+bool pm_apply_profile(pm_arena *arena, const char *path, pm_rows *rows) {
+  charger c = {.arena = arena, .rows = rows, .periods = PM_NEW(arena, double, rows->count)};
+  pm_sample_totals totals = {0};
+  find_images(&c);
+  if (!c.images.count) {
+    pm_report("--perf needs the addresses of the loops: give the executable or shared library, "
+              "with its symbol table and compiled with note=full");
+    return false;
+  }
+  if (!pm_read_samples(arena, path, take_frame, &c, &totals) || c.stale)
+    return false;
+  if (!c.matched)
+    pm_report("warning: %s has no samples in %s%s", path, c.images.at->path,
+              c.images.count > 1 ? " or the other files" : "");
+  add_up(&c, &totals);
+  return true;
+}

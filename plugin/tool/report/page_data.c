@@ -1,0 +1,258 @@
+/* A loop is an array in the order of COLUMNS, and names its file and machine by their positions:
+   that is a fifth of the size of `show`'s JSON.  Only the lines of source in and around loops are
+   included. */
+#include "page_data.h"
+
+#include "../explain/derivation.h"
+#include "../json_text.h"
+#include "../show.h"
+#include "../symbols.h"
+
+#include "base/number.h"
+
+#include <math.h>
+
+#define COLUMNS                                                                                    \
+  "file line lastLine name callers depth outer parent machine cores status reason transforms "     \
+  "bound cycles range confidence doubts assumptions seconds flops l1Bytes tOl tNol links "         \
+  "byLevel penalties saturationCores sizes thresholds share ownShare advice derivation gpu"
+
+enum { CONTEXT_LINES = 3 };
+/* The curves of a loop take some 50 runs of the models. */
+enum { MAX_DERIVED = 2000 };
+
+typedef struct page {
+  pm_text *json;
+  pm_arena *arena;
+  pm_sources sources;
+  PM_ARRAY(bool *) shown;            /* by file and line */
+  PM_ARRAY(const pm_row *) machines; /* a row for each */
+  pm_map positions;                  /* prediction -> 1 + position of its row */
+  uint32_t derivations_left;
+} page;
+
+static uint32_t machine_of(page *p, const pm_row *row) {
+  for (uint32_t i = 0; i < p->machines.count; i++)
+    if (pm_equal(p->machines.at[i]->machine, row->machine)) {
+      p->machines.at[i] = p->machines.at[i]->cpu ? p->machines.at[i] : row;
+      return i;
+    }
+  *PM_PUSH(p->arena, p->machines) = row;
+  return p->machines.count - 1;
+}
+
+static void put_place(page *p, const pm_row *row) {
+  const pm_place *place = &row->loop->place;
+  uint32_t file = pm_source_of(&p->sources, row);
+  const pm_source *source = p->sources.files.at[file];
+  uint32_t last = pm_last_line_of_loop(source, place->line);
+  if (file == p->shown.count)
+    *PM_PUSH(p->arena, p->shown) = PM_NEW(p->arena, bool, source->lines.count + 1);
+  for (uint32_t line = place->line > CONTEXT_LINES ? place->line - CONTEXT_LINES : 1;
+       last && line <= last + CONTEXT_LINES && line <= source->lines.count; line++)
+    p->shown.at[file][line] = true;
+  pm_put_number(p->json, NULL, file);
+  pm_put_number(p->json, NULL, place->line);
+  pm_put_number(p->json, NULL, last ? last : place->line);
+  pm_put_string(p->json, NULL, pm_demangle(p->arena, place->function, false));
+  pm_put_open(p->json, NULL, '[');
+  PM_EACH(frame, place->inlined_into)
+    pm_put_string(p->json, NULL, pm_demangle(p->arena, frame->function, false));
+  pm_put_close(p->json, ']');
+  pm_put_number(p->json, NULL, row->loop->depth);
+  pm_put_bool(p->json, NULL, row->loop->outer);
+  pm_put_number(p->json, NULL, pm_map_get(&p->positions, (uintptr_t)row->outer) - 1.0);
+}
+
+static void put_verdict(page *p, const pm_row *row) {
+  const pm_prediction *loop = row->loop;
+  pm_text *json = p->json;
+  bool timed = loop->status != PM_SKIPPED;
+  pm_put_number(json, NULL, machine_of(p, row));
+  pm_put_number(json, NULL, loop->cores ? loop->cores : 1);
+  pm_put_string(json, NULL, pm_status_names[loop->status]);
+  pm_put_string(json, NULL, loop->reason);
+  pm_put_strings(json, NULL, pm_transform_names(p->arena, loop));
+  pm_put_string(json, NULL, timed ? pm_bottleneck_names[loop->bound] : NULL);
+  pm_put_number(json, NULL, loop->cycles);
+  pm_put_numbers(json, NULL, loop->range, PM_COUNT_OF(loop->range));
+  pm_put_string(json, NULL, timed ? pm_confidence_names[loop->confidence] : NULL);
+  pm_put_strings(json, NULL, pm_doubts(p->arena, loop));
+  pm_put_number(json, NULL, loop->assumptions);
+  pm_put_number(json, NULL, loop->nest_seconds);
+}
+
+static void put_terms(pm_text *json, const pm_prediction *loop) {
+  double l1_bytes = 0;
+  PM_EACH(access, loop->accesses)
+    l1_bytes += access->stride_bytes != 0 ? access->element_bytes : 0;
+  pm_put_number(json, NULL, loop->flops);
+  pm_put_number(json, NULL, l1_bytes);
+  pm_put_number(json, NULL, loop->t_ol);
+  pm_put_number(json, NULL, loop->t_nol);
+  pm_put_open(json, NULL, '[');
+  PM_EACH(link, loop->links)
+    pm_put_numbers(json, NULL,
+                   (double[]){pm_stored_value(link->load_bytes + link->store_bytes), link->cycles},
+                   2);
+  pm_put_close(json, ']');
+  pm_put_numbers(json, NULL, loop->by_level.at, loop->by_level.count);
+  pm_put_numbers(json, NULL, loop->penalties.at, loop->penalties.count);
+  pm_put_number(json, NULL, loop->saturation_cores);
+}
+
+static void put_sizes(pm_text *json, const pm_prediction *loop) {
+  pm_put_open(json, NULL, '[');
+  PM_EACH(size, loop->sizes) {
+    pm_put_open(json, NULL, '[');
+    pm_put_string(json, NULL, size->name);
+    pm_put_number(json, NULL, size->value);
+    pm_put_string(json, NULL, pm_origin_names[size->origin]);
+    pm_put_close(json, ']');
+  }
+  pm_put_close(json, ']');
+  pm_put_open(json, NULL, '[');
+  PM_EACH(threshold, loop->thresholds) {
+    pm_put_open(json, NULL, '[');
+    pm_put_string(json, NULL, threshold->symbol);
+    pm_put_string(json, NULL, threshold->footprint);
+    pm_put_bool(json, NULL, threshold->whole);
+    pm_put_numbers(json, NULL, threshold->holds_up_to.at, threshold->holds_up_to.count);
+    pm_put_close(json, ']');
+  }
+  pm_put_close(json, ']');
+}
+
+static void put_derivation(page *p, const pm_row *row) {
+  if (!row->advice || !pm_derivable_p(row) || !p->derivations_left) {
+    pm_put_null(p->json, NULL);
+    return;
+  }
+  p->derivations_left--;
+  pm_arena scratch = pm_arena_scratch(p->arena);
+  pm_derivation d = pm_derive(&scratch, row, PM_CYCLES_PER_ITERATION);
+  d.by_size = pm_size_curve(&scratch, &d.subject, row->loop);
+  pm_put_open(p->json, NULL, '{');
+  pm_put_derivation(p->json, &d);
+  pm_put_bool(p->json, "parallel", d.steps.parallel);
+  pm_put_close(p->json, '}');
+  pm_arena_release(&scratch);
+}
+
+static void put_plan(pm_text *json, const pm_offload_verdict *verdict) {
+  pm_arena *arena = json->arena;
+  pm_put_number(json, "speedup", pm_stored_value(pm_offload_speedup(verdict)));
+  pm_put_numbers(
+      json, "seconds",
+      (double[]){verdict->cpu_seconds, verdict->kernel_seconds, verdict->transfer_seconds}, 3);
+  pm_put_number(json, "cores", verdict->cpu_cores);
+  pm_put_string(json, "block", pm_shape_text(arena, verdict->block.at, verdict->block.count));
+  pm_put_string(json, "cells", pm_shape_text(arena, verdict->cells.at, verdict->cells.count));
+  pm_put_number(json, "depth", verdict->depth);
+  pm_strings storage = {0};
+  PM_EACH(choice, verdict->storage)
+    *PM_PUSH(arena, storage) = pm_format(arena, "%s: %s", choice->array, choice->strategy);
+  pm_put_strings(json, "storage", storage);
+}
+
+static void put_verdict_of_gpu(pm_text *json, const pm_prediction *loop) {
+  const pm_offload_verdict *verdict = loop->offload.at;
+  if (!loop->offload.count) {
+    pm_put_null(json, NULL);
+    return;
+  }
+  pm_put_open(json, NULL, '{');
+  pm_put_string(json, "name", verdict->gpu);
+  pm_put_string(json, "remark", pm_offload_remark(json->arena, verdict));
+  if (!verdict->reason)
+    put_plan(json, verdict);
+  pm_put_close(json, '}');
+}
+
+static void put_loop(page *p, const pm_row *row) {
+  const pm_measured *measured = &row->measured;
+  pm_put_open(p->json, NULL, '[');
+  put_place(p, row);
+  put_verdict(p, row);
+  put_terms(p->json, row->loop);
+  put_sizes(p->json, row->loop);
+  pm_put_number(p->json, NULL, measured->known ? pm_stored_value(measured->share) : NAN);
+  pm_put_number(p->json, NULL, measured->known ? pm_stored_value(measured->own_share) : NAN);
+  pm_put_advice(p->json, NULL, row);
+  put_derivation(p, row);
+  put_verdict_of_gpu(p->json, row->loop);
+  pm_put_close(p->json, ']');
+}
+
+/* Adds the bytes per cycle that one core can move at each level. */
+static void put_bandwidths(pm_text *json, const pm_machine *cpu) {
+  pm_put_open(json, "bandwidths", '[');
+  for (uint32_t level = 0; level < pm_cache_count(cpu); level++) {
+    const pm_cache *cache = &cpu->caches[level];
+    double load = pm_bytes_per_cycle(cpu, cache->load);
+    double store = pm_bytes_per_cycle(cpu, cache->store);
+    pm_put_number(json, NULL, !level || cache->full_duplex ? load + store : pm_max(load, store));
+  }
+  double memory = pm_single_core_bandwidth(cpu);
+  for (int mix = 0; mix < PM_MIXES; mix++)
+    memory = pm_max(memory, pm_bytes_per_cycle(cpu, cpu->single_core[mix]));
+  pm_put_number(json, NULL, memory);
+  pm_put_close(json, ']');
+}
+
+static void put_machine(pm_text *json, const pm_row *row) {
+  pm_put_open(json, NULL, '{');
+  pm_put_string(json, "name", row->machine);
+  if (row->cpu) {
+    pm_put_string(json, "description", row->cpu->description);
+    pm_put_string(json, "overlap", row->cpu->overlap.text);
+    pm_put_number(json, "hertz", row->cpu->clock_hertz);
+    pm_put_number(json, "flopsPerCycle", row->cpu->flops_per_cycle);
+    pm_put_number(json, "coresPerDomain", row->cpu->cores_per_domain);
+    put_bandwidths(json, row->cpu);
+  }
+  pm_put_close(json, '}');
+}
+
+static void put_file(pm_text *json, const pm_source *source, const bool *shown) {
+  pm_put_open(json, NULL, '{');
+  pm_put_string(json, "path", source->file);
+  pm_put_open(json, "lines", '{');
+  for (uint32_t line = 1; line <= source->lines.count; line++)
+    if (shown[line])
+      pm_put_string(json, pm_format(json->arena, "%u", line), source->lines.at[line - 1]);
+  pm_put_close(json, '}');
+  pm_put_close(json, '}');
+}
+
+static void put_names(pm_text *json, const char *key, const char *const *names, uint32_t count) {
+  pm_put_strings(json, key, (pm_strings){(const char **)names, count, count});
+}
+
+void pm_put_page_data(pm_text *json, const pm_command *command, const pm_listing *listing) {
+  page p = {.json = json, .arena = command->arena, .sources = {command}};
+  const pm_rows *rows = &listing->rows;
+  p.derivations_left = pm_option_value(command, "thorough") ? rows->count : MAX_DERIVED;
+  for (uint32_t i = 0; i < rows->count; i++)
+    pm_map_set(p.arena, &p.positions, (uintptr_t)rows->at[i].loop, i + 1);
+  pm_put_open(json, NULL, '{');
+  pm_put_string(json, "version", PM_VERSION);
+  pm_put_strings(json, "binaries", command->operands);
+  pm_put_number(json, "profiledShare", listing->profiled ? listing->profiled_share : NAN);
+  put_names(json, "assumptions", pm_assumption_texts, PM_ASSUMPTIONS);
+  put_names(json, "penalties", pm_penalty_names, PM_PENALTIES);
+  pm_put_string(json, "columns", COLUMNS);
+  pm_put_open(json, "loops", '[');
+  PM_EACH(row, *rows)
+    put_loop(&p, row);
+  pm_put_close(json, ']');
+  pm_put_open(json, "machines", '[');
+  PM_EACH(row, p.machines)
+    put_machine(json, *row);
+  pm_put_close(json, ']');
+  pm_put_open(json, "files", '[');
+  for (uint32_t file = 0; file < p.shown.count; file++)
+    put_file(json, p.sources.files.at[file], p.shown.at[file]);
+  pm_put_close(json, ']');
+  pm_put_close(json, '}');
+}

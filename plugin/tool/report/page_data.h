@@ -1,0 +1,9 @@
+/* What the page of `perfmodel report` shows, as JSON for its script. */
+#ifndef PM_TOOL_REPORT_PAGE_DATA_H
+#define PM_TOOL_REPORT_PAGE_DATA_H
+
+#include "../listing.h"
+
+void pm_put_page_data(pm_text *json, const pm_command *command, const pm_listing *listing);
+
+#endif

@@ -1,0 +1,11 @@
+/* The logistic function, through doubles.
+
+   Flags: -O2 */
+#pragma perfmodel size(n = 2000)
+
+#include <math.h>
+
+void logistic(int n, float y[restrict n], const float x[n]) {
+  for (int i = 0; i < n; i++)
+    y[i] = 1.0 / (1.0 + exp(-x[i]));
+}

@@ -1,0 +1,10 @@
+/* Row by row.
+
+   Flags: -O2 */
+#pragma perfmodel size(n = 3001)
+
+void add(int n, double b[restrict n][n], const double a[n][n]) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      b[j][i] += a[j][i];
+}

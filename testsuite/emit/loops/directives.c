@@ -1,0 +1,66 @@
+/* Loops with OpenMP directives; see ../check.h. */
+
+// plans scaled: --block 32
+void scaled(int n, double factor, double *x) {
+#pragma omp parallel for
+  for (int i = 0; i < n; i++)
+    x[i] *= factor;
+}
+
+// plans collapsed: --block 8x4
+void collapsed(int n, int m, const double *x, double *y) {
+#pragma omp target teams distribute parallel for collapse(2) map(to                      \
+                                                                 : x [0:n * m]) map(from \
+                                                                                    : y [0:n * m])
+  for (int j = 0; j < m; j++)
+    for (int i = 0; i < n; i++)
+      y[j * n + i] = x[i * m + j];
+}
+
+// plans summed: --block 32
+double summed(int n, const double *x) {
+  double sum = 0;
+#pragma omp parallel for reduction(+ \
+                                   : sum) schedule(dynamic, 16)
+  for (int i = 0; i < n; i++)
+    sum += x[i];
+  return sum;
+}
+
+// plans stepped: --block 8x4 --depth 1 --storage a=shared | --block 8x4 --depth 3 --ghost shrinking
+void stepped(int n, int steps, float *a, float *b) {
+  for (int t = 0; t < steps; t++) {
+#pragma omp parallel for
+    for (int j = 1; j < n - 1; j++)
+      for (int i = 1; i < n - 1; i++)
+        b[j * n + i] = a[j * n + i - 1] + a[(j + 1) * n + i];
+    float *held = a;
+    a = b;
+    b = held;
+  }
+}
+
+#ifdef CHECKING
+CHECK(stepped) {
+  int n = 21, steps = 5;
+  float *a = floats(n * n), *b = floats(n * n), *final_a, *final_b;
+  RUN(stepped, stepped(n, steps, a, b));
+}
+CHECK(scaled) {
+  int n = 77;
+  double factor = 3, *x = doubles(n);
+  RUN(scaled, scaled(n, factor, x));
+}
+CHECK(collapsed) {
+  int n = 19, m = 11;
+  double *x = doubles(n * m), *y = doubles(n * m);
+  RUN(collapsed, collapsed(n, m, x, y));
+}
+CHECK(summed) {
+  int n = 77;
+  double *x = doubles(n), final_sum;
+  RUN(summed, final_sum = summed(n, x));
+  keep(final_sum);
+  reorders();
+}
+#endif

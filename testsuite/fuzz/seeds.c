@@ -1,0 +1,36 @@
+/* seeds FOLDER BINARY...: writes a seed for the fuzzer of notes from each function. */
+#include "section.h"
+
+#include "../../plugin/tool/binary.h"
+#include "../../plugin/tool/tool.h"
+
+#include <stdio.h>
+
+enum { MAX_SEED_BYTES = 4096 };
+
+void pm_report(const char *format, ...) {
+  fprintf(stderr, "%s\n", format);
+}
+
+int main(int argc, char **argv) {
+  pm_arena arena = {0};
+  pm_binaries binaries = {.arena = &arena, .with_facts = true};
+  for (int i = 2; i < argc; i++)
+    pm_read_binary(&binaries, argv[i]);
+  PM_EACH(entry, binaries.entries) {
+    pm_text section = {.arena = &arena};
+    pm_text unit = pm_note_write(&arena, PM_NOTE_UNIT, entry->unit);
+    pm_text function = pm_note_write(&arena, PM_NOTE_FUNCTION, &entry->record);
+    fuzz_add_note(&section, PM_NOTE_UNIT, unit.bytes, unit.size);
+    fuzz_add_note(&section, PM_NOTE_FUNCTION, function.bytes, function.size);
+    fuzz_add_note(&section, PM_NOTE_EXTENTS, entry->extents.at,
+                  entry->extents.count * sizeof(pm_extent));
+    if (section.size > MAX_SEED_BYTES)
+      continue;
+    FILE *file = fopen(pm_format(&arena, "%s/%td", argv[1], entry - binaries.entries.at), "wb");
+    if (!file || !fwrite(section.bytes, section.size, 1, file) || fclose(file) != 0)
+      binaries.damaged = true;
+  }
+  pm_arena_release(&arena);
+  return binaries.damaged;
+}

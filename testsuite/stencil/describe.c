@@ -1,0 +1,53 @@
+/* Prints, for each nest of a binary, the stencil that it is or why it is none.  After the
+   description come the arrays, each as NAME:ROLE:LOADED_OFFSETS. */
+#include "../../plugin/tool/binary.h"
+#include "../../plugin/tool/tool.h"
+
+#include "stencil/shapes.h"
+#include "stencil/stencil.h"
+
+#include <stdio.h>
+
+void pm_report(const char *format, ...) {
+  fprintf(stderr, "%s\n", format);
+}
+
+static const char *role_of(const pm_stencil_array *array) {
+  if (array->field)
+    return array->live ? "field" : "scratch";
+  return array->per_step ? "per-step" : "coefficient";
+}
+
+static void describe(pm_arena *arena, const pm_nest *nest) {
+  const char *why;
+  pm_equalities equalities = {0};
+  const pm_stencil *stencil =
+      pm_find_stencil(pm_analyse(arena, pm_uncover_stencil(arena, nest, 0, &equalities)), 0, &why);
+  if (!stencil) {
+    printf("no: %s\n", why);
+    return;
+  }
+  printf("%s;", pm_describe_stencil(arena, stencil));
+  PM_EACH(array, stencil->arrays)
+    printf(" %s:%s:%u", array->name, role_of(array), array->offsets.count);
+  if (stencil->no_ghost_zones && stencil->form != PM_STENCIL_SINGLE)
+    printf("; depth 1: %s", stencil->no_ghost_zones);
+  PM_EACH(pair, equalities)
+    printf("; %s = %s", pair->other, pair->name);
+  printf("\n");
+}
+
+int main(int argc, char **argv) {
+  pm_arena arena = {0};
+  pm_binaries binaries = {.arena = &arena, .with_facts = true};
+  for (int i = 1; i < argc; i++)
+    pm_read_binary(&binaries, argv[i]);
+  PM_EACH(entry, binaries.entries)
+    PM_EACH(nest, entry->record.facts.nests)
+      if (!nest->skipped) {
+        printf("%s: ", entry->record.symbol);
+        describe(&arena, nest);
+      }
+  pm_arena_release(&arena);
+  return binaries.damaged;
+}

@@ -1,0 +1,85 @@
+#!/usr/bin/env bats
+# Output that cannot be written, and names that would break out of it.
+
+load common
+
+stencil() {
+  echo "void ${1:-blur}(int n, float *restrict ${2:-out}, const float *in) {
+    for (int j = 1; j < n - 1; j++) for (int i = 1; i < n - 1; i++)
+      ${2:-out}[j * n + i] = in[j * n + i - 1] + in[j * n + i + 1] + in[j * n + i + n]; }"
+}
+
+writers=('report k.o -o' 'sizes k.o -o' 'machine show haswell -o'
+  'gpu k.o blur --gpu v100 -D n=64 --block 32x4 --plain --quick --emit')
+
+@test "a file that cannot be written whole leaves the old one, and nothing else" {
+  stencil | compile -x c -c - -o k.o
+  mkdir out
+  for words in "${writers[@]}"; do
+    echo old >out/file
+    run -2 bash -c "set -o pipefail; (ulimit -f 0 && exec perfmodel $words out/file) 2>&1 | cat"
+    [[ $output == *'cannot write out/file: File too large'* ]]
+    [[ $(ls -A out) = file && $(cat out/file) = old ]]
+    # shellcheck disable=SC2086 # the words are to be split
+    run -2 perfmodel $words /dev/full
+    [[ $output == *'No space left on device'* ]]
+  done
+}
+
+@test "a full standard output is an error, and a closed pipe is not" {
+  stencil | compile -x c -c - -o k.o
+  for words in 'show k.o' 'facts k.o' 'explain k.o blur' 'report k.o -o -' --help; do
+    run -2 bash -c "perfmodel $words >/dev/full"
+    [[ $output == *'cannot write the output'* ]]
+    # shellcheck disable=SC2086 # the words are to be split
+    run -0 python3 -c 'import os, subprocess, sys
+reader, writer = os.pipe()
+os.close(reader)
+sys.exit(subprocess.run(sys.argv[1:], stdout=writer).returncode)' perfmodel $words
+    [ -z "$output" ]
+  done
+}
+
+@test "output spares the input, a link and a file that is appended to" {
+  stencil | compile -x c -c - -o k.o
+  run -2 perfmodel sizes k.o -o ./k.o
+  [[ $output == *'it is the input'* ]]
+  echo first >log
+  perfmodel sizes k.o -o /dev/stdout >>log
+  [[ $(head -n 1 log) = first && $(cat log) == *'format: 1'* ]]
+  ln -s log link
+  perfmodel sizes k.o -o link
+  [[ -L link && $(head -n 1 log) != first ]]
+  perfmodel sizes k.o -o "$(printf '%0255d' 0)"
+}
+
+@test "odd paths and names pass through the assembler, JSON, HTML, YAML and CUDA" {
+  odd=$'a"b\'\n#error *\\ <!--<script>é\xff??'
+  shown=${odd/$'\xff'/?}
+  mkdir "$odd*"
+  stencil größe 'é$' >"$odd*/$odd.c"
+  perfmodel machine show native | grep -v '^name:' >"$odd.yaml"
+  perfmodel machine show v100 | grep -v '^name:' >"$odd.gpu"
+  compile -g -c "$odd*/$odd.c" -o "$odd.o" "$P-machine=$odd.yaml" "$P-gpu=$odd.gpu"
+  rm "$odd.yaml" "$odd.gpu"
+  for format in json sarif; do
+    perfmodel show "$odd.o" -D n=99 --format $format | iconv -f UTF-8 -t UTF-16 | iconv -f UTF-16 -t UTF-8 >out.$format
+    jq -e . out.$format >/dev/null
+  done
+  [ "$(jq -r '.loops[0] | .file, .machine, .function' out.json)" = "$shown*/$shown.c"$'\n'"$shown"$'\ngröße' ]
+  perfmodel facts "$odd.o" | python3 -m json.tool >/dev/null
+  perfmodel gpu "$odd.o" größe -D n=64 --block 32x4 --quick --format json --emit k.cu | python3 -m json.tool >/dev/null
+  perfmodel show "$odd.o" --format csv >out.csv
+  python3 -c 'import csv
+rows = list(csv.reader(open("out.csv", errors="replace", newline="")))
+assert len(rows) == 3 and len({len(row) for row in rows}) == 1, rows'
+  perfmodel report "$odd.o" -o page.html
+  iconv -f UTF-8 -t UTF-16 page.html >/dev/null
+  run -1 grep -F '<!--<script>' page.html
+  perfmodel sizes "$odd.o" -D 'größe:n=77' -o s.yaml
+  [ "$(loops '.[0].trip_count' "$odd.o" --sizes s.yaml 2>&1)" = 75 ]
+  # What is left of the CUDA without its comments has none of the path, outside a string.
+  iconv -f UTF-8 -t UTF-16 k.cu >/dev/null
+  grep -v '^ *# *include' k.cu | "$GCC" -E -P -Wcomment -Wtrigraphs -Werror -x c - >bare
+  run -1 grep -E '^([^"]|"([^"\]|\\.)*")*<script>' bare
+}

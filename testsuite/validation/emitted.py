@@ -1,0 +1,100 @@
+"""Writes CUDA for the loops of a source file, builds it for the host, and compares the results.
+
+A comment `// plans NAME: OPTIONS | OPTIONS` gives the options of `perfmodel gpu` for each plan of
+the function NAME.  The part under `#ifdef CHECKING` has the data; see testsuite/emit/check.h.
+"""
+
+import dataclasses
+import os
+import pathlib
+import re
+import subprocess
+from typing import Sequence
+
+from product import BUILD, GCC, ROOT, Word, compile_object
+
+SUPPORT = ROOT / "testsuite" / "emit"
+EXACT = "-ffp-contract=off"
+SANITIZED = [EXACT, "-fsanitize=address,bounds", "-fno-sanitize-recover=all"]
+REFUSED_PLAN = 2
+
+
+@dataclasses.dataclass
+class Emitted:
+    name: str
+    options: list[str]
+    text: str = ""
+    error: str = ""
+    status: int = 0
+
+
+def emit(binary: Word, name: str, options: list[str], folder: pathlib.Path) -> Emitted:
+    output = folder / "emitted.cu"
+    done = subprocess.run([BUILD / "perfmodel", "gpu", binary, name, "--gpu", "a100", "--quick",
+                           *options, "--emit", output], capture_output=True, text=True, check=False)
+    text = output.read_text() if done.returncode == 0 else ""
+    return Emitted(name, options, text, done.stderr.strip(), done.returncode)
+
+
+def emit_all(source: pathlib.Path, loops: Sequence[pathlib.Path], flags: Sequence[str],
+             folder: pathlib.Path) -> list[Emitted]:
+    objects = folder / "objects"
+    objects.mkdir()
+    for path in (source, *loops):
+        compile_object(path, objects / f"{path.name}.o", flags)
+    return [emit(objects, name, options.split(), folder)
+            for name, plans in re.findall(r"^// plans (\w+):(.*)", source.read_text(), re.M)
+            for options in plans.split("|")]
+
+
+def join(emitted: list[Emitted], folder: pathlib.Path) -> None:
+    """Writes all.cu, in which each plan has names of its own, and calls.h."""
+    texts = []
+    header = []
+    calls: dict[str, list[str]] = {}
+    for one in emitted:
+        made = calls.setdefault(one.name, [])
+        (stem, listed), = re.findall(r'extern "C" int (\w+)_gpu\(([^)]*)\)', one.text)
+        own = f"{stem}_plan{len(made)}"
+        texts.append(re.sub(rf"\b{stem}_(?=gpu|kernel_|run|survey|line_)", f"{own}_", one.text))
+        parameters = re.findall(r"\s*([^,]*?)(\w+)(?:,|$)", listed)
+        types = ", ".join("const void *" if "*" in kind else kind for kind, _ in parameters)
+        header.append(f"LINKAGE int {own}_gpu({types});")
+        names = (f"&{name}" if name.startswith("final_") else name for _, name in parameters)
+        made.append(f"plan == {len(made)} ? {own}_gpu({', '.join(names)}) : ")
+    for name, made in calls.items():
+        header.append(f"#define PLANS_{name} {len(made)}\n#define CALL_{name} {''.join(made)}-1")
+    (folder / "all.cu").write_text("".join(texts))
+    (folder / "calls.h").write_text('#ifdef __cplusplus\n#define LINKAGE extern "C"\n#else\n'
+                                    "#define LINKAGE\n#endif\n" + "\n".join(header) + "\n")
+
+
+def compare(source: pathlib.Path, loops: Sequence[pathlib.Path], emitted: list[Emitted],
+            folder: pathlib.Path) -> tuple[int, str]:
+    """Returns how many plans give the results of the original, and all that went wrong."""
+    join(emitted, folder)
+    builds: list[list[Word]] = [
+        ["-w", "-DCHECKING", "-include", "calls.h", "-include", SUPPORT / "check.h", source,
+         "-o", "source.o"],
+        ["-w", SUPPORT / "check.c", *loops],
+        ["-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror", "-x", "c++", "all.cu"]]
+    for words in builds:
+        built = subprocess.run([GCC, "-c", *SANITIZED, *words], cwd=folder, capture_output=True,
+                               text=True, check=False)
+        if built.returncode:
+            return 0, built.stderr[:3000]
+    subprocess.run([GCC, *SANITIZED, *sorted(folder.glob("*.o")), "-lstdc++", "-lm", "-o", "check"],
+                   cwd=folder, check=True)
+    done = subprocess.run([folder / "check"], capture_output=True, text=True, check=False,
+                          env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+    lines = done.stdout.splitlines()
+    wrong = [line for line in lines if not line.startswith("equal")]
+    return len(lines) - len(wrong), "\n".join(wrong) + done.stderr[:3000]
+
+
+def nvcc_warnings(folder: pathlib.Path) -> str:
+    """Returns what nvcc says to the file that `join` has written."""
+    done = subprocess.run(["nvcc", "-arch=sm_80", "-Xcompiler", "-Wall", "-c", "all.cu",
+                           "-o", "device.obj"],
+                          cwd=folder, capture_output=True, text=True, check=False)
+    return done.stdout + done.stderr + ("nvcc failed" if done.returncode else "")
