@@ -261,7 +261,7 @@ static void copy_surroundings(copier *c) {
       c->copy[ref] = c->variables[node->cell].value;
     else if (around && node->op == PM_OP_GUARD)
       c->copy[ref] = made.a;
-    else if (around && (harmless_p(node) || node->flags & PM_NODE_EXACT))
+    else if (around && (harmless_p(node) || (node->op == PM_OP_DIV && node->flags & PM_NODE_EXACT)))
       c->copy[ref] = add_outside(c, &made);
     else
       c->copy[ref] = parameter_for(c, ref);
@@ -430,7 +430,9 @@ static const bool *find_live(pm_arena *arena, const pm_nest *nest) {
   return live;
 }
 
-static void copy_nest(pm_routine *routine, const pm_nest *from, uint32_t loop, const bool *live,
+/* Returns whether the copy can be analysed: damaged facts may be valid and still give one that is
+   not. */
+static bool copy_nest(pm_routine *routine, const pm_nest *from, uint32_t loop, const bool *live,
                       pm_nest *to) {
   pm_arena *arena = routine->arena;
   copier c = {.routine = routine,
@@ -447,10 +449,11 @@ static void copy_nest(pm_routine *routine, const pm_nest *from, uint32_t loop, c
   copy_surroundings(&c);
   copy_loop(&c, loop);
   pm_build_finish(&c.builder);
+  return pm_function_check(&(pm_function){.nests = {to, 1, 1}}, &(pm_error){{0}});
 }
 
-void pm_isolate_loop(pm_routine *routine, const pm_nest *nest, uint32_t loop) {
+bool pm_isolate_loop(pm_routine *routine, const pm_nest *nest, uint32_t loop) {
   pm_nest whole;
-  copy_nest(routine, nest, loop, NULL, &whole);
-  copy_nest(routine, &whole, 0, find_live(routine->arena, &whole), &routine->nest);
+  return copy_nest(routine, nest, loop, NULL, &whole) &&
+         copy_nest(routine, &whole, 0, find_live(routine->arena, &whole), &routine->nest);
 }

@@ -273,9 +273,7 @@ pm_routine *pm_routine_of(pm_arena *arena, const pm_nest *nest, uint32_t loop) {
        nest->loops.at[outer].flags & (PM_LOOP_PARALLEL | PM_LOOP_OFFLOADED | PM_LOOP_SIMD);)
     loop = (uint32_t)outer;
   routine->first_loop = loop;
-  pm_isolate_loop(routine, nest, loop);
-  pm_error error;
-  if (!pm_function_check(&(pm_function){.nests = {&routine->nest, 1, 1}}, &error))
+  if (!pm_isolate_loop(routine, nest, loop))
     routine->problem = "its facts are inconsistent";
   return routine;
 }

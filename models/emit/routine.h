@@ -49,8 +49,8 @@ pm_routine *pm_routine_of(pm_arena *arena, const pm_nest *nest, uint32_t loop);
 /* Fills in the rest of ROUTINE from ANALYSIS, which is of its nest.  False if it has a problem. */
 bool pm_study_routine(pm_routine *routine, pm_analysis *analysis);
 
-/* Sets the nest of ROUTINE (isolate.c). */
-void pm_isolate_loop(pm_routine *routine, const pm_nest *nest, uint32_t loop);
+/* Sets the nest of ROUTINE (isolate.c).  False if the facts are inconsistent. */
+bool pm_isolate_loop(pm_routine *routine, const pm_nest *nest, uint32_t loop);
 
 static inline const pm_node *pm_node_of(const pm_routine *routine, pm_ref ref) {
   return &routine->nest.nodes.at[ref];
