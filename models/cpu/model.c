@@ -324,6 +324,7 @@ static void bind_sizes(pm_model *model) {
   const pm_machine *machine = model->machine;
   double cached = model->cores * pm_capacity(machine, pm_cache_count(machine) - 1, model->cores);
   model->analysis = pm_analyse(model->arena, model->nest);
+  pm_read_counted_tests(model->analysis);
   model->sizes = pm_bind_sizes(model->arena, model->analysis, model->inputs, machine->line_bytes,
                                PM_LARGE_DATA_FACTOR * cached);
 }

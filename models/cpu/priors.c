@@ -118,6 +118,15 @@ bool pm_counts_p(const pm_nest *nest, pm_ref ref) {
   return tests_of(nest, ref, found) > 0;
 }
 
+void pm_read_counted_tests(pm_analysis *analysis) {
+  for (pm_ref guard = analysis->nest->loops.at[0].first; guard < analysis->nest->nodes.count;
+       guard++) {
+    pm_ref found[MAX_SEARCHED];
+    for (uint32_t i = 0, count = tests_of(analysis->nest, guard, found); i < count; i++)
+      pm_value_in(analysis->values, found[i], pm_loop_of(analysis, guard));
+  }
+}
+
 /* Whether the values of the symbols in TEST matter and are mere placeholders.  A counter meets any
    one number at most once. */
 static bool open_p(pm_arena *arena, const pm_sizes *sizes, const pm_poly *test, pm_op op) {
@@ -130,8 +139,8 @@ static bool open_p(pm_arena *arena, const pm_sizes *sizes, const pm_poly *test, 
   pm_indices symbols = {0};
   pm_poly_symbols(algebra, test, arena, &symbols);
   PM_EACH(symbol, symbols)
-    if (!linear && sizes->symbols[*symbol].origin > PM_FROM_PROFILE &&
-        !sizes->symbols[*symbol].roles)
+    if (*symbol >= sizes->atoms || (!linear && sizes->symbols[*symbol].origin > PM_FROM_PROFILE &&
+                                    !sizes->symbols[*symbol].roles))
       return true;
   return false;
 }

@@ -27,6 +27,7 @@ typedef struct pm_symbol {
 
 typedef struct pm_sizes {
   pm_binding binding;
+  uint32_t atoms;     /* how many there were; one that is made later has no value */
   pm_symbol *symbols; /* by atom */
   pm_symbol *trips;   /* by loop; has an origin where the trip count was set directly */
   bool *has_pitches;  /* by loop */

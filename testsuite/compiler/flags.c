@@ -1,7 +1,7 @@
 // A size decides the branches that test it, and nested branches keep apart.
 // { dg-options guessed "-O2 -fno-thread-jumps -Pwarn=none -Pmachine=sandybridge -Psize=n=1000" }
-// { dg-options off "-O2 -Pwarn=none -Pmachine=sandybridge -Psize=n=1000 -Psize=tally=0 -Psize=branch@flags.c:31=1" }
-// { dg-options on "-O2 -Pwarn=none -Pmachine=sandybridge -Psize=n=1000 -Psize=tally=1 -Psize=branch@flags.c:31=0" }
+// { dg-options off "-O2 -Pwarn=none -Pmachine=sandybridge -Psize=n=1000 -Psize=tally=0 -Psize=branch@flags.c:31=1 -Psize=k=10" }
+// { dg-options on "-O2 -Pwarn=none -Pmachine=sandybridge -Psize=n=1000 -Psize=tally=1 -Psize=branch@flags.c:31=0 -Psize=k=90" }
 // { dg-options off3 "-O3 -fno-tree-vectorize -Pwarn=none -Pmachine=sandybridge -Psize=n=1000 -Psize=tally=0" }
 // { dg-options on3 "-O3 -fno-tree-vectorize -Pwarn=none -Pmachine=sandybridge -Psize=n=1000 -Psize=tally=1" }
 // { dg-require * "x86-64" }
@@ -57,4 +57,14 @@ void safe(int n, double *restrict a, const double *c) {
     if (x > 0)
       a[i] = 1 / x;
   }
+}
+
+// K in a hundred do, and k is in no trip count or address.
+void some(int n, int k, double *restrict a, const double *c) {
+  // { dg-loop guessed "'guessed branch' in confidence_reasons" }
+  // { dg-loop off "cycles_per_iteration < 9 and 'guessed branch' not in confidence_reasons" }
+  // { dg-loop on "cycles_per_iteration > 17 and 'guessed branch' not in confidence_reasons" }
+  for (int i = 0; i < n; i++)
+    if (i % 100 < k)
+      a[i] = 1 / c[i];
 }

@@ -67,7 +67,7 @@ static void take_integers(const pm_specimen *specimen, pm_measurement *out) {
   pm_arena *arena = specimen->arena;
   const pm_model *model = &out->model;
   pm_analysis *analysis = model->analysis;
-  uint32_t bound = analysis->algebra.atoms.count;
+  uint32_t bound = model->sizes.atoms;
   uint32_t count = specimen->bench.integers.count;
   const pm_poly **values = PM_NEW(arena, const pm_poly *, count);
   for (uint32_t i = 0; i < count; i++) {
