@@ -5,6 +5,8 @@ PYTHON ?= python3
 TEST_ENV = GCC='$(GCC)' BUILD='$(abspath $(BUILD))' MAKE_BUILD='$(BUILD)' COMMON_BUILD='$(COMMON_BUILD)' \
            PYTHONDONTWRITEBYTECODE=1
 SANITIZERS = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+SANITIZED_MAKE = $(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized COMMON_BUILD=$(BUILD)/sanitized \
+  CFLAGS='-O1 -g $(SANITIZERS)'
 MODEL_TESTS = $(patsubst testsuite/models/%.c,$(BUILD)/tests/%,$(wildcard testsuite/models/*.c))
 SANITIZED_TESTS = $(patsubst $(BUILD)/%,$(BUILD)/sanitized/%,$(MODEL_TESTS))
 INTERPRETERS = $(addprefix $(BUILD)/tests/interpreter-,O0 O1 O2 O3)
@@ -24,15 +26,14 @@ $(INTERPRETERS): $(BUILD)/tests/interpreter-%: $(BUILD)/tests/nests-%.o \
     $(call objects,testsuite/interpreter/*.c plugin/tool/binary.c plugin/tool/symbols.c) $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lelf -liberty -lm -o $@
 
-.PHONY: check check-compiler model-tests sanitized-tests lint corpus bench
+.PHONY: check check-compiler model-tests sanitized-tests lint corpus corpus-sanitized bench
 .PHONY: validate-traffic validate-streaming validate-caches validate-passes validate-applications
 ## model-tests: build the unit tests
 model-tests: $(MODEL_TESTS)
 
 ## sanitized-tests: build them with ASan and UBSan
 sanitized-tests: | $(AFTER_SETUP)
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized COMMON_BUILD=$(BUILD)/sanitized \
-	  CFLAGS='-O1 -g $(SANITIZERS)' model-tests
+	@+$(SANITIZED_MAKE) model-tests
 
 ## check: run the tests
 check: all model-tests sanitized-tests $(INTERPRETERS)
@@ -73,6 +74,12 @@ validate-passes: all
 ## corpus: compile Debian's sources with and without the plugin; CORPUS=--help
 corpus: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/corpus.py $(CORPUS)
+
+## corpus-sanitized: take them through a plugin and a tool built with ASan and UBSan
+corpus-sanitized: | $(AFTER_SETUP)
+	@+$(SANITIZED_MAKE) CXXFLAGS='-O1 -g -fsanitize=address' all
+	@mkdir -p $(BUILD)/sources && ln -sfn ../sources $(BUILD)/sanitized/sources
+	@$(TEST_ENV) BUILD=$(abspath $(BUILD))/sanitized $(PYTHON) testsuite/validation/overruns.py $(CORPUS)
 
 ## bench: measure what the plugin costs; BENCH=--help
 bench: all
