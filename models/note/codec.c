@@ -213,7 +213,7 @@ static bool get_value(decoder *d, const pm_field *field, void *value) {
   switch (field->kind) {
   case PM_FIELD_UINT:
     *(uint32_t *)value = (uint32_t)code;
-    return code <= UINT32_MAX;
+    return field->names ? code < field->name_count : code <= UINT32_MAX;
   case PM_FIELD_INT:
     *(int64_t *)value = unzigzag(code);
     return true;

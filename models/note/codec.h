@@ -25,6 +25,7 @@ typedef struct pm_field {
   double absent;                  /* the default of a number */
   const struct pm_schema *schema; /* of a record */
   const char *const *names;       /* of the values of an enumeration, for readers */
+  uint32_t name_count;            /* a value without a name is refused */
 } pm_field;
 
 typedef struct pm_schema {

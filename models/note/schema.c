@@ -7,7 +7,8 @@
   { .name = #member, .offset = offsetof(type, member), .kind = PM_FIELD_##kind_, __VA_ARGS__ }
 #define BOOL(member) FIELD(TYPE, member, BOOL, .list = false)
 #define UINT(member) FIELD(TYPE, member, UINT, .list = false)
-#define ENUM(member, names_) FIELD(TYPE, member, UINT, .names = (names_))
+#define ENUM(member, names_)                                                                       \
+  FIELD(TYPE, member, UINT, .names = (names_), .name_count = PM_COUNT_OF(names_))
 #define INT(member) FIELD(TYPE, member, INT, .list = false)
 #define STRING(member) FIELD(TYPE, member, STRING, .list = false)
 #define NUMBER(member, absent_) FIELD(TYPE, member, NUMBER, .absent = (absent_))

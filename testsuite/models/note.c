@@ -100,6 +100,22 @@ TEST(damaged_facts_are_refused_or_harmless) {
   assert_in_range(accepted, 1, 8 * note.size - 1);
 }
 
-RUN(T(a_record_reads_back_the_same), T(numbers_keep_four_digits_or_all),
-    T(unknown_fields_are_skipped), T(a_newer_format_is_named), T(every_truncation_is_refused),
-    T(every_flipped_bit_is_refused), T(damaged_facts_are_refused_or_harmless))
+TEST(a_skipped_nest_with_a_nameless_operation_is_refused) {
+  pm_record record = {.unit = 7, .symbol = "sweep", .facts = stencil_facts(&arena)};
+  pm_nest *nest = record.facts.nests.at;
+  nest->skipped = "it is too large";
+  record.predictions = pm_predict(&arena, &record.facts, shipped("haswell"), &(pm_inputs){0});
+  for (uint32_t op = PM_OP_COUNT - 1; op <= PM_OP_COUNT; op++) {
+    nest->nodes.at[1].op = op;
+    pm_text note = pm_note_write(&arena, PM_NOTE_FUNCTION, &record);
+    pm_record read;
+    assert_int_equal(
+        pm_note_read(&arena, PM_NOTE_FUNCTION, note.bytes, note.size, true, &read, &error),
+        op < PM_OP_COUNT);
+  }
+}
+
+RUN(T(a_skipped_nest_with_a_nameless_operation_is_refused), T(a_record_reads_back_the_same),
+    T(numbers_keep_four_digits_or_all), T(unknown_fields_are_skipped), T(a_newer_format_is_named),
+    T(every_truncation_is_refused), T(every_flipped_bit_is_refused),
+    T(damaged_facts_are_refused_or_harmless))
