@@ -21,7 +21,8 @@ import sources
 LOOPS_A_FILE = 2
 FILE_COMMANDS = ("sizes -o -", "report -o -", "show --format sarif --cores 4 --machine znver3")
 LOOP_COMMANDS = ("explain", "gpu --gpu a100 --quick --emit out.cu")
-FINDING = re.compile(r"(ERROR: \w+Sanitizer|runtime error:|internal (compiler )?error).*(\n.*){0,8}")
+FINDING = re.compile(
+    r"(ERROR: \w+Sanitizer|runtime error:|internal (compiler )?error).*(\n.*){0,8}")
 
 
 def examine(source: sources.Source, flags: list[str]) -> list[str]:
