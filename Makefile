@@ -36,6 +36,9 @@ objects = $(patsubst %,$(COMMON_BUILD)/obj/%.o,$(sort $(wildcard $(1))))
 MODEL_OBJECTS = $(call objects,models/*/*.c)
 PLUGIN_OBJECTS = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(wildcard plugin/gcc/*.cc)) plugin/loader/entry.c)
 TOOL_OBJECTS = $(call objects,plugin/tool/*.c plugin/tool/*/*.c)
+# What a program needs to read notes.
+READER_OBJECTS = $(call objects,$(addprefix plugin/tool/,binary.c symbols.c))
+READER_LIBS = -ldw -lelf -liberty
 LIBRARY = $(COMMON_BUILD)/libperfmodel.a
 # Each file in a folder called text/ becomes a string: a-b.cu is `const char pm_text_a_b_cu[]`.
 texts = $(patsubst %,$(COMMON_BUILD)/text/%.o,$(sort $(wildcard $(1))))
@@ -118,7 +121,7 @@ $(BUILD)/perfmodel.so: $(PLUGIN_OBJECTS) $(LIBRARY)
 
 $(BUILD)/perfmodel: $(TOOL_OBJECTS) $(TOOL_TEXTS) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -pthread -lhwloc -lelf -ljansson -lyaml -liberty -lm -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -pthread -lhwloc $(READER_LIBS) -ljansson -lyaml -lm -o $@
 
 $(COMMON_BUILD)/loader.so: $(call objects,plugin/loader/loader.c)
 	$(CC) -shared $(LDFLAGS) $^ -ldl -o $@

@@ -366,6 +366,29 @@ bool pm_has_partial_loop_p(const pm_entry *entry) {
   return false;
 }
 
+void pm_report_no_facts(const pm_entry *entry) {
+  static uint64_t last_file;
+  if (last_file == pm_hash_string(entry->path))
+    return;
+  last_file = pm_hash_string(entry->path);
+  pm_report("%s: %s", entry->path,
+            entry->stripped
+                ? "its facts were stripped with the debug information, and only figures are left; "
+                  "give the unstripped file or its debug file, or compile with "
+                  "-fplugin-arg-perfmodel-keep-facts"
+                : "compiled with note=summary, so there are no facts");
+}
+
+bool pm_report_stripped(const pm_binaries *binaries) {
+  bool any = false;
+  PM_EACH(entry, binaries->entries)
+    if (entry->stripped) {
+      pm_report_no_facts(entry);
+      any = true;
+    }
+  return any;
+}
+
 int pm_reading_status(const pm_binaries *binaries) {
   if (binaries->damaged)
     return PM_EXIT_BAD_INPUT;

@@ -12,6 +12,7 @@ typedef struct pm_entry {
   uint64_t address;            /* in a linked file with symbols; else 0 */
   PM_ARRAY(pm_extent) extents; /* if the facts were read; each names a loop of theirs */
   bool orphaned;               /* its unit or machine could not be read, so it has no facts */
+  bool stripped;               /* only its figures are left: no facts, names, sizes or arrays */
 } pm_entry;
 
 typedef struct pm_binaries {
@@ -26,6 +27,11 @@ typedef struct pm_binaries {
 void pm_read_binary(pm_binaries *binaries, const char *path);
 
 bool pm_has_partial_loop_p(const pm_entry *entry);
+
+/* Tells the user why ENTRY has no facts, and how to get them; once for each file. */
+void pm_report_no_facts(const pm_entry *entry);
+/* Does so for the entries that are stripped, and returns whether there are any. */
+bool pm_report_stripped(const pm_binaries *binaries);
 
 /* Returns the exit status for what has been read, and says so if that is nothing. */
 int pm_reading_status(const pm_binaries *binaries);

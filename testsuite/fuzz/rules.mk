@@ -20,11 +20,11 @@ $(BUILD)/obj/fuzzed/%.c.o: %.c | $(AFTER_SETUP)
 $(FUZZ)/fuzz-%: $(BUILD)/obj/fuzzed/testsuite/fuzz/%.c.o $(FUZZ_OBJECTS) $(MODEL_TEXTS) $(TOOL_TEXTS) \
     $(COMMON_BUILD)/text/shipped.o
 	@mkdir -p $(@D)
-	$(FUZZ_CC) -fsanitize=fuzzer,$(FUZZ_SANITIZERS) $^ -pthread -lhwloc -lelf -ljansson -lyaml -liberty -lm -o $@
+	$(FUZZ_CC) -fsanitize=fuzzer,$(FUZZ_SANITIZERS) $^ -pthread -lhwloc $(READER_LIBS) -ljansson -lyaml -lm -o $@
 
-$(FUZZ)/write-seeds: $(call objects,testsuite/fuzz/seeds.c plugin/tool/binary.c plugin/tool/symbols.c) $(LIBRARY)
+$(FUZZ)/write-seeds: $(call objects,testsuite/fuzz/seeds.c) $(READER_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lelf -liberty -lm -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(READER_LIBS) -lm -o $@
 
 $(FUZZ)/kernels.o: testsuite/fuzz/kernels.c $(BUILD)/perfmodel.so
 	@mkdir -p $(@D)

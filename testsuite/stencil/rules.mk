@@ -1,8 +1,8 @@
 # The program behind testsuite/tool/stencil.bats.
 
 $(BUILD)/tests/describe-stencils: \
-    $(call objects,testsuite/stencil/describe.c plugin/tool/binary.c plugin/tool/symbols.c) $(LIBRARY)
+    $(call objects,testsuite/stencil/describe.c) $(READER_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lelf -liberty -lm -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(READER_LIBS) -lm -o $@
 
 check: $(BUILD)/tests/describe-stencils
