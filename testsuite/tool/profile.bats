@@ -93,3 +93,73 @@ check_placed() {
   run -2 perfmodel show p --perf perf.data
   [[ $output == *"record again"* ]]
 }
+
+# mapped START OFFSET: the line for the code of /x/p.
+mapped() {
+  printf '7 PERF_RECORD_MMAP2 7/7: [%#x(0x800000) @ %#x fe:00 1 0]: r-xp /x/p\n' "$1" "$2"
+}
+
+# chain NUMBER...: a sample with these frames in /x/p.
+chain() {
+  echo '7 1000000 cpu-clock:'
+  printf '\t%16x (/x/p)\n' "$@"
+  echo
+}
+
+@test "the frames of a chain may be offsets, as in perf 6.1, or addresses, as in 6.12" {
+  compile -fno-math-errno -fPIE -pie p.c -o p -lm
+  for bias in 0 0x555500000000; do
+    {
+      mapped 0x555500000000 0
+      chain $((bias + 0x$(address p div)))
+      chain $((bias + 8)) $((bias + 0x$(address p '(call|bl).*<log@') + 4))
+    } >samples.txt
+    [ "$(measured p --perf samples.txt --sort source)" = \
+      '[[4,0,1,0.5,0.001],[6,1,1,0.5,0.001],[11,1,1,0.5,0.001]]' ]
+  done
+  grep -v MMAP samples.txt >unmapped.txt
+  run perfmodel show p --perf unmapped.txt
+  [[ $output == *"warning: unmapped.txt has no samples in p"* ]]
+}
+
+@test "a number that may be either is read as the other frames are" {
+  echo '.text; .skip 0x400000' >large.s
+  compile -fno-math-errno -no-pie large.s p.c -Wa,--noexecstack -o p -lm
+  at=$((0x$(address p div)))
+  # The code has the addresses from 4 to 12 MiB, and the offsets up to 8 MiB.
+  { mapped 0x400000 0 && chain $((at - 0x400000)) && chain 0x1000; } >offsets.txt
+  [ "$(measured p --perf offsets.txt --top 1)" = '[[6,1,1,0.5,0.001]]' ]
+  compile -fno-math-errno -no-pie p.c large.s -Wa,--noexecstack -o p -lm
+  { mapped 0x400000 0 && chain $((0x$(address p div))) && chain 0x800100; } >addresses.txt
+  [ "$(measured p --perf addresses.txt --top 1)" = '[[6,1,1,0.5,0.001]]' ]
+}
+
+@test "of several events, the one that measures time counts" {
+  compile -fno-math-errno -fPIE -pie p.c -o p -lm
+  # counted FIRST SECOND: the samples of a loop that has one of the first event, and two of the second.
+  counted() {
+    {
+      mapped 0 0
+      printf "7 1000 %s: $(address p div) (/x/p)\n" "$1" "$2" "$2"
+    } >samples.txt
+    perfmodel show p --perf samples.txt --format json 2>errors | jq '[.loops[].measured.own_samples] | add'
+  }
+  [ "$(counted page-faults cpu-clock)" = 2 ]
+  [ "$(counted task-clock:u page-faults:u)" = 1 ]
+  [ "$(counted cycles:P cpu-clock/period=1000/)" = 2 ]
+  [ "$(counted stalled-cycles-frontend cycles:uP)" = 2 ]
+  [ "$(counted cycles:k cycles:u)" = 2 ]
+  [ "$(counted cpu_core/instructions/ cpu_core/cycles/)" = 2 ]
+  [ "$(counted cpu_atom/cycles/P cpu_core/cycles/P)" = 3 ]
+  [ ! -s errors ]
+  [ "$(counted cache-misses page-faults)" = 1 ]
+  grep -q 'the shares are those of cache-misses' errors
+}
+
+@test "a recording with call graphs and page faults gives the time" {
+  needs perf
+  compile -fno-math-errno p.c -o p -lm
+  HOME=$PWD perf record -q -g -e page-faults:u -e cpu-clock:u -o perf.data ./p || skip "perf cannot record here"
+  perfmodel show p --perf perf.data --top 1 --format json |
+    jq -e '.loops[0] | .line == 6 and .measured.share > 0.5 and .measured.seconds > 0'
+}

@@ -37,7 +37,6 @@ typedef struct charger {
   pm_rows *rows;
   PM_ARRAY(image) images;
   pm_map image_numbers; /* pm_mapped_file -> 1 + position in images, or 1 + their count for none */
-  double *periods;      /* by row, without inner loops */
   bool matched, stale;
 } charger;
 
@@ -183,35 +182,37 @@ static const range *range_at(const image *own, uint64_t address) {
   return number ? &own->ranges.at[number - 1] : NULL;
 }
 
-static bool take_frame(void *context, const pm_mapped_file *file, uint64_t offset, double period) {
+/* The bins are the rows, without their inner loops. */
+static uint32_t find_row(void *context, const pm_mapped_file *file, uint64_t offset) {
   charger *c = context;
   if (!pm_map_get(&c->image_numbers, (uintptr_t)file))
     pm_map_set(c->arena, &c->image_numbers, (uintptr_t)file, 1 + identify(c, file));
   uint32_t position = pm_map_get(&c->image_numbers, (uintptr_t)file) - 1;
   if (position == c->images.count)
-    return false;
+    return 0;
   const image *own = &c->images.at[position];
-  const range *found = NULL;
-  c->matched = true;
-  PM_EACH(segment, own->segments)
-    if (!found && offset - segment->p_offset < segment->p_filesz)
-      found = range_at(own, offset - segment->p_offset + segment->p_vaddr);
-  if (found) {
-    c->periods[found->row] += period;
-    c->rows->at[found->row].measured.own_samples++;
+  PM_EACH(segment, own->segments) {
+    if (offset - segment->p_offset >= segment->p_filesz)
+      continue;
+    c->matched = true;
+    const range *found = range_at(own, offset - segment->p_offset + segment->p_vaddr);
+    if (found)
+      return 1 + found->row;
   }
-  return found != NULL;
+  return 0;
 }
 
-static void add_up(const charger *c, const pm_sample_totals *totals) {
+static void add_up(const charger *c, const pm_histogram *histogram) {
+  double period = histogram->total.period;
   for (uint32_t i = c->rows->count; i-- > 0;) {
     pm_row *row = &c->rows->at[i];
     pm_measured *measured = &row->measured;
     measured->known = true;
-    measured->own_share = c->periods[i] / totals->period;
+    measured->own_samples = histogram->bins[i].samples;
+    measured->own_share = histogram->bins[i].period / period;
     measured->share += measured->own_share;
     measured->samples += measured->own_samples;
-    measured->seconds = totals->timer ? measured->share * totals->period * 1e-9 : NAN;
+    measured->seconds = histogram->timer ? measured->share * period * 1e-9 : NAN;
     if (row->outer) {
       pm_measured *outer = &(row - (row->loop - row->outer))->measured;
       outer->share += measured->share;
@@ -221,19 +222,19 @@ static void add_up(const charger *c, const pm_sample_totals *totals) {
 }
 
 bool pm_apply_profile(pm_arena *arena, const char *path, pm_rows *rows) {
-  charger c = {.arena = arena, .rows = rows, .periods = PM_NEW(arena, double, rows->count)};
-  pm_sample_totals totals = {0};
+  charger c = {.arena = arena, .rows = rows};
+  pm_histogram histogram = {.count = rows->count};
   find_images(&c);
   if (!c.images.count) {
     pm_report("--perf needs the addresses of the loops: give the executable or shared library, "
               "with its symbol table and compiled with note=full");
     return false;
   }
-  if (!pm_read_samples(arena, path, take_frame, &c, &totals) || c.stale)
+  if (!pm_read_samples(arena, path, find_row, &c, &histogram) || c.stale)
     return false;
   if (!c.matched)
     pm_report("warning: %s has no samples in %s%s", path, c.images.at->path,
               c.images.count > 1 ? " or the other files" : "");
-  add_up(&c, &totals);
+  add_up(&c, &histogram);
   return true;
 }

@@ -6,8 +6,13 @@
        <tab>  6ee93 (/lib/libm.so.6)
        <tab>   1218 (/tmp/a.out)
 
-   A lone sample has an address in the process; a frame of a chain has an offset in its file. */
+   A lone sample has an address in the process.  A frame of a chain has an offset in its file in
+   some versions of perf, such as 6.1, and an address in others, such as 6.12.  In a large
+   executable at a fixed address one number can be either.  So the chains are read both ways, and
+   the way that puts more frames within their files' mappings is kept. */
 #include "samples.h"
+
+#include "events.h"
 
 #include "../process.h"
 #include "../tool.h"
@@ -32,16 +37,30 @@ typedef struct known_file {
   PM_ARRAY(mapping) mappings;
 } known_file;
 
+enum { AS_OFFSETS, AS_ADDRESSES, WAYS };
+
+/* What comes of reading the frames in one way. */
+typedef struct reading {
+  pm_tally *bins;
+  double mapped_frames;
+  bool settled; /* the present sample has found its bin, or is to have none */
+} reading;
+
 typedef struct reader {
   pm_arena *arena;
-  pm_frame_taker *take;
+  pm_bin_finder *find;
   void *context;
-  pm_sample_totals *totals;
+  pm_histogram *histogram;
   PM_ARRAY(known_file *) files;
   pm_map file_numbers; /* hash of the path -> 1 + position in files */
-  const char *event;   /* that of the first sample */
-  double period;       /* of the sample whose chain is being read; 0 once it is settled */
-  uint32_t frames;     /* of that chain so far */
+  pm_events events;
+  uint32_t event; /* the number of the best that has had a sample, or 0 */
+  bool several;   /* others have had samples too */
+  reading ways[WAYS];
+  /* Of the present sample: */
+  long process;
+  double period;
+  uint32_t frames; /* of its chain so far */
 } reader;
 
 typedef void line_reader(reader *r, char *line);
@@ -102,51 +121,96 @@ static const mapping *mapping_of(const known_file *known, long process, uint64_t
   return found;
 }
 
-/* Only the first event counts; but a CPU with two kinds of core has an event of cycles for each. */
-static bool counted_event_p(reader *r, const char *event) {
-  if (!r->event) {
-    r->event = pm_copy_string(r->arena, event);
-    r->totals->timer = pm_starts_with(event, "cpu-clock") || pm_starts_with(event, "task-clock");
-  }
-  return pm_equal(event, r->event) || (strstr(event, "/cycles") && strstr(r->event, "/cycles"));
+static bool maps_offset_p(const known_file *known, uint64_t offset) {
+  PM_EACH(map, known->mappings)
+    if (offset - map->offset < map->bytes)
+      return true;
+  return false;
 }
 
-static void read_sample(reader *r, long process, char *text) {
-  double period = (double)strtoull(text, &text, 10);
+static void read_event_name(reader *r, char *line) {
+  pm_event_number(&r->events, line);
+}
+
+/* Whether a sample of the event NAME counts.  If that is better than any so far, it starts anew. */
+static bool counted_event_p(reader *r, const char *name) {
+  uint32_t event = pm_event_number(&r->events, name);
+  r->several |= r->event && event != r->event;
+  if (!r->event || pm_better_event_p(&r->events, event, r->event)) {
+    r->event = event;
+    r->histogram->total = (pm_tally){0};
+    for (int way = 0; way < WAYS; way++)
+      memset(r->ways[way].bins, 0, r->histogram->count * sizeof(pm_tally));
+  }
+  return event == r->event;
+}
+
+static void add_to(pm_tally *tally, double period) {
+  tally->samples++;
+  tally->period += period;
+}
+
+static void settle(reader *r, bool settled) {
+  for (int way = 0; way < WAYS; way++)
+    r->ways[way].settled = settled;
+}
+
+/* Gives the present sample, as read in one WAY, to the bin at OFFSET if there is one. */
+static void offer(reader *r, reading *way, const known_file *known, uint64_t offset) {
+  uint32_t bin = way->settled ? 0 : r->find(r->context, &known->file, offset);
+  if (bin)
+    add_to(&way->bins[bin - 1], r->period);
+  way->settled |= bin != 0;
+}
+
+static void read_sample(reader *r, char *text) {
+  r->period = (double)strtoull(text, &text, 10);
+  r->frames = 0;
   char *event = text + strspn(text, " ");
   char *rest = event + strcspn(event, " ");
-  if (!(period > 0) || rest == event || rest[-1] != ':')
+  if (!(r->period > 0) || rest == event || rest[-1] != ':')
     return;
   rest[-1] = '\0';
   if (!counted_event_p(r, event))
     return;
-  r->totals->samples++;
-  r->totals->period += period;
+  add_to(&r->histogram->total, r->period);
+  settle(r, false);
   uint64_t address;
   const known_file *known = read_frame(r, rest, &address);
-  const mapping *map = known ? mapping_of(known, process, address) : NULL;
+  const mapping *map = known ? mapping_of(known, r->process, address) : NULL;
+  for (int way = 0; map && way < WAYS; way++)
+    offer(r, &r->ways[way], known, address - map->start + map->offset);
+  settle(r, address != 0);
+}
+
+static void read_chained_frame(reader *r, char *text) {
+  uint64_t number;
+  const known_file *known = read_frame(r, text, &number);
+  if (!known) {
+    settle(r, true);
+    return;
+  }
+  number -= r->frames++ > 0; /* a caller's frame holds the address after its call */
+  const mapping *map = mapping_of(known, r->process, number);
+  r->ways[AS_OFFSETS].mapped_frames += maps_offset_p(known, number);
+  r->ways[AS_ADDRESSES].mapped_frames += map != NULL;
+  offer(r, &r->ways[AS_OFFSETS], known, number);
   if (map)
-    r->take(r->context, &known->file, address - map->start + map->offset, period);
-  r->period = address ? 0 : period;
-  r->frames = 0;
+    offer(r, &r->ways[AS_ADDRESSES], known, number - map->start + map->offset);
 }
 
 static void read_script_line(reader *r, char *line) {
   if (*line == '\t') {
-    uint64_t offset;
-    const known_file *known = r->period > 0 ? read_frame(r, line, &offset) : NULL;
-    /* A caller's frame holds the address after its call. */
-    if (!known || r->take(r->context, &known->file, offset - (r->frames++ > 0), r->period))
-      r->period = 0;
+    read_chained_frame(r, line);
     return;
   }
   char *rest;
-  long process = strtol(line, &rest, 10);
-  r->period = 0;
+  r->process = strtol(line, &rest, 10);
+  settle(r, true);
   if (pm_starts_with(rest, " PERF_RECORD_MMAP"))
-    read_mapping(r, process, rest);
+    read_mapping(r, r->process, rest);
   else if (rest != line)
-    read_sample(r, process, rest);
+    read_sample(r, rest);
 }
 
 static bool read_lines(reader *r, const char *path, line_reader *read_line) {
@@ -191,19 +255,32 @@ static bool recording_p(const char *path) {
 
 static bool read_recording(reader *r, const char *path) {
   const char *ids[] = {"perf", "buildid-list", "-i", path, NULL};
+  const char *events[] = {"perf", "evlist", "-i", path, NULL};
   const char *script[] = {"perf",        "script", "-i",          path, "--show-mmap-events",
                           "--no-inline", "-F",     SCRIPT_FIELDS, NULL};
-  return run_perf(r, path, ids, read_build_id) && run_perf(r, path, script, read_script_line);
+  return run_perf(r, path, ids, read_build_id) && run_perf(r, path, events, read_event_name) &&
+         run_perf(r, path, script, read_script_line);
 }
 
-bool pm_read_samples(pm_arena *arena, const char *path, pm_frame_taker *take, void *context,
-                     pm_sample_totals *totals) {
-  reader r = {.arena = arena, .take = take, .context = context, .totals = totals};
+bool pm_read_samples(pm_arena *arena, const char *path, pm_bin_finder *find, void *context,
+                     pm_histogram *histogram) {
+  reader r = {
+      .arena = arena, .find = find, .context = context, .histogram = histogram, .events = {arena}};
+  for (int way = 0; way < WAYS; way++)
+    r.ways[way] = (reading){.bins = PM_NEW(arena, pm_tally, histogram->count), .settled = true};
   if (!(recording_p(path) ? read_recording(&r, path) : read_lines(&r, path, read_script_line)))
     return false;
-  if (totals->samples == 0)
+  if (!r.event) {
     pm_report("%s: no samples found; expected a file of 'perf record', or the output of 'perf "
               "script --show-mmap-events --no-inline -F " SCRIPT_FIELDS "'",
               path);
-  return totals->samples > 0;
+    return false;
+  }
+  const pm_event *event = &r.events.all.at[r.event - 1];
+  if (r.several && event->kind < PM_EVENT_CYCLES)
+    pm_report("note: no event of %s measures time; the shares are those of %s", path, event->name);
+  bool addresses = r.ways[AS_ADDRESSES].mapped_frames > r.ways[AS_OFFSETS].mapped_frames;
+  histogram->bins = r.ways[addresses ? AS_ADDRESSES : AS_OFFSETS].bins;
+  histogram->timer = event->kind == PM_EVENT_TIMER;
+  return true;
 }

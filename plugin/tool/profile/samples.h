@@ -11,19 +11,24 @@ typedef struct pm_mapped_file {
   const char *build_id; /* in hexadecimal; NULL if the profile lacks it */
 } pm_mapped_file;
 
-/* Offered the frames of a sample from the innermost outwards, each as an OFFSET in a FILE, until it
-   returns true.  FILE is the same object for all the frames in one file. */
-typedef bool pm_frame_taker(void *context, const pm_mapped_file *file, uint64_t offset,
-                            double period);
+/* Returns 1 + the bin for the code at OFFSET in FILE, or 0 if it has none.  FILE is the same object
+   for all the frames in one file. */
+typedef uint32_t pm_bin_finder(void *context, const pm_mapped_file *file, uint64_t offset);
 
-typedef struct pm_sample_totals {
+typedef struct pm_tally {
   double samples, period;
-  bool timer; /* periods are nanoseconds */
-} pm_sample_totals;
+} pm_tally;
 
-/* Reads PATH, which is a profile or what `perf script` prints of one.  Samples in the kernel are
-   counted but not offered.  Returns false after reporting why it cannot. */
-bool pm_read_samples(pm_arena *arena, const char *path, pm_frame_taker *take, void *context,
-                     pm_sample_totals *totals);
+typedef struct pm_histogram {
+  uint32_t count; /* of the bins; set by the caller */
+  pm_tally *bins;
+  pm_tally total; /* with the samples that have no bin, as in the kernel */
+  bool timer;     /* periods are nanoseconds */
+} pm_histogram;
+
+/* Reads PATH, which is a profile or what `perf script` prints of one.  A sample goes to the bin of
+   its innermost frame that has one.  Returns false after reporting why it cannot. */
+bool pm_read_samples(pm_arena *arena, const char *path, pm_bin_finder *find, void *context,
+                     pm_histogram *histogram);
 
 #endif
