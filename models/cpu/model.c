@@ -114,6 +114,9 @@ static const char *bulk_callee(const pm_model *model, uint32_t loop) {
 static const char *partial_reason(const pm_model *model, uint32_t loop) {
   const pm_core_time *core = &model->loops[loop].code.core;
   const char *callee = core->unknown_callee ? core->unknown_callee : bulk_callee(model, loop);
+  /* GCC numbers the class of a lambda, as in "._anon_3::operator()". */
+  if (pm_starts_with(callee, ".") && strstr(callee, "::"))
+    callee = pm_format(model->arena, "{unnamed}%s", strstr(callee, "::"));
   if (callee)
     return *callee ? pm_format(model->arena, "it calls %.*s, whose cost is unknown",
                                (int)strcspn(callee, "."), callee)

@@ -3,6 +3,7 @@
 #include "insns.h"
 
 #include "assembly.h"
+#include "places.h"
 #include "state.h"
 #include "isa.h"
 
@@ -271,8 +272,8 @@ const char *pm_callee_name(tree decl, const char *name) {
       scope &&
       (TREE_CODE(scope) == TYPE_DECL || (TREE_CODE(scope) == NAMESPACE_DECL && !fortran)) &&
       pm_decl_name(scope) && !pm_equal(pm_decl_name(scope), "::");
-  return scoped ? pm_format(&pm_state.arena, "%s::%s", pm_decl_name(scope), pm_decl_name(decl))
-                : pm_decl_name(decl);
+  const char *member = pm_member_name(&pm_state.arena, decl);
+  return scoped ? pm_format(&pm_state.arena, "%s::%s", pm_decl_name(scope), member) : member;
 }
 
 pm_version_reader::pm_version_reader(pm_form_table *forms)

@@ -33,6 +33,56 @@ const char *file_of(pm_arena *arena, const expanded_location &where) {
   return pm_copy_string(arena, where.file ? where.file : "<unknown>");
 }
 
+/* Asking for an assembler name that is not set yet would run the front end's mangler. */
+const char *mangled_name(tree function) {
+  const char *name = DECL_ASSEMBLER_NAME_SET_P(function)
+                         ? IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME_RAW(function))
+                         : nullptr;
+  return pm_starts_with(name, "_Z") ? name : nullptr;
+}
+
+/* Returns the name of SCOPE, a type or a declaration, or NULL. */
+const char *scope_name(tree scope) {
+  tree name = TYPE_P(scope) ? TYPE_IDENTIFIER(scope) : DECL_NAME(scope);
+  return name && !IDENTIFIER_ANON_P(name) ? IDENTIFIER_POINTER(name) : nullptr;
+}
+
+/* Returns the class of FUNCTION if that is a constructor or a destructor. */
+tree constructed_class(tree function) {
+  tree type = TREE_TYPE(DECL_ORIGIN(function));
+  bool special =
+      DECL_CXX_CONSTRUCTOR_P(DECL_ORIGIN(function)) || DECL_CXX_DESTRUCTOR_P(DECL_ORIGIN(function));
+  return special && TREE_CODE(type) == METHOD_TYPE ? TYPE_METHOD_BASETYPE(type) : NULL_TREE;
+}
+
+/* Adds the mangled names of SCOPE, a class or a namespace, and of those around it. */
+void add_scopes(pm_text *out, tree scope) {
+  if (!scope || !(TYPE_P(scope) || TREE_CODE(scope) == NAMESPACE_DECL) ||
+      pm_equal(scope_name(scope), "::"))
+    return;
+  add_scopes(out, TYPE_P(scope) ? TYPE_CONTEXT(scope) : DECL_CONTEXT(scope));
+  const char *name = scope_name(scope);
+  name = name ? name : TYPE_P(scope) ? "{unnamed}" : "_GLOBAL__N_1";
+  pm_text_format(out, "%zu%s", strlen(name), name);
+}
+
+/* A constructor or destructor as written has no symbol.  The front end makes copies of it, for a
+   whole object and for a base, and lists them after it.  That list is lost by link time; then the
+   name is made up from the class, without parameters and template arguments. */
+const char *constructor_name(pm_arena *arena, tree function) {
+  if (DECL_ORIGIN(current_function_decl) == function && mangled_name(current_function_decl))
+    return mangled_name(current_function_decl);
+  for (tree copy = DECL_CHAIN(function);
+       copy && TREE_CODE(copy) == FUNCTION_DECL && DECL_ABSTRACT_ORIGIN(copy) == function;
+       copy = DECL_CHAIN(copy))
+    if (mangled_name(copy))
+      return mangled_name(copy);
+  pm_text scopes = {arena, nullptr, 0, 0};
+  add_scopes(&scopes, constructed_class(function));
+  return pm_format(arena, "_ZN%s%c1E", pm_text_string(&scopes),
+                   DECL_CXX_CONSTRUCTOR_P(function) ? 'C' : 'D');
+}
+
 } // namespace
 
 tree pm_inlined_scope(const gimple *statement) {
@@ -55,13 +105,21 @@ bool pm_fortran_p() {
          pm_starts_with(TRANSLATION_UNIT_LANGUAGE(unit), "GNU Fortran");
 }
 
+const char *pm_member_name(pm_arena *arena, tree function) {
+  if (tree type = constructed_class(function))
+    return pm_format(arena, "%s%s", DECL_CXX_DESTRUCTOR_P(DECL_ORIGIN(function)) ? "~" : "",
+                     scope_name(type) ? scope_name(type) : "{unnamed}");
+  if (!pm_starts_with(pm_decl_name(function), "__conv_op "))
+    return pm_decl_name(function);
+  const char *result = scope_name(TREE_TYPE(TREE_TYPE(function)));
+  return pm_format(arena, "operator %s", result ? result : "{unnamed}");
+}
+
 const char *pm_function_name(pm_arena *arena, tree function) {
-  /* Asking for an assembler name that is not set yet would run the front end's mangler. */
-  const char *name = DECL_ASSEMBLER_NAME_SET_P(function)
-                         ? IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME_RAW(function))
-                         : nullptr;
-  if (!pm_starts_with(name, "_Z"))
-    name = pm_decl_name(function);
+  const char *name = mangled_name(function);
+  if (!name)
+    name = constructed_class(function) ? constructor_name(arena, function)
+                                       : pm_member_name(arena, function);
   if (!name)
     return "<unnamed>";
   size_t length = strcspn(name, ".");

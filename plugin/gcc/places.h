@@ -14,6 +14,10 @@ tree pm_function_of(tree scope);
 /* Returns the name of FUNCTION without clone suffixes, mangled if it is C++. */
 const char *pm_function_name(pm_arena *arena, tree function);
 
+/* Returns the name of FUNCTION within its scope, as the source spells it: "~Grid", where GCC has
+   "__dt_comp ".  NULL if it has none. */
+const char *pm_member_name(pm_arena *arena, tree function);
+
 /* Returns the test that ends the loop, if one has a location. */
 gimple *pm_loop_test(const pm_body *body);
 /* Returns the located statement of the loop that comes first in the source, or NULL. */
