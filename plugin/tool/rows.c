@@ -144,13 +144,35 @@ static void attach_facts(const pm_entry *entry, pm_rows *rows, uint32_t first) {
       }
 }
 
+/* Whether the options of COMMAND only repeat what UNIT was compiled with. */
+static bool repeats_unit_p(const pm_command *command, const pm_unit *unit) {
+  const pm_inputs *stored = &unit->inputs;
+  if (command->inputs.sizes.count || (command->gpu && !pm_equal(command->gpu, unit->gpu)) ||
+      (command->machine && !pm_equal(command->machine, unit->machine)))
+    return false;
+  pm_inputs asked = overlay(command, *stored);
+  return asked.cores == stored->cores && pm_max(1, asked.ranks) == pm_max(1, stored->ranks) &&
+         asked.traffic == stored->traffic && asked.start == stored->start &&
+         asked.placement == stored->placement;
+}
+
+/* Whether MACHINE cares where the linker has put a loop of ENTRY. */
+static bool placed_p(const pm_entry *entry, const pm_machine *machine) {
+  return machine->fetch_block_bytes > 0 && entry->address && entry->extents.count;
+}
+
+/* What the compiler could not know, callees and addresses, is used with or without options.  So a
+   loop has one figure, whichever command or format asks. */
 static bool add_rows(recomputer *r, pm_entry *entry, pm_rows *rows) {
-  if (entry->orphaned && r->command->recomputes)
+  bool asked = r->command->recomputes &&
+               (entry->record.facts.nests.count || !repeats_unit_p(r->command, entry->unit));
+  if (entry->orphaned && asked)
     return true;
-  bool anew = r->command->recomputes || pm_joinable_p(&r->callees, entry);
-  bool modelled = anew || entry->record.facts.nests.count;
+  bool modelled = asked || entry->record.facts.nests.count;
   if (modelled && !prepare(r, entry))
     return false;
+  bool anew =
+      modelled && (asked || pm_joinable_p(&r->callees, entry) || placed_p(entry, r->machine));
   pm_row row = {.entry = entry, .machine = anew ? r->machine->name : entry->unit->machine};
   if (modelled) {
     row.cpu = pm_join_callees(&r->callees, entry, r->machine);
@@ -171,21 +193,10 @@ static bool add_rows(recomputer *r, pm_entry *entry, pm_rows *rows) {
   return true;
 }
 
-/* Facts take longer to read, so they are read only if something will be recomputed. */
 void pm_read_operands(const pm_command *command, pm_binaries *binaries) {
-  binaries->with_facts |= command->recomputes;
+  binaries->with_facts = true;
   PM_EACH(path, command->operands)
     pm_read_binary(binaries, *path);
-  bool callees = false;
-  bool callers = false;
-  PM_EACH(entry, binaries->entries) {
-    callees |= !entry->record.predictions.count;
-    callers |= pm_has_partial_loop_p(entry);
-  }
-  if (callees && callers && !binaries->with_facts && !binaries->damaged) {
-    *binaries = (pm_binaries){.arena = binaries->arena, .with_facts = true};
-    pm_read_operands(command, binaries);
-  }
 }
 
 bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const bool *wanted,

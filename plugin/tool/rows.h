@@ -21,8 +21,7 @@ typedef struct pm_row {
   const pm_prediction *outer;   /* the loop around it, or NULL */
   const pm_advice_list *advice; /* NULL if none was looked for */
   pm_measured measured;
-  /* The rest is set if facts were asked for, and the binary has them; else the pointers are NULL.
-   */
+  /* The rest is set if the binary has facts; else the pointers are NULL. */
   const pm_nest *nest;
   uint32_t index;           /* of the loop in its nest */
   const pm_machine *cpu;    /* with the times of the functions that the loop calls */
