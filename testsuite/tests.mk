@@ -23,8 +23,8 @@ $(BUILD)/tests/nests-%.o: testsuite/kernels/nests.c testsuite/kernels/nests.h $(
 	$(GCC) -$* -ffp-contract=off -fno-strict-aliasing -w -fplugin=$(abspath $(BUILD))/perfmodel.so -c $< -o $@
 
 $(INTERPRETERS): $(BUILD)/tests/interpreter-%: $(BUILD)/tests/nests-%.o \
-    $(call objects,testsuite/interpreter/*.c plugin/tool/binary.c plugin/tool/symbols.c) $(LIBRARY)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lelf -liberty -lm -o $@
+    $(call objects,testsuite/interpreter/*.c) $(READER_OBJECTS) $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(READER_LIBS) -lm -o $@
 
 .PHONY: check check-compiler model-tests sanitized-tests lint corpus corpus-sanitized bench
 .PHONY: validate-traffic validate-streaming validate-caches validate-passes validate-applications

@@ -21,7 +21,8 @@ typedef struct recomputer {
   const pm_gpu *gpu;
   const pm_inputs *inputs;
   pm_callees callees;
-  bool warned; /* of instructions that the machine lacks */
+  bool has_facts; /* some entry has */
+  bool warned;    /* of instructions that the machine lacks */
 } recomputer;
 
 const char *pm_link_name(pm_arena *arena, uint32_t level, uint32_t caches) {
@@ -86,8 +87,7 @@ static bool prepare(recomputer *r, const pm_entry *entry) {
   const pm_unit *unit = entry->unit;
   pm_error error;
   if (!entry->record.facts.nests.count) {
-    pm_report("%s: compiled with note=summary, so there are no facts to recompute from",
-              entry->path);
+    pm_report_no_facts(entry);
     return false;
   }
   if (!r->unit || r->unit->machine_hash != unit->machine_hash)
@@ -168,6 +168,10 @@ static bool add_rows(recomputer *r, pm_entry *entry, pm_rows *rows) {
                (entry->record.facts.nests.count || !repeats_unit_p(r->command, entry->unit));
   if (entry->orphaned && asked)
     return true;
+  if (entry->stripped && asked) { /* one such library does not block the rest of a program */
+    pm_report_no_facts(entry);
+    return r->has_facts;
+  }
   bool modelled = asked || entry->record.facts.nests.count;
   if (modelled && !prepare(r, entry))
     return false;
@@ -202,6 +206,8 @@ void pm_read_operands(const pm_command *command, pm_binaries *binaries) {
 bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const bool *wanted,
                   pm_rows *rows) {
   recomputer r = {.command = command, .binaries = binaries, .callees = pm_index_callees(binaries)};
+  PM_EACH(entry, binaries->entries)
+    r.has_facts |= entry->record.facts.nests.count > 0;
   PM_EACH(entry, binaries->entries)
     if (entry->record.predictions.count && (!wanted || wanted[entry - binaries->entries.at]) &&
         !add_rows(&r, entry, rows))

@@ -225,9 +225,16 @@ bool pm_apply_profile(pm_arena *arena, const char *path, pm_rows *rows) {
   charger c = {.arena = arena, .rows = rows};
   pm_histogram histogram = {.count = rows->count};
   find_images(&c);
+  bool stripped = false;
+  PM_EACH(row, *rows)
+    if (row->entry->stripped) {
+      pm_report_no_facts(row->entry);
+      stripped = true;
+    }
   if (!c.images.count) {
-    pm_report("--perf needs the addresses of the loops: give the executable or shared library, "
-              "with its symbol table and compiled with note=full");
+    if (!stripped)
+      pm_report("--perf needs the addresses of the loops: give the executable or shared library, "
+                "compiled with note=full");
     return false;
   }
   if (!pm_read_samples(arena, path, find_row, &c, &histogram) || c.stale)

@@ -44,6 +44,7 @@ static int report(const pm_command *command) {
   }
   if (!pm_check_output(command) || !pm_make_listing(command, PM_ADVISE_ALL, &listing))
     return PM_EXIT_BAD_INPUT;
+  pm_report_stripped(&listing.binaries);
   if (listing.rows.count && !pm_write_output(command, page_of(command, &listing)))
     return PM_EXIT_BAD_INPUT;
   return pm_listing_status(&listing);
