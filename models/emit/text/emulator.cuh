@@ -1,7 +1,7 @@
 #ifndef __CUDACC__
-// Without nvcc, this stands in for CUDA.  Blocks run one after another.  The threads of a block
-// take turns from barrier to barrier, in an order that changes from block to block, and new memory
-// is full of rubbish: so a missing barrier or transfer gives wrong results.
+// Without nvcc, this stands in for CUDA.  Blocks run one after another, and the threads of a block
+// take turns from barrier to barrier, both in a shuffled order.  New memory is full of rubbish.  So
+// a race, a missing barrier or a missing transfer gives wrong results.
 #include <stdio.h>
 #include <ucontext.h>
 #ifdef __SANITIZE_ADDRESS__
@@ -62,13 +62,41 @@ struct emulated_thread {
   bool finished;
 };
 
+// Orders of threads or blocks, which are the same in every run of a program.
+struct shuffler {
+  unsigned long long state;
+  bool first_is_late;
+
+  // Even of two, each is the later one every other time; to begin with, the first is.
+  std::vector<size_t> next_order(dim3 extents) {
+    const size_t count = (size_t)extents.x * extents.y * extents.z;
+    std::vector<size_t> order(count);
+    size_t *ids = order.data();
+    first_is_late = !first_is_late;
+    for (size_t id = 0; id < count; id++) {
+      state = state * 6364136223846793005ULL + 1442695040888963407ULL;
+      const size_t place = (state >> 24) % (id + 1);
+      ids[id] = ids[place];
+      ids[place] = id;
+    }
+    for (size_t turn = 0, seen = 0; count > 1 && seen < 2; turn++)
+      if (ids[turn] < 2)
+        ids[turn] = seen++ != first_is_late;
+    return order;
+  }
+};
+
+inline dim3 position_of(size_t id, dim3 extents) {
+  return dim3(id % extents.x, id / extents.x % extents.y, id / extents.x / extents.y);
+}
+
 struct emulated_block {
   enum { STACK_BYTES = 128 << 10 };
   emulated_thread scheduler, *running;
   std::deque<emulated_thread> threads;
   void (*body)(void *);
   void *arguments, *shared;
-  unsigned count; // of the blocks that have run
+  shuffler thread_orders, block_orders;
 
   ~emulated_block() {
     for (emulated_thread &thread : threads)
@@ -138,13 +166,11 @@ inline bool resume_thread(unsigned turn) {
 }
 
 inline void run_block() {
-  const unsigned threads = blockDim.x * blockDim.y * blockDim.z;
-  const bool backwards = emulator.count++ % 2;
+  const std::vector<size_t> order = emulator.thread_orders.next_order(blockDim);
   bool finished = false;
   for (bool first_round = true; !finished; first_round = false)
-    for (unsigned turn = 0; turn < threads; turn++) {
-      const unsigned id = backwards ? threads - 1 - turn : turn;
-      threadIdx = dim3(id % blockDim.x, id / blockDim.x % blockDim.y, id / blockDim.x / blockDim.y);
+    for (unsigned turn = 0; turn < order.size(); turn++) {
+      threadIdx = position_of(order[turn], blockDim);
       if (!turn)
         finished = resume_thread(0);
       else if (finished && first_round) // there is no barrier, so it needs no stack of its own
@@ -165,14 +191,13 @@ cudaError_t start_kernel(Kernel kernel, dim3 grid, dim3 block, size_t shared_byt
   emulator.body = [](void *call) { (*(decltype(body) *)call)(); };
   emulator.arguments = &body;
   blockDim = block;
-  for (blockIdx.z = 0; blockIdx.z < grid.z; blockIdx.z++)
-    for (blockIdx.y = 0; blockIdx.y < grid.y; blockIdx.y++)
-      for (blockIdx.x = 0; blockIdx.x < grid.x; blockIdx.x++) {
-        if (cudaMalloc(&emulator.shared, shared_bytes ? shared_bytes : 1) != cudaSuccess)
-          return cudaErrorMemoryAllocation;
-        run_block();
-        cudaFree(emulator.shared);
-      }
+  for (size_t id : emulator.block_orders.next_order(grid)) {
+    blockIdx = position_of(id, grid);
+    if (cudaMalloc(&emulator.shared, shared_bytes ? shared_bytes : 1) != cudaSuccess)
+      return cudaErrorMemoryAllocation;
+    run_block();
+    cudaFree(emulator.shared);
+  }
   return cudaSuccess;
 }
 
