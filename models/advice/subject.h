@@ -5,7 +5,7 @@
 #include "advice/advice.h"
 #include "advice/toolchain.h"
 #include "cpu/model.h"
-#include "offload/dependence.h"
+#include "dependence/dependence.h"
 
 /* Less than this is not worth the user's time, nor within the models' accuracy. */
 #define PM_LEAST_SPEEDUP 1.1

@@ -2,7 +2,7 @@
 #ifndef PM_EMIT_ROUTINE_H
 #define PM_EMIT_ROUTINE_H
 
-#include "stencil/roots.h"
+#include "analysis/roots.h"
 
 /* What is known of a value, above the bits for the levels along which it may change. */
 enum pm_trait {

@@ -6,7 +6,7 @@
 #include "offload/lowering.h"
 
 #include "base/number.h"
-#include "offload/ranges.h"
+#include "dependence/ranges.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #define PM_OFFLOAD_LOWERING_H
 
 #include "offload/offload.h"
-#include "offload/references.h"
+#include "dependence/references.h"
 
 typedef struct pm_lowering {
   pm_arena *arena;

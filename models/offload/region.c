@@ -10,7 +10,7 @@
 #include "offload/region.h"
 
 #include "base/number.h"
-#include "offload/ranges.h"
+#include "dependence/ranges.h"
 
 #include <math.h>
 #include <string.h>

@@ -11,7 +11,7 @@
 #ifndef PM_OFFLOAD_REGION_H
 #define PM_OFFLOAD_REGION_H
 
-#include "offload/dependence.h"
+#include "dependence/dependence.h"
 
 enum { PM_KERNEL_AXES = 3 };
 

@@ -1,6 +1,6 @@
 #include "offload/roles.h"
 
-#include "offload/references.h"
+#include "dependence/references.h"
 
 static const char *axis_role(pm_arena *arena, const pm_offload_nest *nest, uint32_t loop) {
   PM_EACH(kernel, nest->kernels) {

@@ -3,7 +3,7 @@
 #define PM_STENCIL_SEARCH_H
 
 #include "stencil/formulas.h"
-#include "stencil/roots.h"
+#include "analysis/roots.h"
 #include "stencil/stencil.h"
 
 /* What is known of a sweep before it has a place in the grid. */

@@ -8,7 +8,7 @@
    4. A variable that is still given another value is supposed so no longer, and 2 starts again. */
 #include "stencil/shapes.h"
 
-#include "stencil/roots.h"
+#include "analysis/roots.h"
 #include "stencil/stencil.h"
 
 #include <string.h>

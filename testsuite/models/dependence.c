@@ -2,8 +2,8 @@
    one address must be accounted for, at any sizes that meet the stated conditions. */
 #include "random_nests.h"
 
-#include "offload/linear.h"
-#include "offload/references.h"
+#include "dependence/linear.h"
+#include "dependence/references.h"
 #include "offload/region.h"
 
 #include <stdlib.h>

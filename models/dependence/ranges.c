@@ -1,7 +1,7 @@
 /* The largest value of a polynomial over some loops is found by putting in, from the innermost loop
    outwards, the first or last value of each counter.  Over i < n and j < n - i, i + j is at most
    i + (n - i - 1), and so n - 1. */
-#include "offload/ranges.h"
+#include "dependence/ranges.h"
 
 #include <math.h>
 #include <string.h>

@@ -8,10 +8,10 @@
 
    The candidates for the pitch are the strides of the two addresses.  Any choice is sound, as its
    condition is kept; the rules below only steer clear of conditions that no program meets. */
-#include "offload/subscripts.h"
+#include "dependence/subscripts.h"
 
 #include "base/number.h"
-#include "offload/ranges.h"
+#include "dependence/ranges.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* References in the words of the source.  Each counter is replaced by the variable that counts its
    loop, and the address is then divided by its strides, the largest first, to give subscripts.
    A Fortran subscript that cannot be found as written is counted from 1. */
-#include "offload/ranges.h"
+#include "dependence/ranges.h"
 
 #include <math.h>
 #include <string.h>

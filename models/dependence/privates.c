@@ -3,7 +3,7 @@
 
    A write in inner loops covers an interval if it fills it without gaps.  A read is covered if the
    intervals written before it, joined end to end, reach from its first address to its last. */
-#include "offload/ranges.h"
+#include "dependence/ranges.h"
 
 typedef struct interval {
   const pm_poly *start, *end;

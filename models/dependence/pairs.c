@@ -1,10 +1,10 @@
 /* Turns the subscripts of two references into linear constraints.  Each product of atoms is an
    unknown; one that changes along a level which the two do not share is an unknown for each of
    them. So what is not linear is merely unconstrained. */
-#include "offload/subscripts.h"
+#include "dependence/subscripts.h"
 
 #include "base/number.h"
-#include "offload/ranges.h"
+#include "dependence/ranges.h"
 
 #include <math.h>
 

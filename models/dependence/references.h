@@ -1,9 +1,9 @@
-/* Internal to offload/: what the dependence tests know of a nest. */
-#ifndef PM_OFFLOAD_REFERENCES_H
-#define PM_OFFLOAD_REFERENCES_H
+/* Internal to dependence/: what the dependence tests know of a nest. */
+#ifndef PM_DEPENDENCE_REFERENCES_H
+#define PM_DEPENDENCE_REFERENCES_H
 
 #include "analysis/values.h"
-#include "offload/dependence.h"
+#include "dependence/dependence.h"
 
 /* How far the polynomial of a node can be trusted. */
 enum pm_doubt {

@@ -1,7 +1,7 @@
 /* Fourier-Motzkin elimination, with each row divided by the common divisor of its coefficients and
    rounded, as in the first stage of Pugh's Omega test (1991).  So 2x = 2y + 1 has no solution, and
    neither has 1 <= 3x <= 2.  Some systems that have only fractional solutions still pass. */
-#include "offload/linear.h"
+#include "dependence/linear.h"
 
 #include "base/number.h"
 

@@ -1,7 +1,7 @@
 /* What orders the iterations of a loop apart from memory: its exits, its calls, and the variables
    that it carries.  A variable is harmless if it steps regularly, if it only gathers values by one
    associative operation, or if the loop assigns it and never reads it. */
-#include "offload/references.h"
+#include "dependence/references.h"
 
 #include <string.h>
 

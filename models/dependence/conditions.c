@@ -1,5 +1,5 @@
 /* Lists of the conditions on which loops are parallel, and their wording. */
-#include "offload/ranges.h"
+#include "dependence/ranges.h"
 
 /* Past this, one pair stands for all further ones in the wording. */
 enum { MAX_NAMED_OVERLAPS = 256 };

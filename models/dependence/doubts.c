@@ -1,6 +1,6 @@
 /* The polynomials of analysis/ are made for costs, and are content to be right nearly always.  A
    proof needs more, so this file marks the nodes whose polynomials may differ from their values. */
-#include "offload/references.h"
+#include "dependence/references.h"
 
 /* Marks flow backwards only through PHI nodes, so each round settles one level of loops. */
 enum { MAX_ROUNDS = 2 * PM_MAX_DEPTH + 2 };

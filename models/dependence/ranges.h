@@ -1,8 +1,8 @@
-/* Internal to offload/: bounds on polynomials, and their division. */
-#ifndef PM_OFFLOAD_RANGES_H
-#define PM_OFFLOAD_RANGES_H
+/* Internal to dependence/: bounds on polynomials, and their division. */
+#ifndef PM_DEPENDENCE_RANGES_H
+#define PM_DEPENDENCE_RANGES_H
 
-#include "offload/references.h"
+#include "dependence/references.h"
 
 /* Returns the values that the counter of LEVEL, in or around LOOP, never exceeds; NULL ends them.
  */

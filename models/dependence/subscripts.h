@@ -1,9 +1,9 @@
-/* Internal to offload/: when two references touch the same bytes. */
-#ifndef PM_OFFLOAD_SUBSCRIPTS_H
-#define PM_OFFLOAD_SUBSCRIPTS_H
+/* Internal to dependence/: when two references touch the same bytes. */
+#ifndef PM_DEPENDENCE_SUBSCRIPTS_H
+#define PM_DEPENDENCE_SUBSCRIPTS_H
 
-#include "offload/linear.h"
-#include "offload/references.h"
+#include "dependence/linear.h"
+#include "dependence/references.h"
 
 /* LOW <= SIDES[0] - SIDES[1] <= HIGH, each side with the counters of its own reference. */
 typedef struct pm_equation {

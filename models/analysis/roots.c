@@ -1,4 +1,4 @@
-#include "stencil/roots.h"
+#include "analysis/roots.h"
 
 #include "base/number.h"
 

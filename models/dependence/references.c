@@ -1,5 +1,5 @@
 /* Gathers the loads and stores of a nest for the dependence tests. */
-#include "offload/references.h"
+#include "dependence/references.h"
 
 /* Pairs of references tested for one nest.  Each takes some tens of microseconds. */
 enum { MAX_TESTS = 20000 };

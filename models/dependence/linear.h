@@ -1,6 +1,6 @@
 /* Small systems of linear constraints on integers, and whether they can be met. */
-#ifndef PM_OFFLOAD_LINEAR_H
-#define PM_OFFLOAD_LINEAR_H
+#ifndef PM_DEPENDENCE_LINEAR_H
+#define PM_DEPENDENCE_LINEAR_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -5,7 +5,7 @@
    if their types cannot alias; otherwise that they do not overlap becomes a condition.
 
    Integers are taken not to wrap around, and subscripts to stay within their declared bounds. */
-#include "offload/subscripts.h"
+#include "dependence/subscripts.h"
 
 #include "base/number.h"
 

@@ -1,7 +1,7 @@
 /* Where an address comes from.  Polynomials name an exchanged pointer by its first value; a root
    tells the variable itself. */
-#ifndef PM_STENCIL_ROOTS_H
-#define PM_STENCIL_ROOTS_H
+#ifndef PM_ANALYSIS_ROOTS_H
+#define PM_ANALYSIS_ROOTS_H
 
 #include "analysis/values.h"
 
