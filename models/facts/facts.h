@@ -231,6 +231,7 @@ typedef struct pm_frame {
   const char *function;
   const char *file;
   uint32_t line;
+  const char *module; /* of a Fortran routine; NULL if it has none, or that was not recorded */
 } pm_frame;
 
 /* Where a loop is reported. */
@@ -239,6 +240,7 @@ typedef struct pm_place {
   uint32_t line, column;
   const char *function;            /* where the loop is written, mangled */
   PM_ARRAY(pm_frame) inlined_into; /* nearest caller first */
+  const char *module; /* of a Fortran routine; NULL if it has none, or that was not recorded */
 } pm_place;
 
 enum pm_loop_flag {

@@ -2,12 +2,12 @@
 #include "note/fields.h"
 
 #define TYPE pm_frame
-static const pm_schema frame = SCHEMA(STRING(function), STRING(file), UINT(line));
+static const pm_schema frame = SCHEMA(STRING(function), STRING(file), UINT(line), STRING(module));
 #undef TYPE
 
 #define TYPE pm_place
-const pm_schema pm_place_schema =
-    SCHEMA(STRING(file), UINT(line), UINT(column), STRING(function), RECORDS(inlined_into, frame));
+const pm_schema pm_place_schema = SCHEMA(STRING(file), UINT(line), UINT(column), STRING(function),
+                                         RECORDS(inlined_into, frame), STRING(module));
 #undef TYPE
 
 #define TYPE pm_node

@@ -178,7 +178,7 @@ location_t pm_find_place(pm_arena *arena, location_t location, tree scope, pm_pl
     const char *caller = pm_function_name(arena, pm_function_of(scope));
     if (!pm_equal(caller, callee)) /* GCC splits functions and inlines the parts back */
       *PM_PUSH(arena, place->inlined_into) = {caller, file_of(arena, where),
-                                              static_cast<uint32_t>(where.line)};
+                                              static_cast<uint32_t>(where.line), nullptr};
     callee = caller;
   }
   return LOCATION_LOCUS(location);
