@@ -1,0 +1,178 @@
+"""Takes many programs through the plugin and the tool at once, and builds one library of them."""
+
+import ctypes
+import os
+import pathlib
+import pickle
+import random
+import re
+import signal
+import subprocess
+import tempfile
+import traceback
+from typing import BinaryIO, Iterator
+
+import emitted
+import grammar
+from listing import Listing
+from orders import Verdict
+from product import BUILD, GCC, compile_object
+from trial import Failure, Outcome, Subject, try_program
+
+SEEDS_A_LEVEL = 25  # so many seeds in a row share a level of optimisation, and a file
+SECONDS_A_PROGRAM = 60
+END_OF_SUPPORT = "#endif // PERFMODEL_SUPPORT\n"
+HELPERS = """
+extern "C" int same_number(int number) { return number; }
+extern "C" int same_number_(int *number) { return *number; }
+extern "C" double *same_place(double *place) { return place; }
+"""
+
+Failures = dict[int, list[Failure]]  # by seed
+
+
+def _flags(seed: int, fortran: bool) -> list[str]:
+    return [f"-O{seed // SEEDS_A_LEVEL % 4}", "-fopenmp", "-fPIC", "-ffp-contract=off",
+            *["-ffree-line-length-none"] * fortran]
+
+
+def _plan(seed: int) -> list[str]:
+    """Returns options for `perfmodel gpu`; small blocks give a small input several of them."""
+    return random.Random(seed).choice(("", "--plain", "--block 4", "--block 2x2", "--block 4x2",
+                                       "--block 3x2x2", "--block 4x2 --cells 2x3",
+                                       "--block 8x8 --depth 2", "--block 16 --depth 3")).split()
+
+
+def _verdicts(binary: pathlib.Path, listing: Listing) -> Iterator[Verdict]:
+    done = subprocess.run([BUILD / "tests/verdicts", binary], capture_output=True, text=True,
+                          check=True)
+    for line in sorted(set(done.stdout.splitlines())):
+        (kind,), first, second, stated, *details = (
+            [item for item in field.split(";") if item] for field in line.split("\t"))
+        loops = listing.loop_at(*map(int, first)), listing.loop_at(*map(int, second))
+        text = " and ".join(dict.fromkeys(loop.counter.c for loop in loops))
+        yield Verdict(kind, *loops, stated, details,
+                      f"{kind} {text}" + "".join(f", if {one}" for one in stated))
+
+
+def _emit(subject: Subject, binary: pathlib.Path, folder: pathlib.Path) -> list[Failure]:
+    for options in dict.fromkeys((tuple(_plan(subject.program.seed)), ())):
+        made = emitted.emit(binary, subject.program.name, list(options), folder)
+        subject.options, subject.cuda = ["--quick", *options], made.text
+        if made.status != emitted.REFUSED_PLAN:
+            break
+    if made.status in (0, 1) or "has no loop in a function" in made.error:  # GCC has removed it
+        return []
+    return [Failure("tool", f"status {made.status}", made.error)]
+
+
+def _analyse(seeds: range, folder: pathlib.Path, failures: Failures) -> list[Subject]:
+    files: dict[str, tuple[Listing, list[Subject]]] = {}
+    for program in map(grammar.generate, seeds):
+        name = f"nests{program.seed // SEEDS_A_LEVEL}.{'f90' if program.fortran else 'c'}"
+        listing, subjects = files.setdefault(name, (Listing(), []))
+        first = len(listing.lines)
+        listing.add(program)
+        loops = {line: loop for line, loop in listing.loops.items() if line > first}
+        subjects.append(Subject(program, _flags(program.seed, program.fortran), loops))
+    for name, (listing, subjects) in files.items():
+        binary = folder / f"{name}.o"
+        (folder / name).write_text(listing.text)
+        compile_object(folder / name, binary, subjects[0].flags)
+        verdicts = list(_verdicts(binary, listing))
+        for subject in subjects:
+            subject.verdicts = [one for one in verdicts if one.first in subject.loops.values()]
+            failures[subject.program.seed] = _emit(subject, binary, folder)
+    return [subject for _, subjects in files.values() for subject in subjects]
+
+
+def _build(subjects: list[Subject], folder: pathlib.Path, failures: Failures) -> pathlib.Path:
+    """Returns the library, without the CUDA that does not compile."""
+    while True:
+        parts = {one.program.seed: one.cuda.split(END_OF_SUPPORT) for one in subjects if one.cuda}
+        support = next((shared + END_OF_SUPPORT for shared, _ in parts.values()), "")
+        (folder / "all.cu").write_text(support + HELPERS + "".join(
+            f'#line 1 "seed{seed}"\n{own}' for seed, (_, own) in parts.items()))
+        done = subprocess.run(
+            [GCC, "-w", "-shared", "-fPIC", "-ffp-contract=off", "-pipe", "-Wl,-Bsymbolic",
+             *sorted(folder.glob("*.o")), "-x", "c++", "all.cu", "-o", "nests.so", "-lstdc++",
+             "-lgomp", "-lm"], cwd=folder, capture_output=True, text=True, check=False)
+        if not done.returncode:
+            return folder / "nests.so"
+        errors = dict(re.findall(r"^seed(\d+):[\d:]+ +(error: .*|required from here)", done.stderr,
+                                 re.M)[::-1])
+        if not errors:
+            raise RuntimeError(done.stderr)
+        for subject in subjects:
+            if error := errors.get(str(subject.program.seed)):
+                failures[subject.program.seed].append(Failure("cuda-compile", error))
+                subject.cuda = ""
+
+
+def _try_each(library: pathlib.Path, subjects: list[Subject], pipe: BinaryIO) -> None:
+    os.environ["OMP_NUM_THREADS"] = "1"
+    loaded = ctypes.CDLL(str(library))
+    for subject in subjects:
+        signal.alarm(SECONDS_A_PROGRAM)
+        try:
+            outcome = try_program(loaded, subject, lambda failure: pickle.dump(failure, pipe))
+        except Exception:
+            outcome = Outcome([Failure("harness", "an exception", traceback.format_exc())])
+        pickle.dump(outcome, pipe)
+        if any(failure.kind == "cuda-array" for failure in outcome.failures):
+            break  # it may have written anywhere
+
+
+def _try_apart(library: pathlib.Path, subjects: list[Subject]) -> list[Outcome]:
+    """Tries SUBJECTS in a child process, up to and with the first that ends it."""
+    reading, writing = os.pipe()
+    child = os.fork()
+    if not child:
+        try:
+            _try_each(library, subjects, os.fdopen(writing, "wb", buffering=0))
+        finally:
+            os._exit(0)
+    os.close(writing)
+    messages = []
+    with os.fdopen(reading, "rb") as results:
+        while results.peek(1):
+            messages.append(pickle.load(results))
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if not messages:
+        raise RuntimeError(f"cannot load {library}")
+    if isinstance(messages[-1], Failure):
+        messages[-1].text += f": {signal.Signals(-status).name if status < 0 else 'it exits'}"
+        messages.append(Outcome([messages[-1]]))
+    return [message for message in messages if isinstance(message, Outcome)]
+
+
+def _case_file(subject: Subject, failures: list[Failure]) -> str:
+    program, listing = subject.program, Listing()
+    listing.add(program)
+    lines = [f"Seed {program.seed}, compiled with {' '.join(subject.flags)}."]
+    for failure in failures:
+        lines.append(f"{failure.kind}: {failure.text}")
+        lines += [f"  {line}" for line in failure.input.splitlines()]
+    lines.append(f"Features: {' '.join(sorted(program.features))}")
+    return "".join(f"{'!' if program.fortran else '//'} {line}\n" for line in lines) + listing.text
+
+
+def run(seeds: range, keep: pathlib.Path) -> list[Outcome]:
+    """Returns the outcome of each seed, and writes a file into KEEP for each that fails."""
+    failures: Failures = {}
+    with tempfile.TemporaryDirectory() as name:
+        subjects = _analyse(seeds, pathlib.Path(name), failures)
+        library = _build(subjects, pathlib.Path(name), failures)
+        outcomes: list[Outcome] = []
+        while len(outcomes) < len(subjects):
+            outcomes += _try_apart(library, subjects[len(outcomes):])
+    for subject, outcome in zip(subjects, outcomes):
+        program = subject.program
+        outcome.failures += failures[program.seed]
+        outcome.counts["in Fortran"] = program.fortran
+        if outcome.failures:
+            stem = f"{outcome.failures[0].kind}-{program.seed}"
+            keep.mkdir(parents=True, exist_ok=True)
+            (keep / f"{stem}.{'f90' if program.fortran else 'c'}").write_text(
+                _case_file(subject, outcome.failures))
+    return outcomes

@@ -1,0 +1,246 @@
+"""Runs the loops of a program in the other orders that a verdict allows.
+
+Interchange, blocking and fusion are done to the letter, as a user would: nothing is rewritten but
+the loops' bounds, and the variables that moving statements to loops of their own must keep.
+"""
+
+import dataclasses
+import random
+from typing import Callable, Iterator, Sequence
+
+import conditions
+from inputs import Case
+from interpreter import PLACE_BITS, PLACE_MASK, Code, Interpreter, Invalid, State, Variables
+from program import If, Loop, Statement, assigned, bodies_in, flow, loops_in, walk
+
+
+@dataclasses.dataclass
+class Verdict:
+    kind: str  # see verdicts.c
+    first: Loop
+    second: Loop
+    conditions: list[str]
+    details: list[list[str]]
+    text: str
+
+
+class NotMet(Exception):
+    """A condition of the verdict fails on this input."""
+
+
+class Parallel:
+    """Runs each iteration with what a thread would be given, in the order that ARRANGE makes.
+
+    A variable that is no reduction or last value gets the value that it has there in the source's
+    order, as a running index would from its formula.  Only reductions and shared arrays are left to
+    the new order; it is the CUDA that shows whether the others can be worked out.
+    """
+
+    def __init__(self, interpreter: Interpreter, verdict: Verdict,
+                 arrange: Callable[[list[State]], list[State]]) -> None:
+        self.interpreter, self.loop, self.arrange = interpreter, verdict.first, arrange
+        self.reductions, self.last_values, self.privates = verdict.details
+        self.followed = assigned([self.loop]) - set(self.reductions) | {self.loop.counter.c}
+        self.indices = [array.name for array in interpreter.program.arrays
+                        if array.data == "indices" and not array.dimensions
+                        and array.name not in self.reductions]
+
+    def _take(self, source: State, names: Sequence[str], whole: bool) -> None:
+        own = self.interpreter
+        for pointer in (source.variables[name] for name in names if name in source.variables):
+            number, place = pointer >> PLACE_BITS, pointer & PLACE_MASK
+            part = slice(None) if whole else slice(place, place + 1)
+            own.buffers[number][part] = source.buffers[number][part]
+
+    def __call__(self) -> None:
+        own = self.interpreter
+        entry, fuel = own.state.copy(), own.fuel
+        starts = []
+        for _ in own.iterations(self.loop):
+            starts.append(own.state.copy() if self.indices else State(dict(own.variables), []))
+            jump = own.run(self.loop.body)
+            if jump and jump.leaves:
+                starts += [State(dict(own.variables), own.buffers)] * 2  # other threads go on
+                break
+        end = own.state.copy()
+        own.restore(entry)
+        own.fuel = fuel
+        for start in self.arrange(starts):
+            for name in self.followed:
+                source = entry if name in self.last_values else start
+                own.variables[name] = source.variables.get(name)
+            self._take(entry, self.privates, True)
+            self._take(start, self.indices, False)
+            own.run(self.loop.body)
+        own.variables.update({name: end.variables.get(name) for name in self.followed})
+        self._take(end, self.privates, True)
+        self._take(end, self.indices, False)
+
+
+@dataclasses.dataclass
+class Iteration:
+    key: tuple[int, ...]  # rises along each loop of the band so far
+    # For it and each iteration around it: the counter, and the variables that it keeps for itself.
+    scopes: list[Variables]
+
+
+class Band:
+    """Runs the loops from the verdict's first to its second in the order of SORT_KEY.
+
+    What stands beside an inner loop gets loops of its own, before or after.  A variable that such
+    statements set anew in each iteration becomes an array.
+    """
+
+    def __init__(self, interpreter: Interpreter, verdict: Verdict,
+                 sort_key: Callable[[tuple[int, ...]], tuple[int, ...]]) -> None:
+        self.interpreter, self.sort_key = interpreter, sort_key
+        self.loops = [loop for loop in loops_in([verdict.first])
+                      if verdict.second in loops_in([loop])]
+        self.kept: list[set[str]] = [set() for _ in self.loops]
+        counters = {loop.counter.c for loop in self.loops}
+        for level, (loop, inner) in enumerate(zip(self.loops, self.loops[1:])):
+            beside = [one for one in loop.body if inner not in walk([one])]
+            own = assigned(beside) - flow(loop.body)[0] - counters
+            self.kept = [names - own for names in self.kept]
+            self.kept[level] = own
+
+    def _each(self, iterations: list[Iteration]) -> Iterator[Iteration]:
+        variables = self.interpreter.variables
+        for iteration in iterations:
+            for scope in iteration.scopes:
+                variables.update(scope)
+            yield iteration
+            for scope, kept in zip(iteration.scopes, self.kept):
+                scope.update({name: variables.get(name) for name in kept})
+
+    def _spread(self, level: int, outer: list[Iteration]) -> list[Iteration]:
+        own, loop = self.interpreter, self.loops[level]
+        step = own.function(loop.step)
+        slants = loop.start.reads & {one.counter.c for one in self.loops[:level]}
+        return [Iteration((*around.key, (value if step() > 0 else -value) if slants else number),
+                          [*around.scopes, {loop.counter.c: value}])
+                for around in self._each(outer)
+                for number, value in enumerate(own.iterations(loop))]
+
+    def _run(self, level: int, statements: Sequence[Statement],
+             iterations: list[Iteration]) -> None:
+        """Runs STATEMENTS, which are within LEVEL loops of the band."""
+        own = self.interpreter
+        for statement in statements:
+            if statement is self.loops[-1]:
+                inner = self._spread(level, iterations)
+                for _ in self._each(sorted(inner, key=lambda one: self.sort_key(one.key))):
+                    own.run(self.loops[-1].body)
+            elif statement is self.loops[level]:
+                self._run(level + 1, self.loops[level].body, self._spread(level, iterations))
+            elif isinstance(statement, If) and self.loops[level] in walk([statement]):
+                test = own.function(statement.test)
+                taken = [(one, test()) for one in self._each(iterations)]
+                self._run(level, statement.then, [one for one, holds in taken if holds])
+                self._run(level, statement.otherwise, [one for one, holds in taken if not holds])
+            else:
+                iterations = [one for one in self._each(iterations) if not own.run([statement])]
+
+    def __call__(self) -> None:
+        own = self.interpreter
+        entry, fuel = own.state.copy(), own.fuel
+        own.run_in_order(self.loops[0])
+        counters = {loop.counter.c: own.variables.get(loop.counter.c) for loop in self.loops}
+        own.restore(entry)
+        own.fuel = fuel
+        self._run(0, self.loops[:1], [Iteration((), [])])
+        own.variables.update(counters)
+
+
+class Fusion:
+    """Runs the body of the second nest in the iterations of the first.
+
+    What stands between the nests is done before them, and the second keeps its own counters, and
+    its own copy of a variable that is assigned there.
+    """
+
+    def __init__(self, interpreter: Interpreter, verdict: Verdict) -> None:
+        self.interpreter, self.verdict = interpreter, verdict
+        self.depth = int(verdict.details[0][0])
+        body = next(body for body in bodies_in(interpreter.program.body) if verdict.first in body)
+        end = next(place for place, one in enumerate(body) if verdict.second in walk([one]))
+        self.between = body[body.index(verdict.first) + 1:end]
+        self.own = assigned(self.between) | {loop.counter.c for loop in loops_in([verdict.second])}
+        self.left: Variables = {}
+
+    def _steps(self, loop: Loop, depth: int) -> Iterator[None]:
+        own = self.interpreter
+        for _ in own.iterations(loop):
+            if depth == 1:
+                own.run(loop.body)
+                yield
+                continue
+            for statement in loop.body:
+                if isinstance(statement, Loop):
+                    yield from self._steps(statement, depth - 1)
+                else:
+                    own.run([statement])
+
+    def _exchange(self) -> None:
+        variables = self.interpreter.variables
+        held = {name: variables.get(name) for name in self.own}
+        variables.update(self.left)
+        self.left = held
+
+    def run_both(self) -> None:
+        self.left = {name: self.interpreter.variables.get(name) for name in self.own}
+        self.interpreter.run(self.between)
+        self._exchange()
+        second = self._steps(self.verdict.second, self.depth)
+        for _ in self._steps(self.verdict.first, self.depth):
+            self._exchange()
+            next(second, None)
+            self._exchange()
+        self._exchange()
+        for _ in second:
+            raise Invalid  # the fused loop leaves out an iteration
+        self.left = {name: self.interpreter.variables.get(name) for name in self.own}
+
+    def take_results(self) -> None:
+        self.interpreter.variables.update(self.left)
+
+
+def variants(interpreter: Interpreter, verdict: Verdict) -> dict[str, dict[Loop, Code]]:
+    """Returns the orders that VERDICT allows, each by its name as the loops that it replaces."""
+    def blocked(*sizes: int) -> dict[Loop, Code]:
+        return {verdict.first: Band(interpreter, verdict, lambda key: (
+            *(key[-1 - level] // size for level, size in reversed(list(enumerate(sizes)))), *key))}
+
+    if verdict.kind == "parallel":
+        rng = random.Random(interpreter.program.seed)
+        return {"backwards": {verdict.first: Parallel(interpreter, verdict, lambda own: own[::-1])},
+                "shuffled": {verdict.first: Parallel(
+                    interpreter, verdict, lambda own: rng.sample(own, len(own)))}}
+    if verdict.kind == "interchange":
+        return {"interchanged": {verdict.first: Band(
+            interpreter, verdict, lambda key: (key[-1], *key[1:-1], key[0]))}}
+    if verdict.kind == "block":
+        return {"in strips of 2": blocked(2), "in tiles of 2 by 3": blocked(3, 2)}
+    fusion = Fusion(interpreter, verdict)
+    return {"fused": {verdict.first: fusion.run_both, verdict.second: fusion.take_results}}
+
+
+def run(interpreter: Interpreter, verdict: Verdict, variant: dict[Loop, Code], case: Case,
+        unreadable: set[str]) -> State:
+    """Raises NotMet, or Invalid.  A condition that is added to UNREADABLE excuses nothing."""
+    def guarded() -> None:
+        for condition in verdict.conditions:
+            try:
+                if not conditions.holds(condition, interpreter.state):
+                    raise NotMet
+            except conditions.Unreadable:
+                unreadable.add(condition)
+        variant[verdict.first]()
+
+    interpreter.restore(case.start)
+    interpreter.overrides = {**variant, verdict.first: guarded}
+    try:
+        interpreter.run(interpreter.program.body)
+    finally:
+        interpreter.overrides = {}
+    return interpreter.state

@@ -1,0 +1,13 @@
+# make validate-legality and validate-tsvc: no legal order and no CUDA changes a result.
+
+$(BUILD)/tests/verdicts: \
+    $(call objects,testsuite/legality/verdicts.c plugin/tool/binary.c plugin/tool/symbols.c) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lelf -liberty -lyaml -lm -o $@
+
+check: $(BUILD)/tests/verdicts
+
+.PHONY: validate-legality
+## validate-legality: run 20,000 generated nests in each legal order and as CUDA; LEGALITY=--help
+validate-legality: all $(BUILD)/tests/verdicts
+	@$(TEST_ENV) PYTHONPATH=testsuite/validation $(PYTHON) testsuite/legality/legality.py $(LEGALITY)

@@ -1,0 +1,153 @@
+"""Tries one program: as it was compiled, in each order that is called legal, and as CUDA."""
+
+import collections
+import ctypes
+import dataclasses
+from typing import Callable, Optional
+
+import native
+import orders
+from inputs import Case, difference, same, valid_cases
+from interpreter import PLACE_BITS, Interpreter, Invalid
+from program import Loop, Program, assigned, flow
+
+INVALID_VALUE = 1  # cudaErrorInvalidValue
+
+
+@dataclasses.dataclass
+class Subject:
+    """A program, and what the product has made of it."""
+    program: Program
+    flags: list[str]
+    loops: dict[int, Loop]  # by line, in its file
+    verdicts: list[orders.Verdict] = dataclasses.field(default_factory=list)
+    options: list[str] = dataclasses.field(default_factory=list)  # of `perfmodel gpu`
+    cuda: str = ""
+
+
+@dataclasses.dataclass
+class Failure:
+    kind: str
+    text: str
+    input: str = ""
+
+
+@dataclasses.dataclass
+class Outcome:
+    failures: list[Failure] = dataclasses.field(default_factory=list)
+    accepted: set[str] = dataclasses.field(default_factory=set)  # and compared on some input
+    counts: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
+    remarks: set[str] = dataclasses.field(default_factory=set)
+
+    def fail(self, kind: str, text: str, program: Program, case: Case) -> None:
+        if all(failure.kind != kind for failure in self.failures):
+            self.failures.append(Failure(kind, text, _input_text(program, case)))
+
+
+def _input_text(program: Program, case: Case) -> str:
+    start = case.start
+    lines = [", ".join(f"{one.variable.c} = {start.variables[one.variable.c]}"
+                       for one in program.parameters)]
+    first: dict[int, str] = {}
+    for array in program.array_parameters:
+        number, place = divmod(start.variables[array.name], 1 << PLACE_BITS)
+        other = first.setdefault(number, array.name)
+        values = " ".join(f"{value:g}" for value in start.buffers[number][place:place + 24])
+        distance = start.variables[array.name] - start.variables[other]
+        lines.append(f"{array.name} = {values} ..." if other == array.name else
+                     f"{array.name} = {other} + {distance}")
+    return "\n".join(lines)
+
+
+def _try_order(interpreter: Interpreter, verdict: orders.Verdict, cases: list[Case],
+               outcome: Outcome) -> None:
+    program = interpreter.program
+    unreadable: set[str] = set()
+    for name, variant in orders.variants(interpreter, verdict).items():
+        for case in cases:
+            try:
+                got = orders.run(interpreter, verdict, variant, case, unreadable)
+                wrong = difference(program.array_parameters, case.start, case.end, got)
+            except orders.NotMet:
+                outcome.counts["runs in another order skipped, as a condition fails"] += 1
+                continue
+            except Invalid:
+                wrong = "it is undefined, or has other iterations"
+            outcome.counts["runs in another order"] += 1
+            outcome.accepted.add(verdict.kind)
+            if wrong:
+                outcome.fail(verdict.kind, f"{verdict.text}; {name}, {wrong}", program, case)
+                break
+    outcome.remarks |= {"a condition cannot be evaluated from the source" for _ in unreadable}
+
+
+def _call_fault(library: ctypes.CDLL, program: Program, routine: native.Routine, span: list[int],
+                case: Case, outcome: Outcome) -> Optional[tuple[str, str]]:
+    """Returns the kind and the words of what ROUTINE, for the statements in SPAN, does wrong."""
+    start, expected = case.before[span[0]], case.after[span[-1]]
+    status, got, returned = native.call_routine(library, program, routine, start)
+    live = flow(program.body[span[-1] + 1:])[0]
+    arrays = [one for one in program.arrays if one.role == "parameter" or one.name in live
+              and one.role == "local"]
+    outcome.counts["calls of CUDA"] += 1
+    if status == INVALID_VALUE:
+        outcome.counts["calls of CUDA that return cudaErrorInvalidValue"] += 1
+        outcome.counts["... on an ordinary input"] += case.ordinary
+        wrong = difference(arrays, case.start, start, got) or next(
+            (name for name in returned if not same(got.variables[name], start.variables[name])), "")
+        return ("cuda-refusal", f"it refuses, but has changed {wrong}") if wrong else None
+    if status:
+        return "cuda-status", f"it returns {status}"
+    outcome.accepted.add("cuda")
+    wrong = difference(arrays, case.start, expected, got)
+    if wrong:
+        return "cuda-array", wrong
+    for name in sorted(live & assigned([program.body[position] for position in span])):
+        if not same(got.variables[name], expected.variables[name]):
+            return (("cuda-final", f"final_{name} is {got.variables[name]}, not "
+                     f"{expected.variables[name]}") if name in returned else
+                    ("cuda-lost", f"{name} is live afterwards, but has no final_ parameter"))
+    return None
+
+
+def _try_cuda(library: ctypes.CDLL, subject: Subject, cases: list[Case], outcome: Outcome,
+              foretell: Callable[[Failure], None]) -> None:
+    program = subject.program
+    for routine in native.routines(subject.cuda):
+        span = [position for position, statement in enumerate(program.body)
+                if any(subject.loops.get(line) is statement for line in routine.lines)]
+        try:
+            if len(span) != len(routine.lines):
+                raise native.Uncallable("an inner loop's")
+            about = f"{routine.name}, by `{' '.join(subject.options)}`"
+            for case in cases:
+                foretell(Failure("cuda-crash", about, _input_text(program, case)))
+                fault = _call_fault(library, program, routine, span, case, outcome)
+                if fault:
+                    outcome.fail(fault[0], f"{about}: {fault[1]}", program, case)
+        except native.Uncallable as error:
+            outcome.remarks.add(f"CUDA not called, as the source has no such parameter: {error}")
+
+
+def try_program(library: ctypes.CDLL, subject: Subject,
+                foretell: Callable[[Failure], None]) -> Outcome:
+    """FORETELL is told what will have failed if the process ends now."""
+    program, outcome = subject.program, Outcome()
+    interpreter = Interpreter(program)
+    foretell(Failure("original", "compiled"))
+    cases = []
+    for case in valid_cases(interpreter):
+        wrong = difference(program.array_parameters, case.start, case.end,
+                           native.call_original(library, program, case.start))
+        if not wrong:
+            cases.append(case)
+        elif "layout-lying" not in program.features:  # GCC may believe such an extent
+            outcome.fail("original", f"compiled, {wrong}", program, case)
+    outcome.counts["inputs"] = len(cases)
+    if not cases:
+        outcome.remarks.add("no valid input was found")
+    for verdict in subject.verdicts:
+        _try_order(interpreter, verdict, cases, outcome)
+    if subject.cuda:
+        _try_cuda(library, subject, cases, outcome, foretell)
+    return outcome
