@@ -133,6 +133,7 @@ static uint32_t size_assumptions(const pm_model *model, uint32_t loop) {
   pm_indices symbols = pm_symbols_of(model->arena, model->analysis, loop);
   PM_EACH(symbol, symbols) {
     const pm_symbol *known = &model->sizes.symbols[*symbol];
+    assumptions |= known->origin == PM_FROM_EXTENT ? PM_ASSUMES_EXTENT : 0;
     if (known->origin == PM_ASSUMED)
       assumptions |= known->roles & PM_ROLE_SCALES  ? PM_ASSUMES_LARGE_DATA
                      : known->roles & PM_ROLE_PITCH ? PM_ASSUMES_CONTIGUOUS
@@ -196,7 +197,8 @@ static double hand_down_setup(pm_model *model, uint32_t host) {
   double entries = 0;
   double own = 0;
   for (uint32_t loop = host; loop < model->analysis->loops[host].end; loop++) {
-    entries += entered_from(model, loop) == (int)host ? entries_of(model, loop) : 0;
+    bool runs = model->loops[loop].iterations > 0;
+    entries += runs && entered_from(model, loop) == (int)host ? entries_of(model, loop) : 0;
     own += model->loops[loop].host == (int)host
                ? own_size(model, loop) * model->loops[loop].iterations
                : 0;

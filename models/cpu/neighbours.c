@@ -9,7 +9,7 @@ static const double changed_share = 0.02;
 static const double changed_bytes = 1e-3;
 
 bool pm_assumed_large_p(const pm_model *model, uint32_t loop) {
-  return !model->loops[loop].has_inner && model->loops[loop].assumptions & PM_ASSUMES_LARGE_DATA;
+  return !model->loops[loop].has_inner && model->loops[loop].assumptions & PM_ASSUMES_OWN_SIZE;
 }
 
 pm_shrunk_sizes pm_shrink_large_loops(pm_arena *arena, pm_model *model) {
@@ -29,7 +29,7 @@ void pm_restore_large_loops(pm_model *model, const pm_shrunk_sizes *shrunk) {
 
 static bool has_own_sizes_p(const pm_model *model, uint32_t loop) {
   return model->analysis->loops[loop].accesses.count && model->loops[loop].host >= 0 &&
-         !(model->loops[loop].assumptions & PM_ASSUMES_LARGE_DATA);
+         !(model->loops[loop].assumptions & PM_ASSUMES_OWN_SIZE);
 }
 
 /* Returns, by loop, the bytes per iteration on all links at the present sizes, for those loops
@@ -65,7 +65,7 @@ void pm_doubt_neighbours(pm_model *model) {
     double change = fabs(beside_large[loop] - beside_small[loop]);
     if (!(change > changed_bytes && change > changed_share * beside_large[loop]))
       continue;
-    for (int at = (int)loop; at >= 0 && !(model->loops[at].assumptions & PM_ASSUMES_LARGE_DATA);
+    for (int at = (int)loop; at >= 0 && !(model->loops[at].assumptions & PM_ASSUMES_OWN_SIZE);
          at = model->analysis->loops[at].parent)
       model->loops[at].assumptions |= PM_ASSUMES_LARGE_NEIGHBOUR;
   }

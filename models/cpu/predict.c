@@ -55,7 +55,7 @@ static pm_origin trips_origin(const pm_model *model, uint32_t loop, bool *named)
        outer = model->analysis->loops[outer].parent) {
     bool unused;
     if (trips->varies & pm_own_levels(&model->analysis->loops[outer]) &&
-        trips_origin(model, (uint32_t)outer, &unused) == PM_ASSUMED)
+        pm_assumed_p(trips_origin(model, (uint32_t)outer, &unused)))
       return PM_ASSUMED;
   }
   return origin;
@@ -73,7 +73,7 @@ static bool list_sizes_of(writer *w, uint32_t loop) {
   pm_origin origin = trips_origin(model, loop, &named);
   if (!named && origin != PM_NO_ORIGIN)
     add_size(w, trips_name(model, loop), pm_shape_of(&model->shapes, loop)->own_trips, origin);
-  return origin == PM_ASSUMED;
+  return pm_assumed_p(origin);
 }
 
 static bool chunks_p(const pm_loop *loop) {
@@ -100,7 +100,7 @@ static void add_sizes(writer *w) {
   for (uint32_t i = depth - 1; i-- > 0 && chunks_p(&model->nest->loops.at[path[i]]);) {
     bool named;
     trips = round(trips * pm_shape_of(&model->shapes, path[i])->own_trips);
-    own_assumed |= trips_origin(model, path[i], &named) == PM_ASSUMED;
+    own_assumed |= pm_assumed_p(trips_origin(model, path[i], &named));
   }
   w->out->trip_count = own_assumed ? NAN : trips;
   w->out->nest_seconds =

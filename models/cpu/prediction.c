@@ -35,6 +35,7 @@ const char *const pm_assumption_texts[PM_ASSUMPTIONS] = {
     "an unknown lower bound, step or number of repetitions is given a typical value",
     "the machine cannot run these instructions, which cost what is typical of their classes",
     "another loop of the nest has an unknown size, and its data is taken to exceed the last cache",
+    "a size is unknown, and is taken to be the most that fits the declared arrays",
 };
 
 const char *pm_level_name(uint32_t level, uint32_t caches) {
@@ -95,7 +96,7 @@ pm_strings pm_doubts(pm_arena *arena, const pm_prediction *prediction) {
 static const char *assumed_sizes(pm_arena *arena, const pm_prediction *prediction) {
   pm_text list = {.arena = arena};
   PM_EACH(size, prediction->sizes) {
-    if (size->origin != PM_ASSUMED)
+    if (!pm_assumed_p(size->origin))
       continue;
     pm_text_separate(&list, ", ");
     pm_text_format(&list, "%s=%s", size->name, pm_show_number(arena, size->value));
@@ -144,9 +145,10 @@ static void add_assumed(pm_text *text, const pm_prediction *prediction) {
   const char *sizes = assumed_sizes(text->arena, prediction);
   if (prediction->assumptions & PM_ASSUMES_FOREIGN_CODE)
     pm_text_add(text, "; the machine lacks these instructions");
+  uint32_t large = prediction->assumptions & PM_ASSUMES_LARGE;
+  const char *kind = large == PM_ASSUMES_EXTENT ? "full arrays: " : large ? "large data: " : "";
   if (*sizes)
-    pm_text_format(text, " (assuming %s%s)",
-                   prediction->assumptions & PM_ASSUMES_LARGE ? "large data: " : "", sizes);
+    pm_text_format(text, " (assuming %s%s)", kind, sizes);
 }
 
 const char *pm_warning_text(pm_arena *arena, const pm_prediction *prediction, const char *machine) {

@@ -29,6 +29,11 @@ typedef enum pm_origin {
   PM_ORIGINS
 } pm_origin;
 
+/* A declared extent only bounds a size, so what follows from it is assumed too. */
+static inline bool pm_assumed_p(uint32_t origin) {
+  return origin == PM_FROM_EXTENT || origin == PM_ASSUMED;
+}
+
 /* What a prediction takes for granted. */
 enum pm_assumption {
   PM_ASSUMES_LARGE_DATA = 1,
@@ -45,8 +50,14 @@ enum pm_assumption {
   PM_ASSUMES_MINOR_SIZE = 2048,
   PM_ASSUMES_FOREIGN_CODE = 4096,
   PM_ASSUMES_LARGE_NEIGHBOUR = 8192,
+  PM_ASSUMES_EXTENT = 16384,
 };
-enum { PM_ASSUMPTIONS = 14, PM_ASSUMES_LARGE = PM_ASSUMES_LARGE_DATA | PM_ASSUMES_LARGE_NEIGHBOUR };
+enum {
+  PM_ASSUMPTIONS = 15,
+  /* A size is unknown and taken to be large: one of the loop's own, or any. */
+  PM_ASSUMES_OWN_SIZE = PM_ASSUMES_LARGE_DATA | PM_ASSUMES_EXTENT,
+  PM_ASSUMES_LARGE = PM_ASSUMES_OWN_SIZE | PM_ASSUMES_LARGE_NEIGHBOUR
+};
 
 typedef struct pm_size {
   const char *name;

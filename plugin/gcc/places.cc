@@ -34,11 +34,13 @@ const char *file_of(pm_arena *arena, const expanded_location &where) {
 }
 
 /* Asking for an assembler name that is not set yet would run the front end's mangler. */
+const char *symbol_of(tree function) {
+  return DECL_ASSEMBLER_NAME_SET_P(function) ? IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME_RAW(function))
+                                             : nullptr;
+}
+
 const char *mangled_name(tree function) {
-  const char *name = DECL_ASSEMBLER_NAME_SET_P(function)
-                         ? IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME_RAW(function))
-                         : nullptr;
-  return pm_starts_with(name, "_Z") ? name : nullptr;
+  return pm_starts_with(symbol_of(function), "_Z") ? symbol_of(function) : nullptr;
 }
 
 /* Returns the name of SCOPE, a type or a declaration, or NULL. */
@@ -81,6 +83,16 @@ const char *constructor_name(pm_arena *arena, tree function) {
   add_scopes(&scopes, constructed_class(function));
   return pm_format(arena, "_ZN%s%c1E", pm_text_string(&scopes),
                    DECL_CXX_CONSTRUCTOR_P(function) ? 'C' : 'D');
+}
+
+/* Returns the Fortran module that FUNCTION, or the one that contains it, is in; or NULL. */
+const char *module_of(pm_arena *arena, tree function) {
+  for (; function; function = decl_function_context(function)) {
+    const char *name = symbol_of(function);
+    if (const char *end = pm_starts_with(name, "__") ? strstr(name + 2, "_MOD_") : nullptr)
+      return pm_copy_bytes(arena, name + 2, end - name - 2);
+  }
+  return nullptr;
 }
 
 } // namespace
@@ -171,6 +183,7 @@ location_t pm_find_place(pm_arena *arena, location_t location, tree scope, pm_pl
   place->line = where.line;
   place->column = where.column;
   place->function = pm_function_name(arena, pm_function_of(scope));
+  place->module = module_of(arena, pm_function_of(scope));
   const char *callee = place->function;
   while (scope) {
     where = expand_location(BLOCK_SOURCE_LOCATION(scope));
@@ -178,7 +191,8 @@ location_t pm_find_place(pm_arena *arena, location_t location, tree scope, pm_pl
     const char *caller = pm_function_name(arena, pm_function_of(scope));
     if (!pm_equal(caller, callee)) /* GCC splits functions and inlines the parts back */
       *PM_PUSH(arena, place->inlined_into) = {caller, file_of(arena, where),
-                                              static_cast<uint32_t>(where.line), nullptr};
+                                              static_cast<uint32_t>(where.line),
+                                              module_of(arena, pm_function_of(scope))};
     callee = caller;
   }
   return LOCATION_LOCUS(location);

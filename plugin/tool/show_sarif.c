@@ -143,7 +143,7 @@ static void put_warnings(pm_text *out, pm_map *seen, const pm_row *row) {
 
 /* Whether LOOP is more likely to keep small tables than to have the data that is assumed. */
 static bool bookkeeping_p(const pm_prediction *loop) {
-  return loop->assumptions & PM_ASSUMES_LARGE_DATA && !loop->warns && !(loop->flops > 0);
+  return loop->assumptions & PM_ASSUMES_OWN_SIZE && !loop->warns && !(loop->flops > 0);
 }
 
 static void put_results(pm_text *out, const pm_rows *rows) {

@@ -39,7 +39,7 @@ static const char *notes_of(pm_arena *arena, const pm_prediction *loop) {
   }
   PM_EACH(size, loop->sizes) {
     pm_text_separate(&notes, size == loop->sizes.at ? "; " : " ");
-    pm_text_format(&notes, "%s%s%s", size->name, size->origin == PM_ASSUMED ? "~" : "=",
+    pm_text_format(&notes, "%s%s%s", size->name, pm_assumed_p(size->origin) ? "~" : "=",
                    pm_show_number(arena, size->value));
   }
   pm_strings doubts = pm_doubts(arena, loop);
@@ -168,7 +168,7 @@ void pm_print_table(pm_arena *arena, const pm_listing *listing) {
     t.advised |= pm_best_gain(row) != NULL;
     t.several_machines |= !pm_equal(row->machine, rows->at->machine);
     PM_EACH(size, row->loop->sizes)
-      t.assumed |= size->origin == PM_ASSUMED;
+      t.assumed |= pm_assumed_p(size->origin);
   }
   t.folder_bytes = common_folder(rows);
   add_headings(&t);

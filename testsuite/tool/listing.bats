@@ -114,3 +114,9 @@ END
   [[ $(perfmodel show given.o) == *"jacobi.c:6: "*v100* ]]
   run -2 perfmodel show plain.o --gpu absent
 }
+
+@test "an outer loop keeps its own instructions when its inner loop has no iterations" {
+  echo 'void f(int n, int m, double *a) { for (int j = 0; j < m; j++) for (int i = 2; i < n; i++) a[j * n + i] += 1; }' >f.c
+  compile -c f.c
+  loops '.[0].cycles_per_iteration' f.o -D n=2 -D m=100 | jq -e '. >= 0.5'
+}

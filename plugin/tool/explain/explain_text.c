@@ -318,7 +318,7 @@ static void print_assumptions(const pm_derivation *d) {
   heading("Assumptions and confidence");
   PM_EACH(size, loop->sizes)
     SAY(d, "%s = %.12g, %s%s", size->name, size->value, origins[size->origin],
-        size->origin == PM_ASSUMED ? pm_format(d->arena, "; give it with -D %s=VALUE", size->name)
+        pm_assumed_p(size->origin) ? pm_format(d->arena, "; give it with -D %s=VALUE", size->name)
                                    : "");
   for (int bit = 0; bit < PM_ASSUMPTIONS; bit++)
     if (loop->assumptions >> bit & 1)
