@@ -7,7 +7,11 @@ $(BUILD)/tests/verdicts: \
 
 check: $(BUILD)/tests/verdicts
 
-.PHONY: validate-legality
+.PHONY: validate-legality validate-tsvc
 ## validate-legality: run 20,000 generated nests in each legal order and as CUDA; LEGALITY=--help
 validate-legality: all $(BUILD)/tests/verdicts
 	@$(TEST_ENV) PYTHONPATH=testsuite/validation $(PYTHON) testsuite/legality/legality.py $(LEGALITY)
+
+## validate-tsvc: compare the CUDA of TSVC's loops with them; needs make setup SETUP=corpus
+validate-tsvc: all
+	@$(TEST_ENV) PYTHONPATH=testsuite/validation $(PYTHON) testsuite/legality/tsvc.py
