@@ -27,6 +27,6 @@
     }                                                                                              \
   }
 
-extern const pm_schema pm_place_schema;
+extern const pm_schema pm_place_schema, pm_verdict_schema;
 
 #endif

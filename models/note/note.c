@@ -1,12 +1,14 @@
 #include "note/note.h"
 
+#include "note/brief.h"
+
 #include "base/map.h"
 
 #include <math.h>
 #include <string.h>
 
-/* The fields of pm_record before its facts. */
-enum { SUMMARY_FIELDS = 4 };
+/* The position of the facts among the fields of pm_record. */
+enum { FACTS_FIELD = 4 };
 
 static const pm_schema *schema_of(pm_note_type type) {
   return type == PM_NOTE_UNIT      ? &pm_unit_schema
@@ -14,15 +16,16 @@ static const pm_schema *schema_of(pm_note_type type) {
                                    : &pm_record_schema;
 }
 
-typedef struct checksum {
-  unsigned char bytes[PM_NOTE_CHECKSUM_BYTES];
-} checksum;
+void pm_note_seal(pm_text *descriptor) {
+  uint64_t hash = pm_hash_bytes(PM_HASH_SEED, descriptor->bytes, descriptor->size);
+  for (int i = 0; i < PM_NOTE_CHECKSUM_BYTES; i++)
+    pm_text_append(descriptor, &(unsigned char){(unsigned char)(hash >> 8 * i)}, 1);
+}
 
-static checksum checksum_of(const void *bytes, size_t size) {
-  uint64_t hash = pm_hash_bytes(PM_HASH_SEED, bytes, size);
-  checksum sum;
-  for (size_t i = 0; i < sizeof sum; i++)
-    sum.bytes[i] = (unsigned char)(hash >> 8 * i);
+uint32_t pm_note_checksum(const void *bytes, size_t size) {
+  uint32_t sum = 0;
+  for (size_t i = 1; i <= PM_NOTE_CHECKSUM_BYTES; i++)
+    sum = sum << 8 | ((const unsigned char *)bytes)[size - i];
   return sum;
 }
 
@@ -30,8 +33,7 @@ pm_text pm_note_write(pm_arena *arena, pm_note_type type, const void *record) {
   pm_text descriptor = {.arena = arena};
   pm_text_append(&descriptor, &(unsigned char){PM_NOTE_FORMAT}, 1);
   pm_encode(&descriptor, schema_of(type), record);
-  pm_text_append(&descriptor, checksum_of(descriptor.bytes, descriptor.size).bytes,
-                 sizeof(checksum));
+  pm_note_seal(&descriptor);
   return descriptor;
 }
 
@@ -55,6 +57,10 @@ static bool check_record(const pm_record *record, pm_error *error) {
   bool valid = record->symbol != NULL;
   PM_EACH(prediction, record->predictions)
     valid &= pm_prediction_valid_p(prediction);
+  uint64_t held = 0;
+  PM_EACH(holder, record->holders)
+    held += holder->loops;
+  valid &= !record->holders.count || held == record->predictions.count;
   return valid ? pm_function_check(&record->facts, error)
                : PM_FAIL(error, "a prediction is incomplete");
 }
@@ -67,13 +73,13 @@ bool pm_note_read(pm_arena *arena, pm_note_type type, const void *bytes, size_t 
                    "it has format %u, and perfmodel " PM_VERSION
                    " reads up to format %d; use a newer perfmodel",
                    *format, PM_NOTE_FORMAT);
-  uint32_t fields = type == PM_NOTE_FUNCTION && !with_facts ? SUMMARY_FIELDS : UINT32_MAX;
+  uint32_t skipped = type == PM_NOTE_FUNCTION && !with_facts ? FACTS_FIELD : PM_NO_FIELD;
   size_t used = size && *format
-                    ? 1 + pm_decode(arena, format + 1, size - 1, schema_of(type), fields, record)
+                    ? 1 + pm_decode(arena, format + 1, size - 1, schema_of(type), skipped, record)
                     : 0;
-  if (used <= 1 || (used != size && used + sizeof(checksum) != size))
+  if (used <= 1 || used + PM_NOTE_CHECKSUM_BYTES != size)
     return PM_FAIL(error, "it is cut short or corrupt");
-  if (used != size && memcmp(format + used, checksum_of(bytes, used).bytes, sizeof(checksum)) != 0)
+  if (pm_note_checksum(bytes, size) != (uint32_t)pm_hash_bytes(PM_HASH_SEED, bytes, used))
     return PM_FAIL(error, "it is corrupt, as its checksum shows");
   if (type == PM_NOTE_MACHINE)
     return check_machine(record, error);
@@ -84,8 +90,12 @@ int64_t pm_machine_hash(const char *yaml) {
   return (int64_t)(pm_hash_string(yaml) >> 16);
 }
 
-void pm_unit_identify(pm_arena *arena, pm_unit *unit) {
+void pm_unit_identify(pm_arena *arena, pm_unit *unit, const pm_predictions *first) {
   unit->id = 0;
   pm_text descriptor = pm_note_write(arena, PM_NOTE_UNIT, unit);
+  PM_EACH(prediction, *first) {
+    pm_prediction brief = pm_brief_prediction(arena, prediction);
+    pm_encode(&descriptor, &pm_prediction_schema, &brief);
+  }
   unit->id = (int64_t)(pm_hash_bytes(PM_HASH_SEED, descriptor.bytes, descriptor.size) >> 16);
 }

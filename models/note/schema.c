@@ -27,7 +27,7 @@ static const pm_schema storage_choice = SCHEMA(STRING(array), STRING(strategy));
 #undef TYPE
 
 #define TYPE pm_offload_verdict
-static const pm_schema verdict =
+const pm_schema pm_verdict_schema =
     SCHEMA(STRING(gpu), STRING(reason), UINT(flags), NUMBER(kernel_seconds, NAN),
            NUMBER(transfer_seconds, NAN), NUMBER(cpu_seconds, NAN), UINT(cpu_cores), STRING(bound),
            NUMBER(steps, 0), NUMBER(break_even_steps, NAN), STRING(conditions), LIST(block, UINT),
@@ -48,7 +48,7 @@ const pm_schema pm_prediction_schema = SCHEMA(
     UINT(transforms), BOOL(outer), BOOL(warns), STRING(scaled), NUMBER(memory_above, 0),
     UINT(status), STRING(reason), UINT(cores), STRING(library), STRING(directive),
     UINT(refinements), NUMBER(saturated_cycles, 0), UINT(saturated_bound), UINT(ranks),
-    RECORDS(offload, verdict));
+    RECORDS(offload, pm_verdict_schema));
 #undef TYPE
 
 /* Notes */
@@ -65,17 +65,27 @@ static const pm_schema inputs = SCHEMA(RECORDS(sizes, size_input), UINT(cores), 
 #undef TYPE
 
 #define TYPE pm_unit
-const pm_schema pm_unit_schema = SCHEMA(
-    INT(id), STRING(plugin_version), STRING(compiler), STRING(flags), STRING(isa), STRING(source),
-    STRING(machine), INT(machine_hash), RECORD(inputs, inputs), STRING(gpu), INT(gpu_hash));
+const pm_schema pm_unit_schema =
+    SCHEMA(INT(id), STRING(plugin_version), STRING(compiler), STRING(flags), STRING(isa),
+           STRING(source), STRING(machine), INT(machine_hash), RECORD(inputs, inputs), STRING(gpu),
+           INT(gpu_hash), BOOL(brief));
 #undef TYPE
 
 #define TYPE pm_stored_machine
 const pm_schema pm_stored_machine_schema = SCHEMA(INT(hash), STRING(yaml));
 #undef TYPE
 
+#define TYPE pm_holder
+static const pm_schema holder = SCHEMA(UINT(loops), UINT(tag), BOOL(part));
+#undef TYPE
+
 #define TYPE pm_record
 const pm_schema pm_record_schema =
     SCHEMA(INT(unit), STRING(symbol), BOOL(local), RECORDS(predictions, pm_prediction_schema),
-           RECORD(facts, pm_function_schema));
+           RECORD(facts, pm_function_schema), RECORDS(holders, holder));
+#undef TYPE
+
+#define TYPE pm_pragma
+const pm_schema pm_pragma_schema =
+    SCHEMA(STRING(size), STRING(function), STRING(file), STRING(main_file), UINT(line));
 #undef TYPE

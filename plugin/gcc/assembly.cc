@@ -92,6 +92,12 @@ const char *pm_label_at(const char *line) {
   return pm_format(&pm_state.arena, ".Lperfmodel%u", count);
 }
 
+const char *pm_definition_of(const char *symbol) {
+  const char *line = pm_format(&pm_state.arena, "\n%s:", symbol);
+  const void *found = captured ? memmem(captured, captured_size, line, strlen(line)) : nullptr;
+  return found ? static_cast<const char *>(found) + 1 : nullptr;
+}
+
 const char *pm_start_of_code(const rtx_insn *insn) {
   pm_span text = pm_assembly_of(insn);
   for (const char *line = text.start, *end; line < text.end; line = end + 1) {

@@ -23,6 +23,8 @@ void pm_write_assembly(bool with_labels);
 
 /* Returns the line of INSN's first instruction, or NULL. */
 const char *pm_start_of_code(const rtx_insn *insn);
+/* Returns the line that defines SYMBOL, or NULL. */
+const char *pm_definition_of(const char *symbol);
 /* Returns a new local label, to be written before LINE. */
 const char *pm_label_at(const char *line);
 

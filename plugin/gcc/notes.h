@@ -1,17 +1,15 @@
-/* Writes the section .note.perfmodel as assembler directives. */
+/* Stores what is known of a function in the output. */
 #ifndef PM_GCC_NOTES_H
 #define PM_GCC_NOTES_H
 
-#include "gcc.h"
+#include "code_flags.h"
 
 extern "C" {
 #include "cpu/prediction.h"
 }
 
-/* Returns the directives for the current function's note, and for the unit's if it is the first. */
+/* Returns the directives for the current function's notes, and for its unit's if it is the first.
+ */
 pm_text pm_note_directives(const pm_predictions &predictions);
-
-/* Returns the options that shape the code. */
-const char *pm_code_flags(pm_arena *arena);
 
 #endif

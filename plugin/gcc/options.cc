@@ -14,13 +14,15 @@ pm_plugin_options pm_options;
 
 namespace {
 
-enum { KEY_MACHINE, KEY_GPU, KEY_WARN, KEY_NOTE, KEY_LINKED, KEY_HELP, OWN_KEYS };
+enum { KEY_MACHINE, KEY_GPU, KEY_WARN, KEY_NOTE, KEY_KEEP_FACTS, KEY_LINKED, KEY_HELP, OWN_KEYS };
 const pm_input_key own_keys[OWN_KEYS] = {
     {"machine", "NAME|FILE|native",
      "the CPU (the one named by -march or -mtune, else a generic one)"},
     {"gpu", "NAME|FILE", "also predict offloading to this GPU (none)"},
     {"warn", "memory|none|all", "which findings are warnings"},
-    {"note", "full|summary|none", "what goes into the section .note.perfmodel"},
+    {"note", "full|summary|none",
+     "what the output holds: predictions and facts, predictions, nothing"},
+    {"keep-facts", nullptr, "let facts and names, which reveal the source, survive strip"},
     {"linked", nullptr, "the link line has the plugin too, so -flto needs no reminder"},
     {"help", nullptr, "list the arguments and machines"}};
 
@@ -28,7 +30,8 @@ const pm_input_key own_keys[OWN_KEYS] = {
 const pm_input_key traffic_key = {"traffic", "refined|lc",
                                   "lc is the textbook layer-condition model"};
 
-const pm_machine *machine;
+const pm_machine *given_machine;
+PM_ARRAY(const pm_machine *) shipped_machines; /* those that have been loaded */
 
 const pm_input_key &key_at(int position) {
   const pm_input_key &key =
@@ -65,8 +68,8 @@ void print_help(const char *plugin) {
 bool load_machine(const char *name, pm_error *problem) {
   if (!name || !*name)
     return PM_FAIL(problem, "expected the name of a machine or a file");
-  machine = pm_machine_load(&pm_unit_arena, &pm_shipped, name, pm_target_isa, problem);
-  return machine != nullptr;
+  given_machine = pm_machine_load(&pm_unit_arena, &pm_shipped, name, pm_target_isa, problem);
+  return given_machine != nullptr;
 }
 
 bool load_gpu(const char *name, pm_error *problem) {
@@ -89,6 +92,9 @@ bool read_argument(const char *plugin, const plugin_argument &argument, pm_error
     return pm_read_choice(own_keys[KEY_WARN].values, argument.value, &pm_options.warn, problem);
   case KEY_NOTE:
     return pm_read_choice(own_keys[KEY_NOTE].values, argument.value, &pm_options.note, problem);
+  case KEY_KEEP_FACTS:
+    pm_options.keep_facts = true;
+    return !argument.value || PM_FAIL(problem, "expected no value");
   case KEY_LINKED:
     pm_options.linked = true;
     return !argument.value || PM_FAIL(problem, "expected no value");
@@ -143,16 +149,21 @@ void pm_check_given_sizes() {
 }
 
 const pm_machine *pm_chosen_machine() {
-  if (machine)
-    return machine;
-  const char *name = pm_format(&pm_unit_arena, "generic-%s", pm_target_isa);
+  if (given_machine)
+    return given_machine;
+  const char *name = pm_format(&pm_state.arena, "generic-%s", pm_target_isa);
   for (int choice = 1; choice >= 0; choice--) {
     const pm_shipped_machine *named =
-        pm_catalogue_find(&pm_shipped, pm_target_cpu(&pm_unit_arena, choice));
+        pm_catalogue_find(&pm_shipped, pm_target_cpu(&pm_state.arena, choice));
     name = named ? named->name : name;
   }
+  PM_EACH(known, shipped_machines)
+    if (pm_equal((*known)->name, name))
+      return *known;
   pm_error problem;
-  if (!load_machine(name, &problem))
+  const pm_machine *machine = pm_machine_load(
+      &pm_unit_arena, &pm_shipped, pm_copy_string(&pm_unit_arena, name), pm_target_isa, &problem);
+  if (!machine)
     fatal_error(UNKNOWN_LOCATION, "perfmodel: %s", problem.message);
-  return machine;
+  return *PM_PUSH(&pm_unit_arena, shipped_machines) = machine;
 }

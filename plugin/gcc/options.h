@@ -17,6 +17,7 @@ struct pm_plugin_options {
   const pm_gpu *gpu; /* or NULL */
   uint32_t warn;     /* pm_warn_level */
   uint32_t note;     /* pm_note_level */
+  bool keep_facts;   /* they go where strip leaves them */
   bool linked;       /* the link line is known to have the plugin */
 };
 
@@ -25,7 +26,7 @@ extern pm_plugin_options pm_options;
 /* Reads the arguments; a bad one is an error of the compilation. */
 void pm_read_options(const plugin_name_args *plugin);
 
-/* Returns the machine to predict for, which is loaded when first needed. */
+/* Returns the machine to predict the current function for, which is loaded when first needed. */
 const pm_machine *pm_chosen_machine();
 
 /* Reports a size from a file that leaves a loop of the current function no iterations. */

@@ -1,5 +1,6 @@
 /* The plugin's entry, and its places among GCC's passes.  Every pass only reads. */
 #include "assembly.h"
+#include "briefs.h"
 #include "dependencies.h"
 #include "diagnostics.h"
 #include "extents.h"
@@ -207,6 +208,7 @@ extern "C" int pm_plugin_start(void *arguments) {
     register_stage(plugin->base_name, where);
   register_callback(plugin->base_name, PLUGIN_ALL_IPA_PASSES_START, on_ipa_start, nullptr);
   register_callback(plugin->base_name, PLUGIN_PRAGMAS, pm_register_pragmas, nullptr);
+  register_callback(plugin->base_name, PLUGIN_FINISH_UNIT, pm_write_briefs, nullptr);
   pm_watch_loops();
   return 0;
 }

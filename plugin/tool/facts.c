@@ -103,8 +103,12 @@ static int show_facts(const pm_command *command) {
   pm_binaries binaries = {.arena = command->arena, .with_facts = true};
   PM_EACH(path, command->operands)
     pm_read_binary(&binaries, *path);
+  bool stripped = pm_report_stripped(&binaries);
+  bool first = true;
   pm_json_begin("functions");
   PM_EACH(entry, binaries.entries) {
+    if (entry->stripped)
+      continue;
     const pm_function *facts = &entry->record.facts;
     json_t *function = json_pack("{so so}", "symbol", pm_json_string(entry->record.symbol), "unit",
                                  record_json(&pm_unit_schema, (const char *)entry->unit));
@@ -114,10 +118,11 @@ static int show_facts(const pm_command *command) {
         add_derived(
             command->arena, &facts->nests.at[i],
             json_object_get(json_array_get(json_object_get(function, "nests"), i), "loops"));
-    pm_json_item(function, entry == binaries.entries.at);
+    pm_json_item(function, first);
+    first = false;
   }
   pm_json_end();
-  return pm_reading_status(&binaries);
+  return stripped ? PM_EXIT_BAD_INPUT : pm_reading_status(&binaries);
 }
 
 const pm_subcommand pm_facts_command = {

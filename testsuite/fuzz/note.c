@@ -65,6 +65,9 @@ static void write_object(pm_arena *arena, const uint8_t *data, size_t size) {
   fuzz_write("input.o", object.bytes, object.size);
 }
 
+/* Where a note has its descriptor. */
+enum { DESCRIPTOR = sizeof(Elf64_Nhdr) + (sizeof PM_NOTE_OWNER + 3) / 4 * 4 };
+
 /* A note within the input. */
 typedef struct note {
   size_t start, end;
@@ -76,7 +79,6 @@ typedef struct note {
 
 static bool find_note(pm_arena *arena, const uint8_t *data, size_t size, pm_note_type type,
                       note *found) {
-  enum { DESCRIPTOR = sizeof(Elf64_Nhdr) + (sizeof PM_NOTE_OWNER + 3) / 4 * 4 };
   Elf64_Nhdr header;
   for (found->start = 0; found->start + DESCRIPTOR <= size; found->start = found->end) {
     memcpy(&header, data + found->start, sizeof header);
@@ -212,6 +214,22 @@ static pm_text mutate_field(mutator *m, const uint8_t *data, size_t size, pm_not
   return section;
 }
 
+/* Mends the checksums in DATA, which would refuse every change of a byte. */
+static void seal_notes(pm_arena *arena, uint8_t *data, size_t size) {
+  Elf64_Nhdr header;
+  for (size_t at = 0; at + DESCRIPTOR <= size; at++) {
+    memcpy(&header, data + at, sizeof header);
+    if (header.n_namesz != sizeof PM_NOTE_OWNER || header.n_type < PM_NOTE_UNIT ||
+        header.n_type > PM_NOTE_FUNCTION || header.n_descsz < PM_NOTE_CHECKSUM_BYTES ||
+        header.n_descsz > size - at - DESCRIPTOR)
+      continue;
+    pm_text descriptor = {.arena = arena};
+    pm_text_append(&descriptor, data + at + DESCRIPTOR, header.n_descsz - PM_NOTE_CHECKSUM_BYTES);
+    pm_note_seal(&descriptor);
+    memcpy(data + at + DESCRIPTOR, descriptor.bytes, descriptor.size);
+  }
+}
+
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
   pm_arena arena = {0};
   mutator m = {.arena = &arena, .seed = seed};
@@ -230,6 +248,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     memcpy(data, section.bytes, section.size);
   else
     section.size = LLVMFuzzerMutate(data, size, room);
+  seal_notes(&arena, data, section.size);
   pm_arena_release(&arena);
   return section.size;
 }

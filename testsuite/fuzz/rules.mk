@@ -39,8 +39,10 @@ $(FUZZ)/seeds/note: $(FUZZ_KERNELS) $(FUZZ)/write-seeds $(FUZZ)/kernels.o
 	$(FUZZ_COMPILE) -O1 -fplugin-arg-perfmodel-sizes=testsuite/fuzz/seeds/sizes/cases.yaml \
 	  testsuite/fuzz/kernels.c -o $(FUZZ)/objects/cases.o
 	$(FUZZ_COMPILE) -O2 -fopenmp -fplugin-arg-perfmodel-gpu=v100 testsuite/fixtures/loops.c -o $(FUZZ)/objects/gpu.o
+	$(OBJCOPY) --strip-debug $(FUZZ)/objects/gpu.o $(FUZZ)/objects/stripped.o
 	$(FUZZ)/write-seeds $@ $(FUZZ)/objects $(FUZZ)/kernels.o
 	$(FUZZ_COMPILE) -O1 testsuite/fuzz/kernels.c -o $@/object
+	$(FUZZ_COMPILE:-c=-shared) -O1 -fPIC -nostdlib -Wl,-n testsuite/fuzz/kernels.c -o $@/linked
 	$(AR) rcD $@/archive $@/object
 
 $(FUZZ)/seeds/machine: $(wildcard testsuite/fuzz/seeds/machine/*) $(BUILD)/perfmodel

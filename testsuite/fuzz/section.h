@@ -10,9 +10,7 @@ static inline void fuzz_pad(pm_text *section) {
   pm_text_append(section, "\0\0\0", -section->size % 4);
 }
 
-/* Leaves the checksum off, which would refuse every change of a byte. */
 static inline void fuzz_add_note(pm_text *section, uint32_t type, const void *bytes, size_t size) {
-  size -= type == PM_NOTE_EXTENTS ? 0 : PM_NOTE_CHECKSUM_BYTES;
   Elf64_Nhdr header = {sizeof PM_NOTE_OWNER, (uint32_t)size, type};
   pm_text_append(section, &header, sizeof header);
   pm_text_append(section, PM_NOTE_OWNER, sizeof PM_NOTE_OWNER);

@@ -19,6 +19,9 @@ int main(int argc, char **argv) {
     pm_read_binary(&binaries, argv[i]);
   PM_EACH(entry, binaries.entries) {
     pm_text section = {.arena = &arena};
+    if (entry->stripped)
+      *PM_PUSH(&arena, entry->record.holders) =
+          (pm_holder){.loops = entry->record.predictions.count};
     pm_text unit = pm_note_write(&arena, PM_NOTE_UNIT, entry->unit);
     pm_text function = pm_note_write(&arena, PM_NOTE_FUNCTION, &entry->record);
     fuzz_add_note(&section, PM_NOTE_UNIT, unit.bytes, unit.size);

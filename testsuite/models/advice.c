@@ -97,13 +97,15 @@ TEST(damaged_facts_give_sound_advice_or_none) {
   pm_inputs inputs = inputs_of((const char *[]){"size", "n=4194304", "size", "m=64", NULL});
   const pm_machine *machine = shipped("haswell");
   int advised = 0;
-  note.size -= PM_NOTE_CHECKSUM_BYTES; /* or every flipped bit is refused */
+  note.size -= PM_NOTE_CHECKSUM_BYTES;
   for (size_t bit = 8; bit < 8 * note.size; bit++) {
     pm_arena scratch = {0};
-    char *copy = pm_copy_bytes(&scratch, note.bytes, note.size);
-    copy[bit / 8] = (char)(copy[bit / 8] ^ 1 << bit % 8);
+    pm_text copy = {.arena = &scratch};
+    pm_text_append(&copy, note.bytes, note.size);
+    copy.bytes[bit / 8] = (char)(copy.bytes[bit / 8] ^ 1 << bit % 8);
+    pm_note_seal(&copy);
     pm_advice_list list = {0};
-    if (pm_note_read(&scratch, PM_NOTE_FUNCTION, copy, note.size, true, &record, &error))
+    if (pm_note_read(&scratch, PM_NOTE_FUNCTION, copy.bytes, copy.size, true, &record, &error))
       list = advice_for(&scratch, &record.facts, machine, &inputs);
     PM_EACH(advice, list)
       assert_true(advice->speedup >= 1.1 && isfinite(advice->speedup) && *advice->text);

@@ -26,7 +26,7 @@ in_cluster() {
 
 same_notes() {
   perfmodel show "$1" >/dev/null
-  cmp <(readelf -x .note.perfmodel "$1") <(readelf -x .note.perfmodel "$2")
+  cmp <(readelf -x .note.perfmodel -x .debug.perfmodel "$1") <(readelf -x .note.perfmodel -x .debug.perfmodel "$2")
 }
 
 @test "icecc compiles elsewhere, and gives the same notes" {

@@ -23,7 +23,7 @@ holds() {
 
 @test "a reader written from doc/note.md finds what the tool does" {
   fresh
-  for object in new.o "$OLD/first.elf" "$OLD/loops.elf"; do
+  for object in new.o "$OLD/stripped.elf" "$OLD/loops.elf"; do
     "$FIXTURES/read_note.py" "$object" >theirs.json
     # Python, since jq 1.6 would round the integers.
     perfmodel facts "$object" | python3 -c 'import json, sys
@@ -44,6 +44,15 @@ assert any(f["facts"]["name"] for f in theirs["function"]) and any("extents" in 
   done
 }
 
+@test "that reader finds the briefs and anchors too" {
+  fresh
+  "$FIXTURES/read_note.py" new.o >theirs.json
+  jq -e '(.anchor | length) == (.function | length) and .["brief unit"][0].id == .unit[0].id' theirs.json
+  strip -g new.o
+  diff <(jq -c '[.["brief function"][].predictions[] | [.place.file, .place.line, .cycles]] | sort' theirs.json) \
+    <(loops 'map([.file, .line, .cycles_per_iteration]) | sort' new.o)
+}
+
 @test "fields and notes of a later version are skipped" {
   fresh
   "$FIXTURES/read_note.py" new.o --future | "$GCC" -x assembler -c - -o future.o
@@ -55,7 +64,7 @@ assert any(f["facts"]["name"] for f in theirs["function"]) and any("extents" in 
 }
 
 @test "objects of format 1 give the JSON that they gave, and can be recomputed" {
-  for name in first loops; do
+  for name in loops stripped; do
     (cd "$OLD" && perfmodel show $name.elf --format json) >now.json
     # Advice is worked out on reading, so it may improve, and with it the order.
     for file in "$OLD/$name.json" now.json; do

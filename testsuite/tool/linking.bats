@@ -44,7 +44,7 @@ link_with() {
   [ "$(listed collected)" = "$ALIVE" ]
   ./collected
   strip collected
-  [[ $(listed collected) == *"$ALIVE" ]]
+  [[ $(listed collected) == *'?@one.cc ?@shared.h ?@two.cc' ]]
 
   "ld.$1" -r one.o two.o -o both.o
   ar rc libboth.a both.o
@@ -68,6 +68,77 @@ link_with() {
 @test "notes survive gold" { link_with gold; }
 @test "notes survive lld" { link_with lld; }
 @test "notes survive mold" { link_with mold; }
+
+# Whatever becomes of the symbols, the live loops are listed and the dead ones are not.
+lose_symbols_with() {
+  needs "ld.$1"
+  write_program
+  for option in -x -X --retain-symbols-file=/dev/null; do
+    "$GCC" -fuse-ld="$1" -Wl,--gc-sections,$option one.o two.o main.o -o discarded
+    [ "$(listed discarded)" = "$ALIVE" ]
+  done
+  "$GCC" -fuse-ld="$1" -Wl,--gc-sections one.o two.o main.o -o whole
+  for option in --strip-symbol=_ZL6helperiPd --prefix-symbols=new_ --redefine-sym=_Z5totalIdET_iPKS0_=sum; do
+    objcopy $option whole renamed
+    [ "$(listed renamed)" = "$ALIVE" ]
+  done
+  strip --strip-unneeded two.o
+  "$GCC" -fuse-ld="$1" -Wl,--gc-sections one.o two.o main.o -o mixed
+  [ "$(listed mixed)" = '?@two.cc helper@one.cc total<double>@shared.h' ]
+
+  cat >axpy.c <<'END'
+void axpy(int n, double *a, double *b) {
+#pragma omp parallel for
+  for (int i = 0; i < n; i++) a[i] += 2 * b[i];
+}
+void other(int n, double *a) { for (int i = 0; i < n; i++) a[i] *= 2; }
+END
+  for kept in '' "$P-keep-facts"; do
+    compile -fopenmp -fPIC -c axpy.c ${kept:+"$kept"}
+    "$GCC" -fuse-ld="$1" -fopenmp -shared -Wl,-x axpy.o -o axpy.so
+    [ "$(listed axpy.so)" = 'axpy@axpy.c other@axpy.c' ]
+    strip --strip-unneeded axpy.o
+    "$GCC" -fuse-ld="$1" -fopenmp -shared axpy.o -o axpy.so
+    [ "$(listed axpy.so)" = 'axpy@axpy.c other@axpy.c' ]
+  done
+
+  # A whole object is dead.  It comes first, has the machine, and is longer than the start-up code.
+  printf 'format: 1\ninherits: haswell\n' >mine.yaml
+  for i in $(seq 100); do
+    echo "void unused$i(int n, double *a) { for (int i = 0; i < n; i++) a[i] *= $i.5; }"
+  done >unused.c
+  compile -c unused.c "$P-machine=mine.yaml"
+  write_program "$P-machine=mine.yaml"
+  "$GCC" -fuse-ld="$1" -Wl,--gc-sections,-x unused.o one.o two.o main.o -o less
+  [ "$(listed less)" = "$ALIVE" ]
+  [ "$(loops 'map(.trip_count)' less -D n=5)" = '[5,5,5]' ]
+}
+
+@test "loops outlast their symbols with bfd" { lose_symbols_with bfd; }
+@test "loops outlast their symbols with gold" { lose_symbols_with gold; }
+@test "loops outlast their symbols with lld" { lose_symbols_with lld; }
+@test "loops outlast their symbols with mold" { lose_symbols_with mold; }
+
+@test "a private function of 0.1.0 outlasts its symbol" {
+  [[ $("$GCC" -dumpmachine) == x86_64* ]] || skip 'the object is for x86-64'
+  cp "$ROOT/testsuite/fixtures/format-1/loops.elf" old.o
+  echo 'int main(void) { return 0; }' >main.c
+  "$GCC" -fopenmp -no-pie -Wl,-x main.c old.o -lm -o discarded
+  [ "$(listed discarded)" = "$(listed old.o)" ]
+  strip --strip-unneeded old.o
+  "$GCC" -fopenmp -no-pie main.c old.o -lm -o program
+  [[ $(listed program) == "$(listed old.o)" && $(listed program) == *scale@* ]]
+}
+
+@test "functions that the linker folds together are both listed" {
+  needs ld.lld
+  for name in one two; do
+    echo "void $name(int n, double *a) { for (int i = 0; i < n; i++) a[i] *= 3; }" >$name.c
+  done
+  compile -fPIC -ffunction-sections -shared -fuse-ld=lld -Wl,--icf=all,-Bsymbolic one.c two.c -o folded.so
+  [ "$(nm folded.so | awk '$3 == "one" || $3 == "two" { print $1 }' | uniq | wc -l)" = 1 ]
+  [ "$(listed folded.so)" = 'one@one.c two@two.c' ]
+}
 
 @test "nothing of the note is loaded at run time" {
   compile "$ROOT/examples/streams.c" -o program

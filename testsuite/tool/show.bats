@@ -5,7 +5,7 @@
 load common
 
 @test "reads objects, archives, libraries and executables, stripped or not" {
-  compile -fPIC -c "$KERNELS" -o k.o
+  compile -fPIC -c "$KERNELS" -o k.o "$P-keep-facts"
   echo 'int main(void) { return 0; }' >main.c
   ar rc libk.a k.o
   "$GCC" -shared k.o -o libk.so

@@ -7,7 +7,8 @@ import struct
 SHT_RELA, SHT_NOBITS = 4, 8
 BOOKKEEPING = {0, 2, 3, 17, 18}  # the null section, symbol and string tables, and groups
 
-OWN_SECTIONS = (b".note.perfmodel", b"lto_.opts")  # the second repeats the command line
+# The last repeats the command line.
+OWN_SECTIONS = (b".debug.perfmodel", b".note.perfmodel", b"lto_.opts")
 
 SECTION_HEADER = "<IIQQQQIIQQ"
 Section = collections.namedtuple(
@@ -59,6 +60,7 @@ def code_of(path: pathlib.Path) -> list[object]:
 
 
 def note_sections(path: pathlib.Path) -> list[bytes]:
+    """Returns the sections with the full notes."""
     elf = Elf(path)
     return [elf.contents(section) for section in elf.sections
             if elf.name(section) == OWN_SECTIONS[0]]

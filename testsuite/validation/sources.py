@@ -83,6 +83,14 @@ def sqlite() -> list[Source]:
     return [Source(top / "sqlite3.c")]
 
 
+def lua() -> list[Source]:
+    """Returns the files of the interpreter."""
+    top = debian_source("lua5.4") / "src"
+    (top / "lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH "any"\n')
+    return [Source(path, ("-DLUA_USE_LINUX",)) for path in sorted(top.glob("*.c"))
+            if path.name != "luac.c"]
+
+
 def stb() -> list[Source]:
     names = ("image image_write image_resize truetype rect_pack perlin dxt ds sprintf "
              "hexwave c_lexer").split()

@@ -39,23 +39,42 @@ typedef struct comparison {
   pm_rows old, new;
   uint32_t *kept; /* for each of `old`, 1 + the position of its partner; or 0 */
   PM_ARRAY(change) changes;
+  PM_ARRAY(pm_prediction *) repredicted; /* each for a whole nest */
+  pm_map repredicted_numbers;            /* a nest and its sizes -> 1 + position in those */
 } comparison;
 
 /* ---- One pair ---- */
 
-/* Returns ROW predicted with the assumed sizes of MODEL, a build of the same loop. */
-static pm_row at_sizes_of(pm_arena *arena, pm_row row, const pm_prediction *model) {
-  pm_inputs inputs = *row.inputs;
+/* Returns the predictions for the nest of ROW with the assumed sizes of MODEL. */
+static pm_prediction *nest_at_sizes_of(comparison *c, const pm_row *row,
+                                       const pm_prediction *model) {
+  pm_inputs inputs = *row->inputs;
   inputs.sizes = (pm_size_inputs){0};
+  uint64_t key = (uintptr_t)row->nest;
   PM_EACH(size, model->sizes)
-    if (size->origin == PM_ASSUMED && !pm_starts_with(size->name, PM_TRIPS))
-      *PM_PUSH(arena, inputs.sizes) = (pm_size_input){.symbol = size->name, .value = size->value};
-  PM_EACH(size, row.inputs->sizes)
-    *PM_PUSH(arena, inputs.sizes) = *size;
-  pm_function function = row.entry->record.facts;
-  function.nests.at += row.nest - function.nests.at;
+    if (size->origin == PM_ASSUMED && !pm_starts_with(size->name, PM_TRIPS)) {
+      *PM_PUSH(c->arena, inputs.sizes) =
+          (pm_size_input){.symbol = size->name, .value = size->value};
+      key = pm_hash_bytes(pm_hash_mix(key, pm_hash_string(size->name)), &size->value,
+                          sizeof size->value);
+    }
+  uint32_t known = pm_map_get(&c->repredicted_numbers, key);
+  if (known && c->repredicted.at)
+    return c->repredicted.at[known - 1];
+  PM_EACH(size, row->inputs->sizes)
+    *PM_PUSH(c->arena, inputs.sizes) = *size;
+  pm_function function = row->entry->record.facts;
+  function.nests.at += row->nest - function.nests.at;
   function.nests.count = 1;
-  pm_prediction *loop = pm_predict(arena, &function, row.cpu, &inputs).at;
+  pm_prediction *loops = pm_predict(c->arena, &function, row->cpu, &inputs).at;
+  *PM_PUSH(c->arena, c->repredicted) = loops;
+  pm_map_set(c->arena, &c->repredicted_numbers, key, c->repredicted.count);
+  return loops;
+}
+
+/* Returns ROW predicted with the assumed sizes of MODEL, a build of the same loop. */
+static pm_row at_sizes_of(comparison *c, pm_row row, const pm_prediction *model) {
+  pm_prediction *loop = nest_at_sizes_of(c, &row, model);
   for (uint32_t i = 0; i < row.index; i++)
     loop += !(row.nest->loops.at[i].flags & PM_LOOP_SYNTHETIC);
   pm_round_record(&pm_prediction_schema, loop);
@@ -67,7 +86,9 @@ static bool assumes_sizes_p(const pm_prediction *loop) {
   PM_EACH(size, loop->sizes)
     if (size->origin == PM_ASSUMED)
       return true;
-  return false;
+  /* A stripped loop lists no sizes. */
+  return !loop->sizes.count && loop->assumptions & (PM_ASSUMES_LARGE_DATA | PM_ASSUMES_TRIP_COUNT |
+                                                    PM_ASSUMES_MINOR_SIZE);
 }
 
 /* Whether what is still assumed leaves an iteration of two outer loops the same amount of work. */
@@ -88,13 +109,12 @@ static double percent_of(double ratio, double iterations) {
 }
 
 /* Adds to CYCLES and IN_L1, of an iteration of OLD, those of the loops that were fused into it. */
-static void add_absorbed(const comparison *c, change *out, double *cycles, double *in_l1) {
+static void add_absorbed(comparison *c, change *out, double *cycles, double *in_l1) {
   pm_rows absorbed =
       pm_absorbed_rows(c->arena, &c->old, c->kept, (uint32_t)(out->old - c->old.at), &c->new);
   PM_EACH(row, absorbed) {
     double runs = row->loop->trip_count / out->old->loop->trip_count;
-    const pm_prediction *loop =
-        row->nest ? at_sizes_of(c->arena, *row, out->old->loop).loop : row->loop;
+    const pm_prediction *loop = row->nest ? at_sizes_of(c, *row, out->old->loop).loop : row->loop;
     *cycles += loop->cycles * (isfinite(runs) ? runs : 1);
     *in_l1 += loop->by_level.at[0] * (isfinite(runs) ? runs : 1);
     *PM_PUSH(c->arena, out->causes) =
@@ -102,17 +122,18 @@ static void add_absorbed(const comparison *c, change *out, double *cycles, doubl
   }
 }
 
-static void measure_change(const comparison *c, change *out) {
+static void measure_change(comparison *c, change *out) {
   pm_row old = *out->old;
   pm_row new = *out->new;
   bool assumed = assumes_sizes_p(old.loop) || assumes_sizes_p(new.loop);
   if (assumed && old.nest && new.nest) {
-    old = at_sizes_of(c->arena, old, out->old->loop);
-    new = at_sizes_of(c->arena, new, out->old->loop);
+    old = at_sizes_of(c, old, out->old->loop);
+    new = at_sizes_of(c, new, out->old->loop);
   }
   const pm_prediction *before = old.loop;
   const pm_prediction *after = new.loop;
-  if (after->outer && !same_guesses_p(before, after))
+  bool hidden_guesses = assumed && new.entry->stripped && before->flops != after->flops;
+  if (after->outer && (hidden_guesses || !same_guesses_p(before, after)))
     return;
   double iterations =
       after->outer || !pm_equal(old.machine, new.machine)
@@ -313,17 +334,39 @@ static void forget_addresses(const pm_entry *entry) {
         version->code_bytes = 0;
 }
 
-static int load_build(const pm_command *command, const char *path, pm_rows *rows) {
-  pm_binaries binaries = {.arena = command->arena, .with_facts = true};
-  pm_read_binary(&binaries, path);
-  PM_EACH(entry, binaries.entries)
+static int read_build(const pm_command *command, const char *path, pm_binaries *binaries) {
+  *binaries = (pm_binaries){.arena = command->arena, .with_facts = true};
+  pm_read_binary(binaries, path);
+  PM_EACH(entry, binaries->entries)
     forget_addresses(entry);
-  int status = pm_reading_status(&binaries);
+  int status = pm_reading_status(binaries);
   if (status == PM_EXIT_NOTHING_FOUND)
     pm_report("%s has nothing to compare", path);
   if (status != PM_EXIT_DONE)
     return status;
-  return pm_list_rows(command, &binaries, NULL, rows) ? PM_EXIT_DONE : PM_EXIT_BAD_INPUT;
+  if (command->recomputes)
+    return pm_report_stripped(binaries) ? PM_EXIT_BAD_INPUT : PM_EXIT_DONE;
+  bool stripped = false;
+  PM_EACH(entry, binaries->entries)
+    stripped |= entry->stripped;
+  if (stripped)
+    pm_report("note: %s is stripped, so loops are paired and compared by their figures alone",
+              path);
+  return PM_EXIT_DONE;
+}
+
+static int load_builds(const pm_command *command, comparison *c) {
+  pm_binaries builds[2];
+  for (int side = 0; side < 2; side++) {
+    int status = read_build(command, command->operands.at[side], &builds[side]);
+    if (status != PM_EXIT_DONE)
+      return status;
+  }
+  pm_strip_alike(builds);
+  return pm_list_rows(command, &builds[0], NULL, &c->old) &&
+                 pm_list_rows(command, &builds[1], NULL, &c->new)
+             ? PM_EXIT_DONE
+             : PM_EXIT_BAD_INPUT;
 }
 
 static int diff(const pm_command *command) {
@@ -334,8 +377,7 @@ static int diff(const pm_command *command) {
     pm_report("--format: diff prints text or json");
     return PM_EXIT_BAD_INPUT;
   }
-  int status = load_build(command, command->operands.at[0], &c.old);
-  status = status == PM_EXIT_DONE ? load_build(command, command->operands.at[1], &c.new) : status;
+  int status = load_builds(command, &c);
   if (status != PM_EXIT_DONE)
     return status;
   compare_all(&c);

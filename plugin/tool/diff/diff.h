@@ -4,6 +4,9 @@
 
 #include "../rows.h"
 
+/* Where one of two BUILDS is stripped, leaves of the other what `strip` would. */
+void pm_strip_alike(pm_binaries builds[2]);
+
 /* Returns, for each row of NEW, 1 + the position in OLD of the same loop, or 0.  Both are in the
    order of pm_load_rows. */
 uint32_t *pm_match_rows(pm_arena *arena, const pm_rows *old, const pm_rows *new);

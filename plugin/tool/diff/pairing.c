@@ -2,9 +2,10 @@
 
    Loops are grouped by a key, which each round loosens: the path, function, callers and symbol;
    the same with the file's name for its path; the function and callers; the function's plain name;
-   and at last, for a renamed function, the file's name.  A group that still has the same kinds
-   of loop in the same order is paired in that order.  In any other, loops with equal predictions
-   are paired first, and then the rest, the most alike first. */
+   and at last, for a renamed function, the file's name.  A stripped loop goes by its file and
+   function, then by its file.  A group that still has the same kinds of loop in the same order is
+   paired in that order.  In any other, loops with equal predictions are paired first, and then the
+   rest, the most alike first. */
 #include "diff.h"
 
 #include "../symbols.h"
@@ -69,6 +70,8 @@ static items items_of(pm_arena *arena, const pm_rows *rows) {
 static uint64_t key_of(pm_arena *arena, const item *own, int round) {
   const pm_place *place = &own->row->loop->place;
   uint64_t file = pm_hash_string(round == BY_PATH ? place->file : pm_base_name(place->file));
+  if (own->row->entry->stripped)
+    return round == BY_PATH ? pm_hash_mix(file, pm_hash_string(place->function)) : file;
   if (round == BY_CONTENT)
     return pm_hash_mix(pm_hash_mix(file, own->arrays), own->row->loop->depth);
   if (round == BY_NAME)
