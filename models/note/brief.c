@@ -88,7 +88,10 @@ void pm_name_brief_loop(pm_prediction *loop, const char *function) {
 
 pm_unit pm_brief_unit(pm_arena *arena, const pm_unit *unit) {
   bool shipped = pm_catalogue_find(&pm_shipped, unit->machine) != NULL;
+  pm_inputs inputs = unit->inputs;
+  inputs.sizes = (pm_size_inputs){0};
   return (pm_unit){.id = unit->id,
+                   .inputs = inputs,
                    .isa = pm_copy_string(arena, unit->isa),
                    .source = "",
                    .machine = shipped ? pm_copy_string(arena, unit->machine) : unshipped_name,

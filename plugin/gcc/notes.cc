@@ -169,6 +169,7 @@ pm_text pm_note_directives(const pm_predictions &predictions) {
   unit.flags = pm_code_flags(out.arena);
   unit.isa = pm_target_isa;
   unit.machine = pm_chosen_machine()->name;
+  unit.inputs = pm_options.inputs;
   uint64_t key = pm_hash_mix(pm_hash_string(unit.flags), pm_hash_string(unit.machine));
   uint32_t number = pm_map_get(&unit_numbers, key);
   written_unit own =
