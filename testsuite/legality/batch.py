@@ -6,6 +6,7 @@ import pathlib
 import pickle
 import random
 import re
+import resource
 import signal
 import subprocess
 import tempfile
@@ -17,10 +18,13 @@ import grammar
 from listing import Listing
 from orders import Verdict
 from product import BUILD, GCC, compile_object
+from program import loops_in
 from trial import Failure, Outcome, Subject, try_program
 
 SEEDS_A_LEVEL = 25  # so many seeds in a row share a level of optimisation, and a file
-SECONDS_A_PROGRAM = 60
+# CUDA that needs more for so few iterations has miscounted them.
+MOST_PROCESSOR_SECONDS = 3
+MOST_BYTES = 1 << 30
 END_OF_SUPPORT = "#endif // PERFMODEL_SUPPORT\n"
 HELPERS = """
 extern "C" int same_number(int number) { return number; }
@@ -32,8 +36,8 @@ Failures = dict[int, list[Failure]]  # by seed
 
 
 def _flags(seed: int, fortran: bool) -> list[str]:
-    return [f"-O{seed // SEEDS_A_LEVEL % 4}", "-fopenmp", "-fPIC", "-ffp-contract=off",
-            *["-ffree-line-length-none"] * fortran]
+    return [f"-O{seed // SEEDS_A_LEVEL % 4}", "-fopenmp", "-foffload=disable", "-fPIC",
+            "-ffp-contract=off", *["-ffree-line-length-none"] * fortran]
 
 
 def _plan(seed: int) -> list[str]:
@@ -49,9 +53,11 @@ def _verdicts(binary: pathlib.Path, listing: Listing) -> Iterator[Verdict]:
     for line in sorted(set(done.stdout.splitlines())):
         (kind,), first, second, stated, *details = (
             [item for item in field.split(";") if item] for field in line.split("\t"))
-        loops = listing.loop_at(*map(int, first)), listing.loop_at(*map(int, second))
-        text = " and ".join(dict.fromkeys(loop.counter.c for loop in loops))
-        yield Verdict(kind, *loops, stated, details,
+        outer, inner = listing.loop_at(*map(int, first)), listing.loop_at(*map(int, second))
+        if not outer or not inner:
+            raise RuntimeError(f"{binary.name} has no such loop: {line}")
+        text = " and ".join(dict.fromkeys((outer.counter.c, inner.counter.c)))
+        yield Verdict(kind, outer, inner, stated, details,
                       f"{kind} {text}" + "".join(f", if {one}" for one in stated))
 
 
@@ -71,9 +77,8 @@ def _analyse(seeds: range, folder: pathlib.Path, failures: Failures) -> list[Sub
     for program in map(grammar.generate, seeds):
         name = f"nests{program.seed // SEEDS_A_LEVEL}.{'f90' if program.fortran else 'c'}"
         listing, subjects = files.setdefault(name, (Listing(), []))
-        first = len(listing.lines)
         listing.add(program)
-        loops = {line: loop for line, loop in listing.loops.items() if line > first}
+        loops = {loop: listing.loops[loop] for loop in loops_in(program.body)}
         subjects.append(Subject(program, _flags(program.seed, program.fortran), loops))
     for name, (listing, subjects) in files.items():
         binary = folder / f"{name}.o"
@@ -81,7 +86,7 @@ def _analyse(seeds: range, folder: pathlib.Path, failures: Failures) -> list[Sub
         compile_object(folder / name, binary, subjects[0].flags)
         verdicts = list(_verdicts(binary, listing))
         for subject in subjects:
-            subject.verdicts = [one for one in verdicts if one.first in subject.loops.values()]
+            subject.verdicts = [one for one in verdicts if one.first in subject.loops]
             failures[subject.program.seed] = _emit(subject, binary, folder)
     return [subject for _, subjects in files.values() for subject in subjects]
 
@@ -95,8 +100,9 @@ def _build(subjects: list[Subject], folder: pathlib.Path, failures: Failures) ->
             f'#line 1 "seed{seed}"\n{own}' for seed, (_, own) in parts.items()))
         done = subprocess.run(
             [GCC, "-w", "-shared", "-fPIC", "-ffp-contract=off", "-pipe", "-Wl,-Bsymbolic",
-             *sorted(folder.glob("*.o")), "-x", "c++", "all.cu", "-o", "nests.so", "-lstdc++",
-             "-lgomp", "-lm"], cwd=folder, capture_output=True, text=True, check=False)
+             "-foffload=disable", *sorted(folder.glob("*.o")), "-x", "c++", "all.cu",
+             "-o", "nests.so", "-lstdc++", "-lgomp", "-lm"],
+            cwd=folder, capture_output=True, text=True, check=False)
         if not done.returncode:
             return folder / "nests.so"
         errors = dict(re.findall(r"^seed(\d+):[\d:]+ +(error: .*|required from here)", done.stderr,
@@ -110,10 +116,11 @@ def _build(subjects: list[Subject], folder: pathlib.Path, failures: Failures) ->
 
 
 def _try_each(library: pathlib.Path, subjects: list[Subject], pipe: BinaryIO) -> None:
-    os.environ["OMP_NUM_THREADS"] = "1"
+    os.environ.update(OMP_NUM_THREADS="1", OMP_NUM_TEAMS="1")
+    resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
     loaded = ctypes.CDLL(str(library))
     for subject in subjects:
-        signal.alarm(SECONDS_A_PROGRAM)
+        signal.setitimer(signal.ITIMER_PROF, MOST_PROCESSOR_SECONDS)
         try:
             outcome = try_program(loaded, subject, lambda failure: pickle.dump(failure, pipe))
         except Exception:

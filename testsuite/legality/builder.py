@@ -26,8 +26,8 @@ class Builder:
         self.wildness = self.rng.choice((0, 0, 0.1, 0.1, 0.2, 0.35))
         self.rank = self.rng.choice((1, 1, 1, 2, 2, 2, 2, 3))
         self.layout = self.rng.choice(
-            ("declared", "leading", "halo", "halo", "lying", "flat") if fortran else
-            ("declared", "leading", "flat", "flat"))
+            ("declared", "leading", "halo", "halo", "lying", "flat", "shape") if fortran else
+            ("declared", "leading", "flat", "flat", "rows" if self.rank == 2 else "declared"))
         self.program.features.add(f"layout-{self.layout}")
         self.index_type = self.rng.choice(
             (INT, INT, INT, LONG) if fortran else (INT, INT, INT, INT, LONG, UINT, ULONG))
@@ -108,6 +108,11 @@ class Builder:
     def local(self, stem: str, kind: Type, first: Operand, live: float = 0.5,
               inner: float = 0) -> Expr:
         """Returns a new variable.  With the probability INNER it starts anew in an outer loop."""
+        earlier = [one for one in self.results if one.c.startswith(stem) and one.type == kind]
+        if earlier and live and self.chance(0.6):
+            self.program.features.add("variable-goes-on")
+            self.reductions[earlier[0].c] = ""
+            return earlier[0]
         made = variable(self.fresh(stem), kind)
         self.program.locals.append(made)
         self.prelude.append(Assign(made, first))
@@ -159,6 +164,7 @@ class Builder:
             "bound-min": lambda: extreme("min", usual, self.operand(4, self.size(1))),
             "bound-max": lambda: extreme("max", usual, self.invariant()),
             "bound-half": lambda: shift(">>", usual, 1) if self.chance(0.5) else usual // 2,
+            "bound-in-memory": lambda: self.array("limit", INT, 0, "indices").at(),
             "bound-constant": lambda: expr(self.rng.choice((0, 1, 2, 4))),
         }
         if self.counters:
@@ -199,7 +205,28 @@ class Builder:
         if self.fortran:
             low, high, step = (part if part.c.strip("(-)").isdigit() else implicitly(kind, part)
                                for part in (low, high, step))
-        return Loop(self.counter(kind, len(self.counters)), low, relation, high, step)
+        made = Loop(self.counter(kind, len(self.counters)), low, relation, high, step)
+        if not self.fortran and not usual and self.chance(0.05 + self.wildness / 3):
+            self._reform(made, down)
+        return made
+
+    def _reform(self, loop: Loop, down: bool) -> None:
+        """Gives LOOP a form that only C has."""
+        def countdown() -> None:
+            loop.start, loop.bound = (loop.start, loop.bound) if down else (loop.bound, loop.start)
+            loop.form, loop.relation, loop.step = "countdown", ">", expr(-1)
+
+        def tests_last() -> None:
+            loop.form = "do-while"
+
+        def wraps() -> None:
+            kind = self.rng.choice((UCHAR, SCHAR))
+            loop.counter = self.counter(kind, len(self.counters))
+            loop.start = cast(kind, self.offset() + (kind.least + 252))
+            loop.bound = cast(kind, loop.start + self.size(len(self.counters)))
+            loop.relation, loop.step = "!=", expr(1)
+
+        self.one_of({"countdown": countdown, "do-while": tests_last, "counter-wraps": wraps})
 
     def counter(self, kind: Type, depth: int) -> Expr:
         made = variable("ijkh"[depth] + ("" if kind == self.index_type else kind.code.lower() * (
@@ -222,6 +249,13 @@ class Builder:
         if self.layout == "halo" and rank == self.rank:
             return [Dimension(self.limits(axis)[0] - HALO, self.limits(axis)[1] + HALO)
                     for axis in range(rank)]
+        if self.layout == "shape":
+            lower = expr(self.rng.choice((1, 1, 0)))
+            return [Dimension(lower, variable(f"{name}_extent{number}", LONG) + lower - 1,
+                              stride=variable(f"{name}_stride{number}", LONG))
+                    for number in range(rank, 0, -1)]
+        if self.layout == "rows":
+            return [Dimension(), Dimension(expr(0), expr(PITCH - 1))]
         if rank == 1:
             lies = self.layout == "lying"
             return [Dimension(expr(1), expr(1), True) if lies else
@@ -244,12 +278,12 @@ class Builder:
                 return known
         restrict = self.restrict != self.wild()
         made = Array(name, kind, self._dimensions(name, rank) if rank else [], "parameter",
-                     restrict, data)
+                     restrict, data, self.layout == "rows" and rank == 2)
         self.program.arrays.append(made)
         return made
 
     def share_layout(self, first: Array, second: Array) -> None:
-        second.dimensions = first.dimensions
+        second.dimensions = second.dimensions if first.has_descriptor else first.dimensions
         self._pitches[second.name] = self._pitches.get(first.name, [])
         for array in (first, second):
             self._places[array.name] = list(range(self.rank)), [0] * self.rank
@@ -308,6 +342,8 @@ class Builder:
         }, {
             "index-narrow": lambda: cast(self.rng.choice((UCHAR, SCHAR)), counter * self.rng.choice(
                 (1, 64, 128)) + self.rng.choice((0, 124, 252))),
+            "index-truncated": lambda: cast(INT, counter * self.parameter(
+                "big", LONG, (1, (1 << 32) + 1), (1 << 32, (1 << 53) + 1)) + other),
             "index-wraps": lambda: cast(UINT, counter) * (1 << 30) * 2 + other,
             "index-unsigned": lambda: cast(UINT, counter) + self.offset()})
 

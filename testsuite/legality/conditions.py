@@ -23,34 +23,40 @@ class Unreadable(Exception):
     """The condition names something that the source does not have."""
 
 
-def _value(node: ast.AST, state: State) -> Any:
+def _value(node: ast.AST, state: State, arrays: set[str]) -> Any:
     if isinstance(node, ast.Constant):
         return node.value
     if isinstance(node, ast.Name):
-        return state.variables[node.id]
+        return state.element(node.id, 0) if node.id in arrays else state.variables[node.id]
+    if isinstance(node, ast.Subscript) and isinstance(node.value, ast.Name):
+        return state.element(node.value.id, _value(node.slice, state, arrays))
     if isinstance(node, ast.UnaryOp):
-        return OPERATORS[type(node.op)](_value(node.operand, state))
+        return OPERATORS[type(node.op)](_value(node.operand, state, arrays))
     if isinstance(node, ast.BinOp):
-        return OPERATORS[type(node.op)](_value(node.left, state), _value(node.right, state))
+        return OPERATORS[type(node.op)](_value(node.left, state, arrays),
+                                        _value(node.right, state, arrays))
     if isinstance(node, ast.BoolOp):
         return (any if isinstance(node.op, ast.Or) else all)(
-            _value(one, state) for one in node.values)
+            _value(one, state, arrays) for one in node.values)
     if isinstance(node, ast.Compare) and len(node.ops) == 1:
-        return OPERATORS[type(node.ops[0])](_value(node.left, state),
-                                            _value(node.comparators[0], state))
+        return OPERATORS[type(node.ops[0])](_value(node.left, state, arrays),
+                                            _value(node.comparators[0], state, arrays))
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-        return FUNCTIONS[node.func.id](*(_value(one, state) for one in node.args))
+        return FUNCTIONS[node.func.id](*(_value(one, state, arrays) for one in node.args))
     raise Unreadable
 
 
-def holds(condition: str, state: State) -> bool:
+def holds(condition: str, state: State, arrays: set[str]) -> bool:
     """Arrays in one buffer are taken to overlap."""
     if GRANTED.fullmatch(condition):
         return True
     try:
-        if condition.endswith(" do not overlap"):
-            names = re.split(", | and ", condition.removesuffix(" do not overlap"))
-            return len({state.variables[name] >> PLACE_BITS for name in names}) == len(names)
-        return bool(_value(ast.parse(condition.replace(" = ", " == "), mode="eval").body, state))
+        if match := re.fullmatch("(the rows of )?(.*) do not overlap", condition):
+            names = re.split(", | and ", match[2])
+            numbers = [state.variables[name] >> PLACE_BITS for name in names]
+            apart = [state.buffers[number] for number in numbers] if match[1] else [numbers]
+            return all(len(set(places)) == len(places) for places in apart)
+        python = re.sub(r"(^|[ (*])\*(?=\w)", r"\1", condition).replace(" = ", " == ")
+        return bool(_value(ast.parse(python, mode="eval").body, state, arrays))
     except (KeyError, SyntaxError, Invalid) as error:
         raise Unreadable from error

@@ -4,6 +4,7 @@ independent in memory is checked on each input, by the interpreter."""
 from typing import Optional
 
 from builder import Builder
+from expressions import bare
 from program import (Assign, Directive, Element, Jump, Loop, assigned, flow, loops_in, walk)
 
 UNBOUNDED = 1 << 30
@@ -12,7 +13,8 @@ UNBOUNDED = 1 << 30
 def _canonical(loop: Loop) -> bool:
     """Whether LOOP has the form that OpenMP asks for, with nothing in it that may wrap around."""
     kinds = {part.type for part in (loop.counter, loop.start, loop.bound)}
-    return (loop.relation != "!=" and not loop.header_reads & (assigned(loop.body) | {"idx"})
+    return (loop.relation != "!=" and loop.form == "for"
+            and not loop.header_reads & (assigned(loop.body) | {"idx", "limit"})
             and (loop.relation == "do" or not loop.step.reads)
             and all(kind.bits >= 32 for kind in kinds)
             and (all(kind.signed for kind in kinds) or loop.relation == "<" and loop.counter.type
@@ -32,11 +34,23 @@ def _clauses(b: Builder, loop: Loop, arrays: list[str]) -> Optional[list[str]]:
                 return None
             if name in live or name != loop.counter.c:
                 clauses.append(f"{'last' * (name in live)}private({name})")
-        elif name in b.reductions:
+        elif b.reductions.get(name):
             clauses.append(f"reduction({b.reductions[name]}:{name})")
         else:
             return None
     return clauses
+
+
+def _protect(b: Builder, loop: Loop) -> list[str]:
+    """May make one store of LOOP atomic, or keep it in order.  Returns the clauses for that."""
+    stores = [one for one in loop.body if type(one) is Assign and isinstance(one.target, Element)]
+    if not stores or b.chance(0.5):
+        return []
+    store = b.rng.choice(stores)
+    counts = store.c == f"{bare(store.target.c)} = {store.target.c} + 1"
+    store.construct = "atomic" if counts else "ordered"
+    b.program.features.add(store.construct)
+    return [] if counts else ["ordered"]
 
 
 def add_directive(b: Builder, loop: Loop) -> None:
@@ -62,7 +76,12 @@ def add_directive(b: Builder, loop: Loop) -> None:
             inner.collapsed = True
             clauses.append("collapse(2)")
             b.program.features.add("collapse")
-        words = ["omp parallel", "do" if b.fortran else "for", *clauses]
+        if b.chance(0.15):
+            clauses.append(f"schedule({b.rng.choice(('static, 2', 'dynamic'))})")
+        offloads = not b.fortran and not keeps and b.chance(0.2)
+        clauses += [] if offloads or "collapse(2)" in clauses else _protect(b, loop)
+        words = ["omp", *["target teams distribute"] * offloads, "parallel",
+                 "do" if b.fortran else "for", *clauses]
         loop.directive = Directive(" ".join(words), None, arrays, keeps)
     elif kind in ("simd", "safelen"):
         distance = b.rng.choice((2, 3, 4)) if kind == "safelen" else UNBOUNDED

@@ -33,13 +33,26 @@ def _row_sum(b: Builder, inner: Callable[[Callable[[], Body]], Body]) -> Body:
     return [Assign(total, b.operand(0, 0, result + 1)), *inner(body), *after]
 
 
+def _similar(b: Builder, loop: Loop) -> Loop:
+    """Returns a loop with as many iterations, though maybe over other values."""
+    made = dataclasses.replace(loop)
+    if b.chance(0.1):
+        b.program.features.add("range-shifted")
+        made.start, made.bound = loop.start + 1, loop.bound + 1
+    elif b.chance(0.1) and loop.step.c == "1" and loop.relation in ("do", "<="):
+        b.program.features.add("range-reversed")
+        made.start, made.bound, made.step = loop.bound, loop.start, expr(-1)
+        made.relation = loop.relation.replace("<", ">")
+    return made
+
+
 def _nest(b: Builder, body: Callable[[], Body], like: Optional[list[Loop]] = None,
           perfect: bool = False) -> Body:
     """Returns the loops from the next axis inwards, with the headers of LIKE if that is given."""
     axis = len(b.counters)
     if axis == b.rank:
         return body()
-    loop = dataclasses.replace(like[axis], directive=None) if like else b.loop(axis, perfect)
+    loop = _similar(b, like[axis]) if like else b.loop(axis, perfect)
     before: Body = []
     b.around.append(before)
     b.counters.append(loop.counter)
@@ -131,7 +144,7 @@ def _time_loop(b: Builder) -> None:
                 If(compare(b.rng.choice("<>"), change, b.rng.choice((9, 60))), [Jump(True)])]
 
     def exchange() -> Body:
-        spare = Array("spare", REAL, old.dimensions, "pointer")
+        spare = Array("spare", REAL, old.dimensions, "pointer", rows=old.rows)
         b.program.arrays.append(spare)
         old.restrict = new.restrict = False
         if b.chance(0.5):

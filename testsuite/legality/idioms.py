@@ -3,7 +3,7 @@
 from expressions import (INT, LONG, REAL, SCHAR, UCHAR, UINT, Expr, absolute, binary, cast, compare,
                          expr, extreme, implicitly, logical, negation, select, unseen)
 from builder import Builder
-from program import Array, Assign, Dimension, If, Jump, Loop, Statement
+from program import Array, Assign, Dimension, If, Jump, Loop, Move, Statement
 
 Body = list[Statement]
 WORK_ELEMENTS = 4
@@ -116,7 +116,7 @@ def _accumulator(b: Builder, real: bool, first: int, operator: str = "") -> Expr
         return b.array("total" if real else "tally", kind, 0).at()
     made = b.local("sum", kind, b.operand(first, first, b.offset()), live=1, inner=0.15)
     if operator:
-        b.reductions[made.c] = operator
+        b.reductions.setdefault(made.c, operator)
     return made
 
 
@@ -158,7 +158,7 @@ def extremum(b: Builder) -> Body:
 
     def intrinsic() -> Body:
         if best.type == value.type and best.c.startswith("sum") and not real:
-            b.reductions[best.c] = name
+            b.reductions.setdefault(best.c, name)
         return [Assign(best, extreme(name, best, value))]
 
     return b.one_of({
@@ -285,6 +285,27 @@ def work_array(b: Builder) -> Body:
             Assign(b.target(), total)]
 
 
+def guarded(b: Builder) -> Body:
+    """Returns statements that would be undefined without their test."""
+    divisor, far = b.operand(b.integer(), b.stride()), b.indices().at(b.position())
+    return b.one_of({
+        "guarded-division": lambda: [If(compare("!=", divisor, 0), [Assign(
+            b.target(), b.operand(b.position(), b.offset(), 12) // divisor)])],
+        "guarded-remainder": lambda: [If(compare(">", divisor, 0), [Assign(
+            b.target(), b.vector("y", REAL).at(expr(7) % divisor))])],
+        "guarded-load": lambda: [If(compare("<", far, 1), [Assign(
+            b.target(), b.vector("y", REAL).at(far * 100000000))])]})
+
+
+def block_call(b: Builder) -> Body:
+    count = b.operand(2, 4, b.parameter("count", INT, (2, 3, 4), (0, 1, -1)))
+    first = b.position() * b.rng.choice((2, 4, 4))
+    target = b.vector("c", REAL).at(first)
+    source = b.vector(b.rng.choice("cdd"), REAL).at(first + b.rng.choice((0, 1, -1)))
+    return b.one_of({"memset": lambda: [Move(target, None, count)],
+                     "memmove": lambda: [Move(target, source, count)]})
+
+
 def jump(b: Builder) -> Body:
     return b.one_of({
         "skips": lambda: [If(b.test(), [Jump(False)]), *any_idiom(b)],
@@ -297,7 +318,7 @@ def jump(b: Builder) -> Body:
 def any_idiom(b: Builder) -> Body:
     weights = {store: 8, update: 5, stencil: 2, branch: 2, temporary: 2, reduction: 3, extremum: 2,
                last_value: 1, running_index: 2, indirect: 1.5, work_array: 1.2, jump: 0.8,
-               false_reduction: 0.8}
+               false_reduction: 0.8, guarded: 0.6}
     if not b.fortran:
-        weights.update({running_pointer: 0.7, derived_pointer: 1})
+        weights.update({running_pointer: 0.7, derived_pointer: 1, block_call: 0.6})
     return b.rng.choices(list(weights), list(weights.values()))[0](b)

@@ -14,6 +14,7 @@ from program import Array, Loop, Number, Program
 BUFFER_ELEMENTS = 640
 ORIGIN = 128
 LOCAL_ELEMENTS = 16
+ROWS, ROW_ELEMENTS = 20, 16  # of a table
 OVERLAPS = (0, 0, 1, -1, 2, 12, -13)  # elements between two arrays in one buffer
 WANTED = 8
 ATTEMPTS = 24
@@ -55,6 +56,27 @@ def _buffer(rng: random.Random, program: Program, array: Array, ordinary: bool) 
     return _pool(array.type, data)[first:first + count]
 
 
+def _add_table(rng: random.Random, state: State, first: int, overlaps: bool) -> int:
+    """Returns a table of rows in the buffer of FIRST, which is the buffer before the table's."""
+    rows = rng.choices(range(4), k=ROWS) if overlaps else rng.sample(range(ROWS), ROWS)
+    state.buffers.append([first + ROW_ELEMENTS * (row - 2) for row in rows])
+    return (len(state.buffers) - 1 << PLACE_BITS) + 2
+
+
+def _describe(rng: random.Random, state: State, array: Array, ordinary: bool) -> int:
+    """Makes ARRAY a section of its buffer, maybe transposed or reversed.  Returns its offset."""
+    rank = len(array.dimensions)
+    extent = (40, 14, 7)[rank - 1]
+    stride, offset = 1 if ordinary or rank == 3 else rng.choice((1, 2)), 0
+    for number in range(1, rank + 1) if ordinary else rng.sample(range(1, rank + 1), rank):
+        backwards = not ordinary and rng.random() < 0.2
+        state.variables[f"{array.name}_extent{number}"] = extent
+        state.variables[f"{array.name}_stride{number}"] = -stride if backwards else stride
+        offset += backwards * stride * (extent - 1)
+        stride *= extent
+    return offset
+
+
 def _start(rng: random.Random, program: Program, ordinary: bool) -> State:
     state = State({local.c: 0 for local in program.locals}, [])
     for parameter in program.parameters:
@@ -69,12 +91,18 @@ def _start(rng: random.Random, program: Program, ordinary: bool) -> State:
         if array.role == "pointer":
             continue
         may_overlap = array.role == "parameter" and not array.restrict
-        alike = [other for other in shareable if other.type == array.type]
+        alike = [other for other in shareable
+                 if (other.type, other.rows) == (array.type, array.rows)]
         if overlaps and may_overlap and alike and rng.random() < 0.6:
-            pointer = state.variables[rng.choice(alike).name] + rng.choice(OVERLAPS)
+            pointer = state.variables[rng.choice(alike).name] + rng.choice(
+                (0, 1) if array.rows else OVERLAPS)
         else:
             pointer = (len(state.buffers) << PLACE_BITS) + ORIGIN * (array.role == "parameter")
             state.buffers.append(_buffer(rng, program, array, ordinary))
+            if array.rows:
+                pointer = _add_table(rng, state, pointer, overlaps)
+            if array.has_descriptor:
+                pointer += _describe(rng, state, array, ordinary)
         state.variables[array.name] = pointer
         shareable += [array] * may_overlap
     return state
@@ -117,6 +145,7 @@ def difference(arrays: list[Array], start: State, expected: State, got: State) -
     """Returns an element in which the buffers of ARRAYS differ, in words."""
     for array in arrays:
         number, origin = divmod(start.variables[array.name], 1 << PLACE_BITS)
+        number, origin = (number - 1, ORIGIN) if array.rows else (number, origin)
         if expected.buffers[number] != got.buffers[number]:
             for place, (a, b) in enumerate(zip(expected.buffers[number], got.buffers[number])):
                 if not same(a, b):

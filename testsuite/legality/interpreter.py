@@ -34,6 +34,10 @@ class State:
     variables: Variables
     buffers: list[list[Number]]
 
+    def element(self, array: str, offset: int) -> Number:
+        pointer: int = self.variables[array] + offset
+        return self.buffers[pointer >> PLACE_BITS][pointer & PLACE_MASK]
+
     def copy(self) -> State:
         return State(dict(self.variables), [buffer[:] for buffer in self.buffers])
 
@@ -97,6 +101,11 @@ FUNCTIONS = {"exact_d": _exact(1 << 32, 256), "exact_f": _exact(1 << 11, 4),
                 (fits, within, natural, wrapped, truncated, quotient, remainder)}}
 
 
+def _in_turn(first: object, second: object) -> bool:
+    """Whether OpenMP keeps two statements from running at once."""
+    return isinstance(first, Assign) and first is second and bool(first.construct)
+
+
 class Interpreter:
     """Holds the code of one program, and the state of one run."""
 
@@ -146,9 +155,16 @@ class Interpreter:
             variables[name] = first + trips * stride
             return
         variables[name] = start()
-        while test():
+        goes_on = loop.form == "do-while" or test()
+        while goes_on:
             self._spend(1)
+            if loop.form == "countdown":
+                variables[name] = advance()
             yield variables[name]
+            if loop.form != "countdown":
+                variables[name] = advance()
+            goes_on = test()
+        if loop.form == "countdown":
             variables[name] = advance()
 
     def run_in_order(self, loop: Loop) -> None:
@@ -251,7 +267,7 @@ class Interpreter:
                 self._accesses = None
             for address, writes, statement in accesses:
                 for other, wrote, where in earlier.get(address, ()):
-                    if other != number and (writes or wrote):
+                    if other != number and (writes or wrote) and not _in_turn(where, statement):
                         _require(directive.safe_distance is not None and (
                             number - other >= directive.safe_distance
                             or not wrote and where is statement))

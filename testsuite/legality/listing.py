@@ -1,7 +1,8 @@
 """Writes programs as C or Fortran."""
 
+import contextlib
 import dataclasses
-from typing import Optional, Sequence
+from typing import Iterator, Optional, Sequence
 
 from expressions import Expr, bare, expr
 from program import Array, Assign, Dimension, If, Jump, Loop, Program, Statement, loops_in
@@ -9,9 +10,9 @@ from program import Array, Assign, Dimension, If, Jump, Loop, Program, Statement
 
 @dataclasses.dataclass
 class Listing:
-    """The text of one file, and the loop that each line starts."""
+    """The text of one file, and the lines of its loops, each after those within it."""
     lines: list[str] = dataclasses.field(default_factory=list)
-    loops: dict[int, Loop] = dataclasses.field(default_factory=dict)
+    loops: dict[Loop, range] = dataclasses.field(default_factory=dict)
 
     @property
     def text(self) -> str:
@@ -20,15 +21,19 @@ class Listing:
     def add(self, program: Program) -> None:
         (_write_fortran if program.fortran else _write_c)(self, program)
 
-    def loop_at(self, line: int, inner_loops: int) -> Loop:
-        """GCC gives a `do concurrent` the line of a statement in it, which may be a loop."""
-        before = [loop for own, loop in self.loops.items() if own <= line]
-        return next(loop for loop in reversed(before) if len(loops_in(loop.body)) >= inner_loops)
+    def loop_at(self, line: int, inner_loops: int) -> Optional[Loop]:
+        """GCC may give a loop the line of a statement in it, or even that of an inner loop."""
+        around = [loop for loop, lines in self.loops.items() if line in lines]
+        return next((loop for loop in around if len(loops_in(loop.body)) >= inner_loops), None)
 
-    def line(self, depth: int, text: str, loop: Optional[Loop] = None) -> None:
+    def line(self, depth: int, text: str) -> None:
         self.lines.append("  " * depth + text)
-        if loop:
-            self.loops[len(self.lines)] = loop
+
+    @contextlib.contextmanager
+    def within(self, loop: Loop) -> Iterator[None]:
+        first = len(self.lines) + 1
+        yield
+        self.loops[loop] = range(first, len(self.lines) + 1)
 
 
 def _c_declaration(array: Array) -> str:
@@ -38,6 +43,8 @@ def _c_declaration(array: Array) -> str:
     if array.role == "local":
         return f"{array.type.c} {array.name}{''.join(extents)}"
     pointer = f"*{'restrict ' * array.restrict}{array.name}"
+    if array.rows:
+        return f"{array.type.c} *{pointer}"
     return f"{array.type.c} " + (f"({pointer}){''.join(extents[1:])}" if extents[1:] else pointer)
 
 
@@ -45,7 +52,9 @@ def _c_statements(out: Listing, statements: Sequence[Statement], depth: int,
                   declared: set[str]) -> None:
     for one in statements:
         if isinstance(one, Assign):
-            out.line(depth, f"{bare(one.target.c)} = {bare(expr(one.value).c)};")
+            if one.construct:
+                out.line(0, f"#pragma omp {one.construct}")
+            out.line(depth, f"{one.c};")
         elif isinstance(one, Jump):
             out.line(depth, "break;" if one.leaves else "continue;")
         elif isinstance(one, If):
@@ -56,15 +65,24 @@ def _c_statements(out: Listing, statements: Sequence[Statement], depth: int,
                 _c_statements(out, one.otherwise, depth + 1, declared)
             out.line(depth, "}")
         else:
-            name = one.counter.c
-            kind = "" if name in declared else f"{one.counter.type.c} "
-            step = {"1": "++", "(-1)": "--"}.get(one.step.c, f" += {bare(one.step.c)}")
-            if one.directive:
-                out.line(0, f"#pragma {one.directive.text}", one)
-            out.line(depth, f"for ({kind}{name} = {bare(one.start.c)}; {name} {one.relation} "
-                     f"{one.bound.c}; {name}{step}) {{", one)
-            _c_statements(out, one.body, depth + 1, declared)
-            out.line(depth, "}")
+            with out.within(one):
+                _c_loop(out, one, depth, declared)
+
+
+def _c_loop(out: Listing, loop: Loop, depth: int, declared: set[str]) -> None:
+    name = loop.counter.c
+    start = f"{'' if name in declared else f'{loop.counter.type.c} '}{name} = {bare(loop.start.c)}"
+    test = f"{name} {loop.relation} {loop.bound.c}"
+    step = name + {"1": "++", "(-1)": "--"}.get(loop.step.c, f" += {bare(loop.step.c)}")
+    opening, closing = {
+        "for": (f"for ({start}; {test}; {step}) {{", "}"),
+        "countdown": (f"for ({start}; {name}-- > {loop.bound.c};) {{", "}"),
+        "do-while": (f"{{ {start}; do {{", f"}} while ({step}, {test}); }}")}[loop.form]
+    if loop.directive:
+        out.line(0, f"#pragma {loop.directive.text}")
+    out.line(depth, opening)
+    _c_statements(out, loop.body, depth + 1, declared)
+    out.line(depth, closing)
 
 
 def _write_c(out: Listing, program: Program) -> None:
@@ -89,13 +107,19 @@ def _fortran(value: Expr) -> str:
 
 def _fortran_bounds(dimension: Dimension) -> str:
     lower = f"{_fortran(dimension.lower)}:" if dimension.lower and dimension.lower.c != "1" else ""
+    if dimension.stride:
+        return lower or ":"
     return lower + (_fortran(dimension.upper) if dimension.upper else "*")
 
 
 def _fortran_statements(out: Listing, statements: Sequence[Statement], depth: int) -> None:
     for one in statements:
         if isinstance(one, Assign):
+            if one.construct:
+                out.line(0, f"!$omp {one.construct}")
             out.line(depth, f"{one.target.fortran} = {_fortran(expr(one.value))}")
+            if one.construct:
+                out.line(0, f"!$omp end {one.construct}")
         elif isinstance(one, Jump):
             out.line(depth, "exit" if one.leaves else "cycle")
         elif isinstance(one, If):
@@ -106,17 +130,22 @@ def _fortran_statements(out: Listing, statements: Sequence[Statement], depth: in
                 _fortran_statements(out, one.otherwise, depth + 1)
             out.line(depth, "end if")
         else:
-            limits = [_fortran(part) for part in (one.start, one.bound, one.step)]
-            limits = limits[:2] if limits[2] == "1" else limits
-            if one.directive and not one.directive.text:
-                out.line(depth, f"do concurrent ({one.counter.c} = {':'.join(limits)})", one)
-            else:
-                if one.directive:
-                    text = one.directive.text
-                    out.line(0, f"!${text}" if text.startswith("omp") else "!GCC$ ivdep", one)
-                out.line(depth, f"do {one.counter.c} = {', '.join(limits)}", one)
-            _fortran_statements(out, one.body, depth + 1)
-            out.line(depth, "end do")
+            with out.within(one):
+                _fortran_loop(out, one, depth)
+
+
+def _fortran_loop(out: Listing, loop: Loop, depth: int) -> None:
+    limits = [_fortran(part) for part in (loop.start, loop.bound, loop.step)]
+    limits = limits[:2] if limits[2] == "1" else limits
+    if loop.directive and not loop.directive.text:
+        out.line(depth, f"do concurrent ({loop.counter.c} = {':'.join(limits)})")
+    else:
+        if loop.directive:
+            text = loop.directive.text
+            out.line(0, f"!${text}" if text.startswith("omp") else "!GCC$ ivdep")
+        out.line(depth, f"do {loop.counter.c} = {', '.join(limits)}")
+    _fortran_statements(out, loop.body, depth + 1)
+    out.line(depth, "end do")
 
 
 def _write_fortran(out: Listing, program: Program) -> None:

@@ -4,11 +4,11 @@ import array
 import ctypes
 import dataclasses
 import re
+import struct
 from typing import Any, Optional
 
-from expressions import Type
-from interpreter import PLACE_BITS, PLACE_MASK, State
-from program import Program
+from interpreter import PLACE_BITS, PLACE_MASK, Interpreter, State
+from program import Array, Loop, Number, Program, loops_in
 
 CTYPES: dict[str, Any] = {
     "b": ctypes.c_byte, "B": ctypes.c_ubyte, "h": ctypes.c_short, "H": ctypes.c_ushort,
@@ -47,10 +47,19 @@ class Memory:
 
     def __init__(self, program: Program, state: State) -> None:
         self.state = state
-        owners = [one for one in program.arrays if one.role != "pointer"]
-        codes = {state.variables[one.name] >> PLACE_BITS: one.type.code for one in owners}
-        self.buffers = [array.array(codes.get(number, "d"), buffer)
-                        for number, buffer in enumerate(state.buffers)]
+        codes = {}
+        self.tables = set()
+        for owner in program.arrays:
+            if owner.role != "pointer":
+                number = state.variables[owner.name] >> PLACE_BITS
+                codes[number - owner.rows] = owner.type.code
+                self.tables |= {number} if owner.rows else set()
+        self.buffers: list[array.array[Any]] = []
+        for number, buffer in enumerate(state.buffers):
+            values: list[Any] = buffer
+            if number in self.tables:
+                codes[number], values = "L", [self.address(row) for row in values]
+            self.buffers.append(array.array(codes.get(number, "d"), values))
 
     def address(self, pointer: int) -> int:
         buffer = self.buffers[pointer >> PLACE_BITS]
@@ -64,7 +73,23 @@ class Memory:
         return -1
 
     def read(self) -> State:
-        return State(dict(self.state.variables), [list(buffer) for buffer in self.buffers])
+        return State(dict(self.state.variables),
+                     [self.state.buffers[number] if number in self.tables else list(buffer)
+                      for number, buffer in enumerate(self.buffers)])
+
+    def argument(self, passed: Array) -> object:
+        """Returns the address of an array, or gfortran's descriptor of it."""
+        variables = self.state.variables
+        address = self.address(variables[passed.name])
+        if not passed.has_descriptor:
+            return ctypes.c_void_p(address)
+        rank, size = len(passed.dimensions), struct.calcsize(passed.type.code)
+        strides, extents = ([variables[f"{passed.name}_{what}{number + 1}"]
+                             for number in range(rank)] for what in ("stride", "extent"))
+        integer, real = 1, 3
+        return struct.pack("PlNibbhl", address, -sum(strides), size, 0, rank,
+                           integer if passed.type.bits else real, 0, size) + b"".join(
+            struct.pack("lll", stride, 1, extent) for stride, extent in zip(strides, extents))
 
 
 def call_original(library: ctypes.CDLL, program: Program, start: State) -> State:
@@ -73,8 +98,7 @@ def call_original(library: ctypes.CDLL, program: Program, start: State) -> State
                for one in program.parameters]
     library[program.name + "_" * program.fortran](
         *(map(ctypes.byref, scalars) if program.fortran else scalars),
-        *(ctypes.c_void_p(memory.address(start.variables[one.name]))
-          for one in program.array_parameters))
+        *map(memory.argument, program.array_parameters))
     return memory.read()
 
 
@@ -82,30 +106,45 @@ def _converted(code: str, value: Any) -> Any:
     return CTYPES[code](value if code in "fd" else int(value))
 
 
-def call_routine(library: ctypes.CDLL, program: Program, routine: Routine,
+def _number(program: Program, name: str, start: State, loops: list[Loop]) -> Number:
+    """Returns the number that a user would pass for the parameter NAME."""
+    stem, _, suffix = name.rpartition("_")
+    arrays = {one.name for one in program.arrays}
+    if name in arrays or stem in arrays and suffix.isdigit():  # an element
+        return start.element(*((name, 0) if name in arrays else (stem, int(suffix))))
+    stepped = [loop for loop in loops_in(loops) if loop.step.reads]
+    if name == "trips_less_one" and len(stepped) == 1 and stepped[0] in loops[:1]:
+        interpreter = Interpreter(program)
+        interpreter.restore(start)
+        return len(list(interpreter.iterations(stepped[0]))) - 1
+    if name not in start.variables:
+        raise Uncallable(f"the source has no {re.sub(r'[0-9]+', 'N', name)}")
+    value: Number = start.variables[name]
+    return value
+
+
+def call_routine(library: ctypes.CDLL, program: Program, routine: Routine, loops: list[Loop],
                  start: State) -> tuple[int, State, set[str]]:
     """Returns the status, the state afterwards, and the variables that came back."""
     memory = Memory(program, start)
-    arrays = {one.name: one for one in program.arrays}
-    types: dict[str, Type] = {local.c: local.type for local in program.locals}
-    arguments, results = [], {}
+    arrays = {one.name for one in program.arrays}
+    types = {local.c: local.type for local in program.locals}
+    arguments: list[object] = []
+    results = {}
     for kind, parameter in routine.parameters:
         final = parameter.startswith("final_")
         name = parameter.removeprefix("final_").rstrip("_")
-        known = start.variables.get(name)
-        if known is None and not final:
-            raise Uncallable(re.sub(r"line_\d+", "line_N", parameter))
         stars = kind.count("*") - final
+        if final and name not in arrays and name not in types:
+            arguments.append(None)
+            continue
         if name in arrays and stars:
             value = ctypes.c_void_p(memory.address(start.variables[name]))
         else:
-            if name in arrays:
-                known = start.buffers[start.variables[name] >> PLACE_BITS][
-                    start.variables[name] & PLACE_MASK]
-            value = _converted(CODES.get(kind.strip(" *"), "P"), known or 0)
-        by_reference = final or stars and name not in arrays
-        arguments.append(ctypes.byref(value) if by_reference else value)
-        if final and (name in arrays or name in types):
+            value = _converted(CODES.get(kind.strip(" *"), "P"),
+                               _number(program, name, start, loops))
+        arguments.append(ctypes.byref(value) if final or stars and name not in arrays else value)
+        if final:
             results[name] = value, stars
     status = library[routine.name](*arguments)
     state = memory.read()

@@ -5,6 +5,7 @@ the loops' bounds, and the variables that moving statements to loops of their ow
 """
 
 import dataclasses
+import itertools
 import random
 from typing import Callable, Iterator, Sequence
 
@@ -126,20 +127,23 @@ class Band:
              iterations: list[Iteration]) -> None:
         """Runs STATEMENTS, which are within LEVEL loops of the band."""
         own = self.interpreter
-        for statement in statements:
-            if statement is self.loops[-1]:
+        for within, group in itertools.groupby(
+                statements, lambda one: self.loops[level] in walk([one])):
+            statement, *more = group
+            if not within:
+                iterations = [one for one in self._each(iterations)
+                              if not own.run([statement, *more])]
+            elif statement is self.loops[-1]:
                 inner = self._spread(level, iterations)
                 for _ in self._each(sorted(inner, key=lambda one: self.sort_key(one.key))):
                     own.run(self.loops[-1].body)
             elif statement is self.loops[level]:
                 self._run(level + 1, self.loops[level].body, self._spread(level, iterations))
-            elif isinstance(statement, If) and self.loops[level] in walk([statement]):
+            elif isinstance(statement, If):
                 test = own.function(statement.test)
                 taken = [(one, test()) for one in self._each(iterations)]
                 self._run(level, statement.then, [one for one, holds in taken if holds])
                 self._run(level, statement.otherwise, [one for one, holds in taken if not holds])
-            else:
-                iterations = [one for one in self._each(iterations) if not own.run([statement])]
 
     def __call__(self) -> None:
         own = self.interpreter
@@ -228,10 +232,12 @@ def variants(interpreter: Interpreter, verdict: Verdict) -> dict[str, dict[Loop,
 def run(interpreter: Interpreter, verdict: Verdict, variant: dict[Loop, Code], case: Case,
         unreadable: set[str]) -> State:
     """Raises NotMet, or Invalid.  A condition that is added to UNREADABLE excuses nothing."""
+    arrays = {array.name for array in interpreter.program.arrays}
+
     def guarded() -> None:
         for condition in verdict.conditions:
             try:
-                if not conditions.holds(condition, interpreter.state):
+                if not conditions.holds(condition, interpreter.state, arrays):
                     raise NotMet
             except conditions.Unreadable:
                 unreadable.add(condition)

@@ -22,6 +22,7 @@ class Dimension:
     lower: Optional[Expr] = None  # None for a pointer in C, which may be used backwards
     upper: Optional[Expr] = None  # None if it is not declared
     lies: bool = False  # subscripts go past it, as in Fortran's a(n,1)
+    stride: Optional[Expr] = None  # from the descriptor of an assumed-shape array
 
 
 @dataclasses.dataclass
@@ -32,6 +33,11 @@ class Array:
     role: str = "parameter"  # or "local", or "pointer" if it is derived from another
     restrict: bool = False
     data: str = "numbers"  # what inputs.py fills it with
+    rows: bool = False  # it is a table of pointers to rows
+
+    @property
+    def has_descriptor(self) -> bool:
+        return any(one.stride for one in self.dimensions)
 
     @property
     def pointer(self) -> Expr:
@@ -40,17 +46,20 @@ class Array:
     def at(self, *operands: Operand) -> Element:
         subscripts = [expr(one) for one in operands]
         offset = "0"
-        for subscript, dimension in zip(subscripts, self.dimensions):
+        for subscript, dimension in list(zip(subscripts, self.dimensions))[self.rows:]:
             lower, upper = dimension.lower, dimension.upper
             own = f"{subscript.python} - {lower.python}" if lower else subscript.python
             if lower and upper and not dimension.lies:
                 extent = f"{upper.python} - {lower.python} + 1"
-                offset = f"({offset}) * ({extent}) + within({own}, {extent})"
+                own = f"within({own}, {extent})"
+                offset = (f"{offset} + {own} * {dimension.stride.python}" if dimension.stride else
+                          f"({offset}) * ({extent}) + {own}")
             else:
                 offset = f"natural({own})" if lower else own
         c = "".join(f"[{bare(one.c)}]" for one in subscripts)
         fortran = ", ".join(bare(one.fortran) for one in reversed(subscripts))
-        address = f"v['{self.name}'], {offset}"
+        base = self.pointer.python
+        address = f"{f'load({base}, {subscripts[0].python})' if self.rows else base}, {offset}"
         return Element(self.type, self.name + c if c else f"(*{self.name})",
                        f"{self.name}({fortran})" if c else self.name, f"load({address})",
                        self.pointer.reads.union(*(one.reads for one in subscripts)), address,
@@ -61,6 +70,11 @@ class Array:
 class Assign:
     target: Expr  # a variable or an Element
     value: Operand
+    construct: str = ""  # of OpenMP, around it: "atomic" or "ordered"
+
+    @property
+    def c(self) -> str:
+        return f"{bare(self.target.c)} = {bare(expr(self.value).c)}"
 
     @property
     def python(self) -> str:
@@ -68,6 +82,26 @@ class Assign:
         if isinstance(self.target, Element):
             return f"store({value}, {self.target.address})"
         return f"{self.target.python} = {value}"
+
+
+class Move(Assign):
+    """Moves as many elements as its value says, by memmove; or clears them, by memset."""
+
+    def __init__(self, target: Element, source: Optional[Element], count: Expr) -> None:
+        reads = count.reads | (source.reads if source else frozenset())
+        super().__init__(target, dataclasses.replace(count, reads=reads))
+        self.first, self.source, self.count = target, source, count
+
+    @property
+    def c(self) -> str:
+        name, what = ("memmove", f"&{self.source.c}") if self.source else ("memset", "0")
+        return f"__builtin_{name}(&{self.first.c}, {what}, {self.count.c} * sizeof(double))"
+
+    @property
+    def python(self) -> str:
+        value = f"load({self.source.address} + at)" if self.source else "0.0"
+        values = f"[{value} for at in range(within({self.count.python}, 100))]"
+        return f"[store(value, {self.first.address} + at) for at, value in enumerate({values})]"
 
 
 @dataclasses.dataclass(eq=False)
@@ -95,7 +129,8 @@ class Directive:
 class Loop:
     """`for (counter = start; counter RELATION bound; counter += step)`.
 
-    A Fortran `do` has the relation "do", and evaluates its bound and step once.
+    A Fortran `do` has the relation "do", and evaluates its bound and step once.  In C, the form
+    "do-while" tests only after each iteration, and "countdown" is `for (...; counter-- > bound;)`.
     """
     counter: Expr
     start: Expr
@@ -105,6 +140,7 @@ class Loop:
     body: list[Statement] = dataclasses.field(default_factory=list)
     directive: Optional[Directive] = None
     collapsed: bool = False  # into the directive of the loop around it
+    form: str = "for"
 
     @property
     def header_reads(self) -> frozenset[str]:

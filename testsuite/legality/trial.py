@@ -8,8 +8,8 @@ from typing import Callable, Optional
 import native
 import orders
 from inputs import Case, difference, same, valid_cases
-from interpreter import PLACE_BITS, Interpreter, Invalid
-from program import Loop, Program, assigned, flow
+from interpreter import PLACE_BITS, PLACE_MASK, Interpreter, Invalid
+from program import Loop, Program, assigned, flow, loops_in
 
 INVALID_VALUE = 1  # cudaErrorInvalidValue
 
@@ -19,7 +19,7 @@ class Subject:
     """A program, and what the product has made of it."""
     program: Program
     flags: list[str]
-    loops: dict[int, Loop]  # by line, in its file
+    loops: dict[Loop, range]  # and their lines, in its file
     verdicts: list[orders.Verdict] = dataclasses.field(default_factory=list)
     options: list[str] = dataclasses.field(default_factory=list)  # of `perfmodel gpu`
     cuda: str = ""
@@ -46,13 +46,16 @@ class Outcome:
 
 def _input_text(program: Program, case: Case) -> str:
     start = case.start
-    lines = [", ".join(f"{one.variable.c} = {start.variables[one.variable.c]}"
-                       for one in program.parameters)]
+    names = [one.variable.c for one in program.parameters]
+    names += [name for name in start.variables if "_stride" in name]
+    lines = [", ".join(f"{name} = {start.variables[name]}" for name in names)]
     first: dict[int, str] = {}
     for array in program.array_parameters:
         number, place = divmod(start.variables[array.name], 1 << PLACE_BITS)
         other = first.setdefault(number, array.name)
-        values = " ".join(f"{value:g}" for value in start.buffers[number][place:place + 24])
+        shown = start.buffers[number][place:place + 24]
+        values = " ".join(f"row@{int(one) & PLACE_MASK}" if array.rows else f"{one:g}"
+                          for one in shown)
         distance = start.variables[array.name] - start.variables[other]
         lines.append(f"{array.name} = {values} ..." if other == array.name else
                      f"{array.name} = {other} + {distance}")
@@ -78,14 +81,15 @@ def _try_order(interpreter: Interpreter, verdict: orders.Verdict, cases: list[Ca
             if wrong:
                 outcome.fail(verdict.kind, f"{verdict.text}; {name}, {wrong}", program, case)
                 break
-    outcome.remarks |= {"a condition cannot be evaluated from the source" for _ in unreadable}
+    outcome.remarks |= {"a condition names what the source does not have" for _ in unreadable}
 
 
 def _call_fault(library: ctypes.CDLL, program: Program, routine: native.Routine, span: list[int],
                 case: Case, outcome: Outcome) -> Optional[tuple[str, str]]:
     """Returns the kind and the words of what ROUTINE, for the statements in SPAN, does wrong."""
     start, expected = case.before[span[0]], case.after[span[-1]]
-    status, got, returned = native.call_routine(library, program, routine, start)
+    loops = [one for one in program.body[span[0]:span[-1] + 1] if isinstance(one, Loop)]
+    status, got, returned = native.call_routine(library, program, routine, loops, start)
     live = flow(program.body[span[-1] + 1:])[0]
     arrays = [one for one in program.arrays if one.role == "parameter" or one.name in live
               and one.role == "local"]
@@ -102,7 +106,7 @@ def _call_fault(library: ctypes.CDLL, program: Program, routine: native.Routine,
     wrong = difference(arrays, case.start, expected, got)
     if wrong:
         return "cuda-array", wrong
-    for name in sorted(live & assigned([program.body[position] for position in span])):
+    for name in sorted(live & assigned(loops)):
         if not same(got.variables[name], expected.variables[name]):
             return (("cuda-final", f"final_{name} is {got.variables[name]}, not "
                      f"{expected.variables[name]}") if name in returned else
@@ -110,15 +114,22 @@ def _call_fault(library: ctypes.CDLL, program: Program, routine: native.Routine,
     return None
 
 
+def _names(subject: Subject, line: int, loop: Loop) -> bool:
+    """Whether LINE stands for LOOP itself, and not for a loop with a directive within it."""
+    return line in subject.loops[loop] and not any(
+        line in subject.loops[inner] for inner in loops_in(loop.body) if inner.directive)
+
+
 def _try_cuda(library: ctypes.CDLL, subject: Subject, cases: list[Case], outcome: Outcome,
               foretell: Callable[[Failure], None]) -> None:
     program = subject.program
     for routine in native.routines(subject.cuda):
         span = [position for position, statement in enumerate(program.body)
-                if any(subject.loops.get(line) is statement for line in routine.lines)]
+                if isinstance(statement, Loop)
+                and any(_names(subject, line, statement) for line in routine.lines)]
         try:
             if len(span) != len(routine.lines):
-                raise native.Uncallable("an inner loop's")
+                raise native.Uncallable("it is for an inner loop")
             about = f"{routine.name}, by `{' '.join(subject.options)}`"
             for case in cases:
                 foretell(Failure("cuda-crash", about, _input_text(program, case)))
@@ -126,7 +137,7 @@ def _try_cuda(library: ctypes.CDLL, subject: Subject, cases: list[Case], outcome
                 if fault:
                     outcome.fail(fault[0], f"{about}: {fault[1]}", program, case)
         except native.Uncallable as error:
-            outcome.remarks.add(f"CUDA not called, as the source has no such parameter: {error}")
+            outcome.remarks.add(f"CUDA not called, as {error}")
 
 
 def try_program(library: ctypes.CDLL, subject: Subject,

@@ -42,7 +42,7 @@ static void print_parallel(const pm_subject *subject) {
   const pm_algebra *algebra;
   const pm_parallelism *found =
       pm_parallelism_of(pm_subject_dependences(subject, &algebra), subject->loop);
-  if (!found->parallel)
+  if (!found->parallel || nest->loops.at[subject->loop].flags & PM_LOOP_SYNTHETIC)
     return;
   pm_strings conditions = pm_condition_texts(arena, algebra, &found->conditions);
   pm_strings reductions = {0};
