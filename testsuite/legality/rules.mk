@@ -1,9 +1,9 @@
 # make validate-legality and validate-tsvc: no legal order and no CUDA changes a result.
 
 $(BUILD)/tests/verdicts: \
-    $(call objects,testsuite/legality/verdicts.c plugin/tool/binary.c plugin/tool/symbols.c) $(LIBRARY)
+    $(call objects,testsuite/legality/verdicts.c) $(READER_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lelf -liberty -lyaml -lm -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(READER_LIBS) -lyaml -lm -o $@
 
 check: $(BUILD)/tests/verdicts
 
