@@ -23,7 +23,7 @@ static _Noreturn void fail(const pm_arena *arena) {
   abort();
 }
 
-void *pm_alloc(pm_arena *arena, size_t count, size_t size) {
+void *pm_reserve(pm_arena *arena, size_t count, size_t size) {
   size_t bytes;
   if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
     fail(arena);
@@ -45,7 +45,12 @@ void *pm_alloc(pm_arena *arena, size_t count, size_t size) {
   }
   void *object = arena->chunks->bytes + arena->used;
   arena->used += bytes;
-  return memset(object, 0, bytes);
+  return object;
+}
+
+void *pm_alloc(pm_arena *arena, size_t count, size_t size) {
+  void *object = pm_reserve(arena, count, size);
+  return memset(object, 0, count * size);
 }
 
 void pm_arena_release(pm_arena *arena) {

@@ -23,6 +23,8 @@ typedef struct pm_arena {
 
 /* Returns COUNT zeroed objects of SIZE bytes; never NULL. */
 void *pm_alloc(pm_arena *arena, size_t count, size_t size);
+/* Likewise, but not zeroed: for a large array of which little will be used. */
+void *pm_reserve(pm_arena *arena, size_t count, size_t size);
 void pm_arena_release(pm_arena *arena);
 
 /* Returns an empty arena with the settings of PARENT, for short-lived data. */
