@@ -13,6 +13,7 @@ processor:
 
 core:
   instructions: haswell
+  march: haswell
   flops_per_cycle: 16
   eliminates_moves: true
   window: 192

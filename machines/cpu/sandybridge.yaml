@@ -14,6 +14,7 @@ processor:
 core:
   source: Published, as above; the window and the times are estimated.
   instructions: sandybridge
+  march: sandybridge
   issue_width: 4
   loads_per_cycle: 2
   flops_per_cycle: 8

@@ -13,6 +13,7 @@ processor:
 core:
   source: Estimated; the loads of a cycle agree with RRZE-HPC's measurements.
   instructions: skylake-avx512
+  march: skylake-avx512
   flops_per_cycle: 32
   window: 224
   scheduler: 58

@@ -13,6 +13,7 @@ processor:
 core:
   source: Measured by perfmodel calibrate on a virtual Zen 3.
   instructions: znver3
+  march: znver3
   issue_width: 6
   loads_per_cycle: 2
   flops_per_cycle: 16

@@ -13,6 +13,7 @@ processor:
 core:
   source: Estimated, after Zen 3. An AVX-512 instruction passes through the same pipes twice.
   instructions: znver4
+  march: znver4
   window: 320
   scheduler: 64
 

@@ -12,6 +12,7 @@ processor:
 core:
   source: Estimated, after Zen 4, with a wider front end and pipes of 64 bytes.
   instructions: znver5
+  march: znver5
   issue_width: 8
   flops_per_cycle: 32
   window: 448

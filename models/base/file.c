@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+void (*pm_warn_of_file)(const char *message);
+
 bool pm_read_file(const char *path, pm_text *contents, pm_error *error) {
   FILE *file = fopen(path, "rb");
   if (!file)

@@ -13,6 +13,9 @@ bool pm_read_file(const char *path, pm_text *contents, pm_error *error);
    the end of a line, and UTF-8 in place of UTF-16. */
 bool pm_read_text(const char *path, pm_text *contents, pm_error *error);
 
+/* If set, is told of what a file says that is valid, but is probably not what was meant. */
+extern void (*pm_warn_of_file)(const char *message);
+
 /* Returns the line, from 1, that the byte at OFFSET of TEXT is on. */
 size_t pm_line_at(const char *text, size_t offset);
 

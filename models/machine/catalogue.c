@@ -1,6 +1,9 @@
 /* Finds shipped machines by name and by host. */
 #include "machine/gpu.h"
 
+#include "base/file.h"
+#include "machine/extensions.h"
+
 #include <string.h>
 
 /* A large server repeats the same lines for hundreds of processors. */
@@ -66,4 +69,21 @@ const char *pm_catalogue_nearest(pm_arena *arena, const pm_catalogue *catalogue,
     }
   }
   return nearest;
+}
+
+const char *pm_read_cpuinfo(pm_arena *arena) {
+  pm_text cpuinfo = {.arena = arena};
+  pm_read_file("/proc/cpuinfo", &cpuinfo, &(pm_error){{0}});
+  return pm_text_string(&cpuinfo);
+}
+
+void pm_forget_march(pm_machine *machine) {
+  machine->march = pm_equal(machine->march, PM_NO_MARCH) ? PM_NO_MARCH : NULL;
+}
+
+void pm_limit_march(pm_machine *machine, const char *cpuinfo) {
+  static const char level_3[] = "avx avx2 bmi1 bmi2 f16c fma abm movbe xsave";
+  if (pm_equal(machine->isa, "x86-64") &&
+      !count_matches(machine->table->lacks >> PM_AVX2 & 1 ? "avx" : level_3, cpuinfo))
+    machine->march = PM_NO_MARCH;
 }

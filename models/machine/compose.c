@@ -29,6 +29,7 @@ typedef struct composer {
   yaml_parser_t parser;
   yaml_event_t event; /* the first that has not been used */
   amount total;
+  pm_cursor cursor;
   PM_ARRAY(anchor) anchors;
   pm_map anchor_numbers; /* hash of a name -> 1 + position in anchors */
 } composer;
@@ -64,6 +65,10 @@ static bool advance(composer *c) {
   if (parser->error == YAML_READER_ERROR)
     return fail_at(c, pm_line_at(c->text, parser->problem_offset),
                    pm_format(arena, "%s; save the file as text in UTF-8", parser->problem));
+  if (pm_equal(parser->problem, "could not find expected ':'") &&
+      !*syntax_hint(c->text, parser->context_mark.line))
+    return fail_at(c, parser->context_mark.line + 1,
+                   "not valid YAML: expected a key, and a colon and a space after it");
   return fail_at(c, parser->problem_mark.line + 1,
                  pm_format(arena, "not valid YAML: %s%s%s%s",
                            parser->problem ? parser->problem : "out of memory",
@@ -152,13 +157,28 @@ static bool check_comma(const composer *c, int value, int next_key) {
                            pm_number_hint("1,5")));
 }
 
+/* In "{n:5}" and "{n=5}" all is the key, and the value is missing. */
+static bool check_colon(composer *c, int key) {
+  const yaml_node_t *node = pm_document_node(c->document, key);
+  const char *name = pm_scalar(node);
+  if (!name || !strpbrk(name, ":=") || node->data.scalar.style != YAML_PLAIN_SCALAR_STYLE ||
+      c->event.type != YAML_SCALAR_EVENT || c->event.start_mark.index != c->event.end_mark.index)
+    return true;
+  const char *after = c->text + pm_offset_of(c->text, &c->cursor, node->end_mark);
+  return after[strspn(after, " \t\n")] == ':' ||
+         fail_at(c, node->start_mark.line + 1,
+                 pm_format(c->document->arena,
+                           "'%.60s' has no value; put a colon and a space after the key", name));
+}
+
 static bool fill_mapping(composer *c, int node, int depth) {
   mapping m = {.node = node};
   yaml_node_pair_t pair = {0};
   int merged = 0;
   while (c->event.type != YAML_MAPPING_END_EVENT) {
     if (!(pair.key = compose(c, depth + 1)) || !check_comma(c, pair.value, pair.key) ||
-        !(pair.value = compose(c, depth + 1)) || !add_pair(c, &m, pair, false))
+        !check_colon(c, pair.key) || !(pair.value = compose(c, depth + 1)) ||
+        !add_pair(c, &m, pair, false))
       return false;
     if (pm_equal(pm_scalar(pm_document_node(c->document, pair.key)), "<<"))
       merged = pair.value;
@@ -197,7 +217,7 @@ static int add_node(composer *c, const char *tag) {
   if (c->event.type == YAML_SCALAR_EVENT)
     return add_scalar(c);
   int node = c->event.type == YAML_MAPPING_START_EVENT
-                 ? yaml_document_add_mapping(yaml, NULL, YAML_ANY_MAPPING_STYLE)
+                 ? yaml_document_add_mapping(yaml, NULL, c->event.data.mapping_start.style)
                  : yaml_document_add_sequence(yaml, NULL, YAML_ANY_SEQUENCE_STYLE);
   return node ? node : fail(c, "out of memory");
 }
@@ -227,6 +247,8 @@ static int compose(composer *c, int depth) {
       !(advance(c) &&
         (type == YAML_MAPPING_START_EVENT ? fill_mapping : fill_list)(c, node, depth)))
     return 0;
+  if (type != YAML_SCALAR_EVENT)
+    pm_document_node(c->document, node)->end_mark = c->event.end_mark;
   if (number)
     c->anchors.at[number - 1] =
         (anchor){node, {c->total.nodes - before.nodes, c->total.bytes - before.bytes}};

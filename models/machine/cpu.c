@@ -25,6 +25,50 @@ static bool check_caches(pm_document *document, const pm_machine *machine) {
   return true;
 }
 
+static bool usual_rates_p(const pm_machine *machine, const pm_bandwidth *rates, int count) {
+  for (int i = 0; i < count; i++) {
+    double per_second = pm_bytes_per_cycle(machine, rates[i]) * machine->clock_hertz;
+    if (per_second > 0 && (per_second < 2e8 || per_second > 1e13))
+      return false;
+  }
+  return true;
+}
+
+/* A mistaken unit is off by a factor of about a thousand. */
+static bool check_units(pm_document *document, const pm_machine *machine) {
+  static const char unlike[] = "unlike any processor's";
+  pm_arena *arena = document->arena;
+  double latency = pm_cycles(machine, machine->memory_latency);
+  const pm_odd_figure figures[] = {
+      {!usual_rates_p(machine, machine->saturated, PM_MIXES), "memory.saturated", unlike},
+      {!usual_rates_p(machine, machine->single_core, PM_MIXES), "memory.single_core", unlike},
+      {latency < 1 || latency / machine->clock_hertz > 1e-5, "memory.latency", unlike},
+      {machine->tlb.page_bytes > 0 && machine->tlb.page_bytes < 4096, "tlb.page",
+       "less than any page"},
+      {machine->tolerance < 0.01, "model.tolerance", "less than one in a hundred"}};
+  bool valid = pm_check_odd_figures(document, figures, PM_COUNT_OF(figures));
+  for (uint32_t level = 0; valid && level < pm_cache_count(machine); level++) {
+    const pm_cache *cache = &machine->caches[level];
+    const char *path = pm_format(arena, "caches.L%u", level + 1);
+    const pm_odd_figure own[] = {
+        {level && cache->size_bytes < cache[-1].size_bytes, pm_key_path(document, path, "size"),
+         pm_format(arena, "less than the size of L%u", level)},
+        {cache->usable_bytes > 0 && cache->usable_bytes * 256 < cache->size_bytes,
+         pm_key_path(document, path, "usable"), "next to nothing of the cache"},
+        {!usual_rates_p(machine, &cache->load, 1), pm_key_path(document, path, "load"), unlike},
+        {!usual_rates_p(machine, &cache->store, 1), pm_key_path(document, path, "store"), unlike},
+        {pm_cycles(machine, cache->latency) / machine->clock_hertz > 1e-6,
+         pm_key_path(document, path, "latency"), unlike}};
+    valid = pm_check_odd_figures(document, own, PM_COUNT_OF(own));
+  }
+  const pm_odd_figure middle = {pm_cache_count(machine) > 2 &&
+                                    machine->caches[1].size_bytes >
+                                        4 * machine->caches[2].size_bytes &&
+                                    pm_locate(document, "caches.L3.size")->type != YAML_SCALAR_NODE,
+                                "caches.L2.size", "far more than the size of L3"};
+  return valid && pm_check_odd_figures(document, &middle, 1);
+}
+
 /* A rule that leaves a term out would make its time vanish without a word. */
 static bool check_overlap(pm_document *document, const pm_machine *machine) {
   static const char *const links[] = {"L2", "L3", "memory"};
@@ -76,8 +120,8 @@ static bool check(pm_document *document, const pm_catalogue *catalogue, void *re
                             "expected at most processor.cores");
     machine->cores_per_domain = machine->cores;
   }
-  return check_caches(document, machine) && check_overlap(document, machine) &&
-         find_table(document, catalogue, machine) &&
+  return check_caches(document, machine) && check_units(document, machine) &&
+         check_overlap(document, machine) && find_table(document, catalogue, machine) &&
          (!pm_kerncraft_p(document) || check_converted(document, catalogue, machine));
 }
 
@@ -85,6 +129,7 @@ static void rename_machine(void *inherited, const char *name) {
   pm_machine *machine = inherited;
   machine->name = name;
   machine->description = machine->aliases = machine->host = NULL;
+  pm_forget_march(machine);
 }
 
 /* The edges of a cache move with its size, and a delay per stream belongs to the bandwidths that it
@@ -129,11 +174,14 @@ const pm_machine *pm_machine_parse(pm_arena *arena, const pm_catalogue *catalogu
 
 const pm_machine *pm_machine_load(pm_arena *arena, const pm_catalogue *catalogue, const char *name,
                                   const char *isa, pm_error *error) {
-  if (pm_equal(name, "native")) {
-    pm_text cpuinfo = {.arena = arena};
-    pm_read_file("/proc/cpuinfo", &cpuinfo, error); /* without it, the generic machine is nearest */
-    name = pm_catalogue_nearest(arena, catalogue, isa, pm_text_string(&cpuinfo));
-  }
   pm_reader reader = cpu_reader(catalogue);
-  return pm_reader_load(arena, &reader, name, error);
+  if (!pm_equal(name, "native"))
+    return pm_reader_load(arena, &reader, name, error);
+  const char *cpuinfo = pm_read_cpuinfo(arena); /* without it, the generic machine is nearest */
+  const pm_machine *nearest =
+      pm_reader_load(arena, &reader, pm_catalogue_nearest(arena, catalogue, isa, cpuinfo), error);
+  pm_machine *host = nearest ? memcpy(PM_NEW(arena, pm_machine, 1), nearest, sizeof *host) : NULL;
+  if (host)
+    pm_limit_march(host, cpuinfo);
+  return host;
 }

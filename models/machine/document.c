@@ -55,6 +55,13 @@ bool pm_complain(pm_document *document, const yaml_node_t *node, const char *key
                  key ? ": " : "", problem);
 }
 
+void pm_doubt(pm_document *document, const yaml_node_t *node, const char *key,
+              const char *problem) {
+  pm_complain(document, node, key, problem);
+  if (pm_warn_of_file)
+    pm_warn_of_file(document->error->message);
+}
+
 bool pm_expected(pm_document *document, const yaml_node_t *node, const char *key,
                  const char *expected) {
   const char *text = pm_scalar(node);
@@ -75,8 +82,12 @@ static bool unknown_key(pm_document *document, const yaml_node_t *node, const ch
 }
 
 bool pm_check_mapping(pm_document *document, const yaml_node_t *node, const char *key) {
+  const char *text = pm_scalar(node);
   return (node && node->type == YAML_MAPPING_NODE) ||
-         pm_expected(document, node, key, "keys with values");
+         pm_expected(document, node, key,
+                     text && strpbrk(text, ":=")
+                         ? "keys with values, and a colon and a space after each key"
+                         : "keys with values");
 }
 
 bool pm_check_keys(pm_document *document, const yaml_node_t *node, const char *key,
@@ -89,6 +100,16 @@ bool pm_check_keys(pm_document *document, const yaml_node_t *node, const char *k
       return unknown_key(document, name, pm_key_path(document, key, pm_scalar(name)), names, count);
   }
   return true;
+}
+
+size_t pm_offset_of(const char *text, pm_cursor *cursor, yaml_mark_t mark) {
+  if (mark.index < cursor->characters)
+    *cursor = (pm_cursor){0};
+  for (; cursor->characters < mark.index && text[cursor->bytes]; cursor->characters++)
+    do
+      cursor->bytes++;
+    while ((text[cursor->bytes] & 0xc0) == 0x80);
+  return cursor->bytes;
 }
 
 const char *pm_key_path(pm_document *document, const char *path, const char *name) {

@@ -14,7 +14,7 @@ typedef struct pm_document {
 } pm_document;
 
 /* Parses SIZE bytes of TEXT, which must be one mapping (compose.c).  On success, close the
-   document.  Every mapping in it has distinct scalar keys. */
+   document.  Every mapping in it has distinct scalar keys, and every node its marks. */
 bool pm_document_open(pm_document *document, const char *text, size_t size);
 /* Likewise, for the file at the document's path. */
 bool pm_document_load(pm_document *document);
@@ -37,12 +37,23 @@ bool pm_complain(pm_document *document, const yaml_node_t *node, const char *key
 bool pm_expected(pm_document *document, const yaml_node_t *node, const char *key,
                  const char *expected);
 
+/* Passes a PROBLEM that is not sure to be one to pm_warn_of_file. */
+void pm_doubt(pm_document *document, const yaml_node_t *node, const char *key, const char *problem);
+
 bool pm_check_mapping(pm_document *document, const yaml_node_t *node, const char *key);
 /* Checks that NODE is a mapping, and has no keys but the COUNT NAMES. */
 bool pm_check_keys(pm_document *document, const yaml_node_t *node, const char *key,
                    const char *const *names, size_t count);
 /* Checks the top-level key `format` against the newest version that this program reads. */
 bool pm_check_format(pm_document *document, int newest);
+
+/* A place in a text, in characters and in bytes.  A zeroed one is at the start. */
+typedef struct pm_cursor {
+  size_t characters, bytes;
+} pm_cursor;
+
+/* Moves CURSOR on to MARK, which is of a document read from TEXT, and returns its bytes. */
+size_t pm_offset_of(const char *text, pm_cursor *cursor, yaml_mark_t mark);
 
 /* Returns "PATH.NAME", or NAME if PATH is NULL. */
 const char *pm_key_path(pm_document *document, const char *path, const char *name);

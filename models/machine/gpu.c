@@ -34,6 +34,32 @@ static bool power_of_two_p(double value, double least, double most) {
   return value >= least && value <= most && frexp(value, &exponent) == 0.5;
 }
 
+static bool odd_rate_p(const pm_gpu *gpu, pm_bandwidth rate) {
+  double bytes = rate.per_second + rate.per_cycle * gpu->clock_hertz;
+  return bytes < 2e9 || bytes > 2e14;
+}
+
+static bool check_units(pm_document *document, const pm_gpu *gpu) {
+  static const char unlike[] = "unlike any GPU's";
+  const pm_odd_figure figures[] = {
+      {gpu->limits.shared_bytes < 1024, "limits.shared", unlike},
+      {gpu->limits.block_shared_bytes < 1024, "limits.block_shared", unlike},
+      {gpu->l1.size_bytes < 1024, "L1.size", unlike},
+      {gpu->l2.size_bytes < gpu->l1.size_bytes, "L2.size", "less than the size of one L1"},
+      {gpu->l2.usable_bytes * 256 < gpu->l2.size_bytes, "L2.usable",
+       "next to nothing of the cache"},
+      {gpu->memory.size_bytes < gpu->l2.size_bytes, "memory.size", "less than the size of L2"},
+      {odd_rate_p(gpu, gpu->l2.bandwidth), "L2.bandwidth", unlike},
+      {odd_rate_p(gpu, gpu->memory.load), "memory.load", unlike},
+      {odd_rate_p(gpu, gpu->memory.triad), "memory.triad", unlike},
+      {odd_rate_p(gpu, gpu->memory.copy), "memory.copy", unlike},
+      {odd_rate_p(gpu, gpu->memory.store), "memory.store", unlike},
+      {odd_rate_p(gpu, gpu->link.to_device), "link.to_device", unlike},
+      {odd_rate_p(gpu, gpu->link.to_host), "link.to_host", unlike},
+      {gpu->model.tolerance < 0.01, "model.tolerance", "less than one in a hundred"}};
+  return pm_check_odd_figures(document, figures, PM_COUNT_OF(figures));
+}
+
 static bool check(pm_document *document, const pm_catalogue *catalogue, void *read) {
   (void)catalogue;
   const pm_gpu *gpu = read;
@@ -65,7 +91,7 @@ static bool check(pm_document *document, const pm_catalogue *catalogue, void *re
   for (size_t i = 0; i < PM_COUNT_OF(rules); i++)
     if (!rules[i].holds)
       return pm_complain_at(document, rules[i].key, rules[i].problem);
-  return true;
+  return check_units(document, gpu);
 }
 
 static pm_reader gpu_reader(const pm_catalogue *catalogue) {

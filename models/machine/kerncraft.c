@@ -142,9 +142,12 @@ static bool start_from_shipped(converter *c, const pm_catalogue *catalogue) {
     return expected(c, named, "x86 or aarch64");
   const pm_machine *shipped = pm_machine_load(
       c->arena, catalogue, nearest_machine(c, catalogue, isa), isa, c->document->error);
-  if (shipped)
-    *c->machine = *shipped;
-  return shipped != NULL;
+  if (!shipped)
+    return false;
+  *c->machine = *shipped;
+  /* The file names no chip that we know, or only one that Kerncraft's tools take for it. */
+  c->machine->march = word_p(named, "x86") && !shipped->host ? PM_NO_MARCH : NULL;
+  return true;
 }
 
 static bool read_processor(const converter *c) {

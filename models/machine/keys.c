@@ -37,6 +37,7 @@ static const pm_key class_keys[] = {CLASS("integer", PM_CLASS_INTEGER),
 static const pm_key core_keys[] = {
     TEXT("source", sources.core, false),
     TEXT("instructions", instructions, true),
+    TEXT("march", march, false),
     AMOUNT("issue_width", issue_width),
     AMOUNT("loads_per_cycle", loads_per_cycle),
     AMOUNT("flops_per_cycle", flops_per_cycle),

@@ -6,6 +6,8 @@
 
 enum { PM_MACHINE_FORMAT = 1, PM_MAX_CACHES = 3 };
 
+#define PM_NO_MARCH "none"
+
 /* Bandwidth in bytes per second or per cycle, whichever the file gave; the other is 0. */
 typedef struct pm_bandwidth {
   double per_second, per_cycle;
@@ -76,6 +78,9 @@ typedef struct pm_machine {
   double clock_hertz, cores, cores_per_domain;
   const char *instructions;
   const pm_table *table;
+  /* A value of -march that every chip it stands for can run.  NULL if they are only known to have
+     what the table has of AVX and AVX2, and PM_NO_MARCH if not even that. */
+  const char *march;
   double issue_width, loads_per_cycle, flops_per_cycle;
   pm_duration store_forwarding;
   bool eliminates_moves;
@@ -130,6 +135,13 @@ const pm_shipped_machine *pm_catalogue_find(const pm_catalogue *catalogue, const
 /* Returns the name of the shipped machine of ISA that is nearest to a host with this CPUINFO. */
 const char *pm_catalogue_nearest(pm_arena *arena, const pm_catalogue *catalogue, const char *isa,
                                  const char *cpuinfo);
+
+/* Returns the text of /proc/cpuinfo; "" if it cannot be read. */
+const char *pm_read_cpuinfo(pm_arena *arena);
+/* Takes the name of a chip from a copy of MACHINE that stands for another chip. */
+void pm_forget_march(pm_machine *machine);
+/* Takes all from it, if a host with this CPUINFO lacks what its table has of AVX and AVX2. */
+void pm_limit_march(pm_machine *machine, const char *cpuinfo);
 
 /* Returns MACHINE as YAML that needs no other file.  Equal machines give equal text. */
 const char *pm_machine_yaml(pm_arena *arena, const pm_machine *machine);

@@ -137,6 +137,27 @@ bool pm_complain_at(pm_document *document, const char *path, const char *problem
   return pm_complain(document, pm_locate(document, path), path, problem);
 }
 
+bool pm_check_odd_figures(pm_document *document, const pm_odd_figure *figures, size_t count) {
+  for (const pm_odd_figure *figure = figures; figure < figures + count; figure++) {
+    const char *name = strrchr(figure->key, '.');
+    const char *group = pm_copy_bytes(document->arena, figure->key, (size_t)(name - figure->key));
+    const yaml_node_t *node = pm_member(document, pm_locate(document, group), name + 1);
+    if (!figure->odd || !node)
+      continue;
+    const char *text = pm_scalar(node);
+    const char *unit = text ? pm_scan_number(text, &(double){0}) : NULL;
+    if (unit && !*unit)
+      return pm_complain(document, node, figure->key,
+                         pm_format(document->arena,
+                                   "%s bytes is %s; give the unit, as in '%s KiB' or '%s B'", text,
+                                   figure->problem, text, text));
+    pm_doubt(document, node, figure->key,
+             pm_format(document->arena, "%s is %s; is the unit right?", text ? text : "a figure",
+                       figure->problem));
+  }
+  return true;
+}
+
 static bool check_complete(pm_document *document, const char *path, const pm_key *keys,
                            const char *fields) {
   for (const pm_key *key = keys; key->name; key++) {

@@ -34,6 +34,16 @@ const char *pm_default_name(pm_document *document);
 const yaml_node_t *pm_locate(pm_document *document, const char *path);
 /* Sets the error for the key at the dotted PATH, and returns false. */
 bool pm_complain_at(pm_document *document, const char *path, const char *problem);
+/* A figure that is valid, but is far from any real machine if ODD is set. */
+typedef struct pm_odd_figure {
+  bool odd;
+  const char *key, *problem;
+} pm_odd_figure;
+
+/* Warns of each of the COUNT FIGURES that is odd and in this file.  One without a unit is an error,
+   since it is likely to be in another unit than bytes. */
+bool pm_check_odd_figures(pm_document *document, const pm_odd_figure *figures, size_t count);
+
 /* Multiplies those edges of the group CACHE by SCALE that the file does not give itself. */
 void pm_scale_edges(pm_document *document, const char *cache, double scale, double *usable_bytes,
                     double *exceeded_bytes);

@@ -117,6 +117,22 @@ TEST(native_goes_by_the_flags_on_x86) {
     assert_string_equal(nearest_x86(hosts[i][0], hosts[i][1]), hosts[i][2]);
 }
 
+static const char *march_on(const char *machine, const char *flags) {
+  pm_machine host = *shipped(machine);
+  pm_limit_march(&host, pm_format(&arena, "flags\t\t: fpu sse sse2 %s\n", flags));
+  return host.march;
+}
+
+/* The flags are those of Haswell, Piledriver, Sandy Bridge and Goldmont. */
+TEST(a_host_gets_no_march_that_it_lacks) {
+  assert_string_equal(march_on("haswell", AVX2 "abm movbe xsave"), "haswell");
+  assert_null(march_on("generic-x86-64", AVX2 "abm movbe xsave"));
+  assert_string_equal(march_on("generic-x86-64", "avx fma f16c bmi1 abm xsave"), PM_NO_MARCH);
+  assert_string_equal(march_on("sandybridge", "avx xsave"), "sandybridge");
+  assert_string_equal(march_on("znver4", "avx xsave"), PM_NO_MARCH);
+  assert_string_equal(march_on("sandybridge", "movbe xsave"), PM_NO_MARCH);
+}
+
 TEST(native_goes_by_the_part_on_arm) {
   static const char *const hosts[][3] = {
       {"0x41", "0xd0c", "neoverse-n1"},    {"0x41", "0xd40", "neoverse-v1"},
@@ -226,5 +242,5 @@ RUN(T(a_core_lacks_only_what_it_cannot_run), T(every_shipped_machine_reads_back_
     T(a_file_overrides_what_it_inherits), T(spellings_of_a_figure_agree),
     T(errors_have_file_line_key_and_expectation), T(overlap_rules_nest),
     T(native_goes_by_the_flags_on_x86), T(native_goes_by_the_part_on_arm),
-    T(an_alias_belongs_to_one_machine), T(the_widest_fma_reaches_the_peak),
-    T(inherited_figures_follow_those_they_depend_on))
+    T(a_host_gets_no_march_that_it_lacks), T(an_alias_belongs_to_one_machine),
+    T(the_widest_fma_reaches_the_peak), T(inherited_figures_follow_those_they_depend_on))

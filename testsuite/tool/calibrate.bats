@@ -12,6 +12,7 @@ load common
   for key in clock overlap saturated single_core latency interval window; do
     grep -q "^ *$key:" mine.yaml
   done
+  run -1 grep -P '^ *march: (?!"none")' mine.yaml
   size=$(getconf LEVEL1_DCACHE_SIZE)
   ((size == 0)) || grep -A1 '^  L1:' mine.yaml | grep -q "size: $((size / 1024)) KiB"
   compile -c "$KERNELS" "$P-machine=mine.yaml" -o k.o

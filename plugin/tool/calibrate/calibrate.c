@@ -175,7 +175,8 @@ static void name_machine(pm_arena *arena, pm_machine *machine, const char *outpu
                          const char *model) {
   machine->name = name_of(arena, output);
   machine->description = pm_format(arena, "%s, calibrated", model ? model : "This host");
-  machine->aliases = machine->host = NULL;
+  machine->aliases = machine->host = machine->march = NULL;
+  pm_limit_march(machine, pm_read_cpuinfo(arena));
 }
 
 static int calibrate_host(const pm_command *command) {
