@@ -83,9 +83,10 @@ static void scale_to(pm_sizes *sizes, const pm_saved_sizes *unknowns, double sca
     const pm_symbol *known = &sizes->symbols[*symbol];
     /* One that ends a loop and starts another lies half-way. */
     double share = known->roles & PM_ROLE_SHRINKS ? 0.5 : 1;
+    double value =
+        known->roles & PM_ROLE_EXPONENT ? ceil(log2(scale)) : ceil(scale * share) * known->unit;
     if (known->roles & PM_ROLE_SCALES)
-      sizes->binding.symbols[*symbol] =
-          known->roles & PM_ROLE_EXPONENT ? ceil(log2(scale)) : ceil(scale * share) * known->unit;
+      sizes->binding.symbols[*symbol] = known->most > 0 ? pm_min(value, known->most) : value;
   }
   for (uint32_t i = 0; i < unknowns->depth; i++)
     if (sizes->trips[unknowns->path[i]].roles & PM_ROLE_SCALES)

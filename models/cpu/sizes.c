@@ -240,8 +240,11 @@ static void take_extents(pm_binder *b, uint32_t loop) {
       PM_EACH(bound, b->analysis->loops[inner].bounds)
         most = pm_min(most, largest_within(b, *symbol, inner, bound, most));
     b->sizes.binding.symbols[*symbol] = most < largest_value ? most : before;
-    if (most < largest_value)
+    if (most < largest_value) {
       b->sizes.symbols[*symbol].origin = PM_FROM_EXTENT;
+      b->sizes.symbols[*symbol].roles |= PM_ROLE_SCALES;
+      b->sizes.symbols[*symbol].most = most;
+    }
   }
 }
 

@@ -5,6 +5,7 @@
 #include "cpu/inputs.h"
 #include "cpu/layout.h"
 #include "cpu/prediction.h"
+#include "sizes/index.h"
 
 /* What a symbol does in the nest. */
 enum pm_role {
@@ -12,7 +13,7 @@ enum pm_role {
   PM_ROLE_SHRINKS = 2,   /* a trip count shrinks with it */
   PM_ROLE_STEP = 4,      /* it divides a trip count */
   PM_ROLE_PITCH = 8,     /* it is unknown, and chosen to make the data contiguous */
-  PM_ROLE_SCALES = 16,   /* it is unknown, and chosen to make the data large */
+  PM_ROLE_SCALES = 16,   /* it is unknown, and chosen to make the data large, or all of it */
   PM_ROLE_EXPONENT = 32, /* a trip count doubles with each step of it */
 };
 
@@ -22,6 +23,7 @@ typedef struct pm_symbol {
   pm_origin origin;
   uint32_t roles;
   double unit;    /* its change for one more iteration, if it is a pointer; else 1 */
+  double most;    /* that stays within the declared extents; 0 if they say nothing */
   uint32_t owner; /* the loop whose accesses decide a pitch */
 } pm_symbol;
 
@@ -65,8 +67,10 @@ typedef struct pm_saved_sizes {
 pm_saved_sizes pm_save_sizes(pm_arena *arena, const pm_sizes *sizes, uint32_t loop);
 void pm_restore_sizes(pm_sizes *sizes, const pm_saved_sizes *saved);
 
-/* For an INPUT that has a FILE:LINE: returns the line, and whether LOOP is in the file. */
-uint32_t pm_input_line(const pm_size_input *input);
+/* How far the code of a branch may lie below the line that the user gives for it. */
+enum { PM_MAX_LINES_BELOW = 3 };
+
+/* Whether LOOP is in the file of an INPUT that has a FILE:LINE. */
 bool pm_input_names_file_p(const pm_size_input *input, const pm_loop *loop);
 /* Whether INPUT gives the trip count of LOOP, or the symbol NAME within NEST. */
 bool pm_input_names_loop_p(const pm_size_input *input, const pm_loop *loop);
@@ -74,5 +78,11 @@ bool pm_input_names_symbol_p(const pm_size_input *input, const pm_nest *nest, co
 /* Returns the one of INPUTS that decides the symbol NAME within NEST, or NULL. */
 const pm_size_input *pm_input_for_symbol(const pm_size_inputs *inputs, const pm_nest *nest,
                                          const char *name);
+
+/* Adds every word by which a statement can apply to NEST. */
+void pm_add_nest_words(pm_words *words, const pm_nest *nest);
+/* Returns INPUTS with only the statements that may matter to NEST.  The models go through all that
+   they are given, for each symbol and loop. */
+const pm_inputs *pm_inputs_for_nest(pm_arena *arena, const pm_inputs *inputs, const pm_nest *nest);
 
 #endif

@@ -86,21 +86,32 @@ static bool memory_bound_at_p(pm_model *model, uint32_t loop, double scale) {
   return pm_bottleneck_of(&timing, pm_cache_count(model->machine)) == PM_BOUND_MEMORY;
 }
 
+/* Lists the assumed sizes among SAVED that can grow past TURN. */
+static pm_text scaled_names(pm_arena *arena, const pm_model *model, const pm_saved_sizes *saved,
+                            double turn) {
+  pm_text names = {.arena = arena};
+  PM_EACH(atom, saved->symbols) {
+    const pm_symbol *symbol = &model->sizes.symbols[*atom];
+    bool doubles = symbol->roles & PM_ROLE_EXPONENT;
+    if (!(symbol->roles & PM_ROLE_SCALES) || !pm_nameable_p(model, *atom) ||
+        (symbol->most > 0 && (doubles ? exp2(symbol->most) : symbol->most) < turn))
+      continue;
+    pm_text_separate(&names, ", ");
+    pm_text_add(&names, doubles ? "2^" : "");
+    pm_text_add(&names, model->analysis->algebra.atoms.at[*atom].name);
+  }
+  return names;
+}
+
 /* Finds the value of the assumed sizes at which the loop becomes memory-bound, to about 2%. */
 static void add_turning_point(pm_arena *arena, pm_model *model, uint32_t loop, pm_prediction *out) {
   pm_saved_sizes saved = pm_save_sizes(model->arena, &model->sizes, loop);
-  pm_text names = {.arena = arena};
   double high = 1;
   for (uint32_t i = 0; i < saved.symbols.count; i++) {
     const pm_symbol *symbol = &model->sizes.symbols[saved.symbols.at[i]];
     if (symbol->roles & PM_ROLE_SCALES)
       high = pm_max(high, symbol->roles & PM_ROLE_EXPONENT ? exp2(saved.values.at[i])
                                                            : saved.values.at[i] / symbol->unit);
-    if (symbol->roles & PM_ROLE_SCALES && pm_nameable_p(model, saved.symbols.at[i])) {
-      pm_text_separate(&names, ", ");
-      pm_text_add(&names, symbol->roles & PM_ROLE_EXPONENT ? "2^" : "");
-      pm_text_add(&names, model->analysis->algebra.atoms.at[saved.symbols.at[i]].name);
-    }
   }
   for (uint32_t i = 0; i < saved.depth; i++)
     high = isnan(saved.trips[i]) ? high : pm_max(high, saved.trips[i]);
@@ -115,6 +126,7 @@ static void add_turning_point(pm_arena *arena, pm_model *model, uint32_t loop, p
     *(memory_bound_at_p(model, loop, middle) ? &high : &low) = pm_max(middle, low + 1);
   }
   double turn = sqrt(low * high);
+  pm_text names = scaled_names(arena, model, &saved, turn);
   if (!names.size) {
     pm_shape shape;
     pm_rescale(model->arena, &model->sizes, loop, turn);
@@ -133,7 +145,7 @@ static void judge_alone(pm_arena *arena, pm_model *model, uint32_t loop, pm_pred
   pm_saved_sizes own = pm_save_sizes(&scratch, &model->sizes, loop);
   pm_shrunk_sizes shrunk = pm_shrink_large_loops(&scratch, model);
   pm_restore_sizes(&model->sizes, &own);
-  if (out->assumptions & PM_ASSUMES_LARGE_DATA)
+  if (out->assumptions & PM_ASSUMES_OWN_SIZE)
     add_turning_point(arena, model, loop, out);
   else if (shrunk.count)
     out->warns = memory_bound_at_p(model, loop, 1);
@@ -145,7 +157,7 @@ void pm_decide_warning(pm_arena *arena, pm_model *model, uint32_t loop, pm_predi
   const pm_loop_model *state = &model->loops[loop];
   if (out->bound != PM_BOUND_MEMORY || state->host != (int)loop || state->has_inner)
     return;
-  bool assumed = out->assumptions & PM_ASSUMES_LARGE_DATA;
+  bool assumed = out->assumptions & PM_ASSUMES_OWN_SIZE;
   out->warns =
       out->status == PM_MODELLED && !(model->nest->loops.at[loop].flags & PM_LOOP_IGNORED) &&
       (!assumed || (plain_p(model, loop) && handles_data_p(model, loop) &&

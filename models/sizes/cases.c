@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "sizes/expression.h"
+#include "sizes/index.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,6 +15,8 @@ typedef enum progress { UNTOUCHED, STARTED, RESOLVED, FAILED } progress;
 
 typedef struct resolver {
   const pm_size_inputs *inputs;
+  pm_map latest;     /* the hash of a name -> 1 + the position of its last statement */
+  uint32_t *earlier; /* likewise, by statement: the one before it */
   pm_size_input *results;
   progress *states;
   uint32_t which, current, depth;
@@ -28,30 +31,53 @@ static bool locate(const pm_size_input *input, pm_error *error) {
   return PM_FAIL(error, "%s%s", input->place ? input->place : "", problem.message);
 }
 
-bool pm_overridden_p(const pm_size_inputs *inputs, const pm_size_input *input) {
-  for (const pm_size_input *later = input + 1; later < inputs->at + inputs->count; later++)
-    if (pm_equal(later->symbol, input->symbol) && pm_equal(later->function, input->function) &&
-        !later->line)
-      return true;
-  return false;
+bool pm_replaces_p(const pm_size_input *later, const pm_size_input *earlier) {
+  return !later->line && pm_equal(later->symbol, earlier->symbol) &&
+         pm_equal(later->function, earlier->function);
+}
+
+static uint64_t hash_of_name(const char *function, const char *symbol, size_t length) {
+  return pm_hash_mix(function ? pm_hash_string(function) : 0,
+                     pm_hash_bytes(PM_HASH_SEED, symbol, length));
+}
+
+static uint64_t hash_of(const pm_size_input *input) {
+  return hash_of_name(input->function, input->symbol, strlen(input->symbol));
+}
+
+const bool *pm_find_replaced(pm_arena *arena, const pm_size_inputs *inputs) {
+  bool *replaced = PM_NEW(arena, bool, inputs->count);
+  pm_map later = {0};
+  for (uint32_t i = inputs->count; i-- > 0;) {
+    replaced[i] = pm_map_get(&later, hash_of(&inputs->at[i]));
+    if (!inputs->at[i].line)
+      pm_map_set(arena, &later, hash_of(&inputs->at[i]), 1);
+  }
+  return replaced;
+}
+
+/* Any other statement goes before a pragma, and then one for the function before one for all. */
+static const pm_size_input *find_operand(const resolver *r, const pm_size_input *user,
+                                         const char *name, size_t length) {
+  const pm_size_input *pragma = NULL;
+  for (int scoped = user->function != NULL; scoped >= 0; scoped--)
+    for (uint32_t number =
+             pm_map_get(&r->latest, hash_of_name(scoped ? user->function : NULL, name, length));
+         number; number = r->earlier[number - 1]) {
+      const pm_size_input *input = &r->inputs->at[number - 1];
+      if (input != user && !input->line)
+        return input;
+      if (input != user && !pragma && (!user->line || input->line <= user->line))
+        pragma = input;
+    }
+  return pragma;
 }
 
 static bool look_up(void *context, const char *name, size_t length, double *value,
                     pm_error *error) {
   resolver *r = context;
   const pm_size_input *user = &r->inputs->at[r->current];
-  const pm_size_input *found = NULL;
-  int best = 0;
-  PM_EACH(input, *r->inputs) {
-    int rank = (input->function ? 2 : 1) + (input->line ? 0 : 2);
-    if (input != user && rank >= best && strlen(input->symbol) == length &&
-        strncmp(input->symbol, name, length) == 0 &&
-        (!input->function || pm_equal(input->function, user->function)) &&
-        (!user->line || input->line <= user->line)) {
-      found = input;
-      best = rank;
-    }
-  }
+  const pm_size_input *found = find_operand(r, user, name, length);
   if (!found)
     return PM_FAIL(
         error,
@@ -63,6 +89,9 @@ static bool look_up(void *context, const char *name, size_t length, double *valu
   r->current = own;
   *value = r->results[index].value;
   r->results[own].listed |= r->results[index].listed;
+  /* Little is to be expected of the last of several cases, or of a 0 that is meant. */
+  if (r->results[index].listed || (*value <= 0 && !r->results[index].doubtful))
+    r->results[own].doubtful = false;
   return valid;
 }
 
@@ -106,17 +135,22 @@ static bool resolve(resolver *r, uint32_t index, pm_error *error) {
 bool pm_resolve_sizes(pm_arena *arena, const pm_size_inputs *inputs, uint32_t which,
                       pm_size_inputs *resolved, pm_error *error) {
   resolver r = {.inputs = inputs,
+                .earlier = PM_NEW(arena, uint32_t, inputs->count),
                 .results = PM_NEW(arena, pm_size_input, inputs->count),
                 .states = PM_NEW(arena, progress, inputs->count),
                 .which = which};
   bool valid = true;
-  for (uint32_t i = 0; i < inputs->count; i++)
+  const bool *replaced = pm_find_replaced(arena, inputs);
+  for (uint32_t i = 0; i < inputs->count; i++) {
     r.results[i] = inputs->at[i];
+    r.earlier[i] = pm_map_get(&r.latest, hash_of(&inputs->at[i]));
+    pm_map_set(arena, &r.latest, hash_of(&inputs->at[i]), i + 1);
+  }
   *resolved = (pm_size_inputs){0};
   for (uint32_t i = 0; i < inputs->count; i++) {
     pm_error later;
     bool open = inputs->at[i].text || inputs->at[i].values.count;
-    if (open && pm_overridden_p(inputs, &inputs->at[i]))
+    if (open && replaced[i])
       continue;
     if (resolve(&r, i, valid ? error : &later))
       *PM_PUSH(arena, *resolved) = r.results[i];
@@ -126,13 +160,20 @@ bool pm_resolve_sizes(pm_arena *arena, const pm_size_inputs *inputs, uint32_t wh
   return valid;
 }
 
+static bool holds_p(const pm_size_inputs *inputs, uint32_t position) {
+  for (uint32_t later = position + 1; later < inputs->count; later++)
+    if (pm_replaces_p(&inputs->at[later], &inputs->at[position]))
+      return false;
+  return true;
+}
+
 /* Returns the last list that holds and has weights, else the last that holds, else NULL. */
 static const pm_size_input *leading_list(const pm_size_inputs *inputs) {
   const pm_size_input *found = NULL;
-  PM_EACH(input, *inputs)
-    if (input->values.count > 1 && !pm_overridden_p(inputs, input) &&
-        (!found || input->weights.count || !found->weights.count))
-      found = input;
+  for (uint32_t i = inputs->count; i-- > 0 && !(found && found->weights.count);)
+    if (inputs->at[i].values.count > 1 && (!found || inputs->at[i].weights.count) &&
+        holds_p(inputs, i))
+      found = &inputs->at[i];
   return found;
 }
 
@@ -155,19 +196,44 @@ static bool same_numbers_p(const pm_numbers *a, const pm_numbers *b) {
   return same;
 }
 
-bool pm_check_sizes(pm_arena *arena, const pm_size_inputs *inputs, pm_error *error) {
-  const pm_size_input *list = leading_list(inputs);
-  PM_EACH(input, *inputs)
-    if (list && input->values.count > 1 && !pm_overridden_p(inputs, input) &&
-        (input->values.count != list->values.count ||
-         (input->weights.count && !same_numbers_p(&input->weights, &list->weights)))) {
+/* Also sets *CASES. */
+static bool check_lists(pm_arena *arena, const pm_size_inputs *inputs, uint32_t *cases,
+                        pm_error *error) {
+  const bool *replaced = pm_find_replaced(arena, inputs);
+  pm_size_inputs lists = {0};
+  for (uint32_t i = 0; i < inputs->count; i++)
+    if (inputs->at[i].values.count > 1 && !replaced[i])
+      *PM_PUSH(arena, lists) = inputs->at[i];
+  const pm_size_input *list = leading_list(&lists);
+  *cases = pm_case_count(&lists);
+  PM_EACH(input, lists)
+    if (list && (input->values.count != list->values.count ||
+                 (input->weights.count && !same_numbers_p(&input->weights, &list->weights)))) {
       pm_error_set(error, "the lists of %s and %s run in step, but differ in length or in weights",
                    input->symbol, list->symbol);
       return locate(input, error);
     }
-  pm_size_inputs unused;
-  for (uint32_t which = 0; which < pm_case_count(inputs); which++)
-    if (!pm_resolve_sizes(arena, inputs, which, &unused, error))
-      return false;
   return true;
+}
+
+/* A pragma that follows what has been checked needs no more than its own operands. */
+bool pm_check_sizes(pm_arena *arena, pm_size_inputs *inputs, pm_error *error) {
+  pm_arena scratch = pm_arena_scratch(arena);
+  pm_size_inputs checked = *inputs;
+  uint32_t known = pm_index_sizes(arena, inputs);
+  if (known && known + 1 == inputs->count && inputs->at[known].line) {
+    pm_words words = pm_words_of_size(&scratch, &inputs->at[known]);
+    checked = inputs->at[known].text ? pm_select_sizes(&scratch, inputs, NULL, &words)
+                                     : (pm_size_inputs){0};
+  }
+  uint32_t cases;
+  bool valid = check_lists(&scratch, &checked, &cases, error);
+  for (uint32_t which = 0; valid && which < cases; which++) {
+    pm_arena own = pm_arena_scratch(arena);
+    valid = pm_resolve_sizes(&own, &checked, which, &(pm_size_inputs){0}, error);
+    pm_arena_release(&own);
+  }
+  pm_arena_release(&scratch);
+  inputs->index = valid ? inputs->index : NULL;
+  return valid;
 }

@@ -1,17 +1,31 @@
 /* Reads a sizes file; doc/sizes.md describes it.  An entry without a value says nothing. */
-#include "sizes/input.h"
+#include "sizes/file.h"
 
 #include "base/number.h"
 #include "machine/document.h"
 
+#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { SIZES_FORMAT = 1 };
-enum { FORMAT, SIZES, SAME, BRANCHES, LOCALITY, SECTIONS };
-static const char *const section_names[SECTIONS] = {"format", "sizes", "same", "branches",
-                                                    "locality"};
-static const char *const section_prefixes[SECTIONS] = {"", "", PM_SAME, PM_BRANCH, PM_LOCALITY};
+
+/* Neighbouring cases, as in [64,128], seldom differ by more. */
+static const double usual_ratio = 8;
+
+const char *const pm_section_names[PM_SECTIONS + 1] = {"sizes", "same", "branches", "locality",
+                                                       "format"};
+const char *const pm_section_prefixes[PM_SECTIONS] = {"", PM_SAME, PM_BRANCH, PM_LOCALITY};
+
+/* A figure that need not be whole may be 1.125, but nobody who means 1.5 writes 1.500. */
+static void doubt_point(pm_document *document, const yaml_node_t *node, const char *key) {
+  const char *text = pm_scalar(node);
+  if (*text != '0' && pm_ambiguous_whole_p(text) && text[strlen(text) - 1] == '0')
+    pm_doubt(
+        document, node, key,
+        pm_format(document->arena,
+                  "the point in '%s' is read as a decimal one; write no separator of thousands",
+                  text));
+}
 
 static bool read_scalar(pm_document *document, const yaml_node_t *node, const char *key,
                         pm_size_input *input) {
@@ -19,12 +33,10 @@ static bool read_scalar(pm_document *document, const yaml_node_t *node, const ch
   pm_error problem;
   if (!text)
     return pm_expected(document, node, key, "a single value");
-  bool plain = !strchr(input->symbol, '@');
-  if (plain && (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0))
-    text = pm_truth(text) ? "1" : "0";
   if (!pm_read_size_value(document->arena, text, input, &problem))
     return pm_complain(document, node, key, problem.message);
-  input->doubtful = plain && !input->text && input->value <= 0 && *text != '(';
+  if (pm_starts_with(input->symbol, PM_TRIPS))
+    doubt_point(document, node, key);
   return true;
 }
 
@@ -43,6 +55,7 @@ static bool read_case(pm_document *document, const yaml_node_t *node, const char
     const char *rest = pm_scalar(calls) ? pm_scan_number(pm_scalar(calls), &weight) : NULL;
     if (!rest || *rest || !(pm_stored_value(weight) > 0 && weight <= PM_ANYWHERE))
       return pm_expected(document, calls, key, "a positive weight");
+    doubt_point(document, calls, key);
     *weighted = true;
     node = value;
   }
@@ -56,6 +69,51 @@ static bool read_case(pm_document *document, const yaml_node_t *node, const char
   return true;
 }
 
+static size_t digits_of(const char *text) {
+  return text && !text[strspn(text, "0123456789")] ? strlen(text) : 0;
+}
+
+/* Whether nothing but a comma is between the items LEFT and RIGHT. */
+static bool tight_p(const yaml_node_t *left, const yaml_node_t *right) {
+  return right->start_mark.index == left->end_mark.index + 1;
+}
+
+/* Whether they could be one number, which needs to be whole or not. */
+static bool one_number_p(const yaml_node_t *left, const yaml_node_t *right, bool whole) {
+  size_t before = digits_of(pm_scalar(left));
+  size_t after = digits_of(pm_scalar(right));
+  return tight_p(left, right) && left->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && before &&
+         after && (!whole || (before <= 3 && after == 3));
+}
+
+/* In [1,500, 2,500] the commas are of two kinds.  [1,500] may be a list, as [256,128] is. */
+static bool check_commas(pm_document *document, const yaml_node_t *list, const char *key,
+                         bool whole) {
+  const yaml_node_item_t *items = list->data.sequence.items.start;
+  const yaml_node_t *suspect = NULL;
+  const char *found = NULL;
+  bool spaced = false;
+  bool leaps = false;
+  for (ptrdiff_t i = 1; i < list->data.sequence.items.top - items; i++) {
+    const yaml_node_t *left = pm_document_node(document, items[i - 1]);
+    const yaml_node_t *right = pm_document_node(document, items[i]);
+    spaced |= !tight_p(left, right);
+    if (leaps || !one_number_p(left, right, whole))
+      continue;
+    suspect = left;
+    found = pm_format(document->arena, "'%s,%s'", pm_scalar(left), pm_scalar(right));
+    leaps = one_number_p(left, right, true) &&
+            strtod(pm_scalar(right), NULL) > usual_ratio * strtod(pm_scalar(left), NULL);
+  }
+  const char *problem =
+      pm_format(document->arena,
+                "%s could be one number or two%s, and put a space after each comma of a list",
+                found ? found : "", pm_number_hint("1,5"));
+  if (suspect && !spaced && leaps)
+    pm_doubt(document, suspect, key, problem);
+  return !suspect || !spaced || pm_complain(document, suspect, key, problem);
+}
+
 static bool read_list(pm_document *document, const yaml_node_t *node, const char *key,
                       pm_size_input *input) {
   bool weighted = false;
@@ -63,6 +121,8 @@ static bool read_list(pm_document *document, const yaml_node_t *node, const char
   if (count < 1 || count > PM_MAX_CASES)
     return pm_complain(document, node, key,
                        pm_format(document->arena, "expected 1 to %d values", PM_MAX_CASES));
+  if (!check_commas(document, node, key, !pm_starts_with(input->symbol, PM_TRIPS)))
+    return false;
   PM_EACH_ITEM(item, node)
     if (!read_case(document, pm_document_node(document, *item), key, input, &weighted))
       return false;
@@ -70,21 +130,27 @@ static bool read_list(pm_document *document, const yaml_node_t *node, const char
   return true;
 }
 
-static bool read_entry(pm_document *document, int section, const yaml_node_pair_t *pair,
+/* The prefix goes after the function, which a branch's FILE:LINE never has. */
+bool pm_read_entry_name(pm_arena *arena, pm_section section, const char *key, pm_size_input *input,
+                        pm_error *error) {
+  const char *colon = section == PM_SECTION_BRANCHES ? NULL : strrchr(key, ':');
+  int scope = colon ? (int)(colon + 1 - key) : 0;
+  return pm_read_size_name(
+      arena, pm_format(arena, "%.*s%s%s", scope, key, pm_section_prefixes[section], key + scope),
+      input, error);
+}
+
+static bool read_entry(pm_document *document, pm_section section, const yaml_node_pair_t *pair,
                        pm_size_inputs *inputs) {
   const yaml_node_t *name = pm_document_node(document, pair->key);
   const yaml_node_t *value = pm_document_node(document, pair->value);
-  const char *given = pm_scalar(name);
-  const char *key = pm_format(document->arena, "%s.%s", section_names[section], given);
-  /* The prefix goes after the function, which a branch's FILE:LINE never has. */
-  const char *colon = section == BRANCHES ? NULL : strrchr(given, ':');
-  int scope = colon ? (int)(colon + 1 - given) : 0;
+  const char *key = pm_key_path(document, pm_section_names[section], pm_scalar(name));
   pm_size_input input = {0};
   pm_error problem;
-  if (!pm_read_size_name(document->arena,
-                         pm_format(document->arena, "%.*s%s%s", scope, given,
-                                   section_prefixes[section], given + scope),
-                         &input, &problem))
+  /* Release 0.1.0 wrote an entry without a name. */
+  if (!*pm_scalar(name) && pm_null_p(value))
+    return true;
+  if (!pm_read_entry_name(document->arena, section, pm_scalar(name), &input, &problem))
     return pm_complain(document, name, key, problem.message);
   if (pm_null_p(value))
     return true;
@@ -105,15 +171,24 @@ static bool read_section(pm_document *document, const yaml_node_pair_t *pair,
                          pm_size_inputs *inputs) {
   const yaml_node_t *name = pm_document_node(document, pair->key);
   const yaml_node_t *entries = pm_document_node(document, pair->value);
-  int section = pm_find_name(section_names, SECTIONS, pm_scalar(name));
-  if (section == FORMAT || pm_null_p(entries))
+  int section = pm_find_name(pm_section_names, PM_SECTIONS, pm_scalar(name));
+  if (section < 0 || pm_null_p(entries))
     return true;
-  if (!pm_check_mapping(document, entries, section_names[section]))
+  if (!pm_check_mapping(document, entries, pm_section_names[section]))
     return false;
   PM_EACH_PAIR(entry, entries)
-    if (!read_entry(document, section, entry, inputs))
+    if (!read_entry(document, (pm_section)section, entry, inputs))
       return false;
   return true;
+}
+
+bool pm_read_sizes(pm_document *document, pm_size_inputs *inputs) {
+  const yaml_node_t *root = pm_document_root(document);
+  bool valid = pm_check_format(document, SIZES_FORMAT) &&
+               pm_check_keys(document, root, NULL, pm_section_names, PM_SECTIONS + 1);
+  PM_EACH_PAIR(pair, root)
+    valid = valid && read_section(document, pair, inputs);
+  return valid;
 }
 
 bool pm_read_sizes_file(pm_arena *arena, const char *path, pm_size_inputs *inputs,
@@ -121,11 +196,7 @@ bool pm_read_sizes_file(pm_arena *arena, const char *path, pm_size_inputs *input
   pm_document document = {.arena = arena, .path = path, .error = error};
   if (!pm_document_load(&document))
     return false;
-  const yaml_node_t *root = pm_document_root(&document);
-  bool valid = pm_check_format(&document, SIZES_FORMAT) &&
-               pm_check_keys(&document, root, NULL, section_names, SECTIONS);
-  PM_EACH_PAIR(pair, root)
-    valid = valid && read_section(&document, pair, inputs);
+  bool valid = pm_read_sizes(&document, inputs);
   pm_document_close(&document);
   return valid;
 }

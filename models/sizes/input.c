@@ -5,19 +5,39 @@
 #include "sizes/expression.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { LONGEST_VALUE = 256 };
 static const double largest_size = 1e15;
 static const char *const prefixes[] = {PM_TRIPS, PM_BRANCH, PM_SAME, PM_LOCALITY};
+
+const char *pm_size_name(pm_arena *arena, const pm_size_input *input) {
+  return input->function ? pm_format(arena, "%s:%s", input->function, input->symbol)
+                         : input->symbol;
+}
+
+uint32_t pm_input_line(const pm_size_input *input) {
+  const char *colon = strrchr(input->symbol, ':');
+  return colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
+}
+
+static const char *trimmed(pm_arena *arena, const char *start, const char *end) {
+  while (start < end && strchr(" \t", *start))
+    start++;
+  while (start < end && strchr(" \t", end[-1]))
+    end--;
+  return pm_copy_bytes(arena, start, (size_t)(end - start));
+}
 
 /* C++ names hold "::", and FILE:LINE a colon of its own. */
 bool pm_read_size_name(pm_arena *arena, const char *name, pm_size_input *input, pm_error *error) {
   const char *colon = NULL;
   for (const char *at = name; *at && *at != '@'; at++)
     colon = *at == ':' ? at : colon;
-  input->symbol = pm_copy_string(arena, colon ? colon + 1 : name);
-  input->function = colon ? pm_copy_bytes(arena, name, (size_t)(colon - name)) : NULL;
+  input->symbol = trimmed(arena, colon ? colon + 1 : name, strchr(name, '\0'));
+  input->function = colon ? trimmed(arena, name, colon) : NULL;
   const char *rest = strchr(input->symbol, '@');
   bool known = !rest;
   for (size_t i = 0; i < PM_COUNT_OF(prefixes); i++)
@@ -41,6 +61,14 @@ static bool read_locality(const char *text, double *bytes, pm_error *error) {
          PM_FAIL(error, "expected local, random or a size such as '4 MiB', found '%s'", text);
 }
 
+static bool parenthesised_p(const char *text) {
+  int depth = *text == '(';
+  for (text += depth; depth && *text; text++)
+    if ((depth += (*text == '(') - (*text == ')')) == 0)
+      return !text[1];
+  return false;
+}
+
 bool pm_read_size_value(pm_arena *arena, const char *text, pm_size_input *input, pm_error *error) {
   if (pm_starts_with(input->symbol, PM_LOCALITY))
     return read_locality(text, &input->value, error);
@@ -53,6 +81,10 @@ bool pm_read_size_value(pm_arena *arena, const char *text, pm_size_input *input,
   if (strlen(text) > LONGEST_VALUE)
     return PM_FAIL(error, "longer than the limit of %d characters", LONGEST_VALUE);
   bool counts = !strchr(input->symbol, '@');
+  if (counts && (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0)) {
+    input->value = strcasecmp(text, "true") == 0;
+    return true;
+  }
   bool valid = (counts && pm_read_quantity(text, PM_BYTES, &value) && strchr(text, 'B')) ||
                (pm_evaluate(text, NULL, NULL, &value, &syntax) && !(fabs(value) > largest_size) &&
                 !(counts && pm_ambiguous_whole_p(text)));
@@ -62,6 +94,7 @@ bool pm_read_size_value(pm_arena *arena, const char *text, pm_size_input *input,
            PM_FAIL(error, "expected a probability from 0 to 1, found '%s'%s", text,
                    pm_number_hint(text));
   }
+  input->doubtful = valid && counts && !(value > 0) && !parenthesised_p(text);
   if (valid && isnan(value)) {
     input->text = pm_copy_string(arena, text);
     return true;
@@ -83,9 +116,11 @@ bool pm_add_size_input(pm_arena *arena, pm_size_inputs *inputs, const char *text
   if (!equals || equals == text)
     return PM_FAIL(error, "expected [FUNCTION:]SYMBOL=VALUE, such as n=4000, found '%s'",
                    text ? text : "");
-  if (!pm_read_size_name(arena, pm_copy_bytes(arena, text, (size_t)(equals - text)), &input,
-                         error) ||
-      !pm_read_size_value(arena, equals + 1, &input, error))
+  if (!pm_read_size_name(arena, pm_copy_bytes(arena, text, (size_t)(equals - text)), &input, error))
+    return false;
+  if (!strchr(input.symbol, '@') && strchr(input.symbol, '='))
+    return PM_FAIL(error, "expected one size, found '%s'; give each on its own", text);
+  if (!pm_read_size_value(arena, trimmed(arena, equals + 1, strchr(equals, '\0')), &input, error))
     return false;
   *PM_PUSH(arena, *inputs) = input;
   return true;

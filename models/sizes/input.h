@@ -23,12 +23,22 @@ typedef struct pm_size_input {
   pm_numbers values, weights; /* or else a list of cases, and the calls that have each */
   uint32_t line;              /* of its pragma, from which on it holds; 0 if it has none */
   bool listed;                /* once resolved: the value differs from case to case */
-  /* These are known of a file that has just been read, and are not stored. */
-  const char *place; /* "FILE:LINE: KEY: ", to start a message */
-  bool doubtful;     /* it is 0 or less, and not in parentheses */
+  /* These are known of what has just been read, and are not stored. */
+  const char *place; /* in a file: "FILE:LINE: KEY: ", to start a message */
+  bool doubtful;     /* it is, or may work out as, 0 or less, and is not in parentheses */
 } pm_size_input;
 
-typedef PM_ARRAY(pm_size_input) pm_size_inputs;
+/* A PM_ARRAY. */
+typedef struct pm_size_inputs {
+  pm_size_input *at;
+  uint32_t count, capacity;
+  struct pm_size_index *index; /* may be NULL; see index.h */
+} pm_size_inputs;
+
+/* Returns "[FUNCTION:]SYMBOL". */
+const char *pm_size_name(pm_arena *arena, const pm_size_input *input);
+/* Returns the line of an INPUT that has a FILE:LINE. */
+uint32_t pm_input_line(const pm_size_input *input);
 
 /* Reads "[FUNCTION:]SYMBOL" into INPUT. */
 bool pm_read_size_name(pm_arena *arena, const char *name, pm_size_input *input, pm_error *error);
@@ -40,8 +50,10 @@ bool pm_add_size_input(pm_arena *arena, pm_size_inputs *inputs, const char *text
 /* Adds the statements of the sizes file PATH to INPUTS (file.c). */
 bool pm_read_sizes_file(pm_arena *arena, const char *path, pm_size_inputs *inputs, pm_error *error);
 
-/* Whether a later statement of INPUTS, not from a pragma, replaces INPUT (cases.c). */
-bool pm_overridden_p(const pm_size_inputs *inputs, const pm_size_input *input);
+/* Whether the statement LATER replaces EARLIER; that of a pragma never does (cases.c). */
+bool pm_replaces_p(const pm_size_input *later, const pm_size_input *earlier);
+/* Returns, by statement of INPUTS, whether another replaces it. */
+const bool *pm_find_replaced(pm_arena *arena, const pm_size_inputs *inputs);
 /* Returns the number of cases that the lists in INPUTS have, and the weight of one. */
 uint32_t pm_case_count(const pm_size_inputs *inputs);
 double pm_case_weight(const pm_size_inputs *inputs, uint32_t which);
@@ -49,7 +61,7 @@ double pm_case_weight(const pm_size_inputs *inputs, uint32_t which);
    cannot be worked out is left out, and makes this return false. */
 bool pm_resolve_sizes(pm_arena *arena, const pm_size_inputs *inputs, uint32_t which,
                       pm_size_inputs *resolved, pm_error *error);
-/* Checks that every case of INPUTS can be resolved. */
-bool pm_check_sizes(pm_arena *arena, const pm_size_inputs *inputs, pm_error *error);
+/* Checks that every case of INPUTS can be resolved, and gives them an index in ARENA. */
+bool pm_check_sizes(pm_arena *arena, pm_size_inputs *inputs, pm_error *error);
 
 #endif

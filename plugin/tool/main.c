@@ -1,10 +1,13 @@
 /* The perfmodel command: reads the command line and runs a subcommand. */
 #include "output.h"
+#include "spared.h"
 #include "terminal.h"
 #include "tool.h"
 
+#include "base/file.h"
 #include "explain/explain.h"
 #include "note/note.h"
+#include "sizes/index.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -54,6 +57,16 @@ static void out_of_memory(void) {
   exit(PM_EXIT_BAD_INPUT);
 }
 
+static pm_arena arena;
+static pm_map warnings;
+
+/* A file may be read more than once. */
+static void warn(const char *message) {
+  if (!pm_map_get(&warnings, pm_hash_string(message)))
+    pm_report("warning: %s", message);
+  pm_map_set(&arena, &warnings, pm_hash_string(message), 1);
+}
+
 static void print_option(FILE *out, const char *name, const char *value, const char *meaning) {
   enum { MEANING_COLUMN = 34 };
   int width = fprintf(out, "  --%s %s", name, value ? value : "");
@@ -66,7 +79,7 @@ static void print_common_options(FILE *out) {
         "\nOptions of all commands:\n",
         out);
   print_option(out, "format", formats, "how results are printed");
-  print_option(out, "output,", "-o FILE", "where a file is written");
+  print_option(out, "output,", "-o FILE", "write the result to this file");
   print_option(out, "help,", "--version", "after a command, --help lists its own options");
   fputs("\nThese recompute the predictions from the stored facts:\n", out);
   print_option(out, "machine", "NAME|FILE|native", "the CPU");
@@ -103,7 +116,7 @@ static bool take_sweep(pm_command *command, const char **value, pm_error *error)
     return false;
   command->swept = command->inputs.sizes.count;
   *value =
-      pm_format(command->arena, "%.*s=%.0f", (int)(equals - *value), *value, *command->sweep.at);
+      pm_format(command->arena, "%.*s=(%.0f)", (int)(equals - *value), *value, *command->sweep.at);
   return true;
 }
 
@@ -239,19 +252,25 @@ static int run(pm_command *command, int argc, char **argv) {
     pm_report("--size: %s takes one value; explain sweeps a range", chosen->name);
     return PM_EXIT_BAD_INPUT;
   }
-  if (command->operands.count >= chosen->least_operands &&
-      command->operands.count <= chosen->most_operands && (!command->output || chosen->writes_file))
-    return chosen->run(command);
-  pm_report("usage: perfmodel %s %s", chosen->name, chosen->usage);
-  return PM_EXIT_BAD_INPUT;
+  if (command->operands.count < chosen->least_operands ||
+      command->operands.count > chosen->most_operands) {
+    pm_report("usage: perfmodel %s %s", chosen->name, chosen->usage);
+    return PM_EXIT_BAD_INPUT;
+  }
+  pm_spare_arguments();
+  pm_index_sizes(command->arena, &command->inputs.sizes);
+  return chosen->writes_file ? chosen->run(command) : pm_run_into_output(command);
 }
 
 int main(int argc, char **argv) {
   static char name[] = "perfmodel"; /* for getopt's messages */
-  pm_arena arena = {.out_of_memory = out_of_memory};
+  arena = (pm_arena){.out_of_memory = out_of_memory};
+  warnings = (pm_map){0};
+  pm_warn_of_file = warn;
   pm_command command = {.arena = &arena};
   argv[0] = name;
   pm_start_output();
+  pm_watch_inputs(&command);
   int status = run(&command, argc, argv);
   if (!pm_finish_output())
     status = PM_EXIT_BAD_INPUT;

@@ -2,6 +2,8 @@
    one in place.  A device or a pipe is written directly. */
 #include "output.h"
 
+#include "spared.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -17,15 +19,10 @@ typedef struct target {
   FILE *file;
 } target;
 
-static bool is_file_p(const char *path, const struct stat *file) {
-  struct stat status;
-  return stat(path, &status) == 0 && status.st_dev == file->st_dev && status.st_ino == file->st_ino;
-}
-
 static bool standard_p(const pm_command *command) {
   struct stat status;
   return !command->output || pm_equal(command->output, "-") ||
-         (fstat(STDOUT_FILENO, &status) == 0 && is_file_p(command->output, &status));
+         (fstat(STDOUT_FILENO, &status) == 0 && pm_is_file_p(command->output, &status));
 }
 
 static bool special_p(const char *path) {
@@ -69,15 +66,11 @@ static bool give_up(const pm_command *command, const target *out) {
   return false;
 }
 
-static bool spares_inputs_p(const pm_command *command) {
-  struct stat status;
-  if (stat(command->output, &status) == 0 && S_ISREG(status.st_mode))
-    PM_EACH(operand, command->operands)
-      if (is_file_p(*operand, &status)) {
-        pm_report("cannot write %s: it is the input", command->output);
-        return false;
-      }
-  return true;
+static bool allowed_p(const pm_command *command) {
+  const char *why = pm_why_spared(command->output);
+  if (why)
+    pm_report("cannot write %s: %s", command->output, why);
+  return !why;
 }
 
 static bool write_file(const pm_command *command, const char *text) {
@@ -90,25 +83,62 @@ static bool write_file(const pm_command *command, const char *text) {
          give_up(command, &out);
 }
 
-bool pm_write_output(const pm_command *command, const char *text) {
-  if (standard_p(command)) {
-    fputs(text, stdout); /* pm_finish_output checks the stream */
-    return true;
-  }
+static bool replace_file(const pm_command *command, const char *text) {
   sigset_t held; /* so that an interrupt leaves no temporary file */
   sigset_t before;
   (special_p(command->output) ? sigemptyset : sigfillset)(&held);
   sigprocmask(SIG_BLOCK, &held, &before);
-  bool written = spares_inputs_p(command) && write_file(command, text);
+  bool written = write_file(command, text);
   sigprocmask(SIG_SETMASK, &before, NULL);
+  pm_spare(command->output, "this command has just written something else to it");
   return written;
+}
+
+bool pm_write_output(const pm_command *command, const char *text) {
+  if (!standard_p(command))
+    return allowed_p(command) && replace_file(command, text);
+  fputs(text, stdout); /* pm_finish_output checks the stream */
+  return true;
+}
+
+bool pm_output_exists_p(const pm_command *command) {
+  struct stat status;
+  return !standard_p(command) && stat(command->output, &status) == 0 && S_ISREG(status.st_mode) &&
+         status.st_size > 0;
+}
+
+bool pm_extend_output(const pm_command *command, const char *text) {
+  return replace_file(command, text);
+}
+
+int pm_run_into_output(const pm_command *command) {
+  if (standard_p(command))
+    return command->subcommand->run(command);
+  if (!pm_check_output(command))
+    return PM_EXIT_BAD_INPUT;
+  char *text = NULL;
+  size_t size = 0;
+  FILE *standard = stdout;
+  FILE *memory = open_memstream(&text, &size);
+  if (!memory)
+    command->arena->out_of_memory();
+  setenv("NO_COLOR", "1", 1);
+  stdout = memory;
+  int status = command->subcommand->run(command);
+  stdout = standard;
+  if (ferror(memory) || fclose(memory) != 0)
+    command->arena->out_of_memory();
+  if ((size || status == PM_EXIT_DONE) && !pm_write_output(command, text))
+    status = PM_EXIT_BAD_INPUT;
+  free(text);
+  return status;
 }
 
 bool pm_check_output(const pm_command *command) {
   target out;
   if (standard_p(command) || special_p(command->output))
     return true;
-  if (!spares_inputs_p(command))
+  if (!allowed_p(command))
     return false;
   if (!open_target(command, &out))
     return give_up(command, &out);

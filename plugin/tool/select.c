@@ -267,8 +267,7 @@ static void report_nothing(const query *q, const char *binary, const pm_binaries
       bool named = q->file ? place->line == q->line && pm_names_file_p(q->file, place->file)
                            : pm_frames_outside(q->arena, q->text, entry, place) >= 0;
       if (named && !entry->record.facts.nests.count) {
-        pm_report("%s: compiled with note=summary, so there are no facts about %s", entry->path,
-                  q->text);
+        pm_report_no_facts(entry);
         return;
       }
       consider(q->arena, &best,
@@ -276,6 +275,8 @@ static void report_nothing(const query *q, const char *binary, const pm_binaries
                                      pm_demangle(q->arena, place->function, false)),
                            distance_of(q, place)});
     }
+  if (!q->file && pm_report_stripped(binaries))
+    return;
   pm_report("%s has no %s '%s'; LOOP is FILE:LINE or the name of a function with loops, such as",
             binary, q->file ? "loop at" : "loop in a function", q->text);
   PM_EACH(near, best)

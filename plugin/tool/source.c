@@ -22,24 +22,31 @@ static bool read_regular(const char *path, pm_text *text) {
          pm_read_file(path, text, &ignored);
 }
 
-static bool find_file(const pm_command *command, const pm_row *row, pm_text *text) {
-  const char *file = row->loop->place.file;
-  if (!file)
-    return false;
+pm_strings pm_source_paths(pm_arena *arena, const pm_command *command, const char *binary,
+                           const char *file) {
+  pm_strings paths = {0};
   PM_EACH(given, command->given)
     for (const char *tail = file; tail && pm_equal(given->name, "source-dir");
          tail = *tail ? strchr(tail + 1, '/') : NULL)
-      if (read_regular(pm_format(text->arena, "%s/%s", given->value, tail), text))
-        return true;
-  if (read_regular(file, text))
-    return true;
-  char *folder = pm_copy_string(text->arena, row->entry->path);
+      *PM_PUSH(arena, paths) = pm_format(arena, "%s/%s", given->value, tail);
+  *PM_PUSH(arena, paths) = file;
+  char *folder = pm_copy_string(arena, binary);
   for (char *slash; *file != '/' && (slash = strrchr(folder, '/'));) {
     *slash = '\0';
-    if (read_regular(pm_format(text->arena, "%s/%s", folder, file), text))
-      return true;
+    *PM_PUSH(arena, paths) = pm_format(arena, "%s/%s", folder, file);
   }
-  return false;
+  return paths;
+}
+
+const char *pm_find_source(const pm_command *command, const pm_row *row, pm_text *text) {
+  const char *file = row->loop->place.file;
+  if (!file)
+    return NULL;
+  pm_strings paths = pm_source_paths(text->arena, command, row->entry->path, file);
+  PM_EACH(path, paths)
+    if (read_regular(*path, text))
+      return *path;
+  return NULL;
 }
 
 static const char *tidy_line(pm_arena *arena, const char *line) {
@@ -64,7 +71,7 @@ uint32_t pm_source_of(pm_sources *sources, const pm_row *row) {
   source->file = row->loop->place.file;
   pm_arena scratch = pm_arena_scratch(arena);
   pm_text text = {.arena = &scratch};
-  char *rest = find_file(sources->command, row, &text) ? text.bytes : NULL;
+  char *rest = pm_find_source(sources->command, row, &text) ? text.bytes : NULL;
   while (rest && *rest)
     *PM_PUSH(arena, source->lines) = tidy_line(arena, strsep(&rest, "\n"));
   pm_arena_release(&scratch);

@@ -21,6 +21,13 @@ typedef struct pm_sources {
   pm_map numbers; /* hash of the name -> 1 + position in files */
 } pm_sources;
 
+/* Returns the places where the source that BINARY calls FILE may be, the likeliest first. */
+pm_strings pm_source_paths(pm_arena *arena, const pm_command *command, const char *binary,
+                           const char *file);
+
+/* Reads the source file of ROW into TEXT, and returns the path at which it was found; or NULL. */
+const char *pm_find_source(const pm_command *command, const pm_row *row, pm_text *text);
+
 /* Returns the position among the files of that of ROW, which is read when first asked for. */
 uint32_t pm_source_of(pm_sources *sources, const pm_row *row);
 

@@ -62,7 +62,7 @@ typedef struct pm_subcommand {
   const char *name, *usage, *purpose;
   int (*run)(const pm_command *command); /* returns the exit status */
   uint32_t least_operands, most_operands;
-  bool writes_file;
+  bool writes_file;         /* it writes the file of -o itself; else that gets what it prints */
   bool sweeps;              /* it takes a range of values for one size */
   const pm_option *options; /* up to one without a name; may be NULL */
 } pm_subcommand;

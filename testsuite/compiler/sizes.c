@@ -84,3 +84,12 @@ void from_a_call(int argc, char **argv, double *a) {
   for (long i = 0; i < (long)n * m; i++)
     a[i] += 1;
 }
+
+double wide[50000000];
+
+void up_to_extent(int length) {
+  // { dg-loop none "origin == {'length': 'extent'} and confidence == 'medium'" }
+  // { dg-loop none "trip_count is None and nest_seconds is None" }
+  for (int i = 0; i < length; i++)
+    wide[i] *= 3;
+}

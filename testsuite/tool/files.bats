@@ -173,6 +173,49 @@ END
   run -0 perfmodel show k.o --sizes again.yaml
 }
 
+@test "a missing space after a colon or a comma is not misread" {
+  wrong() { refused "format: 1\n$1" "$2" show k.o --sizes f.yaml; }
+  for text in 'sizes: {n:1500, m:50}' 'sizes: {m: 5, n:2*m}' 'sizes: {n=1500}' 'sizes:\n  n:1500' \
+    'sizes:\n  m: 5\n  n:1500\n' 'branches: {k.c:4:0.5}' 'locality: {b:random}'; do
+    wrong "$text" 'a colon and a space after'
+  done
+  for text in 'n: [1,500, 2,500]' 'n: [900, 1,500]' 'trips@k.c:3: [1,5, 2,5]'; do
+    wrong "sizes:\n  $text" 'could be one number or two'
+    [[ $output == *'f.yaml:3: '* ]]
+  done
+  printf 'format: 1\nsizes: {n: [1,500], trips@k.c:2: 1.500}\n' >f.yaml
+  run -0 --separate-stderr perfmodel show k.o --sizes f.yaml
+  [[ $stderr == *"'1,500' could be one number"*"the point in '1.500'"* ]]
+  printf 'format: 1\nsizes: {n: [256,128,64], m: [64,32, 16], flag, scale:first: }\n' >f.yaml
+  run -0 --separate-stderr perfmodel show k.o --sizes f.yaml
+  [ -z "$stderr" ]
+  run -2 perfmodel show k.o -D n=5,m=6
+}
+
+@test "a figure in the wrong unit is refused if it has none, and else doubted" {
+  wrong() { refused "format: 1\ninherits: $1\n$2" 'give the unit' machine check f.yaml; }
+  wrong znver3 'caches:\n  L3: {size: 32768}'
+  [[ $output == *'f.yaml:4: caches.L3.size: 32768 bytes is less than the size of L2'* ]]
+  wrong znver3 'caches: {L3: {usable: 24576}}'
+  wrong znver3 'tlb: {page: 2048}'
+  wrong a100 'L2: {size: 40960}'
+  wrong a100 'memory: {size: 81920}'
+  doubted() {
+    printf 'format: 1\ninherits: %s\n%s\n' "$@" >f.yaml
+    run -0 --separate-stderr perfmodel machine check f.yaml
+    [[ ${#stderr_lines[@]} = 1 && $stderr == *'warning: f.yaml:3: '*'is the unit right?' ]]
+  }
+  doubted znver3 'caches: {L3: {size: 32 KiB}}'
+  doubted znver3 'caches: {L2: {size: 512 MiB}}'
+  doubted znver3 'memory: {saturated: 38.000 MB/s}'
+  doubted znver3 'memory: {latency: 80 us}'
+  doubted znver3 'model: {tolerance: 0.15 %}'
+  doubted a100 'memory: {load: 1.555 GB/s}'
+  for name in $(perfmodel machine list | cut -d' ' -f1); do
+    [ -z "$(perfmodel machine check "$name" 2>&1 >/dev/null)" ]
+  done
+}
+
 @test "a sizes file may name the sizes of loops that were not chosen" {
   echo 'void fill(int rows, double *a) { for (int i = 0; i < rows; i++) a[i] = i; }' >>k.c
   compile -c k.c

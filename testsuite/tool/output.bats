@@ -9,17 +9,17 @@ stencil() {
       ${2:-out}[j * n + i] = in[j * n + i - 1] + in[j * n + i + 1] + in[j * n + i + n]; }"
 }
 
-writers=('report k.o -o' 'sizes k.o -o' 'machine show haswell -o'
+writers=('report k.o -o' 'sizes k.o -o' 'machine show haswell -o' 'show k.o -o'
   'gpu k.o blur --gpu v100 -D n=64 --block 32x4 --plain --quick --emit')
 
 @test "a file that cannot be written whole leaves the old one, and nothing else" {
   stencil | compile -x c -c - -o k.o
   mkdir out
   for words in "${writers[@]}"; do
-    echo old >out/file
+    echo 'format: 1' >out/file
     run -2 bash -c "set -o pipefail; (ulimit -f 0 && exec perfmodel $words out/file) 2>&1 | cat"
     [[ $output == *'cannot write out/file: File too large'* ]]
-    [[ $(ls -A out) = file && $(cat out/file) = old ]]
+    [[ $(ls -A out) = file && $(cat out/file) = 'format: 1' ]]
     # shellcheck disable=SC2086 # the words are to be split
     run -2 perfmodel $words /dev/full
     [[ $output == *'No space left on device'* ]]
@@ -48,9 +48,70 @@ sys.exit(subprocess.run(sys.argv[1:], stdout=writer).returncode)' perfmodel $wor
   perfmodel sizes k.o -o /dev/stdout >>log
   [[ $(head -n 1 log) = first && $(cat log) == *'format: 1'* ]]
   ln -s log link
-  perfmodel sizes k.o -o link
+  perfmodel show k.o -o link
   [[ -L link && $(head -n 1 log) != first ]]
   perfmodel sizes k.o -o "$(printf '%0255d' 0)"
+}
+
+# spared FILE ARGUMENT...: the command is refused, and FILE stays as it is.
+spared() {
+  cp "$1" "$BATS_TEST_TMPDIR/before"
+  run -2 perfmodel "${@:2}"
+  [[ $output == *'cannot write '* ]] || { echo "$output" && false; }
+  cmp "$1" "$BATS_TEST_TMPDIR/before"
+}
+
+emitters=('gpu k.o blur --gpu v100 -D n=64 --block 32x4 --plain --quick --emit'
+  'measure k.o blur -D n=64 --seconds 0.01 --emit')
+
+@test "no command writes over a file that it reads" {
+  mkdir dir
+  stencil | compile -x c -c - -o dir/k.o
+  cp dir/k.o .
+  printf 'format: 1\ninherits: native.yaml\n' >m.yaml
+  perfmodel machine show native >native.yaml
+  perfmodel machine show v100 >g.yaml
+  printf 'format: 1\nsizes: {n: 64}\n' >s.yaml
+  echo 32x4 >plans.txt
+  echo '0x1000 blur' >perf.txt
+  printf 'kernel,binary,loop,sizes,block,seconds\na,k.o,blur,n=64,32x8,2\na,k.o,blur,n=64,64x1,1\n' >t.csv
+  ar rcT thin.a k.o
+  ln native.yaml hard
+  spared dir/k.o report dir -o dir/k.o
+  spared k.o show thin.a -o k.o
+  for file in m.yaml native.yaml hard; do
+    spared $file report k.o --machine m.yaml -o $file
+    spared $file sizes k.o --machine m.yaml -o $file
+    spared $file machine show m.yaml -o $file
+    spared $file calibrate --machine m.yaml -o $file
+  done
+  spared g.yaml calibrate --gpu --machine g.yaml -o g.yaml
+  spared s.yaml report k.o -o s.yaml --sizes s.yaml
+  spared perf.txt show k.o --perf perf.txt -o perf.txt
+  for file in g.yaml s.yaml plans.txt k.o; do
+    spared $file gpu k.o blur --gpu g.yaml --sizes s.yaml --candidates plans.txt --plain --quick --emit $file
+  done
+  for file in g.yaml t.csv k.o; do
+    spared $file gpu-train t.csv --gpu g.yaml -o $file
+  done
+  perfmodel report dir -o dir/page.html
+  perfmodel report dir -o dir/page.html
+}
+
+# shellcheck disable=SC2086 # the words are to be split
+@test "-o takes what any command prints" {
+  stencil | compile -x c -c - -o k.o
+  for words in 'show k.o' 'show k.o --format csv' 'facts k.o' 'explain k.o blur' 'diff k.o k.o' \
+    'gpu k.o blur --gpu v100 --quick --block 32x4' 'machine list'; do
+    run -0 perfmodel $words -o out
+    [ -z "$output" ]
+    perfmodel $words | cmp - out
+  done
+  cp out old
+  run -2 perfmodel explain k.o nothing -o out
+  cmp old out
+  run -2 perfmodel ${emitters[0]} both -o ./both
+  grep -q __global__ both
 }
 
 @test "odd paths and names pass through the assembler, JSON, HTML, YAML and CUDA" {

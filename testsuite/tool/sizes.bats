@@ -147,3 +147,151 @@ END
   [ "$(loops ".[2].range[0] <= $small" n.o)" = true ]
   [ "$(loops "$doubted" -D m=1e8 n.o)" = '[]' ]
 }
+
+# Prints the lines of the first file that the second has lost.
+lost() { diff "$1" "$2" | grep '^<' || true; }
+
+@test "sizes adds to a file, and keeps its values and comments" {
+  grid
+  printf '# mine, café\nformat: 1\nsizes:   # grid\n    n: 1e3 # measured\n    gather:count: 7\n    # m: 5\n\n# end\nlocality: # none yet\n' >s.yaml
+  cp s.yaml old.yaml
+  perfmodel sizes g.o -o s.yaml
+  [ -z "$(lost old.yaml s.yaml)" ]
+  [ "$(grep -o '^ *[a-z][^ ]*:$' s.yaml | xargs)" = "m: x: branches: g.c:9:" ]
+  cp s.yaml old.yaml
+  perfmodel sizes g.o -o s.yaml
+  perfmodel sizes g.o --sizes s.yaml -o s.yaml
+  cmp old.yaml s.yaml
+  run -0 perfmodel sizes g.o -D m=21 -D n=5 -o s.yaml
+  [[ $output == *'s.yaml:4: n: its value is kept'* ]]
+  [ "$(loops 'map(.trip_count)' g.o --sizes s.yaml)" = '[20,1000,7]' ]
+}
+
+@test "sizes adds to a file of any style" {
+  grid
+  for text in 'format: 1' 'format: 1\nsizes: {n: 9}' 'format: 1\nsizes: {}' 'format: 1\nsizes: ~ # no' \
+    '{"format": 1, "sizes": {"n": 9, "m": null}, "same": null}' '---\nsizes:\n n:\n  - 9\n  - 9\nformat: 1\n...' \
+    '  format: 1\r\n  sizes:\r\n    n: 9\r\n' 'format: 1\nx-a: &a {n: 9}\nsizes:\n  <<: *a' \
+    'format: 1\nsizes: &all # é\n\n   n: 9\n   m: ""' 'format: 1\nsizes: {n: 9, # why\n  m: , }'; do
+    printf '%b' "$text" >s.yaml
+    before=$(loops '.[1].trip_count' g.o --sizes s.yaml)
+    perfmodel sizes g.o -D m=21 -o s.yaml
+    grep -q 'count"*:' s.yaml
+    grep -q 'g.c:9"*:' s.yaml
+    [ "$(loops '[.[0, 1].trip_count]' g.o --sizes s.yaml)" = "[20,$before]" ]
+    [[ $text != '{'* ]] || jq -e .sizes.n s.yaml
+  done
+}
+
+@test "sizes leaves a file alone that it cannot add to" {
+  grid
+  for text in 'my notes' 'format: 1\nsizes:\n  n: 1,500' 'format: 1\ninherits: haswell'; do
+    printf '%b\n' "$text" | tee old.yaml >s.yaml
+    run -2 perfmodel sizes g.o -o s.yaml
+    [[ $output == *'cannot write s.yaml'*'s.yaml:'[0-9]* ]]
+    cmp old.yaml s.yaml
+  done
+}
+
+@test "what sizes writes is read back, whatever the names" {
+  printf '#include <vector>\nvoid mark(std::vector<bool> &seen) { seen.push_back(true); }\n' >v.cc
+  long=$(printf 'n%.0s' {1..1100})
+  echo "void f(int $long, int null, int größe, double *a) { for (int i = 0; i < $long * null + größe; i++) a[i] *= 2; }" >n.c
+  files=(' a: #b@c.c' $'\xfe.c' $'\xff.c' $'new\nline.c')
+  for file in "${files[@]}"; do
+    echo 'void g(int *a) { for (; *a; a++) if (*a > 5) *a = 7 / *a; }' >"$file"
+  done
+  compile -c v.cc n.c "${files[@]}"
+  perfmodel sizes . -o s.yaml
+  run -0 --separate-stderr perfmodel show . --sizes s.yaml
+  [ -z "$stderr" ]
+  perfmodel sizes . -D "$long=2" -D null=3 -D größe=null -D 'g:branch@ a: #b@c.c:1=0.125' -o s.yaml
+  run -0 --separate-stderr loops '.[0].trip_count' n.o --sizes s.yaml
+  [ "$output" = 9 ]
+  run -0 --separate-stderr perfmodel show . --sizes s.yaml
+  [ -z "$stderr" ]
+  printf 'format: 1\nsizes:\n  "":\n' >released.yaml
+  compile -c v.cc "$P-sizes=released.yaml"
+}
+
+@test "a size of 0 or less that empties a loop is an error, wherever it is given" {
+  cat >z.c <<'END'
+#ifdef SIZE
+#pragma perfmodel size(SIZE)
+#endif
+void plane(int n, int m, double *a) { for (int i = 0; i < n * m; i++) a[i] *= 2; }
+void part(int lo, int hi, int more, int on, double *a) {
+  for (int i = lo; i < hi + more; i++) a[i - lo] = on ? a[i - lo] / 3 : 1; }
+void tail(int k, int top, double *a) {
+  for (int j = 0; j < k; j++) for (int i = j; i < top; i++) a[i] += j; }
+END
+  compile -c z.c
+  for size in n=-5 n=0 plane:n=0 top=0 n=2-7; do
+    run -2 perfmodel show z.o -D $size
+    [[ $output == *"${size%=*}: expected a positive size"* ]]
+    run -1 compile -c z.c "$P-size=$size" -o other.o
+    [[ $output == *'expected a positive size'* ]]
+  done
+  run -1 compile -x c++ -c z.c -DSIZE=n=0 -o other.o
+  [[ $output == *'pragma on line 2: n: expected a positive size'* ]]
+  compile -x c++ -c z.c '-DSIZE=n=(0), lo=-4' -o other.o
+  run -2 perfmodel show z.o -D n=0 -D m=0
+  run -2 perfmodel show z.o -D m=5 -D n=m-5
+  run -2 perfmodel show z.o -D lo=0 -D hi=0 -D more=0
+  perfmodel show z.o -D 'n=(0)' -D m=2*n
+  perfmodel show z.o -D more=0 -D on=0
+  perfmodel show z.o -D more=-1 -D on=false
+  perfmodel explain z.o plane -D n=0:100:3 -D m=n
+  [ "$(loops '.[1].trip_count' z.o -D lo=-10 -D hi=0 -D 'more = -1')" = 9 ]
+}
+
+@test "a size is for one Fortran module, C++ namespace or class" {
+  for module in grid mesh; do
+    printf 'module %s\ncontains\nsubroutine relax(n, v)\nreal(8) :: v(n)\ndo i = 1, n\nv(i) = 2 * v(i)\nend do\nend subroutine\nend module\n' $module
+  done >m.f90
+  compile -c m.f90 -fno-ipa-icf
+  [ "$(loops 'map(.trip_count)' m.o -D grid::relax:n=400 -D MESH::Relax:N=50)" = '[400,50]' ]
+  compile -c m.f90 -fno-ipa-icf "$P-size=mesh::relax:n=50"
+  [ "$(loops 'map(.trip_count)' m.o)" = '[null,50]' ]
+  cat >c.cc <<'END'
+#define LOOP(k) { for (int i = 0; i < n; i++) v[i] *= k; }
+namespace a { void run(int n, double *v) LOOP(2)
+  struct Grid { Grid(int, double *); void run(int, double *); void operator()(int, double *); };
+  Grid::Grid(int n, double *v) LOOP(3)
+  void Grid::run(int n, double *v) LOOP(4)
+  void Grid::operator()(int n, double *v) LOOP(5) }
+namespace b { void run(int n, double *v) LOOP(6) }
+struct run {}; void other(run &, int n, double *v) LOOP(7)
+namespace { __attribute__((used)) void hidden(int n, double *v) LOOP(8) }
+END
+  compile -c c.cc
+  [ "$(loops 'map(.trip_count)' c.o -D run:n=10 -D a::Grid::Grid:n=20 -D Grid::run:n=30 -D 'Grid::operator():n=40' \
+    -D ::b::run:n=50 -D '(anonymous namespace)::hidden:n=60')" = '[10,20,30,40,50,null,60]' ]
+}
+
+@test "each unit finds its own sizes among many, with their operands and weights" {
+  for i in 1 2 3; do
+    echo "void f$i(int n, double *a) { for (int i = 0; i < n; i++) a[i] *= $i.5; }" >u$i.c
+  done
+  compile -c u1.c u2.c
+  compile -c u3.c "$P-size=n=2*base" "$P-size=base=1"
+  printf 'format: 1\nsizes:\n  base: 10\n  step: base + 1\n  f1:n: 3 * step\n  f2:step: 50\n  f2:n: step + base\n' >s.yaml
+  run -0 loops 'map(.trip_count)' u?.o --sizes s.yaml
+  [ "$output" = '[33,60,20]' ]
+  printf 'format: 1\nsizes:\n  f1:n: [{value: 1, weight: 1}, {value: 2, weight: 1e6}]\n  f2:n: [9000, 100]\n' >s.yaml
+  [ "$(loops '.[1].trip_count' u?.o --sizes s.yaml)" = 100 ]
+}
+
+@test "a size from a declared extent is shown as assumed" {
+  cat >e.c <<'END'
+double a[50000000], b[50000000], c[20000000][12];
+void scale(int n) { for (int i = 0; i < n; i++) a[i] += 2 * b[i]; }
+void rows(int m, int k) { for (int j = 0; j < m; j++) for (int i = 0; i < k; i++) c[j][i] *= 3; }
+END
+  run -0 "$GCC" -fplugin="$BUILD/perfmodel.so" -O2 -c e.c "$P-machine=sandybridge"
+  # Two arrays of 8-byte elements outgrow an L3 of 20 MiB at about n = 1.3 million.
+  [[ $output =~ once\ n\ \>\ 1[0-9]{6}:.*assuming\ full\ arrays:\ n=50000000 ]]
+  [[ $output != *'once m, k'* ]]
+  run -0 perfmodel show e.o --function scale
+  [[ $output == *medium*'n~50000000; unknown size'* && $output != *TIME* ]]
+}
