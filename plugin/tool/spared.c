@@ -51,10 +51,30 @@ static void spare_input(const char *path) {
   pm_spare(path, is_input);
 }
 
+static void spare_source(const char *binary, const char *file) {
+  pm_arena *arena = watched.command->arena;
+  uint64_t key = file ? pm_hash_mix(pm_hash_string(binary), pm_hash_string(file)) : 0;
+  if (!file || pm_map_get(&watched.known, key))
+    return;
+  pm_map_set(arena, &watched.known, key, 1);
+  *PM_PUSH(arena, watched.sources) =
+      (named_source){pm_copy_string(arena, binary), pm_copy_string(arena, file)};
+}
+
+static void spare_sources(const pm_entry *entry) {
+  spare_source(entry->path, entry->unit->source);
+  PM_EACH(loop, entry->record.predictions) {
+    spare_source(entry->path, loop->place.file);
+    PM_EACH(frame, loop->place.inlined_into)
+      spare_source(entry->path, frame->file);
+  }
+}
+
 void pm_watch_inputs(const pm_command *command) {
   memset(&watched, 0, sizeof watched);
   watched.command = command;
   command->arena->file_read = spare_input;
+  pm_entry_watcher = spare_sources;
 }
 
 void pm_spare_arguments(void) {

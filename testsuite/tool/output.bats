@@ -64,6 +64,38 @@ spared() {
 emitters=('gpu k.o blur --gpu v100 -D n=64 --block 32x4 --plain --quick --emit'
   'measure k.o blur -D n=64 --seconds 0.01 --emit')
 
+# shellcheck disable=SC2086 # the words are to be split
+@test "no command writes over a source that a note names, by any path or link" {
+  mkdir src
+  stencil >src/k.h
+  echo '#include "k.h"' >src/k.c
+  compile -c src/k.c
+  ln -s src/k.c soft
+  ln src/k.h hard
+  for words in "${emitters[@]}" 'report k.o -o' 'sizes k.o -o' 'show k.o -o' 'facts k.o -o' \
+    'explain k.o blur -o' 'diff k.o k.o -o'; do
+    for path in src/k.c "$PWD/src/../src/k.h" soft hard; do
+      spared "$path" $words "$path"
+    done
+  done
+}
+
+# shellcheck disable=SC2086 # the words are to be split
+@test "a source is spared if the note has a mapped path, but a namesake that we wrote is not" {
+  mkdir src out
+  stencil >src/k.c
+  compile -c "$PWD/src/k.c" -ffile-prefix-map="$PWD/src=/nowhere"
+  ln -s src/k.c soft
+  for words in "${emitters[@]}"; do
+    spared src/k.c $words src/k.c
+    spared src/k.c $words soft
+    perfmodel $words out/k.c
+    perfmodel $words out/k.c
+  done
+  "$GCC" -shared -s k.o -o k.so
+  spared src/k.c show k.so -o src/k.c
+}
+
 @test "no command writes over a file that it reads" {
   mkdir dir
   stencil | compile -x c -c - -o dir/k.o
