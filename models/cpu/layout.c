@@ -8,18 +8,19 @@
    iterations, each member touches what it covers in min(t, gap) of them (windows.c).
 
    The loops beside this one add their data to every window that spans them, and may be the ones
-   that bring its data in.  Only the nearest MAX_NEIGHBOURS of their accesses are looked at. */
+   that bring its data in.  Only the nearest PM_MAX_NEIGHBOURS of their accesses are looked at. */
 #include "cpu/layout.h"
 
 #include "base/number.h"
+#include "cpu/memo.h"
 #include "cpu/placement.h"
+#include "cpu/resting.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-  MAX_NEIGHBOURS = 96,
   MAX_JAM = 16,
   MAX_HALO = 16, /* iterations that the textbook model adds to make a row as long as its pitch */
 };
@@ -42,15 +43,7 @@ typedef struct builder {
   uint32_t jammed, copies; /* each reference stands for so many iterations of that level */
 } builder;
 
-/* An access, with the levels that it shares with the loop being laid out. */
-typedef struct candidate {
-  const pm_access_shape *access;
-  const pm_shape *shape;
-  uint32_t shared;
-  uint32_t position;
-  uint64_t key;
-} candidate;
-
+typedef pm_candidate candidate;
 typedef PM_ARRAY(candidate) candidates;
 
 static void add_dimension(builder *b, uint32_t level, double step, double trips) {
@@ -170,17 +163,19 @@ static uint64_t hash_number(uint64_t hash, double number) {
   return pm_hash_mix(hash, bits);
 }
 
-static void add_candidates(builder *b, candidates *list, uint32_t loop, uint32_t shared) {
-  const pm_shape *shape = pm_shape_of(b->shapes, loop);
-  PM_EACH(access, shape->accesses) {
-    if (loop != b->loop && list->count >= MAX_NEIGHBOURS)
-      return;
-    uint64_t key = pm_hash_mix(access->array, (uint64_t)shared << 1 | access->access->nontemporal);
-    for (uint32_t level = 0; level < shape->levels; level++)
-      key = hash_number(key, access->strides[level]);
-    uint32_t position = list->count;
-    *PM_PUSH(b->shapes->arena, *list) = (candidate){access, shape, shared, position, key};
-  }
+static uint64_t key_of(const candidate *c) {
+  uint64_t key =
+      pm_hash_mix(c->access->array, (uint64_t)c->shared << 1 | c->access->access->nontemporal);
+  for (uint32_t level = 0; level < c->shape->levels; level++)
+    key = hash_number(key, c->access->strides[level]);
+  return key;
+}
+
+/* Adds to LIST, which has room for them, the accesses of SHAPE; no more than make it MOST. */
+static void add_candidates(candidates *list, const pm_shape *shape, uint32_t shared,
+                           uint32_t most) {
+  for (uint32_t i = 0; shape && i < shape->accesses.count && list->count < most; i++, list->count++)
+    list->at[list->count] = (candidate){&shape->accesses.at[i], shape, shared, list->count, 0};
 }
 
 /* Adds to LIST the copies that unroll-and-jam has made of each access in it. */
@@ -198,22 +193,23 @@ static void add_copies(builder *b, candidates *list) {
     }
 }
 
-/* Gathers the accesses of the other loops within TOP, those in the nearest common loop first. */
-static candidates gather_neighbours(builder *b, int top) {
-  candidates list = {0};
+/* Gathers in LIST the accesses of the other loops within TOP, those in the nearest common loop
+ * first. */
+static void gather_neighbours(builder *b, int top, candidates *list) {
   uint32_t done_first = b->loop;
   uint32_t done_end = b->loop + 1;
   for (int around = (int)b->loop; around >= top; around = b->analysis->loops[around].parent) {
     const pm_loop_info *info = &b->analysis->loops[around];
-    for (;
-         list.count < MAX_NEIGHBOURS && (done_first > (uint32_t)around || done_end < info->end);) {
+    while (list->count < PM_MAX_NEIGHBOURS &&
+           (done_first > (uint32_t)around || done_end < info->end)) {
       if (done_first > (uint32_t)around)
-        add_candidates(b, &list, --done_first, info->level + 1);
+        add_candidates(list, pm_neighbour_shape(b->shapes, --done_first), info->level + 1,
+                       PM_MAX_NEIGHBOURS);
       if (done_end < info->end)
-        add_candidates(b, &list, done_end++, info->level + 1);
+        add_candidates(list, pm_neighbour_shape(b->shapes, done_end++), info->level + 1,
+                       PM_MAX_NEIGHBOURS);
     }
   }
-  return list;
 }
 
 static double stride_in(const builder *b, const candidate *c, uint32_t d) {
@@ -280,23 +276,11 @@ static int by_time(const void *a, const void *b) {
   return order ? order : by_node(a, b);
 }
 
-static uint32_t private_axes(const candidate *c, pm_axis *axes) {
-  uint32_t count = 0;
-  for (uint32_t level = c->shared; level < c->shape->levels; level++)
-    axes[count++] = (pm_axis){c->access->strides[level], c->shape->trips[level]};
-  return count;
-}
-
-static double private_bytes(const pm_layout *layout, const candidate *c) {
-  pm_axis axes[PM_MAX_AXES];
-  return pm_footprint(axes, private_axes(c, axes), c->access->access->bytes, layout->line_bytes);
-}
-
 /* Returns the bytes that the first member of FAMILY touches in a run of DIMENSION. */
 static double box_bytes(const pm_layout *layout, const pm_family *family, const candidate *other,
                         uint32_t dimension) {
   pm_axis axes[PM_MAX_AXES];
-  uint32_t count = other ? private_axes(other, axes) : 0;
+  uint32_t count = other ? pm_private_axes(other, axes) : 0;
   for (uint32_t d = dimension; d < layout->dimensions; d++)
     axes[count++] = (pm_axis){family->strides[d], layout->trips[d]};
   return pm_footprint_at(axes, count, family->width,
@@ -372,7 +356,8 @@ static void add_families(builder *b, const candidate *group, uint32_t count, boo
   for (uint32_t d = 0; d < layout->dimensions; d++)
     family.strides[d] = stride_in(b, group, d);
   /* Residues within this reach share their lines. */
-  double reach = own ? layout->line_bytes : private_bytes(layout, group);
+  double reach = own ? layout->line_bytes
+                     : pm_private_bytes(group, group->access->access->bytes, layout->line_bytes);
   bool across_lines = innermost_stride(layout, family.strides) > layout->line_bytes;
   pm_member *members = PM_NEW(b->shapes->arena, pm_member, count);
   for (uint32_t m = 0; m < count; m++) {
@@ -405,6 +390,8 @@ static void add_families(builder *b, const candidate *group, uint32_t count, boo
 }
 
 static void group_candidates(builder *b, candidates *list, bool own) {
+  PM_EACH(c, *list)
+    c->key = key_of(c);
   if (list->count > 1)
     qsort(list->at, list->count, sizeof *list->at, by_key);
   for (uint32_t first = 0, end = 0; first < list->count; first = end) {
@@ -420,14 +407,12 @@ static bool relate(const builder *b, const candidate *other, pm_family *family) 
   const pm_layout *layout = &b->layout;
   double strides[PM_MAX_DIMENSIONS] = {0};
   uint32_t inner = 0;
-  if (family->members->shape->array != other->access->array)
-    return false;
   for (uint32_t d = 0; d < layout->dimensions; d++)
     if (b->order.level[d] < other->shared) {
       strides[d] = family->strides[d];
       inner = d + 1;
     }
-  double theirs = private_bytes(layout, other);
+  double theirs = pm_private_bytes(other, other->access->access->bytes, layout->line_bytes);
   double ours = pm_max(family->bytes[inner], layout->line_bytes);
   for (uint32_t d = 0; d < inner; d++)
     if (strides[d] != stride_in(b, other, d))
@@ -454,6 +439,45 @@ static bool relate(const builder *b, const candidate *other, pm_family *family) 
   return covered;
 }
 
+/* Adds one family for the COUNT neighbours at LIST, which rest in the same levels. */
+static void add_resting(builder *b, const candidate *list, uint32_t count) {
+  static const pm_member whole = {.gap = INFINITY};
+  pm_family *family = PM_PUSH(b->shapes->arena, b->layout.others);
+  family->members = (pm_member *)&whole;
+  family->count = 1;
+  family->limit_bytes = pm_resting_bytes(list, count, b->layout.line_bytes);
+  family->from = shared_time(b, list) / 2;
+  for (uint32_t d = 0; d <= b->layout.dimensions; d++)
+    family->bytes[d] = family->limit_bytes;
+}
+
+static void add_neighbours(builder *b, int top) {
+  candidate room[PM_MAX_NEIGHBOURS];
+  candidate resting[PM_MAX_NEIGHBOURS];
+  candidates all = {.at = room};
+  candidates moving = {.at = room};
+  uint32_t count = 0;
+  gather_neighbours(b, top, &all);
+  uint64_t arrays = 0; /* a bit for each of its own, which spares most of the comparisons */
+  PM_EACH(family, b->layout.own)
+    arrays |= UINT64_C(1) << family->members->shape->array % 64;
+  PM_EACH(other, all) {
+    bool covered = false;
+    if (arrays >> other->access->array % 64 & 1)
+      PM_EACH(family, b->layout.own)
+        covered |=
+            family->members->shape->array == other->access->array && relate(b, other, family);
+    if (!covered)
+      *(pm_resting_p(other) ? &resting[count++] : &moving.at[moving.count++]) = *other;
+  }
+  group_candidates(b, &moving, false);
+  for (uint32_t first = 0, end = 1; first < count; end++)
+    if (end == count || resting[end].shared != resting[first].shared) {
+      add_resting(b, resting + first, end - first);
+      first = end;
+    }
+}
+
 pm_layout pm_lay_out(pm_shapes *shapes, uint32_t loop, pm_layout_options options) {
   builder b = {.shapes = shapes,
                .analysis = shapes->binding->analysis,
@@ -470,24 +494,15 @@ pm_layout pm_lay_out(pm_shapes *shapes, uint32_t loop, pm_layout_options options
   b.layout.pass =
       b.layout.dimensions ? b.layout.lanes * b.layout.time[b.layout.inner + 1] : b.copies;
 
-  candidates own = {0};
-  add_candidates(&b, &own, loop, b.shape->levels);
+  uint32_t count = b.shape->accesses.count * b.copies;
+  candidates own = {PM_NEW(shapes->arena, candidate, count), 0, count};
+  add_candidates(&own, b.shape, b.shape->levels, count);
   add_copies(&b, &own);
   group_candidates(&b, &own, true);
   if (!own.count || options.alone)
     return b.layout;
   if (!options.textbook)
     find_spread(&b);
-  candidates others = gather_neighbours(&b, (int)options.top);
-  uint32_t kept = 0;
-  PM_EACH(other, others) {
-    bool covered = false;
-    PM_EACH(family, b.layout.own)
-      covered |= relate(&b, other, family);
-    if (!covered)
-      others.at[kept++] = *other;
-  }
-  others.count = kept;
-  group_candidates(&b, &others, false);
+  add_neighbours(&b, (int)options.top);
   return b.layout;
 }

@@ -262,7 +262,7 @@ static pm_timing saturate(const pm_model *model, uint32_t host, const pm_timing 
 /* Shares the time of HOST's machine loop among the source loops in it. */
 static void share_out(pm_model *model, uint32_t host) {
   pm_timing whole = pm_model_machine_loop(model, &model->shapes, host);
-  pm_timing saturated = saturate(model, host, &whole);
+  pm_timing saturated = model->unsaturated ? whole : saturate(model, host, &whole);
   uint32_t end = model->analysis->loops[host].end;
   uint32_t sharers = 0;
   double size = 0;
@@ -327,7 +327,8 @@ static double active_cores(const pm_model *model) {
 
 static void bind_sizes(pm_model *model) {
   const pm_machine *machine = model->machine;
-  double cached = model->cores * pm_capacity(machine, pm_cache_count(machine) - 1, model->cores);
+  double cores = model->sized_for > 0 ? model->sized_for : model->cores;
+  double cached = cores * pm_capacity(machine, pm_cache_count(machine) - 1, cores);
   model->analysis = pm_analyse(model->arena, model->nest);
   pm_read_counted_tests(model->analysis);
   model->sizes = pm_bind_sizes(model->arena, model->analysis, model->inputs, machine->line_bytes,
@@ -353,6 +354,7 @@ static void bind_with_hints(pm_model *model) {
 void pm_model_run(pm_model *model) {
   const pm_machine *machine = model->machine;
   uint32_t count = model->nest->loops.count;
+  model->small = (pm_shrunk_sizes){0};
   model->cores = active_cores(model);
   model->sharers = model->cores * pm_max(1, model->inputs->ranks);
   bind_with_hints(model);

@@ -24,12 +24,21 @@ typedef struct pm_loop_model {
   const char *reason; /* why it is partial */
 } pm_loop_model;
 
+/* The values of a binding, and how many loops have had their sizes made small in it or since. */
+typedef struct pm_shrunk_sizes {
+  double *symbols, *trips;
+  uint32_t count;
+} pm_shrunk_sizes;
+
 typedef struct pm_model {
   pm_arena *arena; /* released with the model */
   const pm_function *function;
   const pm_nest *nest;
   const pm_machine *machine;
-  uint32_t top; /* the loops outside this one leave the caches alone */
+  uint32_t top;     /* the loops outside this one leave the caches alone */
+  double sized_for; /* if not 0, unknown data is made large for so many cores, whatever the inputs
+                       say */
+  bool unsaturated; /* the timings of a full socket are not needed */
   const pm_inputs *inputs;
   double cores;   /* that share the iterations */
   double sharers; /* of the caches and memory: those of all ranks */
@@ -38,6 +47,7 @@ typedef struct pm_model {
   pm_shapes shapes;
   pm_loop_model *loops;
   const pm_traffic **simulated; /* by loop, at the sizes of `shapes`; either pointer may be NULL */
+  pm_shrunk_sizes small;        /* with all its large loops shrunk; zero until that is first done */
 } pm_model;
 
 /* Fills in everything after `inputs`; `nest` becomes a copy with the hints in it, if there are any.
@@ -89,7 +99,6 @@ pm_traffic pm_random_traffic(const pm_model *model, pm_shapes *shapes, uint32_t 
 /* Whether LOOP is an innermost machine loop, or lies in one, whose data is assumed to be large
    (neighbours.c). */
 bool pm_assumed_large_p(const pm_model *model, uint32_t loop);
-typedef PM_ARRAY(pm_saved_sizes) pm_shrunk_sizes;
 /* Makes the assumed sizes of all such loops small, until they are restored. */
 pm_shrunk_sizes pm_shrink_large_loops(pm_arena *arena, pm_model *model);
 void pm_restore_large_loops(pm_model *model, const pm_shrunk_sizes *shrunk);

@@ -3,6 +3,7 @@
 #include "cpu/model.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Traffic counts as changed if it moves by this share, and by these bytes per iteration. */
 static const double changed_share = 0.02;
@@ -12,19 +13,35 @@ bool pm_assumed_large_p(const pm_model *model, uint32_t loop) {
   return !model->loops[loop].has_inner && model->loops[loop].assumptions & PM_ASSUMES_OWN_SIZE;
 }
 
-pm_shrunk_sizes pm_shrink_large_loops(pm_arena *arena, pm_model *model) {
-  pm_shrunk_sizes shrunk = {0};
-  for (uint32_t loop = 0; loop < model->nest->loops.count; loop++)
-    if (pm_assumed_large_p(model, loop)) {
-      *PM_PUSH(arena, shrunk) = pm_save_sizes(arena, &model->sizes, loop);
-      pm_rescale(arena, &model->sizes, loop, 1);
-    }
-  return shrunk;
+static pm_shrunk_sizes values_of(pm_arena *arena, const pm_model *model, uint32_t shrunk) {
+  const pm_sizes *sizes = &model->sizes;
+  uint32_t loops = model->nest->loops.count;
+  return (pm_shrunk_sizes){
+      memcpy(PM_NEW(arena, double, sizes->atoms), sizes->binding.symbols,
+             sizes->atoms * sizeof(double)),
+      memcpy(PM_NEW(arena, double, loops), sizes->binding.trips, loops * sizeof(double)), shrunk};
 }
 
 void pm_restore_large_loops(pm_model *model, const pm_shrunk_sizes *shrunk) {
-  for (uint32_t i = shrunk->count; i-- > 0;)
-    pm_restore_sizes(&model->sizes, &shrunk->at[i]);
+  pm_sizes *sizes = &model->sizes;
+  memcpy(sizes->binding.symbols, shrunk->symbols, sizes->atoms * sizeof(double));
+  memcpy(sizes->binding.trips, shrunk->trips, model->nest->loops.count * sizeof(double));
+}
+
+/* Each loop that warns asks for this, so the result is kept. */
+pm_shrunk_sizes pm_shrink_large_loops(pm_arena *arena, pm_model *model) {
+  pm_shrunk_sizes before = values_of(arena, model, model->small.count);
+  if (model->small.symbols) {
+    pm_restore_large_loops(model, &model->small);
+    return before;
+  }
+  for (uint32_t loop = 0; loop < model->nest->loops.count; loop++)
+    if (pm_assumed_large_p(model, loop)) {
+      pm_rescale(arena, &model->sizes, loop, 1);
+      before.count++;
+    }
+  model->small = values_of(model->arena, model, before.count);
+  return before;
 }
 
 static bool has_own_sizes_p(const pm_model *model, uint32_t loop) {

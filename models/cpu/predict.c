@@ -2,6 +2,7 @@
 #include "cpu/predict.h"
 
 #include "base/number.h"
+#include "cpu/memo.h"
 #include "cpu/model.h"
 #include "cpu/thresholds.h"
 
@@ -298,6 +299,7 @@ pm_predictions pm_predict(pm_arena *arena, const pm_function *function, const pm
                       .inputs = inputs};
     if (!nest->skipped) {
       model = pm_model_run_cases(model);
+      pm_remember_shapes(&scratch, &model.sizes.binding);
       pm_doubt_neighbours(&model);
     }
     for (uint32_t loop = 0; loop < nest->loops.count; loop++) {

@@ -13,6 +13,7 @@ typedef struct pm_binding {
   /* Each of these is NULL until the sizes are final. */
   const bool *guessed;            /* by atom: its value is assumed, or known only at run time */
   const struct pm_blocks *blocks; /* where the arrays lie */
+  struct pm_shape_memo *memo;     /* may stay NULL */
 } pm_binding;
 
 typedef struct pm_access_shape {
