@@ -315,7 +315,7 @@ bool pm_nameable_p(const pm_model *model, uint32_t symbol) {
   return atom->name && *atom->name && !atom->pointer;
 }
 
-static double active_cores(const pm_model *model) {
+double pm_active_cores(const pm_model *model) {
   bool parallel = false;
   PM_EACH(loop, model->nest->loops)
     parallel |= (loop->flags & PM_LOOP_PARALLEL) != 0;
@@ -355,7 +355,7 @@ void pm_model_run(pm_model *model) {
   const pm_machine *machine = model->machine;
   uint32_t count = model->nest->loops.count;
   model->small = (pm_shrunk_sizes){0};
-  model->cores = active_cores(model);
+  model->cores = pm_active_cores(model);
   model->sharers = model->cores * pm_max(1, model->inputs->ranks);
   bind_with_hints(model);
   model->shapes = pm_shapes_make(model->arena, &model->sizes.binding, machine->line_bytes);

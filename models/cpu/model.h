@@ -54,6 +54,9 @@ typedef struct pm_model {
  */
 void pm_model_run(pm_model *model);
 
+/* Returns the cores that share the iterations; MODEL need not have run. */
+double pm_active_cores(const pm_model *model);
+
 /* Runs MODEL for every case that its nest has.  Returns the case that takes the most time, with the
    timings averaged over the iterations of all (predict.c). */
 pm_model pm_model_run_cases(pm_model model);

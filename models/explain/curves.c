@@ -1,5 +1,5 @@
 /* Each point of a curve is a run of the models with one input changed, so it equals the prediction
-   that the user gets by giving that input. */
+   that the user gets by giving that input.  The loops of a nest share those runs. */
 #include "explain/subject.h"
 
 #include "base/number.h"
@@ -8,15 +8,22 @@
 #include <string.h>
 
 enum { MAX_SWEEP_POINTS = 10000, CURVE_POINTS = 32, LEAST_SIZE = 16, MARGIN = 4 };
+/* Each size that is swept takes runs of the whole nest.  So a nest has this many swept, or more
+   while their number times that of its loops is within the budget. */
+enum { LEAST_SWEPT_SIZES = 4, SWEEP_BUDGET_LOOPS = 400 };
+static const double most_discord = 1.25;
 static const double largest_size = 1e15;
 static const double largest_curve_size = 1e10;
 
-static pm_curve_point point_at(const pm_arena *arena, const pm_subject *subject,
-                               const pm_inputs *inputs, double at) {
-  pm_arena scratch = pm_arena_scratch(arena);
-  uint32_t caches = pm_cache_count(subject->machine);
-  const pm_timing *timing =
-      &pm_model_subject(&scratch, subject, inputs).loops[subject->loop].timing;
+/* A curve that is being drawn, and the loop that it is for. */
+typedef struct drawing {
+  const pm_explained_loop *loop;
+  pm_curve *curve;
+} drawing;
+
+typedef PM_ARRAY(drawing) drawings;
+
+static pm_curve_point point_of(const pm_timing *timing, uint32_t caches, double at) {
   pm_curve_point point = {.at = at,
                           .cycles = pm_stored_value(timing->by_level[caches]),
                           .flops = pm_stored_value(timing->flops),
@@ -27,8 +34,18 @@ static pm_curve_point point_at(const pm_arena *arena, const pm_subject *subject,
     point.links[level] = (pm_link){pm_stored_value(timing->traffic.load[level]),
                                    pm_stored_value(timing->traffic.store[level]),
                                    pm_stored_value(timing->link_cycles[level])};
-  pm_arena_release(&scratch);
   return point;
+}
+
+/* Runs MODEL, and adds a point AT a value to ALL the curves. */
+static void add_points(pm_arena *arena, pm_model model, const drawings *all, double at) {
+  pm_arena scratch = pm_arena_scratch(arena);
+  model.arena = &scratch;
+  model = pm_model_run_cases(model);
+  PM_EACH(each, *all)
+    *PM_PUSH(arena, each->curve->points) =
+        point_of(&model.loops[each->loop->index].timing, pm_cache_count(model.machine), at);
+  pm_arena_release(&scratch);
 }
 
 static pm_inputs copy_inputs(pm_arena *arena, const pm_inputs *inputs) {
@@ -45,11 +62,14 @@ static bool rival_p(const pm_size_input *size, const pm_size_input *swept, const
                               pm_input_names_symbol_p(size, nest, swept->symbol));
 }
 
-pm_curve pm_sweep_size(pm_arena *arena, const pm_subject *subject, uint32_t position,
-                       const pm_numbers *values) {
+static void sweep(pm_arena *arena, const pm_subject *subject, uint32_t position,
+                  const pm_numbers *values, const drawings *all) {
   pm_inputs inputs = copy_inputs(arena, subject->inputs);
   const pm_size_input *swept = &inputs.sizes.at[position];
-  pm_curve curve = {.name = swept->symbol};
+  pm_model model = pm_model_for(arena, subject);
+  model.inputs = &inputs;
+  PM_EACH(each, *all)
+    each->curve->name = swept->symbol;
   PM_EACH(value, *values) {
     PM_EACH(size, inputs.sizes)
       if (size == swept || rival_p(size, swept, subject->nest))
@@ -57,9 +77,16 @@ pm_curve pm_sweep_size(pm_arena *arena, const pm_subject *subject, uint32_t posi
                                 .function = size->function,
                                 .line = size->line,
                                 .value = *value};
-    *PM_PUSH(arena, curve.points) = point_at(arena, subject, &inputs, *value);
+    add_points(arena, model, all, *value);
   }
-  return curve;
+}
+
+void pm_sweep_size(pm_arena *arena, pm_subject *subject, uint32_t position,
+                   const pm_numbers *values) {
+  drawings all = {0};
+  PM_EACH(loop, subject->loops)
+    *PM_PUSH(arena, all) = (drawing){loop, &loop->by_size};
+  sweep(arena, subject, position, values, &all);
 }
 
 static pm_numbers spaced(pm_arena *arena, double first, double last, uint32_t count, bool ratios) {
@@ -107,45 +134,105 @@ static const pm_size *telling_size(const pm_prediction *prediction) {
   return best;
 }
 
-/* Gives INPUTS the values that were assumed to make the data large, which would else follow the
-   size that is swept.  Pitches are left to follow it. */
-static void fix_assumed_sizes(pm_arena *arena, const pm_subject *subject,
-                              const pm_prediction *prediction, pm_inputs *inputs) {
+/* Returns the inputs of SUBJECT with the values that were assumed to make its data large, which
+   would else follow the size that is swept.  Pitches are left to follow it.  *LISTED says whether
+   the nest has several cases. */
+static pm_inputs fix_assumed_sizes(pm_arena *arena, const pm_subject *subject, bool *listed) {
+  pm_inputs inputs = copy_inputs(arena, pm_inputs_for_nest(arena, subject->inputs, subject->nest));
   pm_arena scratch = pm_arena_scratch(arena);
-  pm_model model = pm_model_subject(&scratch, subject, subject->inputs);
-  const pm_algebra *algebra = &model.analysis->algebra;
-  PM_EACH(size, prediction->sizes) {
-    pm_indices symbols = pm_symbols_of(&scratch, model.analysis, subject->loop);
-    bool scales = pm_starts_with(size->name, PM_TRIPS);
-    PM_EACH(symbol, symbols)
-      scales |= pm_equal(algebra->atoms.at[*symbol].name, size->name) &&
-                model.sizes.symbols[*symbol].roles & PM_ROLE_SCALES;
-    if (scales && size->origin == PM_ASSUMED)
-      *PM_PUSH(arena, inputs->sizes) = (pm_size_input){.symbol = size->name, .value = size->value};
-  }
+  pm_model model = pm_model_run_cases(pm_model_for(&scratch, subject));
+  *listed = model.sizes.listed;
+  pm_map scales = {0};
+  pm_map fixed = {0};
+  for (uint32_t symbol = 0; symbol < model.sizes.atoms; symbol++)
+    if (model.sizes.symbols[symbol].roles & PM_ROLE_SCALES && pm_nameable_p(&model, symbol))
+      pm_map_set(&scratch, &scales, pm_hash_string(model.analysis->algebra.atoms.at[symbol].name),
+                 1);
+  PM_EACH(loop, subject->loops)
+    PM_EACH(size, loop->prediction->sizes) {
+      uint64_t key = pm_hash_string(size->name);
+      if (size->origin != PM_ASSUMED || pm_map_get(&fixed, key) ||
+          !(pm_starts_with(size->name, PM_TRIPS) || pm_map_get(&scales, key)))
+        continue;
+      pm_map_set(&scratch, &fixed, key, 1);
+      *PM_PUSH(arena, inputs.sizes) = (pm_size_input){.symbol = size->name, .value = size->value};
+    }
   pm_arena_release(&scratch);
+  return inputs;
 }
 
-pm_curve pm_size_curve(pm_arena *arena, const pm_subject *subject,
-                       const pm_prediction *prediction) {
-  const pm_size *size = telling_size(prediction);
+/* The loops to which one size matters most, and the values that cover them all. */
+typedef struct size_sweep {
+  const pm_size *size;
+  double last;
+  drawings all;
+} size_sweep;
+
+typedef PM_ARRAY(size_sweep) size_sweeps;
+
+static void join_sweep(pm_arena *arena, size_sweeps *sweeps, pm_explained_loop *loop) {
+  const pm_size *size = telling_size(loop->prediction);
   if (!size || !(size->value >= 1))
-    return (pm_curve){0};
-  double first = pm_min(size->value, LEAST_SIZE);
-  double last = pm_max(size->value, LEAST_SIZE);
-  PM_EACH(threshold, prediction->thresholds)
+    return;
+  size_sweep *own = NULL;
+  PM_EACH(each, *sweeps)
+    own = each->size->value == size->value && pm_equal(each->size->name, size->name) ? each : own;
+  if (!own)
+    *(own = PM_PUSH(arena, *sweeps)) =
+        (size_sweep){.size = size, .last = pm_max(size->value, LEAST_SIZE)};
+  PM_EACH(threshold, loop->prediction->thresholds)
     if (pm_equal(threshold->symbol, size->name))
       PM_EACH(limit, threshold->holds_up_to)
-        last = *limit > last && *limit < largest_curve_size ? *limit : last;
-  pm_numbers values = spaced(arena, first, pm_min(MARGIN * last, largest_size), CURVE_POINTS, true);
-  *PM_PUSH(arena, values) = size->value;
-  pm_sort_numbers(&values);
-  pm_inputs inputs = copy_inputs(arena, subject->inputs);
-  fix_assumed_sizes(arena, subject, prediction, &inputs);
-  PM_PUSH(arena, inputs.sizes)->symbol = size->name;
+        own->last = *limit > own->last && *limit < largest_curve_size ? *limit : own->last;
+  *PM_PUSH(arena, own->all) = (drawing){loop, &loop->by_size};
+}
+
+/* Giving an assumed size its VALUE can change a little, as conflicts become known.  The point there
+   is to be the prediction.  If it is far off, the sizes could not be held, and the curve is
+   dropped. */
+static void meet_prediction(const drawing *drawn, double value) {
+  const pm_prediction *prediction = drawn->loop->prediction;
+  bool met = true;
+  PM_EACH(point, drawn->curve->points)
+    if (point->at == value) {
+      met &= pm_max(point->cycles, prediction->cycles) <=
+             most_discord * pm_min(point->cycles, prediction->cycles);
+      point->cycles = prediction->cycles;
+      point->bound = prediction->bound;
+    }
+  if (!met)
+    *drawn->curve = (pm_curve){0};
+}
+
+uint32_t pm_sweep_telling_sizes(pm_arena *arena, pm_subject *subject, bool thorough) {
+  size_sweeps sweeps = {0};
+  PM_EACH(loop, subject->loops)
+    join_sweep(arena, &sweeps, loop);
+  if (!sweeps.count)
+    return 0;
+  bool listed;
+  pm_inputs inputs = fix_assumed_sizes(arena, subject, &listed);
+  pm_size_input *swept = PM_PUSH(arena, inputs.sizes);
   pm_subject fixed = *subject;
   fixed.inputs = &inputs;
-  return pm_sweep_size(arena, &fixed, inputs.sizes.count - 1, &values);
+  double allowed =
+      pm_max(LEAST_SWEPT_SIZES, (double)SWEEP_BUDGET_LOOPS / subject->nest->loops.count);
+  uint32_t left_out = 0;
+  PM_EACH(each, sweeps) {
+    if (!thorough && allowed-- < 1) {
+      left_out += each->all.count;
+      continue;
+    }
+    pm_numbers values = spaced(arena, pm_min(each->size->value, LEAST_SIZE),
+                               pm_min(MARGIN * each->last, largest_size), CURVE_POINTS, true);
+    *PM_PUSH(arena, values) = each->size->value;
+    pm_sort_numbers(&values);
+    swept->symbol = each->size->name;
+    sweep(arena, &fixed, inputs.sizes.count - 1, &values, &each->all);
+    for (uint32_t i = 0; !listed && i < each->all.count; i++)
+      meet_prediction(&each->all.at[i], each->size->value);
+  }
+  return left_out;
 }
 
 /* 1, 2, 3, 4, 6, 8, 12, 16, ... */
@@ -154,16 +241,25 @@ static bool round_count_p(uint32_t cores) {
   return odd == 1 || odd == 3;
 }
 
-pm_curve pm_core_curve(pm_arena *arena, const pm_subject *subject,
-                       const pm_prediction *prediction) {
+/* Assumed sizes stay those of the prediction, so the curve goes through it. */
+void pm_sweep_cores(pm_arena *arena, pm_subject *subject) {
   const pm_machine *machine = subject->machine;
-  pm_curve curve = {.name = "cores"};
-  pm_inputs inputs = copy_inputs(arena, subject->inputs);
-  fix_assumed_sizes(arena, subject, prediction, &inputs);
+  pm_inputs inputs = *subject->inputs;
+  pm_model model = pm_model_for(arena, subject);
+  model.sized_for = pm_active_cores(&model);
+  model.inputs = &inputs;
   double most = pm_min(pm_max(1, floor(machine->cores / pm_max(1, inputs.ranks))), UINT16_MAX);
-  for (inputs.cores = 1; inputs.cores <= most; inputs.cores++)
-    if (round_count_p(inputs.cores) || inputs.cores == most || inputs.cores == prediction->cores ||
-        inputs.cores == machine->cores_per_domain || inputs.cores == prediction->saturation_cores)
-      *PM_PUSH(arena, curve.points) = point_at(arena, subject, &inputs, inputs.cores);
-  return curve;
+  drawings wanting = {0};
+  for (inputs.cores = 1; inputs.cores <= most; inputs.cores++) {
+    bool always = round_count_p(inputs.cores) || inputs.cores == most ||
+                  inputs.cores == model.sized_for || inputs.cores == machine->cores_per_domain;
+    wanting.count = 0;
+    PM_EACH(loop, subject->loops) {
+      loop->by_cores.name = "cores";
+      if (always || inputs.cores == loop->prediction->saturation_cores)
+        *PM_PUSH(arena, wanting) = (drawing){loop, &loop->by_cores};
+    }
+    if (wanting.count)
+      add_points(arena, model, &wanting, inputs.cores);
+  }
 }

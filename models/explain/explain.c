@@ -15,12 +15,13 @@
 const char *const pm_stride_class_names[PM_STRIDE_CLASSES] = {"invariant", "unit", "short", "long",
                                                               "irregular"};
 
-pm_model pm_model_subject(pm_arena *arena, const pm_subject *subject, const pm_inputs *inputs) {
-  return pm_model_run_cases((pm_model){.arena = arena,
-                                       .function = subject->function,
-                                       .nest = subject->nest,
-                                       .machine = subject->machine,
-                                       .inputs = inputs});
+pm_model pm_model_for(pm_arena *arena, const pm_subject *subject) {
+  return (pm_model){.arena = arena,
+                    .function = subject->function,
+                    .nest = subject->nest,
+                    .machine = subject->machine,
+                    .unsaturated = true,
+                    .inputs = subject->inputs};
 }
 
 /* Whether the source has a variable for each of the LEVELS, of or around LOOP. */
@@ -89,18 +90,22 @@ static void find_servers(const pm_model *model, uint32_t loop, const pm_access_s
   served[caches] = left;
 }
 
-static pm_served_accesses accesses_of(pm_arena *arena, pm_model *model, uint32_t loop) {
+/* What the loops of a nest share while they are explained. */
+typedef struct study {
+  pm_model model;
+  pm_dependences *words;
+  double *loads[PM_MAX_CACHES]; /* by node; each loop fills in its own */
+} study;
+
+static pm_served_accesses accesses_of(pm_arena *arena, study *s, uint32_t loop) {
+  pm_model *model = &s->model;
   pm_served_accesses accesses = {0};
   if (!model->analysis->loops[loop].accesses.count)
     return accesses;
-  double *loads[PM_MAX_CACHES];
-  for (int level = 0; level < PM_MAX_CACHES; level++)
-    loads[level] = PM_NEW(model->arena, double, model->nest->nodes.count);
   pm_layout layout = pm_model_layout(model, &model->shapes, loop);
-  layout.loads = loads;
+  layout.loads = s->loads;
   pm_misses_of(model->arena, &layout, model->machine, model->inputs, model->sharers);
   uint32_t level = pm_running_level(model, loop);
-  pm_dependences *words = pm_dependences_make(pm_analyse(model->arena, model->nest));
   PM_EACH(shape, pm_shape_of(&model->shapes, loop)->accesses) {
     const pm_access *access = shape->access;
     bool irregular = (access->address->irregular | access->indirect) >> level & 1;
@@ -112,8 +117,8 @@ static pm_served_accesses accesses_of(pm_arena *arena, pm_model *model, uint32_t
                               .stride_class =
                                   class_of(stride, access->bytes, model->machine->line_bytes),
                               .stride_bytes = stride};
-    spell(arena, &model->analysis->algebra, words, access, out);
-    find_servers(model, loop, shape, loads, out->served);
+    spell(arena, &model->analysis->algebra, s->words, access, out);
+    find_servers(model, loop, shape, s->loads, out->served);
   }
   return accesses;
 }
@@ -128,24 +133,37 @@ static pm_indices counter_lines_of(pm_arena *arena, const pm_model *model, uint3
   return lines;
 }
 
-pm_explanation pm_explain(pm_arena *arena, const pm_subject *subject) {
-  pm_arena scratch = pm_arena_scratch(arena);
-  pm_model model = pm_model_subject(&scratch, subject, subject->inputs);
-  pm_explanation out = {.accesses = accesses_of(arena, &model, subject->loop),
-                        .counter_lines = counter_lines_of(arena, &model, subject->loop)};
+static pm_explanation steps_of(pm_arena *arena, const pm_subject *subject, study *s,
+                               uint32_t loop) {
+  const pm_model *model = &s->model;
+  pm_explanation out = {.accesses = accesses_of(arena, s, loop),
+                        .counter_lines = counter_lines_of(arena, model, loop)};
   for (uint32_t level = 0; level < pm_cache_count(subject->machine); level++)
-    out.capacity_bytes[level] = pm_capacity(subject->machine, level, model.sharers);
-  PM_EACH(loop, subject->nest->loops)
-    out.parallel |= (loop->flags & PM_LOOP_PARALLEL) != 0;
-  int host = model.loops[subject->loop].host;
+    out.capacity_bytes[level] = pm_capacity(subject->machine, level, model->sharers);
+  int host = model->loops[loop].host;
   if (host >= 0) {
-    const pm_loop_model *state = &model.loops[host];
+    const pm_loop_model *state = &model->loops[host];
     const pm_version *version = state->code.main;
     out.host = &subject->nest->loops.at[host];
     out.iterations_per_pass = state->code.iterations_per_pass;
     out.pass = pm_explain_pass(arena, subject->function, version, subject->machine,
                                !state->has_inner && !(version->transforms & PM_FULLY_UNROLLED));
   }
-  pm_arena_release(&scratch);
   return out;
+}
+
+void pm_explain(pm_arena *arena, pm_subject *subject) {
+  pm_arena scratch = pm_arena_scratch(arena);
+  study s = {.model = pm_model_run_cases(pm_model_for(&scratch, subject))};
+  s.words = pm_dependences_make(pm_analyse(&scratch, s.model.nest));
+  for (int level = 0; level < PM_MAX_CACHES; level++)
+    s.loads[level] = PM_NEW(&scratch, double, s.model.nest->nodes.count);
+  bool parallel = false;
+  PM_EACH(loop, subject->nest->loops)
+    parallel |= (loop->flags & PM_LOOP_PARALLEL) != 0;
+  PM_EACH(loop, subject->loops) {
+    loop->steps = steps_of(arena, subject, &s, loop->index);
+    loop->steps.parallel = parallel;
+  }
+  pm_arena_release(&scratch);
 }

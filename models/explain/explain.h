@@ -4,15 +4,6 @@
 
 #include "cpu/ecm.h"
 
-/* A loop of a nest that is not skipped, and what it is predicted for. */
-typedef struct pm_subject {
-  const pm_function *function;
-  const pm_nest *nest;
-  uint32_t loop;
-  const pm_machine *machine;
-  const pm_inputs *inputs;
-} pm_subject;
-
 typedef enum pm_stride_class {
   PM_STRIDE_INVARIANT,
   PM_STRIDE_UNIT,  /* one element, either way */
@@ -67,11 +58,6 @@ typedef struct pm_explanation {
   bool parallel; /* its nest shares iterations among threads */
 } pm_explanation;
 
-/* All results live in ARENA. */
-pm_explanation pm_explain(pm_arena *arena, const pm_subject *subject);
-pm_pass pm_explain_pass(pm_arena *arena, const pm_function *function, const pm_version *version,
-                        const pm_machine *machine, bool innermost);
-
 /* The prediction at one value of a size, or for one number of cores. */
 typedef struct pm_curve_point {
   double at;
@@ -85,13 +71,40 @@ typedef struct pm_curve {
   PM_ARRAY(pm_curve_point) points;
 } pm_curve;
 
-/* Gives each of the VALUES to the size at POSITION of the inputs. */
-pm_curve pm_sweep_size(pm_arena *arena, const pm_subject *subject, uint32_t position,
-                       const pm_numbers *values);
-/* Sweeps the size that matters most to PREDICTION across its thresholds, with the others fixed. */
-pm_curve pm_size_curve(pm_arena *arena, const pm_subject *subject, const pm_prediction *prediction);
-/* From one core to all that a rank has. */
-pm_curve pm_core_curve(pm_arena *arena, const pm_subject *subject, const pm_prediction *prediction);
+/* A loop that has a time, and what the functions below find out about it. */
+typedef struct pm_explained_loop {
+  uint32_t index; /* in its nest */
+  const pm_prediction *prediction;
+  pm_explanation steps;
+  pm_curve by_cores, by_size;
+} pm_explained_loop;
+
+/* A nest that is not skipped, and what it is predicted for.  A run of the models times all of its
+   loops, so all that are to be explained are explained together. */
+typedef struct pm_subject {
+  const pm_function *function;
+  const pm_nest *nest;
+  const pm_machine *machine;
+  const pm_inputs *inputs;
+  PM_ARRAY(pm_explained_loop) loops;
+} pm_subject;
+
+/* All results live in ARENA. */
+
+pm_pass pm_explain_pass(pm_arena *arena, const pm_function *function, const pm_version *version,
+                        const pm_machine *machine, bool innermost);
+
+/* Sets `steps`. */
+void pm_explain(pm_arena *arena, pm_subject *subject);
+/* Sets `by_cores`: from one core to all that a rank has. */
+void pm_sweep_cores(pm_arena *arena, pm_subject *subject);
+/* Sets `by_size` by giving each of the VALUES to the size at POSITION of the inputs. */
+void pm_sweep_size(pm_arena *arena, pm_subject *subject, uint32_t position,
+                   const pm_numbers *values);
+/* Sets `by_size` by sweeping the size that matters most to each loop across its thresholds, with
+   the others fixed.  Unless THOROUGH, a large nest has only the sizes of its first loops swept.
+   Returns the number of loops that this leaves without a curve. */
+uint32_t pm_sweep_telling_sizes(pm_arena *arena, pm_subject *subject, bool thorough);
 
 /* Reads "FIRST:LAST:COUNT", with "log" after it for equal ratios, as distinct whole VALUES. */
 bool pm_read_sweep(pm_arena *arena, const char *text, pm_numbers *values, pm_error *error);

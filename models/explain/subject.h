@@ -5,7 +5,7 @@
 #include "cpu/model.h"
 #include "explain/explain.h"
 
-/* Runs the models over the nest of SUBJECT, in ARENA, with INPUTS in place of its own. */
-pm_model pm_model_subject(pm_arena *arena, const pm_subject *subject, const pm_inputs *inputs);
+/* Returns a model of SUBJECT's nest in ARENA, ready for pm_model_run_cases. */
+pm_model pm_model_for(pm_arena *arena, const pm_subject *subject);
 
 #endif

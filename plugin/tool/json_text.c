@@ -17,7 +17,7 @@ static void start_value(pm_text *json, const char *key) {
   pm_text_append(json, text, (size_t)(end - text));
 }
 
-static void put_literal(pm_text *json, const char *key, const char *literal) {
+void pm_put_literal(pm_text *json, const char *key, const char *literal) {
   start_value(json, key);
   pm_text_add(json, literal);
 }
@@ -90,11 +90,11 @@ void pm_put_number(pm_text *json, const char *key, double value) {
 }
 
 void pm_put_bool(pm_text *json, const char *key, bool value) {
-  put_literal(json, key, value ? "true" : "false");
+  pm_put_literal(json, key, value ? "true" : "false");
 }
 
 void pm_put_null(pm_text *json, const char *key) {
-  put_literal(json, key, "null");
+  pm_put_literal(json, key, "null");
 }
 
 void pm_put_strings(pm_text *json, const char *key, pm_strings list) {

@@ -15,6 +15,8 @@ void pm_put_number(pm_text *json, const char *key, double value);
 void pm_put_bool(pm_text *json, const char *key, bool value);
 void pm_put_null(pm_text *json, const char *key);
 
+/* Adds a value that is JSON already. */
+void pm_put_literal(pm_text *json, const char *key, const char *literal);
 /* Adds the tree VALUE, and releases it. */
 void pm_put_tree(pm_text *json, const char *key, json_t *value);
 

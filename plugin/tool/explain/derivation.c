@@ -14,14 +14,30 @@ bool pm_derivable_p(const pm_row *row) {
          row->loop->links.count == pm_cache_count(row->cpu);
 }
 
-pm_derivation pm_derive(pm_arena *arena, const pm_row *row, pm_rate_unit unit) {
-  pm_subject subject = {&row->entry->record.facts, row->nest, row->index, row->cpu, row->inputs};
+void pm_group_row(pm_rows_by_nest *groups, uint32_t position) {
+  const pm_row *row = &groups->rows[position];
+  if (!pm_map_get(&groups->numbers, (uintptr_t)row->nest)) {
+    PM_PUSH(groups->arena, groups->nests)->subject =
+        (pm_subject){.function = &row->entry->record.facts,
+                     .nest = row->nest,
+                     .machine = row->cpu,
+                     .inputs = row->inputs};
+    pm_map_set(groups->arena, &groups->numbers, (uintptr_t)row->nest, groups->nests.count);
+  }
+  pm_nest_rows *own = &groups->nests.at[pm_map_get(&groups->numbers, (uintptr_t)row->nest) - 1];
+  *PM_PUSH(groups->arena, own->positions) = position;
+  *PM_PUSH(groups->arena, own->subject.loops) =
+      (pm_explained_loop){.index = row->index, .prediction = row->loop};
+}
+
+pm_derivation pm_derivation_of(pm_arena *arena, const pm_row *row, const pm_explained_loop *loop,
+                               pm_rate_unit unit) {
   return (pm_derivation){.arena = arena,
                          .row = row,
-                         .subject = subject,
                          .rate = pm_rate_for(unit, row->loop, row->cpu),
-                         .steps = pm_explain(arena, &subject),
-                         .by_cores = pm_core_curve(arena, &subject, row->loop)};
+                         .steps = loop->steps,
+                         .by_cores = loop->by_cores,
+                         .by_size = loop->by_size};
 }
 
 const char *pm_servers_text(const pm_derivation *d, const pm_served_access *access) {

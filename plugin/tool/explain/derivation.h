@@ -10,18 +10,35 @@
 typedef struct pm_derivation {
   pm_arena *arena;
   const pm_row *row;
-  pm_subject subject;
   pm_rate rate;
   pm_explanation steps;
-  pm_curve by_cores;
-  pm_curve by_size;   /* left to the caller */
+  pm_curve by_cores, by_size;
   uint32_t last_line; /* of the loop, or 0; left to the caller */
 } pm_derivation;
 
 /* Whether ROW has facts and a time. */
 bool pm_derivable_p(const pm_row *row);
-/* ROW must be derivable. */
-pm_derivation pm_derive(pm_arena *arena, const pm_row *row, pm_rate_unit unit);
+
+/* Derivable rows of one nest, which are derived together. */
+typedef struct pm_nest_rows {
+  pm_subject subject;
+  pm_indices positions; /* of its loops, among the rows */
+} pm_nest_rows;
+
+/* Set `arena` and `rows`, and zero the rest. */
+typedef struct pm_rows_by_nest {
+  pm_arena *arena;
+  const pm_row *rows;
+  PM_ARRAY(pm_nest_rows) nests;
+  pm_map numbers; /* nest -> 1 + position in nests */
+} pm_rows_by_nest;
+
+/* Adds the row at POSITION, which must be derivable, to those of its nest. */
+void pm_group_row(pm_rows_by_nest *groups, uint32_t position);
+
+/* Returns the derivation of ROW, from what has been found out about its LOOP. */
+pm_derivation pm_derivation_of(pm_arena *arena, const pm_row *row, const pm_explained_loop *loop,
+                               pm_rate_unit unit);
 
 /* Names the levels that serve ACCESS, such as "L2" or "L3 70%, memory 30%". */
 const char *pm_servers_text(const pm_derivation *d, const pm_served_access *access);

@@ -16,7 +16,8 @@ typedef struct explainer {
   const pm_command *command;
   uint32_t unit; /* pm_rate_unit */
   pm_selection selection;
-  pm_listing listing; /* the selected loops of one copy, with those inside them */
+  pm_listing listing;         /* the selected loops of one copy, with those inside them */
+  pm_derivation *derivations; /* by row */
   pm_sources sources;
 } explainer;
 
@@ -36,13 +37,16 @@ static void add_with_inner_loops(explainer *e, const pm_selected *selected) {
   pm_row row = selected->row;
   const pm_predictions *all = &row.entry->record.predictions;
   uint32_t end = pm_loop_subtree_end(row.nest, row.index);
-  uint32_t first = e->listing.rows.count;
+  const pm_prediction *open[PM_MAX_DEPTH]; /* the loops around the next */
+  uint32_t depth = 0;
   for (; row.index < end && row.loop < all->at + all->count; row.index++) {
     if (row.nest->loops.at[row.index].flags & PM_LOOP_SYNTHETIC)
       continue;
-    for (uint32_t i = first; i < e->listing.rows.count; i++)
-      row.outer = e->listing.rows.at[i].loop->depth < row.loop->depth ? e->listing.rows.at[i].loop
-                                                                      : row.outer;
+    while (depth && open[depth - 1]->depth >= row.loop->depth)
+      depth--;
+    row.outer = depth ? open[depth - 1] : row.outer;
+    if (depth < PM_MAX_DEPTH)
+      open[depth++] = row.loop;
     *PM_PUSH(arena, e->listing.rows) = row;
     row.loop++;
   }
@@ -64,20 +68,43 @@ static bool choose_copy(explainer *e) {
 
 /* The loops that get a derivation: the innermost, and those that the user named by their line. */
 static bool wanted_p(const explainer *e, const pm_row *row) {
-  bool named = false;
+  if (!row->loop->outer || e->selection.by_function)
+    return !row->loop->outer;
   PM_EACH(selected, e->selection.loops)
-    named |= selected->top && selected->row.loop == row->loop;
-  return !row->loop->outer || (named && !e->selection.by_function);
+    if (selected->top && selected->row.loop == row->loop)
+      return true;
+  return false;
 }
 
-static pm_derivation derive(const explainer *e, const pm_row *row) {
+/* Derives what will be printed.  JSON has every loop and every part. */
+static void derive(explainer *e) {
   const pm_command *command = e->command;
-  pm_derivation d = pm_derive(command->arena, row, e->unit);
-  if (command->sweep.count)
-    d.by_size = pm_sweep_size(
-        command->arena, &d.subject,
-        row->inputs->sizes.count - command->inputs.sizes.count + command->swept, &command->sweep);
-  return d;
+  pm_arena *arena = command->arena;
+  const pm_rows *rows = &e->listing.rows;
+  bool all = command->format == PM_FORMAT_JSON;
+  pm_rows_by_nest groups = {.arena = arena, .rows = rows->at};
+  for (uint32_t i = 0; i < rows->count; i++)
+    if (pm_derivable_p(&rows->at[i]) && (all || wanted_p(e, &rows->at[i])))
+      pm_group_row(&groups, i);
+  e->derivations = PM_NEW(arena, pm_derivation, rows->count);
+  PM_EACH(nest, groups.nests) {
+    pm_subject *subject = &nest->subject;
+    if (all || !command->sweep.count) {
+      pm_explain(arena, subject);
+      pm_sweep_cores(arena, subject);
+    }
+    if (command->sweep.count)
+      pm_sweep_size(arena, subject,
+                    subject->inputs->sizes.count - command->inputs.sizes.count + command->swept,
+                    &command->sweep);
+    for (uint32_t i = 0; i < subject->loops.count; i++)
+      e->derivations[nest->positions.at[i]] =
+          pm_derivation_of(arena, &rows->at[nest->positions.at[i]], &subject->loops.at[i], e->unit);
+  }
+}
+
+static pm_derivation *derivation_of(const explainer *e, const pm_row *row) {
+  return &e->derivations[row - e->listing.rows.at];
 }
 
 static void print_other_copies(const explainer *e) {
@@ -117,9 +144,8 @@ static void print_text(explainer *e) {
                               row->loop->reason ? row->loop->reason : "its facts are missing"));
       continue;
     }
-    pm_derivation d = derive(e, row);
-    d.last_line = last_line;
-    (sweeps ? pm_print_sweep : pm_print_derivation)(&d);
+    derivation_of(e, row)->last_line = last_line;
+    (sweeps ? pm_print_sweep : pm_print_derivation)(derivation_of(e, row));
   }
   print_other_copies(e);
 }
@@ -130,10 +156,8 @@ static void print_json(explainer *e) {
     pm_text json = {.arena = e->command->arena};
     pm_put_open(&json, NULL, '{');
     pm_put_row(&json, row);
-    if (pm_derivable_p(row)) {
-      pm_derivation d = derive(e, row);
-      pm_put_derivation(&json, &d);
-    }
+    if (pm_derivable_p(row))
+      pm_put_derivation(&json, derivation_of(e, row));
     pm_put_close(&json, '}');
     printf("%s\n%s", row == e->listing.rows.at ? "" : ",", json.bytes);
   }
@@ -171,9 +195,8 @@ static void print_csv(explainer *e) {
   PM_EACH(row, e->listing.rows) {
     if (!wanted_p(e, row) || !pm_derivable_p(row))
       continue;
-    pm_derivation d = derive(e, row);
-    PM_EACH(point, d.by_size.points)
-      print_csv_point(&d, point, caches);
+    PM_EACH(point, derivation_of(e, row)->by_size.points)
+      print_csv_point(derivation_of(e, row), point, caches);
   }
 }
 
@@ -194,6 +217,7 @@ static int explain(const pm_command *command) {
     return PM_EXIT_BAD_INPUT;
   if (!command->sweep.count)
     pm_advise_rows(command, e.listing.rows.at, e.listing.rows.count);
+  derive(&e);
   (command->format == PM_FORMAT_JSON  ? print_json
    : command->format == PM_FORMAT_CSV ? print_csv
                                       : print_text)(&e);

@@ -267,7 +267,7 @@ static void print_ecm(const pm_derivation *d) {
   heading("ECM");
   SAY(d, "{T_OL || T_nOL%s} = {%s || %s%s} %s", names.bytes, term(d, loop->t_ol),
       term(d, loop->t_nol), terms.bytes, term_unit(d));
-  SAY(d, "One core takes %s.", d->subject.machine->overlap.text);
+  SAY(d, "One core takes %s.", d->row->cpu->overlap.text);
   if (extra.size)
     SAY(d, "Penalties add, in %s: %s.", term_unit(d), extra.bytes);
   SAY(d, "With the data in {%s} = {%s} %s", levels.bytes, times.bytes, pm_rate_names[d->rate.unit]);
@@ -292,7 +292,7 @@ static void print_roofs(const pm_derivation *d) {
 
 static void print_scaling(const pm_derivation *d) {
   const pm_prediction *loop = d->row->loop;
-  const pm_machine *machine = d->subject.machine;
+  const pm_machine *machine = d->row->cpu;
   heading("Scaling over cores");
   pm_grid grid =
       start_grid(d, pm_format(d->arena, ">CORES|>%s|>SPEEDUP|BOUND", pm_rate_names[d->rate.unit]));

@@ -18,7 +18,7 @@
   "byLevel penalties saturationCores sizes thresholds share ownShare advice derivation gpu"
 
 enum { CONTEXT_LINES = 3 };
-/* The curves of a loop take some 50 runs of the models. */
+/* The curves of a nest take some 50 runs of the models. */
 enum { MAX_DERIVED = 2000 };
 
 typedef struct page {
@@ -28,7 +28,7 @@ typedef struct page {
   PM_ARRAY(bool *) shown;            /* by file and line */
   PM_ARRAY(const pm_row *) machines; /* a row for each */
   pm_map positions;                  /* prediction -> 1 + position of its row */
-  uint32_t derivations_left;
+  const char **derivations;          /* as JSON, by row; NULL where there is none */
 } page;
 
 static uint32_t machine_of(page *p, const pm_row *row) {
@@ -123,20 +123,43 @@ static void put_sizes(pm_text *json, const pm_prediction *loop) {
   pm_put_close(json, ']');
 }
 
-static void put_derivation(page *p, const pm_row *row) {
-  if (!row->advice || !pm_derivable_p(row) || !p->derivations_left) {
-    pm_put_null(p->json, NULL);
-    return;
-  }
-  p->derivations_left--;
+/* Returns the number of loops that are left without a curve over a size. */
+static uint32_t derive_nest(page *p, const pm_rows *rows, pm_nest_rows *nest, bool thorough) {
   pm_arena scratch = pm_arena_scratch(p->arena);
-  pm_derivation d = pm_derive(&scratch, row, PM_CYCLES_PER_ITERATION);
-  d.by_size = pm_size_curve(&scratch, &d.subject, row->loop);
-  pm_put_open(p->json, NULL, '{');
-  pm_put_derivation(p->json, &d);
-  pm_put_bool(p->json, "parallel", d.steps.parallel);
-  pm_put_close(p->json, '}');
+  pm_subject *subject = &nest->subject;
+  pm_explain(&scratch, subject);
+  pm_sweep_cores(&scratch, subject);
+  uint32_t left_out = pm_sweep_telling_sizes(&scratch, subject, thorough);
+  for (uint32_t i = 0; i < subject->loops.count; i++) {
+    uint32_t position = nest->positions.at[i];
+    pm_derivation d = pm_derivation_of(&scratch, &rows->at[position], &subject->loops.at[i],
+                                       PM_CYCLES_PER_ITERATION);
+    pm_text json = {.arena = &scratch};
+    pm_put_open(&json, NULL, '{');
+    pm_put_derivation(&json, &d);
+    pm_put_bool(&json, "parallel", d.steps.parallel);
+    pm_put_close(&json, '}');
+    p->derivations[position] = pm_copy_string(p->arena, json.bytes);
+  }
   pm_arena_release(&scratch);
+  return left_out;
+}
+
+static void derive(page *p, const pm_rows *rows, bool thorough) {
+  pm_rows_by_nest groups = {.arena = p->arena, .rows = rows->at};
+  for (uint32_t i = 0, derived = 0; i < rows->count && (thorough || derived < MAX_DERIVED); i++)
+    if (rows->at[i].advice && pm_derivable_p(&rows->at[i])) {
+      pm_group_row(&groups, i);
+      derived++;
+    }
+  p->derivations = PM_NEW(p->arena, const char *, rows->count);
+  uint32_t left_out = 0;
+  PM_EACH(nest, groups.nests)
+    left_out += derive_nest(p, rows, nest, thorough);
+  if (left_out)
+    pm_report("note: %u loops, in nests with many sizes, have no chart against size; --thorough "
+              "takes longer",
+              left_out);
 }
 
 static void put_plan(pm_text *json, const pm_offload_verdict *verdict) {
@@ -169,7 +192,7 @@ static void put_verdict_of_gpu(pm_text *json, const pm_prediction *loop) {
   pm_put_close(json, '}');
 }
 
-static void put_loop(page *p, const pm_row *row) {
+static void put_loop(page *p, const pm_row *row, const char *derivation) {
   const pm_measured *measured = &row->measured;
   pm_put_open(p->json, NULL, '[');
   put_place(p, row);
@@ -179,7 +202,7 @@ static void put_loop(page *p, const pm_row *row) {
   pm_put_number(p->json, NULL, measured->known ? pm_stored_value(measured->share) : NAN);
   pm_put_number(p->json, NULL, measured->known ? pm_stored_value(measured->own_share) : NAN);
   pm_put_advice(p->json, NULL, row);
-  put_derivation(p, row);
+  pm_put_literal(p->json, NULL, derivation ? derivation : "null");
   put_verdict_of_gpu(p->json, row->loop);
   pm_put_close(p->json, ']');
 }
@@ -232,7 +255,7 @@ static void put_names(pm_text *json, const char *key, const char *const *names, 
 void pm_put_page_data(pm_text *json, const pm_command *command, const pm_listing *listing) {
   page p = {.json = json, .arena = command->arena, .sources = {command}};
   const pm_rows *rows = &listing->rows;
-  p.derivations_left = pm_option_value(command, "thorough") ? rows->count : MAX_DERIVED;
+  derive(&p, rows, pm_option_value(command, "thorough"));
   for (uint32_t i = 0; i < rows->count; i++)
     pm_map_set(p.arena, &p.positions, (uintptr_t)rows->at[i].loop, i + 1);
   pm_put_open(json, NULL, '{');
@@ -244,7 +267,7 @@ void pm_put_page_data(pm_text *json, const pm_command *command, const pm_listing
   pm_put_string(json, "columns", COLUMNS);
   pm_put_open(json, "loops", '[');
   PM_EACH(row, *rows)
-    put_loop(&p, row);
+    put_loop(&p, row, p.derivations[row - rows->at]);
   pm_put_close(json, ']');
   pm_put_open(json, "machines", '[');
   PM_EACH(row, p.machines)
