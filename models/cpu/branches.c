@@ -18,7 +18,6 @@
 #include <math.h>
 
 /* The lines by which a statement may follow the `if` that the user names. */
-enum { MAX_LINES_BELOW = 3 };
 static const double wrong_copy_frequency = 1e-3;
 
 /* By node; NaN where nothing is known. */
@@ -64,7 +63,7 @@ uint32_t pm_guard_line(const pm_nest *nest, pm_ref ref, uint32_t *loop) {
 
 pm_ref pm_hinted_guard(const pm_nest *nest, const pm_size_input *input) {
   pm_ref found = 0;
-  uint32_t nearest = MAX_LINES_BELOW + 1;
+  uint32_t nearest = PM_MAX_LINES_BELOW + 1;
   uint32_t wanted = pm_input_line(input);
   bool in_file = false;
   PM_EACH(loop, nest->loops)

@@ -253,6 +253,7 @@ static pm_model run_case(pm_model model, uint32_t which) {
 }
 
 pm_model pm_model_run_cases(pm_model model) {
+  model.inputs = pm_inputs_for_nest(model.arena, model.inputs, model.nest);
   const pm_size_inputs *sizes = &model.inputs->sizes;
   pm_model chosen = run_case(model, 0);
   if (!chosen.sizes.listed)

@@ -208,7 +208,7 @@ bool pm_make_listing(const pm_command *command, pm_advised which, pm_listing *li
   if (!read_filter(command, &f))
     return false;
   bool advised = which != PM_ADVISE_NONE || f.top > 0;
-  *listing = (pm_listing){{.arena = command->arena}, .profiled = profile != NULL};
+  *listing = (pm_listing){{.arena = command->arena}, command, .profiled = profile != NULL};
   pm_read_operands(command, &listing->binaries);
   if (!pm_list_rows(command, &listing->binaries,
                     profile ? NULL : named_entries(&f, &listing->binaries), rows) ||

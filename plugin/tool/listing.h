@@ -19,6 +19,7 @@
 
 typedef struct pm_listing {
   pm_binaries binaries;
+  const pm_command *command;
   pm_rows rows;
   bool profiled;
   double profiled_share; /* of the samples, that in any loop */

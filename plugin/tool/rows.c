@@ -2,6 +2,7 @@
 #include "rows.h"
 
 #include "callees.h"
+#include "given.h"
 #include "gpu/verdicts.h"
 #include "unused.h"
 
@@ -57,12 +58,9 @@ static const pm_machine *load_machine(const recomputer *r, const pm_entry *entry
   return NULL;
 }
 
-/* Returns the INPUTS of a unit with those of the command line over them. */
+/* Returns the INPUTS of a unit with those of the command line over them, but for the sizes. */
 static pm_inputs overlay(const pm_command *command, pm_inputs inputs) {
   const pm_inputs *own = &command->inputs;
-  inputs.sizes.capacity = inputs.sizes.count; /* never grow in place what is shared */
-  PM_EACH(size, own->sizes)
-    *PM_PUSH(command->arena, inputs.sizes) = *size;
   inputs.cores = own->cores ? own->cores : inputs.cores;
   inputs.ranks = own->ranks ? own->ranks : inputs.ranks;
   inputs.traffic = command->gives_traffic ? own->traffic : inputs.traffic;
@@ -99,6 +97,8 @@ static bool prepare(recomputer *r, const pm_entry *entry) {
   if (r->unit != unit) {
     pm_inputs *inputs = PM_NEW(r->command->arena, pm_inputs, 1);
     *inputs = overlay(r->command, unit->inputs);
+    /* The first unit gets them all, so that each is checked. */
+    inputs->sizes = pm_sizes_of_unit(r->command, r->binaries, entry, !r->unit);
     r->inputs = inputs;
     if (!pm_check_sizes(r->command->arena, &inputs->sizes, &error)) {
       pm_report("%s", error.message);

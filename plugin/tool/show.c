@@ -1,6 +1,8 @@
 /* perfmodel show: lists the loops and their predictions. */
 #include "show.h"
 
+#include "source.h"
+
 static int show(const pm_command *command) {
   static void (*const printers[])(pm_arena *,
                                   const pm_listing *) = {[PM_FORMAT_TEXT] = pm_print_table,
@@ -15,7 +17,7 @@ static int show(const pm_command *command) {
   return pm_listing_status(&listing);
 }
 
-static const pm_option options[] = {PM_LISTING_OPTIONS, {0}};
+static const pm_option options[] = {PM_LISTING_OPTIONS, PM_SOURCE_OPTION, {0}};
 
 const pm_subcommand pm_show_command = {.name = "show",
                                        .usage = "BINARY... [--format text|json|csv|sarif]",

@@ -3,6 +3,7 @@
    loop has each finding once, however often it was inlined. */
 #include "json_text.h"
 #include "show.h"
+#include "show_places.h"
 #include "symbols.h"
 
 #include "base/map.h"
@@ -24,6 +25,11 @@ typedef struct finding {
   const char *text;
   double speedup; /* 0 unless it is advice */
 } finding;
+
+typedef struct results {
+  pm_map seen;
+  pm_places places;
+} results;
 
 static const pm_advice_name *rule_of(uint32_t rule) {
   return rule >= MEMORY_RULE ? &other_rules[rule - MEMORY_RULE] : &pm_advice_names[rule];
@@ -73,15 +79,34 @@ static void put_tool(pm_text *out) {
   pm_put_close(out, '}');
 }
 
-static void put_location(pm_text *out, const pm_place *place) {
+static const char *base_id(pm_arena *arena, uint32_t base) {
+  return base == 1 ? "SRCROOT" : pm_format(arena, "SRCROOT%u", base);
+}
+
+static void put_bases(pm_text *out, const pm_strings *bases) {
+  pm_put_open(out, "originalUriBaseIds", '{');
+  for (uint32_t i = 0; i < bases->count; i++) {
+    pm_put_open(out, base_id(out->arena, i + 1), '{');
+    if (bases->at[i])
+      pm_put_string(out, "uri", uri_of(out->arena, bases->at[i]));
+    put_text(out, "description", "The folder in which the compiler ran");
+    pm_put_close(out, '}');
+  }
+  pm_put_close(out, '}');
+}
+
+static void put_location(pm_text *out, const pm_place *place, pm_editor_place where) {
   pm_put_open(out, "physicalLocation", '{');
   pm_put_open(out, "artifactLocation", '{');
   pm_put_string(out, "uri", uri_of(out->arena, place->file));
+  if (where.base)
+    pm_put_string(out, "uriBaseId", base_id(out->arena, where.base));
   pm_put_close(out, '}');
   if (place->line) {
     pm_put_open(out, "region", '{');
     pm_put_number(out, "startLine", place->line);
-    pm_put_number(out, "startColumn", place->column ? place->column : 1);
+    if (where.column)
+      pm_put_number(out, "startColumn", where.column);
     pm_put_close(out, '}');
   }
   pm_put_close(out, '}');
@@ -93,16 +118,18 @@ static void put_location(pm_text *out, const pm_place *place) {
   pm_put_close(out, ']');
 }
 
-/* Adds FOUND, about ROW, unless it was SEEN. */
-static void put_result(pm_text *out, pm_map *seen, const pm_row *row, finding found) {
+/* Adds FOUND, about ROW, unless it is among those SO_FAR. */
+static void put_result(pm_text *out, results *so_far, const pm_row *row, finding found) {
   const pm_prediction *loop = row->loop;
   uint32_t rule = found.rule;
-  uint64_t key = pm_hash_mix(pm_hash_string(loop->place.file), loop->place.line);
+  pm_editor_place where = pm_editor_place_of(&so_far->places, row);
+  uint64_t key =
+      pm_hash_mix(pm_hash_mix(pm_hash_string(loop->place.file), where.base), loop->place.line);
   key = pm_hash_mix(pm_hash_mix(key, loop->place.column), rule);
   key = rule == OFFLOADED_RULE ? pm_hash_mix(key, pm_hash_string(found.text)) : key;
-  if (pm_map_get(seen, key))
+  if (pm_map_get(&so_far->seen, key))
     return;
-  pm_map_set(out->arena, seen, key, 1);
+  pm_map_set(out->arena, &so_far->seen, key, 1);
   pm_put_open(out, NULL, '{');
   pm_put_string(out, "ruleId", rule_of(rule)->id);
   pm_put_number(out, "ruleIndex", rule);
@@ -110,7 +137,7 @@ static void put_result(pm_text *out, pm_map *seen, const pm_row *row, finding fo
   put_text(out, "message", literal_message(out->arena, found.text));
   pm_put_open(out, "locations", '[');
   pm_put_open(out, NULL, '{');
-  put_location(out, &loop->place);
+  put_location(out, &loop->place, where);
   pm_put_close(out, '}');
   pm_put_close(out, ']');
   pm_put_open(out, "properties", '{');
@@ -125,19 +152,19 @@ static void put_result(pm_text *out, pm_map *seen, const pm_row *row, finding fo
   pm_put_close(out, '}');
 }
 
-static void put_memory_bound(pm_text *out, pm_map *seen, const pm_row *row) {
-  put_result(out, seen, row,
+static void put_memory_bound(pm_text *out, results *so_far, const pm_row *row) {
+  put_result(out, so_far, row,
              (finding){MEMORY_RULE, row->loop->warns,
                        pm_warning_text(out->arena, row->loop, row->machine), 0});
 }
 
-static void put_warnings(pm_text *out, pm_map *seen, const pm_row *row) {
+static void put_warnings(pm_text *out, results *so_far, const pm_row *row) {
   if (row->loop->warns && row->loop->status != PM_SKIPPED)
-    put_memory_bound(out, seen, row);
+    put_memory_bound(out, so_far, row);
   PM_EACH(verdict, row->loop->offload) {
     pm_strings texts = pm_offload_warnings(out->arena, verdict);
     PM_EACH(text, texts)
-      put_result(out, seen, row, (finding){OFFLOADED_RULE, true, *text, 0});
+      put_result(out, so_far, row, (finding){OFFLOADED_RULE, true, *text, 0});
   }
 }
 
@@ -146,20 +173,22 @@ static bool bookkeeping_p(const pm_prediction *loop) {
   return loop->assumptions & PM_ASSUMES_OWN_SIZE && !loop->warns && !(loop->flops > 0);
 }
 
-static void put_results(pm_text *out, const pm_rows *rows) {
-  pm_map seen = {0};
+static void put_results(pm_text *out, const pm_listing *listing) {
+  const pm_rows *rows = &listing->rows;
+  results so_far = {.places = {listing->command}};
   pm_put_open(out, "results", '[');
   PM_EACH(row, *rows)
-    put_warnings(out, &seen, row);
+    put_warnings(out, &so_far, row);
   PM_EACH(row, *rows) {
     const pm_prediction *loop = row->loop;
     if (loop->status != PM_SKIPPED && !loop->outer && loop->bound == PM_BOUND_MEMORY)
-      put_memory_bound(out, &seen, row);
+      put_memory_bound(out, &so_far, row);
     if (row->advice && !bookkeeping_p(loop))
       PM_EACH(advice, *row->advice)
-        put_result(out, &seen, row, (finding){advice->id, false, advice->text, advice->speedup});
+        put_result(out, &so_far, row, (finding){advice->id, false, advice->text, advice->speedup});
   }
   pm_put_close(out, ']');
+  put_bases(out, &so_far.places.bases);
 }
 
 void pm_print_sarif(pm_arena *arena, const pm_listing *listing) {
@@ -170,7 +199,8 @@ void pm_print_sarif(pm_arena *arena, const pm_listing *listing) {
   pm_put_open(&out, "runs", '[');
   pm_put_open(&out, NULL, '{');
   put_tool(&out);
-  put_results(&out, &listing->rows);
+  pm_put_string(&out, "columnKind", "unicodeCodePoints");
+  put_results(&out, listing);
   pm_put_close(&out, '}');
   pm_put_close(&out, ']');
   pm_put_close(&out, '}');

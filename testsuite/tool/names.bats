@@ -61,3 +61,18 @@ Cell::operator double
 {unnamed}::operator()
 END
 }
+
+@test "the first release's notes get the names that their symbols tell" {
+  old=$ROOT/testsuite/fixtures/format-1/constructors.elf
+  for words in '' '-D n=100'; do
+    # shellcheck disable=SC2086 # the words are to be split
+    diff - <(named "$old" $words) <<'END'
+Grid::Grid
+Grid::~Grid
+(constructor) < use
+unlock
+END
+  done
+  [[ $(perfmodel show "$old") == *"it calls Lock::~Lock, whose"* ]]
+  perfmodel explain "$old" Grid::Grid | grep -q 'constructors.cc:10 in Grid::Grid'
+}

@@ -59,7 +59,7 @@ check_placed() {
   compile -fno-math-errno -fPIC -c p.c
   "$GCC" -pie p.o -o pie -lm
   "$GCC" -no-pie p.o -o fixed -lm
-  "$GCC" -shared -s p.o -o lib.so -lm
+  "$GCC" -shared -Wl,-x p.o -o lib.so -lm
   check_placed pie 0x55550000 0x55550000
   check_placed fixed 0 0x400000
   check_placed lib.so 0x7f0000000000 0x7f0000000000
