@@ -19,9 +19,9 @@ from listing import Listing
 from orders import Verdict
 from product import BUILD, GCC, compile_object
 from program import loops_in
-from trial import Failure, Outcome, Subject, try_program
+from trial import Count, Failure, Outcome, Subject, try_program
 
-SEEDS_A_LEVEL = 25  # so many seeds in a row share a level of optimisation, and a file
+SEEDS_A_LEVEL = 25  # so many seeds in a row share a level of optimisation
 # CUDA that needs more for so few iterations has miscounted them.
 MOST_PROCESSOR_SECONDS = 3
 MOST_BYTES = 1 << 30
@@ -72,14 +72,15 @@ def _emit(subject: Subject, binary: pathlib.Path, folder: pathlib.Path) -> list[
     return [Failure("tool", f"status {made.status}", made.error)]
 
 
-def _analyse(seeds: range, folder: pathlib.Path, failures: Failures) -> list[Subject]:
+def _analyse(seeds: list[int], folder: pathlib.Path, failures: Failures) -> list[Subject]:
     files: dict[str, tuple[Listing, list[Subject]]] = {}
     for program in map(grammar.generate, seeds):
-        name = f"nests{program.seed // SEEDS_A_LEVEL}.{'f90' if program.fortran else 'c'}"
+        flags = _flags(program.seed, program.fortran)
+        name = f"nests{flags[0]}.{'f90' if program.fortran else 'c'}"
         listing, subjects = files.setdefault(name, (Listing(), []))
         listing.add(program)
         loops = {loop: listing.loops[loop] for loop in loops_in(program.body)}
-        subjects.append(Subject(program, _flags(program.seed, program.fortran), loops))
+        subjects.append(Subject(program, flags, loops))
     for name, (listing, subjects) in files.items():
         binary = folder / f"{name}.o"
         (folder / name).write_text(listing.text)
@@ -164,7 +165,7 @@ def _case_file(subject: Subject, failures: list[Failure]) -> str:
     return "".join(f"{'!' if program.fortran else '//'} {line}\n" for line in lines) + listing.text
 
 
-def run(seeds: range, keep: pathlib.Path) -> list[Outcome]:
+def run(seeds: list[int], keep: pathlib.Path) -> list[Outcome]:
     """Returns the outcome of each seed, and writes a file into KEEP for each that fails."""
     failures: Failures = {}
     with tempfile.TemporaryDirectory() as name:
@@ -176,7 +177,7 @@ def run(seeds: range, keep: pathlib.Path) -> list[Outcome]:
     for subject, outcome in zip(subjects, outcomes):
         program = subject.program
         outcome.failures += failures[program.seed]
-        outcome.counts["in Fortran"] = program.fortran
+        outcome.counts[Count.FORTRAN] = program.fortran
         if outcome.failures:
             stem = f"{outcome.failures[0].kind}-{program.seed}"
             keep.mkdir(parents=True, exist_ok=True)

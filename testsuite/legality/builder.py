@@ -122,9 +122,9 @@ class Builder:
             self.live.append(made)
         return made
 
-    def invariant(self) -> Expr:
+    def invariant(self, origin: Optional[Expr] = None) -> Expr:
         """Returns a small integer that no loop changes, often through a variable of its own."""
-        s = self.offset()
+        s = origin or self.offset()
         value = self.one_of({
             "offset": lambda: s,
             "max": lambda: extreme("max", s, self.rng.choice((0, 1))),
@@ -347,9 +347,9 @@ class Builder:
             "index-wraps": lambda: cast(UINT, counter) * (1 << 30) * 2 + other,
             "index-unsigned": lambda: cast(UINT, counter) + self.offset()})
 
-    def at(self, array: Array, moves: float = 0) -> Element:
+    def at(self, array: Array, moves: float = 0, shift_by: Operand = 0) -> Element:
         """Returns an element of ARRAY.  Its subscripts are always the same, unless they are wild;
-        or with the probability MOVES, those of a neighbour."""
+        or with the probability MOVES, those of a neighbour.  SHIFT_BY is added to the first."""
         pitches = self._pitches.get(array.name, [])
         rank = len(array.dimensions) + len(pitches)
         if array.name not in self._places or self.wild() and self.chance(0.3):
@@ -361,6 +361,7 @@ class Builder:
             usual = self.counters[axis] if axis < len(self.counters) else self.limits(axis)[0]
             offset += self.rng.choice((-1, 1)) * self.chance(moves)
             subscripts.append(self.subscript(usual, axis) if self.wild() else usual + offset)
+        subscripts[:1] = [first + shift_by for first in subscripts[:1]]
         for pitch in pitches:
             subscripts[:2] = [subscripts[0] * pitch + subscripts[1]]
         return array.at(*subscripts)

@@ -96,27 +96,33 @@ def _single(b: Builder) -> None:
 
 
 def _consecutive(b: Builder) -> None:
-    at = b.local("at", INT, b.offset(), live=0) if b.chance(0.3) else None
+    at = first_at = b.local("at", INT, b.offset(), live=0) if b.chance(0.3) else None
+    if at and b.chance(0.4):
+        b.program.features.add("two-values-of-one-name")
+        b.prelude.append(Assign(at, unseen(at)))
+        first_at = b.local("old", INT, at, live=0)
+        b.prelude.append(Assign(at, unseen(b.offset() + 1)))
+        b.program.features.add("unseen")
     shared = b.vector("c", REAL) if at else b.output()
 
-    def element(moves: float) -> Element:
-        return shared.at(b.position() + at) if at else b.at(shared, moves)
+    def body(writes: bool, offset: Optional[Expr]) -> Body:
+        def element(moves: float) -> Element:
+            return shared.at(b.position() + offset) if offset else b.at(shared, moves)
 
-    def body(writes: bool) -> Body:
         own = Assign(element(0.1), b.value()) if writes else Assign(
             b.at(b.array("e", REAL, b.rank)), element(0.3) + 1)
         return [own, *(idioms.any_idiom(b) if b.chance(0.4) else [])]
 
-    first = _nest(b, lambda: body(b.chance(0.8)))
+    first = _nest(b, lambda: body(b.chance(0.8), first_at))
     _add(b, first)
-    if at:
+    if at and at is first_at:
         following = at + 1
-        value = b.one_of({"reassigned": lambda: following, "reassigned-anew": b.invariant,
+        value = b.one_of({"reassigned": lambda: following, "reassigned-anew": lambda: b.invariant(),
                           "unseen": lambda: unseen(b.offset())})
         b.prelude.append(Assign(at, value))
     headers = [loop for loop in loops_in(first) if loop.counter.c[0] != "h"]
     alike = [loop.counter.c[0] for loop in headers] == list("ijk"[:b.rank]) and b.chance(0.85)
-    _add(b, _nest(b, lambda: body(b.chance(0.3)), headers if alike else None))
+    _add(b, _nest(b, lambda: body(b.chance(0.3), at), headers if alike else None))
 
 
 def _time_loop(b: Builder) -> None:

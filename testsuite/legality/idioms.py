@@ -24,6 +24,14 @@ def stencil(b: Builder) -> Body:
     return [Assign(b.at(array), b.at(array, 0.6) + b.value())]
 
 
+def near_offsets(b: Builder) -> Body:
+    """Returns an update between two offsets that are equal for some values, as max(s, 0) and s."""
+    b.program.features.add("near-offsets")
+    array, s = b.output(), b.offset()
+    first, second = b.rng.sample((b.invariant(s), b.operand(s, s // 2, s % 2, b.invariant(s))), 2)
+    return [Assign(b.at(array, 0, first), b.at(array, 0.2, second) + 1)]
+
+
 def branch(b: Builder) -> Body:
     return [If(b.test(), any_idiom(b), store(b) if b.chance(0.4) else [])]
 
@@ -68,9 +76,8 @@ def running_index(b: Builder) -> Body:
     step: Body = [Assign(k, k + b.operand(1, 1, 1, 2, -1, b.stride()))]
     if len(b.around) > 1 and b.chance(0.3):
         b.program.features.add("steps-in-two-loops")
-        b.around[-1].append(Assign(k, k + 1))
-    return b.one_of({
-        "running-index": lambda: uses + step,
+        b.around[-1] += [Assign(vector.at(k), 9), Assign(k, k + 1)]
+    return uses + step if b.chance(0.4) else b.one_of({
         "running-index-first": lambda: step + uses,
         "running-index-twice": lambda: uses + step + [Assign(vector.at(k), 9), *step],
         "packing": lambda: [If(b.test(), uses + step)],
@@ -182,8 +189,8 @@ def extremum(b: Builder) -> Body:
         "extreme-by-magnitude": lambda: [If(compare(relation, absolute(value), absolute(best)),
                                             takes)],
         "extreme-counted": lambda: [If(wins, takes + update(b))],
-    }, {"extreme-unsigned": lambda: [
-        If(compare(relation, cast(UINT, value), cast(UINT, best)), takes)]})
+    }, {} if real else {"extreme-unsigned": lambda: [Assign(best, select(
+        compare(relation, cast(UINT, value), cast(UINT, best)), value, best))]})
 
 
 def false_reduction(b: Builder) -> Body:
@@ -318,7 +325,7 @@ def jump(b: Builder) -> Body:
 def any_idiom(b: Builder) -> Body:
     weights = {store: 8, update: 5, stencil: 2, branch: 2, temporary: 2, reduction: 3, extremum: 2,
                last_value: 1, running_index: 2, indirect: 1.5, work_array: 1.2, jump: 0.8,
-               false_reduction: 0.8, guarded: 0.6}
+               false_reduction: 0.8, guarded: 0.6, near_offsets: 1.2}
     if not b.fortran:
         weights.update({running_pointer: 0.7, derived_pointer: 1, block_call: 0.6})
     return b.rng.choices(list(weights), list(weights.values()))[0](b)

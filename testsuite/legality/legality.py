@@ -8,15 +8,18 @@ import argparse
 import collections
 import concurrent.futures
 import functools
+import itertools
 import os
 import pathlib
 import sys
 
 import batch
+import grammar
 from product import BUILD
-from trial import Outcome
+from trial import Count, Outcome
 
 MOST_IN_A_BATCH = 200
+MOST_DRAWS = 2000  # of seeds, for a nest with the features that are asked for
 KINDS = ("parallel", "interchange", "block", "fuse", "cuda")
 
 
@@ -26,8 +29,8 @@ def report(outcomes: list[Outcome]) -> int:
         print(f"{count:8} {100 * count / len(outcomes):5.1f}%  {what}")
 
     print(f"{len(outcomes):8} nests")
-    for what, count in sum((one.counts for one in outcomes), collections.Counter[str]()).items():
-        print(f"{count:8} {what}")
+    for what in Count:
+        print(f"{sum(one.counts[what] for one in outcomes):8} {what.value}")
     print("Accepted, and compared on some input:")
     for kind in KINDS:
         share(sum(kind in one.accepted for one in outcomes), kind)
@@ -49,13 +52,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=20000, help="of nests")
+    parser.add_argument("--feature", action="append", default=[], metavar="NAME",
+                        help="skip the seeds without it; a nest's file lists its features")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--keep", type=pathlib.Path, default=BUILD / "legality",
                         help="the folder for the nests that fail")
     parser.add_argument("--least-accepted", type=float, default=0, metavar="PERCENT",
                         help="fail if a smaller share of the nests gets CUDA that runs")
     options = parser.parse_args()
-    seeds = range(options.first, options.first + options.count)
+    wanted = set(options.feature)
+    seeds = list(itertools.islice(
+        (seed for seed in range(options.first, options.first + MOST_DRAWS * options.count)
+         if not wanted or wanted <= grammar.generate(seed).features), options.count))
+    if not seeds:
+        parser.error("there is no such nest")
     size = min(MOST_IN_A_BATCH, -(-len(seeds) // options.jobs))
     with concurrent.futures.ProcessPoolExecutor(options.jobs) as pool:
         batches = pool.map(functools.partial(batch.run, keep=options.keep),

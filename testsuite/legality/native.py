@@ -117,6 +117,7 @@ def _number(program: Program, name: str, start: State, loops: list[Loop]) -> Num
         interpreter = Interpreter(program)
         interpreter.restore(start)
         return len(list(interpreter.iterations(stepped[0]))) - 1
+    name = stem if stem in start.variables and suffix.isdigit() else name  # it is passed twice
     if name not in start.variables:
         raise Uncallable(f"the source has no {re.sub(r'[0-9]+', 'N', name)}")
     value: Number = start.variables[name]

@@ -118,10 +118,15 @@ class Band:
         own, loop = self.interpreter, self.loops[level]
         step = own.function(loop.step)
         slants = loop.start.reads & {one.counter.c for one in self.loops[:level]}
-        return [Iteration((*around.key, (value if step() > 0 else -value) if slants else number),
-                          [*around.scopes, {loop.counter.c: value}])
-                for around in self._each(outer)
-                for number, value in enumerate(own.iterations(loop))]
+        further_steps = [one for one in loop.body if loop.counter.c in assigned([one])]
+        spread = []
+        for around in self._each(outer):
+            for number, value in enumerate(own.iterations(loop)):
+                place = (value if step() > 0 else -value) if slants else number
+                spread.append(Iteration((*around.key, place),
+                                        [*around.scopes, {loop.counter.c: value}]))
+                own.run(further_steps)
+        return spread
 
     def _run(self, level: int, statements: Sequence[Statement],
              iterations: list[Iteration]) -> None:

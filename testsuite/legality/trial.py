@@ -3,6 +3,7 @@
 import collections
 import ctypes
 import dataclasses
+import enum
 from typing import Callable, Optional
 
 import native
@@ -32,11 +33,21 @@ class Failure:
     input: str = ""
 
 
+class Count(enum.Enum):
+    FORTRAN = "of them in Fortran"
+    INPUTS = "valid inputs"
+    REORDERED = "runs in another order"
+    NOT_MET = "more skipped, as a stated condition fails"
+    CALLS = "calls of CUDA"
+    REFUSALS = "of them return cudaErrorInvalidValue, with nothing changed"
+    ORDINARY_REFUSALS = "of those on an input without odd sizes or overlaps"
+
+
 @dataclasses.dataclass
 class Outcome:
     failures: list[Failure] = dataclasses.field(default_factory=list)
     accepted: set[str] = dataclasses.field(default_factory=set)  # and compared on some input
-    counts: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
+    counts: collections.Counter[Count] = dataclasses.field(default_factory=collections.Counter)
     remarks: set[str] = dataclasses.field(default_factory=set)
 
     def fail(self, kind: str, text: str, program: Program, case: Case) -> None:
@@ -72,11 +83,11 @@ def _try_order(interpreter: Interpreter, verdict: orders.Verdict, cases: list[Ca
                 got = orders.run(interpreter, verdict, variant, case, unreadable)
                 wrong = difference(program.array_parameters, case.start, case.end, got)
             except orders.NotMet:
-                outcome.counts["runs in another order skipped, as a condition fails"] += 1
+                outcome.counts[Count.NOT_MET] += 1
                 continue
             except Invalid:
                 wrong = "it is undefined, or has other iterations"
-            outcome.counts["runs in another order"] += 1
+            outcome.counts[Count.REORDERED] += 1
             outcome.accepted.add(verdict.kind)
             if wrong:
                 outcome.fail(verdict.kind, f"{verdict.text}; {name}, {wrong}", program, case)
@@ -93,10 +104,10 @@ def _call_fault(library: ctypes.CDLL, program: Program, routine: native.Routine,
     live = flow(program.body[span[-1] + 1:])[0]
     arrays = [one for one in program.arrays if one.role == "parameter" or one.name in live
               and one.role == "local"]
-    outcome.counts["calls of CUDA"] += 1
+    outcome.counts[Count.CALLS] += 1
     if status == INVALID_VALUE:
-        outcome.counts["calls of CUDA that return cudaErrorInvalidValue"] += 1
-        outcome.counts["... on an ordinary input"] += case.ordinary
+        outcome.counts[Count.REFUSALS] += 1
+        outcome.counts[Count.ORDINARY_REFUSALS] += case.ordinary
         wrong = difference(arrays, case.start, start, got) or next(
             (name for name in returned if not same(got.variables[name], start.variables[name])), "")
         return ("cuda-refusal", f"it refuses, but has changed {wrong}") if wrong else None
@@ -154,7 +165,7 @@ def try_program(library: ctypes.CDLL, subject: Subject,
             cases.append(case)
         elif "layout-lying" not in program.features:  # GCC may believe such an extent
             outcome.fail("original", f"compiled, {wrong}", program, case)
-    outcome.counts["inputs"] = len(cases)
+    outcome.counts[Count.INPUTS] = len(cases)
     if not cases:
         outcome.remarks.add("no valid input was found")
     for verdict in subject.verdicts:
