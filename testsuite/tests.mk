@@ -26,7 +26,7 @@ $(INTERPRETERS): $(BUILD)/tests/interpreter-%: $(BUILD)/tests/nests-%.o \
     $(call objects,testsuite/interpreter/*.c) $(READER_OBJECTS) $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(READER_LIBS) -lm -o $@
 
-.PHONY: check check-compiler model-tests sanitized-tests lint corpus corpus-sanitized bench
+.PHONY: check check-compiler model-tests sanitized-tests lint corpus corpus-sanitized bench bench-growth
 .PHONY: validate-traffic validate-streaming validate-caches validate-passes validate-applications
 ## model-tests: build the unit tests
 model-tests: $(MODEL_TESTS)
@@ -84,5 +84,9 @@ corpus-sanitized: | $(AFTER_SETUP)
 ## bench: measure what the plugin costs; BENCH=--help
 bench: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/bench.py $(BENCH)
+
+## bench-growth: check the cost of ten times the stores, nests or sizes; BENCH=--help
+bench-growth: all
+	@$(TEST_ENV) $(PYTHON) testsuite/validation/bench_growth.py $(BENCH)
 
 include $(wildcard testsuite/*/rules.mk)

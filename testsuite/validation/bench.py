@@ -19,6 +19,8 @@ import product
 import sources
 
 FLAG_SETS = (["-O2"], ["-O3", "-march=native", "-ffast-math"])
+CACHEGRIND = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--trace-children=yes",
+              "--cachegrind-out-file=/dev/null"]
 
 
 @dataclasses.dataclass
@@ -56,17 +58,18 @@ def paired(files: list[pathlib.Path], flags: list[str], rounds: int) -> tuple[fl
     return base / len(files), added / len(files), memory
 
 
+def instructions_in(log: str) -> int:
+    return sum(int(count.replace(",", "")) for count in re.findall(r"I +refs: +([\d,]+)", log))
+
+
 def instructions(files: list[pathlib.Path], flags: list[str]) -> tuple[int, int]:
     """Returns the instructions without the plugin, and those that it adds."""
     counts = [0, 0]
     for file in files:
-        runs = [subprocess.Popen(
-            ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--trace-children=yes",
-             "--cachegrind-out-file=/dev/null", *command(file, flags, plugin)[:-1], f"{plugin}.o"],
-            stderr=subprocess.PIPE, text=True) for plugin in (False, True)]
+        runs = [subprocess.Popen([*CACHEGRIND, *command(file, flags, plugin)[:-1], f"{plugin}.o"],
+                                 stderr=subprocess.PIPE, text=True) for plugin in (False, True)]
         for side, child in enumerate(runs):
-            counts[side] += sum(int(count.replace(",", "")) for count
-                                in re.findall(r"I +refs: +([\d,]+)", child.communicate()[1]))
+            counts[side] += instructions_in(child.communicate()[1])
     return counts[0], counts[1] - counts[0]
 
 
