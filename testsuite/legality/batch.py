@@ -11,7 +11,7 @@ import signal
 import subprocess
 import tempfile
 import traceback
-from typing import BinaryIO, Iterator
+from typing import BinaryIO
 
 import emitted
 import grammar
@@ -47,18 +47,19 @@ def _plan(seed: int) -> list[str]:
                                        "--block 8x8 --depth 2", "--block 16 --depth 3")).split()
 
 
-def _verdicts(binary: pathlib.Path, listing: Listing) -> Iterator[Verdict]:
+def _add_verdicts(binary: pathlib.Path, subjects: list[Subject]) -> None:
     done = subprocess.run([BUILD / "tests/verdicts", binary], capture_output=True, text=True,
                           check=True)
+    named = {subject.program.name: subject for subject in subjects}
     for line in sorted(set(done.stdout.splitlines())):
-        (kind,), first, second, stated, *details = (
+        (symbol,), (kind,), first, second, stated, *details = (
             [item for item in field.split(";") if item] for field in line.split("\t"))
-        outer, inner = listing.loop_at(*map(int, first)), listing.loop_at(*map(int, second))
-        if not outer or not inner:
-            raise RuntimeError(f"{binary.name} has no such loop: {line}")
-        text = " and ".join(dict.fromkeys((outer.counter.c, inner.counter.c)))
-        yield Verdict(kind, outer, inner, stated, details,
-                      f"{kind} {text}" + "".join(f", if {one}" for one in stated))
+        subject = named[re.split(r"[_.]", symbol)[0]]
+        outer, inner = subject.loop_at(*map(int, first)), subject.loop_at(*map(int, second))
+        if outer and inner:
+            subject.verdicts.append(Verdict(kind, outer, inner, stated, details))
+        else:
+            subject.misplaced = True
 
 
 def _emit(subject: Subject, binary: pathlib.Path, folder: pathlib.Path) -> list[Failure]:
@@ -85,9 +86,8 @@ def _analyse(seeds: list[int], folder: pathlib.Path, failures: Failures) -> list
         binary = folder / f"{name}.o"
         (folder / name).write_text(listing.text)
         compile_object(folder / name, binary, subjects[0].flags)
-        verdicts = list(_verdicts(binary, listing))
+        _add_verdicts(binary, subjects)
         for subject in subjects:
-            subject.verdicts = [one for one in verdicts if one.first in subject.loops]
             failures[subject.program.seed] = _emit(subject, binary, folder)
     return [subject for _, subjects in files.values() for subject in subjects]
 

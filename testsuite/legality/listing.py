@@ -2,15 +2,15 @@
 
 import contextlib
 import dataclasses
-from typing import Iterator, Optional, Sequence
+from typing import Iterator, Sequence
 
 from expressions import Expr, bare, expr
-from program import Array, Assign, Dimension, If, Jump, Loop, Program, Statement, loops_in
+from program import Array, Assign, Dimension, If, Jump, Loop, Program, Statement
 
 
 @dataclasses.dataclass
 class Listing:
-    """The text of one file, and the lines of its loops, each after those within it."""
+    """The text of one file, and the lines of its loops."""
     lines: list[str] = dataclasses.field(default_factory=list)
     loops: dict[Loop, range] = dataclasses.field(default_factory=dict)
 
@@ -20,11 +20,6 @@ class Listing:
 
     def add(self, program: Program) -> None:
         (_write_fortran if program.fortran else _write_c)(self, program)
-
-    def loop_at(self, line: int, inner_loops: int) -> Optional[Loop]:
-        """GCC may give a loop the line of a statement in it, or even that of an inner loop."""
-        around = [loop for loop, lines in self.loops.items() if line in lines]
-        return next((loop for loop in around if len(loops_in(loop.body)) >= inner_loops), None)
 
     def line(self, depth: int, text: str) -> None:
         self.lines.append("  " * depth + text)

@@ -22,7 +22,11 @@ class Verdict:
     second: Loop
     conditions: list[str]
     details: list[list[str]]
-    text: str
+
+    @property
+    def text(self) -> str:
+        loops = " and ".join(dict.fromkeys((self.first.counter.c, self.second.counter.c)))
+        return f"over {loops}" + "".join(f", if {one}" for one in self.conditions)
 
 
 class NotMet(Exception):

@@ -20,10 +20,20 @@ class Subject:
     """A program, and what the product has made of it."""
     program: Program
     flags: list[str]
-    loops: dict[Loop, range]  # and their lines, in its file
+    loops: dict[Loop, range]  # each before those within it, and their lines in the file
     verdicts: list[orders.Verdict] = dataclasses.field(default_factory=list)
     options: list[str] = dataclasses.field(default_factory=list)  # of `perfmodel gpu`
     cuda: str = ""
+    misplaced: bool = False  # a verdict has a line that is in none of the loops
+
+    def loop_at(self, line: int, inner_loops: int) -> Optional[Loop]:
+        """GCC may give a `do concurrent` the line of a statement in it, even that of a loop."""
+        around = [loop for loop, lines in reversed(self.loops.items()) if line in lines]
+        for loop, outer in zip(around, around[1:]):
+            if (len(loops_in(loop.body)) >= inner_loops or not outer.directive
+                    or outer.directive.text or len(loops_in(outer.body)) > inner_loops):
+                return loop
+        return around[-1] if around else None
 
 
 @dataclasses.dataclass
@@ -168,6 +178,8 @@ def try_program(library: ctypes.CDLL, subject: Subject,
     outcome.counts[Count.INPUTS] = len(cases)
     if not cases:
         outcome.remarks.add("no valid input was found")
+    if subject.misplaced:
+        outcome.remarks.add("a verdict is not tried, as its line is in no loop of its function")
     for verdict in subject.verdicts:
         _try_order(interpreter, verdict, cases, outcome)
     if subject.cuda:

@@ -1,5 +1,6 @@
 /* Prints every change of order that is called legal in the nests of an object, whether or not it
-   would pay.  A line has these fields, with tabs between them and semicolons within them:
+   would pay.  A line has the symbol of the function and these fields, with tabs between them and
+   semicolons within them:
 
        parallel     LOOP  LOOP   CONDITIONS  REDUCTIONS  LAST VALUES  PRIVATE ARRAYS
        interchange  OUTER INNER  CONDITIONS
@@ -27,9 +28,11 @@ static void print_list(const pm_strings *list) {
     printf("%s%s", item > list->at ? ";" : "", *item ? *item : "?");
 }
 
+static const char *symbol; /* of the function that is being printed */
+
 static void print_start(const char *kind, const pm_nest *nest, uint32_t first, uint32_t second,
                         const pm_strings *conditions) {
-  printf("%s", kind);
+  printf("%s\t%s", symbol, kind);
   for (uint32_t loops[] = {first, second}, i = 0; i < 2; i++)
     printf("\t%u;%u", nest->loops.at[loops[i]].place.line,
            pm_loop_subtree_end(nest, loops[i]) - loops[i] - 1);
@@ -126,6 +129,7 @@ int main(int argc, char **argv) {
   for (int i = 1; i < argc; i++)
     pm_read_binary(&binaries, argv[i]);
   PM_EACH(entry, binaries.entries) {
+    symbol = entry->record.symbol;
     pm_adviser adviser = {{&entry->record.facts, machine, &inputs, NULL, NULL, NULL}, &arena, NULL};
     for (uint32_t nest = 0; nest < entry->record.facts.nests.count; nest++)
       if (!entry->record.facts.nests.at[nest].skipped)
