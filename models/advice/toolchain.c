@@ -3,7 +3,7 @@
    a compiler's defaults.  Vectors are of 16 bytes, 32 with AVX, and 64 with AVX-512 unless GCC
    tunes for Intel.
 
-   Limits: `optimize` attributes and pragmas are not seen. */
+   Limits: `optimize` attributes and pragmas are seen only with -flto. */
 #include "advice/toolchain.h"
 
 #include "machine/extensions.h"

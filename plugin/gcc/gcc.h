@@ -33,6 +33,15 @@ extern "C" {
 /* GCC 11's C parser takes a pragma that it knows for the body of an `if` or a loop. */
 const bool pm_c_pragmas_are_safe = BUILDING_GCC_MAJOR >= 12;
 
+/* GCC 11 installs gcov-io.h without a header that it includes.  lto-streamer.h needs this of it. */
+#if BUILDING_GCC_MAJOR < 12
+#define GCC_GCOV_IO_H
+struct gcov_summary {
+  unsigned runs;
+  gcov_type sum_max;
+};
+#endif
+
 #if BUILDING_GCC_MAJOR >= 16
 #define PM_KIND_WARNING diagnostics::kind::warning
 #else

@@ -13,8 +13,8 @@ extern const char *const pm_target_isa;
 
 pm_syntax pm_target_syntax();
 
-/* Returns the name of the CPU that the command line tunes for (CHOICE 0) or targets (1), or NULL.
- */
+/* Returns the name of the CPU that the current function is tuned for (CHOICE 0), or of the CPU or
+   architecture that it targets (1); or NULL. */
 const char *pm_target_cpu(pm_arena *arena, int choice);
 
 #endif

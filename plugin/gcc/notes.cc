@@ -11,7 +11,6 @@
 #include "extents.h"
 #include "isa.h"
 #include "options.h"
-#include "pragmas.h"
 #include "state.h"
 
 #include "file-prefix-map.h"
@@ -28,7 +27,7 @@ struct written_unit {
 };
 
 PM_ARRAY(written_unit) units;
-pm_map unit_numbers; /* a hash of what may differ -> 1 + position in units */
+pm_map unit_numbers; /* key_of -> 1 + position in units */
 
 pm_note_home home_in(const char *group) {
   return {!pm_options.keep_facts, group, true};
@@ -93,6 +92,19 @@ void add_machine(pm_text *out, const pm_shipped_machine *shipped, const char *ya
   if (!units.count && (!shipped || !pm_equal(shipped->yaml, yaml)))
     pm_add_note(out, home_in(pm_format(out->arena, ".perfmodel.machine.%" PRIx64, stored.hash)),
                 PM_NOTE_MACHINE, &stored);
+}
+
+/* Returns a hash of what may differ between the units of one output. */
+uint64_t key_of(const pm_unit &unit) {
+  uint64_t key = pm_hash_mix(pm_hash_string(unit.flags), pm_hash_string(unit.machine));
+  if (in_lto_p)
+    PM_EACH(size, unit.inputs.sizes)
+      if (size->line) {
+        key = pm_hash_bytes(pm_hash_mix(key, size->line), &size->value, sizeof size->value);
+        for (const char *text : {size->symbol, size->function, size->text})
+          key = pm_hash_mix(key, pm_hash_string(text ? text : ""));
+      }
+  return key;
 }
 
 /* Adds the notes that describe the unit whose FIRST function this is, and returns its id. */
@@ -170,7 +182,7 @@ pm_text pm_note_directives(const pm_predictions &predictions) {
   unit.isa = pm_target_isa;
   unit.machine = pm_chosen_machine()->name;
   unit.inputs = pm_options.inputs;
-  uint64_t key = pm_hash_mix(pm_hash_string(unit.flags), pm_hash_string(unit.machine));
+  uint64_t key = key_of(unit);
   uint32_t number = pm_map_get(&unit_numbers, key);
   written_unit own =
       number ? units.at[number - 1] : written_unit{add_unit(&out, unit, predictions), false};

@@ -7,6 +7,7 @@
 #include "toplev.h"
 
 extern "C" {
+#include "base/file.h"
 #include "sizes/lengths.h"
 }
 
@@ -112,11 +113,16 @@ bool read_argument(const char *plugin, const plugin_argument &argument, pm_error
   }
 }
 
+void warn_of_file(const char *message) {
+  inform(UNKNOWN_LOCATION, "perfmodel: %s", message);
+}
+
 } // namespace
 
 /* The command line is read again, because in the arguments that GCC hands to a plugin a value loses
    one character at its end for each '=' in it. */
 void pm_read_options(const plugin_name_args *plugin) {
+  pm_warn_of_file = warn_of_file;
   const char *prefix = pm_format(&pm_unit_arena, "%s-", plugin->base_name);
   for (unsigned i = 0; i < save_decoded_options_count; i++) {
     const cl_decoded_option &option = save_decoded_options[i];

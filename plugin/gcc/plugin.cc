@@ -1,6 +1,7 @@
 /* The plugin's entry, and its places among GCC's passes.  Every pass only reads. */
 #include "assembly.h"
 #include "briefs.h"
+#include "carried_pragmas.h"
 #include "dependencies.h"
 #include "diagnostics.h"
 #include "extents.h"
@@ -83,7 +84,7 @@ void predict() {
     pm_read_leaf();
   else
     pm_read_machine_loops();
-  pm_mark_ignored_loops();
+  pm_apply_pragmas();
   /* The tool will see the facts as stored, and must come to the same figures. */
   pm_round_record(&pm_function_schema, &pm_state.facts);
   predictions =
@@ -145,20 +146,12 @@ const stage stages[] = {
     {"perfmodel", RTL_PASS, PASS_POS_INSERT_AFTER, "final", after_final},
 };
 
-class stage_pass : public opt_pass {
+class stage_pass : public opt_pass, public pm_malloced {
 public:
   stage_pass(const pass_data &data, void (*work)()) : opt_pass(data, g), work(work) {}
   unsigned execute(function *) override {
     work();
     return 0;
-  }
-
-  /* The plugin does without the C++ library. */
-  static void *operator new(size_t size) {
-    return xmalloc(size);
-  }
-  static void operator delete(void *pass) {
-    free(pass);
   }
 
 private:
@@ -175,9 +168,15 @@ void register_stage(const char *plugin, const stage &where) {
   register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &info);
 }
 
+/* Whether the command that started this compiler goes on to link. */
+bool links_p() {
+  const char *options = getenv("COLLECT_GCC_OPTIONS");
+  return options && !strstr(options, "'-c'") && !strstr(options, "'-S'");
+}
+
 /* With -flto, loops are compiled when the program is linked. */
 void on_ipa_start(void *, void *) {
-  if (!flag_generate_lto || flag_fat_lto_objects || in_lto_p || pm_options.linked)
+  if (!flag_generate_lto || flag_fat_lto_objects || in_lto_p || pm_options.linked || links_p())
     return;
   cgraph_node *node;
   FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) {
@@ -209,6 +208,7 @@ extern "C" int pm_plugin_start(void *arguments) {
   register_callback(plugin->base_name, PLUGIN_ALL_IPA_PASSES_START, on_ipa_start, nullptr);
   register_callback(plugin->base_name, PLUGIN_PRAGMAS, pm_register_pragmas, nullptr);
   register_callback(plugin->base_name, PLUGIN_FINISH_UNIT, pm_write_briefs, nullptr);
+  pm_carry_pragmas(plugin->base_name);
   pm_watch_loops();
   return 0;
 }

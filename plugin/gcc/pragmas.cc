@@ -1,10 +1,13 @@
 /* Pragmas leave nothing on the trees, where it could change the code.  A size joins the plugin's
-   inputs, scoped by its function and line, and an `ignore` is kept by its place.
+   inputs, scoped by its function and line, and an `ignore` is kept by its place.  At link time
+   those of all units are at hand, and each function takes the ones from the files that its loops
+   are in.
 
    Only the C and C++ compilers have these functions, or raise the event; references to GCC are
    weak. */
 #include "pragmas.h"
 
+#include "carried_pragmas.h"
 #include "options.h"
 #include "state.h"
 
@@ -58,17 +61,32 @@ const char *spelling_of(cpp_ttype type, tree value) {
   return pm_copy_string(&pm_unit_arena, digits);
 }
 
-bool add_size(const char *text, location_t location, pm_error *problem) {
+bool add_size(const pm_pragma &pragma, pm_arena *arena, pm_error *problem) {
   pm_size_inputs &sizes = pm_options.inputs.sizes;
-  if (!pm_add_size_input(&pm_unit_arena, &sizes, text, problem))
+  pm_size_inputs one = {};
+  if (!pm_add_size_input(arena, &one, pragma.size, problem))
     return false;
-  pm_size_input &input = sizes.at[sizes.count - 1];
-  input.line = MAX(1, LOCATION_LINE(location));
-  input.function = input.function ? input.function : scope_name();
-  if (pm_check_sizes(&pm_unit_arena, &sizes, problem))
+  one.at->line = pragma.line;
+  one.at->function = one.at->function ? one.at->function : pragma.function;
+  *PM_PUSH(&pm_unit_arena, sizes) = *one.at;
+  if (pm_check_sizes(arena, &sizes, problem))
     return true;
   sizes.count--;
   return false;
+}
+
+void add_silencer(const pm_pragma &pragma, pm_arena *arena) {
+  pm_size_input *silencer = PM_PUSH(&pm_unit_arena, silencers);
+  silencer->symbol = pm_format(arena, "ignore@%s:%u", pragma.file, pragma.line);
+  silencer->function = pragma.function;
+}
+
+/* Records the pragma at LOCATION that gives SIZE, or else silences a loop. */
+const pm_pragma &record_pragma(const char *size, location_t location) {
+  expanded_location place = expand_location(location);
+  return *PM_PUSH(&pm_unit_arena, pm_pragmas) = {
+             size, scope_name(), pm_copy_string(&pm_unit_arena, place.file ? place.file : ""),
+             main_input_filename, static_cast<uint32_t>(MAX(1, place.line))};
 }
 
 bool read_sizes(location_t location, pm_error *problem) {
@@ -82,7 +100,7 @@ bool read_sizes(location_t location, pm_error *problem) {
     cpp_ttype type = pragma_lex(&value);
     depth += (type == CPP_OPEN_PAREN) - (type == CPP_CLOSE_PAREN);
     if (depth == 0 || (type == CPP_COMMA && depth == 1)) {
-      if (!add_size(pm_text_string(&text), location, problem))
+      if (!add_size(record_pragma(pm_text_string(&text), location), &pm_unit_arena, problem))
         return false;
       text = {&pm_unit_arena, nullptr, 0, 0};
     } else if (const char *spelling = spelling_of(type, value)) {
@@ -106,25 +124,62 @@ void handle_size(cpp_reader *) {
 
 void handle_ignore(cpp_reader *) {
   location_t location = input_location;
-  expanded_location place = expand_location(location);
   tree value;
   if (pragma_lex(&value) != CPP_EOF)
     error_at(location, "%<#pragma perfmodel ignore%>: expected nothing after it");
   else if (!current_function_decl)
     error_at(location, "%<#pragma perfmodel ignore%>: expected it before a loop, in a function");
-  else if (place.file)
-    *PM_PUSH(&pm_unit_arena,
-             silencers) = {pm_format(&pm_unit_arena, "ignore@%s:%d", place.file, place.line),
-                           scope_name(),
-                           0,
-                           nullptr,
-                           {},
-                           {},
-                           0,
-                           false,
-                           nullptr,
-                           false};
+  else
+    add_silencer(record_pragma(nullptr, location), &pm_unit_arena);
 }
+
+/* ---- At link time ---- */
+
+/* Takes up the pragmas that reach FUNCTION of FILE: if SCOPED those in functions, else the others,
+   which must not reach the loops of other units that were inlined beside it.  TAKEN holds those so
+   far, since each unit that includes a header brings its pragmas. */
+void take_pragmas(const char *function, const char *file, bool scoped, pm_map *taken) {
+  uint64_t place = pm_hash_mix(pm_hash_mix(pm_hash_string(function), pm_hash_string(file)), scoped);
+  if (pm_map_get(taken, place))
+    return;
+  pm_map_set(&pm_state.arena, taken, place, 1);
+  PM_EACH(carried, pm_pragmas) {
+    pm_pragma pragma = *carried;
+    if ((pragma.function != nullptr) != scoped ||
+        !(pm_equal(pragma.file, file) || (!scoped && pm_equal(pragma.main_file, file))))
+      continue;
+    pragma.function = scoped ? pragma.function : function;
+    uint64_t key = pragma.line;
+    for (const char *text : {pragma.size ? pragma.size : "", pragma.function, pragma.file})
+      key = pm_hash_mix(key, pm_hash_string(text));
+    if (pm_map_get(taken, key))
+      continue;
+    pm_map_set(&pm_state.arena, taken, key, 1);
+    pm_error problem;
+    if (!pragma.size)
+      add_silencer(pragma, &pm_state.arena);
+    else if (!add_size(pragma, &pm_state.arena, &problem))
+      inform(UNKNOWN_LOCATION, "perfmodel: %s:%u: the pragma is ignored at link time: %s",
+             pragma.file, pragma.line, problem.message);
+  }
+}
+
+/* Those in functions come last, and so override the others. */
+void take_carried_pragmas() {
+  static const uint32_t given_sizes = pm_options.inputs.sizes.count;
+  pm_options.inputs.sizes.count = given_sizes;
+  silencers.count = 0;
+  pm_map taken = {};
+  for (bool scoped : {false, true})
+    PM_EACH(source, pm_state.sources) {
+      const pm_place &place = pm_facts_of(*source).place;
+      take_pragmas(place.function, place.file, scoped, &taken);
+      PM_EACH(frame, place.inlined_into)
+        take_pragmas(frame->function, frame->file, scoped, &taken);
+    }
+}
+
+/* ---- Silencing ---- */
 
 /* Returns the line of the first loop below PRAGMA, or 0. */
 uint32_t line_of_loop_below(const pm_size_input *pragma) {
@@ -150,7 +205,9 @@ void pm_register_pragmas(void *, void *) {
   c_register_pragma_with_expansion("perfmodel", "ignore", handle_ignore);
 }
 
-void pm_mark_ignored_loops() {
+void pm_apply_pragmas() {
+  if (in_lto_p && pm_pragmas.count)
+    take_carried_pragmas();
   PM_EACH(pragma, silencers) {
     uint32_t line = line_of_loop_below(pragma);
     PM_EACH(source, pm_state.sources) {

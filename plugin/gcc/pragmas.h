@@ -7,7 +7,8 @@
 /* The callback for PLUGIN_PRAGMAS. */
 void pm_register_pragmas(void *, void *);
 
-/* Flags the loops of the current function that a pragma silences. */
-void pm_mark_ignored_loops();
+/* Flags the loops of the current function that a pragma silences.  At link time, also puts the
+   sizes that pragmas give it among the inputs. */
+void pm_apply_pragmas();
 
 #endif

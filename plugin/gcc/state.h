@@ -47,6 +47,16 @@ extern pm_function_state pm_state;
 /* For what lasts as long as the translation unit. */
 extern pm_arena pm_unit_arena;
 
+/* A base of the passes, since the plugin does without the C++ library. */
+struct pm_malloced {
+  static void *operator new(size_t size) {
+    return xmalloc(size);
+  }
+  static void operator delete(void *object) {
+    free(object);
+  }
+};
+
 /* Forgets the current function. */
 void pm_state_clear();
 

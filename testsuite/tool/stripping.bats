@@ -56,7 +56,9 @@ strips_with() {
   for more in '' '-ffunction-sections -Wl,--gc-sections' '-g -gsplit-dwarf' '-g -gz' -flto; do
     [[ $1$more != lld-flto ]] || continue # lld has no plugin for GCC
     # shellcheck disable=SC2086 # the words are to be split
-    build "${flags[@]}" $more -o whole && build "${flags[@]}" $more -s -o linked
+    build "${flags[@]}" $more -o whole
+    # shellcheck disable=SC2086
+    build "${flags[@]}" $more -s -o linked
     [[ $more != *-gz ]] || objcopy --decompress-debug-sections whole plain
     [[ $more == *-gz ]] || cp whole plain
     has_facts whole
@@ -210,6 +212,11 @@ END
 show bare -D n=100
 show bare --machine a64fx
 show bare --perf bare
+explain bare blend.c:3
+explain bare secret_blend
+gpu bare blend.c:3 --gpu a100 --quick --emit blend.cu
+measure bare blend.c:3
+sizes bare
 facts bare
 diff bare bare --cores 2
 END

@@ -13,6 +13,7 @@
 
 #include "base/number.h"
 #include "cpu/predict.h"
+#include "cpu/sizes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -48,7 +49,8 @@ typedef struct comparison {
 /* Returns the predictions for the nest of ROW with the assumed sizes of MODEL. */
 static pm_prediction *nest_at_sizes_of(comparison *c, const pm_row *row,
                                        const pm_prediction *model) {
-  pm_inputs inputs = *row->inputs;
+  const pm_inputs *given = pm_inputs_for_nest(c->arena, row->inputs, row->nest);
+  pm_inputs inputs = *given;
   inputs.sizes = (pm_size_inputs){0};
   uint64_t key = (uintptr_t)row->nest;
   PM_EACH(size, model->sizes)
@@ -61,7 +63,7 @@ static pm_prediction *nest_at_sizes_of(comparison *c, const pm_row *row,
   uint32_t known = pm_map_get(&c->repredicted_numbers, key);
   if (known && c->repredicted.at)
     return c->repredicted.at[known - 1];
-  PM_EACH(size, row->inputs->sizes)
+  PM_EACH(size, given->sizes)
     *PM_PUSH(c->arena, inputs.sizes) = *size;
   pm_function function = row->entry->record.facts;
   function.nests.at += row->nest - function.nests.at;

@@ -27,10 +27,11 @@ static const char *const extensions[] = {"sse",   "ssse3",  "avx",       "fma", 
                                          "f16c",  "popcnt", "lzcnt",     "movbe", "gfni",
                                          "recip", "evex",   "prefer-avx"};
 /* What changes nothing in one loop, or is made up for. */
-static const char *const irrelevant[] = {
-    "-m",        "-std=",    "-fP",     "-fp",         "-fno-p",         "-fasync",
-    "-fopen",    "-flto",    "-fvisib", "-fstack",     "-fno-stack",     "-fcf-",
-    "-fmax-err", "-ffixed-", "-ffree-", "-fintrinsic", "-ffunction-sec", "-fdata-sec"};
+static const char *const irrelevant[] = {"-m",          "-std=",          "-fP",       "-fp",
+                                         "-fno-p",      "-fasync",        "-fopen",    "-fno-open",
+                                         "-flto",       "-fvisib",        "-fstack",   "-fno-stack",
+                                         "-fcf-",       "-fmax-err",      "-ffixed-",  "-ffree-",
+                                         "-fintrinsic", "-ffunction-sec", "-fdata-sec"};
 
 static bool listed_p(pm_arena *arena, const char *list, const char *word, size_t length) {
   return strstr(list, pm_format(arena, " %.*s ", (int)length, word)) != NULL;
