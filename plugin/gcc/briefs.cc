@@ -17,7 +17,7 @@ const uint32_t max_waiting_loops = 2000;
 
 /* With --gc-sections, GNU ld drops the debug information of an object that it has no use for, but
    keeps its notes unless they are in a group.  Their loops would then seem to have been stripped.
- */
+   A group with the name of its section adds no symbol. */
 const pm_note_home shared_home = {false, PM_NOTE_SECTION, false};
 
 pm_arena waiting_arena;

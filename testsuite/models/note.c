@@ -138,10 +138,13 @@ TEST(a_brief_has_the_figures_and_no_string_of_the_program) {
   fill_with_secrets(&pm_prediction_schema, (char *)&whole);
   whole.place.file = "/secret/sweep.c";
   whole.library = "memcpy";
-  whole.links.at->load_bytes = 24;
-  whole.offload.at->bound = "memory";
-  whole.offload.at->ghost = "fixed";
-  whole.offload.at->promoting_literal = 1.0734;
+  whole.links.count = 0;
+  PM_PUSH(&arena, whole.links)->load_bytes = 24;
+  PM_EACH(verdict, whole.offload) {
+    verdict->bound = "memory";
+    verdict->ghost = "fixed";
+    verdict->promoting_literal = 1.0734;
+  }
   pm_prediction brief = pm_brief_prediction(&arena, &whole);
   pm_unit unit = {0};
   fill_with_secrets(&pm_unit_schema, (char *)&unit);

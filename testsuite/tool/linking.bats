@@ -50,6 +50,8 @@ link_with() {
   ar rc libboth.a both.o
   "$GCC" -fuse-ld="$1" -Wl,--gc-sections main.o libboth.a -o merged
   [ "$(listed merged)" = "$ALIVE" ]
+  strip merged
+  [[ $(listed merged) == *'?@one.cc ?@shared.h ?@two.cc' ]]
 
   # Of the two static functions, one is dead now.
   compile -ffunction-sections -DUSE_TWO=0 -c main.cc

@@ -70,6 +70,7 @@ def examine(name: str, folder: pathlib.Path) -> bool:
     leaked = sorted(secrets & words_in(stripped))
     growth = stripped.stat().st_size / plain.stat().st_size - 1
     before, after = figures_of(whole), figures_of(stripped)
+    same_loops = list(map(place_of, before)) == list(map(place_of, after))
     return all([
         product.verdict(f"{name}, stripped", f"{plain.stat().st_size:,} bytes grow by {growth:.1%}",
                         growth <= MOST_GROWTH),
@@ -77,7 +78,7 @@ def examine(name: str, folder: pathlib.Path) -> bool:
                         bool(secrets) and not leaked),
         product.verdict(f"{name}, loops", f"{len(after):,} of {len(before):,} are left, "
                         f"{sum(map(str.__eq__, before, after)):,} with equal figures",
-                        bool(before) and list(map(place_of, before)) == list(map(place_of, after)))])
+                        bool(before) and same_loops)])
 
 
 def place_of(figures: str) -> Any:
