@@ -12,9 +12,9 @@
 #include "cpu/layout.h"
 
 #include "base/number.h"
+#include "cpu/candidates.h"
 #include "cpu/memo.h"
 #include "cpu/placement.h"
-#include "cpu/resting.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -41,6 +41,8 @@ typedef struct builder {
   order order;
   pm_layout layout;
   uint32_t jammed, copies; /* each reference stands for so many iterations of that level */
+  pm_gauge gauge;
+  pm_candidate last_other; /* that of the last family among the others */
 } builder;
 
 typedef pm_candidate candidate;
@@ -276,6 +278,22 @@ static int by_time(const void *a, const void *b) {
   return order ? order : by_node(a, b);
 }
 
+/* Most families have a few members, for which qsort is slow. */
+static void sort_members(pm_member *members, uint32_t count,
+                         int (*compare)(const void *, const void *)) {
+  enum { FEW = 6 };
+  if (count > FEW) {
+    qsort(members, count, sizeof *members, compare);
+    return;
+  }
+  for (uint32_t i = 1; i < count; i++)
+    for (pm_member *m = members + i; m > members && compare(m - 1, m) > 0; m--) {
+      pm_member later = m[-1];
+      m[-1] = *m;
+      *m = later;
+    }
+}
+
 /* Returns the bytes that the first member of FAMILY touches in a run of DIMENSION. */
 static double box_bytes(const pm_layout *layout, const pm_family *family, const candidate *other,
                         uint32_t dimension) {
@@ -308,13 +326,27 @@ static void locate_family(const builder *b, pm_family *family) {
                                           layout->pass / layout->lanes);
 }
 
-static void finish_family(const builder *b, pm_family *family, const candidate *other) {
+/* Gives FAMILY, of the neighbour OTHER, the footprints of the one before if it has the same. */
+static bool repeat_bytes(builder *b, pm_family *family, const candidate *other) {
+  const pm_layout *layout = &b->layout;
+  const pm_family *before =
+      b->last_other.access ? &layout->others.at[layout->others.count - 1] : NULL;
+  bool same =
+      before && before->width == family->width && pm_same_private_axes_p(&b->last_other, other);
+  for (uint32_t d = 0; same && d < layout->dimensions; d++)
+    same = before->strides[d] == family->strides[d];
+  if (same)
+    memcpy(family->bytes, before->bytes, sizeof family->bytes);
+  b->last_other = *other;
+  return same;
+}
+
+static void finish_family(builder *b, pm_family *family, const candidate *other) {
   const pm_layout *layout = &b->layout;
   uint32_t last = layout->dimensions;
   if (!other && !layout->textbook)
     locate_family(b, family);
-  if (family->count > 1)
-    qsort(family->members, family->count, sizeof *family->members, by_time);
+  sort_members(family->members, family->count, by_time);
   for (uint32_t m = 0; m < family->count; m++) {
     pm_member *member = &family->members[m];
     member->provided = INFINITY;
@@ -323,6 +355,8 @@ static void finish_family(const builder *b, pm_family *family, const candidate *
       if (fabs(member[-1].lead[d] - member->lead[d]) >= layout->trips[d])
         member->gap = INFINITY;
   }
+  if (other && repeat_bytes(b, family, other))
+    return;
   family->bytes[last] = box_bytes(layout, family, other, last);
   if (!other && last && family->strides[last - 1] != 0)
     family->bytes[last] = pm_min(family->bytes[last], fabs(family->strides[last - 1]));
@@ -330,10 +364,10 @@ static void finish_family(const builder *b, pm_family *family, const candidate *
     family->bytes[d] = pm_max(family->bytes[d + 1], box_bytes(layout, family, other, d));
 }
 
-/* Returns the time of one iteration of the innermost level that C shares. */
-static double shared_time(const builder *b, const candidate *c) {
+/* Returns the time of one iteration of the innermost of so many SHARED levels. */
+static double shared_time(const builder *b, uint32_t shared) {
   uint32_t d = b->layout.dimensions;
-  while (d > 0 && b->order.level[d - 1] >= c->shared)
+  while (d > 0 && b->order.level[d - 1] >= shared)
     d--;
   return b->layout.time[d];
 }
@@ -352,12 +386,12 @@ static void fold_short_leads(const pm_layout *layout, const double *strides, pm_
 static void add_families(builder *b, const candidate *group, uint32_t count, bool own) {
   pm_layout *layout = &b->layout;
   pm_family family = {.limit_bytes = group->access->limit_bytes,
-                      .from = own ? 0 : shared_time(b, group) / 2};
+                      .from = own ? 0 : shared_time(b, group->shared) / 2};
   for (uint32_t d = 0; d < layout->dimensions; d++)
     family.strides[d] = stride_in(b, group, d);
   /* Residues within this reach share their lines. */
-  double reach = own ? layout->line_bytes
-                     : pm_private_bytes(group, group->access->access->bytes, layout->line_bytes);
+  double reach =
+      own ? layout->line_bytes : pm_private_bytes(&b->gauge, group, group->access->access->bytes);
   bool across_lines = innermost_stride(layout, family.strides) > layout->line_bytes;
   pm_member *members = PM_NEW(b->shapes->arena, pm_member, count);
   for (uint32_t m = 0; m < count; m++) {
@@ -371,8 +405,7 @@ static void add_families(builder *b, const candidate *group, uint32_t count, boo
     for (uint32_t d = 0; d < layout->dimensions; d++)
       members[m].time += members[m].lead[d] * layout->time[d + 1];
   }
-  if (count > 1)
-    qsort(members, count, sizeof *members, by_residue);
+  sort_members(members, count, by_residue);
   for (uint32_t first = 0, end = 0; first < count; first = end) {
     family.width = 0;
     family.residue = members[first].residue;
@@ -389,7 +422,7 @@ static void add_families(builder *b, const candidate *group, uint32_t count, boo
   }
 }
 
-static void group_candidates(builder *b, candidates *list, bool own) {
+static void add_own_families(builder *b, candidates *list) {
   PM_EACH(c, *list)
     c->key = key_of(c);
   if (list->count > 1)
@@ -397,13 +430,13 @@ static void group_candidates(builder *b, candidates *list, bool own) {
   for (uint32_t first = 0, end = 0; first < list->count; first = end) {
     while (end < list->count && list->at[end].key == list->at[first].key)
       end++;
-    add_families(b, list->at + first, end - first, own);
+    add_families(b, list->at + first, end - first, true);
   }
 }
 
 /* Lets OTHER, an access of a neighbouring loop, bring in the data of FAMILY where it does.  Returns
    whether the family's own footprint covers it. */
-static bool relate(const builder *b, const candidate *other, pm_family *family) {
+static bool relate(builder *b, const candidate *other, pm_family *family) {
   const pm_layout *layout = &b->layout;
   double strides[PM_MAX_DIMENSIONS] = {0};
   uint32_t inner = 0;
@@ -412,7 +445,7 @@ static bool relate(const builder *b, const candidate *other, pm_family *family) 
       strides[d] = family->strides[d];
       inner = d + 1;
     }
-  double theirs = pm_private_bytes(other, other->access->access->bytes, layout->line_bytes);
+  double theirs = pm_private_bytes(&b->gauge, other, other->access->access->bytes);
   double ours = pm_max(family->bytes[inner], layout->line_bytes);
   for (uint32_t d = 0; d < inner; d++)
     if (strides[d] != stride_in(b, other, d))
@@ -439,23 +472,43 @@ static bool relate(const builder *b, const candidate *other, pm_family *family) 
   return covered;
 }
 
-/* Adds one family for the COUNT neighbours at LIST, which rest in the same levels. */
-static void add_resting(builder *b, const candidate *list, uint32_t count) {
-  static const pm_member whole = {.gap = INFINITY};
+/* Adds one family for the BYTES of all the resting neighbours that have so many SHARED levels. */
+static void add_resting(builder *b, uint32_t shared, double bytes) {
+  pm_member *whole = PM_NEW(b->shapes->arena, pm_member, 1);
+  whole->gap = INFINITY;
   pm_family *family = PM_PUSH(b->shapes->arena, b->layout.others);
-  family->members = (pm_member *)&whole;
-  family->count = 1;
-  family->limit_bytes = pm_resting_bytes(list, count, b->layout.line_bytes);
-  family->from = shared_time(b, list) / 2;
+  *family = (pm_family){
+      .members = whole, .count = 1, .limit_bytes = bytes, .from = shared_time(b, shared) / 2};
   for (uint32_t d = 0; d <= b->layout.dimensions; d++)
-    family->bytes[d] = family->limit_bytes;
+    family->bytes[d] = bytes;
+}
+
+static void add_moving(builder *b, const pm_neighbour_groups *groups, uint32_t nearest) {
+  candidate group[PM_MAX_NEIGHBOURS];
+  uint32_t count = 0;
+  group[count++] = groups->list[nearest];
+  for (uint32_t at = groups->lowest[nearest]; at; at = groups->next[at - 1])
+    if (at - 1 != nearest)
+      group[count++] = groups->list[at - 1];
+  add_families(b, group, count, false);
+}
+
+static void add_other_families(builder *b, const candidate *list, uint32_t count) {
+  pm_neighbour_groups groups = pm_group_neighbours(list, count);
+  double resting[PM_MAX_LEVELS + 1] = {0}; /* bytes, by the levels that are shared */
+  for (uint32_t i = 0; i < count; i++)
+    if (groups.lowest[i] && pm_resting_p(&list[i]))
+      resting[list[i].shared] += pm_resting_bytes(&b->gauge, &groups, i);
+    else if (groups.lowest[i])
+      add_moving(b, &groups, i);
+  for (uint32_t shared = 0; shared <= PM_MAX_LEVELS; shared++)
+    if (resting[shared] > 0)
+      add_resting(b, shared, resting[shared]);
 }
 
 static void add_neighbours(builder *b, int top) {
   candidate room[PM_MAX_NEIGHBOURS];
-  candidate resting[PM_MAX_NEIGHBOURS];
   candidates all = {.at = room};
-  candidates moving = {.at = room};
   uint32_t count = 0;
   gather_neighbours(b, top, &all);
   uint64_t arrays = 0; /* a bit for each of its own, which spares most of the comparisons */
@@ -468,14 +521,9 @@ static void add_neighbours(builder *b, int top) {
         covered |=
             family->members->shape->array == other->access->array && relate(b, other, family);
     if (!covered)
-      *(pm_resting_p(other) ? &resting[count++] : &moving.at[moving.count++]) = *other;
+      room[count++] = *other;
   }
-  group_candidates(b, &moving, false);
-  for (uint32_t first = 0, end = 1; first < count; end++)
-    if (end == count || resting[end].shared != resting[first].shared) {
-      add_resting(b, resting + first, end - first);
-      first = end;
-    }
+  add_other_families(b, room, count);
 }
 
 pm_layout pm_lay_out(pm_shapes *shapes, uint32_t loop, pm_layout_options options) {
@@ -483,7 +531,8 @@ pm_layout pm_lay_out(pm_shapes *shapes, uint32_t loop, pm_layout_options options
                .analysis = shapes->binding->analysis,
                .loop = loop,
                .shape = pm_shape_of(shapes, loop),
-               .layout = {.line_bytes = shapes->line_bytes, .textbook = options.textbook}};
+               .layout = {.line_bytes = shapes->line_bytes, .textbook = options.textbook},
+               .gauge = {.line_bytes = shapes->line_bytes}};
   order_dimensions(&b, options.cores);
   if (options.textbook)
     ignore_halos(&b);
@@ -498,7 +547,7 @@ pm_layout pm_lay_out(pm_shapes *shapes, uint32_t loop, pm_layout_options options
   candidates own = {PM_NEW(shapes->arena, candidate, count), 0, count};
   add_candidates(&own, b.shape, b.shape->levels, count);
   add_copies(&b, &own);
-  group_candidates(&b, &own, true);
+  add_own_families(&b, &own);
   if (!own.count || options.alone)
     return b.layout;
   if (!options.textbook)

@@ -45,3 +45,43 @@ END
   run -1 perfmodel report "$BATS_FILE_TMPDIR/k.o" --function absent -o report.html
   [ ! -e report.html ]
 }
+
+# time_loop COUNT WIDTH HEIGHT: so many stencils in one time loop; K in a bound is the number of each.
+time_loop() {
+  seq -f 'double *a%g;' 0 "$1"
+  echo "void f(int t, int n, int m$(seq -f ', int n%g' "$1" | tr -d '\n')) { for (int s = 0; s < t; s++) {"
+  for k in $(seq "$1"); do
+    echo "for (int j = 1; j < ${3/K/$k}; j++) for (int i = 1; i < N; i++) a$((k - 1))[j * N + i] =" \
+      "a${k}[j * N + i - N] + a${k}[j * N + i + N] * .5;" | sed "s/N/${2/K/$k}/g"
+  done
+  echo '}}'
+}
+
+# derived FILTER ARGUMENT...: applies a jq filter to the page's loops, as objects.
+derived() {
+  perfmodel report -o - "${@:2}" | grep -o '{"version".*}' |
+    jq -c '(.columns | split(" ")) as $keys | .loops | map([$keys, .] | transpose | map({(.[0]): .[1]}) | add) | '"$1"
+}
+
+@test "each of 40 nests in a time loop has its own curves, through its prediction" {
+  time_loop 40 n m | sed '$i for (int i = 0; i < n * m; i++) a0[i] /= 3;' >f.c
+  compile -c f.c
+  # shellcheck disable=SC2016 # the variable is jq's
+  [ "$(derived 'map(.cycles as $own | .derivation | (.scaling.points[0][1] == $own), any(.sweep.points[]; .[1] == $own))
+    | [length, all]' f.o)" = '[164,true]' ]
+  # A point in the middle of the curve of the 20th nest is what show predicts.
+  read -r n cycles < <(derived '.[40].derivation.sweep.points[9] | .[0], .[1]' f.o -D m=300 -D t=5 | xargs)
+  [ "$(loops '.[40].cycles_per_iteration' f.o -D m=300 -D t=5 -D "n=$n")" = "$cycles" ]
+  diff <(perfmodel explain f.o f --format json | jq '.loops[] | select(.line == 83)') \
+    <(perfmodel explain f.o f.c:83 --format json | jq '.loops[]')
+}
+
+@test "a nest with many sizes has charts for the first, and says so" {
+  time_loop 20 nK nK >f.c
+  compile -c f.c
+  charted='map(select(.outer | not) | .derivation.sweep.name // empty)'
+  # It has 41 loops, and so 400 / 41 sizes; the other 11 nests have two loops each.
+  [ "$(derived "$charted | length" f.o 2>errors)" = 9 ]
+  grep -q '22 loops, in nests with many sizes, have no chart' errors
+  [ "$(derived "$charted | unique | length" f.o --thorough)" = 20 ]
+}

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The places in perfmodel show --format sarif.
+# shellcheck disable=SC2016 # the variables in quotes are jq's
 
 load common
 

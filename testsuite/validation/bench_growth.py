@@ -34,6 +34,7 @@ COMMANDS = {
     "show --sizes": "show in.o --sizes in.yaml",
     "explain": "explain in.o f",
     "report": "report in.o -o -",
+    "report --sizes": "report in.o -o - --sizes in.yaml --thorough",
 }
 
 
@@ -44,13 +45,13 @@ def stores(count: int) -> str:
 
 
 def time_loop(count: int, nest: Callable[[int], str]) -> str:
-    return ("".join(f"double *a{k}; int n{k};\n" for k in range(count + 1))
+    return ("".join(f"double *a{k}; int n{k}, m{k};\n" for k in range(count + 1))
             + "void f(int t, int n, int m) { for (int s = 0; s < t; s++) {\n"
             + "".join(nest(k) for k in range(count)) + "}}\n")
 
 
-def stencil(k: int, n: str = "n") -> str:
-    return (f"for (int j = 1; j < m; j++) for (int i = 1; i < {n}; i++) a{k}[j * {n} + i] = "
+def stencil(k: int, n: str = "n", m: str = "m") -> str:
+    return (f"for (int j = 1; j < {m}; j++) for (int i = 1; i < {n}; i++) a{k}[j * {n} + i] = "
             f"a{k + 1}[(j - 1) * {n} + i] + a{k + 1}[(j + 1) * {n} + i] * .5;\n")
 
 
@@ -79,9 +80,10 @@ ALL_SERIES = [
     Series("stores", stores, 48, [*FOR_STORES, "report"]),
     Series("nests", lambda count: time_loop(count, stencil), 9, FOR_NESTS),
     Series("nests of one loop", lambda count: time_loop(count, stream), 19, FOR_NESTS),
-    Series("nests with a size each", lambda count: time_loop(count, lambda k: stencil(k, f"n{k}")),
-           9, ["explain", "report"]),
-    Series("sizes", functions, 400, ["show --sizes"]),
+    Series("nests with their own sizes",
+           lambda count: time_loop(count, lambda k: stencil(k, f"n{k}", f"m{k}")), 9,
+           ["explain", "report"]),
+    Series("sizes", functions, 400, ["show --sizes", "report --sizes"]),
 ]
 
 
