@@ -27,6 +27,8 @@ static void name_place(pm_place *place, const char *symbol) {
 /* Mends the callee that *TEXT is, or has among its words. */
 static void name_callee(pm_arena *arena, const char **text) {
   const char *inner = *text ? strstr(*text, "::__") : NULL;
+  if (!inner)
+    return;
   bool destroys = pm_starts_with(inner, "::__dt_");
   const char *end = destroys || pm_starts_with(inner, "::__ct_") ? strchr(inner, ' ') : NULL;
   if (!end)
