@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SIZES_FORMAT = 1 };
+enum { SIZES_FORMAT = 1, PAGE_BYTES = 4096 };
 
 /* Neighbouring cases, as in [64,128], seldom differ by more. */
 static const double usual_ratio = 8;
@@ -15,6 +15,10 @@ static const double usual_ratio = 8;
 const char *const pm_section_names[PM_SECTIONS + 1] = {"sizes", "same", "branches", "locality",
                                                        "format"};
 const char *const pm_section_prefixes[PM_SECTIONS] = {"", PM_SAME, PM_BRANCH, PM_LOCALITY};
+
+static size_t digits_of(const char *text) {
+  return text && !text[strspn(text, "0123456789")] ? strlen(text) : 0;
+}
 
 /* A figure that need not be whole may be 1.125, but nobody who means 1.5 writes 1.500. */
 static void doubt_point(pm_document *document, const yaml_node_t *node, const char *key) {
@@ -37,6 +41,10 @@ static bool read_scalar(pm_document *document, const yaml_node_t *node, const ch
     return pm_complain(document, node, key, problem.message);
   if (pm_starts_with(input->symbol, PM_TRIPS))
     doubt_point(document, node, key);
+  if (pm_starts_with(input->symbol, PM_LOCALITY) && digits_of(text) && input->value < PAGE_BYTES)
+    pm_doubt(document, node, key,
+             pm_format(document->arena, "%s is read as bytes; give the unit, as in '%s MiB'", text,
+                       text));
   return true;
 }
 
@@ -67,10 +75,6 @@ static bool read_case(pm_document *document, const yaml_node_t *node, const char
   *PM_PUSH(document->arena, input->values) = one.value;
   *PM_PUSH(document->arena, input->weights) = pm_stored_value(weight);
   return true;
-}
-
-static size_t digits_of(const char *text) {
-  return text && !text[strspn(text, "0123456789")] ? strlen(text) : 0;
 }
 
 /* Whether nothing but a comma is between the items LEFT and RIGHT. */
@@ -147,7 +151,7 @@ static bool read_entry(pm_document *document, pm_section section, const yaml_nod
   const char *key = pm_key_path(document, pm_section_names[section], pm_scalar(name));
   pm_size_input input = {0};
   pm_error problem;
-  /* Release 0.1.0 wrote an entry without a name. */
+  /* Files of format 1 may hold an entry with neither a name nor a value. */
   if (!*pm_scalar(name) && pm_null_p(value))
     return true;
   if (!pm_read_entry_name(document->arena, section, pm_scalar(name), &input, &problem))

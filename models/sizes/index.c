@@ -5,6 +5,7 @@
 #include "sizes/expression.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -163,7 +164,7 @@ typedef struct selection {
   pm_arena *arena;
   pm_size_inputs lists[2];
   pm_indices chosen;
-  pm_map taken;
+  pm_map taken, asked;       /* numbers of statements; hashes of operands */
   const pm_size_input *user; /* of the operands that are being chosen */
 } selection;
 
@@ -188,7 +189,13 @@ static bool choose_operand(void *context, const char *name, size_t length, doubl
                            pm_error *error) {
   selection *s = context;
   pm_words words = {.arena = s->arena};
-  (void)error, (void)value;
+  uint64_t key =
+      pm_hash_bytes(s->user->function ? pm_hash_string(s->user->function) : 0, name, length);
+  (void)error;
+  *value = NAN;
+  if (pm_map_get(&s->asked, key))
+    return true;
+  pm_map_set(s->arena, &s->asked, key, 1);
   pm_add_words(&words, pm_copy_bytes(s->arena, name, length));
   pm_add_words(&words, s->user->function);
   choose(s, &words);

@@ -183,9 +183,9 @@ END
     wrong "sizes:\n  $text" 'could be one number or two'
     [[ $output == *'f.yaml:3: '* ]]
   done
-  printf 'format: 1\nsizes: {n: [1,500], trips@k.c:2: 1.500}\n' >f.yaml
+  printf 'format: 1\nsizes: {n: [1,500], trips@k.c:2: 1.500}\nlocality: {b: 4}\n' >f.yaml
   run -0 --separate-stderr perfmodel show k.o --sizes f.yaml
-  [[ $stderr == *"'1,500' could be one number"*"the point in '1.500'"* ]]
+  [[ $stderr == *"'1,500' could be one number"*"the point in '1.500'"*'4 is read as bytes'* ]]
   printf 'format: 1\nsizes: {n: [256,128,64], m: [64,32, 16], flag, scale:first: }\n' >f.yaml
   run -0 --separate-stderr perfmodel show k.o --sizes f.yaml
   [ -z "$stderr" ]
