@@ -286,7 +286,7 @@ static bool take_entry(editor *e, const pm_size_entry *entry, const pm_map *stor
              pm_format(e->arena, "its value is kept; edit the file to make it %s", value));
   } else if (!known && !key && value) {
     pm_doubt(&e->document, NULL, name, "this name cannot be written, and is left out");
-  } else if (key && !value &&
+  } else if (key && entry->remark &&
              (e->known.count >= PM_MAX_SIZES ||
               e->bytes + strlen(key) + strlen(entry->remark) > PM_MAX_FILE_BYTES - SPARE_BYTES)) {
     ++*dropped;

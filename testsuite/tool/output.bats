@@ -12,6 +12,17 @@ stencil() {
 writers=('report k.o -o' 'sizes k.o -o' 'machine show haswell -o' 'show k.o -o'
   'gpu k.o blur --gpu v100 -D n=64 --block 32x4 --plain --quick --emit')
 
+# spared FILE ARGUMENT...: the command is refused, and FILE stays as it is.
+spared() {
+  cp "$1" "$BATS_TEST_TMPDIR/before"
+  run -2 perfmodel "${@:2}"
+  [[ $output == *'cannot write '* ]] || { echo "$output" && false; }
+  cmp "$1" "$BATS_TEST_TMPDIR/before"
+}
+
+emitters=('gpu k.o blur --gpu v100 -D n=64 --block 32x4 --plain --quick --emit'
+  'measure k.o blur -D n=64 --seconds 0.01 --emit')
+
 @test "a file that cannot be written whole leaves the old one, and nothing else" {
   stencil | compile -x c -c - -o k.o
   mkdir out
@@ -52,17 +63,6 @@ sys.exit(subprocess.run(sys.argv[1:], stdout=writer).returncode)' perfmodel $wor
   [[ -L link && $(head -n 1 log) != first ]]
   perfmodel sizes k.o -o "$(printf '%0255d' 0)"
 }
-
-# spared FILE ARGUMENT...: the command is refused, and FILE stays as it is.
-spared() {
-  cp "$1" "$BATS_TEST_TMPDIR/before"
-  run -2 perfmodel "${@:2}"
-  [[ $output == *'cannot write '* ]] || { echo "$output" && false; }
-  cmp "$1" "$BATS_TEST_TMPDIR/before"
-}
-
-emitters=('gpu k.o blur --gpu v100 -D n=64 --block 32x4 --plain --quick --emit'
-  'measure k.o blur -D n=64 --seconds 0.01 --emit')
 
 # shellcheck disable=SC2086 # the words are to be split
 @test "no command writes over a source that a note names, by any path or link" {
