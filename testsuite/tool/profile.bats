@@ -163,3 +163,13 @@ chain() {
   perfmodel show p --perf perf.data --top 1 --format json |
     jq -e '.loops[0] | .line == 6 and .measured.share > 0.5 and .measured.seconds > 0'
 }
+
+@test "a debug file serves beside its binary, and is refused alone" {
+  compile -fno-math-errno -fPIE -pie -Wl,--build-id p.c -o p -lm
+  chain $((0x$(address p div))) >samples.txt
+  objcopy --only-keep-debug p p.debug
+  strip p
+  [ "$(measured p p.debug --perf samples.txt --top 1)" = '[[6,1,1,1,0.001]]' ]
+  run -2 perfmodel show p.debug --perf samples.txt
+  [[ $output == *"p.debug is a debug file"* ]]
+}

@@ -221,6 +221,17 @@ static void add_up(const charger *c, const pm_histogram *histogram) {
   }
 }
 
+/* Says so if one of the images is a debug file, whose segments do not tell where the code was. */
+static bool lacks_code_p(const charger *c) {
+  PM_EACH(own, c->images)
+    PM_EACH(segment, own->segments)
+      if (segment->p_flags & PF_X && segment->p_memsz && !segment->p_filesz) {
+        pm_report("%s is a debug file; --perf needs the binary too, so give both", own->path);
+        return true;
+      }
+  return false;
+}
+
 bool pm_apply_profile(pm_arena *arena, const char *path, pm_rows *rows) {
   charger c = {.arena = arena, .rows = rows};
   pm_histogram histogram = {.count = rows->count};
@@ -237,7 +248,7 @@ bool pm_apply_profile(pm_arena *arena, const char *path, pm_rows *rows) {
                 "compiled with note=full");
     return false;
   }
-  if (!pm_read_samples(arena, path, find_row, &c, &histogram) || c.stale)
+  if (lacks_code_p(&c) || !pm_read_samples(arena, path, find_row, &c, &histogram) || c.stale)
     return false;
   if (!c.matched)
     pm_report("warning: %s has no samples in %s%s", path, c.images.at->path,
