@@ -42,7 +42,7 @@ $(FUZZ)/seeds/note: $(FUZZ_KERNELS) $(FUZZ)/write-seeds $(FUZZ)/kernels.o
 	$(OBJCOPY) --strip-debug $(FUZZ)/objects/gpu.o $(FUZZ)/objects/stripped.o
 	$(FUZZ)/write-seeds $@ $(FUZZ)/objects $(FUZZ)/kernels.o
 	$(FUZZ_COMPILE) -O1 testsuite/fuzz/kernels.c -o $@/object
-	$(FUZZ_COMPILE:-c=-shared) -O1 -fPIC -nostdlib -Wl,-n testsuite/fuzz/kernels.c -o $@/linked
+	$(FUZZ_COMPILE:-c=-shared) -O1 -fPIC -nostdlib -Wl,-z,noseparate-code testsuite/fuzz/kernels.c -o $@/linked
 	$(AR) rcD $@/archive $@/object
 
 $(FUZZ)/seeds/machine: $(wildcard testsuite/fuzz/seeds/machine/*) $(BUILD)/perfmodel
