@@ -42,7 +42,6 @@ typedef struct pm_advice_cache {
   pm_inputs inputs;
   uint32_t nest;
   pm_model model;        /* without an analysis until it has run */
-  pm_analysis *unbound;  /* another, to which the dependence tests may add */
   pm_dependences *tests; /* NULL until asked for */
 } cache;
 
@@ -80,13 +79,10 @@ void pm_adviser_release(pm_adviser *adviser) {
   adviser->cache = NULL;
 }
 
-pm_dependences *pm_subject_dependences(const pm_subject *subject, const pm_algebra **algebra) {
+pm_dependences *pm_subject_dependences(const pm_subject *subject) {
   cache *kept = subject->cache;
-  if (!kept->tests) {
-    kept->unbound = pm_analyse(&kept->arena, kept->model.nest);
-    kept->tests = pm_dependences_make(kept->unbound);
-  }
-  *algebra = &kept->unbound->algebra;
+  if (!kept->tests)
+    kept->tests = pm_dependences_of(&kept->arena, kept->model.nest);
   return kept->tests;
 }
 

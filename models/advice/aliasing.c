@@ -49,10 +49,8 @@ void pm_propose_restrict(const pm_subject *subject, pm_proposal *out) {
   bool in_place = false;
   if (!recipe.reloads || !stores_p(subject, &in_place) || !pm_waits_for_core_p(subject))
     return;
-  const pm_algebra *algebra;
-  pm_dependence_list list =
-      pm_dependences_within(pm_subject_dependences(subject, &algebra), subject->loop);
-  pm_strings names = pointers_in(subject, &list.conditions);
+  pm_conditions doubtful = pm_overlaps_within(pm_subject_dependences(subject), subject->loop);
+  pm_strings names = pointers_in(subject, &doubtful);
   bool clobbers = clobbers_cells_p(subject);
   PM_EACH(access, subject->shape->accesses)
     if (clobbers && access->access->write && access->access->object_bytes == 0)
@@ -60,7 +58,7 @@ void pm_propose_restrict(const pm_subject *subject, pm_proposal *out) {
   if (!names.count)
     return;
   bool unchecked = subject->toolchain->vectoriser == PM_VECTORISES_WHOLE || in_place || clobbers ||
-                   list.conditions.overlaps.count > subject->toolchain->overlap_checks;
+                   doubtful.overlaps.count > subject->toolchain->overlap_checks;
   recipe.reloads = false;
   recipe.vectorised =
       unchecked &&

@@ -160,7 +160,7 @@ static const char *action_of(const search *s) {
 void pm_propose_blocking(const pm_subject *subject, pm_proposal *out) {
   if (!pm_leaf_p(subject) || !pm_waits_for_data_p(subject))
     return;
-  pm_band band = pm_band_of(subject);
+  pm_band band = pm_band_of(subject->model->analysis, subject->loop);
   uint32_t outer = band.count - 1;
   while (outer && (!moves_p(subject, band.loops[outer]) ||
                    pm_work_beside(subject, band.loops[outer]) > most_work_beside))

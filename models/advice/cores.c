@@ -9,7 +9,7 @@
    none.
 
    Limits: threads start at no cost, so the parallel loop has to run long enough to hide it. */
-#include "advice/band.h"
+#include "advice/subject.h"
 #include "advice/variant.h"
 
 #include "base/number.h"
@@ -47,6 +47,36 @@ static bool reduces_arrays_p(const pm_parallelism *found) {
   return false;
 }
 
+static void state_names(const pm_subject *subject, const char *words, const pm_strings *names,
+                        pm_proposal *out) {
+  if (names->count)
+    *PM_PUSH(subject->arena, out->conditions) =
+        pm_format(subject->arena, "%s %s", words, pm_name_list(subject->arena, names));
+}
+
+/* Says what becomes of the data that the iterations have in common. */
+static void state_sharing(const pm_subject *subject, pm_dependences *tests,
+                          const pm_parallelism *found, pm_proposal *out) {
+  pm_strings copies = {0};
+  pm_strings inherited = {0};
+  pm_strings lasting = {0};
+  PM_EACH(own, found->privates) {
+    const char *name = own->whole ? own->store->array : pm_reference_text(tests, own->store);
+    pm_add_array_name(subject->arena, own->inherits && own->whole ? &inherited : &copies, name);
+    if (own->outlives)
+      pm_add_array_name(subject->arena, &lasting, name);
+  }
+  PM_EACH(reduction, found->reductions)
+    if (reduction->update)
+      pm_add_array_name(subject->arena, &copies, reduction->update->array);
+  PM_EACH(name, found->lasting)
+    pm_add_array_name(subject->arena, &lasting, *name);
+  state_names(subject, "each thread has its own", &copies, out);
+  state_names(subject, "each thread starts with a copy of", &inherited, out);
+  state_names(subject, "the serial order decides the final", &lasting, out);
+  out->derived = found->derived;
+}
+
 /* Returns the outermost loop around the subject's that CORES can share, or -1. */
 static int parallel_loop(const pm_subject *subject, double cores, pm_proposal *out) {
   uint32_t path[PM_MAX_DEPTH];
@@ -54,23 +84,14 @@ static int parallel_loop(const pm_subject *subject, double cores, pm_proposal *o
   for (uint32_t i = 0; i < depth; i++) {
     if (!divisible_p(subject, path[i], cores))
       continue;
-    const pm_algebra *algebra;
-    const pm_parallelism *found =
-        pm_parallelism_of(pm_subject_dependences(subject, &algebra), path[i]);
+    pm_dependences *tests = pm_subject_dependences(subject);
+    const pm_parallelism *found = pm_parallelism_of(tests, path[i]);
     if (!found->parallel || reduces_arrays_p(found))
       continue;
-    if (pm_real_reduction_p(subject->model->nest, found))
+    if (pm_rounds_p(subject->model->nest, found))
       pm_state_reordering(subject, out);
-    pm_strings copies = {0};
-    PM_EACH(store, found->privates)
-      pm_add_array_name(subject->arena, &copies, (*store)->array);
-    PM_EACH(reduction, found->reductions)
-      if (reduction->update)
-        pm_add_array_name(subject->arena, &copies, reduction->update->array);
-    if (copies.count)
-      *PM_PUSH(subject->arena, out->conditions) = pm_format(
-          subject->arena, "each thread has its own %s", pm_name_list(subject->arena, &copies));
-    pm_state_conditions(subject->arena, algebra, &found->conditions, out);
+    state_sharing(subject, tests, found, out);
+    pm_state_conditions(subject->arena, tests, &found->conditions, out);
     return (int)path[i];
   }
   return -1;

@@ -5,19 +5,15 @@
    sums also gain, as their chains then overlap.
 
    The sweeps are perfect nests of the same depth and trip counts that follow each other: in one
-   loop, or at the top of the function, where they are first joined into one nest (join.c).  Fusion
-   is legal if the second takes no variable from the first, and touches no element that the first
-   would touch in a later iteration.
+   loop, or at the top of the function, where they are first joined into one nest.
 
    Limits: two sweeps at a time, neither of them shifted.  The fused loop has the instructions of
    both, though it could save some loads. */
-#include "advice/band.h"
-#include "advice/join.h"
+#include "advice/subject.h"
 #include "advice/variant.h"
 
 #include "base/number.h"
-
-enum { MAX_BOUND_DEPTH = 6 };
+#include "dependence/join.h"
 
 /* The sweeps, by their outermost loops; each has DEPTH loops. */
 typedef struct pair {
@@ -58,38 +54,6 @@ static bool alike_p(const pair *p) {
   return true;
 }
 
-/* Whether REF, a node of the first sweep, is only a bound or a pointer that it works out. */
-static bool fixed_p(const pm_model *model, uint32_t top, pm_ref ref, int depth) {
-  const pm_node *node = &model->nest->nodes.at[ref];
-  if (ref < model->nest->loops.at[top].first || (node->op == PM_OP_LOAD && node->cell))
-    return true;
-  bool arithmetic = node->op == PM_OP_INDEX || (node->op >= PM_OP_SELECT && node->op < PM_OP_CALL);
-  return arithmetic && depth < MAX_BOUND_DEPTH && fixed_p(model, top, node->a, depth + 1) &&
-         fixed_p(model, top, node->b, depth + 1) && fixed_p(model, top, node->c, depth + 1);
-}
-
-/* Whether nothing happens between the sweeps, and the second uses no value of the first. */
-static bool adjacent_p(const pair *p) {
-  const pm_nest *nest = p->model->nest;
-  const pm_loop *first = &nest->loops.at[p->first];
-  const pm_loop *second = &nest->loops.at[p->second];
-  for (pm_ref ref = first->end; ref < second->end; ref++) {
-    const pm_node *node = &nest->nodes.at[ref];
-    if (ref < second->first &&
-        (node->op == PM_OP_STORE || node->op == PM_OP_CALL || node->op == PM_OP_OTHER ||
-         node->op == PM_OP_EXIT || (node->op == PM_OP_LOAD && !node->cell)))
-      return false;
-    const pm_ref operands[] = {node->a, node->b, node->c};
-    for (size_t i = 0; i < PM_COUNT_OF(operands); i++)
-      if (operands[i] < first->end && !fixed_p(p->model, p->first, operands[i], 0))
-        return false;
-  }
-  for (pm_ref ref = first->first; ref < second->end; ref++)
-    if (nest->nodes.at[ref].op == PM_OP_STORE && nest->nodes.at[ref].cell)
-      return false;
-  return true;
-}
-
 static pm_strings shared_arrays(pm_arena *arena, const pair *p) {
   pm_shapes *shapes = &p->model->shapes;
   pm_map arrays = {0};
@@ -123,34 +87,23 @@ static double speedup_of(pm_arena *arena, const pair *p) {
          pm_variant_cycles(variant);
 }
 
-static bool legal_p(pm_arena *arena, const pair *p, pm_proposal *out) {
-  pm_analysis *analysis = pm_analyse(arena, p->model->nest);
-  pm_dependences *tests = pm_dependences_make(analysis);
-  for (uint32_t loop = p->first; loop < p->second + p->depth; loop++) {
-    pm_obstacle obstacle = pm_scalar_order_of(tests, loop)->obstacle;
-    /* A variable that one sweep carries keeps its order. */
-    if (obstacle != PM_NO_OBSTACLE &&
-        (obstacle != PM_OBSTACLE_SCALAR || analysis->loops[loop].calls))
-      return false;
-  }
-  pm_dependence_list list = pm_dependences_between(tests, p->first, p->second, p->depth);
-  PM_EACH(dependence, list.dependences)
-    if (dependence->carrier < dependence->levels &&
-        dependence->directions[dependence->carrier] & PM_EARLIER)
-      return false;
-  pm_state_conditions(arena, &analysis->algebra, &list.conditions, out);
-  return list.complete;
+static bool legal_p(const pm_subject *subject, const pair *p, pm_proposal *out) {
+  pm_dependences *tests = p->model == subject->model
+                              ? pm_subject_dependences(subject)
+                              : pm_dependences_of(subject->arena, p->model->nest);
+  pm_legality answer = pm_may_fuse(tests, p->first);
+  pm_state_conditions(subject->arena, tests, &answer.conditions, out);
+  return answer.legal;
 }
 
 static void propose(const pm_subject *subject, const pair *p, pm_proposal *out) {
   pm_arena *arena = subject->arena;
-  if (!alike_p(p) || !adjacent_p(p) ||
-      (p->model->loops[p->second - 1].code.library &&
-       p->model->loops[p->second + p->depth - 1].code.library))
+  if (!alike_p(p) || (p->model->loops[p->second - 1].code.library &&
+                      p->model->loops[p->second + p->depth - 1].code.library))
     return;
   pm_strings names = shared_arrays(arena, p);
   out->speedup = names.count ? speedup_of(arena, p) : 0;
-  if (!(out->speedup >= PM_LEAST_SPEEDUP) || !legal_p(arena, p, out))
+  if (!(out->speedup >= PM_LEAST_SPEEDUP) || !legal_p(subject, p, out))
     return;
   const pm_place *own = &p->model->nest->loops.at[p->first].place;
   const pm_place *next = &p->model->nest->loops.at[p->second].place;

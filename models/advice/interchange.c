@@ -50,7 +50,7 @@ static uint32_t best_partner(const pm_subject *subject, const pm_band *band,
 }
 
 void pm_propose_interchange(const pm_subject *subject, pm_proposal *out) {
-  pm_band band = pm_band_of(subject);
+  pm_band band = pm_band_of(subject->model->analysis, subject->loop);
   if (!pm_leaf_p(subject) || band.count < 2)
     return;
   pm_variant *variant = pm_vary_band(subject->arena, subject, &band);
@@ -59,7 +59,7 @@ void pm_propose_interchange(const pm_subject *subject, pm_proposal *out) {
   const char *bounds = pm_bounds_words(&band, partner);
   bool splits = pm_work_beside(subject, partner) > 0;
   if (partner == subject->loop || (splits && partner + 1 < subject->loop) ||
-      !pm_may_reorder_p(subject, partner, *bounds ? PM_ANY_ORDER : PM_SWAP_ENDS, out))
+      !pm_may_reorder_p(subject, partner, PM_SWAP_ENDS, out))
     return;
   variant->nest.loops.at[subject->loop].runs_as = partner + 1;
   variant->nest.loops.at[partner].runs_as = subject->loop + 1;

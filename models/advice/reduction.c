@@ -5,7 +5,6 @@
 
    GCC turns independent sums into vectors whenever its vectoriser is on.  A maximum, or a sum
    under a condition, keeps its instructions. */
-#include "advice/band.h"
 #include "advice/body.h"
 #include "advice/recode.h"
 #include "advice/retouch.h"
@@ -22,26 +21,40 @@ typedef struct chains {
   bool assembled; /* the body can be written anew */
 } chains;
 
+static bool gathers_in_memory_p(const pm_subject *subject) {
+  PM_EACH(access, subject->shape->accesses)
+    if (access->access->write && access->strides[subject->level] == 0)
+      return true;
+  return false;
+}
+
+/* Partial results in variables leave the accesses to memory in their order. */
+static const pm_parallelism *order_of(const pm_subject *subject) {
+  pm_dependences *tests = pm_subject_dependences(subject);
+  return gathers_in_memory_p(subject) ? pm_parallelism_of(tests, subject->loop)
+                                      : pm_scalar_order_of(tests, subject->loop);
+}
+
 static chains find_chains(const pm_subject *subject) {
-  pm_loop_body body;
+  const pm_parallelism *order = order_of(subject);
   chains found = {0};
-  if (pm_read_body(pm_vary(subject->arena, subject->model, subject->loop), false, &body) &&
-      !body.in_order) {
-    for (const pm_step *step = body.steps; step < body.steps + (body.end - body.first); step++)
-      found.count += step->reduction && step->needed;
-    return (chains){found.count, body.real_reduction, true};
-  }
-  const pm_algebra *algebra;
-  const pm_parallelism *order =
-      pm_parallelism_of(pm_subject_dependences(subject, &algebra), subject->loop);
-  if (order->obstacle != PM_NO_OBSTACLE || order->privates.count ||
-      pm_running_loop(subject->model->nest, subject->loop) != subject->loop)
+  if (!order->parallel || order->privates.count)
     return found;
   PM_EACH(reduction, order->reductions)
     if (reduction->op == PM_OP_SELECT ||
         (reduction->update && reduction->update->address->varies >> subject->level & 1))
       return found;
-  return (chains){order->reductions.count, pm_real_reduction_p(subject->model->nest, order), false};
+  found.real = pm_rounds_p(subject->model->nest, order);
+  pm_loop_body body;
+  found.assembled =
+      pm_read_body(pm_vary(subject->arena, subject->model, subject->loop), false, &body) &&
+      !body.in_order;
+  if (found.assembled ||
+      pm_parallelism_of(pm_subject_dependences(subject), subject->loop)->parallel)
+    found.count = pm_running_loop(subject->model->nest, subject->loop) == subject->loop
+                      ? order->reductions.count
+                      : 0;
+  return found;
 }
 
 static bool dense_p(const pm_subject *subject) {
@@ -50,18 +63,6 @@ static bool dense_p(const pm_subject *subject) {
         (access->strides[subject->level] != access->access->bytes || access->access->write))
       return false;
   return true;
-}
-
-/* Adds the condition on which a reduction in memory may be kept in variables. */
-static void state_separation(const pm_subject *subject, pm_proposal *out) {
-  PM_EACH(access, subject->shape->accesses)
-    if (access->access->write && access->strides[subject->level] == 0) {
-      const pm_algebra *algebra;
-      pm_dependence_list list =
-          pm_dependences_within(pm_subject_dependences(subject, &algebra), subject->loop);
-      pm_state_conditions(subject->arena, algebra, &list.conditions, out);
-      return;
-    }
 }
 
 /* Returns the cycles with COUNT partial results of each chain, or NaN if that cannot be done. */
@@ -108,5 +109,6 @@ void pm_propose_partial_results(const pm_subject *subject, pm_proposal *out) {
       best, found.count > 1 ? "each" : "the");
   if (found.real)
     pm_state_reordering(subject, out);
-  state_separation(subject, out);
+  pm_state_conditions(subject->arena, pm_subject_dependences(subject),
+                      &order_of(subject)->conditions, out);
 }

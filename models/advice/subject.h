@@ -31,6 +31,7 @@ typedef struct pm_proposal {
   const char *action;    /* an order to the user, with its figures */
   const char *scope;     /* what becomes faster, if not just the loop: "for both loops" */
   pm_strings conditions; /* each completes "if ..." */
+  pm_strings derived;    /* running variables that the change has to compute from the counters */
   bool attained;
 } pm_proposal;
 
@@ -41,8 +42,8 @@ pm_proposer pm_propose_blocking, pm_propose_interchange, pm_propose_padding, pm_
     pm_propose_restrict, pm_propose_march, pm_propose_float_literals, pm_propose_cores,
     pm_propose_offload;
 
-/* Returns the dependences of the subject's nest, and the algebra of their conditions. */
-pm_dependences *pm_subject_dependences(const pm_subject *subject, const pm_algebra **algebra);
+/* Returns the dependences of the subject's nest. */
+pm_dependences *pm_subject_dependences(const pm_subject *subject);
 
 /* Whether the loop has no loop inside it, not even an unrolled one. */
 bool pm_leaf_p(const pm_subject *subject);
@@ -56,7 +57,7 @@ bool pm_waits_for_core_p(const pm_subject *subject);
 /* The rest is in words.c. */
 
 /* Adds the CONDITIONS that are not evident to OUT. */
-void pm_state_conditions(pm_arena *arena, const pm_algebra *algebra,
+void pm_state_conditions(pm_arena *arena, const pm_dependences *tests,
                          const pm_conditions *conditions, pm_proposal *out);
 /* Adds the condition that the order of a floating-point reduction may change, unless the flags
    already allow that. */

@@ -10,7 +10,7 @@
 #include <string.h>
 
 static void *duplicate(pm_arena *arena, const void *items, size_t count, size_t size) {
-  void *copy = pm_alloc(arena, count, size);
+  void *copy = pm_reserve(arena, count, size);
   return count ? memcpy(copy, items, count * size) : copy;
 }
 
@@ -33,7 +33,9 @@ pm_variant *pm_vary(pm_arena *arena, pm_model *model, uint32_t loop) {
   v->model.function = &v->function;
   v->model.nest = &v->nest;
   v->model.inputs = &v->inputs;
-  v->model.loops = DUPLICATE(arena, model->loops, count);
+  v->model.loops = pm_reserve(arena, count, sizeof *model->loops);
+  memcpy(v->model.loops + loop, model->loops + loop,
+         (model->analysis->loops[loop].end - loop) * sizeof *model->loops);
   v->model.simulated = NULL;
   v->model.sizes.binding.analysis = &v->analysis;
   v->model.shapes = pm_shapes_make(arena, &v->model.sizes.binding, model->shapes.line_bytes);

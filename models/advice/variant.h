@@ -4,7 +4,8 @@
 
 #include "cpu/model.h"
 
-/* The fields of `model`, `inputs` and `function`, and the loops of `nest`, are its own. */
+/* The fields of `model`, `inputs` and `function`, and the loops of `nest`, are its own.  Of
+   `model.loops` it has only the timed loop and those inside it. */
 typedef struct pm_variant {
   pm_model model;
   pm_function function;

@@ -14,9 +14,9 @@ static void add_once(pm_arena *arena, pm_strings *list, const char *text) {
   *PM_PUSH(arena, *list) = text;
 }
 
-void pm_state_conditions(pm_arena *arena, const pm_algebra *algebra,
+void pm_state_conditions(pm_arena *arena, const pm_dependences *tests,
                          const pm_conditions *conditions, pm_proposal *out) {
-  pm_strings texts = pm_condition_texts(arena, algebra, conditions);
+  pm_strings texts = pm_condition_texts(arena, tests, conditions);
   PM_EACH(text, texts)
     add_once(arena, &out->conditions, *text);
 }
@@ -50,8 +50,7 @@ const char *pm_loop_words(const pm_subject *subject, uint32_t loop) {
     return "this loop";
   if (!pm_equal(place->file, own->file))
     return pm_format(subject->arena, "the loop at %s:%u", pm_base_name(place->file), place->line);
-  const pm_algebra *algebra;
-  const char *counter = pm_counter_name(pm_subject_dependences(subject, &algebra), loop,
+  const char *counter = pm_counter_name(pm_subject_dependences(subject), loop,
                                         subject->model->analysis->loops[loop].level);
   const char *over = counter ? pm_format(subject->arena, " over %s", counter) : "";
   if (place->line != own->line || counter)
@@ -61,11 +60,29 @@ const char *pm_loop_words(const pm_subject *subject, uint32_t loop) {
                        : pm_format(subject->arena, "the loop %u levels out", outwards);
 }
 
+/* Returns the variables of the subject's loop and of those around it. */
+static const char *counter_names(const pm_subject *subject) {
+  const pm_loop_info *loops = subject->model->analysis->loops;
+  pm_strings names = {0};
+  for (int loop = (int)subject->loop; loop >= 0; loop = loops[loop].parent) {
+    const char *name =
+        pm_counter_name(pm_subject_dependences(subject), (uint32_t)loop, loops[loop].level);
+    if (!name)
+      return "the counters";
+    add_once(subject->arena, &names, name);
+  }
+  return pm_name_list(subject->arena, &names);
+}
+
 const char *pm_proposal_text(pm_arena *arena, const pm_subject *subject,
                              const pm_proposal *proposal) {
   pm_text text = {.arena = arena};
   const pm_strings *conditions = &proposal->conditions;
-  pm_text_format(&text, "%s: %sx faster", proposal->action,
+  pm_text_add(&text, proposal->action);
+  if (proposal->derived.count)
+    pm_text_format(&text, ", computing %s from %s",
+                   pm_name_list(subject->arena, &proposal->derived), counter_names(subject));
+  pm_text_format(&text, ": %sx faster",
                  pm_show_number(subject->arena, pm_round_digits(proposal->speedup, 2, round)));
   if (proposal->scope)
     pm_text_format(&text, " %s", proposal->scope);

@@ -1,5 +1,5 @@
 /* Puts together the trip counts and accesses of each loop of a nest. */
-#include "analysis/values.h"
+#include "analysis/effects.h"
 
 #include "base/number.h"
 
@@ -8,6 +8,12 @@ enum { FUEL_PER_NODE = 32 };
 
 pm_levels pm_own_levels(const pm_loop_info *loop) {
   return ((2U << loop->wheels) - 1) << (loop->level - loop->wheels);
+}
+
+uint32_t pm_common_loop(const pm_analysis *analysis, uint32_t a, uint32_t b) {
+  while (!pm_inside_p(analysis, b, a) && analysis->loops[a].parent >= 0)
+    a = (uint32_t)analysis->loops[a].parent;
+  return a;
 }
 
 int pm_loop_of(const pm_analysis *analysis, pm_ref ref) {
@@ -38,6 +44,8 @@ static void start_values(pm_arena *arena, pm_analysis *analysis) {
   values->nodes.count = values->nodes.capacity = nest->nodes.count;
   for (pm_ref ref = 0; ref < nest->nodes.count; ref++)
     values->nodes.at[ref] = (pm_work_node){.node = nest->nodes.at[ref], .loop = -1};
+  for (pm_ref ref = 0; analysis->exact && ref < nest->nodes.count; ref++)
+    values->nodes.at[ref].premises = PM_NEW(arena, pm_premise, PM_PREMISES);
   for (uint32_t index = 0; index < nest->loops.count; index++)
     for (pm_ref ref = nest->loops.at[index].first; ref < nest->loops.at[index].end; ref++)
       values->nodes.at[ref].loop = (int)index;
@@ -53,7 +61,8 @@ static void lay_out_levels(pm_analysis *analysis) {
     info->end = pm_loop_subtree_end(nest, index);
     info->level = info->parent < 0 ? 0 : analysis->loops[info->parent].level + 1;
     info->weight = weight_under(nest, nest->loops.at[index].guard);
-    if (nest->loops.at[index].flags & (PM_LOOP_PARALLEL | PM_LOOP_SIMD | PM_LOOP_OFFLOADED))
+    if (nest->loops.at[index].flags & (PM_LOOP_PARALLEL | PM_LOOP_SIMD | PM_LOOP_OFFLOADED) &&
+        (nest->loops.at[index].directive || nest->loops.at[index].flags & PM_LOOP_PARALLEL))
       pm_find_wheels(analysis->values, index);
   }
 }
@@ -157,15 +166,28 @@ static void add_node(pm_analysis *analysis, pm_ref ref, pm_map *seen) {
   }
 }
 
-pm_analysis *pm_analyse(pm_arena *arena, const pm_nest *nest) {
+static pm_analysis *analyse(pm_arena *arena, const pm_nest *nest, const bool *distrusted) {
   pm_analysis *analysis = PM_NEW(arena, pm_analysis, 1);
   analysis->nest = nest;
   analysis->loops = PM_NEW(arena, pm_loop_info, nest->loops.count);
   pm_algebra_start(&analysis->algebra, arena);
+  analysis->exact = distrusted;
   start_values(arena, analysis);
+  analysis->values->distrusted = distrusted;
   lay_out_levels(analysis);
   pm_promote_cells(analysis->values);
+  if (distrusted)
+    pm_demote_cells(analysis->values);
+  /* In order, no chain of values from outside is too long to follow. */
+  for (pm_ref ref = 1; distrusted && ref < nest->loops.at[0].first; ref++)
+    if (pm_integral_p(&nest->nodes.at[ref]))
+      pm_value_in(analysis->values, ref, -1);
   solve_outer_variables(analysis);
+  for (pm_ref ref = 1; distrusted && ref < analysis->values->nodes.count; ref++) {
+    const pm_work_node *work = &analysis->values->nodes.at[ref];
+    if (pm_integral_p(&work->node) && work->node.op != PM_OP_STORE)
+      pm_value_in(analysis->values, ref, work->loop);
+  }
   for (uint32_t index = 0; index < nest->loops.count; index++)
     count_trips(analysis, index);
 
@@ -179,4 +201,12 @@ pm_analysis *pm_analyse(pm_arena *arena, const pm_nest *nest) {
       add_access(analysis, ref, &seen);
   }
   return analysis;
+}
+
+pm_analysis *pm_analyse(pm_arena *arena, const pm_nest *nest) {
+  return analyse(arena, nest, NULL);
+}
+
+pm_analysis *pm_analyse_exactly(pm_arena *arena, const pm_nest *nest, const bool *distrusted) {
+  return analyse(arena, nest, distrusted);
 }

@@ -1,5 +1,10 @@
 /* What follows from the facts of a nest without a machine or sizes: trip counts and addresses as
-   polynomials, and what each loop carries from one iteration to the next. */
+   polynomials, and what each loop carries from one iteration to the next.
+
+   There are two kinds of analysis.  An estimate is made for timing, and is content to be right for
+   ordinary inputs: it reads max(n, 0) as n.  An exact one is made for proofs.  Where a value is
+   made, it either is right for every input, or notes the premise on which it is, or is an atom of
+   which nothing is known.  Loops, levels and nodes have the same numbers in both. */
 #ifndef PM_ANALYSIS_ANALYSIS_H
 #define PM_ANALYSIS_ANALYSIS_H
 
@@ -48,6 +53,7 @@ typedef struct pm_analysis {
   pm_algebra algebra;
   pm_loop_info *loops;
   struct pm_values *values;
+  bool exact;
 } pm_analysis;
 
 /* A branch taken in less than this share of the iterations is an error path. */
@@ -56,8 +62,24 @@ typedef struct pm_analysis {
 /* Whether the probability of the guard NODE is a guess of the compiler's that matters. */
 bool pm_guessed_guard_p(const pm_node *node);
 
-/* Analyses NEST, which must have nodes.  The result lives in ARENA. */
+/* Returns the estimate for NEST, which must have nodes.  The result lives in ARENA. */
 pm_analysis *pm_analyse(pm_arena *arena, const pm_nest *nest);
+/* Returns the exact analysis, in which every integer node has its value, and the nodes that are
+   DISTRUSTED have no premises.  dependence/ decides which those are; others ask it. */
+pm_analysis *pm_analyse_exactly(pm_arena *arena, const pm_nest *nest, const bool *distrusted);
+
+/* Whether the loop INNER is OUTER or lies inside it. */
+static inline bool pm_inside_p(const pm_analysis *analysis, uint32_t inner, uint32_t outer) {
+  return inner >= outer && inner < analysis->loops[outer].end;
+}
+
+/* Returns the number of levels around LOOP. */
+static inline uint32_t pm_levels_outside(const pm_analysis *analysis, uint32_t loop) {
+  return analysis->loops[loop].level - analysis->loops[loop].wheels;
+}
+
+/* Returns the innermost loop that is, or is around, both A and B. */
+uint32_t pm_common_loop(const pm_analysis *analysis, uint32_t a, uint32_t b);
 
 /* Returns the levels of LOOP itself. */
 pm_levels pm_own_levels(const pm_loop_info *loop);
@@ -71,6 +93,9 @@ typedef enum pm_carried_kind {
   PM_CARRIED_SWAP,
   PM_CARRIED_RECURRENCE,
 } pm_carried_kind;
+
+/* Whether PHI follows from the counters, given what its loop starts with. */
+bool pm_induction_p(pm_analysis *analysis, pm_ref phi);
 
 /* Classifies the PHI node; for a reduction, *OP is its operation. */
 pm_carried_kind pm_classify_carried(pm_analysis *analysis, pm_ref phi, pm_op *op);

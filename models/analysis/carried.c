@@ -56,14 +56,22 @@ static bool leaks_p(const chain *path, const pm_loop *loop) {
   return false;
 }
 
+bool pm_induction_p(pm_analysis *analysis, pm_ref phi) {
+  pm_values *values = analysis->values;
+  const pm_work_node *work = &values->nodes.at[phi];
+  if (work->node.op != PM_OP_PHI || !pm_integral_p(&work->node) || pm_swapped_p(values, phi))
+    return false;
+  const pm_poly *value = pm_value_in(values, phi, work->loop);
+  return !(value->irregular & pm_own_levels(&analysis->loops[work->loop])) && !value->approximate;
+}
+
 pm_carried_kind pm_classify_carried(pm_analysis *analysis, pm_ref phi, pm_op *op) {
   pm_values *values = analysis->values;
   const pm_work_node *work = &values->nodes.at[phi];
   *op = PM_OP_NONE;
   if (pm_swapped_p(values, phi))
     return PM_CARRIED_SWAP;
-  const pm_poly *value = pm_value_in(values, phi, work->loop);
-  if (!(value->irregular & pm_own_levels(&analysis->loops[work->loop])) && !value->approximate)
+  if (pm_induction_p(analysis, phi))
     return PM_CARRIED_INDUCTION;
   chain path = {.values = values, .phi = phi, .fuel = MAX_CHAIN_NODES};
   pm_map_set(analysis->algebra.arena, &path.members, phi, 1);

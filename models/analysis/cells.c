@@ -1,8 +1,10 @@
 /* A cell is an integer or pointer at a fixed address: a global counter, a member, a Fortran
    argument.  GCC still loads and stores it inside the loops when the facts are taken.  Here each
    load is tied to the value that the cell then holds, with added PHI and SELECT nodes where loops
-   and branches change it.  Only the cell's own stores are taken to change it. */
-#include "analysis/values.h"
+   and branches change it.  An estimate takes only the cell's own stores to change it.  An exact
+   analysis leaves a cell in memory if anything else may. */
+#include "analysis/effects.h"
+#include "analysis/roots.h"
 
 /* Each stored cell costs a walk over the nest; the loads of further ones count as data. */
 enum { MAX_STORED_CELLS = 32 };
@@ -78,5 +80,61 @@ void pm_promote_cells(pm_values *values) {
       state[node->cell] = FOLLOWED;
       follow(values, node, 0, node->b);
     }
+  }
+}
+
+/* Lists what may change memory and the tables of pointers.  Returns the exits of each loop. */
+static const uint32_t *survey_memory(pm_values *values) {
+  const pm_nest *nest = values->analysis->nest;
+  pm_arena *arena = values->algebra->arena;
+  uint32_t *exits = PM_NEW(arena, uint32_t, nest->loops.count);
+  values->changes = pm_list_changes(arena, nest);
+  values->calling = PM_NEW(arena, bool, nest->loops.count);
+  for (pm_ref ref = nest->loops.at[0].first; ref < nest->nodes.count; ref++) {
+    const pm_node *node = &nest->nodes.at[ref];
+    exits[values->nodes.at[ref].loop] += node->op == PM_OP_EXIT && !(node->flags & PM_NODE_COLD);
+    if (node->op == PM_OP_LOAD && !node->cell && PM_TYPE_KIND(node->type) == PM_POINTER)
+      pm_map_set(arena, &values->tables, pm_pointer_root(values->analysis, node->a), ref);
+  }
+  PM_EACH(change, values->changes)
+    if (nest->nodes.at[*change].op != PM_OP_STORE && !pm_block_call_p(&nest->nodes.at[*change]))
+      for (int loop = values->nodes.at[*change].loop; loop >= 0;
+           loop = values->analysis->loops[loop].parent)
+        values->calling[loop] = true;
+  return exits;
+}
+
+/* Whether `follow` has the effect of STORE right for LOAD.  It knows one exit of each loop. */
+static bool followed_p(const pm_values *values, pm_ref store, pm_ref load, const uint32_t *exits) {
+  for (int loop = values->nodes.at[store].loop; loop > 0;
+       loop = values->analysis->loops[loop].parent)
+    if (exits[loop] > 1)
+      return false;
+  return values->nodes.at[store].node.type == values->nodes.at[load].node.type;
+}
+
+static bool left_alone_p(const pm_values *values, pm_ref load, const uint32_t *exits) {
+  const pm_node *nodes = values->analysis->nest->nodes.at;
+  if (values->nodes.at[pm_pointer_root(values->analysis, nodes[load].a)].node.op == PM_OP_LOAD ||
+      (PM_TYPE_KIND(nodes[load].type) == PM_POINTER && pm_table_load(values, load)))
+    return false;
+  PM_EACH(change, values->changes)
+    if (nodes[*change].cell == nodes[load].cell ? !followed_p(values, *change, load, exits)
+                                                : pm_may_change_p(values, *change, load))
+      return false;
+  return true;
+}
+
+void pm_demote_cells(pm_values *values) {
+  const pm_nest *nest = values->analysis->nest;
+  const uint32_t *exits = survey_memory(values);
+  enum { UNSEEN, KEPT, DEMOTED };
+  unsigned char *state = PM_NEW(values->algebra->arena, unsigned char, nest->nodes.count + 1);
+  for (pm_ref ref = 1; ref < nest->nodes.count; ref++) {
+    uint32_t cell = nest->nodes.at[ref].cell;
+    if (values->nodes.at[ref].same_as && state[cell] == UNSEEN)
+      state[cell] = left_alone_p(values, ref, exits) ? KEPT : DEMOTED;
+    if (state[cell] == DEMOTED)
+      values->nodes.at[ref].same_as = 0;
   }
 }

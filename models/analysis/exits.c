@@ -38,20 +38,66 @@ static const pm_poly *count_until(pm_values *values, const pm_poly *distance, bo
   return pm_poly_function(algebra, PM_OP_DIV, start, step, NULL);
 }
 
-/* Returns the iterations completed before the comparison TEST is OUTCOME, or NULL. */
-static const pm_poly *count_comparison(pm_values *values, uint32_t loop, const pm_node *test,
-                                       bool outcome) {
+/* Returns COUNT, which count_until made of DISTANCE for the test REF, if it is exact on a premise.
+   A step must lead towards the limit, and an unsigned counter must not get there the long way
+   round.
+ */
+static const pm_poly *exact_count(pm_values *values, pm_ref ref, uint32_t loop,
+                                  const pm_poly *distance, const pm_poly *count) {
+  pm_work_node *work = &values->nodes.at[ref];
+  const pm_loop_info *info = &values->analysis->loops[loop];
+  const pm_poly *start;
+  const pm_poly *slope;
+  double step = NAN;
+  if (!count || !values->analysis->exact)
+    return count;
+  pm_poly_split(values->algebra, distance, info->level, &start, &slope);
+  bool fixed = pm_poly_constant_p(slope, &step);
+  bool wraps = work->node.op >= PM_OP_EQ &&
+               PM_TYPE_KIND(values->nodes.at[work->node.a].node.type) == PM_UINT;
+  if (wraps ? fabs(step) != 1
+            : !fixed && work->node.op >= PM_OP_EQ &&
+                  PM_TYPE_KIND(values->nodes.at[work->node.a].node.type) != PM_POINTER)
+    return NULL;
+  pm_premise premise = {
+      wraps    ? count
+      : !fixed ? pm_poly_offset(values->algebra, pm_poly_scale(values->algebra, slope, -1), -1)
+               : NULL,
+      {0, INFINITY}};
+  if (premise.value && values->distrusted[ref] && !pm_natural_p(values->algebra, premise.value))
+    return NULL;
+  work->premises[PM_COUNT_PREMISE] = values->distrusted[ref] ? (pm_premise){0} : premise;
+  work->counts = true;
+  return pm_pitched_p(values->algebra, start)
+             ? pm_shared_content(values, pm_hash_mix(pm_poly_hash(start), ref),
+                                 &(pm_atom){.kind = PM_ATOM_DATA,
+                                            .varies = pm_enclosing_levels(values, info->parent),
+                                            .irregular = pm_enclosing_levels(values, info->parent)})
+             : count;
+}
+
+/* Returns the iterations completed before the comparison REF is OUTCOME, or NULL. */
+static const pm_poly *count_comparison(pm_values *values, uint32_t loop, pm_ref ref, bool outcome) {
   pm_algebra *algebra = values->algebra;
+  const pm_node *test = &values->nodes.at[ref].node;
   uint32_t level = values->analysis->loops[loop].level;
   if (test->op < PM_OP_LT || test->op > PM_OP_NE || !pm_integral_p(&values->nodes.at[test->a].node))
     return NULL;
-  const pm_poly *ahead = pm_poly_add(algebra, pm_value_in(values, test->b, (int)loop), -1,
-                                     pm_value_in(values, test->a, (int)loop));
+  if (values->analysis->exact && values->nodes.at[ref].loop != (int)loop)
+    return NULL;
+  const pm_poly *b = pm_operand(values, ref, 1, (int)loop);
+  const pm_poly *a = pm_operand(values, ref, 0, (int)loop);
+  if (!a || !b)
+    return NULL;
+  const pm_poly *ahead = pm_poly_add(algebra, b, -1, a);
   if (test->op == PM_OP_EQ || test->op == PM_OP_NE)
-    return outcome == (test->op == PM_OP_EQ) ? count_until(values, ahead, true, level) : NULL;
+    return outcome == (test->op == PM_OP_EQ)
+               ? exact_count(values, ref, loop, ahead, count_until(values, ahead, true, level))
+               : NULL;
   const pm_poly *distance = outcome ? pm_poly_scale(algebra, ahead, -1) : ahead;
   bool inclusive = (test->op == PM_OP_LE) != outcome;
-  return count_until(values, pm_poly_offset(algebra, distance, inclusive), false, level);
+  distance = pm_poly_offset(algebra, distance, inclusive);
+  return exact_count(values, ref, loop, distance, count_until(values, distance, false, level));
 }
 
 /* Accounts for an exit that is taken when CONDITION is OUTCOME. */
@@ -73,7 +119,7 @@ static void add_exit(pm_values *values, uint32_t loop, pm_ref condition, bool ou
       return;
     }
   }
-  const pm_poly *count = count_comparison(values, loop, node, outcome);
+  const pm_poly *count = count_comparison(values, loop, condition, outcome);
   double constant;
   if (!count && pm_poly_constant_p(pm_value_in(values, condition, (int)loop), &constant)) {
     if ((constant != 0) != outcome)

@@ -44,9 +44,14 @@ const pm_poly *pm_poly_constant(pm_algebra *algebra, double value) {
 }
 
 const pm_poly *pm_poly_atom(pm_algebra *algebra, const pm_atom *atom) {
-  if (algebra->atoms.count >= MAX_ATOMS)
+  if (algebra->frozen || algebra->atoms.count >= MAX_ATOMS) {
+    algebra->overflowed = true;
     return pm_poly_of_atom(algebra, OVERFLOW_ATOM);
-  *PM_PUSH(algebra->arena, algebra->atoms) = *atom;
+  }
+  pm_interval interval = pm_atom_interval(algebra, atom);
+  pm_atom *made = PM_PUSH(algebra->arena, algebra->atoms);
+  *made = *atom;
+  made->interval = interval;
   return pm_poly_of_atom(algebra, algebra->atoms.count - 1);
 }
 
@@ -60,7 +65,8 @@ static const pm_poly *shared_atom(pm_algebra *algebra, uint64_t key, const pm_at
   if (known)
     return pm_poly_of_atom(algebra, known);
   const pm_poly *poly = pm_poly_atom(algebra, atom);
-  pm_map_set(algebra->arena, &algebra->shared, key, pm_poly_as_atom(poly));
+  if (!algebra->frozen)
+    pm_map_set(algebra->arena, &algebra->shared, key, pm_poly_as_atom(poly));
   return poly;
 }
 

@@ -1,6 +1,6 @@
 /* Polynomials over size symbols and loop counters, such as 8*n*I0 + 8*I1 + a.  What is not a
    polynomial (a minimum, a quotient, a loaded index) is an atom of its own.  Polynomials are
-   immutable and live in the algebra's arena.  Integer wraparound is assumed not to happen. */
+   immutable and live in the algebra's arena.  They know no overflow; see integers.c. */
 #ifndef PM_ANALYSIS_POLY_H
 #define PM_ANALYSIS_POLY_H
 
@@ -33,6 +33,10 @@ typedef enum pm_atom_kind {
   PM_ATOM_FUNCTION, /* op applied to operands */
 } pm_atom_kind;
 
+typedef struct pm_interval {
+  double least, most;
+} pm_interval;
+
 typedef struct pm_atom {
   pm_atom_kind kind;
   pm_op op;
@@ -42,17 +46,24 @@ typedef struct pm_atom {
   uint32_t nesting; /* of functions within it */
   pm_levels varies, irregular;
   bool approximate, pointer;
-  bool extent;         /* a symbol declared as a dimension */
-  bool resumed;        /* a symbol for where an earlier loop stopped */
-  bool rows;           /* a pointer to rows that are reached through a table */
-  bool row_pitch;      /* a symbol for the distance between rows that are reached by pointers */
-  double object_bytes; /* the declared size of what it points to, or 0 */
+  bool extent;          /* a symbol declared as a dimension */
+  bool resumed;         /* a symbol for where an earlier loop stopped */
+  bool rows;            /* a pointer to rows that are reached through a table */
+  bool row_pitch;       /* a symbol for the distance between rows that are reached by pointers */
+  bool stride;          /* the language multiplies a subscript of some array by it */
+  double object_bytes;  /* the declared size of what it points to, or 0 */
+  pm_type type;         /* of a symbol or data; 0 if it is not known */
+  uint32_t flags;       /* pm_node_flag, of a symbol */
+  pm_ref node;          /* that a symbol stands for, or 0 */
+  pm_interval interval; /* of its values; set when it is made */
 } pm_atom;
 
 typedef struct pm_algebra {
   pm_arena *arena;
   PM_ARRAY(pm_atom) atoms; /* atom 0 is unused */
   pm_map shared;           /* hash of a function or counter -> its atom */
+  bool frozen;             /* no atom may be added, as the arena is a short-lived one */
+  bool overflowed;         /* an atom could not be added, so different values share one */
 } pm_algebra;
 
 void pm_algebra_start(pm_algebra *algebra, pm_arena *arena);
@@ -95,6 +106,13 @@ void pm_poly_symbols(const pm_algebra *algebra, const pm_poly *poly, pm_arena *a
 /* Likewise, but only those in the terms that change along one of LEVELS. */
 void pm_poly_moving_symbols(const pm_algebra *algebra, const pm_poly *poly, pm_levels levels,
                             pm_arena *arena, pm_indices *symbols);
+
+/* Bounds that hold whatever the values of the symbols (intervals.c).  Types of 64 bits have none.
+ */
+pm_interval pm_type_interval(pm_type type);
+pm_interval pm_atom_interval(const pm_algebra *algebra, const pm_atom *atom);
+pm_interval pm_term_interval(const pm_algebra *algebra, const pm_term *term);
+pm_interval pm_poly_interval(const pm_algebra *algebra, const pm_poly *poly);
 
 /* Values of the symbols, by atom, and of the counters. */
 typedef struct pm_point {

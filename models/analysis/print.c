@@ -49,7 +49,9 @@ static void print_factors(const pm_algebra *algebra, const pm_term *term, pm_tex
       else if (counters)
         pm_text_format(text, "I%u", atom->level);
       else
-        pm_text_add(text, atom->kind == PM_ATOM_SYMBOL && atom->name ? atom->name : "?");
+        pm_text_add(text, atom->name && (atom->kind == PM_ATOM_SYMBOL || !atom->pointer)
+                              ? atom->name
+                              : "?");
     }
 }
 

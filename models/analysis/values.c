@@ -5,9 +5,7 @@
    from P is forgotten.  Otherwise P stays.  A value used after its loop has the loop's count in
    place of the counter, so a pointer that walks through a whole nest gets a stride at every level.
 
-   A pointer loaded from a table at position k, as in a[j][i] on `double **a`, becomes
-   a[] + k * a.pitch: rows are taken to be evenly spaced, which lets a[j-1] and a[j+1] share data.
- */
+   Each simplification that only an estimate may make is under a test of `exact`. */
 #include "analysis/values.h"
 
 #include <math.h>
@@ -20,7 +18,7 @@ enum {
 
 static const pm_poly *value_of(pm_values *values, pm_ref ref);
 
-static pm_levels enclosing_levels(const pm_values *values, int loop) {
+pm_levels pm_enclosing_levels(const pm_values *values, int loop) {
   return loop < 0 ? 0 : (2U << values->analysis->loops[loop].level) - 1;
 }
 
@@ -28,20 +26,32 @@ static bool encloses_p(const pm_values *values, int outer, int inner) {
   return outer < 0 || (inner >= outer && (uint32_t)inner < values->analysis->loops[outer].end);
 }
 
-/* Returns a value of which only the LEVELS along which it changes are known. */
-static const pm_poly *opaque(pm_values *values, pm_levels levels, bool pointer, const char *name) {
-  return pm_poly_atom(values->algebra, &(pm_atom){.kind = levels ? PM_ATOM_DATA : PM_ATOM_SYMBOL,
-                                                  .name = name,
-                                                  .varies = levels,
-                                                  .irregular = levels,
-                                                  .pointer = pointer});
+/* Returns a value of TYPE of which only the LEVELS along which it changes are known. */
+static const pm_poly *opaque(pm_values *values, pm_levels levels, pm_type type, const char *name) {
+  bool pointer = PM_TYPE_KIND(type) == PM_POINTER;
+  return pm_poly_atom(values->algebra,
+                      &(pm_atom){.kind = levels ? PM_ATOM_DATA : PM_ATOM_SYMBOL,
+                                 .name = pointer || !values->analysis->exact ? name : NULL,
+                                 .type = type,
+                                 .varies = levels,
+                                 .irregular = levels,
+                                 .pointer = pointer});
 }
 
-static bool pointer_p(const pm_node *node) {
-  return PM_TYPE_KIND(node->type) == PM_POINTER && !node->lanes;
+static pm_type scalar_type(const pm_node *node) {
+  return node->lanes ? 0 : node->type;
 }
 
-static const pm_atom *base_of(const pm_values *values, const pm_poly *poly) {
+bool pm_pitched_p(const pm_algebra *algebra, const pm_poly *poly) {
+  for (uint32_t t = 0; t < poly->count; t++)
+    for (int i = 0; i < PM_MAX_DEGREE && poly->terms[t].atoms[i]; i++)
+      if (algebra->atoms.at[poly->terms[t].atoms[i]].row_pitch ||
+          algebra->atoms.at[poly->terms[t].atoms[i]].rows)
+        return true;
+  return false;
+}
+
+const pm_atom *pm_base_atom(const pm_values *values, const pm_poly *poly) {
   return &values->algebra->atoms.at[pm_poly_base(values->algebra, poly)];
 }
 
@@ -58,25 +68,28 @@ static const pm_poly *substitute(pm_algebra *algebra, const pm_poly *poly, uint3
   return slope ? pm_poly_add(algebra, rest, 1, pm_poly_multiply(algebra, slope, count)) : NULL;
 }
 
-/* Returns what POLY is once LOOP has ended. */
-static const pm_poly *after_loop(pm_values *values, const pm_poly *poly, int loop) {
+/* Returns what POLY, of TYPE, is once LOOP has ended.  An estimate takes the loop to have run. */
+static const pm_poly *after_loop(pm_values *values, const pm_poly *poly, pm_type type, int loop) {
   const pm_loop_info *info = &values->analysis->loops[loop];
   if (!(poly->varies & pm_own_levels(info)))
     return poly;
   pm_exits exits = pm_exits_of(values, (uint32_t)loop);
-  const pm_poly *last = exits.completed && !exits.early && !info->wheels
-                            ? substitute(values->algebra, poly, info->level, exits.completed)
-                            : NULL;
-  const pm_atom *base = base_of(values, poly);
+  const pm_poly *count = exits.early || info->wheels ? NULL : exits.completed;
+  if (count && values->analysis->exact && !pm_natural_p(values->algebra, count))
+    count = pm_poly_function(values->algebra, PM_OP_MAX, count,
+                             pm_poly_constant(values->algebra, 0), NULL);
+  const pm_poly *last = count ? substitute(values->algebra, poly, info->level, count) : NULL;
+  const pm_atom *base = pm_base_atom(values, poly);
   return last ? last
-              : opaque(values, enclosing_levels(values, info->parent), base->pointer, base->name);
+              : opaque(values, pm_enclosing_levels(values, info->parent),
+                       base->pointer ? PM_TYPE(PM_POINTER, 8) : type, base->name);
 }
 
 const pm_poly *pm_value_in(pm_values *values, pm_ref ref, int loop) {
   const pm_poly *poly = value_of(values, ref);
   for (int from = values->nodes.at[ref].loop; !encloses_p(values, from, loop);
        from = values->analysis->loops[from].parent)
-    poly = after_loop(values, poly, from);
+    poly = after_loop(values, poly, scalar_type(&values->nodes.at[ref].node), from);
   return poly;
 }
 
@@ -86,12 +99,17 @@ const pm_poly *pm_address_of(pm_values *values, pm_ref ref) {
                         (double)work->node.value);
 }
 
+pm_ref pm_next_of(const pm_values *values, pm_ref phi) {
+  pm_ref ref = values->nodes.at[phi].node.b;
+  for (int i = 0; i < MAX_SWAPPED && values->nodes.at[ref].same_as; i++)
+    ref = values->nodes.at[ref].same_as;
+  return ref;
+}
+
 bool pm_swapped_p(const pm_values *values, pm_ref phi) {
   pm_ref ref = phi;
   for (int steps = 0; steps < MAX_SWAPPED; steps++) {
-    ref = values->nodes.at[ref].node.b;
-    for (int i = 0; i < MAX_SWAPPED && values->nodes.at[ref].same_as; i++)
-      ref = values->nodes.at[ref].same_as;
+    ref = pm_next_of(values, ref);
     const pm_work_node *work = &values->nodes.at[ref];
     if (work->node.op != PM_OP_PHI || work->loop != values->nodes.at[phi].loop)
       return false;
@@ -131,6 +149,38 @@ static const pm_poly *sum_of_steps(pm_algebra *algebra, const pm_poly *step, uin
   return pm_poly_multiply(algebra, pm_poly_add(algebra, rest, 0.5, growth), counter);
 }
 
+/* Returns the exact value of PHI, which starts as FIRST and is exchanged with others; or NULL.
+   Pointers to different arrays keep their first values, and dependence/ allows for that. */
+static const pm_poly *exchanged_value(pm_values *values, pm_ref phi, const pm_poly *first) {
+  pm_algebra *algebra = values->algebra;
+  const pm_loop_info *info = &values->analysis->loops[values->nodes.at[phi].loop];
+  pm_ref mate = pm_next_of(values, phi);
+  pm_map bases = {0};
+  uint32_t count = 0;
+  for (pm_ref ref = phi; !count || ref != phi; ref = pm_next_of(values, ref), count++)
+    pm_map_set(
+        algebra->arena, &bases,
+        pm_poly_base(algebra, pm_value_in(values, values->nodes.at[ref].node.a, info->parent)), 1);
+  if (bases.count == count && !pm_map_get(&bases, 0))
+    return first;
+  if (count > 2 || bases.count > 1)
+    return NULL;
+  const pm_poly *gap = pm_poly_add(
+      algebra, pm_value_in(values, values->nodes.at[mate].node.a, info->parent), -1, first);
+  const pm_poly *odd = pm_poly_function(algebra, PM_OP_MOD, pm_poly_counter(algebra, info->level),
+                                        pm_poly_constant(algebra, 2), NULL);
+  return pm_poly_add(algebra, first, 1, pm_poly_multiply(algebra, gap, odd));
+}
+
+/* Whether VALUE, the formula for PHI, gives its first value in the first iteration. */
+static bool starts_right_p(pm_values *values, const pm_work_node *phi, const pm_poly *value) {
+  const pm_loop_info *info = &values->analysis->loops[phi->loop];
+  const pm_poly *zero = pm_poly_constant(values->algebra, 0);
+  for (uint32_t level = info->level - info->wheels; value && level <= info->level; level++)
+    value = substitute(values->algebra, value, level, zero);
+  return value && pm_poly_equal_p(value, pm_value_in(values, phi->node.a, info->parent));
+}
+
 static const pm_poly *phi_value(pm_values *values, pm_ref ref) {
   pm_work_node *work = &values->nodes.at[ref];
   const pm_loop_info *info = &values->analysis->loops[work->loop];
@@ -139,87 +189,34 @@ static const pm_poly *phi_value(pm_values *values, pm_ref ref) {
     if (wheel->phi == ref)
       turn = *wheel;
   const pm_poly *first = pm_value_in(values, turn.reset ? turn.reset : work->node.a, info->parent);
-  if (pm_swapped_p(values, ref))
-    return first;
+  bool exact = values->analysis->exact;
+  bool swapped = pm_swapped_p(values, ref);
+  const pm_poly *exchanged = swapped && exact ? exchanged_value(values, ref, first) : first;
+  if (swapped && exchanged)
+    return exchanged;
 
-  const pm_poly *placeholder = opaque(values, enclosing_levels(values, work->loop),
-                                      pointer_p(&work->node), base_of(values, first)->name);
-  if (!values->fuel)
+  const pm_poly *placeholder = opaque(values, pm_enclosing_levels(values, work->loop),
+                                      scalar_type(&work->node), pm_base_atom(values, first)->name);
+  if (!values->fuel || swapped)
     return placeholder;
   uint32_t known = values->computed.count;
   work->value = placeholder;
   const pm_poly *next = pm_value_in(values, turn.stepped, work->loop);
   const pm_poly *step = pm_poly_add(values->algebra, next, -1, placeholder);
+  double fixed;
+  if (exact && values->calling[work->loop] && !pm_poly_constant_p(step, &fixed))
+    return placeholder; /* a call may change its symbols */
   const pm_poly *sum = sum_of_steps(values->algebra, step, turn.level);
   /* A variable that trails a counter, as `before = i` does, is regular but for its first value. */
   const pm_poly *counter = pm_poly_counter(values->algebra, turn.level);
   const pm_poly *value = sum ? pm_poly_add(values->algebra, first, 1, sum)
                              : substitute(values->algebra, next, turn.level,
                                           pm_poly_offset(values->algebra, counter, -1));
-  if (!value || (!sum && !(next->varies >> turn.level & 1)))
+  if (!value || (!sum && !(next->varies >> turn.level & 1)) ||
+      (exact && (!sum || info->wheels) && !starts_right_p(values, work, value)))
     return placeholder;
   forget(values, known, work->loop);
   return value;
-}
-
-/* Returns the atom filed under KEY, which is made from ATOM the first time. */
-static const pm_poly *content(pm_values *values, uint64_t key, const pm_atom *atom) {
-  uint32_t holder = pm_map_get(&values->loaded, key);
-  if (holder)
-    return values->contents.at[holder - 1];
-  const pm_poly *poly = pm_poly_atom(values->algebra, atom);
-  *PM_PUSH(values->algebra->arena, values->contents) = poly;
-  pm_map_set(values->algebra->arena, &values->loaded, key, values->contents.count);
-  return poly;
-}
-
-/* Returns the row that the table entry at ADDRESS, of BYTES, points to. */
-static const pm_poly *row_value(pm_values *values, const pm_poly *address, uint32_t bytes) {
-  pm_algebra *algebra = values->algebra;
-  uint32_t table = pm_poly_base(algebra, address);
-  const char *name = algebra->atoms.at[table].name;
-  const pm_poly *position = pm_poly_add(algebra, address, -1, pm_poly_of_atom(algebra, table));
-  /* In a table of structs, the pointers at different members lead to different arrays. */
-  double record = 0;
-  double member = 0;
-  for (uint32_t t = 0; t < position->count; t++) {
-    double size = fabs(position->terms[t].coefficient);
-    if (!position->terms[t].atoms[0])
-      member = position->terms[t].coefficient;
-    else if (record == 0 || size < record)
-      record = size;
-  }
-  record = fmax(record, fmax(bytes, 1));
-  member -= floor(member / record) * record;
-  uint64_t key = pm_hash_mix(table, (uint64_t)(member < 0x1p62 ? member : 0));
-  const pm_poly *rows =
-      content(values, key, &(pm_atom){.kind = PM_ATOM_SYMBOL, .name = name, .pointer = true});
-  const char *pitch_name = name && *name ? pm_format(algebra->arena, "%s.pitch%s", name,
-                                                     algebra->atoms.at[table].rows ? "2" : "")
-                                         : NULL;
-  algebra->atoms.at[pm_poly_as_atom(rows)].rows = true;
-  const pm_poly *pitch = content(
-      values, key + 1, &(pm_atom){.kind = PM_ATOM_SYMBOL, .name = pitch_name, .row_pitch = true});
-  position = pm_poly_offset(algebra, position, -member);
-  return pm_poly_add(algebra, rows, 1 / record, pm_poly_multiply(algebra, position, pitch));
-}
-
-static const pm_poly *load_value(pm_values *values, pm_ref ref) {
-  const pm_work_node *work = &values->nodes.at[ref];
-  if (work->same_as)
-    return pm_value_in(values, work->same_as, work->loop);
-  const pm_poly *address = pm_address_of(values, ref);
-  bool pointer = pointer_p(&work->node);
-  pm_levels levels = work->node.cell ? enclosing_levels(values, work->loop) : address->varies;
-  const pm_atom *table = base_of(values, address);
-  if (pointer && address->varies && table->pointer && !table->irregular)
-    return row_value(values, address, PM_TYPE_BYTES(work->node.type));
-  return content(values, pm_poly_hash(address),
-                 &(pm_atom){.kind = levels ? PM_ATOM_DATA : PM_ATOM_SYMBOL,
-                            .name = pointer ? base_of(values, address)->name : NULL,
-                            .varies = levels,
-                            .irregular = levels,
-                            .pointer = pointer});
 }
 
 static const pm_poly *select_value(pm_values *values, const pm_work_node *work) {
@@ -232,7 +229,8 @@ static const pm_poly *select_value(pm_values *values, const pm_work_node *work) 
   if (pm_poly_constant_p(test, &constant))
     return constant != 0 ? yes : no;
   /* A test that skips an empty inner loop: take the loop to run. */
-  for (int arm = 0; arm < 2; arm++)
+  bool exact = values->analysis->exact;
+  for (int arm = 0; arm < 2 && !exact; arm++)
     if (!encloses_p(values, values->nodes.at[arm ? node->c : node->b].loop, work->loop) &&
         !test->irregular)
       return arm ? no : yes;
@@ -241,14 +239,16 @@ static const pm_poly *select_value(pm_values *values, const pm_work_node *work) 
     return yes;
   if (!test->irregular && !(yes->irregular | no->irregular))
     return pm_poly_function(algebra, PM_OP_SELECT, test, yes, no);
-  if (!test->varies && !gap->irregular)
+  if (exact ? !gap->irregular && !pm_poly_base(algebra, gap) &&
+                  pm_poly_interval(algebra, test).most == 1
+            : !test->varies && !gap->irregular)
     return pm_poly_add(algebra, no, 1, pm_poly_multiply(algebra, gap, test));
-  if (pm_poly_constant_p(gap, &constant) && fabs(constant) <= MAX_CHOICE_GAP)
+  if (!exact && pm_poly_constant_p(gap, &constant) && fabs(constant) <= MAX_CHOICE_GAP)
     return pm_poly_add(algebra, no, constant,
-                       content(values, pm_poly_hash(test) + 2,
-                               &(pm_atom){.kind = PM_ATOM_CHOICE, .approximate = true}));
-  return opaque(values, test->varies | yes->varies | no->varies, pointer_p(node),
-                base_of(values, yes)->name);
+                       pm_shared_content(values, pm_poly_hash(test) + 2,
+                                         &(pm_atom){.kind = PM_ATOM_CHOICE, .approximate = true}));
+  return opaque(values, test->varies | yes->varies | no->varies, scalar_type(node),
+                pm_base_atom(values, yes)->name);
 }
 
 /* Sizes are not negative, so max(n, 0), which Fortran wraps around each dimension, is n. */
@@ -262,20 +262,13 @@ static const pm_poly *max_value(pm_values *values, const pm_poly *a, const pm_po
   return pm_poly_constant_p(a, &constant) && constant < 0 ? b : a;
 }
 
-/* Returns OP, one of those that take two integers, applied to A and B. */
-static const pm_poly *binary_value(pm_values *values, const pm_node *node, const pm_poly *a,
-                                   const pm_poly *b) {
+/* Returns an estimate of NODE, which takes the integers A and B and is no sum or product. */
+static const pm_poly *binary_estimate(pm_values *values, const pm_node *node, const pm_poly *a,
+                                      const pm_poly *b) {
   pm_algebra *algebra = values->algebra;
   double k = 0;
   bool by_constant = pm_poly_constant_p(b, &k);
-  int exponent;
   switch (node->op) {
-  case PM_OP_ADD:
-    return pm_poly_add(algebra, a, 1, b);
-  case PM_OP_SUB:
-    return pm_poly_add(algebra, a, -1, b);
-  case PM_OP_MUL:
-    return pm_poly_multiply(algebra, a, b);
   case PM_OP_MAX:
     return max_value(values, a, b);
   case PM_OP_SHL:
@@ -297,7 +290,7 @@ static const pm_poly *binary_value(pm_values *values, const pm_node *node, const
       return pm_poly_constant(algebra, 0);
     break;
   case PM_OP_AND:
-    if (PM_TYPE_KIND(node->type) != PM_BOOL && k > 0 && frexp(k + 1, &exponent) == 0.5)
+    if (PM_TYPE_KIND(node->type) != PM_BOOL && pm_mask_modulus(b) > 0)
       return pm_poly_function(algebra, PM_OP_MOD, a, pm_poly_constant(algebra, k + 1), NULL);
     break;
   default:
@@ -311,34 +304,58 @@ static const pm_poly *unknown_value(pm_values *values, const pm_work_node *work)
   const pm_node *node = &work->node;
   pm_levels levels = 0;
   if (node->op == PM_OP_PHI || node->op == PM_OP_EXIT || node->op == PM_OP_OTHER ||
+      (node->op == PM_OP_LOAD && values->analysis->exact) ||
       (node->op == PM_OP_CALL && !(node->flags & PM_NODE_PURE)))
-    levels = enclosing_levels(values, work->loop);
+    levels = pm_enclosing_levels(values, work->loop);
   else
     for (pm_ref operands[] = {node->a, node->b, node->c}, i = 0; i < 3; i++)
       levels |= operands[i] ? pm_value_in(values, operands[i], work->loop)->varies : 0;
-  return opaque(values, levels, pointer_p(node), NULL);
+  return opaque(values, levels, scalar_type(node), NULL);
 }
 
+static const pm_poly *symbol_value(pm_values *values, pm_ref ref) {
+  const pm_node *node = &values->nodes.at[ref].node;
+  if (node->a && !values->analysis->exact)
+    return pm_value_in(values, node->a, -1);
+  return pm_poly_atom(values->algebra,
+                      &(pm_atom){.name = node->name,
+                                 .pointer = PM_TYPE_KIND(node->type) == PM_POINTER,
+                                 .extent = node->flags & PM_NODE_EXTENT,
+                                 .resumed = node->flags & PM_NODE_RESUMED,
+                                 .stride = node->flags & PM_NODE_STRIDE,
+                                 .object_bytes = node->value > 0 ? (double)node->value : 0,
+                                 .type = node->type,
+                                 .flags = node->flags,
+                                 .node = ref});
+}
+
+/* Returns the address REF, an element of the array at START. */
+static const pm_poly *indexed(pm_values *values, pm_ref ref, const pm_poly *start) {
+  const pm_work_node *work = &values->nodes.at[ref];
+  bool narrow = PM_TYPE_BYTES(values->nodes.at[work->node.b].node.type) < 8;
+  const pm_poly *index = narrow ? pm_operand(values, ref, 1, work->loop)
+                                : pm_value_in(values, work->node.b, work->loop);
+  return pm_poly_add(
+      values->algebra, start, 1,
+      pm_poly_multiply(values->algebra, index, pm_value_in(values, work->node.c, work->loop)));
+}
+
+/* Returns NULL if REF has no formula. */
 static const pm_poly *compute(pm_values *values, pm_ref ref) {
   pm_algebra *algebra = values->algebra;
   const pm_work_node *work = &values->nodes.at[ref];
   const pm_node *node = &work->node;
   if (!pm_integral_p(node))
-    return unknown_value(values, work);
+    return NULL;
   switch (node->op) {
   case PM_OP_CONST:
     return pm_poly_constant(algebra, (double)node->value);
   case PM_OP_SYMBOL:
-    return pm_poly_atom(algebra,
-                        &(pm_atom){.name = node->name,
-                                   .pointer = pointer_p(node),
-                                   .extent = node->flags & PM_NODE_EXTENT,
-                                   .resumed = node->flags & PM_NODE_RESUMED,
-                                   .object_bytes = node->value > 0 ? (double)node->value : 0});
+    return symbol_value(values, ref);
   case PM_OP_PHI:
     return phi_value(values, ref);
   case PM_OP_LOAD:
-    return load_value(values, ref);
+    return pm_load_value(values, ref);
   case PM_OP_SELECT:
     return select_value(values, work);
   default:
@@ -346,28 +363,41 @@ static const pm_poly *compute(pm_values *values, pm_ref ref) {
   }
   if (node->op == PM_OP_EXIT || node->op >= PM_OP_COMPLEX ||
       !pm_integral_p(&values->nodes.at[node->a].node))
-    return unknown_value(values, work);
+    return NULL;
 
   const pm_poly *a = pm_value_in(values, node->a, work->loop);
   switch (node->op) {
   case PM_OP_GUARD:
-  case PM_OP_CONVERT:
-  case PM_OP_BITCAST:
     return a;
+  case PM_OP_ADD:
+  case PM_OP_SUB:
+    return pm_poly_add(algebra, a, node->op == PM_OP_ADD ? 1 : -1,
+                       pm_value_in(values, node->b, work->loop));
+  case PM_OP_MUL:
+    return pm_poly_multiply(algebra, a, pm_value_in(values, node->b, work->loop));
   case PM_OP_NEG:
     return pm_poly_scale(algebra, a, -1);
-  case PM_OP_ABS:
-    return pm_poly_function(algebra, PM_OP_ABS, a, NULL, NULL);
   case PM_OP_NOT:
     return pm_poly_offset(algebra, pm_poly_scale(algebra, a, -1),
                           PM_TYPE_KIND(node->type) == PM_BOOL ? 1 : -1);
   case PM_OP_INDEX:
-    return pm_poly_add(algebra, a, 1,
-                       pm_poly_multiply(algebra, pm_value_in(values, node->b, work->loop),
-                                        pm_value_in(values, node->c, work->loop)));
+    return indexed(values, ref, a);
   default:
-    return binary_value(values, node, a, pm_value_in(values, node->b, work->loop));
+    break;
   }
+  if (values->analysis->exact)
+    return pm_exact_operation(values, ref);
+  if (node->op == PM_OP_CONVERT || node->op == PM_OP_BITCAST)
+    return a;
+  return node->op == PM_OP_ABS
+             ? pm_poly_function(algebra, PM_OP_ABS, a, NULL, NULL)
+             : binary_estimate(values, node, a, pm_value_in(values, node->b, work->loop));
+}
+
+/* Whether VALUE, of NODE, can be part of a proof.  The distance of two rows is not known. */
+static bool sound_p(const pm_values *values, const pm_node *node, const pm_poly *value) {
+  return pm_representable_p(value) &&
+         (PM_TYPE_KIND(node->type) == PM_POINTER || !pm_pitched_p(values->algebra, value));
 }
 
 static const pm_poly *value_of(pm_values *values, pm_ref ref) {
@@ -375,10 +405,12 @@ static const pm_poly *value_of(pm_values *values, pm_ref ref) {
   if (work->value)
     return work->value;
   if (values->depth >= MAX_RECURSION)
-    return opaque(values, enclosing_levels(values, work->loop), pointer_p(&work->node), NULL);
+    return opaque(values, pm_enclosing_levels(values, work->loop), scalar_type(&work->node), NULL);
   values->fuel -= values->fuel > 0;
   values->depth++;
   const pm_poly *value = compute(values, ref);
+  if (!value || (values->analysis->exact && !sound_p(values, &work->node, value)))
+    value = unknown_value(values, work);
   values->depth--;
   work->value = value;
   *PM_PUSH(values->algebra->arena, values->computed) = ref;

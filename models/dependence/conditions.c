@@ -1,8 +1,15 @@
 /* Lists of the conditions on which loops are parallel, and their wording. */
+#include "base/number.h"
+#include "dependence/constraints.h"
 #include "dependence/ranges.h"
+
+#include <math.h>
+#include <string.h>
 
 /* Past this, one pair stands for all further ones in the wording. */
 enum { MAX_NAMED_OVERLAPS = 256 };
+/* Minima and maxima that are opened in one condition. */
+enum { MAX_OPENED = 3 };
 
 static void add_overlap(pm_arena *arena, pm_conditions *all, const pm_pointer_pair *overlap) {
   PM_EACH(known, all->overlaps)
@@ -21,6 +28,12 @@ static double constant_of(const pm_poly *poly, uint32_t *others) {
   return has ? poly->terms[poly->count - 1].coefficient : 0;
 }
 
+static pm_size_condition copy_of(pm_arena *arena, const pm_size_condition *condition) {
+  size_t size = sizeof(pm_poly) + condition->slack->count * sizeof(pm_term);
+  return (pm_size_condition){memcpy(pm_alloc(arena, 1, size), condition->slack, size),
+                             condition->evident};
+}
+
 /* Of two conditions that differ by a constant, the stricter is kept. */
 static void add_size(pm_arena *arena, pm_conditions *all, const pm_size_condition *condition) {
   uint32_t count;
@@ -32,13 +45,13 @@ static void add_size(pm_arena *arena, pm_conditions *all, const pm_size_conditio
     while (others == count && same < count &&
            pm_term_hash(&known->slack->terms[same]) == pm_term_hash(&condition->slack->terms[same]))
       same++;
-    if (others != count || same < count)
+    if (others != count || same < count || known->evident != condition->evident)
       continue;
-    if (constant < known_constant || (constant == known_constant && condition->evident))
-      *known = *condition;
+    if (constant < known_constant)
+      *known = copy_of(arena, condition);
     return;
   }
-  *PM_PUSH(arena, all->sizes) = *condition;
+  *PM_PUSH(arena, all->sizes) = copy_of(arena, condition);
 }
 
 void pm_add_conditions(pm_arena *arena, pm_conditions *all, const pm_conditions *more) {
@@ -46,6 +59,68 @@ void pm_add_conditions(pm_arena *arena, pm_conditions *all, const pm_conditions 
     add_overlap(arena, all, overlap);
   PM_EACH(condition, more->sizes)
     add_size(arena, all, condition);
+}
+
+/* Returns SLACK in its lowest terms. */
+static const pm_poly *reduced(pm_algebra *algebra, const pm_poly *slack) {
+  double divisor = 0;
+  double constant = 0;
+  for (const pm_term *term = slack->terms; term < slack->terms + slack->count; term++)
+    if (!term->atoms[0])
+      constant = term->coefficient;
+    else if (term->coefficient != floor(term->coefficient))
+      return slack;
+    else
+      divisor = pm_common_divisor(divisor != 0 ? divisor : fabs(term->coefficient),
+                                  fabs(term->coefficient));
+  const pm_poly *rest;
+  slack = pm_divide(algebra, pm_poly_offset(algebra, slack, -constant),
+                    pm_poly_constant(algebra, divisor), &rest);
+  return pm_poly_offset(algebra, slack, floor(constant / divisor));
+}
+
+static bool legible_p(const pm_algebra *algebra, const pm_poly *poly) {
+  for (const pm_term *term = poly->terms; term < poly->terms + poly->count; term++)
+    for (uint32_t i = 0; i < pm_term_degree(term); i++) {
+      const pm_atom *atom = &algebra->atoms.at[term->atoms[i]];
+      if (atom->kind != PM_ATOM_FUNCTION &&
+          (atom->kind != PM_ATOM_SYMBOL || !atom->name || atom->pointer || atom->row_pitch))
+        return false;
+      for (int k = 0; k < 3 && atom->operands[k]; k++)
+        if (!legible_p(algebra, atom->operands[k]))
+          return false;
+    }
+  return true;
+}
+
+/* n >= max(a, b) is n >= a and n >= b.  That a stride max(lda, 0) is enough follows if lda is. */
+static bool demand(const pm_knowledge *known, const pm_poly *slack, pm_conditions *conditions,
+                   int opened) {
+  pm_algebra *algebra = known->nest->algebra;
+  if (pm_implied_p(known, slack))
+    return true;
+  for (const pm_term *term = slack->terms;
+       term < slack->terms + slack->count && opened < MAX_OPENED; term++) {
+    const pm_atom *atom = &algebra->atoms.at[term->atoms[1] ? 0 : term->atoms[0]];
+    bool both = atom->op == (term->coefficient > 0 ? PM_OP_MIN : PM_OP_MAX);
+    if (both || (atom->op == PM_OP_MAX && atom->stride))
+      return demand(known, pm_replace_atom(algebra, slack, term, atom->operands[0]), conditions,
+                    opened + 1) &&
+             (!both || demand(known, pm_replace_atom(algebra, slack, term, atom->operands[1]),
+                              conditions, opened + 1));
+  }
+  double constant;
+  if (pm_poly_constant_p(slack, &constant) || !legible_p(algebra, slack))
+    return false;
+  slack = reduced(algebra, slack);
+  if (pm_implied_p(known, pm_poly_offset(algebra, pm_poly_scale(algebra, slack, -1), -1)))
+    return false;
+  *PM_PUSH(algebra->arena, conditions->sizes) = (pm_size_condition){slack, false};
+  return true;
+}
+
+bool pm_demand(const pm_knowledge *known, const pm_poly *slack, pm_conditions *conditions) {
+  return demand(known, slack, conditions, 0);
 }
 
 static void add_name(pm_arena *arena, pm_strings *names, const char *name) {
@@ -62,7 +137,7 @@ static const char *listed(pm_arena *arena, const pm_strings *names) {
   return pm_text_string(&text);
 }
 
-const char *pm_size_condition_text(pm_arena *arena, const pm_algebra *algebra,
+const char *pm_size_condition_text(pm_arena *arena, const pm_dependences *nest,
                                    const pm_poly *slack) {
   pm_text text = {.arena = arena};
   for (int negative = 0; negative <= 1; negative++) {
@@ -73,12 +148,12 @@ const char *pm_size_condition_text(pm_arena *arena, const pm_algebra *algebra,
         side->terms[side->count++].coefficient *= negative ? -1 : 1;
       }
     pm_text_add(&text, negative ? " >= " : "");
-    pm_poly_print(algebra, side, &text);
+    pm_poly_print(nest->algebra, side, &text);
   }
   return pm_text_string(&text);
 }
 
-pm_strings pm_condition_texts(pm_arena *arena, const pm_algebra *algebra,
+pm_strings pm_condition_texts(pm_arena *arena, const pm_dependences *nest,
                               const pm_conditions *conditions) {
   pm_strings texts = {0};
   pm_strings arrays = {0};
@@ -96,6 +171,6 @@ pm_strings pm_condition_texts(pm_arena *arena, const pm_algebra *algebra,
         pm_format(arena, "the rows of %s do not overlap", listed(arena, &tables));
   PM_EACH(condition, conditions->sizes)
     if (!condition->evident)
-      *PM_PUSH(arena, texts) = pm_size_condition_text(arena, algebra, condition->slack);
+      *PM_PUSH(arena, texts) = pm_size_condition_text(arena, nest, condition->slack);
   return texts;
 }

@@ -1,5 +1,13 @@
-/* Which iterations of a nest must keep their order.  The answers err on the safe side: what cannot
-   be ruled out is a dependence, and what is ruled out only on a condition comes with it. */
+/* May these iterations be reordered?  Advice, the GPU verdict and the emitter all ask here.
+
+   Every answer is a proof from an exact analysis of the nest, and so holds for every input on which
+   the program is valid.  What cannot be ruled out is a dependence.  What is ruled out only on a
+   condition comes with it.  No estimate, declared size or `simd` clause is believed.
+
+   The language's own rules are: signed integers do not overflow, values of different types are at
+   different places, `restrict` is true, and a subscript stays within its row.
+
+   Loops, levels and nodes have the same numbers here as in every analysis of the nest. */
 #ifndef PM_DEPENDENCE_DEPENDENCE_H
 #define PM_DEPENDENCE_DEPENDENCE_H
 
@@ -9,8 +17,11 @@
 typedef struct pm_reference {
   const pm_poly *address;
   const char *array; /* NULL if the source gives it no name */
+  uint32_t index;    /* among those of the nest */
   pm_ref node;       /* the first of them */
-  uint32_t loop, bytes;
+  pm_ref guard;      /* a write happens if this holds; a read happens only if it does */
+  uint32_t loop, bytes, cell;
+  pm_kind kind;
   uint32_t base; /* the atom of its pointer, or 0 */
   bool write;
   bool exact;   /* the address is what its polynomial says */
@@ -26,7 +37,9 @@ typedef struct pm_pointer_pair {
 /* Something that must hold of the sizes, such as that a row is no longer than the pitch. */
 typedef struct pm_size_condition {
   const pm_poly *slack; /* is not negative */
-  bool evident;         /* positive sizes, or subscripts within their declared bounds, imply it */
+  /* It goes without saying, as that a size_t is below 2^63, or that a loop steps towards its end.
+     Generated code tests it all the same. */
+  bool evident;
 } pm_size_condition;
 
 typedef struct pm_conditions {
@@ -34,32 +47,22 @@ typedef struct pm_conditions {
   PM_ARRAY(pm_size_condition) sizes;
 } pm_conditions;
 
-/* How the iteration of the sink compares with that of the source, at one level. */
-enum pm_direction { PM_LATER = 1, PM_SAME_ITERATION = 2, PM_EARLIER = 4, PM_ANY_DIRECTION = 7 };
-
-/* SOURCE touches some data first, and SINK afterwards; at least one of them writes. */
-typedef struct pm_dependence {
-  const pm_reference *source, *sink;
-  uint32_t levels;  /* that both are in */
-  uint32_t carrier; /* the first level at which the sink is later; `levels` if there is none */
-  uint8_t directions[PM_MAX_LEVELS]; /* sets of pm_direction */
-  double distances[PM_MAX_LEVELS];   /* in iterations, sink minus source; NaN if not constant */
-  bool reduction;                    /* both are updates by the same associative operation */
-} pm_dependence;
-
-typedef struct pm_dependence_list {
-  PM_ARRAY(pm_dependence) dependences;
-  pm_conditions conditions; /* on which there are no others */
-  bool complete;            /* false if there were too many pairs to test */
-} pm_dependence_list;
-
 /* A value that all iterations combine by one associative operation. */
 typedef struct pm_reduction {
   pm_op op;   /* add, mul, min, max, and, or or xor; select if the last assignment wins */
   pm_ref phi; /* in a variable; or else */
   const pm_reference *update; /* the store, for one in memory, whose address may vary */
-  bool located; /* a minimum or maximum whose place is kept in variables that have `select` */
+  bool located;    /* a minimum or maximum whose place is kept in variables that have `select` */
+  bool drops_nans; /* one that, as fmin and fmax, takes any number for a NaN */
 } pm_reduction;
+
+/* Memory of which each iteration can have a copy, as it reads nothing that another one writes. */
+typedef struct pm_private {
+  const pm_reference *store;
+  bool whole;    /* the loop writes nothing else in that array */
+  bool inherits; /* it may read what was there before the loop */
+  bool outlives; /* what the last iteration leaves there may be read afterwards */
+} pm_private;
 
 typedef enum pm_obstacle {
   PM_NO_OBSTACLE,
@@ -72,46 +75,85 @@ typedef enum pm_obstacle {
 } pm_obstacle;
 
 typedef struct pm_parallelism {
-  bool parallel; /* given the conditions, the reductions and the private data */
-  bool declared; /* a directive says so; it may then be parallel in spite of an obstacle */
+  bool parallel; /* there is no obstacle, given the conditions, reductions and private data */
+  /* `parallel for` or the like says so.  That settles what depends on the data; an obstacle that
+     is left is one that the directive's clauses or the runtime take care of. */
+  bool declared;
+  bool effects; /* it has calls or the like, whatever the first obstacle is */
   pm_obstacle obstacle;
-  const char *reason;       /* the obstacle in words: "a[i] is read 1 iteration after ..." */
-  pm_dependence dependence; /* for PM_OBSTACLE_MEMORY */
+  const char *reason; /* the obstacle in words: "a[i] is read 1 iteration after ..." */
   pm_conditions conditions;
   PM_ARRAY(pm_reduction) reductions;
-  /* A store for each variable or work array that every iteration writes before it reads. */
-  PM_ARRAY(const pm_reference *) privates;
+  PM_ARRAY(pm_private) privates;
+  pm_strings derived; /* running variables, as k in a[k++], to be computed from the counter */
+  pm_strings lasting; /* other variables, whose values from the last iteration are used later */
 } pm_parallelism;
+
+/* The answer about another order of some loops. */
+typedef struct pm_legality {
+  bool legal;
+  bool rounds; /* a floating-point reduction changes its order */
+  pm_conditions conditions;
+  pm_strings derived; /* as in pm_parallelism */
+} pm_legality;
 
 typedef struct pm_dependences pm_dependences;
 
-/* Prepares the questions below, whose answers live in the arena of ANALYSIS.  They may add atoms to
-   its algebra, so ask them before sizes are bound, or of an analysis of their own: loops, levels
-   and nodes have the same numbers in every analysis of a nest. */
-pm_dependences *pm_dependences_make(pm_analysis *analysis);
+/* Prepares the questions below about the nest FACTS, which must have nodes.  Answers live in ARENA.
+ */
+pm_dependences *pm_dependences_of(pm_arena *arena, const pm_nest *facts);
+/* Returns the exact analysis, which the polynomials in the answers belong to. */
+pm_analysis *pm_exact_analysis(const pm_dependences *nest);
 
 /* Whether the iterations of LOOP can run at once, within one iteration of the loops around it. */
 const pm_parallelism *pm_parallelism_of(pm_dependences *nest, uint32_t loop);
 /* The same for all iterations of OUTER, a loop around LOOP, together: whether LOOP would be
    parallel if it were moved outside OUTER.  Only memory is looked at anew. */
 pm_parallelism pm_parallelism_across(pm_dependences *nest, uint32_t loop, uint32_t outer);
-
 /* Returns what keeps the statements of LOOP in order apart from memory: its exits, calls and
    variables.  Its reductions in variables are listed. */
 const pm_parallelism *pm_scalar_order_of(pm_dependences *nest, uint32_t loop);
 
-/* Lists the dependences through memory within one run of LOOP, inner loops included: one for each
-   pair of references and carrier.  Interchange or blocking is legal if it leaves none whose first
-   direction other than PM_SAME_ITERATION may be PM_EARLIER. */
-pm_dependence_list pm_dependences_within(pm_dependences *nest, uint32_t loop);
+/* Whether the own loads of LOOP may be made again inside its inner loops, in one run of OUTER,
+   which is LOOP or around it (reordering.c, as is pm_may_reorder). */
+pm_legality pm_may_sink(pm_dependences *nest, uint32_t loop, uint32_t outer);
 
-/* Lists the dependences from the loop FIRST to its later sibling SECOND, as if the outer DEPTH
-   loops of both were fused, iteration by iteration.  Here the source is always in FIRST, and the
-   carrier is the first level that differs: fusion is legal if no direction there is PM_EARLIER. */
-pm_dependence_list pm_dependences_between(pm_dependences *nest, uint32_t first, uint32_t second,
-                                          uint32_t depth);
+typedef enum pm_reordering {
+  PM_SWAP_ENDS, /* TOP and INNER change places */
+  PM_ANY_ORDER, /* as blocking needs */
+} pm_reordering;
 
-/* Returns the reference that the load or store NODE belongs to. */
+/* Whether the loops from TOP down to INNER may be reordered so. */
+pm_legality pm_may_reorder(pm_dependences *nest, uint32_t top, uint32_t inner, pm_reordering how);
+/* Whether the perfect nest FIRST and its next sibling may run iteration by iteration (fusing.c). */
+pm_legality pm_may_fuse(pm_dependences *nest, uint32_t first);
+
+/* Whether ORDER has a floating-point sum or product, whose rounding depends on the order. */
+bool pm_rounds_p(const pm_nest *nest, const pm_parallelism *order);
+
+/* Returns the pairs of pointers in LOOP that nothing is known of, without comparing subscripts. */
+pm_conditions pm_overlaps_within(pm_dependences *nest, uint32_t loop);
+
+/* Adds to CONDITIONS those on which the polynomials of REFS are right: their values, or for
+   loads and stores their addresses, and the counts of the loops around them (premises.c). */
+void pm_add_premises(pm_dependences *nest, const pm_indices *refs, pm_conditions *conditions);
+/* Whether LOOP, which tests last, may make a pass although its count is not positive. */
+bool pm_overruns_p(const pm_dependences *nest, uint32_t loop);
+/* Whether the polynomial of REF holds only in the first round of some exchange of pointers. */
+bool pm_first_round_p(const pm_dependences *nest, pm_ref ref);
+/* Returns how often nodes that lead to some effect have REF as an operand. */
+uint32_t pm_use_count(const pm_dependences *nest, pm_ref ref);
+/* Whether REF, a node of LOOP or of one inside it, is used after LOOP. */
+bool pm_outlives_p(const pm_dependences *nest, pm_ref ref, uint32_t loop);
+/* Whether a node from FIRST up to END that leads to some effect has REF as an operand. */
+bool pm_used_between_p(const pm_dependences *nest, pm_ref ref, pm_ref first, pm_ref end);
+/* Returns the node that has the last value of the variable PHI once its loop is over. */
+pm_ref pm_last_value(const pm_dependences *nest, pm_ref phi);
+
+/* Returns the number of references, and one of them. */
+uint32_t pm_reference_count(const pm_dependences *nest);
+const pm_reference *pm_reference_number(const pm_dependences *nest, uint32_t index);
+/* Returns the reference that the load or store NODE belongs to; NULL for another node. */
 const pm_reference *pm_reference_at(const pm_dependences *nest, pm_ref node);
 /* Returns REFERENCE as a reader would write it: "a[i][j + 1]", or "a(j + 1, i)" in Fortran. */
 const char *pm_reference_text(pm_dependences *nest, const pm_reference *reference);
@@ -121,10 +163,10 @@ const char *pm_counter_name(const pm_dependences *nest, uint32_t loop, uint32_t 
 /* Adds the conditions MORE to ALL, each once. */
 void pm_add_conditions(pm_arena *arena, pm_conditions *all, const pm_conditions *more);
 /* Returns SLACK >= 0 with no minus signs, as in "lda >= m + 1". */
-const char *pm_size_condition_text(pm_arena *arena, const pm_algebra *algebra,
+const char *pm_size_condition_text(pm_arena *arena, const pm_dependences *nest,
                                    const pm_poly *slack);
 /* Returns the conditions that are not evident, such as "a and b do not overlap" and "lda >= m". */
-pm_strings pm_condition_texts(pm_arena *arena, const pm_algebra *algebra,
+pm_strings pm_condition_texts(pm_arena *arena, const pm_dependences *nest,
                               const pm_conditions *conditions);
 
 #endif

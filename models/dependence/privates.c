@@ -2,7 +2,9 @@
    it has written itself, each can have a copy of its own; the last one's is the result.
 
    A write in inner loops covers an interval if it fills it without gaps.  A read is covered if the
-   intervals written before it, joined end to end, reach from its first address to its last. */
+   intervals written before it, joined end to end, reach from its first address to its last.  A read
+   that comes after all writes gets the same in every iteration even if it is not covered, provided
+   that each copy starts as the array does. */
 #include "dependence/ranges.h"
 
 typedef struct interval {
@@ -17,7 +19,8 @@ static bool runs_fully_p(const pm_dependences *nest, const pm_site *site, uint32
        loop = (uint32_t)nest->analysis->loops[loop].parent) {
     const pm_loop_info *info = &nest->analysis->loops[loop];
     if (!nest->limits[loop].counted || nest->nest->loops.at[loop].guard || info->wheels ||
-        info->trips->varies & levels || !nest->limits[loop].last[0][0])
+        info->trips->varies & levels || !nest->limits[loop].last[0][0] ||
+        nest->limits[loop].overruns)
       return false;
   }
   return true;
@@ -54,7 +57,8 @@ static bool same_walk_p(const pm_dependences *nest, const pm_site *write, const 
   uint32_t a = write->reference.loop;
   uint32_t b = site->reference.loop;
   for (; a != around && b != around; a = (uint32_t)loops[a].parent, b = (uint32_t)loops[b].parent)
-    if (!nest->limits[b].counted || loops[b].wheels ||
+    if (!nest->limits[b].counted || loops[b].wheels || nest->limits[b].overruns ||
+        (loops[b].tests_first && site->reference.node <= nest->limits[b].test) ||
         !pm_poly_equal_p(loops[a].trips, loops[b].trips))
       return false;
   return a == b && write->reference.bytes >= site->reference.bytes &&
@@ -68,7 +72,7 @@ static bool fixed_write_p(const pm_dependences *nest, uint32_t loop, const pm_si
 
 /* Returns the guard of SITE among the statements of AROUND: its own, or that of its loops. */
 static pm_ref guard_in(const pm_dependences *nest, const pm_site *site, uint32_t around) {
-  pm_ref guard = site->guard;
+  pm_ref guard = site->reference.guard;
   for (uint32_t loop = site->reference.loop; loop != around;
        loop = (uint32_t)nest->analysis->loops[loop].parent)
     guard = nest->nest->loops.at[loop].guard;
@@ -78,11 +82,11 @@ static pm_ref guard_in(const pm_dependences *nest, const pm_site *site, uint32_t
 /* Whether WRITE is sure to have run, in the same iteration of AROUND, when SITE does. */
 static bool precedes_p(const pm_dependences *nest, const pm_site *write, const pm_site *site,
                        uint32_t around) {
-  return write->reference.base == site->reference.base && write->doubts == site->doubts &&
+  return write->reference.base == site->reference.base && write->exchanged == site->exchanged &&
          write->reference.node < site->reference.node &&
          pm_common_loop(nest->analysis, write->reference.loop, site->reference.loop) == around &&
-         (!write->guard ||
-          (write->guard == guard_in(nest, site, around) && write->reference.loop == around)) &&
+         (!write->reference.guard || (write->reference.guard == guard_in(nest, site, around) &&
+                                      write->reference.loop == around)) &&
          runs_fully_p(nest, write, around, 0);
 }
 
@@ -94,12 +98,14 @@ static bool covered_within_p(pm_dependences *nest, uint32_t loop, const pm_site 
   /* A subscript such as i % 4 has bounds that hold in every iteration. */
   uint32_t loose = pm_levels_outside(nest->analysis, loop);
   kept = read->address->varies & pm_own_levels(&nest->analysis->loops[loop]) ? loose : kept;
-  const pm_poly *next = pm_extreme(nest, read->address, read->loop, kept, -1, NULL);
-  const pm_poly *last = pm_extreme(nest, read->address, read->loop, kept, 1, NULL);
+  const pm_poly *next = pm_extreme(nest, read->address, read->node, kept, -1, NULL);
+  const pm_poly *last = pm_extreme(nest, read->address, read->node, kept, 1, NULL);
   for (int round = 0; round < 2; round++)
-    PM_EACH(write, nest->sites) {
+    for (const pm_site *write = nest->sites.at + nest->limits[around].first_site; write < site;
+         write++) {
       interval span;
-      if (!fixed_write_p(nest, loop, write) || !precedes_p(nest, write, site, around))
+      if (write->reference.base != read->base || !fixed_write_p(nest, loop, write) ||
+          !precedes_p(nest, write, site, around))
         continue;
       if (same_walk_p(nest, write, site, around))
         return true;
@@ -113,30 +119,63 @@ static bool covered_within_p(pm_dependences *nest, uint32_t loop, const pm_site 
   return false;
 }
 
-/* Whether the store SITE fills a declared array that LOOP reads back, as `double d[2] = {x, y}`
-   does under a condition. */
-static bool initialises_p(const pm_dependences *nest, uint32_t loop, const pm_site *site) {
-  if (site->reference.address->varies ||
-      nest->algebra->atoms.at[site->reference.base].object_bytes <= site->reference.bytes)
-    return false;
-  PM_EACH(read, nest->sites)
-    if (read > site && !read->reference.write && read->reference.base == site->reference.base &&
-        pm_within_p(nest->analysis, read->reference.loop, loop))
-      return true;
-  return false;
-}
-
-bool pm_private_p(pm_dependences *nest, uint32_t loop, const pm_site *site) {
-  const pm_reference *reference = &site->reference;
-  if (!reference->exact || (reference->write && !fixed_write_p(nest, loop, site)))
-    return false;
-  pm_levels own = pm_own_levels(&nest->analysis->loops[loop]);
-  if (reference->write && !reference->update &&
-      (initialises_p(nest, loop, site) || (!site->guard && runs_fully_p(nest, site, loop, own))))
-    return true;
-  for (uint32_t around = reference->loop; !covered_within_p(nest, loop, site, around);
+static bool covered_p(pm_dependences *nest, uint32_t loop, const pm_site *site) {
+  for (uint32_t around = site->reference.loop; !covered_within_p(nest, loop, site, around);
        around = (uint32_t)nest->analysis->loops[around].parent)
     if (around == loop)
       return false;
   return true;
+}
+
+/* Whether every iteration of LOOP makes the store SITE at the same places. */
+static bool steady_p(const pm_dependences *nest, uint32_t loop, const pm_site *site) {
+  return fixed_write_p(nest, loop, site) && !site->reference.guard &&
+         runs_fully_p(nest, site, loop, pm_own_levels(&nest->analysis->loops[loop]));
+}
+
+/* Whether every store of LOOP to the array of the load SITE is steady, and over when that runs. */
+static bool after_all_stores_p(const pm_dependences *nest, uint32_t loop, const pm_site *site) {
+  const pm_loop *range = &nest->nest->loops.at[loop];
+  for (pm_ref ref = range->first; ref < range->end; ref++) {
+    const pm_site *write = nest->site_of[ref] ? &nest->sites.at[nest->site_of[ref] - 1] : NULL;
+    if (write && write->reference.write && write->reference.base == site->reference.base &&
+        (ref > site->reference.node || !steady_p(nest, loop, write) ||
+         !precedes_p(nest, write, site, loop)))
+      return false;
+  }
+  return true;
+}
+
+/* Whether nothing outside LOOP reads the array with the pointer BASE. */
+static bool scratch_p(const pm_dependences *nest, uint32_t loop, uint32_t base) {
+  PM_EACH(site, nest->sites)
+    if (site->reference.base == base && !site->reference.write &&
+        !pm_inside_p(nest->analysis, site->reference.loop, loop))
+      return false;
+  return nest->algebra->atoms.at[base].flags & PM_NODE_SCRATCH;
+}
+
+bool pm_private_p(pm_dependences *nest, uint32_t loop, const pm_site *site) {
+  const pm_reference *reference = &site->reference;
+  if (!reference->exact || site->atomic)
+    return false;
+  if (!reference->write)
+    return covered_p(nest, loop, site) || after_all_stores_p(nest, loop, site);
+  return (!reference->update &&
+          (steady_p(nest, loop, site) || scratch_p(nest, loop, reference->base))) ||
+         (fixed_write_p(nest, loop, site) && covered_p(nest, loop, site));
+}
+
+pm_private pm_private_of(pm_dependences *nest, uint32_t loop, const pm_site *store) {
+  uint32_t base = store->reference.base;
+  pm_private own = {
+      .store = &store->reference, .whole = true, .outlives = !scratch_p(nest, loop, base)};
+  for (uint32_t i = nest->limits[loop].first_site; i < nest->limits[loop].end_site; i++) {
+    const pm_site *site = &nest->sites.at[i];
+    if (site->reference.base == base && site->reference.write)
+      own.whole = own.whole && pm_private_p(nest, loop, site);
+    else if (site->reference.base == base)
+      own.inherits = own.inherits || !covered_p(nest, loop, site);
+  }
+  return own;
 }

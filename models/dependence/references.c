@@ -1,79 +1,114 @@
 /* Gathers the loads and stores of a nest for the dependence tests. */
-#include "dependence/references.h"
+#include "analysis/roots.h"
+#include "dependence/kinship.h"
+#include "dependence/ranges.h"
 
-/* Pairs of references tested for one nest.  Each takes some tens of microseconds. */
-enum { MAX_TESTS = 20000 };
+#include <math.h>
+
+/* Pairs of references that are solved for one nest, in some tens of microseconds each; and that are
+   looked at, most of them only to find that one like them has been solved. */
+enum { MAX_TESTS = 20000, MAX_LOOKS = 1 << 25 };
 /* Nodes between the load and the store of an update. */
 enum { MAX_UPDATE_NODES = 1000 };
-
-uint32_t pm_common_loop(const pm_analysis *analysis, uint32_t a, uint32_t b) {
-  while (!pm_within_p(analysis, b, a) && analysis->loops[a].parent >= 0)
-    a = (uint32_t)analysis->loops[a].parent;
-  return a;
-}
 
 static void find_declared(pm_dependences *nest, pm_site *site) {
   const pm_node *nodes = nest->nest->nodes.at;
   pm_ref ref = nodes[site->reference.node].a;
   for (int i = 0; i < PM_MAX_SUBSCRIPTS && nodes[ref].op == PM_OP_INDEX; i++, ref = nodes[ref].a) {
     const pm_node *index = &nodes[ref];
-    if (index->value <= 0 || nodes[index->c].op != PM_OP_CONST || nest->doubts[index->b])
+    if (index->value <= 0 || nodes[index->c].op != PM_OP_CONST || nest->first_round[index->b])
       continue;
-    const pm_poly *value = pm_value_in(nest->analysis->values, index->b, (int)site->reference.loop);
-    if (!value->approximate)
+    int loop = pm_loop_of(nest->analysis, ref);
+    bool narrow = PM_TYPE_BYTES(nodes[index->b].type) < 8;
+    const pm_poly *value = narrow ? pm_operand(nest->analysis->values, ref, 1, loop)
+                                  : pm_value_in(nest->analysis->values, index->b, loop);
+    if (loop < 0 || pm_inside_p(nest->analysis, site->reference.loop, (uint32_t)loop))
       *PM_PUSH(nest->arena, site->declared) =
           (pm_declared){value, (double)index->value, (double)nodes[index->c].value};
   }
 }
 
-static uint64_t site_key(const pm_site *site, bool write) {
+static uint64_t site_key(const pm_site *site) {
   const pm_reference *reference = &site->reference;
   uint64_t key = pm_hash_mix(pm_poly_hash(reference->address), reference->loop);
-  key = pm_hash_mix(key, (uint64_t)reference->bytes << 8 | site->doubts << 1 | write);
-  return reference->exact ? key : pm_hash_mix(key, write == reference->write ? reference->node : 0);
+  key = pm_hash_mix(pm_hash_mix(key, site->type),
+                    (uint64_t)site->exchanged << 2 | site->atomic << 1 | reference->write);
+  return pm_hash_mix(key, reference->exact ? 0 : reference->node);
+}
+
+/* Whether something that is added to the root of the address REF rests on an exchange. */
+static bool offset_exchanged_p(const pm_dependences *nest, pm_ref ref) {
+  const pm_work_node *nodes = nest->analysis->values->nodes.at;
+  for (pm_ref root = pm_pointer_root(nest->analysis, ref); ref != root;
+       ref = nodes[ref].same_as ? nodes[ref].same_as : nodes[ref].node.a)
+    if (!nodes[ref].same_as && nodes[ref].node.op != PM_OP_PHI &&
+        (nest->first_round[nodes[ref].node.b] || nest->first_round[nodes[ref].node.c]))
+      return true;
+  return false;
 }
 
 static pm_site new_site(pm_dependences *nest, pm_ref ref) {
   const pm_node *node = &nest->nest->nodes.at[ref];
   const pm_poly *address = pm_address_of(nest->analysis->values, ref);
   uint32_t base = pm_poly_base(nest->algebra, address);
-  uint32_t loop = (uint32_t)pm_loop_of(nest->analysis, ref);
-  uint32_t doubts = nest->doubts[node->a];
-  /* An address straight out of an inner loop has not been through any node that could be marked. */
-  int home = pm_loop_of(nest->analysis, node->a);
-  if (home >= 0 && !pm_within_p(nest->analysis, loop, (uint32_t)home))
-    doubts |= PM_DOUBT_INEXACT;
-  bool exact = !address->approximate && PM_TYPE_BYTES(node->type) &&
-               !(doubts & (PM_DOUBT_INEXACT | PM_DOUBT_STALE));
+  bool swapped = nest->first_round[node->a];
+  pm_ref root = swapped ? pm_access_root(nest->analysis, ref) : 0;
+  bool followed = !swapped || (nest->analysis->values->nodes.at[root].node.op == PM_OP_PHI &&
+                               !offset_exchanged_p(nest, node->a));
   return (pm_site){.reference = {.address = address,
                                  .array = nest->algebra->atoms.at[base].name,
+                                 .index = nest->sites.count,
                                  .node = ref,
-                                 .loop = loop,
+                                 .guard = node->guard,
+                                 .loop = (uint32_t)pm_loop_of(nest->analysis, ref),
                                  .bytes = PM_TYPE_BYTES(node->type),
+                                 .cell = node->cell,
+                                 .kind = PM_TYPE_KIND(node->type),
                                  .base = base,
                                  .write = node->op == PM_OP_STORE,
-                                 .exact = exact,
-                                 .swapped = doubts & (PM_DOUBT_SWAPPED | PM_DOUBT_SWAPPED_INT)},
-                   .guard = node->guard,
-                   .cell = node->cell,
-                   .doubts = doubts,
-                   .kind = PM_TYPE_KIND(node->type)};
+                                 .exact = followed && PM_TYPE_BYTES(node->type),
+                                 .swapped = swapped},
+                   .type = node->type,
+                   .exchanged = root,
+                   .atomic = node->flags & PM_NODE_ATOMIC};
 }
 
+/* A site lies on one side of its loop's test, so that one limit holds for all its nodes. */
 static void add_site(pm_dependences *nest, pm_ref ref, pm_map *seen) {
   pm_site site = new_site(nest, ref);
-  uint64_t key = site_key(&site, site.reference.write);
+  uint64_t key = pm_hash_mix(site_key(&site), ref > nest->limits[site.reference.loop].test);
   uint32_t twin = pm_map_get(seen, key);
   if (!twin) {
     find_declared(nest, &site);
     *PM_PUSH(nest->arena, nest->sites) = site;
     pm_map_set(nest->arena, seen, key, twin = nest->sites.count);
-  } else if (nest->sites.at[twin - 1].guard != site.guard) {
+  } else if (nest->sites.at[twin - 1].reference.guard != site.reference.guard) {
     pm_site *first = &nest->sites.at[twin - 1];
-    first->guard = site.reference.write ? first->guard : 0;
+    first->reference.guard = site.reference.write ? first->reference.guard : 0;
     first->declared.count = 0;
   }
   nest->site_of[ref] = twin;
+}
+
+static void hash_site(const pm_dependences *nest, pm_site *site) {
+  const pm_reference *reference = &site->reference;
+  const pm_poly *address = reference->address;
+  uint64_t shape = pm_hash_mix(pm_hash_mix(reference->loop, reference->base), site->type);
+  shape = pm_hash_mix(shape, (uint64_t)site->exchanged << 2 | (uint64_t)reference->exact << 1 |
+                                 (reference->node > nest->limits[reference->loop].test));
+  for (const pm_term *term = address->terms; term < address->terms + address->count; term++) {
+    pm_term unit = *term;
+    unit.coefficient = 1;
+    bool counted = !pm_term_levels(nest->algebra, term) &&
+                   term->coefficient == floor(term->coefficient) &&
+                   fabs(term->coefficient) < 0x1p62;
+    site->start += counted ? (uint64_t)(int64_t)term->coefficient * (pm_term_hash(&unit) | 1) : 0;
+    if (!counted || nest->algebra->atoms.at[term->atoms[0]].stride || term->atoms[1])
+      shape = pm_hash_mix(shape, pm_term_hash(counted ? &unit : term));
+  }
+  PM_EACH(row, site->declared)
+    shape = pm_hash_mix(pm_hash_mix(shape, pm_poly_hash(row->index)), (uint64_t)(row->elements));
+  site->shape = shape;
 }
 
 /* Whether the nodes A and B touch the same bytes whenever both run in one iteration. */
@@ -81,12 +116,29 @@ static bool same_place_p(const pm_dependences *nest, pm_ref a, pm_ref b) {
   const pm_site *first = &nest->sites.at[nest->site_of[a] - 1];
   const pm_site *second = &nest->sites.at[nest->site_of[b] - 1];
   const pm_node *nodes = nest->nest->nodes.at;
-  if (first->reference.loop != second->reference.loop ||
-      first->reference.bytes != second->reference.bytes)
+  if (first->reference.loop != second->reference.loop || first->type != second->type)
     return false;
   return (nodes[a].a == nodes[b].a && nodes[a].value == nodes[b].value) ||
-         (first->reference.exact && second->reference.exact && first->doubts == second->doubts &&
+         (first->reference.exact && second->reference.exact &&
+          first->exchanged == second->exchanged &&
           pm_poly_equal_p(first->reference.address, second->reference.address));
+}
+
+/* Whether a store between LOAD and STORE may hit their place, so that STORE would undo it. */
+static bool overtaken_p(pm_dependences *nest, pm_ref load, pm_ref store) {
+  const pm_site *own = &nest->sites.at[nest->site_of[store] - 1];
+  for (pm_ref ref = load; ref < store; ref++) {
+    const pm_site *other = nest->site_of[ref] ? &nest->sites.at[nest->site_of[ref] - 1] : NULL;
+    double gap;
+    if (other && other->reference.write && pm_kinship_of(nest, own, other, 0) >= PM_COMPARABLE &&
+        !(own->reference.exact && other->reference.exact && own->exchanged == other->exchanged &&
+          pm_poly_constant_p(
+              pm_poly_add(nest->algebra, own->reference.address, -1, other->reference.address),
+              &gap) &&
+          fabs(gap) >= fmax(own->reference.bytes, other->reference.bytes)))
+      return true;
+  }
+  return false;
 }
 
 /* Sets OPS, by node, for each store that updates what was loaded from its place since the last
@@ -103,7 +155,15 @@ static void find_update_nodes(pm_dependences *nest, pm_op *ops) {
                    same_place_p(nest, load, ref);
     if (pending && nodes[ref].op == PM_OP_LOAD)
       continue;
-    ops[ref] = pending ? pm_update_op(nest, ref, load) : PM_OP_NONE;
+    pm_site *site = &nest->sites.at[nest->site_of[ref] - 1];
+    bool drops_nans = false;
+    ops[ref] = pending ? pm_update_op(nest, ref, load, &drops_nans) : PM_OP_NONE;
+    if (ops[ref] && (overtaken_p(nest, load, ref) ||
+                     (site->reference.node != ref && site->drops_nans != drops_nans)))
+      ops[ref] = PM_OP_NONE;
+    site->drops_nans = drops_nans;
+    if (pending)
+      nest->sites.at[nest->site_of[load] - 1].drops_nans = drops_nans;
     for (pm_ref other = load; pending && other < ref; other++)
       ops[other] = nest->site_of[other] == nest->site_of[load] ? ops[ref] : ops[other];
     pm_map_set(nest->arena, &first_load, key, ref);
@@ -122,33 +182,54 @@ static void find_updates(pm_dependences *nest) {
   }
 }
 
-const pm_reference *pm_reference_at(const pm_dependences *nest, pm_ref node) {
-  return &nest->sites.at[nest->site_of[node] - 1].reference;
+uint32_t pm_reference_count(const pm_dependences *nest) {
+  return nest->sites.count;
 }
 
-pm_dependences *pm_dependences_make(pm_analysis *analysis) {
-  pm_arena *arena = analysis->algebra.arena;
+const pm_reference *pm_reference_number(const pm_dependences *nest, uint32_t index) {
+  return &nest->sites.at[index].reference;
+}
+
+const pm_reference *pm_reference_at(const pm_dependences *nest, pm_ref node) {
+  return nest->site_of[node] ? pm_reference_number(nest, nest->site_of[node] - 1) : NULL;
+}
+
+pm_analysis *pm_exact_analysis(const pm_dependences *nest) {
+  return nest->analysis;
+}
+
+static void find_sites(pm_dependences *nest) {
+  const pm_nest *facts = nest->nest;
+  uint32_t *before = PM_NEW(nest->arena, uint32_t, facts->nodes.count + 1);
+  pm_map seen = {0};
+  for (pm_ref ref = 1; ref < facts->nodes.count; ref++) {
+    if (facts->nodes.at[ref].op == PM_OP_STORE || facts->nodes.at[ref].op == PM_OP_LOAD)
+      add_site(nest, ref, &seen);
+    before[ref + 1] = nest->sites.count;
+  }
+  PM_EACH(site, nest->sites)
+    hash_site(nest, site);
+  for (uint32_t loop = 0; loop < facts->loops.count; loop++) {
+    nest->limits[loop].first_site = before[facts->loops.at[loop].first];
+    nest->limits[loop].end_site = before[facts->loops.at[loop].end];
+  }
+}
+
+pm_dependences *pm_dependences_of(pm_arena *arena, const pm_nest *facts) {
   pm_dependences *nest = PM_NEW(arena, pm_dependences, 1);
   *nest = (pm_dependences){.arena = arena,
-                           .analysis = analysis,
-                           .algebra = &analysis->algebra,
-                           .nest = analysis->nest,
-                           .site_of = PM_NEW(arena, uint32_t, analysis->nest->nodes.count),
-                           .fuel = MAX_TESTS};
+                           .nest = facts,
+                           .site_of = PM_NEW(arena, uint32_t, facts->nodes.count),
+                           .fuel = MAX_TESTS,
+                           .looks = MAX_LOOKS};
   for (int i = 0; i < 2; i++)
-    nest->answers[i] = PM_NEW(arena, pm_parallelism *, nest->nest->loops.count);
-  pm_find_doubts(nest);
-  pm_find_limits(nest);
-  pm_map seen = {0};
-  for (pm_ref ref = 1; ref < nest->nest->nodes.count; ref++) {
-    const pm_node *node = &nest->nest->nodes.at[ref];
-    if (node->op == PM_OP_STORE || node->op == PM_OP_LOAD)
-      add_site(nest, ref, &seen);
-    if (node->op == PM_OP_SYMBOL && PM_TYPE_KIND(node->type) == PM_POINTER)
-      pm_map_set(arena, &nest->symbol_flags,
-                 pm_poly_as_atom(pm_value_in(analysis->values, ref, -1)), node->flags << 1 | 1);
-  }
+    nest->answers[i] = PM_NEW(arena, pm_parallelism *, facts->loops.count);
+  pm_find_exact_values(nest);
+  pm_find_uses(nest);
+  find_sites(nest);
   find_updates(nest);
+  pm_find_row_hints(nest);
   pm_name_counters(nest);
+  nest->looks = nest->algebra->overflowed ? 0 : nest->looks;
   return nest;
 }

@@ -1,17 +1,9 @@
-/* Internal to dependence/: what the dependence tests know of a nest. */
+/* Internal to dependence/: what is known of a nest. */
 #ifndef PM_DEPENDENCE_REFERENCES_H
 #define PM_DEPENDENCE_REFERENCES_H
 
-#include "analysis/values.h"
+#include "analysis/effects.h"
 #include "dependence/dependence.h"
-
-/* How far the polynomial of a node can be trusted. */
-enum pm_doubt {
-  PM_DOUBT_INEXACT = 1,     /* it holds for most iterations only, or may wrap around */
-  PM_DOUBT_STALE = 2,       /* it has a value from an array that the nest changes */
-  PM_DOUBT_SWAPPED = 4,     /* it has a pointer that is exchanged with another */
-  PM_DOUBT_SWAPPED_INT = 8, /* or such an integer */
-};
 
 enum { PM_MAX_LIMITS = 4, PM_MAX_SUBSCRIPTS = 8 };
 
@@ -24,16 +16,23 @@ typedef struct pm_declared {
 /* A pm_reference points to one of these. */
 typedef struct pm_site {
   pm_reference reference;
-  pm_ref guard; /* a write happens if this holds; a read happens only if it does */
-  uint32_t cell, doubts;
-  pm_kind kind;
+  pm_type type;
+  pm_ref exchanged; /* the PHI of the pointer that it goes through, if a loop exchanges that */
+  bool atomic, drops_nans;
   PM_ARRAY(pm_declared) declared;
+  /* Two pairs of sites meet alike if their shapes are the same, and the differences of their
+     starts.  The start is a hash of the fixed part of the address that keeps differences. */
+  uint64_t shape, start;
 } pm_site;
 
 typedef struct pm_loop_limits {
   /* For each of its levels, the last one first: values that the counter never exceeds. */
   const pm_poly *last[PM_MAX_WHEELS + 1][PM_MAX_LIMITS];
-  bool counted; /* it runs exactly `trips` whole iterations, known on entry */
+  const pm_poly *head[PM_MAX_LIMITS]; /* in place of last[0], for the nodes up to `test` */
+  pm_ref test;                        /* its last exit */
+  bool counted;                       /* it runs exactly `trips` whole iterations, known on entry */
+  bool overruns;                      /* see pm_overruns_p */
+  uint32_t first_site, end_site;
 } pm_loop_limits;
 
 struct pm_dependences {
@@ -41,48 +40,43 @@ struct pm_dependences {
   pm_analysis *analysis;
   pm_algebra *algebra;
   const pm_nest *nest;
-  uint8_t *doubts; /* by node */
-  bool *live;      /* by node: it has an effect, or leads to one or to a PHI */
-  uint32_t *uses;  /* by node: operands of live nodes that name it */
-  PM_ARRAY(pm_site) sites;
-  uint32_t *site_of; /* by node: 1 + its position in sites, or 0 */
+  bool *first_round;       /* by node: see pm_first_round_p */
+  bool *live;              /* by node: it has an effect, or leads to one, to a PHI or to a result */
+  uint32_t *uses;          /* by node: operands of live nodes that name it */
+  pm_ref *last_user;       /* by node: the last of those; the number of nodes for a result */
+  pm_ref *first_user;      /* by node: the first, which may be a PHI before it; or 0 */
+  pm_conditions *premises; /* by node: those of its own that are not proved */
+  PM_ARRAY(pm_site) sites; /* in the order of their nodes */
+  uint32_t *site_of;       /* by node: 1 + its position in sites, or 0 */
   pm_loop_limits *limits;
-  pm_map symbol_flags;   /* atom of a pointer -> 1 + its pm_node_flag bits, shifted left by one */
-  pm_map sizes;          /* the symbols that trip counts depend on */
-  pm_map swapping;       /* atoms of the pointers that take part in a swap, and hashes of names */
+  pm_map sizes;       /* the symbols that trip counts depend on */
+  pm_map row_pitches; /* base -> 1 + position in hints */
+  PM_ARRAY(struct pm_row_hints) hints;
   const pm_poly **named; /* by loop and wheel: the counter in terms of the source's variable */
   pm_parallelism **answers[2]; /* by loop: without memory, and with it */
-  uint32_t fuel;               /* pairs that may still be tested */
+  uint32_t fuel, looks;        /* pairs that may still be solved, and looked at */
 };
 
-/* Whether the loop INNER is OUTER or lies inside it. */
-static inline bool pm_within_p(const pm_analysis *analysis, uint32_t inner, uint32_t outer) {
-  return inner >= outer && inner < analysis->loops[outer].end;
-}
-
-/* Returns the number of levels around LOOP. */
-static inline uint32_t pm_levels_outside(const pm_analysis *analysis, uint32_t loop) {
-  return analysis->loops[loop].level - analysis->loops[loop].wheels;
-}
-
-/* Returns the innermost loop that is, or is around, both A and B. */
-uint32_t pm_common_loop(const pm_analysis *analysis, uint32_t a, uint32_t b);
-
-/* Sets `doubts`, `swapping`, `live` and `uses` (doubts.c). */
-void pm_find_doubts(pm_dependences *nest);
-/* Sets `limits` and `sizes` (ranges.c). */
+/* Sets `analysis`, `algebra`, `first_round`, `limits` and `premises` (premises.c). */
+void pm_find_exact_values(pm_dependences *nest);
+/* Sets `first_round`; and `live`, `uses` and the users (uses.c). */
+void pm_find_first_rounds(pm_dependences *nest);
+void pm_find_uses(pm_dependences *nest);
+/* Sets `limits` and `sizes` (limits.c). */
 void pm_find_limits(pm_dependences *nest);
 
 /* Returns the operation by which the node STORE updates what LOAD read, or PM_OP_NONE (scalars.c).
  */
-pm_op pm_update_op(pm_dependences *nest, pm_ref store, pm_ref load);
-/* Whether the cell CELL steps regularly with LOOP (scalars.c). */
+pm_op pm_update_op(pm_dependences *nest, pm_ref store, pm_ref load, bool *drops_nans);
+/* Whether the cell that LOAD reads steps regularly with LOOP (scalars.c). */
 bool pm_induction_cell_p(pm_dependences *nest, uint32_t loop, pm_ref load);
-/* Whether the call NODE only computes a value (scalars.c). */
-bool pm_harmless_call_p(const pm_node *node);
+/* Whether a directive says that the iterations of LOOP are independent (scalars.c). */
+bool pm_declared_parallel_p(const pm_loop *loop);
 
 /* Whether each iteration of LOOP could have a copy of its own of what SITE touches (privates.c). */
 bool pm_private_p(pm_dependences *nest, uint32_t loop, const pm_site *site);
+/* Describes that for such a store. */
+pm_private pm_private_of(pm_dependences *nest, uint32_t loop, const pm_site *store);
 
 /* Sets `named` (spelling.c). */
 void pm_name_counters(pm_dependences *nest);

@@ -1,38 +1,10 @@
 /* What orders the iterations of a loop apart from memory: its exits, its calls, and the variables
    that it carries.  A variable is harmless if it steps regularly, if it only gathers values by one
    associative operation, or if the loop assigns it and never reads it. */
+#include "dependence/band.h"
 #include "dependence/references.h"
 
-#include <string.h>
-
 enum { MAX_CHAIN_NODES = 2048, MAX_CHAIN_DEPTH = 256, MAX_CONDITION_DEPTH = 6 };
-
-/* Functions that at most set errno, without their suffix for the precision. */
-static const char *const arithmetic[] = {
-    "acos",   "acosh",  "asin",      "asinh",  "atan",  "atan2",     "atanh",    "cabs",
-    "cbrt",   "ccos",   "ceil",      "cexp",   "cexpi", "clog",      "copysign", "cos",
-    "cosh",   "cpow",   "csin",      "csqrt",  "erf",   "erfc",      "exp",      "exp10",
-    "exp2",   "expm1",  "fabs",      "fdim",   "floor", "fma",       "fmax",     "fmin",
-    "fmod",   "hypot",  "ldexp",     "llrint", "log",   "log10",     "log1p",    "log2",
-    "lrint",  "lround", "nearbyint", "pow",    "powi",  "remainder", "rint",     "round",
-    "scalbn", "sin",    "sinh",      "sqrt",   "tan",   "tanh",      "tgamma",   "trunc"};
-
-static bool called_p(const pm_node *node, const char *stem) {
-  if (node->op != PM_OP_CALL || !pm_starts_with(node->name, stem))
-    return false;
-  const char *suffix = node->name + strlen(stem);
-  return !*suffix || pm_equal(suffix, "f") || pm_equal(suffix, "l");
-}
-
-bool pm_harmless_call_p(const pm_node *node) {
-  if (node->flags & PM_NODE_PURE || pm_equal(node->name, "prefetch"))
-    return true;
-  /* Only the compiler's own functions have their arguments in the facts. */
-  for (size_t i = 0; node->a && i < PM_COUNT_OF(arithmetic); i++)
-    if (called_p(node, arithmetic[i]))
-      return true;
-  return false;
-}
 
 /* The nodes on the way from a value to its update. */
 typedef struct chain {
@@ -44,6 +16,9 @@ typedef struct chain {
   pm_map members;
   pm_indices list;
   bool located;
+  /* How a minimum or maximum is made: by fmin or fmax; by a comparison; by one that keeps the old
+     value only if it holds, so that a NaN starts it anew; in other types. */
+  bool drops_nans, compares, restarts, converts;
 } chain;
 
 static bool member_p(const chain *path, pm_ref ref) {
@@ -60,9 +35,9 @@ static void enrol(chain *path, pm_ref ref) {
 static bool gathers_p(chain *path, pm_ref ref);
 
 static pm_op associative_op(const pm_node *node) {
-  if (called_p(node, "fmax") || pm_equal(node->name, "FMAX"))
+  if (pm_called_p(node, "fmax") || pm_equal(node->name, "FMAX"))
     return PM_OP_MAX;
-  if (called_p(node, "fmin") || pm_equal(node->name, "FMIN"))
+  if (pm_called_p(node, "fmin") || pm_equal(node->name, "FMIN"))
     return PM_OP_MIN;
   if (node->op == PM_OP_ADD || node->op == PM_OP_SUB)
     return PM_OP_ADD;
@@ -104,6 +79,8 @@ static pm_op choice_op(chain *path, pm_ref test, bool holds, pm_ref fresh, pm_re
              ((same_p(path, node->a, kept) && same_p(path, node->b, fresh)) ||
               (same_p(path, node->a, fresh) && same_p(path, node->b, kept)))) {
     op = same_p(path, node->a, kept) == holds ? PM_OP_MAX : PM_OP_MIN;
+    path->compares = true;
+    path->restarts |= !holds && !pm_integral_p(&path->nodes[kept]);
   }
   if (op)
     enrol(path, test);
@@ -131,15 +108,33 @@ static bool operation_gathers_p(chain *path, pm_ref ref) {
   if (node->op == PM_OP_SELECT)
     return select_gathers_p(path, node);
   /* A float may be summed in double, and a short integer in a longer one. */
-  if (node->op == PM_OP_CONVERT)
-    return pm_integral_p(node) == pm_integral_p(&path->nodes[node->a]) &&
-           PM_TYPE_BYTES(node->type) >= PM_TYPE_BYTES(path->nodes[path->seed].type) &&
-           gathers_p(path, node->a);
+  if (node->op == PM_OP_CONVERT) {
+    const pm_node *from = &path->nodes[node->a];
+    bool gathers = (pm_integral_p(node) ? pm_integral_p(from)
+                                        : PM_TYPE_KIND(node->type) == PM_TYPE_KIND(from->type)) &&
+                   PM_TYPE_BYTES(node->type) >= PM_TYPE_BYTES(path->nodes[path->seed].type) &&
+                   gathers_p(path, node->a);
+    path->converts |= gathers && pm_integral_p(node);
+    return gathers;
+  }
   pm_op op = associative_op(node);
   if (!op)
     return false;
   bool left = gathers_p(path, node->a);
-  return left != gathers_p(path, node->b) && (left || node->op != PM_OP_SUB) && adopt_op(path, op);
+  if (left == gathers_p(path, node->b) || (!left && node->op == PM_OP_SUB))
+    return false;
+  path->drops_nans |= node->op == PM_OP_CALL;
+  path->compares |= node->op == PM_OP_MIN || node->op == PM_OP_MAX;
+  return adopt_op(path, op);
+}
+
+/* Whether the operations that were found are associative together.  Integers keep no order when
+   they are converted, and a truth value is no sum. */
+static bool associative_p(const chain *path) {
+  bool orders = path->op == PM_OP_MIN || path->op == PM_OP_MAX;
+  bool truth = PM_TYPE_KIND(path->nodes[path->seed].type) == PM_BOOL;
+  return path->fuel && path->op && !(path->drops_nans && path->compares) &&
+         !(path->converts && (orders || (truth && path->op < PM_OP_AND)));
 }
 
 /* Whether REF is the seed combined with other values by one associative operation. */
@@ -171,7 +166,7 @@ static bool misused_p(const chain *path, pm_ref ref) {
          (!chooses || (member_p(path, node->b) && member_p(path, node->c)));
 }
 
-pm_op pm_update_op(pm_dependences *nest, pm_ref store, pm_ref load) {
+pm_op pm_update_op(pm_dependences *nest, pm_ref store, pm_ref load, bool *drops_nans) {
   chain path = start_chain(nest, load);
   const pm_node *target = &path.nodes[store];
   for (pm_ref ref = load; ref < store; ref++)
@@ -181,14 +176,15 @@ pm_op pm_update_op(pm_dependences *nest, pm_ref store, pm_ref load) {
   if (!gathers_p(&path, target->b) &&
       (path.op || !(path.op = choice_op(&path, target->guard, true, target->b, load, 0))))
     return PM_OP_NONE;
-  if (!path.fuel)
+  if (!associative_p(&path) || path.restarts)
     return PM_OP_NONE;
+  *drops_nans = path.drops_nans;
   uint32_t outside = 0;
   PM_EACH(member, path.list) {
     const pm_node *node = &path.nodes[*member];
     if (misused_p(&path, *member))
       return PM_OP_NONE;
-    outside += nest->uses[*member];
+    outside += nest->uses[*member] + (nest->last_user[*member] == nest->nest->nodes.count);
     if (node->op != PM_OP_LOAD)
       outside -= member_p(&path, node->a) + member_p(&path, node->b) + member_p(&path, node->c);
   }
@@ -233,6 +229,15 @@ static bool leaks_p(chain *path, uint32_t index) {
   return false;
 }
 
+/* Whether a partial result is used after the loop INDEX. */
+static bool escapes_p(const chain *path, uint32_t index) {
+  PM_EACH(member, path->list)
+    if (*member != pm_last_value(path->nest, path->seed) &&
+        pm_outlives_p(path->nest, *member, index))
+      return true;
+  return false;
+}
+
 /* Whether the variable PHI is only kept or replaced, so that the last assignment wins. */
 static bool assigned_p(pm_dependences *nest, uint32_t index, pm_ref phi) {
   chain path = start_chain(nest, phi);
@@ -243,17 +248,6 @@ static bool assigned_p(pm_dependences *nest, uint32_t index, pm_ref phi) {
       enrol(&path, ref);
   }
   return !leaks_p(&path, index);
-}
-
-static bool induction_p(pm_dependences *nest, pm_ref phi) {
-  pm_values *values = nest->analysis->values;
-  const pm_work_node *work = &values->nodes.at[phi];
-  if (!pm_integral_p(&work->node) || nest->doubts[phi] & PM_DOUBT_INEXACT ||
-      pm_swapped_p(values, phi))
-    return false;
-  const pm_poly *value = pm_value_in(values, phi, work->loop);
-  return !value->approximate &&
-         !(value->irregular & pm_own_levels(&nest->analysis->loops[work->loop]));
 }
 
 bool pm_induction_cell_p(pm_dependences *nest, uint32_t loop, pm_ref load) {
@@ -269,7 +263,7 @@ bool pm_induction_cell_p(pm_dependences *nest, uint32_t loop, pm_ref load) {
       content = &values->nodes.at[content->node.a];
     pm_ref phi = (pm_ref)(content - values->nodes.at);
     return phi >= nest->nest->nodes.count && content->node.op == PM_OP_PHI &&
-           content->loop == (int)loop && induction_p(nest, phi);
+           content->loop == (int)loop && pm_induction_p(nest->analysis, phi);
   }
   return false;
 }
@@ -281,24 +275,75 @@ static void obstruct(pm_parallelism *result, pm_obstacle obstacle, const char *r
   result->reason = reason;
 }
 
+bool pm_declared_parallel_p(const pm_loop *loop) {
+  return !(loop->flags & (PM_LOOP_SEQUENTIAL | PM_LOOP_ONE_THREAD)) &&
+         (loop->flags & (PM_LOOP_PARALLEL | PM_LOOP_CONCURRENT) ||
+          (loop->flags & PM_LOOP_OFFLOADED && loop->directive &&
+           !pm_equal(loop->directive, "omp simd") &&
+           !pm_equal(loop->directive, "omp target simd")));
+}
+
+/* Lists PHI, which follows from the counter, unless it is the variable that counts its loop. */
+static void note_induction(pm_dependences *nest, uint32_t loop, pm_ref phi,
+                           pm_parallelism *result) {
+  const char *name = nest->nest->nodes.at[phi].name;
+  if (name &&
+      (phi != pm_loop_variable(nest->analysis, loop) ||
+       PM_TYPE_KIND(nest->nest->nodes.at[phi].type) == PM_POINTER) &&
+      !nest->analysis->loops[loop].wheels)
+    *PM_PUSH(nest->arena, result->derived) = name;
+}
+
 static void check_variable(pm_dependences *nest, uint32_t loop, pm_ref phi,
                            pm_parallelism *result) {
   const pm_node *node = &nest->nest->nodes.at[phi];
-  if (induction_p(nest, phi) || node->b == phi)
+  if (node->b == phi)
     return;
+  if (pm_induction_p(nest->analysis, phi)) {
+    note_induction(nest, loop, phi, result);
+    return;
+  }
   const char *name = node->name ? pm_format(nest->arena, "'%s'", node->name) : "a variable";
   chain path = start_chain(nest, phi);
+  bool gathers = gathers_p(&path, node->b) && associative_p(&path) && !leaks_p(&path, loop) &&
+                 !escapes_p(&path, loop);
   if (pm_swapped_p(nest->analysis->values, phi))
     obstruct(result, PM_OBSTACLE_SWAP,
              pm_format(nest->arena, "%s is exchanged with another in each iteration", name));
-  else if (gathers_p(&path, node->b) && path.fuel && path.op && !leaks_p(&path, loop))
-    *PM_PUSH(nest->arena, result->reductions) =
-        (pm_reduction){.op = path.op, .phi = phi, .located = path.located};
+  else if (gathers && path.restarts && !pm_declared_parallel_p(&nest->nest->loops.at[loop]))
+    obstruct(result, PM_OBSTACLE_SCALAR,
+             pm_format(nest->arena, "a NaN would start %s anew; write it as %s", name,
+                       path.op == PM_OP_MAX ? "x > m ? x : m" : "x < m ? x : m"));
+  else if (gathers)
+    *PM_PUSH(nest->arena, result->reductions) = (pm_reduction){
+        .op = path.op, .phi = phi, .located = path.located, .drops_nans = path.drops_nans};
   else if (assigned_p(nest, loop, phi))
     *PM_PUSH(nest->arena, result->reductions) = (pm_reduction){.op = PM_OP_SELECT, .phi = phi};
   else
     obstruct(result, PM_OBSTACLE_SCALAR,
              pm_format(nest->arena, "%s carries a value from one iteration to the next", name));
+}
+
+/* Lists the values of LOOP that are used after it, but for those of its reductions and those that
+   are the same in every iteration. */
+static void find_lasting(pm_dependences *nest, uint32_t loop, pm_parallelism *result) {
+  const pm_loop *facts = &nest->nest->loops.at[loop];
+  pm_map totals = {0};
+  PM_EACH(reduction, result->reductions)
+    if (reduction->op != PM_OP_SELECT)
+      pm_map_set(nest->arena, &totals, pm_last_value(nest, reduction->phi), 1);
+  for (pm_ref ref = facts->first; ref < facts->end; ref++) {
+    const pm_work_node *work = &nest->analysis->values->nodes.at[ref];
+    bool fixed = work->value && pm_integral_p(&work->node) &&
+                 !(work->value->varies >> pm_levels_outside(nest->analysis, loop));
+    if (!pm_outlives_p(nest, ref, loop) || fixed || work->node.op == PM_OP_EXIT ||
+        pm_map_get(&totals, ref))
+      continue;
+    const char *name = work->node.op == PM_OP_PHI ? work->node.name : NULL;
+    PM_EACH(listed, nest->nest->results)
+      name = !name && listed->value == ref ? listed->name : name;
+    *PM_PUSH(nest->arena, result->lasting) = name ? name : "a variable";
+  }
 }
 
 static void check_effect(pm_dependences *nest, const pm_node *node, pm_parallelism *result) {
@@ -327,12 +372,17 @@ const pm_parallelism *pm_scalar_order_of(pm_dependences *nest, uint32_t loop) {
              nest->analysis->loops[loop].trips && nest->analysis->loops[loop].early_exit
                  ? "it may stop early"
                  : "its trip count is not known when it starts");
+  pm_parallelism effects = {0};
   for (pm_ref ref = facts->first; ref < facts->end; ref++) {
     const pm_node *node = &nest->nest->nodes.at[ref];
     if (node->op == PM_OP_PHI && pm_loop_of(nest->analysis, ref) == (int)loop)
       check_variable(nest, loop, ref, result);
-    check_effect(nest, node, result);
+    check_effect(nest, node, &effects);
   }
+  result->effects = effects.obstacle;
+  if (effects.obstacle)
+    obstruct(result, effects.obstacle, effects.reason);
+  find_lasting(nest, loop, result);
   result->parallel = !result->obstacle;
   return result;
 }

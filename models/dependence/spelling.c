@@ -1,6 +1,7 @@
 /* References in the words of the source.  Each counter is replaced by the variable that counts its
    loop, and the address is then divided by its strides, the largest first, to give subscripts.
    A Fortran subscript that cannot be found as written is counted from 1. */
+#include "dependence/band.h"
 #include "dependence/ranges.h"
 
 #include <math.h>
@@ -54,15 +55,20 @@ static void name_by_directive(pm_dependences *nest, uint32_t loop) {
       *slot_of(nest, loop, first + i) = variable(nest->algebra, facts->counters.at[i], first + i);
 }
 
+static void name_by_variable(pm_dependences *nest, pm_ref ref) {
+  const pm_node *node = &nest->nest->nodes.at[ref];
+  pm_kind kind = PM_TYPE_KIND(node->type);
+  if (node->op == PM_OP_PHI && node->name && !pm_equal(node->name, "ivtmp") &&
+      !nest->first_round[ref] && (kind == PM_INT || kind == PM_UINT) && !node->lanes)
+    name_by(nest, ref);
+}
+
 void pm_name_counters(pm_dependences *nest) {
   nest->named = PM_NEW(nest->arena, const pm_poly *, (size_t)nest->nest->loops.count *SLOTS);
-  for (pm_ref ref = 1; ref < nest->nest->nodes.count; ref++) {
-    const pm_node *node = &nest->nest->nodes.at[ref];
-    pm_kind kind = PM_TYPE_KIND(node->type);
-    if (node->op == PM_OP_PHI && node->name && !pm_equal(node->name, "ivtmp") &&
-        !nest->doubts[ref] && (kind == PM_INT || kind == PM_UINT) && !node->lanes)
-      name_by(nest, ref);
-  }
+  for (uint32_t loop = 0; loop < nest->nest->loops.count; loop++)
+    name_by_variable(nest, pm_loop_variable(nest->analysis, loop));
+  for (pm_ref ref = 1; ref < nest->nest->nodes.count; ref++)
+    name_by_variable(nest, ref);
   for (uint32_t loop = 0; loop < nest->nest->loops.count; loop++)
     name_by_directive(nest, loop);
 }

@@ -7,7 +7,10 @@
    last element of a row meets the first of the next, and the equation stays whole.
 
    The candidates for the pitch are the strides of the two addresses.  Any choice is sound, as its
-   condition is kept; the rules below only steer clear of conditions that no program meets. */
+   condition is kept; the rules below only steer clear of conditions that no program meets.
+
+   No condition is needed where the language has the dimensions: Fortran's strides (strides.c), and
+   the rows of a C array. */
 #include "dependence/subscripts.h"
 
 #include "base/number.h"
@@ -25,7 +28,6 @@ typedef struct split {
   const pm_poly *slacks[2]; /* above and below */
   pm_conditions needs;
   double margin; /* the lesser slack, roughly */
-  bool declared;
 } split;
 
 static bool number_p(const pm_poly *poly) {
@@ -33,33 +35,52 @@ static bool number_p(const pm_poly *poly) {
   return pm_poly_constant_p(poly, &value);
 }
 
-/* Whether each atom of TERM is a size of a loop, or a pitch that the language vouches for. */
-static bool made_of_p(const pm_dependences *nest, const pm_term *term, bool sizes, bool pitches) {
-  for (uint32_t i = 0; i < pm_term_degree(term); i++) {
-    const pm_atom *atom = &nest->algebra->atoms.at[term->atoms[i]];
-    bool vouched = atom->row_pitch || pm_declared_stride_p(atom) ||
-                   (nest->nest->ignores_case && atom->kind == PM_ATOM_FUNCTION);
-    if (!(sizes && pm_map_get(&nest->sizes, term->atoms[i])) && !(pitches && vouched))
+/* Whether each atom of TERM is a size of a loop, or with PITCHES a stride of an array. */
+static bool made_of_p(const pm_dependences *nest, const pm_term *term, bool pitches) {
+  for (uint32_t i = 0; i < pm_term_degree(term); i++)
+    if (!pm_map_get(&nest->sizes, term->atoms[i]) &&
+        !(pitches && nest->algebra->atoms.at[term->atoms[i]].stride))
       return false;
-  }
   return true;
 }
 
-static bool declared_p(const pm_pair *pair, const pm_poly *pitch) {
+/* Whether PITCH is that of rows which SITE declares. */
+static bool declared_p(const pm_site *site, const pm_poly *pitch) {
   double bytes;
-  if (!pm_poly_constant_p(pitch, &bytes))
-    return made_of_p(pair->nest, pm_leading_term(pitch), false, true);
-  PM_EACH(row, pair->sites[0]->declared)
-    if (row->elements * row->element_bytes == bytes)
+  PM_EACH(row, site->declared)
+    if (pm_poly_constant_p(pitch, &bytes) && row->elements * row->element_bytes == bytes)
       return true;
   return false;
+}
+
+/* Whether the remainders of WAY are subscripts of declared rows, and so less than a pitch apart. */
+static bool within_rows_p(const pm_pair *pair, const split *way, const pm_equation *whole) {
+  pm_algebra *algebra = pair->known.nest->algebra;
+  const pm_poly *rests[2];
+  double reach[2] = {0, 0};
+  double pitch;
+  double gap;
+  if (pair->known.nest->nest->ignores_case || !pm_poly_constant_p(way->pitch, &pitch))
+    return false;
+  for (int side = 0; side < 2; side++) {
+    rests[side] = way->remainders[side];
+    PM_EACH(row, pair->sites[side]->declared)
+      if (row->elements * row->element_bytes <= pitch) {
+        rests[side] = pm_poly_add(algebra, rests[side], -row->element_bytes, row->index);
+        reach[side] += (row->elements - 1) * row->element_bytes;
+      }
+    if (rests[side]->varies >> pair->known.shared)
+      return false;
+  }
+  return pm_poly_constant_p(pm_poly_add(algebra, rests[0], -1, rests[1]), &gap) &&
+         gap + reach[0] - whole->low < pitch && whole->high - gap + reach[1] < pitch;
 }
 
 /* Whether SLACK is not negative whenever the sizes in it are positive. */
 static bool positive_p(const pm_dependences *nest, const pm_poly *slack) {
   double total = 0;
   for (const pm_term *term = slack->terms; term < slack->terms + slack->count; term++) {
-    if (term->atoms[0] && (term->coefficient < 0 || !made_of_p(nest, term, true, true)))
+    if (term->atoms[0] && (term->coefficient < 0 || !made_of_p(nest, term, true)))
       return false;
     total += term->coefficient;
   }
@@ -84,14 +105,14 @@ static bool hopeless_p(pm_algebra *algebra, const pm_poly *slack, const pm_poly 
 
 /* Returns the largest (SIGN 1) or least difference of the remainders, or NULL. */
 static const pm_poly *difference_bound(pm_pair *pair, split *way, double sign) {
-  pm_dependences *nest = pair->nest;
+  pm_dependences *nest = pair->known.nest;
   const pm_poly *ends[2];
   for (int side = 0; side < 2; side++)
-    if (!(ends[side] = pm_extreme(nest, way->remainders[side], pair->sites[side]->reference.loop,
-                                  pair->shared, side ? -sign : sign, &way->needs)))
+    if (!(ends[side] = pm_extreme(nest, way->remainders[side], pair->sites[side]->reference.node,
+                                  pair->known.shared, side ? -sign : sign, &way->needs)))
       return NULL;
   return pm_extreme(nest, pm_poly_add(nest->algebra, ends[0], -1, ends[1]),
-                    pair->sites[0]->reference.loop, 0, sign, &way->needs);
+                    pair->sites[0]->reference.node, 0, sign, &way->needs);
 }
 
 /* Whether the changing terms of POLY have numbers for coefficients. */
@@ -118,15 +139,17 @@ static split shifted(pm_algebra *algebra, split way, double rows) {
 
 /* Whether the conditions of WAY are those of a program with rows, and no accident. */
 static bool plausible_p(const pm_pair *pair, const split *way, bool by_offsets) {
-  if (way->declared ||
-      (positive_p(pair->nest, way->slacks[0]) && positive_p(pair->nest, way->slacks[1])))
+  if (declared_p(pair->sites[0], way->pitch) ||
+      pair->known.nest->algebra->atoms.at[pm_leading_term(way->pitch)->atoms[0]].stride ||
+      (positive_p(pair->known.nest, way->slacks[0]) &&
+       positive_p(pair->known.nest, way->slacks[1])))
     return true;
   double bytes;
   if (pm_poly_constant_p(way->pitch, &bytes) &&
       bytes < (double)LEAST_ROW_ELEMENTS * pair->sites[0]->reference.bytes)
     return false;
   for (int side = 0; side < 2 && !by_offsets; side++)
-    if (way->remainders[side]->varies >> pair->shared && !way->quotients[side]->varies &&
+    if (way->remainders[side]->varies >> pair->known.shared && !way->quotients[side]->varies &&
         !(pair->sites[side]->reference.address->varies & ~way->remainders[side]->varies))
       return false;
   return true;
@@ -134,13 +157,20 @@ static bool plausible_p(const pm_pair *pair, const split *way, bool by_offsets) 
 
 static bool try_pitch(pm_pair *pair, const pm_equation *whole, const pm_poly *pitch,
                       bool by_offsets, split *best) {
-  pm_algebra *algebra = pair->nest->algebra;
-  split way = {.pitch = pitch, .declared = declared_p(pair, pitch)};
+  pm_algebra *algebra = pair->known.nest->algebra;
+  split way = {.pitch = pitch};
   for (int side = 0; side < 2; side++)
     way.quotients[side] = pm_divide(algebra, whole->sides[side], pitch, &way.remainders[side]);
   if (!linear_p(algebra, way.quotients[0]) || !linear_p(algebra, way.quotients[1]) ||
       (number_p(pitch) && !way.remainders[0]->varies && !way.remainders[1]->varies))
     return false;
+  if (within_rows_p(pair, &way, whole)) {
+    way.margin = INFINITY;
+    *best = way;
+    return true;
+  }
+  if (declared_p(pair->sites[0], pitch) && !pair->known.nest->nest->ignores_case)
+    return false; /* the bounds of the rows do better than a condition */
   const pm_poly *most = difference_bound(pair, &way, 1);
   const pm_poly *least = most ? difference_bound(pair, &way, -1) : NULL;
   if (!least)
@@ -148,7 +178,7 @@ static bool try_pitch(pm_pair *pair, const pm_equation *whole, const pm_poly *pi
   way.slacks[0] = pm_poly_offset(algebra, pm_poly_add(algebra, pitch, -1, most), whole->low - 1);
   way.slacks[1] = pm_poly_offset(algebra, pm_poly_add(algebra, pitch, 1, least), -whole->high - 1);
   split chosen = shifted(algebra, way, 0);
-  for (int rows = -1; rows <= 1 && made_of_p(pair->nest, pm_leading_term(pitch), true, false);
+  for (int rows = -1; rows <= 1 && made_of_p(pair->known.nest, pm_leading_term(pitch), false);
        rows += 2) {
     split other = shifted(algebra, way, rows);
     chosen = other.margin > chosen.margin ? other : chosen;
@@ -167,45 +197,77 @@ static bool rivals_p(const pm_poly *a, const pm_poly *b) {
          first->coefficient < 2 * second->coefficient;
 }
 
-/* Returns the pitch of rows that are only ever picked by constants, as in p[2 * s + i] and
-   p[3 * s + i]; or NULL.  A single offset, as in a[i + k], is no sign of rows. */
-static const pm_poly *offset_pitch(pm_pair *pair, const pm_equation *whole) {
-  pm_algebra *algebra = pair->nest->algebra;
-  const pm_poly *offset = pm_fixed_part(algebra, whole->sides[0], ~0U);
-  if (number_p(offset))
-    return NULL;
-  pm_term unit = *pm_leading_term(offset);
-  double first = 0;
-  bool several = false;
-  unit.coefficient = 0;
-  PM_EACH(site, pair->nest->sites) {
-    const pm_poly *address = site->reference.address;
-    for (uint32_t t = 0;
-         site->reference.base == pair->sites[0]->reference.base && t < address->count; t++) {
-      double size = fabs(address->terms[t].coefficient);
-      if (memcmp(address->terms[t].atoms, unit.atoms, sizeof unit.atoms) != 0)
-        continue;
-      several |= first != 0 && size != first;
-      unit.coefficient = first != 0 ? pm_common_divisor(unit.coefficient, size) : size;
-      first = first != 0 ? first : size;
+/* Notes the fixed terms of ADDRESS.  SEEN has the first multiple of each, and HINTS the divisor of
+   those that come in several. */
+static void note_offsets(pm_algebra *algebra, const pm_poly *address, pm_strides *seen,
+                         pm_strides *hints) {
+  for (const pm_term *term = address->terms; term < address->terms + address->count; term++) {
+    if (!term->atoms[0] || pm_term_levels(algebra, term) ||
+        algebra->atoms.at[term->atoms[0]].pointer)
+      continue;
+    pm_term unit = *term;
+    unit.coefficient = fabs(term->coefficient);
+    uint32_t i = 0;
+    while (i < seen->count &&
+           memcmp(seen->at[i]->terms[0].atoms, unit.atoms, sizeof unit.atoms) != 0)
+      i++;
+    if (i == PM_COUNT_OF(seen->at))
+      continue;
+    if (i == seen->count) {
+      seen->at[seen->count++] = pm_poly_of_term(algebra, &unit);
+      hints->at[hints->count++] = algebra->atoms.at[unit.atoms[0]].stride ? seen->at[i] : NULL;
+    } else if (unit.coefficient != seen->at[i]->terms[0].coefficient) {
+      const pm_poly *before = hints->at[i] ? hints->at[i] : seen->at[i];
+      unit.coefficient = pm_common_divisor(unit.coefficient, before->terms[0].coefficient);
+      hints->at[i] = pm_poly_of_term(algebra, &unit);
     }
   }
-  bool vouched = pair->nest->nest->ignores_case && made_of_p(pair->nest, &unit, false, true);
-  return several || (vouched && first != 0) ? pm_poly_of_term(algebra, &unit) : NULL;
+}
+
+void pm_find_row_hints(pm_dependences *nest) {
+  PM_ARRAY(pm_strides) seen = {0};
+  PM_EACH(site, nest->sites)
+    if (site->reference.write && !pm_map_get(&nest->row_pitches, site->reference.base)) {
+      PM_PUSH(nest->arena, nest->hints);
+      PM_PUSH(nest->arena, seen);
+      pm_map_set(nest->arena, &nest->row_pitches, site->reference.base, nest->hints.count);
+    }
+  PM_EACH(site, nest->sites) {
+    uint32_t number = pm_map_get(&nest->row_pitches, site->reference.base);
+    if (!number || !seen.at)
+      continue;
+    pm_row_hints *hints = &nest->hints.at[number - 1];
+    if (!hints->strides.count || number_p(hints->strides.at[0]))
+      pm_add_strides(nest->algebra, site->reference.address, &hints->strides);
+    note_offsets(nest->algebra, site->reference.address, &seen.at[number - 1], &hints->offsets);
+  }
+}
+
+static const pm_row_hints *hints_for(const pm_pair *pair) {
+  const pm_dependences *nest = pair->known.nest;
+  return &nest->hints.at[pm_map_get(&nest->row_pitches, pair->sites[0]->reference.base) - 1];
+}
+
+/* Returns the pitch among the offsets of the hints that WHOLE has a multiple of, or NULL. */
+static const pm_poly *offset_pitch(const pm_pair *pair, const pm_equation *whole) {
+  const pm_poly *offset = pm_fixed_part(pair->known.nest->algebra, whole->sides[0], ~0U);
+  const pm_strides *hints = &hints_for(pair)->offsets;
+  for (uint32_t i = 0; i < hints->count && !number_p(offset); i++)
+    if (hints->at[i] && !memcmp(hints->at[i]->terms[0].atoms, pm_leading_term(offset)->atoms,
+                                sizeof offset->terms[0].atoms))
+      return hints->at[i];
+  return NULL;
 }
 
 /* Adds the strides of the first reference, or if those are all numbers, of others to its array. */
 static void add_rows(const pm_pair *pair, pm_strides *rows) {
-  pm_algebra *algebra = pair->nest->algebra;
-  pm_add_strides(algebra, pair->sites[0]->reference.address, rows);
-  PM_EACH(site, pair->nest->sites)
-    if (site->reference.base == pair->sites[0]->reference.base &&
-        (!rows->count || number_p(rows->at[0])))
-      pm_add_strides(algebra, site->reference.address, rows);
+  pm_add_strides(pair->known.nest->algebra, pair->sites[0]->reference.address, rows);
+  if (!rows->count || number_p(rows->at[0]))
+    *rows = hints_for(pair)->strides;
 }
 
 static bool find_split(pm_pair *pair, const pm_equation *whole, split *best) {
-  pm_algebra *algebra = pair->nest->algebra;
+  pm_algebra *algebra = pair->known.nest->algebra;
   pm_strides strides = {0};
   for (int side = 0; side < 2; side++)
     pm_add_strides(algebra, whole->sides[side], &strides);
@@ -232,50 +294,41 @@ static bool find_split(pm_pair *pair, const pm_equation *whole, split *best) {
   return best->pitch;
 }
 
-/* Returns SLACK in its lowest terms. */
-static const pm_poly *reduced(pm_algebra *algebra, const pm_poly *slack) {
-  double divisor = 0;
-  double constant = 0;
-  for (const pm_term *term = slack->terms; term < slack->terms + slack->count; term++)
-    if (!term->atoms[0])
-      constant = term->coefficient;
-    else if (term->coefficient != floor(term->coefficient))
-      return slack;
-    else
-      divisor = pm_common_divisor(divisor != 0 ? divisor : fabs(term->coefficient),
-                                  fabs(term->coefficient));
-  const pm_poly *rest;
-  slack = pm_divide(algebra, pm_poly_offset(algebra, slack, -constant),
-                    pm_poly_constant(algebra, divisor), &rest);
-  return pm_poly_offset(algebra, slack, floor(constant / divisor));
-}
-
-static void keep_conditions(pm_pair *pair, split *way) {
-  pm_dependences *nest = pair->nest;
-  for (int i = 0; i < 2; i++)
-    if (!number_p(way->slacks[i]))
-      *PM_PUSH(nest->arena, way->needs.sizes) =
-          (pm_size_condition){way->slacks[i], way->declared || positive_p(nest, way->slacks[i])};
+/* Adds the conditions of WAY that do not follow from the loops' bounds, if they can be met. */
+static bool keep_conditions(pm_pair *pair, const split *way) {
+  pm_dependences *nest = pair->known.nest;
+  pm_conditions needed = {0};
+  pm_knowledge known;
+  if (!way->slacks[0])
+    return true;
+  pm_know_nothing(&known, nest, pair->known.shared, true);
+  for (int side = 0; side < 2; side++)
+    pm_know_reached(&known, pair->sites[side]->reference.node, side);
+  bool possible =
+      pm_demand(&known, way->slacks[0], &needed) && pm_demand(&known, way->slacks[1], &needed);
   PM_EACH(condition, way->needs.sizes)
-    condition->slack = reduced(nest->algebra, condition->slack);
-  pm_add_conditions(nest->arena, &pair->conditions, &way->needs);
+    possible = possible && pm_demand(&known, condition->slack, &needed);
+  if (possible)
+    pm_add_conditions(nest->algebra->arena, &pair->conditions, &needed);
+  return possible;
 }
 
 void pm_find_subscripts(pm_pair *pair) {
-  pm_algebra *algebra = pair->nest->algebra;
+  pm_algebra *algebra = pair->known.nest->algebra;
   const pm_reference *first = &pair->sites[0]->reference;
   const pm_reference *second = &pair->sites[1]->reference;
-  const pm_poly *common = pm_fixed_part(algebra, second->address, ~0U << pair->shared);
+  const pm_poly *common = pm_fixed_part(algebra, second->address, ~0U << pair->known.shared);
   pm_equation whole = {{pm_poly_add(algebra, first->address, -1, common),
                         pm_poly_add(algebra, second->address, -1, common)},
                        1 - (double)first->bytes,
                        (double)second->bytes - 1};
   split way;
-  while (pair->count + 1 < PM_MAX_SUBSCRIPTS && find_split(pair, &whole, &way)) {
+  pm_split_by_strides(pair, &whole);
+  while (pair->count + 1 < PM_MAX_SUBSCRIPTS && find_split(pair, &whole, &way) &&
+         keep_conditions(pair, &way)) {
     pair->equations[pair->count++] = (pm_equation){{way.quotients[0], way.quotients[1]}, 0, 0};
     whole.sides[0] = way.remainders[0];
     whole.sides[1] = way.remainders[1];
-    keep_conditions(pair, &way);
   }
   pair->equations[pair->count++] = whole;
 }

@@ -2,8 +2,10 @@
 #ifndef PM_DEPENDENCE_SUBSCRIPTS_H
 #define PM_DEPENDENCE_SUBSCRIPTS_H
 
-#include "dependence/linear.h"
-#include "dependence/references.h"
+#include "dependence/constraints.h"
+
+/* How the iteration of the second reference compares with that of the first, at one level. */
+enum pm_direction { PM_LATER = 1, PM_SAME_ITERATION = 2, PM_EARLIER = 4 };
 
 /* LOW <= SIDES[0] - SIDES[1] <= HIGH, each side with the counters of its own reference. */
 typedef struct pm_equation {
@@ -11,21 +13,22 @@ typedef struct pm_equation {
   double low, high;
 } pm_equation;
 
-/* Two references with one base, in the same iteration of the outer SHARED levels. */
+/* Two references with one base, in the same iteration of the shared levels. */
 typedef struct pm_pair {
-  pm_dependences *nest;
   const pm_site *sites[2];
-  uint32_t shared;
   /* They meet only if all equations hold, provided that the conditions do. */
   pm_equation equations[PM_MAX_SUBSCRIPTS];
   uint32_t count;
   pm_conditions conditions;
-  pm_system system; /* the equations and the loops' bounds */
-  uint64_t unknowns[1 + PM_MAX_UNKNOWNS];
+  pm_knowledge known; /* the equations and the loops' bounds */
 } pm_pair;
 
 /* Sets the equations and conditions of PAIR (subscripts.c). */
 void pm_find_subscripts(pm_pair *pair);
+
+/* Takes from WHOLE an equation for each dimension that the language has a stride for (strides.c).
+ */
+void pm_split_by_strides(pm_pair *pair, pm_equation *whole);
 
 /* Sets PAIR up for two references; for two whose addresses say nothing, if not COMPARABLE
  * (pairs.c). */

@@ -19,8 +19,8 @@ static const char *write_loop(pm_routine *routine, bool counts) {
   pm_indices variables = pm_variables_of(routine, 0);
   PM_EACH(phi, variables)
     if (!pm_swapped_p(routine->analysis->values, *phi) &&
-        (!pm_induction_p(routine, *phi) || routine->analysis->loops[0].early_exit))
-      PM_LINE(&results, "KEEP(@%ua);", pm_final_value(routine, *phi));
+        (!pm_by_formula_p(routine, *phi) || routine->analysis->loops[0].early_exit))
+      PM_LINE(&results, "KEEP(@%ua);", pm_last_value(routine->dependences, *phi));
   const char *draft = pm_write(writer, 0, results.bytes);
   if (!writer->loops[0].needed)
     (void)PM_REFUSE(routine, "it has no effect that its facts record");

@@ -12,6 +12,8 @@ extern const char pm_text_emulator_cuh[], pm_text_support_cuh[];
 /* A parameter of a public function. */
 typedef struct parameter {
   const char *type, *name;
+  const char *source; /* its name there */
+  uint32_t variant;
   bool pointer, result;
 } parameter;
 typedef PM_ARRAY(parameter) parameters;
@@ -30,66 +32,31 @@ typedef struct cuda_file {
   const pm_cuda_request *request;
   const char *name;
   uint32_t grids;
+  pm_map namesakes; /* hashes of the names that several values have */
+  pm_map changed;   /* hashes of the names of the arrays that the nests so far store integers to */
   PM_ARRAY(written_nest) nests;
   pm_text heading, body;
 } cuda_file;
-
-/* Returns the checks of the sizes on which the kernels are parallel. */
-static const char *size_checks(pm_emitter *emitter) {
-  pm_text draft = {.arena = emitter->arena};
-  PM_EACH(condition, emitter->region->conditions.sizes) {
-    const char *slack = pm_formula(emitter->survey, condition->slack).text;
-    if (slack && !condition->slack->varies && !condition->evident)
-      PM_LINE(&draft, "require_that(!memory.is_used() || %s >= 0);", slack);
-  }
-  return pm_text_string(&draft);
-}
-
-/* Returns the variables of the loop whose last values the caller may want. */
-static pm_indices find_results(const pm_emitter *emitter) {
-  const pm_routine *routine = emitter->routine;
-  pm_indices variables = pm_variables_of(routine, 0);
-  pm_indices results = {0};
-  PM_EACH(phi, variables) {
-    bool array = pm_swapped_p(routine->analysis->values, *phi) &&
-                 pm_family_at(routine, *phi)->accessed &&
-                 pm_node_of(routine, pm_node_of(routine, *phi)->a)->op == PM_OP_SYMBOL;
-    bool known =
-        emitter->host->nodes[*phi].provided ||
-        (emitter->host->loops[0].mode == PM_RUN_AS_WRITTEN && !pm_induction_p(routine, *phi));
-    if (known && (array || pm_kind_of(routine, *phi) != PM_POINTER))
-      *PM_PUSH(emitter->arena, results) = *phi;
-  }
-  return results;
-}
 
 /* Writes the survey and the function that runs the nest, with the same parameters. */
 static void write_functions(pm_emitter *emitter, written_nest *out) {
   pm_routine *routine = emitter->routine;
   pm_arena *arena = emitter->arena;
-  pm_indices results = find_results(emitter);
-  pm_text saves = {.arena = arena};
-  pm_text declared = {.arena = arena};
-  PM_EACH(phi, results) {
-    const char *mark = pm_format(arena, "$final_%s", pm_variable_name(routine, *phi));
-    if (pm_mentions_p(pm_text_string(&declared), mark))
-      mark = pm_format(arena, "%s_%u", mark, *phi);
-    PM_LINE(&saves,
-            pm_kind_of(routine, *phi) == PM_POINTER ? "if (%s) *%s = memory.on_host(@%ua);"
-                                                    : "if (%s) *%s = @%ua;",
-            mark, mark, pm_final_value(routine, *phi));
-    pm_text_format(&declared, "\n%s*\n%s", pm_declared_type(emitter->host, *phi), mark);
-  }
-  const char *run = pm_write(emitter->host, 0, saves.bytes);
-  const char *survey =
-      pm_write(emitter->survey, 0,
-               pm_format(arena, "%s%s", pm_reserve_grids(emitter), size_checks(emitter)));
+  pm_finals finals = pm_write_finals(emitter);
+  const char *run = pm_write(emitter->host, 0, finals.saves);
+  const char *survey = pm_write_checked_survey(emitter);
   pm_indices symbols = pm_mentioned_symbols(routine, pm_format(arena, "%s%s", run, survey));
   pm_text list = {.arena = arena};
   PM_EACH(ref, symbols) {
     pm_text_format(&list, "\n%s\n$%u", pm_declared_type(emitter->host, *ref), *ref);
     out->follows &=
         pm_node_of(routine, *ref)->name && !(pm_node_of(routine, *ref)->flags & PM_NODE_RESUMED);
+    const pm_node *symbol = pm_node_of(routine, *ref);
+    if (!symbol->name && symbol->flags & PM_NODE_OBJECT && pm_family_at(routine, *ref)->written &&
+        routine->nest.loops.at[0].flags & PM_LOOP_SIMD)
+      (void)PM_REFUSE(
+          routine,
+          "`simd` keeps its result in a variable of the compiler's; compile without -fopenmp");
   }
   uint32_t input_count = symbols.count;
   PM_EACH(pair, *out->equalities)
@@ -101,7 +68,7 @@ static void write_functions(pm_emitter *emitter, written_nest *out) {
       survey = pm_format(arena, "require_that($%s == $%u);\n%s", other, *ref, survey);
       input_count++;
     }
-  pm_text_add(&list, pm_text_string(&declared));
+  pm_text_add(&list, finals.declared);
   PM_EACH(ref, symbols)
     if (!pm_node_of(routine, *ref)->name) {
       *PM_PUSH(arena, out->remarks) =
@@ -121,6 +88,11 @@ static void write_functions(pm_emitter *emitter, written_nest *out) {
     added->type = strsep(&named, "\n");
     added->name = strsep(&named, "\n");
     added->result = out->parameters.count > input_count;
+    if (out->parameters.count <= symbols.count) {
+      const pm_node *symbol = pm_node_of(routine, symbols.at[out->parameters.count - 1]);
+      added->source = symbol->name;
+      added->variant = symbol->variant;
+    }
     added->pointer = !added->result && strchr(added->type, '*');
     pm_text_format(added->result ? &outputs : &inputs, ", %s%s", added->type, added->name);
   }
@@ -132,14 +104,22 @@ static void write_functions(pm_emitter *emitter, written_nest *out) {
           pm_text_string(&inputs), pm_text_string(&outputs), run);
   out->text = pm_format(arena, "%s%s", pm_text_string(&emitter->kernels),
                         pm_finish_draft(routine, draft.bytes));
-  out->leads = !results.count;
+  out->leads = !*finals.declared;
+  PM_EACH(remark, routine->remarks)
+    *PM_PUSH(arena, out->remarks) = *remark;
 }
 
 /* A later nest may get its sizes from a variable that an earlier one stores, and its survey may
    read what an earlier one writes. */
-static void check_joining(const pm_emitter *emitter, written_nest *out) {
-  PM_EACH(node, out->given->nest->nodes)
-    out->leads &= node->op != PM_OP_STORE || !node->cell;
+static void check_joining(cuda_file *file, const pm_emitter *emitter, written_nest *out) {
+  PM_EACH(reference, out->given->references) {
+    out->leads &= !reference->write || !reference->cell;
+    out->follows &= !reference->cell || !reference->array ||
+                    !pm_map_get(&file->changed, pm_hash_string(reference->array));
+  }
+  PM_EACH(reference, out->given->references)
+    if (reference->write && reference->kind != PM_FLOAT && reference->array)
+      pm_map_set(file->arena, &file->changed, pm_hash_string(reference->array), 1);
   for (pm_ref ref = 1; ref < emitter->routine->nest.nodes.count; ref++)
     out->follows &= pm_node_of(emitter->routine, ref)->op != PM_OP_LOAD ||
                     !emitter->survey->nodes[ref].needed ||
@@ -151,18 +131,18 @@ static const char *write_nest(cuda_file *file, const pm_offload_nest *given,
                               const pm_cuda_part *part) {
   pm_arena *arena = file->arena;
   const pm_loop *loop = &given->nest->loops.at[given->loop];
-  pm_routine *routine = pm_routine_of(arena, given->nest, given->loop);
+  pm_routine *routine = pm_routine_of(arena, given->nest, given->loop, &file->namesakes);
   pm_offload_region region = {.function = file->request->region->function};
   if (routine->problem)
     return routine->problem;
-  pm_region_add(arena, &region, &routine->nest, 0, file->request->style);
+  pm_region_add(arena, &region, &routine->nest, 0, file->request->style | PM_MAP_PROVED);
   const pm_offload_nest *nest = region.nests.at;
   const pm_region_kernel *only =
       nest->kernels.count == 1 && !nest->hosts.count ? nest->kernels.at : NULL;
-  if (only && only->proven && !only->reductions.count && !only->privates.count &&
+  if (only && !only->reductions.count && !only->privates.count &&
       only->threads == (2U << nest->analysis->loops[only->body].level) - 1)
     routine->independent = (int)only->body;
-  if (nest->reason || !pm_study_routine(routine, nest->analysis))
+  if (nest->reason || !pm_study_routine(routine, nest->dependences))
     return nest->reason ? nest->reason : routine->problem;
   const char *name = file->request->region->nests.count > 1
                          ? pm_format(arena, "%s_line_%u", file->name, loop->place.line)
@@ -171,7 +151,8 @@ static const char *write_nest(cuda_file *file, const pm_offload_nest *given,
     name =
         pm_equal(other->name, name) ? pm_format(arena, "%s_%u", name, file->nests.count + 1) : name;
   const char *why;
-  const pm_stencil *stencil = nest->hosts.count ? pm_find_stencil(nest->analysis, 0, &why) : NULL;
+  const pm_stencil *stencil =
+      nest->hosts.count ? pm_find_stencil(routine->analysis, 0, &why) : NULL;
   pm_emitter emitter = {.arena = arena,
                         .routine = routine,
                         .region = nest,
@@ -189,20 +170,21 @@ static const char *write_nest(cuda_file *file, const pm_offload_nest *given,
   if (routine->problem)
     return routine->problem;
   written_nest *out = PM_PUSH(arena, file->nests);
-  *out = (written_nest){.given = given,
-                        .equalities =
-                            &file->request->equalities[given - file->request->region->nests.at],
-                        .name = name,
-                        .remarks = emitter.remarks,
-                        .follows = !given->loop && loop->flags & PM_LOOP_ADJOINS &&
-                                   out > file->nests.at && out[-1].given + 1 == given};
+  *out = (written_nest){
+      .given = given,
+      .equalities = &file->request->equalities[given - file->request->region->nests.at],
+      .name = name,
+      .remarks = emitter.remarks,
+      .follows = !given->loop && loop->flags & PM_LOOP_ADJOINS && given->nest->surveyed &&
+                 out > file->nests.at && out[-1].given + 1 == given};
   write_functions(&emitter, out);
-  check_joining(&emitter, out);
+  check_joining(file, &emitter, out);
   file->grids += emitter.grids.count;
   return routine->problem;
 }
 
-/* Adds the parameters of NEST to ALL.  Returns false, and leaves ALL, if one has another type. */
+/* Adds the parameters of NEST to ALL.  Returns false, and leaves ALL, if one has another type or
+ * value. */
 static bool merge_parameters(pm_arena *arena, parameters *all, const written_nest *nest) {
   parameters merged = {0};
   PM_EACH(own, *all)
@@ -213,6 +195,8 @@ static bool merge_parameters(pm_arena *arena, parameters *all, const written_nes
       same = pm_equal(known->name, own->name) ? known : same;
     if (!same)
       *PM_PUSH(arena, merged) = *own;
+    else if (!pm_equal(same->source, own->source) || same->variant != own->variant)
+      return false;
     else if (pm_equal(same->type, pm_format(arena, "const %s", own->type)))
       same->type = own->type;
     else if (!pm_equal(same->type, own->type) &&
@@ -311,6 +295,21 @@ static const char *whole_file(cuda_file *file) {
   return text.bytes;
 }
 
+static void find_namesakes(cuda_file *file) {
+  pm_map variants = {0}; /* hash of a name -> the first of its variants that is used */
+  PM_EACH(each, file->request->region->nests)
+    PM_EACH(node, each->nest->nodes)
+      for (pm_ref operands[] = {node->a, node->b, node->c}, i = 0;
+           i < 3 && node->op != PM_OP_SYMBOL; i++) {
+        const pm_node *symbol = &each->nest->nodes.at[operands[i]];
+        uint64_t key = symbol->variant && symbol->name ? pm_hash_string(symbol->name) : 0;
+        if (key && !pm_map_get(&variants, key))
+          pm_map_set(file->arena, &variants, key, symbol->variant);
+        else if (key && pm_map_get(&variants, key) != symbol->variant)
+          pm_map_set(file->arena, &file->namesakes, key, 1);
+      }
+}
+
 const char *pm_emit_cuda(pm_arena *arena, const pm_cuda_request *request, pm_error *error) {
   cuda_file file = {.arena = arena,
                     .request = request,
@@ -320,6 +319,7 @@ const char *pm_emit_cuda(pm_arena *arena, const pm_cuda_request *request, pm_err
   PM_LINE(&file.heading, "// CUDA written by perfmodel for the %s.",
           pm_harmless_text(arena, request->gpu));
   describe_plan(&file, &request->main);
+  find_namesakes(&file);
   if (request->stencil && request->rest.plan)
     describe_plan(&file, &request->rest);
   PM_EACH(nest, request->region->nests) {

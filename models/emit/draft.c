@@ -27,7 +27,7 @@ static const char reserved[] =
     " fabs floor fma fmax fmin fmod hypot log log10 log1p log2 nearbyint pow rint round sin sinh"
     " sqrt tan tanh tgamma trunc"
     " offer choose_op complex_of set_bits leading_zeros trailing_zeros add_op and_op max_op min_op "
-    "mul_op or_op xor_op bits_as cell_box cell_point tile_box"
+    "fmax_op fmin_op mul_op or_op xor_op bits_as cell_box cell_point tile_box"
     " device_memory device_value greater_of lesser_of greatest_of least_of integer_power"
     " launch_kernel next_probe reduce_block update_atomically clipped_to box_holds box_around "
     "box_between box_is_empty llabs error"
@@ -111,8 +111,7 @@ pm_indices pm_mentioned_symbols(const pm_routine *routine, const char *draft) {
   pm_indices nodes = pm_mentioned_nodes(routine, draft);
   pm_indices symbols = {0};
   PM_EACH(ref, nodes)
-    if (pm_node_of(routine, *ref)->op == PM_OP_SYMBOL &&
-        !pm_family_at(routine, *ref)->private_bytes)
+    if (pm_node_of(routine, *ref)->op == PM_OP_SYMBOL && !pm_local_p(routine, *ref))
       *PM_PUSH(routine->arena, symbols) = *ref;
   return symbols;
 }
@@ -144,7 +143,7 @@ static const char *wish_for(namer *names, pm_ref ref) {
                      pm_identifier(routine->arena, pm_array_name(routine, ref)),
                      node->op == PM_OP_PHI ? "now" : "at");
   if (node->op == PM_OP_PHI)
-    return pm_format(routine->arena, "%s%u", pm_induction_p(routine, ref) ? "i" : "s",
+    return pm_format(routine->arena, "%s%u", pm_by_formula_p(routine, ref) ? "i" : "s",
                      pm_node_line(routine, ref));
   return pm_format(routine->arena, "%s%u", condition ? "c" : "v", ++names->counts[condition]);
 }

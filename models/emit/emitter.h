@@ -133,24 +133,47 @@ void pm_remark_global(pm_emitter *emitter, const char *array);
 /* Sends the other loads of CELL from FIRST to END down the read-only path, where the plan asks. */
 void pm_choose_paths(const pm_kernel_frame *frame, pm_writer *cell, pm_ref first, pm_ref end);
 
-/* Reductions and private data (sharing.c). */
+/* Private data (copies.c). */
+
+/* Gives each thread its own copy of the private data of the region.  Comes before the survey. */
+void pm_privatise(pm_emitter *emitter);
+/* Returns the statements with which the survey notes the arrays that those copies are of. */
+const char *pm_survey_originals(const pm_emitter *emitter);
+/* Adds to DRAFT a thread's copy of the array at the symbol REF. */
+void pm_declare_copy(pm_kernel_frame *frame, pm_text *draft, pm_ref ref);
+
+/* Reductions (sharing.c). */
 
 typedef struct pm_sharing {
   pm_text start, cell_end, end; /* in the kernel */
   pm_text before, after;        /* its launch */
 } pm_sharing;
 
-/* Gives each thread its own copy of the private data of the region.  Comes before the survey. */
-void pm_privatise(pm_emitter *emitter);
 /* Sets the patterns and actions in CELL by which the threads of KERNEL combine their results. */
 pm_sharing pm_share_results(pm_kernel_frame *frame, pm_writer *cell,
                             const pm_region_kernel *kernel);
+
+/* Adds to OUT the known first contents of the private data of KERNEL, and has its last CELL write
+   back what is read afterwards (copies.c). */
+void pm_serve_copies(pm_kernel_frame *frame, pm_writer *cell, const pm_region_kernel *kernel,
+                     pm_sharing *out);
 
 /* Returns a variable of TYPE on the device, which gives PHI its value after the kernel. */
 const char *pm_add_total(pm_kernel_frame *frame, pm_sharing *out, pm_ref phi, const char *type);
 /* Adds to OUT the reduction of PHI, whose last assignment wins (choices.c). */
 void pm_share_choice(pm_kernel_frame *frame, pm_writer *cell, const pm_region_kernel *kernel,
                      pm_ref phi, pm_sharing *out);
+
+/* The results of the loop (finals.c). */
+typedef struct pm_finals {
+  const char *declared; /* a line for each type and each name, after a line break */
+  const char *saves;    /* the statements that set them */
+} pm_finals;
+
+pm_finals pm_write_finals(pm_emitter *emitter);
+
+/* Returns the draft of the survey, with the tests of all that the code rests on (checks.c). */
+const char *pm_write_checked_survey(pm_emitter *emitter);
 
 /* These add the kernels, and tell the host's writer how to launch them: kernels.c, ghosts.c. */
 void pm_write_kernels(pm_emitter *emitter);

@@ -193,11 +193,8 @@ static pm_indices find_parameters(pm_kernel_frame *frame, const char *draft, pm_
     if (loop < 0 ? pm_node_of(routine, *ref)->op != PM_OP_SYMBOL
                  : frame->writer->loops[loop].mode != PM_RUN_ELSEWHERE)
       continue;
-    uint32_t size = family->element ? PM_TYPE_BYTES(family->element) : 1;
     if (family->private_bytes && loop < 0)
-      PM_LINE(privates, "alignas(8) %s$%u[%u] = {}; // each thread's own",
-              pm_element_type(frame->writer, *ref), *ref,
-              (family->private_bytes + size - 1) / size);
+      pm_declare_copy(frame, privates, *ref);
     else
       *PM_PUSH(frame->arena, passed) = *ref;
   }

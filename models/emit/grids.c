@@ -5,14 +5,19 @@
    all that the sweeps use, tiles copy nothing beyond it, and the device has room for all of it. */
 #include "emit/emitter.h"
 
-#include "stencil/formulas.h"
+#include "analysis/formulas.h"
 
 #include <math.h>
 #include <string.h>
 
+static bool formula_p(const pm_routine *routine, pm_ref ref) {
+  return pm_formula_p(
+      routine, pm_value_in(routine->analysis->values, ref, pm_loop_of(routine->analysis, ref)));
+}
+
 static bool exact_pointer_p(const pm_routine *routine, pm_ref pointer, int tables) {
   const pm_node *root = pm_node_of(routine, pm_pointer_root(routine->analysis, pointer));
-  if (pm_offset_traits(routine, pointer) & PM_TRAIT_INEXACT)
+  if (!formula_p(routine, pointer))
     return false;
   if (root->op == PM_OP_LOAD)
     return tables < PM_GPU_AXES - 1 && exact_pointer_p(routine, root->a, tables + 1);
@@ -32,7 +37,7 @@ static bool exact_reference_p(const pm_routine *routine, const pm_stencil_refere
   const pm_node *node = pm_node_of(routine, reference->node);
   return exact_pointer_p(routine, node->a, 0) &&
          (node->op != PM_OP_CALL ||
-          (exact_pointer_p(routine, node->b, 0) && !(routine->traits[node->c] & PM_TRAIT_INEXACT)));
+          (exact_pointer_p(routine, node->b, 0) && formula_p(routine, node->c)));
 }
 
 /* Returns the least of the arrays that ARRAY is exchanged with. */

@@ -3,27 +3,32 @@
    What the loops around it compute becomes a parameter.  An integer or pointer in memory that goes
    into an address or a loop's test becomes a value, with PHIs where the loop changes it; any other
    stays in memory.  Error exits are dropped, and a copy of a whole struct or array becomes a call
-   to memcpy. */
+   to memcpy.  The loop of a directive is turned so that it tests first, as it does in the source.
+ */
 #include "emit/routine.h"
 
+#include "dependence/band.h"
+#include "emit/turning.h"
 #include "facts/builder.h"
 
 #include <string.h>
 
-enum { MAX_STORED_VARIABLES = 32, FROM_MEMORY = 1 /* the value of a PHI that is made here */ };
+enum { MAX_STORED_VARIABLES = 32 };
 
 typedef struct variable {
   pm_type type;
   const char *name;
   pm_ref load; /* one of its loads, if it becomes a value */
   pm_ref value;
-  bool unread; /* it is a nameless temporary that nothing reads */
+  bool unread;  /* it is a nameless temporary that nothing reads */
+  bool scratch; /* nothing reads it after the loop */
 } variable;
 
 typedef struct copier {
   pm_routine *routine;
   const pm_nest *from;
   pm_analysis *analysis;
+  const pm_dependences *dependences;
   uint32_t loop;
   pm_builder builder;
   pm_ref *copy;
@@ -75,6 +80,16 @@ static bool stores_between_p(const pm_nest *nest, uint32_t cell, pm_ref first, p
   return false;
 }
 
+/* Whether the nodes from FIRST up to END may change CELL. */
+static bool changes_between_p(const pm_nest *nest, uint32_t cell, pm_ref first, pm_ref end) {
+  for (pm_ref ref = first; ref < end; ref++) {
+    const pm_node *node = &nest->nodes.at[ref];
+    if (node->op == PM_OP_CALL && !pm_harmless_call_p(node) && !pm_block_call_p(node))
+      return true;
+  }
+  return stores_between_p(nest, cell, first, end);
+}
+
 static void choose_variables(copier *c) {
   const pm_loop *loop = &c->from->loops.at[c->loop];
   const bool *unreached = pm_find_variables(c->routine->arena, c->analysis);
@@ -98,7 +113,10 @@ static void choose_variables(copier *c) {
     bool stored = stores_between_p(c->from, node->cell, loop->first, loop->end);
     if (stored && c->stored.count == MAX_STORED_VARIABLES)
       continue;
-    c->variables[node->cell] = (variable){.type = node->type, .name = name, .load = ref};
+    c->variables[node->cell] = (variable){.type = node->type,
+                                          .name = name,
+                                          .load = ref,
+                                          .scratch = !c->loop && place->flags & PM_NODE_SCRATCH};
     if (stored)
       *PM_PUSH(c->routine->arena, c->stored) = node->cell;
   }
@@ -121,6 +139,17 @@ static const char *unnamed(const copier *c, pm_ref symbol) {
       return "trips_less_one";
   }
   return NULL;
+}
+
+static const char *parameter_name(const copier *c, pm_ref symbol) {
+  const pm_node *node = &c->from->nodes.at[symbol];
+  const pm_map *namesakes = c->routine->namesakes;
+  if (!node->name)
+    return unnamed(c, symbol);
+  return node->variant && node->line && namesakes &&
+                 pm_map_get(namesakes, pm_hash_string(node->name))
+             ? pm_format(c->routine->arena, "%s_at_line_%u", node->name, node->line)
+             : node->name;
 }
 
 static pm_node translated(const copier *c, const pm_node *node) {
@@ -166,17 +195,9 @@ static pm_ref folded(copier *c, const pm_node *node) {
   return c->builder.nest->nodes.at[kept].type == node->type ? kept : 0;
 }
 
-/* The analysis takes max(size, 0) for the size.  Outside Fortran that is no array's dimension. */
 static pm_ref add_outside(copier *c, const pm_node *node) {
   pm_ref same = pm_integral_p(node) && PM_TYPE_KIND(node->type) != PM_POINTER ? folded(c, node) : 0;
-  if (same)
-    return same;
-  const pm_node *limit = &c->builder.nest->nodes.at[node->b];
-  if (node->op != PM_OP_MAX || c->from->ignores_case || !pm_integral_p(node) ||
-      limit->op != PM_OP_CONST || limit->value)
-    return pm_build_outside(&c->builder, node);
-  pm_ref negative = pm_build_op(&c->builder, PM_OP_LT, bool_type, node->a, node->b, 0);
-  return pm_build_op(&c->builder, PM_OP_SELECT, node->type, negative, node->b, node->a);
+  return same ? same : pm_build_outside(&c->builder, node);
 }
 
 /* Returns the parameter for REF, which an earlier or enclosing loop computes. */
@@ -231,14 +252,33 @@ static void rebase_ends(copier *c) {
   }
 }
 
+/* Whether only the loop uses the array at OBJECT. */
+static bool confined_p(const copier *c, pm_ref object) {
+  const pm_loop *loop = &c->from->loops.at[c->loop];
+  if (!(c->from->nodes.at[object].flags & PM_NODE_SCRATCH))
+    return false;
+  for (pm_ref ref = 1; ref < c->from->nodes.count; ref++) {
+    const pm_node *node = &c->from->nodes.at[ref];
+    if ((ref < loop->first || ref >= loop->end) &&
+        (node->op == PM_OP_CALL ||
+         (access_p(node) && pm_pointer_root(c->analysis, node->a) == object)))
+      return false;
+  }
+  return true;
+}
+
 static void copy_surroundings(copier *c) {
   const pm_nest *from = c->from;
   const pm_loop *loop = &from->loops.at[c->loop];
   for (pm_ref ref = 1; ref < from->loops.at[0].first; ref++) {
     pm_node made = translated(c, &from->nodes.at[ref]);
     if (made.op == PM_OP_SYMBOL && !c->live) {
+      made.name = parameter_name(c, ref);
       made.line = ref;
-      made.name = made.name ? made.name : unnamed(c, ref);
+      made.a = made.b = made.c = 0;
+      /* The rest of the nest may read an array after the loop, or write it before. */
+      made.flags &=
+          c->loop && !confined_p(c, ref) ? ~(uint32_t)(PM_NODE_SCRATCH | PM_NODE_KNOWN) : ~0U;
     }
     c->copy[ref] = add_outside(c, &made);
   }
@@ -248,7 +288,7 @@ static void copy_surroundings(copier *c) {
     variable *v = &c->variables[cell];
     if (!v->load)
       continue;
-    bool as_on_entry = !c->loop || !stores_between_p(from, cell, 1, from->nodes.count);
+    bool as_on_entry = !c->loop || !changes_between_p(from, cell, 1, from->nodes.count);
     v->value = as_on_entry ? c->copy[from->nodes.at[v->load].b]
                            : new_symbol(c, from->nodes.at[v->load].b, v->name, 0);
   }
@@ -257,7 +297,7 @@ static void copy_surroundings(copier *c) {
     pm_node made = translated(c, node);
     bool around = c->analysis->loops[pm_loop_of(c->analysis, ref)].end > c->loop;
     if (node->op == PM_OP_LOAD && c->variables[node->cell].load &&
-        !stores_between_p(from, node->cell, ref, loop->first))
+        !changes_between_p(from, node->cell, ref, loop->first))
       c->copy[ref] = c->variables[node->cell].value;
     else if (around && node->op == PM_OP_GUARD)
       c->copy[ref] = made.a;
@@ -354,7 +394,7 @@ static void add_variable_phis(copier *c, const pm_loop *loop, pm_ref *phis) {
   for (uint32_t i = 0; i < c->stored.count; i++) {
     variable *v = &c->variables[c->stored.at[i]];
     pm_node phi = {
-        .op = PM_OP_PHI, .type = v->type, .a = v->value, .name = v->name, .value = FROM_MEMORY};
+        .op = PM_OP_PHI, .type = v->type, .a = v->value, .name = v->name, .value = PM_FROM_MEMORY};
     if (stores_between_p(c->from, c->stored.at[i], loop->first, loop->end))
       v->value = phis[i] = pm_build_inside(&c->builder, &phi);
   }
@@ -367,6 +407,53 @@ static void leave_loop(copier *c, const leavings *exits, const leaving *before, 
       v->value = choose(c, v->type, e + 1 < exits->count ? exits->at[e].exit : 0,
                         exits->at[e].values[i], v->value);
     v->value = choose(c, v->type, guard, v->value, before->values[i]);
+  }
+}
+
+static void add_result(copier *c, const char *name, pm_ref exit, pm_ref value, bool further) {
+  pm_nest *nest = c->builder.nest;
+  uint32_t number =
+      nest->results.count ? nest->results.at[nest->results.count - 1].variable + !further : 0;
+  *PM_PUSH(c->routine->arena, nest->results) = (pm_result){name, number, exit, value};
+}
+
+/* The variables in memory that have become values are results, as they are no longer stored. */
+static void add_stored_results(copier *c, const leavings *exits) {
+  for (uint32_t i = 0; i < c->stored.count; i++) {
+    const variable *v = &c->variables[c->stored.at[i]];
+    for (uint32_t e = 0; e < exits->count && !v->scratch; e++)
+      add_result(c, v->name, exits->count > 1 ? exits->at[e].exit : 0, exits->at[e].values[i],
+                 e > 0);
+  }
+}
+
+static bool listed_p(const pm_nest *nest, pm_ref value) {
+  PM_EACH(result, nest->results)
+    if (result->value == value)
+      return true;
+  return false;
+}
+
+/* Lists what is used after the loop.  What is fixed before it, the caller has. */
+static void add_results(copier *c) {
+  const pm_nest *from = c->from;
+  const pm_loop *loop = &from->loops.at[c->loop];
+  for (uint32_t i = 0; !c->loop && i < from->results.count; i++) {
+    const pm_result *own = &from->results.at[i];
+    if (own->exit || !pm_build_outside_p(&c->builder, c->copy[own->value]))
+      add_result(c, own->name, c->copy[own->exit], c->copy[own->value],
+                 i && own[-1].exit && own[-1].variable == own->variable);
+  }
+  for (pm_ref ref = loop->first; (c->loop || !from->surveyed) && ref < loop->end; ref++) {
+    const pm_node *node = &from->nodes.at[ref];
+    bool running = !from->surveyed && node->op == PM_OP_PHI && node->name && pm_integral_p(node) &&
+                   pm_loop_of(c->analysis, ref) == (int)c->loop &&
+                   ref != pm_loop_variable(c->analysis, c->loop);
+    pm_ref value = c->copy[running ? pm_last_value(c->dependences, ref) : ref];
+    const char *name = node->op == PM_OP_PHI ? node->name : node->op == PM_OP_EXIT ? "exit" : NULL;
+    if ((running || (c->loop && pm_outlives_p(c->dependences, ref, c->loop))) &&
+        !pm_build_outside_p(&c->builder, value) && !listed_p(c->builder.nest, value))
+      add_result(c, name, 0, value, false);
   }
 }
 
@@ -405,6 +492,8 @@ static void copy_loop(copier *c, uint32_t index) {
   pm_build_close_loop(&c->builder, made);
   if (made)
     leave_loop(c, &exits, &before, guard);
+  else
+    add_stored_results(c, &exits);
 }
 
 /* Marks what has an effect, the source's own PHIs, which may be results, and what those need. */
@@ -416,12 +505,14 @@ static const bool *find_live(pm_arena *arena, const pm_nest *nest) {
     const pm_node *node = &nest->nodes.at[ref];
     if (node->op == PM_OP_STORE || node->op == PM_OP_CALL || node->op == PM_OP_EXIT ||
         (node->op == PM_OP_PHI &&
-         (node->value != FROM_MEMORY || pm_swapped_p(analysis->values, ref))) ||
+         (node->value != PM_FROM_MEMORY || pm_swapped_p(analysis->values, ref))) ||
         (node->op == PM_OP_OTHER && !pm_equal(node->name, "constructor")))
       mark(arena, live, &pending, ref);
   }
   PM_EACH(loop, nest->loops)
     mark(arena, live, &pending, loop->guard);
+  PM_EACH(result, nest->results)
+    mark(arena, live, &pending, result->value);
   while (pending.count) {
     const pm_node *node = &nest->nodes.at[pending.at[--pending.count]];
     for (pm_ref inputs[] = {node->a, node->b, node->c, node->guard}, i = 0; i < 4; i++)
@@ -438,22 +529,30 @@ static bool copy_nest(pm_routine *routine, const pm_nest *from, uint32_t loop, c
   copier c = {.routine = routine,
               .from = from,
               .analysis = live ? NULL : pm_analyse(arena, from),
+              .dependences = live ? NULL : pm_dependences_of(arena, from),
               .loop = loop,
               .copy = PM_NEW(arena, pm_ref, from->nodes.count),
               .variables = PM_NEW(arena, variable, from->nodes.count + 1),
               .live = live};
-  *to = (pm_nest){.ignores_case = from->ignores_case};
+  *to = (pm_nest){.ignores_case = from->ignores_case, .surveyed = true};
   pm_build_start(&c.builder, arena, to);
   if (!live)
     choose_variables(&c);
   copy_surroundings(&c);
   copy_loop(&c, loop);
+  add_results(&c);
+  to->entered = loop ? 0 : c.copy[from->entered];
+  PM_EACH(content, from->contents)
+    *PM_PUSH(arena, to->contents) =
+        (pm_content){c.copy[content->object], content->element, c.copy[content->value]};
   pm_build_finish(&c.builder);
   return pm_function_check(&(pm_function){.nests = {to, 1, 1}}, &(pm_error){{0}});
 }
 
 bool pm_isolate_loop(pm_routine *routine, const pm_nest *nest, uint32_t loop) {
   pm_nest whole;
-  return copy_nest(routine, nest, loop, NULL, &whole) &&
-         copy_nest(routine, &whole, 0, find_live(routine->arena, &whole), &routine->nest);
+  if (!copy_nest(routine, nest, loop, NULL, &whole))
+    return false;
+  const pm_nest *turned = pm_turn_loops(routine->arena, &whole);
+  return turned && copy_nest(routine, turned, 0, find_live(routine->arena, turned), &routine->nest);
 }

@@ -4,7 +4,7 @@
    loops as they are written, and reaches single values on the device one at a time. */
 #include "emit/emitter.h"
 
-#include "stencil/formulas.h"
+#include "analysis/formulas.h"
 
 #include <string.h>
 
@@ -53,7 +53,7 @@ static const pm_poly *start_of(const mapping *m, uint32_t axis) {
     return m->sweep->start[axis];
   pm_indices variables = pm_variables_of(routine, own->loop);
   PM_EACH(phi, variables) {
-    if (!pm_induction_p(routine, *phi) || pm_kind_of(routine, *phi) == PM_POINTER)
+    if (!pm_by_formula_p(routine, *phi) || pm_kind_of(routine, *phi) == PM_POINTER)
       continue;
     const pm_poly *first =
         pm_poly_add(routine->algebra, pm_value_in(routine->analysis->values, *phi, (int)own->loop),
@@ -194,6 +194,7 @@ static void write_kernel(pm_emitter *emitter, const pm_region_kernel *given) {
         pm_kernel_runs_p(routine->analysis, given, (uint32_t)pm_loop_of(routine->analysis, ref)))
       cell->nodes[ref].action = pm_effect_of(cell, ref);
   pm_sharing sharing = pm_share_results(&frame, cell, &m.kernel);
+  pm_serve_copies(&frame, cell, &m.kernel, &sharing);
   pm_buffering buffers =
       m.sweep ? pm_buffer_sweep(&frame, cell, m.stencil, m.sweep) : (pm_buffering){0};
   pm_choose_paths(&frame, cell, range->first, range->end);
@@ -207,27 +208,6 @@ static void write_kernel(pm_emitter *emitter, const pm_region_kernel *given) {
   use->mode = PM_RUN_REPLACED;
   use->preface = pm_format(emitter->arena, "%s%s%s%s", use->preface ? use->preface : "",
                            pm_text_string(&sharing.before), launch, pm_text_string(&sharing.after));
-}
-
-/* Directives may spread an inner loop over threads although the loop around it stores or uses its
-   results.  Returns KERNEL without such axes. */
-static pm_region_kernel trimmed(const pm_routine *routine, pm_region_kernel kernel) {
-  const pm_loop *range = &routine->nest.loops.at[kernel.loop];
-  for (pm_ref ref = range->first; ref < range->end; ref++) {
-    int loop = pm_loop_of(routine->analysis, ref);
-    if (pm_effect_p(routine, pm_node_of(routine, ref)) &&
-        pm_within_p(routine, (int)kernel.body, loop))
-      kernel.body = (uint32_t)loop;
-  }
-  uint32_t kept = 0;
-  kernel.threads = 0;
-  for (uint32_t axis = 0; axis < kernel.axis_count; axis++)
-    if (kernel.axes[axis].loop <= kernel.body) {
-      kernel.threads |= 1U << kernel.axes[axis].level;
-      kernel.axes[kept++] = kernel.axes[axis];
-    }
-  kernel.axis_count = kept;
-  return kernel;
 }
 
 static const char *fetched(pm_writer *writer, pm_ref ref, const char *place) {
@@ -259,14 +239,11 @@ void pm_write_kernels(pm_emitter *emitter) {
   pm_routine *routine = emitter->routine;
   pm_writer *host = emitter->host;
   bool *on_device = PM_NEW(emitter->arena, bool, routine->nest.loops.count);
-  bool *done = PM_NEW(emitter->arena, bool, routine->nest.loops.count); /* with all inside it */
   host->load = fetched;
-  PM_EACH(given, emitter->region->kernels) {
-    pm_region_kernel kernel = trimmed(routine, *given);
-    if (!done[kernel.body] && !routine->problem)
-      write_kernel(emitter, &kernel);
-    done[kernel.body] = true;
-    for (uint32_t loop = kernel.loop; loop < routine->analysis->loops[kernel.loop].end; loop++)
+  PM_EACH(kernel, emitter->region->kernels) {
+    if (!routine->problem)
+      write_kernel(emitter, kernel);
+    for (uint32_t loop = kernel->loop; loop < routine->analysis->loops[kernel->loop].end; loop++)
       on_device[loop] = true;
   }
   for (pm_ref ref = routine->nest.loops.at[0].first; ref < routine->nest.nodes.count; ref++)

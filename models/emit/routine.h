@@ -2,22 +2,28 @@
 #ifndef PM_EMIT_ROUTINE_H
 #define PM_EMIT_ROUTINE_H
 
+#include "analysis/effects.h"
 #include "analysis/roots.h"
+#include "dependence/dependence.h"
 
 /* What is known of a value, above the bits for the levels along which it may change. */
 enum pm_trait {
   PM_TRAIT_LEVELS = (1 << PM_MAX_LEVELS) - 1,
-  PM_TRAIT_INEXACT = 1 << PM_MAX_LEVELS,  /* its polynomial may differ from it */
-  PM_TRAIT_COMPUTED = 2 << PM_MAX_LEVELS, /* it depends on memory that the loop writes */
-  PM_TRAIT_LOADED = 4 << PM_MAX_LEVELS,   /* it depends on numbers in memory */
+  PM_TRAIT_COMPUTED = 1 << PM_MAX_LEVELS, /* it depends on memory that the loop writes */
+  PM_TRAIT_LOADED = 2 << PM_MAX_LEVELS,   /* it depends on numbers in memory */
 };
+
+/* The `value` of a PHI that the source does not have: that of a variable in memory, or one that
+   keeps what the last iteration computes. */
+enum { PM_FROM_MEMORY = 1, PM_KEEPS_LAST };
 
 /* The pointers that may lead to the same arrays. */
 typedef struct pm_pointer_family {
   pm_type element; /* of all its loads and stores; 0 if they differ */
   bool accessed, written;
-  uint32_t private_bytes; /* of the copy that each thread has; 0 if they share it */
-  pm_ref rows;            /* a pointer that is loaded from it, or 0 */
+  uint32_t private_bytes;  /* of the copy that each thread has; 0 if they share it */
+  bool inherits, outlives; /* such a copy starts as the array does; the last one goes back to it */
+  pm_ref rows;             /* a pointer that is loaded from it, or 0 */
 } pm_pointer_family;
 
 typedef struct pm_routine {
@@ -27,7 +33,8 @@ typedef struct pm_routine {
   /* A loop of which no iteration, within the whole nest, reads what another writes; if it is known.
    */
   int independent;
-  pm_analysis *analysis;
+  pm_dependences *dependences;
+  pm_analysis *analysis; /* the exact one */
   pm_algebra *algebra;
   pm_ref *family_of; /* by pointer node: the node that stands for its family */
   pm_pointer_family *families;
@@ -35,6 +42,8 @@ typedef struct pm_routine {
   const pm_poly **offsets; /* by node: see pm_exact_form */
   pm_map leaves;           /* atom -> the node that it is */
   pm_map words;            /* atom -> 1 if its name is generated text */
+  const pm_map *namesakes; /* hashes of the names that several values have; may be NULL */
+  pm_strings remarks;      /* on its parameters */
   const char *problem;     /* the first reason why it cannot be written */
 } pm_routine;
 
@@ -45,9 +54,10 @@ typedef struct pm_routine {
    false)
 
 /* Takes LOOP out of NEST, which must have nodes.  Look at the problem before anything else. */
-pm_routine *pm_routine_of(pm_arena *arena, const pm_nest *nest, uint32_t loop);
-/* Fills in the rest of ROUTINE from ANALYSIS, which is of its nest.  False if it has a problem. */
-bool pm_study_routine(pm_routine *routine, pm_analysis *analysis);
+pm_routine *pm_routine_of(pm_arena *arena, const pm_nest *nest, uint32_t loop,
+                          const pm_map *namesakes);
+/* Fills in the rest of ROUTINE from the DEPENDENCES of its nest.  False if it has a problem. */
+bool pm_study_routine(pm_routine *routine, pm_dependences *dependences);
 
 /* Sets the nest of ROUTINE (isolate.c).  False if the facts are inconsistent. */
 bool pm_isolate_loop(pm_routine *routine, const pm_nest *nest, uint32_t loop);
@@ -79,20 +89,19 @@ uint32_t pm_node_line(const pm_routine *routine, pm_ref ref);
 /* Whether the loop INNER is OUTER or inside it; -1 stands for what is around all loops. */
 bool pm_within_p(const pm_routine *routine, int inner, int outer);
 
-/* Whether NODE is a call to memcpy, memmove or memset. */
-bool pm_block_call_p(const pm_node *node);
 /* Whether NODE changes memory, or is a call that may. */
 bool pm_effect_p(const pm_routine *routine, const pm_node *node);
 
 /* Returns the PHIs of LOOP itself. */
 pm_indices pm_variables_of(const pm_routine *routine, uint32_t loop);
-/* Returns the traits of all that is added to a root to make the pointer REF. */
-uint32_t pm_offset_traits(const pm_routine *routine, pm_ref ref);
 
-/* Whether PHI follows exactly from the counters. */
-bool pm_induction_p(const pm_routine *routine, pm_ref phi);
-/* Whether a node outside LOOP uses REF. */
-bool pm_used_after_p(const pm_routine *routine, pm_ref ref, uint32_t loop);
+/* Whether POLY has only counters and values from outside the loop, beside the pointer that it is an
+   offset from. */
+bool pm_formula_p(const pm_routine *routine, const pm_poly *poly);
+/* Whether PHI has such a formula. */
+bool pm_by_formula_p(const pm_routine *routine, pm_ref phi);
+/* Whether the copies that threads have of the array at POINTER need nothing of the caller's. */
+bool pm_local_p(const pm_routine *routine, pm_ref pointer);
 
 /* Returns how often the whole body of LOOP runs for each turn of LEVEL, one of its levels; NULL if
    that is not known exactly.  With AT_MOST, exits that depend on computed data are left out. */

@@ -69,6 +69,12 @@ static const char *function_text(pm_writer *writer, pm_atom atom) {
     if (!parts[i])
       return NULL;
   }
+  double divisor;
+  /* A formula is worked out also where the source would not have come to it. */
+  if ((atom.op == PM_OP_DIV || atom.op == PM_OP_MOD) &&
+      !pm_poly_constant_p(atom.operands[1], &divisor))
+    return pm_format(arena, "(%s == 0 ? 0 : %s %s %s)", parts[1], parts[0], forms[atom.op],
+                     parts[1]);
   if (forms[atom.op])
     return pm_format(arena, "(%s%s %s %s)", atom.op == PM_OP_SHL ? "(long long)" : "", parts[0],
                      forms[atom.op], parts[1]);
@@ -291,7 +297,7 @@ pm_pattern pm_pointer_sum(pm_writer *writer, pm_ref ref) {
 pm_pattern pm_value_formula(pm_writer *writer, pm_ref ref, int loop) {
   pm_routine *routine = writer->routine;
   pm_values *values = routine->analysis->values;
-  if (routine->traits[ref] & PM_TRAIT_INEXACT)
+  if (!pm_integral_p(pm_node_of(routine, ref)))
     return (pm_pattern){0};
   const pm_poly *value = pm_value_in(values, ref, loop);
   if (pm_kind_of(routine, ref) == PM_POINTER) {

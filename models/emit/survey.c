@@ -76,15 +76,13 @@ static pm_levels nonlinear_levels(pm_algebra *algebra, const pm_poly *poly) {
 static void note_value(surveyor *s, pm_ref ref, int loop) {
   pm_routine *routine = s->routine;
   pm_values *values = routine->analysis->values;
-  uint32_t traits = routine->traits[ref];
   pm_levels uneven = nonlinear_levels(routine->algebra, pm_value_in(values, ref, loop));
   s->steers[ref] = true;
   if (pm_kind_of(routine, ref) == PM_POINTER) {
     pm_ref root = pm_pointer_root(routine->analysis, ref);
-    traits = pm_offset_traits(routine, ref);
     uneven |= pm_node_of(routine, root)->op == PM_OP_PHI ? 0 : routine->traits[root];
   }
-  note_levels(s, loop, routine->traits[ref], uneven | (traits & PM_TRAIT_INEXACT ? traits : 0));
+  note_levels(s, loop, routine->traits[ref], uneven);
 }
 
 /* Returns the parameter, variable or row that POINTER is an offset from. */
@@ -247,7 +245,7 @@ static void choose_mode(surveyor *s, uint32_t loop, bool tests_known) {
   PM_EACH(phi, variables)
     if (s->steers[*phi] && pm_swapped_p(routine->analysis->values, *phi))
       few = EXCHANGE_PROBES;
-    else if (s->steers[*phi] && !pm_induction_p(routine, *phi))
+    else if (s->steers[*phi] && !pm_by_formula_p(routine, *phi))
       uneven |= pm_own_levels(info);
   const char *headers = probing_headers(s, loop, uneven, few);
   if (!headers && !tests_known) {

@@ -37,11 +37,6 @@ static pm_ref guard_of(const pm_writer *writer, pm_ref ref) {
   return heeded(writer, pm_node_of(writer->routine, ref)->guard);
 }
 
-pm_ref pm_final_value(const pm_routine *routine, pm_ref phi) {
-  bool tests_first = routine->analysis->loops[pm_loop_of(routine->analysis, phi)].tests_first;
-  return tests_first ? phi : pm_node_of(routine, phi)->b;
-}
-
 static pm_loop_mode mode_of(const pm_writer *writer, int loop) {
   return loop < 0 ? PM_RUN_AS_WRITTEN : writer->loops[loop].mode;
 }
@@ -55,7 +50,7 @@ static bool parameter_p(const pm_writer *writer, pm_ref ref) {
 static bool updated_p(const pm_writer *writer, pm_ref ref) {
   return pm_node_of(writer->routine, ref)->op == PM_OP_PHI &&
          (mode_of(writer, home_of(writer, ref)) == PM_RUN_AS_WRITTEN ||
-          !pm_induction_p(writer->routine, ref));
+          !pm_by_formula_p(writer->routine, ref));
 }
 
 /* Returns the variable that has the value of REF once LOOP, which does not run as written, is
@@ -66,7 +61,7 @@ static pm_ref survivor(const pm_writer *writer, pm_ref ref, int loop) {
     return ref;
   for (pm_ref phi = range->first;
        phi < range->end && pm_node_of(writer->routine, phi)->op == PM_OP_PHI; phi++)
-    if (pm_final_value(writer->routine, phi) == ref &&
+    if (pm_last_value(writer->routine->dependences, phi) == ref &&
         (mode_of(writer, loop) == PM_RUN_REPLACED ? writer->nodes[phi].provided
                                                   : updated_p(writer, phi)))
       return phi;
@@ -413,6 +408,11 @@ static void write_as_written(pm_writer *writer, pm_text *draft, int loop,
   write_updates(writer, &body, variables, counter);
   const char *count = pm_format(arena, "$k%u", writer->routine->analysis->loops[loop].level);
   bool counts = pm_mentions_p(pm_text_string(&body), count);
+  const pm_loop *facts = &writer->routine->nest.loops.at[loop];
+  if (writer->cuda && !tests_first && facts->directive && !facts->guard &&
+      !(facts->flags & PM_LOOP_SYNTHETIC))
+    (void)PM_REFUSE(writer->routine, "the test before the loop at line %u is not known",
+                    facts->place.line);
   if (counts && writer->routine->analysis->loops[loop].wheels)
     (void)PM_REFUSE(writer->routine, "the collapsed loop at line %u is not counted",
                     pm_loop_line(writer->routine, loop));
@@ -433,7 +433,7 @@ static void write_as_written(pm_writer *writer, pm_text *draft, int loop,
                    pm_equal(next, pm_format(arena, "$%u + 1", counter))
                        ? "++"
                        : pm_format(arena, " = %s", next));
-  if (!writer->cuda && test && writer->routine->nest.loops.at[loop].flags & PM_LOOP_SIMD)
+  if (!writer->cuda && test && facts->flags & PM_LOOP_SIMD)
     PM_LINE(draft, "#pragma GCC ivdep");
   PM_LINE(draft, "for (%.*s %s; %s) {\n%s}", start.size ? (int)start.size - 1 : 1,
           start.size ? start.bytes : ";", test ? test : "", pm_text_string(&step),
@@ -501,14 +501,24 @@ const char *pm_write(pm_writer *writer, int top, const char *epilogue) {
     if (writer->loops[loop].preface || (writer->cuda && writer->loops[loop].closing))
       need_loop(writer, (int)loop);
   epilogue = link_marks(writer, epilogue, 0, top < 0 ? -1 : parent_of(writer, top));
+  bool tested = !top && nest->entered;
+  const char *test = tested ? link_mark(writer, nest->entered, PM_BINDS_CHOICE, 0, -1) : NULL;
+  const char *prologue = link_marks(writer, writer->prologue, 0, -1);
+  const char *otherwise = tested ? link_marks(writer, writer->otherwise, 0, -1) : NULL;
   link_all(writer);
   need_guards(writer);
   if (writer->routine->problem)
     return "";
   for (pm_ref ref = 1; ref < nest->loops.at[0].first && writer->extent != PM_WRITES_PART; ref++)
     write_node(writer, &draft, ref);
+  if (test)
+    PM_LINE(&draft, "if (%s) {", expanded(writer, test));
+  pm_text_add(&draft, prologue ? expanded(writer, prologue) : "");
   if (top >= 0)
     write_loop(writer, &draft, top);
   pm_text_add(&draft, epilogue ? expanded(writer, epilogue) : "");
+  if (otherwise)
+    pm_text_format(&draft, "} else {\n%s", expanded(writer, otherwise));
+  pm_text_add(&draft, test ? "}\n" : "");
   return pm_text_string(&draft);
 }

@@ -69,6 +69,8 @@ struct pm_writer {
       *counters[PM_MAX_LEVELS]; /* what stands for each; NULL for the mark $k0, $k1, ... */
   /* Returns the value of the load REF from PLACE, where that is not PLACE itself.  May be NULL. */
   const char *(*load)(pm_writer *writer, pm_ref ref, const char *place);
+  const char *prologue;  /* statements before the loop */
+  const char *otherwise; /* in place of the loop and the epilogue, if the nest is not entered */
   pm_indices pending;
   int top; /* the loop that is written, or -1 */
 };
@@ -78,9 +80,6 @@ pm_writer *pm_new_writer(pm_routine *routine, bool cuda);
 /* Returns the draft of the values from outside, the loop TOP unless that is -1, and then EPILOGUE,
    which has patterns.  Only actions and what they need are written. */
 const char *pm_write(pm_writer *writer, int top, const char *epilogue);
-
-/* Returns the node whose value, after the loop, is the last one of the variable PHI. */
-pm_ref pm_final_value(const pm_routine *routine, pm_ref phi);
 
 /* Expressions (patterns.c). */
 

@@ -8,7 +8,7 @@
 #include "explain/subject.h"
 
 #include "base/number.h"
-#include "offload/dependence.h"
+#include "dependence/dependence.h"
 
 #include <math.h>
 
@@ -155,7 +155,7 @@ static pm_explanation steps_of(pm_arena *arena, const pm_subject *subject, study
 void pm_explain(pm_arena *arena, pm_subject *subject) {
   pm_arena scratch = pm_arena_scratch(arena);
   study s = {.model = pm_model_run_cases(pm_model_for(&scratch, subject))};
-  s.words = pm_dependences_make(pm_analyse(&scratch, s.model.nest));
+  s.words = pm_dependences_of(&scratch, s.model.nest);
   for (int level = 0; level < PM_MAX_CACHES; level++)
     s.loads[level] = PM_NEW(&scratch, double, s.model.nest->nodes.count);
   bool parallel = false;

@@ -102,6 +102,11 @@ void pm_build_close_loop(pm_builder *builder, uint32_t loop) {
 static bool *find_used(const pm_builder *builder) {
   const pm_nest *nest = builder->nest;
   bool *used = PM_NEW(builder->arena, bool, nest->nodes.count);
+  used[nest->entered] = true;
+  PM_EACH(result, nest->results)
+    used[result->value] = true;
+  PM_EACH(content, nest->contents)
+    used[content->object] = used[content->value] = true;
   for (int outside = 0; outside <= 1; outside++)
     for (pm_ref ref = nest->nodes.count - 1; ref > 0; ref--) {
       const pm_node *node = &nest->nodes.at[ref];
@@ -145,5 +150,14 @@ void pm_build_finish(pm_builder *builder) {
     loop->first = boundary[loop->first];
     loop->end = boundary[loop->end];
     loop->guard = moved[loop->guard];
+  }
+  nest->entered = moved[nest->entered];
+  PM_EACH(result, nest->results) {
+    result->exit = moved[result->exit];
+    result->value = moved[result->value];
+  }
+  PM_EACH(content, nest->contents) {
+    content->object = moved[content->object];
+    content->value = moved[content->value];
   }
 }

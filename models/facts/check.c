@@ -73,6 +73,18 @@ static bool loop_valid_p(const pm_function *function, const pm_nest *nest, uint3
          loop->end <= nest->nodes.count && range_valid_p(nest, index);
 }
 
+static bool surroundings_valid_p(const pm_nest *nest) {
+  pm_ref first = nest->loops.at[0].first;
+  PM_EACH(result, nest->results)
+    if (!result->value || result->value >= nest->nodes.count || result->exit >= nest->nodes.count ||
+        (result->exit && nest->nodes.at[result->exit].op != PM_OP_EXIT))
+      return false;
+  PM_EACH(content, nest->contents)
+    if (content->object >= first || !content->value || content->value >= first)
+      return false;
+  return nest->entered < first;
+}
+
 static bool nest_check(const pm_function *function, const pm_nest *nest, pm_error *error) {
   if (!nest->loops.count || (!nest->skipped && (nest->loops.count > PM_MAX_NEST_LOOPS ||
                                                 nest->nodes.count > PM_MAX_NODES)))
@@ -83,7 +95,8 @@ static bool nest_check(const pm_function *function, const pm_nest *nest, pm_erro
   for (pm_ref ref = 0; !nest->skipped && ref < nest->nodes.count; ref++)
     if (!node_valid_p(nest, ref))
       return PM_FAIL(error, "node %u of a nest is inconsistent", ref);
-  return true;
+  return nest->skipped || surroundings_valid_p(nest) ||
+         PM_FAIL(error, "what enters or leaves a nest is inconsistent");
 }
 
 bool pm_function_check(const pm_function *function, pm_error *error) {

@@ -50,8 +50,10 @@ enum { PM_MAX_TYPE_BYTES = 1 << 28 };
 
 typedef enum pm_op {
   PM_OP_NONE,
-  PM_OP_CONST,  /* value; for floating point, the bits of a double with the bytes reversed */
-  PM_OP_SYMBOL, /* a named value from outside; name is NULL if the source gives it none */
+  PM_OP_CONST, /* value; for floating point, the bits of a double with the bytes reversed */
+  /* A named value from outside; name is NULL if the source gives it none.  It is likely, but not
+     sure, to equal a.  A pointer may be an offset from the symbols b and c. */
+  PM_OP_SYMBOL,
   PM_OP_LOAD,   /* from address a + value; for a cell, b is its content on entry to the nest */
   PM_OP_STORE,  /* b to address a + value; an outlined region knows b by the name, if any */
   PM_OP_INDEX,  /* address a + b * c; value is the declared number of elements, or 0 */
@@ -102,6 +104,10 @@ enum pm_node_flag {
   PM_NODE_GIVEN = 256,      /* guard: the user has given its weight; never stored */
   PM_NODE_ATOMIC = 512,     /* load or store: part of an atomic operation; never stored */
   PM_NODE_VOLATILE = 1024,  /* load or store */
+  PM_NODE_STRIDE = 2048,    /* symbol or max: Fortran multiplies a subscript of an array by it */
+  PM_NODE_ARGUMENT = 4096,  /* symbol: a pointer that was made before the function was entered */
+  PM_NODE_SCRATCH = 8192,   /* symbol: an object that is never read outside the nest */
+  PM_NODE_KNOWN = 16384,    /* symbol: such an object, that starts as pm_nest.contents says */
 };
 
 typedef struct pm_node {
@@ -111,10 +117,11 @@ typedef struct pm_node {
   pm_ref guard; /* the node runs only if this GUARD holds */
   int64_t value;
   const char *name;
-  uint32_t line;  /* of a load, store or call */
+  uint32_t line;  /* of a load, store or call; where a symbol with a variant gets its value */
   uint32_t cell;  /* loads and stores of one integer or pointer at a fixed address share a number */
   uint32_t flags; /* pm_node_flag */
   uint32_t lanes; /* 0 for a scalar */
+  uint32_t variant; /* tells apart the symbols of a function that have one name and other values */
   double weight;
 } pm_node;
 
@@ -255,6 +262,7 @@ enum pm_loop_flag {
   PM_LOOP_ADJOINS = 256,     /* it follows the nest before it, with no effect in between */
   PM_LOOP_SEQUENTIAL = 512,  /* its directive does not say that its iterations are independent */
   PM_LOOP_ONE_THREAD = 1024, /* it is offloaded, but no directive may spread it over threads */
+  PM_LOOP_CONCURRENT = 2048, /* Fortran's DO CONCURRENT */
 };
 
 typedef struct pm_loop {
@@ -284,6 +292,21 @@ typedef struct pm_mapping {
   uint32_t line;     /* of its directive, where a call to the runtime now stands */
 } pm_mapping;
 
+/* A value that the function goes on with after a nest. */
+typedef struct pm_result {
+  const char *name;  /* NULL if the source gives it none */
+  uint32_t variable; /* results with one number follow each other, and differ in their exits */
+  pm_ref exit;       /* it is the variable's value if the nest is left here; 0 for anywhere */
+  pm_ref value;
+} pm_result;
+
+/* An element of a PM_NODE_KNOWN object on entry to a nest.  Those that are not listed are zero. */
+typedef struct pm_content {
+  pm_ref object;
+  uint32_t element;
+  pm_ref value;
+} pm_content;
+
 typedef struct pm_nest {
   PM_ARRAY(pm_loop) loops; /* each loop before its inner loops */
   PM_ARRAY(pm_node) nodes;
@@ -293,6 +316,11 @@ typedef struct pm_nest {
   double setup_insns; /* that it runs outside its machine loops */
   /* Of the directive that took it out of its function, where a call to the runtime now stands. */
   uint32_t launch_line;
+  /* It has its results, and its symbols their variants and sources.  Format 1 has none of these. */
+  bool surveyed;
+  PM_ARRAY(pm_result) results;
+  PM_ARRAY(pm_content) contents;
+  pm_ref entered; /* a loop that tests last is skipped unless this holds; or 0 */
 } pm_nest;
 
 typedef struct pm_function {

@@ -6,7 +6,7 @@
 #include "offload/lowering.h"
 
 #include "base/number.h"
-#include "dependence/ranges.h"
+#include "analysis/terms.h"
 
 #include <math.h>
 
@@ -56,7 +56,7 @@ pm_span pm_span_of(pm_sized_nest *sized, const pm_reference *reference) {
   for (int loop = (int)reference->loop; loop >= 0; loop = region->analysis->loops[loop].parent)
     ragged |= region->analysis->loops[loop].trips && region->analysis->loops[loop].trips->varies;
   if (ragged && !first && !reference->address->irregular) {
-    const pm_poly *negated = pm_poly_scale(region->dependences->algebra, reference->address, -1);
+    const pm_poly *negated = pm_poly_scale(&region->analysis->algebra, reference->address, -1);
     span.low = -pm_shape_maximum(&sized->binding, reference->loop, negated);
     span.high =
         pm_shape_maximum(&sized->binding, reference->loop, reference->address) + reference->bytes;
@@ -80,28 +80,28 @@ static bool atomic_p(const pm_nest *nest, const pm_reference *reference) {
   return nest->nodes.at[reference->node].flags & PM_NODE_ATOMIC;
 }
 
-bool pm_bookkeeping_p(const pm_offload_nest *region, const pm_site *site) {
-  const pm_poly *address = site->reference.address;
-  if (atomic_p(region->nest, &site->reference))
+bool pm_bookkeeping_p(const pm_offload_nest *region, const pm_reference *site) {
+  const pm_poly *address = site->address;
+  if (atomic_p(region->nest, site))
     return false;
-  if (!site->reference.bytes || (site->cell && !site->reference.write) ||
+  if (!site->bytes || (site->cell && !site->write) ||
       (site->kind == PM_POINTER && !address->irregular))
     return true;
   if (address->varies >> pm_levels_outside(region->analysis, region->loop))
     return false;
-  PM_EACH(other, region->dependences->sites)
-    if (other->reference.base == site->reference.base && other->reference.write &&
-        other->reference.address->varies)
+  PM_EACH(other, region->references)
+    if (other->base == site->base && other->write && other->address->varies)
       return false;
   return true;
 }
 
 static bool private_p(const pm_lowering *l, const pm_reference *reference) {
-  PM_EACH(store, l->kernel.privates)
-    if ((*store)->base == reference->base &&
-        ((*store)->address->varies & l->levels ||
-         pm_poly_equal_p((*store)->address, reference->address)))
+  PM_EACH(own, l->kernel.privates) {
+    const pm_reference *store = pm_costed_at(l->nest, own->store->node);
+    if (store->base == reference->base &&
+        (store->address->varies & l->levels || pm_poly_equal_p(store->address, reference->address)))
       return true;
+  }
   return false;
 }
 
@@ -109,25 +109,22 @@ static bool private_p(const pm_lowering *l, const pm_reference *reference) {
 static bool contended_p(const pm_lowering *l, const pm_reference *reference) {
   PM_EACH(reduction, l->kernel.reductions)
     if (reduction->update && reference->update &&
-        pm_poly_equal_p(reduction->update->address, reference->address))
+        pm_poly_equal_p(pm_costed_at(l->nest, reduction->update->node)->address,
+                        reference->address))
       return true;
   return atomic_p(l->analysis->nest, reference);
 }
 
 /* Returns the levels along which SITE must be repeated: more than it moves along, if a store to its
    array that the device compiler cannot tell apart lies in those loops. */
-static pm_levels repeated_along(const pm_lowering *l, const pm_site *site) {
-  const pm_reference *reference = &site->reference;
+static pm_levels repeated_along(const pm_lowering *l, const pm_reference *reference) {
   pm_levels levels = reference->exact ? reference->address->varies : ~0U;
-  PM_EACH(other, l->nest->sites)
-    if (other->reference.base == reference->base && (other->reference.write || reference->write) &&
-        pm_lowered_loop_p(l, other->reference.loop) &&
-        !pm_poly_equal_p(other->reference.address, reference->address))
-      levels |=
-          (2U << l->analysis
-                     ->loops[pm_common_loop(l->analysis, reference->loop, other->reference.loop)]
-                     .level) -
-          1;
+  PM_EACH(other, l->nest->references)
+    if (other->base == reference->base && (other->write || reference->write) &&
+        pm_lowered_loop_p(l, other->loop) && !pm_poly_equal_p(other->address, reference->address))
+      levels |= (2U << l->analysis->loops[pm_common_loop(l->analysis, reference->loop, other->loop)]
+                           .level) -
+                1;
   return levels;
 }
 
@@ -209,15 +206,14 @@ static bool uniform_p(const pm_lowering *l, const pm_reference *reference, uint3
 static double spread_of(const pm_lowering *l, const pm_reference *reference) {
   double threads = 1;
   for (uint32_t axis = 0; axis < l->kernel.axis_count && reference->write; axis++)
-    if (!pm_within_p(l->analysis, reference->loop, l->kernel.axes[axis].loop))
+    if (!pm_inside_p(l->analysis, reference->loop, l->kernel.axes[axis].loop))
       threads *= l->out.extents[axis];
   return threads;
 }
 
-static void add_reference(pm_lowering *l, const pm_site *site, pm_map *seen) {
-  const pm_reference *reference = &site->reference;
+static void add_reference(pm_lowering *l, const pm_reference *reference, pm_map *seen) {
   bool contended = contended_p(l, reference);
-  uint32_t home = pm_home_of(l, reference->loop, contended ? ~0U : repeated_along(l, site));
+  uint32_t home = pm_home_of(l, reference->loop, contended ? ~0U : repeated_along(l, reference));
   double lanes = (double)SECTOR_BYTES / reference->bytes;
   pm_gpu_reference out = {.array = pm_lowered_array(l, reference->base),
                           .loop = home,
@@ -225,7 +221,7 @@ static void add_reference(pm_lowering *l, const pm_site *site, pm_map *seen) {
                           .bytes = reference->bytes,
                           .writes = reference->write,
                           .atomic = contended,
-                          .weight = pm_share_of(l, site->guard, pm_max(1, lanes)) /
+                          .weight = pm_share_of(l, reference->guard, pm_max(1, lanes)) /
                                     spread_of(l, reference)};
   pm_gpu_array *array = &l->part->program.arrays.at[out.array];
   array->written |= out.writes;
@@ -241,7 +237,7 @@ static void add_reference(pm_lowering *l, const pm_site *site, pm_map *seen) {
     *weight = pm_min(1, *weight + out.weight);
     return;
   }
-  out.text = pm_reference_text(l->nest, reference);
+  out.text = pm_reference_text(l->nest->dependences, reference);
   set_address(l, reference, &out);
   *PM_PUSH(l->arena, l->out.references) = out;
   pm_map_set(l->arena, seen, pm_hash_mix(place, out.writes), l->out.references.count);
@@ -252,16 +248,15 @@ static void add_reference(pm_lowering *l, const pm_site *site, pm_map *seen) {
 static void place_array(pm_lowering *l, const pm_array_origin *origin) {
   pm_span all = {INFINITY, -INFINITY, 0};
   bool arbitrary = false;
-  PM_EACH(site, l->nest->sites) {
-    const pm_reference *reference = &site->reference;
+  PM_EACH(reference, l->nest->references) {
     if (reference->base != origin->base || !pm_lowered_loop_p(l, reference->loop))
       continue;
     pm_span span = pm_span_of(l->sized, reference);
     all = (pm_span){pm_min(all.low, span.low), pm_max(all.high, span.high), 0};
     const pm_poly *address = reference->address;
     for (const pm_term *term = address->terms; term < address->terms + address->count; term++)
-      arbitrary |= !pm_term_levels(l->nest->algebra, term) && term->atoms[0] != origin->base &&
-                   l->sized->binding.arbitrary[term->atoms[0]];
+      arbitrary |= !pm_term_levels(&l->nest->analysis->algebra, term) &&
+                   term->atoms[0] != origin->base && l->sized->binding.arbitrary[term->atoms[0]];
   }
   if (all.low > all.high)
     return;
@@ -281,23 +276,22 @@ static void add_reduction(pm_lowering *l, const pm_reduction *reduction) {
     if (reduction->phi ? other->phi && other->phi == nodes[ref].a
                        : other->update == reduction->update)
       return;
-  if (reduction->update && (reduction->update->address->varies & l->levels ||
+  if (reduction->update && (pm_costed_at(l->nest, ref)->address->varies & l->levels ||
                             atomic_p(l->analysis->nest, reduction->update)))
     return;
   uint32_t loop = reduction->phi ? (uint32_t)pm_loop_of(l->analysis, ref) : l->kernel.loop;
   for (uint32_t axis = 0; axis < l->kernel.axis_count; axis++)
-    out.axes |= (uint32_t)pm_within_p(l->analysis, l->kernel.axes[axis].loop, loop) << axis;
+    out.axes |= (uint32_t)pm_inside_p(l->analysis, l->kernel.axes[axis].loop, loop) << axis;
   *PM_PUSH(l->arena, l->out.reductions) = out;
 }
 
 void pm_lower_accesses(pm_lowering *l) {
   pm_map seen = {0};
-  PM_EACH(site, l->nest->sites) {
-    const pm_reference *reference = &site->reference;
+  PM_EACH(reference, l->nest->references) {
     bool moves = reference->address->varies & l->levels || atomic_p(l->analysis->nest, reference);
-    if (pm_lowered_loop_p(l, reference->loop) && !pm_bookkeeping_p(l->sized->region, site) &&
+    if (pm_lowered_loop_p(l, reference->loop) && !pm_bookkeeping_p(l->sized->region, reference) &&
         !private_p(l, reference) && (moves || !contended_p(l, reference)))
-      add_reference(l, site, &seen);
+      add_reference(l, reference, &seen);
   }
   PM_EACH(origin, l->part->origins)
     if (origin->nest == l->sized->region)

@@ -192,8 +192,8 @@ static uint32_t stencil_array(pm_lowering *l, const pm_stencil_array *array) {
   const pm_stencil *stencil = l->sized->study->stencil;
   PM_EACH(sweep, stencil->sweeps)
     PM_EACH(reference, sweep->references) {
-      uint32_t site = sweep->call ? 0 : l->nest->site_of[reference->node];
-      uint32_t base = site ? l->nest->sites.at[site - 1].reference.base : 0;
+      const pm_reference *site = sweep->call ? NULL : pm_costed_at(l->nest, reference->node);
+      uint32_t base = site ? site->base : 0;
       if (&stencil->arrays.at[reference->array] == array &&
           l->analysis->algebra.atoms.at[base].rows)
         return pm_lowered_array(l, base);
@@ -266,19 +266,16 @@ static void describe_stencil(pm_lowering *l, const pm_stencil *stencil) {
 }
 
 static bool stores_data_p(const pm_offload_nest *region, uint32_t loop) {
-  PM_EACH(site, region->dependences->sites)
-    if (site->reference.loop == loop && site->reference.write && !pm_bookkeeping_p(region, site))
+  PM_EACH(site, region->references)
+    if (site->loop == loop && site->write && !pm_bookkeeping_p(region, site))
       return true;
   return false;
 }
 
 void pm_lower_nest(pm_arena *arena, pm_sized_nest *nest, pm_offload_part *part) {
   const pm_offload_nest *region = nest->region;
-  const pm_lowering blank = {.arena = arena,
-                             .sized = nest,
-                             .nest = region->dependences,
-                             .analysis = region->analysis,
-                             .part = part};
+  const pm_lowering blank = {
+      .arena = arena, .sized = nest, .nest = region, .analysis = region->analysis, .part = part};
   for (uint32_t i = 0; i < region->kernels.count; i++) {
     pm_lowering l = blank;
     l.kernel = region->kernels.at[i];

@@ -3,12 +3,12 @@
 #define PM_OFFLOAD_LOWERING_H
 
 #include "offload/offload.h"
-#include "dependence/references.h"
+#include "analysis/effects.h"
 
 typedef struct pm_lowering {
   pm_arena *arena;
   pm_sized_nest *sized;
-  pm_dependences *nest;
+  const pm_offload_nest *nest;
   const pm_analysis *analysis;
   pm_offload_part *part;
   pm_region_kernel kernel;
@@ -50,6 +50,6 @@ pm_access_shape pm_reference_shape(pm_sized_nest *sized, const pm_reference *ref
 /* Returns the span of REFERENCE in one run of the loop of SIZED (accesses.c). */
 pm_span pm_span_of(pm_sized_nest *sized, const pm_reference *reference);
 /* Whether SITE only reads or writes a variable, or a table of pointers, which need no array. */
-bool pm_bookkeeping_p(const pm_offload_nest *region, const pm_site *site);
+bool pm_bookkeeping_p(const pm_offload_nest *region, const pm_reference *site);
 
 #endif

@@ -76,7 +76,7 @@ static const char *conditions_of(pm_arena *arena, const pm_offload *offload) {
   pm_text text = {.arena = arena};
   PM_EACH(nest, offload->nests) {
     pm_strings own =
-        pm_condition_texts(arena, &nest->region->analysis->algebra, &nest->region->conditions);
+        pm_condition_texts(arena, nest->region->dependences, &nest->region->conditions);
     PM_EACH(pair, nest->study->equalities)
       *PM_PUSH(arena, own) = pm_format(arena, "%s = %s", pair->other, pair->name);
     PM_EACH(condition, own)
@@ -209,7 +209,7 @@ pm_offload_verdict pm_plan_offload(pm_arena *arena, pm_offload *offload,
   if (offload->device_bytes > offload->study->question.gpu->memory.size_bytes)
     verdict.flags |= PM_VERDICT_TOO_LARGE;
   PM_EACH(size, offload->sizes)
-    verdict.flags |= size->origin == PM_ASSUMED ? PM_VERDICT_ASSUMED : 0;
+    verdict.flags |= pm_assumed_p(size->origin) ? PM_VERDICT_ASSUMED : 0;
   PM_EACH(nest, offload->nests) {
     verdict.flags |= pm_as_written_p(nest->region) ? PM_VERDICT_AS_WRITTEN : 0;
     verdict.flags |=

@@ -45,7 +45,7 @@ typedef struct pm_offload_study {
   pm_offload_region region; /* a nest for each target */
   pm_studied_nest *nests;
   const char *reason;  /* why nothing can be offloaded, or NULL */
-  bool joined;         /* as in pm_rewritten */
+  bool drops_results;  /* as in pm_rewritten */
   bool assumes_bounds; /* allocatable arrays are taken to start at 1 */
 } pm_offload_study;
 

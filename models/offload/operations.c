@@ -80,7 +80,7 @@ static void identify(counter *c, pm_ref ref, uint32_t loop) {
   own->first = ref;
   own->varies = all;
   if (node->op == PM_OP_LOAD) {
-    const pm_reference *reference = &c->l->nest->sites.at[c->l->nest->site_of[ref] - 1].reference;
+    const pm_reference *reference = pm_costed_at(c->l->nest, ref);
     if (!reference->exact || pm_map_get(&c->written, 1 + reference->base))
       return;
     own->varies = reference->address->varies;
@@ -117,7 +117,7 @@ static pm_ref absorb(counter *c, pm_ref ref, pm_ref operand, const char *stem) {
   int loop = loop_of(c, ref);
   bool fits = stem ? calls_p(node, stem) : node->op == PM_OP_MUL;
   if (!fits || loop_of(c, operand) != loop || node->type != c->nodes[ref].type ||
-      c->l->nest->uses[operand] != 1 || c->values[operand].first != operand ||
+      pm_use_count(c->l->nest->dependences, operand) != 1 || c->values[operand].first != operand ||
       pm_home_of(c->l, (uint32_t)loop, c->values[operand].varies) !=
           pm_home_of(c->l, (uint32_t)loop, c->values[ref].varies))
     return 0;
@@ -246,7 +246,7 @@ static void extend_chain(counter *c, pm_ref ref, uint32_t loop, bool costs) {
   uint32_t home = pm_home_of(c->l, loop, ~0U);
   bool accumulator = false;
   if (node->op == PM_OP_LOAD) {
-    const pm_reference *reference = &c->l->nest->sites.at[c->l->nest->site_of[ref] - 1].reference;
+    const pm_reference *reference = pm_costed_at(c->l->nest, ref);
     accumulator = reference->update && pm_home_of(c->l, loop, reference->address->varies) != home;
   }
   own->chain = accumulator || (node->op == PM_OP_PHI && own->needed && !regular_p(c, ref)) ? 0 : -1;
@@ -254,8 +254,7 @@ static void extend_chain(counter *c, pm_ref ref, uint32_t loop, bool costs) {
     if (loop_of(c, operands[i]) == (int)loop && c->values[operands[i]].chain >= 0)
       own->chain = pm_max(own->chain, c->values[operands[i]].chain + costs);
   double *carried = &c->l->out.loops.at[home].carried_operations;
-  if (node->op == PM_OP_STORE && home &&
-      c->l->nest->sites.at[c->l->nest->site_of[ref] - 1].reference.update)
+  if (node->op == PM_OP_STORE && home && pm_costed_at(c->l->nest, ref)->update)
     *carried = pm_max(*carried, own->chain);
 }
 
@@ -265,9 +264,9 @@ void pm_lower_operations(pm_lowering *l) {
   pm_ref end = nest->loops.at[l->kernel.loop].end;
   counter c = {
       .l = l, .nodes = nest->nodes.at, .values = PM_NEW(l->arena, value, nest->nodes.count)};
-  PM_EACH(site, l->nest->sites)
-    if (site->reference.write && pm_lowered_loop_p(l, site->reference.loop))
-      pm_map_set(l->arena, &c.written, 1 + site->reference.base, 1);
+  PM_EACH(site, l->nest->references)
+    if (site->write && pm_lowered_loop_p(l, site->loop))
+      pm_map_set(l->arena, &c.written, 1 + site->base, 1);
   mark_needed(&c, first, end);
   for (pm_ref ref = first; ref < end; ref++)
     if (loop_of(&c, ref) >= 0) {

@@ -10,22 +10,22 @@
 #include "offload/region.h"
 
 #include "base/number.h"
-#include "dependence/ranges.h"
+#include "analysis/effects.h"
+#include "analysis/terms.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
   LEAST_AXIS_TRIPS = 8, /* a shorter loop of constant length is left to each thread */
-  MAX_PRIVATE_BYTES = 4096,
-  SCATTERED = 8, /* the cost of a stride that gives each thread a sector of its own */
+  SCATTERED = 8,        /* the cost of a stride that gives each thread a sector of its own */
 };
 
 typedef struct mapper {
   pm_arena *arena;
   pm_offload_nest *out;
   pm_dependences *nest;
-  const pm_analysis *analysis;
+  const pm_analysis *analysis, *exact;
   pm_mapping_style style;
 } mapper;
 
@@ -58,14 +58,19 @@ static bool offloads_p(const pm_offload_nest *nest, uint32_t loop) {
 
 static bool directed_p(const mapper *m, uint32_t loop) {
   const pm_loop *facts = facts_of(m, loop);
-  return facts->flags & PM_LOOP_OFFLOADED && facts->directive &&
+  return !(m->style & PM_MAP_PROVED) && facts->flags & PM_LOOP_OFFLOADED && facts->directive &&
          !(facts->flags & (PM_LOOP_SEQUENTIAL | PM_LOOP_SYNTHETIC));
+}
+
+/* A loop that is parallel by its directive alone has a price, though its code cannot be written. */
+static bool spreads_p(const mapper *m, const pm_parallelism *found) {
+  return found->parallel || (found->declared && !(m->style & PM_MAP_PROVED));
 }
 
 /* Whether the own body of LOOP stores to more than variables. */
 static bool stores_p(const mapper *m, uint32_t loop) {
-  PM_EACH(site, m->nest->sites)
-    if (site->reference.loop == loop && site->reference.write && !site->cell)
+  PM_EACH(site, m->out->references)
+    if (site->loop == loop && site->write && !site->cell)
       return true;
   return false;
 }
@@ -83,9 +88,9 @@ static const pm_node *call_in(const mapper *m, uint32_t loop) {
 /* Whether LOOP only repeats work on the same data. */
 static bool repeats_p(const mapper *m, uint32_t loop) {
   pm_levels moving = 0;
-  PM_EACH(site, m->nest->sites)
-    if (pm_within_p(m->analysis, site->reference.loop, loop))
-      moving |= site->reference.address->varies;
+  PM_EACH(site, m->out->references)
+    if (pm_inside_p(m->analysis, site->loop, loop))
+      moving |= site->address->varies;
   return moving >> (m->analysis->loops[loop].level + 1) &&
          !(moving & pm_own_levels(&m->analysis->loops[loop]));
 }
@@ -93,25 +98,24 @@ static bool repeats_p(const mapper *m, uint32_t loop) {
 /* Whether a value computed inside LOOP is used after it, other than to go on with a reduction. */
 static bool yields_p(const mapper *m, uint32_t loop) {
   const pm_loop *inner = facts_of(m, loop);
-  const pm_loop *outer = facts_of(m, (uint32_t)m->analysis->loops[loop].parent);
-  for (pm_ref ref = inner->end; ref < outer->end; ref++) {
-    const pm_node *node = &m->out->nest->nodes.at[ref];
-    for (pm_ref operands[] = {node->a, node->b, node->c}, i = 0; i < 3 && m->nest->live[ref]; i++)
-      if (operands[i] >= inner->first && operands[i] < inner->end &&
-          m->out->nest->nodes.at[operands[i]].op != PM_OP_EXIT)
-        return true;
-  }
+  for (pm_ref ref = inner->first; ref < inner->end; ref++)
+    if (m->out->nest->nodes.at[ref].op != PM_OP_EXIT &&
+        pm_used_between_p(m->nest, ref, inner->end,
+                          facts_of(m, (uint32_t)m->analysis->loops[loop].parent)->end))
+      return true;
   return false;
 }
 
 /* Returns why threads cannot have copies of the private data of LOOP, or NULL. */
 static const char *why_not_private(const mapper *m, uint32_t loop, const pm_parallelism *found) {
-  PM_EACH(store, found->privates) {
-    double bytes = m->analysis->algebra.atoms.at[(*store)->base].object_bytes;
-    bool scalar = !((*store)->address->varies >> pm_levels_outside(m->analysis, loop));
-    if (!scalar && (bytes == 0 || bytes > MAX_PRIVATE_BYTES))
+  PM_EACH(own, found->privates) {
+    const pm_reference *store = own->store;
+    double bytes = m->exact->algebra.atoms.at[store->base].object_bytes;
+    bool scalar =
+        !(store->address->varies >> pm_levels_outside(m->analysis, loop)) && !own->inherits;
+    if (!scalar && (bytes == 0 || bytes > PM_MAX_PRIVATE_BYTES || !own->whole))
       return pm_format(m->arena, "every iteration overwrites %s",
-                       pm_reference_text(m->nest, *store));
+                       pm_reference_text(m->nest, store));
   }
   return NULL;
 }
@@ -140,24 +144,44 @@ static bool continues_p(const mapper *m, const draft *d, const pm_parallelism *f
   return true;
 }
 
+static void add_conditions(const mapper *m, draft *d, const pm_conditions *more) {
+  pm_conditions all = {0};
+  pm_add_conditions(m->arena, &all, &d->conditions);
+  pm_add_conditions(m->arena, &all, more);
+  d->conditions = all;
+}
+
+/* Whether the own body of LOOP adds nothing to the reductions of D, and they all go on in its inner
+   loop.  Each thread of that would add the same again. */
+static bool passes_on_p(const mapper *m, const draft *d, uint32_t loop) {
+  const pm_node *nodes = m->out->nest->nodes.at;
+  PM_EACH(reduction, d->kernel.reductions) {
+    if (!reduction->phi || pm_loop_of(m->analysis, reduction->phi) != (int)loop)
+      continue;
+    bool goes_on = false;
+    PM_EACH(inner, pm_scalar_order_of(m->nest, loop + 1)->reductions)
+      goes_on |= nodes[inner->phi].a == reduction->phi &&
+                 pm_last_value(m->nest, inner->phi) == nodes[reduction->phi].b;
+    if (!goes_on)
+      return false;
+  }
+  return true;
+}
+
 static void add_axes(const mapper *m, draft *d, uint32_t loop, const pm_parallelism *found) {
   pm_region_kernel *kernel = &d->kernel;
   for (uint32_t level = pm_levels_outside(m->analysis, loop);
        level <= m->analysis->loops[loop].level; level++)
     d->levels[d->count++] = (pm_region_axis){loop, level};
   kernel->body = loop;
-  kernel->proven &= !found->obstacle;
   /* Other drafts share these lists, and must not see them grow. */
   kernel->reductions.capacity = kernel->reductions.count;
   kernel->privates.capacity = kernel->privates.count;
   PM_EACH(reduction, found->reductions)
     *PM_PUSH(m->arena, kernel->reductions) = *reduction;
-  PM_EACH(store, found->privates)
-    *PM_PUSH(m->arena, kernel->privates) = *store;
-  pm_conditions all = {0};
-  pm_add_conditions(m->arena, &all, &d->conditions);
-  pm_add_conditions(m->arena, &all, &found->conditions);
-  d->conditions = all;
+  PM_EACH(own, found->privates)
+    *PM_PUSH(m->arena, kernel->privates) = *own;
+  add_conditions(m, d, &found->conditions);
 }
 
 static bool short_p(const mapper *m, uint32_t loop) {
@@ -168,7 +192,7 @@ static bool short_p(const mapper *m, uint32_t loop) {
 
 /* Makes LOOP, inside the loops of D, an axis if it can be one. */
 static bool try_axis(const mapper *m, draft *d, uint32_t loop) {
-  const pm_poly *trips = m->analysis->loops[loop].trips;
+  const pm_poly *trips = m->exact->loops[loop].trips;
   if (d->kernel.as_written) {
     if (directed_p(m, loop))
       add_axes(m, d, loop, pm_parallelism_of(m->nest, loop));
@@ -183,7 +207,7 @@ static bool try_axis(const mapper *m, draft *d, uint32_t loop) {
     return false;
   pm_parallelism found = d->serial < 0 ? *pm_parallelism_of(m->nest, loop)
                                        : pm_parallelism_across(m->nest, loop, (uint32_t)d->serial);
-  if (!found.parallel || why_not_private(m, loop, &found) || !continues_p(m, d, &found) ||
+  if (!spreads_p(m, &found) || why_not_private(m, loop, &found) || !continues_p(m, d, &found) ||
       (d->serial >= 0 && found.reductions.count))
     return false;
   add_axes(m, d, loop, &found);
@@ -195,14 +219,14 @@ static bool try_axis(const mapper *m, draft *d, uint32_t loop) {
 static double scatter_along(const mapper *m, const draft *d, uint32_t level, double *stored) {
   double cost = 0;
   *stored = 0;
-  PM_EACH(site, m->nest->sites) {
-    const pm_reference *reference = &site->reference;
+  PM_EACH(reference, m->out->references) {
     const pm_poly *rest;
     const pm_poly *slope = NULL;
-    if (!pm_within_p(m->analysis, reference->loop, d->kernel.body) ||
+    if (!pm_inside_p(m->analysis, reference->loop, d->kernel.body) ||
         !(reference->address->varies >> level & 1))
       continue;
-    bool linear = pm_poly_split(m->nest->algebra, reference->address, level, &rest, &slope);
+    bool linear =
+        pm_poly_split(&m->out->analysis->algebra, reference->address, level, &rest, &slope);
     const char *name = linear && slope->count == 1
                            ? m->analysis->algebra.atoms.at[slope->terms[0].atoms[0]].name
                            : NULL;
@@ -267,7 +291,7 @@ static bool splits_p(const mapper *m, const draft *d, uint32_t loop) {
   const pm_loop_info *loops = m->analysis->loops;
   if (d->kernel.as_written)
     return true;
-  if (m->style == PM_MAP_PLAIN || d->serial >= 0 || d->kernel.reductions.count ||
+  if (m->style & PM_MAP_PLAIN || d->serial >= 0 || d->kernel.reductions.count ||
       d->kernel.privates.count)
     return false;
   for (uint32_t inner = loop + 1; inner < loops[loop].end; inner = loops[inner].end)
@@ -282,7 +306,12 @@ static bool descend(const mapper *m, draft d, uint32_t loop) {
   const pm_loop_info *loops = m->analysis->loops;
   if (loops[loop].end == loop + 1 || (stores_p(m, loop) && !d.kernel.as_written))
     return false;
-  d.kernel.proven &= !stores_p(m, loop);
+  if (!d.kernel.as_written) {
+    pm_legality sinking = pm_may_sink(m->nest, loop, d.kernel.loop);
+    if (!(sinking.legal && passes_on_p(m, &d, loop)))
+      return false;
+    add_conditions(m, &d, &sinking.conditions);
+  }
   if (loops[loop + 1].end == loops[loop].end)
     return (d.kernel.as_written || !yields_p(m, loop + 1)) && enter(m, d, loop + 1);
   if (!splits_p(m, &d, loop))
@@ -303,20 +332,19 @@ static draft with_serial(draft d, uint32_t loop) {
 /* Whether the serial LOOP, as that of a tridiagonal solver, might run in each thread of the loops
    inside it and so save its launches. */
 static bool sinks_p(const mapper *m, uint32_t loop, const pm_parallelism *found) {
-  return !found->parallel && found->obstacle == PM_OBSTACLE_MEMORY && m->style == PM_MAP_BEST &&
-         !repeats_p(m, loop) && !pm_scalar_order_of(m->nest, loop)->reductions.count &&
-         !offloads_p(m->out, loop);
+  return !spreads_p(m, found) && found->obstacle == PM_OBSTACLE_MEMORY &&
+         !(m->style & PM_MAP_PLAIN) && !repeats_p(m, loop) &&
+         !pm_scalar_order_of(m->nest, loop)->reductions.count && !offloads_p(m->out, loop);
 }
 
 /* Adds the kernels that start at LOOP.  Returns why there are none, or NULL. */
 static const char *map_kernels(const mapper *m, uint32_t loop, int host) {
   const pm_parallelism *found = pm_parallelism_of(m->nest, loop);
-  draft d = {
-      .kernel = {.loop = loop, .host = host, .as_written = directed_p(m, loop), .proven = true},
-      .serial = -1};
+  draft d = {.kernel = {.loop = loop, .host = host, .as_written = directed_p(m, loop)},
+             .serial = -1};
   if (sinks_p(m, loop, found) && descend(m, with_serial(d, loop), loop))
     return NULL;
-  const char *why = !found->parallel ? found->reason
+  const char *why = !spreads_p(m, found) ? found->reason
                     : facts_of(m, loop)->flags & PM_LOOP_ONE_THREAD
                         ? "no directive spreads it over threads"
                     : found->declared    ? NULL
@@ -379,7 +407,7 @@ static const char *map_loop(const mapper *m, uint32_t loop, int host) {
     const char *serial = map_loop(m, inner, host);
     if (serial && !(facts_of(m, inner)->flags & PM_LOOP_SYNTHETIC))
       *PM_PUSH(m->arena, out->kernels) =
-          (pm_region_kernel){.loop = inner, .body = inner, .host = host, .proven = true};
+          (pm_region_kernel){.loop = inner, .body = inner, .host = host};
     inner_why = inner_why ? inner_why : serial;
   }
   if (parallel_since_p(m, kernels))
@@ -387,8 +415,8 @@ static const char *map_loop(const mapper *m, uint32_t loop, int host) {
   out->kernels.count = kernels;
   out->hosts.count = hosts;
   if (starts_region_p(m, loop)) {
-    *PM_PUSH(m->arena, out->kernels) = (pm_region_kernel){
-        .loop = loop, .body = loop, .host = around, .as_written = true, .proven = true};
+    *PM_PUSH(m->arena, out->kernels) =
+        (pm_region_kernel){.loop = loop, .body = loop, .host = around, .as_written = true};
     return NULL;
   }
   /* The reason for a loop that repeats a sweep says less than that for the sweep. */
@@ -399,6 +427,25 @@ static const char *map_loop(const mapper *m, uint32_t loop, int host) {
                                        facts_of(m, loop)->place.line, why);
 }
 
+/* Costs are worked out once sizes are bound, when no atom may be added; so the values that they
+   need are made here. */
+static void estimate_references(pm_arena *arena, pm_offload_nest *out) {
+  pm_analysis *analysis = out->analysis;
+  for (uint32_t index = 0; index < pm_reference_count(out->dependences); index++) {
+    pm_reference *own = PM_PUSH(arena, out->references);
+    *own = *pm_reference_number(out->dependences, index);
+    own->address = pm_address_of(analysis->values, own->node);
+    own->base = pm_poly_base(&analysis->algebra, own->address);
+    own->array = analysis->algebra.atoms.at[own->base].name;
+    own->exact &= !own->address->approximate;
+  }
+  for (pm_ref ref = 1; ref < out->nest->nodes.count; ref++) {
+    const pm_node *node = &out->nest->nodes.at[ref];
+    if (node->op == PM_OP_GUARD || (node->op == PM_OP_PHI && pm_integral_p(node)))
+      pm_value_in(analysis->values, ref, pm_loop_of(analysis, ref));
+  }
+}
+
 void pm_region_add(pm_arena *arena, pm_offload_region *region, const pm_nest *nest, uint32_t loop,
                    pm_mapping_style style) {
   pm_offload_nest *out = PM_PUSH(arena, region->nests);
@@ -407,8 +454,16 @@ void pm_region_add(pm_arena *arena, pm_offload_region *region, const pm_nest *ne
     return;
   out->analysis = pm_analyse(arena, nest);
   out->atoms = out->analysis->algebra.atoms.count;
-  out->dependences = pm_dependences_make(out->analysis);
-  out->reason = map_loop(&(mapper){arena, out, out->dependences, out->analysis, style}, loop, -1);
+  out->dependences = pm_dependences_of(arena, nest);
+  estimate_references(arena, out);
+  mapper m = {arena, out, out->dependences, out->analysis, pm_exact_analysis(out->dependences),
+              style};
+  out->reason = map_loop(&m, loop, -1);
+}
+
+const pm_reference *pm_costed_at(const pm_offload_nest *nest, pm_ref node) {
+  const pm_reference *proved = pm_reference_at(nest->dependences, node);
+  return proved ? &nest->references.at[proved->index] : NULL;
 }
 
 bool pm_as_written_p(const pm_offload_nest *nest) {
@@ -416,6 +471,6 @@ bool pm_as_written_p(const pm_offload_nest *nest) {
 }
 
 bool pm_kernel_runs_p(const pm_analysis *analysis, const pm_region_kernel *kernel, uint32_t loop) {
-  return pm_within_p(analysis, loop, kernel->body) ||
-         (pm_within_p(analysis, loop, kernel->loop) && pm_within_p(analysis, kernel->body, loop));
+  return pm_inside_p(analysis, loop, kernel->body) ||
+         (pm_inside_p(analysis, loop, kernel->loop) && pm_inside_p(analysis, kernel->body, loop));
 }

@@ -13,7 +13,7 @@
 
 #include "dependence/dependence.h"
 
-enum { PM_KERNEL_AXES = 3 };
+enum { PM_KERNEL_AXES = 3, PM_MAX_PRIVATE_BYTES = 4096 };
 
 /* A level whose iterations are spread over threads.  Its trip count may depend on outer axes. */
 typedef struct pm_region_axis {
@@ -27,9 +27,8 @@ typedef struct pm_region_kernel {
   pm_region_axis axes[PM_KERNEL_AXES]; /* x, y, z; x has the least stride, unless `as_written` */
   pm_levels threads;                   /* the levels of the axes */
   bool as_written;                     /* offload directives chose the axes */
-  bool proven;                         /* false if only a directive says that it is parallel */
   PM_ARRAY(pm_reduction) reductions;   /* across threads */
-  PM_ARRAY(const pm_reference *) privates; /* variables and small arrays that each thread has */
+  PM_ARRAY(pm_private) privates;       /* variables and small arrays that each thread has */
 } pm_region_kernel;
 
 /* A serial loop around kernels, such as a time loop. */
@@ -44,9 +43,10 @@ typedef struct pm_host_loop {
 /* One loop, with all that is inside it. */
 typedef struct pm_offload_nest {
   const pm_nest *nest;
-  pm_analysis *analysis; /* NULL if the nest was skipped */
+  pm_analysis *analysis; /* the estimate, for costs; NULL if the nest was skipped */
   uint32_t atoms;        /* the first so many are the same in every analysis of the nest */
   pm_dependences *dependences;
+  PM_ARRAY(pm_reference) references; /* those of the dependences, with the estimate's addresses */
   uint32_t loop;
   PM_ARRAY(pm_host_loop) hosts;       /* each before those inside it */
   PM_ARRAY(pm_region_kernel) kernels; /* in order; none if nothing is parallel */
@@ -63,11 +63,16 @@ typedef struct pm_offload_region {
 typedef enum pm_mapping_style {
   PM_MAP_BEST,  /* may split a parallel loop among its inner loops, to reach more axes */
   PM_MAP_PLAIN, /* a thread for each iteration of the outer parallel loops */
+  /* Added to either: only what is proved runs in parallel, and not all that directives ask for. */
+  PM_MAP_PROVED,
 } pm_mapping_style;
 
 /* Adds LOOP of NEST, a nest of the function of REGION, to REGION. */
 void pm_region_add(pm_arena *arena, pm_offload_region *region, const pm_nest *nest, uint32_t loop,
                    pm_mapping_style style);
+
+/* Returns the one of `references` that the load or store NODE belongs to; NULL for another node. */
+const pm_reference *pm_costed_at(const pm_offload_nest *nest, pm_ref node);
 
 /* Whether directives offload some loop of NEST. */
 bool pm_as_written_p(const pm_offload_nest *nest);

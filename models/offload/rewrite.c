@@ -72,12 +72,18 @@ static pm_ref copy_symbol(pm_rewriter *r, const pm_source *source, const pm_node
   if (r->from_one && pm_lower_bound_p(symbol))
     return pm_build_const(&r->builder, symbol->type, 1);
   pm_ref ref = source->launcher ? pm_passed_value(r, source, symbol) : 0;
+  pm_node copy = *symbol;
+  pm_ref *operands[] = {&copy.a, &copy.b, &copy.c};
+  for (size_t i = 0; i < PM_COUNT_OF(operands); i++) {
+    pm_ref moved = source->moved[*operands[i]];
+    *operands[i] = pm_build_outside_p(&r->builder, moved) ? moved : 0;
+  }
   if (ref || !source->launcher || !symbol->name || !*symbol->name)
-    return ref ? ref : pm_build_outside(&r->builder, symbol);
-  uint64_t key = pm_hash_mix(pm_hash_string(symbol->name),
+    return ref ? ref : pm_build_outside(&r->builder, &copy);
+  uint64_t key = pm_hash_mix(pm_hash_mix(pm_hash_string(symbol->name), symbol->variant),
                              symbol->type << 1 | (symbol->flags & PM_NODE_OBJECT));
   if (!pm_map_get(&r->symbols, key))
-    pm_map_set(r->arena, &r->symbols, key, pm_build_outside(&r->builder, symbol));
+    pm_map_set(r->arena, &r->symbols, key, pm_build_outside(&r->builder, &copy));
   return pm_map_get(&r->symbols, key);
 }
 
@@ -361,6 +367,31 @@ static void add_mappings(pm_rewriter *r, const pm_nest *nest, uint32_t region) {
     *PM_PUSH(r->arena, r->out.mappings) = (pm_placed_mapping){*mapping, region, -1, 1};
 }
 
+/* What a region leaves behind stays within its launcher's nest. */
+static void copy_surroundings(pm_rewriter *r, const pm_source *source) {
+  const pm_nest *from = source->nest;
+  pm_nest *to = r->builder.nest;
+  PM_EACH(content, from->contents) {
+    pm_content copy = {source->moved[content->object], content->element,
+                       source->moved[content->value]};
+    if (pm_build_outside_p(&r->builder, copy.value))
+      *PM_PUSH(r->arena, to->contents) = copy;
+    else
+      to->nodes.at[copy.object].flags &= ~(uint32_t)PM_NODE_KNOWN;
+  }
+  if (source->launcher) {
+    r->out.drops_results |= from->results.count > 0;
+    return;
+  }
+  to->entered = source->moved[from->entered];
+  PM_EACH(result, from->results) {
+    pm_result copy = {result->name, result->variable, source->moved[result->exit],
+                      pm_moved(r, source, result->value)};
+    if (copy.value && (!result->exit || to->nodes.at[copy.exit].op == PM_OP_EXIT))
+      *PM_PUSH(r->arena, to->results) = copy;
+  }
+}
+
 static void copy_nest(pm_rewriter *r, pm_source *source, const pm_function *function,
                       uint32_t depth) {
   const pm_nest *nest = source->nest;
@@ -390,6 +421,7 @@ static void copy_nest(pm_rewriter *r, pm_source *source, const pm_function *func
       pm_ref next = pm_moved(r, source, nest->nodes.at[ref].b);
       r->builder.nest->nodes.at[source->moved[ref]].b = next ? next : source->moved[ref];
     }
+  copy_surroundings(r, source);
   pm_indices guards = guard_numbers(r, source);
   for (uint32_t loop = first; loop < r->out.origins.count; loop++)
     if (r->out.origins.at[loop].nest == nest)
@@ -432,7 +464,8 @@ pm_rewritten pm_rewrite_nest(pm_arena *arena, const pm_function *function, const
   pm_nest *made = PM_NEW(arena, pm_nest, 1);
   *made = (pm_nest){.ignores_case = nest->ignores_case,
                     .setup_insns = nest->setup_insns,
-                    .launch_line = nest->launch_line};
+                    .launch_line = nest->launch_line,
+                    .surveyed = nest->surveyed};
   pm_rewriter r = {.arena = arena,
                    .function = PM_NEW(arena, pm_function, 1),
                    .outlined = outlined,

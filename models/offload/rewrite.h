@@ -32,8 +32,9 @@ typedef struct pm_rewritten {
   const pm_nest *nest;
   PM_ARRAY(pm_loop_origin) origins; /* by loop */
   PM_ARRAY(pm_placed_mapping) mappings;
-  bool joined;      /* it holds regions; what they reduce does not reach the loops around them */
-  bool reallocates; /* it had such an assignment */
+  bool joined;        /* it holds regions; what they reduce does not reach the loops around them */
+  bool drops_results; /* and some of them do leave such a value behind */
+  bool reallocates;   /* it had such an assignment */
 } pm_rewritten;
 
 /* Returns NEST of FUNCTION rewritten, in ARENA; or else as it is, if there is nothing to do.

@@ -1,7 +1,5 @@
 #include "offload/roles.h"
 
-#include "dependence/references.h"
-
 static const char *axis_role(pm_arena *arena, const pm_offload_nest *nest, uint32_t loop) {
   PM_EACH(kernel, nest->kernels) {
     pm_text axes = {.arena = arena};
@@ -40,7 +38,8 @@ pm_loop_role pm_role_of_loop(pm_arena *arena, const pm_offload_nest *nest, uint3
       .variable = pm_counter_name(nest->dependences, loop, pm_levels_outside(analysis, loop)),
       .role = axis_role(arena, nest, loop),
       .parallelism = pm_parallelism_of(nest->dependences, loop)};
-  out.reason = out.parallelism->parallel ? NULL : out.parallelism->reason;
+  out.reason =
+      out.parallelism->parallel || out.parallelism->declared ? NULL : out.parallelism->reason;
   PM_EACH(host, nest->hosts)
     if (host->loop == loop) {
       out.role = "host loop";
@@ -54,7 +53,7 @@ pm_loop_role pm_role_of_loop(pm_arena *arena, const pm_offload_nest *nest, uint3
   out.role = out.role ? out.role : "stays on the CPU";
   if (out.reason)
     return out;
-  out.conditions = pm_condition_texts(arena, &analysis->algebra, &out.parallelism->conditions);
+  out.conditions = pm_condition_texts(arena, nest->dependences, &out.parallelism->conditions);
   PM_EACH(reduction, out.parallelism->reductions)
     *PM_PUSH(arena, out.reductions) = reduction_text(arena, nest, reduction);
   return out;

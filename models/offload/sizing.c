@@ -9,10 +9,29 @@
 
 enum { MAX_LISTED_SIZES = 24 };
 
+/* Returns the given sizes that may matter to the targets, and to the regions that they launch. */
+static pm_size_inputs sizes_for(pm_arena *arena, const pm_offload_question *question) {
+  pm_arena scratch = pm_arena_scratch(arena);
+  pm_words words = {.arena = &scratch};
+  for (uint32_t i = 0; question->inputs->sizes.count && i < question->targets.count; i++) {
+    const pm_offload_target *target = &question->targets.at[i];
+    pm_rewritten whole =
+        pm_rewrite_nest(&scratch, target->function, target->nest, &question->outlined, false);
+    pm_add_nest_words(&words, target->nest);
+    pm_add_nest_words(&words, whole.nest);
+    PM_EACH(mapping, whole.mappings)
+      pm_add_words(&words, mapping->clause.bytes);
+  }
+  pm_size_inputs sizes = pm_select_sizes(arena, &question->inputs->sizes, NULL, &words);
+  pm_arena_release(&scratch);
+  return sizes;
+}
+
 /* Of several cases of sizes, the most frequent is taken. */
 static pm_inputs socket_inputs(pm_arena *arena, const pm_offload_question *question) {
   pm_inputs inputs = *question->inputs;
-  const pm_size_inputs *sizes = &question->inputs->sizes;
+  pm_size_inputs own = sizes_for(arena, question);
+  const pm_size_inputs *sizes = &own;
   pm_error unused; /* the user has been told when giving them */
   uint32_t chosen = 0;
   for (uint32_t which = 1; which < pm_case_count(sizes); which++)
@@ -56,7 +75,7 @@ static void study_loop(pm_arena *arena, pm_offload_study *study, const pm_offloa
   }
   nest = pm_uncover_stencil(arena, nest, (uint32_t)loop, &out->equalities);
   study->region.function = out->rewritten.function;
-  study->joined |= out->rewritten.joined && !nest->loops.at[loop].directive;
+  study->drops_results |= out->rewritten.drops_results && !nest->loops.at[loop].directive;
   pm_region_add(arena, &study->region, nest, (uint32_t)loop, question->style);
   const pm_offload_nest *region = &study->region.nests.at[study->region.nests.count - 1];
   if (region->kernels.count)
@@ -156,32 +175,47 @@ static void list_sizes(pm_arena *arena, pm_offload *offload, const pm_sizes *siz
 static void count_sharers(pm_sized_nest *nest) {
   const pm_offload_nest *region = nest->region;
   pm_levels moving = 0;
-  PM_EACH(site, region->dependences->sites)
-    if (pm_within_p(region->analysis, site->reference.loop, region->loop))
-      moving |= site->reference.address->varies;
+  PM_EACH(site, region->references)
+    if (pm_inside_p(region->analysis, site->loop, region->loop))
+      moving |= site->address->varies;
   for (int loop = region->analysis->loops[region->loop].parent; loop >= 0;
        loop = region->analysis->loops[loop].parent) {
     if (moving & pm_own_levels(&region->analysis->loops[loop]) ||
-        pm_scalar_order_of(region->dependences, (uint32_t)loop)->obstacle == PM_OBSTACLE_CALL)
+        pm_scalar_order_of(region->dependences, (uint32_t)loop)->effects)
       return;
     nest->sharers *= pm_max(1, pm_shape_of(&nest->cpu.shapes, (uint32_t)loop)->own_trips);
   }
 }
 
+/* Returns the values that the user has given to the symbols of EXACT; NaN for the others. */
+static const double *given_values(pm_arena *arena, const pm_sized_nest *nest,
+                                  const pm_algebra *exact) {
+  double *values = PM_NEW(arena, double, exact->atoms.count);
+  for (uint32_t atom = 0; atom < exact->atoms.count; atom++) {
+    const pm_poly *estimate =
+        nest->region->analysis->values->nodes.at[exact->atoms.at[atom].node].value;
+    uint32_t own = estimate ? pm_poly_as_atom(estimate) : 0;
+    bool given =
+        own && own < nest->region->atoms && nest->cpu.sizes.symbols[own].origin == PM_FROM_ARGUMENT;
+    values[atom] = given ? nest->binding.symbols[own] : NAN;
+  }
+  return values;
+}
+
 /* A condition on sizes that are all known may turn out false. */
 static const char *broken_condition(pm_arena *arena, const pm_sized_nest *nest) {
-  const pm_algebra *algebra = &nest->region->analysis->algebra;
-  pm_point point = {.symbols = nest->binding.symbols};
+  const pm_dependences *tests = nest->region->dependences;
+  const pm_algebra *algebra = &pm_exact_analysis(tests)->algebra;
+  pm_point point = {.symbols = given_values(arena, nest, algebra)};
   PM_EACH(condition, nest->region->conditions.sizes) {
     pm_indices symbols = {0};
-    bool known = !condition->slack->varies;
+    bool known = true;
     pm_poly_symbols(algebra, condition->slack, arena, &symbols);
     PM_EACH(symbol, symbols)
-      known &= *symbol < nest->region->atoms &&
-               nest->cpu.sizes.symbols[*symbol].origin == PM_FROM_ARGUMENT;
+      known &= !isnan(point.symbols[*symbol]);
     if (known && pm_poly_evaluate(algebra, condition->slack, &point) < 0)
       return pm_format(arena, "it is parallel only if %s, which these sizes do not meet",
-                       pm_size_condition_text(arena, algebra, condition->slack));
+                       pm_size_condition_text(arena, tests, condition->slack));
   }
   return NULL;
 }
@@ -205,7 +239,7 @@ static void size_nest(pm_arena *arena, pm_offload *offload, uint32_t index,
   nest->binding = copy_binding(arena, nest);
   nest->shapes = pm_shapes_make(arena, &nest->binding, cpu->line_bytes);
   for (uint32_t loop = 0; loop < region->analysis->loops[region->loop].end; loop++)
-    if (loop >= region->loop || pm_within_p(region->analysis, region->loop, loop))
+    if (loop >= region->loop || pm_inside_p(region->analysis, region->loop, loop))
       list_sizes(arena, offload, &nest->cpu.sizes, loop);
   double cycles = nest->cpu.loops[region->loop].timing.by_level[pm_cache_count(cpu)] *
                   pm_shape_of(&nest->cpu.shapes, region->loop)->own_trips;

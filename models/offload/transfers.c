@@ -47,9 +47,11 @@ static footprint *footprint_of(pm_arena *arena, footprints *list, const pm_sized
 
 static bool private_p(const pm_offload_nest *region, const pm_reference *reference) {
   PM_EACH(kernel, region->kernels)
-    PM_EACH(store, kernel->privates)
-      if ((*store)->base == reference->base && (*store)->address->varies)
+    PM_EACH(own, kernel->privates) {
+      const pm_reference *store = pm_costed_at(region, own->store->node);
+      if (store->base == reference->base && store->address->varies)
         return true;
+    }
   return false;
 }
 
@@ -57,9 +59,9 @@ static bool private_p(const pm_offload_nest *region, const pm_reference *referen
 static bool temporary_p(const pm_offload_study *study, const pm_reference *reference) {
   PM_EACH(region, study->region.nests)
     for (uint32_t i = 0; !reference->array && region->analysis && region->nest->ignores_case &&
-                         i < region->dependences->sites.count;
+                         i < region->references.count;
          i++) {
-      const pm_reference *other = &region->dependences->sites.at[i].reference;
+      const pm_reference *other = &region->references.at[i];
       if (!other->array && other->write && other->address->varies)
         return true;
     }
@@ -68,24 +70,23 @@ static bool temporary_p(const pm_offload_study *study, const pm_reference *refer
 
 /* An array that a loop on the CPU writes has to be brought to the device again afterwards. */
 static void leave_to_cpu(const pm_offload_nest *region, footprints *list) {
-  PM_EACH(site, region->dependences->sites)
+  PM_EACH(site, region->references)
     PM_EACH(array, *list)
-      array->closed |= site->reference.write && pm_equal(array->name, site->reference.array);
+      array->closed |= site->write && pm_equal(array->name, site->array);
 }
 
 static void add_footprints(pm_arena *arena, const pm_offload_study *study, pm_sized_nest *nest,
                            footprints *list) {
   const pm_offload_nest *region = nest->region;
-  PM_EACH(site, region->dependences->sites) {
-    const pm_reference *reference = &site->reference;
-    if (!pm_within_p(region->analysis, reference->loop, region->loop) ||
-        pm_bookkeeping_p(region, site) || private_p(region, reference) ||
+  PM_EACH(reference, region->references) {
+    if (!pm_inside_p(region->analysis, reference->loop, region->loop) ||
+        pm_bookkeeping_p(region, reference) || private_p(region, reference) ||
         temporary_p(study, reference))
       continue;
     pm_span span = pm_span_of(nest, reference);
     footprint *array = footprint_of(arena, list, nest, reference);
     bool covered = span.low >= array->filled.low && span.high <= array->filled.high;
-    bool fills = reference->write && !site->guard && !reference->address->irregular &&
+    bool fills = reference->write && !reference->guard && !reference->address->irregular &&
                  span.touched >= dense_share * (span.high - span.low);
     array->all = (pm_span){pm_min(array->all.low, span.low), pm_max(array->all.high, span.high), 0};
     /* After a swap, the next step reads the edges of what this one wrote. */
@@ -139,7 +140,7 @@ static bool made_p(const pm_offload *offload, const pm_mapping *mapping) {
 static double times_of(pm_sized_nest *nest, const pm_placed_mapping *mapping) {
   const pm_analysis *analysis = nest->region->analysis;
   uint32_t top = nest->region->loop;
-  if (mapping->loop >= 0 && pm_within_p(analysis, (uint32_t)mapping->loop, top))
+  if (mapping->loop >= 0 && pm_inside_p(analysis, (uint32_t)mapping->loop, top))
     return mapping->share * pm_iterations_in_all(nest, mapping->loop);
   double times = mapping->share;
   for (int loop = analysis->loops[top].parent; loop > mapping->loop;
@@ -180,8 +181,8 @@ static void add_mappings(pm_arena *arena, pm_offload *offload, pm_sized_nest *ne
   PM_EACH(placed, rewritten->mappings) {
     const pm_mapping *mapping = &placed->clause;
     if (!mapping->array || present_p(rewritten, mapping) || made_p(offload, mapping) ||
-        (!pm_within_p(analysis, placed->region, nest->region->loop) &&
-         !pm_within_p(analysis, nest->region->loop, placed->region)))
+        (!pm_inside_p(analysis, placed->region, nest->region->loop) &&
+         !pm_inside_p(analysis, nest->region->loop, placed->region)))
       continue;
     double bytes = mapped_bytes(nest, mapping, &own);
     if (argument_p(nest->region, mapping, bytes))

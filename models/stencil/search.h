@@ -2,7 +2,7 @@
 #ifndef PM_STENCIL_SEARCH_H
 #define PM_STENCIL_SEARCH_H
 
-#include "stencil/formulas.h"
+#include "analysis/formulas.h"
 #include "analysis/roots.h"
 #include "stencil/stencil.h"
 

@@ -68,6 +68,13 @@ static bool check_grid_loop(pm_search *search, uint32_t loop, pm_sweep_shape *sh
   uint32_t line = pm_search_line(search, loop);
   if ((shape->levels & pm_own_levels(info)) != pm_own_levels(info))
     return PM_DISQUALIFY(search, "the stores do not move with the loop at line %u", line);
+  pm_ref guard = search->analysis->nest->loops.at[loop].guard;
+  double holds = 1;
+  if (guard &&
+      !(pm_poly_constant_p(pm_value_in(search->analysis->values, guard, info->parent), &holds) &&
+        holds != 0))
+    search->stencil->no_ghost_zones =
+        pm_format(search->arena, "the loop at line %u is under a test", line);
   for (uint32_t level = info->level - info->wheels; level <= info->level; level++) {
     const pm_poly *trips = pm_level_trips(search->analysis, loop, level);
     if (!trips || info->early_exit)

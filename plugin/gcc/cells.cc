@@ -2,9 +2,9 @@
 
    The facts are taken before GCC moves such loads out of loops, so each place gets a cell number
    and a content on entry.  The content is the value last stored, if one store is sure to be it, as
-   for a lambda's captures; otherwise a symbol named after the place.  Stores through other
-   pointers are taken not to change it, and the compiler's alias oracle is not asked, since that
-   would have it build tables. */
+   for a lambda's captures; otherwise a symbol named after the place.  If a store through another
+   pointer may have hit it since, the stored value is only an estimate.  The compiler's alias oracle
+   is not asked, since that would have it build tables. */
 #include "lower.h"
 
 #include "names.h"
@@ -12,13 +12,14 @@
 namespace {
 
 const int trace_fuel = 160; /* statements looked at for one load */
-const int max_trace_depth = 40;
 
 uint64_t place_key(pm_address place) {
   return pm_hash_mix(place.base, place.offset);
 }
 
-bool harmless_call_p(const gcall *call) {
+} // namespace
+
+bool pm_spares_memory_p(const gcall *call) {
   tree callee = gimple_call_fndecl(call);
   return pm_equal(pm_runtime_name(call), "GOMP_teams4") ||
          pm_equal(pm_runtime_name(call), "GOMP_teams") || /* its name in GCC 11 */
@@ -29,8 +30,7 @@ bool harmless_call_p(const gcall *call) {
          gimple_call_builtin_p(call, BUILT_IN_STACK_SAVE);
 }
 
-/* Returns the state of memory when LOOP is entered. */
-tree entry_state(class loop *loop, tree inside) {
+tree pm_entry_state(class loop *loop, tree inside) {
   for (gphi_iterator at = gsi_start_phis(loop->header); !gsi_end_p(at); gsi_next(&at)) {
     if (!virtual_operand_p(gimple_phi_result(at.phi())))
       continue;
@@ -44,8 +44,6 @@ tree entry_state(class loop *loop, tree inside) {
   }
   return inside;
 }
-
-} // namespace
 
 /* Reduces WHERE to a value from outside and an offset.  *PARENT is the cell that it went through.
  */
@@ -79,7 +77,7 @@ uint32_t pm_lowerer::cell_of(pm_address where, tree reference, tree memory_state
   if (uint32_t known = pm_map_get(&cell_numbers, key))
     return known;
   outside_depth++;
-  made.content = content(made.place, type, reference, entry_state(root, memory_state));
+  made.content = content(made.place, type, reference, pm_entry_state(root, memory_state));
   outside_depth--;
   *PM_PUSH(arena, cells) = made;
   pm_map_set(arena, &cell_numbers, key, cells.count - 1);
@@ -110,6 +108,7 @@ bool pm_lowerer::trace_assignment(reach *search, gassign *assignment, bool *pass
             place.base != search->place.base ||
             place.offset >= search->place.offset + search->bytes ||
             place.offset + bytes <= search->place.offset;
+  search->unsure |= *passes && !gimple_clobber_p(assignment) && may_hit_p(search, target);
   if (*passes) /* a store to an element of the same object could be this one */
     return FLOAT_TYPE_P(TREE_TYPE(target)) || node(place.base).op != PM_OP_INDEX ||
            node(place.base).a != search->place.base;
@@ -149,7 +148,7 @@ bool pm_lowerer::trace(reach *search, tree memory_state) {
     } else if (!root && search->visited.count && !node(search->place.base).name &&
                pm_equal(pm_runtime_name(definition), "GOMP_parallel")) {
       /* The last team's region has not changed the copy of an argument that all teams share. */
-    } else if (!is_gimple_call(definition) || !harmless_call_p(as_a<gcall *>(definition))) {
+    } else if (!is_gimple_call(definition) || !pm_spares_memory_p(as_a<gcall *>(definition))) {
       return false;
     }
     if (!passes)
@@ -159,17 +158,25 @@ bool pm_lowerer::trace(reach *search, tree memory_state) {
   return false;
 }
 
+pm_lowerer::reach pm_lowerer::start_search(pm_address place, tree type, tree reference, int fuel) {
+  return {place, type, reference, pm_integer_or(TYPE_SIZE_UNIT(type), 0), 0, false, fuel, {}};
+}
+
 pm_ref pm_lowerer::content(pm_address place, tree type, tree reference, tree memory_state) {
   if (pm_ref bound = reference ? schedule_bound(reference) : 0)
     return bound;
-  reach search = {place, type, pm_integer_or(TYPE_SIZE_UNIT(type), 0), 0, trace_fuel, {}};
-  bool sought = (INTEGRAL_TYPE_P(type) || POINTER_TYPE_P(type)) && outside_depth < max_trace_depth;
-  outside_depth += 4; /* a trace takes several frames of the stack */
+  reach search = start_search(place, type, reference, trace_fuel);
+  bool sought =
+      (INTEGRAL_TYPE_P(type) || POINTER_TYPE_P(type)) && outside_depth < PM_MAX_TRACE_DEPTH;
+  outside_depth += PM_TRACE_FRAMES;
   pm_ref stored = sought && trace(&search, memory_state) ? search.found : 0;
-  outside_depth -= 4;
-  if (stored && named_p(stored))
+  outside_depth -= PM_TRACE_FRAMES;
+  if (stored && named_p(stored) && !search.unsure)
     return stored;
-  pm_ref named = named_content(place, type, reference);
+  pm_ref named = content_at(place, type, reference, memory_state);
+  if (stored && named_p(stored))
+    return stand_in(node(named).name, type, stored,
+                    pm_hash_mix(node(named).variant, SSA_NAME_VERSION(memory_state)));
   if (!stored || (named_p(named) && node(stored).op != PM_OP_SYMBOL))
     return named;
   /* A block from malloc, say, is known by the first member that it is found in. */
@@ -191,7 +198,9 @@ pm_ref pm_lowerer::member_value(pm_address place, tree type, const pm_member_pat
                     symbol(member.name, type));
     ref = operation(PM_OP_ADD, type, ref, offset_constant(-1));
   } else {
-    ref = symbol(member.name, type, member.role == pm_member_path::STRIDE ? PM_NODE_EXTENT : 0);
+    ref = symbol(member.name, type,
+                 (member.role == pm_member_path::STRIDE ? PM_NODE_EXTENT : 0) |
+                     (member.multiplies ? PM_NODE_STRIDE : 0));
   }
   outside_depth--;
   return ref;
@@ -223,7 +232,12 @@ pm_ref pm_lowerer::named_content(pm_address place, tree type, tree reference) {
                            : 0;
   bool nameless = ref && (!named_p(ref) || (node(ref).op == PM_OP_SYMBOL && !node(ref).name));
   if (!ref || (member.name && nameless)) {
+    pm_ref first = builder.nest->nodes.count;
     ref = member_value(place, type, member);
+    for (; first < builder.nest->nodes.count; first++)
+      if (node(first).op == PM_OP_SYMBOL && !node(first).variant)
+        builder.nest->nodes.at[first].variant =
+            pm_hash_mix(node(origin(place.base)).variant, place.offset + 1);
     if (passed_in)
       pm_map_set(arena, &fields, ref, pm_field_key(member.field));
     /* Only an outlined region's own regions need to know which field a symbol came from. */

@@ -2,6 +2,7 @@
 
 #include "conditions.h"
 #include "names.h"
+#include "places.h"
 
 namespace {
 
@@ -127,13 +128,15 @@ pm_type pm_type_of(const_tree type) {
   return PM_TYPE(kind_of(type), bytes >= 0 && bytes < PM_MAX_TYPE_BYTES ? bytes : 0);
 }
 
-pm_lowerer::pm_lowerer(pm_arena *arena, pm_nest *nest, class loop *root)
-    : arena(arena), root(root), fuel(outside_fuel) {
+pm_lowerer::pm_lowerer(pm_arena *arena, pm_nest *nest, class loop *root,
+                       pm_variable_uses *variables)
+    : arena(arena), root(root), variables(variables), fuel(outside_fuel) {
   pm_build_start(&builder, arena, nest);
   PM_PUSH(arena, cells);
 }
 
 void pm_lowerer::finish() {
+  describe_variables();
   drop_moving_cells();
   drop_temporaries();
   pm_build_finish(&builder);
@@ -365,12 +368,18 @@ pm_ref pm_lowerer::memory_at(pm_op op, pm_address where, tree reference, pm_ref 
   if (outside_depth) {
     pm_address place;
     uint32_t parent;
+    load_line = LOCATION_LINE(gimple_location(statement));
     return fixed_place(where, &place, &parent) && !bits
                ? content(place, TREE_TYPE(reference), reference, gimple_vuse(statement))
                : symbol(nullptr, TREE_TYPE(reference));
   }
   uint32_t number =
       bits || TREE_THIS_VOLATILE(reference) ? 0 : cell_of(where, reference, gimple_vuse(statement));
+  tree variable = op == PM_OP_STORE ? get_base_address(reference) : NULL_TREE;
+  if (variable && VAR_P(variable) && !pm_map_get(&stored_uids, DECL_UID(variable))) {
+    pm_map_set(arena, &stored_uids, DECL_UID(variable), 1);
+    *PM_PUSH(arena, stored_variables) = variable;
+  }
   if (bits && op == PM_OP_STORE)
     stored = other("insert_bits", TREE_TYPE(reference), stored);
   pm_ref ref = access(op, where, TREE_TYPE(reference),
@@ -410,6 +419,8 @@ pm_ref pm_lowerer::expression(gassign *assignment) {
   made.b = operands[1];
   made.c = operands[2];
   made.flags = code == EXACT_DIV_EXPR ? PM_NODE_EXACT : 0;
+  made.flags |=
+      op == PM_OP_MAX && pm_stride_variable_p(gimple_assign_lhs(assignment)) ? PM_NODE_STRIDE : 0;
   /* OpenACC computes the user's counters from one of its own. */
   if (flag_openacc && !outside_depth && op == PM_OP_ADD && INTEGRAL_TYPE_P(type) &&
       !pm_build_outside_p(&builder, made.a))
@@ -452,10 +463,13 @@ pm_ref pm_lowerer::call(gcall *call) {
       gimple_call_internal_p(call, IFN_BUILTIN_EXPECT))
     return value(gimple_call_arg(call, 0));
   if (outside_depth)
-    return symbol(nullptr, type, gimple_call_flags(call) & ECF_MALLOC ? PM_NODE_RESTRICT : 0);
+    return gimple_call_flags(call) & ECF_MALLOC ? symbol(nullptr, type, PM_NODE_RESTRICT)
+           : result                             ? derived_symbol(result)
+                                                : symbol(nullptr, type);
 
   const char *name = gimple_call_internal_p(call) ? internal_fn_name(gimple_call_internal_fn(call))
-                                                  : pm_decl_name(callee);
+                     : callee                     ? pm_member_name(arena, callee)
+                                                  : nullptr;
   name += pm_starts_with(name, "__builtin_") ? strlen("__builtin_") : 0;
   bool intrinsic = callee && fndecl_built_in_p(callee, BUILT_IN_MD);
   pm_ref ref;
@@ -494,6 +508,8 @@ void pm_lowerer::statement(gimple *statement) {
       tree output = TREE_VALUE(gimple_asm_output_op(assembly, i));
       define(output, other("asm", TREE_TYPE(output)));
     }
+    if (!gimple_asm_noutputs(assembly) && *gimple_asm_string(assembly))
+      other("asm", integer_type_node);
     return;
   }
   if (gimple_clobber_p(statement))

@@ -56,9 +56,11 @@ void name_descriptor_field(pm_text *path, tree field, int64_t offset, pm_member_
     member->role = upper                                       ? pm_member_path::UPPER_BOUND
                    : pm_equal(name, "stride") && dimension > 1 ? pm_member_path::STRIDE
                                                                : pm_member_path::PLAIN;
+    member->multiplies = pm_equal(name, "stride");
   } else if (name && !pm_equal(name, "data")) {
     add_part(path, name);
     member->role = pm_equal(name, "span") ? pm_member_path::SPAN : pm_member_path::PLAIN;
+    member->multiplies = member->role == pm_member_path::SPAN;
   }
 }
 
@@ -139,6 +141,10 @@ const char *pm_counter_source_name(pm_arena *arena, tree variable) {
   return pm_find_name(made, ARRAY_SIZE(made), name) < 0 ? name : nullptr;
 }
 
+bool pm_stride_variable_p(tree value) {
+  return pm_fortran_p() && pm_starts_with(raw_name(value), "stride.");
+}
+
 tree pm_common_member(tree decl, int64_t offset) {
   tree type = TREE_TYPE(decl);
   bool common = VAR_P(decl) && TREE_PUBLIC(decl) && DECL_IGNORED_P(decl) &&
@@ -147,7 +153,7 @@ tree pm_common_member(tree decl, int64_t offset) {
 }
 
 pm_member_path pm_name_member(pm_arena *arena, const char *object, tree type, int64_t offset) {
-  pm_member_path member = {pm_member_path::PLAIN, nullptr, 0, NULL_TREE};
+  pm_member_path member = {pm_member_path::PLAIN, nullptr, 0, NULL_TREE, false};
   pm_text path = {arena, nullptr, 0, 0};
   bool named = object != nullptr;
   pm_text_add(&path, object ? object : "");

@@ -9,6 +9,9 @@ const char *pm_source_name(pm_arena *arena, tree variable);
 /* The same for a variable that a loop carries. */
 const char *pm_counter_source_name(pm_arena *arena, tree variable);
 
+/* Whether gfortran keeps the stride of an array in VALUE. */
+bool pm_stride_variable_p(tree value);
+
 /* Returns the variable at OFFSET bytes in DECL, if that is a Fortran common block. */
 tree pm_common_member(tree decl, int64_t offset);
 
@@ -25,6 +28,7 @@ struct pm_member_path {
   const char *name; /* of the value, or for VECTOR_END and UPPER_BOUND of the size it implies */
   int64_t element_bytes; /* for VECTOR_END and SPAN */
   tree field;            /* the outermost one on the way */
+  bool multiplies;       /* it is any stride or span of a Fortran array */
 };
 
 /* Names the scalar at OFFSET bytes in an object of TYPE that is called OBJECT, which may be NULL.

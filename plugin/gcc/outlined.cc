@@ -47,13 +47,17 @@ tree stored_field(const gimple *statement) {
 }
 
 /* A scalar may be passed as the address of a copy; then the value of the copy is what counts. */
-void record_field(pm_lowerer *lowerer, tree field, const gimple *store) {
+void record_field(pm_lowerer *lowerer, tree field, gimple *store) {
+  lowerer->entry_memory = gimple_vuse(store);
   tree passed = gimple_assign_rhs1(store);
   tree copy = TREE_CODE(passed) == ADDR_EXPR ? TREE_OPERAND(passed, 0) : NULL_TREE;
   if (copy && VAR_P(copy) && DECL_ARTIFICIAL(copy) && is_gimple_reg_type(TREE_TYPE(copy)))
     record(pm_referent_key(pm_field_key(field)), *lowerer, lowerer->loaded_before(copy, store));
   else
     record(pm_field_key(field), *lowerer, lowerer->value(passed));
+  pm_indices elements = copy ? lowerer->elements_passed(copy, store) : pm_indices();
+  for (uint32_t i = 0; i < elements.count; i++)
+    record(pm_element_key(pm_field_key(field), i), *lowerer, elements.at[i]);
 }
 
 } // namespace
@@ -91,7 +95,8 @@ const char *pm_argument_name(const gimple *store) {
 void pm_record_outlined_arguments() {
   if (!flag_openmp && !flag_openacc)
     return;
-  pm_lowerer lowerer(&pm_unit_arena, PM_NEW(&pm_unit_arena, pm_nest, 1), nullptr);
+  pm_variable_uses variables = {&pm_unit_arena, {}, {}};
+  pm_lowerer lowerer(&pm_unit_arena, PM_NEW(&pm_unit_arena, pm_nest, 1), nullptr, &variables);
   basic_block block;
   FOR_EACH_BB_FN(block, cfun)
     PM_EACH_STATEMENT(at, block) {
@@ -139,6 +144,18 @@ pm_ref pm_lowerer::imported(uint64_t key, tree type) {
     pm_map_set(arena, &pointees, ref, types.count);
   }
   return ref;
+}
+
+pm_ref pm_lowerer::shared_value(const char *name, tree type) {
+  tree block = DECL_ARGUMENTS(current_function_decl);
+  tree record =
+      pm_equal(pm_decl_name(block), ".omp_data_i") ? TREE_TYPE(TREE_TYPE(block)) : NULL_TREE;
+  pm_ref passed = 0;
+  if (record && TREE_CODE(record) == RECORD_TYPE)
+    for (tree field = TYPE_FIELDS(record); field; field = DECL_CHAIN(field))
+      passed = pm_equal(pm_decl_name(field), name) ? imported(pm_field_key(field), type) : passed;
+  return passed && node(passed).type == pm_type_of(type) && named_p(passed) ? passed
+                                                                            : symbol(name, type);
 }
 
 /* Returns what CALL yields for a lone thread, or 0 if it is no such query. */

@@ -14,6 +14,7 @@
 namespace {
 
 const int max_outside_depth = 48;
+const uint32_t max_source_steps = 32;
 
 /* Returns the test that decides between the edges FIRST and SECOND into one block, and sets
  *FIRST_IF_TRUE. */
@@ -69,6 +70,66 @@ pm_ref pm_lowerer::symbol(const char *name, const_tree type, uint32_t flags, int
   return ref;
 }
 
+/* Returns a symbol for a value that an estimate may take for LIKELY. */
+pm_ref pm_lowerer::stand_in(const char *name, const_tree type, pm_ref likely, uint64_t identity) {
+  uint64_t key = pm_hash_mix(identity, likely);
+  if (pm_ref known = pm_map_get(&elders, key))
+    return known;
+  pm_ref ref = symbol(name, type);
+  builder.nest->nodes.at[ref].a = likely;
+  builder.nest->nodes.at[ref].variant = identity;
+  pm_map_set(arena, &elders, key, ref);
+  return ref;
+}
+
+/* Adds to the two SOURCES the pointers of TYPE that POINTER may be an offset from. */
+void pm_lowerer::find_sources(tree pointer, const_tree type, pm_ref *sources, pm_map *visited) {
+  if (sources[1] || !POINTER_TYPE_P(TREE_TYPE(pointer)) || TREE_CODE(pointer) == INTEGER_CST ||
+      visited->count >= max_source_steps || pm_map_get(visited, pm_key(pointer)))
+    return;
+  bool first = !visited->count;
+  pm_map_set(arena, visited, pm_key(pointer), 1);
+  gimple *definition = TREE_CODE(pointer) == SSA_NAME ? SSA_NAME_DEF_STMT(pointer) : nullptr;
+  gassign *assignment = definition ? dyn_cast<gassign *>(definition) : nullptr;
+  if (definition && is_a<gphi *>(definition)) {
+    for (unsigned i = 0; i < gimple_phi_num_args(definition); i++)
+      find_sources(gimple_phi_arg_def(definition, i), type, sources, visited);
+  } else if (assignment && !gimple_assign_load_p(assignment)) {
+    find_sources(gimple_assign_rhs1(assignment), type, sources, visited);
+  } else if (first && definition && is_gimple_call(definition)) {
+    for (unsigned i = 0; i < gimple_call_num_args(definition); i++) {
+      tree argument = gimple_call_arg(definition, i);
+      tree pointee = TREE_TYPE(TREE_TYPE(argument));
+      while (pointee && TREE_CODE(pointee) == ARRAY_TYPE)
+        pointee = TREE_TYPE(pointee);
+      if (pointee && TYPE_MAIN_VARIANT(pointee) == TYPE_MAIN_VARIANT(TREE_TYPE(type)))
+        find_sources(argument, type, sources, visited);
+    }
+  } else if (!first) {
+    pm_ref source = origin(value(pointer));
+    if (node(source).op == PM_OP_SYMBOL && source != sources[0])
+      sources[sources[0] != 0] = source;
+  }
+}
+
+/* Returns a nameless symbol for NAME, the result of a call or a PHI. */
+pm_ref pm_lowerer::derived_symbol(tree name) {
+  pm_ref sources[2] = {};
+  pm_map visited = {};
+  /* A call in a loop may be given its own last result. */
+  if (POINTER_TYPE_P(TREE_TYPE(name)) && !seeking_sources && outside_depth < max_outside_depth) {
+    seeking_sources = true;
+    outside_depth++;
+    find_sources(name, TREE_TYPE(name), sources, &visited);
+    outside_depth--;
+    seeking_sources = false;
+  }
+  pm_ref ref = symbol(nullptr, TREE_TYPE(name));
+  builder.nest->nodes.at[ref].b = sources[0];
+  builder.nest->nodes.at[ref].c = sources[1];
+  return ref;
+}
+
 pm_ref pm_lowerer::object(tree decl) {
   uint64_t key = DECL_P(decl) ? DECL_UID(decl) : pm_key(decl);
   pm_ref ref = pm_map_get(&objects, key);
@@ -82,6 +143,7 @@ pm_ref pm_lowerer::object(tree decl) {
   ref = symbol(name, ptr_type_node, PM_NODE_OBJECT,
                pm_integer_or(TYPE_SIZE_UNIT(TREE_TYPE(decl)), 0));
   types.at[types.count - 1] = TREE_TYPE(decl);
+  builder.nest->nodes.at[ref].variant = pm_hash_mix(PM_HASH_SEED, key);
   pm_map_set(arena, &objects, key, ref);
   if (DECL_P(decl) && pm_common_member(decl, 0)) {
     *PM_PUSH(arena, types) = decl;
@@ -112,7 +174,7 @@ bool pm_lowerer::named_p(pm_ref ref) const {
     if (next.op == PM_OP_SYMBOL && !next.name && !(next.flags & PM_NODE_OBJECT))
       return false;
     for (pm_ref operand : {next.a, next.b, next.c})
-      if (operand && count < max_outside_depth)
+      if (operand && next.op != PM_OP_SYMBOL && count < max_outside_depth)
         pending[count++] = operand;
   }
   return true;
@@ -123,7 +185,8 @@ pm_ref pm_lowerer::parameter(tree name) {
   int64_t offset;
   tree original = own_name ? NULL_TREE : split_from(SSA_NAME_VAR(name), &offset);
   if (!original)
-    return symbol(own_name, TREE_TYPE(name));
+    return symbol(own_name, TREE_TYPE(name),
+                  POINTER_TYPE_P(TREE_TYPE(name)) ? PM_NODE_ARGUMENT : 0);
   pm_ref whole = object(original);
   if (POINTER_TYPE_P(TREE_TYPE(original)))
     types.at[pm_map_get(&pointees, whole) - 1] = TREE_TYPE(TREE_TYPE(original));
@@ -142,13 +205,18 @@ pm_ref pm_lowerer::outside_choice(gphi *phi, edge first, edge second) {
       comparison(gimple_cond_code(test), gimple_cond_lhs(test), gimple_cond_rhs(test));
   /* Fortran's `stride != 0 ? stride : 1` is the stride. */
   const pm_node &compared = node(condition);
-  if (compared.op == PM_OP_NE && compared.a == yes && node(compared.b).op == PM_OP_CONST &&
-      !node(compared.b).value && node(no).op == PM_OP_CONST && node(no).value == 1)
+  if (node(yes).flags & PM_NODE_STRIDE && compared.op == PM_OP_NE && compared.a == yes &&
+      node(compared.b).op == PM_OP_CONST && !node(compared.b).value && node(no).op == PM_OP_CONST &&
+      node(no).value == 1)
     return yes;
   /* In `n = argc > 1 ? atoi(argv[1]) : 100`, the size is n whichever way it went. */
   for (pm_ref arm : {yes, no})
-    if (pm_map_get(&locals, arm) && node(arm).name && node(arm == yes ? no : yes).op == PM_OP_CONST)
-      return arm;
+    if (pm_map_get(&locals, arm) && node(arm).name &&
+        node(arm == yes ? no : yes).op == PM_OP_CONST) {
+      const char *name = pm_source_name(arena, gimple_phi_result(phi));
+      return stand_in(name ? name : node(arm).name, type, arm,
+                      pm_hash_mix(node(arm).variant, SSA_NAME_VERSION(gimple_phi_result(phi))));
+    }
   return yes == no ? yes : operation(PM_OP_SELECT, type, condition, yes, no);
 }
 
@@ -173,7 +241,7 @@ pm_ref pm_lowerer::entry_value(gphi *phi) {
                : count == 2  ? outside_choice(phi, ways[0], ways[1])
                              : 0;
   outside_depth--;
-  return ref ? ref : symbol(nullptr, TREE_TYPE(gimple_phi_result(phi)));
+  return ref ? ref : derived_symbol(gimple_phi_result(phi));
 }
 
 pm_ref pm_lowerer::loaded_before(tree variable, const gimple *statement) {
@@ -205,18 +273,21 @@ pm_ref pm_lowerer::outside_value(tree name) {
     return ref;
   const char *own_name = pm_result_name(name);
   own_name = own_name ? own_name : pm_source_name(arena, name);
-  if (ref && node(ref).op == PM_OP_SYMBOL) {
-    builder.nest->nodes.at[ref].name = own_name;
-    pm_map_set(arena, &locals, ref, 1);
-    return ref;
-  }
+  bool symbolic = ref && node(ref).op == PM_OP_SYMBOL;
   /* An offset from a nameless pointer must keep that pointer, to be compared with others. */
-  if (ref && (!own_name || POINTER_TYPE_P(TREE_TYPE(name))))
+  if (ref && !symbolic && (!own_name || POINTER_TYPE_P(TREE_TYPE(name))))
     return ref;
   gimple *definition = SSA_NAME_DEF_STMT(name);
   bool counted = is_a<gphi *>(definition) && starts_loop_p(definition) &&
                  !(root && flow_loop_nested_p(gimple_bb(definition)->loop_father, root));
-  ref = symbol(own_name, TREE_TYPE(name), counted ? PM_NODE_RESUMED : 0);
+  ref = symbolic ? ref : derived_symbol(name);
+  pm_node &made = builder.nest->nodes.at[ref];
+  made.name = own_name;
+  made.flags |= counted ? PM_NODE_RESUMED : 0;
+  made.variant = made.variant
+                     ? made.variant
+                     : pm_hash_mix(DECL_UID(current_function_decl), SSA_NAME_VERSION(name));
+  made.line = root ? LOCATION_LINE(gimple_location(definition)) : made.line;
   pm_map_set(arena, &locals, ref, 1);
   return ref;
 }

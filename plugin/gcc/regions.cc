@@ -20,6 +20,7 @@ struct context {
   location_t *first;          /* the earliest statement seen in the region */
   const pm_region *construct; /* the nearest one that is outlined, if no loop directive is nearer */
   bool automatic;             /* within `acc kernels` */
+  pm_strings reduced;
 };
 
 struct sighting {
@@ -87,6 +88,7 @@ pm_region *new_region(const context &around, uint32_t flags) {
   region->flags = flags;
   region->mappings = around.mappings;
   region->launch_line = around.launch_line;
+  region->reduced = around.reduced;
   if (flags & PM_LOOP_OFFLOADED)
     *PM_PUSH(&pm_unit_arena, offloaded) = region;
   return region;
@@ -135,9 +137,15 @@ void read_loop(gimple *loop, context around) {
   if (kind == GF_OMP_FOR_KIND_OACC_LOOP)
     region->counters = counters_of(loop);
   location_t first = UNKNOWN_LOCATION;
-  read_sequence(gimple_omp_body(loop),
-                {region, "", around.flags & PM_LOOP_OFFLOADED, around.mappings, around.launch_line,
-                 &first, nullptr, around.automatic});
+  read_sequence(gimple_omp_body(loop), {region,
+                                        "",
+                                        around.flags & PM_LOOP_OFFLOADED,
+                                        around.mappings,
+                                        around.launch_line,
+                                        &first,
+                                        nullptr,
+                                        around.automatic,
+                                        {}});
   location_t directive = gimple_location(loop);
   region->location = pm_find_loop_header(&directive, first);
   keep_earlier(around.first, directive);
@@ -179,6 +187,14 @@ void enter_outlined(const gimple *statement, context *around) {
       new_region(*around, flags && !around->automatic ? flags | PM_LOOP_ONE_THREAD : flags);
 }
 
+void note_reductions(tree clauses, context *around) {
+  around->reduced.capacity = around->reduced.count; /* the list of the context outside stays */
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && pm_decl_name(OMP_CLAUSE_DECL(clause)))
+      *PM_PUSH(&pm_unit_arena, around->reduced) =
+          pm_copy_string(&pm_unit_arena, pm_decl_name(OMP_CLAUSE_DECL(clause)));
+}
+
 void read_statement(gimple *statement, context around) {
   if (gbind *scope = dyn_cast<gbind *>(statement)) {
     read_sequence(gimple_bind_body(scope), around);
@@ -201,6 +217,11 @@ void read_statement(gimple *statement, context around) {
       around.flags |= word ? PM_LOOP_OFFLOADED : 0;
       pm_read_mappings(statement, &around.mappings);
     }
+    note_reductions(gimple_code(statement) == GIMPLE_OMP_FOR ? gimple_omp_for_clauses(statement)
+                    : gimple_code(statement) == GIMPLE_OMP_PARALLEL
+                        ? gimple_omp_parallel_clauses(statement)
+                        : NULL_TREE,
+                    &around);
     if (outlines_p(statement))
       enter_outlined(statement, &around);
     if (gimple_code(statement) == GIMPLE_OMP_FOR)

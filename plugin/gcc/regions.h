@@ -15,6 +15,7 @@ struct pm_region {
   decltype(pm_nest::mappings) mappings;
   uint32_t launch_line;
   pm_strings counters;
+  pm_strings reduced; /* the variables of its reduction clauses, and of those around it */
 };
 
 /* Records the directives of the current function, before they are lowered. */

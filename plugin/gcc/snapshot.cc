@@ -10,6 +10,11 @@
 #include "places.h"
 #include "regions.h"
 #include "state.h"
+#include "surroundings.h"
+
+extern "C" {
+#include "facts/variants.h"
+}
 
 namespace {
 
@@ -71,6 +76,28 @@ void note_location(pm_map *map, location_t location, uint32_t source) {
     pm_map_set(&pm_state.arena, map, pm_instance_key(location), known ? PM_SEVERAL_LOOPS : source);
 }
 
+/* GCC marks DO CONCURRENT as it does `ivdep`, but counts it down in a variable of its own. */
+bool concurrent_p(const class loop *loop) {
+  bool counts_down = false;
+  if (loop->safelen == INT_MAX && pm_fortran_p())
+    PM_EACH_PHI(at, loop->header)
+      if (tree name = SSA_NAME_IDENTIFIER(gimple_phi_result(at.phi())))
+        counts_down |= pm_starts_with(IDENTIFIER_POINTER(name), "count.");
+  return counts_down;
+}
+
+/* Returns the state of memory at some statement of BODY, or NULL_TREE. */
+tree some_state(const pm_body *body) {
+  PM_EACH(step, body->steps) {
+    if (tree state = step->inner ? some_state(step->inner) : NULL_TREE)
+      return state;
+    PM_EACH_STATEMENT(at, step->block)
+      if (gimple_vuse(gsi_stmt(at)))
+        return gimple_vuse(gsi_stmt(at));
+  }
+  return NULL_TREE;
+}
+
 /* Files BODY as loop INDEX of the newest nest, and returns 1 + its number as a source loop. */
 uint32_t add_source(const pm_body *body, uint32_t index, uint32_t parent) {
   pm_arena *arena = &pm_state.arena;
@@ -94,7 +121,8 @@ uint32_t add_source(const pm_body *body, uint32_t index, uint32_t parent) {
   }
   loop.flags |= role.flags | (body->irreducible ? PM_LOOP_IRREDUCIBLE : 0) |
                 (profile_status_for_fn(cfun) == PROFILE_READ ? PM_LOOP_PROFILED : 0) |
-                (body->loop->safelen > 1 ? PM_LOOP_SIMD : 0);
+                (body->loop->safelen > 1 ? PM_LOOP_SIMD : 0) |
+                (concurrent_p(body->loop) ? PM_LOOP_CONCURRENT : 0);
   /* The user did not write a recursion that GCC made into a loop, nor a Fortran finaliser. */
   if ((!role.flags && anchor && pm_written_without_loops_p(anchor)) ||
       (nest.ignores_case && pm_starts_with(loop.place.function, "__")))
@@ -118,14 +146,13 @@ uint32_t add_source(const pm_body *body, uint32_t index, uint32_t parent) {
 
 class nest_reader {
 public:
-  nest_reader(pm_nest *nest, class loop *root)
-      : arena(&pm_state.arena), lowerer(arena, nest, root), builder(&lowerer.builder) {}
-  void read_loop(const pm_body *body, uint32_t depth, uint32_t parent);
-  void finish() {
-    lowerer.finish();
-  }
+  nest_reader(pm_nest *nest, class loop *root, pm_variable_uses *variables)
+      : arena(&pm_state.arena), lowerer(arena, nest, root, variables), builder(&lowerer.builder) {}
+  void read(const pm_body *body);
 
 private:
+  pm_ref first_value(gphi *phi, const pm_body *body);
+  void read_loop(const pm_body *body, uint32_t depth, uint32_t parent);
   bool taken_p(edge e) const {
     return pm_map_get(&predicates, pm_key(e));
   }
@@ -290,12 +317,24 @@ void nest_reader::read_inner(const pm_body *body, const pm_step *step, uint32_t 
       set_predicate(*e, reached);
 }
 
+/* Each thread starts a reduction from nothing, and GCC adds the variable's own value later.  For
+   the lone thread of the facts, that is the same as to start from it. */
+pm_ref nest_reader::first_value(gphi *phi, const pm_body *body) {
+  pm_ref first = lowerer.entry_value(phi);
+  const pm_region *region =
+      flag_openmp && lowerer.node(first).op == PM_OP_CONST ? pm_role_of(body).region : nullptr;
+  const char *name = region ? pm_counter_source_name(arena, gimple_phi_result(phi)) : nullptr;
+  return name && pm_find_name(region->reduced.at, region->reduced.count, name) >= 0
+             ? lowerer.shared_value(name, TREE_TYPE(gimple_phi_result(phi)))
+             : first;
+}
+
 void nest_reader::read_loop(const pm_body *body, uint32_t depth, uint32_t parent) {
   basic_block header = body->loop->header;
   pm_indices phis = {};
   PM_EACH_PHI(at, header)
     *PM_PUSH(arena, phis) =
-        depth ? joined_value(at.phi(), body, false) : lowerer.entry_value(at.phi());
+        depth ? joined_value(at.phi(), body, false) : first_value(at.phi(), body);
   uint32_t index = pm_build_open_loop(builder, depth);
   uint32_t source = add_source(body, index, parent);
   pm_copy &copy = pm_copy_of(body->loop->num);
@@ -325,6 +364,18 @@ void nest_reader::read_loop(const pm_body *body, uint32_t depth, uint32_t parent
   pm_count_flops(arena, body, &builder->nest->loops.at[index]);
 }
 
+void nest_reader::read(const pm_body *body) {
+  lowerer.entry_memory = pm_entry_state(body->loop, some_state(body));
+  read_loop(body, 0, 0);
+  pm_indices exits = {};
+  PM_EACH(e, body->exits)
+    *PM_PUSH(arena, exits) = predicate(*e);
+  pm_record_results(arena, &lowerer, body, exits.at);
+  pm_record_entry_test(&lowerer, body);
+  builder->nest->surveyed = true;
+  lowerer.finish();
+}
+
 const char *why_too_large(const pm_body *body) {
   uint32_t most = body->loops > 1 ? max_outer_statements : max_innermost_statements;
   if (body->height > PM_MAX_DEPTH)
@@ -336,7 +387,7 @@ const char *why_too_large(const pm_body *body) {
   return nullptr;
 }
 
-void read_nest(const pm_body *body) {
+void read_nest(const pm_body *body, pm_variable_uses *variables) {
   pm_nest *nest = PM_PUSH(&pm_state.arena, pm_state.facts.nests);
   nest->ignores_case = pm_fortran_p();
   nest->skipped = why_too_large(body);
@@ -346,15 +397,16 @@ void read_nest(const pm_body *body) {
     add_source(body, 0, 0);
     PM_EACH(step, body->steps)
       if (step->inner)
-        read_nest(step->inner);
+        read_nest(step->inner, variables);
     return;
   }
-  nest_reader reader(nest, body->loop);
-  reader.read_loop(body, 0, 0);
-  reader.finish();
+  nest_reader(nest, body->loop, variables).read(body);
   if (nest->nodes.count > PM_MAX_NODES) {
     nest->skipped = pm_format(&pm_state.arena, "it holds more than %d operations", PM_MAX_NODES);
     nest->nodes = {};
+    nest->results = {};
+    nest->contents = {};
+    nest->entered = 0;
   }
 }
 
@@ -367,16 +419,18 @@ void pm_take_snapshot() {
     return;
   basic_block block;
   const pm_body *last = nullptr;
+  pm_variable_uses variables = {&pm_state.arena, {}, {}};
   FOR_EACH_BB_FN(block, cfun)
     if (block->loop_father && block->loop_father->header == block &&
         loop_depth(block->loop_father) == 1) {
       const pm_body *body = pm_order_body(&pm_state.arena, block->loop_father);
       uint32_t first = pm_state.facts.nests.count;
-      read_nest(body);
+      read_nest(body, &variables);
       if (last && pm_adjoins_p(last, body))
         pm_state.facts.nests.at[first].loops.at[0].flags |= PM_LOOP_ADJOINS;
       last = pm_state.facts.nests.count == first + 1 ? body : nullptr;
     }
+  pm_number_variants(&pm_state.arena, &pm_state.facts);
   pm_copy_of(number_of_loops(cfun) - 1);
   pm_state.fn = pm_state.sources.count ? cfun : nullptr;
 }

@@ -11,6 +11,9 @@ namespace {
 
 const int max_choice_depth = 4;
 
+/* The kinds of variable in `scoped`. */
+enum : uint32_t { SCALAR = 1, AGGREGATE };
+
 /* Whether whatever runs under the guard INNER does so under OUTER. */
 bool within_p(const pm_node *nodes, pm_ref inner, pm_ref outer) {
   while (inner != outer && (nodes[inner].op == PM_OP_GUARD || nodes[inner].op == PM_OP_AND))
@@ -46,8 +49,9 @@ pm_ref pm_lowerer::chosen_operand(pm_address where, tree reference, const gimple
 }
 
 void pm_lowerer::end_lifetime(tree variable) {
-  if (VAR_P(variable) && is_gimple_reg_type(TREE_TYPE(variable)))
-    pm_map_set(arena, &scoped, object(variable), 1);
+  if (VAR_P(variable) && !is_global_var(variable))
+    pm_map_set(arena, &scoped, object(variable),
+               is_gimple_reg_type(TREE_TYPE(variable)) ? SCALAR : AGGREGATE);
 }
 
 void pm_lowerer::drop_temporaries() {
@@ -60,11 +64,14 @@ void pm_lowerer::drop_temporaries() {
   /* A node that counts as from outside is left out if nothing uses it. */
   for (pm_ref ref = 1; ref < count; ref++)
     live[nodes[ref].b] |= nodes[ref].op == PM_OP_PHI;
+  PM_EACH(result, builder.nest->results)
+    live[result->value] = true;
   for (pm_ref ref = count; ref-- > 1;) {
     const pm_node &each = nodes[ref];
-    bool of_addresses = each.op == PM_OP_SELECT && PM_TYPE_KIND(each.type) == PM_POINTER &&
-                        (pm_map_get(&scoped, each.b) || pm_map_get(&scoped, each.c) ||
-                         nodes[each.b].op == PM_OP_SELECT || nodes[each.c].op == PM_OP_SELECT);
+    bool of_addresses =
+        each.op == PM_OP_SELECT && PM_TYPE_KIND(each.type) == PM_POINTER &&
+        (pm_map_get(&scoped, each.b) == SCALAR || pm_map_get(&scoped, each.c) == SCALAR ||
+         nodes[each.b].op == PM_OP_SELECT || nodes[each.c].op == PM_OP_SELECT);
     if (of_addresses && !live[ref]) {
       builder.outside.at[ref] = true;
       continue;
@@ -84,12 +91,14 @@ void pm_lowerer::drop_temporaries() {
   pm_ref *value = PM_NEW(arena, pm_ref, count);
   for (pm_ref ref = 0; ref < count; ref++) {
     const pm_node &each = nodes[ref];
-    bool gone = (each.op == PM_OP_LOAD || each.op == PM_OP_STORE) && pm_map_get(&scoped, each.a) &&
-                !of[each.a].kept;
+    bool gone = (each.op == PM_OP_LOAD || each.op == PM_OP_STORE) &&
+                pm_map_get(&scoped, each.a) == SCALAR && !of[each.a].kept;
     value[ref] = gone && each.op == PM_OP_LOAD ? value[nodes[of[each.a].store].b] : ref;
     builder.outside.at[ref] |= gone;
   }
   for (pm_ref ref = 1; ref < count; ref++)
     for (pm_ref *operand : {&nodes[ref].a, &nodes[ref].b, &nodes[ref].c})
       *operand = value[*operand];
+  PM_EACH(result, builder.nest->results)
+    result->value = value[result->value];
 }

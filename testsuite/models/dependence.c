@@ -3,7 +3,6 @@
 #include "random_nests.h"
 
 #include "dependence/linear.h"
-#include "dependence/references.h"
 #include "offload/region.h"
 
 #include <stdlib.h>
@@ -17,14 +16,15 @@ typedef struct trial {
   uint64_t seed;
   pm_offload_nest *nest;
   trace run;
-  pm_dependence_list within, between[MAX_LOOPS];
+  /* By loop: whether it may be fused with the next, and swapped or blocked with each inner loop. */
+  pm_legality fusions[MAX_LOOPS], orders[MAX_LOOPS][MAX_LOOPS][2];
   /* Which answers hold at these sizes. */
-  bool listed, mapped, fused[MAX_LOOPS], parallel[MAX_LOOPS];
+  bool mapped, fused[MAX_LOOPS], parallel[MAX_LOOPS], reordered[MAX_LOOPS][MAX_LOOPS][2];
   bool ordered[MAX_LOOPS]; /* at some sizes, two iterations have met */
 } trial;
 
 static bool hold_p(const trial *t, const pm_conditions *conditions) {
-  const pm_algebra *algebra = &t->nest->analysis->algebra;
+  const pm_algebra *algebra = &pm_exact_analysis(t->nest->dependences)->algebra;
   double *symbols = PM_NEW(t->run.memory, double, algebra->atoms.count);
   for (uint32_t atom = 0; atom < algebra->atoms.count; atom++)
     symbols[atom] = (double)symbol_value(t->run.sizes, algebra->atoms.at[atom].name);
@@ -35,12 +35,11 @@ static bool hold_p(const trial *t, const pm_conditions *conditions) {
 }
 
 static const pm_reference *reference_of(const trial *t, const event *access) {
-  const pm_dependences *nest = t->nest->dependences;
-  return &nest->sites.at[nest->site_of[access->node] - 1].reference;
+  return pm_reference_at(t->nest->dependences, access->node);
 }
 
 static bool inside_p(const trial *t, const event *access, uint32_t loop) {
-  return pm_within_p(t->nest->analysis, access->loop, loop);
+  return pm_inside_p(t->nest->analysis, access->loop, loop);
 }
 
 static bool agree_p(const event *a, const event *b, uint32_t levels) {
@@ -51,24 +50,32 @@ static uint32_t depth_of(const trial *t, uint32_t loop) {
   return t->nest->nest->loops.at[loop].depth;
 }
 
-static bool listed_p(const trial *t, const pm_dependence_list *list, const event *a,
-                     const event *b) {
-  PM_EACH(found, list->dependences) {
-    bool fits = found->source == reference_of(t, a) && found->sink == reference_of(t, b);
-    /* Several nodes may share a reference, so within an iteration either may come first. */
-    fits |= found->carrier == found->levels && found->sink == reference_of(t, a) &&
-            found->source == reference_of(t, b);
-    for (uint32_t level = 0; fits && level < found->levels; level++) {
-      int gap = b->iterations[level] - a->iterations[level];
-      fits = found->directions[level] & (gap > 0 ? PM_LATER
-                                         : gap   ? PM_EARLIER
-                                                 : PM_SAME_ITERATION) &&
-             (isnan(found->distances[level]) || found->distances[level] == gap);
-    }
-    if (fits)
-      return true;
+/* Whether B comes before A if the levels from FIRST to LAST decide; with SWAPPED, those two in each
+   other's place. */
+static bool overtakes_p(const event *a, const event *b, uint32_t first, uint32_t last,
+                        bool swapped) {
+  for (uint32_t place = first; place <= last; place++) {
+    uint32_t level = !swapped ? place : place == first ? last : place == last ? first : place;
+    if (a->iterations[level] != b->iterations[level])
+      return b->iterations[level] < a->iterations[level];
   }
-  return reference_of(t, a) == reference_of(t, b) && agree_p(a, b, depth_of(t, a->loop) + 1);
+  return false;
+}
+
+/* A happens before B in one run of TOP. */
+static void check_orders(const trial *t, uint32_t top, const event *a, const event *b) {
+  pm_op update = reference_of(t, a)->update;
+  for (uint32_t inner = top + 1; inner < t->nest->analysis->loops[top].end; inner++) {
+    if (!inside_p(t, a, inner) || !inside_p(t, b, inner) ||
+        (update && update == reference_of(t, b)->update))
+      continue;
+    if (t->reordered[top][inner][PM_SWAP_ENDS] &&
+        overtakes_p(a, b, depth_of(t, top), depth_of(t, inner), true))
+      fail_msg("nest %d: loops %u and %u cannot be swapped", (int)t->seed, top, inner);
+    for (uint32_t level = depth_of(t, top); level <= depth_of(t, inner); level++)
+      if (t->reordered[top][inner][PM_ANY_ORDER] && overtakes_p(a, b, level, level, false))
+        fail_msg("nest %d: loops %u to %u cannot be blocked", (int)t->seed, top, inner);
+  }
 }
 
 /* Whether the load ACCESS gets what its own iteration of LOOP stored. */
@@ -88,14 +95,19 @@ static bool excused_p(const trial *t, uint32_t loop, const event *a, const event
     if (reduction->op == first->update && reduction->op == second->update &&
         reduction->update->base == first->base)
       return true;
-  PM_EACH(store, found->privates)
-    if ((*store)->base == first->base)
+  PM_EACH(own, found->privates)
+    if (own->store->base == first->base)
       return (first->write || fed_p(t, a, loop)) && (second->write || fed_p(t, b, loop));
   return false;
 }
 
 static void check_kernel(const trial *t, const pm_region_kernel *kernel, const event *a,
                          const event *b) {
+  bool between =
+      pm_kernel_runs_p(t->nest->analysis, kernel, a->loop) && !inside_p(t, a, kernel->body);
+  if (between && inside_p(t, b, kernel->body) && agree_p(a, b, depth_of(t, kernel->loop)))
+    fail_msg("nest %d: a thread of the kernel at loop %u loads what another stores", (int)t->seed,
+             kernel->loop);
   if (!inside_p(t, a, kernel->body) || !inside_p(t, b, kernel->body) ||
       !agree_p(a, b, depth_of(t, kernel->loop)) || kernel->reductions.count ||
       kernel->privates.count)
@@ -108,14 +120,13 @@ static void check_kernel(const trial *t, const pm_region_kernel *kernel, const e
 /* A happens before B, at one address, and one of them is a store. */
 static void check_meeting(trial *t, const event *a, const event *b) {
   const pm_analysis *analysis = t->nest->analysis;
-  if (t->listed && !listed_p(t, &t->within, a, b))
-    fail_msg("nest %d: nodes %u and %u meet unlisted", (int)t->seed, a->node, b->node);
   for (uint32_t loop = 0; loop < analysis->nest->loops.count; loop++) {
     if (!inside_p(t, a, loop) || !agree_p(a, b, depth_of(t, loop)))
       continue;
     if (t->fused[loop] && inside_p(t, b, analysis->loops[loop].end) &&
-        !listed_p(t, &t->between[loop], a, b))
-      fail_msg("nest %d: loop %u meets the next unlisted", (int)t->seed, loop);
+        overtakes_p(a, b, depth_of(t, loop), depth_of(t, analysis->loops[loop].end - 1), false))
+      fail_msg("nest %d: loop %u cannot be fused with the next", (int)t->seed, loop);
+    check_orders(t, loop, a, b);
     if (!inside_p(t, b, loop) || agree_p(a, b, depth_of(t, loop) + 1))
       continue;
     t->ordered[loop] = true;
@@ -135,12 +146,15 @@ static int compare_events(const void *left, const void *right) {
 
 static void check_run(trial *t) {
   enum { MAX_PARTNERS = 40 }; /* of an access; there may be thousands at one address */
-  t->listed = hold_p(t, &t->within.conditions);
   t->mapped = hold_p(t, &t->nest->conditions);
   for (uint32_t loop = 0; loop < t->nest->nest->loops.count; loop++) {
     const pm_parallelism *found = pm_parallelism_of(t->nest->dependences, loop);
     t->parallel[loop] = found->parallel && hold_p(t, &found->conditions);
-    t->fused[loop] = t->between[loop].complete && hold_p(t, &t->between[loop].conditions);
+    t->fused[loop] = t->fusions[loop].legal && hold_p(t, &t->fusions[loop].conditions);
+    for (uint32_t inner = 0; inner < MAX_LOOPS; inner++)
+      for (int how = 0; how < 2; how++)
+        t->reordered[loop][inner][how] =
+            t->orders[loop][inner][how].legal && hold_p(t, &t->orders[loop][inner][how].conditions);
   }
   if (t->run.events.at)
     qsort(t->run.events.at, t->run.events.count, sizeof(event), compare_events);
@@ -157,6 +171,7 @@ TEST(no_meeting_of_random_nests_is_missed) {
   uint64_t nests = wanted ? strtoull(wanted, NULL, 10) : DEFAULT_NESTS;
   double free_loops = 0;
   double found = 0;
+  uint32_t orders = 0;
   for (uint64_t seed = 1; seed <= nests; seed++) {
     pm_arena memory = {0};
     pm_offload_region region = {0};
@@ -164,11 +179,13 @@ TEST(no_meeting_of_random_nests_is_missed) {
                   seed % 4 ? PM_MAP_BEST : PM_MAP_PLAIN);
     trial t = {.seed = seed, .nest = region.nests.at};
     const pm_nest *nest = t.nest->nest;
-    t.within = pm_dependences_within(t.nest->dependences, 0);
     for (uint32_t loop = 0; loop < nest->loops.count; loop++) {
-      uint32_t next = t.nest->analysis->loops[loop].end;
-      if (next < nest->loops.count && depth_of(&t, next) == depth_of(&t, loop))
-        t.between[loop] = pm_dependences_between(t.nest->dependences, loop, next, 1 + seed % 2);
+      t.fusions[loop] = pm_may_fuse(t.nest->dependences, loop);
+      for (uint32_t inner = loop + 1; inner < t.nest->analysis->loops[loop].end; inner++)
+        for (pm_reordering how = PM_SWAP_ENDS; how <= PM_ANY_ORDER; how++) {
+          t.orders[loop][inner][how] = pm_may_reorder(t.nest->dependences, loop, inner, how);
+          orders += t.orders[loop][inner][how].legal;
+        }
     }
     for (size_t set = 0; set < PM_COUNT_OF(size_sets); set++) {
       t.run = run_nest(&memory, nest, size_sets[set]);
@@ -184,6 +201,7 @@ TEST(no_meeting_of_random_nests_is_missed) {
   /* Calling every loop serial would pass the rest.  Many loops are free only at these small sizes.
    */
   assert_true(found > free_loops / 2);
+  assert_true(orders > nests / 20);
 }
 
 static bool solvable_p(const pm_constraint *rows, size_t count) {

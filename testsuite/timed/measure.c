@@ -54,7 +54,7 @@ static bool time_cases(pm_arena *arena, const timed_data *data, const timed_case
   int shown = -1;
   schedule.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
   schedule.context = &shown;
-  pm_conditions seen = pm_time_trials(arena, trials, cases->count, &schedule);
+  pm_circumstances seen = pm_time_trials(arena, trials, cases->count, &schedule);
   printf("%.6g %.3f %.3f\n", seen.clock_hertz, seen.nops_per_cycle, seen.quiet_share);
   for (uint32_t i = 0; i < cases->count; i++) {
     if (subjects[i].exceptions)

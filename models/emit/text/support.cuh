@@ -180,6 +180,8 @@ OPERATION(add_op, a + b);
 OPERATION(mul_op, (a * b));
 OPERATION(min_op, lesser_of(a, b));
 OPERATION(max_op, greater_of(a, b));
+OPERATION(fmin_op, a != a ? b : lesser_of(a, b));
+OPERATION(fmax_op, a != a ? b : greater_of(a, b));
 OPERATION(and_op, (a & b));
 OPERATION(or_op, a | b);
 OPERATION(xor_op, a ^ b);
@@ -370,6 +372,13 @@ class device_memory {
       used_end = greater_of(used_end, a.used.high);
       written_end = written ? a.used.high : written_end;
     }
+    std::set<uintptr_t> rows; // that are written, or lead to others
+    for (auto &entry : arrays)
+      for (uintptr_t slot : entry.second.pointers) {
+        auto row = arrays.find(*(const uintptr_t *)slot);
+        if (row != arrays.end() && (row->second.written.bytes() || !row->second.pointers.empty()))
+          require_that(rows.insert(row->first).second);
+      }
   }
 
 public:
@@ -445,6 +454,10 @@ public:
         if (entry.second.at(copy, entry.first) == (const char *)device)
           return (T *)entry.first;
     return device;
+  }
+  // The same for a pointer that has moved away from START.
+  template <class T> T *on_host(T *device, T *start) const {
+    return (T *)((uintptr_t)on_host(start) + ((uintptr_t)device - (uintptr_t)start));
   }
 
   // A launch of several steps reads one copy of the arrays and writes another.

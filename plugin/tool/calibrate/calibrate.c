@@ -74,7 +74,7 @@ static void time_batch(run_state *run, pm_batch batch, int round, round_results 
                           .context = run,
                           .patience = patience,
                           .nops_per_cycle = run->nops_per_cycle};
-  pm_conditions seen = pm_time_trials(arena, trials, count, &schedule);
+  pm_circumstances seen = pm_time_trials(arena, trials, count, &schedule);
   run->seconds_before += run->batch_seconds;
   *PM_PUSH(arena, run->clocks) = seen.clock_hertz;
   run->nops_per_cycle = seen.nops_per_cycle;

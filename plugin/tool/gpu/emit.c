@@ -6,14 +6,6 @@
 
 #include "emit/cuda.h"
 
-static bool reduces_p(const pm_offload_study *study) {
-  PM_EACH(nest, study->region.nests)
-    PM_EACH(kernel, nest->kernels)
-      if (kernel->reductions.count)
-        return true;
-  return false;
-}
-
 int pm_emit_answer(const pm_command *command, const pm_gpu_answer *answer) {
   const pm_offload_study *study = answer->study;
   const pm_offload *offload = answer->offload;
@@ -25,8 +17,8 @@ int pm_emit_answer(const pm_command *command, const pm_gpu_answer *answer) {
   } else if (study->assumes_bounds) {
     pm_error_set(&error, "the time loop assigns a whole allocatable array, whose bounds are not "
                          "known; assign a section");
-  } else if (study->joined && reduces_p(study)) {
-    pm_error_set(&error, "a directive keeps the result of a reduction from the loop around it; "
+  } else if (study->drops_results) {
+    pm_error_set(&error, "a directive keeps a result from the loop around it; "
                          "compile without -fopenmp and -fopenacc");
   } else {
     const pm_offload_part *rest = &offload->parts[1];

@@ -70,7 +70,7 @@ bool pm_build_program(const pm_workshop *shop, const char *program, uint32_t las
 typedef struct report {
   double bytes, iterations;
   pm_trial trial;
-  pm_conditions conditions;
+  pm_circumstances conditions;
   char problem[256];
   bool done;
 } report;

@@ -32,9 +32,9 @@ pm_specimen pm_rebuild(pm_arena *arena, const pm_row *row) {
     if (top < row->index && (analysis->loops[top].end <= row->index || repeats_p(analysis, top) ||
                              row->nest->loops.at[top].flags & PM_LOOP_SYNTHETIC))
       continue;
-    pm_routine *routine = specimen.routine = pm_routine_of(arena, row->nest, top);
+    pm_routine *routine = specimen.routine = pm_routine_of(arena, row->nest, top, NULL);
     specimen.top = top;
-    if (!routine->problem && pm_study_routine(routine, pm_analyse(arena, &routine->nest)))
+    if (!routine->problem && pm_study_routine(routine, pm_dependences_of(arena, &routine->nest)))
       specimen.bench = pm_write_bench(routine);
     specimen.problem = routine->problem;
     if (!specimen.problem)

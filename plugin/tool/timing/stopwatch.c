@@ -213,8 +213,8 @@ static void make_up(log_book *book, pm_trial *trials, passes *taken, uint32_t co
   }
 }
 
-pm_conditions pm_time_trials(pm_arena *arena, pm_trial *trials, uint32_t count,
-                             const pm_schedule *schedule) {
+pm_circumstances pm_time_trials(pm_arena *arena, pm_trial *trials, uint32_t count,
+                                const pm_schedule *schedule) {
   pm_arena scratch = pm_arena_scratch(arena);
   log_book book = {.arena = &scratch, .known = schedule->nops_per_cycle};
   double start = pm_now();
@@ -227,8 +227,8 @@ pm_conditions pm_time_trials(pm_arena *arena, pm_trial *trials, uint32_t count,
                            ((double)round * count + t + 1) / schedule->passes / count);
     }
   find_undisturbed(&book);
-  pm_conditions seen = {.clock_hertz = pm_quantile(&book.hertz, 0.5),
-                        .nops_per_cycle = book.undisturbed};
+  pm_circumstances seen = {.clock_hertz = pm_quantile(&book.hertz, 0.5),
+                           .nops_per_cycle = book.undisturbed};
   PM_EACH(rate, book.nop_rates)
     seen.quiet_share += quiet_p(&book, *rate) / (double)book.nop_rates.count;
   make_up(&book, trials, taken, count, schedule,

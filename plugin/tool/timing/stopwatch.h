@@ -25,16 +25,16 @@ typedef struct pm_schedule {
 } pm_schedule;
 
 /* What the probes between the samples saw. */
-typedef struct pm_conditions {
+typedef struct pm_circumstances {
   double clock_hertz;    /* the median */
   double nops_per_cycle; /* on the undisturbed core */
   double quiet_share;    /* of the samples */
-} pm_conditions;
+} pm_circumstances;
 
 /* Times the COUNT TRIALS in turn, pass after pass.  A sweep through memory slows what follows it
    for some milliseconds, so give such trials a call of their own. */
-pm_conditions pm_time_trials(pm_arena *arena, pm_trial *trials, uint32_t count,
-                             const pm_schedule *schedule);
+pm_circumstances pm_time_trials(pm_arena *arena, pm_trial *trials, uint32_t count,
+                                const pm_schedule *schedule);
 
 /* Returns the seconds since some fixed moment. */
 double pm_now(void);

@@ -1,6 +1,6 @@
-/* Internal to advice/: two neighbouring nests as one. */
-#ifndef PM_ADVICE_JOIN_H
-#define PM_ADVICE_JOIN_H
+/* Two neighbouring nests as one. */
+#ifndef PM_DEPENDENCE_JOIN_H
+#define PM_DEPENDENCE_JOIN_H
 
 #include "facts/facts.h"
 

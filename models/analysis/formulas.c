@@ -1,4 +1,4 @@
-#include "stencil/formulas.h"
+#include "analysis/formulas.h"
 
 #include <math.h>
 #include <string.h>

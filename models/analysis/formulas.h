@@ -1,6 +1,6 @@
 /* Arithmetic on polynomials that turns a distance in bytes into one in cells. */
-#ifndef PM_STENCIL_FORMULAS_H
-#define PM_STENCIL_FORMULAS_H
+#ifndef PM_ANALYSIS_FORMULAS_H
+#define PM_ANALYSIS_FORMULAS_H
 
 #include "analysis/analysis.h"
 

@@ -1,7 +1,7 @@
 /* The nodes are those that enter either nest, with equal ones shared, then the loops of the first,
-   those of the second, and an exit that always fires.  Symbols are equal if they have one name,
-   which holds since nothing is stored or called between the nests. */
-#include "advice/join.h"
+   those of the second, and an exit that always fires.  Symbols are equal if they have one name
+   and variant, since nothing is stored or called between the nests. */
+#include "dependence/join.h"
 
 #include "base/map.h"
 
@@ -23,8 +23,11 @@ static pm_node moved(pm_node node, const pm_ref *places) {
 }
 
 static uint64_t hash_of(const pm_node *node) {
+  if (node->op == PM_OP_SYMBOL)
+    return pm_hash_mix(pm_hash_mix(pm_hash_string(node->name ? node->name : ""), node->variant),
+                       (uint64_t)node->type << 1 | (node->flags & PM_NODE_OBJECT));
   const uint64_t words[] = {node->op, node->type, node->a, node->b, node->c, (uint64_t)node->value};
-  return pm_hash_bytes(pm_hash_string(node->name ? node->name : ""), words, sizeof words);
+  return pm_hash_bytes(PM_HASH_SEED, words, sizeof words);
 }
 
 /* Adds the nodes that enter NEST, and returns where they went. */
@@ -70,7 +73,7 @@ static void add_loops(joiner *j, const pm_nest *nest, pm_ref *places, uint32_t c
 const pm_nest *pm_join_nests(pm_arena *arena, const pm_function *function, uint32_t first) {
   const pm_nest *a = &function->nests.at[first];
   const pm_nest *b = a + 1;
-  if (first + 1 >= function->nests.count || b->skipped ||
+  if (first + 1 >= function->nests.count || b->skipped || !a->surveyed ||
       !(b->loops.at[0].flags & PM_LOOP_ADJOINS) || a->loops.count != b->loops.count ||
       a->nodes.count + b->nodes.count > MAX_JOINED_NODES)
     return NULL;
@@ -93,6 +96,7 @@ const pm_nest *pm_join_nests(pm_arena *arena, const pm_function *function, uint3
   *PM_PUSH(arena, nest->nodes) = (pm_node){.op = PM_OP_EXIT, .type = truth, .a = always};
   nest->loops.at[0].end = nest->nodes.count;
   nest->ignores_case = a->ignores_case;
+  nest->surveyed = true;
   nest->setup_insns = a->setup_insns + b->setup_insns;
 
   pm_function whole = *function;

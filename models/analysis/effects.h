@@ -1,0 +1,34 @@
+/* What calls and stores may do to memory. */
+#ifndef PM_ANALYSIS_EFFECTS_H
+#define PM_ANALYSIS_EFFECTS_H
+
+#include "analysis/values.h"
+
+/* Whether NODE calls the function STEM, in any precision. */
+bool pm_called_p(const pm_node *node, const char *stem);
+/* Whether the call NODE only computes a value. */
+bool pm_harmless_call_p(const pm_node *node);
+/* Whether NODE is a call to memcpy, memmove or memset. */
+bool pm_block_call_p(const pm_node *node);
+
+/* Whether the language lets values of the types A and B be at one place. */
+bool pm_types_alias_p(pm_type a, pm_type b);
+
+/* Whether the pointer SYMBOL may be SOURCE, or an offset from it.  DEPTH starts at 0. */
+bool pm_derived_p(const pm_nest *nest, pm_ref symbol, pm_ref source, int depth);
+
+/* Returns the nodes of NEST that may change memory. */
+pm_indices pm_list_changes(pm_arena *arena, const pm_nest *nest);
+/* Whether CHANGE, one of those, may change what LOAD reads. */
+bool pm_may_change_p(const pm_values *values, pm_ref change, pm_ref load);
+
+/* Two loads of one address get the same value if they have the same epoch. */
+typedef struct pm_epoch {
+  /* The innermost loops around the load in which a store and a call may change the value, or -1. */
+  int loop, calling;
+  pm_ref after; /* the last node before the load that may change it, or 0 */
+} pm_epoch;
+
+pm_epoch pm_epoch_of(pm_values *values, pm_ref load);
+
+#endif

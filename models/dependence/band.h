@@ -1,0 +1,23 @@
+/* The loops around an innermost one whose bounds allow another order. */
+#ifndef PM_DEPENDENCE_BAND_H
+#define PM_DEPENDENCE_BAND_H
+
+#include "analysis/analysis.h"
+
+/* They are always entered, and counted by sizes and each other's counters. */
+typedef struct pm_band {
+  uint32_t loops[PM_MAX_DEPTH]; /* the innermost first, and then outwards */
+  uint32_t count;
+  /* For each of them, the levels with each of whose iterations it starts one step later. */
+  pm_levels follows[PM_MAX_DEPTH];
+  uint32_t rectangular; /* so many of the first have bounds that are independent */
+} pm_band;
+
+/* Returns the band of LOOP.  From an estimate, it says what to price; pm_may_reorder has the proof.
+ */
+pm_band pm_band_of(pm_analysis *analysis, uint32_t loop);
+
+/* Returns the PHI of the variable that the source counts LOOP with, or 0. */
+pm_ref pm_loop_variable(pm_analysis *analysis, uint32_t loop);
+
+#endif

@@ -1,1 +1,0 @@
-#include "dependence/dependence.h"
