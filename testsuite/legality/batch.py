@@ -52,12 +52,13 @@ def _add_verdicts(binary: pathlib.Path, subjects: list[Subject]) -> None:
                           check=True)
     named = {subject.program.name: subject for subject in subjects}
     for line in sorted(set(done.stdout.splitlines())):
-        (symbol,), (kind,), first, second, stated, *details = (
-            [item for item in field.split(";") if item] for field in line.split("\t"))
+        (symbol,), (kind,), first, second, stated, derived, *details = (
+            [item.lstrip("*") for item in field.split(";") if item] for field in line.split("\t"))
         subject = named[re.split(r"[_.]", symbol)[0]]
         outer, inner = subject.loop_at(*map(int, first)), subject.loop_at(*map(int, second))
         if outer and inner:
-            subject.verdicts.append(Verdict(kind, outer, inner, stated, details))
+            subject.verdicts.append(
+                Verdict(kind, outer, inner, stated, derived, details, 1 + int(first[1])))
         else:
             subject.misplaced = True
 

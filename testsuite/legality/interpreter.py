@@ -119,7 +119,7 @@ class Interpreter:
         self.checks_directives = False
         self._accesses: Optional[list[Access]] = None
         self._statement: object = None
-        self._names = {**FUNCTIONS, "v": self.variables, "load": self._load, "store": self._store,
+        self._names = {**FUNCTIONS, "v": self.variables, "load": self.load, "store": self.store,
                        "moved": self._moved}
         self._code: dict[Statement, Code] = {}
         self._headers = {loop: self._header(loop) for loop in loops_in(program.body)}
@@ -140,6 +140,14 @@ class Interpreter:
             if jump:
                 return jump
         return None
+
+    def run_logged(self, statements: Sequence[Statement]) -> tuple[Optional[Jump], list[Access]]:
+        accesses: list[Access] = []
+        self._accesses = accesses
+        try:
+            return self.run(statements), accesses
+        finally:
+            self._accesses = None
 
     def iterations(self, loop: Loop) -> Iterator[int]:
         """Steps the counter of LOOP, and yields each value for which the body is to run."""
@@ -228,7 +236,7 @@ class Interpreter:
         within((pointer & PLACE_MASK) + offset, len(self.buffers[pointer >> PLACE_BITS]))
         return pointer + offset
 
-    def _load(self, pointer: int, offset: int) -> Number:
+    def load(self, pointer: int, offset: int) -> Number:
         buffer, place = self.buffers[pointer >> PLACE_BITS], (pointer & PLACE_MASK) + offset
         if not 0 <= place < len(buffer):
             raise Invalid
@@ -236,7 +244,7 @@ class Interpreter:
             self._accesses.append((pointer + offset, False, self._statement))
         return buffer[place]
 
-    def _store(self, value: Number, pointer: int, offset: int) -> None:
+    def store(self, value: Number, pointer: int, offset: int) -> None:
         buffer, place = self.buffers[pointer >> PLACE_BITS], (pointer & PLACE_MASK) + offset
         if not 0 <= place < len(buffer):
             raise Invalid
@@ -259,13 +267,7 @@ class Interpreter:
         earlier: dict[int, list[Access]] = {}
         number = -1
         for number, body in enumerate(self._bodies(loop)):
-            accesses: list[Access] = []
-            self._accesses = accesses
-            try:
-                self.run(body)
-            finally:
-                self._accesses = None
-            for address, writes, statement in accesses:
+            for address, writes, statement in self.run_logged(body)[1]:
                 for other, wrote, where in earlier.get(address, ()):
                     if other != number and (writes or wrote) and not _in_turn(where, statement):
                         _require(directive.safe_distance is not None and (

@@ -4,14 +4,15 @@ Interchange, blocking and fusion are done to the letter, as a user would: nothin
 the loops' bounds, and the variables that moving statements to loops of their own must keep.
 """
 
+import collections
 import dataclasses
 import itertools
 import random
-from typing import Callable, Iterator, Sequence
+from typing import Callable, Iterable, Iterator, Sequence
 
 import conditions
 from inputs import Case
-from interpreter import PLACE_BITS, PLACE_MASK, Code, Interpreter, Invalid, State, Variables
+from interpreter import PLACE_BITS, Code, Interpreter, Invalid, State, Variables
 from program import If, Loop, Statement, assigned, bodies_in, flow, loops_in, walk
 
 
@@ -21,16 +22,35 @@ class Verdict:
     first: Loop
     second: Loop
     conditions: list[str]
+    derived: list[str]  # variables that are to be computed from the counters
     details: list[list[str]]
+    depth: int  # of the first loop's nest
 
     @property
     def text(self) -> str:
         loops = " and ".join(dict.fromkeys((self.first.counter.c, self.second.counter.c)))
-        return f"over {loops}" + "".join(f", if {one}" for one in self.conditions)
+        derived = "".join(f", computing {name}" for name in self.derived)
+        return f"over {loops}{derived}" + "".join(f", if {one}" for one in self.conditions)
 
 
 class NotMet(Exception):
     """A condition of the verdict fails on this input."""
+
+
+class Values:
+    """What some variables hold now; they may be scalars in memory."""
+
+    def __init__(self, interpreter: Interpreter, names: Iterable[str]) -> None:
+        self.interpreter = interpreter
+        variables, cells = interpreter.variables, interpreter.program.cells
+        self.variables = {name: variables.get(name) for name in names if name not in cells}
+        self.cells = {variables[name]: interpreter.state.element(name, 0)
+                      for name in names if name in cells}
+
+    def put_back(self) -> None:
+        self.interpreter.variables.update(self.variables)
+        for address, value in self.cells.items():
+            self.interpreter.store(value, address, 0)
 
 
 class Parallel:
@@ -42,49 +62,49 @@ class Parallel:
     """
 
     def __init__(self, interpreter: Interpreter, verdict: Verdict,
-                 arrange: Callable[[list[State]], list[State]]) -> None:
+                 arrange: Callable[[list[Values]], list[Values]]) -> None:
         self.interpreter, self.loop, self.arrange = interpreter, verdict.first, arrange
-        self.reductions, self.last_values, self.privates = verdict.details
-        self.followed = assigned([self.loop]) - set(self.reductions) | {self.loop.counter.c}
-        self.indices = [array.name for array in interpreter.program.arrays
-                        if array.data == "indices" and not array.dimensions
-                        and array.name not in self.reductions]
+        reductions, last_values, self.privates = verdict.details
+        self.last_values = set(last_values) - {self.loop.counter.c}
+        self.followed = (assigned([self.loop]) - set(reductions) | {self.loop.counter.c}
+                         | set(verdict.derived))
 
-    def _take(self, source: State, names: Sequence[str], whole: bool) -> None:
+    def _in_order(self) -> tuple[list[Values], list[int]]:
+        """Returns the start of each iteration, and the private addresses that several write."""
         own = self.interpreter
-        for pointer in (source.variables[name] for name in names if name in source.variables):
-            number, place = pointer >> PLACE_BITS, pointer & PLACE_MASK
-            part = slice(None) if whole else slice(place, place + 1)
-            own.buffers[number][part] = source.buffers[number][part]
+        private = {own.variables.get(name, -1) >> PLACE_BITS for name in self.privates}
+        writers: collections.Counter[int] = collections.Counter()
+        starts = []
+        for _ in own.iterations(self.loop):
+            starts.append(Values(own, self.followed))
+            jump, accesses = own.run_logged(self.loop.body)
+            writers.update({address for address, writes, _ in accesses if writes})
+            if jump and jump.leaves:
+                raise Invalid  # other threads would go on
+        return starts, [address for address, count in writers.items()
+                        if count > 1 and address >> PLACE_BITS in private]
 
     def __call__(self) -> None:
         own = self.interpreter
         entry, fuel = own.state.copy(), own.fuel
-        starts = []
-        for _ in own.iterations(self.loop):
-            starts.append(own.state.copy() if self.indices else State(dict(own.variables), []))
-            jump = own.run(self.loop.body)
-            if jump and jump.leaves:
-                starts += [State(dict(own.variables), own.buffers)] * 2  # other threads go on
-                break
-        end = own.state.copy()
+        starts, private = self._in_order()
+        end = Values(own, self.followed | self.last_values)
+        end.cells.update({address: own.load(address, 0) for address in private})
         own.restore(entry)
         own.fuel = fuel
+        fresh = Values(own, self.last_values)
+        fresh.cells.update({address: own.load(address, 0) for address in private})
         for start in self.arrange(starts):
-            for name in self.followed:
-                source = entry if name in self.last_values else start
-                own.variables[name] = source.variables.get(name)
-            self._take(entry, self.privates, True)
-            self._take(start, self.indices, False)
+            start.put_back()
+            fresh.put_back()
             own.run(self.loop.body)
-        own.variables.update({name: end.variables.get(name) for name in self.followed})
-        self._take(end, self.privates, True)
-        self._take(end, self.indices, False)
+        end.put_back()
 
 
 @dataclasses.dataclass
 class Iteration:
     key: tuple[int, ...]  # rises along each loop of the band so far
+    numbers: tuple[int, ...]  # counts from 0 along each
     # For it and each iteration around it: the counter, and the variables that it keeps for itself.
     scopes: list[Variables]
 
@@ -93,7 +113,8 @@ class Band:
     """Runs the loops from the verdict's first to its second in the order of SORT_KEY.
 
     What stands beside an inner loop gets loops of its own, before or after.  A variable that such
-    statements set anew in each iteration becomes an array.
+    statements set anew in each iteration becomes an array.  One that is to be computed from the
+    counters gets the value that it has there in the source's order.
     """
 
     def __init__(self, interpreter: Interpreter, verdict: Verdict,
@@ -101,6 +122,8 @@ class Band:
         self.interpreter, self.sort_key = interpreter, sort_key
         self.loops = [loop for loop in loops_in([verdict.first])
                       if verdict.second in loops_in([loop])]
+        self.derived = verdict.derived
+        self.computed: dict[tuple[Statement, tuple[int, ...]], Values] = {}
         self.kept: list[set[str]] = [set() for _ in self.loops]
         counters = {loop.counter.c for loop in self.loops}
         for level, (loop, inner) in enumerate(zip(self.loops, self.loops[1:])):
@@ -109,11 +132,28 @@ class Band:
             self.kept = [names - own for names in self.kept]
             self.kept[level] = own
 
-    def _each(self, iterations: list[Iteration]) -> Iterator[Iteration]:
+    def _in_order(self, level: int, numbers: tuple[int, ...]) -> None:
+        own, loop = self.interpreter, self.loops[level]
+        for number, _ in enumerate(own.iterations(loop)):
+            jump = None
+            for statement in loop.body:
+                if self.derived:
+                    self.computed[statement, (*numbers, number)] = Values(own, self.derived)
+                if statement in self.loops:
+                    self._in_order(level + 1, (*numbers, number))
+                elif jump := own.run([statement]):
+                    break
+            if jump and jump.leaves:
+                break
+
+    def _each(self, iterations: list[Iteration], first: Statement) -> Iterator[Iteration]:
+        """Prepares each of ITERATIONS to run from the statement FIRST on."""
         variables = self.interpreter.variables
         for iteration in iterations:
             for scope in iteration.scopes:
                 variables.update(scope)
+            if computed := self.computed.get((first, iteration.numbers)):
+                computed.put_back()
             yield iteration
             for scope, kept in zip(iteration.scopes, self.kept):
                 scope.update({name: variables.get(name) for name in kept})
@@ -124,10 +164,10 @@ class Band:
         slants = loop.start.reads & {one.counter.c for one in self.loops[:level]}
         further_steps = [one for one in loop.body if loop.counter.c in assigned([one])]
         spread = []
-        for around in self._each(outer):
+        for around in self._each(outer, loop):
             for number, value in enumerate(own.iterations(loop)):
                 place = (value if step() > 0 else -value) if slants else number
-                spread.append(Iteration((*around.key, place),
+                spread.append(Iteration((*around.key, place), (*around.numbers, number),
                                         [*around.scopes, {loop.counter.c: value}]))
                 own.run(further_steps)
         return spread
@@ -140,29 +180,31 @@ class Band:
                 statements, lambda one: self.loops[level] in walk([one])):
             statement, *more = group
             if not within:
-                iterations = [one for one in self._each(iterations)
+                iterations = [one for one in self._each(iterations, statement)
                               if not own.run([statement, *more])]
             elif statement is self.loops[-1]:
                 inner = self._spread(level, iterations)
-                for _ in self._each(sorted(inner, key=lambda one: self.sort_key(one.key))):
+                inner.sort(key=lambda one: self.sort_key(one.key))
+                for _ in self._each(inner, self.loops[-1].body[0]):
                     own.run(self.loops[-1].body)
             elif statement is self.loops[level]:
                 self._run(level + 1, self.loops[level].body, self._spread(level, iterations))
             elif isinstance(statement, If):
                 test = own.function(statement.test)
-                taken = [(one, test()) for one in self._each(iterations)]
+                taken = [(one, test()) for one in self._each(iterations, statement)]
                 self._run(level, statement.then, [one for one, holds in taken if holds])
                 self._run(level, statement.otherwise, [one for one, holds in taken if not holds])
 
     def __call__(self) -> None:
         own = self.interpreter
         entry, fuel = own.state.copy(), own.fuel
-        own.run_in_order(self.loops[0])
-        counters = {loop.counter.c: own.variables.get(loop.counter.c) for loop in self.loops}
+        self.computed = {}
+        self._in_order(0, ())
+        end = Values(own, [*self.derived, *(loop.counter.c for loop in self.loops)])
         own.restore(entry)
         own.fuel = fuel
-        self._run(0, self.loops[:1], [Iteration((), [])])
-        own.variables.update(counters)
+        self._run(0, self.loops[:1], [Iteration((), (), [])])
+        end.put_back()
 
 
 class Fusion:
@@ -174,7 +216,7 @@ class Fusion:
 
     def __init__(self, interpreter: Interpreter, verdict: Verdict) -> None:
         self.interpreter, self.verdict = interpreter, verdict
-        self.depth = int(verdict.details[0][0])
+        self.depth = verdict.depth
         body = next(body for body in bodies_in(interpreter.program.body) if verdict.first in body)
         end = next(place for place, one in enumerate(body) if verdict.second in walk([one]))
         self.between = body[body.index(verdict.first) + 1:end]

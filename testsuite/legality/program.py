@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from typing import Iterator, Optional, Sequence, Union
 
 from expressions import Expr, Operand, Type, bare, expr, implicitly, variable
@@ -170,6 +171,11 @@ class Program:
     @property
     def name(self) -> str:
         return f"f{self.seed}"
+
+    @functools.cached_property
+    def cells(self) -> set[str]:
+        """The scalars in memory."""
+        return {array.name for array in self.arrays if not array.dimensions}
 
     @property
     def array_parameters(self) -> list[Array]:

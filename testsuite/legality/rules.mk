@@ -3,7 +3,7 @@
 $(BUILD)/tests/verdicts: \
     $(call objects,testsuite/legality/verdicts.c) $(READER_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(READER_LIBS) -lyaml -lm -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(READER_LIBS) -lm -o $@
 
 check: $(BUILD)/tests/verdicts
 

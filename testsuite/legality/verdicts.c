@@ -1,22 +1,27 @@
 /* Prints every change of order that is called legal in the nests of an object, whether or not it
-   would pay.  A line has the symbol of the function and these fields, with tabs between them and
-   semicolons within them:
+   would pay.  A line has these fields, with tabs between them and semicolons within them:
 
-       parallel     LOOP  LOOP   CONDITIONS  REDUCTIONS  LAST VALUES  PRIVATE ARRAYS
-       interchange  OUTER INNER  CONDITIONS
-       block        OUTER INNER  CONDITIONS
-       fuse         FIRST SECOND CONDITIONS  DEPTH
+       SYMBOL  parallel     LOOP   LOOP    CONDITIONS  DERIVED  REDUCTIONS  LAST_VALUES  PRIVATES
+       SYMBOL  interchange  OUTER  INNER   CONDITIONS  DERIVED
+       SYMBOL  block        OUTER  INNER   CONDITIONS  DERIVED
+       SYMBOL  fuse         FIRST  SECOND  CONDITIONS  DERIVED
 
    A loop is its line and the number of loops within it.  Conditions are in the words that a user
-   would read. */
+   would read.  The other lists are of names. */
 #include "../../plugin/tool/binary.h"
 #include "../../plugin/tool/tool.h"
 
-/* What these call legal is private to them. */
-#include "advice/advice.c" // NOLINT(bugprone-suspicious-include)
-#include "advice/fusion.c" // NOLINT(bugprone-suspicious-include)
+#include "dependence/dependence.h"
+#include "dependence/join.h"
 
 #include <stdio.h>
+
+typedef struct subject {
+  pm_arena *arena;
+  const char *symbol;
+  const pm_nest *nest;
+  pm_dependences *tests;
+} subject;
 
 void pm_report(const char *format, ...) {
   fprintf(stderr, "%s\n", format);
@@ -25,117 +30,90 @@ void pm_report(const char *format, ...) {
 static void print_list(const pm_strings *list) {
   printf("\t");
   PM_EACH(item, *list)
-    printf("%s%s", item > list->at ? ";" : "", *item ? *item : "?");
+    printf("%s;", *item ? *item : "?");
 }
 
-static const char *symbol; /* of the function that is being printed */
-
-static void print_start(const char *kind, const pm_nest *nest, uint32_t first, uint32_t second,
-                        const pm_strings *conditions) {
-  printf("%s\t%s", symbol, kind);
+static void print_start(const subject *s, const char *kind, uint32_t first, uint32_t second,
+                        const pm_conditions *conditions, const pm_strings *derived) {
+  pm_strings texts = pm_condition_texts(s->arena, s->tests, conditions);
+  printf("%s\t%s", s->symbol, kind);
   for (uint32_t loops[] = {first, second}, i = 0; i < 2; i++)
-    printf("\t%u;%u", nest->loops.at[loops[i]].place.line,
-           pm_loop_subtree_end(nest, loops[i]) - loops[i] - 1);
-  print_list(conditions);
+    printf("\t%u;%u", s->nest->loops.at[loops[i]].place.line,
+           pm_loop_subtree_end(s->nest, loops[i]) - loops[i] - 1);
+  print_list(&texts);
+  print_list(derived);
 }
 
-static void print_parallel(const pm_subject *subject) {
-  pm_arena *arena = subject->arena;
-  const pm_nest *nest = subject->model->nest;
-  const pm_algebra *algebra;
-  const pm_parallelism *found =
-      pm_parallelism_of(pm_subject_dependences(subject, &algebra), subject->loop);
-  if (!found->parallel || nest->loops.at[subject->loop].flags & PM_LOOP_SYNTHETIC)
+static void print_parallel(const subject *s, uint32_t loop) {
+  const pm_parallelism *found = pm_parallelism_of(s->tests, loop);
+  if (!found->parallel)
     return;
-  pm_strings conditions = pm_condition_texts(arena, algebra, &found->conditions);
   pm_strings reductions = {0};
   pm_strings last_values = {0};
   pm_strings privates = {0};
   PM_EACH(reduction, found->reductions) {
     pm_strings *list = reduction->op == PM_OP_SELECT ? &last_values : &reductions;
-    *PM_PUSH(arena, *list) =
-        reduction->phi ? nest->nodes.at[reduction->phi].name : reduction->update->array;
+    *PM_PUSH(s->arena, *list) =
+        reduction->phi ? s->nest->nodes.at[reduction->phi].name : reduction->update->array;
   }
-  PM_EACH(store, found->privates)
-    *PM_PUSH(arena, privates) = (*store)->array;
-  print_start("parallel", nest, subject->loop, subject->loop, &conditions);
+  PM_EACH(own, found->privates)
+    *PM_PUSH(s->arena, privates) = own->store->array;
+  print_start(s, "parallel", loop, loop, &found->conditions, &found->derived);
   print_list(&reductions);
   print_list(&last_values);
   print_list(&privates);
   printf("\n");
 }
 
-static void print_bands(const pm_subject *subject) {
-  pm_band band = pm_band_of(subject);
-  for (uint32_t i = 1; i < band.count; i++)
-    for (int blocks = 0; blocks <= 1; blocks++) {
-      uint32_t top = band.loops[i];
-      pm_proposal proposal = {0};
-      if (pm_may_reorder_p(subject, top,
-                           blocks || *pm_bounds_words(&band, top) ? PM_ANY_ORDER : PM_SWAP_ENDS,
-                           &proposal)) {
-        print_start(blocks ? "block" : "interchange", subject->model->nest, top, subject->loop,
-                    &proposal.conditions);
-        printf("\n");
-      }
-    }
+static void print_if_legal(const subject *s, const char *kind, uint32_t first, uint32_t second,
+                           pm_legality answer) {
+  if (!answer.legal)
+    return;
+  print_start(s, kind, first, second, &answer.conditions, &answer.derived);
+  printf("\n");
 }
 
-static void print_fusion(const pm_subject *subject) {
-  const pm_loop_info *loops = subject->model->analysis->loops;
-  uint32_t top = subject->loop;
-  while (top && loops[top].parent == (int)top - 1 && loops[top - 1].end == subject->loop + 1)
-    top--;
-  pair p = {subject->model, top, subject->loop + 1, subject->loop + 1 - top};
-  pm_model joined = *subject->model;
-  if (!top) {
-    joined.arena = subject->arena;
-    joined.nest = pm_join_nests(subject->arena, subject->request->function, subject->nest);
-    if (!joined.nest)
-      return;
-    joined = pm_model_run_cases(joined);
-    p = (pair){&joined, 1, 1 + p.depth, p.depth};
-  }
-  pm_proposal proposal = {0};
-  if (alike_p(&p) && adjacent_p(&p) && legal_p(subject->arena, &p, &proposal)) {
-    print_start("fuse", p.model->nest, p.first, p.second, &proposal.conditions);
-    printf("\t%u\n", p.depth);
+static bool written_p(const pm_nest *nest, uint32_t loop) {
+  return !(nest->loops.at[loop].flags & PM_LOOP_SYNTHETIC);
+}
+
+static void print_fusion(const subject *s, uint32_t loop) {
+  print_if_legal(s, "fuse", loop, pm_loop_subtree_end(s->nest, loop), pm_may_fuse(s->tests, loop));
+}
+
+static void print_loop(const subject *s, uint32_t loop) {
+  print_parallel(s, loop);
+  print_fusion(s, loop);
+  if (pm_loop_subtree_end(s->nest, loop) > loop + 1)
+    return;
+  for (int outer = pm_loop_parent(s->nest, loop); outer >= 0;
+       outer = pm_loop_parent(s->nest, (uint32_t)outer)) {
+    uint32_t top = (uint32_t)outer;
+    print_if_legal(s, "interchange", top, loop, pm_may_reorder(s->tests, top, loop, PM_SWAP_ENDS));
+    print_if_legal(s, "block", top, loop, pm_may_reorder(s->tests, top, loop, PM_ANY_ORDER));
   }
 }
 
-static void print_nest(pm_adviser *adviser, uint32_t nest) {
-  cache *kept = cache_for(adviser, nest);
-  pm_subject subject = {.arena = adviser->arena,
-                        .request = &adviser->request,
-                        .nest = nest,
-                        .toolchain = &kept->toolchain,
-                        .model = &kept->model,
-                        .cache = kept};
-  for (; subject.loop < kept->model.nest->loops.count; subject.loop++) {
-    print_parallel(&subject);
-    if (pm_leaf_p(&subject)) {
-      print_bands(&subject);
-      print_fusion(&subject);
-    }
-  }
+static void print_nest(pm_arena *arena, const pm_record *record, uint32_t number) {
+  const pm_nest *nest = &record->facts.nests.at[number];
+  subject own = {arena, record->symbol, nest, pm_dependences_of(arena, nest)};
+  for (uint32_t loop = 0; loop < nest->loops.count; loop++)
+    if (written_p(nest, loop))
+      print_loop(&own, loop);
+  const pm_nest *both = pm_join_nests(arena, &record->facts, number);
+  if (both)
+    print_fusion(&(subject){arena, record->symbol, both, pm_dependences_of(arena, both)}, 1);
 }
 
 int main(int argc, char **argv) {
   pm_arena arena = {0};
   pm_binaries binaries = {.arena = &arena, .with_facts = true};
-  pm_error error;
-  const pm_machine *machine = pm_machine_load(&arena, &pm_shipped, "generic-x86-64", NULL, &error);
-  pm_inputs inputs = {0};
   for (int i = 1; i < argc; i++)
     pm_read_binary(&binaries, argv[i]);
-  PM_EACH(entry, binaries.entries) {
-    symbol = entry->record.symbol;
-    pm_adviser adviser = {{&entry->record.facts, machine, &inputs, NULL, NULL, NULL}, &arena, NULL};
+  PM_EACH(entry, binaries.entries)
     for (uint32_t nest = 0; nest < entry->record.facts.nests.count; nest++)
       if (!entry->record.facts.nests.at[nest].skipped)
-        print_nest(&adviser, nest);
-    pm_adviser_release(&adviser);
-  }
+        print_nest(&arena, &entry->record, nest);
   pm_arena_release(&arena);
   return binaries.damaged;
 }
