@@ -18,7 +18,6 @@ import grammar
 from listing import Listing
 from orders import Verdict
 from product import BUILD, GCC, compile_object
-from program import loops_in
 from trial import Count, Failure, Outcome, Subject, try_program
 
 SEEDS_A_LEVEL = 25  # so many seeds in a row share a level of optimisation
@@ -54,6 +53,7 @@ def _add_verdicts(binary: pathlib.Path, subjects: list[Subject]) -> None:
     for line in sorted(set(done.stdout.splitlines())):
         (symbol,), (kind,), first, second, stated, derived, *details = (
             [item.lstrip("*") for item in field.split(";") if item] for field in line.split("\t"))
+        derived = [name.removesuffix("[0]") for name in derived]
         subject = named[re.split(r"[_.]", symbol)[0]]
         outer, inner = subject.loop_at(*map(int, first)), subject.loop_at(*map(int, second))
         if outer and inner:
@@ -81,8 +81,7 @@ def _analyse(seeds: list[int], folder: pathlib.Path, failures: Failures) -> list
         name = f"nests{flags[0]}.{'f90' if program.fortran else 'c'}"
         listing, subjects = files.setdefault(name, (Listing(), []))
         listing.add(program)
-        loops = {loop: listing.loops[loop] for loop in loops_in(program.body)}
-        subjects.append(Subject(program, flags, loops))
+        subjects.append(Subject(program, flags, listing.places))
     for name, (listing, subjects) in files.items():
         binary = folder / f"{name}.o"
         (folder / name).write_text(listing.text)

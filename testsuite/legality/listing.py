@@ -1,6 +1,5 @@
 """Writes programs as C or Fortran."""
 
-import contextlib
 import dataclasses
 from typing import Iterator, Sequence
 
@@ -10,9 +9,9 @@ from program import Array, Assign, Dimension, If, Jump, Loop, Program, Statement
 
 @dataclasses.dataclass
 class Listing:
-    """The text of one file, and the lines of its loops."""
+    """The text of one file, and the lines of its statements."""
     lines: list[str] = dataclasses.field(default_factory=list)
-    loops: dict[Loop, range] = dataclasses.field(default_factory=dict)
+    places: dict[Statement, range] = dataclasses.field(default_factory=dict)
 
     @property
     def text(self) -> str:
@@ -24,11 +23,12 @@ class Listing:
     def line(self, depth: int, text: str) -> None:
         self.lines.append("  " * depth + text)
 
-    @contextlib.contextmanager
-    def within(self, loop: Loop) -> Iterator[None]:
-        first = len(self.lines) + 1
-        yield
-        self.loops[loop] = range(first, len(self.lines) + 1)
+    def each(self, statements: Sequence[Statement]) -> Iterator[Statement]:
+        """Notes the lines that are written for each of STATEMENTS."""
+        for statement in statements:
+            first = len(self.lines) + 1
+            yield statement
+            self.places[statement] = range(first, len(self.lines) + 1)
 
 
 def _c_declaration(array: Array) -> str:
@@ -45,7 +45,7 @@ def _c_declaration(array: Array) -> str:
 
 def _c_statements(out: Listing, statements: Sequence[Statement], depth: int,
                   declared: set[str]) -> None:
-    for one in statements:
+    for one in out.each(statements):
         if isinstance(one, Assign):
             if one.construct:
                 out.line(0, f"#pragma omp {one.construct}")
@@ -60,8 +60,7 @@ def _c_statements(out: Listing, statements: Sequence[Statement], depth: int,
                 _c_statements(out, one.otherwise, depth + 1, declared)
             out.line(depth, "}")
         else:
-            with out.within(one):
-                _c_loop(out, one, depth, declared)
+            _c_loop(out, one, depth, declared)
 
 
 def _c_loop(out: Listing, loop: Loop, depth: int, declared: set[str]) -> None:
@@ -108,7 +107,7 @@ def _fortran_bounds(dimension: Dimension) -> str:
 
 
 def _fortran_statements(out: Listing, statements: Sequence[Statement], depth: int) -> None:
-    for one in statements:
+    for one in out.each(statements):
         if isinstance(one, Assign):
             if one.construct:
                 out.line(0, f"!$omp {one.construct}")
@@ -125,8 +124,7 @@ def _fortran_statements(out: Listing, statements: Sequence[Statement], depth: in
                 _fortran_statements(out, one.otherwise, depth + 1)
             out.line(depth, "end if")
         else:
-            with out.within(one):
-                _fortran_loop(out, one, depth)
+            _fortran_loop(out, one, depth)
 
 
 def _fortran_loop(out: Listing, loop: Loop, depth: int) -> None:

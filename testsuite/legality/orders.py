@@ -66,8 +66,8 @@ class Parallel:
         self.interpreter, self.loop, self.arrange = interpreter, verdict.first, arrange
         reductions, last_values, self.privates = verdict.details
         self.last_values = set(last_values) - {self.loop.counter.c}
-        self.followed = (assigned([self.loop]) - set(reductions) | {self.loop.counter.c}
-                         | set(verdict.derived))
+        self.followed = (assigned([self.loop]) - {*reductions, *last_values}
+                         | {self.loop.counter.c, *verdict.derived})
 
     def _in_order(self) -> tuple[list[Values], list[int]]:
         """Returns the start of each iteration, and the private addresses that several write."""
@@ -95,8 +95,8 @@ class Parallel:
         fresh = Values(own, self.last_values)
         fresh.cells.update({address: own.load(address, 0) for address in private})
         for start in self.arrange(starts):
-            start.put_back()
             fresh.put_back()
+            start.put_back()
             own.run(self.loop.body)
         end.put_back()
 

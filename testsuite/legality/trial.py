@@ -9,8 +9,8 @@ from typing import Callable, Optional
 import native
 import orders
 from inputs import Case, difference, same, valid_cases
-from interpreter import PLACE_BITS, PLACE_MASK, Interpreter, Invalid
-from program import Loop, Program, assigned, flow, loops_in
+from interpreter import PLACE_BITS, PLACE_MASK, Interpreter, Invalid, State
+from program import Loop, Program, Statement, assigned, flow, loops_in
 
 INVALID_VALUE = 1  # cudaErrorInvalidValue
 
@@ -20,7 +20,7 @@ class Subject:
     """A program, and what the product has made of it."""
     program: Program
     flags: list[str]
-    loops: dict[Loop, range]  # each before those within it, and their lines in the file
+    places: dict[Statement, range]  # the lines in its file
     verdicts: list[orders.Verdict] = dataclasses.field(default_factory=list)
     options: list[str] = dataclasses.field(default_factory=list)  # of `perfmodel gpu`
     cuda: str = ""
@@ -28,7 +28,7 @@ class Subject:
 
     def loop_at(self, line: int, inner_loops: int) -> Optional[Loop]:
         """GCC may give a `do concurrent` the line of a statement in it, even that of a loop."""
-        around = [loop for loop, lines in reversed(self.loops.items()) if line in lines]
+        around = [loop for loop in loops_in(self.program.body) if line in self.places[loop]][::-1]
         for loop, outer in zip(around, around[1:]):
             if (len(loops_in(loop.body)) >= inner_loops or not outer.directive
                     or outer.directive.text or len(loops_in(outer.body)) > inner_loops):
@@ -105,10 +105,29 @@ def _try_order(interpreter: Interpreter, verdict: orders.Verdict, cases: list[Ca
     outcome.remarks |= {"a condition names what the source does not have" for _ in unreadable}
 
 
-def _call_fault(library: ctypes.CDLL, program: Program, routine: native.Routine, span: list[int],
+def _with_earlier_values(subject: Subject, routine: native.Routine, case: Case,
+                         start: State) -> State:
+    """Adds the values that parameters name by the line where they are assigned."""
+    earlier = {}
+    for _, parameter in routine.parameters:
+        name, _, line = parameter.partition("_at_line_")
+        if line and name in start.variables and name not in assigned(subject.program.body):
+            earlier[parameter] = start.variables[name]
+        for position, statement in enumerate(subject.program.body):
+            if line.isdigit() and int(line) in subject.places[statement] and name in assigned(
+                    [statement]):
+                interpreter = Interpreter(subject.program)
+                interpreter.restore(case.start)
+                interpreter.run(subject.program.body[:position + 1])
+                earlier[parameter] = interpreter.variables[name]
+    return State({**start.variables, **earlier}, start.buffers)
+
+
+def _call_fault(library: ctypes.CDLL, subject: Subject, routine: native.Routine, span: list[int],
                 case: Case, outcome: Outcome) -> Optional[tuple[str, str]]:
     """Returns the kind and the words of what ROUTINE, for the statements in SPAN, does wrong."""
-    start, expected = case.before[span[0]], case.after[span[-1]]
+    program, expected = subject.program, case.after[span[-1]]
+    start = _with_earlier_values(subject, routine, case, case.before[span[0]])
     loops = [one for one in program.body[span[0]:span[-1] + 1] if isinstance(one, Loop)]
     status, got, returned = native.call_routine(library, program, routine, loops, start)
     live = flow(program.body[span[-1] + 1:])[0]
@@ -137,8 +156,8 @@ def _call_fault(library: ctypes.CDLL, program: Program, routine: native.Routine,
 
 def _names(subject: Subject, line: int, loop: Loop) -> bool:
     """Whether LINE stands for LOOP itself, and not for a loop with a directive within it."""
-    return line in subject.loops[loop] and not any(
-        line in subject.loops[inner] for inner in loops_in(loop.body) if inner.directive)
+    return line in subject.places[loop] and not any(
+        line in subject.places[inner] for inner in loops_in(loop.body) if inner.directive)
 
 
 def _try_cuda(library: ctypes.CDLL, subject: Subject, cases: list[Case], outcome: Outcome,
@@ -154,7 +173,7 @@ def _try_cuda(library: ctypes.CDLL, subject: Subject, cases: list[Case], outcome
             about = f"{routine.name}, by `{' '.join(subject.options)}`"
             for case in cases:
                 foretell(Failure("cuda-crash", about, _input_text(program, case)))
-                fault = _call_fault(library, program, routine, span, case, outcome)
+                fault = _call_fault(library, subject, routine, span, case, outcome)
                 if fault:
                     outcome.fail(fault[0], f"{about}: {fault[1]}", program, case)
         except native.Uncallable as error:
