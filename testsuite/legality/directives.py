@@ -14,6 +14,7 @@ def _canonical(loop: Loop) -> bool:
     """Whether LOOP has the form that OpenMP asks for, with nothing in it that may wrap around."""
     kinds = {part.type for part in (loop.counter, loop.start, loop.bound)}
     return (loop.relation != "!=" and loop.form == "for"
+            and loop.counter.c not in assigned(loop.body)
             and not loop.header_reads & (assigned(loop.body) | {"idx", "limit"})
             and (loop.relation == "do" or not loop.step.reads)
             and all(kind.bits >= 32 for kind in kinds)

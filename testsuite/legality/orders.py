@@ -13,7 +13,7 @@ from typing import Callable, Iterable, Iterator, Sequence
 import conditions
 from inputs import Case
 from interpreter import PLACE_BITS, Code, Interpreter, Invalid, State, Variables
-from program import If, Loop, Statement, assigned, bodies_in, flow, loops_in, walk
+from program import Assign, If, Loop, Statement, assigned, flow, loops_in, walk
 
 
 @dataclasses.dataclass
@@ -217,9 +217,10 @@ class Fusion:
     def __init__(self, interpreter: Interpreter, verdict: Verdict) -> None:
         self.interpreter, self.verdict = interpreter, verdict
         self.depth = verdict.depth
-        body = next(body for body in bodies_in(interpreter.program.body) if verdict.first in body)
-        end = next(place for place, one in enumerate(body) if verdict.second in walk([one]))
-        self.between = body[body.index(verdict.first) + 1:end]
+        every = list(walk(interpreter.program.body))
+        last_of_first = list(walk([verdict.first]))[-1]
+        between = every[every.index(last_of_first) + 1:every.index(verdict.second)]
+        self.between = [one for one in between if isinstance(one, Assign)]
         self.own = assigned(self.between) | {loop.counter.c for loop in loops_in([verdict.second])}
         self.left: Variables = {}
 
