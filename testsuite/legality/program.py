@@ -191,4 +191,34 @@ def walk(statements: Sequence[Statement]) -> Iterator[Statement]:
             yield from walk(statement.body)
 
 
-d
+def loops_in(statements: Sequence[Statement]) -> list[Loop]:
+    return [one for one in walk(statements) if isinstance(one, Loop)]
+
+
+def assigned(statements: Sequence[Statement]) -> set[str]:
+    """Returns the variables that STATEMENTS may assign."""
+    return {one.counter.c for one in loops_in(statements)} | {
+        one.target.c for one in walk(statements)
+        if isinstance(one, Assign) and not isinstance(one.target, Element)}
+
+
+def flow(statements: Sequence[Statement]) -> tuple[set[str], set[str]]:
+    """Returns the variables that may be read before they are set, and those that always are set."""
+    exposed: set[str] = set()
+    killed: set[str] = set()
+    always: Optional[set[str]] = None
+    for one in statements:
+        if isinstance(one, Assign):
+            stores = isinstance(one.target, Element)
+            exposed |= (expr(one.value).reads | (one.target.reads if stores else set())) - killed
+            killed |= set() if stores else {one.target.c}
+        elif isinstance(one, If):
+            then, otherwise = flow(one.then), flow(one.otherwise)
+            exposed |= (one.test.reads | then[0] | otherwise[0]) - killed
+            if always is None and any(isinstance(inner, Jump) for inner in walk([one])):
+                always = set(killed)
+            killed |= then[1] & otherwise[1]
+        elif isinstance(one, Loop):
+            exposed |= (one.header_reads | flow(one.body)[0] - {one.counter.c}) - killed
+            killed.add(one.counter.c)
+    return exposed, killed if always is None else always
