@@ -9,7 +9,7 @@ from typing import Callable, Optional
 import native
 import orders
 from inputs import Case, difference, same, valid_cases
-from interpreter import PLACE_BITS, PLACE_MASK, Interpreter, Invalid, State
+from interpreter import PLACE_BITS, PLACE_MASK, Interpreter, Invalid, State, Variables
 from program import Loop, Program, Statement, assigned, flow, loops_in
 
 INVALID_VALUE = 1  # cudaErrorInvalidValue
@@ -123,6 +123,18 @@ def _with_earlier_values(subject: Subject, routine: native.Routine, case: Case,
     return State({**start.variables, **earlier}, start.buffers)
 
 
+def _shows(program: Program, case: Case, position: int, changed: Variables) -> bool:
+    """Whether other values after the statement at POSITION change what the program gives."""
+    interpreter = Interpreter(program)
+    interpreter.restore(case.after[position])
+    interpreter.variables.update(changed)
+    try:
+        interpreter.run(program.body[position + 1:])
+    except (Invalid, IndexError):
+        return True
+    return bool(difference(program.array_parameters, case.start, case.end, interpreter.state))
+
+
 def _call_fault(library: ctypes.CDLL, subject: Subject, routine: native.Routine, span: list[int],
                 case: Case, outcome: Outcome) -> Optional[tuple[str, str]]:
     """Returns the kind and the words of what ROUTINE, for the statements in SPAN, does wrong."""
@@ -147,7 +159,8 @@ def _call_fault(library: ctypes.CDLL, subject: Subject, routine: native.Routine,
     if wrong:
         return "cuda-array", wrong
     for name in sorted(live & assigned(loops)):
-        if not same(got.variables[name], expected.variables[name]):
+        if not same(got.variables[name], expected.variables[name]) and _shows(
+                program, case, span[-1], {name: got.variables[name]}):
             return (("cuda-final", f"final_{name} is {got.variables[name]}, not "
                      f"{expected.variables[name]}") if name in returned else
                     ("cuda-lost", f"{name} is live afterwards, but has no final_ parameter"))
