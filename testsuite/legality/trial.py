@@ -9,7 +9,7 @@ from typing import Callable, Optional
 import native
 import orders
 from inputs import Case, difference, same, valid_cases
-from interpreter import PLACE_BITS, PLACE_MASK, Interpreter, Invalid, State, Variables
+from interpreter import PLACE_BITS, PLACE_MASK, Interpreter, Invalid, State
 from program import Loop, Program, Statement, assigned, flow, loops_in
 
 INVALID_VALUE = 1  # cudaErrorInvalidValue
@@ -123,11 +123,10 @@ def _with_earlier_values(subject: Subject, routine: native.Routine, case: Case,
     return State({**start.variables, **earlier}, start.buffers)
 
 
-def _shows(program: Program, case: Case, position: int, changed: Variables) -> bool:
-    """Whether other values after the statement at POSITION change what the program gives."""
+def _shows(program: Program, case: Case, position: int, state: State) -> bool:
+    """Whether STATE, after the statement at POSITION, changes what the program gives."""
     interpreter = Interpreter(program)
-    interpreter.restore(case.after[position])
-    interpreter.variables.update(changed)
+    interpreter.restore(state)
     try:
         interpreter.run(program.body[position + 1:])
     except (Invalid, IndexError):
@@ -156,11 +155,13 @@ def _call_fault(library: ctypes.CDLL, subject: Subject, routine: native.Routine,
         return "cuda-status", f"it returns {status}"
     outcome.accepted.add("cuda")
     wrong = difference(arrays, case.start, expected, got)
-    if wrong:
+    if wrong and (difference(program.array_parameters, case.start, expected, got)
+                  or _shows(program, case, span[-1], State(expected.variables, got.buffers))):
         return "cuda-array", wrong
     for name in sorted(live & assigned(loops)):
         if not same(got.variables[name], expected.variables[name]) and _shows(
-                program, case, span[-1], {name: got.variables[name]}):
+                program, case, span[-1],
+                State({**expected.variables, name: got.variables[name]}, expected.buffers)):
             return (("cuda-final", f"final_{name} is {got.variables[name]}, not "
                      f"{expected.variables[name]}") if name in returned else
                     ("cuda-lost", f"{name} is live afterwards, but has no final_ parameter"))
