@@ -1,6 +1,7 @@
 /* Puts together the trip counts and accesses of each loop of a nest. */
 #include "analysis/effects.h"
 
+#include "analysis/terms.h"
 #include "base/number.h"
 
 /* Node evaluations, per node, after which no further induction variable is sought. */
@@ -88,15 +89,8 @@ static void solve_outer_variables(pm_analysis *analysis) {
 /* Returns the levels along which ADDRESS goes from row to row through a table of pointers. */
 static pm_levels indirect_levels(const pm_algebra *algebra, const pm_poly *address) {
   pm_levels levels = 0;
-  for (uint32_t t = 0; t < address->count; t++) {
-    pm_levels varies = 0;
-    bool by_row = false;
-    for (int i = 0; i < PM_MAX_DEGREE; i++) {
-      varies |= algebra->atoms.at[address->terms[t].atoms[i]].varies;
-      by_row |= algebra->atoms.at[address->terms[t].atoms[i]].row_pitch;
-    }
-    levels |= by_row ? varies : 0;
-  }
+  for (const pm_term *term = address->terms; term < address->terms + address->count; term++)
+    levels |= pm_by_rows_p(algebra, term) ? pm_term_levels(algebra, term) : 0;
   return levels;
 }
 

@@ -8,6 +8,7 @@
    A proof uses that only to tell rows apart, on the condition that they do not overlap. */
 #include "analysis/effects.h"
 #include "analysis/roots.h"
+#include "analysis/terms.h"
 
 #include <math.h>
 
@@ -40,7 +41,8 @@ static double settled_record(pm_values *values, uint32_t table, const pm_poly *p
     pm_map_set(values->algebra->arena, &values->records, table, (uint32_t)record);
   record = pm_map_get(&values->records, table);
   for (uint32_t t = 0; t < position->count; t++)
-    if (position->terms[t].atoms[0] && !(fmod(position->terms[t].coefficient, record) == 0))
+    if (position->terms[t].atoms[0] && !pm_by_rows_p(values->algebra, &position->terms[t]) &&
+        !(fmod(position->terms[t].coefficient, record) == 0))
       return 0;
   return record;
 }

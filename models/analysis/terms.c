@@ -47,3 +47,10 @@ double pm_rough_size(const pm_poly *poly) {
     size += poly->terms[t].coefficient * pow(large_size, pm_term_degree(&poly->terms[t]));
   return size;
 }
+
+bool pm_by_rows_p(const pm_algebra *algebra, const pm_term *term) {
+  for (uint32_t i = 0; i < pm_term_degree(term); i++)
+    if (algebra->atoms.at[term->atoms[i]].row_pitch)
+      return true;
+  return false;
+}

@@ -13,5 +13,7 @@ const pm_term *pm_leading_term(const pm_poly *poly);
 const pm_poly *pm_fixed_part(pm_algebra *algebra, const pm_poly *poly, pm_levels levels);
 /* Returns POLY with every atom a large size, to rank polynomials by. */
 double pm_rough_size(const pm_poly *poly);
+/* Whether TERM goes from row to row of a table of pointers. */
+bool pm_by_rows_p(const pm_algebra *algebra, const pm_term *term);
 
 #endif

@@ -197,7 +197,7 @@ static const pm_poly *phi_value(pm_values *values, pm_ref ref) {
 
   const pm_poly *placeholder = opaque(values, pm_enclosing_levels(values, work->loop),
                                       scalar_type(&work->node), pm_base_atom(values, first)->name);
-  if (!values->fuel || swapped)
+  if (!values->fuel || swapped || (exact && work->node.b != ref && pm_passenger_p(values, ref)))
     return placeholder;
   uint32_t known = values->computed.count;
   work->value = placeholder;

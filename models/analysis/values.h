@@ -62,6 +62,9 @@ void pm_promote_cells(pm_values *values);
 void pm_demote_cells(pm_values *values);
 /* Gives the loop INDEX its wheels, if it has any (wheels.c). */
 void pm_find_wheels(pm_values *values, uint32_t index);
+/* Whether PHI is a variable of a collapsed loop that neither is a wheel nor counts the whole loop.
+   Its steps go on through the turns of all wheels, which one counter does not tell. */
+bool pm_passenger_p(const pm_values *values, pm_ref phi);
 /* Returns the iterations in a full turn of WHEEL, or NULL (exits.c). */
 const pm_poly *pm_wheel_trips(pm_values *values, const pm_wheel *wheel);
 

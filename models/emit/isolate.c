@@ -496,6 +496,28 @@ static void copy_loop(copier *c, uint32_t index) {
     add_stored_results(c, &exits);
 }
 
+/* An object is exchanged as a whole, so where its array ends up tells where its other members do.
+   Those are no results of their own. */
+static void drop_companions(pm_arena *arena, pm_nest *nest) {
+  const pm_analysis *analysis = pm_analyse(arena, nest);
+  bool *array = PM_NEW(arena, bool, nest->nodes.count);
+  bool any = false;
+  for (pm_ref ref = 1; ref < nest->nodes.count; ref++) {
+    pm_ref root = access_p(&nest->nodes.at[ref]) ? pm_access_root(analysis, ref) : 0;
+    array[root] = true;
+    any |= nest->nodes.at[root].op == PM_OP_PHI && nest->nodes.at[root].value == PM_FROM_MEMORY &&
+           pm_swapped_p(analysis->values, root);
+  }
+  uint32_t kept = 0;
+  PM_EACH(result, nest->results) {
+    const pm_node *node = &nest->nodes.at[result->value];
+    if (!any || array[result->value] || node->op != PM_OP_PHI || node->value != PM_FROM_MEMORY ||
+        !pm_swapped_p(analysis->values, result->value))
+      nest->results.at[kept++] = *result;
+  }
+  nest->results.count = kept;
+}
+
 /* Marks what has an effect, the source's own PHIs, which may be results, and what those need. */
 static const bool *find_live(pm_arena *arena, const pm_nest *nest) {
   const pm_analysis *analysis = pm_analyse(arena, nest);
@@ -553,6 +575,7 @@ bool pm_isolate_loop(pm_routine *routine, const pm_nest *nest, uint32_t loop) {
   pm_nest whole;
   if (!copy_nest(routine, nest, loop, NULL, &whole))
     return false;
+  drop_companions(routine->arena, &whole);
   const pm_nest *turned = pm_turn_loops(routine->arena, &whole);
   return turned && copy_nest(routine, turned, 0, find_live(routine->arena, turned), &routine->nest);
 }

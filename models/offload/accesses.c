@@ -237,7 +237,8 @@ static void add_reference(pm_lowering *l, const pm_reference *reference, pm_map 
     *weight = pm_min(1, *weight + out.weight);
     return;
   }
-  out.text = pm_reference_text(l->nest->dependences, reference);
+  pm_dependences *words = l->nest->dependences;
+  out.text = pm_reference_text(words, pm_reference_number(words, reference->index));
   set_address(l, reference, &out);
   *PM_PUSH(l->arena, l->out.references) = out;
   pm_map_set(l->arena, seen, pm_hash_mix(place, out.writes), l->out.references.count);

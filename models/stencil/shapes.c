@@ -203,6 +203,22 @@ static void fold(const clearing *c) {
   }
 }
 
+/* Drops the results at exits that are never taken. */
+static void settle_results(const clearing *c) {
+  pm_nest all = *c->nest;
+  c->nest->results.at = NULL;
+  c->nest->results.count = c->nest->results.capacity = 0;
+  PM_EACH(result, all.results)
+    if ((!result->exit || c->nodes[result->exit].op == PM_OP_EXIT) &&
+        c->truths[c->nodes[result->value].guard] != FAILS)
+      *PM_PUSH(c->arena, c->nest->results) = *result;
+  pm_result *kept = c->nest->results.at;
+  for (uint32_t i = 0, count = c->nest->results.count; i < count; i++)
+    if ((!i || kept[i - 1].variable != kept[i].variable) &&
+        (i + 1 == count || kept[i + 1].variable != kept[i].variable))
+      kept[i].exit = 0;
+}
+
 /* Makes step 2 and 3 on a copy of FROM.  ENTRIES has, by cell, the first value of each variable
    that is supposed to keep it.  Returns NULL after taking one from there that does not. */
 static const pm_nest *attempt(pm_arena *arena, const pm_nest *from, pm_ref *entries) {
@@ -212,6 +228,7 @@ static const pm_nest *attempt(pm_arena *arena, const pm_nest *from, pm_ref *entr
       make_alias(node, node->op == PM_OP_LOAD ? entries[node->cell] : node->b);
   for (int round = 0; round < FOLDING_ROUNDS; round++)
     fold(&c);
+  settle_results(&c);
   pm_analysis *analysis = pm_analyse(arena, c.nest);
   bool holds = true;
   for (pm_ref ref = 1; ref < c.count; ref++) {

@@ -187,7 +187,7 @@ pm_ref nest_reader::joined_value(gphi *phi, const pm_body *within, bool inside) 
     if (!taken_p(e) || (within && flow_bb_inside_loop_p(within->loop, e->src) != inside))
       continue;
     pm_ref argument = lowerer.value(gimple_phi_arg_def(phi, i));
-    joined = joined && predicate(e)
+    joined = joined && joined != argument && predicate(e)
                  ? lowerer.operation(PM_OP_SELECT, type, predicate(e), argument, joined)
                  : argument;
   }
