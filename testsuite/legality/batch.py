@@ -21,8 +21,8 @@ from product import BUILD, GCC, compile_object
 from trial import Count, Failure, Outcome, Subject, try_program
 
 SEEDS_A_LEVEL = 25  # so many seeds in a row share a level of optimisation
-# CUDA that needs more for so few iterations has miscounted them.
-MOST_PROCESSOR_SECONDS = 3
+# CUDA that needs more has miscounted the iterations.  Each may launch a large block with barriers.
+SECONDS_A_CALL, SECONDS_AN_ITERATION = 2, 0.1
 MOST_BYTES = 1 << 30
 END_OF_SUPPORT = "#endif // PERFMODEL_SUPPORT\n"
 HELPERS = """
@@ -120,10 +120,14 @@ def _try_each(library: pathlib.Path, subjects: list[Subject], pipe: BinaryIO) ->
     os.environ.update(OMP_NUM_THREADS="1", OMP_NUM_TEAMS="1")
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
     loaded = ctypes.CDLL(str(library))
+
+    def foretell(failure: Failure, iterations: int) -> None:
+        pickle.dump(failure, pipe)
+        signal.setitimer(signal.ITIMER_PROF, SECONDS_A_CALL + SECONDS_AN_ITERATION * iterations)
+
     for subject in subjects:
-        signal.setitimer(signal.ITIMER_PROF, MOST_PROCESSOR_SECONDS)
         try:
-            outcome = try_program(loaded, subject, lambda failure: pickle.dump(failure, pipe))
+            outcome = try_program(loaded, subject, foretell)
         except Exception:
             outcome = Outcome([Failure("harness", "an exception", traceback.format_exc())])
         pickle.dump(outcome, pipe)

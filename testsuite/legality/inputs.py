@@ -7,7 +7,7 @@ import random
 from typing import Optional
 
 from expressions import Type
-from interpreter import PLACE_BITS, Interpreter, Invalid, State, wrapped
+from interpreter import MOST_ITERATIONS, PLACE_BITS, Interpreter, Invalid, State, wrapped
 from program import Array, Loop, Number, Program
 
 # An array starts in the middle of its buffer, as subscripts may be negative.
@@ -27,6 +27,7 @@ class Case:
     before: dict[int, State]  # each loop of the function's own body, by its position
     after: dict[int, State]
     end: State
+    iterations: int  # of all loops
 
 
 @functools.cache
@@ -120,7 +121,8 @@ def _case(interpreter: Interpreter, start: State, ordinary: bool) -> Optional[Ca
                 after[position] = interpreter.state.copy()
     except Invalid:
         return None
-    return Case(ordinary, start, before, after, interpreter.state.copy())
+    return Case(ordinary, start, before, after, interpreter.state.copy(),
+                MOST_ITERATIONS - interpreter.fuel)
 
 
 def valid_cases(interpreter: Interpreter) -> list[Case]:

@@ -9,7 +9,7 @@ from typing import Callable, Optional
 import native
 import orders
 from inputs import Case, difference, same, valid_cases
-from interpreter import PLACE_BITS, PLACE_MASK, Interpreter, Invalid, State
+from interpreter import MOST_ITERATIONS, PLACE_BITS, PLACE_MASK, Interpreter, Invalid, State
 from program import Loop, Program, Statement, assigned, flow, loops_in
 
 INVALID_VALUE = 1  # cudaErrorInvalidValue
@@ -41,6 +41,10 @@ class Failure:
     kind: str
     text: str
     input: str = ""
+
+
+# Is told what will have failed if the process ends now, and how many iterations are about to run.
+Foretell = Callable[[Failure, int], None]
 
 
 class Count(enum.Enum):
@@ -175,7 +179,7 @@ def _names(subject: Subject, line: int, loop: Loop) -> bool:
 
 
 def _try_cuda(library: ctypes.CDLL, subject: Subject, cases: list[Case], outcome: Outcome,
-              foretell: Callable[[Failure], None]) -> None:
+              foretell: Foretell) -> None:
     program = subject.program
     for routine in native.routines(subject.cuda):
         span = [position for position, statement in enumerate(program.body)
@@ -186,7 +190,7 @@ def _try_cuda(library: ctypes.CDLL, subject: Subject, cases: list[Case], outcome
                 raise native.Uncallable("it is for an inner loop")
             about = f"{routine.name}, by `{' '.join(subject.options)}`"
             for case in cases:
-                foretell(Failure("cuda-crash", about, _input_text(program, case)))
+                foretell(Failure("cuda-crash", about, _input_text(program, case)), case.iterations)
                 fault = _call_fault(library, subject, routine, span, case, outcome)
                 if fault:
                     outcome.fail(fault[0], f"{about}: {fault[1]}", program, case)
@@ -194,12 +198,10 @@ def _try_cuda(library: ctypes.CDLL, subject: Subject, cases: list[Case], outcome
             outcome.remarks.add(f"CUDA not called, as {error}")
 
 
-def try_program(library: ctypes.CDLL, subject: Subject,
-                foretell: Callable[[Failure], None]) -> Outcome:
-    """FORETELL is told what will have failed if the process ends now."""
+def try_program(library: ctypes.CDLL, subject: Subject, foretell: Foretell) -> Outcome:
     program, outcome = subject.program, Outcome()
     interpreter = Interpreter(program)
-    foretell(Failure("original", "compiled"))
+    foretell(Failure("original", "compiled"), MOST_ITERATIONS)
     cases = []
     for case in valid_cases(interpreter):
         wrong = difference(program.array_parameters, case.start, case.end,
