@@ -52,7 +52,7 @@ def holds(condition: str, state: State, arrays: set[str]) -> bool:
         return True
     try:
         if match := re.fullmatch("(the rows of )?(.*) do not overlap", condition):
-            names = re.split(", | and ", match[2])
+            names = re.split(", | and ", re.sub(r"\[.*?]", "", match[2]))
             numbers = [state.variables[name] >> PLACE_BITS for name in names]
             apart = [state.buffers[number] for number in numbers] if match[1] else [numbers]
             return all(len(set(places)) == len(places) for places in apart)

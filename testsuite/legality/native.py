@@ -141,6 +141,9 @@ def call_routine(library: ctypes.CDLL, program: Program, routine: Routine, loops
             continue
         if name in arrays and stars:
             value = ctypes.c_void_p(memory.address(start.variables[name]))
+        elif stars and name.rpartition("_")[0] in arrays:  # a row of a table
+            value = ctypes.c_void_p(memory.address(int(_number(program, name, start, loops))))
+            stars = 0
         else:
             value = _converted(CODES.get(kind.strip(" *"), "P"),
                                _number(program, name, start, loops))
