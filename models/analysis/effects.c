@@ -41,8 +41,12 @@ bool pm_block_call_p(const pm_node *node) {
           pm_equal(node->name, "memset"));
 }
 
-bool pm_types_alias_p(pm_type a, pm_type b) {
+bool pm_types_alias_p(const pm_node *first, const pm_node *second) {
+  pm_type a = first->type;
+  pm_type b = second->type;
   pm_type types[] = {a, b};
+  if ((first->flags | second->flags) & PM_NODE_PUNS)
+    return true;
   for (int i = 0; i < 2; i++) {
     pm_kind kind = PM_TYPE_KIND(types[i]);
     if (kind == PM_AGGREGATE || PM_TYPE_BYTES(types[i]) == 1)
@@ -118,10 +122,10 @@ bool pm_may_change_p(const pm_values *values, pm_ref change, pm_ref load) {
   pm_ref root = pm_pointer_root(analysis, read->a);
   if (stores && written == root)
     return !pm_separate_members_p(analysis, change, load) &&
-           (pm_types_alias_p(node->type, read->type) || (node->cell && read->cell));
-  if (stores &&
+           (pm_types_alias_p(node, read) || (node->cell && read->cell));
+  if (stores && !((node->flags | read->flags) & PM_NODE_PUNS) &&
       (pointer ? PM_TYPE_KIND(node->type) < PM_POINTER || PM_TYPE_KIND(node->type) == PM_FLOAT
-               : !pm_types_alias_p(node->type, read->type)))
+               : !pm_types_alias_p(node, read)))
     return false;
   if (values->nodes.at[written].node.op == PM_OP_LOAD && pointer && !stores)
     return false; /* it fills a row, not the table */

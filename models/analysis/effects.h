@@ -11,8 +11,8 @@ bool pm_harmless_call_p(const pm_node *node);
 /* Whether NODE is a call to memcpy, memmove or memset. */
 bool pm_block_call_p(const pm_node *node);
 
-/* Whether the language lets values of the types A and B be at one place. */
-bool pm_types_alias_p(pm_type a, pm_type b);
+/* Whether the language lets the accesses FIRST and SECOND meet, going by their types. */
+bool pm_types_alias_p(const pm_node *first, const pm_node *second);
 
 /* Whether the pointer SYMBOL may be SOURCE, or an offset from it.  DEPTH starts at 0. */
 bool pm_derived_p(const pm_nest *nest, pm_ref symbol, pm_ref source, int depth);

@@ -54,7 +54,8 @@ static const pm_poly *exact_count(pm_values *values, pm_ref ref, uint32_t loop,
   pm_poly_split(values->algebra, distance, info->level, &start, &slope);
   bool fixed = pm_poly_constant_p(slope, &step);
   bool wraps = work->node.op >= PM_OP_EQ &&
-               PM_TYPE_KIND(values->nodes.at[work->node.a].node.type) == PM_UINT;
+               (PM_TYPE_KIND(values->nodes.at[work->node.a].node.type) == PM_UINT ||
+                values->nodes.at[work->node.a].node.flags & PM_NODE_WRAPS);
   if (wraps ? fabs(step) != 1
             : !fixed && work->node.op >= PM_OP_EQ &&
                   PM_TYPE_KIND(values->nodes.at[work->node.a].node.type) != PM_POINTER)

@@ -5,6 +5,7 @@
    polynomial n - 1, also if n is 0.  That is good enough for sums and products.  An operation that
    needs the very value, such as a comparison or a wider type, notes the premise that the polynomial
    lies within the type.  If the caller distrusts that operation, it gets (n - 1) & 0xffffffff.
+   Under -fwrapv, signed values are treated likewise.
 
    Values of 64 bits are read as signed, and are taken not to overflow. */
 #include "analysis/values.h"
@@ -55,7 +56,8 @@ const pm_poly *pm_operand(pm_values *values, pm_ref user, int which, int loop) {
   pm_ref ref = which ? work->node.b : work->node.a;
   pm_type type = values->nodes.at[ref].node.type;
   const pm_poly *poly = pm_value_in(values, ref, loop);
-  if (!values->analysis->exact || PM_TYPE_KIND(type) != PM_UINT)
+  bool wraps = values->nodes.at[ref].node.flags & PM_NODE_WRAPS && !wide_p(type);
+  if (!values->analysis->exact || (PM_TYPE_KIND(type) != PM_UINT && !wraps))
     return poly;
   work->premises[which].value = NULL;
   return confined(values, user, which, poly, type);

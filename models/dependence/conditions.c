@@ -79,15 +79,28 @@ static const pm_poly *reduced(pm_algebra *algebra, const pm_poly *slack) {
   return pm_poly_offset(algebra, slack, floor(constant / divisor));
 }
 
-static bool legible_p(const pm_algebra *algebra, const pm_poly *poly) {
+/* Whether another number in NEST has the name of SYMBOL. */
+static bool ambiguous_p(const pm_nest *nest, pm_ref symbol) {
+  const pm_node *own = &nest->nodes.at[symbol];
+  for (const pm_node *other = nest->nodes.at;
+       own->variant && other < nest->nodes.at + nest->loops.at[0].first; other++)
+    if (other->variant && other->variant != own->variant && pm_equal(other->name, own->name) &&
+        PM_TYPE_KIND(other->type) != PM_POINTER)
+      return true;
+  return false;
+}
+
+static bool legible_p(const pm_dependences *nest, const pm_poly *poly) {
+  const pm_algebra *algebra = nest->algebra;
   for (const pm_term *term = poly->terms; term < poly->terms + poly->count; term++)
     for (uint32_t i = 0; i < pm_term_degree(term); i++) {
       const pm_atom *atom = &algebra->atoms.at[term->atoms[i]];
       if (atom->kind != PM_ATOM_FUNCTION &&
-          (atom->kind != PM_ATOM_SYMBOL || !atom->name || atom->pointer || atom->row_pitch))
+          (atom->kind != PM_ATOM_SYMBOL || !atom->name || atom->pointer || atom->row_pitch ||
+           ambiguous_p(nest->nest, atom->node)))
         return false;
       for (int k = 0; k < 3 && atom->operands[k]; k++)
-        if (!legible_p(algebra, atom->operands[k]))
+        if (!legible_p(nest, atom->operands[k]))
           return false;
     }
   return true;
@@ -110,7 +123,7 @@ static bool demand(const pm_knowledge *known, const pm_poly *slack, pm_condition
                               conditions, opened + 1));
   }
   double constant;
-  if (pm_poly_constant_p(slack, &constant) || !legible_p(algebra, slack))
+  if (pm_poly_constant_p(slack, &constant) || !legible_p(known->nest, slack))
     return false;
   slack = reduced(algebra, slack);
   if (pm_implied_p(known, pm_poly_offset(algebra, pm_poly_scale(algebra, slack, -1), -1)))

@@ -91,16 +91,21 @@ static bool excludes_p(const pm_dependences *nest, const pm_atom *own, const pm_
           other->flags & (PM_NODE_RESTRICT | PM_NODE_OBJECT | PM_NODE_ARGUMENT));
 }
 
-/* Whether the object OWN is beyond the reach of other pointers, and of the array of OTHER. */
-static bool secluded_p(const pm_atom *own, const pm_site *site, const pm_site *other) {
-  bool scalar = own->object_bytes == site->reference.bytes && other->reference.address->varies &&
-                !other->reference.address->irregular;
+/* Whether the object OWN is beyond the reach of other pointers, or of the array of OTHER.  If that
+   moves in every iteration at LEVELS, it can lie in a scalar only when there is just one.  But an
+   integer may be what makes that one the last. */
+static bool secluded_p(const pm_atom *own, const pm_site *site, const pm_site *other,
+                       pm_levels levels) {
+  const pm_reference *array = &other->reference;
+  bool scalar = own->object_bytes == site->reference.bytes && site->reference.kind >= PM_FLOAT &&
+                array->address->varies & levels && !array->address->irregular && !array->guard;
   return own->flags & PM_NODE_OBJECT && (scalar || !own->name || own->flags & PM_NODE_SCRATCH);
 }
 
 pm_kinship pm_kinship_of(pm_dependences *nest, const pm_site *a, const pm_site *b, uint32_t loop) {
   bool one_base = a->reference.base == b->reference.base;
-  if (!one_base && !pm_types_alias_p(a->type, b->type))
+  const pm_node *nodes = nest->nest->nodes.at;
+  if (!one_base && !pm_types_alias_p(&nodes[a->reference.node], &nodes[b->reference.node]))
     return PM_APART;
   if (exchange_confuses_p(nest, a, b, loop))
     return PM_UNKNOWN_KIN;
@@ -120,12 +125,13 @@ pm_kinship pm_kinship_of(pm_dependences *nest, const pm_site *a, const pm_site *
       (pm_derived_p(nest->nest, x->node, y->node, 0) ||
        pm_derived_p(nest->nest, y->node, x->node, 0)))
     return PM_UNKNOWN_KIN;
+  pm_levels own = pm_own_levels(&nest->analysis->loops[loop]);
   if (x->flags & y->flags & PM_NODE_OBJECT || excludes_p(nest, x, y) || excludes_p(nest, y, x) ||
-      secluded_p(x, a, b) || secluded_p(y, b, a))
+      secluded_p(x, a, b, own) || secluded_p(y, b, a, own))
     return PM_APART;
   /* A condition could not tell two values of one variable apart. */
   bool namesakes = x->name && pm_equal(x->name, y->name) && x->node && y->node &&
-                   nest->nest->nodes.at[x->node].variant != nest->nest->nodes.at[y->node].variant &&
-                   !a->reference.cell && !b->reference.cell;
+                   nodes[x->node].variant != nodes[y->node].variant && !a->reference.cell &&
+                   !b->reference.cell;
   return namesakes ? PM_UNKNOWN_KIN : PM_APART_IF_DISTINCT;
 }

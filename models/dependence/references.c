@@ -31,8 +31,8 @@ static void find_declared(pm_dependences *nest, pm_site *site) {
 static uint64_t site_key(const pm_site *site) {
   const pm_reference *reference = &site->reference;
   uint64_t key = pm_hash_mix(pm_poly_hash(reference->address), reference->loop);
-  key = pm_hash_mix(pm_hash_mix(key, site->type),
-                    (uint64_t)site->exchanged << 2 | site->atomic << 1 | reference->write);
+  key = pm_hash_mix(pm_hash_mix(key, site->type), (uint64_t)site->exchanged << 3 | site->puns << 2 |
+                                                      site->atomic << 1 | reference->write);
   return pm_hash_mix(key, reference->exact ? 0 : reference->node);
 }
 
@@ -70,7 +70,8 @@ static pm_site new_site(pm_dependences *nest, pm_ref ref) {
                                  .swapped = swapped},
                    .type = node->type,
                    .exchanged = root,
-                   .atomic = node->flags & PM_NODE_ATOMIC};
+                   .atomic = node->flags & PM_NODE_ATOMIC,
+                   .puns = node->flags & PM_NODE_PUNS};
 }
 
 /* A site lies on one side of its loop's test, so that one limit holds for all its nodes. */
@@ -96,6 +97,7 @@ static void hash_site(const pm_dependences *nest, pm_site *site) {
   uint64_t shape = pm_hash_mix(pm_hash_mix(reference->loop, reference->base), site->type);
   shape = pm_hash_mix(shape, (uint64_t)site->exchanged << 2 | (uint64_t)reference->exact << 1 |
                                  (reference->node > nest->limits[reference->loop].test));
+  shape = pm_hash_mix(shape, (uint64_t)site->puns << 1 | (reference->guard != 0));
   for (const pm_term *term = address->terms; term < address->terms + address->count; term++) {
     pm_term unit = *term;
     unit.coefficient = 1;

@@ -19,6 +19,7 @@ typedef struct pm_site {
   pm_type type;
   pm_ref exchanged; /* the PHI of the pointer that it goes through, if a loop exchanges that */
   bool atomic, drops_nans;
+  bool puns;
   PM_ARRAY(pm_declared) declared;
   /* Two pairs of sites meet alike if their shapes are the same, and the differences of their
      starts.  The start is a hash of the fixed part of the address that keeps differences. */

@@ -193,6 +193,18 @@ pm_op pm_update_op(pm_dependences *nest, pm_ref store, pm_ref load, bool *drops_
 
 static bool assigned_p(pm_dependences *nest, uint32_t index, pm_ref phi);
 
+/* Whether CHOICE keeps its variable PHI just when the chain keeps its own. */
+static bool in_step_p(const chain *path, const pm_node *choice, pm_ref phi) {
+  PM_EACH(member, path->list) {
+    const pm_node *own = &path->nodes[*member];
+    if (own->op == PM_OP_SELECT && own->a == choice->a &&
+        member_p(path, own->b) == (choice->b == phi) &&
+        member_p(path, own->c) == (choice->c == phi))
+      return true;
+  }
+  return false;
+}
+
 /* Whether the choice REF only notes where the minimum or maximum of the chain lies. */
 static bool locates_p(const chain *path, uint32_t index, pm_ref ref) {
   const pm_node *choice = &path->nodes[ref];
@@ -200,7 +212,8 @@ static bool locates_p(const chain *path, uint32_t index, pm_ref ref) {
       member_p(path, choice->b) || member_p(path, choice->c) || path->nest->uses[ref] != 1)
     return false;
   pm_ref phi = path->nodes[choice->b].b == ref ? choice->b : choice->c;
-  if (path->nodes[phi].op != PM_OP_PHI || path->nodes[phi].b != ref)
+  if (path->nodes[phi].op != PM_OP_PHI || path->nodes[phi].b != ref ||
+      !in_step_p(path, choice, phi))
     return false;
   while (path->nodes[phi].op == PM_OP_PHI && pm_loop_of(path->nest->analysis, phi) > (int)index)
     phi = path->nodes[phi].a;

@@ -108,6 +108,8 @@ enum pm_node_flag {
   PM_NODE_ARGUMENT = 4096,  /* symbol: a pointer that was made before the function was entered */
   PM_NODE_SCRATCH = 8192,   /* symbol: an object that is never read outside the nest */
   PM_NODE_KNOWN = 16384,    /* symbol: such an object, that starts as pm_nest.contents says */
+  PM_NODE_PUNS = 32768,     /* load or store: it may meet data of any type */
+  PM_NODE_WRAPS = 65536,    /* a signed integer that wraps around, as under -fwrapv */
 };
 
 typedef struct pm_node {

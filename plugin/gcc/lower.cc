@@ -22,6 +22,17 @@ pm_kind kind_of(const_tree type) {
   return COMPLEX_FLOAT_TYPE_P(type) ? PM_COMPLEX : VOID_TYPE_P(type) ? PM_VOID : PM_AGGREGATE;
 }
 
+/* Strict aliasing is off below -O2, but only the option says that the program needs it to be. */
+bool puns_p(tree reference) {
+  if (!flag_strict_aliasing && (optimize > 1 || global_options_set.x_flag_strict_aliasing))
+    return true;
+  for (; handled_component_p(reference); reference = TREE_OPERAND(reference, 0))
+    if (TREE_CODE(TREE_TYPE(TREE_OPERAND(reference, 0))) == UNION_TYPE)
+      return true;
+  return TREE_CODE(reference) == MEM_REF &&
+         TYPE_REF_CAN_ALIAS_ALL(TREE_TYPE(TREE_OPERAND(reference, 1)));
+}
+
 pm_op op_of(tree_code code) {
   switch (code) {
   case PLUS_EXPR:
@@ -385,7 +396,8 @@ pm_ref pm_lowerer::memory_at(pm_op op, pm_address where, tree reference, pm_ref 
   pm_ref ref = access(op, where, TREE_TYPE(reference),
                       op == PM_OP_LOAD ? cells.at[number].content : stored, statement);
   builder.nest->nodes.at[ref].cell = number;
-  builder.nest->nodes.at[ref].flags |= TREE_THIS_VOLATILE(reference) ? PM_NODE_VOLATILE : 0;
+  builder.nest->nodes.at[ref].flags |= (TREE_THIS_VOLATILE(reference) ? PM_NODE_VOLATILE : 0) |
+                                       (puns_p(reference) ? PM_NODE_PUNS : 0);
   cells.at[number].stored |= number && op == PM_OP_STORE;
   return bits && op == PM_OP_LOAD ? other("extract_bits", TREE_TYPE(reference), ref) : ref;
 }

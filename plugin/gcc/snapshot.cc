@@ -187,7 +187,9 @@ pm_ref nest_reader::joined_value(gphi *phi, const pm_body *within, bool inside) 
     if (!taken_p(e) || (within && flow_bb_inside_loop_p(within->loop, e->src) != inside))
       continue;
     pm_ref argument = lowerer.value(gimple_phi_arg_def(phi, i));
-    joined = joined && joined != argument && predicate(e)
+    /* The ways in which a variable is held tell the counters of a collapsed loop apart. */
+    bool idle = joined == argument && lowerer.node(argument).op != PM_OP_PHI;
+    joined = joined && !idle && predicate(e)
                  ? lowerer.operation(PM_OP_SELECT, type, predicate(e), argument, joined)
                  : argument;
   }
@@ -373,6 +375,9 @@ void nest_reader::read(const pm_body *body) {
   pm_record_results(arena, &lowerer, body, exits.at);
   pm_record_entry_test(&lowerer, body);
   builder->nest->surveyed = true;
+  PM_EACH(node, builder->nest->nodes)
+    if (flag_wrapv && PM_TYPE_KIND(node->type) == PM_INT && node->op >= PM_OP_PHI)
+      node->flags |= PM_NODE_WRAPS;
   lowerer.finish();
 }
 

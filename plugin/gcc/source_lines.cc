@@ -76,6 +76,10 @@ location_t pm_find_loop_header(location_t *directive, location_t first) {
   read_lines(body.file);
   int start = LOCATION_LINE(*directive);
   if (pm_fortran_p()) {
+    /* The variable of a loop with a step is computed at the directive, and the loop itself is
+       placed within its body. */
+    if (directive_p(line_text(body.line)) && start > body.line)
+      body = expand_location(first = *directive);
     for (start = body.line - 1; start > body.line - max_lines_searched; start--)
       if (loop_directive_p(line_text(start)))
         break;

@@ -1,0 +1,69 @@
+#!/usr/bin/env bats
+# What models/dependence allows in the nests of testsuite/legality/cases, and what users are told.
+
+load common
+
+CASES=$ROOT/testsuite/legality/cases
+
+# allowed SOURCE OBJECT: prints the verdicts, with each loop called by its variable.
+allowed() {
+  "$BUILD/tests/verdicts" "$2" | awk -F '\t' '
+    function listed(words, list) {
+      sub(/;$/, "", list)
+      gsub(/;/, ", " words " ", list)
+      return list == "" ? "" : ", " words " " list
+    }
+    NR == FNR {
+      if (match($0, /(for \(int|do) [a-z]/))
+        variable[FNR] = substr($0, RSTART + RLENGTH - 1, 1)
+      next
+    }
+    {
+      sub(/_?(\..*)?$/, "", $1)
+      print $1 ": " $2 " " variable[$3 + 0] ($3 == $4 ? "" : " " variable[$4 + 0]) \
+        listed("if", $5) listed("computing", $6) listed("reducing", $7) \
+        listed("keeping the last", $8) listed("copying", $9)
+    }' "$1" - | sort
+}
+
+# proves FILE FLAG...
+proves() {
+  for level in -O1 -O2 -O3; do
+    compile "$level" -fopenmp "${@:2}" -c "$CASES/$1" -o cases.o
+    diff <(sed -nE 's,^(//|!) is ,,p' "$CASES/$1" | sort) <(allowed "$CASES/$1" cases.o)
+  done
+}
+
+@test "only orders that keep the result are legal in C" {
+  proves orders.c
+}
+
+@test "options that loosen the language are heeded" {
+  proves lax.c -fno-strict-aliasing -fwrapv
+}
+
+@test "only orders that keep the result are legal in Fortran" {
+  compile -x f95 -fsyntax-only /dev/null || skip "needs gfortran"
+  proves orders.f90
+}
+
+@test "advice reorders only what is legal, and says what has to be computed anew" {
+  compile -c "$CASES/orders.c"
+  perfmodel show orders.o -D n=2000 --machine haswell --format json >loops.json
+  jq -r '.. | objects | select(.advice?) | .function as $f | .advice[] |
+    select(.id | test("interchange|block|fuse")) | "\($f) \(.id) \(.text)"' loops.json >advice
+  grep '^counter interchange-loops .*computing k from' advice
+  run -1 grep -v '^counter \|^one_offset fuse-loops \|^tables ' advice
+}
+
+@test "the GPU verdict needs no condition for a halo, and takes safelen for no proof" {
+  compile -x f95 -fsyntax-only /dev/null || skip "needs gfortran"
+  compile -fopenmp -c "$CASES/orders.f90" -o fortran.o
+  run -0 perfmodel gpu fortran.o halo --gpu a100 --quick -D lo=1 -D hi=4000 -D bottom=1 -D top=4000
+  [[ $output == *"axis y"*"axis x"* && $output != *"only if"* ]]
+  compile -fopenmp -c "$CASES/orders.c"
+  for name in safe_length plain_simd no_vector_dependence edges restart mixed smear; do
+    run perfmodel gpu orders.o $name --gpu a100 --quick
+    [[ $output == *"cannot be offloaded"* ]]
+  done
+}
