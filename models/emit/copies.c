@@ -1,6 +1,6 @@
-/* Variables and small arrays of which each thread has a copy.  A copy starts as the array does if
-   the loop may read what it has not written, and the last iteration's goes back if that may be
-   read. */
+/* Variables and small arrays of which each thread has a copy.  The last iteration's copy goes back
+   if that may be read.  A copy starts as the array does then, and if the loop may read what it has
+   not written. */
 #include "emit/emitter.h"
 
 static void adopt(pm_routine *routine, const pm_region_kernel *kernel, const pm_private *own) {
@@ -16,8 +16,7 @@ static void adopt(pm_routine *routine, const pm_region_kernel *kernel, const pm_
     (void)PM_REFUSE(routine, "every iteration overwrites the same place at line %u", node->line);
   family->private_bytes = object ? (uint32_t)root->value : PM_TYPE_BYTES(node->type);
   family->outlives |= own->outlives;
-  family->inherits |=
-      own->inherits || (own->outlives && family->private_bytes > PM_TYPE_BYTES(node->type));
+  family->inherits |= own->inherits || own->outlives; /* an inner loop may be empty */
 }
 
 static bool private_in_p(const pm_routine *routine, const pm_region_kernel *kernel,

@@ -38,6 +38,16 @@ typedef struct cuda_file {
   pm_text heading, body;
 } cuda_file;
 
+/* A variable may have been given another value since the one that the loop uses. */
+static void explain_origin(pm_routine *routine, written_nest *out, const pm_node *symbol,
+                           const char *name) {
+  const pm_node *origin = &out->given->nest->nodes.at[symbol->line];
+  if (origin->op == PM_OP_SYMBOL && origin->line && origin->name &&
+      pm_equal(origin->name, symbol->name))
+    *PM_PUSH(routine->arena, out->remarks) =
+        pm_format(routine->arena, "%s is the value from line %u.", name, origin->line);
+}
+
 /* Writes the survey and the function that runs the nest, with the same parameters. */
 static void write_functions(pm_emitter *emitter, written_nest *out) {
   pm_routine *routine = emitter->routine;
@@ -92,6 +102,7 @@ static void write_functions(pm_emitter *emitter, written_nest *out) {
       const pm_node *symbol = pm_node_of(routine, symbols.at[out->parameters.count - 1]);
       added->source = symbol->name;
       added->variant = symbol->variant;
+      explain_origin(routine, out, symbol, added->name);
     }
     added->pointer = !added->result && strchr(added->type, '*');
     pm_text_format(added->result ? &outputs : &inputs, ", %s%s", added->type, added->name);

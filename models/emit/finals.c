@@ -27,6 +27,10 @@ static void add_final(finalist *f, const pm_result *first, const pm_result *end,
   const char *name = first->name || !phi ? pm_identifier(routine->arena, first->name)
                                          : pm_variable_name(routine, phi);
   const char *mark = pm_format(routine->arena, "$final_%s", name);
+  if (first->exit && pm_equal(first->name, "exit"))
+    *PM_PUSH(routine->arena, routine->remarks) =
+        "final_exit gets the number of the way by which the loop is left, from 0.  What the source "
+        "does on that way, as just before a break or a return, is left to the caller.";
   if (pm_map_get(&f->given, pm_hash_string(name)))
     mark = pm_format(routine->arena, "%s_%u", mark, first->value);
   pm_map_set(routine->arena, &f->given, pm_hash_string(name), 1);

@@ -35,6 +35,7 @@ typedef struct copier {
   variable *variables; /* by cell */
   pm_indices stored;   /* the cells among them that the loop changes */
   const bool *live;    /* the nodes to keep; NULL for all */
+  pm_ref counts;       /* whether the loop runs, if its count is a parameter */
 } copier;
 
 static const pm_type bool_type = PM_TYPE(PM_BOOL, 1);
@@ -130,23 +131,33 @@ static pm_ref new_symbol(copier *c, pm_ref origin, const char *name, uint32_t fl
 }
 
 /* Fortran counts down a loop with a step that is no constant, and that count has no name. */
-static const char *unnamed(const copier *c, pm_ref symbol) {
-  PM_EACH(node, c->from->nodes) {
-    const pm_node *next = &c->from->nodes.at[node->b];
-    if (c->from->ignores_case && node->op == PM_OP_PHI && node->a == symbol && !node->name &&
-        next->op == PM_OP_ADD && c->from->nodes.at[next->b].value == -1 &&
-        c->from->nodes.at[next->b].op == PM_OP_CONST)
-      return "trips_less_one";
+static bool countdown_p(const copier *c, pm_ref symbol) {
+  const pm_node *nodes = c->from->nodes.at;
+  for (pm_ref ref = c->from->loops.at[c->loop].first;
+       c->from->ignores_case && ref < c->from->nodes.count && nodes[ref].op == PM_OP_PHI; ref++) {
+    const pm_node *next = &nodes[nodes[ref].b];
+    if (nodes[ref].a == symbol && !nodes[ref].name && next->op == PM_OP_ADD &&
+        nodes[next->b].op == PM_OP_CONST && nodes[next->b].value == -1)
+      return !nodes[symbol].name;
   }
-  return NULL;
+  return false;
+}
+
+/* GCC's count is unsigned, and it has none for an empty loop.  The caller's is then negative. */
+static pm_ref add_countdown(copier *c, pm_node made) {
+  pm_type own = made.type;
+  made.name = "trips_less_one";
+  made.type = PM_TYPE(PM_INT, PM_TYPE_BYTES(own));
+  pm_ref count = pm_build_outside(&c->builder, &made);
+  c->counts = pm_build_op(&c->builder, PM_OP_LE, bool_type,
+                          pm_build_const(&c->builder, made.type, 0), count, 0);
+  return pm_build_op(&c->builder, PM_OP_CONVERT, own, count, 0, 0);
 }
 
 static const char *parameter_name(const copier *c, pm_ref symbol) {
   const pm_node *node = &c->from->nodes.at[symbol];
   const pm_map *namesakes = c->routine->namesakes;
-  if (!node->name)
-    return unnamed(c, symbol);
-  return node->variant && node->line && namesakes &&
+  return node->name && node->variant && node->line && namesakes &&
                  pm_map_get(namesakes, pm_hash_string(node->name))
              ? pm_format(c->routine->arena, "%s_at_line_%u", node->name, node->line)
              : node->name;
@@ -280,7 +291,8 @@ static void copy_surroundings(copier *c) {
       made.flags &=
           c->loop && !confined_p(c, ref) ? ~(uint32_t)(PM_NODE_SCRATCH | PM_NODE_KNOWN) : ~0U;
     }
-    c->copy[ref] = add_outside(c, &made);
+    bool counts = made.op == PM_OP_SYMBOL && !c->live && countdown_p(c, ref);
+    c->copy[ref] = counts ? add_countdown(c, made) : add_outside(c, &made);
   }
   if (!c->live)
     rebase_ends(c);
@@ -434,12 +446,36 @@ static bool listed_p(const pm_nest *nest, pm_ref value) {
   return false;
 }
 
+/* GCC may use after the loop what its test has computed from a variable, such as a wider copy.  The
+   source goes on with the variable.  Returns its PHI, or else 0. */
+static pm_ref variable_behind(const copier *c, const pm_result *result) {
+  const pm_node *nodes = c->from->nodes.at;
+  pm_ref first = c->from->loops.at[0].first;
+  for (pm_ref ref = result->value; !result->name && !result->exit && ref >= first;) {
+    for (pm_ref phi = first; phi < c->from->nodes.count && nodes[phi].op == PM_OP_PHI; phi++)
+      if (pm_last_value(c->dependences, phi) == ref)
+        return nodes[phi].name ? phi : 0;
+    if (!harmless_p(&nodes[ref]) || nodes[ref].c ||
+        (nodes[ref].a >= first) == (nodes[ref].b >= first))
+      break;
+    ref = nodes[ref].a >= first ? nodes[ref].a : nodes[ref].b;
+  }
+  return 0;
+}
+
 /* Lists what is used after the loop.  What is fixed before it, the caller has. */
 static void add_results(copier *c) {
   const pm_nest *from = c->from;
   const pm_loop *loop = &from->loops.at[c->loop];
   for (uint32_t i = 0; !c->loop && i < from->results.count; i++) {
     const pm_result *own = &from->results.at[i];
+    pm_ref phi = c->live ? 0 : variable_behind(c, own);
+    pm_ref last = phi ? pm_last_value(c->dependences, phi) : 0;
+    if (phi && last != own->value && !listed_p(from, last) &&
+        !listed_p(c->builder.nest, c->copy[last]))
+      add_result(c, from->nodes.at[phi].name, 0, c->copy[last], false);
+    if (phi && last != own->value && from->nodes.at[own->value].op == PM_OP_CONVERT)
+      continue;
     if (own->exit || !pm_build_outside_p(&c->builder, c->copy[own->value]))
       add_result(c, own->name, c->copy[own->exit], c->copy[own->value],
                  i && own[-1].exit && own[-1].variable == own->variable);
@@ -563,7 +599,7 @@ static bool copy_nest(pm_routine *routine, const pm_nest *from, uint32_t loop, c
   copy_surroundings(&c);
   copy_loop(&c, loop);
   add_results(&c);
-  to->entered = loop ? 0 : c.copy[from->entered];
+  to->entered = c.counts ? c.counts : loop ? 0 : c.copy[from->entered];
   PM_EACH(content, from->contents)
     *PM_PUSH(arena, to->contents) =
         (pm_content){c.copy[content->object], content->element, c.copy[content->value]};

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+enum { MAX_LOGIC_DEPTH = 8 };
+
 typedef struct mapping {
   pm_emitter *emitter;
   pm_routine *routine;
@@ -69,8 +71,35 @@ static const char *counting_header(pm_writer *writer, uint32_t loop, uint32_t le
                    pm_formula_text(writer, trips_of(writer->routine, loop, level)), level);
 }
 
-/* Returns the end of AXIS.  If its length changes within the kernel, adds to BEFORE the loops that
-   find the greatest. */
+/* Adds to TESTS what can be told from the counters of whether CONDITION, in LOOP, is OUTCOME.
+   Returns the levels that this changes along. */
+static pm_levels add_tests(const mapping *m, pm_ref condition, bool outcome, int loop, int depth,
+                           pm_text *tests) {
+  const pm_node *node = pm_node_of(m->routine, condition);
+  bool inverts = node->op == PM_OP_NOT;
+  if (depth == MAX_LOGIC_DEPTH || PM_TYPE_KIND(node->type) != PM_BOOL)
+    return 0;
+  if (inverts || node->op == PM_OP_GUARD)
+    return add_tests(m, node->a, outcome != inverts, loop, depth + 1, tests);
+  if (node->op == (outcome ? PM_OP_AND : PM_OP_OR)) {
+    pm_levels levels = add_tests(m, node->a, outcome, loop, depth + 1, tests);
+    return levels | add_tests(m, node->b, outcome, loop, depth + 1, tests);
+  }
+  const pm_poly *value = pm_value_in(m->routine->analysis->values, condition, loop);
+  const char *text =
+      pm_formula_p(m->routine, value)
+          ? pm_enclosed(tests->arena, pm_formula(m->emitter->host, value), PM_BINDS_PREFIX)
+          : NULL;
+  if (!text)
+    return 0;
+  pm_text_separate(tests, " && ");
+  pm_text_format(tests, "%s%s", outcome ? "" : "!", text);
+  return value->varies;
+}
+
+/* Returns the end of AXIS.  If its length changes within the kernel, or its loop may be skipped,
+   adds to BEFORE the statements that find the greatest.  The count of a loop that is skipped means
+   nothing, and may have wrapped around. */
 static const char *end_of(const mapping *m, uint32_t axis, pm_text *before) {
   pm_writer *host = m->emitter->host;
   const pm_loop_info *loops = m->routine->analysis->loops;
@@ -78,18 +107,26 @@ static const char *end_of(const mapping *m, uint32_t axis, pm_text *before) {
   const pm_poly *trips = trips_of(m->routine, own->loop, own->level);
   const char *end =
       pm_formula_text(host, pm_poly_add(m->routine->algebra, m->start[axis], 1, trips));
-  pm_levels needed = trips->varies & m->inside;
-  if (!needed)
-    return end;
   const char *name = pm_format(host->arena, "$end_%c%u", pm_axis_letters[axis], m->kernel.body);
-  const char *search = pm_format(host->arena, "%s = greatest_of(%s, %s);\n", name, name, end);
-  for (int loop = (int)own->loop; loop >= (int)m->kernel.loop; loop = loops[loop].parent)
+  const char *plain = pm_format(host->arena, "%s = greatest_of(%s, %s);\n", name, name, end);
+  const char *search = plain;
+  pm_levels needed = trips->varies;
+  for (int loop = (int)own->loop; loop >= (int)m->kernel.loop; loop = loops[loop].parent) {
     for (uint32_t level = loops[loop].level + 1; level-- > loops[loop].level - loops[loop].wheels;)
       if (needed >> level & 1) {
         needed |= trips_of(m->routine, (uint32_t)loop, level)->varies;
         search =
             pm_format(host->arena, "%s%s}\n", counting_header(host, (uint32_t)loop, level), search);
       }
+    pm_text tests = {.arena = host->arena};
+    if (loop > (int)m->kernel.loop)
+      needed |=
+          add_tests(m, m->routine->nest.loops.at[loop].guard, true, loops[loop].parent, 0, &tests);
+    if (tests.size)
+      search = pm_format(host->arena, "if (%s) {\n%s}\n", tests.bytes, search);
+  }
+  if (search == plain)
+    return end;
   pm_text_format(before, "long long %s = %s;\n%s", name, pm_formula_text(host, m->start[axis]),
                  search);
   return name;

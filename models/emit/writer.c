@@ -404,9 +404,12 @@ static void write_as_written(pm_writer *writer, pm_text *draft, int loop,
   pm_text_add(&body, tests_first ? "" : tally);
   const char *test = write_body(writer, &body, loop);
   pm_text_add(&body, tests_first ? tally : "");
-  pm_ref counter = find_counter(writer, variables);
-  write_updates(writer, &body, variables, counter);
   const char *count = pm_format(arena, "$k%u", writer->routine->analysis->loops[loop].level);
+  pm_ref counter = find_counter(writer, variables);
+  /* A formula has the count of the iteration that is ending. */
+  if (counter && pm_mentions_p(expanded(writer, writer->nodes[counter].next), count))
+    counter = 0;
+  write_updates(writer, &body, variables, counter);
   bool counts = pm_mentions_p(pm_text_string(&body), count);
   const pm_loop *facts = &writer->routine->nest.loops.at[loop];
   if (writer->cuda && !tests_first && facts->directive && !facts->guard &&

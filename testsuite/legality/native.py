@@ -29,6 +29,12 @@ class Routine:
     name: str
     parameters: list[tuple[str, str]]  # type and name
     lines: list[int]  # of the loops that it replaces
+    origins: dict[str, int]  # the lines at which some of its parameters get their values
+
+    @property
+    def leaves_exits(self) -> bool:
+        """Whether the caller is to do what comes just before a `break`."""
+        return any(name == "final_exit" for _, name in self.parameters)
 
 
 def routines(cuda: str) -> list[Routine]:
@@ -36,9 +42,12 @@ def routines(cuda: str) -> list[Routine]:
     found = []
     for name, listed in re.findall(r'extern "C" int (\w+)\(([^)]*)\)', cuda):
         about = re.split(r"\bint \w+_gpu\(", heading.split(f"int {name}(")[1])[0]
+        origins = (re.findall(r"(\w+_at_line_(\d+))", listed)
+                   + re.findall(r"(\w+) is the value from line (\d+)", about))
         found.append(Routine(
             name, re.findall(r"\s*(?:const )?([^,]*?) ?(\w+)(?:,|$)", " ".join(listed.split())),
-            [int(line) for line in re.findall(r"does the loop at \S+:(\d+)", about)]))
+            [int(line) for line in re.findall(r"does the loop at \S+:(\d+)", about)],
+            {parameter: int(line) for parameter, line in origins}))
     return found
 
 
@@ -150,6 +159,8 @@ def call_routine(library: ctypes.CDLL, program: Program, routine: Routine, loops
         arguments.append(ctypes.byref(value) if final or stars and name not in arrays else value)
         if final:
             results[name] = value, stars
+        elif stars and name in types:
+            results.setdefault(name, (value, 0))
     status = library[routine.name](*arguments)
     state = memory.read()
     for name, (value, stars) in results.items():

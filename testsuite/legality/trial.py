@@ -10,7 +10,7 @@ import native
 import orders
 from inputs import Case, difference, same, valid_cases
 from interpreter import MOST_ITERATIONS, PLACE_BITS, PLACE_MASK, Interpreter, Invalid, State
-from program import Loop, Program, Statement, assigned, flow, loops_in
+from program import If, Jump, Loop, Program, Statement, assigned, flow, loops_in, walk
 
 INVALID_VALUE = 1  # cudaErrorInvalidValue
 
@@ -113,16 +113,16 @@ def _with_earlier_values(subject: Subject, routine: native.Routine, case: Case,
                          start: State) -> State:
     """Adds the values that parameters name by the line where they are assigned."""
     earlier = {}
-    for _, parameter in routine.parameters:
-        name, _, line = parameter.partition("_at_line_")
-        if line and name in start.variables and name not in assigned(subject.program.body):
+    body = subject.program.body
+    for parameter, line in routine.origins.items():
+        name = parameter.partition("_at_line_")[0]
+        if name in start.variables and name not in assigned(body):
             earlier[parameter] = start.variables[name]
-        for position, statement in enumerate(subject.program.body):
-            if line.isdigit() and int(line) in subject.places[statement] and name in assigned(
-                    [statement]):
+        for position, statement in enumerate(body):
+            if line in subject.places[statement] and name in assigned([statement]):
                 interpreter = Interpreter(subject.program)
                 interpreter.restore(case.start)
-                interpreter.run(subject.program.body[:position + 1])
+                interpreter.run(body[:position + 1])
                 earlier[parameter] = interpreter.variables[name]
     return State({**start.variables, **earlier}, start.buffers)
 
@@ -162,7 +162,9 @@ def _call_fault(library: ctypes.CDLL, subject: Subject, routine: native.Routine,
     if wrong and (difference(program.array_parameters, case.start, expected, got)
                   or _shows(program, case, span[-1], State(expected.variables, got.buffers))):
         return "cuda-array", wrong
-    for name in sorted(live & assigned(loops)):
+    on_exits = [one.then for one in walk(loops) if routine.leaves_exits and isinstance(one, If)
+                and isinstance(one.then[-1], Jump) and one.then[-1].leaves]
+    for name in sorted(live & assigned(loops) - set().union(*map(assigned, on_exits))):
         if not same(got.variables[name], expected.variables[name]) and _shows(
                 program, case, span[-1],
                 State({**expected.variables, name: got.variables[name]}, expected.buffers)):
@@ -173,9 +175,8 @@ def _call_fault(library: ctypes.CDLL, subject: Subject, routine: native.Routine,
 
 
 def _names(subject: Subject, line: int, loop: Loop) -> bool:
-    """Whether LINE stands for LOOP itself, and not for a loop with a directive within it."""
-    return line in subject.places[loop] and not any(
-        line in subject.places[inner] for inner in loops_in(loop.body) if inner.directive)
+    """Whether LINE stands for LOOP itself, and not for a loop within it."""
+    return subject.loop_at(line, len(loops_in(loop.body))) is loop
 
 
 def _try_cuda(library: ctypes.CDLL, subject: Subject, cases: list[Case], outcome: Outcome,

@@ -24,6 +24,42 @@ compares() {
   compares --cases 0 --files "$ROOT"/testsuite/emit/loops/languages.cc
 }
 
+@test "the CUDA gives back what a loop leaves behind, and is right on edge inputs" {
+  compile -x f95 -fsyntax-only /dev/null || skip "needs gfortran"
+  compares --cases 0 --files "$ROOT"/testsuite/emit/loops/edges.c
+}
+
+@test "what only looks like a reduction, or is only declared fit for vectors, gets no CUDA" {
+  cat >f.c <<'C'
+void edges(int n, const int *restrict p, const int *restrict q, double *restrict w) {
+  for (int i = 0; i < n; i++) {
+    double x = w[p[i]], y = w[q[i]];
+    w[p[i]] = x + 1;
+    w[q[i]] = y + 1;
+  }
+}
+double restart(int n, const double *a) {
+  double m = 0;
+  for (int i = 0; i < n; i++) m = m > a[i] ? m : a[i];
+  return m;
+}
+int mixed(int n, const unsigned *a) {
+  int m = 0;
+  for (int i = 0; i < n; i++) m = a[i] > (unsigned)m ? a[i] : m;
+  return m;
+}
+void lanes(int n, int k, double *a) {
+#pragma omp simd safelen(8)
+  for (int i = k; i < n; i++) a[i] = a[i - k] + 1;
+}
+C
+  compile -fopenmp -c f.c
+  for name in edges restart mixed lanes; do
+    run -1 --separate-stderr perfmodel gpu f.o $name --gpu a100 --quick --emit f.cu
+    [[ ${stderr-} == *"cannot write CUDA"* ]]
+  done
+}
+
 @test "no name can be more than a name in the CUDA" {
   compile -x c++ -fsyntax-only /dev/null || skip "needs g++"
   cat >odd.c <<'C'

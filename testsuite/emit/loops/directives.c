@@ -40,7 +40,55 @@ void stepped(int n, int steps, float *a, float *b) {
   }
 }
 
+// plans inherited: --block 4 --cells 2
+void inherited(int n, int m, const double *restrict a, double *restrict b) {
+  double w[4] = {0, 2, 3, 4};
+#pragma omp parallel for firstprivate(w)
+  for (int i = 0; i < n; i++) {
+    w[0] = a[i];
+    double s = 0;
+    for (int j = 0; j < m; j++)
+      s += w[j & 3];
+    b[i] = s;
+  }
+}
+
+// plans kept: --block 4
+double kept(int n, double *a) {
+  double t;
+#pragma omp parallel for lastprivate(t)
+  for (int i = 0; i < n; i++) {
+    t = a[i];
+    a[i] = 2 * t;
+  }
+  return t;
+}
+
+// plans empty_region: --block 4
+void empty_region(int n, int m, double (*a)[4]) {
+  for (int i = 0; i < n; i++)
+#pragma omp parallel for
+    for (int j = 0; j < m; j++)
+      a[i][j] = 1;
+}
+
 #ifdef CHECKING
+CHECK(inherited) {
+  int n = 11, m = 6;
+  double *a = doubles(n), *b = doubles(n);
+  RUN(inherited, inherited(n, m, a, b));
+}
+CHECK(kept) {
+  int n = 11, final_i;
+  double *a = doubles(n), final_t;
+  RUN(kept, final_t = kept(n, a));
+  keep(final_t);
+}
+CHECK(empty_region) {
+  int n = 3, m = 0;
+  double(*a)[4] = (void *)doubles(12);
+  RUN(empty_region, empty_region(n, m, a));
+}
 CHECK(stepped) {
   int n = 21, steps = 5;
   float *a = floats(n * n), *b = floats(n * n), *final_a, *final_b;
