@@ -42,8 +42,7 @@ typedef struct cuda_file {
 static void explain_origin(pm_routine *routine, written_nest *out, const pm_node *symbol,
                            const char *name) {
   const pm_node *origin = &out->given->nest->nodes.at[symbol->line];
-  if (origin->op == PM_OP_SYMBOL && origin->line && origin->name &&
-      pm_equal(origin->name, symbol->name))
+  if (origin->op == PM_OP_SYMBOL && origin->line && pm_equal(origin->name, symbol->name))
     *PM_PUSH(routine->arena, out->remarks) =
         pm_format(routine->arena, "%s is the value from line %u.", name, origin->line);
 }

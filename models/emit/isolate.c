@@ -463,12 +463,29 @@ static pm_ref variable_behind(const copier *c, const pm_result *result) {
   return 0;
 }
 
+/* For a Fortran directive whose loop has a step, GCC works the variable out from a count, and takes
+   its last step only after the loop.  Whether RESULT may be that variable. */
+static bool lacks_last_step_p(const copier *c, const pm_result *result) {
+  const pm_node *nodes = c->from->nodes.at;
+  int loop = pm_loop_of(c->analysis, result->value);
+  if (!c->from->ignores_case || !result->name || loop < 0 || !c->from->loops.at[loop].directive ||
+      !pm_integral_p(&nodes[result->value]) ||
+      nodes[pm_loop_variable(c->analysis, (uint32_t)loop)].name)
+    return false;
+  const pm_poly *value = pm_value_in(c->analysis->values, result->value, loop);
+  return value->varies && !value->irregular;
+}
+
 /* Lists what is used after the loop.  What is fixed before it, the caller has. */
 static void add_results(copier *c) {
   const pm_nest *from = c->from;
   const pm_loop *loop = &from->loops.at[c->loop];
   for (uint32_t i = 0; !c->loop && i < from->results.count; i++) {
     const pm_result *own = &from->results.at[i];
+    if (!c->live && lacks_last_step_p(c, own))
+      (void)PM_REFUSE(c->routine,
+                      "`lastprivate` hides the last value of %s; compile without -fopenmp",
+                      own->name);
     pm_ref phi = c->live ? 0 : variable_behind(c, own);
     pm_ref last = phi ? pm_last_value(c->dependences, phi) : 0;
     if (phi && last != own->value && !listed_p(from, last) &&

@@ -10,7 +10,8 @@ import native
 import orders
 from inputs import Case, difference, same, valid_cases
 from interpreter import MOST_ITERATIONS, PLACE_BITS, PLACE_MASK, Interpreter, Invalid, State
-from program import If, Jump, Loop, Program, Statement, assigned, flow, loops_in, walk
+from program import (Assign, If, Jump, Loop, Program, Statement, assigned, flow, loops_in,
+                     walk)
 
 INVALID_VALUE = 1  # cudaErrorInvalidValue
 
@@ -119,11 +120,12 @@ def _with_earlier_values(subject: Subject, routine: native.Routine, case: Case,
         if name in start.variables and name not in assigned(body):
             earlier[parameter] = start.variables[name]
         for position, statement in enumerate(body):
-            if line in subject.places[statement] and name in assigned([statement]):
+            if line in subject.places[statement] and isinstance(statement, Assign) and (
+                    name == statement.target.c or name not in start.variables):
                 interpreter = Interpreter(subject.program)
                 interpreter.restore(case.start)
                 interpreter.run(body[:position + 1])
-                earlier[parameter] = interpreter.variables[name]
+                earlier[parameter] = interpreter.function(statement.target)()
     return State({**start.variables, **earlier}, start.buffers)
 
 

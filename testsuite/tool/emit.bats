@@ -60,6 +60,23 @@ C
   done
 }
 
+@test "a Fortran counter whose last step a directive hides gets no CUDA" {
+  compile -x f95 -fsyntax-only /dev/null || skip "needs gfortran"
+  cat >f.f90 <<'F'
+subroutine f(n, a, last)
+  real a(n)
+  !$omp parallel do lastprivate(i)
+  do i = 1, n, 3
+    a(i) = 0
+  end do
+  last = i
+end
+F
+  compile -fopenmp -c f.f90
+  run -1 --separate-stderr perfmodel gpu f.o f --gpu a100 --quick --emit f.cu
+  [[ ${stderr-} == *"last value of i"* ]]
+}
+
 @test "no name can be more than a name in the CUDA" {
   compile -x c++ -fsyntax-only /dev/null || skip "needs g++"
   cat >odd.c <<'C'
