@@ -179,6 +179,8 @@ static bool find_traits(pm_routine *routine) {
       routine->traits[ref] |= (pm_kind_of(routine, ref) == PM_POINTER ? 0 : PM_TRAIT_LOADED) |
                               (may_be_stale_p(routine, ref) ? PM_TRAIT_COMPUTED : 0);
   }
+  PM_EACH(phi, routine->extremes)
+    routine->traits[*phi] |= PM_TRAIT_COMPUTED;
   if (!spread(routine, PM_TRAIT_COMPUTED | PM_TRAIT_LOADED, fixed))
     return false;
   for (pm_ref ref = 1; ref < count; ref++) {

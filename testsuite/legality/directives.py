@@ -73,7 +73,8 @@ def add_directive(b: Builder, loop: Loop) -> None:
     if kind == "parallel":
         inner = loop.body[0]
         if (isinstance(inner, Loop) and len(loop.body) == 1 and _canonical(inner) and not keeps
-                and loop.counter.c not in inner.header_reads and b.chance(0.5)):
+                and loop.counter.c not in inner.header_reads and b.chance(0.5)
+                and not inner.step.reads):
             inner.collapsed = True
             clauses.append("collapse(2)")
             b.program.features.add("collapse")

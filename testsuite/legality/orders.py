@@ -13,7 +13,7 @@ from typing import Callable, Iterable, Iterator, Sequence
 import conditions
 from inputs import Case
 from interpreter import PLACE_BITS, Code, Interpreter, Invalid, State, Variables
-from program import Assign, If, Loop, Statement, assigned, flow, loops_in, walk
+from program import Assign, If, Jump, Loop, Statement, assigned, flow, loops_in, walk
 
 
 @dataclasses.dataclass
@@ -69,6 +69,13 @@ class Parallel:
         self.followed = (assigned([self.loop]) - {*reductions, *last_values}
                          | {self.loop.counter.c, *verdict.derived})
 
+    def _exits_are_bounds(self) -> bool:
+        """Whether each `break` tests only what a loop's header could."""
+        arrays = {array.name for array in self.interpreter.program.arrays}
+        return not any(isinstance(one, If) and one.test.reads & arrays
+                       and any(isinstance(inner, Jump) and inner.leaves for inner in walk([one]))
+                       for one in walk(self.loop.body))
+
     def _in_order(self) -> tuple[list[Values], list[int]]:
         """Returns the start of each iteration, and the private addresses that several write."""
         own = self.interpreter
@@ -80,7 +87,9 @@ class Parallel:
             jump, accesses = own.run_logged(self.loop.body)
             writers.update({address for address, writes, _ in accesses if writes})
             if jump and jump.leaves:
-                raise Invalid  # other threads would go on
+                if not self._exits_are_bounds():
+                    raise Invalid  # other threads would go on
+                break
         return starts, [address for address, count in writers.items()
                         if count > 1 and address >> PLACE_BITS in private]
 
