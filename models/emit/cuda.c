@@ -164,13 +164,14 @@ static const char *write_nest(cuda_file *file, const pm_offload_nest *given,
   PM_EACH(other, file->nests)
     name =
         pm_equal(other->name, name) ? pm_format(arena, "%s_%u", name, file->nests.count + 1) : name;
-  const char *why;
+  const char *why = NULL;
   const pm_stencil *stencil =
       nest->hosts.count ? pm_find_stencil(routine->analysis, 0, &why) : NULL;
   pm_emitter emitter = {.arena = arena,
                         .routine = routine,
                         .region = nest,
                         .stencil = stencil && stencil->form != PM_STENCIL_SINGLE ? stencil : NULL,
+                        .no_stencil = stencil ? NULL : why,
                         .program = part->program,
                         .plan = part->plan,
                         .name = name,
@@ -207,14 +208,15 @@ static bool merge_parameters(pm_arena *arena, parameters *all, const written_nes
     parameter *same = NULL;
     PM_EACH(known, merged)
       same = pm_equal(known->name, own->name) ? known : same;
-    if (!same)
+    if (!same) {
       *PM_PUSH(arena, merged) = *own;
-    else if (!pm_equal(same->source, own->source) || same->variant != own->variant)
-      return false;
-    else if (pm_equal(same->type, pm_format(arena, "const %s", own->type)))
+      continue;
+    }
+    if (pm_equal(same->type, pm_format(arena, "const %s", own->type)))
       same->type = own->type;
-    else if (!pm_equal(same->type, own->type) &&
-             !pm_equal(own->type, pm_format(arena, "const %s", same->type)))
+    if (!pm_equal(same->source, own->source) || same->variant != own->variant ||
+        (!pm_equal(same->type, own->type) &&
+         !pm_equal(own->type, pm_format(arena, "const %s", same->type))))
       return false;
   }
   *all = merged;

@@ -23,6 +23,7 @@ typedef struct pm_emitter {
   pm_routine *routine;
   const pm_offload_nest *region;
   const pm_stencil *stencil; /* if the loop is a time loop around sweeps */
+  const char *no_stencil;    /* else why not, or NULL */
   const pm_gpu_program *program;
   const pm_gpu_plan *plan;
   const char *name;    /* that those of its functions start with */

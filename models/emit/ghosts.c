@@ -384,9 +384,9 @@ void pm_write_ghost_zones(pm_emitter *emitter) {
   const pm_stencil *stencil = emitter->stencil;
   const pm_poly *steps = stencil ? pm_exact_trips(routine, 0, 0, false) : NULL;
   if (!steps || stencil->no_ghost_zones) {
+    const char *why = stencil ? stencil->no_ghost_zones : emitter->no_stencil;
     (void)PM_REFUSE(routine, "the depth must be 1, since %s",
-                    stencil && stencil->no_ghost_zones ? stencil->no_ghost_zones
-                                                       : "its steps have no exact formula");
+                    why ? why : "its steps have no exact formula");
     return;
   }
   zones z = {.emitter = emitter,

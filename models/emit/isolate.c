@@ -5,45 +5,16 @@
    stays in memory.  Error exits are dropped, and a copy of a whole struct or array becomes a call
    to memcpy.  The loop of a directive is turned so that it tests first, as it does in the source.
  */
-#include "emit/routine.h"
+#include "emit/copier.h"
 
-#include "dependence/band.h"
 #include "emit/turning.h"
-#include "facts/builder.h"
 
 #include <string.h>
 
 enum { MAX_STORED_VARIABLES = 32 };
 
-typedef struct variable {
-  pm_type type;
-  const char *name;
-  pm_ref load; /* one of its loads, if it becomes a value */
-  pm_ref value;
-  bool unread;  /* it is a nameless temporary that nothing reads */
-  bool scratch; /* nothing reads it after the loop */
-} variable;
-
-typedef struct copier {
-  pm_routine *routine;
-  const pm_nest *from;
-  pm_analysis *analysis;
-  const pm_dependences *dependences;
-  uint32_t loop;
-  pm_builder builder;
-  pm_ref *copy;
-  variable *variables; /* by cell */
-  pm_indices stored;   /* the cells among them that the loop changes */
-  const bool *live;    /* the nodes to keep; NULL for all */
-  pm_ref counts;       /* whether the loop runs, if its count is a parameter */
-} copier;
-
 static const pm_type bool_type = PM_TYPE(PM_BOOL, 1);
 static const pm_type size_type = PM_TYPE(PM_UINT, 8);
-
-static bool access_p(const pm_node *node) {
-  return node->op == PM_OP_LOAD || node->op == PM_OP_STORE;
-}
 
 static void mark(pm_arena *arena, bool *marked, pm_indices *pending, pm_ref ref) {
   if (!marked[ref])
@@ -52,13 +23,13 @@ static void mark(pm_arena *arena, bool *marked, pm_indices *pending, pm_ref ref)
 }
 
 /* Returns, for each node, whether an address or a test for an exit is computed from it. */
-static const bool *find_steering(const copier *c) {
+static const bool *find_steering(const pm_copier *c) {
   pm_arena *arena = c->routine->arena;
   const pm_values *values = c->analysis->values;
   bool *steers = PM_NEW(arena, bool, values->nodes.count);
   pm_indices pending = {0};
   PM_EACH(node, c->from->nodes) {
-    if (access_p(node) || node->op == PM_OP_EXIT || pm_block_call_p(node))
+    if (pm_access_node_p(node) || node->op == PM_OP_EXIT || pm_block_call_p(node))
       mark(arena, steers, &pending, node->a);
     if (pm_block_call_p(node)) {
       mark(arena, steers, &pending, node->b);
@@ -91,7 +62,7 @@ static bool changes_between_p(const pm_nest *nest, uint32_t cell, pm_ref first, 
   return stores_between_p(nest, cell, first, end);
 }
 
-static void choose_variables(copier *c) {
+static void choose_variables(pm_copier *c) {
   const pm_loop *loop = &c->from->loops.at[c->loop];
   const bool *unreached = pm_find_variables(c->routine->arena, c->analysis);
   const bool *steers = find_steering(c);
@@ -114,16 +85,17 @@ static void choose_variables(copier *c) {
     bool stored = stores_between_p(c->from, node->cell, loop->first, loop->end);
     if (stored && c->stored.count == MAX_STORED_VARIABLES)
       continue;
-    c->variables[node->cell] = (variable){.type = node->type,
-                                          .name = name,
-                                          .load = ref,
-                                          .scratch = !c->loop && place->flags & PM_NODE_SCRATCH};
+    c->variables[node->cell] =
+        (pm_cell_variable){.type = node->type,
+                           .name = name,
+                           .load = ref,
+                           .scratch = !c->loop && place->flags & PM_NODE_SCRATCH};
     if (stored)
       *PM_PUSH(c->routine->arena, c->stored) = node->cell;
   }
 }
 
-static pm_ref new_symbol(copier *c, pm_ref origin, const char *name, uint32_t flags) {
+static pm_ref new_symbol(pm_copier *c, pm_ref origin, const char *name, uint32_t flags) {
   pm_type type = c->from->nodes.at[origin].type;
   return pm_build_outside(
       &c->builder,
@@ -131,7 +103,7 @@ static pm_ref new_symbol(copier *c, pm_ref origin, const char *name, uint32_t fl
 }
 
 /* Fortran counts down a loop with a step that is no constant, and that count has no name. */
-static bool countdown_p(const copier *c, pm_ref symbol) {
+static bool countdown_p(const pm_copier *c, pm_ref symbol) {
   const pm_node *nodes = c->from->nodes.at;
   for (pm_ref ref = c->from->loops.at[c->loop].first;
        c->from->ignores_case && ref < c->from->nodes.count && nodes[ref].op == PM_OP_PHI; ref++) {
@@ -144,7 +116,7 @@ static bool countdown_p(const copier *c, pm_ref symbol) {
 }
 
 /* GCC's count is unsigned, and it has none for an empty loop.  The caller's is then negative. */
-static pm_ref add_countdown(copier *c, pm_node made) {
+static pm_ref add_countdown(pm_copier *c, pm_node made) {
   pm_type own = made.type;
   made.name = "trips_less_one";
   made.type = PM_TYPE(PM_INT, PM_TYPE_BYTES(own));
@@ -154,7 +126,7 @@ static pm_ref add_countdown(copier *c, pm_node made) {
   return pm_build_op(&c->builder, PM_OP_CONVERT, own, count, 0, 0);
 }
 
-static const char *parameter_name(const copier *c, pm_ref symbol) {
+static const char *parameter_name(const pm_copier *c, pm_ref symbol) {
   const pm_node *node = &c->from->nodes.at[symbol];
   const pm_map *namesakes = c->routine->namesakes;
   return node->name && node->variant && node->line && namesakes &&
@@ -163,7 +135,7 @@ static const char *parameter_name(const copier *c, pm_ref symbol) {
              : node->name;
 }
 
-static pm_node translated(const copier *c, const pm_node *node) {
+static pm_node translated(const pm_copier *c, const pm_node *node) {
   pm_node made = *node;
   made.a = c->copy[node->a];
   made.b = node->op == PM_OP_LOAD ? 0 : c->copy[node->b];
@@ -173,19 +145,14 @@ static pm_node translated(const copier *c, const pm_node *node) {
   return made;
 }
 
-static bool harmless_p(const pm_node *node) {
-  return node->op == PM_OP_INDEX || (node->op >= PM_OP_SELECT && node->op < PM_OP_CALL &&
-                                     node->op != PM_OP_DIV && node->op != PM_OP_MOD);
-}
-
-static bool constant_p(const copier *c, pm_ref ref, int64_t value) {
+static bool constant_p(const pm_copier *c, pm_ref ref, int64_t value) {
   const pm_node *node = &c->builder.nest->nodes.at[ref];
   return node->op == PM_OP_CONST && node->value == value;
 }
 
 /* Returns what the integer NODE plainly equals, or 0.  The bounds of an OpenMP loop are those of
    thread 0 of 1, and an offloaded one gets its integers as pointers. */
-static pm_ref folded(copier *c, const pm_node *node) {
+static pm_ref folded(pm_copier *c, const pm_node *node) {
   pm_node a = c->builder.nest->nodes.at[node->a];
   bool a_zero = constant_p(c, node->a, 0);
   bool b_zero = constant_p(c, node->b, 0);
@@ -206,13 +173,13 @@ static pm_ref folded(copier *c, const pm_node *node) {
   return c->builder.nest->nodes.at[kept].type == node->type ? kept : 0;
 }
 
-static pm_ref add_outside(copier *c, const pm_node *node) {
+static pm_ref add_outside(pm_copier *c, const pm_node *node) {
   pm_ref same = pm_integral_p(node) && PM_TYPE_KIND(node->type) != PM_POINTER ? folded(c, node) : 0;
   return same ? same : pm_build_outside(&c->builder, node);
 }
 
 /* Returns the parameter for REF, which an earlier or enclosing loop computes. */
-static pm_ref parameter_for(copier *c, pm_ref ref) {
+static pm_ref parameter_for(pm_copier *c, pm_ref ref) {
   const pm_node *node = &c->from->nodes.at[ref];
   int loop = pm_loop_of(c->analysis, ref);
   uint32_t line = node->line ? node->line : c->from->loops.at[loop].place.line;
@@ -230,7 +197,7 @@ static pm_ref parameter_for(copier *c, pm_ref ref) {
 
 /* Returns the symbol for the start of the array whose end is the symbol END, which is only compared
    with pointers into it; or 0. */
-static pm_ref start_of(const copier *c, pm_ref end) {
+static pm_ref start_of(const pm_copier *c, pm_ref end) {
   const pm_node *nodes = c->from->nodes.at;
   pm_ref start = 0;
   for (pm_ref ref = 1; PM_TYPE_KIND(nodes[end].type) == PM_POINTER && ref < c->from->nodes.count;
@@ -249,7 +216,7 @@ static pm_ref start_of(const copier *c, pm_ref end) {
 }
 
 /* An end of a range becomes its start plus a parameter, so that it moves with the array. */
-static void rebase_ends(copier *c) {
+static void rebase_ends(pm_copier *c) {
   const pm_node *nodes = c->from->nodes.at;
   for (pm_ref ref = 1; ref < c->from->loops.at[0].first; ref++) {
     pm_ref start = nodes[ref].op == PM_OP_SYMBOL && nodes[ref].name ? start_of(c, ref) : 0;
@@ -264,7 +231,7 @@ static void rebase_ends(copier *c) {
 }
 
 /* Whether only the loop uses the array at OBJECT. */
-static bool confined_p(const copier *c, pm_ref object) {
+static bool confined_p(const pm_copier *c, pm_ref object) {
   const pm_loop *loop = &c->from->loops.at[c->loop];
   if (!(c->from->nodes.at[object].flags & PM_NODE_SCRATCH))
     return false;
@@ -272,13 +239,13 @@ static bool confined_p(const copier *c, pm_ref object) {
     const pm_node *node = &c->from->nodes.at[ref];
     if ((ref < loop->first || ref >= loop->end) &&
         (node->op == PM_OP_CALL ||
-         (access_p(node) && pm_pointer_root(c->analysis, node->a) == object)))
+         (pm_access_node_p(node) && pm_pointer_root(c->analysis, node->a) == object)))
       return false;
   }
   return true;
 }
 
-static void copy_surroundings(copier *c) {
+static void copy_surroundings(pm_copier *c) {
   const pm_nest *from = c->from;
   const pm_loop *loop = &from->loops.at[c->loop];
   for (pm_ref ref = 1; ref < from->loops.at[0].first; ref++) {
@@ -297,7 +264,7 @@ static void copy_surroundings(copier *c) {
   if (!c->live)
     rebase_ends(c);
   for (uint32_t cell = 1; cell <= from->nodes.count; cell++) {
-    variable *v = &c->variables[cell];
+    pm_cell_variable *v = &c->variables[cell];
     if (!v->load)
       continue;
     bool as_on_entry = !c->loop || !changes_between_p(from, cell, 1, from->nodes.count);
@@ -313,7 +280,8 @@ static void copy_surroundings(copier *c) {
       c->copy[ref] = c->variables[node->cell].value;
     else if (around && node->op == PM_OP_GUARD)
       c->copy[ref] = made.a;
-    else if (around && (harmless_p(node) || (node->op == PM_OP_DIV && node->flags & PM_NODE_EXACT)))
+    else if (around &&
+             (pm_cannot_fault_p(node) || (node->op == PM_OP_DIV && node->flags & PM_NODE_EXACT)))
       c->copy[ref] = add_outside(c, &made);
     else
       c->copy[ref] = parameter_for(c, ref);
@@ -321,12 +289,12 @@ static void copy_surroundings(copier *c) {
 }
 
 /* Returns GUARD ? YES : NO, in every iteration. */
-static pm_ref choose(copier *c, pm_type type, pm_ref guard, pm_ref yes, pm_ref no) {
+static pm_ref choose(pm_copier *c, pm_type type, pm_ref guard, pm_ref yes, pm_ref no) {
   c->builder.guard = 0;
   return !guard || yes == no ? yes : pm_build_op(&c->builder, PM_OP_SELECT, type, guard, yes, no);
 }
 
-static pm_ref address_of(copier *c, const pm_node *access) {
+static pm_ref address_of(pm_copier *c, const pm_node *access) {
   pm_ref offset = pm_build_const(&c->builder, size_type, access->value);
   return access->value ? pm_build_op(&c->builder, PM_OP_ADD, PM_TYPE(PM_POINTER, 8),
                                      c->copy[access->a], offset, 0)
@@ -334,7 +302,7 @@ static pm_ref address_of(copier *c, const pm_node *access) {
 }
 
 /* Makes MADE, the store REF of a whole struct or array, a call if it copies or clears one. */
-static void make_block_call(copier *c, pm_ref ref, pm_node *made) {
+static void make_block_call(pm_copier *c, pm_ref ref, pm_node *made) {
   const pm_node *store = &c->from->nodes.at[ref];
   const pm_node *source = &c->from->nodes.at[store->b];
   bool copies = source->op == PM_OP_LOAD;
@@ -350,7 +318,7 @@ static void make_block_call(copier *c, pm_ref ref, pm_node *made) {
 
 /* Whether the store REF copies a struct in an innermost loop, whose dependences must stay visible.
  */
-static bool in_cell_p(const copier *c, pm_ref ref) {
+static bool in_cell_p(const pm_copier *c, pm_ref ref) {
   if (!c->analysis)
     return true;
   int loop = pm_loop_of(c->analysis, ref);
@@ -358,9 +326,9 @@ static bool in_cell_p(const copier *c, pm_ref ref) {
          c->from->nodes.at[ref].b + 1 == ref && c->from->nodes.at[ref - 1].op == PM_OP_LOAD;
 }
 
-static pm_ref copy_node(copier *c, pm_ref ref) {
+static pm_ref copy_node(pm_copier *c, pm_ref ref) {
   const pm_node *node = &c->from->nodes.at[ref];
-  variable *v = &c->variables[access_p(node) ? node->cell : 0];
+  pm_cell_variable *v = &c->variables[pm_access_node_p(node) ? node->cell : 0];
   pm_node made = translated(c, node);
   if (node->op == PM_OP_CONST)
     return pm_build_outside(&c->builder, &made);
@@ -383,7 +351,7 @@ static pm_ref copy_node(copier *c, pm_ref ref) {
   const pm_node *divisor = &c->builder.nest->nodes.at[made.b];
   bool divides = (made.op == PM_OP_DIV || made.op == PM_OP_MOD) && divisor->op == PM_OP_CONST &&
                  divisor->value > 0;
-  if (fixed && pm_integral_p(&made) && (harmless_p(&made) || divides))
+  if (fixed && pm_integral_p(&made) && (pm_cannot_fault_p(&made) || divides))
     return add_outside(c, &made);
   return pm_build_inside(&c->builder, &made);
 }
@@ -394,17 +362,17 @@ typedef struct leaving {
 } leaving;
 typedef PM_ARRAY(leaving) leavings;
 
-static leaving snapshot(const copier *c, pm_ref exit) {
+static leaving snapshot(const pm_copier *c, pm_ref exit) {
   leaving now = {.exit = exit};
   for (uint32_t i = 0; i < c->stored.count; i++)
     now.values[i] = c->variables[c->stored.at[i]].value;
   return now;
 }
 
-static void add_variable_phis(copier *c, const pm_loop *loop, pm_ref *phis) {
+static void add_variable_phis(pm_copier *c, const pm_loop *loop, pm_ref *phis) {
   c->builder.guard = 0;
   for (uint32_t i = 0; i < c->stored.count; i++) {
-    variable *v = &c->variables[c->stored.at[i]];
+    pm_cell_variable *v = &c->variables[c->stored.at[i]];
     pm_node phi = {
         .op = PM_OP_PHI, .type = v->type, .a = v->value, .name = v->name, .value = PM_FROM_MEMORY};
     if (stores_between_p(c->from, c->stored.at[i], loop->first, loop->end))
@@ -412,9 +380,9 @@ static void add_variable_phis(copier *c, const pm_loop *loop, pm_ref *phis) {
   }
 }
 
-static void leave_loop(copier *c, const leavings *exits, const leaving *before, pm_ref guard) {
+static void leave_loop(pm_copier *c, const leavings *exits, const leaving *before, pm_ref guard) {
   for (uint32_t i = 0; i < c->stored.count; i++) {
-    variable *v = &c->variables[c->stored.at[i]];
+    pm_cell_variable *v = &c->variables[c->stored.at[i]];
     for (uint32_t e = exits->count; e-- > 0;)
       v->value = choose(c, v->type, e + 1 < exits->count ? exits->at[e].exit : 0,
                         exits->at[e].values[i], v->value);
@@ -422,95 +390,17 @@ static void leave_loop(copier *c, const leavings *exits, const leaving *before, 
   }
 }
 
-static void add_result(copier *c, const char *name, pm_ref exit, pm_ref value, bool further) {
-  pm_nest *nest = c->builder.nest;
-  uint32_t number =
-      nest->results.count ? nest->results.at[nest->results.count - 1].variable + !further : 0;
-  *PM_PUSH(c->routine->arena, nest->results) = (pm_result){name, number, exit, value};
-}
-
 /* The variables in memory that have become values are results, as they are no longer stored. */
-static void add_stored_results(copier *c, const leavings *exits) {
+static void add_stored_results(pm_copier *c, const leavings *exits) {
   for (uint32_t i = 0; i < c->stored.count; i++) {
-    const variable *v = &c->variables[c->stored.at[i]];
+    const pm_cell_variable *v = &c->variables[c->stored.at[i]];
     for (uint32_t e = 0; e < exits->count && !v->scratch; e++)
-      add_result(c, v->name, exits->count > 1 ? exits->at[e].exit : 0, exits->at[e].values[i],
-                 e > 0);
+      pm_add_result(c, v->name, exits->count > 1 ? exits->at[e].exit : 0, exits->at[e].values[i],
+                    e > 0);
   }
 }
 
-static bool listed_p(const pm_nest *nest, pm_ref value) {
-  PM_EACH(result, nest->results)
-    if (result->value == value)
-      return true;
-  return false;
-}
-
-/* GCC may use after the loop what its test has computed from a variable, such as a wider copy.  The
-   source goes on with the variable.  Returns its PHI, or else 0. */
-static pm_ref variable_behind(const copier *c, const pm_result *result) {
-  const pm_node *nodes = c->from->nodes.at;
-  pm_ref first = c->from->loops.at[0].first;
-  for (pm_ref ref = result->value; !result->name && !result->exit && ref >= first;) {
-    for (pm_ref phi = first; phi < c->from->nodes.count && nodes[phi].op == PM_OP_PHI; phi++)
-      if (pm_last_value(c->dependences, phi) == ref)
-        return nodes[phi].name ? phi : 0;
-    if (!harmless_p(&nodes[ref]) || nodes[ref].c ||
-        (nodes[ref].a >= first) == (nodes[ref].b >= first))
-      break;
-    ref = nodes[ref].a >= first ? nodes[ref].a : nodes[ref].b;
-  }
-  return 0;
-}
-
-/* For a Fortran directive whose loop has a step, GCC works the variable out from a count, and takes
-   its last step only after the loop.  Whether RESULT may be that variable. */
-static bool lacks_last_step_p(const copier *c, const pm_result *result) {
-  const pm_node *nodes = c->from->nodes.at;
-  int loop = pm_loop_of(c->analysis, result->value);
-  if (!c->from->ignores_case || !result->name || loop < 0 || !c->from->loops.at[loop].directive ||
-      !pm_integral_p(&nodes[result->value]) ||
-      nodes[pm_loop_variable(c->analysis, (uint32_t)loop)].name)
-    return false;
-  const pm_poly *value = pm_value_in(c->analysis->values, result->value, loop);
-  return value->varies && !value->irregular;
-}
-
-/* Lists what is used after the loop.  What is fixed before it, the caller has. */
-static void add_results(copier *c) {
-  const pm_nest *from = c->from;
-  const pm_loop *loop = &from->loops.at[c->loop];
-  for (uint32_t i = 0; !c->loop && i < from->results.count; i++) {
-    const pm_result *own = &from->results.at[i];
-    if (!c->live && lacks_last_step_p(c, own))
-      (void)PM_REFUSE(c->routine,
-                      "`lastprivate` hides the last value of %s; compile without -fopenmp",
-                      own->name);
-    pm_ref phi = c->live ? 0 : variable_behind(c, own);
-    pm_ref last = phi ? pm_last_value(c->dependences, phi) : 0;
-    if (phi && last != own->value && !listed_p(from, last) &&
-        !listed_p(c->builder.nest, c->copy[last]))
-      add_result(c, from->nodes.at[phi].name, 0, c->copy[last], false);
-    if (phi && last != own->value && from->nodes.at[own->value].op == PM_OP_CONVERT)
-      continue;
-    if (own->exit || !pm_build_outside_p(&c->builder, c->copy[own->value]))
-      add_result(c, own->name, c->copy[own->exit], c->copy[own->value],
-                 i && own[-1].exit && own[-1].variable == own->variable);
-  }
-  for (pm_ref ref = loop->first; (c->loop || !from->surveyed) && ref < loop->end; ref++) {
-    const pm_node *node = &from->nodes.at[ref];
-    bool running = !from->surveyed && node->op == PM_OP_PHI && node->name && pm_integral_p(node) &&
-                   pm_loop_of(c->analysis, ref) == (int)c->loop &&
-                   ref != pm_loop_variable(c->analysis, c->loop);
-    pm_ref value = c->copy[running ? pm_last_value(c->dependences, ref) : ref];
-    const char *name = node->op == PM_OP_PHI ? node->name : node->op == PM_OP_EXIT ? "exit" : NULL;
-    if ((running || (c->loop && pm_outlives_p(c->dependences, ref, c->loop))) &&
-        !pm_build_outside_p(&c->builder, value) && !listed_p(c->builder.nest, value))
-      add_result(c, name, 0, value, false);
-  }
-}
-
-static void copy_loop(copier *c, uint32_t index) {
+static void copy_loop(pm_copier *c, uint32_t index) {
   const pm_loop *loop = &c->from->loops.at[index];
   pm_nest *nest = c->builder.nest;
   pm_ref guard = c->builder.guard = index == c->loop ? 0 : c->copy[loop->guard];
@@ -549,28 +439,6 @@ static void copy_loop(copier *c, uint32_t index) {
     add_stored_results(c, &exits);
 }
 
-/* An object is exchanged as a whole, so where its array ends up tells where its other members do.
-   Those are no results of their own. */
-static void drop_companions(pm_arena *arena, pm_nest *nest) {
-  const pm_analysis *analysis = pm_analyse(arena, nest);
-  bool *array = PM_NEW(arena, bool, nest->nodes.count);
-  bool any = false;
-  for (pm_ref ref = 1; ref < nest->nodes.count; ref++) {
-    pm_ref root = access_p(&nest->nodes.at[ref]) ? pm_access_root(analysis, ref) : 0;
-    array[root] = true;
-    any |= nest->nodes.at[root].op == PM_OP_PHI && nest->nodes.at[root].value == PM_FROM_MEMORY &&
-           pm_swapped_p(analysis->values, root);
-  }
-  uint32_t kept = 0;
-  PM_EACH(result, nest->results) {
-    const pm_node *node = &nest->nodes.at[result->value];
-    if (!any || array[result->value] || node->op != PM_OP_PHI || node->value != PM_FROM_MEMORY ||
-        !pm_swapped_p(analysis->values, result->value))
-      nest->results.at[kept++] = *result;
-  }
-  nest->results.count = kept;
-}
-
 /* Marks what has an effect, the source's own PHIs, which may be results, and what those need. */
 static const bool *find_live(pm_arena *arena, const pm_nest *nest) {
   const pm_analysis *analysis = pm_analyse(arena, nest);
@@ -601,21 +469,21 @@ static const bool *find_live(pm_arena *arena, const pm_nest *nest) {
 static bool copy_nest(pm_routine *routine, const pm_nest *from, uint32_t loop, const bool *live,
                       pm_nest *to) {
   pm_arena *arena = routine->arena;
-  copier c = {.routine = routine,
-              .from = from,
-              .analysis = live ? NULL : pm_analyse(arena, from),
-              .dependences = live ? NULL : pm_dependences_of(arena, from),
-              .loop = loop,
-              .copy = PM_NEW(arena, pm_ref, from->nodes.count),
-              .variables = PM_NEW(arena, variable, from->nodes.count + 1),
-              .live = live};
+  pm_copier c = {.routine = routine,
+                 .from = from,
+                 .analysis = live ? NULL : pm_analyse(arena, from),
+                 .dependences = live ? NULL : pm_dependences_of(arena, from),
+                 .loop = loop,
+                 .copy = PM_NEW(arena, pm_ref, from->nodes.count),
+                 .variables = PM_NEW(arena, pm_cell_variable, from->nodes.count + 1),
+                 .live = live};
   *to = (pm_nest){.ignores_case = from->ignores_case, .surveyed = true};
   pm_build_start(&c.builder, arena, to);
   if (!live)
     choose_variables(&c);
   copy_surroundings(&c);
   copy_loop(&c, loop);
-  add_results(&c);
+  pm_list_results(&c);
   to->entered = c.counts ? c.counts : loop ? 0 : c.copy[from->entered];
   PM_EACH(content, from->contents)
     *PM_PUSH(arena, to->contents) =
@@ -628,7 +496,7 @@ bool pm_isolate_loop(pm_routine *routine, const pm_nest *nest, uint32_t loop) {
   pm_nest whole;
   if (!copy_nest(routine, nest, loop, NULL, &whole))
     return false;
-  drop_companions(routine->arena, &whole);
+  pm_drop_companions(routine->arena, &whole);
   const pm_nest *turned = pm_turn_loops(routine->arena, &whole);
   return turned && copy_nest(routine, turned, 0, find_live(routine->arena, turned), &routine->nest);
 }

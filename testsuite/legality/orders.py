@@ -79,7 +79,9 @@ class Parallel:
     def _in_order(self) -> tuple[list[Values], list[int]]:
         """Returns the start of each iteration, and the private addresses that several write."""
         own = self.interpreter
-        private = {own.variables.get(name, -1) >> PLACE_BITS for name in self.privates}
+        names = {name.partition("[")[0] for name in self.privates}
+        private = {(own.variables.get(array.name, 0) >> PLACE_BITS) - array.rows
+                   for array in own.program.arrays if array.name in names}
         writers: collections.Counter[int] = collections.Counter()
         starts = []
         for _ in own.iterations(self.loop):

@@ -13,7 +13,7 @@ from interpreter import MOST_ITERATIONS, PLACE_BITS, PLACE_MASK, Interpreter, In
 from program import (Assign, If, Jump, Loop, Program, Statement, assigned, flow, loops_in,
                      walk)
 
-INVALID_VALUE = 1  # cudaErrorInvalidValue
+INVALID_VALUE, MEMORY_ALLOCATION = 1, 2  # of cudaError_t
 
 
 @dataclasses.dataclass
@@ -56,6 +56,7 @@ class Count(enum.Enum):
     CALLS = "calls of CUDA"
     REFUSALS = "of them return cudaErrorInvalidValue, with nothing changed"
     ORDINARY_REFUSALS = "of those on an input without odd sizes or overlaps"
+    NO_MEMORY = "return cudaErrorMemoryAllocation, with nothing changed"
 
 
 @dataclasses.dataclass
@@ -151,9 +152,10 @@ def _call_fault(library: ctypes.CDLL, subject: Subject, routine: native.Routine,
     arrays = [one for one in program.arrays if one.role == "parameter" or one.name in live
               and one.role == "local"]
     outcome.counts[Count.CALLS] += 1
-    if status == INVALID_VALUE:
-        outcome.counts[Count.REFUSALS] += 1
-        outcome.counts[Count.ORDINARY_REFUSALS] += case.ordinary
+    if status in (INVALID_VALUE, MEMORY_ALLOCATION):
+        outcome.counts[Count.REFUSALS] += status == INVALID_VALUE
+        outcome.counts[Count.ORDINARY_REFUSALS] += status == INVALID_VALUE and case.ordinary
+        outcome.counts[Count.NO_MEMORY] += status == MEMORY_ALLOCATION
         wrong = difference(arrays, case.start, start, got) or next(
             (name for name in returned if not same(got.variables[name], start.variables[name])), "")
         return ("cuda-refusal", f"it refuses, but has changed {wrong}") if wrong else None
@@ -211,7 +213,10 @@ def try_program(library: ctypes.CDLL, subject: Subject, foretell: Foretell) -> O
                            native.call_original(library, program, case.start))
         if not wrong:
             cases.append(case)
-        elif "layout-lying" not in program.features:  # GCC may believe such an extent
+        elif {"-O2", "-O3"} & set(subject.flags) or "layout-lying" in program.features:
+            # GCC may believe an extent that lies, and GCC 12 reorders a[j * ld + i] for any ld.
+            outcome.remarks.add("an input is dropped, as the optimised nest gives another result")
+        else:
             outcome.fail("original", f"compiled, {wrong}", program, case)
     outcome.counts[Count.INPUTS] = len(cases)
     if not cases:

@@ -133,7 +133,7 @@ void one_row_twice(int n, int m, double **a) {
       a[i][j] = 2 * a[i][j] + i;
 }
 
-__attribute__((noipa)) int lookup(int field) {
+__attribute__((weak)) int lookup(int field) {
   return field;
 }
 
