@@ -115,7 +115,9 @@ static const pm_poly *applied(pm_values *values, pm_ref ref) {
   const pm_poly *a = pm_value_in(values, work->node.a, work->loop);
   if (divides && (!a->count || k == 1))
     return op == PM_OP_DIV ? a : pm_poly_constant(algebra, 0);
-  if (modulus == 0 && op != PM_OP_SHL)
+  /* GCC divides the size of a type so, and a valid program has no negative one. */
+  bool of_size = op == PM_OP_DIV && work->node.flags & PM_NODE_EXACT && wide_p(work->node.type);
+  if (modulus == 0 && op != PM_OP_SHL && !of_size)
     a = pm_operand(values, ref, 0, work->loop);
   if (!a || (!b && op != PM_OP_ABS))
     return NULL;

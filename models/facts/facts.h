@@ -119,7 +119,7 @@ typedef struct pm_node {
   pm_ref guard; /* the node runs only if this GUARD holds */
   int64_t value;
   const char *name;
-  uint32_t line;  /* of a load, store or call; where a symbol with a variant gets its value */
+  uint32_t line;  /* of a load, store or call; where the function sets a symbol */
   uint32_t cell;  /* loads and stores of one integer or pointer at a fixed address share a number */
   uint32_t flags; /* pm_node_flag */
   uint32_t lanes; /* 0 for a scalar */

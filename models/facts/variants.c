@@ -25,5 +25,5 @@ void pm_number_variants(pm_arena *arena, pm_function *function) {
     PM_EACH(node, nest->nodes)
       if (node->op == PM_OP_SYMBOL &&
           (!node->name || pm_map_get(&counts, pm_hash_string(node->name)) == 1))
-        node->variant = node->line = 0;
+        node->variant = 0;
 }

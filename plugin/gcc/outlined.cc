@@ -126,7 +126,10 @@ pm_ref pm_lowerer::import_node(const pm_nest *from, pm_ref ref) {
     copy.a = import_node(from, copy.a);
     copy.b = import_node(from, copy.b);
     copy.c = import_node(from, copy.c);
-    copy.line = root ? 0 : copy.line;
+    if (root) {
+      copy.line = copy.op == PM_OP_SYMBOL ? copy.cell : 0;
+      copy.cell = 0;
+    }
     made = pm_build_outside(&builder, &copy);
   }
   import_depth--;

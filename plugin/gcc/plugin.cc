@@ -18,6 +18,7 @@
 #include "results.h"
 #include "snapshot.h"
 #include "state.h"
+#include "surroundings.h"
 #include "verdicts.h"
 
 #include "context.h"
@@ -54,6 +55,7 @@ void snapshot() {
 void record_source() {
   pm_record_written_flops();
   pm_record_result_names();
+  pm_record_lasting_counters();
   pm_record_outlined_arguments();
 }
 

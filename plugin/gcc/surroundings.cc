@@ -3,10 +3,50 @@
 #include "surroundings.h"
 
 #include "names.h"
+#include "places.h"
+#include "state.h"
 
 namespace {
 
 const int max_blocks_followed = 4;
+
+const int max_phis_followed = 16;
+
+pm_map lasting_counters; /* by counter_key */
+
+/* Returns the value that PHI, of the header of its loop, has in the next iteration; or NULL_TREE.
+ */
+tree next_value(gphi *phi) {
+  basic_block header = gimple_bb(phi);
+  tree variable = SSA_NAME_VAR(gimple_phi_result(phi));
+  edge back = header->loop_father->latch ? find_edge(header->loop_father->latch, header) : nullptr;
+  tree next = back && variable && INTEGRAL_TYPE_P(TREE_TYPE(variable))
+                  ? PHI_ARG_DEF_FROM_EDGE(phi, back)
+                  : NULL_TREE;
+  return next && TREE_CODE(next) == SSA_NAME && is_gimple_assign(SSA_NAME_DEF_STMT(next))
+             ? next
+             : NULL_TREE;
+}
+
+/* The place of its step tells a counter, also after inlining.  STEPPED means its next value. */
+uint64_t counter_key(tree next, bool stepped) {
+  return pm_hash_mix(pm_locus(gimple_location(SSA_NAME_DEF_STMT(next))), stepped);
+}
+
+/* Whether NAME reaches a statement outside NEST, other than by way of the PHI called OWN. */
+bool used_after_p(tree name, const gphi *own, const class loop *nest, int *fuel) {
+  imm_use_iterator uses;
+  use_operand_p use;
+  bool found = false;
+  FOR_EACH_IMM_USE_FAST(use, uses, name) {
+    gimple *user = USE_STMT(use);
+    if (!is_a<gphi *>(user))
+      found |= !is_gimple_debug(user) && !flow_bb_inside_loop_p(nest, gimple_bb(user));
+    else if (user != own && (*fuel)-- > 0)
+      found |= used_after_p(gimple_phi_result(user), own, nest, fuel);
+  }
+  return found;
+}
 
 bool empty_p(basic_block block) {
   PM_EACH_STATEMENT(at, block)
@@ -31,6 +71,7 @@ public:
       : arena(arena), lowerer(lowerer), nest(body), exits(exits) {}
   void find_joined();
   void find_used(const pm_body *body);
+  void find_folded(const pm_body *body);
 
 private:
   bool usual_p(uint32_t exit) const {
@@ -133,6 +174,25 @@ void result_finder::find_used(const pm_body *body) {
   }
 }
 
+/* Adds the counters that the source uses afterwards, though GCC has put their last values there. */
+void result_finder::find_folded(const pm_body *body) {
+  PM_EACH_PHI(at, body->loop->header) {
+    tree next = next_value(at.phi());
+    const char *name = pm_counter_source_name(arena, gimple_phi_result(at.phi()));
+    bool stepped = next && pm_map_get(&lasting_counters, counter_key(next, true));
+    bool lost =
+        name && next && (stepped || pm_map_get(&lasting_counters, counter_key(next, false)));
+    PM_EACH(result, lowerer->builder.nest->results)
+      lost &= !pm_equal(result->name, name);
+    if (lost)
+      add(name, 0, lowerer->value(stepped ? next : gimple_phi_result(at.phi())));
+    variables += lost;
+  }
+  PM_EACH(step, body->steps)
+    if (step->inner)
+      find_folded(step->inner);
+}
+
 /* Whether the loop of BODY tests only after its work. */
 bool tests_last_p(const pm_body *body) {
   const class loop *loop = body->loop;
@@ -162,11 +222,31 @@ edge way_in(const class loop *loop) {
 
 } // namespace
 
+void pm_record_lasting_counters() {
+  basic_block block;
+  FOR_EACH_BB_FN(block, cfun) {
+    class loop *loop = block->loop_father;
+    if (!loop || loop->header != block)
+      continue;
+    PM_EACH_PHI(at, block)
+      for (int stepped = 0; stepped <= 1 && next_value(at.phi()); stepped++) {
+        tree next = next_value(at.phi());
+        int fuel = max_phis_followed;
+        if (pm_located_p(gimple_location(SSA_NAME_DEF_STMT(next))) &&
+            used_after_p(stepped ? next : gimple_phi_result(at.phi()), at.phi(),
+                         superloop_at_depth(loop, 1), &fuel))
+          pm_map_set(&pm_unit_arena, &lasting_counters, counter_key(next, stepped), 1);
+      }
+  }
+}
+
 void pm_record_results(pm_arena *arena, pm_lowerer *lowerer, const pm_body *body,
                        const pm_ref *exits) {
   result_finder finder(arena, lowerer, body, exits);
   finder.find_joined();
   finder.find_used(body);
+  if (body->exits.count == 1)
+    finder.find_folded(body);
 }
 
 void pm_record_entry_test(pm_lowerer *lowerer, const pm_body *body) {

@@ -67,3 +67,20 @@ proves() {
     [[ $output == *"cannot be offloaded"* ]]
   done
 }
+
+@test "CUDA returns a counter whose last value GCC has folded, and dates a value that it names" {
+  cat >folded.c <<'END'
+int lookup(int);
+int fill(double *a) {
+  int i, at = lookup(0);
+  int first = at;
+  at = lookup(1);
+  for (i = 0; i < 1000; i++) a[i + first] = 1;
+  return i;
+}
+END
+  compile -c folded.c
+  perfmodel gpu folded.o fill --gpu a100 --quick --emit fill.cu
+  grep 'fill_gpu(.*final_i' fill.cu
+  grep 'at is the value from line 3' fill.cu
+}
