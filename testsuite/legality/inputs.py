@@ -90,6 +90,7 @@ def _start(rng: random.Random, program: Program, ordinary: bool) -> State:
     overlaps = not ordinary and not program.fortran and rng.random() < 0.3
     for array in program.arrays:
         if array.role == "pointer":
+            state.variables[array.name] = 0
             continue
         may_overlap = array.role == "parameter" and not array.restrict
         alike = [other for other in shareable

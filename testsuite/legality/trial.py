@@ -166,6 +166,9 @@ def _call_fault(library: ctypes.CDLL, subject: Subject, routine: native.Routine,
     if wrong and (difference(program.array_parameters, case.start, expected, got)
                   or _shows(program, case, span[-1], State(expected.variables, got.buffers))):
         return "cuda-array", wrong
+    between = [one for one in program.body[span[0]:span[-1]] if one not in loops]
+    got.variables.update({name: case.before[span[-1]].variables[name]
+                          for name in assigned(between) - returned})
     on_exits = [one.then for one in walk(loops) if routine.leaves_exits and isinstance(one, If)
                 and isinstance(one.then[-1], Jump) and one.then[-1].leaves]
     for name in sorted(live & assigned(loops) - set().union(*map(assigned, on_exits))):
