@@ -45,20 +45,41 @@ static last_test find_test(const turner *t, uint32_t index) {
   return found;
 }
 
-/* Adds the exit of FOUND for the value that its variable has now.  GCC may have made a test for
-   equality of it, knowing that the loop is not empty. */
-static pm_ref test_first(turner *t, const last_test *found) {
+/* Returns whether the loop of FOUND is left if its variable is COUNTER.  GCC may have made a test
+   for equality of it, knowing that the loop is not empty. */
+static pm_ref leaves_at(turner *t, const last_test *found, pm_ref counter) {
   const pm_node *nodes = t->from->nodes.at;
   const pm_node *test = &nodes[found->test];
   pm_ref next = nodes[found->phi].b;
-  pm_ref counter = t->copy[found->phi];
   pm_ref limit = t->copy[test->a == next ? test->b : test->a];
   bool equality = test->op >= PM_OP_EQ;
   bool left = equality ? nodes[nodes[next].b].value >= 0 : test->a == next;
   pm_ref holds = pm_build_op(&t->builder, equality ? PM_OP_LT : (pm_op)test->op, bool_type,
                              left ? counter : limit, left ? limit : counter, 0);
-  pm_ref leaves = equality || found->outcome ? pm_build_not(&t->builder, holds) : holds;
+  return equality || found->outcome ? pm_build_not(&t->builder, holds) : holds;
+}
+
+static pm_ref test_first(turner *t, const last_test *found) {
+  pm_ref leaves = leaves_at(t, found, t->copy[found->phi]);
   return pm_build_inside(&t->builder, &(pm_node){.op = PM_OP_EXIT, .type = bool_type, .a = leaves});
+}
+
+/* The count of a directive's loop is trusted, but is wrong if an unsigned start has wrapped around
+   to beyond the end.  So the loop INDEX is entered only after the test itself. */
+static void test_start(turner *t, const last_test *found, uint32_t index) {
+  const pm_node *phi = &t->from->nodes.at[found->phi];
+  pm_ref start = t->copy[phi->a];
+  if (PM_TYPE_KIND(phi->type) != PM_UINT || t->builder.nest->nodes.at[start].op == PM_OP_CONST)
+    return;
+  pm_ref *condition = index ? &t->builder.guard : &t->builder.nest->entered;
+  pm_ref enters = pm_build_not(&t->builder, leaves_at(t, found, start));
+  enters = pm_build_and(&t->builder, *condition, enters);
+  t->builder.guard = 0;
+  *condition = index
+                   ? pm_build_inside(
+                         &t->builder,
+                         &(pm_node){.op = PM_OP_GUARD, .type = bool_type, .a = enters, .weight = 1})
+                   : enters;
 }
 
 static pm_ref copy_node(turner *t, pm_ref ref) {
@@ -100,6 +121,8 @@ static void copy_loop(turner *t, uint32_t index) {
   last_test found = t->analysis->loops[index].tests_first ? (last_test){0} : find_test(t, index);
   bool turns = found.phi && loop->directive && !(loop->flags & PM_LOOP_SYNTHETIC);
   t->builder.guard = t->copy[loop->guard];
+  if (turns)
+    test_start(t, &found, index);
   uint32_t made = pm_build_open_loop(&t->builder, loop->depth);
   nest->loops.at[made].place = loop->place;
   nest->loops.at[made].flags = loop->flags;
@@ -143,8 +166,8 @@ const pm_nest *pm_turn_loops(pm_arena *arena, const pm_nest *nest) {
   pm_build_start(&t.builder, arena, to);
   for (pm_ref ref = 1; ref < nest->loops.at[0].first; ref++)
     t.copy[ref] = copy_node(&t, ref);
-  copy_loop(&t, 0);
   to->entered = t.copy[nest->entered];
+  copy_loop(&t, 0);
   PM_EACH(own, nest->results)
     *PM_PUSH(arena, to->results) =
         (pm_result){own->name, own->variable, t.copy[own->exit], t.copy[own->value]};

@@ -72,7 +72,32 @@ void empty_region(int n, int m, double (*a)[4]) {
       a[i][j] = 1;
 }
 
+// plans wrapped_start: --block 4
+void wrapped_start(unsigned long n, unsigned long back, double *a) {
+#pragma omp parallel for
+  for (unsigned long i = 1 - back; i < n; i++)
+    a[i] += 1;
+}
+
+// plans wrapped_row: --block 4
+void wrapped_row(unsigned n, unsigned m, double (*a)[8]) {
+  for (unsigned i = 0; i < n; i++)
+#pragma omp parallel for
+    for (unsigned j = i - 1; j < m; j++)
+      a[i][j] += 1;
+}
+
 #ifdef CHECKING
+CHECK(wrapped_start) {
+  unsigned long n = 3, back = 4;
+  double *a = doubles(8) + 4;
+  RUN(wrapped_start, wrapped_start(n, back, a));
+}
+CHECK(wrapped_row) {
+  unsigned n = 4, m = 6;
+  double(*a)[8] = (void *)(doubles(40) + 8);
+  RUN(wrapped_row, wrapped_row(n, m, a));
+}
 CHECK(inherited) {
   int n = 11, m = 6;
   double *a = doubles(n), *b = doubles(n);
