@@ -79,34 +79,60 @@ static const pm_poly *reduced(pm_algebra *algebra, const pm_poly *slack) {
   return pm_poly_offset(algebra, slack, floor(constant / divisor));
 }
 
-/* Whether another number in NEST has the name of SYMBOL. */
-static bool ambiguous_p(const pm_nest *nest, pm_ref symbol) {
-  const pm_node *own = &nest->nodes.at[symbol];
-  for (const pm_node *other = nest->nodes.at;
-       own->variant && other < nest->nodes.at + nest->loops.at[0].first; other++)
-    if (other->variant && other->variant != own->variant && pm_equal(other->name, own->name) &&
-        PM_TYPE_KIND(other->type) != PM_POINTER)
-      return true;
+/* Whether another number in NEST has the name of one in SLACK.  One that it is likely to equal, as
+   across a call, confuses only if SLACK has both. */
+static bool ambiguous_p(const pm_dependences *nest, const pm_poly *slack) {
+  const pm_node *nodes = nest->nest->nodes.at;
+  pm_indices symbols = {0};
+  pm_poly_symbols(nest->algebra, slack, nest->algebra->arena, &symbols);
+  PM_EACH(symbol, symbols) {
+    pm_ref own = nest->algebra->atoms.at[*symbol].node;
+    for (pm_ref other = 1; nodes[own].variant && other < nest->nest->loops.at[0].first; other++) {
+      bool confuses = nodes[own].a != other && nodes[other].a != own;
+      PM_EACH(second, symbols)
+        confuses |= nest->algebra->atoms.at[*second].node == other;
+      if (confuses && nodes[other].variant && nodes[other].variant != nodes[own].variant &&
+          pm_equal(nodes[other].name, nodes[own].name) &&
+          PM_TYPE_KIND(nodes[other].type) != PM_POINTER)
+        return true;
+    }
+  }
   return false;
 }
 
-static bool legible_p(const pm_dependences *nest, const pm_poly *poly) {
-  const pm_algebra *algebra = nest->algebra;
+static bool legible_p(const pm_algebra *algebra, const pm_poly *poly) {
   for (const pm_term *term = poly->terms; term < poly->terms + poly->count; term++)
     for (uint32_t i = 0; i < pm_term_degree(term); i++) {
       const pm_atom *atom = &algebra->atoms.at[term->atoms[i]];
       if (atom->kind != PM_ATOM_FUNCTION &&
-          (atom->kind != PM_ATOM_SYMBOL || !atom->name || atom->pointer || atom->row_pitch ||
-           ambiguous_p(nest->nest, atom->node)))
+          (atom->kind != PM_ATOM_SYMBOL || !atom->name || atom->pointer || atom->row_pitch))
         return false;
       for (int k = 0; k < 3 && atom->operands[k]; k++)
-        if (!legible_p(nest, atom->operands[k]))
+        if (!legible_p(algebra, atom->operands[k]))
           return false;
     }
   return true;
 }
 
-/* n >= max(a, b) is n >= a and n >= b.  That a stride max(lda, 0) is enough follows if lda is. */
+/* Returns SLACK with n for each max(n, 0) that is KNOWN to be n, as within a loop up to n. */
+static const pm_poly *unclamped(const pm_knowledge *known, const pm_poly *slack) {
+  pm_algebra *algebra = known->nest->algebra;
+  const pm_poly *sum = pm_poly_constant(algebra, 0);
+  for (const pm_term *term = slack->terms; term < slack->terms + slack->count; term++) {
+    const pm_poly *product = pm_poly_constant(algebra, term->coefficient);
+    for (uint32_t i = 0; i < pm_term_degree(term); i++) {
+      pm_atom atom = algebra->atoms.at[term->atoms[i]];
+      bool idle =
+          atom.op == PM_OP_MAX && !atom.operands[1]->count && pm_implied_p(known, atom.operands[0]);
+      product = pm_poly_multiply(
+          algebra, product, idle ? atom.operands[0] : pm_poly_of_atom(algebra, term->atoms[i]));
+    }
+    sum = pm_poly_add(algebra, sum, 1, product);
+  }
+  return sum;
+}
+
+/* n >= max(a, b) is n >= a and n >= b.  That max(lda, 0) is enough follows if lda is. */
 static bool demand(const pm_knowledge *known, const pm_poly *slack, pm_conditions *conditions,
                    int opened) {
   pm_algebra *algebra = known->nest->algebra;
@@ -116,14 +142,15 @@ static bool demand(const pm_knowledge *known, const pm_poly *slack, pm_condition
        term < slack->terms + slack->count && opened < MAX_OPENED; term++) {
     const pm_atom *atom = &algebra->atoms.at[term->atoms[1] ? 0 : term->atoms[0]];
     bool both = atom->op == (term->coefficient > 0 ? PM_OP_MIN : PM_OP_MAX);
-    if (both || (atom->op == PM_OP_MAX && atom->stride))
+    if (both || (atom->op == PM_OP_MAX && (atom->stride || !atom->operands[1]->count)))
       return demand(known, pm_replace_atom(algebra, slack, term, atom->operands[0]), conditions,
                     opened + 1) &&
              (!both || demand(known, pm_replace_atom(algebra, slack, term, atom->operands[1]),
                               conditions, opened + 1));
   }
   double constant;
-  if (pm_poly_constant_p(slack, &constant) || !legible_p(known->nest, slack))
+  if (pm_poly_constant_p(slack, &constant) || !legible_p(algebra, slack) ||
+      ambiguous_p(known->nest, slack))
     return false;
   slack = reduced(algebra, slack);
   if (pm_implied_p(known, pm_poly_offset(algebra, pm_poly_scale(algebra, slack, -1), -1)))
@@ -133,7 +160,7 @@ static bool demand(const pm_knowledge *known, const pm_poly *slack, pm_condition
 }
 
 bool pm_demand(const pm_knowledge *known, const pm_poly *slack, pm_conditions *conditions) {
-  return demand(known, slack, conditions, 0);
+  return pm_implied_p(known, slack) || demand(known, unclamped(known, slack), conditions, 0);
 }
 
 static void add_name(pm_arena *arena, pm_strings *names, const char *name) {

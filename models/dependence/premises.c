@@ -62,6 +62,15 @@ static bool sum_of_sizes_p(const pm_algebra *algebra, const pm_poly *poly) {
   return true;
 }
 
+/* Whether POLY has no choice, which nobody would want to read in a condition. */
+static bool plain_p(const pm_algebra *algebra, const pm_poly *poly) {
+  for (const pm_term *term = poly->terms; term < poly->terms + poly->count; term++)
+    for (uint32_t i = 0; i < pm_term_degree(term); i++)
+      if (algebra->atoms.at[term->atoms[i]].op == PM_OP_SELECT)
+        return false;
+  return true;
+}
+
 /* Whether SLACK is not negative at the node REF, on the conditions that this adds to its own.  WIDE
    tells that it is a value of 64 bits, or a step. */
 static bool settle(judge *j, pm_ref ref, const pm_poly *slack, bool wide) {
@@ -92,7 +101,8 @@ static bool settle(judge *j, pm_ref ref, const pm_poly *slack, bool wide) {
     possible = possible && pm_demand(&known, slope->slack, &needed);
   PM_EACH(condition, needed.sizes) {
     condition->evident = wide && (work->counts || sum_of_sizes_p(nest->algebra, condition->slack));
-    possible &= condition->evident || tolerant_p(j, ref);
+    possible &=
+        condition->evident || (tolerant_p(j, ref) && plain_p(nest->algebra, condition->slack));
   }
   if (possible)
     pm_add_conditions(nest->arena, &nest->premises[ref], &needed);

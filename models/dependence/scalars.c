@@ -380,21 +380,18 @@ const pm_parallelism *pm_scalar_order_of(pm_dependences *nest, uint32_t loop) {
     return nest->answers[0][loop];
   pm_parallelism *result = nest->answers[0][loop] = PM_NEW(nest->arena, pm_parallelism, 1);
   const pm_loop *facts = &nest->nest->loops.at[loop];
+  /* A call comes first, as it is often why a count or a step is not known. */
+  for (pm_ref ref = facts->first; ref < facts->end; ref++)
+    check_effect(nest, &nest->nest->nodes.at[ref], result);
+  result->effects = result->obstacle;
   if (!nest->limits[loop].counted)
     obstruct(result, PM_OBSTACLE_UNCOUNTED,
              nest->analysis->loops[loop].trips && nest->analysis->loops[loop].early_exit
                  ? "it may stop early"
                  : "its trip count is not known when it starts");
-  pm_parallelism effects = {0};
-  for (pm_ref ref = facts->first; ref < facts->end; ref++) {
-    const pm_node *node = &nest->nest->nodes.at[ref];
-    if (node->op == PM_OP_PHI && pm_loop_of(nest->analysis, ref) == (int)loop)
+  for (pm_ref ref = facts->first; ref < facts->end; ref++)
+    if (nest->nest->nodes.at[ref].op == PM_OP_PHI && pm_loop_of(nest->analysis, ref) == (int)loop)
       check_variable(nest, loop, ref, result);
-    check_effect(nest, node, &effects);
-  }
-  result->effects = effects.obstacle;
-  if (effects.obstacle)
-    obstruct(result, effects.obstacle, effects.reason);
   find_lasting(nest, loop, result);
   result->parallel = !result->obstacle;
   return result;

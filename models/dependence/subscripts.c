@@ -279,6 +279,11 @@ static bool find_split(pm_pair *pair, const pm_equation *whole, split *best) {
     if (!number_p(rows.at[i]))
       pm_add_stride(algebra, rows.at[i], &strides);
   const pm_poly *by_offsets = offset_pitch(pair, whole);
+  /* Planes that are whole rows apart are told apart by their rows. */
+  const pm_poly *rest;
+  for (uint32_t i = 0; by_offsets && i < strides.count; i++)
+    if (!number_p(strides.at[i]) && !number_p(pm_divide(algebra, by_offsets, strides.at[i], &rest)))
+      by_offsets = NULL;
   if (by_offsets)
     pm_add_stride(algebra, by_offsets, &strides);
   *best = (split){.margin = -INFINITY};

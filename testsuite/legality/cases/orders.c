@@ -159,6 +159,19 @@ void tables(int n, double ***a) {
       a[k][j][0] *= 2;
 }
 
+// Two planes of one array, with a halo.
+// is planes: parallel k
+// is planes: parallel i
+// is planes: interchange k i
+// is planes: block k i
+void planes(int nx, int nz, double *a) {
+  for (int k = 0; k < nz + 1; k++)
+    for (int i = 0; i < nx + 1; i++) {
+      a[k * (nx + 1) + i] = k;
+      a[(nz + 1) * (nx + 1) + k * (nx + 1) + i] = i;
+    }
+}
+
 // is collapsed: parallel i, reducing c, reducing d
 int collapsed(int n, int m, const double *a) {
   int c = 0, d = 0;
