@@ -66,11 +66,6 @@ static const pm_poly *start_of(const mapping *m, uint32_t axis) {
   return pm_poly_constant(routine->algebra, 0);
 }
 
-static const char *counting_header(pm_writer *writer, uint32_t loop, uint32_t level) {
-  return pm_format(writer->arena, "for (long long $k%u = 0; $k%u < %s; $k%u++) {\n", level, level,
-                   pm_formula_text(writer, trips_of(writer->routine, loop, level)), level);
-}
-
 /* Adds to TESTS what can be told from the counters of whether CONDITION, in LOOP, is OUTCOME.
    Returns the levels that this changes along. */
 static pm_levels add_tests(const mapping *m, pm_ref condition, bool outcome, int loop, int depth,
@@ -115,8 +110,9 @@ static const char *end_of(const mapping *m, uint32_t axis, pm_text *before) {
     for (uint32_t level = loops[loop].level + 1; level-- > loops[loop].level - loops[loop].wheels;)
       if (needed >> level & 1) {
         needed |= trips_of(m->routine, (uint32_t)loop, level)->varies;
-        search =
-            pm_format(host->arena, "%s%s}\n", counting_header(host, (uint32_t)loop, level), search);
+        search = pm_format(
+            host->arena, "%s%s}\n",
+            pm_counting_header(host, level, trips_of(m->routine, (uint32_t)loop, level)), search);
       }
     pm_text tests = {.arena = host->arena};
     if (loop > (int)m->kernel.loop)
@@ -154,7 +150,7 @@ static void fix_counters(const mapping *m, const pm_kernel_frame *frame, pm_writ
     for (uint32_t level = info->level - info->wheels; level <= info->level; level++) {
       const pm_poly *trips = trips_of(routine, loop, level);
       if (!cell->counters[level])
-        pm_text_add(&headers, counting_header(cell, loop, level));
+        pm_text_add(&headers, pm_counting_header(cell, level, trips));
       else if (trips->varies & m->inside)
         PM_LINE(&headers, "if (%s < %s) {", pm_formula_text(cell, cell->counters[level]),
                 pm_formula_text(cell, trips));

@@ -416,7 +416,8 @@ static void write_as_written(pm_writer *writer, pm_text *draft, int loop,
       !(facts->flags & PM_LOOP_SYNTHETIC))
     (void)PM_REFUSE(writer->routine, "the test before the loop at line %u is not known",
                     facts->place.line);
-  if (counts && writer->routine->analysis->loops[loop].wheels)
+  if ((counts || (writer->cuda && facts->directive)) &&
+      writer->routine->analysis->loops[loop].wheels)
     (void)PM_REFUSE(writer->routine, "the collapsed loop at line %u is not counted",
                     pm_loop_line(writer->routine, loop));
   pm_text start = {.arena = arena};
@@ -490,10 +491,34 @@ static void write_loop(pm_writer *writer, pm_text *draft, int loop) {
   pm_text_add(draft, guarded ? "}\n" : "");
 }
 
+const char *pm_counting_header(pm_writer *writer, uint32_t level, const pm_poly *trips) {
+  return pm_format(writer->arena, "for (long long $k%u = 0; $k%u < %s; $k%u++) {\n", level, level,
+                   pm_formula_text(writer, trips), level);
+}
+
+/* A collapsed loop counts up to the product of its lengths.  GCC tests elsewhere that none is
+   negative, so it gets its loops back. */
+static void uncollapse(pm_writer *writer, uint32_t loop) {
+  const pm_loop_info *info = &writer->routine->analysis->loops[loop];
+  pm_text headers = {.arena = writer->arena};
+  if (!writer->cuda || !info->wheels || writer->loops[loop].mode != PM_RUN_AS_WRITTEN)
+    return;
+  for (uint32_t level = info->level - info->wheels; level <= info->level; level++) {
+    const pm_poly *trips = pm_exact_trips(writer->routine, loop, level, false);
+    if (!pm_formula(writer, trips).text)
+      return;
+    pm_text_add(&headers, pm_counting_header(writer, level, trips));
+  }
+  writer->loops[loop].mode = PM_RUN_BY_COUNTERS;
+  writer->loops[loop].headers = headers.bytes;
+}
+
 const char *pm_write(pm_writer *writer, int top, const char *epilogue) {
   const pm_nest *nest = &writer->routine->nest;
   pm_text draft = {.arena = writer->arena};
   writer->top = top;
+  for (uint32_t loop = 0; loop < nest->loops.count; loop++)
+    uncollapse(writer, loop);
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++)
     if (writer->nodes[ref].action) {
       need_loop(writer, home_of(writer, ref));

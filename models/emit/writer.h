@@ -81,6 +81,9 @@ pm_writer *pm_new_writer(pm_routine *routine, bool cuda);
    which has patterns.  Only actions and what they need are written. */
 const char *pm_write(pm_writer *writer, int top, const char *epilogue);
 
+/* Returns the line that opens a loop in which the counter of LEVEL goes through TRIPS values. */
+const char *pm_counting_header(pm_writer *writer, uint32_t level, const pm_poly *trips);
+
 /* Expressions (patterns.c). */
 
 /* Returns the name of the scalar TYPE. */

@@ -173,7 +173,8 @@ class Band:
         own, loop = self.interpreter, self.loops[level]
         step = own.function(loop.step)
         slants = loop.start.reads & {one.counter.c for one in self.loops[:level]}
-        further_steps = [one for one in loop.body if loop.counter.c in assigned([one])]
+        in_header = {loop.counter.c} | loop.bound.reads & set(self.derived)
+        further_steps = [one for one in loop.body if in_header & assigned([one])]
         spread = []
         for around in self._each(outer, loop):
             for number, value in enumerate(own.iterations(loop)):

@@ -87,7 +87,22 @@ void wrapped_row(unsigned n, unsigned m, double (*a)[8]) {
       a[i][j] += 1;
 }
 
+// plans collapsed_on_host: --block 4
+void collapsed_on_host(int steps, int n, int m, int l, double (*a)[7][7], double (*x)[7][7]) {
+  for (int t = 0; t < steps; t++)
+#pragma omp parallel for collapse(2)
+    for (int i = 2; i < n; i++)
+      for (int j = 2; j < m; j++)
+        for (int k = 2; k < l; k++)
+          a[i][j][k] = a[i - 1][j - 1][k] - a[i + 1][j - 1][k + 1] + x[j][k][i];
+}
+
 #ifdef CHECKING
+CHECK(collapsed_on_host) {
+  int steps = 2, n = 3, m = -1, l = 3;
+  double(*a)[7][7] = (void *)doubles(4 * 49), (*x)[7][7] = (void *)doubles(4 * 49);
+  RUN(collapsed_on_host, collapsed_on_host(steps, n, m, l, a, x));
+}
 CHECK(wrapped_start) {
   unsigned long n = 3, back = 4;
   double *a = doubles(8) + 4;
