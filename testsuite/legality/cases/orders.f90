@@ -1,18 +1,20 @@
 ! As orders.c.
 
 ! A last extent of 1 is the old way to write *.
-subroutine walk(n, x)
+subroutine walk(first, n, x)
+  integer first
   real(8) x(3, 1)
-  do j = 2, n
+  do j = first, n
     x(1, j) = x(1, j - 1) + 1
   end do
 end
 
 ! is shear: parallel j
-subroutine shear(n, a)
+subroutine shear(first, n, a)
+  integer first
   real(8) a(2048, 1)
   do i = 1, n
-    do j = 2, n
+    do j = first, n
       a(i, j) = a(i + 1, j - 1) + 1
     end do
   end do
