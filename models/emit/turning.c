@@ -121,8 +121,10 @@ static void copy_loop(turner *t, uint32_t index) {
   last_test found = t->analysis->loops[index].tests_first ? (last_test){0} : find_test(t, index);
   bool turns = found.phi && loop->directive && !(loop->flags & PM_LOOP_SYNTHETIC);
   t->builder.guard = t->copy[loop->guard];
+  pm_ref around = t->builder.guard;
   if (turns)
     test_start(t, &found, index);
+  pm_ref guard = t->builder.guard;
   uint32_t made = pm_build_open_loop(&t->builder, loop->depth);
   nest->loops.at[made].place = loop->place;
   nest->loops.at[made].flags = loop->flags;
@@ -153,6 +155,13 @@ static void copy_loop(turner *t, uint32_t index) {
   for (ref = loop->first; turns && ref < loop->end; ref++)
     t->copy[ref] = keepers[ref - loop->first] ? keepers[ref - loop->first] : t->copy[ref];
   pm_build_close_loop(&t->builder, made);
+  t->builder.guard = around;
+  for (ref = loop->first; turns && guard != around && ref < loop->end; ref++) {
+    pm_ref kept = keepers[ref - loop->first];
+    if (kept && pm_outlives_p(t->dependences, ref, index))
+      t->copy[ref] = pm_build_op(&t->builder, PM_OP_SELECT, nodes[ref].type, guard, kept,
+                                 nest->nodes.at[kept].a);
+  }
 }
 
 const pm_nest *pm_turn_loops(pm_arena *arena, const pm_nest *nest) {

@@ -97,7 +97,22 @@ void collapsed_on_host(int steps, int n, int m, int l, double (*a)[7][7], double
           a[i][j][k] = a[i - 1][j - 1][k] - a[i + 1][j - 1][k + 1] + x[j][k][i];
 }
 
+// plans empty_chunks: --block 4
+double empty_chunks(unsigned long n, unsigned long first, const double *x) {
+  double sum = 1;
+#pragma omp parallel for reduction(+ : sum) schedule(dynamic)
+  for (unsigned long i = first; i < n; i++)
+    sum += x[i];
+  return sum;
+}
+
 #ifdef CHECKING
+CHECK(empty_chunks) {
+  unsigned long n = 2, first = 3;
+  double *x = doubles(4), final_sum;
+  RUN(empty_chunks, final_sum = empty_chunks(n, first, x));
+  keep(final_sum);
+}
 CHECK(collapsed_on_host) {
   int steps = 2, n = 3, m = -1, l = 3;
   double(*a)[7][7] = (void *)doubles(4 * 49), (*x)[7][7] = (void *)doubles(4 * 49);
