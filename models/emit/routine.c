@@ -212,6 +212,9 @@ pm_routine *pm_routine_of(pm_arena *arena, const pm_nest *nest, uint32_t loop,
        nest->loops.at[outer].flags & (PM_LOOP_PARALLEL | PM_LOOP_OFFLOADED | PM_LOOP_SIMD);)
     loop = (uint32_t)outer;
   routine->first_loop = loop;
+  for (uint32_t inner = loop, end = pm_loop_subtree_end(nest, loop); inner < end; inner++)
+    if (nest->loops.at[inner].flags & PM_LOOP_HIDES_RESULT)
+      (void)PM_REFUSE(routine, "`lastprivate` hides a last value; compile without -fopenmp");
   if (!pm_isolate_loop(routine, nest, loop))
     routine->problem = "its facts are inconsistent";
   return routine;

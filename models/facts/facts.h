@@ -259,12 +259,13 @@ enum pm_loop_flag {
   PM_LOOP_IRREDUCIBLE = 8,
   PM_LOOP_PROFILED = 16, /* weights are measured */
   PM_LOOP_OFFLOADED = 32,
-  PM_LOOP_DETACHED = 64,     /* its inner loops are nests of their own */
-  PM_LOOP_IGNORED = 128,     /* a pragma silences it */
-  PM_LOOP_ADJOINS = 256,     /* it follows the nest before it, with no effect in between */
-  PM_LOOP_SEQUENTIAL = 512,  /* its directive does not say that its iterations are independent */
-  PM_LOOP_ONE_THREAD = 1024, /* it is offloaded, but no directive may spread it over threads */
-  PM_LOOP_CONCURRENT = 2048, /* Fortran's DO CONCURRENT */
+  PM_LOOP_DETACHED = 64,       /* its inner loops are nests of their own */
+  PM_LOOP_IGNORED = 128,       /* a pragma silences it */
+  PM_LOOP_ADJOINS = 256,       /* it follows the nest before it, with no effect in between */
+  PM_LOOP_SEQUENTIAL = 512,    /* its directive does not say that its iterations are independent */
+  PM_LOOP_ONE_THREAD = 1024,   /* it is offloaded, but no directive may spread it over threads */
+  PM_LOOP_CONCURRENT = 2048,   /* Fortran's DO CONCURRENT */
+  PM_LOOP_HIDES_RESULT = 4096, /* GCC has taken the value of a lastprivate variable out of it */
 };
 
 typedef struct pm_loop {

@@ -71,7 +71,7 @@ public:
 
   /* outlined.cc */
   /* Returns the value that the variable NAME of a reduction has before its directive. */
-  pm_ref shared_value(const char *name, tree type);
+  pm_ref shared_value(const char *name, tree type, bool in_teams);
 
   const pm_node &node(pm_ref ref) const {
     return builder.nest->nodes.at[ref];

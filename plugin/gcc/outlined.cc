@@ -149,12 +149,13 @@ pm_ref pm_lowerer::imported(uint64_t key, tree type) {
   return ref;
 }
 
-pm_ref pm_lowerer::shared_value(const char *name, tree type) {
+/* What the threads of a team are given is the team's own copy, which tells nothing. */
+pm_ref pm_lowerer::shared_value(const char *name, tree type, bool in_teams) {
   tree block = DECL_ARGUMENTS(current_function_decl);
   tree record =
       pm_equal(pm_decl_name(block), ".omp_data_i") ? TREE_TYPE(TREE_TYPE(block)) : NULL_TREE;
   pm_ref passed = 0;
-  if (record && TREE_CODE(record) == RECORD_TYPE)
+  if (record && TREE_CODE(record) == RECORD_TYPE && !in_teams)
     for (tree field = TYPE_FIELDS(record); field; field = DECL_CHAIN(field))
       passed = pm_equal(pm_decl_name(field), name) ? imported(pm_field_key(field), type) : passed;
   return passed && node(passed).type == pm_type_of(type) && named_p(passed) ? passed

@@ -20,7 +20,7 @@ struct context {
   location_t *first;          /* the earliest statement seen in the region */
   const pm_region *construct; /* the nearest one that is outlined, if no loop directive is nearer */
   bool automatic;             /* within `acc kernels` */
-  pm_strings reduced;
+  pm_strings reduced, lasting;
 };
 
 struct sighting {
@@ -132,6 +132,8 @@ void read_loop(gimple *loop, context around) {
   region->directive =
       pm_format(&pm_unit_arena, collapse > 1 ? "%s%s collapse(%zu)" : "%s%s",
                 kind == GF_OMP_FOR_KIND_OACC_LOOP ? "acc" : "omp", around.words, collapse);
+  if (kind == GF_OMP_FOR_KIND_FOR)
+    region->lasting = around.lasting;
   region->chunked = chunked_p(loop) || around.flags & PM_LOOP_SYNTHETIC;
   region->parent = around.region;
   if (kind == GF_OMP_FOR_KIND_OACC_LOOP)
@@ -145,6 +147,7 @@ void read_loop(gimple *loop, context around) {
                                         &first,
                                         nullptr,
                                         around.automatic,
+                                        {},
                                         {}});
   location_t directive = gimple_location(loop);
   region->location = pm_find_loop_header(&directive, first);
@@ -187,12 +190,19 @@ void enter_outlined(const gimple *statement, context *around) {
       new_region(*around, flags && !around->automatic ? flags | PM_LOOP_ONE_THREAD : flags);
 }
 
-void note_reductions(tree clauses, context *around) {
-  around->reduced.capacity = around->reduced.count; /* the list of the context outside stays */
+void add_name(pm_strings *names, const char *name) {
+  names->capacity = names->count; /* the list of the context outside stays */
+  if (name)
+    *PM_PUSH(&pm_unit_arena, *names) = pm_copy_string(&pm_unit_arena, name);
+}
+
+void note_variables(tree clauses, context *around) {
   for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause))
-    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && pm_decl_name(OMP_CLAUSE_DECL(clause)))
-      *PM_PUSH(&pm_unit_arena, around->reduced) =
-          pm_copy_string(&pm_unit_arena, pm_decl_name(OMP_CLAUSE_DECL(clause)));
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION)
+      add_name(&around->reduced, pm_decl_name(OMP_CLAUSE_DECL(clause)));
+    else if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_LASTPRIVATE &&
+             is_gimple_reg_type(TREE_TYPE(OMP_CLAUSE_DECL(clause))))
+      add_name(&around->lasting, pm_counter_source_name(&pm_unit_arena, OMP_CLAUSE_DECL(clause)));
 }
 
 void read_statement(gimple *statement, context around) {
@@ -217,11 +227,11 @@ void read_statement(gimple *statement, context around) {
       around.flags |= word ? PM_LOOP_OFFLOADED : 0;
       pm_read_mappings(statement, &around.mappings);
     }
-    note_reductions(gimple_code(statement) == GIMPLE_OMP_FOR ? gimple_omp_for_clauses(statement)
-                    : gimple_code(statement) == GIMPLE_OMP_PARALLEL
-                        ? gimple_omp_parallel_clauses(statement)
-                        : NULL_TREE,
-                    &around);
+    note_variables(gimple_code(statement) == GIMPLE_OMP_FOR ? gimple_omp_for_clauses(statement)
+                   : gimple_code(statement) == GIMPLE_OMP_PARALLEL
+                       ? gimple_omp_parallel_clauses(statement)
+                       : NULL_TREE,
+                   &around);
     if (outlines_p(statement))
       enter_outlined(statement, &around);
     if (gimple_code(statement) == GIMPLE_OMP_FOR)

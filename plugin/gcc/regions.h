@@ -16,6 +16,7 @@ struct pm_region {
   uint32_t launch_line;
   pm_strings counters;
   pm_strings reduced; /* the variables of its reduction clauses, and of those around it */
+  pm_strings lasting; /* the scalars of its lastprivate clauses, if threads share it */
 };
 
 /* Records the directives of the current function, before they are lowered. */

@@ -327,7 +327,8 @@ pm_ref nest_reader::first_value(gphi *phi, const pm_body *body) {
       flag_openmp && lowerer.node(first).op == PM_OP_CONST ? pm_role_of(body).region : nullptr;
   const char *name = region ? pm_counter_source_name(arena, gimple_phi_result(phi)) : nullptr;
   return name && pm_find_name(region->reduced.at, region->reduced.count, name) >= 0
-             ? lowerer.shared_value(name, TREE_TYPE(gimple_phi_result(phi)))
+             ? lowerer.shared_value(name, TREE_TYPE(gimple_phi_result(phi)),
+                                    region->directive && strstr(region->directive, "teams"))
              : first;
 }
 

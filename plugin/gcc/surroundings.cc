@@ -4,6 +4,7 @@
 
 #include "names.h"
 #include "places.h"
+#include "regions.h"
 #include "state.h"
 
 namespace {
@@ -63,6 +64,13 @@ edge arrival_of(edge e) {
        i++)
     e = single_succ_edge(e->dest);
   return e;
+}
+
+bool has_result_p(const pm_nest *nest, const char *name) {
+  PM_EACH(result, nest->results)
+    if (pm_equal(result->name, name))
+      return true;
+  return false;
 }
 
 class result_finder {
@@ -182,8 +190,7 @@ void result_finder::find_folded(const pm_body *body) {
     bool stepped = next && pm_map_get(&lasting_counters, counter_key(next, true));
     bool lost =
         name && next && (stepped || pm_map_get(&lasting_counters, counter_key(next, false)));
-    PM_EACH(result, lowerer->builder.nest->results)
-      lost &= !pm_equal(result->name, name);
+    lost = lost && !has_result_p(lowerer->builder.nest, name);
     if (lost)
       add(name, 0, lowerer->value(stepped ? next : gimple_phi_result(at.phi())));
     variables += lost;
@@ -247,6 +254,10 @@ void pm_record_results(pm_arena *arena, pm_lowerer *lowerer, const pm_body *body
   finder.find_used(body);
   if (body->exits.count == 1)
     finder.find_folded(body);
+  pm_nest *nest = lowerer->builder.nest;
+  if (const pm_region *region = flag_openmp ? pm_role_of(body).region : nullptr)
+    PM_EACH(name, region->lasting)
+      nest->loops.at[0].flags |= has_result_p(nest, *name) ? 0 : PM_LOOP_HIDES_RESULT;
 }
 
 void pm_record_entry_test(pm_lowerer *lowerer, const pm_body *body) {

@@ -77,6 +77,20 @@ F
   [[ ${stderr-} == *"last value of i"* ]]
 }
 
+@test "a lastprivate value that GCC has taken out of the loop is not silently lost" {
+  cat >f.c <<'C'
+int f(int n, int r, double *a) {
+  int last = -1;
+#pragma omp parallel for lastprivate(last)
+  for (int i = 0; i < n; i++) a[i] = 0, last = r;
+  return last;
+}
+C
+  compile -fopenmp -c f.c
+  run -1 --separate-stderr perfmodel gpu f.o f --gpu a100 --quick --emit f.cu
+  [[ ${stderr-} == *"hides a last value"* ]]
+}
+
 @test "no name can be more than a name in the CUDA" {
   compile -x c++ -fsyntax-only /dev/null || skip "needs g++"
   cat >odd.c <<'C'

@@ -55,7 +55,7 @@ void inherited(int n, int m, const double *restrict a, double *restrict b) {
 
 // plans kept: --block 4
 double kept(int n, double *a) {
-  double t;
+  double t = 0;
 #pragma omp parallel for lastprivate(t)
   for (int i = 0; i < n; i++) {
     t = a[i];
@@ -106,7 +106,21 @@ double empty_chunks(unsigned long n, unsigned long first, const double *x) {
   return sum;
 }
 
+// plans in_teams: --block 4
+int in_teams(int n, const int *x) {
+  int sum = 5;
+#pragma omp target teams distribute parallel for reduction(+ : sum) map(to : x[ : n])
+  for (int i = 0; i < n; i++)
+    sum += x[i];
+  return sum;
+}
+
 #ifdef CHECKING
+CHECK(in_teams) {
+  int n = 9, *x = ints(n), sum = 5, final_sum;
+  RUN(in_teams, final_sum = in_teams(n, x));
+  keep(final_sum);
+}
 CHECK(empty_chunks) {
   unsigned long n = 2, first = 3;
   double *x = doubles(4), final_sum;
