@@ -39,7 +39,7 @@ static inline bool pm_cannot_fault_p(const pm_node *node) {
 
 /* Adds a result to the copy.  FURTHER says that it is the last one's variable, at another exit. */
 void pm_add_result(pm_copier *c, const char *name, pm_ref exit, pm_ref value, bool further);
-/* Lists what is used after the loop.  What is fixed before it, the caller has. */
+/* Lists what is used after the loop, but no nameless value that is fixed before it. */
 void pm_list_results(pm_copier *c);
 /* An object is exchanged as a whole, so where its array ends up tells where its other members do.
    Takes those out of the results of NEST. */
