@@ -63,7 +63,8 @@ void pm_list_results(pm_copier *c) {
       pm_add_result(c, from->nodes.at[phi].name, 0, c->copy[last], false);
     if (phi && last != own->value && from->nodes.at[own->value].op == PM_OP_CONVERT)
       continue;
-    if (own->exit || own->name || !pm_build_outside_p(&c->builder, c->copy[own->value]))
+    bool named = own->name && !pm_equal(own->name, "exit");
+    if (own->exit || named || !pm_build_outside_p(&c->builder, c->copy[own->value]))
       pm_add_result(c, own->name, c->copy[own->exit], c->copy[own->value],
                     i && own[-1].exit && own[-1].variable == own->variable);
   }
