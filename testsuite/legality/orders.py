@@ -8,12 +8,12 @@ import collections
 import dataclasses
 import itertools
 import random
-from typing import Callable, Iterable, Iterator, Sequence
+from typing import Callable, Iterable, Iterator, Optional, Sequence
 
 import conditions
 from inputs import Case
 from interpreter import PLACE_BITS, Code, Interpreter, Invalid, State, Variables
-from program import Assign, If, Jump, Loop, Statement, assigned, flow, loops_in, walk
+from program import Assign, If, Jump, Loop, Program, Statement, assigned, flow, loops_in, walk
 
 
 @dataclasses.dataclass
@@ -35,6 +35,14 @@ class Verdict:
 
 class NotMet(Exception):
     """A condition of the verdict fails on this input."""
+
+
+def _exits_are_bounds(program: Program, loop: Loop) -> bool:
+    """Whether each `break` in LOOP tests only what a loop's header could."""
+    arrays = {array.name for array in program.arrays}
+    return not any(isinstance(one, If) and one.test.reads & arrays
+                   and any(isinstance(inner, Jump) and inner.leaves for inner in walk([one]))
+                   for one in walk(loop.body))
 
 
 class Values:
@@ -69,13 +77,6 @@ class Parallel:
         self.followed = (assigned([self.loop]) - {*reductions, *last_values}
                          | {self.loop.counter.c, *verdict.derived})
 
-    def _exits_are_bounds(self) -> bool:
-        """Whether each `break` tests only what a loop's header could."""
-        arrays = {array.name for array in self.interpreter.program.arrays}
-        return not any(isinstance(one, If) and one.test.reads & arrays
-                       and any(isinstance(inner, Jump) and inner.leaves for inner in walk([one]))
-                       for one in walk(self.loop.body))
-
     def _in_order(self) -> tuple[list[Values], list[int]]:
         """Returns the start of each iteration, and the private addresses that several write."""
         own = self.interpreter
@@ -89,7 +90,7 @@ class Parallel:
             jump, accesses = own.run_logged(self.loop.body)
             writers.update({address for address, writes, _ in accesses if writes})
             if jump and jump.leaves:
-                if not self._exits_are_bounds():
+                if not _exits_are_bounds(own.program, self.loop):
                     raise Invalid  # other threads would go on
                 break
         return starts, [address for address, count in writers.items()
@@ -135,6 +136,7 @@ class Band:
                       if verdict.second in loops_in([loop])]
         self.derived = verdict.derived
         self.computed: dict[tuple[Statement, tuple[int, ...]], Values] = {}
+        self.reached: set[tuple[int, ...]] = set()
         self.kept: list[set[str]] = [set() for _ in self.loops]
         counters = {loop.counter.c for loop in self.loops}
         for level, (loop, inner) in enumerate(zip(self.loops, self.loops[1:])):
@@ -143,19 +145,27 @@ class Band:
             self.kept = [names - own for names in self.kept]
             self.kept[level] = own
 
-    def _in_order(self, level: int, numbers: tuple[int, ...]) -> None:
-        own, loop = self.interpreter, self.loops[level]
-        for number, _ in enumerate(own.iterations(loop)):
+    def _follow(self, statements: Sequence[Statement], numbers: tuple[int, ...]) -> Optional[Jump]:
+        """Runs STATEMENTS in the source's order, and notes the iterations and derived values."""
+        own = self.interpreter
+        for statement in statements:
             jump = None
-            for statement in loop.body:
-                if self.derived:
-                    self.computed[statement, (*numbers, number)] = Values(own, self.derived)
-                if statement in self.loops:
-                    self._in_order(level + 1, (*numbers, number))
-                elif jump := own.run([statement]):
-                    break
-            if jump and jump.leaves:
-                break
+            if self.derived:
+                self.computed[statement, numbers] = Values(own, self.derived)
+            if isinstance(statement, Loop) and statement in self.loops:
+                for number, _ in enumerate(own.iterations(statement)):
+                    self.reached.add((*numbers, number))
+                    inner = self._follow(statement.body, (*numbers, number))
+                    if inner and inner.leaves:
+                        break
+            elif isinstance(statement, If) and self.loops[-1] in walk([statement]):
+                holds = own.function(statement.test)()
+                jump = self._follow(statement.then if holds else statement.otherwise, numbers)
+            else:
+                jump = own.run([statement])
+            if jump:
+                return jump
+        return None
 
     def _each(self, iterations: list[Iteration], first: Statement) -> Iterator[Iteration]:
         """Prepares each of ITERATIONS to run from the statement FIRST on."""
@@ -169,15 +179,23 @@ class Band:
             for scope, kept in zip(iteration.scopes, self.kept):
                 scope.update({name: variables.get(name) for name in kept})
 
+    def _steering(self, loop: Loop) -> set[str]:
+        """Returns the counter of LOOP, and a moving bound if one is to follow from the other."""
+        names = {loop.counter.c} | loop.bound.reads & assigned(loop.body)
+        return names if names & set(self.derived) else {loop.counter.c}
+
     def _spread(self, level: int, outer: list[Iteration]) -> list[Iteration]:
         own, loop = self.interpreter, self.loops[level]
         step = own.function(loop.step)
         slants = loop.start.reads & {one.counter.c for one in self.loops[:level]}
-        in_header = {loop.counter.c} | loop.bound.reads & set(self.derived)
-        further_steps = [one for one in loop.body if in_header & assigned([one])]
+        further_steps = [one for one in loop.body if self._steering(loop) & assigned([one])]
+        bounded = _exits_are_bounds(own.program, loop)
         spread = []
         for around in self._each(outer, loop):
             for number, value in enumerate(own.iterations(loop)):
+                if bounded and (*around.numbers, number) not in self.reached and any(
+                        isinstance(one, Jump) and one.leaves for one in walk(loop.body)):
+                    break
                 place = (value if step() > 0 else -value) if slants else number
                 spread.append(Iteration((*around.key, place), (*around.numbers, number),
                                         [*around.scopes, {loop.counter.c: value}]))
@@ -210,9 +228,9 @@ class Band:
     def __call__(self) -> None:
         own = self.interpreter
         entry, fuel = own.state.copy(), own.fuel
-        self.computed = {}
-        self._in_order(0, ())
-        end = Values(own, [*self.derived, *(loop.counter.c for loop in self.loops)])
+        self.computed, self.reached = {}, set()
+        self._follow(self.loops[:1], ())
+        end = Values(own, set(self.derived).union(*map(self._steering, self.loops)))
         own.restore(entry)
         own.fuel = fuel
         self._run(0, self.loops[:1], [Iteration((), (), [])])
