@@ -174,13 +174,25 @@ pm_exits pm_exits_of(pm_values *values, uint32_t index) {
   return exits;
 }
 
+/* Whether TEST takes part in the choice or the condition REF. */
+static bool decides_p(const pm_values *values, pm_ref test, pm_ref ref, int depth) {
+  const pm_node *node = &values->nodes.at[ref].node;
+  bool passes = node->op == PM_OP_SELECT || node->op == PM_OP_GUARD || node->op == PM_OP_NOT ||
+                node->op == PM_OP_AND || node->op == PM_OP_OR;
+  return ref == test || (passes && depth < 4 * PM_MAX_WHEELS &&
+                         (decides_p(values, test, node->a, depth + 1) ||
+                          decides_p(values, test, node->b, depth + 1) ||
+                          decides_p(values, test, node->c, depth + 1)));
+}
+
 const pm_poly *pm_wheel_trips(pm_values *values, const pm_wheel *wheel) {
   int index = values->nodes.at[wheel->phi].loop;
   for (pm_ref ref = wheel->stepped; ref < values->analysis->nest->loops.at[index].end; ref++) {
     const pm_node *test = &values->nodes.at[ref].node;
     if (test->op < PM_OP_LT || test->op > PM_OP_NE ||
         (test->a != wheel->stepped && test->b != wheel->stepped && test->a != wheel->phi &&
-         test->b != wheel->phi))
+         test->b != wheel->phi) ||
+        !decides_p(values, ref, values->nodes.at[wheel->phi].node.b, 0))
       continue;
     const pm_poly *ahead = pm_poly_add(values->algebra, pm_value_in(values, test->b, index), -1,
                                        pm_value_in(values, test->a, index));

@@ -72,6 +72,10 @@ static pm_ref copy_symbol(pm_rewriter *r, const pm_source *source, const pm_node
   if (r->from_one && pm_lower_bound_p(symbol))
     return pm_build_const(&r->builder, symbol->type, 1);
   pm_ref ref = source->launcher ? pm_passed_value(r, source, symbol) : 0;
+  /* An integer that has travelled as a pointer is wider than it was. */
+  if (ref && PM_TYPE_KIND(symbol->type) != PM_POINTER && pm_integral_p(symbol) &&
+      r->builder.nest->nodes.at[ref].type != symbol->type)
+    ref = pm_build_op(&r->builder, PM_OP_CONVERT, symbol->type, ref, 0, 0);
   pm_node copy = *symbol;
   pm_ref *operands[] = {&copy.a, &copy.b, &copy.c};
   for (size_t i = 0; i < PM_COUNT_OF(operands); i++) {

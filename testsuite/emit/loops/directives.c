@@ -100,7 +100,8 @@ void collapsed_on_host(int steps, int n, int m, int l, double (*a)[7][7], double
 // plans empty_chunks: --block 4
 double empty_chunks(unsigned long n, unsigned long first, const double *x) {
   double sum = 1;
-#pragma omp parallel for reduction(+ : sum) schedule(dynamic)
+#pragma omp parallel for reduction(+ \
+                                   : sum) schedule(dynamic)
   for (unsigned long i = first; i < n; i++)
     sum += x[i];
   return sum;
@@ -109,13 +110,45 @@ double empty_chunks(unsigned long n, unsigned long first, const double *x) {
 // plans in_teams: --block 4
 int in_teams(int n, const int *x) {
   int sum = 5;
-#pragma omp target teams distribute parallel for reduction(+ : sum) map(to : x[ : n])
+#pragma omp target teams distribute parallel for reduction(+             \
+                                                           : sum) map(to \
+                                                                      : x[:n])
   for (int i = 0; i < n; i++)
     sum += x[i];
   return sum;
 }
 
+// plans tested_wheel: --block 4x2
+void tested_wheel(int n, int m, int s, double (*restrict a)[8], double (*restrict b)[8]) {
+#pragma omp parallel for collapse(2)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) {
+      a[i][j + 1] += 1;
+      if (j >= s)
+        b[i][j] += 1;
+    }
+}
+
+// plans passed_negative: --block 4
+void passed_negative(int steps, int n, int r, double *a) {
+  int half = (int)(r * 0.5);
+  for (int t = 0; t < steps; t++)
+#pragma omp target teams distribute parallel for map(a[:n])
+    for (int i = 0; i < n; i++)
+      a[i] += half + r;
+}
+
 #ifdef CHECKING
+CHECK(tested_wheel) {
+  int n = 5, m = 6, s = 2;
+  double(*a)[8] = (void *)doubles(8 * n), (*b)[8] = (void *)doubles(8 * n);
+  RUN(tested_wheel, tested_wheel(n, m, s, a, b));
+}
+CHECK(passed_negative) {
+  int steps = 2, n = 7, r = -3;
+  double *a = doubles(n);
+  RUN(passed_negative, passed_negative(steps, n, r, a));
+}
 CHECK(in_teams) {
   int n = 9, *x = ints(n), sum = 5, final_sum;
   RUN(in_teams, final_sum = in_teams(n, x));
