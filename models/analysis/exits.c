@@ -39,11 +39,10 @@ static const pm_poly *count_until(pm_values *values, const pm_poly *distance, bo
 }
 
 /* Returns COUNT, which count_until made of DISTANCE for the test REF, if it is exact on a premise.
-   A step must lead towards the limit, and an unsigned counter must not get there the long way
-   round.
- */
+   A step must lead towards the limit.  A test for equality must be met on the direct way if the
+   counter is unsigned, or if the test is not ALONE, so that another may end the loop instead. */
 static const pm_poly *exact_count(pm_values *values, pm_ref ref, uint32_t loop,
-                                  const pm_poly *distance, const pm_poly *count) {
+                                  const pm_poly *distance, const pm_poly *count, bool alone) {
   pm_work_node *work = &values->nodes.at[ref];
   const pm_loop_info *info = &values->analysis->loops[loop];
   const pm_poly *start;
@@ -54,7 +53,7 @@ static const pm_poly *exact_count(pm_values *values, pm_ref ref, uint32_t loop,
   pm_poly_split(values->algebra, distance, info->level, &start, &slope);
   bool fixed = pm_poly_constant_p(slope, &step);
   bool wraps = work->node.op >= PM_OP_EQ &&
-               (PM_TYPE_KIND(values->nodes.at[work->node.a].node.type) == PM_UINT ||
+               (!alone || PM_TYPE_KIND(values->nodes.at[work->node.a].node.type) == PM_UINT ||
                 values->nodes.at[work->node.a].node.flags & PM_NODE_WRAPS);
   if (wraps ? fabs(step) != 1
             : !fixed && work->node.op >= PM_OP_EQ &&
@@ -78,7 +77,8 @@ static const pm_poly *exact_count(pm_values *values, pm_ref ref, uint32_t loop,
 }
 
 /* Returns the iterations completed before the comparison REF is OUTCOME, or NULL. */
-static const pm_poly *count_comparison(pm_values *values, uint32_t loop, pm_ref ref, bool outcome) {
+static const pm_poly *count_comparison(pm_values *values, uint32_t loop, pm_ref ref, bool outcome,
+                                       bool alone) {
   pm_algebra *algebra = values->algebra;
   const pm_node *test = &values->nodes.at[ref].node;
   uint32_t level = values->analysis->loops[loop].level;
@@ -93,17 +93,19 @@ static const pm_poly *count_comparison(pm_values *values, uint32_t loop, pm_ref 
   const pm_poly *ahead = pm_poly_add(algebra, b, -1, a);
   if (test->op == PM_OP_EQ || test->op == PM_OP_NE)
     return outcome == (test->op == PM_OP_EQ)
-               ? exact_count(values, ref, loop, ahead, count_until(values, ahead, true, level))
+               ? exact_count(values, ref, loop, ahead, count_until(values, ahead, true, level),
+                             alone)
                : NULL;
   const pm_poly *distance = outcome ? pm_poly_scale(algebra, ahead, -1) : ahead;
   bool inclusive = (test->op == PM_OP_LE) != outcome;
   distance = pm_poly_offset(algebra, distance, inclusive);
-  return exact_count(values, ref, loop, distance, count_until(values, distance, false, level));
+  return exact_count(values, ref, loop, distance, count_until(values, distance, false, level),
+                     alone);
 }
 
 /* Accounts for an exit that is taken when CONDITION is OUTCOME. */
 static void add_exit(pm_values *values, uint32_t loop, pm_ref condition, bool outcome, int depth,
-                     pm_exits *exits) {
+                     bool alone, pm_exits *exits) {
   const pm_node *node = &values->nodes.at[condition].node;
   if (depth < MAX_CONDITION_DEPTH && PM_TYPE_KIND(node->type) == PM_BOOL) {
     const pm_node *right = &values->nodes.at[node->b].node;
@@ -111,16 +113,16 @@ static void add_exit(pm_values *values, uint32_t loop, pm_ref condition, bool ou
                       PM_TYPE_KIND(right->type) == PM_BOOL && right->op == PM_OP_CONST;
     if (node->op == PM_OP_NOT || tests_flag) {
       bool inverts = node->op == PM_OP_NOT || (node->op == PM_OP_EQ) == !right->value;
-      add_exit(values, loop, node->a, outcome != inverts, depth + 1, exits);
+      add_exit(values, loop, node->a, outcome != inverts, depth + 1, alone, exits);
       return;
     }
     if (node->op == (outcome ? PM_OP_OR : PM_OP_AND)) {
-      add_exit(values, loop, node->a, outcome, depth + 1, exits);
-      add_exit(values, loop, node->b, outcome, depth + 1, exits);
+      add_exit(values, loop, node->a, outcome, depth + 1, false, exits);
+      add_exit(values, loop, node->b, outcome, depth + 1, false, exits);
       return;
     }
   }
-  const pm_poly *count = count_comparison(values, loop, condition, outcome);
+  const pm_poly *count = count_comparison(values, loop, condition, outcome, alone);
   double constant;
   if (!count && pm_poly_constant_p(pm_value_in(values, condition, (int)loop), &constant)) {
     if ((constant != 0) != outcome)
@@ -152,6 +154,11 @@ static bool at_bottom_p(const pm_values *values, uint32_t index, pm_ref exit) {
   return work_before || exit + 1 == loop->end;
 }
 
+static bool leaves_p(const pm_work_node *work, uint32_t loop) {
+  return work->node.op == PM_OP_EXIT && work->loop == (int)loop &&
+         !(work->node.flags & PM_NODE_COLD);
+}
+
 pm_exits pm_exits_of(pm_values *values, uint32_t index) {
   if (values->exits[index].state != PM_EXITS_UNKNOWN)
     return values->exits[index];
@@ -160,11 +167,13 @@ pm_exits pm_exits_of(pm_values *values, uint32_t index) {
   pm_exits exits = {.state = PM_EXITS_DONE};
   pm_ref first = 0;
   pm_ref counted_at = 0;
+  uint32_t ways = 0;
+  for (pm_ref ref = loop->first; ref < loop->end; ref++)
+    ways += leaves_p(&values->nodes.at[ref], index);
   for (pm_ref ref = loop->first; ref < loop->end; ref++) {
-    const pm_work_node *work = &values->nodes.at[ref];
-    if (work->node.op != PM_OP_EXIT || work->loop != (int)index || work->node.flags & PM_NODE_COLD)
+    if (!leaves_p(&values->nodes.at[ref], index))
       continue;
-    add_exit(values, index, work->node.a, true, 0, &exits);
+    add_exit(values, index, values->nodes.at[ref].node.a, true, 0, ways == 1, &exits);
     first = first ? first : ref;
     if (exits.completed && !counted_at)
       counted_at = ref;

@@ -172,6 +172,16 @@ void planes(int nx, int nz, double *a) {
     }
 }
 
+// With r < 2, the test is never met.
+// is skipped_test: parallel i, if r >= 2
+void skipped_test(int n, int r, double *a) {
+  for (int i = 2; i < n; i++) {
+    if (i == r)
+      break;
+    a[i] = 1;
+  }
+}
+
 // is collapsed: parallel i, reducing c, reducing d
 int collapsed(int n, int m, const double *a) {
   int c = 0, d = 0;
