@@ -8,6 +8,7 @@
 #include "flops.h"
 #include "guard.h"
 #include "leaves.h"
+#include "lasting.h"
 #include "lineage.h"
 #include "lower.h"
 #include "machine_loops.h"
@@ -18,7 +19,6 @@
 #include "results.h"
 #include "snapshot.h"
 #include "state.h"
-#include "surroundings.h"
 #include "verdicts.h"
 
 #include "context.h"
@@ -55,7 +55,7 @@ void snapshot() {
 void record_source() {
   pm_record_written_flops();
   pm_record_result_names();
-  pm_record_lasting_counters();
+  pm_record_lasting_variables();
   pm_record_outlined_arguments();
 }
 

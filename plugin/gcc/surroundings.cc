@@ -2,52 +2,13 @@
    leaves behind. */
 #include "surroundings.h"
 
+#include "lasting.h"
 #include "names.h"
-#include "places.h"
 #include "regions.h"
-#include "state.h"
 
 namespace {
 
 const int max_blocks_followed = 4;
-
-const int max_phis_followed = 16;
-
-pm_map lasting_counters; /* by counter_key */
-
-/* Returns the value that PHI, of the header of its loop, has in the next iteration; or NULL_TREE.
- */
-tree next_value(gphi *phi) {
-  basic_block header = gimple_bb(phi);
-  tree variable = SSA_NAME_VAR(gimple_phi_result(phi));
-  edge back = header->loop_father->latch ? find_edge(header->loop_father->latch, header) : nullptr;
-  tree next = back && variable && INTEGRAL_TYPE_P(TREE_TYPE(variable))
-                  ? PHI_ARG_DEF_FROM_EDGE(phi, back)
-                  : NULL_TREE;
-  return next && TREE_CODE(next) == SSA_NAME && is_gimple_assign(SSA_NAME_DEF_STMT(next))
-             ? next
-             : NULL_TREE;
-}
-
-/* The place of its step tells a counter, also after inlining.  STEPPED means its next value. */
-uint64_t counter_key(tree next, bool stepped) {
-  return pm_hash_mix(pm_locus(gimple_location(SSA_NAME_DEF_STMT(next))), stepped);
-}
-
-/* Whether NAME reaches a statement outside NEST, other than by way of the PHI called OWN. */
-bool used_after_p(tree name, const gphi *own, const class loop *nest, int *fuel) {
-  imm_use_iterator uses;
-  use_operand_p use;
-  bool found = false;
-  FOR_EACH_IMM_USE_FAST(use, uses, name) {
-    gimple *user = USE_STMT(use);
-    if (!is_a<gphi *>(user))
-      found |= !is_gimple_debug(user) && !flow_bb_inside_loop_p(nest, gimple_bb(user));
-    else if (user != own && (*fuel)-- > 0)
-      found |= used_after_p(gimple_phi_result(user), own, nest, fuel);
-  }
-  return found;
-}
 
 bool empty_p(basic_block block) {
   PM_EACH_STATEMENT(at, block)
@@ -91,6 +52,8 @@ private:
   void add_joined(gphi *phi);
   bool counts_p(gimple *user) const;
   void add_if_used(tree name);
+  void add_if_missing(const char *name, tree value);
+  void add_merged(tree copy, tree value);
 
   pm_arena *arena;
   pm_lowerer *lowerer;
@@ -182,18 +145,34 @@ void result_finder::find_used(const pm_body *body) {
   }
 }
 
-/* Adds the counters that the source uses afterwards, though GCC has put their last values there. */
+void result_finder::add_if_missing(const char *name, tree value) {
+  if (!name || has_result_p(lowerer->builder.nest, name))
+    return;
+  add(name, 0, lowerer->value(value));
+  variables++;
+}
+
+/* Adds VALUE for each variable in whose place COPY is used after the nest. */
+void result_finder::add_merged(tree copy, tree value) {
+  imm_use_iterator uses;
+  use_operand_p use;
+  FOR_EACH_IMM_USE_FAST(use, uses, copy) {
+    gimple *user = USE_STMT(use);
+    if (counts_p(user) && !is_a<gphi *>(user))
+      add_if_missing(pm_lasting_name(user), value);
+    else if (counts_p(user) && copy == value && gimple_phi_num_args(user) == 1)
+      add_merged(gimple_phi_result(user), value);
+  }
+}
+
+/* Adds the variables that the source uses afterwards, though GCC has put other values there. */
 void result_finder::find_folded(const pm_body *body) {
   PM_EACH_PHI(at, body->loop->header) {
-    tree next = next_value(at.phi());
-    const char *name = pm_counter_source_name(arena, gimple_phi_result(at.phi()));
-    bool stepped = next && pm_map_get(&lasting_counters, counter_key(next, true));
-    bool lost =
-        name && next && (stepped || pm_map_get(&lasting_counters, counter_key(next, false)));
-    lost = lost && !has_result_p(lowerer->builder.nest, name);
-    if (lost)
-      add(name, 0, lowerer->value(stepped ? next : gimple_phi_result(at.phi())));
-    variables += lost;
+    tree own = gimple_phi_result(at.phi());
+    if (tree value = pm_lasting_value(at.phi()))
+      add_if_missing(pm_counter_source_name(arena, own), value);
+    if (body == nest)
+      add_merged(own, own);
   }
   PM_EACH(step, body->steps)
     if (step->inner)
@@ -228,24 +207,6 @@ edge way_in(const class loop *loop) {
 }
 
 } // namespace
-
-void pm_record_lasting_counters() {
-  basic_block block;
-  FOR_EACH_BB_FN(block, cfun) {
-    class loop *loop = block->loop_father;
-    if (!loop || loop->header != block)
-      continue;
-    PM_EACH_PHI(at, block)
-      for (int stepped = 0; stepped <= 1 && next_value(at.phi()); stepped++) {
-        tree next = next_value(at.phi());
-        int fuel = max_phis_followed;
-        if (pm_located_p(gimple_location(SSA_NAME_DEF_STMT(next))) &&
-            used_after_p(stepped ? next : gimple_phi_result(at.phi()), at.phi(),
-                         superloop_at_depth(loop, 1), &fuel))
-          pm_map_set(&pm_unit_arena, &lasting_counters, counter_key(next, stepped), 1);
-      }
-  }
-}
 
 void pm_record_results(pm_arena *arena, pm_lowerer *lowerer, const pm_body *body,
                        const pm_ref *exits) {

@@ -5,9 +5,6 @@
 #include "body.h"
 #include "lower.h"
 
-/* Notes which counters the source uses after their nests, before GCC puts constants for them. */
-void pm_record_lasting_counters();
-
 /* Sets pm_nest.results.  EXITS has the EXIT node of each exit of BODY. */
 void pm_record_results(pm_arena *arena, pm_lowerer *lowerer, const pm_body *body,
                        const pm_ref *exits);

@@ -260,12 +260,19 @@ class Fusion:
             if depth == 1:
                 own.run(loop.body)
                 yield
-                continue
-            for statement in loop.body:
-                if isinstance(statement, Loop):
-                    yield from self._steps(statement, depth - 1)
-                else:
-                    own.run([statement])
+            else:
+                yield from self._within(loop.body, depth - 1)
+
+    def _within(self, statements: Sequence[Statement], depth: int) -> Iterator[None]:
+        own = self.interpreter
+        for statement in statements:
+            if isinstance(statement, Loop):
+                yield from self._steps(statement, depth)
+            elif isinstance(statement, If) and loops_in([statement]):
+                holds = own.function(statement.test)()
+                yield from self._within(statement.then if holds else statement.otherwise, depth)
+            else:
+                own.run([statement])
 
     def _exchange(self) -> None:
         variables = self.interpreter.variables

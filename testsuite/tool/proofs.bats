@@ -84,3 +84,18 @@ END
   grep 'fill_gpu(.*final_i' fill.cu
   grep 'at is the value from line 3' fill.cu
 }
+
+@test "CUDA returns a variable that GCC has merged with its equal" {
+  cat >merged.c <<'END'
+void twins(int n, double *a, int *out) {
+  int i, count = 0;
+  for (i = 0; i < n; i++) a[i] = 1, count++;
+  out[0] = i;
+  out[1] = count;
+}
+END
+  compile -O3 -c merged.c
+  perfmodel gpu merged.o twins --gpu a100 --quick --emit twins.cu
+  grep 'if (final_count)' twins.cu
+  grep 'if (final_i)' twins.cu
+}
