@@ -85,7 +85,7 @@ static pm_finding weigh(pm_inquiry *ask, pm_pair *pair) {
       if (!pm_pair_may_p(pair, level, (enum pm_direction)way) ||
           (!beside && kept_p(q, pair, level, (enum pm_direction)way)))
         continue;
-      if (!pm_both_reduce_p(pair))
+      if (beside || !pm_both_reduce_p(pair))
         return PM_FORBIDDEN;
       q->answer->rounds |=
           real_p(pair->sites[0]->type) && pair->sites[0]->reference.update <= PM_OP_MUL;

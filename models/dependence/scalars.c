@@ -221,12 +221,33 @@ static bool locates_p(const chain *path, uint32_t index, pm_ref ref) {
          assigned_p(path->nest, index, phi);
 }
 
+/* Whether the chain takes part in the condition TEST. */
+static bool decides_p(const chain *path, pm_ref test, int depth) {
+  const pm_node *node = &path->nodes[test];
+  bool logic = node->op == PM_OP_GUARD || (node->op >= PM_OP_AND && node->op <= PM_OP_NOT);
+  return member_p(path, test) ||
+         (logic && test > path->seed && depth < MAX_CONDITION_DEPTH &&
+          (decides_p(path, node->a, depth + 1) || decides_p(path, node->b, depth + 1)));
+}
+
+/* Whether REF may be valid only under its guard.  In another order, other iterations have a new
+   maximum. */
+static bool may_fault_p(const chain *path, pm_ref ref) {
+  const pm_node *node = &path->nodes[ref];
+  if (node->op == PM_OP_LOAD)
+    return !node->cell && pm_reference_at(path->nest, ref)->guard == node->guard;
+  return (node->op == PM_OP_DIV || node->op == PM_OP_MOD) && pm_integral_p(node) &&
+         path->nodes[node->b].op != PM_OP_CONST;
+}
+
 /* Whether anything in the loop INDEX but the chain uses a partial result. */
 static bool leaks_p(chain *path, uint32_t index) {
   const pm_nest *nest = path->nest->nest;
   for (pm_ref ref = nest->loops.at[index].first; ref < nest->loops.at[index].end; ref++) {
     const pm_node *node = &path->nodes[ref];
     bool acts = node->op == PM_OP_STORE || node->op == PM_OP_OTHER;
+    if (node->guard && may_fault_p(path, ref) && decides_p(path, node->guard, 0))
+      return true;
     if (!member_p(path, ref) && member_p(path, node->a) && locates_p(path, index, ref))
       path->located = true;
     else if (member_p(path, ref)

@@ -152,10 +152,6 @@ static const char *write_nest(cuda_file *file, const pm_offload_nest *given,
   if (only && !only->reductions.count && !only->privates.count &&
       only->threads == (2U << nest->analysis->loops[only->body].level) - 1)
     routine->independent = (int)only->body;
-  PM_EACH(kernel, nest->kernels)
-    PM_EACH(reduction, kernel->reductions)
-      if (reduction->located && reduction->phi)
-        *PM_PUSH(arena, routine->extremes) = reduction->phi;
   if (nest->reason || !pm_study_routine(routine, nest->dependences))
     return nest->reason ? nest->reason : routine->problem;
   const char *name = file->request->region->nests.count > 1

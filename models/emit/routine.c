@@ -3,6 +3,8 @@
 
 #include "analysis/formulas.h"
 
+#include <string.h>
+
 /* Traits spread once round each loop in a round. */
 enum { MAX_ROUNDS = 64, MAX_ROUTINE_NODES = 20000 };
 
@@ -179,8 +181,6 @@ static bool find_traits(pm_routine *routine) {
       routine->traits[ref] |= (pm_kind_of(routine, ref) == PM_POINTER ? 0 : PM_TRAIT_LOADED) |
                               (may_be_stale_p(routine, ref) ? PM_TRAIT_COMPUTED : 0);
   }
-  PM_EACH(phi, routine->extremes)
-    routine->traits[*phi] |= PM_TRAIT_COMPUTED;
   if (!spread(routine, PM_TRAIT_COMPUTED | PM_TRAIT_LOADED, fixed))
     return false;
   for (pm_ref ref = 1; ref < count; ref++) {
@@ -222,6 +222,14 @@ pm_routine *pm_routine_of(pm_arena *arena, const pm_nest *nest, uint32_t loop,
 
 bool pm_study_routine(pm_routine *routine, pm_dependences *dependences) {
   routine->dependences = dependences;
+  /* GCC counts up to the product of the lengths, and tests elsewhere that none is negative. */
+  for (uint32_t loop = 0; loop < routine->nest.loops.count; loop++) {
+    const pm_loop *own = &routine->nest.loops.at[loop];
+    if (own->directive && strstr(own->directive, "collapse(") &&
+        !(own->flags & PM_LOOP_SYNTHETIC) && !pm_exact_analysis(dependences)->loops[loop].wheels)
+      return PM_REFUSE(routine, "the counters of the collapsed loop at line %u cannot be told",
+                       own->place.line);
+  }
   routine->analysis = pm_exact_analysis(dependences);
   routine->algebra = &routine->analysis->algebra;
   routine->offsets = PM_NEW(routine->arena, const pm_poly *, routine->nest.nodes.count);

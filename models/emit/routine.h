@@ -9,9 +9,8 @@
 /* What is known of a value, above the bits for the levels along which it may change. */
 enum pm_trait {
   PM_TRAIT_LEVELS = (1 << PM_MAX_LEVELS) - 1,
-  PM_TRAIT_COMPUTED =
-      1 << PM_MAX_LEVELS, /* it depends on memory that the loop writes, or on `extremes` */
-  PM_TRAIT_LOADED = 2 << PM_MAX_LEVELS, /* it depends on numbers in memory */
+  PM_TRAIT_COMPUTED = 1 << PM_MAX_LEVELS, /* it depends on memory that the loop writes */
+  PM_TRAIT_LOADED = 2 << PM_MAX_LEVELS,   /* it depends on numbers in memory */
 };
 
 /* The `value` of a PHI that the source does not have: that of a variable in memory, or one that
@@ -34,9 +33,6 @@ typedef struct pm_routine {
   /* A loop of which no iteration, within the whole nest, reads what another writes; if it is known.
    */
   int independent;
-  /* The PHIs of minima and maxima with a place.  A thread sees only their first values, and so may
-     take a branch that the source does not. */
-  pm_indices extremes;
   pm_dependences *dependences;
   pm_analysis *analysis; /* the exact one */
   pm_algebra *algebra;

@@ -16,6 +16,19 @@ namespace {
 const int max_outside_depth = 48;
 const uint32_t max_source_steps = 32;
 
+/* Whether NAME is the next value of a variable of a loop that is not around ROOT.  After that loop
+   it is what the variable holds, and is not to be told by the value before. */
+bool left_by_loop_p(tree name, const class loop *root) {
+  const class loop *loop = gimple_bb(SSA_NAME_DEF_STMT(name))->loop_father;
+  edge back = loop && loop->latch ? find_edge(loop->latch, loop->header) : nullptr;
+  if (!back || (root && (loop == root || flow_loop_nested_p(loop, root))))
+    return false;
+  PM_EACH_PHI(at, loop->header)
+    if (PHI_ARG_DEF_FROM_EDGE(at.phi(), back) == name)
+      return true;
+  return false;
+}
+
 /* Returns the test that decides between the edges FIRST and SECOND into one block, and sets
  *FIRST_IF_TRUE. */
 gcond *deciding_test(edge first, edge second, bool *first_if_true) {
@@ -264,7 +277,8 @@ pm_ref pm_lowerer::outside_value(tree name) {
   if (SSA_NAME_IS_DEFAULT_DEF(name))
     return parameter(name);
   pm_ref ref = 0;
-  if (outside_depth < max_outside_depth && fuel-- > 0) {
+  bool left = left_by_loop_p(name, root) && pm_source_name(arena, name);
+  if (!left && outside_depth < max_outside_depth && fuel-- > 0) {
     outside_depth++;
     ref = outside_definition(SSA_NAME_DEF_STMT(name));
     outside_depth--;
@@ -283,7 +297,7 @@ pm_ref pm_lowerer::outside_value(tree name) {
   ref = symbolic ? ref : derived_symbol(name);
   pm_node &made = builder.nest->nodes.at[ref];
   made.name = own_name;
-  made.flags |= counted ? PM_NODE_RESUMED : 0;
+  made.flags |= counted || left ? PM_NODE_RESUMED : 0;
   made.variant = made.variant
                      ? made.variant
                      : pm_hash_mix(DECL_UID(current_function_decl), SSA_NAME_VERSION(name));

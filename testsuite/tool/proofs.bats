@@ -99,3 +99,37 @@ END
   grep 'if (final_count)' twins.cu
   grep 'if (final_i)' twins.cu
 }
+
+@test "a variable that a do-while has stepped enters the next nest as it was left" {
+  cat >resumed.c <<'END'
+void f(int n, int at, double *restrict a, double *restrict b) {
+  int i = 0;
+  do at += 2, a[at] = 1; while (a[++i] > 0);
+  for (i = 0; i < n; i++) b[i] = at;
+}
+END
+  compile -c resumed.c
+  perfmodel gpu resumed.o resumed.c:4 --gpu a100 --quick --emit f.cu
+  cat >main.cc <<'END'
+#include "f.cu"
+int main() {
+  double b = 0;
+  return f_gpu(7, 1, &b) || b != 7;
+}
+END
+  "$GCC" -x c++ -fsyntax-only /dev/null || skip "needs g++"
+  "$GCC" main.cc -lstdc++ -lm -o main
+  ./main
+}
+
+@test "a collapsed loop whose counters are unused gets no CUDA, as its lengths may be negative" {
+  cat >unused.c <<'END'
+void f(int n, int m, int *cell) {
+#pragma omp parallel for collapse(2)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) *cell = 1;
+}
+END
+  compile -fopenmp -c unused.c
+  run -1 perfmodel gpu unused.o f --gpu a100 --quick --emit f.cu
+}

@@ -114,18 +114,6 @@ void least(int n, double *restrict total, const double *restrict x) {
     *total = fmin(*total, x[i]);
 }
 
-// plans beside_best: --block 4
-double beside_best(int n, const int *restrict key, const double *restrict other) {
-  int best = 0;
-  double beside = 0;
-  for (int i = 0; i < n; i++)
-    if (key[i] > best) {
-      best = key[i];
-      beside = other[i];
-    }
-  return best + beside;
-}
-
 // plans one_row_twice: --block 4x2
 void one_row_twice(int n, int m, double **a) {
   for (int i = 0; i < n; i++)
@@ -223,13 +211,6 @@ CHECK(least) {
   double *total = doubles(1), *x = doubles(n);
   *total = NAN;
   RUN(least, least(n, total, x));
-}
-CHECK(beside_best) {
-  int n = 40, *key = ints(n), final_best = 0;
-  double *other = doubles(n), final_beside;
-  key[0] = 10;
-  RUN(beside_best, final_beside = beside_best(n, key, other));
-  keep(final_best + final_beside);
 }
 CHECK(one_row_twice) {
   int n = 3, m = 5;

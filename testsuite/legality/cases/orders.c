@@ -37,6 +37,32 @@ int elsewhere(int n, const double *a) {
   return at;
 }
 
+// In another order, other elements of `rare` would be read.
+double beside_best(int n, const int *key, const double *rare) {
+  int best = 0;
+  double beside = 0;
+  for (int i = 0; i < n; i++)
+    if (key[i] > best)
+      best = key[i], beside = rare[i];
+  return best + beside;
+}
+
+// Each step needs the sums of the last.
+// is steps: parallel i
+// is steps: parallel j, reducing s
+// is steps: interchange i j
+// is steps: block i j
+// is steps: parallel t, reducing row
+void steps(int n, double *restrict row, const double *restrict y) {
+  for (int t = 0; t < n; t++)
+    for (int i = 0; i < n; i++) {
+      double s = row[i] + 1;
+      for (int j = 0; j < n; j++)
+        s += y[j];
+      row[i] = s;
+    }
+}
+
 // is counter: parallel j, computing k
 // is counter: parallel i, computing k
 // is counter: interchange j i, computing k
