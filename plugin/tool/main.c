@@ -274,6 +274,7 @@ int main(int argc, char **argv) {
   int status = run(&command, argc, argv);
   if (!pm_finish_output())
     status = PM_EXIT_BAD_INPUT;
+  pm_warn_of_file = NULL; /* its memory goes now */
   pm_arena_release(&arena);
   return status;
 }
