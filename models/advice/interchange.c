@@ -61,10 +61,11 @@ void pm_propose_interchange(const pm_subject *subject, pm_proposal *out) {
   if (partner == subject->loop || (splits && partner + 1 < subject->loop) ||
       !pm_may_reorder_p(subject, partner, PM_SWAP_ENDS, out))
     return;
-  variant->nest.loops.at[subject->loop].runs_as = partner + 1;
-  variant->nest.loops.at[partner].runs_as = subject->loop + 1;
+  pm_loop *loops = pm_edit_loops(variant);
+  loops[subject->loop].runs_as = partner + 1;
+  loops[partner].runs_as = subject->loop + 1;
   for (uint32_t loop = partner; loop < subject->loop; loop++) {
-    variant->nest.loops.at[loop].jam = 0;
+    loops[loop].jam = 0;
     pm_absorb_accesses(variant, loop);
   }
   pm_recipe recipe = pm_recipe_as_compiled(subject);

@@ -44,7 +44,6 @@ static bool vectorisable_p(const pm_loop_body *body, const pm_recipe *recipe) {
 bool pm_recode(pm_variant *variant, const pm_recipe *recipe) {
   pm_model *model = &variant->model;
   pm_loop_model *state = &model->loops[variant->loop];
-  pm_loop *facts = &variant->nest.loops.at[variant->loop];
   int parent = model->analysis->loops[variant->loop].parent;
   pm_loop_body body;
   if (state->code.library || state->code.transforms & PM_DISTRIBUTED ||
@@ -56,6 +55,7 @@ bool pm_recode(pm_variant *variant, const pm_recipe *recipe) {
   if (recipe->partial_results && recipe->partial_results < lanes)
     return false;
   pm_version *versions = PM_NEW(model->arena, pm_version, 2);
+  pm_loop *facts = &pm_edit_loops(variant)[variant->loop];
   facts->versions.at = versions;
   facts->versions.count = 1;
   facts->remainder_step = 0;

@@ -27,7 +27,6 @@ pm_variant *pm_vary(pm_arena *arena, pm_model *model, uint32_t loop) {
   *v = (pm_variant){*model, *model->function, *model->nest, *model->analysis, *model->inputs, loop,
                     0};
   v->function.forms.capacity = v->function.forms.count;
-  v->nest.loops.at = DUPLICATE(arena, model->nest->loops.at, count);
   v->analysis.nest = &v->nest;
   v->model.arena = arena;
   v->model.function = &v->function;
@@ -47,6 +46,11 @@ pm_variant *pm_vary(pm_arena *arena, pm_model *model, uint32_t loop) {
                     pm_shape_of(&model->shapes, pm_running_loop(model->nest, loop))->own_trips *
                     (parent < 0 ? 1 : pm_max(1, model->nest->loops.at[parent].jam));
   return v;
+}
+
+pm_loop *pm_edit_loops(pm_variant *variant) {
+  pm_nest *nest = &variant->nest;
+  return nest->loops.at = DUPLICATE(variant->model.arena, nest->loops.at, nest->loops.count);
 }
 
 pm_shape *pm_edit_shape(pm_variant *variant, uint32_t loop) {

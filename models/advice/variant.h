@@ -4,7 +4,7 @@
 
 #include "cpu/model.h"
 
-/* The fields of `model`, `inputs` and `function`, and the loops of `nest`, are its own.  Of
+/* The fields of `model`, `inputs`, `function` and `nest` are its own.  Of
    `model.loops` it has only the timed loop and those inside it. */
 typedef struct pm_variant {
   pm_model model;
@@ -22,6 +22,8 @@ uint32_t pm_running_loop(const pm_nest *nest, uint32_t loop);
 /* Returns an unchanged copy of MODEL, in ARENA. */
 pm_variant *pm_vary(pm_arena *arena, pm_model *model, uint32_t loop);
 
+/* Gives the nest of VARIANT loops of its own, and returns them. */
+pm_loop *pm_edit_loops(pm_variant *variant);
 /* Gives VARIANT a shape of its own for LOOP, and returns it. */
 pm_shape *pm_edit_shape(pm_variant *variant, uint32_t loop);
 /* Moves ACCESS, whose strides may have changed, so that its first iteration is at START. */

@@ -117,12 +117,13 @@ bool pm_may_change_p(const pm_values *values, pm_ref change, pm_ref load) {
     return true;
   if (stores && node->cell && node->cell == read->cell)
     return true;
+  if (stores && !(node->cell && read->cell) && !pm_types_alias_p(node, read))
+    return false;
   bool pointer = PM_TYPE_KIND(read->type) == PM_POINTER;
   pm_ref written = pm_pointer_root(analysis, node->a);
   pm_ref root = pm_pointer_root(analysis, read->a);
   if (stores && written == root)
-    return !pm_separate_members_p(analysis, change, load) &&
-           (pm_types_alias_p(node, read) || (node->cell && read->cell));
+    return !pm_separate_members_p(analysis, change, load);
   if (stores && !((node->flags | read->flags) & PM_NODE_PUNS) &&
       (pointer ? PM_TYPE_KIND(node->type) < PM_POINTER || PM_TYPE_KIND(node->type) == PM_FLOAT
                : !pm_types_alias_p(node, read)))
