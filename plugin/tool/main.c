@@ -11,6 +11,7 @@
 
 #include <ctype.h>
 #include <getopt.h>
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -264,6 +265,10 @@ static int run(pm_command *command, int argc, char **argv) {
 
 int main(int argc, char **argv) {
   static char name[] = "perfmodel"; /* for getopt's messages */
+  /* Advice takes and frees scratch memory for each loop, whose pages would fault in anew. */
+  enum { KEPT_BYTES = 16 << 20 };
+  mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
+  mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
   arena = (pm_arena){.out_of_memory = out_of_memory};
   warnings = (pm_map){0};
   pm_warn_of_file = warn;
