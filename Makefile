@@ -33,7 +33,7 @@ BUILT_FOR = -DPM_BUILT_ISA='"$(GCC_ISA)"' -DPM_BUILT_VERSION='"$(call gcc_field,
             -DPM_BUILT_DATE='"$(call gcc_field,datestamp)"'
 
 objects = $(patsubst %,$(COMMON_BUILD)/obj/%.o,$(sort $(wildcard $(1))))
-MODEL_OBJECTS = $(call objects,models/*/*.c)
+MODEL_OBJECTS = $(call objects,models/*/*.c models/*/*/*.c)
 PLUGIN_OBJECTS = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(wildcard plugin/gcc/*.cc)) plugin/loader/entry.c)
 TOOL_OBJECTS = $(call objects,plugin/tool/*.c plugin/tool/*/*.c)
 # What a program needs to read notes.
@@ -42,7 +42,7 @@ READER_LIBS = -ldw -lelf -liberty
 LIBRARY = $(COMMON_BUILD)/libperfmodel.a
 # Each file in a folder called text/ becomes a string: a-b.cu is `const char pm_text_a_b_cu[]`.
 texts = $(patsubst %,$(COMMON_BUILD)/text/%.o,$(sort $(wildcard $(1))))
-MODEL_TEXTS = $(call texts,models/*/text/*)
+MODEL_TEXTS = $(call texts,models/*/text/* models/*/*/text/*)
 TOOL_TEXTS = $(call texts,plugin/tool/text/* plugin/tool/*/text/*)
 TABLES = $(sort $(wildcard machines/instructions/*.yaml))
 MACHINES = $(sort $(wildcard machines/cpu/*.yaml))
@@ -99,7 +99,7 @@ $(COMMON_BUILD)/text/%.o: $(COMMON_BUILD)/text/%.c
 	$(CC) $(ALL_CFLAGS) -c $< -o $@
 
 $(COMMON_BUILD)/embed: $(call objects,machines/tools/embed.c models/base/*.c models/machine/*.c) \
-    $(call objects,models/facts/form.c models/facts/facts.c)
+    $(call objects,models/ir/form.c models/ir/facts.c)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--gc-sections -lyaml -lm -o $@
 
 $(COMMON_BUILD)/text/shipped.c: $(COMMON_BUILD)/embed $(TABLES) $(MACHINES) $(GPUS)

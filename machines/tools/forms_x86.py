@@ -2,7 +2,7 @@
 
 Each mnemonic is tried with every operand pattern of its group; the assembler inside llvm-mca
 rejects the combinations that do not exist.  The names of forms must agree with
-models/facts/form.c.
+models/ir/form.c.
 """
 
 import itertools

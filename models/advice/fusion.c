@@ -13,7 +13,7 @@
 #include "advice/variant.h"
 
 #include "base/number.h"
-#include "dependence/join.h"
+#include "ir/join.h"
 
 /* The sweeps, by their outermost loops; each has DEPTH loops. */
 typedef struct pair {

@@ -5,7 +5,7 @@
 #define PM_ANALYSIS_POLY_H
 
 #include "base/map.h"
-#include "facts/facts.h"
+#include "ir/facts.h"
 
 enum { PM_MAX_DEGREE = 6, PM_MAX_LEVELS = 16 };
 

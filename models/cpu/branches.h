@@ -2,7 +2,7 @@
 #ifndef PM_CPU_BRANCHES_H
 #define PM_CPU_BRANCHES_H
 
-#include "facts/facts.h"
+#include "ir/facts.h"
 #include "sizes/input.h"
 
 /* A guard as the guard around it, which may be 0, and a test that must or must not hold. */

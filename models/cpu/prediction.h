@@ -3,7 +3,7 @@
 #ifndef PM_CPU_PREDICTION_H
 #define PM_CPU_PREDICTION_H
 
-#include "facts/facts.h"
+#include "ir/facts.h"
 #include "offload/verdict.h"
 
 typedef enum pm_status { PM_MODELLED, PM_PARTIAL, PM_SKIPPED, PM_STATUSES } pm_status;

@@ -3,7 +3,7 @@
 #define PM_EMIT_COPIER_H
 
 #include "emit/routine.h"
-#include "facts/builder.h"
+#include "ir/builder.h"
 
 typedef struct pm_cell_variable {
   pm_type type;

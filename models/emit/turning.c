@@ -4,7 +4,7 @@
 #include "emit/turning.h"
 
 #include "emit/routine.h"
-#include "facts/builder.h"
+#include "ir/builder.h"
 
 typedef struct turner {
   pm_arena *arena;

@@ -2,7 +2,7 @@
 #ifndef PM_EMIT_TURNING_H
 #define PM_EMIT_TURNING_H
 
-#include "facts/facts.h"
+#include "ir/facts.h"
 
 /* Returns a copy of NEST in which the loops of directives test first, and in which every value that
    is used after a loop that tested last is a variable of it.  NULL if the copy is inconsistent. */

@@ -2,7 +2,7 @@
 #ifndef PM_MACHINE_TABLE_H
 #define PM_MACHINE_TABLE_H
 
-#include "facts/facts.h"
+#include "ir/facts.h"
 
 enum { PM_TABLE_FORMAT = 1, PM_MAX_PORTS = 32, PM_MAX_DEMANDS = 8 };
 

@@ -5,7 +5,7 @@
 #ifndef PM_OFFLOAD_REWRITE_H
 #define PM_OFFLOAD_REWRITE_H
 
-#include "facts/facts.h"
+#include "ir/facts.h"
 
 /* The functions of a translation unit that GCC has made of directives. */
 typedef struct pm_outlined {

@@ -2,7 +2,7 @@
 #ifndef PM_OFFLOAD_REWRITER_H
 #define PM_OFFLOAD_REWRITER_H
 
-#include "facts/builder.h"
+#include "ir/builder.h"
 #include "offload/rewrite.h"
 
 #define PM_TRUTH_TYPE PM_TYPE(PM_BOOL, 1)

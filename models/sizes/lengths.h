@@ -2,7 +2,7 @@
 #ifndef PM_SIZES_LENGTHS_H
 #define PM_SIZES_LENGTHS_H
 
-#include "facts/facts.h"
+#include "ir/facts.h"
 #include "sizes/input.h"
 
 /* Fails if INPUTS give 0 or less for a size, and so leave a loop of FUNCTION no iteration. */

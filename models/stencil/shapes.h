@@ -2,7 +2,7 @@
 #ifndef PM_STENCIL_SHAPES_H
 #define PM_STENCIL_SHAPES_H
 
-#include "facts/facts.h"
+#include "ir/facts.h"
 
 /* Two symbols, such as a.ny and b.ny.  The nest uses KEPT for both. */
 typedef struct pm_equality {

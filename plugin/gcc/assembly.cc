@@ -6,7 +6,7 @@
 #include "output.h"
 
 extern "C" {
-#include "facts/form.h"
+#include "ir/form.h"
 }
 
 namespace {

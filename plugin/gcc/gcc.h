@@ -27,7 +27,7 @@
 extern "C" {
 #include "base/map.h"
 #include "base/number.h"
-#include "facts/facts.h"
+#include "ir/facts.h"
 }
 
 /* GCC 11's C parser takes a pragma that it knows for the body of an `if` or a loop. */

@@ -11,7 +11,7 @@
 #include "rtl-iter.h"
 
 extern "C" {
-#include "facts/form.h"
+#include "ir/form.h"
 }
 
 namespace {

@@ -5,7 +5,7 @@
 #include "gcc.h"
 
 extern "C" {
-#include "facts/dependences.h"
+#include "ir/dependences.h"
 }
 
 /* The forms of the current function: hash -> 1 + position in its facts. */

@@ -5,7 +5,7 @@
 #include "gcc.h"
 
 extern "C" {
-#include "facts/form.h"
+#include "ir/form.h"
 }
 
 /* The name of the architecture in machine files. */

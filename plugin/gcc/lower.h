@@ -5,7 +5,7 @@
 #include "gcc.h"
 
 extern "C" {
-#include "facts/builder.h"
+#include "ir/builder.h"
 }
 
 struct pm_member_path;

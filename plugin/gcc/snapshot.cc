@@ -13,7 +13,7 @@
 #include "surroundings.h"
 
 extern "C" {
-#include "facts/variants.h"
+#include "ir/variants.h"
 }
 
 namespace {

@@ -2,7 +2,7 @@
 #ifndef INTERPRETER_H
 #define INTERPRETER_H
 
-#include "facts/facts.h"
+#include "ir/facts.h"
 
 /* Integers and pointers are kept extended to 64 bits as their type says. */
 typedef union value {

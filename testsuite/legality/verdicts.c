@@ -12,7 +12,7 @@
 #include "../../plugin/tool/tool.h"
 
 #include "dependence/dependence.h"
-#include "dependence/join.h"
+#include "ir/join.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* Assembly text to instruction forms, and the dependencies among instructions. */
 #include "test.h"
 
-#include "facts/dependences.h"
-#include "facts/form.h"
+#include "ir/dependences.h"
+#include "ir/form.h"
 
 static void assert_form(pm_syntax syntax, const char *line, const char *wanted) {
   char form[PM_FORM_BYTES];

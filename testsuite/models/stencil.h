@@ -3,7 +3,7 @@
 #ifndef STENCIL_H
 #define STENCIL_H
 
-#include "facts/builder.h"
+#include "ir/builder.h"
 
 #define LONG PM_TYPE(PM_INT, 8)
 #define REAL PM_TYPE(PM_FLOAT, 8)

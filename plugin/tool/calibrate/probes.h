@@ -3,7 +3,7 @@
 #ifndef PM_TOOL_CALIBRATE_PROBES_H
 #define PM_TOOL_CALIBRATE_PROBES_H
 
-#include "facts/facts.h"
+#include "ir/facts.h"
 
 enum {
   PM_PROBE_OPERATIONS = 96,    /* in one call of a core probe */

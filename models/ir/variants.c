@@ -1,4 +1,4 @@
-#include "facts/variants.h"
+#include "ir/variants.h"
 
 #include "base/map.h"
 

@@ -1,8 +1,8 @@
 /* Two neighbouring nests as one. */
-#ifndef PM_DEPENDENCE_JOIN_H
-#define PM_DEPENDENCE_JOIN_H
+#ifndef PM_IR_JOIN_H
+#define PM_IR_JOIN_H
 
-#include "facts/facts.h"
+#include "ir/facts.h"
 
 /* Returns a nest whose outermost loop runs once, and holds nest FIRST of FUNCTION and the next.
    Returns NULL unless that one adjoins it, has as many loops, and shares a pointer with it. */

@@ -1,4 +1,4 @@
-#include "facts/builder.h"
+#include "ir/builder.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* Validation of facts read from a file, so that the models can index them freely. */
-#include "facts/facts.h"
+#include "ir/facts.h"
 
 #include <math.h>
 

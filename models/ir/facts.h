@@ -19,8 +19,8 @@
    analysis/ derives them.  Beside it, each loop lists the machine loops that GCC made of it.
 
    The numbers of all enumerators and flags here are part of the note format: only append. */
-#ifndef PM_FACTS_FACTS_H
-#define PM_FACTS_FACTS_H
+#ifndef PM_IR_FACTS_H
+#define PM_IR_FACTS_H
 
 #include "base/text.h"
 

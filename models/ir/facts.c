@@ -1,4 +1,4 @@
-#include "facts/facts.h"
+#include "ir/facts.h"
 
 #include <string.h>
 

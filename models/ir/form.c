@@ -1,4 +1,4 @@
-#include "facts/form.h"
+#include "ir/form.h"
 
 #include <ctype.h>
 #include <stdio.h>

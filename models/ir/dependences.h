@@ -1,8 +1,8 @@
 /* Finds the register and memory dependencies among the instructions of a machine loop. */
-#ifndef PM_FACTS_DEPENDENCES_H
-#define PM_FACTS_DEPENDENCES_H
+#ifndef PM_IR_DEPENDENCES_H
+#define PM_IR_DEPENDENCES_H
 
-#include "facts/facts.h"
+#include "ir/facts.h"
 
 enum { PM_MAX_REGISTERS = 256, PM_MAX_OPERAND_REGISTERS = 8 };
 

@@ -1,10 +1,10 @@
 /* Builds the node list of a nest.  Values from outside the nest may be added at any time: they
    are shared when equal, and moved before the first loop when the nest is finished. */
-#ifndef PM_FACTS_BUILDER_H
-#define PM_FACTS_BUILDER_H
+#ifndef PM_IR_BUILDER_H
+#define PM_IR_BUILDER_H
 
 #include "base/map.h"
-#include "facts/facts.h"
+#include "ir/facts.h"
 
 typedef struct pm_builder {
   pm_arena *arena;

@@ -1,8 +1,8 @@
 /* Tells apart the symbols of a function that have one name. */
-#ifndef PM_FACTS_VARIANTS_H
-#define PM_FACTS_VARIANTS_H
+#ifndef PM_IR_VARIANTS_H
+#define PM_IR_VARIANTS_H
 
-#include "facts/facts.h"
+#include "ir/facts.h"
 
 /* On entry, the `variant` of each symbol in FUNCTION is any number that identifies its value. Makes
    those small, and clears them and the lines where a name has one value only. */

@@ -1,6 +1,6 @@
 /* Reduces a line of assembly to its form, the key of the instruction tables. */
-#ifndef PM_FACTS_FORM_H
-#define PM_FACTS_FORM_H
+#ifndef PM_IR_FORM_H
+#define PM_IR_FORM_H
 
 #include "base/text.h"
 

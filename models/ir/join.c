@@ -1,7 +1,7 @@
 /* The nodes are those that enter either nest, with equal ones shared, then the loops of the first,
    those of the second, and an exit that always fires.  Symbols are equal if they have one name
    and variant, since nothing is stored or called between the nests. */
-#include "dependence/join.h"
+#include "ir/join.h"
 
 #include "base/map.h"
 
