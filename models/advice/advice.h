@@ -2,7 +2,7 @@
 #ifndef PM_ADVICE_ADVICE_H
 #define PM_ADVICE_ADVICE_H
 
-#include "advice/ids.h"
+#include "result/advice_ids.h"
 #include "cpu/predict.h"
 
 typedef struct pm_advice {

@@ -11,7 +11,7 @@
 #include "advice/variant.h"
 
 #include "base/number.h"
-#include "cpu/placement.h"
+#include "workload/sizes/placement.h"
 
 #include <math.h>
 

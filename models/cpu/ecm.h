@@ -2,9 +2,9 @@
 #ifndef PM_CPU_ECM_H
 #define PM_CPU_ECM_H
 
-#include "cpu/incore.h"
-#include "cpu/prediction.h"
-#include "cpu/traffic.h"
+#include "core/incore.h"
+#include "result/prediction.h"
+#include "memory/traffic.h"
 
 enum { PM_MAX_ROOFS = PM_MAX_CACHES + 2 };
 

@@ -15,7 +15,7 @@
 #include "cpu/model.h"
 
 #include "base/number.h"
-#include "cpu/chains.h"
+#include "core/chains.h"
 
 #include <math.h>
 

@@ -7,7 +7,7 @@
 #include "cpu/model.h"
 
 #include "base/number.h"
-#include "cpu/branches.h"
+#include "workload/branches/branches.h"
 
 enum { MAX_SEARCHED = 96 }; /* nodes of a test, in search of a gather */
 static const double average_miss_rate = 0.25;

@@ -7,8 +7,8 @@
 #include "cpu/model.h"
 
 #include "base/number.h"
-#include "cpu/hints.h"
-#include "cpu/priors.h"
+#include "workload/branches/hints.h"
+#include "workload/branches/priors.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #define PM_CPU_MODEL_H
 
 #include "cpu/ecm.h"
-#include "cpu/sizes.h"
-#include "cpu/versions.h"
+#include "workload/sizes/sizes.h"
+#include "core/versions.h"
 
 /* Unknown data is taken to be this many times the size of the caches. */
 enum { PM_LARGE_DATA_FACTOR = 8 };

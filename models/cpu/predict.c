@@ -2,9 +2,9 @@
 #include "cpu/predict.h"
 
 #include "base/number.h"
-#include "cpu/memo.h"
+#include "workload/data/memo.h"
 #include "cpu/model.h"
-#include "cpu/thresholds.h"
+#include "memory/thresholds.h"
 
 #include <math.h>
 

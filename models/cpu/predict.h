@@ -2,8 +2,8 @@
 #ifndef PM_CPU_PREDICT_H
 #define PM_CPU_PREDICT_H
 
-#include "cpu/inputs.h"
-#include "cpu/prediction.h"
+#include "workload/given/inputs.h"
+#include "result/prediction.h"
 #include "machine/machine.h"
 
 /* Returns a prediction for each loop that is not synthetic, in the order of the facts.  They live

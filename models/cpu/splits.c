@@ -10,7 +10,7 @@
 #include "cpu/model.h"
 
 #include "base/number.h"
-#include "cpu/placement.h"
+#include "workload/sizes/placement.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Chooses the predictor of a loop's traffic, and tells it how the loop runs. */
 #include "cpu/model.h"
-#include "cpu/placement.h"
-#include "sim/simulate.h"
+#include "workload/sizes/placement.h"
+#include "memory/simulate.h"
 
 pm_layout pm_model_layout(const pm_model *model, pm_shapes *shapes, uint32_t loop) {
   const pm_version *version = model->loops[loop].code.main;

@@ -3,7 +3,7 @@
 #include "cpu/model.h"
 
 #include "base/number.h"
-#include "cpu/halos.h"
+#include "workload/sizes/halos.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
    The load of each port is that of ideal scheduling.  Each demand in turn is taken back and poured
    again over its ports, the idlest first, which converges on the most even spread; its busiest port
-   is the bound of cpu/costs.c.  Two cycles for ports 0 or 1 and one for port 1 give 1.5 each.
+   is the bound of core/costs.c.  Two cycles for ports 0 or 1 and one for port 1 give 1.5 each.
 
    An instruction is on the critical chain if making it slightly slower makes the chain slower. */
 #include "explain/explain.h"

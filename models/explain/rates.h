@@ -2,7 +2,7 @@
 #ifndef PM_EXPLAIN_RATES_H
 #define PM_EXPLAIN_RATES_H
 
-#include "cpu/prediction.h"
+#include "result/prediction.h"
 #include "machine/machine.h"
 
 #define PM_RATE_CHOICES "cy/it|cy/CL|it/s|flop/s"

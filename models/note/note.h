@@ -2,8 +2,8 @@
 #ifndef PM_NOTE_NOTE_H
 #define PM_NOTE_NOTE_H
 
-#include "cpu/inputs.h"
-#include "cpu/prediction.h"
+#include "workload/given/inputs.h"
+#include "result/prediction.h"
 #include "note/codec.h"
 
 #define PM_VERSION "0.1.0"

@@ -2,8 +2,8 @@
 #ifndef PM_OFFLOAD_JUDGE_H
 #define PM_OFFLOAD_JUDGE_H
 
-#include "cpu/inputs.h"
-#include "cpu/prediction.h"
+#include "workload/given/inputs.h"
+#include "result/prediction.h"
 #include "machine/gpu.h"
 #include "offload/rewrite.h"
 

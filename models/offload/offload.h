@@ -11,7 +11,7 @@
 #include "machine/gpu.h"
 #include "offload/region.h"
 #include "offload/rewrite.h"
-#include "offload/verdict.h"
+#include "result/verdict.h"
 #include "stencil/shapes.h"
 #include "stencil/stencil.h"
 

@@ -3,7 +3,7 @@
 #include "offload/lowering.h"
 
 #include "base/number.h"
-#include "cpu/hints.h"
+#include "workload/branches/hints.h"
 
 #include <math.h>
 

@@ -9,7 +9,7 @@
 #include "offload/lowering.h"
 
 #include "base/number.h"
-#include "sizes/expression.h"
+#include "workload/given/expression.h"
 
 #include <math.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "gcc.h"
 
 extern "C" {
-#include "cpu/prediction.h"
+#include "result/prediction.h"
 }
 
 /* Turns the plugin's warnings on, unless the command line has decided about them. */

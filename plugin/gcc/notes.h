@@ -5,7 +5,7 @@
 #include "code_flags.h"
 
 extern "C" {
-#include "cpu/prediction.h"
+#include "result/prediction.h"
 }
 
 /* Returns the directives for the current function's notes, and for its unit's if it is the first.

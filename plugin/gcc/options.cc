@@ -8,7 +8,7 @@
 
 extern "C" {
 #include "base/file.h"
-#include "sizes/lengths.h"
+#include "workload/sizes/lengths.h"
 }
 
 pm_plugin_options pm_options;

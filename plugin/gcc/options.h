@@ -5,7 +5,7 @@
 #include "gcc.h"
 
 extern "C" {
-#include "cpu/inputs.h"
+#include "workload/given/inputs.h"
 #include "machine/gpu.h"
 }
 

@@ -16,7 +16,7 @@
 #include "real.h"
 
 extern "C" {
-#include "cpu/sizes.h"
+#include "workload/sizes/sizes.h"
 }
 
 namespace {

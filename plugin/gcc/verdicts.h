@@ -5,7 +5,7 @@
 #include "gcc.h"
 
 extern "C" {
-#include "cpu/prediction.h"
+#include "result/prediction.h"
 }
 
 /* Adds them to PREDICTIONS, for the GPU that the user has named. */

@@ -3,7 +3,7 @@
    A static function serves only its own unit.  Of overloads with one name, the longest counts. */
 #include "callees.h"
 
-#include "cpu/incore.h"
+#include "core/incore.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "given.h"
 
-#include "cpu/sizes.h"
+#include "workload/sizes/sizes.h"
 
 pm_size_inputs pm_sizes_of_unit(const pm_command *command, const pm_binaries *binaries,
                                 const pm_entry *entry, bool all) {

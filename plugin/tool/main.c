@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "explain/explain.h"
 #include "note/note.h"
-#include "sizes/index.h"
+#include "workload/given/index.h"
 
 #include <ctype.h>
 #include <getopt.h>

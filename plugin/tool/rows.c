@@ -9,7 +9,7 @@
 #include "base/number.h"
 #include "cpu/predict.h"
 #include "offload/judge.h"
-#include "sizes/lengths.h"
+#include "workload/sizes/lengths.h"
 
 #include <math.h>
 #include <string.h>

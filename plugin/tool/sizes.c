@@ -12,9 +12,9 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/number.h"
-#include "cpu/hints.h"
-#include "cpu/priors.h"
-#include "sizes/file.h"
+#include "workload/branches/hints.h"
+#include "workload/branches/priors.h"
+#include "workload/given/file.h"
 
 #include <math.h>
 #include <stdlib.h>

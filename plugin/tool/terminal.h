@@ -2,7 +2,7 @@
 #ifndef PM_TOOL_TERMINAL_H
 #define PM_TOOL_TERMINAL_H
 
-#include "cpu/prediction.h"
+#include "result/prediction.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef PM_TOOL_TOOL_H
 #define PM_TOOL_TOOL_H
 
-#include "cpu/inputs.h"
+#include "workload/given/inputs.h"
 
 enum { PM_EXIT_DONE, PM_EXIT_NOTHING_FOUND, PM_EXIT_BAD_INPUT, PM_EXIT_CHECK_FAILED = 1 };
 

@@ -1,9 +1,9 @@
 #include "unused.h"
 
 #include "base/map.h"
-#include "cpu/hints.h"
-#include "cpu/sizes.h"
-#include "sizes/expression.h"
+#include "workload/branches/hints.h"
+#include "workload/sizes/sizes.h"
+#include "workload/given/expression.h"
 
 #include <string.h>
 

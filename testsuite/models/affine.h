@@ -5,8 +5,8 @@
 #include "stencil.h"
 #include "test.h"
 
-#include "cpu/placement.h"
-#include "sim/simulate.h"
+#include "workload/sizes/placement.h"
+#include "memory/simulate.h"
 
 enum { DEPTH = 4, REFERENCES = 1000, KIB = 1024 };
 

@@ -1,7 +1,7 @@
 /* The analytic traffic and the simulator, each against figures from theory. */
 #include "affine.h"
 
-#include "cpu/sets.h"
+#include "memory/sets.h"
 
 #define assert_both(result, field, wanted, tolerance)                                              \
   do {                                                                                             \

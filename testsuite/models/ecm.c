@@ -1,7 +1,7 @@
 /* ECM, Roofline, ports and footprints, against figures worked out by hand or published. */
 #include "test.h"
 
-#include "cpu/costs.h"
+#include "core/costs.h"
 #include "cpu/ecm.h"
 
 static const pm_inputs textbook = {.traffic = PM_TRAFFIC_LC};

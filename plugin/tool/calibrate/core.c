@@ -82,7 +82,7 @@ static void read_classes(pm_calibration *calibration, const struct pm_core_timin
 }
 
 /* A chain of LINKS that restarts takes LINK_CYCLES for each, since its last links run beside the
-   first of the next.  Returns how many do; cpu/chains.c has the formula that this inverts. */
+   first of the next.  Returns how many do; core/chains.c has the formula that this inverts. */
 static double links_in_flight(double links, double link_cycles, double latency) {
   double share = link_cycles / latency;
   return links * (share >= 0.5 ? 1 - share : 1 / share - 1);

@@ -13,7 +13,7 @@
 
 #include "base/number.h"
 #include "cpu/predict.h"
-#include "cpu/sizes.h"
+#include "workload/sizes/sizes.h"
 
 #include <math.h>
 #include <stdlib.h>

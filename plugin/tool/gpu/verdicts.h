@@ -7,7 +7,7 @@
 
 #include "machine/gpu.h"
 #include "offload/rewrite.h"
-#include "offload/verdict.h"
+#include "result/verdict.h"
 
 /* Returns the GPU called NAME, or without a NAME the one that ENTRY was compiled for; else NULL
    with ERROR set. */

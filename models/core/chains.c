@@ -1,0 +1,137 @@
+/* The longest path through the dependencies grows, pass after pass, at the rate of the slowest
+   cycle in them.  A load adds the latency of L1 to its address, or that of forwarding to the store
+   that it reads; forwarding fails, and takes longer, if that store holds only part of its data.
+
+   Chains within a pass limit the speed too, since their instructions fill the scheduler while they
+   wait.  By Little's law a pass takes at least the sum of their waits over the scheduler's size:
+   a polynomial of 12 steps of 3 cycles, 4 cycles after its load, waits 12 * 4 + 198 cycles, and
+   with 60 places takes about 4 where its ports need 3.  The window is limited likewise.
+
+   A chain that starts afresh at each entry, such as the sum of a row, runs beside the one before
+   it as soon as the core has room for its first pass: when P of the N passes before are left.  It
+   then takes 1 - P/N of its length, but at least a half, since two chains are running; and 1/(1 +
+   P/N) once the core holds several.  Rows of 100 with 50 passes in flight take half the time. */
+#include "core/chains.h"
+
+#include "base/number.h"
+
+/* Passes simulated before, and then while, the growth of the longest path is measured.  Cycles over
+   1, 2, 3, 4 or 6 passes come out exactly. */
+enum { CHAIN_PASSES = 12, KEPT = PM_MAX_EDGE_DISTANCE + 1 };
+
+typedef struct delays {
+  double address, forwarding, integer_forwarding, failed_forwarding;
+} delays;
+
+static double delay_of(const delays *d, uint32_t edge, const pm_link_cost *links, uint32_t user) {
+  switch (PM_EDGE_KIND(edge)) {
+  case PM_EDGE_MEMORY:
+    return links[user].integer && links[PM_EDGE_PRODUCER(edge)].integer ? d->integer_forwarding
+                                                                        : d->forwarding;
+  case PM_EDGE_PART_OF_MEMORY:
+    return d->failed_forwarding;
+  case PM_EDGE_ADDRESS:
+    return links[user].loads ? d->address : 0;
+  default:
+    return 0;
+  }
+}
+
+static pm_chain follow(pm_arena *arena, const pm_version *version, const pm_link_cost *links,
+                       const delays *d) {
+  uint32_t count = version->insns.count;
+  double *done = PM_NEW(arena, double, (size_t)count *(KEPT + 1));
+  double *growth = done + (size_t)count * KEPT;
+  pm_chain chain = {0};
+  for (uint32_t pass = KEPT; pass < KEPT + 2 * CHAIN_PASSES; pass++)
+    for (uint32_t i = 0; i < count; i++) {
+      double start = 0;
+      PM_EACH(edge, version->insns.at[i].edges) {
+        size_t row = (pass - PM_EDGE_DISTANCE(*edge)) % KEPT;
+        start = pm_max(start, done[row * count + PM_EDGE_PRODUCER(*edge)] +
+                                  delay_of(d, *edge, links, i) * links[i].weight);
+      }
+      double end = done[(size_t)(pass % KEPT) * count + i] =
+          start + links[i].latency * links[i].weight;
+      if (pass + 1 == KEPT + CHAIN_PASSES || pass + 1 == KEPT + 2 * CHAIN_PASSES)
+        growth[i] = end - growth[i];
+    }
+  for (uint32_t i = 0; i < count; i++)
+    chain.cycles = pm_max(chain.cycles, growth[i] / CHAIN_PASSES);
+  for (uint32_t i = 0; i < count; i++)
+    chain.waiting += growth[i] / CHAIN_PASSES > chain.cycles / 2 ? links[i].weight : 0;
+  return chain;
+}
+
+/* Whether some load takes its address from another load, directly or not. */
+static bool loads_feed_addresses_p(pm_arena *arena, const pm_version *version,
+                                   const pm_link_cost *links) {
+  bool *loaded = PM_NEW(arena, bool, version->insns.count);
+  for (int pass = 0; pass < 2; pass++)
+    for (uint32_t i = 0; i < version->insns.count; i++) {
+      PM_EACH(edge, version->insns.at[i].edges) {
+        if (loaded[PM_EDGE_PRODUCER(*edge)] && links[i].loads &&
+            PM_EDGE_KIND(*edge) == PM_EDGE_ADDRESS)
+          return true;
+        loaded[i] |= loaded[PM_EDGE_PRODUCER(*edge)];
+      }
+      loaded[i] |= links[i].loads;
+    }
+  return false;
+}
+
+/* Sets the figures of CHAIN that concern a single pass. */
+static void follow_pass(pm_arena *arena, const pm_version *version, const pm_link_cost *links,
+                        const pm_machine *machine, const delays *d, pm_chain *chain) {
+  uint32_t count = version->insns.count;
+  double *done = PM_NEW(arena, double, count);
+  double loading = d->address;
+  double waits = 0, places = 0, slots = 0, depth = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    double start = links[i].loads ? loading : 0;
+    PM_EACH(edge, version->insns.at[i].edges)
+      if (!PM_EDGE_DISTANCE(*edge))
+        start = pm_max(start, done[PM_EDGE_PRODUCER(*edge)] + delay_of(d, *edge, links, i));
+    done[i] = start + links[i].latency * links[i].weight;
+    depth = pm_max(depth, done[i]);
+    if (links[i].branches)
+      chain->branch_depth = pm_max(chain->branch_depth, done[i]);
+    if (links[i].stores)
+      chain->round_trip =
+          pm_max(chain->round_trip,
+                 done[i] - loading + (links[i].integer ? d->integer_forwarding : d->forwarding));
+    if (links[i].operates && start > 1) {
+      waits += links[i].weight * start;
+      places += links[i].weight * slots;
+    }
+    slots += links[i].weight * links[i].slots;
+  }
+  /* An instruction arrives later than the first by its place in the pass. */
+  double scheduling =
+      machine->scheduler > 0 && slots > 0 ? waits / (machine->scheduler + places / slots) : 0;
+  chain->crowding =
+      pm_max(scheduling, machine->window > 0 ? depth * slots / (machine->window + slots) : 0);
+}
+
+static double or_else(double figure, double fallback) {
+  return figure > 0 ? figure : fallback;
+}
+
+pm_chain pm_longest_chain(pm_arena *arena, const pm_version *version, const pm_link_cost *links,
+                          const pm_machine *machine) {
+  double forwarding = pm_cycles(machine, machine->store_forwarding);
+  delays d = {pm_cycles(machine, machine->caches[0].latency), forwarding,
+              or_else(pm_cycles(machine, machine->integer_forwarding), forwarding),
+              or_else(pm_cycles(machine, machine->failed_forwarding), forwarding)};
+  pm_chain chain = follow(arena, version, links, &d);
+  follow_pass(arena, version, links, machine, &d, &chain);
+  d.address++;
+  if (loads_feed_addresses_p(arena, version, links))
+    chain.loads = follow(arena, version, links, &d).cycles - chain.cycles;
+  return chain;
+}
+
+double pm_exposed_share(double passes, double in_flight) {
+  double ahead = in_flight / passes;
+  return pm_min(pm_max(1 - ahead, 0.5), 1 / (1 + ahead));
+}

@@ -1,0 +1,34 @@
+/* Dependencies that are carried from one pass of a machine loop to the next. */
+#ifndef PM_CORE_CHAINS_H
+#define PM_CORE_CHAINS_H
+
+#include "machine/machine.h"
+
+typedef struct pm_link_cost {
+  double latency; /* from the register operands */
+  double weight;
+  double slots;
+  bool loads, stores, branches;
+  bool operates; /* it does more than load */
+  bool integer;  /* it works in the integer registers */
+} pm_link_cost;
+
+/* Per pass. */
+typedef struct pm_chain {
+  double cycles;
+  double loads;        /* on the chain, with an address that comes from it */
+  double waiting;      /* instructions that are on it or wait for it */
+  double crowding;     /* the least time that the window and the scheduler allow */
+  double round_trip;   /* the longest way from a load to a store, and its forwarding */
+  double branch_depth; /* the longest way to a branch */
+} pm_chain;
+
+/* LINKS has an entry for each instruction of VERSION. */
+pm_chain pm_longest_chain(pm_arena *arena, const pm_version *version, const pm_link_cost *links,
+                          const pm_machine *machine);
+
+/* Returns the share of its length that a chain of PASSES takes, if it starts afresh each time and
+   the core can hold IN_FLIGHT of its passes. */
+double pm_exposed_share(double passes, double in_flight);
+
+#endif

@@ -1,0 +1,85 @@
+/* A form costs what the machine's table says.  One that the table lacks costs what is typical of
+   its class, plus a load and a store where it has them.
+
+   Where the machine file has measured times for a class, they are of the table's typical form, and
+   all forms of the class are scaled alike: if the table gives `divpd` 5 cycles of the divider and
+   4.5 were measured, every division takes 0.9 of the table's time there.
+
+   With ideal scheduling, the time of the ports is the largest, over sets S of ports, of the work
+   that only S can do, divided by the size of S. */
+#include "core/costs.h"
+
+#include "base/number.h"
+
+double pm_port_bound(const pm_demand *demands, uint32_t count) {
+  uint32_t sets[4 * PM_MAX_PORT_SETS];
+  uint32_t set_count = 0;
+  double bound = 0;
+  for (; set_count < count && set_count < PM_MAX_PORT_SETS; set_count++)
+    sets[set_count] = demands[set_count].ports;
+  /* Only unions of overlapping sets can be the busiest. */
+  for (uint32_t s = 0; s < set_count; s++) {
+    double work = 0;
+    for (uint32_t d = 0; d < count; d++) {
+      uint32_t joined = sets[s] | demands[d].ports;
+      if (joined == sets[s]) {
+        work += demands[d].cycles;
+      } else if (sets[s] & demands[d].ports && set_count < PM_COUNT_OF(sets)) {
+        uint32_t known = 0;
+        while (known < set_count && sets[known] != joined)
+          known++;
+        sets[known] = joined;
+        set_count += known == set_count;
+      }
+    }
+    bound = pm_max(bound, work / __builtin_popcount(sets[s]));
+  }
+  return bound;
+}
+
+void pm_add_demands(pm_pressure *total, const pm_cost *cost, double weight) {
+  for (const pm_demand *demand = cost->demands; demand->ports; demand++) {
+    uint32_t at = 0;
+    while (at < total->count && total->demands[at].ports != demand->ports)
+      at++;
+    if (at == PM_MAX_PORT_SETS)
+      continue;
+    total->count += at == total->count;
+    total->demands[at].ports = demand->ports;
+    total->demands[at].cycles += (float)(weight * demand->cycles);
+  }
+}
+
+static void apply_measurement(const pm_machine *machine, pm_class kind, pm_cost *cost) {
+  const pm_cost *typical = &machine->table->costs[machine->table->typical[kind]];
+  double latency = pm_cycles(machine, machine->classes[kind].latency);
+  double interval = pm_cycles(machine, machine->classes[kind].interval);
+  if (latency > 0 && typical->latency > 0)
+    cost->latency *= (float)(latency / typical->latency);
+  uint32_t count = 0;
+  uint32_t ports = 0;
+  for (; interval > 0 && typical->demands[count].ports; count++)
+    ports |= typical->demands[count].ports;
+  double listed = pm_port_bound(typical->demands, count);
+  for (pm_demand *demand = cost->demands; listed > 0 && demand->ports; demand++)
+    if (demand->ports & ports && !(demand->ports & machine->table->load_ports))
+      demand->cycles *= (float)(interval / listed);
+}
+
+pm_insn_cost pm_charge_form(const pm_machine *machine, const pm_form *form, double weight,
+                            pm_pressure *total) {
+  const pm_table *table = machine->table;
+  const pm_cost *known = pm_table_find(table, form->text);
+  pm_cost cost = {.slots = 1};
+  if (known)
+    cost = *known;
+  else if (form->kind != PM_CLASS_MOVE || !(form->load_bytes | form->store_bytes))
+    cost = table->costs[table->typical[form->kind]];
+  apply_measurement(machine, form->kind, &cost);
+  pm_add_demands(total, &cost, weight);
+  if (!known && form->load_bytes)
+    pm_add_demands(total, &table->costs[table->typical[PM_TYPICAL_LOAD]], weight);
+  if (!known && form->store_bytes)
+    pm_add_demands(total, &table->costs[table->typical[PM_TYPICAL_STORE]], weight);
+  return (pm_insn_cost){cost.slots, cost.latency, !known};
+}

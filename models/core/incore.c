@@ -1,0 +1,221 @@
+/* In the steady state an out-of-order core is as slow as the slowest of three things: its ports
+   (costs.c), its front end, and the latency carried from pass to pass (chains.c).  The front end
+   takes issue slots over the issue width, and at least a fixed time for each branch that is taken.
+
+   `s += a[i]` in scalar code has one add of 3 cycles on a cycle, so it takes 3 cycles whatever the
+   ports; vectorised by 4 with -ffast-math, 3 cycles cover 4 iterations.
+
+   Limits: branches in the body are predicted, and taken half the time; an instruction under a
+   condition counts with the share of the passes that run it. */
+#include "core/incore.h"
+
+#include "analysis/analysis.h"
+#include "base/number.h"
+#include "core/chains.h"
+#include "core/costs.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The totals of a version, as its instructions are added. */
+typedef struct tally {
+  const pm_machine *machine;
+  pm_core_time time;
+  pm_pressure all, storing;
+  double jumps;
+} tally;
+
+/* Returns the port bound without the load ports, unless they are what limits the loop by more than
+   the LOADS cycles that they are known to take. */
+static double port_time(const pm_pressure *total, uint32_t load_ports, double loads) {
+  pm_pressure others = {0};
+  for (uint32_t i = 0; i < total->count; i++)
+    if (!(total->demands[i].ports & load_ports))
+      others.demands[others.count++] = total->demands[i];
+  double all = pm_port_bound(total->demands, total->count);
+  return all > loads * (1 + 1e-6) ? all : pm_port_bound(others.demands, others.count);
+}
+
+static void add_call(pm_core_time *time, const pm_machine *machine, const pm_form *form,
+                     double weight) {
+  double cycles = form->callee ? pm_call_cycles(machine, form->callee) : NAN;
+  if (!isnan(cycles))
+    time->calls += weight * cycles;
+  else if (weight >= PM_COLD_WEIGHT && !time->unknown_callee)
+    time->unknown_callee = form->callee ? form->callee : "";
+}
+
+static void add_memory(tally *t, const pm_form *form, double weight) {
+  const pm_machine *machine = t->machine;
+  const pm_cache *l1 = &machine->caches[0];
+  double widest_load = pm_bytes_per_cycle(machine, l1->load) / machine->loads_per_cycle;
+  if (form->store_bytes)
+    pm_add_demands(&t->storing, &machine->table->costs[machine->table->typical[PM_TYPICAL_STORE]],
+                   weight);
+  t->time.loads += weight * ceil(form->load_bytes / widest_load) / machine->loads_per_cycle;
+  t->time.stores += weight * form->store_bytes / pm_bytes_per_cycle(machine, l1->store);
+  uint32_t bytes = form->load_bytes > form->store_bytes ? form->load_bytes : form->store_bytes;
+  if (bytes <= sizeof(double))
+    return;
+  t->time.vector_load_bytes += weight * form->load_bytes;
+  t->time.vector_store_bytes += weight * form->store_bytes;
+  t->time.vector_bytes = bytes > t->time.vector_bytes ? bytes : t->time.vector_bytes;
+}
+
+/* Whether the branch at I issues together with the comparison or addition before it. */
+static bool fused_branch_p(const pm_function *function, const pm_version *version, uint32_t i) {
+  const pm_insn *insn = &version->insns.at[i];
+  return i && function->forms.at[insn->form].kind == PM_CLASS_BRANCH && insn->edges.count == 1 &&
+         insn->edges.at[0] == PM_EDGE(i - 1, 0U, PM_EDGE_DATA) &&
+         function->forms.at[insn[-1].form].kind == PM_CLASS_INTEGER &&
+         !function->forms.at[insn[-1].form].store_bytes;
+}
+
+/* A vector loop skips a masked store only if no lane needs it. */
+static double run_share(const pm_version *version, double weight) {
+  bool masked = version->lanes > 1 && weight >= PM_COLD_WEIGHT && weight < 1;
+  return masked ? 1 - pow(1 - weight, version->lanes) : weight;
+}
+
+/* Whether FORM names a general register, and no other kind. */
+static bool integer_form_p(const pm_form *form) {
+  const char *operands = strchr(form->text, ' ');
+  return operands && !strstr(operands, "mm") &&
+         (strstr(operands, "r") || strstr(operands, " x,") || strstr(operands, " w,"));
+}
+
+/* Adds the instruction FORM and returns its latency.  FUSED says that it issues with the next. */
+static double add_insn(tally *t, const pm_form *form, double weight, bool fused) {
+  const pm_machine *machine = t->machine;
+  pm_core_time *time = &t->time;
+  time->flops += weight * form->flops;
+  time->inline_asm |= form->kind == PM_CLASS_ASM;
+  time->predicated |= pm_starts_with(form->text, "while");
+  if (form->kind == PM_CLASS_CALL)
+    add_call(time, machine, form, weight);
+  if (form->kind == PM_CLASS_ASM || pm_equal(form->text, PM_WRITEBACK_FORM))
+    return 1;
+  if (form->kind == PM_CLASS_BRANCH)
+    *(pm_equal(form->text, "jmp") || pm_equal(form->text, "b") ? &t->jumps : &time->branches) +=
+        weight;
+  bool eliminated = machine->eliminates_moves && form->kind == PM_CLASS_MOVE &&
+                    !(form->load_bytes | form->store_bytes);
+  bool portless = eliminated || (fused && !form->load_bytes);
+  pm_insn_cost cost = pm_charge_form(machine, form, portless ? 0 : weight, &t->all);
+  time->typical |= cost.typical && weight >= PM_COLD_WEIGHT;
+  time->foreign |= cost.typical && pm_table_lacks_p(machine->table, form->text);
+  time->slots += weight * pm_max(0, cost.slots - fused);
+  if (weight >= PM_COLD_WEIGHT && weight < 1) {
+    time->optional_slots += weight * cost.slots;
+    time->skipped_slots += (1 - weight) * cost.slots;
+  }
+  add_memory(t, form, weight);
+  return eliminated ? 0 : cost.latency;
+}
+
+/* Each cycle fetches from one aligned block.  Where the loop's address is not known, it is taken to
+   span no more blocks than it must. */
+static double fetch_time(const pm_version *version, const pm_machine *machine, double slots) {
+  double cycles = machine->fetch_width > 0 ? ceil(slots / machine->fetch_width - 1e-6) : 0;
+  double block = machine->fetch_block_bytes;
+  if (block == 0 || !version->code_bytes)
+    return cycles;
+  return pm_max(cycles,
+                ceil((fmod((double)version->address, block) + version->code_bytes) / block));
+}
+
+pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
+                             const pm_version *version, const pm_machine *machine, bool innermost) {
+  return pm_traced_core_time(arena, function, version, machine, innermost, NULL);
+}
+
+pm_core_time pm_traced_core_time(pm_arena *arena, const pm_function *function,
+                                 const pm_version *version, const pm_machine *machine,
+                                 bool innermost, pm_core_trace *trace) {
+  pm_link_cost *links = PM_NEW(arena, pm_link_cost, version->insns.count);
+  if (trace)
+    *trace = (pm_core_trace){links, PM_NEW(arena, pm_pressure, version->insns.count)};
+  tally t = {.machine = machine};
+  for (uint32_t i = 0; i < version->insns.count; i++) {
+    const pm_form *form = &function->forms.at[version->insns.at[i].form];
+    double weight = version->insns.at[i].weight;
+    weight = innermost ? run_share(version, weight) : weight;
+    bool fused = i + 1 < version->insns.count && fused_branch_p(function, version, i + 1);
+    double before = t.time.slots;
+    double latency = add_insn(&t, form, weight, fused);
+    if (trace)
+      trace->so_far[i] = t.all;
+    links[i] =
+        (pm_link_cost){.latency = latency,
+                       .slots = weight > 0 ? (t.time.slots - before) / weight : 0,
+                       .operates = form->kind != PM_CLASS_MOVE || form->store_bytes,
+                       .weight = pm_min(weight, 1),
+                       .loads = form->load_bytes > 0,
+                       .stores = form->store_bytes > 0,
+                       .branches = form->kind == PM_CLASS_BRANCH,
+                       .integer = (form->load_bytes | form->store_bytes) && integer_form_p(form)};
+  }
+  pm_core_time time = t.time;
+  double back_edge = pm_min(1, time.branches);
+  time.branches -= back_edge;
+  time.front_end =
+      pm_max(time.slots / machine->issue_width,
+             (back_edge + pm_max(t.jumps, time.optional_slots > 0 ? time.branches / 2 : 0)) *
+                 pm_cycles(machine, machine->taken_branch));
+  time.ports = port_time(&t.all, machine->table->load_ports, time.loads);
+  time.store_ports = pm_port_bound(t.storing.demands, t.storing.count);
+  if (!innermost)
+    return time;
+  pm_chain chain = pm_longest_chain(arena, version, links, machine);
+  time.chain = chain.cycles;
+  time.chained_loads = chain.loads;
+  time.round_trip = chain.round_trip;
+  time.branch_depth = chain.branch_depth;
+  time.waiting = chain.waiting;
+  time.crowding = chain.crowding;
+  time.fetch = fetch_time(version, machine, time.slots);
+  time.worst_fetch = machine->fetch_block_bytes > 0 && !version->code_bytes ? 2 : 0;
+  time.latency_bound = time.chain > 1;
+  return time;
+}
+
+double pm_overlapping_time(const pm_core_time *time) {
+  return time->calls +
+         pm_max(pm_max(time->ports, time->front_end), pm_max(time->chain, time->stores));
+}
+
+double pm_busy_time(const pm_core_time *time) {
+  return time->calls +
+         pm_max(pm_max(time->ports, time->front_end), pm_max(time->loads, time->stores));
+}
+
+void pm_core_time_add(pm_core_time *sum, double scale, const pm_core_time *part) {
+  sum->ports += scale * part->ports;
+  sum->front_end += scale * part->front_end;
+  sum->chain += scale * part->chain;
+  sum->loads += scale * part->loads;
+  sum->stores += scale * part->stores;
+  sum->store_ports += scale * part->store_ports;
+  sum->calls += scale * part->calls;
+  sum->chained_loads += scale * part->chained_loads;
+  sum->crowding += scale * part->crowding;
+  sum->worst_fetch += scale * part->worst_fetch;
+  sum->fetch += scale * part->fetch;
+  sum->flops += scale * part->flops;
+  sum->slots += scale * part->slots;
+  sum->optional_slots += scale * part->optional_slots;
+  sum->skipped_slots += scale * part->skipped_slots;
+  sum->waiting += scale * part->waiting;
+  sum->branches += scale * part->branches;
+  sum->branch_depth = pm_max(sum->branch_depth, part->branch_depth);
+  sum->vector_load_bytes += scale * part->vector_load_bytes;
+  sum->vector_store_bytes += scale * part->vector_store_bytes;
+  sum->vector_bytes =
+      part->vector_bytes > sum->vector_bytes ? part->vector_bytes : sum->vector_bytes;
+  sum->latency_bound |= part->latency_bound;
+  sum->typical |= part->typical;
+  sum->foreign |= part->foreign;
+  sum->predicated |= part->predicated;
+  sum->inline_asm |= part->inline_asm;
+  sum->unknown_callee = sum->unknown_callee ? sum->unknown_callee : part->unknown_callee;
+}

@@ -1,0 +1,59 @@
+/* The time that a machine loop takes when all its data is in L1. */
+#ifndef PM_CORE_INCORE_H
+#define PM_CORE_INCORE_H
+
+#include "core/chains.h"
+#include "core/costs.h"
+
+/* Cycles or counts per pass, unless scaled. */
+typedef struct pm_core_time {
+  double ports; /* of the busiest ports, loads apart */
+  double front_end;
+  double chain;           /* of the longest loop-carried dependency */
+  double loads;           /* the part that does not overlap with transfers on some machines */
+  double stores;          /* of L1's write bandwidth */
+  double store_ports;     /* of the ports, for the stores alone */
+  double calls;           /* in library functions */
+  double chained_loads;   /* loads on that dependency whose address comes from it */
+  double fetch, crowding; /* further limits, which the textbook model leaves out */
+  double worst_fetch;     /* if its address is unknown, and it crosses from one block to the next */
+  double round_trip;      /* from a load to a store, and back if that store fed it */
+  double flops;
+  double slots, waiting; /* what it takes of the core's window, and of its scheduler */
+  double optional_slots, skipped_slots; /* under conditions: those counted, and the others */
+  double branches;                      /* conditional ones, beside that of the loop itself */
+  double branch_depth; /* from the start of a pass to the latest of those; never scaled */
+  double vector_load_bytes, vector_store_bytes;
+  uint32_t vector_bytes;      /* of its widest access; never scaled */
+  bool latency_bound;         /* the chain is more than the loop counter's one cycle a pass */
+  bool typical;               /* some instruction has only its class's cost */
+  bool foreign;               /* the machine cannot run some instruction */
+  bool predicated;            /* its last pass masks the lanes that are left over */
+  const char *unknown_callee; /* "" for a call through a pointer */
+  bool inline_asm;
+} pm_core_time;
+
+/* INNERMOST says whether the version's instructions are the whole loop body. */
+pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
+                             const pm_version *version, const pm_machine *machine, bool innermost);
+
+/* What each instruction of a version adds to that time. */
+typedef struct pm_core_trace {
+  pm_link_cost *links;
+  pm_pressure *so_far; /* the demands of the instruction and all before it */
+} pm_core_trace;
+
+/* Returns the same, and fills in TRACE unless it is NULL. */
+pm_core_time pm_traced_core_time(pm_arena *arena, const pm_function *function,
+                                 const pm_version *version, const pm_machine *machine,
+                                 bool innermost, pm_core_trace *trace);
+
+/* Returns ECM's T_OL: all the in-core time that overlaps with transfers. */
+double pm_overlapping_time(const pm_core_time *time);
+/* Returns the time that the instructions would take if none waited for another. */
+double pm_busy_time(const pm_core_time *time);
+
+/* Adds SCALE times PART to SUM. */
+void pm_core_time_add(pm_core_time *sum, double scale, const pm_core_time *part);
+
+#endif

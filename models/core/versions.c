@@ -1,0 +1,84 @@
+/* A source loop may have become a vector loop, its remainder loops, a scalar fallback, a copy for
+   unit strides and a copy for each way of an invariant test.  The one that does the work is the
+   widest that the trip count fills and whose checks pass, and among equals the most frequent.  A
+   distributed loop has several parts, which all run. */
+#include "core/versions.h"
+
+#include "base/number.h"
+
+static bool better_p(const pm_version *a, const pm_version *b, const pm_run *run) {
+  double scores[2][5];
+  for (int i = 0; i < 2; i++) {
+    const pm_version *version = i ? b : a;
+    bool fills = version->iterations_per_pass <= pm_max(run->trips, 1) &&
+                 version->lanes <= run->read_back_after;
+    scores[i][0] = (bool)(version->transforms & PM_UNIT_STRIDE) == run->unit_strides;
+    scores[i][1] = fills;
+    scores[i][2] = !(version->transforms & PM_FALLBACK);
+    scores[i][3] = fills ? version->iterations_per_pass : -(double)version->iterations_per_pass;
+    scores[i][4] = version->transforms & PM_REMAINDER ? -1 : version->frequency;
+  }
+  for (size_t k = 0; k < PM_COUNT_OF(scores[0]); k++)
+    if (scores[0][k] != scores[1][k])
+      return scores[0][k] > scores[1][k];
+  return false;
+}
+
+/* A tuned memset or memcpy runs at the bandwidth of L1. */
+static pm_core_time library_time(const pm_version *version, const pm_machine *machine,
+                                 const pm_run *run, uint32_t parts) {
+  const pm_cache *l1 = &machine->caches[0];
+  double bytes = pm_max(run->store_bytes, run->load_bytes) / parts;
+  bool reads = !pm_equal(version->library, "memset");
+  bool writes = pm_starts_with(version->library, "mem");
+  return (pm_core_time){.loads = reads ? bytes / pm_bytes_per_cycle(machine, l1->load) : 0,
+                        .stores = writes ? bytes / pm_bytes_per_cycle(machine, l1->store) : 0};
+}
+
+/* Parts run one after the other, so each adds its own limit. */
+static void add_part(pm_core_time *sum, pm_core_time part, double scale, bool alone) {
+  if (!alone)
+    part.ports = pm_overlapping_time(&part) - part.calls;
+  pm_core_time_add(sum, scale, &part);
+}
+
+pm_code pm_choose_code(pm_arena *arena, const pm_function *function, const pm_loop *loop,
+                       const pm_machine *machine, const pm_run *run) {
+  PM_ARRAY(const pm_version *) chosen = {0};
+  bool has_fast_path = false;
+  PM_EACH(version, loop->versions)
+    has_fast_path |= version->part && !(version->transforms & PM_FALLBACK);
+  PM_EACH(version, loop->versions) {
+    /* Once a loop is distributed, part 0 is the whole loop, kept for when a check fails. */
+    if (has_fast_path && !version->part)
+      continue;
+    const pm_version **rival = NULL;
+    PM_EACH(other, chosen)
+      rival = (*other)->part == version->part ? other : rival;
+    if (!rival)
+      *PM_PUSH(arena, chosen) = version;
+    else if (better_p(version, *rival, run))
+      *rival = version;
+  }
+  pm_code code = {.transforms = loop->transforms};
+  PM_EACH(each, chosen) {
+    const pm_version *version = *each;
+    pm_core_time time =
+        version->library
+            ? library_time(version, machine, run, chosen.count)
+            : pm_core_time_of(arena, function, version, machine,
+                              run->innermost && !(version->transforms & PM_FULLY_UNROLLED));
+    double iterations = version->transforms & PM_FULLY_UNROLLED ? pm_max(run->trips, 1)
+                                                                : version->iterations_per_pass;
+    time.chain = pm_max(time.chain, time.round_trip * iterations / run->carried_over);
+    time.latency_bound |= time.chain > 1;
+    add_part(&code.core, time, 1 / iterations, chosen.count == 1);
+    code.transforms |= version->transforms;
+    code.library = version->library ? version->library : code.library;
+    if (!code.main || code.main->library) {
+      code.main = version;
+      code.iterations_per_pass = iterations;
+    }
+  }
+  return code;
+}

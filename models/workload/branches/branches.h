@@ -1,0 +1,43 @@
+/* Applies what the user says of branches, and of the flags that they test, to the facts. */
+#ifndef PM_WORKLOAD_BRANCHES_BRANCHES_H
+#define PM_WORKLOAD_BRANCHES_BRANCHES_H
+
+#include "ir/facts.h"
+#include "workload/given/input.h"
+
+/* A guard as the guard around it, which may be 0, and a test that must or must not hold. */
+typedef struct pm_branch {
+  pm_ref around, test;
+  bool negated;
+} pm_branch;
+
+pm_branch pm_branch_of(const pm_nest *nest, pm_ref guard);
+
+/* The probability of each test of a nest, by node; NaN for most, and NULL if for all (priors.c). */
+typedef struct pm_priors {
+  double *likely; /* still guesses */
+  double *counted;
+} pm_priors;
+
+/* Returns a NaN for each node of NEST. */
+double *pm_unknown_odds(pm_arena *arena, const pm_nest *nest);
+
+typedef struct pm_odds pm_odds;
+
+/* Returns what PRIORS and then INPUTS make of the branches of NEST, or NULL if they change none. */
+const pm_odds *pm_given_odds(pm_arena *arena, const pm_nest *nest, pm_priors priors,
+                             const pm_size_inputs *inputs);
+/* Gives ODDS to the guards of NEST, a copy of that nest, and to the instructions under them. */
+void pm_apply_odds(pm_arena *arena, const pm_odds *odds, pm_nest *nest);
+
+/* Returns the guard that the branch@ statement INPUT is about, or 0. */
+pm_ref pm_hinted_guard(const pm_nest *nest, const pm_size_input *input);
+
+/* Returns the line by which the guard REF is named: that of its first access, call or inner loop,
+   else that of its loop, which *LOOP is set to. */
+uint32_t pm_guard_line(const pm_nest *nest, pm_ref ref, uint32_t *loop);
+
+/* Returns the name of the one variable from outside that the guard REF tests, or NULL. */
+const char *pm_tested_flag(const pm_nest *nest, pm_ref ref);
+
+#endif

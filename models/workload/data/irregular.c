@@ -1,0 +1,69 @@
+/* Indices are taken to be local, as in a mesh or a banded matrix.
+
+   Along a level where the address depends on data, each iteration goes on to the record right after
+   the last: x[3 * j + 1] moves by three elements.  A pointer that is itself loaded leads to a new
+   line.  But where a short loop gathers the neighbours of a row, cell or particle, the next row has
+   the same ones but for one.  So in
+
+       for (i = 0; i < n; i++)
+         for (k = start[i]; k < start[i + 1]; k++)
+           y[i] += value[k] * x[column[k]];
+
+   with 27 entries a row, x brings in 8 bytes a row, and an entry takes 12 bytes and a little more.
+
+   Limit: the neighbours in a three-dimensional mesh come back a plane later, from a farther cache
+   than is assumed here. */
+#include "workload/data/irregular.h"
+
+#include "base/number.h"
+
+#include <math.h>
+
+enum { MAX_NEIGHBOURS = 256 }; /* trips of a loop over them */
+
+/* Returns the least bytes by which ADDRESS moves when an index of LEVEL does by one; 0 if none. */
+static double record_bytes(const pm_algebra *algebra, const pm_shape *shape, const pm_poly *address,
+                           uint32_t level) {
+  double least = INFINITY;
+  for (const pm_term *term = address->terms; term < address->terms + address->count; term++) {
+    double bytes = fabs(term->coefficient);
+    bool indexed = false;
+    for (int i = 0; i < PM_MAX_DEGREE && term->atoms[i]; i++) {
+      const pm_atom *atom = &algebra->atoms.at[term->atoms[i]];
+      indexed |= !atom->pointer && atom->irregular >> level & 1;
+      bytes *= atom->kind == PM_ATOM_SYMBOL ? fabs(shape->centre.symbols[term->atoms[i]]) : 1;
+    }
+    least = indexed ? pm_min(least, bytes) : least;
+  }
+  return isfinite(least) ? least : 0;
+}
+
+/* An array that is only written, as by out[count++], is being filled. */
+static bool read_p(const pm_algebra *algebra, const pm_loop_info *loop, const pm_access *access) {
+  PM_EACH(other, loop->accesses)
+    if (!other->write &&
+        pm_poly_base(algebra, other->address) == pm_poly_base(algebra, access->address))
+      return true;
+  return false;
+}
+
+void pm_assume_irregular(const pm_shapes *shapes, const pm_loop_info *loop, const pm_shape *shape,
+                         pm_access_shape *access) {
+  const pm_algebra *algebra = &shapes->binding->analysis->algebra;
+  const pm_poly *address = access->access->address;
+  pm_levels chased = algebra->atoms.at[pm_poly_base(algebra, address)].irregular;
+  bool revisits = address->irregular >> loop->level & 1 && !chased &&
+                  (!access->access->write || read_p(algebra, loop, access->access));
+  double span = access->access->bytes;
+  for (uint32_t level = shape->levels; level-- > 0;) {
+    double *stride = &access->strides[level];
+    if (address->irregular >> level & 1 && fabs(*stride) < span) {
+      double record =
+          chased >> level & 1 ? shapes->line_bytes : record_bytes(algebra, shape, address, level);
+      *stride =
+          revisits && level < loop->level ? access->strides[loop->level] : pm_max(span, record);
+    }
+    revisits &= shape->trips[level] <= MAX_NEIGHBOURS;
+    span += fabs(*stride) * pm_max(0, shape->trips[level] - 1);
+  }
+}

@@ -1,0 +1,69 @@
+/* A nest at given sizes: trip counts and strides as numbers. */
+#ifndef PM_WORKLOAD_DATA_SHAPE_H
+#define PM_WORKLOAD_DATA_SHAPE_H
+
+#include "analysis/analysis.h"
+
+/* A value for everything that the polynomials of a nest leave open. */
+typedef struct pm_binding {
+  const pm_analysis *analysis;
+  double *symbols; /* by atom */
+  double *trips;   /* by loop: overrides its polynomial unless NaN */
+  bool *arbitrary; /* by atom: an offset whose value is a mere placeholder */
+  /* Each of these is NULL until the sizes are final. */
+  const bool *guessed;            /* by atom: its value is assumed, or known only at run time */
+  const struct pm_blocks *blocks; /* where the arrays lie */
+  struct pm_shape_memo *memo;     /* may stay NULL */
+} pm_binding;
+
+typedef struct pm_access_shape {
+  const pm_access *access;
+  double centre;                 /* its address in the middle of the iteration space */
+  double strides[PM_MAX_LEVELS]; /* bytes per iteration of each level */
+  double limit_bytes;            /* it stays within so many bytes */
+  uint64_t array;                /* equal for accesses whose addresses can be compared */
+  /* The guessed part of the address: 0 if there is none, and equal where it cancels. */
+  uint64_t frame;
+  pm_levels guessed; /* the levels along which that part moves */
+} pm_access_shape;
+
+/* One loop with those around it. */
+typedef struct pm_shape {
+  uint32_t levels;
+  double trips[PM_MAX_LEVELS]; /* on average */
+  double own_trips;            /* of the loop itself, over all its levels */
+  pm_point centre;
+  PM_ARRAY(pm_access_shape) accesses; /* of the loop's own body */
+  /* Set only to try blocking: the iterations of each level in a block, or 0, and the level that the
+     loops over the blocks are just outside of. */
+  double block[PM_MAX_LEVELS];
+  uint32_t blocks_from;
+} pm_shape;
+
+/* The shapes of a nest, each computed when first asked for. */
+typedef struct pm_shapes {
+  pm_arena *arena;
+  const pm_binding *binding;
+  double line_bytes;
+  pm_shape **by_loop;
+} pm_shapes;
+
+/* BINDING must not change while the result is in use. */
+pm_shapes pm_shapes_make(pm_arena *arena, const pm_binding *binding, double line_bytes);
+const pm_shape *pm_shape_of(pm_shapes *shapes, uint32_t loop);
+
+/* Finds the trip counts and the centre of LOOP, without its accesses. */
+void pm_shape_trips(const pm_binding *binding, uint32_t loop, pm_shape *shape);
+/* Returns the bytes that ADDRESS moves per iteration of LEVEL, at the centre of SHAPE. */
+double pm_shape_stride(const pm_binding *binding, const pm_shape *shape, const pm_poly *address,
+                       uint32_t level);
+/* Returns the largest value of POLY at a corner of the iteration space of LOOP. */
+double pm_shape_maximum(const pm_binding *binding, uint32_t loop, const pm_poly *poly);
+
+/* Returns the address of ACCESS in the first iteration, going by its strides. */
+double pm_shape_start(const pm_shape *shape, const pm_access_shape *access);
+
+/* Fills PATH with the loops from the outermost to LOOP, and returns their number. */
+uint32_t pm_path_to(const pm_analysis *analysis, uint32_t loop, uint32_t path[PM_MAX_DEPTH]);
+
+#endif

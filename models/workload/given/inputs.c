@@ -1,0 +1,76 @@
+#include "workload/given/inputs.h"
+
+#include "result/advice_ids.h"
+#include "base/number.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_CORES = 1 << 16 };
+
+enum {
+  KEY_SIZE,
+  KEY_SIZES,
+  KEY_CORES,
+  KEY_RANKS,
+  KEY_TRAFFIC,
+  KEY_START,
+  KEY_PLACEMENT,
+  KEY_NO_ADVICE
+};
+const pm_input_key pm_input_keys[PM_INPUT_KEYS] = {
+    {"size", "[FUNCTION:]SYMBOL=VALUE", "a problem size, or trips@FILE:LINE=N; repeatable"},
+    {"sizes", "FILE", "the same and more, from YAML; perfmodel sizes writes one"},
+    {"cores", "N", "active cores (1; a memory domain for OpenMP parallel loops)"},
+    {"ranks", "N", "copies of the program that share a socket; sizes are per copy"},
+    {"traffic", "refined|lc|sim",
+     "lc is the textbook layer-condition model; sim simulates the caches"},
+    {"start", "warm|cold", "whether data that fits a cache is there on entry"},
+    {"placement", "heap|staggered", "large arrays share a page offset, as from malloc, or not"},
+    {"no-advice", "ID[,ID...]|all", "advice to leave out; repeatable"},
+};
+
+bool pm_read_choice(const char *choices, const char *value, uint32_t *position, pm_error *error) {
+  const char *choice = choices;
+  for (uint32_t i = 0; value && *choice; i++) {
+    size_t length = strcspn(choice, "|");
+    if (strlen(value) == length && strncmp(choice, value, length) == 0) {
+      *position = i;
+      return true;
+    }
+    choice += length + (choice[length] == '|');
+  }
+  return PM_FAIL(error, "expected %s, found '%s'", choices, value ? value : "");
+}
+
+static bool read_count(const char *text, const char *what, uint32_t *count, pm_error *error) {
+  double value = 0;
+  const char *rest = text ? pm_scan_number(text, &value) : NULL;
+  if (!rest || *rest || value < 1 || value > MAX_CORES || value != floor(value))
+    return PM_FAIL(error, "expected a number of %s from 1 to %d, found '%s'", what, MAX_CORES,
+                   text ? text : "");
+  *count = (uint32_t)value;
+  return true;
+}
+
+bool pm_inputs_set(pm_arena *arena, pm_inputs *inputs, const char *key, const char *value,
+                   pm_error *error) {
+  if (pm_equal(key, pm_input_keys[KEY_SIZE].name))
+    return pm_add_size_input(arena, &inputs->sizes, value, error);
+  if (pm_equal(key, pm_input_keys[KEY_SIZES].name))
+    return value && *value ? pm_read_sizes_file(arena, value, &inputs->sizes, error)
+                           : PM_FAIL(error, "expected the name of a file");
+  if (pm_equal(key, pm_input_keys[KEY_TRAFFIC].name))
+    return pm_read_choice(pm_input_keys[KEY_TRAFFIC].values, value, &inputs->traffic, error);
+  if (pm_equal(key, pm_input_keys[KEY_START].name))
+    return pm_read_choice(pm_input_keys[KEY_START].values, value, &inputs->start, error);
+  if (pm_equal(key, pm_input_keys[KEY_PLACEMENT].name))
+    return pm_read_choice(pm_input_keys[KEY_PLACEMENT].values, value, &inputs->placement, error);
+  if (pm_equal(key, pm_input_keys[KEY_RANKS].name))
+    return read_count(value, key, &inputs->ranks, error);
+  if (pm_equal(key, pm_input_keys[KEY_CORES].name))
+    return read_count(value, key, &inputs->cores, error);
+  if (pm_equal(key, pm_input_keys[KEY_NO_ADVICE].name))
+    return pm_read_advice_ids(value, &inputs->no_advice, error);
+  return PM_FAIL(error, "unknown input '%s'", key);
+}

@@ -1,0 +1,42 @@
+/* What the user tells the models.  The plugin's arguments and the tool's options are both read
+   here, so that they cannot differ. */
+#ifndef PM_WORKLOAD_GIVEN_INPUTS_H
+#define PM_WORKLOAD_GIVEN_INPUTS_H
+
+#include "workload/given/input.h"
+
+typedef enum pm_traffic_model {
+  PM_TRAFFIC_REFINED,
+  PM_TRAFFIC_LC,
+  PM_TRAFFIC_SIM
+} pm_traffic_model;
+typedef enum pm_start { PM_START_WARM, PM_START_COLD } pm_start;
+
+typedef enum pm_placement { PM_PLACEMENT_HEAP, PM_PLACEMENT_STAGGERED } pm_placement;
+
+/* Zeroed inputs are the defaults. */
+typedef struct pm_inputs {
+  pm_size_inputs sizes; /* a later one overrides an earlier one */
+  uint32_t cores;       /* 0: one, or a memory domain for parallel loops */
+  uint32_t traffic;     /* pm_traffic_model */
+  uint32_t start;       /* pm_start */
+  uint32_t placement;   /* pm_placement */
+  uint32_t ranks;       /* 0 for 1 */
+  uint32_t no_advice;   /* a bit for each pm_advice_id that is switched off */
+} pm_inputs;
+
+typedef struct pm_input_key {
+  const char *name, *values, *meaning;
+} pm_input_key;
+
+enum { PM_INPUT_KEYS = 8 };
+extern const pm_input_key pm_input_keys[PM_INPUT_KEYS];
+
+/* Sets the input KEY, one of pm_input_keys, to VALUE, which may be NULL if none was given. */
+bool pm_inputs_set(pm_arena *arena, pm_inputs *inputs, const char *key, const char *value,
+                   pm_error *error);
+
+/* Finds VALUE in the list "a|b|c" of CHOICES, and stores its position. */
+bool pm_read_choice(const char *choices, const char *value, uint32_t *position, pm_error *error);
+
+#endif

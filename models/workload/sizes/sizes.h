@@ -1,0 +1,88 @@
+/* Gives a value to every size of a nest, and records where it came from. */
+#ifndef PM_WORKLOAD_SIZES_SIZES_H
+#define PM_WORKLOAD_SIZES_SIZES_H
+
+#include "workload/given/inputs.h"
+#include "workload/data/layout.h"
+#include "result/prediction.h"
+#include "workload/given/index.h"
+
+/* What a symbol does in the nest. */
+enum pm_role {
+  PM_ROLE_GROWS = 1,     /* a trip count grows with it */
+  PM_ROLE_SHRINKS = 2,   /* a trip count shrinks with it */
+  PM_ROLE_STEP = 4,      /* it divides a trip count */
+  PM_ROLE_PITCH = 8,     /* it is unknown, and chosen to make the data contiguous */
+  PM_ROLE_SCALES = 16,   /* it is unknown, and chosen to make the data large, or all of it */
+  PM_ROLE_EXPONENT = 32, /* a trip count doubles with each step of it */
+};
+
+#define PM_NO_ORIGIN PM_ORIGINS
+
+typedef struct pm_symbol {
+  pm_origin origin;
+  uint32_t roles;
+  double unit;    /* its change for one more iteration, if it is a pointer; else 1 */
+  double most;    /* that stays within the declared extents; 0 if they say nothing */
+  uint32_t owner; /* the loop whose accesses decide a pitch */
+} pm_symbol;
+
+typedef struct pm_sizes {
+  pm_binding binding;
+  uint32_t atoms;     /* how many there were; one that is made later has no value */
+  pm_symbol *symbols; /* by atom */
+  pm_symbol *trips;   /* by loop; has an origin where the trip count was set directly */
+  bool *has_pitches;  /* by loop */
+  double line_bytes;
+  bool listed; /* some size differs from case to case */
+} pm_sizes;
+
+/* Binds the sizes; where they are unknown, so that the data amounts to LARGE_BYTES. */
+pm_sizes pm_bind_sizes(pm_arena *arena, pm_analysis *analysis, const pm_inputs *inputs,
+                       double line_bytes, double large_bytes);
+
+/* Whether POLY holds one of the GUESSED atoms. */
+bool pm_guessed_p(const bool *guessed, const pm_poly *poly);
+
+/* Returns the symbols that the trip counts of LOOP and the loops around it depend on, and then
+   those in the strides of its own accesses. */
+pm_indices pm_symbols_of(pm_arena *arena, const pm_analysis *analysis, uint32_t loop);
+
+/* Gives SCALE to the sizes of LOOP that were chosen to make the data large. */
+void pm_rescale(pm_arena *arena, pm_sizes *sizes, uint32_t loop, double scale);
+
+/* Lets LOOP decide the pitches of its accesses that are still unknown. */
+void pm_claim_pitches(pm_arena *arena, pm_sizes *sizes, uint32_t loop);
+/* Makes the pitches that LOOP decides contiguous for the present trip counts. */
+void pm_fit_pitches(pm_arena *arena, pm_sizes *sizes, uint32_t loop);
+
+/* The values that rescaling and fitting can change for one loop. */
+typedef struct pm_saved_sizes {
+  pm_indices symbols;
+  pm_numbers values;
+  uint32_t path[PM_MAX_DEPTH], depth;
+  double trips[PM_MAX_DEPTH];
+} pm_saved_sizes;
+
+pm_saved_sizes pm_save_sizes(pm_arena *arena, const pm_sizes *sizes, uint32_t loop);
+void pm_restore_sizes(pm_sizes *sizes, const pm_saved_sizes *saved);
+
+/* How far the code of a branch may lie below the line that the user gives for it. */
+enum { PM_MAX_LINES_BELOW = 3 };
+
+/* Whether LOOP is in the file of an INPUT that has a FILE:LINE. */
+bool pm_input_names_file_p(const pm_size_input *input, const pm_loop *loop);
+/* Whether INPUT gives the trip count of LOOP, or the symbol NAME within NEST. */
+bool pm_input_names_loop_p(const pm_size_input *input, const pm_loop *loop);
+bool pm_input_names_symbol_p(const pm_size_input *input, const pm_nest *nest, const char *name);
+/* Returns the one of INPUTS that decides the symbol NAME within NEST, or NULL. */
+const pm_size_input *pm_input_for_symbol(const pm_size_inputs *inputs, const pm_nest *nest,
+                                         const char *name);
+
+/* Adds every word by which a statement can apply to NEST. */
+void pm_add_nest_words(pm_words *words, const pm_nest *nest);
+/* Returns INPUTS with only the statements that may matter to NEST.  The models go through all that
+   they are given, for each symbol and loop. */
+const pm_inputs *pm_inputs_for_nest(pm_arena *arena, const pm_inputs *inputs, const pm_nest *nest);
+
+#endif
