@@ -7,7 +7,7 @@
 
 extern "C" {
 #include "note/note.h"
-#include "offload/judge.h"
+#include "gpu/offload/judge.h"
 }
 
 namespace {

@@ -8,7 +8,7 @@
 
 #include "base/number.h"
 #include "cpu/predict.h"
-#include "offload/judge.h"
+#include "gpu/offload/judge.h"
 #include "workload/sizes/lengths.h"
 
 #include <math.h>

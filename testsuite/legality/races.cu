@@ -6,7 +6,7 @@
 #include <string.h>
 #include <vector>
 
-#include "../../models/emit/text/emulator.cuh"
+#include "../../models/codegen/cuda/text/emulator.cuh"
 
 namespace {
 

@@ -3,7 +3,7 @@
 #include "test.h"
 
 #include "advice/advice.h"
-#include "advice/toolchain.h"
+#include "advice/change/toolchain.h"
 #include "note/note.h"
 
 static pm_error error;

@@ -2,8 +2,8 @@
 #include "gpu_programs.h"
 
 #include "base/number.h"
-#include "gpu/blocks.h"
-#include "gpu/cover.h"
+#include "gpu/search/blocks.h"
+#include "gpu/cost/cover.h"
 
 static pm_gpu_cost detailed(const pm_gpu_program *program, const char *gpu, uint32_t x, uint32_t y,
                             uint32_t z) {

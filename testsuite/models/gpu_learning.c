@@ -1,8 +1,8 @@
 /* The trainer of the block correction, on invented timings. */
 #include "gpu_programs.h"
 
-#include "gpu/blocks.h"
-#include "gpu/learning.h"
+#include "gpu/search/blocks.h"
+#include "gpu/search/learning.h"
 
 /* Appends a contest of KERNEL whose blocks are predicted equal, and take exp(SLOPE x size). */
 static void add_contest(pm_gpu_contests *contests, uint32_t kernel, double slope) {

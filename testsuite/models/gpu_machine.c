@@ -1,7 +1,7 @@
 /* Machine files of GPUs, and occupancy. */
 #include "test.h"
 
-#include "gpu/occupancy.h"
+#include "gpu/cost/occupancy.h"
 
 #if __has_include(<cuda_occupancy.h>)
 #include <cuda_occupancy.h>

@@ -1,8 +1,8 @@
 /* The searches for depth, tile and storage. */
 #include "gpu_stencils.h"
 
-#include "gpu/buffering.h"
-#include "gpu/planner.h"
+#include "gpu/search/buffering.h"
+#include "gpu/search/planner.h"
 
 static pm_gpu_ranked choose(pm_gpu_model *model, pm_gpu_request request) {
   pm_gpu_choice choice = pm_gpu_choose_plan(&arena, model, &request);

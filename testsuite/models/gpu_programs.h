@@ -4,7 +4,7 @@
 
 #include "test.h"
 
-#include "gpu/cost.h"
+#include "gpu/cost/cost.h"
 #include "machine/gpu.h"
 
 static inline const pm_gpu *shipped_gpu(const char *name) {

@@ -1,8 +1,8 @@
 /* Ghost zones and buffering: their geometry, and the work of a block. */
 #include "gpu_stencils.h"
 
-#include "gpu/ghost.h"
-#include "gpu/tiles.h"
+#include "gpu/cost/ghost.h"
+#include "gpu/cost/tiles.h"
 
 /* An application of Meng and Skadron (ICS 2009), with its instructions for each cell. */
 typedef struct application {

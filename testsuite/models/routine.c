@@ -2,7 +2,7 @@
 #include "stencil.h"
 #include "test.h"
 
-#include "emit/routine.h"
+#include "codegen/routine/routine.h"
 
 static bool valid_p(pm_nest *nest) {
   return pm_function_check(&(pm_function){.nests = {nest, 1, 1}}, &(pm_error){{0}});

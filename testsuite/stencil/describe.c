@@ -3,8 +3,8 @@
 #include "../../plugin/tool/binary.h"
 #include "../../plugin/tool/tool.h"
 
-#include "stencil/shapes.h"
-#include "stencil/stencil.h"
+#include "gpu/stencil/shapes.h"
+#include "gpu/stencil/stencil.h"
 
 #include <stdio.h>
 

@@ -26,7 +26,7 @@ Contest = tuple[Row, dict[str, float]]  # one of its rows, and the seconds of ea
 
 SECTOR_BYTES = 32
 LARGEST_SIZE = "8388608"
-SHIPPED_CORRECTION = ROOT / "models/gpu/text/blocks.yaml"
+SHIPPED_CORRECTION = ROOT / "models/gpu/search/text/blocks.yaml"
 SQUARES = {"JACOBI_2D", "FDTD_2D", "MM2", "MM3", "FLOYD_WARSHALL", "ATAX", "MVT", "GEMVER"}
 COUNTERS = {"l1_load_sectors": "l1_load_bytes", "l1_store_sectors": "l1_store_bytes",
             "l2_read_sectors": "l2_load_bytes", "l2_write_sectors": "l2_store_bytes",

@@ -2,7 +2,7 @@
 #include "gpu.h"
 
 #include "base/number.h"
-#include "gpu/correction.h"
+#include "gpu/search/correction.h"
 
 #include <math.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "../output.h"
 #include "../symbols.h"
 
-#include "emit/cuda.h"
+#include "codegen/cuda/cuda.h"
 
 int pm_emit_answer(const pm_command *command, const pm_gpu_answer *answer) {
   const pm_offload_study *study = answer->study;

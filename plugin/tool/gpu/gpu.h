@@ -5,8 +5,8 @@
 #include "verdicts.h"
 #include "../select.h"
 
-#include "offload/offload.h"
-#include "offload/roles.h"
+#include "gpu/offload/offload.h"
+#include "gpu/offload/roles.h"
 
 /* A plan that was searched or given, with its analytic cost. */
 typedef struct pm_listed_plan {

@@ -6,8 +6,8 @@
 
 #include "base/map.h"
 #include "base/number.h"
-#include "gpu/learning.h"
-#include "gpu/occupancy.h"
+#include "gpu/search/learning.h"
+#include "gpu/cost/occupancy.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -6,7 +6,7 @@
 #include "../json.h"
 
 #include "machine/gpu.h"
-#include "offload/rewrite.h"
+#include "gpu/offload/rewrite.h"
 #include "result/verdict.h"
 
 /* Returns the GPU called NAME, or without a NAME the one that ENTRY was compiled for; else NULL

@@ -6,7 +6,7 @@
 #include "../select.h"
 
 #include "cpu/model.h"
-#include "emit/bench.h"
+#include "codegen/routine/bench.h"
 
 /* A loop, and the nest that is rebuilt to time it. */
 typedef struct pm_specimen {

@@ -1,0 +1,86 @@
+/* GCC cannot be asked what it would make of a changed loop, so the body is assembled here, from the
+   facts (body.c, assemble.c).  It is vectorised where GCC's flags and the body allow, with a scalar
+   loop for the remainder. */
+#include "advice/change/assemble.h"
+
+#include "base/number.h"
+
+#include <math.h>
+
+pm_recipe pm_recipe_as_compiled(const pm_subject *subject) {
+  const pm_toolchain *toolchain = subject->toolchain;
+  const pm_model *model = subject->model;
+  const pm_code *code = &model->loops[subject->loop].code;
+  pm_recipe recipe = {.dialect = toolchain->dialect,
+                      .vectorised = code->main->lanes > 1,
+                      .reorders = toolchain->reorders ||
+                                  model->nest->loops.at[subject->loop].flags & PM_LOOP_SIMD,
+                      .vector_roots = !toolchain->sets_errno || model->nest->ignores_case};
+  recipe.reloads = !recipe.vectorised && !model->nest->ignores_case && pm_leaf_p(subject);
+  if (recipe.vectorised && code->core.vector_bytes > recipe.dialect.vector_bytes)
+    recipe.dialect.vector_bytes = code->core.vector_bytes;
+  return recipe;
+}
+
+bool pm_would_vectorise_p(const pm_subject *subject, pm_variant *variant, bool checks) {
+  const pm_toolchain *toolchain = subject->toolchain;
+  if (toolchain->vectoriser != PM_VECTORISES_WHOLE)
+    return toolchain->vectoriser == PM_VECTORISES_ALL;
+  const pm_poly *trips =
+      variant->analysis.loops[pm_running_loop(&variant->nest, variant->loop)].trips;
+  uint32_t narrowest = sizeof(double);
+  double count;
+  PM_EACH(access, pm_shape_of(&variant->model.shapes, variant->loop)->accesses)
+    narrowest = access->access->bytes < narrowest ? access->access->bytes : narrowest;
+  return !checks && trips && pm_poly_constant_p(trips, &count) &&
+         fmod(count * narrowest, toolchain->dialect.vector_bytes) == 0;
+}
+
+static bool vectorisable_p(const pm_loop_body *body, const pm_recipe *recipe) {
+  return recipe->vectorised && !body->in_order && (!body->roots || recipe->vector_roots) &&
+         (!body->real_reduction || recipe->reorders);
+}
+
+bool pm_recode(pm_variant *variant, const pm_recipe *recipe) {
+  pm_model *model = &variant->model;
+  pm_loop_model *state = &model->loops[variant->loop];
+  int parent = model->analysis->loops[variant->loop].parent;
+  pm_loop_body body;
+  if (state->code.library || state->code.transforms & PM_DISTRIBUTED ||
+      (parent >= 0 && variant->nest.loops.at[parent].jam > 1) ||
+      !pm_read_body(variant, recipe->reloads, &body) || (recipe->partial_results && body.in_order))
+    return false;
+  uint32_t lanes = vectorisable_p(&body, recipe) ? pm_body_lanes(&body, recipe) : 1;
+  uint32_t copies = recipe->partial_results > lanes ? recipe->partial_results / lanes : 1;
+  if (recipe->partial_results && recipe->partial_results < lanes)
+    return false;
+  pm_version *versions = PM_NEW(model->arena, pm_version, 2);
+  pm_loop *facts = &pm_edit_loops(variant)[variant->loop];
+  facts->versions.at = versions;
+  facts->versions.count = 1;
+  facts->remainder_step = 0;
+  versions[0] = pm_assemble(model->arena, &variant->function, &body, recipe, lanes, copies);
+  if (lanes * copies > 1) {
+    versions[facts->versions.count++] =
+        pm_assemble(model->arena, &variant->function, &body, recipe, 1, 1);
+    versions[1].transforms |= PM_REMAINDER;
+  }
+  pm_choose_code_again(variant);
+  return true;
+}
+
+/* Returns NaN if the body cannot be written. */
+static double recoded_cycles(const pm_subject *subject, const pm_recipe *recipe) {
+  pm_variant *variant = pm_vary(subject->arena, subject->model, subject->loop);
+  return pm_recode(variant, recipe) ? pm_variant_cycles(variant) : NAN;
+}
+
+double pm_fair_cycles(const pm_subject *subject) {
+  pm_recipe recipe = pm_recipe_as_compiled(subject);
+  return fmin(subject->cycles, recoded_cycles(subject, &recipe));
+}
+
+double pm_recoded_speedup(const pm_subject *subject, const pm_recipe *recipe) {
+  double cycles = subject->toolchain->optimises ? recoded_cycles(subject, recipe) : NAN;
+  return subject->cycles < PM_LEAST_SPEEDUP * cycles ? 0 : pm_fair_cycles(subject) / cycles;
+}

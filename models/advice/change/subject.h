@@ -1,0 +1,77 @@
+/* Internal to advice/: the loop that is being advised, and what a kind of advice answers. */
+#ifndef PM_ADVICE_CHANGE_SUBJECT_H
+#define PM_ADVICE_CHANGE_SUBJECT_H
+
+#include "advice/advice.h"
+#include "advice/change/toolchain.h"
+#include "cpu/model.h"
+#include "dependence/dependence.h"
+
+/* Less than this is not worth the user's time, nor within the models' accuracy. */
+#define PM_LEAST_SPEEDUP 1.1
+
+typedef struct pm_subject {
+  pm_arena *arena; /* released after each kind */
+  const pm_advice_request *request;
+  uint32_t nest, loop;
+  const pm_prediction *prediction;
+  /* The rest is for a loop with machine code and no machine loop inside. */
+  const pm_toolchain *toolchain;
+  const pm_inputs *inputs; /* that the model was run with, before its cases were resolved */
+  pm_model *model;
+  const pm_shape *shape;
+  uint32_t level; /* that its machine loop runs along */
+  pm_timing timing;
+  double cycles; /* of an iteration */
+  struct pm_advice_cache *cache;
+} pm_subject;
+
+typedef struct pm_proposal {
+  double speedup;
+  const char *action;    /* an order to the user, with its figures */
+  const char *scope;     /* what becomes faster, if not just the loop: "for both loops" */
+  pm_strings conditions; /* each completes "if ..." */
+  pm_strings derived;    /* running variables that the change has to compute from the counters */
+  bool attained;
+} pm_proposal;
+
+/* Each kind fills in a zeroed proposal, or leaves it so if it has nothing to say. */
+typedef void pm_proposer(const pm_subject *subject, pm_proposal *out);
+pm_proposer pm_propose_blocking, pm_propose_interchange, pm_propose_padding, pm_propose_staggering,
+    pm_propose_member_arrays, pm_propose_nontemporal, pm_propose_fusion, pm_propose_partial_results,
+    pm_propose_restrict, pm_propose_march, pm_propose_float_literals, pm_propose_cores,
+    pm_propose_offload;
+
+/* Returns the dependences of the subject's nest. */
+pm_dependences *pm_subject_dependences(const pm_subject *subject);
+
+/* Whether the loop has no loop inside it, not even an unrolled one. */
+bool pm_leaf_p(const pm_subject *subject);
+/* Whether its machine code has an instruction of this KIND. */
+bool pm_has_class_p(const pm_subject *subject, pm_class kind);
+/* Whether the loop would gain enough if all its data were in L1. */
+bool pm_waits_for_data_p(const pm_subject *subject);
+/* Whether the loop would gain enough if its instructions took no time. */
+bool pm_waits_for_core_p(const pm_subject *subject);
+
+/* The rest is in words.c. */
+
+/* Adds the CONDITIONS that are not evident to OUT. */
+void pm_state_conditions(pm_arena *arena, const pm_dependences *tests,
+                         const pm_conditions *conditions, pm_proposal *out);
+/* Adds the condition that the order of a floating-point reduction may change, unless the flags
+   already allow that. */
+void pm_state_reordering(const pm_subject *subject, pm_proposal *out);
+
+/* Adds the array NAME, which may be NULL, to NAMES unless it is there. */
+void pm_add_array_name(pm_arena *arena, pm_strings *names, const char *name);
+/* Returns "a, b and c", cut short if there are many. */
+const char *pm_name_list(pm_arena *arena, const pm_strings *names);
+/* Returns "the loop at line 7", or the like, for LOOP of the subject's nest. */
+const char *pm_loop_words(const pm_subject *subject, uint32_t loop);
+
+/* Returns the whole text of PROPOSAL, in ARENA. */
+const char *pm_proposal_text(pm_arena *arena, const pm_subject *subject,
+                             const pm_proposal *proposal);
+
+#endif

@@ -1,0 +1,72 @@
+/* add-restrict: declares the pointers of a scalar loop restrict, so that what does not change stays
+   in registers, and the loop is vectorised if only possible overlap was in the way.
+
+   GCC tests for overlap at run time where it can, and restrict then gains next to nothing.  It does
+   not if its cost model is the very cheap one, if there are too many pairs to test, or if a
+   store could change a sum, a pointer or a bound that the loop keeps in memory. */
+#include "advice/change/recode.h"
+
+/* Whether a store of the loop could hit a variable in memory that its addresses or bounds need. */
+static bool clobbers_cells_p(const pm_subject *subject) {
+  const pm_nest *nest = subject->model->nest;
+  const pm_loop *loop = &nest->loops.at[subject->loop];
+  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+    const pm_node *cell = &nest->nodes.at[ref];
+    if (cell->op != PM_OP_LOAD || !cell->cell)
+      continue;
+    PM_EACH(access, subject->shape->accesses)
+      if (access->access->write && nest->nodes.at[access->access->node].cell != cell->cell &&
+          (access->access->bytes == 1 || nest->nodes.at[access->access->node].type == cell->type))
+        return true;
+  }
+  return false;
+}
+
+static bool stores_p(const pm_subject *subject, bool *in_place) {
+  bool any = false;
+  PM_EACH(access, subject->shape->accesses) {
+    any |= access->access->write;
+    *in_place |= access->access->write && access->strides[subject->level] == 0;
+  }
+  return any;
+}
+
+/* Lists the pointers, not the declared arrays, that are in one of the OVERLAPS. */
+static pm_strings pointers_in(const pm_subject *subject, const pm_conditions *conditions) {
+  pm_strings names = {0};
+  PM_EACH(access, subject->shape->accesses)
+    PM_EACH(overlap, conditions->overlaps) {
+      const char *name = access->access->array;
+      if (name && overlap->second && access->access->object_bytes == 0 &&
+          (pm_equal(name, overlap->first) || pm_equal(name, overlap->second)))
+        pm_add_array_name(subject->arena, &names, name);
+    }
+  return names;
+}
+
+void pm_propose_restrict(const pm_subject *subject, pm_proposal *out) {
+  pm_recipe recipe = pm_recipe_as_compiled(subject);
+  bool in_place = false;
+  if (!recipe.reloads || !stores_p(subject, &in_place) || !pm_waits_for_core_p(subject))
+    return;
+  pm_conditions doubtful = pm_overlaps_within(pm_subject_dependences(subject), subject->loop);
+  pm_strings names = pointers_in(subject, &doubtful);
+  bool clobbers = clobbers_cells_p(subject);
+  PM_EACH(access, subject->shape->accesses)
+    if (clobbers && access->access->write && access->access->object_bytes == 0)
+      pm_add_array_name(subject->arena, &names, access->access->array);
+  if (!names.count)
+    return;
+  bool unchecked = subject->toolchain->vectoriser == PM_VECTORISES_WHOLE || in_place || clobbers ||
+                   doubtful.overlaps.count > subject->toolchain->overlap_checks;
+  recipe.reloads = false;
+  recipe.vectorised =
+      unchecked &&
+      pm_would_vectorise_p(subject, pm_vary(subject->arena, subject->model, subject->loop), false);
+  out->speedup = pm_recoded_speedup(subject, &recipe);
+  out->action = pm_format(subject->arena, "pass %s as %s%s", pm_name_list(subject->arena, &names),
+                          names.count > 1 ? "restrict pointers" : "a restrict pointer",
+                          clobbers ? ", and the sizes by value" : "");
+  *PM_PUSH(subject->arena, out->conditions) =
+      "what the loop writes overlaps nothing else that it uses";
+}

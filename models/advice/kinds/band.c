@@ -1,0 +1,46 @@
+#include "advice/kinds/band.h"
+
+#include "base/number.h"
+
+pm_variant *pm_vary_band(pm_arena *arena, const pm_subject *subject, const pm_band *band) {
+  pm_variant *variant = pm_vary(arena, subject->model, subject->loop);
+  for (uint32_t i = 0; i < band->count; i++) {
+    uint32_t own = variant->analysis.loops[band->loops[i]].level;
+    for (uint32_t inner = 0; inner <= i && band->follows[i]; inner++) {
+      pm_shape *shape = pm_edit_shape(variant, band->loops[inner]);
+      PM_EACH(access, shape->accesses)
+        for (uint32_t level = 0; level < own; level++)
+          access->strides[level] -= band->follows[i] >> level & 1 ? access->strides[own] : 0;
+    }
+  }
+  return variant;
+}
+
+const char *pm_bounds_words(const pm_band *band, uint32_t top) {
+  return top < band->loops[band->rectangular - 1] ? ", adapting the bounds" : "";
+}
+
+double pm_work_beside(const pm_subject *subject, uint32_t top) {
+  const pm_model *model = subject->model;
+  double iterations = 0;
+  for (uint32_t loop = top; loop < model->analysis->loops[top].end; loop++) {
+    bool counts = loop > subject->loop || model->analysis->loops[loop].end <= subject->loop;
+    PM_EACH(access, model->analysis->loops[loop].accesses)
+      counts |= access->write && loop != subject->loop;
+    iterations += counts ? pm_max(1, model->loops[loop].iterations) : 0;
+  }
+  return iterations / model->loops[subject->loop].iterations;
+}
+
+bool pm_may_reorder_p(const pm_subject *subject, uint32_t top, pm_reordering how,
+                      pm_proposal *out) {
+  pm_dependences *tests = pm_subject_dependences(subject);
+  pm_legality answer = pm_may_reorder(tests, top, subject->loop, how);
+  if (!answer.legal)
+    return false;
+  if (answer.rounds)
+    pm_state_reordering(subject, out);
+  pm_state_conditions(subject->arena, tests, &answer.conditions, out);
+  out->derived = answer.derived;
+  return true;
+}

@@ -1,0 +1,142 @@
+/* fuse-loops: runs the body of the next sweep in the same iteration as this one's, so that the data
+   that they share is moved once.  The speedup is that of both together.
+
+   y[i] += a * x[i] followed by s += y[i] * y[i] moves 24 + 8 bytes an iteration, and fused 24.  Two
+   sums also gain, as their chains then overlap.
+
+   The sweeps are perfect nests of the same depth and trip counts that follow each other: in one
+   loop, or at the top of the function, where they are first joined into one nest.
+
+   Limits: two sweeps at a time, neither of them shifted.  The fused loop has the instructions of
+   both, though it could save some loads. */
+#include "advice/change/subject.h"
+#include "advice/change/variant.h"
+
+#include "base/number.h"
+#include "ir/join.h"
+
+/* The sweeps, by their outermost loops; each has DEPTH loops. */
+typedef struct pair {
+  pm_model *model;
+  uint32_t first, second, depth;
+} pair;
+
+/* Whether the loops from TOP on are each the only one in the last, DEPTH in all, and only the
+   innermost has accesses. */
+static bool perfect_p(const pm_model *model, uint32_t top, uint32_t depth) {
+  const pm_loop_info *loops = model->analysis->loops;
+  const uint32_t special = PM_LOOP_SYNTHETIC | PM_LOOP_PARALLEL | PM_LOOP_IRREDUCIBLE;
+  if (loops[top].end != top + depth)
+    return false;
+  for (uint32_t loop = top; loop < top + depth; loop++) {
+    const pm_loop *facts = &model->nest->loops.at[loop];
+    if (facts->flags & special || facts->runs_as || !loops[loop].trips ||
+        loops[loop].trips->irregular || loops[loop].early_exit || loops[loop].wheels ||
+        (loop > top && (facts->guard || loops[loop].parent != (int)loop - 1)) ||
+        (loop + 1 < top + depth && loops[loop].accesses.count))
+      return false;
+  }
+  const pm_loop_model *inner = &model->loops[top + depth - 1];
+  return inner->code.main && !inner->reason;
+}
+
+static bool alike_p(const pair *p) {
+  const pm_loop_info *loops = p->model->analysis->loops;
+  const pm_loop *facts = p->model->nest->loops.at;
+  if (p->second >= p->model->nest->loops.count ||
+      loops[p->second].parent != loops[p->first].parent ||
+      facts[p->first].guard != facts[p->second].guard || !perfect_p(p->model, p->first, p->depth) ||
+      !perfect_p(p->model, p->second, p->depth))
+    return false;
+  for (uint32_t i = 0; i < p->depth; i++)
+    if (!pm_poly_equal_p(loops[p->first + i].trips, loops[p->second + i].trips))
+      return false;
+  return true;
+}
+
+static pm_strings shared_arrays(pm_arena *arena, const pair *p) {
+  pm_shapes *shapes = &p->model->shapes;
+  pm_map arrays = {0};
+  pm_strings names = {0};
+  PM_EACH(access, pm_shape_of(shapes, p->second - 1)->accesses)
+    pm_map_set(arena, &arrays, access->array, 1);
+  PM_EACH(access, pm_shape_of(shapes, p->second + p->depth - 1)->accesses)
+    if (pm_map_get(&arrays, access->array) && access->access->address->varies)
+      pm_add_array_name(arena, &names, access->access->array);
+  return names;
+}
+
+static double speedup_of(pm_arena *arena, const pair *p) {
+  uint32_t ours = p->second - 1;
+  uint32_t theirs = ours + p->depth;
+  uint32_t caches = pm_cache_count(p->model->machine);
+  pm_variant *variant = pm_vary(arena, p->model, ours);
+  pm_loop_model *fused = &variant->model.loops[ours];
+  const pm_loop_model *other = &p->model->loops[theirs];
+  double chain = pm_max(fused->code.core.chain, other->code.core.chain);
+  pm_absorb_accesses(variant, theirs);
+  pm_core_time_add(&fused->code.core, 1, &other->code.core);
+  /* A fill or a copy is no longer a library call. */
+  if (fused->code.library)
+    fused->code.main = other->code.main;
+  fused->code.library = NULL;
+  fused->code.core.chain = chain;
+  fused->splits.loads += other->splits.loads;
+  fused->splits.stores += other->splits.stores;
+  return (p->model->loops[ours].timing.by_level[caches] + other->timing.by_level[caches]) /
+         pm_variant_cycles(variant);
+}
+
+static bool legal_p(const pm_subject *subject, const pair *p, pm_proposal *out) {
+  pm_dependences *tests = p->model == subject->model
+                              ? pm_subject_dependences(subject)
+                              : pm_dependences_of(subject->arena, p->model->nest);
+  pm_legality answer = pm_may_fuse(tests, p->first);
+  pm_state_conditions(subject->arena, tests, &answer.conditions, out);
+  return answer.legal;
+}
+
+static void propose(const pm_subject *subject, const pair *p, pm_proposal *out) {
+  pm_arena *arena = subject->arena;
+  if (!alike_p(p) || (p->model->loops[p->second - 1].code.library &&
+                      p->model->loops[p->second + p->depth - 1].code.library))
+    return;
+  pm_strings names = shared_arrays(arena, p);
+  out->speedup = names.count ? speedup_of(arena, p) : 0;
+  if (!(out->speedup >= PM_LEAST_SPEEDUP) || !legal_p(subject, p, out))
+    return;
+  const pm_place *own = &p->model->nest->loops.at[p->first].place;
+  const pm_place *next = &p->model->nest->loops.at[p->second].place;
+  out->action = pm_format(arena, "fuse this %s with the next, at %s%s%u, which also sweeps %s",
+                          p->depth > 1 ? "nest" : "loop",
+                          pm_equal(own->file, next->file) ? "line " : pm_base_name(next->file),
+                          pm_equal(own->file, next->file) ? "" : ":", next->line,
+                          pm_name_list(arena, &names));
+  out->scope = "for both";
+}
+
+void pm_propose_fusion(const pm_subject *subject, pm_proposal *out) {
+  if (!pm_leaf_p(subject) || !(pm_waits_for_data_p(subject) ||
+                               subject->model->loops[subject->loop].code.core.latency_bound))
+    return;
+  const pm_loop_info *loops = subject->model->analysis->loops;
+  uint32_t top = subject->loop;
+  while (top && loops[top].parent == (int)top - 1 && loops[top - 1].end == subject->loop + 1)
+    top--;
+  pair p = {subject->model, top, subject->loop + 1, subject->loop + 1 - top};
+  if (top) {
+    propose(subject, &p, out);
+    return;
+  }
+  pm_model joined = *subject->model;
+  joined.arena = subject->arena;
+  joined.inputs = subject->inputs;
+  joined.nest = perfect_p(subject->model, 0, p.depth)
+                    ? pm_join_nests(subject->arena, subject->request->function, subject->nest)
+                    : NULL;
+  if (!joined.nest)
+    return;
+  joined = pm_model_run_cases(joined);
+  joined.shapes.binding = &joined.sizes.binding;
+  propose(subject, &(pair){&joined, 1, 1 + p.depth, p.depth}, out);
+}

@@ -1,0 +1,81 @@
+/* use-march: compiles SSE code for the machine's AVX, with vectors of 32 bytes and, where the
+   machine has it, FMA.  A vectorised polynomial then needs a quarter of the instructions.
+
+   A machine stands for several chips: that of Sapphire Rapids also for Alder Lake, which has no
+   AVX-512.  So the flag names a chip only where the machine's file says that all of them can run
+   its code.  Otherwise it asks for no more than the advice needs: x86-64-v3, or AVX alone.
+
+   Limits: x86 only, and no AVX-512, which GCC seldom uses unasked. */
+#include "advice/change/recode.h"
+
+#include "machine/extensions.h"
+
+#include <string.h>
+
+enum { AVX_VECTOR_BYTES = 32, SSE_FLOPS = 4 /* at most, in a cycle */ };
+
+/* Whether the user builds for a chip that no shipped machine stands for, such as Goldmont. */
+static bool for_unknown_chip_p(const pm_subject *subject) {
+  char *rest = pm_copy_string(subject->arena, subject->request->flags);
+  bool unknown = false;
+  for (const char *flag; (flag = strsep(&rest, " "));) {
+    const char *name = pm_starts_with(flag, "-march=") || pm_starts_with(flag, "-mtune=")
+                           ? strchr(flag, '=') + 1
+                           : "generic";
+    unknown |= !pm_starts_with(name, "x86-64") && !pm_equal(name, "generic") &&
+               !pm_equal(name, "intel") && !pm_catalogue_find(&pm_shipped, name);
+  }
+  return unknown;
+}
+
+/* Returns the machine's name for -march; NULL if it has none that the compiler takes. */
+static const char *name_of(const pm_subject *subject) {
+  /* The names that came after the oldest supported GCC. */
+  static const struct {
+    const char *name;
+    long since;
+  } recent[] = {{"znver4", 13}, {"znver5", 14}};
+  const char *name = subject->model->machine->march;
+  for (size_t i = 0; i < PM_COUNT_OF(recent); i++)
+    if (pm_equal(name, recent[i].name) && subject->toolchain->version < recent[i].since)
+      return NULL;
+  return name;
+}
+
+/* Whether nothing suggests that the chip lacks the AVX of its table. */
+static bool has_avx_p(const pm_subject *subject) {
+  const pm_machine *machine = subject->model->machine;
+  return pm_table_find(machine->table, "vaddpd ymm,ymm,ymm") &&
+         !pm_equal(machine->march, PM_NO_MARCH) && machine->flops_per_cycle > SSE_FLOPS &&
+         !(subject->prediction->assumptions & PM_ASSUMES_FOREIGN_CODE) &&
+         !(pm_starts_with(machine->name, "generic") && for_unknown_chip_p(subject));
+}
+
+void pm_propose_march(const pm_subject *subject, pm_proposal *out) {
+  const pm_machine *machine = subject->model->machine;
+  uint32_t lacks = machine->table->lacks;
+  pm_recipe recipe = pm_recipe_as_compiled(subject);
+  bool fuses = subject->toolchain->contracts && !(lacks >> PM_FMA & 1) &&
+               pm_has_class_p(subject, PM_CLASS_MULTIPLY) && pm_has_class_p(subject, PM_CLASS_ADD);
+  if (!recipe.dialect.x86 || recipe.dialect.three_operands || !(recipe.vectorised || fuses) ||
+      !has_avx_p(subject) || !pm_waits_for_core_p(subject))
+    return;
+  const char *name = name_of(subject);
+  bool avx2 = !(lacks >> PM_AVX2 & 1);
+  const char *flag = name   ? pm_format(subject->arena, "-march=%s", name)
+                     : avx2 ? "-march=x86-64-v3"
+                            : "-mavx";
+  if (pm_has_flag_p(subject->request->flags, flag) || (!avx2 && subject->prediction->flops == 0))
+    return;
+  recipe.dialect.three_operands = true;
+  recipe.dialect.fma = fuses;
+  recipe.dialect.vector_bytes = AVX_VECTOR_BYTES;
+  out->speedup = pm_recoded_speedup(subject, &recipe);
+  out->action = pm_format(subject->arena, "compile with %s, for %s", flag,
+                          !recipe.dialect.fma ? "vectors of 32 bytes"
+                          : recipe.vectorised ? "vectors of 32 bytes and FMA"
+                                              : "FMA");
+  *PM_PUSH(subject->arena, out->conditions) = name   ? "the program need not run on older CPUs"
+                                              : avx2 ? "the program runs only on CPUs with AVX2"
+                                                     : "the program runs only on CPUs with AVX";
+}

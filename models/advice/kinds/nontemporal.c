@@ -1,0 +1,77 @@
+/* non-temporal-stores: writes the arrays that a nest only fills past the caches, so that their
+   lines are not loaded first.  A copy then moves 16 bytes for each double in place of 24.
+
+   Limits: x86 only, since Arm's instructions are hints and its server cores avoid the loads by
+   themselves.  The stores must fill whole lines, few at a time: a part of a line goes to memory
+   at the cost of a whole one. */
+#include "advice/change/subject.h"
+#include "advice/change/variant.h"
+
+#include <math.h>
+
+enum { MAX_STREAMS = 4, LEAST_RUN_LINES = 16, LEAST_ELEMENT_BYTES = 4 };
+
+static bool only_access_p(const pm_subject *subject, const pm_access_shape *store) {
+  pm_model *model = subject->model;
+  for (uint32_t loop = 0; loop < model->nest->loops.count; loop++)
+    PM_EACH(access, pm_shape_of(&model->shapes, loop)->accesses)
+      if (access->array == store->array && access->access != store->access)
+        return false;
+  return true;
+}
+
+static bool fills_lines_p(const pm_subject *subject, const pm_access_shape *store) {
+  const pm_access *access = store->access;
+  return access->write && !access->nontemporal &&
+         !(subject->model->nest->nodes.at[access->node].flags & PM_NODE_VOLATILE) &&
+         access->weight >= 1 && !access->address->irregular &&
+         fabs(store->strides[subject->level]) == access->bytes &&
+         (access->bytes >= LEAST_ELEMENT_BYTES ||
+          subject->model->loops[subject->loop].code.main->lanes > 1) &&
+         subject->shape->trips[subject->level] * access->bytes >=
+             LEAST_RUN_LINES * subject->model->machine->line_bytes;
+}
+
+static const char *intrinsic_for(const pm_nest *nest, const pm_access *store) {
+  pm_type type = nest->nodes.at[store->node].type;
+  return PM_TYPE_KIND(type) != PM_FLOAT         ? "_mm_stream_si128"
+         : PM_TYPE_BYTES(type) == sizeof(float) ? "_mm_stream_ps"
+                                                : "_mm_stream_pd";
+}
+
+void pm_propose_nontemporal(const pm_subject *subject, pm_proposal *out) {
+  pm_model *model = subject->model;
+  if (!subject->toolchain->dialect.x86 || !pm_waits_for_data_p(subject) ||
+      model->loops[subject->loop].code.library ||
+      !(subject->timing.traffic.store[pm_cache_count(model->machine) - 1] > 0))
+    return;
+  pm_variant *variant = NULL;
+  pm_shape *shape = NULL;
+  pm_strings names = {0};
+  const char *intrinsic = NULL;
+  for (uint32_t i = 0; i < subject->shape->accesses.count; i++) {
+    const pm_access_shape *store = &subject->shape->accesses.at[i];
+    if (!fills_lines_p(subject, store) || !only_access_p(subject, store))
+      continue;
+    if (names.count == MAX_STREAMS)
+      return;
+    if (!variant) {
+      variant = pm_vary(subject->arena, model, subject->loop);
+      shape = pm_edit_shape(variant, subject->loop);
+    }
+    pm_access *streamed = PM_NEW(subject->arena, pm_access, 1);
+    *streamed = *store->access;
+    streamed->nontemporal = true;
+    shape->accesses.at[i].access = streamed;
+    pm_add_array_name(subject->arena, &names, streamed->array);
+    intrinsic = intrinsic_for(model->nest, streamed);
+  }
+  if (!variant)
+    return;
+  const char *list = pm_name_list(subject->arena, &names);
+  out->speedup = subject->cycles / pm_variant_cycles(variant);
+  out->action = pm_format(subject->arena, "write %s with non-temporal stores, such as %s%s", list,
+                          intrinsic, model->nest->ignores_case ? " in a C routine" : "");
+  if (subject->prediction->assumptions & PM_ASSUMES_LARGE)
+    *PM_PUSH(subject->arena, out->conditions) = "the data is too large to stay in the caches";
+}

@@ -1,0 +1,359 @@
+/* Puts the file together.  Each nest gets its kernels, a survey, and a function that runs it on
+   device pointers.  Nests that follow each other directly share one public function, and so keep
+   their data on the device. */
+#include "codegen/cuda/cuda.h"
+
+#include "codegen/cuda/emitter.h"
+
+#include <string.h>
+
+extern const char pm_text_emulator_cuh[], pm_text_support_cuh[];
+
+/* A parameter of a public function. */
+typedef struct parameter {
+  const char *type, *name;
+  const char *source; /* its name there */
+  uint32_t variant;
+  bool pointer, result;
+} parameter;
+typedef PM_ARRAY(parameter) parameters;
+
+typedef struct written_nest {
+  const pm_offload_nest *given;
+  const pm_equalities *equalities;
+  const char *name, *text;
+  parameters parameters;
+  pm_strings remarks;
+  bool leads, follows; /* it may share a function with the nest after it, and before it */
+} written_nest;
+
+typedef struct cuda_file {
+  pm_arena *arena;
+  const pm_cuda_request *request;
+  const char *name;
+  uint32_t grids;
+  pm_map namesakes; /* hashes of the names that several values have */
+  pm_map changed;   /* hashes of the names of the arrays that the nests so far store integers to */
+  PM_ARRAY(written_nest) nests;
+  pm_text heading, body;
+} cuda_file;
+
+/* A variable may have been given another value since the one that the loop uses. */
+static void explain_origin(pm_routine *routine, written_nest *out, const pm_node *symbol,
+                           const char *name) {
+  const pm_node *origin = &out->given->nest->nodes.at[symbol->line];
+  if (origin->op == PM_OP_SYMBOL && origin->line && pm_equal(origin->name, symbol->name))
+    *PM_PUSH(routine->arena, out->remarks) =
+        pm_format(routine->arena, "%s is the value from line %u.", name, origin->line);
+}
+
+/* Writes the survey and the function that runs the nest, with the same parameters. */
+static void write_functions(pm_emitter *emitter, written_nest *out) {
+  pm_routine *routine = emitter->routine;
+  pm_arena *arena = emitter->arena;
+  pm_finals finals = pm_write_finals(emitter);
+  const char *run = pm_write(emitter->host, 0, finals.saves);
+  const char *survey = pm_write_checked_survey(emitter);
+  pm_indices symbols = pm_mentioned_symbols(routine, pm_format(arena, "%s%s", run, survey));
+  pm_text list = {.arena = arena};
+  PM_EACH(ref, symbols) {
+    pm_text_format(&list, "\n%s\n$%u", pm_declared_type(emitter->host, *ref), *ref);
+    out->follows &=
+        pm_node_of(routine, *ref)->name && !(pm_node_of(routine, *ref)->flags & PM_NODE_RESUMED);
+    const pm_node *symbol = pm_node_of(routine, *ref);
+    if (!symbol->name && symbol->flags & PM_NODE_OBJECT && pm_family_at(routine, *ref)->written &&
+        routine->nest.loops.at[0].flags & PM_LOOP_SIMD)
+      (void)PM_REFUSE(
+          routine,
+          "`simd` keeps its result in a variable of the compiler's; compile without -fopenmp");
+  }
+  uint32_t input_count = symbols.count;
+  PM_EACH(pair, *out->equalities)
+    PM_EACH(ref, symbols) {
+      if (pm_origin_of(routine, *ref) != pair->kept)
+        continue;
+      const char *other = pm_identifier(arena, pair->other);
+      pm_text_format(&list, "\n%s\n$%s", pm_declared_type(emitter->host, *ref), other);
+      survey = pm_format(arena, "require_that($%s == $%u);\n%s", other, *ref, survey);
+      input_count++;
+    }
+  pm_text_add(&list, finals.declared);
+  PM_EACH(ref, symbols)
+    if (!pm_node_of(routine, *ref)->name) {
+      *PM_PUSH(arena, out->remarks) =
+          "A parameter called value is computed before the loop, and has no name in the source.";
+      break;
+    }
+  /* The list has a line for each type and each name.  All are named at once, with the bodies. */
+  char *named = pm_copy_string(
+      arena,
+      pm_with_names(routine, pm_format(arena, "%s\f%s\f%s", survey, run, pm_text_string(&list))));
+  survey = strsep(&named, "\f");
+  run = strsep(&named, "\f");
+  pm_text inputs = {.arena = arena};
+  pm_text outputs = {.arena = arena};
+  for (strsep(&named, "\n"); named;) {
+    parameter *added = PM_PUSH(arena, out->parameters);
+    added->type = strsep(&named, "\n");
+    added->name = strsep(&named, "\n");
+    added->result = out->parameters.count > input_count;
+    if (out->parameters.count <= symbols.count) {
+      const pm_node *symbol = pm_node_of(routine, symbols.at[out->parameters.count - 1]);
+      added->source = symbol->name;
+      added->variant = symbol->variant;
+      explain_origin(routine, out, symbol, added->name);
+    }
+    added->pointer = !added->result && strchr(added->type, '*');
+    pm_text_format(added->result ? &outputs : &inputs, ", %s%s", added->type, added->name);
+  }
+  pm_text draft = {.arena = arena};
+  PM_LINE(&draft, "void %s_survey(device_memory &memory%s) {\n%s}\n", out->name,
+          pm_text_string(&inputs), survey);
+  PM_LINE(&draft, "// The loop at line %u, with pointers to the device.", pm_loop_line(routine, 0));
+  PM_LINE(&draft, "void %s_run(device_memory &memory%s%s) {\n%s}\n", out->name,
+          pm_text_string(&inputs), pm_text_string(&outputs), run);
+  out->text = pm_format(arena, "%s%s", pm_text_string(&emitter->kernels),
+                        pm_finish_draft(routine, draft.bytes));
+  out->leads = !*finals.declared;
+  PM_EACH(remark, routine->remarks)
+    *PM_PUSH(arena, out->remarks) = *remark;
+}
+
+/* A later nest may get its sizes from a variable that an earlier one stores, and its survey may
+   read what an earlier one writes. */
+static void check_joining(cuda_file *file, const pm_emitter *emitter, written_nest *out) {
+  PM_EACH(reference, out->given->references) {
+    out->leads &= !reference->write || !reference->cell;
+    out->follows &= !reference->cell || !reference->array ||
+                    !pm_map_get(&file->changed, pm_hash_string(reference->array));
+  }
+  PM_EACH(reference, out->given->references)
+    if (reference->write && reference->kind != PM_FLOAT && reference->array)
+      pm_map_set(file->arena, &file->changed, pm_hash_string(reference->array), 1);
+  for (pm_ref ref = 1; ref < emitter->routine->nest.nodes.count; ref++)
+    out->follows &= pm_node_of(emitter->routine, ref)->op != PM_OP_LOAD ||
+                    !emitter->survey->nodes[ref].needed ||
+                    pm_kind_of(emitter->routine, ref) == PM_POINTER;
+}
+
+/* Returns why GIVEN cannot be written, or NULL. */
+static const char *write_nest(cuda_file *file, const pm_offload_nest *given,
+                              const pm_cuda_part *part) {
+  pm_arena *arena = file->arena;
+  const pm_loop *loop = &given->nest->loops.at[given->loop];
+  pm_routine *routine = pm_routine_of(arena, given->nest, given->loop, &file->namesakes);
+  pm_offload_region region = {.function = file->request->region->function};
+  if (routine->problem)
+    return routine->problem;
+  pm_region_add(arena, &region, &routine->nest, 0, file->request->style | PM_MAP_PROVED);
+  const pm_offload_nest *nest = region.nests.at;
+  const pm_region_kernel *only =
+      nest->kernels.count == 1 && !nest->hosts.count ? nest->kernels.at : NULL;
+  if (only && !only->reductions.count && !only->privates.count &&
+      only->threads == (2U << nest->analysis->loops[only->body].level) - 1)
+    routine->independent = (int)only->body;
+  if (nest->reason || !pm_study_routine(routine, nest->dependences))
+    return nest->reason ? nest->reason : routine->problem;
+  const char *name = file->request->region->nests.count > 1
+                         ? pm_format(arena, "%s_line_%u", file->name, loop->place.line)
+                         : file->name;
+  PM_EACH(other, file->nests)
+    name =
+        pm_equal(other->name, name) ? pm_format(arena, "%s_%u", name, file->nests.count + 1) : name;
+  const char *why = NULL;
+  const pm_stencil *stencil =
+      nest->hosts.count ? pm_find_stencil(routine->analysis, 0, &why) : NULL;
+  pm_emitter emitter = {.arena = arena,
+                        .routine = routine,
+                        .region = nest,
+                        .stencil = stencil && stencil->form != PM_STENCIL_SINGLE ? stencil : NULL,
+                        .no_stencil = stencil ? NULL : why,
+                        .program = part->program,
+                        .plan = part->plan,
+                        .name = name,
+                        .first_grid = file->grids,
+                        .host = pm_new_writer(routine, true),
+                        .kernels = {.arena = arena}};
+  pm_privatise(&emitter);
+  emitter.survey = pm_new_survey(routine, true);
+  if (!routine->problem)
+    (part->plan->depth > 1 ? pm_write_ghost_zones : pm_write_kernels)(&emitter);
+  if (routine->problem)
+    return routine->problem;
+  written_nest *out = PM_PUSH(arena, file->nests);
+  *out = (written_nest){
+      .given = given,
+      .equalities = &file->request->equalities[given - file->request->region->nests.at],
+      .name = name,
+      .remarks = emitter.remarks,
+      .follows = !given->loop && loop->flags & PM_LOOP_ADJOINS && given->nest->surveyed &&
+                 out > file->nests.at && out[-1].given + 1 == given};
+  write_functions(&emitter, out);
+  check_joining(file, &emitter, out);
+  file->grids += emitter.grids.count;
+  return routine->problem;
+}
+
+/* Adds the parameters of NEST to ALL.  Returns false, and leaves ALL, if one has another type or
+ * value. */
+static bool merge_parameters(pm_arena *arena, parameters *all, const written_nest *nest) {
+  parameters merged = {0};
+  PM_EACH(own, *all)
+    *PM_PUSH(arena, merged) = *own;
+  PM_EACH(own, nest->parameters) {
+    parameter *same = NULL;
+    PM_EACH(known, merged)
+      same = pm_equal(known->name, own->name) ? known : same;
+    if (!same) {
+      *PM_PUSH(arena, merged) = *own;
+      continue;
+    }
+    if (pm_equal(same->type, pm_format(arena, "const %s", own->type)))
+      same->type = own->type;
+    if (!pm_equal(same->source, own->source) || same->variant != own->variant ||
+        (!pm_equal(same->type, own->type) &&
+         !pm_equal(own->type, pm_format(arena, "const %s", same->type))))
+      return false;
+  }
+  *all = merged;
+  return true;
+}
+
+static const char *call_of(pm_arena *arena, const written_nest *nest, bool runs) {
+  pm_text text = {.arena = arena};
+  pm_text_format(&text, "%s_%s(memory", nest->name, runs ? "run" : "survey");
+  PM_EACH(own, nest->parameters)
+    if (runs || !own->result)
+      pm_text_format(&text, runs && own->pointer ? ", memory.on_device(%s)" : ", %s", own->name);
+  PM_LINE(&text, ");");
+  return text.bytes;
+}
+
+/* Adds the public function for the nests from FIRST on, and returns the first that it leaves. */
+static uint32_t write_public_function(cuda_file *file, uint32_t first) {
+  pm_arena *arena = file->arena;
+  const written_nest *nests = file->nests.at;
+  parameters all = nests[first].parameters;
+  uint32_t end = first + 1;
+  while (end < file->nests.count && nests[end - 1].leads && nests[end].follows &&
+         merge_parameters(arena, &all, &nests[end]))
+    end++;
+  pm_text signature = {.arena = arena};
+  pm_text_format(&signature, "int %s_gpu(",
+                 end - first == file->request->region->nests.count ? file->name
+                                                                   : nests[first].name);
+  PM_EACH(own, all)
+    pm_text_format(&signature, "%s%s%s", own > all.at ? ", " : "", own->type, own->name);
+  pm_text draft = {.arena = arena};
+  PM_LINE(&draft, "\nextern \"C\" %s) {\ntry {\ndevice_memory memory;", signature.bytes);
+  for (uint32_t i = first; i < end; i++)
+    pm_text_format(&draft, "%s%s", i > first ? "memory.next_loop();\n" : "",
+                   call_of(arena, &nests[i], false));
+  PM_LINE(&draft, "memory.upload();");
+  for (uint32_t i = first; i < end; i++)
+    pm_text_add(&draft, call_of(arena, &nests[i], true));
+  PM_LINE(&draft, "memory.download();\n} catch (cudaError_t error) {\nreturn error;");
+  PM_LINE(&draft, "} catch (const std::bad_alloc &) {\nreturn "
+                  "cudaErrorMemoryAllocation;\n}\nreturn cudaSuccess;\n}");
+  pm_text_add(&file->body, pm_indented(arena, draft.bytes));
+  PM_LINE(&file->heading, "//\n//   %s);\n//", signature.bytes);
+  for (uint32_t i = first; i < end; i++) {
+    const pm_place *place = &nests[i].given->nest->loops.at[nests[i].given->loop].place;
+    PM_LINE(&file->heading, "// %s the loop at %s:%u.", i > first ? "Then it does" : "This does",
+            pm_harmless_text(arena, pm_base_name(place->file ? place->file : "")), place->line);
+    PM_EACH(remark, nests[i].remarks)
+      PM_LINE(&file->heading, "// %s", *remark);
+  }
+  return end;
+}
+
+static void describe_plan(cuda_file *file, const pm_cuda_part *part) {
+  const pm_gpu_plan *plan = part->plan;
+  pm_text_format(&file->heading, "// Plan: block %ux%ux%u, cells %ux%ux%u, depth %u",
+                 plan->block[0], plan->block[1], plan->block[2], plan->cells[0], plan->cells[1],
+                 plan->cells[2], plan->depth);
+  if (plan->depth > 1)
+    pm_text_format(&file->heading, " (%s)", pm_gpu_ghost_names[plan->ghost]);
+  for (uint32_t i = 0; i < part->program->arrays.count; i++)
+    if (pm_gpu_storage(plan, i) != PM_GPU_GLOBAL)
+      pm_text_format(&file->heading, ", %s %s",
+                     pm_harmless_text(file->arena, part->program->arrays.at[i].name),
+                     pm_gpu_strategy_names[pm_gpu_storage(plan, i)]);
+  PM_LINE(&file->heading, ".");
+}
+
+static const char *whole_file(cuda_file *file) {
+  pm_text text = {.arena = file->arena};
+  pm_text_add(
+      &file->heading,
+      "//\n// Arrays are on the host, and one that is written must overlap no other.  A parameter "
+      "called "
+      "final_NAME gets the last value of a variable, and may be null.  The result is 0 or a "
+      "cudaError_t.\n"
+      "// Build it with nvcc, or with `g++ -x c++` to run it without a GPU.\n"
+      "// The kernels come after the support code, which is the same in every such file.\n");
+  pm_text_add(&text, pm_indented(file->arena, file->heading.bytes));
+  pm_text_add(&text, "\n#ifndef PERFMODEL_SUPPORT\n#define PERFMODEL_SUPPORT\n");
+  static const char *const headers[] = {"math.h", "stdint.h", "stdlib.h", "string.h",    "deque",
+                                        "map",    "new",      "set",      "type_traits", "vector"};
+  for (size_t i = 0; i < PM_COUNT_OF(headers); i++)
+    PM_LINE(&text, "#include <%s>", headers[i]);
+  PM_LINE(&text, "\n%s\n%s#endif // PERFMODEL_SUPPORT\n", pm_text_emulator_cuh,
+          pm_text_support_cuh);
+  PM_LINE(&text, "namespace {\n");
+  PM_EACH(nest, file->nests)
+    pm_text_add(&text, nest->text);
+  pm_text_format(&text, "} // namespace\n%s", file->body.bytes);
+  return text.bytes;
+}
+
+static void find_namesakes(cuda_file *file) {
+  pm_map variants = {0}; /* hash of a name -> the first of its variants that is used */
+  PM_EACH(each, file->request->region->nests)
+    PM_EACH(node, each->nest->nodes)
+      for (pm_ref operands[] = {node->a, node->b, node->c}, i = 0;
+           i < 3 && node->op != PM_OP_SYMBOL; i++) {
+        const pm_node *symbol = &each->nest->nodes.at[operands[i]];
+        uint64_t key = symbol->variant && symbol->name ? pm_hash_string(symbol->name) : 0;
+        if (key && !pm_map_get(&variants, key))
+          pm_map_set(file->arena, &variants, key, symbol->variant);
+        else if (key && pm_map_get(&variants, key) != symbol->variant)
+          pm_map_set(file->arena, &file->namesakes, key, 1);
+      }
+}
+
+const char *pm_emit_cuda(pm_arena *arena, const pm_cuda_request *request, pm_error *error) {
+  cuda_file file = {.arena = arena,
+                    .request = request,
+                    .name = pm_identifier(arena, request->function),
+                    .heading = {.arena = arena},
+                    .body = {.arena = arena}};
+  PM_LINE(&file.heading, "// CUDA written by perfmodel for the %s.",
+          pm_harmless_text(arena, request->gpu));
+  describe_plan(&file, &request->main);
+  find_namesakes(&file);
+  if (request->stencil && request->rest.plan)
+    describe_plan(&file, &request->rest);
+  PM_EACH(nest, request->region->nests) {
+    uint32_t line = nest->nest->loops.at[nest->loop].place.line;
+    const pm_cuda_part *part =
+        !request->stencil || nest == request->stencil ? &request->main : &request->rest;
+    if (nest->reason || !part->plan) {
+      PM_LINE(&file.heading, "// The loop at line %u is not in this file: it stays on the CPU.",
+              line);
+      continue;
+    }
+    const char *problem = write_nest(&file, nest, part);
+    if (problem) {
+      pm_error_set(error, "the loop at line %u: %s", line, problem);
+      return NULL;
+    }
+  }
+  if (!file.nests.count) {
+    pm_error_set(error, "no loop is parallel");
+    return NULL;
+  }
+  for (uint32_t first = 0; first < file.nests.count;)
+    first = write_public_function(&file, first);
+  return whole_file(&file);
+}

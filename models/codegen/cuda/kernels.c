@@ -1,0 +1,286 @@
+/* The kernels of a region at depth 1, and the loops on the host that launch them.
+
+   A cell runs the loops of its kernel with the counter of each axis fixed.  The host runs the other
+   loops as they are written, and reaches single values on the device one at a time. */
+#include "codegen/cuda/emitter.h"
+
+#include "analysis/formulas.h"
+
+#include <string.h>
+
+enum { MAX_LOGIC_DEPTH = 8 };
+
+typedef struct mapping {
+  pm_emitter *emitter;
+  pm_routine *routine;
+  pm_region_kernel kernel;
+  const pm_stencil *stencil;
+  const pm_sweep *sweep;             /* if its cells are those of the kernel */
+  const pm_poly *start[PM_GPU_AXES]; /* the coordinate of the first iteration */
+  pm_levels inside;                  /* the levels from the kernel's loop inwards */
+} mapping;
+
+static const pm_poly *trips_of(pm_routine *routine, uint32_t loop, uint32_t level) {
+  const pm_poly *trips = pm_exact_trips(routine, loop, level, false);
+  if (!trips)
+    (void)PM_REFUSE(routine, "the length of the loop at line %u has no exact formula",
+                    pm_loop_line(routine, (int)loop));
+  return trips ? trips : pm_poly_constant(routine->algebra, 0);
+}
+
+static void find_sweep(mapping *m) {
+  const char *why;
+  m->stencil = m->emitter->stencil ? m->emitter->stencil
+                                   : pm_find_sweep(m->routine->analysis, m->kernel.loop, &why);
+  for (uint32_t i = 0; m->stencil && i < m->stencil->sweeps.count; i++) {
+    const pm_sweep *sweep = &m->stencil->sweeps.at[i];
+    pm_levels levels = 0;
+    for (uint32_t d = 0; d < m->stencil->dimensions && sweep->levels[d] >= 0; d++)
+      levels |= 1U << sweep->levels[d];
+    if (sweep->loop == (int)m->kernel.loop && !sweep->boundary && levels == m->kernel.threads)
+      m->sweep = sweep;
+  }
+  pm_region_kernel given = m->kernel;
+  for (uint32_t d = 0; m->sweep && d < given.axis_count; d++)
+    for (uint32_t axis = 0; axis < given.axis_count; axis++)
+      if ((int)given.axes[axis].level == m->sweep->levels[d])
+        m->kernel.axes[d] = given.axes[axis];
+}
+
+/* Returns the first value of the source's index along AXIS, so that it is the coordinate; or 0. */
+static const pm_poly *start_of(const mapping *m, uint32_t axis) {
+  pm_routine *routine = m->routine;
+  const pm_region_axis *own = &m->kernel.axes[axis];
+  if (m->sweep)
+    return m->sweep->start[axis];
+  pm_indices variables = pm_variables_of(routine, own->loop);
+  PM_EACH(phi, variables) {
+    if (!pm_by_formula_p(routine, *phi) || pm_kind_of(routine, *phi) == PM_POINTER)
+      continue;
+    const pm_poly *first =
+        pm_poly_add(routine->algebra, pm_value_in(routine->analysis->values, *phi, (int)own->loop),
+                    -1, pm_poly_counter(routine->algebra, own->level));
+    if (!(first->varies & m->inside))
+      return first;
+  }
+  return pm_poly_constant(routine->algebra, 0);
+}
+
+/* Adds to TESTS what can be told from the counters of whether CONDITION, in LOOP, is OUTCOME.
+   Returns the levels that this changes along. */
+static pm_levels add_tests(const mapping *m, pm_ref condition, bool outcome, int loop, int depth,
+                           pm_text *tests) {
+  const pm_node *node = pm_node_of(m->routine, condition);
+  bool inverts = node->op == PM_OP_NOT;
+  if (depth == MAX_LOGIC_DEPTH || PM_TYPE_KIND(node->type) != PM_BOOL)
+    return 0;
+  if (inverts || node->op == PM_OP_GUARD)
+    return add_tests(m, node->a, outcome != inverts, loop, depth + 1, tests);
+  if (node->op == (outcome ? PM_OP_AND : PM_OP_OR)) {
+    pm_levels levels = add_tests(m, node->a, outcome, loop, depth + 1, tests);
+    return levels | add_tests(m, node->b, outcome, loop, depth + 1, tests);
+  }
+  const pm_poly *value = pm_value_in(m->routine->analysis->values, condition, loop);
+  const char *text =
+      pm_formula_p(m->routine, value)
+          ? pm_enclosed(tests->arena, pm_formula(m->emitter->host, value), PM_BINDS_PREFIX)
+          : NULL;
+  if (!text)
+    return 0;
+  pm_text_separate(tests, " && ");
+  pm_text_format(tests, "%s%s", outcome ? "" : "!", text);
+  return value->varies;
+}
+
+/* Returns the end of AXIS.  If its length changes within the kernel, or its loop may be skipped,
+   adds to BEFORE the statements that find the greatest.  The count of a loop that is skipped means
+   nothing, and may have wrapped around. */
+static const char *end_of(const mapping *m, uint32_t axis, pm_text *before) {
+  pm_writer *host = m->emitter->host;
+  const pm_loop_info *loops = m->routine->analysis->loops;
+  const pm_region_axis *own = &m->kernel.axes[axis];
+  const pm_poly *trips = trips_of(m->routine, own->loop, own->level);
+  const char *end =
+      pm_formula_text(host, pm_poly_add(m->routine->algebra, m->start[axis], 1, trips));
+  const char *name = pm_format(host->arena, "$end_%c%u", pm_axis_letters[axis], m->kernel.body);
+  const char *plain = pm_format(host->arena, "%s = greatest_of(%s, %s);\n", name, name, end);
+  const char *search = plain;
+  pm_levels needed = trips->varies;
+  for (int loop = (int)own->loop; loop >= (int)m->kernel.loop; loop = loops[loop].parent) {
+    for (uint32_t level = loops[loop].level + 1; level-- > loops[loop].level - loops[loop].wheels;)
+      if (needed >> level & 1) {
+        needed |= trips_of(m->routine, (uint32_t)loop, level)->varies;
+        search = pm_format(
+            host->arena, "%s%s}\n",
+            pm_counting_header(host, level, trips_of(m->routine, (uint32_t)loop, level)), search);
+      }
+    pm_text tests = {.arena = host->arena};
+    if (loop > (int)m->kernel.loop)
+      needed |=
+          add_tests(m, m->routine->nest.loops.at[loop].guard, true, loops[loop].parent, 0, &tests);
+    if (tests.size)
+      search = pm_format(host->arena, "if (%s) {\n%s}\n", tests.bytes, search);
+  }
+  if (search == plain)
+    return end;
+  pm_text_format(before, "long long %s = %s;\n%s", name, pm_formula_text(host, m->start[axis]),
+                 search);
+  return name;
+}
+
+static const char *cells_of(const mapping *m, pm_text *before) {
+  const char *low[] = {"0", "0", "0"};
+  const char *high[] = {"1", "1", "1"};
+  for (uint32_t axis = 0; axis < m->kernel.axis_count; axis++) {
+    low[axis] = pm_formula_text(m->emitter->host, m->start[axis]);
+    high[axis] = end_of(m, axis, before);
+  }
+  return pm_box_text(m->emitter->arena, low, high);
+}
+
+static void fix_counters(const mapping *m, const pm_kernel_frame *frame, pm_writer *cell) {
+  pm_routine *routine = m->routine;
+  for (uint32_t axis = 0; axis < m->kernel.axis_count; axis++)
+    cell->counters[m->kernel.axes[axis].level] =
+        pm_poly_add(routine->algebra, pm_coordinate(frame, axis), -1, m->start[axis]);
+  for (uint32_t axis = 0; axis < m->kernel.axis_count; axis++) {
+    uint32_t loop = m->kernel.axes[axis].loop;
+    const pm_loop_info *info = &routine->analysis->loops[loop];
+    pm_text headers = {.arena = cell->arena};
+    for (uint32_t level = info->level - info->wheels; level <= info->level; level++) {
+      const pm_poly *trips = trips_of(routine, loop, level);
+      if (!cell->counters[level])
+        pm_text_add(&headers, pm_counting_header(cell, level, trips));
+      else if (trips->varies & m->inside)
+        PM_LINE(&headers, "if (%s < %s) {", pm_formula_text(cell, cell->counters[level]),
+                pm_formula_text(cell, trips));
+    }
+    cell->loops[loop] = (pm_loop_use){.mode = PM_RUN_BY_COUNTERS, .headers = headers.bytes};
+  }
+}
+
+/* A variable of an axis must follow from the counters, or be part of a reduction. */
+static void check_variables(const mapping *m, const pm_writer *cell) {
+  pm_routine *routine = m->routine;
+  for (uint32_t axis = 0; axis < m->kernel.axis_count; axis++) {
+    pm_indices variables = pm_variables_of(routine, m->kernel.axes[axis].loop);
+    PM_EACH(phi, variables) {
+      pm_ref outer = *phi;
+      while (pm_node_of(routine, pm_node_of(routine, outer)->a)->op == PM_OP_PHI &&
+             !cell->nodes[outer].provided &&
+             pm_loop_of(routine->analysis, outer) > (int)m->kernel.loop)
+        outer = pm_node_of(routine, outer)->a;
+      if (cell->nodes[*phi].next && !m->emitter->host->nodes[outer].provided)
+        (void)PM_REFUSE(routine,
+                        "a variable of the loop at line %u does not follow from its counter",
+                        pm_loop_line(routine, (int)m->kernel.axes[axis].loop));
+    }
+  }
+}
+
+static const char *describe(const mapping *m, const pm_kernel_frame *frame) {
+  pm_text text = {.arena = frame->arena};
+  if (!frame->axes)
+    return pm_format(frame->arena, "The loop at line %u, on one thread.",
+                     pm_loop_line(m->routine, (int)m->kernel.loop));
+  for (uint32_t axis = 0; axis < frame->axes; axis++)
+    pm_text_format(&text, "%s%c %sline %u", axis ? ", " : "", pm_axis_letters[axis],
+                   axis ? "at " : "is the loop at ",
+                   pm_loop_line(m->routine, (int)m->kernel.axes[axis].loop));
+  return pm_format(frame->arena, "Axis %s.", text.bytes);
+}
+
+static const char *frame_body(const pm_kernel_frame *frame, const pm_buffering *buffers,
+                              const pm_sharing *sharing, const char *cell) {
+  pm_arena *arena = frame->arena;
+  if (!frame->axes)
+    return cell;
+  const char *body = pm_format(arena, "%sif (box_holds($part, %s)) {\n%s}\n",
+                               pm_text_string(&buffers->cell), pm_coordinates(frame, "$l"), cell);
+  body = pm_over_own_cells(frame, frame->axes - 1, body);
+  body = pm_along_axis(frame, frame->axes - 1, body, pm_text_string(&buffers->plane));
+  return pm_format(arena, "const tile_box $part = clipped_to($cells, $corner, %s);\n%s%s%s%s",
+                   pm_extent_text(arena, &frame->tile), pm_text_string(&sharing->start),
+                   pm_text_string(&buffers->start), body, pm_text_string(&sharing->end));
+}
+
+static void write_kernel(pm_emitter *emitter, const pm_region_kernel *given) {
+  pm_routine *routine = emitter->routine;
+  const pm_loop_info *top = &routine->analysis->loops[given->loop];
+  const pm_loop *range = &routine->nest.loops.at[given->loop];
+  mapping m = {.emitter = emitter,
+               .routine = routine,
+               .kernel = *given,
+               .inside = ~0U << (top->level - top->wheels)};
+  if (given->axis_count)
+    find_sweep(&m);
+  for (uint32_t axis = 0; axis < given->axis_count; axis++)
+    m.start[axis] = start_of(&m, axis);
+  pm_kernel_frame frame = pm_new_frame(emitter, given->axis_count);
+  for (uint32_t loop = 0; loop < routine->nest.loops.count; loop++)
+    if (!pm_within_p(routine, (int)loop, (int)given->loop))
+      frame.writer->loops[loop].mode = PM_RUN_ELSEWHERE;
+  pm_writer *cell = pm_new_cell_writer(&frame);
+  fix_counters(&m, &frame, cell);
+  for (pm_ref ref = range->first; ref < range->end; ref++)
+    if (pm_effect_p(routine, pm_node_of(routine, ref)) &&
+        pm_kernel_runs_p(routine->analysis, given, (uint32_t)pm_loop_of(routine->analysis, ref)))
+      cell->nodes[ref].action = pm_effect_of(cell, ref);
+  pm_sharing sharing = pm_share_results(&frame, cell, &m.kernel);
+  pm_serve_copies(&frame, cell, &m.kernel, &sharing);
+  pm_buffering buffers =
+      m.sweep ? pm_buffer_sweep(&frame, cell, m.stencil, m.sweep) : (pm_buffering){0};
+  pm_choose_paths(&frame, cell, range->first, range->end);
+  const char *body = pm_write(cell, (int)given->loop, sharing.cell_end.bytes);
+  check_variables(&m, cell);
+  const char *cells = cells_of(&m, &sharing.before);
+  const char *launch =
+      pm_finish_kernel(&frame, describe(&m, &frame), frame_body(&frame, &buffers, &sharing, body),
+                       cells, &frame.tile);
+  pm_loop_use *use = &emitter->host->loops[given->loop];
+  use->mode = PM_RUN_REPLACED;
+  use->preface = pm_format(emitter->arena, "%s%s%s%s", use->preface ? use->preface : "",
+                           pm_text_string(&sharing.before), launch, pm_text_string(&sharing.after));
+}
+
+static const char *fetched(pm_writer *writer, pm_ref ref, const char *place) {
+  (void)ref;
+  return pm_format(writer->arena, "fetch_value(&%s)", place);
+}
+
+static const char *host_effect(pm_writer *host, pm_ref ref) {
+  pm_routine *routine = host->routine;
+  const pm_node *node = pm_node_of(routine, ref);
+  const char *plain = pm_effect_of(host, ref); /* refuses what has no statement */
+  if (routine->problem)
+    return plain;
+  if (node->op == PM_OP_STORE)
+    return pm_format(host->arena, "store_value<%s>(&%s, @%ua);", pm_type_name(host, node->type),
+                     pm_place_of(host, ref), node->b);
+  if (pm_equal(node->name, "memset"))
+    return pm_format(host->arena, "check_cuda(cudaMemset(@%ua, @%ua, @%ua));", node->a, node->b,
+                     node->c);
+  if (pm_equal(node->name, "memmove") &&
+      pm_pointer_root(routine->analysis, node->a) == pm_pointer_root(routine->analysis, node->b))
+    (void)PM_REFUSE(routine, "line %u moves data within one array", node->line);
+  return pm_format(host->arena,
+                   "check_cuda(cudaMemcpy(@%ua, @%ua, @%ua, cudaMemcpyDeviceToDevice));", node->a,
+                   node->b, node->c);
+}
+
+void pm_write_kernels(pm_emitter *emitter) {
+  pm_routine *routine = emitter->routine;
+  pm_writer *host = emitter->host;
+  bool *on_device = PM_NEW(emitter->arena, bool, routine->nest.loops.count);
+  host->load = fetched;
+  PM_EACH(kernel, emitter->region->kernels) {
+    if (!routine->problem)
+      write_kernel(emitter, kernel);
+    for (uint32_t loop = kernel->loop; loop < routine->analysis->loops[kernel->loop].end; loop++)
+      on_device[loop] = true;
+  }
+  for (pm_ref ref = routine->nest.loops.at[0].first; ref < routine->nest.nodes.count; ref++)
+    if (pm_effect_p(routine, pm_node_of(routine, ref)) &&
+        !on_device[pm_loop_of(routine->analysis, ref)])
+      host->nodes[ref].action = host_effect(host, ref);
+}

@@ -1,0 +1,48 @@
+/* Internal to isolate.c and results.c: one loop on its way to a nest of its own. */
+#ifndef PM_CODEGEN_ROUTINE_COPIER_H
+#define PM_CODEGEN_ROUTINE_COPIER_H
+
+#include "codegen/routine/routine.h"
+#include "ir/builder.h"
+
+typedef struct pm_cell_variable {
+  pm_type type;
+  const char *name;
+  pm_ref load; /* one of its loads, if it becomes a value */
+  pm_ref value;
+  bool unread;  /* it is a nameless temporary that nothing reads */
+  bool scratch; /* nothing reads it after the loop */
+} pm_cell_variable;
+
+typedef struct pm_copier {
+  pm_routine *routine;
+  const pm_nest *from;
+  pm_analysis *analysis;
+  const pm_dependences *dependences;
+  uint32_t loop;
+  pm_builder builder;
+  pm_ref *copy;
+  pm_cell_variable *variables; /* by cell */
+  pm_indices stored;           /* the cells among them that the loop changes */
+  const bool *live;            /* the nodes to keep; NULL for all */
+  pm_ref counts;               /* whether the loop runs, if its count is a parameter */
+} pm_copier;
+
+static inline bool pm_access_node_p(const pm_node *node) {
+  return node->op == PM_OP_LOAD || node->op == PM_OP_STORE;
+}
+
+static inline bool pm_cannot_fault_p(const pm_node *node) {
+  return node->op == PM_OP_INDEX || (node->op >= PM_OP_SELECT && node->op < PM_OP_CALL &&
+                                     node->op != PM_OP_DIV && node->op != PM_OP_MOD);
+}
+
+/* Adds a result to the copy.  FURTHER says that it is the last one's variable, at another exit. */
+void pm_add_result(pm_copier *c, const char *name, pm_ref exit, pm_ref value, bool further);
+/* Lists what is used after the loop, but no nameless value that is fixed before it. */
+void pm_list_results(pm_copier *c);
+/* An object is exchanged as a whole, so where its array ends up tells where its other members do.
+   Takes those out of the results of NEST. */
+void pm_drop_companions(pm_arena *arena, pm_nest *nest);
+
+#endif

@@ -1,0 +1,76 @@
+/* What the files of the GPU cost function share about one program. */
+#ifndef PM_GPU_COST_STATE_H
+#define PM_GPU_COST_STATE_H
+
+#include "base/map.h"
+#include "gpu/cost/cost.h"
+#include "gpu/cost/cover.h"
+#include "machine/gpu.h"
+
+/* The references to one array that move in step: they differ in offset and direction alone. */
+typedef struct pm_gpu_family {
+  uint32_t kernel;
+  const pm_gpu_reference *first;
+  /* The serial loops around them, outermost first.  The first ROLLED stay loops in the code. */
+  uint32_t depth, rolled, loops[PM_GPU_MAX_LEVELS];
+  double trips[PM_GPU_MAX_LEVELS];
+  double loop_alignment_bytes; /* divides every step of those loops */
+  pm_gpu_boxes loads;          /* of one cell of KERNEL */
+  /* The family whose footprint includes this one's, and the one with which its loads share
+     registers; often itself.  KIN has each reference once for each of SHIFTS_BYTES. */
+  uint32_t kin, in_code;
+  pm_numbers shifts_bytes;
+} pm_gpu_family;
+
+typedef struct pm_gpu_kernel_state {
+  uint32_t *families; /* of each reference */
+  bool *unrolled;     /* of each loop: it is unrolled completely */
+  double *runs;       /* of each loop's body, for one cell */
+} pm_gpu_kernel_state;
+
+struct pm_gpu_model {
+  pm_arena *arena;
+  const pm_gpu_program *program;
+  const pm_gpu *gpu;
+  const char *problem; /* why no plan can be costed */
+  PM_ARRAY(pm_gpu_family) families;
+  pm_gpu_kernel_state *kernels;
+  double array_bytes; /* of all arrays */
+  pm_map memo;        /* from a hash of the question to one more than its place in ANSWERS */
+  pm_numbers answers;
+};
+
+/* Sets the kin of all families, and appends those that are new. */
+void pm_gpu_join_kin(pm_gpu_model *model);
+
+/* Returns the figures stored under KEY, or NULL. */
+const double *pm_gpu_recall(const pm_gpu_model *model, uint64_t key);
+void pm_gpu_remember(pm_gpu_model *model, uint64_t key, const double *figures, uint32_t count);
+
+/* Folds NUMBER into HASH. */
+static inline uint64_t pm_gpu_hash(uint64_t hash, double number) {
+  union {
+    double number;
+    uint64_t bits;
+  } word = {number};
+  hash = (hash ^ word.bits ^ (word.bits >> 32)) * UINT64_C(0x9e3779b97f4a7c15);
+  return (hash ^ (hash >> 29)) + 1;
+}
+
+/* Returns the lattice of FAMILY with its outer STILL loops in their first iteration. */
+pm_gpu_lattice pm_gpu_family_lattice(const pm_gpu_family *family, uint32_t still);
+
+/* pm_gpu_cover_bytes, remembered.  SHAPE is a hash of BOXES. */
+double pm_gpu_cover(pm_gpu_model *model, const pm_gpu_boxes *boxes, uint64_t shape,
+                    const pm_gpu_lattice *lattice);
+
+static inline const pm_gpu_reference *pm_gpu_reference_of(const pm_gpu_model *model,
+                                                          const pm_gpu_access *access) {
+  return &model->program->kernels.at[access->kernel].references.at[access->reference];
+}
+
+static inline uint32_t pm_gpu_family_of(const pm_gpu_model *model, const pm_gpu_access *access) {
+  return model->kernels[access->kernel].families[access->reference];
+}
+
+#endif

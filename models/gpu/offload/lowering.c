@@ -1,0 +1,303 @@
+/* Turns the kernels of a region into the numbers of gpu/cost/kernel.h: their extents, launches and
+   serial loops.  accesses.c adds the references, and operations.c the arithmetic. */
+#include "gpu/offload/lowering.h"
+
+#include "base/number.h"
+
+#include <math.h>
+
+/* A table that all threads read at the same place is kept in constant memory up to this size. */
+enum { MAX_CONSTANT_BYTES = 4096 };
+
+bool pm_lowered_loop_p(const pm_lowering *l, uint32_t loop) {
+  return l->alone ? loop == l->kernel.loop : pm_kernel_runs_p(l->analysis, &l->kernel, loop);
+}
+
+uint32_t pm_home_of(const pm_lowering *l, uint32_t loop, pm_levels varies) {
+  varies &= l->levels & ~l->kernel.threads;
+  for (uint32_t level = l->analysis->loops[loop].level + 1; level-- > 0;)
+    if (varies >> level & 1)
+      return l->homes[loop][level];
+  return 0;
+}
+
+double pm_share_of(const pm_lowering *l, pm_ref guard, double lanes) {
+  const pm_nest *nest = l->sized->cpu.nest;
+  double share = guard ? nest->nodes.at[guard].weight : 1;
+  const pm_poly *test = guard ? l->analysis->values->nodes.at[guard].value : NULL;
+  bool scattered = guard && l->kernel.axis_count && pm_guessed_guard_p(&nest->nodes.at[guard]) &&
+                   test && test->irregular >> l->kernel.axes[0].level & 1;
+  return scattered ? 1 - pow(1 - share, lanes) : share;
+}
+
+uint32_t pm_lowered_array(pm_lowering *l, uint32_t base) {
+  pm_offload_part *part = l->part;
+  const pm_offload_nest *region = l->sized->region;
+  const char *name = l->analysis->algebra.atoms.at[base].name;
+  uint32_t array = part->program.arrays.count;
+  PM_EACH(origin, part->origins)
+    if (origin->nest == region && origin->base == base)
+      return origin->array;
+  /* Nests have no atoms in common, so there a name tells an array. */
+  for (uint32_t i = part->program.arrays.count; name && i-- > 0;)
+    array = pm_equal(part->program.arrays.at[i].name, name) ? i : array;
+  PM_EACH(origin, part->origins)
+    if (origin->nest == region && origin->array == array)
+      array = part->program.arrays.count;
+  if (array == part->program.arrays.count)
+    *PM_PUSH(l->arena, part->program.arrays) =
+        (pm_gpu_array){.name = name && *name                ? name
+                               : name                       ? "this"
+                               : region->nest->ignores_case ? "temporary"
+                                                            : "?",
+                       .constant = true,
+                       .next = array};
+  *PM_PUSH(l->arena, part->origins) = (pm_array_origin){region, base, array};
+  return array;
+}
+
+static bool helper_p(const pm_lowering *l, uint32_t loop) {
+  return l->analysis->nest->loops.at[loop].flags & PM_LOOP_SYNTHETIC;
+}
+
+/* The CPU model has weighed the branches at these sizes. */
+static double weight_of(const pm_sized_nest *sized, uint32_t loop) {
+  return sized->cpu.analysis->loops[loop].weight;
+}
+
+double pm_iterations_in_all(pm_sized_nest *sized, int loop) {
+  const pm_analysis *analysis = sized->region->analysis;
+  double runs = 1;
+  for (; loop >= (int)sized->region->loop; loop = analysis->loops[loop].parent)
+    runs *= pm_shape_of(&sized->shapes, (uint32_t)loop)->own_trips *
+            (loop == (int)sized->region->loop ? 1 : weight_of(sized, (uint32_t)loop));
+  return runs;
+}
+
+/* The loops that hand out the chunks of a parallel loop are part of it. */
+static double chunks_around(const pm_lowering *l, uint32_t loop) {
+  double chunks = 1;
+  for (int outer = l->analysis->loops[loop].parent; outer >= 0 && helper_p(l, (uint32_t)outer);
+       outer = l->analysis->loops[outer].parent)
+    chunks *= pm_shape_of(&l->sized->shapes, (uint32_t)outer)->own_trips;
+  return chunks;
+}
+
+static void lay_out_axes(pm_lowering *l) {
+  double busy = 1;
+  l->out.axes = l->kernel.axis_count ? l->kernel.axis_count : 1;
+  for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++)
+    l->out.extents[axis] = 1;
+  for (uint32_t axis = 0; axis < l->kernel.axis_count; axis++) {
+    pm_region_axis own = l->kernel.axes[axis];
+    const pm_loop_info *info = &l->analysis->loops[own.loop];
+    double trips = pm_shape_of(&l->sized->shapes, own.loop)->trips[own.level];
+    double most = trips;
+    if (own.level == pm_levels_outside(l->analysis, own.loop) && chunks_around(l, own.loop) > 1)
+      most = trips *= chunks_around(l, own.loop);
+    else if (info->trips && info->trips->varies & l->kernel.threads && !info->trips->irregular &&
+             isnan(l->sized->binding.trips[own.loop]))
+      most = pm_max(trips, pm_shape_maximum(&l->sized->binding, own.loop, info->trips));
+    l->out.extents[axis] = pm_max(1, round(most));
+    busy *= most > trips ? trips / most : 1;
+    busy *=
+        own.loop != l->kernel.loop && own.level == info->level ? weight_of(l->sized, own.loop) : 1;
+  }
+  l->out.idle_share = 1 - busy;
+}
+
+static void add_serial_loops(pm_lowering *l, uint32_t loop) {
+  const pm_loop_info *info = &l->analysis->loops[loop];
+  const pm_shape *shape = pm_shape_of(&l->sized->shapes, loop);
+  uint32_t first = pm_levels_outside(l->analysis, loop);
+  for (uint32_t level = 0; level < first && loop != l->kernel.loop; level++)
+    l->homes[loop][level] = l->homes[info->parent][level];
+  bool chunks = helper_p(l, loop) && info->end > loop + 1;
+  for (uint32_t level = first; level <= info->level; level++) {
+    uint32_t parent = l->homes[loop][level] = level ? l->homes[loop][level - 1] : 0;
+    if (l->kernel.threads >> level & 1 || chunks || l->alone)
+      continue;
+    double constant;
+    double weight = level == first && loop != l->kernel.loop ? weight_of(l->sized, loop) : 1;
+    l->homes[loop][level] = l->out.loops.count;
+    *PM_PUSH(l->arena, l->out.loops) = (pm_gpu_loop){
+        .parent = parent,
+        .line = l->analysis->nest->loops.at[loop].place.line,
+        .trips = weight * shape->trips[level],
+        .constant = info->trips && !info->early_exit && pm_poly_constant_p(info->trips, &constant)};
+  }
+}
+
+/* Returns the sweep of a stencil that has the loop LOOP, or NULL. */
+static const pm_sweep *sweep_at(const pm_stencil *stencil, int loop) {
+  PM_EACH(sweep, stencil->sweeps)
+    if (sweep->loop == loop && !sweep->call)
+      return sweep;
+  return NULL;
+}
+
+/* Puts the axes in the order of the dimensions of SWEEP.  Returns false if they are others. */
+static bool follow_sweep(pm_region_kernel *kernel, const pm_sweep *sweep) {
+  pm_region_axis axes[PM_KERNEL_AXES];
+  uint32_t count = 0;
+  pm_levels levels = 0;
+  for (int d = 0; d < PM_STENCIL_DIMENSIONS; d++) {
+    levels |= sweep->levels[d] < 0 ? 0 : 1U << sweep->levels[d];
+    for (uint32_t axis = 0; axis < kernel->axis_count && count < PM_KERNEL_AXES; axis++)
+      if ((int)kernel->axes[axis].level == sweep->levels[d])
+        axes[count++] = kernel->axes[axis];
+  }
+  if (levels != kernel->threads || count != kernel->axis_count)
+    return false;
+  for (uint32_t axis = 0; axis < count; axis++)
+    kernel->axes[axis] = axes[axis];
+  return true;
+}
+
+static void lower_kernel(pm_lowering l) {
+  const pm_stencil *stencil = l.sized->study->stencil;
+  uint32_t root = l.kernel.loop;
+  const pm_sweep *sweep = l.sweep ? sweep_at(l.sweep, l.alone ? -1 : (int)root) : NULL;
+  if (sweep && sweep->flat >= 0 && l.part->stencil_nest == l.sized->region)
+    return; /* it is lowered with the stencil */
+  if (sweep && !l.kernel.as_written && follow_sweep(&l.kernel, sweep)) {
+    l.out.copy = sweep->copy;
+    l.out.boundary = sweep->boundary;
+  } else {
+    l.out.boundary = !l.kernel.axis_count || (sweep && sweep->boundary);
+    l.sweep = NULL;
+    if (stencil && !l.out.boundary && !l.part->program.no_ghost_zones)
+      l.part->program.no_ghost_zones = "a sweep is too thin to be tiled";
+  }
+  int around = l.alone ? (int)root : l.analysis->loops[root].parent;
+  while (around >= 0 && helper_p(&l, (uint32_t)around))
+    around = l.analysis->loops[around].parent;
+  l.levels = ~0U << (pm_levels_outside(l.analysis, root) + l.alone);
+  l.homes = pm_alloc(l.arena, l.analysis->nest->loops.count, sizeof *l.homes);
+  l.out.line = l.analysis->nest->loops.at[root].place.line;
+  l.out.launches = pm_iterations_in_all(l.sized, around) *
+                   (l.alone || root == l.sized->region->loop ? 1 : weight_of(l.sized, root));
+  *PM_PUSH(l.arena, l.out.loops) = (pm_gpu_loop){.line = l.out.line, .trips = 1, .constant = true};
+  lay_out_axes(&l);
+  for (uint32_t loop = root; loop < l.analysis->loops[root].end; loop++)
+    if (pm_lowered_loop_p(&l, loop))
+      add_serial_loops(&l, loop);
+  pm_lower_accesses(&l);
+  pm_lower_operations(&l);
+  *PM_PUSH(l.arena, l.part->program.kernels) = l.out;
+}
+
+/* The rows that a table of pointers leads to have a base other than that table. */
+static uint32_t stencil_array(pm_lowering *l, const pm_stencil_array *array) {
+  const pm_stencil *stencil = l->sized->study->stencil;
+  PM_EACH(sweep, stencil->sweeps)
+    PM_EACH(reference, sweep->references) {
+      const pm_reference *site = sweep->call ? NULL : pm_costed_at(l->nest, reference->node);
+      uint32_t base = site ? site->base : 0;
+      if (&stencil->arrays.at[reference->array] == array &&
+          l->analysis->algebra.atoms.at[base].rows)
+        return pm_lowered_array(l, base);
+    }
+  const pm_poly *root = l->analysis->values->nodes.at[array->root].value;
+  return pm_lowered_array(l, root ? pm_poly_base(&l->analysis->algebra, root) : 0);
+}
+
+static double value_of(const pm_lowering *l, const pm_poly *poly) {
+  pm_point point = {.symbols = l->sized->binding.symbols};
+  double value = poly ? pm_poly_evaluate(&l->analysis->algebra, poly, &point) : 0;
+  return fabs(value) < 0x1p52 ? value : 0;
+}
+
+/* Adds a kernel for SWEEP, which copies a whole array in one statement, or runs through it in one
+ * loop. */
+static void lower_block_copy(pm_lowering l, const pm_stencil *stencil, const pm_sweep *sweep) {
+  pm_gpu_kernel out = {.line = sweep->call ? l.analysis->nest->nodes.at[sweep->call].line
+                                           : l.analysis->nest->loops.at[sweep->loop].place.line,
+                       .axes = stencil->dimensions,
+                       .launches = pm_iterations_in_all(l.sized, (int)stencil->loop),
+                       .copy = sweep->copy};
+  for (uint32_t d = 0; d < PM_GPU_AXES; d++)
+    out.extents[d] = d < out.axes ? pm_max(1, value_of(&l, sweep->cells[d])) : 1;
+  *PM_PUSH(l.arena, out.loops) = (pm_gpu_loop){.line = out.line, .trips = 1, .constant = true};
+  PM_EACH(reference, sweep->references) {
+    const pm_stencil_array *array = &stencil->arrays.at[reference->array];
+    pm_gpu_reference copy = {.array = stencil_array(&l, array),
+                             .line = out.line,
+                             .text = array->name,
+                             .bytes = PM_TYPE_BYTES(array->type),
+                             .writes = reference->write,
+                             .weight = 1,
+                             .has_cell_offset = true};
+    for (uint32_t d = 0; d < out.axes; d++)
+      copy.stride_bytes[d] = (int64_t)value_of(&l, array->strides[d]);
+    l.part->program.arrays.at[copy.array].written |= copy.writes;
+    *PM_PUSH(l.arena, out.references) = copy;
+  }
+  *PM_PUSH(l.arena, l.part->program.kernels) = out;
+}
+
+static void describe_stencil(pm_lowering *l, const pm_stencil *stencil) {
+  pm_gpu_program *program = &l->part->program;
+  PM_EACH(sweep, stencil->sweeps)
+    if (sweep->call || sweep->flat >= 0)
+      lower_block_copy(*l, stencil, sweep);
+  PM_EACH(array, stencil->arrays) {
+    uint32_t next = stencil_array(l, &stencil->arrays.at[array->next]);
+    uint32_t index = stencil_array(l, array);
+    pm_gpu_array *own = &program->arrays.at[index];
+    own->field |= array->field;
+    own->written |= array->field;
+    own->live |= array->live;
+    own->per_step |= array->per_step;
+    own->next = next;
+  }
+  program->is_stencil = true;
+  program->steps = pm_iterations_in_all(l->sized, (int)stencil->loop);
+  program->no_ghost_zones =
+      stencil->no_ghost_zones ? stencil->no_ghost_zones : program->no_ghost_zones;
+  for (uint32_t d = 0; d < PM_GPU_AXES; d++) {
+    program->halo[d][0] = (uint32_t)stencil->halo.below[d];
+    program->halo[d][1] = (uint32_t)stencil->halo.above[d];
+    PM_EACH(sweep, stencil->sweeps) {
+      program->margin[d][0] = (uint32_t)pm_max(program->margin[d][0], sweep->margin.below[d]);
+      program->margin[d][1] = (uint32_t)pm_max(program->margin[d][1], sweep->margin.above[d]);
+    }
+  }
+}
+
+static bool stores_data_p(const pm_offload_nest *region, uint32_t loop) {
+  PM_EACH(site, region->references)
+    if (site->loop == loop && site->write && !pm_bookkeeping_p(region, site))
+      return true;
+  return false;
+}
+
+void pm_lower_nest(pm_arena *arena, pm_sized_nest *nest, pm_offload_part *part) {
+  const pm_offload_nest *region = nest->region;
+  const pm_lowering blank = {
+      .arena = arena, .sized = nest, .nest = region, .analysis = region->analysis, .part = part};
+  for (uint32_t i = 0; i < region->kernels.count; i++) {
+    pm_lowering l = blank;
+    l.kernel = region->kernels.at[i];
+    l.sweep = nest->study->sweeps[i];
+    lower_kernel(l);
+  }
+  PM_EACH(host, region->hosts) {
+    pm_lowering l = blank;
+    l.kernel = (pm_region_kernel){.loop = host->loop, .body = host->loop};
+    l.alone = true;
+    bool copies = false;
+    for (uint32_t i = 0; nest->study->stencil && i < nest->study->stencil->sweeps.count; i++)
+      copies |= nest->study->stencil->sweeps.at[i].call != 0;
+    if (host->stores && !copies && stores_data_p(region, host->loop))
+      lower_kernel(l);
+  }
+  pm_lowering l = blank;
+  if (nest->study->stencil && part->stencil_nest == region)
+    describe_stencil(&l, nest->study->stencil);
+}
+
+void pm_finish_part(pm_offload_part *part) {
+  PM_EACH(array, part->program.arrays)
+    array->constant &= !array->written && array->bytes > 0 && array->bytes <= MAX_CONSTANT_BYTES;
+}

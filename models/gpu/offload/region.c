@@ -1,0 +1,476 @@
+/* Chooses the kernels of a nest, from the outside in.
+
+   A parallel loop starts a kernel; any other stays on the host.  Further axes are the parallel
+   loops on the way down, for as long as nothing is stored in between.  A serial loop on that way
+   runs in every thread, if the loops inside it stay parallel across its iterations: so both
+
+       for i: for k: for j: c[i][j] += ...        for i: for j: y[j] += a[i][j] * x[i]
+
+   get j as their x axis.  A parallel loop with several inner loops is split among them. */
+#include "gpu/offload/region.h"
+
+#include "base/number.h"
+#include "analysis/effects.h"
+#include "analysis/terms.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+  LEAST_AXIS_TRIPS = 8, /* a shorter loop of constant length is left to each thread */
+  SCATTERED = 8,        /* the cost of a stride that gives each thread a sector of its own */
+};
+
+typedef struct mapper {
+  pm_arena *arena;
+  pm_offload_nest *out;
+  pm_dependences *nest;
+  const pm_analysis *analysis, *exact;
+  pm_mapping_style style;
+} mapper;
+
+/* A kernel in the making. */
+typedef struct draft {
+  pm_region_kernel kernel;
+  pm_region_axis levels[PM_MAX_LEVELS]; /* that could be axes, outermost first */
+  uint32_t count;
+  int serial; /* the outermost serial loop on the way, or -1 */
+  pm_conditions conditions;
+} draft;
+
+static const pm_loop *facts_of(const mapper *m, uint32_t loop) {
+  return &m->out->nest->loops.at[loop];
+}
+
+/* Whether GCC made LOOP to hand out the chunks of a directive's loop. */
+static bool helper_p(const mapper *m, uint32_t loop) {
+  uint32_t flags = facts_of(m, loop)->flags;
+  return flags & PM_LOOP_SYNTHETIC && flags & (PM_LOOP_PARALLEL | PM_LOOP_SIMD | PM_LOOP_OFFLOADED);
+}
+
+/* Whether directives offload LOOP, or some loop inside it. */
+static bool offloads_p(const pm_offload_nest *nest, uint32_t loop) {
+  for (uint32_t inner = loop; inner < nest->analysis->loops[loop].end; inner++)
+    if (nest->nest->loops.at[inner].flags & PM_LOOP_OFFLOADED)
+      return true;
+  return false;
+}
+
+static bool directed_p(const mapper *m, uint32_t loop) {
+  const pm_loop *facts = facts_of(m, loop);
+  return !(m->style & PM_MAP_PROVED) && facts->flags & PM_LOOP_OFFLOADED && facts->directive &&
+         !(facts->flags & (PM_LOOP_SEQUENTIAL | PM_LOOP_SYNTHETIC));
+}
+
+/* A loop that is parallel by its directive alone has a price, though its code cannot be written. */
+static bool spreads_p(const mapper *m, const pm_parallelism *found) {
+  return found->parallel || (found->declared && !(m->style & PM_MAP_PROVED));
+}
+
+/* Whether the own body of LOOP stores to more than variables. */
+static bool stores_p(const mapper *m, uint32_t loop) {
+  PM_EACH(site, m->out->references)
+    if (site->loop == loop && site->write && !site->cell)
+      return true;
+  return false;
+}
+
+static const pm_node *call_in(const mapper *m, uint32_t loop) {
+  for (pm_ref ref = facts_of(m, loop)->first; ref < facts_of(m, loop)->end; ref++) {
+    const pm_node *node = &m->out->nest->nodes.at[ref];
+    if (node->op == PM_OP_CALL && pm_loop_of(m->analysis, ref) == (int)loop &&
+        !pm_harmless_call_p(node))
+      return node;
+  }
+  return NULL;
+}
+
+/* Whether LOOP only repeats work on the same data. */
+static bool repeats_p(const mapper *m, uint32_t loop) {
+  pm_levels moving = 0;
+  PM_EACH(site, m->out->references)
+    if (pm_inside_p(m->analysis, site->loop, loop))
+      moving |= site->address->varies;
+  return moving >> (m->analysis->loops[loop].level + 1) &&
+         !(moving & pm_own_levels(&m->analysis->loops[loop]));
+}
+
+/* Whether a value computed inside LOOP is used after it, other than to go on with a reduction. */
+static bool yields_p(const mapper *m, uint32_t loop) {
+  const pm_loop *inner = facts_of(m, loop);
+  for (pm_ref ref = inner->first; ref < inner->end; ref++)
+    if (m->out->nest->nodes.at[ref].op != PM_OP_EXIT &&
+        pm_used_between_p(m->nest, ref, inner->end,
+                          facts_of(m, (uint32_t)m->analysis->loops[loop].parent)->end))
+      return true;
+  return false;
+}
+
+/* Returns why threads cannot have copies of the private data of LOOP, or NULL. */
+static const char *why_not_private(const mapper *m, uint32_t loop, const pm_parallelism *found) {
+  PM_EACH(own, found->privates) {
+    const pm_reference *store = own->store;
+    double bytes = m->exact->algebra.atoms.at[store->base].object_bytes;
+    bool scalar =
+        !(store->address->varies >> pm_levels_outside(m->analysis, loop)) && !own->inherits;
+    if (!scalar && (bytes == 0 || bytes > PM_MAX_PRIVATE_BYTES || !own->whole))
+      return pm_format(m->arena, "every iteration overwrites %s",
+                       pm_reference_text(m->nest, store));
+  }
+  return NULL;
+}
+
+/* Whether some reduction of LOOP goes to places that only its inner loops move through. */
+static bool gathers_array_p(const mapper *m, uint32_t loop, const pm_parallelism *found) {
+  const pm_loop_info *info = &m->analysis->loops[loop];
+  PM_EACH(reduction, found->reductions) {
+    const pm_poly *address = reduction->update ? reduction->update->address : NULL;
+    if (address && address->varies >> (info->level + 1) && !(address->varies & pm_own_levels(info)))
+      return true;
+  }
+  return false;
+}
+
+/* Whether the reductions of an inner loop are part of those that the kernel has already. */
+static bool continues_p(const mapper *m, const draft *d, const pm_parallelism *found) {
+  PM_EACH(reduction, found->reductions) {
+    bool known = false;
+    PM_EACH(outer, d->kernel.reductions)
+      known |= reduction->phi ? outer->phi == m->out->nest->nodes.at[reduction->phi].a
+                              : outer->update == reduction->update;
+    if (!known)
+      return false;
+  }
+  return true;
+}
+
+static void add_conditions(const mapper *m, draft *d, const pm_conditions *more) {
+  pm_conditions all = {0};
+  pm_add_conditions(m->arena, &all, &d->conditions);
+  pm_add_conditions(m->arena, &all, more);
+  d->conditions = all;
+}
+
+/* Whether the own body of LOOP adds nothing to the reductions of D, and they all go on in its inner
+   loop.  Each thread of that would add the same again. */
+static bool passes_on_p(const mapper *m, const draft *d, uint32_t loop) {
+  const pm_node *nodes = m->out->nest->nodes.at;
+  PM_EACH(reduction, d->kernel.reductions) {
+    if (!reduction->phi || pm_loop_of(m->analysis, reduction->phi) != (int)loop)
+      continue;
+    bool goes_on = false;
+    PM_EACH(inner, pm_scalar_order_of(m->nest, loop + 1)->reductions)
+      goes_on |= nodes[inner->phi].a == reduction->phi &&
+                 pm_last_value(m->nest, inner->phi) == nodes[reduction->phi].b;
+    if (!goes_on)
+      return false;
+  }
+  return true;
+}
+
+static void add_axes(const mapper *m, draft *d, uint32_t loop, const pm_parallelism *found) {
+  pm_region_kernel *kernel = &d->kernel;
+  for (uint32_t level = pm_levels_outside(m->analysis, loop);
+       level <= m->analysis->loops[loop].level; level++)
+    d->levels[d->count++] = (pm_region_axis){loop, level};
+  kernel->body = loop;
+  /* Other drafts share these lists, and must not see them grow. */
+  kernel->reductions.capacity = kernel->reductions.count;
+  kernel->privates.capacity = kernel->privates.count;
+  PM_EACH(reduction, found->reductions)
+    *PM_PUSH(m->arena, kernel->reductions) = *reduction;
+  PM_EACH(own, found->privates)
+    *PM_PUSH(m->arena, kernel->privates) = *own;
+  add_conditions(m, d, &found->conditions);
+}
+
+static bool short_p(const mapper *m, uint32_t loop) {
+  double trips;
+  const pm_poly *count = m->analysis->loops[loop].trips;
+  return count && pm_poly_constant_p(count, &trips) && trips < LEAST_AXIS_TRIPS;
+}
+
+/* Makes LOOP, inside the loops of D, an axis if it can be one. */
+static bool try_axis(const mapper *m, draft *d, uint32_t loop) {
+  const pm_poly *trips = m->exact->loops[loop].trips;
+  if (d->kernel.as_written) {
+    if (directed_p(m, loop))
+      add_axes(m, d, loop, pm_parallelism_of(m->nest, loop));
+    return directed_p(m, loop);
+  }
+  pm_levels inside = ~0U << pm_levels_outside(m->analysis, d->kernel.loop);
+  for (uint32_t i = 0; i < d->count; i++)
+    inside &= ~(1U << d->levels[i].level);
+  if (!trips || trips->irregular >> pm_levels_outside(m->analysis, d->kernel.loop) ||
+      facts_of(m, loop)->flags & PM_LOOP_ONE_THREAD || trips->varies & inside ||
+      helper_p(m, loop) || short_p(m, loop) || repeats_p(m, loop))
+    return false;
+  pm_parallelism found = d->serial < 0 ? *pm_parallelism_of(m->nest, loop)
+                                       : pm_parallelism_across(m->nest, loop, (uint32_t)d->serial);
+  if (!spreads_p(m, &found) || why_not_private(m, loop, &found) || !continues_p(m, d, &found) ||
+      (d->serial >= 0 && found.reductions.count))
+    return false;
+  add_axes(m, d, loop, &found);
+  return true;
+}
+
+/* Returns how badly neighbouring threads along LEVEL would share sectors; *STORED is about the
+   stride of the stores. */
+static double scatter_along(const mapper *m, const draft *d, uint32_t level, double *stored) {
+  double cost = 0;
+  *stored = 0;
+  PM_EACH(reference, m->out->references) {
+    const pm_poly *rest;
+    const pm_poly *slope = NULL;
+    if (!pm_inside_p(m->analysis, reference->loop, d->kernel.body) ||
+        !(reference->address->varies >> level & 1))
+      continue;
+    bool linear =
+        pm_poly_split(&m->out->analysis->algebra, reference->address, level, &rest, &slope);
+    const char *name = linear && slope->count == 1
+                           ? m->analysis->algebra.atoms.at[slope->terms[0].atoms[0]].name
+                           : NULL;
+    /* The first dimension of a Fortran array is the dense one. */
+    double size = !linear                           ? 2.0 * reference->bytes
+                  : name && strstr(name, "stride1") ? reference->bytes
+                                                    : fabs(pm_rough_size(slope));
+    cost += pm_min(size / pm_max(1, reference->bytes), SCATTERED) * (reference->write ? 2 : 1) -
+            (size <= reference->bytes);
+    *stored = reference->write ? pm_max(*stored, size) : *stored;
+  }
+  return cost;
+}
+
+static void choose_axes(const mapper *m, draft *d) {
+  pm_region_kernel *kernel = &d->kernel;
+  while (kernel->axis_count < PM_KERNEL_AXES && kernel->axis_count < d->count) {
+    const pm_region_axis *best = NULL;
+    double least = INFINITY;
+    for (uint32_t i = d->count; i-- > 0;) {
+      double stored;
+      double cost = scatter_along(m, d, d->levels[i].level, &stored);
+      cost = kernel->as_written ? 0 : kernel->axis_count ? stored : cost;
+      if (!(kernel->threads >> d->levels[i].level & 1) && (!best || cost < least)) {
+        best = &d->levels[i];
+        least = cost;
+      }
+    }
+    if (!best)
+      return;
+    kernel->axes[kernel->axis_count++] = *best;
+    kernel->threads |= 1U << best->level;
+  }
+}
+
+static void finish(const mapper *m, draft d) {
+  choose_axes(m, &d);
+  pm_add_conditions(m->arena, &m->out->conditions, &d.conditions);
+  *PM_PUSH(m->arena, m->out->kernels) = d.kernel;
+}
+
+static bool descend(const mapper *m, draft d, uint32_t loop);
+
+/* Adds the kernels that have LOOP as an axis, or as a serial loop around an axis. */
+static bool enter(const mapper *m, draft d, uint32_t loop) {
+  if (try_axis(m, &d, loop)) {
+    if (!descend(m, d, loop))
+      finish(m, d);
+    return true;
+  }
+  const pm_parallelism *order = pm_scalar_order_of(m->nest, loop);
+  if (helper_p(m, loop))
+    return descend(m, d, loop);
+  if (!d.kernel.as_written && (!order->parallel || order->reductions.count))
+    return false;
+  d.serial = d.serial < 0 ? (int)loop : d.serial;
+  return descend(m, d, loop);
+}
+
+/* Whether LOOP, the last loop of D, can be split into a kernel for each of its inner loops. */
+static bool splits_p(const mapper *m, const draft *d, uint32_t loop) {
+  const pm_loop_info *loops = m->analysis->loops;
+  if (d->kernel.as_written)
+    return true;
+  if (m->style & PM_MAP_PLAIN || d->serial >= 0 || d->kernel.reductions.count ||
+      d->kernel.privates.count)
+    return false;
+  for (uint32_t inner = loop + 1; inner < loops[loop].end; inner = loops[inner].end)
+    if (yields_p(m, inner))
+      return false;
+  return true;
+}
+
+/* Adds kernels with further axes inside LOOP, the last loop of D.  Returns false if there are none.
+ */
+static bool descend(const mapper *m, draft d, uint32_t loop) {
+  const pm_loop_info *loops = m->analysis->loops;
+  if (loops[loop].end == loop + 1 || (stores_p(m, loop) && !d.kernel.as_written))
+    return false;
+  if (!d.kernel.as_written) {
+    pm_legality sinking = pm_may_sink(m->nest, loop, d.kernel.loop);
+    if (!(sinking.legal && passes_on_p(m, &d, loop)))
+      return false;
+    add_conditions(m, &d, &sinking.conditions);
+  }
+  if (loops[loop + 1].end == loops[loop].end)
+    return (d.kernel.as_written || !yields_p(m, loop + 1)) && enter(m, d, loop + 1);
+  if (!splits_p(m, &d, loop))
+    return false;
+  uint32_t before = m->out->kernels.count;
+  bool all = true;
+  for (uint32_t inner = loop + 1; inner < loops[loop].end && all; inner = loops[inner].end)
+    all = enter(m, d, inner);
+  m->out->kernels.count = all ? m->out->kernels.count : before;
+  return all;
+}
+
+static draft with_serial(draft d, uint32_t loop) {
+  d.serial = (int)loop;
+  return d;
+}
+
+/* Whether the serial LOOP, as that of a tridiagonal solver, might run in each thread of the loops
+   inside it and so save its launches. */
+static bool sinks_p(const mapper *m, uint32_t loop, const pm_parallelism *found) {
+  return !spreads_p(m, found) && found->obstacle == PM_OBSTACLE_MEMORY &&
+         !(m->style & PM_MAP_PLAIN) && !repeats_p(m, loop) &&
+         !pm_scalar_order_of(m->nest, loop)->reductions.count && !offloads_p(m->out, loop);
+}
+
+/* Adds the kernels that start at LOOP.  Returns why there are none, or NULL. */
+static const char *map_kernels(const mapper *m, uint32_t loop, int host) {
+  const pm_parallelism *found = pm_parallelism_of(m->nest, loop);
+  draft d = {.kernel = {.loop = loop, .host = host, .as_written = directed_p(m, loop)},
+             .serial = -1};
+  if (sinks_p(m, loop, found) && descend(m, with_serial(d, loop), loop))
+    return NULL;
+  const char *why = !spreads_p(m, found) ? found->reason
+                    : facts_of(m, loop)->flags & PM_LOOP_ONE_THREAD
+                        ? "no directive spreads it over threads"
+                    : found->declared    ? NULL
+                    : repeats_p(m, loop) ? "each iteration works on the same data"
+                                         : why_not_private(m, loop, found);
+  if (why)
+    return why;
+  if (!found->declared && gathers_array_p(m, loop, found) &&
+      !pm_scalar_order_of(m->nest, loop)->reductions.count &&
+      descend(m, with_serial(d, loop), loop))
+    return NULL;
+  /* A short loop around long ones would leave too few threads. */
+  if (short_p(m, loop) && !d.kernel.as_written && !found->obstacle && !found->reductions.count &&
+      descend(m, with_serial(d, loop), loop))
+    return NULL;
+  add_axes(m, &d, loop, found);
+  if (!descend(m, d, loop))
+    finish(m, d);
+  return NULL;
+}
+
+static bool parallel_since_p(const mapper *m, uint32_t first) {
+  for (uint32_t i = first; i < m->out->kernels.count; i++)
+    if (m->out->kernels.at[i].axis_count || m->out->kernels.at[i].as_written)
+      return true;
+  return false;
+}
+
+static const char *why_launching(const mapper *m, uint32_t loop) {
+  const pm_parallelism *found = pm_parallelism_of(m->nest, loop);
+  return found->obstacle ? found->reason : "its directives offload only the loops inside it";
+}
+
+/* Whether LOOP is the outermost of a region that directives offload. */
+static bool starts_region_p(const mapper *m, uint32_t loop) {
+  int parent = m->analysis->loops[loop].parent;
+  return facts_of(m, loop)->flags & PM_LOOP_OFFLOADED && !helper_p(m, loop) &&
+         (parent < 0 || !(facts_of(m, (uint32_t)parent)->flags & PM_LOOP_OFFLOADED));
+}
+
+/* Returns why nothing in LOOP is parallel, or NULL. */
+static const char *map_loop(const mapper *m, uint32_t loop, int host) {
+  pm_offload_nest *out = m->out;
+  const pm_loop_info *loops = m->analysis->loops;
+  bool launches = !(facts_of(m, loop)->flags & PM_LOOP_OFFLOADED) && offloads_p(out, loop);
+  const char *why = helper_p(m, loop) ? "the compiler made it"
+                    : launches        ? why_launching(m, loop)
+                                      : map_kernels(m, loop, host);
+  if (!why)
+    return NULL;
+  uint32_t kernels = out->kernels.count;
+  uint32_t hosts = out->hosts.count;
+  if (!helper_p(m, loop))
+    *PM_PUSH(m->arena, out->hosts) =
+        (pm_host_loop){loop, why, repeats_p(m, loop), stores_p(m, loop), call_in(m, loop)};
+  int around = host;
+  host = helper_p(m, loop) ? host : (int)loop;
+  const char *inner_why = NULL;
+  for (uint32_t inner = loop + 1; inner < loops[loop].end; inner = loops[inner].end) {
+    const char *serial = map_loop(m, inner, host);
+    if (serial && !(facts_of(m, inner)->flags & PM_LOOP_SYNTHETIC))
+      *PM_PUSH(m->arena, out->kernels) =
+          (pm_region_kernel){.loop = inner, .body = inner, .host = host};
+    inner_why = inner_why ? inner_why : serial;
+  }
+  if (parallel_since_p(m, kernels))
+    return NULL;
+  out->kernels.count = kernels;
+  out->hosts.count = hosts;
+  if (starts_region_p(m, loop)) {
+    *PM_PUSH(m->arena, out->kernels) =
+        (pm_region_kernel){.loop = loop, .body = loop, .host = around, .as_written = true};
+    return NULL;
+  }
+  /* The reason for a loop that repeats a sweep says less than that for the sweep. */
+  if (inner_why && (helper_p(m, loop) || repeats_p(m, loop)))
+    return inner_why;
+  return loop == out->loop ? why
+                           : pm_format(m->arena, "in the loop at line %u, %s",
+                                       facts_of(m, loop)->place.line, why);
+}
+
+/* Costs are worked out once sizes are bound, when no atom may be added; so the values that they
+   need are made here. */
+static void estimate_references(pm_arena *arena, pm_offload_nest *out) {
+  pm_analysis *analysis = out->analysis;
+  for (uint32_t index = 0; index < pm_reference_count(out->dependences); index++) {
+    pm_reference *own = PM_PUSH(arena, out->references);
+    *own = *pm_reference_number(out->dependences, index);
+    own->address = pm_address_of(analysis->values, own->node);
+    own->base = pm_poly_base(&analysis->algebra, own->address);
+    own->array = analysis->algebra.atoms.at[own->base].name;
+    own->exact &= !own->address->approximate;
+  }
+  for (pm_ref ref = 1; ref < out->nest->nodes.count; ref++) {
+    const pm_node *node = &out->nest->nodes.at[ref];
+    if (node->op == PM_OP_GUARD || (node->op == PM_OP_PHI && pm_integral_p(node)))
+      pm_value_in(analysis->values, ref, pm_loop_of(analysis, ref));
+  }
+}
+
+void pm_region_add(pm_arena *arena, pm_offload_region *region, const pm_nest *nest, uint32_t loop,
+                   pm_mapping_style style) {
+  pm_offload_nest *out = PM_PUSH(arena, region->nests);
+  *out = (pm_offload_nest){.nest = nest, .loop = loop, .reason = nest->skipped};
+  if (nest->skipped)
+    return;
+  out->analysis = pm_analyse(arena, nest);
+  out->atoms = out->analysis->algebra.atoms.count;
+  out->dependences = pm_dependences_of(arena, nest);
+  estimate_references(arena, out);
+  mapper m = {arena, out, out->dependences, out->analysis, pm_exact_analysis(out->dependences),
+              style};
+  out->reason = map_loop(&m, loop, -1);
+}
+
+const pm_reference *pm_costed_at(const pm_offload_nest *nest, pm_ref node) {
+  const pm_reference *proved = pm_reference_at(nest->dependences, node);
+  return proved ? &nest->references.at[proved->index] : NULL;
+}
+
+bool pm_as_written_p(const pm_offload_nest *nest) {
+  return nest->analysis && offloads_p(nest, nest->loop);
+}
+
+bool pm_kernel_runs_p(const pm_analysis *analysis, const pm_region_kernel *kernel, uint32_t loop) {
+  return pm_inside_p(analysis, loop, kernel->body) ||
+         (pm_inside_p(analysis, loop, kernel->loop) && pm_inside_p(analysis, kernel->body, loop));
+}

@@ -1,0 +1,83 @@
+/* How some loops would run on a GPU, whatever the sizes: the loops that stay on the host, and the
+   kernels that they launch.  In
+
+       for t:                       host loop
+         for i: for j: b = f(a)     kernel with y = i and x = j
+         for i: for j: for k: ...   kernel with y = i, x = j, and k serial in each thread
+
+   A thread runs the nodes of the loops from `loop` down to `body`, with the counter of each axis
+   fixed, and all that is inside `body`.  Other loops inside `loop` belong to other kernels. Between
+   `loop` and `body` nothing is stored, so each thread can compute those values for itself. */
+#ifndef PM_GPU_OFFLOAD_REGION_H
+#define PM_GPU_OFFLOAD_REGION_H
+
+#include "dependence/dependence.h"
+
+enum { PM_KERNEL_AXES = 3, PM_MAX_PRIVATE_BYTES = 4096 };
+
+/* A level whose iterations are spread over threads.  Its trip count may depend on outer axes. */
+typedef struct pm_region_axis {
+  uint32_t loop, level;
+} pm_region_axis;
+
+typedef struct pm_region_kernel {
+  uint32_t loop, body;
+  int host;            /* the host loop around it, or -1 */
+  uint32_t axis_count; /* 0 for serial work between kernels, which one thread does */
+  pm_region_axis axes[PM_KERNEL_AXES]; /* x, y, z; x has the least stride, unless `as_written` */
+  pm_levels threads;                   /* the levels of the axes */
+  bool as_written;                     /* offload directives chose the axes */
+  PM_ARRAY(pm_reduction) reductions;   /* across threads */
+  PM_ARRAY(pm_private) privates;       /* variables and small arrays that each thread has */
+} pm_region_kernel;
+
+/* A serial loop around kernels, such as a time loop. */
+typedef struct pm_host_loop {
+  uint32_t loop;
+  const char *reason;  /* why it is serial */
+  bool repeats;        /* each iteration works on the same data */
+  bool stores;         /* its own body stores to arrays, which takes a kernel of one thread */
+  const pm_node *call; /* in its own body, of a function that may have effects; or NULL */
+} pm_host_loop;
+
+/* One loop, with all that is inside it. */
+typedef struct pm_offload_nest {
+  const pm_nest *nest;
+  pm_analysis *analysis; /* the estimate, for costs; NULL if the nest was skipped */
+  uint32_t atoms;        /* the first so many are the same in every analysis of the nest */
+  pm_dependences *dependences;
+  PM_ARRAY(pm_reference) references; /* those of the dependences, with the estimate's addresses */
+  uint32_t loop;
+  PM_ARRAY(pm_host_loop) hosts;       /* each before those inside it */
+  PM_ARRAY(pm_region_kernel) kernels; /* in order; none if nothing is parallel */
+  pm_conditions conditions;           /* on which the kernels are parallel */
+  const char *reason;                 /* why there are no kernels */
+} pm_offload_nest;
+
+/* The nests that run one after the other, and keep their data on the device in between. */
+typedef struct pm_offload_region {
+  const pm_function *function;
+  PM_ARRAY(pm_offload_nest) nests;
+} pm_offload_region;
+
+typedef enum pm_mapping_style {
+  PM_MAP_BEST,  /* may split a parallel loop among its inner loops, to reach more axes */
+  PM_MAP_PLAIN, /* a thread for each iteration of the outer parallel loops */
+  /* Added to either: only what is proved runs in parallel, and not all that directives ask for. */
+  PM_MAP_PROVED,
+} pm_mapping_style;
+
+/* Adds LOOP of NEST, a nest of the function of REGION, to REGION. */
+void pm_region_add(pm_arena *arena, pm_offload_region *region, const pm_nest *nest, uint32_t loop,
+                   pm_mapping_style style);
+
+/* Returns the one of `references` that the load or store NODE belongs to; NULL for another node. */
+const pm_reference *pm_costed_at(const pm_offload_nest *nest, pm_ref node);
+
+/* Whether directives offload some loop of NEST. */
+bool pm_as_written_p(const pm_offload_nest *nest);
+
+/* Whether a thread of KERNEL runs the own body of LOOP. */
+bool pm_kernel_runs_p(const pm_analysis *analysis, const pm_region_kernel *kernel, uint32_t loop);
+
+#endif

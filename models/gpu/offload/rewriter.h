@@ -1,0 +1,91 @@
+/* Internal to offload/: a nest while it is rewritten. */
+#ifndef PM_GPU_OFFLOAD_REWRITER_H
+#define PM_GPU_OFFLOAD_REWRITER_H
+
+#include "ir/builder.h"
+#include "gpu/offload/rewrite.h"
+
+#define PM_TRUTH_TYPE PM_TYPE(PM_BOOL, 1)
+
+typedef enum pm_truth { PM_EITHER, PM_NEVER, PM_ALWAYS } pm_truth;
+
+/* A directive that is reached within the nest. */
+typedef struct pm_directive_call {
+  uint32_t line, loop;
+  double share;
+} pm_directive_call;
+
+typedef struct pm_rewriter {
+  pm_arena *arena;
+  pm_builder builder;
+  pm_function *function;
+  const pm_outlined_list *outlined;
+  pm_rewritten out;
+  PM_ARRAY(pm_directive_call) calls;
+  pm_map symbols; /* hash of a name and kind -> the symbol that regions share */
+  pm_map passed;  /* hash of a place in an argument block -> what was stored there */
+  uint32_t cells;
+  bool from_one; /* arrays are taken to start at 1 */
+} pm_rewriter;
+
+/* One of the nests that go into it.  Arrays are by its own nodes and loops. */
+typedef struct pm_source {
+  const pm_nest *nest;
+  const struct pm_source *launcher; /* NULL for the outermost nest */
+  pm_ref call;                      /* the node of the launcher */
+  uint32_t first_form;
+  pm_ref *moved;   /* 0 until a node is copied, and if it is dropped */
+  pm_ref *same_as; /* a node that is copied in its place */
+  uint8_t *truths; /* pm_truth */
+  uint32_t *cells; /* by cell: its new number, once it has one */
+  bool *stored;    /* by cell */
+  uint32_t *loops; /* where they went */
+  bool launches;
+} pm_source;
+
+/* Returns the new node for REF, a node of SOURCE that enters it or has been copied (rewrite.c). */
+pm_ref pm_moved(pm_rewriter *r, const pm_source *source, pm_ref ref);
+/* Adds a copy of the node REF of SOURCE (rewrite.c). */
+pm_ref pm_copy_node(pm_rewriter *r, const pm_source *source, pm_ref ref);
+
+/* Returns the innermost loop of NEST around the node REF (rewrite.c). */
+uint32_t pm_innermost_loop(const pm_nest *nest, pm_ref ref);
+
+/* Returns what the launcher of SOURCE passes for its SYMBOL, or 0 (arguments.c). */
+pm_ref pm_passed_value(pm_rewriter *r, const pm_source *source, const pm_node *symbol);
+/* Handles the load or store REF if it goes to an argument block (arguments.c). */
+bool pm_pass_argument(pm_rewriter *r, const pm_source *source, pm_ref ref);
+
+/* Whether NEST may have something for the next function to do (fortran.c). */
+bool pm_fortran_extras_p(const pm_nest *nest);
+/* Sets the truths of SOURCE that follow if nothing is reallocated, and no element is a NaN. */
+void pm_rule_out_fortran_extras(pm_rewriter *r, const pm_source *source);
+/* Whether the loop INDEX looks for the first element that is no NaN. */
+bool pm_seeks_number_p(const pm_nest *nest, uint32_t index);
+/* Whether SYMBOL is a lower bound from an array descriptor. */
+bool pm_lower_bound_p(const pm_node *symbol);
+
+/* The counters of a collapsed loop, the fastest first, while its body is copied (collapse.c). */
+typedef struct pm_counters {
+  pm_ref phis[PM_MAX_DEPTH], lengths[PM_MAX_DEPTH];
+  uint32_t count;
+} pm_counters;
+
+/* Adds counters to the loop INDEX, just opened, if it gets them by division. */
+pm_counters pm_start_counters(pm_rewriter *r, const pm_source *source, uint32_t index);
+/* Steps COUNTERS at the end of their loop. */
+void pm_step_counters(pm_rewriter *r, const pm_counters *counters);
+/* Whether the loop INDEX goes through the rows of a collapsed loop; it then runs whole rows. */
+bool pm_straighten_rows(const pm_source *source, uint32_t index);
+/* Copies the loop INDEX, if it only carries over from one row to the next, as two choices. */
+bool pm_copy_carry(pm_rewriter *r, const pm_source *source, uint32_t index);
+/* Gives the loop INDEX, if it goes through the rows of three loops, an exit that can be counted. */
+void pm_end_rows(pm_rewriter *r, const pm_source *source, uint32_t index);
+/* Whether LOOP goes through the tiles of an OpenACC loop. */
+bool pm_tiles_p(const pm_loop *loop);
+/* Sets the truths of the tests by which GCC skips a directive's loop if it has no iterations. */
+void pm_rule_out_empty_loops(const pm_source *source);
+/* Returns the node that REF only converts. */
+pm_ref pm_unconverted(const pm_nest *nest, pm_ref ref);
+
+#endif

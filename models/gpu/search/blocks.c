@@ -1,0 +1,138 @@
+/* Which blocks and cells are tried, and their order of merit. */
+#include "gpu/search/blocks.h"
+
+#include "base/number.h"
+#include "gpu/search/correction.h"
+#include "gpu/cost/state.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Customary choices come first, so that they win ties. */
+static const uint32_t block_sizes[] = {256, 128, 512, 1024, 64, 32};
+static const uint32_t block_widths[] = {32, 64, 128, 16, 256, 8, 512, 4, 1024, 2, 1};
+static const uint32_t few_blocks[][PM_GPU_AXES] = {
+    {32, 8, 1},  {32, 4, 1}, {64, 4, 1}, {128, 1, 1}, {256, 1, 1}, {32, 16, 1},
+    {16, 16, 1}, {32, 1, 1}, {8, 32, 1}, {32, 2, 4},  {32, 2, 8},  {32, 4, 4}};
+static const uint32_t cell_shapes[PM_GPU_AXES][6][PM_GPU_AXES] = {
+    {{1, 1, 1}, {4, 1, 1}, {2, 1, 1}, {8, 1, 1}},
+    {{1, 1, 1}, {1, 4, 1}, {1, 2, 1}, {2, 2, 1}, {2, 4, 1}, {1, 8, 1}},
+    {{1, 1, 1}, {1, 1, 4}, {1, 1, 2}, {1, 1, 8}, {1, 1, 16}, {1, 2, 4}},
+};
+enum { FEW_CELL_SHAPES = 2, NARROWEST_WITH_CELLS = 16, SMALLEST_WITH_CELLS = 128 };
+
+typedef struct lister {
+  pm_arena *arena;
+  const pm_gpu_plan *base;
+  uint32_t freedom, axes;
+  double extents[PM_GPU_AXES]; /* the largest of the kernels with AXES axes */
+  const pm_gpu_limits *limits;
+  pm_gpu_plans blocks;
+} lister;
+
+static void measure_program(lister *l, const pm_gpu_program *program) {
+  PM_EACH(kernel, program->kernels)
+    l->axes = kernel->axes > l->axes ? kernel->axes : l->axes;
+  PM_EACH(kernel, program->kernels)
+    for (uint32_t axis = 0; kernel->axes == l->axes && axis < PM_GPU_AXES; axis++)
+      l->extents[axis] = pm_max(l->extents[axis], kernel->extents[axis]);
+}
+
+static void add_block(lister *l, uint32_t x, uint32_t y, uint32_t z) {
+  pm_gpu_plan shape = pm_gpu_plain_plan(x, y, z);
+  shape = pm_gpu_fold_plan(&shape, l->axes);
+  if (pm_gpu_threads(shape.block) > l->limits->block_threads || shape.block[2] > l->limits->block_z)
+    return;
+  PM_EACH(other, l->blocks)
+    if (other->block[0] == shape.block[0] && other->block[1] == shape.block[1] &&
+        other->block[2] == shape.block[2])
+      return;
+  pm_gpu_plan *plan = PM_PUSH(l->arena, l->blocks);
+  *plan = *l->base;
+  for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++)
+    plan->block[axis] = shape.block[axis];
+}
+
+static void add_all_blocks(lister *l) {
+  for (size_t i = 0; i < PM_COUNT_OF(block_sizes); i++)
+    for (size_t j = 0; j < PM_COUNT_OF(block_widths); j++) {
+      uint32_t x = block_widths[j], rest = block_sizes[i] / x;
+      /* A block more than twice as long as the grid only adds idle threads. */
+      for (uint32_t z = 1; z <= rest; z *= 2) {
+        uint32_t y = rest / z;
+        if (z < 2 * l->extents[2] && y < 2 * l->extents[1] && x < 2 * l->extents[0])
+          add_block(l, x, y, z);
+      }
+    }
+}
+
+pm_gpu_plans pm_gpu_block_candidates(pm_arena *arena, const pm_gpu_model *model,
+                                     const pm_gpu_plan *base, uint32_t freedom) {
+  lister l = {
+      .arena = arena, .base = base, .freedom = freedom, .axes = 1, .limits = &model->gpu->limits};
+  if (!model->problem)
+    measure_program(&l, model->program);
+  bool widely = freedom & PM_GPU_VARY_WIDELY;
+  for (size_t i = 0; freedom & PM_GPU_VARY_BLOCK && i < PM_COUNT_OF(few_blocks); i++)
+    add_block(&l, few_blocks[i][0], few_blocks[i][1], few_blocks[i][2]);
+  if (freedom & PM_GPU_VARY_BLOCK && widely)
+    add_all_blocks(&l);
+  if (!l.blocks.count)
+    *PM_PUSH(arena, l.blocks) = *base;
+  if (!(freedom & PM_GPU_VARY_CELLS))
+    return l.blocks;
+  pm_gpu_plans plans = {0};
+  for (size_t i = 0; i < (widely ? PM_COUNT_OF(cell_shapes[0]) : FEW_CELL_SHAPES); i++) {
+    const uint32_t *cells = cell_shapes[l.axes - 1][i];
+    PM_EACH(block, l.blocks) {
+      bool slight = block->block[0] < NARROWEST_WITH_CELLS ||
+                    pm_gpu_threads(block->block) < SMALLEST_WITH_CELLS;
+      if (!cells[0] || (i && l.blocks.count > 1 && slight))
+        continue;
+      pm_gpu_plan *plan = PM_PUSH(arena, plans);
+      *plan = *block;
+      for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++)
+        plan->cells[axis] = cells[axis];
+    }
+  }
+  return plans;
+}
+
+static int by_score(const void *a, const void *b) {
+  const pm_gpu_ranked *left = a, *right = b;
+  if (left->score != right->score)
+    return left->score < right->score ? -1 : 1;
+  if (left->buffered != right->buffered)
+    return left->buffered < right->buffered ? -1 : 1;
+  return (left->index > right->index) - (left->index < right->index);
+}
+
+static pm_gpu_ranked judge(pm_gpu_model *model, const pm_gpu_plan *plan,
+                           const pm_gpu_correction *correction) {
+  pm_arena scratch = pm_arena_scratch(model->arena);
+  pm_gpu_cost cost = pm_gpu_time(&scratch, model, plan, PM_GPU_QUICK);
+  pm_gpu_ranked ranked = {.plan = *plan, .seconds = cost.seconds, .score = cost.seconds};
+  if (correction && !cost.problem) {
+    double features[PM_GPU_FEATURES];
+    pm_gpu_features(model, &cost, features);
+    ranked.score *= pm_gpu_correction_factor(correction, features);
+  }
+  pm_arena_release(&scratch);
+  for (uint32_t array = 0; array < model->program->arrays.count; array++)
+    ranked.buffered += pm_gpu_storage(plan, array) != PM_GPU_GLOBAL;
+  return ranked;
+}
+
+pm_gpu_ranking pm_gpu_rank(pm_arena *arena, pm_gpu_model *model, const pm_gpu_plans *plans,
+                           const pm_gpu_correction *correction) {
+  pm_gpu_ranking ranking = {0};
+  for (uint32_t i = 0; i < plans->count; i++) {
+    pm_gpu_ranked ranked = judge(model, &plans->at[i], correction);
+    ranked.index = i;
+    if (isfinite(ranked.seconds))
+      *PM_PUSH(arena, ranking) = ranked;
+  }
+  if (ranking.count)
+    qsort(ranking.at, ranking.count, sizeof *ranking.at, by_score);
+  return ranking;
+}

@@ -1,0 +1,32 @@
+/* The learned correction to the ranking of blocks. */
+#ifndef PM_GPU_SEARCH_CORRECTION_H
+#define PM_GPU_SEARCH_CORRECTION_H
+
+#include "gpu/cost/cost.h"
+
+enum { PM_GPU_FEATURES = 21 };
+extern const char *const pm_gpu_feature_names[PM_GPU_FEATURES];
+
+typedef struct pm_gpu_correction {
+  double weights[PM_GPU_FEATURES];
+  bool wins; /* on kernels that it had not seen, it chose better than the cost function alone */
+} pm_gpu_correction;
+
+/* Sets FEATURES to those of the plan whose result is COST. */
+void pm_gpu_features(const pm_gpu_model *model, const pm_gpu_cost *cost,
+                     double features[PM_GPU_FEATURES]);
+
+/* Returns what to multiply the predicted time by. */
+double pm_gpu_correction_factor(const pm_gpu_correction *correction,
+                                const double features[PM_GPU_FEATURES]);
+
+/* Sets *CORRECTION to what pm_gpu_rank should use.  NAME is "analytic" (NULL), "learned" (the
+   shipped coefficients), a file that `perfmodel gpu-train` wrote, or NULL for whichever of the
+   first two wins.  Returns false with ERROR set if the file is bad. */
+bool pm_gpu_load_correction(pm_arena *arena, const char *name, const pm_gpu_correction **correction,
+                            pm_error *error);
+
+/* Appends CORRECTION to TEXT as YAML. */
+void pm_gpu_write_correction(pm_text *text, const pm_gpu_correction *correction);
+
+#endif

@@ -1,0 +1,210 @@
+/* Divides a loop into sweeps.  The levels of a sweep are those along which its stores move; they
+   must be its outermost ones, and counted in the same way each time. */
+#include "gpu/stencil/search.h"
+
+static bool block_copy_p(const pm_search *search, pm_ref ref) {
+  const pm_node *node = pm_search_node(search, ref);
+  if (node->op == PM_OP_STORE)
+    return PM_TYPE_KIND(node->type) == PM_AGGREGATE &&
+           pm_search_node(search, node->b)->op == PM_OP_LOAD;
+  return node->op == PM_OP_CALL && node->c &&
+         (pm_equal(node->name, "memcpy") || pm_equal(node->name, "memmove") ||
+          pm_equal(node->name, "__memcpy_chk") || pm_equal(node->name, "__memmove_chk"));
+}
+
+/* The facts hold the arguments of built-in functions alone.  One from numbers to a number is
+   mathematical, and changes nothing but errno. */
+static bool harmless_call_p(const pm_search *search, const pm_node *call) {
+  bool numeric = call->name && PM_TYPE_KIND(pm_search_node(search, call->a)->type) == PM_FLOAT;
+  for (pm_ref operands[] = {call->b, call->c}, i = 0; i < 2; i++)
+    numeric &= PM_TYPE_KIND(pm_search_node(search, operands[i])->type) != PM_POINTER;
+  return numeric || call->flags & PM_NODE_PURE;
+}
+
+static bool check_effects(pm_search *search, pm_ref first, pm_ref end) {
+  for (pm_ref ref = first; ref < end; ref++) {
+    const pm_node *node = pm_search_node(search, ref);
+    if (node->op == PM_OP_CALL && !harmless_call_p(search, node) &&
+        !(pm_loop_of(search->analysis, ref) == search->time_loop && block_copy_p(search, ref)))
+      return PM_DISQUALIFY(search, "line %u calls %s", node->line,
+                           node->name ? node->name : "a function through a pointer");
+    if (node->op == PM_OP_OTHER && pm_equal(node->name, "asm"))
+      return PM_DISQUALIFY(search, "it contains inline assembly");
+  }
+  return true;
+}
+
+static pm_levels levels_from(const pm_search *search, uint32_t loop) {
+  const pm_loop_info *info = &search->analysis->loops[loop];
+  return ~((1U << (info->level - info->wheels)) - 1);
+}
+
+/* Finds the levels along which all the stores of SWEEP move. */
+static bool find_levels(pm_search *search, const pm_sweep *sweep, pm_sweep_shape *shape) {
+  pm_levels inside = levels_from(search, (uint32_t)sweep->loop);
+  for (pm_ref ref = sweep->first; ref < sweep->end; ref++) {
+    if (!pm_search_data_p(search, ref, PM_OP_STORE))
+      continue;
+    uint32_t line = pm_search_node(search, ref)->line;
+    const pm_poly *address = pm_address_of(search->analysis->values, ref);
+    pm_levels levels = address->varies & inside;
+    if (address->irregular & inside || address->approximate)
+      return PM_DISQUALIFY(search, "line %u stores at a place that depends on data", line);
+    if (!levels)
+      return PM_DISQUALIFY(search, "line %u stores at one place in every iteration", line);
+    if (shape->store && levels != shape->levels)
+      return PM_DISQUALIFY(search, "the stores at lines %u and %u follow different loops",
+                           pm_search_node(search, shape->store)->line, line);
+    shape->levels = levels;
+    shape->store = shape->store ? shape->store : ref;
+  }
+  return shape->store || PM_DISQUALIFY(search, "the loop at line %u stores no cells",
+                                       pm_search_line(search, (uint32_t)sweep->loop));
+}
+
+static bool check_grid_loop(pm_search *search, uint32_t loop, pm_sweep_shape *shape,
+                            pm_levels moving) {
+  const pm_loop_info *info = &search->analysis->loops[loop];
+  uint32_t line = pm_search_line(search, loop);
+  if ((shape->levels & pm_own_levels(info)) != pm_own_levels(info))
+    return PM_DISQUALIFY(search, "the stores do not move with the loop at line %u", line);
+  pm_ref guard = search->analysis->nest->loops.at[loop].guard;
+  double holds = 1;
+  if (guard &&
+      !(pm_poly_constant_p(pm_value_in(search->analysis->values, guard, info->parent), &holds) &&
+        holds != 0))
+    search->stencil->no_ghost_zones =
+        pm_format(search->arena, "the loop at line %u is under a test", line);
+  for (uint32_t level = info->level - info->wheels; level <= info->level; level++) {
+    const pm_poly *trips = pm_level_trips(search->analysis, loop, level);
+    if (!trips || info->early_exit)
+      return PM_DISQUALIFY(search, "the loop at line %u is not counted", line);
+    if (trips->varies & moving || trips->approximate)
+      return PM_DISQUALIFY(search, "the length of the loop at line %u changes", line);
+    shape->loops[level] = loop;
+  }
+  return true;
+}
+
+static bool find_grid_loops(pm_search *search, const pm_sweep *sweep, pm_sweep_shape *shape) {
+  const pm_loop_info *loops = search->analysis->loops;
+  if (__builtin_popcount(shape->levels) > PM_STENCIL_DIMENSIONS)
+    return PM_DISQUALIFY(search, "the sweep at line %u has more than three dimensions",
+                         pm_search_line(search, (uint32_t)sweep->loop));
+  shape->body = pm_loop_of(search->analysis, shape->store);
+  while (shape->body > sweep->loop && !(shape->levels & pm_own_levels(&loops[shape->body])))
+    shape->body = loops[shape->body].parent;
+  for (int loop = shape->body; loop >= sweep->loop; loop = loops[loop].parent)
+    if (!check_grid_loop(search, (uint32_t)loop, shape,
+                         levels_from(search, (uint32_t)sweep->loop) | search->time))
+      return false;
+  const pm_loop *body = &search->analysis->nest->loops.at[shape->body];
+  for (pm_ref ref = sweep->first; ref < sweep->end; ref++)
+    if ((ref < body->first || ref >= body->end) && pm_search_data_p(search, ref, PM_OP_STORE))
+      return PM_DISQUALIFY(search, "the loop at line %u holds more than one sweep",
+                           pm_search_line(search, (uint32_t)sweep->loop));
+  return true;
+}
+
+static pm_sweep *add_sweep(pm_search *search, int loop, pm_ref first, pm_ref end) {
+  if (search->stencil->sweeps.count == PM_MAX_SWEEPS) {
+    search->why = pm_format(search->arena, "a step has more than %d sweeps", PM_MAX_SWEEPS);
+    return NULL;
+  }
+  pm_sweep *sweep = PM_PUSH(search->arena, search->stencil->sweeps);
+  *sweep = (pm_sweep){.loop = loop, .first = first, .end = end, .levels = {-1, -1, -1}, .flat = -1};
+  return sweep;
+}
+
+static pm_sweep_shape *last_shape(pm_search *search) {
+  return &search->shapes[search->stencil->sweeps.count - 1];
+}
+
+static bool stores_p(const pm_search *search, const pm_loop *loop) {
+  for (pm_ref ref = loop->first; ref < loop->end; ref++)
+    if (pm_search_data_p(search, ref, PM_OP_STORE))
+      return true;
+  return false;
+}
+
+static bool add_loop(pm_search *search, uint32_t index) {
+  const pm_loop *loop = &search->analysis->nest->loops.at[index];
+  const pm_sweep *sweep = add_sweep(search, (int)index, loop->first, loop->end);
+  return sweep && find_levels(search, sweep, last_shape(search)) &&
+         find_grid_loops(search, sweep, last_shape(search));
+}
+
+/* Adds the statements of the time loop from FIRST up to STORE. */
+static bool add_statement(pm_search *search, pm_ref first, pm_ref store) {
+  pm_sweep *sweep = add_sweep(search, -1, first, store + 1);
+  if (!sweep)
+    return false;
+  *last_shape(search) = (pm_sweep_shape){
+      .body = search->time_loop, .store = store, .block_copy = block_copy_p(search, store)};
+  sweep->call = last_shape(search)->block_copy ? store : 0;
+  return true;
+}
+
+static bool divide_step(pm_search *search) {
+  const pm_analysis *analysis = search->analysis;
+  const pm_loop *loops = analysis->nest->loops.at;
+  uint32_t inner = (uint32_t)search->time_loop + 1;
+  uint32_t after = analysis->loops[search->time_loop].end;
+  pm_ref first = loops[search->time_loop].first;
+  for (pm_ref ref = first; ref < loops[search->time_loop].end;) {
+    if (inner < after && loops[inner].first <= ref) {
+      /* A loop without stores, such as one for a norm, only reads the fields. */
+      if (stores_p(search, &loops[inner]) && !add_loop(search, inner))
+        return false;
+      first = ref = loops[inner].end;
+      inner = analysis->loops[inner].end;
+    } else if (pm_search_data_p(search, ref, PM_OP_STORE) || block_copy_p(search, ref)) {
+      if (!add_statement(search, first, ref))
+        return false;
+      first = ++ref;
+    } else {
+      ref++;
+    }
+  }
+  return true;
+}
+
+/* A loop over a boundary may set both faces.  Each of its stores ends a sweep. */
+static bool split_boundaries(pm_search *search) {
+  pm_stencil *stencil = search->stencil;
+  for (uint32_t i = 0; i < stencil->sweeps.count; i++) {
+    pm_ref store = search->shapes[i].store;
+    pm_ref next = store + 1;
+    while (next < stencil->sweeps.at[i].end && !pm_search_data_p(search, next, PM_OP_STORE))
+      next++;
+    if (!stencil->sweeps.at[i].boundary || next >= stencil->sweeps.at[i].end)
+      continue;
+    if (!add_sweep(search, -1, 0, 0))
+      return false;
+    for (uint32_t later = stencil->sweeps.count - 1; later > i; later--) {
+      stencil->sweeps.at[later] = stencil->sweeps.at[later - 1];
+      search->shapes[later] = search->shapes[later - 1];
+    }
+    stencil->sweeps.at[i].end = stencil->sweeps.at[i + 1].first = store + 1;
+    search->shapes[i + 1].store = next;
+  }
+  return true;
+}
+
+bool pm_find_sweeps(pm_search *search) {
+  pm_stencil *stencil = search->stencil;
+  const pm_loop *loop = &search->analysis->nest->loops.at[stencil->loop];
+  if (!check_effects(search, loop->first, loop->end) ||
+      !(search->time_loop < 0 ? add_loop(search, stencil->loop) : divide_step(search)))
+    return false;
+  for (uint32_t i = 0; i < stencil->sweeps.count; i++) {
+    uint32_t dimensions = (uint32_t)__builtin_popcount(search->shapes[i].levels);
+    stencil->dimensions = dimensions > stencil->dimensions ? dimensions : stencil->dimensions;
+  }
+  for (uint32_t i = 0; i < stencil->sweeps.count; i++)
+    stencil->sweeps.at[i].boundary =
+        !search->shapes[i].block_copy &&
+        (uint32_t)__builtin_popcount(search->shapes[i].levels) < stencil->dimensions;
+  return stencil->dimensions ? split_boundaries(search)
+                             : PM_DISQUALIFY(search, "no loop in it sweeps over an array");
+}
