@@ -24,7 +24,7 @@ gcc_field = $(shell sed -n 's/^static char $(1)\[\] = "\(.*\)";/\1/p' \
 WARNINGS = -Wall -Wextra $(WERROR)
 # The result does not depend on where it is built.
 PLACELESS = -ffile-prefix-map="$$PWD"=. -ffile-prefix-map=$(COMMON_BUILD)/=build/
-COMMON = -Imodels -D_GNU_SOURCE -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
+COMMON = -Imodels -Iplugin -D_GNU_SOURCE -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
          -ffp-contract=off $(PLACELESS) $(WARNINGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 $(COMMON) $(CFLAGS)
 ALL_CXXFLAGS = -std=gnu++17 -fno-rtti -fno-exceptions -fno-threadsafe-statics $(COMMON) \
@@ -34,7 +34,7 @@ BUILT_FOR = -DPM_BUILT_ISA='"$(GCC_ISA)"' -DPM_BUILT_VERSION='"$(call gcc_field,
 
 objects = $(patsubst %,$(COMMON_BUILD)/obj/%.o,$(sort $(wildcard $(1))))
 MODEL_OBJECTS = $(call objects,models/*/*.c models/*/*/*.c)
-PLUGIN_OBJECTS = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(wildcard plugin/gcc/*.cc)) plugin/loader/entry.c)
+PLUGIN_OBJECTS = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(wildcard plugin/gcc/*/*.cc)) plugin/loader/entry.c)
 TOOL_OBJECTS = $(call objects,plugin/tool/*.c plugin/tool/*/*.c)
 # What a program needs to read notes.
 READER_OBJECTS = $(call objects,$(addprefix plugin/tool/,binary.c debug_file.c entries.c sections.c symbols.c))

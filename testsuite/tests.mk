@@ -48,7 +48,7 @@ check-compiler: all
 
 ## lint: run the linters; needs make setup SETUP=lint
 lint: | $(AFTER_SETUP)
-	@testsuite/lint.sh $(BUILD)/lint -Imodels -D_GNU_SOURCE -isystem $(GCC_PLUGIN_DIR)/include \
+	@testsuite/lint.sh $(BUILD)/lint -Imodels -Iplugin -D_GNU_SOURCE -isystem $(GCC_PLUGIN_DIR)/include \
 	  -isystem /usr/include/eigen3 $(BUILT_FOR)
 
 ## validate-traffic: compare the layer conditions with Kerncraft's

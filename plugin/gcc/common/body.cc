@@ -1,0 +1,139 @@
+#include "gcc/common/body.h"
+
+namespace {
+
+/* Deeper loops are left out, to bound the recursion; they are far past what is analysed. */
+const unsigned max_loop_depth = 200;
+
+struct vertex {
+  pm_step step;
+  PM_ARRAY(edge) edges; /* that stay in the loop */
+  uint32_t next_edge;
+  uint32_t position;
+};
+
+class orderer {
+public:
+  orderer(pm_arena *arena, pm_body *body) : arena(arena), body(body) {}
+  void run();
+
+private:
+  basic_block entry_of(basic_block block) const;
+  vertex *find(basic_block block) const;
+  vertex *add(basic_block block);
+  void add_edge(vertex *from, edge e);
+  void spread(const vertex *from, uint32_t *furthest);
+
+  pm_arena *arena;
+  pm_body *body;
+  PM_ARRAY(vertex *) vertices = {};
+  pm_map by_block = {};
+};
+
+/* Returns BLOCK if it is the loop's own, else the header of the inner loop that holds it. */
+basic_block orderer::entry_of(basic_block block) const {
+  class loop *holder = block->loop_father;
+  if (holder == body->loop)
+    return block;
+  while (loop_outer(holder) != body->loop)
+    holder = loop_outer(holder);
+  return holder->header;
+}
+
+vertex *orderer::find(basic_block block) const {
+  uint32_t number = pm_map_get(&by_block, pm_key(entry_of(block)));
+  return number ? vertices.at[number - 1] : nullptr;
+}
+
+void orderer::add_edge(vertex *from, edge e) {
+  if (flow_bb_inside_loop_p(body->loop, e->dest))
+    *PM_PUSH(arena, from->edges) = e;
+  else if (pm_ordinary_edge_p(e))
+    *PM_PUSH(arena, body->exits) = e;
+}
+
+vertex *orderer::add(basic_block block) {
+  vertex *v = PM_NEW(arena, vertex, 1);
+  v->step.block = entry_of(block);
+  *PM_PUSH(arena, vertices) = v;
+  pm_map_set(arena, &by_block, pm_key(v->step.block), vertices.count);
+  if (block->loop_father == body->loop || loop_depth(body->loop) >= max_loop_depth) {
+    for (unsigned i = 0; i < EDGE_COUNT(v->step.block->succs); i++)
+      add_edge(v, EDGE_SUCC(v->step.block, i));
+    return v;
+  }
+  v->step.inner = pm_order_body(arena, v->step.block->loop_father);
+  body->loops += v->step.inner->loops;
+  body->height = MAX(body->height, v->step.inner->height + 1);
+  PM_EACH(e, v->step.inner->exits)
+    add_edge(v, *e);
+  return v;
+}
+
+double probability(const_edge e) {
+  if (!pm_ordinary_edge_p(e))
+    return 0;
+  /* The small addition shares the weight evenly where every way is thought impossible. */
+  return e->probability.initialized_p() ? e->probability.to_reg_br_prob_base() + 1e-6 : 1;
+}
+
+/* Passes the weight of FROM on, and raises *FURTHEST to the last position that it jumps to. */
+void orderer::spread(const vertex *from, uint32_t *furthest) {
+  const pm_step &step = body->steps.at[from->position];
+  double total = 0;
+  PM_EACH(e, from->edges)
+    total += probability(*e);
+  PM_EACH(e, from->edges) {
+    const vertex *to = find((*e)->dest);
+    if ((*e)->dest == body->loop->header) {
+      *furthest = body->steps.count;
+    } else if (to->position <= from->position) {
+      body->irreducible = true;
+    } else {
+      pm_step &next = body->steps.at[to->position];
+      next.weight += total > 0 ? step.weight * probability(*e) / total : 0;
+      next.reached_by |= step.reached_by | (from->position < 64 ? 1ULL << from->position : 0);
+      *furthest = MAX(*furthest, to->position);
+    }
+  }
+}
+
+void orderer::run() {
+  PM_ARRAY(vertex *) stack = {}, finished = {};
+  *PM_PUSH(arena, stack) = add(body->loop->header);
+  while (stack.count) {
+    vertex *top = stack.at[stack.count - 1];
+    if (top->next_edge == top->edges.count) {
+      *PM_PUSH(arena, finished) = top;
+      stack.count--;
+      continue;
+    }
+    /* Taking the last edge first puts the first edge's blocks first. */
+    basic_block next = top->edges.at[top->edges.count - ++top->next_edge]->dest;
+    if (!find(next)) {
+      vertex *found = add(next);
+      *PM_PUSH(arena, stack) = found;
+    }
+  }
+  for (uint32_t i = finished.count; i-- > 0;) {
+    finished.at[i]->position = body->steps.count;
+    *PM_PUSH(arena, body->steps) = finished.at[i]->step;
+  }
+  uint32_t furthest = 0;
+  for (uint32_t i = finished.count; i-- > 0;) {
+    pm_step &step = body->steps.at[finished.at[i]->position];
+    step.always = furthest <= finished.at[i]->position;
+    step.weight = step.always ? 1 : pm_min(1, round(step.weight * 1e4) / 1e4);
+    spread(finished.at[i], &furthest);
+  }
+}
+
+} // namespace
+
+pm_body *pm_order_body(pm_arena *arena, class loop *loop) {
+  pm_body *body = PM_NEW(arena, pm_body, 1);
+  body->loop = loop;
+  body->loops = body->height = 1;
+  orderer(arena, body).run();
+  return body;
+}

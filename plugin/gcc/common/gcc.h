@@ -1,0 +1,85 @@
+/* GCC's headers and the library's, and everything that differs between GCC 11 and 16. */
+#ifndef PM_GCC_COMMON_GCC_H
+#define PM_GCC_COMMON_GCC_H
+
+#include <math.h>
+
+#define INCLUDE_MEMORY
+#include "gcc-plugin.h"
+#include "bversion.h"
+
+#include "tree.h"
+#include "memmodel.h"
+#include "rtl.h"
+#include "gimple.h"
+#include "cfghooks.h"
+#include "cfgloop.h"
+#include "cgraph.h"
+#include "diagnostic.h"
+#include "fold-const.h"
+#include "gimple-iterator.h"
+#include "internal-fn.h"
+#include "ssa.h"
+#include "target.h"
+#include "tree-cfg.h"
+#include "tree-pass.h"
+
+extern "C" {
+#include "base/map.h"
+#include "base/number.h"
+#include "ir/facts.h"
+}
+
+/* GCC 11's C parser takes a pragma that it knows for the body of an `if` or a loop. */
+const bool pm_c_pragmas_are_safe = BUILDING_GCC_MAJOR >= 12;
+
+/* GCC 11 installs gcov-io.h without a header that it includes.  lto-streamer.h needs this of it. */
+#if BUILDING_GCC_MAJOR < 12
+#define GCC_GCOV_IO_H
+struct gcov_summary {
+  unsigned runs;
+  gcov_type sum_max;
+};
+#endif
+
+#if BUILDING_GCC_MAJOR >= 16
+#define PM_KIND_WARNING diagnostics::kind::warning
+#else
+#define PM_KIND_WARNING DK_WARNING
+#endif
+
+/* The part of a location that identifies a place in the source. */
+inline location_t pm_locus(location_t location) {
+  return get_pure_location(location);
+}
+
+/* Identifies a place within one inlined instance.  Passes change the rest of a location. */
+inline uint64_t pm_instance_key(location_t location) {
+  return pm_hash_mix(pm_locus(location), reinterpret_cast<uintptr_t>(LOCATION_BLOCK(location)));
+}
+
+inline bool pm_located_p(location_t location) {
+  return LOCATION_LOCUS(location) > BUILTINS_LOCATION;
+}
+
+/* Returns the value of CONSTANT if it is an integer that fits, else FALLBACK. */
+inline int64_t pm_integer_or(const_tree constant, int64_t fallback) {
+  return constant && tree_fits_shwi_p(constant) ? tree_to_shwi(constant) : fallback;
+}
+
+inline const char *pm_decl_name(const_tree decl) {
+  return decl && DECL_P(decl) && DECL_NAME(decl) ? IDENTIFIER_POINTER(DECL_NAME(decl)) : nullptr;
+}
+
+inline uint64_t pm_key(const void *pointer) {
+  return reinterpret_cast<uintptr_t>(pointer);
+}
+
+#define PM_EACH_STATEMENT(iterator, block)                                                         \
+  for (gimple_stmt_iterator iterator = gsi_start_nondebug_bb(block); !gsi_end_p(iterator);         \
+       gsi_next_nondebug(&(iterator)))
+#define PM_EACH_PHI(iterator, block)                                                               \
+  for (gphi_iterator iterator = gsi_start_nonvirtual_phis(block); !gsi_end_p(iterator);            \
+       gsi_next_nonvirtual_phi(&(iterator)))
+
+#endif

@@ -1,0 +1,48 @@
+#include "gcc/common/isa.h"
+
+#if defined(TARGET_64BIT) && defined(ix86_arch_string)
+
+const char *const pm_target_isa = "x86-64";
+
+pm_syntax pm_target_syntax() {
+  return ix86_asm_dialect == ASM_INTEL ? PM_SYNTAX_INTEL : PM_SYNTAX_ATT;
+}
+
+const char *pm_target_cpu(pm_arena *, int choice) {
+  return choice ? ix86_arch_string : ix86_tune_string;
+}
+
+#elif defined(aarch64_cpu_string)
+
+const char *const pm_target_isa = "aarch64";
+
+pm_syntax pm_target_syntax() {
+  return PM_SYNTAX_AARCH64;
+}
+
+/* At link time the strings are those of the link line.  How a function keeps its own choice differs
+   from one GCC to the next, but not how that is printed. */
+static const char *selected(pm_arena *arena, const char *label) {
+  tree options = DECL_FUNCTION_SPECIFIC_TARGET(current_function_decl);
+  char text[2048] = "";
+  FILE *out = fmemopen(text, sizeof text - 1, "w");
+  if (!out)
+    return nullptr;
+  targetm.target_option.print(out, 0,
+                              TREE_TARGET_OPTION(options ? options : target_option_default_node));
+  fclose(out);
+  const char *found = strstr(text, label);
+  return found ? pm_copy_bytes(arena, found + strlen(label), strcspn(found + strlen(label), "\n"))
+               : nullptr;
+}
+
+const char *pm_target_cpu(pm_arena *arena, int choice) {
+  if (in_lto_p)
+    return selected(arena, choice ? "selected arch = " : "selected tune = ");
+  const char *name = choice ? aarch64_cpu_string : aarch64_tune_string;
+  return name ? pm_copy_bytes(arena, name, strcspn(name, "+")) : nullptr;
+}
+
+#else
+#error "perfmodel supports compilers for x86-64 and aarch64"
+#endif

@@ -1,0 +1,35 @@
+/* The plugin's arguments. */
+#ifndef PM_GCC_COMMON_OPTIONS_H
+#define PM_GCC_COMMON_OPTIONS_H
+
+#include "gcc/common/gcc.h"
+
+extern "C" {
+#include "workload/given/inputs.h"
+#include "machine/gpu.h"
+}
+
+enum pm_warn_level { PM_WARN_MEMORY, PM_WARN_NONE, PM_WARN_ALL };
+enum pm_note_level { PM_NOTE_FULL, PM_NOTE_SUMMARY, PM_NOTE_NONE };
+
+struct pm_plugin_options {
+  pm_inputs inputs;
+  const pm_gpu *gpu; /* or NULL */
+  uint32_t warn;     /* pm_warn_level */
+  uint32_t note;     /* pm_note_level */
+  bool keep_facts;   /* they go where strip leaves them */
+  bool linked;       /* the link line is known to have the plugin */
+};
+
+extern pm_plugin_options pm_options;
+
+/* Reads the arguments; a bad one is an error of the compilation. */
+void pm_read_options(const plugin_name_args *plugin);
+
+/* Returns the machine to predict the current function for, which is loaded when first needed. */
+const pm_machine *pm_chosen_machine();
+
+/* Reports a size from a file that leaves a loop of the current function no iterations. */
+void pm_check_given_sizes();
+
+#endif

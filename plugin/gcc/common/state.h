@@ -1,0 +1,74 @@
+/* What the plugin keeps between passes.  No tree or rtx is among it. */
+#ifndef PM_GCC_COMMON_STATE_H
+#define PM_GCC_COMMON_STATE_H
+
+#include "gcc/common/gcc.h"
+
+/* A loop of the source, by its place in the facts. */
+struct pm_source_loop {
+  uint32_t nest, index;
+  uint32_t parent; /* 1 + the source loop around it, or 0 */
+  location_t location;
+  uint32_t parts;           /* that it has been distributed into */
+  uint32_t unrolled_factor; /* the largest of a version that was fully unrolled */
+};
+
+/* One of GCC's loops, as a copy of a source loop. */
+struct pm_copy {
+  uint32_t source; /* 1 + its source loop, or 0 */
+  uint32_t factor; /* source iterations in one of its own */
+  uint32_t lanes, part;
+  uint32_t transforms; /* pm_transform */
+  bool gone;
+};
+
+/* The function on its way from the snapshot to the assembler. */
+struct pm_function_state {
+  function *fn;        /* only compared with cfun; NULL if the function has no loops */
+  function *loop_free; /* likewise, if it has none */
+  pm_arena arena;
+  pm_function facts;
+  PM_ARRAY(pm_source_loop) sources;
+  PM_ARRAY(pm_copy) copies; /* by loop number */
+  pm_map source_at;    /* pm_instance_key of a statement -> 1 + the source loop that it is in */
+  pm_map stores_at;    /* the same, for stores alone */
+  pm_map guard_at;     /* likewise -> 1 + the pm_insn.guard of a statement */
+  bool followed;       /* some pass has run since the snapshot */
+  pm_map loop_of_insn; /* uid -> loop number */
+};
+
+/* The entry of source_at for a location that several loops share. */
+enum : uint32_t { PM_SEVERAL_LOOPS = UINT32_MAX };
+
+/* The part of a distributed loop that keeps its number. */
+enum : uint32_t { PM_LAST_PART = 100 };
+
+extern pm_function_state pm_state;
+/* For what lasts as long as the translation unit. */
+extern pm_arena pm_unit_arena;
+
+/* A base of the passes, since the plugin does without the C++ library. */
+struct pm_malloced {
+  static void *operator new(size_t size) {
+    return xmalloc(size);
+  }
+  static void operator delete(void *object) {
+    free(object);
+  }
+};
+
+/* Forgets the current function. */
+void pm_state_clear();
+
+inline bool pm_state_active_p() {
+  return pm_state.fn && pm_state.fn == cfun;
+}
+
+inline pm_loop &pm_facts_of(const pm_source_loop &source) {
+  return pm_state.facts.nests.at[source.nest].loops.at[source.index];
+}
+
+/* Returns the record of loop NUMBER.  Earlier references may go stale. */
+pm_copy &pm_copy_of(int number);
+
+#endif

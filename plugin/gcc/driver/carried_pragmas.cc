@@ -1,0 +1,117 @@
+/* An attribute would reach the link too, but it can change the code.  So the pragmas go into a
+   section of their own among GCC's, which a link without the plugin passes over.  It has the name
+   of the body of a function that no program can have, and is written again for each partition.
+
+   GCC applies the prefix maps to the files of locations as it writes them.  As it reads them, it
+   puts the way to the compiler's folder before those that are relative.  To learn that way, the
+   section starts with a record that only names one such file. */
+#include "gcc/driver/carried_pragmas.h"
+
+#include "gcc/common/state.h"
+
+#include "context.h"
+#include "file-prefix-map.h"
+#include "lto-streamer.h"
+
+pm_pragma_list pm_pragmas;
+
+namespace {
+
+const char section_name[] = "perfmodel-pragmas";
+
+void put_pragma(pm_text *out, pm_pragma pragma) {
+  for (const char **file : {&pragma.file, &pragma.main_file})
+    *file = *file ? pm_copy_string(out->arena, remap_debug_filename(*file)) : nullptr;
+  pm_encode(out, &pm_pragma_schema, &pragma);
+}
+
+void write_pragmas() {
+  if (!pm_pragmas.count || lto_stream_offload_p)
+    return;
+  pm_arena scratch = {};
+  pm_text bytes = {&scratch, nullptr, 0, 0};
+  pm_pragma example = {};
+  cgraph_node *node;
+  FOR_EACH_FUNCTION(node) {
+    const char *file = !example.file && node->definition ? DECL_SOURCE_FILE(node->decl) : nullptr;
+    if (file && pm_located_p(DECL_SOURCE_LOCATION(node->decl)) &&
+        !IS_ABSOLUTE_PATH(remap_debug_filename(file)))
+      example.file = file;
+  }
+  put_pragma(&bytes, example);
+  PM_EACH(pragma, pm_pragmas)
+    put_pragma(&bytes, *pragma);
+  char *name = lto_get_section_name(LTO_section_function_body, section_name, 0, nullptr);
+  lto_begin_section(name, false);
+  lto_write_data(bytes.bytes, bytes.size);
+  lto_end_section();
+  free(name);
+  pm_arena_release(&scratch);
+}
+
+/* Returns what GCC has put before the relative names of OBJECT, of which EXAMPLE is one. */
+const char *way_to(const lto_file_decl_data *object, const char *example) {
+  const char *shortest = nullptr;
+  size_t length = example ? strlen(example) : 0;
+  cgraph_node *node;
+  FOR_EACH_FUNCTION(node) {
+    const char *file = example && node->lto_file_data == object && node->definition
+                           ? DECL_SOURCE_FILE(node->decl)
+                           : nullptr;
+    size_t way = file && strlen(file) >= length ? strlen(file) - length : SIZE_MAX;
+    if (way != SIZE_MAX && pm_equal(file + way, example) && (!way || file[way - 1] == '/') &&
+        (!shortest || way < strlen(shortest)))
+      shortest = pm_copy_bytes(&pm_unit_arena, file, way);
+  }
+  return shortest ? shortest : "";
+}
+
+void read_section(const lto_file_decl_data *object, const char *bytes, size_t size) {
+  const char *way = nullptr;
+  pm_pragma pragma;
+  for (size_t used;
+       (used = pm_decode(&pm_unit_arena, bytes, size, &pm_pragma_schema, PM_NO_FIELD, &pragma));
+       bytes += used, size -= used) {
+    if (!way) {
+      /* A partition is read in the folder where it was written. */
+      way = flag_ltrans ? "" : way_to(object, pragma.file);
+    } else if (pragma.file && pragma.main_file) {
+      for (const char **file : {&pragma.file, &pragma.main_file})
+        *file = IS_ABSOLUTE_PATH(*file) ? *file : pm_format(&pm_unit_arena, "%s%s", way, *file);
+      *PM_PUSH(&pm_unit_arena, pm_pragmas) = pragma;
+    }
+  }
+}
+
+void read_pragmas() {
+  for (lto_file_decl_data **object = lto_get_file_decl_data(); *object; object++) {
+    size_t size;
+    const char *bytes =
+        lto_get_raw_section_data(*object, LTO_section_function_body, section_name, 0, &size);
+    if (!bytes)
+      continue;
+    read_section(*object, pm_copy_bytes(&pm_unit_arena, bytes, size), size);
+    lto_free_raw_section_data(*object, LTO_section_function_body, section_name, bytes, size);
+  }
+}
+
+class carrier : public ipa_opt_pass_d, public pm_malloced {
+public:
+  explicit carrier(const pass_data &data)
+      : ipa_opt_pass_d(data, g, nullptr, write_pragmas, read_pragmas, write_pragmas, read_pragmas,
+                       nullptr, 0, nullptr, nullptr) {}
+  bool gate(function *) override {
+    return flag_generate_lto || in_lto_p;
+  }
+};
+
+} // namespace
+
+void pm_carry_pragmas(const char *plugin) {
+  pass_data data = {};
+  data.type = IPA_PASS;
+  data.name = "*perfmodel_pragmas";
+  data.tv_id = TV_PLUGIN_RUN;
+  register_pass_info info = {new carrier(data), "whole-program", 1, PASS_POS_INSERT_AFTER};
+  register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &info);
+}

@@ -1,0 +1,159 @@
+/* A plugin cannot add a -W option, so the warnings borrow -Wdisabled-optimization, which GCC
+   itself hardly uses.  That makes pragmas, -Wno- and -Werror= work on them. */
+#include "gcc/driver/diagnostics.h"
+
+#include "gcc/common/guard.h"
+#include "gcc/driver/notes.h"
+#include "gcc/common/options.h"
+#include "gcc/common/state.h"
+
+#include "dumpfile.h"
+#include "opts.h"
+#include "toplev.h"
+#include "version.h"
+
+extern "C" {
+#include "advice/advice.h"
+}
+
+namespace {
+
+/* The source loops that have had each kind of message. */
+pm_map warned, remarked, judged;
+
+bool first_time_p(pm_map *told, const pm_place &place) {
+  uint64_t key = pm_hash_mix(pm_hash_string(place.file), uint64_t(place.line) << 32 | place.column);
+  bool first = !pm_map_get(told, key);
+  pm_map_set(&pm_unit_arena, told, key, 1);
+  return first;
+}
+
+bool named_in_werror_p() {
+  for (unsigned i = 0; i < save_decoded_options_count; i++)
+    if (save_decoded_options[i].opt_index == OPT_Werror_ &&
+        pm_equal(save_decoded_options[i].arg, "disabled-optimization"))
+      return true;
+  return false;
+}
+
+/* Memory-bound loops of one function whose verdicts rest on the same sizes. */
+struct group {
+  uint64_t key;
+  uint32_t shown, held_back;
+  location_t first_held;
+  pm_text lines;
+};
+
+PM_ARRAY(group) groups;
+const uint32_t shown_of_a_group = 3, listed_lines = 8;
+
+group &group_of(const pm_prediction &prediction) {
+  uint64_t key = pm_hash_mix(pm_hash_string(prediction.place.function),
+                             pm_hash_string(prediction.scaled ? prediction.scaled : ""));
+  PM_EACH(each, groups)
+    if (each->key == key)
+      return *each;
+  return *PM_PUSH(&pm_state.arena,
+                  groups) = {key, 0, 0, UNKNOWN_LOCATION, {&pm_state.arena, nullptr, 0, 0}};
+}
+
+pm_adviser adviser;
+
+/* Follows the warning about SOURCE with the best advice, if there is any. */
+void advise(const pm_prediction &prediction, const pm_source_loop &source) {
+  static const pm_prediction *asked;
+  static const pm_source_loop *loop;
+  static const pm_advice *best;
+  asked = &prediction;
+  loop = &source;
+  best = nullptr;
+  pm_guarded([] {
+    if (!adviser.arena) {
+      adviser.arena = &pm_state.arena;
+      adviser.request = {&pm_state.facts, pm_chosen_machine(),          &pm_options.inputs,
+                         version_string,  pm_code_flags(adviser.arena), pm_options.gpu};
+    }
+    best = pm_best_advice(&adviser, loop->nest, loop->index, asked);
+  });
+  if (best)
+    inform(source.location, "%s [perfmodel: %s]", best->text, pm_advice_names[best->id].id);
+}
+
+void warn(const pm_prediction &prediction, const pm_source_loop &source, const char *machine) {
+  location_t location = source.location;
+  group &alike = group_of(prediction);
+  if (alike.shown < shown_of_a_group || pm_options.warn == PM_WARN_ALL) {
+    auto_diagnostic_group together;
+    if (warning_at(location, OPT_Wdisabled_optimization, "%s",
+                   pm_warning_text(&pm_state.arena, &prediction, machine))) {
+      alike.shown++;
+      advise(prediction, source);
+    }
+    return;
+  }
+  alike.first_held = alike.held_back ? alike.first_held : location;
+  if (++alike.held_back <= listed_lines)
+    pm_text_format(&alike.lines, "%s%u", alike.held_back > 1 ? ", " : "", prediction.place.line);
+}
+
+void remark(location_t location, const char *text) {
+  dump_printf_loc(MSG_NOTE | MSG_PRIORITY_USER_FACING,
+                  dump_user_location_t::from_location_t(location), "perfmodel: %s\n", text);
+}
+
+void diagnose_offload(const pm_offload_verdict *verdict, location_t location) {
+  pm_strings warnings = pm_offload_warnings(&pm_state.arena, verdict);
+  PM_EACH(text, warnings)
+    if (pm_options.warn != PM_WARN_NONE)
+      warning_at(location, OPT_Wdisabled_optimization, "%s", *text);
+  if (dump_enabled_p())
+    remark(location, pm_offload_remark(&pm_state.arena, verdict));
+}
+
+void diagnose(const pm_prediction &prediction, const pm_source_loop &source) {
+  const char *machine = pm_chosen_machine()->name;
+  bool warns = pm_options.warn == PM_WARN_ALL
+                   ? prediction.status != PM_SKIPPED && (!prediction.outer || prediction.warns)
+                   : pm_options.warn == PM_WARN_MEMORY && prediction.warns;
+  /* A loop that runs on the GPU is not bound by the CPU's memory. */
+  warns &= !pm_options.gpu || !(pm_facts_of(source).flags & PM_LOOP_OFFLOADED) ||
+           pm_options.warn == PM_WARN_ALL;
+  if (warns && first_time_p(&warned, prediction.place))
+    warn(prediction, source, machine);
+  if (dump_enabled_p() && first_time_p(&remarked, prediction.place))
+    remark(source.location, pm_remark_text(&pm_state.arena, &prediction, machine));
+  if (prediction.offload.count && first_time_p(&judged, prediction.place))
+    diagnose_offload(prediction.offload.at, source.location);
+}
+
+} // namespace
+
+void pm_enable_warnings() {
+  if (pm_options.warn == PM_WARN_NONE)
+    return;
+  if (!global_options_set.x_warn_disabled_optimization)
+    warn_disabled_optimization = 1;
+  /* A prediction is no fault in the code, so -Werror alone must not stop a build. */
+  if (!named_in_werror_p())
+    diagnostic_classify_diagnostic(global_dc, OPT_Wdisabled_optimization, PM_KIND_WARNING,
+                                   UNKNOWN_LOCATION);
+}
+
+void pm_diagnose(const pm_predictions &predictions) {
+  const pm_prediction *prediction = predictions.at;
+  groups = {};
+  adviser = {};
+  PM_EACH(source, pm_state.sources) {
+    uint32_t flags = pm_facts_of(*source).flags;
+    if (!(flags & (PM_LOOP_SYNTHETIC | PM_LOOP_IGNORED)))
+      diagnose(*prediction, *source);
+    prediction += !(flags & PM_LOOP_SYNTHETIC);
+  }
+  pm_adviser_release(&adviser);
+  PM_EACH(each, groups)
+    if (each->held_back)
+      inform(each->first_held, "%u more %s of this function %s memory-bound alike, at line%s %s%s",
+             each->held_back, each->held_back > 1 ? "loops" : "loop",
+             each->held_back > 1 ? "are" : "is", each->held_back > 1 ? "s" : "", each->lines.bytes,
+             each->held_back > listed_lines ? ", ..." : "");
+}

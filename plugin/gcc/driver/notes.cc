@@ -1,0 +1,209 @@
+/* Facts and names are as revealing as the source, so they go with the debug information, and only
+   briefs go where `strip` leaves them.  The notes of a COMDAT function join the function's group,
+   so that the linker keeps one of each.
+
+   Only an anchor has relocations.  Outside debug information they would make one linker or another
+   keep dead code or fail. */
+#include "gcc/driver/notes.h"
+
+#include "gcc/rtl/assembly.h"
+#include "gcc/driver/briefs.h"
+#include "gcc/rtl/extents.h"
+#include "gcc/common/isa.h"
+#include "gcc/common/options.h"
+#include "gcc/common/state.h"
+
+#include "file-prefix-map.h"
+#include "output.h"
+#include "version.h"
+
+namespace {
+
+/* A unit whose note has been written.  Functions differ in their units by a `target` attribute, or
+   under -flto by the files that they come from. */
+struct written_unit {
+  int64_t id;
+  bool briefed;
+};
+
+PM_ARRAY(written_unit) units;
+pm_map unit_numbers; /* key_of -> 1 + position in units */
+
+pm_note_home home_in(const char *group) {
+  return {!pm_options.keep_facts, group, true};
+}
+
+/* ---- Prefix maps ---- */
+
+const char *mapped(const char *path) {
+  const char *result = remap_debug_filename(path);
+  return result == path ? path : pm_copy_string(&pm_state.arena, result);
+}
+
+/* The file of a size such as trips@FILE:LINE must still match those of the loops. */
+pm_inputs mapped_inputs() {
+  pm_inputs inputs = pm_options.inputs;
+  inputs.sizes = {};
+  PM_EACH(given, pm_options.inputs.sizes) {
+    pm_size_input &size = *PM_PUSH(&pm_state.arena, inputs.sizes) = *given;
+    if (pm_starts_with(size.symbol, PM_TRIPS) || pm_starts_with(size.symbol, PM_BRANCH)) {
+      int prefix = strcspn(size.symbol, "@") + 1;
+      size.symbol =
+          pm_format(&pm_state.arena, "%.*s%s", prefix, size.symbol, mapped(size.symbol + prefix));
+    }
+  }
+  return inputs;
+}
+
+void map_place(pm_place *place) {
+  auto frames = place->inlined_into;
+  place->file = mapped(place->file);
+  place->inlined_into = {};
+  PM_EACH(frame, frames)
+    (*PM_PUSH(&pm_state.arena, place->inlined_into) = *frame).file = mapped(frame->file);
+}
+
+template <typename array> void unshare(array *items) {
+  array shared = *items;
+  *items = {};
+  PM_EACH(item, shared)
+    *PM_PUSH(&pm_state.arena, *items) = *item;
+}
+
+/* The messages that follow still go by the paths as they are. */
+void map_record(pm_record *record) {
+  unshare(&record->predictions);
+  PM_EACH(prediction, record->predictions)
+    map_place(&prediction->place);
+  unshare(&record->facts.nests);
+  PM_EACH(nest, record->facts.nests) {
+    unshare(&nest->loops);
+    PM_EACH(loop, nest->loops)
+      map_place(&loop->place);
+  }
+}
+
+/* ---- Units ---- */
+
+/* Stores the CPU or GPU with this YAML, unless it is the SHIPPED one.  One that is stored is given
+   by an argument, so it is the same for all units. */
+void add_machine(pm_text *out, const pm_shipped_machine *shipped, const char *yaml) {
+  pm_stored_machine stored = {pm_machine_hash(yaml), yaml};
+  if (!units.count && (!shipped || !pm_equal(shipped->yaml, yaml)))
+    pm_add_note(out, home_in(pm_format(out->arena, ".perfmodel.machine.%" PRIx64, stored.hash)),
+                PM_NOTE_MACHINE, &stored);
+}
+
+/* Returns a hash of what may differ between the units of one output. */
+uint64_t key_of(const pm_unit &unit) {
+  uint64_t key = pm_hash_mix(pm_hash_string(unit.flags), pm_hash_string(unit.machine));
+  if (in_lto_p)
+    PM_EACH(size, unit.inputs.sizes)
+      if (size->line) {
+        key = pm_hash_bytes(pm_hash_mix(key, size->line), &size->value, sizeof size->value);
+        for (const char *text : {size->symbol, size->function, size->text})
+          key = pm_hash_mix(key, pm_hash_string(text ? text : ""));
+      }
+  return key;
+}
+
+/* Adds the notes that describe the unit whose FIRST function this is, and returns its id. */
+int64_t add_unit(pm_text *out, pm_unit unit, const pm_predictions &first) {
+  const pm_machine *machine = pm_chosen_machine();
+  const char *yaml = pm_machine_yaml(out->arena, machine);
+  unit.plugin_version = PM_VERSION;
+  unit.compiler = version_string;
+  unit.source = in_lto_p || !main_input_filename ? "" : pm_base_name(main_input_filename);
+  unit.machine_hash = pm_machine_hash(yaml);
+  unit.inputs = mapped_inputs();
+  const pm_gpu *gpu = pm_options.gpu;
+  const char *gpu_yaml = gpu ? pm_gpu_yaml(out->arena, gpu) : nullptr;
+  unit.gpu = gpu ? gpu->name : nullptr;
+  unit.gpu_hash = gpu ? pm_machine_hash(gpu_yaml) : 0;
+  pm_unit_identify(out->arena, &unit, &first);
+  pm_add_note(out, home_in(nullptr), PM_NOTE_UNIT, &unit);
+  add_machine(out, pm_catalogue_find(&pm_shipped, machine->name), yaml);
+  if (gpu)
+    add_machine(out, pm_catalogue_find_gpu(&pm_shipped, gpu->name), gpu_yaml);
+  return unit.id;
+}
+
+/* ---- Functions ---- */
+
+/* Returns the section that the current function shares with others, or NULL. */
+const char *shared_section() {
+  tree function = current_function_decl;
+  if (flag_function_sections || DECL_COMDAT_GROUP(function) || DECL_SECTION_NAME(function) ||
+      DECL_PRESERVE_P(function))
+    return nullptr;
+  const section *home = function_section(function);
+  return home == text_section                   ? ".text"
+         : SECTION_STYLE(home) == SECTION_NAMED ? home->named.name
+                                                : nullptr;
+}
+
+/* For code that it has dropped, a linker writes 0 into debug information.  gold writes the offset
+   within the section, which could pass for an address, so the section's own is there too. */
+void add_anchor(pm_text *out, const pm_record &record, const pm_text &descriptor,
+                const char *group) {
+  const char *definition = pm_definition_of(record.symbol);
+  if (!definition)
+    return;
+  const char *label = pm_label_at(definition);
+  const char *section = shared_section();
+  pm_text words = {out->arena, nullptr, 0, 0};
+  pm_text_format(&words, "\t.4byte %u, %zu\n", pm_note_checksum(descriptor.bytes, descriptor.size),
+                 descriptor.size);
+  for (const char *address : {label, section ? section : label})
+    pm_text_format(&words, POINTER_SIZE == 64 ? "\t.8byte %s\n" : "\t.4byte %s, 0\n", address);
+  pm_add_raw_note(out, {true, group, true}, PM_NOTE_ANCHOR, words, sizeof(pm_anchor));
+}
+
+void add_function(pm_text *out, pm_record record, const char *group) {
+  map_record(&record);
+  pm_text descriptor = pm_add_note(out, home_in(group), PM_NOTE_FUNCTION, &record);
+  pm_text extents = {out->arena, nullptr, 0, 0};
+  if (size_t bytes = pm_options.note == PM_NOTE_FULL ? pm_extent_directives(&extents) : 0)
+    pm_add_raw_note(out, home_in(group), PM_NOTE_EXTENTS, extents, bytes);
+  add_anchor(out, record, descriptor, group);
+}
+
+const char *comdat_group() {
+  tree group = DECL_COMDAT_GROUP(current_function_decl);
+  return group ? pm_symbol_name(DECL_P(group) ? DECL_ASSEMBLER_NAME(group) : group) : nullptr;
+}
+
+} // namespace
+
+pm_text pm_note_directives(const pm_predictions &predictions) {
+  pm_text out = {&pm_state.arena, nullptr, 0, 0};
+  pm_unit unit = {};
+  unit.flags = pm_code_flags(out.arena);
+  unit.isa = pm_target_isa;
+  unit.machine = pm_chosen_machine()->name;
+  unit.inputs = pm_options.inputs;
+  uint64_t key = key_of(unit);
+  uint32_t number = pm_map_get(&unit_numbers, key);
+  written_unit own =
+      number ? units.at[number - 1] : written_unit{add_unit(&out, unit, predictions), false};
+
+  pm_record record = {};
+  record.unit = unit.id = own.id;
+  record.symbol = pm_symbol_name(DECL_ASSEMBLER_NAME(current_function_decl));
+  record.local = !TREE_PUBLIC(current_function_decl);
+  record.predictions = predictions;
+  if (pm_options.note == PM_NOTE_FULL)
+    record.facts = pm_state.facts;
+  add_function(&out, record, comdat_group());
+  if (!pm_options.keep_facts && predictions.count) {
+    if (!own.briefed)
+      pm_add_brief_unit(&out, unit);
+    own.briefed = true;
+    pm_add_brief(&out, record, comdat_group());
+  }
+
+  /* After a fault above, nothing of OUT is written. */
+  *(number ? &units.at[number - 1] : PM_PUSH(&pm_unit_arena, units)) = own;
+  pm_map_set(&pm_unit_arena, &unit_numbers, key, number ? number : units.count);
+  return out;
+}

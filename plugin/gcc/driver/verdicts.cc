@@ -1,0 +1,40 @@
+/* GCC compiles an outlined region before the function that launches it, as a rule.  The facts of
+   regions are kept, so that the verdict on a time loop can take in the sweeps that it launches. */
+#include "gcc/driver/verdicts.h"
+
+#include "gcc/common/options.h"
+#include "gcc/common/state.h"
+
+extern "C" {
+#include "note/note.h"
+#include "gpu/offload/judge.h"
+}
+
+namespace {
+
+pm_outlined_list outlined;
+
+/* Returns the facts of the current function; a lasting copy, if it is a region. */
+const pm_function *kept_facts() {
+  bool region = false;
+  PM_EACH(nest, pm_state.facts.nests)
+    region |= nest->launch_line != 0;
+  if (!region)
+    return &pm_state.facts;
+  pm_text bytes = {&pm_unit_arena, nullptr, 0, 0};
+  pm_function *copy = PM_NEW(&pm_unit_arena, pm_function, 1);
+  const char *symbol = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(current_function_decl));
+  pm_encode(&bytes, &pm_function_schema, &pm_state.facts);
+  if (!pm_decode(&pm_unit_arena, bytes.bytes, bytes.size, &pm_function_schema, UINT32_MAX, copy))
+    return &pm_state.facts;
+  *PM_PUSH(&pm_unit_arena, outlined) = {pm_copy_string(&pm_unit_arena, symbol), copy};
+  return copy;
+}
+
+} // namespace
+
+void pm_judge_offloading(pm_predictions *predictions) {
+  const pm_function *facts = kept_facts();
+  pm_judge judge = {facts, pm_chosen_machine(), pm_options.gpu, &pm_options.inputs, outlined};
+  pm_add_verdicts(&pm_state.arena, &judge, predictions);
+}

@@ -1,0 +1,14 @@
+/* Follows each source loop through the optimiser: its copies, and the source iterations that one
+   iteration of each stands for. */
+#ifndef PM_GCC_GIMPLE_LINEAGE_H
+#define PM_GCC_GIMPLE_LINEAGE_H
+
+#include "gcc/common/gcc.h"
+
+/* Starts to watch the compiler's operations on the control-flow graph. */
+void pm_watch_loops();
+
+/* To be called before each pass runs on a function with loops. */
+void pm_follow_loops(const opt_pass *next);
+
+#endif

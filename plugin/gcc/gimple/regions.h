@@ -1,0 +1,44 @@
+/* OpenMP and OpenACC loop directives.  They are expanded into plain loops, without locations, long
+   before the snapshot; so they are read beforehand, and matched to those loops by the statements in
+   their bodies. */
+#ifndef PM_GCC_GIMPLE_REGIONS_H
+#define PM_GCC_GIMPLE_REGIONS_H
+
+#include "gcc/common/body.h"
+
+struct pm_region {
+  location_t location; /* of the loop's header */
+  const char *directive;
+  uint32_t flags; /* pm_loop_flag */
+  bool chunked;   /* GCC wraps it in a loop over chunks */
+  const pm_region *parent;
+  decltype(pm_nest::mappings) mappings;
+  uint32_t launch_line;
+  pm_strings counters;
+  pm_strings reduced; /* the variables of its reduction clauses, and of those around it */
+  pm_strings lasting; /* the scalars of its lastprivate clauses, if threads share it */
+};
+
+/* Records the directives of the current function, before they are lowered. */
+void pm_record_regions();
+
+/* What a loop has to do with directives. */
+struct pm_loop_role {
+  const pm_region *region; /* that it is the loop of, or a helper of; NULL if not known */
+  uint32_t flags;          /* pm_loop_flag; 0 for an ordinary loop */
+};
+
+pm_loop_role pm_role_of(const pm_body *body);
+
+/* Returns the outlined construct that STATEMENT is in, if it is in no loop directive there.  Only
+   its flags, mappings and launch line are set. */
+const pm_region *pm_construct_of(const gimple *statement);
+
+/* Returns the inlined scope that REGION is in, given the SCOPE of a statement in its body. */
+tree pm_scope_of_region(tree scope, const pm_region *region);
+
+/* Returns the name that the user knows for the current function if it is an outlined region and
+   its parent has been seen, else NULL. */
+const char *pm_outlined_from(const gimple *statement);
+
+#endif
