@@ -37,7 +37,7 @@ MODEL_OBJECTS = $(call objects,models/*/*.c models/*/*/*.c)
 PLUGIN_OBJECTS = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(wildcard plugin/gcc/*/*.cc)) plugin/loader/entry.c)
 TOOL_OBJECTS = $(call objects,plugin/tool/*.c plugin/tool/*/*.c)
 # What a program needs to read notes.
-READER_OBJECTS = $(call objects,$(addprefix plugin/tool/,binary.c debug_file.c entries.c sections.c symbols.c))
+READER_OBJECTS = $(call objects,plugin/tool/binary/*.c)
 READER_LIBS = -ldw -lelf -liberty
 LIBRARY = $(COMMON_BUILD)/libperfmodel.a
 # Each file in a folder called text/ becomes a string: a-b.cu is `const char pm_text_a_b_cu[]`.

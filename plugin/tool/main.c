@@ -1,8 +1,8 @@
 /* The perfmodel command: reads the command line and runs a subcommand. */
-#include "output.h"
-#include "spared.h"
-#include "terminal.h"
-#include "tool.h"
+#include "tool/output/output.h"
+#include "tool/output/spared.h"
+#include "tool/common/terminal.h"
+#include "tool/common/tool.h"
 
 #include "base/file.h"
 #include "explain/explain.h"

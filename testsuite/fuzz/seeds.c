@@ -1,8 +1,8 @@
 /* seeds FOLDER BINARY...: writes a seed for the fuzzer of notes from each function. */
 #include "section.h"
 
-#include "../../plugin/tool/binary.h"
-#include "../../plugin/tool/tool.h"
+#include "tool/binary/binary.h"
+#include "tool/common/tool.h"
 
 #include <stdio.h>
 

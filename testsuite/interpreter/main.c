@@ -1,7 +1,7 @@
 /* Runs each nest of kernels/nests.c as compiled, and from the facts in this program's own note, and
    requires the same bytes in memory afterwards.  Prints TAP. */
-#include "../../plugin/tool/binary.h"
-#include "../../plugin/tool/tool.h"
+#include "tool/binary/binary.h"
+#include "tool/common/tool.h"
 #include "../kernels/nests.h"
 #include "interpreter.h"
 

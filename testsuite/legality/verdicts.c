@@ -8,8 +8,8 @@
 
    A loop is its line and the number of loops within it.  Conditions are in the words that a user
    would read.  The other lists are of names. */
-#include "../../plugin/tool/binary.h"
-#include "../../plugin/tool/tool.h"
+#include "tool/binary/binary.h"
+#include "tool/common/tool.h"
 
 #include "dependence/dependence.h"
 #include "ir/join.h"

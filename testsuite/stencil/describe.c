@@ -1,7 +1,7 @@
 /* Prints, for each nest of a binary, the stencil that it is or why it is none.  After the
    description come the arrays, each as NAME:ROLE:LOADED_OFFSETS. */
-#include "../../plugin/tool/binary.h"
-#include "../../plugin/tool/tool.h"
+#include "tool/binary/binary.h"
+#include "tool/common/tool.h"
 
 #include "gpu/stencil/shapes.h"
 #include "gpu/stencil/stencil.h"

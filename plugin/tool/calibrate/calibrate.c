@@ -3,12 +3,12 @@
    The run has several rounds, each of which times everything.  A figure in the caches is that of
    its best round, since disturbances only slow it; one in memory is the median, since other guests
    are always there.  How far the rounds disagree tells how noisy the host was. */
-#include "../output.h"
-#include "calibration.h"
-#include "gpu.h"
-#include "progress.h"
-#include "saturation.h"
-#include "topology.h"
+#include "tool/output/output.h"
+#include "tool/calibrate/calibration.h"
+#include "tool/calibrate/gpu.h"
+#include "tool/calibrate/progress.h"
+#include "tool/calibrate/saturation.h"
+#include "tool/calibrate/topology.h"
 
 #include "base/number.h"
 

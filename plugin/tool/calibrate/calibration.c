@@ -1,4 +1,4 @@
-#include "calibration.h"
+#include "tool/calibrate/calibration.h"
 
 #include "base/number.h"
 

@@ -3,8 +3,8 @@
 #ifndef PM_TOOL_CALIBRATE_CALIBRATION_H
 #define PM_TOOL_CALIBRATE_CALIBRATION_H
 
-#include "../timing/stopwatch.h"
-#include "probes.h"
+#include "tool/timing/stopwatch.h"
+#include "tool/calibrate/probes.h"
 
 #include "machine/machine.h"
 

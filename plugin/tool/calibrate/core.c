@@ -1,5 +1,5 @@
 /* The core: instruction classes, widths, forwarding, branches, and how far it looks ahead. */
-#include "calibration.h"
+#include "tool/calibrate/calibration.h"
 
 #include "base/number.h"
 

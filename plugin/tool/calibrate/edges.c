@@ -2,7 +2,7 @@
    of one level to the middle of the next, and a ramp is fitted to the times.  Pages fall in the
    sets of L2 by chance, and other guests take part of L3, so the ramp can start well before the
    nominal size.  L1 keeps its nominal edge. */
-#include "calibration.h"
+#include "tool/calibrate/calibration.h"
 
 #include "base/number.h"
 

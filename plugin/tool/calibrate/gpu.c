@@ -1,8 +1,8 @@
 /* perfmodel calibrate --gpu: builds the CUDA probes, runs them and writes a machine file. */
-#include "gpu.h"
+#include "tool/calibrate/gpu.h"
 
-#include "../output.h"
-#include "../process.h"
+#include "tool/output/output.h"
+#include "tool/common/process.h"
 
 #include <stdlib.h>
 #include <string.h>

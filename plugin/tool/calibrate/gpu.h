@@ -2,7 +2,7 @@
 #ifndef PM_TOOL_CALIBRATE_GPU_H
 #define PM_TOOL_CALIBRATE_GPU_H
 
-#include "../tool.h"
+#include "tool/common/tool.h"
 
 #include "machine/gpu.h"
 

@@ -2,7 +2,7 @@
    fitted as a cost for each line read, one for each line written, and a delay that several streams
    share.  Then each known rule gets the link bandwidths that suit it best, by the product's own ECM
    model, and the rule with the least error wins. */
-#include "calibration.h"
+#include "tool/calibrate/calibration.h"
 
 #include "base/number.h"
 #include "cpu/ecm.h"

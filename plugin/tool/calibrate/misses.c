@@ -1,7 +1,7 @@
 /* What a miss costs when nothing prefetches it: the latency of each level, from a chain of pointers
    in random order; the time of independent loads several lines apart; and the TLB, from loads a
    page and a line apart. */
-#include "calibration.h"
+#include "tool/calibrate/calibration.h"
 
 #include "base/number.h"
 

@@ -1,6 +1,6 @@
 /* The probes for aarch64, in Neon.  A class is measured on the typical form of the instruction
    tables. */
-#include "probes.h"
+#include "tool/calibrate/probes.h"
 
 #ifdef __aarch64__
 

@@ -1,5 +1,5 @@
 /* The probes for x86-64.  A class is measured on the typical form of the instruction tables. */
-#include "probes.h"
+#include "tool/calibrate/probes.h"
 
 #ifdef __x86_64__
 

@@ -1,4 +1,4 @@
-#include "progress.h"
+#include "tool/calibrate/progress.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* Each thread sweeps its own part of the block, and counts what it finishes within each of a series
    of time slots that all threads share.  The slots take the mixes in turn; a mix gets its best. */
-#include "saturation.h"
+#include "tool/calibrate/saturation.h"
 
-#include "topology.h"
+#include "tool/calibrate/topology.h"
 
 #include "base/number.h"
 

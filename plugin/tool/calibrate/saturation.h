@@ -2,7 +2,7 @@
 #ifndef PM_TOOL_CALIBRATE_SATURATION_H
 #define PM_TOOL_CALIBRATE_SATURATION_H
 
-#include "calibration.h"
+#include "tool/calibrate/calibration.h"
 
 /* Sweeps memory from all CPUS at once, for SECONDS in all, and sets the machine's saturated
    bandwidths.  Returns the number of cores that took part. */

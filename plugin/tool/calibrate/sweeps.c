@@ -1,7 +1,7 @@
 /* Runs the stream probes over a working set of a given size.  In memory, each call takes the next
    64 MiB of the block: long enough to meet the other guests' traffic as a program would, and no
    longer however large the caches are. */
-#include "calibration.h"
+#include "tool/calibrate/calibration.h"
 
 enum { PAGE = 4096, STAGGER = 320, COLD_BYTES = 64 << 20, BUSY_ARRAYS = 3, PLACES = 16 };
 

@@ -1,4 +1,4 @@
-#include "topology.h"
+#include "tool/calibrate/topology.h"
 
 #include "base/number.h"
 

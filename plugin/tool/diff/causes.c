@@ -1,8 +1,8 @@
 /* Names the differences between two builds of a loop: in what the optimiser did, in the data, in
    the work, and in how it was built. */
-#include "diff.h"
+#include "tool/diff/diff.h"
 
-#include "../terminal.h"
+#include "tool/common/terminal.h"
 
 #include "base/number.h"
 

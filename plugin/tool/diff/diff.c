@@ -4,12 +4,12 @@
    the old one's.  Since they are only assumed, the time in L1 counts too: a loop that has lost its
    vectors may take as long as before from memory.  And a loop has not changed if it takes longer
    for an iteration but as long in all, as after unrolling by hand. */
-#include "diff.h"
+#include "tool/diff/diff.h"
 
-#include "../json.h"
-#include "../json_text.h"
-#include "../symbols.h"
-#include "../terminal.h"
+#include "tool/common/json.h"
+#include "tool/common/json_text.h"
+#include "tool/binary/symbols.h"
+#include "tool/common/terminal.h"
 
 #include "base/number.h"
 #include "cpu/predict.h"

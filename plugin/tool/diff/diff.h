@@ -2,7 +2,7 @@
 #ifndef PM_TOOL_DIFF_DIFF_H
 #define PM_TOOL_DIFF_DIFF_H
 
-#include "../rows.h"
+#include "tool/loops/rows.h"
 
 /* Where one of two BUILDS is stripped, leaves of the other what `strip` would. */
 void pm_strip_alike(pm_binaries builds[2]);

@@ -2,7 +2,7 @@
 
    They are the neighbours of its old self, at its depth, that have no partner and whose arrays it
    now has.  It must also have gained flops or accesses, or their work has simply gone. */
-#include "diff.h"
+#include "tool/diff/diff.h"
 
 typedef struct work {
   pm_strings arrays;

@@ -6,9 +6,9 @@
    function, then by its file.  A group that still has the same kinds of loop in the same order is
    paired in that order.  In any other, loops with equal predictions are paired first, and then the
    rest, the most alike first. */
-#include "diff.h"
+#include "tool/diff/diff.h"
 
-#include "../symbols.h"
+#include "tool/binary/symbols.h"
 
 #include <math.h>
 #include <stdlib.h>

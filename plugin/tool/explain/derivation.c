@@ -1,6 +1,6 @@
-#include "derivation.h"
+#include "tool/explain/derivation.h"
 
-#include "../json_text.h"
+#include "tool/common/json_text.h"
 
 #include "base/number.h"
 

@@ -2,7 +2,7 @@
 #ifndef PM_TOOL_EXPLAIN_DERIVATION_H
 #define PM_TOOL_EXPLAIN_DERIVATION_H
 
-#include "../source.h"
+#include "tool/loops/source.h"
 
 #include "explain/explain.h"
 #include "explain/rates.h"

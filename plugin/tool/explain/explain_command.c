@@ -1,12 +1,12 @@
 /* perfmodel explain: the derivation of a prediction, or a sweep over one size. */
-#include "derivation.h"
+#include "tool/explain/derivation.h"
 
-#include "../json.h"
-#include "../json_text.h"
-#include "../select.h"
-#include "../show.h"
-#include "../symbols.h"
-#include "../terminal.h"
+#include "tool/common/json.h"
+#include "tool/common/json_text.h"
+#include "tool/loops/select.h"
+#include "tool/show/show.h"
+#include "tool/binary/symbols.h"
+#include "tool/common/terminal.h"
 
 #include "base/number.h"
 

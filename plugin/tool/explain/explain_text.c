@@ -1,7 +1,7 @@
 /* A derivation as text, a section to a function. */
-#include "derivation.h"
+#include "tool/explain/derivation.h"
 
-#include "../terminal.h"
+#include "tool/common/terminal.h"
 
 #include "base/number.h"
 

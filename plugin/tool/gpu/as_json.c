@@ -1,5 +1,5 @@
 /* The answer of `perfmodel gpu` as JSON.  doc/gpu.md lists the keys. */
-#include "gpu.h"
+#include "tool/gpu/gpu.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* The answer of `perfmodel gpu` for a reader: the verdict first, and then how it comes about. */
-#include "gpu.h"
+#include "tool/gpu/gpu.h"
 
 #include "base/number.h"
 

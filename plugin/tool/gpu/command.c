@@ -1,5 +1,5 @@
 /* perfmodel gpu: whether a loop is worth offloading, and with which plan. */
-#include "gpu.h"
+#include "tool/gpu/gpu.h"
 
 #include "base/number.h"
 #include "gpu/search/correction.h"

@@ -1,8 +1,8 @@
 /* perfmodel gpu --emit. */
-#include "gpu.h"
+#include "tool/gpu/gpu.h"
 
-#include "../output.h"
-#include "../symbols.h"
+#include "tool/output/output.h"
+#include "tool/binary/symbols.h"
 
 #include "codegen/cuda/cuda.h"
 

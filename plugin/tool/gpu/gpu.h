@@ -2,8 +2,8 @@
 #ifndef PM_TOOL_GPU_GPU_H
 #define PM_TOOL_GPU_GPU_H
 
-#include "verdicts.h"
-#include "../select.h"
+#include "tool/gpu/verdicts.h"
+#include "tool/loops/select.h"
 
 #include "gpu/offload/offload.h"
 #include "gpu/offload/roles.h"

@@ -3,7 +3,7 @@
        32x8 cells=1x4 depth=2 ghost=fixed registers=40 storage=a=shared,b=global
 
    or is JSON: objects like the "plan" of the output, in a list or one after another. */
-#include "gpu.h"
+#include "tool/gpu/gpu.h"
 
 #include "base/file.h"
 #include "base/number.h"

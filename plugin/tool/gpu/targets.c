@@ -1,6 +1,6 @@
 /* The loops that a LOOP operand stands for.  GCC moves the loop of an OpenMP or OpenACC directive
    to a function of its own, so a loop is asked about as part of the nest that launches it. */
-#include "gpu.h"
+#include "tool/gpu/gpu.h"
 
 #include <stdlib.h>
 

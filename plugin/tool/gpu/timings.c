@@ -1,8 +1,8 @@
 /* Reads CSV with a header line, whose first separator is that of the file: a comma, a semicolon or
    a tab.  A field may be in double quotes; # starts a comment line. */
-#include "timings.h"
+#include "tool/gpu/timings.h"
 
-#include "../tool.h"
+#include "tool/common/tool.h"
 
 #include "base/file.h"
 #include "base/number.h"

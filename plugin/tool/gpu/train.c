@@ -1,8 +1,8 @@
 /* perfmodel gpu-train: fits the correction to the ranking of blocks to measured times. */
-#include "gpu.h"
-#include "timings.h"
+#include "tool/gpu/gpu.h"
+#include "tool/gpu/timings.h"
 
-#include "../output.h"
+#include "tool/output/output.h"
 
 #include "base/map.h"
 #include "base/number.h"

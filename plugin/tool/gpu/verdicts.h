@@ -2,8 +2,8 @@
 #ifndef PM_TOOL_GPU_VERDICTS_H
 #define PM_TOOL_GPU_VERDICTS_H
 
-#include "../binary.h"
-#include "../json.h"
+#include "tool/binary/binary.h"
+#include "tool/common/json.h"
 
 #include "machine/gpu.h"
 #include "gpu/offload/rewrite.h"

@@ -1,6 +1,6 @@
 /* A note may come from anywhere, so only flags that are known to do no more than steer the
    generation of code reach the compiler. */
-#include "measure.h"
+#include "tool/measure/measure.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* perfmodel measure: predicted against measured, on this host.  It is after Kerncraft's benchmark
    mode, but needs no source. */
-#include "measure.h"
+#include "tool/measure/measure.h"
 
-#include "../json.h"
-#include "../output.h"
+#include "tool/common/json.h"
+#include "tool/output/output.h"
 
 #include <stdlib.h>
 

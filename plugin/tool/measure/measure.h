@@ -2,8 +2,8 @@
 #ifndef PM_TOOL_MEASURE_MEASURE_H
 #define PM_TOOL_MEASURE_MEASURE_H
 
-#include "../process.h"
-#include "../select.h"
+#include "tool/common/process.h"
+#include "tool/loops/select.h"
 
 #include "cpu/model.h"
 #include "codegen/routine/bench.h"

@@ -1,9 +1,9 @@
 /* Prints predicted beside measured, with whatever makes the two less comparable. */
-#include "measure.h"
+#include "tool/measure/measure.h"
 
-#include "../json.h"
-#include "../symbols.h"
-#include "../terminal.h"
+#include "tool/common/json.h"
+#include "tool/binary/symbols.h"
+#include "tool/common/terminal.h"
 
 #include <math.h>
 #include <string.h>

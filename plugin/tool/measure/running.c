@@ -1,8 +1,8 @@
 /* Compiles the rebuilt program, and times it in a process of its own: facts that are wrong, or
    instructions that this host lacks, then end only that. */
-#include "measure.h"
+#include "tool/measure/measure.h"
 
-#include "../timing/stopwatch.h"
+#include "tool/timing/stopwatch.h"
 
 #include "base/number.h"
 

@@ -2,7 +2,7 @@
 
    An inner loop finds its data where the loops around it have left it, so they are rebuilt too.
    One that only repeats the same work is not: the stopwatch does that. */
-#include "measure.h"
+#include "tool/measure/measure.h"
 
 #include "base/number.h"
 

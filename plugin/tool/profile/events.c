@@ -4,7 +4,7 @@
 
    Loops are ranked by time, so an event that measures time counts wherever it was listed.  Among
    equals the first does. */
-#include "events.h"
+#include "tool/profile/events.h"
 
 #include <string.h>
 

@@ -5,9 +5,9 @@
 
    Limits: the cold part of a function, and a function with inline assembly, have no extents.  A
    remainder that was unrolled counts for the loop around it. */
-#include "profile.h"
+#include "tool/profile/profile.h"
 
-#include "samples.h"
+#include "tool/profile/samples.h"
 
 #include "base/map.h"
 

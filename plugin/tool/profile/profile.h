@@ -2,7 +2,7 @@
 #ifndef PM_TOOL_PROFILE_PROFILE_H
 #define PM_TOOL_PROFILE_PROFILE_H
 
-#include "../rows.h"
+#include "tool/loops/rows.h"
 
 /* Sets `measured` in ROWS, which have their facts and are in the order of pm_load_rows.  Returns
    false after reporting why it cannot. */

@@ -10,12 +10,12 @@
    some versions of perf, such as 6.1, and an address in others, such as 6.12.  In a large
    executable at a fixed address one number can be either.  So the chains are read both ways, and
    the way that puts more frames within their files' mappings is kept. */
-#include "samples.h"
+#include "tool/profile/samples.h"
 
-#include "events.h"
+#include "tool/profile/events.h"
 
-#include "../process.h"
-#include "../tool.h"
+#include "tool/common/process.h"
+#include "tool/common/tool.h"
 
 #include "base/map.h"
 

@@ -1,12 +1,12 @@
 /* A loop is an array in the order of COLUMNS, and names its file and machine by their positions:
    that is a fifth of the size of `show`'s JSON.  Only the lines of source in and around loops are
    included. */
-#include "page_data.h"
+#include "tool/report/page_data.h"
 
-#include "../explain/derivation.h"
-#include "../json_text.h"
-#include "../show.h"
-#include "../symbols.h"
+#include "tool/explain/derivation.h"
+#include "tool/common/json_text.h"
+#include "tool/show/show.h"
+#include "tool/binary/symbols.h"
 
 #include "base/number.h"
 

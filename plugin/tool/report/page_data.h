@@ -2,7 +2,7 @@
 #ifndef PM_TOOL_REPORT_PAGE_DATA_H
 #define PM_TOOL_REPORT_PAGE_DATA_H
 
-#include "../listing.h"
+#include "tool/show/listing.h"
 
 void pm_put_page_data(pm_text *json, const pm_command *command, const pm_listing *listing);
 

@@ -1,10 +1,10 @@
 /* perfmodel report: one page that needs no other file.  All that comes from the binary or the
    source is in one block of JSON without any "<", and the script puts it into the page only as
    text. */
-#include "page_data.h"
+#include "tool/report/page_data.h"
 
-#include "../output.h"
-#include "../source.h"
+#include "tool/output/output.h"
+#include "tool/loops/source.h"
 
 #include <string.h>
 

@@ -8,7 +8,7 @@
    pass.  The least sample would not do: an interrupted probe makes the code look fast.  Samples
    too long for their probes to vouch for them all count.  Trials that met only disturbances get
    further passes at the end, each once the core is quiet. */
-#include "stopwatch.h"
+#include "tool/timing/stopwatch.h"
 
 #include "base/number.h"
 

@@ -1,0 +1,54 @@
+/* Finds the perfmodel notes in objects, archives, libraries, executables and folders. */
+#ifndef PM_TOOL_BINARY_BINARY_H
+#define PM_TOOL_BINARY_BINARY_H
+
+#include "base/map.h"
+#include "note/note.h"
+
+/* A function with loops or a cost record, and how it was compiled. */
+typedef struct pm_entry {
+  const char *path;       /* "lib.a(member.o)" for a member of an archive */
+  const char *debug_path; /* the debug file that was read with it, or NULL */
+  pm_record record;
+  const pm_unit *unit;
+  uint64_t address;            /* in a linked file with anchors or symbols; else 0 */
+  PM_ARRAY(pm_extent) extents; /* if the facts were read; each names a loop of theirs */
+  bool orphaned;               /* its unit or machine could not be read, so it has no facts */
+  bool stripped;               /* only its figures are left: no facts, names, sizes or arrays */
+} pm_entry;
+
+/* An ELF file whose entries have been read. */
+typedef struct pm_file_read {
+  const char *path;
+  uint32_t first, count; /* of the entries */
+  bool joined;           /* with its debug file, or its binary */
+} pm_file_read;
+
+typedef struct pm_binaries {
+  pm_arena *arena; /* holds everything that is read */
+  bool with_facts;
+  PM_ARRAY(pm_entry) entries;
+  PM_ARRAY(pm_stored_machine) machines;
+  bool damaged; /* something could not be read, and the user has been told */
+  /* These are the reader's own. */
+  PM_ARRAY(pm_file_read) files;
+  pm_map file_numbers;
+} pm_binaries;
+
+/* If set, is told of each function that is read, also of one that the linker has dropped. */
+extern void (*pm_entry_watcher)(const pm_entry *entry);
+
+/* Adds what PATH holds, or its debug file.  Functions that the linker has dropped are left out. */
+void pm_read_binary(pm_binaries *binaries, const char *path);
+
+bool pm_has_partial_loop_p(const pm_entry *entry);
+
+/* Tells the user why ENTRY has no facts, and how to get them; once for each file. */
+void pm_report_no_facts(const pm_entry *entry);
+/* Does so for the entries that are stripped, and returns whether there are any. */
+bool pm_report_stripped(const pm_binaries *binaries);
+
+/* Returns the exit status for what has been read, and says so if that is nothing. */
+int pm_reading_status(const pm_binaries *binaries);
+
+#endif

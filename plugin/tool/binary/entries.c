@@ -1,0 +1,153 @@
+/* A note can outlive its function.  The function's anchor tells whether it is still there, whatever
+   has become of its symbol.  A note without an anchor has only a name to go by, and is dropped only
+   if the symbol table would have that name. */
+#include "tool/binary/entries.h"
+
+#include "tool/binary/symbols.h"
+
+#include "machine/gpu.h"
+#include "note/brief.h"
+
+void (*pm_entry_watcher)(const pm_entry *entry);
+
+typedef struct keeper {
+  pm_notes *notes;
+  pm_binaries *binaries;
+  pm_symbols symbols;
+  pm_map units, brief_units; /* id -> 1 + position in the units of the notes */
+  pm_map whole_units;        /* the ids of those whose full notes are here */
+  pm_map with_locals;        /* the ids of those that have a private function's symbol left */
+} keeper;
+
+static const pm_unit *unit_of(const keeper *k, const pm_record *record) {
+  uint32_t number =
+      pm_map_get(record->holders.count ? &k->brief_units : &k->units, (uint64_t)record->unit);
+  return number ? &k->notes->units.at[number - 1] : NULL;
+}
+
+static bool stored_p(const pm_binaries *binaries, int64_t hash) {
+  PM_EACH(machine, binaries->machines)
+    if (machine->hash == hash)
+      return true;
+  return false;
+}
+
+/* Gives ENTRY its unit.  If that or its machine was lost, the stored predictions remain. */
+static void adopt(const keeper *k, pm_entry *entry) {
+  static const pm_unit lost = {.isa = "unknown", .source = "", .machine = "unknown"};
+  const pm_unit *found = unit_of(k, &entry->record);
+  const pm_unit *unit = entry->unit = found ? found : &lost;
+  if (!found && !k->notes->faults++)
+    pm_report_damage(k->binaries, entry->path,
+                     pm_format(k->binaries->arena, "the note of %s has lost its translation unit",
+                               entry->record.symbol));
+  entry->orphaned = k->notes->faults && !unit->brief &&
+                    (!(pm_catalogue_find(&pm_shipped, unit->machine) ||
+                       stored_p(k->binaries, unit->machine_hash)) ||
+                     !(!unit->gpu || pm_catalogue_find_gpu(&pm_shipped, unit->gpu) ||
+                       stored_p(k->binaries, unit->gpu_hash)));
+  if (entry->orphaned) {
+    entry->record.facts = (pm_function){0};
+    entry->extents.count = 0;
+  }
+}
+
+/* Gives an address to each machine loop that is a single run of code. */
+static void place_versions(const pm_entry *entry) {
+  PM_EACH(extent, entry->extents) {
+    const pm_loop *loop = &entry->record.facts.nests.at[extent->nest].loops.at[extent->loop];
+    if (extent->version >= loop->versions.count)
+      continue;
+    pm_version *version = &loop->versions.at[extent->version];
+    version->code_bytes = version->address ? 0 : extent->bytes;
+    version->address = entry->address + extent->offset;
+  }
+}
+
+static const pm_elf_symbol *symbol_of(const keeper *k, const pm_record *record) {
+  const pm_unit *unit = unit_of(k, record);
+  return pm_find_symbol(&k->symbols, record->symbol, record->local && unit ? unit->source : NULL);
+}
+
+static bool would_have_symbol_p(const keeper *k, const pm_entry *entry) {
+  if (!entry->record.local)
+    return k->symbols.complete;
+  return pm_has_locals_of_p(&k->symbols, entry->unit->source) ||
+         pm_map_get(&k->with_locals, (uint64_t)entry->record.unit);
+}
+
+/* A function that was folded into its equal has lost its anchor, but not its symbol. */
+static void keep_function(const keeper *k, const pm_function_note *note, pm_entry entry) {
+  const pm_anchor *anchor = k->symbols.linked ? pm_anchor_of(k->notes, note) : NULL;
+  const pm_elf_symbol *symbol = symbol_of(k, &entry.record);
+  bool anchored = anchor && anchor->section && pm_in_code_p(&k->symbols, anchor->address);
+  if (k->symbols.linked && !anchored && !symbol && (anchor || would_have_symbol_p(k, &entry)))
+    return;
+  if (k->symbols.linked)
+    entry.address = anchored ? anchor->address : symbol && !symbol->ambiguous ? symbol->address : 0;
+  if (entry.address)
+    place_versions(&entry);
+  *PM_PUSH(k->binaries->arena, k->binaries->entries) = entry;
+}
+
+/* Adds an entry for each function of BRIEF. */
+static void keep_brief(const keeper *k, const pm_entry *brief) {
+  pm_prediction *next = brief->record.predictions.at;
+  PM_EACH(holder, brief->record.holders) {
+    const pm_elf_symbol *symbol = pm_find_tagged(&k->symbols, holder->tag);
+    pm_entry entry = *brief;
+    entry.stripped = true;
+    entry.record = (pm_record){.unit = brief->record.unit,
+                               .symbol = symbol && !symbol->ambiguous
+                                             ? pm_copy_string(k->binaries->arena, symbol->name)
+                                             : PM_WITHHELD,
+                               .predictions = {next, holder->loops, holder->loops}};
+    entry.extents.count = 0;
+    next += holder->loops;
+    PM_EACH(loop, entry.record.predictions)
+      pm_name_brief_loop(loop, entry.record.symbol);
+    if (symbol || !holder->tag || holder->part || !k->symbols.complete)
+      *PM_PUSH(k->binaries->arena, k->binaries->entries) = entry;
+  }
+}
+
+static void survey(keeper *k, pm_arena *scratch) {
+  PM_EACH(unit, k->notes->units) {
+    pm_map_set(scratch, unit->brief ? &k->brief_units : &k->units, (uint64_t)unit->id,
+               (uint32_t)(unit - k->notes->units.at) + 1);
+    if (!unit->brief)
+      pm_map_set(scratch, &k->whole_units, (uint64_t)unit->id, 1);
+  }
+  PM_EACH(note, k->notes->functions) {
+    const pm_record *record = &note->entry.record;
+    if (record->holders.count)
+      continue;
+    pm_map_set(scratch, &k->whole_units, (uint64_t)record->unit, 1);
+    /* A name alone may be that of another unit's function. */
+    const pm_unit *unit = unit_of(k, record);
+    if (record->local && unit && (!*unit->source || !k->symbols.has_files) && symbol_of(k, record))
+      pm_map_set(scratch, &k->with_locals, (uint64_t)record->unit, 1);
+  }
+}
+
+void pm_keep_entries(pm_notes *notes, Elf *elf, const char *path, const char *debug_path) {
+  pm_arena scratch = pm_arena_scratch(notes->binaries->arena);
+  keeper k = {notes, notes->binaries, .symbols = pm_read_symbols(&scratch, elf)};
+  survey(&k, &scratch);
+  PM_EACH(note, notes->functions) {
+    pm_entry entry = note->entry;
+    bool brief = entry.record.holders.count > 0;
+    if (brief && pm_map_get(&k.whole_units, (uint64_t)entry.record.unit))
+      continue;
+    entry.path = path;
+    entry.debug_path = debug_path;
+    adopt(&k, &entry);
+    if (pm_entry_watcher)
+      pm_entry_watcher(&entry);
+    if (brief)
+      keep_brief(&k, &entry);
+    else
+      keep_function(&k, note, entry);
+  }
+  pm_arena_release(&scratch);
+}

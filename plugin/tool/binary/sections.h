@@ -1,0 +1,41 @@
+/* Reads the notes in the sections of one ELF file. */
+#ifndef PM_TOOL_BINARY_SECTIONS_H
+#define PM_TOOL_BINARY_SECTIONS_H
+
+#include "tool/binary/binary.h"
+
+#include "base/map.h"
+
+#include <gelf.h>
+
+/* The note of a function, or a brief. */
+typedef struct pm_function_note {
+  pm_entry entry;
+  uint64_t key; /* by which its anchor is found */
+} pm_function_note;
+
+typedef struct pm_notes {
+  pm_binaries *binaries; /* takes the machines, and is told of damage */
+  const char *path;      /* of the file being read */
+  PM_ARRAY(pm_unit) units;
+  PM_ARRAY(pm_function_note) functions;
+  PM_ARRAY(pm_anchor) anchors;
+  pm_map anchor_numbers;                 /* key -> 1 + position in anchors */
+  pm_map function_counts, anchor_counts; /* checksum and size -> how many have had them */
+  bool noted;                            /* the file has a section of ours */
+  bool has_debug_section;
+  uint64_t hash; /* of PM_NOTE_SECTION, which a debug file has too */
+  uint32_t faults;
+} pm_notes;
+
+/* Adds the notes of ELF to NOTES; for a DEBUG_FILE only those that were stripped.  Returns whether
+   the table of sections is sound. */
+bool pm_read_sections(pm_notes *notes, Elf *elf, bool debug_file);
+
+/* Returns the anchor of FUNCTION, or NULL. */
+const pm_anchor *pm_anchor_of(const pm_notes *notes, const pm_function_note *function);
+
+/* Reports a PROBLEM with the file PATH. */
+void pm_report_damage(pm_binaries *binaries, const char *path, const char *problem);
+
+#endif

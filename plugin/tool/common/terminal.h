@@ -1,0 +1,55 @@
+/* Text for a reader: tables, colour, and names that must not steer the terminal. */
+#ifndef PM_TOOL_COMMON_TERMINAL_H
+#define PM_TOOL_COMMON_TERMINAL_H
+
+#include "result/prediction.h"
+
+#include <stdio.h>
+
+typedef enum pm_style {
+  PM_PLAIN,
+  PM_BOLD,
+  PM_FAINT,
+  PM_RED,
+  PM_GREEN,
+  PM_YELLOW,
+  PM_CYAN
+} pm_style;
+
+/* Writes TEXT to OUT, with a question mark for each control character. */
+void pm_write_safely(FILE *out, const char *text);
+
+/* Likewise to standard output; in STYLE if that is a terminal and NO_COLOR is unset or empty. */
+void pm_print(pm_style style, const char *text);
+/* The same, and a new line. */
+void pm_print_line(pm_style style, const char *text);
+
+pm_style pm_style_of_bound(pm_bottleneck bound);
+
+/* Return VALUE in few characters, and a time with its unit; "-" if unknown. */
+const char *pm_figure(pm_arena *arena, double value);
+const char *pm_time_figure(pm_arena *arena, double seconds);
+
+const char *pm_join(pm_arena *arena, pm_strings words, const char *separator);
+
+typedef struct pm_cell {
+  const char *text;
+  pm_style style;
+} pm_cell;
+
+/* A grid is filled with its headings first, and then row by row. */
+typedef struct pm_grid {
+  pm_arena *arena;
+  int indent;
+  PM_ARRAY(bool) numeric; /* by column */
+  PM_ARRAY(pm_cell) cells;
+} pm_grid;
+
+/* Adds a column for each of the HEADINGS, which "|" separates.  After ">" one is set to the right.
+ */
+void pm_grid_columns(pm_grid *grid, const char *headings);
+void pm_grid_add(pm_grid *grid, pm_style style, const char *text);
+void pm_grid_number(pm_grid *grid, double value);
+void pm_grid_print(const pm_grid *grid);
+
+#endif

@@ -1,0 +1,70 @@
+/* What the subcommands of perfmodel share: options, messages and exit statuses. */
+#ifndef PM_TOOL_COMMON_TOOL_H
+#define PM_TOOL_COMMON_TOOL_H
+
+#include "workload/given/inputs.h"
+
+enum { PM_EXIT_DONE, PM_EXIT_NOTHING_FOUND, PM_EXIT_BAD_INPUT, PM_EXIT_CHECK_FAILED = 1 };
+
+#ifdef __aarch64__
+#define PM_HOST_ISA "aarch64"
+#else
+#define PM_HOST_ISA "x86-64"
+#endif
+
+typedef enum pm_output_format {
+  PM_FORMAT_TEXT,
+  PM_FORMAT_JSON,
+  PM_FORMAT_CSV,
+  PM_FORMAT_SARIF
+} pm_output_format;
+
+/* An option of one subcommand.  VALUE describes its argument, and is NULL if it takes none. */
+typedef struct pm_option {
+  const char *name, *value, *meaning;
+} pm_option;
+
+typedef struct pm_given_option {
+  const char *name, *value;
+} pm_given_option;
+
+typedef struct pm_command {
+  pm_arena *arena;
+  const struct pm_subcommand *subcommand;
+  PM_ARRAY(pm_given_option) given; /* the subcommand's own options, in order */
+  pm_strings operands;
+  const char *machine, *gpu;
+  const char *output; /* NULL for standard output */
+  pm_inputs inputs;   /* from the options alone */
+  bool recomputes;    /* some option feeds the models */
+  bool gives_traffic, gives_start, gives_placement;
+  pm_numbers
+      sweep; /* the values of the size at position `swept` of the inputs, if it has a range */
+  uint32_t swept;
+  uint32_t format; /* pm_output_format */
+} pm_command;
+
+/* Prints a message to standard error. */
+void pm_report(const char *format, ...) PM_PRINTF(1, 2);
+
+/* Returns the last value of the subcommand's option NAME: "" if it takes none, NULL if not given.
+ */
+const char *pm_option_value(const pm_command *command, const char *name);
+/* Sets *POSITION to that of the value of NAME, if given, in the list "a|b|c" of CHOICES.  Returns
+   false after reporting another value. */
+bool pm_option_choice(const pm_command *command, const char *name, const char *choices,
+                      uint32_t *position);
+
+#define PM_ANY_NUMBER UINT32_MAX
+
+/* Each subcommand defines one of these, and main.c lists them. */
+typedef struct pm_subcommand {
+  const char *name, *usage, *purpose;
+  int (*run)(const pm_command *command); /* returns the exit status */
+  uint32_t least_operands, most_operands;
+  bool writes_file;         /* it writes the file of -o itself; else that gets what it prints */
+  bool sweeps;              /* it takes a range of values for one size */
+  const pm_option *options; /* up to one without a name; may be NULL */
+} pm_subcommand;
+
+#endif

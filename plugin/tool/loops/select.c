@@ -1,0 +1,319 @@
+#include "tool/loops/select.h"
+
+#include "tool/binary/symbols.h"
+
+#include "base/number.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_CANDIDATES = 6 };
+
+typedef struct query {
+  pm_arena *arena;
+  const char *text;
+  const char *file; /* NULL for a function */
+  uint32_t line, column;
+  bool by_body; /* no loop starts at the line, so one that accesses data there will do */
+} query;
+
+/* ---- Names ---- */
+
+static bool path_ends_with_p(const char *path, const char *tail) {
+  while (pm_starts_with(tail, "./") || pm_starts_with(tail, "../"))
+    tail = strchr(tail, '/') + 1;
+  size_t length = strlen(path);
+  size_t part = strlen(tail);
+  return part <= length && (part == length || path[length - part - 1] == '/') &&
+         pm_equal(path + length - part, tail);
+}
+
+bool pm_names_file_p(const char *wanted, const char *file) {
+  return path_ends_with_p(file, wanted) || path_ends_with_p(wanted, file);
+}
+
+bool pm_fortran_file_p(const char *file) {
+  const char *dot = strrchr(file, '.');
+  return dot && tolower((unsigned char)dot[1]) == 'f';
+}
+
+/* Returns NAME without its module, as in "m::f" or "__m_MOD_f", and without a last underscore. */
+static const char *plain_fortran(pm_arena *arena, const char *name) {
+  const char *module = strstr(name, "_MOD_");
+  const char *colon = strrchr(name, ':');
+  name = module ? module + strlen("_MOD_") : colon ? colon + 1 : name;
+  size_t length = strlen(name);
+  return pm_copy_bytes(arena, name, length - (length && name[length - 1] == '_'));
+}
+
+static const char *without_template_arguments(pm_arena *arena, const char *name) {
+  char *plain = pm_copy_string(arena, name);
+  char *end = plain;
+  for (int depth = 0; *name; name++) {
+    depth += *name == '<';
+    if (!depth)
+      *end++ = *name;
+    depth -= depth && *name == '>';
+  }
+  *end = '\0';
+  return plain;
+}
+
+/* Whether WANTED is the C++ NAME, or that without some of its scopes or its result type. */
+static bool ends_qualified_p(const char *name, const char *wanted) {
+  size_t length = strlen(name);
+  size_t part = strlen(wanted);
+  return part <= length && (part == length || strchr(": ", name[length - part - 1])) &&
+         pm_equal(name + length - part, wanted);
+}
+
+static bool names_function_p(pm_arena *arena, const char *wanted, const char *name, bool fortran) {
+  if (pm_equal(wanted, name))
+    return true;
+  if (fortran)
+    return strcasecmp(plain_fortran(arena, wanted), plain_fortran(arena, name)) == 0;
+  if (!pm_starts_with(name, "_Z"))
+    return false;
+  const char *known = pm_demangle(arena, name, strchr(wanted, '(') && !strstr(wanted, "operator("));
+  /* The loops of a lambda are written in the function around it. */
+  const char *plain = without_template_arguments(arena, known);
+  const char *parameters = strstr(plain, "{lambda") ? strchr(plain, '(') : NULL;
+  return ends_qualified_p(known, wanted) || ends_qualified_p(plain, wanted) ||
+         (parameters &&
+          ends_qualified_p(pm_copy_bytes(arena, plain, (size_t)(parameters - plain)), wanted));
+}
+
+int pm_frames_outside(pm_arena *arena, const char *wanted, const pm_entry *entry,
+                      const pm_place *place) {
+  bool fortran = pm_fortran_file_p(place->file) || pm_fortran_file_p(entry->unit->source);
+  int outside = (int)place->inlined_into.count;
+  if (names_function_p(arena, wanted, place->function, fortran))
+    return outside;
+  PM_EACH(frame, place->inlined_into) {
+    outside--;
+    if (names_function_p(arena, wanted, frame->function, fortran))
+      return outside;
+  }
+  return pm_equal(wanted, entry->record.symbol) ? 0 : -1;
+}
+
+/* ---- Matching ---- */
+
+/* Removes a last ":NUMBER" from TEXT and returns the number, or 0. */
+static uint32_t take_number(char *text) {
+  char *colon = strrchr(text, ':');
+  if (!colon || colon == text || !colon[1] || colon[1 + strspn(colon + 1, "0123456789")])
+    return 0;
+  *colon = '\0';
+  unsigned long number = strtoul(colon + 1, NULL, 10);
+  return number && number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
+}
+
+static query read_query(pm_arena *arena, const char *text) {
+  char *file = pm_copy_string(arena, text);
+  uint32_t last = take_number(file);
+  uint32_t first = last ? take_number(file) : 0;
+  return (query){.arena = arena,
+                 .text = text,
+                 .file = last ? file : NULL,
+                 .line = first ? first : last,
+                 .column = first ? last : 0};
+}
+
+/* Whether the body of LOOP, outside its inner loops, has a load, store or call at LINE. */
+static bool body_has_line_p(const pm_nest *nest, uint32_t loop, uint32_t line) {
+  uint32_t inner = loop + 1;
+  for (pm_ref ref = nest->loops.at[loop].first; ref < nest->loops.at[loop].end; ref++) {
+    while (inner < nest->loops.count && nest->loops.at[inner].end <= ref)
+      inner++;
+    bool own = inner == nest->loops.count || ref < nest->loops.at[inner].first;
+    if (own && nest->nodes.at[ref].line == line)
+      return true;
+  }
+  return false;
+}
+
+/* Returns the number of inline frames outside what Q names, or -1 if LOOP is not part of it. */
+static int match(const query *q, const pm_entry *entry, const pm_nest *nest, uint32_t loop) {
+  const pm_place *place = &nest->loops.at[loop].place;
+  if (nest->loops.at[loop].flags & PM_LOOP_SYNTHETIC)
+    return -1;
+  if (!q->file)
+    return pm_frames_outside(q->arena, q->text, entry, place);
+  bool here = q->by_body
+                  ? !nest->skipped && place->line < q->line && body_has_line_p(nest, loop, q->line)
+                  : place->line == q->line && (!q->column || place->column == q->column);
+  return here && pm_names_file_p(q->file, place->file) ? (int)place->inlined_into.count : -1;
+}
+
+static bool mark_entries(const query *q, const pm_binaries *binaries, bool *wanted) {
+  bool any = false;
+  PM_EACH(entry, binaries->entries)
+    PM_EACH(nest, entry->record.facts.nests)
+      for (uint32_t loop = 0; loop < nest->loops.count; loop++)
+        if (match(q, entry, nest, loop) >= 0)
+          any = wanted[entry - binaries->entries.at] = true;
+  return any;
+}
+
+/* ---- Copies ---- */
+
+typedef struct copy {
+  uint32_t demerit; /* the lowest comes first */
+  bool modelled;
+  PM_ARRAY(pm_selected) loops;
+} copy;
+
+/* The parts that GCC splits off a function, such as its parallel regions, belong to its copy. */
+static uint64_t copy_key(const pm_row *row, int outside) {
+  const char *symbol = row->entry->record.symbol;
+  const char *part = strstr(symbol, "._omp_fn");
+  part = part ? part : strstr(symbol, ".part.");
+  uint64_t key = pm_hash_bytes(pm_hash_string(row->entry->path), symbol,
+                               part ? (size_t)(part - symbol) : strlen(symbol));
+  key = pm_hash_mix(key, (uint64_t)row->entry->unit->id);
+  const pm_place *place = &row->loop->place;
+  for (uint32_t i = 0; i < (uint32_t)outside && i < place->inlined_into.count; i++)
+    key = pm_hash_mix(key, place->inlined_into.at[place->inlined_into.count - 1 - i].line);
+  return key;
+}
+
+static bool top_p(const query *q, const pm_row *row) {
+  for (int outer = pm_loop_parent(row->nest, row->index); outer >= 0;
+       outer = pm_loop_parent(row->nest, (uint32_t)outer))
+    if (match(q, row->entry, row->nest, (uint32_t)outer) >= 0)
+      return false;
+  return true;
+}
+
+static int compare_copies(const void *left, const void *right) {
+  const copy *a = left;
+  const copy *b = right;
+  if (a->modelled != b->modelled)
+    return b->modelled - a->modelled;
+  if (a->demerit != b->demerit)
+    return a->demerit < b->demerit ? -1 : 1;
+  return a->loops.at->copy < b->loops.at->copy ? -1 : 1;
+}
+
+static void gather(const query *q, const pm_rows *rows, pm_selection *selection) {
+  PM_ARRAY(copy) copies = {0};
+  pm_map numbers = {0};
+  PM_EACH(row, *rows) {
+    int outside = row->nest ? match(q, row->entry, row->nest, row->index) : -1;
+    if (outside < 0)
+      continue;
+    uint64_t key = copy_key(row, outside);
+    if (!copies.at || !pm_map_get(&numbers, key)) {
+      PM_PUSH(q->arena, copies)->demerit =
+          2 * (uint32_t)outside + (strstr(row->entry->record.symbol, ".constprop") != NULL);
+      pm_map_set(q->arena, &numbers, key, copies.count);
+    }
+    uint32_t number = pm_map_get(&numbers, key) - 1;
+    copy *own = &copies.at[number];
+    own->modelled |= row->loop->status != PM_SKIPPED;
+    *PM_PUSH(q->arena, own->loops) = (pm_selected){*row, top_p(q, row), number};
+  }
+  if (copies.at)
+    qsort(copies.at, copies.count, sizeof *copies.at, compare_copies);
+  selection->copies = copies.count;
+  PM_EACH(own, copies)
+    PM_EACH(loop, own->loops) {
+      loop->copy = (uint32_t)(own - copies.at);
+      *PM_PUSH(q->arena, selection->loops) = *loop;
+    }
+}
+
+/* ---- Saying what there is instead ---- */
+
+typedef struct candidate {
+  const char *text;
+  double distance;
+} candidate;
+
+typedef PM_ARRAY(candidate) candidates;
+
+static double distance_of(const query *q, const pm_place *place) {
+  enum { SIMILAR = 1000000, UNLIKE = 2 * SIMILAR };
+  const char *wanted = q->file ? pm_base_name(q->file) : q->text;
+  const char *name =
+      q->file ? pm_base_name(place->file) : pm_demangle(q->arena, place->function, false);
+  double lines = q->file ? pm_min(fabs((double)place->line - q->line), SIMILAR - 1) : 0;
+  if (pm_names_file_p(q->file ? q->file : q->text, place->file))
+    return lines;
+  return lines + (strcasestr(name, wanted) || pm_nearest_name(&name, 1, wanted) ? SIMILAR : UNLIKE);
+}
+
+static void consider(pm_arena *arena, candidates *best, candidate next) {
+  PM_EACH(known, *best)
+    if (pm_equal(known->text, next.text))
+      return;
+  *PM_PUSH(arena, *best) = next;
+  for (uint32_t i = best->count - 1; i > 0 && best->at[i - 1].distance > next.distance; i--) {
+    best->at[i] = best->at[i - 1];
+    best->at[i - 1] = next;
+  }
+  best->count -= best->count > MAX_CANDIDATES;
+}
+
+static void report_nothing(const query *q, const char *binary, const pm_binaries *binaries) {
+  candidates best = {0};
+  PM_EACH(entry, binaries->entries)
+    PM_EACH(loop, entry->record.predictions) {
+      const pm_place *place = &loop->place;
+      bool named = q->file ? place->line == q->line && pm_names_file_p(q->file, place->file)
+                           : pm_frames_outside(q->arena, q->text, entry, place) >= 0;
+      if (named && !entry->record.facts.nests.count) {
+        pm_report_no_facts(entry);
+        return;
+      }
+      consider(q->arena, &best,
+               (candidate){pm_format(q->arena, "%s:%u in %s", place->file, place->line,
+                                     pm_demangle(q->arena, place->function, false)),
+                           distance_of(q, place)});
+    }
+  if (!q->file && pm_report_stripped(binaries))
+    return;
+  pm_report("%s has no %s '%s'; LOOP is FILE:LINE or the name of a function with loops, such as",
+            binary, q->file ? "loop at" : "loop in a function", q->text);
+  PM_EACH(near, best)
+    pm_report("  %s", near->text);
+}
+
+int pm_select(const pm_command *command, const char *binary, const char *loop,
+              pm_selection *selection) {
+  pm_arena *arena = command->arena;
+  query q = read_query(arena, loop);
+  *selection = (pm_selection){{.arena = arena, .with_facts = true}, .by_function = !q.file};
+  pm_binaries *binaries = &selection->binaries;
+  pm_read_binary(binaries, binary);
+  uint32_t usable = 0;
+  PM_EACH(entry, binaries->entries)
+    if (!entry->orphaned)
+      binaries->entries.at[usable++] = *entry;
+  binaries->entries.count = usable;
+  int status = pm_reading_status(binaries);
+  if (status != PM_EXIT_DONE && !(binaries->damaged && binaries->entries.count))
+    return status;
+  bool *wanted = PM_NEW(arena, bool, binaries->entries.count);
+  bool found = mark_entries(&q, binaries, wanted);
+  if (!found && q.column) {
+    q.column = 0;
+    found = mark_entries(&q, binaries, wanted);
+  }
+  if (!found && q.file) {
+    q.by_body = true;
+    mark_entries(&q, binaries, wanted);
+  }
+  pm_rows rows = {0};
+  if (!pm_list_rows(command, binaries, wanted, &rows))
+    return PM_EXIT_BAD_INPUT;
+  gather(&q, &rows, selection);
+  if (selection->loops.count)
+    return PM_EXIT_DONE;
+  report_nothing(&q, binary, binaries);
+  return PM_EXIT_BAD_INPUT;
+}

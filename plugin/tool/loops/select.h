@@ -1,0 +1,37 @@
+/* Finds the loops that a LOOP operand names: FILE:LINE, FILE:LINE:COLUMN or a function. */
+#ifndef PM_TOOL_LOOPS_SELECT_H
+#define PM_TOOL_LOOPS_SELECT_H
+
+#include "tool/loops/rows.h"
+
+typedef struct pm_selected {
+  pm_row row; /* with its facts, machine and inputs */
+  bool top;   /* no loop around it is selected */
+  /* Inlining, cloning and overloading make several copies of the named code.  Copy 0 is the one
+     that the user most likely means: modelled, and inlined least. */
+  uint32_t copy;
+} pm_selected;
+
+typedef struct pm_selection {
+  pm_binaries binaries;
+  PM_ARRAY(pm_selected) loops; /* by copy; within one, each loop before its inner loops */
+  uint32_t copies;
+  bool by_function; /* all the loops of a function; else those at one line, without inner ones */
+} pm_selection;
+
+/* Reads BINARY and selects LOOP, with predictions for the options of COMMAND.  Returns
+   PM_EXIT_DONE with at least one loop, or the exit status after reporting why there is none. */
+int pm_select(const pm_command *command, const char *binary, const char *loop,
+              pm_selection *selection);
+
+/* Whether the user's WANTED is the path FILE, or the end of it, or the other way round. */
+bool pm_names_file_p(const char *wanted, const char *file);
+
+bool pm_fortran_file_p(const char *file);
+
+/* Returns how many frames of the inline stack of PLACE, in ENTRY, lie outside the function that the
+   user calls WANTED; -1 if PLACE is not in that function. */
+int pm_frames_outside(pm_arena *arena, const char *wanted, const pm_entry *entry,
+                      const pm_place *place);
+
+#endif

@@ -1,0 +1,176 @@
+#include "tool/loops/unused.h"
+
+#include "base/map.h"
+#include "workload/branches/hints.h"
+#include "workload/sizes/sizes.h"
+#include "workload/given/expression.h"
+
+#include <string.h>
+
+enum { LISTED_NAMES = 8, MAX_SUGGESTIONS = 20 };
+
+typedef struct survey {
+  pm_arena *arena;
+  const pm_binaries *binaries;
+  const bool *wanted;
+  pm_map operands;    /* hashes of the names in expressions */
+  pm_map settled;     /* and of those that have been looked for */
+  pm_strings unknown; /* the sizes that the loops have, and were not given */
+} survey;
+
+/* Whether the statement SIZE, which is about a branch or an array, finds it in NEST. */
+static bool hint_applies_p(const pm_size_input *size, const pm_nest *nest) {
+  const char *name = strchr(size->symbol, '@');
+  if (!name || nest->skipped)
+    return false;
+  if (pm_starts_with(size->symbol, PM_BRANCH))
+    return pm_hinted_guard(nest, size);
+  return pm_hinted_array(nest, size, name + 1) &&
+         (!pm_starts_with(size->symbol, PM_SAME) || pm_hinted_array(nest, size, size->text));
+}
+
+static bool names_something_p(const pm_size_input *size, const pm_record *record,
+                              const pm_nest *nest) {
+  if (hint_applies_p(size, nest))
+    return true;
+  PM_EACH(loop, nest->loops)
+    if (pm_input_names_loop_p(size, loop))
+      return true;
+  PM_EACH(node, nest->nodes)
+    if (node->op == PM_OP_SYMBOL && pm_input_names_symbol_p(size, nest, node->name))
+      return true;
+  PM_EACH(prediction, record->predictions)
+    PM_EACH(listed, prediction->sizes)
+      if (listed->origin == PM_FROM_ARGUMENT && pm_input_names_symbol_p(size, nest, listed->name))
+        return true;
+  return false;
+}
+
+/* A file describes the whole program, whichever loops are chosen. */
+static bool everywhere_p(const survey *s, const pm_size_input *size) {
+  return !s->wanted || size->place;
+}
+
+/* Returns, by statement of SIZES, whether it applies to some loop. */
+static const bool *find_used(const survey *s, const pm_size_inputs *sizes) {
+  bool *used = PM_NEW(s->arena, bool, sizes->count);
+  PM_EACH(entry, s->binaries->entries)
+    for (uint32_t i = 0; sizes->count && i < entry->record.facts.nests.count; i++) {
+      const pm_nest *nest = &entry->record.facts.nests.at[i];
+      pm_arena scratch = pm_arena_scratch(s->arena);
+      pm_words words = {.arena = &scratch};
+      pm_add_nest_words(&words, nest);
+      pm_indices found = pm_find_sizes(&scratch, sizes, &words);
+      PM_EACH(at, found)
+        used[*at] =
+            used[*at] ||
+            ((everywhere_p(s, &sizes->at[*at]) || s->wanted[entry - s->binaries->entries.at]) &&
+             names_something_p(&sizes->at[*at], &entry->record, nest));
+      pm_arena_release(&scratch);
+    }
+  return used;
+}
+
+static bool settle(void *context, const char *name, size_t length, double *value, pm_error *error) {
+  survey *s = context;
+  (void)error;
+  *value = 1;
+  pm_map_set(s->arena, &s->operands, pm_hash_bytes(PM_HASH_SEED, name, length), 1);
+  return true;
+}
+
+/* A size that only defines others need not be in the program. */
+static void settle_operands(survey *s, const pm_size_inputs *sizes) {
+  PM_EACH(size, *sizes)
+    if (size->text)
+      pm_evaluate(size->text, settle, s, &(double){0}, &(pm_error){{0}});
+}
+
+/* Returns those of SIZES that apply to no loop and have not been reported, each name once. */
+static pm_size_inputs find_unused(survey *s, const pm_size_inputs *sizes) {
+  pm_size_inputs open = {0};
+  PM_EACH(size, *sizes) {
+    uint64_t name = pm_hash_string(pm_size_name(s->arena, size));
+    if (size->line || pm_map_get(&s->settled, name) ||
+        pm_map_get(&s->operands, pm_hash_string(size->symbol)))
+      continue;
+    pm_map_set(s->arena, &s->settled, name, 1);
+    *PM_PUSH(s->arena, open) = *size;
+  }
+  pm_index_sizes(s->arena, &open);
+  const bool *used = find_used(s, &open);
+  pm_size_inputs unused = {0};
+  PM_EACH(size, open)
+    if (!used[size - open.at])
+      *PM_PUSH(s->arena, unused) = *size;
+  return unused;
+}
+
+static const char *suggestion(survey *s, const char *name) {
+  pm_map seen = {0};
+  if (!s->unknown.count)
+    PM_EACH(entry, s->binaries->entries)
+      PM_EACH(loop, entry->record.predictions)
+        PM_EACH(size, loop->sizes)
+          if (size->origin != PM_FROM_ARGUMENT && !pm_map_get(&seen, pm_hash_string(size->name))) {
+            pm_map_set(s->arena, &seen, pm_hash_string(size->name), 1);
+            *PM_PUSH(s->arena, s->unknown) = size->name;
+          }
+  const char *nearest = pm_nearest_name(s->unknown.at, s->unknown.count, name);
+  return nearest && !pm_equal(nearest, name) ? pm_format(s->arena, "; did you mean '%s'?", nearest)
+                                             : "";
+}
+
+/* The compiler cannot tell of these, since it sees one unit.  They share a line, as the files that
+   were read may be a small part of the program. */
+static void report_stored(survey *s) {
+  pm_size_inputs stored = {0};
+  pm_map seen = {0};
+  const pm_unit *last = NULL;
+  PM_EACH(entry, s->binaries->entries)
+    if (entry->record.predictions.count && !entry->record.facts.nests.count)
+      return;
+  PM_EACH(entry, s->binaries->entries) {
+    if (entry->unit == last)
+      continue;
+    last = entry->unit;
+    PM_EACH(size, last->inputs.sizes) {
+      uint64_t name = pm_hash_string(pm_size_name(s->arena, size));
+      if (size->line || pm_map_get(&seen, name))
+        continue;
+      pm_map_set(s->arena, &seen, name, 1);
+      *PM_PUSH(s->arena, stored) = *size;
+    }
+  }
+  pm_strings names = {0};
+  pm_size_inputs unused = find_unused(s, &stored);
+  PM_EACH(size, unused)
+    *PM_PUSH(s->arena, names) = pm_size_name(s->arena, size);
+  pm_text list = {.arena = s->arena};
+  for (uint32_t i = 0; i < names.count && i < LISTED_NAMES; i++)
+    pm_text_format(&list, "%s'%s'", i ? " or " : "", names.at[i]);
+  if (names.count > LISTED_NAMES)
+    pm_text_format(&list, " or %u others", names.count - LISTED_NAMES);
+  if (names.count)
+    pm_report("warning: no loop has a size called %s, as given to the compiler%s", list.bytes,
+              names.count == 1 ? suggestion(s, *names.at) : "");
+}
+
+void pm_report_unused_sizes(const pm_command *command, const pm_binaries *binaries,
+                            const bool *wanted) {
+  survey s = {.arena = command->arena, .binaries = binaries, .wanted = wanted};
+  const pm_unit *last = NULL;
+  settle_operands(&s, &command->inputs.sizes);
+  PM_EACH(entry, binaries->entries) {
+    if (entry->unit != last)
+      settle_operands(&s, &entry->unit->inputs.sizes);
+    last = entry->unit;
+  }
+  pm_size_inputs unused = find_unused(&s, &command->inputs.sizes);
+  PM_EACH(size, unused)
+    pm_report("warning: %sno %sloop has a size called '%s'%s", size->place ? size->place : "",
+              everywhere_p(&s, size) ? "" : "chosen ", pm_size_name(s.arena, size),
+              size - unused.at < MAX_SUGGESTIONS ? suggestion(&s, size->symbol) : "");
+  if (!wanted && !binaries->damaged)
+    report_stored(&s);
+}

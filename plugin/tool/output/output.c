@@ -1,0 +1,171 @@
+/* A regular file is written under another name and then renamed, so that a failure leaves the old
+   one in place.  A device or a pipe is written directly. */
+#include "tool/output/output.h"
+
+#include "tool/output/spared.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct target {
+  const char *path;
+  char *temporary; /* NULL if PATH is written directly */
+  FILE *file;
+} target;
+
+static bool standard_p(const pm_command *command) {
+  struct stat status;
+  return !command->output || pm_equal(command->output, "-") ||
+         (fstat(STDOUT_FILENO, &status) == 0 && pm_is_file_p(command->output, &status));
+}
+
+static bool special_p(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+static bool open_target(const pm_command *command, target *out) {
+  *out = (target){.path = command->output};
+  if (special_p(out->path))
+    return (out->file = fopen(out->path, "w")) != NULL;
+  mode_t mask = umask(0);
+  umask(mask);
+  struct stat status = {.st_mode = 0666 & ~mask};
+  char *resolved = realpath(out->path, NULL); /* a link stays a link */
+  if (resolved && stat(resolved, &status) == 0)
+    out->path = pm_copy_string(command->arena, resolved);
+  free(resolved);
+  if (S_ISDIR(status.st_mode)) {
+    errno = EISDIR;
+    return false;
+  }
+  if (access(out->path, W_OK) != 0 && errno != ENOENT)
+    return false;
+  char *temporary = pm_format(command->arena, "%.*s.perfmodel-XXXXXX",
+                              (int)(pm_base_name(out->path) - out->path), out->path);
+  int descriptor = mkstemp(temporary);
+  if (descriptor < 0)
+    return false;
+  out->temporary = temporary;
+  fchmod(descriptor, status.st_mode & 0777); /* some file systems have no modes */
+  if (!(out->file = fdopen(descriptor, "w")))
+    close(descriptor);
+  return out->file != NULL;
+}
+
+static bool give_up(const pm_command *command, const target *out) {
+  pm_report("cannot write %s: %s", command->output, strerror(errno));
+  if (out->temporary)
+    unlink(out->temporary);
+  return false;
+}
+
+static bool allowed_p(const pm_command *command) {
+  const char *why = pm_why_spared(command->output);
+  if (why)
+    pm_report("cannot write %s: %s", command->output, why);
+  return !why;
+}
+
+static bool write_file(const pm_command *command, const char *text) {
+  target out;
+  if (!open_target(command, &out))
+    return give_up(command, &out);
+  bool written = fputs(text, out.file) >= 0;
+  written &= fclose(out.file) == 0;
+  return (written && (!out.temporary || rename(out.temporary, out.path) == 0)) ||
+         give_up(command, &out);
+}
+
+static bool replace_file(const pm_command *command, const char *text) {
+  sigset_t held; /* so that an interrupt leaves no temporary file */
+  sigset_t before;
+  (special_p(command->output) ? sigemptyset : sigfillset)(&held);
+  sigprocmask(SIG_BLOCK, &held, &before);
+  bool written = write_file(command, text);
+  sigprocmask(SIG_SETMASK, &before, NULL);
+  pm_spare(command->output, "this command has just written something else to it");
+  return written;
+}
+
+bool pm_write_output(const pm_command *command, const char *text) {
+  if (!standard_p(command))
+    return allowed_p(command) && replace_file(command, text);
+  fputs(text, stdout); /* pm_finish_output checks the stream */
+  return true;
+}
+
+bool pm_output_exists_p(const pm_command *command) {
+  struct stat status;
+  return !standard_p(command) && stat(command->output, &status) == 0 && S_ISREG(status.st_mode) &&
+         status.st_size > 0;
+}
+
+bool pm_extend_output(const pm_command *command, const char *text) {
+  return replace_file(command, text);
+}
+
+int pm_run_into_output(const pm_command *command) {
+  if (standard_p(command))
+    return command->subcommand->run(command);
+  if (!pm_check_output(command))
+    return PM_EXIT_BAD_INPUT;
+  char *text = NULL;
+  size_t size = 0;
+  FILE *standard = stdout;
+  FILE *memory = open_memstream(&text, &size);
+  if (!memory)
+    command->arena->out_of_memory();
+  setenv("NO_COLOR", "1", 1);
+  stdout = memory;
+  int status = command->subcommand->run(command);
+  stdout = standard;
+  if (ferror(memory) || fclose(memory) != 0)
+    command->arena->out_of_memory();
+  if ((size || status == PM_EXIT_DONE) && !pm_write_output(command, text))
+    status = PM_EXIT_BAD_INPUT;
+  free(text);
+  return status;
+}
+
+bool pm_check_output(const pm_command *command) {
+  target out;
+  if (standard_p(command) || special_p(command->output))
+    return true;
+  if (!allowed_p(command))
+    return false;
+  if (!open_target(command, &out))
+    return give_up(command, &out);
+  fclose(out.file);
+  if (out.temporary)
+    unlink(out.temporary);
+  return true;
+}
+
+static void do_nothing(int signal_number) {
+  (void)signal_number;
+}
+
+/* Unlike an ignored signal, a handled one is not passed on to the programs that we start. */
+void pm_start_output(void) {
+  signal(SIGPIPE, do_nothing);
+  signal(SIGXFSZ, do_nothing);
+}
+
+bool pm_finish_output(void) {
+  errno = 0;
+  if (fflush(stdout) == 0 && !ferror(stdout))
+    return true;
+  int failure = errno;
+  struct pollfd reader = {.fd = STDOUT_FILENO};
+  if (poll(&reader, 1, 0) > 0 && reader.revents & (POLLERR | POLLHUP))
+    return true;
+  pm_report("cannot write the output: %s", failure ? strerror(failure) : "is the disk full?");
+  return false;
+}

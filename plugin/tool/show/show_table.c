@@ -1,0 +1,190 @@
+/* perfmodel show, as a table for a terminal. */
+#include "tool/show/show.h"
+#include "tool/binary/symbols.h"
+#include "tool/common/terminal.h"
+
+#include "base/number.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LONGEST_WHOLE_PATH = 36 };
+
+/* A column that would be empty, or the same in every row, is left out. */
+typedef struct table {
+  pm_grid grid;
+  bool profiled, timed, advised, several_machines, assumed;
+  /* The loops of the rows above that the next one may be inside. */
+  const pm_prediction *open[PM_MAX_DEPTH];
+  int depth;
+  size_t folder_bytes; /* that are left off every path */
+} table;
+
+static const char *notes_of(pm_arena *arena, const pm_prediction *loop) {
+  pm_text notes = {.arena = arena};
+  if (loop->status != PM_MODELLED)
+    pm_text_format(&notes, "%s: %s", pm_status_names[loop->status], loop->reason);
+  pm_strings transforms = pm_transform_names(arena, loop);
+  for (uint32_t i = 0; loop->status != PM_SKIPPED && i < transforms.count; i++) {
+    pm_text_separate(&notes, i ? ", " : "; ");
+    pm_text_add(&notes, transforms.at[i]);
+  }
+  if (loop->cores) {
+    pm_text_separate(&notes, "; ");
+    pm_text_format(&notes, "%u cores", loop->cores);
+  }
+  if (loop->ranks) {
+    pm_text_separate(&notes, "; ");
+    pm_text_format(&notes, "%u ranks", loop->ranks);
+  }
+  PM_EACH(size, loop->sizes) {
+    pm_text_separate(&notes, size == loop->sizes.at ? "; " : " ");
+    pm_text_format(&notes, "%s%s%s", size->name, pm_assumed_p(size->origin) ? "~" : "=",
+                   pm_show_number(arena, size->value));
+  }
+  pm_strings doubts = pm_doubts(arena, loop);
+  for (uint32_t i = loop->status == PM_PARTIAL; i < doubts.count; i++) {
+    pm_text_separate(&notes, "; ");
+    pm_text_add(&notes, doubts.at[i]);
+  }
+  if (loop->place.inlined_into.count) {
+    const pm_frame *outermost = &loop->place.inlined_into.at[loop->place.inlined_into.count - 1];
+    pm_text_separate(&notes, "; ");
+    pm_text_format(&notes, "inlined into %s", pm_demangle(arena, outermost->function, false));
+  }
+  return pm_text_string(&notes);
+}
+
+/* A loop is indented under the loop around it, where the ranking has left them together. */
+static int indent_of(table *t, const pm_row *row) {
+  while (t->depth && t->open[t->depth - 1] != row->outer)
+    t->depth--;
+  int indent = t->depth;
+  if (t->depth < PM_MAX_DEPTH)
+    t->open[t->depth++] = row->loop;
+  return indent;
+}
+
+static void add_prediction(pm_grid *grid, const pm_prediction *loop) {
+  pm_arena *arena = grid->arena;
+  bool timed = loop->status != PM_SKIPPED;
+  pm_grid_add(grid, PM_PLAIN,
+              pm_format(arena, "%s%s", loop->status == PM_PARTIAL ? ">" : "",
+                        pm_figure(arena, loop->cycles)));
+  pm_grid_number(grid, timed ? loop->by_level.at[0] : NAN);
+  pm_grid_add(grid, timed ? pm_style_of_bound(loop->bound) : PM_PLAIN,
+              timed ? pm_bottleneck_names[loop->bound] : "-");
+  pm_grid_add(grid, PM_PLAIN,
+              timed ? pm_format(arena, "%s %s", pm_figure(arena, pm_saturated_cycles(loop)),
+                                pm_bottleneck_names[pm_saturated_bound(loop)])
+                    : "-");
+  pm_grid_number(grid, pm_memory_bytes(loop));
+  pm_grid_number(grid, loop->flops);
+  pm_grid_number(grid, loop->iterations_per_pass);
+  pm_grid_add(grid, PM_PLAIN, timed ? pm_confidence_names[loop->confidence] : "-");
+}
+
+static void add_row(table *t, const pm_row *row) {
+  pm_grid *grid = &t->grid;
+  pm_arena *arena = grid->arena;
+  const pm_place *place = &row->loop->place;
+  const pm_advice *best = pm_best_gain(row);
+  pm_grid_add(grid, PM_PLAIN,
+              pm_format(arena, "%*s%s:%u", indent_of(t, row), "", place->file + t->folder_bytes,
+                        place->line));
+  pm_grid_add(grid, PM_PLAIN, pm_demangle(arena, place->function, false));
+  if (t->several_machines)
+    pm_grid_add(grid, PM_PLAIN, row->machine);
+  if (t->profiled) {
+    pm_grid_add(grid, PM_PLAIN, pm_format(arena, "%.1f%%", 100 * row->measured.share));
+    pm_grid_add(grid, PM_PLAIN, pm_format(arena, "%.1f%%", 100 * row->measured.own_share));
+  }
+  if (t->timed)
+    pm_grid_add(grid, PM_PLAIN, pm_time_figure(arena, row->loop->nest_seconds));
+  add_prediction(grid, row->loop);
+  if (t->advised)
+    pm_grid_add(grid, best ? PM_GREEN : PM_PLAIN,
+                best ? pm_format(arena, "%sx %s", pm_figure(arena, best->speedup),
+                                 pm_advice_names[best->id].id)
+                     : "-");
+  pm_grid_add(grid, PM_FAINT, notes_of(arena, row->loop));
+}
+
+static void add_headings(table *t) {
+  pm_grid_columns(&t->grid, "LOOP|FUNCTION");
+  if (t->several_machines)
+    pm_grid_columns(&t->grid, "MACHINE");
+  if (t->profiled)
+    pm_grid_columns(&t->grid, ">SHARE|>OWN");
+  if (t->timed)
+    pm_grid_columns(&t->grid, ">TIME");
+  pm_grid_columns(&t->grid,
+                  ">CY/IT|>IN L1|BOUND|FULL SOCKET|>MEM B/IT|>FLOP/IT|>IT/PASS|CONFIDENCE");
+  pm_grid_columns(&t->grid, t->advised ? "ADVICE|NOTES" : "NOTES");
+}
+
+static bool shown_p(const pm_listing *listing, const pm_row *row) {
+  return !listing->profiled || row->measured.samples > 0;
+}
+
+/* Returns the length of the folder that all files are in, if some path is too long for a column. */
+static size_t common_folder(const pm_rows *rows) {
+  const char *first = rows->at->loop->place.file;
+  size_t common = strlen(first);
+  bool too_long = false;
+  PM_EACH(row, *rows) {
+    const char *file = row->loop->place.file;
+    too_long |= strlen(file) > LONGEST_WHOLE_PATH;
+    while (common && (first[common - 1] != '/' || strncmp(first, file, common) != 0))
+      common--;
+  }
+  return too_long && common > 1 ? common : 0;
+}
+
+static void print_verdicts(const table *t, const pm_listing *listing) {
+  pm_arena *arena = t->grid.arena;
+  const char *gap = "\n";
+  PM_EACH(row, listing->rows) {
+    const pm_place *place = &row->loop->place;
+    if (!row->loop->offload.count || !shown_p(listing, row))
+      continue;
+    fputs(gap, stdout);
+    gap = "";
+    pm_print_line(PM_PLAIN,
+                  pm_format(arena, "%s:%u: %s", place->file + t->folder_bytes, place->line,
+                            pm_offload_remark(arena, row->loop->offload.at)));
+  }
+}
+
+void pm_print_table(pm_arena *arena, const pm_listing *listing) {
+  const pm_rows *rows = &listing->rows;
+  table t = {.grid = {.arena = arena}, .profiled = listing->profiled};
+  if (!rows->count)
+    return;
+  PM_EACH(row, *rows) {
+    if (!shown_p(listing, row))
+      continue;
+    t.timed |= isfinite(row->loop->nest_seconds);
+    t.advised |= pm_best_gain(row) != NULL;
+    t.several_machines |= !pm_equal(row->machine, rows->at->machine);
+    PM_EACH(size, row->loop->sizes)
+      t.assumed |= pm_assumed_p(size->origin);
+  }
+  t.folder_bytes = common_folder(rows);
+  add_headings(&t);
+  PM_EACH(row, *rows)
+    if (shown_p(listing, row))
+      add_row(&t, row);
+  pm_print_line(PM_PLAIN,
+                pm_format(arena, "Per source iteration, inner loops included, on %s%s%.*s:",
+                          t.several_machines ? "each machine" : rows->at->machine,
+                          t.folder_bytes ? ", in " : "", (int)t.folder_bytes,
+                          rows->at->loop->place.file));
+  pm_grid_print(&t.grid);
+  if (listing->profiled)
+    printf("%.1f%% of the samples are in loops. Loops without samples are left out.\n",
+           100 * listing->profiled_share);
+  if (t.assumed)
+    puts("A size marked ~ is assumed; give it with -D NAME=VALUE.");
+  print_verdicts(&t, listing);
+}
