@@ -1,6 +1,6 @@
 /* The program that time_forms.py links with its loops: prints the cycles of a pass of each,
    or 0 if this host lacks its instruction. */
-#include "../../plugin/tool/timing/stopwatch.h"
+#include "tool/timing/stopwatch.h"
 
 #include <setjmp.h>
 #include <signal.h>

@@ -78,8 +78,8 @@ def time_loops(build: pathlib.Path, bodies: list[list[str]]) -> list[float]:
             f"loop_count: .long {len(bodies)}", '.section .note.GNU-stack,""', ""]
     with tempfile.TemporaryDirectory() as folder:
         pathlib.Path(folder, "loops.s").write_text("\n".join(text))
-        subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", f"-I{root}/models", "loops.s",
-                        root / "machines/tools/time_forms.c",
+        subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", f"-I{root}/models", f"-I{root}/plugin",
+                        "loops.s", root / "machines/tools/time_forms.c",
                         root / "plugin/tool/timing/stopwatch.c",
                         build.resolve() / "libperfmodel.a", "-lm"], cwd=folder, check=True)
         output = subprocess.run(["./a.out"], cwd=folder, check=True, capture_output=True).stdout

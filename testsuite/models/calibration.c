@@ -2,7 +2,7 @@
    from.  The timings are worked out here from the published rules. */
 #include "test.h"
 
-#include "../../plugin/tool/calibrate/calibration.h"
+#include "tool/calibrate/calibration.h"
 #include "base/number.h"
 
 #define KIB 1024.0

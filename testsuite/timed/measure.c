@@ -6,7 +6,7 @@
 #include "data.h"
 #include "profile.h"
 
-#include "../../plugin/tool/timing/stopwatch.h"
+#include "tool/timing/stopwatch.h"
 
 #include <errno.h>
 #include <fenv.h>
