@@ -147,7 +147,7 @@ static void add_node(pm_analysis *analysis, pm_ref ref, pm_map *seen) {
   const pm_work_node *work = &analysis->values->nodes.at[ref];
   const pm_node *node = &work->node;
   pm_loop_info *info = &analysis->loops[work->loop];
-  if (node->op == PM_OP_STORE || (node->op == PM_OP_LOAD && !node->cell))
+  if (node->op == PM_OP_STORE || (node->op == PM_OP_LOAD && !node->memvar))
     add_access(analysis, ref, seen);
   if (node->op == PM_OP_CALL && weight_under(analysis->nest, node->guard) >= PM_COLD_WEIGHT)
     info->calls = true;
@@ -169,9 +169,9 @@ static pm_analysis *analyse(pm_arena *arena, const pm_nest *nest, const bool *di
   start_values(arena, analysis);
   analysis->values->distrusted = distrusted;
   lay_out_levels(analysis);
-  pm_promote_cells(analysis->values);
+  pm_promote_memvars(analysis->values);
   if (distrusted)
-    pm_demote_cells(analysis->values);
+    pm_demote_memvars(analysis->values);
   /* In order, no chain of values from outside is too long to follow. */
   for (pm_ref ref = 1; distrusted && ref < nest->loops.at[0].first; ref++)
     if (pm_integral_p(&nest->nodes.at[ref]))
@@ -188,10 +188,10 @@ static pm_analysis *analyse(pm_arena *arena, const pm_nest *nest, const bool *di
   pm_map seen = {0};
   for (pm_ref ref = nest->loops.at[0].first; ref < nest->nodes.count; ref++)
     add_node(analysis, ref, &seen);
-  /* A cell that went into an address or a trip count is bookkeeping, not data. */
+  /* A memvar that went into an address or a trip count is bookkeeping, not data. */
   for (pm_ref ref = nest->loops.at[0].first; ref < nest->nodes.count; ref++) {
     const pm_work_node *work = &analysis->values->nodes.at[ref];
-    if (work->node.op == PM_OP_LOAD && work->node.cell && !work->value)
+    if (work->node.op == PM_OP_LOAD && work->node.memvar && !work->value)
       add_access(analysis, ref, &seen);
   }
   return analysis;

@@ -115,9 +115,9 @@ bool pm_may_change_p(const pm_values *values, pm_ref change, pm_ref load) {
   bool stores = node->op == PM_OP_STORE;
   if (!stores && !pm_block_call_p(node))
     return true;
-  if (stores && node->cell && node->cell == read->cell)
+  if (stores && node->memvar && node->memvar == read->memvar)
     return true;
-  if (stores && !(node->cell && read->cell) && !pm_types_alias_p(node, read))
+  if (stores && !(node->memvar && read->memvar) && !pm_types_alias_p(node, read))
     return false;
   bool pointer = PM_TYPE_KIND(read->type) == PM_POINTER;
   pm_ref written = pm_pointer_root(analysis, node->a);

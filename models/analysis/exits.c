@@ -146,7 +146,7 @@ static bool at_bottom_p(const pm_values *values, uint32_t index, pm_ref exit) {
     bool memory = work->node.op == PM_OP_LOAD || work->node.op == PM_OP_STORE;
     bool works =
         work->loop != (int)index || work->node.op == PM_OP_CALL ||
-        (memory ? !work->node.cell : work->node.op != PM_OP_PHI && !pm_integral_p(&work->node));
+        (memory ? !work->node.memvar : work->node.op != PM_OP_PHI && !pm_integral_p(&work->node));
     if (works && ref > exit)
       return false;
     work_before |= works;

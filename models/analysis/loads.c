@@ -93,7 +93,7 @@ const pm_poly *pm_load_value(pm_values *values, pm_ref ref) {
   bool pointer = PM_TYPE_KIND(work->node.type) == PM_POINTER;
   bool exact = values->analysis->exact;
   pm_epoch epoch =
-      exact ? pm_epoch_of(values, ref) : (pm_epoch){work->node.cell ? work->loop : -1, -1, 0};
+      exact ? pm_epoch_of(values, ref) : (pm_epoch){work->node.memvar ? work->loop : -1, -1, 0};
   bool changes = exact && (epoch.loop >= 0 || work->node.flags & PM_NODE_VOLATILE);
   const pm_poly *row = pointer && !changes && in_table_p(values, ref, address)
                            ? row_value(values, address, PM_TYPE_BYTES(work->node.type))
@@ -109,7 +109,7 @@ const pm_poly *pm_load_value(pm_values *values, pm_ref ref) {
     key = pm_hash_mix(pm_hash_mix(key, work->node.type),
                       (uint64_t)epoch.after << 32 | (uint32_t)epoch.loop);
     key = pm_hash_mix(key, (uint64_t)epoch.calling);
-    const pm_node *entry = &values->nodes.at[work->node.cell ? work->node.b : 0].node;
+    const pm_node *entry = &values->nodes.at[work->node.memvar ? work->node.b : 0].node;
     if (entry->op == PM_OP_SYMBOL) {
       atom.name = entry->name;
       atom.stride = entry->flags & PM_NODE_STRIDE;

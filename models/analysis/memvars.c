@@ -1,83 +1,83 @@
-/* A cell is an integer or pointer at a fixed address: a global counter, a member, a Fortran
-   argument.  GCC still loads and stores it inside the loops when the facts are taken.  Here each
-   load is tied to the value that the cell then holds, with added PHI and SELECT nodes where loops
-   and branches change it.  An estimate takes only the cell's own stores to change it.  An exact
-   analysis leaves a cell in memory if anything else may. */
+/* A memvar, or variable in memory, is an integer or pointer at a fixed address: a global counter, a
+   member, a Fortran argument.  GCC still loads and stores it inside the loops when the facts are
+   taken.  Here each load is tied to the value that the memvar then holds, with added PHI and SELECT
+   nodes where loops and branches change it.  An estimate takes only the memvar's own stores to
+   change it.  An exact analysis leaves a memvar in memory if anything else may. */
 #include "analysis/effects.h"
 #include "analysis/roots.h"
 
-/* Each stored cell costs a walk over the nest; the loads of further ones count as data. */
-enum { MAX_STORED_CELLS = 32 };
+/* Each stored memvar costs a walk over the nest; the loads of further ones count as data. */
+enum { MAX_STORED_MEMVARS = 32 };
 
 static pm_ref add_node(pm_values *values, pm_node node, int loop) {
   *PM_PUSH(values->algebra->arena, values->nodes) = (pm_work_node){.node = node, .loop = loop};
   return values->nodes.count - 1;
 }
 
-static bool stores_p(const pm_values *values, const pm_loop *loop, uint32_t cell) {
+static bool stores_p(const pm_values *values, const pm_loop *loop, uint32_t memvar) {
   for (pm_ref ref = loop->first; ref < loop->end; ref++)
-    if (values->nodes.at[ref].node.cell == cell && values->nodes.at[ref].node.op == PM_OP_STORE)
+    if (values->nodes.at[ref].node.memvar == memvar && values->nodes.at[ref].node.op == PM_OP_STORE)
       return true;
   return false;
 }
 
-/* Returns the content of a cell that holds BEFORE, and becomes AFTER if GUARD holds. */
-static pm_ref merge(pm_values *values, const pm_node *cell, pm_ref guard, pm_ref before,
+/* Returns the content of a memvar that holds BEFORE, and becomes AFTER if GUARD holds. */
+static pm_ref merge(pm_values *values, const pm_node *memvar, pm_ref guard, pm_ref before,
                     pm_ref after, int loop) {
   if (!guard || before == after)
     return after;
-  pm_node select = {.op = PM_OP_SELECT, .type = cell->type, .a = guard, .b = after, .c = before};
+  pm_node select = {.op = PM_OP_SELECT, .type = memvar->type, .a = guard, .b = after, .c = before};
   return add_node(values, select, loop);
 }
 
-/* Follows CELL through the loop INDEX, which it enters as CONTENT; returns how it leaves. */
-static pm_ref follow(pm_values *values, const pm_node *cell, uint32_t index, pm_ref content) {
+/* Follows MEMVAR through the loop INDEX, which it enters as CONTENT; returns how it leaves. */
+static pm_ref follow(pm_values *values, const pm_node *memvar, uint32_t index, pm_ref content) {
   const pm_nest *nest = values->analysis->nest;
   const pm_loop *loop = &nest->loops.at[index];
   pm_ref phi = 0;
-  if (stores_p(values, loop, cell->cell))
-    content = phi =
-        add_node(values, (pm_node){.op = PM_OP_PHI, .type = cell->type, .a = content}, (int)index);
+  if (stores_p(values, loop, memvar->memvar))
+    content = phi = add_node(values, (pm_node){.op = PM_OP_PHI, .type = memvar->type, .a = content},
+                             (int)index);
   pm_ref at_exit = 0;
   uint32_t inner = index + 1;
   for (pm_ref ref = loop->first; ref < loop->end; ref++) {
     while (inner < values->analysis->loops[index].end && nest->loops.at[inner].end <= ref)
       inner = values->analysis->loops[inner].end;
     if (inner < values->analysis->loops[index].end && nest->loops.at[inner].first == ref) {
-      pm_ref after = follow(values, cell, inner, content);
-      content = merge(values, cell, nest->loops.at[inner].guard, content, after, (int)index);
+      pm_ref after = follow(values, memvar, inner, content);
+      content = merge(values, memvar, nest->loops.at[inner].guard, content, after, (int)index);
       ref = nest->loops.at[inner].end - 1;
       continue;
     }
     const pm_node *node = &nest->nodes.at[ref];
     if (node->op == PM_OP_EXIT && !at_exit)
       at_exit = content;
-    else if (node->cell == cell->cell && node->op == PM_OP_LOAD)
+    else if (node->memvar == memvar->memvar && node->op == PM_OP_LOAD)
       values->nodes.at[ref].same_as = content;
-    else if (node->cell == cell->cell && node->op == PM_OP_STORE)
-      content = merge(values, cell, node->guard, content, node->b, (int)index);
+    else if (node->memvar == memvar->memvar && node->op == PM_OP_STORE)
+      content = merge(values, memvar, node->guard, content, node->b, (int)index);
   }
   if (phi)
     values->nodes.at[phi].node.b = content;
   return at_exit ? at_exit : content;
 }
 
-void pm_promote_cells(pm_values *values) {
+void pm_promote_memvars(pm_values *values) {
   const pm_nest *nest = values->analysis->nest;
   enum { READ_ONLY, STORED, FOLLOWED };
   unsigned char *state = PM_NEW(values->algebra->arena, unsigned char, nest->nodes.count + 1);
   PM_EACH(node, nest->nodes)
     if (node->op == PM_OP_STORE)
-      state[node->cell] = STORED;
+      state[node->memvar] = STORED;
   uint32_t followed = 0;
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
-    if (node->op != PM_OP_LOAD || !node->cell || !node->b)
+    if (node->op != PM_OP_LOAD || !node->memvar || !node->b)
       continue;
-    if (state[node->cell] == READ_ONLY) {
+    if (state[node->memvar] == READ_ONLY) {
       values->nodes.at[ref].same_as = node->b;
-    } else if (state[node->cell] == STORED && followed++ < MAX_STORED_CELLS) {
-      state[node->cell] = FOLLOWED;
+    } else if (state[node->memvar] == STORED && followed++ < MAX_STORED_MEMVARS) {
+      state[node->memvar] = FOLLOWED;
       follow(values, node, 0, node->b);
     }
   }
@@ -93,7 +93,7 @@ static const uint32_t *survey_memory(pm_values *values) {
   for (pm_ref ref = nest->loops.at[0].first; ref < nest->nodes.count; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
     exits[values->nodes.at[ref].loop] += node->op == PM_OP_EXIT && !(node->flags & PM_NODE_COLD);
-    if (node->op == PM_OP_LOAD && !node->cell && PM_TYPE_KIND(node->type) == PM_POINTER)
+    if (node->op == PM_OP_LOAD && !node->memvar && PM_TYPE_KIND(node->type) == PM_POINTER)
       pm_map_set(arena, &values->tables, pm_pointer_root(values->analysis, node->a), ref);
   }
   PM_EACH(change, values->changes)
@@ -119,22 +119,22 @@ static bool left_alone_p(const pm_values *values, pm_ref load, const uint32_t *e
       (PM_TYPE_KIND(nodes[load].type) == PM_POINTER && pm_table_load(values, load)))
     return false;
   PM_EACH(change, values->changes)
-    if (nodes[*change].cell == nodes[load].cell ? !followed_p(values, *change, load, exits)
-                                                : pm_may_change_p(values, *change, load))
+    if (nodes[*change].memvar == nodes[load].memvar ? !followed_p(values, *change, load, exits)
+                                                    : pm_may_change_p(values, *change, load))
       return false;
   return true;
 }
 
-void pm_demote_cells(pm_values *values) {
+void pm_demote_memvars(pm_values *values) {
   const pm_nest *nest = values->analysis->nest;
   const uint32_t *exits = survey_memory(values);
   enum { UNSEEN, KEPT, DEMOTED };
   unsigned char *state = PM_NEW(values->algebra->arena, unsigned char, nest->nodes.count + 1);
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++) {
-    uint32_t cell = nest->nodes.at[ref].cell;
-    if (values->nodes.at[ref].same_as && state[cell] == UNSEEN)
-      state[cell] = left_alone_p(values, ref, exits) ? KEPT : DEMOTED;
-    if (state[cell] == DEMOTED)
+    uint32_t memvar = nest->nodes.at[ref].memvar;
+    if (values->nodes.at[ref].same_as && state[memvar] == UNSEEN)
+      state[memvar] = left_alone_p(values, ref, exits) ? KEPT : DEMOTED;
+    if (state[memvar] == DEMOTED)
       values->nodes.at[ref].same_as = 0;
   }
 }

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 
-/* Operations followed from an address, and distinct subscripted members tried against a cell. */
+/* Operations followed from an address, and distinct subscripted members tried against a memvar. */
 enum { MAX_STEPS = 64, MAX_MEMBERS = 256 };
 
 static const pm_node *node_at(const pm_analysis *analysis, pm_ref ref) {
@@ -102,7 +102,7 @@ bool *pm_find_variables(pm_arena *arena, const pm_analysis *analysis) {
           true;
   for (pm_ref ref = 1; ref < nest->nodes.count && members.count < MAX_MEMBERS; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
-    if (!access_p(node) || node->cell)
+    if (!access_p(node) || node->memvar)
       continue;
     pm_ref root = pm_pointer_root(analysis, node->a);
     uint64_t key =
@@ -113,7 +113,7 @@ bool *pm_find_variables(pm_arena *arena, const pm_analysis *analysis) {
   }
   for (pm_ref ref = 1; ref < nest->nodes.count && members.count < MAX_MEMBERS; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
-    variable[ref] = access_p(node) && node->cell;
+    variable[ref] = access_p(node) && node->memvar;
     pm_ref root = variable[ref] ? pm_pointer_root(analysis, node->a) : 0;
     variable[ref] &= !chosen[root];
     for (uint32_t i = 0; variable[ref] && i < members.count; i++)

@@ -17,7 +17,7 @@ double pm_declared_bytes(const pm_analysis *analysis, pm_ref access);
 /* Whether the loads or stores A and B, which have one root, are in different members of it. */
 bool pm_separate_members_p(const pm_analysis *analysis, pm_ref a, pm_ref b);
 
-/* Sets, for each node of the nest, whether it is a cell that no subscript or other pointer
+/* Sets, for each node of the nest, whether it is a memvar that no subscript or other pointer
    is seen to reach. */
 bool *pm_find_variables(pm_arena *arena, const pm_analysis *analysis);
 

@@ -24,7 +24,7 @@ enum { PM_COUNT_PREMISE = 2, PM_PREMISES };
 typedef struct pm_work_node {
   pm_node node;
   int loop;
-  pm_ref same_as; /* for a load of a cell, the node that holds the same value */
+  pm_ref same_as; /* for a load of a memvar, the node that holds the same value */
   const pm_poly *value;
   pm_premise *premises; /* PM_PREMISES of them in an exact analysis, else NULL */
   bool counts;          /* a comparison from which its loop is counted */
@@ -40,7 +40,7 @@ typedef struct pm_exits {
 typedef struct pm_values {
   pm_analysis *analysis;
   pm_algebra *algebra;
-  PM_ARRAY(pm_work_node) nodes; /* the nest's, and then those that cells.c adds */
+  PM_ARRAY(pm_work_node) nodes; /* the nest's, and then those that memvars.c adds */
   pm_exits *exits;              /* by loop */
   PM_ARRAY(pm_wheel) wheels;
   pm_indices computed;                /* the nodes with a value, oldest first */
@@ -52,14 +52,14 @@ typedef struct pm_values {
   pm_indices changes;     /* the nodes that may change memory */
   bool *calling;          /* by loop: it has a call among those */
   uint32_t looks;         /* at those so far */
-  pm_map tables;          /* root of a table of pointers -> a load from it that is no cell */
+  pm_map tables;          /* root of a table of pointers -> a load from it that is no memvar */
   pm_map records;         /* atom of such a table -> the bytes of an entry */
 } pm_values;
 
-/* Makes the loads and stores of each cell into plain values (cells.c). */
-void pm_promote_cells(pm_values *values);
-/* Puts back into memory those that anything but their own stores may change (cells.c). */
-void pm_demote_cells(pm_values *values);
+/* Makes the loads and stores of each memvar into plain values (memvars.c). */
+void pm_promote_memvars(pm_values *values);
+/* Puts back into memory those that anything but their own stores may change (memvars.c). */
+void pm_demote_memvars(pm_values *values);
 /* Gives the loop INDEX its wheels, if it has any (wheels.c). */
 void pm_find_wheels(pm_values *values, uint32_t index);
 /* Whether PHI is a variable of a collapsed loop that neither is a wheel nor counts the whole loop.

@@ -20,7 +20,7 @@ typedef struct pm_reference {
   uint32_t index;    /* among those of the nest */
   pm_ref node;       /* the first of them */
   pm_ref guard;      /* a write happens if this holds; a read happens only if it does */
-  uint32_t loop, bytes, cell;
+  uint32_t loop, bytes, memvar;
   pm_kind kind;
   uint32_t base; /* the atom of its pointer, or 0 */
   bool write;

@@ -8,7 +8,7 @@ enum { MAX_BOUND_DEPTH = 6 };
 /* Whether REF, a node of the first sweep, is only a bound or a pointer that it works out. */
 static bool fixed_p(const pm_nest *nest, uint32_t top, pm_ref ref, int depth) {
   const pm_node *node = &nest->nodes.at[ref];
-  if (ref < nest->loops.at[top].first || (node->op == PM_OP_LOAD && node->cell))
+  if (ref < nest->loops.at[top].first || (node->op == PM_OP_LOAD && node->memvar))
     return true;
   bool arithmetic = node->op == PM_OP_INDEX || (node->op >= PM_OP_SELECT && node->op < PM_OP_CALL);
   return arithmetic && depth < MAX_BOUND_DEPTH && fixed_p(nest, top, node->a, depth + 1) &&
@@ -23,7 +23,7 @@ static bool adjacent_p(const pm_nest *nest, uint32_t ours, uint32_t theirs) {
     const pm_node *node = &nest->nodes.at[ref];
     if (ref < second->first &&
         (node->op == PM_OP_STORE || node->op == PM_OP_CALL || node->op == PM_OP_OTHER ||
-         node->op == PM_OP_EXIT || (node->op == PM_OP_LOAD && !node->cell)))
+         node->op == PM_OP_EXIT || (node->op == PM_OP_LOAD && !node->memvar)))
       return false;
     const pm_ref operands[] = {node->a, node->b, node->c};
     for (size_t i = 0; i < PM_COUNT_OF(operands); i++)
@@ -31,7 +31,7 @@ static bool adjacent_p(const pm_nest *nest, uint32_t ours, uint32_t theirs) {
         return false;
   }
   for (pm_ref ref = first->first; ref < second->end; ref++)
-    if (nest->nodes.at[ref].op == PM_OP_STORE && nest->nodes.at[ref].cell)
+    if (nest->nodes.at[ref].op == PM_OP_STORE && nest->nodes.at[ref].memvar)
       return false;
   return true;
 }
@@ -60,7 +60,7 @@ static bool in_step_p(pm_dependences *nest, uint32_t a, uint32_t b) {
 /* Whether LOOP, which has an inner loop, only counts. */
 static bool bare_p(const pm_dependences *nest, uint32_t loop) {
   for (uint32_t i = nest->limits[loop].first_site; i < nest->limits[loop].end_site; i++)
-    if (nest->sites.at[i].reference.loop == loop && !nest->sites.at[i].reference.cell)
+    if (nest->sites.at[i].reference.loop == loop && !nest->sites.at[i].reference.memvar)
       return false;
   return nest->analysis->loops[loop + 1].end == nest->analysis->loops[loop].end;
 }

@@ -87,7 +87,7 @@ static bool exchange_confuses_p(pm_dependences *nest, const pm_site *a, const pm
 /* Whether the pointer OTHER cannot have been made from the `restrict` pointer OWN. */
 static bool excludes_p(const pm_dependences *nest, const pm_atom *own, const pm_atom *other) {
   return own->flags & PM_NODE_RESTRICT &&
-         (nest->nest->ignores_case ||
+         (nest->nest->fortran ||
           other->flags & (PM_NODE_RESTRICT | PM_NODE_OBJECT | PM_NODE_ARGUMENT));
 }
 
@@ -131,7 +131,7 @@ pm_kinship pm_kinship_of(pm_dependences *nest, const pm_site *a, const pm_site *
     return PM_APART;
   /* A condition could not tell two values of one variable apart. */
   bool namesakes = x->name && pm_equal(x->name, y->name) && x->node && y->node &&
-                   nodes[x->node].variant != nodes[y->node].variant && !a->reference.cell &&
-                   !b->reference.cell;
+                   nodes[x->node].variant != nodes[y->node].variant && !a->reference.memvar &&
+                   !b->reference.memvar;
   return namesakes ? PM_UNKNOWN_KIN : PM_APART_IF_DISTINCT;
 }

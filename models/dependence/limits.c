@@ -53,7 +53,7 @@ static head head_of(const pm_dependences *nest, uint32_t index) {
   for (pm_ref ref = loop->first; ref < loop->end; ref++) {
     const pm_node *node = &nest->nest->nodes.at[ref];
     bool own = pm_loop_of(nest->analysis, ref) == (int)index;
-    so_far.writes |= !own || (node->op == PM_OP_STORE && !node->cell);
+    so_far.writes |= !own || (node->op == PM_OP_STORE && !node->memvar);
     if (own && node->op == PM_OP_EXIT && !(node->flags & PM_NODE_COLD)) {
       so_far.first_round |= nest->first_round[ref];
       so_far.test = ref;

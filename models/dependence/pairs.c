@@ -29,7 +29,7 @@ static bool parts_rows_p(const pm_pair *pair, int side, const pm_declared *row) 
       return false;
     member = true;
   }
-  return member || !pair->known.nest->nest->ignores_case;
+  return member || !pair->known.nest->nest->fortran;
 }
 
 static void bound_side(pm_pair *pair, int side) {

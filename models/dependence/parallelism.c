@@ -90,8 +90,8 @@ static pm_finding weigh(pm_inquiry *ask, pm_pair *pair) {
   conflict found;
   if (!carried(pair, q->loop, &found))
     return PM_HARMLESS;
-  bool counts = a->reference.cell && a->reference.cell == b->reference.cell &&
-                pm_induction_cell_p(nest, q->loop, a->reference.node);
+  bool counts = a->reference.memvar && a->reference.memvar == b->reference.memvar &&
+                pm_induction_memvar_p(nest, q->loop, a->reference.node);
   bool private =
       counts || (a->reference.base == b->reference.base && a->exchanged == b->exchanged &&
                  private_p(nest, q, a) && private_p(nest, q, b));
@@ -119,7 +119,7 @@ static void describe_privates(pm_dependences *nest, uint32_t loop, pm_parallelis
                  : pm_private_of(nest, loop, &nest->sites.at[store->index]);
     own->store = store;
     pm_map_set(nest->arena, &arrays, store->base, (uint32_t)(own - result->privates.at) + 1);
-    if (store->cell && pm_induction_cell_p(nest, loop, store->node)) {
+    if (store->memvar && pm_induction_memvar_p(nest, loop, store->node)) {
       result->derived.capacity = result->derived.count;
       *PM_PUSH(nest->arena, result->derived) = pm_reference_text(nest, store);
     }

@@ -62,7 +62,7 @@ static pm_site new_site(pm_dependences *nest, pm_ref ref) {
                                  .guard = node->guard,
                                  .loop = (uint32_t)pm_loop_of(nest->analysis, ref),
                                  .bytes = PM_TYPE_BYTES(node->type),
-                                 .cell = node->cell,
+                                 .memvar = node->memvar,
                                  .kind = PM_TYPE_KIND(node->type),
                                  .base = base,
                                  .write = node->op == PM_OP_STORE,

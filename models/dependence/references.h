@@ -69,8 +69,8 @@ void pm_find_limits(pm_dependences *nest);
 /* Returns the operation by which the node STORE updates what LOAD read, or PM_OP_NONE (scalars.c).
  */
 pm_op pm_update_op(pm_dependences *nest, pm_ref store, pm_ref load, bool *drops_nans);
-/* Whether the cell that LOAD reads steps regularly with LOOP (scalars.c). */
-bool pm_induction_cell_p(pm_dependences *nest, uint32_t loop, pm_ref load);
+/* Whether the memvar that LOAD reads steps regularly with LOOP (scalars.c). */
+bool pm_induction_memvar_p(pm_dependences *nest, uint32_t loop, pm_ref load);
 /* Whether a directive says that the iterations of LOOP are independent (scalars.c). */
 bool pm_declared_parallel_p(const pm_loop *loop);
 

@@ -235,7 +235,7 @@ static bool decides_p(const chain *path, pm_ref test, int depth) {
 static bool may_fault_p(const chain *path, pm_ref ref) {
   const pm_node *node = &path->nodes[ref];
   if (node->op == PM_OP_LOAD)
-    return !node->cell && pm_reference_at(path->nest, ref)->guard == node->guard;
+    return !node->memvar && pm_reference_at(path->nest, ref)->guard == node->guard;
   return (node->op == PM_OP_DIV || node->op == PM_OP_MOD) && pm_integral_p(node) &&
          path->nodes[node->b].op != PM_OP_CONST;
 }
@@ -284,13 +284,13 @@ static bool assigned_p(pm_dependences *nest, uint32_t index, pm_ref phi) {
   return !leaks_p(&path, index);
 }
 
-bool pm_induction_cell_p(pm_dependences *nest, uint32_t loop, pm_ref load) {
+bool pm_induction_memvar_p(pm_dependences *nest, uint32_t loop, pm_ref load) {
   const pm_values *values = nest->analysis->values;
-  uint32_t cell = nest->nest->nodes.at[load].cell;
+  uint32_t memvar = nest->nest->nodes.at[load].memvar;
   const pm_loop *facts = &nest->nest->loops.at[loop];
-  for (pm_ref ref = facts->first; cell && ref < facts->end; ref++) {
+  for (pm_ref ref = facts->first; memvar && ref < facts->end; ref++) {
     const pm_work_node *work = &values->nodes.at[ref];
-    if (work->node.cell != cell)
+    if (work->node.memvar != memvar)
       continue;
     const pm_work_node *content = &values->nodes.at[work->same_as];
     while (content->node.op == PM_OP_PHI && content->loop > (int)loop)

@@ -173,7 +173,7 @@ static const pm_poly *written_subscript(pm_dependences *nest, pm_ref ref, uint32
 
 const char *pm_reference_text(pm_dependences *nest, const pm_reference *reference) {
   pm_algebra *algebra = nest->algebra;
-  bool fortran = nest->nest->ignores_case;
+  bool fortran = nest->nest->fortran;
   const char *name = reference->array && *reference->array ? reference->array
                      : reference->array                    ? "this"
                      : fortran                             ? "temporary"

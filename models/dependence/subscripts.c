@@ -60,7 +60,7 @@ static bool within_rows_p(const pm_pair *pair, const split *way, const pm_equati
   double reach[2] = {0, 0};
   double pitch;
   double gap;
-  if (pair->known.nest->nest->ignores_case || !pm_poly_constant_p(way->pitch, &pitch))
+  if (pair->known.nest->nest->fortran || !pm_poly_constant_p(way->pitch, &pitch))
     return false;
   for (int side = 0; side < 2; side++) {
     rests[side] = way->remainders[side];
@@ -169,7 +169,7 @@ static bool try_pitch(pm_pair *pair, const pm_equation *whole, const pm_poly *pi
     *best = way;
     return true;
   }
-  if (declared_p(pair->sites[0], pitch) && !pair->known.nest->nest->ignores_case)
+  if (declared_p(pair->sites[0], pitch) && !pair->known.nest->nest->fortran)
     return false; /* the bounds of the rows do better than a condition */
   const pm_poly *most = difference_bound(pair, &way, 1);
   const pm_poly *least = most ? difference_bound(pair, &way, -1) : NULL;

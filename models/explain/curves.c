@@ -62,7 +62,7 @@ static bool rival_p(const pm_size_input *size, const pm_size_input *swept, const
                               pm_input_names_symbol_p(size, nest, swept->symbol));
 }
 
-static void sweep(pm_arena *arena, const pm_subject *subject, uint32_t position,
+static void sweep(pm_arena *arena, const pm_explained *subject, uint32_t position,
                   const pm_numbers *values, const drawings *all) {
   pm_inputs inputs = copy_inputs(arena, subject->inputs);
   const pm_size_input *swept = &inputs.sizes.at[position];
@@ -81,7 +81,7 @@ static void sweep(pm_arena *arena, const pm_subject *subject, uint32_t position,
   }
 }
 
-void pm_sweep_size(pm_arena *arena, pm_subject *subject, uint32_t position,
+void pm_sweep_size(pm_arena *arena, pm_explained *subject, uint32_t position,
                    const pm_numbers *values) {
   drawings all = {0};
   PM_EACH(loop, subject->loops)
@@ -137,7 +137,7 @@ static const pm_size *telling_size(const pm_prediction *prediction) {
 /* Returns the inputs of SUBJECT with the values that were assumed to make its data large, which
    would else follow the size that is swept.  Pitches are left to follow it.  *LISTED says whether
    the nest has several cases. */
-static pm_inputs fix_assumed_sizes(pm_arena *arena, const pm_subject *subject, bool *listed) {
+static pm_inputs fix_assumed_sizes(pm_arena *arena, const pm_explained *subject, bool *listed) {
   pm_inputs inputs = copy_inputs(arena, pm_inputs_for_nest(arena, subject->inputs, subject->nest));
   pm_arena scratch = pm_arena_scratch(arena);
   pm_model model = pm_model_run_cases(pm_model_for(&scratch, subject));
@@ -204,7 +204,7 @@ static void meet_prediction(const drawing *drawn, double value) {
     *drawn->curve = (pm_curve){0};
 }
 
-uint32_t pm_sweep_telling_sizes(pm_arena *arena, pm_subject *subject, bool thorough) {
+uint32_t pm_sweep_telling_sizes(pm_arena *arena, pm_explained *subject, bool thorough) {
   size_sweeps sweeps = {0};
   PM_EACH(loop, subject->loops)
     join_sweep(arena, &sweeps, loop);
@@ -213,7 +213,7 @@ uint32_t pm_sweep_telling_sizes(pm_arena *arena, pm_subject *subject, bool thoro
   bool listed;
   pm_inputs inputs = fix_assumed_sizes(arena, subject, &listed);
   pm_size_input *swept = PM_PUSH(arena, inputs.sizes);
-  pm_subject fixed = *subject;
+  pm_explained fixed = *subject;
   fixed.inputs = &inputs;
   double allowed =
       pm_max(LEAST_SWEPT_SIZES, (double)SWEEP_BUDGET_LOOPS / subject->nest->loops.count);
@@ -242,7 +242,7 @@ static bool round_count_p(uint32_t cores) {
 }
 
 /* Assumed sizes stay those of the prediction, so the curve goes through it. */
-void pm_sweep_cores(pm_arena *arena, pm_subject *subject) {
+void pm_sweep_cores(pm_arena *arena, pm_explained *subject) {
   const pm_machine *machine = subject->machine;
   pm_inputs inputs = *subject->inputs;
   pm_model model = pm_model_for(arena, subject);

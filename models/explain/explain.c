@@ -15,7 +15,7 @@
 const char *const pm_stride_class_names[PM_STRIDE_CLASSES] = {"invariant", "unit", "short", "long",
                                                               "irregular"};
 
-pm_model pm_model_for(pm_arena *arena, const pm_subject *subject) {
+pm_model pm_model_for(pm_arena *arena, const pm_explained *subject) {
   return (pm_model){.arena = arena,
                     .function = subject->function,
                     .nest = subject->nest,
@@ -133,7 +133,7 @@ static pm_indices counter_lines_of(pm_arena *arena, const pm_model *model, uint3
   return lines;
 }
 
-static pm_explanation steps_of(pm_arena *arena, const pm_subject *subject, study *s,
+static pm_explanation steps_of(pm_arena *arena, const pm_explained *subject, study *s,
                                uint32_t loop) {
   const pm_model *model = &s->model;
   pm_explanation out = {.accesses = accesses_of(arena, s, loop),
@@ -152,7 +152,7 @@ static pm_explanation steps_of(pm_arena *arena, const pm_subject *subject, study
   return out;
 }
 
-void pm_explain(pm_arena *arena, pm_subject *subject) {
+void pm_explain(pm_arena *arena, pm_explained *subject) {
   pm_arena scratch = pm_arena_scratch(arena);
   study s = {.model = pm_model_run_cases(pm_model_for(&scratch, subject))};
   s.words = pm_dependences_of(&scratch, s.model.nest);

@@ -81,13 +81,13 @@ typedef struct pm_explained_loop {
 
 /* A nest that is not skipped, and what it is predicted for.  A run of the models times all of its
    loops, so all that are to be explained are explained together. */
-typedef struct pm_subject {
+typedef struct pm_explained {
   const pm_function *function;
   const pm_nest *nest;
   const pm_machine *machine;
   const pm_inputs *inputs;
   PM_ARRAY(pm_explained_loop) loops;
-} pm_subject;
+} pm_explained;
 
 /* All results live in ARENA. */
 
@@ -95,16 +95,16 @@ pm_pass pm_explain_pass(pm_arena *arena, const pm_function *function, const pm_v
                         const pm_machine *machine, bool innermost);
 
 /* Sets `steps`. */
-void pm_explain(pm_arena *arena, pm_subject *subject);
+void pm_explain(pm_arena *arena, pm_explained *subject);
 /* Sets `by_cores`: from one core to all that a rank has. */
-void pm_sweep_cores(pm_arena *arena, pm_subject *subject);
+void pm_sweep_cores(pm_arena *arena, pm_explained *subject);
 /* Sets `by_size` by giving each of the VALUES to the size at POSITION of the inputs. */
-void pm_sweep_size(pm_arena *arena, pm_subject *subject, uint32_t position,
+void pm_sweep_size(pm_arena *arena, pm_explained *subject, uint32_t position,
                    const pm_numbers *values);
 /* Sets `by_size` by sweeping the size that matters most to each loop across its thresholds, with
    the others fixed.  Unless THOROUGH, a large nest has only the sizes of its first loops swept.
    Returns the number of loops that this leaves without a curve. */
-uint32_t pm_sweep_telling_sizes(pm_arena *arena, pm_subject *subject, bool thorough);
+uint32_t pm_sweep_telling_sizes(pm_arena *arena, pm_explained *subject, bool thorough);
 
 /* Reads "FIRST:LAST:COUNT", with "log" after it for equal ratios, as distinct whole VALUES. */
 bool pm_read_sweep(pm_arena *arena, const char *text, pm_numbers *values, pm_error *error);

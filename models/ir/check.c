@@ -34,7 +34,7 @@ static bool node_valid_p(const pm_nest *nest, pm_ref ref) {
   return node->op < PM_OP_COUNT && (ref || node->op == PM_OP_NONE) && (in_loop || !needs_loop) &&
          node->a < limit && node->c < limit &&
          node->b < (node->op == PM_OP_PHI ? nest->nodes.count : limit) &&
-         node->cell <= nest->nodes.count && guard_valid_p(nest, node->guard, ref) &&
+         node->memvar <= nest->nodes.count && guard_valid_p(nest, node->guard, ref) &&
          share_p(node->weight);
 }
 

@@ -54,7 +54,7 @@ typedef enum pm_op {
   /* A named value from outside; name is NULL if the source gives it none.  It is likely, but not
      sure, to equal a.  A pointer may be an offset from the symbols b and c. */
   PM_OP_SYMBOL,
-  PM_OP_LOAD,   /* from address a + value; for a cell, b is its content on entry to the nest */
+  PM_OP_LOAD,   /* from address a + value; for a memvar, b is its content on entry to the nest */
   PM_OP_STORE,  /* b to address a + value; an outlined region knows b by the name, if any */
   PM_OP_INDEX,  /* address a + b * c; value is the declared number of elements, or 0 */
   PM_OP_PHI,    /* a in the first iteration, then the last iteration's b; may have a name */
@@ -119,8 +119,9 @@ typedef struct pm_node {
   pm_ref guard; /* the node runs only if this GUARD holds */
   int64_t value;
   const char *name;
-  uint32_t line;  /* of a load, store or call; where the function sets a symbol */
-  uint32_t cell;  /* loads and stores of one integer or pointer at a fixed address share a number */
+  uint32_t line; /* of a load, store or call; where the function sets a symbol */
+  uint32_t
+      memvar;     /* loads and stores of one integer or pointer at a fixed address share a number */
   uint32_t flags; /* pm_node_flag */
   uint32_t lanes; /* 0 for a scalar */
   uint32_t variant; /* tells apart the symbols of a function that have one name and other values */
@@ -315,7 +316,7 @@ typedef struct pm_nest {
   PM_ARRAY(pm_node) nodes;
   const char *skipped; /* why the nest has no nodes */
   PM_ARRAY(pm_mapping) mappings;
-  bool ignores_case;  /* its names are Fortran's */
+  bool fortran;       /* it is written in Fortran */
   double setup_insns; /* that it runs outside its machine loops */
   /* Of the directive that took it out of its function, where a call to the runtime now stands. */
   uint32_t launch_line;

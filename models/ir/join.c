@@ -49,7 +49,7 @@ static pm_ref *add_entering(joiner *j, const pm_nest *nest, bool second) {
   return places;
 }
 
-static void add_loops(joiner *j, const pm_nest *nest, pm_ref *places, uint32_t cells_before) {
+static void add_loops(joiner *j, const pm_nest *nest, pm_ref *places, uint32_t memvars_before) {
   uint32_t loops_before = j->nest->loops.count;
   pm_ref first = nest->loops.at[0].first;
   for (pm_ref ref = first; ref <= nest->nodes.count; ref++)
@@ -57,7 +57,7 @@ static void add_loops(joiner *j, const pm_nest *nest, pm_ref *places, uint32_t c
   for (pm_ref ref = first; ref < nest->nodes.count; ref++) {
     pm_node *node = PM_PUSH(j->arena, j->nest->nodes);
     *node = moved(nest->nodes.at[ref], places);
-    node->cell += node->cell ? cells_before : 0;
+    node->memvar += node->memvar ? memvars_before : 0;
   }
   PM_EACH(loop, nest->loops) {
     pm_loop *copy = PM_PUSH(j->arena, j->nest->loops);
@@ -95,7 +95,7 @@ const pm_nest *pm_join_nests(pm_arena *arena, const pm_function *function, uint3
   add_loops(&j, b, b_places, a->nodes.count - a->loops.at[0].first);
   *PM_PUSH(arena, nest->nodes) = (pm_node){.op = PM_OP_EXIT, .type = truth, .a = always};
   nest->loops.at[0].end = nest->nodes.count;
-  nest->ignores_case = a->ignores_case;
+  nest->fortran = a->fortran;
   nest->surveyed = true;
   nest->setup_insns = a->setup_insns + b->setup_insns;
 

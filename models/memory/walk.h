@@ -1,4 +1,5 @@
-/* Internal to sim/: runs the references of a nest through the caches, in the order of its code. */
+/* Internal to simulate.c: runs the references of a nest through the caches, in the order of its
+ * code. */
 #ifndef PM_MEMORY_WALK_H
 #define PM_MEMORY_WALK_H
 

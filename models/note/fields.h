@@ -8,6 +8,9 @@
 
 #define FIELD(type, member, kind_, ...)                                                            \
   { .name = #member, .offset = offsetof(type, member), .kind = PM_FIELD_##kind_, __VA_ARGS__ }
+/* A field whose documented name is not that of its member. */
+#define NAMED(name_, member, kind_)                                                                \
+  { .name = (name_), .offset = offsetof(TYPE, member), .kind = PM_FIELD_##kind_ }
 #define BOOL(member) FIELD(TYPE, member, BOOL, .list = false)
 #define UINT(member) FIELD(TYPE, member, UINT, .list = false)
 #define ENUM(member, names_)                                                                       \

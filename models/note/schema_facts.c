@@ -11,9 +11,10 @@ const pm_schema pm_place_schema = SCHEMA(STRING(file), UINT(line), UINT(column),
 #undef TYPE
 
 #define TYPE pm_node
-static const pm_schema node = SCHEMA(ENUM(op, pm_op_names), UINT(type), UINT(a), UINT(b), UINT(c),
-                                     UINT(guard), INT(value), STRING(name), UINT(line), UINT(cell),
-                                     UINT(flags), UINT(lanes), NUMBER(weight, 0), UINT(variant));
+static const pm_schema node =
+    SCHEMA(ENUM(op, pm_op_names), UINT(type), UINT(a), UINT(b), UINT(c), UINT(guard), INT(value),
+           STRING(name), UINT(line), NAMED("cell", memvar, UINT), UINT(flags), UINT(lanes),
+           NUMBER(weight, 0), UINT(variant));
 #undef TYPE
 
 #define TYPE pm_form
@@ -59,8 +60,8 @@ static const pm_schema content = SCHEMA(UINT(object), UINT(element), UINT(value)
 #define TYPE pm_nest
 static const pm_schema nest =
     SCHEMA(RECORDS(loops, loop), RECORDS(nodes, node), STRING(skipped), RECORDS(mappings, mapping),
-           BOOL(ignores_case), NUMBER(setup_insns, 0), UINT(launch_line), BOOL(surveyed),
-           RECORDS(results, result), RECORDS(contents, content), UINT(entered));
+           NAMED("ignores_case", fortran, BOOL), NUMBER(setup_insns, 0), UINT(launch_line),
+           BOOL(surveyed), RECORDS(results, result), RECORDS(contents, content), UINT(entered));
 #undef TYPE
 
 #define TYPE pm_function

@@ -15,8 +15,8 @@ pm_recipe pm_recipe_as_compiled(const pm_subject *subject) {
                       .vectorised = code->main->lanes > 1,
                       .reorders = toolchain->reorders ||
                                   model->nest->loops.at[subject->loop].flags & PM_LOOP_SIMD,
-                      .vector_roots = !toolchain->sets_errno || model->nest->ignores_case};
-  recipe.reloads = !recipe.vectorised && !model->nest->ignores_case && pm_leaf_p(subject);
+                      .vector_roots = !toolchain->sets_errno || model->nest->fortran};
+  recipe.reloads = !recipe.vectorised && !model->nest->fortran && pm_leaf_p(subject);
   if (recipe.vectorised && code->core.vector_bytes > recipe.dialect.vector_bytes)
     recipe.dialect.vector_bytes = code->core.vector_bytes;
   return recipe;

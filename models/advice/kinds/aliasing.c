@@ -7,16 +7,16 @@
 #include "advice/change/recode.h"
 
 /* Whether a store of the loop could hit a variable in memory that its addresses or bounds need. */
-static bool clobbers_cells_p(const pm_subject *subject) {
+static bool clobbers_memvars_p(const pm_subject *subject) {
   const pm_nest *nest = subject->model->nest;
   const pm_loop *loop = &nest->loops.at[subject->loop];
   for (pm_ref ref = loop->first; ref < loop->end; ref++) {
-    const pm_node *cell = &nest->nodes.at[ref];
-    if (cell->op != PM_OP_LOAD || !cell->cell)
+    const pm_node *memvar = &nest->nodes.at[ref];
+    if (memvar->op != PM_OP_LOAD || !memvar->memvar)
       continue;
     PM_EACH(access, subject->shape->accesses)
-      if (access->access->write && nest->nodes.at[access->access->node].cell != cell->cell &&
-          (access->access->bytes == 1 || nest->nodes.at[access->access->node].type == cell->type))
+      if (access->access->write && nest->nodes.at[access->access->node].memvar != memvar->memvar &&
+          (access->access->bytes == 1 || nest->nodes.at[access->access->node].type == memvar->type))
         return true;
   }
   return false;
@@ -51,7 +51,7 @@ void pm_propose_restrict(const pm_subject *subject, pm_proposal *out) {
     return;
   pm_conditions doubtful = pm_overlaps_within(pm_subject_dependences(subject), subject->loop);
   pm_strings names = pointers_in(subject, &doubtful);
-  bool clobbers = clobbers_cells_p(subject);
+  bool clobbers = clobbers_memvars_p(subject);
   PM_EACH(access, subject->shape->accesses)
     if (clobbers && access->access->write && access->access->object_bytes == 0)
       pm_add_array_name(subject->arena, &names, access->access->array);

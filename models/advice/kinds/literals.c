@@ -89,11 +89,11 @@ static const char *action_of(const pm_subject *subject, const bool *narrowed) {
     const char *digits = pm_format(
         subject->arena, literal == floor(literal) && literal < 1e6 ? "%.1f" : "%g", literal);
     pm_text_format(&text, "write the double literals, such as %s, in single precision (%s%s)",
-                   digits, digits, nest->ignores_case ? ", with no d0" : "f");
+                   digits, digits, nest->fortran ? ", with no d0" : "f");
   }
   /* Fortran's functions follow their arguments. */
   pm_strings calls = {0};
-  for (pm_ref ref = loop->first; ref < loop->end && !nest->ignores_case; ref++)
+  for (pm_ref ref = loop->first; ref < loop->end && !nest->fortran; ref++)
     if (narrowed[ref] && nest->nodes.at[ref].op == PM_OP_CALL)
       pm_add_array_name(subject->arena, &calls,
                         pm_float_function(subject, nest->nodes.at[ref].name));

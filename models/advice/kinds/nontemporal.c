@@ -71,7 +71,7 @@ void pm_propose_nontemporal(const pm_subject *subject, pm_proposal *out) {
   const char *list = pm_name_list(subject->arena, &names);
   out->speedup = subject->cycles / pm_variant_cycles(variant);
   out->action = pm_format(subject->arena, "write %s with non-temporal stores, such as %s%s", list,
-                          intrinsic, model->nest->ignores_case ? " in a C routine" : "");
+                          intrinsic, model->nest->fortran ? " in a C routine" : "");
   if (subject->prediction->assumptions & PM_ASSUMES_LARGE)
     *PM_PUSH(subject->arena, out->conditions) = "the data is too large to stay in the caches";
 }

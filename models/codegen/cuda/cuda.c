@@ -123,8 +123,8 @@ static void write_functions(pm_emitter *emitter, written_nest *out) {
    read what an earlier one writes. */
 static void check_joining(cuda_file *file, const pm_emitter *emitter, written_nest *out) {
   PM_EACH(reference, out->given->references) {
-    out->leads &= !reference->write || !reference->cell;
-    out->follows &= !reference->cell || !reference->array ||
+    out->leads &= !reference->write || !reference->memvar;
+    out->follows &= !reference->memvar || !reference->array ||
                     !pm_map_get(&file->changed, pm_hash_string(reference->array));
   }
   PM_EACH(reference, out->given->references)

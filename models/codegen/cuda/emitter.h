@@ -1,4 +1,4 @@
-/* Internal to emit/: the state of writing CUDA for one nest, and its stages.
+/* Internal to codegen/cuda/: the state of writing CUDA for one nest, and its stages.
 
    A kernel is a frame around cells.  The frame gives a thread its cells and fills its buffers; the
    writer makes the statements of a cell from the nodes.  In a frame, $gx, $gy and $gz are the cell

@@ -5,14 +5,14 @@
 #include "codegen/routine/routine.h"
 #include "ir/builder.h"
 
-typedef struct pm_cell_variable {
+typedef struct pm_memvar_variable {
   pm_type type;
   const char *name;
   pm_ref load; /* one of its loads, if it becomes a value */
   pm_ref value;
   bool unread;  /* it is a nameless temporary that nothing reads */
   bool scratch; /* nothing reads it after the loop */
-} pm_cell_variable;
+} pm_memvar_variable;
 
 typedef struct pm_copier {
   pm_routine *routine;
@@ -22,10 +22,10 @@ typedef struct pm_copier {
   uint32_t loop;
   pm_builder builder;
   pm_ref *copy;
-  pm_cell_variable *variables; /* by cell */
-  pm_indices stored;           /* the cells among them that the loop changes */
-  const bool *live;            /* the nodes to keep; NULL for all */
-  pm_ref counts;               /* whether the loop runs, if its count is a parameter */
+  pm_memvar_variable *variables; /* by memvar */
+  pm_indices stored;             /* the memvars among them that the loop changes */
+  const bool *live;              /* the nodes to keep; NULL for all */
+  pm_ref counts;                 /* whether the loop runs, if its count is a parameter */
 } pm_copier;
 
 static inline bool pm_access_node_p(const pm_node *node) {

@@ -45,21 +45,21 @@ static const bool *find_steering(const pm_copier *c) {
   return steers;
 }
 
-static bool stores_between_p(const pm_nest *nest, uint32_t cell, pm_ref first, pm_ref end) {
+static bool stores_between_p(const pm_nest *nest, uint32_t memvar, pm_ref first, pm_ref end) {
   for (pm_ref ref = first; ref < end; ref++)
-    if (nest->nodes.at[ref].op == PM_OP_STORE && nest->nodes.at[ref].cell == cell)
+    if (nest->nodes.at[ref].op == PM_OP_STORE && nest->nodes.at[ref].memvar == memvar)
       return true;
   return false;
 }
 
-/* Whether the nodes from FIRST up to END may change CELL. */
-static bool changes_between_p(const pm_nest *nest, uint32_t cell, pm_ref first, pm_ref end) {
+/* Whether the nodes from FIRST up to END may change MEMVAR. */
+static bool changes_between_p(const pm_nest *nest, uint32_t memvar, pm_ref first, pm_ref end) {
   for (pm_ref ref = first; ref < end; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
     if (node->op == PM_OP_CALL && !pm_harmless_call_p(node) && !pm_block_call_p(node))
       return true;
   }
-  return stores_between_p(nest, cell, first, end);
+  return stores_between_p(nest, memvar, first, end);
 }
 
 static void choose_variables(pm_copier *c) {
@@ -71,27 +71,27 @@ static void choose_variables(pm_copier *c) {
       const pm_node *node = &c->from->nodes.at[ref];
       const pm_node *place = &c->from->nodes.at[node->a];
       if (unreached[ref] && (node->op == PM_OP_LOAD) == loads)
-        c->variables[node->cell].unread = !loads && place->flags & PM_NODE_OBJECT && !place->name;
+        c->variables[node->memvar].unread = !loads && place->flags & PM_NODE_OBJECT && !place->name;
     }
   for (pm_ref ref = 1; ref < c->from->nodes.count; ref++) {
     const pm_node *node = &c->from->nodes.at[ref];
     bool wanted = steers[ref] || PM_TYPE_KIND(node->type) == PM_POINTER;
     if (node->op != PM_OP_LOAD || !unreached[ref] || !node->b || !wanted ||
-        node->b >= c->from->loops.at[0].first || c->variables[node->cell].load)
+        node->b >= c->from->loops.at[0].first || c->variables[node->memvar].load)
       continue;
     const char *name = c->from->nodes.at[node->b].name;
     const pm_node *place = &c->from->nodes.at[node->a];
     name = name || node->value || place->op != PM_OP_SYMBOL ? name : place->name;
-    bool stored = stores_between_p(c->from, node->cell, loop->first, loop->end);
+    bool stored = stores_between_p(c->from, node->memvar, loop->first, loop->end);
     if (stored && c->stored.count == MAX_STORED_VARIABLES)
       continue;
-    c->variables[node->cell] =
-        (pm_cell_variable){.type = node->type,
-                           .name = name,
-                           .load = ref,
-                           .scratch = !c->loop && place->flags & PM_NODE_SCRATCH};
+    c->variables[node->memvar] =
+        (pm_memvar_variable){.type = node->type,
+                             .name = name,
+                             .load = ref,
+                             .scratch = !c->loop && place->flags & PM_NODE_SCRATCH};
     if (stored)
-      *PM_PUSH(c->routine->arena, c->stored) = node->cell;
+      *PM_PUSH(c->routine->arena, c->stored) = node->memvar;
   }
 }
 
@@ -106,7 +106,7 @@ static pm_ref new_symbol(pm_copier *c, pm_ref origin, const char *name, uint32_t
 static bool countdown_p(const pm_copier *c, pm_ref symbol) {
   const pm_node *nodes = c->from->nodes.at;
   for (pm_ref ref = c->from->loops.at[c->loop].first;
-       c->from->ignores_case && ref < c->from->nodes.count && nodes[ref].op == PM_OP_PHI; ref++) {
+       c->from->fortran && ref < c->from->nodes.count && nodes[ref].op == PM_OP_PHI; ref++) {
     const pm_node *next = &nodes[nodes[ref].b];
     if (nodes[ref].a == symbol && !nodes[ref].name && next->op == PM_OP_ADD &&
         nodes[next->b].op == PM_OP_CONST && nodes[next->b].value == -1)
@@ -141,7 +141,7 @@ static pm_node translated(const pm_copier *c, const pm_node *node) {
   made.b = node->op == PM_OP_LOAD ? 0 : c->copy[node->b];
   made.c = c->copy[node->c];
   made.guard = 0;
-  made.cell = 0;
+  made.memvar = 0;
   return made;
 }
 
@@ -263,11 +263,11 @@ static void copy_surroundings(pm_copier *c) {
   }
   if (!c->live)
     rebase_ends(c);
-  for (uint32_t cell = 1; cell <= from->nodes.count; cell++) {
-    pm_cell_variable *v = &c->variables[cell];
+  for (uint32_t memvar = 1; memvar <= from->nodes.count; memvar++) {
+    pm_memvar_variable *v = &c->variables[memvar];
     if (!v->load)
       continue;
-    bool as_on_entry = !c->loop || !changes_between_p(from, cell, 1, from->nodes.count);
+    bool as_on_entry = !c->loop || !changes_between_p(from, memvar, 1, from->nodes.count);
     v->value = as_on_entry ? c->copy[from->nodes.at[v->load].b]
                            : new_symbol(c, from->nodes.at[v->load].b, v->name, 0);
   }
@@ -275,9 +275,9 @@ static void copy_surroundings(pm_copier *c) {
     const pm_node *node = &from->nodes.at[ref];
     pm_node made = translated(c, node);
     bool around = c->analysis->loops[pm_loop_of(c->analysis, ref)].end > c->loop;
-    if (node->op == PM_OP_LOAD && c->variables[node->cell].load &&
-        !changes_between_p(from, node->cell, ref, loop->first))
-      c->copy[ref] = c->variables[node->cell].value;
+    if (node->op == PM_OP_LOAD && c->variables[node->memvar].load &&
+        !changes_between_p(from, node->memvar, ref, loop->first))
+      c->copy[ref] = c->variables[node->memvar].value;
     else if (around && node->op == PM_OP_GUARD)
       c->copy[ref] = made.a;
     else if (around &&
@@ -318,7 +318,7 @@ static void make_block_call(pm_copier *c, pm_ref ref, pm_node *made) {
 
 /* Whether the store REF copies a struct in an innermost loop, whose dependences must stay visible.
  */
-static bool in_cell_p(const pm_copier *c, pm_ref ref) {
+static bool in_memvar_p(const pm_copier *c, pm_ref ref) {
   if (!c->analysis)
     return true;
   int loop = pm_loop_of(c->analysis, ref);
@@ -328,7 +328,7 @@ static bool in_cell_p(const pm_copier *c, pm_ref ref) {
 
 static pm_ref copy_node(pm_copier *c, pm_ref ref) {
   const pm_node *node = &c->from->nodes.at[ref];
-  pm_cell_variable *v = &c->variables[pm_access_node_p(node) ? node->cell : 0];
+  pm_memvar_variable *v = &c->variables[pm_access_node_p(node) ? node->memvar : 0];
   pm_node made = translated(c, node);
   if (node->op == PM_OP_CONST)
     return pm_build_outside(&c->builder, &made);
@@ -342,7 +342,7 @@ static pm_ref copy_node(pm_copier *c, pm_ref ref) {
       (node->op == PM_OP_EXIT && node->flags & PM_NODE_COLD))
     return pm_build_const(&c->builder, bool_type, 0);
   c->builder.guard = c->copy[node->guard];
-  if (node->op == PM_OP_STORE && PM_TYPE_KIND(node->type) == PM_AGGREGATE && !in_cell_p(c, ref))
+  if (node->op == PM_OP_STORE && PM_TYPE_KIND(node->type) == PM_AGGREGATE && !in_memvar_p(c, ref))
     make_block_call(c, ref, &made);
   if (pm_starts_with(made.name, "__mem") && strstr(made.name, "_chk"))
     made.name = pm_copy_bytes(c->routine->arena, made.name + 2, strcspn(made.name + 2, "_"));
@@ -372,7 +372,7 @@ static leaving snapshot(const pm_copier *c, pm_ref exit) {
 static void add_variable_phis(pm_copier *c, const pm_loop *loop, pm_ref *phis) {
   c->builder.guard = 0;
   for (uint32_t i = 0; i < c->stored.count; i++) {
-    pm_cell_variable *v = &c->variables[c->stored.at[i]];
+    pm_memvar_variable *v = &c->variables[c->stored.at[i]];
     pm_node phi = {
         .op = PM_OP_PHI, .type = v->type, .a = v->value, .name = v->name, .value = PM_FROM_MEMORY};
     if (stores_between_p(c->from, c->stored.at[i], loop->first, loop->end))
@@ -382,7 +382,7 @@ static void add_variable_phis(pm_copier *c, const pm_loop *loop, pm_ref *phis) {
 
 static void leave_loop(pm_copier *c, const leavings *exits, const leaving *before, pm_ref guard) {
   for (uint32_t i = 0; i < c->stored.count; i++) {
-    pm_cell_variable *v = &c->variables[c->stored.at[i]];
+    pm_memvar_variable *v = &c->variables[c->stored.at[i]];
     for (uint32_t e = exits->count; e-- > 0;)
       v->value = choose(c, v->type, e + 1 < exits->count ? exits->at[e].exit : 0,
                         exits->at[e].values[i], v->value);
@@ -393,7 +393,7 @@ static void leave_loop(pm_copier *c, const leavings *exits, const leaving *befor
 /* The variables in memory that have become values are results, as they are no longer stored. */
 static void add_stored_results(pm_copier *c, const leavings *exits) {
   for (uint32_t i = 0; i < c->stored.count; i++) {
-    const pm_cell_variable *v = &c->variables[c->stored.at[i]];
+    const pm_memvar_variable *v = &c->variables[c->stored.at[i]];
     for (uint32_t e = 0; e < exits->count && !v->scratch; e++)
       pm_add_result(c, v->name, exits->count > 1 ? exits->at[e].exit : 0, exits->at[e].values[i],
                     e > 0);
@@ -475,9 +475,9 @@ static bool copy_nest(pm_routine *routine, const pm_nest *from, uint32_t loop, c
                  .dependences = live ? NULL : pm_dependences_of(arena, from),
                  .loop = loop,
                  .copy = PM_NEW(arena, pm_ref, from->nodes.count),
-                 .variables = PM_NEW(arena, pm_cell_variable, from->nodes.count + 1),
+                 .variables = PM_NEW(arena, pm_memvar_variable, from->nodes.count + 1),
                  .live = live};
-  *to = (pm_nest){.ignores_case = from->ignores_case, .surveyed = true};
+  *to = (pm_nest){.fortran = from->fortran, .surveyed = true};
   pm_build_start(&c.builder, arena, to);
   if (!live)
     choose_variables(&c);

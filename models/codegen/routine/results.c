@@ -39,7 +39,7 @@ static pm_ref variable_behind(const pm_copier *c, const pm_result *result) {
 static bool lacks_last_step_p(const pm_copier *c, const pm_result *result) {
   const pm_node *nodes = c->from->nodes.at;
   int loop = pm_loop_of(c->analysis, result->value);
-  if (!c->from->ignores_case || !result->name || loop < 0 || !c->from->loops.at[loop].directive ||
+  if (!c->from->fortran || !result->name || loop < 0 || !c->from->loops.at[loop].directive ||
       !pm_integral_p(&nodes[result->value]) ||
       nodes[pm_loop_variable(c->analysis, (uint32_t)loop)].name)
     return false;

@@ -171,7 +171,7 @@ const pm_nest *pm_turn_loops(pm_arena *arena, const pm_nest *nest) {
               .copy = PM_NEW(arena, pm_ref, nest->nodes.count)};
   t.analysis = pm_exact_analysis(t.dependences);
   pm_nest *to = PM_NEW(arena, pm_nest, 1);
-  *to = (pm_nest){.ignores_case = nest->ignores_case, .surveyed = true};
+  *to = (pm_nest){.fortran = nest->fortran, .surveyed = true};
   pm_build_start(&t.builder, arena, to);
   for (pm_ref ref = 1; ref < nest->loops.at[0].first; ref++)
     t.copy[ref] = copy_node(&t, ref);

@@ -1,4 +1,4 @@
-/* Internal to emit/: loops that test last. */
+/* Internal to codegen/routine/: loops that test last. */
 #ifndef PM_CODEGEN_ROUTINE_TURNING_H
 #define PM_CODEGEN_ROUTINE_TURNING_H
 

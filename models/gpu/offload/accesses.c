@@ -84,7 +84,7 @@ bool pm_bookkeeping_p(const pm_offload_nest *region, const pm_reference *site) {
   const pm_poly *address = site->address;
   if (atomic_p(region->nest, site))
     return false;
-  if (!site->bytes || (site->cell && !site->write) ||
+  if (!site->bytes || (site->memvar && !site->write) ||
       (site->kind == PM_POINTER && !address->irregular))
     return true;
   if (address->varies >> pm_levels_outside(region->analysis, region->loop))

@@ -53,7 +53,7 @@ static bool describes_p(const pm_nest *nest, pm_ref ref, const pm_node *symbol) 
 static pm_ref stored_value(const pm_nest *nest, const pm_node *store, const pm_node *symbol) {
   const pm_node *nodes = nest->nodes.at;
   const pm_node *target = &nodes[store->a];
-  bool assigns = store->cell && !store->value && !store->guard && target->op == PM_OP_SYMBOL &&
+  bool assigns = store->memvar && !store->value && !store->guard && target->op == PM_OP_SYMBOL &&
                  target->flags & PM_NODE_OBJECT && pm_equal(target->name, symbol->name);
   pm_ref value = assigns || pm_equal(store->name, symbol->name) ? store->b : 0;
   /* Integers travel as pointers. */
@@ -73,7 +73,7 @@ static pm_ref load_again(pm_rewriter *r, const pm_source *launcher, pm_ref ref,
                          const pm_node *symbol) {
   const pm_node *nodes = launcher->nest->nodes.at;
   const pm_node *load = &nodes[ref];
-  return load->op == PM_OP_LOAD && launcher->stored[load->cell] && load->cell &&
+  return load->op == PM_OP_LOAD && launcher->stored[load->memvar] && load->memvar &&
                  twin_p(&nodes[load->b], symbol) && launcher->moved[load->a]
              ? pm_copy_node(r, launcher, ref)
              : 0;

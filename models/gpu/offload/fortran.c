@@ -120,7 +120,7 @@ static void rule_out_nans(const pm_source *source) {
 bool pm_seeks_number_p(const pm_nest *nest, uint32_t index) {
   const pm_node *nodes = nest->nodes.at;
   const pm_loop *loop = &nest->loops.at[index];
-  for (pm_ref ref = loop->first; nest->ignores_case && ref < loop->end; ref++) {
+  for (pm_ref ref = loop->first; nest->fortran && ref < loop->end; ref++) {
     const pm_node *test = &nodes[nodes[ref].a];
     if (nodes[ref].op == PM_OP_EXIT && test->op == PM_OP_LE &&
         (infinite_p(&nodes[test->a]) || infinite_p(&nodes[test->b])))
@@ -131,7 +131,7 @@ bool pm_seeks_number_p(const pm_nest *nest, uint32_t index) {
 
 bool pm_fortran_extras_p(const pm_nest *nest) {
   PM_EACH(node, nest->nodes)
-    if (nest->ignores_case && (pm_equal(node->name, "realloc") || infinite_p(node)))
+    if (nest->fortran && (pm_equal(node->name, "realloc") || infinite_p(node)))
       return true;
   return false;
 }

@@ -46,10 +46,10 @@ uint32_t pm_lowered_array(pm_lowering *l, uint32_t base) {
       array = part->program.arrays.count;
   if (array == part->program.arrays.count)
     *PM_PUSH(l->arena, part->program.arrays) =
-        (pm_gpu_array){.name = name && *name                ? name
-                               : name                       ? "this"
-                               : region->nest->ignores_case ? "temporary"
-                                                            : "?",
+        (pm_gpu_array){.name = name && *name           ? name
+                               : name                  ? "this"
+                               : region->nest->fortran ? "temporary"
+                                                       : "?",
                        .constant = true,
                        .next = array};
   *PM_PUSH(l->arena, part->origins) = (pm_array_origin){region, base, array};

@@ -62,7 +62,7 @@ static void mark_needed(counter *c, pm_ref first, pm_ref end) {
     int loop = loop_of(c, ref);
     bool acts = node->op == PM_OP_STORE || (node->op == PM_OP_CALL && !pm_harmless_call_p(node)) ||
                 (node->op == PM_OP_EXIT && loop >= 0 && c->l->analysis->loops[loop].early_exit);
-    if (loop < 0 || !(c->values[ref].needed |= acts && !node->cell) || node->op == PM_OP_PHI)
+    if (loop < 0 || !(c->values[ref].needed |= acts && !node->memvar) || node->op == PM_OP_PHI)
       continue;
     bool memory = node->op == PM_OP_LOAD || node->op == PM_OP_STORE;
     for (pm_ref operands[] = {node->a, node->b, node->c, node->guard}, i = 0; i < 4; i++)

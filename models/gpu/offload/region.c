@@ -70,7 +70,7 @@ static bool spreads_p(const mapper *m, const pm_parallelism *found) {
 /* Whether the own body of LOOP stores to more than variables. */
 static bool stores_p(const mapper *m, uint32_t loop) {
   PM_EACH(site, m->out->references)
-    if (site->loop == loop && site->write && !site->cell)
+    if (site->loop == loop && site->write && !site->memvar)
       return true;
   return false;
 }

@@ -62,10 +62,10 @@ uint32_t pm_innermost_loop(const pm_nest *nest, pm_ref ref) {
   return loop;
 }
 
-static uint32_t cell_of(pm_rewriter *r, const pm_source *source, uint32_t cell) {
-  if (cell && !source->cells[cell])
-    source->cells[cell] = ++r->cells;
-  return source->cells[cell];
+static uint32_t memvar_of(pm_rewriter *r, const pm_source *source, uint32_t memvar) {
+  if (memvar && !source->memvars[memvar])
+    source->memvars[memvar] = ++r->memvars;
+  return source->memvars[memvar];
 }
 
 static pm_ref copy_symbol(pm_rewriter *r, const pm_source *source, const pm_node *symbol) {
@@ -98,7 +98,7 @@ pm_ref pm_copy_node(pm_rewriter *r, const pm_source *source, pm_ref ref) {
   node.a = pm_moved(r, source, node.a);
   node.b = node.op == PM_OP_PHI ? 0 : pm_moved(r, source, node.b);
   node.c = pm_moved(r, source, node.c);
-  node.cell = cell_of(r, source, node.cell);
+  node.memvar = memvar_of(r, source, node.memvar);
   bool fixed = ref < source->nest->loops.at[0].first && pm_build_outside_p(&r->builder, node.a) &&
                pm_build_outside_p(&r->builder, node.b) && pm_build_outside_p(&r->builder, node.c);
   return (fixed ? pm_build_outside : pm_build_inside)(&r->builder, &node);
@@ -181,7 +181,8 @@ static pm_ref shortcut(const pm_source *source, pm_ref ref) {
     return dropped_p(source, node->b) ? node->c : node->b;
   /* A region reads its arguments where the runtime has put them. */
   bool fixed = source->launcher || source->nest->launch_line;
-  return fixed && node->op == PM_OP_LOAD && node->cell && !source->stored[node->cell] ? node->b : 0;
+  return fixed && node->op == PM_OP_LOAD && node->memvar && !source->stored[node->memvar] ? node->b
+                                                                                          : 0;
 }
 
 static void copy_nest(pm_rewriter *r, pm_source *source, const pm_function *function,
@@ -405,13 +406,13 @@ static void copy_nest(pm_rewriter *r, pm_source *source, const pm_function *func
   source->moved = PM_NEW(r->arena, pm_ref, count);
   source->same_as = PM_NEW(r->arena, pm_ref, count);
   source->truths = PM_NEW(r->arena, uint8_t, count);
-  source->cells = PM_NEW(r->arena, uint32_t, count);
+  source->memvars = PM_NEW(r->arena, uint32_t, count);
   source->stored = PM_NEW(r->arena, bool, count);
   source->loops = PM_NEW(r->arena, uint32_t, nest->loops.count);
   PM_EACH(form, function->forms)
     *PM_PUSH(r->arena, r->function->forms) = *form;
   PM_EACH(node, nest->nodes) {
-    source->stored[node->cell] |= node->op == PM_OP_STORE;
+    source->stored[node->memvar] |= node->op == PM_OP_STORE;
     source->launches |= runtime_call_p(node);
   }
   pm_rule_out_fortran_extras(r, source);
@@ -466,7 +467,7 @@ pm_rewritten pm_rewrite_nest(pm_arena *arena, const pm_function *function, const
   if (nest->skipped || !worth_rewriting_p(nest))
     return as_it_is(arena, function, nest);
   pm_nest *made = PM_NEW(arena, pm_nest, 1);
-  *made = (pm_nest){.ignores_case = nest->ignores_case,
+  *made = (pm_nest){.fortran = nest->fortran,
                     .setup_insns = nest->setup_insns,
                     .launch_line = nest->launch_line,
                     .surveyed = nest->surveyed};

@@ -24,7 +24,7 @@ typedef struct pm_rewriter {
   PM_ARRAY(pm_directive_call) calls;
   pm_map symbols; /* hash of a name and kind -> the symbol that regions share */
   pm_map passed;  /* hash of a place in an argument block -> what was stored there */
-  uint32_t cells;
+  uint32_t memvars;
   bool from_one; /* arrays are taken to start at 1 */
 } pm_rewriter;
 
@@ -34,12 +34,12 @@ typedef struct pm_source {
   const struct pm_source *launcher; /* NULL for the outermost nest */
   pm_ref call;                      /* the node of the launcher */
   uint32_t first_form;
-  pm_ref *moved;   /* 0 until a node is copied, and if it is dropped */
-  pm_ref *same_as; /* a node that is copied in its place */
-  uint8_t *truths; /* pm_truth */
-  uint32_t *cells; /* by cell: its new number, once it has one */
-  bool *stored;    /* by cell */
-  uint32_t *loops; /* where they went */
+  pm_ref *moved;     /* 0 until a node is copied, and if it is dropped */
+  pm_ref *same_as;   /* a node that is copied in its place */
+  uint8_t *truths;   /* pm_truth */
+  uint32_t *memvars; /* by memvar: its new number, once it has one */
+  bool *stored;      /* by memvar */
+  uint32_t *loops;   /* where they went */
   bool launches;
 } pm_source;
 

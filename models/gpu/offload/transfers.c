@@ -58,7 +58,7 @@ static bool private_p(const pm_offload_nest *region, const pm_reference *referen
 /* What has no name in Fortran, and is written, is a temporary of the compiler's. */
 static bool temporary_p(const pm_offload_study *study, const pm_reference *reference) {
   PM_EACH(region, study->region.nests)
-    for (uint32_t i = 0; !reference->array && region->analysis && region->nest->ignores_case &&
+    for (uint32_t i = 0; !reference->array && region->analysis && region->nest->fortran &&
                          i < region->references.count;
          i++) {
       const pm_reference *other = &region->references.at[i];

@@ -94,7 +94,7 @@ static pm_strings find_fields(const clearing *c) {
   for (pm_ref ref = 1; ref < c->count; ref++) {
     const pm_node *node = &c->nodes[ref];
     bool moves = node->op == PM_OP_STORE && PM_TYPE_KIND(node->type) == PM_POINTER;
-    bool writes = node->op == PM_OP_STORE ? !node->cell : node->op == PM_OP_CALL && node->c;
+    bool writes = node->op == PM_OP_STORE ? !node->memvar : node->op == PM_OP_CALL && node->c;
     if (!moves && !writes)
       continue;
     const pm_poly *pointer =
@@ -219,13 +219,13 @@ static void settle_results(const clearing *c) {
       kept[i].exit = 0;
 }
 
-/* Makes step 2 and 3 on a copy of FROM.  ENTRIES has, by cell, the first value of each variable
+/* Makes step 2 and 3 on a copy of FROM.  ENTRIES has, by memvar, the first value of each variable
    that is supposed to keep it.  Returns NULL after taking one from there that does not. */
 static const pm_nest *attempt(pm_arena *arena, const pm_nest *from, pm_ref *entries) {
   clearing c = copy_of(arena, from);
   PM_EACH(node, c.nest->nodes)
-    if (access_p(node) && entries[node->cell])
-      make_alias(node, node->op == PM_OP_LOAD ? entries[node->cell] : node->b);
+    if (access_p(node) && entries[node->memvar])
+      make_alias(node, node->op == PM_OP_LOAD ? entries[node->memvar] : node->b);
   for (int round = 0; round < FOLDING_ROUNDS; round++)
     fold(&c);
   settle_results(&c);
@@ -233,11 +233,11 @@ static const pm_nest *attempt(pm_arena *arena, const pm_nest *from, pm_ref *entr
   bool holds = true;
   for (pm_ref ref = 1; ref < c.count; ref++) {
     const pm_node *store = &from->nodes.at[ref];
-    if (store->op != PM_OP_STORE || !entries[store->cell] || c.truths[store->guard] == FAILS ||
+    if (store->op != PM_OP_STORE || !entries[store->memvar] || c.truths[store->guard] == FAILS ||
         pm_poly_equal_p(pm_value_in(analysis->values, store->b, pm_loop_of(analysis, ref)),
-                        pm_value_in(analysis->values, entries[store->cell], -1)))
+                        pm_value_in(analysis->values, entries[store->memvar], -1)))
       continue;
-    entries[store->cell] = 0;
+    entries[store->memvar] = 0;
     holds = false;
   }
   return holds ? c.nest : NULL;
@@ -255,7 +255,7 @@ static const pm_nest *cleared(pm_arena *arena, const pm_nest *nest) {
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++)
     if (nest->nodes.at[ref].op == PM_OP_LOAD && variable[ref] &&
         nest->nodes.at[ref].b < nest->loops.at[0].first)
-      entries[nest->nodes.at[ref].cell] = nest->nodes.at[ref].b;
+      entries[nest->nodes.at[ref].memvar] = nest->nodes.at[ref].b;
   const pm_nest *result = NULL;
   for (int i = 0; !result && i < MAX_ATTEMPTS; i++)
     result = attempt(arena, nest, entries);

@@ -86,7 +86,7 @@ pm_ref pm_hinted_guard(const pm_nest *nest, const pm_size_input *input) {
 static pm_ref origin_of(const pm_nest *nest, pm_ref ref) {
   for (;;) {
     const pm_node *node = &nest->nodes.at[ref];
-    if (node->op != PM_OP_CONVERT && !(node->op == PM_OP_LOAD && node->cell && node->b))
+    if (node->op != PM_OP_CONVERT && !(node->op == PM_OP_LOAD && node->memvar && node->b))
       return ref;
     ref = node->op == PM_OP_LOAD ? node->b : node->a;
   }
@@ -142,7 +142,7 @@ static const double *given_values(pm_arena *arena, const pm_nest *nest,
   double *values = pm_unknown_odds(arena, nest);
   bool *stored = PM_NEW(arena, bool, nest->nodes.count + 1);
   PM_EACH(node, nest->nodes)
-    stored[node->cell] |= node->op == PM_OP_STORE;
+    stored[node->memvar] |= node->op == PM_OP_STORE;
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
     const pm_size_input *input =
@@ -152,7 +152,7 @@ static const double *given_values(pm_arena *arena, const pm_nest *nest,
     if (input || node->op == PM_OP_CONST)
       values[ref] = input ? input->value : (double)node->value;
     else if (node->op == PM_OP_LOAD)
-      values[ref] = node->cell && !stored[node->cell] ? values[node->b] : NAN;
+      values[ref] = node->memvar && !stored[node->memvar] ? values[node->b] : NAN;
     else
       values[ref] = fold(node, values[node->a], values[node->b]);
   }

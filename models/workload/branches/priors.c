@@ -86,7 +86,7 @@ static bool counted_p(const pm_nest *nest, pm_ref ref, int *budget, bool *moves)
     return false;
   *moves |= node->op == PM_OP_PHI;
   if (ref < nest->loops.at[0].first || node->op == PM_OP_PHI || node->op == PM_OP_LOAD)
-    return node->op != PM_OP_LOAD || node->cell;
+    return node->op != PM_OP_LOAD || node->memvar;
   return node->op >= PM_OP_ADD && node->op <= PM_OP_CONVERT &&
          counted_p(nest, node->a, budget, moves) && counted_p(nest, node->b, budget, moves);
 }

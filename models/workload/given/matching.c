@@ -148,10 +148,10 @@ static bool after_pragma_p(const pm_size_input *input, const pm_place *place) {
 }
 
 bool pm_input_names_symbol_p(const pm_size_input *input, const pm_nest *nest, const char *name) {
-  if (!name || !ends_with_p(name, '.', input->symbol, nest->ignores_case))
+  if (!name || !ends_with_p(name, '.', input->symbol, nest->fortran))
     return false;
   PM_EACH(loop, nest->loops)
-    if (in_function_p(input->function, &loop->place, nest->ignores_case) &&
+    if (in_function_p(input->function, &loop->place, nest->fortran) &&
         after_pragma_p(input, &loop->place))
       return true;
   return false;

@@ -143,12 +143,12 @@ pm_lowerer::pm_lowerer(pm_arena *arena, pm_nest *nest, class loop *root,
                        pm_variable_uses *variables)
     : arena(arena), root(root), variables(variables), fuel(outside_fuel) {
   pm_build_start(&builder, arena, nest);
-  PM_PUSH(arena, cells);
+  PM_PUSH(arena, memvars);
 }
 
 void pm_lowerer::finish() {
   describe_variables();
-  drop_moving_cells();
+  drop_moving_memvars();
   drop_temporaries();
   pm_build_finish(&builder);
 }
@@ -384,8 +384,9 @@ pm_ref pm_lowerer::memory_at(pm_op op, pm_address where, tree reference, pm_ref 
                ? content(place, TREE_TYPE(reference), reference, gimple_vuse(statement))
                : symbol(nullptr, TREE_TYPE(reference));
   }
-  uint32_t number =
-      bits || TREE_THIS_VOLATILE(reference) ? 0 : cell_of(where, reference, gimple_vuse(statement));
+  uint32_t number = bits || TREE_THIS_VOLATILE(reference)
+                        ? 0
+                        : memvar_of(where, reference, gimple_vuse(statement));
   tree variable = op == PM_OP_STORE ? get_base_address(reference) : NULL_TREE;
   if (variable && VAR_P(variable) && !pm_map_get(&stored_uids, DECL_UID(variable))) {
     pm_map_set(arena, &stored_uids, DECL_UID(variable), 1);
@@ -394,11 +395,11 @@ pm_ref pm_lowerer::memory_at(pm_op op, pm_address where, tree reference, pm_ref 
   if (bits && op == PM_OP_STORE)
     stored = other("insert_bits", TREE_TYPE(reference), stored);
   pm_ref ref = access(op, where, TREE_TYPE(reference),
-                      op == PM_OP_LOAD ? cells.at[number].content : stored, statement);
-  builder.nest->nodes.at[ref].cell = number;
+                      op == PM_OP_LOAD ? memvars.at[number].content : stored, statement);
+  builder.nest->nodes.at[ref].memvar = number;
   builder.nest->nodes.at[ref].flags |= (TREE_THIS_VOLATILE(reference) ? PM_NODE_VOLATILE : 0) |
                                        (puns_p(reference) ? PM_NODE_PUNS : 0);
-  cells.at[number].stored |= number && op == PM_OP_STORE;
+  memvars.at[number].stored |= number && op == PM_OP_STORE;
   return bits && op == PM_OP_LOAD ? other("extract_bits", TREE_TYPE(reference), ref) : ref;
 }
 

@@ -79,10 +79,10 @@ public:
 
 private:
   /* An integer or pointer at a fixed place in memory. */
-  struct cell {
+  struct memvar {
     pm_address place;
     pm_ref content;  /* on entry to the nest */
-    uint32_t parent; /* the cell that holds the pointer to it, or 0 */
+    uint32_t parent; /* the memvar that holds the pointer to it, or 0 */
     bool stored;
   };
   /* The values that can reach a load. */
@@ -126,16 +126,16 @@ private:
   pm_ref outside_definition(gimple *definition);
   pm_ref outside_choice(gphi *phi, edge first, edge second);
 
-  /* cells.cc */
+  /* memvars.cc */
   bool fixed_place(pm_address where, pm_address *place, uint32_t *parent);
-  uint32_t cell_of(pm_address where, tree reference, tree memory_state);
+  uint32_t memvar_of(pm_address where, tree reference, tree memory_state);
   pm_ref content(pm_address place, tree type, tree reference, tree memory_state);
   pm_ref named_content(pm_address place, tree type, tree reference);
   pm_ref member_value(pm_address place, tree type, const pm_member_path &member);
   static reach start_search(pm_address place, tree type, tree reference, int fuel);
   bool trace(reach *search, tree memory_state);
   bool trace_assignment(reach *search, gassign *assignment, bool *passes);
-  void drop_moving_cells();
+  void drop_moving_memvars();
 
   /* changes.cc */
   pm_ref origin(pm_ref ref) const;
@@ -183,8 +183,8 @@ private:
   int choice_depth = 0;
   bool seeking_sources = false;
   PM_ARRAY(tree) types = {};
-  PM_ARRAY(cell) cells = {};
-  pm_map cell_numbers = {};
+  PM_ARRAY(memvar) memvars = {};
+  pm_map memvar_numbers = {};
   int import_depth = 0;
   pm_map guard_numbers = {}; /* of the first `numbered` nodes */
   uint32_t numbered = 0, guard_count = 0;
@@ -203,10 +203,10 @@ inline uint64_t pm_element_key(uint32_t key, uint64_t element) {
   return (2 + element) << 32 | key;
 }
 
-/* Whether CALL leaves the program's variables as they are (cells.cc). */
+/* Whether CALL leaves the program's variables as they are (memvars.cc). */
 bool pm_spares_memory_p(const gcall *call);
 
-/* Returns the state of memory when LOOP is entered, given one INSIDE it; or NULL_TREE (cells.cc).
+/* Returns the state of memory when LOOP is entered, given one INSIDE it; or NULL_TREE (memvars.cc).
  */
 tree pm_entry_state(class loop *loop, tree inside);
 

@@ -1,6 +1,6 @@
 /* Values in memory at fixed places: globals, members, Fortran arguments and array descriptors.
 
-   The facts are taken before GCC moves such loads out of loops, so each place gets a cell number
+   The facts are taken before GCC moves such loads out of loops, so each place gets a memvar number
    and a content on entry.  The content is the value last stored, if one store is sure to be it, as
    for a lambda's captures; otherwise a symbol named after the place.  If a store through another
    pointer may have hit it since, the stored value is only an estimate.  The compiler's alias oracle
@@ -45,7 +45,7 @@ tree pm_entry_state(class loop *loop, tree inside) {
   return inside;
 }
 
-/* Reduces WHERE to a value from outside and an offset.  *PARENT is the cell that it went through.
+/* Reduces WHERE to a value from outside and an offset.  *PARENT is the memvar that it went through.
  */
 bool pm_lowerer::fixed_place(pm_address where, pm_address *place, uint32_t *parent) {
   *parent = 0;
@@ -57,8 +57,8 @@ bool pm_lowerer::fixed_place(pm_address where, pm_address *place, uint32_t *pare
     } else if (base.op == PM_OP_CONVERT &&
                PM_TYPE_BYTES(node(base.a).type) == PM_TYPE_BYTES(base.type)) {
       where.base = base.a;
-    } else if (base.op == PM_OP_LOAD && base.cell) {
-      *parent = base.cell;
+    } else if (base.op == PM_OP_LOAD && base.memvar) {
+      *parent = base.memvar;
       where.base = base.b;
     } else {
       *place = where;
@@ -67,32 +67,32 @@ bool pm_lowerer::fixed_place(pm_address where, pm_address *place, uint32_t *pare
   }
 }
 
-uint32_t pm_lowerer::cell_of(pm_address where, tree reference, tree memory_state) {
+uint32_t pm_lowerer::memvar_of(pm_address where, tree reference, tree memory_state) {
   tree type = TREE_TYPE(reference);
-  cell made = {};
+  memvar made = {};
   if ((!INTEGRAL_TYPE_P(type) && !POINTER_TYPE_P(type)) ||
       !fixed_place(where, &made.place, &made.parent))
     return 0;
   uint64_t key = pm_hash_mix(place_key(made.place), PM_TYPE_BYTES(pm_type_of(type)));
-  if (uint32_t known = pm_map_get(&cell_numbers, key))
+  if (uint32_t known = pm_map_get(&memvar_numbers, key))
     return known;
   outside_depth++;
   made.content = content(made.place, type, reference, pm_entry_state(root, memory_state));
   outside_depth--;
-  *PM_PUSH(arena, cells) = made;
-  pm_map_set(arena, &cell_numbers, key, cells.count - 1);
-  return cells.count - 1;
+  *PM_PUSH(arena, memvars) = made;
+  pm_map_set(arena, &memvar_numbers, key, memvars.count - 1);
+  return memvars.count - 1;
 }
 
 /* A place is not fixed after all if the nest changes the pointer that leads to it. */
-void pm_lowerer::drop_moving_cells() {
-  bool *moves = PM_NEW(arena, bool, cells.count);
-  for (uint32_t i = 1; i < cells.count; i++)
-    moves[i] = moves[cells.at[i].parent] || cells.at[cells.at[i].parent].stored;
+void pm_lowerer::drop_moving_memvars() {
+  bool *moves = PM_NEW(arena, bool, memvars.count);
+  for (uint32_t i = 1; i < memvars.count; i++)
+    moves[i] = moves[memvars.at[i].parent] || memvars.at[memvars.at[i].parent].stored;
   PM_EACH(each, builder.nest->nodes)
-    if (moves[each->cell]) {
+    if (moves[each->memvar]) {
       each->b = each->op == PM_OP_LOAD ? 0 : each->b;
-      each->cell = 0;
+      each->memvar = 0;
     }
 }
 

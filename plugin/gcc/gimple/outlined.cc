@@ -127,8 +127,8 @@ pm_ref pm_lowerer::import_node(const pm_nest *from, pm_ref ref) {
     copy.b = import_node(from, copy.b);
     copy.c = import_node(from, copy.c);
     if (root) {
-      copy.line = copy.op == PM_OP_SYMBOL ? copy.cell : 0;
-      copy.cell = 0;
+      copy.line = copy.op == PM_OP_SYMBOL ? copy.memvar : 0;
+      copy.memvar = 0;
     }
     made = pm_build_outside(&builder, &copy);
   }

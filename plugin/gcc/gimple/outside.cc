@@ -302,7 +302,7 @@ pm_ref pm_lowerer::outside_value(tree name) {
                      ? made.variant
                      : pm_hash_mix(DECL_UID(current_function_decl), SSA_NAME_VERSION(name));
   /* On its way to an outlined region, the line of a symbol is the field that it came from. */
-  (root ? made.line : made.cell) = LOCATION_LINE(gimple_location(definition));
+  (root ? made.line : made.memvar) = LOCATION_LINE(gimple_location(definition));
   pm_map_set(arena, &locals, ref, 1);
   return ref;
 }

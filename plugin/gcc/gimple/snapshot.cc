@@ -125,7 +125,7 @@ uint32_t add_source(const pm_body *body, uint32_t index, uint32_t parent) {
                 (concurrent_p(body->loop) ? PM_LOOP_CONCURRENT : 0);
   /* The user did not write a recursion that GCC made into a loop, nor a Fortran finaliser. */
   if ((!role.flags && anchor && pm_written_without_loops_p(anchor)) ||
-      (nest.ignores_case && pm_starts_with(loop.place.function, "__")))
+      (nest.fortran && pm_starts_with(loop.place.function, "__")))
     loop.flags |= PM_LOOP_SYNTHETIC;
   if (const pm_region *region = role.region             ? role.region
                                 : anchor && !role.flags ? pm_construct_of(anchor)
@@ -395,7 +395,7 @@ const char *why_too_large(const pm_body *body) {
 
 void read_nest(const pm_body *body, pm_variable_uses *variables) {
   pm_nest *nest = PM_PUSH(&pm_state.arena, pm_state.facts.nests);
-  nest->ignores_case = pm_fortran_p();
+  nest->fortran = pm_fortran_p();
   nest->skipped = why_too_large(body);
   if (nest->skipped) {
     *PM_PUSH(&pm_state.arena, nest->loops) = {};

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A longer cell pushes the rest of its own row aside. */
+/* A longer field pushes the rest of its own row aside. */
 enum { WIDEST_COLUMN = 44 };
 
 void pm_write_safely(FILE *out, const char *text) {
@@ -83,7 +83,7 @@ void pm_grid_columns(pm_grid *grid, const char *headings) {
 }
 
 void pm_grid_add(pm_grid *grid, pm_style style, const char *text) {
-  *PM_PUSH(grid->arena, grid->cells) = (pm_cell){text, style};
+  *PM_PUSH(grid->arena, grid->fields) = (pm_grid_field){text, style};
 }
 
 void pm_grid_number(pm_grid *grid, double value) {
@@ -98,17 +98,17 @@ static int width_of(const char *text) {
   return width;
 }
 
-static void print_row(const pm_grid *grid, const pm_cell *cells, const int *widths) {
+static void print_row(const pm_grid *grid, const pm_grid_field *fields, const int *widths) {
   uint32_t count = grid->numeric.count;
-  while (count && !*cells[count - 1].text)
+  while (count && !*fields[count - 1].text)
     count--;
-  int owed = grid->indent; /* spaces; negative after a cell that was too wide */
+  int owed = grid->indent; /* spaces; negative after a field that was too wide */
   for (uint32_t column = 0; column < count; column++) {
-    int padding = widths[column] - width_of(cells[column].text);
+    int padding = widths[column] - width_of(fields[column].text);
     owed += grid->numeric.at[column] ? padding : 0;
     for (int least = column ? 2 : 0; owed > 0 || least > 0; owed--, least--)
       putchar_unlocked(' ');
-    pm_print(cells[column].style, cells[column].text);
+    pm_print(fields[column].style, fields[column].text);
     owed += 2 + (grid->numeric.at[column] ? 0 : padding);
   }
   putchar('\n');
@@ -117,11 +117,11 @@ static void print_row(const pm_grid *grid, const pm_cell *cells, const int *widt
 void pm_grid_print(const pm_grid *grid) {
   uint32_t columns = grid->numeric.count;
   int *widths = PM_NEW(grid->arena, int, columns);
-  for (uint32_t i = 0; i < grid->cells.count; i++) {
-    int width = width_of(grid->cells.at[i].text);
+  for (uint32_t i = 0; i < grid->fields.count; i++) {
+    int width = width_of(grid->fields.at[i].text);
     width = width < WIDEST_COLUMN ? width : WIDEST_COLUMN;
     widths[i % columns] = width > widths[i % columns] ? width : widths[i % columns];
   }
-  for (uint32_t first = 0; first + columns <= grid->cells.count; first += columns)
-    print_row(grid, grid->cells.at + first, widths);
+  for (uint32_t first = 0; first + columns <= grid->fields.count; first += columns)
+    print_row(grid, grid->fields.at + first, widths);
 }

@@ -32,17 +32,17 @@ const char *pm_time_figure(pm_arena *arena, double seconds);
 
 const char *pm_join(pm_arena *arena, pm_strings words, const char *separator);
 
-typedef struct pm_cell {
+typedef struct pm_grid_field {
   const char *text;
   pm_style style;
-} pm_cell;
+} pm_grid_field;
 
 /* A grid is filled with its headings first, and then row by row. */
 typedef struct pm_grid {
   pm_arena *arena;
   int indent;
   PM_ARRAY(bool) numeric; /* by column */
-  PM_ARRAY(pm_cell) cells;
+  PM_ARRAY(pm_grid_field) fields;
 } pm_grid;
 
 /* Adds a column for each of the HEADINGS, which "|" separates.  After ">" one is set to the right.

@@ -18,10 +18,10 @@ void pm_group_row(pm_rows_by_nest *groups, uint32_t position) {
   const pm_row *row = &groups->rows[position];
   if (!pm_map_get(&groups->numbers, (uintptr_t)row->nest)) {
     PM_PUSH(groups->arena, groups->nests)->subject =
-        (pm_subject){.function = &row->entry->record.facts,
-                     .nest = row->nest,
-                     .machine = row->cpu,
-                     .inputs = row->inputs};
+        (pm_explained){.function = &row->entry->record.facts,
+                       .nest = row->nest,
+                       .machine = row->cpu,
+                       .inputs = row->inputs};
     pm_map_set(groups->arena, &groups->numbers, (uintptr_t)row->nest, groups->nests.count);
   }
   pm_nest_rows *own = &groups->nests.at[pm_map_get(&groups->numbers, (uintptr_t)row->nest) - 1];

@@ -21,7 +21,7 @@ bool pm_derivable_p(const pm_row *row);
 
 /* Derivable rows of one nest, which are derived together. */
 typedef struct pm_nest_rows {
-  pm_subject subject;
+  pm_explained subject;
   pm_indices positions; /* of its loops, among the rows */
 } pm_nest_rows;
 

@@ -88,7 +88,7 @@ static void derive(explainer *e) {
       pm_group_row(&groups, i);
   e->derivations = PM_NEW(arena, pm_derivation, rows->count);
   PM_EACH(nest, groups.nests) {
-    pm_subject *subject = &nest->subject;
+    pm_explained *subject = &nest->subject;
     if (all || !command->sweep.count) {
       pm_explain(arena, subject);
       pm_sweep_cores(arena, subject);

@@ -62,7 +62,7 @@ static bool allowed_p(pm_arena *arena, const char *flag) {
 static void add_implied(pm_arena *arena, const pm_row *row, pm_strings *flags) {
   const char *recorded = row->entry->unit->flags;
   const char *standard = recorded ? strstr(recorded, "-std=") : NULL;
-  if (row->nest->ignores_case) {
+  if (row->nest->fortran) {
     *PM_PUSH(arena, *flags) = "-fno-math-errno";
     *PM_PUSH(arena, *flags) = "-fcx-fortran-rules";
   } else if (pm_starts_with(standard, "-std=c") && !pm_starts_with(standard, "-std=c+")) {

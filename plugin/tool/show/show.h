@@ -13,7 +13,7 @@ void pm_print_sarif(pm_arena *arena, const pm_listing *listing);
 void pm_put_row(pm_text *json, const pm_row *row);
 void pm_put_advice(pm_text *out, const char *key, const pm_row *row);
 
-/* Print a cell of CSV, and END after it.  An unknown figure is empty. */
+/* Print a field of CSV, and END after it.  An unknown figure is empty. */
 void pm_csv_text(const char *text, char end);
 void pm_csv_number(double value, char end);
 

@@ -1,4 +1,4 @@
-/* perfmodel show --format csv, after RFC 4180.  An unknown figure is an empty cell. */
+/* perfmodel show --format csv, after RFC 4180.  An unknown figure is an empty field. */
 #include "tool/show/show.h"
 #include "tool/binary/symbols.h"
 
@@ -10,7 +10,7 @@
 
 void pm_csv_text(const char *text, char end) {
   text = text ? text : "";
-  /* A spreadsheet would run a cell that starts like a formula, also after spaces. */
+  /* A spreadsheet would run a field that starts like a formula, also after spaces. */
   const char *start = text + strspn(text, " ");
   bool formula = *start && strchr("=+-@\t\r\n", *start);
   bool quoted = formula || strpbrk(text, ",;\t\"\r\n");
