@@ -3,11 +3,12 @@
 DATA ?= ../shared/data
 PYTHON ?= python3
 TEST_ENV = GCC='$(GCC)' BUILD='$(abspath $(BUILD))' MAKE_BUILD='$(BUILD)' COMMON_BUILD='$(COMMON_BUILD)' \
-           PYTHONDONTWRITEBYTECODE=1
+           PYTHONPATH=testsuite/validation PYTHONDONTWRITEBYTECODE=1
 SANITIZERS = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 SANITIZED_MAKE = $(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized COMMON_BUILD=$(BUILD)/sanitized \
   CFLAGS='-O1 -g $(SANITIZERS)'
-MODEL_TESTS = $(patsubst testsuite/models/%.c,$(BUILD)/tests/%,$(wildcard testsuite/models/*.c))
+MODEL_TESTS = $(patsubst testsuite/models/%.c,$(BUILD)/tests/%,$(wildcard testsuite/models/*/*.c))
+BATS_TESTS = $(filter-out $(WHOLE_TESTS)/%,$(sort $(shell find testsuite -name '*.bats')))
 SANITIZED_TESTS = $(patsubst $(BUILD)/%,$(BUILD)/sanitized/%,$(MODEL_TESTS))
 INTERPRETERS = $(addprefix $(BUILD)/tests/interpreter-,O0 O1 O2 O3)
 
@@ -16,14 +17,14 @@ $(MODEL_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/testsuite/models/%.c.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY) -lcmocka -lyaml -lm -o $@
 
-$(BUILD)/tests/calibration: $(call objects,$(addprefix plugin/tool/calibrate/,calibration.c sweeps.c links.c edges.c probes_*.c))
+$(BUILD)/tests/calibration/calibration: $(call objects,$(addprefix plugin/tool/calibrate/,calibration.c sweeps.c links.c edges.c probes_*.c))
 
 $(BUILD)/tests/nests-%.o: testsuite/kernels/nests.c testsuite/kernels/nests.h $(BUILD)/perfmodel.so
 	@mkdir -p $(@D)
 	$(GCC) -$* -ffp-contract=off -fno-strict-aliasing -w -fplugin=$(abspath $(BUILD))/perfmodel.so -c $< -o $@
 
 $(INTERPRETERS): $(BUILD)/tests/interpreter-%: $(BUILD)/tests/nests-%.o \
-    $(call objects,testsuite/interpreter/*.c) $(READER_OBJECTS) $(LIBRARY)
+    $(call objects,testsuite/models/ir/interpreter/*.c) $(READER_OBJECTS) $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(READER_LIBS) -lm -o $@
 
 .PHONY: check check-compiler model-tests sanitized-tests lint corpus corpus-sanitized bench bench-growth
@@ -38,13 +39,13 @@ sanitized-tests: | $(AFTER_SETUP)
 ## check: run the tests
 check: all model-tests sanitized-tests $(INTERPRETERS)
 	@$(TEST_ENV) testsuite/run.sh $(MODEL_TESTS) $(SANITIZED_TESTS) $(INTERPRETERS) \
-	  '$(PYTHON) testsuite/compiler/run.py' 'bats --tap testsuite/tool' \
+	  '$(PYTHON) testsuite/plugin/gcc/run.py' 'bats --tap $(BATS_TESTS)' \
 	  '$(PYTHON) testsuite/docs/check.py'
 
 ## check-compiler: run those that depend on GCC; it may be a cross compiler
 check-compiler: all
-	@$(TEST_ENV) testsuite/run.sh '$(PYTHON) testsuite/compiler/run.py' \
-	  'bats --tap --filter "compiler proper" testsuite/tool/install.bats'
+	@$(TEST_ENV) testsuite/run.sh '$(PYTHON) testsuite/plugin/gcc/run.py' \
+	  'bats --tap --filter "compiler proper" testsuite/plugin/packaging/install.bats'
 
 ## lint: run the linters; needs make setup SETUP=lint
 lint: | $(AFTER_SETUP)
@@ -89,4 +90,4 @@ bench: all
 bench-growth: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/bench_growth.py $(BENCH)
 
-include $(wildcard testsuite/*/rules.mk)
+include $(sort $(shell find testsuite -name rules.mk))

@@ -31,7 +31,7 @@ $(FUZZ)/kernels.o: testsuite/fuzz/kernels.c $(BUILD)/perfmodel.so
 	$(FUZZ_COMPILE) -O3 $< -o $@
 
 FUZZ_KERNELS = $(wildcard examples/stencils/*.c examples/advice/*/before.c) testsuite/kernels/nests.c \
-  $(addprefix testsuite/compiler/,irregular.c openmp.c applications.c)
+  $(addprefix testsuite/plugin/gcc/,cpu/irregular.c gimple/openmp.c cpu/applications.c)
 $(FUZZ)/seeds/note: $(FUZZ_KERNELS) $(FUZZ)/write-seeds $(FUZZ)/kernels.o
 	rm -rf $@ && mkdir -p $@ $(FUZZ)/objects
 	for source in $(FUZZ_KERNELS); do \

@@ -15,10 +15,10 @@ import sys
 from typing import Optional
 
 import product
-import timed_build
-import timed_cases
-import timed_kernels
-import timed_runs
+import timed.build
+import timed.cases
+import timed.kernels
+import timed.runs
 
 EXAMPLES = product.ROOT / "examples/advice"
 TOLERANCE = 0.25
@@ -26,7 +26,7 @@ SHARE_WITHIN = 0.8
 SCALAR_VALUE = 0.5
 # Passes, and the seconds of each, for data in the caches and beyond them.
 NEAR_SCHEDULE, FAR_SCHEDULE = (60, 0.008), (24, 0.001)
-NEAR_BYTES = 32 * timed_cases.MIB
+NEAR_BYTES = 32 * timed.cases.MIB
 
 FUNCTION = re.compile(r"^(?P<prototype>(?:void|double) (?P<name>\w+)\((?P<parameters>[^)]*)\)) \{",
                       re.M)
@@ -38,8 +38,8 @@ MACRO = re.compile(r"^#define (\w+) (\d+)$", re.M)
 @dataclasses.dataclass
 class Pair:
     name: str
-    before: timed_cases.Case
-    after: timed_cases.Case
+    before: timed.cases.Case
+    after: timed.cases.Case
     predicted: float
     figures: list[str]
     measured: float = 0
@@ -73,50 +73,50 @@ def sizes_in(text: str) -> dict[str, str]:
     return dict(re.findall(r"(\w+) = (\d+)", found[1])) if found else {}
 
 
-def read_kernel(source: pathlib.Path, figures: list[str]) -> timed_kernels.Kernel:
+def read_kernel(source: pathlib.Path, figures: list[str]) -> timed.kernels.Kernel:
     text = source.read_text()
     match = FUNCTION.search(text)
     if not match:
         raise ValueError(f"{source}: cannot read its function")
-    types = timed_kernels.TYPES | timed_kernels.struct_types(text)
-    parameters = [timed_kernels.read_parameter(each, {}, types)
+    types = timed.kernels.TYPES | timed.kernels.struct_types(text)
+    parameters = [timed.kernels.read_parameter(each, {}, types)
                   for each in match["parameters"].split(",")]
     scalars = {each.name: str(SCALAR_VALUE) for each in parameters if each.extents is None}
     scalars |= sizes_in(text) | dict(MACRO.findall(text))
     scalars |= dict(re.findall(r"-D(\w+)=(\d+)", " ".join(figures)))
-    return timed_kernels.Kernel(
+    return timed.kernels.Kernel(
         name=match["name"], source=source, set_aside=False, digest="", prototype=match["prototype"],
         parameters=parameters, scalars=scalars, iterations="1", touches=None, conflicts=True,
         heap=True)
 
 
-def build(source: pathlib.Path, figures: list[str]) -> timed_cases.Case:
+def build(source: pathlib.Path, figures: list[str]) -> timed.cases.Case:
     """Makes a library of SOURCE for the measuring program."""
     text = source.read_text()
     kernel = read_kernel(source, figures)
     folder = f"advice/{source.parent.name}/{source.stem}"
-    library = timed_build.library_of(folder)
+    library = timed.build.library_of(folder)
     library.parent.mkdir(parents=True, exist_ok=True)
     caller = library.with_name("caller.c")
-    structs = [match[0] for match in timed_kernels.STRUCT.finditer(text)]
+    structs = [match[0] for match in timed.kernels.STRUCT.finditer(text)]
     macros = [f"#define {name} {kernel.scalars[name]}" for name, _ in MACRO.findall(text)]
     caller.write_text("\n".join(['#include "call.h"', *structs, *macros,
-                                 timed_build.caller_of(kernel), ""]))
+                                 timed.build.caller_of(kernel), ""]))
     flags = [*FLAGS.findall(text)[0].split(), *figures, "-fPIC"]
     product.compile_object(source, library.with_name("kernel.o"), flags)
     subprocess.run([product.GCC, *flags, "-w", "-shared", "-Wl,-Bsymbolic", "-I",
-                    timed_kernels.FOLDER.parent, library.with_name("kernel.o"), caller, "-o",
+                    timed.kernels.FOLDER.parent, library.with_name("kernel.o"), caller, "-o",
                     library], check=True)
-    shape = timed_cases.Shape(kernel, 1)
-    large = min(shape.bytes.values()) >= timed_cases.LARGE_BLOCK_BYTES
-    return timed_cases.Case(kernel, folder, "", "heap" if large else "staggered", shape)
+    shape = timed.cases.Shape(kernel, 1)
+    large = min(shape.bytes.values()) >= timed.cases.LARGE_BLOCK_BYTES
+    return timed.cases.Case(kernel, folder, "", "heap" if large else "staggered", shape)
 
 
 def prepare(folder: pathlib.Path, machine: product.Word) -> Optional[Pair]:
     """Returns None if the advice is not given for this host."""
     before = build(folder / "before.c", [])
     sizes = [f"-D{name}={value}" for name, value in before.shape.sizes.items()]
-    loops = product.show(timed_build.library_of(before.flags), "--machine", machine,
+    loops = product.show(timed.build.library_of(before.flags), "--machine", machine,
                          "--placement", before.placement, *sizes)
     for advice in (each for loop in loops for each in loop["advice"] or []):
         if advice["id"] == folder.stem:
@@ -128,7 +128,7 @@ def prepare(folder: pathlib.Path, machine: product.Word) -> Optional[Pair]:
 
 def time_pairs(title: str, pairs: list[Pair], schedule: tuple[int, float]) -> None:
     cases = [case for pair in pairs for case in (pair.before, pair.after)]
-    times = timed_runs.time_cases(title, cases, schedule, 1)
+    times = timed.runs.time_cases(title, cases, schedule, 1)
     for pair, before, after in zip(pairs, times[::2], times[1::2]):
         pair.measured = before.call_cycles / after.call_cycles
 
@@ -145,7 +145,7 @@ def read_options() -> argparse.Namespace:
 
 
 def find_machine(options: argparse.Namespace) -> product.Word:
-    path = timed_build.FOLDER / "host.yaml"
+    path = timed.build.FOLDER / "host.yaml"
     if not options.machine and not path.exists():
         subprocess.run([product.BUILD / "perfmodel", "calibrate", "-o", path], check=True)
     return str(options.machine or path)
@@ -155,25 +155,25 @@ def validate(machine: product.Word, examples: pathlib.Path = EXAMPLES, pattern: 
     folders = [folder for folder in sorted(examples.iterdir())
                if folder.is_dir() and re.search(pattern, folder.name)]
     pairs = {folder.name: prepare(folder, machine) for folder in folders}
-    timed = [pair for pair in pairs.values() if pair]
-    if not timed:
+    measured = [pair for pair in pairs.values() if pair]
+    if not measured:
         raise ValueError("no pair draws its advice")
     os.environ.setdefault("OMP_PLACES", "cores")
     os.environ.setdefault("OMP_PROC_BIND", "close")
-    near = [pair for pair in timed if pair.before.shape.span <= NEAR_BYTES]
+    near = [pair for pair in measured if pair.before.shape.span <= NEAR_BYTES]
     time_pairs("in the caches", near, NEAR_SCHEDULE)
-    time_pairs("in memory", [pair for pair in timed if pair not in near], FAR_SCHEDULE)
+    time_pairs("in memory", [pair for pair in measured if pair not in near], FAR_SCHEDULE)
 
     print(f"{'advice':<32} {'predicted':>9} {'measured':>9} {'error':>6}  figures")
     for name, pair in pairs.items():
         print(f"{name:<32} {pair.predicted:9.2f} {pair.measured:9.2f} {pair.error:+6.0%}  "
               + " ".join(pair.figures) if pair else f"{name:<32} SKIP: not advised on this host")
-    faster = sum(pair.measured > 1 for pair in timed)
-    close = sum(abs(pair.error) <= TOLERANCE for pair in timed)
+    faster = sum(pair.measured > 1 for pair in measured)
+    close = sum(abs(pair.error) <= TOLERANCE for pair in measured)
     return all([
-        product.verdict("really faster", f"{faster} of {len(timed)} pairs", faster == len(timed)),
+        product.verdict("really faster", f"{faster} of {len(measured)} pairs", faster == len(measured)),
         product.verdict(f"within {TOLERANCE:.0%} of the prediction",
-                        f"{close} of {len(timed)} pairs", close >= SHARE_WITHIN * len(timed))])
+                        f"{close} of {len(measured)} pairs", close >= SHARE_WITHIN * len(measured))])
 
 
 def main() -> int:

@@ -19,8 +19,8 @@ import product
 
 SOURCES = [*sorted(product.ROOT.glob("examples/stencils/*.c")),
            product.ROOT / "testsuite/kernels/offload.c",
-           product.ROOT / "testsuite/gpu/rajaperf.c",
-           product.ROOT / "testsuite/stencil/forms/forms.c"]
+           product.ROOT / "testsuite/validation/gpu/rajaperf.c",
+           product.ROOT / "testsuite/models/gpu/stencil/forms/forms.c"]
 COMPILER_MILLISECONDS = 10
 TOOL_MILLISECONDS = 2000
 SUSPECT_MILLISECONDS = 3

@@ -64,7 +64,8 @@ def time_page() -> None:
         return
     with open("times.js", "w", encoding="utf-8") as script:
         script.write(PAGE_SCRIPT)
-    result = subprocess.run([product.ROOT / "testsuite/tool/browse.sh", "all.html", "times.js"],
+    browse = product.ROOT / "testsuite/plugin/tool/browse.sh"
+    result = subprocess.run([browse, "all.html", "times.js"],
                             capture_output=True, text=True, check=True)
     print("       the page:", ", ".join(f"{name} {milliseconds:.0f} ms" for name, milliseconds
                                         in json.loads(result.stdout).items()))

@@ -1,7 +1,7 @@
 """Writes CUDA for the loops of a source file, builds it for the host, and compares the results.
 
 A comment `// plans NAME: OPTIONS | OPTIONS` gives the options of `perfmodel gpu` for each plan of
-the function NAME.  The part under `#ifdef CHECKING` has the data; see testsuite/emit/check.h.
+the function NAME.  The part under `#ifdef CHECKING` has the data; see check.h in SUPPORT.
 """
 
 import dataclasses
@@ -13,7 +13,7 @@ from typing import Sequence
 
 from product import BUILD, GCC, ROOT, Word, compile_object
 
-SUPPORT = ROOT / "testsuite" / "emit"
+SUPPORT = ROOT / "testsuite/models/codegen/cuda"
 EXACT = "-ffp-contract=off"
 SANITIZED = [EXACT, "-fsanitize=address,bounds", "-fno-sanitize-recover=all"]
 REFUSED_PLAN = 2

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks predicted cycles against those measured on this host, for the loops in testsuite/timed.
+"""Checks predicted cycles against those measured on this host, for the loops in timed/kernels.
 
 Calibrates, compiles, measures and scores.  The calibration, the measurements, a table of the cases
 and a plot are left in the folder timed/ of the build.  A run of all the loops ends with the pairs
@@ -13,14 +13,14 @@ import sys
 
 import advice
 import product
-import timed_build
-import timed_cases
-import timed_kernels
-import timed_mca
-import timed_plot
-import timed_report
-import timed_runs
-import timed_scores
+import timed.build
+import timed.cases
+import timed.kernels
+import timed.mca
+import timed.plot
+import timed.report
+import timed.runs
+import timed.scores
 
 QUICK_EFFORT = 1 / 3
 
@@ -45,53 +45,53 @@ def find_machine(options: argparse.Namespace) -> product.Word:
         subprocess.run([product.BUILD / "perfmodel", "machine", "show", options.machine],
                        stdout=subprocess.DEVNULL, check=True)
         return str(options.machine)
-    path = timed_build.FOLDER / "host.yaml"
+    path = timed.build.FOLDER / "host.yaml"
     if not path.exists() or not (options.reuse or options.pattern):
         subprocess.run([product.BUILD / "perfmodel", "calibrate", *["--quick"] * options.quick,
                         "-o", path], check=True)
     return path
 
 
-def measure(cases: list[timed_cases.Case], sizes: dict[str, int],
-            effort: float) -> timed_runs.Measurements:
-    measurements = timed_runs.measure(cases, sizes, effort)
-    for key, peer in timed_mca.ask([case for case in cases if case.level == "L1"]).items():
+def measure(cases: list[timed.cases.Case], sizes: dict[str, int],
+            effort: float) -> timed.runs.Measurements:
+    measurements = timed.runs.measure(cases, sizes, effort)
+    for key, peer in timed.mca.ask([case for case in cases if case.level == "L1"]).items():
         measurements[key].peer = peer
     return measurements
 
 
 def validate(options: argparse.Namespace) -> bool:
-    kernels = [kernel for kernel in timed_kernels.read_families()
+    kernels = [kernel for kernel in timed.kernels.read_families()
                if re.search(options.pattern, f"{kernel.family}/{kernel.name}")
                and not (options.tuning_only and kernel.set_aside)]
     if not kernels:
         raise ValueError("no kernel matches")
-    caches = timed_cases.host_caches()
-    sizes = timed_cases.level_sizes(caches or timed_cases.FALLBACK_CACHES)
+    caches = timed.cases.host_caches()
+    sizes = timed.cases.level_sizes(caches or timed.cases.FALLBACK_CACHES)
     print(f"{len(kernels)} loops, with data of",
-          ", ".join(f"{size // timed_cases.KIB} KiB for {level}" for level, size in sizes.items())
+          ", ".join(f"{size // timed.cases.KIB} KiB for {level}" for level, size in sizes.items())
           + ("" if caches else " (guessed: the system does not list its caches)"), flush=True)
-    cases = timed_cases.plan(kernels, sizes)
-    timed_build.compile_kernels(everything=not options.reuse and not options.pattern)
-    timed_build.link_libraries()
+    cases = timed.cases.plan(kernels, sizes)
+    timed.build.compile_kernels(everything=not options.reuse and not options.pattern)
+    timed.build.link_libraries()
     machine = find_machine(options)
-    measurements = timed_runs.load()
+    measurements = timed.runs.load()
     if not options.reuse:
         measurements |= measure(cases, sizes, options.effort or
                                 (QUICK_EFFORT if options.quick else 1))
-        timed_runs.save(measurements)
+        timed.runs.save(measurements)
 
-    absent = {case.kernel for case in cases if not timed_runs.is_measured(case, measurements)}
+    absent = {case.kernel for case in cases if not timed.runs.is_measured(case, measurements)}
     if len(absent) == len(kernels):
         raise ValueError("there are no measurements to reuse")
-    scores = timed_scores.score([case for case in cases if case.kernel not in absent],
+    scores = timed.scores.score([case for case in cases if case.kernel not in absent],
                                 measurements, machine)
-    met = timed_report.report(scores, options.worst)
+    met = timed.report.report(scores, options.worst)
     if absent:
         met = product.verdict("measurements", f"none for {len(absent)} of the loops", False)
-    (timed_build.FOLDER / "cases.txt").write_text(timed_report.case_table(scores) + "\n")
-    (timed_build.FOLDER / "plot.svg").write_text(timed_plot.draw(scores))
-    print(f"The cases and their plot are cases.txt and plot.svg in {timed_build.FOLDER}")
+    (timed.build.FOLDER / "cases.txt").write_text(timed.report.case_table(scores) + "\n")
+    (timed.build.FOLDER / "plot.svg").write_text(timed.plot.draw(scores))
+    print(f"The cases and their plot are cases.txt and plot.svg in {timed.build.FOLDER}")
     if not options.pattern and not options.reuse:
         met &= advice.validate(machine)
     return met

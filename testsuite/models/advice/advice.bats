@@ -1,0 +1,109 @@
+#!/usr/bin/env bats
+# The advice as a user meets it: in the compiler, in the tool, and in the examples.
+
+load ../../common
+
+x86_only() {
+  [[ $("$GCC" -dumpmachine) == x86_64* ]] || skip "needs x86-64"
+}
+
+# build FOLDER/NAME.c: compiles an example to NAME.o with its own flags.
+build() {
+  local flags
+  read -ra flags < <(sed -n 's|.*Flags: \(.*\) \*/|\1|p' "$1")
+  compile "${flags[@]/native/znver3}" "$P-machine=znver3" -c "$1"
+}
+
+warn() {
+  "$GCC" -fplugin="$BUILD/perfmodel.so" -O2 -c "$ROOT/examples/advice/struct-of-arrays/before.c" "$@"
+}
+
+@test "each example draws its advice before, and not after" {
+  x86_only
+  [ "$("$GCC" -dumpversion | cut -d. -f1)" -ge 12 ] || skip "needs GCC 12, for the pragmas"
+  for folder in "$ROOT"/examples/advice/*; do
+    id=${folder##*/}
+    machine=sapphirerapids
+    [[ $id == @(stagger|pad|use)-* ]] && machine=znver3
+    build "$folder/before.c"
+    build "$folder/after.c"
+    gains="[.[].advice[] | select(.id == \"$id\" and (.text | contains(\"than one core\") | not))]"
+    echo "$id"
+    [ "$(loops "$gains | length" --machine "$machine" before.o)" -eq 1 ]
+    [ "$id" = core-count ] || [ "$(loops "$gains | length" --machine "$machine" after.o)" -eq 0 ]
+  done
+}
+
+@test "restrict is advised just where GCC may not test for overlap at run time" {
+  x86_only
+  echo 'void f(float *c, float *a, float *b) { for (int i = 0; i < 512; i++) c[i] = a[i] * b[i]; }' >f.c
+  for limit in 1:true 2:false; do
+    run -0 compile -O3 --param "vect-max-version-for-alias-checks=${limit%:*}" -fopt-info-vec \
+      "$P-machine=znver3" -c f.c
+    [[ $output == *vectorized* ]] && scalar=false || scalar=true
+    [ "$scalar" = "${limit#*:}" ]
+    [ "$(loops 'any(.[].advice[]?; .id == "add-restrict")' f.o)" = "$scalar" ]
+  done
+}
+
+@test "the best advice follows the warning, and is the tool's first" {
+  run -0 warn -fdiagnostics-plain-output
+  [[ ${lines[1]} == *"warning: loop is memory-bound"* ]]
+  [[ ${lines[2]} == *"note: $(loops '.[0].advice[0].text' before.o | jq -r .) [perfmodel: struct-of-arrays]" ]]
+  [ "${#lines[@]}" -eq 3 ]
+}
+
+@test "there is no note without its warning" {
+  run -0 warn -Wno-disabled-optimization
+  [ -z "$output" ]
+}
+
+@test "an id is switched off by the plugin's argument, and by the tool's option" {
+  run -0 warn "$P-no-advice=struct-of-arrays"
+  [[ $output == *warning:* && $output != *struct-of-arrays\]* ]]
+  [ "$(loops 'any(.[].advice[]; .id == "struct-of-arrays")' before.o)" = false ]
+  warn -w
+  [ "$(loops 'any(.[].advice[]; .id == "struct-of-arrays")' before.o)" = true ]
+  [ "$(loops '[.[].advice[]?]' --no-advice all before.o)" = '[]' ]
+}
+
+@test "no cores are advised where one was measured to draw all the bandwidth" {
+  x86_only
+  build "$ROOT/examples/advice/core-count/before.c"
+  advised() {
+    printf '%s\n' 'format: 1' 'inherits: haswell' 'name: measured' 'memory:' \
+      '  saturated: {load: 30 GB/s, triad: 30 GB/s, copy: 30 GB/s, update: 30 GB/s}' \
+      "  single_core: {load: $1 GB/s, triad: $1 GB/s, copy: $1 GB/s, update: $1 GB/s}" >measured.yaml
+    loops 'any(.[].advice[]; .id == "core-count")' --machine measured.yaml before.o
+  }
+  [ "$(advised 10)" = true ]
+  [ "$(advised 30)" = false ]
+}
+
+@test "the compiler knows the -march that is advised" {
+  x86_only
+  build "$ROOT/examples/advice/use-march/before.c"
+  for machine in generic-x86-64 sandybridge sapphirerapids znver3 znver4 znver5; do
+    flag=$(loops '.[].advice[].text' --machine "$machine" before.o | grep -o -- '-march=[a-z0-9-]*')
+    "$GCC" "$flag" -E -x c /dev/null
+  done
+}
+
+@test "an unknown id is an error" {
+  run -1 warn "$P-no-advice=fuse"
+  [[ $output == *"unknown advice"*fuse* ]]
+  warn -w
+  run -2 perfmodel show --no-advice block-for-cach before.o
+  [[ $output == *"did you mean 'block-for-cache'"* ]]
+}
+
+@test "every id has a section in the manual, and every one for a CPU an example" {
+  warn -w
+  run -2 perfmodel show --no-advice '?' before.o
+  IFS=', ' read -ra ids <<<"${lines[0]#*expected all, }"
+  [ "${#ids[@]}" -ge 13 ]
+  for id in "${ids[@]}"; do
+    grep -qx "### $id" "$ROOT/doc/advice.md"
+    [ "$id" = offload ] || [ -f "$ROOT/examples/advice/$id/after.c" ]
+  done
+}

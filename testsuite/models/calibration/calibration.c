@@ -1,0 +1,112 @@
+/* Calibration must find the figures of a made-up host from its timings, whatever machine it starts
+   from.  The timings are worked out here from the published rules. */
+#include "../test.h"
+
+#include "tool/calibrate/calibration.h"
+#include "base/number.h"
+
+#define KIB 1024.0
+
+#define MIX(reads, writes, updates, width, body) {NULL, reads, writes, updates, width},
+static const pm_stream_probe streams[] = {PM_STREAM_MIXES(MIX, 32)};
+
+/* Cycles for a line of each stream. */
+typedef double host_rule(double in_l1, double loads, double in, double out, int level);
+
+static double memory_cycles(double in, double out) {
+  return 3 + 9 * in + 2 * out;
+}
+
+/* Haswell: links of 64 and 32 B/cy, half duplex, which add to the loads. */
+static double adding(double in_l1, double loads, double in, double out, int level) {
+  double cached = pm_max(in_l1, loads + (in + out) * ((level > 0) + 2 * (level > 1)));
+  return level > 2 ? pm_max(cached, memory_cycles(in, out)) : cached;
+}
+
+/* Zen: links of 32 and 24 B/cy each way, which overlap with everything. */
+static double overlapping(double in_l1, double loads, double in, double out, int level) {
+  const double links[] = {0, 2 * in, 64.0 / 24 * in, memory_cycles(in, out)};
+  return pm_max(pm_max(in_l1, loads), links[level]);
+}
+
+static double sweep_cycles(const pm_sweep *sweep, bool cold, host_rule *rule) {
+  double bytes = (double)sweep->bytes * sweep->arrays;
+  const pm_stream_probe *probe = sweep->probe;
+  if (!probe) /* in memory, the work and the stream add as squares */
+    return hypot(3.0 * sweep->rounds,
+                 cold ? memory_cycles(3, 1) +
+                            sweep->rounds * 5.0 / 2 / sweep->calibration->machine->issue_width
+                      : 0);
+  double in = probe->reads + probe->writes + probe->updates;
+  double out = probe->writes + probe->updates;
+  double loads = (probe->reads + probe->updates) * 64.0 / probe->access_bytes / 2;
+  double in_l1 = pm_max(loads, out * 64 / probe->access_bytes);
+  int level = cold ? 3 : (bytes > 32 * KIB) + (bytes > 400 * KIB);
+  /* A guest keeps 6 MiB of L3, and nothing of 12 MiB. */
+  double lost = pm_min(1, pm_max(0, log2(bytes / (6 * KIB * KIB))));
+  return (1 - lost) * rule(in_l1, loads, in, out, level) + lost * rule(in_l1, loads, in, out, 3);
+}
+
+static pm_machine calibrate(const char *nearest, host_rule *rule) {
+  pm_machine machine = *shipped(nearest);
+  machine.caches[2].victim = false;
+  memset(machine.saturated, 0, sizeof machine.saturated);
+  pm_calibration calibration = {
+      .arena = &arena,
+      .machine = &machine,
+      .probes = {.streams = streams, .stream_count = PM_COUNT_OF(streams)},
+      .block_bytes = 256 << 20};
+  const struct pm_link_timings *links = pm_ask_links(&calibration);
+  const struct pm_edge_timings *edges = pm_ask_edges(&calibration);
+  for (int batch = 0; batch < PM_BATCHES; batch++)
+    PM_EACH(request, calibration.requests[batch])
+      (*request)->cycles =
+          sweep_cycles((*request)->trial.context, !(*request)->trial.prepare, rule);
+  pm_read_links(&calibration, links);
+  pm_read_edges(&calibration, edges);
+  return machine;
+}
+
+TEST(transfers_that_add_are_found_from_a_zen) {
+  pm_machine found = calibrate("znver3", adding);
+  assert_contains(found.overlap.text, "T_nOL + L2 + L3");
+  assert_false(found.caches[1].full_duplex);
+  assert_near(found.caches[1].load.per_cycle, 64, 0.03);
+  assert_near(found.caches[2].store.per_cycle, 32, 0.03);
+}
+
+TEST(transfers_that_overlap_are_found_from_a_haswell) {
+  pm_machine found = calibrate("haswell", overlapping);
+  assert_string_equal(found.overlap.text, "max(T_OL, T_nOL, L2, L3, memory)");
+  assert_true(found.caches[1].full_duplex);
+  assert_near(found.caches[1].load.per_cycle, 32, 0.03);
+  assert_near(found.caches[2].load.per_cycle, 24, 0.03);
+}
+
+TEST(memory_and_the_edge_of_l3_are_found) {
+  pm_machine found = calibrate("haswell", overlapping);
+  assert_near(found.single_core[PM_MIX_LOAD].per_cycle, 64.0 / 9, 0.03);
+  assert_near(found.single_core[PM_MIX_UPDATE].per_cycle, 128.0 / 11, 0.03);
+  assert_near(found.stream_delay.cycles, 3, 0.1);
+  assert_near(found.contention, M_SQRT2 - 1, 0.05);
+  assert_near(found.caches[2].usable_bytes, 6 * KIB * KIB, 0.1);
+  assert_near(found.caches[2].exceeded_bytes, 12 * KIB * KIB, 0.1);
+}
+
+TEST(a_file_takes_back_what_its_parent_has_and_it_lacks) {
+  pm_machine own = *shipped("znver3");
+  own.name = "own";
+  own.aliases = own.host = NULL;
+  own.eliminates_moves = false;
+  own.fetch_width = 0;
+  own.caches[2] = (pm_cache){0};
+  pm_error error;
+  const char *yaml = pm_machine_yaml_over(&arena, &own, shipped("znver3"));
+  const pm_machine *read =
+      pm_machine_parse(&arena, &pm_shipped, yaml, strlen(yaml), "own.yaml", &error);
+  assert_non_null(read);
+  assert_string_equal(pm_machine_yaml(&arena, read), pm_machine_yaml(&arena, &own));
+}
+
+RUN(T(transfers_that_add_are_found_from_a_zen), T(transfers_that_overlap_are_found_from_a_haswell),
+    T(memory_and_the_edge_of_l3_are_found), T(a_file_takes_back_what_its_parent_has_and_it_lacks))

@@ -1,0 +1,246 @@
+/* Machine files. */
+#include "../test.h"
+
+static pm_error error;
+
+static const pm_machine *parse(const char *yaml) {
+  return pm_machine_parse(&arena, &pm_shipped, yaml, strlen(yaml), "my.yaml", &error);
+}
+
+static const pm_machine *derive(const char *lines) {
+  return parse(pm_format(&arena, "format: 1\ninherits: haswell\n%s\n", lines));
+}
+
+TEST(every_shipped_machine_reads_back_the_same) {
+  assert_true(pm_shipped.machine_count >= 16);
+  for (uint32_t i = 0; i < pm_shipped.machine_count; i++) {
+    const pm_machine *machine = shipped(pm_shipped.machines[i].name);
+    assert_string_equal(pm_machine_yaml(&arena, machine), pm_shipped.machines[i].yaml);
+    assert_true(machine->sources.caches && machine->sources.memory && machine->sources.core);
+  }
+}
+
+TEST(a_file_overrides_what_it_inherits) {
+  const pm_machine *machine =
+      derive("caches: {L2: {size: 1 MiB}, L3: none}\nmemory: {saturated: 46 GB/s}");
+  assert_non_null(machine);
+  assert_string_equal(machine->name, "my");
+  assert_int_equal(pm_cache_count(machine), 2);
+  assert_near(machine->caches[1].size_bytes, 1 << 20, 0);
+  assert_near(machine->caches[1].load.per_cycle, 64, 0);
+  assert_near(pm_mix_bandwidth(machine, machine->saturated, 0.3), 20, 0);
+}
+
+TEST(spellings_of_a_figure_agree) {
+  const char *plain =
+      pm_machine_yaml(&arena, derive("processor: {clock: 2.7 GHz}\ncaches: {L1: {size: 48 KiB}}"));
+  assert_string_equal(
+      plain, pm_machine_yaml(&arena,
+                             derive("processor: {clock: 2700MHz}\ncaches: {L1: {size: '49152'}}")));
+}
+
+TEST(errors_have_file_line_key_and_expectation) {
+  static const char *const cases[][2] = {
+      {"processor:\n  clock: fast", "my.yaml:4: processor.clock: expected a positive frequency"},
+      {"processor: {clock: 2.7}", "such as '2.7 GHz', found '2.7'"},
+      {"processor: {clock: '2,7 GHz'}", "found '2,7 GHz'"},
+      {"processor: {clock: 0 GHz}", "expected a positive"},
+      {"processor: {cores: 1.5}", "expected a positive whole number"},
+      {"processor: {clok: 2 GHz}", "my.yaml:3: processor.clok: unknown key; did you mean 'clock'?"},
+      {"caches: {L1: {size: 32 kB}}", "caches.L1.size: expected a positive size in B, KiB"},
+      {"caches: {L2: {size: 16 KiB}}", "expected more than the size of L1"},
+      {"caches: {L2: {usable: 200 KiB, exceeded: 100 KiB}}",
+       "caches.L2.exceeded: expected at least the usable size"},
+      {"caches: 3", "caches: expected keys with values, found '3'"},
+      {"name: a\nname: b", "my.yaml:4: name: given twice; first on line 3"},
+      {"core: {instructions: neoverse-v1}", "core.instructions: expected one of haswell"},
+      {"model: {overlap: 'max(T_OL, T_nOL + L2 + L3)'}", "expected memory in the rule"},
+      {"model: {overlap: 'max(T_OL'}", "expected ',' or ')'"},
+      {"a: [", "my.yaml:4: not valid YAML"}};
+  for (size_t i = 0; i < PM_COUNT_OF(cases); i++) {
+    assert_null(derive(cases[i][0]));
+    assert_contains(error.message, cases[i][1]);
+  }
+  assert_null(parse("format: 2"));
+  assert_contains(error.message, "my.yaml:1: format: version 2 is newer");
+  assert_null(parse("format: 1\nisa: x86-64"));
+  assert_contains(error.message, "processor.clock: missing");
+  assert_null(parse("format: 1\ninherits: my.yaml"));
+  assert_contains(error.message, "my.yaml:2: inherits: 'my.yaml' inherits from itself");
+}
+
+TEST(overlap_rules_nest) {
+  pm_overlap rule;
+  double terms[PM_TERMS] = {[PM_TERM_OL] = 5,
+                            [PM_TERM_NOL] = 1,
+                            [PM_TERM_LINK(PM_LINK_L2, PM_LINK_LOAD)] = 2,
+                            [PM_TERM_LINK(PM_LINK_L2, PM_LINK_STORE)] = 3,
+                            [PM_TERM_LINK(PM_LINK_MEMORY, PM_LINK_BOTH)] = 4};
+  assert_null(pm_overlap_parse("max(T_OL, T_nOL + max(L2.load, L2.store) + memory)", &rule));
+  assert_near(pm_overlap_apply(&rule, terms), 8, 0);
+}
+
+static const char *nearest_x86(const char *vendor, const char *flags) {
+  return pm_catalogue_nearest(
+      &arena, &pm_shipped, "x86-64",
+      pm_format(&arena,
+                "processor\t: 0\nvendor_id\t: %s\nmodel name\t: Virtual CPU\n"
+                "flags\t\t: fpu sse sse2 hypervisor %s\nbugs\t\t: spectre_v1\n\nprocessor\t: 1\n",
+                vendor, flags));
+}
+
+#define AVX2 "fma avx f16c bmi1 avx2 bmi2 "
+#define AVX512 AVX2 "invpcid avx512f avx512dq avx512cd avx512bw avx512vl "
+#define ICE_LAKE AVX512 "avx512ifma avx512vbmi avx512_vbmi2 gfni vaes avx512_vnni fsrm "
+
+TEST(native_goes_by_the_flags_on_x86) {
+  static const char *const hosts[][3] = {
+      {"GenuineIntel", "sse4_2", "generic-x86-64"},
+      {"GenuineIntel", "avx", "sandybridge"},
+      {"GenuineIntel", AVX2 "invpcid", "haswell"},
+      {"GenuineIntel", AVX512, "skylake-avx512"},
+      {"GenuineIntel", AVX512 "avx512_vnni", "cascadelake"},
+      {"GenuineIntel", AVX512 "avx512_bf16 avx512_vnni", "cascadelake"}, /* Cooper Lake */
+      {"GenuineIntel", ICE_LAKE, "icelake-server"},
+      {"GenuineIntel", ICE_LAKE "avx512_vp2intersect", "icelake-server"}, /* Tiger Lake */
+      {"GenuineIntel", ICE_LAKE "avx_vnni avx512_bf16 avx512_fp16 amx_tile", "sapphirerapids"},
+      {"GenuineIntel", ICE_LAKE "avx512_bf16", "sapphirerapids"}, /* an older kernel */
+      {"GenuineIntel", AVX2 "avx_vnni vaes", "sapphirerapids"},   /* Alder Lake */
+      {"AuthenticAMD", AVX2 "sha_ni clwb", "znver2"},
+      {"HygonGenuine", AVX2, "znver2"},
+      {"AuthenticAMD", AVX2 "invpcid vaes vpclmulqdq", "znver3"},
+      {"AuthenticAMD", AVX2 "invpcid fsrm", "znver3"}, /* a guest that is not shown VAES */
+      {"AuthenticAMD", ICE_LAKE "avx512_bf16", "znver4"},
+      {"AuthenticAMD", ICE_LAKE "avx_vnni avx512_bf16 avx512_vp2intersect", "znver5"},
+      {"CentaurHauls", AVX2, "generic-x86-64"}};
+  for (size_t i = 0; i < PM_COUNT_OF(hosts); i++)
+    assert_string_equal(nearest_x86(hosts[i][0], hosts[i][1]), hosts[i][2]);
+}
+
+static const char *march_on(const char *machine, const char *flags) {
+  pm_machine host = *shipped(machine);
+  pm_limit_march(&host, pm_format(&arena, "flags\t\t: fpu sse sse2 %s\n", flags));
+  return host.march;
+}
+
+/* The flags are those of Haswell, Piledriver, Sandy Bridge and Goldmont. */
+TEST(a_host_gets_no_march_that_it_lacks) {
+  assert_string_equal(march_on("haswell", AVX2 "abm movbe xsave"), "haswell");
+  assert_null(march_on("generic-x86-64", AVX2 "abm movbe xsave"));
+  assert_string_equal(march_on("generic-x86-64", "avx fma f16c bmi1 abm xsave"), PM_NO_MARCH);
+  assert_string_equal(march_on("sandybridge", "avx xsave"), "sandybridge");
+  assert_string_equal(march_on("znver4", "avx xsave"), PM_NO_MARCH);
+  assert_string_equal(march_on("sandybridge", "movbe xsave"), PM_NO_MARCH);
+}
+
+TEST(native_goes_by_the_part_on_arm) {
+  static const char *const hosts[][3] = {
+      {"0x41", "0xd0c", "neoverse-n1"},    {"0x41", "0xd40", "neoverse-v1"},
+      {"0x41", "0xd4f", "neoverse-v2"},    {"0x6d", "0xd49", "neoverse-v2"},
+      {"0x46", "0x001", "a64fx"},          {"0x41", "0xd03", "generic-aarch64"},
+      {"0x51", "0x001", "generic-aarch64"}};
+  for (size_t i = 0; i < PM_COUNT_OF(hosts); i++) {
+    const char *cpuinfo = pm_format(&arena,
+                                    "processor\t: 0\nFeatures\t: fp asimd\nCPU implementer\t: %s\n"
+                                    "CPU architecture: 8\nCPU variant\t: 0x1\nCPU part\t: %s\n",
+                                    hosts[i][0], hosts[i][1]);
+    assert_string_equal(pm_catalogue_nearest(&arena, &pm_shipped, "aarch64", cpuinfo), hosts[i][2]);
+    assert_string_equal(pm_catalogue_nearest(&arena, &pm_shipped, "x86-64", cpuinfo),
+                        "generic-x86-64");
+  }
+}
+
+TEST(an_alias_belongs_to_one_machine) {
+  for (const pm_shipped_machine *machine = pm_shipped.machines;
+       machine < pm_shipped.machines + pm_shipped.machine_count; machine++) {
+    char *names =
+        pm_format(&arena, "%s %s", machine->name, machine->aliases ? machine->aliases : "");
+    for (const char *name; (name = strsep(&names, " ")) && *name;)
+      assert_ptr_equal(pm_catalogue_find(&pm_shipped, name), machine);
+  }
+  assert_string_equal(shipped("emeraldrapids")->name, "sapphirerapids");
+}
+
+/* Two sources must agree: the peak in a machine's file, and the ports in its table. */
+TEST(the_widest_fma_reaches_the_peak) {
+  static const struct {
+    const char *machine, *form;
+    double flops;
+  } cases[] = {{"haswell", "vfmaddpd ymm,ymm,ymm", 8},
+               {"skylake-avx512", "vfmaddpd zmm,zmm,zmm", 16},
+               {"icelake-server", "vfmaddpd zmm,zmm,zmm", 16},
+               {"sapphirerapids", "vfmaddpd zmm,zmm,zmm", 16},
+               {"znver2", "vfmaddpd ymm,ymm,ymm", 8},
+               {"znver4", "vfmaddpd zmm,zmm,zmm", 16},
+               {"znver5", "vfmaddpd zmm,zmm,zmm", 16},
+               {"neoverse-n1", "fmla v.2d,v.2d,v.2d", 4},
+               {"neoverse-v1", "fmla z.d,p,z.d,z.d", 8},
+               {"neoverse-v2", "fmla z.d,p,z.d,z.d", 4},
+               {"a64fx", "fmla z.d,p,z.d,z.d", 16}};
+  for (size_t i = 0; i < PM_COUNT_OF(cases); i++) {
+    const pm_machine *machine = shipped(cases[i].machine);
+    const pm_cost *cost = pm_table_find(machine->table, cases[i].form);
+    assert_non_null(cost);
+    double cycles = 0;
+    for (const pm_demand *demand = cost->demands; demand->ports; demand++)
+      cycles = fmax(cycles, (double)demand->cycles / __builtin_popcount(demand->ports));
+    assert_near(cases[i].flops / cycles, machine->flops_per_cycle, 0);
+  }
+}
+
+TEST(inherited_figures_follow_those_they_depend_on) {
+  const pm_machine *parent = shipped("znver3");
+  const pm_machine *machine =
+      parse("format: 1\ninherits: znver3\n"
+            "caches: {L2: {size: 1 MiB, usable: 1 MiB}, L3: {size: 16 MiB}}\n"
+            "memory: {single_core: 20 GB/s}");
+  assert_non_null(machine);
+  assert_near(machine->caches[1].usable_bytes, 1 << 20, 0);
+  assert_near(machine->caches[1].exceeded_bytes, 2 * parent->caches[1].exceeded_bytes, 0);
+  assert_near(machine->caches[2].usable_bytes, parent->caches[2].usable_bytes / 2, 0);
+  assert_true(parent->stream_delay.seconds > 0 && machine->stream_delay.seconds == 0);
+  machine = derive("memory: {single_core: none}");
+  assert_near(pm_mix_bandwidth(machine, machine->single_core, 0), 0, 0);
+}
+
+TEST(a_core_lacks_only_what_it_cannot_run) {
+  static const char *const cases[][3] = {/* A form, a machine without it, and one with it. */
+                                         {"vfmaddpd mem,ymm,ymm", "sandybridge", "haswell"},
+                                         {"vpaddd ymm,ymm,ymm", "sandybridge", "haswell"},
+                                         {"vbroadcastsd xmm,ymm", "sandybridge", "znver2"},
+                                         {"shlx r64,r64,r64", "sandybridge", "znver2"},
+                                         {"vaddpd zmm,zmm,zmm", "znver3", "znver4"},
+                                         {"vcmppd ymm,ymm,k", "znver3", "skylake-avx512"},
+                                         {"vpmullq ymm,ymm,ymm", "haswell", "cascadelake"},
+                                         {"vpermb ymm,ymm,ymm", "cascadelake", "icelake-server"},
+                                         {"vaddph xmm,xmm,xmm", "znver5", "sapphirerapids"},
+                                         {"fmla z.d,p,z.d,z.d", "neoverse-n1", "a64fx"},
+                                         {"whilelo p,x,x", "neoverse-n1", "neoverse-v1"},
+                                         {"incd x", "neoverse-n1", "neoverse-v1"},
+                                         {"smullb z.d,z.s,z.s", "neoverse-v1", "neoverse-v2"}};
+  for (size_t i = 0; i < PM_COUNT_OF(cases); i++) {
+    assert_true(pm_table_lacks_p(shipped(cases[i][1])->table, cases[i][0]));
+    assert_false(pm_table_lacks_p(shipped(cases[i][2])->table, cases[i][0]));
+  }
+  static const char *const basic[][2] = {{"sandybridge", "cpuid"},
+                                         {"sandybridge", "rep stosq"},
+                                         {"sandybridge", "vpermilpd imm,ymm,ymm"},
+                                         {"sandybridge", "vbroadcastsd mem,ymm"},
+                                         {"sandybridge", "andnpd xmm,xmm"},
+                                         {"sandybridge", "pextrd imm,xmm,r32"},
+                                         {"znver3", "vpunpcklqdq xmm,xmm,xmm"},
+                                         {"znver3", "vgatherdpd ymm,mem,ymm"},
+                                         {"znver3", "vcvtps2ph imm,ymm,xmm"},
+                                         {"neoverse-n1", "cnt v.8b,v.8b"},
+                                         {"neoverse-n1", "bsl v.16b,v.16b,v.16b"},
+                                         {"a64fx", "mul z.d,p,z.d,z.d"}};
+  for (size_t i = 0; i < PM_COUNT_OF(basic); i++)
+    assert_false(pm_table_lacks_p(shipped(basic[i][0])->table, basic[i][1]));
+}
+
+RUN(T(a_core_lacks_only_what_it_cannot_run), T(every_shipped_machine_reads_back_the_same),
+    T(a_file_overrides_what_it_inherits), T(spellings_of_a_figure_agree),
+    T(errors_have_file_line_key_and_expectation), T(overlap_rules_nest),
+    T(native_goes_by_the_flags_on_x86), T(native_goes_by_the_part_on_arm),
+    T(a_host_gets_no_march_that_it_lacks), T(an_alias_belongs_to_one_machine),
+    T(the_widest_fma_reaches_the_peak), T(inherited_figures_follow_those_they_depend_on))

@@ -1,6 +1,0 @@
-# The tests that build the project again, or start daemons.
-
-.PHONY: check-packaging
-## check-packaging: test the package, the tarball, a clone, and distributed builds
-check-packaging: all
-	@$(TEST_ENV) testsuite/run.sh 'bats --tap testsuite/packaging'

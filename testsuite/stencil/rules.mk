@@ -1,8 +1,0 @@
-# The program behind testsuite/tool/stencil.bats.
-
-$(BUILD)/tests/describe-stencils: \
-    $(call objects,testsuite/stencil/describe.c) $(READER_OBJECTS) $(LIBRARY)
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(READER_LIBS) -lm -o $@
-
-check: $(BUILD)/tests/describe-stencils

@@ -1,0 +1,1 @@
+"""Timing loops on this host, for timing.py and advice.py."""
