@@ -23,7 +23,7 @@ each=()
 lint '*.[ch] *.cc *.cu *.cuh' clang-format --dry-run -Werror
 lint '*.sh *.bash *.bats .ci/run' shellcheck
 lint '*.py' flake8
-lint 'machines/*.py testsuite/validation/*.py testsuite/models/*.py testsuite/fixtures/*.py' mypy --strict
+lint 'machines/*.py testsuite/layers.py testsuite/validation/*.py testsuite/models/*.py testsuite/fixtures/*.py' mypy --strict
 # Only Debian's own Node.js looks there for the modules of Debian's eslint.
 NODE_PATH=/usr/share/nodejs lint '*.js' eslint --format unix
 # A script fills the page's empty elements.  Muted warnings still set tidy's exit status.

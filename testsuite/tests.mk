@@ -27,7 +27,7 @@ $(INTERPRETERS): $(BUILD)/tests/interpreter-%: $(BUILD)/tests/nests-%.o \
     $(call objects,testsuite/models/ir/interpreter/*.c) $(READER_OBJECTS) $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(READER_LIBS) -lm -o $@
 
-.PHONY: check check-compiler model-tests sanitized-tests lint corpus corpus-sanitized bench bench-growth
+.PHONY: check check-compiler model-tests sanitized-tests lint compare corpus corpus-sanitized bench bench-growth
 .PHONY: validate-traffic validate-streaming validate-caches validate-passes validate-applications
 ## model-tests: build the unit tests
 model-tests: $(MODEL_TESTS)
@@ -75,6 +75,10 @@ validate-passes: all
 ## corpus: compile Debian's sources with and without the plugin; CORPUS=--help
 corpus: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/corpus.py $(CORPUS)
+
+## compare: list what differs from the answers of another build; COMPARE=--help
+compare: all
+	@$(TEST_ENV) $(PYTHON) testsuite/validation/compare.py $(COMPARE)
 
 ## corpus-sanitized: take them through a plugin and a tool built with ASan and UBSan
 corpus-sanitized: | $(AFTER_SETUP)
