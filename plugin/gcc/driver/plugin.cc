@@ -19,13 +19,12 @@
 #include "gcc/gimple/results.h"
 #include "gcc/gimple/snapshot.h"
 #include "gcc/common/state.h"
-#include "gcc/driver/verdicts.h"
+#include "gcc/driver/predictions.h"
 
 #include "context.h"
 #include "output.h"
 
 extern "C" {
-#include "cpu/predict.h"
 #include "note/note.h"
 }
 
@@ -87,14 +86,7 @@ void predict() {
   else
     pm_read_machine_loops();
   pm_apply_pragmas();
-  /* The tool will see the facts as stored, and must come to the same figures. */
-  pm_round_record(&pm_function_schema, &pm_state.facts);
-  predictions =
-      pm_predict(&pm_state.arena, &pm_state.facts, pm_chosen_machine(), &pm_options.inputs);
-  if (pm_options.gpu)
-    pm_judge_offloading(&predictions);
-  PM_EACH(prediction, predictions)
-    pm_round_record(&pm_prediction_schema, prediction);
+  predictions = pm_predict_function();
   note = pm_options.note != PM_NOTE_NONE && (predictions.count || pm_state.facts.name)
              ? pm_note_directives(predictions)
              : pm_text();

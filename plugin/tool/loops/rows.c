@@ -7,8 +7,7 @@
 #include "tool/loops/unused.h"
 
 #include "base/number.h"
-#include "cpu/predict.h"
-#include "gpu/offload/judge.h"
+#include "program/driver.h"
 #include "workload/sizes/lengths.h"
 
 #include <math.h>
@@ -114,24 +113,16 @@ static bool prepare(recomputer *r, const pm_entry *entry) {
 
 static void recompute(recomputer *r, pm_entry *entry, const pm_machine *machine) {
   pm_record *record = &entry->record;
-  record->predictions = pm_predict(r->command->arena, &record->facts, machine, r->inputs);
-  if (r->gpu)
-    pm_add_verdicts(r->command->arena,
-                    &(pm_judge){&record->facts, machine, r->gpu, r->inputs,
-                                pm_outlined_beside(r->binaries, entry)},
-                    &record->predictions);
-  PM_EACH(prediction, record->predictions) {
-    if (!pm_equal(r->machine->isa, entry->unit->isa) && prediction->status != PM_SKIPPED) {
-      prediction->assumptions |= PM_ASSUMES_FOREIGN_CODE;
-      prediction->confidence = PM_LOW;
-    }
-    if (prediction->assumptions & PM_ASSUMES_FOREIGN_CODE && !r->warned)
+  pm_judge judge = {&record->facts, machine, r->gpu, r->inputs,
+                    r->gpu ? pm_outlined_beside(r->binaries, entry) : (pm_outlined_list){0}};
+  record->predictions = pm_run_models(r->command->arena, &judge, entry->unit->isa);
+  PM_EACH(prediction, record->predictions)
+    if (prediction->assumptions & PM_ASSUMES_FOREIGN_CODE && !r->warned) {
       pm_report("warning: %s cannot run some instructions of %s; compile for it to get a "
                 "prediction that can be trusted",
                 r->machine->name, entry->path);
-    r->warned |= (prediction->assumptions & PM_ASSUMES_FOREIGN_CODE) != 0;
-    pm_round_record(&pm_prediction_schema, prediction);
-  }
+      r->warned = true;
+    }
 }
 
 /* Gives the rows from FIRST on, which are those of ENTRY, their places in its facts. */

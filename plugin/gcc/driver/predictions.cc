@@ -1,13 +1,14 @@
 /* GCC compiles an outlined region before the function that launches it, as a rule.  The facts of
    regions are kept, so that the verdict on a time loop can take in the sweeps that it launches. */
-#include "gcc/driver/verdicts.h"
+#include "gcc/driver/predictions.h"
 
+#include "gcc/common/isa.h"
 #include "gcc/common/options.h"
 #include "gcc/common/state.h"
 
 extern "C" {
 #include "note/note.h"
-#include "gpu/offload/judge.h"
+#include "program/driver.h"
 }
 
 namespace {
@@ -33,8 +34,10 @@ const pm_function *kept_facts() {
 
 } // namespace
 
-void pm_judge_offloading(pm_predictions *predictions) {
-  const pm_function *facts = kept_facts();
+pm_predictions pm_predict_function() {
+  /* The tool will see the facts as stored, and must come to the same figures. */
+  pm_round_record(&pm_function_schema, &pm_state.facts);
+  const pm_function *facts = pm_options.gpu ? kept_facts() : &pm_state.facts;
   pm_judge judge = {facts, pm_chosen_machine(), pm_options.gpu, &pm_options.inputs, outlined};
-  pm_add_verdicts(&pm_state.arena, &judge, predictions);
+  return pm_run_models(&pm_state.arena, &judge, pm_target_isa);
 }
