@@ -2,6 +2,7 @@
 #ifndef PM_NOTE_NOTE_H
 #define PM_NOTE_NOTE_H
 
+#include "ir/code_options.h"
 #include "workload/given/inputs.h"
 #include "result/prediction.h"
 #include "note/codec.h"
@@ -97,6 +98,11 @@ uint32_t pm_note_checksum(const void *bytes, size_t size);
    RECORD point into BYTES. */
 bool pm_note_read(pm_arena *arena, pm_note_type type, const void *bytes, size_t size,
                   bool with_facts, void *record, pm_error *error);
+
+/* Returns the options that the flags of UNIT and the instructions of FUNCTION suggest, for a note
+   that has none of its own. */
+pm_code_options pm_options_of_note(pm_arena *arena, const pm_unit *unit,
+                                   const pm_function *function);
 
 /* Returns the hash that identifies the machine with this resolved YAML. */
 int64_t pm_machine_hash(const char *yaml);

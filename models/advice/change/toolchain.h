@@ -3,12 +3,7 @@
 #define PM_ADVICE_CHANGE_TOOLCHAIN_H
 
 #include "advice/advice.h"
-
-typedef enum pm_vectoriser {
-  PM_VECTORISES_NOTHING,
-  PM_VECTORISES_WHOLE, /* only loops that need neither a remainder nor a check at run time */
-  PM_VECTORISES_ALL,
-} pm_vectoriser;
+#include "ir/code_options.h"
 
 /* The instructions that code is made of. */
 typedef struct pm_dialect {

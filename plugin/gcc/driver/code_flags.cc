@@ -1,4 +1,6 @@
-/* Without -flto these are the words of the command line.  With it, that is the link line, while
+/* GCC sets its option variables anew for each function, so they show attributes and pragmas too.
+
+   Without -flto the flags are the words of the command line.  With it, that is the link line, while
    each function brings along the state of the options that it was compiled with, and which of them
    were given.  The words are then made up from that state. */
 #include "gcc/driver/code_flags.h"
@@ -114,7 +116,34 @@ void add_function_flags(pm_text *flags) {
       add_flag(flags, flag);
 }
 
+pm_vectoriser vectoriser() {
+  if (!flag_tree_loop_vectorize || !flag_tree_loop_optimize || optimize_size)
+    return PM_VECTORISES_NOTHING;
+  return flag_vect_cost_model == VECT_COST_MODEL_VERY_CHEAP ? PM_VECTORISES_WHOLE
+                                                            : PM_VECTORISES_ALL;
+}
+
 } // namespace
+
+pm_code_options pm_resolved_options() {
+  pm_code_options options = {};
+  options.gcc = BUILDING_GCC_MAJOR;
+  options.optimises = optimize && !optimize_debug;
+  options.vectoriser = options.optimises ? vectoriser() : PM_VECTORISES_NOTHING;
+  options.overlap_checks = param_vect_max_version_for_alias_checks;
+  options.reorders = flag_associative_math;
+  /* The pass that fuses is one of the expensive ones, which -O1 leaves out. */
+  options.contracts = flag_fp_contract_mode != FP_CONTRACT_OFF && flag_expensive_optimizations;
+  options.sets_errno = flag_errno_math;
+#ifdef TARGET_AVX
+  if (TARGET_AVX)
+    options.avx_bytes = GET_MODE_SIZE(targetm.vectorize.preferred_simd_mode(DFmode)).to_constant();
+  const char *march = pm_target_cpu(nullptr, 1), *tune = pm_target_cpu(nullptr, 0);
+  options.march = pm_equal(march, "x86-64") ? nullptr : march;
+  options.tune = pm_equal(tune, "generic") || pm_equal(tune, march) ? nullptr : tune;
+#endif
+  return options;
+}
 
 const char *pm_code_flags(pm_arena *arena) {
   pm_text flags = {arena, nullptr, 0, 0};

@@ -4,7 +4,14 @@
 
 #include "gcc/common/gcc.h"
 
-/* Returns those that shape its code, between spaces. */
+extern "C" {
+#include "ir/code_options.h"
+}
+
+/* Returns what GCC has made of them.  Its strings are GCC's. */
+pm_code_options pm_resolved_options();
+
+/* Returns the flags that shape its code, between spaces, for people and for `perfmodel measure`. */
 const char *pm_code_flags(pm_arena *arena);
 
 #endif
