@@ -8,37 +8,11 @@
 /* Stores and calls that are looked at for one nest; later loads may see any of them. */
 enum { MAX_LOOKS = 1 << 20, MAX_ROOT_DEPTH = 6 };
 
-/* Functions that at most set errno, without their suffix for the precision. */
-static const char *const arithmetic[] = {
-    "acos",   "acosh",  "asin",      "asinh",  "atan",  "atan2",     "atanh",    "cabs",
-    "cbrt",   "ccos",   "ceil",      "cexp",   "cexpi", "clog",      "copysign", "cos",
-    "cosh",   "cpow",   "csin",      "csqrt",  "erf",   "erfc",      "exp",      "exp10",
-    "exp2",   "expm1",  "fabs",      "fdim",   "floor", "fma",       "fmax",     "fmin",
-    "fmod",   "hypot",  "ldexp",     "llrint", "log",   "log10",     "log1p",    "log2",
-    "lrint",  "lround", "nearbyint", "pow",    "powi",  "remainder", "rint",     "round",
-    "scalbn", "sin",    "sinh",      "sqrt",   "tan",   "tanh",      "tgamma",   "trunc"};
-
 bool pm_called_p(const pm_node *node, const char *stem) {
   if (node->op != PM_OP_CALL || !pm_starts_with(node->name, stem))
     return false;
   const char *suffix = node->name + strlen(stem);
   return !*suffix || pm_equal(suffix, "f") || pm_equal(suffix, "l");
-}
-
-bool pm_harmless_call_p(const pm_node *node) {
-  if (node->flags & PM_NODE_PURE || pm_equal(node->name, "prefetch"))
-    return true;
-  /* Only the compiler's own functions have their arguments in the facts. */
-  for (size_t i = 0; node->a && i < PM_COUNT_OF(arithmetic); i++)
-    if (pm_called_p(node, arithmetic[i]))
-      return true;
-  return false;
-}
-
-bool pm_block_call_p(const pm_node *node) {
-  return node->op == PM_OP_CALL && node->c &&
-         (pm_equal(node->name, "memcpy") || pm_equal(node->name, "memmove") ||
-          pm_equal(node->name, "memset"));
 }
 
 bool pm_types_alias_p(const pm_node *first, const pm_node *second) {
@@ -58,17 +32,10 @@ bool pm_types_alias_p(const pm_node *first, const pm_node *second) {
          (types[0] != PM_INT || !scalars || PM_TYPE_BYTES(a) == PM_TYPE_BYTES(b));
 }
 
-static bool changes_p(const pm_node *node) {
-  if (node->op == PM_OP_STORE)
-    return true;
-  return node->op == PM_OP_CALL ? !pm_harmless_call_p(node)
-                                : node->op == PM_OP_OTHER && pm_equal(node->name, "asm");
-}
-
 pm_indices pm_list_changes(pm_arena *arena, const pm_nest *nest) {
   pm_indices changes = {0};
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++)
-    if (changes_p(&nest->nodes.at[ref]))
+    if (pm_changes_memory_p(&nest->nodes.at[ref]))
       *PM_PUSH(arena, changes) = ref;
   return changes;
 }

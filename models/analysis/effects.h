@@ -3,13 +3,10 @@
 #define PM_ANALYSIS_EFFECTS_H
 
 #include "analysis/values.h"
+#include "ir/calls.h"
 
 /* Whether NODE calls the function STEM, in any precision. */
 bool pm_called_p(const pm_node *node, const char *stem);
-/* Whether the call NODE only computes a value. */
-bool pm_harmless_call_p(const pm_node *node);
-/* Whether NODE is a call to memcpy, memmove or memset. */
-bool pm_block_call_p(const pm_node *node);
 
 /* Whether the language lets the accesses FIRST and SECOND meet, going by their types. */
 bool pm_types_alias_p(const pm_node *first, const pm_node *second);

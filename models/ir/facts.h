@@ -46,6 +46,7 @@ typedef uint32_t pm_type;
 #define PM_TYPE(kind, bytes) ((pm_type)(kind) | (pm_type)(bytes) << 3)
 #define PM_TYPE_KIND(type) ((pm_kind)((type)&7))
 #define PM_TYPE_BYTES(type) ((type) >> 3)
+#define PM_BOOL_TYPE PM_TYPE(PM_BOOL, 1)
 enum { PM_MAX_TYPE_BYTES = 1 << 28 };
 
 typedef enum pm_op {
@@ -119,12 +120,14 @@ typedef struct pm_node {
   pm_ref guard; /* the node runs only if this GUARD holds */
   int64_t value;
   const char *name;
-  uint32_t line; /* of a load, store or call; where the function sets a symbol */
-  uint32_t
-      memvar;     /* loads and stores of one integer or pointer at a fixed address share a number */
-  uint32_t flags; /* pm_node_flag */
-  uint32_t lanes; /* 0 for a scalar */
-  uint32_t variant; /* tells apart the symbols of a function that have one name and other values */
+  uint32_t line;   /* of a load, store or call; where the function sets a symbol */
+  uint32_t memvar; /* a number for all accesses to one integer or pointer at a fixed address */
+  uint32_t flags;  /* pm_node_flag */
+  uint32_t lanes;  /* 0 for a scalar */
+  union {
+    uint32_t edition; /* tells apart a function's symbols that have one name and other values */
+    uint32_t variant;
+  };
   double weight;
 } pm_node;
 
@@ -320,7 +323,7 @@ typedef struct pm_nest {
   double setup_insns; /* that it runs outside its machine loops */
   /* Of the directive that took it out of its function, where a call to the runtime now stands. */
   uint32_t launch_line;
-  /* It has its results, and its symbols their variants and sources.  Format 1 has none of these. */
+  /* It has its results, and its symbols their editions and sources.  Format 1 has none of these. */
   bool surveyed;
   PM_ARRAY(pm_result) results;
   PM_ARRAY(pm_content) contents;
@@ -347,6 +350,10 @@ double pm_unpack_real(int64_t value);
 
 /* Whether NODE is one integer, truth value or pointer. */
 bool pm_integral_p(const pm_node *node);
+
+static inline bool pm_access_node_p(const pm_node *node) {
+  return node->op == PM_OP_LOAD || node->op == PM_OP_STORE;
+}
 
 /* Checks every index and range that the models rely on. */
 bool pm_function_check(const pm_function *function, pm_error *error);

@@ -28,10 +28,6 @@ typedef struct pm_copier {
   pm_ref counts;                 /* whether the loop runs, if its count is a parameter */
 } pm_copier;
 
-static inline bool pm_access_node_p(const pm_node *node) {
-  return node->op == PM_OP_LOAD || node->op == PM_OP_STORE;
-}
-
 static inline bool pm_cannot_fault_p(const pm_node *node) {
   return node->op == PM_OP_INDEX || (node->op >= PM_OP_SELECT && node->op < PM_OP_CALL &&
                                      node->op != PM_OP_DIV && node->op != PM_OP_MOD);

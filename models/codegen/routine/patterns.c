@@ -11,12 +11,6 @@
 
 #define PATTERN(strength, ...) ((pm_pattern){pm_format(writer->arena, __VA_ARGS__), (strength)})
 
-/* Functions of reals; each also with the suffix f. */
-static const char maths[] =
-    " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2"
-    " expm1 fabs fdim floor fma fmax fmin fmod hypot ldexp lgamma llround log log10 log1p log2"
-    " lrint lround nearbyint pow remainder rint round sin sinh sqrt tan tanh tgamma trunc ";
-
 const char *pm_type_name(pm_writer *writer, pm_type type) {
   static const struct {
     pm_type type;
@@ -227,12 +221,13 @@ static pm_pattern call(pm_writer *writer, const pm_node *node) {
   /* GCC's names for a rounding to an integer, as Fortran's nint makes. */
   if (pm_equal(name, "iround") || pm_equal(name, "irint"))
     return PATTERN(PM_BINDS_PREFIX, "(int)l%s%s(@%ua)", name + 1, suffix, node->a);
-  if (complex || strchr(name, ' ') || !strstr(maths, pm_format(writer->arena, " %s ", name)))
+  if (complex || PM_TYPE_BYTES(argument) > sizeof(double) ||
+      !pm_equal(node->name + length, suffix) || !(pm_library_traits(name) & PM_CALL_PORTABLE))
     return (pm_pattern){0};
   pm_text text = {.arena = writer->arena};
   for (pm_ref operands[] = {node->a, node->b, node->c}, k = 0; k < 3 && operands[k]; k++)
     pm_text_format(&text, "%s@%ua", k ? ", " : "", operands[k]);
-  return PATTERN(PM_BINDS_WHOLE, "%s%s(%s)", name, suffix, text.bytes);
+  return PATTERN(PM_BINDS_WHOLE, "%s(%s)", node->name, text.bytes);
 }
 
 /* Operations that the facts know only by GCC's name. */

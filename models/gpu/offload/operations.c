@@ -7,9 +7,9 @@
 #include "gpu/offload/lowering.h"
 
 #include "base/number.h"
+#include "ir/calls.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { WARP_THREADS = 32, POWER_FUNCTIONS = 3, MAX_LINE_SEARCH = 256 };
 
@@ -64,7 +64,7 @@ static void mark_needed(counter *c, pm_ref first, pm_ref end) {
                 (node->op == PM_OP_EXIT && loop >= 0 && c->l->analysis->loops[loop].early_exit);
     if (loop < 0 || !(c->values[ref].needed |= acts && !node->memvar) || node->op == PM_OP_PHI)
       continue;
-    bool memory = node->op == PM_OP_LOAD || node->op == PM_OP_STORE;
+    bool memory = pm_access_node_p(node);
     for (pm_ref operands[] = {node->a, node->b, node->c, node->guard}, i = 0; i < 4; i++)
       if (!regular_p(c, operands[i]) || (!memory && !regular_p(c, ref)) || i == 3)
         c->values[operands[i]].needed = true;
@@ -106,16 +106,14 @@ static void identify(counter *c, pm_ref ref, uint32_t loop) {
   pm_map_set(c->l->arena, &c->known, key, own->first);
 }
 
-static bool calls_p(const pm_node *node, const char *stem) {
-  return node->op == PM_OP_CALL && pm_starts_with(node->name, stem) &&
-         strlen(node->name) <= strlen(stem) + 1;
-}
-
-/* Lets the sum or quotient REF absorb the operand that has OP, or calls STEM.  Returns it, or 0. */
-static pm_ref absorb(counter *c, pm_ref ref, pm_ref operand, const char *stem) {
+/* Lets the sum or quotient REF absorb OPERAND, if that is a product or a square root.  Returns it,
+   or 0. */
+static pm_ref absorb(counter *c, pm_ref ref, pm_ref operand) {
   const pm_node *node = &c->nodes[operand];
   int loop = loop_of(c, ref);
-  bool fits = stem ? calls_p(node, stem) : node->op == PM_OP_MUL;
+  bool fits = c->nodes[ref].op == PM_OP_DIV
+                  ? node->op == PM_OP_CALL && pm_library_traits(node->name) & PM_CALL_SQRT
+                  : node->op == PM_OP_MUL;
   if (!fits || loop_of(c, operand) != loop || node->type != c->nodes[ref].type ||
       pm_use_count(c->l->nest->dependences, operand) != 1 || c->values[operand].first != operand ||
       pm_home_of(c->l, (uint32_t)loop, c->values[operand].varies) !=
@@ -126,17 +124,14 @@ static pm_ref absorb(counter *c, pm_ref ref, pm_ref operand, const char *stem) {
 }
 
 static void count_call(const pm_node *node, double *counts, double weight) {
-  static const char *const simple[] = {"fabs", "fmin",  "fmax",  "FMIN", "FMAX",     "floor",
-                                       "ceil", "trunc", "round", "rint", "copysign", "nearbyint"};
-  pm_gpu_operation kind = calls_p(node, "sqrt")                            ? PM_GPU_SQRT
-                          : calls_p(node, "fma") && !calls_p(node, "fmax") ? PM_GPU_FMA
-                          : calls_p(node, "powi")                          ? PM_GPU_MULTIPLY
-                          : calls_p(node, "fmod")                          ? PM_GPU_DIVIDE
-                                                                           : PM_GPU_FUNCTION;
-  for (size_t i = 0; i < PM_COUNT_OF(simple); i++)
-    kind = calls_p(node, simple[i]) ? PM_GPU_COMPARE : kind;
-  counts[real_p(node) ? kind : PM_GPU_COMPARE] +=
-      weight * (kind == PM_GPU_FUNCTION && calls_p(node, "pow") ? POWER_FUNCTIONS : 1);
+  uint32_t traits = pm_library_traits(node->name);
+  pm_gpu_operation kind = !real_p(node) || traits & PM_CALL_TRIVIAL ? PM_GPU_COMPARE
+                          : traits & PM_CALL_SQRT                   ? PM_GPU_SQRT
+                          : traits & PM_CALL_FMA                    ? PM_GPU_FMA
+                          : traits & PM_CALL_PRODUCT                ? PM_GPU_MULTIPLY
+                          : traits & PM_CALL_QUOTIENT               ? PM_GPU_DIVIDE
+                                                                    : PM_GPU_FUNCTION;
+  counts[kind] += weight * (traits & PM_CALL_POWER ? POWER_FUNCTIONS : 1);
 }
 
 static void count_complex(const pm_node *node, double *counts, double weight) {
@@ -155,7 +150,7 @@ static pm_gpu_operation kind_of(counter *c, pm_ref ref) {
   switch (node->op) {
   case PM_OP_ADD:
   case PM_OP_SUB:
-    return absorb(c, ref, node->b, NULL) || absorb(c, ref, node->a, NULL) ? PM_GPU_FMA : PM_GPU_ADD;
+    return absorb(c, ref, node->b) || absorb(c, ref, node->a) ? PM_GPU_FMA : PM_GPU_ADD;
   case PM_OP_INDEX:
     return PM_GPU_FMA;
   case PM_OP_MUL:
@@ -164,7 +159,7 @@ static pm_gpu_operation kind_of(counter *c, pm_ref ref) {
   case PM_OP_MOD:
     if (!real_p(node))
       return c->nodes[node->b].op == PM_OP_CONST ? PM_GPU_MULTIPLY : PM_GPU_DIVIDE;
-    return a->op == PM_OP_CONST && pm_unpack_real(a->value) == 1 && absorb(c, ref, node->b, "sqrt")
+    return a->op == PM_OP_CONST && pm_unpack_real(a->value) == 1 && absorb(c, ref, node->b)
                ? PM_GPU_RSQRT
                : PM_GPU_DIVIDE;
   case PM_OP_CONVERT:

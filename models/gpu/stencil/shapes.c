@@ -44,14 +44,10 @@ static void erase(pm_node *node) {
       (pm_node){.op = PM_OP_CONST, .type = pm_integral_p(node) ? node->type : PM_TYPE(PM_INT, 4)};
 }
 
-static bool access_p(const pm_node *node) {
-  return node->op == PM_OP_LOAD || node->op == PM_OP_STORE;
-}
-
 /* Whether ACCESS is of the whole of a nameless object, such as an iterator that is passed on. */
 static bool temporary_p(const clearing *c, const pm_node *access) {
   const pm_node *object = &c->nodes[access->a];
-  return access_p(access) && object->op == PM_OP_SYMBOL && object->flags & PM_NODE_OBJECT &&
+  return pm_access_node_p(access) && object->op == PM_OP_SYMBOL && object->flags & PM_NODE_OBJECT &&
          !object->name && object->value == PM_TYPE_BYTES(access->type) && !access->value;
 }
 
@@ -224,7 +220,7 @@ static void settle_results(const clearing *c) {
 static const pm_nest *attempt(pm_arena *arena, const pm_nest *from, pm_ref *entries) {
   clearing c = copy_of(arena, from);
   PM_EACH(node, c.nest->nodes)
-    if (access_p(node) && entries[node->memvar])
+    if (pm_access_node_p(node) && entries[node->memvar])
       make_alias(node, node->op == PM_OP_LOAD ? entries[node->memvar] : node->b);
   for (int round = 0; round < FOLDING_ROUNDS; round++)
     fold(&c);

@@ -3,6 +3,10 @@
 #include "gcc/common/places.h"
 #include "gcc/common/state.h"
 
+extern "C" {
+#include "ir/calls.h"
+}
+
 namespace {
 
 typedef decltype(pm_loop::flops) flop_list;
@@ -51,10 +55,11 @@ counts call_counts(const gcall *call) {
     return {};
   bool intrinsic = callee && fndecl_built_in_p(callee, BUILT_IN_MD);
   name += pm_starts_with(name, "__builtin_") ? strlen("__builtin_") : 0;
-  if (!intrinsic)
-    return {{pm_equal(name, "fma") || pm_equal(name, "fmaf") || pm_equal(name, "FMA"),
-             pm_equal(name, "fma") || pm_equal(name, "fmaf") || pm_equal(name, "FMA"), 0,
-             strncasecmp(name, "sqrt", 4) == 0}};
+  if (!intrinsic) {
+    uint32_t traits = pm_library_traits(name);
+    return {{(traits & PM_CALL_FMA) != 0, (traits & PM_CALL_FMA) != 0, 0,
+             (traits & PM_CALL_SQRT) != 0}};
+  }
   bool fused = strstr(name, "fma") || strstr(name, "fms") || strstr(name, "fnm");
   return {{fused || strstr(name, "add") || strstr(name, "sub"), fused || strstr(name, "mul"),
            strstr(name, "div") && !strstr(name, "gather"), strstr(name, "sqrt") != nullptr}};

@@ -1,0 +1,90 @@
+#include "ir/calls.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A mathematical function that only the host is sure to have, and one that a GPU has too. */
+enum { HOST = PM_CALL_MATHS, BOTH = PM_CALL_MATHS | PM_CALL_PORTABLE };
+
+/* In the order of strcmp, and without the suffix for the precision.  Those in capitals are GCC's
+   internal functions. */
+/* clang-format off */
+static const struct function {
+  const char *name;
+  uint32_t traits;
+} functions[] = {
+    {"FMA", HOST | PM_CALL_FMA}, {"FMAX", HOST | PM_CALL_MAX | PM_CALL_TRIVIAL},
+    {"FMIN", HOST | PM_CALL_MIN | PM_CALL_TRIVIAL}, {"SQRT", HOST | PM_CALL_SQRT},
+    {"__memcpy_chk", PM_CALL_COPIES}, {"__memmove_chk", PM_CALL_COPIES},
+    {"__memset_chk", PM_CALL_FILLS}, {"acos", BOTH}, {"acosh", BOTH}, {"asin", BOTH},
+    {"asinh", BOTH}, {"atan", BOTH}, {"atan2", BOTH}, {"atanh", BOTH}, {"cabs", HOST},
+    {"cbrt", BOTH}, {"ccos", HOST}, {"ceil", BOTH | PM_CALL_TRIVIAL}, {"cexp", HOST},
+    {"cexpi", HOST}, {"clog", HOST}, {"copysign", BOTH | PM_CALL_TRIVIAL}, {"cos", BOTH},
+    {"cosh", BOTH}, {"cpow", HOST}, {"csin", HOST}, {"csqrt", HOST}, {"erf", BOTH}, {"erfc", BOTH},
+    {"exp", BOTH}, {"exp10", HOST}, {"exp2", BOTH}, {"expm1", BOTH},
+    {"fabs", BOTH | PM_CALL_TRIVIAL}, {"fdim", BOTH}, {"floor", BOTH | PM_CALL_TRIVIAL},
+    {"fma", BOTH | PM_CALL_FMA}, {"fmax", BOTH | PM_CALL_MAX | PM_CALL_TRIVIAL},
+    {"fmin", BOTH | PM_CALL_MIN | PM_CALL_TRIVIAL}, {"fmod", BOTH | PM_CALL_QUOTIENT},
+    {"hypot", BOTH}, {"ilogb", HOST}, {"j0", HOST}, {"j1", HOST}, {"jn", HOST}, {"ldexp", BOTH},
+    {"lgamma", BOTH | PM_CALL_SIGNGAM}, {"llrint", HOST}, {"llround", BOTH},
+    {"log", BOTH | PM_CALL_POSITIVE}, {"log10", BOTH | PM_CALL_POSITIVE},
+    {"log1p", BOTH | PM_CALL_POSITIVE}, {"log2", BOTH | PM_CALL_POSITIVE},
+    {"logb", HOST | PM_CALL_POSITIVE}, {"lrint", BOTH}, {"lround", BOTH},
+    {"memcpy", PM_CALL_COPIES}, {"memmove", PM_CALL_COPIES}, {"memset", PM_CALL_FILLS},
+    {"nearbyint", BOTH | PM_CALL_TRIVIAL}, {"nextafter", HOST},
+    {"pow", BOTH | PM_CALL_POSITIVE | PM_CALL_POWER},
+    {"powi", HOST | PM_CALL_POSITIVE | PM_CALL_PRODUCT}, {"prefetch", PM_CALL_HINT},
+    {"remainder", BOTH}, {"rint", BOTH | PM_CALL_TRIVIAL}, {"round", BOTH | PM_CALL_TRIVIAL},
+    {"scalbln", HOST}, {"scalbn", HOST}, {"sin", BOTH}, {"sinh", BOTH},
+    {"sqrt", BOTH | PM_CALL_POSITIVE | PM_CALL_SQRT}, {"tan", BOTH}, {"tanh", BOTH},
+    {"tgamma", BOTH}, {"trunc", BOTH | PM_CALL_TRIVIAL}, {"y0", HOST}, {"y1", HOST}, {"yn", HOST},
+};
+/* clang-format on */
+
+typedef struct stem {
+  const char *start;
+  size_t length;
+} stem;
+
+static int compare(const void *key, const void *item) {
+  const stem *wanted = key;
+  const char *name = ((const struct function *)item)->name;
+  int order = strncmp(wanted->start, name, wanted->length);
+  return order ? order : -(name[wanted->length] != 0);
+}
+
+static uint32_t look_up(const char *name, size_t length) {
+  const struct function *found =
+      bsearch(&(stem){name, length}, functions, PM_COUNT_OF(functions), sizeof *functions, compare);
+  return found ? found->traits : 0;
+}
+
+uint32_t pm_library_traits(const char *name) {
+  size_t length = name ? strlen(name) : 0;
+  uint32_t traits = length ? look_up(name, length) : 0;
+  if (traits || !length || !strchr("fl", name[length - 1]))
+    return traits;
+  traits = look_up(name, length - 1);
+  return traits & PM_CALL_MATHS ? traits : 0;
+}
+
+/* Only the compiler's own functions, and pure ones, have their arguments in the facts. */
+uint32_t pm_call_traits(const pm_node *node) {
+  return node->op == PM_OP_CALL && node->a ? pm_library_traits(node->name) : 0;
+}
+
+bool pm_harmless_call_p(const pm_node *node) {
+  if (node->flags & PM_NODE_PURE)
+    return true;
+  uint32_t traits = pm_call_traits(node);
+  return traits & (PM_CALL_MATHS | PM_CALL_HINT) && !(traits & PM_CALL_SIGNGAM);
+}
+
+bool pm_block_call_p(const pm_node *node) {
+  return node->c && pm_call_traits(node) & PM_CALL_BLOCK;
+}
+
+bool pm_changes_memory_p(const pm_node *node) {
+  return node->op == PM_OP_STORE || (node->op == PM_OP_CALL && !pm_harmless_call_p(node)) ||
+         (node->op == PM_OP_OTHER && pm_equal(node->name, "asm"));
+}
