@@ -23,6 +23,7 @@
 #define PM_IR_FACTS_H
 
 #include "base/text.h"
+#include "ir/code_options.h"
 
 /* Caps on what is analysed; past one, a nest is skipped with that reason. */
 enum { PM_MAX_DEPTH = 12, PM_MAX_NODES = 50000, PM_MAX_NEST_LOOPS = 1000 };
@@ -337,6 +338,7 @@ typedef struct pm_function {
    */
   const char *name;
   pm_version body;
+  pm_code_options options; /* of a function with nests */
 } pm_function;
 
 /* Returns the position of the loop around LOOP, or -1. */

@@ -476,6 +476,7 @@ pm_rewritten pm_rewrite_nest(pm_arena *arena, const pm_function *function, const
                    .outlined = outlined,
                    .from_one = from_one};
   r.out = (pm_rewritten){.function = r.function, .nest = made};
+  r.function->options = function->options;
   pm_build_start(&r.builder, arena, made);
   copy_nest(&r, &(pm_source){.nest = nest}, function, 0);
   pm_build_finish(&r.builder);
