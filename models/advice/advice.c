@@ -2,8 +2,9 @@
    runs the models again (variant.c).  The speedup is the ratio of the two times.
 
    A loop gets no advice if its prediction is a lower bound or a wild guess. */
-#include "advice/change/subject.h"
+#include "advice/advice.h"
 
+#include "advice/change/subject.h"
 #include "base/number.h"
 
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef PM_ADVICE_ADVICE_H
 #define PM_ADVICE_ADVICE_H
 
+#include "advice/change/request.h"
 #include "result/advice_ids.h"
-#include "cpu/predict.h"
 
 typedef struct pm_advice {
   pm_advice_id id;
@@ -15,15 +15,6 @@ typedef struct pm_advice {
 
 /* The best first.  What needs more hardware comes after what does not. */
 typedef PM_ARRAY(pm_advice) pm_advice_list;
-
-/* A function, with what its predictions were made from. */
-typedef struct pm_advice_request {
-  const pm_function *function;
-  const pm_machine *machine;
-  const pm_inputs *inputs;
-  const char *compiler, *flags; /* as in pm_unit; either may be NULL */
-  const struct pm_gpu *gpu;     /* NULL if there is none to offload to */
-} pm_advice_request;
 
 /* Keeps the models of the nest that it was last asked about, so ask in the order of the loops.
    Set `request` and `arena`, and zero the rest. */

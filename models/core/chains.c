@@ -1,5 +1,5 @@
 /* The longest path through the dependencies grows, pass after pass, at the rate of the slowest
-   cycle in them.  A load adds the latency of L1 to its address, or that of forwarding to the store
+   cycle in them.  A load adds its own latency to its address, or that of forwarding to the store
    that it reads; forwarding fails, and takes longer, if that store holds only part of its data.
 
    Chains within a pass limit the speed too, since their instructions fill the scheduler while they
@@ -20,7 +20,8 @@
 enum { CHAIN_PASSES = 12, KEPT = PM_MAX_EDGE_DISTANCE + 1 };
 
 typedef struct delays {
-  double address, forwarding, integer_forwarding, failed_forwarding;
+  double late; /* added to the latency of every load */
+  double forwarding, integer_forwarding, failed_forwarding;
 } delays;
 
 static double delay_of(const delays *d, uint32_t edge, const pm_link_cost *links, uint32_t user) {
@@ -31,7 +32,7 @@ static double delay_of(const delays *d, uint32_t edge, const pm_link_cost *links
   case PM_EDGE_PART_OF_MEMORY:
     return d->failed_forwarding;
   case PM_EDGE_ADDRESS:
-    return links[user].loads ? d->address : 0;
+    return links[user].loads ? links[user].load_cycles + d->late : 0;
   default:
     return 0;
   }
@@ -82,13 +83,15 @@ static bool loads_feed_addresses_p(pm_arena *arena, const pm_version *version,
 
 /* Sets the figures of CHAIN that concern a single pass. */
 static void follow_pass(pm_arena *arena, const pm_version *version, const pm_link_cost *links,
-                        const pm_machine *machine, const delays *d, pm_chain *chain) {
+                        const pm_machine *machine, double threads, const delays *d,
+                        pm_chain *chain) {
   uint32_t count = version->insns.count;
   double *done = PM_NEW(arena, double, count);
-  double loading = d->address;
+  double loading = pm_cycles(machine, machine->caches[0].latency); /* the longest so far */
   double waits = 0, places = 0, slots = 0, depth = 0;
   for (uint32_t i = 0; i < count; i++) {
-    double start = links[i].loads ? loading : 0;
+    double start = links[i].load_cycles;
+    loading = pm_max(loading, start);
     PM_EACH(edge, version->insns.at[i].edges)
       if (!PM_EDGE_DISTANCE(*edge))
         start = pm_max(start, done[PM_EDGE_PRODUCER(*edge)] + delay_of(d, *edge, links, i));
@@ -107,10 +110,10 @@ static void follow_pass(pm_arena *arena, const pm_version *version, const pm_lin
     slots += links[i].weight * links[i].slots;
   }
   /* An instruction arrives later than the first by its place in the pass. */
-  double scheduling =
-      machine->scheduler > 0 && slots > 0 ? waits / (machine->scheduler + places / slots) : 0;
-  chain->crowding =
-      pm_max(scheduling, machine->window > 0 ? depth * slots / (machine->window + slots) : 0);
+  double scheduler = machine->scheduler / threads;
+  double window = machine->window / threads;
+  chain->crowding = pm_max(scheduler > 0 && slots > 0 ? waits / (scheduler + places / slots) : 0,
+                           window > 0 ? depth * slots / (window + slots) : 0);
 }
 
 static double or_else(double figure, double fallback) {
@@ -118,14 +121,13 @@ static double or_else(double figure, double fallback) {
 }
 
 pm_chain pm_longest_chain(pm_arena *arena, const pm_version *version, const pm_link_cost *links,
-                          const pm_machine *machine) {
+                          const pm_machine *machine, double threads) {
   double forwarding = pm_cycles(machine, machine->store_forwarding);
-  delays d = {pm_cycles(machine, machine->caches[0].latency), forwarding,
-              or_else(pm_cycles(machine, machine->integer_forwarding), forwarding),
+  delays d = {0, forwarding, or_else(pm_cycles(machine, machine->integer_forwarding), forwarding),
               or_else(pm_cycles(machine, machine->failed_forwarding), forwarding)};
   pm_chain chain = follow(arena, version, links, &d);
-  follow_pass(arena, version, links, machine, &d, &chain);
-  d.address++;
+  follow_pass(arena, version, links, machine, threads, &d, &chain);
+  d.late = 1;
   if (loads_feed_addresses_p(arena, version, links))
     chain.loads = follow(arena, version, links, &d).cycles - chain.cycles;
   return chain;

@@ -5,7 +5,8 @@
 #include "machine/machine.h"
 
 typedef struct pm_link_cost {
-  double latency; /* from the register operands */
+  double latency;     /* from the register operands */
+  double load_cycles; /* from its address to the data; 0 unless it loads */
   double weight;
   double slots;
   bool loads, stores, branches;
@@ -23,9 +24,9 @@ typedef struct pm_chain {
   double branch_depth; /* the longest way to a branch */
 } pm_chain;
 
-/* LINKS has an entry for each instruction of VERSION. */
+/* LINKS has an entry for each instruction of VERSION.  THREADS share the core. */
 pm_chain pm_longest_chain(pm_arena *arena, const pm_version *version, const pm_link_cost *links,
-                          const pm_machine *machine);
+                          const pm_machine *machine, double threads);
 
 /* Returns the share of its length that a chain of PASSES takes, if it starts afresh each time and
    the core can hold IN_FLIGHT of its passes. */

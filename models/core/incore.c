@@ -5,8 +5,11 @@
    `s += a[i]` in scalar code has one add of 3 cycles on a cycle, so it takes 3 cycles whatever the
    ports; vectorised by 4 with -ffast-math, 3 cycles cover 4 iterations.
 
-   Limits: branches in the body are predicted, and taken half the time; an instruction under a
-   condition counts with the share of the passes that run it. */
+   Threads that share a core take turns at its ports, front end and L1, and split its window and
+   scheduler; each has chains of its own.  So two threads of that sum still take 3 cycles each.
+
+   Limits: the threads run the same loop; branches in the body are predicted, and taken half the
+   time; an instruction under a condition counts with the share of the passes that run it. */
 #include "core/incore.h"
 
 #include "analysis/analysis.h"
@@ -124,14 +127,24 @@ static double fetch_time(const pm_version *version, const pm_machine *machine, d
                 ceil((fmod((double)version->address, block) + version->code_bytes) / block));
 }
 
-pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
-                             const pm_version *version, const pm_machine *machine, bool innermost) {
-  return pm_traced_core_time(arena, function, version, machine, innermost, NULL);
+static pm_core_cause cause_of(const pm_core_time *time) {
+  const double parts[] = {[PM_CAUSE_PORTS] = time->ports,
+                          [PM_CAUSE_FRONT_END] = time->front_end,
+                          [PM_CAUSE_LOADS] = time->loads,
+                          [PM_CAUSE_STORES] = time->stores,
+                          [PM_CAUSE_CALLS] = time->calls};
+  pm_core_cause cause = PM_CAUSE_PORTS;
+  for (pm_core_cause part = 0; part < PM_COUNT_OF(parts); part++)
+    cause = parts[part] > parts[cause] ? part : cause;
+  return time->latency_bound && time->chain >= pm_busy_time(time) ? PM_CAUSE_CHAIN : cause;
 }
 
-pm_core_time pm_traced_core_time(pm_arena *arena, const pm_function *function,
-                                 const pm_version *version, const pm_machine *machine,
-                                 bool innermost, pm_core_trace *trace) {
+pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
+                             const pm_version *version, const pm_machine *machine, pm_core_use use,
+                             pm_core_trace *trace) {
+  double threads = pm_max(1, use.threads);
+  double load_cycles = pm_cycles(machine, machine->caches[0].latency);
+  uint32_t loads = 0;
   pm_link_cost *links = PM_NEW(arena, pm_link_cost, version->insns.count);
   if (trace)
     *trace = (pm_core_trace){links, PM_NEW(arena, pm_pressure, version->insns.count)};
@@ -139,14 +152,17 @@ pm_core_time pm_traced_core_time(pm_arena *arena, const pm_function *function,
   for (uint32_t i = 0; i < version->insns.count; i++) {
     const pm_form *form = &function->forms.at[version->insns.at[i].form];
     double weight = version->insns.at[i].weight;
-    weight = innermost ? run_share(version, weight) : weight;
+    weight = use.innermost ? run_share(version, weight) : weight;
     bool fused = i + 1 < version->insns.count && fused_branch_p(function, version, i + 1);
     double before = t.time.slots;
     double latency = add_insn(&t, form, weight, fused);
     if (trace)
       trace->so_far[i] = t.all;
+    if (form->load_bytes && loads < use.load_cycles.count)
+      load_cycles = use.load_cycles.at[loads++];
     links[i] =
         (pm_link_cost){.latency = latency,
+                       .load_cycles = form->load_bytes ? load_cycles : 0,
                        .slots = weight > 0 ? (t.time.slots - before) / weight : 0,
                        .operates = form->kind != PM_CLASS_MOVE || form->store_bytes,
                        .weight = pm_min(weight, 1),
@@ -159,23 +175,28 @@ pm_core_time pm_traced_core_time(pm_arena *arena, const pm_function *function,
   double back_edge = pm_min(1, time.branches);
   time.branches -= back_edge;
   time.front_end =
+      threads *
       pm_max(time.slots / machine->issue_width,
              (back_edge + pm_max(t.jumps, time.optional_slots > 0 ? time.branches / 2 : 0)) *
                  pm_cycles(machine, machine->taken_branch));
-  time.ports = port_time(&t.all, machine->table->load_ports, time.loads);
-  time.store_ports = pm_port_bound(t.storing.demands, t.storing.count);
-  if (!innermost)
-    return time;
-  pm_chain chain = pm_longest_chain(arena, version, links, machine);
-  time.chain = chain.cycles;
-  time.chained_loads = chain.loads;
-  time.round_trip = chain.round_trip;
-  time.branch_depth = chain.branch_depth;
-  time.waiting = chain.waiting;
-  time.crowding = chain.crowding;
-  time.fetch = fetch_time(version, machine, time.slots);
-  time.worst_fetch = machine->fetch_block_bytes > 0 && !version->code_bytes ? 2 : 0;
-  time.latency_bound = time.chain > 1;
+  time.ports = threads * port_time(&t.all, machine->table->load_ports, time.loads);
+  time.store_ports = threads * pm_port_bound(t.storing.demands, t.storing.count);
+  time.loads *= threads;
+  time.stores *= threads;
+  time.calls *= threads;
+  if (use.innermost) {
+    pm_chain chain = pm_longest_chain(arena, version, links, machine, threads);
+    time.chain = chain.cycles;
+    time.chained_loads = chain.loads;
+    time.round_trip = chain.round_trip;
+    time.branch_depth = chain.branch_depth;
+    time.waiting = chain.waiting;
+    time.crowding = chain.crowding;
+    time.fetch = threads * fetch_time(version, machine, time.slots);
+    time.worst_fetch = machine->fetch_block_bytes > 0 && !version->code_bytes ? 2 * threads : 0;
+    time.latency_bound = time.chain > 1;
+  }
+  time.cause = cause_of(&time);
   return time;
 }
 
@@ -218,4 +239,5 @@ void pm_core_time_add(pm_core_time *sum, double scale, const pm_core_time *part)
   sum->predicated |= part->predicated;
   sum->inline_asm |= part->inline_asm;
   sum->unknown_callee = sum->unknown_callee ? sum->unknown_callee : part->unknown_callee;
+  sum->cause = cause_of(sum);
 }

@@ -1,11 +1,21 @@
-/* The time that a machine loop takes when all its data is in L1. */
+/* The time that a pass of a machine loop takes in the steady state, transfers apart. */
 #ifndef PM_CORE_INCORE_H
 #define PM_CORE_INCORE_H
 
 #include "core/chains.h"
 #include "core/costs.h"
 
-/* Cycles or counts per pass, unless scaled. */
+/* The part of the core that takes the longest. */
+typedef enum pm_core_cause {
+  PM_CAUSE_PORTS,
+  PM_CAUSE_FRONT_END,
+  PM_CAUSE_LOADS,
+  PM_CAUSE_STORES,
+  PM_CAUSE_CALLS,
+  PM_CAUSE_CHAIN,
+} pm_core_cause;
+
+/* Cycles or counts per pass of one thread, unless scaled. */
 typedef struct pm_core_time {
   double ports; /* of the busiest ports, loads apart */
   double front_end;
@@ -31,11 +41,8 @@ typedef struct pm_core_time {
   bool predicated;            /* its last pass masks the lanes that are left over */
   const char *unknown_callee; /* "" for a call through a pointer */
   bool inline_asm;
+  pm_core_cause cause;
 } pm_core_time;
-
-/* INNERMOST says whether the version's instructions are the whole loop body. */
-pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
-                             const pm_version *version, const pm_machine *machine, bool innermost);
 
 /* What each instruction of a version adds to that time. */
 typedef struct pm_core_trace {
@@ -43,17 +50,26 @@ typedef struct pm_core_trace {
   pm_pressure *so_far; /* the demands of the instruction and all before it */
 } pm_core_trace;
 
-/* Returns the same, and fills in TRACE unless it is NULL. */
-pm_core_time pm_traced_core_time(pm_arena *arena, const pm_function *function,
-                                 const pm_version *version, const pm_machine *machine,
-                                 bool innermost, pm_core_trace *trace);
+/* The conditions under which a pass runs. */
+typedef struct pm_core_use {
+  bool innermost;   /* its instructions are the whole loop body */
+  uint32_t threads; /* that run the same loop on the core; 0 for 1 */
+  /* The latency of each of its loads in turn.  The last holds for the rest; with none, L1's does.
+   */
+  pm_numbers load_cycles;
+} pm_core_use;
+
+/* Times a pass of VERSION, and fills in TRACE unless that is NULL. */
+pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
+                             const pm_version *version, const pm_machine *machine, pm_core_use use,
+                             pm_core_trace *trace);
 
 /* Returns ECM's T_OL: all the in-core time that overlaps with transfers. */
 double pm_overlapping_time(const pm_core_time *time);
 /* Returns the time that the instructions would take if none waited for another. */
 double pm_busy_time(const pm_core_time *time);
 
-/* Adds SCALE times PART to SUM. */
+/* Adds SCALE times PART to SUM, whose cause may change by that. */
 void pm_core_time_add(pm_core_time *sum, double scale, const pm_core_time *part);
 
 #endif

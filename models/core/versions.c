@@ -67,7 +67,9 @@ pm_code pm_choose_code(pm_arena *arena, const pm_function *function, const pm_lo
         version->library
             ? library_time(version, machine, run, chosen.count)
             : pm_core_time_of(arena, function, version, machine,
-                              run->innermost && !(version->transforms & PM_FULLY_UNROLLED));
+                              (pm_core_use){.innermost = run->innermost && !(version->transforms &
+                                                                             PM_FULLY_UNROLLED)},
+                              NULL);
     double iterations = version->transforms & PM_FULLY_UNROLLED ? pm_max(run->trips, 1)
                                                                 : version->iterations_per_pass;
     time.chain = pm_max(time.chain, time.round_trip * iterations / run->carried_over);

@@ -78,8 +78,8 @@ static double remainder_cycles(const entry *e) {
     width = pm_max(1, pm_max(looped, unrolled < width ? unrolled : 0));
     double steps = take_steps(e, &left, width);
     if (looped == width && steps > 0) {
-      pm_core_time time =
-          pm_core_time_of(model->arena, model->function, version, model->machine, true);
+      pm_core_time time = pm_core_time_of(model->arena, model->function, version, model->machine,
+                                          (pm_core_use){.innermost = true}, NULL);
       cycles += steps * pm_busy_time(&time);
     } else {
       cycles += steps * unrolled_step_cycles(e);

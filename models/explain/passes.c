@@ -137,7 +137,8 @@ static void mark_chain(const pm_arena *arena, const pm_version *version, pm_link
     pm_arena scratch = pm_arena_scratch(arena);
     double latency = links[i].latency;
     links[i].latency += nudge_cycles;
-    double growth = pm_longest_chain(&scratch, version, links, machine).cycles - pass->time.chain;
+    double growth =
+        pm_longest_chain(&scratch, version, links, machine, 1).cycles - pass->time.chain;
     links[i].latency = latency;
     pass->insns.at[i].critical =
         links[i].weight > 0 && growth > least_response * nudge_cycles * links[i].weight;
@@ -152,8 +153,8 @@ pm_pass pm_explain_pass(pm_arena *arena, const pm_function *function, const pm_v
   port_names names = names_of(&scratch, machine->table);
   uint32_t count = version->insns.count;
   pm_core_trace trace;
-  pm_pass pass = {.time =
-                      pm_traced_core_time(&scratch, function, version, machine, innermost, &trace),
+  pm_pass pass = {.time = pm_core_time_of(&scratch, function, version, machine,
+                                          (pm_core_use){.innermost = innermost}, &trace),
                   .chain_marked = innermost && count <= MAX_CHAIN_INSNS};
   for (uint32_t i = 0; i < count; i++)
     *PM_PUSH(arena, pass.insns) = (pm_costed_insn){

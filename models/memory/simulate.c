@@ -20,7 +20,6 @@
 #include "memory/simulate.h"
 
 #include "base/number.h"
-#include "workload/sizes/placement.h"
 #include "memory/walk.h"
 
 #include <math.h>

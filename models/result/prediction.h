@@ -166,7 +166,7 @@ pm_bottleneck pm_saturated_bound(const pm_prediction *prediction);
 /* Lists why the confidence is not high, such as "unknown size". */
 pm_strings pm_doubts(pm_arena *arena, const pm_prediction *prediction);
 
-/* The text of the warning for a memory-bound loop, and of the remark for any loop. */
+/* The text of the warning for a memory-bound loop, and of the remark for any loop (wording.c). */
 const char *pm_warning_text(pm_arena *arena, const pm_prediction *prediction, const char *machine);
 const char *pm_remark_text(pm_arena *arena, const pm_prediction *prediction, const char *machine);
 

@@ -2,7 +2,7 @@
 #ifndef PM_ADVICE_CHANGE_SUBJECT_H
 #define PM_ADVICE_CHANGE_SUBJECT_H
 
-#include "advice/advice.h"
+#include "advice/change/request.h"
 #include "advice/change/toolchain.h"
 #include "cpu/model.h"
 #include "dependence/dependence.h"

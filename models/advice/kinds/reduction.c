@@ -84,7 +84,7 @@ static double split_cycles(const pm_subject *subject, const chains *found, uint3
 
 void pm_propose_partial_results(const pm_subject *subject, pm_proposal *out) {
   const pm_core_time *core = &subject->model->loops[subject->loop].code.core;
-  if (!subject->toolchain->optimises || !core->latency_bound ||
+  if (!subject->toolchain->optimises || core->cause != PM_CAUSE_CHAIN ||
       core->chain < PM_LEAST_SPEEDUP * pm_busy_time(core) || !pm_waits_for_core_p(subject))
     return;
   chains found = find_chains(subject);

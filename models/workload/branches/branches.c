@@ -13,11 +13,10 @@
 #include "workload/branches/branches.h"
 
 #include "base/number.h"
-#include "workload/sizes/sizes.h"
+#include "workload/given/matching.h"
 
 #include <math.h>
 
-/* The lines by which a statement may follow the `if` that the user names. */
 static const double wrong_copy_frequency = 1e-3;
 
 /* By node; NaN where nothing is known. */

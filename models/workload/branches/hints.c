@@ -2,7 +2,7 @@
    branches.c. */
 #include "workload/branches/hints.h"
 
-#include "workload/sizes/sizes.h"
+#include "workload/given/matching.h"
 
 #include <string.h>
 

@@ -14,7 +14,6 @@
 #include "base/number.h"
 #include "workload/data/candidates.h"
 #include "workload/data/memo.h"
-#include "workload/sizes/placement.h"
 
 #include <math.h>
 #include <stdlib.h>

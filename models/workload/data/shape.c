@@ -237,3 +237,8 @@ const pm_shape *pm_shape_of(pm_shapes *shapes, uint32_t loop) {
   }
   return shape;
 }
+
+const pm_block *pm_block_of(const pm_blocks *blocks, const pm_access_shape *access) {
+  uint32_t position = blocks ? pm_map_get(&blocks->by_array, access->array) : 0;
+  return position ? &blocks->all.at[position - 1] : NULL;
+}

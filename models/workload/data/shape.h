@@ -4,6 +4,20 @@
 
 #include "analysis/analysis.h"
 
+/* Where an array lies (sizes/placement.c). */
+typedef struct pm_block {
+  double address;   /* of the element at offset 0 */
+  double grain;     /* it is right up to a multiple of this */
+  double low, high; /* the offsets that the nest touches */
+  double declared_bytes;
+  bool guessed_size, guessed_offset;
+} pm_block;
+
+typedef struct pm_blocks {
+  PM_ARRAY(pm_block) all;
+  pm_map by_array; /* pm_access_shape.array -> 1 + position */
+} pm_blocks;
+
 /* A value for everything that the polynomials of a nest leave open. */
 typedef struct pm_binding {
   const pm_analysis *analysis;
@@ -11,9 +25,9 @@ typedef struct pm_binding {
   double *trips;   /* by loop: overrides its polynomial unless NaN */
   bool *arbitrary; /* by atom: an offset whose value is a mere placeholder */
   /* Each of these is NULL until the sizes are final. */
-  const bool *guessed;            /* by atom: its value is assumed, or known only at run time */
-  const struct pm_blocks *blocks; /* where the arrays lie */
-  struct pm_shape_memo *memo;     /* may stay NULL */
+  const bool *guessed;        /* by atom: its value is assumed, or known only at run time */
+  const pm_blocks *blocks;    /* where the arrays lie */
+  struct pm_shape_memo *memo; /* may stay NULL */
 } pm_binding;
 
 typedef struct pm_access_shape {
@@ -62,6 +76,9 @@ double pm_shape_maximum(const pm_binding *binding, uint32_t loop, const pm_poly 
 
 /* Returns the address of ACCESS in the first iteration, going by its strides. */
 double pm_shape_start(const pm_shape *shape, const pm_access_shape *access);
+
+/* Returns the block of ACCESS; NULL if BLOCKS is. */
+const pm_block *pm_block_of(const pm_blocks *blocks, const pm_access_shape *access);
 
 /* Fills PATH with the loops from the outermost to LOOP, and returns their number. */
 uint32_t pm_path_to(const pm_analysis *analysis, uint32_t loop, uint32_t path[PM_MAX_DEPTH]);

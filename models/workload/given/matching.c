@@ -1,5 +1,4 @@
-/* Decides which symbols and loops a size given by the user is meant for. */
-#include "workload/sizes/sizes.h"
+#include "workload/given/matching.h"
 
 #include <ctype.h>
 #include <stdlib.h>

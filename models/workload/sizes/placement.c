@@ -107,8 +107,3 @@ const pm_blocks *pm_place_blocks(pm_shapes *shapes, const pm_sizes *sizes, pm_pl
     place(&blocks->all.at[i], &ends, placement, i);
   return blocks;
 }
-
-const pm_block *pm_block_of(const pm_blocks *blocks, const pm_access_shape *access) {
-  uint32_t position = blocks ? pm_map_get(&blocks->by_array, access->array) : 0;
-  return position ? &blocks->all.at[position - 1] : NULL;
-}

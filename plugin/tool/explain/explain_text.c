@@ -204,7 +204,7 @@ static void print_limits(const pm_derivation *d) {
       time->calls > 0 ? pm_format(d->arena, ", calls %s", FIGURE(d, time->calls)) : "");
   if (pass->chain_marked && time->chain > 0)
     SAY(d, "The critical chain, marked *, is carried from pass to pass; it %s the loop.",
-        time->latency_bound && time->chain >= pm_busy_time(time) ? "limits" : "does not limit");
+        time->cause == PM_CAUSE_CHAIN ? "limits" : "does not limit");
 }
 
 static void print_instructions(const pm_derivation *d) {

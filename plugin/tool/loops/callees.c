@@ -56,7 +56,8 @@ static void add_callees(const pm_callees *callees, const pm_entry *caller, pm_ma
     pm_map_set(arena, tried, (uintptr_t)callee, 1);
     add_callees(callees, callee, machine, tried, depth + 1);
     const pm_function *facts = &callee->record.facts;
-    pm_core_time time = pm_core_time_of(arena, facts, &facts->body, machine, true);
+    pm_core_time time = pm_core_time_of(arena, facts, &facts->body, machine,
+                                        (pm_core_use){.innermost = true}, NULL);
     if (!time.unknown_callee && !time.inline_asm)
       *PM_PUSH(arena, machine->calls) = (pm_call_cost){
           form->callee,

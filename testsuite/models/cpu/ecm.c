@@ -69,7 +69,8 @@ TEST(unknown_instruction_costs_its_class) {
   pm_form form = {.text = "vnewdivpd ymm", .kind = PM_CLASS_DIVIDE};
   pm_function function = {.forms = {&form, 1, 1}};
   pm_version version = {.insns = {&(pm_insn){.weight = 1}, 1, 1}};
-  pm_core_time time = pm_core_time_of(&arena, &function, &version, shipped("znver3"), true);
+  pm_core_time time = pm_core_time_of(&arena, &function, &version, shipped("znver3"),
+                                      (pm_core_use){.innermost = true}, NULL);
   assert_true(time.typical);
   assert_near(time.ports, 4.5, 0.15);
 }

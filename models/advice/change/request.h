@@ -1,0 +1,16 @@
+/* What advice is asked about. */
+#ifndef PM_ADVICE_CHANGE_REQUEST_H
+#define PM_ADVICE_CHANGE_REQUEST_H
+
+#include "cpu/predict.h"
+
+/* A function, with what its predictions were made from. */
+typedef struct pm_advice_request {
+  const pm_function *function;
+  const pm_machine *machine;
+  const pm_inputs *inputs;
+  const char *compiler, *flags; /* as in pm_unit; either may be NULL */
+  const struct pm_gpu *gpu;     /* NULL if there is none to offload to */
+} pm_advice_request;
+
+#endif
