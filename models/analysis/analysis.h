@@ -4,7 +4,12 @@
    There are two kinds of analysis.  An estimate is made for timing, and is content to be right for
    ordinary inputs: it reads max(n, 0) as n.  An exact one is made for proofs.  Where a value is
    made, it either is right for every input, or notes the premise on which it is, or is an atom of
-   which nothing is known.  Loops, levels and nodes have the same numbers in both. */
+   which nothing is known.  Loops, levels and nodes have the same numbers in both.
+
+   An analysis is computed once and is then read only.  Further polynomials are built
+   in an algebra that extends it (pm_algebra_extend), and further values are asked for through
+   values.h.  It holds no branch weights (weights.h), so one serves all sizes, hints and machines.
+ */
 #ifndef PM_ANALYSIS_ANALYSIS_H
 #define PM_ANALYSIS_ANALYSIS_H
 
@@ -13,8 +18,10 @@
 /* One distinct reference and direction in a loop's own body. */
 typedef struct pm_access {
   const pm_poly *address;
-  const char *array; /* NULL if the source gives it no name */
+  const pm_poly *stride; /* bytes per iteration of its loop's last level; NULL if no formula */
+  const char *array;     /* NULL if the source gives it no name */
   pm_ref node;
+  PM_ARRAY(const pm_ref) twins; /* the further nodes that make it */
   uint32_t bytes;
   bool write, nontemporal;
   pm_levels indirect;  /* the levels along which it follows a table of pointers */
@@ -39,28 +46,64 @@ typedef struct pm_loop_info {
   uint32_t wheels;                           /* its first level is level - wheels */
   const pm_poly *wheel_trips[PM_MAX_WHEELS]; /* fastest first */
   const pm_poly *trips;                      /* NULL if not counted; a negative value means none */
+  const pm_poly *completed;                  /* those trips that reach the end of the body */
   bool early_exit;  /* it may also stop for a reason other than its count */
   bool tests_first; /* its last pass ends at the test, before any work */
   bool calls;       /* its own body calls a function, error paths apart */
   bool guessed_branches;
   double weight; /* share of the enclosing loop's iterations that enter it */
-  PM_ARRAY(pm_access) accesses;
-  PM_ARRAY(pm_bound) bounds;
+  PM_ARRAY(const pm_access) accesses;
+  PM_ARRAY(const pm_bound) bounds;
 } pm_loop_info;
+
+/* How a PHI of a collapsed loop turns. */
+typedef struct pm_wheel {
+  pm_ref phi;
+  pm_ref stepped; /* its value after a step */
+  pm_ref reset;   /* its value after a full turn; 0 for the slowest */
+  uint32_t level;
+} pm_wheel;
+
+/* An exact value is right only if VALUE lies within RANGE whenever its node runs. */
+typedef struct pm_premise {
+  const pm_poly *value; /* NULL for none */
+  pm_interval range;
+} pm_premise;
+
+/* A node may have a premise for each of two operands, and one for the count of a loop. */
+enum { PM_COUNT_PREMISE = 2, PM_PREMISES };
+
+/* A node, with what has been found out about it. */
+typedef struct pm_work_node {
+  pm_node node;
+  int loop;             /* the innermost one around it, or -1 */
+  pm_ref same_as;       /* for a load of a memvar, the node that holds the same value */
+  const pm_poly *value; /* NULL if nothing has needed it */
+  bool counts;          /* in an exact analysis, a comparison from which its loop is counted */
+} pm_work_node;
+
+typedef PM_ARRAY(const pm_work_node) pm_work_nodes;
+
+/* A comparison of counters, such as `j < n - 1`, in a branch of LOOP whose weight GCC guessed. */
+typedef struct pm_counter_test {
+  pm_ref node;
+  uint32_t loop;
+  const pm_poly *value;
+} pm_counter_test;
 
 typedef struct pm_analysis {
   const pm_nest *nest;
   pm_algebra algebra;
-  pm_loop_info *loops;
+  const pm_loop_info *loops;
+  pm_work_nodes nodes; /* the nest's, and then those that memvars.c adds */
+  PM_ARRAY(const pm_wheel) wheels;
+  PM_ARRAY(const pm_counter_test) tests; /* of an estimate */
+  uint32_t fuel;                         /* that is left for further values */
   struct pm_values *values;
   bool exact;
+  const bool *distrusted;     /* by node, if it is exact */
+  const pm_premise *premises; /* likewise; PM_PREMISES for each */
 } pm_analysis;
-
-/* A branch taken in less than this share of the iterations is an error path. */
-#define PM_COLD_WEIGHT 0.01
-
-/* Whether the probability of the guard NODE is a guess of the compiler's that matters. */
-bool pm_guessed_guard_p(const pm_node *node);
 
 /* Returns the estimate for NEST, which must have nodes.  The result lives in ARENA. */
 pm_analysis *pm_analyse(pm_arena *arena, const pm_nest *nest);
@@ -84,7 +127,20 @@ uint32_t pm_common_loop(const pm_analysis *analysis, uint32_t a, uint32_t b);
 /* Returns the levels of LOOP itself. */
 pm_levels pm_own_levels(const pm_loop_info *loop);
 
+/* Returns the levels of LOOP and of those around it; none if LOOP is -1. */
+pm_levels pm_enclosing_levels(const pm_analysis *analysis, int loop);
+
 /* Returns the bytes that ACCESS moves per iteration of LEVEL, or NULL if it has no formula. */
+const pm_poly *pm_stride_at(pm_algebra *algebra, const pm_access *access, uint32_t level);
+/* Returns the iterations at LEVEL, one of the levels of LOOP; NULL if it is not counted. */
+const pm_poly *pm_trips_at(pm_algebra *algebra, const pm_analysis *analysis, uint32_t loop,
+                           uint32_t level);
+
+/* Returns the node whose value PHI has in the next iteration. */
+pm_ref pm_next_of(const pm_analysis *analysis, pm_ref phi);
+/* Whether PHI only exchanges values with other PHIs of its loop. */
+bool pm_swapped_phi_p(const pm_analysis *analysis, pm_ref phi);
+
 const pm_poly *pm_access_stride(pm_analysis *analysis, const pm_access *access, uint32_t level);
 
 typedef enum pm_carried_kind {
@@ -100,7 +156,16 @@ bool pm_induction_p(pm_analysis *analysis, pm_ref phi);
 /* Classifies the PHI node; for a reduction, *OP is its operation. */
 pm_carried_kind pm_classify_carried(pm_analysis *analysis, pm_ref phi, pm_op *op);
 
+/* Returns the PM_PREMISES premises of REF, in an exact analysis. */
+static inline const pm_premise *pm_premises_of(const pm_analysis *analysis, pm_ref ref) {
+  return &analysis->premises[(size_t)ref * PM_PREMISES];
+}
+
 /* Returns the innermost loop around the node REF, or -1. */
-int pm_loop_of(const pm_analysis *analysis, pm_ref ref);
+static inline int pm_loop_of(const pm_analysis *analysis, pm_ref ref) {
+  return analysis->nodes.at[ref].loop;
+}
+
+#include "analysis/weights.h"
 
 #endif

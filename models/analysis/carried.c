@@ -1,7 +1,30 @@
 /* Classifies what a loop carries from one iteration to the next. */
 #include "analysis/values.h"
 
-enum { MAX_CHAIN_NODES = 4096 };
+enum {
+  MAX_SWAPPED = 4, /* variables that rotate their values */
+  MAX_CHAIN_NODES = 4096,
+};
+
+pm_ref pm_next_of(const pm_analysis *analysis, pm_ref phi) {
+  pm_ref ref = analysis->nodes.at[phi].node.b;
+  for (int i = 0; i < MAX_SWAPPED && analysis->nodes.at[ref].same_as; i++)
+    ref = analysis->nodes.at[ref].same_as;
+  return ref;
+}
+
+bool pm_swapped_phi_p(const pm_analysis *analysis, pm_ref phi) {
+  pm_ref ref = phi;
+  for (int steps = 0; steps < MAX_SWAPPED; steps++) {
+    ref = pm_next_of(analysis, ref);
+    const pm_work_node *work = &analysis->nodes.at[ref];
+    if (work->node.op != PM_OP_PHI || work->loop != analysis->nodes.at[phi].loop)
+      return false;
+    if (ref == phi)
+      return steps > 0;
+  }
+  return false;
+}
 
 typedef struct chain {
   const pm_values *values;
@@ -56,28 +79,35 @@ static bool leaks_p(const chain *path, const pm_loop *loop) {
   return false;
 }
 
-bool pm_induction_p(pm_analysis *analysis, pm_ref phi) {
-  pm_values *values = analysis->values;
+bool pm_induction_phi_p(pm_values *values, pm_ref phi) {
+  const pm_analysis *analysis = values->analysis;
   const pm_work_node *work = &values->nodes.at[phi];
-  if (work->node.op != PM_OP_PHI || !pm_integral_p(&work->node) || pm_swapped_p(values, phi))
+  if (work->node.op != PM_OP_PHI || !pm_integral_p(&work->node) || pm_swapped_phi_p(analysis, phi))
     return false;
-  const pm_poly *value = pm_value_in(values, phi, work->loop);
+  const pm_poly *value = pm_value_of(values, phi);
   return !(value->irregular & pm_own_levels(&analysis->loops[work->loop])) && !value->approximate;
 }
 
-pm_carried_kind pm_classify_carried(pm_analysis *analysis, pm_ref phi, pm_op *op) {
-  pm_values *values = analysis->values;
+pm_carried pm_carried_by(pm_values *values, pm_ref phi) {
   const pm_work_node *work = &values->nodes.at[phi];
-  *op = PM_OP_NONE;
-  if (pm_swapped_p(values, phi))
-    return PM_CARRIED_SWAP;
-  if (pm_induction_p(analysis, phi))
-    return PM_CARRIED_INDUCTION;
+  if (pm_swapped_phi_p(values->analysis, phi))
+    return (pm_carried){PM_CARRIED_SWAP, PM_OP_NONE};
+  if (pm_induction_phi_p(values, phi))
+    return (pm_carried){PM_CARRIED_INDUCTION, PM_OP_NONE};
   chain path = {.values = values, .phi = phi, .fuel = MAX_CHAIN_NODES};
-  pm_map_set(analysis->algebra.arena, &path.members, phi, 1);
+  pm_map_set(values->algebra->arena, &path.members, phi, 1);
   if (!accumulates_p(&path, work->node.b) || path.op == PM_OP_NONE ||
-      leaks_p(&path, &analysis->nest->loops.at[work->loop]))
-    return PM_CARRIED_RECURRENCE;
-  *op = path.op;
-  return PM_CARRIED_REDUCTION;
+      leaks_p(&path, &values->analysis->nest->loops.at[work->loop]))
+    return (pm_carried){PM_CARRIED_RECURRENCE, PM_OP_NONE};
+  return (pm_carried){PM_CARRIED_REDUCTION, path.op};
+}
+
+bool pm_induction_p(pm_analysis *analysis, pm_ref phi) {
+  return pm_induction_phi_p(analysis->values, phi);
+}
+
+pm_carried_kind pm_classify_carried(pm_analysis *analysis, pm_ref phi, pm_op *op) {
+  pm_carried carried = pm_carried_by(analysis->values, phi);
+  *op = carried.op;
+  return carried.kind;
 }

@@ -16,16 +16,5 @@ bool pm_derived_p(const pm_nest *nest, pm_ref symbol, pm_ref source, int depth);
 
 /* Returns the nodes of NEST that may change memory. */
 pm_indices pm_list_changes(pm_arena *arena, const pm_nest *nest);
-/* Whether CHANGE, one of those, may change what LOAD reads. */
-bool pm_may_change_p(const pm_values *values, pm_ref change, pm_ref load);
-
-/* Two loads of one address get the same value if they have the same epoch. */
-typedef struct pm_epoch {
-  /* The innermost loops around the load in which a store and a call may change the value, or -1. */
-  int loop, calling;
-  pm_ref after; /* the last node before the load that may change it, or 0 */
-} pm_epoch;
-
-pm_epoch pm_epoch_of(pm_values *values, pm_ref load);
 
 #endif

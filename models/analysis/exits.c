@@ -1,7 +1,7 @@
 /* Trip counts.  An exit test compares two polynomials; if their distance shrinks by a fixed step
    in each iteration, the loop is counted.  With several counted exits the nearest one wins.  Any
    other exit is an early one, which may or may not be taken. */
-#include "analysis/values.h"
+#include "analysis/making.h"
 
 #include <math.h>
 
@@ -27,8 +27,7 @@ static const pm_poly *count_until(pm_values *values, const pm_poly *distance, bo
     for (uint32_t t = 0; t < start->count; t++)
       divides &= !start->terms[t].atoms[0] || fmod(start->terms[t].coefficient, constant) == 0;
     if (divides) {
-      const pm_term *last = start->count ? &start->terms[start->count - 1] : NULL;
-      double offset = last && !last->atoms[0] ? last->coefficient : 0;
+      double offset = pm_poly_constant_part(start);
       start = pm_poly_offset(algebra, start, ceil(offset / constant) * constant - offset);
       return pm_poly_scale(algebra, start, 1 / constant);
     }
@@ -43,7 +42,7 @@ static const pm_poly *count_until(pm_values *values, const pm_poly *distance, bo
    counter is unsigned, or if the test is not ALONE, so that another may end the loop instead. */
 static const pm_poly *exact_count(pm_values *values, pm_ref ref, uint32_t loop,
                                   const pm_poly *distance, const pm_poly *count, bool alone) {
-  pm_work_node *work = &values->nodes.at[ref];
+  pm_work_node *work = &values->own[ref];
   const pm_loop_info *info = &values->analysis->loops[loop];
   const pm_poly *start;
   const pm_poly *slope;
@@ -64,15 +63,18 @@ static const pm_poly *exact_count(pm_values *values, pm_ref ref, uint32_t loop,
       : !fixed ? pm_poly_offset(values->algebra, pm_poly_scale(values->algebra, slope, -1), -1)
                : NULL,
       {0, INFINITY}};
-  if (premise.value && values->distrusted[ref] && !pm_natural_p(values->algebra, premise.value))
+  if (premise.value && values->analysis->distrusted[ref] &&
+      !pm_natural_p(values->algebra, premise.value))
     return NULL;
-  work->premises[PM_COUNT_PREMISE] = values->distrusted[ref] ? (pm_premise){0} : premise;
+  values->making->premises[ref * PM_PREMISES + PM_COUNT_PREMISE] =
+      values->analysis->distrusted[ref] ? (pm_premise){0} : premise;
   work->counts = true;
   return pm_pitched_p(values->algebra, start)
-             ? pm_shared_content(values, pm_hash_mix(pm_poly_hash(start), ref),
-                                 &(pm_atom){.kind = PM_ATOM_DATA,
-                                            .varies = pm_enclosing_levels(values, info->parent),
-                                            .irregular = pm_enclosing_levels(values, info->parent)})
+             ? pm_poly_shared(
+                   values->algebra, pm_hash_mix(pm_poly_hash(start), ref),
+                   &(pm_atom){.kind = PM_ATOM_DATA,
+                              .varies = pm_enclosing_levels(values->analysis, info->parent),
+                              .irregular = pm_enclosing_levels(values->analysis, info->parent)})
              : count;
 }
 
@@ -160,9 +162,9 @@ static bool leaves_p(const pm_work_node *work, uint32_t loop) {
 }
 
 pm_exits pm_exits_of(pm_values *values, uint32_t index) {
-  if (values->exits[index].state != PM_EXITS_UNKNOWN)
-    return values->exits[index];
-  values->exits[index] = (pm_exits){.state = PM_EXITS_BUSY};
+  if (values->making->exits[index].state != PM_EXITS_UNKNOWN)
+    return values->making->exits[index];
+  values->making->exits[index] = (pm_exits){.state = PM_EXITS_BUSY};
   const pm_loop *loop = &values->analysis->nest->loops.at[index];
   pm_exits exits = {.state = PM_EXITS_DONE};
   pm_ref first = 0;
@@ -179,7 +181,7 @@ pm_exits pm_exits_of(pm_values *values, uint32_t index) {
       counted_at = ref;
   }
   exits.at_bottom = !first || at_bottom_p(values, index, counted_at ? counted_at : first);
-  values->exits[index] = exits;
+  values->making->exits[index] = exits;
   return exits;
 }
 

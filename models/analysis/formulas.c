@@ -140,9 +140,9 @@ const pm_poly *pm_poly_open_choices(pm_algebra *algebra, const pm_poly *poly, pm
   return replace_functions(algebra, poly, levels, opened_choice);
 }
 
-const pm_poly *pm_level_trips(pm_analysis *analysis, uint32_t loop, uint32_t level) {
+const pm_poly *pm_trips_at(pm_algebra *algebra, const pm_analysis *analysis, uint32_t loop,
+                           uint32_t level) {
   const pm_loop_info *info = &analysis->loops[loop];
-  pm_algebra *algebra = &analysis->algebra;
   if (info->level - level < info->wheels)
     return info->wheel_trips[info->level - level];
   const pm_poly *trips = info->trips;

@@ -23,7 +23,4 @@ const pm_poly *pm_poly_open_choices(pm_algebra *algebra, const pm_poly *poly, pm
 /* Returns POLY as if all arrays that are tables of rows had their rows equally far apart. */
 const pm_poly *pm_poly_share_pitches(pm_algebra *algebra, const pm_poly *poly);
 
-/* Returns the iterations at LEVEL, one of the levels of LOOP; NULL if it is not counted. */
-const pm_poly *pm_level_trips(pm_analysis *analysis, uint32_t loop, uint32_t level);
-
 #endif

@@ -8,7 +8,7 @@
    Under -fwrapv, signed values are treated likewise.
 
    Values of 64 bits are read as signed, and are taken not to overflow. */
-#include "analysis/values.h"
+#include "analysis/making.h"
 
 #include "base/number.h"
 
@@ -23,10 +23,6 @@ static bool within_p(const pm_algebra *algebra, const pm_poly *poly, pm_interval
   return own.least >= allowed.least && own.most <= allowed.most;
 }
 
-bool pm_natural_p(const pm_algebra *algebra, const pm_poly *poly) {
-  return pm_poly_interval(algebra, poly).least >= 0;
-}
-
 /* Returns the value of TYPE, which is not wide, that has the low bits of POLY. */
 static const pm_poly *wrapped(pm_algebra *algebra, const pm_poly *poly, pm_type type) {
   pm_interval range = pm_type_interval(type);
@@ -34,6 +30,12 @@ static const pm_poly *wrapped(pm_algebra *algebra, const pm_poly *poly, pm_type 
   poly =
       pm_poly_function(algebra, PM_OP_AND, pm_poly_offset(algebra, poly, -range.least), mask, NULL);
   return pm_poly_offset(algebra, poly, range.least);
+}
+
+/* A finished analysis has the premises of all its nodes already. */
+static void note_premise(pm_values *values, pm_ref user, int which, pm_premise premise) {
+  if (values->making)
+    values->making->premises[user * PM_PREMISES + which] = premise;
 }
 
 /* Returns the value of TYPE that POLY is congruent to, for the operand WHICH of USER; or NULL. */
@@ -45,21 +47,21 @@ static const pm_poly *confined(pm_values *values, pm_ref user, int which, const 
   range.least = PM_TYPE_KIND(type) == PM_UINT ? 0 : range.least;
   if (within_p(algebra, poly, range))
     return poly;
-  if (values->distrusted[user] || pm_poly_constant_p(poly, &constant))
+  if (values->analysis->distrusted[user] || pm_poly_constant_p(poly, &constant))
     return wide_p(type) ? NULL : wrapped(algebra, poly, type);
-  values->nodes.at[user].premises[which] = (pm_premise){poly, range};
+  note_premise(values, user, which, (pm_premise){poly, range});
   return poly;
 }
 
 const pm_poly *pm_operand(pm_values *values, pm_ref user, int which, int loop) {
-  pm_work_node *work = &values->nodes.at[user];
+  const pm_work_node *work = &values->nodes.at[user];
   pm_ref ref = which ? work->node.b : work->node.a;
   pm_type type = values->nodes.at[ref].node.type;
   const pm_poly *poly = pm_value_in(values, ref, loop);
   bool wraps = values->nodes.at[ref].node.flags & PM_NODE_WRAPS && !wide_p(type);
   if (!values->analysis->exact || (PM_TYPE_KIND(type) != PM_UINT && !wraps))
     return poly;
-  work->premises[which].value = NULL;
+  note_premise(values, user, which, (pm_premise){0});
   return confined(values, user, which, poly, type);
 }
 
@@ -67,8 +69,8 @@ const pm_poly *pm_operand(pm_values *values, pm_ref user, int which, int loop) {
 static const pm_poly *narrowed_size(pm_values *values, const pm_poly *size, pm_type type) {
   pm_text name = {.arena = values->algebra->arena};
   pm_poly_print(values->algebra, size, &name);
-  return pm_shared_content(
-      values, pm_hash_mix(pm_poly_hash(size), type),
+  return pm_poly_shared(
+      values->algebra, pm_hash_mix(pm_poly_hash(size), type),
       &(pm_atom){.name = size->count == 1 && *name.bytes != '?' ? name.bytes : NULL, .type = type});
 }
 
@@ -79,7 +81,7 @@ static const pm_poly *converted(pm_values *values, pm_ref ref) {
   if (PM_TYPE_BYTES(to) > PM_TYPE_BYTES(from) && PM_TYPE_KIND(to) != PM_BOOL)
     return pm_operand(values, ref, 0, work->loop);
   const pm_poly *a = pm_value_in(values, work->node.a, work->loop);
-  work->premises[0].value = NULL;
+  note_premise(values, ref, 0, (pm_premise){0});
   /* The extent of an array, used as a number, is no stride. */
   if (wide_p(from) && !wide_p(to) && values->algebra->atoms.at[pm_poly_as_atom(a)].stride)
     return narrowed_size(values, a, to);
@@ -91,14 +93,6 @@ static const pm_poly *converted(pm_values *values, pm_ref ref) {
       !isfinite(pm_poly_interval(values->algebra, a).most))
     return narrowed_size(values, a, to);
   return PM_TYPE_KIND(to) == PM_UINT ? a : confined(values, ref, 0, a, to);
-}
-
-double pm_mask_modulus(const pm_poly *mask) {
-  double value;
-  int exponent;
-  return pm_poly_constant_p(mask, &value) && value > 0 && frexp(value + 1, &exponent) == 0.5
-             ? value + 1
-             : 0;
 }
 
 /* Returns the operation of REF, which is no sum or product, on its operands; or NULL. */
@@ -121,7 +115,7 @@ static const pm_poly *applied(pm_values *values, pm_ref ref) {
     a = pm_operand(values, ref, 0, work->loop);
   if (!a || (!b && op != PM_OP_ABS))
     return NULL;
-  bool natural = pm_natural_p(algebra, a) || work->premises[0].value;
+  bool natural = pm_natural_p(algebra, a) || pm_premises_of(values->analysis, ref)->value;
   bool shifts = k >= 0 && k < 52;
   if (op == PM_OP_SHL)
     return shifts ? pm_poly_scale(algebra, a, exp2(k))
@@ -139,7 +133,7 @@ static const pm_poly *applied(pm_values *values, pm_ref ref) {
   const pm_poly *result = pm_poly_function(algebra, op, a, b, NULL);
   uint32_t atom = pm_poly_as_atom(result);
   if (atom && op == PM_OP_MAX && work->node.flags & PM_NODE_STRIDE)
-    algebra->atoms.at[atom].stride = true;
+    pm_edit_atom(algebra, atom)->stride = true;
   return result;
 }
 

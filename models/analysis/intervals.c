@@ -88,3 +88,15 @@ pm_interval pm_poly_interval(const pm_algebra *algebra, const pm_poly *poly) {
   }
   return sum;
 }
+
+bool pm_natural_p(const pm_algebra *algebra, const pm_poly *poly) {
+  return pm_poly_interval(algebra, poly).least >= 0;
+}
+
+double pm_mask_modulus(const pm_poly *mask) {
+  double value;
+  int exponent;
+  return pm_poly_constant_p(mask, &value) && value > 0 && frexp(value + 1, &exponent) == 0.5
+             ? value + 1
+             : 0;
+}

@@ -6,21 +6,11 @@
    A pointer loaded from a table at position k, as in a[j][i] on `double **a`, becomes
    a[] + k * a.pitch: rows are taken to be evenly spaced, which lets a[j-1] and a[j+1] share data.
    A proof uses that only to tell rows apart, on the condition that they do not overlap. */
-#include "analysis/effects.h"
+#include "analysis/making.h"
 #include "analysis/roots.h"
 #include "analysis/terms.h"
 
 #include <math.h>
-
-const pm_poly *pm_shared_content(pm_values *values, uint64_t key, const pm_atom *atom) {
-  uint32_t holder = pm_map_get(&values->loaded, key);
-  if (holder)
-    return values->contents.at[holder - 1];
-  const pm_poly *poly = pm_poly_atom(values->algebra, atom);
-  *PM_PUSH(values->algebra->arena, values->contents) = poly;
-  pm_map_set(values->algebra->arena, &values->loaded, key, values->contents.count);
-  return poly;
-}
 
 /* Returns the bytes from one entry of a table to the next, going by the POSITION of one. */
 static double record_bytes(const pm_poly *position, uint32_t bytes) {
@@ -37,9 +27,9 @@ static double record_bytes(const pm_poly *position, uint32_t bytes) {
  */
 static double settled_record(pm_values *values, uint32_t table, const pm_poly *position,
                              double record) {
-  if (!pm_map_get(&values->records, table) && record <= UINT32_MAX)
-    pm_map_set(values->algebra->arena, &values->records, table, (uint32_t)record);
-  record = pm_map_get(&values->records, table);
+  if (!pm_map_get(&values->making->records, table) && record <= UINT32_MAX)
+    pm_map_set(values->algebra->arena, &values->making->records, table, (uint32_t)record);
+  record = pm_map_get(&values->making->records, table);
   for (uint32_t t = 0; t < position->count; t++)
     if (position->terms[t].atoms[0] && !pm_by_rows_p(values->algebra, &position->terms[t]) &&
         !(fmod(position->terms[t].coefficient, record) == 0))
@@ -57,18 +47,18 @@ static const pm_poly *row_value(pm_values *values, const pm_poly *address, uint3
   if (values->analysis->exact && (record = settled_record(values, table, position, record)) == 0)
     return NULL;
   /* In a table of structs, the pointers at different members lead to different arrays. */
-  const pm_term *last = position->count ? &position->terms[position->count - 1] : NULL;
-  double member = last && !last->atoms[0] ? last->coefficient : 0;
+  double member = pm_poly_constant_part(position);
   member -= floor(member / record) * record;
   uint64_t key = pm_hash_mix(table, (uint64_t)(member < 0x1p62 ? member : 0));
-  const pm_poly *rows = pm_shared_content(
-      values, key, &(pm_atom){.kind = PM_ATOM_SYMBOL, .name = name, .pointer = true});
+  const pm_poly *rows = pm_poly_shared(
+      values->algebra, key,
+      &(pm_atom){.kind = PM_ATOM_SYMBOL, .name = name, .pointer = true, .rows = true});
   const char *pitch_name = name && *name ? pm_format(algebra->arena, "%s.pitch%s", name,
                                                      algebra->atoms.at[table].rows ? "2" : "")
                                          : NULL;
-  algebra->atoms.at[pm_poly_as_atom(rows)].rows = true;
-  const pm_poly *pitch = pm_shared_content(
-      values, key + 1, &(pm_atom){.kind = PM_ATOM_SYMBOL, .name = pitch_name, .row_pitch = true});
+  const pm_poly *pitch =
+      pm_poly_shared(values->algebra, key + 1,
+                     &(pm_atom){.kind = PM_ATOM_SYMBOL, .name = pitch_name, .row_pitch = true});
   position = pm_poly_offset(algebra, position, -member);
   return pm_poly_add(algebra, rows, 1 / record, pm_poly_multiply(algebra, position, pitch));
 }
@@ -82,7 +72,7 @@ static bool in_table_p(pm_values *values, pm_ref ref, const pm_poly *address) {
   if (other)
     pm_value_in(values, other, values->nodes.at[other].loop);
   return address->varies ||
-         (other && pm_map_get(&values->records, pm_poly_base(values->algebra, address)));
+         (other && pm_map_get(&values->making->records, pm_poly_base(values->algebra, address)));
 }
 
 const pm_poly *pm_load_value(pm_values *values, pm_ref ref) {
@@ -116,14 +106,15 @@ const pm_poly *pm_load_value(pm_values *values, pm_ref ref) {
       atom.flags = entry->flags & PM_NODE_RESTRICT;
     }
   }
-  atom.varies = atom.irregular = address->varies | pm_enclosing_levels(values, epoch.loop);
+  atom.varies = atom.irregular =
+      address->varies | pm_enclosing_levels(values->analysis, epoch.loop);
   atom.kind = atom.varies ? PM_ATOM_DATA : PM_ATOM_SYMBOL;
-  return pm_shared_content(values, key, &atom);
+  return pm_poly_shared(values->algebra, key, &atom);
 }
 
 pm_ref pm_table_load(const pm_values *values, pm_ref load) {
   const pm_analysis *analysis = values->analysis;
   pm_ref other =
-      pm_map_get(&values->tables, pm_pointer_root(analysis, values->nodes.at[load].node.a));
+      pm_map_get(&values->making->tables, pm_pointer_root(analysis, values->nodes.at[load].node.a));
   return other && other != load && !pm_separate_members_p(analysis, load, other) ? other : 0;
 }

@@ -4,14 +4,20 @@
    nodes where loops and branches change it.  An estimate takes only the memvar's own stores to
    change it.  An exact analysis leaves a memvar in memory if anything else may. */
 #include "analysis/effects.h"
+#include "analysis/making.h"
 #include "analysis/roots.h"
 
 /* Each stored memvar costs a walk over the nest; the loads of further ones count as data. */
 enum { MAX_STORED_MEMVARS = 32 };
 
 static pm_ref add_node(pm_values *values, pm_node node, int loop) {
-  *PM_PUSH(values->algebra->arena, values->nodes) = (pm_work_node){.node = node, .loop = loop};
-  return values->nodes.count - 1;
+  pm_analysis *analysis = values->making->analysis;
+  pm_ref ref = analysis->nodes.count;
+  pm_work_node *added = pm_array_push(values->algebra->arena, &analysis->nodes, sizeof *added);
+  *added = (pm_work_node){.node = node, .loop = loop};
+  values->nodes = analysis->nodes;
+  values->own = added - ref;
+  return ref;
 }
 
 static bool stores_p(const pm_values *values, const pm_loop *loop, uint32_t memvar) {
@@ -53,12 +59,12 @@ static pm_ref follow(pm_values *values, const pm_node *memvar, uint32_t index, p
     if (node->op == PM_OP_EXIT && !at_exit)
       at_exit = content;
     else if (node->memvar == memvar->memvar && node->op == PM_OP_LOAD)
-      values->nodes.at[ref].same_as = content;
+      values->own[ref].same_as = content;
     else if (node->memvar == memvar->memvar && node->op == PM_OP_STORE)
       content = merge(values, memvar, node->guard, content, node->b, (int)index);
   }
   if (phi)
-    values->nodes.at[phi].node.b = content;
+    values->own[phi].node.b = content;
   return at_exit ? at_exit : content;
 }
 
@@ -75,7 +81,7 @@ void pm_promote_memvars(pm_values *values) {
     if (node->op != PM_OP_LOAD || !node->memvar || !node->b)
       continue;
     if (state[node->memvar] == READ_ONLY) {
-      values->nodes.at[ref].same_as = node->b;
+      values->own[ref].same_as = node->b;
     } else if (state[node->memvar] == STORED && followed++ < MAX_STORED_MEMVARS) {
       state[node->memvar] = FOLLOWED;
       follow(values, node, 0, node->b);
@@ -88,19 +94,19 @@ static const uint32_t *survey_memory(pm_values *values) {
   const pm_nest *nest = values->analysis->nest;
   pm_arena *arena = values->algebra->arena;
   uint32_t *exits = PM_NEW(arena, uint32_t, nest->loops.count);
-  values->changes = pm_list_changes(arena, nest);
-  values->calling = PM_NEW(arena, bool, nest->loops.count);
+  values->making->changes = pm_list_changes(arena, nest);
+  values->making->calling = PM_NEW(arena, bool, nest->loops.count);
   for (pm_ref ref = nest->loops.at[0].first; ref < nest->nodes.count; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
     exits[values->nodes.at[ref].loop] += node->op == PM_OP_EXIT && !(node->flags & PM_NODE_COLD);
     if (node->op == PM_OP_LOAD && !node->memvar && PM_TYPE_KIND(node->type) == PM_POINTER)
-      pm_map_set(arena, &values->tables, pm_pointer_root(values->analysis, node->a), ref);
+      pm_map_set(arena, &values->making->tables, pm_pointer_root(values->analysis, node->a), ref);
   }
-  PM_EACH(change, values->changes)
+  PM_EACH(change, values->making->changes)
     if (nest->nodes.at[*change].op != PM_OP_STORE && !pm_block_call_p(&nest->nodes.at[*change]))
       for (int loop = values->nodes.at[*change].loop; loop >= 0;
            loop = values->analysis->loops[loop].parent)
-        values->calling[loop] = true;
+        values->making->calling[loop] = true;
   return exits;
 }
 
@@ -118,7 +124,7 @@ static bool left_alone_p(const pm_values *values, pm_ref load, const uint32_t *e
   if (values->nodes.at[pm_pointer_root(values->analysis, nodes[load].a)].node.op == PM_OP_LOAD ||
       (PM_TYPE_KIND(nodes[load].type) == PM_POINTER && pm_table_load(values, load)))
     return false;
-  PM_EACH(change, values->changes)
+  PM_EACH(change, values->making->changes)
     if (nodes[*change].memvar == nodes[load].memvar ? !followed_p(values, *change, load, exits)
                                                     : pm_may_change_p(values, *change, load))
       return false;
@@ -135,6 +141,6 @@ void pm_demote_memvars(pm_values *values) {
     if (values->nodes.at[ref].same_as && state[memvar] == UNSEEN)
       state[memvar] = left_alone_p(values, ref, exits) ? KEPT : DEMOTED;
     if (state[memvar] == DEMOTED)
-      values->nodes.at[ref].same_as = 0;
+      values->own[ref].same_as = 0;
   }
 }

@@ -13,10 +13,32 @@ enum {
   ALL_LEVELS = (1 << PM_MAX_LEVELS) - 1,
 };
 
+static pm_atom *push_atom(pm_algebra *algebra) {
+  pm_atom *atom = pm_array_push(algebra->arena, &algebra->atoms, sizeof *atom);
+  algebra->own = atom - (algebra->atoms.count - 1);
+  return atom;
+}
+
 void pm_algebra_start(pm_algebra *algebra, pm_arena *arena) {
   *algebra = (pm_algebra){.arena = arena};
-  PM_PUSH(arena, algebra->atoms)->kind = PM_ATOM_DATA;
+  push_atom(algebra)->kind = PM_ATOM_DATA;
   pm_poly_data(algebra, ALL_LEVELS);
+}
+
+pm_algebra pm_algebra_extend(pm_arena *arena, const pm_algebra *base) {
+  return (pm_algebra){.arena = arena,
+                      .atoms = {base->atoms.at, base->atoms.count}, /* full, so a push copies it */
+                      .base = base,
+                      .inherited = base->atoms.count,
+                      .overflowed = base->overflowed};
+}
+
+pm_atom *pm_edit_atom(pm_algebra *algebra, uint32_t atom) {
+  if (!algebra->own) {
+    push_atom(algebra);
+    algebra->atoms.count--;
+  }
+  return &algebra->own[atom];
 }
 
 static const pm_poly *from_terms(pm_algebra *algebra, const pm_term *terms, uint32_t count) {
@@ -49,7 +71,7 @@ const pm_poly *pm_poly_atom(pm_algebra *algebra, const pm_atom *atom) {
     return pm_poly_of_atom(algebra, OVERFLOW_ATOM);
   }
   pm_interval interval = pm_atom_interval(algebra, atom);
-  pm_atom *made = PM_PUSH(algebra->arena, algebra->atoms);
+  pm_atom *made = push_atom(algebra);
   *made = *atom;
   made->interval = interval;
   return pm_poly_of_atom(algebra, algebra->atoms.count - 1);
@@ -60,8 +82,16 @@ const pm_poly *pm_poly_data(pm_algebra *algebra, pm_levels levels) {
                       &(pm_atom){.kind = PM_ATOM_DATA, .varies = levels, .irregular = levels});
 }
 
-static const pm_poly *shared_atom(pm_algebra *algebra, uint64_t key, const pm_atom *atom) {
-  uint32_t known = pm_map_get(&algebra->shared, key);
+static uint32_t filed_atom(const pm_algebra *algebra, uint64_t key) {
+  uint32_t atom = pm_map_get(&algebra->shared, key);
+  if (atom || !algebra->base)
+    return atom;
+  atom = filed_atom(algebra->base, key);
+  return atom < algebra->inherited ? atom : 0;
+}
+
+const pm_poly *pm_poly_shared(pm_algebra *algebra, uint64_t key, const pm_atom *atom) {
+  uint32_t known = filed_atom(algebra, key);
   if (known)
     return pm_poly_of_atom(algebra, known);
   const pm_poly *poly = pm_poly_atom(algebra, atom);
@@ -71,8 +101,8 @@ static const pm_poly *shared_atom(pm_algebra *algebra, uint64_t key, const pm_at
 }
 
 const pm_poly *pm_poly_counter(pm_algebra *algebra, uint32_t level) {
-  return shared_atom(algebra, level,
-                     &(pm_atom){.kind = PM_ATOM_COUNTER, .level = level, .varies = 1U << level});
+  return pm_poly_shared(algebra, level,
+                        &(pm_atom){.kind = PM_ATOM_COUNTER, .level = level, .varies = 1U << level});
 }
 
 static int64_t to_integer(double value) {
@@ -152,7 +182,7 @@ const pm_poly *pm_poly_function(pm_algebra *algebra, pm_op op, const pm_poly *a,
                      .varies = atom.varies,
                      .irregular = atom.varies,
                      .pointer = atom.pointer};
-  return shared_atom(algebra, key, &atom);
+  return pm_poly_shared(algebra, key, &atom);
 }
 
 static int compare_terms(const pm_term *a, const pm_term *b) {
@@ -263,6 +293,27 @@ bool pm_poly_constant_p(const pm_poly *poly, double *value) {
   return true;
 }
 
+/* Returns the number of terms of POLY that have atoms.  They come first. */
+static uint32_t variable_terms(const pm_poly *poly) {
+  return poly->count - (poly->count && !poly->terms[poly->count - 1].atoms[0]);
+}
+
+double pm_poly_constant_part(const pm_poly *poly) {
+  return variable_terms(poly) < poly->count ? poly->terms[poly->count - 1].coefficient : 0;
+}
+
+bool pm_poly_apart_p(const pm_poly *a, const pm_poly *b, double *gap) {
+  uint32_t count = variable_terms(a);
+  if (count != variable_terms(b))
+    return false;
+  for (uint32_t t = 0; t < count; t++)
+    if (a->terms[t].coefficient != b->terms[t].coefficient ||
+        compare_terms(&a->terms[t], &b->terms[t]))
+      return false;
+  *gap = pm_poly_constant_part(a) - pm_poly_constant_part(b);
+  return true;
+}
+
 uint32_t pm_poly_as_atom(const pm_poly *poly) {
   bool single = poly->count == 1 && poly->terms[0].coefficient == 1 && !poly->terms[0].atoms[1];
   return single ? poly->terms[0].atoms[0] : 0;
@@ -278,13 +329,8 @@ uint32_t pm_poly_base(const pm_algebra *algebra, const pm_poly *poly) {
 }
 
 bool pm_poly_equal_p(const pm_poly *a, const pm_poly *b) {
-  if (a->count != b->count)
-    return false;
-  for (uint32_t t = 0; t < a->count; t++)
-    if (a->terms[t].coefficient != b->terms[t].coefficient ||
-        compare_terms(&a->terms[t], &b->terms[t]))
-      return false;
-  return true;
+  double gap;
+  return a->count == b->count && pm_poly_apart_p(a, b, &gap) && gap == 0;
 }
 
 uint64_t pm_term_hash(const pm_term *term) {

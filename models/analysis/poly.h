@@ -58,19 +58,29 @@ typedef struct pm_atom {
   pm_interval interval; /* of its values; set when it is made */
 } pm_atom;
 
+/* The atoms that polynomials are made of.  One that extends another starts with the atoms of that,
+   and so understands its polynomials; whatever it adds or edits stays its own. */
 typedef struct pm_algebra {
   pm_arena *arena;
-  PM_ARRAY(pm_atom) atoms; /* atom 0 is unused */
-  pm_map shared;           /* hash of a function or counter -> its atom */
-  bool frozen;             /* no atom may be added, as the arena is a short-lived one */
-  bool overflowed;         /* an atom could not be added, so different values share one */
+  PM_ARRAY(const pm_atom) atoms; /* atom 0 is unused */
+  pm_atom *own;                  /* the same atoms; NULL while they are those of `base` */
+  pm_map shared;                 /* key of a function, counter or loaded value -> its atom */
+  const struct pm_algebra *base; /* the one that it extends, or NULL */
+  uint32_t inherited;            /* atoms from that */
+  bool frozen;                   /* no atom may be added, as the arena is a short-lived one */
+  bool overflowed;               /* an atom could not be added, so different values share one */
 } pm_algebra;
 
 void pm_algebra_start(pm_algebra *algebra, pm_arena *arena);
+/* Returns an algebra in ARENA that extends BASE.  It copies nothing until it adds an atom. */
+pm_algebra pm_algebra_extend(pm_arena *arena, const pm_algebra *base);
+pm_atom *pm_edit_atom(pm_algebra *algebra, uint32_t atom);
 
 const pm_poly *pm_poly_constant(pm_algebra *algebra, double value);
 /* Makes a new atom that equals no other. */
 const pm_poly *pm_poly_atom(pm_algebra *algebra, const pm_atom *atom);
+/* Returns the atom filed under the hash KEY, which is made from ATOM the first time. */
+const pm_poly *pm_poly_shared(pm_algebra *algebra, uint64_t key, const pm_atom *atom);
 const pm_poly *pm_poly_of_atom(pm_algebra *algebra, uint32_t atom);
 const pm_poly *pm_poly_counter(pm_algebra *algebra, uint32_t level);
 /* Returns a new data atom that changes along LEVELS. */
@@ -91,6 +101,10 @@ bool pm_poly_split(pm_algebra *algebra, const pm_poly *poly, uint32_t level, con
                    const pm_poly **slope);
 
 bool pm_poly_constant_p(const pm_poly *poly, double *value);
+/* Whether A - B is a constant, which is then *GAP. */
+bool pm_poly_apart_p(const pm_poly *a, const pm_poly *b, double *gap);
+/* Returns the term of POLY that has no atom, or 0. */
+double pm_poly_constant_part(const pm_poly *poly);
 /* Returns the atom that POLY consists of, or 0. */
 uint32_t pm_poly_as_atom(const pm_poly *poly);
 /* Returns the atom of the pointer that POLY is an offset from, or 0. */
@@ -113,6 +127,13 @@ pm_interval pm_type_interval(pm_type type);
 pm_interval pm_atom_interval(const pm_algebra *algebra, const pm_atom *atom);
 pm_interval pm_term_interval(const pm_algebra *algebra, const pm_term *term);
 pm_interval pm_poly_interval(const pm_algebra *algebra, const pm_poly *poly);
+
+/* Whether POLY is never negative. */
+bool pm_natural_p(const pm_algebra *algebra, const pm_poly *poly);
+/* Returns 2^k if MASK is the constant with the k lowest bits, else 0. */
+double pm_mask_modulus(const pm_poly *mask);
+/* Whether POLY has the distance between rows in it, which is a fiction. */
+bool pm_pitched_p(const pm_algebra *algebra, const pm_poly *poly);
 
 /* Values of the symbols, by atom, and of the counters. */
 typedef struct pm_point {

@@ -6,7 +6,7 @@
 enum { MAX_STEPS = 64, MAX_MEMBERS = 256 };
 
 static const pm_node *node_at(const pm_analysis *analysis, pm_ref ref) {
-  return &analysis->values->nodes.at[ref].node;
+  return &analysis->nodes.at[ref].node;
 }
 
 static bool pointer_p(const pm_analysis *analysis, pm_ref ref) {
@@ -15,13 +15,13 @@ static bool pointer_p(const pm_analysis *analysis, pm_ref ref) {
 
 /* Returns the pointer that REF is an offset from by one operation, or 0. */
 static pm_ref derived_from(const pm_analysis *analysis, pm_ref ref) {
-  const pm_work_node *work = &analysis->values->nodes.at[ref];
+  const pm_work_node *work = &analysis->nodes.at[ref];
   const pm_node *node = &work->node;
   switch (node->op) {
   case PM_OP_LOAD:
     return work->same_as;
   case PM_OP_PHI:
-    return pm_swapped_p(analysis->values, ref) ? 0 : node->a;
+    return pm_swapped_phi_p(analysis, ref) ? 0 : node->a;
   case PM_OP_ADD:
   case PM_OP_SUB:
   case PM_OP_INDEX:
@@ -63,7 +63,7 @@ static double member_bytes(const pm_analysis *analysis, pm_ref access, bool *fro
   bool subscripted = node_at(analysis, start)->op == PM_OP_INDEX;
   while (node_at(analysis, start)->op == PM_OP_INDEX)
     start = node_at(analysis, start)->a;
-  pm_ref same_as = analysis->values->nodes.at[start].same_as;
+  pm_ref same_as = analysis->nodes.at[start].same_as;
   *from_root = (same_as ? same_as : start) == pm_access_root(analysis, access);
   return subscripted ? pm_declared_bytes(analysis, access)
                      : PM_TYPE_BYTES(node_at(analysis, access)->type);
@@ -95,7 +95,7 @@ bool *pm_find_variables(pm_arena *arena, const pm_analysis *analysis) {
   bool *variable = PM_NEW(arena, bool, nest->nodes.count);
   PM_ARRAY(member) members = {0};
   pm_map seen = {0};
-  bool *chosen = PM_NEW(arena, bool, analysis->values->nodes.count); /* as std::max does */
+  bool *chosen = PM_NEW(arena, bool, analysis->nodes.count); /* as std::max does */
   PM_EACH(node, nest->nodes)
     if (node->op == PM_OP_SELECT && PM_TYPE_KIND(node->type) == PM_POINTER)
       chosen[pm_pointer_root(analysis, node->b)] = chosen[pm_pointer_root(analysis, node->c)] =

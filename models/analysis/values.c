@@ -6,20 +6,24 @@
    place of the counter, so a pointer that walks through a whole nest gets a stride at every level.
 
    Each simplification that only an estimate may make is under a test of `exact`. */
-#include "analysis/values.h"
+#include "analysis/making.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
   MAX_RECURSION = 400,
-  MAX_SWAPPED = 4,     /* variables that rotate their values */
   MAX_CHOICE_GAP = 64, /* between two indices for a choice of them to count as their average */
 };
 
-static const pm_poly *value_of(pm_values *values, pm_ref ref);
-
-pm_levels pm_enclosing_levels(const pm_values *values, int loop) {
-  return loop < 0 ? 0 : (2U << values->analysis->loops[loop].level) - 1;
+pm_values *pm_values_of(pm_arena *arena, const pm_analysis *analysis) {
+  pm_values *values = PM_NEW(arena, pm_values, 1);
+  *values = (pm_values){.analysis = analysis,
+                        .algebra = PM_NEW(arena, pm_algebra, 1),
+                        .nodes = analysis->nodes,
+                        .fuel = analysis->fuel};
+  *values->algebra = pm_algebra_extend(arena, &analysis->algebra);
+  return values;
 }
 
 static bool encloses_p(const pm_values *values, int outer, int inner) {
@@ -73,7 +77,9 @@ static const pm_poly *after_loop(pm_values *values, const pm_poly *poly, pm_type
   const pm_loop_info *info = &values->analysis->loops[loop];
   if (!(poly->varies & pm_own_levels(info)))
     return poly;
-  pm_exits exits = pm_exits_of(values, (uint32_t)loop);
+  pm_exits exits = values->making
+                       ? pm_exits_of(values, (uint32_t)loop)
+                       : (pm_exits){.completed = info->completed, .early = info->early_exit};
   const pm_poly *count = exits.early || info->wheels ? NULL : exits.completed;
   if (count && values->analysis->exact && !pm_natural_p(values->algebra, count))
     count = pm_poly_function(values->algebra, PM_OP_MAX, count,
@@ -81,12 +87,12 @@ static const pm_poly *after_loop(pm_values *values, const pm_poly *poly, pm_type
   const pm_poly *last = count ? substitute(values->algebra, poly, info->level, count) : NULL;
   const pm_atom *base = pm_base_atom(values, poly);
   return last ? last
-              : opaque(values, pm_enclosing_levels(values, info->parent),
+              : opaque(values, pm_enclosing_levels(values->analysis, info->parent),
                        base->pointer ? PM_TYPE(PM_POINTER, 8) : type, base->name);
 }
 
 const pm_poly *pm_value_in(pm_values *values, pm_ref ref, int loop) {
-  const pm_poly *poly = value_of(values, ref);
+  const pm_poly *poly = pm_value_of(values, ref);
   for (int from = values->nodes.at[ref].loop; !encloses_p(values, from, loop);
        from = values->analysis->loops[from].parent)
     poly = after_loop(values, poly, scalar_type(&values->nodes.at[ref].node), from);
@@ -99,40 +105,20 @@ const pm_poly *pm_address_of(pm_values *values, pm_ref ref) {
                         (double)work->node.value);
 }
 
-pm_ref pm_next_of(const pm_values *values, pm_ref phi) {
-  pm_ref ref = values->nodes.at[phi].node.b;
-  for (int i = 0; i < MAX_SWAPPED && values->nodes.at[ref].same_as; i++)
-    ref = values->nodes.at[ref].same_as;
-  return ref;
-}
-
-bool pm_swapped_p(const pm_values *values, pm_ref phi) {
-  pm_ref ref = phi;
-  for (int steps = 0; steps < MAX_SWAPPED; steps++) {
-    ref = pm_next_of(values, ref);
-    const pm_work_node *work = &values->nodes.at[ref];
-    if (work->node.op != PM_OP_PHI || work->loop != values->nodes.at[phi].loop)
-      return false;
-    if (ref == phi)
-      return steps > 0;
-  }
-  return false;
-}
-
 /* Forgets the values found since the first COUNT that may rest on a placeholder in LOOP. */
 static void forget(pm_values *values, uint32_t count, int loop) {
   const pm_loop_info *info = &values->analysis->loops[loop];
   uint32_t kept = count;
   for (uint32_t i = count; i < values->computed.count; i++) {
-    pm_work_node *work = &values->nodes.at[values->computed.at[i]];
+    pm_work_node *work = &values->own[values->computed.at[i]];
     if (work->value && work->value->irregular & pm_own_levels(info))
       work->value = NULL;
     else
       values->computed.at[kept++] = values->computed.at[i];
   }
   values->computed.count = kept;
-  for (uint32_t inner = (uint32_t)loop; inner < info->end; inner++) {
-    pm_exits *exits = &values->exits[inner];
+  for (uint32_t inner = (uint32_t)loop; values->making && inner < info->end; inner++) {
+    pm_exits *exits = &values->making->exits[inner];
     if (exits->state == PM_EXITS_DONE && (!exits->completed || exits->completed->irregular))
       exits->state = PM_EXITS_UNKNOWN;
   }
@@ -154,10 +140,10 @@ static const pm_poly *sum_of_steps(pm_algebra *algebra, const pm_poly *step, uin
 static const pm_poly *exchanged_value(pm_values *values, pm_ref phi, const pm_poly *first) {
   pm_algebra *algebra = values->algebra;
   const pm_loop_info *info = &values->analysis->loops[values->nodes.at[phi].loop];
-  pm_ref mate = pm_next_of(values, phi);
+  pm_ref mate = pm_next_of(values->analysis, phi);
   pm_map bases = {0};
   uint32_t count = 0;
-  for (pm_ref ref = phi; !count || ref != phi; ref = pm_next_of(values, ref), count++)
+  for (pm_ref ref = phi; !count || ref != phi; ref = pm_next_of(values->analysis, ref), count++)
     pm_map_set(
         algebra->arena, &bases,
         pm_poly_base(algebra, pm_value_in(values, values->nodes.at[ref].node.a, info->parent)), 1);
@@ -182,20 +168,20 @@ static bool starts_right_p(pm_values *values, const pm_work_node *phi, const pm_
 }
 
 static const pm_poly *phi_value(pm_values *values, pm_ref ref) {
-  pm_work_node *work = &values->nodes.at[ref];
+  pm_work_node *work = &values->own[ref];
   const pm_loop_info *info = &values->analysis->loops[work->loop];
   pm_wheel turn = {ref, work->node.b, 0, info->level};
-  PM_EACH(wheel, values->wheels)
+  PM_EACH(wheel, values->analysis->wheels)
     if (wheel->phi == ref)
       turn = *wheel;
   const pm_poly *first = pm_value_in(values, turn.reset ? turn.reset : work->node.a, info->parent);
   bool exact = values->analysis->exact;
-  bool swapped = pm_swapped_p(values, ref);
+  bool swapped = pm_swapped_phi_p(values->analysis, ref);
   const pm_poly *exchanged = swapped && exact ? exchanged_value(values, ref, first) : first;
   if (swapped && exchanged)
     return exchanged;
 
-  const pm_poly *placeholder = opaque(values, pm_enclosing_levels(values, work->loop),
+  const pm_poly *placeholder = opaque(values, pm_enclosing_levels(values->analysis, work->loop),
                                       scalar_type(&work->node), pm_base_atom(values, first)->name);
   if (!values->fuel || swapped || (exact && work->node.b != ref && pm_passenger_p(values, ref)))
     return placeholder;
@@ -204,7 +190,7 @@ static const pm_poly *phi_value(pm_values *values, pm_ref ref) {
   const pm_poly *next = pm_value_in(values, turn.stepped, work->loop);
   const pm_poly *step = pm_poly_add(values->algebra, next, -1, placeholder);
   double fixed;
-  if (exact && values->calling[work->loop] && !pm_poly_constant_p(step, &fixed))
+  if (exact && values->making->calling[work->loop] && !pm_poly_constant_p(step, &fixed))
     return placeholder; /* a call may change its symbols */
   const pm_poly *sum = sum_of_steps(values->algebra, step, turn.level);
   /* A variable that trails a counter, as `before = i` does, is regular but for its first value. */
@@ -245,8 +231,8 @@ static const pm_poly *select_value(pm_values *values, const pm_work_node *work) 
     return pm_poly_add(algebra, no, 1, pm_poly_multiply(algebra, gap, test));
   if (!exact && pm_poly_constant_p(gap, &constant) && fabs(constant) <= MAX_CHOICE_GAP)
     return pm_poly_add(algebra, no, constant,
-                       pm_shared_content(values, pm_poly_hash(test) + 2,
-                                         &(pm_atom){.kind = PM_ATOM_CHOICE, .approximate = true}));
+                       pm_poly_shared(values->algebra, pm_poly_hash(test) + 2,
+                                      &(pm_atom){.kind = PM_ATOM_CHOICE, .approximate = true}));
   return opaque(values, test->varies | yes->varies | no->varies, scalar_type(node),
                 pm_base_atom(values, yes)->name);
 }
@@ -257,7 +243,7 @@ static const pm_poly *max_value(pm_values *values, const pm_poly *a, const pm_po
     return pm_poly_function(values->algebra, PM_OP_MAX, a, b, NULL);
   for (uint32_t t = 0; t < a->count; t++)
     if (a->terms[t].coefficient > 0 && a->terms[t].atoms[0])
-      values->algebra->atoms.at[a->terms[t].atoms[0]].extent = true;
+      pm_edit_atom(values->algebra, a->terms[t].atoms[0])->extent = true;
   double constant;
   return pm_poly_constant_p(a, &constant) && constant < 0 ? b : a;
 }
@@ -306,7 +292,7 @@ static const pm_poly *unknown_value(pm_values *values, const pm_work_node *work)
   if (node->op == PM_OP_PHI || node->op == PM_OP_EXIT || node->op == PM_OP_OTHER ||
       (node->op == PM_OP_LOAD && values->analysis->exact) ||
       (node->op == PM_OP_CALL && !(node->flags & PM_NODE_PURE)))
-    levels = pm_enclosing_levels(values, work->loop);
+    levels = pm_enclosing_levels(values->analysis, work->loop);
   else
     for (pm_ref operands[] = {node->a, node->b, node->c}, i = 0; i < 3; i++)
       levels |= operands[i] ? pm_value_in(values, operands[i], work->loop)->varies : 0;
@@ -329,15 +315,11 @@ static const pm_poly *symbol_value(pm_values *values, pm_ref ref) {
                                  .node = ref});
 }
 
-/* Returns the address REF, an element of the array at START. */
-static const pm_poly *indexed(pm_values *values, pm_ref ref, const pm_poly *start) {
+const pm_poly *pm_subscript_of(pm_values *values, pm_ref ref) {
   const pm_work_node *work = &values->nodes.at[ref];
   bool narrow = PM_TYPE_BYTES(values->nodes.at[work->node.b].node.type) < 8;
-  const pm_poly *index = narrow ? pm_operand(values, ref, 1, work->loop)
-                                : pm_value_in(values, work->node.b, work->loop);
-  return pm_poly_add(
-      values->algebra, start, 1,
-      pm_poly_multiply(values->algebra, index, pm_value_in(values, work->node.c, work->loop)));
+  return narrow ? pm_operand(values, ref, 1, work->loop)
+                : pm_value_in(values, work->node.b, work->loop);
 }
 
 /* Returns NULL if REF has no formula. */
@@ -366,6 +348,7 @@ static const pm_poly *compute(pm_values *values, pm_ref ref) {
     return NULL;
 
   const pm_poly *a = pm_value_in(values, node->a, work->loop);
+  const pm_poly *b;
   switch (node->op) {
   case PM_OP_GUARD:
     return a;
@@ -381,7 +364,9 @@ static const pm_poly *compute(pm_values *values, pm_ref ref) {
     return pm_poly_offset(algebra, pm_poly_scale(algebra, a, -1),
                           PM_TYPE_KIND(node->type) == PM_BOOL ? 1 : -1);
   case PM_OP_INDEX:
-    return indexed(values, ref, a);
+    b = pm_subscript_of(values, ref);
+    return pm_poly_add(algebra, a, 1,
+                       pm_poly_multiply(algebra, b, pm_value_in(values, node->c, work->loop)));
   default:
     break;
   }
@@ -400,12 +385,18 @@ static bool sound_p(const pm_values *values, const pm_node *node, const pm_poly 
          (PM_TYPE_KIND(node->type) == PM_POINTER || !pm_pitched_p(values->algebra, value));
 }
 
-static const pm_poly *value_of(pm_values *values, pm_ref ref) {
-  pm_work_node *work = &values->nodes.at[ref];
-  if (work->value)
-    return work->value;
+const pm_poly *pm_value_of(pm_values *values, pm_ref ref) {
+  if (values->nodes.at[ref].value)
+    return values->nodes.at[ref].value;
+  if (!values->own) {
+    size_t bytes = values->nodes.count * sizeof *values->own;
+    values->nodes.at = values->own =
+        memcpy(pm_reserve(values->algebra->arena, 1, bytes), values->nodes.at, bytes);
+  }
+  pm_work_node *work = &values->own[ref];
   if (values->depth >= MAX_RECURSION)
-    return opaque(values, pm_enclosing_levels(values, work->loop), scalar_type(&work->node), NULL);
+    return opaque(values, pm_enclosing_levels(values->analysis, work->loop),
+                  scalar_type(&work->node), NULL);
   values->fuel -= values->fuel > 0;
   values->depth++;
   const pm_poly *value = compute(values, ref);

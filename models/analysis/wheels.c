@@ -5,7 +5,7 @@
    The next value of each counter is a choice among holding it, stepping it and resetting it.  The
    more ways there are to hold a counter, the slower it turns; the slowest is never reset.
    A variable of the user's, as in `if (a[i] > 0) count++`, differs in what its choices test. */
-#include "analysis/values.h"
+#include "analysis/making.h"
 
 typedef struct choices {
   pm_wheel wheel;
@@ -53,7 +53,7 @@ bool pm_passenger_p(const pm_values *values, pm_ref phi) {
   const pm_work_node *work = &values->nodes.at[phi];
   if (!values->analysis->loops[work->loop].wheels)
     return false;
-  PM_EACH(wheel, values->wheels)
+  PM_EACH(wheel, values->analysis->wheels)
     if (wheel->phi == phi)
       return false;
   for (pm_ref ref = phi; !work->node.name && ref < values->analysis->nest->loops.at[work->loop].end;
@@ -68,7 +68,7 @@ bool pm_passenger_p(const pm_values *values, pm_ref phi) {
 
 void pm_find_wheels(pm_values *values, uint32_t index) {
   const pm_loop *loop = &values->analysis->nest->loops.at[index];
-  pm_loop_info *info = &values->analysis->loops[index];
+  pm_loop_info *info = &values->making->loops[index];
   pm_wheel by_speed[PM_MAX_WHEELS + 1] = {0};
   for (pm_ref ref = loop->first; ref < loop->end; ref++) {
     const pm_work_node *work = &values->nodes.at[ref];
@@ -88,6 +88,8 @@ void pm_find_wheels(pm_values *values, uint32_t index) {
   info->level += wheels;
   for (uint32_t speed = 0; speed <= wheels && by_speed[speed].phi; speed++) {
     by_speed[speed].level = info->level - speed;
-    *PM_PUSH(values->algebra->arena, values->wheels) = by_speed[speed];
+    pm_wheel *wheel =
+        pm_array_push(values->algebra->arena, &values->making->analysis->wheels, sizeof *wheel);
+    *wheel = by_speed[speed];
   }
 }

@@ -1,8 +1,6 @@
 /* Limits: a triangular loop's bounds move by one step at a time, its start forwards only. */
 #include "dependence/band.h"
 
-#include "analysis/values.h"
-
 #include <math.h>
 
 enum { MAX_TEST_DEPTH = 4 };
@@ -14,37 +12,37 @@ static bool regular_p(const pm_analysis *analysis, uint32_t loop) {
 }
 
 /* Returns what POLY gains with an iteration of LEVEL; NaN if that is not a constant. */
-static double slope_of(pm_analysis *analysis, const pm_poly *poly, uint32_t level) {
+static double slope_of(pm_algebra *algebra, const pm_poly *poly, uint32_t level) {
   const pm_poly *start;
   const pm_poly *slope;
   double value = 0;
-  return !(poly->varies >> level & 1) ||
-                 (pm_poly_split(&analysis->algebra, poly, level, &start, &slope) &&
-                  pm_poly_constant_p(slope, &value))
+  return !(poly->varies >> level & 1) || (pm_poly_split(algebra, poly, level, &start, &slope) &&
+                                          pm_poly_constant_p(slope, &value))
              ? value
              : NAN;
 }
 
 /* Returns the named variable of LOOP that the test REF is about, or 0. */
-static pm_ref tested_variable(pm_analysis *analysis, uint32_t loop, pm_ref ref, int depth) {
+static pm_ref tested_variable(pm_values *values, uint32_t loop, pm_ref ref, int depth) {
+  const pm_analysis *analysis = values->analysis;
   const pm_node *node = &analysis->nest->nodes.at[ref];
   if (pm_loop_of(analysis, ref) != (int)loop || node->op == PM_OP_LOAD || depth > MAX_TEST_DEPTH)
     return 0;
   if (node->op == PM_OP_PHI)
-    return node->name && pm_induction_p(analysis, ref) ? ref : 0;
-  pm_ref found = tested_variable(analysis, loop, node->a, depth + 1);
-  return found ? found : tested_variable(analysis, loop, node->b, depth + 1);
+    return node->name && pm_induction_phi_p(values, ref) ? ref : 0;
+  pm_ref found = tested_variable(values, loop, node->a, depth + 1);
+  return found ? found : tested_variable(values, loop, node->b, depth + 1);
 }
 
 /* Fortran and OpenMP may count in a variable of their own, beside the source's. */
-pm_ref pm_loop_variable(pm_analysis *analysis, uint32_t loop) {
+pm_ref pm_loop_variable_in(pm_values *values, uint32_t loop) {
+  const pm_analysis *analysis = values->analysis;
   const pm_loop *facts = &analysis->nest->loops.at[loop];
   pm_ref first = 0;
   for (pm_ref ref = facts->first; ref < facts->end; ref++) {
     const pm_node *node = &analysis->nest->nodes.at[ref];
-    pm_ref own = node->op == PM_OP_EXIT || node->op == PM_OP_PHI
-                     ? tested_variable(analysis, loop, ref, 0)
-                     : 0;
+    pm_ref own =
+        node->op == PM_OP_EXIT || node->op == PM_OP_PHI ? tested_variable(values, loop, ref, 0) : 0;
     if (own && node->op == PM_OP_EXIT)
       return own;
     first = first ? first : own;
@@ -54,24 +52,26 @@ pm_ref pm_loop_variable(pm_analysis *analysis, uint32_t loop) {
 
 /* Returns by how many of its steps LOOP starts later with an iteration of LEVEL; NaN if that is not
    one number. */
-static double shift_of(pm_analysis *analysis, uint32_t loop, uint32_t level) {
-  pm_ref variable = pm_loop_variable(analysis, loop);
+static double shift_of(pm_values *values, uint32_t loop, uint32_t level) {
+  const pm_analysis *analysis = values->analysis;
+  pm_ref variable = pm_loop_variable_in(values, loop);
   if (!variable || PM_TYPE_KIND(analysis->nest->nodes.at[variable].type) == PM_POINTER)
     return 0;
-  const pm_poly *value = pm_value_in(analysis->values, variable, (int)loop);
-  double own = slope_of(analysis, value, level);
-  return own == 0 ? 0 : own / slope_of(analysis, value, analysis->loops[loop].level);
+  const pm_poly *value = pm_value_in(values, variable, (int)loop);
+  double own = slope_of(values->algebra, value, level);
+  return own == 0 ? 0 : own / slope_of(values->algebra, value, analysis->loops[loop].level);
 }
 
 /* Adds TOP to BAND, unless the bounds of a loop in it move with TOP otherwise than in a triangle.
  */
-static bool extend(pm_analysis *analysis, pm_band *band, uint32_t top) {
+static bool extend(pm_values *values, pm_band *band, uint32_t top) {
+  const pm_analysis *analysis = values->analysis;
   uint32_t level = analysis->loops[top].level;
   pm_band wider = *band;
   bool rectangular = band->rectangular == band->count;
   for (uint32_t i = 0; i < band->count; i++) {
-    double growth = slope_of(analysis, analysis->loops[band->loops[i]].trips, level);
-    double shift = shift_of(analysis, band->loops[i], level);
+    double growth = slope_of(values->algebra, analysis->loops[band->loops[i]].trips, level);
+    double shift = shift_of(values, band->loops[i], level);
     if (growth == 0 ? shift < 0 : fabs(growth) != 1 || (shift != 0 && shift != 1))
       return false;
     wider.follows[i] |= (pm_levels)(shift == 1) << level;
@@ -83,12 +83,13 @@ static bool extend(pm_analysis *analysis, pm_band *band, uint32_t top) {
   return true;
 }
 
-pm_band pm_band_of(pm_analysis *analysis, uint32_t loop) {
+pm_band pm_band_in(pm_values *values, uint32_t loop) {
+  const pm_analysis *analysis = values->analysis;
   pm_band band = {.loops = {loop}, .count = 1, .rectangular = 1};
   for (uint32_t top = loop; regular_p(analysis, top) && !analysis->nest->loops.at[top].guard;) {
     int parent = analysis->loops[top].parent;
     if (parent < 0 || !regular_p(analysis, (uint32_t)parent) ||
-        !extend(analysis, &band, (uint32_t)parent))
+        !extend(values, &band, (uint32_t)parent))
       break;
     top = (uint32_t)parent;
   }

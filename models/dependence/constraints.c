@@ -177,7 +177,7 @@ static void know_outcome(pm_knowledge *known, const pm_poly *value, bool outcome
 }
 
 void pm_know_true(pm_knowledge *known, pm_ref ref, int side) {
-  const pm_poly *value = known->nest->analysis->values->nodes.at[ref].value;
+  const pm_poly *value = known->nest->analysis->nodes.at[ref].value;
   if (ref && value && !known->nest->first_round[ref])
     know_outcome(known, value, true, side, 0);
 }

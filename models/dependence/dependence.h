@@ -11,7 +11,7 @@
 #ifndef PM_DEPENDENCE_DEPENDENCE_H
 #define PM_DEPENDENCE_DEPENDENCE_H
 
-#include "analysis/analysis.h"
+#include "analysis/values.h"
 
 /* A load or store, or several in one loop that have the same address and direction. */
 typedef struct pm_reference {
@@ -102,7 +102,9 @@ typedef struct pm_dependences pm_dependences;
 /* Prepares the questions below about the nest FACTS, which must have nodes.  Answers live in ARENA.
  */
 pm_dependences *pm_dependences_of(pm_arena *arena, const pm_nest *facts);
-/* Returns the exact analysis, which the polynomials in the answers belong to. */
+/* Returns the asker's values of the exact analysis.  The polynomials in answers are of their
+   algebra. */
+pm_values *pm_exact_values(pm_dependences *nest);
 pm_analysis *pm_exact_analysis(const pm_dependences *nest);
 
 /* Whether the iterations of LOOP can run at once, within one iteration of the loops around it. */

@@ -39,8 +39,8 @@ static bool adjacent_p(const pm_nest *nest, uint32_t ours, uint32_t theirs) {
 /* Whether the loops A and B go through the same values.  A variable that one of them carries keeps
    its order. */
 static bool in_step_p(pm_dependences *nest, uint32_t a, uint32_t b) {
-  pm_analysis *analysis = nest->analysis;
-  pm_ref variables[] = {pm_loop_variable(analysis, a), pm_loop_variable(analysis, b)};
+  const pm_analysis *analysis = nest->analysis;
+  pm_ref variables[] = {pm_loop_variable_in(nest->values, a), pm_loop_variable_in(nest->values, b)};
   for (int side = 0; side < 2; side++) {
     uint32_t loop = side ? b : a;
     const pm_parallelism *order = pm_scalar_order_of(nest, loop);
@@ -53,8 +53,8 @@ static bool in_step_p(pm_dependences *nest, uint32_t a, uint32_t b) {
   return nest->nest->loops.at[a].guard == nest->nest->loops.at[b].guard &&
          pm_poly_equal_p(analysis->loops[a].trips, analysis->loops[b].trips) &&
          (!variables[0] || !variables[1] ||
-          pm_poly_equal_p(pm_value_in(analysis->values, variables[0], (int)a),
-                          pm_value_in(analysis->values, variables[1], (int)b)));
+          pm_poly_equal_p(pm_value_in(nest->values, variables[0], (int)a),
+                          pm_value_in(nest->values, variables[1], (int)b)));
 }
 
 /* Whether LOOP, which has an inner loop, only counts. */

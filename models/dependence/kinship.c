@@ -42,18 +42,18 @@ static bool alternate_p(const pm_atom *a, const pm_atom *b, uint32_t shared) {
 /* Whether the pointer ROOT may have the value of one that starts with the atom BASE, as loops
    exchange it with others. */
 static bool may_become_p(pm_dependences *nest, pm_ref root, uint32_t base, int depth) {
-  pm_values *values = nest->analysis->values;
-  const pm_work_node *work = &values->nodes.at[root];
+  const pm_work_node *work = &nest->analysis->nodes.at[root];
   if (!nest->first_round[root])
     return work->value && pm_poly_base(nest->algebra, work->value) == base;
-  if (work->node.op != PM_OP_PHI || !pm_swapped_p(values, root) || depth == MAX_EXCHANGES)
+  if (work->node.op != PM_OP_PHI || !pm_swapped_phi_p(nest->analysis, root) ||
+      depth == MAX_EXCHANGES)
     return true;
   pm_ref mate = root;
   do {
-    if (may_become_p(nest, pm_pointer_root(nest->analysis, values->nodes.at[mate].node.a), base,
-                     depth + 1))
+    if (may_become_p(nest, pm_pointer_root(nest->analysis, nest->analysis->nodes.at[mate].node.a),
+                     base, depth + 1))
       return true;
-    mate = pm_next_of(values, mate);
+    mate = pm_next_of(nest->analysis, mate);
   } while (mate != root);
   return false;
 }
@@ -61,7 +61,7 @@ static bool may_become_p(pm_dependences *nest, pm_ref root, uint32_t base, int d
 /* Returns the atom of the pointer, or of the table of rows, that SITE starts from. */
 static uint32_t start_of(const pm_dependences *nest, const pm_site *site) {
   pm_ref root = pm_access_root(nest->analysis, site->reference.node);
-  const pm_poly *value = nest->analysis->values->nodes.at[root].value;
+  const pm_poly *value = nest->analysis->nodes.at[root].value;
   return value ? pm_poly_base(nest->algebra, value) : 0;
 }
 
@@ -69,17 +69,17 @@ static uint32_t start_of(const pm_dependences *nest, const pm_site *site) {
    exchange stay apart, as long as it lies outside LOOP. */
 static bool exchange_confuses_p(pm_dependences *nest, const pm_site *a, const pm_site *b,
                                 uint32_t loop) {
-  const pm_values *values = nest->analysis->values;
   if (!(a->exchanged && may_become_p(nest, a->exchanged, start_of(nest, b), 0)) &&
       !(b->exchanged && may_become_p(nest, b->exchanged, start_of(nest, a), 0)))
     return false;
-  const pm_work_node *first = &values->nodes.at[a->exchanged];
-  if (!b->exchanged || first->node.op != PM_OP_PHI || !pm_swapped_p(values, a->exchanged) ||
+  const pm_work_node *first = &nest->analysis->nodes.at[a->exchanged];
+  if (!b->exchanged || first->node.op != PM_OP_PHI ||
+      !pm_swapped_phi_p(nest->analysis, a->exchanged) ||
       pm_inside_p(nest->analysis, (uint32_t)first->loop, loop))
     return true;
   pm_ref mate = a->exchanged;
   do
-    mate = pm_next_of(values, mate);
+    mate = pm_next_of(nest->analysis, mate);
   while (mate != a->exchanged && mate != b->exchanged);
   return mate != b->exchanged;
 }

@@ -1,6 +1,5 @@
 /* The values that the counters of a nest never exceed.  A node after the tests of its loop runs
    while the counter is below the count.  One before them runs once more, and at least once. */
-#include "analysis/formulas.h"
 #include "dependence/constraints.h"
 #include "dependence/ranges.h"
 
@@ -69,10 +68,10 @@ static void limit_loop(pm_dependences *nest, uint32_t index) {
   const pm_loop *loop = &nest->nest->loops.at[index];
   pm_loop_limits *limits = &nest->limits[index];
   head before = head_of(nest, index);
-  const pm_poly *completed = pm_exits_of(nest->analysis->values, index).completed;
+  const pm_poly *completed = info->completed;
   limits->test = before.test;
   for (uint32_t wheel = 0; info->wheels && wheel <= info->wheels; wheel++)
-    limit_below(algebra, pm_level_trips(nest->analysis, index, info->level - wheel),
+    limit_below(algebra, pm_trips_at(algebra, nest->analysis, index, info->level - wheel),
                 limits->last[wheel]);
   if (!completed || loop->flags & PM_LOOP_IRREDUCIBLE || completed->varies & pm_own_levels(info))
     return;

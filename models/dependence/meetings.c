@@ -5,10 +5,15 @@
 
 #include "dependence/kinship.h"
 
+/* Pairs of references that are solved for one question, in some tens of microseconds each; and that
+   are looked at, most of them only to find that one like them has been solved. */
+enum { MAX_TESTS = 20000, MAX_LOOKS = 1 << 25 };
+
 typedef struct search {
   pm_inquiry *ask;
   pm_arena memory;
-  pm_map harmless; /* keys of pairs */
+  pm_map harmless;      /* keys of pairs */
+  uint32_t fuel, looks; /* pairs that may still be solved, and looked at */
   pm_pair pair;
 } search;
 
@@ -31,10 +36,10 @@ static pm_finding solve(search *s, const pm_site *a, const pm_site *b) {
     add_overlap(ask, name_of(a), name_of(b));
   if (kin <= PM_APART_IF_DISTINCT || !ask->weigh)
     return PM_HARMLESS;
-  ask->exhausted |= !nest->fuel;
+  ask->exhausted |= !s->fuel;
   if (ask->exhausted)
     return PM_FORBIDDEN;
-  nest->fuel--;
+  s->fuel--;
   uint32_t shared = pm_levels_outside(nest->analysis, ask->loop);
   pm_start_pair(&s->pair, nest, a, b, shared, kin == PM_COMPARABLE);
   pm_finding finding =
@@ -81,10 +86,10 @@ static bool look_at_all(search *s) {
     if (ask->own_loads_first ? a->write || a->loop != ask->first : once && !a->write)
       continue;
     uint32_t count = theirs->end_site - theirs->first_site;
-    ask->exhausted |= nest->looks < count;
+    ask->exhausted |= s->looks < count;
     if (ask->exhausted)
       return false;
-    nest->looks -= count;
+    s->looks -= count;
     for (uint32_t k = theirs->first_site; k < theirs->end_site; k++) {
       const pm_reference *b = &sites[k].reference;
       if (once ? b->write && k < i
@@ -109,7 +114,7 @@ static void add_premises(search *s) {
       if (reference
               ? pm_map_get(&nest->row_pitches, reference->base) != 0
               : ref == nest->limits[loop].test || (pm_loop_of(nest->analysis, ref) == (int)loop &&
-                                                   pm_induction_p(nest->analysis, ref)))
+                                                   pm_induction_phi_p(nest->values, ref)))
         *PM_PUSH(&s->memory, refs) = ref;
     }
   }
@@ -121,6 +126,8 @@ bool pm_inquire(pm_inquiry *ask) {
   s.ask = ask;
   s.memory = pm_arena_scratch(ask->nest->arena);
   s.harmless = (pm_map){0};
+  s.fuel = MAX_TESTS;
+  s.looks = ask->nest->algebra->overflowed ? 0 : MAX_LOOKS;
   bool allowed = look_at_all(&s);
   if (allowed && ask->weigh)
     add_premises(&s);

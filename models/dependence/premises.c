@@ -36,7 +36,7 @@ static bool *find_scrambled(pm_arena *arena, const pm_nest *nest) {
 }
 
 static bool tolerant_p(const judge *j, pm_ref ref) {
-  const pm_work_node *work = &j->nest->analysis->values->nodes.at[ref];
+  const pm_work_node *work = &j->nest->analysis->nodes.at[ref];
   pm_op op = (pm_op)work->node.op;
   if (work->counts)
     return true;
@@ -75,7 +75,7 @@ static bool plain_p(const pm_algebra *algebra, const pm_poly *poly) {
    tells that it is a value of 64 bits, or a step. */
 static bool settle(judge *j, pm_ref ref, const pm_poly *slack, bool wide) {
   pm_dependences *nest = j->nest;
-  const pm_work_node *work = &nest->analysis->values->nodes.at[ref];
+  const pm_work_node *work = &nest->analysis->nodes.at[ref];
   bool late = work->loop >= 0 && ref > nest->limits[work->loop].test;
   uint64_t key = pm_hash_mix(pm_poly_hash(slack),
                              (uint64_t)work->node.guard << 32 | (uint32_t)work->loop << 1 | late);
@@ -111,12 +111,12 @@ static bool settle(judge *j, pm_ref ref, const pm_poly *slack, bool wide) {
 
 static bool premises_hold_p(judge *j, pm_ref ref) {
   pm_algebra *algebra = j->nest->algebra;
-  const pm_work_node *work = &j->nest->analysis->values->nodes.at[ref];
+  const pm_work_node *work = &j->nest->analysis->nodes.at[ref];
   /* GCC has counted the iterations of a directive's loop beforehand, in a type that holds them. */
   if (work->counts && j->nest->nest->loops.at[work->loop].directive)
     return true;
   for (int i = 0; i < PM_PREMISES; i++) {
-    const pm_premise *premise = &work->premises[i];
+    const pm_premise *premise = &pm_premises_of(j->nest->analysis, ref)[i];
     if (!premise->value)
       continue;
     bool bounded = isfinite(premise->range.most);
@@ -142,7 +142,8 @@ void pm_find_exact_values(pm_dependences *nest) {
     if (round == MAX_ROUNDS)
       memset(distrusted, true, count);
     nest->analysis = pm_analyse_exactly(nest->arena, nest->nest, distrusted);
-    nest->algebra = &nest->analysis->algebra;
+    nest->values = nest->analysis->values;
+    nest->algebra = nest->values->algebra;
     nest->premises = PM_NEW(nest->arena, pm_conditions, count);
     for (uint32_t level = 0; level < PM_MAX_LEVELS; level++)
       pm_poly_counter(nest->algebra, level);
@@ -179,7 +180,7 @@ static void visit_loops(const pm_dependences *nest, gathering *g, int loop) {
     pm_map_set(g->arena, &g->seen, ~(uint64_t)loop, 1);
     visit(g, facts->guard);
     for (pm_ref ref = facts->first; ref <= nest->limits[loop].test; ref++)
-      if (nest->analysis->values->nodes.at[ref].counts && pm_loop_of(nest->analysis, ref) == loop)
+      if (nest->analysis->nodes.at[ref].counts && pm_loop_of(nest->analysis, ref) == loop)
         visit(g, ref);
   }
 }
@@ -192,15 +193,15 @@ void pm_add_premises(pm_dependences *nest, const pm_indices *refs, pm_conditions
     visit(&g, *ref);
   while (g.pending.count) {
     pm_ref ref = g.pending.at[--g.pending.count];
-    const pm_work_node *work = &nest->analysis->values->nodes.at[ref];
+    const pm_work_node *work = &nest->analysis->nodes.at[ref];
     bool accesses = work->node.op == PM_OP_LOAD || work->node.op == PM_OP_STORE;
     visit_loops(nest, &g, work->loop);
     if (!accesses && !pm_integral_p(&work->node))
       continue;
     if (ref < nest->nest->nodes.count)
       pm_add_conditions(nest->arena, conditions, &nest->premises[ref]);
-    for (int i = 0; work->premises && i < PM_PREMISES; i++)
-      visit(&g, work->premises[i].value ? work->node.guard : 0);
+    for (int i = 0; i < PM_PREMISES; i++)
+      visit(&g, pm_premises_of(nest->analysis, ref)[i].value ? work->node.guard : 0);
     visit(&g, work->same_as);
     visit(&g, work->node.op == PM_OP_EXIT ? 0 : work->node.a);
     visit(&g, accesses ? 0 : work->node.b);

@@ -2,12 +2,10 @@
 #include "analysis/roots.h"
 #include "dependence/kinship.h"
 #include "dependence/ranges.h"
+#include "dependence/study.h"
 
 #include <math.h>
 
-/* Pairs of references that are solved for one nest, in some tens of microseconds each; and that are
-   looked at, most of them only to find that one like them has been solved. */
-enum { MAX_TESTS = 20000, MAX_LOOKS = 1 << 25 };
 /* Nodes between the load and the store of an update. */
 enum { MAX_UPDATE_NODES = 1000 };
 
@@ -19,9 +17,7 @@ static void find_declared(pm_dependences *nest, pm_site *site) {
     if (index->value <= 0 || nodes[index->c].op != PM_OP_CONST || nest->first_round[index->b])
       continue;
     int loop = pm_loop_of(nest->analysis, ref);
-    bool narrow = PM_TYPE_BYTES(nodes[index->b].type) < 8;
-    const pm_poly *value = narrow ? pm_operand(nest->analysis->values, ref, 1, loop)
-                                  : pm_value_in(nest->analysis->values, index->b, loop);
+    const pm_poly *value = pm_subscript_of(nest->values, ref);
     if (loop < 0 || pm_inside_p(nest->analysis, site->reference.loop, (uint32_t)loop))
       *PM_PUSH(nest->arena, site->declared) =
           (pm_declared){value, (double)index->value, (double)nodes[index->c].value};
@@ -38,7 +34,7 @@ static uint64_t site_key(const pm_site *site) {
 
 /* Whether something that is added to the root of the address REF rests on an exchange. */
 static bool offset_exchanged_p(const pm_dependences *nest, pm_ref ref) {
-  const pm_work_node *nodes = nest->analysis->values->nodes.at;
+  const pm_work_node *nodes = nest->analysis->nodes.at;
   for (pm_ref root = pm_pointer_root(nest->analysis, ref); ref != root;
        ref = nodes[ref].same_as ? nodes[ref].same_as : nodes[ref].node.a)
     if (!nodes[ref].same_as && nodes[ref].node.op != PM_OP_PHI &&
@@ -49,11 +45,11 @@ static bool offset_exchanged_p(const pm_dependences *nest, pm_ref ref) {
 
 static pm_site new_site(pm_dependences *nest, pm_ref ref) {
   const pm_node *node = &nest->nest->nodes.at[ref];
-  const pm_poly *address = pm_address_of(nest->analysis->values, ref);
+  const pm_poly *address = pm_address_of(nest->values, ref);
   uint32_t base = pm_poly_base(nest->algebra, address);
   bool swapped = nest->first_round[node->a];
   pm_ref root = swapped ? pm_access_root(nest->analysis, ref) : 0;
-  bool followed = !swapped || (nest->analysis->values->nodes.at[root].node.op == PM_OP_PHI &&
+  bool followed = !swapped || (nest->analysis->nodes.at[root].node.op == PM_OP_PHI &&
                                !offset_exchanged_p(nest, node->a));
   return (pm_site){.reference = {.address = address,
                                  .array = nest->algebra->atoms.at[base].name,
@@ -217,21 +213,50 @@ static void find_sites(pm_dependences *nest) {
   }
 }
 
-pm_dependences *pm_dependences_of(pm_arena *arena, const pm_nest *facts) {
+pm_values *pm_exact_values(pm_dependences *nest) {
+  return nest->values;
+}
+
+static pm_dependences *start_asking(pm_arena *arena, const pm_dependences *known) {
   pm_dependences *nest = PM_NEW(arena, pm_dependences, 1);
-  *nest = (pm_dependences){.arena = arena,
-                           .nest = facts,
-                           .site_of = PM_NEW(arena, uint32_t, facts->nodes.count),
-                           .fuel = MAX_TESTS,
-                           .looks = MAX_LOOKS};
+  *nest = *known;
+  nest->arena = arena;
   for (int i = 0; i < 2; i++)
-    nest->answers[i] = PM_NEW(arena, pm_parallelism *, facts->loops.count);
+    nest->answers[i] = PM_NEW(arena, pm_parallelism *, known->nest->loops.count);
+  return nest;
+}
+
+pm_dependences *pm_dependences_of(pm_arena *arena, const pm_nest *facts) {
+  pm_dependences *nest = start_asking(arena, &(pm_dependences){.nest = facts});
+  nest->site_of = PM_NEW(arena, uint32_t, facts->nodes.count);
   pm_find_exact_values(nest);
   pm_find_uses(nest);
   find_sites(nest);
   find_updates(nest);
   pm_find_row_hints(nest);
   pm_name_counters(nest);
-  nest->looks = nest->algebra->overflowed ? 0 : nest->looks;
   return nest;
+}
+
+pm_dependences *pm_dependences_in(pm_arena *arena, pm_study *study) {
+  if (!study->dependences)
+    study->dependences = pm_dependences_of(study->arena, study->nest);
+  pm_dependences *nest = start_asking(arena, study->dependences);
+  nest->values = pm_values_of(arena, nest->analysis);
+  nest->algebra = nest->values->algebra;
+  *nest->algebra = pm_algebra_extend(arena, study->dependences->algebra);
+  return nest;
+}
+
+const pm_analysis *pm_estimate_of(pm_study *study) {
+  if (!study->estimate)
+    study->estimate = pm_analyse(study->arena, study->nest);
+  return study->estimate;
+}
+
+pm_study *pm_study_function(pm_arena *arena, const pm_function *function) {
+  pm_study *studies = PM_NEW(arena, pm_study, function->nests.count);
+  for (uint32_t i = 0; i < function->nests.count; i++)
+    studies[i] = (pm_study){.arena = arena, .nest = &function->nests.at[i]};
+  return studies;
 }

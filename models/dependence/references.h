@@ -37,10 +37,14 @@ typedef struct pm_loop_limits {
 } pm_loop_limits;
 
 struct pm_dependences {
+  /* The asker's own. */
   pm_arena *arena;
-  pm_analysis *analysis;
-  pm_algebra *algebra;
+  pm_values *values;
+  pm_algebra *algebra;         /* that of `values` */
+  pm_parallelism **answers[2]; /* by loop: without memory, and with it */
+  /* The rest is found once, and is shared by all askers. */
   const pm_nest *nest;
+  pm_analysis *analysis;
   bool *first_round;       /* by node: see pm_first_round_p */
   bool *live;              /* by node: it has an effect, or leads to one, to a PHI or to a result */
   uint32_t *uses;          /* by node: operands of live nodes that name it */
@@ -54,8 +58,6 @@ struct pm_dependences {
   pm_map row_pitches; /* base -> 1 + position in hints */
   PM_ARRAY(struct pm_row_hints) hints;
   const pm_poly **named; /* by loop and wheel: the counter in terms of the source's variable */
-  pm_parallelism **answers[2]; /* by loop: without memory, and with it */
-  uint32_t fuel, looks;        /* pairs that may still be solved, and looked at */
 };
 
 /* Sets `analysis`, `algebra`, `first_round`, `limits` and `premises` (premises.c). */

@@ -119,7 +119,7 @@ static bool variables_allow_p(pm_dependences *nest, uint32_t loop, uint32_t top,
 
 pm_legality pm_may_reorder(pm_dependences *nest, uint32_t top, uint32_t inner, pm_reordering how) {
   pm_legality answer = {0};
-  pm_band band = pm_band_of(nest->analysis, inner);
+  pm_band band = pm_band_in(nest->values, inner);
   const pm_loop_info *loops = nest->analysis->loops;
   if (top < band.loops[band.count - 1])
     return answer;

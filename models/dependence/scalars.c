@@ -285,19 +285,18 @@ static bool assigned_p(pm_dependences *nest, uint32_t index, pm_ref phi) {
 }
 
 bool pm_induction_memvar_p(pm_dependences *nest, uint32_t loop, pm_ref load) {
-  const pm_values *values = nest->analysis->values;
   uint32_t memvar = nest->nest->nodes.at[load].memvar;
   const pm_loop *facts = &nest->nest->loops.at[loop];
   for (pm_ref ref = facts->first; memvar && ref < facts->end; ref++) {
-    const pm_work_node *work = &values->nodes.at[ref];
+    const pm_work_node *work = &nest->analysis->nodes.at[ref];
     if (work->node.memvar != memvar)
       continue;
-    const pm_work_node *content = &values->nodes.at[work->same_as];
+    const pm_work_node *content = &nest->analysis->nodes.at[work->same_as];
     while (content->node.op == PM_OP_PHI && content->loop > (int)loop)
-      content = &values->nodes.at[content->node.a];
-    pm_ref phi = (pm_ref)(content - values->nodes.at);
+      content = &nest->analysis->nodes.at[content->node.a];
+    pm_ref phi = (pm_ref)(content - nest->analysis->nodes.at);
     return phi >= nest->nest->nodes.count && content->node.op == PM_OP_PHI &&
-           content->loop == (int)loop && pm_induction_p(nest->analysis, phi);
+           content->loop == (int)loop && pm_induction_phi_p(nest->values, phi);
   }
   return false;
 }
@@ -322,7 +321,7 @@ static void note_induction(pm_dependences *nest, uint32_t loop, pm_ref phi,
                            pm_parallelism *result) {
   const char *name = nest->nest->nodes.at[phi].name;
   if (name &&
-      (phi != pm_loop_variable(nest->analysis, loop) ||
+      (phi != pm_loop_variable_in(nest->values, loop) ||
        PM_TYPE_KIND(nest->nest->nodes.at[phi].type) == PM_POINTER) &&
       !nest->analysis->loops[loop].wheels)
     *PM_PUSH(nest->arena, result->derived) = name;
@@ -333,7 +332,7 @@ static void check_variable(pm_dependences *nest, uint32_t loop, pm_ref phi,
   const pm_node *node = &nest->nest->nodes.at[phi];
   if (node->b == phi)
     return;
-  if (pm_induction_p(nest->analysis, phi)) {
+  if (pm_induction_phi_p(nest->values, phi)) {
     note_induction(nest, loop, phi, result);
     return;
   }
@@ -341,7 +340,7 @@ static void check_variable(pm_dependences *nest, uint32_t loop, pm_ref phi,
   chain path = start_chain(nest, phi);
   bool gathers = gathers_p(&path, node->b) && associative_p(&path) && !leaks_p(&path, loop) &&
                  !escapes_p(&path, loop);
-  if (pm_swapped_p(nest->analysis->values, phi))
+  if (pm_swapped_phi_p(nest->analysis, phi))
     obstruct(result, PM_OBSTACLE_SWAP,
              pm_format(nest->arena, "%s is exchanged with another in each iteration", name));
   else if (gathers && path.restarts && !pm_declared_parallel_p(&nest->nest->loops.at[loop]))
@@ -367,7 +366,7 @@ static void find_lasting(pm_dependences *nest, uint32_t loop, pm_parallelism *re
     if (reduction->op != PM_OP_SELECT)
       pm_map_set(nest->arena, &totals, pm_last_value(nest, reduction->phi), 1);
   for (pm_ref ref = facts->first; ref < facts->end; ref++) {
-    const pm_work_node *work = &nest->analysis->values->nodes.at[ref];
+    const pm_work_node *work = &nest->analysis->nodes.at[ref];
     bool fixed = work->value && pm_integral_p(&work->node) &&
                  !(work->value->varies >> pm_levels_outside(nest->analysis, loop));
     if (!pm_outlives_p(nest, ref, loop) || fixed || work->node.op == PM_OP_EXIT ||

@@ -23,7 +23,7 @@ static const pm_poly *variable(pm_algebra *algebra, const char *name, uint32_t l
 static void name_by(pm_dependences *nest, pm_ref phi) {
   pm_algebra *algebra = nest->algebra;
   uint32_t loop = (uint32_t)pm_loop_of(nest->analysis, phi);
-  const pm_poly *value = pm_value_in(nest->analysis->values, phi, (int)loop);
+  const pm_poly *value = pm_value_in(nest->values, phi, (int)loop);
   for (uint32_t level = pm_levels_outside(nest->analysis, loop);
        level <= nest->analysis->loops[loop].level; level++) {
     const pm_poly *start;
@@ -66,7 +66,7 @@ static void name_by_variable(pm_dependences *nest, pm_ref ref) {
 void pm_name_counters(pm_dependences *nest) {
   nest->named = PM_NEW(nest->arena, const pm_poly *, (size_t)nest->nest->loops.count *SLOTS);
   for (uint32_t loop = 0; loop < nest->nest->loops.count; loop++)
-    name_by_variable(nest, pm_loop_variable(nest->analysis, loop));
+    name_by_variable(nest, pm_loop_variable_in(nest->values, loop));
   for (pm_ref ref = 1; ref < nest->nest->nodes.count; ref++)
     name_by_variable(nest, ref);
   for (uint32_t loop = 0; loop < nest->nest->loops.count; loop++)
@@ -155,7 +155,7 @@ static bool array_p(const pm_dependences *nest, uint32_t base) {
    Returns the one under the node REF, in LOOP, that is GUESS but for a constant; or NULL. */
 static const pm_poly *written_subscript(pm_dependences *nest, pm_ref ref, uint32_t loop,
                                         const pm_poly *guess, int depth) {
-  const pm_work_node *work = &nest->analysis->values->nodes.at[ref];
+  const pm_work_node *work = &nest->analysis->nodes.at[ref];
   double gap;
   if (!depth || !work->value || !work->value->varies)
     return NULL;

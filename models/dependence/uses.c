@@ -27,7 +27,7 @@ static void note_results(pm_dependences *nest) {
   }
   for (pm_ref ref = 1; !facts->surveyed && ref < facts->nodes.count; ref++)
     if (facts->nodes.at[ref].op == PM_OP_PHI && !pm_loop_of(nest->analysis, ref) &&
-        !pm_induction_p(nest->analysis, ref))
+        !pm_induction_phi_p(nest->values, ref))
       nest->last_user[pm_last_value(nest, ref)] = facts->nodes.count;
 }
 
@@ -79,13 +79,12 @@ pm_ref pm_last_value(const pm_dependences *nest, pm_ref phi) {
 }
 
 static bool rests_on_exchange_p(const pm_dependences *nest, pm_ref ref) {
-  const pm_values *values = nest->analysis->values;
-  const pm_work_node *work = &values->nodes.at[ref];
+  const pm_work_node *work = &nest->analysis->nodes.at[ref];
   if (work->same_as)
     return nest->first_round[work->same_as];
   if (!pm_integral_p(&work->node) || work->node.op == PM_OP_STORE || work->node.op == PM_OP_SYMBOL)
     return false;
-  if (work->node.op == PM_OP_PHI && work->value && pm_swapped_p(values, ref) &&
+  if (work->node.op == PM_OP_PHI && work->value && pm_swapped_phi_p(nest->analysis, ref) &&
       !(work->value->varies & pm_own_levels(&nest->analysis->loops[work->loop])))
     return true;
   /* A variable with no formula is an atom of its own, whatever it is computed from. */
@@ -98,7 +97,7 @@ static bool rests_on_exchange_p(const pm_dependences *nest, pm_ref ref) {
 }
 
 void pm_find_first_rounds(pm_dependences *nest) {
-  uint32_t count = nest->analysis->values->nodes.count;
+  uint32_t count = nest->analysis->nodes.count;
   nest->first_round = PM_NEW(nest->arena, bool, count);
   bool settled = false;
   for (int round = 0; round < MAX_ROUNDS && !settled; round++) {

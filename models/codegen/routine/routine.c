@@ -266,7 +266,8 @@ const pm_poly *pm_exact_trips(pm_routine *routine, uint32_t loop, uint32_t level
       worked = true;
     }
   }
-  const pm_poly *trips = exact ? pm_level_trips(routine->analysis, loop, level) : NULL;
+  const pm_poly *trips =
+      exact ? pm_trips_at(routine->algebra, routine->analysis, loop, level) : NULL;
   if (!trips || !pm_formula_p(routine, trips))
     return NULL;
   return pm_overruns_p(routine->dependences, loop)

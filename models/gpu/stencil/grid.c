@@ -211,7 +211,7 @@ static void set_dimension(pm_search *search, uint32_t index, uint32_t d, uint32_
   pm_sweep *sweep = &search->stencil->sweeps.at[index];
   const pm_sweep_shape *shape = &search->shapes[index];
   sweep->levels[d] = (int)level;
-  sweep->cells[d] = pm_level_trips(search->analysis, shape->loops[level], level);
+  sweep->cells[d] = pm_trips_at(search->algebra, search->analysis, shape->loops[level], level);
   sweep->start[d] = first_index(search, shape->loops[level], level, shape->levels);
 }
 
@@ -451,7 +451,7 @@ static bool lay_out_flat(pm_search *search, uint32_t index, pm_stencil_array *li
       place at = first_place(search, ref, level, &step);
       array = step && step->count ? align(search, index, &at, false) : NULL;
     }
-  const pm_poly *trips = pm_level_trips(search->analysis, shape->loops[level], level);
+  const pm_poly *trips = pm_trips_at(search->algebra, search->analysis, shape->loops[level], level);
   if (array && pm_poly_equal_p(step, array->strides[0]) &&
       cover_bytes(search, sweep, array, pm_poly_multiply(search->algebra, trips, step)) &&
       !pm_poly_equal_p(sweep->cells[0], trips)) {

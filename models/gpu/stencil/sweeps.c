@@ -76,7 +76,7 @@ static bool check_grid_loop(pm_search *search, uint32_t loop, pm_sweep_shape *sh
     search->stencil->no_ghost_zones =
         pm_format(search->arena, "the loop at line %u is under a test", line);
   for (uint32_t level = info->level - info->wheels; level <= info->level; level++) {
-    const pm_poly *trips = pm_level_trips(search->analysis, loop, level);
+    const pm_poly *trips = pm_trips_at(search->algebra, search->analysis, loop, level);
     if (!trips || info->early_exit)
       return PM_DISQUALIFY(search, "the loop at line %u is not counted", line);
     if (trips->varies & moving || trips->approximate)

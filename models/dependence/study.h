@@ -1,0 +1,24 @@
+/* Holds what is always true of a nest, so that it is worked out once for all sizes, machines and
+   askers, and only if somebody asks.  What it hands out is read only. */
+#ifndef PM_DEPENDENCE_STUDY_H
+#define PM_DEPENDENCE_STUDY_H
+
+#include "dependence/dependence.h"
+
+typedef struct pm_study {
+  pm_arena *arena; /* for what follows */
+  const pm_nest *nest;
+  /* NULL until they are asked for. */
+  const pm_analysis *estimate;
+  const pm_dependences *dependences;
+} pm_study;
+
+/* Returns a study for each nest of FUNCTION. */
+pm_study *pm_study_function(pm_arena *arena, const pm_function *function);
+
+/* For both, the nest must have nodes. */
+const pm_analysis *pm_estimate_of(pm_study *study);
+/* Returns the caller's own means to ask about dependences.  Its answers live in ARENA. */
+pm_dependences *pm_dependences_in(pm_arena *arena, pm_study *study);
+
+#endif
