@@ -61,6 +61,35 @@ const char *pm_show_number(pm_arena *arena, double value) {
   return pm_format(arena, fabs(value) < 1 ? "%.2g" : "%.3g", value);
 }
 
+const char *pm_figure(pm_arena *arena, double value) {
+  if (!isfinite(value))
+    return "-";
+  return fabs(value) >= 1e6 ? pm_format(arena, "%.3g", value) : pm_show_number(arena, value);
+}
+
+const char *pm_seconds_text(pm_arena *arena, double seconds) {
+  static const char *const units[] = {"s", "ms", "us", "ns"};
+  size_t unit = 0;
+  if (!isfinite(seconds))
+    return "unknown";
+  for (; unit + 1 < PM_COUNT_OF(units) && seconds > 0 && seconds < 1; unit++)
+    seconds *= 1000;
+  return pm_format(arena, "%s %s", pm_show_number(arena, seconds), units[unit]);
+}
+
+const char *pm_take_prefix(double *count) {
+  static const char *const prefixes[] = {"", "k", "M", "G", "T"};
+  size_t prefix = 0;
+  for (; prefix + 1 < PM_COUNT_OF(prefixes) && isfinite(*count) && *count >= 1000; prefix++)
+    *count /= 1000;
+  return prefixes[prefix];
+}
+
+const char *pm_bytes_text(pm_arena *arena, double bytes) {
+  const char *prefix = pm_take_prefix(&bytes);
+  return bytes > 0 ? pm_format(arena, "%s %sB", pm_show_number(arena, bytes), prefix) : "-";
+}
+
 static bool digit_p(char c) {
   return c >= '0' && c <= '9';
 }

@@ -22,6 +22,13 @@ double pm_round_digits(double value, int digits, double (*rounding)(double));
 
 /* Returns VALUE for a reader: whole from 100 up, else with three significant digits at most. */
 const char *pm_show_number(pm_arena *arena, double value);
+/* Likewise for a column of a table: with an exponent from a million up, and "-" if unknown. */
+const char *pm_figure(pm_arena *arena, double value);
+/* Return "1.25 ms" or "unknown", and "32 MB" or "-" for none. */
+const char *pm_seconds_text(pm_arena *arena, double seconds);
+const char *pm_bytes_text(pm_arena *arena, double bytes);
+/* Divides *COUNT by the power of 1000 that suits it, and returns that as "", "k", "M"... */
+const char *pm_take_prefix(double *count);
 
 /* Reads a finite decimal number, whatever the locale.  Returns the rest of TEXT, or NULL. */
 const char *pm_scan_number(const char *text, double *value);

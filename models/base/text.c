@@ -77,6 +77,24 @@ char *pm_format(pm_arena *arena, const char *format, ...) {
   return text.bytes;
 }
 
+const char *pm_join(pm_arena *arena, pm_strings words, const char *separator) {
+  pm_text text = {.arena = arena};
+  PM_EACH(word, words) {
+    pm_text_separate(&text, separator);
+    pm_text_add(&text, *word);
+  }
+  return pm_text_string(&text);
+}
+
+pm_strings pm_split(pm_arena *arena, const char *text) {
+  pm_strings words = {0};
+  char *rest = pm_copy_string(arena, text);
+  for (const char *word; (word = strsep(&rest, " "));)
+    if (*word)
+      *PM_PUSH(arena, words) = word;
+  return words;
+}
+
 bool pm_equal(const char *a, const char *b) {
   return a == b || (a && b && strcmp(a, b) == 0);
 }

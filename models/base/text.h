@@ -27,6 +27,10 @@ char *pm_copy_bytes(pm_arena *arena, const void *bytes, size_t size);
 char *pm_copy_string(pm_arena *arena, const char *string);
 char *pm_format(pm_arena *arena, const char *format, ...) PM_PRINTF(2, 3);
 
+const char *pm_join(pm_arena *arena, pm_strings words, const char *separator);
+/* Returns the words between the spaces of TEXT, which may be NULL. */
+pm_strings pm_split(pm_arena *arena, const char *text);
+
 /* These take NULL as a string that equals only itself and has no prefix. */
 bool pm_equal(const char *a, const char *b);
 bool pm_starts_with(const char *string, const char *prefix);

@@ -25,16 +25,6 @@ const char *pm_shape_text(pm_arena *arena, const uint32_t *numbers, uint32_t cou
   return pm_text_string(&text);
 }
 
-const char *pm_seconds_text(pm_arena *arena, double seconds) {
-  static const char *const units[] = {"s", "ms", "us", "ns"};
-  size_t unit = 0;
-  if (!isfinite(seconds))
-    return "unknown";
-  for (; unit + 1 < PM_COUNT_OF(units) && seconds > 0 && seconds < 1; unit++)
-    seconds *= 1000;
-  return pm_format(arena, "%s %s", pm_show_number(arena, seconds), units[unit]);
-}
-
 static void add_comparison(pm_text *text, const pm_offload_verdict *verdict, double transfers) {
   pm_arena *arena = text->arena;
   double speedup = verdict->cpu_seconds / (verdict->kernel_seconds + transfers);

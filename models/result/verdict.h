@@ -50,8 +50,6 @@ const char *pm_offload_limiter(const pm_offload_verdict *verdict);
 
 /* Returns "32x8", without the trailing ones of COUNT NUMBERS. */
 const char *pm_shape_text(pm_arena *arena, const uint32_t *numbers, uint32_t count);
-/* Returns a time such as "1.25 ms". */
-const char *pm_seconds_text(pm_arena *arena, double seconds);
 
 /* Returns the text of the remark. */
 const char *pm_offload_remark(pm_arena *arena, const pm_offload_verdict *verdict);

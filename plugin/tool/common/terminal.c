@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -48,30 +47,6 @@ pm_style pm_style_of_bound(pm_bottleneck bound) {
          : bound == PM_BOUND_LATENCY                    ? PM_CYAN
          : bound == PM_BOUND_L2 || bound == PM_BOUND_L3 ? PM_YELLOW
                                                         : PM_PLAIN;
-}
-
-const char *pm_figure(pm_arena *arena, double value) {
-  if (!isfinite(value))
-    return "-";
-  return fabs(value) >= 1e6 ? pm_format(arena, "%.3g", value) : pm_show_number(arena, value);
-}
-
-const char *pm_time_figure(pm_arena *arena, double seconds) {
-  static const char *const units[] = {"s", "ms", "us", "ns"};
-  size_t unit = 0;
-  for (; seconds > 0 && seconds < 1 && unit + 1 < PM_COUNT_OF(units); unit++)
-    seconds *= 1000;
-  return isfinite(seconds) ? pm_format(arena, "%s %s", pm_figure(arena, seconds), units[unit])
-                           : "-";
-}
-
-const char *pm_join(pm_arena *arena, pm_strings words, const char *separator) {
-  pm_text text = {.arena = arena};
-  PM_EACH(word, words) {
-    pm_text_separate(&text, separator);
-    pm_text_add(&text, *word);
-  }
-  return pm_text_string(&text);
 }
 
 void pm_grid_columns(pm_grid *grid, const char *headings) {

@@ -26,12 +26,6 @@ void pm_print_line(pm_style style, const char *text);
 
 pm_style pm_style_of_bound(pm_bottleneck bound);
 
-/* Return VALUE in few characters, and a time with its unit; "-" if unknown. */
-const char *pm_figure(pm_arena *arena, double value);
-const char *pm_time_figure(pm_arena *arena, double seconds);
-
-const char *pm_join(pm_arena *arena, pm_strings words, const char *separator);
-
 typedef struct pm_grid_field {
   const char *text;
   pm_style style;

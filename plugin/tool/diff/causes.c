@@ -2,12 +2,9 @@
    the work, and in how it was built. */
 #include "tool/diff/diff.h"
 
-#include "tool/common/terminal.h"
-
 #include "base/number.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A figure must change by this share to be named. */
 static const double notable_share = 0.05;
@@ -150,19 +147,11 @@ static void add_limits(inquiry *q) {
                  penalty_of(q->old, kind), penalty_of(q->new, kind));
 }
 
-static pm_strings flags_of(pm_arena *arena, const pm_unit *unit) {
-  pm_strings words = {0};
-  char *rest = pm_copy_string(arena, unit->flags);
-  for (const char *word; (word = strsep(&rest, " "));)
-    if (*word)
-      *PM_PUSH(arena, words) = word;
-  return words;
-}
-
 /* Lists the flags of UNIT that OTHER lacks. */
 static const char *own_flags(pm_arena *arena, const pm_unit *unit, const pm_unit *other) {
   enum { MAX_NAMED_FLAGS = 4 };
-  pm_strings flags = missing_from(arena, flags_of(arena, unit), flags_of(arena, other));
+  pm_strings flags =
+      missing_from(arena, pm_split(arena, unit->flags), pm_split(arena, other->flags));
   if (flags.count > MAX_NAMED_FLAGS) {
     flags.at[MAX_NAMED_FLAGS] = "...";
     flags.count = MAX_NAMED_FLAGS + 1;

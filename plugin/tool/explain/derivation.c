@@ -40,6 +40,12 @@ pm_derivation pm_derivation_of(pm_arena *arena, const pm_row *row, const pm_expl
                          .by_size = loop->by_size};
 }
 
+pm_rate pm_rate_at(const pm_derivation *d, const pm_curve_point *point) {
+  pm_rate rate = d->rate;
+  rate.flops_per_iteration = point->flops;
+  return rate;
+}
+
 const char *pm_servers_text(const pm_derivation *d, const pm_served_access *access) {
   uint32_t caches = d->row->loop->links.count;
   uint32_t named = 0;
@@ -105,8 +111,7 @@ static void put_curve(pm_text *json, const char *key, const pm_derivation *d,
   pm_put_string(json, "name", curve->name);
   pm_put_open(json, "points", '[');
   PM_EACH(point, curve->points) {
-    pm_rate rate = d->rate;
-    rate.flops_per_iteration = point->flops;
+    pm_rate rate = pm_rate_at(d, point);
     pm_put_open(json, NULL, '[');
     pm_put_number(json, NULL, point->at);
     pm_put_number(json, NULL, pm_stored_value(pm_convert_rate(&rate, point->cycles)));

@@ -40,6 +40,9 @@ void pm_group_row(pm_rows_by_nest *groups, uint32_t position);
 pm_derivation pm_derivation_of(pm_arena *arena, const pm_row *row, const pm_explained_loop *loop,
                                pm_rate_unit unit);
 
+/* Returns the rate of D with the flops that an iteration has at POINT. */
+pm_rate pm_rate_at(const pm_derivation *d, const pm_curve_point *point);
+
 /* Names the levels that serve ACCESS, such as "L2" or "L3 70%, memory 30%". */
 const char *pm_servers_text(const pm_derivation *d, const pm_served_access *access);
 
@@ -52,7 +55,5 @@ uint32_t pm_print_source(pm_sources *sources, const pm_row *row);
 void pm_print_derivation(const pm_derivation *d);
 /* Prints `by_size` as a table. */
 void pm_print_sweep(const pm_derivation *d);
-/* Returns CYCLES per iteration in the unit of RATE, without its name. */
-const char *pm_rate_figure(pm_arena *arena, const pm_rate *rate, double cycles);
 
 #endif

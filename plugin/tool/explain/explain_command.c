@@ -165,8 +165,7 @@ static void print_json(explainer *e) {
 }
 
 static void print_csv_point(const pm_derivation *d, const pm_curve_point *point, uint32_t caches) {
-  pm_rate rate = d->rate;
-  rate.flops_per_iteration = point->flops;
+  pm_rate rate = pm_rate_at(d, point);
   pm_csv_number(point->at, ',');
   pm_csv_number(pm_stored_value(pm_convert_rate(&rate, point->cycles)), ',');
   pm_csv_text(pm_rate_names[rate.unit], ',');

@@ -35,31 +35,25 @@ static pm_grid start_grid(const pm_derivation *d, const char *headings) {
   return grid;
 }
 
-const char *pm_rate_figure(pm_arena *arena, const pm_rate *rate, double cycles) {
-  static const char *const prefixes[] = {"", "k", "M", "G", "T"};
-  double value = pm_convert_rate(rate, cycles);
-  size_t prefix = 0;
-  bool speed = rate->unit != pm_additive_rate(*rate).unit;
-  for (; speed && isfinite(value) && value >= 1000 && prefix + 1 < PM_COUNT_OF(prefixes); prefix++)
-    value /= 1000;
-  return pm_format(arena, "%s%s", pm_figure(arena, value), prefixes[prefix]);
+/* Returns CYCLES per iteration in the unit of RATE.  GAP comes before the prefix of a speed. */
+static const char *rate_figure(pm_arena *arena, pm_rate rate, double cycles, const char *gap) {
+  double value = pm_convert_rate(&rate, cycles);
+  const char *prefix = rate.unit != pm_additive_rate(rate).unit ? pm_take_prefix(&value) : "";
+  return pm_format(arena, "%s%s%s", pm_figure(arena, value), gap, prefix);
 }
 
 static const char *speed(const pm_derivation *d, double cycles) {
-  return pm_rate_figure(d->arena, &d->rate, cycles);
+  return rate_figure(d->arena, d->rate, cycles, "");
 }
 
 /* Such as "4.5 cy/it" or "3.2 Gflop/s". */
 static const char *speed_with_unit(const pm_derivation *d, double cycles) {
-  const char *figure = speed(d, cycles);
-  int digits = (int)strcspn(figure, "kMGT");
-  return pm_format(d->arena, "%.*s %s%s", digits, figure, figure + digits,
+  return pm_format(d->arena, "%s%s", rate_figure(d->arena, d->rate, cycles, " "),
                    pm_rate_names[d->rate.unit]);
 }
 
 static const char *term(const pm_derivation *d, double cycles) {
-  pm_rate rate = pm_additive_rate(d->rate);
-  return pm_rate_figure(d->arena, &rate, cycles);
+  return rate_figure(d->arena, pm_additive_rate(d->rate), cycles, "");
 }
 
 static const char *term_unit(const pm_derivation *d) {
@@ -112,7 +106,7 @@ static void print_verdict(const pm_derivation *d) {
       loop->outer ? ", inner loops included" : "", FIGURE(d, loop->executed_flops));
   if (isfinite(loop->nest_seconds))
     SAY(d, "Time: %s in a run of its nest, with %s iterations at each entry.",
-        pm_time_figure(d->arena, loop->nest_seconds), FIGURE(d, loop->trip_count));
+        pm_seconds_text(d->arena, loop->nest_seconds), FIGURE(d, loop->trip_count));
   if (d->rate.unit == PM_CYCLES_PER_LINE)
     SAY(d, "A cache line of work is %s iterations.", FIGURE(d, d->rate.iterations_per_line));
   pm_strings transforms = pm_transform_names(d->arena, loop);
@@ -369,10 +363,8 @@ void pm_print_sweep(const pm_derivation *d) {
   for (uint32_t level = 0; level < caches; level++)
     pm_grid_columns(&grid, pm_format(d->arena, ">%s B/it", pm_link_name(d->arena, level, caches)));
   PM_EACH(point, d->by_size.points) {
-    pm_rate rate = d->rate;
-    rate.flops_per_iteration = point->flops;
     pm_grid_add(&grid, PM_PLAIN, pm_format(d->arena, "%.0f", point->at));
-    pm_grid_add(&grid, PM_PLAIN, pm_rate_figure(d->arena, &rate, point->cycles));
+    pm_grid_add(&grid, PM_PLAIN, rate_figure(d->arena, pm_rate_at(d, point), point->cycles, ""));
     pm_grid_add(&grid, pm_style_of_bound(point->bound), pm_bottleneck_names[point->bound]);
     for (uint32_t level = 0; level < caches; level++)
       pm_grid_number(&grid, point->links[level].load_bytes + point->links[level].store_bytes);

@@ -8,14 +8,6 @@
 
 enum { SHOWN_PLANS = 8, SHOWN_REFERENCES = 60 };
 
-static const char *bytes_text(pm_arena *arena, double bytes) {
-  static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
-  size_t unit = 0;
-  for (; unit + 1 < PM_COUNT_OF(units) && bytes >= 1000; unit++)
-    bytes /= 1000;
-  return bytes > 0 ? pm_format(arena, "%s %s", pm_show_number(arena, bytes), units[unit]) : "-";
-}
-
 static const char *sizes_text(pm_arena *arena, const pm_size *sizes, uint32_t count, bool origins) {
   pm_text text = {.arena = arena};
   for (const pm_size *size = sizes; size < sizes + count; size++) {
@@ -81,7 +73,7 @@ static void print_verdict(const pm_gpu_answer *answer) {
     printf("  note       %s\n", *finding);
   if (verdict->flags & PM_VERDICT_TOO_LARGE)
     printf("  note       its %s of data do not fit the GPU's memory\n",
-           bytes_text(arena, answer->offload->device_bytes));
+           pm_bytes_text(arena, answer->offload->device_bytes));
 }
 
 static void print_loop(pm_arena *arena, const pm_offload_nest *nest, uint32_t loop) {
@@ -124,7 +116,8 @@ static void print_transfers(const pm_gpu_answer *answer) {
   printf("\n%-20s %10s %10s %8s %10s  from\n", "Transfers", "to GPU", "to host", "times", "time");
   PM_EACH(transfer, answer->offload->transfers)
     printf("  %-18s %10s %10s %8s %10s  %s\n", transfer->array,
-           bytes_text(arena, transfer->to_device_bytes), bytes_text(arena, transfer->to_host_bytes),
+           pm_bytes_text(arena, transfer->to_device_bytes),
+           pm_bytes_text(arena, transfer->to_host_bytes),
            transfer->times < 1 ? pm_format(arena, "1/%.0f", 1 / transfer->times)
                                : pm_show_number(arena, transfer->times),
            pm_seconds_text(arena, transfer->seconds), transfer->origin);
@@ -145,8 +138,8 @@ static void print_kernels(const pm_gpu_answer *answer) {
              pm_text_string(&extents), pm_shape_text(arena, cost->work.block, PM_GPU_AXES),
              pm_show_number(arena, cost->work.launches), pm_seconds_text(arena, cost->seconds),
              pm_gpu_term_names[cost->bound], 100 * cost->occupancy, cost->registers,
-             bytes_text(arena, cost->traffic.l2_load_bytes + cost->traffic.l2_store_bytes),
-             bytes_text(arena, cost->traffic.dram_load_bytes + cost->traffic.dram_store_bytes));
+             pm_bytes_text(arena, cost->traffic.l2_load_bytes + cost->traffic.l2_store_bytes),
+             pm_bytes_text(arena, cost->traffic.dram_load_bytes + cost->traffic.dram_store_bytes));
     }
 }
 

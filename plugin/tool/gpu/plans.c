@@ -44,14 +44,10 @@ static bool read_counts(reader *r, const char *text, uint32_t *numbers, int coun
   return true;
 }
 
-static bool read_name(reader *r, const char *const *names, size_t count, const char *text,
+static bool read_name(reader *r, const char *const *names, uint32_t count, const char *text,
                       uint32_t *position) {
-  pm_text choices = {.arena = r->arena};
-  for (size_t i = 0; i < count; i++) {
-    pm_text_separate(&choices, "|");
-    pm_text_add(&choices, names[i]);
-  }
-  return pm_read_choice(pm_text_string(&choices), text, position, &r->error);
+  const char *choices = pm_join(r->arena, (pm_strings){(const char **)names, count, 0}, "|");
+  return pm_read_choice(choices, text, position, &r->error);
 }
 
 static bool set_strategy(reader *r, const char *name, const char *value) {

@@ -44,22 +44,13 @@ static const char *locate(const trainer *t, const char *file) {
   return *file != '/' && access(beside, F_OK) == 0 ? beside : file;
 }
 
-static pm_strings words_of(pm_arena *arena, const char *text) {
-  pm_strings words = {0};
-  char *rest = text ? pm_copy_string(arena, text) : NULL;
-  for (char *word; (word = strsep(&rest, " "));)
-    if (*word)
-      *PM_PUSH(arena, words) = word;
-  return words;
-}
-
 /* Sets the options of COMMAND to those of the trainer, with the sizes of ROW. */
 static bool add_sizes(const trainer *t, const pm_timed_row *row, pm_command *command,
                       pm_error *error) {
   *command = *t->command;
   /* A full array is copied when it grows, which spares the trainer's. */
   command->inputs.sizes.capacity = command->inputs.sizes.count;
-  pm_strings sizes = words_of(t->arena, row->fields[PM_TIMING_SIZES]);
+  pm_strings sizes = pm_split(t->arena, row->fields[PM_TIMING_SIZES]);
   command->recomputes |= sizes.count > 0;
   PM_EACH(size, sizes)
     if (!pm_inputs_set(t->arena, &command->inputs, "size", *size, error))
@@ -111,7 +102,7 @@ static bool read_plan(pm_arena *arena, const pm_timed_row *row, const pm_gpu_pro
                       pm_gpu_plan *plan) {
   pm_command options = {.arena = arena};
   for (pm_timing_column column = PM_TIMING_BLOCK; column < PM_TIMING_SECONDS; column++) {
-    pm_strings values = words_of(arena, row->fields[column]);
+    pm_strings values = pm_split(arena, row->fields[column]);
     PM_EACH(value, values)
       *PM_PUSH(arena, options.given) = (pm_given_option){pm_timing_column_names[column], *value};
   }

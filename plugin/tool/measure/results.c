@@ -5,6 +5,8 @@
 #include "tool/binary/symbols.h"
 #include "tool/common/terminal.h"
 
+#include "base/number.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -72,11 +74,8 @@ static void print_table(const pm_findings *findings) {
                 isfinite(error_of(point)) ? pm_format(arena, "%+.0f%%", 100 * error_of(point))
                                           : "-");
     pm_grid_add(&grid, pm_style_of_bound(point->bound), pm_bottleneck_names[point->bound]);
-    bool large = point->data_bytes >= 1e6;
-    pm_grid_add(&grid, PM_PLAIN,
-                pm_format(arena, "%s %s", pm_figure(arena, point->data_bytes / (large ? 1e6 : 1e3)),
-                          large ? "MB" : "kB"));
-    pm_grid_add(&grid, PM_PLAIN, pm_time_figure(arena, point->seconds));
+    pm_grid_add(&grid, PM_PLAIN, pm_bytes_text(arena, point->data_bytes));
+    pm_grid_add(&grid, PM_PLAIN, pm_seconds_text(arena, point->seconds));
   }
   pm_grid_print(&grid);
 }

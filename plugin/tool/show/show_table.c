@@ -25,9 +25,9 @@ static const char *notes_of(pm_arena *arena, const pm_prediction *loop) {
   if (loop->status != PM_MODELLED)
     pm_text_format(&notes, "%s: %s", pm_status_names[loop->status], loop->reason);
   pm_strings transforms = pm_transform_names(arena, loop);
-  for (uint32_t i = 0; loop->status != PM_SKIPPED && i < transforms.count; i++) {
-    pm_text_separate(&notes, i ? ", " : "; ");
-    pm_text_add(&notes, transforms.at[i]);
+  if (loop->status != PM_SKIPPED && transforms.count) {
+    pm_text_separate(&notes, "; ");
+    pm_text_add(&notes, pm_join(arena, transforms, ", "));
   }
   if (loop->cores) {
     pm_text_separate(&notes, "; ");
@@ -89,6 +89,7 @@ static void add_row(table *t, const pm_row *row) {
   pm_arena *arena = grid->arena;
   const pm_place *place = &row->loop->place;
   const pm_advice *best = pm_best_gain(row);
+  double seconds = row->loop->nest_seconds;
   pm_grid_add(grid, PM_PLAIN,
               pm_format(arena, "%*s%s:%u", indent_of(t, row), "", place->file + t->folder_bytes,
                         place->line));
@@ -100,7 +101,7 @@ static void add_row(table *t, const pm_row *row) {
     pm_grid_add(grid, PM_PLAIN, pm_format(arena, "%.1f%%", 100 * row->measured.own_share));
   }
   if (t->timed)
-    pm_grid_add(grid, PM_PLAIN, pm_time_figure(arena, row->loop->nest_seconds));
+    pm_grid_add(grid, PM_PLAIN, isfinite(seconds) ? pm_seconds_text(arena, seconds) : "-");
   add_prediction(grid, row->loop);
   if (t->advised)
     pm_grid_add(grid, best ? PM_GREEN : PM_PLAIN,
