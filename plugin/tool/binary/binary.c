@@ -172,13 +172,6 @@ void pm_read_binary(pm_binaries *binaries, const char *path) {
     read_file(binaries, path, true, true);
 }
 
-bool pm_has_partial_loop_p(const pm_entry *entry) {
-  PM_EACH(loop, entry->record.predictions)
-    if (loop->status == PM_PARTIAL)
-      return true;
-  return false;
-}
-
 void pm_report_no_facts(const pm_entry *entry) {
   static uint64_t last_file;
   if (last_file == pm_hash_string(entry->path))

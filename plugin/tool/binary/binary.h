@@ -3,19 +3,7 @@
 #define PM_TOOL_BINARY_BINARY_H
 
 #include "base/map.h"
-#include "note/note.h"
-
-/* A function with loops or a cost record, and how it was compiled. */
-typedef struct pm_entry {
-  const char *path;       /* "lib.a(member.o)" for a member of an archive */
-  const char *debug_path; /* the debug file that was read with it, or NULL */
-  pm_record record;
-  const pm_unit *unit;
-  uint64_t address;            /* in a linked file with anchors or symbols; else 0 */
-  PM_ARRAY(pm_extent) extents; /* if the facts were read; each names a loop of theirs */
-  bool orphaned;               /* its unit or machine could not be read, so it has no facts */
-  bool stripped;               /* only its figures are left: no facts, names, sizes or arrays */
-} pm_entry;
+#include "program/entry.h"
 
 /* An ELF file whose entries have been read. */
 typedef struct pm_file_read {
@@ -27,7 +15,7 @@ typedef struct pm_file_read {
 typedef struct pm_binaries {
   pm_arena *arena; /* holds everything that is read */
   bool with_facts;
-  PM_ARRAY(pm_entry) entries;
+  pm_entries entries;
   PM_ARRAY(pm_stored_machine) machines;
   bool damaged; /* something could not be read, and the user has been told */
   /* These are the reader's own. */
@@ -40,8 +28,6 @@ extern void (*pm_entry_watcher)(const pm_entry *entry);
 
 /* Adds what PATH holds, or its debug file.  Functions that the linker has dropped are left out. */
 void pm_read_binary(pm_binaries *binaries, const char *path);
-
-bool pm_has_partial_loop_p(const pm_entry *entry);
 
 /* Tells the user why ENTRY has no facts, and how to get them; once for each file. */
 void pm_report_no_facts(const pm_entry *entry);

@@ -1,18 +1,20 @@
-/* perfmodel diff: compares the predictions of two builds.
+/* Finds the loops that one build of a program runs slower or faster than another.
 
    Sizes that are assumed depend on the loop, so a changed loop is predicted again in both builds at
    the old one's.  Since they are only assumed, the time in L1 counts too: a loop that has lost its
-   vectors may take as long as before from memory.  And a loop has not changed if it takes longer
-   for an iteration but as long in all, as after unrolling by hand. */
+   vectors may take as long as before from memory.  The change is the ratio of the cycles of an
+   iteration, or that of the times of the whole nest, whichever is nearer to 1; if they disagree in
+   direction, there is none.
+
+   For example, a loop that is unrolled twice by hand goes from 2 to 4.4 cycles an iteration, and
+   makes half as many.  The ratios are 2.2 and 1.1, so it is 10% slower.
+
+   Limits: the time of the nest is known only where the sizes are.  An outer loop is not compared if
+   what is assumed gives its two versions different amounts of work. */
 #include "tool/diff/diff.h"
 
-#include "tool/common/json.h"
-#include "tool/common/json_text.h"
-#include "tool/binary/symbols.h"
-#include "tool/common/terminal.h"
-
 #include "base/number.h"
-#include "cpu/predict.h"
+#include "program/driver.h"
 #include "workload/sizes/sizes.h"
 
 #include <math.h>
@@ -20,26 +22,12 @@
 
 static const double least_listed_percent = 2;
 
-typedef enum change_kind { SLOWER, FASTER, UNCERTAIN, ADDED, REMOVED, CHANGE_KINDS } change_kind;
-static const char *const kind_names[CHANGE_KINDS] = {"slower", "faster", "uncertain", "added",
-                                                     "removed"};
-
-typedef struct change {
-  change_kind kind;
-  const pm_row *old, *new; /* one may be NULL */
-  double percent;          /* by which the time grew; 0 unless it is slower or faster */
-  double old_cycles, new_cycles;
-  bool in_l1; /* those figures are with the data in L1 */
-  pm_strings causes;
-  uint32_t number;
-} change;
-
 typedef struct comparison {
   pm_arena *arena;
   double limit_percent;
   pm_rows old, new;
   uint32_t *kept; /* for each of `old`, 1 + the position of its partner; or 0 */
-  PM_ARRAY(change) changes;
+  pm_changes changes;
   PM_ARRAY(pm_prediction *) repredicted; /* each for a whole nest */
   pm_map repredicted_numbers;            /* a nest and its sizes -> 1 + position in those */
 } comparison;
@@ -68,7 +56,8 @@ static pm_prediction *nest_at_sizes_of(comparison *c, const pm_row *row,
   pm_function function = row->entry->record.facts;
   function.nests.at += row->nest - function.nests.at;
   function.nests.count = 1;
-  pm_prediction *loops = pm_predict(c->arena, &function, row->cpu, &inputs).at;
+  pm_judge judge = {.function = &function, .cpu = row->cpu, .inputs = &inputs};
+  pm_prediction *loops = pm_run_models(c->arena, &judge, row->entry->unit->isa).at;
   *PM_PUSH(c->arena, c->repredicted) = loops;
   pm_map_set(c->arena, &c->repredicted_numbers, key, c->repredicted.count);
   return loops;
@@ -79,7 +68,6 @@ static pm_row at_sizes_of(comparison *c, pm_row row, const pm_prediction *model)
   pm_prediction *loop = nest_at_sizes_of(c, &row, model);
   for (uint32_t i = 0; i < row.index; i++)
     loop += !(row.nest->loops.at[i].flags & PM_LOOP_SYNTHETIC);
-  pm_round_record(&pm_prediction_schema, loop);
   row.loop = loop->status == PM_SKIPPED ? row.loop : loop;
   return row;
 }
@@ -111,7 +99,7 @@ static double percent_of(double ratio, double iterations) {
 }
 
 /* Adds to CYCLES and IN_L1, of an iteration of OLD, those of the loops that were fused into it. */
-static void add_absorbed(comparison *c, change *out, double *cycles, double *in_l1) {
+static void add_absorbed(comparison *c, pm_change *out, double *cycles, double *in_l1) {
   pm_rows absorbed =
       pm_absorbed_rows(c->arena, &c->old, c->kept, (uint32_t)(out->old - c->old.at), &c->new);
   PM_EACH(row, absorbed) {
@@ -124,7 +112,7 @@ static void add_absorbed(comparison *c, change *out, double *cycles, double *in_
   }
 }
 
-static void measure_change(comparison *c, change *out) {
+static void measure_change(comparison *c, pm_change *out) {
   pm_row old = *out->old;
   pm_row new = *out->new;
   bool assumed = assumes_sizes_p(old.loop) || assumes_sizes_p(new.loop);
@@ -153,9 +141,10 @@ static void measure_change(comparison *c, change *out) {
                                : fabs(headline) <= notable;
   out->percent = out->in_l1 ? in_l1 : headline;
   out->percent = fabs(out->percent) > notable ? out->percent : 0;
+  out->fails = out->percent > c->limit_percent;
   out->old_cycles = out->in_l1 ? old_in_l1 : old_cycles;
   out->new_cycles = out->in_l1 ? after->by_level.at[0] : after->cycles;
-  out->kind = out->percent > 0 ? SLOWER : FASTER;
+  out->kind = out->percent > 0 ? PM_SLOWER : PM_FASTER;
   if (!out->causes.count)
     out->causes = pm_causes_of_change(c->arena, &old, &new);
 }
@@ -164,7 +153,7 @@ static void measure_change(comparison *c, change *out) {
 static bool compare_pair(comparison *c, const pm_row *old, const pm_row *new) {
   const pm_prediction *before = old->loop;
   const pm_prediction *after = new->loop;
-  change out = {.old = old, .new = new};
+  pm_change out = {.old = old, .new = new};
   if (before->status != PM_SKIPPED && after->status != PM_SKIPPED &&
       (before->cycles != after->cycles || before->by_level.at[0] != after->by_level.at[0]))
     measure_change(c, &out);
@@ -174,7 +163,8 @@ static bool compare_pair(comparison *c, const pm_row *old, const pm_row *new) {
   if (!proven && before->status == after->status)
     return false;
   if (!proven)
-    out = (change){UNCERTAIN, old, new, .old_cycles = before->cycles, .new_cycles = after->cycles};
+    out = (pm_change){PM_UNCERTAIN, old, new, .old_cycles = before->cycles,
+                      .new_cycles = after->cycles};
   if (before->status != after->status)
     *PM_PUSH(c->arena, out.causes) =
         pm_format(c->arena, "%s %s: %s", after->status == PM_MODELLED ? "was" : "now",
@@ -193,7 +183,7 @@ static uint64_t place_key(const pm_row *row) {
 
 /* Adds the ROWS without a partner, unless another copy of the same source loop has one. */
 static void add_unpaired(comparison *c, const pm_rows *rows, const uint32_t *partners,
-                         change_kind kind) {
+                         pm_change_kind kind) {
   pm_map known = {0};
   for (uint32_t i = 0; i < rows->count; i++)
     if (partners[i])
@@ -203,19 +193,15 @@ static void add_unpaired(comparison *c, const pm_rows *rows, const uint32_t *par
       continue;
     pm_map_set(c->arena, &known, place_key(row), 1);
     *PM_PUSH(c->arena, c->changes) =
-        kind == ADDED
-            ? (change){ADDED, .new = row, .old_cycles = NAN, .new_cycles = row->loop->cycles}
-            : (change){REMOVED, row, .old_cycles = row->loop->cycles, .new_cycles = NAN};
+        kind == PM_ADDED
+            ? (pm_change){PM_ADDED, .new = row, .old_cycles = NAN, .new_cycles = row->loop->cycles}
+            : (pm_change){PM_REMOVED, row, .old_cycles = row->loop->cycles, .new_cycles = NAN};
   }
 }
 
-static bool fails_p(const comparison *c, const change *one) {
-  return one->percent > c->limit_percent;
-}
-
 static int worst_first(const void *left, const void *right) {
-  const change *a = left;
-  const change *b = right;
+  const pm_change *a = left;
+  const pm_change *b = right;
   if (a->kind != b->kind)
     return a->kind < b->kind ? -1 : 1;
   if (a->percent != b->percent)
@@ -231,7 +217,7 @@ static void tidy_changes(comparison *c) {
     one->number = (uint32_t)(one->old && one->new ? c->changes.at + c->changes.count - one
                                                   : one - c->changes.at);
   if (c->changes.at)
-    qsort(c->changes.at, c->changes.count, sizeof(change), worst_first);
+    qsort(c->changes.at, c->changes.count, sizeof(pm_change), worst_first);
   PM_EACH(one, c->changes) {
     uint64_t key = pm_hash_mix(place_key(one->new ? one->new : one->old), one->kind);
     if (!pm_map_get(&seen, key))
@@ -242,8 +228,7 @@ static void tidy_changes(comparison *c) {
 }
 
 /* An outer loop is listed only if no loop inside it accounts for its change. */
-static void compare_all(comparison *c) {
-  const uint32_t *partners = pm_match_rows(c->arena, &c->old, &c->new);
+static void compare_pairs(comparison *c, const uint32_t *partners) {
   c->kept = PM_NEW(c->arena, uint32_t, c->old.count);
   for (uint32_t i = 0; i < c->new.count; i++)
     if (partners[i])
@@ -252,159 +237,23 @@ static void compare_all(comparison *c) {
   for (uint32_t i = c->new.count; i-- > 0;) {
     const pm_row *row = &c->new.at[i];
     if (partners[i] && compare_pair(c, &c->old.at[partners[i] - 1], row)) {
-      int own = 1 + fails_p(c, &c->changes.at[c->changes.count - 1]);
+      int own = 1 + c->changes.at[c->changes.count - 1].fails;
       c->changes.count -= own <= inner[i];
       inner[i] = own > inner[i] ? own : inner[i];
     }
     int *outer = row->outer ? &inner[i - (row->loop - row->outer)] : &inner[i];
     *outer = inner[i] > *outer ? inner[i] : *outer;
   }
-  add_unpaired(c, &c->new, partners, ADDED);
-  add_unpaired(c, &c->old, c->kept, REMOVED);
-  tidy_changes(c);
 }
 
-/* ---- Printing ---- */
-
-static void print_change(const comparison *c, const change *one) {
-  pm_arena *arena = c->arena;
-  const pm_place *place = &(one->new ? one->new : one->old)->loop->place;
-  pm_print(PM_BOLD, pm_format(arena, "%s:%u: ", place->file, place->line));
-  pm_print(PM_PLAIN, pm_format(arena, "in %s: ", pm_demangle(arena, place->function, false)));
-  if (one->kind == SLOWER || one->kind == FASTER) {
-    pm_print(fails_p(c, one)       ? PM_RED
-             : one->kind == SLOWER ? PM_YELLOW
-                                   : PM_GREEN,
-             pm_format(arena, "%s, %+.1f%%", kind_names[one->kind], one->percent));
-    pm_print(PM_PLAIN, pm_format(arena, " (%s -> %s cy/it%s)", pm_figure(arena, one->old_cycles),
-                                 pm_figure(arena, one->new_cycles), one->in_l1 ? " in L1" : ""));
-  } else {
-    pm_print(PM_PLAIN, kind_names[one->kind]);
-  }
-  pm_print_line(PM_PLAIN, one->causes.count
-                              ? pm_format(arena, ": %s", pm_join(arena, one->causes, "; "))
-                              : "");
+pm_changes pm_compare_builds(pm_arena *arena, const pm_rows builds[2], double limit_percent,
+                             pm_demangler *demangle) {
+  comparison c = {
+      .arena = arena, .limit_percent = limit_percent, .old = builds[0], .new = builds[1]};
+  const uint32_t *partners = pm_match_rows(arena, &c.old, &c.new, demangle);
+  compare_pairs(&c, partners);
+  add_unpaired(&c, &c.new, partners, PM_ADDED);
+  add_unpaired(&c, &c.old, c.kept, PM_REMOVED);
+  tidy_changes(&c);
+  return c.changes;
 }
-
-static void put_side(pm_text *json, const char *key, const pm_row *row, double cycles) {
-  if (!row) {
-    pm_put_null(json, key);
-    return;
-  }
-  pm_put_open(json, key, '{');
-  pm_put_string(json, "file", row->loop->place.file);
-  pm_put_number(json, "line", row->loop->place.line);
-  pm_put_string(json, "function", pm_demangle(json->arena, row->loop->place.function, false));
-  pm_put_number(json, "cycles_per_iteration", cycles);
-  pm_put_close(json, '}');
-}
-
-static void print_json(const comparison *c) {
-  pm_json_begin("changes");
-  PM_EACH(one, c->changes) {
-    pm_text json = {.arena = c->arena};
-    pm_put_open(&json, NULL, '{');
-    pm_put_string(&json, "change", kind_names[one->kind]);
-    put_side(&json, "old", one->old, one->old_cycles);
-    put_side(&json, "new", one->new, one->new_cycles);
-    pm_put_number(&json, "percent", one->percent != 0 ? one->percent : NAN);
-    pm_put_bool(&json, "in_l1", one->in_l1);
-    pm_put_bool(&json, "fails", fails_p(c, one));
-    pm_put_strings(&json, "causes", one->causes);
-    pm_put_close(&json, '}');
-    printf("%s\n%s", one == c->changes.at ? "" : ",", json.bytes);
-  }
-  pm_json_end();
-}
-
-/* ---- The command ---- */
-
-static bool read_limit(const pm_command *command, double *percent) {
-  const char *text = pm_option_value(command, "fail-above");
-  const char *rest = text ? pm_scan_number(text, percent) : "";
-  if (rest && (!*rest || pm_equal(rest, "%")) && *percent >= 0)
-    return true;
-  pm_report("--fail-above: expected a percentage from 0 up, found '%s'", text);
-  return false;
-}
-
-/* Where the linker puts a loop would be noise. */
-static void forget_addresses(const pm_entry *entry) {
-  PM_EACH(nest, entry->record.facts.nests)
-    PM_EACH(loop, nest->loops)
-      PM_EACH(version, loop->versions)
-        version->code_bytes = 0;
-}
-
-static int read_build(const pm_command *command, const char *path, pm_binaries *binaries) {
-  *binaries = (pm_binaries){.arena = command->arena, .with_facts = true};
-  pm_read_binary(binaries, path);
-  PM_EACH(entry, binaries->entries)
-    forget_addresses(entry);
-  int status = pm_reading_status(binaries);
-  if (status == PM_EXIT_NOTHING_FOUND)
-    pm_report("%s has nothing to compare", path);
-  if (status != PM_EXIT_DONE)
-    return status;
-  if (command->recomputes)
-    return pm_report_stripped(binaries) ? PM_EXIT_BAD_INPUT : PM_EXIT_DONE;
-  bool stripped = false;
-  PM_EACH(entry, binaries->entries)
-    stripped |= entry->stripped;
-  if (stripped)
-    pm_report("note: %s is stripped, so loops are paired and compared by their figures alone",
-              path);
-  return PM_EXIT_DONE;
-}
-
-static int load_builds(const pm_command *command, comparison *c) {
-  pm_binaries builds[2];
-  for (int side = 0; side < 2; side++) {
-    int status = read_build(command, command->operands.at[side], &builds[side]);
-    if (status != PM_EXIT_DONE)
-      return status;
-  }
-  pm_strip_alike(builds);
-  return pm_list_rows(command, &builds[0], NULL, &c->old) &&
-                 pm_list_rows(command, &builds[1], NULL, &c->new)
-             ? PM_EXIT_DONE
-             : PM_EXIT_BAD_INPUT;
-}
-
-static int diff(const pm_command *command) {
-  comparison c = {.arena = command->arena, .limit_percent = INFINITY};
-  if (!read_limit(command, &c.limit_percent))
-    return PM_EXIT_BAD_INPUT;
-  if (command->format != PM_FORMAT_TEXT && command->format != PM_FORMAT_JSON) {
-    pm_report("--format: diff prints text or json");
-    return PM_EXIT_BAD_INPUT;
-  }
-  int status = load_builds(command, &c);
-  if (status != PM_EXIT_DONE)
-    return status;
-  compare_all(&c);
-  uint32_t failures = 0;
-  PM_EACH(one, c.changes) {
-    failures += fails_p(&c, one);
-    if (command->format == PM_FORMAT_TEXT)
-      print_change(&c, one);
-  }
-  if (command->format == PM_FORMAT_JSON)
-    print_json(&c);
-  else if (failures)
-    printf("%u loop%s more than %g%% slower.\n", failures, failures == 1 ? " is" : "s are",
-           c.limit_percent);
-  return failures ? PM_EXIT_CHECK_FAILED : PM_EXIT_DONE;
-}
-
-static const pm_option options[] = {
-    {"fail-above", "PERCENT", "exit with 1 if a loop is slower by more than this"}, {0}};
-
-const pm_subcommand pm_diff_command = {.name = "diff",
-                                       .usage = "OLD NEW [--fail-above PERCENT]",
-                                       .purpose =
-                                           "list the loops whose prediction changed, and why",
-                                       .run = diff,
-                                       .least_operands = 2,
-                                       .most_operands = 2,
-                                       .options = options};

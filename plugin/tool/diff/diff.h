@@ -1,15 +1,45 @@
-/* The steps of `perfmodel diff`. */
+/* Compares the predictions of two builds of a program. */
 #ifndef PM_TOOL_DIFF_DIFF_H
 #define PM_TOOL_DIFF_DIFF_H
 
-#include "tool/loops/rows.h"
+#include "base/map.h"
+#include "listing/rows.h"
 
-/* Where one of two BUILDS is stripped, leaves of the other what `strip` would. */
-void pm_strip_alike(pm_binaries builds[2]);
+typedef enum pm_change_kind {
+  PM_SLOWER,
+  PM_FASTER,
+  PM_UNCERTAIN,
+  PM_ADDED,
+  PM_REMOVED,
+  PM_CHANGE_KINDS
+} pm_change_kind;
+
+typedef struct pm_change {
+  pm_change_kind kind;
+  const pm_row *old, *new; /* one may be NULL */
+  double percent;          /* by which the time grew; 0 unless it is slower or faster */
+  double old_cycles, new_cycles;
+  bool in_l1; /* those figures are with the data in L1 */
+  bool fails; /* it is slower by more than the limit */
+  pm_strings causes;
+  uint32_t number; /* orders equal ones */
+} pm_change;
+
+typedef PM_ARRAY(pm_change) pm_changes;
+
+/* Takes from the entries of two BUILDS what would make them differ by accident. */
+void pm_make_comparable(pm_arena *arena, const pm_entries builds[2]);
+
+/* Returns the changes from the first of the BUILDS to the second, the worst first. */
+pm_changes pm_compare_builds(pm_arena *arena, const pm_rows builds[2], double limit_percent,
+                             pm_demangler *demangle);
+
+/* ---- The steps of that ---- */
 
 /* Returns, for each row of NEW, 1 + the position in OLD of the same loop, or 0.  Both are in the
-   order of pm_load_rows. */
-uint32_t *pm_match_rows(pm_arena *arena, const pm_rows *old, const pm_rows *new);
+   order of pm_add_rows. */
+uint32_t *pm_match_rows(pm_arena *arena, const pm_rows *old, const pm_rows *new,
+                        pm_demangler *demangle);
 
 /* Lists what differs between two timed builds of a loop, the likeliest cause first. */
 pm_strings pm_causes_of_change(pm_arena *arena, const pm_row *old, const pm_row *new);

@@ -1,7 +1,10 @@
 /* Finds the loops whose work another has taken over, so that fusing two loops is no slowdown.
 
    They are the neighbours of its old self, at its depth, that have no partner and whose arrays it
-   now has.  It must also have gained flops or accesses, or their work has simply gone. */
+   now has.  It must also have gained flops or accesses, or their work has simply gone.
+
+   For example, a loop over `a` and `b` took 2 cycles and its neighbour over `c` took 1.  The new
+   build has one loop over all three, of 2.7 cycles.  That is compared with 3, and is 10% faster. */
 #include "tool/diff/diff.h"
 
 typedef struct work {

@@ -5,10 +5,15 @@
    and at last, for a renamed function, the file's name.  A stripped loop goes by its file and
    function, then by its file.  A group that still has the same kinds of loop in the same order is
    paired in that order.  In any other, loops with equal predictions are paired first, and then the
-   rest, the most alike first. */
-#include "tool/diff/diff.h"
+   rest, the most alike first.  Likeness is 4 times the share of arrays that two loops have in
+   common, plus 2 for equal strides, 2 for equal stores, 1 for equal depth and 0.5 for equal flops,
+   less the distance between their places in the group, which is below 1.
 
-#include "tool/binary/symbols.h"
+   For example, `a[i] = b[i]` has become `a[i] = b[i] + c[i]` in the same place.  The two share two
+   arrays of three, their stores and their depth, so the likeness is 2.67 + 2 + 1 = 5.67.
+
+   Limits: arrays go by name, so a loop whose function and arrays were all renamed is not found. */
+#include "tool/diff/diff.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -67,7 +72,7 @@ static items items_of(pm_arena *arena, const pm_rows *rows) {
   return all;
 }
 
-static uint64_t key_of(pm_arena *arena, const item *own, int round) {
+static uint64_t key_of(pm_arena *arena, const item *own, int round, pm_demangler *demangle) {
   const pm_place *place = &own->row->loop->place;
   uint64_t file = pm_hash_string(round == BY_PATH ? place->file : pm_base_name(place->file));
   if (own->row->entry->stripped)
@@ -75,7 +80,7 @@ static uint64_t key_of(pm_arena *arena, const item *own, int round) {
   if (round == BY_CONTENT)
     return pm_hash_mix(pm_hash_mix(file, own->arrays), own->row->loop->depth);
   if (round == BY_NAME)
-    return pm_hash_string(pm_demangle(arena, place->function, false));
+    return pm_hash_string(demangle(arena, place->function, false));
   uint64_t key = pm_hash_string(place->function);
   PM_EACH(frame, place->inlined_into)
     key = pm_hash_mix(key, pm_hash_string(frame->function));
@@ -95,11 +100,12 @@ static int by_key_and_line(const void *left, const void *right) {
 }
 
 /* Drops the paired ones of ALL, and sorts the rest into the groups of ROUND. */
-static void regroup(pm_arena *arena, items *all, int round, bool by_content) {
+static void regroup(pm_arena *arena, items *all, int round, bool by_content,
+                    pm_demangler *demangle) {
   uint32_t kept = 0;
   PM_EACH(own, *all)
     if (!own->paired) {
-      own->key = pm_hash_mix(key_of(arena, own, round), by_content ? own->content : 0);
+      own->key = pm_hash_mix(key_of(arena, own, round, demangle), by_content ? own->content : 0);
       all->at[kept++] = *own;
     }
   all->count = kept;
@@ -192,14 +198,15 @@ static void pair_groups(pm_arena *arena, items old, items new, method how, uint3
   }
 }
 
-uint32_t *pm_match_rows(pm_arena *arena, const pm_rows *old, const pm_rows *new) {
+uint32_t *pm_match_rows(pm_arena *arena, const pm_rows *old, const pm_rows *new,
+                        pm_demangler *demangle) {
   uint32_t *partners = PM_NEW(arena, uint32_t, new->count);
   items before = items_of(arena, old);
   items after = items_of(arena, new);
   for (int round = 0; round < ROUNDS; round++)
     for (method how = IN_ORDER; how < METHODS; how++) {
-      regroup(arena, &before, round, how == EQUAL);
-      regroup(arena, &after, round, how == EQUAL);
+      regroup(arena, &before, round, how == EQUAL, demangle);
+      regroup(arena, &after, round, how == EQUAL, demangle);
       pair_groups(arena, before, after, how, partners);
     }
   return partners;

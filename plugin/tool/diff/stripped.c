@@ -33,16 +33,25 @@ static void reduce(pm_arena *arena, pm_entry *entry) {
   entry->stripped = true;
 }
 
-void pm_strip_alike(pm_binaries builds[2]) {
-  pm_arena *arena = builds->arena;
+/* Where the linker puts a loop would be noise. */
+static void forget_addresses(const pm_entry *entry) {
+  PM_EACH(nest, entry->record.facts.nests)
+    PM_EACH(loop, nest->loops)
+      PM_EACH(version, loop->versions)
+        version->code_bytes = 0;
+}
+
+void pm_make_comparable(pm_arena *arena, const pm_entries builds[2]) {
   pm_map files = {0};
   for (int side = 0; side < 2; side++)
-    PM_EACH(entry, builds[side].entries)
+    PM_EACH(entry, builds[side])
       if (entry->stripped)
         PM_EACH(loop, entry->record.predictions)
           pm_map_set(arena, &files, file_key(loop), 1);
   for (int side = 0; side < 2; side++)
-    PM_EACH(entry, builds[side].entries)
+    PM_EACH(entry, builds[side])
       if (!entry->stripped && has_loop_in_p(entry, &files))
         reduce(arena, entry);
+      else
+        forget_addresses(entry);
 }

@@ -215,7 +215,7 @@ static int explain(const pm_command *command) {
   if (!choose_copy(&e))
     return PM_EXIT_BAD_INPUT;
   if (!command->sweep.count)
-    pm_advise_rows(command, e.listing.rows.at, e.listing.rows.count);
+    pm_advise_rows(command->arena, e.listing.rows.at, e.listing.rows.count);
   derive(&e);
   (command->format == PM_FORMAT_JSON  ? print_json
    : command->format == PM_FORMAT_CSV ? print_csv

@@ -1,6 +1,8 @@
 /* The answer of `perfmodel gpu` as JSON.  doc/gpu.md lists the keys. */
 #include "tool/gpu/gpu.h"
 
+#include "tool/show/show.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -127,9 +129,7 @@ static json_t *operations_json(const pm_gpu_kernel *kernel) {
   for (int type = 0; type < PM_GPU_TYPE_COUNT; type++) {
     json_t *counts = json_object();
     for (int kind = 0; kind < PM_GPU_OPERATION_COUNT; kind++) {
-      double count = 0;
-      for (uint32_t loop = 0; loop < kernel->loops.count; loop++)
-        count += pm_gpu_loop_runs(kernel, loop) * kernel->loops.at[loop].operations[type][kind];
+      double count = pm_operations_per_cell(kernel, type, kind);
       if (count > 0)
         set_number(counts, kinds[kind], count);
     }

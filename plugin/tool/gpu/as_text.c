@@ -40,13 +40,12 @@ static void print_break_even(const pm_gpu_answer *answer) {
     puts("  pays       never: the kernels alone take longer than the CPU");
 }
 
-static void print_verdict(const pm_gpu_answer *answer) {
+static void print_verdict(const pm_gpu_answer *answer, const char *subject) {
   const pm_offload_verdict *verdict = &answer->verdict;
   const pm_offload_question *question = &answer->study->question;
   pm_arena *arena = answer->arena;
   double speedup = pm_offload_speedup(verdict);
-  printf("%s on %s%s: ", answer->subject, verdict->gpu,
-         question->gpu->calibrated ? "" : " (uncalibrated)");
+  printf("%s on %s%s: ", subject, verdict->gpu, question->gpu->calibrated ? "" : " (uncalibrated)");
   if (isnan(speedup))
     printf("the time on the CPU is unknown");
   else
@@ -237,13 +236,13 @@ static void print_references(const pm_gpu_answer *answer) {
     printf("  and %u more, which --format json lists\n", count - SHOWN_REFERENCES);
 }
 
-void pm_print_gpu_text(const pm_gpu_answer *answer) {
+void pm_print_gpu_text(const pm_gpu_answer *answer, const char *subject) {
   if (answer->verdict.reason) {
-    printf("%s %s\n", answer->subject, pm_offload_remark(answer->arena, &answer->verdict));
+    printf("%s %s\n", subject, pm_offload_remark(answer->arena, &answer->verdict));
     print_loops(answer);
     return;
   }
-  print_verdict(answer);
+  print_verdict(answer, subject);
   print_loops(answer);
   print_transfers(answer);
   print_plans(answer);

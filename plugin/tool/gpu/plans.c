@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/number.h"
 
+#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,16 +2,13 @@
 #include "tool/gpu/gpu.h"
 #include "tool/gpu/timings.h"
 
+#include "tool/common/json.h"
 #include "tool/output/output.h"
 
 #include "base/map.h"
-#include "base/number.h"
-#include "gpu/search/learning.h"
-#include "gpu/cost/occupancy.h"
+#include "gpu/search/contests.h"
 
-#include <math.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 static const char *const policy_names[PM_GPU_POLICY_COUNT] = {"analytic", "learned", "always-256",
@@ -21,13 +18,9 @@ typedef struct trainer {
   const pm_command *command;
   pm_arena *arena;
   const char *path;
-  /* The maps give one more than a place in the array that follows them. */
-  pm_map offload_places;
   PM_ARRAY(pm_offload *) offloads;
-  pm_map contest_places;
-  pm_gpu_contests contests;
-  pm_strings contest_kernels; /* by contest */
-  pm_strings kernels;         /* by the number that contests have */
+  pm_map offload_places; /* -> 1 + position in those */
+  pm_gpu_timings timings;
 } trainer;
 
 static uint64_t hash_fields(uint64_t hash, const pm_timed_row *row, pm_timing_column first,
@@ -67,18 +60,10 @@ static bool load_offload(const trainer *t, const pm_timed_row *row, pm_offload *
     return false;
   if (pm_select(command, locate(t, row->fields[PM_TIMING_BINARY]), loop, selection) != PM_EXIT_DONE)
     return PM_FAIL(error, "cannot use '%s'", loop);
-  const pm_row *first = &selection->loops.at[0].row;
-  pm_offload_question question = {
-      .cpu = first->cpu,
-      .gpu = pm_gpu_of(&selection->binaries, first->entry,
-                       gpu ? locate(t, gpu) : pm_option_value(command, "gpu"), error),
-      .inputs = first->inputs,
-      .style = PM_MAP_PLAIN};
-  if (!question.gpu)
+  *offload = pm_offload_of(selection, gpu ? locate(t, gpu) : pm_option_value(command, "gpu"),
+                           PM_MAP_PLAIN, error);
+  if (!*offload)
     return false;
-  pm_gpu_targets(selection, &question);
-  const pm_offload_study *study = pm_study_offload(t->arena, &question);
-  *offload = pm_size_offload(t->arena, study, &study->inputs);
   if ((*offload)->reason)
     return PM_FAIL(error, "'%s' cannot be offloaded: %s", loop, (*offload)->reason);
   return (*offload)->part_count == 1 ||
@@ -112,71 +97,21 @@ static bool read_plan(pm_arena *arena, const pm_timed_row *row, const pm_gpu_pro
   return valid;
 }
 
-static pm_gpu_contest *contest_of(trainer *t, const pm_timed_row *row) {
-  uint64_t key = hash_fields(0, row, PM_TIMING_KERNEL, PM_TIMING_SIZES);
-  key = hash_fields(key, row, PM_TIMING_CELLS, PM_TIMING_STORAGE);
-  if (!pm_map_get(&t->contest_places, key)) {
-    PM_PUSH(t->arena, t->contests)->fullest_block = INFINITY;
-    *PM_PUSH(t->arena, t->contest_kernels) =
-        row->fields[row->fields[PM_TIMING_KERNEL] ? PM_TIMING_KERNEL : PM_TIMING_LOOP];
-    pm_map_set(t->arena, &t->contest_places, key, t->contests.count);
-  }
-  return &t->contests.at[pm_map_get(&t->contest_places, key) - 1];
-}
-
-/* Of several times for one block, the least counts. */
-static void add_example(trainer *t, const pm_timed_row *row, const pm_gpu_model *model,
-                        const pm_gpu_plan *plan, const pm_gpu_cost *cost) {
-  pm_gpu_contest *contest = contest_of(t, row);
-  PM_EACH(other, contest->examples)
-    if (!memcmp(other->block, plan->block, sizeof plan->block)) {
-      other->measured_seconds = pm_min(other->measured_seconds, row->seconds);
-      return;
-    }
-  pm_gpu_example *example = PM_PUSH(t->arena, contest->examples);
-  *example = (pm_gpu_example){.measured_seconds = row->seconds, .predicted_seconds = cost->seconds};
-  memcpy(example->block, plan->block, sizeof plan->block);
-  pm_gpu_features(model, cost, example->features);
-  /* The calculator's usual call knows no shared memory that grows with the block. */
-  PM_EACH(kernel, cost->kernels)
-    contest->fullest_block =
-        pm_min(contest->fullest_block,
-               pm_gpu_fullest_block(pm_gpu_model_machine(model), kernel->registers, 0));
-}
-
 static bool add_row(trainer *t, const pm_timed_row *row, pm_error *error) {
   const pm_offload *offload = offload_of(t, row, error);
   if (!offload)
     return false;
   pm_arena scratch = pm_arena_scratch(t->arena);
-  pm_gpu_plan plan;
-  pm_gpu_cost cost = {.problem = "it is not valid"};
-  if (read_plan(&scratch, row, &offload->parts[0].program, &plan))
-    cost = pm_gpu_time(&scratch, offload->parts[0].model, &plan, PM_GPU_QUICK);
-  const char *problem = cost.problem       ? cost.problem
-                        : cost.seconds > 0 ? NULL
-                                           : "it launches nothing";
-  if (problem)
-    pm_error_set(error, "cannot use the plan: %s", problem);
-  else
-    add_example(t, row, offload->parts[0].model, &plan, &cost);
+  pm_gpu_timing timing = {
+      .contest = hash_fields(hash_fields(0, row, PM_TIMING_KERNEL, PM_TIMING_SIZES), row,
+                             PM_TIMING_CELLS, PM_TIMING_STORAGE),
+      .kernel = row->fields[row->fields[PM_TIMING_KERNEL] ? PM_TIMING_KERNEL : PM_TIMING_LOOP],
+      .seconds = row->seconds};
+  const char *problem = read_plan(&scratch, row, &offload->parts[0].program, &timing.plan)
+                            ? pm_gpu_add_timing(&t->timings, offload->parts[0].model, &timing)
+                            : "it is not valid";
   pm_arena_release(&scratch);
-  return !problem;
-}
-
-/* Drops the contests that leave no choice, and numbers the kernels of the others. */
-static void number_kernels(trainer *t) {
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < t->contests.count; i++) {
-    if (t->contests.at[i].examples.count < 2)
-      continue;
-    int known = pm_find_name(t->kernels.at, t->kernels.count, t->contest_kernels.at[i]);
-    t->contests.at[i].kernel = known < 0 ? t->kernels.count : (uint32_t)known;
-    if (known < 0)
-      *PM_PUSH(t->arena, t->kernels) = t->contest_kernels.at[i];
-    t->contests.at[kept++] = t->contests.at[i];
-  }
-  t->contests.count = kept;
+  return !problem || PM_FAIL(error, "cannot use the plan: %s", problem);
 }
 
 static json_t *shares_json(const double shares[PM_GPU_POLICY_COUNT]) {
@@ -188,9 +123,9 @@ static json_t *shares_json(const double shares[PM_GPU_POLICY_COUNT]) {
 
 static void print_json(const trainer *t, const pm_gpu_learned *learned) {
   json_t *choices = json_array();
-  PM_EACH(contest, t->contests)
+  PM_EACH(contest, t->timings.contests)
     json_array_append_new(choices, json_pack("{s:o, s:i, s:o}", "kernel",
-                                             pm_json_string(t->kernels.at[contest->kernel]),
+                                             pm_json_string(t->timings.kernels.at[contest->kernel]),
                                              "blocks", (int)contest->examples.count, "shares",
                                              shares_json(contest->shares)));
   json_t *whole =
@@ -205,16 +140,17 @@ static void print_json(const trainer *t, const pm_gpu_learned *learned) {
 static const char *summary(const trainer *t, const pm_gpu_learned *learned, const char *prefix) {
   pm_text text = {.arena = t->arena};
   pm_text_format(&text, "%sThe best time over the chosen one, in %u choices for %u kernels:\n",
-                 prefix, t->contests.count, t->kernels.count);
+                 prefix, t->timings.contests.count, t->timings.kernels.count);
   for (uint32_t policy = 0; policy < PM_GPU_POLICY_COUNT; policy++)
     pm_text_format(&text, "%s  %-11s %.3f%s\n", prefix, policy_names[policy],
                    learned->shares[policy],
                    policy == PM_GPU_POLICY_LEARNED ? "  (each kernel held out)" : "");
-  pm_text_format(
-      &text, "%s%s\n", prefix,
-      t->kernels.count < 2 ? "With one kernel, nothing shows whether the correction suits others."
-      : learned->correction.wins ? "The correction wins."
-                                 : "The correction does not win; keep the analytic ranking.");
+  pm_text_format(&text, "%s%s\n", prefix,
+                 t->timings.kernels.count < 2
+                     ? "With one kernel, nothing shows whether the correction suits others."
+                 : learned->correction.wins
+                     ? "The correction wins."
+                     : "The correction does not win; keep the analytic ranking.");
   return pm_text_string(&text);
 }
 
@@ -230,10 +166,10 @@ static bool read_contests(trainer *t) {
       pm_report("%s:%u: %s", t->path, row->line, error.message);
       return false;
     }
-  number_kernels(t);
-  if (!t->contests.count)
+  pm_gpu_close_timings(&t->timings);
+  if (!t->timings.contests.count)
     pm_report("%s: no two rows differ in the block alone, so there is nothing to learn", t->path);
-  return t->contests.count;
+  return t->timings.contests.count;
 }
 
 static int run(const pm_command *command) {
@@ -241,10 +177,13 @@ static int run(const pm_command *command) {
     pm_report("--format: gpu-train prints text or json");
     return PM_EXIT_BAD_INPUT;
   }
-  trainer t = {.command = command, .arena = command->arena, .path = command->operands.at[0]};
+  trainer t = {.command = command,
+               .arena = command->arena,
+               .path = command->operands.at[0],
+               .timings = {command->arena}};
   if (!read_contests(&t))
     return PM_EXIT_BAD_INPUT;
-  pm_gpu_learned learned = pm_gpu_learn(t.arena, &t.contests);
+  pm_gpu_learned learned = pm_gpu_learn(t.arena, &t.timings.contests);
   pm_text yaml = {.arena = t.arena};
   pm_text_format(&yaml, "# Written by 'perfmodel gpu-train', for --ranking.\n%s",
                  summary(&t, &learned, "# "));

@@ -1,9 +1,22 @@
-/* A call takes the callee's instructions at their throughput, as a library call does: the calls of
-   successive iterations overlap.  The data that it reaches through pointers is taken to be in L1.
-   A static function serves only its own unit.  Of overloads with one name, the longest counts. */
-#include "tool/loops/callees.h"
+/* Brings into the predictions of a function what its compiler could not know: the cost of callees
+   in other files, and the addresses that the linker has given to its loops.
+
+   A function without loops is stored with its instructions.  The calls of successive iterations
+   overlap, so a call takes those instructions at their throughput, as a library call does:
+
+       cycles = the callee's own calls + sqrt(busiest unit^2 + crowding^2)
+
+   For example, a callee keeps its busiest ports for 4 cycles, crowds the scheduler for 3, and calls
+   `exp`, which takes 20.  A call of it takes 20 + sqrt(16 + 9) = 25 cycles.  That time is added to
+   a copy of the machine, beside those of the library, and the caller is predicted again.
+
+   Limits: the data that a callee reaches through pointers is taken to be in L1.  A callee with a
+   loop, inline assembly or an unknown callee has no cost, so its caller stays partial.  A static
+   function serves only its own unit.  Of overloads with one name, the longest counts. */
+#include "program/program.h"
 
 #include "core/incore.h"
+#include "program/driver.h"
 
 #include <math.h>
 
@@ -14,47 +27,49 @@ static uint64_t key_of(const char *name, const pm_entry *local) {
   return local ? pm_hash_mix(key, (uint64_t)local->unit->id) : key;
 }
 
-pm_callees pm_index_callees(const pm_binaries *binaries) {
-  pm_callees callees = {.binaries = binaries};
-  PM_EACH(entry, binaries->entries) {
+pm_program pm_link_program(pm_arena *arena, pm_entries entries) {
+  pm_program program = {.arena = arena, .entries = entries};
+  PM_EACH(entry, entries) {
     const pm_function *facts = &entry->record.facts;
     if (!facts->name)
       continue;
     uint64_t key = key_of(facts->name, entry->record.local ? entry : NULL);
-    uint32_t rival = pm_map_get(&callees.by_name, key);
-    if (!rival ||
-        binaries->entries.at[rival - 1].record.facts.body.insns.count < facts->body.insns.count)
-      pm_map_set(binaries->arena, &callees.by_name, key,
-                 (uint32_t)(entry - binaries->entries.at) + 1);
+    uint32_t rival = pm_map_get(&program.callees, key);
+    if (!rival || entries.at[rival - 1].record.facts.body.insns.count < facts->body.insns.count)
+      pm_map_set(arena, &program.callees, key, (uint32_t)(entry - entries.at) + 1);
   }
-  return callees;
+  return program;
 }
 
-static const pm_entry *find(const pm_callees *callees, const pm_entry *caller, const char *name) {
-  uint32_t number = name ? pm_map_get(&callees->by_name, key_of(name, caller)) : 0;
-  number = number || !name ? number : pm_map_get(&callees->by_name, key_of(name, NULL));
-  return number ? &callees->binaries->entries.at[number - 1] : NULL;
+static const pm_entry *find(const pm_program *program, const pm_entry *caller, const char *name) {
+  uint32_t number = name ? pm_map_get(&program->callees, key_of(name, caller)) : 0;
+  number = number || !name ? number : pm_map_get(&program->callees, key_of(name, NULL));
+  return number ? &program->entries.at[number - 1] : NULL;
 }
 
-bool pm_joinable_p(const pm_callees *callees, const pm_entry *entry) {
-  if (pm_has_partial_loop_p(entry))
+/* Whether a loop of ENTRY is partial, and it calls a function that has a record. */
+static bool joinable_p(const pm_program *program, const pm_entry *entry) {
+  bool partial = false;
+  PM_EACH(loop, entry->record.predictions)
+    partial |= loop->status == PM_PARTIAL;
+  if (partial)
     PM_EACH(form, entry->record.facts.forms)
-      if (find(callees, entry, form->callee))
+      if (find(program, entry, form->callee))
         return true;
   return false;
 }
 
 /* Adds to MACHINE the callees of CALLER whose own callees are all known.  TRIED holds those met. */
-static void add_callees(const pm_callees *callees, const pm_entry *caller, pm_machine *machine,
+static void add_callees(const pm_program *program, const pm_entry *caller, pm_machine *machine,
                         pm_map *tried, int depth) {
-  pm_arena *arena = callees->binaries->arena;
+  pm_arena *arena = program->arena;
   PM_EACH(form, caller->record.facts.forms) {
-    const pm_entry *callee = depth < MAX_CALL_DEPTH ? find(callees, caller, form->callee) : NULL;
+    const pm_entry *callee = depth < MAX_CALL_DEPTH ? find(program, caller, form->callee) : NULL;
     if (!callee || pm_map_get(tried, (uintptr_t)callee) ||
         !isnan(pm_call_cycles(machine, form->callee)))
       continue;
     pm_map_set(arena, tried, (uintptr_t)callee, 1);
-    add_callees(callees, callee, machine, tried, depth + 1);
+    add_callees(program, callee, machine, tried, depth + 1);
     const pm_function *facts = &callee->record.facts;
     pm_core_time time = pm_core_time_of(arena, facts, &facts->body, machine,
                                         (pm_core_use){.innermost = true}, NULL);
@@ -65,13 +80,30 @@ static void add_callees(const pm_callees *callees, const pm_entry *caller, pm_ma
   }
 }
 
-const pm_machine *pm_join_callees(const pm_callees *callees, const pm_entry *entry,
-                                  const pm_machine *machine) {
-  if (!pm_joinable_p(callees, entry))
-    return machine;
-  pm_machine *joined = PM_NEW(callees->binaries->arena, pm_machine, 1);
-  *joined = *machine;
-  joined->calls.capacity = joined->calls.count; /* never grow in place what is shared */
-  add_callees(callees, entry, joined, &(pm_map){0}, 0);
-  return joined;
+/* Whether a nest of FUNCTION launches a region, or is one that a target region may launch. */
+static bool launches_p(const pm_function *function) {
+  PM_EACH(nest, function->nests)
+    PM_EACH(node, nest->nodes)
+      if (pm_launch_p(node) || nest->loops.at[0].flags & PM_LOOP_OFFLOADED)
+        return true;
+  return false;
+}
+
+bool pm_update_entry(const pm_program *program, pm_entry *entry, pm_judge *judge, bool asked) {
+  bool joins = joinable_p(program, entry);
+  bool placed = judge->cpu->fetch_block_bytes > 0 && entry->address && entry->extents.count;
+  judge->function = &entry->record.facts;
+  if (!asked && !joins && !placed)
+    return false;
+  if (joins) {
+    pm_machine *joined = PM_NEW(program->arena, pm_machine, 1);
+    *joined = *judge->cpu;
+    joined->calls.capacity = joined->calls.count; /* never grow in place what is shared */
+    add_callees(program, entry, joined, &(pm_map){0}, 0);
+    judge->cpu = joined;
+  }
+  if (judge->gpu && launches_p(judge->function))
+    judge->outlined = pm_outlined_in(program->arena, &program->entries, entry->unit);
+  entry->record.predictions = pm_run_models(program->arena, judge, entry->unit->isa);
+  return true;
 }

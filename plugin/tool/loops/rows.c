@@ -1,16 +1,10 @@
 /* The stored predictions, or new ones from the stored facts. */
 #include "tool/loops/rows.h"
 
-#include "tool/loops/callees.h"
-#include "tool/loops/given.h"
-#include "tool/gpu/verdicts.h"
-#include "tool/loops/unused.h"
-
 #include "base/number.h"
-#include "program/driver.h"
+#include "program/program.h"
 #include "workload/sizes/lengths.h"
 
-#include <math.h>
 #include <string.h>
 
 typedef struct recomputer {
@@ -20,26 +14,10 @@ typedef struct recomputer {
   const pm_machine *machine;
   const pm_gpu *gpu;
   const pm_inputs *inputs;
-  pm_callees callees;
+  pm_program program;
   bool has_facts; /* some entry has */
   bool warned;    /* of instructions that the machine lacks */
 } recomputer;
-
-const char *pm_link_name(pm_arena *arena, uint32_t level, uint32_t caches) {
-  return pm_format(arena, "%s-%s", pm_level_name(level, caches), pm_level_name(level + 1, caches));
-}
-
-double pm_memory_bytes(const pm_prediction *loop) {
-  const pm_link *last = loop->links.count ? &loop->links.at[loop->links.count - 1] : NULL;
-  return last ? pm_stored_value(last->load_bytes + last->store_bytes) : NAN;
-}
-
-double pm_roofline_cycles(const pm_prediction *loop) {
-  double cycles = loop->roofs.count ? 0 : NAN;
-  PM_EACH(roof, loop->roofs)
-    cycles = pm_max(cycles, *roof);
-  return cycles;
-}
 
 static const pm_machine *load_machine(const recomputer *r, const pm_entry *entry, pm_error *error) {
   pm_arena *arena = r->command->arena;
@@ -54,6 +32,23 @@ static const pm_machine *load_machine(const recomputer *r, const pm_entry *entry
     return pm_machine_load(arena, &pm_shipped, unit->machine, unit->isa, error);
   pm_error_set(error, "%s: the machine '%s' is not in the file; give one with --machine",
                entry->path, unit->machine);
+  return NULL;
+}
+
+const pm_gpu *pm_gpu_of(const pm_binaries *binaries, const pm_entry *entry, const char *name,
+                        pm_error *error) {
+  const pm_unit *unit = entry->unit;
+  if (name)
+    return pm_gpu_load(binaries->arena, &pm_shipped, name, error);
+  PM_EACH(stored, binaries->machines)
+    if (unit->gpu && stored->hash == unit->gpu_hash)
+      return pm_gpu_parse(binaries->arena, &pm_shipped, stored->yaml, strlen(stored->yaml),
+                          entry->path, error);
+  if (unit->gpu && pm_catalogue_find_gpu(&pm_shipped, unit->gpu))
+    return pm_gpu_load(binaries->arena, &pm_shipped, unit->gpu, error);
+  pm_error_set(error,
+               "%s names no GPU; give one with --gpu, such as those of 'perfmodel machine list'",
+               entry->path);
   return NULL;
 }
 
@@ -97,7 +92,8 @@ static bool prepare(recomputer *r, const pm_entry *entry) {
     pm_inputs *inputs = PM_NEW(r->command->arena, pm_inputs, 1);
     *inputs = overlay(r->command, unit->inputs);
     /* The first unit gets them all, so that each is checked. */
-    inputs->sizes = pm_sizes_of_unit(r->command, r->binaries, entry, !r->unit);
+    inputs->sizes = pm_sizes_of_unit(&r->program, entry, &r->command->inputs.sizes,
+                                     !r->unit || r->command->sweep.count);
     r->inputs = inputs;
     if (!pm_check_sizes(r->command->arena, &inputs->sizes, &error)) {
       pm_report("%s", error.message);
@@ -111,28 +107,14 @@ static bool prepare(recomputer *r, const pm_entry *entry) {
   return false;
 }
 
-static void recompute(recomputer *r, pm_entry *entry, const pm_machine *machine) {
-  pm_record *record = &entry->record;
-  pm_judge judge = {&record->facts, machine, r->gpu, r->inputs,
-                    r->gpu ? pm_outlined_beside(r->binaries, entry) : (pm_outlined_list){0}};
-  record->predictions = pm_run_models(r->command->arena, &judge, entry->unit->isa);
-  PM_EACH(prediction, record->predictions)
+static void warn_of_foreign_code(recomputer *r, const pm_entry *entry) {
+  PM_EACH(prediction, entry->record.predictions)
     if (prediction->assumptions & PM_ASSUMES_FOREIGN_CODE && !r->warned) {
       pm_report("warning: %s cannot run some instructions of %s; compile for it to get a "
                 "prediction that can be trusted",
                 r->machine->name, entry->path);
       r->warned = true;
     }
-}
-
-/* Gives the rows from FIRST on, which are those of ENTRY, their places in its facts. */
-static void attach_facts(const pm_entry *entry, pm_rows *rows, uint32_t first) {
-  PM_EACH(nest, entry->record.facts.nests)
-    for (uint32_t loop = 0; loop < nest->loops.count && first < rows->count; loop++)
-      if (!(nest->loops.at[loop].flags & PM_LOOP_SYNTHETIC)) {
-        rows->at[first].nest = nest;
-        rows->at[first++].index = loop;
-      }
 }
 
 /* Whether the options of COMMAND only repeat what UNIT was compiled with. */
@@ -147,11 +129,6 @@ static bool repeats_unit_p(const pm_command *command, const pm_unit *unit) {
          asked.placement == stored->placement;
 }
 
-/* Whether MACHINE cares where the linker has put a loop of ENTRY. */
-static bool placed_p(const pm_entry *entry, const pm_machine *machine) {
-  return machine->fetch_block_bytes > 0 && entry->address && entry->extents.count;
-}
-
 /* What the compiler could not know, callees and addresses, is used with or without options.  So a
    loop has one figure, whichever command or format asks. */
 static bool add_rows(recomputer *r, pm_entry *entry, pm_rows *rows) {
@@ -163,28 +140,20 @@ static bool add_rows(recomputer *r, pm_entry *entry, pm_rows *rows) {
     pm_report_no_facts(entry);
     return r->has_facts;
   }
-  bool modelled = asked || entry->record.facts.nests.count;
-  if (modelled && !prepare(r, entry))
-    return false;
-  bool anew =
-      modelled && (asked || pm_joinable_p(&r->callees, entry) || placed_p(entry, r->machine));
-  pm_row row = {.entry = entry, .machine = anew ? r->machine->name : entry->unit->machine};
-  if (modelled) {
-    row.cpu = pm_join_callees(&r->callees, entry, r->machine);
-    row.gpu = r->gpu;
-    row.inputs = r->inputs;
+  pm_row row = {.entry = entry, .machine = entry->unit->machine};
+  if (asked || entry->record.facts.nests.count) {
+    if (!prepare(r, entry))
+      return false;
+    pm_judge judge = {.cpu = r->machine, .gpu = r->gpu, .inputs = r->inputs};
+    if (pm_update_entry(&r->program, entry, &judge, asked)) {
+      row.machine = r->machine->name;
+      warn_of_foreign_code(r, entry);
+    }
+    row.cpu = judge.cpu;
+    row.gpu = judge.gpu;
+    row.inputs = judge.inputs;
   }
-  if (anew)
-    recompute(r, entry, row.cpu);
-  uint32_t first = rows->count;
-  PM_EACH(loop, entry->record.predictions) {
-    row.outer = row.loop;
-    while (row.outer && row.outer->depth >= loop->depth)
-      row.outer = rows->at[first + (row.outer - entry->record.predictions.at)].outer;
-    row.loop = loop;
-    *PM_PUSH(r->command->arena, *rows) = row;
-  }
-  attach_facts(entry, rows, first);
+  pm_add_rows(r->command->arena, row, rows);
   return true;
 }
 
@@ -196,19 +165,20 @@ void pm_read_operands(const pm_command *command, pm_binaries *binaries) {
 
 bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const bool *wanted,
                   pm_rows *rows) {
-  recomputer r = {.command = command, .binaries = binaries, .callees = pm_index_callees(binaries)};
+  recomputer r = {.command = command,
+                  .binaries = binaries,
+                  .program = pm_link_program(command->arena, binaries->entries)};
   PM_EACH(entry, binaries->entries)
     r.has_facts |= entry->record.facts.nests.count > 0;
   PM_EACH(entry, binaries->entries)
     if (entry->record.predictions.count && (!wanted || wanted[entry - binaries->entries.at]) &&
         !add_rows(&r, entry, rows))
       return false;
-  if (rows->count)
-    pm_report_unused_sizes(command, binaries, wanted);
+  if (!rows->count)
+    return true;
+  pm_strings unused =
+      pm_unused_sizes(&r.program, &command->inputs.sizes, wanted, !binaries->damaged);
+  PM_EACH(warning, unused)
+    pm_report("warning: %s", *warning);
   return true;
-}
-
-bool pm_load_rows(const pm_command *command, pm_binaries *binaries, pm_rows *rows) {
-  pm_read_operands(command, binaries);
-  return pm_list_rows(command, binaries, NULL, rows);
 }

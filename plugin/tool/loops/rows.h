@@ -5,46 +5,18 @@
 #include "tool/binary/binary.h"
 #include "tool/common/tool.h"
 
-#include "advice/advice.h"
+#include "listing/rows.h"
 
-/* What a profile says of a loop.  Its own samples are those outside its inner loops. */
-typedef struct pm_measured {
-  bool known;
-  double samples, share, seconds;
-  double own_samples, own_share;
-} pm_measured;
-
-typedef struct pm_row {
-  const pm_entry *entry;
-  const pm_prediction *loop;
-  const char *machine;
-  const pm_prediction *outer;   /* the loop around it, or NULL */
-  const pm_advice_list *advice; /* NULL if none was looked for */
-  pm_measured measured;
-  /* The rest is set if the binary has facts; else the pointers are NULL. */
-  const pm_nest *nest;
-  uint32_t index;           /* of the loop in its nest */
-  const pm_machine *cpu;    /* with the times of the functions that the loop calls */
-  const pm_inputs *inputs;  /* those of its unit, with the command line's over them */
-  const struct pm_gpu *gpu; /* NULL if neither its unit nor the command line names one */
-} pm_row;
-
-typedef PM_ARRAY(pm_row) pm_rows;
-
-/* Reads the operands of COMMAND into BINARIES, and lists their loops as its options say.  Returns
-   false after reporting why it cannot. */
-bool pm_load_rows(const pm_command *command, pm_binaries *binaries, pm_rows *rows);
-
-/* Its two steps.  WANTED marks the entries to list; NULL means all. */
 void pm_read_operands(const pm_command *command, pm_binaries *binaries);
+
+/* Lists the loops of the WANTED entries, or of all for NULL, as the options of COMMAND say.
+   Returns false after reporting why it cannot. */
 bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const bool *wanted,
                   pm_rows *rows);
 
-/* Names the link beyond cache LEVEL, such as "L3-memory". */
-const char *pm_link_name(pm_arena *arena, uint32_t level, uint32_t caches);
-/* Returns the bytes per iteration between the last cache and memory, or NaN. */
-double pm_memory_bytes(const pm_prediction *loop);
-/* Returns the cycles per iteration by the Roofline model, or NaN. */
-double pm_roofline_cycles(const pm_prediction *loop);
+/* Returns the GPU called NAME, or without a NAME the one that ENTRY was compiled for; else NULL
+   with ERROR set. */
+const pm_gpu *pm_gpu_of(const pm_binaries *binaries, const pm_entry *entry, const char *name,
+                        pm_error *error);
 
 #endif

@@ -1,4 +1,6 @@
-#include "tool/loops/unused.h"
+/* Finds the sizes that were given in vain, as when a name is misspelt.  A size is used if it names
+   a symbol, loop, branch or array of some nest, or is an operand of another size. */
+#include "program/program.h"
 
 #include "base/map.h"
 #include "workload/branches/hints.h"
@@ -11,11 +13,12 @@ enum { LISTED_NAMES = 8, MAX_SUGGESTIONS = 20 };
 
 typedef struct survey {
   pm_arena *arena;
-  const pm_binaries *binaries;
+  pm_entries entries;
   const bool *wanted;
   pm_map operands;    /* hashes of the names in expressions */
   pm_map settled;     /* and of those that have been looked for */
   pm_strings unknown; /* the sizes that the loops have, and were not given */
+  pm_strings warnings;
 } survey;
 
 /* Whether the statement SIZE, which is about a branch or an array, finds it in NEST. */
@@ -54,7 +57,7 @@ static bool everywhere_p(const survey *s, const pm_size_input *size) {
 /* Returns, by statement of SIZES, whether it applies to some loop. */
 static const bool *find_used(const survey *s, const pm_size_inputs *sizes) {
   bool *used = PM_NEW(s->arena, bool, sizes->count);
-  PM_EACH(entry, s->binaries->entries)
+  PM_EACH(entry, s->entries)
     for (uint32_t i = 0; sizes->count && i < entry->record.facts.nests.count; i++) {
       const pm_nest *nest = &entry->record.facts.nests.at[i];
       pm_arena scratch = pm_arena_scratch(s->arena);
@@ -63,9 +66,8 @@ static const bool *find_used(const survey *s, const pm_size_inputs *sizes) {
       pm_indices found = pm_find_sizes(&scratch, sizes, &words);
       PM_EACH(at, found)
         used[*at] =
-            used[*at] ||
-            ((everywhere_p(s, &sizes->at[*at]) || s->wanted[entry - s->binaries->entries.at]) &&
-             names_something_p(&sizes->at[*at], &entry->record, nest));
+            used[*at] || ((everywhere_p(s, &sizes->at[*at]) || s->wanted[entry - s->entries.at]) &&
+                          names_something_p(&sizes->at[*at], &entry->record, nest));
       pm_arena_release(&scratch);
     }
   return used;
@@ -109,7 +111,7 @@ static pm_size_inputs find_unused(survey *s, const pm_size_inputs *sizes) {
 static const char *suggestion(survey *s, const char *name) {
   pm_map seen = {0};
   if (!s->unknown.count)
-    PM_EACH(entry, s->binaries->entries)
+    PM_EACH(entry, s->entries)
       PM_EACH(loop, entry->record.predictions)
         PM_EACH(size, loop->sizes)
           if (size->origin != PM_FROM_ARGUMENT && !pm_map_get(&seen, pm_hash_string(size->name))) {
@@ -123,14 +125,14 @@ static const char *suggestion(survey *s, const char *name) {
 
 /* The compiler cannot tell of these, since it sees one unit.  They share a line, as the files that
    were read may be a small part of the program. */
-static void report_stored(survey *s) {
+static void warn_of_stored(survey *s) {
   pm_size_inputs stored = {0};
   pm_map seen = {0};
   const pm_unit *last = NULL;
-  PM_EACH(entry, s->binaries->entries)
+  PM_EACH(entry, s->entries)
     if (entry->record.predictions.count && !entry->record.facts.nests.count)
       return;
-  PM_EACH(entry, s->binaries->entries) {
+  PM_EACH(entry, s->entries) {
     if (entry->unit == last)
       continue;
     last = entry->unit;
@@ -142,35 +144,35 @@ static void report_stored(survey *s) {
       *PM_PUSH(s->arena, stored) = *size;
     }
   }
-  pm_strings names = {0};
   pm_size_inputs unused = find_unused(s, &stored);
-  PM_EACH(size, unused)
-    *PM_PUSH(s->arena, names) = pm_size_name(s->arena, size);
   pm_text list = {.arena = s->arena};
-  for (uint32_t i = 0; i < names.count && i < LISTED_NAMES; i++)
-    pm_text_format(&list, "%s'%s'", i ? " or " : "", names.at[i]);
-  if (names.count > LISTED_NAMES)
-    pm_text_format(&list, " or %u others", names.count - LISTED_NAMES);
-  if (names.count)
-    pm_report("warning: no loop has a size called %s, as given to the compiler%s", list.bytes,
-              names.count == 1 ? suggestion(s, *names.at) : "");
+  for (uint32_t i = 0; i < unused.count && i < LISTED_NAMES; i++)
+    pm_text_format(&list, "%s'%s'", i ? " or " : "", pm_size_name(s->arena, &unused.at[i]));
+  if (unused.count > LISTED_NAMES)
+    pm_text_format(&list, " or %u others", unused.count - LISTED_NAMES);
+  if (unused.count)
+    *PM_PUSH(s->arena, s->warnings) =
+        pm_format(s->arena, "no loop has a size called %s, as given to the compiler%s", list.bytes,
+                  unused.count == 1 ? suggestion(s, pm_size_name(s->arena, unused.at)) : "");
 }
 
-void pm_report_unused_sizes(const pm_command *command, const pm_binaries *binaries,
-                            const bool *wanted) {
-  survey s = {.arena = command->arena, .binaries = binaries, .wanted = wanted};
+pm_strings pm_unused_sizes(const pm_program *program, const pm_size_inputs *given,
+                           const bool *wanted, bool whole) {
+  survey s = {.arena = program->arena, .entries = program->entries, .wanted = wanted};
   const pm_unit *last = NULL;
-  settle_operands(&s, &command->inputs.sizes);
-  PM_EACH(entry, binaries->entries) {
+  settle_operands(&s, given);
+  PM_EACH(entry, s.entries) {
     if (entry->unit != last)
       settle_operands(&s, &entry->unit->inputs.sizes);
     last = entry->unit;
   }
-  pm_size_inputs unused = find_unused(&s, &command->inputs.sizes);
+  pm_size_inputs unused = find_unused(&s, given);
   PM_EACH(size, unused)
-    pm_report("warning: %sno %sloop has a size called '%s'%s", size->place ? size->place : "",
-              everywhere_p(&s, size) ? "" : "chosen ", pm_size_name(s.arena, size),
-              size - unused.at < MAX_SUGGESTIONS ? suggestion(&s, size->symbol) : "");
-  if (!wanted && !binaries->damaged)
-    report_stored(&s);
+    *PM_PUSH(s.arena, s.warnings) =
+        pm_format(s.arena, "%sno %sloop has a size called '%s'%s", size->place ? size->place : "",
+                  everywhere_p(&s, size) ? "" : "chosen ", pm_size_name(s.arena, size),
+                  size - unused.at < MAX_SUGGESTIONS ? suggestion(&s, size->symbol) : "");
+  if (!wanted && whole)
+    warn_of_stored(&s);
+  return s.warnings;
 }

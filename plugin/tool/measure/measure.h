@@ -5,38 +5,7 @@
 #include "tool/common/process.h"
 #include "tool/loops/select.h"
 
-#include "cpu/model.h"
-#include "codegen/routine/bench.h"
-
-/* A loop, and the nest that is rebuilt to time it. */
-typedef struct pm_specimen {
-  pm_arena *arena;
-  const pm_row *row;
-  uint32_t top; /* the outermost loop that is rebuilt */
-  pm_routine *routine;
-  pm_bench bench;
-  const char *problem; /* why nothing could be */
-} pm_specimen;
-
-/* One setting of the sizes: what the model says, and then what the clock does. */
-typedef struct pm_measurement {
-  pm_model model;
-  double swept; /* the value of the size that has a range */
-  double *integers;
-  PM_ARRAY(pm_size) sizes;
-  uint32_t unit;           /* the loop whose iterations the figures are for */
-  double model_iterations; /* of that loop in one run of the top */
-  double predicted;        /* cycles for each */
-  pm_bottleneck bound;
-  double iterations, measured, spread;
-  double seconds, clock_hertz, data_bytes; /* of one run */
-  bool undisturbed;
-} pm_measurement;
-
-/* Rebuilds as much of the nest around the loop of ROW as decides its time (specimen.c). */
-pm_specimen pm_rebuild(pm_arena *arena, const pm_row *row);
-/* Fills in the model's side for INPUTS.  Assumed sizes shrink until a run is short (specimen.c). */
-pm_measurement pm_predict_specimen(const pm_specimen *specimen, const pm_inputs *inputs);
+#include "compare/specimen.h"
 
 typedef struct pm_recipe {
   pm_strings flags;    /* that the rebuilt loop is compiled with */

@@ -1,8 +1,17 @@
 /* Chooses what to rebuild, and gives it the sizes that the model has used.
 
    An inner loop finds its data where the loops around it have left it, so they are rebuilt too.
-   One that only repeats the same work is not: the stopwatch does that. */
-#include "tool/measure/measure.h"
+   One that only repeats the same work is not: the stopwatch does that.  Both figures are for an
+   iteration of the busiest loop.  Sizes that were assumed shrink by a fifth at a time, until a run
+   is predicted to take 0.3 s at most.
+
+   For example, in a time loop around a sweep over `j` and `i`, the loops over `j` and `i` are
+   rebuilt.  If a sweep takes 0.7 s with both extents assumed, they shrink twice, to 0.64 of what
+   they were, and it takes 0.7 * 0.64^2 = 0.29 s.
+
+   Limits: the prediction is for one core and warm data.  Loops that are left out stand still,
+   halfway through their iterations. */
+#include "compare/specimen.h"
 
 #include "base/number.h"
 

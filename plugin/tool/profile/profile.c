@@ -78,19 +78,6 @@ static image read_image(pm_arena *arena, const char *path) {
   return out;
 }
 
-/* Returns the row for LOOP among the COUNT of NEST from FIRST on, or -1.  One that the compiler
-   made up is part of the loop around it or, failing that, of the first inside it. */
-static int64_t row_of(const pm_rows *rows, uint32_t first, uint32_t count, uint32_t loop) {
-  const pm_nest *nest = rows->at[first].nest;
-  int listed = (int)loop;
-  while (listed >= 0 && nest->loops.at[listed].flags & PM_LOOP_SYNTHETIC)
-    listed = pm_loop_parent(nest, (uint32_t)listed);
-  for (uint32_t row = first; row < first + count; row++)
-    if (rows->at[row].index >= (listed < 0 ? loop : (uint32_t)listed))
-      return row;
-  return -1;
-}
-
 /* Adds the extents of the nest whose COUNT rows start at FIRST. */
 static void add_nest(charger *c, uint32_t first, uint32_t count) {
   const pm_entry *entry = c->rows->at[first].entry;
@@ -103,11 +90,11 @@ static void add_nest(charger *c, uint32_t first, uint32_t count) {
   }
   PM_EACH(extent, entry->extents) {
     bool own = extent->nest == nest - entry->record.facts.nests.at;
-    int64_t row = own ? row_of(c->rows, first, count, extent->loop) : -1;
+    const pm_row *row = own ? pm_row_of_loop(&c->rows->at[first], count, extent->loop) : NULL;
     uint64_t start = entry->address + extent->offset;
-    if (row >= 0)
+    if (row)
       *PM_PUSH(c->arena, c->images.at[c->images.count - 1].ranges) =
-          (range){start, start + extent->bytes, (uint32_t)row, 0};
+          (range){start, start + extent->bytes, (uint32_t)(row - c->rows->at), 0};
   }
 }
 
@@ -202,25 +189,6 @@ static uint32_t find_row(void *context, const pm_mapped_file *file, uint64_t off
   return 0;
 }
 
-static void add_up(const charger *c, const pm_histogram *histogram) {
-  double period = histogram->total.period;
-  for (uint32_t i = c->rows->count; i-- > 0;) {
-    pm_row *row = &c->rows->at[i];
-    pm_measured *measured = &row->measured;
-    measured->known = true;
-    measured->own_samples = histogram->bins[i].samples;
-    measured->own_share = histogram->bins[i].period / period;
-    measured->share += measured->own_share;
-    measured->samples += measured->own_samples;
-    measured->seconds = histogram->timer ? measured->share * period * 1e-9 : NAN;
-    if (row->outer) {
-      pm_measured *outer = &(row - (row->loop - row->outer))->measured;
-      outer->share += measured->share;
-      outer->samples += measured->samples;
-    }
-  }
-}
-
 /* Says so if one of the images is a debug file, whose segments do not tell where the code was. */
 static bool lacks_code_p(const charger *c) {
   PM_EACH(own, c->images)
@@ -253,6 +221,10 @@ bool pm_apply_profile(pm_arena *arena, const char *path, pm_rows *rows) {
   if (!c.matched)
     pm_report("warning: %s has no samples in %s%s", path, c.images.at->path,
               c.images.count > 1 ? " or the other files" : "");
-  add_up(&c, &histogram);
+  for (uint32_t i = 0; i < rows->count; i++)
+    rows->at[i].measured =
+        (pm_measured){.own_samples = histogram.bins[i].samples,
+                      .own_share = histogram.bins[i].period / histogram.total.period};
+  pm_add_up_shares(rows, histogram.timer ? histogram.total.period * 1e-9 : NAN);
   return true;
 }

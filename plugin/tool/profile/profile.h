@@ -4,7 +4,7 @@
 
 #include "tool/loops/rows.h"
 
-/* Sets `measured` in ROWS, which have their facts and are in the order of pm_load_rows.  Returns
+/* Sets `measured` in ROWS, which have their facts and are in the order of pm_list_rows.  Returns
    false after reporting why it cannot. */
 bool pm_apply_profile(pm_arena *arena, const char *path, pm_rows *rows);
 

@@ -83,11 +83,8 @@ static void put_verdict(page *p, const pm_row *row) {
 }
 
 static void put_terms(pm_text *json, const pm_prediction *loop) {
-  double l1_bytes = 0;
-  PM_EACH(access, loop->accesses)
-    l1_bytes += access->stride_bytes != 0 ? access->element_bytes : 0;
   pm_put_number(json, NULL, loop->flops);
-  pm_put_number(json, NULL, l1_bytes);
+  pm_put_number(json, NULL, pm_l1_bytes(loop));
   pm_put_number(json, NULL, loop->t_ol);
   pm_put_number(json, NULL, loop->t_nol);
   pm_put_open(json, NULL, '[');
@@ -207,22 +204,6 @@ static void put_loop(page *p, const pm_row *row, const char *derivation) {
   pm_put_close(p->json, ']');
 }
 
-/* Adds the bytes per cycle that one core can move at each level. */
-static void put_bandwidths(pm_text *json, const pm_machine *cpu) {
-  pm_put_open(json, "bandwidths", '[');
-  for (uint32_t level = 0; level < pm_cache_count(cpu); level++) {
-    const pm_cache *cache = &cpu->caches[level];
-    double load = pm_bytes_per_cycle(cpu, cache->load);
-    double store = pm_bytes_per_cycle(cpu, cache->store);
-    pm_put_number(json, NULL, !level || cache->full_duplex ? load + store : pm_max(load, store));
-  }
-  double memory = pm_single_core_bandwidth(cpu);
-  for (int mix = 0; mix < PM_MIXES; mix++)
-    memory = pm_max(memory, pm_bytes_per_cycle(cpu, cpu->single_core[mix]));
-  pm_put_number(json, NULL, memory);
-  pm_put_close(json, ']');
-}
-
 static void put_machine(pm_text *json, const pm_row *row) {
   pm_put_open(json, NULL, '{');
   pm_put_string(json, "name", row->machine);
@@ -232,7 +213,10 @@ static void put_machine(pm_text *json, const pm_row *row) {
     pm_put_number(json, "hertz", row->cpu->clock_hertz);
     pm_put_number(json, "flopsPerCycle", row->cpu->flops_per_cycle);
     pm_put_number(json, "coresPerDomain", row->cpu->cores_per_domain);
-    put_bandwidths(json, row->cpu);
+    pm_put_open(json, "bandwidths", '[');
+    for (uint32_t level = 0; level <= pm_cache_count(row->cpu); level++)
+      pm_put_number(json, NULL, pm_roof_bandwidth(row->cpu, level));
+    pm_put_close(json, ']');
   }
   pm_put_close(json, '}');
 }

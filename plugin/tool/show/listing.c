@@ -8,15 +8,11 @@
 
 #include <fnmatch.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 /* Advice runs the models again for each change.  A longer list has it only for its first loops. */
 enum { MAX_FULLY_ADVISED = 5000, FIRST_ADVISED = 200 };
-
-/* A smaller speedup is not advised, so any loop may have this much to gain. */
-static const double least_speedup = 1.1;
 
 typedef struct filter {
   uint32_t top, bounds; /* a bit for each pm_bottleneck; both 0 for all */
@@ -114,91 +110,15 @@ static const bool *named_entries(const filter *f, const pm_binaries *binaries) {
   return named;
 }
 
-/* ---- Advice ---- */
-
-void pm_advise_rows(const pm_command *command, pm_row *rows, uint32_t count) {
-  pm_adviser adviser = {.arena = command->arena};
-  for (pm_row *row = rows; row < rows + count; row++) {
-    const pm_function *facts = &row->entry->record.facts;
-    const pm_unit *unit = row->entry->unit;
-    if (!row->nest || row->advice)
-      continue;
-    if (adviser.request.function != facts) {
-      pm_adviser_release(&adviser);
-      adviser.request = (pm_advice_request){.function = facts,
-                                            .machine = row->cpu,
-                                            .inputs = row->inputs,
-                                            .compiler = unit->compiler,
-                                            .flags = unit->flags,
-                                            .gpu = row->gpu};
-    }
-    pm_advice_list *list = PM_NEW(command->arena, pm_advice_list, 1);
-    *list = pm_advise(&adviser, (uint32_t)(row->nest - facts->nests.at), row->index, row->loop);
-    row->advice = list;
-  }
-  pm_adviser_release(&adviser);
-}
-
-const pm_advice *pm_best_gain(const pm_row *row) {
-  if (row->advice)
-    PM_EACH(advice, *row->advice)
-      if (!advice->attained && advice->id != PM_ADVICE_CORES)
-        return advice;
-  return NULL;
-}
-
-double pm_possible_saving(const pm_row *row) {
-  const pm_advice *best = pm_best_gain(row);
-  bool whole_nest = best && best->id == PM_ADVICE_OFFLOAD;
-  return (whole_nest ? row->measured.share : row->measured.own_share) *
-         (1 - 1 / (best ? best->speedup : least_speedup));
-}
+/* ---- The listing ---- */
 
 static void advise_first(const pm_command *command, pm_advised which, const pm_rows *rows) {
   bool all = which == PM_ADVISE_ALL || rows->count <= MAX_FULLY_ADVISED ||
              pm_option_value(command, "thorough");
-  pm_advise_rows(command, rows->at, all ? rows->count : FIRST_ADVISED);
+  pm_advise_rows(command->arena, rows->at, all ? rows->count : FIRST_ADVISED);
   if (!all)
     pm_report("note: only the first %d of %u loops have advice; --thorough takes longer",
               FIRST_ADVISED, rows->count);
-}
-
-/* ---- Ranking ---- */
-
-typedef struct rank {
-  double keys[3]; /* the greatest first */
-  uint32_t position;
-} rank;
-
-static int compare_ranks(const void *left, const void *right) {
-  const rank *a = left;
-  const rank *b = right;
-  for (size_t i = 0; i < PM_COUNT_OF(a->keys); i++)
-    if (a->keys[i] != b->keys[i])
-      return a->keys[i] > b->keys[i] ? -1 : 1;
-  return a->position < b->position ? -1 : 1;
-}
-
-static int compare_positions(const void *left, const void *right) {
-  return ((const rank *)left)->position < ((const rank *)right)->position ? -1 : 1;
-}
-
-static void keep_ranked(pm_arena *arena, const filter *f, pm_rows *rows) {
-  rank *ranks = PM_NEW(arena, rank, rows->count);
-  for (uint32_t i = 0; i < rows->count; i++) {
-    const pm_row *row = &rows->at[i];
-    double seconds = row->loop->nest_seconds;
-    ranks[i] =
-        (rank){{pm_possible_saving(row), row->measured.share, seconds >= 0 ? seconds : -1}, i};
-  }
-  qsort(ranks, rows->count, sizeof *ranks, compare_ranks);
-  uint32_t count = f->top && f->top < rows->count ? f->top : rows->count;
-  if (f->source_order)
-    qsort(ranks, count, sizeof *ranks, compare_positions);
-  pm_rows ranked = {PM_NEW(arena, pm_row, count), count, count};
-  for (uint32_t i = 0; i < count; i++)
-    ranked.at[i] = rows->at[ranks[i].position];
-  *rows = ranked;
 }
 
 bool pm_make_listing(const pm_command *command, pm_advised which, pm_listing *listing) {
@@ -220,11 +140,11 @@ bool pm_make_listing(const pm_command *command, pm_advised which, pm_listing *li
     if (!passes_p(command->arena, &f, row))
       continue;
     if (row->measured.samples > 0)
-      pm_advise_rows(command, row, 1);
+      pm_advise_rows(command->arena, row, 1);
     rows->at[kept++] = *row;
   }
   rows->count = kept;
-  keep_ranked(command->arena, &f, rows);
+  *rows = pm_rank_rows(command->arena, rows, f.top, f.source_order);
   if (advised)
     advise_first(command, which, rows);
   return true;

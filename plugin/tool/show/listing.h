@@ -38,12 +38,4 @@ bool pm_make_listing(const pm_command *command, pm_advised which, pm_listing *li
 /* Returns the exit status for LISTING, and says so if it is empty. */
 int pm_listing_status(const pm_listing *listing);
 
-/* Gives advice to each of the COUNT ROWS that has facts. */
-void pm_advise_rows(const pm_command *command, pm_row *rows, uint32_t count);
-
-/* Returns the first advice of ROW that gains something without more cores, or NULL. */
-const pm_advice *pm_best_gain(const pm_row *row);
-/* Returns the share of the profiled time that changing ROW could save. */
-double pm_possible_saving(const pm_row *row);
-
 #endif

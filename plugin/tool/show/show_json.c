@@ -1,5 +1,4 @@
 /* perfmodel show --format json.  doc/show.md describes the keys. */
-#include "tool/gpu/verdicts.h"
 #include "tool/common/json_text.h"
 #include "tool/show/show.h"
 #include "tool/binary/symbols.h"

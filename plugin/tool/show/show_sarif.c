@@ -168,11 +168,6 @@ static void put_warnings(pm_text *out, results *so_far, const pm_row *row) {
   }
 }
 
-/* Whether LOOP is more likely to keep small tables than to have the data that is assumed. */
-static bool bookkeeping_p(const pm_prediction *loop) {
-  return loop->assumptions & PM_ASSUMES_OWN_SIZE && !loop->warns && !(loop->flops > 0);
-}
-
 static void put_results(pm_text *out, const pm_listing *listing) {
   const pm_rows *rows = &listing->rows;
   results so_far = {.places = {listing->command}};
@@ -183,7 +178,7 @@ static void put_results(pm_text *out, const pm_listing *listing) {
     const pm_prediction *loop = row->loop;
     if (loop->status != PM_SKIPPED && !loop->outer && loop->bound == PM_BOUND_MEMORY)
       put_memory_bound(out, &so_far, row);
-    if (row->advice && !bookkeeping_p(loop))
+    if (row->advice && !pm_small_tables_p(loop))
       PM_EACH(advice, *row->advice)
         put_result(out, &so_far, row, (finding){advice->id, false, advice->text, advice->speedup});
   }

@@ -1,0 +1,67 @@
+#include "gpu/search/contests.h"
+
+#include "base/number.h"
+#include "gpu/cost/occupancy.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Until the timings are closed, each contest has a kernel to itself. */
+static pm_gpu_contest *contest_of(pm_gpu_timings *all, const pm_gpu_timing *timing) {
+  if (!pm_map_get(&all->places, timing->contest)) {
+    PM_PUSH(all->arena, all->contests)->fullest_block = INFINITY;
+    *PM_PUSH(all->arena, all->kernels) = timing->kernel;
+    pm_map_set(all->arena, &all->places, timing->contest, all->contests.count);
+  }
+  return &all->contests.at[pm_map_get(&all->places, timing->contest) - 1];
+}
+
+/* Of several times for one block, the least counts. */
+static void add_example(pm_gpu_timings *all, const pm_gpu_model *model, const pm_gpu_timing *timing,
+                        const pm_gpu_cost *cost) {
+  pm_gpu_contest *contest = contest_of(all, timing);
+  PM_EACH(other, contest->examples)
+    if (!memcmp(other->block, timing->plan.block, sizeof other->block)) {
+      other->measured_seconds = pm_min(other->measured_seconds, timing->seconds);
+      return;
+    }
+  pm_gpu_example *example = PM_PUSH(all->arena, contest->examples);
+  example->measured_seconds = timing->seconds;
+  example->predicted_seconds = cost->seconds;
+  memcpy(example->block, timing->plan.block, sizeof example->block);
+  pm_gpu_features(model, cost, example->features);
+  /* The calculator's usual call knows no shared memory that grows with the block. */
+  PM_EACH(kernel, cost->kernels)
+    contest->fullest_block =
+        pm_min(contest->fullest_block,
+               pm_gpu_fullest_block(pm_gpu_model_machine(model), kernel->registers, 0));
+}
+
+const char *pm_gpu_add_timing(pm_gpu_timings *all, pm_gpu_model *model,
+                              const pm_gpu_timing *timing) {
+  pm_arena scratch = pm_arena_scratch(all->arena);
+  pm_gpu_cost cost = pm_gpu_time(&scratch, model, &timing->plan, PM_GPU_QUICK);
+  const char *problem = pm_copy_string(all->arena, cost.problem);
+  if (!problem && !(cost.seconds > 0))
+    problem = "it launches nothing";
+  if (!problem)
+    add_example(all, model, timing, &cost);
+  pm_arena_release(&scratch);
+  return problem;
+}
+
+void pm_gpu_close_timings(pm_gpu_timings *all) {
+  pm_strings kernels = {0};
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < all->contests.count; i++) {
+    if (all->contests.at[i].examples.count < 2)
+      continue;
+    int known = pm_find_name(kernels.at, kernels.count, all->kernels.at[i]);
+    all->contests.at[i].kernel = known < 0 ? kernels.count : (uint32_t)known;
+    if (known < 0)
+      *PM_PUSH(all->arena, kernels) = all->kernels.at[i];
+    all->contests.at[kept++] = all->contests.at[i];
+  }
+  all->contests.count = kept;
+  all->kernels = kernels;
+}

@@ -1,0 +1,54 @@
+#include "listing/rows.h"
+
+void pm_add_rows(pm_arena *arena, pm_row row, pm_rows *rows) {
+  const pm_record *record = &row.entry->record;
+  uint32_t first = rows->count;
+  PM_EACH(loop, record->predictions) {
+    row.outer = row.loop;
+    while (row.outer && row.outer->depth >= loop->depth)
+      row.outer = rows->at[first + (row.outer - record->predictions.at)].outer;
+    row.loop = loop;
+    *PM_PUSH(arena, *rows) = row;
+  }
+  PM_EACH(nest, record->facts.nests)
+    for (uint32_t loop = 0; loop < nest->loops.count && first < rows->count; loop++)
+      if (!(nest->loops.at[loop].flags & PM_LOOP_SYNTHETIC)) {
+        rows->at[first].nest = nest;
+        rows->at[first++].index = loop;
+      }
+}
+
+/* A loop that the compiler made up is part of the one around it or, failing that, of the first
+   inside it. */
+const pm_row *pm_row_of_loop(const pm_row *rows, uint32_t count, uint32_t loop) {
+  int listed = (int)loop;
+  while (listed >= 0 && rows->nest->loops.at[listed].flags & PM_LOOP_SYNTHETIC)
+    listed = pm_loop_parent(rows->nest, (uint32_t)listed);
+  for (const pm_row *row = rows; row < rows + count; row++)
+    if (row->index >= (listed < 0 ? loop : (uint32_t)listed))
+      return row;
+  return NULL;
+}
+
+void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count) {
+  pm_adviser adviser = {.arena = arena};
+  for (pm_row *row = rows; row < rows + count; row++) {
+    const pm_function *facts = &row->entry->record.facts;
+    const pm_unit *unit = row->entry->unit;
+    if (!row->nest || row->advice)
+      continue;
+    if (adviser.request.function != facts) {
+      pm_adviser_release(&adviser);
+      adviser.request = (pm_advice_request){.function = facts,
+                                            .machine = row->cpu,
+                                            .inputs = row->inputs,
+                                            .compiler = unit->compiler,
+                                            .flags = unit->flags,
+                                            .gpu = row->gpu};
+    }
+    pm_advice_list *list = PM_NEW(arena, pm_advice_list, 1);
+    *list = pm_advise(&adviser, (uint32_t)(row->nest - facts->nests.at), row->index, row->loop);
+    row->advice = list;
+  }
+  pm_adviser_release(&adviser);
+}

@@ -1,0 +1,75 @@
+/* The loops of a program as one list: each with its prediction, its advice and its importance. */
+#ifndef PM_LISTING_ROWS_H
+#define PM_LISTING_ROWS_H
+
+#include "advice/advice.h"
+#include "machine/gpu.h"
+#include "program/entry.h"
+#include "result/figures.h"
+
+/* What a profile says of a loop.  Its own samples are those outside its inner loops. */
+typedef struct pm_measured {
+  bool known;
+  double samples, share, seconds;
+  double own_samples, own_share;
+} pm_measured;
+
+typedef struct pm_row {
+  const pm_entry *entry;
+  const pm_prediction *loop;
+  const char *machine;
+  const pm_prediction *outer;   /* the loop around it, or NULL */
+  const pm_advice_list *advice; /* NULL if none was looked for */
+  pm_measured measured;
+  /* The rest is set if the binary has facts; else the pointers are NULL. */
+  const pm_nest *nest;
+  uint32_t index;          /* of the loop in its nest */
+  const pm_machine *cpu;   /* with the times of the functions that the loop calls */
+  const pm_inputs *inputs; /* those of its unit, with the command line's over them */
+  const pm_gpu *gpu;       /* NULL if neither its unit nor the command line names one */
+} pm_row;
+
+typedef PM_ARRAY(pm_row) pm_rows;
+
+/* ---- rows.c ---- */
+
+/* Adds a copy of ROW for each loop of its entry, in their order: a loop before its inner ones. */
+void pm_add_rows(pm_arena *arena, pm_row row, pm_rows *rows);
+
+/* Returns the one of the COUNT ROWS of a nest that stands for its LOOP, or NULL. */
+const pm_row *pm_row_of_loop(const pm_row *rows, uint32_t count, uint32_t loop);
+
+/* Gives advice to each of the COUNT ROWS that has facts. */
+void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count);
+
+/* ---- priority.c ---- */
+
+/* Completes `measured` from the own samples and shares.  The profile took SECONDS, or NaN. */
+void pm_add_up_shares(pm_rows *rows, double seconds);
+
+/* Returns the first advice of ROW that gains something without more cores, or NULL. */
+const pm_advice *pm_best_gain(const pm_row *row);
+/* Returns the share of the profiled time that changing ROW could save. */
+double pm_possible_saving(const pm_row *row);
+/* Whether LOOP is more likely to keep small tables than to have the data that is assumed. */
+bool pm_small_tables_p(const pm_prediction *loop);
+
+/* Returns the TOP of ROWS, or all for 0; the most important first, unless IN_ORDER. */
+pm_rows pm_rank_rows(pm_arena *arena, const pm_rows *rows, uint32_t top, bool in_order);
+
+/* ---- influence.c ---- */
+
+/* A size, branch or locality that had to be assumed. */
+typedef struct pm_unknown {
+  const char *name;           /* with its prefix */
+  const char *assumed;        /* in the loop that matters most */
+  double influence, greatest; /* on all its loops, and on that one */
+  pm_strings loops;           /* as "FILE:LINE (FUNCTION)"; that one is first */
+} pm_unknown;
+
+typedef PM_ARRAY(pm_unknown) pm_unknowns;
+
+/* Returns the unknowns of ROWS, the most influential first. */
+pm_unknowns pm_find_unknowns(pm_arena *arena, const pm_rows *rows, pm_demangler *demangle);
+
+#endif

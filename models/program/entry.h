@@ -1,0 +1,24 @@
+/* The functions of a program, as the notes of its binaries give them. */
+#ifndef PM_PROGRAM_ENTRY_H
+#define PM_PROGRAM_ENTRY_H
+
+#include "note/note.h"
+
+/* A function with loops or a cost record, and how it was compiled. */
+typedef struct pm_entry {
+  const char *path;       /* "lib.a(member.o)" for a member of an archive */
+  const char *debug_path; /* the debug file that was read with it, or NULL */
+  pm_record record;
+  const pm_unit *unit;
+  uint64_t address;            /* in a linked file with anchors or symbols; else 0 */
+  PM_ARRAY(pm_extent) extents; /* if the facts were read; each names a loop of theirs */
+  bool orphaned;               /* its unit or machine could not be read, so it has no facts */
+  bool stripped;               /* only its figures are left: no facts, names, sizes or arrays */
+} pm_entry;
+
+typedef PM_ARRAY(pm_entry) pm_entries; /* those of a unit are together */
+
+/* Returns the name that the user knows for the symbol NAME, with or without its PARAMETERS. */
+typedef const char *pm_demangler(pm_arena *arena, const char *name, bool parameters);
+
+#endif

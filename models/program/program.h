@@ -1,0 +1,50 @@
+/* What is known only once the functions of a program are seen together. */
+#ifndef PM_PROGRAM_PROGRAM_H
+#define PM_PROGRAM_PROGRAM_H
+
+#include "base/map.h"
+#include "gpu/offload/judge.h"
+#include "gpu/offload/offload.h"
+#include "program/entry.h"
+
+typedef struct pm_program {
+  pm_arena *arena; /* of all results */
+  pm_entries entries;
+  pm_map callees; /* name -> 1 + position in the entries */
+} pm_program;
+
+/* ---- linking.c ---- */
+
+pm_program pm_link_program(pm_arena *arena, pm_entries entries);
+
+/* JUDGE has a machine, inputs and perhaps a GPU.  Completes it for ENTRY, and adds the times of the
+   callees to its machine.  Replaces the predictions if ASKED to, or if the program tells more than
+   the compiler knew; returns whether it did. */
+bool pm_update_entry(const pm_program *program, pm_entry *entry, pm_judge *judge, bool asked);
+
+/* ---- launches.c ---- */
+
+/* Returns the functions that GCC has made of the directives in UNIT. */
+pm_outlined_list pm_outlined_in(pm_arena *arena, const pm_entries *entries, const pm_unit *unit);
+
+/* Returns TARGET, which is in ENTRY, as part of the outermost nest that launches it; or as it is.
+   OUTLINED are those of its unit. */
+pm_offload_target pm_whole_target(pm_arena *arena, const pm_entries *entries, const pm_entry *entry,
+                                  const pm_outlined_list *outlined, pm_offload_target target);
+
+/* ---- given.c ---- */
+
+/* Returns the sizes of the unit of ENTRY, and then the GIVEN ones.  Unless ALL are asked for, those
+   that cannot matter to the unit may be left out: a program has many units, and one file of sizes
+   for them all. */
+pm_size_inputs pm_sizes_of_unit(const pm_program *program, const pm_entry *entry,
+                                const pm_size_inputs *given, bool all);
+
+/* ---- unused.c ---- */
+
+/* Returns a warning for each GIVEN size that applies to no loop of the WANTED entries; NULL means
+   all.  If the program is WHOLE, there is one more for such sizes that the compiler was given. */
+pm_strings pm_unused_sizes(const pm_program *program, const pm_size_inputs *given,
+                           const bool *wanted, bool whole);
+
+#endif
