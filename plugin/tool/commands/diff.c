@@ -5,7 +5,7 @@
 #include "tool/loops/rows.h"
 
 #include "base/number.h"
-#include "tool/diff/diff.h"
+#include "compare/compare.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* A stripped loop has no arrays, sizes or folder, and often no name.  Beside a whole one it would
    find no partner, and a slowdown would pass as one loop removed and another added.  So in the
    files that either build has stripped, both are reduced to their figures. */
-#include "tool/diff/diff.h"
+#include "compare/compare.h"
 
 #include "note/brief.h"
 

@@ -1,6 +1,6 @@
 /* Compares the predictions of two builds of a program. */
-#ifndef PM_TOOL_DIFF_DIFF_H
-#define PM_TOOL_DIFF_DIFF_H
+#ifndef PM_COMPARE_COMPARE_H
+#define PM_COMPARE_COMPARE_H
 
 #include "base/map.h"
 #include "listing/rows.h"

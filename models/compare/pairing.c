@@ -13,7 +13,7 @@
    arrays of three, their stores and their depth, so the likeness is 2.67 + 2 + 1 = 5.67.
 
    Limits: arrays go by name, so a loop whose function and arrays were all renamed is not found. */
-#include "tool/diff/diff.h"
+#include "compare/compare.h"
 
 #include <math.h>
 #include <stdlib.h>

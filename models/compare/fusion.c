@@ -5,7 +5,7 @@
 
    For example, a loop over `a` and `b` took 2 cycles and its neighbour over `c` took 1.  The new
    build has one loop over all three, of 2.7 cycles.  That is compared with 3, and is 10% faster. */
-#include "tool/diff/diff.h"
+#include "compare/compare.h"
 
 typedef struct work {
   pm_strings arrays;

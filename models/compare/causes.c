@@ -2,7 +2,7 @@
    the work, and in how it was built.  A figure is named if it differs by more than 5% of the larger
    value, so 16 -> 24 bytes is, and 20 -> 21 flops is not.  A penalty is named if it accounts for
    more than half of the change.  These are differences, and no proof that one caused the change. */
-#include "tool/diff/diff.h"
+#include "compare/compare.h"
 
 #include "base/number.h"
 

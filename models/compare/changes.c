@@ -11,7 +11,7 @@
 
    Limits: the time of the nest is known only where the sizes are.  An outer loop is not compared if
    what is assumed gives its two versions different amounts of work. */
-#include "tool/diff/diff.h"
+#include "compare/compare.h"
 
 #include "base/number.h"
 #include "program/driver.h"
