@@ -155,25 +155,25 @@ def validate(machine: product.Word, examples: pathlib.Path = EXAMPLES, pattern: 
     folders = [folder for folder in sorted(examples.iterdir())
                if folder.is_dir() and re.search(pattern, folder.name)]
     pairs = {folder.name: prepare(folder, machine) for folder in folders}
-    measured = [pair for pair in pairs.values() if pair]
-    if not measured:
+    made = [pair for pair in pairs.values() if pair]
+    if not made:
         raise ValueError("no pair draws its advice")
     os.environ.setdefault("OMP_PLACES", "cores")
     os.environ.setdefault("OMP_PROC_BIND", "close")
-    near = [pair for pair in measured if pair.before.shape.span <= NEAR_BYTES]
+    near = [pair for pair in made if pair.before.shape.span <= NEAR_BYTES]
     time_pairs("in the caches", near, NEAR_SCHEDULE)
-    time_pairs("in memory", [pair for pair in measured if pair not in near], FAR_SCHEDULE)
+    time_pairs("in memory", [pair for pair in made if pair not in near], FAR_SCHEDULE)
 
     print(f"{'advice':<32} {'predicted':>9} {'measured':>9} {'error':>6}  figures")
     for name, pair in pairs.items():
         print(f"{name:<32} {pair.predicted:9.2f} {pair.measured:9.2f} {pair.error:+6.0%}  "
               + " ".join(pair.figures) if pair else f"{name:<32} SKIP: not advised on this host")
-    faster = sum(pair.measured > 1 for pair in measured)
-    close = sum(abs(pair.error) <= TOLERANCE for pair in measured)
+    faster = sum(pair.measured > 1 for pair in made)
+    close = sum(abs(pair.error) <= TOLERANCE for pair in made)
     return all([
-        product.verdict("really faster", f"{faster} of {len(measured)} pairs", faster == len(measured)),
+        product.verdict("really faster", f"{faster} of {len(made)} pairs", faster == len(made)),
         product.verdict(f"within {TOLERANCE:.0%} of the prediction",
-                        f"{close} of {len(measured)} pairs", close >= SHARE_WITHIN * len(measured))])
+                        f"{close} of {len(made)} pairs", close >= SHARE_WITHIN * len(made))])
 
 
 def main() -> int:

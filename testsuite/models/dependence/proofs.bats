@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What models/dependence allows in the nests of testsuite/models/dependence/legality/cases, and what users are told.
+# What models/dependence allows in the nests of legality/cases, and what users are told.
 
 load ../../common
 
