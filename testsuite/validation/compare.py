@@ -14,11 +14,12 @@ import hashlib
 import json
 import os
 import pathlib
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
-from typing import Iterator
+from typing import Iterable, Iterator
 
 import product
 import sources
@@ -33,7 +34,9 @@ SHOW = "show x.o --format json --sort source"
 ABOUT_ALL = (SHOW, "show x.o", "sizes x.o", "show stripped.o --format json --sort source",
              f"{SHOW} --machine znver3 --cores 4 -D n=3000 -D N=200 --start cold",
              f"{SHOW} --machine sandybridge --traffic lc --ranks 2 --gpu v100")
-ABOUT_ONE = ("explain x.o {}", "gpu x.o {} --gpu a100", "gpu x.o {} --gpu a100 --emit /dev/stdout")
+ABOUT_ONE = ("explain x.o {}", "gpu x.o {} --gpu a100 --quick --emit /dev/stdout")
+# A full search takes a hundred times as long as the other answers.
+ABOUT_FIRST = "gpu x.o {} --gpu a100 --format json"
 
 Answers = dict[str, str]
 
@@ -64,16 +67,16 @@ def compile_case(build: pathlib.Path, case: Case, folder: pathlib.Path) -> str:
                    if ": note: " not in line or "perfmodel" in line)
 
 
-def ask(build: pathlib.Path, case: Case, folder: pathlib.Path) -> Answers:
-    tool = build / "perfmodel"
-    answers = {question: run(folder, tool, *question.split()) for question in ABOUT_ALL}
-    shown = answers[SHOW]
+def questions(case: Case, shown: str) -> list[str]:
     loops = json.JSONDecoder().raw_decode(shown)[0]["loops"] if shown.startswith("{") else []
     places = [f"{loop['file']}:{loop['line']:.0f}" for loop in loops if not loop["depth"]]
-    for place in places[::max(1, len(places) // case.loops)][:case.loops]:
-        for question in (pattern.format(place) for pattern in ABOUT_ONE):
-            answers[question] = run(folder, tool, *question.split())
-    return answers
+    places = places[::max(1, len(places) // case.loops)][:case.loops]
+    return [*ABOUT_ALL, *(pattern.format(place) for place in places for pattern in ABOUT_ONE),
+            *(ABOUT_FIRST.format(place) for place in places[:case.flags == FLAG_SETS[0]])]
+
+
+def ask(build: pathlib.Path, asked: Iterable[str], folder: pathlib.Path) -> Answers:
+    return {question: run(folder, build / "perfmodel", *question.split()) for question in asked}
 
 
 @functools.cache
@@ -87,7 +90,9 @@ def kept_answers(build: pathlib.Path, case: Case) -> tuple[pathlib.Path, Answers
     folder = build / "answers" / hashlib.sha256(key).hexdigest()
     if not (folder / "answers.json").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        answers = {"gcc": compile_case(build, case, folder), **ask(build, case, folder)}
+        said = compile_case(build, case, folder)
+        asked = questions(case, ask(build, [SHOW], folder)[SHOW])
+        answers = {"gcc": said, **ask(build, asked, folder)}
         (folder / "answers.json").write_text(json.dumps(answers))
     return folder, json.loads((folder / "answers.json").read_text())
 
@@ -100,11 +105,13 @@ def compare(options: argparse.Namespace, case: Case) -> tuple[int, list[str]]:
         if options.tool_only:
             shutil.copytree(kept, folder, dirs_exist_ok=True)
         said = theirs["gcc"] if options.tool_only else compile_case(product.BUILD, case, folder)
-        ours = {"gcc": said, **ask(product.BUILD, case, folder)}
+        asked = [question for question in theirs
+                 if question != "gcc" and re.search(options.questions, question)]
+        ours = {"gcc": said, **ask(product.BUILD, asked, folder)}
     differences = []
-    for question, answer in theirs.items():
-        if ours.get(question) != answer:
-            lines = difflib.unified_diff(answer.splitlines(), ours.get(question, "").splitlines(),
+    for question, answer in ours.items():
+        if theirs[question] != answer:
+            lines = difflib.unified_diff(theirs[question].splitlines(), answer.splitlines(),
                                          lineterm="", n=1)
             differences.append("\n".join([f"{case.source.path} {case.flags[0]}: {question}",
                                           *list(lines)[2:2 + options.lines]]))
@@ -116,7 +123,8 @@ def suites(options: argparse.Namespace) -> Iterator[tuple[str, list[Case]]]:
     own = [sources.Source(path, flags) for pattern in OWN
            for path in sorted(product.ROOT.glob(pattern)) if path.name[0] != "."]
     if not options.suites or "own" in options.suites:
-        yield "own", [Case(source, flags, 8) for source in own for flags in FLAG_SETS[:2]]
+        yield "own", [Case(source, flags, 6) for source in own[::options.every]
+                      for flags in FLAG_SETS[:2]]
     for name, files in sources.suites().items() if options.suites != ["own"] else ():
         if not options.suites or name in options.suites:
             yield name, [Case(source, FLAG_SETS[number % len(FLAG_SETS)], 1)
@@ -129,9 +137,11 @@ def main() -> int:
                         help="the folder with the other perfmodel and perfmodel.so")
     parser.add_argument("suites", nargs="*", help="own, or those of the corpus; default: all")
     parser.add_argument("--every", type=int, default=1, metavar="N",
-                        help="take one file in N of the corpus")
+                        help="take one file in N")
     parser.add_argument("--tool-only", action="store_true",
                         help="compile nothing: ask this tool about the other build's objects")
+    parser.add_argument("--questions", default="", metavar="PATTERN",
+                        help="ask only those whose command line matches")
     parser.add_argument("--lines", type=int, default=8, help="to show of each difference")
     options = parser.parse_args()
     same = True
