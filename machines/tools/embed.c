@@ -1,7 +1,11 @@
 /* Turns the shipped machines and instruction tables into C, with the product's own reader.
+   It runs in the root of the sources, where it finds machines/defaults.yaml.
 
    usage: embed TABLE.yaml... -- CPU.yaml... -- GPU.yaml... > shipped.c */
+#include "base/file.h"
+#include "base/map.h"
 #include "machine/gpu.h"
+#include "machine/keys.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -55,45 +59,124 @@ static void print_tables(const pm_table *tables, uint32_t count) {
   puts("};");
 }
 
-static void print_entry(pm_shipped_machine entry) {
-  const char *fields[] = {entry.name, entry.isa,         entry.aliases,
-                          entry.host, entry.description, entry.yaml};
-  putchar('{');
-  for (size_t i = 0; i < PM_COUNT_OF(fields); i++)
-    print_string(fields[i]);
-  puts("},");
+/* Prints the array of CALLS once for all machines that have the same, and returns its number. */
+static uint32_t print_calls(pm_arena *arena, const pm_call_costs *calls, pm_map *printed) {
+  uint64_t hash = PM_HASH_SEED;
+  PM_EACH(call, *calls)
+    hash = pm_hash_bytes(pm_hash_mix(hash, pm_hash_string(call->name)), &call->time,
+                         sizeof call->time);
+  if (pm_map_get(printed, hash))
+    return pm_map_get(printed, hash);
+  pm_map_set(arena, printed, hash, printed->count + 1);
+  printf("static const pm_call_cost calls%u[] = {\n", printed->count);
+  PM_EACH(call, *calls) {
+    putchar('{');
+    print_string(call->name);
+    printf("{%a, %a}},\n", call->time.seconds, call->time.cycles);
+  }
+  puts("{0}};");
+  return printed->count;
+}
+
+static void print_value(const pm_key *key, const void *field) {
+  const double *numbers = field;
+  if (key->kind == PM_KEY_TEXT) {
+    print_string(*(const char *const *)field);
+  } else if (key->kind == PM_KEY_CHOICE) {
+    fputs("true,", stdout);
+  } else if (key->kind == PM_KEY_FIGURE) {
+    printf("%a,", numbers[0]);
+  } else if (key->kind == PM_KEY_OVERLAP) {
+    const pm_overlap *overlap = field;
+    putchar('{');
+    print_string(overlap->text);
+    printf("%u, {", overlap->count);
+    for (uint32_t i = 0; i < overlap->count; i++)
+      printf("%uu, ", overlap->sums[i]);
+    fputs("}},", stdout);
+  } else { /* a duration or a bandwidth */
+    printf("{%a, %a},", numbers[0], numbers[1]);
+  }
+}
+
+/* Prints an initialiser for each of the KEYS that is set in the FIELDS, which lie at PLACE. */
+static void print_keys(pm_arena *arena, const pm_key *keys, const char *fields, const char *place) {
+  for (const pm_key *key = keys; key->name; key++) {
+    const char *own = pm_format(arena, "%s%s", place, key->designator ? key->designator : "");
+    if (key->members) {
+      print_keys(arena, key->members, fields + key->offset, own);
+    } else if (key->kind != PM_KEY_CALLS && pm_key_set_p(key, fields + key->offset)) {
+      printf("\n%s = ", own);
+      print_value(key, fields + key->offset);
+    }
+  }
+}
+
+typedef PM_ARRAY(pm_shipped_machine) entries;
+
+static void print_entries(const char *kind, entries all) {
+  printf("static const pm_shipped_machine %ss[] = {\n", kind);
+  for (uint32_t i = 0; i < all.count; i++) {
+    const pm_shipped_machine *entry = &all.at[i];
+    const char *fields[] = {entry->name, entry->isa,         entry->aliases,
+                            entry->host, entry->description, entry->yaml};
+    putchar('{');
+    for (size_t k = 0; k < PM_COUNT_OF(fields); k++)
+      print_string(fields[k]);
+    printf("&%s%u, %" PRId64 "},\n", kind, i, entry->hash);
+  }
+  puts("};");
 }
 
 static bool embed(pm_arena *arena, char **paths, int count, pm_error *error) {
   pm_table *tables = PM_NEW(arena, pm_table, (size_t)count);
-  pm_catalogue catalogue = {.tables = tables};
+  pm_text defaults = {.arena = arena};
+  if (!pm_read_text("machines/defaults.yaml", &defaults, error))
+    return false;
+  pm_catalogue catalogue = {.tables = tables, .defaults = pm_text_string(&defaults)};
   for (; *paths && !pm_equal(*paths, "--"); paths++)
     if (!pm_table_read(arena, *paths, &tables[catalogue.table_count++], error))
       return false;
-  puts("/* Generated from machines/ by machines/tools/embed.c. */\n#include \"machine/machine.h\"");
+  puts("/* Generated from machines/ by machines/tools/embed.c. */\n#include \"machine/gpu.h\"");
   print_tables(tables, catalogue.table_count);
 
-  puts("static const pm_shipped_machine machines[] = {");
+  entries cpus = {0}, gpus = {0};
+  pm_map printed_calls = {0};
   for (paths += *paths != NULL; *paths && !pm_equal(*paths, "--"); paths++) {
-    const pm_machine *machine = pm_machine_load(arena, &catalogue, *paths, NULL, error);
-    if (!machine)
+    const pm_machine *cpu = pm_machine_load(arena, &catalogue, *paths, NULL, error);
+    if (!cpu)
       return false;
-    print_entry((pm_shipped_machine){machine->name, machine->isa, machine->aliases, machine->host,
-                                     machine->description, pm_machine_yaml(arena, machine)});
+    uint32_t calls = print_calls(arena, &cpu->calls, &printed_calls);
+    printf("static const pm_machine cpu%u = {.table = &tables[%td],\n"
+           ".calls = {.at = (pm_call_cost *)calls%u, .count = %u},",
+           cpus.count, cpu->table - tables, calls, cpu->calls.count);
+    print_keys(arena, pm_machine_keys, (const char *)cpu, "");
+    puts("};");
+    const char *yaml = pm_machine_yaml(arena, cpu);
+    *PM_PUSH(arena, cpus) =
+        (pm_shipped_machine){cpu->name,        cpu->isa, cpu->aliases, cpu->host,
+                             cpu->description, yaml,     cpu,          pm_yaml_hash(yaml)};
   }
   if (!*paths)
     return PM_FAIL(error, "usage: embed TABLE.yaml... -- CPU.yaml... -- GPU.yaml...");
-
-  puts("};\nstatic const pm_shipped_machine gpus[] = {");
   while (*++paths) {
     const pm_gpu *gpu = pm_gpu_load(arena, &catalogue, *paths, error);
     if (!gpu)
       return false;
-    print_entry((pm_shipped_machine){gpu->name, gpu->architecture, gpu->aliases, NULL,
-                                     gpu->description, pm_gpu_yaml(arena, gpu)});
+    printf("static const pm_gpu gpu%u = {", gpus.count);
+    print_keys(arena, pm_gpu_keys, (const char *)gpu, "");
+    puts("};");
+    const char *yaml = pm_gpu_yaml(arena, gpu);
+    *PM_PUSH(arena, gpus) = (pm_shipped_machine){gpu->name, gpu->architecture, gpu->aliases,
+                                                 NULL,      gpu->description,  yaml,
+                                                 gpu,       pm_yaml_hash(yaml)};
   }
-  puts("};\nconst pm_catalogue pm_shipped = {machines, PM_COUNT_OF(machines), tables, "
-       "PM_COUNT_OF(tables), gpus, PM_COUNT_OF(gpus)};");
+  print_entries("cpu", cpus);
+  print_entries("gpu", gpus);
+  puts("const pm_catalogue pm_shipped = {cpus, PM_COUNT_OF(cpus), tables, PM_COUNT_OF(tables), "
+       "gpus, PM_COUNT_OF(gpus),");
+  print_string(catalogue.defaults);
+  puts("};");
   return fflush(stdout) == 0 || PM_FAIL(error, "cannot write the output");
 }
 

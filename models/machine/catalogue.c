@@ -12,12 +12,10 @@ enum { SEARCHED_BYTES = 16 << 10 };
 static const char blanks[] = " \t\n";
 
 static bool has_word_p(const char *text, const char *word, size_t length) {
-  while (text && *text) {
-    size_t size = strcspn(text, blanks);
-    if (size == length && memcmp(text, word, length) == 0)
+  for (const char *at = text; at && length && (at = strchr(at, *word)); at++)
+    if ((at == text || strchr(blanks, at[-1])) && strncmp(at, word, length) == 0 &&
+        strchr(blanks, at[length]))
       return true;
-    text += size + strspn(text + size, blanks);
-  }
   return false;
 }
 

@@ -120,6 +120,9 @@ static bool check(pm_document *document, const pm_catalogue *catalogue, void *re
                             "expected at most processor.cores");
     machine->cores_per_domain = machine->cores;
   }
+  if (!pm_power_of_two_p(machine->base_page_bytes, 4 << 10, 2 << 20))
+    return pm_complain_at(document, "memory.base_page",
+                          "expected a power of two from 4 KiB to 2 MiB");
   return check_caches(document, machine) && check_units(document, machine) &&
          check_overlap(document, machine) && find_table(document, catalogue, machine) &&
          (!pm_kerncraft_p(document) || check_converted(document, catalogue, machine));

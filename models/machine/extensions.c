@@ -55,11 +55,12 @@ static const rule rules[] = {
 
 static bool matches_p(const char *patterns, const char *form) {
   while (*patterns) {
-    char pattern[PATTERN_BYTES] = "";
     size_t length = strcspn(patterns, "|");
-    memcpy(pattern, patterns, length < sizeof pattern ? length : 0);
-    if (fnmatch(pattern, form, 0) == 0)
-      return true;
+    if ((*patterns == *form || *patterns == '*' || *patterns == '[') && length < PATTERN_BYTES) {
+      char pattern[PATTERN_BYTES] = "";
+      if (fnmatch(memcpy(pattern, patterns, length), form, 0) == 0)
+        return true;
+    }
     patterns += length + (patterns[length] == '|');
   }
   return false;

@@ -3,17 +3,8 @@
 
 #include "machine/read.h"
 
-#include <math.h>
-
-/* The models keep tables by thread of a warp, by bank, by sector and by multiprocessor. */
-enum {
-  MAX_WARP = 64,
-  MAX_BANKS = 64,
-  MAX_LINE = 256,
-  MAX_SECTORS = 8,
-  MAX_SMS = 4096,
-  MAX_SM_THREADS = 8192
-};
+/* The models keep tables by thread of a warp, by bank, by sector, by way and by multiprocessor. */
+enum { MAX_LINE = 256, MAX_SECTORS = 8, MAX_WAYS = 256, MAX_SMS = 4096, MAX_SM_THREADS = 8192 };
 
 static void rename_gpu(void *inherited, const char *name) {
   pm_gpu *gpu = inherited;
@@ -29,13 +20,8 @@ static void adapt(pm_document *document, const void *inherited, void *read) {
                    &gpu->l2.usable_bytes, &gpu->l2.exceeded_bytes);
 }
 
-static bool power_of_two_p(double value, double least, double most) {
-  int exponent;
-  return value >= least && value <= most && frexp(value, &exponent) == 0.5;
-}
-
 static bool odd_rate_p(const pm_gpu *gpu, pm_bandwidth rate) {
-  double bytes = rate.per_second + rate.per_cycle * gpu->clock_hertz;
+  double bytes = pm_gpu_bytes_per_second(gpu, rate);
   return bytes < 2e9 || bytes > 2e14;
 }
 
@@ -64,27 +50,35 @@ static bool check(pm_document *document, const pm_catalogue *catalogue, void *re
   (void)catalogue;
   const pm_gpu *gpu = read;
   const pm_gpu_limits *limits = &gpu->limits;
-  const pm_gpu_l1 *l1 = &gpu->l1;
   const struct {
     bool holds;
     const char *key, *problem;
   } rules[] = {
       {gpu->sms <= MAX_SMS, "processor.multiprocessors", "expected at most 4096"},
-      {power_of_two_p(gpu->warp_threads, 8, MAX_WARP), "processor.warp",
+      {pm_power_of_two_p(gpu->warp_threads, 8, PM_GPU_MAX_LANES), "processor.warp",
        "expected 8, 16, 32 or 64"},
       {limits->threads <= MAX_SM_THREADS, "limits.threads", "expected at most 8192"},
       {limits->block_threads >= gpu->warp_threads && limits->block_threads <= limits->threads,
        "limits.block_threads", "expected at least processor.warp, and at most limits.threads"},
       {limits->block_shared_bytes + limits->shared_reserved_bytes <= limits->shared_bytes,
        "limits.block_shared", "expected at most limits.shared less limits.shared_reserved"},
-      {!l1->holds_shared || l1->size_bytes > limits->shared_bytes, "L1.size",
+      {!gpu->l1.holds_shared || gpu->l1.size_bytes > limits->shared_bytes, "L1.size",
        "expected more than limits.shared, which it holds"},
-      {power_of_two_p(l1->line_bytes, 32, MAX_LINE), "L1.line", "expected 32, 64, 128 or 256 B"},
-      {power_of_two_p(l1->sector_bytes, l1->line_bytes / MAX_SECTORS, l1->line_bytes), "L1.sector",
-       "expected a whole line, a half, a quarter or an eighth"},
-      {power_of_two_p(l1->banks, 2, MAX_BANKS), "L1.banks", "expected a power of two from 2 to 64"},
-      {l1->size_bytes >= l1->line_bytes, "L1.size", "expected at least one line"},
-      {gpu->l2.size_bytes >= l1->line_bytes, "L2.size", "expected at least one line"},
+      {pm_power_of_two_p(gpu->l1.line_bytes, 32, MAX_LINE), "L1.line",
+       "expected 32, 64, 128 or 256 B"},
+      {pm_power_of_two_p(gpu->l1.sector_bytes, gpu->l1.line_bytes / MAX_SECTORS,
+                         gpu->l1.line_bytes),
+       "L1.sector", "expected a whole line, a half, a quarter or an eighth"},
+      {pm_power_of_two_p(gpu->l1.banks, 2, PM_GPU_MAX_LANES), "L1.banks",
+       "expected a power of two from 2 to 64"},
+      {pm_power_of_two_p(gpu->l1.bank_bytes, 1, 16), "L1.bank_width",
+       "expected 1, 2, 4, 8 or 16 B"},
+      {gpu->l1.widest_bytes >= gpu->l1.bank_bytes, "L1.widest_access",
+       "expected at least L1.bank_width"},
+      {gpu->l1.ways <= MAX_WAYS, "L1.ways", "expected at most 256"},
+      {gpu->l2.ways <= MAX_WAYS, "L2.ways", "expected at most 256"},
+      {gpu->l1.size_bytes >= gpu->l1.line_bytes, "L1.size", "expected at least one line"},
+      {gpu->l2.size_bytes >= gpu->l1.line_bytes, "L2.size", "expected at least one line"},
       {gpu->l2.exceeded_bytes >= gpu->l2.usable_bytes, "L2.exceeded",
        "expected at least the usable size"},
   };

@@ -4,84 +4,109 @@
 
 #include "machine/machine.h"
 
-/* What one multiprocessor (SM) can hold. */
-typedef struct pm_gpu_limits {
-  double threads, blocks, registers; /* registers are 32 bits wide */
-  double block_threads, block_z;     /* of one block: in all, and along z */
-  double thread_registers;
-  double register_granule; /* a warp's registers are rounded up to a multiple of this */
-  double partitions;       /* equal parts of the register file; a warp lives in one */
-  double shared_bytes, block_shared_bytes;
-  double shared_granule_bytes, shared_reserved_bytes; /* for each block; the last may be 0 */
-} pm_gpu_limits;
+enum {
+  PM_GPU_REGISTER_BYTES = 4, /* the unit in which registers are counted */
+  PM_GPU_MAX_LANES = 64      /* the most threads of a warp, and banks, that a file may give */
+};
+
+/* clang-format off */
+/* What one multiprocessor (SM) can hold.  figures.h explains these lists. */
+#define PM_GPU_LIMITS_FIGURES(X) \
+  X(REQUIRED, COUNT, "threads", threads) \
+  X(REQUIRED, COUNT, "blocks", blocks) \
+  X(REQUIRED, COUNT, "block_threads", block_threads) /* of one block */ \
+  X(REQUIRED, COUNT, "block_z", block_z) /* of one block, along z */ \
+  X(REQUIRED, COUNT, "registers", registers) \
+  X(REQUIRED, COUNT, "thread_registers", thread_registers) \
+  X(REQUIRED, COUNT, "register_granule", register_granule) /* a warp's are rounded up to it */ \
+  X(REQUIRED, COUNT, "partitions", partitions) /* of the register file; a warp lives in one */ \
+  X(REQUIRED, SIZE, "shared", shared_bytes) \
+  X(REQUIRED, SIZE, "block_shared", block_shared_bytes) \
+  X(REQUIRED, SIZE, "shared_granule", shared_granule_bytes) /* for each block */ \
+  X(OPTIONAL, SIZE, "shared_reserved", shared_reserved_bytes) /* likewise */
 
 /* Operations that an SM completes in a cycle, counted by thread; a multiply-add is one. */
-typedef struct pm_gpu_rates {
-  double issue; /* instructions of any kind */
-  double fp32, fp64, integer;
-  double special;   /* reciprocal, root, logarithm and the like, in single precision */
-  double convert64; /* to and from double precision */
-  pm_duration latency, fp64_latency; /* of a dependent operation */
-  pm_duration barrier;
-} pm_gpu_rates;
+#define PM_GPU_RATES_FIGURES(X) \
+  X(REQUIRED, AMOUNT, "issue", issue) /* instructions of any kind */ \
+  X(REQUIRED, AMOUNT, "fp32", fp32) \
+  X(REQUIRED, AMOUNT, "fp64", fp64) \
+  X(REQUIRED, AMOUNT, "integer", integer) \
+  X(REQUIRED, AMOUNT, "special", special) /* reciprocal, root and the like, in single precision */ \
+  X(REQUIRED, AMOUNT, "convert64", convert64) /* to and from double precision */ \
+  X(REQUIRED, TIME, "latency", latency) /* of a dependent operation */ \
+  X(REQUIRED, TIME, "fp64_latency", fp64_latency) \
+  X(REQUIRED, TIME, "barrier", barrier)
 
-typedef struct pm_gpu_l1 {
-  double size_bytes; /* of one SM */
-  bool holds_shared; /* shared memory in use is taken from SIZE_BYTES */
-  double line_bytes, sector_bytes;
-  double banks;           /* four bytes wide, of shared memory too */
-  pm_bandwidth bandwidth; /* of one SM */
-  pm_bandwidth shared_bandwidth;
-  double tags; /* lines that it looks up in a cycle */
-  pm_duration latency, shared_latency;
-} pm_gpu_l1;
+/* Of one SM. */
+#define PM_GPU_L1_FIGURES(X) \
+  X(REQUIRED, SIZE, "size", size_bytes) \
+  X(OPTIONAL, FLAG, "holds_shared", holds_shared) /* shared memory in use is taken from it */ \
+  X(REQUIRED, SIZE, "line", line_bytes) \
+  X(REQUIRED, SIZE, "sector", sector_bytes) \
+  X(REQUIRED, COUNT, "ways", ways) \
+  X(REQUIRED, COUNT, "banks", banks) /* of shared memory too */ \
+  X(REQUIRED, SIZE, "bank_width", bank_bytes) \
+  X(REQUIRED, SIZE, "widest_access", widest_bytes) /* of one thread in one instruction */ \
+  X(REQUIRED, SIZE, "constant", constant_bytes) /* the largest table for the constant cache */ \
+  X(REQUIRED, COUNT, "tags", tags) /* lines that it looks up in a cycle */ \
+  X(REQUIRED, BANDWIDTH, "bandwidth", bandwidth) \
+  X(REQUIRED, BANDWIDTH, "shared_bandwidth", shared_bandwidth) \
+  X(REQUIRED, TIME, "latency", latency) \
+  X(REQUIRED, TIME, "shared_latency", shared_latency)
 
-typedef struct pm_gpu_l2 {
-  double size_bytes;
-  /* Data that all SMs share stays up to the first size, and from the second none of it does. */
-  double usable_bytes, exceeded_bytes;
-  pm_bandwidth bandwidth; /* of the whole device */
-  pm_duration latency;
-  double fetch_bytes; /* the least that a miss brings from memory */
-  pm_duration atomic; /* between two atomic updates of one address */
-} pm_gpu_l2;
+/* Of the whole device. */
+#define PM_GPU_L2_FIGURES(X) \
+  X(REQUIRED, SIZE, "size", size_bytes) \
+  X(REQUIRED, SIZE, "usable", usable_bytes) /* data that all SMs share stays up to this */ \
+  X(REQUIRED, SIZE, "exceeded", exceeded_bytes) /* from this, none of it does */ \
+  X(REQUIRED, COUNT, "ways", ways) \
+  X(REQUIRED, BANDWIDTH, "bandwidth", bandwidth) \
+  X(REQUIRED, TIME, "latency", latency) \
+  X(REQUIRED, SIZE, "fetch", fetch_bytes) /* the least that a miss brings from memory */ \
+  X(REQUIRED, TIME, "atomic", atomic) /* between two atomic updates of one address */
 
-typedef struct pm_gpu_memory {
-  double size_bytes;
-  /* With no stores, with one to three loads, with one to one load, and with stores alone. */
-  pm_bandwidth load, triad, copy, store;
-  pm_duration latency;
-} pm_gpu_memory;
+#define PM_GPU_MEMORY_FIGURES(X) \
+  X(REQUIRED, SIZE, "size", size_bytes) \
+  X(REQUIRED, BANDWIDTH, "load", load) /* with no stores */ \
+  X(REQUIRED, BANDWIDTH, "triad", triad) /* with one store to three loads */ \
+  X(REQUIRED, BANDWIDTH, "copy", copy) /* with one to one */ \
+  X(REQUIRED, BANDWIDTH, "store", store) /* with stores alone */ \
+  X(REQUIRED, TIME, "latency", latency)
+
+#define PM_GPU_LAUNCH_FIGURES(X) \
+  X(REQUIRED, TIME, "kernel", kernel) /* added to each of a queue of kernels */ \
+  X(REQUIRED, TIME, "block", block) /* between the starts of two blocks, on any SMs */ \
+  X(REQUIRED, TIME, "turnover", turnover) /* from the end of a block to the work of the next */
+
+#define PM_GPU_LINK_FIGURES(X) \
+  X(REQUIRED, BANDWIDTH, "to_device", to_device) \
+  X(REQUIRED, BANDWIDTH, "to_host", to_host) \
+  X(REQUIRED, TIME, "latency", latency) /* added to each transfer */
+
+#define PM_GPU_MODEL_FIGURES(X) \
+  X(REQUIRED, AMOUNT, "overlap", overlap) /* the exponent of the smooth maximum of two limits */ \
+  X(REQUIRED, SHARE, "tolerance", tolerance) /* the error where the model knows everything */
+
+typedef struct { const char *source; PM_GPU_LIMITS_FIGURES(PM_MEMBER) } pm_gpu_limits;
 
 typedef struct pm_gpu {
   const char *name, *description, *aliases;
   const char *architecture; /* such as "sm_80" or "gfx90a" */
   bool calibrated;          /* the rates were measured on this kind of GPU */
-  struct {
-    const char *processor, *limits, *rates, *l1, *l2, *memory, *launch, *link, *model;
-  } sources;
+  const char *source; /* of the next three */
   double clock_hertz, sms, warp_threads;
   pm_gpu_limits limits;
-  pm_gpu_rates rates;
-  pm_gpu_l1 l1;
-  pm_gpu_l2 l2;
-  pm_gpu_memory memory;
-  struct {
-    pm_duration kernel;   /* added to each of a queue of kernels */
-    pm_duration block;    /* between the starts of two blocks, anywhere on the device */
-    pm_duration turnover; /* from the end of a block to the work of the next in its place */
-  } launch;
-  struct {
-    pm_bandwidth to_device, to_host;
-    pm_duration latency; /* added to each transfer */
-  } link;
-  struct {
-    double tolerance; /* the relative error on a kernel that the model knows everything about */
-    double overlap;   /* the exponent of the smooth maximum of two limits */
-  } model;
+  struct { const char *source; PM_GPU_RATES_FIGURES(PM_MEMBER) } rates;
+  struct { const char *source; PM_GPU_L1_FIGURES(PM_MEMBER) } l1;
+  struct { const char *source; PM_GPU_L2_FIGURES(PM_MEMBER) } l2;
+  struct { const char *source; PM_GPU_MEMORY_FIGURES(PM_MEMBER) } memory;
+  struct { const char *source; PM_GPU_LAUNCH_FIGURES(PM_MEMBER) } launch;
+  struct { const char *source; PM_GPU_LINK_FIGURES(PM_MEMBER) } link;
+  struct { const char *source; PM_GPU_MODEL_FIGURES(PM_MEMBER) } model;
 } pm_gpu;
+/* clang-format on */
 
-/* These return a GPU in ARENA, or NULL with ERROR set.  CATALOGUE is normally &pm_shipped. */
+/* These return a GPU that lives as long as ARENA, or NULL with ERROR set. */
 /* NAME is a shipped GPU or a file. */
 const pm_gpu *pm_gpu_load(pm_arena *arena, const pm_catalogue *catalogue, const char *name,
                           pm_error *error);

@@ -32,7 +32,6 @@ typedef struct converter {
   pm_machine *machine;
 } converter;
 
-static const char a_count[] = "a positive whole number below 2^31";
 static const char a_size[] = "a size such as '64 B'";
 
 static place make_place(const yaml_node_t *node, const yaml_node_t *parent, const char *path) {
@@ -155,12 +154,12 @@ static bool read_processor(const converter *c) {
   place peak = member(c, member(c, member(c, c->root, "FLOPs per cycle"), "DP"), "total");
   if (!require(c, member(c, c->root, "clock"), PM_HERTZ, "a frequency such as '2.7 GHz'",
                &m->clock_hertz) ||
-      !require(c, member(c, c->root, "cores per socket"), PM_COUNT, a_count, &m->cores) ||
+      !require(c, member(c, c->root, "cores per socket"), PM_COUNT, PM_A_COUNT, &m->cores) ||
       !require(c, member(c, c->root, "cacheline size"), PM_BYTES, a_size, &m->line_bytes) ||
       !accept(c, peak, PM_AMOUNT, "a positive number", &m->flops_per_cycle))
     return false;
   double domain = m->cores;
-  if (!accept(c, member(c, c->root, "cores per NUMA domain"), PM_COUNT, a_count, &domain))
+  if (!accept(c, member(c, c->root, "cores per NUMA domain"), PM_COUNT, PM_A_COUNT, &domain))
     return false;
   m->cores_per_domain = pm_min(domain, m->cores);
   return true;
@@ -185,8 +184,8 @@ static bool read_geometry(const converter *c, place level, pm_cache *cache) {
   double line = c->machine->line_bytes;
   if (!geometry.node)
     return read_stated_size(c, member(c, level, "size per group"), &cache->size_bytes);
-  if (!require(c, member(c, geometry, "sets"), PM_COUNT, a_count, &sets) ||
-      !require(c, member(c, geometry, "ways"), PM_COUNT, a_count, &cache->ways) ||
+  if (!require(c, member(c, geometry, "sets"), PM_COUNT, PM_A_COUNT, &sets) ||
+      !require(c, member(c, geometry, "ways"), PM_COUNT, PM_A_COUNT, &cache->ways) ||
       !accept(c, member(c, geometry, "cl_size"), PM_BYTES, a_size, &line))
     return false;
   cache->size_bytes = sets * cache->ways * line;
@@ -222,7 +221,7 @@ static bool read_cache(const converter *c, place levels, size_t position) {
   cache->shared_by = 1;
   cache->victim = false;
   if (!read_geometry(c, level, cache) ||
-      !accept(c, member(c, level, "cores per group"), PM_COUNT, a_count, &cache->shared_by))
+      !accept(c, member(c, level, "cores per group"), PM_COUNT, PM_A_COUNT, &cache->shared_by))
     return false;
   cache->shared_by = pm_min(cache->shared_by, c->machine->cores);
   if (position == 0)
@@ -279,7 +278,7 @@ static bool read_memory(const converter *c, place level) {
   place measured = member(c, member(c, c->root, "benchmarks"), "measurements");
   place results = member(c, member(c, member(c, measured, name ? name : "MEM"), "1"), "results");
   double cores = m->cores_per_domain;
-  if (!accept(c, member(c, level, "cores per group"), PM_COUNT, a_count, &cores))
+  if (!accept(c, member(c, level, "cores per group"), PM_COUNT, PM_A_COUNT, &cores))
     return false;
   for (int mix = 0; mix < PM_MIXES; mix++)
     if (!read_mix(c, results, (pm_mix)mix, pm_min(cores, m->cores_per_domain)))

@@ -1,144 +1,155 @@
-#include "machine/key_forms.h"
+/* The keys of the files of CPUs and GPUs, in the order in which they are written. */
+#include "machine/keys.h"
 
-#define TEXT(name, member, required) TEXT_OF(name, pm_machine, member, required)
-#define AMOUNT(name, member) FIGURE(name, pm_machine, member, PM_AMOUNT, "a positive number")
-#define CLASS(name, kind) KEY(name, PM_KEY_GROUP, pm_machine, classes[kind], .members = time_keys)
-#define MIX(name_, mix)                                                                            \
-  {                                                                                                \
-    .name = (name_), .kind = PM_KEY_BANDWIDTH, .offset = (mix) * sizeof(pm_bandwidth),             \
-    .expected = A_BANDWIDTH                                                                        \
-  }
+#include "machine/gpu.h"
 
+/* clang-format off */
+/* These make the key for a member of the struct TYPE. */
+#define KEY(name_, kind_, member, ...) \
+  {.name = (name_), .kind = PM_KEY_##kind_, .offset = offsetof(TYPE, member), \
+   .designator = "." #member, __VA_ARGS__}
+#define FIGURE(need, kind, name, member) AS_##kind(name, member, .required = (need)),
+#define REQUIRED true
+#define OPTIONAL false
+#define NUMBER(name, member, dimension_, expected_, ...) \
+  KEY(name, FIGURE, member, .dimension = (dimension_), .expected = (expected_), __VA_ARGS__)
+#define AS_COUNT(name, member, need) NUMBER(name, member, PM_COUNT, PM_A_COUNT, need)
+#define AS_AMOUNT(name, member, need) NUMBER(name, member, PM_AMOUNT, "a positive number", need)
+#define AS_SHARE(name, member, need) \
+  NUMBER(name, member, PM_SHARE, "a positive share such as '15 %'", need)
+#define AS_SIZE(name, member, need) \
+  NUMBER(name, member, PM_BYTES, "a positive size in B, KiB, MiB or GiB, such as '32 KiB'", need)
+#define AS_TIME(name, member, need) \
+  KEY(name, DURATION, member, .expected = "a positive time such as '12 cy' or '80 ns'", need)
+#define AS_BANDWIDTH(name, member, need) KEY(name, BANDWIDTH, member, .expected = A_BANDWIDTH, need)
+#define AS_FLAG(name, member, need) CHOICE(name, member, "false", "true", "true or false")
+#define AS_TEXT(name, member, need) KEY(name, TEXT, member, .expected = "text", need)
+#define CHOICE(name, member, no, yes, expected_) \
+  KEY(name, CHOICE, member, .words = {no, yes}, .expected = (expected_))
+#define CLOCK(example) \
+  NUMBER("clock", clock_hertz, PM_HERTZ, \
+         "a positive frequency, from 10 MHz to 100 GHz, such as '" example "'", .required = true),
+#define SOURCE(member) FIGURE(OPTIONAL, TEXT, "source", member)
+#define A_BANDWIDTH "a positive bandwidth such as '32 B/cy' or '40 GB/s'"
+#define GROUP(need, name_, keys) \
+  {.name = (name_), .kind = PM_KEY_GROUP, .required = (need), .members = (keys)},
+#define HEAD \
+  {.name = "format", .kind = PM_KEY_ELSEWHERE}, {.name = "inherits", .kind = PM_KEY_ELSEWHERE}, \
+  FIGURE(REQUIRED, TEXT, "name", name) FIGURE(OPTIONAL, TEXT, "description", description)
+
+/* CPUs */
+
+#define TYPE pm_class_times
+static const pm_key time_keys[] = {
+    FIGURE(OPTIONAL, TIME, "latency", latency) FIGURE(OPTIONAL, TIME, "interval", interval) {0}};
+#undef TYPE
+
+#define TYPE pm_cache
+static const pm_key cache_keys[] = {
+    PM_CACHE_FIGURES(FIGURE)
+    CHOICE("duplex", full_duplex, "half", "full", "half or full"),
+    CHOICE("replacement", approximate_lru, "lru", "approximate", "lru or approximate"),
+    FIGURE(OPTIONAL, FLAG, "victim", victim) {0}};
+#undef TYPE
+
+#define MIX(name_, mix) \
+  {.name = (name_), .kind = PM_KEY_BANDWIDTH, .offset = PM_MIX_##mix * sizeof(pm_bandwidth), \
+   .designator = "[PM_MIX_" #mix "]", .expected = A_BANDWIDTH}
+static const pm_key mix_keys[] = {
+    MIX("load", LOAD), MIX("triad", TRIAD), MIX("copy", COPY), MIX("update", UPDATE), {0}};
+
+#define TYPE pm_machine
 static const pm_key processor_keys[] = {
-    TEXT("source", sources.processor, false),
-    FIGURE("clock", pm_machine, clock_hertz, PM_HERTZ,
-           "a positive frequency, from 10 MHz to 100 GHz, such as '2.7 GHz'"),
-    COUNT("cores", pm_machine, cores),
-    COUNT("cores_per_domain", pm_machine, cores_per_domain),
-    {0}};
+    SOURCE(sources.processor) CLOCK("2.7 GHz")
+    FIGURE(REQUIRED, COUNT, "cores", cores)
+    FIGURE(REQUIRED, COUNT, "cores_per_domain", cores_per_domain) {0}};
 
-static const pm_key time_keys[] = {OPTIONAL_TIME("latency", pm_class_times, latency),
-                                   OPTIONAL_TIME("interval", pm_class_times, interval),
-                                   {0}};
-
-static const pm_key class_keys[] = {CLASS("integer", PM_CLASS_INTEGER),
-                                    CLASS("integer-multiply", PM_CLASS_INTEGER_MULTIPLY),
-                                    CLASS("integer-divide", PM_CLASS_INTEGER_DIVIDE),
-                                    CLASS("add", PM_CLASS_ADD),
-                                    CLASS("multiply", PM_CLASS_MULTIPLY),
-                                    CLASS("fma", PM_CLASS_FMA),
-                                    CLASS("divide", PM_CLASS_DIVIDE),
-                                    CLASS("sqrt", PM_CLASS_SQRT),
-                                    CLASS("convert", PM_CLASS_CONVERT),
-                                    CLASS("shuffle", PM_CLASS_SHUFFLE),
-                                    CLASS("vector", PM_CLASS_VECTOR),
-                                    {0}};
+#define CLASS(name, kind) KEY(name, GROUP, classes[PM_CLASS_##kind], .members = time_keys),
+static const pm_key class_keys[] = {
+    CLASS("integer", INTEGER) CLASS("integer-multiply", INTEGER_MULTIPLY)
+    CLASS("integer-divide", INTEGER_DIVIDE) CLASS("add", ADD) CLASS("multiply", MULTIPLY)
+    CLASS("fma", FMA) CLASS("divide", DIVIDE) CLASS("sqrt", SQRT) CLASS("convert", CONVERT)
+    CLASS("shuffle", SHUFFLE) CLASS("vector", VECTOR) {0}};
 
 static const pm_key core_keys[] = {
-    TEXT("source", sources.core, false),
-    TEXT("instructions", instructions, true),
-    TEXT("march", march, false),
-    AMOUNT("issue_width", issue_width),
-    AMOUNT("loads_per_cycle", loads_per_cycle),
-    AMOUNT("flops_per_cycle", flops_per_cycle),
-    DURATION("store_forwarding", pm_machine, store_forwarding),
-    FLAG("eliminates_moves", pm_machine, eliminates_moves),
-    OPTIONAL("window", pm_machine, window, PM_COUNT, "a positive whole number below 2^31"),
-    OPTIONAL("scheduler", pm_machine, scheduler, PM_COUNT, "a positive whole number below 2^31"),
-    OPTIONAL("fetch_width", pm_machine, fetch_width, PM_COUNT,
-             "a positive whole number below 2^31"),
-    OPTIONAL("fetch_block", pm_machine, fetch_block_bytes, PM_BYTES, A_SIZE),
-    OPTIONAL("loop_history", pm_machine, loop_history, PM_COUNT,
-             "a positive whole number below 2^31"),
-    OPTIONAL_TIME("integer_forwarding", pm_machine, integer_forwarding),
-    OPTIONAL_TIME("failed_forwarding", pm_machine, failed_forwarding),
-    OPTIONAL_TIME("split_load", pm_machine, split_load),
-    OPTIONAL_TIME("split_store", pm_machine, split_store),
-    OPTIONAL_TIME("same_set_load", pm_machine, same_set_load),
-    OPTIONAL_TIME("same_set_store", pm_machine, same_set_store),
-    OPTIONAL_TIME("taken_branch", pm_machine, taken_branch),
-    OPTIONAL_TIME("misprediction", pm_machine, misprediction),
-    {.name = "classes", .kind = PM_KEY_GROUP, .members = class_keys},
-    {0}};
-
-static const pm_key cache_keys[] = {
-    FIGURE("size", pm_cache, size_bytes, PM_BYTES, A_SIZE),
-    COUNT("ways", pm_cache, ways),
-    COUNT("shared_by", pm_cache, shared_by),
-    KEY("load", PM_KEY_BANDWIDTH, pm_cache, load, .required = true, .expected = A_BANDWIDTH),
-    KEY("store", PM_KEY_BANDWIDTH, pm_cache, store, .required = true, .expected = A_BANDWIDTH),
-    DURATION("latency", pm_cache, latency),
-    OPTIONAL("usable", pm_cache, usable_bytes, PM_BYTES, A_SIZE),
-    OPTIONAL("exceeded", pm_cache, exceeded_bytes, PM_BYTES, A_SIZE),
-    OPTIONAL_TIME("scattered", pm_cache, scattered),
-    KEY("duplex", PM_KEY_CHOICE, pm_cache, full_duplex, .words = {"half", "full"},
-        .expected = "half or full"),
-    KEY("replacement", PM_KEY_CHOICE, pm_cache, approximate_lru, .words = {"lru", "approximate"},
-        .expected = "lru or approximate"),
-    FLAG("victim", pm_cache, victim),
-    {0}};
+    SOURCE(sources.core)
+    FIGURE(REQUIRED, TEXT, "instructions", instructions)
+    FIGURE(OPTIONAL, TEXT, "march", march)
+    PM_CORE_FIGURES(FIGURE)
+    GROUP(OPTIONAL, "classes", class_keys) {0}};
 
 static const pm_key caches_keys[] = {
-    TEXT("source", sources.caches, false),
-    FIGURE("line", pm_machine, line_bytes, PM_BYTES, A_SIZE),
-    KEY("L1", PM_KEY_CACHE, pm_machine, caches[0], .required = true, .members = cache_keys),
-    KEY("L2", PM_KEY_CACHE, pm_machine, caches[1], .required = true, .members = cache_keys),
-    KEY("L3", PM_KEY_CACHE, pm_machine, caches[2], .members = cache_keys),
-    {0}};
+    SOURCE(sources.caches)
+    FIGURE(REQUIRED, SIZE, "line", line_bytes)
+    KEY("L1", CACHE, caches[0], .required = true, .members = cache_keys),
+    KEY("L2", CACHE, caches[1], .required = true, .members = cache_keys),
+    KEY("L3", CACHE, caches[2], .members = cache_keys), {0}};
 
-static const pm_key mix_keys[] = {MIX("load", PM_MIX_LOAD),
-                                  MIX("triad", PM_MIX_TRIAD),
-                                  MIX("copy", PM_MIX_COPY),
-                                  MIX("update", PM_MIX_UPDATE),
-                                  {0}};
+static const pm_key memory_keys[] = {
+    SOURCE(sources.memory)
+    KEY("saturated", MIXES, saturated, .members = mix_keys, .expected = A_BANDWIDTH,
+        .required = true),
+    KEY("single_core", MIXES, single_core, .members = mix_keys, .expected = A_BANDWIDTH),
+    PM_MEMORY_FIGURES(FIGURE) {0}};
 
-static const pm_key memory_keys[] = {TEXT("source", sources.memory, false),
-                                     KEY("saturated", PM_KEY_MIXES, pm_machine, saturated,
-                                         .required = true, .members = mix_keys,
-                                         .expected = A_BANDWIDTH),
-                                     KEY("single_core", PM_KEY_MIXES, pm_machine, single_core,
-                                         .members = mix_keys, .expected = A_BANDWIDTH),
-                                     DURATION("latency", pm_machine, memory_latency),
-                                     OPTIONAL_TIME("scattered", pm_machine, memory_scattered),
-                                     OPTIONAL_TIME("stream_delay", pm_machine, stream_delay),
-                                     {0}};
-
-static const pm_key tlb_keys[] = {TEXT("source", sources.tlb, false),
-                                  FIGURE("page", pm_machine, tlb.page_bytes, PM_BYTES, A_SIZE),
-                                  COUNT("entries", pm_machine, tlb.entries),
-                                  COUNT("second_entries", pm_machine, tlb.second_entries),
-                                  DURATION("second_time", pm_machine, tlb.second_time),
-                                  DURATION("walk_time", pm_machine, tlb.walk_time),
-                                  {0}};
+#define IN_TLB(need, kind, name, member) FIGURE(need, kind, name, tlb.member)
+static const pm_key tlb_keys[] = {SOURCE(sources.tlb) PM_TLB_FIGURES(IN_TLB) {0}};
 
 static const pm_key model_keys[] = {
-    TEXT("source", sources.model, false),
-    KEY("overlap", PM_KEY_OVERLAP, pm_machine, overlap, .required = true,
+    SOURCE(sources.model)
+    KEY("overlap", OVERLAP, overlap, .required = true,
         .expected = "a rule such as 'max(T_OL, T_nOL + L2 + L3 + memory)'"),
-    OPTIONAL("contention", pm_machine, contention, PM_SHARE, "a positive share such as '25 %'"),
-    FIGURE("tolerance", pm_machine, tolerance, PM_SHARE, "a positive share such as '15 %'"),
-    {0}};
+    FIGURE(OPTIONAL, SHARE, "contention", contention)
+    FIGURE(REQUIRED, SHARE, "tolerance", tolerance) {0}};
 
 static const pm_key calls_keys[] = {
-    TEXT("source", sources.calls, false),
-    KEY("times", PM_KEY_CALLS, pm_machine, calls, .expected = "a positive time such as '20 cy'"),
-    {0}};
+    SOURCE(sources.calls)
+    KEY("times", CALLS, calls, .expected = "a positive time such as '20 cy'"), {0}};
 
-const pm_key pm_machine_keys[] = {{.name = "format", .kind = PM_KEY_ELSEWHERE},
-                                  {.name = "inherits", .kind = PM_KEY_ELSEWHERE},
-                                  TEXT("name", name, true),
-                                  TEXT("description", description, false),
-                                  TEXT("isa", isa, true),
-                                  TEXT("aliases", aliases, false),
-                                  TEXT("host", host, false),
-                                  GROUP("processor", processor_keys),
-                                  GROUP("core", core_keys),
-                                  GROUP("caches", caches_keys),
-                                  GROUP("memory", memory_keys),
-                                  {.name = "tlb", .kind = PM_KEY_GROUP, .members = tlb_keys},
-                                  GROUP("model", model_keys),
-                                  {.name = "calls", .kind = PM_KEY_GROUP, .members = calls_keys},
-                                  {0}};
+const pm_key pm_machine_keys[] = {
+    HEAD
+    FIGURE(REQUIRED, TEXT, "isa", isa)
+    FIGURE(OPTIONAL, TEXT, "aliases", aliases)
+    FIGURE(OPTIONAL, TEXT, "host", host)
+    GROUP(REQUIRED, "processor", processor_keys)
+    GROUP(REQUIRED, "core", core_keys)
+    GROUP(REQUIRED, "caches", caches_keys)
+    GROUP(REQUIRED, "memory", memory_keys)
+    GROUP(OPTIONAL, "tlb", tlb_keys)
+    GROUP(REQUIRED, "model", model_keys)
+    GROUP(OPTIONAL, "calls", calls_keys) {0}};
+#undef TYPE
+
+/* GPUs */
+
+#define TYPE pm_gpu
+#define IN_LIMITS(need, kind, name, member) FIGURE(need, kind, name, limits.member)
+#define IN_RATES(need, kind, name, member) FIGURE(need, kind, name, rates.member)
+#define IN_L1(need, kind, name, member) FIGURE(need, kind, name, l1.member)
+#define IN_L2(need, kind, name, member) FIGURE(need, kind, name, l2.member)
+#define IN_MEMORY(need, kind, name, member) FIGURE(need, kind, name, memory.member)
+#define IN_LAUNCH(need, kind, name, member) FIGURE(need, kind, name, launch.member)
+#define IN_LINK(need, kind, name, member) FIGURE(need, kind, name, link.member)
+#define IN_MODEL(need, kind, name, member) FIGURE(need, kind, name, model.member)
+#define GPU_GROUP(name, NAME) \
+  GROUP(REQUIRED, name, ((const pm_key[]){ \
+      IN_##NAME(OPTIONAL, TEXT, "source", source) PM_GPU_##NAME##_FIGURES(IN_##NAME) {0}}))
+
+static const pm_key gpu_processor_keys[] = {
+    SOURCE(source) CLOCK("1.41 GHz")
+    FIGURE(REQUIRED, COUNT, "multiprocessors", sms)
+    FIGURE(REQUIRED, COUNT, "warp", warp_threads) {0}};
+
+const pm_key pm_gpu_keys[] = {
+    HEAD
+    FIGURE(REQUIRED, TEXT, "architecture", architecture)
+    FIGURE(OPTIONAL, TEXT, "aliases", aliases)
+    FIGURE(OPTIONAL, FLAG, "calibrated", calibrated)
+    GROUP(REQUIRED, "processor", gpu_processor_keys)
+    GPU_GROUP("limits", LIMITS) GPU_GROUP("rates", RATES) GPU_GROUP("L1", L1) GPU_GROUP("L2", L2)
+    GPU_GROUP("memory", MEMORY) GPU_GROUP("launch", LAUNCH) GPU_GROUP("link", LINK)
+    GPU_GROUP("model", MODEL) {0}};
+/* clang-format on */
 
 bool pm_key_set_p(const pm_key *key, const void *field) {
   const pm_bandwidth *bandwidth = field;

@@ -1,4 +1,4 @@
-/* Internal to machine/: the keys of a machine file, shared by its reader and its writer. */
+/* Internal to machine/: the keys of a machine file, for its reader, its writer and the build. */
 #ifndef PM_MACHINE_KEYS_H
 #define PM_MACHINE_KEYS_H
 
@@ -22,7 +22,8 @@ typedef enum pm_key_kind {
 typedef struct pm_key {
   const char *name; /* NULL ends a list */
   pm_key_kind kind;
-  size_t offset; /* from the start of the enclosing group */
+  size_t offset;          /* from the start of the enclosing group */
+  const char *designator; /* the same in C, such as ".caches[0]"; NULL for the group itself */
   bool required;
   const char *expected;
   pm_dimension dimension;

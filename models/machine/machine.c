@@ -4,21 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-uint32_t pm_cache_count(const pm_machine *machine) {
-  uint32_t count = 0;
-  while (count < PM_MAX_CACHES && machine->caches[count].size_bytes > 0)
-    count++;
-  return count;
-}
-
-double pm_bytes_per_cycle(const pm_machine *machine, pm_bandwidth bandwidth) {
-  return bandwidth.per_cycle + bandwidth.per_second / machine->clock_hertz;
-}
-
-double pm_cycles(const pm_machine *machine, pm_duration duration) {
-  return duration.cycles + duration.seconds * machine->clock_hertz;
-}
-
 /* Interpolates the time of a byte between the mixes that were measured, and holds the nearest one
    beyond them. */
 double pm_mix_bandwidth(const pm_machine *machine, const pm_bandwidth *mixes, double store_share) {

@@ -2,31 +2,65 @@
 #ifndef PM_MACHINE_MACHINE_H
 #define PM_MACHINE_MACHINE_H
 
+#include "machine/figures.h"
 #include "machine/table.h"
 
 enum { PM_MACHINE_FORMAT = 1, PM_MAX_CACHES = 3 };
 
 #define PM_NO_MARCH "none"
 
-/* Bandwidth in bytes per second or per cycle, whichever the file gave; the other is 0. */
-typedef struct pm_bandwidth {
-  double per_second, per_cycle;
-} pm_bandwidth;
+/* figures.h explains these lists.  An optional figure that is 0 switches its effect off. */
+/* clang-format off */
+#define PM_CORE_FIGURES(X) \
+  X(REQUIRED, AMOUNT, "issue_width", issue_width) \
+  X(REQUIRED, AMOUNT, "loads_per_cycle", loads_per_cycle) \
+  X(REQUIRED, AMOUNT, "flops_per_cycle", flops_per_cycle) \
+  X(REQUIRED, TIME, "store_forwarding", store_forwarding) \
+  X(OPTIONAL, FLAG, "eliminates_moves", eliminates_moves) \
+  X(OPTIONAL, COUNT, "window", window) /* instructions in flight */ \
+  X(OPTIONAL, COUNT, "scheduler", scheduler) /* those that can wait for operands */ \
+  X(OPTIONAL, COUNT, "fetch_width", fetch_width) /* instructions in a cycle */ \
+  X(OPTIONAL, SIZE, "fetch_block", fetch_block_bytes) /* that they come from; it is aligned */ \
+  X(OPTIONAL, COUNT, "loop_history", loop_history) /* most passes with a predicted end */ \
+  X(OPTIONAL, TIME, "integer_forwarding", integer_forwarding) \
+  X(OPTIONAL, TIME, "failed_forwarding", failed_forwarding) \
+  X(OPTIONAL, TIME, "split_load", split_load) /* what crossing a line adds */ \
+  X(OPTIONAL, TIME, "split_store", split_store) \
+  X(OPTIONAL, TIME, "same_set_load", same_set_load) /* what a miss adds if all share a set */ \
+  X(OPTIONAL, TIME, "same_set_store", same_set_store) \
+  X(OPTIONAL, TIME, "taken_branch", taken_branch) \
+  X(OPTIONAL, TIME, "misprediction", misprediction) \
+  X(REQUIRED, COUNT, "spare_registers", spare_registers) /* for partial results */ \
+  X(REQUIRED, COUNT, "streaming_stores", streaming_stores) /* non-temporal streams at a time */
 
-/* Likewise for a duration. */
-typedef struct pm_duration {
-  double seconds, cycles;
-} pm_duration;
+#define PM_CACHE_FIGURES(X) \
+  X(REQUIRED, SIZE, "size", size_bytes) /* 0 if the machine lacks this level */ \
+  X(REQUIRED, COUNT, "ways", ways) \
+  X(REQUIRED, COUNT, "shared_by", shared_by) \
+  X(REQUIRED, BANDWIDTH, "load", load) /* of the link towards the core */ \
+  X(REQUIRED, BANDWIDTH, "store", store) \
+  X(REQUIRED, TIME, "latency", latency) \
+  X(OPTIONAL, SIZE, "usable", usable_bytes) /* a working set up to this stays; 0 as under LRU */ \
+  X(OPTIONAL, SIZE, "exceeded", exceeded_bytes) /* from this, nothing of it does; likewise */ \
+  X(OPTIONAL, TIME, "scattered", scattered) /* per line that is independent but not prefetched */
+
+#define PM_MEMORY_FIGURES(X) \
+  X(REQUIRED, TIME, "latency", memory_latency) \
+  X(OPTIONAL, TIME, "scattered", memory_scattered) \
+  X(OPTIONAL, TIME, "stream_delay", stream_delay) /* for each line, over the number of streams */ \
+  X(REQUIRED, SIZE, "base_page", base_page_bytes) /* that large blocks are aligned to */
+
+/* Address translation.  Times are per miss, with as many misses overlapping as the core allows. */
+#define PM_TLB_FIGURES(X) \
+  X(REQUIRED, SIZE, "page", page_bytes) /* 0 if the machine has no such group */ \
+  X(REQUIRED, COUNT, "entries", entries) \
+  X(REQUIRED, COUNT, "second_entries", second_entries) \
+  X(REQUIRED, TIME, "second_time", second_time) \
+  X(REQUIRED, TIME, "walk_time", walk_time)
+/* clang-format on */
 
 typedef struct pm_cache {
-  double size_bytes; /* 0 if the machine lacks this level */
-  double ways, shared_by;
-  pm_bandwidth load, store; /* of the link towards the core */
-  pm_duration latency;
-  /* Its edge: a working set up to the first size stays, and from the second nothing of it does.
-     Either may be 0 for what LRU replacement gives. */
-  double usable_bytes, exceeded_bytes;
-  pm_duration scattered; /* per line, when lines are independent but not prefetched */
+  PM_CACHE_FIGURES(PM_MEMBER)
   bool full_duplex;
   bool approximate_lru; /* a set with too many lines still keeps some */
   bool victim;          /* it is filled by evictions, and lines from memory bypass it */
@@ -49,11 +83,8 @@ typedef struct pm_overlap {
   uint32_t sums[PM_MAX_SUMS];
 } pm_overlap;
 
-/* Address translation.  Times are per miss, with as many misses overlapping as the core allows. */
 typedef struct pm_tlb {
-  double page_bytes; /* 0 if the machine does not say */
-  double entries, second_entries;
-  pm_duration second_time, walk_time;
+  PM_TLB_FIGURES(PM_MEMBER)
 } pm_tlb;
 
 /* What was measured of the typical instruction of a class.  Either time may be unset. */
@@ -81,23 +112,12 @@ typedef struct pm_machine {
   /* A value of -march that every chip it stands for can run.  NULL if they are only known to have
      what the table has of AVX and AVX2, and PM_NO_MARCH if not even that. */
   const char *march;
-  double issue_width, loads_per_cycle, flops_per_cycle;
-  pm_duration store_forwarding;
-  bool eliminates_moves;
-  /* From here to `classes`, a figure that is 0 switches its effect off. */
-  double window, scheduler; /* instructions in flight, and those that can wait for operands */
-  double fetch_width, fetch_block_bytes; /* instructions in a cycle, from one aligned block */
-  double loop_history;                   /* passes of the longest loop whose end is predicted */
-  pm_duration failed_forwarding, integer_forwarding;
-  pm_duration split_load, split_store;       /* what crossing a line adds */
-  pm_duration same_set_load, same_set_store; /* what a miss adds if all are in one set of L1 */
-  pm_duration taken_branch, misprediction;
+  PM_CORE_FIGURES(PM_MEMBER)
   pm_class_times classes[PM_CLASS_COUNT];
   double line_bytes;
   pm_cache caches[PM_MAX_CACHES];
   pm_bandwidth saturated[PM_MIXES], single_core[PM_MIXES];
-  pm_duration memory_latency, memory_scattered;
-  pm_duration stream_delay; /* added to each line from memory, over the number of streams */
+  PM_MEMORY_FIGURES(PM_MEMBER)
   pm_tlb tlb;
   pm_overlap overlap;
   double contention; /* the share by which work and transfers of equal length delay each other */
@@ -108,6 +128,8 @@ typedef struct pm_machine {
 /* The machines and instruction tables that come with the program. */
 typedef struct pm_shipped_machine {
   const char *name, *isa, *aliases, *host, *description, *yaml;
+  const void *machine; /* its pm_machine or pm_gpu, which the build has read */
+  int64_t hash;        /* pm_yaml_hash of its YAML */
 } pm_shipped_machine;
 
 typedef struct pm_catalogue {
@@ -117,12 +139,13 @@ typedef struct pm_catalogue {
   uint32_t table_count;
   const pm_shipped_machine *gpus; /* ISA is the architecture */
   uint32_t gpu_count;
+  const char *defaults; /* the text of machines/defaults.yaml */
 } pm_catalogue;
 
 /* Defined by the source that the build generates from machines/. */
 extern const pm_catalogue pm_shipped;
 
-/* These return a machine in ARENA, or NULL with ERROR set. */
+/* These return a machine that lives as long as ARENA, or NULL with ERROR set. */
 /* NAME is a shipped machine, "native", or a file.  ISA narrows "native". */
 const pm_machine *pm_machine_load(pm_arena *arena, const pm_catalogue *catalogue, const char *name,
                                   const char *isa, pm_error *error);
@@ -149,9 +172,24 @@ const char *pm_machine_yaml(pm_arena *arena, const pm_machine *machine);
 const char *pm_machine_yaml_over(pm_arena *arena, const pm_machine *machine,
                                  const pm_machine *parent);
 
-uint32_t pm_cache_count(const pm_machine *machine);
-double pm_bytes_per_cycle(const pm_machine *machine, pm_bandwidth bandwidth);
-double pm_cycles(const pm_machine *machine, pm_duration duration);
+/* Returns the hash that identifies the CPU or GPU with this complete YAML. */
+int64_t pm_yaml_hash(const char *yaml);
+
+static inline uint32_t pm_cache_count(const pm_machine *machine) {
+  uint32_t count = 0;
+  while (count < PM_MAX_CACHES && machine->caches[count].size_bytes > 0)
+    count++;
+  return count;
+}
+
+static inline double pm_bytes_per_cycle(const pm_machine *machine, pm_bandwidth bandwidth) {
+  return bandwidth.per_cycle + bandwidth.per_second / machine->clock_hertz;
+}
+
+static inline double pm_cycles(const pm_machine *machine, pm_duration duration) {
+  return duration.cycles + duration.seconds * machine->clock_hertz;
+}
+
 /* Returns the bytes per cycle of the table MIXES when STORE_SHARE of them are written back. */
 double pm_mix_bandwidth(const pm_machine *machine, const pm_bandwidth *mixes, double store_share);
 /* Returns the bytes per cycle that one core can read from memory. */

@@ -1,5 +1,6 @@
 /* Overlap rules.  Sums and maxima may nest freely; since a + max(b, c) = max(a + b, a + c), each
-   rule is kept as one maximum of sums. */
+   rule is kept as one maximum of sums.  So "max(T_OL, T_nOL + max(L2, L3))" has three sums, and
+   with T_OL = 4, T_nOL = 2, L2 = 3 and L3 = 5 cycles it gives max(4, 5, 7) = 7. */
 #include "machine/machine.h"
 
 #include "base/number.h"
@@ -89,8 +90,8 @@ double pm_overlap_apply(const pm_overlap *overlap, const double terms[PM_TERMS])
   double longest = 0;
   for (uint32_t i = 0; i < overlap->count; i++) {
     double sum = 0;
-    for (uint32_t term = 0; term < PM_TERMS; term++)
-      sum += overlap->sums[i] >> term & 1 ? terms[term] : 0;
+    for (uint32_t left = overlap->sums[i]; left; left &= left - 1)
+      sum += terms[__builtin_ctz(left)];
     longest = pm_max(longest, sum);
   }
   return longest;

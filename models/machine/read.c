@@ -1,5 +1,5 @@
-/* Reads machine files.  A file starts from the machine that it inherits and overwrites it key by
-   key; the result is then checked as a whole. */
+/* Reads machine files.  A file starts from the machine that it inherits, or else from the defaults,
+   and overwrites it key by key; the result is then checked as a whole. */
 #include "machine/read.h"
 
 #include "base/number.h"
@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_INHERITANCE = 16, MAX_GROUP_KEYS = 32, MAX_CALLS = 2000, MAX_CALL_NAME = 250 };
+enum { MAX_INHERITANCE = 16, MAX_CALLS = 2000, MAX_CALL_NAME = 250 };
 
 /* The files being read, latest first. */
 typedef struct heir {
@@ -36,6 +36,10 @@ static bool read_calls(pm_document *document, const yaml_node_t *node, const cha
                        const pm_key *key, pm_call_costs *calls) {
   if (!pm_check_mapping(document, node, path))
     return false;
+  pm_call_costs inherited = *calls; /* those of a shipped machine are read only */
+  *calls = (pm_call_costs){0};
+  PM_EACH(call, inherited)
+    *PM_PUSH(document->arena, *calls) = *call;
   PM_EACH_PAIR(pair, node) {
     const char *name = pm_scalar(pm_document_node(document, pair->key));
     const yaml_node_t *value = pm_document_node(document, pair->value);
@@ -102,10 +106,12 @@ static bool read_value(pm_document *document, const yaml_node_t *node, const cha
 
 static bool read_group(pm_document *document, const yaml_node_t *node, const char *path,
                        const pm_key *keys, char *fields) {
-  const char *names[MAX_GROUP_KEYS];
   size_t count = 0;
-  for (; keys[count].name; count++)
-    names[count] = keys[count].name;
+  while (keys[count].name)
+    count++;
+  const char **names = PM_NEW(document->arena, const char *, count);
+  for (size_t i = 0; i < count; i++)
+    names[i] = keys[i].name;
   if (!pm_check_keys(document, node, path, names, count))
     return false;
   PM_EACH_PAIR(pair, node) {
@@ -236,17 +242,10 @@ static const char *beside(pm_arena *arena, const char *heir_path, const char *na
   return pm_format(arena, "%.*s%s", folder, heir_path, name);
 }
 
-/* Finds the text of the machine NAME, and the path to show for it. */
+/* Finds the text of the file NAME, and the path to show for it. */
 static bool fetch(const pm_reader *reader, const char *name, const heir *heirs, pm_text *text,
                   const char **path, pm_error *error) {
-  const pm_shipped_machine *shipped = find_shipped(reader->catalogue, reader->gpu, name);
-  *path = name;
-  if (shipped) {
-    pm_text_add(text, shipped->yaml);
-    return true;
-  }
-  if (heirs)
-    *path = beside(text->arena, heirs->path, name);
+  *path = heirs ? beside(text->arena, heirs->path, name) : name;
   for (const heir *earlier = heirs; earlier; earlier = earlier->next)
     if (pm_equal(earlier->path, *path) || earlier->depth >= MAX_INHERITANCE)
       return PM_FAIL(error, "'%s' inherits from itself, or through more than %d files", name,
@@ -255,10 +254,24 @@ static bool fetch(const pm_reader *reader, const char *name, const heir *heirs, 
          (!file_name_p(name) && !text->size && unknown_machine(text->arena, reader, name, error));
 }
 
+static void *defaults(const pm_document *heir_document, const pm_reader *reader) {
+  const char *yaml = reader->catalogue->defaults;
+  pm_document document = {
+      .arena = heir_document->arena, .path = "defaults.yaml", .error = heir_document->error};
+  void *machine = pm_alloc(document.arena, 1, reader->size);
+  if (!pm_document_open(&document, yaml, strlen(yaml)))
+    return NULL;
+  const char *kind = reader->gpu ? "gpu" : "cpu";
+  bool valid = read_group(&document, pm_member(&document, pm_document_root(&document), kind), kind,
+                          reader->keys, machine);
+  pm_document_close(&document);
+  return valid ? machine : NULL;
+}
+
 static void *inherit(pm_document *document, const pm_reader *reader, const heir *self) {
   const yaml_node_t *node = pm_member(document, pm_document_root(document), "inherits");
   if (!node)
-    return pm_alloc(document->arena, 1, reader->size);
+    return defaults(document, reader);
   pm_document parent = {.arena = document->arena, .error = document->error};
   pm_text text = {.arena = document->arena};
   pm_error problem;
@@ -266,6 +279,9 @@ static void *inherit(pm_document *document, const pm_reader *reader, const heir 
     pm_expected(document, node, "inherits", "the name of a machine or a file");
     return NULL;
   }
+  const pm_shipped_machine *shipped = find_shipped(reader->catalogue, reader->gpu, pm_scalar(node));
+  if (shipped)
+    return memcpy(pm_alloc(document->arena, 1, reader->size), shipped->machine, reader->size);
   if (!fetch(reader, pm_copy_string(document->arena, pm_scalar(node)), self, &text, &parent.path,
              &problem)) {
     pm_complain(document, node, "inherits", problem.message);
@@ -330,11 +346,19 @@ const void *pm_reader_parse(pm_arena *arena, const pm_reader *reader, const char
 
 const void *pm_reader_load(pm_arena *arena, const pm_reader *reader, const char *name,
                            pm_error *error) {
+  const pm_shipped_machine *shipped = find_shipped(reader->catalogue, reader->gpu, name);
+  if (shipped)
+    return shipped->machine;
   pm_text text = {.arena = arena};
   const char *path;
   if (!fetch(reader, name, NULL, &text, &path, error))
     return NULL;
   return pm_reader_parse(arena, reader, pm_text_string(&text), text.size, path, error);
+}
+
+bool pm_power_of_two_p(double value, double least, double most) {
+  int exponent;
+  return value >= least && value <= most && frexp(value, &exponent) == 0.5;
 }
 
 void pm_scale_edges(pm_document *document, const char *cache, double scale, double *usable_bytes,

@@ -22,7 +22,7 @@ typedef struct pm_reader {
   void *(*convert)(pm_document *document, const pm_catalogue *catalogue);
 } pm_reader;
 
-/* These return a machine in ARENA, or NULL with ERROR set. */
+/* These return a machine that lives as long as ARENA, or NULL with ERROR set. */
 const void *pm_reader_load(pm_arena *arena, const pm_reader *reader, const char *name,
                            pm_error *error);
 const void *pm_reader_parse(pm_arena *arena, const pm_reader *reader, const char *yaml, size_t size,
@@ -43,6 +43,8 @@ typedef struct pm_odd_figure {
 /* Warns of each of the COUNT FIGURES that is odd and in this file.  One without a unit is an error,
    since it is likely to be in another unit than bytes. */
 bool pm_check_odd_figures(pm_document *document, const pm_odd_figure *figures, size_t count);
+
+bool pm_power_of_two_p(double value, double least, double most);
 
 /* Multiplies those edges of the group CACHE by SCALE that the file does not give itself. */
 void pm_scale_edges(pm_document *document, const char *cache, double scale, double *usable_bytes,

@@ -17,6 +17,7 @@ typedef enum pm_dimension {
 } pm_dimension;
 
 #define PM_LARGEST_FIGURE 1e15
+#define PM_A_COUNT "a positive whole number below 2^31"
 
 /* Reads TEXT as a figure of DIMENSION in its base unit.  Leaves *VALUE alone on failure. */
 bool pm_read_quantity(const char *text, pm_dimension dimension, double *value);

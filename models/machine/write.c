@@ -1,4 +1,5 @@
 /* Writes a machine as YAML. */
+#include "base/map.h"
 #include "machine/gpu.h"
 #include "machine/keys.h"
 
@@ -80,6 +81,10 @@ const char *pm_machine_yaml(pm_arena *arena, const pm_machine *machine) {
 
 const char *pm_gpu_yaml(pm_arena *arena, const pm_gpu *gpu) {
   return write_whole(arena, pm_gpu_keys, gpu);
+}
+
+int64_t pm_yaml_hash(const char *yaml) {
+  return (int64_t)(pm_hash_string(yaml) >> 16);
 }
 
 const char *pm_machine_yaml_over(pm_arena *arena, const pm_machine *machine,

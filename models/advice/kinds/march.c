@@ -35,7 +35,7 @@ static const char *name_of(const pm_subject *subject) {
     const char *name;
     long since;
   } recent[] = {{"znver4", 13}, {"znver5", 14}};
-  const char *name = subject->model->machine->march;
+  const char *name = subject->request->machine->march;
   for (size_t i = 0; i < PM_COUNT_OF(recent); i++)
     if (pm_equal(name, recent[i].name) && subject->toolchain->version < recent[i].since)
       return NULL;
@@ -44,7 +44,7 @@ static const char *name_of(const pm_subject *subject) {
 
 /* Whether nothing suggests that the chip lacks the AVX of its table. */
 static bool has_avx_p(const pm_subject *subject) {
-  const pm_machine *machine = subject->model->machine;
+  const pm_machine *machine = subject->request->machine;
   return pm_table_find(machine->table, "vaddpd ymm,ymm,ymm") &&
          !pm_equal(machine->march, PM_NO_MARCH) && machine->flops_per_cycle > SSE_FLOPS &&
          !(subject->prediction->assumptions & PM_ASSUMES_FOREIGN_CODE) &&
@@ -52,7 +52,7 @@ static bool has_avx_p(const pm_subject *subject) {
 }
 
 void pm_propose_march(const pm_subject *subject, pm_proposal *out) {
-  const pm_machine *machine = subject->model->machine;
+  const pm_machine *machine = subject->request->machine;
   uint32_t lacks = machine->table->lacks;
   pm_recipe recipe = pm_recipe_as_compiled(subject);
   bool fuses = subject->toolchain->contracts && !(lacks >> PM_FMA & 1) &&

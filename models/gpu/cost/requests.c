@@ -17,7 +17,7 @@
 
 #include <math.h>
 
-enum { MAX_LANES = 64, WORD_BYTES = 4, WIDEST_BYTES = 16, SAMPLED_WARPS = 6, SAMPLED_SHIFTS = 8 };
+enum { SAMPLED_WARPS = 6, SAMPLED_STRADDLING_WARPS = 32, SAMPLED_SHIFTS = 8 };
 
 /* All that the cost of a request depends on. */
 typedef struct pattern {
@@ -61,11 +61,12 @@ static double granules(const uint64_t *addresses, uint32_t count, uint32_t bytes
 }
 
 /* Returns the most distinct words that the sorted ADDRESSES have in one bank. */
-static uint32_t pass_cycles(const uint64_t *addresses, uint32_t count, uint32_t banks) {
-  uint32_t words[MAX_LANES] = {0}, most = 0;
+static uint32_t pass_cycles(const pm_gpu *gpu, const uint64_t *addresses, uint32_t count) {
+  uint32_t words[PM_GPU_MAX_LANES] = {0}, most = 0, banks = (uint32_t)gpu->l1.banks;
+  int shift = ilogb(gpu->l1.bank_bytes);
   for (uint32_t i = 0; i < count; i++) {
-    uint64_t word = addresses[i] / WORD_BYTES;
-    if (i && word == addresses[i - 1] / WORD_BYTES)
+    uint64_t word = addresses[i] >> shift;
+    if (i && word == addresses[i - 1] >> shift)
       continue;
     uint32_t *in_bank = &words[(uint32_t)word % banks];
     most = ++*in_bank > most ? *in_bank : most;
@@ -98,12 +99,12 @@ static uint32_t warp_addresses(const pattern *p, uint32_t warp, uint32_t lanes,
 
 static double data_cycles(const pm_gpu *gpu, const pattern *p, uint64_t *addresses,
                           uint32_t count) {
-  double piece = pm_min(pm_max(p->bytes, WORD_BYTES), WIDEST_BYTES), cycles = 0;
-  uint32_t lanes = (uint32_t)pm_max(1, gpu->l1.banks * WORD_BYTES / piece);
+  double piece = pm_min(pm_max(p->bytes, gpu->l1.bank_bytes), gpu->l1.widest_bytes), cycles = 0;
+  uint32_t lanes = (uint32_t)pm_max(1, gpu->l1.banks * gpu->l1.bank_bytes / piece);
   for (uint32_t first = 0; first < count; first += lanes) {
     uint32_t size = count - first < lanes ? count - first : lanes;
     sort_addresses(addresses + first, size);
-    cycles += pass_cycles(addresses + first, size, (uint32_t)gpu->l1.banks);
+    cycles += pass_cycles(gpu, addresses + first, size);
   }
   pm_bandwidth bandwidth = p->shared ? gpu->l1.shared_bandwidth : gpu->l1.bandwidth;
   cycles = pm_max(cycles, gpu->warp_threads * piece / pm_gpu_bytes_per_cycle(gpu, bandwidth));
@@ -143,10 +144,10 @@ static pm_gpu_request_cost cost_pattern(const pm_gpu *gpu, const pattern *p) {
   double warps = ceil(pm_gpu_threads(p->block) / lanes), busy = 0;
   /* Consecutive warps meet each way of straddling rows in turn. */
   uint32_t sampled = (uint32_t)pm_min(
-      warps, p->block[0] % lanes && lanes % p->block[0] ? MAX_LANES / 2 : SAMPLED_WARPS);
+      warps, p->block[0] % lanes && lanes % p->block[0] ? SAMPLED_STRADDLING_WARPS : SAMPLED_WARPS);
   pm_gpu_request_cost sum = {0};
   for (uint32_t warp = 0; warp < sampled; warp++) {
-    uint64_t addresses[MAX_LANES];
+    uint64_t addresses[PM_GPU_MAX_LANES];
     uint32_t count = warp_addresses(p, warp, lanes, addresses);
     if (!count)
       continue;

@@ -7,7 +7,7 @@
 
 /* The device compiler unrolls loops with constant trips while the copies stay below this. */
 enum { MAX_UNROLLED_COPIES = 256 };
-enum { MAX_REFERENCES = 20000, MAX_WARP_THREADS = 64 };
+enum { MAX_REFERENCES = 20000 };
 
 /* Larger counts and offsets would not be exact in a double. */
 static const double largest_count = 0x1p52;
@@ -55,19 +55,6 @@ static const char *kernel_problem(const pm_gpu_program *program, const pm_gpu_ke
   PM_EACH(reference, kernel->references)
     if (!reference_fits_p(program, kernel, reference))
       return size;
-  return NULL;
-}
-
-static bool power_of_two_p(double number) {
-  return number >= 1 && pm_gpu_common_alignment(number, 0) == number;
-}
-
-static const char *machine_problem(const pm_gpu *gpu) {
-  if (gpu->warp_threads > MAX_WARP_THREADS || gpu->l1.banks > MAX_WARP_THREADS)
-    return "the GPU has more than 64 banks or threads a warp";
-  if (!power_of_two_p(gpu->l1.line_bytes) || !power_of_two_p(gpu->l1.sector_bytes) ||
-      gpu->l1.sector_bytes > gpu->l1.line_bytes || gpu->l1.line_bytes > 8 * gpu->l1.sector_bytes)
-    return "the GPU's line must be a power of two, of 1 to 8 sectors";
   return NULL;
 }
 
@@ -139,7 +126,7 @@ static void study_kernel(pm_gpu_model *model, uint32_t index) {
 pm_gpu_model *pm_gpu_new_model(pm_arena *arena, const pm_gpu_program *program, const pm_gpu *gpu) {
   pm_gpu_model *model = PM_NEW(arena, pm_gpu_model, 1);
   *model = (pm_gpu_model){.arena = arena, .program = program, .gpu = gpu};
-  model->problem = program->kernels.count ? machine_problem(gpu) : "there is no kernel";
+  model->problem = program->kernels.count ? NULL : "there is no kernel";
   PM_EACH(kernel, program->kernels)
     if (!model->problem)
       model->problem = kernel_problem(program, kernel);

@@ -97,17 +97,17 @@ static void add_arithmetic(const pm_gpu *gpu, const pm_gpu_work *work, demand *d
       special += count * e->special;
       d->instructions += count * (e->own + e->special + e->other);
     }
-  const pm_gpu_rates *rates = &gpu->rates;
   double lanes = gpu->warp_threads;
-  double conversions = work->operations[PM_GPU_FP64][PM_GPU_CONVERT] / rates->convert64;
+  double conversions = work->operations[PM_GPU_FP64][PM_GPU_CONVERT] / gpu->rates.convert64;
   /* Where conversions are no faster than FP64 arithmetic, the FP64 units do them. */
-  bool on_fp64 = rates->convert64 >= rates->fp64;
-  d->cycles[PM_GPU_TERM_FP32] = lanes * own[PM_GPU_FP32] / rates->fp32;
+  bool on_fp64 = gpu->rates.convert64 >= gpu->rates.fp64;
+  d->cycles[PM_GPU_TERM_FP32] = lanes * own[PM_GPU_FP32] / gpu->rates.fp32;
   d->cycles[PM_GPU_TERM_FP64] =
-      lanes * (own[PM_GPU_FP64] / rates->fp64 + (on_fp64 ? conversions : 0));
-  d->cycles[PM_GPU_TERM_SPECIAL] = lanes * (special / rates->special + (on_fp64 ? 0 : conversions));
+      lanes * (own[PM_GPU_FP64] / gpu->rates.fp64 + (on_fp64 ? conversions : 0));
+  d->cycles[PM_GPU_TERM_SPECIAL] =
+      lanes * (special / gpu->rates.special + (on_fp64 ? 0 : conversions));
   d->cycles[PM_GPU_TERM_ISSUE] =
-      lanes * pm_max(d->instructions / rates->issue, own[PM_GPU_INT] / rates->integer);
+      lanes * pm_max(d->instructions / gpu->rates.issue, own[PM_GPU_INT] / gpu->rates.integer);
 }
 
 double pm_gpu_load_cycles(const pm_gpu *gpu, double l1_miss, double l2_miss) {
@@ -178,12 +178,13 @@ static void add_memory(const pm_gpu_launch *launch, double spilled, const pm_gpu
   /* A spilled register is stored and loaded again for each batch of loads. */
   double spills =
       spilled * warps_of(launch) * pm_max(work->round_trips + work->shared_round_trips, 1);
-  double spill_bytes = spills * gpu->warp_threads * sizeof(float);
+  double spill_bytes = spills * gpu->warp_threads * PM_GPU_REGISTER_BYTES;
   d->instructions += 2 * spills;
   d->cycles[PM_GPU_TERM_L1] += 2 * spill_bytes / pm_gpu_bytes_per_cycle(gpu, gpu->l1.bandwidth);
   /* What misses is written into the banks, too. */
   double blocks = pm_max(launch->blocks * (1 - work->idle_share), DBL_MIN);
-  d->cycles[PM_GPU_TERM_L1] += traffic->l2_load_bytes / blocks / (gpu->l1.banks * sizeof(float));
+  d->cycles[PM_GPU_TERM_L1] +=
+      traffic->l2_load_bytes / blocks / (gpu->l1.banks * gpu->l1.bank_bytes);
   double l2_bytes = (traffic->l2_load_bytes + traffic->l2_store_bytes) / blocks + spill_bytes;
   d->cycles[PM_GPU_TERM_L2] = l2_bytes * gpu->sms / pm_gpu_bytes_per_cycle(gpu, gpu->l2.bandwidth);
 }

@@ -46,7 +46,7 @@ static pm_gpu_strategy strategy_that_applies(const pm_gpu_use *use, pm_gpu_strat
 
 /* Where a warp spans several rows, each row of a buffer starts in the bank after the last row's. */
 static double padded_width(const builder *b, double width, double bytes) {
-  double row = b->model->gpu->l1.banks * sizeof(float) / bytes;
+  double row = b->model->gpu->l1.banks * b->model->gpu->l1.bank_bytes / bytes;
   double beyond = fmod(width - b->plan.block[0], row);
   bool straddles =
       fmod(b->plan.block[0], row) != 0 && pm_gpu_threads(b->plan.block) > b->plan.block[0];

@@ -5,6 +5,8 @@
 #include "gpu/cost/ghost.h"
 #include "gpu/cost/state.h"
 
+#include <math.h>
+
 enum {
   PM_GPU_PASS_INSTRUCTIONS = 3, /* to advance, test and address one pass over a region */
   PM_GPU_COPIES_IN_FLIGHT = 8,  /* passes of a copy whose loads are issued together */
@@ -67,10 +69,9 @@ static inline bool pm_gpu_queues_p(pm_gpu_strategy strategy) {
   return strategy == PM_GPU_REGISTERS || strategy == PM_GPU_SHARED_REGISTERS;
 }
 
-/* Returns the 32-bit registers that a value of REFERENCE takes. */
+/* Returns the registers that a value of REFERENCE takes. */
 static inline double pm_gpu_words(const pm_gpu_reference *reference) {
-  uint32_t words = reference->bytes / 4 + (reference->bytes % 4 != 0);
-  return words;
+  return ceil((double)reference->bytes / PM_GPU_REGISTER_BYTES);
 }
 
 /* The two halves of pm_gpu_tiled_works. */

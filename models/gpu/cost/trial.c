@@ -13,7 +13,7 @@
 #include <math.h>
 
 /* A block replays BURST entries of the record at a time. */
-enum { WAYS = 16, MAX_SETS = 512, MAX_LANES = 64, MAX_BATCH = 16, BURST = 8 };
+enum { MAX_SETS = 512, MAX_BATCH = 16, BURST = 8 };
 
 typedef struct cached_line {
   uint64_t number;
@@ -22,7 +22,7 @@ typedef struct cached_line {
 
 typedef struct cache {
   cached_line *lines; /* each set's, the most recently used first */
-  uint32_t sets, sampled_sets;
+  uint32_t ways, sets, sampled_sets;
 } cache;
 
 /* Some sectors of one line. */
@@ -58,11 +58,11 @@ static uint32_t draw(run *r, uint32_t count) {
   return (uint32_t)(pm_random(&r->trial->seed) * count >> 32);
 }
 
-static cache new_cache(const run *r, double bytes) {
-  double sets = round(bytes / r->model->gpu->l1.line_bytes / WAYS);
-  cache made = {.sets = (uint32_t)pm_min(pm_max(sets, 1), UINT32_MAX)};
+static cache new_cache(const run *r, double bytes, double ways) {
+  double sets = round(bytes / r->model->gpu->l1.line_bytes / ways);
+  cache made = {.ways = (uint32_t)ways, .sets = (uint32_t)pm_min(pm_max(sets, 1), UINT32_MAX)};
   made.sampled_sets = made.sets < MAX_SETS ? made.sets : MAX_SETS;
-  made.lines = PM_NEW(r->arena, cached_line, (size_t)made.sampled_sets * WAYS);
+  made.lines = PM_NEW(r->arena, cached_line, (size_t)made.sampled_sets * made.ways);
   return made;
 }
 
@@ -73,9 +73,9 @@ static cached_line *use_line(cache *c, uint64_t number) {
   uint64_t set = (hash >> 32) * c->sets >> 32;
   if (set >= c->sampled_sets)
     return NULL;
-  cached_line *ways = &c->lines[set * WAYS];
+  cached_line *ways = &c->lines[set * c->ways];
   uint32_t way = 0;
-  while (way < WAYS - 1 && ways[way].number != number)
+  while (way < c->ways - 1 && ways[way].number != number)
     way++;
   cached_line line = ways[way].number == number ? ways[way] : (cached_line){.number = number};
   for (; way; way--)
@@ -183,7 +183,7 @@ static bool issue(run *r, const running_block *block, const running_warp *warp) 
   bool missed = false;
   bool counted = block->round || trial->rounds == 1;
   bool recorded = !warp->block && block->round == trial->rounds / 2;
-  touch touches[MAX_LANES];
+  touch touches[PM_GPU_MAX_LANES];
   uint32_t count = coalesce(r, block, warp->index, step, touches);
   for (touch *t = touches; t < touches + count; t++) {
     trial->tallies[t->access].l1_asked += counted * __builtin_popcount(t->mask);
@@ -239,13 +239,15 @@ static uint32_t stalls_after_miss(const pm_gpu *gpu, const pm_gpu_work *work) {
 
 static void run_sm(run *r) {
   const pm_gpu_launch *launch = r->trial->launch;
+  const pm_gpu *gpu = r->model->gpu;
   uint32_t slots = (uint32_t)launch->resident, count = 0;
   double block_warps = ceil(pm_gpu_threads(r->work->block) / r->model->gpu->warp_threads);
-  uint32_t stalls = stalls_after_miss(r->model->gpu, r->work);
+  uint32_t stalls = stalls_after_miss(gpu, r->work);
   uint32_t steps = r->trial->script->steps.count, batch = batch_size(r->work, block_warps);
   running_block *blocks = PM_NEW(r->arena, running_block, slots);
   running_warp *warps = PM_NEW(r->arena, running_warp, slots * (size_t)block_warps);
-  r->cache = new_cache(r, pm_min(launch->l1_bytes, MAX_SETS * WAYS * r->model->gpu->l1.line_bytes));
+  r->cache = new_cache(r, pm_min(launch->l1_bytes, MAX_SETS * gpu->l1.ways * gpu->l1.line_bytes),
+                       gpu->l1.ways);
   for (uint32_t slot = 0; slot < slots; slot++)
     count = place_block(r, blocks, slot, 0, warps, count);
   while (count) {
@@ -324,7 +326,7 @@ static void run_device(run *r) {
   }
   if (!r->record.at || !r->record.count)
     return;
-  r->cache = new_cache(r, (gpu->l2.usable_bytes + gpu->l2.exceeded_bytes) / 2);
+  r->cache = new_cache(r, (gpu->l2.usable_bytes + gpu->l2.exceeded_bytes) / 2, gpu->l2.ways);
   running_block *blocks = PM_NEW(r->arena, running_block, (size_t)wave);
   uint32_t count = 0;
   for (double unfinished = end - first; unfinished > 0;) {

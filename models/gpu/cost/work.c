@@ -27,7 +27,6 @@ enum {
   ADDRESS_REGISTERS = 2,
   LOOP_REGISTERS = 4,
   LIVE_ADDRESSES = 6, /* more are formed again when needed */
-  REGISTER_BYTES = 4,
 };
 
 /* The references of one iteration of a loop, with those of its unrolled inner loops. */
@@ -202,7 +201,7 @@ static double add_loop(builder *b, uint32_t index) {
   double together = overlapped_runs(b, index), batch = together * own->loads;
   double batches = batch < 1 ? batch : ceil(batch / LOADS_IN_FLIGHT);
   b->work.round_trips += runs / together * (batches + own->hops);
-  return pm_min(batch, LOADS_IN_FLIGHT) * own->load_bytes / own->loads / REGISTER_BYTES;
+  return pm_min(batch, LOADS_IN_FLIGHT) * own->load_bytes / own->loads / PM_GPU_REGISTER_BYTES;
 }
 
 void pm_gpu_set_registers(const pm_gpu_model *model, const pm_gpu_plan *plan, double needed,

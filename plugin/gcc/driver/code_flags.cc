@@ -6,6 +6,7 @@
 #include "gcc/driver/code_flags.h"
 
 #include "gcc/common/isa.h"
+#include "gcc/common/state.h"
 
 #include "flags.h"
 #include "opts.h"
@@ -146,11 +147,14 @@ pm_code_options pm_resolved_options() {
 }
 
 const char *pm_code_flags(pm_arena *arena) {
-  pm_text flags = {arena, nullptr, 0, 0};
+  static const char *of_unit;
+  if (of_unit)
+    return of_unit;
+  pm_text flags = {in_lto_p ? arena : &pm_unit_arena, nullptr, 0, 0};
   if (in_lto_p)
     add_function_flags(&flags);
   for (unsigned i = 0; i < save_decoded_options_count; i++)
     if (!in_lto_p || !per_function_p(save_decoded_options[i].opt_index))
       add_flag(&flags, save_decoded_options[i].orig_option_with_args_text);
-  return pm_text_string(&flags);
+  return in_lto_p ? pm_text_string(&flags) : of_unit = pm_text_string(&flags);
 }

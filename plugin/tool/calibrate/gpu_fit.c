@@ -184,16 +184,15 @@ static void fit_overheads(readings *r, pm_gpu *gpu) {
 
 static void name_sources(pm_arena *arena, pm_gpu *gpu, const char *base) {
   const char *measured = "Measured by perfmodel calibrate";
-  gpu->sources.processor = pm_format(arena, "%s; the counts are the driver's.", measured);
-  gpu->sources.limits = pm_format(arena, "The driver's; the granules are those of %s.", base);
-  gpu->sources.rates =
+  gpu->source = pm_format(arena, "%s; the counts are the driver's.", measured);
+  gpu->limits.source = pm_format(arena, "The driver's; the granules are those of %s.", base);
+  gpu->rates.source =
       pm_format(arena, "%s; issue and conversions are those of %s.", measured, base);
-  gpu->sources.l1 = pm_format(arena, "%s; the geometry is that of %s.", measured, base);
-  gpu->sources.l2 = gpu->sources.memory =
-      pm_format(arena, "%s; the size is the driver's.", measured);
-  gpu->sources.launch = pm_format(arena, "%s.", measured);
-  gpu->sources.link = pm_format(arena, "%s, from pinned memory.", measured);
-  gpu->sources.model = pm_format(arena, "Not measured. That of %s.", base);
+  gpu->l1.source = pm_format(arena, "%s; the geometry is that of %s.", measured, base);
+  gpu->l2.source = gpu->memory.source = pm_format(arena, "%s; the size is the driver's.", measured);
+  gpu->launch.source = pm_format(arena, "%s.", measured);
+  gpu->link.source = pm_format(arena, "%s, from pinned memory.", measured);
+  gpu->model.source = pm_format(arena, "Not measured. That of %s.", base);
 }
 
 pm_gpu *pm_fit_gpu(pm_arena *arena, const char *output, const pm_gpu *base, pm_error *error) {

@@ -40,8 +40,8 @@ TEST(planes_that_exceed_l2_are_loaded_again) {
 
 TEST(random_loads_hit_by_the_share_of_their_array_that_fits) {
   pm_gpu_program *program = new_program(1, 1 << 22, 1, 1);
-  const pm_gpu_l2 *l2 = &shipped_gpu("v100")->l2;
-  program->arrays.at[0].bytes = 4 * (l2->usable_bytes + l2->exceeded_bytes) / 2;
+  const pm_gpu *gpu = shipped_gpu("v100");
+  program->arrays.at[0].bytes = 4 * (gpu->l2.usable_bytes + gpu->l2.exceeded_bytes) / 2;
   add_load(program, 0, 8, 0, 1, 0, 0)->irregular = true;
   pm_gpu_reference_cost load = simulated(program, 256, 1, 1).references.at[0];
   /* The line is there a quarter of the time, and then the half that is wanted 4 times in 7. */

@@ -25,10 +25,12 @@ TEST(the_promised_gpus_read_back_the_same) {
   for (size_t i = 0; i < PM_COUNT_OF(names); i++) {
     const pm_gpu *gpu = load(names[i]);
     assert_non_null(gpu);
-    assert_string_equal(pm_gpu_yaml(&arena, gpu),
-                        pm_catalogue_find_gpu(&pm_shipped, names[i])->yaml);
+    const char *yaml = pm_gpu_yaml(&arena, gpu);
+    assert_int_equal(pm_yaml_hash(yaml), pm_catalogue_find_gpu(&pm_shipped, names[i])->hash);
+    const pm_gpu *read = pm_gpu_parse(&arena, &pm_shipped, yaml, strlen(yaml), "my.yaml", &error);
+    assert_string_equal(pm_gpu_yaml(&arena, read), yaml);
     assert_int_equal(!gpu->calibrated, strstr(gpu->description, "uncalibrated") != NULL);
-    assert_int_equal(!gpu->calibrated, pm_starts_with(gpu->sources.memory, "Not measured"));
+    assert_int_equal(!gpu->calibrated, pm_starts_with(gpu->memory.source, "Not measured"));
   }
   assert_false(load("h100")->calibrated || load("h200")->calibrated);
 }
@@ -50,6 +52,9 @@ TEST(errors_have_file_line_key_and_expectation) {
       {"limits: {shared: 64 KiB}", "limits.block_shared: expected at most limits.shared"},
       {"L1: {size: 32 KiB}", "my.yaml:3: L1.size: expected more than limits.shared"},
       {"L1: {sector: 256 B}", "L1.sector: expected a whole line"},
+      {"L1: {bank_width: 3 B}", "L1.bank_width: expected 1, 2, 4, 8 or 16 B"},
+      {"L1: {widest_access: 2 B}", "L1.widest_access: expected at least L1.bank_width"},
+      {"L2: {ways: 1000}", "L2.ways: expected at most 256"},
       {"isa: x86-64", "my.yaml:3: describes a CPU; expected a GPU"}};
   for (size_t i = 0; i < PM_COUNT_OF(cases); i++) {
     assert_null(derive(cases[i][0]));

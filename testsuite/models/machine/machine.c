@@ -15,7 +15,10 @@ TEST(every_shipped_machine_reads_back_the_same) {
   assert_true(pm_shipped.machine_count >= 16);
   for (uint32_t i = 0; i < pm_shipped.machine_count; i++) {
     const pm_machine *machine = shipped(pm_shipped.machines[i].name);
-    assert_string_equal(pm_machine_yaml(&arena, machine), pm_shipped.machines[i].yaml);
+    const char *yaml = pm_machine_yaml(&arena, machine);
+    assert_int_equal(pm_yaml_hash(yaml), pm_shipped.machines[i].hash);
+    assert_string_equal(pm_machine_yaml(&arena, parse(yaml)), yaml);
+    assert_ptr_equal(parse(yaml)->table, machine->table);
     assert_true(machine->sources.caches && machine->sources.memory && machine->sources.core);
   }
 }
@@ -29,6 +32,22 @@ TEST(a_file_overrides_what_it_inherits) {
   assert_near(machine->caches[1].size_bytes, 1 << 20, 0);
   assert_near(machine->caches[1].load.per_cycle, 64, 0);
   assert_near(pm_mix_bandwidth(machine, machine->saturated, 0.3), 20, 0);
+}
+
+TEST(an_heir_leaves_the_calls_of_its_parent_alone) {
+  double before = pm_call_cycles(shipped("haswell"), "exp");
+  const pm_machine *heir = derive("calls: {times: {exp: 1000 cy, mine: 7 cy}}");
+  assert_near(pm_call_cycles(heir, "exp"), 1000, 0);
+  assert_near(pm_call_cycles(heir, "log"), pm_call_cycles(shipped("haswell"), "log"), 0);
+  assert_near(pm_call_cycles(shipped("haswell"), "exp"), before, 0);
+}
+
+TEST(a_file_without_a_newer_key_gets_the_default) {
+  char *yaml =
+      pm_copy_string(&arena, pm_machine_yaml(&arena, derive("memory: {base_page: 64 KiB}")));
+  assert_near(parse(yaml)->base_page_bytes, 65536, 0);
+  *strstr(yaml, "base_page") = '#';
+  assert_near(parse(yaml)->base_page_bytes, 4096, 0);
 }
 
 TEST(spellings_of_a_figure_agree) {
@@ -51,6 +70,8 @@ TEST(errors_have_file_line_key_and_expectation) {
       {"caches: {L2: {size: 16 KiB}}", "expected more than the size of L1"},
       {"caches: {L2: {usable: 200 KiB, exceeded: 100 KiB}}",
        "caches.L2.exceeded: expected at least the usable size"},
+      {"memory: {base_page: 5 KiB}", "my.yaml:3: memory.base_page: expected a power of two"},
+      {"core: {spare_registers: none}", "core.spare_registers: expected a positive whole"},
       {"caches: 3", "caches: expected keys with values, found '3'"},
       {"name: a\nname: b", "my.yaml:4: name: given twice; first on line 3"},
       {"core: {instructions: neoverse-v1}", "core.instructions: expected one of haswell"},
@@ -239,7 +260,8 @@ TEST(a_core_lacks_only_what_it_cannot_run) {
 }
 
 RUN(T(a_core_lacks_only_what_it_cannot_run), T(every_shipped_machine_reads_back_the_same),
-    T(a_file_overrides_what_it_inherits), T(spellings_of_a_figure_agree),
+    T(a_file_overrides_what_it_inherits), T(an_heir_leaves_the_calls_of_its_parent_alone),
+    T(a_file_without_a_newer_key_gets_the_default), T(spellings_of_a_figure_agree),
     T(errors_have_file_line_key_and_expectation), T(overlap_rules_nest),
     T(native_goes_by_the_flags_on_x86), T(native_goes_by_the_part_on_arm),
     T(a_host_gets_no_march_that_it_lacks), T(an_alias_belongs_to_one_machine),

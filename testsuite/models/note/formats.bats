@@ -91,7 +91,8 @@ assert any(f["facts"]["name"] for f in theirs["function"]) and any("extents" in 
 }
 
 @test "doc/machines.md has every key" {
-  keys=$(grep -ohP '(\b[A-Z_]+\(|\.name = )"\K[^"]+' "$ROOT"/models/machine/*keys.c | sort -u)
+  keys=$(grep -ohP '(\b(?!CLOCK)[A-Z_]+\(([A-Z]+, )*|\.name = )"\K[^"]+' "$ROOT"/models/machine/{keys.c,machine.h,gpu.h} | sort -u)
+  [ "$(wc -w <<<"$keys")" -gt 100 ]
   for key in $keys; do
     grep -qE "[\`.]${key}[\`.:]" "$ROOT/doc/machines.md" || { echo "$key" && false; }
   done
