@@ -11,7 +11,8 @@ typedef struct pm_builder {
   pm_nest *nest;
   pm_ref guard; /* given to each node added inside a loop */
   PM_ARRAY(bool) outside;
-  pm_map shared; /* hash of a node from outside -> the node */
+  uint32_t memvars; /* how many the copies in it have */
+  pm_map shared;    /* hash of a node from outside -> the node */
 } pm_builder;
 
 void pm_build_start(pm_builder *builder, pm_arena *arena, pm_nest *nest);

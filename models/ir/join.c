@@ -1,73 +1,28 @@
 /* The nodes are those that enter either nest, with equal ones shared, then the loops of the first,
    those of the second, and an exit that always fires.  Symbols are equal if they have one name
-   and variant, since nothing is stored or called between the nests. */
+   and edition, since nothing is stored or called between the nests. */
 #include "ir/join.h"
 
-#include "base/map.h"
+#include "ir/copy.h"
 
 enum { MAX_JOINED_NODES = 4096 };
 
-typedef struct joiner {
-  pm_arena *arena;
-  pm_nest *nest;
-  pm_map entering; /* hash of a node of the first nest -> the node */
-  bool shares_pointer;
-} joiner;
-
-static pm_node moved(pm_node node, const pm_ref *places) {
-  node.a = places[node.a];
-  node.b = places[node.b];
-  node.c = places[node.c];
-  node.guard = places[node.guard];
-  return node;
-}
-
-static uint64_t hash_of(const pm_node *node) {
-  if (node->op == PM_OP_SYMBOL)
-    return pm_hash_mix(pm_hash_mix(pm_hash_string(node->name ? node->name : ""), node->variant),
-                       (uint64_t)node->type << 1 | (node->flags & PM_NODE_OBJECT));
-  const uint64_t words[] = {node->op, node->type, node->a, node->b, node->c, (uint64_t)node->value};
-  return pm_hash_bytes(PM_HASH_SEED, words, sizeof words);
-}
-
-/* Adds the nodes that enter NEST, and returns where they went. */
-static pm_ref *add_entering(joiner *j, const pm_nest *nest, bool second) {
-  pm_ref *places = PM_NEW(j->arena, pm_ref, nest->nodes.count + 1);
-  for (pm_ref ref = 1; ref < nest->loops.at[0].first; ref++) {
-    pm_node node = moved(nest->nodes.at[ref], places);
-    bool unique = (node.op == PM_OP_SYMBOL && !node.name) || node.op >= PM_OP_CALL;
-    places[ref] = second && !unique ? pm_map_get(&j->entering, hash_of(&node)) : 0;
-    if (places[ref]) {
-      j->shares_pointer |= PM_TYPE_KIND(node.type) == PM_POINTER;
-      continue;
-    }
-    places[ref] = j->nest->nodes.count;
-    *PM_PUSH(j->arena, j->nest->nodes) = node;
-    if (!second)
-      pm_map_set(j->arena, &j->entering, hash_of(&node), places[ref]);
+/* Copies what enters a nest, but not the SYMBOLS that another has left there.  Returns whether the
+   two share a pointer. */
+static bool copy_entering(const pm_copy *copy, pm_map *symbols) {
+  pm_ref own = copy->builder->nest->nodes.count;
+  bool shares_pointer = false;
+  for (pm_ref ref = 1; ref < copy->from->loops.at[0].first; ref++) {
+    const pm_node *node = &copy->from->nodes.at[ref];
+    uint64_t key = node->op == PM_OP_SYMBOL && node->name ? pm_symbol_key(node) : 0;
+    copy->places[ref] = key ? pm_map_get(symbols, key) : 0;
+    if (!copy->places[ref] || copy->places[ref] >= own)
+      pm_copy_node(copy, ref);
+    if (key)
+      pm_map_set(copy->builder->arena, symbols, key, copy->places[ref]);
+    shares_pointer |= copy->places[ref] < own && PM_TYPE_KIND(node->type) == PM_POINTER;
   }
-  return places;
-}
-
-static void add_loops(joiner *j, const pm_nest *nest, pm_ref *places, uint32_t memvars_before) {
-  uint32_t loops_before = j->nest->loops.count;
-  pm_ref first = nest->loops.at[0].first;
-  for (pm_ref ref = first; ref <= nest->nodes.count; ref++)
-    places[ref] = j->nest->nodes.count + ref - first;
-  for (pm_ref ref = first; ref < nest->nodes.count; ref++) {
-    pm_node *node = PM_PUSH(j->arena, j->nest->nodes);
-    *node = moved(nest->nodes.at[ref], places);
-    node->memvar += node->memvar ? memvars_before : 0;
-  }
-  PM_EACH(loop, nest->loops) {
-    pm_loop *copy = PM_PUSH(j->arena, j->nest->loops);
-    *copy = *loop;
-    copy->depth++;
-    copy->first = places[loop->first];
-    copy->end = places[loop->end];
-    copy->guard = places[loop->guard];
-    copy->runs_as += loop->runs_as ? loops_before : 0;
-  }
+  return shares_pointer;
 }
 
 const pm_nest *pm_join_nests(pm_arena *arena, const pm_function *function, uint32_t first) {
@@ -77,31 +32,23 @@ const pm_nest *pm_join_nests(pm_arena *arena, const pm_function *function, uint3
       !(b->loops.at[0].flags & PM_LOOP_ADJOINS) || a->loops.count != b->loops.count ||
       a->nodes.count + b->nodes.count > MAX_JOINED_NODES)
     return NULL;
-  joiner j = {.arena = arena, .nest = PM_NEW(arena, pm_nest, 1)};
-  pm_nest *nest = j.nest;
-  PM_PUSH(arena, nest->nodes);
-  pm_ref *a_places = add_entering(&j, a, false);
-  pm_ref *b_places = add_entering(&j, b, true);
-  if (!j.shares_pointer)
+  pm_builder builder;
+  pm_map symbols = {0};
+  pm_start_like(&builder, arena, a);
+  builder.nest->setup_insns += b->setup_insns;
+  const pm_copy parts[] = {pm_copy_of(&builder, a), pm_copy_of(&builder, b)};
+  copy_entering(&parts[0], &symbols);
+  if (!copy_entering(&parts[1], &symbols))
     return NULL;
-  pm_type truth = PM_TYPE(PM_BOOL, 1);
-  pm_ref always = nest->nodes.count;
-  *PM_PUSH(arena, nest->nodes) = (pm_node){.op = PM_OP_CONST, .type = truth, .value = 1};
-  *PM_PUSH(arena, nest->loops) = (pm_loop){.place = a->loops.at[0].place,
-                                           .first = nest->nodes.count,
-                                           .flags = PM_LOOP_SYNTHETIC,
-                                           .profile_passes = 1};
-  add_loops(&j, a, a_places, 0);
-  add_loops(&j, b, b_places, a->nodes.count - a->loops.at[0].first);
-  *PM_PUSH(arena, nest->nodes) = (pm_node){.op = PM_OP_EXIT, .type = truth, .a = always};
-  nest->loops.at[0].end = nest->nodes.count;
-  nest->fortran = a->fortran;
-  nest->surveyed = true;
-  nest->setup_insns = a->setup_insns + b->setup_insns;
-
-  pm_function whole = *function;
-  pm_error too_deep;
-  whole.nests.at = nest;
-  whole.nests.count = 1;
-  return pm_function_check(&whole, &too_deep) ? nest : NULL;
+  pm_build_open_loop(&builder, 0);
+  builder.nest->loops.at[0].place = a->loops.at[0].place;
+  builder.nest->loops.at[0].flags = PM_LOOP_SYNTHETIC;
+  builder.nest->loops.at[0].profile_passes = 1;
+  for (size_t i = 0; i < PM_COUNT_OF(parts); i++) {
+    pm_copy_loop(&parts[i], 0, 1);
+    pm_copy_code(&parts[i], 0);
+  }
+  pm_build_exit(&builder, pm_build_const(&builder, PM_BOOL_TYPE, 1));
+  pm_build_close_loop(&builder, 0);
+  return pm_finish_copy(&builder, function);
 }

@@ -3,7 +3,7 @@
 #define PM_CODEGEN_ROUTINE_COPIER_H
 
 #include "codegen/routine/routine.h"
-#include "ir/builder.h"
+#include "ir/copy.h"
 
 typedef struct pm_memvar_variable {
   pm_type type;
@@ -14,19 +14,19 @@ typedef struct pm_memvar_variable {
   bool scratch; /* nothing reads it after the loop */
 } pm_memvar_variable;
 
-typedef struct pm_copier {
+typedef struct pm_isolator {
   pm_routine *routine;
   const pm_nest *from;
   pm_analysis *analysis;
   const pm_dependences *dependences;
   uint32_t loop;
   pm_builder builder;
-  pm_ref *copy;
+  pm_copy copy;
   pm_memvar_variable *variables; /* by memvar */
   pm_indices stored;             /* the memvars among them that the loop changes */
   const bool *live;              /* the nodes to keep; NULL for all */
   pm_ref counts;                 /* whether the loop runs, if its count is a parameter */
-} pm_copier;
+} pm_isolator;
 
 static inline bool pm_cannot_fault_p(const pm_node *node) {
   return node->op == PM_OP_INDEX || (node->op >= PM_OP_SELECT && node->op < PM_OP_CALL &&
@@ -34,11 +34,13 @@ static inline bool pm_cannot_fault_p(const pm_node *node) {
 }
 
 /* Adds a result to the copy.  FURTHER says that it is the last one's variable, at another exit. */
-void pm_add_result(pm_copier *c, const char *name, pm_ref exit, pm_ref value, bool further);
+void pm_add_result(pm_isolator *c, const char *name, pm_ref exit, pm_ref value, bool further);
 /* Lists what is used after the loop, but no nameless value that is fixed before it. */
-void pm_list_results(pm_copier *c);
+void pm_list_results(pm_isolator *c);
+/* Whether REF is a PHI that was a variable in memory, and that its loop only exchanges. */
+bool pm_exchanged_memvar_p(const pm_analysis *analysis, pm_ref ref);
 /* An object is exchanged as a whole, so where its array ends up tells where its other members do.
-   Takes those out of the results of NEST. */
-void pm_drop_companions(pm_arena *arena, pm_nest *nest);
+   Returns NEST without those among its results. */
+const pm_nest *pm_without_companions(pm_arena *arena, const pm_nest *nest);
 
 #endif

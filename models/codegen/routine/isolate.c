@@ -13,7 +13,6 @@
 
 enum { MAX_STORED_VARIABLES = 32 };
 
-static const pm_type bool_type = PM_TYPE(PM_BOOL, 1);
 static const pm_type size_type = PM_TYPE(PM_UINT, 8);
 
 static void mark(pm_arena *arena, bool *marked, pm_indices *pending, pm_ref ref) {
@@ -23,7 +22,7 @@ static void mark(pm_arena *arena, bool *marked, pm_indices *pending, pm_ref ref)
 }
 
 /* Returns, for each node, whether an address or a test for an exit is computed from it. */
-static const bool *find_steering(const pm_copier *c) {
+static const bool *find_steering(const pm_isolator *c) {
   pm_arena *arena = c->routine->arena;
   const pm_values *values = c->analysis->values;
   bool *steers = PM_NEW(arena, bool, values->nodes.count);
@@ -62,7 +61,7 @@ static bool changes_between_p(const pm_nest *nest, uint32_t memvar, pm_ref first
   return stores_between_p(nest, memvar, first, end);
 }
 
-static void choose_variables(pm_copier *c) {
+static void choose_variables(pm_isolator *c) {
   const pm_loop *loop = &c->from->loops.at[c->loop];
   const bool *unreached = pm_find_variables(c->routine->arena, c->analysis);
   const bool *steers = find_steering(c);
@@ -95,7 +94,7 @@ static void choose_variables(pm_copier *c) {
   }
 }
 
-static pm_ref new_symbol(pm_copier *c, pm_ref origin, const char *name, uint32_t flags) {
+static pm_ref new_symbol(pm_isolator *c, pm_ref origin, const char *name, uint32_t flags) {
   pm_type type = c->from->nodes.at[origin].type;
   return pm_build_outside(
       &c->builder,
@@ -103,7 +102,7 @@ static pm_ref new_symbol(pm_copier *c, pm_ref origin, const char *name, uint32_t
 }
 
 /* Fortran counts down a loop with a step that is no constant, and that count has no name. */
-static bool countdown_p(const pm_copier *c, pm_ref symbol) {
+static bool countdown_p(const pm_isolator *c, pm_ref symbol) {
   const pm_node *nodes = c->from->nodes.at;
   for (pm_ref ref = c->from->loops.at[c->loop].first;
        c->from->fortran && ref < c->from->nodes.count && nodes[ref].op == PM_OP_PHI; ref++) {
@@ -116,43 +115,41 @@ static bool countdown_p(const pm_copier *c, pm_ref symbol) {
 }
 
 /* GCC's count is unsigned, and it has none for an empty loop.  The caller's is then negative. */
-static pm_ref add_countdown(pm_copier *c, pm_node made) {
+static pm_ref add_countdown(pm_isolator *c, pm_node made) {
   pm_type own = made.type;
   made.name = "trips_less_one";
   made.type = PM_TYPE(PM_INT, PM_TYPE_BYTES(own));
   pm_ref count = pm_build_outside(&c->builder, &made);
-  c->counts = pm_build_op(&c->builder, PM_OP_LE, bool_type,
+  c->counts = pm_build_op(&c->builder, PM_OP_LE, PM_BOOL_TYPE,
                           pm_build_const(&c->builder, made.type, 0), count, 0);
   return pm_build_op(&c->builder, PM_OP_CONVERT, own, count, 0, 0);
 }
 
-static const char *parameter_name(const pm_copier *c, pm_ref symbol) {
+static const char *parameter_name(const pm_isolator *c, pm_ref symbol) {
   const pm_node *node = &c->from->nodes.at[symbol];
   const pm_map *namesakes = c->routine->namesakes;
-  return node->name && node->variant && node->line && namesakes &&
+  return node->name && node->edition && node->line && namesakes &&
                  pm_map_get(namesakes, pm_hash_string(node->name))
              ? pm_format(c->routine->arena, "%s_at_line_%u", node->name, node->line)
              : node->name;
 }
 
-static pm_node translated(const pm_copier *c, const pm_node *node) {
-  pm_node made = *node;
-  made.a = c->copy[node->a];
-  made.b = node->op == PM_OP_LOAD ? 0 : c->copy[node->b];
-  made.c = c->copy[node->c];
-  made.guard = 0;
+/* Memory that has not become a value is plain memory in the copy. */
+static pm_node translated(const pm_isolator *c, pm_ref ref) {
+  pm_node made = pm_translated(&c->copy, ref);
+  made.b = made.op == PM_OP_LOAD ? 0 : made.b;
   made.memvar = 0;
   return made;
 }
 
-static bool constant_p(const pm_copier *c, pm_ref ref, int64_t value) {
+static bool constant_p(const pm_isolator *c, pm_ref ref, int64_t value) {
   const pm_node *node = &c->builder.nest->nodes.at[ref];
   return node->op == PM_OP_CONST && node->value == value;
 }
 
 /* Returns what the integer NODE plainly equals, or 0.  The bounds of an OpenMP loop are those of
    thread 0 of 1, and an offloaded one gets its integers as pointers. */
-static pm_ref folded(pm_copier *c, const pm_node *node) {
+static pm_ref folded(pm_isolator *c, const pm_node *node) {
   pm_node a = c->builder.nest->nodes.at[node->a];
   bool a_zero = constant_p(c, node->a, 0);
   bool b_zero = constant_p(c, node->b, 0);
@@ -173,13 +170,13 @@ static pm_ref folded(pm_copier *c, const pm_node *node) {
   return c->builder.nest->nodes.at[kept].type == node->type ? kept : 0;
 }
 
-static pm_ref add_outside(pm_copier *c, const pm_node *node) {
+static pm_ref add_outside(pm_isolator *c, const pm_node *node) {
   pm_ref same = pm_integral_p(node) && PM_TYPE_KIND(node->type) != PM_POINTER ? folded(c, node) : 0;
   return same ? same : pm_build_outside(&c->builder, node);
 }
 
 /* Returns the parameter for REF, which an earlier or enclosing loop computes. */
-static pm_ref parameter_for(pm_copier *c, pm_ref ref) {
+static pm_ref parameter_for(pm_isolator *c, pm_ref ref) {
   const pm_node *node = &c->from->nodes.at[ref];
   int loop = pm_loop_of(c->analysis, ref);
   uint32_t line = node->line ? node->line : c->from->loops.at[loop].place.line;
@@ -197,7 +194,7 @@ static pm_ref parameter_for(pm_copier *c, pm_ref ref) {
 
 /* Returns the symbol for the start of the array whose end is the symbol END, which is only compared
    with pointers into it; or 0. */
-static pm_ref start_of(const pm_copier *c, pm_ref end) {
+static pm_ref start_of(const pm_isolator *c, pm_ref end) {
   const pm_node *nodes = c->from->nodes.at;
   pm_ref start = 0;
   for (pm_ref ref = 1; PM_TYPE_KIND(nodes[end].type) == PM_POINTER && ref < c->from->nodes.count;
@@ -216,7 +213,7 @@ static pm_ref start_of(const pm_copier *c, pm_ref end) {
 }
 
 /* An end of a range becomes its start plus a parameter, so that it moves with the array. */
-static void rebase_ends(pm_copier *c) {
+static void rebase_ends(pm_isolator *c) {
   const pm_node *nodes = c->from->nodes.at;
   for (pm_ref ref = 1; ref < c->from->loops.at[0].first; ref++) {
     pm_ref start = nodes[ref].op == PM_OP_SYMBOL && nodes[ref].name ? start_of(c, ref) : 0;
@@ -226,12 +223,13 @@ static void rebase_ends(pm_copier *c) {
     pm_ref bytes = pm_build_outside(
         &c->builder,
         &(pm_node){.op = PM_OP_SYMBOL, .type = PM_TYPE(PM_INT, 8), .name = name, .line = ref});
-    c->copy[ref] = pm_build_op(&c->builder, PM_OP_ADD, nodes[ref].type, c->copy[start], bytes, 0);
+    c->copy.places[ref] =
+        pm_build_op(&c->builder, PM_OP_ADD, nodes[ref].type, c->copy.places[start], bytes, 0);
   }
 }
 
 /* Whether only the loop uses the array at OBJECT. */
-static bool confined_p(const pm_copier *c, pm_ref object) {
+static bool confined_p(const pm_isolator *c, pm_ref object) {
   const pm_loop *loop = &c->from->loops.at[c->loop];
   if (!(c->from->nodes.at[object].flags & PM_NODE_SCRATCH))
     return false;
@@ -245,11 +243,11 @@ static bool confined_p(const pm_copier *c, pm_ref object) {
   return true;
 }
 
-static void copy_surroundings(pm_copier *c) {
+static void copy_surroundings(pm_isolator *c) {
   const pm_nest *from = c->from;
   const pm_loop *loop = &from->loops.at[c->loop];
   for (pm_ref ref = 1; ref < from->loops.at[0].first; ref++) {
-    pm_node made = translated(c, &from->nodes.at[ref]);
+    pm_node made = translated(c, ref);
     if (made.op == PM_OP_SYMBOL && !c->live) {
       made.name = parameter_name(c, ref);
       made.line = ref;
@@ -259,7 +257,7 @@ static void copy_surroundings(pm_copier *c) {
           c->loop && !confined_p(c, ref) ? ~(uint32_t)(PM_NODE_SCRATCH | PM_NODE_KNOWN) : ~0U;
     }
     bool counts = made.op == PM_OP_SYMBOL && !c->live && countdown_p(c, ref);
-    c->copy[ref] = counts ? add_countdown(c, made) : add_outside(c, &made);
+    c->copy.places[ref] = counts ? add_countdown(c, made) : add_outside(c, &made);
   }
   if (!c->live)
     rebase_ends(c);
@@ -268,41 +266,41 @@ static void copy_surroundings(pm_copier *c) {
     if (!v->load)
       continue;
     bool as_on_entry = !c->loop || !changes_between_p(from, memvar, 1, from->nodes.count);
-    v->value = as_on_entry ? c->copy[from->nodes.at[v->load].b]
+    v->value = as_on_entry ? c->copy.places[from->nodes.at[v->load].b]
                            : new_symbol(c, from->nodes.at[v->load].b, v->name, 0);
   }
   for (pm_ref ref = from->loops.at[0].first; ref < loop->first; ref++) {
     const pm_node *node = &from->nodes.at[ref];
-    pm_node made = translated(c, node);
+    pm_node made = translated(c, ref);
     bool around = c->analysis->loops[pm_loop_of(c->analysis, ref)].end > c->loop;
     if (node->op == PM_OP_LOAD && c->variables[node->memvar].load &&
         !changes_between_p(from, node->memvar, ref, loop->first))
-      c->copy[ref] = c->variables[node->memvar].value;
+      c->copy.places[ref] = c->variables[node->memvar].value;
     else if (around && node->op == PM_OP_GUARD)
-      c->copy[ref] = made.a;
+      c->copy.places[ref] = made.a;
     else if (around &&
              (pm_cannot_fault_p(node) || (node->op == PM_OP_DIV && node->flags & PM_NODE_EXACT)))
-      c->copy[ref] = add_outside(c, &made);
+      c->copy.places[ref] = add_outside(c, &made);
     else
-      c->copy[ref] = parameter_for(c, ref);
+      c->copy.places[ref] = parameter_for(c, ref);
   }
 }
 
 /* Returns GUARD ? YES : NO, in every iteration. */
-static pm_ref choose(pm_copier *c, pm_type type, pm_ref guard, pm_ref yes, pm_ref no) {
+static pm_ref choose(pm_isolator *c, pm_type type, pm_ref guard, pm_ref yes, pm_ref no) {
   c->builder.guard = 0;
   return !guard || yes == no ? yes : pm_build_op(&c->builder, PM_OP_SELECT, type, guard, yes, no);
 }
 
-static pm_ref address_of(pm_copier *c, const pm_node *access) {
+static pm_ref address_of(pm_isolator *c, const pm_node *access) {
   pm_ref offset = pm_build_const(&c->builder, size_type, access->value);
   return access->value ? pm_build_op(&c->builder, PM_OP_ADD, PM_TYPE(PM_POINTER, 8),
-                                     c->copy[access->a], offset, 0)
-                       : c->copy[access->a];
+                                     c->copy.places[access->a], offset, 0)
+                       : c->copy.places[access->a];
 }
 
 /* Makes MADE, the store REF of a whole struct or array, a call if it copies or clears one. */
-static void make_block_call(pm_copier *c, pm_ref ref, pm_node *made) {
+static void make_block_call(pm_isolator *c, pm_ref ref, pm_node *made) {
   const pm_node *store = &c->from->nodes.at[ref];
   const pm_node *source = &c->from->nodes.at[store->b];
   bool copies = source->op == PM_OP_LOAD;
@@ -318,7 +316,7 @@ static void make_block_call(pm_copier *c, pm_ref ref, pm_node *made) {
 
 /* Whether the store REF copies a struct in an innermost loop, whose dependences must stay visible.
  */
-static bool in_memvar_p(const pm_copier *c, pm_ref ref) {
+static bool in_memvar_p(const pm_isolator *c, pm_ref ref) {
   if (!c->analysis)
     return true;
   int loop = pm_loop_of(c->analysis, ref);
@@ -326,22 +324,22 @@ static bool in_memvar_p(const pm_copier *c, pm_ref ref) {
          c->from->nodes.at[ref].b + 1 == ref && c->from->nodes.at[ref - 1].op == PM_OP_LOAD;
 }
 
-static pm_ref copy_node(pm_copier *c, pm_ref ref) {
+static pm_ref copy_node(pm_isolator *c, pm_ref ref) {
   const pm_node *node = &c->from->nodes.at[ref];
   pm_memvar_variable *v = &c->variables[pm_access_node_p(node) ? node->memvar : 0];
-  pm_node made = translated(c, node);
+  pm_node made = translated(c, ref);
   if (node->op == PM_OP_CONST)
     return pm_build_outside(&c->builder, &made);
   if (node->op == PM_OP_CONVERT && c->from->nodes.at[node->a].type == node->type)
     return made.a;
   if (v->load && node->op == PM_OP_STORE)
-    v->value = choose(c, v->type, c->copy[node->guard], made.b, v->value);
+    v->value = choose(c, v->type, c->copy.places[node->guard], made.b, v->value);
   if (v->load)
     return v->value;
   if ((node->op == PM_OP_STORE && v->unread) ||
       (node->op == PM_OP_EXIT && node->flags & PM_NODE_COLD))
-    return pm_build_const(&c->builder, bool_type, 0);
-  c->builder.guard = c->copy[node->guard];
+    return pm_build_const(&c->builder, PM_BOOL_TYPE, 0);
+  c->builder.guard = c->copy.places[node->guard];
   if (node->op == PM_OP_STORE && PM_TYPE_KIND(node->type) == PM_AGGREGATE && !in_memvar_p(c, ref))
     make_block_call(c, ref, &made);
   if (pm_starts_with(made.name, "__mem") && strstr(made.name, "_chk"))
@@ -362,14 +360,14 @@ typedef struct leaving {
 } leaving;
 typedef PM_ARRAY(leaving) leavings;
 
-static leaving snapshot(const pm_copier *c, pm_ref exit) {
+static leaving snapshot(const pm_isolator *c, pm_ref exit) {
   leaving now = {.exit = exit};
   for (uint32_t i = 0; i < c->stored.count; i++)
     now.values[i] = c->variables[c->stored.at[i]].value;
   return now;
 }
 
-static void add_variable_phis(pm_copier *c, const pm_loop *loop, pm_ref *phis) {
+static void add_variable_phis(pm_isolator *c, const pm_loop *loop, pm_ref *phis) {
   c->builder.guard = 0;
   for (uint32_t i = 0; i < c->stored.count; i++) {
     pm_memvar_variable *v = &c->variables[c->stored.at[i]];
@@ -380,7 +378,7 @@ static void add_variable_phis(pm_copier *c, const pm_loop *loop, pm_ref *phis) {
   }
 }
 
-static void leave_loop(pm_copier *c, const leavings *exits, const leaving *before, pm_ref guard) {
+static void leave_loop(pm_isolator *c, const leavings *exits, const leaving *before, pm_ref guard) {
   for (uint32_t i = 0; i < c->stored.count; i++) {
     pm_memvar_variable *v = &c->variables[c->stored.at[i]];
     for (uint32_t e = exits->count; e-- > 0;)
@@ -391,7 +389,7 @@ static void leave_loop(pm_copier *c, const leavings *exits, const leaving *befor
 }
 
 /* The variables in memory that have become values are results, as they are no longer stored. */
-static void add_stored_results(pm_copier *c, const leavings *exits) {
+static void add_stored_results(pm_isolator *c, const leavings *exits) {
   for (uint32_t i = 0; i < c->stored.count; i++) {
     const pm_memvar_variable *v = &c->variables[c->stored.at[i]];
     for (uint32_t e = 0; e < exits->count && !v->scratch; e++)
@@ -400,39 +398,27 @@ static void add_stored_results(pm_copier *c, const leavings *exits) {
   }
 }
 
-static void copy_loop(pm_copier *c, uint32_t index) {
+static void copy_loop(pm_isolator *c, uint32_t index) {
   const pm_loop *loop = &c->from->loops.at[index];
   pm_nest *nest = c->builder.nest;
-  pm_ref guard = c->builder.guard = index == c->loop ? 0 : c->copy[loop->guard];
-  uint32_t made = pm_build_open_loop(&c->builder, loop->depth - c->from->loops.at[c->loop].depth);
-  nest->loops.at[made].place = loop->place;
-  nest->loops.at[made].flags = loop->flags;
-  nest->loops.at[made].directive = loop->directive;
+  pm_ref guard = c->builder.guard = index == c->loop ? 0 : c->copy.places[loop->guard];
+  uint32_t made = pm_open_copy(&c->copy, index, loop->depth - c->from->loops.at[c->loop].depth);
   leaving before = snapshot(c, 0);
   pm_ref phis[MAX_STORED_VARIABLES] = {0};
   add_variable_phis(c, loop, phis);
   leavings exits = {0};
-  uint32_t inner = index + 1;
-  uint32_t last = pm_loop_subtree_end(c->from, index);
-  for (pm_ref ref = loop->first; ref < loop->end || inner < last;) {
-    if (inner < last && c->from->loops.at[inner].first <= ref) {
-      copy_loop(c, inner);
-      ref = c->from->loops.at[inner].end;
-      inner = pm_loop_subtree_end(c->from, inner);
-      continue;
+  for (pm_body_walk at = pm_walk_body(c->from, index); pm_walk_on(&at);)
+    if (at.inner) {
+      copy_loop(c, at.inner);
+    } else if (!c->live || c->live[at.ref]) {
+      pm_ref place = c->copy.places[at.ref] = copy_node(c, at.ref);
+      if (nest->nodes.at[place].op == PM_OP_EXIT && c->from->nodes.at[at.ref].op == PM_OP_EXIT)
+        *PM_PUSH(c->routine->arena, exits) = snapshot(c, place);
     }
-    c->copy[ref] = !c->live || c->live[ref] ? copy_node(c, ref) : 0;
-    if (nest->nodes.at[c->copy[ref]].op == PM_OP_EXIT && c->from->nodes.at[ref].op == PM_OP_EXIT)
-      *PM_PUSH(c->routine->arena, exits) = snapshot(c, c->copy[ref]);
-    ref++;
-  }
-  for (pm_ref ref = loop->first; ref < loop->end; ref++)
-    if (c->from->nodes.at[ref].op == PM_OP_PHI && c->copy[ref])
-      nest->nodes.at[c->copy[ref]].b = c->copy[c->from->nodes.at[ref].b];
   for (uint32_t i = 0; i < c->stored.count; i++)
     if (phis[i])
       nest->nodes.at[phis[i]].b = c->variables[c->stored.at[i]].value;
-  pm_build_close_loop(&c->builder, made);
+  pm_close_copy(&c->copy, index);
   if (made)
     leave_loop(c, &exits, &before, guard);
   else
@@ -447,8 +433,8 @@ static const bool *find_live(pm_arena *arena, const pm_nest *nest) {
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
     if (node->op == PM_OP_STORE || node->op == PM_OP_CALL || node->op == PM_OP_EXIT ||
-        (node->op == PM_OP_PHI &&
-         (node->value != PM_FROM_MEMORY || pm_swapped_p(analysis->values, ref))) ||
+        (node->op == PM_OP_PHI && node->value != PM_FROM_MEMORY) ||
+        pm_exchanged_memvar_p(analysis, ref) ||
         (node->op == PM_OP_OTHER && !pm_equal(node->name, "constructor")))
       mark(arena, live, &pending, ref);
   }
@@ -464,39 +450,35 @@ static const bool *find_live(pm_arena *arena, const pm_nest *nest) {
   return live;
 }
 
-/* Returns whether the copy can be analysed: damaged facts may be valid and still give one that is
-   not. */
-static bool copy_nest(pm_routine *routine, const pm_nest *from, uint32_t loop, const bool *live,
-                      pm_nest *to) {
+static const pm_nest *copy_nest(pm_routine *routine, const pm_nest *from, uint32_t loop,
+                                const bool *live) {
   pm_arena *arena = routine->arena;
-  pm_copier c = {.routine = routine,
-                 .from = from,
-                 .analysis = live ? NULL : pm_analyse(arena, from),
-                 .dependences = live ? NULL : pm_dependences_of(arena, from),
-                 .loop = loop,
-                 .copy = PM_NEW(arena, pm_ref, from->nodes.count),
-                 .variables = PM_NEW(arena, pm_memvar_variable, from->nodes.count + 1),
-                 .live = live};
-  *to = (pm_nest){.fortran = from->fortran, .surveyed = true};
-  pm_build_start(&c.builder, arena, to);
+  pm_isolator c = {.routine = routine,
+                   .from = from,
+                   .analysis = live ? NULL : pm_analyse(arena, from),
+                   .dependences = live ? NULL : pm_dependences_of(arena, from),
+                   .loop = loop,
+                   .variables = PM_NEW(arena, pm_memvar_variable, from->nodes.count + 1),
+                   .live = live};
+  pm_start_like(&c.builder, arena, from);
+  c.copy = pm_copy_of(&c.builder, from);
   if (!live)
     choose_variables(&c);
   copy_surroundings(&c);
   copy_loop(&c, loop);
   pm_list_results(&c);
-  to->entered = c.counts ? c.counts : loop ? 0 : c.copy[from->entered];
-  PM_EACH(content, from->contents)
-    *PM_PUSH(arena, to->contents) =
-        (pm_content){c.copy[content->object], content->element, c.copy[content->value]};
-  pm_build_finish(&c.builder);
-  return pm_function_check(&(pm_function){.nests = {to, 1, 1}}, &(pm_error){{0}});
+  pm_copy_contents(&c.copy);
+  c.builder.nest->surveyed = true;
+  c.builder.nest->entered = c.counts ? c.counts : loop ? 0 : c.copy.places[from->entered];
+  return pm_finish_copy(&c.builder, NULL);
 }
 
 bool pm_isolate_loop(pm_routine *routine, const pm_nest *nest, uint32_t loop) {
-  pm_nest whole;
-  if (!copy_nest(routine, nest, loop, NULL, &whole))
-    return false;
-  pm_drop_companions(routine->arena, &whole);
-  const pm_nest *turned = pm_turn_loops(routine->arena, &whole);
-  return turned && copy_nest(routine, turned, 0, find_live(routine->arena, turned), &routine->nest);
+  pm_arena *arena = routine->arena;
+  nest = copy_nest(routine, nest, loop, NULL);
+  nest = nest ? pm_turn_loops(arena, pm_without_companions(arena, nest)) : NULL;
+  nest = nest ? copy_nest(routine, nest, 0, find_live(arena, nest)) : NULL;
+  if (nest)
+    routine->nest = *nest;
+  return nest;
 }

@@ -3,7 +3,7 @@
 
 #include "dependence/band.h"
 
-void pm_add_result(pm_copier *c, const char *name, pm_ref exit, pm_ref value, bool further) {
+void pm_add_result(pm_isolator *c, const char *name, pm_ref exit, pm_ref value, bool further) {
   pm_nest *nest = c->builder.nest;
   uint32_t number =
       nest->results.count ? nest->results.at[nest->results.count - 1].variable + !further : 0;
@@ -19,7 +19,7 @@ static bool listed_p(const pm_nest *nest, pm_ref value) {
 
 /* GCC may use after the loop what its test has computed from a variable, such as a wider copy.  The
    source goes on with the variable.  Returns its PHI, or else 0. */
-static pm_ref variable_behind(const pm_copier *c, const pm_result *result) {
+static pm_ref variable_behind(const pm_isolator *c, const pm_result *result) {
   const pm_node *nodes = c->from->nodes.at;
   pm_ref first = c->from->loops.at[0].first;
   for (pm_ref ref = result->value; !result->name && !result->exit && ref >= first;) {
@@ -36,7 +36,7 @@ static pm_ref variable_behind(const pm_copier *c, const pm_result *result) {
 
 /* For a Fortran directive whose loop has a step, GCC works the variable out from a count, and takes
    its last step only after the loop.  Whether RESULT may be that variable. */
-static bool lacks_last_step_p(const pm_copier *c, const pm_result *result) {
+static bool lacks_last_step_p(const pm_isolator *c, const pm_result *result) {
   const pm_node *nodes = c->from->nodes.at;
   int loop = pm_loop_of(c->analysis, result->value);
   if (!c->from->fortran || !result->name || loop < 0 || !c->from->loops.at[loop].directive ||
@@ -47,7 +47,7 @@ static bool lacks_last_step_p(const pm_copier *c, const pm_result *result) {
   return value->varies && !value->irregular;
 }
 
-void pm_list_results(pm_copier *c) {
+void pm_list_results(pm_isolator *c) {
   const pm_nest *from = c->from;
   const pm_loop *loop = &from->loops.at[c->loop];
   for (uint32_t i = 0; !c->loop && i < from->results.count; i++) {
@@ -59,13 +59,13 @@ void pm_list_results(pm_copier *c) {
     pm_ref phi = c->live ? 0 : variable_behind(c, own);
     pm_ref last = phi ? pm_last_value(c->dependences, phi) : 0;
     if (phi && last != own->value && !listed_p(from, last) &&
-        !listed_p(c->builder.nest, c->copy[last]))
-      pm_add_result(c, from->nodes.at[phi].name, 0, c->copy[last], false);
+        !listed_p(c->builder.nest, c->copy.places[last]))
+      pm_add_result(c, from->nodes.at[phi].name, 0, c->copy.places[last], false);
     if (phi && last != own->value && from->nodes.at[own->value].op == PM_OP_CONVERT)
       continue;
     bool named = own->name && !pm_equal(own->name, "exit");
-    if (own->exit || named || !pm_build_outside_p(&c->builder, c->copy[own->value]))
-      pm_add_result(c, own->name, c->copy[own->exit], c->copy[own->value],
+    if (own->exit || named || !pm_build_outside_p(&c->builder, c->copy.places[own->value]))
+      pm_add_result(c, own->name, c->copy.places[own->exit], c->copy.places[own->value],
                     i && own[-1].exit && own[-1].variable == own->variable);
   }
   for (pm_ref ref = loop->first; (c->loop || !from->surveyed) && ref < loop->end; ref++) {
@@ -73,7 +73,7 @@ void pm_list_results(pm_copier *c) {
     bool running = !from->surveyed && node->op == PM_OP_PHI && node->name && pm_integral_p(node) &&
                    pm_loop_of(c->analysis, ref) == (int)c->loop &&
                    ref != pm_loop_variable(c->analysis, c->loop);
-    pm_ref value = c->copy[running ? pm_last_value(c->dependences, ref) : ref];
+    pm_ref value = c->copy.places[running ? pm_last_value(c->dependences, ref) : ref];
     const char *name = node->op == PM_OP_PHI ? node->name : node->op == PM_OP_EXIT ? "exit" : NULL;
     if ((running || (c->loop && pm_outlives_p(c->dependences, ref, c->loop))) &&
         !pm_build_outside_p(&c->builder, value) && !listed_p(c->builder.nest, value))
@@ -81,22 +81,27 @@ void pm_list_results(pm_copier *c) {
   }
 }
 
-void pm_drop_companions(pm_arena *arena, pm_nest *nest) {
+bool pm_exchanged_memvar_p(const pm_analysis *analysis, pm_ref ref) {
+  const pm_node *node = &analysis->nest->nodes.at[ref];
+  return node->op == PM_OP_PHI && node->value == PM_FROM_MEMORY &&
+         pm_swapped_p(analysis->values, ref);
+}
+
+const pm_nest *pm_without_companions(pm_arena *arena, const pm_nest *nest) {
   const pm_analysis *analysis = pm_analyse(arena, nest);
   bool *array = PM_NEW(arena, bool, nest->nodes.count);
   bool any = false;
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++) {
     pm_ref root = pm_access_node_p(&nest->nodes.at[ref]) ? pm_access_root(analysis, ref) : 0;
     array[root] = true;
-    any |= nest->nodes.at[root].op == PM_OP_PHI && nest->nodes.at[root].value == PM_FROM_MEMORY &&
-           pm_swapped_p(analysis->values, root);
+    any |= pm_exchanged_memvar_p(analysis, root);
   }
-  uint32_t kept = 0;
-  PM_EACH(result, nest->results) {
-    const pm_node *node = &nest->nodes.at[result->value];
-    if (!any || array[result->value] || node->op != PM_OP_PHI || node->value != PM_FROM_MEMORY ||
-        !pm_swapped_p(analysis->values, result->value))
-      nest->results.at[kept++] = *result;
-  }
-  nest->results.count = kept;
+  if (!any)
+    return nest;
+  pm_nest *clone = pm_clone_nest(arena, nest);
+  clone->results.count = 0;
+  PM_EACH(result, nest->results)
+    if (array[result->value] || !pm_exchanged_memvar_p(analysis, result->value))
+      *PM_PUSH(arena, clone->results) = *result;
+  return clone;
 }

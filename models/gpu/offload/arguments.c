@@ -12,19 +12,19 @@ static bool block_p(const pm_node *node) {
 /* What a region may have reduced is an unknown; anything else comes back as it went. */
 bool pm_pass_argument(pm_rewriter *r, const pm_source *source, pm_ref ref) {
   const pm_node *node = &source->nest->nodes.at[ref];
-  if (!source->launches || (node->op != PM_OP_LOAD && node->op != PM_OP_STORE) ||
-      !block_p(&r->out.nest->nodes.at[source->moved[node->a]]))
+  if (!source->launches || !pm_access_node_p(node) ||
+      !block_p(&r->out.nest->nodes.at[source->copy.places[node->a]]))
     return false;
-  uint64_t place = pm_hash_mix(source->moved[node->a], (uint64_t)node->value);
+  uint64_t place = pm_hash_mix(source->copy.places[node->a], (uint64_t)node->value);
   if (node->op == PM_OP_STORE) {
-    pm_map_set(r->arena, &r->passed, place, pm_moved(r, source, node->b));
+    pm_map_set(r->arena, &r->passed, place, source->copy.places[node->b]);
     return true;
   }
   pm_ref value = pm_map_get(&r->passed, place);
   if (!value)
     return false;
   bool kept = pm_integral_p(node) && r->out.nest->nodes.at[value].op != PM_OP_CONST;
-  source->moved[ref] =
+  source->copy.places[ref] =
       kept ? value
            : pm_build_inside(&r->builder,
                              &(pm_node){.op = PM_OP_OTHER, .type = node->type, .name = "reduced"});
@@ -74,8 +74,8 @@ static pm_ref load_again(pm_rewriter *r, const pm_source *launcher, pm_ref ref,
   const pm_node *nodes = launcher->nest->nodes.at;
   const pm_node *load = &nodes[ref];
   return load->op == PM_OP_LOAD && launcher->stored[load->memvar] && load->memvar &&
-                 twin_p(&nodes[load->b], symbol) && launcher->moved[load->a]
-             ? pm_copy_node(r, launcher, ref)
+                 twin_p(&nodes[load->b], symbol) && launcher->copy.places[load->a]
+             ? pm_rewrite_node(r, launcher, ref)
              : 0;
 }
 
@@ -90,9 +90,9 @@ pm_ref pm_passed_value(pm_rewriter *r, const pm_source *source, const pm_node *s
   for (pm_ref ref = source->call; variable && !found && ref-- > first;) {
     const pm_node *node = &nest->nodes.at[ref];
     if (node->op == PM_OP_STORE)
-      found = pm_moved(r, launcher, stored_value(nest, node, symbol));
+      found = launcher->copy.places[stored_value(nest, node, symbol)];
     else if (pm_equal(node->name, symbol->name) && carried_around_p(nest, ref, source->call))
-      found = launcher->moved[ref];
+      found = launcher->copy.places[ref];
     else
       found = load_again(r, launcher, ref, symbol);
   }
@@ -100,7 +100,7 @@ pm_ref pm_passed_value(pm_rewriter *r, const pm_source *source, const pm_node *s
     found = load_again(r, launcher, ref, symbol);
   for (pm_ref ref = 1; !found && ref < first; ref++)
     found = twin_p(&nest->nodes.at[ref], symbol) && !describes_p(nest, ref, symbol)
-                ? launcher->moved[ref]
+                ? launcher->copy.places[ref]
                 : 0;
   return found || !launcher->launcher ? found : pm_passed_value(r, launcher, symbol);
 }

@@ -37,7 +37,7 @@ static bool divides_p(const pm_nest *nest, const pm_loop *loop, const pm_node *n
 
 static pm_ref length_of(pm_rewriter *r, const pm_source *source, const pm_node *remainder) {
   int64_t mask = source->nest->nodes.at[remainder->b].value;
-  return remainder->op == PM_OP_MOD ? pm_moved(r, source, remainder->b)
+  return remainder->op == PM_OP_MOD ? source->copy.places[remainder->b]
          : mask > 0 && mask < (int64_t)1 << MAX_SHIFT
              ? pm_build_const(&r->builder, remainder->type, mask + 1)
              : 0;
@@ -66,7 +66,7 @@ pm_counters pm_start_counters(pm_rewriter *r, const pm_source *source, uint32_t 
   for (; remainders == wheels && quotients && counters.count <= wheels; counters.count++) {
     pm_type type = nodes[values[counters.count]].type;
     pm_node phi = {.op = PM_OP_PHI, .type = type, .a = pm_build_const(&r->builder, type, 0)};
-    counters.phis[counters.count] = source->moved[values[counters.count]] =
+    counters.phis[counters.count] = source->copy.places[values[counters.count]] =
         pm_build_inside(&r->builder, &phi);
   }
   return counters;
@@ -81,7 +81,7 @@ void pm_step_counters(pm_rewriter *r, const pm_counters *counters) {
     pm_node own = b->nest->nodes.at[phi];
     pm_ref next = pm_build_op(b, PM_OP_ADD, own.type, phi, pm_build_const(b, own.type, 1), 0);
     if (i + 1 < counters->count) {
-      goes_on[i] = pm_build_op(b, PM_OP_LT, PM_TRUTH_TYPE, next, counters->lengths[i], 0);
+      goes_on[i] = pm_build_op(b, PM_OP_LT, PM_BOOL_TYPE, next, counters->lengths[i], 0);
       next = pm_build_op(b, PM_OP_SELECT, own.type, goes_on[i], next, own.a);
     }
     for (uint32_t faster = i; faster-- > 0;)
@@ -123,7 +123,8 @@ bool pm_straighten_rows(const pm_source *source, uint32_t index) {
     if (settles_p(nodes, loop, ref))
       source->same_as[ref] = nodes[ref].b;
   for (pm_ref ref = loop[1].end; collapsed_loops(loop) == 3 && ref < loop->end; ref++)
-    source->truths[ref] = nodes[ref].op == PM_OP_EXIT ? PM_NEVER : source->truths[ref];
+    if (nodes[ref].op == PM_OP_EXIT)
+      pm_decide(source, ref, PM_NEVER);
   return true;
 }
 
@@ -144,16 +145,17 @@ bool pm_copy_carry(pm_rewriter *r, const pm_source *source, uint32_t index) {
     return false;
   for (pm_ref ref = loop->first; ref < loop->end; ref++)
     if (nodes[ref].op == PM_OP_EXIT) {
-      goes_on = goes_on ? goes_on : source->moved[nodes[ref].a];
-      source->truths[ref] = PM_NEVER;
+      goes_on = goes_on ? goes_on : source->copy.places[nodes[ref].a];
+      pm_decide(source, ref, PM_NEVER);
     } else {
       source->same_as[ref] = nodes[ref].op == PM_OP_PHI ? nodes[ref].a : 0;
-      source->moved[ref] =
-          source->same_as[ref] ? source->moved[nodes[ref].a] : pm_copy_node(r, source, ref);
+      source->copy.places[ref] = source->same_as[ref] ? source->copy.places[nodes[ref].a]
+                                                      : pm_rewrite_node(r, source, ref);
     }
   for (pm_ref ref = loop->first; ref < loop->end && nodes[ref].op == PM_OP_PHI; ref++)
-    source->moved[ref] = pm_build_op(&r->builder, PM_OP_SELECT, nodes[ref].type, goes_on,
-                                     source->moved[ref], source->moved[nodes[ref].b]);
+    source->copy.places[ref] =
+        pm_build_op(&r->builder, PM_OP_SELECT, nodes[ref].type, goes_on, source->copy.places[ref],
+                    source->copy.places[nodes[ref].b]);
   return true;
 }
 
@@ -165,9 +167,9 @@ void pm_end_rows(pm_rewriter *r, const pm_source *source, uint32_t index) {
   const pm_node *lesser = &nest->nodes.at[length];
   const pm_node *left =
       &nest->nodes.at[source->same_as[length] == lesser->a ? lesser->b : lesser->a];
-  pm_ref done = pm_build_op(&r->builder, PM_OP_LE, PM_TRUTH_TYPE, source->moved[left->b],
+  pm_ref done = pm_build_op(&r->builder, PM_OP_LE, PM_BOOL_TYPE, source->copy.places[left->b],
                             pm_build_const(&r->builder, left->type, 0), 0);
-  pm_build_inside(&r->builder, &(pm_node){.op = PM_OP_EXIT, .type = PM_TRUTH_TYPE, .a = done});
+  pm_build_exit(&r->builder, done);
 }
 
 bool pm_tiles_p(const pm_loop *loop) {

@@ -20,7 +20,7 @@ static uint8_t deciding(const pm_node *node) {
 }
 
 static bool connective_p(const pm_node *node) {
-  return node->type == PM_TRUTH_TYPE && (node->op == PM_OP_AND || node->op == PM_OP_OR);
+  return node->type == PM_BOOL_TYPE && (node->op == PM_OP_AND || node->op == PM_OP_OR);
 }
 
 static uint8_t from_operands(const pm_node *nodes, const pm_node *node, const uint8_t *truths) {

@@ -1,5 +1,5 @@
-/* Copies a nest node by node.  What enters a nest is copied when it is first used, as a region's
-   arguments may turn out to change with the loops around it. */
+/* Copies a nest, and in place of each launch the regions that it starts.  Conditions that are taken
+   to be known become constants, and the code under a false one is passed by. */
 #include "gpu/offload/rewriter.h"
 
 #include <string.h>
@@ -62,12 +62,6 @@ uint32_t pm_innermost_loop(const pm_nest *nest, pm_ref ref) {
   return loop;
 }
 
-static uint32_t memvar_of(pm_rewriter *r, const pm_source *source, uint32_t memvar) {
-  if (memvar && !source->memvars[memvar])
-    source->memvars[memvar] = ++r->memvars;
-  return source->memvars[memvar];
-}
-
 static pm_ref copy_symbol(pm_rewriter *r, const pm_source *source, const pm_node *symbol) {
   if (r->from_one && pm_lower_bound_p(symbol))
     return pm_build_const(&r->builder, symbol->type, 1);
@@ -79,42 +73,30 @@ static pm_ref copy_symbol(pm_rewriter *r, const pm_source *source, const pm_node
   pm_node copy = *symbol;
   pm_ref *operands[] = {&copy.a, &copy.b, &copy.c};
   for (size_t i = 0; i < PM_COUNT_OF(operands); i++) {
-    pm_ref moved = source->moved[*operands[i]];
+    pm_ref moved = source->copy.places[*operands[i]];
     *operands[i] = pm_build_outside_p(&r->builder, moved) ? moved : 0;
   }
   if (ref || !source->launcher || !symbol->name || !*symbol->name)
     return ref ? ref : pm_build_outside(&r->builder, &copy);
-  uint64_t key = pm_hash_mix(pm_hash_mix(pm_hash_string(symbol->name), symbol->variant),
-                             symbol->type << 1 | (symbol->flags & PM_NODE_OBJECT));
+  uint64_t key = pm_symbol_key(symbol);
   if (!pm_map_get(&r->symbols, key))
     pm_map_set(r->arena, &r->symbols, key, pm_build_outside(&r->builder, &copy));
   return pm_map_get(&r->symbols, key);
 }
 
-pm_ref pm_copy_node(pm_rewriter *r, const pm_source *source, pm_ref ref) {
-  pm_node node = source->nest->nodes.at[ref];
-  if (node.op == PM_OP_SYMBOL)
-    return copy_symbol(r, source, &node);
-  node.a = pm_moved(r, source, node.a);
-  node.b = node.op == PM_OP_PHI ? 0 : pm_moved(r, source, node.b);
-  node.c = pm_moved(r, source, node.c);
-  node.memvar = memvar_of(r, source, node.memvar);
+/* What enters a region may change with the loops around it, and then stays inside those. */
+pm_ref pm_rewrite_node(pm_rewriter *r, const pm_source *source, pm_ref ref) {
+  if (source->nest->nodes.at[ref].op == PM_OP_SYMBOL)
+    return copy_symbol(r, source, &source->nest->nodes.at[ref]);
+  pm_node node = pm_translated(&source->copy, ref);
   bool fixed = ref < source->nest->loops.at[0].first && pm_build_outside_p(&r->builder, node.a) &&
                pm_build_outside_p(&r->builder, node.b) && pm_build_outside_p(&r->builder, node.c);
   return (fixed ? pm_build_outside : pm_build_inside)(&r->builder, &node);
 }
 
-pm_ref pm_moved(pm_rewriter *r, const pm_source *source, pm_ref ref) {
-  if (ref && !source->moved[ref] && source->truths[ref])
-    source->moved[ref] =
-        pm_build_const(&r->builder, PM_TRUTH_TYPE, source->truths[ref] == PM_ALWAYS);
-  return source->moved[ref];
-}
-
-/* Copies what enters SOURCE, in order; the builder drops what stays unused. */
-static void copy_entering(pm_rewriter *r, const pm_source *source) {
-  for (pm_ref ref = 1; ref < source->nest->loops.at[0].first; ref++)
-    source->moved[ref] = pm_copy_node(r, source, ref);
+void pm_decide(const pm_source *source, pm_ref ref, pm_truth truth) {
+  source->truths[ref] = truth;
+  source->copy.places[ref] = pm_build_const(source->copy.builder, PM_BOOL_TYPE, truth == PM_ALWAYS);
 }
 
 static pm_ref atomic_access(pm_rewriter *r, const pm_node *call, pm_ref address, pm_type type,
@@ -138,13 +120,13 @@ static pm_ref copy_atomic(pm_rewriter *r, const pm_source *source, const pm_node
                  {"_or_", PM_OP_OR},
                  {"_xor_", PM_OP_XOR}};
   const pm_node *nodes = source->nest->nodes.at;
-  pm_ref address = pm_moved(r, source, call->a);
+  pm_ref address = source->copy.places[call->a];
   if (pm_starts_with(call->name, "__atomic_load_"))
     return atomic_access(r, call, address, call->type, 0);
   pm_ref operand = exchange_p(call) ? call->c : call->b;
   operand = nodes[operand].op == PM_OP_BITCAST ? nodes[operand].a : operand;
   pm_type type = nodes[operand].type;
-  pm_ref value = pm_moved(r, source, operand);
+  pm_ref value = source->copy.places[operand];
   if (value && (exchange_p(call) || pm_starts_with(call->name, "__atomic_store_")))
     return atomic_access(r, call, address, type, value);
   for (size_t i = 0; value && i < PM_COUNT_OF(updates); i++)
@@ -166,10 +148,6 @@ static pm_ref retype_atomic(const pm_rewriter *r, pm_ref load, pm_type type) {
   return load;
 }
 
-static bool dropped_p(const pm_source *source, pm_ref ref) {
-  return !source->moved[ref] && !source->truths[ref];
-}
-
 /* Returns the earlier node that has the value of REF, or 0. */
 static pm_ref shortcut(const pm_source *source, pm_ref ref) {
   const pm_node *node = &source->nest->nodes.at[ref];
@@ -177,8 +155,8 @@ static pm_ref shortcut(const pm_source *source, pm_ref ref) {
     return source->same_as[ref];
   if (node->op == PM_OP_SELECT && source->truths[node->a])
     return source->truths[node->a] == PM_ALWAYS ? node->b : node->c;
-  if (node->op == PM_OP_SELECT && (dropped_p(source, node->b) || dropped_p(source, node->c)))
-    return dropped_p(source, node->b) ? node->c : node->b;
+  if (node->op == PM_OP_SELECT && (!source->copy.places[node->b] || !source->copy.places[node->c]))
+    return source->copy.places[node->b] ? node->b : node->c;
   /* A region reads its arguments where the runtime has put them. */
   bool fixed = source->launcher || source->nest->launch_line;
   return fixed && node->op == PM_OP_LOAD && node->memvar && !source->stored[node->memvar] ? node->b
@@ -231,22 +209,18 @@ static bool drop_runtime_call(pm_rewriter *r, const pm_source *source, pm_ref re
   return !pm_launch_p(call) || join_regions(r, source, ref, r->out.nest->loops.at[loop].depth + 1);
 }
 
-static pm_ref guard_of(const pm_source *source, pm_ref guard) {
-  return source->truths[guard] ? 0 : source->moved[guard];
-}
-
 static void copy_statement(pm_rewriter *r, const pm_source *source, pm_ref ref, uint32_t loop) {
   const pm_node *node = &source->nest->nodes.at[ref];
-  if (source->moved[ref] || source->truths[ref] || source->truths[node->guard] == PM_NEVER ||
-      pm_pass_argument(r, source, ref) ||
+  if (source->copy.places[ref] || pm_pass_argument(r, source, ref) ||
       (runtime_call_p(node) && drop_runtime_call(r, source, ref, loop)))
     return;
   pm_ref same = shortcut(source, ref);
-  pm_ref made = same                        ? pm_moved(r, source, same)
-                : atomic_p(node)            ? copy_atomic(r, source, node)
-                : node->op == PM_OP_BITCAST ? retype_atomic(r, source->moved[node->a], node->type)
-                                            : 0;
-  source->moved[ref] = made ? made : pm_copy_node(r, source, ref);
+  pm_ref made = same             ? source->copy.places[same]
+                : atomic_p(node) ? copy_atomic(r, source, node)
+                : node->op == PM_OP_BITCAST
+                    ? retype_atomic(r, source->copy.places[node->a], node->type)
+                    : 0;
+  source->copy.places[ref] = made ? made : pm_rewrite_node(r, source, ref);
 }
 
 /* Whether GCC made the loop INDEX to retry an atomic update, to go through the teams, to skip
@@ -274,9 +248,8 @@ static void keep_first_round(const pm_source *source, uint32_t index) {
     source->same_as[ref] = node->op == PM_OP_PHI     ? node->a
                            : dividend >= loop->first ? source->same_as[dividend]
                                                      : 0;
-    source->truths[ref] = node->op == PM_OP_EXIT ? PM_NEVER
-                          : teams_p(node)        ? PM_ALWAYS
-                                                 : source->truths[ref];
+    if (node->op == PM_OP_EXIT || teams_p(node))
+      pm_decide(source, ref, teams_p(node) ? PM_ALWAYS : PM_NEVER);
   }
 }
 
@@ -285,41 +258,30 @@ static void copy_loop(pm_rewriter *r, const pm_source *source, uint32_t index, u
 /* Copies the body of the loop INDEX into the new loop MADE, under the current guard. */
 static void copy_body(pm_rewriter *r, const pm_source *source, uint32_t index, uint32_t made) {
   const pm_nest *nest = source->nest;
-  const pm_loop *loop = &nest->loops.at[index];
   pm_ref around = r->builder.guard;
-  uint32_t inner = index + 1;
-  for (pm_ref ref = loop->first; ref < loop->end;) {
-    const pm_loop *next = inner < nest->loops.count ? &nest->loops.at[inner] : NULL;
-    bool enters = next && next->depth > loop->depth && next->first == ref;
-    pm_ref guard = guard_of(source, enters ? next->guard : nest->nodes.at[ref].guard);
-    r->builder.guard = guard ? guard : around;
-    if (!enters) {
-      copy_statement(r, source, ref++, made);
+  for (pm_body_walk at = pm_walk_body(nest, index); pm_walk_on(&at);) {
+    pm_ref guard = at.inner ? nest->loops.at[at.inner].guard : nest->nodes.at[at.ref].guard;
+    if (source->truths[guard] == PM_NEVER)
       continue;
+    r->builder.guard =
+        source->truths[guard] || !source->copy.places[guard] ? around : source->copy.places[guard];
+    if (!at.inner) {
+      copy_statement(r, source, at.ref, made);
+    } else if (one_round_p(nest, at.inner)) {
+      keep_first_round(source, at.inner);
+      copy_body(r, source, at.inner, made);
+    } else if (!pm_copy_carry(r, source, at.inner)) {
+      copy_loop(r, source, at.inner, r->out.nest->loops.at[made].depth + 1);
     }
-    if (source->truths[next->guard] != PM_NEVER && one_round_p(nest, inner)) {
-      keep_first_round(source, inner);
-      copy_body(r, source, inner, made);
-    } else if (source->truths[next->guard] != PM_NEVER && !pm_copy_carry(r, source, inner)) {
-      copy_loop(r, source, inner, r->out.nest->loops.at[made].depth + 1);
-    }
-    ref = next->end;
-    inner = pm_loop_subtree_end(nest, inner);
   }
   r->builder.guard = around;
 }
 
 static void copy_loop(pm_rewriter *r, const pm_source *source, uint32_t index, uint32_t depth) {
   const pm_nest *nest = source->nest;
-  uint32_t made = source->loops[index] = pm_build_open_loop(&r->builder, depth);
-  pm_loop *copy = &r->builder.nest->loops.at[made];
-  pm_loop opened = *copy;
-  *copy = nest->loops.at[index];
-  copy->depth = depth;
-  copy->first = opened.first;
-  copy->guard = opened.guard;
-  if (pm_straighten_rows(source, index) || pm_tiles_p(copy))
-    copy->flags &= ~(uint32_t)PM_LOOP_SYNTHETIC;
+  uint32_t made = pm_open_copy(&source->copy, index, depth);
+  if (pm_straighten_rows(source, index) || pm_tiles_p(&nest->loops.at[index]))
+    r->builder.nest->loops.at[made].flags &= ~(uint32_t)PM_LOOP_SYNTHETIC;
   *PM_PUSH(r->arena, r->out.origins) = (pm_loop_origin){nest, index};
   bool once = one_round_p(nest, index);
   if (once)
@@ -329,42 +291,8 @@ static void copy_loop(pm_rewriter *r, const pm_source *source, uint32_t index, u
   pm_step_counters(r, &counters);
   pm_end_rows(r, source, index);
   if (once)
-    pm_build_inside(&r->builder, &(pm_node){.op = PM_OP_EXIT,
-                                            .type = PM_TRUTH_TYPE,
-                                            .a = pm_build_const(&r->builder, PM_TRUTH_TYPE, 1)});
-  pm_build_close_loop(&r->builder, made);
-}
-
-/* Returns how instructions number the new guards of SOURCE, by their old numbers. */
-static pm_indices guard_numbers(const pm_rewriter *r, const pm_source *source) {
-  pm_indices numbers = {0};
-  uint32_t passed = 0;
-  pm_ref at = 0;
-  *PM_PUSH(r->arena, numbers) = 0;
-  for (pm_ref ref = 1; ref < source->nest->nodes.count; ref++) {
-    if (source->nest->nodes.at[ref].op != PM_OP_GUARD)
-      continue;
-    for (; at <= guard_of(source, ref); at++)
-      passed += r->out.nest->nodes.at[at].op == PM_OP_GUARD;
-    *PM_PUSH(r->arena, numbers) = guard_of(source, ref) ? passed : 0;
-  }
-  return numbers;
-}
-
-static void renumber_code(pm_rewriter *r, const pm_source *source, const pm_indices *guards,
-                          pm_loop *loop) {
-  pm_loop old = *loop;
-  memset(&loop->versions, 0, sizeof loop->versions);
-  loop->runs_as = old.runs_as ? source->loops[old.runs_as - 1] + 1 : 0;
-  PM_EACH(version, old.versions) {
-    pm_version *copy = PM_PUSH(r->arena, loop->versions);
-    *copy = *version;
-    memset(&copy->insns, 0, sizeof copy->insns);
-    PM_EACH(insn, version->insns)
-      *PM_PUSH(r->arena, copy->insns) =
-          (pm_insn){insn->form + source->first_form, insn->edges, insn->weight,
-                    insn->guard < guards->count ? guards->at[insn->guard] : 0};
-  }
+    pm_build_exit(&r->builder, pm_build_const(&r->builder, PM_BOOL_TYPE, 1));
+  pm_close_copy(&source->copy, index);
 }
 
 static void add_mappings(pm_rewriter *r, const pm_nest *nest, uint32_t region) {
@@ -372,43 +300,15 @@ static void add_mappings(pm_rewriter *r, const pm_nest *nest, uint32_t region) {
     *PM_PUSH(r->arena, r->out.mappings) = (pm_placed_mapping){*mapping, region, -1, 1};
 }
 
-/* What a region leaves behind stays within its launcher's nest. */
-static void copy_surroundings(pm_rewriter *r, const pm_source *source) {
-  const pm_nest *from = source->nest;
-  pm_nest *to = r->builder.nest;
-  PM_EACH(content, from->contents) {
-    pm_content copy = {source->moved[content->object], content->element,
-                       source->moved[content->value]};
-    if (pm_build_outside_p(&r->builder, copy.value))
-      *PM_PUSH(r->arena, to->contents) = copy;
-    else
-      to->nodes.at[copy.object].flags &= ~(uint32_t)PM_NODE_KNOWN;
-  }
-  if (source->launcher) {
-    r->out.drops_results |= from->results.count > 0;
-    return;
-  }
-  to->entered = source->moved[from->entered];
-  PM_EACH(result, from->results) {
-    pm_result copy = {result->name, result->variable, source->moved[result->exit],
-                      pm_moved(r, source, result->value)};
-    if (copy.value && (!result->exit || to->nodes.at[copy.exit].op == PM_OP_EXIT))
-      *PM_PUSH(r->arena, to->results) = copy;
-  }
-}
-
 static void copy_nest(pm_rewriter *r, pm_source *source, const pm_function *function,
                       uint32_t depth) {
   const pm_nest *nest = source->nest;
   uint32_t count = nest->nodes.count + 1;
-  uint32_t first = r->out.nest->loops.count;
-  source->first_form = r->function->forms.count;
-  source->moved = PM_NEW(r->arena, pm_ref, count);
+  uint32_t first_form = r->function->forms.count;
+  source->copy = pm_copy_of(&r->builder, nest);
   source->same_as = PM_NEW(r->arena, pm_ref, count);
   source->truths = PM_NEW(r->arena, uint8_t, count);
-  source->memvars = PM_NEW(r->arena, uint32_t, count);
   source->stored = PM_NEW(r->arena, bool, count);
-  source->loops = PM_NEW(r->arena, uint32_t, nest->loops.count);
   PM_EACH(form, function->forms)
     *PM_PUSH(r->arena, r->function->forms) = *form;
   PM_EACH(node, nest->nodes) {
@@ -417,20 +317,17 @@ static void copy_nest(pm_rewriter *r, pm_source *source, const pm_function *func
   }
   pm_rule_out_fortran_extras(r, source);
   pm_rule_out_empty_loops(source);
-  add_mappings(r, nest, first);
-  copy_entering(r, source);
-  copy_loop(r, source, 0, depth);
+  add_mappings(r, nest, r->out.nest->loops.count);
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++)
-    if (nest->nodes.at[ref].op == PM_OP_PHI && source->moved[ref] && !source->same_as[ref] &&
-        !source->truths[ref]) {
-      pm_ref next = pm_moved(r, source, nest->nodes.at[ref].b);
-      r->builder.nest->nodes.at[source->moved[ref]].b = next ? next : source->moved[ref];
-    }
-  copy_surroundings(r, source);
-  pm_indices guards = guard_numbers(r, source);
-  for (uint32_t loop = first; loop < r->out.origins.count; loop++)
-    if (r->out.origins.at[loop].nest == nest)
-      renumber_code(r, source, &guards, &r->builder.nest->loops.at[loop]);
+    if (ref < nest->loops.at[0].first)
+      source->copy.places[ref] = pm_rewrite_node(r, source, ref);
+    else if (source->truths[ref])
+      pm_decide(source, ref, source->truths[ref]);
+  copy_loop(r, source, 0, depth);
+  pm_copy_code(&source->copy, first_form);
+  /* What a region leaves behind stays within its launcher's nest. */
+  (source->launcher ? pm_copy_contents : pm_copy_surroundings)(&source->copy);
+  r->out.drops_results |= source->launcher && nest->results.count;
 }
 
 static bool worth_rewriting_p(const pm_nest *nest) {
@@ -466,26 +363,19 @@ pm_rewritten pm_rewrite_nest(pm_arena *arena, const pm_function *function, const
                              const pm_outlined_list *outlined, bool from_one) {
   if (nest->skipped || !worth_rewriting_p(nest))
     return as_it_is(arena, function, nest);
-  pm_nest *made = PM_NEW(arena, pm_nest, 1);
-  *made = (pm_nest){.fortran = nest->fortran,
-                    .setup_insns = nest->setup_insns,
-                    .launch_line = nest->launch_line,
-                    .surveyed = nest->surveyed};
   pm_rewriter r = {.arena = arena,
                    .function = PM_NEW(arena, pm_function, 1),
                    .outlined = outlined,
                    .from_one = from_one};
-  r.out = (pm_rewritten){.function = r.function, .nest = made};
-  r.function->options = function->options;
-  pm_build_start(&r.builder, arena, made);
+  pm_start_like(&r.builder, arena, nest);
+  *r.function = (pm_function){.nests = {r.builder.nest, 1, 1}, .options = function->options};
+  r.out = (pm_rewritten){.function = r.function, .nest = r.builder.nest};
   copy_nest(&r, &(pm_source){.nest = nest}, function, 0);
-  pm_build_finish(&r.builder);
+  if (!pm_finish_copy(&r.builder, r.function))
+    return as_it_is(arena, function, nest);
   PM_EACH(mapping, r.out.mappings)
     place_mapping(&r, mapping);
-  r.function->nests.at = made;
-  r.function->nests.count = r.function->nests.capacity = 1;
-  pm_error unused; /* stored facts need not be what GCC would make */
-  return pm_function_check(r.function, &unused) ? r.out : as_it_is(arena, function, nest);
+  return r.out;
 }
 
 int pm_rewritten_loop(const pm_rewritten *rewritten, pm_loop_origin origin) {

@@ -2,10 +2,8 @@
 #ifndef PM_GPU_OFFLOAD_REWRITER_H
 #define PM_GPU_OFFLOAD_REWRITER_H
 
-#include "ir/builder.h"
+#include "ir/copy.h"
 #include "gpu/offload/rewrite.h"
-
-#define PM_TRUTH_TYPE PM_TYPE(PM_BOOL, 1)
 
 typedef enum pm_truth { PM_EITHER, PM_NEVER, PM_ALWAYS } pm_truth;
 
@@ -24,8 +22,7 @@ typedef struct pm_rewriter {
   PM_ARRAY(pm_directive_call) calls;
   pm_map symbols; /* hash of a name and kind -> the symbol that regions share */
   pm_map passed;  /* hash of a place in an argument block -> what was stored there */
-  uint32_t memvars;
-  bool from_one; /* arrays are taken to start at 1 */
+  bool from_one;  /* arrays are taken to start at 1 */
 } pm_rewriter;
 
 /* One of the nests that go into it.  Arrays are by its own nodes and loops. */
@@ -33,20 +30,17 @@ typedef struct pm_source {
   const pm_nest *nest;
   const struct pm_source *launcher; /* NULL for the outermost nest */
   pm_ref call;                      /* the node of the launcher */
-  uint32_t first_form;
-  pm_ref *moved;     /* 0 until a node is copied, and if it is dropped */
-  pm_ref *same_as;   /* a node that is copied in its place */
-  uint8_t *truths;   /* pm_truth */
-  uint32_t *memvars; /* by memvar: its new number, once it has one */
-  bool *stored;      /* by memvar */
-  uint32_t *loops;   /* where they went */
+  pm_copy copy;
+  pm_ref *same_as; /* a node that is copied in its place */
+  uint8_t *truths; /* pm_truth */
+  bool *stored;    /* by memvar */
   bool launches;
 } pm_source;
 
-/* Returns the new node for REF, a node of SOURCE that enters it or has been copied (rewrite.c). */
-pm_ref pm_moved(pm_rewriter *r, const pm_source *source, pm_ref ref);
+/* Takes the condition REF of SOURCE to have that TRUTH, and makes it a constant (rewrite.c). */
+void pm_decide(const pm_source *source, pm_ref ref, pm_truth truth);
 /* Adds a copy of the node REF of SOURCE (rewrite.c). */
-pm_ref pm_copy_node(pm_rewriter *r, const pm_source *source, pm_ref ref);
+pm_ref pm_rewrite_node(pm_rewriter *r, const pm_source *source, pm_ref ref);
 
 /* Returns the innermost loop of NEST around the node REF (rewrite.c). */
 uint32_t pm_innermost_loop(const pm_nest *nest, pm_ref ref);

@@ -10,6 +10,7 @@
 
 #include "analysis/roots.h"
 #include "gpu/stencil/stencil.h"
+#include "ir/copy.h"
 
 #include <string.h>
 
@@ -25,12 +26,7 @@ typedef struct clearing {
 } clearing;
 
 static clearing copy_of(pm_arena *arena, const pm_nest *from) {
-  pm_nest *nest = PM_NEW(arena, pm_nest, 1);
-  *nest = *from;
-  nest->nodes.at = memcpy(PM_NEW(arena, pm_node, from->nodes.count), from->nodes.at,
-                          from->nodes.count * sizeof(pm_node));
-  nest->loops.at = memcpy(PM_NEW(arena, pm_loop, from->loops.count), from->loops.at,
-                          from->loops.count * sizeof(pm_loop));
+  pm_nest *nest = pm_clone_nest(arena, from);
   return (clearing){arena, nest, nest->nodes.at, from->nodes.count,
                     PM_NEW(arena, uint8_t, from->nodes.count)};
 }
@@ -202,8 +198,7 @@ static void fold(const clearing *c) {
 /* Drops the results at exits that are never taken. */
 static void settle_results(const clearing *c) {
   pm_nest all = *c->nest;
-  c->nest->results.at = NULL;
-  c->nest->results.count = c->nest->results.capacity = 0;
+  c->nest->results.count = 0;
   PM_EACH(result, all.results)
     if ((!result->exit || c->nodes[result->exit].op == PM_OP_EXIT) &&
         c->truths[c->nodes[result->value].guard] != FAILS)
