@@ -23,34 +23,35 @@ static _Noreturn void fail(const pm_arena *arena) {
   abort();
 }
 
+__attribute__((noinline)) static void add_chunk(pm_arena *arena, size_t bytes) {
+  size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
+  struct pm_arena_chunk *chunk = arena->spare && capacity == CHUNK_BYTES ? *arena->spare : NULL;
+  if (chunk)
+    *arena->spare = chunk->next;
+  else
+    chunk = malloc(sizeof *chunk + capacity);
+  if (!chunk)
+    fail(arena);
+  *chunk = (struct pm_arena_chunk){arena->chunks, capacity};
+  arena->chunks = chunk;
+  arena->next = chunk->bytes;
+  arena->left = capacity;
+}
+
 void *pm_reserve(pm_arena *arena, size_t count, size_t size) {
   size_t bytes;
   if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
     fail(arena);
   bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-  if (!arena->chunks || bytes > arena->capacity - arena->used) {
-    size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
-    struct pm_arena_chunk *chunk = arena->spare && capacity == CHUNK_BYTES ? *arena->spare : NULL;
-    if (chunk)
-      *arena->spare = chunk->next;
-    else
-      chunk = malloc(sizeof *chunk + capacity);
-    if (!chunk)
-      fail(arena);
-    chunk->capacity = capacity;
-    chunk->next = arena->chunks;
-    arena->chunks = chunk;
-    arena->used = 0;
-    arena->capacity = capacity;
-  }
-  void *object = arena->chunks->bytes + arena->used;
-  arena->used += bytes;
-  return object;
+  if (bytes >= arena->left)
+    add_chunk(arena, bytes);
+  arena->next += bytes;
+  arena->left -= bytes;
+  return arena->next - bytes;
 }
 
 void *pm_alloc(pm_arena *arena, size_t count, size_t size) {
-  void *object = pm_reserve(arena, count, size);
-  return memset(object, 0, count * size);
+  return memset(pm_reserve(arena, count, size), 0, count * size);
 }
 
 void pm_arena_release(pm_arena *arena) {
@@ -64,7 +65,7 @@ void pm_arena_release(pm_arena *arena) {
     }
     arena->chunks = next;
   }
-  arena->used = arena->capacity = 0;
+  arena->left = 0;
 }
 
 pm_arena pm_arena_scratch(const pm_arena *parent) {
@@ -73,19 +74,13 @@ pm_arena pm_arena_scratch(const pm_arena *parent) {
                     .file_read = parent->file_read};
 }
 
-void *pm_array_push(pm_arena *arena, void *array, size_t item_size) {
-  pm_any_array any;
-  memcpy(&any, array, sizeof any);
-  if (any.count >= any.capacity) {
-    if (any.count > UINT32_MAX / 2)
-      fail(arena);
-    any.capacity = any.count < 2 ? 4 : any.count * 2;
-    void *items = pm_alloc(arena, any.capacity, item_size);
-    if (any.count)
-      memcpy(items, any.at, any.count * item_size);
-    any.at = items;
-  }
-  void *item = (char *)any.at + any.count++ * item_size;
-  memcpy(array, &any, sizeof any);
-  return memset(item, 0, item_size);
+void *pm_array_grow(pm_arena *arena, void *array, size_t item_size) {
+  pm_any_array old;
+  memcpy(&old, array, sizeof old);
+  if (old.count > UINT32_MAX / 2)
+    fail(arena);
+  uint32_t capacity = old.count < 2 ? 4 : old.count * 2;
+  pm_any_array grown = {pm_reserve(arena, capacity, item_size), old.count, capacity};
+  memcpy(array, &grown, sizeof grown);
+  return old.count ? memcpy(grown.at, old.at, old.count * item_size) : grown.at;
 }

@@ -11,7 +11,8 @@ struct pm_arena_chunk;
 /* A zeroed arena is ready for use. */
 typedef struct pm_arena {
   struct pm_arena_chunk *chunks;
-  size_t used, capacity; /* of the newest chunk */
+  unsigned char *next; /* the free bytes of the newest chunk */
+  size_t left;
   /* Called when memory runs out; must not return.  Without one, the process aborts. */
   void (*out_of_memory)(void);
   /* If set, a list where released chunks wait to be used again; its owner never frees it.  In a
@@ -40,9 +41,19 @@ pm_arena pm_arena_scratch(const pm_arena *parent);
   }
 typedef PM_ARRAY(void) pm_any_array;
 
+/* Moves the items of the PM_ARRAY at ARRAY to where there is room for more, and returns that. */
+void *pm_array_grow(pm_arena *arena, void *array, size_t item_size);
+
 /* Appends a zeroed item of ITEM_SIZE bytes to the PM_ARRAY at ARRAY and returns it.  Pointers to
    earlier items then refer to stale copies. */
-void *pm_array_push(pm_arena *arena, void *array, size_t item_size);
+static inline void *pm_array_push(pm_arena *arena, void *array, size_t item_size) {
+  pm_any_array any;
+  __builtin_memcpy(&any, array, sizeof any);
+  char *items = (char *)(any.count < any.capacity ? any.at : pm_array_grow(arena, array, item_size));
+  uint32_t count = any.count + 1;
+  __builtin_memcpy((char *)array + offsetof(pm_any_array, count), &count, sizeof count);
+  return __builtin_memset(items + any.count * item_size, 0, item_size);
+}
 
 #define PM_PUSH(arena, array)                                                                      \
   ((__typeof__((array).at))pm_array_push((arena), &(array), sizeof(__typeof__(*(array).at))))

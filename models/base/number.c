@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STORED_DIGITS = 4, MAX_EXPONENT = 60 };
+enum { LEAST_MANTISSA = 1000, MAX_EXPONENT = 60 };
 
 /* Scales by ten to the EXPONENT with a single rounding wherever that power is exact. */
 static double scale(double value, int exponent) {
@@ -14,20 +14,25 @@ static double scale(double value, int exponent) {
   return exponent < 0 ? value / power : value * power;
 }
 
-static int last_digit_exponent(double value, int digits) {
-  return (int)floor(log10(fabs(value))) - digits + 1;
+static bool whole_p(double value) {
+  return fabs(value) < 0x1p53 && value == (double)(int64_t)value;
 }
 
 pm_decimal pm_to_decimal(double value) {
   pm_decimal decimal = {0, 0};
-  if (fabs(value) < 0x1p53 && value == (double)(int64_t)value) {
+  if (whole_p(value)) {
     decimal.mantissa = (int64_t)value;
   } else {
-    decimal.exponent = last_digit_exponent(value, STORED_DIGITS);
+    /* This may miss by one next to a power of ten, to which the value rounds either way. */
+    double digits = fabs(value);
+    for (; digits < LEAST_MANTISSA && decimal.exponent >= -MAX_EXPONENT; digits *= 10)
+      decimal.exponent--;
+    for (; digits >= 10 * LEAST_MANTISSA && decimal.exponent <= MAX_EXPONENT; digits /= 10)
+      decimal.exponent++;
     if (decimal.exponent > MAX_EXPONENT)
       return (pm_decimal){value < 0 ? -1 : 1, MAX_EXPONENT};
     if (decimal.exponent >= -MAX_EXPONENT)
-      decimal.mantissa = llround(scale(value, -decimal.exponent));
+      decimal.mantissa = (int64_t)(scale(value, -decimal.exponent) + copysign(0.5, value));
   }
   if (!decimal.mantissa)
     return (pm_decimal){0, 0};
@@ -41,13 +46,15 @@ double pm_from_decimal(pm_decimal decimal) {
 }
 
 double pm_stored_value(double value) {
+  if (whole_p(value))
+    return value + 0.0; /* not minus zero */
   return isfinite(value) ? pm_from_decimal(pm_to_decimal(value)) : NAN;
 }
 
 double pm_round_digits(double value, int digits, double (*rounding)(double)) {
   if (!(value > 0) || isinf(value))
     return value;
-  int exponent = last_digit_exponent(value, digits);
+  int exponent = (int)floor(log10(value)) - digits + 1;
   return scale(rounding(scale(value, -exponent)), exponent);
 }
 

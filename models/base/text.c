@@ -5,23 +5,21 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Makes room for EXTRA more bytes and a terminator. */
-static void reserve(pm_text *text, size_t extra) {
-  if (extra < text->capacity - text->size)
-    return;
-  text->capacity = 2 * (text->size + extra) + 32;
-  char *bytes = pm_alloc(text->arena, text->capacity, 1);
-  if (text->size)
-    memcpy(bytes, text->bytes, text->size);
-  text->bytes = bytes;
+char *pm_text_room(pm_text *text, size_t extra) {
+  if (extra >= text->capacity - text->size) {
+    text->capacity = 2 * text->size + extra + 32;
+    char *bytes = pm_reserve(text->arena, text->capacity, 1);
+    text->bytes = text->size ? memcpy(bytes, text->bytes, text->size) : bytes;
+  }
+  return text->bytes + text->size;
 }
 
 void pm_text_append(pm_text *text, const void *bytes, size_t size) {
-  reserve(text, size);
+  char *end = pm_text_room(text, size);
   if (size)
-    memcpy(text->bytes + text->size, bytes, size);
+    memcpy(end, bytes, size);
+  end[size] = '\0';
   text->size += size;
-  text->bytes[text->size] = '\0';
 }
 
 void pm_text_add(pm_text *text, const char *string) {
@@ -34,8 +32,7 @@ PM_PRINTF(2, 0) static void add_formatted(pm_text *text, const char *format, va_
   va_copy(again, arguments);
   int length = vsnprintf(buffer, sizeof buffer, format, arguments);
   if (length >= (int)sizeof buffer) {
-    reserve(text, (size_t)length);
-    vsnprintf(text->bytes + text->size, (size_t)length + 1, format, again);
+    vsnprintf(pm_text_room(text, (size_t)length), (size_t)length + 1, format, again);
     text->size += (size_t)length;
   } else {
     pm_text_append(text, buffer, length < 0 ? 0 : (size_t)length);
@@ -60,7 +57,8 @@ const char *pm_text_string(const pm_text *text) {
 }
 
 char *pm_copy_bytes(pm_arena *arena, const void *bytes, size_t size) {
-  char *copy = pm_alloc(arena, size + 1, 1);
+  char *copy = pm_reserve(arena, size + 1, 1);
+  copy[size] = '\0';
   return size ? memcpy(copy, bytes, size) : copy;
 }
 
@@ -93,14 +91,6 @@ pm_strings pm_split(pm_arena *arena, const char *text) {
     if (*word)
       *PM_PUSH(arena, words) = word;
   return words;
-}
-
-bool pm_equal(const char *a, const char *b) {
-  return a == b || (a && b && strcmp(a, b) == 0);
-}
-
-bool pm_starts_with(const char *string, const char *prefix) {
-  return string && strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
 int pm_find_name(const char *const *names, size_t count, const char *name) {

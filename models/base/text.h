@@ -15,6 +15,8 @@ typedef struct pm_text {
   size_t size, capacity;
 } pm_text;
 
+/* Makes room for EXTRA more bytes and a terminator, and returns where they go. */
+char *pm_text_room(pm_text *text, size_t extra);
 void pm_text_append(pm_text *text, const void *bytes, size_t size);
 void pm_text_add(pm_text *text, const char *string);
 void pm_text_format(pm_text *text, const char *format, ...) PM_PRINTF(2, 3);
@@ -32,8 +34,15 @@ const char *pm_join(pm_arena *arena, pm_strings words, const char *separator);
 pm_strings pm_split(pm_arena *arena, const char *text);
 
 /* These take NULL as a string that equals only itself and has no prefix. */
-bool pm_equal(const char *a, const char *b);
-bool pm_starts_with(const char *string, const char *prefix);
+static inline bool pm_equal(const char *a, const char *b) {
+  return a == b || (a && b && *a == *b && __builtin_strcmp(a, b) == 0);
+}
+
+static inline bool pm_starts_with(const char *string, const char *prefix) {
+  for (; string && *prefix && *string == *prefix; string++)
+    prefix++;
+  return string && !*prefix;
+}
 
 /* Returns the position of NAME among the COUNT strings of NAMES, or -1. */
 int pm_find_name(const char *const *names, size_t count, const char *name);

@@ -28,7 +28,7 @@ typedef struct tracked {
 
 typedef struct reference {
   tracked address;
-  uint64_t terms;         /* hash of all but the offset */
+  uint64_t terms;         /* hash of all but the offset; 0 if the rest is unset */
   uint32_t earlier_store; /* 1 + the previous store with the same terms */
 } reference;
 
@@ -37,13 +37,16 @@ typedef struct finder {
   pm_version *version;
   const pm_effects *effects;
   reference *references;
-  tracked registers[PM_MAX_REGISTERS]; /* valid where written */
   bool written[PM_MAX_REGISTERS];
+  tracked registers[PM_MAX_REGISTERS]; /* these two are valid where written */
   pm_indices writers[PM_MAX_REGISTERS];
 } finder;
 
 static bool contains_p(const pm_registers *set, unsigned reg) {
-  return memchr(set->at, (int)reg, set->count) != NULL;
+  for (unsigned i = 0; i < set->count; i++)
+    if (set->at[i] == reg)
+      return true;
+  return false;
 }
 
 void pm_registers_add(pm_registers *set, unsigned reg) {
@@ -68,6 +71,8 @@ static bool may_precede_p(const finder *f, uint32_t earlier, uint32_t later) {
 /* An update of REG in another arm of a branch counts as a producer: the arms of
    `if (c) s += x; else s += y;` are one chain, in which each counts by its weight. */
 static void link_register(finder *f, uint32_t insn, unsigned reg, pm_edge_kind kind) {
+  if (!f->written[reg])
+    return;
   const pm_indices *writers = &f->writers[reg];
   uint32_t low = 0;
   for (uint32_t high = writers->count; low < high;) {
@@ -85,8 +90,7 @@ static void link_register(finder *f, uint32_t insn, unsigned reg, pm_edge_kind k
       return;
     }
   }
-  if (writers->count)
-    add_edge(f, insn, PM_EDGE(writers->at[writers->count - 1], 1U, kind));
+  add_edge(f, insn, PM_EDGE(writers->at[writers->count - 1], 1U, kind));
 }
 
 static tracked unknown_value(uint32_t unknown) {
@@ -107,7 +111,7 @@ static bool add_term(tracked *sum, uint32_t unknown, uint64_t scale) {
 
 static bool evaluate(const finder *f, const pm_linear *linear, tracked *sum) {
   *sum = (tracked){.offset = (uint64_t)linear->offset, .symbol = linear->symbol};
-  for (unsigned i = 0; linear->known && i < linear->registers.count; i++) {
+  for (unsigned i = 0; i < linear->registers.count; i++) {
     unsigned reg = linear->registers.at[i];
     tracked value = f->written[reg] ? f->registers[reg] : unknown_value(reg);
     uint64_t scale = (uint64_t)linear->scale[i];
@@ -117,23 +121,26 @@ static bool evaluate(const finder *f, const pm_linear *linear, tracked *sum) {
       if (!add_term(sum, value.unknown[t], scale * value.scale[t]))
         return false;
   }
-  return linear->known;
+  return true;
 }
 
 static void track(finder *f, uint32_t insn) {
   const pm_effects *effects = &f->effects[insn];
   reference *ref = &f->references[insn];
-  if (evaluate(f, &effects->address, &ref->address)) {
+  ref->terms = 0;
+  if (effects->address.known && evaluate(f, &effects->address, &ref->address)) {
     ref->terms = pm_hash_mix(0, ref->address.symbol);
     for (uint32_t t = 0; t < ref->address.count; t++)
       ref->terms += pm_hash_mix(ref->address.unknown[t], ref->address.scale[t]);
   }
   tracked result;
-  bool known = evaluate(f, &effects->result, &result);
+  bool known = effects->result.known && evaluate(f, &effects->result, &result);
   for (unsigned i = 0; i < effects->writes.count; i++) {
     unsigned reg = effects->writes.at[i];
     uint32_t fresh = PM_MAX_REGISTERS + insn * PM_MAX_OPERAND_REGISTERS + i;
     f->registers[reg] = i == 0 && known ? result : unknown_value(fresh);
+    if (!f->written[reg])
+      f->writers[reg] = (pm_indices){0};
     f->written[reg] = true;
     *PM_PUSH(f->scratch, f->writers[reg]) = insn;
   }
@@ -163,8 +170,8 @@ static bool overlap_p(uint64_t a, uint32_t a_bytes, uint64_t b, uint32_t b_bytes
 /* Links LOAD to the latest store that it reads from; LAST is 1 + the last store with its terms. */
 static void link_load(finder *f, uint32_t load, uint32_t last) {
   const tracked *address = &f->references[load].address;
-  uint64_t step;
-  uint32_t farthest = step_of(f, address, &step) ? PM_MAX_EDGE_DISTANCE : 0;
+  uint64_t step = 0;
+  uint32_t farthest = last && step_of(f, address, &step) ? PM_MAX_EDGE_DISTANCE : 0;
   for (uint32_t distance = 0; distance <= farthest; distance++) {
     uint32_t next = last;
     for (int compared = 0; next && compared < MAX_STORES_COMPARED; compared++) {
@@ -192,9 +199,8 @@ void pm_find_dependences(pm_arena *arena, pm_version *version, const pm_effects 
   f.scratch = &scratch;
   f.version = version;
   f.effects = effects;
-  f.references = PM_NEW(&scratch, reference, count);
+  f.references = pm_reserve(&scratch, count, sizeof(reference));
   memset(f.written, 0, sizeof f.written);
-  memset(f.writers, 0, sizeof f.writers);
 
   pm_map last_store = {0};
   for (uint32_t i = 0; i < count; i++) {

@@ -12,9 +12,10 @@ typedef struct instruction {
   int count;
 } instruction;
 
+/* PREFIX and SUFFIX may be parts of the old mnemonic. */
 static void set_mnemonic(instruction *insn, const char *prefix, const char *suffix) {
   char joined[WORD_BYTES];
-  snprintf(joined, sizeof joined, "%.14s%.8s", prefix, suffix);
+  stpcpy(stpcpy(joined, prefix), suffix);
   memcpy(insn->mnemonic, joined, sizeof joined);
 }
 
@@ -38,11 +39,12 @@ static char *skip_blanks(char *text) {
 
 /* Splits TEXT in place at the commas outside brackets. */
 static void split_operands(char *text, instruction *insn) {
+  static const signed char nesting[256] = {['('] = 1,  ['['] = 1,  ['{'] = 1,
+                                           [')'] = -1, [']'] = -1, ['}'] = -1};
   for (text = skip_blanks(text); *text && insn->count < MAX_OPERANDS; text = skip_blanks(text)) {
     char *start = text;
-    for (int depth = 0; *text && (depth || *text != ','); text++)
-      depth += (*text == '(' || *text == '[' || *text == '{') -
-               (*text == ')' || *text == ']' || *text == '}');
+    for (int depth = 0; *text && (*text != ',' || depth); text++)
+      depth += nesting[(unsigned char)*text];
     char *end = text;
     text += *text == ',';
     while (end > start && blank_p(end[-1]))
@@ -54,27 +56,34 @@ static void split_operands(char *text, instruction *insn) {
 
 /* x86 */
 
+/* Whether NAME starts with ax, bx, cx, dx, si, di, bp or sp. */
+static bool x86_word_register_p(const char *name) {
+  return name[1] == 'x'   ? name[0] >= 'a' && name[0] <= 'd'
+         : name[1] == 'i' ? name[0] == 's' || name[0] == 'd'
+                          : name[1] == 'p' && (name[0] == 'b' || name[0] == 's');
+}
+
 /* Returns the kind of the register whose name starts TEXT, or NULL. */
 static const char *x86_register(const char *text) {
   static const char *const files[] = {"xmm", "ymm", "zmm", "mm", "st"};
-  char name[8] = "";
   size_t length = 0;
-  for (; length < sizeof name - 1 && isalnum((unsigned char)text[length]); length++)
-    name[length] = text[length];
-  for (size_t i = 0; i < PM_COUNT_OF(files); i++)
-    if (name[0] == files[i][0] && pm_starts_with(name, files[i]) &&
-        !isalpha((unsigned char)name[strlen(files[i])]))
-      return files[i];
-  if (name[0] == 'k' && isdigit((unsigned char)name[1]))
-    return "k";
-  if (name[0] == 'r' && isdigit((unsigned char)name[1])) {
-    char last = name[length - 1];
+  while (isalnum((unsigned char)text[length]))
+    length++;
+  if (length < 2)
+    return NULL;
+  char last = text[length - 1];
+  if (length == 3 && (*text == 'r' || *text == 'e') && x86_word_register_p(text + 1))
+    return *text == 'r' ? "r64" : "r32";
+  if (*text == 'r' && isdigit((unsigned char)text[1]))
     return last == 'd' ? "r32" : last == 'w' ? "r16" : last == 'b' ? "r8" : "r64";
-  }
-  const char *core = name + (length == 3 && (name[0] == 'r' || name[0] == 'e'));
-  if (word_in_p(core, "ax bx cx dx si di bp sp"))
-    return core == name ? "r16" : name[0] == 'r' ? "r64" : "r32";
-  return word_in_p(name, "al bl cl dl ah bh ch dh sil dil bpl spl") ? "r8" : NULL;
+  for (size_t i = 0; i < PM_COUNT_OF(files); i++)
+    if (pm_starts_with(text, files[i]) && !isalpha((unsigned char)text[files[i][2] ? 3 : 2]))
+      return files[i];
+  if (*text == 'k' && isdigit((unsigned char)text[1]))
+    return "k";
+  if (x86_word_register_p(text))
+    return length == 2 ? "r16" : length == 3 && last == 'l' ? "r8" : NULL;
+  return length == 2 && *text >= 'a' && *text <= 'd' && (last == 'l' || last == 'h') ? "r8" : NULL;
 }
 
 static const char *att_operand(const char *text) {
@@ -134,7 +143,7 @@ static void x86_family(instruction *insn) {
   const char *name = insn->mnemonic;
   size_t length = strlen(name);
   const char *precision = name + (length > 2 ? length - 2 : 0);
-  bool floating = word_in_p(precision, "ps pd ss sd");
+  bool floating = (*precision == 'p' || *precision == 's') && (precision[1] == 's' || precision[1] == 'd');
   if (name[0] == 'j' || pm_starts_with(name, "call")) {
     set_mnemonic(insn, name[0] == 'c' ? "call" : pm_equal(name, "jmp") ? "jmp" : "jcc", "");
     insn->count = 0;
@@ -222,14 +231,31 @@ static void aarch64_form(instruction *insn) {
 
 /* Moves the first word of TEXT to the mnemonic and returns the rest. */
 static char *take_mnemonic(char *text, instruction *insn) {
-  size_t length = strcspn(text, " \t;");
-  size_t kept = length < WORD_BYTES ? length : WORD_BYTES - 1;
-  memcpy(insn->mnemonic, text, kept);
+  size_t kept = 0;
+  for (; *text > ' ' && *text != ';'; text++)
+    if (kept < WORD_BYTES - 1)
+      insn->mnemonic[kept++] = *text;
   insn->mnemonic[kept] = '\0';
-  return skip_blanks(text + length + (text[length] == ';'));
+  return skip_blanks(text + (*text == ';'));
+}
+
+bool pm_instruction_line_p(const char *line, size_t size) {
+  size_t blanks = 0;
+  while (blanks < size && blank_p(line[blanks]))
+    blanks++;
+  return blanks && blanks < size && isalpha((unsigned char)line[blanks]);
+}
+
+/* Adds WORD to the form at END, and returns the new end. */
+static char *add_word(char *end, const char *word) {
+  while ((*end = *word++))
+    end++;
+  return end;
 }
 
 bool pm_form_of_line(const char *line, size_t size, pm_syntax syntax, char form[PM_FORM_BYTES]) {
+  if (!pm_instruction_line_p(line, size))
+    return false;
   char copy[LINE_BYTES];
   size = size < sizeof copy ? size : sizeof copy - 1;
   memcpy(copy, line, size);
@@ -237,17 +263,15 @@ bool pm_form_of_line(const char *line, size_t size, pm_syntax syntax, char form[
   char *comment = syntax == PM_SYNTAX_AARCH64 ? strstr(copy, "//") : strchr(copy, '#');
   if (comment)
     *comment = '\0';
-  char *text = skip_blanks(copy);
-  if (text == copy || !isalpha((unsigned char)*text))
-    return false;
 
   instruction insn = {0};
-  text = take_mnemonic(text, &insn);
+  char *text = take_mnemonic(skip_blanks(copy), &insn);
   /* "rep bsf" is how GCC writes tzcnt; the other prefixes stay, and make the form unknown. */
   if (pm_equal(insn.mnemonic, "notrack") ||
       (pm_equal(insn.mnemonic, "rep") && pm_starts_with(text, "bsf")))
     text = take_mnemonic(text, &insn);
-  if (word_in_p(insn.mnemonic, "rep repz repnz lock")) {
+  if (pm_equal(insn.mnemonic, "lock") ||
+      (*insn.mnemonic == 'r' && word_in_p(insn.mnemonic, "rep repz repnz"))) {
     snprintf(form, PM_FORM_BYTES, "%s %.*s", insn.mnemonic, (int)strcspn(text, " \t"), text);
     return true;
   }
@@ -258,13 +282,10 @@ bool pm_form_of_line(const char *line, size_t size, pm_syntax syntax, char form[
     x86_form(&insn, syntax);
 
   /* The mnemonic and the longest kinds fit in PM_FORM_BYTES. */
-  size_t used = strlen(insn.mnemonic);
-  memcpy(form, insn.mnemonic, used + 1);
+  char *end = add_word(form, insn.mnemonic);
   for (int i = 0; i < insn.count; i++) {
-    size_t length = strlen(insn.operands[i]);
-    form[used++] = i ? ',' : ' ';
-    memcpy(form + used, insn.operands[i], length + 1);
-    used += length;
+    *end = i ? ',' : ' ';
+    end = add_word(end + 1, insn.operands[i]);
   }
   return true;
 }

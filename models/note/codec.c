@@ -23,14 +23,14 @@ static pm_any_array array_at(const void *value) {
   return array;
 }
 
-bool pm_field_present_p(const pm_field *field, const void *value) {
+static inline bool present_p(const pm_field *field, const void *value) {
   if (field->list)
     return array_at(value).count > 0;
+  if (field->kind == PM_FIELD_UINT)
+    return *(const uint32_t *)value != 0;
   switch (field->kind) {
   case PM_FIELD_BOOL:
     return *(const bool *)value;
-  case PM_FIELD_UINT:
-    return *(const uint32_t *)value != 0;
   case PM_FIELD_INT:
     return *(const int64_t *)value != 0;
   case PM_FIELD_STRING:
@@ -43,6 +43,10 @@ bool pm_field_present_p(const pm_field *field, const void *value) {
   }
 }
 
+bool pm_field_present_p(const pm_field *field, const void *value) {
+  return present_p(field, value);
+}
+
 static uint64_t zigzag(int64_t value) {
   return (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0);
 }
@@ -53,37 +57,45 @@ static int64_t unzigzag(uint64_t code) {
 
 /* Writing */
 
+/* A record has up to 64 fields and a head, each of at most two varints. */
+enum { MAX_FLAT_BYTES = 65 * 2 * MAX_VARINT_BYTES, FIRST_BUFFER_BYTES = 16 << 10 };
+
 typedef struct encoder {
   pm_text body;
   pm_strings strings;
   pm_map numbers; /* hash of a string -> 1 + its position */
 } encoder;
 
-static size_t format_varint(unsigned char *bytes, uint64_t value) {
-  size_t size = 0;
+/* The functions that write take the place AT which they start, and return the one after. */
+static char *put_varint(char *at, uint64_t value) {
   for (; value >= 0x80; value >>= 7)
-    bytes[size++] = (unsigned char)(value | 0x80);
-  bytes[size++] = (unsigned char)value;
-  return size;
+    *at++ = (char)(value | 0x80);
+  *at = (char)value;
+  return at + 1;
 }
 
-static void put_varint(pm_text *out, uint64_t value) {
-  unsigned char bytes[MAX_VARINT_BYTES];
-  pm_text_append(out, bytes, format_varint(bytes, value));
+static size_t varint_bytes(uint64_t value) {
+  return value < 0x80 ? 1 : 1 + varint_bytes(value >> 7);
 }
 
-static void put_number(pm_text *out, double value) {
+/* Makes room for all that a record can hold outside its lists and inner records. */
+static char *with_room(encoder *e, char *at) {
+  e->body.size = (size_t)(at - e->body.bytes);
+  return e->body.capacity - e->body.size > MAX_FLAT_BYTES ? at
+                                                          : pm_text_room(&e->body, MAX_FLAT_BYTES);
+}
+
+static char *put_number(char *at, double value) {
   pm_decimal decimal = isfinite(value) ? pm_to_decimal(value) : (pm_decimal){0, 1};
   if (decimal.mantissa && decimal.exponent > 0 && decimal.exponent < 3)
     decimal = (pm_decimal){decimal.mantissa * (decimal.exponent == 1 ? 10 : 100), 0};
   bool brief = decimal.exponent <= 0 && decimal.exponent > -EXPONENT_FOLLOWS;
-  put_varint(out, zigzag(decimal.mantissa) << EXPONENT_BITS |
-                      (uint64_t)(brief ? -decimal.exponent : EXPONENT_FOLLOWS));
-  if (!brief)
-    put_varint(out, zigzag(decimal.exponent));
+  at = put_varint(at, zigzag(decimal.mantissa) << EXPONENT_BITS |
+                          (uint64_t)(brief ? -decimal.exponent : EXPONENT_FOLLOWS));
+  return brief ? at : put_varint(at, zigzag(decimal.exponent));
 }
 
-static void put_string(encoder *e, const char *string) {
+static uint32_t position_of(encoder *e, const char *string) {
   uint64_t hash = pm_hash_string(string);
   uint32_t number = pm_map_get(&e->numbers, hash);
   if (!number || !pm_equal(e->strings.at[number - 1], string)) {
@@ -91,64 +103,65 @@ static void put_string(encoder *e, const char *string) {
     number = e->strings.count;
     pm_map_set(e->body.arena, &e->numbers, hash, number);
   }
-  put_varint(&e->body, number - 1);
+  return number - 1;
 }
 
-static void put_record(encoder *e, const pm_schema *schema, const char *record);
+static char *put_record(encoder *e, char *at, const pm_schema *schema, const char *record);
 
-static void put_value(encoder *e, const pm_field *field, const void *value) {
+static inline char *put_value(encoder *e, char *at, const pm_field *field, const void *value) {
+  if (field->kind == PM_FIELD_UINT)
+    return put_varint(at, *(const uint32_t *)value);
   switch (field->kind) {
-  case PM_FIELD_BOOL:
-    break;
-  case PM_FIELD_UINT:
-    put_varint(&e->body, *(const uint32_t *)value);
-    break;
   case PM_FIELD_INT:
-    put_varint(&e->body, zigzag(*(const int64_t *)value));
-    break;
+    return put_varint(at, zigzag(*(const int64_t *)value));
   case PM_FIELD_NUMBER:
-    put_number(&e->body, *(const double *)value);
-    break;
+    return put_number(at, *(const double *)value);
   case PM_FIELD_STRING:
-    put_string(e, *(const char *const *)value);
-    break;
+    return put_varint(at, position_of(e, *(const char *const *)value));
   case PM_FIELD_RECORD:
-    put_record(e, field->schema, value);
-    break;
+    return put_record(e, at, field->schema, value);
+  default:
+    return at;
   }
 }
 
-static void put_record(encoder *e, const pm_schema *schema, const char *record) {
-  uint64_t present = 0;
-  for (int i = 0; schema->fields[i].name; i++)
-    present |= (uint64_t)pm_field_present_p(&schema->fields[i], record + schema->fields[i].offset)
-               << i;
+static char *put_list(encoder *e, char *at, const pm_field *field, pm_any_array array) {
+  size_t size = pm_field_size(field);
+  at = put_varint(at, array.count);
+  for (size_t i = 0; i < array.count; i++)
+    at = with_room(e, put_value(e, at, field, (const char *)array.at + i * size));
+  return at;
+}
+
+/* The length and the bits of most records take a byte each.  The fields of others are moved up. */
+static char *put_record(encoder *e, char *at, const pm_schema *schema, const char *record) {
+  at = with_room(e, at) + 2;
   size_t start = e->body.size;
-  put_varint(&e->body, present);
-  for (const pm_field *field = schema->fields; present; field++, present >>= 1) {
-    if (!(present & 1))
+  uint64_t present = 0;
+  uint64_t bit = 1;
+  for (const pm_field *field = schema->fields; field->name; field++, bit *= 2) {
+    const char *value = record + field->offset;
+    if (!present_p(field, value))
       continue;
-    pm_any_array array = {(void *)(record + field->offset), 1, 0};
-    if (field->list) {
-      array = array_at(record + field->offset);
-      put_varint(&e->body, array.count);
-    }
-    for (uint32_t i = 0; i < array.count; i++)
-      put_value(e, field, (const char *)array.at + i * pm_field_size(field));
+    present |= bit;
+    at = field->list ? put_list(e, at, field, array_at(value)) : put_value(e, at, field, value);
   }
-  unsigned char length[MAX_VARINT_BYTES];
-  size_t size = e->body.size - start;
-  size_t length_size = format_varint(length, size);
-  pm_text_append(&e->body, length, length_size);
-  memmove(e->body.bytes + start + length_size, e->body.bytes + start, size);
-  memcpy(e->body.bytes + start, length, length_size);
+  char *head = e->body.bytes + start;
+  size_t size = (size_t)(at - head) - 2;
+  size_t length = varint_bytes(present) + size;
+  size_t more = varint_bytes(length) + length - size - 2;
+  if (more)
+    memmove(head + 2 + more, head + 2, size);
+  put_varint(put_varint(head, length), present);
+  return with_room(e, at + more);
 }
 
 void pm_encode(pm_text *out, const pm_schema *schema, const void *record) {
   pm_arena scratch = pm_arena_scratch(out->arena);
   encoder e = {.body.arena = &scratch};
-  put_record(&e, schema, record);
-  put_varint(out, e.strings.count);
+  put_record(&e, pm_text_room(&e.body, FIRST_BUFFER_BYTES), schema, record);
+  char count[MAX_VARINT_BYTES];
+  pm_text_append(out, count, (size_t)(put_varint(count, e.strings.count) - count));
   PM_EACH(string, e.strings)
     pm_text_append(out, *string, strlen(*string) + 1);
   pm_text_append(out, e.body.bytes, e.body.size);
@@ -286,18 +299,24 @@ size_t pm_decode(pm_arena *arena, const void *bytes, size_t size, const pm_schem
                                                  : 0;
 }
 
-void pm_round_record(const pm_schema *schema, void *record) {
-  for (const pm_field *field = schema->fields; field->name; field++) {
+/* Goes through RECORDS a field at a time, since few fields hold numbers. */
+static void round_records(const pm_schema *schema, pm_any_array records) {
+  for (const pm_field *field = schema->fields; records.count && field->name; field++) {
     if (field->kind != PM_FIELD_NUMBER && field->kind != PM_FIELD_RECORD)
       continue;
-    char *value = (char *)record + field->offset;
-    pm_any_array array = field->list ? array_at(value) : (pm_any_array){value, 1, 0};
-    for (uint32_t i = 0; i < array.count; i++) {
-      void *item = (char *)array.at + i * pm_field_size(field);
-      if (field->kind == PM_FIELD_NUMBER)
-        *(double *)item = pm_stored_value(*(double *)item);
+    for (size_t i = 0; i < records.count; i++) {
+      char *value = (char *)records.at + i * schema->size + field->offset;
+      pm_any_array items = field->list ? array_at(value) : (pm_any_array){value, 1, 0};
+      double *numbers = items.at;
+      if (field->kind == PM_FIELD_RECORD)
+        round_records(field->schema, items);
       else
-        pm_round_record(field->schema, item);
+        for (uint32_t k = 0; k < items.count; k++)
+          numbers[k] = pm_stored_value(numbers[k]);
     }
   }
+}
+
+void pm_round_record(const pm_schema *schema, void *record) {
+  round_records(schema, (pm_any_array){record, 1, 0});
 }

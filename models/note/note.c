@@ -1,7 +1,5 @@
 #include "note/note.h"
 
-#include "note/brief.h"
-
 #include "base/map.h"
 
 #include <math.h>
@@ -93,9 +91,11 @@ int64_t pm_machine_hash(const char *yaml) {
 void pm_unit_identify(pm_arena *arena, pm_unit *unit, const pm_predictions *first) {
   unit->id = 0;
   pm_text descriptor = pm_note_write(arena, PM_NOTE_UNIT, unit);
-  PM_EACH(prediction, *first) {
-    pm_prediction brief = pm_brief_prediction(arena, prediction);
-    pm_encode(&descriptor, &pm_prediction_schema, &brief);
+  uint64_t hash = pm_hash_bytes(PM_HASH_SEED, descriptor.bytes, descriptor.size);
+  PM_EACH(loop, *first) {
+    double figures[] = {loop->place.line, loop->place.column, loop->cycles, loop->trip_count,
+                        loop->flops};
+    hash = pm_hash_bytes(hash, figures, sizeof figures);
   }
-  unit->id = (int64_t)(pm_hash_bytes(PM_HASH_SEED, descriptor.bytes, descriptor.size) >> 16);
+  unit->id = (int64_t)(hash >> 16);
 }
