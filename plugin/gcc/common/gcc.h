@@ -53,11 +53,6 @@ inline location_t pm_locus(location_t location) {
   return get_pure_location(location);
 }
 
-/* Identifies a place within one inlined instance.  Passes change the rest of a location. */
-inline uint64_t pm_instance_key(location_t location) {
-  return pm_hash_mix(pm_locus(location), reinterpret_cast<uintptr_t>(LOCATION_BLOCK(location)));
-}
-
 inline bool pm_located_p(location_t location) {
   return LOCATION_LOCUS(location) > BUILTINS_LOCATION;
 }

@@ -144,6 +144,11 @@ void pm_read_options(const plugin_name_args *plugin) {
              problem.message);
 }
 
+bool pm_driver_may_have_p(const char *quoted) {
+  const char *options = getenv("COLLECT_GCC_OPTIONS");
+  return !options || strstr(options, quoted);
+}
+
 void pm_check_given_sizes() {
   static bool reported;
   pm_error problem;

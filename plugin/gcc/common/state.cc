@@ -5,7 +5,7 @@
 static pm_arena_chunk *spare_chunks;
 
 pm_function_state pm_state;
-pm_arena pm_unit_arena = {nullptr, 0, 0, pm_guard_abandon, &spare_chunks, nullptr};
+pm_arena pm_unit_arena = {nullptr, nullptr, 0, pm_guard_abandon, &spare_chunks, nullptr};
 
 void pm_state_clear() {
   pm_arena_release(&pm_state.arena);

@@ -2,7 +2,7 @@
 #ifndef PM_GCC_COMMON_STATE_H
 #define PM_GCC_COMMON_STATE_H
 
-#include "gcc/common/gcc.h"
+#include "gcc/common/locations.h"
 
 /* A loop of the source, by its place in the facts. */
 struct pm_source_loop {
@@ -30,15 +30,12 @@ struct pm_function_state {
   pm_function facts;
   PM_ARRAY(pm_source_loop) sources;
   PM_ARRAY(pm_copy) copies; /* by loop number */
-  pm_map source_at;    /* pm_instance_key of a statement -> 1 + the source loop that it is in */
-  pm_map stores_at;    /* the same, for stores alone */
-  pm_map guard_at;     /* likewise -> 1 + the pm_insn.guard of a statement */
-  bool followed;       /* some pass has run since the snapshot */
-  pm_map loop_of_insn; /* uid -> loop number */
+  pm_location_map source_at; /* 1 + the source loop that a statement is in */
+  pm_location_map stores_at; /* the same, for stores alone */
+  pm_location_map guard_at;  /* 1 + its pm_insn.guard */
+  bool followed;             /* some pass has run since the snapshot */
+  pm_indices loop_of_insn;   /* loop numbers, by uid */
 };
-
-/* The entry of source_at for a location that several loops share. */
-enum : uint32_t { PM_SEVERAL_LOOPS = UINT32_MAX };
 
 /* The part of a distributed loop that keeps its number. */
 enum : uint32_t { PM_LAST_PART = 100 };

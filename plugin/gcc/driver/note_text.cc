@@ -1,51 +1,70 @@
 #include "gcc/driver/note_text.h"
 
+#include "gcc/common/options.h"
+
 namespace {
 
-const size_t bytes_per_line = 256;
+const size_t bytes_per_line = 1024;
+
+/* Returns which bytes of a string need an escape.  Each costs the assembler three times as much as a
+   plain byte, so only assembly that the user keeps is printable. */
+const bool *escaped_bytes() {
+  static bool escaped[256];
+  if (!escaped[0]) {
+    bool kept = pm_driver_may_have_p("'-S'") || pm_driver_may_have_p("'-save-temps");
+    for (int byte = 0; byte < 256; byte++)
+      escaped[byte] = strchr("\n\r\"\\", byte) || (kept && !ISPRINT(byte));
+  }
+  return escaped;
+}
 
 void add_bytes(pm_text *out, const pm_text &bytes) {
-  for (size_t start = 0; start < bytes.size; start += bytes_per_line) {
-    char line[4 * bytes_per_line];
-    size_t length = 0;
-    for (size_t i = start; i < bytes.size && i < start + bytes_per_line; i++) {
-      unsigned char byte = bytes.bytes[i];
-      if (byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\') {
-        line[length++] = byte;
-        continue;
-      }
-      line[length++] = '\\';
-      for (int shift = 6; shift >= 0; shift -= 3)
-        line[length++] = '0' + (byte >> shift & 7);
-    }
+  const bool *escaped = escaped_bytes();
+  const unsigned char *at = reinterpret_cast<unsigned char *>(bytes.bytes), *end = at + bytes.size;
+  pm_text_room(out, 2 * bytes.size);
+  while (at < end) {
     pm_text_add(out, "\t.ascii \"");
-    pm_text_append(out, line, length);
+    char *next = pm_text_room(out, 4 * bytes_per_line);
+    for (const unsigned char *stop = MIN(end, at + bytes_per_line); at < stop; at++) {
+      unsigned char byte = *at;
+      *next++ = escaped[byte] ? '\\' : byte;
+      for (int shift = 6; escaped[byte] && shift >= 0; shift -= 3)
+        *next++ = '0' + (byte >> shift & 7);
+    }
+    out->size = next - out->bytes;
     pm_text_add(out, "\"\n");
   }
 }
 
+/* The debug section is no SHT_NOTE: GNU ld would keep all the code that its anchors point to. */
+void open_note(pm_text *out, const pm_note_home &home, pm_note_type type, size_t bytes) {
+  pm_text_format(out,
+                 "\t.pushsection %s,\"%s\",%%%s%s%s%s\n\t.balign 4\n"
+                 "\t.4byte %zu, %zu, %d\n\t.asciz \"" PM_NOTE_OWNER "\\0\\0\"\n",
+                 home.with_debug_information ? PM_DEBUG_SECTION : PM_NOTE_SECTION,
+                 home.group ? "G" : "", home.with_debug_information ? "progbits" : "note",
+                 home.group ? "," : "", home.group ? home.group : "",
+                 home.group && home.comdat ? ",comdat" : "", sizeof PM_NOTE_OWNER, bytes, type);
+}
+
+void close_note(pm_text *out) {
+  pm_text_add(out, "\t.balign 4\n\t.popsection\n");
+}
+
 } // namespace
 
-/* The debug section is no SHT_NOTE: GNU ld would keep all the code that its anchors point to. */
 void pm_add_raw_note(pm_text *out, const pm_note_home &home, pm_note_type type,
                      const pm_text &directives, size_t bytes) {
-  pm_text_format(out, "\t.pushsection %s,\"%s\",%%%s",
-                 home.with_debug_information ? PM_DEBUG_SECTION : PM_NOTE_SECTION,
-                 home.group ? "G" : "", home.with_debug_information ? "progbits" : "note");
-  if (home.group)
-    pm_text_format(out, ",%s%s", home.group, home.comdat ? ",comdat" : "");
-  pm_text_format(
-      out, "\n\t.balign 4\n\t.4byte %zu, %zu, %d\n\t.asciz \"" PM_NOTE_OWNER "\"\n\t.balign 4\n",
-      sizeof PM_NOTE_OWNER, bytes, type);
+  open_note(out, home, type, bytes);
   pm_text_append(out, directives.bytes, directives.size);
-  pm_text_add(out, "\t.balign 4\n\t.popsection\n");
+  close_note(out);
 }
 
 pm_text pm_add_note(pm_text *out, const pm_note_home &home, pm_note_type type, const void *record) {
   pm_text descriptor = pm_note_write(out->arena, type, record);
-  pm_text directives = {out->arena, nullptr, 0, 0};
-  add_bytes(&directives, descriptor);
-  pm_add_raw_note(out, home, type, directives, descriptor.size);
+  open_note(out, home, type, descriptor.size);
+  add_bytes(out, descriptor);
+  close_note(out);
   return descriptor;
 }
 

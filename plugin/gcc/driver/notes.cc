@@ -149,7 +149,7 @@ void add_anchor(pm_text *out, const pm_record &record, const pm_text &descriptor
   const char *definition = pm_definition_of(record.symbol);
   if (!definition)
     return;
-  const char *label = pm_label_at(definition);
+  const char *label = pm_format(out->arena, PM_LABEL, pm_label_at(definition));
   const char *section = shared_section();
   pm_text words = {out->arena, nullptr, 0, 0};
   pm_text_format(&words, "\t.4byte %u, %zu\n", pm_note_checksum(descriptor.bytes, descriptor.size),

@@ -80,11 +80,12 @@ pm_predictions predictions;
 pm_text note;
 
 void predict() {
+  pm_version_reader reader;
   pm_clear_extents();
   if (pm_state.loop_free == cfun)
-    pm_read_leaf();
+    pm_read_cost_record(&reader);
   else
-    pm_read_machine_loops();
+    pm_read_machine_loops(&reader);
   pm_apply_pragmas();
   predictions = pm_predict_function();
   note = pm_options.note != PM_NOTE_NONE && (predictions.count || pm_state.facts.name)
@@ -162,15 +163,10 @@ void register_stage(const char *plugin, const stage &where) {
   register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &info);
 }
 
-/* Whether the command that started this compiler goes on to link. */
-bool links_p() {
-  const char *options = getenv("COLLECT_GCC_OPTIONS");
-  return options && !strstr(options, "'-c'") && !strstr(options, "'-S'");
-}
-
 /* With -flto, loops are compiled when the program is linked. */
 void on_ipa_start(void *, void *) {
-  if (!flag_generate_lto || flag_fat_lto_objects || in_lto_p || pm_options.linked || links_p())
+  if (!flag_generate_lto || flag_fat_lto_objects || in_lto_p || pm_options.linked ||
+      !(pm_driver_may_have_p("'-c'") || pm_driver_may_have_p("'-S'")))
     return;
   cgraph_node *node;
   FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) {

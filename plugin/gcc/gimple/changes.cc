@@ -68,20 +68,24 @@ bool pm_lowerer::may_change_p(const reach *search, gimple *statement) {
       may_hit_p(search, target))
     return true;
   gcall *call = dyn_cast<gcall *>(statement);
-  if (!call || pm_spares_memory_p(call))
+  if (!call || spares_memory_p(call))
     return !call && !is_gimple_assign(statement);
   pm_ref ours = origin(search->place.base);
-  bool fills = gimple_call_builtin_p(call, BUILT_IN_MEMSET) ||
+  tree callee = gimple_call_fndecl(call);
+  bool fills = callee && fndecl_built_in_p(callee) && (gimple_call_builtin_p(call, BUILT_IN_MEMSET) ||
                gimple_call_builtin_p(call, BUILT_IN_MEMCPY) ||
-               gimple_call_builtin_p(call, BUILT_IN_MEMMOVE);
+               gimple_call_builtin_p(call, BUILT_IN_MEMMOVE));
   if (fills && node(origin(value(gimple_call_arg(call, 0)))).flags & PM_NODE_RESTRICT)
     return origin(value(gimple_call_arg(call, 0))) == ours;
   if (!(node(ours).flags & PM_NODE_RESTRICT))
     return !search->reference || !private_variable_p(get_base_address(search->reference));
-  for (unsigned i = 0; i < gimple_call_num_args(call); i++)
-    if (POINTER_TYPE_P(TREE_TYPE(gimple_call_arg(call, i))) &&
-        origin(value(gimple_call_arg(call, i))) == ours)
+  for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+    tree argument = gimple_call_arg(call, i);
+    bool literal = TREE_CODE(argument) == ADDR_EXPR &&
+                   CONSTANT_CLASS_P(get_base_address(TREE_OPERAND(argument, 0)));
+    if (POINTER_TYPE_P(TREE_TYPE(argument)) && !literal && origin(value(argument)) == ours)
       return true;
+  }
   return false;
 }
 

@@ -16,6 +16,7 @@
 #include "gcc/gimple/interchange.h"
 #include "gcc/common/state.h"
 
+#include "emit-rtl.h"
 #include "tree-data-ref.h"
 #include "tree-vectorizer.h"
 
@@ -34,7 +35,7 @@ struct sightings {
   pm_map extra_bodies; /* loop number -> copies of its body made within it */
   pm_map lanes;        /* loop number -> vectorisation factor */
   pm_map old_calls;    /* those from before loop distribution */
-  pm_map calls_at;     /* the locations of those that it made */
+  pm_location_map calls_at; /* those that it made */
 } seen;
 
 decltype(cfg_hooks::duplicate_block) compiler_duplicate_block;
@@ -84,28 +85,16 @@ pm_source_loop &source_of(const pm_copy &copy) {
   return pm_state.sources.at[copy.source - 1];
 }
 
-/* Keeps the value that more than half of the votes are for (Boyer and Moore). */
-struct majority {
-  uint32_t leader, lead;
-  void vote(uint32_t value) {
-    leader = lead ? leader : value;
-    lead += leader == value ? 1 : -1;
-  }
-};
-
 /* Returns the source loop that the statements of a loop were in, preferring its tests. */
 uint32_t source_by_locations(const pm_body *body) {
-  majority sources = {};
+  pm_majority sources = {};
   for (int tests = 1; tests >= 0 && !sources.leader; tests--)
     PM_EACH(step, body->steps) {
       if (step->inner || (tests && !loop_exits_from_bb_p(body->loop, step->block)))
         continue;
-      PM_EACH_STATEMENT(at, step->block) {
-        uint32_t source =
-            pm_map_get(&pm_state.source_at, pm_instance_key(gimple_location(gsi_stmt(at))));
-        if (source && source != PM_SEVERAL_LOOPS && (!tests || is_a<gcond *>(gsi_stmt(at))))
-          sources.vote(source);
-      }
+      PM_EACH_STATEMENT(at, step->block)
+        if (!tests || is_a<gcond *>(gsi_stmt(at)))
+          sources.vote(pm_state.source_at.get(gimple_location(gsi_stmt(at))));
     }
   return sources.leader;
 }
@@ -132,7 +121,7 @@ void classify(pm_copy *copy, bool versioned) {
 
 /* Finds the original of the new loop of BODY, and those of the loops within it. */
 void adopt(const pm_body *body, uint32_t known, bool versioned) {
-  majority originals = {};
+  pm_majority originals = {};
   PM_EACH(step, body->steps)
     if (uint32_t found = step->inner ? 0 : pm_map_get(&seen.origin_of, pm_key(step->block))) {
       originals.vote(seen.origins.at[found - 1].loop);
@@ -214,15 +203,13 @@ void add_library_call(const gcall *call) {
                                                                      : nullptr;
   if (!name || pm_map_get(&seen.old_calls, pm_key(call)))
     return;
-  uint32_t number = pm_map_get(&pm_state.stores_at, pm_instance_key(gimple_location(call)));
-  number =
-      number ? number : pm_map_get(&pm_state.source_at, pm_instance_key(gimple_location(call)));
-  if (!number || number == PM_SEVERAL_LOOPS)
+  location_t location = gimple_location(call);
+  uint32_t number = pm_state.stores_at.get(location);
+  number = number ? number : pm_state.source_at.get(location);
+  if (!number || seen.calls_at.get(location)) /* it may be in another copy of the same loop */
     return;
+  seen.calls_at.note(&pm_state.arena, location, 1);
   pm_source_loop &source = pm_state.sources.at[number - 1];
-  if (pm_map_get(&seen.calls_at, pm_instance_key(gimple_location(call))))
-    return; /* in another copy of the same loop */
-  pm_map_set(&pm_state.arena, &seen.calls_at, pm_instance_key(gimple_location(call)), 1);
   pm_version *version = PM_PUSH(&pm_state.arena, pm_facts_of(source).versions);
   version->iterations_per_pass = 1;
   version->transforms = PM_LIBRARY_CALL;
@@ -262,6 +249,9 @@ void finish_pass() {
 
 /* Ties each instruction to its loop while GCC still knows them. */
 void record_instructions(bool unrolled) {
+  pm_indices &loop_of = pm_state.loop_of_insn;
+  while (loop_of.count < static_cast<uint32_t>(get_max_uid()))
+    PM_PUSH(&pm_state.arena, loop_of);
   basic_block block;
   FOR_EACH_BB_FN(block, cfun) {
     rtx_insn *insn;
@@ -269,7 +259,7 @@ void record_instructions(bool unrolled) {
     if (number && pm_copy_of(number).source)
       FOR_BB_INSNS(block, insn)
         if (NONDEBUG_INSN_P(insn))
-          pm_map_set(&pm_state.arena, &pm_state.loop_of_insn, INSN_UID(insn), number);
+          loop_of.at[INSN_UID(insn)] = number;
   }
   for (uint32_t number = 1; unrolled && number < pm_state.copies.count; number++) {
     class loop *loop = live_loop(number);

@@ -1,8 +1,8 @@
 #include "gcc/gimple/lower.h"
 
-#include "gcc/gimple/conditions.h"
 #include "gcc/common/names.h"
 #include "gcc/common/places.h"
+#include "gcc/common/state.h"
 
 namespace {
 
@@ -515,7 +515,7 @@ uint32_t pm_lowerer::guard_number() {
 }
 
 void pm_lowerer::statement(gimple *statement) {
-  pm_note_guard(gimple_location(statement), guard_number());
+  pm_state.guard_at.note(&pm_state.arena, gimple_location(statement), guard_number() + 1);
   if (gasm *assembly = dyn_cast<gasm *>(statement)) {
     for (unsigned i = 0; i < gimple_asm_noutputs(assembly); i++) {
       tree output = TREE_VALUE(gimple_asm_output_op(assembly, i));

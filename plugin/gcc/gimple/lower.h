@@ -31,6 +31,7 @@ struct pm_variable_uses {
   pm_arena *arena;
   pm_map numbers; /* uid -> 1 + position in the list */
   PM_ARRAY(pm_variable_use) list;
+  pm_map sparing_calls; /* call -> 1 + whether it leaves them all as they are */
 };
 
 /* A search through memory counts as so many levels of values from outside, up to a limit. */
@@ -127,6 +128,7 @@ private:
   pm_ref outside_choice(gphi *phi, edge first, edge second);
 
   /* memvars.cc */
+  bool spares_memory_p(const gcall *call);
   bool fixed_place(pm_address where, pm_address *place, uint32_t *parent);
   uint32_t memvar_of(pm_address where, tree reference, tree memory_state);
   pm_ref content(pm_address place, tree type, tree reference, tree memory_state);
@@ -202,9 +204,6 @@ inline uint64_t pm_referent_key(uint32_t key) {
 inline uint64_t pm_element_key(uint32_t key, uint64_t element) {
   return (2 + element) << 32 | key;
 }
-
-/* Whether CALL leaves the program's variables as they are (memvars.cc). */
-bool pm_spares_memory_p(const gcall *call);
 
 /* Returns the state of memory when LOOP is entered, given one INSIDE it; or NULL_TREE (memvars.cc).
  */

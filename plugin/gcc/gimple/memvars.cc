@@ -19,15 +19,21 @@ uint64_t place_key(pm_address place) {
 
 } // namespace
 
-bool pm_spares_memory_p(const gcall *call) {
+/* Whether CALL leaves the program's variables as they are. */
+bool pm_lowerer::spares_memory_p(const gcall *call) {
+  if (uint32_t known = pm_map_get(&variables->sparing_calls, pm_key(call)))
+    return known - 1;
   tree callee = gimple_call_fndecl(call);
-  return pm_equal(pm_runtime_name(call), "GOMP_teams4") ||
-         pm_equal(pm_runtime_name(call), "GOMP_teams") || /* its name in GCC 11 */
-         pm_starts_with(pm_runtime_name(call), "omp_get_") ||
-         gimple_call_flags(call) & (ECF_MALLOC | ECF_PURE | ECF_CONST | ECF_NOVOPS) ||
-         gimple_call_internal_p(call) || (callee && DECL_IS_OPERATOR_DELETE_P(callee)) ||
-         gimple_call_builtin_p(call, BUILT_IN_FREE) ||
-         gimple_call_builtin_p(call, BUILT_IN_STACK_SAVE);
+  const char *name = pm_runtime_name(call);
+  bool spares = pm_equal(name, "GOMP_teams4") ||
+                pm_equal(name, "GOMP_teams") || /* its name in GCC 11 */
+                pm_starts_with(name, "omp_get_") ||
+                gimple_call_flags(call) & (ECF_MALLOC | ECF_PURE | ECF_CONST | ECF_NOVOPS) ||
+                gimple_call_internal_p(call) || (callee && DECL_IS_OPERATOR_DELETE_P(callee)) ||
+                gimple_call_builtin_p(call, BUILT_IN_FREE) ||
+                gimple_call_builtin_p(call, BUILT_IN_STACK_SAVE);
+  pm_map_set(variables->arena, &variables->sparing_calls, pm_key(call), 1 + spares);
+  return spares;
 }
 
 tree pm_entry_state(class loop *loop, tree inside) {
@@ -148,7 +154,7 @@ bool pm_lowerer::trace(reach *search, tree memory_state) {
     } else if (!root && search->visited.count && !node(search->place.base).name &&
                pm_equal(pm_runtime_name(definition), "GOMP_parallel")) {
       /* The last team's region has not changed the copy of an argument that all teams share. */
-    } else if (!is_gimple_call(definition) || !pm_spares_memory_p(as_a<gcall *>(definition))) {
+    } else if (!is_gimple_call(definition) || !spares_memory_p(as_a<gcall *>(definition))) {
       return false;
     }
     if (!passes)

@@ -95,7 +95,7 @@ const char *pm_argument_name(const gimple *store) {
 void pm_record_outlined_arguments() {
   if (!flag_openmp && !flag_openacc)
     return;
-  pm_variable_uses variables = {&pm_unit_arena, {}, {}};
+  pm_variable_uses variables = {&pm_unit_arena, {}, {}, {}};
   pm_lowerer lowerer(&pm_unit_arena, PM_NEW(&pm_unit_arena, pm_nest, 1), nullptr, &variables);
   basic_block block;
   FOR_EACH_BB_FN(block, cfun)

@@ -70,12 +70,6 @@ double measured_passes(const pm_body *body) {
   return entries > 0 ? header->count.ipa().to_gcov_type() / entries : NAN;
 }
 
-void note_location(pm_map *map, location_t location, uint32_t source) {
-  uint32_t known = pm_map_get(map, pm_instance_key(location));
-  if (pm_located_p(location) && known != source)
-    pm_map_set(&pm_state.arena, map, pm_instance_key(location), known ? PM_SEVERAL_LOOPS : source);
-}
-
 /* GCC marks DO CONCURRENT as it does `ivdep`, but counts it down in a variable of its own. */
 bool concurrent_p(const class loop *loop) {
   bool counts_down = false;
@@ -286,9 +280,9 @@ void nest_reader::read_block(const pm_body *body, const pm_step *step, uint32_t 
       lowerer.define(gimple_phi_result(at.phi()), joined_value(at.phi(), nullptr, false));
   PM_EACH_STATEMENT(at, block) {
     lowerer.statement(gsi_stmt(at));
-    note_location(&pm_state.source_at, gimple_location(gsi_stmt(at)), source);
+    pm_state.source_at.note(arena, gimple_location(gsi_stmt(at)), source);
     if (gimple_store_p(gsi_stmt(at)))
-      note_location(&pm_state.stores_at, gimple_location(gsi_stmt(at)), source);
+      pm_state.stores_at.note(arena, gimple_location(gsi_stmt(at)), source);
   }
   unsigned staying = 0;
   for (unsigned i = 0; i < EDGE_COUNT(block->succs); i++)
@@ -425,7 +419,7 @@ void pm_take_snapshot() {
     return;
   basic_block block;
   const pm_body *last = nullptr;
-  pm_variable_uses variables = {&pm_state.arena, {}, {}};
+  pm_variable_uses variables = {&pm_state.arena, {}, {}, {}};
   FOR_EACH_BB_FN(block, cfun)
     if (block->loop_father && block->loop_father->header == block &&
         loop_depth(block->loop_father) == 1) {

@@ -3,11 +3,8 @@
 #include "gcc/common/isa.h"
 #include "gcc/common/state.h"
 
+#include "emit-rtl.h"
 #include "output.h"
-
-extern "C" {
-#include "ir/form.h"
-}
 
 namespace {
 
@@ -15,8 +12,14 @@ FILE *real_output;
 char *captured;
 size_t captured_size;
 decltype(targetm.asm_out.final_postscan_insn) target_postscan;
-pm_indices ends;    /* of the text of each instruction in turn */
-pm_map position_of; /* uid -> position in ends */
+/* By uid, where the text of an instruction lies in what was captured. */
+struct slice {
+  uint32_t start, end;
+};
+PM_ARRAY(slice) slices;
+uint32_t last_end;
+bool has_inline_assembly;
+const char asm_end[] = "#NO_APP\n";
 
 struct label {
   size_t position;
@@ -35,8 +38,10 @@ int by_position(const void *a, const void *b) {
 void after_insn(FILE *file, rtx_insn *insn, rtx *operands, int count) {
   if (target_postscan)
     target_postscan(file, insn, operands, count);
-  pm_map_set(&pm_state.arena, &position_of, INSN_UID(insn), ends.count);
-  *PM_PUSH(&pm_state.arena, ends) = ftell(asm_out_file);
+  while (slices.count <= static_cast<uint32_t>(INSN_UID(insn)))
+    PM_PUSH(&pm_state.arena, slices);
+  slices.at[INSN_UID(insn)].start = last_end;
+  slices.at[INSN_UID(insn)].end = last_end = ftell(asm_out_file);
 }
 
 } // namespace
@@ -44,13 +49,13 @@ void after_insn(FILE *file, rtx_insn *insn, rtx *operands, int count) {
 void pm_capture_assembly() {
   free(captured);
   captured = nullptr;
-  ends = {};
+  uint32_t uids = get_max_uid();
+  slices = {static_cast<slice *>(pm_reserve(&pm_state.arena, uids, sizeof(slice))), 0, uids};
+  last_end = 0;
   labels = {};
-  position_of = {};
   FILE *memory = open_memstream(&captured, &captured_size);
   if (!memory)
     return;
-  *PM_PUSH(&pm_state.arena, ends) = 0;
   real_output = asm_out_file;
   asm_out_file = memory;
   target_postscan = targetm.asm_out.final_postscan_insn;
@@ -67,6 +72,7 @@ void pm_release_assembly() {
   targetm.asm_out.final_postscan_insn = target_postscan;
   if (failed)
     fatal_error(UNKNOWN_LOCATION, "perfmodel: out of memory");
+  has_inline_assembly = strstr(captured, asm_end);
   unwritten = true;
 }
 
@@ -78,7 +84,7 @@ void pm_write_assembly(bool with_labels) {
     qsort(labels.at, labels.count, sizeof *labels.at, by_position);
     PM_EACH(each, labels) {
       fwrite(captured + written, 1, each->position - written, asm_out_file);
-      fprintf(asm_out_file, ".Lperfmodel%u:\n", each->number);
+      fprintf(asm_out_file, PM_LABEL ":\n", each->number);
       written = each->position;
     }
   }
@@ -86,39 +92,42 @@ void pm_write_assembly(bool with_labels) {
   unwritten = false;
 }
 
-const char *pm_label_at(const char *line) {
+unsigned pm_label_at(const char *line) {
   static unsigned count;
   *PM_PUSH(&pm_state.arena, labels) = {static_cast<size_t>(line - captured), ++count};
-  return pm_format(&pm_state.arena, ".Lperfmodel%u", count);
+  return count;
 }
 
 const char *pm_definition_of(const char *symbol) {
   const char *line = pm_format(&pm_state.arena, "\n%s:", symbol);
-  const void *found = captured ? memmem(captured, captured_size, line, strlen(line)) : nullptr;
-  return found ? static_cast<const char *>(found) + 1 : nullptr;
+  const char *found = captured ? strstr(captured, line) : nullptr;
+  return found ? found + 1 : nullptr;
+}
+
+pm_span pm_take_line(pm_span *text) {
+  const void *end = memchr(text->start, '\n', text->end - text->start);
+  pm_span line = {text->start, end ? static_cast<const char *>(end) : text->end};
+  text->start = line.end + (end != nullptr);
+  return line;
+}
+
+pm_span pm_assembly_of(const rtx_insn *insn) {
+  if (static_cast<uint32_t>(INSN_UID(insn)) >= slices.count)
+    return {};
+  slice &own = slices.at[INSN_UID(insn)];
+  pm_span text = {captured + own.start, captured + own.end};
+  /* Inline assembly is not announced, so it lands in front of the next instruction. */
+  while (const void *found = has_inline_assembly
+                                 ? memmem(text.start, text.end - text.start, asm_end, strlen(asm_end))
+                                 : nullptr)
+    text.start = static_cast<const char *>(found) + strlen(asm_end);
+  while (text.start < text.end && !pm_instruction_line_p(text.start, text.end - text.start))
+    pm_take_line(&text);
+  own.start = text.start - captured;
+  return text;
 }
 
 const char *pm_start_of_code(const rtx_insn *insn) {
   pm_span text = pm_assembly_of(insn);
-  for (const char *line = text.start, *end; line < text.end; line = end + 1) {
-    end = static_cast<const char *>(memchr(line, '\n', text.end - line));
-    char form[PM_FORM_BYTES];
-    if (!end || text.end[-1] != '\n')
-      break;
-    if (pm_form_of_line(line, end - line, pm_target_syntax(), form))
-      return line;
-  }
-  return nullptr;
-}
-
-pm_span pm_assembly_of(const rtx_insn *insn) {
-  static const char asm_end[] = "#NO_APP\n";
-  uint32_t position = pm_map_get(&position_of, INSN_UID(insn));
-  if (!position)
-    return {};
-  pm_span text = {captured + ends.at[position - 1], captured + ends.at[position]};
-  /* Inline assembly is not announced, so it lands in front of the next instruction. */
-  while (const void *found = memmem(text.start, text.end - text.start, asm_end, strlen(asm_end)))
-    text.start = static_cast<const char *>(found) + strlen(asm_end);
-  return text;
+  return text.start < text.end && text.end[-1] == '\n' ? text.start : nullptr;
 }

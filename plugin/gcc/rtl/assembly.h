@@ -14,8 +14,11 @@ struct pm_span {
   const char *start, *end;
 };
 
-/* Returns the lines written for INSN, labels and directives among them.  They last until the next
-   capture. */
+/* Takes the first line off TEXT, and returns it without its newline. */
+pm_span pm_take_line(pm_span *text);
+
+/* Returns the lines written for INSN from its first instruction on, with any labels and directives
+   among them.  They last until the next capture. */
 pm_span pm_assembly_of(const rtx_insn *insn);
 
 /* Then passes what was captured on, unchanged but for the labels below. */
@@ -25,7 +28,8 @@ void pm_write_assembly(bool with_labels);
 const char *pm_start_of_code(const rtx_insn *insn);
 /* Returns the line that defines SYMBOL, or NULL. */
 const char *pm_definition_of(const char *symbol);
-/* Returns a new local label, to be written before LINE. */
-const char *pm_label_at(const char *line);
+/* Returns the number of a new local label, to be written before LINE.  PM_LABEL formats it. */
+#define PM_LABEL ".Lpm%u"
+unsigned pm_label_at(const char *line);
 
 #endif

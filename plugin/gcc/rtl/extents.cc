@@ -4,6 +4,7 @@
 #include "gcc/rtl/extents.h"
 
 #include "gcc/rtl/assembly.h"
+#include "gcc/rtl/insns.h"
 #include "gcc/common/state.h"
 
 #include "emit-rtl.h"
@@ -21,23 +22,21 @@ struct extent {
 
 PM_ARRAY(extent) extents;
 
-/* Returns the function's first instruction, or NULL if labels are not safe in it.  Marks in HOT
-   the instructions of its first section. */
-const rtx_insn *survey(pm_map *hot) {
-  const rtx_insn *first = nullptr;
+/* Returns the code in the function's first section; without a start if labels are not safe in it, and
+   without an end if there is no other section. */
+pm_span hot_code() {
+  const rtx_insn *first = nullptr, *cold = nullptr;
   bool switched = false;
   for (const rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
     switched |= NOTE_P(insn) && NOTE_KIND(insn) == NOTE_INSN_SWITCH_TEXT_SECTIONS;
     if (!NONDEBUG_INSN_P(insn))
       continue;
-    if (GET_CODE(PATTERN(insn)) == ASM_INPUT || asm_noperands(PATTERN(insn)) >= 0)
-      return nullptr;
-    if (!switched && pm_start_of_code(insn)) {
-      first = first ? first : insn;
-      pm_map_set(&pm_state.arena, hot, INSN_UID(insn), 1);
-    }
+    if (pm_inline_assembly_p(insn))
+      return {};
+    const rtx_insn *&start = switched ? cold : first;
+    start = !start && pm_start_of_code(insn) ? insn : start;
   }
-  return first;
+  return {first ? pm_start_of_code(first) : nullptr, cold ? pm_start_of_code(cold) : nullptr};
 }
 
 } // namespace
@@ -53,18 +52,19 @@ void pm_add_extent(uint32_t nest, uint32_t index, uint32_t version, const rtx_in
 }
 
 size_t pm_extent_directives(pm_text *out) {
-  pm_map hot = {};
-  const rtx_insn *entry = extents.count ? survey(&hot) : nullptr;
-  const char *origin = entry ? pm_label_at(pm_start_of_code(entry)) : nullptr;
+  pm_span hot = extents.count ? hot_code() : pm_span();
+  if (!hot.start)
+    return 0;
+  unsigned origin = pm_label_at(hot.start);
   size_t bytes = 0;
   PM_EACH(each, extents) {
-    if (!origin || !pm_map_get(&hot, INSN_UID(each->first)) ||
-        !pm_map_get(&hot, INSN_UID(each->last)))
+    pm_span last = pm_assembly_of(each->last);
+    if (hot.end && last.start >= hot.end)
       continue;
-    const char *start = pm_label_at(pm_start_of_code(each->first));
-    pm_text_format(out, "\t.4byte %u, %u, %s-%s, %s-%s\n", each->nest,
-                   each->index << 16 | each->version, start, origin,
-                   pm_label_at(pm_assembly_of(each->last).end), start);
+    unsigned start = pm_label_at(pm_start_of_code(each->first));
+    pm_text_format(out, "\t.4byte %u, %u, " PM_LABEL "-" PM_LABEL ", " PM_LABEL "-" PM_LABEL "\n",
+                   each->nest, each->index << 16 | each->version, start, origin,
+                   pm_label_at(last.end), start);
     bytes += sizeof(pm_extent);
   }
   return bytes;

@@ -125,9 +125,9 @@ int rank(pm_class kind) {
 }
 
 struct decoder {
-  pm_form form = {};
-  pm_effects effects = {};
-  pm_effects writeback = {};
+  pm_effects &effects;
+  pm_form form;
+  pm_effects writeback;
 
   void step_register(const_rtx reg, const_rtx next, int64_t bytes);
   void read_address(const_rtx mem);
@@ -207,9 +207,8 @@ void decoder::write(const_rtx set) {
 void decoder::decode(const_rtx pattern) {
   bool several = GET_CODE(pattern) == PARALLEL;
   int count = several ? XVECLEN(pattern, 0) : 1;
-  bool touches_memory = contains_mem_rtx_p(const_cast<rtx>(pattern));
+  bool touches_memory = several && contains_mem_rtx_p(const_cast<rtx>(pattern));
   const_rtx last_source = nullptr;
-  form.kind = PM_CLASS_MOVE;
   /* Backwards, since where a pattern sets the flags and a register, the register comes last. */
   for (int i = count; i-- > 0;) {
     const_rtx part = several ? XVECEXP(pattern, 0, i) : pattern;
@@ -219,7 +218,7 @@ void decoder::decode(const_rtx pattern) {
       continue;
     }
     const_rtx source = SET_SRC(part);
-    if (several && touches_memory && REG_P(SET_DEST(part)) && GET_CODE(source) == PLUS &&
+    if (touches_memory && REG_P(SET_DEST(part)) && GET_CODE(source) == PLUS &&
         CONST_INT_P(XEXP(source, 1)) && rtx_equal_p(XEXP(source, 0), SET_DEST(part))) {
       step_register(SET_DEST(part), source, 0);
       continue;
@@ -276,66 +275,81 @@ const char *pm_callee_name(tree decl, const char *name) {
   return scoped ? pm_format(&pm_state.arena, "%s::%s", pm_decl_name(scope), member) : member;
 }
 
-pm_version_reader::pm_version_reader(pm_form_table *forms)
-    : forms(forms), scratch(pm_arena_scratch(&pm_state.arena)) {}
+bool pm_inline_assembly_p(const rtx_insn *insn) {
+  return INSN_CODE(insn) < 0 &&
+         (GET_CODE(PATTERN(insn)) == ASM_INPUT || asm_noperands(PATTERN(insn)) >= 0);
+}
 
-void pm_version_reader::append(pm_form form, const pm_effects &effects, double weight) {
+/* Starts an instruction, and returns its effects to be filled in. */
+pm_effects *pm_version_reader::start(const pm_insn_place &place) {
+  pm_effects *flow = PM_PUSH(&pm_state.arena, flows);
+  flow->block = place.block;
+  flow->reached_by = place.reached_by;
+  return flow;
+}
+
+void pm_version_reader::end(pm_form form, const pm_insn_place &place) {
   pm_arena *arena = &pm_state.arena;
-  form.load_bytes = effects.load_bytes;
-  form.store_bytes = effects.store_bytes;
-  uint64_t key =
-      pm_hash_mix(pm_hash_string(form.text), form.callee ? pm_hash_string(form.callee) : 0);
-  key = pm_hash_mix(key, uint64_t(form.kind) << 48 | uint64_t(form.flops) << 32 |
-                             form.load_bytes << 16 | form.store_bytes);
-  if (!pm_map_get(forms, key)) {
+  form.load_bytes = flows.at[insns.count].load_bytes;
+  form.store_bytes = flows.at[insns.count].store_bytes;
+  uint64_t key = pm_hash_mix(
+      pm_hash_string(form.text) + (form.callee ? 3 * pm_hash_string(form.callee) : 0),
+      uint64_t(form.kind) << 48 | uint64_t(form.flops) << 32 | form.load_bytes << 16 | form.store_bytes);
+  uint32_t number = pm_map_get(&forms, key);
+  if (!number) {
     form.text = pm_copy_string(arena, form.text);
     form.callee = pm_copy_string(arena, form.callee);
     *PM_PUSH(arena, pm_state.facts.forms) = form;
-    pm_map_set(arena, forms, key, pm_state.facts.forms.count);
+    pm_map_set(arena, &forms, key, number = pm_state.facts.forms.count);
   }
-  *PM_PUSH(arena, version.insns) = {pm_map_get(forms, key) - 1, {}, weight, guard};
-  *PM_PUSH(&scratch, all_effects) = effects;
+  *PM_PUSH(arena, insns) = {number - 1, {}, place.weight, place.guard};
 }
 
-void pm_version_reader::add(rtx_insn *insn, double weight, uint32_t block, uint64_t reached_by) {
-  rtx pattern = PATTERN(insn);
-  decoder found;
-  found.effects.block = found.writeback.block = block;
-  found.effects.reached_by = found.writeback.reached_by = reached_by;
-  if (GET_CODE(pattern) == ASM_INPUT || asm_noperands(pattern) >= 0) {
-    const_rtx operands = extract_asm_operands(pattern);
-    if (!operands || *ASM_OPERANDS_TEMPLATE(operands)) /* an empty one is only a barrier */
-      append({"asm", PM_CLASS_ASM, 0, 0, 0, nullptr}, found.effects, weight);
+void pm_version_reader::add(rtx_insn *insn, const pm_insn_place &place) {
+  if (pm_inline_assembly_p(insn)) {
+    const_rtx operands = extract_asm_operands(PATTERN(insn));
+    if (!operands || *ASM_OPERANDS_TEMPLATE(operands)) { /* an empty one is only a barrier */
+      start(place);
+      end({"asm", PM_CLASS_ASM, 0, 0, 0, nullptr}, place);
+    }
     return;
   }
-  pm_effects none = found.effects;
-  found.decode(pattern);
+  pm_span text = pm_assembly_of(insn);
+  if (text.start == text.end)
+    return;
+  char name[PM_FORM_BYTES];
+  pm_span line = pm_take_line(&text);
+  pm_form_of_line(line.start, line.end - line.start, pm_target_syntax(), name);
+  decoder found = {*start(place), {name, PM_CLASS_MOVE, 0, 0, 0, nullptr}, {}};
+  found.decode(PATTERN(insn));
   if (JUMP_P(insn) || CALL_P(insn))
     found.form.kind = CALL_P(insn) ? PM_CLASS_CALL : PM_CLASS_BRANCH;
   found.form.callee = CALL_P(insn) ? callee_of(insn) : nullptr;
-
-  pm_span text = pm_assembly_of(insn);
-  bool first = true;
-  for (const char *line = text.start, *end; line < text.end; line = end + 1) {
-    end = static_cast<const char *>(memchr(line, '\n', text.end - line));
-    end = end ? end : text.end;
-    char name[PM_FORM_BYTES];
-    if (!pm_form_of_line(line, end - line, pm_target_syntax(), name))
-      continue;
-    pm_form form = first ? found.form : pm_form{nullptr, PM_CLASS_INTEGER, 0, 0, 0, nullptr};
-    form.text = name;
-    if (form.kind == PM_CLASS_MOVE && !(found.effects.load_bytes | found.effects.store_bytes) &&
-        !renames_p(name))
-      form.kind = PM_CLASS_INTEGER;
-    append(form, first ? found.effects : none, weight);
-    first = false;
+  if (found.form.kind == PM_CLASS_MOVE && !(found.effects.load_bytes | found.effects.store_bytes) &&
+      !renames_p(name))
+    found.form.kind = PM_CLASS_INTEGER;
+  end(found.form, place);
+  while (text.start < text.end) {
+    line = pm_take_line(&text);
+    if (pm_form_of_line(line.start, line.end - line.start, pm_target_syntax(), name)) {
+      start(place);
+      end({name, PM_CLASS_INTEGER, 0, 0, 0, nullptr}, place);
+    }
   }
-  if (found.writeback.writes.count)
-    append({PM_WRITEBACK_FORM, PM_CLASS_INTEGER, 0, 0, 0, nullptr}, found.writeback, weight);
+  if (found.writeback.writes.count) {
+    pm_effects *flow = start(place);
+    flow->reads = found.writeback.reads;
+    flow->writes = found.writeback.writes;
+    flow->result = found.writeback.result;
+    end({PM_WRITEBACK_FORM, PM_CLASS_INTEGER, 0, 0, 0, nullptr}, place);
+  }
 }
 
 pm_version pm_version_reader::finish() {
-  pm_find_dependences(&pm_state.arena, &version, all_effects.at);
-  pm_arena_release(&scratch);
+  pm_version version = {};
+  version.insns = {insns.at, insns.count, insns.count};
+  pm_find_dependences(&pm_state.arena, &version, flows.at);
+  insns = {insns.at + insns.count, 0, insns.capacity - insns.count};
+  flows.count = 0;
   return version;
 }

@@ -8,29 +8,32 @@ extern "C" {
 #include "ir/dependences.h"
 }
 
-/* The forms of the current function: hash -> 1 + position in its facts. */
-typedef pm_map pm_form_table;
-
 /* Returns the name under which a call to DECL, whose symbol is NAME, is recorded. */
 const char *pm_callee_name(tree decl, const char *name);
 
+bool pm_inline_assembly_p(const rtx_insn *insn);
+
+/* Where an instruction stands in its machine loop; see pm_insn and pm_effects. */
+struct pm_insn_place {
+  double weight;
+  uint32_t guard, block;
+  uint64_t reached_by;
+};
+
+/* Reads the versions of one function, one after another. */
 class pm_version_reader {
 public:
-  explicit pm_version_reader(pm_form_table *forms);
-  /* Appends INSN, which runs WEIGHT times a pass, in the block BLOCK; see pm_effects. */
-  void add(rtx_insn *insn, double weight, uint32_t block, uint64_t reached_by);
-  /* Returns a version with the instructions and their dependencies. */
+  void add(rtx_insn *insn, const pm_insn_place &place);
+  /* Returns a version with the instructions since the last, and their edges. */
   pm_version finish();
 
-  uint32_t guard = 0; /* of the instructions to come; see pm_insn */
-
 private:
-  void append(pm_form form, const pm_effects &effects, double weight);
+  pm_effects *start(const pm_insn_place &place);
+  void end(pm_form form, const pm_insn_place &place);
 
-  pm_form_table *forms;
-  pm_arena scratch;
-  pm_version version = {};
-  PM_ARRAY(pm_effects) all_effects = {};
+  pm_map forms = {}; /* hash -> 1 + position in the facts */
+  PM_ARRAY(pm_insn) insns = {};
+  PM_ARRAY(pm_effects) flows = {};
 };
 
 #endif

@@ -52,22 +52,16 @@ bool pm_find_leaf() {
   return true;
 }
 
-void pm_read_leaf() {
-  pm_form_table forms = {};
-  pm_read_cost_record(&forms);
-}
-
-void pm_read_cost_record(pm_form_table *forms) {
-  pm_version_reader reader(forms);
+void pm_read_cost_record(pm_version_reader *reader) {
   double weight = 1;
   for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
     uint32_t number =
         NOTE_INSN_BASIC_BLOCK_P(insn) ? pm_map_get(&block_of_note, INSN_UID(insn)) : 0;
     weight = number ? weights.at[number - 1] : weight;
     if (NONDEBUG_INSN_P(insn))
-      reader.add(insn, weight, 0, 0);
+      reader->add(insn, {weight, 0, 0, 0});
   }
-  pm_state.facts.body = reader.finish();
+  pm_state.facts.body = reader->finish();
   pm_state.facts.body.iterations_per_pass = 1;
   pm_state.facts.name = pm_copy_string(
       &pm_state.arena,

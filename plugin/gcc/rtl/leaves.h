@@ -7,10 +7,7 @@
 /* Takes up the current function, which has no machine loops, while it has a control-flow graph.
    Returns whether it is numeric. */
 bool pm_find_leaf();
-/* Reads its instructions into the facts, once it has been written; FORMS are those it has so far.
- */
-void pm_read_cost_record(pm_form_table *forms);
-/* Likewise, for one that has no nests. */
-void pm_read_leaf();
+/* Reads its instructions into the facts, once it has been written. */
+void pm_read_cost_record(pm_version_reader *reader);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "gcc/rtl/assembly.h"
 #include "gcc/common/body.h"
-#include "gcc/gimple/conditions.h"
 #include "gcc/rtl/extents.h"
 #include "gcc/common/guard.h"
 #include "gcc/rtl/insns.h"
@@ -45,29 +44,28 @@ bool has_cost_record; /* it is numeric, and all its loops were unrolled away */
 pm_map block_of_note; /* uid of a block's note -> 1 + position in blocks */
 pm_map loop_of_note;  /* likewise -> 1 + position in machine_loops, remainders included */
 
-/* Returns the number of the loop that most of BODY's own instructions were in, or 0. */
-uint32_t vote(pm_arena *scratch, const pm_body *body) {
-  pm_map votes = {};
+/* Returns the number of the loop that most of BODY's own instructions were in, or 0.  VOTES has a
+   zero for each loop, and is left so. */
+uint32_t vote(const pm_body *body, uint32_t *votes) {
+  const pm_indices &loop_of = pm_state.loop_of_insn;
   uint32_t winner = 0;
-  PM_EACH(step, body->steps) {
-    rtx_insn *insn;
-    if (!step->inner)
-      FOR_BB_INSNS(step->block, insn) {
-        uint32_t number =
-            NONDEBUG_INSN_P(insn) ? pm_map_get(&pm_state.loop_of_insn, INSN_UID(insn)) : 0;
-        if (!number)
-          continue;
-        pm_map_set(scratch, &votes, number, pm_map_get(&votes, number) + 1);
-        winner = pm_map_get(&votes, number) > pm_map_get(&votes, winner) ? number : winner;
-      }
-  }
+  for (int counting = 1; counting >= 0; counting--)
+    PM_EACH(step, body->steps) {
+      rtx_insn *insn;
+      if (!step->inner)
+        FOR_BB_INSNS(step->block, insn) {
+          uint32_t uid = INSN_UID(insn);
+          uint32_t number = NONDEBUG_INSN_P(insn) && uid < loop_of.count ? loop_of.at[uid] : 0;
+          votes[number] = counting && number ? votes[number] + 1 : 0;
+          winner = counting && votes[number] > votes[winner] ? number : winner;
+        }
+    }
   return winner;
 }
 
 /* Returns 1 + the source loop that INSN comes from, or 0. */
 uint32_t source_of(const rtx_insn *insn) {
-  uint32_t source = pm_map_get(&pm_state.source_at, pm_instance_key(INSN_LOCATION(insn)));
-  return source == PM_SEVERAL_LOOPS ? 0 : source;
+  return pm_state.source_at.get(INSN_LOCATION(insn));
 }
 
 /* Whether INSN computes or moves data, rather than counting or spilling. */
@@ -115,10 +113,10 @@ void announce_widened(uint32_t outer) {
 
 /* Adds BODY.  If it is a piece of the loop OUTER, which came from loop OUTER_NUMBER, as jump
    threading can make one, its blocks go to that loop with the weight SCALE. */
-void add_loop(pm_arena *scratch, const pm_body *body, uint32_t outer, uint32_t outer_number,
+void add_loop(uint32_t *votes, const pm_body *body, uint32_t outer, uint32_t outer_number,
               double scale) {
   pm_arena *arena = &pm_state.arena;
-  uint32_t number = vote(scratch, body);
+  uint32_t number = vote(body, votes);
   uint32_t own = outer;
   if (number && number != outer_number) {
     if (pm_copy_of(number).factor > 1)
@@ -138,7 +136,7 @@ void add_loop(pm_arena *scratch, const pm_body *body, uint32_t outer, uint32_t o
     if (own && !step->inner)
       pm_map_set(arena, &loop_of_note, INSN_UID(bb_note(step->block)), own);
     if (step->inner) {
-      add_loop(scratch, step->inner, own, number ? number : outer_number, scale * step->weight);
+      add_loop(votes, step->inner, own, number ? number : outer_number, scale * step->weight);
     } else if (own && !claim_remainder(step->block, scale * step->weight,
                                        machine_loops.at[own - 1].widened)) {
       machine_block *block = PM_NEW(arena, machine_block, 1);
@@ -179,10 +177,11 @@ double entries_per_call(const class loop *loop) {
 
 void add_all_loops() {
   pm_arena scratch = pm_arena_scratch(&pm_state.arena);
+  uint32_t *votes = PM_NEW(&scratch, uint32_t, pm_state.copies.count + 1);
   basic_block block;
   FOR_EACH_BB_FN(block, cfun)
     if (block->loop_father->header == block && loop_depth(block->loop_father) == 1)
-      add_loop(&scratch, pm_order_body(&scratch, block->loop_father), 0, 0,
+      add_loop(votes, pm_order_body(&scratch, block->loop_father), 0, 0,
                pm_min(1, entries_per_call(block->loop_father)));
   FOR_EACH_BB_FN(block, cfun)
     if (!loop_outer(block->loop_father))
@@ -214,7 +213,7 @@ void add_extents(const machine_loop &loop, uint32_t version) {
     pm_add_extent(source.nest, source.index, version, run->first, run->last);
 }
 
-void add_version(pm_form_table *forms, const machine_loop &loop) {
+void add_version(pm_version_reader *reader, const machine_loop &loop) {
   pm_source_loop &source = pm_state.sources.at[loop.copy.source - 1];
   /* What is left beside a main loop that was fully unrolled does not stand for it. */
   if (loop.copy.factor < source.unrolled_factor || pm_state.facts.nests.at[source.nest].skipped) {
@@ -222,16 +221,20 @@ void add_version(pm_form_table *forms, const machine_loop &loop) {
     return;
   }
   add_extents(loop, pm_facts_of(source).versions.count);
-  pm_version_reader reader(forms);
   PM_EACH(each, loop.blocks) {
     const machine_block &block = **each;
-    uint32_t guard = block.weight < 1 ? pm_guard_of_block(block.insns.at, block.insns.count) : 0;
+    /* An instruction whose location does not tell its guard has that of most in its block. */
+    pm_majority usual = {};
+    if (block.weight < 1)
+      PM_EACH(insn, block.insns)
+        usual.vote(pm_state.guard_at.get(INSN_LOCATION(*insn)));
     PM_EACH(insn, block.insns) {
-      reader.guard = pm_guard_of(*insn, guard);
-      reader.add(*insn, block.weight, block.position, block.reached_by);
+      uint32_t own = pm_state.guard_at.get(INSN_LOCATION(*insn));
+      reader->add(*insn, {block.weight, (own ? own : MAX(1, usual.leader)) - 1, block.position,
+                          block.reached_by});
     }
   }
-  pm_version version = reader.finish();
+  pm_version version = reader->finish();
   version.iterations_per_pass = loop.copy.factor;
   version.frequency = loop.frequency;
   version.transforms = loop.copy.transforms;
@@ -243,7 +246,7 @@ void add_version(pm_form_table *forms, const machine_loop &loop) {
 
 /* Returns the outermost source loop around SOURCE if neither it nor any between has code. */
 uint32_t unrolled_root(uint32_t source) {
-  for (; source && source != PM_SEVERAL_LOOPS; source = pm_state.sources.at[source - 1].parent) {
+  for (; source; source = pm_state.sources.at[source - 1].parent) {
     const pm_source_loop &loop = pm_state.sources.at[source - 1];
     if (!(pm_facts_of(loop).transforms & PM_FULLY_UNROLLED))
       return 0;
@@ -254,11 +257,15 @@ uint32_t unrolled_root(uint32_t source) {
 }
 
 /* A nest that was unrolled altogether is the instructions that have its locations. */
-void add_straight_code(pm_form_table *forms, const machine_block &outside) {
+void add_straight_code(pm_version_reader *reader, const machine_block &outside) {
+  bool any = false;
+  PM_EACH(nest, pm_state.facts.nests)
+    any |= nest->loops.at[0].transforms & PM_FULLY_UNROLLED;
+  if (!any)
+    return;
   machine_block *by_source = PM_NEW(&pm_state.arena, machine_block, pm_state.sources.count);
   PM_EACH(insn, outside.insns)
-    if (uint32_t root =
-            unrolled_root(pm_map_get(&pm_state.source_at, pm_instance_key(INSN_LOCATION(*insn)))))
+    if (uint32_t root = unrolled_root(source_of(*insn)))
       *PM_PUSH(&pm_state.arena, by_source[root - 1].insns) = *insn;
   for (uint32_t i = 0; i < pm_state.sources.count; i++) {
     machine_block *block = &by_source[i];
@@ -267,7 +274,7 @@ void add_straight_code(pm_form_table *forms, const machine_block &outside) {
     block->weight = 1;
     uint32_t factor = pm_state.sources.at[i].unrolled_factor;
     add_version(
-        forms,
+        reader,
         {{i + 1, factor, 0, 0, PM_FULLY_UNROLLED, false}, 1, 1, {&block, 1, 1}, {}, 0, 0, {}});
   }
 }
@@ -311,7 +318,7 @@ void pm_find_machine_loops() {
     free_dominance_info(CDI_DOMINATORS);
 }
 
-void pm_read_machine_loops() {
+void pm_read_machine_loops(pm_version_reader *reader) {
   machine_block outside = {};
   machine_block *block = &outside;
   uint32_t owner = 0;
@@ -329,12 +336,11 @@ void pm_read_machine_loops() {
       }
     }
   }
-  pm_form_table forms = {};
   PM_EACH(loop, machine_loops)
-    add_version(&forms, *loop);
+    add_version(reader, *loop);
   PM_EACH(source, pm_state.sources)
     summarise(source);
-  add_straight_code(&forms, outside);
+  add_straight_code(reader, outside);
   if (has_cost_record)
-    pm_read_cost_record(&forms);
+    pm_read_cost_record(reader);
 }
