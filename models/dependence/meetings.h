@@ -2,7 +2,7 @@
 #ifndef PM_DEPENDENCE_MEETINGS_H
 #define PM_DEPENDENCE_MEETINGS_H
 
-#include "dependence/subscripts.h"
+#include "dependence/pairs.h"
 
 /* What a question makes of a pair. */
 typedef enum pm_finding {

@@ -1,5 +1,5 @@
 /* Turns the subscripts of two references into linear constraints. */
-#include "dependence/subscripts.h"
+#include "dependence/pairs.h"
 
 #include "base/number.h"
 #include "dependence/ranges.h"

@@ -41,7 +41,7 @@ typedef struct pm_row_hints {
   pm_strides offsets;
 } pm_row_hints;
 
-/* Sets `hints` and `row_pitches` (subscripts.c). */
+/* Sets `hints` and `row_pitches` (rows.c). */
 void pm_find_row_hints(pm_dependences *nest);
 
 #endif

@@ -8,7 +8,7 @@
    The rows of a table of pointers are told apart in the same way.
 
    Limit: an inlined routine may take a part of an array for a flat one, and go beyond a column. */
-#include "dependence/subscripts.h"
+#include "dependence/pairs.h"
 
 #include "dependence/ranges.h"
 

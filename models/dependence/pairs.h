@@ -1,6 +1,6 @@
 /* Internal to dependence/: when two references touch the same bytes. */
-#ifndef PM_DEPENDENCE_SUBSCRIPTS_H
-#define PM_DEPENDENCE_SUBSCRIPTS_H
+#ifndef PM_DEPENDENCE_PAIRS_H
+#define PM_DEPENDENCE_PAIRS_H
 
 #include "dependence/constraints.h"
 
@@ -23,7 +23,7 @@ typedef struct pm_pair {
   pm_knowledge known; /* the equations and the loops' bounds */
 } pm_pair;
 
-/* Sets the equations and conditions of PAIR (subscripts.c). */
+/* Sets the equations and conditions of PAIR (rows.c). */
 void pm_find_subscripts(pm_pair *pair);
 
 /* Takes from WHOLE an equation for each dimension that the language has a stride for (strides.c).

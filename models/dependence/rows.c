@@ -11,7 +11,7 @@
 
    No condition is needed where the language has the dimensions: Fortran's strides (strides.c), and
    the rows of a C array. */
-#include "dependence/subscripts.h"
+#include "dependence/pairs.h"
 
 #include "base/number.h"
 #include "dependence/ranges.h"
