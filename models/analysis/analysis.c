@@ -1,6 +1,6 @@
 /* Puts together the trip counts and accesses of each loop of a nest. */
 #include "analysis/making.h"
-#include "analysis/terms.h"
+#include "analysis/subscripts.h"
 
 /* Node evaluations, per node, after which no further induction variable is sought. */
 enum { FUEL_PER_NODE = 32 };
@@ -20,16 +20,29 @@ pm_levels pm_enclosing_levels(const pm_analysis *analysis, int loop) {
 }
 
 const pm_poly *pm_stride_at(pm_algebra *algebra, const pm_access *access, uint32_t level) {
-  const pm_poly *rest;
-  const pm_poly *slope;
-  if (access->indirect >> level & 1 ||
-      !pm_poly_split(algebra, access->address, level, &rest, &slope))
-    return NULL;
-  return slope->varies >> level & 1 || slope->approximate ? NULL : slope;
+  const pm_poly *slope = pm_poly_slope(algebra, access->address, level, NULL);
+  return slope && !slope->approximate && !(access->indirect >> level & 1) ? slope : NULL;
 }
 
 const pm_poly *pm_access_stride(pm_analysis *analysis, const pm_access *access, uint32_t level) {
   return pm_stride_at(&analysis->algebra, access, level);
+}
+
+const pm_poly *pm_trips_at(pm_algebra *algebra, const pm_analysis *analysis, uint32_t loop,
+                           uint32_t level) {
+  const pm_loop_info *info = &analysis->loops[loop];
+  if (info->level - level < info->wheels)
+    return info->wheel_trips[info->level - level];
+  const pm_poly *trips = info->trips;
+  for (uint32_t wheel = 0; trips && wheel < info->wheels; wheel++) {
+    const pm_poly *turn = info->wheel_trips[wheel];
+    if (!turn)
+      return NULL;
+    const pm_poly *rest = trips;
+    const pm_poly *quotient = pm_poly_divide(algebra, &rest, turn);
+    trips = rest->count ? pm_poly_function(algebra, PM_OP_DIV, trips, turn, NULL) : quotient;
+  }
+  return trips;
 }
 
 static void lay_out_nodes(pm_values *values) {
@@ -156,7 +169,7 @@ static void find_accesses(pm_values *values) {
     const pm_node *node = &nest->nodes.at[ref];
     if (node->op == PM_OP_STORE || (node->op == PM_OP_LOAD && !node->memvar))
       add_access(values, ref, lists, &seen);
-    if (node->op == PM_OP_INDEX && node->value > 0 && !node->guard)
+    if (node->op == PM_OP_INDEX && node->value > 0 && !node->guard && !values->analysis->exact)
       add_bound(values, &values->nodes.at[ref]);
   }
   /* A memvar that went into an address or a trip count is bookkeeping, not data. */

@@ -53,7 +53,7 @@ typedef struct pm_loop_info {
   bool guessed_branches;
   double weight; /* share of the enclosing loop's iterations that enter it */
   PM_ARRAY(const pm_access) accesses;
-  PM_ARRAY(const pm_bound) bounds;
+  PM_ARRAY(const pm_bound) bounds; /* of an estimate */
 } pm_loop_info;
 
 /* How a PHI of a collapsed loop turns. */
@@ -123,6 +123,9 @@ static inline uint32_t pm_levels_outside(const pm_analysis *analysis, uint32_t l
 
 /* Returns the innermost loop that is, or is around, both A and B. */
 uint32_t pm_common_loop(const pm_analysis *analysis, uint32_t a, uint32_t b);
+
+/* Returns how many loops of the source the directive of LOOP makes one of; 1 without a clause. */
+uint32_t pm_collapsed_loops(const pm_loop *loop);
 
 /* Returns the levels of LOOP itself. */
 pm_levels pm_own_levels(const pm_loop_info *loop);

@@ -5,16 +5,10 @@
 #include "analysis/values.h"
 #include "ir/calls.h"
 
-/* Whether NODE calls the function STEM, in any precision. */
-bool pm_called_p(const pm_node *node, const char *stem);
-
 /* Whether the language lets the accesses FIRST and SECOND meet, going by their types. */
 bool pm_types_alias_p(const pm_node *first, const pm_node *second);
 
 /* Whether the pointer SYMBOL may be SOURCE, or an offset from it.  DEPTH starts at 0. */
 bool pm_derived_p(const pm_nest *nest, pm_ref symbol, pm_ref source, int depth);
-
-/* Returns the nodes of NEST that may change memory. */
-pm_indices pm_list_changes(pm_arena *arena, const pm_nest *nest);
 
 #endif

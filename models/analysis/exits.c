@@ -12,9 +12,8 @@ static const pm_poly *count_until(pm_values *values, const pm_poly *distance, bo
                                   uint32_t level) {
   pm_algebra *algebra = values->algebra;
   const pm_poly *start;
-  const pm_poly *slope;
-  if (!pm_poly_split(algebra, distance, level, &start, &slope) || !slope->count ||
-      slope->varies >> level & 1 || slope->approximate)
+  const pm_poly *slope = pm_poly_slope(algebra, distance, level, &start);
+  if (!slope || !slope->count || slope->approximate)
     return NULL;
   const pm_poly *step = pm_poly_scale(algebra, slope, -1);
   double constant;
@@ -69,7 +68,7 @@ static const pm_poly *exact_count(pm_values *values, pm_ref ref, uint32_t loop,
   values->making->premises[ref * PM_PREMISES + PM_COUNT_PREMISE] =
       values->analysis->distrusted[ref] ? (pm_premise){0} : premise;
   work->counts = true;
-  return pm_pitched_p(values->algebra, start)
+  return pm_poly_has_p(values->algebra, start, PM_HAS_FICTION)
              ? pm_poly_shared(
                    values->algebra, pm_hash_mix(pm_poly_hash(start), ref),
                    &(pm_atom){.kind = PM_ATOM_DATA,
@@ -145,7 +144,7 @@ static bool at_bottom_p(const pm_values *values, uint32_t index, pm_ref exit) {
   bool work_before = false;
   for (pm_ref ref = loop->first; ref < loop->end; ref++) {
     const pm_work_node *work = &values->nodes.at[ref];
-    bool memory = work->node.op == PM_OP_LOAD || work->node.op == PM_OP_STORE;
+    bool memory = pm_access_node_p(&work->node);
     bool works =
         work->loop != (int)index || work->node.op == PM_OP_CALL ||
         (memory ? !work->node.memvar : work->node.op != PM_OP_PHI && !pm_integral_p(&work->node));

@@ -2,6 +2,7 @@
 #ifndef PM_ANALYSIS_MAKING_H
 #define PM_ANALYSIS_MAKING_H
 
+#include "analysis/terms.h"
 #include "analysis/values.h"
 
 /* When a loop ends. */
@@ -49,7 +50,7 @@ const pm_poly *pm_load_value(pm_values *values, pm_ref ref);
 /* Returns another load from the table of pointers that LOAD reads an entry of, or 0. */
 pm_ref pm_table_load(const pm_values *values, pm_ref load);
 
-/* Two loads of one address get the same value if they have the same epoch (changes.c). */
+/* Two loads of one address get the same value if they have the same epoch (effects.c). */
 typedef struct pm_epoch {
   /* The innermost loops around the load in which a store and a call may change the value, or -1. */
   int loop, calling;

@@ -94,7 +94,9 @@ static const uint32_t *survey_memory(pm_values *values) {
   const pm_nest *nest = values->analysis->nest;
   pm_arena *arena = values->algebra->arena;
   uint32_t *exits = PM_NEW(arena, uint32_t, nest->loops.count);
-  values->making->changes = pm_list_changes(arena, nest);
+  for (pm_ref ref = 1; ref < nest->nodes.count; ref++)
+    if (pm_changes_memory_p(&nest->nodes.at[ref]))
+      *PM_PUSH(arena, values->making->changes) = ref;
   values->making->calling = PM_NEW(arena, bool, nest->loops.count);
   for (pm_ref ref = nest->loops.at[0].first; ref < nest->nodes.count; ref++) {
     const pm_node *node = &nest->nodes.at[ref];

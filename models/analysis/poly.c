@@ -1,5 +1,6 @@
 #include "analysis/poly.h"
 
+#include "analysis/terms.h"
 #include "base/number.h"
 
 #include <math.h>
@@ -41,7 +42,7 @@ pm_atom *pm_edit_atom(pm_algebra *algebra, uint32_t atom) {
   return &algebra->own[atom];
 }
 
-static const pm_poly *from_terms(pm_algebra *algebra, const pm_term *terms, uint32_t count) {
+const pm_poly *pm_poly_of_terms(pm_algebra *algebra, const pm_term *terms, uint32_t count) {
   pm_poly *poly = pm_alloc(algebra->arena, 1, sizeof *poly + count * sizeof *terms);
   for (uint32_t t = 0; t < count; t++) {
     if (terms[t].coefficient == 0)
@@ -58,11 +59,11 @@ static const pm_poly *from_terms(pm_algebra *algebra, const pm_term *terms, uint
 }
 
 const pm_poly *pm_poly_of_atom(pm_algebra *algebra, uint32_t atom) {
-  return from_terms(algebra, &(pm_term){1, {(uint16_t)atom}}, 1);
+  return pm_poly_of_terms(algebra, &(pm_term){1, {(uint16_t)atom}}, 1);
 }
 
 const pm_poly *pm_poly_constant(pm_algebra *algebra, double value) {
-  return from_terms(algebra, &(pm_term){.coefficient = value}, 1);
+  return pm_poly_of_terms(algebra, &(pm_term){.coefficient = value}, 1);
 }
 
 const pm_poly *pm_poly_atom(pm_algebra *algebra, const pm_atom *atom) {
@@ -218,7 +219,7 @@ const pm_poly *pm_poly_scale(pm_algebra *algebra, const pm_poly *a, double scale
     terms[t] = a->terms[t];
     terms[t].coefficient *= scale;
   }
-  return from_terms(algebra, terms, a->count);
+  return pm_poly_of_terms(algebra, terms, a->count);
 }
 
 const pm_poly *pm_poly_add(pm_algebra *algebra, const pm_poly *a, double scale, const pm_poly *b) {
@@ -233,7 +234,7 @@ const pm_poly *pm_poly_add(pm_algebra *algebra, const pm_poly *a, double scale, 
     if (!insert_term(terms, &count, &term))
       return pm_poly_function(algebra, PM_OP_ADD, a, pm_poly_scale(algebra, b, scale), NULL);
   }
-  return from_terms(algebra, terms, count);
+  return pm_poly_of_terms(algebra, terms, count);
 }
 
 const pm_poly *pm_poly_offset(pm_algebra *algebra, const pm_poly *a, double offset) {
@@ -259,7 +260,7 @@ const pm_poly *pm_poly_multiply(pm_algebra *algebra, const pm_poly *a, const pm_
           !insert_term(terms, &count, &product))
         return pm_poly_function(algebra, PM_OP_MUL, a, b, NULL);
     }
-  return from_terms(algebra, terms, count);
+  return pm_poly_of_terms(algebra, terms, count);
 }
 
 bool pm_poly_split(pm_algebra *algebra, const pm_poly *poly, uint32_t level, const pm_poly **rest,
@@ -281,9 +282,17 @@ bool pm_poly_split(pm_algebra *algebra, const pm_poly *poly, uint32_t level, con
     }
     insert_term(parts[divided], &counts[divided], &term);
   }
-  *rest = from_terms(algebra, parts[0], counts[0]);
-  *slope = from_terms(algebra, parts[1], counts[1]);
+  if (rest)
+    *rest = pm_poly_of_terms(algebra, parts[0], counts[0]);
+  *slope = pm_poly_of_terms(algebra, parts[1], counts[1]);
   return true;
+}
+
+const pm_poly *pm_poly_slope(pm_algebra *algebra, const pm_poly *poly, uint32_t level,
+                             const pm_poly **rest) {
+  const pm_poly *slope;
+  return pm_poly_split(algebra, poly, level, rest, &slope) && !(slope->varies >> level & 1) ? slope
+                                                                                            : NULL;
 }
 
 bool pm_poly_constant_p(const pm_poly *poly, double *value) {
@@ -374,13 +383,9 @@ void pm_poly_symbols(const pm_algebra *algebra, const pm_poly *poly, pm_arena *a
 
 void pm_poly_moving_symbols(const pm_algebra *algebra, const pm_poly *poly, pm_levels levels,
                             pm_arena *arena, pm_indices *symbols) {
-  for (uint32_t t = 0; t < poly->count; t++) {
-    pm_levels varies = 0;
-    for (int i = 0; i < PM_MAX_DEGREE; i++)
-      varies |= algebra->atoms.at[poly->terms[t].atoms[i]].varies;
-    if (varies & levels)
+  for (uint32_t t = 0; poly->varies & levels && t < poly->count; t++)
+    if (pm_term_levels(algebra, &poly->terms[t]) & levels)
       term_symbols(algebra, &poly->terms[t], arena, symbols);
-  }
 }
 
 static double evaluate_atom(const pm_algebra *algebra, uint32_t index, const pm_point *point) {

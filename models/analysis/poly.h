@@ -76,6 +76,8 @@ void pm_algebra_start(pm_algebra *algebra, pm_arena *arena);
 pm_algebra pm_algebra_extend(pm_arena *arena, const pm_algebra *base);
 pm_atom *pm_edit_atom(pm_algebra *algebra, uint32_t atom);
 
+/* Returns the sum of TERMS, which are in order. */
+const pm_poly *pm_poly_of_terms(pm_algebra *algebra, const pm_term *terms, uint32_t count);
 const pm_poly *pm_poly_constant(pm_algebra *algebra, double value);
 /* Makes a new atom that equals no other. */
 const pm_poly *pm_poly_atom(pm_algebra *algebra, const pm_atom *atom);
@@ -99,6 +101,9 @@ const pm_poly *pm_poly_multiply(pm_algebra *algebra, const pm_poly *a, const pm_
    another atom; *SLOPE still holds the counter if POLY is not linear in it. */
 bool pm_poly_split(pm_algebra *algebra, const pm_poly *poly, uint32_t level, const pm_poly **rest,
                    const pm_poly **slope);
+/* Returns that slope if POLY is linear in the counter, else NULL.  REST may be NULL. */
+const pm_poly *pm_poly_slope(pm_algebra *algebra, const pm_poly *poly, uint32_t level,
+                             const pm_poly **rest);
 
 bool pm_poly_constant_p(const pm_poly *poly, double *value);
 /* Whether A - B is a constant, which is then *GAP. */
@@ -132,8 +137,6 @@ pm_interval pm_poly_interval(const pm_algebra *algebra, const pm_poly *poly);
 bool pm_natural_p(const pm_algebra *algebra, const pm_poly *poly);
 /* Returns 2^k if MASK is the constant with the k lowest bits, else 0. */
 double pm_mask_modulus(const pm_poly *mask);
-/* Whether POLY has the distance between rows in it, which is a fiction. */
-bool pm_pitched_p(const pm_algebra *algebra, const pm_poly *poly);
 
 /* Values of the symbols, by atom, and of the counters. */
 typedef struct pm_point {

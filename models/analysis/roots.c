@@ -82,10 +82,6 @@ bool pm_separate_members_p(const pm_analysis *analysis, pm_ref a, pm_ref b) {
              (double)node_at(analysis, second)->value;
 }
 
-static bool access_p(const pm_node *node) {
-  return node->op == PM_OP_LOAD || node->op == PM_OP_STORE;
-}
-
 typedef struct member {
   pm_ref access, root;
 } member;
@@ -102,7 +98,7 @@ bool *pm_find_variables(pm_arena *arena, const pm_analysis *analysis) {
           true;
   for (pm_ref ref = 1; ref < nest->nodes.count && members.count < MAX_MEMBERS; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
-    if (!access_p(node) || node->memvar)
+    if (!pm_access_node_p(node) || node->memvar)
       continue;
     pm_ref root = pm_pointer_root(analysis, node->a);
     uint64_t key =
@@ -113,7 +109,7 @@ bool *pm_find_variables(pm_arena *arena, const pm_analysis *analysis) {
   }
   for (pm_ref ref = 1; ref < nest->nodes.count && members.count < MAX_MEMBERS; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
-    variable[ref] = access_p(node) && node->memvar;
+    variable[ref] = pm_access_node_p(node) && node->memvar;
     pm_ref root = variable[ref] ? pm_pointer_root(analysis, node->a) : 0;
     variable[ref] &= !chosen[root];
     for (uint32_t i = 0; variable[ref] && i < members.count; i++)

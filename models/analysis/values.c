@@ -46,15 +46,6 @@ static pm_type scalar_type(const pm_node *node) {
   return node->lanes ? 0 : node->type;
 }
 
-bool pm_pitched_p(const pm_algebra *algebra, const pm_poly *poly) {
-  for (uint32_t t = 0; t < poly->count; t++)
-    for (int i = 0; i < PM_MAX_DEGREE && poly->terms[t].atoms[i]; i++)
-      if (algebra->atoms.at[poly->terms[t].atoms[i]].row_pitch ||
-          algebra->atoms.at[poly->terms[t].atoms[i]].rows)
-        return true;
-  return false;
-}
-
 const pm_atom *pm_base_atom(const pm_values *values, const pm_poly *poly) {
   return &values->algebra->atoms.at[pm_poly_base(values->algebra, poly)];
 }
@@ -127,8 +118,8 @@ static void forget(pm_values *values, uint32_t count, int loop) {
 /* Returns the sum of STEP over the iterations completed at LEVEL, or NULL. */
 static const pm_poly *sum_of_steps(pm_algebra *algebra, const pm_poly *step, uint32_t level) {
   const pm_poly *rest;
-  const pm_poly *slope;
-  if (!pm_poly_split(algebra, step, level, &rest, &slope) || slope->varies >> level & 1)
+  const pm_poly *slope = pm_poly_slope(algebra, step, level, &rest);
+  if (!slope)
     return NULL;
   const pm_poly *counter = pm_poly_counter(algebra, level);
   const pm_poly *growth = pm_poly_multiply(algebra, slope, pm_poly_offset(algebra, counter, -1));
@@ -381,8 +372,8 @@ static const pm_poly *compute(pm_values *values, pm_ref ref) {
 
 /* Whether VALUE, of NODE, can be part of a proof.  The distance of two rows is not known. */
 static bool sound_p(const pm_values *values, const pm_node *node, const pm_poly *value) {
-  return pm_representable_p(value) &&
-         (PM_TYPE_KIND(node->type) == PM_POINTER || !pm_pitched_p(values->algebra, value));
+  return pm_representable_p(value) && (PM_TYPE_KIND(node->type) == PM_POINTER ||
+                                       !pm_poly_has_p(values->algebra, value, PM_HAS_FICTION));
 }
 
 const pm_poly *pm_value_of(pm_values *values, pm_ref ref) {

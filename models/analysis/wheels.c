@@ -7,6 +7,14 @@
    A variable of the user's, as in `if (a[i] > 0) count++`, differs in what its choices test. */
 #include "analysis/making.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+uint32_t pm_collapsed_loops(const pm_loop *loop) {
+  const char *clause = loop->directive ? strstr(loop->directive, "collapse(") : NULL;
+  return clause ? (uint32_t)strtoul(clause + strlen("collapse("), NULL, 10) : 1;
+}
+
 typedef struct choices {
   pm_wheel wheel;
   uint32_t holds;

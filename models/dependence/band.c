@@ -13,13 +13,9 @@ static bool regular_p(const pm_analysis *analysis, uint32_t loop) {
 
 /* Returns what POLY gains with an iteration of LEVEL; NaN if that is not a constant. */
 static double slope_of(pm_algebra *algebra, const pm_poly *poly, uint32_t level) {
-  const pm_poly *start;
-  const pm_poly *slope;
-  double value = 0;
-  return !(poly->varies >> level & 1) || (pm_poly_split(algebra, poly, level, &start, &slope) &&
-                                          pm_poly_constant_p(slope, &value))
-             ? value
-             : NAN;
+  const pm_poly *slope = pm_poly_slope(algebra, poly, level, NULL);
+  double value;
+  return slope && pm_poly_constant_p(slope, &value) ? value : NAN;
 }
 
 /* Returns the named variable of LOOP that the test REF is about, or 0. */

@@ -22,12 +22,6 @@ static void add_overlap(pm_arena *arena, pm_conditions *all, const pm_pointer_pa
                                          : (pm_pointer_pair){overlap->first, "the other arrays"};
 }
 
-static double constant_of(const pm_poly *poly, uint32_t *others) {
-  bool has = poly->count && !poly->terms[poly->count - 1].atoms[0];
-  *others = poly->count - has;
-  return has ? poly->terms[poly->count - 1].coefficient : 0;
-}
-
 static pm_size_condition copy_of(pm_arena *arena, const pm_size_condition *condition) {
   size_t size = sizeof(pm_poly) + condition->slack->count * sizeof(pm_term);
   return (pm_size_condition){memcpy(pm_alloc(arena, 1, size), condition->slack, size),
@@ -36,21 +30,13 @@ static pm_size_condition copy_of(pm_arena *arena, const pm_size_condition *condi
 
 /* Of two conditions that differ by a constant, the stricter is kept. */
 static void add_size(pm_arena *arena, pm_conditions *all, const pm_size_condition *condition) {
-  uint32_t count;
-  double constant = constant_of(condition->slack, &count);
-  PM_EACH(known, all->sizes) {
-    uint32_t same = 0;
-    uint32_t others;
-    double known_constant = constant_of(known->slack, &others);
-    while (others == count && same < count &&
-           pm_term_hash(&known->slack->terms[same]) == pm_term_hash(&condition->slack->terms[same]))
-      same++;
-    if (others != count || same < count || known->evident != condition->evident)
-      continue;
-    if (constant < known_constant)
-      *known = copy_of(arena, condition);
-    return;
-  }
+  double gap;
+  PM_EACH(known, all->sizes)
+    if (known->evident == condition->evident &&
+        pm_poly_apart_p(condition->slack, known->slack, &gap)) {
+      *known = gap < 0 ? copy_of(arena, condition) : *known;
+      return;
+    }
   *PM_PUSH(arena, all->sizes) = copy_of(arena, condition);
 }
 
@@ -63,19 +49,14 @@ void pm_add_conditions(pm_arena *arena, pm_conditions *all, const pm_conditions 
 
 /* Returns SLACK in its lowest terms. */
 static const pm_poly *reduced(pm_algebra *algebra, const pm_poly *slack) {
-  double divisor = 0;
-  double constant = 0;
-  for (const pm_term *term = slack->terms; term < slack->terms + slack->count; term++)
-    if (!term->atoms[0])
-      constant = term->coefficient;
-    else if (term->coefficient != floor(term->coefficient))
-      return slack;
-    else
-      divisor = pm_common_divisor(divisor != 0 ? divisor : fabs(term->coefficient),
-                                  fabs(term->coefficient));
-  const pm_poly *rest;
-  slack = pm_divide(algebra, pm_poly_offset(algebra, slack, -constant),
-                    pm_poly_constant(algebra, divisor), &rest);
+  double constant = pm_poly_constant_part(slack);
+  const pm_poly *rest = pm_poly_offset(algebra, slack, -constant);
+  if (!pm_whole_p(rest, 1))
+    return slack;
+  double divisor = fabs(rest->terms[0].coefficient);
+  for (uint32_t t = 1; t < rest->count; t++)
+    divisor = pm_common_divisor(divisor, fabs(rest->terms[t].coefficient));
+  slack = pm_poly_divide(algebra, &rest, pm_poly_constant(algebra, divisor));
   return pm_poly_offset(algebra, slack, floor(constant / divisor));
 }
 
@@ -87,11 +68,11 @@ static bool ambiguous_p(const pm_dependences *nest, const pm_poly *slack) {
   pm_poly_symbols(nest->algebra, slack, nest->algebra->arena, &symbols);
   PM_EACH(symbol, symbols) {
     pm_ref own = nest->algebra->atoms.at[*symbol].node;
-    for (pm_ref other = 1; nodes[own].variant && other < nest->nest->loops.at[0].first; other++) {
+    for (pm_ref other = 1; nodes[own].edition && other < nest->nest->loops.at[0].first; other++) {
       bool confuses = nodes[own].a != other && nodes[other].a != own;
       PM_EACH(second, symbols)
         confuses |= nest->algebra->atoms.at[*second].node == other;
-      if (confuses && nodes[other].variant && nodes[other].variant != nodes[own].variant &&
+      if (confuses && nodes[other].edition && nodes[other].edition != nodes[own].edition &&
           pm_equal(nodes[other].name, nodes[own].name) &&
           PM_TYPE_KIND(nodes[other].type) != PM_POINTER)
         return true;
@@ -100,36 +81,12 @@ static bool ambiguous_p(const pm_dependences *nest, const pm_poly *slack) {
   return false;
 }
 
-static bool legible_p(const pm_algebra *algebra, const pm_poly *poly) {
-  for (const pm_term *term = poly->terms; term < poly->terms + poly->count; term++)
-    for (uint32_t i = 0; i < pm_term_degree(term); i++) {
-      const pm_atom *atom = &algebra->atoms.at[term->atoms[i]];
-      if (atom->kind != PM_ATOM_FUNCTION &&
-          (atom->kind != PM_ATOM_SYMBOL || !atom->name || atom->pointer || atom->row_pitch))
-        return false;
-      for (int k = 0; k < 3 && atom->operands[k]; k++)
-        if (!legible_p(algebra, atom->operands[k]))
-          return false;
-    }
-  return true;
-}
-
-/* Returns SLACK with n for each max(n, 0) that is KNOWN to be n, as within a loop up to n. */
-static const pm_poly *unclamped(const pm_knowledge *known, const pm_poly *slack) {
-  pm_algebra *algebra = known->nest->algebra;
-  const pm_poly *sum = pm_poly_constant(algebra, 0);
-  for (const pm_term *term = slack->terms; term < slack->terms + slack->count; term++) {
-    const pm_poly *product = pm_poly_constant(algebra, term->coefficient);
-    for (uint32_t i = 0; i < pm_term_degree(term); i++) {
-      pm_atom atom = algebra->atoms.at[term->atoms[i]];
-      bool idle =
-          atom.op == PM_OP_MAX && !atom.operands[1]->count && pm_implied_p(known, atom.operands[0]);
-      product = pm_poly_multiply(
-          algebra, product, idle ? atom.operands[0] : pm_poly_of_atom(algebra, term->atoms[i]));
-    }
-    sum = pm_poly_add(algebra, sum, 1, product);
-  }
-  return sum;
+/* Returns n for max(n, 0) if that is KNOWN to be n, as within a loop up to n. */
+static const pm_poly *unclamped(pm_algebra *algebra, pm_atom atom, const void *known) {
+  (void)algebra;
+  bool idle =
+      atom.op == PM_OP_MAX && !atom.operands[1]->count && pm_implied_p(known, atom.operands[0]);
+  return idle ? atom.operands[0] : NULL;
 }
 
 /* n >= max(a, b) is n >= a and n >= b.  That max(lda, 0) is enough follows if lda is. */
@@ -149,7 +106,8 @@ static bool demand(const pm_knowledge *known, const pm_poly *slack, pm_condition
                               conditions, opened + 1));
   }
   double constant;
-  if (pm_poly_constant_p(slack, &constant) || !legible_p(algebra, slack) ||
+  if (pm_poly_constant_p(slack, &constant) ||
+      pm_poly_has_p(algebra, slack, PM_HAS_ILLEGIBLE | PM_HAS_COUNTER | PM_HAS_PITCH) ||
       ambiguous_p(known->nest, slack))
     return false;
   slack = reduced(algebra, slack);
@@ -160,7 +118,9 @@ static bool demand(const pm_knowledge *known, const pm_poly *slack, pm_condition
 }
 
 bool pm_demand(const pm_knowledge *known, const pm_poly *slack, pm_conditions *conditions) {
-  return pm_implied_p(known, slack) || demand(known, unclamped(known, slack), conditions, 0);
+  return pm_implied_p(known, slack) ||
+         demand(known, pm_poly_replace(known->nest->algebra, slack, unclamped, known), conditions,
+                0);
 }
 
 static void add_name(pm_arena *arena, pm_strings *names, const char *name) {

@@ -4,6 +4,7 @@
 #include "dependence/ranges.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MAX_LOGIC_DEPTH = 12 };
 /* A bound of an atom that is no larger tells more than its type does. */
@@ -224,16 +225,16 @@ static bool possible_p(pm_knowledge *known, uint32_t from) {
   return possible;
 }
 
-static bool whole_p(const pm_poly *poly) {
-  for (uint32_t t = 0; t < poly->count; t++)
-    if (poly->terms[t].coefficient != floor(poly->terms[t].coefficient))
-      return false;
-  return true;
+/* Most of the rows are unused, and are not copied. */
+static void copy_knowledge(pm_knowledge *copy, const pm_knowledge *known) {
+  memcpy(copy, known, offsetof(pm_knowledge, system.rows));
+  memcpy(copy->system.rows, known->system.rows, known->system.count * sizeof(pm_constraint));
 }
 
 static bool follows_p(const pm_knowledge *known, const pm_poly *slack) {
-  pm_knowledge contrary = *known;
-  pm_constraint row = {{whole_p(slack) ? -1 : -0x1p-10}, false};
+  pm_knowledge contrary;
+  copy_knowledge(&contrary, known);
+  pm_constraint row = {{pm_whole_p(slack, 1) ? -1 : -0x1p-10}, false};
   if (!pm_add_to_row(&contrary, &row, slack, 0, -1))
     return false;
   pm_constrain(&contrary.system, &row);
@@ -257,7 +258,8 @@ bool pm_implied_p(const pm_knowledge *known, const pm_poly *slack) {
     return true;
   if (!slack->count || pm_term_degree(pm_leading_term(slack)) < 2)
     return false;
-  pm_knowledge more = *known;
+  pm_knowledge more;
+  copy_knowledge(&more, known);
   for (const pm_term *term = slack->terms; term < slack->terms + slack->count; term++)
     if (term->atoms[1] && term->coefficient > 0)
       know_product(&more, *term);

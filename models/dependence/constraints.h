@@ -20,10 +20,10 @@ typedef struct pm_knowledge {
   pm_dependences *nest;
   uint32_t shared; /* the outer levels, whose counters are the same for both sides */
   bool thorough;   /* it has the bounds of types too */
-  pm_system system;
   uint64_t unknowns[1 + PM_MAX_UNKNOWNS];
   pm_extremum cases[PM_MAX_CASES];
   uint32_t case_count;
+  pm_system system; /* comes last, for copy_knowledge */
 } pm_knowledge;
 
 void pm_know_nothing(pm_knowledge *known, pm_dependences *nest, uint32_t shared, bool thorough);

@@ -131,7 +131,7 @@ pm_kinship pm_kinship_of(pm_dependences *nest, const pm_site *a, const pm_site *
     return PM_APART;
   /* A condition could not tell two values of one variable apart. */
   bool namesakes = x->name && pm_equal(x->name, y->name) && x->node && y->node &&
-                   nodes[x->node].variant != nodes[y->node].variant && !a->reference.memvar &&
+                   nodes[x->node].edition != nodes[y->node].edition && !a->reference.memvar &&
                    !b->reference.memvar;
   return namesakes ? PM_UNKNOWN_KIN : PM_APART_IF_DISTINCT;
 }

@@ -20,9 +20,7 @@ static bool parts_rows_p(const pm_pair *pair, int side, const pm_declared *row) 
   bool member = false;
   PM_EACH(other, pair->sites[!side]->declared) {
     double gap;
-    if (!fixed ||
-        !pm_poly_constant_p(
-            pm_poly_add(algebra, own, -1, row_of(algebra, pair->sites[!side], other)), &gap))
+    if (!fixed || !pm_poly_apart_p(own, row_of(algebra, pair->sites[!side], other), &gap))
       continue;
     if (other->element_bytes == row->element_bytes &&
         fabs(gap) < pm_min(row->elements, other->elements) * row->element_bytes)
@@ -51,7 +49,7 @@ void pm_start_pair(pm_pair *pair, pm_dependences *nest, const pm_site *first, co
   pair->count = 0;
   pair->conditions = (pm_conditions){0};
   if (comparable)
-    pm_find_subscripts(pair);
+    pm_find_equations(pair);
   for (const pm_equation *each = pair->equations; each < pair->equations + pair->count; each++) {
     pm_constraint row = {0};
     if (pm_add_to_row(known, &row, each->sides[0], 0, 1) &&

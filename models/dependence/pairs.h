@@ -24,7 +24,7 @@ typedef struct pm_pair {
 } pm_pair;
 
 /* Sets the equations and conditions of PAIR (rows.c). */
-void pm_find_subscripts(pm_pair *pair);
+void pm_find_equations(pm_pair *pair);
 
 /* Takes from WHOLE an equation for each dimension that the language has a stride for (strides.c).
  */

@@ -62,15 +62,6 @@ static bool sum_of_sizes_p(const pm_algebra *algebra, const pm_poly *poly) {
   return true;
 }
 
-/* Whether POLY has no choice, which nobody would want to read in a condition. */
-static bool plain_p(const pm_algebra *algebra, const pm_poly *poly) {
-  for (const pm_term *term = poly->terms; term < poly->terms + poly->count; term++)
-    for (uint32_t i = 0; i < pm_term_degree(term); i++)
-      if (algebra->atoms.at[term->atoms[i]].op == PM_OP_SELECT)
-        return false;
-  return true;
-}
-
 /* Whether SLACK is not negative at the node REF, on the conditions that this adds to its own.  WIDE
    tells that it is a value of 64 bits, or a step. */
 static bool settle(judge *j, pm_ref ref, const pm_poly *slack, bool wide) {
@@ -101,8 +92,10 @@ static bool settle(judge *j, pm_ref ref, const pm_poly *slack, bool wide) {
     possible = possible && pm_demand(&known, slope->slack, &needed);
   PM_EACH(condition, needed.sizes) {
     condition->evident = wide && (work->counts || sum_of_sizes_p(nest->algebra, condition->slack));
+    /* Nobody would want to read a choice in a condition. */
     possible &=
-        condition->evident || (tolerant_p(j, ref) && plain_p(nest->algebra, condition->slack));
+        condition->evident ||
+        (tolerant_p(j, ref) && !pm_poly_has_p(nest->algebra, condition->slack, PM_HAS_SELECT));
   }
   if (possible)
     pm_add_conditions(nest->arena, &nest->premises[ref], &needed);
@@ -194,7 +187,7 @@ void pm_add_premises(pm_dependences *nest, const pm_indices *refs, pm_conditions
   while (g.pending.count) {
     pm_ref ref = g.pending.at[--g.pending.count];
     const pm_work_node *work = &nest->analysis->nodes.at[ref];
-    bool accesses = work->node.op == PM_OP_LOAD || work->node.op == PM_OP_STORE;
+    bool accesses = pm_access_node_p(&work->node);
     visit_loops(nest, &g, work->loop);
     if (!accesses && !pm_integral_p(&work->node))
       continue;

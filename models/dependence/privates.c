@@ -45,9 +45,9 @@ static bool filled(pm_dependences *nest, const pm_site *write, uint32_t around, 
   return true;
 }
 
-static bool at_most_p(pm_algebra *algebra, const pm_poly *a, const pm_poly *b) {
+static bool at_most_p(const pm_poly *a, const pm_poly *b) {
   double gap;
-  return pm_poly_constant_p(pm_poly_add(algebra, b, -1, a), &gap) && gap >= 0;
+  return pm_poly_apart_p(b, a, &gap) && gap >= 0;
 }
 
 /* Whether WRITE and SITE, in different loops inside AROUND, go through the same addresses. */
@@ -109,11 +109,11 @@ static bool covered_within_p(pm_dependences *nest, uint32_t loop, const pm_site 
         continue;
       if (same_walk_p(nest, write, site, around))
         return true;
-      if (!next || !last || !filled(nest, write, around, &span) ||
-          !at_most_p(algebra, span.start, next) || at_most_p(algebra, span.end, next))
+      if (!next || !last || !filled(nest, write, around, &span) || !at_most_p(span.start, next) ||
+          at_most_p(span.end, next))
         continue;
       next = span.end;
-      if (at_most_p(algebra, pm_poly_offset(algebra, last, read->bytes), next))
+      if (at_most_p(pm_poly_offset(algebra, last, read->bytes), next))
         return true;
     }
   return false;

@@ -1,8 +1,7 @@
-/* Internal to dependence/: bounds on polynomials, and their division. */
+/* Internal to dependence/: bounds on polynomials. */
 #ifndef PM_DEPENDENCE_RANGES_H
 #define PM_DEPENDENCE_RANGES_H
 
-#include "analysis/terms.h"
 #include "dependence/references.h"
 
 /* Returns the values that the counter of LEVEL never exceeds at the node REF; NULL ends them
@@ -15,23 +14,9 @@ const pm_poly *const *pm_limits_of(const pm_dependences *nest, pm_ref ref, uint3
 const pm_poly *pm_extreme(pm_dependences *nest, const pm_poly *poly, pm_ref ref, uint32_t kept,
                           double sign, pm_conditions *needs);
 
-/* Returns a whole quotient of POLY by PITCH that leaves a small *REMAINDER. */
-const pm_poly *pm_divide(pm_algebra *algebra, const pm_poly *poly, const pm_poly *pitch,
-                         const pm_poly **remainder);
-
 /* Returns POLY with the lone atom of its TERM replaced by VALUE. */
 const pm_poly *pm_replace_atom(pm_algebra *algebra, const pm_poly *poly, const pm_term *term,
                                const pm_poly *value);
-
-typedef struct pm_strides {
-  const pm_poly *at[2 * PM_MAX_SUBSCRIPTS];
-  uint32_t count;
-} pm_strides;
-
-/* Adds to STRIDES what the changing parts of POLY are multiplied by, made positive.  The list stays
-   in order, the likely outermost dimension first. */
-void pm_add_strides(pm_algebra *algebra, const pm_poly *poly, pm_strides *strides);
-void pm_add_stride(pm_algebra *algebra, const pm_poly *stride, pm_strides *strides);
 
 /* What all references to an array tell of its rows. */
 typedef struct pm_row_hints {

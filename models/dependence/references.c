@@ -130,9 +130,7 @@ static bool overtaken_p(pm_dependences *nest, pm_ref load, pm_ref store) {
     double gap;
     if (other && other->reference.write && pm_kinship_of(nest, own, other, 0) >= PM_COMPARABLE &&
         !(own->reference.exact && other->reference.exact && own->exchanged == other->exchanged &&
-          pm_poly_constant_p(
-              pm_poly_add(nest->algebra, own->reference.address, -1, other->reference.address),
-              &gap) &&
+          pm_poly_apart_p(own->reference.address, other->reference.address, &gap) &&
           fabs(gap) >= fmax(own->reference.bytes, other->reference.bytes)))
       return true;
   }
@@ -201,7 +199,7 @@ static void find_sites(pm_dependences *nest) {
   uint32_t *before = PM_NEW(nest->arena, uint32_t, facts->nodes.count + 1);
   pm_map seen = {0};
   for (pm_ref ref = 1; ref < facts->nodes.count; ref++) {
-    if (facts->nodes.at[ref].op == PM_OP_STORE || facts->nodes.at[ref].op == PM_OP_LOAD)
+    if (pm_access_node_p(&facts->nodes.at[ref]))
       add_site(nest, ref, &seen);
     before[ref + 1] = nest->sites.count;
   }

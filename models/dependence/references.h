@@ -3,9 +3,10 @@
 #define PM_DEPENDENCE_REFERENCES_H
 
 #include "analysis/effects.h"
+#include "analysis/subscripts.h"
 #include "dependence/dependence.h"
 
-enum { PM_MAX_LIMITS = 4, PM_MAX_SUBSCRIPTS = 8 };
+enum { PM_MAX_LIMITS = 4 };
 
 /* A subscript into a declared number of elements of a constant size. */
 typedef struct pm_declared {

@@ -17,7 +17,6 @@
 #include "dependence/ranges.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A constant pitch that no type declares is believed from so many elements on. */
 enum { LEAST_ROW_ELEMENTS = 16 };
@@ -72,8 +71,8 @@ static bool within_rows_p(const pm_pair *pair, const split *way, const pm_equati
     if (rests[side]->varies >> pair->known.shared)
       return false;
   }
-  return pm_poly_constant_p(pm_poly_add(algebra, rests[0], -1, rests[1]), &gap) &&
-         gap + reach[0] - whole->low < pitch && whole->high - gap + reach[1] < pitch;
+  return pm_poly_apart_p(rests[0], rests[1], &gap) && gap + reach[0] - whole->low < pitch &&
+         whole->high - gap + reach[1] < pitch;
 }
 
 /* Whether SLACK is not negative whenever the sizes in it are positive. */
@@ -98,9 +97,7 @@ static bool hopeless_p(pm_algebra *algebra, const pm_poly *slack, const pm_poly 
       gain = term;
   if (!gain || !gain->atoms[0])
     return !gain || !number_p(pitch);
-  const pm_poly *rest;
-  const pm_poly *multiple = pm_divide(algebra, slack, pm_poly_of_term(algebra, gain), &rest);
-  return pm_rough_size(multiple) < 0;
+  return pm_rough_size(pm_poly_divide(algebra, &slack, pm_poly_of_term(algebra, gain))) < 0;
 }
 
 /* Returns the largest (SIGN 1) or least difference of the remainders, or NULL. */
@@ -118,9 +115,8 @@ static const pm_poly *difference_bound(pm_pair *pair, split *way, double sign) {
 /* Whether the changing terms of POLY have numbers for coefficients. */
 static bool linear_p(const pm_algebra *algebra, const pm_poly *poly) {
   for (const pm_term *term = poly->terms; term < poly->terms + poly->count; term++)
-    for (uint32_t i = 0; pm_term_levels(algebra, term) && i < pm_term_degree(term); i++)
-      if (!algebra->atoms.at[term->atoms[i]].varies)
-        return false;
+    if (pm_term_levels(algebra, term) && pm_factors_of(algebra, term, PM_HAS_CHANGE).rest.atoms[0])
+      return false;
   return true;
 }
 
@@ -158,9 +154,9 @@ static bool plausible_p(const pm_pair *pair, const split *way, bool by_offsets) 
 static bool try_pitch(pm_pair *pair, const pm_equation *whole, const pm_poly *pitch,
                       bool by_offsets, split *best) {
   pm_algebra *algebra = pair->known.nest->algebra;
-  split way = {.pitch = pitch};
+  split way = {.pitch = pitch, .remainders = {whole->sides[0], whole->sides[1]}};
   for (int side = 0; side < 2; side++)
-    way.quotients[side] = pm_divide(algebra, whole->sides[side], pitch, &way.remainders[side]);
+    way.quotients[side] = pm_poly_divide(algebra, &way.remainders[side], pitch);
   if (!linear_p(algebra, way.quotients[0]) || !linear_p(algebra, way.quotients[1]) ||
       (number_p(pitch) && !way.remainders[0]->varies && !way.remainders[1]->varies))
     return false;
@@ -193,8 +189,7 @@ static bool try_pitch(pm_pair *pair, const pm_equation *whole, const pm_poly *pi
 static bool rivals_p(const pm_poly *a, const pm_poly *b) {
   const pm_term *first = pm_leading_term(a);
   const pm_term *second = pm_leading_term(b);
-  return !memcmp(first->atoms, second->atoms, sizeof first->atoms) &&
-         first->coefficient < 2 * second->coefficient;
+  return pm_same_atoms_p(first, second) && first->coefficient < 2 * second->coefficient;
 }
 
 /* Notes the fixed terms of ADDRESS.  SEEN has the first multiple of each, and HINTS the divisor of
@@ -208,8 +203,7 @@ static void note_offsets(pm_algebra *algebra, const pm_poly *address, pm_strides
     pm_term unit = *term;
     unit.coefficient = fabs(term->coefficient);
     uint32_t i = 0;
-    while (i < seen->count &&
-           memcmp(seen->at[i]->terms[0].atoms, unit.atoms, sizeof unit.atoms) != 0)
+    while (i < seen->count && !pm_same_atoms_p(seen->at[i]->terms, &unit))
       i++;
     if (i == PM_COUNT_OF(seen->at))
       continue;
@@ -253,8 +247,7 @@ static const pm_poly *offset_pitch(const pm_pair *pair, const pm_equation *whole
   const pm_poly *offset = pm_fixed_part(pair->known.nest->algebra, whole->sides[0], ~0U);
   const pm_strides *hints = &hints_for(pair)->offsets;
   for (uint32_t i = 0; i < hints->count && !number_p(offset); i++)
-    if (hints->at[i] && !memcmp(hints->at[i]->terms[0].atoms, pm_leading_term(offset)->atoms,
-                                sizeof offset->terms[0].atoms))
+    if (hints->at[i] && pm_same_atoms_p(hints->at[i]->terms, pm_leading_term(offset)))
       return hints->at[i];
   return NULL;
 }
@@ -280,10 +273,11 @@ static bool find_split(pm_pair *pair, const pm_equation *whole, split *best) {
       pm_add_stride(algebra, rows.at[i], &strides);
   const pm_poly *by_offsets = offset_pitch(pair, whole);
   /* Planes that are whole rows apart are told apart by their rows. */
-  const pm_poly *rest;
-  for (uint32_t i = 0; by_offsets && i < strides.count; i++)
-    if (!number_p(strides.at[i]) && !number_p(pm_divide(algebra, by_offsets, strides.at[i], &rest)))
+  for (uint32_t i = 0; by_offsets && i < strides.count; i++) {
+    const pm_poly *rest = by_offsets;
+    if (!number_p(strides.at[i]) && !number_p(pm_poly_divide(algebra, &rest, strides.at[i])))
       by_offsets = NULL;
+  }
   if (by_offsets)
     pm_add_stride(algebra, by_offsets, &strides);
   *best = (split){.margin = -INFINITY};
@@ -318,7 +312,7 @@ static bool keep_conditions(pm_pair *pair, const split *way) {
   return possible;
 }
 
-void pm_find_subscripts(pm_pair *pair) {
+void pm_find_equations(pm_pair *pair) {
   pm_algebra *algebra = pair->known.nest->algebra;
   const pm_reference *first = &pair->sites[0]->reference;
   const pm_reference *second = &pair->sites[1]->reference;

@@ -35,10 +35,8 @@ static void enrol(chain *path, pm_ref ref) {
 static bool gathers_p(chain *path, pm_ref ref);
 
 static pm_op associative_op(const pm_node *node) {
-  if (pm_called_p(node, "fmax") || pm_equal(node->name, "FMAX"))
-    return PM_OP_MAX;
-  if (pm_called_p(node, "fmin") || pm_equal(node->name, "FMIN"))
-    return PM_OP_MIN;
+  if (pm_call_traits(node) & (PM_CALL_MIN | PM_CALL_MAX))
+    return pm_call_traits(node) & PM_CALL_MAX ? PM_OP_MAX : PM_OP_MIN;
   if (node->op == PM_OP_ADD || node->op == PM_OP_SUB)
     return PM_OP_ADD;
   return node->op == PM_OP_MUL || (node->op >= PM_OP_MIN && node->op <= PM_OP_XOR) ? (pm_op)node->op

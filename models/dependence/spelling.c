@@ -2,7 +2,7 @@
    loop, and the address is then divided by its strides, the largest first, to give subscripts.
    A Fortran subscript that cannot be found as written is counted from 1. */
 #include "dependence/band.h"
-#include "dependence/ranges.h"
+#include "dependence/references.h"
 
 #include <math.h>
 #include <string.h>
@@ -89,24 +89,11 @@ static const pm_poly *in_variables(pm_dependences *nest, const pm_poly *poly, ui
   for (uint32_t level = nest->analysis->loops[loop].level + 1; level-- > 0;) {
     const pm_poly *named = *slot_of(nest, loop, level);
     const pm_poly *rest;
-    const pm_poly *slope;
-    if (named && pm_poly_split(algebra, poly, level, &rest, &slope) &&
-        !(slope->varies >> level & 1))
+    const pm_poly *slope = named ? pm_poly_slope(algebra, poly, level, &rest) : NULL;
+    if (slope)
       poly = pm_poly_add(algebra, rest, 1, pm_poly_multiply(algebra, slope, named));
   }
   return poly;
-}
-
-/* Whether POLY has only what a reader can name. */
-static bool legible_p(const pm_algebra *algebra, const pm_poly *poly) {
-  for (const pm_term *term = poly->terms; term < poly->terms + poly->count; term++)
-    for (uint32_t i = 0; i < pm_term_degree(term); i++) {
-      const pm_atom *atom = &algebra->atoms.at[term->atoms[i]];
-      if (atom->kind != PM_ATOM_COUNTER &&
-          (atom->kind != PM_ATOM_SYMBOL || !atom->name || atom->pointer))
-        return false;
-    }
-  return true;
 }
 
 /* Returns the strides of the dimensions of REFERENCE, which is at ADDRESS: those that it declares,
@@ -161,8 +148,7 @@ static const pm_poly *written_subscript(pm_dependences *nest, pm_ref ref, uint32
     return NULL;
   if (work->node.op == PM_OP_CONVERT) {
     const pm_poly *written = in_variables(nest, work->value, loop);
-    return pm_poly_constant_p(pm_poly_add(nest->algebra, written, -1, guess), &gap) ? written
-                                                                                    : NULL;
+    return pm_poly_apart_p(written, guess, &gap) ? written : NULL;
   }
   if (work->node.op != PM_OP_ADD && work->node.op != PM_OP_MUL && work->node.op != PM_OP_INDEX)
     return NULL;
@@ -189,8 +175,7 @@ const char *pm_reference_text(pm_dependences *nest, const pm_reference *referenc
   rest = in_variables(nest, rest, reference->loop);
   pm_strides strides = dimensions_of(nest, reference, rest);
   const pm_poly *subscripts[PM_COUNT_OF(strides.at)];
-  for (uint32_t i = 0; i < strides.count; i++)
-    subscripts[i] = pm_divide(algebra, rest, strides.at[i], &rest);
+  rest = pm_find_subscripts(algebra, rest, strides.count, strides.at, subscripts);
   bool whole = reference->exact && !rest->varies;
   /* The offset of an array descriptor stands for its lower bounds. */
   const pm_poly **last = &subscripts[strides.count - 1];
@@ -201,9 +186,9 @@ const char *pm_reference_text(pm_dependences *nest, const pm_reference *referenc
     const char *factor = algebra->atoms.at[term->atoms[1]].name; /* the span of a pointer */
     described |= (symbol && strstr(symbol, ".offset")) || (factor && strstr(factor, ".offset"));
     if (!term->atoms[1] && symbol && strstr(symbol, ".offset")) {
-      const pm_poly *offset =
-          pm_divide(algebra, pm_poly_of_term(algebra, term), strides.at[strides.count - 1], &rest);
-      *last = pm_poly_add(algebra, *last, -1, offset);
+      rest = pm_poly_of_term(algebra, term);
+      *last = pm_poly_add(algebra, *last, -1,
+                          pm_poly_divide(algebra, &rest, strides.at[strides.count - 1]));
     }
   }
   pm_text text = {.arena = nest->arena};
@@ -215,7 +200,7 @@ const char *pm_reference_text(pm_dependences *nest, const pm_reference *referenc
                                  ? written_subscript(nest, nest->nest->nodes.at[reference->node].a,
                                                      reference->loop, subscript, MAX_ADDRESS_DEPTH)
                                  : NULL;
-    if (whole && legible_p(algebra, subscript))
+    if (whole && !pm_poly_has_p(algebra, subscript, PM_HAS_ILLEGIBLE | PM_HAS_FUNCTION))
       pm_poly_print(algebra,
                     written ? written : pm_poly_offset(algebra, subscript, fortran && !described),
                     &text);

@@ -2,40 +2,17 @@
    bounds and strides.  Each stride is an atom of its own, so the terms that have it are that
    subscript:
 
-       a(lo-2:hi+2, *)     a(i, j)  is at  a + 8 (i - lo + 2) + 8 S (j - 1),   S = max(hi - lo + 5,
-   0)
+       a(lo-2:hi+2, *)    a(i, j) is at a + 8 (i - lo + 2) + 8 S (j - 1),  S = max(hi - lo + 5, 0)
 
    The rows of a table of pointers are told apart in the same way.
 
    Limit: an inlined routine may take a part of an array for a flat one, and go beyond a column. */
 #include "dependence/pairs.h"
 
-#include "dependence/ranges.h"
+enum { STRIDES = PM_HAS_STRIDE | PM_HAS_PITCH };
 
-#include <string.h>
-
-/* Returns the strides in TERM, or with OTHERS the rest of it. */
-static pm_term part_of(const pm_algebra *algebra, const pm_term *term, bool others) {
-  pm_term part = {.coefficient = others ? term->coefficient : 1};
-  for (uint32_t i = 0, kept = 0; i < pm_term_degree(term); i++) {
-    const pm_atom *atom = &algebra->atoms.at[term->atoms[i]];
-    if ((atom->stride || atom->row_pitch) != others)
-      part.atoms[kept++] = term->atoms[i];
-  }
-  return part;
-}
-
-static bool same_atoms_p(const pm_term *a, const pm_term *b) {
-  return !memcmp(a->atoms, b->atoms, sizeof a->atoms);
-}
-
-static bool has_stride_p(const pm_algebra *algebra, const pm_poly *poly, const pm_term *stride) {
-  for (uint32_t t = 0; t < poly->count; t++) {
-    pm_term own = part_of(algebra, &poly->terms[t], false);
-    if (same_atoms_p(&own, stride))
-      return true;
-  }
-  return false;
+static pm_term strides_in(const pm_algebra *algebra, const pm_term *term) {
+  return pm_factors_of(algebra, term, STRIDES).with;
 }
 
 /* Whether the strides of SITE are those of its own routine's view of the array. */
@@ -45,8 +22,7 @@ static bool own_view_p(const pm_dependences *nest, const pm_site *site) {
   const pm_poly *address = site->reference.address;
   pm_levels strided = 0;
   for (const pm_term *term = address->terms; term < address->terms + address->count; term++)
-    strided |=
-        part_of(nest->algebra, term, false).atoms[0] ? pm_term_levels(nest->algebra, term) : 0;
+    strided |= strides_in(nest->algebra, term).atoms[0] ? pm_term_levels(nest->algebra, term) : 0;
   for (int loop = (int)site->reference.loop; loop >= 0; loop = nest->analysis->loops[loop].parent)
     if (strided & pm_own_levels(&nest->analysis->loops[loop]) &&
         pm_equal(loops[loop].place.function, place->function))
@@ -61,9 +37,10 @@ static bool alike_p(const pm_pair *pair) {
   for (int side = 0; side < 2; side++) {
     const pm_poly *address = pair->sites[side]->reference.address;
     for (const pm_term *term = address->terms; term < address->terms + address->count; term++) {
-      pm_term stride = part_of(nest->algebra, term, false);
+      pm_term stride = strides_in(nest->algebra, term);
       if (nest->algebra->atoms.at[stride.atoms[0]].stride &&
-          (!has_stride_p(nest->algebra, pair->sites[!side]->reference.address, &stride) ||
+          (!pm_multiple_of(nest->algebra, pair->sites[!side]->reference.address, STRIDES, &stride)
+                ->count ||
            !own_view_p(nest, pair->sites[side])))
         return false;
     }
@@ -73,16 +50,9 @@ static bool alike_p(const pm_pair *pair) {
 
 /* Moves the terms with STRIDE out of *POLY, and returns them without it. */
 static const pm_poly *take(pm_algebra *algebra, const pm_poly **poly, const pm_term *stride) {
-  const pm_poly *all = *poly;
-  const pm_poly *subscript = pm_poly_constant(algebra, 0);
-  for (const pm_term *term = all->terms; term < all->terms + all->count; term++) {
-    pm_term own = part_of(algebra, term, false);
-    pm_term rest = part_of(algebra, term, true);
-    if (!same_atoms_p(&own, stride))
-      continue;
-    subscript = pm_poly_add(algebra, subscript, 1, pm_poly_of_term(algebra, &rest));
-    *poly = pm_poly_add(algebra, *poly, -1, pm_poly_of_term(algebra, term));
-  }
+  const pm_poly *subscript = pm_multiple_of(algebra, *poly, STRIDES, stride);
+  *poly = pm_poly_add(algebra, *poly, -1,
+                      pm_poly_multiply(algebra, subscript, pm_poly_of_term(algebra, stride)));
   return subscript;
 }
 
@@ -92,7 +62,7 @@ void pm_split_by_strides(pm_pair *pair, pm_equation *whole) {
     return;
   for (int side = 0; side < 2; side++)
     for (uint32_t t = 0; t < whole->sides[side]->count;) {
-      pm_term stride = part_of(algebra, &whole->sides[side]->terms[t], false);
+      pm_term stride = strides_in(algebra, &whole->sides[side]->terms[t]);
       if (!stride.atoms[0]) {
         t++;
         continue;

@@ -23,8 +23,7 @@ static const char *premise_tests(pm_emitter *emitter) {
   pm_text draft = {.arena = emitter->arena};
   for (pm_ref ref = 1; ref < routine->nest.nodes.count; ref++) {
     const pm_node *node = pm_node_of(routine, ref);
-    if (node->op == PM_OP_LOAD || node->op == PM_OP_STORE || node->op == PM_OP_EXIT ||
-        pm_by_formula_p(routine, ref))
+    if (pm_access_node_p(node) || node->op == PM_OP_EXIT || pm_by_formula_p(routine, ref))
       *PM_PUSH(emitter->arena, formulas) = ref;
     for (pm_ref operands[] = {node->a, node->b, node->c}, i = 0; i < 3 && pm_block_call_p(node);
          i++)

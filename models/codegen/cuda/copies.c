@@ -49,7 +49,7 @@ void pm_privatise(pm_emitter *emitter) {
       adopt(routine, kernel, own);
   for (pm_ref ref = 1; ref < routine->nest.nodes.count; ref++) {
     const pm_node *node = pm_node_of(routine, ref);
-    bool accesses = node->op == PM_OP_LOAD || node->op == PM_OP_STORE;
+    bool accesses = pm_access_node_p(node);
     bool shared = pm_block_call_p(node) && (pm_family_at(routine, node->a)->private_bytes ||
                                             pm_family_at(routine, node->b)->private_bytes);
     if (shared || (accesses && pm_family_at(routine, node->a)->private_bytes &&

@@ -13,7 +13,7 @@ extern const char pm_text_emulator_cuh[], pm_text_support_cuh[];
 typedef struct parameter {
   const char *type, *name;
   const char *source; /* its name there */
-  uint32_t variant;
+  uint32_t edition;
   bool pointer, result;
 } parameter;
 typedef PM_ARRAY(parameter) parameters;
@@ -100,7 +100,7 @@ static void write_functions(pm_emitter *emitter, written_nest *out) {
     if (out->parameters.count <= symbols.count) {
       const pm_node *symbol = pm_node_of(routine, symbols.at[out->parameters.count - 1]);
       added->source = symbol->name;
-      added->variant = symbol->variant;
+      added->edition = symbol->edition;
       explain_origin(routine, out, symbol, added->name);
     }
     added->pointer = !added->result && strchr(added->type, '*');
@@ -210,7 +210,7 @@ static bool merge_parameters(pm_arena *arena, parameters *all, const written_nes
     }
     if (pm_equal(same->type, pm_format(arena, "const %s", own->type)))
       same->type = own->type;
-    if (!pm_equal(same->source, own->source) || same->variant != own->variant ||
+    if (!pm_equal(same->source, own->source) || same->edition != own->edition ||
         (!pm_equal(same->type, own->type) &&
          !pm_equal(own->type, pm_format(arena, "const %s", same->type))))
       return false;
@@ -308,16 +308,16 @@ static const char *whole_file(cuda_file *file) {
 }
 
 static void find_namesakes(cuda_file *file) {
-  pm_map variants = {0}; /* hash of a name -> the first of its variants that is used */
+  pm_map editions = {0}; /* hash of a name -> the first of its editions that is used */
   PM_EACH(each, file->request->region->nests)
     PM_EACH(node, each->nest->nodes)
       for (pm_ref operands[] = {node->a, node->b, node->c}, i = 0;
            i < 3 && node->op != PM_OP_SYMBOL; i++) {
         const pm_node *symbol = &each->nest->nodes.at[operands[i]];
-        uint64_t key = symbol->variant && symbol->name ? pm_hash_string(symbol->name) : 0;
-        if (key && !pm_map_get(&variants, key))
-          pm_map_set(file->arena, &variants, key, symbol->variant);
-        else if (key && pm_map_get(&variants, key) != symbol->variant)
+        uint64_t key = symbol->edition && symbol->name ? pm_hash_string(symbol->name) : 0;
+        if (key && !pm_map_get(&editions, key))
+          pm_map_set(file->arena, &editions, key, symbol->edition);
+        else if (key && pm_map_get(&editions, key) != symbol->edition)
           pm_map_set(file->arena, &file->namesakes, key, 1);
       }
 }

@@ -5,7 +5,7 @@
    all that the sweeps use, tiles copy nothing beyond it, and the device has room for all of it. */
 #include "codegen/cuda/emitter.h"
 
-#include "analysis/formulas.h"
+#include "analysis/subscripts.h"
 
 #include <math.h>
 #include <string.h>
@@ -96,7 +96,7 @@ static pm_ref example_pointer(const pm_routine *routine, const pm_stencil *stenc
 }
 
 /* Takes from *BYTES the multiple of the distance between rows,
-   and returns that many entries in bytes.  This undoes what analysis/values.c does to LOAD. */
+   and returns that many entries in bytes.  This undoes what analysis/loads.c does to LOAD. */
 static const pm_poly *entry_bytes(pm_routine *routine, pm_ref load, const pm_poly **bytes) {
   pm_algebra *algebra = routine->algebra;
   bool nested =
@@ -114,11 +114,9 @@ static const pm_poly *entry_bytes(pm_routine *routine, pm_ref load, const pm_pol
   }
   const pm_poly *address = pm_address_of(routine->analysis->values, load);
   double record = INFINITY;
-  double member = 0;
+  double member = pm_poly_constant_part(address);
   for (uint32_t t = 0; t < address->count; t++)
-    if (!address->terms[t].atoms[0])
-      member = address->terms[t].coefficient;
-    else if (!algebra->atoms.at[address->terms[t].atoms[0]].pointer)
+    if (address->terms[t].atoms[0] && !algebra->atoms.at[address->terms[t].atoms[0]].pointer)
       record = fmin(record, fabs(address->terms[t].coefficient));
   record = isinf(record) ? sizeof(void *) : fmax(record, sizeof(void *));
   return pm_poly_offset(algebra, pm_poly_scale(algebra, rows, record),

@@ -4,8 +4,6 @@
    loops as they are written, and reaches single values on the device one at a time. */
 #include "codegen/cuda/emitter.h"
 
-#include "analysis/formulas.h"
-
 #include <string.h>
 
 enum { MAX_LOGIC_DEPTH = 8 };
@@ -223,7 +221,7 @@ static void write_kernel(pm_emitter *emitter, const pm_region_kernel *given) {
   pm_writer *cell = pm_new_cell_writer(&frame);
   fix_counters(&m, &frame, cell);
   for (pm_ref ref = range->first; ref < range->end; ref++)
-    if (pm_effect_p(routine, pm_node_of(routine, ref)) &&
+    if (pm_effect_p(pm_node_of(routine, ref)) &&
         pm_kernel_runs_p(routine->analysis, given, (uint32_t)pm_loop_of(routine->analysis, ref)))
       cell->nodes[ref].action = pm_effect_of(cell, ref);
   pm_sharing sharing = pm_share_results(&frame, cell, &m.kernel);
@@ -280,7 +278,6 @@ void pm_write_kernels(pm_emitter *emitter) {
       on_device[loop] = true;
   }
   for (pm_ref ref = routine->nest.loops.at[0].first; ref < routine->nest.nodes.count; ref++)
-    if (pm_effect_p(routine, pm_node_of(routine, ref)) &&
-        !on_device[pm_loop_of(routine->analysis, ref)])
+    if (pm_effect_p(pm_node_of(routine, ref)) && !on_device[pm_loop_of(routine->analysis, ref)])
       host->nodes[ref].action = host_effect(host, ref);
 }

@@ -12,7 +12,7 @@ static const char *write_loop(pm_routine *routine, bool counts) {
   pm_writer *writer = pm_new_writer(routine, false);
   pm_text results = {.arena = routine->arena};
   for (pm_ref ref = 1; ref < routine->nest.nodes.count; ref++)
-    if (pm_effect_p(routine, pm_node_of(routine, ref)))
+    if (pm_effect_p(pm_node_of(routine, ref)))
       writer->nodes[ref].action = pm_effect_of(writer, ref);
   for (uint32_t loop = 0; counts && loop < routine->nest.loops.count; loop++)
     writer->loops[loop].closing = pm_format(routine->arena, "perfmodel_counts[%u]++;\n", loop);

@@ -21,11 +21,6 @@ static const char reserved[] =
     " void volatile wchar_t while xor xor_eq"
     " assert complex errno linux unix main stderr stdin stdout BUFSIZ EDOM EOF INFINITY NAN NULL"
     " M_E M_PI blockDim blockIdx dim3 gridDim threadIdx warpSize std size_t"
-    " memcpy memmove memset acos acosh asinh atanh lgamma llround lrint lround ldexp remainder "
-    "fdim asin atan atan2 cbrt ceil copysign cos cosh erf erfc exp exp2 "
-    "expm1"
-    " fabs floor fma fmax fmin fmod hypot log log10 log1p log2 nearbyint pow rint round sin sinh"
-    " sqrt tan tanh tgamma trunc"
     " offer choose_op complex_of set_bits leading_zeros trailing_zeros add_op and_op max_op min_op "
     "fmax_op fmin_op mul_op or_op xor_op bits_as cell_box cell_point tile_box"
     " device_memory device_value greater_of lesser_of greatest_of least_of integer_power"
@@ -38,11 +33,8 @@ static const char reserved[] =
     " perfmodel_counts perfmodel_note perfmodel_row APART KEEP ROW KIND_OF NEAR_ONE ";
 
 static bool reserved_p(pm_arena *arena, const char *name) {
-  size_t length = strlen(name);
-  bool single = length > 3 && name[length - 1] == 'f'; /* as sqrtf is to sqrt */
-  const char *maths = strstr(reserved, " acos ");
   return strstr(reserved, pm_format(arena, " %s ", name)) ||
-         (single && strstr(maths, pm_format(arena, " %.*s ", (int)length - 1, name)));
+         pm_library_traits(name) & (PM_CALL_PORTABLE | PM_CALL_BLOCK);
 }
 
 const char *pm_identifier(pm_arena *arena, const char *name) {

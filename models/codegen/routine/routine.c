@@ -1,10 +1,6 @@
 /* Finds which pointers may lead to the same arrays, and what each value depends on. */
 #include "codegen/routine/routine.h"
 
-#include "analysis/formulas.h"
-
-#include <string.h>
-
 /* Traits spread once round each loop in a round. */
 enum { MAX_ROUNDS = 64, MAX_ROUTINE_NODES = 20000 };
 
@@ -18,13 +14,10 @@ bool pm_within_p(const pm_routine *routine, int inner, int outer) {
   return outer < 0 || (inner >= outer && (uint32_t)inner < routine->analysis->loops[outer].end);
 }
 
-bool pm_effect_p(const pm_routine *routine, const pm_node *node) {
-  if (node->op == PM_OP_CALL)
-    return !(node->flags & PM_NODE_PURE) &&
-           (PM_TYPE_KIND(node->type) == PM_VOID || pm_kind_of(routine, node->a) != PM_FLOAT ||
-            pm_kind_of(routine, node->b) == PM_POINTER ||
-            pm_kind_of(routine, node->c) == PM_POINTER);
-  return node->op == PM_OP_STORE || (node->op == PM_OP_OTHER && pm_equal(node->name, "asm"));
+/* lgamma is written as a value, though it sets signgam; a prefetch is not left out. */
+bool pm_effect_p(const pm_node *node) {
+  uint32_t traits = pm_call_traits(node);
+  return traits & PM_CALL_HINT || (pm_changes_memory_p(node) && !(traits & PM_CALL_MATHS));
 }
 
 static pm_ref leader(const pm_routine *routine, pm_ref ref) {
@@ -82,7 +75,7 @@ static void find_families(pm_routine *routine) {
   for (pm_ref ref = 0; ref < count; ref++)
     routine->family_of[ref] = leader(routine, ref);
   PM_EACH(node, routine->nest.nodes)
-    if (node->op == PM_OP_LOAD || node->op == PM_OP_STORE || pm_block_call_p(node))
+    if (pm_access_node_p(node) || pm_block_call_p(node))
       note_access(routine, node->a,
                   node->op == PM_OP_CALL || PM_TYPE_KIND(node->type) == PM_AGGREGATE ? 0
                                                                                      : node->type,
@@ -90,17 +83,14 @@ static void find_families(pm_routine *routine) {
 }
 
 bool pm_formula_p(const pm_routine *routine, const pm_poly *poly) {
-  for (const pm_term *term = poly->terms; term < poly->terms + poly->count; term++)
-    for (int i = 0; i < PM_MAX_DEGREE && term->atoms[i]; i++) {
-      const pm_atom *atom = &routine->algebra->atoms.at[term->atoms[i]];
-      bool known = atom->kind == PM_ATOM_COUNTER || atom->kind == PM_ATOM_FUNCTION || atom->rows ||
-                   atom->row_pitch || pm_map_get(&routine->leaves, term->atoms[i]);
-      for (int k = 0; k < 3 && atom->operands[k]; k++)
-        known = known && pm_formula_p(routine, atom->operands[k]);
-      if (!known)
-        return false;
-    }
-  return true;
+  pm_indices symbols = {0};
+  pm_poly_symbols(routine->algebra, poly, routine->arena, &symbols);
+  PM_EACH(symbol, symbols) {
+    const pm_atom *atom = &routine->algebra->atoms.at[*symbol];
+    if (!atom->rows && !atom->row_pitch && !pm_map_get(&routine->leaves, *symbol))
+      return false;
+  }
+  return !pm_poly_has_p(routine->algebra, poly, PM_HAS_DATA | PM_AT_ANY_DEPTH);
 }
 
 bool pm_by_formula_p(const pm_routine *routine, pm_ref phi) {
@@ -108,7 +98,7 @@ bool pm_by_formula_p(const pm_routine *routine, pm_ref phi) {
     return false;
   const pm_poly *value =
       pm_value_in(routine->analysis->values, phi, pm_loop_of(routine->analysis, phi));
-  return !pm_pitched_p(routine->algebra, value) && pm_formula_p(routine, value);
+  return !pm_poly_has_p(routine->algebra, value, PM_HAS_FICTION) && pm_formula_p(routine, value);
 }
 
 bool pm_local_p(const pm_routine *routine, pm_ref pointer) {
@@ -157,7 +147,7 @@ static bool may_be_stale_p(const pm_routine *routine, pm_ref load) {
       pm_loop_of(routine->analysis, load) != routine->independent)
     return routine->families[family].written;
   for (const pm_node *node = routine->nest.nodes.at; node < pm_node_of(routine, load); node++)
-    if (pm_effect_p(routine, node) && routine->family_of[node->a] == family)
+    if (pm_effect_p(node) && routine->family_of[node->a] == family)
       return true;
   return false;
 }
@@ -225,8 +215,8 @@ bool pm_study_routine(pm_routine *routine, pm_dependences *dependences) {
   /* GCC counts up to the product of the lengths, and tests elsewhere that none is negative. */
   for (uint32_t loop = 0; loop < routine->nest.loops.count; loop++) {
     const pm_loop *own = &routine->nest.loops.at[loop];
-    if (own->directive && strstr(own->directive, "collapse(") &&
-        !(own->flags & PM_LOOP_SYNTHETIC) && !pm_exact_analysis(dependences)->loops[loop].wheels)
+    if (pm_collapsed_loops(own) > 1 && !(own->flags & PM_LOOP_SYNTHETIC) &&
+        !pm_exact_analysis(dependences)->loops[loop].wheels)
       return PM_REFUSE(routine, "the counters of the collapsed loop at line %u cannot be told",
                        own->place.line);
   }
@@ -261,7 +251,7 @@ const pm_poly *pm_exact_trips(pm_routine *routine, uint32_t loop, uint32_t level
       exact &= (at_most || !computed) && (computed || !node->guard);
       exact &= computed || !info->tests_first || !worked;
       tested |= !computed || info->tests_first;
-    } else if (!own || node->op == PM_OP_LOAD || pm_effect_p(routine, node)) {
+    } else if (!own || node->op == PM_OP_LOAD || pm_effect_p(node)) {
       exact &= info->tests_first == tested;
       worked = true;
     }

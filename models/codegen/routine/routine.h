@@ -4,6 +4,7 @@
 
 #include "analysis/effects.h"
 #include "analysis/roots.h"
+#include "analysis/terms.h"
 #include "dependence/dependence.h"
 
 /* What is known of a value, above the bits for the levels along which it may change. */
@@ -90,7 +91,7 @@ uint32_t pm_node_line(const pm_routine *routine, pm_ref ref);
 bool pm_within_p(const pm_routine *routine, int inner, int outer);
 
 /* Whether NODE changes memory, or is a call that may. */
-bool pm_effect_p(const pm_routine *routine, const pm_node *node);
+bool pm_effect_p(const pm_node *node);
 
 /* Returns the PHIs of LOOP itself. */
 pm_indices pm_variables_of(const pm_routine *routine, uint32_t loop);

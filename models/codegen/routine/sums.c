@@ -27,20 +27,9 @@ const char *pm_enclosed(pm_arena *arena, pm_pattern pattern, pm_strength strengt
                                                      : pattern.text;
 }
 
-static const pm_poly *with_counters(pm_writer *writer, const pm_poly *poly) {
-  pm_algebra *algebra = writer->routine->algebra;
-  const pm_poly *result = pm_poly_constant(algebra, 0);
-  for (uint32_t t = 0; t < poly->count; t++) {
-    const pm_poly *term = pm_poly_constant(algebra, poly->terms[t].coefficient);
-    for (int i = 0; i < PM_MAX_DEGREE && poly->terms[t].atoms[i]; i++) {
-      pm_atom atom = algebra->atoms.at[poly->terms[t].atoms[i]];
-      const pm_poly *factor = atom.kind == PM_ATOM_COUNTER ? writer->counters[atom.level] : NULL;
-      term = pm_poly_multiply(algebra, term,
-                              factor ? factor : pm_poly_of_atom(algebra, poly->terms[t].atoms[i]));
-    }
-    result = pm_poly_add(algebra, result, 1, term);
-  }
-  return result;
+static const pm_poly *counter_of(pm_algebra *algebra, pm_atom atom, const void *writer) {
+  (void)algebra;
+  return atom.kind == PM_ATOM_COUNTER ? ((const pm_writer *)writer)->counters[atom.level] : NULL;
 }
 
 static pm_atom opposite(pm_atom comparison) {
@@ -136,15 +125,6 @@ static bool add_term(pm_writer *writer, pm_text *text, const pm_term *term, bool
   return true;
 }
 
-static bool whole_p(const pm_poly *poly, double factor) {
-  for (uint32_t t = 0; t < poly->count; t++) {
-    double coefficient = poly->terms[t].coefficient * factor;
-    if (coefficient != round(coefficient) || fabs(coefficient) > 0x1p52)
-      return false;
-  }
-  return true;
-}
-
 static pm_pattern whole_formula(pm_writer *writer, const pm_poly *poly) {
   pm_text text = {.arena = writer->arena};
   uint32_t moving = 0;
@@ -175,9 +155,9 @@ static pm_pattern whole_formula(pm_writer *writer, const pm_poly *poly) {
 pm_pattern pm_formula(pm_writer *writer, const pm_poly *poly) {
   if (!poly)
     return (pm_pattern){0};
-  poly = with_counters(writer, poly);
+  poly = pm_poly_replace(writer->routine->algebra, poly, counter_of, writer);
   for (int denominator = 1; denominator <= MAX_DENOMINATOR; denominator *= 2) {
-    if (!whole_p(poly, denominator))
+    if (!pm_whole_p(poly, denominator))
       continue;
     pm_pattern sum =
         whole_formula(writer, pm_poly_scale(writer->routine->algebra, poly, denominator));
@@ -230,7 +210,7 @@ static const pm_poly *ring_form(pm_routine *routine, const pm_node *node, int lo
   if (node->op == PM_OP_CONVERT || node->op == PM_OP_NEG)
     return pm_poly_scale(algebra, a, node->op == PM_OP_NEG ? -1 : 1);
   if (exact_quotient)
-    return whole_p(a, 1.0 / (double)right->value)
+    return pm_whole_p(a, 1.0 / (double)right->value)
                ? pm_poly_scale(algebra, a, 1.0 / (double)right->value)
                : NULL;
   const pm_poly *b = exact_form(routine, node->b, loop, depth);
@@ -254,7 +234,7 @@ static const pm_poly *exact_form(pm_routine *routine, pm_ref ref, int loop, int 
     return leaf_of(routine, ref);
   if (!routine->offsets[ref]) {
     const pm_poly *form = ring_form(routine, node, home, depth + 1);
-    routine->offsets[ref] = form && whole_p(form, 1) ? form : leaf_of(routine, ref);
+    routine->offsets[ref] = form && pm_whole_p(form, 1) ? form : leaf_of(routine, ref);
   }
   return routine->offsets[ref];
 }
@@ -264,7 +244,7 @@ static pm_pattern offset_pointer(pm_writer *writer, pm_ref base, pm_ref pointer,
                                  const pm_poly *bytes) {
   pm_routine *routine = writer->routine;
   double size = fmax(1, PM_TYPE_BYTES(pm_family_at(routine, pointer)->element));
-  bool elements = whole_p(bytes, 1 / size);
+  bool elements = pm_whole_p(bytes, 1 / size);
   pm_pattern offset =
       pm_formula(writer, pm_poly_scale(routine->algebra, bytes, elements ? 1 / size : 1));
   const char *text = pm_enclosed(writer->arena, offset, PM_BINDS_PRODUCT);
@@ -321,7 +301,7 @@ const char *pm_place_at(pm_writer *writer, const char *base, pm_ref pointer, con
   pm_routine *routine = writer->routine;
   const pm_pointer_family *family = pm_family_at(routine, pointer);
   double size = fmax(1, PM_TYPE_BYTES(type));
-  if (family->element == type && whole_p(bytes, 1 / size))
+  if (family->element == type && pm_whole_p(bytes, 1 / size))
     return pm_format(writer->arena, "%s[%s]", base,
                      pm_formula_text(writer, pm_poly_scale(routine->algebra, bytes, 1 / size)));
   const char *element = PM_TYPE_KIND(type) == PM_POINTER ? pm_declared_type(writer, family->rows)

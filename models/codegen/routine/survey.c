@@ -62,13 +62,9 @@ static void relax_guard(surveyor *s, pm_ref guard, int loop) {
 
 static pm_levels nonlinear_levels(pm_algebra *algebra, const pm_poly *poly) {
   pm_levels levels = poly->approximate ? poly->varies : poly->irregular;
-  for (uint32_t level = 0; level < PM_MAX_LEVELS; level++) {
-    const pm_poly *rest;
-    const pm_poly *slope;
-    if (poly->varies >> level & 1 &&
-        (!pm_poly_split(algebra, poly, level, &rest, &slope) || slope->varies >> level & 1))
+  for (uint32_t level = 0; level < PM_MAX_LEVELS; level++)
+    if (poly->varies >> level & 1 && !pm_poly_slope(algebra, poly, level, NULL))
       levels |= 1U << level;
-  }
   return levels;
 }
 
@@ -273,7 +269,7 @@ pm_writer *pm_new_survey(pm_routine *routine, bool cuda) {
   for (pm_ref ref = 1; ref < routine->nest.nodes.count; ref++) {
     const pm_node *node = pm_node_of(routine, ref);
     int loop = pm_loop_of(routine->analysis, ref);
-    if ((node->op != PM_OP_LOAD && node->op != PM_OP_STORE && !pm_block_call_p(node)) ||
+    if ((!pm_access_node_p(node) && !pm_block_call_p(node)) ||
         pm_family_at(routine, node->a)->private_bytes)
       continue;
     s.writer->nodes[ref].action = touch(&s, ref);

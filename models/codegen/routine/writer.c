@@ -245,7 +245,7 @@ static void place_values(pm_writer *writer) {
   uint32_t count = routine->nest.nodes.count;
   uint32_t *effects = PM_NEW(writer->arena, uint32_t, count + 1);
   for (pm_ref ref = 0; ref < count; ref++)
-    effects[ref + 1] = effects[ref] + pm_effect_p(routine, pm_node_of(routine, ref));
+    effects[ref + 1] = effects[ref] + pm_effect_p(pm_node_of(routine, ref));
   for (pm_ref ref = count; ref-- > 1;) {
     pm_node_use *use = &writer->nodes[ref];
     use->position = ref;

@@ -1,5 +1,7 @@
 #include "gpu/offload/roles.h"
 
+#include "ir/calls.h"
+
 static const char *axis_role(pm_arena *arena, const pm_offload_nest *nest, uint32_t loop) {
   PM_EACH(kernel, nest->kernels) {
     pm_text axes = {.arena = arena};
@@ -67,7 +69,7 @@ static const char *serial_text(pm_arena *arena, const pm_offload_nest *nest) {
                              ? NULL
                              : pm_role_of_loop(arena, nest, loop).reason;
     const pm_node *call = steps && !pm_as_written_p(nest) ? nest->hosts.at[0].call : NULL;
-    if (call && !pm_starts_with(call->name, "mem"))
+    if (call && !(pm_library_traits(call->name) & PM_CALL_BLOCK))
       return pm_format(arena, "the data is taken to stay on the GPU, though line %u calls %s",
                        call->line, call->name ? call->name : "through a pointer");
     if (reason)

@@ -7,6 +7,7 @@
 #include "gpu/stencil/search.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A load or store, or one side of a block copy. */
 typedef struct place {
@@ -30,12 +31,24 @@ static const char *root_name(pm_search *search, pm_ref root) {
   return name ? name : "array";
 }
 
+/* Takes all arrays that are tables of rows to have their rows equally far apart. */
+static const pm_poly *shared_pitch(pm_algebra *algebra, pm_atom atom, const void *context) {
+  (void)context;
+  const char *kind = atom.row_pitch && atom.name ? strrchr(atom.name, '.') : NULL;
+  for (uint32_t first = 1; kind && first < algebra->atoms.count; first++) {
+    const pm_atom *other = &algebra->atoms.at[first];
+    if (other->row_pitch && other->name && pm_equal(strrchr(other->name, '.'), kind))
+      return pm_poly_of_atom(algebra, first);
+  }
+  return NULL;
+}
+
 static place place_at(pm_search *search, pm_ref node, pm_ref root, const pm_poly *address) {
   pm_algebra *algebra = search->algebra;
   uint32_t base = pm_poly_base(algebra, address);
   bool rows = algebra->atoms.at[base].rows;
   const pm_poly *start = rows ? pm_poly_of_atom(algebra, base) : root_value(search, root);
-  address = rows ? pm_poly_share_pitches(algebra, address) : address;
+  address = rows ? pm_poly_replace(algebra, address, shared_pitch, NULL) : address;
   return (place){node, root, pm_search_node(search, node)->type,
                  pm_poly_add(algebra, address, -1, start), root_name(search, root)};
 }
@@ -52,10 +65,9 @@ static uint32_t line_of(const pm_search *search, const place *at) {
 
 /* Returns the bytes of AT per iteration of LEVEL, or NULL if they change within the stencil. */
 static const pm_poly *stride_along(pm_search *search, const place *at, pm_levels grid, int level) {
-  const pm_poly *rest;
-  const pm_poly *slope;
   const pm_poly *interior = pm_poly_interior(search->algebra, at->offset, grid);
-  if (!pm_poly_split(search->algebra, interior, (uint32_t)level, &rest, &slope) || !slope->count)
+  const pm_poly *slope = pm_poly_slope(search->algebra, interior, (uint32_t)level, NULL);
+  if (!slope || !slope->count)
     return NULL;
   pm_levels outside = (1U << __builtin_ctz(grid | search->time)) - 1;
   return slope->varies & ~outside || slope->approximate ? NULL : slope;
@@ -88,12 +100,13 @@ static bool shift_in(pm_search *search, uint32_t sweep, const pm_stencil_array *
   const pm_poly *clamps[PM_STENCIL_DIMENSIONS];
   for (int d = 0; d < PM_STENCIL_DIMENSIONS; d++) {
     int level = search->stencil->sweeps.at[sweep].levels[d];
-    const pm_poly *part = pm_poly_moving_part(algebra, bytes, level < 0 ? 0 : 1U << level);
-    bytes = pm_poly_add(algebra, bytes, -1, part);
+    const pm_poly *fixed = pm_fixed_part(algebra, bytes, level < 0 ? 0 : 1U << level);
+    const pm_poly *part = pm_poly_add(algebra, bytes, -1, fixed);
     clamps[d] = pm_poly_divide(algebra, &part, array->strides[d]);
-    bytes = pm_poly_add(algebra, bytes, 1, part);
+    bytes = pm_poly_add(algebra, fixed, 1, part);
   }
-  bytes = pm_split_bytes(search, array, bytes, reference->shift);
+  bytes =
+      pm_find_subscripts(algebra, bytes, PM_STENCIL_DIMENSIONS, array->strides, reference->shift);
   for (int d = 0; d < PM_STENCIL_DIMENSIONS; d++)
     reference->shift[d] = pm_poly_add(algebra, reference->shift[d], 1, clamps[d]);
   return !bytes->count;
@@ -101,12 +114,11 @@ static bool shift_in(pm_search *search, uint32_t sweep, const pm_stencil_array *
 
 static bool add_array(pm_search *search, const pm_stencil_array *array, pm_ref example) {
   pm_stencil *stencil = search->stencil;
-  const pm_values *values = search->analysis->values;
   uint32_t first = stencil->arrays.count;
   pm_ref root = array->root;
   bool exchanged = pm_search_node(search, root)->op == PM_OP_PHI &&
                    pm_loop_of(search->analysis, root) == search->time_loop &&
-                   pm_swapped_p(values, root);
+                   pm_swapped_phi_p(search->analysis, root);
   do {
     uint32_t index = stencil->arrays.count;
     if (index == PM_MAX_STENCIL_ARRAYS)
@@ -118,8 +130,7 @@ static bool add_array(pm_search *search, const pm_stencil_array *array, pm_ref e
     added->next = index - (index > first);
     search->examples[index] = example;
     if (exchanged) /* the last variable takes its next value from this one */
-      for (root = pm_search_node(search, root)->b; pm_search_node(search, root)->op != PM_OP_PHI;)
-        root = values->nodes.at[root].same_as;
+      root = pm_next_of(search->analysis, root);
   } while (root != array->root);
   stencil->arrays.at[first].next = stencil->arrays.count - 1;
   return true;

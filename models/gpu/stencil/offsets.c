@@ -23,23 +23,6 @@ double pm_sample(pm_search *search, const pm_poly *poly, const double *counters)
   return pm_poly_evaluate(search->algebra, poly, &point);
 }
 
-const pm_poly *pm_split_bytes(pm_search *search, const pm_stencil_array *array,
-                              const pm_poly *bytes, const pm_poly **shift) {
-  double sizes[PM_STENCIL_DIMENSIONS];
-  for (int d = 0; d < PM_STENCIL_DIMENSIONS; d++) {
-    sizes[d] = fabs(pm_sample(search, array->strides[d], NULL));
-    shift[d] = NULL;
-  }
-  for (int round = 0; round < PM_STENCIL_DIMENSIONS; round++) {
-    int largest = -1;
-    for (int d = 0; d < PM_STENCIL_DIMENSIONS; d++)
-      if (!shift[d] && (largest < 0 || sizes[d] >= sizes[largest]))
-        largest = d;
-    shift[largest] = pm_poly_divide(search->algebra, &bytes, array->strides[largest]);
-  }
-  return bytes;
-}
-
 typedef struct listing {
   pm_search *search;
   const pm_sweep *sweep;
@@ -127,17 +110,6 @@ static pm_levels count_inner_loops(listing *list, int body, pm_levels wanted) {
   return counted;
 }
 
-/* Whether POLY is a constant plus multiples of the counters of LEVELS. */
-static bool counts_only_p(const pm_algebra *algebra, const pm_poly *poly, pm_levels levels) {
-  for (uint32_t t = 0; t < poly->count; t++)
-    for (int i = 0; i < PM_MAX_DEGREE && poly->terms[t].atoms[i]; i++) {
-      const pm_atom *atom = &algebra->atoms.at[poly->terms[t].atoms[i]];
-      if (atom->kind != PM_ATOM_COUNTER || atom->varies & ~levels)
-        return false;
-    }
-  return true;
-}
-
 bool pm_list_offsets(pm_search *search, uint32_t sweep, pm_stencil_reference *reference) {
   const pm_sweep_shape *shape = &search->shapes[sweep];
   listing list = {
@@ -149,10 +121,10 @@ bool pm_list_offsets(pm_search *search, uint32_t sweep, pm_stencil_reference *re
   for (int d = 0; d < PM_STENCIL_DIMENSIONS; d++) {
     const pm_poly *shift = reference->shift[d];
     int level = list.sweep->levels[d];
+    const pm_poly *interior = pm_poly_interior(search->algebra, shift, shape->levels);
     if (shift->irregular || shift->approximate ||
-        shift->varies & ~(inner | (level < 0 ? 0 : 1U << level)) ||
-        !counts_only_p(search->algebra, pm_poly_interior(search->algebra, shift, shape->levels),
-                       inner))
+        shift->varies & ~(inner | (level < 0 ? 0 : 1U << level)) || interior->varies & ~inner ||
+        pm_poly_has_p(search->algebra, interior, PM_HAS_SYMBOL | PM_HAS_FUNCTION | PM_HAS_DATA))
       return false;
   }
   return add_from_level(&list, 0);

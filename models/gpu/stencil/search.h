@@ -2,8 +2,8 @@
 #ifndef PM_GPU_STENCIL_SEARCH_H
 #define PM_GPU_STENCIL_SEARCH_H
 
-#include "analysis/formulas.h"
 #include "analysis/roots.h"
+#include "analysis/subscripts.h"
 #include "gpu/stencil/stencil.h"
 
 /* What is known of a sweep before it has a place in the grid. */
@@ -53,12 +53,17 @@ bool pm_find_sweeps(pm_search *search);
 /* Finds the arrays, and the offsets of all references (grid.c). */
 bool pm_lay_out_grid(pm_search *search);
 
+/* Returns POLY away from the edges of a grid: each minimum, maximum or choice that changes along
+   LEVELS is replaced by the operand that does (edges.c). */
+const pm_poly *pm_poly_interior(pm_algebra *algebra, const pm_poly *poly, pm_levels levels);
+
+/* Returns POLY with each choice that changes along LEVELS written as its value away from the edges,
+   plus a difference times a comparison that holds at the edge. */
+const pm_poly *pm_poly_open_choices(pm_algebra *algebra, const pm_poly *poly, pm_levels levels);
+
 /* Returns the value of POLY at COUNTERS, which may be NULL, when all sizes are large (offsets.c).
  */
 double pm_sample(pm_search *search, const pm_poly *poly, const double *counters);
-/* Sets SHIFT to the cells that make up BYTES in ARRAY, and returns the bytes that are left. */
-const pm_poly *pm_split_bytes(pm_search *search, const pm_stencil_array *array,
-                              const pm_poly *bytes, const pm_poly **shift);
 /* Lists the values that the shift of REFERENCE takes.  Returns false unless they are few, small
    and constant. */
 bool pm_list_offsets(pm_search *search, uint32_t sweep, pm_stencil_reference *reference);

@@ -10,12 +10,6 @@ const pm_stencil_reference *pm_stencil_reference_at(const pm_stencil *stencil, p
   return NULL;
 }
 
-static bool induction_p(pm_search *search, pm_ref phi) {
-  int loop = pm_loop_of(search->analysis, phi);
-  const pm_poly *value = pm_value_in(search->analysis->values, phi, loop);
-  return !(value->irregular & pm_own_levels(&search->analysis->loops[loop])) && !value->approximate;
-}
-
 /* Whether LOOP runs over cells of SWEEP, or is the time loop. */
 static bool outer_loop_p(const pm_search *search, uint32_t sweep, int loop) {
   int body = search->shapes[sweep].body;
@@ -29,8 +23,9 @@ static bool carries_p(pm_search *search, pm_ref phi) {
   bool outer = false;
   for (uint32_t i = 0; i < search->stencil->sweeps.count; i++)
     outer |= outer_loop_p(search, i, loop);
-  return outer && (pm_swapped_p(search->analysis->values, phi) ? loop != search->time_loop
-                                                               : !induction_p(search, phi));
+  return outer && (pm_swapped_p(search->analysis->values, phi)
+                       ? loop != search->time_loop
+                       : !pm_induction_phi_p(search->analysis->values, phi));
 }
 
 /* Returns whether each node is of the nest, or is a variable in memory that the nest reads. */

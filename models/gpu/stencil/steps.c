@@ -155,7 +155,8 @@ static bool separate_p(pm_search *search, uint32_t first, uint32_t second) {
       even &= fmod(a->strides[d]->terms[t].coefficient, element) == 0;
   }
   const pm_poly *bytes = pm_poly_add(search->algebra, b->origin, -1, a->origin);
-  if (!even || !pm_poly_constant_p(pm_split_bytes(search, a, bytes, shift), &gap))
+  bytes = pm_find_subscripts(search->algebra, bytes, PM_STENCIL_DIMENSIONS, a->strides, shift);
+  if (!even || !pm_poly_constant_p(bytes, &gap))
     return false;
   gap -= floor(gap / element) * element;
   return gap >= PM_TYPE_BYTES(a->type) && gap + PM_TYPE_BYTES(b->type) <= element;

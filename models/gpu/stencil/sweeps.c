@@ -2,29 +2,20 @@
    must be its outermost ones, and counted in the same way each time. */
 #include "gpu/stencil/search.h"
 
+#include "ir/calls.h"
+
 static bool block_copy_p(const pm_search *search, pm_ref ref) {
   const pm_node *node = pm_search_node(search, ref);
   if (node->op == PM_OP_STORE)
     return PM_TYPE_KIND(node->type) == PM_AGGREGATE &&
            pm_search_node(search, node->b)->op == PM_OP_LOAD;
-  return node->op == PM_OP_CALL && node->c &&
-         (pm_equal(node->name, "memcpy") || pm_equal(node->name, "memmove") ||
-          pm_equal(node->name, "__memcpy_chk") || pm_equal(node->name, "__memmove_chk"));
-}
-
-/* The facts hold the arguments of built-in functions alone.  One from numbers to a number is
-   mathematical, and changes nothing but errno. */
-static bool harmless_call_p(const pm_search *search, const pm_node *call) {
-  bool numeric = call->name && PM_TYPE_KIND(pm_search_node(search, call->a)->type) == PM_FLOAT;
-  for (pm_ref operands[] = {call->b, call->c}, i = 0; i < 2; i++)
-    numeric &= PM_TYPE_KIND(pm_search_node(search, operands[i])->type) != PM_POINTER;
-  return numeric || call->flags & PM_NODE_PURE;
+  return node->c && pm_call_traits(node) & PM_CALL_COPIES;
 }
 
 static bool check_effects(pm_search *search, pm_ref first, pm_ref end) {
   for (pm_ref ref = first; ref < end; ref++) {
     const pm_node *node = pm_search_node(search, ref);
-    if (node->op == PM_OP_CALL && !harmless_call_p(search, node) &&
+    if (node->op == PM_OP_CALL && !pm_harmless_call_p(node) &&
         !(pm_loop_of(search->analysis, ref) == search->time_loop && block_copy_p(search, ref)))
       return PM_DISQUALIFY(search, "line %u calls %s", node->line,
                            node->name ? node->name : "a function through a pointer");
