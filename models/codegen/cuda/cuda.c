@@ -141,11 +141,13 @@ static const char *write_nest(cuda_file *file, const pm_offload_nest *given,
                               const pm_cuda_part *part) {
   pm_arena *arena = file->arena;
   const pm_loop *loop = &given->nest->loops.at[given->loop];
-  pm_routine *routine = pm_routine_of(arena, given->nest, given->loop, &file->namesakes);
+  pm_routine *routine = pm_take_routine(arena, given->study, given->loop, &file->namesakes);
   pm_offload_region region = {.function = file->request->region->function};
   if (routine->problem)
     return routine->problem;
-  pm_region_add(arena, &region, &routine->nest, 0, file->request->style | PM_MAP_PROVED);
+  pm_study *study = PM_NEW(arena, pm_study, 1);
+  *study = (pm_study){.arena = arena, .nest = &routine->nest};
+  pm_add_to_region(arena, &region, study, 0, file->request->style | PM_MAP_PROVED);
   const pm_offload_nest *nest = region.nests.at;
   const pm_region_kernel *only =
       nest->kernels.count == 1 && !nest->hosts.count ? nest->kernels.at : NULL;

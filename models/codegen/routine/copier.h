@@ -17,7 +17,9 @@ typedef struct pm_memvar_variable {
 typedef struct pm_isolator {
   pm_routine *routine;
   const pm_nest *from;
-  pm_analysis *analysis;
+  /* These three are of FROM; NULL where only what is dead is dropped. */
+  const pm_analysis *analysis;
+  pm_values *values;
   const pm_dependences *dependences;
   uint32_t loop;
   pm_builder builder;
@@ -38,9 +40,9 @@ void pm_add_result(pm_isolator *c, const char *name, pm_ref exit, pm_ref value, 
 /* Lists what is used after the loop, but no nameless value that is fixed before it. */
 void pm_list_results(pm_isolator *c);
 /* Whether REF is a PHI that was a variable in memory, and that its loop only exchanges. */
-bool pm_exchanged_memvar_p(const pm_analysis *analysis, pm_ref ref);
+bool pm_exchanged_memvar_p(pm_study *study, pm_ref ref);
 /* An object is exchanged as a whole, so where its array ends up tells where its other members do.
-   Returns NEST without those among its results. */
-const pm_nest *pm_without_companions(pm_arena *arena, const pm_nest *nest);
+   Returns the nest of STUDY without those among its results. */
+pm_study pm_without_companions(pm_study study);
 
 #endif

@@ -1,10 +1,14 @@
-/* Copies one loop into a nest of its own.
+/* Copies one loop into a nest of its own, and then once more without what is dead.
 
    What the loops around it compute becomes a parameter.  An integer or pointer in memory that goes
    into an address or a loop's test becomes a value, with PHIs where the loop changes it; any other
    stays in memory.  Error exits are dropped, and a copy of a whole struct or array becomes a call
    to memcpy.  The loop of a directive is turned so that it tests first, as it does in the source.
- */
+   Thus the inner loop of
+
+       for (j = 0; j < m; j++)  for (i = 0; i < grid->n; i++)  a[j * m + i] = 0;
+
+   has the parameters a, m, j and grid.n, and loads nothing. */
 #include "codegen/routine/copier.h"
 
 #include "codegen/routine/turning.h"
@@ -24,8 +28,8 @@ static void mark(pm_arena *arena, bool *marked, pm_indices *pending, pm_ref ref)
 /* Returns, for each node, whether an address or a test for an exit is computed from it. */
 static const bool *find_steering(const pm_isolator *c) {
   pm_arena *arena = c->routine->arena;
-  const pm_values *values = c->analysis->values;
-  bool *steers = PM_NEW(arena, bool, values->nodes.count);
+  const pm_work_nodes *nodes = &c->analysis->nodes;
+  bool *steers = PM_NEW(arena, bool, nodes->count);
   pm_indices pending = {0};
   PM_EACH(node, c->from->nodes) {
     if (pm_access_node_p(node) || node->op == PM_OP_EXIT || pm_block_call_p(node))
@@ -36,7 +40,7 @@ static const bool *find_steering(const pm_isolator *c) {
     }
   }
   while (pending.count) {
-    const pm_work_node *work = &values->nodes.at[pending.at[--pending.count]];
+    const pm_work_node *work = &nodes->at[pending.at[--pending.count]];
     for (pm_ref inputs[] = {work->same_as, work->node.a, work->node.b, work->node.c}, i = 0; i < 4;
          i++)
       mark(arena, steers, &pending, inputs[i]);
@@ -181,15 +185,14 @@ static pm_ref parameter_for(pm_isolator *c, pm_ref ref) {
   int loop = pm_loop_of(c->analysis, ref);
   uint32_t line = node->line ? node->line : c->from->loops.at[loop].place.line;
   const char *kind = node->op == PM_OP_PHI && pm_integral_p(node) ? "index" : "value";
-  uint32_t flags = 0;
   if (PM_TYPE_KIND(node->type) == PM_POINTER) {
-    pm_algebra *algebra = &c->analysis->algebra;
-    uint32_t base = pm_poly_base(algebra, pm_value_in(c->analysis->values, ref, loop));
+    const pm_algebra *algebra = c->values->algebra;
+    uint32_t base = pm_poly_base(algebra, pm_value_of(c->values, ref));
     kind = algebra->atoms.at[base].name ? algebra->atoms.at[base].name : "pointer";
-    if (node->op == PM_OP_PHI && pm_swapped_p(c->analysis->values, ref))
+    if (node->op == PM_OP_PHI && pm_swapped_phi_p(c->analysis, ref))
       return new_symbol(c, ref, kind, c->from->nodes.at[node->a].flags & PM_NODE_RESTRICT);
   }
-  return new_symbol(c, ref, pm_format(c->routine->arena, "%s_at_line_%u", kind, line), flags);
+  return new_symbol(c, ref, pm_format(c->routine->arena, "%s_at_line_%u", kind, line), 0);
 }
 
 /* Returns the symbol for the start of the array whose end is the symbol END, which is only compared
@@ -316,7 +319,7 @@ static void make_block_call(pm_isolator *c, pm_ref ref, pm_node *made) {
 
 /* Whether the store REF copies a struct in an innermost loop, whose dependences must stay visible.
  */
-static bool in_memvar_p(const pm_isolator *c, pm_ref ref) {
+static bool in_cell_p(const pm_isolator *c, pm_ref ref) {
   if (!c->analysis)
     return true;
   int loop = pm_loop_of(c->analysis, ref);
@@ -340,7 +343,7 @@ static pm_ref copy_node(pm_isolator *c, pm_ref ref) {
       (node->op == PM_OP_EXIT && node->flags & PM_NODE_COLD))
     return pm_build_const(&c->builder, PM_BOOL_TYPE, 0);
   c->builder.guard = c->copy.places[node->guard];
-  if (node->op == PM_OP_STORE && PM_TYPE_KIND(node->type) == PM_AGGREGATE && !in_memvar_p(c, ref))
+  if (node->op == PM_OP_STORE && PM_TYPE_KIND(node->type) == PM_AGGREGATE && !in_cell_p(c, ref))
     make_block_call(c, ref, &made);
   if (pm_starts_with(made.name, "__mem") && strstr(made.name, "_chk"))
     made.name = pm_copy_bytes(c->routine->arena, made.name + 2, strcspn(made.name + 2, "_"));
@@ -426,15 +429,15 @@ static void copy_loop(pm_isolator *c, uint32_t index) {
 }
 
 /* Marks what has an effect, the source's own PHIs, which may be results, and what those need. */
-static const bool *find_live(pm_arena *arena, const pm_nest *nest) {
-  const pm_analysis *analysis = pm_analyse(arena, nest);
+static const bool *find_live(pm_arena *arena, pm_study *study) {
+  const pm_nest *nest = study->nest;
   bool *live = PM_NEW(arena, bool, nest->nodes.count);
   pm_indices pending = {0};
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
     if (node->op == PM_OP_STORE || node->op == PM_OP_CALL || node->op == PM_OP_EXIT ||
         (node->op == PM_OP_PHI && node->value != PM_FROM_MEMORY) ||
-        pm_exchanged_memvar_p(analysis, ref) ||
+        pm_exchanged_memvar_p(study, ref) ||
         (node->op == PM_OP_OTHER && !pm_equal(node->name, "constructor")))
       mark(arena, live, &pending, ref);
   }
@@ -450,20 +453,23 @@ static const bool *find_live(pm_arena *arena, const pm_nest *nest) {
   return live;
 }
 
-static const pm_nest *copy_nest(pm_routine *routine, const pm_nest *from, uint32_t loop,
+static const pm_nest *copy_nest(pm_routine *routine, pm_study *study, uint32_t loop,
                                 const bool *live) {
   pm_arena *arena = routine->arena;
+  const pm_nest *from = study->nest;
   pm_isolator c = {.routine = routine,
                    .from = from,
-                   .analysis = live ? NULL : pm_analyse(arena, from),
-                   .dependences = live ? NULL : pm_dependences_of(arena, from),
                    .loop = loop,
                    .variables = PM_NEW(arena, pm_memvar_variable, from->nodes.count + 1),
                    .live = live};
   pm_start_like(&c.builder, arena, from);
   c.copy = pm_copy_of(&c.builder, from);
-  if (!live)
+  if (!live) {
+    c.analysis = pm_estimate_of(study);
+    c.values = pm_values_of(arena, c.analysis);
+    c.dependences = pm_dependences_in(arena, study);
     choose_variables(&c);
+  }
   copy_surroundings(&c);
   copy_loop(&c, loop);
   pm_list_results(&c);
@@ -473,11 +479,14 @@ static const pm_nest *copy_nest(pm_routine *routine, const pm_nest *from, uint32
   return pm_finish_copy(&c.builder, NULL);
 }
 
-bool pm_isolate_loop(pm_routine *routine, const pm_nest *nest, uint32_t loop) {
+bool pm_isolate_loop(pm_routine *routine, pm_study *study, uint32_t loop) {
   pm_arena *arena = routine->arena;
-  nest = copy_nest(routine, nest, loop, NULL);
-  nest = nest ? pm_turn_loops(arena, pm_without_companions(arena, nest)) : NULL;
-  nest = nest ? copy_nest(routine, nest, 0, find_live(arena, nest)) : NULL;
+  pm_study copy = {.arena = arena, .nest = copy_nest(routine, study, loop, NULL)};
+  if (!copy.nest)
+    return false;
+  copy = pm_without_companions(copy);
+  copy = (pm_study){.arena = arena, .nest = pm_turn_loops(&copy)};
+  const pm_nest *nest = copy.nest ? copy_nest(routine, &copy, 0, find_live(arena, &copy)) : NULL;
   if (nest)
     routine->nest = *nest;
   return nest;

@@ -41,9 +41,9 @@ static bool lacks_last_step_p(const pm_isolator *c, const pm_result *result) {
   int loop = pm_loop_of(c->analysis, result->value);
   if (!c->from->fortran || !result->name || loop < 0 || !c->from->loops.at[loop].directive ||
       !pm_integral_p(&nodes[result->value]) ||
-      nodes[pm_loop_variable(c->analysis, (uint32_t)loop)].name)
+      nodes[pm_loop_variable_in(c->values, (uint32_t)loop)].name)
     return false;
-  const pm_poly *value = pm_value_in(c->analysis->values, result->value, loop);
+  const pm_poly *value = pm_value_of(c->values, result->value);
   return value->varies && !value->irregular;
 }
 
@@ -72,7 +72,7 @@ void pm_list_results(pm_isolator *c) {
     const pm_node *node = &from->nodes.at[ref];
     bool running = !from->surveyed && node->op == PM_OP_PHI && node->name && pm_integral_p(node) &&
                    pm_loop_of(c->analysis, ref) == (int)c->loop &&
-                   ref != pm_loop_variable(c->analysis, c->loop);
+                   ref != pm_loop_variable_in(c->values, c->loop);
     pm_ref value = c->copy.places[running ? pm_last_value(c->dependences, ref) : ref];
     const char *name = node->op == PM_OP_PHI ? node->name : node->op == PM_OP_EXIT ? "exit" : NULL;
     if ((running || (c->loop && pm_outlives_p(c->dependences, ref, c->loop))) &&
@@ -81,27 +81,32 @@ void pm_list_results(pm_isolator *c) {
   }
 }
 
-bool pm_exchanged_memvar_p(const pm_analysis *analysis, pm_ref ref) {
-  const pm_node *node = &analysis->nest->nodes.at[ref];
+bool pm_exchanged_memvar_p(pm_study *study, pm_ref ref) {
+  const pm_node *node = &study->nest->nodes.at[ref];
   return node->op == PM_OP_PHI && node->value == PM_FROM_MEMORY &&
-         pm_swapped_p(analysis->values, ref);
+         pm_swapped_phi_p(pm_estimate_of(study), ref);
 }
 
-const pm_nest *pm_without_companions(pm_arena *arena, const pm_nest *nest) {
-  const pm_analysis *analysis = pm_analyse(arena, nest);
-  bool *array = PM_NEW(arena, bool, nest->nodes.count);
+/* Whether REF is where the array of some load or store is kept. */
+static bool holds_array_p(pm_study *study, pm_ref ref) {
+  for (pm_ref access = 1; access < study->nest->nodes.count; access++)
+    if (pm_access_node_p(&study->nest->nodes.at[access]) &&
+        pm_access_root(pm_estimate_of(study), access) == ref)
+      return true;
+  return false;
+}
+
+pm_study pm_without_companions(pm_study study) {
+  const pm_nest *nest = study.nest;
   bool any = false;
-  for (pm_ref ref = 1; ref < nest->nodes.count; ref++) {
-    pm_ref root = pm_access_node_p(&nest->nodes.at[ref]) ? pm_access_root(analysis, ref) : 0;
-    array[root] = true;
-    any |= pm_exchanged_memvar_p(analysis, root);
-  }
+  for (pm_ref ref = 1; !any && ref < nest->nodes.count; ref++)
+    any = pm_exchanged_memvar_p(&study, ref) && holds_array_p(&study, ref);
   if (!any)
-    return nest;
-  pm_nest *clone = pm_clone_nest(arena, nest);
+    return study;
+  pm_nest *clone = pm_clone_nest(study.arena, nest);
   clone->results.count = 0;
   PM_EACH(result, nest->results)
-    if (array[result->value] || !pm_exchanged_memvar_p(analysis, result->value))
-      *PM_PUSH(arena, clone->results) = *result;
-  return clone;
+    if (!pm_exchanged_memvar_p(&study, result->value) || holds_array_p(&study, result->value))
+      *PM_PUSH(study.arena, clone->results) = *result;
+  return (pm_study){.arena = study.arena, .nest = clone};
 }

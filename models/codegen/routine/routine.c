@@ -185,8 +185,9 @@ static bool find_traits(pm_routine *routine) {
   return spread(routine, PM_TRAIT_LEVELS, fixed);
 }
 
-pm_routine *pm_routine_of(pm_arena *arena, const pm_nest *nest, uint32_t loop,
-                          const pm_map *namesakes) {
+pm_routine *pm_take_routine(pm_arena *arena, pm_study *study, uint32_t loop,
+                            const pm_map *namesakes) {
+  const pm_nest *nest = study->nest;
   pm_routine *routine = PM_NEW(arena, pm_routine, 1);
   routine->namesakes = namesakes;
   routine->arena = arena;
@@ -205,7 +206,7 @@ pm_routine *pm_routine_of(pm_arena *arena, const pm_nest *nest, uint32_t loop,
   for (uint32_t inner = loop, end = pm_loop_subtree_end(nest, loop); inner < end; inner++)
     if (nest->loops.at[inner].flags & PM_LOOP_HIDES_RESULT)
       (void)PM_REFUSE(routine, "`lastprivate` hides a last value; compile without -fopenmp");
-  if (!pm_isolate_loop(routine, nest, loop))
+  if (!pm_isolate_loop(routine, study, loop))
     routine->problem = "its facts are inconsistent";
   return routine;
 }

@@ -5,7 +5,7 @@
 #include "analysis/effects.h"
 #include "analysis/roots.h"
 #include "analysis/terms.h"
-#include "dependence/dependence.h"
+#include "dependence/study.h"
 
 /* What is known of a value, above the bits for the levels along which it may change. */
 enum pm_trait {
@@ -54,14 +54,16 @@ typedef struct pm_routine {
        (routine)->problem ? (routine)->problem : pm_format((routine)->arena, __VA_ARGS__),         \
    false)
 
-/* Takes LOOP out of NEST, which must have nodes.  Look at the problem before anything else. */
-pm_routine *pm_routine_of(pm_arena *arena, const pm_nest *nest, uint32_t loop,
-                          const pm_map *namesakes);
+/* Takes LOOP out of the nest of STUDY, which must have nodes.  Look at the problem first. */
+pm_routine *pm_take_routine(pm_arena *arena, pm_study *study, uint32_t loop,
+                            const pm_map *namesakes);
+#define pm_routine_of(arena_, nest_, ...)                                                          \
+  pm_take_routine(arena_, &(pm_study){.arena = (arena_), .nest = (nest_)}, __VA_ARGS__)
 /* Fills in the rest of ROUTINE from the DEPENDENCES of its nest.  False if it has a problem. */
 bool pm_study_routine(pm_routine *routine, pm_dependences *dependences);
 
 /* Sets the nest of ROUTINE (isolate.c).  False if the facts are inconsistent. */
-bool pm_isolate_loop(pm_routine *routine, const pm_nest *nest, uint32_t loop);
+bool pm_isolate_loop(pm_routine *routine, pm_study *study, uint32_t loop);
 
 static inline const pm_node *pm_node_of(const pm_routine *routine, pm_ref ref) {
   return &routine->nest.nodes.at[ref];

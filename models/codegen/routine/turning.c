@@ -9,8 +9,8 @@
 typedef struct turner {
   pm_arena *arena;
   const pm_nest *from;
-  const pm_dependences *dependences;
-  pm_analysis *analysis;
+  pm_dependences *dependences;
+  const pm_analysis *analysis;
   pm_builder builder;
   pm_copy copy;
 } turner;
@@ -87,7 +87,7 @@ static pm_ref *add_keepers(turner *t, uint32_t index, bool turns) {
     const pm_node *node = &t->from->nodes.at[ref];
     if (keepers[ref - loop->first] || node->op == PM_OP_EXIT ||
         !pm_outlives_p(t->dependences, ref, index) ||
-        (!turns && pm_integral_p(node) && pm_induction_p(t->analysis, ref)))
+        (!turns && pm_integral_p(node) && pm_induction_phi_p(pm_exact_values(t->dependences), ref)))
       continue;
     pm_ref zero = pm_build_const(&t->builder, node->type, 0);
     keepers[ref - loop->first] = pm_build_inside(
@@ -137,8 +137,10 @@ static void copy_loop(turner *t, uint32_t index) {
   }
 }
 
-const pm_nest *pm_turn_loops(pm_arena *arena, const pm_nest *nest) {
-  turner t = {.arena = arena, .from = nest, .dependences = pm_dependences_of(arena, nest)};
+const pm_nest *pm_turn_loops(pm_study *study) {
+  pm_arena *arena = study->arena;
+  const pm_nest *nest = study->nest;
+  turner t = {.arena = arena, .from = nest, .dependences = pm_dependences_in(arena, study)};
   t.analysis = pm_exact_analysis(t.dependences);
   pm_start_like(&t.builder, arena, nest);
   t.copy = pm_copy_of(&t.builder, nest);

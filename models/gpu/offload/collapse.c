@@ -1,20 +1,16 @@
 /* Gives collapsed loops the form that analysis/ knows, in which the counters turn like an odometer.
 
    OpenACC counts all iterations through, and gets i = k / n and j = k % n.  With `simd`, OpenMP
-   keeps a loop for the rows and one within a row, but lets the first and last row be partial. */
+   keeps a loop for the rows and one within a row, but lets the first and last row be partial.
+
+   With n = 3, the k of 0 to 5 give (i, j) = (0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2).  So
+   does `j = j + 1 < n ? j + 1 : 0`, with i stepping when j starts again, which is what is built
+   here. Rows are made whole, as they are if one thread runs all the iterations. */
 #include "gpu/offload/rewriter.h"
 
 #include "analysis/analysis.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { MAX_SHIFT = 62 };
-
-static uint32_t collapsed_loops(const pm_loop *loop) {
-  const char *clause = loop->directive ? strstr(loop->directive, "collapse(") : NULL;
-  return clause ? (uint32_t)strtoul(clause + strlen("collapse("), NULL, 10) : 1;
-}
 
 pm_ref pm_unconverted(const pm_nest *nest, pm_ref ref) {
   while (nest->nodes.at[ref].op == PM_OP_CONVERT)
@@ -46,7 +42,7 @@ static pm_ref length_of(pm_rewriter *r, const pm_source *source, const pm_node *
 pm_counters pm_start_counters(pm_rewriter *r, const pm_source *source, uint32_t index) {
   const pm_loop *loop = &source->nest->loops.at[index];
   const pm_node *nodes = source->nest->nodes.at;
-  uint32_t wheels = pm_starts_with(loop->directive, "acc") ? collapsed_loops(loop) - 1 : 0;
+  uint32_t wheels = pm_starts_with(loop->directive, "acc") ? pm_collapsed_loops(loop) - 1 : 0;
   pm_counters counters = {0};
   pm_ref values[PM_MAX_WHEELS + 1] = {0};
   uint32_t remainders = 0;
@@ -100,7 +96,7 @@ static bool settles_p(const pm_node *nodes, const pm_loop *loop, pm_ref ref) {
 static pm_ref row_length(const pm_nest *nest, uint32_t index) {
   const pm_node *nodes = nest->nodes.at;
   const pm_loop *loop = &nest->loops.at[index];
-  if (!(loop->flags & PM_LOOP_SYNTHETIC) || collapsed_loops(loop) < 2 ||
+  if (!(loop->flags & PM_LOOP_SYNTHETIC) || pm_collapsed_loops(loop) < 2 ||
       pm_loop_subtree_end(nest, index) == index + 1)
     return 0;
   for (pm_ref ref = loop->first; ref < loop[1].first; ref++)
@@ -122,7 +118,7 @@ bool pm_straighten_rows(const pm_source *source, uint32_t index) {
   for (pm_ref ref = loop->first; ref < loop[1].first; ref++)
     if (settles_p(nodes, loop, ref))
       source->same_as[ref] = nodes[ref].b;
-  for (pm_ref ref = loop[1].end; collapsed_loops(loop) == 3 && ref < loop->end; ref++)
+  for (pm_ref ref = loop[1].end; pm_collapsed_loops(loop) == 3 && ref < loop->end; ref++)
     if (nodes[ref].op == PM_OP_EXIT)
       pm_decide(source, ref, PM_NEVER);
   return true;
@@ -133,7 +129,7 @@ static bool carries_p(const pm_nest *nest, uint32_t index) {
   const pm_loop *loop = &nest->loops.at[index];
   int rows = pm_loop_parent(nest, index);
   return loop->flags == PM_LOOP_SYNTHETIC && rows >= 0 &&
-         collapsed_loops(&nest->loops.at[rows]) == 3 && row_length(nest, (uint32_t)rows) &&
+         pm_collapsed_loops(&nest->loops.at[rows]) == 3 && row_length(nest, (uint32_t)rows) &&
          pm_loop_subtree_end(nest, index) == index + 1;
 }
 
@@ -162,7 +158,7 @@ bool pm_copy_carry(pm_rewriter *r, const pm_source *source, uint32_t index) {
 void pm_end_rows(pm_rewriter *r, const pm_source *source, uint32_t index) {
   const pm_nest *nest = source->nest;
   pm_ref length = row_length(nest, index);
-  if (!length || collapsed_loops(&nest->loops.at[index]) != 3)
+  if (!length || pm_collapsed_loops(&nest->loops.at[index]) != 3)
     return;
   const pm_node *lesser = &nest->nodes.at[length];
   const pm_node *left =

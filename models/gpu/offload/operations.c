@@ -3,7 +3,13 @@
    Only what leads to a stored value, a carried variable, a condition or an irregular address
    counts; the cost function adds the arithmetic of regular addresses.  As a device compiler would,
    this computes equal values once, takes them out of the serial loops that do not change them, and
-   fuses a product with the sum that uses it.  Signs and absolute values of floats are free. */
+   fuses a product with the sum that uses it.  Signs and absolute values of floats are free.
+
+   So `y[i] = 0.1 * x[i] + 1 / sqrtf(z[i])`, on floats, is a reciprocal root in single precision,
+   and in double one FMA and three conversions: of x[i], of the root, and of the sum.  The 0.1 is
+   noted as the cause.  An operation under a condition counts by the share of the warps in which
+   some thread meets that.  Limits: all general functions, such as sin, cost alike, and pow three.
+ */
 #include "gpu/offload/lowering.h"
 
 #include "base/number.h"

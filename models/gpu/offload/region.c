@@ -446,15 +446,16 @@ static void estimate_references(pm_arena *arena, pm_offload_nest *out) {
   }
 }
 
-void pm_region_add(pm_arena *arena, pm_offload_region *region, const pm_nest *nest, uint32_t loop,
-                   pm_mapping_style style) {
+void pm_add_to_region(pm_arena *arena, pm_offload_region *region, pm_study *study, uint32_t loop,
+                      pm_mapping_style style) {
+  const pm_nest *nest = study->nest;
   pm_offload_nest *out = PM_PUSH(arena, region->nests);
-  *out = (pm_offload_nest){.nest = nest, .loop = loop, .reason = nest->skipped};
+  *out = (pm_offload_nest){.study = study, .nest = nest, .loop = loop, .reason = nest->skipped};
   if (nest->skipped)
     return;
   out->analysis = pm_analyse(arena, nest);
   out->atoms = out->analysis->algebra.atoms.count;
-  out->dependences = pm_dependences_of(arena, nest);
+  out->dependences = pm_dependences_in(arena, study);
   estimate_references(arena, out);
   mapper m = {arena, out, out->dependences, out->analysis, pm_exact_analysis(out->dependences),
               style};

@@ -11,7 +11,7 @@
 #ifndef PM_GPU_OFFLOAD_REGION_H
 #define PM_GPU_OFFLOAD_REGION_H
 
-#include "dependence/dependence.h"
+#include "dependence/study.h"
 
 enum { PM_KERNEL_AXES = 3, PM_MAX_PRIVATE_BYTES = 4096 };
 
@@ -42,6 +42,7 @@ typedef struct pm_host_loop {
 
 /* One loop, with all that is inside it. */
 typedef struct pm_offload_nest {
+  pm_study *study;
   const pm_nest *nest;
   pm_analysis *analysis; /* the estimate, for costs; NULL if the nest was skipped */
   uint32_t atoms;        /* the first so many are the same in every analysis of the nest */
@@ -68,8 +69,8 @@ typedef enum pm_mapping_style {
 } pm_mapping_style;
 
 /* Adds LOOP of NEST, a nest of the function of REGION, to REGION. */
-void pm_region_add(pm_arena *arena, pm_offload_region *region, const pm_nest *nest, uint32_t loop,
-                   pm_mapping_style style);
+void pm_add_to_region(pm_arena *arena, pm_offload_region *region, pm_study *study, uint32_t loop,
+                      pm_mapping_style style);
 
 /* Returns the one of `references` that the load or store NODE belongs to; NULL for another node. */
 const pm_reference *pm_costed_at(const pm_offload_nest *nest, pm_ref node);
@@ -79,5 +80,10 @@ bool pm_as_written_p(const pm_offload_nest *nest);
 
 /* Whether a thread of KERNEL runs the own body of LOOP. */
 bool pm_kernel_runs_p(const pm_analysis *analysis, const pm_region_kernel *kernel, uint32_t loop);
+
+#define pm_region_add(arena, region, nest, ...)                                                    \
+  pm_add_to_region(arena, region,                                                                  \
+                   pm_study_function(arena, &(pm_function){.nests = {(pm_nest *)(nest), 1, 1}}),   \
+                   __VA_ARGS__)
 
 #endif

@@ -5,7 +5,11 @@
    1. Members of fields that have the same name, as a.ny and b.ny, become one symbol.
    2. Every variable in memory is supposed to keep its first value, and each vector to have room.
    3. The conditions that this decides are folded, and the code under the false ones goes.
-   4. A variable that is still given another value is supposed so no longer, and 2 starts again. */
+   4. A variable that is still given another value is supposed so no longer, and 2 starts again.
+
+   In `for (t...) { sweep(a, b); a = b; }` on two vectors, 2 rules out the call to operator new, 3
+   leaves one memmove, and the end of a is stored with the value that it had: a stencil that copies
+   back.  It is the same program only if the fields do have one shape. */
 #include "gpu/stencil/shapes.h"
 
 #include "analysis/roots.h"
@@ -20,24 +24,40 @@ typedef enum truth { UNKNOWN, FAILS, HOLDS } truth;
 typedef struct clearing {
   pm_arena *arena;
   pm_nest *nest;
+  pm_study *study; /* its estimate is forgotten whenever a node changes */
   pm_node *nodes;
   uint32_t count;
   uint8_t *truths; /* by node */
 } clearing;
 
-static clearing copy_of(pm_arena *arena, const pm_nest *from) {
-  pm_nest *nest = pm_clone_nest(arena, from);
-  return (clearing){arena, nest, nest->nodes.at, from->nodes.count,
-                    PM_NEW(arena, uint8_t, from->nodes.count)};
+static clearing copy_of(pm_study *from) {
+  pm_arena *arena = from->arena;
+  pm_nest *nest = pm_clone_nest(arena, from->nest);
+  pm_study *study = PM_NEW(arena, pm_study, 1);
+  *study = (pm_study){.arena = arena, .nest = nest, .estimate = from->estimate};
+  return (clearing){arena,
+                    nest,
+                    study,
+                    nest->nodes.at,
+                    nest->nodes.count,
+                    PM_NEW(arena, uint8_t, nest->nodes.count)};
 }
 
-static void make_alias(pm_node *node, pm_ref value) {
+static pm_values *values_now(const clearing *c) {
+  return pm_values_of(c->arena, pm_estimate_of(c->study));
+}
+
+static void make_alias(const clearing *c, pm_node *node, pm_ref value) {
   *node = (pm_node){.op = PM_OP_CONVERT, .type = node->type, .a = value, .guard = node->guard};
+  c->study->estimate = NULL;
 }
 
-static void erase(pm_node *node) {
-  *node =
-      (pm_node){.op = PM_OP_CONST, .type = pm_integral_p(node) ? node->type : PM_TYPE(PM_INT, 4)};
+static void make_constant(const clearing *c, pm_node *node, bool value) {
+  if (node->op == PM_OP_CONST && !node->guard)
+    return;
+  pm_type type = pm_integral_p(node) ? node->type : PM_TYPE(PM_INT, 4);
+  *node = (pm_node){.op = PM_OP_CONST, .type = type, .value = value};
+  c->study->estimate = NULL;
 }
 
 /* Whether ACCESS is of the whole of a nameless object, such as an iterator that is passed on. */
@@ -63,11 +83,11 @@ static void forward_temporaries(const clearing *c) {
     if (node->op == PM_OP_STORE) {
       held[node->a] = held[node->b] ? held[node->b] : node->b;
       if (pm_integral_p(&c->nodes[held[node->a]]))
-        erase(node);
+        make_constant(c, node, 0);
     } else if (pm_integral_p(&c->nodes[held[node->a]])) {
       held[ref] = held[node->a];
       node->type = pm_integral_p(node) ? node->type : c->nodes[held[ref]].type;
-      make_alias(node, held[ref]);
+      make_alias(c, node, held[ref]);
     }
   }
 }
@@ -81,7 +101,7 @@ static bool field_p(const pm_strings *fields, const char *name, size_t length) {
 }
 
 static pm_strings find_fields(const clearing *c) {
-  pm_analysis *analysis = pm_analyse(c->arena, c->nest);
+  pm_values *values = values_now(c);
   pm_strings fields = {0};
   for (pm_ref ref = 1; ref < c->count; ref++) {
     const pm_node *node = &c->nodes[ref];
@@ -90,8 +110,8 @@ static pm_strings find_fields(const clearing *c) {
     if (!moves && !writes)
       continue;
     const pm_poly *pointer =
-        pm_value_in(analysis->values, moves ? node->b : node->a, pm_loop_of(analysis, ref));
-    const char *name = analysis->algebra.atoms.at[pm_poly_base(&analysis->algebra, pointer)].name;
+        pm_value_in(values, moves ? node->b : node->a, pm_loop_of(values->analysis, ref));
+    const char *name = values->algebra->atoms.at[pm_poly_base(values->algebra, pointer)].name;
     if (name)
       *PM_PUSH(c->arena, fields) = name;
   }
@@ -117,43 +137,43 @@ static void unite_members(const clearing *c, pm_equalities *equalities) {
       continue;
     }
     *PM_PUSH(c->arena, *equalities) = (pm_equality){same, c->nodes[same].name, node->name};
-    make_alias(node, same);
+    make_alias(c, node, same);
   }
 }
 
 /* If the allocation under GUARD is for want of room, which is the distance of two pointers, notes
    that there is enough. */
-static void suppose_room(const clearing *c, pm_analysis *analysis, pm_ref guard) {
+static void suppose_room(const clearing *c, pm_values *values, pm_ref guard) {
   const pm_node *node = &c->nodes[guard];
   while (node->op == PM_OP_GUARD || node->op == PM_OP_AND)
     node = &c->nodes[node->op == PM_OP_AND && c->truths[node->a] == HOLDS ? node->b : node->a];
   if (node->op != PM_OP_LT || !pm_integral_p(&c->nodes[node->a]))
     return;
   pm_ref test = (pm_ref)(node - c->nodes);
-  const pm_poly *room = pm_value_in(analysis->values, node->a, pm_loop_of(analysis, test));
-  const pm_poly *wanted = pm_value_in(analysis->values, node->b, pm_loop_of(analysis, test));
+  const pm_poly *room = pm_value_in(values, node->a, pm_loop_of(values->analysis, test));
+  const pm_poly *wanted = pm_value_in(values, node->b, pm_loop_of(values->analysis, test));
   if (!room->varies && !wanted->varies && room->count == 2 &&
-      analysis->algebra.atoms.at[room->terms[0].atoms[0]].pointer)
+      values->algebra->atoms.at[room->terms[0].atoms[0]].pointer)
     c->truths[test] = FAILS;
 }
 
-static truth compared(const clearing *c, pm_analysis *analysis, pm_ref ref) {
+static truth compared(const clearing *c, pm_values *values, pm_ref ref) {
   const pm_node *node = &c->nodes[ref];
-  int loop = pm_loop_of(analysis, ref);
+  int loop = pm_loop_of(values->analysis, ref);
   const pm_node *a = &c->nodes[node->a];
   if (!pm_integral_p(a))
     return UNKNOWN;
   if (node->op >= PM_OP_EQ && node->a != node->b && PM_TYPE_KIND(a->type) == PM_POINTER &&
       a->op == PM_OP_SYMBOL && c->nodes[node->b].op == PM_OP_SYMBOL)
     return node->op == PM_OP_NE ? HOLDS : FAILS;
-  const pm_poly *left = pm_value_in(analysis->values, node->a, loop);
-  if (left->varies || !pm_poly_equal_p(left, pm_value_in(analysis->values, node->b, loop)) ||
+  const pm_poly *left = pm_value_in(values, node->a, loop);
+  if (left->varies || !pm_poly_equal_p(left, pm_value_in(values, node->b, loop)) ||
       (PM_TYPE_KIND(a->type) == PM_POINTER && left->count)) /* those may be exchanged */
     return UNKNOWN;
   return node->op == PM_OP_LE || node->op == PM_OP_EQ ? HOLDS : FAILS;
 }
 
-static truth evaluated(const clearing *c, pm_analysis *analysis, pm_ref ref) {
+static truth evaluated(const clearing *c, pm_values *values, pm_ref ref) {
   const pm_node *node = &c->nodes[ref];
   truth a = c->truths[node->a];
   truth b = c->truths[node->b];
@@ -166,7 +186,7 @@ static truth evaluated(const clearing *c, pm_analysis *analysis, pm_ref ref) {
     return node->op == PM_OP_NOT && a ? HOLDS + FAILS - a : a;
   if (node->op == PM_OP_AND || node->op == PM_OP_OR)
     return a == deciding || b == deciding ? deciding : a == b ? a : UNKNOWN;
-  return node->op >= PM_OP_LT && node->op <= PM_OP_NE ? compared(c, analysis, ref) : UNKNOWN;
+  return node->op >= PM_OP_LT && node->op <= PM_OP_NE ? compared(c, values, ref) : UNKNOWN;
 }
 
 static bool allocates_p(const pm_node *node) {
@@ -174,24 +194,27 @@ static bool allocates_p(const pm_node *node) {
 }
 
 static void fold(const clearing *c) {
-  pm_analysis *analysis = pm_analyse(c->arena, c->nest);
+  pm_values *values = values_now(c);
   for (int pass = 0; pass < 2; pass++)
     for (pm_ref ref = 1; ref < c->count; ref++) {
-      c->truths[ref] = evaluated(c, analysis, ref);
+      c->truths[ref] = evaluated(c, values, ref);
       if (allocates_p(&c->nodes[ref]))
-        suppose_room(c, analysis, c->nodes[ref].guard);
+        suppose_room(c, values, c->nodes[ref].guard);
     }
   for (pm_ref ref = 1; ref < c->count; ref++) {
     pm_node *node = &c->nodes[ref];
     if ((node->op == PM_OP_EXIT && !c->truths[ref]) || node->op == PM_OP_PHI)
       continue;
     if (c->truths[ref] && node->op != PM_OP_GUARD)
-      *node = (pm_node){.op = PM_OP_CONST, .type = node->type, .value = c->truths[ref] == HOLDS};
+      make_constant(c, node, c->truths[ref] == HOLDS);
     else if (c->truths[node->guard] == FAILS && node->op != PM_OP_GUARD)
-      erase(node);
+      make_constant(c, node, 0);
     else if (node->op == PM_OP_SELECT && c->truths[node->a])
-      make_alias(node, c->truths[node->a] == HOLDS ? node->b : node->c);
-    node->guard = c->truths[node->guard] == HOLDS ? 0 : node->guard;
+      make_alias(c, node, c->truths[node->a] == HOLDS ? node->b : node->c);
+    if (c->truths[node->guard] == HOLDS) {
+      node->guard = 0;
+      c->study->estimate = NULL;
+    }
   }
 }
 
@@ -212,66 +235,65 @@ static void settle_results(const clearing *c) {
 
 /* Makes step 2 and 3 on a copy of FROM.  ENTRIES has, by memvar, the first value of each variable
    that is supposed to keep it.  Returns NULL after taking one from there that does not. */
-static const pm_nest *attempt(pm_arena *arena, const pm_nest *from, pm_ref *entries) {
-  clearing c = copy_of(arena, from);
+static pm_study *attempt(pm_study *from, pm_ref *entries) {
+  clearing c = copy_of(from);
   PM_EACH(node, c.nest->nodes)
     if (pm_access_node_p(node) && entries[node->memvar])
-      make_alias(node, node->op == PM_OP_LOAD ? entries[node->memvar] : node->b);
+      make_alias(&c, node, node->op == PM_OP_LOAD ? entries[node->memvar] : node->b);
   for (int round = 0; round < FOLDING_ROUNDS; round++)
     fold(&c);
   settle_results(&c);
-  pm_analysis *analysis = pm_analyse(arena, c.nest);
+  pm_values *values = values_now(&c);
   bool holds = true;
   for (pm_ref ref = 1; ref < c.count; ref++) {
-    const pm_node *store = &from->nodes.at[ref];
+    const pm_node *store = &from->nest->nodes.at[ref];
     if (store->op != PM_OP_STORE || !entries[store->memvar] || c.truths[store->guard] == FAILS ||
-        pm_poly_equal_p(pm_value_in(analysis->values, store->b, pm_loop_of(analysis, ref)),
-                        pm_value_in(analysis->values, entries[store->memvar], -1)))
+        pm_poly_equal_p(pm_value_in(values, store->b, pm_loop_of(values->analysis, ref)),
+                        pm_value_in(values, entries[store->memvar], -1)))
       continue;
     entries[store->memvar] = 0;
     holds = false;
   }
-  return holds ? c.nest : NULL;
+  return holds ? c.study : NULL;
 }
 
-static bool iterative_p(pm_arena *arena, const pm_nest *nest, uint32_t loop) {
+static bool iterative_p(pm_study *study, uint32_t loop) {
   const char *why;
-  const pm_stencil *stencil = pm_find_stencil(pm_analyse(arena, nest), loop, &why);
+  const pm_stencil *stencil = pm_find_stencil((pm_analysis *)pm_estimate_of(study), loop, &why);
   return stencil && stencil->form != PM_STENCIL_SINGLE;
 }
 
-static const pm_nest *cleared(pm_arena *arena, const pm_nest *nest) {
-  const bool *variable = pm_find_variables(arena, pm_analyse(arena, nest));
-  pm_ref *entries = PM_NEW(arena, pm_ref, nest->nodes.count + 1);
+/* Returns the nest of STUDY after steps 2 to 4, if LOOP is then an iterative stencil; or NULL. */
+static pm_study *cleared(pm_study *study, uint32_t loop) {
+  const pm_nest *nest = study->nest;
+  const bool *variable = pm_find_variables(study->arena, pm_estimate_of(study));
+  pm_ref *entries = PM_NEW(study->arena, pm_ref, nest->nodes.count + 1);
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++)
     if (nest->nodes.at[ref].op == PM_OP_LOAD && variable[ref] &&
         nest->nodes.at[ref].b < nest->loops.at[0].first)
       entries[nest->nodes.at[ref].memvar] = nest->nodes.at[ref].b;
-  const pm_nest *result = NULL;
+  pm_study *result = NULL;
   for (int i = 0; !result && i < MAX_ATTEMPTS; i++)
-    result = attempt(arena, nest, entries);
-  return result;
+    result = attempt(study, entries);
+  return result && iterative_p(result, loop) ? result : NULL;
 }
 
-const pm_nest *pm_uncover_stencil(pm_arena *arena, const pm_nest *nest, uint32_t loop,
-                                  pm_equalities *equalities) {
+pm_study *pm_study_as_stencil(pm_study *study, uint32_t loop, pm_equalities *equalities) {
+  const pm_nest *nest = study->nest;
   bool has_members = false;
   PM_EACH(node, nest->nodes)
     has_members |= node->op == PM_OP_SYMBOL && node->name && strchr(node->name, '.');
   if (nest->skipped || !has_members || nest->nodes.count > MAX_NODES ||
-      pm_loop_subtree_end(nest, loop) == loop + 1 || iterative_p(arena, nest, loop))
-    return nest;
-  clearing c = copy_of(arena, nest);
+      pm_loop_subtree_end(nest, loop) == loop + 1 || iterative_p(study, loop))
+    return study;
+  clearing c = copy_of(study);
   pm_equalities needed = {0};
   forward_temporaries(&c);
-  for (int united = 0; united < 2; united++) {
-    if (united)
-      unite_members(&c, &needed);
-    const pm_nest *result = cleared(arena, c.nest);
-    if (result && iterative_p(arena, result, loop)) {
-      *equalities = needed;
-      return result;
-    }
-  }
-  return nest;
+  pm_study *result = cleared(c.study, loop);
+  if (!result)
+    unite_members(&c, &needed);
+  result = needed.count ? cleared(c.study, loop) : result;
+  if (result)
+    *equalities = needed;
+  return result ? result : study;
 }

@@ -2,7 +2,7 @@
 #ifndef PM_GPU_STENCIL_SHAPES_H
 #define PM_GPU_STENCIL_SHAPES_H
 
-#include "ir/facts.h"
+#include "dependence/study.h"
 
 /* Two symbols, such as a.ny and b.ny.  The nest uses KEPT for both. */
 typedef struct pm_equality {
@@ -11,9 +11,10 @@ typedef struct pm_equality {
 } pm_equality;
 typedef PM_ARRAY(pm_equality) pm_equalities;
 
-/* Returns a copy of NEST, with the same numbers of nodes and loops, in which LOOP is an iterative
-   stencil as long as the EQUALITIES hold.  Returns NEST if it needs no such copy, or none helps. */
-const pm_nest *pm_uncover_stencil(pm_arena *arena, const pm_nest *nest, uint32_t loop,
-                                  pm_equalities *equalities);
+/* Returns the study of a clone in which LOOP is an iterative stencil as long as the EQUALITIES
+   hold. Returns STUDY if its nest needs no such clone, or none helps. */
+pm_study *pm_study_as_stencil(pm_study *study, uint32_t loop, pm_equalities *equalities);
+#define pm_uncover_stencil(arena_, nest_, ...)                                                     \
+  pm_study_as_stencil(&(pm_study){.arena = (arena_), .nest = (nest_)}, __VA_ARGS__)->nest
 
 #endif

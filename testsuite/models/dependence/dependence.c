@@ -175,8 +175,9 @@ TEST(no_meeting_of_random_nests_is_missed) {
   for (uint64_t seed = 1; seed <= nests; seed++) {
     pm_arena memory = {0};
     pm_offload_region region = {0};
-    pm_region_add(&memory, &region, random_nest(&memory, seed), 0,
-                  seed % 4 ? PM_MAP_BEST : PM_MAP_PLAIN);
+    pm_add_to_region(&memory, &region,
+                     &(pm_study){.arena = &memory, .nest = random_nest(&memory, seed)}, 0,
+                     seed % 4 ? PM_MAP_BEST : PM_MAP_PLAIN);
     trial t = {.seed = seed, .nest = region.nests.at};
     const pm_nest *nest = t.nest->nest;
     for (uint32_t loop = 0; loop < nest->loops.count; loop++) {

@@ -21,8 +21,9 @@ static const char *role_of(const pm_stencil_array *array) {
 static void describe(pm_arena *arena, const pm_nest *nest) {
   const char *why;
   pm_equalities equalities = {0};
-  const pm_stencil *stencil =
-      pm_find_stencil(pm_analyse(arena, pm_uncover_stencil(arena, nest, 0, &equalities)), 0, &why);
+  pm_study study = {.arena = arena, .nest = nest};
+  const pm_stencil *stencil = pm_find_stencil(
+      pm_analyse(arena, pm_study_as_stencil(&study, 0, &equalities)->nest), 0, &why);
   if (!stencil) {
     printf("no: %s\n", why);
     return;
