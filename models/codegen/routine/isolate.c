@@ -9,7 +9,7 @@
        for (j = 0; j < m; j++)  for (i = 0; i < grid->n; i++)  a[j * m + i] = 0;
 
    has the parameters a, m, j and grid.n, and loads nothing. */
-#include "codegen/routine/copier.h"
+#include "codegen/routine/isolator.h"
 
 #include "codegen/routine/turning.h"
 

@@ -1,5 +1,5 @@
 /* Which values of an isolated loop go back to its caller. */
-#include "codegen/routine/copier.h"
+#include "codegen/routine/isolator.h"
 
 #include "dependence/band.h"
 

@@ -1,6 +1,6 @@
 /* Internal to isolate.c and results.c: one loop on its way to a nest of its own. */
-#ifndef PM_CODEGEN_ROUTINE_COPIER_H
-#define PM_CODEGEN_ROUTINE_COPIER_H
+#ifndef PM_CODEGEN_ROUTINE_ISOLATOR_H
+#define PM_CODEGEN_ROUTINE_ISOLATOR_H
 
 #include "codegen/routine/routine.h"
 #include "ir/copy.h"
