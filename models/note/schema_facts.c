@@ -14,7 +14,7 @@ const pm_schema pm_place_schema = SCHEMA(STRING(file), UINT(line), UINT(column),
 static const pm_schema node =
     SCHEMA(ENUM(op, pm_op_names), UINT(type), UINT(a), UINT(b), UINT(c), UINT(guard), INT(value),
            STRING(name), UINT(line), NAMED("cell", memvar, UINT), UINT(flags), UINT(lanes),
-           NUMBER(weight, 0), UINT(variant));
+           NUMBER(weight, 0), NAMED("variant", edition, UINT));
 #undef TYPE
 
 #define TYPE pm_form
@@ -64,7 +64,14 @@ static const pm_schema nest =
            BOOL(surveyed), RECORDS(results, result), RECORDS(contents, content), UINT(entered));
 #undef TYPE
 
+#define TYPE pm_code_options
+static const pm_schema options =
+    SCHEMA(UINT(gcc), BOOL(optimises), UINT(vectoriser), UINT(overlap_checks), BOOL(reorders),
+           BOOL(contracts), BOOL(sets_errno), UINT(avx_bytes), STRING(march), STRING(tune));
+#undef TYPE
+
 #define TYPE pm_function
 const pm_schema pm_function_schema =
-    SCHEMA(RECORDS(nests, nest), RECORDS(forms, form), STRING(name), RECORD(body, version));
+    SCHEMA(RECORDS(nests, nest), RECORDS(forms, form), STRING(name), RECORD(body, version),
+           RECORD(options, options));
 #undef TYPE
