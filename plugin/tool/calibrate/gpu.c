@@ -4,6 +4,8 @@
 #include "tool/output/output.h"
 #include "tool/common/process.h"
 
+#include "calibration/gpu.h"
+
 #include <stdlib.h>
 #include <string.h>
 

@@ -4,7 +4,7 @@
    quarter of L2, and its edges are where the curve leaves that level and reaches that of memory.  A
    launch or a transfer takes a fixed time, that of the smallest, plus a slope fitted to the rest.
  */
-#include "tool/calibrate/gpu.h"
+#include "calibration/gpu.h"
 
 #include "base/number.h"
 
