@@ -17,7 +17,7 @@ $(MODEL_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/testsuite/models/%.c.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY) -lcmocka -lyaml -lm -o $@
 
-$(BUILD)/tests/calibration/calibration: $(call objects,$(addprefix plugin/tool/calibrate/,calibration.c sweeps.c links.c edges.c probes_*.c))
+$(BUILD)/tests/calibration/calibration: $(call objects,$(addprefix plugin/tool/calibrate/,calibration.c sweeps.c probes_*.c))
 
 $(BUILD)/tests/nests-%.o: testsuite/kernels/nests.c testsuite/kernels/nests.h $(BUILD)/perfmodel.so
 	@mkdir -p $(@D)

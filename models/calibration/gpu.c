@@ -3,7 +3,10 @@
    Most figures are read off.  The latency of L2 is the median over buffers from four times L1 to a
    quarter of L2, and its edges are where the curve leaves that level and reaches that of memory.  A
    launch or a transfer takes a fixed time, that of the smallest, plus a slope fitted to the rest.
- */
+   If 1 KiB goes to the device in 10 us, and 64 and 256 MiB take 2.7 and 10.7 ms, the link has a
+   latency of 10 us and 25.2 GB/s.
+
+   The geometry of L1, the granules and the rate of issue stay those of another GPU. */
 #include "calibration/gpu.h"
 
 #include "base/number.h"

@@ -4,10 +4,12 @@
 #include <math.h>
 #include <string.h>
 
+const double pm_mix_store_shares[PM_MIXES] = {0, 1.0 / 5, 1.0 / 3, 1.0 / 2};
+
 /* Interpolates the time of a byte between the mixes that were measured, and holds the nearest one
-   beyond them. */
+   beyond them.  So between 10 B/cy for loads and 20 for updates, a copy gets 15. */
 double pm_mix_bandwidth(const pm_machine *machine, const pm_bandwidth *mixes, double store_share) {
-  static const double shares[PM_MIXES] = {0, 1.0 / 5, 1.0 / 3, 1.0 / 2};
+  const double *shares = pm_mix_store_shares;
   double below = 0;
   double below_share = 0;
   for (int mix = 0; mix < PM_MIXES; mix++) {

@@ -68,6 +68,7 @@ typedef struct pm_cache {
 
 /* Memory bandwidth depends on the share of the lines that are written back. */
 typedef enum pm_mix { PM_MIX_LOAD, PM_MIX_TRIAD, PM_MIX_COPY, PM_MIX_UPDATE, PM_MIXES } pm_mix;
+extern const double pm_mix_store_shares[PM_MIXES];
 
 /* The times that an overlap rule combines.  Link k joins cache k to what is beyond it. */
 enum { PM_TERM_OL, PM_TERM_NOL, PM_TERM_LINKS };

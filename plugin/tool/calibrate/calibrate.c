@@ -10,9 +10,6 @@
 #include "tool/calibrate/saturation.h"
 #include "tool/calibrate/topology.h"
 
-#include "base/number.h"
-
-#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -61,11 +58,11 @@ typedef result round_results[ROUNDS];
 /* Times BATCH, and sets that ROUND in the RESULTS of each request. */
 static void time_batch(run_state *run, pm_batch batch, int round, round_results *results) {
   pm_arena *arena = run->calibration.arena;
-  pm_request **requests = run->calibration.requests[batch].at;
+  const pm_wanted_timing *requests = run->calibration.requests[batch].at;
   uint32_t count = run->calibration.requests[batch].count;
   pm_trial *trials = PM_NEW(arena, pm_trial, count);
   for (uint32_t i = 0; i < count; i++)
-    trials[i] = requests[i]->trial;
+    trials[i] = requests[i].trial;
   run->batch_seconds = run->effort->batch_seconds[batch];
   uint32_t passes = run->effort->passes[batch];
   pm_schedule schedule = {.passes = passes,
@@ -79,7 +76,7 @@ static void time_batch(run_state *run, pm_batch batch, int round, round_results 
   *PM_PUSH(arena, run->clocks) = seen.clock_hertz;
   run->nops_per_cycle = seen.nops_per_cycle;
   for (uint32_t i = 0; i < count; i++)
-    results[i][round] = (result){trials[i].cycles / requests[i]->units,
+    results[i][round] = (result){trials[i].cycles / requests[i].units,
                                  trials[i].undisturbed ? seen.nops_per_cycle : 0};
 }
 
@@ -114,7 +111,7 @@ static void time_requests(run_state *run) {
       time_batch(run, (pm_batch)batch, round, results[batch]);
   for (int batch = 0; batch < PM_BATCHES; batch++)
     for (uint32_t i = 0; i < calibration->requests[batch].count; i++)
-      calibration->requests[batch].at[i]->cycles = combine(run, (pm_batch)batch, results[batch][i]);
+      *calibration->requests[batch].at[i].cycles = combine(run, (pm_batch)batch, results[batch][i]);
 }
 
 static void make_block(pm_calibration *calibration) {
@@ -198,21 +195,22 @@ static int calibrate_host(const pm_command *command) {
                    .effort = pm_option_value(command, "quick") ? &quick : &thorough};
   pm_calibration *calibration = &run.calibration;
   pm_show_progress(&run.bar, 0);
+  machine.base_page_bytes = (double)sysconf(_SC_PAGESIZE);
   pm_topology topology = pm_read_topology(arena, &machine);
   pm_bind_to(topology.cpus.at[0]);
   make_block(calibration);
-  const struct pm_core_timings *core = pm_ask_core(calibration);
-  const struct pm_link_timings *links = pm_ask_links(calibration);
-  const struct pm_edge_timings *edges = pm_ask_edges(calibration);
-  const struct pm_miss_timings *misses = pm_ask_misses(calibration);
+  pm_ask_core(calibration);
+  pm_ask_sweeps(calibration);
+  pm_ask_misses(calibration);
   time_requests(&run);
   uint32_t cores =
       pm_measure_saturation(calibration, &topology.cpus, run.effort->saturation_seconds);
   machine.clock_hertz = pm_round_digits(pm_quantile(&run.clocks, 0.5), 3, round);
-  pm_read_core(calibration, core);
-  pm_read_links(calibration, links);
-  pm_read_edges(calibration, edges);
-  pm_read_misses(calibration, misses);
+  const pm_probe_timings *timings = &calibration->timings;
+  machine = pm_fit_links(pm_fit_core(machine, &timings->core), &timings->links);
+  machine = pm_fit_misses(machine, &timings->misses);
+  for (int level = 0; level < PM_MAX_CACHES; level++)
+    machine.caches[level] = pm_fit_edge(machine.caches[level], &timings->edges[level]);
   pm_show_progress(&run.bar, 1);
 
   const char *noise = noise_of(&run);

@@ -1,14 +1,15 @@
 #include "tool/calibrate/calibration.h"
 
-#include "base/number.h"
+enum {
+  LONG_LOOP = 2048,      /* passes, whose end no predictor foresees */
+  OUTCOMES = 1 << 18,    /* more random branches than a predictor can learn */
+  LEARNED_OUTCOMES = 64, /* and so few that any can */
+};
 
-#include <math.h>
-
-const double *pm_ask(pm_calibration *calibration, pm_batch batch, pm_trial trial, double units) {
-  pm_request *request = PM_NEW(calibration->arena, pm_request, 1);
-  *request = (pm_request){.trial = trial, .units = units};
-  *PM_PUSH(calibration->arena, calibration->requests[batch]) = request;
-  return &request->cycles;
+void pm_ask(pm_calibration *calibration, double *cycles, pm_batch batch, pm_trial trial,
+            double units) {
+  *PM_PUSH(calibration->arena, calibration->requests[batch]) =
+      (pm_wanted_timing){trial, units, cycles};
 }
 
 /* A guest's share of the last cache may be far below its size, so that one gets a small set. */
@@ -28,10 +29,42 @@ char *pm_cold_bytes(pm_calibration *calibration, size_t bytes) {
   return calibration->block + calibration->cursor - bytes;
 }
 
-pm_duration pm_measured_time(double cycles) {
-  return (pm_duration){.cycles = cycles >= 0.01 ? pm_round_digits(cycles, 3, round) : 0};
+static void ask_probe(pm_calibration *calibration, double *cycles, pm_probe *probe, uint64_t count,
+                      const uint8_t *outcomes, double units) {
+  const size_t alignment = _Alignof(pm_probe_data);
+  char *room = pm_alloc(calibration->arena, 1, sizeof(pm_probe_data) + alignment);
+  pm_probe_data *data = (pm_probe_data *)(room + -(uintptr_t)room % alignment);
+  data->near_one[0] = data->near_one[1] = 1 + M_PI * 1e-12;
+  data->count = count;
+  data->outcomes = outcomes;
+  pm_ask(calibration, cycles, PM_IN_CACHE, (pm_trial){.run = probe, .context = data}, units);
 }
 
-pm_bandwidth pm_measured_bandwidth(double bytes_per_cycle) {
-  return (pm_bandwidth){.per_cycle = pm_round_digits(bytes_per_cycle, 3, round)};
+void pm_ask_core(pm_calibration *calibration) {
+  pm_core_timings *t = &calibration->timings.core;
+  const pm_probes *probes = &calibration->probes;
+  t->widest_bytes = probes->widest_bytes;
+  t->widest_flops = probes->widest_flops;
+  for (const pm_class_probe *p = probes->classes; p < probes->classes + probes->class_count; p++) {
+    t->helper[p->kind] = p->helper;
+    ask_probe(calibration, &t->latency[p->kind], p->latency, 0, NULL, PM_PROBE_OPERATIONS);
+    ask_probe(calibration, &t->interval[p->kind], p->interval, 0, NULL, PM_PROBE_OPERATIONS);
+  }
+  uint8_t *outcomes = PM_NEW(calibration->arena, uint8_t, OUTCOMES);
+  uint64_t seed = 1;
+  for (int i = 0; i < OUTCOMES; i++)
+    outcomes[i] = pm_random(&seed) & 1;
+  for (int kind = 0; kind < PM_CORE_PROBES; kind++) {
+    uint64_t count = kind == PM_PROBE_BRANCHES     ? OUTCOMES
+                     : kind >= PM_PROBE_EMPTY_LOOP ? LONG_LOOP
+                     : kind == PM_PROBE_WINDOW     ? PM_PROBE_WINDOW_LINKS
+                     : kind == PM_PROBE_QUEUE      ? PM_PROBE_QUEUE_LINKS
+                                                   : PM_PROBE_OPERATIONS;
+    ask_probe(calibration, &t->probes[kind], probes->core[kind], count, outcomes, (double)count);
+  }
+  for (int step = 0; step < PM_LOOP_STEPS; step++)
+    ask_probe(calibration, &t->loops[step], probes->core[PM_PROBE_NOP_LOOP],
+              (uint64_t)pm_loop_passes(step), NULL, 1);
+  ask_probe(calibration, &t->learned_branches, probes->core[PM_PROBE_BRANCHES], LEARNED_OUTCOMES,
+            outcomes, LEARNED_OUTCOMES);
 }

@@ -3,14 +3,10 @@
 #ifndef PM_TOOL_CALIBRATE_PROBES_H
 #define PM_TOOL_CALIBRATE_PROBES_H
 
-#include "ir/facts.h"
+#include "calibration/timings.h"
 
 enum {
-  PM_PROBE_OPERATIONS = 96,    /* in one call of a core probe */
-  PM_PROBE_WINDOW_LINKS = 192, /* of the chain that the window probe restarts */
-  PM_PROBE_WINDOW_SLOTS = 8,   /* instructions to each of those links */
-  PM_PROBE_QUEUE_LINKS = 384,  /* of the chain that the scheduler probe restarts */
-  PM_PROBE_ROUND_SLOTS = 5,    /* instructions in a round of the busy sweep */
+  PM_PROBE_OPERATIONS = 96, /* in one call of a core probe */
   PM_PROBE_STREAMS = 4,
   PM_PROBE_STEP_BYTES = 128, /* of each stream, in one pass of a stream probe */
 };
@@ -31,30 +27,6 @@ typedef struct pm_class_probe {
   pm_probe *latency, *interval;
   pm_class helper; /* of an instruction that each link of the chain also has, or PM_CLASS_COUNT */
 } pm_class_probe;
-
-typedef enum pm_core_probe {
-  PM_PROBE_ISSUE, /* integer, vector and load instructions, none dependent */
-  PM_PROBE_LOAD,  /* of 16 bytes */
-  PM_PROBE_WIDEST_LOAD,
-  PM_PROBE_WIDEST_STORE,
-  PM_PROBE_SPLIT_LOAD, /* the same, misaligned */
-  PM_PROBE_SPLIT_STORE,
-  PM_PROBE_WIDEST_ARITHMETIC,  /* multiply-adds, or else as many adds and multiplies */
-  PM_PROBE_MOVE,               /* a chain of vector moves */
-  PM_PROBE_FORWARDING,         /* a chain of stores and loads */
-  PM_PROBE_INTEGER_FORWARDING, /* with an addition in each link */
-  PM_PROBE_FAILED_FORWARDING,
-  PM_PROBE_WINDOW,
-  PM_PROBE_QUEUE,
-  PM_PROBE_EMPTY_LOOP,      /* `count` passes */
-  PM_PROBE_STRADDLING_LOOP, /* a tiny one across the end of a line */
-  PM_PROBE_LOOP_OF_5,       /* so many instructions, within a line */
-  PM_PROBE_LOOP_OF_7,
-  PM_PROBE_LOOP_OF_9,
-  PM_PROBE_NOP_LOOP, /* `count` passes that only the front end limits */
-  PM_PROBE_BRANCHES, /* one for each of `count` outcomes */
-  PM_CORE_PROBES
-} pm_core_probe;
 
 /* Sweeps BYTES, a multiple of PM_PROBE_STEP_BYTES, of each array: first those that it only reads,
    then those that it only writes, then those that it updates. */

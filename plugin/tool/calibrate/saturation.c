@@ -4,9 +4,6 @@
 
 #include "tool/calibrate/topology.h"
 
-#include "base/number.h"
-
-#include <math.h>
 #include <pthread.h>
 
 enum { ROUNDS = 5, SLOTS = ROUNDS * PM_MIXES, STEP_BYTES = 64 << 10 };

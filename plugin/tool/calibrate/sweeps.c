@@ -14,19 +14,19 @@ void pm_place_arrays(char *start, size_t bytes, char *arrays[PM_PROBE_STREAMS]) 
     arrays[k] = start + k * (whole_pages(bytes) + STAGGER);
 }
 
-static size_t span_of(const pm_sweep *s) {
+static size_t span_of(const pm_timed_sweep *s) {
   return s->arrays * whole_pages(s->bytes) + PAGE;
 }
 
 /* Which sets of a cache a page falls in is chance, so each pass gets other pages. */
 static void move_sweep(void *context, uint32_t pass) {
-  pm_sweep *s = context;
+  pm_timed_sweep *s = context;
   size_t room = s->calibration->block_bytes - span_of(s);
   s->start = s->calibration->block + room / PLACES / PAGE * PAGE * (pass % PLACES);
 }
 
 static void run_sweep(void *context, uint64_t calls) {
-  const pm_sweep *s = context;
+  const pm_timed_sweep *s = context;
   char *arrays[PM_PROBE_STREAMS];
   for (uint64_t call = 0; call < calls; call++) {
     if (!s->start || !call)
@@ -39,15 +39,53 @@ static void run_sweep(void *context, uint64_t calls) {
   }
 }
 
-const double *pm_ask_sweep(pm_calibration *calibration, const pm_stream_probe *probe, size_t bytes,
-                           uint32_t rounds) {
-  pm_sweep *s = PM_NEW(calibration->arena, pm_sweep, 1);
-  *s = (pm_sweep){.calibration = calibration, .probe = probe, .rounds = rounds};
+/* The arrays have BYTES in all, or lie in memory if that is 0. */
+static void ask_sweep(pm_calibration *calibration, double *cycles, const pm_stream_probe *probe,
+                      size_t bytes, uint32_t rounds) {
+  pm_timed_sweep *s = PM_NEW(calibration->arena, pm_timed_sweep, 1);
+  *s = (pm_timed_sweep){.calibration = calibration, .probe = probe, .rounds = rounds};
   s->arrays = probe ? probe->reads + probe->writes + probe->updates : BUSY_ARRAYS;
   s->bytes = (bytes ? bytes : COLD_BYTES) / s->arrays / PM_PROBE_STEP_BYTES * PM_PROBE_STEP_BYTES;
   bool cached =
       bytes && bytes <= pm_bytes_for_level(calibration, pm_cache_count(calibration->machine) - 1);
-  return pm_ask(calibration, cached ? PM_IN_CACHE : PM_IN_MEMORY,
-                (pm_trial){.run = run_sweep, .prepare = bytes ? move_sweep : NULL, .context = s},
-                (double)s->bytes / PM_SWEEP_UNIT);
+  pm_ask(calibration, cycles, cached ? PM_IN_CACHE : PM_IN_MEMORY,
+         (pm_trial){.run = run_sweep, .prepare = bytes ? move_sweep : NULL, .context = s},
+         (double)s->bytes / PM_SWEEP_UNIT);
+}
+
+static void ask_links(pm_calibration *calibration, pm_link_timings *t) {
+  uint32_t caches = pm_cache_count(calibration->machine);
+  for (; t->count < calibration->probes.stream_count; t->count++) {
+    const pm_stream_probe *probe = &calibration->probes.streams[t->count];
+    pm_mix_timings *mix = &t->mixes[t->count];
+    *mix = (pm_mix_timings){probe->reads, probe->writes, probe->updates, probe->access_bytes, {0}};
+    for (uint32_t level = 0; level <= caches; level++)
+      ask_sweep(calibration, &mix->cycles[level], probe,
+                level < caches ? pm_bytes_for_level(calibration, level) : 0, 0);
+  }
+  for (int step = 0; step < PM_BUSY_STEPS; step++) {
+    uint32_t rounds = pm_busy_rounds(step);
+    ask_sweep(calibration, &t->busy_in_l1[step], NULL, pm_bytes_for_level(calibration, 0), rounds);
+    ask_sweep(calibration, &t->busy_in_memory[step], NULL, 0, rounds);
+  }
+}
+
+static void ask_edge(pm_calibration *calibration, uint32_t level, pm_edge_timings *t) {
+  const pm_stream_probe *read = calibration->probes.streams;
+  bool last = level + 1 == pm_cache_count(calibration->machine);
+  size_t end = last ? calibration->block_bytes / 2 : pm_bytes_for_level(calibration, level + 1);
+  for (size_t bytes = pm_bytes_for_level(calibration, level);
+       bytes < end && t->count + 1 < PM_MAX_SWEEPS; bytes = (size_t)((double)bytes * M_SQRT2) + 1) {
+    t->bytes[t->count] = (double)bytes;
+    ask_sweep(calibration, &t->cycles[t->count++], read, bytes, 0);
+  }
+  t->bytes[t->count] = (double)end;
+  ask_sweep(calibration, &t->cycles[t->count++], read, last ? 0 : end, 0);
+}
+
+void pm_ask_sweeps(pm_calibration *calibration) {
+  ask_links(calibration, &calibration->timings.links);
+  /* L1 keeps its nominal edge. */
+  for (uint32_t level = 1; level < pm_cache_count(calibration->machine); level++)
+    ask_edge(calibration, level, &calibration->timings.edges[level]);
 }

@@ -29,7 +29,7 @@ static double overlapping(double in_l1, double loads, double in, double out, int
   return pm_max(pm_max(in_l1, loads), links[level]);
 }
 
-static double sweep_cycles(const pm_sweep *sweep, bool cold, host_rule *rule) {
+static double sweep_cycles(const pm_timed_sweep *sweep, bool cold, host_rule *rule) {
   double bytes = (double)sweep->bytes * sweep->arrays;
   const pm_stream_probe *probe = sweep->probe;
   if (!probe) /* in memory, the work and the stream add as squares */
@@ -56,14 +56,12 @@ static pm_machine calibrate(const char *nearest, host_rule *rule) {
       .machine = &machine,
       .probes = {.streams = streams, .stream_count = PM_COUNT_OF(streams)},
       .block_bytes = 256 << 20};
-  const struct pm_link_timings *links = pm_ask_links(&calibration);
-  const struct pm_edge_timings *edges = pm_ask_edges(&calibration);
+  pm_ask_sweeps(&calibration);
   for (int batch = 0; batch < PM_BATCHES; batch++)
     PM_EACH(request, calibration.requests[batch])
-      (*request)->cycles =
-          sweep_cycles((*request)->trial.context, !(*request)->trial.prepare, rule);
-  pm_read_links(&calibration, links);
-  pm_read_edges(&calibration, edges);
+      *request->cycles = sweep_cycles(request->trial.context, !request->trial.prepare, rule);
+  machine = pm_fit_links(machine, &calibration.timings.links);
+  machine.caches[2] = pm_fit_edge(machine.caches[2], &calibration.timings.edges[2]);
   return machine;
 }
 
@@ -93,6 +91,34 @@ TEST(memory_and_the_edge_of_l3_are_found) {
   assert_near(found.caches[2].exceeded_bytes, 12 * KIB * KIB, 0.1);
 }
 
+/* By the formula of core/chains.c, 32 links in flight leave 1 - 32/192 of the chain's latency. */
+TEST(the_window_is_found_from_a_chain_that_restarts) {
+  pm_core_timings t = {.widest_bytes = 32, .widest_flops = 8};
+  for (int probe = 0; probe < PM_CORE_PROBES; probe++)
+    t.probes[probe] = 0.5;
+  t.latency[PM_CLASS_MULTIPLY] = 3.05;
+  t.interval[PM_CLASS_MULTIPLY] = 0.51;
+  t.helper[PM_CLASS_MULTIPLY] = PM_CLASS_COUNT;
+  t.probes[PM_PROBE_WINDOW] = 3 * (1 - 32.0 / PM_PROBE_WINDOW_LINKS);
+  pm_machine found = pm_fit_core(*shipped("haswell"), &t);
+  assert_near(found.window, 32 * PM_PROBE_WINDOW_SLOTS, 0);
+  assert_near(found.classes[PM_CLASS_MULTIPLY].latency.cycles, 3, 0);
+  assert_near(found.classes[PM_CLASS_FMA].latency.cycles, 0, 0);
+  assert_near(found.flops_per_cycle, 16, 0);
+}
+
+TEST(both_levels_of_the_tlb_are_found_to_a_fifth) {
+  pm_miss_timings t = {.tlb_steps = PM_TLB_STEPS, .page_bytes = 4096, .far_pages = 21};
+  for (int step = 0; step < PM_TLB_STEPS; step++) {
+    t.packed[step] = 1;
+    t.paged[step] = pm_walked_pages(step) > 1536 ? 21 : pm_walked_pages(step) > 72 ? 3 : 1;
+  }
+  pm_tlb found = pm_fit_misses(*shipped("haswell"), &t).tlb;
+  assert_near(found.entries, 72, 0.2);
+  assert_near(found.second_entries, 1536, 0.2);
+  assert_near(found.walk_time.cycles, 20, 0);
+}
+
 TEST(a_file_takes_back_what_its_parent_has_and_it_lacks) {
   pm_machine own = *shipped("znver3");
   own.name = "own";
@@ -109,4 +135,6 @@ TEST(a_file_takes_back_what_its_parent_has_and_it_lacks) {
 }
 
 RUN(T(transfers_that_add_are_found_from_a_zen), T(transfers_that_overlap_are_found_from_a_haswell),
-    T(memory_and_the_edge_of_l3_are_found), T(a_file_takes_back_what_its_parent_has_and_it_lacks))
+    T(memory_and_the_edge_of_l3_are_found), T(the_window_is_found_from_a_chain_that_restarts),
+    T(both_levels_of_the_tlb_are_found_to_a_fifth),
+    T(a_file_takes_back_what_its_parent_has_and_it_lacks))

@@ -1,0 +1,122 @@
+/* What `perfmodel calibrate` measures of a CPU, in cycles, and the fits that make a machine of it.
+   plugin/tool/calibrate has the probes. */
+#ifndef PM_CALIBRATION_TIMINGS_H
+#define PM_CALIBRATION_TIMINGS_H
+
+#include "base/number.h"
+#include "machine/machine.h"
+
+#include <math.h>
+
+enum {
+  PM_PROBE_WINDOW_LINKS = 192, /* of the chain that the window probe restarts */
+  PM_PROBE_WINDOW_SLOTS = 8,   /* instructions to each of those links */
+  PM_PROBE_QUEUE_LINKS = 384,  /* of the chain that the scheduler probe restarts */
+  PM_PROBE_ROUND_SLOTS = 5,    /* instructions in a round of the busy sweep */
+  PM_SWEEP_UNIT = 64,          /* bytes of each array, for which a sweep is timed */
+  PM_LOOP_STEPS = 9,
+  PM_BUSY_STEPS = 8,
+  PM_TLB_STEPS = 21,
+  PM_WALK_LINES = 5, /* between scattered loads; odd, so that all sets are used */
+  PM_MAX_SWEEPS = 64
+};
+
+static inline double pm_loop_passes(int step) {
+  return 8 << step;
+}
+
+static inline uint32_t pm_busy_rounds(int step) {
+  return (uint32_t)round(2 * exp2(step / 2.0));
+}
+
+static inline double pm_walked_pages(int step) {
+  return round(16 * exp2(step / 2.0));
+}
+
+typedef enum pm_core_probe {
+  PM_PROBE_ISSUE, /* integer, vector and load instructions, none dependent */
+  PM_PROBE_LOAD,  /* of 16 bytes */
+  PM_PROBE_WIDEST_LOAD,
+  PM_PROBE_WIDEST_STORE,
+  PM_PROBE_SPLIT_LOAD, /* the same, misaligned */
+  PM_PROBE_SPLIT_STORE,
+  PM_PROBE_WIDEST_ARITHMETIC,  /* multiply-adds, or else as many adds and multiplies */
+  PM_PROBE_MOVE,               /* a chain of vector moves */
+  PM_PROBE_FORWARDING,         /* a chain of stores and loads */
+  PM_PROBE_INTEGER_FORWARDING, /* with an addition in each link */
+  PM_PROBE_FAILED_FORWARDING,
+  PM_PROBE_WINDOW,
+  PM_PROBE_QUEUE,
+  PM_PROBE_EMPTY_LOOP,      /* `count` passes */
+  PM_PROBE_STRADDLING_LOOP, /* a tiny one across the end of a line */
+  PM_PROBE_LOOP_OF_5,       /* so many instructions, within a line */
+  PM_PROBE_LOOP_OF_7,
+  PM_PROBE_LOOP_OF_9,
+  PM_PROBE_NOP_LOOP, /* `count` passes that only the front end limits */
+  PM_PROBE_BRANCHES, /* one for each of `count` outcomes */
+  PM_CORE_PROBES
+} pm_core_probe;
+
+/* For one operation, link or pass, unless it says otherwise. */
+typedef struct pm_core_timings {
+  double latency[PM_CLASS_COUNT], interval[PM_CLASS_COUNT]; /* 0 if the host lacks the class */
+  pm_class helper[PM_CLASS_COUNT];                          /* as in pm_class_probe */
+  double probes[PM_CORE_PROBES];
+  double loops[PM_LOOP_STEPS]; /* all of a loop of pm_loop_passes */
+  double learned_branches;
+  double widest_bytes, widest_flops; /* of one instruction of those probes */
+} pm_core_timings;
+
+/* A sweep over several arrays at once, with its data in each cache and then in memory. */
+typedef struct pm_mix_timings {
+  uint32_t reads, writes, updates, access_bytes;
+  double cycles[PM_MAX_CACHES + 1];
+} pm_mix_timings;
+
+typedef struct pm_link_timings {
+  pm_mix_timings mixes[PM_MAX_SWEEPS]; /* the first reads one array, with wide accesses */
+  uint32_t count;
+  /* Of a sweep that reads two arrays, writes a third, and does pm_busy_rounds of work. */
+  double busy_in_l1[PM_BUSY_STEPS], busy_in_memory[PM_BUSY_STEPS];
+} pm_link_timings;
+
+/* One array is read at growing sizes, from the middle of a cache to that of the next level. */
+typedef struct pm_edge_timings {
+  double bytes[PM_MAX_SWEEPS], cycles[PM_MAX_SWEEPS];
+  uint32_t count;
+} pm_edge_timings;
+
+/* For one load. */
+typedef struct pm_miss_timings {
+  double latency[PM_MAX_CACHES + 1], scattered[PM_MAX_CACHES + 1];
+  /* Of pm_walked_pages loads: each on a page of its own, and each in the next line. */
+  double paged[PM_TLB_STEPS], packed[PM_TLB_STEPS];
+  int tlb_steps;
+  double far_pages, page_bytes;
+  /* In one set of L1: with several times its lines, with just as many, and with one more. */
+  double same_set_load, same_set_store, full_set, overfull_set;
+} pm_miss_timings;
+
+typedef struct pm_probe_timings {
+  pm_core_timings core;
+  pm_link_timings links;
+  pm_edge_timings edges[PM_MAX_CACHES];
+  pm_miss_timings misses;
+} pm_probe_timings;
+
+/* Each returns MACHINE with the figures that TIMINGS give.  The links need the core's. */
+pm_machine pm_fit_core(pm_machine machine, const pm_core_timings *timings);
+pm_machine pm_fit_links(pm_machine machine, const pm_link_timings *timings);
+pm_machine pm_fit_misses(pm_machine machine, const pm_miss_timings *timings);
+pm_cache pm_fit_edge(pm_cache cache, const pm_edge_timings *timings);
+
+/* These keep three digits.  A time that is not positive is unset. */
+static inline pm_duration pm_measured_time(double cycles) {
+  return (pm_duration){.cycles = cycles >= 0.01 ? pm_round_digits(cycles, 3, round) : 0};
+}
+
+static inline pm_bandwidth pm_measured_bandwidth(double bytes_per_cycle) {
+  return (pm_bandwidth){.per_cycle = pm_round_digits(bytes_per_cycle, 3, round)};
+}
+
+#endif
