@@ -1,4 +1,15 @@
-/* The cost function: plan, to work, to occupancy, to traffic, to time. */
+/* The cost function.  A plan becomes a time in four steps:
+
+     work        what one block loads, stores and computes        work.c, tiles*.c
+     occupancy   how many blocks an SM holds                      occupancy.c
+     traffic     the bytes that each cache misses                 requests.c, misses.c, sampling.c
+     time        the limits that these set, and their overlap     terms.c
+
+   Example: a copy of 2^24 doubles on a V100, in blocks of 256 threads.  A block has 8 warps, each
+   with a load and a store of 8 sectors, and an SM holds 8 blocks.  All 268 MB pass through DRAM,
+   which takes 332 us at 809 GB/s.  With the launch and the other limits, it is 336 us.
+
+   Launches run one after another, and their times add. */
 #include "gpu/cost/cost.h"
 
 #include "base/number.h"
@@ -33,13 +44,6 @@ static double register_limit(const pm_gpu *gpu, double threads) {
   double granules = floor(limits->registers / warps / limits->register_granule);
   return pm_min(floor(granules * limits->register_granule / gpu->warp_threads),
                 limits->thread_registers);
-}
-
-static const char *block_problem(pm_arena *arena, const pm_gpu *gpu,
-                                 const uint32_t block[PM_GPU_AXES]) {
-  if (pm_gpu_threads(block) > pm_min(gpu->limits.block_threads, UINT16_MAX))
-    return pm_format(arena, "a block has at most %.0f threads", gpu->limits.block_threads);
-  return NULL;
 }
 
 /* Returns the figures of a load from STREAM: those of SAMPLE where it has them. */
@@ -100,13 +104,10 @@ static void repeat_launch(pm_gpu_kernel_cost *kernel, double launches) {
 }
 
 /* Appends WORK to the kernels of COST, with a SHARE of the simulation.  Returns why it cannot run,
- * or NULL. */
-static const char *time_work(pm_arena *arena, pm_gpu_model *model, const pm_gpu_work *work,
+   or NULL. */
+static const char *time_work(pm_arena *arena, const pm_gpu_model *model, const pm_gpu_work *work,
                              pm_gpu_effort effort, double share, pm_gpu_cost *cost) {
   const pm_gpu *gpu = model->gpu;
-  const char *problem = block_problem(arena, gpu, work->block);
-  if (problem)
-    return problem;
   double threads = pm_gpu_threads(work->block);
   double registers = pm_min(work->registers, register_limit(gpu, threads));
   pm_occupancy occupancy = pm_gpu_occupancy(gpu, threads, registers, work->shared_bytes);
@@ -119,7 +120,7 @@ static const char *time_work(pm_arena *arena, pm_gpu_model *model, const pm_gpu_
   launch.resident = pm_min(occupancy.blocks, ceil(launch.blocks / gpu->sms));
   launch.l1_bytes = pm_max(gpu->l1.size_bytes - (gpu->l1.holds_shared ? occupancy.shared_bytes : 0),
                            gpu->l1.line_bytes);
-  pm_gpu_find_misses(arena, &launch);
+  launch = pm_gpu_with_misses(arena, launch);
   const pm_gpu_sample *samples =
       effort == PM_GPU_SIMULATED ? pm_gpu_sample_launch(arena, &launch, share) : NULL;
   cost->simulated |= samples != NULL;
@@ -127,14 +128,11 @@ static const char *time_work(pm_arena *arena, pm_gpu_model *model, const pm_gpu_
     if (work->accesses.at[i].path != PM_GPU_PATH_SHARED)
       add_row(arena, cost, reference_cost(&launch, i, samples));
   pm_gpu_kernel_cost *kernel = PM_PUSH(arena, cost->kernels);
-  *kernel = (pm_gpu_kernel_cost){.work = *work,
-                                 .traffic = pm_gpu_launch_traffic(&launch),
-                                 .occupancy = occupancy.share,
-                                 .blocks_per_sm = occupancy.blocks,
-                                 .blocks = launch.blocks,
-                                 .waves = launch.blocks / (occupancy.blocks * gpu->sms),
-                                 .registers = (uint32_t)registers};
-  pm_gpu_time_launch(&launch, work->registers - registers, kernel);
+  *kernel = pm_gpu_time_launch(&launch, work->registers - registers);
+  kernel->occupancy = occupancy.share;
+  kernel->blocks_per_sm = occupancy.blocks;
+  kernel->waves = launch.blocks / (occupancy.blocks * gpu->sms);
+  kernel->registers = (uint32_t)registers;
   repeat_launch(kernel, work->launches);
   return NULL;
 }
@@ -155,18 +153,6 @@ static void add_up(pm_gpu_cost *cost) {
     cost->bound = bound_seconds[term] > bound_seconds[cost->bound] ? term : cost->bound;
 }
 
-pm_gpu_cost pm_gpu_time_works(pm_arena *arena, pm_gpu_model *model, const pm_gpu_works *works,
-                              pm_gpu_effort effort) {
-  pm_gpu_cost cost = {.problem = model->problem};
-  PM_EACH(work, *works)
-    if (!cost.problem)
-      cost.problem = time_work(arena, model, work, effort, 1.0 / works->count, &cost);
-  if (cost.problem)
-    return refusal(cost.problem);
-  add_up(&cost);
-  return isfinite(cost.seconds) ? cost : refusal("the work is out of range");
-}
-
 static const char *plan_problem(pm_arena *arena, const pm_gpu_model *model,
                                 const pm_gpu_plan *plan) {
   const pm_gpu *gpu = model->gpu;
@@ -174,33 +160,41 @@ static const char *plan_problem(pm_arena *arena, const pm_gpu_model *model,
     return "the block, the cells and the depth must be at least 1";
   double threads = pm_gpu_threads(plan->block);
   if (threads > gpu->limits.block_threads)
-    return block_problem(arena, gpu, plan->block);
+    return pm_format(arena, "a block has at most %.0f threads", gpu->limits.block_threads);
   if (plan->registers > register_limit(gpu, threads))
     return pm_format(arena, "a block of %.0f threads has at most %.0f registers a thread", threads,
                      register_limit(gpu, threads));
   return NULL;
 }
 
-static bool tiled_p(const pm_gpu_program *program, const pm_gpu_plan *plan) {
-  bool tiled = plan->depth > 1;
+static bool buffered_p(const pm_gpu_program *program, const pm_gpu_plan *plan) {
   for (uint32_t array = 0; array < program->arrays.count; array++)
-    tiled = tiled || pm_gpu_storage(plan, array) > PM_GPU_READONLY;
-  return tiled;
+    if (pm_gpu_storage(plan, array) > PM_GPU_READONLY)
+      return true;
+  return false;
 }
 
-pm_gpu_cost pm_gpu_time(pm_arena *arena, pm_gpu_model *model, const pm_gpu_plan *plan,
+pm_gpu_cost pm_gpu_time(pm_arena *arena, const pm_gpu_model *model, const pm_gpu_plan *plan,
                         pm_gpu_effort effort) {
   const char *problem = model->problem ? model->problem : plan_problem(arena, model, plan);
-  pm_gpu_works works = {0};
-  if (!problem && tiled_p(model->program, plan))
-    problem = pm_gpu_tiled_works(arena, model, plan, &works);
-  else
-    for (uint32_t i = 0; !problem && i < model->program->kernels.count; i++)
-      *PM_PUSH(arena, works) = pm_gpu_global_work(arena, model, i, plan);
-  return problem ? refusal(problem) : pm_gpu_time_works(arena, model, &works, effort);
+  uint32_t works = plan->depth > 1 ? 1 : model->program->kernels.count;
+  bool buffered = buffered_p(model->program, plan);
+  pm_gpu_cost cost = {0};
+  for (uint32_t i = 0; !problem && i < works; i++) {
+    pm_gpu_work work;
+    if (plan->depth > 1)
+      problem = pm_gpu_ghost_work(arena, model, plan, &work);
+    else
+      work = (buffered ? pm_gpu_buffered_work : pm_gpu_global_work)(arena, model, i, plan);
+    problem = problem ? problem : time_work(arena, model, &work, effort, 1.0 / works, &cost);
+  }
+  if (problem)
+    return refusal(problem);
+  add_up(&cost);
+  return isfinite(cost.seconds) ? cost : refusal("the work is out of range");
 }
 
-double pm_gpu_plan_seconds(pm_gpu_model *model, const pm_gpu_plan *plan) {
+double pm_gpu_plan_seconds(const pm_gpu_model *model, const pm_gpu_plan *plan) {
   pm_arena scratch = pm_arena_scratch(model->arena);
   double seconds = pm_gpu_time(&scratch, model, plan, PM_GPU_QUICK).seconds;
   pm_arena_release(&scratch);

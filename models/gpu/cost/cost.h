@@ -93,14 +93,10 @@ const struct pm_gpu *pm_gpu_model_machine(const pm_gpu_model *model);
 const char *pm_gpu_model_problem(const pm_gpu_model *model);
 
 /* The cost function.  The result lives in ARENA. */
-pm_gpu_cost pm_gpu_time(pm_arena *arena, pm_gpu_model *model, const pm_gpu_plan *plan,
+pm_gpu_cost pm_gpu_time(pm_arena *arena, const pm_gpu_model *model, const pm_gpu_plan *plan,
                         pm_gpu_effort effort);
 
 /* The same, for searches: only the seconds, and no memory stays in use. */
-double pm_gpu_plan_seconds(pm_gpu_model *model, const pm_gpu_plan *plan);
-
-/* Its second stage. */
-pm_gpu_cost pm_gpu_time_works(pm_arena *arena, pm_gpu_model *model, const pm_gpu_works *works,
-                              pm_gpu_effort effort);
+double pm_gpu_plan_seconds(const pm_gpu_model *model, const pm_gpu_plan *plan);
 
 #endif

@@ -2,7 +2,7 @@
 
    Dimensions are taken by rising stride.  While a step leaves a gap of less than a granule, it
    lengthens a contiguous run.  The others number rows.  Each box's offset is split into row numbers
-   and a place in the row.  A sweep over the rows then finds, for each set of boxes that share rows,
+   and a place in the row.  A scan over the rows then finds, for each set of boxes that share rows,
    the union of their runs.  A run from a to b, at all shifts by g, covers on average
 
        (floor_g(b - 1) - floor_g(a)) / granule + 1
@@ -27,7 +27,7 @@ typedef struct piece {
   double first[MAX_ROWS], count[MAX_ROWS];
 } piece;
 
-typedef struct sweep {
+typedef struct scan {
   piece *pieces;
   uint32_t count, rows;
   double row_stride[MAX_ROWS];
@@ -35,7 +35,7 @@ typedef struct sweep {
   const piece **chosen[MAX_ROWS + 1];
   double *edges[MAX_ROWS];
   uint32_t visits;
-} sweep;
+} scan;
 
 double pm_gpu_common_alignment(double a, double b) {
   const double range = 0x1p62;
@@ -50,7 +50,7 @@ static double steps_of(const pm_gpu_box *box, const pm_gpu_lattice *lattice, uin
 }
 
 /* Whether a step of STRIDE lands within, or just behind, what every piece has so far. */
-static bool continues_p(const sweep *s, double stride) {
+static bool continues_p(const scan *s, double stride) {
   double ratio = s->rows ? stride / s->row_stride[s->rows - 1] : 1;
   bool continues = ratio == floor(ratio);
   for (const piece *p = s->pieces; continues && p < s->pieces + s->count; p++)
@@ -58,7 +58,7 @@ static bool continues_p(const sweep *s, double stride) {
   return continues;
 }
 
-static void add_dimension(sweep *s, const pm_gpu_boxes *boxes, const pm_gpu_lattice *lattice,
+static void add_dimension(scan *s, const pm_gpu_boxes *boxes, const pm_gpu_lattice *lattice,
                           uint32_t dimension) {
   double stride = fabs(lattice->stride_bytes[dimension]), most = 0;
   PM_EACH(box, *boxes)
@@ -86,7 +86,7 @@ static void add_dimension(sweep *s, const pm_gpu_boxes *boxes, const pm_gpu_latt
   }
 }
 
-static void add_dimensions(sweep *s, const pm_gpu_boxes *boxes, const pm_gpu_lattice *lattice) {
+static void add_dimensions(scan *s, const pm_gpu_boxes *boxes, const pm_gpu_lattice *lattice) {
   uint32_t order[PM_GPU_DIMENSIONS];
   for (uint32_t d = 0; d < lattice->dimensions; d++) {
     uint32_t at = d;
@@ -98,12 +98,12 @@ static void add_dimensions(sweep *s, const pm_gpu_boxes *boxes, const pm_gpu_lat
     add_dimension(s, boxes, lattice, order[d]);
 }
 
-static double run_bytes(const sweep *s, double start, double end) {
+static double run_bytes(const scan *s, double start, double end) {
   double last = floor((end - 1) / s->alignment), first = floor(start / s->alignment);
   return (last - first) * s->alignment + s->granule;
 }
 
-static double span_bytes(const sweep *s) {
+static double span_bytes(const scan *s) {
   double low = INFINITY, high = -INFINITY;
   for (const piece *p = s->pieces; p < s->pieces + s->count; p++) {
     double end = p->start + p->length;
@@ -115,7 +115,7 @@ static double span_bytes(const sweep *s) {
   return run_bytes(s, low, high);
 }
 
-static void number_rows(sweep *s) {
+static void number_rows(scan *s) {
   double origin = s->pieces[0].start;
   for (piece *p = s->pieces; p < s->pieces + s->count; p++)
     for (uint32_t row = s->rows; row--;) {
@@ -130,7 +130,7 @@ static int by_start(const void *a, const void *b) {
 }
 
 /* The union of the runs of the COUNT pieces, which are sorted. */
-static double row_bytes(const sweep *s, const piece *const *pieces, uint32_t count) {
+static double row_bytes(const scan *s, const piece *const *pieces, uint32_t count) {
   double bytes = 0, start = pieces[0]->start, end = start + pieces[0]->length;
   for (uint32_t i = 1; i < count; i++) {
     if (pieces[i]->start >= end + s->granule) {
@@ -142,7 +142,7 @@ static double row_bytes(const sweep *s, const piece *const *pieces, uint32_t cou
   return bytes + run_bytes(s, start, end);
 }
 
-static double disjoint_bytes(const sweep *s, uint32_t rows, uint32_t count) {
+static double disjoint_bytes(const scan *s, uint32_t rows, uint32_t count) {
   double bytes = 0;
   for (uint32_t i = 0; i < count; i++) {
     double own = row_bytes(s, &s->chosen[rows][i], 1);
@@ -154,7 +154,7 @@ static double disjoint_bytes(const sweep *s, uint32_t rows, uint32_t count) {
 }
 
 /* The union of the first COUNT of chosen[ROWS], over the first ROWS row dimensions. */
-static double union_bytes(sweep *s, uint32_t rows, uint32_t count) {
+static double union_bytes(scan *s, uint32_t rows, uint32_t count) {
   if (!rows)
     return row_bytes(s, s->chosen[0], count);
   if (count == 1 || s->visits > MAX_VISITS)
@@ -186,12 +186,12 @@ double pm_gpu_cover_bytes(pm_arena *arena, const pm_gpu_boxes *boxes,
                           const pm_gpu_lattice *lattice) {
   if (!boxes->count)
     return 0;
-  sweep s = {.pieces = PM_NEW(arena, piece, boxes->count),
-             .count = boxes->count,
-             .granule = lattice->granule_bytes,
-             .alignment = pm_max(
-                 1, pm_gpu_common_alignment(lattice->granule_bytes, lattice->alignment_bytes)),
-             .repeats = 1};
+  scan s = {.pieces = PM_NEW(arena, piece, boxes->count),
+            .count = boxes->count,
+            .granule = lattice->granule_bytes,
+            .alignment = pm_max(
+                1, pm_gpu_common_alignment(lattice->granule_bytes, lattice->alignment_bytes)),
+            .repeats = 1};
   for (uint32_t i = 0; i < s.count; i++)
     s.pieces[i] = (piece){.start = boxes->at[i].offset_bytes, .length = boxes->at[i].bytes};
   add_dimensions(&s, boxes, lattice);

@@ -58,7 +58,7 @@ static void add_box(pm_arena *arena, pm_gpu_stream *stream, pm_gpu_box box) {
 }
 
 static void gather_streams(pm_arena *arena, pm_gpu_launch *launch) {
-  pm_gpu_model *model = launch->model;
+  const pm_gpu_model *model = launch->model;
   const pm_gpu_work *work = launch->work;
   launch->stream_count = 2 * model->families.count;
   launch->streams = PM_NEW(arena, pm_gpu_stream, launch->stream_count);
@@ -250,18 +250,19 @@ static double pass_cache(pm_arena *arena, cache *c) {
   return pm_max(pm_max(c->life, c->grid[0]), pm_max(c->grid[1], c->grid[2]));
 }
 
-void pm_gpu_find_misses(pm_arena *arena, pm_gpu_launch *launch) {
-  const pm_gpu *gpu = launch->model->gpu;
-  gather_streams(arena, launch);
-  pass_cache(arena, &(cache){.launch = launch, .level = L1, .unit = {1, 1, 1}});
-  cache l2 = {.launch = launch, .level = L2};
-  double blocks = launch->resident * gpu->sms;
+pm_gpu_launch pm_gpu_with_misses(pm_arena *arena, pm_gpu_launch launch) {
+  const pm_gpu *gpu = launch.model->gpu;
+  gather_streams(arena, &launch);
+  pass_cache(arena, &(cache){.launch = &launch, .level = L1, .unit = {1, 1, 1}});
+  cache l2 = {.launch = &launch, .level = L2};
+  double blocks = launch.resident * gpu->sms;
   for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++) {
-    l2.unit[axis] = pm_max(pm_min(round(blocks), launch->work->grid[axis]), 1);
-    blocks /= launch->work->grid[axis];
+    l2.unit[axis] = pm_max(pm_min(round(blocks), launch.work->grid[axis]), 1);
+    blocks /= launch.work->grid[axis];
   }
   double touched = pass_cache(arena, &l2);
-  launch->cold_share = l2_miss(gpu, pm_max(touched, launch->model->array_bytes), 1);
+  launch.cold_share = l2_miss(gpu, pm_max(touched, launch.model->array_bytes), 1);
+  return launch;
 }
 
 pm_gpu_traffic pm_gpu_launch_traffic(const pm_gpu_launch *launch) {

@@ -15,7 +15,7 @@ typedef struct pm_gpu_stream {
 } pm_gpu_stream;
 
 typedef struct pm_gpu_launch {
-  pm_gpu_model *model;
+  const pm_gpu_model *model;
   const pm_gpu_work *work;
   double blocks;
   double resident;               /* blocks on an SM at a time */
@@ -26,8 +26,8 @@ typedef struct pm_gpu_launch {
   uint32_t stream_count;
 } pm_gpu_launch;
 
-/* Fills in the requests, the streams and the cold share of LAUNCH. */
-void pm_gpu_find_misses(pm_arena *arena, pm_gpu_launch *launch);
+/* Returns LAUNCH with its requests, its streams and its cold share. */
+pm_gpu_launch pm_gpu_with_misses(pm_arena *arena, pm_gpu_launch launch);
 
 static inline uint32_t pm_gpu_stream_of(const pm_gpu_model *model, const pm_gpu_access *access) {
   return 2 * model->families.at[pm_gpu_family_of(model, access)].kin + access->writes;

@@ -28,11 +28,9 @@ bool pm_gpu_cells_are_adjacent(const pm_gpu_plan *plan, uint32_t arrays, uint32_
     return axis == 2;
   if (plan->ghost == PM_GPU_FIXED)
     return true;
-  for (uint32_t array = 0; axes == 2 && array < arrays; array++) {
-    pm_gpu_strategy strategy = pm_gpu_storage(plan, array);
-    if (strategy == PM_GPU_REGISTERS || strategy == PM_GPU_SHARED_REGISTERS)
+  for (uint32_t array = 0; axes == 2 && array < arrays; array++)
+    if (pm_gpu_queues_p(pm_gpu_storage(plan, array)))
       return true;
-  }
   return false;
 }
 

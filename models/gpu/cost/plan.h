@@ -62,6 +62,14 @@ pm_gpu_plan pm_gpu_fold_plan(const pm_gpu_plan *plan, uint32_t axes);
 
 pm_gpu_strategy pm_gpu_storage(const pm_gpu_plan *plan, uint32_t array);
 
+static inline bool pm_gpu_buffers_p(pm_gpu_strategy strategy) {
+  return strategy == PM_GPU_SHARED || strategy == PM_GPU_SHARED_REGISTERS;
+}
+
+static inline bool pm_gpu_queues_p(pm_gpu_strategy strategy) {
+  return strategy == PM_GPU_REGISTERS || strategy == PM_GPU_SHARED_REGISTERS;
+}
+
 /* Whether a thread's cells are neighbours along AXIS of a kernel with AXES axes.  Along y they are
    with a fixed ghost zone, and in a 2-D kernel if one of the ARRAYS arrays has a register queue. */
 bool pm_gpu_cells_are_adjacent(const pm_gpu_plan *plan, uint32_t arrays, uint32_t axes,

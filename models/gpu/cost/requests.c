@@ -141,7 +141,7 @@ static pm_gpu_request_cost cost_warp(const pm_gpu *gpu, const pattern *p, uint64
 
 static pm_gpu_request_cost cost_pattern(const pm_gpu *gpu, const pattern *p) {
   uint32_t lanes = (uint32_t)gpu->warp_threads;
-  double warps = ceil(pm_gpu_threads(p->block) / lanes), busy = 0;
+  double warps = pm_gpu_warps(gpu, p->block), busy = 0;
   /* Consecutive warps meet each way of straddling rows in turn. */
   uint32_t sampled = (uint32_t)pm_min(
       warps, p->block[0] % lanes && lanes % p->block[0] ? SAMPLED_STRADDLING_WARPS : SAMPLED_WARPS);
@@ -178,7 +178,7 @@ static double alignment_of(const pm_gpu_model *model, const pm_gpu_work *work,
   return alignment;
 }
 
-pm_gpu_request_cost pm_gpu_cost_request(pm_gpu_model *model, const pm_gpu_work *work,
+pm_gpu_request_cost pm_gpu_cost_request(const pm_gpu_model *model, const pm_gpu_work *work,
                                         const pm_gpu_access *access) {
   const pm_gpu_reference *reference = pm_gpu_reference_of(model, access);
   const double *extents = model->program->kernels.at[access->kernel].extents;

@@ -10,7 +10,7 @@ typedef struct pm_gpu_request_cost {
   double cycles; /* of L1 or shared memory */
 } pm_gpu_request_cost;
 
-pm_gpu_request_cost pm_gpu_cost_request(pm_gpu_model *model, const pm_gpu_work *work,
+pm_gpu_request_cost pm_gpu_cost_request(const pm_gpu_model *model, const pm_gpu_work *work,
                                         const pm_gpu_access *access);
 
 /* Sets PLACE to the position of THREAD in BLOCK. */

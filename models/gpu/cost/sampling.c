@@ -8,6 +8,9 @@
 
        t x sqrt(sum((missed - R asked)^2) / (n (n - 1))) / mean(asked)
 
+   Example: six trials that each ask for 1000 sectors miss 240, 260, 250, 250, 230 and 270 of them.
+   Then R = 0.25, to within 2.571 x sqrt(1000 / 30) / 1000 = 0.015.
+
    The interval covers the order of warps and the place in the grid, not the faults of the cache
    model.  Reuse that lies beyond a trial is left to the footprints of misses.c: between launches,
    and between waves where one block's loops outlast the trial. */
@@ -131,7 +134,7 @@ static pm_gpu_trial plan_trials(const pm_gpu_launch *launch, const pm_gpu_script
 
 const pm_gpu_sample *pm_gpu_sample_launch(pm_arena *arena, pm_gpu_launch *launch, double share) {
   const pm_gpu *gpu = launch->model->gpu;
-  double warps = launch->resident * ceil(pm_gpu_threads(launch->work->block) / gpu->warp_threads);
+  double warps = launch->resident * pm_gpu_warps(gpu, launch->work->block);
   double steps = floor(share * MAX_REQUESTS / warps);
   pm_gpu_script script = pm_gpu_write_script(arena, launch->model, launch->work, (uint32_t)steps);
   if (!script.steps.count || (script.cut && steps < launch->work->accesses.count) ||

@@ -1,5 +1,6 @@
 /* Unrolls a thread's cells and serial loops into a list of accesses.  A load that the code has in a
-   register, by the rules of work.c, is left out. */
+   register, by the rules of work.c, is left out.  So four adjacent cells of a column under a
+   5-point stencil make 14 loads and 4 stores. */
 #include "gpu/cost/script.h"
 
 #include "base/number.h"
@@ -38,7 +39,7 @@ static const pm_gpu_family *family_at(const writer *w, uint32_t place) {
 static void add_step(writer *w, uint32_t place) {
   const pm_gpu_access *access = &w->work->accesses.at[w->accesses.at[place]];
   const pm_gpu_family *family = family_at(w, place);
-  pm_gpu_step step = {.access = w->accesses.at[place]};
+  pm_gpu_instruction step = {.access = w->accesses.at[place]};
   uint64_t address = (uint64_t)access->offset_bytes;
   uint64_t key = pm_hash_mix(w->code, family->in_code);
   for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++) {

@@ -5,14 +5,14 @@
 #include "gpu/cost/state.h"
 
 /* One instruction as the first thread of the first block runs it. */
-typedef struct pm_gpu_step {
+typedef struct pm_gpu_instruction {
   uint32_t access;
   uint32_t cell[PM_GPU_AXES]; /* within the access's box */
   uint64_t offset_bytes; /* by the serial loops, from where that cell's first iteration points */
-} pm_gpu_step;
+} pm_gpu_instruction;
 
 typedef struct pm_gpu_script {
-  PM_ARRAY(pm_gpu_step) steps;
+  PM_ARRAY(pm_gpu_instruction) steps;
   bool cut; /* the thread goes on beyond the last step */
 } pm_gpu_script;
 

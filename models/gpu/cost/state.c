@@ -125,7 +125,8 @@ static void study_kernel(pm_gpu_model *model, uint32_t index) {
 
 pm_gpu_model *pm_gpu_new_model(pm_arena *arena, const pm_gpu_program *program, const pm_gpu *gpu) {
   pm_gpu_model *model = PM_NEW(arena, pm_gpu_model, 1);
-  *model = (pm_gpu_model){.arena = arena, .program = program, .gpu = gpu};
+  *model = (pm_gpu_model){
+      .arena = arena, .program = program, .gpu = gpu, .memo = PM_NEW(arena, pm_gpu_memo, 1)};
   model->problem = program->kernels.count ? NULL : "there is no kernel";
   PM_EACH(kernel, program->kernels)
     if (!model->problem)
@@ -150,14 +151,15 @@ const char *pm_gpu_model_problem(const pm_gpu_model *model) {
 }
 
 const double *pm_gpu_recall(const pm_gpu_model *model, uint64_t key) {
-  uint32_t place = pm_map_get(&model->memo, key);
-  return place ? &model->answers.at[place - 1] : NULL;
+  uint32_t place = pm_map_get(&model->memo->places, key);
+  return place ? &model->memo->answers.at[place - 1] : NULL;
 }
 
-void pm_gpu_remember(pm_gpu_model *model, uint64_t key, const double *figures, uint32_t count) {
-  pm_map_set(model->arena, &model->memo, key, model->answers.count + 1);
+void pm_gpu_remember(const pm_gpu_model *model, uint64_t key, const double *figures,
+                     uint32_t count) {
+  pm_map_set(model->arena, &model->memo->places, key, model->memo->answers.count + 1);
   for (uint32_t i = 0; i < count; i++)
-    *PM_PUSH(model->arena, model->answers) = figures[i];
+    *PM_PUSH(model->arena, model->memo->answers) = figures[i];
 }
 
 pm_gpu_lattice pm_gpu_family_lattice(const pm_gpu_family *family, uint32_t still) {
@@ -176,7 +178,7 @@ pm_gpu_lattice pm_gpu_family_lattice(const pm_gpu_family *family, uint32_t still
   return lattice;
 }
 
-double pm_gpu_cover(pm_gpu_model *model, const pm_gpu_boxes *boxes, uint64_t shape,
+double pm_gpu_cover(const pm_gpu_model *model, const pm_gpu_boxes *boxes, uint64_t shape,
                     const pm_gpu_lattice *lattice) {
   uint64_t key = pm_gpu_hash(pm_gpu_hash(shape, lattice->granule_bytes), lattice->alignment_bytes);
   for (uint32_t d = 0; d < lattice->dimensions; d++)

@@ -7,6 +7,8 @@
 #include "gpu/cost/cover.h"
 #include "machine/gpu.h"
 
+#include <math.h>
+
 /* The references to one array that move in step: they differ in offset and direction alone. */
 typedef struct pm_gpu_family {
   uint32_t kernel;
@@ -28,6 +30,12 @@ typedef struct pm_gpu_kernel_state {
   double *runs;       /* of each loop's body, for one cell */
 } pm_gpu_kernel_state;
 
+/* Answers that are kept so as to be worked out once.  They never change a result. */
+typedef struct pm_gpu_memo {
+  pm_map places; /* from a hash of the question to one more than its place in ANSWERS */
+  pm_numbers answers;
+} pm_gpu_memo;
+
 struct pm_gpu_model {
   pm_arena *arena;
   const pm_gpu_program *program;
@@ -36,8 +44,7 @@ struct pm_gpu_model {
   PM_ARRAY(pm_gpu_family) families;
   pm_gpu_kernel_state *kernels;
   double array_bytes; /* of all arrays */
-  pm_map memo;        /* from a hash of the question to one more than its place in ANSWERS */
-  pm_numbers answers;
+  pm_gpu_memo *memo;
 };
 
 /* Sets the kin of all families, and appends those that are new. */
@@ -45,7 +52,12 @@ void pm_gpu_join_kin(pm_gpu_model *model);
 
 /* Returns the figures stored under KEY, or NULL. */
 const double *pm_gpu_recall(const pm_gpu_model *model, uint64_t key);
-void pm_gpu_remember(pm_gpu_model *model, uint64_t key, const double *figures, uint32_t count);
+void pm_gpu_remember(const pm_gpu_model *model, uint64_t key, const double *figures,
+                     uint32_t count);
+
+static inline double pm_gpu_warps(const pm_gpu *gpu, const uint32_t block[PM_GPU_AXES]) {
+  return ceil(pm_gpu_threads(block) / gpu->warp_threads);
+}
 
 /* Folds NUMBER into HASH. */
 static inline uint64_t pm_gpu_hash(uint64_t hash, double number) {
@@ -61,7 +73,7 @@ static inline uint64_t pm_gpu_hash(uint64_t hash, double number) {
 pm_gpu_lattice pm_gpu_family_lattice(const pm_gpu_family *family, uint32_t still);
 
 /* pm_gpu_cover_bytes, remembered.  SHAPE is a hash of BOXES. */
-double pm_gpu_cover(pm_gpu_model *model, const pm_gpu_boxes *boxes, uint64_t shape,
+double pm_gpu_cover(const pm_gpu_model *model, const pm_gpu_boxes *boxes, uint64_t shape,
                     const pm_gpu_lattice *lattice);
 
 static inline const pm_gpu_reference *pm_gpu_reference_of(const pm_gpu_model *model,

@@ -34,35 +34,14 @@ typedef struct expansion {
   double own, special, other;
 } expansion;
 
+/* clang-format off */
+#define SIMPLE {1, 0, 0}, {1, 0, 0}, {1, 0, 0}, {1, 0, 0} /* add, multiply, FMA and compare */
 static const expansion expansions[PM_GPU_TYPE_COUNT][PM_GPU_OPERATION_COUNT] = {
-    [PM_GPU_INT] = {{1, 0, 0},
-                    {1, 0, 0},
-                    {1, 0, 0},
-                    {1, 0, 0},
-                    {17, 3, 0},
-                    {1, 0, 0},
-                    {1, 0, 0},
-                    {1, 0, 0},
-                    {1, 0, 0}},
-    [PM_GPU_FP32] = {{1, 0, 0},
-                     {1, 0, 0},
-                     {1, 0, 0},
-                     {1, 0, 0},
-                     {6, 1, 3},
-                     {4, 1, 4},
-                     {2, 1, 1},
-                     {12, 1, 5},
-                     {0, 1, 0}},
-    [PM_GPU_FP64] = {{1, 0, 0},
-                     {1, 0, 0},
-                     {1, 0, 0},
-                     {1, 0, 0},
-                     {8, 1, 6},
-                     {8, 1, 6},
-                     {5, 1, 5},
-                     {20, 0, 15},
-                     {0, 0, 1}},
-};
+    /*                       divide      sqrt       rsqrt      function     convert */
+    [PM_GPU_INT]  = {SIMPLE, {17, 3, 0}, {1, 0, 0}, {1, 0, 0}, {1, 0, 0},   {1, 0, 0}},
+    [PM_GPU_FP32] = {SIMPLE, {6, 1, 3},  {4, 1, 4}, {2, 1, 1}, {12, 1, 5},  {0, 1, 0}},
+    [PM_GPU_FP64] = {SIMPLE, {8, 1, 6},  {8, 1, 6}, {5, 1, 5}, {20, 0, 15}, {0, 0, 1}}};
+/* clang-format on */
 
 /* Cycles for a mean block of the busiest SM. */
 typedef struct demand {
@@ -81,14 +60,9 @@ static double smooth_maximum(const pm_gpu *gpu, double a, double b) {
   return norm(gpu->model.overlap, a, b);
 }
 
-static double warps_of(const pm_gpu_launch *launch) {
-  return ceil(pm_gpu_threads(launch->work->block) / launch->model->gpu->warp_threads);
-}
-
 static void add_arithmetic(const pm_gpu *gpu, const pm_gpu_work *work, demand *d) {
   double own[PM_GPU_TYPE_COUNT] = {0}, special = 0;
-  d->instructions += work->overhead_instructions +
-                     work->barriers * ceil(pm_gpu_threads(work->block) / gpu->warp_threads);
+  d->instructions += work->overhead_instructions + work->barriers * pm_gpu_warps(gpu, work->block);
   for (uint32_t type = 0; type < PM_GPU_TYPE_COUNT; type++)
     for (uint32_t kind = 0; kind < PM_GPU_OPERATION_COUNT; kind++) {
       const expansion *e = &expansions[type][kind];
@@ -176,8 +150,8 @@ static void add_memory(const pm_gpu_launch *launch, double spilled, const pm_gpu
     d->cycles[PM_GPU_TERM_L1] += work->accesses.at[i].requests * launch->requests[i].cycles;
   }
   /* A spilled register is stored and loaded again for each batch of loads. */
-  double spills =
-      spilled * warps_of(launch) * pm_max(work->round_trips + work->shared_round_trips, 1);
+  double spills = spilled * pm_gpu_warps(gpu, launch->work->block) *
+                  pm_max(work->round_trips + work->shared_round_trips, 1);
   double spill_bytes = spills * gpu->warp_threads * PM_GPU_REGISTER_BYTES;
   d->instructions += 2 * spills;
   d->cycles[PM_GPU_TERM_L1] += 2 * spill_bytes / pm_gpu_bytes_per_cycle(gpu, gpu->l1.bandwidth);
@@ -196,7 +170,7 @@ static demand block_demand(const pm_gpu_launch *launch, double spilled,
   demand d = {0};
   add_memory(launch, spilled, traffic, &d);
   add_arithmetic(gpu, work, &d);
-  add_waits(launch, warps_of(launch), &d);
+  add_waits(launch, pm_gpu_warps(gpu, launch->work->block), &d);
   double arithmetic = 0, busy = busy_share(launch);
   for (uint32_t term = 0; term <= PM_GPU_TERM_L2; term++) {
     d.cycles[term] *= busy;
@@ -235,7 +209,7 @@ static double wave_cycles(const demand *d, double blocks, double warps, double c
 static double sm_seconds(const pm_gpu_launch *launch, const demand *d, double blocks,
                          double copy_cycles) {
   const pm_gpu *gpu = launch->model->gpu;
-  double warps = warps_of(launch), waves = floor(blocks / launch->resident);
+  double warps = pm_gpu_warps(gpu, launch->work->block), waves = floor(blocks / launch->resident);
   /* The start of the first blocks is part of the launch. */
   double cycles = waves * wave_cycles(d, launch->resident, warps, copy_cycles) +
                   wave_cycles(d, blocks - waves * launch->resident, warps, copy_cycles) -
@@ -273,13 +247,15 @@ static double contended_atomics(const pm_gpu_launch *launch) {
   return most;
 }
 
-void pm_gpu_time_launch(const pm_gpu_launch *launch, double spilled, pm_gpu_kernel_cost *cost) {
+pm_gpu_kernel_cost pm_gpu_time_launch(const pm_gpu_launch *launch, double spilled) {
+  pm_gpu_kernel_cost cost = {
+      .work = *launch->work, .traffic = pm_gpu_launch_traffic(launch), .blocks = launch->blocks};
   const pm_gpu *gpu = launch->model->gpu;
-  demand d = block_demand(launch, spilled, &cost->traffic);
-  double blocks = ceil(launch->blocks / gpu->sms), *terms = cost->term_seconds;
+  demand d = block_demand(launch, spilled, &cost.traffic);
+  double blocks = ceil(launch->blocks / gpu->sms), *terms = cost.term_seconds;
   for (uint32_t term = 0; term <= PM_GPU_TERM_L2; term++)
     terms[term] = blocks * d.cycles[term] / gpu->clock_hertz;
-  terms[PM_GPU_TERM_DRAM] = dram_seconds(gpu, &cost->traffic);
+  terms[PM_GPU_TERM_DRAM] = dram_seconds(gpu, &cost.traffic);
   terms[PM_GPU_TERM_ATOMICS] = contended_atomics(launch) * pm_gpu_seconds(gpu, gpu->l2.atomic);
   terms[PM_GPU_TERM_LATENCY] = ceil(blocks / launch->resident) * d.warp_wait / gpu->clock_hertz;
   terms[PM_GPU_TERM_BLOCKS] = launch->blocks * pm_gpu_seconds(gpu, gpu->launch.block);
@@ -288,9 +264,10 @@ void pm_gpu_time_launch(const pm_gpu_launch *launch, double spilled, pm_gpu_kern
   if (launch->work->staged)
     seconds = pm_max(seconds, sm_seconds(launch, &d, blocks,
                                          terms[PM_GPU_TERM_DRAM] * gpu->clock_hertz / blocks));
-  cost->seconds = terms[PM_GPU_TERM_LAUNCH] +
-                  pm_max(seconds, pm_max(terms[PM_GPU_TERM_ATOMICS], terms[PM_GPU_TERM_BLOCKS]));
+  cost.seconds = terms[PM_GPU_TERM_LAUNCH] +
+                 pm_max(seconds, pm_max(terms[PM_GPU_TERM_ATOMICS], terms[PM_GPU_TERM_BLOCKS]));
   for (uint32_t term = 0; term < PM_GPU_TERM_COUNT; term++)
-    cost->bound = terms[term] > terms[cost->bound] ? term : cost->bound;
-  cost->instructions = d.instructions * launch->blocks * (1 - launch->work->idle_share);
+    cost.bound = terms[term] > terms[cost.bound] ? term : cost.bound;
+  cost.instructions = d.instructions * launch->blocks * (1 - launch->work->idle_share);
+  return cost;
 }

@@ -4,9 +4,9 @@
 
 #include "gpu/cost/misses.h"
 
-/* Sets the seconds, terms, bound and instructions of COST for one launch, given its traffic.  Each
-   thread keeps SPILLED of its registers in memory. */
-void pm_gpu_time_launch(const pm_gpu_launch *launch, double spilled, pm_gpu_kernel_cost *cost);
+/* Returns the cost of one LAUNCH, but for its occupancy and registers.  Each thread keeps SPILLED
+   of its registers in memory. */
+pm_gpu_kernel_cost pm_gpu_time_launch(const pm_gpu_launch *launch, double spilled);
 
 /* Returns the wait for a load that misses L1 and then L2 with these chances. */
 double pm_gpu_load_cycles(const pm_gpu *gpu, double l1_miss, double l2_miss);

@@ -1,14 +1,12 @@
-/* What ghost zones and buffering have in common. */
+/* What ghost zones and buffering share: the reach of loads, and copies to shared memory. */
 #include "gpu/cost/tiles.h"
 
 #include "base/number.h"
-#include "gpu/cost/tiles_parts.h"
 
 #include <math.h>
 
-pm_gpu_reach pm_gpu_no_reach(void) {
-  return (pm_gpu_reach){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-}
+static const pm_gpu_reach no_reach = {{INFINITY, INFINITY, INFINITY},
+                                      {-INFINITY, -INFINITY, -INFINITY}};
 
 void pm_gpu_join_reach(pm_gpu_reach *reach, const pm_gpu_reach *other) {
   for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++) {
@@ -62,7 +60,7 @@ pm_gpu_use *pm_gpu_uses(pm_arena *arena, const pm_gpu_model *model, uint32_t ker
   const pm_gpu_kernel *own = &program->kernels.at[kernel];
   pm_gpu_use *uses = PM_NEW(arena, pm_gpu_use, program->arrays.count);
   for (uint32_t i = 0; i < program->arrays.count; i++)
-    uses[i].all = uses[i].column = uses[i].rest = pm_gpu_no_reach();
+    uses[i].all = uses[i].column = uses[i].rest = no_reach;
   PM_EACH(reference, own->references) {
     pm_gpu_use *use = &uses[reference->array];
     if (program->arrays.at[reference->array].constant)
@@ -159,13 +157,4 @@ void pm_gpu_add_copy(pm_arena *arena, const pm_gpu_model *model, pm_gpu_work *wo
   *PM_PUSH(arena, work->accesses) = load;
   *PM_PUSH(arena, work->accesses) = store;
   work->overhead_instructions += load.requests * PM_GPU_PASS_INSTRUCTIONS;
-}
-
-const char *pm_gpu_tiled_works(pm_arena *arena, pm_gpu_model *model, const pm_gpu_plan *plan,
-                               pm_gpu_works *works) {
-  if (plan->depth > 1)
-    return pm_gpu_ghost_work(arena, model, plan, PM_PUSH(arena, *works));
-  for (uint32_t kernel = 0; kernel < model->program->kernels.count; kernel++)
-    *PM_PUSH(arena, *works) = pm_gpu_buffered_work(arena, model, kernel, plan);
-  return NULL;
 }

@@ -14,14 +14,14 @@
 
    An array that is loaded at no fixed offset from the cell stays global. */
 #include "base/number.h"
-#include "gpu/cost/tiles_parts.h"
+#include "gpu/cost/tiles.h"
 
 #include <float.h>
 #include <math.h>
 
 typedef struct builder {
   pm_arena *arena;
-  pm_gpu_model *model;
+  const pm_gpu_model *model;
   uint32_t kernel, slowest;
   pm_gpu_plan plan;
   const pm_gpu_use *uses;
@@ -158,7 +158,7 @@ static bool choose_strategies(builder *b) {
   return buffers;
 }
 
-pm_gpu_work pm_gpu_buffered_work(pm_arena *arena, pm_gpu_model *model, uint32_t kernel,
+pm_gpu_work pm_gpu_buffered_work(pm_arena *arena, const pm_gpu_model *model, uint32_t kernel,
                                  const pm_gpu_plan *plan) {
   uint32_t axes = model->program->kernels.at[kernel].axes;
   uint32_t arrays = model->program->arrays.count;
@@ -172,7 +172,7 @@ pm_gpu_work pm_gpu_buffered_work(pm_arena *arena, pm_gpu_model *model, uint32_t 
     return b.whole;
   for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++)
     b.tile.cells[axis] = b.whole.tile[axis];
-  b.warps = ceil(pm_gpu_threads(b.plan.block) / model->gpu->warp_threads);
+  b.warps = pm_gpu_warps(model->gpu, b.plan.block);
   b.slices = b.whole.tile[b.slowest] / b.plan.block[b.slowest];
   pm_gpu_plan thin = b.plan;
   thin.cells[b.slowest] = 1;

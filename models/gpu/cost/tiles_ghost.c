@@ -6,8 +6,8 @@
      shrinking   Each field has a buffer.  The block copies the live ones in, strides over each
                  sweep's region with a barrier after it, and copies them out.  A warp pays in full
                  for a pass in which it has any cell, so narrow remainders cost most.
-     fixed       A thread keeps the values of its cells in registers.  Only a field that is loaded
-   at an offset has a buffer.  The first step loads from global memory.
+     fixed       A thread keeps the values of its cells in registers.  Only a field that is
+                 loaded at an offset has a buffer.  The first step loads from global memory.
 
    A coefficient is loaded from global memory in every step, unless it has a buffer or, in a fixed
    region, is kept in registers.  Sweeps over a boundary cost only their barrier.
@@ -16,7 +16,7 @@
    buffers of 40x40 and makes 76 + 72 + 68 + 32 passes of a warp.  Fixed has one of 34x34 and makes
    4 x 32. */
 #include "base/number.h"
-#include "gpu/cost/tiles_parts.h"
+#include "gpu/cost/tiles.h"
 
 #include <math.h>
 
@@ -26,25 +26,25 @@ enum {
 };
 
 /* How the sweeps together use an array. */
-typedef struct grid {
+typedef struct usage {
   const pm_gpu_reference *load, *store; /* the first of each, or NULL */
   uint32_t load_kernel, store_kernel;
   bool scattered;
   pm_gpu_reach reach;
   enum { IN_MEMORY, IN_REGISTERS, IN_BUFFER } place;
   pm_gpu_span buffer;
-} grid;
+} usage;
 
 typedef struct builder {
   pm_arena *arena;
-  pm_gpu_model *model;
+  const pm_gpu_model *model;
   const pm_gpu_program *program;
   pm_gpu_plan plan;
   bool fixed;
   uint32_t main;         /* the first sweep that is not over a boundary */
   double warps, cells;   /* of a block, and of a thread */
   uint8_t *unit_storage; /* shared for what is on the chip */
-  grid *grids;           /* by array */
+  usage *usages;         /* by array */
   pm_gpu_reach *margins; /* by kernel: where the later sweeps of a step need its results */
   double step_share;     /* of the depth that a launch makes on average; the last may make less */
   double copy_passes, needed_registers, spare_registers, kept_registers;
@@ -68,7 +68,7 @@ static pm_gpu_reach sum_of(pm_gpu_reach a, const pm_gpu_reach *b) {
 static void study_sweeps(builder *b) {
   uint32_t arrays = b->program->arrays.count;
   pm_gpu_reach *needed = PM_NEW(b->arena, pm_gpu_reach, arrays);
-  b->grids = PM_NEW(b->arena, grid, arrays);
+  b->usages = PM_NEW(b->arena, usage, arrays);
   b->margins = PM_NEW(b->arena, pm_gpu_reach, b->program->kernels.count);
   for (uint32_t kernel = b->program->kernels.count; kernel--;) {
     if (!sweep_p(b, kernel))
@@ -77,17 +77,17 @@ static void study_sweeps(builder *b) {
     for (uint32_t i = 0; i < arrays; i++)
       if (uses[i].store) {
         pm_gpu_join_reach(&b->margins[kernel], &needed[i]);
-        b->grids[i].store = uses[i].store;
-        b->grids[i].store_kernel = kernel;
+        b->usages[i].store = uses[i].store;
+        b->usages[i].store_kernel = kernel;
       }
     for (uint32_t i = 0; i < arrays; i++)
       if (uses[i].load) {
         pm_gpu_reach reached = sum_of(b->margins[kernel], &uses[i].all);
         pm_gpu_join_reach(&needed[i], &reached);
-        pm_gpu_join_reach(&b->grids[i].reach, &uses[i].all);
-        b->grids[i].load = uses[i].load;
-        b->grids[i].load_kernel = kernel;
-        b->grids[i].scattered |= uses[i].scattered;
+        pm_gpu_join_reach(&b->usages[i].reach, &uses[i].all);
+        b->usages[i].load = uses[i].load;
+        b->usages[i].load_kernel = kernel;
+        b->usages[i].scattered |= uses[i].scattered;
       }
   }
 }
@@ -127,7 +127,7 @@ static void lay_out_grid(builder *b, const pm_gpu_span *stored) {
 
 static void place_array(builder *b, uint32_t index) {
   const pm_gpu_array *array = &b->program->arrays.at[index];
-  grid *g = &b->grids[index];
+  usage *g = &b->usages[index];
   const pm_gpu_reference *any = g->load ? g->load : g->store;
   pm_gpu_strategy strategy = pm_gpu_storage(&b->plan, index);
   bool own_cell = pm_gpu_along_p(&g->reach, PM_GPU_AXES);
@@ -158,7 +158,7 @@ static void place_array(builder *b, uint32_t index) {
 /* Adds the stores of the field INDEX, if the next launch needs it. */
 static void store_field(builder *b, uint32_t index, const pm_gpu_span *stored) {
   const pm_gpu_array *arrays = b->program->arrays.at;
-  const grid *g = &b->grids[index];
+  const usage *g = &b->usages[index];
   uint32_t next = arrays[index].next < b->program->arrays.count ? arrays[index].next : index;
   if (!arrays[index].field || !arrays[next].live || g->place == IN_MEMORY)
     return;
@@ -185,7 +185,7 @@ static void load_region(builder *b, pm_gpu_access access, const pm_gpu_span *reg
   span.start[kernel->axes - 1] +=
       step * ceil(kernel->extents[kernel->axes - 1] + span.cells[kernel->axes - 1]);
   /* All sweeps name one reference to the array, so that their cells count once. */
-  const grid *g = &b->grids[reference->array];
+  const usage *g = &b->usages[reference->array];
   bool united = g->load && !g->scattered;
   pm_gpu_access placed = pm_gpu_span_access(b->model, united ? g->load_kernel : access.kernel,
                                             united ? g->load : reference, &span, requests);
@@ -203,7 +203,7 @@ static void load_region(builder *b, pm_gpu_access access, const pm_gpu_span *reg
 static double add_access(builder *b, pm_gpu_access access, const pm_gpu_span *first, double times) {
   const pm_gpu_reference *reference = pm_gpu_reference_of(b->model, &access);
   const pm_gpu_array *array = &b->program->arrays.at[reference->array];
-  const grid *g = &b->grids[reference->array];
+  const usage *g = &b->usages[reference->array];
   if (g->place == IN_MEMORY) {
     uint32_t parts = array->per_step ? b->plan.depth : 1;
     for (uint32_t step = 0; step < parts; step++)
@@ -220,9 +220,9 @@ static double add_access(builder *b, pm_gpu_access access, const pm_gpu_span *fi
   if (from_memory)
     load_region(b, access, first, 0, unshared);
   /* After an exchange of pointers, results go to the buffer of the array that loads them. */
-  const grid *home =
+  const usage *home =
       access.writes && array->next < b->program->arrays.count && g->place != IN_BUFFER
-          ? &b->grids[array->next]
+          ? &b->usages[array->next]
           : g;
   pm_gpu_reach reach = pm_gpu_reach_of(b->model, access.kernel, reference);
   bool kept = b->fixed && array->field && !access.writes && pm_gpu_along_p(&reach, PM_GPU_AXES);
@@ -291,7 +291,7 @@ static const char *depth_problem(pm_arena *arena, const pm_gpu_program *program,
   return depth > MAX_DEPTH ? pm_format(arena, "the depth is at most %d", MAX_DEPTH) : NULL;
 }
 
-const char *pm_gpu_ghost_work(pm_arena *arena, pm_gpu_model *model, const pm_gpu_plan *plan,
+const char *pm_gpu_ghost_work(pm_arena *arena, const pm_gpu_model *model, const pm_gpu_plan *plan,
                               pm_gpu_work *work) {
   const pm_gpu_program *program = model->program;
   const char *problem = depth_problem(arena, program, plan->depth);
@@ -305,7 +305,7 @@ const char *pm_gpu_ghost_work(pm_arena *arena, pm_gpu_model *model, const pm_gpu
   while (b.main + 1 < program->kernels.count && program->kernels.at[b.main].boundary)
     b.main++;
   b.plan = pm_gpu_fold_plan(plan, program->kernels.at[b.main].axes);
-  b.warps = ceil(pm_gpu_threads(b.plan.block) / model->gpu->warp_threads);
+  b.warps = pm_gpu_warps(model->gpu, b.plan.block);
   b.cells = pm_gpu_threads(b.plan.cells);
   study_sweeps(&b);
   pm_gpu_span stored = stored_cells(&b);
@@ -315,7 +315,7 @@ const char *pm_gpu_ghost_work(pm_arena *arena, pm_gpu_model *model, const pm_gpu
   b.unit_storage = PM_NEW(arena, uint8_t, program->arrays.count);
   for (uint32_t i = 0; i < program->arrays.count; i++) {
     place_array(&b, i);
-    b.unit_storage[i] = b.grids[i].place == IN_MEMORY ? PM_GPU_GLOBAL : PM_GPU_SHARED;
+    b.unit_storage[i] = b.usages[i].place == IN_MEMORY ? PM_GPU_GLOBAL : PM_GPU_SHARED;
   }
   double sweeps = 0;
   for (uint32_t kernel = 0; kernel < program->kernels.count; kernel++)

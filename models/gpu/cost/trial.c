@@ -2,7 +2,7 @@
    warp, drawn at random, issues its next batch of accesses to a sectored LRU L1.  What one block
    sends on to L2 is recorded.  Then all blocks of the device replay that record, each shifted to
    its own tile and again in random order, into a write-back L2.  Only some of L2's sets are
-   simulated.
+   simulated: a V100 keeps about 6.3 MiB, in 3213 sets of 16 lines, and 512 of them stand for all.
 
    Both caches spread lines over their sets by a hash.  A line takes its full size, however few of
    its sectors are present.  Stores pass through L1, and stay there too. */
@@ -113,7 +113,7 @@ static uint64_t random_bytes(const run *r, const pm_gpu_access *access, uint64_t
 
 /* Returns a number for all that the address of the irregular REFERENCE depends on. */
 static uint64_t irregular_seed(const pm_gpu_reference *reference, const running_block *block,
-                               const pm_gpu_step *step, const touch *lane) {
+                               const pm_gpu_instruction *step, const touch *lane) {
   uint64_t seed = step->offset_bytes;
   for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++)
     if (reference->stride_bytes[axis])
@@ -139,7 +139,7 @@ static uint32_t merge_lane(const run *r, touch *touches, uint32_t count, uint64_
 
 /* Fills TOUCHES with the lines that WARP of BLOCK asks for in STEP, and returns their number. */
 static uint32_t coalesce(const run *r, const running_block *block, uint32_t warp,
-                         const pm_gpu_step *step, touch *touches) {
+                         const pm_gpu_instruction *step, touch *touches) {
   const pm_gpu_access *access = &r->work->accesses.at[step->access];
   const pm_gpu_reference *reference = pm_gpu_reference_of(r->model, access);
   const double *extents = r->model->program->kernels.at[access->kernel].extents;
@@ -175,7 +175,7 @@ static uint32_t coalesce(const run *r, const running_block *block, uint32_t warp
 /* Returns whether it was a load that missed. */
 static bool issue(run *r, const running_block *block, const running_warp *warp) {
   pm_gpu_trial *trial = r->trial;
-  const pm_gpu_step *step = &trial->script->steps.at[warp->step];
+  const pm_gpu_instruction *step = &trial->script->steps.at[warp->step];
   const pm_gpu_access *access = &r->work->accesses.at[step->access];
   double weight = pm_gpu_reference_of(r->model, access)->weight;
   if (weight < 1 && draw(r, UINT32_MAX) >= weight * UINT32_MAX)
@@ -210,7 +210,7 @@ static uint32_t place_block(run *r, running_block *blocks, uint32_t slot, uint32
   double ahead = ((double)round * launch->resident + slot) * sms + draw(r, (uint32_t)sms);
   blocks[slot] = start_block(r, fmod(r->trial->first_block + ahead, launch->blocks));
   blocks[slot].round = round;
-  blocks[slot].left = (uint32_t)ceil(pm_gpu_threads(r->work->block) / r->model->gpu->warp_threads);
+  blocks[slot].left = (uint32_t)pm_gpu_warps(r->model->gpu, r->work->block);
   for (uint32_t axis = 0; !slot && round == r->trial->rounds / 2 && axis < PM_GPU_AXES; axis++)
     r->recorded_origin[axis] = blocks[slot].origin[axis];
   r->trial->l1_blocks += round || r->trial->rounds == 1;
@@ -241,7 +241,7 @@ static void run_sm(run *r) {
   const pm_gpu_launch *launch = r->trial->launch;
   const pm_gpu *gpu = r->model->gpu;
   uint32_t slots = (uint32_t)launch->resident, count = 0;
-  double block_warps = ceil(pm_gpu_threads(r->work->block) / r->model->gpu->warp_threads);
+  double block_warps = pm_gpu_warps(r->model->gpu, r->work->block);
   uint32_t stalls = stalls_after_miss(gpu, r->work);
   uint32_t steps = r->trial->script->steps.count, batch = batch_size(r->work, block_warps);
   running_block *blocks = PM_NEW(r->arena, running_block, slots);

@@ -38,7 +38,7 @@ typedef struct body {
 
 typedef struct builder {
   pm_arena *arena;
-  pm_gpu_model *model;
+  const pm_gpu_model *model;
   const pm_gpu_kernel *kernel;
   const pm_gpu_kernel_state *state;
   pm_gpu_plan plan;
@@ -63,7 +63,7 @@ static double busy_share(const builder *b, uint32_t axis, double warp_span) {
 static void lay_out_grid(builder *b) {
   const pm_gpu_program *program = b->model->program;
   double lanes = b->model->gpu->warp_threads, busy = 1 - b->kernel->idle_share;
-  b->warps = ceil(pm_gpu_threads(b->plan.block) / lanes);
+  b->warps = pm_gpu_warps(b->model->gpu, b->plan.block);
   b->thread_cells = 1;
   for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++) {
     double block = b->plan.block[axis], extent = pm_max(b->kernel->extents[axis], 1);
@@ -255,7 +255,7 @@ static void add_reduction(builder *b, const pm_gpu_reduction *reduction) {
   b->work.atomics = pm_max(b->work.atomics, 1 / results);
 }
 
-pm_gpu_work pm_gpu_global_work(pm_arena *arena, pm_gpu_model *model, uint32_t kernel,
+pm_gpu_work pm_gpu_global_work(pm_arena *arena, const pm_gpu_model *model, uint32_t kernel,
                                const pm_gpu_plan *plan) {
   builder b = {.arena = arena,
                .model = model,

@@ -1,5 +1,5 @@
 /* The first stage of the cost function: what one block of one launch does under a plan.  The second
-   stage, pm_gpu_time_works, knows nothing of plans. */
+   stage, which times that, knows nothing of plans. */
 #ifndef PM_GPU_COST_WORK_H
 #define PM_GPU_COST_WORK_H
 
@@ -61,12 +61,10 @@ typedef struct pm_gpu_work {
   bool staged; /* the block copies to shared memory, and computes only after that */
 } pm_gpu_work;
 
-typedef PM_ARRAY(pm_gpu_work) pm_gpu_works;
-
 /* Returns the work of KERNEL at depth 1 with every array global, or read-only where PLAN says so.
    It has one access for each reference outside constant memory, in order.  Other strategies start
    from this. */
-pm_gpu_work pm_gpu_global_work(pm_arena *arena, struct pm_gpu_model *model, uint32_t kernel,
+pm_gpu_work pm_gpu_global_work(pm_arena *arena, const struct pm_gpu_model *model, uint32_t kernel,
                                const pm_gpu_plan *plan);
 
 /* Sets the registers of WORK, unless PLAN gives them.  It needs NEEDED, and could use SPARE more

@@ -1,4 +1,9 @@
-/* Which blocks and cells are tried, and their order of merit. */
+/* Which blocks and cells are tried, and their order of merit.
+
+   A brief search tries the customary blocks with one cell a thread, and the larger of them with
+   four.  For a 2-D kernel that is 9 + 7 plans.  A wide one adds all blocks of 32 to 1024 threads
+   whose sides are powers of two, and more shapes of cells.  Plans go by their predicted time, times
+   the learned correction if there is one. */
 #include "gpu/search/blocks.h"
 
 #include "base/number.h"
@@ -7,6 +12,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Customary choices come first, so that they win ties. */
 static const uint32_t block_sizes[] = {256, 128, 512, 1024, 64, 32};
@@ -24,7 +30,7 @@ enum { FEW_CELL_SHAPES = 2, NARROWEST_WITH_CELLS = 16, SMALLEST_WITH_CELLS = 128
 typedef struct lister {
   pm_arena *arena;
   const pm_gpu_plan *base;
-  uint32_t freedom, axes;
+  uint32_t axes;
   double extents[PM_GPU_AXES]; /* the largest of the kernels with AXES axes */
   const pm_gpu_limits *limits;
   pm_gpu_plans blocks;
@@ -44,13 +50,11 @@ static void add_block(lister *l, uint32_t x, uint32_t y, uint32_t z) {
   if (pm_gpu_threads(shape.block) > l->limits->block_threads || shape.block[2] > l->limits->block_z)
     return;
   PM_EACH(other, l->blocks)
-    if (other->block[0] == shape.block[0] && other->block[1] == shape.block[1] &&
-        other->block[2] == shape.block[2])
+    if (!memcmp(other->block, shape.block, sizeof shape.block))
       return;
   pm_gpu_plan *plan = PM_PUSH(l->arena, l->blocks);
   *plan = *l->base;
-  for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++)
-    plan->block[axis] = shape.block[axis];
+  memcpy(plan->block, shape.block, sizeof shape.block);
 }
 
 static void add_all_blocks(lister *l) {
@@ -68,8 +72,7 @@ static void add_all_blocks(lister *l) {
 
 pm_gpu_plans pm_gpu_block_candidates(pm_arena *arena, const pm_gpu_model *model,
                                      const pm_gpu_plan *base, uint32_t freedom) {
-  lister l = {
-      .arena = arena, .base = base, .freedom = freedom, .axes = 1, .limits = &model->gpu->limits};
+  lister l = {.arena = arena, .base = base, .axes = 1, .limits = &model->gpu->limits};
   if (!model->problem)
     measure_program(&l, model->program);
   bool widely = freedom & PM_GPU_VARY_WIDELY;
@@ -91,8 +94,7 @@ pm_gpu_plans pm_gpu_block_candidates(pm_arena *arena, const pm_gpu_model *model,
         continue;
       pm_gpu_plan *plan = PM_PUSH(arena, plans);
       *plan = *block;
-      for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++)
-        plan->cells[axis] = cells[axis];
+      memcpy(plan->cells, cells, sizeof plan->cells);
     }
   }
   return plans;
@@ -107,7 +109,7 @@ static int by_score(const void *a, const void *b) {
   return (left->index > right->index) - (left->index < right->index);
 }
 
-static pm_gpu_ranked judge(pm_gpu_model *model, const pm_gpu_plan *plan,
+static pm_gpu_ranked judge(const pm_gpu_model *model, const pm_gpu_plan *plan,
                            const pm_gpu_correction *correction) {
   pm_arena scratch = pm_arena_scratch(model->arena);
   pm_gpu_cost cost = pm_gpu_time(&scratch, model, plan, PM_GPU_QUICK);
@@ -123,7 +125,7 @@ static pm_gpu_ranked judge(pm_gpu_model *model, const pm_gpu_plan *plan,
   return ranked;
 }
 
-pm_gpu_ranking pm_gpu_rank(pm_arena *arena, pm_gpu_model *model, const pm_gpu_plans *plans,
+pm_gpu_ranking pm_gpu_rank(pm_arena *arena, const pm_gpu_model *model, const pm_gpu_plans *plans,
                            const pm_gpu_correction *correction) {
   pm_gpu_ranking ranking = {0};
   for (uint32_t i = 0; i < plans->count; i++) {

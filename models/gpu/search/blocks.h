@@ -19,8 +19,7 @@ typedef PM_ARRAY(pm_gpu_ranked) pm_gpu_ranking;
 enum pm_gpu_freedom {
   PM_GPU_VARY_BLOCK = 1,
   PM_GPU_VARY_CELLS = 2,
-  PM_GPU_VARY_WIDELY =
-      4, /* hundreds of plans, for the tool; else about a dozen, for the compiler */
+  PM_GPU_VARY_WIDELY = 4, /* hundreds of plans, for the tool; else a dozen or two */
 };
 
 /* Returns copies of BASE with the blocks and cells worth trying.  FREEDOM has pm_gpu_freedom bits.
@@ -31,7 +30,7 @@ pm_gpu_plans pm_gpu_block_candidates(pm_arena *arena, const pm_gpu_model *model,
 /* Returns those of PLANS that can run, the best first; of equals, that with fewer buffered arrays,
    then the earlier.  CORRECTION is a learned correction, or NULL for the analytic order. */
 struct pm_gpu_correction;
-pm_gpu_ranking pm_gpu_rank(pm_arena *arena, pm_gpu_model *model, const pm_gpu_plans *plans,
+pm_gpu_ranking pm_gpu_rank(pm_arena *arena, const pm_gpu_model *model, const pm_gpu_plans *plans,
                            const struct pm_gpu_correction *correction);
 
 #endif

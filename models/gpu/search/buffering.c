@@ -17,7 +17,7 @@
 #include "gpu/search/buffering.h"
 
 #include "base/number.h"
-#include "gpu/cost/tiles_parts.h"
+#include "gpu/cost/tiles.h"
 
 #include <math.h>
 
@@ -27,41 +27,43 @@ static const double epsilon = 1e-3;
 static const double rounds_share = 0.4; /* of the evaluations */
 /* Strategies that together save less than this share of the time are not worth their code. */
 static const double least_gain = 5e-3;
-/* Trials whose prices differ by less than this share mostly differ in arrays that do not matter.
-   When they have had a turn for each array, they wait behind trials that are up to PATIENCE slower.
+/* Options whose prices differ by less than this share mostly differ in arrays that do not matter.
+   When they have had a turn for each array, they wait behind options that are up to PATIENCE
+   slower.
  */
 static const double alike = 1e-3;
 static const double patience = 0.1;
 
 /* An assignment that has been evaluated. */
-typedef struct trial {
+typedef struct option {
   const uint8_t *storage;
   pm_gpu_outlay outlay;
   double priced;  /* its seconds, with a charge for each array that is not global */
   uint32_t turn;  /* the free array to change next */
   uint32_t turns; /* that are left */
-  uint32_t crowd; /* turns that it and trials of nearly its price have had */
-} trial;
+  uint32_t crowd; /* turns that it and options of nearly its price have had */
+} option;
 
 typedef struct move {
   uint32_t array;
   double score;
-  const trial *result;
+  const option *result;
   pm_gpu_strategy buffer; /* the faster of the two that use shared memory */
 } move;
 
 typedef struct search {
   pm_arena *arena;
-  pm_gpu_model *model;
+  const pm_gpu_model *model;
   pm_gpu_plan plan;
   pm_indices free_arrays;
   bool tries_readonly;
-  PM_ARRAY(trial *) trials;
-  pm_map known; /* from a hash of the storage to one more than its place in TRIALS */
-  double most_trials;
+  PM_ARRAY(option *) options;
+  pm_map known; /* from a hash of the storage to one more than its place in OPTIONS */
+  double most_options;
 } search;
 
-pm_gpu_outlay pm_gpu_outlay_of(pm_arena *arena, pm_gpu_model *model, const pm_gpu_plan *plan) {
+pm_gpu_outlay pm_gpu_outlay_of(pm_arena *arena, const pm_gpu_model *model,
+                               const pm_gpu_plan *plan) {
   const pm_gpu_limits *limits = &model->gpu->limits;
   pm_arena scratch = pm_arena_scratch(model->arena);
   pm_gpu_cost cost = pm_gpu_time(&scratch, model, plan, PM_GPU_QUICK);
@@ -115,51 +117,54 @@ pm_strings pm_gpu_storage_obstacles(pm_arena *arena, const pm_gpu_model *model,
   return obstacles;
 }
 
-static bool spent_p(const search *s) {
-  return s->trials.count + 1 > s->most_trials;
+static uint8_t *copy_of(pm_arena *arena, const search *s, const option *from) {
+  return (uint8_t *)pm_copy_bytes(arena, from->storage, s->model->program->arrays.count);
 }
 
-static bool alike_p(const trial *a, const trial *b) {
+static bool spent_p(const search *s) {
+  return s->options.count + 1 > s->most_options;
+}
+
+static bool alike_p(const option *a, const option *b) {
   return fabs(a->priced - b->priced) < alike * a->priced;
 }
 
-/* Returns the trial of STORAGE; NULL if it is new and the evaluations are spent. */
-static trial *evaluate(search *s, const uint8_t *storage) {
+/* Returns the option of STORAGE; NULL if it is new and the evaluations are spent. */
+static option *evaluate(search *s, const uint8_t *storage) {
   uint64_t hash = pm_hash_bytes(PM_HASH_SEED, storage, s->model->program->arrays.count);
   uint32_t place = pm_map_get(&s->known, hash);
   if (place || spent_p(s))
-    return place && place <= s->trials.count ? s->trials.at[place - 1] : NULL;
-  trial *t = *PM_PUSH(s->arena, s->trials) = PM_NEW(s->arena, trial, 1);
-  pm_map_set(s->arena, &s->known, hash, s->trials.count);
+    return place && place <= s->options.count ? s->options.at[place - 1] : NULL;
+  option *t = *PM_PUSH(s->arena, s->options) = PM_NEW(s->arena, option, 1);
+  pm_map_set(s->arena, &s->known, hash, s->options.count);
   s->plan.storage = storage;
-  *t = (trial){storage, pm_gpu_outlay_of(NULL, s->model, &s->plan), .turns = s->free_arrays.count};
+  *t = (option){storage, pm_gpu_outlay_of(NULL, s->model, &s->plan), .turns = s->free_arrays.count};
   t->priced = t->outlay.seconds;
   PM_EACH(array, s->free_arrays)
     if (storage[*array] != PM_GPU_GLOBAL)
       t->priced += t->outlay.seconds * least_gain / s->free_arrays.count;
-  PM_EACH(other, s->trials)
+  PM_EACH(other, s->options)
     if ((*other)->crowd > t->crowd && alike_p(t, *other))
       t->crowd = (*other)->crowd;
   return t;
 }
 
 /* Evaluates FROM with STRATEGY for the COUNT ARRAYS. */
-static trial *change(search *s, const trial *from, const uint32_t *arrays, uint32_t count,
-                     pm_gpu_strategy strategy) {
+static option *change(search *s, const option *from, const uint32_t *arrays, uint32_t count,
+                      pm_gpu_strategy strategy) {
   if (strategy == PM_GPU_READONLY && !s->tries_readonly)
     return NULL;
-  s->plan.storage = from->storage;
-  uint8_t *storage = pm_gpu_copy_storage(s->arena, s->model->program, &s->plan);
+  uint8_t *storage = copy_of(s->arena, s, from);
   for (uint32_t i = 0; i < count; i++)
     storage[arrays[i]] = (uint8_t)strategy;
   return evaluate(s, storage);
 }
 
-static move best_move(search *s, const trial *from, uint32_t array) {
+static move best_move(search *s, const option *from, uint32_t array) {
   move best = {array, -INFINITY, NULL, PM_GPU_GLOBAL};
   double buffer_seconds = INFINITY;
   for (pm_gpu_strategy strategy = PM_GPU_READONLY; strategy < PM_GPU_STRATEGY_COUNT; strategy++) {
-    const trial *t = change(s, from, &array, 1, strategy);
+    const option *t = change(s, from, &array, 1, strategy);
     if (!t)
       continue;
     double saved = from->outlay.seconds - t->outlay.seconds;
@@ -177,10 +182,8 @@ static move best_move(search *s, const trial *from, uint32_t array) {
 }
 
 /* Evaluates FROM with all COUNT MOVES at once, and with all their buffers. */
-static void combine(search *s, const trial *from, const move *moves, uint32_t count) {
-  s->plan.storage = from->storage;
-  uint8_t *best = pm_gpu_copy_storage(s->arena, s->model->program, &s->plan);
-  uint8_t *buffered = pm_gpu_copy_storage(s->arena, s->model->program, &s->plan);
+static void combine(search *s, const option *from, const move *moves, uint32_t count) {
+  uint8_t *best = copy_of(s->arena, s, from), *buffered = copy_of(s->arena, s, from);
   for (const move *m = moves; m < moves + count; m++) {
     best[m->array] = (m->result ? m->result : from)->storage[m->array];
     buffered[m->array] = (uint8_t)m->buffer;
@@ -199,7 +202,7 @@ static void sort_moves(move *moves, uint32_t count) {
     }
 }
 
-static void play_rounds(search *s, const trial *now) {
+static void play_rounds(search *s, const option *now) {
   uint32_t count = s->free_arrays.count;
   move *open = PM_NEW(s->arena, move, count);
   for (uint32_t i = 0; i < count; i++)
@@ -214,24 +217,24 @@ static void play_rounds(search *s, const trial *now) {
     sort_moves(++open, --count);
     if (!count || open->score == -INFINITY)
       return;
-    double arrays_left =
-        (rounds_share * s->most_trials - s->trials.count) / (OTHER_STRATEGIES - !s->tries_readonly);
+    double arrays_left = (rounds_share * s->most_options - s->options.count) /
+                         (OTHER_STRATEGIES - !s->tries_readonly);
     width = (uint32_t)pm_min(pm_max(arrays_left / count, 1), count);
   }
 }
 
-static const trial *best_trial(const search *s, const trial *start) {
-  const trial *best = start;
-  PM_EACH(t, s->trials)
+static const option *best_option(const search *s, const option *start) {
+  const option *best = start;
+  PM_EACH(t, s->options)
     best = (*t)->priced < best->priced ? *t : best;
   return best;
 }
 
-/* Returns the trial whose turn it is, or NULL. */
-static trial *next_trial(const search *s) {
-  trial *next = NULL;
+/* Returns the option whose turn it is, or NULL. */
+static option *next_option(const search *s) {
+  option *next = NULL;
   double least = INFINITY;
-  PM_EACH(t, s->trials) {
+  PM_EACH(t, s->options) {
     double price = (*t)->priced * (1 + patience * (*t)->crowd / s->free_arrays.count);
     if ((*t)->turns && (!next || price < least)) {
       next = *t;
@@ -242,20 +245,20 @@ static trial *next_trial(const search *s) {
 }
 
 static void improve(search *s) {
-  for (trial *from; !spent_p(s) && (from = next_trial(s)); from->turns--) {
-    PM_EACH(t, s->trials)
+  for (option *from; !spent_p(s) && (from = next_option(s)); from->turns--) {
+    PM_EACH(t, s->options)
       (*t)->crowd += alike_p(from, *t);
     uint32_t *array = &s->free_arrays.at[from->turn++ % s->free_arrays.count];
     for (pm_gpu_strategy strategy = 0; strategy < PM_GPU_STRATEGY_COUNT; strategy++) {
-      uint32_t before = s->trials.count;
-      trial *t = change(s, from, array, 1, strategy);
-      if (t && s->trials.count > before)
+      uint32_t before = s->options.count;
+      option *t = change(s, from, array, 1, strategy);
+      if (t && s->options.count > before)
         t->turn = from->turn;
     }
   }
 }
 
-pm_gpu_buffering pm_gpu_choose_storage(pm_arena *arena, pm_gpu_model *model,
+pm_gpu_buffering pm_gpu_choose_storage(pm_arena *arena, const pm_gpu_model *model,
                                        const pm_gpu_plan *plan, const bool *fixed,
                                        double most_evaluations) {
   pm_arena scratch = pm_arena_scratch(arena);
@@ -269,23 +272,22 @@ pm_gpu_buffering pm_gpu_choose_storage(pm_arena *arena, pm_gpu_model *model,
       *PM_PUSH(&scratch, s.free_arrays) = i;
   }
   uint32_t n = s.free_arrays.count;
-  s.most_trials = 1 + pm_max(pm_min(most_evaluations, OTHER_STRATEGIES * (n + 1.0) * n / 2), 0);
-  const trial *start = evaluate(&s, storage);
+  s.most_options = 1 + pm_max(pm_min(most_evaluations, OTHER_STRATEGIES * (n + 1.0) * n / 2), 0);
+  const option *start = evaluate(&s, storage);
   if (n && isfinite(start->outlay.seconds)) {
     /* Where the read-only path is just L1, one evaluation settles it for all arrays. */
-    const trial *readonly = change(&s, start, s.free_arrays.at, n, PM_GPU_READONLY);
+    const option *readonly = change(&s, start, s.free_arrays.at, n, PM_GPU_READONLY);
     s.tries_readonly = readonly && readonly->outlay.seconds != start->outlay.seconds;
     if (readonly && readonly != start)
-      s.trials.at[1]->turns *= s.tries_readonly;
+      s.options.at[1]->turns *= s.tries_readonly;
     for (pm_gpu_strategy strategy = PM_GPU_REGISTERS; strategy < PM_GPU_STRATEGY_COUNT; strategy++)
       change(&s, start, s.free_arrays.at, n, strategy);
     play_rounds(&s, start);
     improve(&s);
   }
-  const trial *best = best_trial(&s, start);
-  s.plan.storage = best->storage;
-  s.plan.storage = pm_gpu_copy_storage(arena, model->program, &s.plan);
-  pm_gpu_buffering found = {s.plan, best->outlay.seconds, s.trials.count - 1};
+  const option *best = best_option(&s, start);
+  s.plan.storage = copy_of(arena, &s, best);
+  pm_gpu_buffering found = {s.plan, best->outlay.seconds, s.options.count - 1};
   pm_arena_release(&scratch);
   return found;
 }

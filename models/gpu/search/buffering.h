@@ -13,7 +13,7 @@ typedef struct pm_gpu_outlay {
 } pm_gpu_outlay;
 
 /* One evaluation of the cost function.  Only a problem stays in ARENA, which may be NULL. */
-pm_gpu_outlay pm_gpu_outlay_of(pm_arena *arena, pm_gpu_model *model, const pm_gpu_plan *plan);
+pm_gpu_outlay pm_gpu_outlay_of(pm_arena *arena, const pm_gpu_model *model, const pm_gpu_plan *plan);
 
 /* Returns for each array why no strategy can change the work of PLAN, or NULL if one can. */
 pm_strings pm_gpu_storage_obstacles(pm_arena *arena, const pm_gpu_model *model,
@@ -27,7 +27,7 @@ typedef struct pm_gpu_buffering {
 
 /* Returns PLAN with the best storage found.  The arrays that FIXED marks keep theirs; it may be
    NULL.  With fewer than 2 N (N + 1) for MOST_EVALUATIONS, the search is less thorough. */
-pm_gpu_buffering pm_gpu_choose_storage(pm_arena *arena, pm_gpu_model *model,
+pm_gpu_buffering pm_gpu_choose_storage(pm_arena *arena, const pm_gpu_model *model,
                                        const pm_gpu_plan *plan, const bool *fixed,
                                        double most_evaluations);
 

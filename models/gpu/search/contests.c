@@ -37,7 +37,7 @@ static void add_example(pm_gpu_timings *all, const pm_gpu_model *model, const pm
                pm_gpu_fullest_block(pm_gpu_model_machine(model), kernel->registers, 0));
 }
 
-const char *pm_gpu_add_timing(pm_gpu_timings *all, pm_gpu_model *model,
+const char *pm_gpu_add_timing(pm_gpu_timings *all, const pm_gpu_model *model,
                               const pm_gpu_timing *timing) {
   pm_arena scratch = pm_arena_scratch(all->arena);
   pm_gpu_cost cost = pm_gpu_time(&scratch, model, &timing->plan, PM_GPU_QUICK);

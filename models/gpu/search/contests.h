@@ -21,7 +21,7 @@ typedef struct pm_gpu_timings {
 } pm_gpu_timings;
 
 /* Adds TIMING, of the program of MODEL.  Returns why its plan cannot run, or NULL. */
-const char *pm_gpu_add_timing(pm_gpu_timings *all, pm_gpu_model *model,
+const char *pm_gpu_add_timing(pm_gpu_timings *all, const pm_gpu_model *model,
                               const pm_gpu_timing *timing);
 
 /* Drops the contests that leave no choice, and the kernels that then have none. */

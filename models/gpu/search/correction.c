@@ -18,7 +18,7 @@
 
 extern const char pm_text_blocks_yaml[];
 
-enum { FORMAT = 1, CUSTOMARY_THREADS = 256 };
+enum { FORMAT = 1 };
 
 /* A correction is not trusted beyond this factor, either way. */
 static const double largest_factor = 2;
@@ -56,7 +56,7 @@ static void add_features(const pm_gpu_model *model, const pm_gpu_kernel_cost *k,
     arithmetic = term <= PM_GPU_TERM_ISSUE ? pm_max(arithmetic, shares[term]) : arithmetic;
   }
   /* The divisors bring the usual range of each property near to 1. */
-  double size = log2(pm_gpu_threads(block) / CUSTOMARY_THREADS) / 2;
+  double size = log2(pm_gpu_threads(block) / PM_GPU_CUSTOMARY_THREADS) / 2;
   double width =
       model->program->kernels.at[k->work.kernel].axes > 1 ? log2(block[0] / lanes) / 3 : 0;
   double barriers = k->work.barriers > 0, l1 = shares[PM_GPU_TERM_L1],

@@ -4,7 +4,7 @@
 
 #include "gpu/cost/cost.h"
 
-enum { PM_GPU_FEATURES = 21 };
+enum { PM_GPU_FEATURES = 21, PM_GPU_CUSTOMARY_THREADS = 256 };
 extern const char *const pm_gpu_feature_names[PM_GPU_FEATURES];
 
 typedef struct pm_gpu_correction {

@@ -3,9 +3,13 @@
    Only differences within a contest matter, so both sides are centred there.  Each kernel has the
    same weight, however many contests and blocks it has.  The weights solve
 
-       (mean(x x') + penalty I) w = mean(x y)
+       (mean(x x') + ridge I) w = mean(x y)
 
-   The penalty is the one of a few that best predicts kernels left out of the fit.  To score the
+   Example: of two blocks, the one with `size` 1 runs e^0.2 times faster, against the analytic
+   times, than the one with `size` 0.  Centred, x is -0.5 and 0.5, and y is 0.1 and -0.1.  With a
+   ridge of 0.01, the weight of `size` is -0.05 / (0.25 + 0.01) = -0.19.
+
+   The ridge is the one of a few that best predicts kernels left out of the fit.  To score the
    learned policy, all of this is repeated without the kernel that is scored.  Beyond MAX_FOLDS
    kernels, several are held out at a time. */
 #include "gpu/search/learning.h"
@@ -15,7 +19,7 @@
 #include <math.h>
 
 enum { N = PM_GPU_FEATURES, MAX_FOLDS = 40, NO_FOLD = MAX_FOLDS };
-static const double penalties[] = {10, 1, 0.1, 0.01, 0.001};
+static const double ridges[] = {10, 1, 0.1, 0.01, 0.001};
 
 /* The learned choice must lead by more than repeated timings usually differ. */
 static const double least_lead = 0.002;
@@ -69,9 +73,9 @@ static moments without(const learner *l, uint32_t a, uint32_t b) {
 }
 
 /* The matrix is positive definite, so elimination needs no pivots. */
-static pm_gpu_correction solve(moments m, double penalty) {
+static pm_gpu_correction solve(moments m, double ridge) {
   for (uint32_t i = 0; i < N; i++)
-    m.xx[i][i] += penalty * pm_max(m.kernels, 1);
+    m.xx[i][i] += ridge * pm_max(m.kernels, 1);
   for (uint32_t i = 0; i < N; i++)
     for (uint32_t row = i + 1; row < N; row++) {
       double factor = m.xx[row][i] / m.xx[i][i];
@@ -100,30 +104,30 @@ static double added_error(const moments *m, const pm_gpu_correction *fit) {
 }
 
 static pm_gpu_correction fit_without(const learner *l, uint32_t held_out) {
-  double errors[PM_COUNT_OF(penalties)] = {0};
+  double errors[PM_COUNT_OF(ridges)] = {0};
   for (uint32_t fold = 0; fold < l->fold_count; fold++) {
     moments rest = without(l, held_out, fold);
-    for (size_t i = 0; fold != held_out && i < PM_COUNT_OF(penalties); i++) {
-      pm_gpu_correction fit = solve(rest, penalties[i]);
+    for (size_t i = 0; fold != held_out && i < PM_COUNT_OF(ridges); i++) {
+      pm_gpu_correction fit = solve(rest, ridges[i]);
       errors[i] += added_error(&l->folds[fold], &fit);
     }
   }
   size_t best = 0;
-  for (size_t i = 1; i < PM_COUNT_OF(penalties); i++)
+  for (size_t i = 1; i < PM_COUNT_OF(ridges); i++)
     best = errors[i] < errors[best] ? i : best;
-  return solve(without(l, held_out, NO_FOLD), penalties[best]);
+  return solve(without(l, held_out, NO_FOLD), ridges[best]);
 }
 
 /* Returns what POLICY makes least. */
 static double demerit(const pm_gpu_contest *contest, const pm_gpu_example *example,
                       pm_gpu_policy policy, const pm_gpu_correction *fit) {
-  enum { THREADS = 256, WIDTH = 32, SIZE_BEFORE_WIDTH = 100 };
+  enum { WIDTH = 32, SIZE_BEFORE_WIDTH = 100 };
   double threads = pm_gpu_threads(example->block);
   switch (policy) {
   case PM_GPU_POLICY_LEARNED:
     return example->predicted_seconds * pm_gpu_correction_factor(fit, example->features);
   case PM_GPU_POLICY_256:
-    return SIZE_BEFORE_WIDTH * fabs(log2(threads / THREADS)) +
+    return SIZE_BEFORE_WIDTH * fabs(log2(threads / PM_GPU_CUSTOMARY_THREADS)) +
            fabs(log2((double)example->block[0] / WIDTH));
   case PM_GPU_POLICY_OCCUPANCY:
     return fabs(threads - contest->fullest_block);

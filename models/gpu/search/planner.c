@@ -7,7 +7,9 @@
       there; then choose it again, since the best storage depends on the shape.
 
    Whatever the request fixes is left alone.  The effort is capped in units of work rather than in
-   seconds, so that the result does not depend on the host.  A climb can stop at a local optimum. */
+   seconds, so that the result does not depend on the host.  A 5-point stencil has 6 references in 2
+   families, so an evaluation counts 100 + 2 x 100 + 6 x 6 = 336 units, and the compiler's brief
+   search makes about 120 of them.  A climb can stop at a local optimum. */
 #include "gpu/search/planner.h"
 
 #include "base/number.h"
@@ -35,34 +37,22 @@ typedef struct shape {
 
 /* Where climbs start, by the number of axes; the likeliest first. */
 enum { STARTS = 4 };
-static const shape ghost_starts[PM_GPU_AXES][STARTS] = {{{{256, 1, 1}, {4, 1, 1}},
-                                                         {{256, 1, 1}, {1, 1, 1}},
-                                                         {{1024, 1, 1}, {4, 1, 1}},
-                                                         {{64, 1, 1}, {8, 1, 1}}},
-                                                        {{{64, 4, 1}, {1, 8, 1}},
-                                                         {{32, 8, 1}, {1, 4, 1}},
-                                                         {{16, 16, 1}, {4, 2, 1}},
-                                                         {{32, 16, 1}, {2, 4, 1}}},
-                                                        {{{16, 4, 8}, {1, 4, 2}},
-                                                         {{32, 4, 4}, {1, 4, 2}},
-                                                         {{8, 8, 8}, {1, 2, 1}},
-                                                         {{32, 2, 16}, {1, 8, 1}}}};
+/* clang-format off */
+static const shape ghost_starts[PM_GPU_AXES][STARTS] = {
+    {{{256,1,1}, {4,1,1}}, {{256,1,1}, {1,1,1}}, {{1024,1,1}, {4,1,1}}, {{64,1,1}, {8,1,1}}},
+    {{{64,4,1}, {1,8,1}}, {{32,8,1}, {1,4,1}}, {{16,16,1}, {4,2,1}}, {{32,16,1}, {2,4,1}}},
+    {{{16,4,8}, {1,4,2}}, {{32,4,4}, {1,4,2}}, {{8,8,8}, {1,2,1}}, {{32,2,16}, {1,8,1}}}};
 static const uint32_t start_depths[PM_GPU_AXES][STARTS] = {
     {2, 2, 16, 16}, {2, 4, 8, 8}, {2, 2, 2, 3}};
 static const shape buffer_starts[PM_GPU_AXES][STARTS] = {
-    {{{256, 1, 1}, {4, 1, 1}}, {{256, 1, 1}, {1, 1, 1}}},
-    {{{32, 4, 1}, {1, 4, 1}},
-     {{128, 1, 1}, {1, 8, 1}},
-     {{32, 8, 1}, {1, 1, 1}},
-     {{128, 1, 1}, {1, 32, 1}}},
-    {{{32, 8, 1}, {1, 1, 32}},
-     {{32, 16, 1}, {1, 2, 32}},
-     {{32, 4, 4}, {1, 1, 2}},
-     {{32, 4, 1}, {1, 1, 8}}}};
+    {{{256,1,1}, {4,1,1}}, {{256,1,1}, {1,1,1}}},
+    {{{32,4,1}, {1,4,1}}, {{128,1,1}, {1,8,1}}, {{32,8,1}, {1,1,1}}, {{128,1,1}, {1,32,1}}},
+    {{{32,8,1}, {1,1,32}}, {{32,16,1}, {1,2,32}}, {{32,4,4}, {1,1,2}}, {{32,4,1}, {1,1,8}}}};
+/* clang-format on */
 
 typedef struct search {
   pm_arena *arena;
-  pm_gpu_model *model;
+  const pm_gpu_model *model;
   const pm_gpu_request *request;
   pm_gpu_plan base;
   uint32_t axes;
@@ -386,7 +376,7 @@ static pm_gpu_ranking merge(search *s, const pm_gpu_ranking *ranking) {
   return all;
 }
 
-pm_gpu_choice pm_gpu_choose_plan(pm_arena *arena, pm_gpu_model *model,
+pm_gpu_choice pm_gpu_choose_plan(pm_arena *arena, const pm_gpu_model *model,
                                  const pm_gpu_request *request) {
   const pm_gpu_program *program = model->program;
   if (model->problem)

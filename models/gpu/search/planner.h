@@ -21,16 +21,17 @@ typedef struct pm_gpu_choice {
   uint32_t storage_evaluations; /* the most that one greedy choice of storage took */
 } pm_gpu_choice;
 
-pm_gpu_choice pm_gpu_choose_plan(pm_arena *arena, pm_gpu_model *model,
+pm_gpu_choice pm_gpu_choose_plan(pm_arena *arena, const pm_gpu_model *model,
                                  const pm_gpu_request *request);
 
 /* Returns a clause for each array on why it has its strategy in PLAN, such as "saves 31% against
    global, for 4.2 KiB of shared memory a block".  It costs four evaluations an array. */
-pm_strings pm_gpu_storage_reasons(pm_arena *arena, pm_gpu_model *model, const pm_gpu_plan *plan,
-                                  const pm_gpu_request *request);
+pm_strings pm_gpu_storage_reasons(pm_arena *arena, const pm_gpu_model *model,
+                                  const pm_gpu_plan *plan, const pm_gpu_request *request);
 
 /* Returns a sentence on why a stencil gains from the depth of PLAN, or from no greater one; NULL if
    the program is no iterative stencil. */
-const char *pm_gpu_depth_reason(pm_arena *arena, pm_gpu_model *model, const pm_gpu_plan *plan);
+const char *pm_gpu_depth_reason(pm_arena *arena, const pm_gpu_model *model,
+                                const pm_gpu_plan *plan);
 
 #endif

@@ -51,7 +51,7 @@ static void tell_rival(pm_text *text, const pm_gpu_outlay *own, const pm_gpu_out
                    more > 0 ? "longer" : "less time");
 }
 
-static const char *storage_reason(pm_arena *arena, pm_gpu_model *model, pm_gpu_plan plan,
+static const char *storage_reason(pm_arena *arena, const pm_gpu_model *model, pm_gpu_plan plan,
                                   const pm_gpu_outlay *own, uint32_t array, bool given) {
   uint8_t *storage = pm_gpu_copy_storage(arena, model->program, &plan);
   pm_gpu_strategy chosen = storage[array];
@@ -78,8 +78,8 @@ static const char *storage_reason(pm_arena *arena, pm_gpu_model *model, pm_gpu_p
   return text.size ? text.bytes : "no other strategy would gain anything";
 }
 
-pm_strings pm_gpu_storage_reasons(pm_arena *arena, pm_gpu_model *model, const pm_gpu_plan *plan,
-                                  const pm_gpu_request *request) {
+pm_strings pm_gpu_storage_reasons(pm_arena *arena, const pm_gpu_model *model,
+                                  const pm_gpu_plan *plan, const pm_gpu_request *request) {
   pm_strings reasons = pm_gpu_storage_obstacles(arena, model, plan);
   pm_gpu_outlay own = pm_gpu_outlay_of(arena, model, plan);
   for (uint32_t i = 0; i < reasons.count; i++)
@@ -112,7 +112,8 @@ static void tell_promotion(pm_text *text, const pm_gpu_program *program, const p
                 "; the fields are floats, which double-precision literals or scalars promote");
 }
 
-const char *pm_gpu_depth_reason(pm_arena *arena, pm_gpu_model *model, const pm_gpu_plan *plan) {
+const char *pm_gpu_depth_reason(pm_arena *arena, const pm_gpu_model *model,
+                                const pm_gpu_plan *plan) {
   const pm_gpu_program *program = model->program;
   if (program->no_ghost_zones)
     return pm_format(arena, "steps cannot share a launch, since %s", program->no_ghost_zones);

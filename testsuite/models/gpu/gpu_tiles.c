@@ -58,10 +58,12 @@ TEST(the_terms_give_the_times_of_meng_and_skadron) {
 }
 
 static pm_gpu_work work_of(const pm_gpu_program *program, pm_gpu_plan plan) {
-  pm_gpu_works works = {0};
-  assert_null(pm_gpu_tiled_works(&arena, model_on(program, "a100"), &plan, &works));
-  assert_int_equal(works.count, 1);
-  return works.at[0];
+  const pm_gpu_model *model = model_on(program, "a100");
+  if (plan.depth == 1)
+    return pm_gpu_buffered_work(&arena, model, 0, &plan);
+  pm_gpu_work work;
+  assert_null(pm_gpu_ghost_work(&arena, model, &plan, &work));
+  return work;
 }
 
 static double requests(const pm_gpu_work *work, bool shared, bool writes) {
