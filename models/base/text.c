@@ -163,7 +163,7 @@ const char *pm_as_utf8(pm_arena *arena, const char *text) {
   char *copy = NULL;
   uint32_t code;
   for (size_t at = 0; text[at];) {
-    size_t size = pm_read_utf8(text + at, &code);
+    size_t size = (unsigned char)text[at] < 0x80 ? 1 : pm_read_utf8(text + at, &code);
     if (!size) {
       copy = copy ? copy : pm_copy_string(arena, text);
       copy[at++] = '?';

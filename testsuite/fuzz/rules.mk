@@ -20,7 +20,7 @@ $(BUILD)/obj/fuzzed/%.c.o: %.c | $(AFTER_SETUP)
 $(FUZZ)/fuzz-%: $(BUILD)/obj/fuzzed/testsuite/fuzz/%.c.o $(FUZZ_OBJECTS) $(MODEL_TEXTS) $(TOOL_TEXTS) \
     $(COMMON_BUILD)/text/shipped.o
 	@mkdir -p $(@D)
-	$(FUZZ_CC) -fsanitize=fuzzer,$(FUZZ_SANITIZERS) $^ -pthread -lhwloc $(READER_LIBS) -ljansson -lyaml -lm -o $@
+	$(FUZZ_CC) -fsanitize=fuzzer,$(FUZZ_SANITIZERS) $^ $(TOOL_LIBS) -o $@
 
 $(FUZZ)/write-seeds: $(call objects,testsuite/fuzz/seeds.c) $(READER_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)

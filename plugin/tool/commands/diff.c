@@ -1,6 +1,6 @@
 /* perfmodel diff: compares the predictions of two builds. */
 #include "tool/binary/symbols.h"
-#include "tool/common/json_text.h"
+#include "tool/common/json.h"
 #include "tool/common/terminal.h"
 #include "tool/loops/rows.h"
 
@@ -31,33 +31,29 @@ static void print_change(pm_arena *arena, const pm_change *one) {
                               : "");
 }
 
-static void put_side(pm_text *json, const char *key, const pm_row *row, double cycles) {
-  if (!row) {
-    pm_put_null(json, key);
+static void put_side(pm_arena *arena, json_t *json, const char *key, const pm_row *row,
+                     double cycles) {
+  json_t *side = pm_put_object_if(json, key, row);
+  if (!row)
     return;
-  }
-  pm_put_open(json, key, '{');
-  pm_put_string(json, "file", row->loop->place.file);
-  pm_put_number(json, "line", row->loop->place.line);
-  pm_put_string(json, "function", pm_demangle(json->arena, row->loop->place.function, false));
-  pm_put_number(json, "cycles_per_iteration", cycles);
-  pm_put_close(json, '}');
+  pm_put_string(side, "file", row->loop->place.file);
+  pm_put_number(side, "line", row->loop->place.line);
+  pm_put_string(side, "function", pm_demangle(arena, row->loop->place.function, false));
+  pm_put_number(side, "cycles_per_iteration", cycles);
 }
 
 static void print_json(pm_arena *arena, const pm_changes *changes) {
   pm_json_begin("changes");
   PM_EACH(one, *changes) {
-    pm_text json = {.arena = arena};
-    pm_put_open(&json, NULL, '{');
-    pm_put_string(&json, "change", kind_names[one->kind]);
-    put_side(&json, "old", one->old, one->old_cycles);
-    put_side(&json, "new", one->new, one->new_cycles);
-    pm_put_number(&json, "percent", one->percent != 0 ? one->percent : NAN);
-    pm_put_bool(&json, "in_l1", one->in_l1);
-    pm_put_bool(&json, "fails", one->fails);
-    pm_put_strings(&json, "causes", one->causes);
-    pm_put_close(&json, '}');
-    printf("%s\n%s", one == changes->at ? "" : ",", json.bytes);
+    json_t *json = json_object();
+    pm_put_string(json, "change", kind_names[one->kind]);
+    put_side(arena, json, "old", one->old, one->old_cycles);
+    put_side(arena, json, "new", one->new, one->new_cycles);
+    pm_put_number(json, "percent", one->percent != 0 ? one->percent : NAN);
+    pm_put_bool(json, "in_l1", one->in_l1);
+    pm_put_bool(json, "fails", one->fails);
+    pm_put_strings(json, "causes", one->causes);
+    pm_json_item(json, one == changes->at);
   }
   pm_json_end();
 }

@@ -4,97 +4,94 @@
 #include "tool/common/json.h"
 #include "tool/common/tool.h"
 
-#include "analysis/analysis.h"
+#include "analysis/values.h"
+#include "analysis/weights.h"
+#include "dependence/study.h"
 
 #include <string.h>
 
-static json_t *record_json(const pm_schema *schema, const char *record);
+static void put_record(json_t *out, const pm_schema *schema, const void *record);
 
-static json_t *value_json(const pm_field *field, const void *value) {
-  switch (field->kind) {
-  case PM_FIELD_BOOL:
-    return json_boolean(*(const bool *)value);
-  case PM_FIELD_UINT:
-    return field->names ? pm_json_string(field->names[*(const uint32_t *)value])
-                        : json_integer(*(const uint32_t *)value);
-  case PM_FIELD_INT:
-    return json_integer(*(const int64_t *)value);
-  case PM_FIELD_NUMBER:
-    return pm_json_number(*(const double *)value);
-  case PM_FIELD_STRING:
-    return pm_json_string(*(const char *const *)value);
-  default:
-    return record_json(field->schema, value);
-  }
+static void put_value(json_t *out, const char *key, const pm_field *field, const void *value) {
+  if (field->kind == PM_FIELD_BOOL)
+    pm_put_bool(out, key, *(const bool *)value);
+  else if (field->kind == PM_FIELD_UINT && field->names)
+    pm_put_string(out, key, field->names[*(const uint32_t *)value]);
+  else if (field->kind == PM_FIELD_UINT)
+    pm_put_number(out, key, *(const uint32_t *)value);
+  else if (field->kind == PM_FIELD_INT)
+    pm_put(out, key, json_integer(*(const int64_t *)value));
+  else if (field->kind == PM_FIELD_NUMBER)
+    pm_put_number(out, key, *(const double *)value);
+  else if (field->kind == PM_FIELD_STRING)
+    pm_put_string(out, key, *(const char *const *)value);
+  else
+    put_record(pm_put_object(out, key), field->schema, value);
 }
 
-static json_t *record_json(const pm_schema *schema, const char *record) {
-  json_t *object = json_object();
+static void put_record(json_t *out, const pm_schema *schema, const void *record) {
   for (const pm_field *field = schema->fields; field->name; field++) {
-    const char *value = record + field->offset;
+    const char *value = (const char *)record + field->offset;
     if (!field->list) {
-      json_object_set_new(object, field->name, value_json(field, value));
+      put_value(out, field->name, field, value);
       continue;
     }
     pm_any_array array;
     memcpy(&array, value, sizeof array);
-    json_t *items = json_array();
+    json_t *items = pm_put_array(out, field->name);
     for (uint32_t i = 0; i < array.count; i++)
-      json_array_append_new(items,
-                            value_json(field, (const char *)array.at + i * pm_field_size(field)));
-    json_object_set_new(object, field->name, items);
+      put_value(items, NULL, field, (const char *)array.at + i * pm_field_size(field));
   }
-  return object;
 }
 
-static json_t *formula_json(pm_analysis *analysis, const pm_poly *poly) {
-  pm_text text = {.arena = analysis->algebra.arena};
+static void put_formula(json_t *out, const char *key, const pm_values *values,
+                        const pm_poly *poly) {
+  pm_text text = {.arena = values->algebra->arena};
   if (poly)
-    pm_poly_print(&analysis->algebra, poly, &text);
-  return pm_json_string(text.bytes);
+    pm_poly_print(values->algebra, poly, &text);
+  pm_put_string(out, key, text.bytes);
 }
 
-static json_t *accesses_json(pm_analysis *analysis, const pm_loop_info *loop) {
-  json_t *accesses = json_array();
+static void put_accesses(json_t *list, pm_values *values, const pm_loop_info *loop) {
   PM_EACH(access, loop->accesses) {
-    json_t *strides = json_array();
+    json_t *out = pm_put_object(list, NULL);
+    pm_put_string(out, "array", access->array);
+    pm_put_bool(out, "write", access->write);
+    pm_put_number(out, "bytes", access->bytes);
+    pm_put_number(out, "weight", pm_access_weight(values->analysis->nest, access));
+    put_formula(out, "address", values, access->address);
+    json_t *strides = pm_put_array(out, "strides");
     for (uint32_t level = 0; level <= loop->level; level++)
-      json_array_append_new(strides,
-                            formula_json(analysis, pm_access_stride(analysis, access, level)));
-    json_array_append_new(accesses,
-                          json_pack("{so sb si so so so}", "array", pm_json_string(access->array),
-                                    "write", access->write, "bytes", (int)access->bytes, "weight",
-                                    pm_json_number(access->weight), "address",
-                                    formula_json(analysis, access->address), "strides", strides));
+      put_formula(strides, NULL, values, pm_stride_at(values->algebra, access, level));
   }
-  return accesses;
 }
 
-static json_t *carried_json(pm_analysis *analysis, uint32_t index) {
+static void put_carried(json_t *list, pm_values *values, uint32_t index) {
   static const char *const kinds[] = {"induction", "reduction", "swap", "recurrence"};
+  const pm_analysis *analysis = values->analysis;
   const pm_loop *loop = &analysis->nest->loops.at[index];
-  json_t *carried = json_array();
   for (pm_ref ref = loop->first; ref < loop->end; ref++) {
     if (analysis->nest->nodes.at[ref].op != PM_OP_PHI || pm_loop_of(analysis, ref) != (int)index)
       continue;
-    pm_op op;
-    pm_carried_kind kind = pm_classify_carried(analysis, ref, &op);
-    json_array_append_new(carried, json_pack("{si ss so}", "node", (int)ref, "kind", kinds[kind],
-                                             "op", pm_json_string(op ? pm_op_names[op] : NULL)));
+    pm_carried carried = pm_carried_by(values, ref);
+    json_t *out = pm_put_object(list, NULL);
+    pm_put_number(out, "node", ref);
+    pm_put_string(out, "kind", kinds[carried.kind]);
+    pm_put_string(out, "op", carried.op ? pm_op_names[carried.op] : NULL);
   }
-  return carried;
 }
 
 static void add_derived(pm_arena *arena, const pm_nest *nest, const json_t *loops) {
   pm_arena scratch = pm_arena_scratch(arena);
-  pm_analysis *analysis = pm_analyse(&scratch, nest);
+  const pm_analysis *analysis = pm_estimate_of(&(pm_study){.arena = &scratch, .nest = nest});
+  pm_values *values = pm_values_of(&scratch, analysis);
   for (uint32_t index = 0; index < nest->loops.count; index++) {
     const pm_loop_info *info = &analysis->loops[index];
     json_t *loop = json_array_get(loops, index);
-    json_object_set_new(loop, "trips", formula_json(analysis, info->trips));
-    json_object_set_new(loop, "early_exit", json_boolean(info->early_exit));
-    json_object_set_new(loop, "accesses", accesses_json(analysis, info));
-    json_object_set_new(loop, "carried", carried_json(analysis, index));
+    put_formula(loop, "trips", values, info->trips);
+    pm_put_bool(loop, "early_exit", info->early_exit);
+    put_accesses(pm_put_array(loop, "accesses"), values, info);
+    put_carried(pm_put_array(loop, "carried"), values, index);
   }
   pm_arena_release(&scratch);
 }
@@ -110,9 +107,10 @@ static int show_facts(const pm_command *command) {
     if (entry->stripped)
       continue;
     const pm_function *facts = &entry->record.facts;
-    json_t *function = json_pack("{so so}", "symbol", pm_json_string(entry->record.symbol), "unit",
-                                 record_json(&pm_unit_schema, (const char *)entry->unit));
-    json_object_update_new(function, record_json(&pm_function_schema, (const char *)facts));
+    json_t *function = json_object();
+    pm_put_string(function, "symbol", entry->record.symbol);
+    put_record(pm_put_object(function, "unit"), &pm_unit_schema, entry->unit);
+    put_record(function, &pm_function_schema, facts);
     for (uint32_t i = 0; i < facts->nests.count; i++)
       if (!facts->nests.at[i].skipped)
         add_derived(

@@ -1,7 +1,5 @@
 #include "tool/explain/derivation.h"
 
-#include "tool/common/json_text.h"
-
 #include "base/number.h"
 
 #include <math.h>
@@ -63,66 +61,55 @@ const char *pm_servers_text(const pm_derivation *d, const pm_served_access *acce
   return pm_text_string(&text);
 }
 
-static void put_accesses(pm_text *json, const pm_derivation *d) {
-  pm_put_open(json, "references", '[');
+static void put_accesses(json_t *json, const pm_derivation *d) {
+  json_t *references = pm_put_array(json, "references");
   PM_EACH(access, d->steps.accesses) {
-    pm_put_open(json, NULL, '{');
-    pm_put_string(json, "text", access->text);
-    pm_put_number(json, "line", access->line);
-    pm_put_bool(json, "write", access->write);
-    pm_put_string(json, "stride_class", pm_stride_class_names[access->stride_class]);
-    pm_put_number(json, "stride_bytes", access->stride_bytes);
-    pm_put_string(json, "served_by", pm_servers_text(d, access));
-    pm_put_close(json, '}');
+    json_t *item = pm_put_object(references, NULL);
+    pm_put_string(item, "text", access->text);
+    pm_put_number(item, "line", access->line);
+    pm_put_bool(item, "write", access->write);
+    pm_put_string(item, "stride_class", pm_stride_class_names[access->stride_class]);
+    pm_put_number(item, "stride_bytes", access->stride_bytes);
+    pm_put_string(item, "served_by", pm_servers_text(d, access));
   }
-  pm_put_close(json, ']');
 }
 
-static void put_pass(pm_text *json, const pm_pass *pass) {
-  pm_put_open(json, "instructions", '[');
+static void put_pass(json_t *json, const pm_pass *pass) {
+  json_t *instructions = pm_put_array(json, "instructions");
   PM_EACH(insn, pass->insns) {
-    pm_put_open(json, NULL, '{');
-    pm_put_string(json, "form", insn->form);
-    pm_put_string(json, "ports", insn->ports);
-    pm_put_number(json, "runs", pm_stored_value(insn->weight));
-    pm_put_number(json, "latency", pm_stored_value(insn->latency_cycles));
-    pm_put_bool(json, "critical", insn->critical);
-    pm_put_close(json, '}');
+    json_t *item = pm_put_object(instructions, NULL);
+    pm_put_string(item, "form", insn->form);
+    pm_put_string(item, "ports", insn->ports);
+    pm_put_number(item, "runs", pm_stored_value(insn->weight));
+    pm_put_number(item, "latency", pm_stored_value(insn->latency_cycles));
+    pm_put_bool(item, "critical", insn->critical);
   }
-  pm_put_close(json, ']');
-  pm_put_open(json, "port_pressure", '[');
+  json_t *port_pressure = pm_put_array(json, "port_pressure");
   PM_EACH(load, pass->ports) {
-    pm_put_open(json, NULL, '{');
-    pm_put_string(json, "ports", load->ports);
-    pm_put_number(json, "cycles", pm_stored_value(load->cycles));
-    pm_put_close(json, '}');
+    json_t *item = pm_put_object(port_pressure, NULL);
+    pm_put_string(item, "ports", load->ports);
+    pm_put_number(item, "cycles", pm_stored_value(load->cycles));
   }
-  pm_put_close(json, ']');
   pm_put_number(json, "chain_cycles", pm_stored_value(pass->time.chain));
 }
 
-static void put_curve(pm_text *json, const char *key, const pm_derivation *d,
+static void put_curve(json_t *json, const char *key, const pm_derivation *d,
                       const pm_curve *curve) {
-  if (!curve->name) {
-    pm_put_null(json, key);
+  json = pm_put_object_if(json, key, curve->name);
+  if (!json)
     return;
-  }
-  pm_put_open(json, key, '{');
   pm_put_string(json, "name", curve->name);
-  pm_put_open(json, "points", '[');
+  json_t *points = pm_put_array(json, "points");
   PM_EACH(point, curve->points) {
     pm_rate rate = pm_rate_at(d, point);
-    pm_put_open(json, NULL, '[');
-    pm_put_number(json, NULL, point->at);
-    pm_put_number(json, NULL, pm_stored_value(pm_convert_rate(&rate, point->cycles)));
-    pm_put_string(json, NULL, pm_bottleneck_names[point->bound]);
-    pm_put_close(json, ']');
+    json_t *item = pm_put_array(points, NULL);
+    pm_put_number(item, NULL, point->at);
+    pm_put_number(item, NULL, pm_stored_value(pm_convert_rate(&rate, point->cycles)));
+    pm_put_string(item, NULL, pm_bottleneck_names[point->bound]);
   }
-  pm_put_close(json, ']');
-  pm_put_close(json, '}');
 }
 
-void pm_put_derivation(pm_text *json, const pm_derivation *d) {
+void pm_put_derivation(json_t *json, const pm_derivation *d) {
   pm_put_string(json, "unit", pm_rate_names[d->rate.unit]);
   pm_put_number(json, "prediction",
                 pm_stored_value(pm_convert_rate(&d->rate, d->row->loop->cycles)));

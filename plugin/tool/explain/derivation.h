@@ -2,6 +2,7 @@
 #ifndef PM_TOOL_EXPLAIN_DERIVATION_H
 #define PM_TOOL_EXPLAIN_DERIVATION_H
 
+#include "tool/common/json.h"
 #include "tool/loops/source.h"
 
 #include "explain/explain.h"
@@ -46,8 +47,8 @@ pm_rate pm_rate_at(const pm_derivation *d, const pm_curve_point *point);
 /* Names the levels that serve ACCESS, such as "L2" or "L3 70%, memory 30%". */
 const char *pm_servers_text(const pm_derivation *d, const pm_served_access *access);
 
-/* Adds the keys of D to the object that is open in JSON. */
-void pm_put_derivation(pm_text *json, const pm_derivation *d);
+/* Adds the keys of D to the object JSON. */
+void pm_put_derivation(json_t *json, const pm_derivation *d);
 
 /* The rest is in explain_text.c. */
 /* Returns the last line of the loop, or 0 if its file is not found. */

@@ -1,8 +1,7 @@
 /* perfmodel explain: the derivation of a prediction, or a sweep over one size. */
 #include "tool/explain/derivation.h"
 
-#include "tool/common/json.h"
-#include "tool/common/json_text.h"
+#include "tool/common/csv.h"
 #include "tool/loops/select.h"
 #include "tool/show/show.h"
 #include "tool/binary/symbols.h"
@@ -31,27 +30,6 @@ static const char *title_of(pm_arena *arena, const pm_row *row) {
   return text.bytes;
 }
 
-/* Adds the row of SELECTED, and rows for the loops inside it. */
-static void add_with_inner_loops(explainer *e, const pm_selected *selected) {
-  pm_arena *arena = e->command->arena;
-  pm_row row = selected->row;
-  const pm_predictions *all = &row.entry->record.predictions;
-  uint32_t end = pm_loop_subtree_end(row.nest, row.index);
-  const pm_prediction *open[PM_MAX_DEPTH]; /* the loops around the next */
-  uint32_t depth = 0;
-  for (; row.index < end && row.loop < all->at + all->count; row.index++) {
-    if (row.nest->loops.at[row.index].flags & PM_LOOP_SYNTHETIC)
-      continue;
-    while (depth && open[depth - 1]->depth >= row.loop->depth)
-      depth--;
-    row.outer = depth ? open[depth - 1] : row.outer;
-    if (depth < PM_MAX_DEPTH)
-      open[depth++] = row.loop;
-    *PM_PUSH(arena, e->listing.rows) = row;
-    row.loop++;
-  }
-}
-
 static bool choose_copy(explainer *e) {
   const char *given = pm_option_value(e->command, "copy");
   double copy = 1;
@@ -62,7 +40,8 @@ static bool choose_copy(explainer *e) {
   }
   PM_EACH(selected, e->selection.loops)
     if (selected->top && selected->copy + 1 == copy)
-      add_with_inner_loops(e, selected);
+      for (uint32_t i = 0; i <= selected->inner_loops; i++)
+        *PM_PUSH(e->command->arena, e->listing.rows) = selected->row[i];
   return true;
 }
 
@@ -71,7 +50,7 @@ static bool wanted_p(const explainer *e, const pm_row *row) {
   if (!row->loop->outer || e->selection.by_function)
     return !row->loop->outer;
   PM_EACH(selected, e->selection.loops)
-    if (selected->top && selected->row.loop == row->loop)
+    if (selected->top && selected->row->loop == row->loop)
       return true;
   return false;
 }
@@ -118,8 +97,8 @@ static void print_other_copies(const explainer *e) {
     if (selected->copy == next && next++ < MAX_LISTED)
       pm_print_line(PM_PLAIN,
                     pm_format(arena, "%4u  %s in %s", next,
-                              pm_demangle(arena, selected->row.entry->record.symbol, true),
-                              selected->row.entry->path));
+                              pm_demangle(arena, selected->row->entry->record.symbol, true),
+                              selected->row->entry->path));
 }
 
 static void print_text(explainer *e) {
@@ -153,13 +132,10 @@ static void print_text(explainer *e) {
 static void print_json(explainer *e) {
   pm_json_begin("loops");
   PM_EACH(row, e->listing.rows) {
-    pm_text json = {.arena = e->command->arena};
-    pm_put_open(&json, NULL, '{');
-    pm_put_row(&json, row);
+    json_t *json = pm_row_json(e->command->arena, row);
     if (pm_derivable_p(row))
-      pm_put_derivation(&json, derivation_of(e, row));
-    pm_put_close(&json, '}');
-    printf("%s\n%s", row == e->listing.rows.at ? "" : ",", json.bytes);
+      pm_put_derivation(json, derivation_of(e, row));
+    pm_json_item(json, row == e->listing.rows.at);
   }
   pm_json_end();
 }

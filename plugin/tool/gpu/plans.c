@@ -5,10 +5,11 @@
    or is JSON: objects like the "plan" of the output, in a list or one after another. */
 #include "tool/gpu/gpu.h"
 
+#include "tool/common/json.h"
+
 #include "base/file.h"
 #include "base/number.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -204,6 +205,7 @@ static bool read_json(const reader *blank, const char *text, const char *path,
     if (!whole) {
       pm_report("%s:%zu: not valid JSON: %s", path,
                 pm_line_at(text, (size_t)(at - text) + (size_t)problem.position), problem.text);
+      pm_release_json();
       return false;
     }
     json_t *list = json_is_array(whole) ? whole : json_object_get(whole, "plans");
@@ -214,7 +216,7 @@ static bool read_json(const reader *blank, const char *text, const char *path,
       if (!valid)
         pm_report("%s: plan %u: %s", path, number, r.error.message);
     }
-    json_decref(whole);
+    pm_release_json();
     at += problem.position;
   }
   return valid;

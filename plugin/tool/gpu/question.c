@@ -15,7 +15,7 @@ static int compare_lines(const void *left, const void *right) {
 
 static bool asked_p(const pm_selection *selection, const pm_nest *nest) {
   PM_EACH(chosen, selection->loops)
-    if (!chosen->copy && chosen->row.nest == nest)
+    if (!chosen->copy && chosen->row->nest == nest)
       return true;
   return false;
 }
@@ -24,7 +24,7 @@ static void add_targets(const pm_selection *selection, pm_offload_question *ques
   const pm_binaries *binaries = &selection->binaries;
   bool regions = false;
   PM_EACH(chosen, selection->loops) {
-    const pm_row *row = &chosen->row;
+    const pm_row *row = chosen->row;
     if (chosen->copy || !chosen->top)
       continue;
     pm_offload_target target = pm_whole_target(
@@ -43,7 +43,7 @@ static void add_targets(const pm_selection *selection, pm_offload_question *ques
 pm_offload *pm_offload_of(const pm_selection *selection, const char *gpu, pm_mapping_style style,
                           pm_error *error) {
   const pm_binaries *binaries = &selection->binaries;
-  const pm_row *first = &selection->loops.at[0].row;
+  const pm_row *first = selection->loops.at[0].row;
   pm_offload_question question = {
       .cpu = first->cpu,
       .gpu = pm_gpu_of(binaries, first->entry, gpu, error),

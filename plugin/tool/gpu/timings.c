@@ -2,12 +2,12 @@
    a tab.  A field may be in double quotes; # starts a comment line. */
 #include "tool/gpu/timings.h"
 
+#include "tool/common/csv.h"
 #include "tool/common/tool.h"
 
 #include "base/file.h"
 #include "base/number.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -28,31 +28,6 @@ typedef struct reader {
   pm_indices columns; /* in the file's order; PM_TIMING_COLUMNS for one that is not used */
   pm_error *error;
 } reader;
-
-/* Splits LINE in place, and leaves out the empty fields at its end. */
-static bool split(reader *r, char *line, pm_strings *fields) {
-  uint32_t filled = fields->count = 0;
-  bool quoted = false;
-  for (bool more = true; more; line++) {
-    char *start = line;
-    char *end = line;
-    for (; *line && (quoted || *line != r->separator); line++) {
-      if (*line == '"' && !(quoted && line[1] == '"'))
-        quoted = !quoted;
-      else
-        *end++ = *(line += *line == '"');
-    }
-    more = *line;
-    while (end > start && isblank((unsigned char)end[-1]))
-      end--;
-    *end = '\0';
-    *PM_PUSH(r->arena, *fields) = start + strspn(start, " \t");
-    filled = end > start ? fields->count : filled;
-  }
-  r->written = fields->count;
-  fields->count = filled;
-  return !quoted || PM_FAIL(r->error, "%s:%u: a quote is not closed on its line", r->path, r->line);
-}
 
 static bool read_header(reader *r, const pm_strings *names) {
   bool seen[PM_TIMING_COLUMNS] = {0};
@@ -104,7 +79,7 @@ static bool read_row(const reader *r, const pm_strings *fields, pm_timed_row *ro
   return true;
 }
 
-static bool read_line(reader *r, char *line, pm_strings *fields, pm_timed_rows *timings) {
+static bool read_line(reader *r, const char *line, pm_strings *fields, pm_timed_rows *timings) {
   if (strlen(line) > MAX_LINE_BYTES || timings->count == MAX_ROWS)
     return PM_FAIL(r->error, "%s:%u: past the limit of %d rows, or of %d bytes in a line", r->path,
                    r->line, MAX_ROWS, MAX_LINE_BYTES);
@@ -112,8 +87,12 @@ static bool read_line(reader *r, char *line, pm_strings *fields, pm_timed_rows *
     return true;
   if (!r->columns.count)
     r->separator = *(strpbrk(line, ",;\t") ? strpbrk(line, ",;\t") : ",");
-  if (!split(r, line, fields))
-    return false;
+  if (!pm_csv_split(r->arena, line, r->separator, fields))
+    return PM_FAIL(r->error, "%s:%u: a quote is not closed on its line, or is inside a field",
+                   r->path, r->line);
+  r->written = fields->count;
+  while (fields->count && !*fields->at[fields->count - 1])
+    fields->count--;
   return !fields->count || (r->columns.count ? read_row(r, fields, PM_PUSH(r->arena, *timings))
                                              : read_header(r, fields));
 }

@@ -114,26 +114,24 @@ static bool add_row(trainer *t, const pm_timed_row *row, pm_error *error) {
   return !problem || PM_FAIL(error, "cannot use the plan: %s", problem);
 }
 
-static json_t *shares_json(const double shares[PM_GPU_POLICY_COUNT]) {
-  json_t *object = json_object();
+static void put_shares(json_t *out, const double shares[PM_GPU_POLICY_COUNT]) {
+  json_t *object = pm_put_object(out, "shares");
   for (uint32_t policy = 0; policy < PM_GPU_POLICY_COUNT; policy++)
-    json_object_set_new(object, policy_names[policy], json_real(shares[policy]));
-  return object;
+    pm_put(object, policy_names[policy], json_real(shares[policy]));
 }
 
-static void print_json(const trainer *t, const pm_gpu_learned *learned) {
-  json_t *choices = json_array();
-  PM_EACH(contest, t->timings.contests)
-    json_array_append_new(choices, json_pack("{s:o, s:i, s:o}", "kernel",
-                                             pm_json_string(t->timings.kernels.at[contest->kernel]),
-                                             "blocks", (int)contest->examples.count, "shares",
-                                             shares_json(contest->shares)));
-  json_t *whole =
-      json_pack("{s:i, s:b, s:o, s:o}", "format", PM_JSON_FORMAT, "wins", learned->correction.wins,
-                "shares", shares_json(learned->shares), "choices", choices);
-  json_dumpf(whole, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+static void print_json(const pm_gpu_timings *timings, const pm_gpu_learned *learned) {
+  json_t *out = json_pack("{si sb}", "format", PM_JSON_FORMAT, "wins", learned->correction.wins);
+  put_shares(out, learned->shares);
+  json_t *choices = pm_put_array(out, "choices");
+  PM_EACH(contest, timings->contests) {
+    json_t *choice = pm_put_object(choices, NULL);
+    pm_put_string(choice, "kernel", timings->kernels.at[contest->kernel]);
+    pm_put_number(choice, "blocks", contest->examples.count);
+    put_shares(choice, contest->shares);
+  }
+  pm_json_print("", out, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
   putchar('\n');
-  json_decref(whole);
 }
 
 /* Returns the scores as lines that start with PREFIX. */
@@ -191,7 +189,7 @@ static int run(const pm_command *command) {
   if (command->output && !pm_write_output(command, yaml.bytes))
     return PM_EXIT_BAD_INPUT;
   if (command->format == PM_FORMAT_JSON)
-    print_json(&t, &learned);
+    print_json(&t.timings, &learned);
   else
     fputs(summary(&t, &learned, ""), stdout);
   return PM_EXIT_DONE;

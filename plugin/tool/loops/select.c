@@ -189,6 +189,14 @@ static bool top_p(const query *q, const pm_row *row) {
   return true;
 }
 
+static uint32_t inner_loops_of(const pm_rows *rows, const pm_row *row) {
+  uint32_t end = pm_loop_subtree_end(row->nest, row->index);
+  const pm_row *next = row + 1;
+  while (next < rows->at + rows->count && next->nest == row->nest && next->index < end)
+    next++;
+  return (uint32_t)(next - row - 1);
+}
+
 static int compare_copies(const void *left, const void *right) {
   const copy *a = left;
   const copy *b = right;
@@ -215,7 +223,8 @@ static void gather(const query *q, const pm_rows *rows, pm_selection *selection)
     uint32_t number = pm_map_get(&numbers, key) - 1;
     copy *own = &copies.at[number];
     own->modelled |= row->loop->status != PM_SKIPPED;
-    *PM_PUSH(q->arena, own->loops) = (pm_selected){*row, top_p(q, row), number};
+    *PM_PUSH(q->arena, own->loops) =
+        (pm_selected){row, inner_loops_of(rows, row), top_p(q, row), number};
   }
   if (copies.at)
     qsort(copies.at, copies.count, sizeof *copies.at, compare_copies);

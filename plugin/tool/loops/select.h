@@ -5,8 +5,9 @@
 #include "tool/loops/rows.h"
 
 typedef struct pm_selected {
-  pm_row row; /* with its facts, machine and inputs */
-  bool top;   /* no loop around it is selected */
+  const pm_row *row;    /* with its facts, machine and inputs */
+  uint32_t inner_loops; /* whose rows follow it */
+  bool top;             /* no loop around it is selected */
   /* Inlining, cloning and overloading make several copies of the named code.  Copy 0 is the one
      that the user most likely means: modelled, and inlined least. */
   uint32_t copy;

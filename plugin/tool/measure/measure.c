@@ -113,7 +113,7 @@ static int run(const pm_command *command) {
   PM_ARRAY(const pm_row *) rows = {0};
   PM_EACH(chosen, selection.loops)
     if (!chosen->copy && chosen->top)
-      *PM_PUSH(command->arena, rows) = &chosen->row;
+      *PM_PUSH(command->arena, rows) = chosen->row;
   if (rows.count > 1 && pm_option_value(command, "emit")) {
     pm_report("--emit: %s has %u nests; name one as FILE:LINE", command->operands.at[1],
               rows.count);

@@ -121,43 +121,36 @@ static void print_text(const pm_findings *findings) {
     print_row("caution", *caveat);
 }
 
-static json_t *strings_json(pm_strings strings) {
-  json_t *array = json_array();
-  PM_EACH(string, strings)
-    json_array_append_new(array, pm_json_string(*string));
-  return array;
-}
-
-static json_t *point_json(const pm_findings *findings, const pm_measurement *point) {
-  json_t *sizes = json_array();
-  PM_EACH(size, point->sizes)
-    json_array_append_new(sizes, json_pack("{so so ss}", "name", pm_json_string(size->name),
-                                           "value", pm_json_number(size->value), "origin",
-                                           pm_origin_names[size->origin]));
-  return json_pack(
-      "{so si so so so ss so so so so so}", "sizes", sizes, "unit_line",
-      (int)loop_of(findings, point->unit)->place.line, "predicted_cycles",
-      pm_json_number(point->predicted), "measured_cycles", pm_json_number(point->measured), "error",
-      pm_json_number(error_of(point)), "bound", pm_bottleneck_names[point->bound], "spread",
-      pm_json_number(point->spread), "iterations", pm_json_number(point->iterations), "seconds",
-      pm_json_number(point->seconds), "data_bytes", pm_json_number(point->data_bytes),
-      "clock_hertz", pm_json_number(point->clock_hertz));
+static void put_point(json_t *out, const pm_findings *findings, const pm_measurement *point) {
+  pm_put_sizes(out, point->sizes.at, point->sizes.count);
+  pm_put_number(out, "unit_line", loop_of(findings, point->unit)->place.line);
+  pm_put_number(out, "predicted_cycles", point->predicted);
+  pm_put_number(out, "measured_cycles", point->measured);
+  pm_put_number(out, "error", error_of(point));
+  pm_put_string(out, "bound", pm_bottleneck_names[point->bound]);
+  pm_put_number(out, "spread", point->spread);
+  pm_put_number(out, "iterations", point->iterations);
+  pm_put_number(out, "seconds", point->seconds);
+  pm_put_number(out, "data_bytes", point->data_bytes);
+  pm_put_number(out, "clock_hertz", point->clock_hertz);
 }
 
 static json_t *findings_json(const pm_findings *findings) {
   const pm_row *row = findings->specimen->row;
   pm_arena *arena = findings->specimen->arena;
-  json_t *points = json_array();
+  json_t *out = json_object();
+  pm_put_string(out, "file", row->loop->place.file);
+  pm_put_number(out, "line", row->loop->place.line);
+  pm_put_string(out, "function", pm_demangle(arena, row->loop->place.function, false));
+  pm_put_number(out, "nest_line", loop_of(findings, findings->specimen->top)->place.line);
+  pm_put_string(out, "machine", row->cpu->name);
+  pm_put_string(out, "compiler", findings->built.compiler);
+  pm_put_strings(out, "flags", pm_recipe_of(arena, row).flags);
+  pm_put_strings(out, "cautions", caveats_of(findings));
+  json_t *runs = pm_put_array(out, "runs");
   PM_EACH(point, findings->points)
-    json_array_append_new(points, point_json(findings, point));
-  return json_pack("{so si so si so so so so so}", "file", pm_json_string(row->loop->place.file),
-                   "line", (int)row->loop->place.line, "function",
-                   pm_json_string(pm_demangle(arena, row->loop->place.function, false)),
-                   "nest_line", (int)loop_of(findings, findings->specimen->top)->place.line,
-                   "machine", pm_json_string(row->cpu->name), "compiler",
-                   pm_json_string(findings->built.compiler), "flags",
-                   strings_json(pm_recipe_of(arena, row).flags), "cautions",
-                   strings_json(caveats_of(findings)), "runs", points);
+    put_point(pm_put_object(runs, NULL), findings, point);
+  return out;
 }
 
 void pm_print_findings(const pm_findings *findings, pm_output_format format, bool first) {

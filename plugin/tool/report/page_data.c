@@ -4,25 +4,24 @@
 #include "tool/report/page_data.h"
 
 #include "tool/explain/derivation.h"
-#include "tool/common/json_text.h"
 #include "tool/show/show.h"
 #include "tool/binary/symbols.h"
 
 #include "base/number.h"
 
 #include <math.h>
+#include <string.h>
 
 #define COLUMNS                                                                                    \
   "file line lastLine name callers depth outer parent machine cores status reason transforms "     \
   "bound cycles range confidence doubts assumptions seconds flops l1Bytes tOl tNol links "         \
-  "byLevel penalties saturationCores sizes thresholds share ownShare advice derivation gpu"
+  "byLevel penalties saturationCores sizes thresholds share ownShare advice gpu derivation"
 
 enum { CONTEXT_LINES = 3 };
 /* The curves of a nest take some 50 runs of the models. */
 enum { MAX_DERIVED = 2000 };
 
 typedef struct page {
-  pm_text *json;
   pm_arena *arena;
   pm_sources sources;
   PM_ARRAY(bool *) shown;            /* by file and line */
@@ -30,6 +29,17 @@ typedef struct page {
   pm_map positions;                  /* prediction -> 1 + position of its row */
   const char **derivations;          /* as JSON, by row; NULL where there is none */
 } page;
+
+/* Adds VALUE to OUT and frees all values.  No "<" is left as it is, so a page can hold the result.
+ */
+static void add_json(pm_text *out, json_t *value, size_t flags) {
+  char *text = json_dumps(value, flags | JSON_COMPACT | JSON_REAL_PRECISION(PM_JSON_DIGITS));
+  for (char *rest = text; rest;) {
+    pm_text_add(out, strsep(&rest, "<"));
+    pm_text_add(out, rest ? "\\u003c" : "");
+  }
+  pm_release_json();
+}
 
 static uint32_t machine_of(page *p, const pm_row *row) {
   for (uint32_t i = 0; i < p->machines.count; i++)
@@ -41,7 +51,7 @@ static uint32_t machine_of(page *p, const pm_row *row) {
   return p->machines.count - 1;
 }
 
-static void put_place(page *p, const pm_row *row) {
+static void put_place(page *p, json_t *json, const pm_row *row) {
   const pm_place *place = &row->loop->place;
   uint32_t file = pm_source_of(&p->sources, row);
   const pm_source *source = p->sources.files.at[file];
@@ -51,22 +61,20 @@ static void put_place(page *p, const pm_row *row) {
   for (uint32_t line = place->line > CONTEXT_LINES ? place->line - CONTEXT_LINES : 1;
        last && line <= last + CONTEXT_LINES && line <= source->lines.count; line++)
     p->shown.at[file][line] = true;
-  pm_put_number(p->json, NULL, file);
-  pm_put_number(p->json, NULL, place->line);
-  pm_put_number(p->json, NULL, last ? last : place->line);
-  pm_put_string(p->json, NULL, pm_demangle(p->arena, place->function, false));
-  pm_put_open(p->json, NULL, '[');
+  pm_put_number(json, NULL, file);
+  pm_put_number(json, NULL, place->line);
+  pm_put_number(json, NULL, last ? last : place->line);
+  pm_put_string(json, NULL, pm_demangle(p->arena, place->function, false));
+  json_t *callers = pm_put_array(json, NULL);
   PM_EACH(frame, place->inlined_into)
-    pm_put_string(p->json, NULL, pm_demangle(p->arena, frame->function, false));
-  pm_put_close(p->json, ']');
-  pm_put_number(p->json, NULL, row->loop->depth);
-  pm_put_bool(p->json, NULL, row->loop->outer);
-  pm_put_number(p->json, NULL, pm_map_get(&p->positions, (uintptr_t)row->outer) - 1.0);
+    pm_put_string(callers, NULL, pm_demangle(p->arena, frame->function, false));
+  pm_put_number(json, NULL, row->loop->depth);
+  pm_put_bool(json, NULL, row->loop->outer);
+  pm_put_number(json, NULL, pm_map_get(&p->positions, (uintptr_t)row->outer) - 1.0);
 }
 
-static void put_verdict(page *p, const pm_row *row) {
+static void put_verdict(page *p, json_t *json, const pm_row *row) {
   const pm_prediction *loop = row->loop;
-  pm_text *json = p->json;
   bool timed = loop->status != PM_SKIPPED;
   pm_put_number(json, NULL, machine_of(p, row));
   pm_put_number(json, NULL, loop->cores ? loop->cores : 1);
@@ -82,42 +90,37 @@ static void put_verdict(page *p, const pm_row *row) {
   pm_put_number(json, NULL, loop->nest_seconds);
 }
 
-static void put_terms(pm_text *json, const pm_prediction *loop) {
+static void put_terms(json_t *json, const pm_prediction *loop) {
   pm_put_number(json, NULL, loop->flops);
   pm_put_number(json, NULL, pm_l1_bytes(loop));
   pm_put_number(json, NULL, loop->t_ol);
   pm_put_number(json, NULL, loop->t_nol);
-  pm_put_open(json, NULL, '[');
+  json_t *links = pm_put_array(json, NULL);
   PM_EACH(link, loop->links)
-    pm_put_numbers(json, NULL,
+    pm_put_numbers(links, NULL,
                    (double[]){pm_stored_value(link->load_bytes + link->store_bytes), link->cycles},
                    2);
-  pm_put_close(json, ']');
   pm_put_numbers(json, NULL, loop->by_level.at, loop->by_level.count);
   pm_put_numbers(json, NULL, loop->penalties.at, loop->penalties.count);
   pm_put_number(json, NULL, loop->saturation_cores);
 }
 
-static void put_sizes(pm_text *json, const pm_prediction *loop) {
-  pm_put_open(json, NULL, '[');
+static void put_sizes(json_t *json, const pm_prediction *loop) {
+  json_t *sizes = pm_put_array(json, NULL);
   PM_EACH(size, loop->sizes) {
-    pm_put_open(json, NULL, '[');
-    pm_put_string(json, NULL, size->name);
-    pm_put_number(json, NULL, size->value);
-    pm_put_string(json, NULL, pm_origin_names[size->origin]);
-    pm_put_close(json, ']');
+    json_t *item = pm_put_array(sizes, NULL);
+    pm_put_string(item, NULL, size->name);
+    pm_put_number(item, NULL, size->value);
+    pm_put_string(item, NULL, pm_origin_names[size->origin]);
   }
-  pm_put_close(json, ']');
-  pm_put_open(json, NULL, '[');
+  json_t *thresholds = pm_put_array(json, NULL);
   PM_EACH(threshold, loop->thresholds) {
-    pm_put_open(json, NULL, '[');
-    pm_put_string(json, NULL, threshold->symbol);
-    pm_put_string(json, NULL, threshold->footprint);
-    pm_put_bool(json, NULL, threshold->whole);
-    pm_put_numbers(json, NULL, threshold->holds_up_to.at, threshold->holds_up_to.count);
-    pm_put_close(json, ']');
+    json_t *item = pm_put_array(thresholds, NULL);
+    pm_put_string(item, NULL, threshold->symbol);
+    pm_put_string(item, NULL, threshold->footprint);
+    pm_put_bool(item, NULL, threshold->whole);
+    pm_put_numbers(item, NULL, threshold->holds_up_to.at, threshold->holds_up_to.count);
   }
-  pm_put_close(json, ']');
 }
 
 /* Returns the number of loops that are left without a curve over a size. */
@@ -131,12 +134,12 @@ static uint32_t derive_nest(page *p, const pm_rows *rows, pm_nest_rows *nest, bo
     uint32_t position = nest->positions.at[i];
     pm_derivation d = pm_derivation_of(&scratch, &rows->at[position], &subject->loops.at[i],
                                        PM_CYCLES_PER_ITERATION);
-    pm_text json = {.arena = &scratch};
-    pm_put_open(&json, NULL, '{');
-    pm_put_derivation(&json, &d);
-    pm_put_bool(&json, "parallel", d.steps.parallel);
-    pm_put_close(&json, '}');
-    p->derivations[position] = pm_copy_string(p->arena, json.bytes);
+    json_t *json = json_object();
+    pm_text text = {.arena = &scratch};
+    pm_put_derivation(json, &d);
+    pm_put_bool(json, "parallel", d.steps.parallel);
+    add_json(&text, json, 0);
+    p->derivations[position] = pm_copy_string(p->arena, text.bytes);
   }
   pm_arena_release(&scratch);
   return left_out;
@@ -159,8 +162,11 @@ static void derive(page *p, const pm_rows *rows, bool thorough) {
               left_out);
 }
 
-static void put_plan(pm_text *json, const pm_offload_verdict *verdict) {
-  pm_arena *arena = json->arena;
+static void put_offload(pm_arena *arena, json_t *json, const pm_offload_verdict *verdict) {
+  pm_put_string(json, "name", verdict->gpu);
+  pm_put_string(json, "remark", pm_offload_remark(arena, verdict));
+  if (verdict->reason)
+    return;
   pm_put_number(json, "speedup", pm_stored_value(pm_offload_speedup(verdict)));
   pm_put_numbers(
       json, "seconds",
@@ -175,91 +181,74 @@ static void put_plan(pm_text *json, const pm_offload_verdict *verdict) {
   pm_put_strings(json, "storage", storage);
 }
 
-static void put_verdict_of_gpu(pm_text *json, const pm_prediction *loop) {
-  const pm_offload_verdict *verdict = loop->offload.at;
-  if (!loop->offload.count) {
-    pm_put_null(json, NULL);
-    return;
-  }
-  pm_put_open(json, NULL, '{');
-  pm_put_string(json, "name", verdict->gpu);
-  pm_put_string(json, "remark", pm_offload_remark(json->arena, verdict));
-  if (!verdict->reason)
-    put_plan(json, verdict);
-  pm_put_close(json, '}');
-}
-
-static void put_loop(page *p, const pm_row *row, const char *derivation) {
+static void add_loop(page *p, pm_text *out, const pm_row *row, const char *derivation) {
   const pm_measured *measured = &row->measured;
-  pm_put_open(p->json, NULL, '[');
-  put_place(p, row);
-  put_verdict(p, row);
-  put_terms(p->json, row->loop);
-  put_sizes(p->json, row->loop);
-  pm_put_number(p->json, NULL, measured->known ? pm_stored_value(measured->share) : NAN);
-  pm_put_number(p->json, NULL, measured->known ? pm_stored_value(measured->own_share) : NAN);
-  pm_put_advice(p->json, NULL, row);
-  pm_put_literal(p->json, NULL, derivation ? derivation : "null");
-  put_verdict_of_gpu(p->json, row->loop);
-  pm_put_close(p->json, ']');
+  json_t *json = json_array();
+  put_place(p, json, row);
+  put_verdict(p, json, row);
+  put_terms(json, row->loop);
+  put_sizes(json, row->loop);
+  pm_put_number(json, NULL, measured->known ? pm_stored_value(measured->share) : NAN);
+  pm_put_number(json, NULL, measured->known ? pm_stored_value(measured->own_share) : NAN);
+  pm_put_advice(json, NULL, row);
+  json_t *gpu = pm_put_object_if(json, NULL, row->loop->offload.count);
+  if (gpu)
+    put_offload(p->arena, gpu, row->loop->offload.at);
+  add_json(out, json, JSON_EMBED);
+  pm_text_format(out, ",%s]", derivation ? derivation : "null");
 }
 
-static void put_machine(pm_text *json, const pm_row *row) {
-  pm_put_open(json, NULL, '{');
+static void put_machine(json_t *json, const pm_row *row) {
   pm_put_string(json, "name", row->machine);
-  if (row->cpu) {
-    pm_put_string(json, "description", row->cpu->description);
-    pm_put_string(json, "overlap", row->cpu->overlap.text);
-    pm_put_number(json, "hertz", row->cpu->clock_hertz);
-    pm_put_number(json, "flopsPerCycle", row->cpu->flops_per_cycle);
-    pm_put_number(json, "coresPerDomain", row->cpu->cores_per_domain);
-    pm_put_open(json, "bandwidths", '[');
-    for (uint32_t level = 0; level <= pm_cache_count(row->cpu); level++)
-      pm_put_number(json, NULL, pm_roof_bandwidth(row->cpu, level));
-    pm_put_close(json, ']');
-  }
-  pm_put_close(json, '}');
+  if (!row->cpu)
+    return;
+  pm_put_string(json, "description", row->cpu->description);
+  pm_put_string(json, "overlap", row->cpu->overlap.text);
+  pm_put_number(json, "hertz", row->cpu->clock_hertz);
+  pm_put_number(json, "flopsPerCycle", row->cpu->flops_per_cycle);
+  pm_put_number(json, "coresPerDomain", row->cpu->cores_per_domain);
+  json_t *bandwidths = pm_put_array(json, "bandwidths");
+  for (uint32_t level = 0; level <= pm_cache_count(row->cpu); level++)
+    pm_put_number(bandwidths, NULL, pm_roof_bandwidth(row->cpu, level));
 }
 
-static void put_file(pm_text *json, const pm_source *source, const bool *shown) {
-  pm_put_open(json, NULL, '{');
+static void put_file(pm_arena *arena, json_t *json, const pm_source *source, const bool *shown) {
   pm_put_string(json, "path", source->file);
-  pm_put_open(json, "lines", '{');
+  json_t *lines = pm_put_object(json, "lines");
   for (uint32_t line = 1; line <= source->lines.count; line++)
     if (shown[line])
-      pm_put_string(json, pm_format(json->arena, "%u", line), source->lines.at[line - 1]);
-  pm_put_close(json, '}');
-  pm_put_close(json, '}');
+      pm_put_string(lines, pm_format(arena, "%u", line), source->lines.at[line - 1]);
 }
 
-static void put_names(pm_text *json, const char *key, const char *const *names, uint32_t count) {
+static void put_names(json_t *json, const char *key, const char *const *names, uint32_t count) {
   pm_put_strings(json, key, (pm_strings){(const char **)names, count, count});
 }
 
-void pm_put_page_data(pm_text *json, const pm_command *command, const pm_listing *listing) {
-  page p = {.json = json, .arena = command->arena, .sources = {command}};
+/* A tree of all loops would take many times the memory of their text, so each is added alone. */
+void pm_add_page_data(pm_text *out, const pm_command *command, const pm_listing *listing) {
+  page p = {.arena = command->arena, .sources = {command}};
   const pm_rows *rows = &listing->rows;
   derive(&p, rows, pm_option_value(command, "thorough"));
   for (uint32_t i = 0; i < rows->count; i++)
     pm_map_set(p.arena, &p.positions, (uintptr_t)rows->at[i].loop, i + 1);
-  pm_put_open(json, NULL, '{');
-  pm_put_string(json, "version", PM_VERSION);
+  pm_text_add(out, "{\"version\":\"" PM_VERSION "\",\"loops\":[");
+  for (uint32_t i = 0; i < rows->count; i++) {
+    pm_text_add(out, i ? ",[" : "[");
+    add_loop(&p, out, &rows->at[i], p.derivations[i]);
+  }
+  pm_text_add(out, "],");
+  json_t *json = json_object();
   pm_put_strings(json, "binaries", command->operands);
   pm_put_number(json, "profiledShare", listing->profiled ? listing->profiled_share : NAN);
   put_names(json, "assumptions", pm_assumption_texts, PM_ASSUMPTIONS);
   put_names(json, "penalties", pm_penalty_names, PM_PENALTIES);
   pm_put_string(json, "columns", COLUMNS);
-  pm_put_open(json, "loops", '[');
-  PM_EACH(row, *rows)
-    put_loop(&p, row, p.derivations[row - rows->at]);
-  pm_put_close(json, ']');
-  pm_put_open(json, "machines", '[');
+  json_t *machines = pm_put_array(json, "machines");
   PM_EACH(row, p.machines)
-    put_machine(json, *row);
-  pm_put_close(json, ']');
-  pm_put_open(json, "files", '[');
+    put_machine(pm_put_object(machines, NULL), *row);
+  json_t *files = pm_put_array(json, "files");
   for (uint32_t file = 0; file < p.shown.count; file++)
-    put_file(json, p.sources.files.at[file], p.shown.at[file]);
-  pm_put_close(json, ']');
-  pm_put_close(json, '}');
+    put_file(p.arena, pm_put_object(files, NULL), p.sources.files.at[file], p.shown.at[file]);
+  add_json(out, json, JSON_EMBED);
+  pm_text_add(out, "}");
 }

@@ -4,6 +4,6 @@
 
 #include "tool/show/listing.h"
 
-void pm_put_page_data(pm_text *json, const pm_command *command, const pm_listing *listing);
+void pm_add_page_data(pm_text *out, const pm_command *command, const pm_listing *listing);
 
 #endif

@@ -23,12 +23,10 @@ static const char *page_of(const pm_command *command, const pm_listing *listing)
                            pm_text_report_details_js, pm_text_report_js};
   const char *rest = pm_text_report_html;
   pm_text html = {.arena = command->arena};
-  pm_text json = {.arena = command->arena};
-  pm_put_page_data(&json, command, listing);
   add_until(&html, &rest, "/* style */");
   pm_text_add(&html, pm_text_report_css);
   add_until(&html, &rest, "\"data goes here\"");
-  pm_text_append(&html, json.bytes, json.size);
+  pm_add_page_data(&html, command, listing);
   add_until(&html, &rest, "/* script */");
   for (size_t i = 0; i < PM_COUNT_OF(scripts); i++)
     pm_text_add(&html, scripts[i]);

@@ -10,15 +10,10 @@ void pm_print_csv(pm_arena *arena, const pm_listing *listing);
 void pm_print_json(pm_arena *arena, const pm_listing *listing);
 void pm_print_sarif(pm_arena *arena, const pm_listing *listing);
 
-/* Adds the keys of ROW to the object that is open in JSON. */
-void pm_put_row(pm_text *json, const pm_row *row);
-void pm_put_advice(pm_text *out, const char *key, const pm_row *row);
-
-/* Returns a new object with the keys that `perfmodel gpu --format json` starts with. */
-json_t *pm_verdict_json(const pm_offload_verdict *verdict);
-
-/* Print a field of CSV, and END after it.  An unknown figure is empty. */
-void pm_csv_text(const char *text, char end);
-void pm_csv_number(double value, char end);
+/* Returns a new object. */
+json_t *pm_row_json(pm_arena *arena, const pm_row *row);
+void pm_put_advice(json_t *out, const char *key, const pm_row *row);
+/* Adds the keys that `perfmodel gpu --format json` starts with. */
+void pm_put_offload(json_t *out, const pm_offload_verdict *verdict);
 
 #endif

@@ -1,33 +1,11 @@
 /* perfmodel show --format csv, after RFC 4180.  An unknown figure is an empty field. */
 #include "tool/show/show.h"
 #include "tool/binary/symbols.h"
+#include "tool/common/csv.h"
 
 #include "base/number.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
-
-void pm_csv_text(const char *text, char end) {
-  text = text ? text : "";
-  /* A spreadsheet would run a field that starts like a formula, also after spaces. */
-  const char *start = text + strspn(text, " ");
-  bool formula = *start && strchr("=+-@\t\r\n", *start);
-  bool quoted = formula || strpbrk(text, ",;\t\"\r\n");
-  fputs(!quoted ? "" : formula ? "\"'" : "\"", stdout);
-  for (; *text; text++) {
-    if (*text == '"')
-      putchar('"');
-    putchar(*text);
-  }
-  printf("%s%c", quoted ? "\"" : "", end);
-}
-
-void pm_csv_number(double value, char end) {
-  if (isfinite(value))
-    printf("%.12g", value);
-  putchar(end);
-}
 
 static void print_row(pm_arena *arena, const pm_row *row) {
   const pm_prediction *loop = row->loop;

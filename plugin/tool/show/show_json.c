@@ -1,5 +1,4 @@
 /* perfmodel show --format json.  doc/show.md describes the keys. */
-#include "tool/common/json_text.h"
 #include "tool/show/show.h"
 #include "tool/binary/symbols.h"
 
@@ -7,17 +6,16 @@
 
 #include <math.h>
 
-static void put_identity(pm_text *out, const pm_row *row) {
+static void put_identity(pm_arena *arena, json_t *out, const pm_row *row) {
   const pm_prediction *loop = row->loop;
   pm_put_string(out, "file", loop->place.file);
   pm_put_number(out, "line", loop->place.line);
   pm_put_number(out, "column", loop->place.column);
-  pm_put_string(out, "function", pm_demangle(out->arena, loop->place.function, false));
-  pm_put_string(out, "signature", pm_demangle(out->arena, loop->place.function, true));
-  pm_put_open(out, "inlined_into", '[');
+  pm_put_string(out, "function", pm_demangle(arena, loop->place.function, false));
+  pm_put_string(out, "signature", pm_demangle(arena, loop->place.function, true));
+  json_t *inlined_into = pm_put_array(out, "inlined_into");
   PM_EACH(frame, loop->place.inlined_into)
-    pm_put_string(out, NULL, pm_demangle(out->arena, frame->function, false));
-  pm_put_close(out, ']');
+    pm_put_string(inlined_into, NULL, pm_demangle(arena, frame->function, false));
   pm_put_number(out, "depth", loop->depth);
   pm_put_bool(out, "innermost", !loop->outer);
   pm_put_string(out, "directive", loop->directive);
@@ -29,132 +27,96 @@ static void put_identity(pm_text *out, const pm_row *row) {
 }
 
 /* Lists those of the COUNT NAMES whose bit is set in BITS. */
-static void put_flags(pm_text *out, const char *key, uint32_t bits, const char *const *names,
+static void put_flags(json_t *out, const char *key, uint32_t bits, const char *const *names,
                       int count) {
-  pm_put_open(out, key, '[');
+  json_t *list = pm_put_array(out, key);
   for (int bit = 0; bit < count; bit++)
     if (bits >> bit & 1)
-      pm_put_string(out, NULL, names[bit]);
-  pm_put_close(out, ']');
+      pm_put_string(list, NULL, names[bit]);
 }
 
-static void put_inputs(pm_text *out, const pm_prediction *loop) {
-  pm_put_open(out, "sizes", '[');
-  PM_EACH(size, loop->sizes) {
-    pm_put_open(out, NULL, '{');
-    pm_put_string(out, "name", size->name);
-    pm_put_number(out, "value", size->value);
-    pm_put_string(out, "origin", pm_origin_names[size->origin]);
-    pm_put_close(out, '}');
-  }
-  pm_put_close(out, ']');
-  put_flags(out, "assumptions", loop->assumptions, pm_assumption_texts, PM_ASSUMPTIONS);
-}
-
-static void put_work(pm_text *out, const pm_prediction *loop) {
+static void put_work(pm_arena *arena, json_t *out, const pm_prediction *loop) {
   pm_put_number(out, "trip_count", loop->trip_count);
   pm_put_number(out, "iterations_per_pass", loop->iterations_per_pass);
-  pm_put_strings(out, "optimisations", pm_transform_names(out->arena, loop));
+  pm_put_strings(out, "optimisations", pm_transform_names(arena, loop));
   pm_put_number(out, "nest_seconds", loop->nest_seconds);
   pm_put_number(out, "flops_per_iteration", loop->flops);
   pm_put_number(out, "executed_flops_per_iteration", loop->executed_flops);
-  pm_put_open(out, "accesses", '[');
+  json_t *accesses = pm_put_array(out, "accesses");
   PM_EACH(stream, loop->accesses) {
-    pm_put_open(out, NULL, '{');
-    pm_put_string(out, "array", stream->array);
-    pm_put_bool(out, "write", stream->write);
-    pm_put_number(out, "element_bytes", stream->element_bytes);
-    pm_put_number(out, "stride_bytes", stream->stride_bytes);
+    json_t *item = pm_put_object(accesses, NULL);
+    pm_put_string(item, "array", stream->array);
+    pm_put_bool(item, "write", stream->write);
+    pm_put_number(item, "element_bytes", stream->element_bytes);
+    pm_put_number(item, "stride_bytes", stream->stride_bytes);
     if (stream->stride)
-      pm_put_string(out, "stride", stream->stride);
-    pm_put_close(out, '}');
+      pm_put_string(item, "stride", stream->stride);
   }
-  pm_put_close(out, ']');
 }
 
-static void put_verdict(pm_text *out, const pm_prediction *loop) {
+static void put_verdict(pm_arena *arena, json_t *out, const pm_prediction *loop) {
   bool timed = loop->status != PM_SKIPPED;
   pm_put_number(out, "cycles_per_iteration", loop->cycles);
   if (timed)
     pm_put_numbers(out, "range", loop->range, PM_COUNT_OF(loop->range));
   else
-    pm_put_null(out, "range");
+    pm_put(out, "range", json_null());
   pm_put_string(out, "confidence", timed ? pm_confidence_names[loop->confidence] : NULL);
-  pm_put_strings(out, "confidence_reasons", pm_doubts(out->arena, loop));
+  pm_put_strings(out, "confidence_reasons", pm_doubts(arena, loop));
   pm_put_string(out, "bound", timed ? pm_bottleneck_names[loop->bound] : NULL);
 }
 
-static void put_thresholds(pm_text *out, const pm_prediction *loop) {
-  pm_put_open(out, "thresholds", '[');
+static void put_thresholds(json_t *out, const pm_prediction *loop) {
+  json_t *thresholds = pm_put_array(out, "thresholds");
   for (uint32_t level = 0; level < loop->links.count; level++)
     PM_EACH(threshold, loop->thresholds) {
       if (level >= threshold->holds_up_to.count || isnan(threshold->holds_up_to.at[level]))
         continue;
-      pm_put_open(out, NULL, '{');
-      pm_put_string(out, "level", pm_level_name(level, loop->links.count));
-      pm_put_string(out, "symbol", threshold->symbol);
-      pm_put_number(out, "holds_up_to", threshold->holds_up_to.at[level]);
-      pm_put_string(out, "kind", threshold->whole ? "whole" : "layer");
-      pm_put_string(out, "footprint_bytes", threshold->footprint);
-      pm_put_close(out, '}');
+      json_t *item = pm_put_object(thresholds, NULL);
+      pm_put_string(item, "level", pm_level_name(level, loop->links.count));
+      pm_put_string(item, "symbol", threshold->symbol);
+      pm_put_number(item, "holds_up_to", threshold->holds_up_to.at[level]);
+      pm_put_string(item, "kind", threshold->whole ? "whole" : "layer");
+      pm_put_string(item, "footprint_bytes", threshold->footprint);
     }
-  pm_put_close(out, ']');
 }
 
-static void put_saturated(pm_text *out, const pm_row *row) {
-  pm_put_number(out, "cycles_per_iteration", pm_saturated_cycles(row->loop));
-  pm_put_string(out, "bound", pm_bottleneck_names[pm_saturated_bound(row->loop)]);
-}
-
-static void put_turn(pm_text *out, const pm_row *row) {
-  pm_put_string(out, "sizes", row->loop->scaled);
-  pm_put_number(out, "value", row->loop->memory_above);
-}
-
-static void put_ecm(pm_text *out, const pm_row *row) {
-  const pm_prediction *loop = row->loop;
+static void put_ecm(pm_arena *arena, json_t *out, const pm_prediction *loop) {
   uint32_t caches = loop->links.count;
   pm_put_number(out, "t_ol", loop->t_ol);
   pm_put_number(out, "t_nol", loop->t_nol);
   pm_put_number(out, "saturation_cores", loop->saturation_cores);
-  pm_put_open(out, "links", '[');
+  json_t *links = pm_put_array(out, "links");
   for (uint32_t level = 0; level < caches; level++) {
-    pm_put_open(out, NULL, '{');
-    pm_put_string(out, "name", pm_link_name(out->arena, level, caches));
-    pm_put_number(out, "load_bytes", loop->links.at[level].load_bytes);
-    pm_put_number(out, "store_bytes", loop->links.at[level].store_bytes);
-    pm_put_number(out, "cycles", loop->links.at[level].cycles);
-    pm_put_close(out, '}');
+    json_t *item = pm_put_object(links, NULL);
+    pm_put_string(item, "name", pm_link_name(arena, level, caches));
+    pm_put_number(item, "load_bytes", loop->links.at[level].load_bytes);
+    pm_put_number(item, "store_bytes", loop->links.at[level].store_bytes);
+    pm_put_number(item, "cycles", loop->links.at[level].cycles);
   }
-  pm_put_close(out, ']');
-  pm_put_open(out, "penalties", '[');
+  json_t *penalties = pm_put_array(out, "penalties");
   for (uint32_t kind = 0; kind < loop->penalties.count && kind < PM_PENALTIES; kind++)
     if (loop->penalties.at[kind] != 0) {
-      pm_put_open(out, NULL, '{');
-      pm_put_string(out, "name", pm_penalty_names[kind]);
-      pm_put_number(out, "cycles", loop->penalties.at[kind]);
-      pm_put_close(out, '}');
+      json_t *item = pm_put_object(penalties, NULL);
+      pm_put_string(item, "name", pm_penalty_names[kind]);
+      pm_put_number(item, "cycles", loop->penalties.at[kind]);
     }
-  pm_put_close(out, ']');
   put_flags(out, "traffic_refinements", loop->refinements, pm_refinement_names, PM_REFINEMENTS);
-  pm_put_open(out, "by_level", '{');
+  json_t *by_level = pm_put_object(out, "by_level");
   for (uint32_t level = 0; level <= caches; level++)
-    pm_put_number(out, pm_level_name(level, caches), loop->by_level.at[level]);
-  pm_put_close(out, '}');
+    pm_put_number(by_level, pm_level_name(level, caches), loop->by_level.at[level]);
 }
 
-static void put_roofline(pm_text *out, const pm_row *row) {
-  const pm_prediction *loop = row->loop;
+static void put_roofline(json_t *out, const pm_prediction *loop) {
   pm_put_number(out, "cycles_per_iteration", pm_roofline_cycles(loop));
   pm_put_number(out, "flops_per_byte", pm_stored_value(loop->flops / pm_memory_bytes(loop)));
-  pm_put_open(out, "roofs", '{');
+  json_t *roofs = pm_put_object(out, "roofs");
   for (uint32_t roof = 0; roof < loop->roofs.count; roof++)
-    pm_put_number(out, roof ? pm_level_name(roof - 1, loop->links.count) : "core",
+    pm_put_number(roofs, roof ? pm_level_name(roof - 1, loop->links.count) : "core",
                   loop->roofs.at[roof]);
-  pm_put_close(out, '}');
 }
 
-static void put_measured(pm_text *out, const pm_row *row) {
+static void put_measured(json_t *out, const pm_row *row) {
   const pm_measured *measured = &row->measured;
   pm_put_number(out, "samples", measured->samples);
   pm_put_number(out, "share", pm_stored_value(measured->share));
@@ -164,61 +126,87 @@ static void put_measured(pm_text *out, const pm_row *row) {
   pm_put_number(out, "possible_saving", pm_stored_value(pm_possible_saving(row)));
 }
 
-void pm_put_advice(pm_text *out, const char *key, const pm_row *row) {
-  if (!row->advice) {
-    pm_put_null(out, key);
-    return;
-  }
-  pm_put_open(out, key, '[');
-  PM_EACH(advice, *row->advice) {
-    pm_put_open(out, NULL, '{');
-    pm_put_string(out, "id", pm_advice_names[advice->id].id);
-    pm_put_number(out, "speedup", advice->speedup);
-    pm_put_string(out, "text", advice->text);
-    pm_put_bool(out, "attained", advice->attained);
-    pm_put_close(out, '}');
-  }
-  pm_put_close(out, ']');
+static void put_numbers(json_t *out, const char *key, pm_indices numbers) {
+  json_t *list = pm_put_array(out, key);
+  PM_EACH(number, numbers)
+    pm_put_number(list, NULL, *number);
 }
 
-/* Adds an object with the keys of FILL if it is PRESENT, and else null. */
-static void put_part(pm_text *out, const char *key, const pm_row *row, bool present,
-                     void (*fill)(pm_text *, const pm_row *)) {
-  if (!present) {
-    pm_put_null(out, key);
+void pm_put_offload(json_t *out, const pm_offload_verdict *verdict) {
+  pm_put_string(out, "gpu", verdict->gpu);
+  pm_put_string(out, "reason", verdict->reason);
+  pm_put_string(out, "conditions", verdict->conditions);
+  pm_put_string(out, "parallelism", verdict->parallelism);
+  pm_put_number(out, "kernel_seconds", verdict->kernel_seconds);
+  pm_put_number(out, "transfer_seconds", verdict->transfer_seconds);
+  pm_put_number(out, "cpu_seconds", verdict->cpu_seconds);
+  pm_put_number(out, "cpu_cores", verdict->reason ? NAN : (double)verdict->cpu_cores);
+  pm_put_number(out, "speedup", pm_offload_speedup(verdict));
+  pm_put_string(out, "bound", verdict->bound);
+  pm_put_string(out, "limiter", pm_offload_limiter(verdict));
+  pm_put_bool(out, "assumed_sizes", verdict->flags & PM_VERDICT_ASSUMED);
+  pm_put_number(pm_put_object(out, "break_even"), "steps", verdict->break_even_steps);
+  json_t *plan = pm_put_object_if(out, "plan", !verdict->reason);
+  if (!plan)
     return;
-  }
-  pm_put_open(out, key, '{');
-  fill(out, row);
-  pm_put_close(out, '}');
+  put_numbers(plan, "block", verdict->block);
+  put_numbers(plan, "cells", verdict->cells);
+  pm_put_number(plan, "depth", verdict->depth);
+  pm_put_string(plan, "ghost", verdict->ghost);
+  json_t *storage = pm_put_object(plan, "storage");
+  PM_EACH(choice, verdict->storage)
+    pm_put_string(storage, choice->array, choice->strategy);
+  json_t *stencil = pm_put_object_if(out, "stencil", verdict->stencil);
+  if (stencil)
+    pm_put_string(stencil, "description", verdict->stencil);
 }
 
-void pm_put_row(pm_text *json, const pm_row *row) {
+void pm_put_advice(json_t *out, const char *key, const pm_row *row) {
+  json_t *list = pm_put(out, key, row->advice ? json_array() : json_null());
+  if (row->advice)
+    PM_EACH(advice, *row->advice) {
+      json_t *item = pm_put_object(list, NULL);
+      pm_put_string(item, "id", pm_advice_names[advice->id].id);
+      pm_put_number(item, "speedup", advice->speedup);
+      pm_put_string(item, "text", advice->text);
+      pm_put_bool(item, "attained", advice->attained);
+    }
+}
+
+json_t *pm_row_json(pm_arena *arena, const pm_row *row) {
   const pm_prediction *loop = row->loop;
   bool timed = loop->status != PM_SKIPPED;
-  put_identity(json, row);
-  put_inputs(json, loop);
-  put_work(json, loop);
-  put_verdict(json, loop);
-  put_part(json, "saturated", row, timed, put_saturated);
-  put_thresholds(json, loop);
-  put_part(json, "memory_bound_above", row, loop->scaled, put_turn);
-  put_part(json, "ecm", row, timed, put_ecm);
-  put_part(json, "roofline", row, timed, put_roofline);
-  put_part(json, "measured", row, row->measured.known, put_measured);
-  pm_put_tree(json, "offload",
-              loop->offload.count ? pm_verdict_json(loop->offload.at) : json_null());
-  pm_put_advice(json, "advice", row);
+  json_t *out = json_object();
+  json_t *part;
+  put_identity(arena, out, row);
+  pm_put_sizes(out, loop->sizes.at, loop->sizes.count);
+  put_flags(out, "assumptions", loop->assumptions, pm_assumption_texts, PM_ASSUMPTIONS);
+  put_work(arena, out, loop);
+  put_verdict(arena, out, loop);
+  if ((part = pm_put_object_if(out, "saturated", timed))) {
+    pm_put_number(part, "cycles_per_iteration", pm_saturated_cycles(loop));
+    pm_put_string(part, "bound", pm_bottleneck_names[pm_saturated_bound(loop)]);
+  }
+  put_thresholds(out, loop);
+  if ((part = pm_put_object_if(out, "memory_bound_above", loop->scaled))) {
+    pm_put_string(part, "sizes", loop->scaled);
+    pm_put_number(part, "value", loop->memory_above);
+  }
+  if ((part = pm_put_object_if(out, "ecm", timed)))
+    put_ecm(arena, part, loop);
+  if ((part = pm_put_object_if(out, "roofline", timed)))
+    put_roofline(part, loop);
+  if ((part = pm_put_object_if(out, "measured", row->measured.known)))
+    put_measured(part, row);
+  if ((part = pm_put_object_if(out, "offload", loop->offload.count)))
+    pm_put_offload(part, loop->offload.at);
+  pm_put_advice(out, "advice", row);
+  return out;
 }
 
 void pm_print_json(pm_arena *arena, const pm_listing *listing) {
-  pm_text json = {.arena = arena};
   pm_json_begin("loops");
-  PM_EACH(row, listing->rows) {
-    json.size = 0;
-    put_part(&json, NULL, row, true, pm_put_row);
-    fputs(row == listing->rows.at ? "\n" : ",\n", stdout);
-    fputs(json.bytes, stdout);
-  }
+  PM_EACH(row, listing->rows)
+    pm_json_item(pm_row_json(arena, row), row == listing->rows.at);
   pm_json_end();
 }

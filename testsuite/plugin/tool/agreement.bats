@@ -60,3 +60,12 @@ END
   diff <(loops . summary.o) <(loops . summary.o --start cold --traffic refined --ranks 1 --machine haswell)
   run -2 perfmodel show summary.o --start warm
 }
+
+@test "the compiler and the tool both doubt a machine of another architecture" {
+  local other=neoverse-v1
+  [[ $("$GCC" -dumpmachine) == x86* ]] || other=haswell
+  echo 'void f(int n, double *a) { for (int i = 0; i < n; i++) a[i] *= 2; }' >a.c
+  compile "$P-machine=$other" -c a.c
+  [[ $(loops '.[0].confidence_reasons' a.o) == *'the machine lacks these instructions'* ]]
+  [ "$(loops . a.o)" = "$(loops . a.o --machine $other)" ]
+}

@@ -85,6 +85,11 @@ refused() {
   same_when_saved t.csv "$@"
   sed 's/,/;/g; s/0\./0,/; s/$/;;/; 1s/block/Block/; 1s/;;$/;remarks;/; 2i;;;;;;;' t.csv.clean >t.csv
   "$@" | diff expected -
+  sed 's/[^,]*/" & "/g; s/,/\t/g; 1s/$/\tremarks/; 2,$s/$/\t"a ""b"",\tc"/' t.csv.clean >t.csv
+  "$@" | diff expected -
+  for row in 'k.o,"scale,32,1' 'k.o,scale,32,"1' 'k.o,sc"ale,32,1'; do
+    refused "binary,loop,block,seconds\n$row" 'f.yaml:2: a quote is not closed' gpu-train f.yaml
+  done
   refused 'binary,loop,blok,seconds' "f.yaml:1: unknown column 'blok'; did you mean 'block'?" gpu-train f.yaml
   refused 'binary,loop,block,seconds\nk.o,scale,32,0,5' 'f.yaml:2: expected 4 fields, found 5' gpu-train f.yaml
 }
