@@ -248,3 +248,18 @@ void attribute(int n, any *a, const long *b) {
   for (int i = 0; i < n; i++)
     a[i] = (double)b[i];
 }
+
+// is bessel: parallel i
+void bessel(int n, double *restrict a) {
+  for (int i = 0; i < n; i++)
+    a[i] = __builtin_y0(a[i]);
+}
+
+// lgamma leaves the sign in a variable that all iterations share.
+extern int signgam;
+void gamma_signs(int n, double *restrict a, int *restrict signs) {
+  for (int i = 0; i < n; i++) {
+    a[i] = __builtin_lgamma(a[i]);
+    signs[i] = signgam;
+  }
+}

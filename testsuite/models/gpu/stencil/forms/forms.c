@@ -206,6 +206,14 @@ void any_radius(int n, int r, int steps, double *a, double *b) {
   }
 }
 
+// is signs: no: line N calls lgamma
+void signs(int n, int m, int steps, double *a, double *b) {
+  STEPS {
+    INSIDE b[j * n + i] = lgamma(STAR(a));
+    SWAP(a, b)
+  }
+}
+
 // is printing: no: line N calls puts
 void printing(int n, int m, int steps, double *a, double *b) {
   STEPS {
