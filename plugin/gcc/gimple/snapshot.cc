@@ -13,7 +13,7 @@
 #include "gcc/gimple/surroundings.h"
 
 extern "C" {
-#include "ir/variants.h"
+#include "ir/editions.h"
 }
 
 namespace {

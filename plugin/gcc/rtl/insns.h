@@ -5,7 +5,7 @@
 #include "gcc/common/gcc.h"
 
 extern "C" {
-#include "ir/dependences.h"
+#include "ir/edges.h"
 }
 
 /* Returns the name under which a call to DECL, whose symbol is NAME, is recorded. */

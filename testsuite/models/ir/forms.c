@@ -1,7 +1,7 @@
 /* Assembly text to instruction forms, and the dependencies among instructions. */
 #include "../test.h"
 
-#include "ir/dependences.h"
+#include "ir/edges.h"
 #include "ir/form.h"
 
 static void assert_form(pm_syntax syntax, const char *line, const char *wanted) {

@@ -1,4 +1,4 @@
-#include "ir/variants.h"
+#include "ir/editions.h"
 
 #include "base/map.h"
 

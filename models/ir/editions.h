@@ -1,6 +1,6 @@
 /* Tells apart the symbols of a function that have one name. */
-#ifndef PM_IR_VARIANTS_H
-#define PM_IR_VARIANTS_H
+#ifndef PM_IR_EDITIONS_H
+#define PM_IR_EDITIONS_H
 
 #include "ir/facts.h"
 

@@ -1,6 +1,6 @@
 /* Finds the register and memory dependencies among the instructions of a machine loop. */
-#ifndef PM_IR_DEPENDENCES_H
-#define PM_IR_DEPENDENCES_H
+#ifndef PM_IR_EDGES_H
+#define PM_IR_EDGES_H
 
 #include "ir/facts.h"
 

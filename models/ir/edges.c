@@ -6,7 +6,7 @@
 
    Limits: addresses with different terms are taken not to overlap, and distances beyond
    PM_MAX_EDGE_DISTANCE are dropped, being too long to limit the speed. */
-#include "ir/dependences.h"
+#include "ir/edges.h"
 
 #include "base/map.h"
 
