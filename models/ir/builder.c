@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#define BOOL_TYPE PM_TYPE(PM_BOOL, 1)
-
 static pm_ref append(pm_builder *builder, const pm_node *node, bool outside) {
   *PM_PUSH(builder->arena, builder->nest->nodes) = *node;
   *PM_PUSH(builder->arena, builder->outside) = outside;
@@ -61,16 +59,16 @@ pm_ref pm_build_op(pm_builder *builder, pm_op op, pm_type type, pm_ref a, pm_ref
 static pm_ref predicate(pm_builder *builder, pm_op op, pm_ref a, pm_ref b) {
   pm_ref guard = builder->guard;
   builder->guard = 0;
-  pm_ref ref = pm_build_op(builder, op, BOOL_TYPE, a, b, 0);
+  pm_ref ref = pm_build_op(builder, op, PM_BOOL_TYPE, a, b, 0);
   builder->guard = guard;
   return ref;
 }
 
 pm_ref pm_build_not(pm_builder *builder, pm_ref condition) {
   if (!condition)
-    return pm_build_const(builder, BOOL_TYPE, 0);
+    return pm_build_const(builder, PM_BOOL_TYPE, 0);
   const pm_node *node = &builder->nest->nodes.at[condition];
-  if (node->op == PM_OP_NOT && node->type == BOOL_TYPE)
+  if (node->op == PM_OP_NOT && node->type == PM_BOOL_TYPE)
     return node->a;
   return predicate(builder, PM_OP_NOT, condition, 0);
 }

@@ -35,7 +35,7 @@ typedef struct reference {
 typedef struct finder {
   pm_arena *arena, *scratch;
   pm_version *version;
-  const pm_effects *effects;
+  const pm_dataflow *flows;
   reference *references;
   bool written[PM_MAX_REGISTERS];
   tracked registers[PM_MAX_REGISTERS]; /* these two are valid where written */
@@ -63,9 +63,9 @@ static void add_edge(finder *f, uint32_t insn, uint32_t edge) {
 }
 
 static bool may_precede_p(const finder *f, uint32_t earlier, uint32_t later) {
-  uint32_t block = f->effects[earlier].block;
-  return block >= 64 || block == f->effects[later].block ||
-         (f->effects[later].reached_by >> block & 1);
+  uint32_t block = f->flows[earlier].block;
+  return block >= 64 || block == f->flows[later].block ||
+         (f->flows[later].reached_by >> block & 1);
 }
 
 /* An update of REG in another arm of a branch counts as a producer: the arms of
@@ -85,7 +85,7 @@ static void link_register(finder *f, uint32_t insn, unsigned reg, pm_edge_kind k
   while (low-- > 0) {
     uint32_t writer = writers->at[low];
     if (may_precede_p(f, writer, insn) ||
-        (contains_p(&f->effects[writer].reads, reg) && contains_p(&f->effects[insn].writes, reg))) {
+        (contains_p(&f->flows[writer].reads, reg) && contains_p(&f->flows[insn].writes, reg))) {
       add_edge(f, insn, PM_EDGE(writer, 0U, kind));
       return;
     }
@@ -109,7 +109,7 @@ static bool add_term(tracked *sum, uint32_t unknown, uint64_t scale) {
   return true;
 }
 
-static bool evaluate(const finder *f, const pm_linear *linear, tracked *sum) {
+static bool evaluate(const finder *f, const pm_register_sum *linear, tracked *sum) {
   *sum = (tracked){.offset = (uint64_t)linear->offset, .symbol = linear->symbol};
   for (unsigned i = 0; i < linear->registers.count; i++) {
     unsigned reg = linear->registers.at[i];
@@ -125,18 +125,18 @@ static bool evaluate(const finder *f, const pm_linear *linear, tracked *sum) {
 }
 
 static void track(finder *f, uint32_t insn) {
-  const pm_effects *effects = &f->effects[insn];
+  const pm_dataflow *flow = &f->flows[insn];
   reference *ref = &f->references[insn];
   ref->terms = 0;
-  if (effects->address.known && evaluate(f, &effects->address, &ref->address)) {
+  if (flow->address.known && evaluate(f, &flow->address, &ref->address)) {
     ref->terms = pm_hash_mix(0, ref->address.symbol);
     for (uint32_t t = 0; t < ref->address.count; t++)
       ref->terms += pm_hash_mix(ref->address.unknown[t], ref->address.scale[t]);
   }
   tracked result;
-  bool known = effects->result.known && evaluate(f, &effects->result, &result);
-  for (unsigned i = 0; i < effects->writes.count; i++) {
-    unsigned reg = effects->writes.at[i];
+  bool known = flow->result.known && evaluate(f, &flow->result, &result);
+  for (unsigned i = 0; i < flow->writes.count; i++) {
+    unsigned reg = flow->writes.at[i];
     uint32_t fresh = PM_MAX_REGISTERS + insn * PM_MAX_OPERAND_REGISTERS + i;
     f->registers[reg] = i == 0 && known ? result : unknown_value(fresh);
     if (!f->written[reg])
@@ -178,8 +178,8 @@ static void link_load(finder *f, uint32_t load, uint32_t last) {
       uint32_t store = next - 1;
       next = f->references[store].earlier_store;
       uint64_t start = f->references[store].address.offset - distance * step;
-      uint32_t stored = f->effects[store].store_bytes;
-      uint32_t loaded = f->effects[load].load_bytes;
+      uint32_t stored = f->flows[store].store_bytes;
+      uint32_t loaded = f->flows[load].load_bytes;
       if ((distance || (store < load && may_precede_p(f, store, load))) &&
           overlap_p(start, stored, address->offset, loaded)) {
         bool whole = loaded <= stored && address->offset - start <= stored - loaded;
@@ -191,14 +191,14 @@ static void link_load(finder *f, uint32_t load, uint32_t last) {
   }
 }
 
-void pm_find_dependences(pm_arena *arena, pm_version *version, const pm_effects *effects) {
+void pm_find_edges(pm_arena *arena, pm_version *version, const pm_dataflow *flows) {
   pm_arena scratch = pm_arena_scratch(arena);
   uint32_t count = version->insns.count;
   finder f; /* not zeroed as a whole: most of it is the registers */
   f.arena = arena;
   f.scratch = &scratch;
   f.version = version;
-  f.effects = effects;
+  f.flows = flows;
   f.references = pm_reserve(&scratch, count, sizeof(reference));
   memset(f.written, 0, sizeof f.written);
 
@@ -206,17 +206,17 @@ void pm_find_dependences(pm_arena *arena, pm_version *version, const pm_effects 
   for (uint32_t i = 0; i < count; i++) {
     track(&f, i);
     reference *ref = &f.references[i];
-    if (effects[i].store_bytes && ref->terms) {
+    if (flows[i].store_bytes && ref->terms) {
       ref->earlier_store = pm_map_get(&last_store, ref->terms);
       pm_map_set(&scratch, &last_store, ref->terms, i + 1);
     }
   }
   for (uint32_t i = 0; i < count; i++) {
-    for (unsigned r = 0; r < effects[i].reads.count; r++)
-      link_register(&f, i, effects[i].reads.at[r], PM_EDGE_DATA);
-    for (unsigned r = 0; r < effects[i].address_reads.count; r++)
-      link_register(&f, i, effects[i].address_reads.at[r], PM_EDGE_ADDRESS);
-    if (effects[i].load_bytes && f.references[i].terms)
+    for (unsigned r = 0; r < flows[i].reads.count; r++)
+      link_register(&f, i, flows[i].reads.at[r], PM_EDGE_DATA);
+    for (unsigned r = 0; r < flows[i].address_reads.count; r++)
+      link_register(&f, i, flows[i].address_reads.at[r], PM_EDGE_ADDRESS);
+    if (flows[i].load_bytes && f.references[i].terms)
       link_load(&f, i, pm_map_get(&last_store, f.references[i].terms));
   }
   pm_arena_release(&scratch);

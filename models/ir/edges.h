@@ -12,27 +12,27 @@ typedef struct pm_registers {
 } pm_registers;
 
 /* The value symbol + offset + the sum of scale[i] * register[i]. */
-typedef struct pm_linear {
+typedef struct pm_register_sum {
   bool known;
   pm_registers registers;
   int64_t scale[PM_MAX_OPERAND_REGISTERS];
   int64_t offset;
   uint64_t symbol; /* identifies a link-time address, or 0 */
-} pm_linear;
+} pm_register_sum;
 
-/* The effects of one instruction. */
-typedef struct pm_effects {
+/* What one instruction reads and writes. */
+typedef struct pm_dataflow {
   pm_registers reads, address_reads, writes;
-  pm_linear result;  /* of the first register written */
-  pm_linear address; /* of its load or store */
+  pm_register_sum result;  /* of the first register written */
+  pm_register_sum address; /* of its load or store */
   uint32_t load_bytes, store_bytes;
   uint32_t block;      /* its basic block, numbered in the order of the instructions */
   uint64_t reached_by; /* bit b: block b may run before it in the same pass; used for b < 64 */
-} pm_effects;
+} pm_dataflow;
 
 void pm_registers_add(pm_registers *set, unsigned reg);
 
-/* Sets the edges of VERSION's instructions from their EFFECTS. */
-void pm_find_dependences(pm_arena *arena, pm_version *version, const pm_effects *effects);
+/* Sets the edges of VERSION's instructions from their FLOWS. */
+void pm_find_edges(pm_arena *arena, pm_version *version, const pm_dataflow *flows);
 
 #endif

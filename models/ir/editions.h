@@ -4,8 +4,8 @@
 
 #include "ir/facts.h"
 
-/* On entry, the `variant` of each symbol in FUNCTION is any number that identifies its value. Makes
+/* On entry, the `edition` of each symbol in FUNCTION is any number that identifies its value. Makes
    those small, and clears them and the lines where a name has one value only. */
-void pm_number_variants(pm_arena *arena, pm_function *function);
+void pm_number_editions(pm_arena *arena, pm_function *function);
 
 #endif

@@ -142,7 +142,7 @@ pm_ref pm_lowerer::aged(pm_ref ref, uint64_t age, uint32_t line) {
     return known;
   copy.a = ref;
   copy.flags &= ~PM_NODE_ARGUMENT;
-  copy.variant = pm_hash_mix(copy.variant, age);
+  copy.edition = pm_hash_mix(copy.edition, age);
   copy.line = root ? line : 0;
   pm_ref made = pm_build_outside(&builder, &copy);
   pm_map_set(arena, &elders, key, made);
@@ -157,7 +157,7 @@ pm_ref pm_lowerer::content_at(pm_address place, tree type, tree reference, tree 
   while (node(present.base).op == PM_OP_SYMBOL && node(present.base).a)
     present.base = node(present.base).a;
   pm_ref named = named_content(present, type, reference);
-  uint64_t age = present.base == place.base ? 0 : node(place.base).variant | uint64_t(1) << 32;
+  uint64_t age = present.base == place.base ? 0 : node(place.base).edition | uint64_t(1) << 32;
   tree last = state == entry_memory ? NULL_TREE : last_change(place, type, reference, state);
   if (last && last != last_change(place, type, reference, entry_memory))
     age = pm_hash_mix(age, SSA_NAME_VERSION(last) + 1);

@@ -241,7 +241,7 @@ pm_ref pm_lowerer::comparison(tree_code code, tree left, tree right) {
   auto compare = [&](pm_op op, pm_ref x, pm_ref y) {
     pm_node made = {};
     made.op = op;
-    made.type = PM_TYPE(PM_BOOL, 1);
+    made.type = PM_BOOL_TYPE;
     made.a = x;
     made.b = y;
     return outside_depth ? pm_build_outside(&builder, &made)

@@ -182,7 +182,7 @@ pm_ref pm_lowerer::content(pm_address place, tree type, tree reference, tree mem
   pm_ref named = content_at(place, type, reference, memory_state);
   if (stored && named_p(stored))
     return stand_in(node(named).name, type, stored,
-                    pm_hash_mix(node(named).variant, SSA_NAME_VERSION(memory_state)));
+                    pm_hash_mix(node(named).edition, SSA_NAME_VERSION(memory_state)));
   if (!stored || (named_p(named) && node(stored).op != PM_OP_SYMBOL))
     return named;
   /* A block from malloc, say, is known by the first member that it is found in. */
@@ -241,9 +241,9 @@ pm_ref pm_lowerer::named_content(pm_address place, tree type, tree reference) {
     pm_ref first = builder.nest->nodes.count;
     ref = member_value(place, type, member);
     for (; first < builder.nest->nodes.count; first++)
-      if (node(first).op == PM_OP_SYMBOL && !node(first).variant)
-        builder.nest->nodes.at[first].variant =
-            pm_hash_mix(node(origin(place.base)).variant, place.offset + 1);
+      if (node(first).op == PM_OP_SYMBOL && !node(first).edition)
+        builder.nest->nodes.at[first].edition =
+            pm_hash_mix(node(origin(place.base)).edition, place.offset + 1);
     if (passed_in)
       pm_map_set(arena, &fields, ref, pm_field_key(member.field));
     /* Only an outlined region's own regions need to know which field a symbol came from. */

@@ -90,7 +90,7 @@ pm_ref pm_lowerer::stand_in(const char *name, const_tree type, pm_ref likely, ui
     return known;
   pm_ref ref = symbol(name, type);
   builder.nest->nodes.at[ref].a = likely;
-  builder.nest->nodes.at[ref].variant = identity;
+  builder.nest->nodes.at[ref].edition = identity;
   pm_map_set(arena, &elders, key, ref);
   return ref;
 }
@@ -156,7 +156,7 @@ pm_ref pm_lowerer::object(tree decl) {
   ref = symbol(name, ptr_type_node, PM_NODE_OBJECT,
                pm_integer_or(TYPE_SIZE_UNIT(TREE_TYPE(decl)), 0));
   types.at[types.count - 1] = TREE_TYPE(decl);
-  builder.nest->nodes.at[ref].variant = pm_hash_mix(PM_HASH_SEED, key);
+  builder.nest->nodes.at[ref].edition = pm_hash_mix(PM_HASH_SEED, key);
   pm_map_set(arena, &objects, key, ref);
   if (DECL_P(decl) && pm_common_member(decl, 0)) {
     *PM_PUSH(arena, types) = decl;
@@ -228,7 +228,7 @@ pm_ref pm_lowerer::outside_choice(gphi *phi, edge first, edge second) {
         node(arm == yes ? no : yes).op == PM_OP_CONST) {
       const char *name = pm_source_name(arena, gimple_phi_result(phi));
       return stand_in(name ? name : node(arm).name, type, arm,
-                      pm_hash_mix(node(arm).variant, SSA_NAME_VERSION(gimple_phi_result(phi))));
+                      pm_hash_mix(node(arm).edition, SSA_NAME_VERSION(gimple_phi_result(phi))));
     }
   return yes == no ? yes : operation(PM_OP_SELECT, type, condition, yes, no);
 }
@@ -298,8 +298,8 @@ pm_ref pm_lowerer::outside_value(tree name) {
   pm_node &made = builder.nest->nodes.at[ref];
   made.name = own_name;
   made.flags |= counted || left ? PM_NODE_RESUMED : 0;
-  made.variant = made.variant
-                     ? made.variant
+  made.edition = made.edition
+                     ? made.edition
                      : pm_hash_mix(DECL_UID(current_function_decl), SSA_NAME_VERSION(name));
   /* On its way to an outlined region, the line of a symbol is the field that it came from. */
   (root ? made.line : made.memvar) = LOCATION_LINE(gimple_location(definition));

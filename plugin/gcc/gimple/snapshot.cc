@@ -25,8 +25,6 @@ const uint32_t max_nest_loops = 200;
 const int max_switch_cases = 16;
 const int max_blocks_to_abort = 4;
 
-const pm_type bool_type = PM_TYPE(PM_BOOL, 1);
-
 uint32_t count_statements(const pm_body *body) {
   uint32_t count = 0;
   PM_EACH(step, body->steps)
@@ -211,7 +209,7 @@ pm_ref nest_reader::enter(const pm_step *step) {
     return builder->guard = condition;
   pm_node guard = {};
   guard.op = PM_OP_GUARD;
-  guard.type = bool_type;
+  guard.type = PM_BOOL_TYPE;
   guard.a = condition;
   guard.weight = step->weight;
   pm_ref ref = pm_build_inside(builder, &guard);
@@ -258,8 +256,8 @@ pm_ref nest_reader::edge_condition(edge e) {
 void nest_reader::leave(const pm_body *body, edge e, pm_ref condition) {
   pm_node exit = {};
   exit.op = PM_OP_EXIT;
-  exit.type = bool_type;
-  exit.a = condition ? condition : pm_build_const(builder, bool_type, 1);
+  exit.type = PM_BOOL_TYPE;
+  exit.a = condition ? condition : pm_build_const(builder, PM_BOOL_TYPE, 1);
   if (body->exits.count > 1 && aborts_p(e))
     PM_EACH(other, body->exits)
       if (!aborts_p(*other)) {
@@ -430,7 +428,7 @@ void pm_take_snapshot() {
         pm_state.facts.nests.at[first].loops.at[0].flags |= PM_LOOP_ADJOINS;
       last = pm_state.facts.nests.count == first + 1 ? body : nullptr;
     }
-  pm_number_variants(&pm_state.arena, &pm_state.facts);
+  pm_number_editions(&pm_state.arena, &pm_state.facts);
   pm_copy_of(number_of_loops(cfun) - 1);
   pm_state.fn = pm_state.sources.count ? cfun : nullptr;
 }

@@ -22,7 +22,7 @@ void add_registers(pm_registers *set, const_rtx reg) {
 }
 
 /* Adds SCALE times X to SUM. */
-bool add_linear(pm_linear *sum, const_rtx x, int64_t scale) {
+bool add_linear(pm_register_sum *sum, const_rtx x, int64_t scale) {
   switch (GET_CODE(x)) {
   case REG:
     if (sum->registers.count == PM_MAX_OPERAND_REGISTERS || REGNO(x) >= PM_MAX_REGISTERS)
@@ -125,9 +125,9 @@ int rank(pm_class kind) {
 }
 
 struct decoder {
-  pm_effects &effects;
+  pm_dataflow &flow;
   pm_form form;
-  pm_effects writeback;
+  pm_dataflow writeback;
 
   void step_register(const_rtx reg, const_rtx next, int64_t bytes);
   void read_address(const_rtx mem);
@@ -149,9 +149,9 @@ void decoder::read_address(const_rtx mem) {
   subrtx_iterator::array_type array;
   FOR_EACH_SUBRTX(at, array, address, NONCONST)
     if (*at && REG_P(*at))
-      add_registers(&effects.address_reads, *at);
-  if (!effects.load_bytes && !effects.store_bytes)
-    effects.address.known = add_linear(&effects.address, address, 1);
+      add_registers(&flow.address_reads, *at);
+  if (!flow.load_bytes && !flow.store_bytes)
+    flow.address.known = add_linear(&flow.address, address, 1);
   rtx_code code = GET_CODE(address);
   int64_t bytes = bytes_of(GET_MODE(mem));
   if (code == PRE_MODIFY || code == POST_MODIFY)
@@ -167,12 +167,12 @@ void decoder::read(const_rtx x) {
     if (!part)
       continue;
     if (REG_P(part)) {
-      add_registers(&effects.reads, part);
+      add_registers(&flow.reads, part);
     } else if (GET_CODE(part) == CALL) {
       at.skip_subrtxes();
     } else if (MEM_P(part)) {
       read_address(part);
-      effects.load_bytes += bytes_of(GET_MODE(part));
+      flow.load_bytes += bytes_of(GET_MODE(part));
       at.skip_subrtxes();
     } else {
       pm_class kind = class_of(part);
@@ -194,13 +194,13 @@ void decoder::write(const_rtx set) {
     whole = false;
   if (MEM_P(target)) {
     read_address(target);
-    effects.store_bytes += bytes_of(GET_MODE(target));
+    flow.store_bytes += bytes_of(GET_MODE(target));
   } else if (REG_P(target)) {
     if (!whole)
-      add_registers(&effects.reads, target);
-    else if (!effects.writes.count && SCALAR_INT_MODE_P(GET_MODE(target)))
-      effects.result.known = add_linear(&effects.result, SET_SRC(set), 1);
-    add_registers(&effects.writes, target);
+      add_registers(&flow.reads, target);
+    else if (!flow.writes.count && SCALAR_INT_MODE_P(GET_MODE(target)))
+      flow.result.known = add_linear(&flow.result, SET_SRC(set), 1);
+    add_registers(&flow.writes, target);
   }
 }
 
@@ -280,9 +280,9 @@ bool pm_inline_assembly_p(const rtx_insn *insn) {
          (GET_CODE(PATTERN(insn)) == ASM_INPUT || asm_noperands(PATTERN(insn)) >= 0);
 }
 
-/* Starts an instruction, and returns its effects to be filled in. */
-pm_effects *pm_version_reader::start(const pm_insn_place &place) {
-  pm_effects *flow = PM_PUSH(&pm_state.arena, flows);
+/* Starts an instruction, and returns its dataflow to be filled in. */
+pm_dataflow *pm_version_reader::start(const pm_insn_place &place) {
+  pm_dataflow *flow = PM_PUSH(&pm_state.arena, flows);
   flow->block = place.block;
   flow->reached_by = place.reached_by;
   return flow;
@@ -325,7 +325,7 @@ void pm_version_reader::add(rtx_insn *insn, const pm_insn_place &place) {
   if (JUMP_P(insn) || CALL_P(insn))
     found.form.kind = CALL_P(insn) ? PM_CLASS_CALL : PM_CLASS_BRANCH;
   found.form.callee = CALL_P(insn) ? callee_of(insn) : nullptr;
-  if (found.form.kind == PM_CLASS_MOVE && !(found.effects.load_bytes | found.effects.store_bytes) &&
+  if (found.form.kind == PM_CLASS_MOVE && !(found.flow.load_bytes | found.flow.store_bytes) &&
       !renames_p(name))
     found.form.kind = PM_CLASS_INTEGER;
   end(found.form, place);
@@ -337,7 +337,7 @@ void pm_version_reader::add(rtx_insn *insn, const pm_insn_place &place) {
     }
   }
   if (found.writeback.writes.count) {
-    pm_effects *flow = start(place);
+    pm_dataflow *flow = start(place);
     flow->reads = found.writeback.reads;
     flow->writes = found.writeback.writes;
     flow->result = found.writeback.result;
@@ -348,7 +348,7 @@ void pm_version_reader::add(rtx_insn *insn, const pm_insn_place &place) {
 pm_version pm_version_reader::finish() {
   pm_version version = {};
   version.insns = {insns.at, insns.count, insns.count};
-  pm_find_dependences(&pm_state.arena, &version, flows.at);
+  pm_find_edges(&pm_state.arena, &version, flows.at);
   insns = {insns.at + insns.count, 0, insns.capacity - insns.count};
   flows.count = 0;
   return version;

@@ -13,7 +13,7 @@ const char *pm_callee_name(tree decl, const char *name);
 
 bool pm_inline_assembly_p(const rtx_insn *insn);
 
-/* Where an instruction stands in its machine loop; see pm_insn and pm_effects. */
+/* Where an instruction stands in its machine loop; see pm_insn and pm_dataflow. */
 struct pm_insn_place {
   double weight;
   uint32_t guard, block;
@@ -28,12 +28,12 @@ public:
   pm_version finish();
 
 private:
-  pm_effects *start(const pm_insn_place &place);
+  pm_dataflow *start(const pm_insn_place &place);
   void end(pm_form form, const pm_insn_place &place);
 
   pm_map forms = {}; /* hash -> 1 + position in the facts */
   PM_ARRAY(pm_insn) insns = {};
-  PM_ARRAY(pm_effects) flows = {};
+  PM_ARRAY(pm_dataflow) flows = {};
 };
 
 #endif
