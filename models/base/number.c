@@ -179,11 +179,11 @@ uint64_t pm_random(uint64_t *seed) {
 
 double pm_common_divisor(double a, double b) {
   b = fabs(b);
-  if (!(b < 0x1p63 && a < 0x1p63) || b != floor(b))
+  if (!(b < 0x1p63 && a < 0x1p63) || b != (double)(int64_t)b)
     return 1;
-  uint64_t divisor = (uint64_t)a;
-  for (uint64_t rest = (uint64_t)b; rest;) {
-    uint64_t next = divisor % rest;
+  int64_t divisor = (int64_t)a;
+  for (int64_t rest = (int64_t)b; rest;) {
+    int64_t next = divisor % rest;
     divisor = rest;
     rest = next;
   }

@@ -35,7 +35,7 @@ pm_strings pm_split(pm_arena *arena, const char *text);
 
 /* These take NULL as a string that equals only itself and has no prefix. */
 static inline bool pm_equal(const char *a, const char *b) {
-  return a == b || (a && b && *a == *b && __builtin_strcmp(a, b) == 0);
+  return a && b ? *a == *b && __builtin_strcmp(a, b) == 0 : a == b;
 }
 
 static inline bool pm_starts_with(const char *string, const char *prefix) {

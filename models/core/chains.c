@@ -38,29 +38,74 @@ static double delay_of(const delays *d, uint32_t edge, const pm_link_cost *links
   }
 }
 
+/* An edge, and what it adds to the time of its producer. */
+typedef struct input {
+  const double *done;
+  uint32_t distance;
+  double delay;
+} input;
+
+typedef struct step {
+  double done[KEPT]; /* when its result was ready in the last few passes */
+  double latency, growth;
+  const input *inputs, *end;
+  bool feeds; /* a later pass depends on it */
+} step;
+
+static inline double run(step *s, uint32_t pass) {
+  double start = 0;
+  for (const input *w = s->inputs; w < s->end; w++)
+    start = pm_max(start, w->done[(pass - w->distance) % KEPT] + w->delay);
+  return s->done[pass % KEPT] = start + s->latency;
+}
+
+static step *make_steps(pm_arena *arena, const pm_version *version, const pm_link_cost *links,
+                        const delays *d) {
+  step *steps = pm_reserve(arena, version->insns.count, sizeof(step));
+  size_t edges = 0;
+  for (uint32_t i = 0; i < version->insns.count; i++) {
+    steps[i] = (step){.latency = links[i].latency * links[i].weight};
+    edges += version->insns.at[i].edges.count;
+  }
+  input *next = pm_reserve(arena, edges, sizeof(input));
+  for (uint32_t i = 0; i < version->insns.count; i++) {
+    steps[i].inputs = next;
+    PM_EACH(edge, version->insns.at[i].edges) {
+      step *producer = &steps[PM_EDGE_PRODUCER(*edge)];
+      producer->feeds |= PM_EDGE_DISTANCE(*edge) > 0;
+      *next++ = (input){producer->done, PM_EDGE_DISTANCE(*edge),
+                        delay_of(d, *edge, links, i) * links[i].weight};
+    }
+    steps[i].end = next;
+  }
+  return steps;
+}
+
+/* An instruction that feeds no later pass is run only in the two passes that are measured. */
 static pm_chain follow(pm_arena *arena, const pm_version *version, const pm_link_cost *links,
                        const delays *d) {
   uint32_t count = version->insns.count;
-  double *done = PM_NEW(arena, double, (size_t)count *(KEPT + 1));
-  double *growth = done + (size_t)count * KEPT;
-  pm_chain chain = {0};
-  for (uint32_t pass = KEPT; pass < KEPT + 2 * CHAIN_PASSES; pass++)
-    for (uint32_t i = 0; i < count; i++) {
-      double start = 0;
-      PM_EACH(edge, version->insns.at[i].edges) {
-        size_t row = (pass - PM_EDGE_DISTANCE(*edge)) % KEPT;
-        start = pm_max(start, done[row * count + PM_EDGE_PRODUCER(*edge)] +
-                                  delay_of(d, *edge, links, i) * links[i].weight);
-      }
-      double end = done[(size_t)(pass % KEPT) * count + i] =
-          start + links[i].latency * links[i].weight;
-      if (pass + 1 == KEPT + CHAIN_PASSES || pass + 1 == KEPT + 2 * CHAIN_PASSES)
-        growth[i] = end - growth[i];
+  step *steps = make_steps(arena, version, links, d);
+  step **end = (step **)pm_reserve(arena, count, sizeof(step *)) + count;
+  step **feeders = end;
+  for (uint32_t i = count; i-- > 0;)
+    if (steps[i].feeds) {
+      *--feeders = &steps[i];
+      PM_EACH(edge, version->insns.at[i].edges)
+        steps[PM_EDGE_PRODUCER(*edge)].feeds = true;
     }
+  for (uint32_t pass = 1; pass <= 2 * CHAIN_PASSES; pass++)
+    if (pass % CHAIN_PASSES)
+      for (step **s = feeders; s < end; s++)
+        run(*s, pass);
+    else
+      for (step *s = steps; s < steps + count; s++)
+        s->growth = run(s, pass) - s->growth;
+  pm_chain chain = {0};
   for (uint32_t i = 0; i < count; i++)
-    chain.cycles = pm_max(chain.cycles, growth[i] / CHAIN_PASSES);
+    chain.cycles = pm_max(chain.cycles, steps[i].growth / CHAIN_PASSES);
   for (uint32_t i = 0; i < count; i++)
-    chain.waiting += growth[i] / CHAIN_PASSES > chain.cycles / 2 ? links[i].weight : 0;
+    chain.waiting += steps[i].growth / CHAIN_PASSES > chain.cycles / 2 ? links[i].weight : 0;
   return chain;
 }
 

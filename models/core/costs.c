@@ -6,7 +6,8 @@
    4.5 were measured, every division takes 0.9 of the table's time there.
 
    With ideal scheduling, the time of the ports is the largest, over sets S of ports, of the work
-   that only S can do, divided by the size of S. */
+   that only S can do, divided by the size of S.  Three adds for ports 0 or 1 and one shuffle for
+   port 1 take max(1/1, 4/2) = 2 cycles. */
 #include "core/costs.h"
 
 #include "base/number.h"
@@ -56,9 +57,11 @@ static void apply_measurement(const pm_machine *machine, pm_class kind, pm_cost 
   double interval = pm_cycles(machine, machine->classes[kind].interval);
   if (latency > 0 && typical->latency > 0)
     cost->latency *= (float)(latency / typical->latency);
+  if (!(interval > 0))
+    return;
   uint32_t count = 0;
   uint32_t ports = 0;
-  for (; interval > 0 && typical->demands[count].ports; count++)
+  for (; typical->demands[count].ports; count++)
     ports |= typical->demands[count].ports;
   double listed = pm_port_bound(typical->demands, count);
   for (pm_demand *demand = cost->demands; listed > 0 && demand->ports; demand++)

@@ -31,12 +31,15 @@ typedef struct tally {
 /* Returns the port bound without the load ports, unless they are what limits the loop by more than
    the LOADS cycles that they are known to take. */
 static double port_time(const pm_pressure *total, uint32_t load_ports, double loads) {
-  pm_pressure others = {0};
+  double all = pm_port_bound(total->demands, total->count);
+  if (all > loads * (1 + 1e-6))
+    return all;
+  pm_demand others[PM_MAX_PORT_SETS];
+  uint32_t count = 0;
   for (uint32_t i = 0; i < total->count; i++)
     if (!(total->demands[i].ports & load_ports))
-      others.demands[others.count++] = total->demands[i];
-  double all = pm_port_bound(total->demands, total->count);
-  return all > loads * (1 + 1e-6) ? all : pm_port_bound(others.demands, others.count);
+      others[count++] = total->demands[i];
+  return count ? pm_port_bound(others, count) : 0;
 }
 
 static void add_call(pm_core_time *time, const pm_machine *machine, const pm_form *form,
@@ -84,7 +87,7 @@ static double run_share(const pm_version *version, double weight) {
 static bool integer_form_p(const pm_form *form) {
   const char *operands = strchr(form->text, ' ');
   return operands && !strstr(operands, "mm") &&
-         (strstr(operands, "r") || strstr(operands, " x,") || strstr(operands, " w,"));
+         (strchr(operands, 'r') || strstr(operands, " x,") || strstr(operands, " w,"));
 }
 
 /* Adds the instruction FORM and returns its latency.  FUSED says that it issues with the next. */
@@ -112,7 +115,8 @@ static double add_insn(tally *t, const pm_form *form, double weight, bool fused)
     time->optional_slots += weight * cost.slots;
     time->skipped_slots += (1 - weight) * cost.slots;
   }
-  add_memory(t, form, weight);
+  if (form->load_bytes | form->store_bytes)
+    add_memory(t, form, weight);
   return eliminated ? 0 : cost.latency;
 }
 
@@ -145,7 +149,7 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
   double threads = pm_max(1, use.threads);
   double load_cycles = pm_cycles(machine, machine->caches[0].latency);
   uint32_t loads = 0;
-  pm_link_cost *links = PM_NEW(arena, pm_link_cost, version->insns.count);
+  pm_link_cost *links = pm_reserve(arena, version->insns.count, sizeof *links);
   if (trace)
     *trace = (pm_core_trace){links, PM_NEW(arena, pm_pressure, version->insns.count)};
   tally t = {.machine = machine};
@@ -160,16 +164,16 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
       trace->so_far[i] = t.all;
     if (form->load_bytes && loads < use.load_cycles.count)
       load_cycles = use.load_cycles.at[loads++];
-    links[i] =
-        (pm_link_cost){.latency = latency,
-                       .load_cycles = form->load_bytes ? load_cycles : 0,
-                       .slots = weight > 0 ? (t.time.slots - before) / weight : 0,
-                       .operates = form->kind != PM_CLASS_MOVE || form->store_bytes,
-                       .weight = pm_min(weight, 1),
-                       .loads = form->load_bytes > 0,
-                       .stores = form->store_bytes > 0,
-                       .branches = form->kind == PM_CLASS_BRANCH,
-                       .integer = (form->load_bytes | form->store_bytes) && integer_form_p(form)};
+    links[i] = (pm_link_cost){.latency = latency,
+                              .load_cycles = form->load_bytes ? load_cycles : 0,
+                              .slots = weight > 0 ? (t.time.slots - before) / weight : 0,
+                              .operates = form->kind != PM_CLASS_MOVE || form->store_bytes,
+                              .weight = pm_min(weight, 1),
+                              .loads = form->load_bytes > 0,
+                              .stores = form->store_bytes > 0,
+                              .branches = form->kind == PM_CLASS_BRANCH,
+                              .integer = use.innermost && (form->load_bytes | form->store_bytes) &&
+                                         integer_form_p(form)};
   }
   pm_core_time time = t.time;
   double back_edge = pm_min(1, time.branches);

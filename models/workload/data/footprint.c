@@ -56,7 +56,7 @@ static uint32_t normalise(pm_axis *axes, uint32_t count, double *start) {
 static double repeated_run(double run, double width, pm_alignment start, const pm_axis *axes,
                            uint32_t count, double line_bytes) {
   if (start.grain == 0)
-    return run == width && width <= line_bytes && fmod(line_bytes, width) == 0
+    return run == width && width > sizeof(double) && fmod(line_bytes, width) == 0
                ? line_bytes
                : run + pm_max(0, line_bytes - pm_min(width, sizeof(double)));
   for (uint32_t i = 0; i < count; i++)

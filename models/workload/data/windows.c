@@ -35,6 +35,8 @@ static double covered_in(const pm_layout *layout, const pm_family *family, doubl
 }
 
 double pm_family_working_set(const pm_layout *layout, const pm_family *family, double window) {
+  if (window < family->from)
+    return 0;
   double bytes = 0;
   for (const pm_member *m = family->members; m < family->members + family->count; m++) {
     double covered = covered_in(layout, family, pm_min(window, m->gap));
@@ -42,7 +44,7 @@ double pm_family_working_set(const pm_layout *layout, const pm_family *family, d
     bool apart = !layout->textbook && m->gap > pm_max(window, family->near);
     bytes += apart ? pm_max(covered, layout->line_bytes) : covered;
   }
-  return window < family->from ? 0 : pm_min(bytes, family->limit_bytes);
+  return pm_min(bytes, family->limit_bytes);
 }
 
 double pm_working_set(const pm_layout *layout, double window) {

@@ -1,7 +1,11 @@
 /* Unknown strides and pitches.  Each is taken to be the smallest that keeps the elements of an
    access apart: in x[i * incx] it is 1, and in a[j * lda + i] the length of the loop over i.  A
    declared dimension with no loop along it, as in a Fortran a(k, j) over j alone, is taken to be as
-   long as the loop across it. */
+   long as the loop across it.
+
+   Over 100 values of i, a[j * lda + i] sweeps 800 bytes of doubles.  A step of j moves it by 8
+   bytes if lda is 1, and by 8 more for each unit, so lda is 1 + (800 - 8) / 8 = 100.  Real rows are
+   often padded, which only the user can say. */
 #include "workload/sizes/sizes.h"
 
 #include "base/number.h"
@@ -33,24 +37,29 @@ typedef struct fitter {
   pm_sizes *sizes;
   uint32_t loop;
   pm_shape shape;
-  pm_map fitted;
+  pm_indices open; /* the pitches of the loop that are yet to be fitted */
 } fitter;
+
+static uint32_t *find_open(const fitter *f, uint32_t symbol) {
+  PM_EACH(each, f->open)
+    if (*each == symbol)
+      return each;
+  return NULL;
+}
 
 /* Returns the open pitch in the stride of ADDRESS at LEVEL, or 0; *COUNT is how many it has. */
 static uint32_t open_pitch(fitter *f, const pm_poly *address, uint32_t level, uint32_t *count) {
   pm_indices symbols = {0};
   uint32_t found = 0;
   *count = 0;
-  pm_poly_moving_symbols(&f->sizes->binding.analysis->algebra, address, 1U << level, f->arena,
-                         &symbols);
-  PM_EACH(symbol, symbols) {
-    const pm_symbol *known = &f->sizes->symbols[*symbol];
-    if (known->roles & PM_ROLE_PITCH && known->owner == f->loop &&
-        !pm_map_get(&f->fitted, *symbol)) {
+  if (address->varies >> level & 1)
+    pm_poly_moving_symbols(&f->sizes->binding.analysis->algebra, address, 1U << level, f->arena,
+                           &symbols);
+  PM_EACH(symbol, symbols)
+    if (find_open(f, *symbol)) {
       found = found ? found : *symbol;
       ++*count;
     }
-  }
   return found;
 }
 
@@ -131,7 +140,8 @@ static bool fit_one(fitter *f, const pm_access *access) {
   double first = stride_at(f, access, pitch_level);
   if (second > first && span > first)
     *value += ceil((span - first) / (second - first));
-  pm_map_set(f->arena, &f->fitted, pitch, 1);
+  *find_open(f, pitch) = f->open.at[f->open.count - 1];
+  f->open.count--;
   return true;
 }
 
@@ -155,10 +165,14 @@ void pm_fit_pitches(pm_arena *arena, pm_sizes *sizes, uint32_t loop) {
     return;
   fitter f = {.arena = arena, .sizes = sizes, .loop = loop};
   pm_shape_trips(&sizes->binding, loop, &f.shape);
+  for (uint32_t atom = 1; atom < sizes->binding.analysis->algebra.atoms.count; atom++)
+    if (sizes->symbols[atom].roles & PM_ROLE_PITCH && sizes->symbols[atom].owner == loop)
+      *PM_PUSH(arena, f.open) = atom;
   /* An access that moves along more levels says more about a pitch. */
   for (int levels = (int)f.shape.levels; levels > 0; levels--)
     PM_EACH(access, sizes->binding.analysis->loops[loop].accesses)
-      while (__builtin_popcount(access->address->varies) == levels && fit_one(&f, access)) {
+      while (f.open.count && __builtin_popcount(access->address->varies) == levels &&
+             fit_one(&f, access)) {
       }
   PM_EACH(access, sizes->binding.analysis->loops[loop].accesses)
     if (access->indirect)
