@@ -84,10 +84,6 @@ bool pm_note_read(pm_arena *arena, pm_note_type type, const void *bytes, size_t 
   return type == PM_NOTE_UNIT ? check_unit(record, error) : check_record(record, error);
 }
 
-int64_t pm_machine_hash(const char *yaml) {
-  return (int64_t)(pm_hash_string(yaml) >> 16);
-}
-
 void pm_unit_identify(pm_arena *arena, pm_unit *unit, const pm_predictions *first) {
   unit->id = 0;
   pm_text descriptor = pm_note_write(arena, PM_NOTE_UNIT, unit);

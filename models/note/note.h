@@ -104,9 +104,6 @@ bool pm_note_read(pm_arena *arena, pm_note_type type, const void *bytes, size_t 
 pm_code_options pm_options_of_note(pm_arena *arena, const pm_unit *unit,
                                    const pm_function *function);
 
-/* Returns the hash that identifies the machine with this resolved YAML. */
-int64_t pm_machine_hash(const char *yaml);
-
 /* Sets the id of UNIT from its other fields and the figures of its FIRST function, which tell apart
    files of one name. */
 void pm_unit_identify(pm_arena *arena, pm_unit *unit, const pm_predictions *first);

@@ -26,8 +26,7 @@ private:
 
   pm_arena *arena;
   pm_body *body;
-  PM_ARRAY(vertex *) vertices = {};
-  pm_map by_block = {};
+  pm_keyed<vertex *> vertices = {}; /* by block */
 };
 
 /* Returns BLOCK if it is the loop's own, else the header of the inner loop that holds it. */
@@ -41,8 +40,7 @@ basic_block orderer::entry_of(basic_block block) const {
 }
 
 vertex *orderer::find(basic_block block) const {
-  uint32_t number = pm_map_get(&by_block, pm_key(entry_of(block)));
-  return number ? vertices.at[number - 1] : nullptr;
+  return vertices.get(pm_key(entry_of(block)));
 }
 
 void orderer::add_edge(vertex *from, edge e) {
@@ -55,8 +53,7 @@ void orderer::add_edge(vertex *from, edge e) {
 vertex *orderer::add(basic_block block) {
   vertex *v = PM_NEW(arena, vertex, 1);
   v->step.block = entry_of(block);
-  *PM_PUSH(arena, vertices) = v;
-  pm_map_set(arena, &by_block, pm_key(v->step.block), vertices.count);
+  vertices.at(arena, pm_key(v->step.block)) = v;
   if (block->loop_father == body->loop || loop_depth(body->loop) >= max_loop_depth) {
     for (unsigned i = 0; i < EDGE_COUNT(v->step.block->succs); i++)
       add_edge(v, EDGE_SUCC(v->step.block, i));

@@ -27,6 +27,24 @@ struct pm_body {
 /* Orders LOOP and the loops inside it, in ARENA. */
 pm_body *pm_order_body(pm_arena *arena, class loop *loop);
 
+/* Calls VISIT on the blocks of BODY and of its inner loops in order, until it returns true. */
+template <typename Visitor> bool pm_any_block_p(const pm_body *body, Visitor visit) {
+  PM_EACH(step, body->steps)
+    if (step->inner ? pm_any_block_p(step->inner, visit) : visit(step->block))
+      return true;
+  return false;
+}
+
+/* Likewise for the statements of GIMPLE. */
+template <typename Visitor> bool pm_any_statement_p(const pm_body *body, Visitor visit) {
+  return pm_any_block_p(body, [&](basic_block block) {
+    PM_EACH_STATEMENT(at, block)
+      if (visit(gsi_stmt(at)))
+        return true;
+    return false;
+  });
+}
+
 inline bool pm_ordinary_edge_p(const_edge e) {
   return !(e->flags & (EDGE_EH | EDGE_ABNORMAL_CALL | EDGE_FAKE));
 }

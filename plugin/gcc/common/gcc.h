@@ -66,10 +66,47 @@ inline const char *pm_decl_name(const_tree decl) {
   return decl && DECL_P(decl) && DECL_NAME(decl) ? IDENTIFIER_POINTER(DECL_NAME(decl)) : nullptr;
 }
 
+/* Returns NAME, which may be NULL, without "__builtin_". */
+inline const char *pm_plain_name(const char *name) {
+  return pm_starts_with(name, "__builtin_") ? name + strlen("__builtin_") : name;
+}
+
 inline uint64_t pm_key(const void *pointer) {
   return reinterpret_cast<uintptr_t>(pointer);
 }
 
+/* Items by key, in the order of their arrival.  A zeroed one is empty. */
+template <typename T> struct pm_keyed {
+  PM_ARRAY(T) list;
+  pm_map numbers; /* key -> 1 + position in the list */
+
+  /* Returns the item of KEY, or NULL.  It is good until the next is added. */
+  T *find(uint64_t key) const {
+    uint32_t number = pm_map_get(&numbers, key);
+    return number ? &list.at[number - 1] : nullptr;
+  }
+  /* Returns the value of KEY, or a zeroed one. */
+  T get(uint64_t key) const {
+    T *item = find(key);
+    return item ? *item : T();
+  }
+  /* Returns the item of KEY, which is added, zeroed, if there is none. */
+  T &at(pm_arena *arena, uint64_t key) {
+    if (T *item = find(key))
+      return *item;
+    pm_map_set(arena, &numbers, key, list.count + 1);
+    return *PM_PUSH(arena, list);
+  }
+};
+
+/* The blocks of the current function, and what a block holds apart from debug information. */
+#define PM_EACH_BLOCK(block)                                                                       \
+  for (basic_block block = ENTRY_BLOCK_PTR_FOR_FN(cfun)->next_bb;                                  \
+       block != EXIT_BLOCK_PTR_FOR_FN(cfun); block = block->next_bb)
+#define PM_EACH_INSN(insn, block)                                                                  \
+  for (rtx_insn *insn = BB_HEAD(block), *after = NEXT_INSN(BB_END(block)); insn != after;          \
+       insn = NEXT_INSN(insn))                                                                     \
+    if (NONDEBUG_INSN_P(insn))
 #define PM_EACH_STATEMENT(iterator, block)                                                         \
   for (gimple_stmt_iterator iterator = gsi_start_nondebug_bb(block); !gsi_end_p(iterator);         \
        gsi_next_nondebug(&(iterator)))

@@ -32,7 +32,6 @@ const pm_input_key traffic_key = {"traffic", "refined|lc",
                                   "lc is the textbook layer-condition model"};
 
 const pm_machine *given_machine;
-PM_ARRAY(const pm_machine *) shipped_machines; /* those that have been loaded */
 
 const pm_input_key &key_at(int position) {
   const pm_input_key &key =
@@ -162,19 +161,10 @@ void pm_check_given_sizes() {
 const pm_machine *pm_chosen_machine() {
   if (given_machine)
     return given_machine;
-  const char *name = pm_format(&pm_state.arena, "generic-%s", pm_target_isa);
-  for (int choice = 1; choice >= 0; choice--) {
-    const pm_shipped_machine *named =
-        pm_catalogue_find(&pm_shipped, pm_target_cpu(&pm_state.arena, choice));
-    name = named ? named->name : name;
-  }
-  PM_EACH(known, shipped_machines)
-    if (pm_equal((*known)->name, name))
-      return *known;
-  pm_error problem;
-  const pm_machine *machine = pm_machine_load(
-      &pm_unit_arena, &pm_shipped, pm_copy_string(&pm_unit_arena, name), pm_target_isa, &problem);
-  if (!machine)
-    fatal_error(UNKNOWN_LOCATION, "perfmodel: %s", problem.message);
-  return *PM_PUSH(&pm_unit_arena, shipped_machines) = machine;
+  const pm_shipped_machine *named = nullptr;
+  for (int choice = 0; choice <= 1 && !named; choice++)
+    named = pm_catalogue_find(&pm_shipped, pm_target_cpu(&pm_state.arena, choice));
+  if (!named)
+    named = pm_catalogue_find(&pm_shipped, pm_format(&pm_state.arena, "generic-%s", pm_target_isa));
+  return static_cast<const pm_machine *>(named->machine);
 }

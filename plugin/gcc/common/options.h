@@ -26,7 +26,7 @@ extern pm_plugin_options pm_options;
 /* Reads the arguments; a bad one is an error of the compilation. */
 void pm_read_options(const plugin_name_args *plugin);
 
-/* Returns the machine to predict the current function for, which is loaded when first needed. */
+/* Returns the machine to predict the current function for. */
 const pm_machine *pm_chosen_machine();
 
 /* Reports a size from a file that leaves a loop of the current function no iterations. */

@@ -155,12 +155,10 @@ gimple *pm_loop_test(const pm_body *body) {
 
 gimple *pm_first_statement(const pm_body *body) {
   gimple *best = nullptr;
-  PM_EACH(step, body->steps)
-    if (step->inner)
-      consider(pm_first_statement(step->inner), &best);
-    else
-      PM_EACH_STATEMENT(at, step->block)
-        consider(gsi_stmt(at), &best);
+  pm_any_statement_p(body, [&](gimple *statement) {
+    consider(statement, &best);
+    return false;
+  });
   return best;
 }
 

@@ -1,6 +1,6 @@
 /* A note's header and strings would outweigh a function's figures, so the functions of a unit share
    one note.  Only a COMDAT function has its own, in its group. */
-#include "gcc/driver/briefs.h"
+#include "gcc/driver/notes.h"
 
 #include "gcc/common/state.h"
 

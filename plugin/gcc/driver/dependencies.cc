@@ -1,5 +1,6 @@
-/* A build tool learns what an object depends on from the preprocessor, which knows nothing of
-   machine and sizes files.  They are added in both places where tools look:
+/* Tells build tools which files the predictions depend on.  A build tool learns what an object
+   depends on from the preprocessor, which knows nothing of machine and sizes files.  They are added
+   in both places where tools look:
 
    - the rule that -MD and -MMD write, which make, Ninja and ccache's depend mode read;
    - the line markers of -E, where ccache finds the files to watch.  Its fallback is a hash of that
@@ -7,7 +8,7 @@
 
    The plugin holds the shipped machines, and is treated as a system header would be.  Each front
    end has only some of the functions used here; references to GCC are weak. */
-#include "gcc/driver/dependencies.h"
+#include "gcc/driver/driver.h"
 
 #include "gcc/common/options.h"
 #include "gcc/common/state.h"

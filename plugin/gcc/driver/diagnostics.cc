@@ -1,10 +1,10 @@
 /* A plugin cannot add a -W option, so the warnings borrow -Wdisabled-optimization, which GCC
    itself hardly uses.  That makes pragmas, -Wno- and -Werror= work on them. */
-#include "gcc/driver/diagnostics.h"
+#include "gcc/driver/driver.h"
 
 #include "gcc/common/guard.h"
-#include "gcc/driver/notes.h"
 #include "gcc/common/options.h"
+#include "gcc/driver/code_flags.h"
 #include "gcc/common/state.h"
 
 #include "dumpfile.h"
@@ -110,8 +110,7 @@ void diagnose_offload(const pm_offload_verdict *verdict, location_t location) {
     remark(location, pm_offload_remark(&pm_state.arena, verdict));
 }
 
-void diagnose(const pm_prediction &prediction, const pm_source_loop &source) {
-  const char *machine = pm_chosen_machine()->name;
+void diagnose(const pm_prediction &prediction, const pm_source_loop &source, const char *machine) {
   bool warns = pm_options.warn == PM_WARN_ALL
                    ? prediction.status != PM_SKIPPED && (!prediction.outer || prediction.warns)
                    : pm_options.warn == PM_WARN_MEMORY && prediction.warns;
@@ -141,12 +140,13 @@ void pm_enable_warnings() {
 
 void pm_diagnose(const pm_predictions &predictions) {
   const pm_prediction *prediction = predictions.at;
+  const char *machine = predictions.count ? pm_chosen_machine()->name : nullptr;
   groups = {};
   adviser = {};
   PM_EACH(source, pm_state.sources) {
     uint32_t flags = pm_facts_of(*source).flags;
     if (!(flags & (PM_LOOP_SYNTHETIC | PM_LOOP_IGNORED)))
-      diagnose(*prediction, *source);
+      diagnose(*prediction, *source, machine);
     prediction += !(flags & PM_LOOP_SYNTHETIC);
   }
   pm_adviser_release(&adviser);

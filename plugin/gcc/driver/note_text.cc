@@ -1,4 +1,5 @@
-#include "gcc/driver/note_text.h"
+/* ELF notes as assembler directives. */
+#include "gcc/driver/notes.h"
 
 #include "gcc/common/options.h"
 
@@ -6,8 +7,8 @@ namespace {
 
 const size_t bytes_per_line = 1024;
 
-/* Returns which bytes of a string need an escape.  Each costs the assembler three times as much as a
-   plain byte, so only assembly that the user keeps is printable. */
+/* Returns which bytes of a string need an escape.  Each costs the assembler three times as much as
+   a plain byte, so only assembly that the user keeps is printable. */
 const bool *escaped_bytes() {
   static bool escaped[256];
   if (!escaped[0]) {
@@ -27,9 +28,13 @@ void add_bytes(pm_text *out, const pm_text &bytes) {
     char *next = pm_text_room(out, 4 * bytes_per_line);
     for (const unsigned char *stop = MIN(end, at + bytes_per_line); at < stop; at++) {
       unsigned char byte = *at;
-      *next++ = escaped[byte] ? '\\' : byte;
-      for (int shift = 6; escaped[byte] && shift >= 0; shift -= 3)
-        *next++ = '0' + (byte >> shift & 7);
+      bool escape = escaped[byte];
+      *next++ = byte;
+      if (__builtin_expect(escape, false)) {
+        next[-1] = '\\';
+        for (int shift = 6; shift >= 0; shift -= 3)
+          *next++ = '0' + (byte >> shift & 7);
+      }
     }
     out->size = next - out->bytes;
     pm_text_add(out, "\"\n");

@@ -7,10 +7,10 @@
 #include "gcc/driver/notes.h"
 
 #include "gcc/rtl/assembly.h"
-#include "gcc/driver/briefs.h"
-#include "gcc/rtl/extents.h"
+#include "gcc/rtl/machine_loops.h"
 #include "gcc/common/isa.h"
 #include "gcc/common/options.h"
+#include "gcc/driver/code_flags.h"
 #include "gcc/common/state.h"
 
 #include "file-prefix-map.h"
@@ -26,8 +26,7 @@ struct written_unit {
   bool briefed;
 };
 
-PM_ARRAY(written_unit) units;
-pm_map unit_numbers; /* key_of -> 1 + position in units */
+pm_keyed<written_unit> units; /* by key_of */
 
 pm_note_home home_in(const char *group) {
   return {!pm_options.keep_facts, group, true};
@@ -85,13 +84,19 @@ void map_record(pm_record *record) {
 
 /* ---- Units ---- */
 
-/* Stores the CPU or GPU with this YAML, unless it is the SHIPPED one.  One that is stored is given
-   by an argument, so it is the same for all units. */
-void add_machine(pm_text *out, const pm_shipped_machine *shipped, const char *yaml) {
-  pm_stored_machine stored = {pm_machine_hash(yaml), yaml};
-  if (!units.count && (!shipped || !pm_equal(shipped->yaml, yaml)))
+/* Returns the hash of MACHINE, a CPU or GPU that PRINT turns into YAML, and stores it unless it is
+   the SHIPPED one.  One that is stored is given by an argument, so it is the same for all units. */
+template <typename T>
+int64_t add_machine(pm_text *out, const T *machine, const pm_shipped_machine *shipped,
+                    const char *(*print)(pm_arena *, const T *)) {
+  if (shipped && shipped->machine == machine)
+    return shipped->hash;
+  const char *yaml = print(out->arena, machine);
+  pm_stored_machine stored = {pm_yaml_hash(yaml), yaml};
+  if (!units.list.count && (!shipped || shipped->hash != stored.hash))
     pm_add_note(out, home_in(pm_format(out->arena, ".perfmodel.machine.%" PRIx64, stored.hash)),
                 PM_NOTE_MACHINE, &stored);
+  return stored.hash;
 }
 
 /* Returns a hash of what may differ between the units of one output. */
@@ -110,21 +115,19 @@ uint64_t key_of(const pm_unit &unit) {
 /* Adds the notes that describe the unit whose FIRST function this is, and returns its id. */
 int64_t add_unit(pm_text *out, pm_unit unit, const pm_predictions &first) {
   const pm_machine *machine = pm_chosen_machine();
-  const char *yaml = pm_machine_yaml(out->arena, machine);
   unit.plugin_version = PM_VERSION;
   unit.compiler = version_string;
   unit.source = in_lto_p || !main_input_filename ? "" : pm_base_name(main_input_filename);
-  unit.machine_hash = pm_machine_hash(yaml);
+  unit.machine_hash =
+      add_machine(out, machine, pm_catalogue_find(&pm_shipped, machine->name), pm_machine_yaml);
   unit.inputs = mapped_inputs();
-  const pm_gpu *gpu = pm_options.gpu;
-  const char *gpu_yaml = gpu ? pm_gpu_yaml(out->arena, gpu) : nullptr;
-  unit.gpu = gpu ? gpu->name : nullptr;
-  unit.gpu_hash = gpu ? pm_machine_hash(gpu_yaml) : 0;
+  if (const pm_gpu *gpu = pm_options.gpu) {
+    unit.gpu = gpu->name;
+    unit.gpu_hash =
+        add_machine(out, gpu, pm_catalogue_find_gpu(&pm_shipped, gpu->name), pm_gpu_yaml);
+  }
   pm_unit_identify(out->arena, &unit, &first);
   pm_add_note(out, home_in(nullptr), PM_NOTE_UNIT, &unit);
-  add_machine(out, pm_catalogue_find(&pm_shipped, machine->name), yaml);
-  if (gpu)
-    add_machine(out, pm_catalogue_find_gpu(&pm_shipped, gpu->name), gpu_yaml);
   return unit.id;
 }
 
@@ -183,9 +186,8 @@ pm_text pm_note_directives(const pm_predictions &predictions) {
   unit.machine = pm_chosen_machine()->name;
   unit.inputs = pm_options.inputs;
   uint64_t key = key_of(unit);
-  uint32_t number = pm_map_get(&unit_numbers, key);
   written_unit own =
-      number ? units.at[number - 1] : written_unit{add_unit(&out, unit, predictions), false};
+      units.find(key) ? units.get(key) : written_unit{add_unit(&out, unit, predictions), false};
 
   pm_record record = {};
   record.unit = unit.id = own.id;
@@ -203,7 +205,6 @@ pm_text pm_note_directives(const pm_predictions &predictions) {
   }
 
   /* After a fault above, nothing of OUT is written. */
-  *(number ? &units.at[number - 1] : PM_PUSH(&pm_unit_arena, units)) = own;
-  pm_map_set(&pm_unit_arena, &unit_numbers, key, number ? number : units.count);
+  units.at(&pm_unit_arena, key) = own;
   return out;
 }

@@ -1,25 +1,15 @@
 /* The plugin's entry, and its places among GCC's passes.  Every pass only reads. */
 #include "gcc/rtl/assembly.h"
-#include "gcc/driver/briefs.h"
-#include "gcc/driver/carried_pragmas.h"
-#include "gcc/driver/dependencies.h"
-#include "gcc/driver/diagnostics.h"
-#include "gcc/rtl/extents.h"
-#include "gcc/gimple/flops.h"
-#include "gcc/common/guard.h"
-#include "gcc/rtl/leaves.h"
-#include "gcc/gimple/lasting.h"
-#include "gcc/gimple/lineage.h"
-#include "gcc/gimple/lower.h"
+#include "gcc/driver/driver.h"
 #include "gcc/rtl/machine_loops.h"
-#include "gcc/driver/notes.h"
+#include "gcc/gimple/written.h"
+#include "gcc/common/guard.h"
+#include "gcc/gimple/lineage.h"
 #include "gcc/common/options.h"
-#include "gcc/driver/pragmas.h"
+#include "gcc/driver/code_flags.h"
 #include "gcc/gimple/regions.h"
-#include "gcc/gimple/results.h"
 #include "gcc/gimple/snapshot.h"
 #include "gcc/common/state.h"
-#include "gcc/driver/predictions.h"
 
 #include "context.h"
 #include "output.h"
@@ -86,6 +76,8 @@ void predict() {
     pm_read_cost_record(&reader);
   else
     pm_read_machine_loops(&reader);
+  if (pm_state.facts.nests.count)
+    pm_state.facts.options = pm_resolved_options();
   pm_apply_pragmas();
   predictions = pm_predict_function();
   note = pm_options.note != PM_NOTE_NONE && (predictions.count || pm_state.facts.name)

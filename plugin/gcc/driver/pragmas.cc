@@ -1,13 +1,12 @@
-/* Pragmas leave nothing on the trees, where it could change the code.  A size joins the plugin's
-   inputs, scoped by its function and line, and an `ignore` is kept by its place.  At link time
-   those of all units are at hand, and each function takes the ones from the files that its loops
-   are in.
+/* #pragma perfmodel size(NAME=VALUE, ...) and #pragma perfmodel ignore, in C and C++.  Pragmas
+   leave nothing on the trees, where it could change the code.  A size joins the plugin's inputs,
+   scoped by its function and line, and an `ignore` is kept by its place.  At link time those of all
+   units are at hand, and each function takes the ones from the files that its loops are in.
 
    Only the C and C++ compilers have these functions, or raise the event; references to GCC are
    weak. */
-#include "gcc/driver/pragmas.h"
+#include "gcc/driver/driver.h"
 
-#include "gcc/driver/carried_pragmas.h"
 #include "gcc/common/options.h"
 #include "gcc/common/state.h"
 

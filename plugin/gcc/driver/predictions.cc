@@ -1,13 +1,12 @@
 /* GCC compiles an outlined region before the function that launches it, as a rule.  The facts of
    regions are kept, so that the verdict on a time loop can take in the sweeps that it launches. */
-#include "gcc/driver/predictions.h"
+#include "gcc/driver/driver.h"
 
 #include "gcc/common/isa.h"
 #include "gcc/common/options.h"
 #include "gcc/common/state.h"
 
 extern "C" {
-#include "note/note.h"
 #include "program/driver.h"
 }
 

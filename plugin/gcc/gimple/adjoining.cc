@@ -1,4 +1,5 @@
-#include "gcc/gimple/adjoining.h"
+/* Finds the nests that could be fused, as far as their facts alone cannot show it. */
+#include "gcc/gimple/snapshot.h"
 
 namespace {
 
@@ -6,15 +7,9 @@ const int max_blocks_between = 8;
 const int max_depth = 6;
 
 bool stores_only_reals_p(const pm_body *body) {
-  PM_EACH(step, body->steps) {
-    if (step->inner && !stores_only_reals_p(step->inner))
-      return false;
-    if (!step->inner)
-      PM_EACH_STATEMENT(at, step->block)
-        if (gimple_store_p(gsi_stmt(at)) && !FLOAT_TYPE_P(TREE_TYPE(gimple_get_lhs(gsi_stmt(at)))))
-          return false;
-  }
-  return true;
+  return !pm_any_statement_p(body, [](gimple *statement) {
+    return gimple_store_p(statement) && !FLOAT_TYPE_P(TREE_TYPE(gimple_get_lhs(statement)));
+  });
 }
 
 /* Whether STATEMENT could run before FIRST, given its operands.  It may load sizes and pointers
@@ -56,13 +51,6 @@ bool uses_result_p(basic_block block, const pm_body *first) {
         return true;
   PM_EACH_STATEMENT(at, block)
     if (needs_result_p(gsi_stmt(at), first, 0))
-      return true;
-  return false;
-}
-
-bool body_uses_result_p(const pm_body *body, const pm_body *first) {
-  PM_EACH(step, body->steps)
-    if (step->inner ? body_uses_result_p(step->inner, first) : uses_result_p(step->block, first))
       return true;
   return false;
 }
@@ -117,5 +105,6 @@ bool pm_adjoins_p(const pm_body *first, const pm_body *second) {
   unsigned entries = 0;
   for (unsigned i = 0; i < EDGE_COUNT(header->preds); i++)
     entries += !flow_bb_inside_loop_p(second->loop, EDGE_PRED(header, i)->src);
-  return entries == 1 && !body_uses_result_p(second, first);
+  return entries == 1 &&
+         !pm_any_block_p(second, [&](basic_block each) { return uses_result_p(each, first); });
 }

@@ -72,9 +72,10 @@ bool pm_lowerer::may_change_p(const reach *search, gimple *statement) {
     return !call && !is_gimple_assign(statement);
   pm_ref ours = origin(search->place.base);
   tree callee = gimple_call_fndecl(call);
-  bool fills = callee && fndecl_built_in_p(callee) && (gimple_call_builtin_p(call, BUILT_IN_MEMSET) ||
-               gimple_call_builtin_p(call, BUILT_IN_MEMCPY) ||
-               gimple_call_builtin_p(call, BUILT_IN_MEMMOVE));
+  bool fills = callee && fndecl_built_in_p(callee) &&
+               (gimple_call_builtin_p(call, BUILT_IN_MEMSET) ||
+                gimple_call_builtin_p(call, BUILT_IN_MEMCPY) ||
+                gimple_call_builtin_p(call, BUILT_IN_MEMMOVE));
   if (fills && node(origin(value(gimple_call_arg(call, 0)))).flags & PM_NODE_RESTRICT)
     return origin(value(gimple_call_arg(call, 0))) == ours;
   if (!(node(ours).flags & PM_NODE_RESTRICT))
@@ -146,8 +147,8 @@ pm_ref pm_lowerer::aged(pm_ref ref, uint64_t age, uint32_t line) {
   copy.line = root ? line : 0;
   pm_ref made = pm_build_outside(&builder, &copy);
   pm_map_set(arena, &elders, key, made);
-  if (uint32_t pointee = pm_map_get(&pointees, ref))
-    pm_map_set(arena, &pointees, made, pointee);
+  if (tree pointee = pointees.get(ref))
+    pointees.at(arena, made) = pointee;
   return made;
 }
 

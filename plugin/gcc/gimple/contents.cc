@@ -24,13 +24,7 @@ void note_nest(uint32_t *nest, const gimple *statement) {
 
 pm_variable_use *use_of(pm_variable_uses *uses, tree operand) {
   tree variable = get_base_address(operand);
-  if (!variable || !VAR_P(variable))
-    return nullptr;
-  if (!pm_map_get(&uses->numbers, DECL_UID(variable))) {
-    PM_PUSH(uses->arena, uses->list);
-    pm_map_set(uses->arena, &uses->numbers, DECL_UID(variable), uses->list.count);
-  }
-  return &uses->list.at[pm_map_get(&uses->numbers, DECL_UID(variable)) - 1];
+  return variable && VAR_P(variable) ? &uses->by_uid.at(uses->arena, DECL_UID(variable)) : nullptr;
 }
 
 bool on_read(gimple *statement, tree operand, tree, void *uses) {
@@ -54,9 +48,8 @@ bool on_store(gimple *statement, tree operand, tree, void *uses) {
 
 /* The function is looked through when the first question comes. */
 pm_variable_use surveyed(pm_variable_uses *uses, tree variable) {
-  basic_block block;
-  if (!uses->list.count)
-    FOR_EACH_BB_FN(block, cfun) {
+  if (!uses->by_uid.list.count)
+    PM_EACH_BLOCK(block) {
       PM_EACH_PHI(at, block)
         walk_stmt_load_store_addr_ops(at.phi(), uses, on_read, on_store, on_read);
       PM_EACH_STATEMENT(at, block)

@@ -1,4 +1,7 @@
-#include "gcc/gimple/flops.h"
+/* Flops as written.  GCC folds and shares operations before loops are first inlined and given
+   branch probabilities, so each block's operations are counted as the function enters SSA form, and
+   found again later by the locations of its statements. */
+#include "gcc/gimple/written.h"
 
 #include "gcc/common/places.h"
 #include "gcc/common/state.h"
@@ -54,7 +57,7 @@ counts call_counts(const gcall *call) {
   if (!name)
     return {};
   bool intrinsic = callee && fndecl_built_in_p(callee, BUILT_IN_MD);
-  name += pm_starts_with(name, "__builtin_") ? strlen("__builtin_") : 0;
+  name = pm_plain_name(name);
   if (!intrinsic) {
     uint32_t traits = pm_library_traits(name);
     return {{(traits & PM_CALL_FMA) != 0, (traits & PM_CALL_FMA) != 0, 0,
@@ -88,13 +91,12 @@ bool count(pm_arena *arena, const gimple *statement, double weight, flop_list *l
 }
 
 /* Instances of a template share their locations, and differ in FUNCTION. */
-uint64_t location_key(tree function, const gimple *statement) {
-  return pm_hash_mix(function ? DECL_UID(function) : 0, pm_locus(gimple_location(statement)));
+uint64_t location_key(tree function, location_t locus) {
+  return pm_hash_mix(function ? DECL_UID(function) : 0, locus);
 }
 
 bool has_flops_p() {
-  basic_block block;
-  FOR_EACH_BB_FN(block, cfun)
+  PM_EACH_BLOCK(block)
     PM_EACH_STATEMENT(at, block)
       if (count(nullptr, gsi_stmt(at), 1, nullptr))
         return true;
@@ -118,25 +120,32 @@ void pm_record_written_flops() {
   if (!has_flops_p())
     return;
   uint32_t first = written_blocks.count;
-  basic_block block;
-  FOR_EACH_BB_FN(block, cfun) {
+  PM_EACH_BLOCK(block) {
     PM_PUSH(&pm_unit_arena, written_blocks);
+    location_t last = UNKNOWN_LOCATION;
     PM_EACH_STATEMENT(at, block) {
-      uint64_t key = location_key(function, gsi_stmt(at));
+      location_t location = gimple_location(gsi_stmt(at));
+      bool located = pm_located_p(location);
+      if (located ? location == last : !count(nullptr, gsi_stmt(at), 1, nullptr))
+        continue;
+      uint64_t key = location_key(function, pm_locus(last = location));
       uint32_t known = pm_map_get(&block_at, key);
-      bool located = pm_located_p(gimple_location(gsi_stmt(at)));
       bool own = located && (!known || known == written_blocks.count);
-      if (located || count(nullptr, gsi_stmt(at), 1, nullptr))
-        pm_map_set(&pm_unit_arena, &block_at, key, own ? written_blocks.count : SHARED_LOCATION);
+      pm_map_set(&pm_unit_arena, &block_at, key, own ? written_blocks.count : SHARED_LOCATION);
     }
   }
-  FOR_EACH_BB_FN(block, cfun) {
+  uint32_t own = 0;
+  location_t last = ~location_t(0);
+  PM_EACH_BLOCK(block) {
     PM_EACH_STATEMENT(at, block) {
-      uint32_t own = pm_map_get(&block_at, location_key(function, gsi_stmt(at)));
+      if (gimple_location(gsi_stmt(at)) != last) {
+        location_t locus = pm_locus(last = gimple_location(gsi_stmt(at)));
+        own = pm_map_get(&block_at, location_key(function, locus));
+        if (own && pm_located_p(locus))
+          pm_map_set(&pm_unit_arena, &block_at, location_key(NULL_TREE, locus), own);
+      }
       if (own != SHARED_LOCATION)
         count(&pm_unit_arena, gsi_stmt(at), 1, &written_blocks.at[first]);
-      if (own && pm_located_p(gimple_location(gsi_stmt(at))))
-        pm_map_set(&pm_unit_arena, &block_at, location_key(NULL_TREE, gsi_stmt(at)), own);
     }
     first++;
   }
@@ -150,34 +159,33 @@ bool pm_written_without_loops_p(const gimple *statement) {
 /* A statement counts as it stands if its location does not single out a written block, or if its
    function was written in another run of the compiler, as with link-time optimisation. */
 void pm_count_flops(pm_arena *arena, const pm_body *body, pm_loop *loop) {
-  PM_ARRAY(sighting) sightings = {};
-  pm_map seen = {};
+  pm_keyed<sighting> sightings = {};
   PM_EACH(step, body->steps) {
     if (step->inner)
       continue;
+    location_t last = ~location_t(0);
+    bool as_it_stands = false;
     PM_EACH_STATEMENT(at, step->block) {
       gimple *statement = gsi_stmt(at);
-      tree scope = pm_inlined_scope(statement);
-      bool known = pm_map_get(&functions, DECL_UID(pm_function_of(scope)));
-      uint32_t block = pm_map_get(&block_at, location_key(pm_function_of(scope), statement));
-      if (!block) { /* without -g, GCC 11 forgets which function was inlined */
-        block = pm_map_get(&block_at, location_key(NULL_TREE, statement));
-        scope = block ? gimple_block(statement) : scope;
+      if (gimple_location(statement) != last) {
+        location_t locus = pm_locus(last = gimple_location(statement));
+        tree scope = pm_inlined_scope(statement), function = pm_function_of(scope);
+        uint32_t block = pm_map_get(&block_at, location_key(function, locus));
+        if (!block) { /* without -g, GCC 11 forgets which function was inlined */
+          block = pm_map_get(&block_at, location_key(NULL_TREE, locus));
+          scope = block ? gimple_block(statement) : scope;
+        }
+        as_it_stands = block == SHARED_LOCATION || !pm_map_get(&functions, DECL_UID(function));
+        if (block && block != SHARED_LOCATION && written_blocks.at[block - 1].count) {
+          sighting &seen = sightings.at(arena, pm_hash_mix(pm_key(scope), block));
+          seen = {block, pm_max(seen.weight, step->weight)};
+        }
       }
-      if (block == SHARED_LOCATION || !known)
+      if (as_it_stands)
         count(arena, statement, step->weight, &loop->flops);
-      if (!block || block == SHARED_LOCATION || !written_blocks.at[block - 1].count)
-        continue;
-      uint64_t key = pm_hash_mix(pm_key(scope), block);
-      if (!pm_map_get(&seen, key)) {
-        *PM_PUSH(arena, sightings) = {block, 0};
-        pm_map_set(arena, &seen, key, sightings.count);
-      }
-      double &weight = sightings.at[pm_map_get(&seen, key) - 1].weight;
-      weight = pm_max(weight, step->weight);
     }
   }
-  PM_EACH(found, sightings)
+  PM_EACH(found, sightings.list)
     PM_EACH(flops, written_blocks.at[found->block - 1])
       add(arena, &loop->flops, flops->kind, flops->bytes, flops->count * found->weight);
 }

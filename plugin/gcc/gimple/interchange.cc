@@ -1,7 +1,8 @@
-/* The pass keeps the loops where they are and moves their counters.  So for each innermost loop,
-   the stride of every access along every level is taken before and after: a level that now has the
-   strides which another had before runs that one's iterations. */
-#include "gcc/gimple/interchange.h"
+/* Finds out how loop interchange reordered a nest.  The pass keeps the loops where they are and
+   moves their counters.  So for each innermost loop, the stride of every access along every level
+   is taken before and after: a level that now has the strides which another had before runs that
+   one's iterations. */
+#include "gcc/gimple/lineage.h"
 
 #include "gcc/common/body.h"
 #include "gcc/common/state.h"
@@ -74,8 +75,7 @@ struct probe {
   uint32_t strides[max_levels]; /* the low bits, which no width of a counter's type changes */
 };
 
-PM_ARRAY(probe) probes;
-pm_map probe_of; /* statement -> 1 + position in probes */
+pm_keyed<probe> probes; /* by statement */
 
 bool take_probe(gimple *statement, probe *result) {
   if (!gimple_assign_single_p(statement) || !gimple_vuse(statement))
@@ -131,34 +131,29 @@ void apply(class loop *innermost, const signature &sums) {
 
 void pm_note_strides() {
   probes = {};
-  probe_of = {};
-  basic_block block;
-  FOR_EACH_BB_FN(block, cfun)
+  PM_EACH_BLOCK(block)
     if (candidate_p(block->loop_father))
       PM_EACH_STATEMENT(at, block) {
         probe before;
-        if (take_probe(gsi_stmt(at), &before)) {
-          *PM_PUSH(&pm_state.arena, probes) = before;
-          pm_map_set(&pm_state.arena, &probe_of, pm_key(gsi_stmt(at)), probes.count);
-        }
+        if (take_probe(gsi_stmt(at), &before))
+          probes.at(&pm_state.arena, pm_key(gsi_stmt(at))) = before;
       }
 }
 
 void pm_find_interchanges() {
-  if (!probes.count)
+  if (!probes.list.count)
     return;
   signature *sums = PM_NEW(&pm_state.arena, signature, number_of_loops(cfun));
-  basic_block block;
-  FOR_EACH_BB_FN(block, cfun)
+  PM_EACH_BLOCK(block)
     if (candidate_p(block->loop_father))
       PM_EACH_STATEMENT(at, block) {
-        uint32_t number = pm_map_get(&probe_of, pm_key(gsi_stmt(at)));
+        uint32_t number = pm_map_get(&probes.numbers, pm_key(gsi_stmt(at)));
         probe after;
         if (!number || !take_probe(gsi_stmt(at), &after))
           continue;
         signature &sum = sums[block->loop_father->num];
         for (int level = 0; level < max_levels; level++) {
-          sum.before[level] += pm_hash_mix(number, probes.at[number - 1].strides[level]);
+          sum.before[level] += pm_hash_mix(number, probes.list.at[number - 1].strides[level]);
           sum.after[level] += pm_hash_mix(number, after.strides[level]);
         }
       }

@@ -1,5 +1,7 @@
-/* Statements are known by their places, which inlining keeps. */
-#include "gcc/gimple/lasting.h"
+/* The variables that the source uses after a nest.  By the time of the snapshot, GCC may have put a
+   constant for one, or another variable that always equals it.  Statements are known by their
+   places, which inlining keeps. */
+#include "gcc/gimple/written.h"
 
 #include "gcc/common/names.h"
 #include "gcc/common/places.h"
@@ -9,9 +11,8 @@ namespace {
 
 const int max_phis_followed = 16;
 
-pm_map counters;  /* by counter_key */
-pm_map users;     /* place -> 1 + position in `names` */
-pm_strings names; /* NULL where several are used */
+pm_map counters;              /* by counter_key */
+pm_keyed<const char *> users; /* the variable used at a place; NULL where several are */
 
 /* Returns the value that the integer PHI is stepped to; or NULL_TREE. */
 tree next_value(gphi *phi) {
@@ -37,12 +38,8 @@ void note_user(const gimple *user, const gphi *own) {
     return;
   const char *name = pm_counter_source_name(&pm_unit_arena, gimple_phi_result(own));
   uint64_t place = pm_locus(gimple_location(user));
-  if (uint32_t known = pm_map_get(&users, place)) {
-    names.at[known - 1] = pm_equal(names.at[known - 1], name) ? name : nullptr;
-    return;
-  }
-  *PM_PUSH(&pm_unit_arena, names) = name;
-  pm_map_set(&pm_unit_arena, &users, place, names.count);
+  bool several = users.find(place) && !pm_equal(users.get(place), name);
+  users.at(&pm_unit_arena, place) = several ? nullptr : name;
 }
 
 /* Notes the statements outside NEST that VALUE reaches, other than by way of the PHI OWN, and
@@ -75,8 +72,7 @@ void note_variable(gphi *phi, const class loop *nest) {
 } // namespace
 
 void pm_record_lasting_variables() {
-  basic_block block;
-  FOR_EACH_BB_FN(block, cfun)
+  PM_EACH_BLOCK(block)
     if (block->loop_father && block->loop_father->header == block)
       PM_EACH_PHI(at, block)
         note_variable(at.phi(), superloop_at_depth(block->loop_father, 1));
@@ -91,6 +87,5 @@ tree pm_lasting_value(gphi *phi) {
 }
 
 const char *pm_lasting_name(const gimple *user) {
-  uint32_t number = pm_map_get(&users, pm_locus(gimple_location(user)));
-  return number ? names.at[number - 1] : nullptr;
+  return users.get(pm_locus(gimple_location(user)));
 }

@@ -1,6 +1,8 @@
-/* GCC keeps the number of a loop through its passes, but leaves no trace of which loop a new one
-   is a copy of, nor of how often it was unrolled.  Two of the hooks through which it edits the
-   control-flow graph are therefore wrapped, to look on and change nothing:
+/* Follows each source loop through the optimiser: its copies, and the source iterations that one
+   iteration of each stands for.  GCC keeps the number of a loop through its passes, but leaves no
+   trace of which loop a new one is a copy of, nor of how often it was unrolled.  Two of the hooks
+   through which it edits the control-flow graph are therefore wrapped, to look on and change
+   nothing:
 
    - duplicate_block tells where each new block comes from, and whether a loop's header is copied
      into that same loop, which is unrolling;
@@ -13,7 +15,6 @@
 #include "gcc/gimple/lineage.h"
 
 #include "gcc/common/body.h"
-#include "gcc/gimple/interchange.h"
 #include "gcc/common/state.h"
 
 #include "emit-rtl.h"
@@ -30,12 +31,11 @@ struct block_origin {
 /* What the hooks have seen in the pass under way. */
 struct sightings {
   const char *pass;
-  PM_ARRAY(block_origin) origins;
-  pm_map origin_of;    /* block -> 1 + position in origins */
-  pm_map extra_bodies; /* loop number -> copies of its body made within it */
-  pm_map lanes;        /* loop number -> vectorisation factor */
-  pm_map old_calls;    /* those from before loop distribution */
-  pm_location_map calls_at; /* those that it made */
+  pm_keyed<block_origin> origins; /* by block */
+  pm_map extra_bodies;            /* loop number -> copies of its body made within it */
+  pm_map lanes;                   /* loop number -> vectorisation factor */
+  pm_map old_calls;               /* those from before loop distribution */
+  pm_location_map calls_at;       /* those that it made */
 } seen;
 
 decltype(cfg_hooks::duplicate_block) compiler_duplicate_block;
@@ -52,12 +52,10 @@ basic_block watch_duplicate_block(basic_block block, copy_bb_data *data) {
     return copy;
   class loop *target = get_loop_copy(home);
   block_origin origin = {home->num, target == loop_outer(home)};
-  uint32_t earlier = pm_map_get(&seen.origin_of, pm_key(block));
+  const block_origin *earlier = seen.origins.find(pm_key(block));
   if (earlier && static_cast<uint32_t>(home->num) >= pm_state.copies.count)
-    origin = {seen.origins.at[earlier - 1].loop,
-              origin.versioned || seen.origins.at[earlier - 1].versioned};
-  *PM_PUSH(&pm_state.arena, seen.origins) = origin;
-  pm_map_set(&pm_state.arena, &seen.origin_of, pm_key(copy), seen.origins.count);
+    origin = {earlier->loop, origin.versioned || earlier->versioned};
+  seen.origins.at(&pm_state.arena, pm_key(copy)) = origin;
   if (target == home && block == home->header &&
       (in_pass_p("pcom") || in_pass_p("unrolljam") || in_pass_p("aprefetch")))
     pm_map_set(&pm_state.arena, &seen.extra_bodies, home->num,
@@ -123,9 +121,9 @@ void classify(pm_copy *copy, bool versioned) {
 void adopt(const pm_body *body, uint32_t known, bool versioned) {
   pm_majority originals = {};
   PM_EACH(step, body->steps)
-    if (uint32_t found = step->inner ? 0 : pm_map_get(&seen.origin_of, pm_key(step->block))) {
-      originals.vote(seen.origins.at[found - 1].loop);
-      versioned |= seen.origins.at[found - 1].versioned;
+    if (block_origin *found = step->inner ? nullptr : seen.origins.find(pm_key(step->block))) {
+      originals.vote(found->loop);
+      versioned |= found->versioned;
     }
   uint32_t number = body->loop->num;
   if (number >= known) {
@@ -218,8 +216,7 @@ void add_library_call(const gcall *call) {
 }
 
 template <typename Visitor> void each_call(Visitor visit) {
-  basic_block block;
-  FOR_EACH_BB_FN(block, cfun)
+  PM_EACH_BLOCK(block)
     PM_EACH_STATEMENT(at, block)
       if (gcall *call = dyn_cast<gcall *>(gsi_stmt(at)))
         visit(call);
@@ -252,14 +249,11 @@ void record_instructions(bool unrolled) {
   pm_indices &loop_of = pm_state.loop_of_insn;
   while (loop_of.count < static_cast<uint32_t>(get_max_uid()))
     PM_PUSH(&pm_state.arena, loop_of);
-  basic_block block;
-  FOR_EACH_BB_FN(block, cfun) {
-    rtx_insn *insn;
+  PM_EACH_BLOCK(block) {
     int number = block->loop_father ? block->loop_father->num : 0;
     if (number && pm_copy_of(number).source)
-      FOR_BB_INSNS(block, insn)
-        if (NONDEBUG_INSN_P(insn))
-          loop_of.at[INSN_UID(insn)] = number;
+      PM_EACH_INSN(insn, block)
+        loop_of.at[INSN_UID(insn)] = number;
   }
   for (uint32_t number = 1; unrolled && number < pm_state.copies.count; number++) {
     class loop *loop = live_loop(number);

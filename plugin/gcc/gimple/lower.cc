@@ -483,7 +483,7 @@ pm_ref pm_lowerer::call(gcall *call) {
   const char *name = gimple_call_internal_p(call) ? internal_fn_name(gimple_call_internal_fn(call))
                      : callee                     ? pm_member_name(arena, callee)
                                                   : nullptr;
-  name += pm_starts_with(name, "__builtin_") ? strlen("__builtin_") : 0;
+  name = pm_plain_name(name);
   bool intrinsic = callee && fndecl_built_in_p(callee, BUILT_IN_MD);
   pm_ref ref;
   if (intrinsic && name && intrinsic_access(call, name, &ref))

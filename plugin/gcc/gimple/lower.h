@@ -29,8 +29,7 @@ struct pm_variable_use {
 /* Those of the current function; it starts with an arena alone, and lasts for one pass. */
 struct pm_variable_uses {
   pm_arena *arena;
-  pm_map numbers; /* uid -> 1 + position in the list */
-  PM_ARRAY(pm_variable_use) list;
+  pm_keyed<pm_variable_use> by_uid;
   pm_map sparing_calls; /* call -> 1 + whether it leaves them all as they are */
 };
 
@@ -167,24 +166,23 @@ private:
   pm_arena *arena;
   class loop *root;
   pm_variable_uses *variables;
-  int outside_depth = 0; /* above 0 while a value from outside is lowered */
-  int fuel;              /* bounds the work on values from outside */
-  pm_map values = {};    /* SSA version -> node */
-  pm_map objects = {};   /* uid -> symbol */
-  pm_map imports = {};   /* hash of a parent's node -> its copy */
-  pm_map fields = {};    /* symbol -> key of the argument field that it came from */
-  pm_map locals = {};    /* the symbols that stand for local variables */
-  pm_map contents = {};  /* hash of a place -> symbol */
-  pm_map pointees = {};  /* symbol -> 1 + position in types */
-  pm_map commons = {};   /* likewise, for the declaration of a common block */
-  pm_map scoped = {};    /* the variables whose lives end within the nest */
-  pm_map elders = {};    /* hash of a symbol and a time -> the symbol for that time */
+  int outside_depth = 0;        /* above 0 while a value from outside is lowered */
+  int fuel;                     /* bounds the work on values from outside */
+  pm_map values = {};           /* SSA version -> node */
+  pm_map objects = {};          /* uid -> symbol */
+  pm_map imports = {};          /* hash of a parent's node -> its copy */
+  pm_map fields = {};           /* symbol -> key of the argument field that it came from */
+  pm_map locals = {};           /* the symbols that stand for local variables */
+  pm_map contents = {};         /* hash of a place -> symbol */
+  pm_keyed<tree> pointees = {}; /* the type that a symbol points to */
+  pm_keyed<tree> commons = {};  /* the declaration of a common block, by its symbol */
+  pm_map scoped = {};           /* the variables whose lives end within the nest */
+  pm_map elders = {};           /* hash of a symbol and a time -> the symbol for that time */
   pm_map stored_uids = {};
   PM_ARRAY(tree) stored_variables = {};
   uint32_t load_line = 0; /* of the load from outside that is being lowered */
   int choice_depth = 0;
   bool seeking_sources = false;
-  PM_ARRAY(tree) types = {};
   PM_ARRAY(memvar) memvars = {};
   pm_map memvar_numbers = {};
   int import_depth = 0;

@@ -1,7 +1,7 @@
 /* By the time that clauses can be read, map(to: a[0:n]) has become map(to: *_1 [len: _2]).  The
    temporaries are followed back to the user's names, and the length is written out as an expression
    in the sizes. */
-#include "gcc/gimple/mappings.h"
+#include "gcc/gimple/regions.h"
 
 #include "gcc/common/names.h"
 #include "gcc/common/places.h"
@@ -14,24 +14,18 @@ namespace {
 const int max_depth = 12;
 const size_t max_text_bytes = 200;
 
-PM_ARRAY(gassign *) definitions;
-pm_map defined_by; /* temporary -> 1 + position in definitions */
-pm_map redefined;  /* the temporaries whose value depends on the way taken */
+pm_keyed<gassign *> definitions; /* of each temporary */
+pm_map redefined;                /* the temporaries whose value depends on the way taken */
 
 const char *own_name(tree value) {
   return DECL_P(value) ? pm_source_name(&pm_unit_arena, value) : nullptr;
-}
-
-gassign *definition_of(tree value) {
-  uint32_t number = pm_map_get(&defined_by, pm_key(value));
-  return number ? definitions.at[number - 1] : nullptr;
 }
 
 /* Returns the variable or member that REFERENCE lies in or points into, such as "grid.u". */
 const char *path_of(tree reference, int depth) {
   if (depth > max_depth || own_name(reference))
     return own_name(reference);
-  if (gassign *definition = definition_of(reference))
+  if (gassign *definition = definitions.get(pm_key(reference)))
     return path_of(gimple_assign_rhs1(definition), depth + 1);
   if (!EXPR_P(reference) || !TREE_OPERAND_LENGTH(reference) || !TREE_OPERAND(reference, 0)) {
     const char *made = DECL_P(reference) ? pm_decl_name(reference) : nullptr;
@@ -56,7 +50,7 @@ const char *expression_of(tree value, int depth) {
     return pm_format(&pm_unit_arena, "%" PRId64,
                      static_cast<int64_t>(sext_hwi(TREE_INT_CST_LOW(value),
                                                    MIN(64, TYPE_PRECISION(TREE_TYPE(value))))));
-  gassign *definition = definition_of(value);
+  gassign *definition = definitions.get(pm_key(value));
   if (!definition)
     return TREE_CODE(value) == ARRAY_REF || !INTEGRAL_TYPE_P(TREE_TYPE(value)) ? nullptr
                                                                                : path_of(value, 0);
@@ -100,15 +94,14 @@ void pm_note_temporary(gimple *statement) {
   tree target = assignment ? gimple_assign_lhs(assignment) : NULL_TREE;
   if (!target || !(TREE_CODE(target) == SSA_NAME || (VAR_P(target) && DECL_ARTIFICIAL(target))))
     return;
-  *PM_PUSH(&pm_unit_arena, definitions) = assignment;
-  if (definition_of(target))
+  if (definitions.get(pm_key(target)))
     pm_map_set(&pm_unit_arena, &redefined, pm_key(target), 1);
-  pm_map_set(&pm_unit_arena, &defined_by, pm_key(target), definitions.count);
+  definitions.at(&pm_unit_arena, pm_key(target)) = assignment;
 }
 
 void pm_forget_temporaries() {
-  definitions.count = 0;
-  defined_by = redefined = {};
+  definitions = {};
+  redefined = {};
 }
 
 void pm_read_mappings(const gimple *target, decltype(pm_nest::mappings) *mappings) {

@@ -217,10 +217,9 @@ pm_ref pm_lowerer::named_content(pm_address place, tree type, tree reference) {
   if (pm_ref known = pm_map_get(&contents, key))
     return known;
   const char *object_name = node(place.base).op == PM_OP_SYMBOL ? node(place.base).name : nullptr;
-  uint32_t pointee = pm_map_get(&pointees, place.base);
   pm_member_path member = {};
-  if (pointee)
-    member = pm_name_member(arena, object_name, types.at[pointee - 1], place.offset);
+  if (tree pointee = pointees.get(place.base))
+    member = pm_name_member(arena, object_name, pointee, place.offset);
   if (!member.role && reference) {
     /* The pointer's type says nothing; that of the access may. */
     tree whole = reference;

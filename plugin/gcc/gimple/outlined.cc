@@ -17,8 +17,7 @@ struct exported {
   pm_ref ref;
 };
 
-PM_ARRAY(exported) exports;
-pm_map export_numbers; /* key -> 1 + position in exports */
+pm_keyed<exported> exports;
 
 /* The key for a bound of a combined parallel loop. */
 uint64_t bound_key(tree region, bool end) {
@@ -30,8 +29,7 @@ bool ends_with_p(const char *text, const char *end) {
 }
 
 void record(uint64_t key, const pm_lowerer &lowerer, pm_ref value) {
-  *PM_PUSH(&pm_unit_arena, exports) = {lowerer.builder.nest, value};
-  pm_map_set(&pm_unit_arena, &export_numbers, key, exports.count);
+  exports.at(&pm_unit_arena, key) = {lowerer.builder.nest, value};
 }
 
 /* Returns the field of an argument block that STATEMENT stores to, or NULL_TREE. */
@@ -63,9 +61,8 @@ void record_field(pm_lowerer *lowerer, tree field, gimple *store) {
 } // namespace
 
 const char *pm_runtime_name(const gimple *statement) {
-  const char *name =
-      is_gimple_call(statement) ? pm_decl_name(gimple_call_fndecl(statement)) : nullptr;
-  return pm_starts_with(name, "__builtin_") ? name + strlen("__builtin_") : name;
+  return is_gimple_call(statement) ? pm_plain_name(pm_decl_name(gimple_call_fndecl(statement)))
+                                   : nullptr;
 }
 
 /* A region may have a copy of its parent's struct type, with the same name and layout. */
@@ -81,12 +78,11 @@ uint32_t pm_field_key(const_tree field) {
 
 const char *pm_argument_name(const gimple *store) {
   tree field = stored_field(store);
-  uint32_t number =
-      field && pm_field_key(field) ? pm_map_get(&export_numbers, pm_field_key(field)) : 0;
-  if (!number)
+  const exported *found =
+      field && pm_field_key(field) ? exports.find(pm_field_key(field)) : nullptr;
+  if (!found)
     return nullptr;
-  const pm_node *nodes = exports.at[number - 1].nest->nodes.at;
-  const pm_node *passed = &nodes[exports.at[number - 1].ref];
+  const pm_node *nodes = found->nest->nodes.at, *passed = &nodes[found->ref];
   while (passed->op == PM_OP_CONVERT)
     passed = &nodes[passed->a];
   return passed->op == PM_OP_SYMBOL && !(passed->flags & PM_NODE_OBJECT) ? passed->name : nullptr;
@@ -95,10 +91,9 @@ const char *pm_argument_name(const gimple *store) {
 void pm_record_outlined_arguments() {
   if (!flag_openmp && !flag_openacc)
     return;
-  pm_variable_uses variables = {&pm_unit_arena, {}, {}, {}};
+  pm_variable_uses variables = {&pm_unit_arena, {}, {}};
   pm_lowerer lowerer(&pm_unit_arena, PM_NEW(&pm_unit_arena, pm_nest, 1), nullptr, &variables);
-  basic_block block;
-  FOR_EACH_BB_FN(block, cfun)
+  PM_EACH_BLOCK(block)
     PM_EACH_STATEMENT(at, block) {
       gimple *statement = gsi_stmt(at);
       if (tree field = stored_field(statement))
@@ -138,14 +133,12 @@ pm_ref pm_lowerer::import_node(const pm_nest *from, pm_ref ref) {
 }
 
 pm_ref pm_lowerer::imported(uint64_t key, tree type) {
-  uint32_t number = key ? pm_map_get(&export_numbers, key) : 0;
-  if (!number)
+  const exported *found = key ? exports.find(key) : nullptr;
+  if (!found)
     return 0;
-  pm_ref ref = import_node(exports.at[number - 1].nest, exports.at[number - 1].ref);
-  if (type && POINTER_TYPE_P(type) && node(ref).op == PM_OP_SYMBOL && !pm_map_get(&pointees, ref)) {
-    *PM_PUSH(arena, types) = TREE_TYPE(type);
-    pm_map_set(arena, &pointees, ref, types.count);
-  }
+  pm_ref ref = import_node(found->nest, found->ref);
+  if (type && POINTER_TYPE_P(type) && node(ref).op == PM_OP_SYMBOL && !pointees.get(ref))
+    pointees.at(arena, ref) = TREE_TYPE(type);
   return ref;
 }
 
@@ -186,8 +179,7 @@ pm_ref pm_lowerer::schedule_bound(tree variable) {
   bool end = pm_starts_with(pm_decl_name(variable), ".iend0");
   if (!end && !pm_starts_with(pm_decl_name(variable), ".istart0"))
     return 0;
-  basic_block block;
-  FOR_EACH_BB_FN(block, cfun)
+  PM_EACH_BLOCK(block)
     PM_EACH_STATEMENT(at, block) {
       gimple *call = gsi_stmt(at);
       const char *name = pm_runtime_name(call);

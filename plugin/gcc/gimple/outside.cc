@@ -4,7 +4,7 @@
 #include "gcc/gimple/lower.h"
 
 #include "gcc/common/names.h"
-#include "gcc/gimple/results.h"
+#include "gcc/gimple/written.h"
 
 #include "alloc-pool.h"
 #include "symbol-summary.h"
@@ -76,10 +76,8 @@ pm_ref pm_lowerer::symbol(const char *name, const_tree type, uint32_t flags, int
   outside_depth++;
   pm_ref ref = add(made, type);
   outside_depth--;
-  if (POINTER_TYPE_P(type)) {
-    *PM_PUSH(arena, types) = TREE_TYPE(type);
-    pm_map_set(arena, &pointees, ref, types.count);
-  }
+  if (POINTER_TYPE_P(type))
+    pointees.at(arena, ref) = TREE_TYPE(type);
   return ref;
 }
 
@@ -155,20 +153,18 @@ pm_ref pm_lowerer::object(tree decl) {
                      : nullptr;
   ref = symbol(name, ptr_type_node, PM_NODE_OBJECT,
                pm_integer_or(TYPE_SIZE_UNIT(TREE_TYPE(decl)), 0));
-  types.at[types.count - 1] = TREE_TYPE(decl);
+  pointees.at(arena, ref) = TREE_TYPE(decl);
   builder.nest->nodes.at[ref].edition = pm_hash_mix(PM_HASH_SEED, key);
   pm_map_set(arena, &objects, key, ref);
-  if (DECL_P(decl) && pm_common_member(decl, 0)) {
-    *PM_PUSH(arena, types) = decl;
-    pm_map_set(arena, &commons, ref, types.count);
-  }
+  if (DECL_P(decl) && pm_common_member(decl, 0))
+    commons.at(arena, ref) = decl;
   return ref;
 }
 
 /* The variables of a common block are objects of their own, as they are to the programmer. */
 pm_address pm_lowerer::leave_common(pm_address where, const_tree type) {
-  uint32_t block = pm_map_get(&commons, where.base);
-  tree member = block ? pm_common_member(types.at[block - 1], where.offset) : NULL_TREE;
+  tree block = commons.get(where.base);
+  tree member = block ? pm_common_member(block, where.offset) : NULL_TREE;
   if (!member)
     return where;
   int64_t within = where.offset - int_byte_position(member);
@@ -202,7 +198,7 @@ pm_ref pm_lowerer::parameter(tree name) {
                   POINTER_TYPE_P(TREE_TYPE(name)) ? PM_NODE_ARGUMENT : 0);
   pm_ref whole = object(original);
   if (POINTER_TYPE_P(TREE_TYPE(original)))
-    types.at[pm_map_get(&pointees, whole) - 1] = TREE_TYPE(TREE_TYPE(original));
+    pointees.at(arena, whole) = TREE_TYPE(TREE_TYPE(original));
   return named_content({whole, offset}, TREE_TYPE(name), NULL_TREE);
 }
 

@@ -1,9 +1,10 @@
+/* OpenMP and OpenACC loop directives.  They are expanded into plain loops, without locations, long
+   before the snapshot; so they are read beforehand, and matched to those loops by the statements in
+   their bodies. */
 #include "gcc/gimple/regions.h"
 
-#include "gcc/gimple/mappings.h"
 #include "gcc/common/names.h"
 #include "gcc/common/places.h"
-#include "gcc/gimple/source_lines.h"
 #include "gcc/common/state.h"
 
 #include "attribs.h"

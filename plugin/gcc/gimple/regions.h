@@ -1,11 +1,10 @@
-/* OpenMP and OpenACC loop directives.  They are expanded into plain loops, without locations, long
-   before the snapshot; so they are read beforehand, and matched to those loops by the statements in
-   their bodies. */
+/* OpenMP and OpenACC directives. */
 #ifndef PM_GCC_GIMPLE_REGIONS_H
 #define PM_GCC_GIMPLE_REGIONS_H
 
 #include "gcc/common/body.h"
 
+/* regions.cc */
 struct pm_region {
   location_t location; /* of the loop's header */
   const char *directive;
@@ -40,5 +39,20 @@ tree pm_scope_of_region(tree scope, const pm_region *region);
 /* Returns the name that the user knows for the current function if it is an outlined region and
    its parent has been seen, else NULL. */
 const char *pm_outlined_from(const gimple *statement);
+
+/* mappings.cc */
+/* Remembers STATEMENT if it sets a temporary, which a later clause may have in place of what the
+   user wrote. */
+void pm_note_temporary(gimple *statement);
+/* Must be called before the pass ends. */
+void pm_forget_temporaries();
+
+/* Adds the clauses of the construct TARGET to MAPPINGS, without changing what copies of it hold. */
+void pm_read_mappings(const gimple *target, decltype(pm_nest::mappings) *mappings);
+
+/* source_lines.cc */
+/* Returns the location of the header, given the FIRST statement of the body and GCC's location for
+   the *DIRECTIVE, which it corrects.  Without the source file, it returns one of those two. */
+location_t pm_find_loop_header(location_t *directive, location_t first);
 
 #endif

@@ -1,4 +1,6 @@
-#include "gcc/gimple/results.h"
+/* The variables that the results of calls are assigned to.  In `n = atoi(text)`, inlining and copy
+   propagation leave no trace of n, so it is noted beforehand under the location of the call. */
+#include "gcc/gimple/written.h"
 
 #include "gcc/common/names.h"
 #include "gcc/common/places.h"
@@ -9,8 +11,7 @@ namespace {
 const int max_copies = 3;
 const int max_allocation_blocks = 400;
 
-pm_strings names;
-pm_map name_at; /* locus of a call -> 1 + position in names */
+pm_keyed<const char *> names; /* by call_key */
 
 /* Returns the variable in memory, or the Fortran array, that the pointer VALUE is stored in. */
 const char *holder(tree value) {
@@ -50,10 +51,12 @@ const char *destination(tree value) {
   return nullptr;
 }
 
+uint64_t call_key(location_t location, uint32_t ordinal) {
+  return pm_hash_mix(pm_locus(location), ordinal);
+}
+
 const char *name_for_call_at(location_t location, uint32_t ordinal = 0) {
-  uint32_t number =
-      pm_located_p(location) ? pm_map_get(&name_at, pm_hash_mix(pm_locus(location), ordinal)) : 0;
-  return number ? names.at[number - 1] : nullptr;
+  return pm_located_p(location) ? names.get(call_key(location, ordinal)) : nullptr;
 }
 
 /* All calls of one ALLOCATE have its location.  Returns the number of those before CALL. */
@@ -89,18 +92,14 @@ bool used_outside_p(tree value, tree scope) {
 } // namespace
 
 void pm_record_result_names() {
-  basic_block block;
-  FOR_EACH_BB_FN(block, cfun)
+  PM_EACH_BLOCK(block)
     PM_EACH_STATEMENT(at, block) {
       tree result = is_gimple_call(gsi_stmt(at)) ? gimple_call_lhs(gsi_stmt(at)) : NULL_TREE;
       bool sized =
           result && (INTEGRAL_TYPE_P(TREE_TYPE(result)) || POINTER_TYPE_P(TREE_TYPE(result)));
-      if (const char *name = sized ? destination(result) : nullptr) {
-        *PM_PUSH(&pm_unit_arena, names) = name;
-        pm_map_set(&pm_unit_arena, &name_at,
-                   pm_hash_mix(pm_locus(gimple_location(gsi_stmt(at))), ordinal_of(gsi_stmt(at))),
-                   names.count);
-      }
+      if (const char *name = sized ? destination(result) : nullptr)
+        names.at(&pm_unit_arena,
+                 call_key(gimple_location(gsi_stmt(at)), ordinal_of(gsi_stmt(at)))) = name;
     }
 }
 

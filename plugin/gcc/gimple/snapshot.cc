@@ -1,16 +1,15 @@
-/* Control flow becomes predicates.  The steps of a body are lowered in order; each edge has the
-   predicate under which it is taken, each step the disjunction of its edges', and a PHI where ways
-   join selects among its arguments by them.  An edge out of the loop is an EXIT node. */
+/* Takes the facts of the current function's loops from GIMPLE, after inlining and before any loop
+   is transformed.  Control flow becomes predicates.  The steps of a body are lowered in order; each
+   edge has the predicate under which it is taken, each step the disjunction of its edges', and a
+   PHI where ways join selects among its arguments by them.  An edge out of the loop is an EXIT
+   node. */
 #include "gcc/gimple/snapshot.h"
 
-#include "gcc/gimple/adjoining.h"
 #include "gcc/common/names.h"
-#include "gcc/gimple/flops.h"
-#include "gcc/gimple/lower.h"
+#include "gcc/gimple/written.h"
 #include "gcc/common/places.h"
 #include "gcc/gimple/regions.h"
 #include "gcc/common/state.h"
-#include "gcc/gimple/surroundings.h"
 
 extern "C" {
 #include "ir/editions.h"
@@ -24,17 +23,6 @@ const uint32_t max_outer_statements = 5000;
 const uint32_t max_nest_loops = 200;
 const int max_switch_cases = 16;
 const int max_blocks_to_abort = 4;
-
-uint32_t count_statements(const pm_body *body) {
-  uint32_t count = 0;
-  PM_EACH(step, body->steps)
-    if (step->inner)
-      count += count_statements(step->inner);
-    else
-      PM_EACH_STATEMENT(at, step->block)
-        count++;
-  return count;
-}
 
 /* Whether E leads straight to a call that does not return. */
 bool aborts_p(edge e) {
@@ -76,18 +64,6 @@ bool concurrent_p(const class loop *loop) {
       if (tree name = SSA_NAME_IDENTIFIER(gimple_phi_result(at.phi())))
         counts_down |= pm_starts_with(IDENTIFIER_POINTER(name), "count.");
   return counts_down;
-}
-
-/* Returns the state of memory at some statement of BODY, or NULL_TREE. */
-tree some_state(const pm_body *body) {
-  PM_EACH(step, body->steps) {
-    if (tree state = step->inner ? some_state(step->inner) : NULL_TREE)
-      return state;
-    PM_EACH_STATEMENT(at, step->block)
-      if (gimple_vuse(gsi_stmt(at)))
-        return gimple_vuse(gsi_stmt(at));
-  }
-  return NULL_TREE;
 }
 
 /* Files BODY as loop INDEX of the newest nest, and returns 1 + its number as a source loop. */
@@ -360,7 +336,9 @@ void nest_reader::read_loop(const pm_body *body, uint32_t depth, uint32_t parent
 }
 
 void nest_reader::read(const pm_body *body) {
-  lowerer.entry_memory = pm_entry_state(body->loop, some_state(body));
+  tree inside = NULL_TREE; /* some state of memory */
+  pm_any_statement_p(body, [&](gimple *statement) { return inside = gimple_vuse(statement); });
+  lowerer.entry_memory = pm_entry_state(body->loop, inside);
   read_loop(body, 0, 0);
   pm_indices exits = {};
   PM_EACH(e, body->exits)
@@ -380,7 +358,8 @@ const char *why_too_large(const pm_body *body) {
     return pm_format(&pm_state.arena, "it is more than %d loops deep", PM_MAX_DEPTH);
   if (body->loops > max_nest_loops)
     return pm_format(&pm_state.arena, "it holds more than %u loops", max_nest_loops);
-  if (count_statements(body) > most)
+  uint32_t count = 0;
+  if (pm_any_statement_p(body, [&](gimple *) { return ++count > most; }))
     return pm_format(&pm_state.arena, "it holds more than %u statements", most);
   return nullptr;
 }
@@ -415,10 +394,9 @@ void pm_take_snapshot() {
   pm_state.loop_free = current_loops && !current_loops->tree_root->inner ? cfun : nullptr;
   if (!current_loops || !current_loops->tree_root->inner || !gimple_in_ssa_p(cfun))
     return;
-  basic_block block;
   const pm_body *last = nullptr;
-  pm_variable_uses variables = {&pm_state.arena, {}, {}, {}};
-  FOR_EACH_BB_FN(block, cfun)
+  pm_variable_uses variables = {&pm_state.arena, {}, {}};
+  PM_EACH_BLOCK(block)
     if (block->loop_father && block->loop_father->header == block &&
         loop_depth(block->loop_father) == 1) {
       const pm_body *body = pm_order_body(&pm_state.arena, block->loop_father);

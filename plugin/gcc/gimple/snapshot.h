@@ -1,9 +1,25 @@
-/* Takes the facts of the current function's loops from GIMPLE, after inlining and before any loop
-   is transformed. */
+/* Takes the facts of the current function's nests. */
 #ifndef PM_GCC_GIMPLE_SNAPSHOT_H
 #define PM_GCC_GIMPLE_SNAPSHOT_H
 
+#include "gcc/common/body.h"
+#include "gcc/gimple/lower.h"
+
+/* snapshot.cc */
 /* Starts pm_state for the current function. */
 void pm_take_snapshot();
+
+/* surroundings.cc */
+/* Sets pm_nest.results.  EXITS has the EXIT node of each exit of BODY. */
+void pm_record_results(pm_arena *arena, pm_lowerer *lowerer, const pm_body *body,
+                       const pm_ref *exits);
+
+/* Sets pm_nest.entered. */
+void pm_record_entry_test(pm_lowerer *lowerer, const pm_body *body);
+
+/* adjoining.cc */
+/* Whether SECOND starts where FIRST ends, with no branch, store or call between them, and uses no
+   value that FIRST computes. */
+bool pm_adjoins_p(const pm_body *first, const pm_body *second);
 
 #endif

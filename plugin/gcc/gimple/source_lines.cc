@@ -1,4 +1,6 @@
-#include "gcc/gimple/source_lines.h"
+/* Finds the header of a loop under a directive in the text of the source.  GIMPLE has no location
+   for it, and Fortran's front end gives the directive that of the last statement in the loop. */
+#include "gcc/gimple/regions.h"
 
 #include "gcc/common/places.h"
 #include "gcc/common/state.h"

@@ -1,8 +1,8 @@
 /* What ties a nest to the rest of its function: the test that may skip it, and the values that it
    leaves behind. */
-#include "gcc/gimple/surroundings.h"
+#include "gcc/gimple/snapshot.h"
 
-#include "gcc/gimple/lasting.h"
+#include "gcc/gimple/written.h"
 #include "gcc/common/names.h"
 #include "gcc/gimple/regions.h"
 
@@ -39,7 +39,7 @@ public:
   result_finder(pm_arena *arena, pm_lowerer *lowerer, const pm_body *body, const pm_ref *exits)
       : arena(arena), lowerer(lowerer), nest(body), exits(exits) {}
   void find_joined();
-  void find_used(const pm_body *body);
+  void find_used();
   void find_folded(const pm_body *body);
 
 private:
@@ -132,17 +132,14 @@ void result_finder::add_if_used(tree name) {
   variables++;
 }
 
-void result_finder::find_used(const pm_body *body) {
-  PM_EACH(step, body->steps) {
-    if (step->inner) {
-      find_used(step->inner);
-      continue;
-    }
-    PM_EACH_PHI(at, step->block)
+void result_finder::find_used() {
+  pm_any_block_p(nest, [&](basic_block block) {
+    PM_EACH_PHI(at, block)
       add_if_used(gimple_phi_result(at.phi()));
-    PM_EACH_STATEMENT(at, step->block)
+    PM_EACH_STATEMENT(at, block)
       add_if_used(gimple_get_lhs(gsi_stmt(at)));
-  }
+    return false;
+  });
 }
 
 void result_finder::add_if_missing(const char *name, tree value) {
@@ -212,7 +209,7 @@ void pm_record_results(pm_arena *arena, pm_lowerer *lowerer, const pm_body *body
                        const pm_ref *exits) {
   result_finder finder(arena, lowerer, body, exits);
   finder.find_joined();
-  finder.find_used(body);
+  finder.find_used();
   if (body->exits.count == 1)
     finder.find_folded(body);
   pm_nest *nest = lowerer->builder.nest;

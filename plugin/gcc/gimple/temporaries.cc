@@ -77,8 +77,8 @@ void pm_lowerer::drop_temporaries() {
       continue;
     }
     live[each.a] = live[each.b] = live[each.c] = true;
-    of[each.a].kept |= each.value || (each.op != PM_OP_LOAD && each.op != PM_OP_STORE) ||
-                       (each.op == PM_OP_STORE && of[each.a].store);
+    of[each.a].kept |=
+        each.value || !pm_access_node_p(&each) || (each.op == PM_OP_STORE && of[each.a].store);
     of[each.a].store = each.op == PM_OP_STORE ? ref : of[each.a].store;
     of[each.b].kept = of[each.c].kept = true;
   }
@@ -91,8 +91,8 @@ void pm_lowerer::drop_temporaries() {
   pm_ref *value = PM_NEW(arena, pm_ref, count);
   for (pm_ref ref = 0; ref < count; ref++) {
     const pm_node &each = nodes[ref];
-    bool gone = (each.op == PM_OP_LOAD || each.op == PM_OP_STORE) &&
-                pm_map_get(&scoped, each.a) == SCALAR && !of[each.a].kept;
+    bool gone =
+        pm_access_node_p(&each) && pm_map_get(&scoped, each.a) == SCALAR && !of[each.a].kept;
     value[ref] = gone && each.op == PM_OP_LOAD ? value[nodes[of[each.a].store].b] : ref;
     builder.outside.at[ref] |= gone;
   }

@@ -1,10 +1,10 @@
-/* An extent is a difference of local labels, which the assembler resolves without a relocation as
-   long as both are in one section.  So the cold part of a function has none, and nor has a function
-   with inline assembly, which may switch sections. */
-#include "gcc/rtl/extents.h"
+/* Where the machine loops lie within their function, which only the assembler can work out.  An
+   extent is a difference of local labels, which the assembler resolves without a relocation as long
+   as both are in one section.  So the cold part of a function has none, and nor has a function with
+   inline assembly, which may switch sections. */
+#include "gcc/rtl/machine_loops.h"
 
 #include "gcc/rtl/assembly.h"
-#include "gcc/rtl/insns.h"
 #include "gcc/common/state.h"
 
 #include "emit-rtl.h"
@@ -22,8 +22,8 @@ struct extent {
 
 PM_ARRAY(extent) extents;
 
-/* Returns the code in the function's first section; without a start if labels are not safe in it, and
-   without an end if there is no other section. */
+/* Returns the code in the function's first section; without a start if labels are not safe in it,
+   and without an end if there is no other section. */
 pm_span hot_code() {
   const rtx_insn *first = nullptr, *cold = nullptr;
   bool switched = false;

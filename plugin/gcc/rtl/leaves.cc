@@ -1,7 +1,6 @@
-#include "gcc/rtl/leaves.h"
-
-#include "gcc/rtl/insns.h"
+/* The cost records of numeric functions without loops, for the loops that call them. */
 #include "gcc/rtl/machine_loops.h"
+
 #include "gcc/common/state.h"
 
 #include "emit-rtl.h"
@@ -11,8 +10,7 @@ namespace {
 
 const uint32_t max_insns = 2000;
 
-pm_numbers weights;
-pm_map block_of_note; /* uid of a block's note -> 1 + position in weights */
+pm_keyed<double> weights; /* by the uid of a block's note */
 
 bool computes_reals_p(const rtx_insn *insn) {
   subrtx_iterator::array_type array;
@@ -41,13 +39,9 @@ bool pm_find_leaf() {
       !numeric_p())
     return false;
   weights = {};
-  block_of_note = {};
-  basic_block block;
-  FOR_EACH_BB_FN(block, cfun) {
-    *PM_PUSH(&pm_state.arena, weights) =
+  PM_EACH_BLOCK(block)
+    weights.at(&pm_state.arena, INSN_UID(bb_note(block))) =
         pm_min(1, round(pm_runs_per_call(block->count) * 1e3) / 1e3);
-    pm_map_set(&pm_state.arena, &block_of_note, INSN_UID(bb_note(block)), weights.count);
-  }
   pm_state.fn = cfun;
   return true;
 }
@@ -55,9 +49,8 @@ bool pm_find_leaf() {
 void pm_read_cost_record(pm_version_reader *reader) {
   double weight = 1;
   for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
-    uint32_t number =
-        NOTE_INSN_BASIC_BLOCK_P(insn) ? pm_map_get(&block_of_note, INSN_UID(insn)) : 0;
-    weight = number ? weights.at[number - 1] : weight;
+    if (const double *own = NOTE_INSN_BASIC_BLOCK_P(insn) ? weights.find(INSN_UID(insn)) : nullptr)
+      weight = *own;
     if (NONDEBUG_INSN_P(insn))
       reader->add(insn, {weight, 0, 0, 0});
   }

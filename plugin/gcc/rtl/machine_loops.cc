@@ -1,11 +1,9 @@
+/* The loops of the final code, and the source loops that they are versions of. */
 #include "gcc/rtl/machine_loops.h"
 
 #include "gcc/rtl/assembly.h"
 #include "gcc/common/body.h"
-#include "gcc/rtl/extents.h"
 #include "gcc/common/guard.h"
-#include "gcc/rtl/insns.h"
-#include "gcc/rtl/leaves.h"
 #include "gcc/common/options.h"
 #include "gcc/common/state.h"
 
@@ -38,11 +36,10 @@ struct machine_loop {
 };
 
 PM_ARRAY(machine_loop) machine_loops;
-PM_ARRAY(machine_block *) blocks;
 pm_indices outermost_widened;
-bool has_cost_record; /* it is numeric, and all its loops were unrolled away */
-pm_map block_of_note; /* uid of a block's note -> 1 + position in blocks */
-pm_map loop_of_note;  /* likewise -> 1 + position in machine_loops, remainders included */
+bool has_cost_record;             /* it is numeric, and all its loops were unrolled away */
+pm_keyed<machine_block *> blocks; /* by the uid of their notes */
+pm_map loop_of_note;              /* likewise, 1 + position in machine_loops; remainders included */
 
 /* Returns the number of the loop that most of BODY's own instructions were in, or 0.  VOTES has a
    zero for each loop, and is left so. */
@@ -51,14 +48,13 @@ uint32_t vote(const pm_body *body, uint32_t *votes) {
   uint32_t winner = 0;
   for (int counting = 1; counting >= 0; counting--)
     PM_EACH(step, body->steps) {
-      rtx_insn *insn;
-      if (!step->inner)
-        FOR_BB_INSNS(step->block, insn) {
-          uint32_t uid = INSN_UID(insn);
-          uint32_t number = NONDEBUG_INSN_P(insn) && uid < loop_of.count ? loop_of.at[uid] : 0;
-          votes[number] = counting && number ? votes[number] + 1 : 0;
-          winner = counting && votes[number] > votes[winner] ? number : winner;
-        }
+      if (step->inner)
+        continue;
+      PM_EACH_INSN(insn, step->block) {
+        uint32_t uid = INSN_UID(insn), number = uid < loop_of.count ? loop_of.at[uid] : 0;
+        votes[number] = counting && number ? votes[number] + 1 : 0;
+        winner = counting && votes[number] > votes[winner] ? number : winner;
+      }
     }
   return winner;
 }
@@ -83,10 +79,11 @@ bool works_p(rtx_insn *insn) {
 bool claim_remainder(basic_block block, double weight, const pm_indices &widened) {
   machine_loop *owner = nullptr;
   uint32_t count = 0;
-  rtx_insn *insn;
-  FOR_BB_INSNS(block, insn) {
-    count += NONDEBUG_INSN_P(insn);
-    uint32_t source = widened.count && !owner && works_p(insn) ? source_of(insn) : 0;
+  if (!widened.count)
+    return false;
+  PM_EACH_INSN(insn, block) {
+    count++;
+    uint32_t source = !owner && works_p(insn) ? source_of(insn) : 0;
     PM_EACH(each, widened) {
       machine_loop *loop = &machine_loops.at[*each];
       if (source && loop->copy.source == source && weight < 0.95 * loop->entries &&
@@ -143,8 +140,7 @@ void add_loop(uint32_t *votes, const pm_body *body, uint32_t outer, uint32_t out
       *block = {
           scale * step->weight, static_cast<uint32_t>(step - body->steps.at), step->reached_by, {}};
       *PM_PUSH(arena, machine_loops.at[own - 1].blocks) = block;
-      *PM_PUSH(arena, blocks) = block;
-      pm_map_set(arena, &block_of_note, INSN_UID(bb_note(step->block)), blocks.count);
+      blocks.at(arena, INSN_UID(bb_note(step->block))) = block;
     }
   }
 }
@@ -154,12 +150,9 @@ void add_loop(uint32_t *votes, const pm_body *body, uint32_t outer, uint32_t out
 void count_setup(basic_block block) {
   double weight = pm_min(1, pm_runs_per_call(block->count));
   uint32_t source = 0;
-  rtx_insn *insn;
   if (claim_remainder(block, weight, outermost_widened))
     return;
-  FOR_BB_INSNS(block, insn) {
-    if (!NONDEBUG_INSN_P(insn))
-      continue;
+  PM_EACH_INSN(insn, block) {
     source = INSN_HAS_LOCATION(insn) ? source_of(insn) : source;
     if (source)
       pm_state.facts.nests.at[pm_state.sources.at[source - 1].nest].setup_insns += weight;
@@ -178,20 +171,19 @@ double entries_per_call(const class loop *loop) {
 void add_all_loops() {
   pm_arena scratch = pm_arena_scratch(&pm_state.arena);
   uint32_t *votes = PM_NEW(&scratch, uint32_t, pm_state.copies.count + 1);
-  basic_block block;
-  FOR_EACH_BB_FN(block, cfun)
+  PM_EACH_BLOCK(block)
     if (block->loop_father->header == block && loop_depth(block->loop_father) == 1)
       add_loop(votes, pm_order_body(&scratch, block->loop_father), 0, 0,
                pm_min(1, entries_per_call(block->loop_father)));
-  FOR_EACH_BB_FN(block, cfun)
+  PM_EACH_BLOCK(block)
     if (!loop_outer(block->loop_father))
       count_setup(block);
-  PM_EACH(nest, pm_state.facts.nests)
-    nest->setup_insns = round(nest->setup_insns);
   bool calls_library = false;
-  PM_EACH(nest, pm_state.facts.nests)
+  PM_EACH(nest, pm_state.facts.nests) {
+    nest->setup_insns = round(nest->setup_insns);
     PM_EACH(loop, nest->loops)
       calls_library |= loop->versions.count > 0;
+  }
   has_cost_record = !current_loops->tree_root->inner && !calls_library &&
                     pm_options.note == PM_NOTE_FULL && pm_find_leaf();
   pm_arena_release(&scratch);
@@ -305,7 +297,6 @@ void pm_find_machine_loops() {
   machine_loops = {};
   blocks = {};
   outermost_widened = {};
-  block_of_note = {};
   has_cost_record = false;
   loop_of_note = {};
   if (current_loops)
@@ -325,8 +316,8 @@ void pm_read_machine_loops(pm_version_reader *reader) {
   const rtx_insn *previous = nullptr;
   for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
     if (NOTE_INSN_BASIC_BLOCK_P(insn)) {
-      uint32_t number = pm_map_get(&block_of_note, INSN_UID(insn));
-      block = number ? blocks.at[number - 1] : &outside;
+      block = blocks.get(INSN_UID(insn));
+      block = block ? block : &outside;
       owner = pm_map_get(&loop_of_note, INSN_UID(insn));
     } else if (NONDEBUG_INSN_P(insn)) {
       *PM_PUSH(&pm_state.arena, block->insns) = insn;

@@ -1,9 +1,10 @@
-/* The loops of the final code, and the source loops that they are versions of. */
+/* Reads the final code into the facts. */
 #ifndef PM_GCC_RTL_MACHINE_LOOPS_H
 #define PM_GCC_RTL_MACHINE_LOOPS_H
 
 #include "gcc/rtl/insns.h"
 
+/* machine_loops.cc */
 /* Returns how often GCC expects code with this COUNT to run in a call; 1 if it has no idea. */
 double pm_runs_per_call(profile_count count);
 
@@ -12,5 +13,28 @@ void pm_find_machine_loops();
 
 /* Reads their instructions into the facts, once the function has been written. */
 void pm_read_machine_loops(pm_version_reader *reader);
+
+/* leaves.cc */
+/* Takes up the current function, which has no machine loops, while it has a control-flow graph.
+   Returns whether it is numeric. */
+bool pm_find_leaf();
+/* Reads its instructions into the facts, once it has been written. */
+void pm_read_cost_record(pm_version_reader *reader);
+
+/* extents.cc */
+/* Stands for a machine loop that the facts do not list. */
+enum { PM_NO_VERSION = UINT16_MAX };
+
+/* Records that the instructions from FIRST to LAST belong to VERSION of the loop INDEX of NEST, or
+   to its inner loops. */
+void pm_add_extent(uint32_t nest, uint32_t index, uint32_t version, const rtx_insn *first,
+                   const rtx_insn *last);
+
+/* Forgets those of the function before. */
+void pm_clear_extents();
+
+/* Has labels put into the assembly, adds to OUT the directives for the words of a PM_NOTE_EXTENTS,
+   and returns their bytes. */
+size_t pm_extent_directives(pm_text *out);
 
 #endif
