@@ -75,10 +75,6 @@ const char *pm_read_cpuinfo(pm_arena *arena) {
   return pm_text_string(&cpuinfo);
 }
 
-void pm_forget_march(pm_machine *machine) {
-  machine->march = pm_equal(machine->march, PM_NO_MARCH) ? PM_NO_MARCH : NULL;
-}
-
 void pm_limit_march(pm_machine *machine, const char *cpuinfo) {
   static const char level_3[] = "avx avx2 bmi1 bmi2 f16c fma abm movbe xsave";
   if (pm_equal(machine->isa, "x86-64") &&

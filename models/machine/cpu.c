@@ -132,7 +132,8 @@ static void rename_machine(void *inherited, const char *name) {
   pm_machine *machine = inherited;
   machine->name = name;
   machine->description = machine->aliases = machine->host = NULL;
-  pm_forget_march(machine);
+  /* An heir may stand for another chip. */
+  machine->march = pm_equal(machine->march, PM_NO_MARCH) ? PM_NO_MARCH : NULL;
 }
 
 /* The edges of a cache move with its size, and a delay per stream belongs to the bandwidths that it
@@ -151,38 +152,24 @@ static void adapt(pm_document *document, const void *inherited, void *read) {
     machine->stream_delay = (pm_duration){0};
 }
 
-static void *convert(pm_document *document, const pm_catalogue *catalogue) {
-  pm_machine *machine = pm_kerncraft_convert(document, catalogue);
-  if (machine)
-    machine->name = pm_default_name(document);
-  return machine;
-}
-
-static pm_reader cpu_reader(const pm_catalogue *catalogue) {
-  return (pm_reader){.catalogue = catalogue,
-                     .keys = pm_machine_keys,
-                     .size = sizeof(pm_machine),
-                     .rename = rename_machine,
-                     .adapt = adapt,
-                     .check = check,
-                     .foreign_p = pm_kerncraft_p,
-                     .convert = convert};
-}
+static const pm_reader reader = {.keys = pm_machine_keys,
+                                 .size = sizeof(pm_machine),
+                                 .rename = rename_machine,
+                                 .adapt = adapt,
+                                 .check = check};
 
 const pm_machine *pm_machine_parse(pm_arena *arena, const pm_catalogue *catalogue, const char *yaml,
                                    size_t size, const char *path, pm_error *error) {
-  pm_reader reader = cpu_reader(catalogue);
-  return pm_reader_parse(arena, &reader, yaml, size, path, error);
+  return pm_reader_parse(arena, reader, catalogue, yaml, size, path, error);
 }
 
 const pm_machine *pm_machine_load(pm_arena *arena, const pm_catalogue *catalogue, const char *name,
                                   const char *isa, pm_error *error) {
-  pm_reader reader = cpu_reader(catalogue);
   if (!pm_equal(name, "native"))
-    return pm_reader_load(arena, &reader, name, error);
+    return pm_reader_load(arena, reader, catalogue, name, error);
   const char *cpuinfo = pm_read_cpuinfo(arena); /* without it, the generic machine is nearest */
-  const pm_machine *nearest =
-      pm_reader_load(arena, &reader, pm_catalogue_nearest(arena, catalogue, isa, cpuinfo), error);
+  const pm_machine *nearest = pm_reader_load(
+      arena, reader, catalogue, pm_catalogue_nearest(arena, catalogue, isa, cpuinfo), error);
   pm_machine *host = nearest ? memcpy(PM_NEW(arena, pm_machine, 1), nearest, sizeof *host) : NULL;
   if (host)
     pm_limit_march(host, cpuinfo);

@@ -88,24 +88,19 @@ static bool check(pm_document *document, const pm_catalogue *catalogue, void *re
   return check_units(document, gpu);
 }
 
-static pm_reader gpu_reader(const pm_catalogue *catalogue) {
-  return (pm_reader){.catalogue = catalogue,
-                     .gpu = true,
-                     .keys = pm_gpu_keys,
-                     .size = sizeof(pm_gpu),
-                     .rename = rename_gpu,
-                     .adapt = adapt,
-                     .check = check};
-}
+static const pm_reader reader = {.gpu = true,
+                                 .keys = pm_gpu_keys,
+                                 .size = sizeof(pm_gpu),
+                                 .rename = rename_gpu,
+                                 .adapt = adapt,
+                                 .check = check};
 
 const pm_gpu *pm_gpu_parse(pm_arena *arena, const pm_catalogue *catalogue, const char *yaml,
                            size_t size, const char *path, pm_error *error) {
-  pm_reader reader = gpu_reader(catalogue);
-  return pm_reader_parse(arena, &reader, yaml, size, path, error);
+  return pm_reader_parse(arena, reader, catalogue, yaml, size, path, error);
 }
 
 const pm_gpu *pm_gpu_load(pm_arena *arena, const pm_catalogue *catalogue, const char *name,
                           pm_error *error) {
-  pm_reader reader = gpu_reader(catalogue);
-  return pm_reader_load(arena, &reader, name, error);
+  return pm_reader_load(arena, reader, catalogue, name, error);
 }

@@ -355,12 +355,14 @@ bool pm_kerncraft_p(pm_document *document) {
                                                   pm_member(document, root, "memory hierarchy"));
 }
 
-pm_machine *pm_kerncraft_convert(pm_document *document, const pm_catalogue *catalogue) {
+pm_machine *pm_kerncraft_convert(pm_document *document, const pm_catalogue *catalogue,
+                                 const char *name) {
   converter c = {document, document->arena, make_place(pm_document_root(document), NULL, NULL),
                  PM_NEW(document->arena, pm_machine, 1)};
   if (!start_from_shipped(&c, catalogue) || !read_processor(&c) || !read_hierarchy(&c))
     return NULL;
   describe(&c);
+  c.machine->name = name;
   return c.machine;
 }
 

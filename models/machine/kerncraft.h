@@ -11,7 +11,8 @@ const pm_machine *pm_machine_import(pm_arena *arena, const pm_catalogue *catalog
                                     const char *path, pm_error *error);
 
 bool pm_kerncraft_p(struct pm_document *document);
-/* Returns the machine, still without its name and unchecked, or NULL with the error set. */
-pm_machine *pm_kerncraft_convert(struct pm_document *document, const pm_catalogue *catalogue);
+/* Returns the machine, called NAME and still unchecked, or NULL with the error set. */
+pm_machine *pm_kerncraft_convert(struct pm_document *document, const pm_catalogue *catalogue,
+                                 const char *name);
 
 #endif

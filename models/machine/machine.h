@@ -162,9 +162,8 @@ const char *pm_catalogue_nearest(pm_arena *arena, const pm_catalogue *catalogue,
 
 /* Returns the text of /proc/cpuinfo; "" if it cannot be read. */
 const char *pm_read_cpuinfo(pm_arena *arena);
-/* Takes the name of a chip from a copy of MACHINE that stands for another chip. */
-void pm_forget_march(pm_machine *machine);
-/* Takes all from it, if a host with this CPUINFO lacks what its table has of AVX and AVX2. */
+/* Sets its `march` to none, if a host with this CPUINFO lacks what its table has of AVX and AVX2.
+ */
 void pm_limit_march(pm_machine *machine, const char *cpuinfo);
 
 /* Returns MACHINE as YAML that needs no other file.  Equal machines give equal text. */

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "machine/gpu.h"
+#include "machine/kerncraft.h"
 
 #include <math.h>
 #include <string.h>
@@ -290,7 +291,8 @@ static void *inherit(pm_document *document, const pm_reader *reader, const heir 
   return parse(&parent, reader, pm_text_string(&text), text.size, self);
 }
 
-const char *pm_default_name(pm_document *document) {
+/* Returns the name of the file without its folder and its ending. */
+static const char *default_name(pm_document *document) {
   const char *base = pm_base_name(document->path);
   const char *dot = strrchr(base, '.');
   base += strspn(base, " \t\n");
@@ -316,7 +318,7 @@ static void *read_own(pm_document *document, const pm_reader *reader, const heir
   if (!machine)
     return NULL;
   void *parent = memcpy(pm_alloc(document->arena, 1, reader->size), machine, reader->size);
-  reader->rename(machine, pm_default_name(document));
+  reader->rename(machine, default_name(document));
   if (!read_group(document, pm_document_root(document), NULL, reader->keys, machine))
     return NULL;
   reader->adapt(document, parent, machine);
@@ -328,8 +330,8 @@ static void *parse(pm_document *document, const pm_reader *reader, const char *y
   if (!pm_document_open(document, yaml, size))
     return NULL;
   heir self = {document->path, heirs ? heirs->depth + 1 : 0, heirs};
-  void *machine = reader->foreign_p && reader->foreign_p(document)
-                      ? reader->convert(document, reader->catalogue)
+  void *machine = !reader->gpu && pm_kerncraft_p(document)
+                      ? pm_kerncraft_convert(document, reader->catalogue, default_name(document))
                       : read_own(document, reader, &self);
   if (machine && !(check_complete(document, NULL, reader->keys, machine) &&
                    reader->check(document, reader->catalogue, machine)))
@@ -338,22 +340,24 @@ static void *parse(pm_document *document, const pm_reader *reader, const char *y
   return machine;
 }
 
-const void *pm_reader_parse(pm_arena *arena, const pm_reader *reader, const char *yaml, size_t size,
-                            const char *path, pm_error *error) {
+const void *pm_reader_parse(pm_arena *arena, pm_reader reader, const pm_catalogue *catalogue,
+                            const char *yaml, size_t size, const char *path, pm_error *error) {
   pm_document document = {.arena = arena, .path = path, .error = error};
-  return parse(&document, reader, yaml, size, NULL);
+  reader.catalogue = catalogue;
+  return parse(&document, &reader, yaml, size, NULL);
 }
 
-const void *pm_reader_load(pm_arena *arena, const pm_reader *reader, const char *name,
-                           pm_error *error) {
-  const pm_shipped_machine *shipped = find_shipped(reader->catalogue, reader->gpu, name);
+const void *pm_reader_load(pm_arena *arena, pm_reader reader, const pm_catalogue *catalogue,
+                           const char *name, pm_error *error) {
+  const pm_shipped_machine *shipped = find_shipped(catalogue, reader.gpu, name);
   if (shipped)
     return shipped->machine;
   pm_text text = {.arena = arena};
   const char *path;
-  if (!fetch(reader, name, NULL, &text, &path, error))
+  reader.catalogue = catalogue;
+  if (!fetch(&reader, name, NULL, &text, &path, error))
     return NULL;
-  return pm_reader_parse(arena, reader, pm_text_string(&text), text.size, path, error);
+  return pm_reader_parse(arena, reader, catalogue, pm_text_string(&text), text.size, path, error);
 }
 
 bool pm_power_of_two_p(double value, double least, double most) {

@@ -7,7 +7,7 @@
 
 /* What is particular to one kind of machine. */
 typedef struct pm_reader {
-  const pm_catalogue *catalogue;
+  const pm_catalogue *catalogue; /* set for each reading */
   bool gpu;
   const pm_key *keys;
   size_t size; /* of the structure that KEYS fill */
@@ -17,19 +17,14 @@ typedef struct pm_reader {
   void (*adapt)(pm_document *document, const void *parent, void *machine);
   /* Checks that the figures of a complete machine agree. */
   bool (*check)(pm_document *document, const pm_catalogue *catalogue, void *machine);
-  /* For the files of another program; may be NULL. */
-  bool (*foreign_p)(pm_document *document);
-  void *(*convert)(pm_document *document, const pm_catalogue *catalogue);
 } pm_reader;
 
 /* These return a machine that lives as long as ARENA, or NULL with ERROR set. */
-const void *pm_reader_load(pm_arena *arena, const pm_reader *reader, const char *name,
-                           pm_error *error);
-const void *pm_reader_parse(pm_arena *arena, const pm_reader *reader, const char *yaml, size_t size,
-                            const char *path, pm_error *error);
+const void *pm_reader_load(pm_arena *arena, pm_reader reader, const pm_catalogue *catalogue,
+                           const char *name, pm_error *error);
+const void *pm_reader_parse(pm_arena *arena, pm_reader reader, const pm_catalogue *catalogue,
+                            const char *yaml, size_t size, const char *path, pm_error *error);
 
-/* Returns the name of the file without its folder and its ending. */
-const char *pm_default_name(pm_document *document);
 /* Returns the node at the dotted PATH, or the nearest one above it that the file has. */
 const yaml_node_t *pm_locate(pm_document *document, const char *path);
 /* Sets the error for the key at the dotted PATH, and returns false. */

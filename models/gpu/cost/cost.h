@@ -87,7 +87,6 @@ typedef enum pm_gpu_effort {
 typedef struct pm_gpu_model pm_gpu_model;
 pm_gpu_model *pm_gpu_new_model(pm_arena *arena, const pm_gpu_program *program,
                                const struct pm_gpu *gpu);
-const struct pm_gpu *pm_gpu_model_machine(const pm_gpu_model *model);
 
 /* Returns why no plan can be costed, or NULL.  pm_gpu_global_work needs a model without one. */
 const char *pm_gpu_model_problem(const pm_gpu_model *model);

@@ -142,10 +142,6 @@ pm_gpu_model *pm_gpu_new_model(pm_arena *arena, const pm_gpu_program *program, c
   return model;
 }
 
-const pm_gpu *pm_gpu_model_machine(const pm_gpu_model *model) {
-  return model->gpu;
-}
-
 const char *pm_gpu_model_problem(const pm_gpu_model *model) {
   return model->problem;
 }

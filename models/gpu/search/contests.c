@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "gpu/cost/occupancy.h"
+#include "gpu/cost/state.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,8 +34,7 @@ static void add_example(pm_gpu_timings *all, const pm_gpu_model *model, const pm
   /* The calculator's usual call knows no shared memory that grows with the block. */
   PM_EACH(kernel, cost->kernels)
     contest->fullest_block =
-        pm_min(contest->fullest_block,
-               pm_gpu_fullest_block(pm_gpu_model_machine(model), kernel->registers, 0));
+        pm_min(contest->fullest_block, pm_gpu_fullest_block(model->gpu, kernel->registers, 0));
 }
 
 const char *pm_gpu_add_timing(pm_gpu_timings *all, const pm_gpu_model *model,

@@ -5,10 +5,10 @@
    are always there.  How far the rounds disagree tells how noisy the host was. */
 #include "tool/output/output.h"
 #include "tool/calibrate/calibration.h"
-#include "tool/calibrate/gpu.h"
 #include "tool/calibrate/progress.h"
-#include "tool/calibrate/saturation.h"
 #include "tool/calibrate/topology.h"
+
+#include "machine/gpu.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -176,7 +176,7 @@ static void name_machine(pm_arena *arena, pm_machine *machine, const char *outpu
   pm_limit_march(machine, pm_read_cpuinfo(arena));
 }
 
-static int calibrate_host(const pm_command *command) {
+static int calibrate_host(const pm_command *command, const char **yaml) {
   /* With it, about 85% of the measurements of `make validate` lie within their ranges. */
   const double calibrated_tolerance = 0.148;
   pm_arena *arena = command->arena;
@@ -220,24 +220,29 @@ static int calibrate_host(const pm_command *command) {
     machine.tolerance = calibrated_tolerance;
   name_sources(calibration, &topology, cores, noise);
   name_machine(arena, &machine, command->output, topology.model);
-  const char *yaml =
-      pm_catalogue_find(&pm_shipped, command->machine ? command->machine : nearest->name)
-          ? pm_machine_yaml_over(arena, &machine, nearest)
-          : pm_machine_yaml(arena, &machine);
-  /* The figures are written even if they do not make a valid machine, so that they are not lost. */
-  if (!pm_write_output(command, yaml))
-    return PM_EXIT_BAD_INPUT;
-  if (pm_machine_parse(arena, &pm_shipped, yaml, strlen(yaml),
-                       command->output ? command->output : "-", &error))
-    return PM_EXIT_DONE;
-  pm_report("%s; correct it by hand", error.message);
-  return PM_EXIT_NOTHING_FOUND;
+  *yaml = pm_catalogue_find(&pm_shipped, command->machine ? command->machine : nearest->name)
+              ? pm_machine_yaml_over(arena, &machine, nearest)
+              : pm_machine_yaml(arena, &machine);
+  return PM_EXIT_DONE;
 }
 
 static int calibrate(const pm_command *command) {
-  return pm_option_value(command, "gpu")
-             ? pm_calibrate_gpu(command, name_of(command->arena, command->output))
-             : calibrate_host(command);
+  pm_arena *arena = command->arena;
+  const char *yaml, *path = command->output ? command->output : "-";
+  bool gpu = pm_option_value(command, "gpu");
+  int status = gpu ? pm_calibrate_gpu(command, name_of(arena, command->output), &yaml)
+                   : calibrate_host(command, &yaml);
+  if (status != PM_EXIT_DONE)
+    return status;
+  /* The figures are written even if they do not make a valid machine, so that they are not lost. */
+  if (!pm_write_output(command, yaml))
+    return PM_EXIT_BAD_INPUT;
+  pm_error error;
+  if (gpu ? pm_gpu_parse(arena, &pm_shipped, yaml, strlen(yaml), path, &error) != NULL
+          : pm_machine_parse(arena, &pm_shipped, yaml, strlen(yaml), path, &error) != NULL)
+    return PM_EXIT_DONE;
+  pm_report("%s; correct it by hand", error.message);
+  return PM_EXIT_NOTHING_FOUND;
 }
 
 static const pm_option options[] = {{"quick", NULL, "take 30 s, and be less exact"},

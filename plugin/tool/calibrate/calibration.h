@@ -3,6 +3,7 @@
 #ifndef PM_TOOL_CALIBRATE_CALIBRATION_H
 #define PM_TOOL_CALIBRATE_CALIBRATION_H
 
+#include "tool/common/tool.h"
 #include "tool/timing/stopwatch.h"
 #include "tool/calibrate/probes.h"
 
@@ -39,6 +40,14 @@ char *pm_cold_bytes(pm_calibration *calibration, size_t bytes);
 void pm_ask_core(pm_calibration *calibration);
 void pm_ask_sweeps(pm_calibration *calibration);
 void pm_ask_misses(pm_calibration *calibration);
+
+/* Sweeps memory from all CPUS at once, for SECONDS in all, and sets the machine's saturated
+   bandwidths.  Returns the number of cores that took part (saturation.c). */
+uint32_t pm_measure_saturation(pm_calibration *calibration, const pm_indices *cpus, double seconds);
+
+/* Builds and runs the CUDA probes, and sets *YAML to the file of a GPU called NAME.  Returns the
+   exit status (gpu.c). */
+int pm_calibrate_gpu(const pm_command *command, const char *name, const char **yaml);
 
 /* The context of the trial of a sweep.  Without PROBE, it is the busy one, with ROUNDS. */
 typedef struct pm_timed_sweep {

@@ -1,5 +1,5 @@
-/* perfmodel calibrate --gpu: builds the CUDA probes, runs them and writes a machine file. */
-#include "tool/calibrate/gpu.h"
+/* perfmodel calibrate --gpu: builds the CUDA probes and runs them. */
+#include "tool/calibrate/calibration.h"
 
 #include "tool/output/output.h"
 #include "tool/common/process.h"
@@ -7,7 +7,6 @@
 #include "calibration/gpu.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 extern const char pm_text_probes_cu[];
 
@@ -44,7 +43,7 @@ static const char *run_probes(pm_workshop *shop, bool quick) {
   return ran.succeeded ? ran.output : NULL;
 }
 
-int pm_calibrate_gpu(const pm_command *command, const char *name) {
+int pm_calibrate_gpu(const pm_command *command, const char *name, const char **yaml) {
   pm_arena *arena = command->arena;
   pm_error error;
   const pm_gpu *base = NULL;
@@ -67,13 +66,6 @@ int pm_calibrate_gpu(const pm_command *command, const char *name) {
     return PM_EXIT_NOTHING_FOUND;
   }
   gpu->name = name;
-  const char *yaml = pm_gpu_yaml(arena, gpu);
-  /* The figures are written even if they do not make a valid GPU, so that they are not lost. */
-  if (!pm_write_output(command, yaml))
-    return PM_EXIT_BAD_INPUT;
-  if (pm_gpu_parse(arena, &pm_shipped, yaml, strlen(yaml), command->output ? command->output : "-",
-                   &error))
-    return PM_EXIT_DONE;
-  pm_report("%s; correct it by hand", error.message);
-  return PM_EXIT_NOTHING_FOUND;
+  *yaml = pm_gpu_yaml(arena, gpu);
+  return PM_EXIT_DONE;
 }
