@@ -3,7 +3,7 @@
 #define PM_COMPARE_SPECIMEN_H
 
 #include "codegen/routine/bench.h"
-#include "cpu/model.h"
+#include "cpu/nest.h"
 #include "listing/rows.h"
 
 /* A loop, and the nest that is rebuilt to time it. */

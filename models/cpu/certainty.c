@@ -6,7 +6,7 @@
    access may need a line of its own; a guessed branch may be random, or always or never do its
    work; a loop at an unknown address may cross a fetch block.  And a very short pass has several
    stable speeds, by the ports that its instructions happen to be given. */
-#include "cpu/model.h"
+#include "cpu/nest.h"
 
 #include "base/number.h"
 

@@ -1,6 +1,6 @@
 /* A size that is assumed for one loop also decides what stays in the caches for the other loops of
    its nest.  Making such sizes small shows which predictions rest on that. */
-#include "cpu/model.h"
+#include "cpu/nest.h"
 
 #include <math.h>
 #include <string.h>

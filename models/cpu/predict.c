@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "workload/data/memo.h"
-#include "cpu/model.h"
+#include "cpu/nest.h"
 #include "memory/thresholds.h"
 
 #include <math.h>

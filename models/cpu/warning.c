@@ -1,6 +1,6 @@
 /* Decides which predictions deserve a warning.  One that rests on assumed sizes must be of a plain
    loop, and comes with the size at which the verdict turns. */
-#include "cpu/model.h"
+#include "cpu/nest.h"
 
 #include "base/number.h"
 #include "workload/sizes/halos.h"

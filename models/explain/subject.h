@@ -2,7 +2,7 @@
 #ifndef PM_EXPLAIN_SUBJECT_H
 #define PM_EXPLAIN_SUBJECT_H
 
-#include "cpu/model.h"
+#include "cpu/nest.h"
 #include "explain/explain.h"
 
 /* Returns a model of SUBJECT's nest in ARENA, ready for pm_model_run_cases. */

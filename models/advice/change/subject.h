@@ -4,7 +4,7 @@
 
 #include "advice/change/request.h"
 #include "advice/change/toolchain.h"
-#include "cpu/model.h"
+#include "cpu/nest.h"
 #include "dependence/dependence.h"
 
 /* Less than this is not worth the user's time, nor within the models' accuracy. */

@@ -2,7 +2,7 @@
 #ifndef PM_ADVICE_CHANGE_VARIANT_H
 #define PM_ADVICE_CHANGE_VARIANT_H
 
-#include "cpu/model.h"
+#include "cpu/nest.h"
 
 /* The fields of `model`, `inputs`, `function` and `nest` are its own.  Of
    `model.loops` it has only the timed loop and those inside it. */

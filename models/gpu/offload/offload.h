@@ -6,7 +6,7 @@
 #ifndef PM_GPU_OFFLOAD_OFFLOAD_H
 #define PM_GPU_OFFLOAD_OFFLOAD_H
 
-#include "cpu/model.h"
+#include "cpu/nest.h"
 #include "gpu/search/planner.h"
 #include "machine/gpu.h"
 #include "gpu/offload/region.h"

@@ -1,5 +1,5 @@
 /* Chooses the predictor of a loop's traffic, and tells it how the loop runs. */
-#include "cpu/model.h"
+#include "cpu/nest.h"
 #include "workload/sizes/placement.h"
 #include "memory/simulate.h"
 

@@ -8,7 +8,7 @@
    A set of L1 is refilled one line at a time.  A stride that visits s sets adds 1/s of the time
    for one set to each miss: on a Zen 3, updates 1024, 2048 and 4096 bytes apart visit 4, 2 and 1
    sets, and were measured at 10, 23 and 40 cycles. */
-#include "cpu/model.h"
+#include "cpu/nest.h"
 
 #include "base/number.h"
 

@@ -1,6 +1,6 @@
 /* Internal to cpu/: the state of the models for one nest. */
-#ifndef PM_CPU_MODEL_H
-#define PM_CPU_MODEL_H
+#ifndef PM_CPU_NEST_H
+#define PM_CPU_NEST_H
 
 #include "cpu/ecm.h"
 #include "workload/sizes/sizes.h"

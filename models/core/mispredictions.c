@@ -4,7 +4,7 @@
    is a guess.  Each time, the core starts again from empty, and must reach the next such branch
    before it finds that wrong too: the cost is the machine's penalty plus the depth of the branch
    (Eyerman, Eeckhout, Karkhanis and Smith's interval analysis). */
-#include "cpu/model.h"
+#include "cpu/nest.h"
 
 #include "base/number.h"
 #include "workload/branches/branches.h"

@@ -7,7 +7,7 @@
    a[j * n + i] does so in three rows of four if n is odd.
 
    Limits: GCC is taken not to peel for alignment, and spills are counted with the references. */
-#include "cpu/model.h"
+#include "cpu/nest.h"
 
 #include "base/number.h"
 #include "workload/sizes/placement.h"

@@ -2,7 +2,7 @@
    in y[i] = x[i] + c * y[i - lag].  At given sizes the distance is a number d.  If d is less than
    a vector, GCC's check at run time fails and the scalar version runs.  And an iteration takes at
    least 1/d of the way from a load to a store and back. */
-#include "cpu/model.h"
+#include "cpu/nest.h"
 
 #include <math.h>
 

@@ -12,7 +12,7 @@
    end can build one.
 
    Against these, a chain that starts afresh at each entry overlaps with the next (chains.c). */
-#include "cpu/model.h"
+#include "cpu/nest.h"
 
 #include "base/number.h"
 #include "core/chains.h"

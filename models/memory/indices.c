@@ -1,7 +1,7 @@
 /* Accesses through an index array.  By default they are local (irregular.c).  If the user says that
    an index leads at random within W bytes, a cache of C bytes misses a share 1 - C/W of them, each
    a whole line that is not prefetched. */
-#include "cpu/model.h"
+#include "cpu/nest.h"
 
 #include "base/number.h"
 

@@ -4,7 +4,7 @@
    while the machine loop around it, its host, runs, and it is given a share of the host's time by
    the size of its body.  An iteration of an outer loop costs its own instructions and data, plus
    the iterations of its inner loops. */
-#include "cpu/model.h"
+#include "cpu/nest.h"
 
 #include "base/number.h"
 #include "workload/branches/hints.h"
