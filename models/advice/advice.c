@@ -1,7 +1,9 @@
-/* Each kind of advice changes a copy of the models' state as the user would change the program, and
-   runs the models again (variant.c).  The speedup is the ratio of the two times.
+/* Each kind of advice changes a copy of the facts or of the workload as the user would change the
+   program, and times the loop again (change/variant.c).  The speedup is the ratio of the two times:
+   6 cycles against 4 is 1.5.  Less than 1.1 is not mentioned.
 
-   A loop gets no advice if its prediction is a lower bound or a wild guess. */
+   A loop gets no advice if its prediction is a lower bound or a wild guess.  Each change is priced
+   alone, so two speedups need not multiply. */
 #include "advice/advice.h"
 
 #include "advice/change/subject.h"
@@ -9,32 +11,18 @@
 
 #include <math.h>
 
-typedef struct kind {
-  pm_proposer *propose;
-  /* It needs more hardware, and comes after all with a lower rank whatever it gains. */
-  uint32_t rank;
-  bool whole_nest; /* it is about an outermost loop, not an innermost one */
-} kind;
-
-enum { RANKS = 2 };
 /* A loop with fewer iterations in a run of its nest is a remainder, or all set-up. */
 enum { LEAST_ITERATIONS = 32 };
 
-static const kind kinds[PM_ADVICE_IDS] = {
-    [PM_ADVICE_INTERCHANGE] = {.propose = pm_propose_interchange},
-    [PM_ADVICE_BLOCK] = {.propose = pm_propose_blocking},
-    [PM_ADVICE_PAD] = {.propose = pm_propose_padding},
-    [PM_ADVICE_STAGGER] = {.propose = pm_propose_staggering},
-    [PM_ADVICE_RECORDS] = {.propose = pm_propose_member_arrays},
-    [PM_ADVICE_NONTEMPORAL] = {.propose = pm_propose_nontemporal},
-    [PM_ADVICE_FUSE] = {.propose = pm_propose_fusion},
-    [PM_ADVICE_REDUCTION] = {.propose = pm_propose_partial_results},
-    [PM_ADVICE_RESTRICT] = {.propose = pm_propose_restrict},
-    [PM_ADVICE_MARCH] = {.propose = pm_propose_march},
-    [PM_ADVICE_FLOAT] = {.propose = pm_propose_float_literals},
-    [PM_ADVICE_CORES] = {.propose = pm_propose_cores, .rank = 1},
-    [PM_ADVICE_OFFLOAD] = {.propose = pm_propose_offload, .rank = 1, .whole_nest = true},
-};
+#define KIND(id, propose, reach, ...) {propose, reach},
+static const struct {
+  pm_proposer *propose;
+  pm_reach reach;
+} kinds[PM_ADVICE_IDS] = {PM_ALL_ADVICE(KIND)};
+
+static bool needs_hardware_p(pm_advice_id id) {
+  return kinds[id].reach != PM_REACH_LOOP;
+}
 
 /* What is kept of one nest. */
 typedef struct pm_advice_cache {
@@ -42,7 +30,8 @@ typedef struct pm_advice_cache {
   pm_toolchain toolchain;
   pm_inputs inputs;
   uint32_t nest;
-  pm_model model;        /* without an analysis until it has run */
+  pm_timed_nest timed; /* without loops until there is a nest */
+  pm_study study;
   pm_dependences *tests; /* NULL until asked for */
 } cache;
 
@@ -59,16 +48,19 @@ static cache *cache_for(pm_adviser *adviser, uint32_t nest) {
     if (kept->inputs.traffic == PM_TRAFFIC_SIM)
       kept->inputs.traffic = PM_TRAFFIC_REFINED;
   }
-  if (!kept->model.analysis || kept->nest != nest) {
-    kept->nest = nest;
-    kept->tests = NULL;
-    kept->model = pm_model_run_cases((pm_model){.arena = &kept->arena,
-                                                .function = request->function,
-                                                .nest = &request->function->nests.at[nest],
-                                                .machine = request->machine,
-                                                .inputs = &kept->inputs});
-    kept->model.shapes.binding = &kept->model.sizes.binding;
-  }
+  if (kept->timed.loops && kept->nest == nest)
+    return kept;
+  const pm_analysis *analysis =
+      request->timed
+          ? request->timed[nest].workload.analysis
+          : pm_analyse_given(&kept->arena, &request->function->nests.at[nest], &kept->inputs);
+  kept->timed = request->timed && request->inputs->traffic == kept->inputs.traffic
+                    ? request->timed[nest]
+                    : pm_time_cases(&kept->arena, request->function, analysis, request->machine,
+                                    &kept->inputs, false);
+  kept->nest = nest;
+  kept->study = (pm_study){&kept->arena, analysis->nest, .estimate = analysis};
+  kept->tests = NULL;
   return kept;
 }
 
@@ -78,35 +70,6 @@ void pm_adviser_release(pm_adviser *adviser) {
     pm_arena_release(&own);
   }
   adviser->cache = NULL;
-}
-
-pm_dependences *pm_subject_dependences(const pm_subject *subject) {
-  cache *kept = subject->cache;
-  if (!kept->tests)
-    kept->tests = pm_dependences_of(&kept->arena, kept->model.nest);
-  return kept->tests;
-}
-
-bool pm_leaf_p(const pm_subject *subject) {
-  return subject->model->analysis->loops[subject->loop].end == subject->loop + 1;
-}
-
-bool pm_has_class_p(const pm_subject *subject, pm_class kind) {
-  PM_EACH(insn, subject->model->loops[subject->loop].code.main->insns)
-    if (subject->model->function->forms.at[insn->form].kind == kind)
-      return true;
-  return false;
-}
-
-bool pm_waits_for_data_p(const pm_subject *subject) {
-  return subject->cycles >= PM_LEAST_SPEEDUP * subject->timing.by_level[0];
-}
-
-bool pm_waits_for_core_p(const pm_subject *subject) {
-  const pm_model *model = subject->model;
-  pm_work transfers = {.traffic = subject->timing.traffic};
-  pm_timing bare = pm_ecm(&transfers, model->machine, model->inputs, model->cores);
-  return subject->cycles >= PM_LEAST_SPEEDUP * bare.by_level[pm_cache_count(model->machine)];
 }
 
 static bool trusted_p(const pm_prediction *prediction) {
@@ -126,30 +89,38 @@ static bool scatters_p(const pm_subject *subject) {
   return false;
 }
 
-/* Fills in the rest of SUBJECT.  Returns false if it is not an innermost machine loop, or hardly
-   runs. */
-static bool model_subject(pm_adviser *adviser, pm_subject *subject) {
-  cache *kept = subject->cache = cache_for(adviser, subject->nest);
-  pm_model *model = subject->model = &kept->model;
-  const pm_loop_model *state = &model->loops[subject->loop];
-  if (!state->code.main || state->has_inner || !(state->iterations >= LEAST_ITERATIONS))
+/* Fills in the rest of SUBJECT, an innermost machine loop.  Returns false if it hardly runs. */
+static bool complete(pm_adviser *adviser, pm_subject *subject) {
+  cache *kept = cache_for(adviser, subject->position);
+  const pm_timed_loop *own = &kept->timed.loops[subject->loop];
+  const pm_workload *workload = &kept->timed.workload;
+  if (!(own->iterations >= LEAST_ITERATIONS))
     return false;
   subject->toolchain = &kept->toolchain;
   subject->inputs = &kept->inputs;
-  subject->shape = pm_shape_of(&model->shapes, subject->loop);
-  subject->level = pm_running_level(model, subject->loop);
-  subject->timing = pm_leaf_p(subject) && !model->sizes.listed
-                        ? state->timing
-                        : pm_model_machine_loop(model, &model->shapes, subject->loop);
-  subject->cycles = subject->timing.by_level[pm_cache_count(model->machine)];
+  subject->study = &kept->study;
+  subject->tests = &kept->tests;
+  subject->timed = &kept->timed;
+  subject->machine = kept->timed.machine;
+  subject->workload = workload;
+  subject->analysis = workload->analysis;
+  subject->nest = workload->nest;
+  subject->code = &own->code;
+  subject->shape = pm_shape_of(&workload->shapes, subject->loop);
+  subject->level = pm_running_level(workload, subject->loop);
+  subject->timing = pm_leaf_p(subject) && !workload->sizes.listed
+                        ? own->timing
+                        : pm_time_loop(&kept->arena, subject->machine, workload, subject->loop,
+                                       &own->code, own->splits);
+  subject->cycles = subject->timing.by_level[pm_cache_count(subject->machine)];
   return subject->cycles > 0 && !scatters_p(subject);
 }
 
 static bool better_p(const pm_advice *a, const pm_advice *b) {
   if (a->attained != b->attained)
     return b->attained;
-  if (kinds[a->id].rank != kinds[b->id].rank)
-    return kinds[a->id].rank < kinds[b->id].rank;
+  if (needs_hardware_p(a->id) != needs_hardware_p(b->id))
+    return needs_hardware_p(b->id);
   return a->speedup > b->speedup;
 }
 
@@ -169,14 +140,6 @@ static void try_kind(pm_arena *arena, pm_subject subject, pm_advice_id id, pm_ad
   pm_arena_release(&scratch);
 }
 
-/* Whether the optimiser may have left LOOP without a machine loop inside it. */
-static bool may_be_innermost_p(const pm_nest *nest, uint32_t loop) {
-  for (uint32_t inner = loop + 1, end = pm_loop_subtree_end(nest, loop); inner < end; inner++)
-    if (nest->loops.at[inner].versions.count)
-      return false;
-  return nest->loops.at[loop].versions.count > 0;
-}
-
 static pm_advice_list advise(pm_adviser *adviser, uint32_t nest, uint32_t loop,
                              const pm_prediction *prediction, bool best_only) {
   const pm_advice_request *request = &adviser->request;
@@ -185,15 +148,17 @@ static pm_advice_list advise(pm_adviser *adviser, uint32_t nest, uint32_t loop,
   pm_advice_list list = {0};
   if (!wanted || facts->skipped || facts->loops.at[loop].flags & PM_LOOP_IGNORED)
     return list;
-  bool innermost = trusted_p(prediction) && may_be_innermost_p(facts, loop);
+  bool innermost = trusted_p(prediction) && facts->loops.at[loop].versions.count &&
+                   !pm_has_inner_code_p(facts, loop);
   bool outermost = !prediction->depth && prediction->status != PM_SKIPPED &&
                    (request->gpu || prediction->offload.count);
-  pm_subject subject = {.request = request, .nest = nest, .loop = loop, .prediction = prediction};
-  innermost = innermost && model_subject(adviser, &subject);
-  for (uint32_t rank = 0; rank < RANKS && !(best_only && list.count); rank++)
+  pm_subject subject = {
+      .request = request, .position = nest, .loop = loop, .prediction = prediction};
+  innermost = innermost && complete(adviser, &subject);
+  for (int hardware = 0; hardware <= 1 && !(best_only && list.count); hardware++)
     for (pm_advice_id id = 0; id < PM_ADVICE_IDS; id++)
-      if (wanted >> id & 1 && kinds[id].rank == rank &&
-          (kinds[id].whole_nest ? outermost : innermost))
+      if (wanted >> id & 1 && needs_hardware_p(id) == hardware &&
+          (kinds[id].reach == PM_REACH_NEST ? outermost : innermost))
         try_kind(adviser->arena, subject, id, &list);
   return list;
 }

@@ -20,29 +20,43 @@ static bool counted_p(const pm_nest *nest, pm_ref ref, int *budget, bool *moves)
          counted_p(nest, node->a, budget, moves) && counted_p(nest, node->b, budget, moves);
 }
 
-/* Lists the comparisons of counters within the test REF, of a branch in LOOP. */
-static void find_tests(pm_values *values, pm_ref ref, uint32_t loop, int *budget) {
-  const pm_node *node = &values->nodes.at[ref].node;
+/* Adds the comparisons of counters within the test REF to the *COUNT that were FOUND. */
+static void find_tests(const pm_nest *nest, pm_ref ref, int *budget, pm_ref *found,
+                       uint32_t *count) {
+  const pm_node *node = &nest->nodes.at[ref];
   bool moves = false;
   if (!ref || --*budget < 0)
     return;
   if (node->op == PM_OP_AND || node->op == PM_OP_OR || node->op == PM_OP_NOT) {
-    find_tests(values, node->a, loop, budget);
-    find_tests(values, node->b, loop, budget);
+    find_tests(nest, node->a, budget, found, count);
+    find_tests(nest, node->b, budget, found, count);
   } else if (node->op >= PM_OP_LT && node->op <= PM_OP_NE &&
-             counted_p(values->analysis->nest, ref, &(int){MAX_SEARCHED}, &moves) && moves) {
-    pm_counter_test *test =
-        pm_array_push(values->algebra->arena, &values->making->analysis->tests, sizeof *test);
-    *test = (pm_counter_test){ref, loop, pm_value_in(values, ref, (int)loop)};
+             counted_p(nest, ref, &(int){MAX_SEARCHED}, &moves) && moves) {
+    found[(*count)++] = ref;
   }
+}
+
+static uint32_t tests_of(const pm_nest *nest, pm_ref ref, pm_ref found[MAX_SEARCHED]) {
+  uint32_t count = 0;
+  if (nest->nodes.at[ref].op == PM_OP_GUARD && pm_guessed_guard_p(&nest->nodes.at[ref]) &&
+      !(nest->loops.at[0].flags & PM_LOOP_PROFILED))
+    find_tests(nest, nest->nodes.at[ref].a, &(int){MAX_SEARCHED}, found, &count);
+  return count;
+}
+
+bool pm_counts_p(const pm_nest *nest, pm_ref ref) {
+  pm_ref found[MAX_SEARCHED];
+  return tests_of(nest, ref, found) > 0;
 }
 
 void pm_find_counter_tests(pm_values *values) {
   const pm_nest *nest = values->analysis->nest;
-  if (nest->loops.at[0].flags & PM_LOOP_PROFILED)
-    return;
+  pm_ref found[MAX_SEARCHED];
   for (pm_ref ref = nest->loops.at[0].first; ref < nest->nodes.count; ref++)
-    if (nest->nodes.at[ref].op == PM_OP_GUARD && pm_guessed_guard_p(&nest->nodes.at[ref]))
-      find_tests(values, nest->nodes.at[ref].a, (uint32_t)values->nodes.at[ref].loop,
-                 &(int){MAX_SEARCHED});
+    for (uint32_t i = 0, count = tests_of(nest, ref, found); i < count; i++) {
+      int loop = values->nodes.at[ref].loop;
+      pm_counter_test *test =
+          pm_array_push(values->algebra->arena, &values->making->analysis->tests, sizeof *test);
+      *test = (pm_counter_test){found[i], (uint32_t)loop, pm_value_in(values, found[i], loop)};
+    }
 }

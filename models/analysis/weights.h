@@ -12,6 +12,9 @@
 /* Whether the probability of the guard NODE is a guess of the compiler's that matters. */
 bool pm_guessed_guard_p(const pm_node *node);
 
+/* Whether the node REF is such a guard, and tests loop counters and sizes (branches.c). */
+bool pm_counts_p(const pm_nest *nest, pm_ref ref);
+
 /* Returns the share of its loop's iterations in which GUARD holds; 1 for no guard. */
 static inline double pm_guard_weight(const pm_nest *weighted, pm_ref guard) {
   return guard ? weighted->nodes.at[guard].weight : 1;

@@ -57,7 +57,7 @@ static pm_prediction *nest_at_sizes_of(comparison *c, const pm_row *row,
   function.nests.at += row->nest - function.nests.at;
   function.nests.count = 1;
   pm_judge judge = {.function = &function, .cpu = row->cpu, .inputs = &inputs};
-  pm_prediction *loops = pm_run_models(c->arena, &judge, row->entry->unit->isa).at;
+  pm_prediction *loops = pm_run_models(c->arena, &judge, row->entry->unit->isa, NULL).at;
   *PM_PUSH(c->arena, c->repredicted) = loops;
   pm_map_set(c->arena, &c->repredicted_numbers, key, c->repredicted.count);
   return loops;

@@ -36,7 +36,8 @@ pm_specimen pm_rebuild(pm_arena *arena, const pm_row *row) {
   pm_specimen specimen = {.arena = arena, .row = row, .problem = row->nest->skipped};
   if (specimen.problem)
     return specimen;
-  const pm_analysis *analysis = pm_analyse(arena, row->nest);
+  const pm_analysis *analysis = pm_analyse_given(arena, row->nest, row->inputs);
+  specimen.analysis = analysis;
   for (uint32_t top = 0; top <= row->index; top++) {
     if (top < row->index && (analysis->loops[top].end <= row->index || repeats_p(analysis, top) ||
                              row->nest->loops.at[top].flags & PM_LOOP_SYNTHETIC))
@@ -53,12 +54,12 @@ pm_specimen pm_rebuild(pm_arena *arena, const pm_row *row) {
 }
 
 /* Where the model has set a trip count directly, gives that to the symbol that it grows with. */
-static void follow_trips(pm_arena *arena, const pm_model *model, double *symbols) {
-  const pm_algebra *algebra = &model->analysis->algebra;
+static void follow_trips(pm_arena *arena, const pm_workload *w, double *symbols) {
+  const pm_algebra *algebra = &w->analysis->algebra;
   pm_point point = {.symbols = symbols};
-  for (uint32_t loop = 0; loop < model->nest->loops.count; loop++) {
-    const pm_poly *trips = model->analysis->loops[loop].trips;
-    double wanted = model->sizes.binding.trips[loop];
+  for (uint32_t loop = 0; loop < w->nest->loops.count; loop++) {
+    const pm_poly *trips = w->analysis->loops[loop].trips;
+    double wanted = w->sizes.binding.trips[loop];
     pm_indices atoms = {0};
     if (trips && !isnan(wanted))
       pm_poly_symbols(algebra, trips, arena, &atoms);
@@ -74,19 +75,20 @@ static void follow_trips(pm_arena *arena, const pm_model *model, double *symbols
 
 static void take_integers(const pm_specimen *specimen, pm_measurement *out) {
   pm_arena *arena = specimen->arena;
-  const pm_model *model = &out->model;
-  pm_analysis *analysis = model->analysis;
-  uint32_t bound = model->sizes.atoms;
+  const pm_workload *w = &out->workload;
+  const pm_analysis *analysis = w->analysis;
+  pm_values *known = pm_values_of(arena, analysis);
+  uint32_t bound = analysis->algebra.atoms.count;
   uint32_t count = specimen->bench.integers.count;
   const pm_poly **values = PM_NEW(arena, const pm_poly *, count);
   for (uint32_t i = 0; i < count; i++) {
     pm_ref origin = pm_origin_of(specimen->routine, specimen->bench.integers.at[i]);
-    values[i] = pm_value_in(analysis->values, origin, analysis->loops[specimen->top].parent);
+    values[i] = pm_value_in(known, origin, analysis->loops[specimen->top].parent);
   }
-  double *symbols = PM_NEW(arena, double, analysis->algebra.atoms.count);
-  for (uint32_t atom = 0; atom < analysis->algebra.atoms.count; atom++)
-    symbols[atom] = atom < bound ? model->sizes.binding.symbols[atom] : 1;
-  follow_trips(arena, model, symbols);
+  double *symbols = PM_NEW(arena, double, known->algebra->atoms.count);
+  for (uint32_t atom = 0; atom < known->algebra->atoms.count; atom++)
+    symbols[atom] = atom < bound ? w->sizes.binding.symbols[atom] : 1;
+  follow_trips(arena, w, symbols);
   /* The loops that are left out are halfway through. */
   pm_point point = {.symbols = symbols};
   for (uint32_t loop = 0; loop < specimen->top; loop++)
@@ -97,13 +99,12 @@ static void take_integers(const pm_specimen *specimen, pm_measurement *out) {
   for (uint32_t i = 0; i < count; i++) {
     uint32_t atom = pm_poly_as_atom(values[i]);
     const char *name = pm_node_of(specimen->routine, specimen->bench.integers.at[i])->name;
-    const pm_size_input *given =
-        name ? pm_input_for_symbol(&model->inputs->sizes, model->nest, name) : NULL;
+    const pm_size_input *given = name ? pm_input_for_symbol(&w->inputs.sizes, w->nest, name) : NULL;
     double value =
         round(given && atom >= bound ? given->value
-                                     : pm_poly_evaluate(&analysis->algebra, values[i], &point));
+                                     : pm_poly_evaluate(known->algebra, values[i], &point));
     pm_origin origin = given                  ? PM_FROM_ARGUMENT
-                       : atom && atom < bound ? model->sizes.symbols[atom].origin
+                       : atom && atom < bound ? w->sizes.symbols[atom].origin
                                               : PM_ASSUMED;
     out->integers[i] = fabs(value) < 0x1p62 ? value : 1;
     if (name)
@@ -114,21 +115,18 @@ static void take_integers(const pm_specimen *specimen, pm_measurement *out) {
 
 static pm_measurement predict(const pm_specimen *specimen, const pm_inputs *inputs) {
   const pm_row *row = specimen->row;
-  pm_measurement out = {.model =
-                            pm_model_run_cases((pm_model){.arena = specimen->arena,
-                                                          .function = &row->entry->record.facts,
-                                                          .nest = row->nest,
-                                                          .machine = row->cpu,
-                                                          .top = specimen->top,
-                                                          .inputs = inputs}),
-                        .unit = row->index};
-  const pm_loop_model *loops = out.model.loops;
-  const pm_loop_info *infos = out.model.analysis->loops;
+  pm_timed_nest timed = pm_time_cases(specimen->arena, &row->entry->record.facts,
+                                      specimen->analysis, row->cpu, inputs, false);
+  pm_measurement out = {.workload = timed.workload, .unit = row->index};
+  const pm_timed_loop *loops = timed.loops;
+  const pm_loop_info *infos = specimen->analysis->loops;
   for (uint32_t loop = row->index; loop < infos[row->index].end; loop++)
     out.unit = loops[loop].iterations > loops[out.unit].iterations ? loop : out.unit;
   uint32_t caches = pm_cache_count(row->cpu);
   int parent = infos[specimen->top].parent;
-  double runs = parent < 0 ? 1 : loops[parent].iterations * infos[specimen->top].weight;
+  double runs = parent < 0
+                    ? 1
+                    : loops[parent].iterations * pm_loop_weight(timed.workload.nest, specimen->top);
   out.model_iterations = loops[out.unit].iterations / runs;
   out.predicted = loops[specimen->top].timing.by_level[caches] * loops[specimen->top].iterations /
                   loops[out.unit].iterations;
@@ -137,18 +135,18 @@ static pm_measurement predict(const pm_specimen *specimen, const pm_inputs *inpu
   return out;
 }
 
-/* Adds the sizes that MODEL chose to make the data large.  False if there are none. */
-static bool add_scaled(pm_arena *arena, const pm_model *model, pm_size_inputs *sizes) {
+/* Adds the sizes that W chose to make the data large.  False if there are none. */
+static bool add_scaled(pm_arena *arena, const pm_workload *w, pm_size_inputs *sizes) {
   uint32_t before = sizes->count;
-  const pm_algebra *algebra = &model->analysis->algebra;
-  for (uint32_t loop = 0; loop < model->nest->loops.count; loop++) {
-    pm_indices atoms = pm_symbols_of(arena, model->analysis, loop);
+  const pm_algebra *algebra = &w->analysis->algebra;
+  for (uint32_t loop = 0; loop < w->nest->loops.count; loop++) {
+    pm_indices atoms = pm_symbols_of(arena, w->analysis, loop);
     PM_EACH(atom, atoms) {
       const char *name = algebra->atoms.at[*atom].name;
-      if (model->sizes.symbols[*atom].roles & PM_ROLE_SCALES && name &&
-          !pm_input_for_symbol(sizes, model->nest, name))
+      if (w->sizes.symbols[*atom].roles & PM_ROLE_SCALES && name &&
+          !pm_input_for_symbol(sizes, w->nest, name))
         *PM_PUSH(arena, *sizes) =
-            (pm_size_input){.symbol = name, .value = model->sizes.binding.symbols[*atom]};
+            (pm_size_input){.symbol = name, .value = w->sizes.binding.symbols[*atom]};
     }
   }
   return sizes->count > before;
@@ -159,11 +157,12 @@ pm_measurement pm_predict_specimen(const pm_specimen *specimen, const pm_inputs 
   pm_inputs *inputs = PM_NEW(arena, pm_inputs, 1);
   *inputs = *given;
   inputs->cores = inputs->ranks = 1;
+  inputs->top = specimen->top;
   inputs->start = PM_START_WARM;
   inputs->sizes.capacity = inputs->sizes.count; /* so that it grows in a copy */
   pm_measurement out = predict(specimen, inputs);
   bool shrinks =
-      out.seconds > longest_assumed_seconds && add_scaled(arena, &out.model, &inputs->sizes);
+      out.seconds > longest_assumed_seconds && add_scaled(arena, &out.workload, &inputs->sizes);
   for (int i = 0; shrinks && i < MAX_SHRINKINGS && out.seconds > longest_assumed_seconds; i++) {
     for (uint32_t size = given->sizes.count; size < inputs->sizes.count; size++)
       inputs->sizes.at[size].value = ceil(inputs->sizes.at[size].value * shrinking);
@@ -172,7 +171,7 @@ pm_measurement pm_predict_specimen(const pm_specimen *specimen, const pm_inputs 
   take_integers(specimen, &out);
   PM_EACH(size, out.sizes)
     if (size->origin == PM_FROM_ARGUMENT &&
-        !pm_input_for_symbol(&given->sizes, out.model.nest, size->name))
+        !pm_input_for_symbol(&given->sizes, out.workload.nest, size->name))
       size->origin = PM_ASSUMED;
   return out;
 }

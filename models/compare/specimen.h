@@ -10,7 +10,8 @@
 typedef struct pm_specimen {
   pm_arena *arena;
   const pm_row *row;
-  uint32_t top; /* the outermost loop that is rebuilt */
+  uint32_t top;                /* the outermost loop that is rebuilt */
+  const pm_analysis *analysis; /* of the row's nest */
   pm_routine *routine;
   pm_bench bench;
   const char *problem; /* why nothing could be */
@@ -18,7 +19,7 @@ typedef struct pm_specimen {
 
 /* One setting of the sizes: what the model says, and then what the clock does. */
 typedef struct pm_measurement {
-  pm_model model;
+  pm_workload workload;
   double swept; /* the value of the size that has a range */
   double *integers;
   PM_ARRAY(pm_size) sizes;

@@ -1,8 +1,11 @@
 /* Dependencies through memory that the instructions do not show, since their distance is a size, as
    in y[i] = x[i] + c * y[i - lag].  At given sizes the distance is a number d.  If d is less than
    a vector, GCC's check at run time fails and the scalar version runs.  And an iteration takes at
-   least 1/d of the way from a load to a store and back. */
-#include "cpu/nest.h"
+   least 1/d of the way from a load to a store and back.  If that way is 12 cycles and
+   lag is 3, an iteration takes 4.
+
+   Limit: both accesses must have the same stride, in an innermost loop. */
+#include "core/runs.h"
 
 #include <math.h>
 
@@ -30,9 +33,10 @@ static double distance_of(const pm_access_shape *write, const pm_access_shape *r
                                                                                      : INFINITY;
 }
 
-pm_recurrence pm_recurrence_of(pm_model *model, uint32_t loop) {
-  const pm_shape *shape = pm_shape_of(&model->shapes, loop);
-  pm_recurrence found = {INFINITY, INFINITY};
+void pm_find_recurrence(const pm_shapes *shapes, uint32_t loop, pm_run *run) {
+  const pm_nest *nest = shapes->binding.nest;
+  const pm_shape *shape = pm_shape_of(shapes, loop);
+  double nearest = INFINITY, carried = INFINITY;
   int pairs = 0;
   PM_EACH(write, shape->accesses)
     PM_EACH(read, shape->accesses) {
@@ -40,16 +44,12 @@ pm_recurrence pm_recurrence_of(pm_model *model, uint32_t loop) {
         break;
       double distance = distance_of(write, read, shape);
       double constant;
-      if (distance >= found.carried ||
-          pm_poly_constant_p(pm_poly_add(&model->analysis->algebra, write->access->address, -1,
-                                         read->access->address),
-                             &constant))
+      if (distance >= carried ||
+          pm_poly_apart_p(write->access->address, read->access->address, &constant))
         continue;
       int budget = MAX_SEARCHED;
-      found.nearest = fmin(found.nearest, distance);
-      if (flows_from_p(model->nest, model->nest->nodes.at[write->access->node].b,
-                       read->access->node, &budget))
-        found.carried = distance;
+      run->read_back_after = nearest = fmin(nearest, distance);
+      if (flows_from_p(nest, nest->nodes.at[write->access->node].b, read->access->node, &budget))
+        run->carried_over = carried = distance;
     }
-  return found;
 }

@@ -1,17 +1,27 @@
 /* A source loop may have become a vector loop, its remainder loops, a scalar fallback, a copy for
    unit strides and a copy for each way of an invariant test.  The one that does the work is the
    widest that the trip count fills and whose checks pass, and among equals the most frequent.  A
-   distributed loop has several parts, which all run. */
+   distributed loop has several parts, which all run.
+
+   With machine loops of 8, 4 and 1 iterations a pass, 100 trips choose the first and 6 trips the
+   second.  If the loop reads what it wrote 2 iterations before, only the scalar one can run.
+
+   Limit: a check that the arrays do not overlap is taken to pass. */
 #include "core/versions.h"
 
 #include "base/number.h"
+#include "ir/calls.h"
+
+static double jammed_trips(const pm_run *run) {
+  return pm_max(run->trips * pm_max(run->jam, 1), 1);
+}
 
 static bool better_p(const pm_version *a, const pm_version *b, const pm_run *run) {
   double scores[2][5];
   for (int i = 0; i < 2; i++) {
     const pm_version *version = i ? b : a;
-    bool fills = version->iterations_per_pass <= pm_max(run->trips, 1) &&
-                 version->lanes <= run->read_back_after;
+    bool fills = version->iterations_per_pass <= jammed_trips(run) &&
+                 (run->read_back_after == 0 || version->lanes <= run->read_back_after);
     scores[i][0] = (bool)(version->transforms & PM_UNIT_STRIDE) == run->unit_strides;
     scores[i][1] = fills;
     scores[i][2] = !(version->transforms & PM_FALLBACK);
@@ -28,9 +38,9 @@ static bool better_p(const pm_version *a, const pm_version *b, const pm_run *run
 static pm_core_time library_time(const pm_version *version, const pm_machine *machine,
                                  const pm_run *run, uint32_t parts) {
   const pm_cache *l1 = &machine->caches[0];
-  double bytes = pm_max(run->store_bytes, run->load_bytes) / parts;
-  bool reads = !pm_equal(version->library, "memset");
-  bool writes = pm_starts_with(version->library, "mem");
+  double bytes = pm_max(1, run->use.threads) * pm_max(run->store_bytes, run->load_bytes) / parts;
+  bool reads = !(pm_library_traits(version->library) & PM_CALL_FILLS);
+  bool writes = pm_library_traits(version->library) & PM_CALL_BLOCK;
   return (pm_core_time){.loads = reads ? bytes / pm_bytes_per_cycle(machine, l1->load) : 0,
                         .stores = writes ? bytes / pm_bytes_per_cycle(machine, l1->store) : 0};
 }
@@ -42,8 +52,8 @@ static void add_part(pm_core_time *sum, pm_core_time part, double scale, bool al
   pm_core_time_add(sum, scale, &part);
 }
 
-pm_code pm_choose_code(pm_arena *arena, const pm_function *function, const pm_loop *loop,
-                       const pm_machine *machine, const pm_run *run) {
+pm_code pm_time_code(pm_arena *arena, const pm_function *function, const pm_loop *loop,
+                     const pm_machine *machine, const pm_run *run) {
   PM_ARRAY(const pm_version *) chosen = {0};
   bool has_fast_path = false;
   PM_EACH(version, loop->versions)
@@ -63,16 +73,15 @@ pm_code pm_choose_code(pm_arena *arena, const pm_function *function, const pm_lo
   pm_code code = {.transforms = loop->transforms};
   PM_EACH(each, chosen) {
     const pm_version *version = *each;
-    pm_core_time time =
-        version->library
-            ? library_time(version, machine, run, chosen.count)
-            : pm_core_time_of(arena, function, version, machine,
-                              (pm_core_use){.innermost = run->innermost && !(version->transforms &
-                                                                             PM_FULLY_UNROLLED)},
-                              NULL);
-    double iterations = version->transforms & PM_FULLY_UNROLLED ? pm_max(run->trips, 1)
-                                                                : version->iterations_per_pass;
-    time.chain = pm_max(time.chain, time.round_trip * iterations / run->carried_over);
+    pm_core_use use = run->use;
+    use.innermost &= !(version->transforms & PM_FULLY_UNROLLED);
+    pm_core_time time = version->library
+                            ? library_time(version, machine, run, chosen.count)
+                            : pm_core_time_of(arena, function, version, machine, use, NULL);
+    double iterations =
+        version->transforms & PM_FULLY_UNROLLED ? jammed_trips(run) : version->iterations_per_pass;
+    if (run->carried_over > 0)
+      time.chain = pm_max(time.chain, time.round_trip * iterations / run->carried_over);
     time.latency_bound |= time.chain > 1;
     add_part(&code.core, time, 1 / iterations, chosen.count == 1);
     code.transforms |= version->transforms;
@@ -82,5 +91,7 @@ pm_code pm_choose_code(pm_arena *arena, const pm_function *function, const pm_lo
       code.iterations_per_pass = iterations;
     }
   }
+  if (code.main)
+    code.entry = pm_entry_costs_of(arena, function, loop, machine, run, &code);
   return code;
 }

@@ -1,27 +1,45 @@
-/* Chooses, among the machine loops made of a source loop, those that do its work. */
+/* The in-core model of a source loop: which of the machine loops made of it do its work, and what
+   an iteration takes in them. */
 #ifndef PM_CORE_VERSIONS_H
 #define PM_CORE_VERSIONS_H
 
 #include "core/incore.h"
 
-/* What is known of the way the loop runs. */
+/* How a loop runs. */
 typedef struct pm_run {
-  double trips;      /* counting those of an outer loop that are interleaved with them */
-  bool unit_strides; /* its symbolic strides are one element */
-  bool innermost;    /* no machine loop runs inside it */
-  double load_bytes, store_bytes;       /* per iteration, for a library call in its place */
-  double read_back_after, carried_over; /* iterations, as in pm_recurrence */
+  double trips;        /* on average */
+  uint32_t jam;        /* iterations of the loop around that are interleaved with each; 0 for 1 */
+  bool varies;         /* the trip count is not the same at each entry, or is not known */
+  bool erratic;        /* it follows no short pattern */
+  bool restarts;       /* its chains need nothing from the entry before */
+  bool unit_strides;   /* its symbolic strides are one element */
+  double setup_cycles; /* of each entry */
+  double load_bytes, store_bytes; /* per iteration, for a library call in its place */
+  /* The least distances, in iterations, at which it reads what it wrote, and at which it also
+     computes the write from that read; 0 if there is none that its instructions do not show. */
+  double read_back_after, carried_over;
+  pm_core_use use;
 } pm_run;
+
+/* Cycles per iteration that come with each entry to the loop, or that it saves. */
+typedef struct pm_entry_costs {
+  double remainder, setup, exit, hidden_chain;
+  double mispredictions; /* of the branches within it */
+} pm_entry_costs;
 
 typedef struct pm_code {
   const pm_version *main; /* NULL if the loop has no machine code of its own */
   pm_core_time core;      /* per source iteration, all parts together */
+  pm_entry_costs entry;
   double iterations_per_pass;
   const char *library;
   uint32_t transforms;
 } pm_code;
 
-pm_code pm_choose_code(pm_arena *arena, const pm_function *function, const pm_loop *loop,
-                       const pm_machine *machine, const pm_run *run);
+pm_code pm_time_code(pm_arena *arena, const pm_function *function, const pm_loop *loop,
+                     const pm_machine *machine, const pm_run *run);
+/* Its last step: returns `entry` for the rest of CODE, but for the mispredictions (entries.c). */
+pm_entry_costs pm_entry_costs_of(pm_arena *arena, const pm_function *function, const pm_loop *loop,
+                                 const pm_machine *machine, const pm_run *run, const pm_code *code);
 
 #endif

@@ -5,8 +5,13 @@
    or on chance.  It then takes in what the facts leave open: unknown data may fit L1; an irregular
    access may need a line of its own; a guessed branch may be random, or always or never do its
    work; a loop at an unknown address may cross a fetch block.  And a very short pass has several
-   stable speeds, by the ports that its instructions happen to be given. */
-#include "cpu/nest.h"
+   stable speeds, by the ports that its instructions happen to be given.
+
+   With a tolerance of 10%, a loop of 5 cycles, 4 of which memory adds, has the range 5 - 0.8 to
+   5 + 0.8.  If its size is only assumed, and it takes 1 cycle in L1, the range starts at 0.9.
+
+   Limit: the widths are reasoned, not fitted to measured errors. */
+#include "cpu/doubts.h"
 
 #include "base/number.h"
 
@@ -15,12 +20,10 @@
 static const double short_pass_cycles = 2.5;
 static const double short_pass_slack = 0.5;
 
-/* These may be off by this share of themselves. */
+/* A rough penalty may be off by this share of itself. */
 static const double roughness = 0.5;
-static const pm_penalty_kind rough_penalties[] = {
-    PM_PENALTY_CONTENTION, PM_PENALTY_SHORT_CHAINS, PM_PENALTY_PREFETCH,
-    PM_PENALTY_TLB,        PM_PENALTY_CONFLICTS,    PM_PENALTY_SETUP,
-    PM_PENALTY_REMAINDER,  PM_PENALTY_EXIT,         PM_PENALTY_BRANCHES};
+#define ROUGH(id, number, name, rough, charge) [number] = (rough),
+static const bool rough_penalties[PM_PENALTIES] = {PM_ALL_PENALTIES(ROUGH)};
 
 static pm_confidence confidence_of(const pm_prediction *out) {
   const uint32_t grave = PM_ASSUMES_LOCAL_INDICES | PM_ASSUMES_TRIP_COUNT | PM_ASSUMES_FOREIGN_CODE;
@@ -46,31 +49,34 @@ static double line_cycles(const pm_machine *machine, const pm_prediction *out) {
   return cycles;
 }
 
-static double margin_of(const pm_model *model, const pm_loop_model *state,
+static double margin_of(const pm_timed_nest *timed, const pm_timed_loop *state,
                         const pm_prediction *out) {
   double rough = 0;
-  for (size_t i = 0; i < PM_COUNT_OF(rough_penalties); i++)
-    rough += fabs(state->timing.penalties[rough_penalties[i]]) / model->cores;
+  for (int kind = 0; kind < PM_PENALTIES; kind++)
+    rough +=
+        rough_penalties[kind] ? fabs(state->timing.penalties[kind]) / timed->workload.cores : 0;
   double in_memory = out->cycles - out->by_level.at[out->links.count - 1];
-  return pm_max(roughness * rough, model->machine->tolerance * pm_max(out->cycles, 2 * in_memory));
+  return pm_max(roughness * rough, timed->machine->tolerance * pm_max(out->cycles, 2 * in_memory));
 }
 
-void pm_add_certainty(const pm_model *model, uint32_t loop, pm_prediction *out) {
-  const pm_machine *machine = model->machine;
-  const pm_loop_model *state = &model->loops[loop];
-  if (model->inputs->start == PM_START_COLD)
+void pm_add_certainty(const pm_timed_nest *timed, uint32_t loop, const pm_loop_doubts *doubts,
+                      pm_prediction *out) {
+  const pm_machine *machine = timed->machine;
+  const pm_timed_loop *state = &timed->loops[loop];
+  double cores = timed->workload.cores;
+  if (timed->workload.inputs.start == PM_START_COLD)
     out->assumptions |= PM_ASSUMES_COLD;
   else if (out->links.at[out->links.count - 1].load_bytes == 0 && out->roofs.at[1] > 0)
     out->assumptions |= PM_ASSUMES_WARM;
   out->confidence = confidence_of(out);
 
   double in_l1 = out->by_level.at[0];
-  double margin = margin_of(model, state, out);
+  double margin = margin_of(timed, state, out);
   double least = out->cycles - pm_min(margin, pm_max(0.5, machine->tolerance) * out->cycles);
-  double most = pm_max(out->cycles + margin,
-                       state->timing.misfetched * (1 + machine->tolerance) / model->cores);
+  double most =
+      pm_max(out->cycles + margin, state->timing.misfetched * (1 + machine->tolerance) / cores);
   const pm_core_time *core = &state->code.core;
-  double pass = in_l1 * model->cores * out->iterations_per_pass;
+  double pass = in_l1 * cores * out->iterations_per_pass;
   if (!state->has_inner && !core->latency_bound && pass > 0 && pass < short_pass_cycles)
     most = pm_max(most, in_l1 * (1 + short_pass_slack / pass));
   if (out->assumptions & PM_ASSUMES_BRANCHES && !state->has_inner && core->slots > 0) {
@@ -79,9 +85,9 @@ void pm_add_certainty(const pm_model *model, uint32_t loop, pm_prediction *out) 
   }
   if (out->assumptions & PM_ASSUMES_LARGE)
     least = pm_min(least, in_l1 * (1 - machine->tolerance));
-  most += (state->scattered * line_cycles(machine, out) +
-           state->branches * pm_cycles(machine, machine->misprediction) / 2) /
-          model->cores;
+  most += (doubts->scattered * line_cycles(machine, out) +
+           doubts->branches * pm_cycles(machine, machine->misprediction) / 2) /
+          cores;
   out->range[0] = pm_max(0, least);
   out->range[1] = out->status == PM_PARTIAL ? NAN : most;
 }

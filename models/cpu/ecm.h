@@ -2,9 +2,8 @@
 #ifndef PM_CPU_ECM_H
 #define PM_CPU_ECM_H
 
-#include "core/incore.h"
-#include "result/prediction.h"
-#include "memory/traffic.h"
+#include "core/versions.h"
+#include "memory/accesses.h"
 
 enum { PM_MAX_ROOFS = PM_MAX_CACHES + 2 };
 
@@ -22,31 +21,16 @@ typedef struct pm_timing {
   double flops, executed_flops;
 } pm_timing;
 
-/* Cycles per iteration that come with each entry to the loop, or that it saves. */
-typedef struct pm_entry_costs {
-  double remainder, setup, exit, hidden_chain;
-  double mispredictions; /* of the branches within it */
-} pm_entry_costs;
-
-/* Cycles of L1 per iteration, for accesses that cross a line. */
-typedef struct pm_splits {
-  double loads, stores;
-} pm_splits;
-
-/* Misses per iteration in each TLB. */
-typedef struct pm_page_misses {
-  double first, second;
-} pm_page_misses;
-
 /* The work of one iteration. */
 typedef struct pm_work {
+  const pm_workload *workload; /* NULL if it is not that of a loop */
+  uint32_t loop;
   pm_core_time core;
   pm_traffic traffic;
   pm_entry_costs entry;
   pm_splits splits;
   pm_page_misses pages;
   double same_set_cycles; /* that each long-stride miss of L1 waits for its set */
-  double regular_run;     /* iterations for which its strides hold, or 0 */
   double chased_lines; /* the most new lines that its chain of loads can meet; 0 for any number */
   double flop_slots;   /* flops as written, each counted by its size relative to a double */
   double l1_load_bytes, l1_store_bytes;

@@ -1,18 +1,12 @@
-/* The effects are applied one after another, from the core outwards, and each is charged what it
+/* The penalties are applied one after another, from the core outwards, and each is charged what it
    adds to the time so far.  One that hides behind a longer term costs nothing, and ECM's time and
    the penalties sum to the prediction.
 
-   The core's are worked out in entries.c and splits.c.  Of the others:
-   - One core has too few misses in flight to use all of the memory's bandwidth.
-   - A line that is not prefetched, since it follows a long stride or was lost in a conflict, takes
-     its level's `scattered` time in place of a streamed line's.
-     From memory, each takes a whole latency if the window does not reach the next; but along a
-     constant stride, only the first of a run does.  On a Zen 3, columns of 1000 rows with 20
-     instructions to an element took 6 to 12 cycles, where a latency for each window gives 42.
-   - Misses in one set of L1 queue, and page walks add to the transfers (strides.c).
-   - Work and a stream from memory overlap, but not perfectly: a window that is full of work holds
-     few misses, and has to fill again after each stall.
-   - Loads that wait for each other take a latency each, not a transfer time. */
+   Take 2 cycles in the core beside transfers of 5, on a machine where they overlap.  A remainder of
+   1 cycle makes the core's 3, and is charged 0.  If one core alone needs 8 cycles for the lines,
+   memory-concurrency is charged 3, and the prediction is 8.
+
+   Limit: the order decides which of two overlapping effects gets the blame. */
 #include "cpu/penalties.h"
 
 #include "base/number.h"
@@ -20,54 +14,65 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct ledger {
-  const pm_machine *machine;
-  double terms[PM_TERMS];
-  double time;
-  double *penalties;
-} ledger;
-
-static void settle(ledger *book, pm_penalty_kind kind, double time) {
-  book->penalties[kind] = time - book->time;
-  book->time = time;
-}
-
-static void raise_to(ledger *book, pm_penalty_kind kind, double least) {
-  settle(book, kind, pm_max(book->time, least));
-}
-
-/* Charges KIND with the change of the in-core times to CORE, plus EXTRA cycles of work. */
-static void rework(ledger *book, pm_penalty_kind kind, const pm_core_time *core, double extra) {
-  pm_core_time unchained = *core;
+/* Returns the time after a change to the in-core times of BOOK, and with EXTRA cycles more work. */
+static double rework(pm_ledger *book, double extra) {
+  pm_core_time unchained = book->core;
   unchained.chain = 0;
-  book->terms[PM_TERM_OL] =
-      pm_max(pm_overlapping_time(core), pm_overlapping_time(&unchained) + extra);
-  book->terms[PM_TERM_NOL] = core->loads + extra;
-  settle(book, kind, pm_overlap_apply(&book->machine->overlap, book->terms));
+  book->extra += extra;
+  double overlapping =
+      pm_max(pm_overlapping_time(&book->core), pm_overlapping_time(&unchained) + book->extra);
+  double serial = book->core.loads + book->extra;
+  if (overlapping == book->terms[PM_TERM_OL] && serial == book->terms[PM_TERM_NOL])
+    return book->time;
+  book->terms[PM_TERM_OL] = overlapping;
+  book->terms[PM_TERM_NOL] = serial;
+  return pm_overlap_apply(&book->machine->overlap, book->terms);
 }
 
-static void add_core_penalties(ledger *book, const pm_work *work) {
-  const pm_entry_costs *entry = &work->entry;
-  pm_core_time core = work->core;
-  core.chain -= entry->hidden_chain;
-  rework(book, PM_PENALTY_SHORT_CHAINS, &core, 0);
-  core.front_end = pm_max(core.front_end, core.fetch);
-  rework(book, PM_PENALTY_FETCH, &core, 0);
-  if (core.crowding > 0) /* waits for a port come on top of those for operands */
-    core.ports = hypot(pm_busy_time(&work->core) - core.calls, core.crowding);
-  rework(book, PM_PENALTY_SCHEDULER, &core, 0);
-  core.loads += work->splits.loads;
-  core.stores = work->splits.stores > 0
-                    ? pm_max(core.stores, core.store_ports) + work->splits.stores
-                    : core.stores;
-  rework(book, PM_PENALTY_SPLITS, &core, 0);
-  rework(book, PM_PENALTY_REMAINDER, &core, entry->remainder);
-  rework(book, PM_PENALTY_SETUP, &core, entry->remainder + entry->setup);
-  rework(book, PM_PENALTY_EXIT, &core, entry->remainder + entry->setup + entry->exit);
-  /* Nothing overlaps with a restart. */
-  book->terms[PM_TERM_OL] += entry->mispredictions;
-  book->terms[PM_TERM_NOL] += entry->mispredictions;
-  settle(book, PM_PENALTY_BRANCHES, pm_overlap_apply(&book->machine->overlap, book->terms));
+double pm_charge_short_chains(pm_ledger *book) {
+  book->core.chain -= book->work->entry.hidden_chain;
+  return rework(book, 0);
+}
+
+double pm_charge_fetch(pm_ledger *book) {
+  book->core.front_end = pm_max(book->core.front_end, book->core.fetch);
+  return rework(book, 0);
+}
+
+/* Waits for a port come on top of those for operands. */
+double pm_charge_scheduler(pm_ledger *book) {
+  if (book->core.crowding > 0)
+    book->core.ports =
+        hypot(pm_busy_time(&book->work->core) - book->core.calls, book->core.crowding);
+  return rework(book, 0);
+}
+
+double pm_charge_splits(pm_ledger *book) {
+  pm_splits splits = book->work->splits;
+  book->core.loads += splits.loads;
+  if (splits.stores > 0)
+    book->core.stores = pm_max(book->core.stores, book->core.store_ports) + splits.stores;
+  return rework(book, 0);
+}
+
+double pm_charge_remainder(pm_ledger *book) {
+  return rework(book, book->work->entry.remainder);
+}
+
+double pm_charge_setup(pm_ledger *book) {
+  return rework(book, book->work->entry.setup);
+}
+
+double pm_charge_exit(pm_ledger *book) {
+  return rework(book, book->work->entry.exit);
+}
+
+/* Nothing overlaps with a restart. */
+double pm_charge_branches(pm_ledger *book) {
+  double lost = book->work->entry.mispredictions;
+  book->terms[PM_TERM_OL] += lost;
+  book->terms[PM_TERM_NOL] += lost;
+  return lost > 0 ? pm_overlap_apply(&book->machine->overlap, book->terms) : book->time;
 }
 
 /* Returns the time of the transfers alone if the data is at LEVEL. */
@@ -102,23 +107,71 @@ static double unprefetched_time(const pm_machine *machine, const double *missed,
   return time;
 }
 
-/* Returns the time that lines from memory take if only the window brings their misses together. */
-static double exposed_latency(const pm_work *work, const pm_machine *machine) {
-  double misses = work->traffic.scattered[pm_cache_count(machine) - 1] / machine->line_bytes;
-  if (machine->window == 0)
-    return 0;
-  if (work->regular_run > 0)
-    misses = pm_min(misses, 1 / work->regular_run);
-  return pm_min(misses, work->core.slots / machine->window) *
-         pm_cycles(machine, machine->memory_latency);
+/* One core has too few misses in flight to use all of the memory's bandwidth. */
+double pm_charge_concurrency(pm_ledger *book) {
+  book->transfers = transfer_time(book->machine, &book->work->traffic, book->level);
+  return pm_max(book->time, book->transfers);
 }
 
-/* Returns the time of the dependency chain if the data is at LEVEL. */
-static double chasing_time(const pm_work *work, const pm_machine *machine, uint32_t level) {
+/* A line after a long stride takes its level's `scattered` time in place of a streamed line's.
+   From memory, each takes a whole latency if the window does not reach the next; but along a
+   constant stride, only the first of a run does.  On a Zen 3, columns of 1000 rows with 20
+   instructions to an element took 6 to 12 cycles, where a latency for each window gives 42. */
+double pm_charge_prefetch(pm_ledger *book) {
+  const pm_work *work = book->work;
+  const pm_machine *machine = book->machine;
+  book->transfers += unprefetched_time(machine, work->traffic.scattered, book->level);
+  double time = pm_max(book->time, book->transfers);
+  if (book->level < pm_cache_count(machine) || machine->window == 0)
+    return time;
+  double misses = work->traffic.scattered[book->level - 1] / machine->line_bytes;
+  double run = misses > 0 && work->workload ? pm_regular_run(work->workload, work->loop) : 0;
+  misses = pm_min(run > 0 ? pm_min(misses, 1 / run) : misses, work->core.slots / machine->window);
+  return pm_max(time, misses * pm_cycles(machine, machine->memory_latency));
+}
+
+/* A line that was lost in a conflict is not prefetched either, and misses in one set of L1 queue.
+ */
+double pm_charge_conflicts(pm_ledger *book) {
+  const pm_traffic *traffic = &book->work->traffic;
+  double wait = book->work->same_set_cycles;
+  double strided = (traffic->scattered[0] + traffic->conflicts[0]) / book->machine->line_bytes;
+  double queued =
+      book->level && wait > 0 ? strided * wait + transfer_time(book->machine, traffic, 1) : 0;
+  book->transfers += unprefetched_time(book->machine, traffic->conflicts, book->level);
+  return pm_max(book->time, pm_max(book->transfers, queued));
+}
+
+/* The first TLB holds about what L1 does, and the second more than L2. */
+double pm_charge_tlb(pm_ledger *book) {
+  const pm_machine *machine = book->machine;
+  pm_page_misses pages = book->work->pages;
+  if (book->level + 1 >= pm_cache_count(machine))
+    book->transfers += pages.second * pm_cycles(machine, machine->tlb.walk_time);
+  return pm_max(book->time, pm_max(book->transfers,
+                                   pages.first * pm_cycles(machine, machine->tlb.second_time)));
+}
+
+/* Work and a stream from memory overlap, but not perfectly: a window that is full of work holds few
+   misses, and has to fill again after each stall. */
+double pm_charge_contention(pm_ledger *book) {
+  const pm_machine *machine = book->machine;
+  double in_core = pm_max(book->terms[PM_TERM_OL], book->terms[PM_TERM_NOL]);
+  double streaming = book->level == pm_cache_count(machine)
+                         ? pm_single_core_time(machine, &book->work->traffic)
+                         : 0;
+  return pm_max(book->time, pm_contend(in_core, book->core.slots / machine->issue_width, streaming,
+                                       machine->contention));
+}
+
+/* Loads that wait for each other take a latency each, not a transfer time. */
+double pm_charge_chasing(pm_ledger *book) {
+  const pm_work *work = book->work;
+  const pm_machine *machine = book->machine;
   uint32_t caches = pm_cache_count(machine);
-  double time = work->core.chain - work->entry.hidden_chain;
+  double time = book->core.chain;
   double before = pm_cycles(machine, machine->caches[0].latency);
-  for (uint32_t link = 0; link < level; link++) {
+  for (uint32_t link = 0; link < book->level; link++) {
     double latency = pm_cycles(machine, link + 1 < caches ? machine->caches[link + 1].latency
                                                           : machine->memory_latency);
     double bytes = work->traffic.load[link];
@@ -129,38 +182,23 @@ static double chasing_time(const pm_work *work, const pm_machine *machine, uint3
         (work->chased_lines > 0 ? pm_min(lines, work->chased_lines) : lines) * (latency - before);
     before = latency;
   }
-  return time;
+  return pm_max(book->time, time);
 }
 
 double pm_penalised_time(const pm_work *work, const pm_machine *machine, uint32_t level,
                          const double terms[PM_TERMS], double penalties[PM_PENALTIES]) {
-  const pm_traffic *traffic = &work->traffic;
-  ledger book = {.machine = machine,
-                 .time = pm_overlap_apply(&machine->overlap, terms),
-                 .penalties = penalties};
+  pm_ledger book = {work, machine, level, pm_overlap_apply(&machine->overlap, terms),
+                    .core = work->core};
   memcpy(book.terms, terms, sizeof book.terms);
-  add_core_penalties(&book, work);
-  double in_core = pm_max(book.terms[PM_TERM_OL], book.terms[PM_TERM_NOL]);
-
-  bool from_memory = level == pm_cache_count(machine);
-  double transfers = transfer_time(machine, traffic, level);
-  raise_to(&book, PM_PENALTY_CONCURRENCY, transfers);
-  transfers += unprefetched_time(machine, traffic->scattered, level);
-  raise_to(&book, PM_PENALTY_PREFETCH,
-           pm_max(transfers, from_memory ? exposed_latency(work, machine) : 0));
-  transfers += unprefetched_time(machine, traffic->conflicts, level);
-  double strided = (traffic->scattered[0] + traffic->conflicts[0]) / machine->line_bytes;
-  double queued = level ? strided * work->same_set_cycles + transfer_time(machine, traffic, 1) : 0;
-  raise_to(&book, PM_PENALTY_CONFLICTS, pm_max(transfers, work->same_set_cycles > 0 ? queued : 0));
-  /* The first TLB holds about what L1 does, and the second more than L2. */
-  double walks = level + 1 >= pm_cache_count(machine) ? work->pages.second : 0;
-  transfers += walks * pm_cycles(machine, machine->tlb.walk_time);
-  raise_to(&book, PM_PENALTY_TLB,
-           pm_max(transfers, work->pages.first * pm_cycles(machine, machine->tlb.second_time)));
-  double streaming = from_memory ? pm_single_core_time(machine, traffic) : 0;
-  raise_to(
-      &book, PM_PENALTY_CONTENTION,
-      pm_contend(in_core, work->core.slots / machine->issue_width, streaming, machine->contention));
-  raise_to(&book, PM_PENALTY_CHASING, chasing_time(work, machine, level));
+#define ENTRY(id, number, name, rough, charge) {number, charge},
+  static const struct {
+    pm_penalty_kind kind;
+    double (*charge)(pm_ledger *book);
+  } all[] = {PM_ALL_PENALTIES(ENTRY)};
+  for (size_t i = 0; i < PM_COUNT_OF(all); i++) {
+    double time = all[i].charge(&book);
+    penalties[all[i].kind] = time - book.time;
+    book.time = time;
+  }
   return book.time;
 }

@@ -1,6 +1,6 @@
 /* Each point of a curve is a run of the models with one input changed, so it equals the prediction
    that the user gets by giving that input.  The loops of a nest share those runs. */
-#include "explain/subject.h"
+#include "explain/explain.h"
 
 #include "base/number.h"
 
@@ -37,14 +37,15 @@ static pm_curve_point point_of(const pm_timing *timing, uint32_t caches, double 
   return point;
 }
 
-/* Runs MODEL, and adds a point AT a value to ALL the curves. */
-static void add_points(pm_arena *arena, pm_model model, const drawings *all, double at) {
+/* Times SUBJECT for INPUTS, and adds a point AT a value to ALL the curves. */
+static void add_points(pm_arena *arena, const pm_explained *subject, const pm_inputs *inputs,
+                       const drawings *all, double at) {
   pm_arena scratch = pm_arena_scratch(arena);
-  model.arena = &scratch;
-  model = pm_model_run_cases(model);
+  pm_timed_nest timed = pm_time_cases(&scratch, subject->function, subject->timed.workload.analysis,
+                                      subject->machine, inputs, false);
   PM_EACH(each, *all)
     *PM_PUSH(arena, each->curve->points) =
-        point_of(&model.loops[each->loop->index].timing, pm_cache_count(model.machine), at);
+        point_of(&timed.loops[each->loop->index].timing, pm_cache_count(timed.machine), at);
   pm_arena_release(&scratch);
 }
 
@@ -66,8 +67,6 @@ static void sweep(pm_arena *arena, const pm_explained *subject, uint32_t positio
                   const pm_numbers *values, const drawings *all) {
   pm_inputs inputs = copy_inputs(arena, subject->inputs);
   const pm_size_input *swept = &inputs.sizes.at[position];
-  pm_model model = pm_model_for(arena, subject);
-  model.inputs = &inputs;
   PM_EACH(each, *all)
     each->curve->name = swept->symbol;
   PM_EACH(value, *values) {
@@ -77,7 +76,7 @@ static void sweep(pm_arena *arena, const pm_explained *subject, uint32_t positio
                                 .function = size->function,
                                 .line = size->line,
                                 .value = *value};
-    add_points(arena, model, all, *value);
+    add_points(arena, subject, &inputs, all, *value);
   }
 }
 
@@ -135,19 +134,16 @@ static const pm_size *telling_size(const pm_prediction *prediction) {
 }
 
 /* Returns the inputs of SUBJECT with the values that were assumed to make its data large, which
-   would else follow the size that is swept.  Pitches are left to follow it.  *LISTED says whether
-   the nest has several cases. */
-static pm_inputs fix_assumed_sizes(pm_arena *arena, const pm_explained *subject, bool *listed) {
+   would else follow the size that is swept.  Pitches are left to follow it. */
+static pm_inputs fix_assumed_sizes(pm_arena *arena, const pm_explained *subject) {
   pm_inputs inputs = copy_inputs(arena, pm_inputs_for_nest(arena, subject->inputs, subject->nest));
   pm_arena scratch = pm_arena_scratch(arena);
-  pm_model model = pm_model_run_cases(pm_model_for(&scratch, subject));
-  *listed = model.sizes.listed;
+  const pm_workload *w = &subject->timed.workload;
   pm_map scales = {0};
   pm_map fixed = {0};
-  for (uint32_t symbol = 0; symbol < model.sizes.atoms; symbol++)
-    if (model.sizes.symbols[symbol].roles & PM_ROLE_SCALES && pm_nameable_p(&model, symbol))
-      pm_map_set(&scratch, &scales, pm_hash_string(model.analysis->algebra.atoms.at[symbol].name),
-                 1);
+  for (uint32_t symbol = 0; symbol < w->analysis->algebra.atoms.count; symbol++)
+    if (w->sizes.symbols[symbol].roles & PM_ROLE_SCALES && pm_nameable_p(w->analysis, symbol))
+      pm_map_set(&scratch, &scales, pm_hash_string(w->analysis->algebra.atoms.at[symbol].name), 1);
   PM_EACH(loop, subject->loops)
     PM_EACH(size, loop->prediction->sizes) {
       uint64_t key = pm_hash_string(size->name);
@@ -210,8 +206,7 @@ uint32_t pm_sweep_telling_sizes(pm_arena *arena, pm_explained *subject, bool tho
     join_sweep(arena, &sweeps, loop);
   if (!sweeps.count)
     return 0;
-  bool listed;
-  pm_inputs inputs = fix_assumed_sizes(arena, subject, &listed);
+  pm_inputs inputs = fix_assumed_sizes(arena, subject);
   pm_size_input *swept = PM_PUSH(arena, inputs.sizes);
   pm_explained fixed = *subject;
   fixed.inputs = &inputs;
@@ -229,7 +224,7 @@ uint32_t pm_sweep_telling_sizes(pm_arena *arena, pm_explained *subject, bool tho
     pm_sort_numbers(&values);
     swept->symbol = each->size->name;
     sweep(arena, &fixed, inputs.sizes.count - 1, &values, &each->all);
-    for (uint32_t i = 0; !listed && i < each->all.count; i++)
+    for (uint32_t i = 0; !subject->timed.workload.sizes.listed && i < each->all.count; i++)
       meet_prediction(&each->all.at[i], each->size->value);
   }
   return left_out;
@@ -245,14 +240,12 @@ static bool round_count_p(uint32_t cores) {
 void pm_sweep_cores(pm_arena *arena, pm_explained *subject) {
   const pm_machine *machine = subject->machine;
   pm_inputs inputs = *subject->inputs;
-  pm_model model = pm_model_for(arena, subject);
-  model.sized_for = pm_active_cores(&model);
-  model.inputs = &inputs;
+  inputs.sized_for = (uint32_t)subject->timed.workload.cores;
   double most = pm_min(pm_max(1, floor(machine->cores / pm_max(1, inputs.ranks))), UINT16_MAX);
   drawings wanting = {0};
   for (inputs.cores = 1; inputs.cores <= most; inputs.cores++) {
     bool always = round_count_p(inputs.cores) || inputs.cores == most ||
-                  inputs.cores == model.sized_for || inputs.cores == machine->cores_per_domain;
+                  inputs.cores == inputs.sized_for || inputs.cores == machine->cores_per_domain;
     wanting.count = 0;
     PM_EACH(loop, subject->loops) {
       loop->by_cores.name = "cores";
@@ -260,6 +253,6 @@ void pm_sweep_cores(pm_arena *arena, pm_explained *subject) {
         *PM_PUSH(arena, wanting) = (drawing){loop, &loop->by_cores};
     }
     if (wanting.count)
-      add_points(arena, model, &wanting, inputs.cores);
+      add_points(arena, subject, &inputs, &wanting, inputs.cores);
   }
 }

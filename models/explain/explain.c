@@ -5,23 +5,20 @@
    a[j-1][i] miss 8 B in L1 alone and come from L2; a[j][i-1] misses nothing.
 
    Limit: with traffic=sim these are still the refined model's figures. */
-#include "explain/subject.h"
+#include "explain/explain.h"
 
 #include "base/number.h"
-#include "dependence/dependence.h"
+#include "dependence/study.h"
 
 #include <math.h>
 
 const char *const pm_stride_class_names[PM_STRIDE_CLASSES] = {"invariant", "unit", "short", "long",
                                                               "irregular"};
 
-pm_model pm_model_for(pm_arena *arena, const pm_explained *subject) {
-  return (pm_model){.arena = arena,
-                    .function = subject->function,
-                    .nest = subject->nest,
-                    .machine = subject->machine,
-                    .unsaturated = true,
-                    .inputs = subject->inputs};
+void pm_start_explaining(pm_arena *arena, pm_explained *subject) {
+  const pm_analysis *analysis = pm_analyse_given(arena, subject->nest, subject->inputs);
+  subject->timed =
+      pm_time_cases(arena, subject->function, analysis, subject->machine, subject->inputs, false);
 }
 
 /* Whether the source has a variable for each of the LEVELS, of or around LOOP. */
@@ -69,20 +66,29 @@ static pm_stride_class class_of(double stride_bytes, double element_bytes, doubl
                                   : PM_STRIDE_LONG;
 }
 
-/* Fills in SERVED from the LOADS of every reference, by cache and node. */
-static void find_servers(const pm_model *model, uint32_t loop, const pm_access_shape *shape,
-                         double *const *loads, double *served) {
+/* What the loops of a nest share while they are explained. */
+typedef struct sources {
+  pm_arena *scratch;
+  const pm_timed_nest *timed;
+  pm_dependences *words;
+  double *loads[PM_MAX_CACHES]; /* by node; each loop fills in its own */
+} sources;
+
+static void find_servers(const sources *s, uint32_t loop, const pm_access_shape *shape,
+                         double *served) {
+  const pm_machine *machine = s->timed->machine;
+  const pm_workload *w = &s->timed->workload;
   const pm_access *access = shape->access;
-  uint32_t caches = pm_cache_count(model->machine);
-  double stride = pm_max(fabs(shape->strides[pm_running_level(model, loop)]), access->bytes);
+  uint32_t caches = pm_cache_count(machine);
+  double stride = pm_max(fabs(shape->strides[pm_running_level(w, loop)]), access->bytes);
   double touched =
-      pm_max(loads[0][access->node], access->weight * pm_min(stride, model->machine->line_bytes));
-  double random_bytes = pm_indirect_p(model, loop, shape) ? pm_locality_of(model, shape) : NAN;
+      pm_max(s->loads[0][access->node], shape->weight * pm_min(stride, machine->line_bytes));
+  double random_bytes = pm_random_bytes(machine, w, loop, shape);
   double left = 1;
   for (uint32_t level = 0; level < caches; level++) {
-    double missed = touched > 0 ? loads[level][access->node] / touched : 0;
+    double missed = touched > 0 ? s->loads[level][access->node] / touched : 0;
     if (random_bytes > 0)
-      missed = pm_max(0, 1 - pm_capacity(model->machine, level, model->sharers) / random_bytes);
+      missed = pm_max(0, 1 - pm_capacity(machine, level, pm_sharers(w)) / random_bytes);
     missed = access->nontemporal ? 1 : pm_min(missed, left);
     served[level] = left - missed;
     left = missed;
@@ -90,59 +96,53 @@ static void find_servers(const pm_model *model, uint32_t loop, const pm_access_s
   served[caches] = left;
 }
 
-/* What the loops of a nest share while they are explained. */
-typedef struct study {
-  pm_model model;
-  pm_dependences *words;
-  double *loads[PM_MAX_CACHES]; /* by node; each loop fills in its own */
-} study;
-
-static pm_served_accesses accesses_of(pm_arena *arena, study *s, uint32_t loop) {
-  pm_model *model = &s->model;
+static pm_served_accesses accesses_of(pm_arena *arena, const sources *s, uint32_t loop) {
+  const pm_machine *machine = s->timed->machine;
+  const pm_workload *w = &s->timed->workload;
   pm_served_accesses accesses = {0};
-  if (!model->analysis->loops[loop].accesses.count)
+  if (!w->analysis->loops[loop].accesses.count)
     return accesses;
-  pm_layout layout = pm_model_layout(model, &model->shapes, loop);
+  pm_layout layout = pm_layout_for(s->scratch, w, loop, s->timed->loops[loop].code.main);
   layout.loads = s->loads;
-  pm_misses_of(model->arena, &layout, model->machine, model->inputs, model->sharers);
-  uint32_t level = pm_running_level(model, loop);
-  PM_EACH(shape, pm_shape_of(&model->shapes, loop)->accesses) {
+  pm_misses_of(s->scratch, &layout, machine, &w->inputs, pm_sharers(w));
+  uint32_t level = pm_running_level(w, loop);
+  pm_algebra algebra = pm_algebra_extend(s->scratch, &w->analysis->algebra);
+  PM_EACH(shape, pm_shape_of(&w->shapes, loop)->accesses) {
     const pm_access *access = shape->access;
     bool irregular = (access->address->irregular | access->indirect) >> level & 1;
     double stride = irregular ? NAN : shape->strides[level];
     pm_served_access *out = PM_PUSH(arena, accesses);
-    *out = (pm_served_access){.line = model->nest->nodes.at[access->node].line,
+    *out = (pm_served_access){.line = w->nest->nodes.at[access->node].line,
                               .element_bytes = access->bytes,
                               .write = access->write,
-                              .stride_class =
-                                  class_of(stride, access->bytes, model->machine->line_bytes),
+                              .stride_class = class_of(stride, access->bytes, machine->line_bytes),
                               .stride_bytes = stride};
-    spell(arena, &model->analysis->algebra, s->words, access, out);
-    find_servers(model, loop, shape, s->loads, out->served);
+    spell(arena, &algebra, s->words, access, out);
+    find_servers(s, loop, shape, out->served);
   }
   return accesses;
 }
 
-static pm_indices counter_lines_of(pm_arena *arena, const pm_model *model, uint32_t loop) {
+static pm_indices counter_lines_of(pm_arena *arena, const pm_workload *w, uint32_t loop) {
   pm_indices lines = {0};
   uint32_t path[PM_MAX_DEPTH];
-  uint32_t depth = pm_path_to(model->analysis, loop, path);
+  uint32_t depth = pm_path_to(w->analysis, loop, path);
   for (uint32_t i = 0; i < depth; i++)
-    while (lines.count <= model->analysis->loops[path[i]].level)
-      *PM_PUSH(arena, lines) = model->nest->loops.at[path[i]].place.line;
+    while (lines.count <= w->analysis->loops[path[i]].level)
+      *PM_PUSH(arena, lines) = w->nest->loops.at[path[i]].place.line;
   return lines;
 }
 
-static pm_explanation steps_of(pm_arena *arena, const pm_explained *subject, study *s,
+static pm_explanation steps_of(pm_arena *arena, const pm_explained *subject, const sources *s,
                                uint32_t loop) {
-  const pm_model *model = &s->model;
+  const pm_workload *w = &s->timed->workload;
   pm_explanation out = {.accesses = accesses_of(arena, s, loop),
-                        .counter_lines = counter_lines_of(arena, model, loop)};
+                        .counter_lines = counter_lines_of(arena, w, loop)};
   for (uint32_t level = 0; level < pm_cache_count(subject->machine); level++)
-    out.capacity_bytes[level] = pm_capacity(subject->machine, level, model->sharers);
-  int host = model->loops[loop].host;
+    out.capacity_bytes[level] = pm_capacity(subject->machine, level, pm_sharers(w));
+  int host = s->timed->loops[loop].host;
   if (host >= 0) {
-    const pm_loop_model *state = &model->loops[host];
+    const pm_timed_loop *state = &s->timed->loops[host];
     const pm_version *version = state->code.main;
     out.host = &subject->nest->loops.at[host];
     out.iterations_per_pass = state->code.iterations_per_pass;
@@ -154,10 +154,11 @@ static pm_explanation steps_of(pm_arena *arena, const pm_explained *subject, stu
 
 void pm_explain(pm_arena *arena, pm_explained *subject) {
   pm_arena scratch = pm_arena_scratch(arena);
-  study s = {.model = pm_model_run_cases(pm_model_for(&scratch, subject))};
-  s.words = pm_dependences_of(&scratch, s.model.nest);
+  const pm_analysis *analysis = subject->timed.workload.analysis;
+  pm_study study = {&scratch, analysis->nest, .estimate = analysis};
+  sources s = {&scratch, &subject->timed, .words = pm_dependences_in(&scratch, &study)};
   for (int level = 0; level < PM_MAX_CACHES; level++)
-    s.loads[level] = PM_NEW(&scratch, double, s.model.nest->nodes.count);
+    s.loads[level] = PM_NEW(&scratch, double, subject->nest->nodes.count);
   bool parallel = false;
   PM_EACH(loop, subject->nest->loops)
     parallel |= (loop->flags & PM_LOOP_PARALLEL) != 0;

@@ -2,7 +2,7 @@
 #ifndef PM_EXPLAIN_EXPLAIN_H
 #define PM_EXPLAIN_EXPLAIN_H
 
-#include "cpu/ecm.h"
+#include "cpu/nest.h"
 
 typedef enum pm_stride_class {
   PM_STRIDE_INVARIANT,
@@ -87,6 +87,7 @@ typedef struct pm_explained {
   const pm_machine *machine;
   const pm_inputs *inputs;
   PM_ARRAY(pm_explained_loop) loops;
+  pm_timed_nest timed; /* set by pm_start_explaining */
 } pm_explained;
 
 /* All results live in ARENA. */
@@ -94,6 +95,8 @@ typedef struct pm_explained {
 pm_pass pm_explain_pass(pm_arena *arena, const pm_function *function, const pm_version *version,
                         const pm_machine *machine, bool innermost);
 
+/* Analyses and times the nest, once for all of the following. */
+void pm_start_explaining(pm_arena *arena, pm_explained *subject);
 /* Sets `steps`. */
 void pm_explain(pm_arena *arena, pm_explained *subject);
 /* Sets `by_cores`: from one core to all that a rank has. */

@@ -18,6 +18,7 @@
 #include "base/number.h"
 #include "workload/branches/hints.h"
 #include "workload/branches/priors.h"
+#include "workload/workload.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -63,11 +64,9 @@ static void add_branches(survey *s, const pm_row *row) {
   if (!row->nest || row->nest->skipped)
     return;
   pm_arena scratch = pm_arena_scratch(s->arena);
-  pm_size_inputs given;
-  pm_resolve_sizes(&scratch, &pm_inputs_for_nest(&scratch, row->inputs, row->nest)->sizes, 0,
-                   &given, &(pm_error){{0}});
+  pm_inputs given = pm_case_of(&scratch, pm_inputs_for_nest(&scratch, row->inputs, row->nest), 0);
   const pm_nest *nest =
-      pm_apply_hints(&scratch, row->nest, pm_priors_of(&scratch, row->nest), &given);
+      pm_weigh_branches(&scratch, row->nest, pm_priors_of(&scratch, row->nest), &given.sizes);
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++) {
     uint32_t loop;
     uint32_t line = pm_guessed_guard_p(&nest->nodes.at[ref]) && !pm_counts_p(nest, ref)

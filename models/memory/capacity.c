@@ -19,12 +19,6 @@
    must be. */
 enum { WIDEST_EDGE = 8 };
 
-double pm_capacity(const pm_machine *machine, uint32_t level, double cores) {
-  const pm_cache *cache = &machine->caches[level];
-  double share = cache->size_bytes / pm_min(cores, cache->shared_by);
-  return cache->victim ? share + pm_capacity(machine, level - 1, cores) : share;
-}
-
 pm_edge pm_edge_of(const pm_machine *machine, uint32_t level, double cores) {
   const pm_cache *cache = &machine->caches[level];
   double alone = pm_capacity(machine, level, 1);

@@ -2,10 +2,7 @@
 #ifndef PM_MEMORY_CAPACITY_H
 #define PM_MEMORY_CAPACITY_H
 
-#include "machine/machine.h"
-
-/* Returns the bytes that one of CORES active cores can keep in cache LEVEL. */
-double pm_capacity(const pm_machine *machine, uint32_t level, double cores);
+#include "workload/workload.h"
 
 /* All of a working set stays up to the first size, and nothing of it from the second. */
 typedef struct pm_edge {

@@ -80,19 +80,20 @@ static int by_node(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-static bool add_references(pm_walk *walk, pm_analysis *analysis, uint32_t index,
+static bool add_references(pm_walk *walk, const pm_analysis *analysis, uint32_t index,
                            const uint32_t *atom_work) {
   pm_walked_loop *loop = &walk->loops[index];
+  pm_algebra algebra = pm_algebra_extend(walk->arena, &analysis->algebra);
   PM_EACH(shape, pm_shape_of(walk->shapes, index)->accesses) {
     const pm_access *access = shape->access;
-    const pm_block *block = pm_block_of(walk->shapes->binding->blocks, shape);
+    const pm_block *block = pm_block_of(walk->shapes->blocks, shape);
     uint32_t work = work_of(atom_work, access->address);
     if (!block || shape->guessed || access->address->irregular ||
         access->bytes > MAX_ACCESS_BYTES || work >= MAX_POLY_WORK)
       return false;
-    *PM_PUSH(walk->arena, loop->references) = (pm_reference){
-        access, block->address,
-        pm_access_stride(analysis, access, analysis->loops[loop->runs_as].level), work};
+    *PM_PUSH(walk->arena, loop->references) =
+        (pm_reference){access, shape->weight, block->address,
+                       pm_stride_at(&algebra, access, analysis->loops[loop->runs_as].level), work};
   }
   if (loop->references.count > 1)
     qsort(loop->references.at, loop->references.count, sizeof *loop->references.at, by_node);
@@ -104,7 +105,7 @@ static uint32_t copies(double count) {
 }
 
 /* Sets up the loops of WALK, and returns whether the nest can be simulated. */
-static bool plan(pm_walk *walk, pm_analysis *analysis, const pm_sim_loop *given) {
+static bool plan(pm_walk *walk, const pm_analysis *analysis, const pm_sim_loop *given) {
   const pm_nest *nest = analysis->nest;
   const uint32_t *atom_work = find_atom_work(walk->arena, &analysis->algebra);
   for (uint32_t index = 0; index < nest->loops.count; index++) {
@@ -159,7 +160,7 @@ static void correct(const pm_hierarchy *caches, const pm_tally *tally, bool exac
 }
 
 static void correct_loops(const pm_walk *walk, bool exact, bool *done, pm_sim_loop *loops) {
-  for (uint32_t loop = 0; loop < walk->shapes->binding->analysis->nest->loops.count; loop++) {
+  for (uint32_t loop = 0; loop < walk->shapes->binding.analysis->nest->loops.count; loop++) {
     const pm_tally *tally = &walk->loops[loop].tally;
     if (!done[loop] && walk->loops[loop].references.count &&
         tally->iterations >= (exact ? 1 : MIN_SAMPLED_ITERATIONS)) {
@@ -172,7 +173,7 @@ static void correct_loops(const pm_walk *walk, bool exact, bool *done, pm_sim_lo
 /* Returns the innermost loop with the most references that is not DONE, or -1; *LEFT counts them.
  */
 static int choose_target(const pm_walk *walk, const bool *done, uint32_t *left) {
-  const pm_analysis *analysis = walk->shapes->binding->analysis;
+  const pm_analysis *analysis = walk->shapes->binding.analysis;
   int target = -1;
   double most = 0;
   *left = 0;
@@ -203,16 +204,16 @@ static void sample(pm_walk *walk, bool *done, pm_sim_loop *loops) {
   }
 }
 
-bool pm_simulate(pm_analysis *analysis, pm_shapes *shapes, const pm_machine *machine,
+bool pm_simulate(const pm_arena *arena, const pm_shapes *shapes, const pm_machine *machine,
                  const pm_inputs *inputs, double cores, pm_sim_loop *loops) {
-  uint32_t count = analysis->nest->loops.count;
-  pm_arena scratch = pm_arena_scratch(shapes->arena);
+  uint32_t count = shapes->binding.nest->loops.count;
+  pm_arena scratch = pm_arena_scratch(arena);
   pm_walk walk = {.arena = &scratch,
                   .shapes = shapes,
                   .loops = PM_NEW(&scratch, pm_walked_loop, count),
                   .cores = cores};
   bool *done = PM_NEW(&scratch, bool, count);
-  bool runs = plan(&walk, analysis, loops) &&
+  bool runs = plan(&walk, shapes->binding.analysis, loops) &&
               pm_hierarchy_make(&scratch, machine, cores * pm_max(1, inputs->ranks), &walk.caches);
   double references = 0;
   for (uint32_t loop = 0; loop < count; loop++)

@@ -12,7 +12,7 @@ typedef struct pm_sim_loop {
 
 /* LOOPS holds the analytic figures for each loop of SHAPES, whose arrays must have been placed.
    Replaces them as far as the simulation can tell better, and returns whether it could run. */
-bool pm_simulate(pm_analysis *analysis, pm_shapes *shapes, const pm_machine *machine,
+bool pm_simulate(const pm_arena *arena, const pm_shapes *shapes, const pm_machine *machine,
                  const pm_inputs *inputs, double cores, pm_sim_loop *loops);
 
 #endif

@@ -7,7 +7,7 @@
    a[j * n + i] does so in three rows of four if n is odd.
 
    Limits: GCC is taken not to peel for alignment, and spills are counted with the references. */
-#include "cpu/nest.h"
+#include "memory/accesses.h"
 
 #include "base/number.h"
 #include "workload/sizes/placement.h"
@@ -15,7 +15,7 @@
 #include <math.h>
 
 /* Returns the share of the runs of LEVEL in which ACCESS is not aligned to WIDTH. */
-static double misaligned_share(const pm_model *model, const pm_shape *shape,
+static double misaligned_share(pm_placement placement, const pm_shape *shape,
                                const pm_access_shape *access, uint32_t level, double width) {
   double start = pm_shape_start(shape, access);
   double grain = width;
@@ -24,18 +24,17 @@ static double misaligned_share(const pm_model *model, const pm_shape *shape,
       grain = pm_common_divisor(grain, fabs(access->strides[other]));
   if (access->strides[level] < 0) /* the vector ends at the element */
     start += access->access->bytes;
-  if (model->inputs->placement == PM_PLACEMENT_HEAP && access->access->object_bytes == 0)
+  if (placement == PM_PLACEMENT_HEAP && access->access->object_bytes == 0)
     start += PM_MALLOC_ALIGNMENT;
   return fmod(start, grain) == 0 ? 1 - grain / width : 1;
 }
 
-pm_splits pm_splits_of(pm_model *model, uint32_t loop) {
-  const pm_core_time *core = &model->loops[loop].code.core;
-  const pm_machine *machine = model->machine;
+pm_splits pm_splits_of(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
+                       const pm_core_time *core) {
   if (!core->vector_bytes)
     return (pm_splits){0};
-  const pm_shape *shape = pm_shape_of(&model->shapes, loop);
-  uint32_t level = pm_running_level(model, loop);
+  const pm_shape *shape = pm_shape_of(&workload->shapes, loop);
+  uint32_t level = pm_running_level(workload, loop);
   double all[2] = {0};
   double misaligned[2] = {0};
   PM_EACH(access, shape->accesses) {
@@ -47,7 +46,7 @@ pm_splits pm_splits_of(pm_model *model, uint32_t loop) {
       whole.centre -= fmod(access->centre, fabs(access->strides[level]));
     all[access->access->write]++;
     misaligned[access->access->write] +=
-        misaligned_share(model, shape, &whole, level, core->vector_bytes);
+        misaligned_share(workload->inputs.placement, shape, &whole, level, core->vector_bytes);
   }
   double load_lines = core->vector_load_bytes / machine->line_bytes;
   double store_lines = core->vector_store_bytes / machine->line_bytes;

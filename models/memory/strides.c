@@ -8,43 +8,39 @@
    A set of L1 is refilled one line at a time.  A stride that visits s sets adds 1/s of the time
    for one set to each miss: on a Zen 3, updates 1024, 2048 and 4096 bytes apart visit 4, 2 and 1
    sets, and were measured at 10, 23 and 40 cycles. */
-#include "cpu/nest.h"
+#include "memory/accesses.h"
 
 #include "base/number.h"
+#include "ir/copy.h"
 
 #include <math.h>
 
 enum { LONG_STRIDE_LINES = 2 };
 
 /* Returns the stride of ACCESS in the machine loop of LOOP if it is long, else 0. */
-static double long_stride(const pm_model *model, const pm_access_shape *access, uint32_t loop) {
-  double stride = fabs(access->strides[pm_running_level(model, loop)]);
-  return stride >= LONG_STRIDE_LINES * model->machine->line_bytes ? stride : 0;
+static double long_stride(const pm_workload *workload, const pm_access_shape *access,
+                          uint32_t loop) {
+  double stride = fabs(access->strides[pm_running_level(workload, loop)]);
+  return stride >= LONG_STRIDE_LINES * workload->shapes.line_bytes ? stride : 0;
 }
 
-static bool long_stride_p(const pm_model *model, pm_shapes *shapes, uint32_t loop) {
-  PM_EACH(access, pm_shape_of(shapes, loop)->accesses)
-    if (long_stride(model, access, loop) > 0)
+static bool long_stride_p(const pm_workload *workload, uint32_t loop) {
+  PM_EACH(access, pm_shape_of(&workload->shapes, loop)->accesses)
+    if (long_stride(workload, access, loop) > 0)
       return true;
   return false;
 }
 
-/* Whether the stride of ACCESS is a power of two only because of an assumed size, if it is one. */
-static bool assumed_stride_p(const pm_model *model, const pm_access_shape *access, uint32_t loop) {
-  return access->guessed >> pm_running_level(model, loop) & 1;
-}
-
-double pm_same_set_cycles(const pm_model *model, pm_shapes *shapes, uint32_t loop) {
-  const pm_machine *machine = model->machine;
+double pm_same_set_cycles(const pm_machine *machine, const pm_workload *workload, uint32_t loop) {
   double way_bytes = machine->caches[0].size_bytes / machine->caches[0].ways;
   double cycles[2] = {0};
   double counts[2] = {0};
-  PM_EACH(access, pm_shape_of(shapes, loop)->accesses) {
-    double stride = long_stride(model, access, loop);
+  PM_EACH(access, pm_shape_of(&workload->shapes, loop)->accesses) {
+    double stride = long_stride(workload, access, loop);
     bool write = access->access->write;
-    double grain = stride > 0 && !assumed_stride_p(model, access, loop)
-                       ? pm_common_divisor(way_bytes, stride)
-                       : 0;
+    /* An assumed stride is a power of two only by chance. */
+    bool known = stride > 0 && !(access->guessed >> pm_running_level(workload, loop) & 1);
+    double grain = known ? pm_common_divisor(way_bytes, stride) : 0;
     counts[write] += stride > 0;
     if (grain > machine->line_bytes)
       cycles[write] += grain / way_bytes *
@@ -55,9 +51,11 @@ double pm_same_set_cycles(const pm_model *model, pm_shapes *shapes, uint32_t loo
   return (cycles[1] + read_only * cycles[0]) / pm_max(1, pm_max(counts[0], counts[1]));
 }
 
-double pm_regular_run(const pm_model *model, pm_shapes *shapes, uint32_t loop) {
-  const pm_shape *shape = pm_shape_of(shapes, loop);
-  uint32_t level = pm_running_level(model, loop);
+double pm_regular_run(const pm_workload *workload, uint32_t loop) {
+  const pm_shape *shape = pm_shape_of(&workload->shapes, loop);
+  uint32_t level = pm_running_level(workload, loop);
+  if (workload->analysis->loops[loop].end != loop + 1)
+    return 0;
   PM_EACH(access, shape->accesses)
     if (access->access->address->irregular || access->access->indirect >> level & 1)
       return 0;
@@ -73,9 +71,10 @@ static bool regular_p(const pm_shape *shape) {
   return true;
 }
 
-pm_page_misses pm_page_misses_of(const pm_model *model, pm_shapes *shapes, uint32_t loop) {
-  const pm_tlb *tlb = &model->machine->tlb;
-  if (tlb->page_bytes == 0 || !long_stride_p(model, shapes, loop))
+pm_page_misses pm_page_misses_of(pm_arena *arena, const pm_machine *machine,
+                                 const pm_workload *workload, uint32_t loop) {
+  const pm_tlb *tlb = &machine->tlb;
+  if (tlb->page_bytes == 0 || !long_stride_p(workload, loop))
     return (pm_page_misses){0};
   pm_machine paged = {
       .line_bytes = tlb->page_bytes,
@@ -84,12 +83,19 @@ pm_page_misses pm_page_misses_of(const pm_model *model, pm_shapes *shapes, uint3
           {.size_bytes = tlb->second_entries * tlb->page_bytes,
            .ways = tlb->second_entries,
            .shared_by = 1}}};
-  pm_inputs inputs = {.start = model->inputs->start, .placement = PM_PLACEMENT_STAGGERED};
-  pm_shapes pages = pm_shapes_make(shapes->arena, shapes->binding, tlb->page_bytes);
-  for (uint32_t each = 0; each < model->nest->loops.count; each++)
-    pages.by_loop[each] = regular_p(shapes->by_loop[each]) ? shapes->by_loop[each] : NULL;
+  pm_inputs inputs = {.start = workload->inputs.start, .placement = PM_PLACEMENT_STAGGERED};
+  pm_shapes pages = workload->shapes;
+  const pm_shape **by_loop =
+      pm_duplicate(arena, pages.by_loop, workload->nest->loops.count, sizeof(pm_shape *));
+  pages.by_loop = by_loop;
+  pages.line_bytes = tlb->page_bytes;
+  uint32_t at, end;
+  for (pm_near_loops(workload->analysis, loop, &at, &end); at < end; at++)
+    if (!regular_p(by_loop[at]))
+      by_loop[at] = pm_make_shape(arena, &pages.binding, pages.line_bytes, at);
   pm_layout layout =
-      pm_lay_out(&pages, loop, (pm_layout_options){.top = model->top, .cores = model->cores});
-  pm_traffic traffic = pm_traffic_of(shapes->arena, &layout, &paged, &inputs, model->cores);
+      pm_lay_out(arena, &pages, loop,
+                 (pm_layout_options){.top = workload->inputs.top, .cores = workload->cores});
+  pm_traffic traffic = pm_traffic_of(arena, &layout, &paged, &inputs, workload->cores);
   return (pm_page_misses){traffic.load[0] / tlb->page_bytes, traffic.load[1] / tlb->page_bytes};
 }

@@ -89,13 +89,14 @@ static bool enough_samples_p(const search *s) {
   return enough;
 }
 
-static void take_sample(search *s, pm_arena *scratch, pm_sizes *sizes, uint32_t loop,
-                        uint32_t symbol, double cores) {
-  sizes->binding.symbols[symbol] = s->first + s->samples * s->spacing;
-  pm_fit_pitches(scratch, sizes, loop);
-  pm_shapes shapes = pm_shapes_make(scratch, &sizes->binding, sizes->line_bytes);
-  pm_layout layout =
-      pm_lay_out(&shapes, loop, (pm_layout_options){.textbook = true, .cores = cores});
+static void take_sample(search *s, pm_arena *scratch, const pm_workload *base, uint32_t loop,
+                        uint32_t symbol, pm_shape_memo *memo) {
+  pm_sizes sizes = pm_copy_sizes(scratch, &base->sizes);
+  sizes.binding.symbols[symbol] = s->first + s->samples * s->spacing;
+  pm_fit_pitches(scratch, &sizes, loop);
+  pm_workload trial = pm_resized(scratch, base, sizes, loop, memo);
+  pm_layout layout = pm_lay_out(scratch, &trial.shapes, loop,
+                                (pm_layout_options){.textbook = true, .cores = base->cores});
   if (!s->samples)
     choose_conditions(s, &layout);
   for (condition *c = s->conditions; c < s->conditions + s->count; c++) {
@@ -180,27 +181,28 @@ static void add_threshold(pm_arena *arena, const search *s, const condition *c, 
     *PM_PUSH(arena, prediction->thresholds) = threshold;
 }
 
-void pm_find_thresholds(pm_arena *arena, pm_sizes *sizes, uint32_t loop, const pm_machine *machine,
-                        double cores, double sharers, pm_prediction *prediction) {
+void pm_find_thresholds(pm_arena *arena, const pm_machine *machine, const pm_workload *workload,
+                        uint32_t loop, pm_shape_memo *memo, pm_prediction *prediction) {
+  const pm_sizes *sizes = &workload->sizes;
   pm_arena scratch = pm_arena_scratch(arena);
-  pm_saved_sizes saved = pm_save_sizes(&scratch, sizes, loop);
+  pm_indices symbols = pm_symbols_of(&scratch, workload->analysis, loop);
   uint32_t tried = 0;
-  for (uint32_t i = 0; i < saved.symbols.count && tried < MAX_SYMBOLS; i++) {
-    uint32_t symbol = saved.symbols.at[i];
-    const pm_atom *atom = &sizes->binding.analysis->algebra.atoms.at[symbol];
+  for (uint32_t i = 0; i < symbols.count && tried < MAX_SYMBOLS; i++) {
+    uint32_t symbol = symbols.at[i];
+    const pm_atom *atom = &workload->analysis->algebra.atoms.at[symbol];
     if (!atom->name || atom->pointer || !(sizes->symbols[symbol].roles & PM_ROLE_GROWS))
       continue;
     tried++;
     /* Samples start a little below the size and go down: a declared row may end at it. */
-    double start = pm_min(saved.values.at[i] - LOWEST_SAMPLE, HIGHEST_SAMPLE);
+    double start = pm_min(sizes->binding.symbols[symbol] - LOWEST_SAMPLE, HIGHEST_SAMPLE);
     search s = {.first = floor(start / 8) * 8, .spacing = -8};
     if (start < 3 * LOWEST_SAMPLE)
       s = (search){.first = LOWEST_SAMPLE, .spacing = 4};
     while (s.samples < SAMPLES && !enough_samples_p(&s))
-      take_sample(&s, &scratch, sizes, loop, symbol, cores);
-    pm_restore_sizes(sizes, &saved);
+      take_sample(&s, &scratch, workload, loop, symbol, memo);
     for (uint32_t c = s.count; c-- > 0;)
-      add_threshold(arena, &s, &s.conditions[c], atom->name, machine, sharers, prediction);
+      add_threshold(arena, &s, &s.conditions[c], atom->name, machine, pm_sharers(workload),
+                    prediction);
   }
   pm_arena_release(&scratch);
 }

@@ -2,11 +2,10 @@
 #ifndef PM_MEMORY_THRESHOLDS_H
 #define PM_MEMORY_THRESHOLDS_H
 
-#include "workload/sizes/sizes.h"
-#include "machine/machine.h"
+#include "workload/workload.h"
 
-/* Adds the thresholds of LOOP to PREDICTION, in ARENA.  SIZES is left as it was. */
-void pm_find_thresholds(pm_arena *arena, pm_sizes *sizes, uint32_t loop, const pm_machine *machine,
-                        double cores, double sharers, pm_prediction *prediction);
+/* Adds the thresholds of LOOP to PREDICTION, in ARENA. */
+void pm_find_thresholds(pm_arena *arena, const pm_machine *machine, const pm_workload *workload,
+                        uint32_t loop, pm_shape_memo *memo, pm_prediction *prediction);
 
 #endif

@@ -150,9 +150,8 @@ static void add_group(const cache_state *state, const pm_family *family, const p
   double any = 0;
   double written = 0;
   for (const pm_member *member = first; member < group->end; member++) {
-    const pm_access *access = member->shape->access;
-    any = pm_max(any, access->weight);
-    written = access->write ? pm_max(written, access->weight) : written;
+    any = pm_max(any, member->shape->weight);
+    written = member->shape->access->write ? pm_max(written, member->shape->weight) : written;
   }
   if (first->shape->access->nontemporal) {
     total->streamed += written * first->shape->access->bytes * (double)(group->end - first) /

@@ -3,8 +3,6 @@
 #define PM_MEMORY_TRAFFIC_H
 
 #include "memory/capacity.h"
-#include "workload/given/inputs.h"
-#include "workload/data/layout.h"
 
 /* Bytes per iteration on the link beyond each cache.  Loads include write-allocates. */
 typedef struct pm_traffic {

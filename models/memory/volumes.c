@@ -1,54 +1,40 @@
-/* Chooses the predictor of a loop's traffic, and tells it how the loop runs. */
-#include "cpu/nest.h"
-#include "workload/sizes/placement.h"
+/* Tells the predictors of traffic how a loop runs. */
+#include "memory/accesses.h"
+
 #include "memory/simulate.h"
 
-pm_layout pm_model_layout(const pm_model *model, pm_shapes *shapes, uint32_t loop) {
-  const pm_version *version = model->loops[loop].code.main;
-  pm_layout_options options = {.textbook = model->inputs->traffic == PM_TRAFFIC_LC,
-                               .top = model->top,
-                               .cores = model->cores,
-                               .lanes = version ? version->lanes : 0};
-  return pm_lay_out(shapes, loop, options);
+pm_layout pm_layout_for(pm_arena *arena, const pm_workload *workload, uint32_t loop,
+                        const pm_version *code) {
+  pm_layout_options options = {.textbook = workload->inputs.traffic == PM_TRAFFIC_LC,
+                               .top = workload->inputs.top,
+                               .cores = workload->cores,
+                               .lanes = code ? code->lanes : 0};
+  return pm_lay_out(arena, &workload->shapes, loop, options);
 }
 
-static void simulate(pm_model *model) {
-  uint32_t count = model->nest->loops.count;
-  pm_sim_loop *loops = PM_NEW(model->arena, pm_sim_loop, count);
-  for (uint32_t loop = 0; loop < count; loop++) {
-    pm_layout layout = pm_model_layout(model, &model->shapes, loop);
-    loops[loop] = (pm_sim_loop){
-        layout.lanes, layout.divided,
-        pm_misses_of(model->arena, &layout, model->machine, model->inputs, model->sharers)};
-  }
-  if (!pm_simulate(model->analysis, &model->shapes, model->machine, model->inputs, model->cores,
-                   loops))
-    return;
-  pm_traffic *traffic = PM_NEW(model->arena, pm_traffic, count);
-  model->simulated = PM_NEW(model->arena, const pm_traffic *, count);
-  for (uint32_t loop = 0; loop < count; loop++) {
-    traffic[loop] = pm_traffic_from(&loops[loop].misses, model->machine);
-    model->simulated[loop] = &traffic[loop];
-  }
-}
-
-void pm_prepare_volumes(pm_model *model) {
-  if (model->inputs->traffic != PM_TRAFFIC_LC)
-    model->sizes.binding.blocks =
-        pm_place_blocks(&model->shapes, &model->sizes, model->inputs->placement);
-  if (model->inputs->traffic == PM_TRAFFIC_SIM && !model->top) /* it runs whole nests */
-    simulate(model);
-}
-
-pm_traffic pm_own_traffic(const pm_model *model, pm_shapes *shapes, uint32_t loop) {
-  if (!model->analysis->loops[loop].accesses.count)
-    return (pm_traffic){0};
-  if (shapes == &model->shapes && model->simulated && model->simulated[loop])
-    return *model->simulated[loop];
-  pm_layout layout = pm_model_layout(model, shapes, loop);
+pm_traffic pm_own_traffic(pm_arena *arena, const pm_machine *machine, const pm_workload *workload,
+                          uint32_t loop, const pm_layout *layout) {
   pm_traffic traffic =
-      pm_traffic_of(shapes->arena, &layout, model->machine, model->inputs, model->sharers);
-  pm_traffic random = pm_random_traffic(model, shapes, loop);
-  pm_traffic_add(&traffic, 1, &random);
+      pm_traffic_of(arena, layout, machine, &workload->inputs, pm_sharers(workload));
+  if (workload->inputs.sizes.count) {
+    pm_traffic random = pm_random_traffic(machine, workload, loop);
+    pm_traffic_add(&traffic, 1, &random);
+  }
+  return traffic;
+}
+
+const pm_traffic *pm_simulated_traffic(pm_arena *arena, const pm_machine *machine,
+                                       const pm_workload *workload, const pm_layout *layouts) {
+  uint32_t count = workload->nest->loops.count;
+  pm_sim_loop *loops = PM_NEW(arena, pm_sim_loop, count);
+  for (uint32_t loop = 0; loop < count; loop++)
+    loops[loop] = (pm_sim_loop){
+        layouts[loop].lanes, layouts[loop].divided,
+        pm_misses_of(arena, &layouts[loop], machine, &workload->inputs, pm_sharers(workload))};
+  if (!pm_simulate(arena, &workload->shapes, machine, &workload->inputs, workload->cores, loops))
+    return NULL;
+  pm_traffic *traffic = PM_NEW(arena, pm_traffic, count);
+  for (uint32_t loop = 0; loop < count; loop++)
+    traffic[loop] = pm_traffic_from(&loops[loop].misses, machine);
   return traffic;
 }

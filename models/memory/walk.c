@@ -10,6 +10,7 @@
    short beside it, so that it holds whole periods of the pattern. */
 #include "memory/walk.h"
 
+#include "analysis/weights.h"
 #include "base/number.h"
 
 #include <math.h>
@@ -28,11 +29,11 @@ typedef struct pm_cursor {
 } pm_cursor;
 
 static const pm_loop_info *info_of(const pm_walk *walk, uint32_t loop) {
-  return &walk->shapes->binding->analysis->loops[loop];
+  return &walk->shapes->binding.analysis->loops[loop];
 }
 
 static double evaluate(const pm_walk *walk, const pm_poly *poly) {
-  return pm_poly_evaluate(&walk->shapes->binding->analysis->algebra, poly, &walk->point);
+  return pm_poly_evaluate(&walk->shapes->binding.analysis->algebra, poly, &walk->point);
 }
 
 static int64_t whole(double value, double most) {
@@ -76,7 +77,7 @@ static bool touch(pm_walk *walk, const pm_access *access, int64_t address, int64
 
 static void start_stretch(pm_walk *walk) {
   walk->limit = walk->caches.work + walk->stretch;
-  for (uint32_t loop = 0; loop < walk->shapes->binding->analysis->nest->loops.count; loop++)
+  for (uint32_t loop = 0; loop < walk->shapes->binding.nest->loops.count; loop++)
     walk->loops[loop].tally = (pm_tally){0};
 }
 
@@ -138,7 +139,7 @@ static bool start_cursors(pm_walk *walk, pm_walked_loop *loop, bool entering) {
         cursor.stride = whole(value_in_copy(walk, reference->stride, copy), 0x1p40);
       if (cursor.stride || !reference->stride) {
         *PM_PUSH(walk->arena, walk->cursors) = cursor;
-        steady &= reference->stride && access->weight >= 1 && !access->nontemporal;
+        steady &= reference->stride && reference->weight >= 1 && !access->nontemporal;
       } else if (entering) {
         touch(walk, access, cursor.address, access->bytes, &loop->tally);
       }
@@ -152,7 +153,7 @@ static bool run_pass(pm_walk *walk, pm_walked_loop *loop, uint32_t level, int64_
   bool hit = true;
   PM_EACH(cursor, walk->cursors) {
     const pm_access *access = cursor->reference->access;
-    if (access->weight <= chance) {
+    if (cursor->reference->weight <= chance) {
       walk->caches.work++;
     } else if (cursor->reference->stride) {
       hit &= touch_lanes(walk, cursor, lanes, &loop->tally);
@@ -206,7 +207,7 @@ static bool holds_target_p(const pm_walk *walk, uint32_t loop) {
 /* Runs one iteration of the outer loop INDEX: its inner loops, and its references between them. */
 static void run_body(pm_walk *walk, uint32_t index, uint32_t position) {
   pm_walked_loop *loop = &walk->loops[index];
-  const pm_loop *facts = walk->shapes->binding->analysis->nest->loops.at;
+  const pm_loop *facts = walk->shapes->binding.nest->loops.at;
   uint32_t end = info_of(walk, index)->end;
   uint32_t next = 0;
   double chance = draw(walk);
@@ -216,7 +217,7 @@ static void run_body(pm_walk *walk, uint32_t index, uint32_t position) {
            (inner == end || loop->references.at[next].access->node < facts[inner].first);
          next++) {
       const pm_reference *reference = &loop->references.at[next];
-      for (uint32_t copy = 0; copy < walk->copies && reference->access->weight > chance; copy++)
+      for (uint32_t copy = 0; copy < walk->copies && reference->weight > chance; copy++)
         touch(walk, reference->access, address_of(walk, reference, copy), reference->access->bytes,
               &loop->tally);
       walk->caches.work++;
@@ -224,7 +225,8 @@ static void run_body(pm_walk *walk, uint32_t index, uint32_t position) {
     if (inner == end)
       return;
     walk->caches.work++;
-    if (walk->seeking ? holds_target_p(walk, inner) : info_of(walk, inner)->weight > chance)
+    if (walk->seeking ? holds_target_p(walk, inner)
+                      : pm_loop_weight(walk->shapes->binding.nest, inner) > chance)
       run_level(walk, inner, info_of(walk, walk->loops[inner].runs_as)->wheels, position + 1);
   }
 }
@@ -233,7 +235,7 @@ static int64_t trips_of(pm_walk *walk, uint32_t index, uint32_t level) {
   const pm_walked_loop *loop = &walk->loops[index];
   const pm_loop_info *info = info_of(walk, loop->runs_as);
   bool counted = info->trips && info->trips->varies && !info->trips->irregular && !info->wheels &&
-                 loop->runs_as == index && isnan(walk->shapes->binding->trips[index]);
+                 loop->runs_as == index && isnan(walk->shapes->binding.trips[index]);
   double trips = counted ? evaluate(walk, info->trips)
                          : pm_shape_of(walk->shapes, loop->runs_as)->trips[level];
   if (level == loop->divided)
@@ -274,7 +276,7 @@ static void run_level(pm_walk *walk, uint32_t index, uint32_t wheel, uint32_t po
 }
 
 static void run_nest(pm_walk *walk) {
-  walk->point = (pm_point){.symbols = walk->shapes->binding->symbols};
+  walk->point = (pm_point){.symbols = walk->shapes->binding.symbols};
   walk->copies = 1;
   run_level(walk, 0, info_of(walk, walk->loops->runs_as)->wheels, 0);
 }

@@ -8,6 +8,7 @@
 
 typedef struct pm_reference {
   const pm_access *access;
+  double weight;
   double base;           /* of its array */
   const pm_poly *stride; /* in an innermost loop; NULL if that is not the same in each iteration */
   uint32_t work;         /* of evaluating its address */
@@ -29,7 +30,7 @@ typedef struct pm_walked_loop {
 
 typedef struct pm_walk {
   pm_arena *arena;
-  pm_shapes *shapes;
+  const pm_shapes *shapes;
   pm_hierarchy caches;
   pm_walked_loop *loops;
   double cores;

@@ -3,11 +3,11 @@
  */
 #include "program/driver.h"
 
-#include "cpu/predict.h"
 #include "note/note.h"
 
-pm_predictions pm_run_models(pm_arena *arena, const pm_judge *judge, const char *isa) {
-  pm_predictions predictions = pm_predict(arena, judge->function, judge->cpu, judge->inputs);
+pm_predictions pm_run_models(pm_arena *arena, const pm_judge *judge, const char *isa,
+                             const struct pm_timed_nest **kept) {
+  pm_predictions predictions = pm_predict(arena, judge->function, judge->cpu, judge->inputs, kept);
   if (judge->gpu)
     pm_add_verdicts(arena, judge, &predictions);
   bool foreign = !pm_equal(judge->cpu->isa, isa);

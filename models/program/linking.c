@@ -104,6 +104,6 @@ bool pm_update_entry(const pm_program *program, pm_entry *entry, pm_judge *judge
   }
   if (judge->gpu && launches_p(judge->function))
     judge->outlined = pm_outlined_in(program->arena, &program->entries, entry->unit);
-  entry->record.predictions = pm_run_models(program->arena, judge, entry->unit->isa);
+  entry->record.predictions = pm_run_models(program->arena, judge, entry->unit->isa, NULL);
   return true;
 }

@@ -5,21 +5,8 @@
 
 enum { MAX_ID_BYTES = 64 };
 
-const pm_advice_name pm_advice_names[PM_ADVICE_IDS] = {
-    {"interchange-loops", "Make the loop that runs along the rows the innermost"},
-    {"block-for-cache", "Work in blocks, so that data is used again while it is in a cache"},
-    {"pad-leading-dimension", "Pad rows whose length makes them compete for cache sets"},
-    {"stagger-allocations", "Start large arrays at different offsets in a page"},
-    {"struct-of-arrays", "Keep each member of an array of structs in an array of its own"},
-    {"non-temporal-stores", "Store past the caches what is not read again soon"},
-    {"fuse-loops", "Fuse neighbouring sweeps over the same data"},
-    {"split-reduction", "Break the chain of a reduction with several partial results"},
-    {"add-restrict", "Tell the compiler that pointers do not overlap"},
-    {"use-march", "Compile for the instructions that the machine has"},
-    {"float-literals", "Keep double literals out of float arithmetic"},
-    {"core-count", "Use as many cores as saturate memory, and no more"},
-    {"offload", "Run the nest on the GPU"},
-};
+#define NAME(id, propose, reach, name, summary) {name, summary},
+const pm_advice_name pm_advice_names[PM_ADVICE_IDS] = {PM_ALL_ADVICE(NAME)};
 
 static bool read_id(const char *id, uint32_t *set, pm_error *error) {
   const char *ids[PM_ADVICE_IDS];

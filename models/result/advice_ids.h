@@ -1,26 +1,44 @@
-/* The names of the kinds of advice.  Names and numbers are promised to users and stored in notes:
-   only append. */
+/* The one list of the kinds of advice.  Each has a constant, the function that proposes it
+   (advice/change/subject.h), a reach, a name and a summary.  Names and positions are promised to
+   users and stored in notes: only append. */
 #ifndef PM_RESULT_ADVICE_IDS_H
 #define PM_RESULT_ADVICE_IDS_H
 
 #include "base/text.h"
 
-typedef enum pm_advice_id {
-  PM_ADVICE_INTERCHANGE,
-  PM_ADVICE_BLOCK,
-  PM_ADVICE_PAD,
-  PM_ADVICE_STAGGER,
-  PM_ADVICE_RECORDS,
-  PM_ADVICE_NONTEMPORAL,
-  PM_ADVICE_FUSE,
-  PM_ADVICE_REDUCTION,
-  PM_ADVICE_RESTRICT,
-  PM_ADVICE_MARCH,
-  PM_ADVICE_FLOAT,
-  PM_ADVICE_CORES,
-  PM_ADVICE_OFFLOAD,
-  PM_ADVICE_IDS
-} pm_advice_id;
+/* It changes an innermost loop, gives that more cores, or moves a whole nest.  The last two need
+   more hardware, and so come after the first whatever they gain. */
+typedef enum pm_reach { PM_REACH_LOOP, PM_REACH_CORES, PM_REACH_NEST } pm_reach;
+
+#define PM_ALL_ADVICE(X)                                                                           \
+  X(INTERCHANGE, pm_propose_interchange, PM_REACH_LOOP, "interchange-loops",                       \
+    "Make the loop that runs along the rows the innermost")                                        \
+  X(BLOCK, pm_propose_blocking, PM_REACH_LOOP, "block-for-cache",                                  \
+    "Work in blocks, so that data is used again while it is in a cache")                           \
+  X(PAD, pm_propose_padding, PM_REACH_LOOP, "pad-leading-dimension",                               \
+    "Pad rows whose length makes them compete for cache sets")                                     \
+  X(STAGGER, pm_propose_staggering, PM_REACH_LOOP, "stagger-allocations",                          \
+    "Start large arrays at different offsets in a page")                                           \
+  X(RECORDS, pm_propose_member_arrays, PM_REACH_LOOP, "struct-of-arrays",                          \
+    "Keep each member of an array of structs in an array of its own")                              \
+  X(NONTEMPORAL, pm_propose_nontemporal, PM_REACH_LOOP, "non-temporal-stores",                     \
+    "Store past the caches what is not read again soon")                                           \
+  X(FUSE, pm_propose_fusion, PM_REACH_LOOP, "fuse-loops",                                          \
+    "Fuse neighbouring sweeps over the same data")                                                 \
+  X(REDUCTION, pm_propose_partial_results, PM_REACH_LOOP, "split-reduction",                       \
+    "Break the chain of a reduction with several partial results")                                 \
+  X(RESTRICT, pm_propose_restrict, PM_REACH_LOOP, "add-restrict",                                  \
+    "Tell the compiler that pointers do not overlap")                                              \
+  X(MARCH, pm_propose_march, PM_REACH_LOOP, "use-march",                                           \
+    "Compile for the instructions that the machine has")                                           \
+  X(FLOAT, pm_propose_float_literals, PM_REACH_LOOP, "float-literals",                             \
+    "Keep double literals out of float arithmetic")                                                \
+  X(CORES, pm_propose_cores, PM_REACH_CORES, "core-count",                                         \
+    "Use as many cores as saturate memory, and no more")                                           \
+  X(OFFLOAD, pm_propose_offload, PM_REACH_NEST, "offload", "Run the nest on the GPU")
+
+#define PM_ADVICE_NUMBER(id, ...) PM_ADVICE_##id,
+typedef enum pm_advice_id { PM_ALL_ADVICE(PM_ADVICE_NUMBER) PM_ADVICE_IDS } pm_advice_id;
 
 typedef struct pm_advice_name {
   const char *id; /* such as "block-for-cache" */

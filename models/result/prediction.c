@@ -8,12 +8,8 @@ const char *const pm_confidence_names[PM_CONFIDENCES] = {"high", "medium", "low"
 const char *const pm_bottleneck_names[PM_BOTTLENECKS] = {"memory", "core", "latency",
                                                          "L1",     "L2",   "L3"};
 const char *const pm_origin_names[PM_ORIGINS] = {"argument", "profile", "extent", "assumed"};
-const char *const pm_penalty_names[PM_PENALTIES] = {
-    "memory-concurrency", "dependent-loads",      "set-up",
-    "loop-exit",          "memory-contention",    "remainder",
-    "line-splits",        "short-chains",         "code-fetch",
-    "full-scheduler",     "no-prefetch",          "tlb",
-    "set-conflicts",      "mispredicted-branches"};
+#define NAME(id, number, name, ...) [number] = (name),
+const char *const pm_penalty_names[PM_PENALTIES] = {PM_ALL_PENALTIES(NAME)};
 
 const char *const pm_refinement_names[PM_REFINEMENTS] = {"halos", "cache-edge", "set-conflicts"};
 

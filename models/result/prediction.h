@@ -4,6 +4,7 @@
 #define PM_RESULT_PREDICTION_H
 
 #include "ir/facts.h"
+#include "result/penalties.h"
 #include "result/verdict.h"
 
 typedef enum pm_status { PM_MODELLED, PM_PARTIAL, PM_SKIPPED, PM_STATUSES } pm_status;
@@ -84,24 +85,6 @@ typedef struct pm_threshold {
 typedef struct pm_link {
   double load_bytes, store_bytes, cycles;
 } pm_link;
-
-typedef enum pm_penalty_kind {
-  PM_PENALTY_CONCURRENCY,
-  PM_PENALTY_CHASING,
-  PM_PENALTY_SETUP,
-  PM_PENALTY_EXIT,
-  PM_PENALTY_CONTENTION,
-  PM_PENALTY_REMAINDER,
-  PM_PENALTY_SPLITS,
-  PM_PENALTY_SHORT_CHAINS, /* a saving */
-  PM_PENALTY_FETCH,
-  PM_PENALTY_SCHEDULER,
-  PM_PENALTY_PREFETCH,
-  PM_PENALTY_TLB,
-  PM_PENALTY_CONFLICTS,
-  PM_PENALTY_BRANCHES,
-  PM_PENALTIES
-} pm_penalty_kind;
 
 /* What made the volumes differ from the textbook's. */
 enum pm_refinement { PM_REFINED_HALOS = 1, PM_REFINED_EDGE = 2, PM_REFINED_CONFLICTS = 4 };

@@ -101,15 +101,15 @@ typedef struct both {
 static inline both traffic_with(const affine_nest *nest, const pm_machine *machine, bool simulate,
                                 double large_bytes) {
   pm_arena memory = {0};
-  pm_analysis *analysis = pm_analyse(&memory, build_nest(&memory, nest));
+  const pm_analysis *analysis = pm_analyse(&memory, build_nest(&memory, nest));
   uint32_t last = analysis->nest->loops.count - 1;
   double cores = nest->inputs.cores ? nest->inputs.cores : 1;
   pm_sizes sizes =
       pm_bind_sizes(&memory, analysis, &nest->inputs, machine->line_bytes, large_bytes);
-  pm_shapes shapes = pm_shapes_make(&memory, &sizes.binding, machine->line_bytes);
-  sizes.binding.blocks = pm_place_blocks(&shapes, &sizes, nest->inputs.placement);
+  pm_shapes shapes = pm_make_shapes(&memory, &sizes.binding, machine->line_bytes, 0, last + 1);
+  shapes.blocks = pm_place_blocks(&memory, &shapes, &sizes, nest->inputs.placement, 4096);
   pm_layout layout = pm_lay_out(
-      &shapes, last,
+      &memory, &shapes, last,
       (pm_layout_options){
           .textbook = nest->inputs.traffic == PM_TRAFFIC_LC, .cores = cores, .lanes = nest->lanes});
   pm_sim_loop loops[DEPTH] = {0};
@@ -118,7 +118,7 @@ static inline both traffic_with(const affine_nest *nest, const pm_machine *machi
   both result = {.analytic = pm_traffic_from(&loops[last].misses, machine)};
   /* The simulator must not pass by handing back the analytic figure. */
   loops[last].misses = (pm_misses){0};
-  result.ran = simulate && pm_simulate(analysis, &shapes, machine, &nest->inputs, cores, loops);
+  result.ran = simulate && pm_simulate(&memory, &shapes, machine, &nest->inputs, cores, loops);
   result.simulated = pm_traffic_from(&loops[last].misses, machine);
   pm_arena_release(&memory);
   return result;

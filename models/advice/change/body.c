@@ -7,13 +7,15 @@
 #include "advice/change/body.h"
 
 #include "analysis/values.h"
+#include "ir/calls.h"
 
 #include <math.h>
 
 enum { MAX_BODY_NODES = 2048, MAX_STORES = 64, MAX_VECTOR_LANES = 16 };
 
 typedef struct reader {
-  pm_model *model;
+  pm_arena *arena;
+  pm_values *values;
   pm_loop_body *body;
   const pm_shape *shape;
   pm_ref own_first; /* the nodes before it are of the loops around */
@@ -39,26 +41,25 @@ static bool varies_p(const pm_loop_body *body, pm_ref ref) {
 static void find_access(reader *r, pm_ref ref, pm_step *step) {
   const pm_node *node = &r->body->nest->nodes.at[ref];
   bool write = node->op == PM_OP_STORE;
-  uint64_t hash = pm_hash_mix(pm_poly_hash(pm_address_of(r->model->analysis->values, ref)),
-                              PM_TYPE_BYTES(node->type));
+  uint64_t hash =
+      pm_hash_mix(pm_poly_hash(pm_address_of(r->values, ref)), PM_TYPE_BYTES(node->type));
   uint32_t position = pm_map_get(&r->accesses, pm_hash_mix(hash, write));
   pm_ref holder = pm_map_get(&r->holders, hash);
   step->access = position ? &r->shape->accesses.at[position - 1] : NULL;
   if (write && ref >= r->own_first)
-    *PM_PUSH(r->model->arena, r->stores) = ref;
+    *PM_PUSH(r->arena, r->stores) = ref;
   if (holder && !write)
     step->same_as =
         holder < r->body->first ? holder : r->body->steps[holder - r->body->first].same_as;
   else if (!write || ref >= r->own_first)
-    pm_map_set(r->model->arena, &r->holders, hash, write ? node->b : ref);
+    pm_map_set(r->arena, &r->holders, hash, write ? node->b : ref);
 }
 
 static void classify_phi(reader *r, pm_ref ref, pm_step *step) {
   const pm_nest *nest = r->body->nest;
   const pm_node *node = &nest->nodes.at[ref];
-  pm_op op;
-  pm_carried_kind kind = pm_classify_carried(r->model->analysis, ref, &op);
-  uint32_t level = r->model->analysis->loops[pm_loop_of(r->model->analysis, ref)].level;
+  pm_carried_kind kind = pm_carried_by(r->values, ref).kind;
+  uint32_t level = r->values->analysis->loops[pm_loop_of(r->values->analysis, ref)].level;
   step->counter = kind == PM_CARRIED_INDUCTION;
   step->varies = step->counter ? level == r->body->level : ref >= r->own_first;
   if (step->counter || !step->varies)
@@ -103,7 +104,7 @@ static void find_variation(reader *r) {
       continue;
     if (node->op == PM_OP_PHI)
       classify_phi(r, ref, step);
-    else if (node->op == PM_OP_LOAD || node->op == PM_OP_STORE)
+    else if (pm_access_node_p(node))
       step->varies = step->access && (r->reloads || step->access->strides[body->level] != 0);
     else
       step->varies = varies_p(body, node->a) || varies_p(body, node->b) || varies_p(body, node->c);
@@ -124,7 +125,7 @@ static void need(const pm_loop_body *body, pm_ref ref) {
 }
 
 static bool root_p(const pm_node *node) {
-  return node->op == PM_OP_CALL && (pm_equal(node->name, "sqrt") || pm_equal(node->name, "sqrtf"));
+  return pm_call_traits(node) & PM_CALL_SQRT;
 }
 
 static bool writable_p(const reader *r, const pm_node *node, const pm_step *step) {
@@ -181,34 +182,34 @@ static void find_obstacles(pm_loop_body *body) {
   }
 }
 
-bool pm_read_body(pm_variant *variant, bool reloads, pm_loop_body *body) {
-  pm_model *model = &variant->model;
-  const pm_loop *own = &model->nest->loops.at[variant->loop];
-  const pm_loop_info *info = &model->analysis->loops[variant->loop];
-  const pm_loop *outer = own->runs_as ? &model->nest->loops.at[own->runs_as - 1] : own;
-  *body = (pm_loop_body){.nest = model->nest,
+bool pm_read_body(const pm_variant *variant, bool reloads, pm_loop_body *body) {
+  const pm_workload *w = &variant->workload;
+  const pm_loop *own = &w->nest->loops.at[variant->loop];
+  const pm_loop_info *info = &w->analysis->loops[variant->loop];
+  const pm_loop *outer = own->runs_as ? &w->nest->loops.at[own->runs_as - 1] : own;
+  *body = (pm_loop_body){.nest = w->nest,
                          .first = outer->first < own->first ? outer->first : own->first,
                          .end = own->end,
-                         .level = pm_running_level(model, variant->loop)};
+                         .level = pm_running_level(w, variant->loop)};
   if (body->end - body->first > MAX_BODY_NODES || info->end != variant->loop + 1 || !info->trips ||
       info->early_exit || info->wheels)
     return false;
-  reader r = {.model = model,
+  reader r = {.arena = variant->arena,
+              .values = pm_values_of(variant->arena, w->analysis),
               .body = body,
-              .shape = pm_shape_of(&model->shapes, variant->loop),
+              .shape = pm_shape_of(&w->shapes, variant->loop),
               .own_first = own->first,
               .reloads = reloads,
-              .branch_free = model->loops[variant->loop].code.core.branches == 0};
+              .branch_free = variant->code.core.branches == 0};
   for (uint32_t i = 0; i < r.shape->accesses.count; i++) {
     const pm_access *access = r.shape->accesses.at[i].access;
     uint64_t hash = pm_hash_mix(pm_poly_hash(access->address), access->bytes);
-    pm_map_set(model->arena, &r.accesses, pm_hash_mix(hash, access->write), i + 1);
+    pm_map_set(r.arena, &r.accesses, pm_hash_mix(hash, access->write), i + 1);
   }
-  body->steps = PM_NEW(model->arena, pm_step, body->end - body->first);
+  body->steps = PM_NEW(r.arena, pm_step, body->end - body->first);
   for (pm_ref ref = body->first; ref < body->end; ref++) {
-    pm_op op = model->nest->nodes.at[ref].op;
     body->steps[ref - body->first].same_as = ref;
-    if (op == PM_OP_LOAD || op == PM_OP_STORE)
+    if (pm_access_node_p(&w->nest->nodes.at[ref]))
       find_access(&r, ref, &body->steps[ref - body->first]);
   }
   if (r.stores.count > MAX_STORES)

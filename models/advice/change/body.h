@@ -32,7 +32,7 @@ typedef struct pm_loop_body {
 /* Reads the loop of VARIANT.  Returns false if it has branches around its work, calls other than
    square roots, complex numbers, vectors or irregular addresses.  With RELOADS, every load varies.
  */
-bool pm_read_body(pm_variant *variant, bool reloads, pm_loop_body *body);
+bool pm_read_body(const pm_variant *variant, bool reloads, pm_loop_body *body);
 
 /* Returns the step that has the value of REF; NULL if that comes from outside. */
 pm_step *pm_step_of(const pm_loop_body *body, pm_ref ref);

@@ -9,14 +9,13 @@
 
 pm_recipe pm_recipe_as_compiled(const pm_subject *subject) {
   const pm_toolchain *toolchain = subject->toolchain;
-  const pm_model *model = subject->model;
-  const pm_code *code = &model->loops[subject->loop].code;
+  const pm_code *code = subject->code;
   pm_recipe recipe = {.dialect = toolchain->dialect,
                       .vectorised = code->main->lanes > 1,
                       .reorders = toolchain->reorders ||
-                                  model->nest->loops.at[subject->loop].flags & PM_LOOP_SIMD,
-                      .vector_roots = !toolchain->sets_errno || model->nest->fortran};
-  recipe.reloads = !recipe.vectorised && !model->nest->fortran && pm_leaf_p(subject);
+                                  subject->nest->loops.at[subject->loop].flags & PM_LOOP_SIMD,
+                      .vector_roots = !toolchain->sets_errno || subject->nest->fortran};
+  recipe.reloads = !recipe.vectorised && !subject->nest->fortran && pm_leaf_p(subject);
   if (recipe.vectorised && code->core.vector_bytes > recipe.dialect.vector_bytes)
     recipe.dialect.vector_bytes = code->core.vector_bytes;
   return recipe;
@@ -27,10 +26,10 @@ bool pm_would_vectorise_p(const pm_subject *subject, pm_variant *variant, bool c
   if (toolchain->vectoriser != PM_VECTORISES_WHOLE)
     return toolchain->vectoriser == PM_VECTORISES_ALL;
   const pm_poly *trips =
-      variant->analysis.loops[pm_running_loop(&variant->nest, variant->loop)].trips;
+      subject->analysis->loops[pm_running_loop(variant->workload.nest, variant->loop)].trips;
   uint32_t narrowest = sizeof(double);
   double count;
-  PM_EACH(access, pm_shape_of(&variant->model.shapes, variant->loop)->accesses)
+  PM_EACH(access, pm_shape_of(&variant->workload.shapes, variant->loop)->accesses)
     narrowest = access->access->bytes < narrowest ? access->access->bytes : narrowest;
   return !checks && trips && pm_poly_constant_p(trips, &count) &&
          fmod(count * narrowest, toolchain->dialect.vector_bytes) == 0;
@@ -42,27 +41,25 @@ static bool vectorisable_p(const pm_loop_body *body, const pm_recipe *recipe) {
 }
 
 bool pm_recode(pm_variant *variant, const pm_recipe *recipe) {
-  pm_model *model = &variant->model;
-  pm_loop_model *state = &model->loops[variant->loop];
-  int parent = model->analysis->loops[variant->loop].parent;
+  int parent = variant->workload.analysis->loops[variant->loop].parent;
   pm_loop_body body;
-  if (state->code.library || state->code.transforms & PM_DISTRIBUTED ||
-      (parent >= 0 && variant->nest.loops.at[parent].jam > 1) ||
+  if (variant->code.library || variant->code.transforms & PM_DISTRIBUTED ||
+      (parent >= 0 && variant->workload.nest->loops.at[parent].jam > 1) ||
       !pm_read_body(variant, recipe->reloads, &body) || (recipe->partial_results && body.in_order))
     return false;
   uint32_t lanes = vectorisable_p(&body, recipe) ? pm_body_lanes(&body, recipe) : 1;
   uint32_t copies = recipe->partial_results > lanes ? recipe->partial_results / lanes : 1;
   if (recipe->partial_results && recipe->partial_results < lanes)
     return false;
-  pm_version *versions = PM_NEW(model->arena, pm_version, 2);
+  pm_version *versions = PM_NEW(variant->arena, pm_version, 2);
   pm_loop *facts = &pm_edit_loops(variant)[variant->loop];
   facts->versions.at = versions;
   facts->versions.count = 1;
   facts->remainder_step = 0;
-  versions[0] = pm_assemble(model->arena, &variant->function, &body, recipe, lanes, copies);
+  versions[0] = pm_assemble(variant->arena, &variant->function, &body, recipe, lanes, copies);
   if (lanes * copies > 1) {
     versions[facts->versions.count++] =
-        pm_assemble(model->arena, &variant->function, &body, recipe, 1, 1);
+        pm_assemble(variant->arena, &variant->function, &body, recipe, 1, 1);
     versions[1].transforms |= PM_REMAINDER;
   }
   pm_choose_code_again(variant);
@@ -71,7 +68,7 @@ bool pm_recode(pm_variant *variant, const pm_recipe *recipe) {
 
 /* Returns NaN if the body cannot be written. */
 static double recoded_cycles(const pm_subject *subject, const pm_recipe *recipe) {
-  pm_variant *variant = pm_vary(subject->arena, subject->model, subject->loop);
+  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
   return pm_recode(variant, recipe) ? pm_variant_cycles(variant) : NAN;
 }
 

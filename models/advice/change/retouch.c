@@ -8,19 +8,17 @@
 #include <string.h>
 
 double pm_cycles_with_chains(const pm_subject *subject, uint32_t count) {
-  pm_variant *variant = pm_vary(subject->arena, subject->model, subject->loop);
-  pm_loop_model *state = &variant->model.loops[subject->loop];
-  state->code.core.chain /= count;
-  state->code.core.crowding /= count;
+  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
+  variant->code.core.chain /= count;
+  variant->code.core.crowding /= count;
   pm_enter_again(variant);
   return pm_variant_cycles(variant);
 }
 
 const char *pm_float_function(const pm_subject *subject, const char *name) {
   const char *twin = name ? pm_format(subject->arena, "%sf", name) : NULL;
-  return twin && (pm_equal(name, "sqrt") || !isnan(pm_call_cycles(subject->model->machine, twin)))
-             ? twin
-             : NULL;
+  return twin && (pm_equal(name, "sqrt") || !isnan(pm_call_cycles(subject->machine, twin))) ? twin
+                                                                                            : NULL;
 }
 
 static bool changes_precision_p(const pm_form *form) {
@@ -48,10 +46,8 @@ static pm_form in_floats(const pm_subject *subject, pm_form form) {
 }
 
 double pm_cycles_in_floats(const pm_subject *subject) {
-  pm_variant *variant = pm_vary(subject->arena, subject->model, subject->loop);
-  pm_model *model = &variant->model;
-  pm_code *code = &model->loops[subject->loop].code;
-  if (code->main->lanes > 1 || code->transforms & PM_DISTRIBUTED)
+  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
+  if (variant->code.main->lanes > 1 || variant->code.transforms & PM_DISTRIBUTED)
     return NAN;
   pm_form *forms = PM_NEW(subject->arena, pm_form, variant->function.forms.count);
   for (uint32_t i = 0; i < variant->function.forms.count; i++)

@@ -5,7 +5,8 @@
 #include "advice/change/request.h"
 #include "advice/change/toolchain.h"
 #include "cpu/nest.h"
-#include "dependence/dependence.h"
+#include "dependence/study.h"
+#include "result/advice_ids.h"
 
 /* Less than this is not worth the user's time, nor within the models' accuracy. */
 #define PM_LEAST_SPEEDUP 1.1
@@ -13,17 +14,24 @@
 typedef struct pm_subject {
   pm_arena *arena; /* released after each kind */
   const pm_advice_request *request;
-  uint32_t nest, loop;
+  uint32_t position, loop; /* of the nest in its function, and of the loop in that */
   const pm_prediction *prediction;
   /* The rest is for a loop with machine code and no machine loop inside. */
   const pm_toolchain *toolchain;
-  const pm_inputs *inputs; /* that the model was run with, before its cases were resolved */
-  pm_model *model;
+  const pm_inputs *inputs; /* that it was timed for, before their cases were resolved */
+  const pm_timed_nest *timed;
+  /* These are short ways into that. */
+  const pm_machine *machine;
+  const pm_workload *workload;
+  const pm_analysis *analysis;
+  const pm_nest *nest;
+  const pm_code *code;
   const pm_shape *shape;
   uint32_t level; /* that its machine loop runs along */
   pm_timing timing;
   double cycles; /* of an iteration */
-  struct pm_advice_cache *cache;
+  pm_study *study;
+  pm_dependences **tests; /* where they are kept once they have been asked for */
 } pm_subject;
 
 typedef struct pm_proposal {
@@ -37,10 +45,8 @@ typedef struct pm_proposal {
 
 /* Each kind fills in a zeroed proposal, or leaves it so if it has nothing to say. */
 typedef void pm_proposer(const pm_subject *subject, pm_proposal *out);
-pm_proposer pm_propose_blocking, pm_propose_interchange, pm_propose_padding, pm_propose_staggering,
-    pm_propose_member_arrays, pm_propose_nontemporal, pm_propose_fusion, pm_propose_partial_results,
-    pm_propose_restrict, pm_propose_march, pm_propose_float_literals, pm_propose_cores,
-    pm_propose_offload;
+#define PM_DECLARE_PROPOSER(id, propose, ...) pm_proposer propose;
+PM_ALL_ADVICE(PM_DECLARE_PROPOSER)
 
 /* Returns the dependences of the subject's nest. */
 pm_dependences *pm_subject_dependences(const pm_subject *subject);

@@ -4,61 +4,42 @@
 #include "advice/change/variant.h"
 
 #include "base/number.h"
-#include "workload/sizes/placement.h"
+#include "ir/copy.h"
 
-#include <math.h>
-#include <string.h>
-
-static void *duplicate(pm_arena *arena, const void *items, size_t count, size_t size) {
-  void *copy = pm_reserve(arena, count, size);
-  return count ? memcpy(copy, items, count * size) : copy;
-}
-
-#define DUPLICATE(arena, items, count) duplicate((arena), (items), (count), sizeof(*(items)))
-
-uint32_t pm_running_loop(const pm_nest *nest, uint32_t loop) {
-  uint32_t runs_as = nest->loops.at[loop].runs_as;
-  return runs_as ? runs_as - 1 : loop;
-}
-
-pm_variant *pm_vary(pm_arena *arena, pm_model *model, uint32_t loop) {
-  uint32_t count = model->nest->loops.count;
-  pm_variant *v = PM_NEW(arena, pm_variant, 1);
-  *v = (pm_variant){*model, *model->function, *model->nest, *model->analysis, *model->inputs, loop,
-                    0};
+pm_variant *pm_vary(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop) {
+  const pm_workload *base = &timed->workload;
+  const pm_timed_loop *own = &timed->loops[loop];
+  int parent = base->analysis->loops[loop].parent;
+  pm_variant *v = pm_reserve(arena, 1, sizeof *v);
+  *v = (pm_variant){
+      arena,
+      timed->machine,
+      *timed->function,
+      *base,
+      pm_duplicate(arena, base->shapes.by_loop, base->nest->loops.count, sizeof(pm_shape *)),
+      loop,
+      own->code,
+      own->splits,
+      own->code.entry.setup *
+          pm_shape_of(&base->shapes, pm_running_loop(base->nest, loop))->own_trips *
+          (parent < 0 ? 1 : pm_max(1, base->nest->loops.at[parent].jam))};
   v->function.forms.capacity = v->function.forms.count;
-  v->analysis.nest = &v->nest;
-  v->model.arena = arena;
-  v->model.function = &v->function;
-  v->model.nest = &v->nest;
-  v->model.inputs = &v->inputs;
-  v->model.loops = pm_reserve(arena, count, sizeof *model->loops);
-  memcpy(v->model.loops + loop, model->loops + loop,
-         (model->analysis->loops[loop].end - loop) * sizeof *model->loops);
-  v->model.simulated = NULL;
-  v->model.sizes.binding.analysis = &v->analysis;
-  v->model.shapes = pm_shapes_make(arena, &v->model.sizes.binding, model->shapes.line_bytes);
-  for (uint32_t each = 0; each < count; each++)
-    v->model.shapes.by_loop[each] = model->shapes.by_loop[each];
-
-  int parent = model->analysis->loops[loop].parent;
-  v->setup_cycles = model->loops[loop].entry.setup *
-                    pm_shape_of(&model->shapes, pm_running_loop(model->nest, loop))->own_trips *
-                    (parent < 0 ? 1 : pm_max(1, model->nest->loops.at[parent].jam));
+  v->workload.shapes.by_loop = v->shapes;
   return v;
 }
 
 pm_loop *pm_edit_loops(pm_variant *variant) {
-  pm_nest *nest = &variant->nest;
-  return nest->loops.at = DUPLICATE(variant->model.arena, nest->loops.at, nest->loops.count);
+  pm_nest *nest = pm_duplicate(variant->arena, variant->workload.nest, 1, sizeof *nest);
+  variant->workload = pm_renested(&variant->workload, nest);
+  return nest->loops.at = PM_DUPLICATE(variant->arena, nest->loops.at, nest->loops.count);
 }
 
 pm_shape *pm_edit_shape(pm_variant *variant, uint32_t loop) {
-  pm_shapes *shapes = &variant->model.shapes;
-  pm_shape *shape = DUPLICATE(shapes->arena, pm_shape_of(shapes, loop), 1);
-  shape->accesses.at = DUPLICATE(shapes->arena, shape->accesses.at, shape->accesses.count);
+  pm_shape *shape = pm_duplicate(variant->arena, variant->shapes[loop], 1, sizeof *shape);
+  shape->accesses.at = PM_DUPLICATE(variant->arena, shape->accesses.at, shape->accesses.count);
   shape->accesses.capacity = shape->accesses.count;
-  return shapes->by_loop[loop] = shape;
+  variant->shapes[loop] = shape;
+  return shape;
 }
 
 void pm_start_access_at(const pm_shape *shape, pm_access_shape *access, double start) {
@@ -69,43 +50,41 @@ void pm_absorb_accesses(pm_variant *variant, uint32_t from) {
   pm_shape *theirs = pm_edit_shape(variant, from);
   pm_shape *ours = pm_edit_shape(variant, variant->loop);
   PM_EACH(access, theirs->accesses) {
-    pm_access_shape *moved = PM_PUSH(variant->model.arena, ours->accesses);
+    pm_access_shape *moved = PM_PUSH(variant->arena, ours->accesses);
     *moved = *access;
     pm_start_access_at(ours, moved, pm_shape_start(theirs, access));
   }
   theirs->accesses.count = 0;
 }
 
-void pm_place_again(pm_variant *variant) {
-  pm_model *model = &variant->model;
-  if (variant->inputs.traffic != PM_TRAFFIC_LC)
-    model->sizes.binding.blocks =
-        pm_place_blocks(&model->shapes, &model->sizes, variant->inputs.placement);
+void pm_place_again(pm_variant *variant, pm_placement placement) {
+  variant->workload = pm_placed(variant->arena, variant->machine, &variant->workload, placement);
+}
+
+static void time_again(pm_variant *v, bool instructions) {
+  const pm_loop *facts = &v->workload.nest->loops.at[v->loop];
+  pm_run run = pm_run_of(v->arena, &v->workload, v->loop);
+  run.setup_cycles = v->setup_cycles;
+  if (instructions)
+    v->code = pm_time_code(v->arena, &v->function, facts, v->machine, &run);
+  else
+    v->code.entry = pm_entry_costs_of(v->arena, &v->function, facts, v->machine, &run, &v->code);
+  v->splits = pm_splits_of(v->machine, &v->workload, v->loop, &v->code.core);
 }
 
 void pm_enter_again(pm_variant *variant) {
-  pm_model *model = &variant->model;
-  pm_loop_model *state = &model->loops[variant->loop];
-  if (variant->inputs.traffic == PM_TRAFFIC_LC)
-    return;
-  state->entry = pm_entry_costs_of(model, variant->loop, variant->setup_cycles);
-  state->splits = pm_splits_of(model, variant->loop);
+  time_again(variant, false);
 }
 
 void pm_choose_code_again(pm_variant *variant) {
-  pm_model *model = &variant->model;
-  uint32_t loop = variant->loop;
-  pm_run run = {.trips = pm_shape_of(&model->shapes, pm_running_loop(model->nest, loop))->own_trips,
-                .innermost = true,
-                .read_back_after = INFINITY,
-                .carried_over = INFINITY};
-  model->loops[loop].code = pm_choose_code(model->arena, model->function,
-                                           &model->nest->loops.at[loop], model->machine, &run);
-  pm_enter_again(variant);
+  time_again(variant, true);
 }
 
-double pm_variant_cycles(pm_variant *variant) {
-  pm_model *model = &variant->model;
-  return pm_model_machine_loop(model, &model->shapes, variant->loop)
-      .by_level[pm_cache_count(model->machine)];
+pm_timing pm_variant_timing(const pm_variant *variant) {
+  return pm_time_loop(variant->arena, variant->machine, &variant->workload, variant->loop,
+                      &variant->code, variant->splits);
+}
+
+double pm_variant_cycles(const pm_variant *variant) {
+  return pm_variant_timing(variant).by_level[pm_cache_count(variant->machine)];
 }

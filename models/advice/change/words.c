@@ -43,15 +43,15 @@ const char *pm_name_list(pm_arena *arena, const pm_strings *names) {
 }
 
 const char *pm_loop_words(const pm_subject *subject, uint32_t loop) {
-  const pm_loop *loops = subject->model->nest->loops.at;
+  const pm_loop *loops = subject->nest->loops.at;
   const pm_place *own = &loops[subject->loop].place;
   const pm_place *place = &loops[loop].place;
   if (loop == subject->loop)
     return "this loop";
   if (!pm_equal(place->file, own->file))
     return pm_format(subject->arena, "the loop at %s:%u", pm_base_name(place->file), place->line);
-  const char *counter = pm_counter_name(pm_subject_dependences(subject), loop,
-                                        subject->model->analysis->loops[loop].level);
+  const char *counter =
+      pm_counter_name(pm_subject_dependences(subject), loop, subject->analysis->loops[loop].level);
   const char *over = counter ? pm_format(subject->arena, " over %s", counter) : "";
   if (place->line != own->line || counter)
     return pm_format(subject->arena, "the loop%s at line %u", over, place->line);
@@ -62,7 +62,7 @@ const char *pm_loop_words(const pm_subject *subject, uint32_t loop) {
 
 /* Returns the variables of the subject's loop and of those around it. */
 static const char *counter_names(const pm_subject *subject) {
-  const pm_loop_info *loops = subject->model->analysis->loops;
+  const pm_loop_info *loops = subject->analysis->loops;
   pm_strings names = {0};
   for (int loop = (int)subject->loop; loop >= 0; loop = loops[loop].parent) {
     const char *name =

@@ -8,7 +8,7 @@
 
 /* Whether a store of the loop could hit a variable in memory that its addresses or bounds need. */
 static bool clobbers_memvars_p(const pm_subject *subject) {
-  const pm_nest *nest = subject->model->nest;
+  const pm_nest *nest = subject->nest;
   const pm_loop *loop = &nest->loops.at[subject->loop];
   for (pm_ref ref = loop->first; ref < loop->end; ref++) {
     const pm_node *memvar = &nest->nodes.at[ref];
@@ -62,7 +62,7 @@ void pm_propose_restrict(const pm_subject *subject, pm_proposal *out) {
   recipe.reloads = false;
   recipe.vectorised =
       unchecked &&
-      pm_would_vectorise_p(subject, pm_vary(subject->arena, subject->model, subject->loop), false);
+      pm_would_vectorise_p(subject, pm_vary(subject->arena, subject->timed, subject->loop), false);
   out->speedup = pm_recoded_speedup(subject, &recipe);
   out->action = pm_format(subject->arena, "pass %s as %s%s", pm_name_list(subject->arena, &names),
                           names.count > 1 ? "restrict pointers" : "a restrict pointer",

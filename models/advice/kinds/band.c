@@ -3,9 +3,9 @@
 #include "base/number.h"
 
 pm_variant *pm_vary_band(pm_arena *arena, const pm_subject *subject, const pm_band *band) {
-  pm_variant *variant = pm_vary(arena, subject->model, subject->loop);
+  pm_variant *variant = pm_vary(arena, subject->timed, subject->loop);
   for (uint32_t i = 0; i < band->count; i++) {
-    uint32_t own = variant->analysis.loops[band->loops[i]].level;
+    uint32_t own = subject->analysis->loops[band->loops[i]].level;
     for (uint32_t inner = 0; inner <= i && band->follows[i]; inner++) {
       pm_shape *shape = pm_edit_shape(variant, band->loops[inner]);
       PM_EACH(access, shape->accesses)
@@ -21,15 +21,14 @@ const char *pm_bounds_words(const pm_band *band, uint32_t top) {
 }
 
 double pm_work_beside(const pm_subject *subject, uint32_t top) {
-  const pm_model *model = subject->model;
   double iterations = 0;
-  for (uint32_t loop = top; loop < model->analysis->loops[top].end; loop++) {
-    bool counts = loop > subject->loop || model->analysis->loops[loop].end <= subject->loop;
-    PM_EACH(access, model->analysis->loops[loop].accesses)
+  for (uint32_t loop = top; loop < subject->analysis->loops[top].end; loop++) {
+    bool counts = loop > subject->loop || subject->analysis->loops[loop].end <= subject->loop;
+    PM_EACH(access, subject->analysis->loops[loop].accesses)
       counts |= access->write && loop != subject->loop;
-    iterations += counts ? pm_max(1, model->loops[loop].iterations) : 0;
+    iterations += counts ? pm_max(1, subject->timed->loops[loop].iterations) : 0;
   }
-  return iterations / model->loops[subject->loop].iterations;
+  return iterations / subject->timed->loops[subject->loop].iterations;
 }
 
 bool pm_may_reorder_p(const pm_subject *subject, uint32_t top, pm_reordering how,

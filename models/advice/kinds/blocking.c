@@ -40,7 +40,7 @@ typedef struct search {
 } search;
 
 static uint32_t level_of(const search *s, uint32_t loop) {
-  return s->subject->model->analysis->loops[loop].level;
+  return s->subject->analysis->loops[loop].level;
 }
 
 static double trips_of(const search *s, int which) {
@@ -49,7 +49,7 @@ static double trips_of(const search *s, int which) {
 
 /* Whether LOOP is the subject's or around it. */
 static bool around_p(const pm_subject *subject, uint32_t loop) {
-  return loop <= subject->loop && subject->model->analysis->loops[loop].end > subject->loop;
+  return loop <= subject->loop && subject->analysis->loops[loop].end > subject->loop;
 }
 
 static blocks timed(const search *s, double inner, double outer) {
@@ -57,7 +57,7 @@ static blocks timed(const search *s, double inner, double outer) {
   pm_arena scratch = pm_arena_scratch(subject->arena);
   pm_variant *variant = pm_vary_band(&scratch, subject, s->band);
   pm_shape *shape = pm_edit_shape(variant, subject->loop);
-  for (uint32_t loop = s->top; loop < variant->analysis.loops[s->top].end; loop++)
+  for (uint32_t loop = s->top; loop < subject->analysis->loops[s->top].end; loop++)
     if (!around_p(subject, loop))
       pm_edit_shape(variant, loop)->accesses.count = 0;
   shape->blocks_from = level_of(s, s->top);
@@ -67,8 +67,8 @@ static blocks timed(const search *s, double inner, double outer) {
     pm_edit_shape(variant, s->loops[0])->own_trips = inner;
     pm_enter_again(variant);
   }
-  uint32_t caches = pm_cache_count(subject->model->machine);
-  pm_timing timing = pm_model_machine_loop(&variant->model, &variant->model.shapes, subject->loop);
+  uint32_t caches = pm_cache_count(subject->machine);
+  pm_timing timing = pm_variant_timing(variant);
   blocks result = {{inner, outer},
                    timing.by_level[caches],
                    timing.traffic.load[caches > 2 ? caches - 2 : caches - 1]};
@@ -114,13 +114,11 @@ static void widen(search *s, int which) {
 
 /* Whether the loop would gain enough if each line were loaded only once. */
 static bool loses_reuse_p(const pm_subject *subject) {
-  pm_model *model = subject->model;
-  pm_shapes shapes = model->shapes;
-  shapes.arena = subject->arena;
-  pm_layout layout =
-      pm_lay_out(&shapes, subject->loop, (pm_layout_options){.cores = model->cores, .alone = true});
+  const pm_workload *w = subject->workload;
+  pm_layout layout = pm_lay_out(subject->arena, &w->shapes, subject->loop,
+                                (pm_layout_options){.cores = w->cores, .alone = true});
   double once = pm_working_set(&layout, layout.time[0]) / layout.time[0];
-  pm_work work = {.core = model->loops[subject->loop].code.core};
+  pm_work work = {.core = subject->code->core};
   bool more = false;
   for (uint32_t link = 0; link < PM_MAX_CACHES; link++) {
     more |= subject->timing.traffic.load[link] > PM_LEAST_SPEEDUP * once;
@@ -128,14 +126,14 @@ static bool loses_reuse_p(const pm_subject *subject) {
     work.traffic.store[link] = pm_min(once, subject->timing.traffic.store[link]);
     work.traffic.streams[link] = subject->timing.traffic.streams[link];
   }
-  pm_timing ideal = pm_ecm(&work, model->machine, model->inputs, model->cores);
+  pm_timing ideal = pm_ecm(&work, subject->machine, &w->inputs, w->cores);
   return more &&
-         subject->cycles >= PM_LEAST_SPEEDUP * ideal.by_level[pm_cache_count(model->machine)];
+         subject->cycles >= PM_LEAST_SPEEDUP * ideal.by_level[pm_cache_count(subject->machine)];
 }
 
 static bool moves_p(const pm_subject *subject, uint32_t loop) {
   PM_EACH(access, subject->shape->accesses)
-    if (access->strides[subject->model->analysis->loops[loop].level] != 0)
+    if (access->strides[subject->analysis->loops[loop].level] != 0)
       return true;
   return false;
 }
@@ -160,7 +158,7 @@ static const char *action_of(const search *s) {
 void pm_propose_blocking(const pm_subject *subject, pm_proposal *out) {
   if (!pm_leaf_p(subject) || !pm_waits_for_data_p(subject))
     return;
-  pm_band band = pm_band_of(subject->model->analysis, subject->loop);
+  pm_band band = pm_band_in(pm_values_of(subject->arena, subject->analysis), subject->loop);
   uint32_t outer = band.count - 1;
   while (outer && (!moves_p(subject, band.loops[outer]) ||
                    pm_work_beside(subject, band.loops[outer]) > most_work_beside))
@@ -175,8 +173,8 @@ void pm_propose_blocking(const pm_subject *subject, pm_proposal *out) {
   search s = {subject,
               &band,
               top,
-              {pm_running_loop(subject->model->nest, band.loops[0]),
-               pm_running_loop(subject->model->nest, band.loops[1])},
+              {pm_running_loop(subject->nest, band.loops[0]),
+               pm_running_loop(subject->nest, band.loops[1])},
               {.cycles = subject->cycles / PM_LEAST_SPEEDUP}};
   for (int which = 0; which < 2; which++)
     if (s.loops[which] < top || !around_p(subject, s.loops[which]))

@@ -49,8 +49,8 @@ static double padded(const padding *pad, double offset) {
 }
 
 static double padded_cycles(const pm_subject *subject, const padding *pad) {
-  pm_variant *variant = pm_vary(subject->arena, subject->model, subject->loop);
-  for (uint32_t loop = 0; loop < variant->nest.loops.count; loop++) {
+  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
+  for (uint32_t loop = 0; loop < subject->nest->loops.count; loop++) {
     pm_shape *shape = pm_edit_shape(variant, loop);
     PM_EACH(access, shape->accesses) {
       if (!pm_map_get(&pad->arrays, access->array))
@@ -62,13 +62,13 @@ static double padded_cycles(const pm_subject *subject, const padding *pad) {
       access->limit_bytes *= 1 + pad->extra_bytes / pad->row_bytes;
     }
   }
-  pm_place_again(variant);
+  pm_place_again(variant, subject->inputs->placement);
   return pm_variant_cycles(variant);
 }
 
 /* Pads the arrays that have this PITCH: ALL, or only those that are walked across their rows. */
 static padding pad_rows(const pm_subject *subject, double pitch, bool all) {
-  padding pad = {.row_bytes = pitch, .extra_bytes = subject->model->machine->line_bytes};
+  padding pad = {.row_bytes = pitch, .extra_bytes = subject->machine->line_bytes};
   PM_EACH(access, subject->shape->accesses)
     if (has_pitch_p(subject->shape, access, pitch) &&
         (all || fabs(access->strides[subject->level]) >= pitch)) {
@@ -84,7 +84,7 @@ static padding pad_rows(const pm_subject *subject, double pitch, bool all) {
 /* Returns the known strides that are a multiple of a few lines, the least first. */
 static pm_numbers suspect_pitches(const pm_subject *subject) {
   pm_numbers pitches = {0};
-  double unit = LEAST_PITCH_LINES * subject->model->machine->line_bytes;
+  double unit = LEAST_PITCH_LINES * subject->machine->line_bytes;
   PM_EACH(access, subject->shape->accesses)
     for (uint32_t level = 0; level < subject->shape->levels; level++) {
       double pitch = fabs(access->strides[level]);
@@ -138,7 +138,7 @@ void pm_propose_padding(const pm_subject *subject, pm_proposal *out) {
 }
 
 void pm_propose_staggering(const pm_subject *subject, pm_proposal *out) {
-  if (subject->model->inputs->placement != PM_PLACEMENT_HEAP || !conflicts_p(subject))
+  if (subject->inputs->placement != PM_PLACEMENT_HEAP || !conflicts_p(subject))
     return;
   pm_strings names = {0};
   bool declared = true;
@@ -149,9 +149,8 @@ void pm_propose_staggering(const pm_subject *subject, pm_proposal *out) {
     }
   if (names.count < 2)
     return;
-  pm_variant *variant = pm_vary(subject->arena, subject->model, subject->loop);
-  variant->inputs.placement = PM_PLACEMENT_STAGGERED;
-  pm_place_again(variant);
+  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
+  pm_place_again(variant, PM_PLACEMENT_STAGGERED);
   out->speedup = subject->cycles / pm_variant_cycles(variant);
   out->action =
       pm_format(subject->arena, "start each of %s %d bytes further into a page than the one before",

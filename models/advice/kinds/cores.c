@@ -19,17 +19,16 @@
 static const double least_parallel_seconds = 1e-4;
 
 static double cycles_with(const pm_subject *subject, double cores) {
-  if (cores == subject->model->cores)
+  if (cores == subject->workload->cores)
     return subject->cycles;
-  pm_variant *variant = pm_vary(subject->arena, subject->model, subject->loop);
-  variant->model.cores = variant->model.sharers = cores;
+  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
+  variant->workload.cores = cores;
   return pm_variant_cycles(variant);
 }
 
 /* Whether LOOP can give each of CORES a share of the data, and runs long enough. */
 static bool divisible_p(const pm_subject *subject, uint32_t loop, double cores) {
-  const pm_model *model = subject->model;
-  uint32_t level = model->analysis->loops[loop].level;
+  uint32_t level = subject->analysis->loops[loop].level;
   bool moves = false;
   double cycles = subject->cycles;
   PM_EACH(access, subject->shape->accesses)
@@ -37,7 +36,7 @@ static bool divisible_p(const pm_subject *subject, uint32_t loop, double cores) 
   for (uint32_t inner = level; inner < subject->shape->levels; inner++)
     cycles *= subject->shape->trips[inner];
   return moves && subject->shape->trips[level] >= cores &&
-         cycles >= least_parallel_seconds * model->machine->clock_hertz;
+         cycles >= least_parallel_seconds * subject->machine->clock_hertz;
 }
 
 static bool reduces_arrays_p(const pm_parallelism *found) {
@@ -80,7 +79,7 @@ static void state_sharing(const pm_subject *subject, pm_dependences *tests,
 /* Returns the outermost loop around the subject's that CORES can share, or -1. */
 static int parallel_loop(const pm_subject *subject, double cores, pm_proposal *out) {
   uint32_t path[PM_MAX_DEPTH];
-  uint32_t depth = pm_path_to(subject->model->analysis, subject->loop, path);
+  uint32_t depth = pm_path_to(subject->analysis, subject->loop, path);
   for (uint32_t i = 0; i < depth; i++) {
     if (!divisible_p(subject, path[i], cores))
       continue;
@@ -88,7 +87,7 @@ static int parallel_loop(const pm_subject *subject, double cores, pm_proposal *o
     const pm_parallelism *found = pm_parallelism_of(tests, path[i]);
     if (!found->parallel || reduces_arrays_p(found))
       continue;
-    if (pm_rounds_p(subject->model->nest, found))
+    if (pm_rounds_p(subject->nest, found))
       pm_state_reordering(subject, out);
     state_sharing(subject, tests, found, out);
     pm_state_conditions(subject->arena, tests, &found->conditions, out);
@@ -98,7 +97,7 @@ static int parallel_loop(const pm_subject *subject, double cores, pm_proposal *o
 }
 
 static bool one_core_saturates_p(const pm_subject *subject) {
-  const pm_machine *machine = subject->model->machine;
+  const pm_machine *machine = subject->machine;
   const pm_timing *timing = &subject->timing;
   double alone = pm_single_core_bandwidth(machine);
   return alone > 0 && alone * PM_LEAST_SPEEDUP > pm_mix_bandwidth(machine, machine->saturated, 0) &&
@@ -106,27 +105,26 @@ static bool one_core_saturates_p(const pm_subject *subject) {
 }
 
 void pm_propose_cores(const pm_subject *subject, pm_proposal *out) {
-  const pm_model *model = subject->model;
-  double cores = pm_saturation_cores(&subject->timing, pm_cache_count(model->machine));
-  if (subject->prediction->bound != PM_BOUND_MEMORY || model->inputs->ranks > 1 ||
-      !(cores > 1 && cores <= model->machine->cores_per_domain) || one_core_saturates_p(subject))
+  double cores = pm_saturation_cores(&subject->timing, pm_cache_count(subject->machine));
+  if (subject->prediction->bound != PM_BOUND_MEMORY || subject->inputs->ranks > 1 ||
+      !(cores > 1 && cores <= subject->machine->cores_per_domain) || one_core_saturates_p(subject))
     return;
   const char *limit = pm_format(
       subject->arena, "more than %.0f cores%s will not help", cores,
-      model->machine->cores > model->machine->cores_per_domain ? " to a memory domain" : "");
-  if (model->cores >= cores) {
+      subject->machine->cores > subject->machine->cores_per_domain ? " to a memory domain" : "");
+  if (subject->workload->cores >= cores) {
     out->attained = true;
     out->speedup = cycles_with(subject, 1) / cycles_with(subject, cores);
     out->action = pm_format(subject->arena, "%s, as they saturate memory", limit);
     out->scope = "than one core";
     return;
   }
-  if (model->cores == 1 && subject->prediction->assumptions & PM_ASSUMES_LARGE)
+  if (subject->workload->cores == 1 && subject->prediction->assumptions & PM_ASSUMES_LARGE)
     return;
   out->speedup = subject->cycles / cycles_with(subject, cores);
   if (out->speedup < PM_LEAST_SPEEDUP)
     return;
-  int loop = model->cores > 1 ? (int)subject->loop : parallel_loop(subject, cores, out);
+  int loop = subject->workload->cores > 1 ? (int)subject->loop : parallel_loop(subject, cores, out);
   if (loop >= 0)
     out->action = pm_format(subject->arena, "run %s on %.0f cores (%s)",
                             pm_loop_words(subject, (uint32_t)loop), cores, limit);

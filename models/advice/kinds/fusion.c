@@ -13,40 +13,42 @@
 #include "advice/change/variant.h"
 
 #include "base/number.h"
+#include "cpu/doubts.h"
 #include "ir/join.h"
 
 /* The sweeps, by their outermost loops; each has DEPTH loops. */
 typedef struct pair {
-  pm_model *model;
+  const pm_timed_nest *timed;
   uint32_t first, second, depth;
 } pair;
 
 /* Whether the loops from TOP on are each the only one in the last, DEPTH in all, and only the
    innermost has accesses. */
-static bool perfect_p(const pm_model *model, uint32_t top, uint32_t depth) {
-  const pm_loop_info *loops = model->analysis->loops;
+static bool perfect_p(pm_arena *arena, const pm_timed_nest *timed, uint32_t top, uint32_t depth) {
+  const pm_loop_info *loops = timed->workload.analysis->loops;
   const uint32_t special = PM_LOOP_SYNTHETIC | PM_LOOP_PARALLEL | PM_LOOP_IRREDUCIBLE;
   if (loops[top].end != top + depth)
     return false;
   for (uint32_t loop = top; loop < top + depth; loop++) {
-    const pm_loop *facts = &model->nest->loops.at[loop];
+    const pm_loop *facts = &timed->workload.nest->loops.at[loop];
     if (facts->flags & special || facts->runs_as || !loops[loop].trips ||
         loops[loop].trips->irregular || loops[loop].early_exit || loops[loop].wheels ||
         (loop > top && (facts->guard || loops[loop].parent != (int)loop - 1)) ||
         (loop + 1 < top + depth && loops[loop].accesses.count))
       return false;
   }
-  const pm_loop_model *inner = &model->loops[top + depth - 1];
-  return inner->code.main && !inner->reason;
+  return timed->loops[top + depth - 1].code.main &&
+         !pm_partial_reason(arena, timed, top + depth - 1);
 }
 
-static bool alike_p(const pair *p) {
-  const pm_loop_info *loops = p->model->analysis->loops;
-  const pm_loop *facts = p->model->nest->loops.at;
-  if (p->second >= p->model->nest->loops.count ||
+static bool alike_p(pm_arena *arena, const pair *p) {
+  const pm_loop_info *loops = p->timed->workload.analysis->loops;
+  const pm_loop *facts = p->timed->workload.nest->loops.at;
+  if (p->second >= p->timed->workload.nest->loops.count ||
       loops[p->second].parent != loops[p->first].parent ||
-      facts[p->first].guard != facts[p->second].guard || !perfect_p(p->model, p->first, p->depth) ||
-      !perfect_p(p->model, p->second, p->depth))
+      facts[p->first].guard != facts[p->second].guard ||
+      !perfect_p(arena, p->timed, p->first, p->depth) ||
+      !perfect_p(arena, p->timed, p->second, p->depth))
     return false;
   for (uint32_t i = 0; i < p->depth; i++)
     if (!pm_poly_equal_p(loops[p->first + i].trips, loops[p->second + i].trips))
@@ -55,7 +57,7 @@ static bool alike_p(const pair *p) {
 }
 
 static pm_strings shared_arrays(pm_arena *arena, const pair *p) {
-  pm_shapes *shapes = &p->model->shapes;
+  const pm_shapes *shapes = &p->timed->workload.shapes;
   pm_map arrays = {0};
   pm_strings names = {0};
   PM_EACH(access, pm_shape_of(shapes, p->second - 1)->accesses)
@@ -69,12 +71,11 @@ static pm_strings shared_arrays(pm_arena *arena, const pair *p) {
 static double speedup_of(pm_arena *arena, const pair *p) {
   uint32_t ours = p->second - 1;
   uint32_t theirs = ours + p->depth;
-  uint32_t caches = pm_cache_count(p->model->machine);
-  pm_variant *variant = pm_vary(arena, p->model, ours);
-  pm_loop_model *fused = &variant->model.loops[ours];
-  const pm_loop_model *other = &p->model->loops[theirs];
+  uint32_t caches = pm_cache_count(p->timed->machine);
+  pm_variant *fused = pm_vary(arena, p->timed, ours);
+  const pm_timed_loop *other = &p->timed->loops[theirs];
   double chain = pm_max(fused->code.core.chain, other->code.core.chain);
-  pm_absorb_accesses(variant, theirs);
+  pm_absorb_accesses(fused, theirs);
   pm_core_time_add(&fused->code.core, 1, &other->code.core);
   /* A fill or a copy is no longer a library call. */
   if (fused->code.library)
@@ -83,14 +84,16 @@ static double speedup_of(pm_arena *arena, const pair *p) {
   fused->code.core.chain = chain;
   fused->splits.loads += other->splits.loads;
   fused->splits.stores += other->splits.stores;
-  return (p->model->loops[ours].timing.by_level[caches] + other->timing.by_level[caches]) /
-         pm_variant_cycles(variant);
+  return (p->timed->loops[ours].timing.by_level[caches] + other->timing.by_level[caches]) /
+         pm_variant_cycles(fused);
 }
 
 static bool legal_p(const pm_subject *subject, const pair *p, pm_proposal *out) {
-  pm_dependences *tests = p->model == subject->model
-                              ? pm_subject_dependences(subject)
-                              : pm_dependences_of(subject->arena, p->model->nest);
+  const pm_analysis *analysis = p->timed->workload.analysis;
+  pm_study *joined = PM_NEW(subject->arena, pm_study, 1);
+  *joined = (pm_study){subject->arena, analysis->nest, .estimate = analysis};
+  pm_dependences *tests = p->timed == subject->timed ? pm_subject_dependences(subject)
+                                                     : pm_dependences_in(subject->arena, joined);
   pm_legality answer = pm_may_fuse(tests, p->first);
   pm_state_conditions(subject->arena, tests, &answer.conditions, out);
   return answer.legal;
@@ -98,15 +101,15 @@ static bool legal_p(const pm_subject *subject, const pair *p, pm_proposal *out) 
 
 static void propose(const pm_subject *subject, const pair *p, pm_proposal *out) {
   pm_arena *arena = subject->arena;
-  if (!alike_p(p) || (p->model->loops[p->second - 1].code.library &&
-                      p->model->loops[p->second + p->depth - 1].code.library))
+  if (!alike_p(arena, p) || (p->timed->loops[p->second - 1].code.library &&
+                             p->timed->loops[p->second + p->depth - 1].code.library))
     return;
   pm_strings names = shared_arrays(arena, p);
   out->speedup = names.count ? speedup_of(arena, p) : 0;
   if (!(out->speedup >= PM_LEAST_SPEEDUP) || !legal_p(subject, p, out))
     return;
-  const pm_place *own = &p->model->nest->loops.at[p->first].place;
-  const pm_place *next = &p->model->nest->loops.at[p->second].place;
+  const pm_place *own = &p->timed->workload.nest->loops.at[p->first].place;
+  const pm_place *next = &p->timed->workload.nest->loops.at[p->second].place;
   out->action = pm_format(arena, "fuse this %s with the next, at %s%s%u, which also sweeps %s",
                           p->depth > 1 ? "nest" : "loop",
                           pm_equal(own->file, next->file) ? "line " : pm_base_name(next->file),
@@ -116,27 +119,25 @@ static void propose(const pm_subject *subject, const pair *p, pm_proposal *out) 
 }
 
 void pm_propose_fusion(const pm_subject *subject, pm_proposal *out) {
-  if (!pm_leaf_p(subject) || !(pm_waits_for_data_p(subject) ||
-                               subject->model->loops[subject->loop].code.core.latency_bound))
+  if (!pm_leaf_p(subject) || !(pm_waits_for_data_p(subject) || subject->code->core.latency_bound))
     return;
-  const pm_loop_info *loops = subject->model->analysis->loops;
+  const pm_loop_info *loops = subject->analysis->loops;
   uint32_t top = subject->loop;
   while (top && loops[top].parent == (int)top - 1 && loops[top - 1].end == subject->loop + 1)
     top--;
-  pair p = {subject->model, top, subject->loop + 1, subject->loop + 1 - top};
+  pair p = {subject->timed, top, subject->loop + 1, subject->loop + 1 - top};
   if (top) {
     propose(subject, &p, out);
     return;
   }
-  pm_model joined = *subject->model;
-  joined.arena = subject->arena;
-  joined.inputs = subject->inputs;
-  joined.nest = perfect_p(subject->model, 0, p.depth)
-                    ? pm_join_nests(subject->arena, subject->request->function, subject->nest)
-                    : NULL;
-  if (!joined.nest)
+  const pm_function *function = subject->timed->function;
+  const pm_nest *nest = perfect_p(subject->arena, subject->timed, 0, p.depth)
+                            ? pm_join_nests(subject->arena, function, subject->position)
+                            : NULL;
+  if (!nest)
     return;
-  joined = pm_model_run_cases(joined);
-  joined.shapes.binding = &joined.sizes.binding;
+  const pm_analysis *analysis = pm_analyse_given(subject->arena, nest, subject->inputs);
+  pm_timed_nest joined =
+      pm_time_cases(subject->arena, function, analysis, subject->machine, subject->inputs, false);
   propose(subject, &(pair){&joined, 1, 1 + p.depth, p.depth}, out);
 }

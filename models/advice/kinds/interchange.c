@@ -17,14 +17,14 @@
 static double bytes_along(const pm_subject *subject, const pm_shape *shape, uint32_t level) {
   double bytes = 0;
   PM_EACH(access, shape->accesses)
-    bytes += pm_min(fabs(access->strides[level]), subject->model->machine->line_bytes);
+    bytes += pm_min(fabs(access->strides[level]), subject->machine->line_bytes);
   return bytes;
 }
 
 /* Whether GCC has left the order of the loops from TOP alone, and none is shared among threads. */
 static bool untouched_p(const pm_subject *subject, uint32_t top) {
   for (uint32_t loop = top; loop <= subject->loop; loop++) {
-    const pm_loop *facts = &subject->model->nest->loops.at[loop];
+    const pm_loop *facts = &subject->nest->loops.at[loop];
     if (facts->runs_as || facts->flags & PM_LOOP_PARALLEL || facts->transforms & PM_FULLY_UNROLLED)
       return false;
   }
@@ -33,7 +33,7 @@ static bool untouched_p(const pm_subject *subject, uint32_t top) {
 
 static uint32_t best_partner(const pm_subject *subject, const pm_band *band,
                              const pm_shape *shape) {
-  const pm_loop_info *loops = subject->model->analysis->loops;
+  const pm_loop_info *loops = subject->analysis->loops;
   uint32_t best = subject->loop;
   double least = bytes_along(subject, shape, subject->level);
   for (uint32_t i = 1; i < band->count && untouched_p(subject, band->loops[i]); i++) {
@@ -50,12 +50,11 @@ static uint32_t best_partner(const pm_subject *subject, const pm_band *band,
 }
 
 void pm_propose_interchange(const pm_subject *subject, pm_proposal *out) {
-  pm_band band = pm_band_of(subject->model->analysis, subject->loop);
+  pm_band band = pm_band_in(pm_values_of(subject->arena, subject->analysis), subject->loop);
   if (!pm_leaf_p(subject) || band.count < 2)
     return;
   pm_variant *variant = pm_vary_band(subject->arena, subject, &band);
-  uint32_t partner =
-      best_partner(subject, &band, pm_shape_of(&variant->model.shapes, subject->loop));
+  uint32_t partner = best_partner(subject, &band, variant->shapes[subject->loop]);
   const char *bounds = pm_bounds_words(&band, partner);
   bool splits = pm_work_beside(subject, partner) > 0;
   if (partner == subject->loop || (splits && partner + 1 < subject->loop) ||
@@ -73,7 +72,7 @@ void pm_propose_interchange(const pm_subject *subject, pm_proposal *out) {
   recipe.reloads = false;
   if (!pm_recode(variant, &recipe)) {
     /* Code that works along the outer loop as well cannot serve the other order. */
-    if (subject->model->nest->loops.at[subject->loop - 1].jam > 1)
+    if (subject->nest->loops.at[subject->loop - 1].jam > 1)
       return;
     pm_enter_again(variant);
   }

@@ -21,7 +21,7 @@ static bool fits_float_p(double literal) {
 
 static bool derived_p(const pm_subject *subject, const pm_node *node, const bool *narrowed) {
   if (node->op == PM_OP_CONVERT)
-    return subject->model->nest->nodes.at[node->a].type == float_type;
+    return subject->nest->nodes.at[node->a].type == float_type;
   if (node->op == PM_OP_SELECT)
     return narrowed[node->b] && narrowed[node->c];
   bool arithmetic = (node->op >= PM_OP_ADD && node->op <= PM_OP_MAX) || node->op == PM_OP_CALL;
@@ -32,7 +32,7 @@ static bool derived_p(const pm_subject *subject, const pm_node *node, const bool
 
 /* Marks the doubles up to END that are made of floats and literals alone. */
 static bool *mark_derived(const pm_subject *subject, pm_ref end) {
-  const pm_nest *nest = subject->model->nest;
+  const pm_nest *nest = subject->nest;
   bool *narrowed = PM_NEW(subject->arena, bool, nest->nodes.count);
   for (pm_ref ref = 1; ref < end; ref++)
     narrowed[ref] = nest->nodes.at[ref].type == double_type &&
@@ -81,7 +81,7 @@ static bool all_narrowed_p(const pm_nest *nest, const pm_loop *loop, const bool 
 }
 
 static const char *action_of(const pm_subject *subject, const bool *narrowed) {
-  const pm_nest *nest = subject->model->nest;
+  const pm_nest *nest = subject->nest;
   const pm_loop *loop = &nest->loops.at[subject->loop];
   pm_text text = {.arena = subject->arena};
   double literal = first_literal(nest, loop, narrowed);
@@ -104,7 +104,7 @@ static const char *action_of(const pm_subject *subject, const bool *narrowed) {
 }
 
 void pm_propose_float_literals(const pm_subject *subject, pm_proposal *out) {
-  const pm_nest *nest = subject->model->nest;
+  const pm_nest *nest = subject->nest;
   const pm_loop *loop = &nest->loops.at[subject->loop];
   if (!subject->toolchain->optimises || !pm_has_class_p(subject, PM_CLASS_CONVERT) ||
       !pm_waits_for_core_p(subject))

@@ -9,12 +9,11 @@
 
 #include <math.h>
 
-enum { MAX_STREAMS = 4, LEAST_RUN_LINES = 16, LEAST_ELEMENT_BYTES = 4 };
+enum { LEAST_RUN_LINES = 16, LEAST_ELEMENT_BYTES = 4 };
 
 static bool only_access_p(const pm_subject *subject, const pm_access_shape *store) {
-  pm_model *model = subject->model;
-  for (uint32_t loop = 0; loop < model->nest->loops.count; loop++)
-    PM_EACH(access, pm_shape_of(&model->shapes, loop)->accesses)
+  for (uint32_t loop = 0; loop < subject->nest->loops.count; loop++)
+    PM_EACH(access, pm_shape_of(&subject->workload->shapes, loop)->accesses)
       if (access->array == store->array && access->access != store->access)
         return false;
   return true;
@@ -23,13 +22,11 @@ static bool only_access_p(const pm_subject *subject, const pm_access_shape *stor
 static bool fills_lines_p(const pm_subject *subject, const pm_access_shape *store) {
   const pm_access *access = store->access;
   return access->write && !access->nontemporal &&
-         !(subject->model->nest->nodes.at[access->node].flags & PM_NODE_VOLATILE) &&
-         access->weight >= 1 && !access->address->irregular &&
-         fabs(store->strides[subject->level]) == access->bytes &&
-         (access->bytes >= LEAST_ELEMENT_BYTES ||
-          subject->model->loops[subject->loop].code.main->lanes > 1) &&
+         !(subject->nest->nodes.at[access->node].flags & PM_NODE_VOLATILE) && store->weight >= 1 &&
+         !access->address->irregular && fabs(store->strides[subject->level]) == access->bytes &&
+         (access->bytes >= LEAST_ELEMENT_BYTES || subject->code->main->lanes > 1) &&
          subject->shape->trips[subject->level] * access->bytes >=
-             LEAST_RUN_LINES * subject->model->machine->line_bytes;
+             LEAST_RUN_LINES * subject->machine->line_bytes;
 }
 
 static const char *intrinsic_for(const pm_nest *nest, const pm_access *store) {
@@ -40,10 +37,8 @@ static const char *intrinsic_for(const pm_nest *nest, const pm_access *store) {
 }
 
 void pm_propose_nontemporal(const pm_subject *subject, pm_proposal *out) {
-  pm_model *model = subject->model;
-  if (!subject->toolchain->dialect.x86 || !pm_waits_for_data_p(subject) ||
-      model->loops[subject->loop].code.library ||
-      !(subject->timing.traffic.store[pm_cache_count(model->machine) - 1] > 0))
+  if (!subject->toolchain->dialect.x86 || !pm_waits_for_data_p(subject) || subject->code->library ||
+      !(subject->timing.traffic.store[pm_cache_count(subject->machine) - 1] > 0))
     return;
   pm_variant *variant = NULL;
   pm_shape *shape = NULL;
@@ -53,10 +48,10 @@ void pm_propose_nontemporal(const pm_subject *subject, pm_proposal *out) {
     const pm_access_shape *store = &subject->shape->accesses.at[i];
     if (!fills_lines_p(subject, store) || !only_access_p(subject, store))
       continue;
-    if (names.count == MAX_STREAMS)
+    if (names.count >= subject->machine->streaming_stores)
       return;
     if (!variant) {
-      variant = pm_vary(subject->arena, model, subject->loop);
+      variant = pm_vary(subject->arena, subject->timed, subject->loop);
       shape = pm_edit_shape(variant, subject->loop);
     }
     pm_access *streamed = PM_NEW(subject->arena, pm_access, 1);
@@ -64,14 +59,14 @@ void pm_propose_nontemporal(const pm_subject *subject, pm_proposal *out) {
     streamed->nontemporal = true;
     shape->accesses.at[i].access = streamed;
     pm_add_array_name(subject->arena, &names, streamed->array);
-    intrinsic = intrinsic_for(model->nest, streamed);
+    intrinsic = intrinsic_for(subject->nest, streamed);
   }
   if (!variant)
     return;
   const char *list = pm_name_list(subject->arena, &names);
   out->speedup = subject->cycles / pm_variant_cycles(variant);
   out->action = pm_format(subject->arena, "write %s with non-temporal stores, such as %s%s", list,
-                          intrinsic, model->nest->fortran ? " in a C routine" : "");
+                          intrinsic, subject->nest->fortran ? " in a C routine" : "");
   if (subject->prediction->assumptions & PM_ASSUMES_LARGE)
     *PM_PUSH(subject->arena, out->conditions) = "the data is too large to stay in the caches";
 }

@@ -60,7 +60,7 @@ static double member_of(const pm_shape *shape, const pm_access_shape *access, do
 /* Returns the bytes that the loop uses of each record of the array of FIRST; 0 if it has none. */
 static double used_bytes(const pm_subject *subject, const pm_access_shape *first, double size,
                          uint32_t *members) {
-  const pm_nest *nest = subject->model->nest;
+  const pm_nest *nest = subject->nest;
   pm_map seen = {0};
   double bytes = 0;
   PM_EACH(access, subject->shape->accesses) {
@@ -120,10 +120,10 @@ void pm_propose_member_arrays(const pm_subject *subject, pm_proposal *out) {
   records found = pm_leaf_p(subject) ? find_records(subject) : (records){0};
   if (!found.names.count)
     return;
-  pm_variant *variant = pm_vary(subject->arena, subject->model, subject->loop);
-  for (uint32_t loop = 0; loop < variant->nest.loops.count; loop++)
+  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
+  for (uint32_t loop = 0; loop < subject->nest->loops.count; loop++)
     split_records(variant, &found, loop);
-  pm_place_again(variant);
+  pm_place_again(variant, subject->inputs->placement);
   pm_recipe recipe = pm_recipe_as_compiled(subject);
   recipe.vectorised = pm_would_vectorise_p(subject, variant, false);
   bool recoded = recipe.vectorised && pm_recode(variant, &recipe);

@@ -11,7 +11,7 @@
 
 #include <math.h>
 
-enum { MOST_PARTIAL_RESULTS = 16, MAX_REGISTERS = 12, LEAST_PASSES = 4 };
+enum { MOST_PARTIAL_RESULTS = 16, LEAST_PASSES = 4 };
 /* Twice the partial results have to gain this much more. */
 static const double worth_doubling = 1.15;
 
@@ -44,14 +44,14 @@ static chains find_chains(const pm_subject *subject) {
     if (reduction->op == PM_OP_SELECT ||
         (reduction->update && reduction->update->address->varies >> subject->level & 1))
       return found;
-  found.real = pm_rounds_p(subject->model->nest, order);
+  found.real = pm_rounds_p(subject->nest, order);
   pm_loop_body body;
   found.assembled =
-      pm_read_body(pm_vary(subject->arena, subject->model, subject->loop), false, &body) &&
+      pm_read_body(pm_vary(subject->arena, subject->timed, subject->loop), false, &body) &&
       !body.in_order;
   if (found.assembled ||
       pm_parallelism_of(pm_subject_dependences(subject), subject->loop)->parallel)
-    found.count = pm_running_loop(subject->model->nest, subject->loop) == subject->loop
+    found.count = pm_running_loop(subject->nest, subject->loop) == subject->loop
                       ? order->reductions.count
                       : 0;
   return found;
@@ -68,8 +68,10 @@ static bool dense_p(const pm_subject *subject) {
 /* Returns the cycles with COUNT partial results of each chain, or NaN if that cannot be done. */
 static double split_cycles(const pm_subject *subject, const chains *found, uint32_t count) {
   if (!found->assembled)
-    return count * found->count <= MAX_REGISTERS ? pm_cycles_with_chains(subject, count) : NAN;
-  pm_variant *variant = pm_vary(subject->arena, subject->model, subject->loop);
+    return count * found->count <= subject->machine->spare_registers
+               ? pm_cycles_with_chains(subject, count)
+               : NAN;
+  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
   pm_recipe recipe = pm_recipe_as_compiled(subject);
   recipe.vectorised = subject->toolchain->vectoriser != PM_VECTORISES_NOTHING && dense_p(subject);
   recipe.reorders = true;
@@ -77,13 +79,14 @@ static double split_cycles(const pm_subject *subject, const chains *found, uint3
   recipe.partial_results = count;
   if (!pm_recode(variant, &recipe))
     return NAN;
-  uint32_t lanes = variant->model.loops[subject->loop].code.main->lanes;
-  return count * found->count <= MAX_REGISTERS * (lanes ? lanes : 1) ? pm_variant_cycles(variant)
-                                                                     : NAN;
+  uint32_t lanes = variant->code.main->lanes;
+  return count * found->count <= subject->machine->spare_registers * (lanes ? lanes : 1)
+             ? pm_variant_cycles(variant)
+             : NAN;
 }
 
 void pm_propose_partial_results(const pm_subject *subject, pm_proposal *out) {
-  const pm_core_time *core = &subject->model->loops[subject->loop].code.core;
+  const pm_core_time *core = &subject->code->core;
   if (!subject->toolchain->optimises || core->cause != PM_CAUSE_CHAIN ||
       core->chain < PM_LEAST_SPEEDUP * pm_busy_time(core) || !pm_waits_for_core_p(subject))
     return;

@@ -22,7 +22,7 @@ uint32_t pm_home_of(const pm_lowering *l, uint32_t loop, pm_levels varies) {
 }
 
 double pm_share_of(const pm_lowering *l, pm_ref guard, double lanes) {
-  const pm_nest *nest = l->sized->cpu.nest;
+  const pm_nest *nest = l->sized->workload.nest;
   double share = guard ? nest->nodes.at[guard].weight : 1;
   const pm_poly *test = guard ? l->analysis->values->nodes.at[guard].value : NULL;
   bool scattered = guard && l->kernel.axis_count && pm_guessed_guard_p(&nest->nodes.at[guard]) &&
@@ -62,7 +62,7 @@ static bool helper_p(const pm_lowering *l, uint32_t loop) {
 
 /* The CPU model has weighed the branches at these sizes. */
 static double weight_of(const pm_sized_nest *sized, uint32_t loop) {
-  return sized->cpu.analysis->loops[loop].weight;
+  return pm_loop_weight(sized->workload.nest, loop);
 }
 
 double pm_iterations_in_all(pm_sized_nest *sized, int loop) {

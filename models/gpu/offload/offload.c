@@ -226,20 +226,19 @@ pm_offload_verdict pm_plan_offload(pm_arena *arena, pm_offload *offload,
 }
 
 /* Whether SIZE measures the data, and not the number of steps or some small constant. */
-static bool scales_p(const pm_offload *offload, const pm_size *size) {
+static bool scales_p(pm_arena *arena, const pm_offload *offload, const pm_size *size) {
   bool scales = false;
   PM_EACH(nest, offload->nests) {
-    const pm_analysis *analysis = nest->cpu.analysis;
+    const pm_analysis *analysis = nest->workload.analysis;
     PM_EACH(kernel, nest->region->kernels)
       for (uint32_t loop = kernel->loop; loop < analysis->loops[kernel->loop].end; loop++) {
         pm_indices symbols = {0};
         if (analysis->loops[loop].trips)
-          pm_poly_symbols(&analysis->algebra, analysis->loops[loop].trips, nest->cpu.arena,
-                          &symbols);
+          pm_poly_symbols(&analysis->algebra, analysis->loops[loop].trips, arena, &symbols);
         for (uint32_t i = 0;
              size->origin == PM_FROM_ARGUMENT && i < analysis->loops[loop].accesses.count; i++)
           pm_poly_moving_symbols(&analysis->algebra, analysis->loops[loop].accesses.at[i].address,
-                                 ~0U, nest->cpu.arena, &symbols);
+                                 ~0U, arena, &symbols);
         PM_EACH(symbol, symbols)
           scales |= pm_equal(analysis->algebra.atoms.at[*symbol].name, size->name);
       }
@@ -286,7 +285,7 @@ static int outcome_at(pm_arena *arena, const pm_offload *offload, const pm_break
 pm_break_even pm_find_break_even(pm_arena *arena, const pm_offload *offload) {
   pm_break_even found = {0};
   PM_EACH(size, offload->sizes)
-    if (scales_p(offload, size))
+    if (scales_p(arena, offload, size))
       *PM_PUSH(arena, found.sizes) = *size;
   int here = found.sizes.count ? outcome_at(arena, offload, &found, 1) : 0;
   double step = here > 0 ? 0.5 : 2;

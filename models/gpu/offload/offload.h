@@ -33,10 +33,11 @@ typedef struct pm_offload_question {
 
 typedef struct pm_studied_nest {
   pm_rewritten rewritten;
-  const pm_stencil *stencil; /* if its loop is a time loop around sweeps */
-  const char *no_stencil;    /* else why not */
-  const pm_stencil **sweeps; /* by kernel: the stencil that it is part of, or NULL */
-  pm_equalities equalities;  /* on which it is a stencil */
+  const pm_analysis *analysis; /* of that, for the CPU's side, if it has kernels */
+  const pm_stencil *stencil;   /* if its loop is a time loop around sweeps */
+  const char *no_stencil;      /* else why not */
+  const pm_stencil **sweeps;   /* by kernel: the stencil that it is part of, or NULL */
+  pm_equalities equalities;    /* on which it is a stencil */
 } pm_studied_nest;
 
 typedef struct pm_offload_study {
@@ -58,8 +59,8 @@ const char *pm_why_no_stencil(const pm_offload_study *study);
 typedef struct pm_sized_nest {
   const pm_offload_nest *region;
   const pm_studied_nest *study;
-  pm_model cpu;
-  pm_binding binding; /* for the analysis of REGION */
+  pm_workload workload; /* of the CPU */
+  pm_binding binding;   /* for the analysis of REGION */
   pm_shapes shapes;
   double sharers; /* executions that one transfer serves, as an enclosing loop repeats them */
   double cpu_seconds;

@@ -29,14 +29,13 @@ static pm_size_inputs sizes_for(pm_arena *arena, const pm_offload_question *ques
 
 /* Of several cases of sizes, the most frequent is taken. */
 static pm_inputs socket_inputs(pm_arena *arena, const pm_offload_question *question) {
-  pm_inputs inputs = *question->inputs;
-  pm_size_inputs own = sizes_for(arena, question);
-  const pm_size_inputs *sizes = &own;
-  pm_error unused; /* the user has been told when giving them */
+  pm_inputs all = *question->inputs;
+  all.sizes = sizes_for(arena, question);
+  const pm_size_inputs *sizes = &all.sizes;
   uint32_t chosen = 0;
   for (uint32_t which = 1; which < pm_case_count(sizes); which++)
     chosen = pm_case_weight(sizes, which) > pm_case_weight(sizes, chosen) ? which : chosen;
-  pm_resolve_sizes(arena, sizes, chosen, &inputs.sizes, &unused);
+  pm_inputs inputs = pm_case_of(arena, &all, chosen);
   if (!inputs.cores)
     inputs.cores = (uint32_t)pm_max(1, floor(question->cpu->cores / pm_max(1, inputs.ranks)));
   inputs.traffic = inputs.traffic == PM_TRAFFIC_SIM ? PM_TRAFFIC_REFINED : inputs.traffic;
@@ -71,15 +70,18 @@ static void study_loop(pm_arena *arena, pm_offload_study *study, const pm_offloa
     return;
   if (!nest->skipped) {
     double *unknown = pm_unknown_odds(arena, nest);
-    nest = pm_apply_hints(arena, nest, (pm_priors){unknown, unknown}, &study->inputs.sizes);
+    nest = pm_weigh_branches(arena, pm_join_same_arrays(arena, nest, &study->inputs.sizes),
+                             (pm_priors){unknown, unknown}, &study->inputs.sizes);
   }
   nest = pm_uncover_stencil(arena, nest, (uint32_t)loop, &out->equalities);
   study->region.function = out->rewritten.function;
   study->drops_results |= out->rewritten.drops_results && !nest->loops.at[loop].directive;
   pm_region_add(arena, &study->region, nest, (uint32_t)loop, question->style);
   const pm_offload_nest *region = &study->region.nests.at[study->region.nests.count - 1];
-  if (region->kernels.count)
-    find_stencils(arena, region, out);
+  if (!region->kernels.count)
+    return;
+  find_stencils(arena, region, out);
+  out->analysis = pm_analyse_given(arena, out->rewritten.nest, &study->inputs);
 }
 
 /* `a = b` goes by the bounds of allocatable arrays, and a sweep by its own subscripts.  The two
@@ -129,9 +131,10 @@ const char *pm_why_no_stencil(const pm_offload_study *study) {
 
 /* Returns the values of the CPU model for the analysis of REGION, which has more atoms. */
 static pm_binding copy_binding(pm_arena *arena, const pm_sized_nest *nest) {
-  const pm_binding *from = &nest->cpu.sizes.binding;
+  const pm_binding *from = &nest->workload.sizes.binding;
   uint32_t count = nest->region->analysis->algebra.atoms.count;
   pm_binding binding = {.analysis = nest->region->analysis,
+                        .nest = nest->region->nest,
                         .symbols = PM_NEW(arena, double, count),
                         .trips = from->trips,
                         .arbitrary = PM_NEW(arena, bool, count)};
@@ -183,7 +186,7 @@ static void count_sharers(pm_sized_nest *nest) {
     if (moving & pm_own_levels(&region->analysis->loops[loop]) ||
         pm_scalar_order_of(region->dependences, (uint32_t)loop)->effects)
       return;
-    nest->sharers *= pm_max(1, pm_shape_of(&nest->cpu.shapes, (uint32_t)loop)->own_trips);
+    nest->sharers *= pm_max(1, pm_shape_of(&nest->workload.shapes, (uint32_t)loop)->own_trips);
   }
 }
 
@@ -195,8 +198,8 @@ static const double *given_values(pm_arena *arena, const pm_sized_nest *nest,
     const pm_poly *estimate =
         nest->region->analysis->values->nodes.at[exact->atoms.at[atom].node].value;
     uint32_t own = estimate ? pm_poly_as_atom(estimate) : 0;
-    bool given =
-        own && own < nest->region->atoms && nest->cpu.sizes.symbols[own].origin == PM_FROM_ARGUMENT;
+    bool given = own && own < nest->region->atoms &&
+                 nest->workload.sizes.symbols[own].origin == PM_FROM_ARGUMENT;
     values[atom] = given ? nest->binding.symbols[own] : NAN;
   }
   return values;
@@ -229,20 +232,17 @@ static void size_nest(pm_arena *arena, pm_offload *offload, uint32_t index,
   const pm_offload_nest *region = nest->region = &study->region.nests.at[index];
   nest->study = &study->nests[index];
   nest->sharers = 1;
-  nest->cpu = (pm_model){.arena = arena,
-                         .function = rewritten->function,
-                         .nest = rewritten->nest,
-                         .machine = cpu,
-                         .inputs = inputs};
-  pm_model_run(&nest->cpu);
+  nest->workload = pm_workload_of(arena, nest->study->analysis, cpu, inputs);
+  pm_timed_nest timed = pm_time_nest(arena, rewritten->function, cpu, &nest->workload, false);
   count_sharers(nest);
   nest->binding = copy_binding(arena, nest);
-  nest->shapes = pm_shapes_make(arena, &nest->binding, cpu->line_bytes);
+  nest->shapes =
+      pm_make_shapes(arena, &nest->binding, cpu->line_bytes, 0, region->nest->loops.count);
   for (uint32_t loop = 0; loop < region->analysis->loops[region->loop].end; loop++)
     if (loop >= region->loop || pm_inside_p(region->analysis, region->loop, loop))
-      list_sizes(arena, offload, &nest->cpu.sizes, loop);
-  double cycles = nest->cpu.loops[region->loop].timing.by_level[pm_cache_count(cpu)] *
-                  pm_shape_of(&nest->cpu.shapes, region->loop)->own_trips;
+      list_sizes(arena, offload, &nest->workload.sizes, loop);
+  double cycles = timed.loops[region->loop].timing.by_level[pm_cache_count(cpu)] *
+                  pm_shape_of(&nest->workload.shapes, region->loop)->own_trips;
   nest->cpu_seconds = cycles > 0 ? cycles / cpu->clock_hertz : NAN;
   offload->cpu_seconds += nest->cpu_seconds;
   offload->reason = offload->reason ? offload->reason : broken_condition(arena, nest);

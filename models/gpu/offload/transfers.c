@@ -102,11 +102,17 @@ static double bytes_of(const footprint *array) {
   return pm_max(0, array->all.high - array->all.low);
 }
 
+typedef struct asker {
+  pm_arena *arena;
+  const pm_sized_nest *nest;
+} asker;
+
 static bool find_size(void *context, const char *name, size_t length, double *value,
                       pm_error *error) {
-  const pm_sized_nest *nest = context;
-  const pm_algebra *algebra = &nest->cpu.analysis->algebra;
-  const char *wanted = pm_copy_bytes(nest->cpu.arena, name, length);
+  const asker *asked = context;
+  const pm_sized_nest *nest = asked->nest;
+  const pm_algebra *algebra = &nest->workload.analysis->algebra;
+  const char *wanted = pm_copy_bytes(asked->arena, name, length);
   for (uint32_t i = 0; i < nest->region->atoms; i++)
     if (algebra->atoms.at[i].kind == PM_ATOM_SYMBOL && !algebra->atoms.at[i].pointer &&
         pm_equal(algebra->atoms.at[i].name, wanted) && !nest->binding.arbitrary[i]) {
@@ -114,7 +120,7 @@ static bool find_size(void *context, const char *name, size_t length, double *va
       return true;
     }
   const pm_size_input *given =
-      pm_input_for_symbol(&nest->cpu.inputs->sizes, nest->cpu.nest, wanted);
+      pm_input_for_symbol(&nest->workload.inputs.sizes, nest->workload.nest, wanted);
   *value = given ? given->value : NAN;
   return given || PM_FAIL(error, "unknown size");
 }
@@ -150,10 +156,12 @@ static double times_of(pm_sized_nest *nest, const pm_placed_mapping *mapping) {
 }
 
 /* A length that is unknown gives way to the footprint. */
-static double mapped_bytes(pm_sized_nest *nest, const pm_mapping *mapping, const footprints *own) {
+static double mapped_bytes(pm_arena *arena, pm_sized_nest *nest, const pm_mapping *mapping,
+                           const footprints *own) {
   pm_error unused;
   double bytes = NAN;
-  if (mapping->bytes && pm_evaluate(mapping->bytes, find_size, nest, &bytes, &unused) && bytes > 0)
+  if (mapping->bytes &&
+      pm_evaluate(mapping->bytes, find_size, &(asker){arena, nest}, &bytes, &unused) && bytes > 0)
     return bytes;
   bytes = 0;
   PM_EACH(array, *own)
@@ -184,7 +192,7 @@ static void add_mappings(pm_arena *arena, pm_offload *offload, pm_sized_nest *ne
         (!pm_inside_p(analysis, placed->region, nest->region->loop) &&
          !pm_inside_p(analysis, nest->region->loop, placed->region)))
       continue;
-    double bytes = mapped_bytes(nest, mapping, &own);
+    double bytes = mapped_bytes(arena, nest, mapping, &own);
     if (argument_p(nest->region, mapping, bytes))
       continue;
     bool both = pm_equal(mapping->kind, "tofrom");

@@ -13,6 +13,7 @@
 #include "workload/branches/branches.h"
 
 #include "base/number.h"
+#include "ir/copy.h"
 #include "workload/given/matching.h"
 
 #include <math.h>
@@ -20,13 +21,13 @@
 static const double wrong_copy_frequency = 1e-3;
 
 /* By node; NaN where nothing is known. */
-struct pm_odds {
+typedef struct pm_odds {
   const pm_nest *nest;
   double *guessed, *likely,
       *given;              /* the probability of a test: GCC's, a prior, and a certain one */
   double *before, *after;  /* of any predicate, by GCC's alone and by all */
   bool *changed, *settled; /* some part of a test is not GCC's; no part is a guess */
-};
+} pm_odds;
 
 pm_branch pm_branch_of(const pm_nest *nest, pm_ref guard) {
   pm_branch branch = {.test = nest->nodes.at[guard].a};
@@ -243,8 +244,9 @@ static pm_odds *start_odds(pm_arena *arena, const pm_nest *nest, pm_priors prior
   return odds;
 }
 
-const pm_odds *pm_given_odds(pm_arena *arena, const pm_nest *nest, pm_priors priors,
-                             const pm_size_inputs *inputs) {
+/* Returns NULL if nothing is changed. */
+static const pm_odds *given_odds(pm_arena *arena, const pm_nest *nest, pm_priors priors,
+                                 const pm_size_inputs *inputs) {
   bool any = priors.likely || priors.counted;
   bool guarded = false;
   PM_EACH(node, nest->nodes)
@@ -314,7 +316,12 @@ static void apply_to_version(const pm_odds *odds, const pm_indices *guards, cons
   }
 }
 
-void pm_apply_odds(pm_arena *arena, const pm_odds *odds, pm_nest *nest) {
+const pm_nest *pm_weigh_branches(pm_arena *arena, const pm_nest *facts, pm_priors priors,
+                                 const pm_size_inputs *inputs) {
+  const pm_odds *odds = given_odds(arena, facts, priors, inputs);
+  if (!odds)
+    return facts;
+  pm_nest *nest = pm_clone_nest(arena, facts);
   pm_indices guards = {0};
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++)
     if (nest->nodes.at[ref].op == PM_OP_GUARD) {
@@ -325,4 +332,5 @@ void pm_apply_odds(pm_arena *arena, const pm_odds *odds, pm_nest *nest) {
   PM_EACH(loop, nest->loops)
     PM_EACH(version, loop->versions)
       apply_to_version(odds, &guards, loop, version);
+  return nest;
 }

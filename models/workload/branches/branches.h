@@ -22,13 +22,10 @@ typedef struct pm_priors {
 /* Returns a NaN for each node of NEST. */
 double *pm_unknown_odds(pm_arena *arena, const pm_nest *nest);
 
-typedef struct pm_odds pm_odds;
-
-/* Returns what PRIORS and then INPUTS make of the branches of NEST, or NULL if they change none. */
-const pm_odds *pm_given_odds(pm_arena *arena, const pm_nest *nest, pm_priors priors,
-                             const pm_size_inputs *inputs);
-/* Gives ODDS to the guards of NEST, a copy of that nest, and to the instructions under them. */
-void pm_apply_odds(pm_arena *arena, const pm_odds *odds, pm_nest *nest);
+/* Returns a copy of FACTS whose guards, and the instructions under them, have the weights that
+   PRIORS and then INPUTS give them; FACTS itself if they change none. */
+const pm_nest *pm_weigh_branches(pm_arena *arena, const pm_nest *facts, pm_priors priors,
+                                 const pm_size_inputs *inputs);
 
 /* Returns the guard that the branch@ statement INPUT is about, or 0. */
 pm_ref pm_hinted_guard(const pm_nest *nest, const pm_size_input *input);

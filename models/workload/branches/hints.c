@@ -1,30 +1,10 @@
-/* Two arrays become one when every use of the first is turned to the second.  Branches are in
-   branches.c. */
+/* Two arrays become one when every use of the first is turned to the second. */
 #include "workload/branches/hints.h"
 
+#include "ir/copy.h"
 #include "workload/given/matching.h"
 
 #include <string.h>
-
-static void *duplicate(pm_arena *arena, const void *items, uint32_t count, size_t size) {
-  void *copy = pm_alloc(arena, count, size);
-  return count ? memcpy(copy, items, count * size) : copy;
-}
-
-#define UNSHARE(arena, array)                                                                      \
-  ((array).at = duplicate((arena), (array).at, (array).count, sizeof(__typeof__(*(array).at))))
-
-static pm_nest *copy_of(pm_arena *arena, const pm_nest *nest) {
-  pm_nest *copy = duplicate(arena, nest, 1, sizeof *nest);
-  UNSHARE(arena, copy->nodes);
-  UNSHARE(arena, copy->loops);
-  PM_EACH(loop, copy->loops) {
-    UNSHARE(arena, loop->versions);
-    PM_EACH(version, loop->versions)
-      UNSHARE(arena, version->insns);
-  }
-  return copy;
-}
 
 pm_ref pm_hinted_array(const pm_nest *nest, const pm_size_input *input, const char *name) {
   pm_size_input array = *input;
@@ -48,19 +28,16 @@ static void join_arrays(pm_nest *nest, pm_ref a, pm_ref b) {
   }
 }
 
-const pm_nest *pm_apply_hints(pm_arena *arena, const pm_nest *nest, pm_priors priors,
-                              const pm_size_inputs *inputs) {
-  const pm_odds *odds = pm_given_odds(arena, nest, priors, inputs);
-  pm_nest *copy = odds ? copy_of(arena, nest) : NULL;
-  if (odds)
-    pm_apply_odds(arena, odds, copy);
+const pm_nest *pm_join_same_arrays(pm_arena *arena, const pm_nest *nest,
+                                   const pm_size_inputs *inputs) {
+  pm_nest *copy = NULL;
   PM_EACH(input, *inputs) {
     bool same = pm_starts_with(input->symbol, PM_SAME) && input->text;
     pm_ref one = same ? pm_hinted_array(nest, input, input->symbol + strlen(PM_SAME)) : 0;
     pm_ref other = one ? pm_hinted_array(nest, input, input->text) : 0;
     if (!other)
       continue;
-    copy = copy ? copy : copy_of(arena, nest);
+    copy = copy ? copy : pm_clone_nest(arena, nest);
     join_arrays(copy, one, other);
   }
   return copy ? copy : nest;

@@ -5,16 +5,18 @@
    - two real numbers are seldom equal;
    - a test that keeps x from 0 before log(x), sqrt(x) or a division by x seldom fails.
 
-   A profile overrides all three. */
+   "Seldom" is 2%.  A test is counted at 128 points that are spread over the iteration space, so
+   `i < n / 4` holds at 32 of them, and a share below 1% may come out as 0.  A profile overrides all
+   three. */
 #include "workload/branches/priors.h"
 
-#include "analysis/values.h"
+#include "analysis/weights.h"
 #include "base/number.h"
+#include "ir/calls.h"
 
 #include <math.h>
 
 enum {
-  MAX_SEARCHED = 24, /* nodes of a test */
   MAX_FOLLOWED = 64, /* nodes after a guard, in search of what it protects */
   SAMPLES = 128,     /* of the iteration space */
 };
@@ -34,10 +36,9 @@ static void set_odds(pm_arena *arena, const pm_nest *nest, double **odds, pm_ref
 static bool protects_p(const pm_nest *nest, pm_ref guard, pm_ref value) {
   for (pm_ref ref = guard; ref < nest->nodes.count && ref < guard + MAX_FOLLOWED; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
-    bool needs = node->op == PM_OP_CALL ? node->a == value && (pm_starts_with(node->name, "log") ||
-                                                               pm_starts_with(node->name, "sqrt") ||
-                                                               pm_starts_with(node->name, "pow"))
-                                        : node->op == PM_OP_DIV && node->b == value;
+    bool needs = node->op == PM_OP_CALL
+                     ? node->a == value && pm_call_traits(node) & PM_CALL_POSITIVE
+                     : node->op == PM_OP_DIV && node->b == value;
     if (needs && node->guard == guard)
       return true;
   }
@@ -48,14 +49,11 @@ static bool zero_p(const pm_node *node) {
   return node->op == PM_OP_CONST && !node->value;
 }
 
-static bool profiled_p(const pm_nest *nest) {
-  return nest->loops.at[0].flags & PM_LOOP_PROFILED;
-}
-
 pm_priors pm_priors_of(pm_arena *arena, const pm_nest *nest) {
   pm_priors priors = {0};
   const pm_node *nodes = nest->nodes.at;
-  for (pm_ref ref = 1; ref < nest->nodes.count && !profiled_p(nest); ref++) {
+  for (pm_ref ref = 1; ref < nest->nodes.count && !(nest->loops.at[0].flags & PM_LOOP_PROFILED);
+       ref++) {
     if (!pm_guessed_guard_p(&nodes[ref]))
       continue;
     pm_branch branch = pm_branch_of(nest, ref);
@@ -76,57 +74,6 @@ pm_priors pm_priors_of(pm_arena *arena, const pm_nest *nest) {
   return priors;
 }
 
-/* Whether REF is worked out from integers that the loops carry or are given; *MOVES is set if from
-   one that they carry. */
-static bool counted_p(const pm_nest *nest, pm_ref ref, int *budget, bool *moves) {
-  const pm_node *node = &nest->nodes.at[ref];
-  if (!ref)
-    return true;
-  if (!pm_integral_p(node) || PM_TYPE_KIND(node->type) == PM_POINTER || --*budget < 0)
-    return false;
-  *moves |= node->op == PM_OP_PHI;
-  if (ref < nest->loops.at[0].first || node->op == PM_OP_PHI || node->op == PM_OP_LOAD)
-    return node->op != PM_OP_LOAD || node->memvar;
-  return node->op >= PM_OP_ADD && node->op <= PM_OP_CONVERT &&
-         counted_p(nest, node->a, budget, moves) && counted_p(nest, node->b, budget, moves);
-}
-
-/* Adds the comparisons of counters within the test REF to FOUND. */
-static void find_tests(const pm_nest *nest, pm_ref ref, int *budget, pm_ref *found,
-                       uint32_t *count) {
-  const pm_node *node = &nest->nodes.at[ref];
-  bool moves = false;
-  if (!ref || --*budget < 0)
-    return;
-  if (node->op == PM_OP_AND || node->op == PM_OP_OR || node->op == PM_OP_NOT) {
-    find_tests(nest, node->a, budget, found, count);
-    find_tests(nest, node->b, budget, found, count);
-  } else if (compares_p(node) && counted_p(nest, ref, &(int){MAX_SEARCHED}, &moves) && moves) {
-    found[(*count)++] = ref;
-  }
-}
-
-static uint32_t tests_of(const pm_nest *nest, pm_ref guard, pm_ref found[MAX_SEARCHED]) {
-  uint32_t count = 0;
-  if (pm_guessed_guard_p(&nest->nodes.at[guard]) && !profiled_p(nest))
-    find_tests(nest, nest->nodes.at[guard].a, &(int){MAX_SEARCHED}, found, &count);
-  return count;
-}
-
-bool pm_counts_p(const pm_nest *nest, pm_ref ref) {
-  pm_ref found[MAX_SEARCHED];
-  return tests_of(nest, ref, found) > 0;
-}
-
-void pm_read_counted_tests(pm_analysis *analysis) {
-  for (pm_ref guard = analysis->nest->loops.at[0].first; guard < analysis->nest->nodes.count;
-       guard++) {
-    pm_ref found[MAX_SEARCHED];
-    for (uint32_t i = 0, count = tests_of(analysis->nest, guard, found); i < count; i++)
-      pm_value_in(analysis->values, found[i], pm_loop_of(analysis, guard));
-  }
-}
-
 /* Whether the values of the symbols in TEST matter and are mere placeholders.  A counter meets any
    one number at most once. */
 static bool open_p(pm_arena *arena, const pm_sizes *sizes, const pm_poly *test, pm_op op) {
@@ -139,8 +86,8 @@ static bool open_p(pm_arena *arena, const pm_sizes *sizes, const pm_poly *test, 
   pm_indices symbols = {0};
   pm_poly_symbols(algebra, test, arena, &symbols);
   PM_EACH(symbol, symbols)
-    if (*symbol >= sizes->atoms || (!linear && sizes->symbols[*symbol].origin > PM_FROM_PROFILE &&
-                                    !sizes->symbols[*symbol].roles))
+    if (!linear && sizes->symbols[*symbol].origin > PM_FROM_PROFILE &&
+        !sizes->symbols[*symbol].roles)
       return true;
   return false;
 }
@@ -165,17 +112,10 @@ static double share_of(const pm_sizes *sizes, uint32_t loop, const pm_poly *test
   return held / SAMPLES;
 }
 
-void pm_count_priors(pm_arena *arena, pm_analysis *analysis, const pm_sizes *sizes,
-                     pm_priors *priors) {
-  const pm_nest *nest = analysis->nest;
-  for (pm_ref guard = 1; guard < nest->nodes.count; guard++) {
-    pm_ref found[MAX_SEARCHED];
-    int loop = pm_loop_of(analysis, guard);
-    for (uint32_t i = 0, count = loop < 0 ? 0 : tests_of(nest, guard, found); i < count; i++) {
-      const pm_poly *test = pm_value_in(analysis->values, found[i], loop);
-      if (!test->irregular && !test->approximate && test->varies &&
-          !open_p(arena, sizes, test, nest->nodes.at[found[i]].op))
-        set_odds(arena, nest, &priors->counted, found[i], share_of(sizes, (uint32_t)loop, test));
-    }
-  }
+void pm_count_priors(pm_arena *arena, const pm_sizes *sizes, pm_priors *priors) {
+  const pm_nest *nest = sizes->binding.nest;
+  PM_EACH(test, sizes->binding.analysis->tests)
+    if (!test->value->irregular && !test->value->approximate && test->value->varies &&
+        !open_p(arena, sizes, test->value, nest->nodes.at[test->node].op))
+      set_odds(arena, nest, &priors->counted, test->node, share_of(sizes, test->loop, test->value));
 }

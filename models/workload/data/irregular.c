@@ -47,9 +47,8 @@ static bool read_p(const pm_algebra *algebra, const pm_loop_info *loop, const pm
   return false;
 }
 
-void pm_assume_irregular(const pm_shapes *shapes, const pm_loop_info *loop, const pm_shape *shape,
-                         pm_access_shape *access) {
-  const pm_algebra *algebra = &shapes->binding->analysis->algebra;
+void pm_assume_irregular(const pm_algebra *algebra, double line_bytes, const pm_loop_info *loop,
+                         const pm_shape *shape, pm_access_shape *access) {
   const pm_poly *address = access->access->address;
   pm_levels chased = algebra->atoms.at[pm_poly_base(algebra, address)].irregular;
   bool revisits = address->irregular >> loop->level & 1 && !chased &&
@@ -59,7 +58,7 @@ void pm_assume_irregular(const pm_shapes *shapes, const pm_loop_info *loop, cons
     double *stride = &access->strides[level];
     if (address->irregular >> level & 1 && fabs(*stride) < span) {
       double record =
-          chased >> level & 1 ? shapes->line_bytes : record_bytes(algebra, shape, address, level);
+          chased >> level & 1 ? line_bytes : record_bytes(algebra, shape, address, level);
       *stride =
           revisits && level < loop->level ? access->strides[loop->level] : pm_max(span, record);
     }

@@ -13,7 +13,6 @@
 
 #include "base/number.h"
 #include "workload/data/candidates.h"
-#include "workload/data/memo.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,7 +32,8 @@ typedef struct order {
 } order;
 
 typedef struct builder {
-  pm_shapes *shapes;
+  pm_arena *arena;
+  const pm_shapes *shapes;
   const pm_analysis *analysis;
   uint32_t loop;
   const pm_shape *shape;
@@ -62,7 +62,7 @@ static uint32_t divided_level(const builder *b, const uint32_t *path, uint32_t c
   for (uint32_t i = 0; i < count; i++)
     for (uint32_t wheel = b->analysis->loops[path[i]].wheels + 1; wheel-- > 0;) {
       uint32_t level = b->analysis->loops[path[i]].level - wheel;
-      if (b->analysis->nest->loops.at[path[i]].flags & PM_LOOP_PARALLEL &&
+      if (b->shapes->binding.nest->loops.at[path[i]].flags & PM_LOOP_PARALLEL &&
           b->shape->trips[level] > 1)
         return level;
     }
@@ -86,7 +86,7 @@ static void add_blocks(builder *b, double *trips) {
 
 /* Orders the levels as the optimiser left them. */
 static void order_dimensions(builder *b, double cores) {
-  const pm_loop *loops = b->analysis->nest->loops.at;
+  const pm_loop *loops = b->shapes->binding.nest->loops.at;
   uint32_t path[PM_MAX_DEPTH];
   uint32_t count = pm_path_to(b->analysis, b->loop, path);
   double trips[PM_MAX_LEVELS];
@@ -145,13 +145,13 @@ static void find_spread(builder *b) {
   const pm_loop_info *loops = b->analysis->loops;
   int at = (int)b->loop;
   while (at >= 0 && !(loops[at].trips && loops[at].trips->varies && !loops[at].trips->irregular &&
-                      isnan(b->shapes->binding->trips[at])))
+                      isnan(b->shapes->binding.trips[at])))
     at = loops[at].parent;
   for (uint32_t d = 0; at >= 0 && d < b->layout.dimensions; d++)
     if (loops[at].trips->varies >> b->order.level[d] & 1) {
       b->layout.spread_to = b->layout.time[d + 1];
     } else if (b->order.level[d] == loops[at].level) {
-      double longest = pm_shape_maximum(b->shapes->binding, (uint32_t)at, loops[at].trips);
+      double longest = pm_shape_maximum(&b->shapes->binding, (uint32_t)at, loops[at].trips);
       b->layout.spread = pm_min(1, longest / b->shape->trips[loops[at].level] - 1);
       b->layout.spread_from = b->layout.time[d];
     }
@@ -184,13 +184,13 @@ static void add_copies(builder *b, candidates *list) {
   for (uint32_t copy = 1, count = list->count; copy < b->copies; copy++)
     for (uint32_t i = 0; i < count; i++) {
       candidate moved = list->at[i];
-      pm_access_shape *access = PM_NEW(b->shapes->arena, pm_access_shape, 1);
+      pm_access_shape *access = PM_NEW(b->arena, pm_access_shape, 1);
       *access = *moved.access;
       access->centre += copy * access->strides[b->jammed];
       access->frame += access->guessed >> b->jammed & 1 ? copy : 0;
       moved.access = access;
       moved.position = list->count;
-      *PM_PUSH(b->shapes->arena, *list) = moved;
+      *PM_PUSH(b->arena, *list) = moved;
     }
 }
 
@@ -204,10 +204,10 @@ static void gather_neighbours(builder *b, int top, candidates *list) {
     while (list->count < PM_MAX_NEIGHBOURS &&
            (done_first > (uint32_t)around || done_end < info->end)) {
       if (done_first > (uint32_t)around)
-        add_candidates(list, pm_neighbour_shape(b->shapes, --done_first), info->level + 1,
+        add_candidates(list, pm_shape_of(b->shapes, --done_first), info->level + 1,
                        PM_MAX_NEIGHBOURS);
       if (done_end < info->end)
-        add_candidates(list, pm_neighbour_shape(b->shapes, done_end++), info->level + 1,
+        add_candidates(list, pm_shape_of(b->shapes, done_end++), info->level + 1,
                        PM_MAX_NEIGHBOURS);
     }
   }
@@ -309,7 +309,7 @@ static double box_bytes(const pm_layout *layout, const pm_family *family, const 
 static void locate_family(const builder *b, pm_family *family) {
   const pm_layout *layout = &b->layout;
   const pm_member *lowest = family->members;
-  const pm_block *block = pm_block_of(b->shapes->binding->blocks, lowest->shape);
+  const pm_block *block = pm_block_of(b->shapes->blocks, lowest->shape);
   family->origin.address = pm_shape_start(b->shape, lowest->shape) + (block ? block->address : 0);
   family->guessed_size = block && block->guessed_size;
   family->guessed = 0;
@@ -392,7 +392,7 @@ static void add_families(builder *b, const candidate *group, uint32_t count, boo
   double reach =
       own ? layout->line_bytes : pm_private_bytes(&b->gauge, group, group->access->access->bytes);
   bool across_lines = innermost_stride(layout, family.strides) > layout->line_bytes;
-  pm_member *members = PM_NEW(b->shapes->arena, pm_member, count);
+  pm_member *members = PM_NEW(b->arena, pm_member, count);
   for (uint32_t m = 0; m < count; m++) {
     double offset = group[m].access->centre - group->access->centre;
     members[m].shape = group[m].access;
@@ -416,8 +416,7 @@ static void add_families(builder *b, const candidate *group, uint32_t count, boo
     family.members = members + first;
     family.count = end - first;
     finish_family(b, &family, own ? NULL : group);
-    *(own ? PM_PUSH(b->shapes->arena, layout->own) : PM_PUSH(b->shapes->arena, layout->others)) =
-        family;
+    *(own ? PM_PUSH(b->arena, layout->own) : PM_PUSH(b->arena, layout->others)) = family;
   }
 }
 
@@ -473,9 +472,9 @@ static bool relate(builder *b, const candidate *other, pm_family *family) {
 
 /* Adds one family for the BYTES of all the resting neighbours that have so many SHARED levels. */
 static void add_resting(builder *b, uint32_t shared, double bytes) {
-  pm_member *whole = PM_NEW(b->shapes->arena, pm_member, 1);
+  pm_member *whole = PM_NEW(b->arena, pm_member, 1);
   whole->gap = INFINITY;
-  pm_family *family = PM_PUSH(b->shapes->arena, b->layout.others);
+  pm_family *family = PM_PUSH(b->arena, b->layout.others);
   *family = (pm_family){
       .members = whole, .count = 1, .limit_bytes = bytes, .from = shared_time(b, shared) / 2};
   for (uint32_t d = 0; d <= b->layout.dimensions; d++)
@@ -525,9 +524,11 @@ static void add_neighbours(builder *b, int top) {
   add_other_families(b, room, count);
 }
 
-pm_layout pm_lay_out(pm_shapes *shapes, uint32_t loop, pm_layout_options options) {
-  builder b = {.shapes = shapes,
-               .analysis = shapes->binding->analysis,
+pm_layout pm_lay_out(pm_arena *arena, const pm_shapes *shapes, uint32_t loop,
+                     pm_layout_options options) {
+  builder b = {.arena = arena,
+               .shapes = shapes,
+               .analysis = shapes->binding.analysis,
                .loop = loop,
                .shape = pm_shape_of(shapes, loop),
                .layout = {.line_bytes = shapes->line_bytes, .textbook = options.textbook},
@@ -543,7 +544,7 @@ pm_layout pm_lay_out(pm_shapes *shapes, uint32_t loop, pm_layout_options options
       b.layout.dimensions ? b.layout.lanes * b.layout.time[b.layout.inner + 1] : b.copies;
 
   uint32_t count = b.shape->accesses.count * b.copies;
-  candidates own = {PM_NEW(shapes->arena, candidate, count), 0, count};
+  candidates own = {PM_NEW(arena, candidate, count), 0, count};
   add_candidates(&own, b.shape, b.shape->levels, count);
   add_copies(&b, &own);
   add_own_families(&b, &own);

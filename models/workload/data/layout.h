@@ -63,8 +63,9 @@ typedef struct pm_layout_options {
   double lanes;  /* iterations that one instruction covers; 0 for 1 */
 } pm_layout_options;
 
-/* Lays out LOOP in the arena of SHAPES. */
-pm_layout pm_lay_out(pm_shapes *shapes, uint32_t loop, pm_layout_options options);
+/* Lays out LOOP in ARENA. */
+pm_layout pm_lay_out(pm_arena *arena, const pm_shapes *shapes, uint32_t loop,
+                     pm_layout_options options);
 
 /* The rest is in windows.c. */
 

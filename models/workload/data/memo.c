@@ -4,46 +4,25 @@
  */
 #include "workload/data/memo.h"
 
-#include "base/map.h"
+#include "workload/data/candidates.h"
 
 #include <string.h>
 
 enum { MAX_SHAPES_PER_LOOP = 64 };
 
-typedef PM_ARRAY(const double *) values;
-
-typedef struct pm_shape_memo {
-  pm_arena *arena;
-  values
-      *inputs; /* by loop: the places in the binding that its shape reads; none until asked for */
-  PM_ARRAY(pm_shape *) shapes;
-  pm_map numbers; /* key -> 1 + position in shapes */
-} memo;
-
-void pm_remember_shapes(pm_arena *arena, pm_binding *binding) {
-  binding->memo = PM_NEW(arena, memo, 1);
-  binding->memo->arena = arena;
-  binding->memo->inputs = PM_NEW(arena, values, binding->analysis->nest->loops.count);
-}
-
-static values inputs_of(pm_arena *arena, const pm_binding *binding, uint32_t loop) {
-  const pm_analysis *analysis = binding->analysis;
-  values inputs = {0};
-  pm_indices symbols = {0};
+static const pm_indices *symbols_in(pm_arena *arena, const pm_analysis *analysis, uint32_t loop) {
+  pm_indices *symbols = PM_NEW(arena, pm_indices, 1);
   for (int at = (int)loop; at >= 0; at = analysis->loops[at].parent) {
     const pm_loop_info *info = &analysis->loops[at];
-    *PM_PUSH(arena, inputs) = &binding->trips[at];
     for (uint32_t wheel = 0; wheel <= info->wheels; wheel++) {
       const pm_poly *trips = wheel < info->wheels ? info->wheel_trips[wheel] : info->trips;
       if (trips)
-        pm_poly_symbols(&analysis->algebra, trips, arena, &symbols);
+        pm_poly_symbols(&analysis->algebra, trips, arena, symbols);
     }
   }
   PM_EACH(access, analysis->loops[loop].accesses)
-    pm_poly_symbols(&analysis->algebra, access->address, arena, &symbols);
-  PM_EACH(symbol, symbols)
-    *PM_PUSH(arena, inputs) = &binding->symbols[*symbol];
-  return inputs;
+    pm_poly_symbols(&analysis->algebra, access->address, arena, symbols);
+  return symbols;
 }
 
 /* This runs for every neighbour in every trial, so it has one round where pm_hash_mix has four. */
@@ -54,34 +33,47 @@ static uint64_t mix(uint64_t key, double value) {
   return key ^ key >> 29;
 }
 
-static uint64_t key_of(const pm_shapes *shapes, const values *inputs, uint32_t loop) {
-  uint64_t key = mix(mix(PM_HASH_SEED, loop), shapes->line_bytes);
-  PM_EACH(input, *inputs)
-    key = mix(key, **input);
-  return key;
+static const pm_shape *recall(pm_arena *arena, pm_shape_memo *memo, const pm_binding *binding,
+                              double line_bytes, uint32_t loop) {
+  uint32_t count = binding->nest->loops.count;
+  if (!memo->symbols)
+    memo->symbols = PM_NEW(memo->arena, const pm_indices *, count);
+  if (!memo->symbols[loop])
+    memo->symbols[loop] = symbols_in(memo->arena, binding->analysis, loop);
+  uint64_t key = mix(PM_HASH_SEED, loop);
+  for (int at = (int)loop; at >= 0; at = binding->analysis->loops[at].parent)
+    key = mix(key, binding->trips[at]);
+  PM_EACH(symbol, *memo->symbols[loop])
+    key = mix(key, binding->symbols[*symbol]);
+  uint32_t number = pm_map_get(&memo->numbers, key);
+  if (number)
+    return memo->shapes.at[number - 1];
+  if (memo->shapes.count >= MAX_SHAPES_PER_LOOP * count)
+    return pm_make_shape(arena, binding, line_bytes, loop);
+  pm_shape *shape = pm_make_shape(memo->arena, binding, line_bytes, loop);
+  shape->centre.symbols = NULL; /* it outlives them */
+  *PM_PUSH(memo->arena, memo->shapes) = shape;
+  pm_map_set(memo->arena, &memo->numbers, key, memo->shapes.count);
+  return shape;
 }
 
-const pm_shape *pm_neighbour_shape(pm_shapes *shapes, uint32_t loop) {
-  const pm_binding *binding = shapes->binding;
-  memo *kept = binding->memo;
-  if (shapes->by_loop[loop])
-    return shapes->by_loop[loop];
-  if (!binding->analysis->loops[loop].accesses.count)
-    return NULL;
-  if (!kept)
-    return pm_shape_of(shapes, loop);
-  if (!kept->inputs[loop].count)
-    kept->inputs[loop] = inputs_of(kept->arena, binding, loop);
-  uint64_t key = key_of(shapes, &kept->inputs[loop], loop);
-  uint32_t number = pm_map_get(&kept->numbers, key);
-  if (number)
-    return shapes->by_loop[loop] = kept->shapes.at[number - 1];
-  if (kept->shapes.count >= MAX_SHAPES_PER_LOOP * binding->analysis->nest->loops.count)
-    return pm_shape_of(shapes, loop);
-  pm_shapes lasting = *shapes;
-  lasting.arena = kept->arena;
-  pm_shape_of(&lasting, loop);
-  *PM_PUSH(kept->arena, kept->shapes) = shapes->by_loop[loop];
-  pm_map_set(kept->arena, &kept->numbers, key, kept->shapes.count);
-  return shapes->by_loop[loop];
+void pm_near_loops(const pm_analysis *analysis, uint32_t loop, uint32_t *first, uint32_t *end) {
+  *first = loop;
+  *end = analysis->loops[loop].end;
+  for (uint32_t seen = 0; *first && seen < PM_MAX_NEIGHBOURS;)
+    seen += analysis->loops[--*first].accesses.count;
+  for (uint32_t seen = 0; *end < analysis->nest->loops.count && seen < PM_MAX_NEIGHBOURS;)
+    seen += analysis->loops[(*end)++].accesses.count;
+}
+
+pm_shapes pm_shapes_near(pm_arena *arena, const pm_shapes *base, const pm_binding *binding,
+                         uint32_t loop, pm_shape_memo *memo) {
+  const pm_shape **by_loop = PM_NEW(arena, const pm_shape *, binding->nest->loops.count);
+  uint32_t at, end;
+  for (pm_near_loops(binding->analysis, loop, &at, &end); at < end; at++)
+    if (pm_inside_p(binding->analysis, at, loop))
+      by_loop[at] = pm_make_shape(arena, binding, base->line_bytes, at);
+    else if (binding->analysis->loops[at].accesses.count)
+      by_loop[at] = recall(arena, memo, binding, base->line_bytes, at);
+  return (pm_shapes){*binding, base->line_bytes, by_loop, base->blocks};
 }

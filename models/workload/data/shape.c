@@ -1,9 +1,15 @@
-/* Where a trip count depends on outer counters, as in a triangle or a tile, its average is taken
-   with two Gauss points for each such counter, which is exact up to cubics.  Strides are
-   differences of the address around the centre of the iteration space, so that clamped, periodic
-   and tiled subscripts need no rules of their own. */
+/* Evaluates the trip counts and addresses of a loop at given sizes.
+
+   Where a trip count depends on outer counters, as in a triangle or a tile, its average is taken
+   with two Gauss points for each such counter, which is exact up to cubics.  With i below 100 and j
+   below i, the points are i = 49.5 - 28.9 and 49.5 + 28.9, and the loop over j has 49.5 trips.
+
+   Strides are differences of the address around the centre of the iteration space, so that clamped,
+   periodic and tiled subscripts need no rules of their own.  What happens only near the edges of
+   that space is not seen. */
 #include "workload/data/shape.h"
 
+#include "analysis/weights.h"
 #include "base/number.h"
 #include "workload/data/irregular.h"
 
@@ -207,24 +213,18 @@ double pm_shape_start(const pm_shape *shape, const pm_access_shape *access) {
   return start;
 }
 
-pm_shapes pm_shapes_make(pm_arena *arena, const pm_binding *binding, double line_bytes) {
-  return (pm_shapes){arena, binding, line_bytes,
-                     PM_NEW(arena, pm_shape *, binding->analysis->nest->loops.count)};
-}
-
-const pm_shape *pm_shape_of(pm_shapes *shapes, uint32_t loop) {
-  if (shapes->by_loop[loop])
-    return shapes->by_loop[loop];
-  const pm_binding *binding = shapes->binding;
+pm_shape *pm_make_shape(pm_arena *arena, const pm_binding *binding, double line_bytes,
+                        uint32_t loop) {
   const pm_algebra *algebra = &binding->analysis->algebra;
   const pm_loop_info *info = &binding->analysis->loops[loop];
-  pm_shape *shape = shapes->by_loop[loop] = PM_NEW(shapes->arena, pm_shape, 1);
+  pm_shape *shape = pm_reserve(arena, 1, sizeof *shape);
   pm_shape_trips(binding, loop, shape);
-  shape->accesses.at = PM_NEW(shapes->arena, pm_access_shape, info->accesses.count);
+  shape->accesses.at = PM_NEW(arena, pm_access_shape, info->accesses.count);
   PM_EACH(access, info->accesses) {
     pm_access_shape *result = &shape->accesses.at[shape->accesses.count++];
     double centre = pm_poly_evaluate(algebra, access->address, &shape->centre);
     result->access = access;
+    result->weight = pm_access_weight(binding->nest, access);
     result->centre = isfinite(centre) ? centre : 0;
     result->limit_bytes = limit_of(binding, shape, access);
     result->array = array_of(binding, access->address, pm_own_levels(info));
@@ -233,9 +233,17 @@ const pm_shape *pm_shape_of(pm_shapes *shapes, uint32_t loop) {
     for (uint32_t level = 0; level < shape->levels; level++)
       result->strides[level] = stride_from(algebra, shape, access->address, level, centre);
     if (access->address->irregular)
-      pm_assume_irregular(shapes, info, shape, result);
+      pm_assume_irregular(algebra, line_bytes, info, shape, result);
   }
   return shape;
+}
+
+pm_shapes pm_make_shapes(pm_arena *arena, const pm_binding *binding, double line_bytes,
+                         uint32_t first, uint32_t end) {
+  const pm_shape **by_loop = PM_NEW(arena, const pm_shape *, binding->nest->loops.count);
+  for (uint32_t loop = first; loop < end; loop++)
+    by_loop[loop] = pm_make_shape(arena, binding, line_bytes, loop);
+  return (pm_shapes){*binding, line_bytes, by_loop, NULL};
 }
 
 const pm_block *pm_block_of(const pm_blocks *blocks, const pm_access_shape *access) {

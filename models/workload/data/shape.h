@@ -18,20 +18,19 @@ typedef struct pm_blocks {
   pm_map by_array; /* pm_access_shape.array -> 1 + position */
 } pm_blocks;
 
-/* A value for everything that the polynomials of a nest leave open. */
+/* A value for everything that the analysis of a nest leaves open. */
 typedef struct pm_binding {
   const pm_analysis *analysis;
-  double *symbols; /* by atom */
-  double *trips;   /* by loop: overrides its polynomial unless NaN */
-  bool *arbitrary; /* by atom: an offset whose value is a mere placeholder */
-  /* Each of these is NULL until the sizes are final. */
-  const bool *guessed;        /* by atom: its value is assumed, or known only at run time */
-  const pm_blocks *blocks;    /* where the arrays lie */
-  struct pm_shape_memo *memo; /* may stay NULL */
+  const pm_nest *nest; /* the analysed one, or a copy with other weights, order or machine code */
+  double *symbols;     /* by atom */
+  double *trips;       /* by loop: overrides its polynomial unless NaN */
+  bool *arbitrary;     /* by atom: an offset whose value is a mere placeholder */
+  const bool *guessed; /* by atom: it is assumed, or known only at run time; may be NULL */
 } pm_binding;
 
 typedef struct pm_access_shape {
   const pm_access *access;
+  double weight;                 /* share of the iterations that make it */
   double centre;                 /* its address in the middle of the iteration space */
   double strides[PM_MAX_LEVELS]; /* bytes per iteration of each level */
   double limit_bytes;            /* it stays within so many bytes */
@@ -54,17 +53,24 @@ typedef struct pm_shape {
   uint32_t blocks_from;
 } pm_shape;
 
-/* The shapes of a nest, each computed when first asked for. */
+/* The shapes of the loops of a nest. */
 typedef struct pm_shapes {
-  pm_arena *arena;
-  const pm_binding *binding;
+  pm_binding binding;
   double line_bytes;
-  pm_shape **by_loop;
+  const pm_shape *const *by_loop; /* NULL for a loop that was left out */
+  const pm_blocks *blocks;        /* NULL unless the arrays have been placed */
 } pm_shapes;
 
-/* BINDING must not change while the result is in use. */
-pm_shapes pm_shapes_make(pm_arena *arena, const pm_binding *binding, double line_bytes);
-const pm_shape *pm_shape_of(pm_shapes *shapes, uint32_t loop);
+/* Returns the shape of LOOP, in ARENA.  It points to the symbols of BINDING. */
+pm_shape *pm_make_shape(pm_arena *arena, const pm_binding *binding, double line_bytes,
+                        uint32_t loop);
+/* Likewise for the loops from FIRST to before END. */
+pm_shapes pm_make_shapes(pm_arena *arena, const pm_binding *binding, double line_bytes,
+                         uint32_t first, uint32_t end);
+
+static inline const pm_shape *pm_shape_of(const pm_shapes *shapes, uint32_t loop) {
+  return shapes->by_loop[loop];
+}
 
 /* Finds the trip counts and the centre of LOOP, without its accesses. */
 void pm_shape_trips(const pm_binding *binding, uint32_t loop, pm_shape *shape);

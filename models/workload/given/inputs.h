@@ -23,6 +23,11 @@ typedef struct pm_inputs {
   uint32_t placement;   /* pm_placement */
   uint32_t ranks;       /* 0 for 1 */
   uint32_t no_advice;   /* a bit for each pm_advice_id that is switched off */
+  /* The rest is for the models' callers, and is not stored. */
+  uint32_t top; /* the loops outside this one leave the caches alone */
+  uint32_t
+      sized_for; /* if not 0, unknown data is made large for so many cores, whatever `cores` is */
+  bool no_thresholds; /* nobody will read those of the predictions */
 } pm_inputs;
 
 typedef struct pm_input_key {

@@ -1,7 +1,13 @@
 /* Sizes that nothing gives are assumed.  The loops that move through data all get one trip count,
    large enough for their data to far exceed the caches; lower bounds and steps are 1; pitches make
    the data contiguous (pitches.c).  The deepest loops choose first, so a loop over a boundary stays
-   as small as the boundary is. */
+   as small as the boundary is.
+
+   That count follows from the footprint at two trial counts, which tell its degree.  A copy of n
+   by n doubles touches 16 MB at n = 1000 and four times that at 2000.  To reach 256 MB it needs
+   n = 1000 * sqrt(256 / 16) = 4000.
+
+   Limit: unknown sizes that meet in one loop are taken to be equal. */
 #include "workload/sizes/binder.h"
 
 #include "base/number.h"
@@ -29,8 +35,8 @@ static void find_remainder(pm_binder *b, uint32_t loop) {
     }
 }
 
-static void find_halo(pm_binder *b, pm_analysis *analysis, uint32_t loop) {
-  uint32_t symbol = pm_first_unset(b, loop) ? pm_halo_depth(analysis, loop) : 0;
+static void find_halo(pm_binder *b, uint32_t loop) {
+  uint32_t symbol = pm_first_unset(b, loop) ? pm_halo_depth(b->arena, b->analysis, loop) : 0;
   if (symbol && pm_unset_p(b, symbol)) {
     b->sizes.symbols[symbol].origin = PM_ASSUMED;
     b->sizes.binding.symbols[symbol] = HALO_DEPTH;
@@ -77,9 +83,21 @@ static bool assume(pm_binder *b, uint32_t loop, uint32_t role) {
   return any;
 }
 
-/* Gives SCALE to those of the UNKNOWNS that have the role SCALES. */
-static void scale_to(pm_sizes *sizes, const pm_saved_sizes *unknowns, double scale) {
-  PM_EACH(symbol, unknowns->symbols) {
+/* Symbols, and loops whose trip counts are set directly. */
+typedef struct unknowns {
+  pm_indices symbols;
+  uint32_t path[PM_MAX_DEPTH], depth;
+} unknowns;
+
+static unknowns unknowns_of(pm_arena *arena, const pm_analysis *analysis, uint32_t loop) {
+  unknowns all = {.symbols = pm_symbols_of(arena, analysis, loop)};
+  all.depth = pm_path_to(analysis, loop, all.path);
+  return all;
+}
+
+/* Gives SCALE to those of SOME that have the role SCALES. */
+static void scale_to(pm_sizes *sizes, const unknowns *some, double scale) {
+  PM_EACH(symbol, some->symbols) {
     const pm_symbol *known = &sizes->symbols[*symbol];
     /* One that ends a loop and starts another lies half-way. */
     double share = known->roles & PM_ROLE_SHRINKS ? 0.5 : 1;
@@ -88,24 +106,24 @@ static void scale_to(pm_sizes *sizes, const pm_saved_sizes *unknowns, double sca
     if (known->roles & PM_ROLE_SCALES)
       sizes->binding.symbols[*symbol] = known->most > 0 ? pm_min(value, known->most) : value;
   }
-  for (uint32_t i = 0; i < unknowns->depth; i++)
-    if (sizes->trips[unknowns->path[i]].roles & PM_ROLE_SCALES)
-      sizes->binding.trips[unknowns->path[i]] = scale;
+  for (uint32_t i = 0; i < some->depth; i++)
+    if (sizes->trips[some->path[i]].roles & PM_ROLE_SCALES)
+      sizes->binding.trips[some->path[i]] = scale;
 }
 
-void pm_rescale(pm_arena *arena, pm_sizes *sizes, uint32_t loop, double scale) {
-  pm_saved_sizes unknowns = pm_save_sizes(arena, sizes, loop);
-  scale_to(sizes, &unknowns, scale);
-  pm_fit_pitches(arena, sizes, loop);
+void pm_set_scale(pm_arena *arena, pm_sizes *copy, uint32_t loop, double scale) {
+  unknowns all = unknowns_of(arena, copy->binding.analysis, loop);
+  scale_to(copy, &all, scale);
+  pm_fit_pitches(arena, copy, loop);
 }
 
-static double footprint_at(pm_binder *b, uint32_t loop, const pm_saved_sizes *unknowns,
-                           double scale) {
+static double footprint_at(pm_binder *b, uint32_t loop, const unknowns *some, double scale) {
   pm_arena scratch = pm_arena_scratch(b->arena);
-  scale_to(&b->sizes, unknowns, scale);
+  scale_to(&b->sizes, some, scale);
   pm_fit_pitches(&scratch, &b->sizes, loop);
-  pm_shapes shapes = pm_shapes_make(&scratch, &b->sizes.binding, b->sizes.line_bytes);
-  pm_layout layout = pm_lay_out(&shapes, loop, (pm_layout_options){.cores = 1, .alone = true});
+  pm_shapes shapes = pm_make_shapes(&scratch, &b->sizes.binding, b->line_bytes, loop, loop + 1);
+  pm_layout layout =
+      pm_lay_out(&scratch, &shapes, loop, (pm_layout_options){.cores = 1, .alone = true});
   double bytes = pm_working_set(&layout, layout.time[0]);
   pm_arena_release(&scratch);
   return bytes;
@@ -116,8 +134,8 @@ static void assume_large(pm_binder *b, uint32_t loop, double large_bytes) {
   pm_levels moving = 0;
   PM_EACH(access, b->analysis->loops[loop].accesses)
     moving |= access->address->varies;
-  pm_saved_sizes all = pm_save_sizes(b->arena, &b->sizes, loop);
-  pm_saved_sizes fresh = {0};
+  unknowns all = unknowns_of(b->arena, b->analysis, loop);
+  unknowns fresh = {0};
   PM_EACH(symbol, all.symbols)
     if (pm_unset_p(b, *symbol))
       *PM_PUSH(b->arena, fresh.symbols) = *symbol;
@@ -153,10 +171,10 @@ static void keep_running(pm_binder *b, uint32_t loop) {
   }
 }
 
-void pm_assume_short_loops(pm_binder *b, pm_analysis *analysis) {
-  for (uint32_t loop = 0; loop < analysis->nest->loops.count; loop++)
-    find_halo(b, analysis, loop);
-  for (uint32_t loop = 0; loop < analysis->nest->loops.count; loop++)
+void pm_assume_short_loops(pm_binder *b) {
+  for (uint32_t loop = 0; loop < b->analysis->nest->loops.count; loop++)
+    find_halo(b, loop);
+  for (uint32_t loop = 0; loop < b->analysis->nest->loops.count; loop++)
     find_remainder(b, loop);
 }
 

@@ -11,6 +11,7 @@ typedef struct pm_binder {
   const pm_analysis *analysis;
   const pm_algebra *algebra;
   pm_sizes sizes;
+  double line_bytes;
   pm_indices *growing; /* by loop: the symbols that its trip count grows with */
 } pm_binder;
 
@@ -25,7 +26,7 @@ bool pm_counted_p(const pm_binder *b, uint32_t loop);
 double pm_own_trips(const pm_binder *b, uint32_t loop);
 
 /* Gives a few trips to the loops over boundaries and remainders. */
-void pm_assume_short_loops(pm_binder *b, pm_analysis *analysis);
+void pm_assume_short_loops(pm_binder *b);
 /* Sets all that is still unknown, so that the data amounts to LARGE_BYTES. */
 void pm_assume_the_rest(pm_binder *b, double large_bytes);
 

@@ -17,7 +17,6 @@
 #include <math.h>
 
 enum {
-  PAGE = 4096, /* the smallest that Linux uses */
   MMAP_THRESHOLD = 128 << 10,
   MALLOC_HEADER = 8,
   FIRST_SMALL_BLOCK = 672, /* it follows the bookkeeping of malloc itself */
@@ -67,12 +66,13 @@ static void add_access(pm_arena *arena, pm_blocks *blocks, const pm_shape *shape
 /* The ends of the blocks that have pages of their own, and of those that are packed. */
 typedef struct regions {
   double paged, packed;
+  double page_bytes;
 } regions;
 
 static void place(pm_block *block, regions *ends, pm_placement placement, uint32_t position) {
   bool declared = block->declared_bytes > 0;
   bool guessed = block->guessed_size && !declared;
-  double before = round_up(pm_max(0, -block->low), PAGE);
+  double before = round_up(pm_max(0, -block->low), ends->page_bytes);
   double bytes =
       before + pm_max(block->declared_bytes, block->high + (declared ? 0 : pm_max(0, block->low)));
   bool mapped = !declared && bytes >= MMAP_THRESHOLD;
@@ -80,12 +80,12 @@ static void place(pm_block *block, regions *ends, pm_placement placement, uint32
       placement == PM_PLACEMENT_STAGGERED || block->guessed_offset || (guessed && !mapped);
   double start;
   if (staggered || mapped) {
-    double page = round_up(ends->paged, PAGE);
+    double page = round_up(ends->paged, ends->page_bytes);
     start = page + (staggered ? (double)position * PM_STAGGER_BYTES : PM_MALLOC_ALIGNMENT);
-    block->grain = PAGE;
-    ends->paged = guessed
-                      ? page + round_up(start - page + bytes, GUESS_ROUNDING) + GUESS_PAGES * PAGE
-                      : start + bytes;
+    block->grain = ends->page_bytes;
+    ends->paged = guessed ? page + round_up(start - page + bytes, GUESS_ROUNDING) +
+                                GUESS_PAGES * ends->page_bytes
+                          : start + bytes;
   } else {
     block->grain = PM_MALLOC_ALIGNMENT;
     start = round_up(ends->packed + (declared ? 0 : MALLOC_HEADER), block->grain);
@@ -94,15 +94,17 @@ static void place(pm_block *block, regions *ends, pm_placement placement, uint32
   block->address = start + before;
 }
 
-const pm_blocks *pm_place_blocks(pm_shapes *shapes, const pm_sizes *sizes, pm_placement placement) {
-  pm_blocks *blocks = PM_NEW(shapes->arena, pm_blocks, 1);
-  for (uint32_t loop = 0; loop < shapes->binding->analysis->nest->loops.count; loop++) {
+const pm_blocks *pm_place_blocks(pm_arena *arena, const pm_shapes *shapes, const pm_sizes *sizes,
+                                 pm_placement placement, double page_bytes) {
+  pm_blocks *blocks = PM_NEW(arena, pm_blocks, 1);
+  for (uint32_t loop = 0; loop < shapes->binding.nest->loops.count; loop++) {
     const pm_shape *shape = pm_shape_of(shapes, loop);
     pm_levels guessed = guessed_trips(sizes, loop);
     PM_EACH(access, shape->accesses)
-      add_access(shapes->arena, blocks, shape, access, guessed);
+      add_access(arena, blocks, shape, access, guessed);
   }
-  regions ends = {.paged = paged_region, .packed = FIRST_SMALL_BLOCK - MALLOC_HEADER};
+  regions ends = {
+      .paged = paged_region, .packed = FIRST_SMALL_BLOCK - MALLOC_HEADER, .page_bytes = page_bytes};
   for (uint32_t i = 0; i < blocks->all.count; i++)
     place(&blocks->all.at[i], &ends, placement, i);
   return blocks;

@@ -9,7 +9,8 @@ enum { PM_STAGGER_BYTES = 320 };
 
 enum { PM_MALLOC_ALIGNMENT = 16 };
 
-/* Places the arrays of SHAPES, which are at SIZES, in the arena of SHAPES. */
-const pm_blocks *pm_place_blocks(pm_shapes *shapes, const pm_sizes *sizes, pm_placement placement);
+/* Places the arrays of SHAPES, which are at SIZES. */
+const pm_blocks *pm_place_blocks(pm_arena *arena, const pm_shapes *shapes, const pm_sizes *sizes,
+                                 pm_placement placement, double page_bytes);
 
 #endif

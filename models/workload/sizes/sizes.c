@@ -1,9 +1,15 @@
-/* Sizes come from, in this order: constants, the user, a profile, the declared extents of the
-   arrays, and assumption.  A trip count from the user or a profile is solved for a symbol, so that
-   the pitches which share that symbol follow.  assumptions.c has the last step. */
+/* Gives each size a value.  It comes from, in this order: constants, the user, a profile, the
+   declared extents of the arrays, and assumption (assumptions.c).
+
+   A trip count from the user or a profile is solved for a symbol by bisection, so that the pitches
+   which share that symbol follow.  If `for (i = 1; i < n - 1; i++)` is said to have 998 trips, n is
+   1000, and the rows of a[j * n + i] are 1000 elements long.
+
+   Limit: only the first unknown that the count grows with is solved for. */
 #include "workload/sizes/binder.h"
 
 #include "base/number.h"
+#include "ir/copy.h"
 
 #include <math.h>
 
@@ -31,6 +37,11 @@ pm_indices pm_symbols_of(pm_arena *arena, const pm_analysis *analysis, uint32_t 
   PM_EACH(access, analysis->loops[loop].accesses)
     pm_poly_moving_symbols(&analysis->algebra, access->address, ~0U, arena, &symbols);
   return symbols;
+}
+
+bool pm_nameable_p(const pm_analysis *analysis, uint32_t symbol) {
+  const pm_atom *atom = &analysis->algebra.atoms.at[symbol];
+  return atom->name && *atom->name && !atom->pointer;
 }
 
 static bool divides_p(const pm_algebra *algebra, const pm_poly *trips, uint32_t symbol) {
@@ -278,7 +289,7 @@ bool pm_guessed_p(const bool *guessed, const pm_poly *poly) {
   return false;
 }
 
-pm_sizes pm_bind_sizes(pm_arena *arena, pm_analysis *analysis, const pm_inputs *inputs,
+pm_sizes pm_bind_sizes(pm_arena *arena, const pm_analysis *analysis, const pm_inputs *inputs,
                        double line_bytes, double large_bytes) {
   uint32_t atoms = analysis->algebra.atoms.count;
   uint32_t loops = analysis->nest->loops.count;
@@ -286,14 +297,14 @@ pm_sizes pm_bind_sizes(pm_arena *arena, pm_analysis *analysis, const pm_inputs *
                  .analysis = analysis,
                  .algebra = &analysis->algebra,
                  .sizes = {.binding = {.analysis = analysis,
+                                       .nest = analysis->nest,
                                        .symbols = PM_NEW(arena, double, atoms),
                                        .trips = PM_NEW(arena, double, loops),
                                        .arbitrary = PM_NEW(arena, bool, atoms)},
-                           .atoms = atoms,
                            .symbols = unknown_symbols(arena, atoms),
                            .trips = unknown_symbols(arena, loops),
-                           .has_pitches = PM_NEW(arena, bool, loops),
-                           .line_bytes = line_bytes},
+                           .has_pitches = PM_NEW(arena, bool, loops)},
+                 .line_bytes = line_bytes,
                  .growing = PM_NEW(arena, pm_indices, loops)};
   for (uint32_t loop = 0; loop < loops; loop++) {
     b.sizes.binding.trips[loop] = NAN;
@@ -306,7 +317,7 @@ pm_sizes pm_bind_sizes(pm_arena *arena, pm_analysis *analysis, const pm_inputs *
     if (atom->op == PM_OP_SELECT && !atom->varies && inputs->sizes.count)
       follow_given_choice(&b, atom);
   take_profile(&b);
-  pm_assume_short_loops(&b, analysis);
+  pm_assume_short_loops(&b);
   for (uint32_t loop = 0; loop < loops; loop++)
     take_extents(&b, loop);
   for (uint32_t atom = 0; atom < atoms; atom++)
@@ -317,19 +328,22 @@ pm_sizes pm_bind_sizes(pm_arena *arena, pm_analysis *analysis, const pm_inputs *
   return b.sizes;
 }
 
-pm_saved_sizes pm_save_sizes(pm_arena *arena, const pm_sizes *sizes, uint32_t loop) {
-  pm_saved_sizes saved = {.symbols = pm_symbols_of(arena, sizes->binding.analysis, loop)};
-  PM_EACH(symbol, saved.symbols)
-    *PM_PUSH(arena, saved.values) = sizes->binding.symbols[*symbol];
-  saved.depth = pm_path_to(sizes->binding.analysis, loop, saved.path);
-  for (uint32_t i = 0; i < saved.depth; i++)
-    saved.trips[i] = sizes->binding.trips[saved.path[i]];
-  return saved;
+pm_sizes pm_copy_sizes(pm_arena *arena, const pm_sizes *sizes) {
+  pm_sizes copy = *sizes;
+  const pm_binding *from = &sizes->binding;
+  copy.binding.symbols = PM_DUPLICATE(arena, from->symbols, from->analysis->algebra.atoms.count);
+  copy.binding.trips = PM_DUPLICATE(arena, from->trips, from->nest->loops.count);
+  return copy;
 }
 
-void pm_restore_sizes(pm_sizes *sizes, const pm_saved_sizes *saved) {
-  for (uint32_t i = 0; i < saved->symbols.count; i++)
-    sizes->binding.symbols[saved->symbols.at[i]] = saved->values.at[i];
-  for (uint32_t i = 0; i < saved->depth; i++)
-    sizes->binding.trips[saved->path[i]] = saved->trips[i];
+pm_sizes pm_sizes_with(pm_arena *arena, const pm_sizes *sizes, uint32_t loop,
+                       const pm_sizes *other) {
+  const pm_analysis *analysis = sizes->binding.analysis;
+  pm_sizes mixed = pm_copy_sizes(arena, sizes);
+  pm_indices symbols = pm_symbols_of(arena, analysis, loop);
+  PM_EACH(symbol, symbols)
+    mixed.binding.symbols[*symbol] = other->binding.symbols[*symbol];
+  for (int at = (int)loop; at >= 0; at = analysis->loops[at].parent)
+    mixed.binding.trips[at] = other->binding.trips[at];
+  return mixed;
 }

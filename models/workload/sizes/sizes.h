@@ -28,17 +28,18 @@ typedef struct pm_symbol {
 
 typedef struct pm_sizes {
   pm_binding binding;
-  uint32_t atoms;     /* how many there were; one that is made later has no value */
   pm_symbol *symbols; /* by atom */
   pm_symbol *trips;   /* by loop; has an origin where the trip count was set directly */
   bool *has_pitches;  /* by loop */
-  double line_bytes;
-  bool listed; /* some size differs from case to case */
+  bool listed;        /* some size differs from case to case */
 } pm_sizes;
 
 /* Binds the sizes; where they are unknown, so that the data amounts to LARGE_BYTES. */
-pm_sizes pm_bind_sizes(pm_arena *arena, pm_analysis *analysis, const pm_inputs *inputs,
+pm_sizes pm_bind_sizes(pm_arena *arena, const pm_analysis *analysis, const pm_inputs *inputs,
                        double line_bytes, double large_bytes);
+
+/* Whether the user can give a value for SYMBOL. */
+bool pm_nameable_p(const pm_analysis *analysis, uint32_t symbol);
 
 /* Whether POLY holds one of the GUESSED atoms. */
 bool pm_guessed_p(const bool *guessed, const pm_poly *poly);
@@ -47,23 +48,17 @@ bool pm_guessed_p(const bool *guessed, const pm_poly *poly);
    those in the strides of its own accesses. */
 pm_indices pm_symbols_of(pm_arena *arena, const pm_analysis *analysis, uint32_t loop);
 
-/* Gives SCALE to the sizes of LOOP that were chosen to make the data large. */
-void pm_rescale(pm_arena *arena, pm_sizes *sizes, uint32_t loop, double scale);
+/* Returns SIZES with a binding of its own in ARENA, which the caller may change. */
+pm_sizes pm_copy_sizes(pm_arena *arena, const pm_sizes *sizes);
+/* Likewise, with the values that OTHER has for the sizes of LOOP. */
+pm_sizes pm_sizes_with(pm_arena *arena, const pm_sizes *sizes, uint32_t loop,
+                       const pm_sizes *other);
+/* Gives SCALE to the sizes of LOOP in such a COPY that were chosen to make the data large. */
+void pm_set_scale(pm_arena *arena, pm_sizes *copy, uint32_t loop, double scale);
 
 /* Lets LOOP decide the pitches of its accesses that are still unknown. */
 void pm_claim_pitches(pm_arena *arena, pm_sizes *sizes, uint32_t loop);
 /* Makes the pitches that LOOP decides contiguous for the present trip counts. */
 void pm_fit_pitches(pm_arena *arena, pm_sizes *sizes, uint32_t loop);
-
-/* The values that rescaling and fitting can change for one loop. */
-typedef struct pm_saved_sizes {
-  pm_indices symbols;
-  pm_numbers values;
-  uint32_t path[PM_MAX_DEPTH], depth;
-  double trips[PM_MAX_DEPTH];
-} pm_saved_sizes;
-
-pm_saved_sizes pm_save_sizes(pm_arena *arena, const pm_sizes *sizes, uint32_t loop);
-void pm_restore_sizes(pm_sizes *sizes, const pm_saved_sizes *saved);
 
 #endif

@@ -71,7 +71,8 @@ void advise(const pm_prediction &prediction, const pm_source_loop &source) {
     if (!adviser.arena) {
       adviser.arena = &pm_state.arena;
       adviser.request = {&pm_state.facts, pm_chosen_machine(),          &pm_options.inputs,
-                         version_string,  pm_code_flags(adviser.arena), pm_options.gpu};
+                         version_string,  pm_code_flags(adviser.arena), pm_options.gpu,
+                         pm_timed_nests};
     }
     best = pm_best_advice(&adviser, loop->nest, loop->index, asked);
   });

@@ -22,6 +22,8 @@ void pm_carry_pragmas(const char *plugin);
 /* predictions.cc */
 /* The results live in the function's arena. */
 pm_predictions pm_predict_function();
+/* The times behind the last of those, for advice. */
+extern const struct pm_timed_nest *pm_timed_nests;
 
 /* diagnostics.cc */
 /* Turns the plugin's warnings on, unless the command line has decided about them. */

@@ -33,10 +33,12 @@ const pm_function *kept_facts() {
 
 } // namespace
 
+const pm_timed_nest *pm_timed_nests;
+
 pm_predictions pm_predict_function() {
   /* The tool will see the facts as stored, and must come to the same figures. */
   pm_round_record(&pm_function_schema, &pm_state.facts);
   const pm_function *facts = pm_options.gpu ? kept_facts() : &pm_state.facts;
   pm_judge judge = {facts, pm_chosen_machine(), pm_options.gpu, &pm_options.inputs, outlined};
-  return pm_run_models(&pm_state.arena, &judge, pm_target_isa);
+  return pm_run_models(&pm_state.arena, &judge, pm_target_isa, &pm_timed_nests);
 }

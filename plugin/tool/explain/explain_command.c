@@ -68,6 +68,7 @@ static void derive(explainer *e) {
   e->derivations = PM_NEW(arena, pm_derivation, rows->count);
   PM_EACH(nest, groups.nests) {
     pm_explained *subject = &nest->subject;
+    pm_start_explaining(arena, subject);
     if (all || !command->sweep.count) {
       pm_explain(arena, subject);
       pm_sweep_cores(arena, subject);

@@ -18,7 +18,7 @@ static pm_inputs inputs_of(const char *const *settings) {
 /* Returns the advice for the last loop of FACTS, having asked for all of them. */
 static pm_advice_list advice_for(pm_arena *memory, const pm_function *facts,
                                  const pm_machine *machine, const pm_inputs *inputs) {
-  pm_predictions all = pm_predict(memory, facts, machine, inputs);
+  pm_predictions all = pm_predict(memory, facts, machine, inputs, NULL);
   pm_adviser adviser = {.request = {facts, machine, inputs, "12.2.0", "-O3"}, .arena = memory};
   pm_advice_list list = {0};
   const pm_prediction *next = all.at;

@@ -1,0 +1,59 @@
+/* What the accesses of one loop ask of the memory system in a workload.  Figures are per
+   iteration. */
+#ifndef PM_MEMORY_ACCESSES_H
+#define PM_MEMORY_ACCESSES_H
+
+#include "core/incore.h"
+#include "memory/traffic.h"
+#include "workload/workload.h"
+
+/* volumes.c */
+
+/* Lays out LOOP as its machine code CODE runs it; CODE is NULL if it has none of its own. */
+pm_layout pm_layout_for(pm_arena *arena, const pm_workload *workload, uint32_t loop,
+                        const pm_version *code);
+/* Returns the traffic of the own references of LOOP, which has this LAYOUT. */
+pm_traffic pm_own_traffic(pm_arena *arena, const pm_machine *machine, const pm_workload *workload,
+                          uint32_t loop, const pm_layout *layout);
+/* Returns the same for each loop from a simulation, given the LAYOUTS of all; or NULL. */
+const pm_traffic *pm_simulated_traffic(pm_arena *arena, const pm_machine *machine,
+                                       const pm_workload *workload, const pm_layout *layouts);
+
+/* splits.c */
+
+/* Cycles of L1, for accesses that cross a line. */
+typedef struct pm_splits {
+  double loads, stores;
+} pm_splits;
+
+pm_splits pm_splits_of(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
+                       const pm_core_time *core);
+
+/* strides.c */
+
+/* Misses in each TLB. */
+typedef struct pm_page_misses {
+  double first, second;
+} pm_page_misses;
+
+pm_page_misses pm_page_misses_of(pm_arena *arena, const pm_machine *machine,
+                                 const pm_workload *workload, uint32_t loop);
+/* Returns the cycles that each miss of L1 after a long stride waits for its set. */
+double pm_same_set_cycles(const pm_machine *machine, const pm_workload *workload, uint32_t loop);
+/* Returns the iterations for which all the strides of LOOP hold; 0 if some address has none,
+   or if it has inner loops. */
+double pm_regular_run(const pm_workload *workload, uint32_t loop);
+
+/* indices.c */
+
+/* Returns the bytes within which ACCESS, of LOOP, leads at random.  That is 0 if its address does
+   not depend on data or the user calls it local, and NaN if nothing is known. */
+double pm_random_bytes(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
+                       const pm_access_shape *access);
+/* Returns the traffic that such accesses of LOOP add. */
+pm_traffic pm_random_traffic(const pm_machine *machine, const pm_workload *workload, uint32_t loop);
+/* Returns the new lines that its reads at addresses from data meet, if they all come back to the
+   neighbours of the row before; else 0. */
+double pm_chased_lines(const pm_workload *workload, uint32_t loop);
+
+#endif

@@ -1,0 +1,29 @@
+/* The one list of what a loop takes beyond the textbook ECM model, in the order in which it is
+   charged.  Each has a constant, a number, a name, whether its size is only roughly known, and the
+   function that charges it (cpu/penalties.h).  Names are promised to users and numbers are stored
+   in notes, so a new one takes the next number, wherever it stands. */
+#ifndef PM_RESULT_PENALTIES_H
+#define PM_RESULT_PENALTIES_H
+
+#define PM_ALL_PENALTIES(X)                                                                        \
+  X(SHORT_CHAINS, 7, "short-chains", true, pm_charge_short_chains)                                 \
+  X(FETCH, 8, "code-fetch", false, pm_charge_fetch)                                                \
+  X(SCHEDULER, 9, "full-scheduler", false, pm_charge_scheduler)                                    \
+  X(SPLITS, 6, "line-splits", false, pm_charge_splits)                                             \
+  X(REMAINDER, 5, "remainder", true, pm_charge_remainder)                                          \
+  X(SETUP, 2, "set-up", true, pm_charge_setup)                                                     \
+  X(EXIT, 3, "loop-exit", true, pm_charge_exit)                                                    \
+  X(BRANCHES, 13, "mispredicted-branches", true, pm_charge_branches)                               \
+  X(CONCURRENCY, 0, "memory-concurrency", false, pm_charge_concurrency)                            \
+  X(PREFETCH, 10, "no-prefetch", true, pm_charge_prefetch)                                         \
+  X(CONFLICTS, 12, "set-conflicts", true, pm_charge_conflicts)                                     \
+  X(TLB, 11, "tlb", true, pm_charge_tlb)                                                           \
+  X(CONTENTION, 4, "memory-contention", true, pm_charge_contention)                                \
+  X(CHASING, 1, "dependent-loads", false, pm_charge_chasing)
+
+#define PM_PENALTY_NUMBER(id, number, ...) PM_PENALTY_##id = (number),
+#define PM_PENALTY_PLACE(id, ...) PM_PLACE_OF_##id,
+typedef enum pm_penalty_kind { PM_ALL_PENALTIES(PM_PENALTY_NUMBER) } pm_penalty_kind;
+enum { PM_ALL_PENALTIES(PM_PENALTY_PLACE) PM_PENALTIES };
+
+#endif
