@@ -121,14 +121,11 @@ typedef struct pm_node {
   pm_ref guard; /* the node runs only if this GUARD holds */
   int64_t value;
   const char *name;
-  uint32_t line;   /* of a load, store or call; where the function sets a symbol */
-  uint32_t memvar; /* a number for all accesses to one integer or pointer at a fixed address */
-  uint32_t flags;  /* pm_node_flag */
-  uint32_t lanes;  /* 0 for a scalar */
-  union {
-    uint32_t edition; /* tells apart a function's symbols that have one name and other values */
-    uint32_t variant;
-  };
+  uint32_t line;    /* of a load, store or call; where the function sets a symbol */
+  uint32_t memvar;  /* a number for all accesses to one integer or pointer at a fixed address */
+  uint32_t flags;   /* pm_node_flag */
+  uint32_t lanes;   /* 0 for a scalar */
+  uint32_t edition; /* tells apart a function's symbols that have one name and other values */
   double weight;
 } pm_node;
 

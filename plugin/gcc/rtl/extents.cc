@@ -4,7 +4,6 @@
    inline assembly, which may switch sections. */
 #include "gcc/rtl/machine_loops.h"
 
-#include "gcc/rtl/assembly.h"
 #include "gcc/common/state.h"
 
 #include "emit-rtl.h"

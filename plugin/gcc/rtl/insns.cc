@@ -2,17 +2,12 @@
    flops and the class. */
 #include "gcc/rtl/insns.h"
 
-#include "gcc/rtl/assembly.h"
 #include "gcc/common/places.h"
 #include "gcc/common/state.h"
 #include "gcc/common/isa.h"
 
 #include "langhooks.h"
 #include "rtl-iter.h"
-
-extern "C" {
-#include "ir/form.h"
-}
 
 namespace {
 
@@ -281,8 +276,8 @@ bool pm_inline_assembly_p(const rtx_insn *insn) {
 }
 
 /* Starts an instruction, and returns its dataflow to be filled in. */
-pm_dataflow *pm_version_reader::start(const pm_insn_place &place) {
-  pm_dataflow *flow = PM_PUSH(&pm_state.arena, flows);
+pm_dataflow *pm_version_reader::start(const pm_insn_place &place, const pm_dataflow &initial) {
+  pm_dataflow *flow = &(*PM_PUSH(&pm_state.arena, flows) = initial);
   flow->block = place.block;
   flow->reached_by = place.reached_by;
   return flow;
@@ -292,9 +287,10 @@ void pm_version_reader::end(pm_form form, const pm_insn_place &place) {
   pm_arena *arena = &pm_state.arena;
   form.load_bytes = flows.at[insns.count].load_bytes;
   form.store_bytes = flows.at[insns.count].store_bytes;
-  uint64_t key = pm_hash_mix(
-      pm_hash_string(form.text) + (form.callee ? 3 * pm_hash_string(form.callee) : 0),
-      uint64_t(form.kind) << 48 | uint64_t(form.flops) << 32 | form.load_bytes << 16 | form.store_bytes);
+  uint64_t key =
+      pm_hash_mix(pm_hash_string(form.text) + (form.callee ? 3 * pm_hash_string(form.callee) : 0),
+                  uint64_t(form.kind) << 48 | uint64_t(form.flops) << 32 | form.load_bytes << 16 |
+                      form.store_bytes);
   uint32_t number = pm_map_get(&forms, key);
   if (!number) {
     form.text = pm_copy_string(arena, form.text);
@@ -305,18 +301,7 @@ void pm_version_reader::end(pm_form form, const pm_insn_place &place) {
   *PM_PUSH(arena, insns) = {number - 1, {}, place.weight, place.guard};
 }
 
-void pm_version_reader::add(rtx_insn *insn, const pm_insn_place &place) {
-  if (pm_inline_assembly_p(insn)) {
-    const_rtx operands = extract_asm_operands(PATTERN(insn));
-    if (!operands || *ASM_OPERANDS_TEMPLATE(operands)) { /* an empty one is only a barrier */
-      start(place);
-      end({"asm", PM_CLASS_ASM, 0, 0, 0, nullptr}, place);
-    }
-    return;
-  }
-  pm_span text = pm_assembly_of(insn);
-  if (text.start == text.end)
-    return;
+void pm_version_reader::read(rtx_insn *insn, pm_span text, const pm_insn_place &place) {
   char name[PM_FORM_BYTES];
   pm_span line = pm_take_line(&text);
   pm_form_of_line(line.start, line.end - line.start, pm_target_syntax(), name);
@@ -337,12 +322,36 @@ void pm_version_reader::add(rtx_insn *insn, const pm_insn_place &place) {
     }
   }
   if (found.writeback.writes.count) {
-    pm_dataflow *flow = start(place);
-    flow->reads = found.writeback.reads;
-    flow->writes = found.writeback.writes;
-    flow->result = found.writeback.result;
+    start(place, found.writeback);
     end({PM_WRITEBACK_FORM, PM_CLASS_INTEGER, 0, 0, 0, nullptr}, place);
   }
+}
+
+void pm_version_reader::add(rtx_insn *insn, const pm_insn_place &place) {
+  if (pm_inline_assembly_p(insn)) {
+    const_rtx operands = extract_asm_operands(PATTERN(insn));
+    if (!operands || *ASM_OPERANDS_TEMPLATE(operands)) { /* an empty one is only a barrier */
+      start(place);
+      end({"asm", PM_CLASS_ASM, 0, 0, 0, nullptr}, place);
+    }
+    return;
+  }
+  pm_span text = pm_assembly_of(insn);
+  if (text.start == text.end)
+    return;
+  /* Many instructions have the pattern and the text of an earlier one, above all at -O0. */
+  pm_arena *arena = &pm_state.arena;
+  uint64_t key = pm_hash_bytes(INSN_CODE(insn), text.start, text.end - text.start);
+  uint32_t first = insns.count;
+  if (const reading *known = readings.get(key)) {
+    start(place, known->flow);
+    *PM_PUSH(arena, insns) = {known->form, {}, place.weight, place.guard};
+    return;
+  }
+  read(insn, text, place);
+  if (insns.count == first + 1 && NONJUMP_INSN_P(insn))
+    *(readings.at(arena, key) = static_cast<reading *>(pm_reserve(arena, 1, sizeof(reading)))) = {
+        insns.at[first].form, flows.at[first]};
 }
 
 pm_version pm_version_reader::finish() {

@@ -2,7 +2,7 @@
 #ifndef PM_GCC_RTL_INSNS_H
 #define PM_GCC_RTL_INSNS_H
 
-#include "gcc/common/gcc.h"
+#include "gcc/rtl/assembly.h"
 
 extern "C" {
 #include "ir/edges.h"
@@ -28,10 +28,17 @@ public:
   pm_version finish();
 
 private:
-  pm_dataflow *start(const pm_insn_place &place);
+  struct reading {
+    uint32_t form;
+    pm_dataflow flow;
+  };
+
+  void read(rtx_insn *insn, pm_span text, const pm_insn_place &place);
+  pm_dataflow *start(const pm_insn_place &place, const pm_dataflow &initial = {});
   void end(pm_form form, const pm_insn_place &place);
 
-  pm_map forms = {}; /* hash -> 1 + position in the facts */
+  pm_map forms = {};                 /* hash -> 1 + position in the facts */
+  pm_keyed<reading *> readings = {}; /* by pattern and text */
   PM_ARRAY(pm_insn) insns = {};
   PM_ARRAY(pm_dataflow) flows = {};
 };

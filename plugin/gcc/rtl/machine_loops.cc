@@ -1,7 +1,6 @@
 /* The loops of the final code, and the source loops that they are versions of. */
 #include "gcc/rtl/machine_loops.h"
 
-#include "gcc/rtl/assembly.h"
 #include "gcc/common/body.h"
 #include "gcc/common/guard.h"
 #include "gcc/common/options.h"
