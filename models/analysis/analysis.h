@@ -116,6 +116,11 @@ static inline bool pm_inside_p(const pm_analysis *analysis, uint32_t inner, uint
   return inner >= outer && inner < analysis->loops[outer].end;
 }
 
+/* Likewise, where -1 stands for what is around all loops. */
+static inline bool pm_within_p(const pm_analysis *analysis, int inner, int outer) {
+  return outer < 0 || pm_inside_p(analysis, (uint32_t)inner, (uint32_t)outer);
+}
+
 /* Returns the number of levels around LOOP. */
 static inline uint32_t pm_levels_outside(const pm_analysis *analysis, uint32_t loop) {
   return analysis->loops[loop].level - analysis->loops[loop].wheels;

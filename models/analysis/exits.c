@@ -16,8 +16,8 @@ static const pm_poly *count_until(pm_values *values, const pm_poly *distance, bo
   if (!slope || !slope->count || slope->approximate)
     return NULL;
   const pm_poly *step = pm_poly_scale(algebra, slope, -1);
-  double constant;
-  if (pm_poly_constant_p(step, &constant)) {
+  double constant = pm_number_of(step);
+  if (pm_number_p(step)) {
     if (until_equal || constant == 1)
       return pm_poly_scale(algebra, start, 1 / constant);
     if (constant < 0)
@@ -44,18 +44,15 @@ static const pm_poly *exact_count(pm_values *values, pm_ref ref, uint32_t loop,
   pm_work_node *work = &values->own[ref];
   const pm_loop_info *info = &values->analysis->loops[loop];
   const pm_poly *start;
-  const pm_poly *slope;
-  double step = NAN;
   if (!count || !values->analysis->exact)
     return count;
-  pm_poly_split(values->algebra, distance, info->level, &start, &slope);
-  bool fixed = pm_poly_constant_p(slope, &step);
+  const pm_poly *slope = pm_poly_slope(values->algebra, distance, info->level, &start);
+  const pm_node *counter = &values->nodes.at[work->node.a].node;
+  bool fixed = pm_number_p(slope);
   bool wraps = work->node.op >= PM_OP_EQ &&
-               (!alone || PM_TYPE_KIND(values->nodes.at[work->node.a].node.type) == PM_UINT ||
-                values->nodes.at[work->node.a].node.flags & PM_NODE_WRAPS);
-  if (wraps ? fabs(step) != 1
-            : !fixed && work->node.op >= PM_OP_EQ &&
-                  PM_TYPE_KIND(values->nodes.at[work->node.a].node.type) != PM_POINTER)
+               (!alone || PM_TYPE_KIND(counter->type) == PM_UINT || counter->flags & PM_NODE_WRAPS);
+  if (wraps ? fabs(pm_number_of(slope)) != 1
+            : !fixed && work->node.op >= PM_OP_EQ && PM_TYPE_KIND(counter->type) != PM_POINTER)
     return NULL;
   pm_premise premise = {
       wraps    ? count
@@ -68,13 +65,11 @@ static const pm_poly *exact_count(pm_values *values, pm_ref ref, uint32_t loop,
   values->making->premises[ref * PM_PREMISES + PM_COUNT_PREMISE] =
       values->analysis->distrusted[ref] ? (pm_premise){0} : premise;
   work->counts = true;
-  return pm_poly_has_p(values->algebra, start, PM_HAS_FICTION)
-             ? pm_poly_shared(
-                   values->algebra, pm_hash_mix(pm_poly_hash(start), ref),
-                   &(pm_atom){.kind = PM_ATOM_DATA,
-                              .varies = pm_enclosing_levels(values->analysis, info->parent),
-                              .irregular = pm_enclosing_levels(values->analysis, info->parent)})
-             : count;
+  if (!pm_poly_has_p(values->algebra, start, PM_HAS_FICTION))
+    return count;
+  pm_levels around = pm_enclosing_levels(values->analysis, info->parent);
+  return pm_poly_shared(values->algebra, pm_hash_mix(pm_poly_hash(start), ref),
+                        &(pm_atom){.kind = PM_ATOM_DATA, .varies = around, .irregular = around});
 }
 
 /* Returns the iterations completed before the comparison REF is OUTCOME, or NULL. */
@@ -124,8 +119,8 @@ static void add_exit(pm_values *values, uint32_t loop, pm_ref condition, bool ou
     }
   }
   const pm_poly *count = count_comparison(values, loop, condition, outcome, alone);
-  double constant;
-  if (!count && pm_poly_constant_p(pm_value_in(values, condition, (int)loop), &constant)) {
+  double constant = count ? NAN : pm_number_of(pm_value_in(values, condition, (int)loop));
+  if (!isnan(constant)) {
     if ((constant != 0) != outcome)
       return;
     count = pm_poly_constant(values->algebra, 0);

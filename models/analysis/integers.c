@@ -43,11 +43,10 @@ static const pm_poly *confined(pm_values *values, pm_ref user, int which, const 
                                pm_type type) {
   pm_algebra *algebra = values->algebra;
   pm_interval range = pm_type_interval(type);
-  double constant;
   range.least = PM_TYPE_KIND(type) == PM_UINT ? 0 : range.least;
   if (within_p(algebra, poly, range))
     return poly;
-  if (values->analysis->distrusted[user] || pm_poly_constant_p(poly, &constant))
+  if (values->analysis->distrusted[user] || pm_number_p(poly))
     return wide_p(type) ? NULL : wrapped(algebra, poly, type);
   note_premise(values, user, which, (pm_premise){poly, range});
   return poly;
@@ -102,9 +101,7 @@ static const pm_poly *applied(pm_values *values, pm_ref ref) {
   pm_op op = (pm_op)work->node.op;
   const pm_poly *b = op == PM_OP_ABS ? NULL : pm_operand(values, ref, 1, work->loop);
   double modulus = op == PM_OP_AND && b ? pm_mask_modulus(b) : 0;
-  double k = NAN;
-  if (b && !pm_poly_constant_p(b, &k))
-    k = NAN;
+  double k = pm_number_of(b);
   bool divides = op == PM_OP_DIV || op == PM_OP_MOD;
   const pm_poly *a = pm_value_in(values, work->node.a, work->loop);
   if (divides && (!a->count || k == 1))

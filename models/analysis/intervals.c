@@ -94,9 +94,7 @@ bool pm_natural_p(const pm_algebra *algebra, const pm_poly *poly) {
 }
 
 double pm_mask_modulus(const pm_poly *mask) {
-  double value;
+  double value = pm_number_of(mask);
   int exponent;
-  return pm_poly_constant_p(mask, &value) && value > 0 && frexp(value + 1, &exponent) == 0.5
-             ? value + 1
-             : 0;
+  return value > 0 && frexp(value + 1, &exponent) == 0.5 ? value + 1 : 0;
 }

@@ -42,7 +42,7 @@ pm_atom *pm_edit_atom(pm_algebra *algebra, uint32_t atom) {
   return &algebra->own[atom];
 }
 
-const pm_poly *pm_poly_of_terms(pm_algebra *algebra, const pm_term *terms, uint32_t count) {
+static const pm_poly *from_terms(pm_algebra *algebra, const pm_term *terms, uint32_t count) {
   pm_poly *poly = pm_alloc(algebra->arena, 1, sizeof *poly + count * sizeof *terms);
   for (uint32_t t = 0; t < count; t++) {
     if (terms[t].coefficient == 0)
@@ -58,16 +58,20 @@ const pm_poly *pm_poly_of_terms(pm_algebra *algebra, const pm_term *terms, uint3
   return poly;
 }
 
+const pm_poly *pm_poly_of_term(pm_algebra *algebra, const pm_term *term) {
+  return from_terms(algebra, term, 1);
+}
+
 const pm_poly *pm_poly_of_atom(pm_algebra *algebra, uint32_t atom) {
-  return pm_poly_of_terms(algebra, &(pm_term){1, {(uint16_t)atom}}, 1);
+  return from_terms(algebra, &(pm_term){1, {(uint16_t)atom}}, 1);
 }
 
 const pm_poly *pm_poly_constant(pm_algebra *algebra, double value) {
-  return pm_poly_of_terms(algebra, &(pm_term){.coefficient = value}, 1);
+  return from_terms(algebra, &(pm_term){.coefficient = value}, 1);
 }
 
 const pm_poly *pm_poly_atom(pm_algebra *algebra, const pm_atom *atom) {
-  if (algebra->frozen || algebra->atoms.count >= MAX_ATOMS) {
+  if (algebra->atoms.count >= MAX_ATOMS) {
     algebra->overflowed = true;
     return pm_poly_of_atom(algebra, OVERFLOW_ATOM);
   }
@@ -96,8 +100,7 @@ const pm_poly *pm_poly_shared(pm_algebra *algebra, uint64_t key, const pm_atom *
   if (known)
     return pm_poly_of_atom(algebra, known);
   const pm_poly *poly = pm_poly_atom(algebra, atom);
-  if (!algebra->frozen)
-    pm_map_set(algebra->arena, &algebra->shared, key, pm_poly_as_atom(poly));
+  pm_map_set(algebra->arena, &algebra->shared, key, pm_poly_as_atom(poly));
   return poly;
 }
 
@@ -219,7 +222,7 @@ const pm_poly *pm_poly_scale(pm_algebra *algebra, const pm_poly *a, double scale
     terms[t] = a->terms[t];
     terms[t].coefficient *= scale;
   }
-  return pm_poly_of_terms(algebra, terms, a->count);
+  return from_terms(algebra, terms, a->count);
 }
 
 const pm_poly *pm_poly_add(pm_algebra *algebra, const pm_poly *a, double scale, const pm_poly *b) {
@@ -234,7 +237,7 @@ const pm_poly *pm_poly_add(pm_algebra *algebra, const pm_poly *a, double scale, 
     if (!insert_term(terms, &count, &term))
       return pm_poly_function(algebra, PM_OP_ADD, a, pm_poly_scale(algebra, b, scale), NULL);
   }
-  return pm_poly_of_terms(algebra, terms, count);
+  return from_terms(algebra, terms, count);
 }
 
 const pm_poly *pm_poly_offset(pm_algebra *algebra, const pm_poly *a, double offset) {
@@ -260,7 +263,7 @@ const pm_poly *pm_poly_multiply(pm_algebra *algebra, const pm_poly *a, const pm_
           !insert_term(terms, &count, &product))
         return pm_poly_function(algebra, PM_OP_MUL, a, b, NULL);
     }
-  return pm_poly_of_terms(algebra, terms, count);
+  return from_terms(algebra, terms, count);
 }
 
 bool pm_poly_split(pm_algebra *algebra, const pm_poly *poly, uint32_t level, const pm_poly **rest,
@@ -283,8 +286,8 @@ bool pm_poly_split(pm_algebra *algebra, const pm_poly *poly, uint32_t level, con
     insert_term(parts[divided], &counts[divided], &term);
   }
   if (rest)
-    *rest = pm_poly_of_terms(algebra, parts[0], counts[0]);
-  *slope = pm_poly_of_terms(algebra, parts[1], counts[1]);
+    *rest = from_terms(algebra, parts[0], counts[0]);
+  *slope = from_terms(algebra, parts[1], counts[1]);
   return true;
 }
 
@@ -293,6 +296,10 @@ const pm_poly *pm_poly_slope(pm_algebra *algebra, const pm_poly *poly, uint32_t 
   const pm_poly *slope;
   return pm_poly_split(algebra, poly, level, rest, &slope) && !(slope->varies >> level & 1) ? slope
                                                                                             : NULL;
+}
+
+double pm_number_of(const pm_poly *poly) {
+  return poly && pm_number_p(poly) ? pm_poly_constant_part(poly) : NAN;
 }
 
 bool pm_poly_constant_p(const pm_poly *poly, double *value) {

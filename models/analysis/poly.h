@@ -67,7 +67,6 @@ typedef struct pm_algebra {
   pm_map shared;                 /* key of a function, counter or loaded value -> its atom */
   const struct pm_algebra *base; /* the one that it extends, or NULL */
   uint32_t inherited;            /* atoms from that */
-  bool frozen;                   /* no atom may be added, as the arena is a short-lived one */
   bool overflowed;               /* an atom could not be added, so different values share one */
 } pm_algebra;
 
@@ -76,8 +75,7 @@ void pm_algebra_start(pm_algebra *algebra, pm_arena *arena);
 pm_algebra pm_algebra_extend(pm_arena *arena, const pm_algebra *base);
 pm_atom *pm_edit_atom(pm_algebra *algebra, uint32_t atom);
 
-/* Returns the sum of TERMS, which are in order. */
-const pm_poly *pm_poly_of_terms(pm_algebra *algebra, const pm_term *terms, uint32_t count);
+const pm_poly *pm_poly_of_term(pm_algebra *algebra, const pm_term *term);
 const pm_poly *pm_poly_constant(pm_algebra *algebra, double value);
 /* Makes a new atom that equals no other. */
 const pm_poly *pm_poly_atom(pm_algebra *algebra, const pm_atom *atom);
@@ -105,6 +103,12 @@ bool pm_poly_split(pm_algebra *algebra, const pm_poly *poly, uint32_t level, con
 const pm_poly *pm_poly_slope(pm_algebra *algebra, const pm_poly *poly, uint32_t level,
                              const pm_poly **rest);
 
+static inline bool pm_number_p(const pm_poly *poly) {
+  return !poly->count || !poly->terms[0].atoms[0];
+}
+
+/* Returns the value of POLY; NaN if it is NULL or no constant. */
+double pm_number_of(const pm_poly *poly);
 bool pm_poly_constant_p(const pm_poly *poly, double *value);
 /* Whether A - B is a constant, which is then *GAP. */
 bool pm_poly_apart_p(const pm_poly *a, const pm_poly *b, double *gap);
@@ -145,6 +149,9 @@ typedef struct pm_point {
 } pm_point;
 
 double pm_poly_evaluate(const pm_algebra *algebra, const pm_poly *poly, const pm_point *point);
+
+/* The sign of each operation that C writes between its operands; else NULL. */
+extern const char *const pm_infix[PM_OP_COUNT];
 
 /* Writes POLY as the source would, with I0, I1, ... for the counters and ? for the unnamed. */
 void pm_poly_print(const pm_algebra *algebra, const pm_poly *poly, pm_text *text);

@@ -5,24 +5,23 @@
 
 #include <math.h>
 
-static const char *const infix[PM_OP_COUNT] = {
+const char *const pm_infix[PM_OP_COUNT] = {
     [PM_OP_ADD] = "+", [PM_OP_MUL] = "*", [PM_OP_DIV] = "/",  [PM_OP_MOD] = "%",  [PM_OP_AND] = "&",
     [PM_OP_OR] = "|",  [PM_OP_XOR] = "^", [PM_OP_SHL] = "<<", [PM_OP_SHR] = ">>", [PM_OP_LT] = "<",
     [PM_OP_LE] = "<=", [PM_OP_EQ] = "==", [PM_OP_NE] = "!="};
 
 static void print_operand(const pm_algebra *algebra, const pm_poly *poly, pm_text *text) {
-  double value;
-  bool simple = pm_poly_as_atom(poly) || pm_poly_constant_p(poly, &value);
+  bool simple = pm_poly_as_atom(poly) || pm_number_p(poly);
   pm_text_add(text, simple ? "" : "(");
   pm_poly_print(algebra, poly, text);
   pm_text_add(text, simple ? "" : ")");
 }
 
 static void print_function(const pm_algebra *algebra, const pm_atom *atom, pm_text *text) {
-  if (infix[atom->op]) {
+  if (pm_infix[atom->op]) {
     pm_text_add(text, "(");
     print_operand(algebra, atom->operands[0], text);
-    pm_text_format(text, " %s ", infix[atom->op]);
+    pm_text_format(text, " %s ", pm_infix[atom->op]);
     print_operand(algebra, atom->operands[1], text);
   } else {
     pm_text_format(text, "%s(", pm_op_names[atom->op]);

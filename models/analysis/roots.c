@@ -46,7 +46,8 @@ pm_ref pm_access_root(const pm_analysis *analysis, pm_ref access) {
   return root;
 }
 
-double pm_declared_bytes(const pm_analysis *analysis, pm_ref access) {
+/* Returns the declared size of the array that the load or store ACCESS subscripts, or 0. */
+static double declared_bytes(const pm_analysis *analysis, pm_ref access) {
   double bytes = 0;
   for (const pm_node *index = node_at(analysis, node_at(analysis, access)->a);
        index->op == PM_OP_INDEX; index = node_at(analysis, index->a)) {
@@ -65,7 +66,7 @@ static double member_bytes(const pm_analysis *analysis, pm_ref access, bool *fro
     start = node_at(analysis, start)->a;
   pm_ref same_as = analysis->nodes.at[start].same_as;
   *from_root = (same_as ? same_as : start) == pm_access_root(analysis, access);
-  return subscripted ? pm_declared_bytes(analysis, access)
+  return subscripted ? declared_bytes(analysis, access)
                      : PM_TYPE_BYTES(node_at(analysis, access)->type);
 }
 

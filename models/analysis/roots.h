@@ -11,9 +11,6 @@ pm_ref pm_pointer_root(const pm_analysis *analysis, pm_ref ref);
 /* Likewise for the address of the load or store ACCESS; a row counts as part of its table. */
 pm_ref pm_access_root(const pm_analysis *analysis, pm_ref access);
 
-/* Returns the declared size of the array that the load or store ACCESS subscripts, or 0. */
-double pm_declared_bytes(const pm_analysis *analysis, pm_ref access);
-
 /* Whether the loads or stores A and B, which have one root, are in different members of it. */
 bool pm_separate_members_p(const pm_analysis *analysis, pm_ref a, pm_ref b);
 

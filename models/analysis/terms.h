@@ -7,11 +7,6 @@
 pm_levels pm_term_levels(const pm_algebra *algebra, const pm_term *term);
 uint32_t pm_term_degree(const pm_term *term);
 bool pm_same_atoms_p(const pm_term *a, const pm_term *b);
-
-static inline const pm_poly *pm_poly_of_term(pm_algebra *algebra, const pm_term *term) {
-  return pm_poly_of_terms(algebra, term, 1);
-}
-
 /* Returns the first term of the highest degree; POLY must have one. */
 const pm_term *pm_leading_term(const pm_poly *poly);
 /* Returns the terms of POLY that change along none of LEVELS. */

@@ -26,10 +26,6 @@ pm_values *pm_values_of(pm_arena *arena, const pm_analysis *analysis) {
   return values;
 }
 
-static bool encloses_p(const pm_values *values, int outer, int inner) {
-  return outer < 0 || (inner >= outer && (uint32_t)inner < values->analysis->loops[outer].end);
-}
-
 /* Returns a value of TYPE of which only the LEVELS along which it changes are known. */
 static const pm_poly *opaque(pm_values *values, pm_levels levels, pm_type type, const char *name) {
   bool pointer = PM_TYPE_KIND(type) == PM_POINTER;
@@ -84,7 +80,7 @@ static const pm_poly *after_loop(pm_values *values, const pm_poly *poly, pm_type
 
 const pm_poly *pm_value_in(pm_values *values, pm_ref ref, int loop) {
   const pm_poly *poly = pm_value_of(values, ref);
-  for (int from = values->nodes.at[ref].loop; !encloses_p(values, from, loop);
+  for (int from = values->nodes.at[ref].loop; !pm_within_p(values->analysis, loop, from);
        from = values->analysis->loops[from].parent)
     poly = after_loop(values, poly, scalar_type(&values->nodes.at[ref].node), from);
   return poly;
@@ -180,8 +176,7 @@ static const pm_poly *phi_value(pm_values *values, pm_ref ref) {
   work->value = placeholder;
   const pm_poly *next = pm_value_in(values, turn.stepped, work->loop);
   const pm_poly *step = pm_poly_add(values->algebra, next, -1, placeholder);
-  double fixed;
-  if (exact && values->making->calling[work->loop] && !pm_poly_constant_p(step, &fixed))
+  if (exact && values->making->calling[work->loop] && !pm_number_p(step))
     return placeholder; /* a call may change its symbols */
   const pm_poly *sum = sum_of_steps(values->algebra, step, turn.level);
   /* A variable that trails a counter, as `before = i` does, is regular but for its first value. */
@@ -202,13 +197,13 @@ static const pm_poly *select_value(pm_values *values, const pm_work_node *work) 
   const pm_poly *test = pm_value_in(values, node->a, work->loop);
   const pm_poly *yes = pm_value_in(values, node->b, work->loop);
   const pm_poly *no = pm_value_in(values, node->c, work->loop);
-  double constant;
-  if (pm_poly_constant_p(test, &constant))
-    return constant != 0 ? yes : no;
+  if (pm_number_p(test))
+    return test->count ? yes : no;
   /* A test that skips an empty inner loop: take the loop to run. */
   bool exact = values->analysis->exact;
   for (int arm = 0; arm < 2 && !exact; arm++)
-    if (!encloses_p(values, values->nodes.at[arm ? node->c : node->b].loop, work->loop) &&
+    if (!pm_within_p(values->analysis, work->loop,
+                     values->nodes.at[arm ? node->c : node->b].loop) &&
         !test->irregular)
       return arm ? no : yes;
   const pm_poly *gap = pm_poly_add(algebra, yes, -1, no);
@@ -220,8 +215,8 @@ static const pm_poly *select_value(pm_values *values, const pm_work_node *work) 
                   pm_poly_interval(algebra, test).most == 1
             : !test->varies && !gap->irregular)
     return pm_poly_add(algebra, no, 1, pm_poly_multiply(algebra, gap, test));
-  if (!exact && pm_poly_constant_p(gap, &constant) && fabs(constant) <= MAX_CHOICE_GAP)
-    return pm_poly_add(algebra, no, constant,
+  if (!exact && fabs(pm_number_of(gap)) <= MAX_CHOICE_GAP)
+    return pm_poly_add(algebra, no, pm_number_of(gap),
                        pm_poly_shared(values->algebra, pm_poly_hash(test) + 2,
                                       &(pm_atom){.kind = PM_ATOM_CHOICE, .approximate = true}));
   return opaque(values, test->varies | yes->varies | no->varies, scalar_type(node),
@@ -235,29 +230,27 @@ static const pm_poly *max_value(pm_values *values, const pm_poly *a, const pm_po
   for (uint32_t t = 0; t < a->count; t++)
     if (a->terms[t].coefficient > 0 && a->terms[t].atoms[0])
       pm_edit_atom(values->algebra, a->terms[t].atoms[0])->extent = true;
-  double constant;
-  return pm_poly_constant_p(a, &constant) && constant < 0 ? b : a;
+  return pm_number_of(a) < 0 ? b : a;
 }
 
 /* Returns an estimate of NODE, which takes the integers A and B and is no sum or product. */
 static const pm_poly *binary_estimate(pm_values *values, const pm_node *node, const pm_poly *a,
                                       const pm_poly *b) {
   pm_algebra *algebra = values->algebra;
-  double k = 0;
-  bool by_constant = pm_poly_constant_p(b, &k);
+  double k = pm_number_of(b);
   switch (node->op) {
   case PM_OP_MAX:
     return max_value(values, a, b);
   case PM_OP_SHL:
-    if (by_constant && k >= 0 && k < 63)
+    if (k >= 0 && k < 63)
       return pm_poly_scale(algebra, a, exp2(k));
     break;
   case PM_OP_SHR:
-    if (by_constant && k >= 0 && k < 63 && !a->varies && a->count && !pm_poly_constant_p(a, &k))
+    if (k >= 0 && k < 63 && !a->varies && !pm_number_p(a))
       return pm_poly_function(algebra, PM_OP_DIV, a, pm_poly_constant(algebra, exp2(k)), NULL);
     break;
   case PM_OP_DIV:
-    if (by_constant && k != 0 && (k == 1 || node->flags & PM_NODE_EXACT))
+    if (fabs(k) > 0 && (k == 1 || node->flags & PM_NODE_EXACT))
       return pm_poly_scale(algebra, a, 1 / k);
     if (!a->count)
       return a;

@@ -13,9 +13,7 @@ static bool regular_p(const pm_analysis *analysis, uint32_t loop) {
 
 /* Returns what POLY gains with an iteration of LEVEL; NaN if that is not a constant. */
 static double slope_of(pm_algebra *algebra, const pm_poly *poly, uint32_t level) {
-  const pm_poly *slope = pm_poly_slope(algebra, poly, level, NULL);
-  double value;
-  return slope && pm_poly_constant_p(slope, &value) ? value : NAN;
+  return pm_number_of(pm_poly_slope(algebra, poly, level, NULL));
 }
 
 /* Returns the named variable of LOOP that the test REF is about, or 0. */

@@ -1,7 +1,6 @@
 /* Lists of the conditions on which loops are parallel, and their wording. */
 #include "base/number.h"
 #include "dependence/constraints.h"
-#include "dependence/ranges.h"
 
 #include <math.h>
 #include <string.h>
@@ -105,8 +104,7 @@ static bool demand(const pm_knowledge *known, const pm_poly *slack, pm_condition
              (!both || demand(known, pm_replace_atom(algebra, slack, term, atom->operands[1]),
                               conditions, opened + 1));
   }
-  double constant;
-  if (pm_poly_constant_p(slack, &constant) ||
+  if (pm_number_p(slack) ||
       pm_poly_has_p(algebra, slack, PM_HAS_ILLEGIBLE | PM_HAS_COUNTER | PM_HAS_PITCH) ||
       ambiguous_p(known->nest, slack))
     return false;

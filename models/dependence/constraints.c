@@ -1,7 +1,6 @@
 #include "dependence/constraints.h"
 
 #include "base/number.h"
-#include "dependence/ranges.h"
 
 #include <math.h>
 #include <string.h>
@@ -62,12 +61,11 @@ static pm_constraint gap_row(pm_knowledge *known, uint32_t unknown, const pm_pol
 
 /* Adds that ATOM, whose value is UNKNOWN, is the quotient or the remainder of a division. */
 static void define_division(pm_knowledge *known, const pm_atom *atom, uint32_t unknown, int side) {
-  double divisor = atom->op == PM_OP_AND ? pm_mask_modulus(atom->operands[1]) : 0;
-  if (atom->op != PM_OP_AND && !pm_poly_constant_p(atom->operands[1], &divisor))
-    return;
+  double divisor =
+      atom->op == PM_OP_AND ? pm_mask_modulus(atom->operands[1]) : pm_number_of(atom->operands[1]);
   divisor = atom->op == PM_OP_SHR ? exp2(divisor) : divisor;
   pm_constraint rest = {0};
-  if (divisor < 1 || !pm_add_to_row(known, &rest, atom->operands[0], side, 1))
+  if (!(divisor >= 1) || !pm_add_to_row(known, &rest, atom->operands[0], side, 1))
     return;
   bool fresh;
   bool remainder = atom->op == PM_OP_MOD || atom->op == PM_OP_AND;

@@ -1,4 +1,4 @@
-/* Internal to dependence/: what is known at one or two nodes, as linear constraints.
+/* Internal to dependence/: what is known at one or two nodes, as linear constraints and bounds.
 
    Each product of atoms is an unknown.  One that changes along a level which the two SIDES do not
    share is an unknown for each of them.  So what is not linear is merely unconstrained. */
@@ -47,5 +47,19 @@ bool pm_holds_on_entry_p(pm_dependences *nest, const pm_poly *slack, uint32_t lo
 /* Adds to CONDITIONS what it takes, beside KNOWN, for the fixed SLACK not to be negative.  Returns
    false if that is impossible, or nothing that a reader could check (conditions.c). */
 bool pm_demand(const pm_knowledge *known, const pm_poly *slack, pm_conditions *conditions);
+
+/* Returns the values that the counter of LEVEL never exceeds at the node REF; NULL ends them
+   (limits.c). */
+const pm_poly *const *pm_limits_of(const pm_dependences *nest, pm_ref ref, uint32_t level);
+
+/* Returns a bound on POLY from above (SIGN 1) or below (-1) over the levels from KEPT on, at the
+   node REF; or NULL.  It holds if the polynomials added to NEEDS are not negative; without
+   NEEDS, only bounds that always hold are found (ranges.c). */
+const pm_poly *pm_extreme(pm_dependences *nest, const pm_poly *poly, pm_ref ref, uint32_t kept,
+                          double sign, pm_conditions *needs);
+
+/* Returns POLY with the lone atom of its TERM replaced by VALUE. */
+const pm_poly *pm_replace_atom(pm_algebra *algebra, const pm_poly *poly, const pm_term *term,
+                               const pm_poly *value);
 
 #endif

@@ -2,9 +2,7 @@
    are apart if their types cannot alias, if both are declared objects, or if one is `restrict` and
    the other cannot have been made from it.  If one is seen to be made from the other, nothing is
    known.  Otherwise that they do not overlap becomes a condition. */
-#include "dependence/kinship.h"
-
-#include "analysis/roots.h"
+#include "dependence/references.h"
 
 enum { MAX_EXCHANGES = 3 }; /* one within another */
 

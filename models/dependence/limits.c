@@ -1,7 +1,6 @@
 /* The values that the counters of a nest never exceed.  A node after the tests of its loop runs
    while the counter is below the count.  One before them runs once more, and at least once. */
 #include "dependence/constraints.h"
-#include "dependence/ranges.h"
 
 #include <string.h>
 
@@ -32,8 +31,8 @@ static void limit_below(pm_algebra *algebra, const pm_poly *count, const pm_poly
   if (!count)
     return;
   const pm_atom *quotient = &algebra->atoms.at[pm_poly_as_atom(count)];
-  double step;
-  if (quotient->op == PM_OP_DIV && pm_poly_constant_p(quotient->operands[1], &step) && step > 0)
+  double step = pm_number_of(quotient->operands[1]);
+  if (quotient->op == PM_OP_DIV && step > 0)
     count = pm_poly_scale(algebra, quotient->operands[0], 1 / step);
   set_limits(algebra, pm_poly_offset(algebra, count, -1), limits);
 }

@@ -3,8 +3,6 @@
    that takes is given back at once. */
 #include "dependence/meetings.h"
 
-#include "dependence/kinship.h"
-
 /* Pairs of references that are solved for one question, in some tens of microseconds each; and that
    are looked at, most of them only to find that one like them has been solved. */
 enum { MAX_TESTS = 20000, MAX_LOOKS = 1 << 25 };
@@ -44,7 +42,8 @@ static pm_finding solve(search *s, const pm_site *a, const pm_site *b) {
   pm_start_pair(&s->pair, nest, a, b, shared, kin == PM_COMPARABLE);
   pm_finding finding =
       pm_solvable_p(&s->pair.known.system) ? ask->weigh(ask, &s->pair) : PM_HARMLESS;
-  ask->exhausted |= nest->algebra->overflowed;
+  /* An answer cannot keep an atom that is given back. */
+  ask->exhausted |= nest->algebra->own || nest->algebra->overflowed;
   if (ask->exhausted)
     return PM_FORBIDDEN;
   pm_add_conditions(nest->arena, ask->conditions, &s->pair.conditions);
@@ -54,20 +53,19 @@ static pm_finding solve(search *s, const pm_site *a, const pm_site *b) {
 }
 
 static pm_finding look_at(search *s, const pm_site *a, const pm_site *b) {
-  pm_algebra *algebra = s->ask->nest->algebra;
+  pm_dependences *nest = s->ask->nest;
   bool one_base = a->reference.base == b->reference.base;
   uint64_t key = pm_hash_mix(pm_hash_mix(a->shape, b->shape),
                              one_base && s->ask->weigh ? a->start - b->start : 0);
   key = pm_hash_mix(key, a == b);
   if (pm_map_get(&s->harmless, key))
     return PM_HARMLESS;
-  pm_arena *lasting = algebra->arena;
-  pm_arena brief = pm_arena_scratch(lasting);
-  algebra->arena = &brief;
-  algebra->frozen = true;
+  pm_algebra *lasting = nest->algebra;
+  pm_arena brief = pm_arena_scratch(nest->arena);
+  pm_algebra own = pm_algebra_extend(&brief, lasting);
+  nest->algebra = &own;
   pm_finding finding = solve(s, a, b);
-  algebra->arena = lasting;
-  algebra->frozen = algebra->overflowed = false;
+  nest->algebra = lasting;
   pm_arena_release(&brief);
   if (finding == PM_HARMLESS)
     pm_map_set(&s->memory, &s->harmless, key, 1);

@@ -2,7 +2,6 @@
 #include "dependence/pairs.h"
 
 #include "base/number.h"
-#include "dependence/ranges.h"
 
 #include <math.h>
 
@@ -90,17 +89,15 @@ bool pm_pair_may_p(pm_pair *pair, uint32_t level, enum pm_direction direction) {
 
 double pm_pair_distance(const pm_pair *pair, uint32_t level) {
   for (const pm_equation *each = pair->equations; each < pair->equations + pair->count; each++) {
-    const pm_poly *rests[2];
-    const pm_poly *slopes[2];
     double starts[2];
     double steps[2];
-    bool simple = true;
-    for (int side = 0; side < 2 && simple; side++)
-      simple = pm_poly_split(pair->known.nest->algebra, each->sides[side], level, &rests[side],
-                             &slopes[side]) &&
-               pm_poly_constant_p(rests[side], &starts[side]) &&
-               pm_poly_constant_p(slopes[side], &steps[side]);
-    if (!simple || steps[0] != steps[1] || steps[0] == 0)
+    for (int side = 0; side < 2; side++) {
+      const pm_poly *rest = NULL;
+      steps[side] =
+          pm_number_of(pm_poly_slope(pair->known.nest->algebra, each->sides[side], level, &rest));
+      starts[side] = pm_number_of(rest);
+    }
+    if (steps[0] != steps[1] || steps[0] == 0 || isnan(starts[0] - starts[1]))
       continue;
     double one = (starts[0] - starts[1] - each->high) / steps[0];
     double other = (starts[0] - starts[1] - each->low) / steps[0];

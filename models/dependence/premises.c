@@ -5,7 +5,6 @@
    do not mean to wrap: a bound, a subscript.  Else its node is distrusted, and the nest is analysed
    again, with the wrapping spelled out. */
 #include "dependence/constraints.h"
-#include "dependence/ranges.h"
 
 #include <math.h>
 #include <string.h>

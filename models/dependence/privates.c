@@ -5,7 +5,7 @@
    intervals written before it, joined end to end, reach from its first address to its last.  A read
    that comes after all writes gets the same in every iteration even if it is not covered, provided
    that each copy starts as the array does. */
-#include "dependence/ranges.h"
+#include "dependence/constraints.h"
 
 typedef struct interval {
   const pm_poly *start, *end;
@@ -137,7 +137,7 @@ static bool steady_p(const pm_dependences *nest, uint32_t loop, const pm_site *s
 static bool after_all_stores_p(const pm_dependences *nest, uint32_t loop, const pm_site *site) {
   const pm_loop *range = &nest->nest->loops.at[loop];
   for (pm_ref ref = range->first; ref < range->end; ref++) {
-    const pm_site *write = nest->site_of[ref] ? &nest->sites.at[nest->site_of[ref] - 1] : NULL;
+    const pm_site *write = pm_site_at(nest, ref);
     if (write && write->reference.write && write->reference.base == site->reference.base &&
         (ref > site->reference.node || !steady_p(nest, loop, write) ||
          !precedes_p(nest, write, site, loop)))

@@ -1,7 +1,7 @@
 /* The largest value of a polynomial over some loops is found by putting in, from the innermost loop
    outwards, the first or last value of each counter.  Over i < n and j < n - i, i + j is at most
    i + (n - i - 1), and so n - 1. */
-#include "dependence/ranges.h"
+#include "dependence/constraints.h"
 
 #include <math.h>
 
@@ -51,12 +51,11 @@ static const pm_poly *extreme_at(pm_dependences *nest, const pm_poly *poly, pm_r
   pm_algebra *algebra = nest->algebra;
   const pm_poly *rest;
   const pm_poly *slope;
-  double constant;
   poly = relax(algebra, poly, level, sign);
   if (!poly || !pm_poly_split(algebra, poly, level, &rest, &slope) || slope->varies)
     return NULL;
   double direction = slope->count && pm_leading_term(slope)->coefficient > 0 ? 1 : -1;
-  if (!pm_poly_constant_p(slope, &constant)) {
+  if (!pm_number_p(slope)) {
     if (!needs)
       return NULL;
     *PM_PUSH(algebra->arena, needs->sizes) =

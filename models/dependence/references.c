@@ -1,7 +1,5 @@
 /* Gathers the loads and stores of a nest for the dependence tests. */
-#include "analysis/roots.h"
-#include "dependence/kinship.h"
-#include "dependence/ranges.h"
+#include "dependence/references.h"
 #include "dependence/study.h"
 
 #include <math.h>
@@ -111,8 +109,8 @@ static void hash_site(const pm_dependences *nest, pm_site *site) {
 
 /* Whether the nodes A and B touch the same bytes whenever both run in one iteration. */
 static bool same_place_p(const pm_dependences *nest, pm_ref a, pm_ref b) {
-  const pm_site *first = &nest->sites.at[nest->site_of[a] - 1];
-  const pm_site *second = &nest->sites.at[nest->site_of[b] - 1];
+  const pm_site *first = pm_site_at(nest, a);
+  const pm_site *second = pm_site_at(nest, b);
   const pm_node *nodes = nest->nest->nodes.at;
   if (first->reference.loop != second->reference.loop || first->type != second->type)
     return false;
@@ -124,9 +122,9 @@ static bool same_place_p(const pm_dependences *nest, pm_ref a, pm_ref b) {
 
 /* Whether a store between LOAD and STORE may hit their place, so that STORE would undo it. */
 static bool overtaken_p(pm_dependences *nest, pm_ref load, pm_ref store) {
-  const pm_site *own = &nest->sites.at[nest->site_of[store] - 1];
+  const pm_site *own = pm_site_at(nest, store);
   for (pm_ref ref = load; ref < store; ref++) {
-    const pm_site *other = nest->site_of[ref] ? &nest->sites.at[nest->site_of[ref] - 1] : NULL;
+    const pm_site *other = pm_site_at(nest, ref);
     double gap;
     if (other && other->reference.write && pm_kinship_of(nest, own, other, 0) >= PM_COMPARABLE &&
         !(own->reference.exact && other->reference.exact && own->exchanged == other->exchanged &&

@@ -3,6 +3,7 @@
 #define PM_DEPENDENCE_REFERENCES_H
 
 #include "analysis/effects.h"
+#include "analysis/roots.h"
 #include "analysis/subscripts.h"
 #include "dependence/dependence.h"
 
@@ -37,6 +38,14 @@ typedef struct pm_loop_limits {
   uint32_t first_site, end_site;
 } pm_loop_limits;
 
+/* What all references to an array tell of its rows. */
+typedef struct pm_row_hints {
+  pm_strides strides;
+  /* The pitch of rows that are only ever picked by constants, as in p[2 * s + i] and p[3 * s + i].
+     A single offset, as in a[i + k], is no sign of rows. */
+  pm_strides offsets;
+} pm_row_hints;
+
 struct pm_dependences {
   /* The asker's own. */
   pm_arena *arena;
@@ -57,9 +66,14 @@ struct pm_dependences {
   pm_loop_limits *limits;
   pm_map sizes;       /* the symbols that trip counts depend on */
   pm_map row_pitches; /* base -> 1 + position in hints */
-  PM_ARRAY(struct pm_row_hints) hints;
+  PM_ARRAY(pm_row_hints) hints;
   const pm_poly **named; /* by loop and wheel: the counter in terms of the source's variable */
 };
+
+/* Returns the site that the load or store NODE belongs to; NULL for another node. */
+static inline const pm_site *pm_site_at(const pm_dependences *nest, pm_ref node) {
+  return nest->site_of[node] ? &nest->sites.at[nest->site_of[node] - 1] : NULL;
+}
 
 /* Sets `analysis`, `algebra`, `first_round`, `limits` and `premises` (premises.c). */
 void pm_find_exact_values(pm_dependences *nest);
@@ -82,6 +96,18 @@ bool pm_private_p(pm_dependences *nest, uint32_t loop, const pm_site *site);
 /* Describes that for such a store. */
 pm_private pm_private_of(pm_dependences *nest, uint32_t loop, const pm_site *store);
 
+typedef enum pm_kinship {
+  PM_APART,
+  PM_APART_IF_DISTINCT, /* on the condition that their arrays do not overlap */
+  PM_COMPARABLE,        /* by their subscripts */
+  PM_UNKNOWN_KIN,
+} pm_kinship;
+
+/* LOOP is around both, and they are in the same iteration of the loops around that (kinship.c). */
+pm_kinship pm_kinship_of(pm_dependences *nest, const pm_site *a, const pm_site *b, uint32_t loop);
+
+/* Sets `hints` and `row_pitches` (rows.c). */
+void pm_find_row_hints(pm_dependences *nest);
 /* Sets `named` (spelling.c). */
 void pm_name_counters(pm_dependences *nest);
 

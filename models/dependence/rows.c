@@ -14,7 +14,6 @@
 #include "dependence/pairs.h"
 
 #include "base/number.h"
-#include "dependence/ranges.h"
 
 #include <math.h>
 
@@ -29,11 +28,6 @@ typedef struct split {
   double margin; /* the lesser slack, roughly */
 } split;
 
-static bool number_p(const pm_poly *poly) {
-  double value;
-  return pm_poly_constant_p(poly, &value);
-}
-
 /* Whether each atom of TERM is a size of a loop, or with PITCHES a stride of an array. */
 static bool made_of_p(const pm_dependences *nest, const pm_term *term, bool pitches) {
   for (uint32_t i = 0; i < pm_term_degree(term); i++)
@@ -45,9 +39,8 @@ static bool made_of_p(const pm_dependences *nest, const pm_term *term, bool pitc
 
 /* Whether PITCH is that of rows which SITE declares. */
 static bool declared_p(const pm_site *site, const pm_poly *pitch) {
-  double bytes;
   PM_EACH(row, site->declared)
-    if (pm_poly_constant_p(pitch, &bytes) && row->elements * row->element_bytes == bytes)
+    if (row->elements * row->element_bytes == pm_number_of(pitch))
       return true;
   return false;
 }
@@ -57,9 +50,9 @@ static bool within_rows_p(const pm_pair *pair, const split *way, const pm_equati
   pm_algebra *algebra = pair->known.nest->algebra;
   const pm_poly *rests[2];
   double reach[2] = {0, 0};
-  double pitch;
+  double pitch = pm_number_of(way->pitch);
   double gap;
-  if (pair->known.nest->nest->fortran || !pm_poly_constant_p(way->pitch, &pitch))
+  if (pair->known.nest->nest->fortran || isnan(pitch))
     return false;
   for (int side = 0; side < 2; side++) {
     rests[side] = way->remainders[side];
@@ -88,15 +81,14 @@ static bool positive_p(const pm_dependences *nest, const pm_poly *slack) {
 
 /* Whether SLACK is negative for all sizes worth having. */
 static bool hopeless_p(pm_algebra *algebra, const pm_poly *slack, const pm_poly *pitch) {
-  double value;
-  if (pm_poly_constant_p(slack, &value))
-    return value < 0;
+  if (pm_number_p(slack))
+    return pm_number_of(slack) < 0;
   const pm_term *gain = NULL;
   for (const pm_term *term = slack->terms; term < slack->terms + slack->count; term++)
     if (term->coefficient > 0 && (!gain || pm_term_degree(term) > pm_term_degree(gain)))
       gain = term;
   if (!gain || !gain->atoms[0])
-    return !gain || !number_p(pitch);
+    return !gain || !pm_number_p(pitch);
   return pm_rough_size(pm_poly_divide(algebra, &slack, pm_poly_of_term(algebra, gain))) < 0;
 }
 
@@ -140,9 +132,7 @@ static bool plausible_p(const pm_pair *pair, const split *way, bool by_offsets) 
       (positive_p(pair->known.nest, way->slacks[0]) &&
        positive_p(pair->known.nest, way->slacks[1])))
     return true;
-  double bytes;
-  if (pm_poly_constant_p(way->pitch, &bytes) &&
-      bytes < (double)LEAST_ROW_ELEMENTS * pair->sites[0]->reference.bytes)
+  if (pm_number_of(way->pitch) < (double)LEAST_ROW_ELEMENTS * pair->sites[0]->reference.bytes)
     return false;
   for (int side = 0; side < 2 && !by_offsets; side++)
     if (way->remainders[side]->varies >> pair->known.shared && !way->quotients[side]->varies &&
@@ -158,7 +148,7 @@ static bool try_pitch(pm_pair *pair, const pm_equation *whole, const pm_poly *pi
   for (int side = 0; side < 2; side++)
     way.quotients[side] = pm_poly_divide(algebra, &way.remainders[side], pitch);
   if (!linear_p(algebra, way.quotients[0]) || !linear_p(algebra, way.quotients[1]) ||
-      (number_p(pitch) && !way.remainders[0]->varies && !way.remainders[1]->varies))
+      (pm_number_p(pitch) && !way.remainders[0]->varies && !way.remainders[1]->varies))
     return false;
   if (within_rows_p(pair, &way, whole)) {
     way.margin = INFINITY;
@@ -231,7 +221,7 @@ void pm_find_row_hints(pm_dependences *nest) {
     if (!number || !seen.at)
       continue;
     pm_row_hints *hints = &nest->hints.at[number - 1];
-    if (!hints->strides.count || number_p(hints->strides.at[0]))
+    if (!hints->strides.count || pm_number_p(hints->strides.at[0]))
       pm_add_strides(nest->algebra, site->reference.address, &hints->strides);
     note_offsets(nest->algebra, site->reference.address, &seen.at[number - 1], &hints->offsets);
   }
@@ -246,7 +236,7 @@ static const pm_row_hints *hints_for(const pm_pair *pair) {
 static const pm_poly *offset_pitch(const pm_pair *pair, const pm_equation *whole) {
   const pm_poly *offset = pm_fixed_part(pair->known.nest->algebra, whole->sides[0], ~0U);
   const pm_strides *hints = &hints_for(pair)->offsets;
-  for (uint32_t i = 0; i < hints->count && !number_p(offset); i++)
+  for (uint32_t i = 0; i < hints->count && !pm_number_p(offset); i++)
     if (hints->at[i] && pm_same_atoms_p(hints->at[i]->terms, pm_leading_term(offset)))
       return hints->at[i];
   return NULL;
@@ -255,7 +245,7 @@ static const pm_poly *offset_pitch(const pm_pair *pair, const pm_equation *whole
 /* Adds the strides of the first reference, or if those are all numbers, of others to its array. */
 static void add_rows(const pm_pair *pair, pm_strides *rows) {
   pm_add_strides(pair->known.nest->algebra, pair->sites[0]->reference.address, rows);
-  if (!rows->count || number_p(rows->at[0]))
+  if (!rows->count || pm_number_p(rows->at[0]))
     *rows = hints_for(pair)->strides;
 }
 
@@ -266,16 +256,16 @@ static bool find_split(pm_pair *pair, const pm_equation *whole, split *best) {
     pm_add_strides(algebra, whole->sides[side], &strides);
   /* The strides of the levels that both share have cancelled, but still tell of rows. */
   pm_strides rows = {0};
-  if (!number_p(pm_fixed_part(algebra, whole->sides[0], ~0U)))
+  if (!pm_number_p(pm_fixed_part(algebra, whole->sides[0], ~0U)))
     add_rows(pair, &rows);
   for (uint32_t i = 0; i < rows.count; i++)
-    if (!number_p(rows.at[i]))
+    if (!pm_number_p(rows.at[i]))
       pm_add_stride(algebra, rows.at[i], &strides);
   const pm_poly *by_offsets = offset_pitch(pair, whole);
   /* Planes that are whole rows apart are told apart by their rows. */
   for (uint32_t i = 0; by_offsets && i < strides.count; i++) {
     const pm_poly *rest = by_offsets;
-    if (!number_p(strides.at[i]) && !number_p(pm_poly_divide(algebra, &rest, strides.at[i])))
+    if (!pm_number_p(strides.at[i]) && !pm_number_p(pm_poly_divide(algebra, &rest, strides.at[i])))
       by_offsets = NULL;
   }
   if (by_offsets)

@@ -27,10 +27,8 @@ static void name_by(pm_dependences *nest, pm_ref phi) {
   for (uint32_t level = pm_levels_outside(nest->analysis, loop);
        level <= nest->analysis->loops[loop].level; level++) {
     const pm_poly *start;
-    const pm_poly *slope;
-    double step;
-    if (*slot_of(nest, loop, level) || !pm_poly_split(algebra, value, level, &start, &slope) ||
-        !pm_poly_constant_p(slope, &step) || step == 0)
+    double step = pm_number_of(pm_poly_slope(algebra, value, level, &start));
+    if (*slot_of(nest, loop, level) || !(fabs(step) > 0))
       continue;
     const pm_poly *own = variable(algebra, nest->nest->nodes.at[phi].name, level);
     *slot_of(nest, loop, level) =
@@ -102,7 +100,7 @@ static pm_strides dimensions_of(const pm_dependences *nest, const pm_reference *
                                 const pm_poly *address) {
   enum { LEAST_ROW = 8 };
   pm_algebra *algebra = nest->algebra;
-  const pm_site *site = &nest->sites.at[nest->site_of[reference->node] - 1];
+  const pm_site *site = pm_site_at(nest, reference->node);
   pm_strides all = {0};
   pm_strides kept = {0};
   bool dense = true; /* its elements are the last dimension */
@@ -117,10 +115,10 @@ static pm_strides dimensions_of(const pm_dependences *nest, const pm_reference *
                     pm_poly_constant(algebra, declared->element_bytes * declared->elements), &kept);
   }
   for (uint32_t i = 0; i < all.count; i++) {
-    double stride;
+    double stride = pm_number_of(all.at[i]);
     const char *name = algebra->atoms.at[all.at[i]->terms[0].atoms[0]].name;
     dense &= !name || !(strstr(name, ".stride1") || strstr(name, ".span"));
-    if (pm_poly_constant_p(all.at[i], &stride)
+    if (pm_number_p(all.at[i])
             ? !site->declared.count && stride >= (double)LEAST_ROW * reference->bytes
             : all.count > 1 || !dense)
       pm_add_stride(algebra, all.at[i], &kept);

@@ -5,22 +5,6 @@
    loads one value.  A marching block uses its buffer as a ring of planes. */
 #include "codegen/cuda/emitter.h"
 
-#include <limits.h>
-
-/* The offsets of some loads; `high` is one more than the greatest. */
-static pm_cell_range no_reach(void) {
-  return (pm_cell_range){{INT_MAX, INT_MAX, INT_MAX}, {INT_MIN, INT_MIN, INT_MIN}};
-}
-
-static void add_reach(pm_cell_range *reach, const pm_stencil_reference *reference) {
-  PM_EACH(offset, reference->offsets)
-    for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++) {
-      reach->low[axis] = offset->at[axis] < reach->low[axis] ? offset->at[axis] : reach->low[axis];
-      reach->high[axis] =
-          offset->at[axis] >= reach->high[axis] ? offset->at[axis] + 1 : reach->high[axis];
-    }
-}
-
 static bool in_column_p(const pm_kernel_frame *frame, const pm_stencil_reference *reference) {
   for (uint32_t axis = 0; axis + 1 < frame->axes; axis++)
     if (reference->shift[axis]->count)
@@ -143,14 +127,15 @@ static void hold_array(holder *h, pm_writer *cell, const pm_sweep *sweep,
                        pm_gpu_strategy strategy) {
   bool queues = strategy == PM_GPU_REGISTERS || strategy == PM_GPU_SHARED_REGISTERS;
   PM_ARRAY(const pm_stencil_reference *) loads = {0};
-  h->column = h->buffered = no_reach();
+  h->column = h->buffered = PM_NO_CELLS;
   PM_EACH(reference, sweep->references) {
     bool queued = queues && in_column_p(h->frame, reference);
     if (reference->write || reference->array != h->index ||
         (!queued && strategy == PM_GPU_REGISTERS) ||
         follows_store_p(cell->routine->analysis, sweep, reference))
       continue;
-    add_reach(queued ? &h->column : &h->buffered, reference);
+    pm_cell_range *reach = queued ? &h->column : &h->buffered;
+    *reach = pm_add_reach(*reach, reference);
     *PM_PUSH(cell->arena, loads) = reference;
   }
   if (h->column.low[0] != INT_MAX)

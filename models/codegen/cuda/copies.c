@@ -37,7 +37,7 @@ static bool reaches_copy_p(const pm_emitter *emitter, pm_ref ref) {
                  PM_TYPE_BYTES(node->type) == pm_family_at(routine, root)->private_bytes);
   PM_EACH(kernel, emitter->region->kernels)
     if (private_in_p(routine, kernel, node->a) &&
-        pm_within_p(routine, pm_loop_of(routine->analysis, ref), (int)kernel->body))
+        pm_within_p(routine->analysis, pm_loop_of(routine->analysis, ref), (int)kernel->body))
       return within && root == routine->family_of[root];
   return false;
 }

@@ -163,8 +163,7 @@ static const char *write_nest(cuda_file *file, const pm_offload_nest *given,
     name =
         pm_equal(other->name, name) ? pm_format(arena, "%s_%u", name, file->nests.count + 1) : name;
   const char *why = NULL;
-  const pm_stencil *stencil =
-      nest->hosts.count ? pm_find_stencil(routine->analysis, 0, &why) : NULL;
+  const pm_stencil *stencil = nest->hosts.count ? pm_find_stencil(routine->values, 0, &why) : NULL;
   pm_emitter emitter = {.arena = arena,
                         .routine = routine,
                         .region = nest,

@@ -12,6 +12,8 @@
 #include "gpu/offload/region.h"
 #include "gpu/stencil/stencil.h"
 
+#include <limits.h>
+
 /* A grid whose cells the survey finds: an array, or all those that are exchanged with it. */
 typedef struct pm_surveyed_grid {
   const pm_stencil *stencil;
@@ -40,6 +42,8 @@ typedef struct pm_cell_range {
   int low[PM_GPU_AXES], high[PM_GPU_AXES];
 } pm_cell_range;
 
+#define PM_NO_CELLS ((pm_cell_range){{INT_MAX, INT_MAX, INT_MAX}, {INT_MIN, INT_MIN, INT_MIN}})
+
 typedef struct pm_kernel_frame {
   pm_emitter *emitter;
   pm_arena *arena;
@@ -67,6 +71,10 @@ const pm_poly *pm_coordinate(const pm_kernel_frame *frame, uint32_t axis);
 const char *pm_extent_text(pm_arena *arena, const pm_cell_range *extent);
 /* Returns EXTENT with HALO around it TIMES. */
 pm_cell_range pm_widened(pm_cell_range extent, const pm_halo *halo, int times);
+/* Returns the least range that holds A and B. */
+pm_cell_range pm_hull(pm_cell_range a, pm_cell_range b);
+/* Returns the least range that holds RANGE and the offsets of REFERENCE. */
+pm_cell_range pm_add_reach(pm_cell_range range, const pm_stencil_reference *reference);
 /* Returns the cell_box between some patterns. */
 const char *pm_box_text(pm_arena *arena, const char *const *low, const char *const *high);
 /* Returns FIRST and BODY within the loop over a thread's cells along AXIS.  Only BODY has the cell.
@@ -83,8 +91,6 @@ const char *pm_per_cell(const pm_kernel_frame *frame, uint32_t axes, bool subscr
 /* Adds the parameter NAME of TYPE, for which the host passes VALUE. */
 void pm_add_parameter(pm_kernel_frame *frame, const char *type, const char *name,
                       const char *value);
-/* Returns the comma-separated declarations of NODES; as a kernel has them if ON_DEVICE. */
-const char *pm_declarations(pm_writer *writer, const pm_indices *nodes, bool on_device);
 /* Adds the kernel with BODY, and returns the statement that launches it over the cell_box CELLS.
    Each block has the cells STORED of its tile to itself. */
 const char *pm_finish_kernel(pm_kernel_frame *frame, const char *comment, const char *body,

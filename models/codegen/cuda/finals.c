@@ -55,8 +55,7 @@ static void add_final(finalist *f, const pm_result *first, const pm_result *end,
 static bool customary_p(const finalist *f, pm_ref phi) {
   const pm_routine *routine = f->routine;
   const pm_writer *host = f->emitter->host;
-  bool array = pm_swapped_p(routine->analysis->values, phi) &&
-               pm_family_at(routine, phi)->accessed &&
+  bool array = pm_swapped_phi_p(routine->analysis, phi) && pm_family_at(routine, phi)->accessed &&
                pm_node_of(routine, pm_node_of(routine, phi)->a)->op == PM_OP_SYMBOL;
   bool known = host->nodes[phi].provided ||
                (host->loops[0].mode == PM_RUN_AS_WRITTEN && !pm_by_formula_p(routine, phi));

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* CUDA's limit on a block along z. */
+/* CUDA's own limit on a block along z, which holds on every device. */
 enum { MAX_BLOCK_Z = 64 };
 
 const char pm_axis_letters[PM_GPU_AXES] = {'x', 'y', 'z'};
@@ -64,6 +64,23 @@ pm_cell_range pm_widened(pm_cell_range extent, const pm_halo *halo, int times) {
     extent.high[axis] += times * halo->above[axis];
   }
   return extent;
+}
+
+pm_cell_range pm_hull(pm_cell_range a, pm_cell_range b) {
+  for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++) {
+    a.low[axis] = b.low[axis] < a.low[axis] ? b.low[axis] : a.low[axis];
+    a.high[axis] = b.high[axis] > a.high[axis] ? b.high[axis] : a.high[axis];
+  }
+  return a;
+}
+
+pm_cell_range pm_add_reach(pm_cell_range range, const pm_stencil_reference *reference) {
+  PM_EACH(offset, reference->offsets) {
+    const int *at = offset->at;
+    range =
+        pm_hull(range, (pm_cell_range){{at[0], at[1], at[2]}, {at[0] + 1, at[1] + 1, at[2] + 1}});
+  }
+  return range;
 }
 
 /* Returns BODY after the definition of its coordinate in the grid, if it uses that. */
@@ -138,17 +155,17 @@ static bool unaliased_p(const pm_routine *routine, const pm_indices *nodes, pm_r
     if (routine->family_of[*other] == routine->family_of[ref] &&
         pm_node_of(routine, *other)->op != PM_OP_SYMBOL &&
         !(pm_node_of(routine, *other)->op == PM_OP_PHI &&
-          pm_swapped_p(routine->analysis->values, *other)))
+          pm_swapped_phi_p(routine->analysis, *other)))
       return false;
   return true;
 }
 
-const char *pm_declarations(pm_writer *writer, const pm_indices *nodes, bool on_device) {
+/* Returns the comma-separated declarations of NODES, as a kernel has them. */
+static const char *declarations(pm_writer *writer, const pm_indices *nodes) {
   const pm_routine *routine = writer->routine;
   pm_text text = {.arena = writer->arena};
   PM_EACH(ref, *nodes) {
-    bool alone =
-        on_device && pm_kind_of(routine, *ref) == PM_POINTER && unaliased_p(routine, nodes, *ref);
+    bool alone = pm_kind_of(routine, *ref) == PM_POINTER && unaliased_p(routine, nodes, *ref);
     pm_text_separate(&text, ", ");
     pm_text_format(&text, "%s%s$%u", pm_declared_type(writer, *ref), alone ? "__restrict__ " : "",
                    *ref);
@@ -222,7 +239,7 @@ const char *pm_finish_kernel(pm_kernel_frame *frame, const char *comment, const 
     PM_LINE(&draft, "struct %s_tiles {\n%s};\n", name, frame->members.bytes);
   PM_LINE(&draft, "// %s\n__global__ void __launch_bounds__(%.0f)", comment, pm_gpu_threads(block));
   PM_LINE(&draft, "%s(cell_box $cells%s%s%s) {", name, pm_text_string(&frame->parameters),
-          passed.count ? ", " : "", pm_declarations(frame->writer, &passed, true));
+          passed.count ? ", " : "", declarations(frame->writer, &passed));
   if (frame->members.size)
     PM_LINE(&draft, "%s_tiles &$tiles = shared_tiles<%s_tiles>();", name, name);
   PM_LINE(&draft, "%s%s%s}\n", locate(frame, body, stored), pm_text_string(&privates), body);

@@ -33,13 +33,9 @@ static const char *mark(const zones *z, uint32_t array, const char *suffix) {
   return pm_array_mark(z->frame.arena, z->stencil, array, suffix);
 }
 
-static bool own_cell_p(const pm_stencil_reference *reference) {
-  return !reference->shift[0]->count && !reference->shift[1]->count && !reference->shift[2]->count;
-}
-
 static bool reads_neighbours_p(const pm_sweep *sweep, uint32_t array) {
   PM_EACH(reference, sweep->references)
-    if (reference->array == array && !own_cell_p(reference))
+    if (reference->array == array && !pm_own_cell_p(reference))
       return true;
   return false;
 }
@@ -76,12 +72,8 @@ static void place_array(zones *z, uint32_t index) {
   pm_cell_range computed = pm_widened(z->stored, &stencil->halo, depth - 1);
   pm_cell_range widest = computed;
   PM_EACH(sweep, stencil->sweeps) {
-    pm_cell_range part = pm_widened(computed, &sweep->margin, 1);
+    widest = pm_hull(widest, pm_widened(computed, &sweep->margin, 1));
     neighbours |= reads_neighbours_p(sweep, index);
-    for (uint32_t d = 0; d < PM_GPU_AXES; d++) {
-      widest.low[d] = part.low[d] < widest.low[d] ? part.low[d] : widest.low[d];
-      widest.high[d] = part.high[d] > widest.high[d] ? part.high[d] : widest.high[d];
-    }
   }
   own->steps = array->field || array->next != index;
   bool copyable = pm_copyable_p(z->routine, stencil, index);
@@ -153,11 +145,7 @@ static void load_array(zones *z, uint32_t index) {
             mark(z, index, "own"), pm_per_cell(frame, frame->axes, false));
   if (!z->fixed && array->next != index)
     PM_LINE(&z->body, "auto *%s = $tiles.%s;", mark(z, index, "buffer"), mark(z, index, "tile"));
-  pm_cell_range all = own->extent;
-  for (uint32_t d = 0; own->in_registers && d < PM_GPU_AXES; d++) {
-    all.low[d] = all.low[d] < 0 ? all.low[d] : 0;
-    all.high[d] = all.high[d] > frame->tile.high[d] ? all.high[d] : frame->tile.high[d];
-  }
+  pm_cell_range all = own->in_registers ? pm_hull(own->extent, frame->tile) : own->extent;
   PM_LINE(&z->body, "{\nconst tile_box $part = clipped_to(%s, $corner, %s);",
           pm_used_cells(frame, z->stencil, index), pm_extent_text(frame->arena, &all));
   const char *test = "";
@@ -225,7 +213,7 @@ static const char *write_cell(zones *z, const pm_sweep *sweep) {
       if (reference->write != writes || (!own->in_buffer && !own->in_registers))
         continue;
       const char *place = on_chip(z, cell, reference->array, reference->shift,
-                                  !own->in_registers || !own_cell_p(reference));
+                                  !own->in_registers || !pm_own_cell_p(reference));
       if (writes)
         cell->nodes[reference->node].action =
             sweep->call ? pm_format(cell->arena, "%s = %s;", place, copied)

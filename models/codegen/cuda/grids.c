@@ -10,14 +10,9 @@
 #include <math.h>
 #include <string.h>
 
-static bool formula_p(const pm_routine *routine, pm_ref ref) {
-  return pm_formula_p(
-      routine, pm_value_in(routine->analysis->values, ref, pm_loop_of(routine->analysis, ref)));
-}
-
 static bool exact_pointer_p(const pm_routine *routine, pm_ref pointer, int tables) {
   const pm_node *root = pm_node_of(routine, pm_pointer_root(routine->analysis, pointer));
-  if (!formula_p(routine, pointer))
+  if (!pm_formula_p(routine, pm_value_of(routine->values, pointer)))
     return false;
   if (root->op == PM_OP_LOAD)
     return tables < PM_GPU_AXES - 1 && exact_pointer_p(routine, root->a, tables + 1);
@@ -36,8 +31,8 @@ uint32_t pm_loop_along(const pm_routine *routine, const pm_sweep *sweep, uint32_
 static bool exact_reference_p(const pm_routine *routine, const pm_stencil_reference *reference) {
   const pm_node *node = pm_node_of(routine, reference->node);
   return exact_pointer_p(routine, node->a, 0) &&
-         (node->op != PM_OP_CALL ||
-          (exact_pointer_p(routine, node->b, 0) && formula_p(routine, node->c)));
+         (node->op != PM_OP_CALL || (exact_pointer_p(routine, node->b, 0) &&
+                                     pm_formula_p(routine, pm_value_of(routine->values, node->c))));
 }
 
 /* Returns the least of the arrays that ARRAY is exchanged with. */
@@ -112,7 +107,7 @@ static const pm_poly *entry_bytes(pm_routine *routine, pm_ref load, const pm_pol
     rows = pm_poly_add(algebra, rows, 0x1p-20, pm_poly_divide(algebra, &rest, pitch));
     *bytes = pm_poly_scale(algebra, rest, 0x1p-20);
   }
-  const pm_poly *address = pm_address_of(routine->analysis->values, load);
+  const pm_poly *address = pm_address_of(routine->values, load);
   double record = INFINITY;
   double member = pm_poly_constant_part(address);
   for (uint32_t t = 0; t < address->count; t++)
@@ -158,16 +153,12 @@ const char *pm_cell_place(pm_writer *writer, const pm_stencil *stencil, uint32_t
 /* A clamped offset was only sampled, so the survey checks each. */
 static void check_offsets(pm_writer *survey, const pm_stencil_reference *reference,
                           pm_text *action) {
+  pm_cell_range reach = pm_add_reach(PM_NO_CELLS, reference);
   for (int d = 0; d < PM_STENCIL_DIMENSIONS; d++) {
-    int least = PM_MAX_STENCIL_OFFSET;
-    int most = -PM_MAX_STENCIL_OFFSET;
-    PM_EACH(offset, reference->offsets) {
-      least = offset->at[d] < least ? offset->at[d] : least;
-      most = offset->at[d] > most ? offset->at[d] : most;
-    }
     const char *shift = pm_formula_text(survey, reference->shift[d]);
     if (reference->shift[d]->varies)
-      pm_text_format(action, "\nrequire_within(%d, %s, %d);", least, shift, most);
+      pm_text_format(action, "\nrequire_within(%d, %s, %d);", reach.low[d], shift,
+                     reach.high[d] - 1);
   }
 }
 

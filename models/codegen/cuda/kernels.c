@@ -29,7 +29,7 @@ static const pm_poly *trips_of(pm_routine *routine, uint32_t loop, uint32_t leve
 static void find_sweep(mapping *m) {
   const char *why;
   m->stencil = m->emitter->stencil ? m->emitter->stencil
-                                   : pm_find_sweep(m->routine->analysis, m->kernel.loop, &why);
+                                   : pm_find_sweep(m->routine->values, m->kernel.loop, &why);
   for (uint32_t i = 0; m->stencil && i < m->stencil->sweeps.count; i++) {
     const pm_sweep *sweep = &m->stencil->sweeps.at[i];
     pm_levels levels = 0;
@@ -56,8 +56,8 @@ static const pm_poly *start_of(const mapping *m, uint32_t axis) {
     if (!pm_by_formula_p(routine, *phi) || pm_kind_of(routine, *phi) == PM_POINTER)
       continue;
     const pm_poly *first =
-        pm_poly_add(routine->algebra, pm_value_in(routine->analysis->values, *phi, (int)own->loop),
-                    -1, pm_poly_counter(routine->algebra, own->level));
+        pm_poly_add(routine->algebra, pm_value_in(routine->values, *phi, (int)own->loop), -1,
+                    pm_poly_counter(routine->algebra, own->level));
     if (!(first->varies & m->inside))
       return first;
   }
@@ -78,7 +78,7 @@ static pm_levels add_tests(const mapping *m, pm_ref condition, bool outcome, int
     pm_levels levels = add_tests(m, node->a, outcome, loop, depth + 1, tests);
     return levels | add_tests(m, node->b, outcome, loop, depth + 1, tests);
   }
-  const pm_poly *value = pm_value_in(m->routine->analysis->values, condition, loop);
+  const pm_poly *value = pm_value_in(m->routine->values, condition, loop);
   const char *text =
       pm_formula_p(m->routine, value)
           ? pm_enclosed(tests->arena, pm_formula(m->emitter->host, value), PM_BINDS_PREFIX)
@@ -216,7 +216,7 @@ static void write_kernel(pm_emitter *emitter, const pm_region_kernel *given) {
     m.start[axis] = start_of(&m, axis);
   pm_kernel_frame frame = pm_new_frame(emitter, given->axis_count);
   for (uint32_t loop = 0; loop < routine->nest.loops.count; loop++)
-    if (!pm_within_p(routine, (int)loop, (int)given->loop))
+    if (!pm_within_p(routine->analysis, (int)loop, (int)given->loop))
       frame.writer->loops[loop].mode = PM_RUN_ELSEWHERE;
   pm_writer *cell = pm_new_cell_writer(&frame);
   fix_counters(&m, &frame, cell);
@@ -255,10 +255,10 @@ static const char *host_effect(pm_writer *host, pm_ref ref) {
   if (node->op == PM_OP_STORE)
     return pm_format(host->arena, "store_value<%s>(&%s, @%ua);", pm_type_name(host, node->type),
                      pm_place_of(host, ref), node->b);
-  if (pm_equal(node->name, "memset"))
+  if (pm_call_traits(node) & PM_CALL_FILLS)
     return pm_format(host->arena, "check_cuda(cudaMemset(@%ua, @%ua, @%ua));", node->a, node->b,
                      node->c);
-  if (pm_equal(node->name, "memmove") &&
+  if (strstr(node->name, "memmove") &&
       pm_pointer_root(routine->analysis, node->a) == pm_pointer_root(routine->analysis, node->b))
     (void)PM_REFUSE(routine, "line %u moves data within one array", node->line);
   return pm_format(host->arena,

@@ -18,7 +18,7 @@ static const char *write_loop(pm_routine *routine, bool counts) {
     writer->loops[loop].closing = pm_format(routine->arena, "perfmodel_counts[%u]++;\n", loop);
   pm_indices variables = pm_variables_of(routine, 0);
   PM_EACH(phi, variables)
-    if (!pm_swapped_p(routine->analysis->values, *phi) &&
+    if (!pm_swapped_phi_p(routine->analysis, *phi) &&
         (!pm_by_formula_p(routine, *phi) || routine->analysis->loops[0].early_exit))
       PM_LINE(&results, "KEEP(@%ua);", pm_last_value(routine->dependences, *phi));
   const char *draft = pm_write(writer, 0, results.bytes);

@@ -93,8 +93,7 @@ pm_indices pm_mentioned_nodes(const pm_routine *routine, const char *draft) {
 }
 
 const char *pm_array_name(const pm_routine *routine, pm_ref pointer) {
-  const pm_poly *value =
-      pm_value_in(routine->analysis->values, pointer, pm_loop_of(routine->analysis, pointer));
+  const pm_poly *value = pm_value_of(routine->values, pointer);
   const char *name = routine->algebra->atoms.at[pm_poly_base(routine->algebra, value)].name;
   return name ? name : "array";
 }

@@ -10,10 +10,6 @@ uint32_t pm_node_line(const pm_routine *routine, pm_ref ref) {
   return line && loop >= 0 ? line : pm_loop_line(routine, loop);
 }
 
-bool pm_within_p(const pm_routine *routine, int inner, int outer) {
-  return outer < 0 || (inner >= outer && (uint32_t)inner < routine->analysis->loops[outer].end);
-}
-
 /* lgamma is written as a value, though it sets signgam; a prefetch is not left out. */
 bool pm_effect_p(const pm_node *node) {
   uint32_t traits = pm_call_traits(node);
@@ -94,10 +90,9 @@ bool pm_formula_p(const pm_routine *routine, const pm_poly *poly) {
 }
 
 bool pm_by_formula_p(const pm_routine *routine, pm_ref phi) {
-  if (!pm_induction_p(routine->analysis, phi))
+  if (!pm_induction_phi_p(routine->values, phi))
     return false;
-  const pm_poly *value =
-      pm_value_in(routine->analysis->values, phi, pm_loop_of(routine->analysis, phi));
+  const pm_poly *value = pm_value_of(routine->values, phi);
   return !pm_poly_has_p(routine->algebra, value, PM_HAS_FICTION) && pm_formula_p(routine, value);
 }
 
@@ -112,7 +107,7 @@ bool pm_local_p(const pm_routine *routine, pm_ref pointer) {
 static uint32_t inherited(const pm_routine *routine, pm_ref input, int loop,
                           const uint32_t *exits) {
   uint32_t traits = routine->traits[input];
-  for (int from = pm_loop_of(routine->analysis, input); !pm_within_p(routine, loop, from);
+  for (int from = pm_loop_of(routine->analysis, input); !pm_within_p(routine->analysis, loop, from);
        from = routine->analysis->loops[from].parent)
     traits = (traits | exits[from]) & ~pm_own_levels(&routine->analysis->loops[from]);
   return traits;
@@ -153,7 +148,7 @@ static bool may_be_stale_p(const pm_routine *routine, pm_ref load) {
 }
 
 static bool find_traits(pm_routine *routine) {
-  pm_analysis *analysis = routine->analysis;
+  const pm_analysis *analysis = routine->analysis;
   uint32_t count = routine->nest.nodes.count;
   bool *fixed = PM_NEW(routine->arena, bool, count);
   routine->traits = PM_NEW(routine->arena, uint32_t, count);
@@ -161,7 +156,7 @@ static bool find_traits(pm_routine *routine) {
     const pm_node *node = pm_node_of(routine, ref);
     int loop = pm_loop_of(analysis, ref);
     uint32_t atom = loop < 0 && pm_integral_p(node)
-                        ? pm_poly_as_atom(pm_value_in(analysis->values, ref, -1))
+                        ? pm_poly_as_atom(pm_value_in(routine->values, ref, -1))
                         : 0;
     fixed[ref] = routine->algebra->atoms.at[atom].kind == PM_ATOM_SYMBOL &&
                  !pm_map_get(&routine->leaves, atom);
@@ -177,9 +172,9 @@ static bool find_traits(pm_routine *routine) {
     int loop = pm_loop_of(analysis, ref);
     if (pm_node_of(routine, ref)->op != PM_OP_PHI)
       continue;
-    fixed[ref] = pm_by_formula_p(routine, ref) || (pm_first_round_p(routine->dependences, ref) &&
-                                                   pm_swapped_p(analysis->values, ref));
-    routine->traits[ref] |= fixed[ref] ? pm_value_in(analysis->values, ref, loop)->varies
+    fixed[ref] = pm_by_formula_p(routine, ref) ||
+                 (pm_first_round_p(routine->dependences, ref) && pm_swapped_phi_p(analysis, ref));
+    routine->traits[ref] |= fixed[ref] ? pm_value_in(routine->values, ref, loop)->varies
                                        : pm_own_levels(&analysis->loops[loop]);
   }
   return spread(routine, PM_TRAIT_LEVELS, fixed);
@@ -222,7 +217,8 @@ bool pm_study_routine(pm_routine *routine, pm_dependences *dependences) {
                        own->place.line);
   }
   routine->analysis = pm_exact_analysis(dependences);
-  routine->algebra = &routine->analysis->algebra;
+  routine->values = pm_exact_values(dependences);
+  routine->algebra = routine->values->algebra;
   routine->offsets = PM_NEW(routine->arena, const pm_poly *, routine->nest.nodes.count);
   find_families(routine);
   return find_traits(routine);

@@ -36,8 +36,9 @@ typedef struct pm_routine {
   int independent;
   pm_dependences *dependences;
   pm_analysis *analysis; /* the exact one */
-  pm_algebra *algebra;
-  pm_ref *family_of; /* by pointer node: the node that stands for its family */
+  pm_values *values;
+  pm_algebra *algebra; /* that of `values` */
+  pm_ref *family_of;   /* by pointer node: the node that stands for its family */
   pm_pointer_family *families;
   uint32_t *traits;        /* by node: pm_trait */
   const pm_poly **offsets; /* by node: see pm_exact_form */
@@ -88,9 +89,6 @@ static inline uint32_t pm_loop_line(const pm_routine *routine, int loop) {
 
 /* Returns the line of REF, or else of its loop. */
 uint32_t pm_node_line(const pm_routine *routine, pm_ref ref);
-
-/* Whether the loop INNER is OUTER or inside it; -1 stands for what is around all loops. */
-bool pm_within_p(const pm_routine *routine, int inner, int outer);
 
 /* Whether NODE changes memory, or is a call that may. */
 bool pm_effect_p(const pm_node *node);

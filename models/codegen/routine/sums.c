@@ -40,11 +40,6 @@ static pm_atom opposite(pm_atom comparison) {
 }
 
 static const char *function_text(pm_writer *writer, pm_atom atom) {
-  static const char *const forms[PM_OP_COUNT] = {
-      [PM_OP_ADD] = "+",  [PM_OP_MUL] = "*", [PM_OP_DIV] = "/", [PM_OP_MOD] = "%",
-      [PM_OP_AND] = "&",  [PM_OP_OR] = "|",  [PM_OP_XOR] = "^", [PM_OP_SHL] = "<<",
-      [PM_OP_SHR] = ">>", [PM_OP_LT] = "<",  [PM_OP_LE] = "<=", [PM_OP_EQ] = "==",
-      [PM_OP_NE] = "!="};
   pm_arena *arena = writer->arena;
   bool compares = atom.op >= PM_OP_LT && atom.op <= PM_OP_NE;
   pm_atom inner = writer->routine->algebra->atoms.at[pm_poly_as_atom(atom.operands[0])];
@@ -54,19 +49,17 @@ static const char *function_text(pm_writer *writer, pm_atom atom) {
   const char *parts[3] = {0};
   for (int i = 0; i < 3 && atom.operands[i]; i++) {
     parts[i] = pm_enclosed(arena, pm_formula(writer, atom.operands[i]),
-                           forms[atom.op] && !compares ? PM_BINDS_PREFIX : PM_BINDS_SUM);
+                           pm_infix[atom.op] && !compares ? PM_BINDS_PREFIX : PM_BINDS_SUM);
     if (!parts[i])
       return NULL;
   }
-  double divisor;
   /* A formula is worked out also where the source would not have come to it. */
-  if ((atom.op == PM_OP_DIV || atom.op == PM_OP_MOD) &&
-      !pm_poly_constant_p(atom.operands[1], &divisor))
-    return pm_format(arena, "(%s == 0 ? 0 : %s %s %s)", parts[1], parts[0], forms[atom.op],
+  if ((atom.op == PM_OP_DIV || atom.op == PM_OP_MOD) && !pm_number_p(atom.operands[1]))
+    return pm_format(arena, "(%s == 0 ? 0 : %s %s %s)", parts[1], parts[0], pm_infix[atom.op],
                      parts[1]);
-  if (forms[atom.op])
+  if (pm_infix[atom.op])
     return pm_format(arena, "(%s%s %s %s)", atom.op == PM_OP_SHL ? "(long long)" : "", parts[0],
-                     forms[atom.op], parts[1]);
+                     pm_infix[atom.op], parts[1]);
   if (atom.op == PM_OP_SELECT)
     return pm_format(arena, "((%s) != 0 ? %s : %s)", parts[0], parts[1], parts[2]);
   if (atom.op == PM_OP_ABS)
@@ -230,7 +223,7 @@ static const pm_poly *exact_form(pm_routine *routine, pm_ref ref, int loop, int 
       (wide || node->value >= 0 || PM_TYPE_KIND(node->type) == PM_INT) &&
       fabs((double)node->value) < 0x1p40)
     return pm_poly_constant(routine->algebra, (double)node->value);
-  if (!wide || !pm_within_p(routine, loop, home) || depth > MAX_FORM_DEPTH)
+  if (!wide || !pm_within_p(routine->analysis, loop, home) || depth > MAX_FORM_DEPTH)
     return leaf_of(routine, ref);
   if (!routine->offsets[ref]) {
     const pm_poly *form = ring_form(routine, node, home, depth + 1);
@@ -276,13 +269,13 @@ pm_pattern pm_pointer_sum(pm_writer *writer, pm_ref ref) {
 
 pm_pattern pm_value_formula(pm_writer *writer, pm_ref ref, int loop) {
   pm_routine *routine = writer->routine;
-  pm_values *values = routine->analysis->values;
+  pm_values *values = routine->values;
   if (!pm_integral_p(pm_node_of(routine, ref)))
     return (pm_pattern){0};
   const pm_poly *value = pm_value_in(values, ref, loop);
   if (pm_kind_of(routine, ref) == PM_POINTER) {
     pm_ref root = pm_pointer_root(routine->analysis, ref);
-    if (root == ref || !pm_within_p(routine, loop, pm_loop_of(routine->analysis, root)))
+    if (root == ref || !pm_within_p(routine->analysis, loop, pm_loop_of(routine->analysis, root)))
       return (pm_pattern){0};
     return offset_pointer(
         writer, root, ref,

@@ -71,8 +71,7 @@ static pm_levels nonlinear_levels(pm_algebra *algebra, const pm_poly *poly) {
 /* Notes how the integer or pointer REF changes for a user in LOOP. */
 static void note_value(surveyor *s, pm_ref ref, int loop) {
   pm_routine *routine = s->routine;
-  pm_values *values = routine->analysis->values;
-  pm_levels uneven = nonlinear_levels(routine->algebra, pm_value_in(values, ref, loop));
+  pm_levels uneven = nonlinear_levels(routine->algebra, pm_value_in(routine->values, ref, loop));
   s->steers[ref] = true;
   if (pm_kind_of(routine, ref) == PM_POINTER) {
     pm_ref root = pm_pointer_root(routine->analysis, ref);
@@ -195,8 +194,7 @@ static void check_exchanged_ends(surveyor *s, uint32_t loop) {
     pm_ref root = pm_pointer_root(routine->analysis, first);
     PM_EACH(start, variables)
       if (s->steers[*end] && root != first && pm_node_of(routine, *start)->a == root &&
-          pm_swapped_p(routine->analysis->values, *end) &&
-          pm_swapped_p(routine->analysis->values, *start))
+          pm_swapped_phi_p(routine->analysis, *end) && pm_swapped_phi_p(routine->analysis, *start))
         s->writer->nodes[*end].action = pm_format(
             routine->arena, "require_that(@%ud - @%ue == @%ud - @%ue);", *end, *start, first, root);
   }
@@ -239,7 +237,7 @@ static void choose_mode(surveyor *s, uint32_t loop, bool tests_known) {
   int few = 1;
   pm_indices variables = pm_variables_of(routine, loop);
   PM_EACH(phi, variables)
-    if (s->steers[*phi] && pm_swapped_p(routine->analysis->values, *phi))
+    if (s->steers[*phi] && pm_swapped_phi_p(routine->analysis, *phi))
       few = EXCHANGE_PROBES;
     else if (s->steers[*phi] && !pm_by_formula_p(routine, *phi))
       uneven |= pm_own_levels(info);

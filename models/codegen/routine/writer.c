@@ -85,7 +85,7 @@ static const char *link_mark(pm_writer *writer, pm_ref ref, char strength, pm_re
   pm_routine *routine = writer->routine;
   int outlived = -1;
   for (int from = home_of(writer, ref);
-       !parameter_p(writer, ref) && !pm_within_p(routine, loop, from);
+       !parameter_p(writer, ref) && !pm_within_p(routine->analysis, loop, from);
        from = parent_of(writer, from)) {
     outlived = from;
     if (mode_of(writer, from) == PM_RUN_AS_WRITTEN)

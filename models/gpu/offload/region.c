@@ -185,9 +185,7 @@ static void add_axes(const mapper *m, draft *d, uint32_t loop, const pm_parallel
 }
 
 static bool short_p(const mapper *m, uint32_t loop) {
-  double trips;
-  const pm_poly *count = m->analysis->loops[loop].trips;
-  return count && pm_poly_constant_p(count, &trips) && trips < LEAST_AXIS_TRIPS;
+  return pm_number_of(m->analysis->loops[loop].trips) < LEAST_AXIS_TRIPS;
 }
 
 /* Makes LOOP, inside the loops of D, an axis if it can be one. */

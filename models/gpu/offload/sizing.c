@@ -44,7 +44,7 @@ static pm_inputs socket_inputs(pm_arena *arena, const pm_offload_question *quest
 
 static void find_stencils(pm_arena *arena, const pm_offload_nest *region, pm_studied_nest *out) {
   uint32_t loop = region->hosts.count ? region->hosts.at[0].loop : region->kernels.at[0].loop;
-  const pm_stencil *stencil = pm_find_stencil(region->analysis, loop, &out->no_stencil);
+  const pm_stencil *stencil = pm_find_stencil(region->analysis->values, loop, &out->no_stencil);
   if (stencil && stencil->form != PM_STENCIL_SINGLE && region->hosts.count)
     out->stencil = stencil;
   out->sweeps = PM_NEW(arena, const pm_stencil *, region->kernels.count);
@@ -54,7 +54,7 @@ static void find_stencils(pm_arena *arena, const pm_offload_nest *region, pm_stu
     out->sweeps[i] =
         out->stencil || (kernel->loop == loop && (!stencil || stencil->form == PM_STENCIL_SINGLE))
             ? stencil
-            : pm_find_sweep(region->analysis, kernel->loop, &unused);
+            : pm_find_sweep(region->analysis->values, kernel->loop, &unused);
   }
 }
 

@@ -21,12 +21,8 @@ static const pm_poly *zero(pm_search *search) {
   return pm_poly_constant(search->algebra, 0);
 }
 
-static const pm_poly *root_value(pm_search *search, pm_ref root) {
-  return pm_value_in(search->analysis->values, root, pm_loop_of(search->analysis, root));
-}
-
 static const char *root_name(pm_search *search, pm_ref root) {
-  uint32_t base = pm_poly_base(search->algebra, root_value(search, root));
+  uint32_t base = pm_poly_base(search->algebra, pm_value_of(search->values, root));
   const char *name = search->algebra->atoms.at[base].name;
   return name ? name : "array";
 }
@@ -47,7 +43,7 @@ static place place_at(pm_search *search, pm_ref node, pm_ref root, const pm_poly
   pm_algebra *algebra = search->algebra;
   uint32_t base = pm_poly_base(algebra, address);
   bool rows = algebra->atoms.at[base].rows;
-  const pm_poly *start = rows ? pm_poly_of_atom(algebra, base) : root_value(search, root);
+  const pm_poly *start = rows ? pm_poly_of_atom(algebra, base) : pm_value_of(search->values, root);
   address = rows ? pm_poly_replace(algebra, address, shared_pitch, NULL) : address;
   return (place){node, root, pm_search_node(search, node)->type,
                  pm_poly_add(algebra, address, -1, start), root_name(search, root)};
@@ -55,7 +51,7 @@ static place place_at(pm_search *search, pm_ref node, pm_ref root, const pm_poly
 
 static place place_of(pm_search *search, pm_ref access) {
   return place_at(search, access, pm_access_root(search->analysis, access),
-                  pm_address_of(search->analysis->values, access));
+                  pm_address_of(search->values, access));
 }
 
 static uint32_t line_of(const pm_search *search, const place *at) {
@@ -209,9 +205,8 @@ static const pm_poly *first_index(pm_search *search, uint32_t loop, uint32_t lev
     pm_kind kind = PM_TYPE_KIND(pm_search_node(search, ref)->type);
     if (kind != PM_INT && kind != PM_UINT)
       continue;
-    const pm_poly *first =
-        pm_poly_add(search->algebra, pm_value_in(search->analysis->values, ref, (int)loop), -1,
-                    pm_poly_counter(search->algebra, level));
+    const pm_poly *first = pm_poly_add(search->algebra, pm_value_in(search->values, ref, (int)loop),
+                                       -1, pm_poly_counter(search->algebra, level));
     if (!(first->varies >> __builtin_ctz(grid | search->time)))
       return first;
   }
@@ -268,15 +263,17 @@ static void match_levels(pm_search *search, uint32_t index, const pm_stencil_arr
 /* In a flat array, the last cell of a row is also cell -1 of the next.  A boundary is the first. */
 static void unwrap_boundary(pm_search *search, pm_sweep *sweep, const pm_stencil_array *array) {
   for (uint32_t d = 0; d + 1 < search->stencil->dimensions; d++) {
-    double start;
+    double start = pm_number_of(sweep->start[d]);
     const pm_poly *rest = array->strides[d + 1];
     const pm_poly *pitch = pm_poly_divide(search->algebra, &rest, array->strides[d]);
-    if (sweep->levels[d] >= 0 || rest->count || !pm_poly_constant_p(sweep->start[d], &start))
+    if (sweep->levels[d] >= 0 || rest->count || isnan(start))
       continue;
     double inner_start = 0;
     PM_EACH(other, search->stencil->sweeps)
-      if (!other->boundary && !other->call && pm_poly_constant_p(other->start[d], &inner_start))
+      if (!other->boundary && !other->call && pm_number_p(other->start[d])) {
+        inner_start = pm_number_of(other->start[d]);
         break;
+      }
     if (start >= 0 || (inner_start <= 0 && start >= inner_start - 1))
       continue;
     sweep->start[d] = pm_poly_add(search->algebra, sweep->start[d], 1, pitch);
@@ -300,9 +297,8 @@ static const pm_stencil_array *align(pm_search *search, uint32_t index, const pl
     bool steady = shift_in(search, index, array, at, &reference);
     bool constant = true;
     for (int d = 0; steady && d < PM_STENCIL_DIMENSIONS; d++) {
-      double cells;
       steady = !(reference.shift[d]->varies >> __builtin_ctz(search->time));
-      constant &= pm_poly_constant_p(reference.shift[d], &cells);
+      constant &= pm_number_p(reference.shift[d]);
     }
     if (!steady)
       continue;
@@ -321,10 +317,6 @@ static bool copies_p(const pm_search *search, const pm_sweep *sweep) {
         !pm_search_data_p(search, pm_search_node(search, ref)->b, PM_OP_LOAD))
       return false;
   return true;
-}
-
-static bool own_cell_p(const pm_stencil_reference *reference) {
-  return !reference->shift[0]->count && !reference->shift[1]->count && !reference->shift[2]->count;
 }
 
 static bool place_stores(pm_search *search, uint32_t index) {
@@ -346,7 +338,7 @@ static bool place_stores(pm_search *search, uint32_t index) {
     store = place_of(search, ref);
     if (!refer(search, index, &store, true, &found))
       return false;
-    if (!found || !own_cell_p(&sweep->references.at[sweep->references.count - 1]))
+    if (!found || !pm_own_cell_p(&sweep->references.at[sweep->references.count - 1]))
       return PM_DISQUALIFY(search, "line %u stores to '%s' elsewhere than at the cell of a sweep",
                            line_of(search, &store), store.name);
   }
@@ -374,7 +366,7 @@ static bool place_loads(pm_search *search, uint32_t index) {
 /* Finds the target, the source and the size of the block copy COPY. */
 static const pm_poly *read_block_copy(pm_search *search, pm_ref copy, place sides[2]) {
   const pm_node *node = pm_search_node(search, copy);
-  pm_values *values = search->analysis->values;
+  pm_values *values = search->values;
   for (int side = 0; side < 2; side++) {
     pm_ref pointer = side ? node->b : node->a;
     sides[side] = node->op == PM_OP_STORE
@@ -389,9 +381,8 @@ static const pm_poly *read_block_copy(pm_search *search, pm_ref copy, place side
 /* Gives the sweep the whole rows and planes of ARRAY that make up BYTES. */
 static bool cover_bytes(pm_search *search, pm_sweep *sweep, const pm_stencil_array *array,
                         const pm_poly *bytes) {
-  double element;
-  bool whole = pm_poly_constant_p(array->strides[0], &element) &&
-               element == PM_TYPE_BYTES(array->type) && !(bytes->varies & search->time);
+  bool whole = pm_number_of(array->strides[0]) == PM_TYPE_BYTES(array->type) &&
+               !(bytes->varies & search->time);
   for (uint32_t d = 0; d < search->stencil->dimensions; d++) {
     const pm_poly *rest = d + 1 < search->stencil->dimensions ? array->strides[d + 1] : bytes;
     sweep->cells[d] = pm_poly_divide(search->algebra, &rest, array->strides[d]);
@@ -414,7 +405,7 @@ static bool refer_alike(pm_search *search, uint32_t index, const pm_stencil_arra
     return false;
   const pm_stencil_reference *added =
       *found ? &sweep->references.at[sweep->references.count - 1] : NULL;
-  *found = added && own_cell_p(added);
+  *found = added && pm_own_cell_p(added);
   for (int d = 0; *found && d < PM_STENCIL_DIMENSIONS; d++)
     *found = pm_poly_equal_p(search->stencil->arrays.at[added->array].strides[d], like->strides[d]);
   return true;

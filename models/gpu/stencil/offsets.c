@@ -100,9 +100,8 @@ static pm_levels count_inner_loops(listing *list, int body, pm_levels wanted) {
   for (int loop = pm_loop_of(analysis, list->reference->node); loop > body;
        loop = analysis->loops[loop].parent) {
     const pm_loop_info *info = &analysis->loops[loop];
-    double trips;
-    if (info->wheels || !info->trips || !pm_poly_constant_p(info->trips, &trips) || trips < 1 ||
-        trips > 2 * PM_MAX_STENCIL_OFFSET + 1)
+    double trips = pm_number_of(info->trips);
+    if (info->wheels || !(trips >= 1) || trips > 2 * PM_MAX_STENCIL_OFFSET + 1)
       continue;
     counted |= 1U << info->level;
     list->trips[info->level] = wanted >> info->level & 1 ? trips : 0;

@@ -16,7 +16,8 @@ typedef struct pm_sweep_shape {
 } pm_sweep_shape;
 
 typedef struct pm_search {
-  pm_analysis *analysis;
+  const pm_analysis *analysis;
+  pm_values *values;
   pm_algebra *algebra;
   pm_arena *arena;
   pm_stencil *stencil;
@@ -35,7 +36,7 @@ typedef struct pm_search {
 #define PM_DISQUALIFY(search, ...) ((search)->why = pm_format((search)->arena, __VA_ARGS__), false)
 
 static inline const pm_node *pm_search_node(const pm_search *search, pm_ref ref) {
-  return &search->analysis->values->nodes.at[ref].node;
+  return &search->analysis->nodes.at[ref].node;
 }
 
 static inline uint32_t pm_search_line(const pm_search *search, uint32_t loop) {

@@ -259,7 +259,8 @@ static pm_study *attempt(pm_study *from, pm_ref *entries) {
 
 static bool iterative_p(pm_study *study, uint32_t loop) {
   const char *why;
-  const pm_stencil *stencil = pm_find_stencil((pm_analysis *)pm_estimate_of(study), loop, &why);
+  const pm_stencil *stencil =
+      pm_find_stencil(pm_values_of(study->arena, pm_estimate_of(study)), loop, &why);
   return stencil && stencil->form != PM_STENCIL_SINGLE;
 }
 

@@ -23,14 +23,14 @@ static bool carries_p(pm_search *search, pm_ref phi) {
   bool outer = false;
   for (uint32_t i = 0; i < search->stencil->sweeps.count; i++)
     outer |= outer_loop_p(search, i, loop);
-  return outer && (pm_swapped_p(search->analysis->values, phi)
-                       ? loop != search->time_loop
-                       : !pm_induction_phi_p(search->analysis->values, phi));
+  return outer &&
+         (pm_swapped_phi_p(search->analysis, phi) ? loop != search->time_loop
+                                                  : !pm_induction_phi_p(search->values, phi));
 }
 
 /* Returns whether each node is of the nest, or is a variable in memory that the nest reads. */
 static const bool *find_read(const pm_search *search) {
-  const pm_values *values = search->analysis->values;
+  const pm_values *values = search->values;
   bool *read = PM_NEW(search->arena, bool, values->nodes.count);
   pm_indices pending = {0};
   for (pm_ref ref = 0; ref < search->analysis->nest->nodes.count; ref++) {
@@ -50,7 +50,7 @@ static const bool *find_read(const pm_search *search) {
 
 /* Returns, for each node, a PHI that carries a value to it from cell to cell, or 0. */
 static const pm_ref *find_carriers(pm_search *search) {
-  const pm_values *values = search->analysis->values;
+  const pm_values *values = search->values;
   const pm_loop *loop = &search->analysis->nest->loops.at[search->stencil->loop];
   pm_ref *carrier = PM_NEW(search->arena, pm_ref, values->nodes.count);
   const bool *read = find_read(search);
@@ -101,7 +101,7 @@ static bool field_root_p(const pm_search *search, pm_ref load) {
 static pm_ref find_escaping_load(pm_search *search) {
   const pm_stencil *stencil = search->stencil;
   const pm_loop *loop = &search->analysis->nest->loops.at[stencil->loop];
-  pm_ref *source = PM_NEW(search->arena, pm_ref, search->analysis->values->nodes.count);
+  pm_ref *source = PM_NEW(search->arena, pm_ref, search->analysis->nodes.count);
   const pm_sweep *sweep = stencil->sweeps.at;
   for (pm_ref ref = loop->first; ref < loop->end; ref++) {
     const pm_node *node = pm_search_node(search, ref);
@@ -151,13 +151,15 @@ static bool describe_steps(pm_search *search) {
   return true;
 }
 
-static const pm_stencil *recognise(pm_analysis *analysis, uint32_t loop, bool in_time,
+static const pm_stencil *recognise(pm_values *values, uint32_t loop, bool in_time,
                                    const char **why) {
-  pm_arena *arena = analysis->algebra.arena;
+  const pm_analysis *analysis = values->analysis;
+  pm_arena *arena = values->algebra->arena;
   pm_stencil *stencil = PM_NEW(arena, pm_stencil, 1);
   stencil->loop = loop;
   pm_search search = {.analysis = analysis,
-                      .algebra = &analysis->algebra,
+                      .values = values,
+                      .algebra = values->algebra,
                       .arena = arena,
                       .stencil = stencil,
                       .time_loop = in_time ? (int)loop : -1,
@@ -171,8 +173,8 @@ static const pm_stencil *recognise(pm_analysis *analysis, uint32_t loop, bool in
   return found ? stencil : NULL;
 }
 
-const pm_stencil *pm_find_sweep(pm_analysis *analysis, uint32_t loop, const char **why) {
-  return recognise(analysis, loop, false, why);
+const pm_stencil *pm_find_sweep(pm_values *values, uint32_t loop, const char **why) {
+  return recognise(values, loop, false, why);
 }
 
 /* Whether some store in an inner loop of LOOP goes over the same memory in each iteration of it. */
@@ -187,7 +189,7 @@ static bool repeats_p(const pm_analysis *analysis, uint32_t loop) {
 
 /* Returns a store in an inner loop of LOOP that goes back and forth with it, as u[t % 2][i] does.
  */
-static const pm_access *find_alternating(pm_analysis *analysis, uint32_t loop) {
+static const pm_access *find_alternating(const pm_analysis *analysis, uint32_t loop) {
   for (uint32_t inner = loop + 1; inner < analysis->loops[loop].end; inner++)
     PM_EACH(access, analysis->loops[inner].accesses)
       for (uint32_t t = 0; access->write && t < access->address->count; t++)
@@ -201,17 +203,18 @@ static const pm_access *find_alternating(pm_analysis *analysis, uint32_t loop) {
   return NULL;
 }
 
-const pm_stencil *pm_find_stencil(pm_analysis *analysis, uint32_t loop, const char **why) {
+const pm_stencil *pm_find_stencil(pm_values *values, uint32_t loop, const char **why) {
+  const pm_analysis *analysis = values->analysis;
   if (repeats_p(analysis, loop))
-    return recognise(analysis, loop, true, why);
+    return recognise(values, loop, true, why);
   const pm_access *alternating = find_alternating(analysis, loop);
   if (alternating) {
-    *why = pm_format(analysis->algebra.arena,
+    *why = pm_format(values->algebra->arena,
                      "line %u picks its array by the step, rather than exchange two pointers",
                      analysis->nest->nodes.at[alternating->node].line);
     return NULL;
   }
-  const pm_stencil *sweep = pm_find_sweep(analysis, loop, why);
+  const pm_stencil *sweep = pm_find_sweep(values, loop, why);
   for (uint32_t index = 0; sweep && index < sweep->arrays.count; index++)
     if (sweep->arrays.at[index].offsets.count > 1)
       return sweep;

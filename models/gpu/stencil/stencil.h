@@ -20,7 +20,7 @@
 #ifndef PM_GPU_STENCIL_STENCIL_H
 #define PM_GPU_STENCIL_STENCIL_H
 
-#include "analysis/analysis.h"
+#include "analysis/values.h"
 
 enum {
   PM_STENCIL_DIMENSIONS = 3,
@@ -103,11 +103,15 @@ typedef struct pm_stencil {
 
 /* Describes LOOP as a time loop, or else as a single sweep.  Returns NULL if it is neither, and
    sets *WHY to a clause such as "line 7 reads cells of 'a' that the same sweep writes".  The result
-   lives in the arena of ANALYSIS. */
-const pm_stencil *pm_find_stencil(pm_analysis *analysis, uint32_t loop, const char **why);
+   lives in the arena of VALUES, and its polynomials are of their algebra. */
+const pm_stencil *pm_find_stencil(pm_values *values, uint32_t loop, const char **why);
 
 /* Likewise, but only as a single sweep. */
-const pm_stencil *pm_find_sweep(pm_analysis *analysis, uint32_t loop, const char **why);
+const pm_stencil *pm_find_sweep(pm_values *values, uint32_t loop, const char **why);
+
+static inline bool pm_own_cell_p(const pm_stencil_reference *reference) {
+  return !reference->shift[0]->count && !reference->shift[1]->count && !reference->shift[2]->count;
+}
 
 /* Returns the reference that the load or store NODE is, or NULL. */
 const pm_stencil_reference *pm_stencil_reference_at(const pm_stencil *stencil, pm_ref node);

@@ -145,9 +145,8 @@ static bool separate_p(pm_search *search, uint32_t first, uint32_t second) {
   const pm_stencil_array *b = &search->stencil->arrays.at[second];
   if (pm_separate_members_p(search->analysis, search->examples[first], search->examples[second]))
     return true;
-  double element;
-  double gap;
-  bool even = pm_poly_constant_p(a->strides[0], &element) && element > 0;
+  double element = pm_number_of(a->strides[0]);
+  bool even = element > 0;
   const pm_poly *shift[PM_STENCIL_DIMENSIONS];
   for (int d = 0; even && d < PM_STENCIL_DIMENSIONS; d++) {
     even = pm_poly_equal_p(a->strides[d], b->strides[d]);
@@ -155,11 +154,10 @@ static bool separate_p(pm_search *search, uint32_t first, uint32_t second) {
       even &= fmod(a->strides[d]->terms[t].coefficient, element) == 0;
   }
   const pm_poly *bytes = pm_poly_add(search->algebra, b->origin, -1, a->origin);
-  bytes = pm_find_subscripts(search->algebra, bytes, PM_STENCIL_DIMENSIONS, a->strides, shift);
-  if (!even || !pm_poly_constant_p(bytes, &gap))
-    return false;
+  double gap = pm_number_of(
+      pm_find_subscripts(search->algebra, bytes, PM_STENCIL_DIMENSIONS, a->strides, shift));
   gap -= floor(gap / element) * element;
-  return gap >= PM_TYPE_BYTES(a->type) && gap + PM_TYPE_BYTES(b->type) <= element;
+  return even && gap >= PM_TYPE_BYTES(a->type) && gap + PM_TYPE_BYTES(b->type) <= element;
 }
 
 static bool check_overlaps(pm_search *search) {

@@ -25,19 +25,14 @@ static bool check_effects(pm_search *search, pm_ref first, pm_ref end) {
   return true;
 }
 
-static pm_levels levels_from(const pm_search *search, uint32_t loop) {
-  const pm_loop_info *info = &search->analysis->loops[loop];
-  return ~((1U << (info->level - info->wheels)) - 1);
-}
-
 /* Finds the levels along which all the stores of SWEEP move. */
 static bool find_levels(pm_search *search, const pm_sweep *sweep, pm_sweep_shape *shape) {
-  pm_levels inside = levels_from(search, (uint32_t)sweep->loop);
+  pm_levels inside = ~0U << pm_levels_outside(search->analysis, (uint32_t)sweep->loop);
   for (pm_ref ref = sweep->first; ref < sweep->end; ref++) {
     if (!pm_search_data_p(search, ref, PM_OP_STORE))
       continue;
     uint32_t line = pm_search_node(search, ref)->line;
-    const pm_poly *address = pm_address_of(search->analysis->values, ref);
+    const pm_poly *address = pm_address_of(search->values, ref);
     pm_levels levels = address->varies & inside;
     if (address->irregular & inside || address->approximate)
       return PM_DISQUALIFY(search, "line %u stores at a place that depends on data", line);
@@ -60,10 +55,8 @@ static bool check_grid_loop(pm_search *search, uint32_t loop, pm_sweep_shape *sh
   if ((shape->levels & pm_own_levels(info)) != pm_own_levels(info))
     return PM_DISQUALIFY(search, "the stores do not move with the loop at line %u", line);
   pm_ref guard = search->analysis->nest->loops.at[loop].guard;
-  double holds = 1;
-  if (guard &&
-      !(pm_poly_constant_p(pm_value_in(search->analysis->values, guard, info->parent), &holds) &&
-        holds != 0))
+  const pm_poly *test = guard ? pm_value_in(search->values, guard, info->parent) : NULL;
+  if (test && !(pm_number_p(test) && test->count))
     search->stencil->no_ghost_zones =
         pm_format(search->arena, "the loop at line %u is under a test", line);
   for (uint32_t level = info->level - info->wheels; level <= info->level; level++) {
@@ -87,7 +80,8 @@ static bool find_grid_loops(pm_search *search, const pm_sweep *sweep, pm_sweep_s
     shape->body = loops[shape->body].parent;
   for (int loop = shape->body; loop >= sweep->loop; loop = loops[loop].parent)
     if (!check_grid_loop(search, (uint32_t)loop, shape,
-                         levels_from(search, (uint32_t)sweep->loop) | search->time))
+                         (~0U << pm_levels_outside(search->analysis, (uint32_t)sweep->loop)) |
+                             search->time))
       return false;
   const pm_loop *body = &search->analysis->nest->loops.at[shape->body];
   for (pm_ref ref = sweep->first; ref < sweep->end; ref++)

@@ -23,7 +23,7 @@ static void describe(pm_arena *arena, const pm_nest *nest) {
   pm_equalities equalities = {0};
   pm_study study = {.arena = arena, .nest = nest};
   const pm_stencil *stencil = pm_find_stencil(
-      pm_analyse(arena, pm_study_as_stencil(&study, 0, &equalities)->nest), 0, &why);
+      pm_values_of(arena, pm_estimate_of(pm_study_as_stencil(&study, 0, &equalities))), 0, &why);
   if (!stencil) {
     printf("no: %s\n", why);
     return;
