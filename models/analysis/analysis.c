@@ -228,6 +228,7 @@ static pm_analysis *analyse(pm_arena *arena, const pm_nest *nest, const bool *di
   for (uint32_t index = 0; index < nest->loops.count; index++)
     count_trips(values, index);
   find_accesses(values);
+  analysis->common_atoms = analysis->algebra.atoms.count;
   if (!analysis->exact)
     pm_find_counter_tests(values);
   analysis->fuel = values->fuel;

@@ -1,4 +1,7 @@
-/* Classifies what a loop carries from one iteration to the next. */
+/* Tells what a loop carries from one iteration to the next, for the estimate of its time.  With
+   i++, s += a[i], x = x * x + c and swap(p, q) in a loop, i is an induction, as it has a formula; s
+   is a reduction, as one associative operation leads to its next value and nothing else reads it; p
+   and q are swapped; and x is a recurrence. dependence/scalars.c has the proof. */
 #include "analysis/values.h"
 
 enum {

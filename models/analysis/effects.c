@@ -1,4 +1,7 @@
-/* What may change memory between two loads of one address. */
+/* Finds what may change memory between two loads of one address.  A call may change anything.  A
+   store does not if its type cannot alias the load's, if it goes to another member, or if its
+   pointer cannot have been made from the load's.  So a[i] = 0.0 leaves an int *n alone, and f()
+   does not. */
 #include "analysis/effects.h"
 
 #include "analysis/making.h"

@@ -1,6 +1,8 @@
-/* Trip counts.  An exit test compares two polynomials; if their distance shrinks by a fixed step
-   in each iteration, the loop is counted.  With several counted exits the nearest one wins.  Any
-   other exit is an early one, which may or may not be taken. */
+/* Counts the trips of a loop.  An exit test compares two polynomials; if their distance shrinks by
+   a fixed step in each iteration, the count is the first distance over the step, rounded up.  In
+   for (i = 1; i < n; i += 2) the distance is n - 1 - 2 I0, so the count is n / 2: 5 for n = 10.
+   With several counted exits the nearest one wins.  Any other exit is an early one, which may or
+   may not be taken. */
 #include "analysis/making.h"
 
 #include <math.h>

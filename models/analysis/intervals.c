@@ -1,4 +1,6 @@
-/* Bounds on polynomials that follow from the types and the operations of their atoms alone. */
+/* Finds the bounds on a polynomial that follow from the types and the operations of its atoms
+   alone, by interval arithmetic.  For an unsigned char c and an int n, c + n % 4 lies in [0, 255] +
+   [-3, 3], which is [-3, 258].  Each term is bounded by itself, so c * c - c gets [-255, 65025]. */
 #include "analysis/poly.h"
 
 #include "base/number.h"

@@ -3,7 +3,8 @@
    A PHI is first given a fresh data atom P.  If its next value is then P + step, with a step that
    is regular, the PHI is its initial value plus the sum of the steps, and whatever was computed
    from P is forgotten.  Otherwise P stays.  A value used after its loop has the loop's count in
-   place of the counter, so a pointer that walks through a whole nest gets a stride at every level.
+   place of the counter.  So if `p++` walks through the doubles of a in m rows of n, p gains 8 in
+   the inner loop and 8n in the outer, and is a + 8n I0 + 8 I1.
 
    Each simplification that only an estimate may make is under a test of `exact`. */
 #include "analysis/making.h"

@@ -1,4 +1,6 @@
-/* Limits: a triangular loop's bounds move by one step at a time, its start forwards only. */
+/* Goes outwards from a loop for as long as the bounds allow another order.  Inside i < n, the loop
+   j < m is rectangular; j = i; j < n is triangular, and follows i; and j < 2 * i ends the band.  A
+   triangular loop's bounds move by one step at a time, its start forwards only. */
 #include "dependence/band.h"
 
 #include <math.h>

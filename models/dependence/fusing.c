@@ -1,5 +1,7 @@
 /* Two sweeps may be fused if they run over the same values, and the second takes no variable from
-   the first, and touches no element that the first would touch in a later iteration. */
+   the first, and touches no element that the first would touch in a later iteration.  After a sweep
+   that writes b[i], one that reads b[i - 1] may be fused with it, and one that reads b[i + 1]
+   not. */
 #include "dependence/band.h"
 #include "dependence/meetings.h"
 

@@ -1,7 +1,8 @@
 /* Two references with one base pointer are compared by their subscripts.  Two with different bases
    are apart if their types cannot alias, if both are declared objects, or if one is `restrict` and
    the other cannot have been made from it.  If one is seen to be made from the other, nothing is
-   known.  Otherwise that they do not overlap becomes a condition. */
+   known.  Otherwise that they do not overlap becomes a condition.  In y[i] = x[k[i]] on plain
+   pointers, the doubles y are apart from the ints k, and from x only on that condition. */
 #include "dependence/references.h"
 
 enum { MAX_EXCHANGES = 3 }; /* one within another */

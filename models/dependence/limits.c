@@ -1,5 +1,6 @@
-/* The values that the counters of a nest never exceed.  A node after the tests of its loop runs
-   while the counter is below the count.  One before them runs once more, and at least once. */
+/* Finds the values that the counters of a nest never exceed.  A node after the tests of its loop
+   runs while the counter is below the count.  One before them runs once more, and at least once.
+   So with i < min(m, n) as the test, the body has I <= m - 1 and I <= n - 1. */
 #include "dependence/constraints.h"
 
 #include <string.h>

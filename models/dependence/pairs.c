@@ -1,4 +1,6 @@
-/* Turns the subscripts of two references into linear constraints. */
+/* Turns the subscripts of two references into linear constraints, and asks in which iterations they
+   can meet.  For a[i][j] against a[i - 1][j + 1] these are I0 = I0' - 1 and I1 = I1' + 1, with the
+   bounds of the loops: the second comes 1 later at level 0, and 1 earlier at level 1. */
 #include "dependence/pairs.h"
 
 #include "base/number.h"

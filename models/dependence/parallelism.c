@@ -1,5 +1,7 @@
 /* A loop is parallel if no two of its iterations touch the same data with one of them writing it,
-   unless that data can be private to each, or is only updated by one associative operation. */
+   unless that data can be private to each, or is only updated by one associative operation.  In
+   a[i] = a[i - 2], the store of iteration I meets the load of iteration I' where I' = I + 2, so the
+   loop is serial, with the distance 2.  In a[2i] = a[2i + 1] no integers make the two meet. */
 #include "dependence/meetings.h"
 
 #include <math.h>

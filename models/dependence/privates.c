@@ -1,10 +1,11 @@
-/* Temporaries in memory.  If every iteration of a loop writes the same places, and reads only what
-   it has written itself, each can have a copy of its own; the last one's is the result.
+/* Finds temporaries in memory.  If every iteration of a loop writes the same places, and reads only
+   what it has written itself, each can have a copy of its own; the last one's is the result.
 
    A write in inner loops covers an interval if it fills it without gaps.  A read is covered if the
-   intervals written before it, joined end to end, reach from its first address to its last.  A read
-   that comes after all writes gets the same in every iteration even if it is not covered, provided
-   that each copy starts as the array does. */
+   intervals written before it, joined end to end, reach from its first address to its last: on
+   doubles, t[0] and t[1..4] fill the bytes from 0 up to 8 and on to 40, and so cover t[k] for k <
+   5.  A read that comes after all writes gets the same in every iteration even if it is not
+   covered, provided that each copy starts as the array does. */
 #include "dependence/constraints.h"
 
 typedef struct interval {

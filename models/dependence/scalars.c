@@ -1,6 +1,7 @@
-/* What orders the iterations of a loop apart from memory: its exits, its calls, and the variables
-   that it carries.  A variable is harmless if it steps regularly, if it only gathers values by one
-   associative operation, or if the loop assigns it and never reads it. */
+/* Finds what orders the iterations of a loop apart from memory: its exits, its calls, and the
+   variables that it carries.  A variable is harmless if it steps regularly, as k += 2; if it only
+   gathers values by one associative operation, as s += a[i]; or if the loop assigns it and never
+   reads it.  Adding b[i] = s uses a partial result, and so makes the loop serial. */
 #include "dependence/band.h"
 #include "dependence/references.h"
 

@@ -1,5 +1,8 @@
 /* Turns the kernels of a region into the numbers of gpu/cost/kernel.h: their extents, launches and
-   serial loops.  accesses.c adds the references, and operations.c the arithmetic. */
+   serial loops.  With t < 10 on the host, the axes i < 200 and j < 300, and k < 5 inside, a kernel
+   has 10 launches of 300 x 200 threads, and a serial loop of 5 trips.  A triangular axis gets its
+   longest extent, with a share of idle threads. accesses.c adds the references, and operations.c
+   the arithmetic. */
 #include "gpu/offload/lowering.h"
 
 #include "base/number.h"

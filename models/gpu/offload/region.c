@@ -452,7 +452,7 @@ void pm_add_to_region(pm_arena *arena, pm_offload_region *region, pm_study *stud
   if (nest->skipped)
     return;
   out->analysis = pm_analyse(arena, nest);
-  out->atoms = out->analysis->algebra.atoms.count;
+  out->atoms = out->analysis->common_atoms;
   out->dependences = pm_dependences_in(arena, study);
   estimate_references(arena, out);
   mapper m = {arena, out, out->dependences, out->analysis, pm_exact_analysis(out->dependences),

@@ -5,7 +5,10 @@
 
    Otherwise each array moves once for the whole question, whatever loops repeat the kernels: the
    range of addresses that is touched goes in unless it is overwritten before it is read, and comes
-   back if it is written.  The facts do not tell which results are used later, so all come back. */
+   back if it is written.  The facts do not tell which results are used later, so all come back.
+
+   For y[i] = 2 x[i] on a million doubles, x goes in and y comes back.  On a link of 10 us and
+   16 GB/s, each takes 10 us + 8 MB / 16 GB/s = 0.51 ms. */
 #include "gpu/offload/lowering.h"
 
 #include "base/number.h"

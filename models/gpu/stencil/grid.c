@@ -2,8 +2,9 @@
 
    The first store to an array fixes where its cell 0 is.  A sweep starts at the first value of its
    counters, unless an array that is already placed says otherwise.  Every other reference is then
-   measured against the arrays of its root.  One that fits none of them is an array of its own if it
-   moves along every dimension, and else a plain load of a weight or a table. */
+   measured against the arrays of its root: beside a store to u[j * n + i], a load of u[j * n + i +
+   n] is 8n bytes on, which is the offset (0, 1).  One that fits none of them is an array of its own
+   if it moves along every dimension, and else a plain load of a weight or a table. */
 #include "gpu/stencil/search.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
-/* The offsets of a reference, in cells.
+/* Lists the offsets of a reference, in cells, from the formula of its shift.
 
-   A distance in bytes is divided by the strides, the largest first: with the strides 8 and 8n,
-   8n I3 - 8 is I3 rows and -1 cell.  The counters of small inner loops are then tried one by one.
+   The counters of small inner loops are tried one by one: a[i + k - 1] with k < 3 has -1, 0 and 1.
    A subscript that is clamped, as max(i - 1, 0) is, is tried at the edges and in the middle of a
    large grid.  That is no proof, so generated code checks the offsets again when it runs. */
 #include "gpu/stencil/search.h"

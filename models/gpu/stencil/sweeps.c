@@ -1,5 +1,7 @@
 /* Divides a loop into sweeps.  The levels of a sweep are those along which its stores move; they
-   must be its outermost ones, and counted in the same way each time. */
+   must be its outermost ones, and counted in the same way each time.  In a time loop, loops over j,
+   i and k that store b[j][i] are a sweep of two dimensions, with k inside each cell.  A loop beside
+   them that stores b[0][i] has fewer, and so is a boundary. */
 #include "gpu/stencil/search.h"
 
 #include "ir/calls.h"
