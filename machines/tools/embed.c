@@ -118,8 +118,8 @@ static void print_entries(const char *kind, entries all) {
   printf("static const pm_shipped_machine %ss[] = {\n", kind);
   for (uint32_t i = 0; i < all.count; i++) {
     const pm_shipped_machine *entry = &all.at[i];
-    const char *fields[] = {entry->name, entry->isa,         entry->aliases,
-                            entry->host, entry->description, entry->yaml};
+    const char *fields[] = {entry->name, entry->isa, entry->aliases, entry->host,
+                            entry->description};
     putchar('{');
     for (size_t k = 0; k < PM_COUNT_OF(fields); k++)
       print_string(fields[k]);
@@ -152,10 +152,13 @@ static bool embed(pm_arena *arena, char **paths, int count, pm_error *error) {
            cpus.count, cpu->table - tables, calls, cpu->calls.count);
     print_keys(arena, pm_machine_keys, (const char *)cpu, "");
     puts("};");
-    const char *yaml = pm_machine_yaml(arena, cpu);
-    *PM_PUSH(arena, cpus) =
-        (pm_shipped_machine){cpu->name,        cpu->isa, cpu->aliases, cpu->host,
-                             cpu->description, yaml,     cpu,          pm_yaml_hash(yaml)};
+    *PM_PUSH(arena, cpus) = (pm_shipped_machine){cpu->name,
+                                                 cpu->isa,
+                                                 cpu->aliases,
+                                                 cpu->host,
+                                                 cpu->description,
+                                                 cpu,
+                                                 pm_yaml_hash(pm_machine_yaml(arena, cpu))};
   }
   if (!*paths)
     return PM_FAIL(error, "usage: embed TABLE.yaml... -- CPU.yaml... -- GPU.yaml...");
@@ -166,10 +169,13 @@ static bool embed(pm_arena *arena, char **paths, int count, pm_error *error) {
     printf("static const pm_gpu gpu%u = {", gpus.count);
     print_keys(arena, pm_gpu_keys, (const char *)gpu, "");
     puts("};");
-    const char *yaml = pm_gpu_yaml(arena, gpu);
-    *PM_PUSH(arena, gpus) = (pm_shipped_machine){gpu->name, gpu->architecture, gpu->aliases,
-                                                 NULL,      gpu->description,  yaml,
-                                                 gpu,       pm_yaml_hash(yaml)};
+    *PM_PUSH(arena, gpus) = (pm_shipped_machine){gpu->name,
+                                                 gpu->architecture,
+                                                 gpu->aliases,
+                                                 NULL,
+                                                 gpu->description,
+                                                 gpu,
+                                                 pm_yaml_hash(pm_gpu_yaml(arena, gpu))};
   }
   print_entries("cpu", cpus);
   print_entries("gpu", gpus);

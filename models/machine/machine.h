@@ -128,7 +128,7 @@ typedef struct pm_machine {
 
 /* The machines and instruction tables that come with the program. */
 typedef struct pm_shipped_machine {
-  const char *name, *isa, *aliases, *host, *description, *yaml;
+  const char *name, *isa, *aliases, *host, *description;
   const void *machine; /* its pm_machine or pm_gpu, which the build has read */
   int64_t hash;        /* pm_yaml_hash of its YAML */
 } pm_shipped_machine;

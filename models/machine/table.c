@@ -8,17 +8,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A and B start with hashes. */
-static int by_hash(const void *a, const void *b) {
-  uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-  return (left > right) - (left < right);
-}
-
 const pm_cost *pm_table_find(const pm_table *table, const char *form) {
   uint64_t hash = pm_hash_string(form);
-  const uint64_t *found =
-      bsearch(&hash, table->form_hashes, table->form_count, sizeof hash, by_hash);
-  return found ? &table->costs[table->form_costs[found - table->form_hashes]] : NULL;
+  for (uint32_t low = 0, high = table->form_count; low < high;) {
+    uint32_t middle = (low + high) / 2;
+    if (table->form_hashes[middle] == hash)
+      return &table->costs[table->form_costs[middle]];
+    if (table->form_hashes[middle] < hash)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return NULL;
 }
 
 bool pm_table_lacks_p(const pm_table *table, const char *form) {
@@ -107,11 +108,17 @@ static bool read_cost(reader *r, const yaml_node_t *node) {
   return true;
 }
 
+static int compare_entries(const void *a, const void *b) {
+  uint64_t left = ((const entry *)a)->hash;
+  uint64_t right = ((const entry *)b)->hash;
+  return (left > right) - (left < right);
+}
+
 static void index_forms(reader *r, pm_table *table) {
   uint64_t *hashes = PM_NEW(r->document.arena, uint64_t, r->entries.count);
   uint16_t *costs = PM_NEW(r->document.arena, uint16_t, r->entries.count);
   if (r->entries.count)
-    qsort(r->entries.at, r->entries.count, sizeof(entry), by_hash);
+    qsort(r->entries.at, r->entries.count, sizeof(entry), compare_entries);
   for (uint32_t i = 0; i < r->entries.count; i++) {
     hashes[i] = r->entries.at[i].hash;
     costs[i] = r->entries.at[i].cost;
