@@ -16,8 +16,7 @@
 #include "analysis/analysis.h"
 #include "base/map.h"
 #include "base/number.h"
-#include "workload/branches/hints.h"
-#include "workload/branches/priors.h"
+#include "workload/branches/branches.h"
 #include "workload/workload.h"
 
 #include <math.h>

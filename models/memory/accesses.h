@@ -56,4 +56,17 @@ pm_traffic pm_random_traffic(const pm_machine *machine, const pm_workload *workl
    neighbours of the row before; else 0. */
 double pm_chased_lines(const pm_workload *workload, uint32_t loop);
 
+/* simulate.c */
+
+typedef struct pm_sim_loop {
+  double lanes;     /* iterations that one instruction covers; 0 for 1 */
+  uint32_t divided; /* the level that the cores share out */
+  pm_misses misses; /* of its own references, per iteration */
+} pm_sim_loop;
+
+/* LOOPS holds the analytic figures for each loop of SHAPES, whose arrays must have been placed.
+   Replaces them as far as the simulation can tell better, and returns whether it could run. */
+bool pm_simulate(const pm_arena *arena, const pm_shapes *shapes, const pm_machine *machine,
+                 const pm_inputs *inputs, double cores, pm_sim_loop *loops);
+
 #endif

@@ -8,7 +8,7 @@
 
    A write-back is counted when the line turns dirty, which charges it to the loop that wrote it.
    It leaves the order of the next cache alone.  There is no prefetching. */
-#include "memory/hierarchy.h"
+#include "memory/walk.h"
 
 #include "base/number.h"
 

@@ -17,7 +17,7 @@
    and the number of streams, stay analytic.  So does the whole nest if an address depends on data
    or a stride is a guess, and any loop that interchange has taken apart.  A cache's measured edge
    is not used. */
-#include "memory/simulate.h"
+#include "memory/accesses.h"
 
 #include "base/number.h"
 #include "memory/walk.h"

@@ -10,7 +10,6 @@
 #include "memory/accesses.h"
 
 #include "base/number.h"
-#include "workload/sizes/placement.h"
 
 #include <math.h>
 

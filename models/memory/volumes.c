@@ -1,8 +1,6 @@
 /* Tells the predictors of traffic how a loop runs. */
 #include "memory/accesses.h"
 
-#include "memory/simulate.h"
-
 pm_layout pm_layout_for(pm_arena *arena, const pm_workload *workload, uint32_t loop,
                         const pm_version *code) {
   pm_layout_options options = {.textbook = workload->inputs.traffic == PM_TRAFFIC_LC,

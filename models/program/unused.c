@@ -3,7 +3,7 @@
 #include "program/program.h"
 
 #include "base/map.h"
-#include "workload/branches/hints.h"
+#include "workload/branches/branches.h"
 #include "workload/sizes/sizes.h"
 #include "workload/given/expression.h"
 

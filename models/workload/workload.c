@@ -1,9 +1,7 @@
 #include "workload/workload.h"
 
 #include "base/number.h"
-#include "workload/branches/hints.h"
-#include "workload/branches/priors.h"
-#include "workload/sizes/placement.h"
+#include "workload/branches/branches.h"
 
 #include <math.h>
 

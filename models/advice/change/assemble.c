@@ -8,7 +8,7 @@
    element by element.  Integer operations cost what is typical of their class.
 
    Limits: there are registers for everything, and no value is kept for the next iteration. */
-#include "advice/change/assemble.h"
+#include "advice/change/recode.h"
 
 #include "base/number.h"
 

@@ -1,10 +1,11 @@
-/* A node varies if it depends on an access that moves along the running level, or on a value that
-   the loop carries.  It is needed if a store or a carried value depends on it other than through an
-   address.  What is both becomes an instruction.
+/* Finds the nodes of a loop that would become instructions.  A node varies if it depends on an
+   access that moves along the running level, or on a value that the loop carries.  It is needed if
+   a store or a carried value depends on it other than through an address.  In
+   y[i] += (2 * s) * x[i], five nodes are both: two loads, a product, a sum and the store.
 
    Values come round through a PHI; through an element that is loaded and stored in place, as in
-   *sum += a[i]; or through one that was stored a few iterations before. */
-#include "advice/change/body.h"
+   *sum += a[i]; or through one that was stored up to 16 iterations before. */
+#include "advice/change/recode.h"
 
 #include "analysis/values.h"
 #include "ir/calls.h"

@@ -1,7 +1,11 @@
 /* GCC cannot be asked what it would make of a changed loop, so the body is assembled here, from the
    facts (body.c, assemble.c).  It is vectorised where GCC's flags and the body allow, with a scalar
-   loop for the remainder. */
-#include "advice/change/assemble.h"
+   loop for the remainder.
+
+   The new code is often tidier than GCC's, so it is compared with the faster of GCC's and the
+   unchanged body assembled alike.  If those take 4 and 3 cycles, and the changed body 2, the
+   speedup is 1.5. */
+#include "advice/change/recode.h"
 
 #include "base/number.h"
 

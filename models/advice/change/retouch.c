@@ -1,8 +1,7 @@
 /* A body with branches or calls keeps the instructions that GCC gave it, less what the change takes
-   away.  The result errs on the slow side: the new loop is neither unrolled nor vectorised. */
-#include "advice/change/retouch.h"
-
-#include "advice/change/variant.h"
+   away.  With four partial results, a chain of 4 cycles takes 1.  The result errs on the slow side:
+   the new loop is neither unrolled nor vectorised. */
+#include "advice/change/recode.h"
 
 #include <math.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "advice/change/request.h"
 #include "advice/change/toolchain.h"
-#include "cpu/nest.h"
+#include "advice/change/variant.h"
 #include "dependence/study.h"
 #include "result/advice_ids.h"
 

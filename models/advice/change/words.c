@@ -8,10 +8,8 @@
 enum { MAX_LISTED_NAMES = 6, MAX_LISTED_CONDITIONS = 4 };
 
 static void add_once(pm_arena *arena, pm_strings *list, const char *text) {
-  PM_EACH(known, *list)
-    if (pm_equal(*known, text))
-      return;
-  *PM_PUSH(arena, *list) = text;
+  if (pm_find_name(list->at, list->count, text) < 0)
+    *PM_PUSH(arena, *list) = text;
 }
 
 void pm_state_conditions(pm_arena *arena, const pm_dependences *tests,

@@ -1,5 +1,6 @@
 /* add-restrict: declares the pointers of a scalar loop restrict, so that what does not change stays
-   in registers, and the loop is vectorised if only possible overlap was in the way.
+   in registers, and the loop is vectorised if only possible overlap was in the way.  In
+   *sum += a[i], 2 loads and a store become one load.
 
    GCC tests for overlap at run time where it can, and restrict then gains next to nothing.  It does
    not if its cost model is the very cheap one, if there are too many pairs to test, or if a

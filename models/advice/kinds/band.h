@@ -3,7 +3,6 @@
 #define PM_ADVICE_KINDS_BAND_H
 
 #include "advice/change/subject.h"
-#include "advice/change/variant.h"
 #include "dependence/band.h"
 
 /* Returns a variant of the subject whose strides are those along the variables of the source: in

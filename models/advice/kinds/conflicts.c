@@ -8,10 +8,8 @@
    nine arrays meet in one set of eight ways.  This is the model with placement=staggered, but
    without the gain from better alignment. */
 #include "advice/change/subject.h"
-#include "advice/change/variant.h"
 
 #include "base/number.h"
-#include "workload/sizes/placement.h"
 
 #include <math.h>
 

@@ -10,7 +10,6 @@
 
    Limits: threads start at no cost, so the parallel loop has to run long enough to hide it. */
 #include "advice/change/subject.h"
-#include "advice/change/variant.h"
 
 #include "base/number.h"
 

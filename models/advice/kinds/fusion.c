@@ -10,7 +10,6 @@
    Limits: two sweeps at a time, neither of them shifted.  The fused loop has the instructions of
    both, though it could save some loads. */
 #include "advice/change/subject.h"
-#include "advice/change/variant.h"
 
 #include "base/number.h"
 #include "cpu/doubts.h"
@@ -18,13 +17,16 @@
 
 /* The sweeps, by their outermost loops; each has DEPTH loops. */
 typedef struct pair {
+  pm_arena *arena;
   const pm_timed_nest *timed;
   uint32_t first, second, depth;
 } pair;
 
 /* Whether the loops from TOP on are each the only one in the last, DEPTH in all, and only the
    innermost has accesses. */
-static bool perfect_p(pm_arena *arena, const pm_timed_nest *timed, uint32_t top, uint32_t depth) {
+static bool perfect_p(const pair *p, uint32_t top) {
+  const pm_timed_nest *timed = p->timed;
+  uint32_t depth = p->depth;
   const pm_loop_info *loops = timed->workload.analysis->loops;
   const uint32_t special = PM_LOOP_SYNTHETIC | PM_LOOP_PARALLEL | PM_LOOP_IRREDUCIBLE;
   if (loops[top].end != top + depth)
@@ -38,17 +40,16 @@ static bool perfect_p(pm_arena *arena, const pm_timed_nest *timed, uint32_t top,
       return false;
   }
   return timed->loops[top + depth - 1].code.main &&
-         !pm_partial_reason(arena, timed, top + depth - 1);
+         !pm_partial_reason(p->arena, timed, top + depth - 1);
 }
 
-static bool alike_p(pm_arena *arena, const pair *p) {
+static bool alike_p(const pair *p) {
   const pm_loop_info *loops = p->timed->workload.analysis->loops;
   const pm_loop *facts = p->timed->workload.nest->loops.at;
   if (p->second >= p->timed->workload.nest->loops.count ||
       loops[p->second].parent != loops[p->first].parent ||
-      facts[p->first].guard != facts[p->second].guard ||
-      !perfect_p(arena, p->timed, p->first, p->depth) ||
-      !perfect_p(arena, p->timed, p->second, p->depth))
+      facts[p->first].guard != facts[p->second].guard || !perfect_p(p, p->first) ||
+      !perfect_p(p, p->second))
     return false;
   for (uint32_t i = 0; i < p->depth; i++)
     if (!pm_poly_equal_p(loops[p->first + i].trips, loops[p->second + i].trips))
@@ -56,23 +57,23 @@ static bool alike_p(pm_arena *arena, const pair *p) {
   return true;
 }
 
-static pm_strings shared_arrays(pm_arena *arena, const pair *p) {
+static pm_strings shared_arrays(const pair *p) {
   const pm_shapes *shapes = &p->timed->workload.shapes;
   pm_map arrays = {0};
   pm_strings names = {0};
   PM_EACH(access, pm_shape_of(shapes, p->second - 1)->accesses)
-    pm_map_set(arena, &arrays, access->array, 1);
+    pm_map_set(p->arena, &arrays, access->array, 1);
   PM_EACH(access, pm_shape_of(shapes, p->second + p->depth - 1)->accesses)
     if (pm_map_get(&arrays, access->array) && access->access->address->varies)
-      pm_add_array_name(arena, &names, access->access->array);
+      pm_add_array_name(p->arena, &names, access->access->array);
   return names;
 }
 
-static double speedup_of(pm_arena *arena, const pair *p) {
+static double speedup_of(const pair *p) {
   uint32_t ours = p->second - 1;
   uint32_t theirs = ours + p->depth;
   uint32_t caches = pm_cache_count(p->timed->machine);
-  pm_variant *fused = pm_vary(arena, p->timed, ours);
+  pm_variant *fused = pm_vary(p->arena, p->timed, ours);
   const pm_timed_loop *other = &p->timed->loops[theirs];
   double chain = pm_max(fused->code.core.chain, other->code.core.chain);
   pm_absorb_accesses(fused, theirs);
@@ -101,11 +102,11 @@ static bool legal_p(const pm_subject *subject, const pair *p, pm_proposal *out) 
 
 static void propose(const pm_subject *subject, const pair *p, pm_proposal *out) {
   pm_arena *arena = subject->arena;
-  if (!alike_p(arena, p) || (p->timed->loops[p->second - 1].code.library &&
-                             p->timed->loops[p->second + p->depth - 1].code.library))
+  if (!alike_p(p) || (p->timed->loops[p->second - 1].code.library &&
+                      p->timed->loops[p->second + p->depth - 1].code.library))
     return;
-  pm_strings names = shared_arrays(arena, p);
-  out->speedup = names.count ? speedup_of(arena, p) : 0;
+  pm_strings names = shared_arrays(p);
+  out->speedup = names.count ? speedup_of(p) : 0;
   if (!(out->speedup >= PM_LEAST_SPEEDUP) || !legal_p(subject, p, out))
     return;
   const pm_place *own = &p->timed->workload.nest->loops.at[p->first].place;
@@ -125,19 +126,18 @@ void pm_propose_fusion(const pm_subject *subject, pm_proposal *out) {
   uint32_t top = subject->loop;
   while (top && loops[top].parent == (int)top - 1 && loops[top - 1].end == subject->loop + 1)
     top--;
-  pair p = {subject->timed, top, subject->loop + 1, subject->loop + 1 - top};
+  pair p = {subject->arena, subject->timed, top, subject->loop + 1, subject->loop + 1 - top};
   if (top) {
     propose(subject, &p, out);
     return;
   }
   const pm_function *function = subject->timed->function;
-  const pm_nest *nest = perfect_p(subject->arena, subject->timed, 0, p.depth)
-                            ? pm_join_nests(subject->arena, function, subject->position)
-                            : NULL;
+  const pm_nest *nest =
+      perfect_p(&p, 0) ? pm_join_nests(subject->arena, function, subject->position) : NULL;
   if (!nest)
     return;
   const pm_analysis *analysis = pm_analyse_given(subject->arena, nest, subject->inputs);
   pm_timed_nest joined =
       pm_time_cases(subject->arena, function, analysis, subject->machine, subject->inputs, false);
-  propose(subject, &(pair){&joined, 1, 1 + p.depth, p.depth}, out);
+  propose(subject, &(pair){subject->arena, &joined, 1, 1 + p.depth, p.depth}, out);
 }

@@ -1,8 +1,9 @@
 /* interchange-loops: swaps the innermost loop with the one along which the fewest lines are
    crossed, and gives it the code that it would then have.
 
-   In c[i][j] += a[i][k] * b[k][j] with k innermost, each iteration needs a line of b and waits for
-   the sum before it.  With j innermost, b and c are streams and the loop is vectorised.
+   In c[i][j] += a[i][k] * b[k][j] with k innermost, each iteration needs 8 bytes of a and a line
+   of 64 of b, and waits for the sum before it.  With j innermost, it needs 8 bytes each of b and c,
+   and the loop is vectorised.
 
    The accesses of the loop around go into the new inner loop, so a sum that was kept in a variable
    is then kept in the array that it was stored to. */

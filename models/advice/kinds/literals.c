@@ -5,7 +5,6 @@
    it ends up as a float.  A sum that is kept in a double, or a double variable, is left as meant.
    A call such as exp(x) counts as arithmetic if there is an expf. */
 #include "advice/change/recode.h"
-#include "advice/change/retouch.h"
 
 #include "base/number.h"
 

@@ -5,7 +5,6 @@
    themselves.  The stores must fill whole lines, few at a time: a part of a line goes to memory
    at the cost of a whole one. */
 #include "advice/change/subject.h"
-#include "advice/change/variant.h"
 
 #include <math.h>
 

@@ -5,9 +5,7 @@
 
    GCC turns independent sums into vectors whenever its vectoriser is on.  A maximum, or a sum
    under a condition, keeps its instructions. */
-#include "advice/change/body.h"
 #include "advice/change/recode.h"
-#include "advice/change/retouch.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #include "gpu/offload/lowering.h"
 
 #include "base/number.h"
-#include "workload/branches/hints.h"
+#include "workload/branches/branches.h"
 
 #include <math.h>
 

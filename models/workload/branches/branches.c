@@ -14,7 +14,6 @@
 
 #include "base/number.h"
 #include "ir/copy.h"
-#include "workload/given/matching.h"
 
 #include <math.h>
 

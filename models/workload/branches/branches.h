@@ -1,9 +1,8 @@
-/* Applies what the user says of branches, and of the flags that they test, to the facts. */
+/* Applies priors, and what the user says of branches, flags and arrays, to a copy of the facts. */
 #ifndef PM_WORKLOAD_BRANCHES_BRANCHES_H
 #define PM_WORKLOAD_BRANCHES_BRANCHES_H
 
-#include "ir/facts.h"
-#include "workload/given/input.h"
+#include "workload/sizes/sizes.h"
 
 /* A guard as the guard around it, which may be 0, and a test that must or must not hold. */
 typedef struct pm_branch {
@@ -36,5 +35,20 @@ uint32_t pm_guard_line(const pm_nest *nest, pm_ref ref, uint32_t *loop);
 
 /* Returns the name of the one variable from outside that the guard REF tests, or NULL. */
 const char *pm_tested_flag(const pm_nest *nest, pm_ref ref);
+
+/* Finds the odds that follow from the form of a test (priors.c). */
+pm_priors pm_priors_of(pm_arena *arena, const pm_nest *nest);
+
+/* Adds the odds of the tests of counters at SIZES. */
+void pm_count_priors(pm_arena *arena, const pm_sizes *sizes, pm_priors *priors);
+
+/* Returns a copy of NEST in which the arrays that INPUTS call the same are one; NEST if none are
+   (hints.c).
+ */
+const pm_nest *pm_join_same_arrays(pm_arena *arena, const pm_nest *nest,
+                                   const pm_size_inputs *inputs);
+
+/* Returns the array that NAME stands for in the function of INPUT, or 0. */
+pm_ref pm_hinted_array(const pm_nest *nest, const pm_size_input *input, const char *name);
 
 #endif

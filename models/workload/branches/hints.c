@@ -1,8 +1,7 @@
 /* Two arrays become one when every use of the first is turned to the second. */
-#include "workload/branches/hints.h"
+#include "workload/branches/branches.h"
 
 #include "ir/copy.h"
-#include "workload/given/matching.h"
 
 #include <string.h>
 

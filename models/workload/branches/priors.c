@@ -8,7 +8,7 @@
    "Seldom" is 2%.  A test is counted at 128 points that are spread over the iteration space, so
    `i < n / 4` holds at 32 of them, and a share below 1% may come out as 0.  A profile overrides all
    three. */
-#include "workload/branches/priors.h"
+#include "workload/branches/branches.h"
 
 #include "analysis/weights.h"
 #include "base/number.h"

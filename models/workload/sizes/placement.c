@@ -10,7 +10,7 @@
 
    The true order is not known, nor what lies between.  A guessed size never decides where the next
    block falls in a cache, and an array that is used from an unknown offset is staggered. */
-#include "workload/sizes/placement.h"
+#include "workload/sizes/sizes.h"
 
 #include "base/number.h"
 

@@ -61,4 +61,12 @@ void pm_claim_pitches(pm_arena *arena, pm_sizes *sizes, uint32_t loop);
 /* Makes the pitches that LOOP decides contiguous for the present trip counts. */
 void pm_fit_pitches(pm_arena *arena, pm_sizes *sizes, uint32_t loop);
 
+/* Staggered arrays each start this much further into a page than the one before. */
+enum { PM_STAGGER_BYTES = 320 };
+enum { PM_MALLOC_ALIGNMENT = 16 };
+
+/* Places the arrays of SHAPES, which are at SIZES (placement.c). */
+const pm_blocks *pm_place_blocks(pm_arena *arena, const pm_shapes *shapes, const pm_sizes *sizes,
+                                 pm_placement placement, double page_bytes);
+
 #endif
