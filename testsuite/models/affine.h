@@ -5,8 +5,8 @@
 #include "stencil.h"
 #include "test.h"
 
-#include "workload/sizes/placement.h"
-#include "memory/simulate.h"
+#include "workload/sizes/sizes.h"
+#include "memory/accesses.h"
 
 enum { DEPTH = 4, REFERENCES = 1000, KIB = 1024 };
 
