@@ -24,10 +24,6 @@ const pm_poly *pm_stride_at(pm_algebra *algebra, const pm_access *access, uint32
   return slope && !slope->approximate && !(access->indirect >> level & 1) ? slope : NULL;
 }
 
-const pm_poly *pm_access_stride(pm_analysis *analysis, const pm_access *access, uint32_t level) {
-  return pm_stride_at(&analysis->algebra, access, level);
-}
-
 const pm_poly *pm_trips_at(pm_algebra *algebra, const pm_analysis *analysis, uint32_t loop,
                            uint32_t level) {
   const pm_loop_info *info = &analysis->loops[loop];
@@ -46,7 +42,7 @@ const pm_poly *pm_trips_at(pm_algebra *algebra, const pm_analysis *analysis, uin
 }
 
 static void lay_out_nodes(pm_values *values) {
-  pm_analysis *analysis = values->making->analysis;
+  pm_analysis *analysis = &values->making->analysis;
   const pm_nest *nest = analysis->nest;
   values->own = pm_reserve(values->algebra->arena, nest->nodes.count, sizeof *values->own);
   analysis->nodes = values->nodes =
@@ -178,15 +174,6 @@ static void find_accesses(pm_values *values) {
     if (work->node.op == PM_OP_LOAD && work->node.memvar && !work->value)
       add_access(values, ref, lists, &seen);
   }
-  for (uint32_t loop = 0; loop < nest->loops.count; loop++) {
-    pm_loop_info *info = &values->making->loops[loop];
-    pm_own_body body = pm_body_of(values->analysis, nest, loop);
-    info->calls = body.calls;
-    info->guessed_branches = body.guessed_branches;
-    info->weight = pm_loop_weight(nest, loop);
-    PM_EACH(access, lists[loop])
-      access->weight = pm_access_weight(nest, access);
-  }
 }
 
 /* Gives the integers before the node END their values. */
@@ -196,22 +183,17 @@ static void evaluate_all(pm_values *values, pm_ref end) {
       pm_value_of(values, ref);
 }
 
-static pm_analysis *analyse(pm_arena *arena, const pm_nest *nest, const bool *distrusted) {
-  pm_analysis *analysis = PM_NEW(arena, pm_analysis, 1);
-  pm_making making = {.analysis = analysis,
-                      .loops = PM_NEW(arena, pm_loop_info, nest->loops.count),
+static const pm_analysis *analyse(pm_arena *arena, const pm_nest *nest, const bool *distrusted) {
+  pm_making making = {.loops = PM_NEW(arena, pm_loop_info, nest->loops.count),
                       .exits = PM_NEW(arena, pm_exits, nest->loops.count)};
-  pm_values *values = PM_NEW(arena, pm_values, 1);
-  *values = (pm_values){.analysis = analysis,
-                        .algebra = &analysis->algebra,
-                        .fuel = FUEL_PER_NODE * nest->nodes.count,
-                        .making = &making};
-  *analysis = (pm_analysis){.nest = nest,
-                            .loops = making.loops,
-                            .values = values,
-                            .exact = distrusted,
-                            .distrusted = distrusted};
-  pm_algebra_start(&analysis->algebra, arena);
+  pm_analysis *analysis = &making.analysis;
+  *analysis = (pm_analysis){
+      .nest = nest, .loops = making.loops, .exact = distrusted, .distrusted = distrusted};
+  pm_values *values = &(pm_values){.analysis = analysis,
+                                   .algebra = PM_NEW(arena, pm_algebra, 1),
+                                   .fuel = FUEL_PER_NODE * nest->nodes.count,
+                                   .making = &making};
+  pm_algebra_start(values->algebra, arena);
   lay_out_nodes(values);
   lay_out_levels(values);
   pm_promote_memvars(values);
@@ -228,18 +210,17 @@ static pm_analysis *analyse(pm_arena *arena, const pm_nest *nest, const bool *di
   for (uint32_t index = 0; index < nest->loops.count; index++)
     count_trips(values, index);
   find_accesses(values);
-  analysis->common_atoms = analysis->algebra.atoms.count;
+  analysis->common_atoms = values->algebra->atoms.count;
   if (!analysis->exact)
     pm_find_counter_tests(values);
-  analysis->fuel = values->fuel;
-  values->making = NULL;
-  return analysis;
+  return pm_analysis_with(values);
 }
 
-pm_analysis *pm_analyse(pm_arena *arena, const pm_nest *nest) {
+const pm_analysis *pm_analyse(pm_arena *arena, const pm_nest *nest) {
   return analyse(arena, nest, NULL);
 }
 
-pm_analysis *pm_analyse_exactly(pm_arena *arena, const pm_nest *nest, const bool *distrusted) {
+const pm_analysis *pm_analyse_exactly(pm_arena *arena, const pm_nest *nest,
+                                      const bool *distrusted) {
   return analyse(arena, nest, distrusted);
 }

@@ -6,10 +6,9 @@
    made, it either is right for every input, or notes the premise on which it is, or is an atom of
    which nothing is known.  Loops, levels and nodes have the same numbers in both.
 
-   An analysis is computed once and is then read only.  Further polynomials are built
-   in an algebra that extends it (pm_algebra_extend), and further values are asked for through
-   values.h.  It holds no branch weights (weights.h), so one serves all sizes, hints and machines.
- */
+   An analysis is computed once and is then read only.  Further polynomials are built in an algebra
+   that extends its own, and further values are asked for through values.h.  It holds no branch
+   weights (weights.h), so one serves all sizes, hints and machines. */
 #ifndef PM_ANALYSIS_ANALYSIS_H
 #define PM_ANALYSIS_ANALYSIS_H
 
@@ -25,7 +24,6 @@ typedef struct pm_access {
   uint32_t bytes;
   bool write, nontemporal;
   pm_levels indirect;  /* the levels along which it follows a table of pointers */
-  double weight;       /* share of the iterations that make it */
   double object_bytes; /* declared size of the array, or 0 */
 } pm_access;
 
@@ -49,9 +47,6 @@ typedef struct pm_loop_info {
   const pm_poly *completed;                  /* those trips that reach the end of the body */
   bool early_exit;  /* it may also stop for a reason other than its count */
   bool tests_first; /* its last pass ends at the test, before any work */
-  bool calls;       /* its own body calls a function, error paths apart */
-  bool guessed_branches;
-  double weight; /* share of the enclosing loop's iterations that enter it */
   PM_ARRAY(const pm_access) accesses;
   PM_ARRAY(const pm_bound) bounds; /* of an estimate */
 } pm_loop_info;
@@ -99,18 +94,18 @@ typedef struct pm_analysis {
   PM_ARRAY(const pm_wheel) wheels;
   PM_ARRAY(const pm_counter_test) tests; /* of an estimate */
   uint32_t fuel;                         /* that is left for further values */
-  struct pm_values *values;
-  uint32_t common_atoms; /* those that no weight has a part in */
+  uint32_t common_atoms;                 /* those that no weight has a part in */
   bool exact;
   const bool *distrusted;     /* by node, if it is exact */
   const pm_premise *premises; /* likewise; PM_PREMISES for each */
 } pm_analysis;
 
-/* Returns the estimate for NEST, which must have nodes.  The result lives in ARENA. */
-pm_analysis *pm_analyse(pm_arena *arena, const pm_nest *nest);
+/* Returns the estimate for NEST, which must have nodes.  The result lives in ARENA.  For stored
+   facts, ask their study (dependence/study.h) instead. */
+const pm_analysis *pm_analyse(pm_arena *arena, const pm_nest *nest);
 /* Returns the exact analysis, in which every integer node has its value, and the nodes that are
    DISTRUSTED have no premises.  dependence/ decides which those are; others ask it. */
-pm_analysis *pm_analyse_exactly(pm_arena *arena, const pm_nest *nest, const bool *distrusted);
+const pm_analysis *pm_analyse_exactly(pm_arena *arena, const pm_nest *nest, const bool *distrusted);
 
 /* Whether the loop INNER is OUTER or lies inside it. */
 static inline bool pm_inside_p(const pm_analysis *analysis, uint32_t inner, uint32_t outer) {
@@ -150,21 +145,6 @@ pm_ref pm_next_of(const pm_analysis *analysis, pm_ref phi);
 /* Whether PHI only exchanges values with other PHIs of its loop. */
 bool pm_swapped_phi_p(const pm_analysis *analysis, pm_ref phi);
 
-const pm_poly *pm_access_stride(pm_analysis *analysis, const pm_access *access, uint32_t level);
-
-typedef enum pm_carried_kind {
-  PM_CARRIED_INDUCTION,
-  PM_CARRIED_REDUCTION,
-  PM_CARRIED_SWAP,
-  PM_CARRIED_RECURRENCE,
-} pm_carried_kind;
-
-/* Whether PHI follows from the counters, given what its loop starts with. */
-bool pm_induction_p(pm_analysis *analysis, pm_ref phi);
-
-/* Classifies the PHI node; for a reduction, *OP is its operation. */
-pm_carried_kind pm_classify_carried(pm_analysis *analysis, pm_ref phi, pm_op *op);
-
 /* Returns the PM_PREMISES premises of REF, in an exact analysis. */
 static inline const pm_premise *pm_premises_of(const pm_analysis *analysis, pm_ref ref) {
   return &analysis->premises[(size_t)ref * PM_PREMISES];
@@ -174,7 +154,5 @@ static inline const pm_premise *pm_premises_of(const pm_analysis *analysis, pm_r
 static inline int pm_loop_of(const pm_analysis *analysis, pm_ref ref) {
   return analysis->nodes.at[ref].loop;
 }
-
-#include "analysis/weights.h"
 
 #endif

@@ -56,7 +56,7 @@ void pm_find_counter_tests(pm_values *values) {
     for (uint32_t i = 0, count = tests_of(nest, ref, found); i < count; i++) {
       int loop = values->nodes.at[ref].loop;
       pm_counter_test *test =
-          pm_array_push(values->algebra->arena, &values->making->analysis->tests, sizeof *test);
+          pm_array_push(values->algebra->arena, &values->making->analysis.tests, sizeof *test);
       *test = (pm_counter_test){found[i], (uint32_t)loop, pm_value_in(values, found[i], loop)};
     }
 }

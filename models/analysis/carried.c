@@ -104,13 +104,3 @@ pm_carried pm_carried_by(pm_values *values, pm_ref phi) {
     return (pm_carried){PM_CARRIED_RECURRENCE, PM_OP_NONE};
   return (pm_carried){PM_CARRIED_REDUCTION, path.op};
 }
-
-bool pm_induction_p(pm_analysis *analysis, pm_ref phi) {
-  return pm_induction_phi_p(analysis->values, phi);
-}
-
-pm_carried_kind pm_classify_carried(pm_analysis *analysis, pm_ref phi, pm_op *op) {
-  pm_carried carried = pm_carried_by(analysis->values, phi);
-  *op = carried.op;
-  return carried.kind;
-}

@@ -14,7 +14,7 @@ typedef struct pm_exits {
 
 typedef struct pm_making {
   /* What will be read only. */
-  pm_analysis *analysis;
+  pm_analysis analysis;
   pm_loop_info *loops;
   pm_premise *premises;
   pm_exits *exits; /* by loop */

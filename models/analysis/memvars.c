@@ -11,7 +11,7 @@
 enum { MAX_STORED_MEMVARS = 32 };
 
 static pm_ref add_node(pm_values *values, pm_node node, int loop) {
-  pm_analysis *analysis = values->making->analysis;
+  pm_analysis *analysis = &values->making->analysis;
   pm_ref ref = analysis->nodes.count;
   pm_work_node *added = pm_array_push(values->algebra->arena, &analysis->nodes, sizeof *added);
   *added = (pm_work_node){.node = node, .loop = loop};

@@ -162,7 +162,8 @@ const pm_poly *pm_poly_function(pm_algebra *algebra, pm_op op, const pm_poly *a,
   uint64_t key = op;
   for (int i = 0; i < 3 && atom.operands[i]; i++) {
     const pm_poly *operand = atom.operands[i];
-    constant &= pm_poly_constant_p(operand, &values[i]);
+    constant &= pm_number_p(operand);
+    values[i] = pm_poly_constant_part(operand);
     key = pm_hash_mix(key, pm_poly_hash(operand));
     atom.varies |= operand->varies;
     atom.irregular |= operand->irregular;
@@ -300,13 +301,6 @@ const pm_poly *pm_poly_slope(pm_algebra *algebra, const pm_poly *poly, uint32_t 
 
 double pm_number_of(const pm_poly *poly) {
   return poly && pm_number_p(poly) ? pm_poly_constant_part(poly) : NAN;
-}
-
-bool pm_poly_constant_p(const pm_poly *poly, double *value) {
-  if (poly->count > 1 || (poly->count && poly->terms[0].atoms[0]))
-    return false;
-  *value = poly->count ? poly->terms[0].coefficient : 0;
-  return true;
 }
 
 /* Returns the number of terms of POLY that have atoms.  They come first. */

@@ -109,7 +109,6 @@ static inline bool pm_number_p(const pm_poly *poly) {
 
 /* Returns the value of POLY; NaN if it is NULL or no constant. */
 double pm_number_of(const pm_poly *poly);
-bool pm_poly_constant_p(const pm_poly *poly, double *value);
 /* Whether A - B is a constant, which is then *GAP. */
 bool pm_poly_apart_p(const pm_poly *a, const pm_poly *b, double *gap);
 /* Returns the term of POLY that has no atom, or 0. */

@@ -27,6 +27,15 @@ pm_values *pm_values_of(pm_arena *arena, const pm_analysis *analysis) {
   return values;
 }
 
+const pm_analysis *pm_analysis_with(const pm_values *values) {
+  pm_analysis *analysis = PM_NEW(values->algebra->arena, pm_analysis, 1);
+  *analysis = *values->analysis;
+  analysis->algebra = pm_algebra_extend(NULL, values->algebra);
+  analysis->nodes = values->nodes;
+  analysis->fuel = values->fuel;
+  return analysis;
+}
+
 /* Returns a value of TYPE of which only the LEVELS along which it changes are known. */
 static const pm_poly *opaque(pm_values *values, pm_levels levels, pm_type type, const char *name) {
   bool pointer = PM_TYPE_KIND(type) == PM_POINTER;

@@ -17,6 +17,8 @@ typedef struct pm_values {
 
 /* Returns a memo in ARENA for questions about ANALYSIS.  It copies nothing until it must. */
 pm_values *pm_values_of(pm_arena *arena, const pm_analysis *analysis);
+/* Returns the analysis with all that VALUES has added to it, which is not to be asked again. */
+const pm_analysis *pm_analysis_with(const pm_values *values);
 
 /* Returns the value of REF as seen from within LOOP, or from before the nest if that is -1. */
 const pm_poly *pm_value_in(pm_values *values, pm_ref ref, int loop);
@@ -27,6 +29,13 @@ const pm_poly *pm_address_of(pm_values *values, pm_ref ref);
 /* Returns the subscript of the INDEX node REF. */
 const pm_poly *pm_subscript_of(pm_values *values, pm_ref ref);
 
+typedef enum pm_carried_kind {
+  PM_CARRIED_INDUCTION,
+  PM_CARRIED_REDUCTION,
+  PM_CARRIED_SWAP,
+  PM_CARRIED_RECURRENCE,
+} pm_carried_kind;
+
 /* What a PHI carries from one iteration to the next (carried.c). */
 typedef struct pm_carried {
   pm_carried_kind kind;
@@ -36,9 +45,5 @@ typedef struct pm_carried {
 pm_carried pm_carried_by(pm_values *values, pm_ref phi);
 /* Whether PHI follows from the counters, given what its loop starts with. */
 bool pm_induction_phi_p(pm_values *values, pm_ref phi);
-
-static inline bool pm_swapped_p(const pm_values *values, pm_ref phi) {
-  return pm_swapped_phi_p(values->analysis, phi);
-}
 
 #endif

@@ -97,7 +97,7 @@ void pm_find_wheels(pm_values *values, uint32_t index) {
   for (uint32_t speed = 0; speed <= wheels && by_speed[speed].phi; speed++) {
     by_speed[speed].level = info->level - speed;
     pm_wheel *wheel =
-        pm_array_push(values->algebra->arena, &values->making->analysis->wheels, sizeof *wheel);
+        pm_array_push(values->algebra->arena, &values->making->analysis.wheels, sizeof *wheel);
     *wheel = by_speed[speed];
   }
 }

@@ -37,12 +37,13 @@ pm_specimen pm_rebuild(pm_arena *arena, const pm_row *row) {
   if (specimen.problem)
     return specimen;
   const pm_analysis *analysis = pm_analyse_given(arena, row->nest, row->inputs);
+  pm_study study = {.arena = arena, .nest = row->nest};
   specimen.analysis = analysis;
   for (uint32_t top = 0; top <= row->index; top++) {
     if (top < row->index && (analysis->loops[top].end <= row->index || repeats_p(analysis, top) ||
                              row->nest->loops.at[top].flags & PM_LOOP_SYNTHETIC))
       continue;
-    pm_routine *routine = specimen.routine = pm_routine_of(arena, row->nest, top, NULL);
+    pm_routine *routine = specimen.routine = pm_take_routine(arena, &study, top, NULL);
     specimen.top = top;
     if (!routine->problem && pm_study_routine(routine, pm_dependences_of(arena, &routine->nest)))
       specimen.bench = pm_write_bench(routine);

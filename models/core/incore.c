@@ -13,6 +13,7 @@
 #include "core/incore.h"
 
 #include "analysis/analysis.h"
+#include "analysis/weights.h"
 #include "base/number.h"
 #include "core/chains.h"
 #include "core/costs.h"

@@ -30,8 +30,7 @@ static bool unit_strides_p(const pm_workload *w, uint32_t loop) {
     unit = !w->nest->loops.at[inner].versions.count || unit_strides_p(w, inner);
   PM_EACH(shape, pm_shape_of(&w->shapes, loop)->accesses) {
     const pm_poly *stride = shape->access->stride;
-    double constant;
-    if (unit && info->end == loop + 1 && stride && !pm_poly_constant_p(stride, &constant))
+    if (unit && info->end == loop + 1 && stride && !pm_number_p(stride))
       unit = shape->strides[info->level] == shape->access->bytes;
   }
   return unit;

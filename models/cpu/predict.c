@@ -124,8 +124,7 @@ static void add_accesses(writer *w) {
                         .stride_bytes = regular && !(access->address->approximate && !stride)
                                             ? shape->strides[level]
                                             : NAN};
-    double constant;
-    if (stride && !pm_poly_constant_p(stride, &constant)) {
+    if (stride && !pm_number_p(stride)) {
       pm_text formula = {.arena = w->arena};
       pm_poly_print(&workload->analysis->algebra, stride, &formula);
       stream.stride = formula.bytes;

@@ -16,10 +16,8 @@ typedef struct pm_band {
 /* Returns the band of LOOP.  From an estimate, it says what to price; pm_may_reorder has the proof.
  */
 pm_band pm_band_in(pm_values *values, uint32_t loop);
-#define pm_band_of(analysis, loop) pm_band_in((analysis)->values, loop)
 
 /* Returns the PHI of the variable that the source counts LOOP with, or 0. */
 pm_ref pm_loop_variable_in(pm_values *values, uint32_t loop);
-#define pm_loop_variable(analysis, loop) pm_loop_variable_in((analysis)->values, loop)
 
 #endif

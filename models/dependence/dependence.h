@@ -97,15 +97,16 @@ typedef struct pm_legality {
   pm_strings derived; /* as in pm_parallelism */
 } pm_legality;
 
+/* One asker's means to ask the questions below.  It remembers some answers, and none of them
+   depends on what was asked before. */
 typedef struct pm_dependences pm_dependences;
 
-/* Prepares the questions below about the nest FACTS, which must have nodes.  Answers live in ARENA.
- */
+/* Prepares them for FACTS, which must have nodes.  Answers live in ARENA.  For stored facts, ask
+   their study (study.h) instead. */
 pm_dependences *pm_dependences_of(pm_arena *arena, const pm_nest *facts);
 /* Returns the asker's values of the exact analysis.  The polynomials in answers are of their
    algebra. */
 pm_values *pm_exact_values(pm_dependences *nest);
-pm_analysis *pm_exact_analysis(const pm_dependences *nest);
 
 /* Whether the iterations of LOOP can run at once, within one iteration of the loops around it. */
 const pm_parallelism *pm_parallelism_of(pm_dependences *nest, uint32_t loop);

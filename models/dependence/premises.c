@@ -134,7 +134,7 @@ void pm_find_exact_values(pm_dependences *nest) {
     if (round == MAX_ROUNDS)
       memset(distrusted, true, count);
     nest->analysis = pm_analyse_exactly(nest->arena, nest->nest, distrusted);
-    nest->values = nest->analysis->values;
+    nest->values = pm_values_of(nest->arena, nest->analysis);
     nest->algebra = nest->values->algebra;
     nest->premises = PM_NEW(nest->arena, pm_conditions, count);
     for (uint32_t level = 0; level < PM_MAX_LEVELS; level++)

@@ -188,10 +188,6 @@ const pm_reference *pm_reference_at(const pm_dependences *nest, pm_ref node) {
   return nest->site_of[node] ? pm_reference_number(nest, nest->site_of[node] - 1) : NULL;
 }
 
-pm_analysis *pm_exact_analysis(const pm_dependences *nest) {
-  return nest->analysis;
-}
-
 static void find_sites(pm_dependences *nest) {
   const pm_nest *facts = nest->nest;
   uint32_t *before = PM_NEW(nest->arena, uint32_t, facts->nodes.count + 1);

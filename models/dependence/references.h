@@ -54,7 +54,7 @@ struct pm_dependences {
   pm_parallelism **answers[2]; /* by loop: without memory, and with it */
   /* The rest is found once, and is shared by all askers. */
   const pm_nest *nest;
-  pm_analysis *analysis;
+  const pm_analysis *analysis;
   bool *first_round;       /* by node: see pm_first_round_p */
   bool *live;              /* by node: it has an effect, or leads to one, to a PHI or to a result */
   uint32_t *uses;          /* by node: operands of live nodes that name it */

@@ -32,11 +32,9 @@ bool pm_would_vectorise_p(const pm_subject *subject, pm_variant *variant, bool c
   const pm_poly *trips =
       subject->analysis->loops[pm_running_loop(variant->workload.nest, variant->loop)].trips;
   uint32_t narrowest = sizeof(double);
-  double count;
   PM_EACH(access, pm_shape_of(&variant->workload.shapes, variant->loop)->accesses)
     narrowest = access->access->bytes < narrowest ? access->access->bytes : narrowest;
-  return !checks && trips && pm_poly_constant_p(trips, &count) &&
-         fmod(count * narrowest, toolchain->dialect.vector_bytes) == 0;
+  return !checks && fmod(pm_number_of(trips) * narrowest, toolchain->dialect.vector_bytes) == 0;
 }
 
 static bool vectorisable_p(const pm_loop_body *body, const pm_recipe *recipe) {

@@ -208,17 +208,17 @@ pm_routine *pm_take_routine(pm_arena *arena, pm_study *study, uint32_t loop,
 
 bool pm_study_routine(pm_routine *routine, pm_dependences *dependences) {
   routine->dependences = dependences;
+  routine->values = pm_exact_values(dependences);
+  routine->analysis = routine->values->analysis;
+  routine->algebra = routine->values->algebra;
   /* GCC counts up to the product of the lengths, and tests elsewhere that none is negative. */
   for (uint32_t loop = 0; loop < routine->nest.loops.count; loop++) {
     const pm_loop *own = &routine->nest.loops.at[loop];
     if (pm_collapsed_loops(own) > 1 && !(own->flags & PM_LOOP_SYNTHETIC) &&
-        !pm_exact_analysis(dependences)->loops[loop].wheels)
+        !routine->analysis->loops[loop].wheels)
       return PM_REFUSE(routine, "the counters of the collapsed loop at line %u cannot be told",
                        own->place.line);
   }
-  routine->analysis = pm_exact_analysis(dependences);
-  routine->values = pm_exact_values(dependences);
-  routine->algebra = routine->values->algebra;
   routine->offsets = PM_NEW(routine->arena, const pm_poly *, routine->nest.nodes.count);
   find_families(routine);
   return find_traits(routine);

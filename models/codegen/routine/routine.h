@@ -35,7 +35,7 @@ typedef struct pm_routine {
    */
   int independent;
   pm_dependences *dependences;
-  pm_analysis *analysis; /* the exact one */
+  const pm_analysis *analysis; /* the exact one */
   pm_values *values;
   pm_algebra *algebra; /* that of `values` */
   pm_ref *family_of;   /* by pointer node: the node that stands for its family */
@@ -58,8 +58,6 @@ typedef struct pm_routine {
 /* Takes LOOP out of the nest of STUDY, which must have nodes.  Look at the problem first. */
 pm_routine *pm_take_routine(pm_arena *arena, pm_study *study, uint32_t loop,
                             const pm_map *namesakes);
-#define pm_routine_of(arena_, nest_, ...)                                                          \
-  pm_take_routine(arena_, &(pm_study){.arena = (arena_), .nest = (nest_)}, __VA_ARGS__)
 /* Fills in the rest of ROUTINE from the DEPENDENCES of its nest.  False if it has a problem. */
 bool pm_study_routine(pm_routine *routine, pm_dependences *dependences);
 

@@ -141,7 +141,7 @@ const pm_nest *pm_turn_loops(pm_study *study) {
   pm_arena *arena = study->arena;
   const pm_nest *nest = study->nest;
   turner t = {.arena = arena, .from = nest, .dependences = pm_dependences_in(arena, study)};
-  t.analysis = pm_exact_analysis(t.dependences);
+  t.analysis = pm_exact_values(t.dependences)->analysis;
   pm_start_like(&t.builder, arena, nest);
   t.copy = pm_copy_of(&t.builder, nest);
   for (pm_ref ref = 1; ref < nest->loops.at[0].first; ref++)

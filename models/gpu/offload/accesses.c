@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { SECTOR_BYTES = 32, MAX_HOPS = 4 };
+enum { MAX_HOPS = 4 };
 
 pm_access_shape pm_reference_shape(pm_sized_nest *sized, const pm_reference *reference) {
   const pm_shape *shape = pm_shape_of(&sized->shapes, reference->loop);
@@ -56,10 +56,13 @@ pm_span pm_span_of(pm_sized_nest *sized, const pm_reference *reference) {
   for (int loop = (int)reference->loop; loop >= 0; loop = region->analysis->loops[loop].parent)
     ragged |= region->analysis->loops[loop].trips && region->analysis->loops[loop].trips->varies;
   if (ragged && !first && !reference->address->irregular) {
-    const pm_poly *negated = pm_poly_scale(&region->analysis->algebra, reference->address, -1);
+    pm_arena scratch = pm_arena_scratch(region->study->arena);
+    pm_algebra algebra = pm_algebra_extend(&scratch, &region->analysis->algebra);
+    const pm_poly *negated = pm_poly_scale(&algebra, reference->address, -1);
     span.low = -pm_shape_maximum(&sized->binding, reference->loop, negated);
     span.high =
         pm_shape_maximum(&sized->binding, reference->loop, reference->address) + reference->bytes;
+    pm_arena_release(&scratch);
   }
   /* An index picks among about as many elements as the outermost loop that it follows has trips. */
   for (uint32_t level = first; level + 1 < shape->levels; level++)
@@ -130,7 +133,7 @@ static pm_levels repeated_along(const pm_lowering *l, const pm_reference *refere
 
 /* Returns the loads that the value REF waits for, one after another. */
 static uint32_t hops_to(const pm_lowering *l, pm_ref ref, int fuel, bool *chased) {
-  const pm_work_node *work = &l->analysis->values->nodes.at[ref];
+  const pm_work_node *work = &l->analysis->nodes.at[ref];
   if (!fuel || !work->value || !(work->value->irregular & l->levels))
     return 0;
   if (work->node.op == PM_OP_PHI) {
@@ -214,7 +217,7 @@ static double spread_of(const pm_lowering *l, const pm_reference *reference) {
 static void add_reference(pm_lowering *l, const pm_reference *reference, pm_map *seen) {
   bool contended = contended_p(l, reference);
   uint32_t home = pm_home_of(l, reference->loop, contended ? ~0U : repeated_along(l, reference));
-  double lanes = (double)SECTOR_BYTES / reference->bytes;
+  double lanes = l->gpu->l1.sector_bytes / reference->bytes;
   pm_gpu_reference out = {.array = pm_lowered_array(l, reference->base),
                           .loop = home,
                           .line = l->analysis->nest->nodes.at[reference->node].line,

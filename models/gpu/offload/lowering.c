@@ -9,9 +9,6 @@
 
 #include <math.h>
 
-/* A table that all threads read at the same place is kept in constant memory up to this size. */
-enum { MAX_CONSTANT_BYTES = 4096 };
-
 bool pm_lowered_loop_p(const pm_lowering *l, uint32_t loop) {
   return l->alone ? loop == l->kernel.loop : pm_kernel_runs_p(l->analysis, &l->kernel, loop);
 }
@@ -27,7 +24,7 @@ uint32_t pm_home_of(const pm_lowering *l, uint32_t loop, pm_levels varies) {
 double pm_share_of(const pm_lowering *l, pm_ref guard, double lanes) {
   const pm_nest *nest = l->sized->workload.nest;
   double share = guard ? nest->nodes.at[guard].weight : 1;
-  const pm_poly *test = guard ? l->analysis->values->nodes.at[guard].value : NULL;
+  const pm_poly *test = guard ? l->analysis->nodes.at[guard].value : NULL;
   bool scattered = guard && l->kernel.axis_count && pm_guessed_guard_p(&nest->nodes.at[guard]) &&
                    test && test->irregular >> l->kernel.axes[0].level & 1;
   return scattered ? 1 - pow(1 - share, lanes) : share;
@@ -120,14 +117,13 @@ static void add_serial_loops(pm_lowering *l, uint32_t loop) {
     uint32_t parent = l->homes[loop][level] = level ? l->homes[loop][level - 1] : 0;
     if (l->kernel.threads >> level & 1 || chunks || l->alone)
       continue;
-    double constant;
     double weight = level == first && loop != l->kernel.loop ? weight_of(l->sized, loop) : 1;
     l->homes[loop][level] = l->out.loops.count;
-    *PM_PUSH(l->arena, l->out.loops) = (pm_gpu_loop){
-        .parent = parent,
-        .line = l->analysis->nest->loops.at[loop].place.line,
-        .trips = weight * shape->trips[level],
-        .constant = info->trips && !info->early_exit && pm_poly_constant_p(info->trips, &constant)};
+    *PM_PUSH(l->arena, l->out.loops) =
+        (pm_gpu_loop){.parent = parent,
+                      .line = l->analysis->nest->loops.at[loop].place.line,
+                      .trips = weight * shape->trips[level],
+                      .constant = info->trips && !info->early_exit && pm_number_p(info->trips)};
   }
 }
 
@@ -201,7 +197,7 @@ static uint32_t stencil_array(pm_lowering *l, const pm_stencil_array *array) {
           l->analysis->algebra.atoms.at[base].rows)
         return pm_lowered_array(l, base);
     }
-  const pm_poly *root = l->analysis->values->nodes.at[array->root].value;
+  const pm_poly *root = l->analysis->nodes.at[array->root].value;
   return pm_lowered_array(l, root ? pm_poly_base(&l->analysis->algebra, root) : 0);
 }
 
@@ -275,10 +271,14 @@ static bool stores_data_p(const pm_offload_nest *region, uint32_t loop) {
   return false;
 }
 
-void pm_lower_nest(pm_arena *arena, pm_sized_nest *nest, pm_offload_part *part) {
+void pm_lower_nest(pm_arena *arena, const pm_gpu *gpu, pm_sized_nest *nest, pm_offload_part *part) {
   const pm_offload_nest *region = nest->region;
-  const pm_lowering blank = {
-      .arena = arena, .sized = nest, .nest = region, .analysis = region->analysis, .part = part};
+  const pm_lowering blank = {.arena = arena,
+                             .gpu = gpu,
+                             .sized = nest,
+                             .nest = region,
+                             .analysis = region->analysis,
+                             .part = part};
   for (uint32_t i = 0; i < region->kernels.count; i++) {
     pm_lowering l = blank;
     l.kernel = region->kernels.at[i];
@@ -300,7 +300,9 @@ void pm_lower_nest(pm_arena *arena, pm_sized_nest *nest, pm_offload_part *part) 
     describe_stencil(&l, nest->study->stencil);
 }
 
-void pm_finish_part(pm_offload_part *part) {
+/* A table that all threads read at the same place is kept in constant memory, if it fits. */
+void pm_finish_part(const pm_gpu *gpu, pm_offload_part *part) {
   PM_EACH(array, part->program.arrays)
-    array->constant &= !array->written && array->bytes > 0 && array->bytes <= MAX_CONSTANT_BYTES;
+    array->constant &=
+        !array->written && array->bytes > 0 && array->bytes <= gpu->l1.constant_bytes;
 }

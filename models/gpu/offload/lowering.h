@@ -7,6 +7,7 @@
 
 typedef struct pm_lowering {
   pm_arena *arena;
+  const pm_gpu *gpu;
   pm_sized_nest *sized;
   const pm_offload_nest *nest;
   const pm_analysis *analysis;

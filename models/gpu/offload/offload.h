@@ -143,9 +143,9 @@ typedef struct pm_break_even {
 pm_break_even pm_find_break_even(pm_arena *arena, const pm_offload *offload);
 
 /* Adds the kernels of NEST to PART (lowering.c). */
-void pm_lower_nest(pm_arena *arena, pm_sized_nest *nest, pm_offload_part *part);
+void pm_lower_nest(pm_arena *arena, const pm_gpu *gpu, pm_sized_nest *nest, pm_offload_part *part);
 /* Sets what the arrays of PART have in common once all its nests are lowered (lowering.c). */
-void pm_finish_part(pm_offload_part *part);
+void pm_finish_part(const pm_gpu *gpu, pm_offload_part *part);
 /* Sets the transfers of OFFLOAD, their time, and the memory that it needs (transfers.c). */
 void pm_find_transfers(pm_arena *arena, pm_offload *offload);
 

@@ -17,7 +17,7 @@
 
 #include <math.h>
 
-enum { WARP_THREADS = 32, POWER_FUNCTIONS = 3, MAX_LINE_SEARCH = 256 };
+enum { POWER_FUNCTIONS = 3, MAX_LINE_SEARCH = 256 };
 
 typedef struct value {
   bool needed, fused;
@@ -54,7 +54,7 @@ static int loop_of(const counter *c, pm_ref ref) {
 
 /* Whether REF has a formula in the counters, so that it costs an instruction at most. */
 static bool regular_p(const counter *c, pm_ref ref) {
-  const pm_poly *poly = c->l->analysis->values->nodes.at[ref].value;
+  const pm_poly *poly = c->l->analysis->nodes.at[ref].value;
   return pm_integral_p(&c->nodes[ref]) && poly && !(poly->irregular & c->l->levels) &&
          !poly->approximate;
 }
@@ -92,7 +92,7 @@ static void identify(counter *c, pm_ref ref, uint32_t loop) {
     own->varies = reference->address->varies;
     key = pm_hash_mix(key, pm_poly_hash(reference->address));
   } else if (node->op <= PM_OP_EXIT && node->op != PM_OP_INDEX) {
-    const pm_poly *poly = c->l->analysis->values->nodes.at[ref].value;
+    const pm_poly *poly = c->l->analysis->nodes.at[ref].value;
     own->varies = regular_p(c, ref) ? poly->varies : all;
     return;
   } else if (node->op == PM_OP_OTHER || (node->op == PM_OP_CALL && !pm_harmless_call_p(node))) {
@@ -196,7 +196,8 @@ static bool count(counter *c, pm_ref ref, uint32_t loop) {
                          ? PM_GPU_INT
                          : pm_gpu_type_of(by_operand ? &c->nodes[node->a] : node);
   double *counts = c->l->out.loops.at[pm_home_of(c->l, loop, own->varies)].operations[type];
-  double weight = pm_share_of(c->l, node->guard, WARP_THREADS) * (node->lanes ? node->lanes : 1);
+  double weight =
+      pm_share_of(c->l, node->guard, c->l->gpu->warp_threads) * (node->lanes ? node->lanes : 1);
   if (node->op == PM_OP_CALL) {
     count_call(node, counts, weight);
     return true;

@@ -215,19 +215,17 @@ static bool try_axis(const mapper *m, draft *d, uint32_t loop) {
 /* Returns how badly neighbouring threads along LEVEL would share sectors; *STORED is about the
    stride of the stores. */
 static double scatter_along(const mapper *m, const draft *d, uint32_t level, double *stored) {
+  pm_algebra algebra = pm_algebra_extend(m->arena, &m->analysis->algebra);
   double cost = 0;
   *stored = 0;
   PM_EACH(reference, m->out->references) {
-    const pm_poly *rest;
     const pm_poly *slope = NULL;
     if (!pm_inside_p(m->analysis, reference->loop, d->kernel.body) ||
         !(reference->address->varies >> level & 1))
       continue;
-    bool linear =
-        pm_poly_split(&m->out->analysis->algebra, reference->address, level, &rest, &slope);
-    const char *name = linear && slope->count == 1
-                           ? m->analysis->algebra.atoms.at[slope->terms[0].atoms[0]].name
-                           : NULL;
+    bool linear = pm_poly_split(&algebra, reference->address, level, NULL, &slope);
+    const char *name =
+        linear && slope->count == 1 ? algebra.atoms.at[slope->terms[0].atoms[0]].name : NULL;
     /* The first dimension of a Fortran array is the dense one. */
     double size = !linear                           ? 2.0 * reference->bytes
                   : name && strstr(name, "stride1") ? reference->bytes
@@ -428,20 +426,21 @@ static const char *map_loop(const mapper *m, uint32_t loop, int host) {
 /* Costs are worked out once sizes are bound, when no atom may be added; so the values that they
    need are made here. */
 static void estimate_references(pm_arena *arena, pm_offload_nest *out) {
-  pm_analysis *analysis = out->analysis;
+  pm_values *values = pm_values_of(arena, pm_estimate_of(out->study));
   for (uint32_t index = 0; index < pm_reference_count(out->dependences); index++) {
     pm_reference *own = PM_PUSH(arena, out->references);
     *own = *pm_reference_number(out->dependences, index);
-    own->address = pm_address_of(analysis->values, own->node);
-    own->base = pm_poly_base(&analysis->algebra, own->address);
-    own->array = analysis->algebra.atoms.at[own->base].name;
+    own->address = pm_address_of(values, own->node);
+    own->base = pm_poly_base(values->algebra, own->address);
+    own->array = values->algebra->atoms.at[own->base].name;
     own->exact &= !own->address->approximate;
   }
   for (pm_ref ref = 1; ref < out->nest->nodes.count; ref++) {
     const pm_node *node = &out->nest->nodes.at[ref];
     if (node->op == PM_OP_GUARD || (node->op == PM_OP_PHI && pm_integral_p(node)))
-      pm_value_in(analysis->values, ref, pm_loop_of(analysis, ref));
+      pm_value_of(values, ref);
   }
+  out->analysis = pm_analysis_with(values);
 }
 
 void pm_add_to_region(pm_arena *arena, pm_offload_region *region, pm_study *study, uint32_t loop,
@@ -451,12 +450,11 @@ void pm_add_to_region(pm_arena *arena, pm_offload_region *region, pm_study *stud
   *out = (pm_offload_nest){.study = study, .nest = nest, .loop = loop, .reason = nest->skipped};
   if (nest->skipped)
     return;
-  out->analysis = pm_analyse(arena, nest);
-  out->atoms = out->analysis->common_atoms;
   out->dependences = pm_dependences_in(arena, study);
   estimate_references(arena, out);
-  mapper m = {arena, out, out->dependences, out->analysis, pm_exact_analysis(out->dependences),
-              style};
+  mapper m = {
+      arena, out, out->dependences, out->analysis, pm_exact_values(out->dependences)->analysis,
+      style};
   out->reason = map_loop(&m, loop, -1);
 }
 

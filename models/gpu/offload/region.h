@@ -44,8 +44,7 @@ typedef struct pm_host_loop {
 typedef struct pm_offload_nest {
   pm_study *study;
   const pm_nest *nest;
-  pm_analysis *analysis; /* the estimate, for costs; NULL if the nest was skipped */
-  uint32_t atoms;        /* the first so many are the same in every analysis of the nest */
+  const pm_analysis *analysis; /* the estimate, with all that costs need; NULL if it was skipped */
   pm_dependences *dependences;
   PM_ARRAY(pm_reference) references; /* those of the dependences, with the estimate's addresses */
   uint32_t loop;
@@ -80,10 +79,5 @@ bool pm_as_written_p(const pm_offload_nest *nest);
 
 /* Whether a thread of KERNEL runs the own body of LOOP. */
 bool pm_kernel_runs_p(const pm_analysis *analysis, const pm_region_kernel *kernel, uint32_t loop);
-
-#define pm_region_add(arena, region, nest, ...)                                                    \
-  pm_add_to_region(arena, region,                                                                  \
-                   pm_study_function(arena, &(pm_function){.nests = {(pm_nest *)(nest), 1, 1}}),   \
-                   __VA_ARGS__)
 
 #endif

@@ -42,9 +42,10 @@ static pm_inputs socket_inputs(pm_arena *arena, const pm_offload_question *quest
   return inputs;
 }
 
-static void find_stencils(pm_arena *arena, const pm_offload_nest *region, pm_studied_nest *out) {
+static void find_stencils(pm_arena *arena, pm_offload_nest *region, pm_studied_nest *out) {
+  pm_values *values = pm_values_of(arena, region->analysis);
   uint32_t loop = region->hosts.count ? region->hosts.at[0].loop : region->kernels.at[0].loop;
-  const pm_stencil *stencil = pm_find_stencil(region->analysis->values, loop, &out->no_stencil);
+  const pm_stencil *stencil = pm_find_stencil(values, loop, &out->no_stencil);
   if (stencil && stencil->form != PM_STENCIL_SINGLE && region->hosts.count)
     out->stencil = stencil;
   out->sweeps = PM_NEW(arena, const pm_stencil *, region->kernels.count);
@@ -54,8 +55,9 @@ static void find_stencils(pm_arena *arena, const pm_offload_nest *region, pm_stu
     out->sweeps[i] =
         out->stencil || (kernel->loop == loop && (!stencil || stencil->form == PM_STENCIL_SINGLE))
             ? stencil
-            : pm_find_sweep(region->analysis->values, kernel->loop, &unused);
+            : pm_find_sweep(values, kernel->loop, &unused);
   }
+  region->analysis = pm_analysis_with(values);
 }
 
 static void study_loop(pm_arena *arena, pm_offload_study *study, const pm_offload_target *target,
@@ -73,11 +75,13 @@ static void study_loop(pm_arena *arena, pm_offload_study *study, const pm_offloa
     nest = pm_weigh_branches(arena, pm_join_same_arrays(arena, nest, &study->inputs.sizes),
                              (pm_priors){unknown, unknown}, &study->inputs.sizes);
   }
-  nest = pm_uncover_stencil(arena, nest, (uint32_t)loop, &out->equalities);
+  pm_study *own = PM_NEW(arena, pm_study, 1);
+  *own = (pm_study){.arena = arena, .nest = nest};
+  own = pm_study_as_stencil(own, (uint32_t)loop, &out->equalities);
   study->region.function = out->rewritten.function;
-  study->drops_results |= out->rewritten.drops_results && !nest->loops.at[loop].directive;
-  pm_region_add(arena, &study->region, nest, (uint32_t)loop, question->style);
-  const pm_offload_nest *region = &study->region.nests.at[study->region.nests.count - 1];
+  study->drops_results |= out->rewritten.drops_results && !own->nest->loops.at[loop].directive;
+  pm_add_to_region(arena, &study->region, own, (uint32_t)loop, question->style);
+  pm_offload_nest *region = &study->region.nests.at[study->region.nests.count - 1];
   if (!region->kernels.count)
     return;
   find_stencils(arena, region, out);
@@ -139,7 +143,7 @@ static pm_binding copy_binding(pm_arena *arena, const pm_sized_nest *nest) {
                         .trips = from->trips,
                         .arbitrary = PM_NEW(arena, bool, count)};
   for (uint32_t atom = 0; atom < count; atom++) {
-    bool shared = atom < nest->region->atoms;
+    bool shared = atom < nest->region->analysis->common_atoms;
     binding.symbols[atom] =
         shared ? from->symbols[atom] : !binding.analysis->algebra.atoms.at[atom].pointer;
     binding.arbitrary[atom] = !shared || from->arbitrary[atom];
@@ -195,10 +199,9 @@ static const double *given_values(pm_arena *arena, const pm_sized_nest *nest,
                                   const pm_algebra *exact) {
   double *values = PM_NEW(arena, double, exact->atoms.count);
   for (uint32_t atom = 0; atom < exact->atoms.count; atom++) {
-    const pm_poly *estimate =
-        nest->region->analysis->values->nodes.at[exact->atoms.at[atom].node].value;
+    const pm_poly *estimate = nest->region->analysis->nodes.at[exact->atoms.at[atom].node].value;
     uint32_t own = estimate ? pm_poly_as_atom(estimate) : 0;
-    bool given = own && own < nest->region->atoms &&
+    bool given = own && own < nest->region->analysis->common_atoms &&
                  nest->workload.sizes.symbols[own].origin == PM_FROM_ARGUMENT;
     values[atom] = given ? nest->binding.symbols[own] : NAN;
   }
@@ -207,8 +210,8 @@ static const double *given_values(pm_arena *arena, const pm_sized_nest *nest,
 
 /* A condition on sizes that are all known may turn out false. */
 static const char *broken_condition(pm_arena *arena, const pm_sized_nest *nest) {
-  const pm_dependences *tests = nest->region->dependences;
-  const pm_algebra *algebra = &pm_exact_analysis(tests)->algebra;
+  pm_dependences *tests = nest->region->dependences;
+  const pm_algebra *algebra = pm_exact_values(tests)->algebra;
   pm_point point = {.symbols = given_values(arena, nest, algebra)};
   PM_EACH(condition, nest->region->conditions.sizes) {
     pm_indices symbols = {0};
@@ -263,9 +266,9 @@ pm_offload *pm_size_offload(pm_arena *arena, const pm_offload_study *study,
   offload->parts[0].stencil_nest = stencil ? stencil->region : NULL;
   offload->part_count = (stencil != NULL) + (offload->nests.count > (stencil != NULL));
   PM_EACH(nest, offload->nests)
-    pm_lower_nest(arena, nest, &offload->parts[stencil && nest != stencil]);
+    pm_lower_nest(arena, study->question.gpu, nest, &offload->parts[stencil && nest != stencil]);
   for (uint32_t i = 0; i < offload->part_count; i++) {
-    pm_finish_part(&offload->parts[i]);
+    pm_finish_part(study->question.gpu, &offload->parts[i]);
     offload->parts[i].model =
         pm_gpu_new_model(arena, &offload->parts[i].program, study->question.gpu);
     offload->reason =

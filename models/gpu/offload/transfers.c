@@ -116,7 +116,7 @@ static bool find_size(void *context, const char *name, size_t length, double *va
   const pm_sized_nest *nest = asked->nest;
   const pm_algebra *algebra = &nest->workload.analysis->algebra;
   const char *wanted = pm_copy_bytes(asked->arena, name, length);
-  for (uint32_t i = 0; i < nest->region->atoms; i++)
+  for (uint32_t i = 0; i < nest->region->analysis->common_atoms; i++)
     if (algebra->atoms.at[i].kind == PM_ATOM_SYMBOL && !algebra->atoms.at[i].pointer &&
         pm_equal(algebra->atoms.at[i].name, wanted) && !nest->binding.arbitrary[i]) {
       *value = nest->binding.symbols[i];

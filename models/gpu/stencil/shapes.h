@@ -14,7 +14,5 @@ typedef PM_ARRAY(pm_equality) pm_equalities;
 /* Returns the study of a clone in which LOOP is an iterative stencil as long as the EQUALITIES
    hold. Returns STUDY if its nest needs no such clone, or none helps. */
 pm_study *pm_study_as_stencil(pm_study *study, uint32_t loop, pm_equalities *equalities);
-#define pm_uncover_stencil(arena_, nest_, ...)                                                     \
-  pm_study_as_stencil(&(pm_study){.arena = (arena_), .nest = (nest_)}, __VA_ARGS__)->nest
 
 #endif

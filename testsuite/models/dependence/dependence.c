@@ -24,7 +24,7 @@ typedef struct trial {
 } trial;
 
 static bool hold_p(const trial *t, const pm_conditions *conditions) {
-  const pm_algebra *algebra = &pm_exact_analysis(t->nest->dependences)->algebra;
+  const pm_algebra *algebra = pm_exact_values(t->nest->dependences)->algebra;
   double *symbols = PM_NEW(t->run.memory, double, algebra->atoms.count);
   for (uint32_t atom = 0; atom < algebra->atoms.count; atom++)
     symbols[atom] = (double)symbol_value(t->run.sizes, algebra->atoms.at[atom].name);
