@@ -13,7 +13,6 @@
 #include <ctype.h>
 #include <getopt.h>
 #include <malloc.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,23 +35,6 @@ enum {
   OPTION_OWN = OPTION_INPUT + PM_INPUT_KEYS
 };
 static const char formats[] = "text|json|csv|sarif";
-
-/* Messages quote names from files, which must not steer the terminal. */
-void pm_report(const char *format, ...) {
-  char *message;
-  va_list arguments;
-  va_start(arguments, format);
-  if (vasprintf(&message, format, arguments) < 0)
-    message = NULL;
-  va_end(arguments);
-  fflush(stdout);
-  fputs(message ? "perfmodel: " : "perfmodel: out of memory\n", stderr);
-  for (char *rest = message, *line; (line = strsep(&rest, "\n"));) {
-    pm_write_safely(stderr, line);
-    fputc('\n', stderr);
-  }
-  free(message);
-}
 
 static void out_of_memory(void) {
   pm_report("out of memory");
@@ -125,33 +107,13 @@ static bool take_sweep(pm_command *command, const char **value, pm_error *error)
 static bool add_setting(pm_command *command, const char *key, const char *value) {
   pm_error error;
   if ((pm_equal(key, "size") && !take_sweep(command, &value, &error)) ||
-      !pm_inputs_set(command->arena, &command->inputs, key, value, &error)) {
-    pm_report("--%s: %s", key, error.message);
-    return false;
-  }
+      !pm_inputs_set(command->arena, &command->inputs, key, value, &error))
+    return PM_COMPLAIN("--%s: %s", key, error.message);
   command->recomputes |= !pm_equal(key, "no-advice");
   command->gives_traffic |= pm_equal(key, "traffic");
   command->gives_start |= pm_equal(key, "start");
   command->gives_placement |= pm_equal(key, "placement");
   return true;
-}
-
-const char *pm_option_value(const pm_command *command, const char *name) {
-  const char *value = NULL;
-  PM_EACH(given, command->given)
-    if (pm_equal(given->name, name))
-      value = given->value;
-  return value;
-}
-
-bool pm_option_choice(const pm_command *command, const char *name, const char *choices,
-                      uint32_t *position) {
-  const char *value = pm_option_value(command, name);
-  pm_error error;
-  if (!value || pm_read_choice(choices, value, position, &error))
-    return true;
-  pm_report("--%s: %s", name, error.message);
-  return false;
 }
 
 static bool take_operand(pm_command *command, const char *word) {
@@ -257,6 +219,11 @@ static int run(pm_command *command, int argc, char **argv) {
   if (command->operands.count < chosen->least_operands ||
       command->operands.count > chosen->most_operands) {
     pm_report("usage: perfmodel %s %s", chosen->name, chosen->usage);
+    return PM_EXIT_BAD_INPUT;
+  }
+  if (chosen->text_or_json && command->format != PM_FORMAT_TEXT &&
+      command->format != PM_FORMAT_JSON) {
+    pm_report("--format: %s prints text or json", chosen->name);
     return PM_EXIT_BAD_INPUT;
   }
   pm_spare_arguments();

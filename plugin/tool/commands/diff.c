@@ -63,8 +63,7 @@ static bool read_limit(const pm_command *command, double *percent) {
   const char *rest = text ? pm_scan_number(text, percent) : "";
   if (rest && (!*rest || pm_equal(rest, "%")) && *percent >= 0)
     return true;
-  pm_report("--fail-above: expected a percentage from 0 up, found '%s'", text);
-  return false;
+  return PM_COMPLAIN("--fail-above: expected a percentage from 0 up, found '%s'", text);
 }
 
 static int read_build(const pm_command *command, const char *path, pm_binaries *binaries) {
@@ -105,10 +104,6 @@ static int diff(const pm_command *command) {
   pm_rows rows[2] = {0};
   if (!read_limit(command, &limit_percent))
     return PM_EXIT_BAD_INPUT;
-  if (command->format != PM_FORMAT_TEXT && command->format != PM_FORMAT_JSON) {
-    pm_report("--format: diff prints text or json");
-    return PM_EXIT_BAD_INPUT;
-  }
   int status = load_builds(command, rows);
   if (status != PM_EXIT_DONE)
     return status;
@@ -135,6 +130,7 @@ const pm_subcommand pm_diff_command = {.name = "diff",
                                        .purpose =
                                            "list the loops whose prediction changed, and why",
                                        .run = diff,
+                                       .text_or_json = true,
                                        .least_operands = 2,
                                        .most_operands = 2,
                                        .options = options};

@@ -44,11 +44,10 @@ static bool read_earlier(pm_command *command, pm_text *text) {
   pm_size_inputs sizes = {0};
   const char *why = pm_why_spared(command->output);
   if (!pm_read_sizes_file(command->arena, command->output, &sizes, &error) ||
-      !pm_read_text(command->output, text, &error)) {
-    pm_report("cannot write %s: %s%s", command->output,
-              why ? why : "it is no valid sizes file to add to: ", why ? "" : error.message);
-    return false;
-  }
+      !pm_read_text(command->output, text, &error))
+    return PM_COMPLAIN(
+        "cannot write %s: %s%s", command->output,
+        why ? why : "it is no valid sizes file to add to: ", why ? "" : error.message);
   PM_EACH(size, command->inputs.sizes)
     *PM_PUSH(command->arena, sizes) = *size;
   command->inputs.sizes = sizes;
@@ -90,7 +89,7 @@ static int write_sizes(const pm_command *command) {
   if (!text)
     pm_report("%s", error.message);
   bool done = text && (pm_equal(text, earlier.bytes) ||
-                       (extends ? pm_extend_output : pm_write_output)(command, text));
+                       (extends ? pm_replace_output : pm_write_output)(command, text));
   return done ? status : PM_EXIT_BAD_INPUT;
 }
 

@@ -2,7 +2,7 @@
 
 #include "tool/common/tool.h"
 
-#include "machine/document.h"
+#include "base/file.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -46,6 +46,8 @@ typedef struct pm_command {
 
 /* Prints a message to standard error. */
 void pm_report(const char *format, ...) PM_PRINTF(1, 2);
+/* Does so, and yields false. */
+#define PM_COMPLAIN(...) (pm_report(__VA_ARGS__), false)
 
 /* Returns the last value of the subcommand's option NAME: "" if it takes none, NULL if not given.
  */
@@ -54,6 +56,11 @@ const char *pm_option_value(const pm_command *command, const char *name);
    false after reporting another value. */
 bool pm_option_choice(const pm_command *command, const char *name, const char *choices,
                       uint32_t *position);
+
+/* Returns PATH from the root and without links, or as it is if it leads nowhere. */
+const char *pm_real_path(pm_arena *arena, const char *path);
+/* Returns the first bytes of the first line of PATH; "" unless that is a regular file. */
+const char *pm_head_of(pm_arena *arena, const char *path);
 
 #define PM_ANY_NUMBER UINT32_MAX
 
@@ -64,6 +71,7 @@ typedef struct pm_subcommand {
   uint32_t least_operands, most_operands;
   bool writes_file;         /* it writes the file of -o itself; else that gets what it prints */
   bool sweeps;              /* it takes a range of values for one size */
+  bool text_or_json;        /* it has no other format */
   const pm_option *options; /* up to one without a name; may be NULL */
 } pm_subcommand;
 

@@ -34,10 +34,9 @@ static bool choose_copy(explainer *e) {
   const char *given = pm_option_value(e->command, "copy");
   double copy = 1;
   const char *rest = given ? pm_scan_number(given, &copy) : "";
-  if (!rest || *rest || copy < 1 || copy > e->selection.copies || copy != floor(copy)) {
-    pm_report("--copy: expected a number from 1 to %u, found '%s'", e->selection.copies, given);
-    return false;
-  }
+  if (!rest || *rest || copy < 1 || copy > e->selection.copies || copy != floor(copy))
+    return PM_COMPLAIN("--copy: expected a number from 1 to %u, found '%s'", e->selection.copies,
+                       given);
   PM_EACH(selected, e->selection.loops)
     if (selected->top && selected->copy + 1 == copy)
       for (uint32_t i = 0; i <= selected->inner_loops; i++)

@@ -16,10 +16,8 @@ static bool plan(const pm_command *command, pm_offload *offload, pm_gpu_answer *
   pm_gpu_plans candidates = {0};
   pm_error error;
   if (!pm_gpu_load_correction(arena, pm_option_value(command, "ranking"), &request.correction,
-                              &error)) {
-    pm_report("--ranking: %s", error.message);
-    return false;
-  }
+                              &error))
+    return PM_COMPLAIN("--ranking: %s", error.message);
   if (!pm_read_plan_options(command, program, &request) ||
       (path && !pm_read_candidates(arena, path, program, &request.given, &candidates)))
     return false;
@@ -27,9 +25,9 @@ static bool plan(const pm_command *command, pm_offload *offload, pm_gpu_answer *
       pm_answer_offload(arena, offload, request, &candidates, pm_option_value(command, "quick"));
   if (offload->reason || !answer->verdict.reason)
     return true;
-  pm_report("%s cannot run on %s: %s", path ? "the first candidate, like all others," : "the plan",
-            answer->verdict.gpu, answer->verdict.reason);
-  return false;
+  return PM_COMPLAIN("%s cannot run on %s: %s",
+                     path ? "the first candidate, like all others," : "the plan",
+                     answer->verdict.gpu, answer->verdict.reason);
 }
 
 static int emit(const pm_command *command, const pm_gpu_answer *answer) {
@@ -46,10 +44,6 @@ static int emit(const pm_command *command, const pm_gpu_answer *answer) {
 }
 
 static int run(const pm_command *command) {
-  if (command->format != PM_FORMAT_TEXT && command->format != PM_FORMAT_JSON) {
-    pm_report("--format: gpu prints text or json");
-    return PM_EXIT_BAD_INPUT;
-  }
   pm_selection selection;
   int status = pm_select(command, command->operands.at[0], command->operands.at[1], &selection);
   if (status != PM_EXIT_DONE)
@@ -76,6 +70,7 @@ const pm_subcommand pm_gpu_command = {
     .usage = "BINARY LOOP --gpu NAME|FILE",
     .purpose = "whether offloading pays, and the best plan; what is not fixed is searched",
     .run = run,
+    .text_or_json = true,
     .least_operands = 2,
     .most_operands = 2,
     .options = (const pm_option[]){

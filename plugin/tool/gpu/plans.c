@@ -124,10 +124,8 @@ bool pm_read_plan_options(const pm_command *command, const pm_gpu_program *progr
   for (uint32_t array = 0; request->fixes_storage && array < program->arrays.count; array++)
     r.fixed[array] = request->fixes_storage[array];
   PM_EACH(given, command->given)
-    if (pm_find_name(keys, KEYS, given->name) >= 0 && !set_key(&r, given->name, given->value)) {
-      pm_report("--%s: %s", given->name, r.error.message);
-      return false;
-    }
+    if (pm_find_name(keys, KEYS, given->name) >= 0 && !set_key(&r, given->name, given->value))
+      return PM_COMPLAIN("--%s: %s", given->name, r.error.message);
   request->given = r.plan;
   request->fixes_block |= pm_option_value(command, "block") != NULL;
   request->fixes_cells |= pm_option_value(command, "cells") != NULL;
@@ -252,10 +250,8 @@ static bool read_lines(const reader *blank, char *text, const char *path, pm_gpu
     if (!line[strspn(line, " \t")])
       continue;
     reader r = *blank;
-    if (!read_line(&r, line) || !add_plan(&r, plans)) {
-      pm_report("%s:%u: %s", path, number, r.error.message);
-      return false;
-    }
+    if (!read_line(&r, line) || !add_plan(&r, plans))
+      return PM_COMPLAIN("%s:%u: %s", path, number, r.error.message);
   }
   return true;
 }
@@ -264,10 +260,8 @@ bool pm_read_candidates(pm_arena *arena, const char *path, const pm_gpu_program 
                         const pm_gpu_plan *base, pm_gpu_plans *plans) {
   reader blank = {.arena = arena, .program = program, .plan = *base};
   pm_text text = {.arena = arena};
-  if (!pm_read_text(path, &text, &blank.error)) {
-    pm_report("%s", blank.error.message);
-    return false;
-  }
+  if (!pm_read_text(path, &text, &blank.error))
+    return PM_COMPLAIN("%s", blank.error.message);
   char sign = text.bytes[strspn(text.bytes, " \t\n")];
   bool valid = sign == '[' || sign == '{' ? read_json(&blank, text.bytes, path, plans)
                                           : read_lines(&blank, text.bytes, path, plans);

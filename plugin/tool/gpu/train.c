@@ -155,15 +155,11 @@ static const char *summary(const trainer *t, const pm_gpu_learned *learned, cons
 static bool read_contests(trainer *t) {
   pm_timed_rows timings = {0};
   pm_error error;
-  if (!pm_read_timings(t->arena, t->path, &timings, &error)) {
-    pm_report("%s", error.message);
-    return false;
-  }
+  if (!pm_read_timings(t->arena, t->path, &timings, &error))
+    return PM_COMPLAIN("%s", error.message);
   PM_EACH(row, timings)
-    if (!add_row(t, row, &error)) {
-      pm_report("%s:%u: %s", t->path, row->line, error.message);
-      return false;
-    }
+    if (!add_row(t, row, &error))
+      return PM_COMPLAIN("%s:%u: %s", t->path, row->line, error.message);
   pm_gpu_close_timings(&t->timings);
   if (!t->timings.contests.count)
     pm_report("%s: no two rows differ in the block alone, so there is nothing to learn", t->path);
@@ -171,10 +167,6 @@ static bool read_contests(trainer *t) {
 }
 
 static int run(const pm_command *command) {
-  if (command->format != PM_FORMAT_TEXT && command->format != PM_FORMAT_JSON) {
-    pm_report("--format: gpu-train prints text or json");
-    return PM_EXIT_BAD_INPUT;
-  }
   trainer t = {.command = command,
                .arena = command->arena,
                .path = command->operands.at[0],
@@ -200,6 +192,7 @@ const pm_subcommand pm_gpu_train_command = {
     .usage = "TIMINGS.csv [-o FILE.yaml]",
     .purpose = "learn a ranking of blocks from measured times, and score it",
     .run = run,
+    .text_or_json = true,
     .least_operands = 1,
     .most_operands = 1,
     .writes_file = true,

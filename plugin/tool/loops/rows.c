@@ -84,10 +84,8 @@ static bool prepare(recomputer *r, const pm_entry *entry) {
   }
   if (!r->unit || r->unit->machine_hash != unit->machine_hash)
     r->machine = load_machine(r, entry, &error);
-  if (!r->machine || !load_gpu(r, entry, &error)) {
-    pm_report("%s", error.message);
-    return false;
-  }
+  if (!r->machine || !load_gpu(r, entry, &error))
+    return PM_COMPLAIN("%s", error.message);
   if (r->unit != unit) {
     pm_inputs *inputs = PM_NEW(r->command->arena, pm_inputs, 1);
     *inputs = overlay(r->command, unit->inputs);
@@ -95,16 +93,13 @@ static bool prepare(recomputer *r, const pm_entry *entry) {
     inputs->sizes = pm_sizes_of_unit(&r->program, entry, &r->command->inputs.sizes,
                                      !r->unit || r->command->sweep.count);
     r->inputs = inputs;
-    if (!pm_check_sizes(r->command->arena, &inputs->sizes, &error)) {
-      pm_report("%s", error.message);
-      return false;
-    }
+    if (!pm_check_sizes(r->command->arena, &inputs->sizes, &error))
+      return PM_COMPLAIN("%s", error.message);
   }
   r->unit = unit;
   if (pm_check_lengths(r->command->arena, &entry->record.facts, &r->inputs->sizes, &error))
     return true;
-  pm_report("%s", error.message);
-  return false;
+  return PM_COMPLAIN("%s", error.message);
 }
 
 static void warn_of_foreign_code(recomputer *r, const pm_entry *entry) {

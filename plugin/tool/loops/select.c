@@ -22,13 +22,18 @@ typedef struct query {
 
 /* ---- Names ---- */
 
+/* Whether TAIL is all of TEXT, or its end after one of the SEPARATORS. */
+static bool ends_with_p(const char *text, const char *tail, const char *separators) {
+  size_t length = strlen(text);
+  size_t part = strlen(tail);
+  return part <= length && (part == length || strchr(separators, text[length - part - 1])) &&
+         pm_equal(text + length - part, tail);
+}
+
 static bool path_ends_with_p(const char *path, const char *tail) {
   while (pm_starts_with(tail, "./") || pm_starts_with(tail, "../"))
     tail = strchr(tail, '/') + 1;
-  size_t length = strlen(path);
-  size_t part = strlen(tail);
-  return part <= length && (part == length || path[length - part - 1] == '/') &&
-         pm_equal(path + length - part, tail);
+  return ends_with_p(path, tail, "/");
 }
 
 bool pm_names_file_p(const char *wanted, const char *file) {
@@ -64,10 +69,7 @@ static const char *without_template_arguments(pm_arena *arena, const char *name)
 
 /* Whether WANTED is the C++ NAME, or that without some of its scopes or its result type. */
 static bool ends_qualified_p(const char *name, const char *wanted) {
-  size_t length = strlen(name);
-  size_t part = strlen(wanted);
-  return part <= length && (part == length || strchr(": ", name[length - part - 1])) &&
-         pm_equal(name + length - part, wanted);
+  return ends_with_p(name, wanted, ": ");
 }
 
 static bool names_function_p(pm_arena *arena, const char *wanted, const char *name, bool fortran) {

@@ -4,7 +4,7 @@
 
 #include "tool/loops/select.h"
 
-#include "machine/document.h"
+#include "base/file.h"
 
 #include <ctype.h>
 #include <string.h>

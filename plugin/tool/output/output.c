@@ -37,10 +37,8 @@ static bool open_target(const pm_command *command, target *out) {
   mode_t mask = umask(0);
   umask(mask);
   struct stat status = {.st_mode = 0666 & ~mask};
-  char *resolved = realpath(out->path, NULL); /* a link stays a link */
-  if (resolved && stat(resolved, &status) == 0)
-    out->path = pm_copy_string(command->arena, resolved);
-  free(resolved);
+  if (stat(out->path, &status) == 0) /* a link stays a link */
+    out->path = pm_real_path(command->arena, out->path);
   if (S_ISDIR(status.st_mode)) {
     errno = EISDIR;
     return false;
@@ -83,7 +81,7 @@ static bool write_file(const pm_command *command, const char *text) {
          give_up(command, &out);
 }
 
-static bool replace_file(const pm_command *command, const char *text) {
+bool pm_replace_output(const pm_command *command, const char *text) {
   sigset_t held; /* so that an interrupt leaves no temporary file */
   sigset_t before;
   (special_p(command->output) ? sigemptyset : sigfillset)(&held);
@@ -96,7 +94,7 @@ static bool replace_file(const pm_command *command, const char *text) {
 
 bool pm_write_output(const pm_command *command, const char *text) {
   if (!standard_p(command))
-    return allowed_p(command) && replace_file(command, text);
+    return allowed_p(command) && pm_replace_output(command, text);
   fputs(text, stdout); /* pm_finish_output checks the stream */
   return true;
 }
@@ -105,10 +103,6 @@ bool pm_output_exists_p(const pm_command *command) {
   struct stat status;
   return !standard_p(command) && stat(command->output, &status) == 0 && S_ISREG(status.st_mode) &&
          status.st_size > 0;
-}
-
-bool pm_extend_output(const pm_command *command, const char *text) {
-  return replace_file(command, text);
 }
 
 int pm_run_into_output(const pm_command *command) {
@@ -166,6 +160,6 @@ bool pm_finish_output(void) {
   struct pollfd reader = {.fd = STDOUT_FILENO};
   if (poll(&reader, 1, 0) > 0 && reader.revents & (POLLERR | POLLHUP))
     return true;
-  pm_report("cannot write the output: %s", failure ? strerror(failure) : "is the disk full?");
-  return false;
+  return PM_COMPLAIN("cannot write the output: %s",
+                     failure ? strerror(failure) : "is the disk full?");
 }

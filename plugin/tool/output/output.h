@@ -11,7 +11,7 @@ bool pm_write_output(const pm_command *command, const char *text);
 /* Whether the output is a file that holds something already. */
 bool pm_output_exists_p(const pm_command *command);
 /* Replaces that file with TEXT, which must hold all that it did.  It may thus be an input. */
-bool pm_extend_output(const pm_command *command, const char *text);
+bool pm_replace_output(const pm_command *command, const char *text);
 
 /* Runs a subcommand that only prints, and makes that the output.  Returns the exit status. */
 int pm_run_into_output(const pm_command *command);

@@ -13,11 +13,7 @@
 
 #include <ar.h>
 #include <elf.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-enum { HEAD_BYTES = 64 };
 
 typedef struct spared_file {
   const char *path, *why;
@@ -90,16 +86,6 @@ void pm_spare_arguments(void) {
     spare_input(command->gpu);
 }
 
-/* Returns the first bytes of PATH, up to the end of its first line. */
-static const char *head_of(pm_arena *arena, const char *path) {
-  char *head = pm_alloc(arena, HEAD_BYTES, 1);
-  FILE *file = fopen(path, "re");
-  bool read = file && fgets(head, HEAD_BYTES, file);
-  if (file)
-    fclose(file);
-  return read ? head : "";
-}
-
 static bool binary_p(const char *head) {
   return pm_starts_with(head, ELFMAG) || pm_equal(head, ARMAG) || pm_equal(head, "!<thin>\n");
 }
@@ -112,9 +98,7 @@ static bool generated_p(const char *head) {
 
 static const char *why_source(const char *path, const struct stat *status, bool generated) {
   pm_arena *arena = watched.command->arena;
-  char *resolved = realpath(path, NULL);
-  const char *target = pm_base_name(pm_copy_string(arena, resolved ? resolved : path));
-  free(resolved);
+  const char *target = pm_base_name(pm_real_path(arena, path));
   const char *why = NULL;
   PM_EACH(source, watched.sources) {
     pm_arena scratch = pm_arena_scratch(arena);
@@ -137,7 +121,7 @@ const char *pm_why_spared(const char *path) {
   struct stat status;
   if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
     return NULL;
-  const char *head = head_of(watched.command->arena, path);
+  const char *head = pm_head_of(watched.command->arena, path);
   const char *why = why_source(path, &status, generated_p(head));
   PM_EACH(file, watched.files)
     if (pm_is_file_p(file->path, &status))

@@ -11,7 +11,7 @@
 
 #include "base/map.h"
 
-#include <elf.h>
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <math.h>
@@ -42,27 +42,8 @@ typedef struct charger {
 
 /* ---- Images ---- */
 
-static const char *build_id_in(pm_arena *arena, Elf *elf, const GElf_Phdr *segment) {
-  Elf_Data *data = elf_getdata_rawchunk(elf, (int64_t)segment->p_offset, segment->p_filesz,
-                                        segment->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
-  GElf_Nhdr note;
-  for (size_t at = 0, name, id; data && (at = gelf_getnote(data, at, &note, &name, &id));) {
-    const unsigned char *bytes = data->d_buf;
-    if (note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof ELF_NOTE_GNU ||
-        memcmp(bytes + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) != 0)
-      continue;
-    pm_text text = {.arena = arena};
-    for (size_t i = 0; i < note.n_descsz; i++)
-      pm_text_format(&text, "%02x", bytes[id + i]);
-    return text.bytes;
-  }
-  return NULL;
-}
-
 static image read_image(pm_arena *arena, const char *path) {
-  char *real_path = realpath(path, NULL);
-  image out = {.path = path, .real_path = pm_copy_string(arena, real_path ? real_path : path)};
-  free(real_path);
+  image out = {.path = path, .real_path = pm_real_path(arena, path)};
   int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0)
     return out;
@@ -71,8 +52,11 @@ static image read_image(pm_arena *arena, const char *path) {
   for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++)
     if (segment.p_type == PT_LOAD)
       *PM_PUSH(arena, out.segments) = segment;
-    else if (segment.p_type == PT_NOTE && !out.build_id)
-      out.build_id = build_id_in(arena, elf, &segment);
+  const void *id;
+  pm_text digits = {.arena = arena};
+  for (ssize_t i = 0, bytes = elf ? dwelf_elf_gnu_build_id(elf, &id) : 0; i < bytes; i++)
+    pm_text_format(&digits, "%02x", ((const unsigned char *)id)[i]);
+  out.build_id = digits.bytes;
   elf_end(elf);
   close(file);
   return out;

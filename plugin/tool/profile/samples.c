@@ -23,7 +23,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define SCRIPT_FIELDS "pid,period,event,ip,dso"
 
@@ -243,16 +242,6 @@ static bool run_perf(reader *r, const char *path, const char *const *words,
   return read;
 }
 
-static bool recording_p(const char *path) {
-  char magic[sizeof "PERFILE"] = "";
-  struct stat status;
-  FILE *in = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-  bool recording = in && fgets(magic, sizeof magic, in) && pm_equal(magic, "PERFILE");
-  if (in)
-    fclose(in);
-  return recording;
-}
-
 static bool read_recording(reader *r, const char *path) {
   const char *ids[] = {"perf", "buildid-list", "-i", path, NULL};
   const char *events[] = {"perf", "evlist", "-i", path, NULL};
@@ -268,14 +257,14 @@ bool pm_read_samples(pm_arena *arena, const char *path, pm_bin_finder *find, voi
       .arena = arena, .find = find, .context = context, .histogram = histogram, .events = {arena}};
   for (int way = 0; way < WAYS; way++)
     r.ways[way] = (reading){.bins = PM_NEW(arena, pm_tally, histogram->count), .settled = true};
-  if (!(recording_p(path) ? read_recording(&r, path) : read_lines(&r, path, read_script_line)))
+  bool recording = pm_starts_with(pm_head_of(arena, path), "PERFILE");
+  if (!(recording ? read_recording(&r, path) : read_lines(&r, path, read_script_line)))
     return false;
-  if (!r.event) {
-    pm_report("%s: no samples found; expected a file of 'perf record', or the output of 'perf "
-              "script --show-mmap-events --no-inline -F " SCRIPT_FIELDS "'",
-              path);
-    return false;
-  }
+  if (!r.event)
+    return PM_COMPLAIN(
+        "%s: no samples found; expected a file of 'perf record', or the output of 'perf "
+        "script --show-mmap-events --no-inline -F " SCRIPT_FIELDS "'",
+        path);
   const pm_event *event = &r.events.all.at[r.event - 1];
   if (r.several && event->kind < PM_EVENT_CYCLES)
     pm_report("note: no event of %s measures time; the shares are those of %s", path, event->name);

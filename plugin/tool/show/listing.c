@@ -28,10 +28,8 @@ static bool read_bounds(pm_arena *arena, const char *list, uint32_t *bounds) {
     uint32_t bound = 0;
     while (bound < PM_BOTTLENECKS && strcasecmp(name, pm_bottleneck_names[bound]) != 0)
       bound++;
-    if (bound == PM_BOTTLENECKS) {
-      pm_report("--bound: expected memory, L3, L2, L1, latency or core, found '%s'", name);
-      return false;
-    }
+    if (bound == PM_BOTTLENECKS)
+      return PM_COMPLAIN("--bound: expected memory, L3, L2, L1, latency or core, found '%s'", name);
     *bounds |= 1U << bound;
   }
   return true;
@@ -40,10 +38,8 @@ static bool read_bounds(pm_arena *arena, const char *list, uint32_t *bounds) {
 static bool read_top(const char *text, uint32_t *top) {
   double value = 0;
   const char *rest = pm_scan_number(text, &value);
-  if (!rest || *rest || value < 1 || value != floor(value)) {
-    pm_report("--top: expected a number of loops from 1 up, found '%s'", text);
-    return false;
-  }
+  if (!rest || *rest || value < 1 || value != floor(value))
+    return PM_COMPLAIN("--top: expected a number of loops from 1 up, found '%s'", text);
   *top = (uint32_t)pm_min(value, UINT32_MAX);
   return true;
 }
