@@ -103,7 +103,7 @@ $(COMMON_BUILD)/embed: $(call objects,machines/tools/embed.c models/base/*.c mod
     $(call objects,models/ir/form.c models/ir/facts.c)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--gc-sections -lyaml -lm -o $@
 
-$(COMMON_BUILD)/text/shipped.c: $(COMMON_BUILD)/embed $(TABLES) $(MACHINES) $(GPUS)
+$(COMMON_BUILD)/text/shipped.c: $(COMMON_BUILD)/embed machines/defaults.yaml $(TABLES) $(MACHINES) $(GPUS)
 	@mkdir -p $(@D)
 	$(COMMON_BUILD)/embed $(TABLES) -- $(MACHINES) -- $(GPUS) >$@
 

@@ -39,6 +39,8 @@ pm_specimen pm_rebuild(pm_arena *arena, const pm_row *row) {
   const pm_analysis *analysis = pm_analyse_given(arena, row->nest, row->inputs);
   pm_study study = {.arena = arena, .nest = row->nest};
   specimen.analysis = analysis;
+  /* Code is rebuilt from the nest as stored, not from one whose arrays a hint has joined. */
+  pm_study study = {arena, row->nest, .estimate = analysis->nest == row->nest ? analysis : NULL};
   for (uint32_t top = 0; top <= row->index; top++) {
     if (top < row->index && (analysis->loops[top].end <= row->index || repeats_p(analysis, top) ||
                              row->nest->loops.at[top].flags & PM_LOOP_SYNTHETIC))

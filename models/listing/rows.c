@@ -1,5 +1,7 @@
 #include "listing/rows.h"
 
+#include "program/program.h"
+
 void pm_add_rows(pm_arena *arena, pm_row row, pm_rows *rows) {
   const pm_record *record = &row.entry->record;
   uint32_t first = rows->count;
@@ -30,6 +32,13 @@ const pm_row *pm_row_of_loop(const pm_row *rows, uint32_t count, uint32_t loop) 
   return NULL;
 }
 
+void pm_complete_rows(pm_arena *arena, const pm_rows *rows) {
+  PM_EACH(row, *rows)
+    if (row->nest)
+      pm_complete_entry(arena, row->entry, (pm_judge){.cpu = row->cpu, .inputs = row->inputs},
+                        false);
+}
+
 void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count) {
   pm_adviser adviser = {.arena = arena};
   for (pm_row *row = rows; row < rows + count; row++) {
@@ -44,7 +53,8 @@ void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count) {
                                             .inputs = row->inputs,
                                             .compiler = unit->compiler,
                                             .flags = unit->flags,
-                                            .gpu = row->gpu};
+                                            .gpu = row->gpu,
+                                            .timed = row->entry->timed};
     }
     pm_advice_list *list = PM_NEW(arena, pm_advice_list, 1);
     *list = pm_advise(&adviser, (uint32_t)(row->nest - facts->nests.at), row->index, row->loop);

@@ -15,7 +15,7 @@ typedef struct pm_measured {
 } pm_measured;
 
 typedef struct pm_row {
-  const pm_entry *entry;
+  pm_entry *entry;
   const pm_prediction *loop;
   const char *machine;
   const pm_prediction *outer;   /* the loop around it, or NULL */
@@ -38,6 +38,9 @@ void pm_add_rows(pm_arena *arena, pm_row row, pm_rows *rows);
 
 /* Returns the one of the COUNT ROWS of a nest that stands for its LOOP, or NULL. */
 const pm_row *pm_row_of_loop(const pm_row *rows, uint32_t count, uint32_t loop);
+
+/* Call it before the thresholds of ROWS are read. */
+void pm_complete_rows(pm_arena *arena, const pm_rows *rows);
 
 /* Gives advice to each of the COUNT ROWS that has facts. */
 void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count);

@@ -14,6 +14,8 @@ typedef struct pm_entry {
   PM_ARRAY(pm_extent) extents; /* if the facts were read; each names a loop of theirs */
   bool orphaned;               /* its unit or machine could not be read, so it has no facts */
   bool stripped;               /* only its figures are left: no facts, names, sizes or arrays */
+  bool complete; /* the models have run again, so its predictions lack no thresholds */
+  const struct pm_timed_nest *timed; /* by nest, with the analysis; NULL unless they were kept */
 } pm_entry;
 
 typedef PM_ARRAY(pm_entry) pm_entries; /* those of a unit are together */

@@ -89,12 +89,30 @@ static bool launches_p(const pm_function *function) {
   return false;
 }
 
+void pm_complete_entry(pm_arena *arena, pm_entry *entry, pm_judge judge, bool keep) {
+  pm_predictions stored = entry->record.predictions;
+  for (uint32_t i = 0; !entry->complete && i < stored.count; i++)
+    entry->complete = stored.at[i].thresholds.count > 0;
+  if (entry->complete && !keep)
+    return;
+  judge.function = &entry->record.facts;
+  judge.gpu = NULL;
+  pm_predictions again =
+      pm_run_models(arena, &judge, entry->unit->isa, keep ? &entry->timed : NULL);
+  for (uint32_t i = 0; !entry->complete && again.count == stored.count && i < stored.count; i++)
+    stored.at[i].thresholds = again.at[i].thresholds;
+  entry->complete = true;
+}
+
 bool pm_update_entry(const pm_program *program, pm_entry *entry, pm_judge *judge, bool asked) {
   bool joins = joinable_p(program, entry);
   bool placed = judge->cpu->fetch_block_bytes > 0 && entry->address && entry->extents.count;
   judge->function = &entry->record.facts;
-  if (!asked && !joins && !placed)
+  if (!asked && !joins && !placed) {
+    if (program->keeps_times)
+      pm_complete_entry(program->arena, entry, *judge, true);
     return false;
+  }
   if (joins) {
     pm_machine *joined = PM_NEW(program->arena, pm_machine, 1);
     *joined = *judge->cpu;
@@ -104,6 +122,8 @@ bool pm_update_entry(const pm_program *program, pm_entry *entry, pm_judge *judge
   }
   if (judge->gpu && launches_p(judge->function))
     judge->outlined = pm_outlined_in(program->arena, &program->entries, entry->unit);
-  entry->record.predictions = pm_run_models(program->arena, judge, entry->unit->isa, NULL);
+  entry->record.predictions = pm_run_models(program->arena, judge, entry->unit->isa,
+                                            program->keeps_times ? &entry->timed : NULL);
+  entry->complete = true;
   return true;
 }

@@ -10,7 +10,8 @@
 typedef struct pm_program {
   pm_arena *arena; /* of all results */
   pm_entries entries;
-  pm_map callees; /* name -> 1 + position in the entries */
+  pm_map callees;   /* name -> 1 + position in the entries */
+  bool keeps_times; /* the entries that are updated get `timed` */
 } pm_program;
 
 /* ---- linking.c ---- */
@@ -21,6 +22,10 @@ pm_program pm_link_program(pm_arena *arena, pm_entries entries);
    callees to its machine.  Replaces the predictions if ASKED to, or if the program tells more than
    the compiler knew; returns whether it did. */
 bool pm_update_entry(const pm_program *program, pm_entry *entry, pm_judge *judge, bool asked);
+
+/* Adds the thresholds that the compiler may have left to the tool; all stored figures stay.  JUDGE
+   has the machine and inputs that they are for.  With KEEP, also sets `timed`. */
+void pm_complete_entry(pm_arena *arena, pm_entry *entry, pm_judge judge, bool keep);
 
 /* ---- launches.c ---- */
 

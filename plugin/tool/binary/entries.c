@@ -50,6 +50,9 @@ static void adopt(const keeper *k, pm_entry *entry) {
     entry->record.facts = (pm_function){0};
     entry->extents.count = 0;
   }
+  pm_function *facts = &entry->record.facts;
+  if (facts->nests.count && !facts->options.gcc)
+    facts->options = pm_options_of_note(k->binaries->arena, unit, facts);
 }
 
 /* Gives an address to each machine loop that is a single run of code. */

@@ -67,7 +67,8 @@ static void derive(explainer *e) {
   e->derivations = PM_NEW(arena, pm_derivation, rows->count);
   PM_EACH(nest, groups.nests) {
     pm_explained *subject = &nest->subject;
-    pm_start_explaining(arena, subject);
+    subject->timed =
+        rows->at[*nest->positions.at].entry->timed[subject->nest - subject->function->nests.at];
     if (all || !command->sweep.count) {
       pm_explain(arena, subject);
       pm_sweep_cores(arena, subject);
@@ -213,4 +214,5 @@ const pm_subcommand pm_explain_command = {
     .least_operands = 2,
     .most_operands = 2,
     .options = options,
+    .keeps_times = true,
     .sweeps = true};

@@ -163,6 +163,7 @@ bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const bool *
   recomputer r = {.command = command,
                   .binaries = binaries,
                   .program = pm_link_program(command->arena, binaries->entries)};
+  r.program.keeps_times = command->subcommand->keeps_times;
   PM_EACH(entry, binaries->entries)
     r.has_facts |= entry->record.facts.nests.count > 0;
   PM_EACH(entry, binaries->entries)

@@ -60,12 +60,10 @@ static bool allowed_p(pm_arena *arena, const char *flag) {
 
 /* Adds the flags that make C behave as the language and the directives of ROW do. */
 static void add_implied(pm_arena *arena, const pm_row *row, pm_strings *flags) {
-  const char *recorded = row->entry->unit->flags;
-  const char *standard = recorded ? strstr(recorded, "-std=") : NULL;
   if (row->nest->fortran) {
     *PM_PUSH(arena, *flags) = "-fno-math-errno";
     *PM_PUSH(arena, *flags) = "-fcx-fortran-rules";
-  } else if (pm_starts_with(standard, "-std=c") && !pm_starts_with(standard, "-std=c+")) {
+  } else if (!row->entry->record.facts.options.contracts) {
     *PM_PUSH(arena, *flags) = "-ffp-contract=off";
   }
   bool simd = false;

@@ -229,6 +229,7 @@ static void put_names(json_t *json, const char *key, const char *const *names, u
 void pm_add_page_data(pm_text *out, const pm_command *command, const pm_listing *listing) {
   page p = {.arena = command->arena, .sources = {command}};
   const pm_rows *rows = &listing->rows;
+  pm_complete_rows(p.arena, rows);
   derive(&p, rows, pm_option_value(command, "thorough"));
   for (uint32_t i = 0; i < rows->count; i++)
     pm_map_set(p.arena, &p.positions, (uintptr_t)rows->at[i].loop, i + 1);

@@ -205,6 +205,7 @@ json_t *pm_row_json(pm_arena *arena, const pm_row *row) {
 }
 
 void pm_print_json(pm_arena *arena, const pm_listing *listing) {
+  pm_complete_rows(arena, &listing->rows);
   pm_json_begin("loops");
   PM_EACH(row, listing->rows)
     pm_json_item(pm_row_json(arena, row), row == listing->rows.at);
