@@ -37,7 +37,6 @@ pm_specimen pm_rebuild(pm_arena *arena, const pm_row *row) {
   if (specimen.problem)
     return specimen;
   const pm_analysis *analysis = pm_analyse_given(arena, row->nest, row->inputs);
-  pm_study study = {.arena = arena, .nest = row->nest};
   specimen.analysis = analysis;
   /* Code is rebuilt from the nest as stored, not from one whose arrays a hint has joined. */
   pm_study study = {arena, row->nest, .estimate = analysis->nest == row->nest ? analysis : NULL};
