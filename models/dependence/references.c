@@ -239,16 +239,3 @@ pm_dependences *pm_dependences_in(pm_arena *arena, pm_study *study) {
   *nest->algebra = pm_algebra_extend(arena, study->dependences->algebra);
   return nest;
 }
-
-const pm_analysis *pm_estimate_of(pm_study *study) {
-  if (!study->estimate)
-    study->estimate = pm_analyse(study->arena, study->nest);
-  return study->estimate;
-}
-
-pm_study *pm_study_function(pm_arena *arena, const pm_function *function) {
-  pm_study *studies = PM_NEW(arena, pm_study, function->nests.count);
-  for (uint32_t i = 0; i < function->nests.count; i++)
-    studies[i] = (pm_study){.arena = arena, .nest = &function->nests.at[i]};
-  return studies;
-}

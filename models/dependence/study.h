@@ -13,11 +13,13 @@ typedef struct pm_study {
   const pm_dependences *dependences;
 } pm_study;
 
-/* Returns a study for each nest of FUNCTION. */
-pm_study *pm_study_function(pm_arena *arena, const pm_function *function);
-
 /* For both, the nest must have nodes. */
-const pm_analysis *pm_estimate_of(pm_study *study);
+static inline const pm_analysis *pm_estimate_of(pm_study *study) {
+  if (!study->estimate)
+    study->estimate = pm_analyse(study->arena, study->nest);
+  return study->estimate;
+}
+
 /* Returns the caller's own means to ask about dependences.  Its answers live in ARENA. */
 pm_dependences *pm_dependences_in(pm_arena *arena, pm_study *study);
 
