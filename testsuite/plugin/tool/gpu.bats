@@ -198,3 +198,19 @@ END
   run -0 perfmodel gpu "$PLAIN" product --gpu v100 -D n=200000 --quick --plain
   [[ $output == *"its 480 GB of data do not fit"* ]]
 }
+
+# A sector is skipped only if all its lanes skip it, and that of an MI210 has twice as many.
+@test "a guarded load is weighed by the sector of the GPU" {
+  cat >pick.c <<END
+void pick(double *restrict y, const long *restrict x, const double *restrict z, long n) {
+  for (long i = 0; i < n; i++)
+    if (x[i] > 0)
+      y[i] = z[i];
+}
+END
+  compile -c pick.c -o pick.o
+  skipped='(1 - .references[1].requests / .references[0].requests)'
+  BINARY=pick.o holds "$skipped > 0.01" pick -D n=1e7
+  narrow=$(jq "$skipped" answer.json)
+  BINARY=pick.o holds "$skipped | near($narrow * $narrow)" pick -D n=1e7 --gpu mi210
+}
