@@ -35,7 +35,7 @@ static pm_form in_floats(const pm_subject *subject, pm_form form) {
                 : form.load_bytes                ? "movss mem,xmm"
                                                  : "movaps xmm,xmm";
   } else if (form.kind == PM_CLASS_DIVIDE || form.kind == PM_CLASS_SQRT) {
-    char *text = (char *)pm_format(subject->arena, "%s", form.text);
+    char *text = pm_copy_string(subject->arena, form.text);
     for (char *at = text + 1; *at; at++)
       if (*at == 'd' && strchr("s ,", at[-1]) && strchr(" ,", at[1]))
         *at = 's';
