@@ -188,15 +188,13 @@ static void add_unpaired(comparison *c, const pm_rows *rows, const uint32_t *par
   for (uint32_t i = 0; i < rows->count; i++)
     if (partners[i])
       pm_map_set(c->arena, &known, place_key(&rows->at[i]), 1);
-  PM_EACH(row, *rows) {
-    if (pm_map_get(&known, place_key(row)))
-      continue;
-    pm_map_set(c->arena, &known, place_key(row), 1);
-    *PM_PUSH(c->arena, c->changes) =
-        kind == PM_ADDED
-            ? (pm_change){PM_ADDED, .new = row, .old_cycles = NAN, .new_cycles = row->loop->cycles}
-            : (pm_change){PM_REMOVED, row, .old_cycles = row->loop->cycles, .new_cycles = NAN};
-  }
+  PM_EACH(row, *rows)
+    if (pm_map_add(c->arena, &known, place_key(row)))
+      *PM_PUSH(c->arena, c->changes) =
+          kind == PM_ADDED
+              ? (pm_change){PM_ADDED, .new = row, .old_cycles = NAN,
+                            .new_cycles = row->loop->cycles}
+              : (pm_change){PM_REMOVED, row, .old_cycles = row->loop->cycles, .new_cycles = NAN};
 }
 
 static int worst_first(const void *left, const void *right) {
@@ -220,9 +218,8 @@ static void tidy_changes(comparison *c) {
     qsort(c->changes.at, c->changes.count, sizeof(pm_change), worst_first);
   PM_EACH(one, c->changes) {
     uint64_t key = pm_hash_mix(place_key(one->new ? one->new : one->old), one->kind);
-    if (!pm_map_get(&seen, key))
+    if (pm_map_add(c->arena, &seen, key))
       c->changes.at[kept++] = *one;
-    pm_map_set(c->arena, &seen, key, 1);
   }
   c->changes.count = kept;
 }

@@ -43,9 +43,8 @@ static void add(survey *s, const char *name, const char *assumed, const pm_predi
   const char *where =
       pm_format(s->arena, "%s:%u (%s)", pm_base_name(loop->place.file), loop->place.line,
                 s->demangle(s->arena, loop->place.function, false));
-  if (pm_map_get(&s->seen, pm_hash_mix(key, pm_hash_string(where))))
+  if (!pm_map_add(s->arena, &s->seen, pm_hash_mix(key, pm_hash_string(where))))
     return;
-  pm_map_set(s->arena, &s->seen, pm_hash_mix(key, pm_hash_string(where)), 1);
   double influence =
       loop->outer ? 0 : weight * loop->by_level.at[0] * pow(DEPTH_FACTOR, loop->depth);
   own->influence += influence;

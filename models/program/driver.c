@@ -1,6 +1,5 @@
 /* The compiler predicts a function once, and the tool does so again from the stored facts.  Both
-   come here, so the same facts, machine and inputs give the same figures to the last stored digit.
- */
+   come here, so the same facts, machine and inputs give the same stored figures. */
 #include "program/driver.h"
 
 #include "note/note.h"

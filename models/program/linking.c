@@ -65,10 +65,9 @@ static void add_callees(const pm_program *program, const pm_entry *caller, pm_ma
   pm_arena *arena = program->arena;
   PM_EACH(form, caller->record.facts.forms) {
     const pm_entry *callee = depth < MAX_CALL_DEPTH ? find(program, caller, form->callee) : NULL;
-    if (!callee || pm_map_get(tried, (uintptr_t)callee) ||
-        !isnan(pm_call_cycles(machine, form->callee)))
+    if (!callee || !isnan(pm_call_cycles(machine, form->callee)) ||
+        !pm_map_add(arena, tried, (uintptr_t)callee))
       continue;
-    pm_map_set(arena, tried, (uintptr_t)callee, 1);
     add_callees(program, callee, machine, tried, depth + 1);
     const pm_function *facts = &callee->record.facts;
     pm_core_time time = pm_core_time_of(arena, facts, &facts->body, machine,

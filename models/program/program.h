@@ -47,6 +47,9 @@ pm_size_inputs pm_sizes_of_unit(const pm_program *program, const pm_entry *entry
 
 /* ---- unused.c ---- */
 
+/* Whether each of ENTRIES that has loops has their facts. */
+bool pm_have_facts_p(const pm_entries *entries);
+
 /* Returns a warning for each GIVEN size that applies to no loop of the WANTED entries; NULL means
    all.  If the program is WHOLE, there is one more for such sizes that the compiler was given. */
 pm_strings pm_unused_sizes(const pm_program *program, const pm_size_inputs *given,

@@ -91,14 +91,10 @@ static void settle_operands(survey *s, const pm_size_inputs *sizes) {
 /* Returns those of SIZES that apply to no loop and have not been reported, each name once. */
 static pm_size_inputs find_unused(survey *s, const pm_size_inputs *sizes) {
   pm_size_inputs open = {0};
-  PM_EACH(size, *sizes) {
-    uint64_t name = pm_hash_string(pm_size_name(s->arena, size));
-    if (size->line || pm_map_get(&s->settled, name) ||
-        pm_map_get(&s->operands, pm_hash_string(size->symbol)))
-      continue;
-    pm_map_set(s->arena, &s->settled, name, 1);
-    *PM_PUSH(s->arena, open) = *size;
-  }
+  PM_EACH(size, *sizes)
+    if (!size->line && !pm_map_get(&s->operands, pm_hash_string(size->symbol)) &&
+        pm_map_add(s->arena, &s->settled, pm_hash_string(pm_size_name(s->arena, size))))
+      *PM_PUSH(s->arena, open) = *size;
   pm_index_sizes(s->arena, &open);
   const bool *used = find_used(s, &open);
   pm_size_inputs unused = {0};
@@ -114,10 +110,9 @@ static const char *suggestion(survey *s, const char *name) {
     PM_EACH(entry, s->entries)
       PM_EACH(loop, entry->record.predictions)
         PM_EACH(size, loop->sizes)
-          if (size->origin != PM_FROM_ARGUMENT && !pm_map_get(&seen, pm_hash_string(size->name))) {
-            pm_map_set(s->arena, &seen, pm_hash_string(size->name), 1);
+          if (size->origin != PM_FROM_ARGUMENT &&
+              pm_map_add(s->arena, &seen, pm_hash_string(size->name)))
             *PM_PUSH(s->arena, s->unknown) = size->name;
-          }
   const char *nearest = pm_nearest_name(s->unknown.at, s->unknown.count, name);
   return nearest && !pm_equal(nearest, name) ? pm_format(s->arena, "; did you mean '%s'?", nearest)
                                              : "";
@@ -125,26 +120,8 @@ static const char *suggestion(survey *s, const char *name) {
 
 /* The compiler cannot tell of these, since it sees one unit.  They share a line, as the files that
    were read may be a small part of the program. */
-static void warn_of_stored(survey *s) {
-  pm_size_inputs stored = {0};
-  pm_map seen = {0};
-  const pm_unit *last = NULL;
-  PM_EACH(entry, s->entries)
-    if (entry->record.predictions.count && !entry->record.facts.nests.count)
-      return;
-  PM_EACH(entry, s->entries) {
-    if (entry->unit == last)
-      continue;
-    last = entry->unit;
-    PM_EACH(size, last->inputs.sizes) {
-      uint64_t name = pm_hash_string(pm_size_name(s->arena, size));
-      if (size->line || pm_map_get(&seen, name))
-        continue;
-      pm_map_set(s->arena, &seen, name, 1);
-      *PM_PUSH(s->arena, stored) = *size;
-    }
-  }
-  pm_size_inputs unused = find_unused(s, &stored);
+static void warn_of_stored(survey *s, const pm_size_inputs *stored) {
+  pm_size_inputs unused = find_unused(s, stored);
   pm_text list = {.arena = s->arena};
   for (uint32_t i = 0; i < unused.count && i < LISTED_NAMES; i++)
     pm_text_format(&list, "%s'%s'", i ? " or " : "", pm_size_name(s->arena, &unused.at[i]));
@@ -156,15 +133,26 @@ static void warn_of_stored(survey *s) {
                   unused.count == 1 ? suggestion(s, pm_size_name(s->arena, unused.at)) : "");
 }
 
+bool pm_have_facts_p(const pm_entries *entries) {
+  PM_EACH(entry, *entries)
+    if (entry->record.predictions.count && !entry->record.facts.nests.count)
+      return false;
+  return true;
+}
+
 pm_strings pm_unused_sizes(const pm_program *program, const pm_size_inputs *given,
                            const bool *wanted, bool whole) {
   survey s = {.arena = program->arena, .entries = program->entries, .wanted = wanted};
-  const pm_unit *last = NULL;
+  pm_size_inputs stored = {0};
+  pm_map seen = {0};
   settle_operands(&s, given);
   PM_EACH(entry, s.entries) {
-    if (entry->unit != last)
-      settle_operands(&s, &entry->unit->inputs.sizes);
-    last = entry->unit;
+    if (entry > s.entries.at && entry->unit == entry[-1].unit)
+      continue;
+    settle_operands(&s, &entry->unit->inputs.sizes);
+    PM_EACH(size, entry->unit->inputs.sizes)
+      if (!size->line && pm_map_add(s.arena, &seen, pm_hash_string(pm_size_name(s.arena, size))))
+        *PM_PUSH(s.arena, stored) = *size;
   }
   pm_size_inputs unused = find_unused(&s, given);
   PM_EACH(size, unused)
@@ -172,7 +160,7 @@ pm_strings pm_unused_sizes(const pm_program *program, const pm_size_inputs *give
         pm_format(s.arena, "%sno %sloop has a size called '%s'%s", size->place ? size->place : "",
                   everywhere_p(&s, size) ? "" : "chosen ", pm_size_name(s.arena, size),
                   size - unused.at < MAX_SUGGESTIONS ? suggestion(&s, size->symbol) : "");
-  if (!wanted && whole)
-    warn_of_stored(&s);
+  if (!wanted && whole && pm_have_facts_p(&s.entries))
+    warn_of_stored(&s, &stored);
   return s.warnings;
 }

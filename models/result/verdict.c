@@ -1,4 +1,5 @@
-/* Verdicts in words. */
+/* The speedup of offloading is the CPU's time over that of kernels and transfers: 10 ms against 1
+   and 4 ms is 2x, limited by the transfers.  The rest of this file puts verdicts into words. */
 #include "result/verdict.h"
 
 #include "base/number.h"
@@ -100,16 +101,14 @@ pm_strings pm_offload_findings(pm_arena *arena, const pm_offload_verdict *verdic
     *PM_PUSH(arena, findings) =
         pm_format(arena,
                   "%s is uncoalesced on %s: a warp touches %s sectors where %s would do; "
-                  "neighbouring threads "
-                  "should access neighbouring elements",
+                  "neighbouring threads should access neighbouring elements",
                   verdict->uncoalesced, verdict->gpu, pm_show_number(arena, verdict->sectors),
                   pm_show_number(arena, verdict->ideal_sectors));
   if (verdict->promotion_line)
     *PM_PUSH(arena, findings) = pm_format(
         arena,
         "single-precision arithmetic at line %u is promoted to double on %s by the "
-        "literal %s; give "
-        "the literal single precision",
+        "literal %s; give the literal single precision",
         verdict->promotion_line, verdict->gpu,
         pm_format(arena,
                   verdict->promoting_literal == floor(verdict->promoting_literal) ? "%.1f" : "%g",

@@ -46,9 +46,8 @@ static pm_map warnings;
 
 /* A file may be read more than once. */
 static void warn(const char *message) {
-  if (!pm_map_get(&warnings, pm_hash_string(message)))
+  if (pm_map_add(&arena, &warnings, pm_hash_string(message)))
     pm_report("warning: %s", message);
-  pm_map_set(&arena, &warnings, pm_hash_string(message), 1);
 }
 
 static void print_option(FILE *out, const char *name, const char *value, const char *meaning) {

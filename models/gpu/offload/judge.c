@@ -24,8 +24,7 @@ pm_offload_verdict pm_judge_nest(pm_arena *arena, const pm_judge *judge, const p
   for (size_t i = 0; i < PM_COUNT_OF(texts); i++)
     *texts[i] = pm_copy_string(arena, *texts[i]);
   pm_offload_verdict found = verdict;
-  verdict.storage.count = verdict.storage.capacity = 0;
-  verdict.storage.at = NULL;
+  verdict.storage = (__typeof__(verdict.storage)){0};
   PM_EACH(choice, found.storage)
     *PM_PUSH(arena, verdict.storage) =
         (pm_storage_choice){pm_copy_string(arena, choice->array), choice->strategy};

@@ -29,6 +29,9 @@ extern void (*pm_entry_watcher)(const pm_entry *entry);
 /* Adds what PATH holds, or its debug file.  Functions that the linker has dropped are left out. */
 void pm_read_binary(pm_binaries *binaries, const char *path);
 
+/* Returns the description of the machine or GPU that was stored with this HASH, or NULL. */
+const char *pm_stored_yaml(const pm_binaries *binaries, int64_t hash);
+
 /* Tells the user why ENTRY has no facts, and how to get them; once for each file. */
 void pm_report_no_facts(const pm_entry *entry);
 /* Does so for the entries that are stripped, and returns whether there are any. */

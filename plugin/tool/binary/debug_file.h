@@ -12,8 +12,7 @@ int pm_open_debug_file(pm_arena *arena, Elf *elf, const char *path, const char *
 
 /* The entries of BINARIES from FIRST on are those of ELF, read from PATH, whose notes have the
    HASH. If it and a file that was read before are a binary and its debug file, leaves each function
-   once.
- */
+   once. */
 void pm_join_debug_file(pm_binaries *binaries, Elf *elf, const char *path, uint64_t hash,
                         uint32_t first);
 

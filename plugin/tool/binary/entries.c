@@ -25,11 +25,11 @@ static const pm_unit *unit_of(const keeper *k, const pm_record *record) {
   return number ? &k->notes->units.at[number - 1] : NULL;
 }
 
-static bool stored_p(const pm_binaries *binaries, int64_t hash) {
+const char *pm_stored_yaml(const pm_binaries *binaries, int64_t hash) {
   PM_EACH(machine, binaries->machines)
     if (machine->hash == hash)
-      return true;
-  return false;
+      return machine->yaml;
+  return NULL;
 }
 
 /* Gives ENTRY its unit.  If that or its machine was lost, the stored predictions remain. */
@@ -43,9 +43,9 @@ static void adopt(const keeper *k, pm_entry *entry) {
                                entry->record.symbol));
   entry->orphaned = k->notes->faults && !unit->brief &&
                     (!(pm_catalogue_find(&pm_shipped, unit->machine) ||
-                       stored_p(k->binaries, unit->machine_hash)) ||
+                       pm_stored_yaml(k->binaries, unit->machine_hash)) ||
                      !(!unit->gpu || pm_catalogue_find_gpu(&pm_shipped, unit->gpu) ||
-                       stored_p(k->binaries, unit->gpu_hash)));
+                       pm_stored_yaml(k->binaries, unit->gpu_hash)));
   if (entry->orphaned) {
     entry->record.facts = (pm_function){0};
     entry->extents.count = 0;

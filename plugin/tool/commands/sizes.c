@@ -5,6 +5,7 @@
 #include "tool/binary/symbols.h"
 
 #include "base/file.h"
+#include "program/program.h"
 #include "workload/given/file.h"
 #include "workload/given/index.h"
 
@@ -55,13 +56,6 @@ static bool read_earlier(pm_command *command, pm_text *text) {
   return true;
 }
 
-static bool have_facts_p(const pm_binaries *binaries) {
-  PM_EACH(entry, binaries->entries)
-    if (entry->record.predictions.count && !entry->record.facts.nests.count)
-      return false;
-  return true;
-}
-
 static int write_sizes(const pm_command *command) {
   pm_binaries binaries = {.arena = command->arena, .with_facts = true};
   pm_read_operands(command, &binaries);
@@ -77,7 +71,8 @@ static int write_sizes(const pm_command *command) {
     return PM_EXIT_BAD_INPUT;
   with_file.recomputes |= with_file.inputs.sizes.count > 0;
   pm_rows rows = {0};
-  if (!pm_list_rows(have_facts_p(&binaries) ? &with_file : command, &binaries, NULL, &rows))
+  if (!pm_list_rows(pm_have_facts_p(&binaries.entries) ? &with_file : command, &binaries, NULL,
+                    &rows))
     return PM_EXIT_BAD_INPUT;
   int status = pm_reading_status(&binaries);
   if (!rows.count)

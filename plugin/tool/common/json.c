@@ -70,6 +70,12 @@ void pm_put_numbers(json_t *parent, const char *key, const double *numbers, uint
     pm_put_number(array, NULL, numbers[i]);
 }
 
+void pm_put_counts(json_t *parent, const char *key, const uint32_t *counts, uint32_t count) {
+  json_t *array = pm_put_array(parent, key);
+  for (uint32_t i = 0; i < count; i++)
+    pm_put_number(array, NULL, counts[i]);
+}
+
 void pm_put_sizes(json_t *parent, const pm_size *sizes, uint32_t count) {
   json_t *array = pm_put_array(parent, "sizes");
   for (uint32_t i = 0; i < count; i++) {

@@ -8,8 +8,7 @@
 
 enum { PM_JSON_FORMAT = 1, PM_JSON_DIGITS = 12 };
 
-/* From then on, all values live in one arena with the settings of PARENT, and none is freed alone.
- */
+/* Puts all later values in one arena, with the settings of PARENT; none is freed alone. */
 void pm_start_json(const pm_arena *parent);
 /* Frees all values. */
 void pm_release_json(void);
@@ -27,6 +26,7 @@ void pm_put_number(json_t *parent, const char *key, double value);
 void pm_put_bool(json_t *parent, const char *key, bool value);
 void pm_put_strings(json_t *parent, const char *key, pm_strings list);
 void pm_put_numbers(json_t *parent, const char *key, const double *numbers, uint32_t count);
+void pm_put_counts(json_t *parent, const char *key, const uint32_t *counts, uint32_t count);
 /* Adds the key "sizes". */
 void pm_put_sizes(json_t *parent, const pm_size *sizes, uint32_t count);
 

@@ -39,8 +39,7 @@ typedef struct pm_grid {
   PM_ARRAY(pm_grid_field) fields;
 } pm_grid;
 
-/* Adds a column for each of the HEADINGS, which "|" separates.  After ">" one is set to the right.
- */
+/* Adds a column for each of the HEADINGS, which "|" separates.  ">" sets one to the right. */
 void pm_grid_columns(pm_grid *grid, const char *headings);
 void pm_grid_add(pm_grid *grid, pm_style style, const char *text);
 void pm_grid_number(pm_grid *grid, double value);

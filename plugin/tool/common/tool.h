@@ -49,8 +49,7 @@ void pm_report(const char *format, ...) PM_PRINTF(1, 2);
 /* Does so, and yields false. */
 #define PM_COMPLAIN(...) (pm_report(__VA_ARGS__), false)
 
-/* Returns the last value of the subcommand's option NAME: "" if it takes none, NULL if not given.
- */
+/* Returns the last value of the subcommand's option NAME: "" if it takes none, NULL if absent. */
 const char *pm_option_value(const pm_command *command, const char *name);
 /* Sets *POSITION to that of the value of NAME, if given, in the list "a|b|c" of CHOICES.  Returns
    false after reporting another value. */

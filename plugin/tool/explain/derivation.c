@@ -28,16 +28,6 @@ void pm_group_row(pm_rows_by_nest *groups, uint32_t position) {
       (pm_explained_loop){.index = row->index, .prediction = row->loop};
 }
 
-pm_derivation pm_derivation_of(pm_arena *arena, const pm_row *row, const pm_explained_loop *loop,
-                               pm_rate_unit unit) {
-  return (pm_derivation){.arena = arena,
-                         .row = row,
-                         .rate = pm_rate_for(unit, row->loop, row->cpu),
-                         .steps = loop->steps,
-                         .by_cores = loop->by_cores,
-                         .by_size = loop->by_size};
-}
-
 pm_rate pm_rate_at(const pm_derivation *d, const pm_curve_point *point) {
   pm_rate rate = d->rate;
   rate.flops_per_iteration = point->flops;
@@ -63,7 +53,7 @@ const char *pm_servers_text(const pm_derivation *d, const pm_served_access *acce
 
 static void put_accesses(json_t *json, const pm_derivation *d) {
   json_t *references = pm_put_array(json, "references");
-  PM_EACH(access, d->steps.accesses) {
+  PM_EACH(access, d->found->steps.accesses) {
     json_t *item = pm_put_object(references, NULL);
     pm_put_string(item, "text", access->text);
     pm_put_number(item, "line", access->line);
@@ -114,7 +104,7 @@ void pm_put_derivation(json_t *json, const pm_derivation *d) {
   pm_put_number(json, "prediction",
                 pm_stored_value(pm_convert_rate(&d->rate, d->row->loop->cycles)));
   put_accesses(json, d);
-  put_pass(json, &d->steps.pass);
-  put_curve(json, "scaling", d, &d->by_cores);
-  put_curve(json, "sweep", d, &d->by_size);
+  put_pass(json, &d->found->steps.pass);
+  put_curve(json, "scaling", d, &d->found->by_cores);
+  put_curve(json, "sweep", d, &d->found->by_size);
 }

@@ -12,8 +12,7 @@ typedef struct pm_derivation {
   pm_arena *arena;
   const pm_row *row;
   pm_rate rate;
-  pm_explanation steps;
-  pm_curve by_cores, by_size;
+  const pm_explained_loop *found;
   uint32_t last_line; /* of the loop, or 0; left to the caller */
 } pm_derivation;
 
@@ -36,10 +35,6 @@ typedef struct pm_rows_by_nest {
 
 /* Adds the row at POSITION, which must be derivable, to those of its nest. */
 void pm_group_row(pm_rows_by_nest *groups, uint32_t position);
-
-/* Returns the derivation of ROW, from what has been found out about its LOOP. */
-pm_derivation pm_derivation_of(pm_arena *arena, const pm_row *row, const pm_explained_loop *loop,
-                               pm_rate_unit unit);
 
 /* Returns the rate of D with the flops that an iteration has at POINT. */
 pm_rate pm_rate_at(const pm_derivation *d, const pm_curve_point *point);

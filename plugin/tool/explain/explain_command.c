@@ -77,9 +77,11 @@ static void derive(explainer *e) {
       pm_sweep_size(arena, subject,
                     subject->inputs->sizes.count - command->inputs.sizes.count + command->swept,
                     &command->sweep);
-    for (uint32_t i = 0; i < subject->loops.count; i++)
-      e->derivations[nest->positions.at[i]] =
-          pm_derivation_of(arena, &rows->at[nest->positions.at[i]], &subject->loops.at[i], e->unit);
+    for (uint32_t i = 0; i < subject->loops.count; i++) {
+      const pm_row *row = &rows->at[nest->positions.at[i]];
+      e->derivations[row - rows->at] = (pm_derivation){
+          arena, row, pm_rate_for(e->unit, row->loop, row->cpu), .found = &subject->loops.at[i]};
+    }
   }
 }
 
@@ -171,7 +173,7 @@ static void print_csv(explainer *e) {
   PM_EACH(row, e->listing.rows) {
     if (!wanted_p(e, row) || !pm_derivable_p(row))
       continue;
-    PM_EACH(point, derivation_of(e, row)->by_size.points)
+    PM_EACH(point, derivation_of(e, row)->found->by_size.points)
       print_csv_point(derivation_of(e, row), point, caches);
   }
 }

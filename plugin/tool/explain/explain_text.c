@@ -117,11 +117,11 @@ static void print_verdict(const pm_derivation *d) {
 static void print_accesses(const pm_derivation *d) {
   pm_text counters = {.arena = d->arena};
   bool counted = false;
-  if (!d->steps.accesses.count)
+  if (!d->found->steps.accesses.count)
     return;
   heading("Accesses");
   pm_grid grid = start_grid(d, ">LINE|ACCESS|REFERENCE|>BYTES|STRIDE|SERVED BY");
-  PM_EACH(access, d->steps.accesses) {
+  PM_EACH(access, d->found->steps.accesses) {
     const char *kind = pm_stride_class_names[access->stride_class];
     bool plain = access->stride_class == PM_STRIDE_INVARIANT || isnan(access->stride_bytes);
     /* The line of an inlined function may be of another file. */
@@ -142,9 +142,9 @@ static void print_accesses(const pm_derivation *d) {
                 pm_servers_text(d, access));
   }
   pm_grid_print(&grid);
-  for (uint32_t level = 0; level < d->steps.counter_lines.count; level++)
+  for (uint32_t level = 0; level < d->found->steps.counter_lines.count; level++)
     pm_text_format(&counters, "%sI%u at line %u", level ? ", " : "", level,
-                   d->steps.counter_lines.at[level]);
+                   d->found->steps.counter_lines.at[level]);
   if (counted)
     SAY(d, "Iterations are counted from 0: %s.", pm_text_string(&counters));
 }
@@ -158,9 +158,9 @@ static void add_condition(const pm_derivation *d, const pm_threshold *threshold,
     now = pm_equal(size->name, threshold->symbol) ? size->value : now;
   pm_grid_add(grid, PM_PLAIN, pm_level_name(level, loop->links.count));
   pm_grid_add(grid, PM_PLAIN, threshold->whole ? "all data" : "layers");
-  pm_grid_add(
-      grid, PM_PLAIN,
-      pm_format(d->arena, "%s <= %.0f", threshold->footprint, d->steps.capacity_bytes[level]));
+  pm_grid_add(grid, PM_PLAIN,
+              pm_format(d->arena, "%s <= %.0f", threshold->footprint,
+                        d->found->steps.capacity_bytes[level]));
   pm_grid_add(grid, PM_PLAIN, pm_format(d->arena, "%s > %.0f", threshold->symbol, limit));
   pm_grid_add(grid, now <= limit ? PM_GREEN : PM_PLAIN,
               isnan(now)     ? "-"
@@ -182,7 +182,7 @@ static void print_conditions(const pm_derivation *d) {
 }
 
 static void print_limits(const pm_derivation *d) {
-  const pm_pass *pass = &d->steps.pass;
+  const pm_pass *pass = &d->found->steps.pass;
   const pm_core_time *time = &pass->time;
   pm_grid grid = start_grid(d, "PORT PRESSURE|>CYCLES OF EACH");
   PM_EACH(load, pass->ports) {
@@ -202,7 +202,7 @@ static void print_limits(const pm_derivation *d) {
 }
 
 static void print_instructions(const pm_derivation *d) {
-  const pm_explanation *steps = &d->steps;
+  const pm_explanation *steps = &d->found->steps;
   const pm_loop *own = &d->row->nest->loops.at[d->row->index];
   if (!steps->pass.insns.count || (d->row->loop->outer && steps->host != own))
     return;
@@ -290,17 +290,17 @@ static void print_scaling(const pm_derivation *d) {
   heading("Scaling over cores");
   pm_grid grid =
       start_grid(d, pm_format(d->arena, ">CORES|>%s|>SPEEDUP|BOUND", pm_rate_names[d->rate.unit]));
-  PM_EACH(point, d->by_cores.points) {
+  PM_EACH(point, d->found->by_cores.points) {
     pm_grid_number(&grid, point->at);
     pm_grid_add(&grid, PM_PLAIN, speed(d, point->cycles));
-    pm_grid_number(&grid, d->by_cores.points.at->cycles / point->cycles);
+    pm_grid_number(&grid, d->found->by_cores.points.at->cycles / point->cycles);
     pm_grid_add(&grid, pm_style_of_bound(point->bound), pm_bottleneck_names[point->bound]);
   }
   pm_grid_print(&grid);
   if (loop->saturation_cores <= machine->cores_per_domain)
     SAY(d, "Memory is saturated by %s of the %s cores of a domain.",
         FIGURE(d, loop->saturation_cores), FIGURE(d, machine->cores_per_domain));
-  if (!d->steps.parallel)
+  if (!d->found->steps.parallel)
     SAY(d, "The nest is serial; this is what it would take if cores could share its iterations.");
 }
 
@@ -359,10 +359,10 @@ void pm_print_derivation(const pm_derivation *d) {
 void pm_print_sweep(const pm_derivation *d) {
   uint32_t caches = d->row->loop->links.count;
   pm_grid grid = start_grid(
-      d, pm_format(d->arena, ">%s|>%s|BOUND", d->by_size.name, pm_rate_names[d->rate.unit]));
+      d, pm_format(d->arena, ">%s|>%s|BOUND", d->found->by_size.name, pm_rate_names[d->rate.unit]));
   for (uint32_t level = 0; level < caches; level++)
     pm_grid_columns(&grid, pm_format(d->arena, ">%s B/it", pm_link_name(d->arena, level, caches)));
-  PM_EACH(point, d->by_size.points) {
+  PM_EACH(point, d->found->by_size.points) {
     pm_grid_add(&grid, PM_PLAIN, pm_format(d->arena, "%.0f", point->at));
     pm_grid_add(&grid, PM_PLAIN, rate_figure(d->arena, pm_rate_at(d, point), point->cycles, ""));
     pm_grid_add(&grid, pm_style_of_bound(point->bound), pm_bottleneck_names[point->bound]);

@@ -6,10 +6,6 @@
 #include <math.h>
 #include <stdio.h>
 
-static void put_triple(json_t *out, const char *key, const uint32_t numbers[PM_GPU_AXES]) {
-  pm_put_numbers(out, key, (double[]){numbers[0], numbers[1], numbers[2]}, PM_GPU_AXES);
-}
-
 static void put_traffic(json_t *object, const pm_gpu_traffic *traffic) {
   pm_put_number(object, "l1_load_bytes", traffic ? round(traffic->l1_load_bytes) : NAN);
   pm_put_number(object, "l1_store_bytes", traffic ? round(traffic->l1_store_bytes) : NAN);
@@ -20,8 +16,8 @@ static void put_traffic(json_t *object, const pm_gpu_traffic *traffic) {
 }
 
 static void put_plan(json_t *out, const pm_gpu_program *program, const pm_gpu_plan *plan) {
-  put_triple(out, "block", plan->block);
-  put_triple(out, "cells", plan->cells);
+  pm_put_counts(out, "block", plan->block, PM_GPU_AXES);
+  pm_put_counts(out, "cells", plan->cells, PM_GPU_AXES);
   pm_put_number(out, "depth", plan->depth);
   pm_put_string(out, "ghost", plan->depth > 1 ? pm_gpu_ghost_names[plan->ghost] : NULL);
   json_t *storage = pm_put_object(out, "storage");
@@ -109,7 +105,7 @@ static void add_kernels(json_t *list, const pm_offload_part *part) {
     json_t *out = pm_put_object(list, NULL);
     pm_put_number(out, "line", kernel->line);
     pm_put_numbers(out, "extents", kernel->extents, PM_GPU_AXES);
-    put_triple(out, "block", cost->work.block);
+    pm_put_counts(out, "block", cost->work.block, PM_GPU_AXES);
     pm_put_number(out, "launches", cost->work.launches);
     pm_put_number(out, "seconds", cost->seconds);
     pm_put_string(out, "bound", pm_gpu_term_names[cost->bound]);

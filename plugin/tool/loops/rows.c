@@ -24,10 +24,9 @@ static const pm_machine *load_machine(const recomputer *r, const pm_entry *entry
   const pm_unit *unit = entry->unit;
   if (r->command->machine)
     return pm_machine_load(arena, &pm_shipped, r->command->machine, unit->isa, error);
-  PM_EACH(stored, r->binaries->machines)
-    if (stored->hash == unit->machine_hash)
-      return pm_machine_parse(arena, &pm_shipped, stored->yaml, strlen(stored->yaml), entry->path,
-                              error);
+  const char *yaml = pm_stored_yaml(r->binaries, unit->machine_hash);
+  if (yaml)
+    return pm_machine_parse(arena, &pm_shipped, yaml, strlen(yaml), entry->path, error);
   if (pm_catalogue_find(&pm_shipped, unit->machine))
     return pm_machine_load(arena, &pm_shipped, unit->machine, unit->isa, error);
   pm_error_set(error, "%s: the machine '%s' is not in the file; give one with --machine",
@@ -40,10 +39,9 @@ const pm_gpu *pm_gpu_of(const pm_binaries *binaries, const pm_entry *entry, cons
   const pm_unit *unit = entry->unit;
   if (name)
     return pm_gpu_load(binaries->arena, &pm_shipped, name, error);
-  PM_EACH(stored, binaries->machines)
-    if (unit->gpu && stored->hash == unit->gpu_hash)
-      return pm_gpu_parse(binaries->arena, &pm_shipped, stored->yaml, strlen(stored->yaml),
-                          entry->path, error);
+  const char *yaml = unit->gpu ? pm_stored_yaml(binaries, unit->gpu_hash) : NULL;
+  if (yaml)
+    return pm_gpu_parse(binaries->arena, &pm_shipped, yaml, strlen(yaml), entry->path, error);
   if (unit->gpu && pm_catalogue_find_gpu(&pm_shipped, unit->gpu))
     return pm_gpu_load(binaries->arena, &pm_shipped, unit->gpu, error);
   pm_error_set(error,

@@ -49,12 +49,10 @@ static void spare_input(const char *path) {
 
 static void spare_source(const char *binary, const char *file) {
   pm_arena *arena = watched.command->arena;
-  uint64_t key = file ? pm_hash_mix(pm_hash_string(binary), pm_hash_string(file)) : 0;
-  if (!file || pm_map_get(&watched.known, key))
-    return;
-  pm_map_set(arena, &watched.known, key, 1);
-  *PM_PUSH(arena, watched.sources) =
-      (named_source){pm_copy_string(arena, binary), pm_copy_string(arena, file)};
+  if (file &&
+      pm_map_add(arena, &watched.known, pm_hash_mix(pm_hash_string(binary), pm_hash_string(file))))
+    *PM_PUSH(arena, watched.sources) =
+        (named_source){pm_copy_string(arena, binary), pm_copy_string(arena, file)};
 }
 
 static void spare_sources(const pm_entry *entry) {

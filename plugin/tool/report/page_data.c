@@ -30,8 +30,7 @@ typedef struct page {
   const char **derivations;          /* as JSON, by row; NULL where there is none */
 } page;
 
-/* Adds VALUE to OUT and frees all values.  No "<" is left as it is, so a page can hold the result.
- */
+/* Adds VALUE to OUT and frees all values.  Each "<" is escaped, so a page can hold the result. */
 static void add_json(pm_text *out, json_t *value, size_t flags) {
   char *text = json_dumps(value, flags | JSON_COMPACT | JSON_REAL_PRECISION(PM_JSON_DIGITS));
   for (char *rest = text; rest;) {
@@ -132,15 +131,15 @@ static uint32_t derive_nest(page *p, const pm_rows *rows, pm_nest_rows *nest, bo
   pm_sweep_cores(&scratch, subject);
   uint32_t left_out = pm_sweep_telling_sizes(&scratch, subject, thorough);
   for (uint32_t i = 0; i < subject->loops.count; i++) {
-    uint32_t position = nest->positions.at[i];
-    pm_derivation d = pm_derivation_of(&scratch, &rows->at[position], &subject->loops.at[i],
-                                       PM_CYCLES_PER_ITERATION);
+    const pm_row *row = &rows->at[nest->positions.at[i]];
+    pm_derivation d = {&scratch, row, pm_rate_for(PM_CYCLES_PER_ITERATION, row->loop, row->cpu),
+                       .found = &subject->loops.at[i]};
     json_t *json = json_object();
     pm_text text = {.arena = &scratch};
     pm_put_derivation(json, &d);
-    pm_put_bool(json, "parallel", d.steps.parallel);
+    pm_put_bool(json, "parallel", d.found->steps.parallel);
     add_json(&text, json, 0);
-    p->derivations[position] = pm_copy_string(p->arena, text.bytes);
+    p->derivations[row - rows->at] = pm_copy_string(p->arena, text.bytes);
   }
   pm_arena_release(&scratch);
   return left_out;

@@ -126,12 +126,6 @@ static void put_measured(json_t *out, const pm_row *row) {
   pm_put_number(out, "possible_saving", pm_stored_value(pm_possible_saving(row)));
 }
 
-static void put_numbers(json_t *out, const char *key, pm_indices numbers) {
-  json_t *list = pm_put_array(out, key);
-  PM_EACH(number, numbers)
-    pm_put_number(list, NULL, *number);
-}
-
 void pm_put_offload(json_t *out, const pm_offload_verdict *verdict) {
   pm_put_string(out, "gpu", verdict->gpu);
   pm_put_string(out, "reason", verdict->reason);
@@ -149,8 +143,8 @@ void pm_put_offload(json_t *out, const pm_offload_verdict *verdict) {
   json_t *plan = pm_put_object_if(out, "plan", !verdict->reason);
   if (!plan)
     return;
-  put_numbers(plan, "block", verdict->block);
-  put_numbers(plan, "cells", verdict->cells);
+  pm_put_counts(plan, "block", verdict->block.at, verdict->block.count);
+  pm_put_counts(plan, "cells", verdict->cells.at, verdict->cells.count);
   pm_put_number(plan, "depth", verdict->depth);
   pm_put_string(plan, "ghost", verdict->ghost);
   json_t *storage = pm_put_object(plan, "storage");

@@ -112,9 +112,8 @@ static void print_result(results *so_far, const pm_row *row, finding found) {
       pm_hash_mix(pm_hash_mix(pm_hash_string(loop->place.file), where.base), loop->place.line);
   key = pm_hash_mix(pm_hash_mix(key, loop->place.column), rule);
   key = rule == OFFLOADED_RULE ? pm_hash_mix(key, pm_hash_string(found.text)) : key;
-  if (pm_map_get(&so_far->seen, key))
+  if (!pm_map_add(so_far->arena, &so_far->seen, key))
     return;
-  pm_map_set(so_far->arena, &so_far->seen, key, 1);
   json_t *out = json_object();
   pm_put_string(out, "ruleId", rule_of(rule)->id);
   pm_put_number(out, "ruleIndex", rule);
