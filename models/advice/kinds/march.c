@@ -10,22 +10,13 @@
 
 #include "machine/extensions.h"
 
-#include <string.h>
-
 enum { AVX_VECTOR_BYTES = 32, SSE_FLOPS = 4 /* at most, in a cycle */ };
 
-/* Whether the user builds for a chip that no shipped machine stands for, such as Goldmont. */
-static bool for_unknown_chip_p(const pm_subject *subject) {
-  char *rest = pm_copy_string(subject->arena, subject->request->flags);
-  bool unknown = false;
-  for (const char *flag; (flag = strsep(&rest, " "));) {
-    const char *name = pm_starts_with(flag, "-march=") || pm_starts_with(flag, "-mtune=")
-                           ? strchr(flag, '=') + 1
-                           : "generic";
-    unknown |= !pm_starts_with(name, "x86-64") && !pm_equal(name, "generic") &&
-               !pm_equal(name, "intel") && !pm_catalogue_find(&pm_shipped, name);
-  }
-  return unknown;
+/* Whether NAME, from -march or -mtune, is a chip that no shipped machine stands for, as Goldmont.
+ */
+static bool unknown_chip_p(const char *name) {
+  return name && !pm_starts_with(name, "x86-64") && !pm_equal(name, "generic") &&
+         !pm_equal(name, "intel") && !pm_catalogue_find(&pm_shipped, name);
 }
 
 /* Returns the machine's name for -march; NULL if it has none that the compiler takes. */
@@ -33,11 +24,11 @@ static const char *name_of(const pm_subject *subject) {
   /* The names that came after the oldest supported GCC. */
   static const struct {
     const char *name;
-    long since;
+    uint32_t since;
   } recent[] = {{"znver4", 13}, {"znver5", 14}};
   const char *name = subject->request->machine->march;
   for (size_t i = 0; i < PM_COUNT_OF(recent); i++)
-    if (pm_equal(name, recent[i].name) && subject->toolchain->version < recent[i].since)
+    if (pm_equal(name, recent[i].name) && subject->request->function->options.gcc < recent[i].since)
       return NULL;
   return name;
 }
@@ -45,27 +36,29 @@ static const char *name_of(const pm_subject *subject) {
 /* Whether nothing suggests that the chip lacks the AVX of its table. */
 static bool has_avx_p(const pm_subject *subject) {
   const pm_machine *machine = subject->request->machine;
+  const pm_code_options *options = &subject->request->function->options;
   return pm_table_find(machine->table, "vaddpd ymm,ymm,ymm") &&
          !pm_equal(machine->march, PM_NO_MARCH) && machine->flops_per_cycle > SSE_FLOPS &&
          !(subject->prediction->assumptions & PM_ASSUMES_FOREIGN_CODE) &&
-         !(pm_starts_with(machine->name, "generic") && for_unknown_chip_p(subject));
+         !(pm_starts_with(machine->name, "generic") &&
+           (unknown_chip_p(options->march) || unknown_chip_p(options->tune)));
 }
 
 void pm_propose_march(const pm_subject *subject, pm_proposal *out) {
   const pm_machine *machine = subject->request->machine;
+  const pm_code_options *options = &subject->request->function->options;
   uint32_t lacks = machine->table->lacks;
   pm_recipe recipe = pm_recipe_as_compiled(subject);
-  bool fuses = subject->toolchain->contracts && !(lacks >> PM_FMA & 1) &&
+  bool fuses = options->contracts && !(lacks >> PM_FMA & 1) &&
                pm_has_class_p(subject, PM_CLASS_MULTIPLY) && pm_has_class_p(subject, PM_CLASS_ADD);
   if (!recipe.dialect.x86 || recipe.dialect.three_operands || !(recipe.vectorised || fuses) ||
       !has_avx_p(subject) || !pm_waits_for_core_p(subject))
     return;
   const char *name = name_of(subject);
   bool avx2 = !(lacks >> PM_AVX2 & 1);
-  const char *flag = name   ? pm_format(subject->arena, "-march=%s", name)
-                     : avx2 ? "-march=x86-64-v3"
-                            : "-mavx";
-  if (pm_has_flag_p(subject->request->flags, flag) || (!avx2 && subject->prediction->flops == 0))
+  const char *march = name ? name : avx2 ? "x86-64-v3" : NULL;
+  const char *flag = march ? pm_format(subject->arena, "-march=%s", march) : "-mavx";
+  if ((march && pm_equal(march, options->march)) || (!avx2 && subject->prediction->flops == 0))
     return;
   recipe.dialect.three_operands = true;
   recipe.dialect.fma = fuses;

@@ -3,7 +3,6 @@
 #include "../test.h"
 
 #include "advice/advice.h"
-#include "advice/change/toolchain.h"
 #include "note/note.h"
 
 static pm_error error;
@@ -19,7 +18,11 @@ static pm_inputs inputs_of(const char *const *settings) {
 static pm_advice_list advice_for(pm_arena *memory, const pm_function *facts,
                                  const pm_machine *machine, const pm_inputs *inputs) {
   pm_predictions all = pm_predict(memory, facts, machine, inputs, NULL);
-  pm_adviser adviser = {.request = {facts, machine, inputs, "12.2.0", "-O3"}, .arena = memory};
+  pm_function at_o3 = *facts;
+  at_o3.options =
+      pm_options_of_note(memory, &(pm_unit){.compiler = "12.2.0", .flags = "-O3"}, facts);
+  pm_adviser adviser = {.request = {.function = &at_o3, .machine = machine, .inputs = inputs},
+                        .arena = memory};
   pm_advice_list list = {0};
   const pm_prediction *next = all.at;
   for (uint32_t nest = 0; nest < facts->nests.count; nest++)
@@ -69,27 +72,6 @@ TEST(a_bad_id_is_named) {
   assert_false(pm_read_advice_ids(NULL, &set, &error));
 }
 
-static pm_toolchain toolchain(const char *version, const char *flags) {
-  return pm_toolchain_of(&(pm_advice_request){.function = &(pm_function){.name = NULL},
-                                              .machine = shipped("haswell"),
-                                              .compiler = version,
-                                              .flags = flags});
-}
-
-/* As GCC's manual has it. */
-TEST(the_last_flag_decides) {
-  assert_int_equal(toolchain("11.3.0", "-O2").vectoriser, PM_VECTORISES_NOTHING);
-  assert_int_equal(toolchain("12.2.0", "-O3 -O2").vectoriser, PM_VECTORISES_WHOLE);
-  assert_int_equal(toolchain("12.2.0", "-ftree-vectorize -O2").vectoriser, PM_VECTORISES_ALL);
-  assert_int_equal(toolchain("12.2.0", "-fno-tree-vectorize -O3").vectoriser,
-                   PM_VECTORISES_NOTHING);
-  assert_true(toolchain("12.2.0", "-Ofast").reorders);
-  assert_false(toolchain("12.2.0", "-O3 -ffast-math -fno-associative-math").reorders);
-  assert_false(toolchain("12.2.0", "-O3 -std=c11").contracts);
-  assert_true(toolchain("12.2.0", "-O3 -std=gnu11").contracts);
-  assert_false(toolchain(NULL, NULL).optimises);
-}
-
 /* The sanitisers judge the rest. */
 TEST(damaged_facts_give_sound_advice_or_none) {
   pm_record record = {.symbol = "sweep", .facts = stencil_facts(&arena)};
@@ -116,4 +98,4 @@ TEST(damaged_facts_give_sound_advice_or_none) {
 }
 
 RUN(T(speedups_follow_the_layer_conditions), T(advice_can_be_switched_off), T(a_bad_id_is_named),
-    T(the_last_flag_decides), T(damaged_facts_give_sound_advice_or_none))
+    T(damaged_facts_give_sound_advice_or_none))

@@ -34,6 +34,9 @@ def agree(theirs, ours):
         return len(theirs) == len(ours) and all(map(agree, theirs, ours))
     return theirs == ours or isinstance(theirs, str) and isinstance(ours, int) or print(theirs, ours)
 theirs, ours = json.load(open("theirs.json")), json.load(sys.stdin)["functions"]
+for f in theirs["function"]:  # the tool works out those that are absent
+    if not f["facts"]["options"]["gcc"]:
+        del f["facts"]["options"]
 assert agree([dict(f["facts"], symbol=f["symbol"], unit=theirs["unit"][0]) for f in theirs["function"]], ours)
 assert theirs["machine"][0]["hash"] == theirs["unit"][0]["machine_hash"]
 assert any(f["facts"]["name"] for f in theirs["function"]) and any("extents" in f for f in theirs["function"])'
