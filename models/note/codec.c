@@ -58,12 +58,15 @@ static int64_t unzigzag(uint64_t code) {
 /* Writing */
 
 /* A record has up to 64 fields and a head, each of at most two varints. */
-enum { MAX_FLAT_BYTES = 65 * 2 * MAX_VARINT_BYTES, FIRST_BUFFER_BYTES = 16 << 10 };
+enum { MAX_FLAT_BYTES = 65 * 2 * MAX_VARINT_BYTES, BUFFER_BYTES = 24 << 10 };
 
 typedef struct encoder {
   pm_text body;
+  char *limit; /* MAX_FLAT_BYTES before its end */
   pm_strings strings;
   pm_map numbers; /* hash of a string -> 1 + its position */
+  double last;    /* the last number, which the next often equals */
+  pm_decimal decimal;
 } encoder;
 
 /* The functions that write take the place AT which they start, and return the one after. */
@@ -80,15 +83,24 @@ static size_t varint_bytes(uint64_t value) {
 
 /* Makes room for all that a record can hold outside its lists and inner records. */
 static char *with_room(encoder *e, char *at) {
+  if (at < e->limit)
+    return at;
   e->body.size = (size_t)(at - e->body.bytes);
-  return e->body.capacity - e->body.size > MAX_FLAT_BYTES ? at
-                                                          : pm_text_room(&e->body, MAX_FLAT_BYTES);
+  at = pm_text_room(&e->body, BUFFER_BYTES);
+  e->limit = e->body.bytes + e->body.capacity - MAX_FLAT_BYTES;
+  return at;
 }
 
-static char *put_number(char *at, double value) {
+static pm_decimal stored_decimal(double value) {
   pm_decimal decimal = isfinite(value) ? pm_to_decimal(value) : (pm_decimal){0, 1};
   if (decimal.mantissa && decimal.exponent > 0 && decimal.exponent < 3)
-    decimal = (pm_decimal){decimal.mantissa * (decimal.exponent == 1 ? 10 : 100), 0};
+    return (pm_decimal){decimal.mantissa * (decimal.exponent == 1 ? 10 : 100), 0};
+  return decimal;
+}
+
+static inline char *put_number(encoder *e, char *at, double value) {
+  pm_decimal decimal = e->decimal = value == e->last ? e->decimal : stored_decimal(value);
+  e->last = value;
   bool brief = decimal.exponent <= 0 && decimal.exponent > -EXPONENT_FOLLOWS;
   at = put_varint(at, zigzag(decimal.mantissa) << EXPONENT_BITS |
                           (uint64_t)(brief ? -decimal.exponent : EXPONENT_FOLLOWS));
@@ -115,7 +127,7 @@ static inline char *put_value(encoder *e, char *at, const pm_field *field, const
   case PM_FIELD_INT:
     return put_varint(at, zigzag(*(const int64_t *)value));
   case PM_FIELD_NUMBER:
-    return put_number(at, *(const double *)value);
+    return put_number(e, at, *(const double *)value);
   case PM_FIELD_STRING:
     return put_varint(at, position_of(e, *(const char *const *)value));
   case PM_FIELD_RECORD:
@@ -125,7 +137,7 @@ static inline char *put_value(encoder *e, char *at, const pm_field *field, const
   }
 }
 
-static char *put_list(encoder *e, char *at, const pm_field *field, pm_any_array array) {
+static inline char *put_list(encoder *e, char *at, const pm_field *field, pm_any_array array) {
   size_t size = pm_field_size(field);
   at = put_varint(at, array.count);
   for (size_t i = 0; i < array.count; i++)
@@ -135,8 +147,8 @@ static char *put_list(encoder *e, char *at, const pm_field *field, pm_any_array 
 
 /* The length and the bits of most records take a byte each.  The fields of others are moved up. */
 static char *put_record(encoder *e, char *at, const pm_schema *schema, const char *record) {
+  size_t start = (size_t)(at - e->body.bytes);
   at = with_room(e, at) + 2;
-  size_t start = e->body.size;
   uint64_t present = 0;
   uint64_t bit = 1;
   for (const pm_field *field = schema->fields; field->name; field++, bit *= 2) {
@@ -148,10 +160,14 @@ static char *put_record(encoder *e, char *at, const pm_schema *schema, const cha
   }
   char *head = e->body.bytes + start;
   size_t size = (size_t)(at - head) - 2;
+  if ((present | (size + 1)) < 0x80) {
+    head[0] = (char)(size + 1);
+    head[1] = (char)present;
+    return with_room(e, at);
+  }
   size_t length = varint_bytes(present) + size;
   size_t more = varint_bytes(length) + length - size - 2;
-  if (more)
-    memmove(head + 2 + more, head + 2, size);
+  memmove(head + 2 + more, head + 2, size);
   put_varint(put_varint(head, length), present);
   return with_room(e, at + more);
 }
@@ -159,12 +175,13 @@ static char *put_record(encoder *e, char *at, const pm_schema *schema, const cha
 void pm_encode(pm_text *out, const pm_schema *schema, const void *record) {
   pm_arena scratch = pm_arena_scratch(out->arena);
   encoder e = {.body.arena = &scratch};
-  put_record(&e, pm_text_room(&e.body, FIRST_BUFFER_BYTES), schema, record);
+  e.limit = pm_text_room(&e.body, BUFFER_BYTES) + BUFFER_BYTES - MAX_FLAT_BYTES;
+  const char *end = put_record(&e, e.body.bytes, schema, record);
   char count[MAX_VARINT_BYTES];
   pm_text_append(out, count, (size_t)(put_varint(count, e.strings.count) - count));
   PM_EACH(string, e.strings)
     pm_text_append(out, *string, strlen(*string) + 1);
-  pm_text_append(out, e.body.bytes, e.body.size);
+  pm_text_append(out, e.body.bytes, (size_t)(end - e.body.bytes));
   pm_arena_release(&scratch);
 }
 
@@ -304,6 +321,7 @@ static void round_records(const pm_schema *schema, pm_any_array records) {
   for (const pm_field *field = schema->fields; records.count && field->name; field++) {
     if (field->kind != PM_FIELD_NUMBER && field->kind != PM_FIELD_RECORD)
       continue;
+    double last = 0, rounded = 0;
     for (size_t i = 0; i < records.count; i++) {
       char *value = (char *)records.at + i * schema->size + field->offset;
       pm_any_array items = field->list ? array_at(value) : (pm_any_array){value, 1, 0};
@@ -311,8 +329,11 @@ static void round_records(const pm_schema *schema, pm_any_array records) {
       if (field->kind == PM_FIELD_RECORD)
         round_records(field->schema, items);
       else
-        for (uint32_t k = 0; k < items.count; k++)
-          numbers[k] = pm_stored_value(numbers[k]);
+        for (uint32_t k = 0; k < items.count; k++) {
+          rounded = numbers[k] == last ? rounded : pm_stored_value(numbers[k]);
+          last = numbers[k];
+          numbers[k] = rounded;
+        }
     }
   }
 }
