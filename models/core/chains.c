@@ -109,20 +109,25 @@ static pm_chain follow(pm_arena *arena, const pm_version *version, const pm_link
   return chain;
 }
 
-/* Whether some load takes its address from another load, directly or not. */
-static bool loads_feed_addresses_p(pm_arena *arena, const pm_version *version,
-                                   const pm_link_cost *links) {
-  bool *loaded = PM_NEW(arena, bool, version->insns.count);
-  for (int pass = 0; pass < 2; pass++)
+/* Whether the address of some load may depend on that same load in an earlier pass.  Each load has
+   a bit, which every 64th shares. */
+static bool chases_p(pm_arena *arena, const pm_version *version, const pm_link_cost *links) {
+  uint64_t *after = PM_NEW(arena, uint64_t, version->insns.count);
+  for (int pass = 0, grew = true; grew && pass < 2 * CHAIN_PASSES; pass++) {
+    uint32_t loads = 0;
+    grew = false;
     for (uint32_t i = 0; i < version->insns.count; i++) {
+      uint64_t own = links[i].loads ? UINT64_C(1) << loads++ % 64 : 0;
+      uint64_t all = own;
       PM_EACH(edge, version->insns.at[i].edges) {
-        if (loaded[PM_EDGE_PRODUCER(*edge)] && links[i].loads &&
-            PM_EDGE_KIND(*edge) == PM_EDGE_ADDRESS)
+        if (after[PM_EDGE_PRODUCER(*edge)] & own && PM_EDGE_KIND(*edge) == PM_EDGE_ADDRESS)
           return true;
-        loaded[i] |= loaded[PM_EDGE_PRODUCER(*edge)];
+        all |= after[PM_EDGE_PRODUCER(*edge)];
       }
-      loaded[i] |= links[i].loads;
+      grew |= all != after[i];
+      after[i] = all;
     }
+  }
   return false;
 }
 
@@ -173,7 +178,7 @@ pm_chain pm_longest_chain(pm_arena *arena, const pm_version *version, const pm_l
   pm_chain chain = follow(arena, version, links, &d);
   follow_pass(arena, version, links, machine, threads, &d, &chain);
   d.late = 1;
-  if (loads_feed_addresses_p(arena, version, links))
+  if (chases_p(arena, version, links))
     chain.loads = follow(arena, version, links, &d).cycles - chain.cycles;
   return chain;
 }

@@ -69,20 +69,23 @@ static void apply_measurement(const pm_machine *machine, pm_class kind, pm_cost 
       demand->cycles *= (float)(interval / listed);
 }
 
-pm_insn_cost pm_charge_form(const pm_machine *machine, const pm_form *form, double weight,
-                            pm_pressure *total) {
+pm_form_cost pm_cost_of(const pm_machine *machine, const pm_form *form) {
   const pm_table *table = machine->table;
   const pm_cost *known = pm_table_find(table, form->text);
-  pm_cost cost = {.slots = 1};
-  if (known)
-    cost = *known;
-  else if (form->kind != PM_CLASS_MOVE || !(form->load_bytes | form->store_bytes))
-    cost = table->costs[table->typical[form->kind]];
-  apply_measurement(machine, form->kind, &cost);
-  pm_add_demands(total, &cost, weight);
-  if (!known && form->load_bytes)
+  bool transfers = form->kind == PM_CLASS_MOVE && (form->load_bytes | form->store_bytes);
+  pm_form_cost found = {known       ? *known
+                        : transfers ? (pm_cost){.slots = 1}
+                                    : table->costs[table->typical[form->kind]],
+                        !known};
+  apply_measurement(machine, form->kind, &found.cost);
+  return found;
+}
+
+void pm_charge_form(const pm_table *table, const pm_form *form, const pm_form_cost *cost,
+                    double weight, pm_pressure *total) {
+  pm_add_demands(total, &cost->cost, weight);
+  if (cost->typical && form->load_bytes)
     pm_add_demands(total, &table->costs[table->typical[PM_TYPICAL_LOAD]], weight);
-  if (!known && form->store_bytes)
+  if (cost->typical && form->store_bytes)
     pm_add_demands(total, &table->costs[table->typical[PM_TYPICAL_STORE]], weight);
-  return (pm_insn_cost){cost.slots, cost.latency, !known};
 }

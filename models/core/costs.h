@@ -12,14 +12,15 @@ typedef struct pm_pressure {
   uint32_t count;
 } pm_pressure;
 
-typedef struct pm_insn_cost {
-  double slots, latency;
+typedef struct pm_form_cost {
+  pm_cost cost;
   bool typical; /* the table lacks the form, so this is the cost of its class */
-} pm_insn_cost;
+} pm_form_cost;
 
-/* Returns the cost of FORM, and adds WEIGHT times its demands to TOTAL. */
-pm_insn_cost pm_charge_form(const pm_machine *machine, const pm_form *form, double weight,
-                            pm_pressure *total);
+pm_form_cost pm_cost_of(const pm_machine *machine, const pm_form *form);
+/* Adds WEIGHT times the demands of FORM, which has this COST, to TOTAL. */
+void pm_charge_form(const pm_table *table, const pm_form *form, const pm_form_cost *cost,
+                    double weight, pm_pressure *total);
 void pm_add_demands(pm_pressure *total, const pm_cost *cost, double weight);
 
 /* Returns the least time in which ports can meet the COUNT DEMANDS, if each may use any port of

@@ -91,16 +91,35 @@ static bool integer_form_p(const pm_form *form) {
          (strchr(operands, 'r') || strstr(operands, " x,") || strstr(operands, " w,"));
 }
 
+/* What a form comes to on the machine.  The last few are kept, since most are met many times. */
+enum { KEPT_FORMS = 32 };
+typedef struct known_form {
+  pm_form_cost costs;
+  bool integer;
+  bool special; /* it is inline assembly, or part of another instruction */
+} known_form;
+
+static known_form look_up(tally *t, const pm_form *form) {
+  known_form known = {.special =
+                          form->kind == PM_CLASS_ASM || pm_equal(form->text, PM_WRITEBACK_FORM),
+                      .integer = (form->load_bytes | form->store_bytes) && integer_form_p(form)};
+  if (!known.special)
+    known.costs = pm_cost_of(t->machine, form);
+  t->time.inline_asm |= form->kind == PM_CLASS_ASM;
+  t->time.predicated |= pm_starts_with(form->text, "while");
+  t->time.foreign |= known.costs.typical && pm_table_lacks_p(t->machine->table, form->text);
+  return known;
+}
+
 /* Adds the instruction FORM and returns its latency.  FUSED says that it issues with the next. */
-static double add_insn(tally *t, const pm_form *form, double weight, bool fused) {
+static double add_insn(tally *t, const pm_form *form, const known_form *known, double weight,
+                       bool fused) {
   const pm_machine *machine = t->machine;
   pm_core_time *time = &t->time;
   time->flops += weight * form->flops;
-  time->inline_asm |= form->kind == PM_CLASS_ASM;
-  time->predicated |= pm_starts_with(form->text, "while");
   if (form->kind == PM_CLASS_CALL)
     add_call(time, machine, form, weight);
-  if (form->kind == PM_CLASS_ASM || pm_equal(form->text, PM_WRITEBACK_FORM))
+  if (known->special)
     return 1;
   if (form->kind == PM_CLASS_BRANCH)
     *(pm_equal(form->text, "jmp") || pm_equal(form->text, "b") ? &t->jumps : &time->branches) +=
@@ -108,17 +127,17 @@ static double add_insn(tally *t, const pm_form *form, double weight, bool fused)
   bool eliminated = machine->eliminates_moves && form->kind == PM_CLASS_MOVE &&
                     !(form->load_bytes | form->store_bytes);
   bool portless = eliminated || (fused && !form->load_bytes);
-  pm_insn_cost cost = pm_charge_form(machine, form, portless ? 0 : weight, &t->all);
-  time->typical |= cost.typical && weight >= PM_COLD_WEIGHT;
-  time->foreign |= cost.typical && pm_table_lacks_p(machine->table, form->text);
-  time->slots += weight * pm_max(0, cost.slots - fused);
+  double slots = known->costs.cost.slots;
+  pm_charge_form(machine->table, form, &known->costs, portless ? 0 : weight, &t->all);
+  time->typical |= known->costs.typical && weight >= PM_COLD_WEIGHT;
+  time->slots += weight * pm_max(0, slots - fused);
   if (weight >= PM_COLD_WEIGHT && weight < 1) {
-    time->optional_slots += weight * cost.slots;
-    time->skipped_slots += (1 - weight) * cost.slots;
+    time->optional_slots += weight * slots;
+    time->skipped_slots += (1 - weight) * slots;
   }
   if (form->load_bytes | form->store_bytes)
     add_memory(t, form, weight);
-  return eliminated ? 0 : cost.latency;
+  return eliminated ? 0 : known->costs.cost.latency;
 }
 
 /* Each cycle fetches from one aligned block.  Where the loop's address is not known, it is taken to
@@ -154,13 +173,20 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
   if (trace)
     *trace = (pm_core_trace){links, PM_NEW(arena, pm_pressure, version->insns.count)};
   tally t = {.machine = machine};
+  known_form kept[KEPT_FORMS];
+  uint32_t numbers[KEPT_FORMS] = {0}; /* 1 + the form of each */
   for (uint32_t i = 0; i < version->insns.count; i++) {
-    const pm_form *form = &function->forms.at[version->insns.at[i].form];
+    uint32_t number = version->insns.at[i].form;
+    const pm_form *form = &function->forms.at[number];
+    known_form *known = &kept[number % KEPT_FORMS];
+    if (numbers[number % KEPT_FORMS] != number + 1)
+      *known = look_up(&t, form);
+    numbers[number % KEPT_FORMS] = number + 1;
     double weight = version->insns.at[i].weight;
     weight = use.innermost ? run_share(version, weight) : weight;
     bool fused = i + 1 < version->insns.count && fused_branch_p(function, version, i + 1);
     double before = t.time.slots;
-    double latency = add_insn(&t, form, weight, fused);
+    double latency = add_insn(&t, form, known, weight, fused);
     if (trace)
       trace->so_far[i] = t.all;
     if (form->load_bytes && loads < use.load_cycles.count)
@@ -173,8 +199,7 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
                               .loads = form->load_bytes > 0,
                               .stores = form->store_bytes > 0,
                               .branches = form->kind == PM_CLASS_BRANCH,
-                              .integer = use.innermost && (form->load_bytes | form->store_bytes) &&
-                                         integer_form_p(form)};
+                              .integer = known->integer};
   }
   pm_core_time time = t.time;
   double back_edge = pm_min(1, time.branches);

@@ -103,7 +103,8 @@ static double bytes_moved(const pm_arena *arena, const pm_timed_nest *timed, con
                           uint32_t loop) {
   pm_arena scratch = pm_arena_scratch(arena);
   pm_layout layout = pm_layout_for(&scratch, w, loop, timed->loops[loop].code.main);
-  pm_traffic traffic = pm_own_traffic(&scratch, timed->machine, w, loop, &layout);
+  pm_misses misses = pm_misses_of(&scratch, &layout, timed->machine, &w->inputs, pm_sharers(w));
+  pm_traffic traffic = pm_own_traffic(timed->machine, w, loop, &misses);
   pm_arena_release(&scratch);
   double bytes = 0;
   for (uint32_t level = 0; level < pm_cache_count(timed->machine); level++)

@@ -18,7 +18,8 @@
 typedef struct part {
   uint32_t loop;
   double repeats;   /* for each iteration of the host */
-  pm_layout layout; /* this and its traffic are zero if it has no accesses */
+  pm_layout layout; /* this and the rest are zero if it has no accesses */
+  pm_misses misses;
   pm_traffic traffic;
 } part;
 
@@ -33,7 +34,8 @@ static void add_parts(pm_arena *arena, const pm_machine *machine, const pm_workl
   own->repeats = repeats;
   if (loops[loop].accesses.count) {
     own->layout = pm_layout_for(arena, w, loop, code);
-    own->traffic = pm_own_traffic(arena, machine, w, loop, &own->layout);
+    own->misses = pm_misses_of(arena, &own->layout, machine, &w->inputs, pm_sharers(w));
+    own->traffic = pm_own_traffic(machine, w, loop, &own->misses);
   }
   for (uint32_t inner = loop + 1; inner < loops[loop].end; inner = loops[inner].end)
     if (!w->nest->loops.at[inner].versions.count)
@@ -97,7 +99,9 @@ static pm_timing saturate(pm_arena *arena, const pm_machine *machine, const part
     return *whole;
   work.traffic = (pm_traffic){0};
   PM_EACH(each, *all) {
-    pm_traffic traffic = pm_own_traffic(arena, machine, &full, each->loop, &each->layout);
+    pm_misses misses = each->misses;
+    pm_share_caches(arena, &each->layout, machine, &full.inputs, pm_sharers(&full), &misses);
+    pm_traffic traffic = pm_own_traffic(machine, &full, each->loop, &misses);
     pm_traffic_add(&work.traffic, each->repeats, &traffic);
   }
   return pm_ecm(&work, machine, &full.inputs, full.cores);

@@ -15,12 +15,12 @@
 #include <string.h>
 
 /* Returns the time after a change to the in-core times of BOOK, and with EXTRA cycles more work. */
-static double rework(pm_ledger *book, double extra) {
-  pm_core_time unchained = book->core;
-  unchained.chain = 0;
+static inline double rework(pm_ledger *book, double extra) {
+  const pm_core_time *core = &book->core;
+  double busy = pm_max(pm_max(core->ports, core->front_end), core->stores);
   book->extra += extra;
   double overlapping =
-      pm_max(pm_overlapping_time(&book->core), pm_overlapping_time(&unchained) + book->extra);
+      pm_max(core->calls + pm_max(busy, core->chain), core->calls + pm_max(busy, 0) + book->extra);
   double serial = book->core.loads + book->extra;
   if (overlapping == book->terms[PM_TERM_OL] && serial == book->terms[PM_TERM_NOL])
     return book->time;
@@ -190,15 +190,11 @@ double pm_penalised_time(const pm_work *work, const pm_machine *machine, uint32_
   pm_ledger book = {work, machine, level, pm_overlap_apply(&machine->overlap, terms),
                     .core = work->core};
   memcpy(book.terms, terms, sizeof book.terms);
-#define ENTRY(id, number, name, rough, charge) {number, charge},
-  static const struct {
-    pm_penalty_kind kind;
-    double (*charge)(pm_ledger *book);
-  } all[] = {PM_ALL_PENALTIES(ENTRY)};
-  for (size_t i = 0; i < PM_COUNT_OF(all); i++) {
-    double time = all[i].charge(&book);
-    penalties[all[i].kind] = time - book.time;
-    book.time = time;
-  }
+  double time;
+#define CHARGE(id, number, name, rough, charge)                                                    \
+  time = charge(&book);                                                                            \
+  penalties[number] = time - book.time;                                                            \
+  book.time = time;
+  PM_ALL_PENALTIES(CHARGE)
   return book.time;
 }

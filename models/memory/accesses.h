@@ -12,9 +12,9 @@
 /* Lays out LOOP as its machine code CODE runs it; CODE is NULL if it has none of its own. */
 pm_layout pm_layout_for(pm_arena *arena, const pm_workload *workload, uint32_t loop,
                         const pm_version *code);
-/* Returns the traffic of the own references of LOOP, which has this LAYOUT. */
-pm_traffic pm_own_traffic(pm_arena *arena, const pm_machine *machine, const pm_workload *workload,
-                          uint32_t loop, const pm_layout *layout);
+/* Returns the traffic of the own references of LOOP, whose layout gives these MISSES. */
+pm_traffic pm_own_traffic(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
+                          const pm_misses *misses);
 /* Returns the same for each loop from a simulation, given the LAYOUTS of all; or NULL. */
 const pm_traffic *pm_simulated_traffic(pm_arena *arena, const pm_machine *machine,
                                        const pm_workload *workload, const pm_layout *layouts);

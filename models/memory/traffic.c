@@ -38,8 +38,6 @@ typedef struct flow {
   bool halos, edges;
 } flow;
 
-typedef PM_ARRAY(pm_window) windows;
-
 /* Returns the lengths of window at which the traffic can change, in ascending order. */
 static pm_numbers find_lengths(pm_arena *arena, const pm_layout *layout) {
   pm_numbers lengths = {0};
@@ -70,8 +68,9 @@ static double longest_window(const pm_layout *layout, const pm_numbers *lengths,
 }
 
 /* The first window is one pass of the machine loop. */
-static windows make_windows(pm_arena *arena, const pm_layout *layout, const pm_numbers *lengths) {
-  windows all = {.at = PM_NEW(arena, pm_window, lengths->count + 1)};
+static pm_windows make_windows(pm_arena *arena, const pm_layout *layout,
+                               const pm_numbers *lengths) {
+  pm_windows all = {.at = PM_NEW(arena, pm_window, lengths->count + 1)};
   double tolerance = same_length;
   do {
     all.count = 1;
@@ -186,7 +185,7 @@ static flow flow_at(cache_state state, const pm_family *family, double window, d
 }
 
 /* Returns the flow of FAMILY if each of ALL the windows holds for the share KEPT of its lines. */
-static flow mixed_flow(const cache_state *state, const pm_family *family, const windows *all,
+static flow mixed_flow(const cache_state *state, const pm_family *family, const pm_windows *all,
                        const double *kept) {
   flow total = {0};
   double reached = 1;
@@ -241,7 +240,7 @@ static double fitting_share(const pm_layout *layout, pm_edge edge, const pm_wind
   return pm_min(1, sum / ROW_LENGTHS);
 }
 
-static flow refined_flow(pm_arena *arena, const cache_state *state, const windows *all,
+static flow refined_flow(pm_arena *arena, const cache_state *state, const pm_windows *all,
                          pm_edge edge, pm_sets sets) {
   const pm_layout *layout = state->layout;
   double even[MAX_WINDOWS];
@@ -274,29 +273,44 @@ static flow refined_flow(pm_arena *arena, const cache_state *state, const window
   return total;
 }
 
-pm_misses pm_misses_of(pm_arena *arena, const pm_layout *layout, const pm_machine *machine,
-                       const pm_inputs *inputs, double cores) {
-  pm_misses misses = {0};
-  if (!layout->own.count)
-    return misses;
-  bool textbook = inputs->traffic == PM_TRAFFIC_LC;
-  pm_numbers lengths = find_lengths(arena, layout);
-  windows all = textbook ? (windows){0} : make_windows(arena, layout, &lengths);
-  for (uint32_t level = 0; level < pm_cache_count(machine); level++) {
+/* Sets the MISSES of the caches from FIRST on. */
+static void find_misses(pm_arena *arena, const pm_layout *layout, const pm_machine *machine,
+                        const pm_inputs *inputs, double cores, uint32_t first, pm_misses *misses) {
+  for (uint32_t level = first; layout->own.count && level < pm_cache_count(machine); level++) {
     cache_state state = {.layout = layout,
                          .capacity = pm_capacity(machine, level, cores),
                          .cold = inputs->start == PM_START_COLD,
                          .loads = layout->loads ? layout->loads[level] : NULL};
-    flow beyond = textbook ? textbook_flow(&state, &lengths)
-                           : refined_flow(arena, &state, &all, pm_edge_of(machine, level, cores),
-                                          pm_sets_of(machine, level, cores));
-    misses.at[level] = (pm_cache_misses){beyond.load, beyond.store, beyond.conflicts,
-                                         beyond.scattered, beyond.streams};
-    misses.streamed = beyond.streamed;
-    misses.halos |= beyond.halos;
-    misses.edges |= beyond.edges;
+    flow beyond =
+        inputs->traffic == PM_TRAFFIC_LC
+            ? textbook_flow(&state, &misses->lengths)
+            : refined_flow(arena, &state, &misses->windows, pm_edge_of(machine, level, cores),
+                           pm_sets_of(machine, level, cores));
+    misses->at[level] = (pm_cache_misses){beyond.load, beyond.store, beyond.conflicts,
+                                          beyond.scattered, beyond.streams};
+    misses->streamed = beyond.streamed;
+    misses->halos |= beyond.halos;
+    misses->edges |= beyond.edges;
   }
+}
+
+pm_misses pm_misses_of(pm_arena *arena, const pm_layout *layout, const pm_machine *machine,
+                       const pm_inputs *inputs, double cores) {
+  pm_misses misses = {0};
+  if (layout->own.count)
+    misses.lengths = find_lengths(arena, layout);
+  if (layout->own.count && inputs->traffic != PM_TRAFFIC_LC)
+    misses.windows = make_windows(arena, layout, &misses.lengths);
+  find_misses(arena, layout, machine, inputs, cores, 0, &misses);
   return misses;
+}
+
+void pm_share_caches(pm_arena *arena, const pm_layout *layout, const pm_machine *machine,
+                     const pm_inputs *inputs, double cores, pm_misses *misses) {
+  uint32_t first = 0;
+  while (first < pm_cache_count(machine) && machine->caches[first].shared_by <= 1)
+    first++;
+  find_misses(arena, layout, machine, inputs, cores, first, misses);
 }
 
 pm_traffic pm_traffic_from(const pm_misses *misses, const pm_machine *machine) {

@@ -25,16 +25,23 @@ typedef struct pm_cache_misses {
   double conflicts, scattered, streams;
 } pm_cache_misses;
 
+typedef PM_ARRAY(struct pm_window) pm_windows;
+
 typedef struct pm_misses {
   pm_cache_misses at[PM_MAX_CACHES];
   double streamed; /* stored past the caches */
   bool halos, edges;
+  pm_numbers lengths; /* the times of reuse, which are the same for any cache */
+  pm_windows windows;
 } pm_misses;
 
 /* The two steps of pm_traffic_of. */
 pm_misses pm_misses_of(pm_arena *arena, const pm_layout *layout, const pm_machine *machine,
                        const pm_inputs *inputs, double cores);
 pm_traffic pm_traffic_from(const pm_misses *misses, const pm_machine *machine);
+/* Changes the MISSES of LAYOUT to those for another number of CORES. */
+void pm_share_caches(pm_arena *arena, const pm_layout *layout, const pm_machine *machine,
+                     const pm_inputs *inputs, double cores, pm_misses *misses);
 
 void pm_traffic_add(pm_traffic *sum, double scale, const pm_traffic *part);
 

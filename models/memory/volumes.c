@@ -10,10 +10,9 @@ pm_layout pm_layout_for(pm_arena *arena, const pm_workload *workload, uint32_t l
   return pm_lay_out(arena, &workload->shapes, loop, options);
 }
 
-pm_traffic pm_own_traffic(pm_arena *arena, const pm_machine *machine, const pm_workload *workload,
-                          uint32_t loop, const pm_layout *layout) {
-  pm_traffic traffic =
-      pm_traffic_of(arena, layout, machine, &workload->inputs, pm_sharers(workload));
+pm_traffic pm_own_traffic(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
+                          const pm_misses *misses) {
+  pm_traffic traffic = pm_traffic_from(misses, machine);
   if (workload->inputs.sizes.count) {
     pm_traffic random = pm_random_traffic(machine, workload, loop);
     pm_traffic_add(&traffic, 1, &random);
