@@ -39,6 +39,10 @@ pm_predictions pm_predict_function() {
   /* The tool will see the facts as stored, and must come to the same figures. */
   pm_round_record(&pm_function_schema, &pm_state.facts);
   const pm_function *facts = pm_options.gpu ? kept_facts() : &pm_state.facts;
-  pm_judge judge = {facts, pm_chosen_machine(), pm_options.gpu, &pm_options.inputs, outlined};
+  pm_inputs inputs = pm_options.inputs;
+  /* No message shows them.  Where GCC does little, the tool is left to find them from the facts. */
+  inputs.no_thresholds = pm_options.note == PM_NOTE_NONE ||
+                         (pm_options.note == PM_NOTE_FULL && (!optimize || optimize_debug));
+  pm_judge judge = {facts, pm_chosen_machine(), pm_options.gpu, &inputs, outlined};
   return pm_run_models(&pm_state.arena, &judge, pm_target_isa, &pm_timed_nests);
 }
