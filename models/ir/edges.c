@@ -35,7 +35,7 @@ typedef struct reference {
 typedef struct finder {
   pm_arena *arena, *scratch;
   pm_version *version;
-  const pm_dataflow *flows;
+  const pm_placed_flow *flows;
   reference *references;
   bool written[PM_MAX_REGISTERS];
   tracked registers[PM_MAX_REGISTERS]; /* these two are valid where written */
@@ -64,8 +64,7 @@ static void add_edge(finder *f, uint32_t insn, uint32_t edge) {
 
 static bool may_precede_p(const finder *f, uint32_t earlier, uint32_t later) {
   uint32_t block = f->flows[earlier].block;
-  return block >= 64 || block == f->flows[later].block ||
-         (f->flows[later].reached_by >> block & 1);
+  return block >= 64 || block == f->flows[later].block || (f->flows[later].reached_by >> block & 1);
 }
 
 /* An update of REG in another arm of a branch counts as a producer: the arms of
@@ -84,8 +83,8 @@ static void link_register(finder *f, uint32_t insn, unsigned reg, pm_edge_kind k
   }
   while (low-- > 0) {
     uint32_t writer = writers->at[low];
-    if (may_precede_p(f, writer, insn) ||
-        (contains_p(&f->flows[writer].reads, reg) && contains_p(&f->flows[insn].writes, reg))) {
+    if (may_precede_p(f, writer, insn) || (contains_p(&f->flows[writer].flow->reads, reg) &&
+                                           contains_p(&f->flows[insn].flow->writes, reg))) {
       add_edge(f, insn, PM_EDGE(writer, 0U, kind));
       return;
     }
@@ -125,7 +124,7 @@ static bool evaluate(const finder *f, const pm_register_sum *linear, tracked *su
 }
 
 static void track(finder *f, uint32_t insn) {
-  const pm_dataflow *flow = &f->flows[insn];
+  const pm_dataflow *flow = f->flows[insn].flow;
   reference *ref = &f->references[insn];
   ref->terms = 0;
   if (flow->address.known && evaluate(f, &flow->address, &ref->address)) {
@@ -171,17 +170,17 @@ static bool overlap_p(uint64_t a, uint32_t a_bytes, uint64_t b, uint32_t b_bytes
 static void link_load(finder *f, uint32_t load, uint32_t last) {
   const tracked *address = &f->references[load].address;
   uint64_t step = 0;
-  uint32_t farthest = last && step_of(f, address, &step) ? PM_MAX_EDGE_DISTANCE : 0;
+  uint32_t loaded = f->flows[load].flow->load_bytes;
+  uint32_t farthest = !last || !step_of(f, address, &step) ? 0 : step ? PM_MAX_EDGE_DISTANCE : 1;
   for (uint32_t distance = 0; distance <= farthest; distance++) {
     uint32_t next = last;
     for (int compared = 0; next && compared < MAX_STORES_COMPARED; compared++) {
       uint32_t store = next - 1;
       next = f->references[store].earlier_store;
       uint64_t start = f->references[store].address.offset - distance * step;
-      uint32_t stored = f->flows[store].store_bytes;
-      uint32_t loaded = f->flows[load].load_bytes;
-      if ((distance || (store < load && may_precede_p(f, store, load))) &&
-          overlap_p(start, stored, address->offset, loaded)) {
+      uint32_t stored = f->flows[store].flow->store_bytes;
+      if (overlap_p(start, stored, address->offset, loaded) &&
+          (distance || (store < load && may_precede_p(f, store, load)))) {
         bool whole = loaded <= stored && address->offset - start <= stored - loaded;
         add_edge(f, load,
                  PM_EDGE(store, distance, whole ? PM_EDGE_MEMORY : PM_EDGE_PART_OF_MEMORY));
@@ -191,7 +190,7 @@ static void link_load(finder *f, uint32_t load, uint32_t last) {
   }
 }
 
-void pm_find_edges(pm_arena *arena, pm_version *version, const pm_dataflow *flows) {
+void pm_find_edges(pm_arena *arena, pm_version *version, const pm_placed_flow *flows) {
   pm_arena scratch = pm_arena_scratch(arena);
   uint32_t count = version->insns.count;
   finder f; /* not zeroed as a whole: most of it is the registers */
@@ -206,17 +205,17 @@ void pm_find_edges(pm_arena *arena, pm_version *version, const pm_dataflow *flow
   for (uint32_t i = 0; i < count; i++) {
     track(&f, i);
     reference *ref = &f.references[i];
-    if (flows[i].store_bytes && ref->terms) {
+    if (flows[i].flow->store_bytes && ref->terms) {
       ref->earlier_store = pm_map_get(&last_store, ref->terms);
       pm_map_set(&scratch, &last_store, ref->terms, i + 1);
     }
   }
   for (uint32_t i = 0; i < count; i++) {
-    for (unsigned r = 0; r < flows[i].reads.count; r++)
-      link_register(&f, i, flows[i].reads.at[r], PM_EDGE_DATA);
-    for (unsigned r = 0; r < flows[i].address_reads.count; r++)
-      link_register(&f, i, flows[i].address_reads.at[r], PM_EDGE_ADDRESS);
-    if (flows[i].load_bytes && f.references[i].terms)
+    for (unsigned r = 0; r < flows[i].flow->reads.count; r++)
+      link_register(&f, i, flows[i].flow->reads.at[r], PM_EDGE_DATA);
+    for (unsigned r = 0; r < flows[i].flow->address_reads.count; r++)
+      link_register(&f, i, flows[i].flow->address_reads.at[r], PM_EDGE_ADDRESS);
+    if (flows[i].flow->load_bytes && f.references[i].terms)
       link_load(&f, i, pm_map_get(&last_store, f.references[i].terms));
   }
   pm_arena_release(&scratch);

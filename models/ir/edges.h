@@ -26,13 +26,18 @@ typedef struct pm_dataflow {
   pm_register_sum result;  /* of the first register written */
   pm_register_sum address; /* of its load or store */
   uint32_t load_bytes, store_bytes;
+} pm_dataflow;
+
+/* An instruction at its place in a loop. */
+typedef struct pm_placed_flow {
+  const pm_dataflow *flow;
   uint32_t block;      /* its basic block, numbered in the order of the instructions */
   uint64_t reached_by; /* bit b: block b may run before it in the same pass; used for b < 64 */
-} pm_dataflow;
+} pm_placed_flow;
 
 void pm_registers_add(pm_registers *set, unsigned reg);
 
 /* Sets the edges of VERSION's instructions from their FLOWS. */
-void pm_find_edges(pm_arena *arena, pm_version *version, const pm_dataflow *flows);
+void pm_find_edges(pm_arena *arena, pm_version *version, const pm_placed_flow *flows);
 
 #endif

@@ -39,8 +39,8 @@ static char *skip_blanks(char *text) {
 
 /* Splits TEXT in place at the commas outside brackets. */
 static void split_operands(char *text, instruction *insn) {
-  static const signed char nesting[256] = {['('] = 1,  ['['] = 1,  ['{'] = 1,
-                                           [')'] = -1, [']'] = -1, ['}'] = -1};
+  static const signed char nesting[256] = {
+      ['('] = 1, ['['] = 1, ['{'] = 1, [')'] = -1, [']'] = -1, ['}'] = -1};
   for (text = skip_blanks(text); *text && insn->count < MAX_OPERANDS; text = skip_blanks(text)) {
     char *start = text;
     for (int depth = 0; *text && (*text != ',' || depth); text++)
@@ -143,7 +143,8 @@ static void x86_family(instruction *insn) {
   const char *name = insn->mnemonic;
   size_t length = strlen(name);
   const char *precision = name + (length > 2 ? length - 2 : 0);
-  bool floating = (*precision == 'p' || *precision == 's') && (precision[1] == 's' || precision[1] == 'd');
+  bool floating =
+      (*precision == 'p' || *precision == 's') && (precision[1] == 's' || precision[1] == 'd');
   if (name[0] == 'j' || pm_starts_with(name, "call")) {
     set_mnemonic(insn, name[0] == 'c' ? "call" : pm_equal(name, "jmp") ? "jmp" : "jcc", "");
     insn->count = 0;
@@ -237,13 +238,6 @@ static char *take_mnemonic(char *text, instruction *insn) {
       insn->mnemonic[kept++] = *text;
   insn->mnemonic[kept] = '\0';
   return skip_blanks(text + (*text == ';'));
-}
-
-bool pm_instruction_line_p(const char *line, size_t size) {
-  size_t blanks = 0;
-  while (blanks < size && blank_p(line[blanks]))
-    blanks++;
-  return blanks && blanks < size && isalpha((unsigned char)line[blanks]);
 }
 
 /* Adds WORD to the form at END, and returns the new end. */

@@ -18,8 +18,6 @@ struct slice {
 };
 PM_ARRAY(slice) slices;
 uint32_t last_end;
-bool has_inline_assembly;
-const char asm_end[] = "#NO_APP\n";
 
 struct label {
   size_t position;
@@ -42,6 +40,23 @@ void after_insn(FILE *file, rtx_insn *insn, rtx *operands, int count) {
     PM_PUSH(&pm_state.arena, slices);
   slices.at[INSN_UID(insn)].start = last_end;
   slices.at[INSN_UID(insn)].end = last_end = ftell(asm_out_file);
+}
+
+/* Moves the start of each slice past labels and directives. */
+void find_instructions() {
+  static const char asm_end[] = "#NO_APP\n";
+  bool has_asm = strstr(captured, asm_end);
+  PM_EACH(each, slices) {
+    pm_span text = {captured + each->start, captured + each->end};
+    /* Inline assembly is not announced, so it lands in front of the next instruction. */
+    while (const void *found =
+               has_asm ? memmem(text.start, text.end - text.start, asm_end, strlen(asm_end))
+                       : nullptr)
+      text.start = static_cast<const char *>(found) + strlen(asm_end);
+    while (text.start < text.end && !pm_instruction_line_p(text.start, text.end - text.start))
+      pm_take_line(&text);
+    each->start = text.start - captured;
+  }
 }
 
 } // namespace
@@ -72,7 +87,7 @@ void pm_release_assembly() {
   targetm.asm_out.final_postscan_insn = target_postscan;
   if (failed)
     fatal_error(UNKNOWN_LOCATION, "perfmodel: out of memory");
-  has_inline_assembly = strstr(captured, asm_end);
+  find_instructions();
   unwritten = true;
 }
 
@@ -112,19 +127,9 @@ pm_span pm_take_line(pm_span *text) {
 }
 
 pm_span pm_assembly_of(const rtx_insn *insn) {
-  if (static_cast<uint32_t>(INSN_UID(insn)) >= slices.count)
-    return {};
-  slice &own = slices.at[INSN_UID(insn)];
-  pm_span text = {captured + own.start, captured + own.end};
-  /* Inline assembly is not announced, so it lands in front of the next instruction. */
-  while (const void *found = has_inline_assembly
-                                 ? memmem(text.start, text.end - text.start, asm_end, strlen(asm_end))
-                                 : nullptr)
-    text.start = static_cast<const char *>(found) + strlen(asm_end);
-  while (text.start < text.end && !pm_instruction_line_p(text.start, text.end - text.start))
-    pm_take_line(&text);
-  own.start = text.start - captured;
-  return text;
+  uint32_t uid = INSN_UID(insn);
+  slice own = uid < slices.count ? slices.at[uid] : slice();
+  return {captured + own.start, captured + own.end};
 }
 
 const char *pm_start_of_code(const rtx_insn *insn) {

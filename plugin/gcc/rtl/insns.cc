@@ -11,6 +11,8 @@
 
 namespace {
 
+const pm_dataflow no_flow = {};
+
 void add_registers(pm_registers *set, const_rtx reg) {
   for (unsigned number = REGNO(reg); number < END_REGNO(reg); number++)
     pm_registers_add(set, number);
@@ -122,7 +124,7 @@ int rank(pm_class kind) {
 struct decoder {
   pm_dataflow &flow;
   pm_form form;
-  pm_dataflow writeback;
+  pm_dataflow *writeback; /* or NULL */
 
   void step_register(const_rtx reg, const_rtx next, int64_t bytes);
   void read_address(const_rtx mem);
@@ -133,10 +135,11 @@ struct decoder {
 
 /* Records that an access moves REG on to NEXT or, without that, by BYTES. */
 void decoder::step_register(const_rtx reg, const_rtx next, int64_t bytes) {
-  add_registers(&writeback.reads, reg);
-  add_registers(&writeback.writes, reg);
-  writeback.result.offset = bytes;
-  writeback.result.known = add_linear(&writeback.result, next ? next : reg, 1);
+  writeback = writeback ? writeback : PM_NEW(&pm_state.arena, pm_dataflow, 1);
+  add_registers(&writeback->reads, reg);
+  add_registers(&writeback->writes, reg);
+  writeback->result.offset = bytes;
+  writeback->result.known = add_linear(&writeback->result, next ? next : reg, 1);
 }
 
 void decoder::read_address(const_rtx mem) {
@@ -249,6 +252,15 @@ bool renames_p(const char *form) {
          strncmp(first + 1, second + 1, second - first - 1) == 0;
 }
 
+uint64_t key_of(const rtx_insn *insn, pm_span text) {
+  uint64_t key = INSN_CODE(insn), word;
+  for (; text.end - text.start >= 8; text.start += 8) {
+    memcpy(&word, text.start, sizeof word);
+    key = (key ^ key >> 32) * PM_HASH_SEED ^ word;
+  }
+  return pm_hash_bytes((key ^ key >> 32) * PM_HASH_SEED, text.start, text.end - text.start);
+}
+
 } // namespace
 
 const char *pm_callee_name(tree decl, const char *name) {
@@ -275,18 +287,11 @@ bool pm_inline_assembly_p(const rtx_insn *insn) {
          (GET_CODE(PATTERN(insn)) == ASM_INPUT || asm_noperands(PATTERN(insn)) >= 0);
 }
 
-/* Starts an instruction, and returns its dataflow to be filled in. */
-pm_dataflow *pm_version_reader::start(const pm_insn_place &place, const pm_dataflow &initial) {
-  pm_dataflow *flow = &(*PM_PUSH(&pm_state.arena, flows) = initial);
-  flow->block = place.block;
-  flow->reached_by = place.reached_by;
-  return flow;
-}
-
-void pm_version_reader::end(pm_form form, const pm_insn_place &place) {
+/* Adds an instruction to the reading under way. */
+void pm_version_reader::add_reading(pm_form form, const pm_dataflow *flow) {
   pm_arena *arena = &pm_state.arena;
-  form.load_bytes = flows.at[insns.count].load_bytes;
-  form.store_bytes = flows.at[insns.count].store_bytes;
+  form.load_bytes = flow->load_bytes;
+  form.store_bytes = flow->store_bytes;
   uint64_t key =
       pm_hash_mix(pm_hash_string(form.text) + (form.callee ? 3 * pm_hash_string(form.callee) : 0),
                   uint64_t(form.kind) << 48 | uint64_t(form.flops) << 32 | form.load_bytes << 16 |
@@ -298,14 +303,15 @@ void pm_version_reader::end(pm_form form, const pm_insn_place &place) {
     *PM_PUSH(arena, pm_state.facts.forms) = form;
     pm_map_set(arena, &forms, key, number = pm_state.facts.forms.count);
   }
-  *PM_PUSH(arena, insns) = {number - 1, {}, place.weight, place.guard};
+  *PM_PUSH(arena, readings) = {number - 1, flow};
 }
 
-void pm_version_reader::read(rtx_insn *insn, pm_span text, const pm_insn_place &place) {
+void pm_version_reader::read(rtx_insn *insn, pm_span text) {
   char name[PM_FORM_BYTES];
   pm_span line = pm_take_line(&text);
   pm_form_of_line(line.start, line.end - line.start, pm_target_syntax(), name);
-  decoder found = {*start(place), {name, PM_CLASS_MOVE, 0, 0, 0, nullptr}, {}};
+  decoder found = {
+      *PM_NEW(&pm_state.arena, pm_dataflow, 1), {name, PM_CLASS_MOVE, 0, 0, 0, nullptr}, nullptr};
   found.decode(PATTERN(insn));
   if (JUMP_P(insn) || CALL_P(insn))
     found.form.kind = CALL_P(insn) ? PM_CLASS_CALL : PM_CLASS_BRANCH;
@@ -313,45 +319,36 @@ void pm_version_reader::read(rtx_insn *insn, pm_span text, const pm_insn_place &
   if (found.form.kind == PM_CLASS_MOVE && !(found.flow.load_bytes | found.flow.store_bytes) &&
       !renames_p(name))
     found.form.kind = PM_CLASS_INTEGER;
-  end(found.form, place);
+  add_reading(found.form, &found.flow);
   while (text.start < text.end) {
     line = pm_take_line(&text);
-    if (pm_form_of_line(line.start, line.end - line.start, pm_target_syntax(), name)) {
-      start(place);
-      end({name, PM_CLASS_INTEGER, 0, 0, 0, nullptr}, place);
-    }
+    if (pm_form_of_line(line.start, line.end - line.start, pm_target_syntax(), name))
+      add_reading({name, PM_CLASS_INTEGER, 0, 0, 0, nullptr}, &no_flow);
   }
-  if (found.writeback.writes.count) {
-    start(place, found.writeback);
-    end({PM_WRITEBACK_FORM, PM_CLASS_INTEGER, 0, 0, 0, nullptr}, place);
-  }
+  if (found.writeback)
+    add_reading({PM_WRITEBACK_FORM, PM_CLASS_INTEGER, 0, 0, 0, nullptr}, found.writeback);
 }
 
 void pm_version_reader::add(rtx_insn *insn, const pm_insn_place &place) {
+  pm_arena *arena = &pm_state.arena;
+  pm_span text = pm_assembly_of(insn);
+  uint32_t first = readings.count, known = 0;
   if (pm_inline_assembly_p(insn)) {
     const_rtx operands = extract_asm_operands(PATTERN(insn));
-    if (!operands || *ASM_OPERANDS_TEMPLATE(operands)) { /* an empty one is only a barrier */
-      start(place);
-      end({"asm", PM_CLASS_ASM, 0, 0, 0, nullptr}, place);
-    }
-    return;
+    if (!operands || *ASM_OPERANDS_TEMPLATE(operands)) /* an empty one is only a barrier */
+      add_reading({"asm", PM_CLASS_ASM, 0, 0, 0, nullptr}, &no_flow);
+  } else if (text.start < text.end) {
+    /* Many instructions have the pattern and the text of an earlier one, above all at -O0. */
+    uint64_t key = key_of(insn, text);
+    if (!(known = pm_map_get(&reading_of, key)))
+      read(insn, text);
+    if (readings.count == first + 1 && NONJUMP_INSN_P(insn))
+      pm_map_set(arena, &reading_of, key, readings.count);
   }
-  pm_span text = pm_assembly_of(insn);
-  if (text.start == text.end)
-    return;
-  /* Many instructions have the pattern and the text of an earlier one, above all at -O0. */
-  pm_arena *arena = &pm_state.arena;
-  uint64_t key = pm_hash_bytes(INSN_CODE(insn), text.start, text.end - text.start);
-  uint32_t first = insns.count;
-  if (const reading *known = readings.get(key)) {
-    start(place, known->flow);
-    *PM_PUSH(arena, insns) = {known->form, {}, place.weight, place.guard};
-    return;
+  for (uint32_t i = known ? known - 1 : first; i < (known ? known : readings.count); i++) {
+    *PM_PUSH(arena, insns) = {readings.at[i].form, {}, place.weight, place.guard};
+    *PM_PUSH(arena, flows) = {readings.at[i].flow, place.block, place.reached_by};
   }
-  read(insn, text, place);
-  if (insns.count == first + 1 && NONJUMP_INSN_P(insn))
-    *(readings.at(arena, key) = static_cast<reading *>(pm_reserve(arena, 1, sizeof(reading)))) = {
-        insns.at[first].form, flows.at[first]};
 }
 
 pm_version pm_version_reader::finish() {

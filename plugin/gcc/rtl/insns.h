@@ -13,7 +13,7 @@ const char *pm_callee_name(tree decl, const char *name);
 
 bool pm_inline_assembly_p(const rtx_insn *insn);
 
-/* Where an instruction stands in its machine loop; see pm_insn and pm_dataflow. */
+/* Where an instruction stands in its machine loop; see pm_insn and pm_placed_flow. */
 struct pm_insn_place {
   double weight;
   uint32_t guard, block;
@@ -30,17 +30,17 @@ public:
 private:
   struct reading {
     uint32_t form;
-    pm_dataflow flow;
+    const pm_dataflow *flow;
   };
 
-  void read(rtx_insn *insn, pm_span text, const pm_insn_place &place);
-  pm_dataflow *start(const pm_insn_place &place, const pm_dataflow &initial = {});
-  void end(pm_form form, const pm_insn_place &place);
+  void read(rtx_insn *insn, pm_span text);
+  void add_reading(pm_form form, const pm_dataflow *flow);
 
-  pm_map forms = {};                 /* hash -> 1 + position in the facts */
-  pm_keyed<reading *> readings = {}; /* by pattern and text */
+  pm_map forms = {}; /* hash -> 1 + position in the facts */
+  PM_ARRAY(reading) readings = {};
+  pm_map reading_of = {}; /* pattern and text -> 1 + position in readings */
   PM_ARRAY(pm_insn) insns = {};
-  PM_ARRAY(pm_dataflow) flows = {};
+  PM_ARRAY(pm_placed_flow) flows = {};
 };
 
 #endif

@@ -50,12 +50,13 @@ TEST(a_load_meets_the_store_of_two_passes_before) {
   enum { P = 1, X = 2 };
   const pm_registers p = {1, {P}};
   const pm_registers x = {1, {X}};
-  const pm_dataflow effects[] = {
+  const pm_dataflow flows[] = {
       {.address_reads = p, .writes = x, .address = {true, p, {1}, -16, 0}, .load_bytes = 8},
       {.address_reads = p, .reads = x, .address = {true, p, {1}, 0, 0}, .store_bytes = 8},
       {.reads = p, .writes = p, .result = {true, p, {1}, 8, 0}}};
+  const pm_placed_flow placed[] = {{.flow = flows}, {.flow = flows + 1}, {.flow = flows + 2}};
   pm_insn insns[3] = {0};
-  pm_find_edges(&arena, &(pm_version){.insns = {insns, 3, 3}}, effects);
+  pm_find_edges(&arena, &(pm_version){.insns = {insns, 3, 3}}, placed);
   assert_int_equal(insns[0].edges.count, 2);
   assert_int_equal(insns[0].edges.at[0], PM_EDGE(2, 1, PM_EDGE_ADDRESS));
   assert_int_equal(insns[0].edges.at[1], PM_EDGE(1, 2, PM_EDGE_MEMORY));
