@@ -72,20 +72,19 @@ static void study_loop(pm_arena *arena, pm_offload_study *study, const pm_offloa
     return;
   if (!nest->skipped) {
     double *unknown = pm_unknown_odds(arena, nest);
-    nest = pm_weigh_branches(arena, pm_join_same_arrays(arena, nest, &study->inputs.sizes),
-                             (pm_priors){unknown, unknown}, &study->inputs.sizes);
+    out->analysis = pm_analyse_given(arena, nest, &study->inputs);
+    nest = pm_weigh_branches(arena, out->analysis->nest, (pm_priors){unknown, unknown},
+                             &study->inputs.sizes);
   }
   pm_study *own = PM_NEW(arena, pm_study, 1);
-  *own = (pm_study){.arena = arena, .nest = nest};
+  *own = (pm_study){.arena = arena, .nest = nest, .estimate = out->analysis};
   own = pm_study_as_stencil(own, (uint32_t)loop, &out->equalities);
   study->region.function = out->rewritten.function;
   study->drops_results |= out->rewritten.drops_results && !own->nest->loops.at[loop].directive;
   pm_add_to_region(arena, &study->region, own, (uint32_t)loop, question->style);
   pm_offload_nest *region = &study->region.nests.at[study->region.nests.count - 1];
-  if (!region->kernels.count)
-    return;
-  find_stencils(arena, region, out);
-  out->analysis = pm_analyse_given(arena, out->rewritten.nest, &study->inputs);
+  if (region->kernels.count)
+    find_stencils(arena, region, out);
 }
 
 /* `a = b` goes by the bounds of allocatable arrays, and a sweep by its own subscripts.  The two
