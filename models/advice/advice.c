@@ -27,7 +27,6 @@ static bool needs_hardware_p(pm_advice_id id) {
 /* What is kept of one nest. */
 typedef struct pm_advice_cache {
   pm_arena arena;
-  pm_toolchain toolchain;
   pm_inputs inputs;
   uint32_t nest;
   pm_timed_nest timed; /* without loops until there is a nest */
@@ -42,7 +41,6 @@ static cache *cache_for(pm_adviser *adviser, uint32_t nest) {
     pm_arena own = pm_arena_scratch(adviser->arena);
     kept = adviser->cache = PM_NEW(&own, cache, 1);
     kept->arena = own;
-    kept->toolchain = pm_toolchain_of(request);
     /* A simulation of each variant would take too long. */
     kept->inputs = *request->inputs;
     if (kept->inputs.traffic == PM_TRAFFIC_SIM)
@@ -96,7 +94,7 @@ static bool complete(pm_adviser *adviser, pm_subject *subject) {
   const pm_workload *workload = &kept->timed.workload;
   if (!(own->iterations >= LEAST_ITERATIONS))
     return false;
-  subject->toolchain = &kept->toolchain;
+  subject->options = &adviser->request.function->options;
   subject->inputs = &kept->inputs;
   subject->study = &kept->study;
   subject->tests = &kept->tests;

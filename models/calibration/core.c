@@ -92,7 +92,7 @@ pm_machine pm_fit_core(pm_machine fitted, const pm_core_timings *t) {
   read_windows(machine, t);
 
   /* The probes use no SVE, so on aarch64 a wider unit of the nearest machine stands. */
-  bool widest_known = pm_equal(machine->isa, "x86-64");
+  bool widest_known = pm_x86_p(machine);
   double flops = whole(t->widest_flops / snapped(t->probes[PM_PROBE_WIDEST_ARITHMETIC]));
   machine->flops_per_cycle = pm_max(flops, widest_known ? 0 : machine->flops_per_cycle);
   pm_cache *l1 = &machine->caches[0];

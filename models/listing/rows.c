@@ -43,7 +43,6 @@ void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count) {
   pm_adviser adviser = {.arena = arena};
   for (pm_row *row = rows; row < rows + count; row++) {
     const pm_function *facts = &row->entry->record.facts;
-    const pm_unit *unit = row->entry->unit;
     if (!row->nest || row->advice)
       continue;
     if (adviser.request.function != facts) {
@@ -51,8 +50,6 @@ void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count) {
       adviser.request = (pm_advice_request){.function = facts,
                                             .machine = row->cpu,
                                             .inputs = row->inputs,
-                                            .compiler = unit->compiler,
-                                            .flags = unit->flags,
                                             .gpu = row->gpu,
                                             .timed = row->entry->timed};
     }

@@ -77,7 +77,7 @@ const char *pm_read_cpuinfo(pm_arena *arena) {
 
 void pm_limit_march(pm_machine *machine, const char *cpuinfo) {
   static const char level_3[] = "avx avx2 bmi1 bmi2 f16c fma abm movbe xsave";
-  if (pm_equal(machine->isa, "x86-64") &&
+  if (pm_x86_p(machine) &&
       !count_matches(machine->table->lacks >> PM_AVX2 & 1 ? "avx" : level_3, cpuinfo))
     machine->march = PM_NO_MARCH;
 }

@@ -175,6 +175,10 @@ const char *pm_machine_yaml_over(pm_arena *arena, const pm_machine *machine,
 /* Returns the hash that identifies the CPU or GPU with this complete YAML. */
 int64_t pm_yaml_hash(const char *yaml);
 
+static inline bool pm_x86_p(const pm_machine *machine) {
+  return pm_equal(machine->isa, "x86-64");
+}
+
 static inline uint32_t pm_cache_count(const pm_machine *machine) {
   uint32_t count = 0;
   while (count < PM_MAX_CACHES && machine->caches[count].size_bytes > 0)

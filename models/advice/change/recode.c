@@ -11,14 +11,30 @@
 
 #include <math.h>
 
+/* Of SSE and of Neon, which also stands for SVE; and of AVX-512. */
+enum { BASE_VECTOR_BYTES = 16, WIDEST_VECTOR_BYTES = 64 };
+
+/* Where GCC may fuse, its tuning can still keep it from that, as in the sums of a Zen 3.  So on x86
+   it is taken to fuse only in a function where it has done so already. */
+static pm_dialect dialect_of(const pm_subject *subject) {
+  uint32_t bytes = subject->options->avx_bytes;
+  bool x86 = pm_x86_p(subject->machine), fused = !x86;
+  bool avx = x86 && bytes >= BASE_VECTOR_BYTES && bytes <= WIDEST_VECTOR_BYTES;
+  PM_EACH(form, subject->request->function->forms)
+    fused |= form->kind == PM_CLASS_FMA;
+  return (pm_dialect){.x86 = x86,
+                      .three_operands = avx || !x86,
+                      .fma = fused && subject->options->contracts,
+                      .vector_bytes = avx ? bytes : BASE_VECTOR_BYTES};
+}
+
 pm_recipe pm_recipe_as_compiled(const pm_subject *subject) {
-  const pm_toolchain *toolchain = subject->toolchain;
   const pm_code *code = subject->code;
-  pm_recipe recipe = {.dialect = toolchain->dialect,
+  pm_recipe recipe = {.dialect = dialect_of(subject),
                       .vectorised = code->main->lanes > 1,
-                      .reorders = toolchain->reorders ||
+                      .reorders = subject->options->reorders ||
                                   subject->nest->loops.at[subject->loop].flags & PM_LOOP_SIMD,
-                      .vector_roots = !toolchain->sets_errno || subject->nest->fortran};
+                      .vector_roots = !subject->options->sets_errno || subject->nest->fortran};
   recipe.reloads = !recipe.vectorised && !subject->nest->fortran && pm_leaf_p(subject);
   if (recipe.vectorised && code->core.vector_bytes > recipe.dialect.vector_bytes)
     recipe.dialect.vector_bytes = code->core.vector_bytes;
@@ -26,15 +42,14 @@ pm_recipe pm_recipe_as_compiled(const pm_subject *subject) {
 }
 
 bool pm_would_vectorise_p(const pm_subject *subject, pm_variant *variant, bool checks) {
-  const pm_toolchain *toolchain = subject->toolchain;
-  if (toolchain->vectoriser != PM_VECTORISES_WHOLE)
-    return toolchain->vectoriser == PM_VECTORISES_ALL;
+  if (subject->options->vectoriser != PM_VECTORISES_WHOLE)
+    return subject->options->vectoriser == PM_VECTORISES_ALL;
   const pm_poly *trips =
       subject->analysis->loops[pm_running_loop(variant->workload.nest, variant->loop)].trips;
   uint32_t narrowest = sizeof(double);
   PM_EACH(access, pm_shape_of(&variant->workload.shapes, variant->loop)->accesses)
     narrowest = access->access->bytes < narrowest ? access->access->bytes : narrowest;
-  return !checks && fmod(pm_number_of(trips) * narrowest, toolchain->dialect.vector_bytes) == 0;
+  return !checks && fmod(pm_number_of(trips) * narrowest, dialect_of(subject).vector_bytes) == 0;
 }
 
 static bool vectorisable_p(const pm_loop_body *body, const pm_recipe *recipe) {
@@ -80,6 +95,6 @@ double pm_fair_cycles(const pm_subject *subject) {
 }
 
 double pm_recoded_speedup(const pm_subject *subject, const pm_recipe *recipe) {
-  double cycles = subject->toolchain->optimises ? recoded_cycles(subject, recipe) : NAN;
+  double cycles = subject->options->optimises ? recoded_cycles(subject, recipe) : NAN;
   return subject->cycles < PM_LEAST_SPEEDUP * cycles ? 0 : pm_fair_cycles(subject) / cycles;
 }

@@ -4,6 +4,14 @@
 
 #include "advice/change/subject.h"
 
+/* The instructions that code is made of. */
+typedef struct pm_dialect {
+  bool x86;
+  bool three_operands; /* AVX, or Arm */
+  bool fma;
+  uint32_t vector_bytes;
+} pm_dialect;
+
 /* How a body is turned into instructions. */
 typedef struct pm_recipe {
   pm_dialect dialect;

@@ -9,7 +9,6 @@ typedef struct pm_advice_request {
   const pm_function *function;
   const pm_machine *machine;
   const pm_inputs *inputs;
-  const char *compiler, *flags;      /* as in pm_unit; either may be NULL */
   const struct pm_gpu *gpu;          /* NULL if there is none to offload to */
   const struct pm_timed_nest *timed; /* what pm_predict has kept; may be NULL */
 } pm_advice_request;

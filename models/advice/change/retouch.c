@@ -31,9 +31,9 @@ static pm_form in_floats(const pm_subject *subject, pm_form form) {
   form.callee = twin ? twin : form.callee;
   if (changes_precision_p(&form)) {
     form.kind = PM_CLASS_MOVE;
-    form.text = !subject->toolchain->dialect.x86 ? "fmov s,s"
-                : form.load_bytes                ? "movss mem,xmm"
-                                                 : "movaps xmm,xmm";
+    form.text = !pm_x86_p(subject->machine) ? "fmov s,s"
+                : form.load_bytes           ? "movss mem,xmm"
+                                            : "movaps xmm,xmm";
   } else if (form.kind == PM_CLASS_DIVIDE || form.kind == PM_CLASS_SQRT) {
     char *text = pm_copy_string(subject->arena, form.text);
     for (char *at = text + 1; *at; at++)

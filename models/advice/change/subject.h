@@ -3,7 +3,6 @@
 #define PM_ADVICE_CHANGE_SUBJECT_H
 
 #include "advice/change/request.h"
-#include "advice/change/toolchain.h"
 #include "advice/change/variant.h"
 #include "dependence/study.h"
 #include "result/advice_ids.h"
@@ -17,7 +16,7 @@ typedef struct pm_subject {
   uint32_t position, loop; /* of the nest in its function, and of the loop in that */
   const pm_prediction *prediction;
   /* The rest is for a loop with machine code and no machine loop inside. */
-  const pm_toolchain *toolchain;
+  const pm_code_options *options;
   const pm_inputs *inputs; /* that it was timed for, before their cases were resolved */
   const pm_timed_nest *timed;
   /* These are short ways into that. */

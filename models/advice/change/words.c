@@ -20,7 +20,7 @@ void pm_state_conditions(pm_arena *arena, const pm_dependences *tests,
 }
 
 void pm_state_reordering(const pm_subject *subject, pm_proposal *out) {
-  if (!subject->toolchain->reorders)
+  if (!subject->options->reorders)
     add_once(subject->arena, &out->conditions, "other rounding is acceptable");
 }
 

@@ -58,8 +58,8 @@ void pm_propose_restrict(const pm_subject *subject, pm_proposal *out) {
       pm_add_array_name(subject->arena, &names, access->access->array);
   if (!names.count)
     return;
-  bool unchecked = subject->toolchain->vectoriser == PM_VECTORISES_WHOLE || in_place || clobbers ||
-                   doubtful.overlaps.count > subject->toolchain->overlap_checks;
+  bool unchecked = subject->options->vectoriser == PM_VECTORISES_WHOLE || in_place || clobbers ||
+                   doubtful.overlaps.count > subject->options->overlap_checks;
   recipe.reloads = false;
   recipe.vectorised =
       unchecked &&

@@ -105,7 +105,7 @@ static const char *action_of(const pm_subject *subject, const bool *narrowed) {
 void pm_propose_float_literals(const pm_subject *subject, pm_proposal *out) {
   const pm_nest *nest = subject->nest;
   const pm_loop *loop = &nest->loops.at[subject->loop];
-  if (!subject->toolchain->optimises || !pm_has_class_p(subject, PM_CLASS_CONVERT) ||
+  if (!subject->options->optimises || !pm_has_class_p(subject, PM_CLASS_CONVERT) ||
       !pm_waits_for_core_p(subject))
     return;
   const bool *narrowed = mark_derived(subject, loop->end);

@@ -26,30 +26,28 @@ static const char *name_of(const pm_subject *subject) {
     const char *name;
     uint32_t since;
   } recent[] = {{"znver4", 13}, {"znver5", 14}};
-  const char *name = subject->request->machine->march;
+  const char *name = subject->machine->march;
   for (size_t i = 0; i < PM_COUNT_OF(recent); i++)
-    if (pm_equal(name, recent[i].name) && subject->request->function->options.gcc < recent[i].since)
+    if (pm_equal(name, recent[i].name) && subject->options->gcc < recent[i].since)
       return NULL;
   return name;
 }
 
 /* Whether nothing suggests that the chip lacks the AVX of its table. */
 static bool has_avx_p(const pm_subject *subject) {
-  const pm_machine *machine = subject->request->machine;
-  const pm_code_options *options = &subject->request->function->options;
+  const pm_machine *machine = subject->machine;
   return pm_table_find(machine->table, "vaddpd ymm,ymm,ymm") &&
          !pm_equal(machine->march, PM_NO_MARCH) && machine->flops_per_cycle > SSE_FLOPS &&
          !(subject->prediction->assumptions & PM_ASSUMES_FOREIGN_CODE) &&
          !(pm_starts_with(machine->name, "generic") &&
-           (unknown_chip_p(options->march) || unknown_chip_p(options->tune)));
+           (unknown_chip_p(subject->options->march) || unknown_chip_p(subject->options->tune)));
 }
 
 void pm_propose_march(const pm_subject *subject, pm_proposal *out) {
-  const pm_machine *machine = subject->request->machine;
-  const pm_code_options *options = &subject->request->function->options;
+  const pm_machine *machine = subject->machine;
   uint32_t lacks = machine->table->lacks;
   pm_recipe recipe = pm_recipe_as_compiled(subject);
-  bool fuses = options->contracts && !(lacks >> PM_FMA & 1) &&
+  bool fuses = subject->options->contracts && !(lacks >> PM_FMA & 1) &&
                pm_has_class_p(subject, PM_CLASS_MULTIPLY) && pm_has_class_p(subject, PM_CLASS_ADD);
   if (!recipe.dialect.x86 || recipe.dialect.three_operands || !(recipe.vectorised || fuses) ||
       !has_avx_p(subject) || !pm_waits_for_core_p(subject))
@@ -58,7 +56,8 @@ void pm_propose_march(const pm_subject *subject, pm_proposal *out) {
   bool avx2 = !(lacks >> PM_AVX2 & 1);
   const char *march = name ? name : avx2 ? "x86-64-v3" : NULL;
   const char *flag = march ? pm_format(subject->arena, "-march=%s", march) : "-mavx";
-  if ((march && pm_equal(march, options->march)) || (!avx2 && subject->prediction->flops == 0))
+  if ((march && pm_equal(march, subject->options->march)) ||
+      (!avx2 && subject->prediction->flops == 0))
     return;
   recipe.dialect.three_operands = true;
   recipe.dialect.fma = fuses;

@@ -36,7 +36,7 @@ static const char *intrinsic_for(const pm_nest *nest, const pm_access *store) {
 }
 
 void pm_propose_nontemporal(const pm_subject *subject, pm_proposal *out) {
-  if (!subject->toolchain->dialect.x86 || !pm_waits_for_data_p(subject) || subject->code->library ||
+  if (!pm_x86_p(subject->machine) || !pm_waits_for_data_p(subject) || subject->code->library ||
       !(subject->timing.traffic.store[pm_cache_count(subject->machine) - 1] > 0))
     return;
   pm_variant *variant = NULL;

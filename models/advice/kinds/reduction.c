@@ -71,7 +71,7 @@ static double split_cycles(const pm_subject *subject, const chains *found, uint3
                : NAN;
   pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
   pm_recipe recipe = pm_recipe_as_compiled(subject);
-  recipe.vectorised = subject->toolchain->vectoriser != PM_VECTORISES_NOTHING && dense_p(subject);
+  recipe.vectorised = subject->options->vectoriser != PM_VECTORISES_NOTHING && dense_p(subject);
   recipe.reorders = true;
   recipe.reloads = false;
   recipe.partial_results = count;
@@ -85,7 +85,7 @@ static double split_cycles(const pm_subject *subject, const chains *found, uint3
 
 void pm_propose_partial_results(const pm_subject *subject, pm_proposal *out) {
   const pm_core_time *core = &subject->code->core;
-  if (!subject->toolchain->optimises || core->cause != PM_CAUSE_CHAIN ||
+  if (!subject->options->optimises || core->cause != PM_CAUSE_CHAIN ||
       core->chain < PM_LEAST_SPEEDUP * pm_busy_time(core) || !pm_waits_for_core_p(subject))
     return;
   chains found = find_chains(subject);

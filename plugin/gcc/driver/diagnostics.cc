@@ -4,13 +4,11 @@
 
 #include "gcc/common/guard.h"
 #include "gcc/common/options.h"
-#include "gcc/driver/code_flags.h"
 #include "gcc/common/state.h"
 
 #include "dumpfile.h"
 #include "opts.h"
 #include "toplev.h"
-#include "version.h"
 
 extern "C" {
 #include "advice/advice.h"
@@ -70,8 +68,7 @@ void advise(const pm_prediction &prediction, const pm_source_loop &source) {
   pm_guarded([] {
     if (!adviser.arena) {
       adviser.arena = &pm_state.arena;
-      adviser.request = {&pm_state.facts, pm_chosen_machine(),          &pm_options.inputs,
-                         version_string,  pm_code_flags(adviser.arena), pm_options.gpu,
+      adviser.request = {&pm_state.facts, pm_chosen_machine(), &pm_options.inputs, pm_options.gpu,
                          pm_timed_nests};
     }
     best = pm_best_advice(&adviser, loop->nest, loop->index, asked);
