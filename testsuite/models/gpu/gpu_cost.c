@@ -288,8 +288,23 @@ TEST(any_program_gets_a_time_or_a_reason) {
   assert_in_range(timed, 300, 600);
 }
 
-RUN(T(cover_equals_a_count_of_sectors), T(a_warp_merges_into_sectors),
-    T(banks_and_tags_set_the_cycles_of_l1), T(a_stream_moves_each_byte_once_at_the_measured_rate),
+/* 32 floats that lie 32 bytes apart fall in 4 banks of 4 bytes, or in 8 banks of 8. */
+TEST(the_width_of_a_bank_is_the_machines) {
+  pm_gpu_program *program = new_program(1, 1 << 20, 1, 1);
+  add_load(program, 0, 4, 0, 8, 0, 0);
+  pm_gpu_plan plan = pm_gpu_plain_plan(256, 1, 1);
+  pm_gpu gpu = *shipped_gpu("v100");
+  for (int bytes = 4; bytes <= 8; bytes *= 2) {
+    gpu.l1.bank_bytes = bytes;
+    pm_gpu_cost cost =
+        pm_gpu_time(&arena, pm_gpu_new_model(&arena, program, &gpu), &plan, PM_GPU_DETAILED);
+    assert_near(cost.references.at[0].l1_cycles, 32.0 / bytes, 0);
+  }
+}
+
+RUN(T(the_width_of_a_bank_is_the_machines), T(cover_equals_a_count_of_sectors),
+    T(a_warp_merges_into_sectors), T(banks_and_tags_set_the_cycles_of_l1),
+    T(a_stream_moves_each_byte_once_at_the_measured_rate),
     T(a_sector_that_is_stored_in_part_is_read_first),
     T(data_that_fits_l2_stays_there_between_launches), T(a_block_loads_its_tile_and_halo),
     T(planes_that_exceed_l2_are_loaded_again), T(a_thread_loads_once_what_its_cells_share),
