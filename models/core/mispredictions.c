@@ -44,10 +44,9 @@ double pm_misprediction_cycles(pm_arena *arena, const pm_machine *machine,
     pm_branch branch = pm_branch_of(nest, ref);
     int budget = MAX_SEARCHED;
     pm_op op = nest->nodes.at[branch.test].op;
-    if ((op != PM_OP_LT && op != PM_OP_LE) || pm_map_get(&seen, branch.test) ||
+    if ((op != PM_OP_LT && op != PM_OP_LE) || !pm_map_add(arena, &seen, branch.test) ||
         !gathered_p(workload->analysis, loop, branch.test, &budget))
       continue;
-    pm_map_set(arena, &seen, branch.test, 1);
     double around = pm_guard_weight(nest, branch.around);
     bool guessed = pm_guessed_guard_p(guard) && !(facts->flags & PM_LOOP_PROFILED);
     misses += guessed ? average_miss_rate * around

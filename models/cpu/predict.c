@@ -1,7 +1,6 @@
 /* Turns the times of a nest into predictions. */
 #include "cpu/predict.h"
 
-#include "base/number.h"
 #include "cpu/doubts.h"
 #include "memory/thresholds.h"
 
@@ -165,12 +164,6 @@ static void add_timing(writer *w, const pm_timing *timing) {
     out->penalties.count--;
 }
 
-static const char *vanished_reason(const pm_loop *loop) {
-  return loop->transforms & PM_FULLY_UNROLLED
-             ? "it was fully unrolled, and no loop is left"
-             : "the optimiser removed it, or merged it with other code";
-}
-
 static void describe(writer *w) {
   const pm_workload *workload = w->workload;
   const pm_loop *loop = &workload->nest->loops.at[w->loop];
@@ -185,7 +178,9 @@ static void describe(writer *w) {
   bool runs = state->code.main || state->has_inner ||
               (state->host >= 0 && loop->transforms & PM_FULLY_UNROLLED);
   if (!runs) {
-    out->reason = vanished_reason(loop);
+    out->reason = loop->transforms & PM_FULLY_UNROLLED
+                      ? "it was fully unrolled, and no loop is left"
+                      : "the optimiser removed it, or merged it with other code";
     add_sizes(w);
     return;
   }
@@ -236,10 +231,8 @@ static pm_prediction blank(const pm_nest *nest, uint32_t index) {
   for (int outer = pm_loop_parent(nest, index); outer >= 0;
        outer = pm_loop_parent(nest, (uint32_t)outer))
     out.depth += !(nest->loops.at[outer].flags & PM_LOOP_SYNTHETIC);
-  for (uint32_t inner = index + 1;
-       inner < nest->loops.count && !out.outer && nest->loops.at[inner].depth > loop->depth;
-       inner++)
-    out.outer = !(nest->loops.at[inner].flags & PM_LOOP_SYNTHETIC);
+  for (uint32_t inner = index + 1, end = pm_loop_subtree_end(nest, index); inner < end; inner++)
+    out.outer |= !(nest->loops.at[inner].flags & PM_LOOP_SYNTHETIC);
   return out;
 }
 

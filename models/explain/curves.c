@@ -5,7 +5,6 @@
 #include "base/number.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MAX_SWEEP_POINTS = 10000, CURVE_POINTS = 32, LEAST_SIZE = 16, MARGIN = 4 };
 /* Each size that is swept takes runs of the whole nest.  So a nest has this many swept, or more
@@ -147,11 +146,9 @@ static pm_inputs fix_assumed_sizes(pm_arena *arena, const pm_explained *subject)
   PM_EACH(loop, subject->loops)
     PM_EACH(size, loop->prediction->sizes) {
       uint64_t key = pm_hash_string(size->name);
-      if (size->origin != PM_ASSUMED || pm_map_get(&fixed, key) ||
-          !(pm_starts_with(size->name, PM_TRIPS) || pm_map_get(&scales, key)))
-        continue;
-      pm_map_set(&scratch, &fixed, key, 1);
-      *PM_PUSH(arena, inputs.sizes) = (pm_size_input){.symbol = size->name, .value = size->value};
+      bool scaled = pm_starts_with(size->name, PM_TRIPS) || pm_map_get(&scales, key);
+      if (size->origin == PM_ASSUMED && scaled && pm_map_add(&scratch, &fixed, key))
+        *PM_PUSH(arena, inputs.sizes) = (pm_size_input){.symbol = size->name, .value = size->value};
     }
   pm_arena_release(&scratch);
   return inputs;

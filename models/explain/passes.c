@@ -20,18 +20,6 @@ static const double nudge_cycles = 1e-3;
 static const double least_response = 0.5 / (PM_MAX_EDGE_DISTANCE + 1);
 static const double same_load_cycles = 0.005;
 
-typedef struct port_names {
-  const char *at[PM_MAX_PORTS];
-} port_names;
-
-static port_names names_of(pm_arena *arena, const pm_table *table) {
-  port_names names;
-  char *rest = pm_copy_string(arena, table->port_names);
-  for (int port = 0; port < PM_MAX_PORTS; port++)
-    names.at[port] = rest ? strsep(&rest, " ") : "?";
-  return names;
-}
-
 /* Returns the length of NAME without the number at its end. */
 static int stem_length(const char *name) {
   int length = (int)strlen(name);
@@ -41,7 +29,7 @@ static int stem_length(const char *name) {
 }
 
 /* Writes the set PORTS as "Port{0,1}", with SEPARATOR between ports of different names. */
-static void add_ports(pm_text *text, const port_names *names, uint32_t ports,
+static void add_ports(pm_text *text, const pm_strings *names, uint32_t ports,
                       const char *separator) {
   for (const char *before = ""; ports; before = separator) {
     const char *first = names->at[__builtin_ctz(ports)];
@@ -63,7 +51,7 @@ static void add_ports(pm_text *text, const port_names *names, uint32_t ports,
 }
 
 /* Lists what AFTER demands beyond BEFORE. */
-static const char *demands_text(pm_arena *arena, const port_names *names, const pm_pressure *before,
+static const char *demands_text(pm_arena *arena, const pm_strings *names, const pm_pressure *before,
                                 const pm_pressure *after) {
   pm_text text = {.arena = arena};
   for (uint32_t i = 0; i < after->count; i++) {
@@ -109,7 +97,7 @@ static void spread(const pm_pressure *pressure, double *loads) {
     }
 }
 
-static void add_port_loads(pm_arena *arena, const port_names *names, const pm_pressure *pressure,
+static void add_port_loads(pm_arena *arena, const pm_strings *names, const pm_pressure *pressure,
                            pm_pass *pass) {
   double loads[PM_MAX_PORTS] = {0};
   spread(pressure, loads);
@@ -150,7 +138,9 @@ pm_pass pm_explain_pass(pm_arena *arena, const pm_function *function, const pm_v
                         const pm_machine *machine, bool innermost) {
   static const pm_pressure none;
   pm_arena scratch = pm_arena_scratch(arena);
-  port_names names = names_of(&scratch, machine->table);
+  pm_strings names = pm_split(&scratch, machine->table->port_names);
+  while (names.count < PM_MAX_PORTS)
+    *PM_PUSH(&scratch, names) = "?";
   uint32_t count = version->insns.count;
   pm_core_trace trace;
   pm_pass pass = {.time = pm_core_time_of(&scratch, function, version, machine,

@@ -29,14 +29,10 @@ pm_rate pm_additive_rate(pm_rate rate) {
 }
 
 double pm_convert_rate(const pm_rate *rate, double cycles) {
-  switch (rate->unit) {
-  case PM_CYCLES_PER_LINE:
-    return cycles * rate->iterations_per_line;
-  case PM_ITERATIONS_PER_SECOND:
-    return rate->clock_hertz / cycles;
-  case PM_FLOPS_PER_SECOND:
-    return rate->flops_per_iteration * rate->clock_hertz / cycles;
-  default:
-    return cycles;
-  }
+  const double values[PM_RATE_UNITS] = {[PM_CYCLES_PER_ITERATION] = cycles,
+                                        [PM_CYCLES_PER_LINE] = cycles * rate->iterations_per_line,
+                                        [PM_ITERATIONS_PER_SECOND] = rate->clock_hertz / cycles,
+                                        [PM_FLOPS_PER_SECOND] =
+                                            rate->flops_per_iteration * rate->clock_hertz / cycles};
+  return values[rate->unit];
 }

@@ -41,30 +41,23 @@ static const struct function {
 };
 /* clang-format on */
 
-typedef struct stem {
-  const char *start;
-  size_t length;
-} stem;
-
-static int compare(const void *key, const void *item) {
-  const stem *wanted = key;
-  const char *name = ((const struct function *)item)->name;
-  int order = strncmp(wanted->start, name, wanted->length);
-  return order ? order : -(name[wanted->length] != 0);
+static int compare(const void *name, const void *item) {
+  return strcmp(name, ((const struct function *)item)->name);
 }
 
-static uint32_t look_up(const char *name, size_t length) {
+static uint32_t look_up(const char *name) {
   const struct function *found =
-      bsearch(&(stem){name, length}, functions, PM_COUNT_OF(functions), sizeof *functions, compare);
+      bsearch(name, functions, PM_COUNT_OF(functions), sizeof *functions, compare);
   return found ? found->traits : 0;
 }
 
 uint32_t pm_library_traits(const char *name) {
+  char stem[16] = ""; /* holds any of them */
   size_t length = name ? strlen(name) : 0;
-  uint32_t traits = length ? look_up(name, length) : 0;
-  if (traits || !length || !strchr("fl", name[length - 1]))
+  uint32_t traits = length ? look_up(name) : 0;
+  if (traits || !length || length > sizeof stem || !strchr("fl", name[length - 1]))
     return traits;
-  traits = look_up(name, length - 1);
+  traits = look_up(memcpy(stem, name, length - 1));
   return traits & PM_CALL_MATHS ? traits : 0;
 }
 

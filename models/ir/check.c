@@ -1,12 +1,6 @@
 /* Validation of facts read from a file, so that the models can index them freely. */
 #include "ir/facts.h"
 
-#include <math.h>
-
-static bool share_p(double weight) {
-  return weight >= 0 && weight <= 1;
-}
-
 static bool version_valid_p(const pm_function *function, const pm_version *version) {
   if (!version->iterations_per_pass || !(version->frequency >= 0))
     return false;
@@ -35,7 +29,7 @@ static bool node_valid_p(const pm_nest *nest, pm_ref ref) {
          node->a < limit && node->c < limit &&
          node->b < (node->op == PM_OP_PHI ? nest->nodes.count : limit) &&
          node->memvar <= nest->nodes.count && guard_valid_p(nest, node->guard, ref) &&
-         share_p(node->weight);
+         node->weight >= 0 && node->weight <= 1;
 }
 
 /* Whether the nodes of loop INDEX lie in its parent's and after its elder sibling's. */

@@ -2,16 +2,12 @@
 
 #include "base/map.h"
 
-static bool named_symbol_p(const pm_node *node) {
-  return node->op == PM_OP_SYMBOL && node->name;
-}
-
 void pm_number_editions(pm_arena *arena, pm_function *function) {
   pm_map counts = {0};  /* hash of a name -> its values so far */
   pm_map numbers = {0}; /* hash of a name and an identity -> its number */
   PM_EACH(nest, function->nests)
     PM_EACH(node, nest->nodes) {
-      if (!named_symbol_p(node))
+      if (node->op != PM_OP_SYMBOL || !node->name)
         continue;
       uint64_t name = pm_hash_string(node->name);
       uint64_t value = pm_hash_mix(name, node->edition);

@@ -5,7 +5,7 @@
 #include "ir/facts.h"
 
 /* On entry, the `edition` of each symbol in FUNCTION is any number that identifies its value. Makes
-   those small, and clears them and the lines where a name has one value only. */
+   those small, and clears them where a name has one value only. */
 void pm_number_editions(pm_arena *arena, pm_function *function);
 
 #endif

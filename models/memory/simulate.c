@@ -75,8 +75,8 @@ static bool intact_p(const pm_walk *walk, const pm_analysis *analysis, uint32_t 
 }
 
 static int by_node(const void *a, const void *b) {
-  pm_ref left = ((const pm_reference *)a)->access->node;
-  pm_ref right = ((const pm_reference *)b)->access->node;
+  pm_ref left = ((const pm_walked_access *)a)->access->node;
+  pm_ref right = ((const pm_walked_access *)b)->access->node;
   return (left > right) - (left < right);
 }
 
@@ -91,9 +91,9 @@ static bool add_references(pm_walk *walk, const pm_analysis *analysis, uint32_t 
     if (!block || shape->guessed || access->address->irregular ||
         access->bytes > MAX_ACCESS_BYTES || work >= MAX_POLY_WORK)
       return false;
-    *PM_PUSH(walk->arena, loop->references) =
-        (pm_reference){access, shape->weight, block->address,
-                       pm_stride_at(&algebra, access, analysis->loops[loop->runs_as].level), work};
+    *PM_PUSH(walk->arena, loop->references) = (pm_walked_access){
+        access, shape->weight, block->address,
+        pm_stride_at(&algebra, access, analysis->loops[loop->runs_as].level), work};
   }
   if (loop->references.count > 1)
     qsort(loop->references.at, loop->references.count, sizeof *loop->references.at, by_node);

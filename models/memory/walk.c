@@ -22,11 +22,11 @@ enum {
 };
 
 /* A reference on its way through an innermost loop. */
-typedef struct pm_cursor {
-  const pm_reference *reference;
+typedef struct pm_walk_cursor {
+  const pm_walked_access *reference;
   uint32_t copy;
   int64_t address, stride;
-} pm_cursor;
+} pm_walk_cursor;
 
 static const pm_loop_info *info_of(const pm_walk *walk, uint32_t loop) {
   return &walk->shapes->binding.analysis->loops[loop];
@@ -48,7 +48,7 @@ static double value_in_copy(pm_walk *walk, const pm_poly *poly, uint32_t copy) {
   return value;
 }
 
-static int64_t address_of(pm_walk *walk, const pm_reference *reference, uint32_t copy) {
+static int64_t address_of(pm_walk *walk, const pm_walked_access *reference, uint32_t copy) {
   walk->caches.work += reference->work;
   return whole(reference->base + value_in_copy(walk, reference->access->address, copy), 0x1p60);
 }
@@ -95,7 +95,8 @@ static bool go_on_p(pm_walk *walk, uint32_t level) {
 }
 
 /* Makes the access of CURSOR for LANES iterations. */
-static bool touch_lanes(pm_walk *walk, const pm_cursor *cursor, int64_t lanes, pm_tally *tally) {
+static bool touch_lanes(pm_walk *walk, const pm_walk_cursor *cursor, int64_t lanes,
+                        pm_tally *tally) {
   const pm_access *access = cursor->reference->access;
   int64_t reach = cursor->stride * (lanes - 1);
   if (llabs(cursor->stride) <= access->bytes)
@@ -134,7 +135,7 @@ static bool start_cursors(pm_walk *walk, pm_walked_loop *loop, bool entering) {
   for (uint32_t copy = 0; copy < walk->copies; copy++)
     PM_EACH(reference, loop->references) {
       const pm_access *access = reference->access;
-      pm_cursor cursor = {reference, copy, address_of(walk, reference, copy), 0};
+      pm_walk_cursor cursor = {reference, copy, address_of(walk, reference, copy), 0};
       if (reference->stride)
         cursor.stride = whole(value_in_copy(walk, reference->stride, copy), 0x1p40);
       if (cursor.stride || !reference->stride) {
@@ -216,7 +217,7 @@ static void run_body(pm_walk *walk, uint32_t index, uint32_t position) {
     for (; next < loop->references.count &&
            (inner == end || loop->references.at[next].access->node < facts[inner].first);
          next++) {
-      const pm_reference *reference = &loop->references.at[next];
+      const pm_walked_access *reference = &loop->references.at[next];
       for (uint32_t copy = 0; copy < walk->copies && reference->weight > chance; copy++)
         touch(walk, reference->access, address_of(walk, reference, copy), reference->access->bytes,
               &loop->tally);

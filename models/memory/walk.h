@@ -37,13 +37,13 @@ void pm_hierarchy_empty(pm_hierarchy *hierarchy);
 /* Uses the line with the number LINE, which is below 2^62.  Returns whether it was in L1. */
 bool pm_touch(pm_hierarchy *hierarchy, uint64_t line, bool write, pm_line_counts *counts);
 
-typedef struct pm_reference {
+typedef struct pm_walked_access {
   const pm_access *access;
   double weight;
   double base;           /* of its array */
   const pm_poly *stride; /* in an innermost loop; NULL if that is not the same in each iteration */
   uint32_t work;         /* of evaluating its address */
-} pm_reference;
+} pm_walked_access;
 
 typedef struct pm_tally {
   pm_line_counts lines;
@@ -51,11 +51,11 @@ typedef struct pm_tally {
 } pm_tally;
 
 typedef struct pm_walked_loop {
-  uint32_t runs_as;                  /* the loop whose iterations run in its position */
-  PM_ARRAY(pm_reference) references; /* in the order of their nodes */
-  uint32_t lanes, jam;               /* at least 1 */
-  uint32_t divided;                  /* the level that the cores share out */
-  uint32_t work;                     /* of evaluating its trip count */
+  uint32_t runs_as;                      /* the loop whose iterations run in its position */
+  PM_ARRAY(pm_walked_access) references; /* in the order of their nodes */
+  uint32_t lanes, jam;                   /* at least 1 */
+  uint32_t divided;                      /* the level that the cores share out */
+  uint32_t work;                         /* of evaluating its trip count */
   pm_tally tally;
 } pm_walked_loop;
 
@@ -72,7 +72,7 @@ typedef struct pm_walk {
   bool seeking, warming, stopped;
   uint64_t limit, stretch, slack, random;
   uint64_t began[PM_MAX_LEVELS]; /* the work done when each level's iteration began */
-  PM_ARRAY(struct pm_cursor) cursors;
+  PM_ARRAY(struct pm_walk_cursor) cursors;
 } pm_walk;
 
 /* Runs the nest once, with fresh tallies.  Returns false if it gave up after WORK. */

@@ -8,10 +8,11 @@ enum { MAX_ID_BYTES = 64 };
 #define NAME(id, propose, reach, name, summary) {name, summary},
 const pm_advice_name pm_advice_names[PM_ADVICE_IDS] = {PM_ALL_ADVICE(NAME)};
 
+#define ID(id, propose, reach, name, summary) name,
+#define LISTED(id, propose, reach, name, summary) ", " name
+
 static bool read_id(const char *id, uint32_t *set, pm_error *error) {
-  const char *ids[PM_ADVICE_IDS];
-  for (int i = 0; i < PM_ADVICE_IDS; i++)
-    ids[i] = pm_advice_names[i].id;
+  static const char *const ids[] = {PM_ALL_ADVICE(ID)};
   int found = pm_find_name(ids, PM_ADVICE_IDS, id);
   if (found >= 0 || pm_equal(id, "all")) {
     *set |= found >= 0 ? 1U << found : (1U << PM_ADVICE_IDS) - 1;
@@ -20,10 +21,7 @@ static bool read_id(const char *id, uint32_t *set, pm_error *error) {
   const char *nearest = pm_nearest_name(ids, PM_ADVICE_IDS, id);
   if (nearest)
     return PM_FAIL(error, "unknown advice '%s'; did you mean '%s'?", id, nearest);
-  char known[PM_ADVICE_IDS * MAX_ID_BYTES];
-  for (int i = 0, size = 0; i < PM_ADVICE_IDS; i++)
-    size += snprintf(known + size, MAX_ID_BYTES, ", %s", ids[i]);
-  return PM_FAIL(error, "unknown advice '%s'; expected all%s", id, known);
+  return PM_FAIL(error, "unknown advice '%s'; expected all" PM_ALL_ADVICE(LISTED), id);
 }
 
 bool pm_read_advice_ids(const char *list, uint32_t *set, pm_error *error) {

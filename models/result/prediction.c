@@ -35,22 +35,24 @@ const char *pm_level_name(uint32_t level, uint32_t caches) {
   return pm_bottleneck_names[level < caches ? PM_BOUND_L1 + level : PM_BOUND_MEMORY];
 }
 
+typedef struct flag_name {
+  uint32_t flags; /* any one of which it stands for */
+  const char *name;
+} flag_name;
+
 pm_strings pm_transform_names(pm_arena *arena, const pm_prediction *prediction) {
-  static const struct {
-    uint32_t flag;
-    const char *name;
-  } known[] = {{PM_VECTORISED, "vectorised"},
-               {PM_OUTER_VECTORISED, "vectorised along the outer loop"},
-               {PM_UNROLLED, "unrolled"},
-               {PM_FULLY_UNROLLED, "fully unrolled"},
-               {PM_JAMMED, "unrolled and jammed"},
-               {PM_INTERCHANGED, "interchanged"},
-               {PM_DISTRIBUTED, "distributed"},
-               {PM_VERSIONED, "versioned"},
-               {PM_SPLIT, "split"}};
+  static const flag_name known[] = {{PM_VECTORISED, "vectorised"},
+                                    {PM_OUTER_VECTORISED, "vectorised along the outer loop"},
+                                    {PM_UNROLLED, "unrolled"},
+                                    {PM_FULLY_UNROLLED, "fully unrolled"},
+                                    {PM_JAMMED, "unrolled and jammed"},
+                                    {PM_INTERCHANGED, "interchanged"},
+                                    {PM_DISTRIBUTED, "distributed"},
+                                    {PM_VERSIONED, "versioned"},
+                                    {PM_SPLIT, "split"}};
   pm_strings names = {0};
   for (size_t i = 0; i < PM_COUNT_OF(known); i++)
-    if (prediction->transforms & known[i].flag)
+    if (prediction->transforms & known[i].flags)
       *PM_PUSH(arena, names) = known[i].name;
   if (prediction->library)
     *PM_PUSH(arena, names) = pm_format(arena, "replaced by %s", prediction->library);
@@ -66,10 +68,7 @@ pm_bottleneck pm_saturated_bound(const pm_prediction *prediction) {
 }
 
 pm_strings pm_doubts(pm_arena *arena, const pm_prediction *prediction) {
-  static const struct {
-    uint32_t assumptions;
-    const char *name;
-  } known[] = {
+  static const flag_name known[] = {
       {PM_ASSUMES_FOREIGN_CODE, "the machine lacks these instructions"},
       {PM_ASSUMES_LARGE | PM_ASSUMES_CONTIGUOUS | PM_ASSUMES_TRIP_COUNT | PM_ASSUMES_MINOR_SIZE,
        "unknown size"},
@@ -81,7 +80,7 @@ pm_strings pm_doubts(pm_arena *arena, const pm_prediction *prediction) {
   if (prediction->status == PM_PARTIAL)
     *PM_PUSH(arena, names) = "unknown cost";
   for (size_t i = 0; i < PM_COUNT_OF(known); i++)
-    if (prediction->assumptions & known[i].assumptions)
+    if (prediction->assumptions & known[i].flags)
       *PM_PUSH(arena, names) = known[i].name;
   return names;
 }

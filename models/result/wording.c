@@ -3,17 +3,6 @@
 
 #include "base/number.h"
 
-static const char *assumed_sizes(pm_arena *arena, const pm_prediction *prediction) {
-  pm_text list = {.arena = arena};
-  PM_EACH(size, prediction->sizes) {
-    if (!pm_assumed_p(size->origin))
-      continue;
-    pm_text_separate(&list, ", ");
-    pm_text_format(&list, "%s=%s", size->name, pm_show_number(arena, size->value));
-  }
-  return pm_text_string(&list);
-}
-
 static void add_verdict(pm_text *text, const pm_prediction *prediction, const char *machine) {
   pm_arena *arena = text->arena;
   pm_text_format(text, "loop is %s-bound on %s", pm_bottleneck_names[prediction->bound], machine);
@@ -52,13 +41,17 @@ static void add_saturated(pm_text *text, const pm_prediction *prediction) {
 }
 
 static void add_assumed(pm_text *text, const pm_prediction *prediction) {
-  const char *sizes = assumed_sizes(text->arena, prediction);
+  pm_strings sizes = {0};
+  PM_EACH(size, prediction->sizes)
+    if (pm_assumed_p(size->origin))
+      *PM_PUSH(text->arena, sizes) =
+          pm_format(text->arena, "%s=%s", size->name, pm_show_number(text->arena, size->value));
   if (prediction->assumptions & PM_ASSUMES_FOREIGN_CODE)
     pm_text_add(text, "; the machine lacks these instructions");
   uint32_t large = prediction->assumptions & PM_ASSUMES_LARGE;
   const char *kind = large == PM_ASSUMES_EXTENT ? "full arrays: " : large ? "large data: " : "";
-  if (*sizes)
-    pm_text_format(text, " (assuming %s%s)", kind, sizes);
+  if (sizes.count)
+    pm_text_format(text, " (assuming %s%s)", kind, pm_join(text->arena, sizes, ", "));
 }
 
 const char *pm_warning_text(pm_arena *arena, const pm_prediction *prediction, const char *machine) {

@@ -10,10 +10,7 @@
    Limits: there are registers for everything, and no value is kept for the next iteration. */
 #include "advice/change/recode.h"
 
-#include "base/number.h"
-
 #include <math.h>
-#include <string.h>
 
 enum { XMM_BYTES = 16, YMM_BYTES = 32, MAX_OPERANDS = 3 };
 
@@ -35,13 +32,18 @@ typedef struct assembler {
   PM_ARRAY(loose_end) loose;
 } assembler;
 
-static pm_ref ref_of(const assembler *a, const pm_step *step) {
-  return a->body->first + (pm_ref)(step - a->body->steps);
-}
-
-static const pm_node *node_of(const assembler *a, const pm_step *step) {
-  return &a->body->nest->nodes.at[ref_of(a, step)];
-}
+/* The operations that have more than a typical cost.  The name is that for floating point. */
+static const struct operation {
+  pm_class real, integer;
+  const char *name;
+} operations[PM_OP_COUNT] = {[PM_OP_ADD] = {PM_CLASS_ADD, PM_CLASS_INTEGER, "add"},
+                             [PM_OP_SUB] = {PM_CLASS_ADD, PM_CLASS_INTEGER, "sub"},
+                             [PM_OP_MUL] = {PM_CLASS_MULTIPLY, PM_CLASS_INTEGER_MULTIPLY, "mul"},
+                             [PM_OP_DIV] = {PM_CLASS_DIVIDE, PM_CLASS_INTEGER_DIVIDE, "div"},
+                             [PM_OP_MOD] = {PM_CLASS_DIVIDE, PM_CLASS_INTEGER_DIVIDE, "div"},
+                             [PM_OP_MIN] = {PM_CLASS_ADD, PM_CLASS_INTEGER, "min"},
+                             [PM_OP_MAX] = {PM_CLASS_ADD, PM_CLASS_INTEGER, "max"},
+                             [PM_OP_CALL] = {PM_CLASS_SQRT, PM_CLASS_SQRT, "sqrt"}};
 
 static uint32_t bytes_of(const pm_nest *nest, const pm_recipe *recipe, pm_ref ref) {
   const pm_node *node = &nest->nodes.at[ref];
@@ -54,10 +56,9 @@ static bool works_p(const pm_step *step) {
 
 uint32_t pm_body_lanes(const pm_loop_body *body, const pm_recipe *recipe) {
   uint32_t least = sizeof(double);
-  for (pm_ref ref = body->first; ref < body->end; ref++) {
-    uint32_t bytes = bytes_of(body->nest, recipe, ref);
-    if (works_p(&body->steps[ref - body->first]) && bytes < least &&
-        PM_TYPE_KIND(body->nest->nodes.at[ref].type) != PM_BOOL)
+  PM_EACH(step, body->steps) {
+    uint32_t bytes = bytes_of(body->nest, recipe, step->ref);
+    if (works_p(step) && bytes < least && PM_TYPE_KIND(step->node->type) != PM_BOOL)
       least = bytes;
   }
   return recipe->dialect.vector_bytes / least;
@@ -80,7 +81,7 @@ static void link_to(assembler *a, uint32_t user, uint32_t edge) {
 }
 
 static void use(assembler *a, uint32_t user, const pm_step *step) {
-  uint32_t made = works_p(step) ? a->made[step - a->body->steps] : 0;
+  uint32_t made = works_p(step) ? a->made[step - a->body->steps.at] : 0;
   if (made)
     link_to(a, user, PM_EDGE(made - 1, 0U, PM_EDGE_DATA));
   else if (works_p(step) && step->fed_by)
@@ -151,7 +152,7 @@ static bool dense_p(const assembler *a, const pm_step *step) {
 
 /* Loads the value of STEP, or stores VALUE, and returns the last instruction. */
 static uint32_t add_move(assembler *a, const pm_step *step, bool store, const pm_step *value) {
-  const pm_node *node = node_of(a, step);
+  const pm_node *node = step->node;
   bool packed = a->lanes > 1 && dense_p(a, step);
   double parts = parts_of(a, PM_TYPE_BYTES(node->type));
   double shuffles = packed ? 0 : a->lanes - parts;
@@ -167,27 +168,15 @@ static uint32_t add_move(assembler *a, const pm_step *step, bool store, const pm
   return gather;
 }
 
-static pm_class class_of(const assembler *a, const pm_node *node, const char **name) {
-  static const struct {
-    pm_op op;
-    pm_class real, integer;
-    const char *name;
-  } known[] = {{PM_OP_ADD, PM_CLASS_ADD, PM_CLASS_INTEGER, "add"},
-               {PM_OP_SUB, PM_CLASS_ADD, PM_CLASS_INTEGER, "sub"},
-               {PM_OP_MUL, PM_CLASS_MULTIPLY, PM_CLASS_INTEGER_MULTIPLY, "mul"},
-               {PM_OP_DIV, PM_CLASS_DIVIDE, PM_CLASS_INTEGER_DIVIDE, "div"},
-               {PM_OP_MOD, PM_CLASS_DIVIDE, PM_CLASS_INTEGER_DIVIDE, "div"},
-               {PM_OP_MIN, PM_CLASS_ADD, PM_CLASS_INTEGER, "min"},
-               {PM_OP_MAX, PM_CLASS_ADD, PM_CLASS_INTEGER, "max"},
-               {PM_OP_CALL, PM_CLASS_SQRT, PM_CLASS_SQRT, "sqrt"}};
-  bool real = PM_TYPE_KIND(node->type) == PM_FLOAT;
-  pm_class kind = real ? PM_CLASS_VECTOR : PM_CLASS_INTEGER;
-  *name = NULL;
-  for (size_t i = 0; i < PM_COUNT_OF(known); i++)
-    if (known[i].op == node->op) {
-      *name = real ? known[i].name : NULL;
-      kind = real ? known[i].real : known[i].integer;
-    }
+/* Returns the name of the floating-point instruction for NODE, or NULL. */
+static const char *name_of(const pm_node *node) {
+  return PM_TYPE_KIND(node->type) == PM_FLOAT ? operations[node->op].name : NULL;
+}
+
+static pm_class class_of(const assembler *a, const pm_node *node) {
+  if (PM_TYPE_KIND(node->type) == PM_FLOAT)
+    return name_of(node) ? operations[node->op].real : PM_CLASS_VECTOR;
+  pm_class kind = operations[node->op].name ? operations[node->op].integer : PM_CLASS_INTEGER;
   if (a->lanes == 1)
     return kind;
   return kind == PM_CLASS_INTEGER            ? PM_CLASS_VECTOR
@@ -197,13 +186,13 @@ static pm_class class_of(const assembler *a, const pm_node *node, const char **n
 
 /* Returns the multiplication that the addition STEP would be fused with, or NULL. */
 static pm_step *fused_product(const assembler *a, const pm_step *step) {
-  const pm_node *node = node_of(a, step);
+  const pm_node *node = step->node;
   if (!a->recipe->dialect.fma || PM_TYPE_KIND(node->type) != PM_FLOAT ||
       (node->op != PM_OP_ADD && node->op != PM_OP_SUB))
     return NULL;
   for (int side = 0; side < 2; side++) {
     pm_step *product = pm_step_of(a->body, side ? node->a : node->b);
-    if (works_p(product) && product->uses == 1 && node_of(a, product)->op == PM_OP_MUL)
+    if (works_p(product) && product->uses == 1 && product->node->op == PM_OP_MUL)
       return product;
   }
   return NULL;
@@ -211,13 +200,13 @@ static pm_step *fused_product(const assembler *a, const pm_step *step) {
 
 /* Fills SOURCES with the operands of the instruction for STEP, and returns their number. */
 static uint32_t sources_of(const assembler *a, const pm_step *step, pm_step **sources) {
-  const pm_node *node = node_of(a, step);
+  const pm_node *node = step->node;
   const pm_step *product = fused_product(a, step);
   pm_ref refs[MAX_OPERANDS] = {node->a, node->b, node->c};
   if (product) {
     refs[2] = pm_step_of(a->body, node->a) == product ? node->b : node->a;
-    refs[0] = node_of(a, product)->a;
-    refs[1] = node_of(a, product)->b;
+    refs[0] = product->node->a;
+    refs[1] = product->node->b;
   }
   uint32_t count = 0;
   for (; count < MAX_OPERANDS && refs[count]; count++)
@@ -229,35 +218,33 @@ static uint32_t sources_of(const assembler *a, const pm_step *step, pm_step **so
    vector operations cannot, since they need aligned addresses. */
 static pm_step *folded_load(const assembler *a, const pm_step *step) {
   const pm_dialect *dialect = &a->recipe->dialect;
-  const char *name;
   pm_step *sources[MAX_OPERANDS];
-  class_of(a, node_of(a, step), &name);
-  if (!dialect->x86 || !name || (a->lanes > 1 && !dialect->three_operands))
+  if (!dialect->x86 || !name_of(step->node) || (a->lanes > 1 && !dialect->three_operands))
     return NULL;
   for (uint32_t i = sources_of(a, step, sources); i-- > 0;)
-    if (works_p(sources[i]) && node_of(a, sources[i])->op == PM_OP_LOAD && sources[i]->uses == 1 &&
+    if (works_p(sources[i]) && sources[i]->node->op == PM_OP_LOAD && sources[i]->uses == 1 &&
         !sources[i]->fed_by && (a->lanes == 1 || dense_p(a, sources[i])))
       return sources[i];
   return NULL;
 }
 
 static void find_merged(assembler *a) {
-  for (uint32_t i = a->body->end - a->body->first; i-- > 0;) {
-    const pm_step *step = &a->body->steps[i];
+  for (uint32_t i = a->body->steps.count; i-- > 0;) {
+    const pm_step *step = &a->body->steps.at[i];
     if (!works_p(step) || a->merged[i])
       continue;
     const pm_step *parts[] = {fused_product(a, step), folded_load(a, step)};
     for (size_t k = 0; k < PM_COUNT_OF(parts); k++)
       if (parts[k])
-        a->merged[parts[k] - a->body->steps] = true;
+        a->merged[parts[k] - a->body->steps.at] = true;
   }
 }
 
 static uint32_t add_operation(assembler *a, const pm_step *step) {
-  uint32_t bytes = bytes_of(a->body->nest, a->recipe, ref_of(a, step));
-  const char *name;
+  uint32_t bytes = bytes_of(a->body->nest, a->recipe, step->ref);
+  const char *name = name_of(step->node);
   pm_step *sources[MAX_OPERANDS];
-  pm_form form = typical(class_of(a, node_of(a, step), &name));
+  pm_form form = typical(class_of(a, step->node));
   uint32_t count = sources_of(a, step, sources);
   const pm_step *folded = folded_load(a, step);
   bool overwrites = a->recipe->dialect.three_operands || count < 2;
@@ -282,16 +269,16 @@ static uint32_t add_operation(assembler *a, const pm_step *step) {
 /* Returns 1 + the instruction that has the converted value, or 0. */
 static uint32_t add_conversion(assembler *a, const pm_step *step) {
   const pm_nest *nest = a->body->nest;
-  const pm_node *node = node_of(a, step);
+  const pm_node *node = step->node;
   const pm_step *source = pm_step_of(a->body, node->a);
   uint32_t from = bytes_of(nest, a->recipe, node->a);
-  uint32_t to = bytes_of(nest, a->recipe, ref_of(a, step));
+  uint32_t to = bytes_of(nest, a->recipe, step->ref);
   bool from_real = PM_TYPE_KIND(nest->nodes.at[node->a].type) == PM_FLOAT;
   bool to_real = PM_TYPE_KIND(node->type) == PM_FLOAT;
   bool converts = from_real != to_real || (to_real && from != to);
   double parts = parts_of(a, from > to ? from : to);
   double shuffles = fabs(parts_of(a, from) - parts_of(a, to));
-  uint32_t made = works_p(source) ? a->made[source - a->body->steps] : 0;
+  uint32_t made = works_p(source) ? a->made[source - a->body->steps.at] : 0;
   if (!converts && shuffles == 0 && (made || !works_p(source) || !source->fed_by))
     return made;
   if (converts && shuffles > 0)
@@ -309,10 +296,9 @@ static bool in_register_p(const assembler *a, const pm_step *step) {
 }
 
 static uint32_t add_step(assembler *a, const pm_step *step) {
-  const pm_node *node = node_of(a, step);
   if (in_register_p(a, step))
     return 0;
-  switch (node->op) {
+  switch (step->node->op) {
   case PM_OP_PHI:
     return 1 + (step->in_memory
                     ? add_move(a, step, false, NULL)
@@ -324,7 +310,7 @@ static uint32_t add_step(assembler *a, const pm_step *step) {
     return 1 + load;
   }
   case PM_OP_STORE:
-    return 1 + add_move(a, step, true, pm_step_of(a->body, node->b));
+    return 1 + add_move(a, step, true, pm_step_of(a->body, step->node->b));
   case PM_OP_CONVERT:
   case PM_OP_BITCAST:
   case PM_OP_GUARD:
@@ -337,7 +323,7 @@ static uint32_t add_step(assembler *a, const pm_step *step) {
 static void tie_loose_ends(assembler *a) {
   PM_EACH(end, a->loose) {
     const pm_step *feeder = pm_step_of(a->body, end->carried->fed_by);
-    uint32_t made = works_p(feeder) ? a->made[feeder - a->body->steps] : 0;
+    uint32_t made = works_p(feeder) ? a->made[feeder - a->body->steps.at] : 0;
     pm_edge_kind kind = in_register_p(a, end->carried) ? PM_EDGE_DATA : PM_EDGE_MEMORY;
     if (made)
       link_to(a, end->user, PM_EDGE(made - 1, end->carried->distance, kind));
@@ -348,8 +334,7 @@ static void tie_loose_ends(assembler *a) {
 static void add_control(assembler *a) {
   double once = 1.0 / a->copies;
   double pointers = 0;
-  for (const pm_step *step = a->body->steps;
-       step < a->body->steps + (a->body->end - a->body->first); step++)
+  PM_EACH(step, a->body->steps)
     pointers += works_p(step) && !dense_p(a, step) && step->access->strides[a->body->level] != 0;
   if (pointers > 0)
     add(a, typical(PM_CLASS_INTEGER), once);
@@ -362,7 +347,7 @@ static void add_control(assembler *a) {
 
 pm_version pm_assemble(pm_arena *arena, pm_function *function, const pm_loop_body *body,
                        const pm_recipe *recipe, uint32_t lanes, uint32_t copies) {
-  uint32_t count = body->end - body->first;
+  uint32_t count = body->steps.count;
   assembler a = {.arena = arena,
                  .function = function,
                  .body = body,
@@ -377,9 +362,9 @@ pm_version pm_assemble(pm_arena *arena, pm_function *function, const pm_loop_bod
                  .merged = PM_NEW(arena, bool, count)};
   find_merged(&a);
   for (uint32_t i = 0; i < count; i++)
-    if (works_p(&body->steps[i]) && !a.merged[i])
-      a.made[i] = add_step(&a, &body->steps[i]);
-  for (const pm_step *step = body->steps; step < body->steps + count; step++)
+    if (works_p(&body->steps.at[i]) && !a.merged[i])
+      a.made[i] = add_step(&a, &body->steps.at[i]);
+  PM_EACH(step, body->steps)
     if (works_p(step) && step->in_memory)
       add_move(&a, step, true, pm_step_of(body, step->fed_by));
   tie_loose_ends(&a);

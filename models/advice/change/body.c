@@ -24,14 +24,12 @@ typedef struct reader {
   bool branch_free; /* GCC works out both sides of each condition */
   pm_map accesses;  /* key -> 1 + position in the shape */
   pm_map holders;   /* hash of an address -> the node that holds its content */
-  pm_indices stores;
+  PM_ARRAY(const pm_step *) stores;
 } reader;
 
 pm_step *pm_step_of(const pm_loop_body *body, pm_ref ref) {
-  if (ref < body->first || ref >= body->end)
-    return NULL;
-  pm_ref same = body->steps[ref - body->first].same_as;
-  return same < body->first ? NULL : &body->steps[same - body->first];
+  bool inside = ref >= body->first && ref < body->first + body->steps.count;
+  return inside ? body->steps.at[ref - body->first].same_as : NULL;
 }
 
 static bool varies_p(const pm_loop_body *body, pm_ref ref) {
@@ -39,52 +37,47 @@ static bool varies_p(const pm_loop_body *body, pm_ref ref) {
   return step && step->varies;
 }
 
-static void find_access(reader *r, pm_ref ref, pm_step *step) {
-  const pm_node *node = &r->body->nest->nodes.at[ref];
-  bool write = node->op == PM_OP_STORE;
-  uint64_t hash =
-      pm_hash_mix(pm_poly_hash(pm_address_of(r->values, ref)), PM_TYPE_BYTES(node->type));
+static void find_access(reader *r, pm_step *step) {
+  bool write = step->node->op == PM_OP_STORE;
+  uint64_t hash = pm_hash_mix(pm_poly_hash(pm_address_of(r->values, step->ref)),
+                              PM_TYPE_BYTES(step->node->type));
   uint32_t position = pm_map_get(&r->accesses, pm_hash_mix(hash, write));
   pm_ref holder = pm_map_get(&r->holders, hash);
   step->access = position ? &r->shape->accesses.at[position - 1] : NULL;
-  if (write && ref >= r->own_first)
-    *PM_PUSH(r->arena, r->stores) = ref;
+  if (write && step->ref >= r->own_first)
+    *PM_PUSH(r->arena, r->stores) = step;
   if (holder && !write)
-    step->same_as =
-        holder < r->body->first ? holder : r->body->steps[holder - r->body->first].same_as;
-  else if (!write || ref >= r->own_first)
-    pm_map_set(r->arena, &r->holders, hash, write ? node->b : ref);
+    step->same_as = pm_step_of(r->body, holder);
+  else if (!write || step->ref >= r->own_first)
+    pm_map_set(r->arena, &r->holders, hash, write ? step->node->b : step->ref);
 }
 
-static void classify_phi(reader *r, pm_ref ref, pm_step *step) {
-  const pm_nest *nest = r->body->nest;
-  const pm_node *node = &nest->nodes.at[ref];
-  pm_carried_kind kind = pm_carried_by(r->values, ref).kind;
-  uint32_t level = r->values->analysis->loops[pm_loop_of(r->values->analysis, ref)].level;
-  step->counter = kind == PM_CARRIED_INDUCTION;
-  step->varies = step->counter ? level == r->body->level : ref >= r->own_first;
-  if (step->counter || !step->varies)
+static void classify_phi(reader *r, pm_step *step) {
+  const pm_analysis *analysis = r->values->analysis;
+  pm_carried_kind kind = pm_carried_by(r->values, step->ref).kind;
+  bool runs = analysis->loops[pm_loop_of(analysis, step->ref)].level == r->body->level;
+  step->varies = kind == PM_CARRIED_INDUCTION ? runs : step->ref >= r->own_first;
+  if (kind == PM_CARRIED_INDUCTION || !step->varies)
     return;
   step->reduction = kind == PM_CARRIED_REDUCTION;
-  step->in_memory = level != r->body->level && nest->nodes.at[node->a].op != PM_OP_PHI;
-  step->fed_by = node->b;
+  step->in_memory = !runs && r->body->nest->nodes.at[step->node->a].op != PM_OP_PHI;
+  step->fed_by = step->node->b;
   step->distance = 1;
 }
 
-/* Relates the access STEP to the store WRITE of the same array. */
-static void relate(reader *r, pm_step *step, pm_ref write, bool loads) {
-  const pm_node *store = &r->body->nest->nodes.at[write];
-  const pm_access_shape *written = r->body->steps[write - r->body->first].access;
-  double stride = written->strides[r->body->level];
-  double apart = written->centre - step->access->centre;
+/* Relates the access STEP to a STORE to the same array. */
+static void relate(reader *r, pm_step *step, const pm_step *store) {
+  double stride = store->access->strides[r->body->level];
+  double apart = store->access->centre - step->access->centre;
   double distance = stride != 0 ? apart / stride : apart == 0 ? 1 : INFINITY;
   if (stride != step->access->strides[r->body->level]) {
     r->body->in_order = true;
     return;
   }
-  if (!loads || distance < 1 || distance > MAX_VECTOR_LANES || distance != floor(distance))
+  if (step->node->op != PM_OP_LOAD || distance < 1 || distance > MAX_VECTOR_LANES ||
+      distance != floor(distance))
     return;
-  const pm_node *value = &r->body->nest->nodes.at[store->b];
+  const pm_node *value = &r->body->nest->nodes.at[store->node->b];
   const pm_step *left = pm_step_of(r->body, value->a);
   const pm_step *right = pm_step_of(r->body, value->b);
   step->reduction =
@@ -92,28 +85,26 @@ static void relate(reader *r, pm_step *step, pm_ref write, bool loads) {
                                              : (value->op == PM_OP_ADD || value->op == PM_OP_MUL) &&
                                                    (left == step) != (right == step));
   step->varies = true;
-  step->fed_by = store->b;
+  step->fed_by = store->node->b;
   step->distance = (uint32_t)distance;
 }
 
 static void find_variation(reader *r) {
   pm_loop_body *body = r->body;
-  for (pm_ref ref = body->first; ref < body->end; ref++) {
-    const pm_node *node = &body->nest->nodes.at[ref];
-    pm_step *step = &body->steps[ref - body->first];
-    if (step->same_as != ref)
+  PM_EACH(step, body->steps) {
+    const pm_node *node = step->node;
+    if (step->same_as != step)
       continue;
     if (node->op == PM_OP_PHI)
-      classify_phi(r, ref, step);
+      classify_phi(r, step);
     else if (pm_access_node_p(node))
       step->varies = step->access && (r->reloads || step->access->strides[body->level] != 0);
     else
       step->varies = varies_p(body, node->a) || varies_p(body, node->b) || varies_p(body, node->c);
-    PM_EACH(write, r->stores) {
-      const pm_access_shape *written = body->steps[*write - body->first].access;
-      if (step->access && written && *write != ref && written->array == step->access->array)
-        relate(r, step, *write, node->op == PM_OP_LOAD);
-    }
+    PM_EACH(store, r->stores)
+      if (step->access && (*store)->access && *store != step &&
+          (*store)->access->array == step->access->array)
+        relate(r, step, *store);
   }
 }
 
@@ -141,18 +132,17 @@ static bool writable_p(const reader *r, const pm_node *node, const pm_step *step
 
 static bool find_needs(reader *r) {
   pm_loop_body *body = r->body;
-  for (pm_ref ref = r->own_first; ref < body->end; ref++) {
-    const pm_node *node = &body->nest->nodes.at[ref];
-    pm_step *step = &body->steps[ref - body->first];
+  pm_step *end = body->steps.at + body->steps.count;
+  for (pm_step *step = &body->steps.at[r->own_first - body->first]; step < end; step++) {
+    const pm_node *node = step->node;
     if ((node->op >= PM_OP_CALL && !root_p(node)) || node->flags & PM_NODE_VOLATILE)
       return false;
     step->needed |= node->op == PM_OP_STORE;
     if (node->op == PM_OP_PHI && step->fed_by)
       need(body, step->fed_by);
   }
-  for (pm_ref ref = body->end; ref-- > body->first;) {
-    const pm_node *node = &body->nest->nodes.at[ref];
-    const pm_step *step = &body->steps[ref - body->first];
+  for (const pm_step *step = end; step > body->steps.at;) {
+    const pm_node *node = (--step)->node;
     if (!step->needed || (!step->varies && node->op != PM_OP_STORE))
       continue;
     if (!writable_p(r, node, step))
@@ -169,9 +159,8 @@ static bool find_needs(reader *r) {
 }
 
 static void find_obstacles(pm_loop_body *body) {
-  for (pm_ref ref = body->first; ref < body->end; ref++) {
-    const pm_node *node = &body->nest->nodes.at[ref];
-    const pm_step *step = &body->steps[ref - body->first];
+  PM_EACH(step, body->steps) {
+    const pm_node *node = step->node;
     if (!step->needed || !step->varies)
       continue;
     bool real = PM_TYPE_KIND(node->type) == PM_FLOAT;
@@ -190,9 +179,9 @@ bool pm_read_body(const pm_variant *variant, bool reloads, pm_loop_body *body) {
   const pm_loop *outer = own->runs_as ? &w->nest->loops.at[own->runs_as - 1] : own;
   *body = (pm_loop_body){.nest = w->nest,
                          .first = outer->first < own->first ? outer->first : own->first,
-                         .end = own->end,
                          .level = pm_running_level(w, variant->loop)};
-  if (body->end - body->first > MAX_BODY_NODES || info->end != variant->loop + 1 || !info->trips ||
+  uint32_t count = own->end - body->first;
+  if (count > MAX_BODY_NODES || info->end != variant->loop + 1 || !info->trips ||
       info->early_exit || info->wheels)
     return false;
   reader r = {.arena = variant->arena,
@@ -207,11 +196,12 @@ bool pm_read_body(const pm_variant *variant, bool reloads, pm_loop_body *body) {
     uint64_t hash = pm_hash_mix(pm_poly_hash(access->address), access->bytes);
     pm_map_set(r.arena, &r.accesses, pm_hash_mix(hash, access->write), i + 1);
   }
-  body->steps = PM_NEW(r.arena, pm_step, body->end - body->first);
-  for (pm_ref ref = body->first; ref < body->end; ref++) {
-    body->steps[ref - body->first].same_as = ref;
-    if (pm_access_node_p(&w->nest->nodes.at[ref]))
-      find_access(&r, ref, &body->steps[ref - body->first]);
+  body->steps.at = PM_NEW(r.arena, pm_step, count);
+  for (pm_ref ref = body->first; ref < own->end; ref++) {
+    pm_step *step = &body->steps.at[body->steps.count++];
+    *step = (pm_step){ref, &w->nest->nodes.at[ref], .same_as = step};
+    if (pm_access_node_p(step->node))
+      find_access(&r, step);
   }
   if (r.stores.count > MAX_STORES)
     return false;

@@ -43,12 +43,14 @@ double pm_recoded_speedup(const pm_subject *subject, const pm_recipe *recipe);
 /* body.c reads the work of an iteration, without its addresses and counters. */
 
 typedef struct pm_step {
-  pm_ref same_as; /* the node that has its value: itself, or an earlier load or store */
+  pm_ref ref;
+  const pm_node *node;
+  struct pm_step
+      *same_as; /* itself, or what an earlier access gave; NULL if that is from outside */
   const pm_access_shape *access;
   uint32_t uses;
-  bool varies;  /* from one iteration to the next */
-  bool needed;  /* for a store or a carried value */
-  bool counter; /* a PHI that is an induction variable */
+  bool varies; /* from one iteration to the next */
+  bool needed; /* for a store or a carried value */
   /* A value that comes round from an earlier iteration: the node that computes it, and how many
      iterations before. */
   pm_ref fed_by;
@@ -59,8 +61,8 @@ typedef struct pm_step {
 
 typedef struct pm_loop_body {
   const pm_nest *nest;
-  pm_ref first, end;
-  pm_step *steps; /* by node, from `first` */
+  pm_ref first;
+  PM_ARRAY(pm_step) steps; /* by node, from `first` */
   uint32_t level;
   bool in_order;       /* its iterations cannot be run side by side */
   bool real_reduction; /* side by side, they would round differently */

@@ -11,10 +11,6 @@
    Limits: threads start at no cost, so the parallel loop has to run long enough to hide it. */
 #include "advice/change/subject.h"
 
-#include "base/number.h"
-
-#include <math.h>
-
 static const double least_parallel_seconds = 1e-4;
 
 static double cycles_with(const pm_subject *subject, double cores) {

@@ -90,11 +90,9 @@ static double speedup_of(const pair *p) {
 }
 
 static bool legal_p(const pm_subject *subject, const pair *p, pm_proposal *out) {
-  const pm_analysis *analysis = p->timed->workload.analysis;
-  pm_study *joined = PM_NEW(subject->arena, pm_study, 1);
-  *joined = (pm_study){subject->arena, analysis->nest, .estimate = analysis};
+  pm_study joined = {subject->arena, .nest = p->timed->workload.analysis->nest};
   pm_dependences *tests = p->timed == subject->timed ? pm_subject_dependences(subject)
-                                                     : pm_dependences_in(subject->arena, joined);
+                                                     : pm_dependences_in(subject->arena, &joined);
   pm_legality answer = pm_may_fuse(tests, p->first);
   pm_state_conditions(subject->arena, tests, &answer.conditions, out);
   return answer.legal;

@@ -71,8 +71,7 @@ static double used_bytes(const pm_subject *subject, const pm_access_shape *first
          !steps_by_p(nest, nest->nodes.at[access->access->node].a, size, 0)))
       return 0;
     uint64_t member = (uint64_t)member_of(subject->shape, access, size);
-    bytes += pm_map_get(&seen, member) ? 0 : access->access->bytes;
-    pm_map_set(subject->arena, &seen, member, 1);
+    bytes += pm_map_add(subject->arena, &seen, member) ? access->access->bytes : 0;
   }
   *members = seen.count;
   return bytes;
@@ -84,9 +83,8 @@ static records find_records(const pm_subject *subject) {
   PM_EACH(access, subject->shape->accesses) {
     double size = fabs(access->strides[subject->level]);
     if (size <= access->access->bytes || size > MAX_RECORD_BYTES || size != floor(size) ||
-        access->guessed >> subject->level & 1 || pm_map_get(&tried, access->array))
+        access->guessed >> subject->level & 1 || !pm_map_add(subject->arena, &tried, access->array))
       continue;
-    pm_map_set(subject->arena, &tried, access->array, 1);
     uint32_t members = 0;
     double used = used_bytes(subject, access, size, &members);
     if (used == 0 || (used >= size && members < LEAST_MEMBERS))

@@ -12,6 +12,7 @@
    runs, or lack what always does, are made the less frequent. */
 #include "workload/branches/branches.h"
 
+#include "analysis/weights.h"
 #include "base/number.h"
 #include "ir/copy.h"
 
@@ -22,10 +23,9 @@ static const double wrong_copy_frequency = 1e-3;
 /* By node; NaN where nothing is known. */
 typedef struct pm_odds {
   const pm_nest *nest;
-  double *guessed, *likely,
-      *given;              /* the probability of a test: GCC's, a prior, and a certain one */
-  double *before, *after;  /* of any predicate, by GCC's alone and by all */
-  bool *changed, *settled; /* some part of a test is not GCC's; no part is a guess */
+  double *guessed, *likely, *given; /* the odds of a test: GCC's, a prior, and certain ones */
+  double *before, *after;           /* of any predicate, by GCC's alone and by all */
+  bool *changed, *settled;          /* some part of a test is not GCC's; no part is a guess */
 } pm_odds;
 
 pm_branch pm_branch_of(const pm_nest *nest, pm_ref guard) {
@@ -200,7 +200,7 @@ static void recover_guesses(pm_odds *odds) {
     if (nest->nodes.at[ref].op != PM_OP_GUARD)
       continue;
     pm_branch branch = pm_branch_of(nest, ref);
-    double around = branch.around ? nest->nodes.at[branch.around].weight : 1;
+    double around = pm_guard_weight(nest, branch.around);
     double share = pm_min(1, nest->nodes.at[ref].weight / around);
     if (around > 0 && plain_p(nest, branch))
       odds->guessed[branch.test] = branch.negated ? 1 - share : share;
@@ -214,15 +214,10 @@ static void recover_guesses(pm_odds *odds) {
 /* Makes the guard REF hold in the share WEIGHT of the iterations, and those around it no less. */
 static void give_weight(pm_odds *odds, pm_ref ref, double weight) {
   pm_branch branch = pm_branch_of(odds->nest, ref);
-  pm_ref lowest = ref;
-  for (pm_ref at = branch.around; at && odds->after[at] < weight;) {
-    pm_branch outer = pm_branch_of(odds->nest, at);
-    pm_branch inner = pm_branch_of(odds->nest, lowest);
-    odds->given[inner.test] = !inner.negated;
-    lowest = at;
-    at = outer.around;
+  while (branch.around && odds->after[branch.around] < weight) {
+    odds->given[branch.test] = !branch.negated;
+    branch = pm_branch_of(odds->nest, branch.around);
   }
-  branch = pm_branch_of(odds->nest, lowest);
   double around = odds->after[branch.around];
   double share = around > 0 ? pm_min(1, weight / around) : 0;
   odds->given[branch.test] = branch.negated ? 1 - share : share;

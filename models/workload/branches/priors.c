@@ -11,7 +11,6 @@
 #include "workload/branches/branches.h"
 
 #include "analysis/weights.h"
-#include "base/number.h"
 #include "ir/calls.h"
 
 #include <math.h>

@@ -190,10 +190,7 @@ double pm_case_weight(const pm_size_inputs *inputs, uint32_t which) {
 }
 
 static bool same_numbers_p(const pm_numbers *a, const pm_numbers *b) {
-  bool same = a->count == b->count;
-  for (uint32_t i = 0; same && i < a->count; i++)
-    same = a->at[i] == b->at[i];
-  return same;
+  return a->count == b->count && memcmp(a->at, b->at, a->count * sizeof *a->at) == 0;
 }
 
 /* Also sets *CASES. */

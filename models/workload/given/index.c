@@ -30,10 +30,8 @@ static const uint64_t no_word = 0;
 /* ---- Words ---- */
 
 static void add_hash(pm_words *words, uint64_t hash) {
-  if (pm_map_get(&words->members, hash))
-    return;
-  pm_map_set(words->arena, &words->members, hash, 1);
-  *PM_PUSH(words->arena, words->hashes) = hash;
+  if (pm_map_add(words->arena, &words->members, hash))
+    *PM_PUSH(words->arena, words->hashes) = hash;
 }
 
 static bool letter_p(char c) {
@@ -178,9 +176,8 @@ static void choose(selection *s, const pm_words *words) {
     pm_indices found = pm_find_sizes(s->arena, &s->lists[list], words);
     PM_EACH(position, found) {
       uint32_t number = *position + (list ? s->lists[0].count : 0);
-      if (!pm_map_get(&s->taken, number))
+      if (pm_map_add(s->arena, &s->taken, number))
         *PM_PUSH(s->arena, s->chosen) = number;
-      pm_map_set(s->arena, &s->taken, number, 1);
     }
   }
 }
@@ -193,9 +190,8 @@ static bool choose_operand(void *context, const char *name, size_t length, doubl
       pm_hash_bytes(s->user->function ? pm_hash_string(s->user->function) : 0, name, length);
   (void)error;
   *value = NAN;
-  if (pm_map_get(&s->asked, key))
+  if (!pm_map_add(s->arena, &s->asked, key))
     return true;
-  pm_map_set(s->arena, &s->asked, key, 1);
   pm_add_words(&words, pm_copy_bytes(s->arena, name, length));
   pm_add_words(&words, s->user->function);
   choose(s, &words);

@@ -8,16 +8,6 @@
 
 enum { MAX_CORES = 1 << 16 };
 
-enum {
-  KEY_SIZE,
-  KEY_SIZES,
-  KEY_CORES,
-  KEY_RANKS,
-  KEY_TRAFFIC,
-  KEY_START,
-  KEY_PLACEMENT,
-  KEY_NO_ADVICE
-};
 const pm_input_key pm_input_keys[PM_INPUT_KEYS] = {
     {"size", "[FUNCTION:]SYMBOL=VALUE", "a problem size, or trips@FILE:LINE=N; repeatable"},
     {"sizes", "FILE", "the same and more, from YAML; perfmodel sizes writes one"},
@@ -55,22 +45,25 @@ static bool read_count(const char *text, const char *what, uint32_t *count, pm_e
 
 bool pm_inputs_set(pm_arena *arena, pm_inputs *inputs, const char *key, const char *value,
                    pm_error *error) {
-  if (pm_equal(key, pm_input_keys[KEY_SIZE].name))
+  const char *choices = "";
+  for (int i = 0; i < PM_INPUT_KEYS; i++)
+    choices = pm_equal(key, pm_input_keys[i].name) ? pm_input_keys[i].values : choices;
+  if (pm_equal(key, "size"))
     return pm_add_size_input(arena, &inputs->sizes, value, error);
-  if (pm_equal(key, pm_input_keys[KEY_SIZES].name))
+  if (pm_equal(key, "sizes"))
     return value && *value ? pm_read_sizes_file(arena, value, &inputs->sizes, error)
                            : PM_FAIL(error, "expected the name of a file");
-  if (pm_equal(key, pm_input_keys[KEY_TRAFFIC].name))
-    return pm_read_choice(pm_input_keys[KEY_TRAFFIC].values, value, &inputs->traffic, error);
-  if (pm_equal(key, pm_input_keys[KEY_START].name))
-    return pm_read_choice(pm_input_keys[KEY_START].values, value, &inputs->start, error);
-  if (pm_equal(key, pm_input_keys[KEY_PLACEMENT].name))
-    return pm_read_choice(pm_input_keys[KEY_PLACEMENT].values, value, &inputs->placement, error);
-  if (pm_equal(key, pm_input_keys[KEY_RANKS].name))
+  if (pm_equal(key, "traffic"))
+    return pm_read_choice(choices, value, &inputs->traffic, error);
+  if (pm_equal(key, "start"))
+    return pm_read_choice(choices, value, &inputs->start, error);
+  if (pm_equal(key, "placement"))
+    return pm_read_choice(choices, value, &inputs->placement, error);
+  if (pm_equal(key, "ranks"))
     return read_count(value, key, &inputs->ranks, error);
-  if (pm_equal(key, pm_input_keys[KEY_CORES].name))
+  if (pm_equal(key, "cores"))
     return read_count(value, key, &inputs->cores, error);
-  if (pm_equal(key, pm_input_keys[KEY_NO_ADVICE].name))
+  if (pm_equal(key, "no-advice"))
     return pm_read_advice_ids(value, &inputs->no_advice, error);
   return PM_FAIL(error, "unknown input '%s'", key);
 }

@@ -6,12 +6,7 @@
 #include <strings.h>
 
 static bool same_name_p(const char *a, const char *b, bool ignore_case) {
-  while (*a &&
-         (*a == *b || (ignore_case && tolower((unsigned char)*a) == tolower((unsigned char)*b)))) {
-    a++;
-    b++;
-  }
-  return !*a && !*b;
+  return (ignore_case ? strcasecmp : strcmp)(a, b) == 0;
 }
 
 /* Whether WHOLE is TAIL, or ends in SEPARATOR and TAIL. */

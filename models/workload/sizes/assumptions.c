@@ -25,7 +25,7 @@ enum {
 
 /* A loop that goes on from where an earlier one stopped takes the few iterations left over. */
 static void find_remainder(pm_binder *b, uint32_t loop) {
-  pm_indices symbols = pm_trip_symbols(b->arena, b->analysis, loop, (pm_indices){0});
+  pm_indices symbols = pm_symbols_in(b, b->analysis->loops[loop].trips);
   PM_EACH(symbol, symbols)
     if (b->algebra->atoms.at[*symbol].resumed && pm_unset_p(b, *symbol) &&
         b->sizes.symbols[*symbol].roles == PM_ROLE_SHRINKS &&
@@ -156,7 +156,7 @@ static void assume_large(pm_binder *b, uint32_t loop, double large_bytes) {
 /* Two assumed sizes may cancel, as in x_max - x_min; the loop still runs. */
 static void keep_running(pm_binder *b, uint32_t loop) {
   double largest = 0;
-  pm_indices symbols = pm_trip_symbols(b->arena, b->analysis, loop, (pm_indices){0});
+  pm_indices symbols = pm_symbols_in(b, b->analysis->loops[loop].trips);
   PM_EACH(symbol, symbols) {
     pm_symbol *known = &b->sizes.symbols[*symbol];
     known->origin = known->origin == PM_NO_ORIGIN ? PM_ASSUMED : known->origin;

@@ -15,9 +15,8 @@ typedef struct pm_binder {
   pm_indices *growing; /* by loop: the symbols that its trip count grows with */
 } pm_binder;
 
-/* Returns SYMBOLS with those of the trip count of LOOP added. */
-pm_indices pm_trip_symbols(pm_arena *arena, const pm_analysis *analysis, uint32_t loop,
-                           pm_indices symbols);
+/* Returns the symbols in POLY, which may be NULL. */
+pm_indices pm_symbols_in(const pm_binder *b, const pm_poly *poly);
 bool pm_unset_p(const pm_binder *b, uint32_t symbol);
 /* Returns a symbol without a value that the trip count of LOOP grows with, or 0. */
 uint32_t pm_first_unset(const pm_binder *b, uint32_t loop);

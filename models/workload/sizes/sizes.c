@@ -21,11 +21,10 @@ enum {
 };
 static const double largest_value = 0x1p50;
 
-pm_indices pm_trip_symbols(pm_arena *arena, const pm_analysis *analysis, uint32_t loop,
-                           pm_indices symbols) {
-  const pm_loop_info *info = &analysis->loops[loop];
-  if (info->trips)
-    pm_poly_symbols(&analysis->algebra, info->trips, arena, &symbols);
+pm_indices pm_symbols_in(const pm_binder *b, const pm_poly *poly) {
+  pm_indices symbols = {0};
+  if (poly)
+    pm_poly_symbols(b->algebra, poly, b->arena, &symbols);
   return symbols;
 }
 
@@ -33,7 +32,8 @@ pm_indices pm_symbols_of(pm_arena *arena, const pm_analysis *analysis, uint32_t 
   uint32_t path[PM_MAX_DEPTH];
   pm_indices symbols = {0};
   for (uint32_t i = 0, count = pm_path_to(analysis, loop, path); i < count; i++)
-    symbols = pm_trip_symbols(arena, analysis, path[i], symbols);
+    if (analysis->loops[path[i]].trips)
+      pm_poly_symbols(&analysis->algebra, analysis->loops[path[i]].trips, arena, &symbols);
   PM_EACH(access, analysis->loops[loop].accesses)
     pm_poly_moving_symbols(&analysis->algebra, access->address, ~0U, arena, &symbols);
   return symbols;
@@ -74,7 +74,7 @@ static double effect_of(pm_binder *b, const pm_poly *trips, uint32_t symbol) {
 
 static void find_roles(pm_binder *b, uint32_t loop) {
   const pm_poly *trips = b->analysis->loops[loop].trips;
-  pm_indices symbols = pm_trip_symbols(b->arena, b->analysis, loop, (pm_indices){0});
+  pm_indices symbols = pm_symbols_in(b, trips);
   PM_EACH(symbol, symbols)
     b->sizes.binding.symbols[*symbol] = PROBE;
   PM_EACH(symbol, symbols) {
@@ -148,7 +148,7 @@ static void set_trips(pm_binder *b, uint32_t loop, double trips, pm_origin origi
 static bool settled_p(const pm_binder *b, uint32_t loop, bool by_constants) {
   if (!pm_counted_p(b, loop) || b->analysis->loops[loop].early_exit)
     return false;
-  pm_indices symbols = pm_trip_symbols(b->arena, b->analysis, loop, (pm_indices){0});
+  pm_indices symbols = pm_symbols_in(b, b->analysis->loops[loop].trips);
   PM_EACH(symbol, symbols)
     if (by_constants || b->sizes.symbols[*symbol].origin != PM_FROM_ARGUMENT)
       return false;
@@ -181,8 +181,7 @@ static void take_arguments(pm_binder *b, const pm_inputs *inputs) {
 }
 
 static bool given_p(const pm_binder *b, const pm_poly *poly) {
-  pm_indices symbols = {0};
-  pm_poly_symbols(b->algebra, poly, b->arena, &symbols);
+  pm_indices symbols = pm_symbols_in(b, poly);
   PM_EACH(symbol, symbols)
     if (pm_unset_p(b, *symbol))
       return false;
@@ -192,10 +191,9 @@ static bool given_p(const pm_binder *b, const pm_poly *poly) {
 /* Of the sizes in `all ? n : first`, the one that the user has given is the one that counts. */
 static void follow_given_choice(pm_binder *b, const pm_atom *choice) {
   bool first = given_p(b, choice->operands[1]);
-  pm_indices tested = {0};
   if (first == given_p(b, choice->operands[2]))
     return;
-  pm_poly_symbols(b->algebra, choice->operands[0], b->arena, &tested);
+  pm_indices tested = pm_symbols_in(b, choice->operands[0]);
   pm_point point = {.symbols = b->sizes.binding.symbols};
   PM_EACH(symbol, tested)
     for (int value = 0; value <= 2 && pm_unset_p(b, *symbol); value++) {
