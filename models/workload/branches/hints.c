@@ -1,4 +1,5 @@
-/* Two arrays become one when every use of the first is turned to the second. */
+/* Arrays become one when every use of them is turned to the earliest, since operands must come
+   before their users.  With a = b and b = c, all three are one. */
 #include "workload/branches/branches.h"
 
 #include "ir/copy.h"
@@ -16,28 +17,35 @@ pm_ref pm_hinted_array(const pm_nest *nest, const pm_size_input *input, const ch
   return 0;
 }
 
-/* Operands come before their users, so the earlier symbol is the one that stays. */
-static void join_arrays(pm_nest *nest, pm_ref a, pm_ref b) {
-  pm_ref kept = a < b ? a : b;
-  pm_ref gone = a < b ? b : a;
-  PM_EACH(node, nest->nodes) {
-    node->a = node->a == gone ? kept : node->a;
-    node->b = node->b == gone ? kept : node->b;
-    node->c = node->c == gone ? kept : node->c;
-  }
+/* Returns the array that REF is.  EARLIER has, by node, one that it was said to be, or 0. */
+static pm_ref first_of(const pm_ref *earlier, pm_ref ref) {
+  while (earlier[ref])
+    ref = earlier[ref];
+  return ref;
 }
 
 const pm_nest *pm_join_same_arrays(pm_arena *arena, const pm_nest *nest,
                                    const pm_size_inputs *inputs) {
-  pm_nest *copy = NULL;
+  pm_ref *earlier = NULL;
   PM_EACH(input, *inputs) {
     bool same = pm_starts_with(input->symbol, PM_SAME) && input->text;
     pm_ref one = same ? pm_hinted_array(nest, input, input->symbol + strlen(PM_SAME)) : 0;
     pm_ref other = one ? pm_hinted_array(nest, input, input->text) : 0;
     if (!other)
       continue;
-    copy = copy ? copy : pm_clone_nest(arena, nest);
-    join_arrays(copy, one, other);
+    earlier = earlier ? earlier : PM_NEW(arena, pm_ref, nest->nodes.count);
+    one = first_of(earlier, one);
+    other = first_of(earlier, other);
+    if (one != other)
+      earlier[one > other ? one : other] = one > other ? other : one;
   }
-  return copy ? copy : nest;
+  if (!earlier)
+    return nest;
+  pm_nest *copy = pm_clone_nest(arena, nest);
+  PM_EACH(node, copy->nodes) {
+    node->a = first_of(earlier, node->a);
+    node->b = first_of(earlier, node->b);
+    node->c = first_of(earlier, node->c);
+  }
+  return copy;
 }

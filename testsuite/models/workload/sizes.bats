@@ -75,6 +75,18 @@ END
   [ "$(grep -o "'.*'" <<<"$stderr" | xargs)" = "branch@g.c:3 same@b" ]
 }
 
+@test "arrays that are the same as a third are the same as each other" {
+  echo 'void f(double *d, double *a, double *b, double *c) { for (int i = 0; i < 100000000; i++) d[i] = a[i] + b[i] * c[i]; }' >f.c
+  compile "$P-machine=sandybridge" -c f.c
+  loaded() { loops '.[0].ecm.links[2].load_bytes | round' f.o "$@"; }
+  # Each array that is left loads 8 bytes, d by write-allocate.
+  [ "$(loaded -D same@a=b)" = 24 ]
+  [ "$(loaded -D same@a=b -D same@b=c)" = 16 ]
+  [ "$(loaded -D same@b=c -D same@c=a)" = 16 ]
+  [ "$(loaded -D same@c=a -D same@a=b)" = 16 ]
+  [ "$(loaded -D same@a=b -D same@b=c -D same@c=a)" = 16 ]
+}
+
 @test "ranks share the bandwidth and the last cache" {
   grid
   sizes=(-D m=1000 -D n=200000)
