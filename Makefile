@@ -39,7 +39,7 @@ TOOL_OBJECTS = $(call objects,plugin/tool/*.c plugin/tool/*/*.c)
 # What a program needs to read notes.
 READER_OBJECTS = $(call objects,plugin/tool/binary/*.c)
 READER_LIBS = -ldw -lelf -liberty
-TOOL_LIBS = -pthread -lhwloc $(READER_LIBS) -ljansson -lcsv -lyaml -lm
+TOOL_LIBS = -pthread -lhwloc $(READER_LIBS) -lyajl -lcsv -lyaml -lm
 LIBRARY = $(COMMON_BUILD)/libperfmodel.a
 # Each file in a folder called text/ becomes a string: a-b.cu is `const char pm_text_a_b_cu[]`.
 texts = $(patsubst %,$(COMMON_BUILD)/text/%.o,$(sort $(wildcard $(1))))

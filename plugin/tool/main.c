@@ -1,7 +1,6 @@
 /* The perfmodel command: reads the command line and runs a subcommand. */
 #include "tool/output/output.h"
 #include "tool/output/spared.h"
-#include "tool/common/json.h"
 #include "tool/common/terminal.h"
 #include "tool/common/tool.h"
 
@@ -239,7 +238,6 @@ int main(int argc, char **argv) {
   arena = (pm_arena){.out_of_memory = out_of_memory};
   warnings = (pm_map){0};
   pm_warn_of_file = warn;
-  pm_start_json(&arena);
   pm_command command = {.arena = &arena};
   argv[0] = name;
   pm_start_output();

@@ -31,9 +31,9 @@ static void print_change(pm_arena *arena, const pm_change *one) {
                               : "");
 }
 
-static void put_side(pm_arena *arena, json_t *json, const char *key, const pm_row *row,
+static void put_side(pm_arena *arena, pm_json *json, const char *key, const pm_row *row,
                      double cycles) {
-  json_t *side = pm_put_object_if(json, key, row);
+  pm_json *side = pm_put_object_if(json, key, row);
   if (!row)
     return;
   pm_put_string(side, "file", row->loop->place.file);
@@ -43,9 +43,9 @@ static void put_side(pm_arena *arena, json_t *json, const char *key, const pm_ro
 }
 
 static void print_json(pm_arena *arena, const pm_changes *changes) {
-  pm_json_begin("changes");
+  pm_json *list = pm_json_start_list("changes");
   PM_EACH(one, *changes) {
-    json_t *json = json_object();
+    pm_json *json = pm_put_object(list, NULL);
     pm_put_string(json, "change", kind_names[one->kind]);
     put_side(arena, json, "old", one->old, one->old_cycles);
     put_side(arena, json, "new", one->new, one->new_cycles);
@@ -53,7 +53,6 @@ static void print_json(pm_arena *arena, const pm_changes *changes) {
     pm_put_bool(json, "in_l1", one->in_l1);
     pm_put_bool(json, "fails", one->fails);
     pm_put_strings(json, "causes", one->causes);
-    pm_json_item(json, one == changes->at);
   }
   pm_json_end();
 }

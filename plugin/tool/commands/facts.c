@@ -8,43 +8,10 @@
 #include "analysis/weights.h"
 #include "dependence/study.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-static void put_record(json_t *out, const pm_schema *schema, const void *record);
-
-static void put_value(json_t *out, const char *key, const pm_field *field, const void *value) {
-  if (field->kind == PM_FIELD_BOOL)
-    pm_put_bool(out, key, *(const bool *)value);
-  else if (field->kind == PM_FIELD_UINT && field->names)
-    pm_put_string(out, key, field->names[*(const uint32_t *)value]);
-  else if (field->kind == PM_FIELD_UINT)
-    pm_put_number(out, key, *(const uint32_t *)value);
-  else if (field->kind == PM_FIELD_INT)
-    pm_put(out, key, json_integer(*(const int64_t *)value));
-  else if (field->kind == PM_FIELD_NUMBER)
-    pm_put_number(out, key, *(const double *)value);
-  else if (field->kind == PM_FIELD_STRING)
-    pm_put_string(out, key, *(const char *const *)value);
-  else
-    put_record(pm_put_object(out, key), field->schema, value);
-}
-
-static void put_record(json_t *out, const pm_schema *schema, const void *record) {
-  for (const pm_field *field = schema->fields; field->name; field++) {
-    const char *value = (const char *)record + field->offset;
-    if (!field->list) {
-      put_value(out, field->name, field, value);
-      continue;
-    }
-    pm_any_array array;
-    memcpy(&array, value, sizeof array);
-    json_t *items = pm_put_array(out, field->name);
-    for (uint32_t i = 0; i < array.count; i++)
-      put_value(items, NULL, field, (const char *)array.at + i * pm_field_size(field));
-  }
-}
-
-static void put_formula(json_t *out, const char *key, const pm_values *values,
+static void put_formula(pm_json *out, const char *key, const pm_values *values,
                         const pm_poly *poly) {
   pm_text text = {.arena = values->algebra->arena};
   if (poly)
@@ -52,21 +19,21 @@ static void put_formula(json_t *out, const char *key, const pm_values *values,
   pm_put_string(out, key, text.bytes);
 }
 
-static void put_accesses(json_t *list, pm_values *values, const pm_loop_info *loop) {
+static void put_accesses(pm_json *list, pm_values *values, const pm_loop_info *loop) {
   PM_EACH(access, loop->accesses) {
-    json_t *out = pm_put_object(list, NULL);
+    pm_json *out = pm_put_object(list, NULL);
     pm_put_string(out, "array", access->array);
     pm_put_bool(out, "write", access->write);
     pm_put_number(out, "bytes", access->bytes);
     pm_put_number(out, "weight", pm_access_weight(values->analysis->nest, access));
     put_formula(out, "address", values, access->address);
-    json_t *strides = pm_put_array(out, "strides");
+    pm_json *strides = pm_put_array(out, "strides");
     for (uint32_t level = 0; level <= loop->level; level++)
       put_formula(strides, NULL, values, pm_stride_at(values->algebra, access, level));
   }
 }
 
-static void put_carried(json_t *list, pm_values *values, uint32_t index) {
+static void put_carried(pm_json *list, pm_values *values, uint32_t index) {
   static const char *const kinds[] = {"induction", "reduction", "swap", "recurrence"};
   const pm_analysis *analysis = values->analysis;
   const pm_loop *loop = &analysis->nest->loops.at[index];
@@ -74,20 +41,26 @@ static void put_carried(json_t *list, pm_values *values, uint32_t index) {
     if (analysis->nest->nodes.at[ref].op != PM_OP_PHI || pm_loop_of(analysis, ref) != (int)index)
       continue;
     pm_carried carried = pm_carried_by(values, ref);
-    json_t *out = pm_put_object(list, NULL);
+    pm_json *out = pm_put_object(list, NULL);
     pm_put_number(out, "node", ref);
     pm_put_string(out, "kind", kinds[carried.kind]);
     pm_put_string(out, "op", carried.op ? pm_op_names[carried.op] : NULL);
   }
 }
 
-static void add_derived(pm_arena *arena, const pm_nest *nest, const json_t *loops) {
+static void put_record(pm_arena *arena, pm_json *out, const pm_schema *schema, const void *record);
+
+static void put_loops(pm_arena *arena, pm_json *list, const pm_schema *schema,
+                      const pm_nest *nest) {
   pm_arena scratch = pm_arena_scratch(arena);
-  const pm_analysis *analysis = pm_estimate_of(&(pm_study){.arena = &scratch, .nest = nest});
-  pm_values *values = pm_values_of(&scratch, analysis);
+  pm_study study = {.arena = &scratch, .nest = nest};
+  pm_values *values = nest->skipped ? NULL : pm_values_of(&scratch, pm_estimate_of(&study));
   for (uint32_t index = 0; index < nest->loops.count; index++) {
-    const pm_loop_info *info = &analysis->loops[index];
-    json_t *loop = json_array_get(loops, index);
+    pm_json *loop = pm_put_object(list, NULL);
+    put_record(&scratch, loop, schema, &nest->loops.at[index]);
+    if (!values)
+      continue;
+    const pm_loop_info *info = &values->analysis->loops[index];
     put_formula(loop, "trips", values, info->trips);
     pm_put_bool(loop, "early_exit", info->early_exit);
     put_accesses(pm_put_array(loop, "accesses"), values, info);
@@ -96,28 +69,57 @@ static void add_derived(pm_arena *arena, const pm_nest *nest, const json_t *loop
   pm_arena_release(&scratch);
 }
 
+static void put_value(pm_arena *arena, pm_json *out, const char *key, const pm_field *field,
+                      const void *value) {
+  if (field->kind == PM_FIELD_BOOL)
+    pm_put_bool(out, key, *(const bool *)value);
+  else if (field->kind == PM_FIELD_UINT && field->names)
+    pm_put_string(out, key, field->names[*(const uint32_t *)value]);
+  else if (field->kind == PM_FIELD_UINT)
+    pm_put_number(out, key, *(const uint32_t *)value);
+  else if (field->kind == PM_FIELD_INT)
+    pm_put_literal(out, key, pm_format(arena, "%" PRId64, *(const int64_t *)value));
+  else if (field->kind == PM_FIELD_NUMBER)
+    pm_put_number(out, key, *(const double *)value);
+  else if (field->kind == PM_FIELD_STRING)
+    pm_put_string(out, key, *(const char *const *)value);
+  else
+    put_record(arena, pm_put_object(out, key), field->schema, value);
+}
+
+static void put_record(pm_arena *arena, pm_json *out, const pm_schema *schema, const void *record) {
+  for (const pm_field *field = schema->fields; field->name; field++) {
+    const char *value = (const char *)record + field->offset;
+    if (!field->list) {
+      put_value(arena, out, field->name, field, value);
+      continue;
+    }
+    pm_any_array array;
+    memcpy(&array, value, sizeof array);
+    pm_json *items = pm_put_array(out, field->name);
+    if (pm_equal(field->name, "loops")) /* of a nest */
+      put_loops(arena, items, field->schema, record);
+    else
+      for (uint32_t i = 0; i < array.count; i++)
+        put_value(arena, items, NULL, field, (const char *)array.at + i * pm_field_size(field));
+  }
+}
+
 static int show_facts(const pm_command *command) {
   pm_binaries binaries = {.arena = command->arena, .with_facts = true};
   PM_EACH(path, command->operands)
     pm_read_binary(&binaries, *path);
   bool stripped = pm_report_stripped(&binaries);
-  bool first = true;
-  pm_json_begin("functions");
+  pm_json *list = pm_json_start_list("functions");
   PM_EACH(entry, binaries.entries) {
     if (entry->stripped)
       continue;
-    const pm_function *facts = &entry->record.facts;
-    json_t *function = json_object();
+    pm_arena scratch = pm_arena_scratch(command->arena);
+    pm_json *function = pm_put_object(list, NULL);
     pm_put_string(function, "symbol", entry->record.symbol);
-    put_record(pm_put_object(function, "unit"), &pm_unit_schema, entry->unit);
-    put_record(function, &pm_function_schema, facts);
-    for (uint32_t i = 0; i < facts->nests.count; i++)
-      if (!facts->nests.at[i].skipped)
-        add_derived(
-            command->arena, &facts->nests.at[i],
-            json_object_get(json_array_get(json_object_get(function, "nests"), i), "loops"));
-    pm_json_item(function, first);
-    first = false;
+    put_record(&scratch, pm_put_object(function, "unit"), &pm_unit_schema, entry->unit);
+    put_record(&scratch, function, &pm_function_schema, &entry->record.facts);
+    pm_arena_release(&scratch);
   }
   pm_json_end();
   return stripped ? PM_EXIT_BAD_INPUT : pm_reading_status(&binaries);

@@ -1,105 +1,211 @@
 #include "tool/common/json.h"
 
+#include "base/map.h"
+
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <yajl/yajl_gen.h>
+#include <yajl/yajl_parse.h>
 
-/* An arena is faster than malloc, and jansson would leave out what it had no memory for. */
-static pm_arena trees;
+enum { MAX_DEPTH = 100 };
 
-static void *allocate(size_t bytes) {
-  return pm_reserve(&trees, 1, bytes);
+struct pm_json {
+  bool array, item_lines;
+};
+
+static struct writer {
+  yajl_gen generator;
+  pm_text *page;
+  int digits;
+  bool breaks; /* a new line comes before the next brace */
+  pm_json open[MAX_DEPTH];
+  ptrdiff_t depth;
+} writer;
+
+static void print(void *context, const char *bytes, size_t size) {
+  (void)context;
+  if (writer.breaks && *bytes == '{')
+    putchar('\n');
+  if (!writer.page)
+    fwrite_unlocked(bytes, 1, size, stdout);
+  for (const char *c = bytes; writer.page && c < bytes + size; c++)
+    pm_text_append(writer.page, *c == '<' ? "\\u003c" : c, *c == '<' ? strlen("\\u003c") : 1);
 }
 
-static void keep(void *memory) {
-  (void)memory;
+static void add_string(const char *text) {
+  pm_arena scratch = {0};
+  text = pm_as_utf8(&scratch, text);
+  yajl_gen_string(writer.generator, (const unsigned char *)text, strlen(text));
+  pm_arena_release(&scratch);
 }
 
-void pm_start_json(const pm_arena *parent) {
-  trees = pm_arena_scratch(parent);
-  json_set_alloc_funcs(allocate, keep);
+static void close_to(ptrdiff_t depth) {
+  while (writer.depth > depth)
+    (writer.open[--writer.depth].array ? yajl_gen_array_close
+                                       : yajl_gen_map_close)(writer.generator);
 }
 
-void pm_release_json(void) {
-  pm_arena_release(&trees);
-}
-
-json_t *pm_put(json_t *parent, const char *key, json_t *value) {
+static void start_member(const pm_json *parent, const char *key) {
+  close_to(parent - writer.open + 1);
   if (key)
-    json_object_set_new_nocheck(parent, pm_as_utf8(&trees, key), value);
+    add_string(key);
+}
+
+static pm_json *open_value(bool array) {
+  (array ? yajl_gen_array_open : yajl_gen_map_open)(writer.generator);
+  writer.breaks = false;
+  writer.open[writer.depth] = (pm_json){.array = array};
+  return &writer.open[writer.depth++];
+}
+
+pm_json *pm_json_start(pm_text *page, int digits) {
+  writer = (struct writer){.generator = yajl_gen_alloc(NULL), .page = page, .digits = digits};
+  yajl_gen_config(writer.generator, yajl_gen_print_callback, print, NULL);
+  return open_value(false);
+}
+
+pm_json *pm_json_start_list(const char *key) {
+  pm_json *root = pm_json_start(NULL, PM_JSON_DIGITS);
+  pm_put_number(root, "format", PM_JSON_FORMAT);
+  pm_json *list = pm_put_array(root, key);
+  list->item_lines = true;
+  return list;
+}
+
+void pm_json_end(void) {
+  close_to(0);
+  yajl_gen_free(writer.generator);
+  if (!writer.page)
+    putchar('\n');
+}
+
+pm_json *pm_put_array(pm_json *parent, const char *key) {
+  start_member(parent, key);
+  return open_value(true);
+}
+
+pm_json *pm_put_object(pm_json *parent, const char *key) {
+  start_member(parent, key);
+  writer.breaks = parent->item_lines;
+  return open_value(false);
+}
+
+pm_json *pm_put_object_if(pm_json *parent, const char *key, bool present) {
+  if (!present)
+    pm_put_literal(parent, key, NULL);
+  return present ? pm_put_object(parent, key) : NULL;
+}
+
+void pm_put_literal(pm_json *parent, const char *key, const char *text) {
+  text = text ? text : "null";
+  start_member(parent, key);
+  yajl_gen_number(writer.generator, text, strlen(text)); /* which copies its text */
+}
+
+void pm_put_string(pm_json *parent, const char *key, const char *text) {
+  start_member(parent, key);
+  if (text)
+    add_string(text);
   else
-    json_array_append_new(parent, value);
-  return value;
+    yajl_gen_null(writer.generator);
 }
 
-json_t *pm_put_array(json_t *parent, const char *key) {
-  return pm_put(parent, key, json_array());
-}
-
-json_t *pm_put_object(json_t *parent, const char *key) {
-  return pm_put(parent, key, json_object());
-}
-
-json_t *pm_put_object_if(json_t *parent, const char *key, bool present) {
-  json_t *value = pm_put(parent, key, present ? json_object() : json_null());
-  return present ? value : NULL;
-}
-
-void pm_put_string(json_t *parent, const char *key, const char *text) {
-  pm_put(parent, key, text ? json_string_nocheck(pm_as_utf8(&trees, text)) : json_null());
-}
-
-void pm_put_number(json_t *parent, const char *key, double value) {
+void pm_put_number(pm_json *parent, const char *key, double value) {
+  char text[32];
   if (fabs(value) < 0x1p53 && value == floor(value))
-    pm_put(parent, key, json_integer((json_int_t)value));
+    snprintf(text, sizeof text, "%" PRId64, (int64_t)value);
   else
-    pm_put(parent, key, isfinite(value) ? json_real(value) : json_null());
+    snprintf(text, sizeof text, "%.*g", writer.digits, value);
+  pm_put_literal(parent, key, isfinite(value) ? text : NULL);
 }
 
-void pm_put_bool(json_t *parent, const char *key, bool value) {
-  pm_put(parent, key, json_boolean(value));
+void pm_put_bool(pm_json *parent, const char *key, bool value) {
+  pm_put_literal(parent, key, value ? "true" : "false");
 }
 
-void pm_put_strings(json_t *parent, const char *key, pm_strings list) {
-  json_t *array = pm_put_array(parent, key);
+void pm_put_strings(pm_json *parent, const char *key, pm_strings list) {
+  pm_json *array = pm_put_array(parent, key);
   PM_EACH(text, list)
     pm_put_string(array, NULL, *text);
 }
 
-void pm_put_numbers(json_t *parent, const char *key, const double *numbers, uint32_t count) {
-  json_t *array = pm_put_array(parent, key);
+void pm_put_numbers(pm_json *parent, const char *key, const double *numbers, uint32_t count) {
+  pm_json *array = pm_put_array(parent, key);
   for (uint32_t i = 0; i < count; i++)
     pm_put_number(array, NULL, numbers[i]);
 }
 
-void pm_put_counts(json_t *parent, const char *key, const uint32_t *counts, uint32_t count) {
-  json_t *array = pm_put_array(parent, key);
+void pm_put_counts(pm_json *parent, const char *key, const uint32_t *counts, uint32_t count) {
+  pm_json *array = pm_put_array(parent, key);
   for (uint32_t i = 0; i < count; i++)
     pm_put_number(array, NULL, counts[i]);
 }
 
-void pm_put_sizes(json_t *parent, const pm_size *sizes, uint32_t count) {
-  json_t *array = pm_put_array(parent, "sizes");
+void pm_put_sizes(pm_json *parent, const pm_size *sizes, uint32_t count) {
+  pm_json *array = pm_put_array(parent, "sizes");
   for (uint32_t i = 0; i < count; i++) {
-    json_t *size = pm_put_object(array, NULL);
+    pm_json *size = pm_put_object(array, NULL);
     pm_put_string(size, "name", sizes[i].name);
     pm_put_number(size, "value", sizes[i].value);
     pm_put_string(size, "origin", pm_origin_names[sizes[i].origin]);
   }
 }
 
-void pm_json_print(const char *before, json_t *value, size_t flags) {
-  fputs(before, stdout);
-  fputs(json_dumps(value, flags), stdout);
-  pm_release_json();
+/* yajl's trees take a key twice, nest without limit, and do not tell where they end or fail.  So a
+   first pass checks the text. */
+typedef struct checker {
+  pm_arena arena;
+  pm_map keys;
+  uint32_t open[MAX_DEPTH], depth, count; /* the numbers of the objects and arrays */
+} checker;
+
+static int enter(void *context) {
+  checker *c = context;
+  c->open[c->depth++] = c->count++;
+  return c->depth < MAX_DEPTH;
 }
 
-void pm_json_begin(const char *key) {
-  printf("{\"format\": %d, \"%s\": [", PM_JSON_FORMAT, key);
+static int leave(void *context) {
+  ((checker *)context)->depth--;
+  return true;
 }
 
-void pm_json_item(json_t *item, bool first) {
-  pm_json_print(first ? "\n" : ",\n", item, JSON_REAL_PRECISION(PM_JSON_DIGITS));
+static int take_key(void *context, const unsigned char *key, size_t size) {
+  checker *c = context;
+  return pm_map_add(&c->arena, &c->keys,
+                    pm_hash_bytes(pm_hash_mix(0, c->open[c->depth - 1]), key, size));
 }
 
-void pm_json_end(void) {
-  puts("\n]}");
+yajl_val pm_json_read(const pm_arena *arena, const char **text, const char *end, pm_error *error) {
+  static const yajl_callbacks callbacks = {.yajl_start_map = enter,
+                                           .yajl_map_key = take_key,
+                                           .yajl_end_map = leave,
+                                           .yajl_start_array = enter,
+                                           .yajl_end_array = leave};
+  checker c = {.arena = pm_arena_scratch(arena)};
+  yajl_handle parser = yajl_alloc(&callbacks, NULL, &c);
+  yajl_config(parser, yajl_allow_trailing_garbage, 1);
+  yajl_status status = yajl_parse(parser, (const unsigned char *)*text, (size_t)(end - *text));
+  size_t size = yajl_get_bytes_consumed(parser);
+  yajl_val value = NULL;
+  if (status == yajl_status_client_canceled) {
+    pm_error_set(error, c.depth == MAX_DEPTH ? "it is nested too deeply" : "duplicate key");
+  } else if (status != yajl_status_ok || yajl_complete_parse(parser) != yajl_status_ok) {
+    char *message = (char *)yajl_get_error(parser, false, NULL, 0);
+    pm_error_set(error, "%.*s", (int)strcspn(message, "\n"), message);
+    yajl_free_error(parser, (unsigned char *)message);
+  } else {
+    value = yajl_tree_parse(pm_copy_bytes(&c.arena, *text, size), error->message,
+                            sizeof error->message);
+  }
+  *text += size;
+  yajl_free(parser);
+  pm_arena_release(&c.arena);
+  return value;
+}
+
+yajl_val pm_json_get(yajl_val object, const char *key) {
+  return yajl_tree_get(object, (const char *[]){key, NULL}, yajl_t_any);
 }

@@ -51,10 +51,10 @@ const char *pm_servers_text(const pm_derivation *d, const pm_served_access *acce
   return pm_text_string(&text);
 }
 
-static void put_accesses(json_t *json, const pm_derivation *d) {
-  json_t *references = pm_put_array(json, "references");
+static void put_accesses(pm_json *json, const pm_derivation *d) {
+  pm_json *references = pm_put_array(json, "references");
   PM_EACH(access, d->found->steps.accesses) {
-    json_t *item = pm_put_object(references, NULL);
+    pm_json *item = pm_put_object(references, NULL);
     pm_put_string(item, "text", access->text);
     pm_put_number(item, "line", access->line);
     pm_put_bool(item, "write", access->write);
@@ -64,42 +64,42 @@ static void put_accesses(json_t *json, const pm_derivation *d) {
   }
 }
 
-static void put_pass(json_t *json, const pm_pass *pass) {
-  json_t *instructions = pm_put_array(json, "instructions");
+static void put_pass(pm_json *json, const pm_pass *pass) {
+  pm_json *instructions = pm_put_array(json, "instructions");
   PM_EACH(insn, pass->insns) {
-    json_t *item = pm_put_object(instructions, NULL);
+    pm_json *item = pm_put_object(instructions, NULL);
     pm_put_string(item, "form", insn->form);
     pm_put_string(item, "ports", insn->ports);
     pm_put_number(item, "runs", pm_stored_value(insn->weight));
     pm_put_number(item, "latency", pm_stored_value(insn->latency_cycles));
     pm_put_bool(item, "critical", insn->critical);
   }
-  json_t *port_pressure = pm_put_array(json, "port_pressure");
+  pm_json *port_pressure = pm_put_array(json, "port_pressure");
   PM_EACH(load, pass->ports) {
-    json_t *item = pm_put_object(port_pressure, NULL);
+    pm_json *item = pm_put_object(port_pressure, NULL);
     pm_put_string(item, "ports", load->ports);
     pm_put_number(item, "cycles", pm_stored_value(load->cycles));
   }
   pm_put_number(json, "chain_cycles", pm_stored_value(pass->time.chain));
 }
 
-static void put_curve(json_t *json, const char *key, const pm_derivation *d,
+static void put_curve(pm_json *json, const char *key, const pm_derivation *d,
                       const pm_curve *curve) {
   json = pm_put_object_if(json, key, curve->name);
   if (!json)
     return;
   pm_put_string(json, "name", curve->name);
-  json_t *points = pm_put_array(json, "points");
+  pm_json *points = pm_put_array(json, "points");
   PM_EACH(point, curve->points) {
     pm_rate rate = pm_rate_at(d, point);
-    json_t *item = pm_put_array(points, NULL);
+    pm_json *item = pm_put_array(points, NULL);
     pm_put_number(item, NULL, point->at);
     pm_put_number(item, NULL, pm_stored_value(pm_convert_rate(&rate, point->cycles)));
     pm_put_string(item, NULL, pm_bottleneck_names[point->bound]);
   }
 }
 
-void pm_put_derivation(json_t *json, const pm_derivation *d) {
+void pm_put_derivation(pm_json *json, const pm_derivation *d) {
   pm_put_string(json, "unit", pm_rate_names[d->rate.unit]);
   pm_put_number(json, "prediction",
                 pm_stored_value(pm_convert_rate(&d->rate, d->row->loop->cycles)));

@@ -43,7 +43,7 @@ pm_rate pm_rate_at(const pm_derivation *d, const pm_curve_point *point);
 const char *pm_servers_text(const pm_derivation *d, const pm_served_access *access);
 
 /* Adds the keys of D to the object JSON. */
-void pm_put_derivation(json_t *json, const pm_derivation *d);
+void pm_put_derivation(pm_json *json, const pm_derivation *d);
 
 /* The rest is in explain_text.c. */
 /* Returns the last line of the loop, or 0 if its file is not found. */

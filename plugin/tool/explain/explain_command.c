@@ -133,12 +133,12 @@ static void print_text(explainer *e) {
 }
 
 static void print_json(explainer *e) {
-  pm_json_begin("loops");
+  pm_json *list = pm_json_start_list("loops");
   PM_EACH(row, e->listing.rows) {
-    json_t *json = pm_row_json(e->command->arena, row);
+    pm_json *json = pm_put_object(list, NULL);
+    pm_put_row(e->command->arena, json, row);
     if (pm_derivable_p(row))
       pm_put_derivation(json, derivation_of(e, row));
-    pm_json_item(json, row == e->listing.rows.at);
   }
   pm_json_end();
 }

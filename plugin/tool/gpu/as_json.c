@@ -4,9 +4,8 @@
 #include "tool/show/show.h"
 
 #include <math.h>
-#include <stdio.h>
 
-static void put_traffic(json_t *object, const pm_gpu_traffic *traffic) {
+static void put_traffic(pm_json *object, const pm_gpu_traffic *traffic) {
   pm_put_number(object, "l1_load_bytes", traffic ? round(traffic->l1_load_bytes) : NAN);
   pm_put_number(object, "l1_store_bytes", traffic ? round(traffic->l1_store_bytes) : NAN);
   pm_put_number(object, "l2_load_bytes", traffic ? round(traffic->l2_load_bytes) : NAN);
@@ -15,20 +14,29 @@ static void put_traffic(json_t *object, const pm_gpu_traffic *traffic) {
   pm_put_number(object, "dram_store_bytes", traffic ? round(traffic->dram_store_bytes) : NAN);
 }
 
-static void put_plan(json_t *out, const pm_gpu_program *program, const pm_gpu_plan *plan) {
+/* Arrays may share a name, such as "?".  As a key, it stands for the last of them. */
+static bool last_of_name_p(const pm_gpu_program *program, uint32_t array) {
+  for (uint32_t later = array + 1; later < program->arrays.count; later++)
+    if (pm_equal(program->arrays.at[later].name, program->arrays.at[array].name))
+      return false;
+  return true;
+}
+
+static void put_plan(pm_json *out, const pm_gpu_program *program, const pm_gpu_plan *plan) {
   pm_put_counts(out, "block", plan->block, PM_GPU_AXES);
   pm_put_counts(out, "cells", plan->cells, PM_GPU_AXES);
   pm_put_number(out, "depth", plan->depth);
   pm_put_string(out, "ghost", plan->depth > 1 ? pm_gpu_ghost_names[plan->ghost] : NULL);
-  json_t *storage = pm_put_object(out, "storage");
+  pm_json *storage = pm_put_object(out, "storage");
   for (uint32_t array = 0; array < program->arrays.count; array++)
-    pm_put_string(storage, program->arrays.at[array].name,
-                  pm_gpu_strategy_names[pm_strategy_in_effect(program, plan, array)]);
+    if (last_of_name_p(program, array))
+      pm_put_string(storage, program->arrays.at[array].name,
+                    pm_gpu_strategy_names[pm_strategy_in_effect(program, plan, array)]);
 }
 
-static void add_plans(json_t *list, const pm_gpu_answer *answer) {
+static void add_plans(pm_json *list, const pm_gpu_answer *answer) {
   PM_EACH(listed, answer->plans) {
-    json_t *out = pm_put_object(list, NULL);
+    pm_json *out = pm_put_object(list, NULL);
     put_plan(out, &answer->offload->parts[0].program, &listed->plan);
     if (listed->index >= 0)
       pm_put_number(out, "index", listed->index);
@@ -45,23 +53,23 @@ static void add_plans(json_t *list, const pm_gpu_answer *answer) {
   }
 }
 
-static void put_estimate(json_t *object, const char *key, const char *range_key,
+static void put_estimate(pm_json *object, const char *key, const char *range_key,
                          pm_gpu_estimate estimate, double most) {
   pm_put_number(object, key, estimate.mean);
   double range[] = {fmax(0, estimate.mean - estimate.margin),
                     fmin(most, estimate.mean + estimate.margin)};
   if (isnan(estimate.margin) || isnan(estimate.mean))
-    pm_put(object, range_key, json_null());
+    pm_put_literal(object, range_key, NULL);
   else
     pm_put_numbers(object, range_key, range, PM_COUNT_OF(range));
 }
 
-static void add_references(json_t *list, pm_arena *arena, const pm_offload_part *part) {
+static void add_references(pm_json *list, pm_arena *arena, const pm_offload_part *part) {
   const pm_gpu_estimate none = {NAN, NAN};
   PM_EACH(cost, part->cost.references) {
     const pm_gpu_kernel *kernel = &part->program.kernels.at[cost->kernel];
     const pm_gpu_reference *reference = &kernel->references.at[cost->reference];
-    json_t *out = pm_put_object(list, NULL);
+    pm_json *out = pm_put_object(list, NULL);
     pm_put_string(out, "array", part->program.arrays.at[reference->array].name);
     pm_put_string(out, "text", pm_reference_label(arena, part, cost));
     pm_put_bool(out, "fills_tile", cost->fills);
@@ -85,12 +93,12 @@ static void add_references(json_t *list, pm_arena *arena, const pm_offload_part 
   }
 }
 
-static void put_operations(json_t *out, const pm_gpu_kernel *kernel) {
+static void put_operations(pm_json *out, const pm_gpu_kernel *kernel) {
   static const char *const types[PM_GPU_TYPE_COUNT] = {"int", "fp32", "fp64"};
   static const char *const kinds[PM_GPU_OPERATION_COUNT] = {
       "add", "multiply", "fma", "compare", "divide", "sqrt", "rsqrt", "function", "convert"};
   for (int type = 0; type < PM_GPU_TYPE_COUNT; type++) {
-    json_t *counts = pm_put_object(out, types[type]);
+    pm_json *counts = pm_put_object(out, types[type]);
     for (int kind = 0; kind < PM_GPU_OPERATION_COUNT; kind++) {
       double count = pm_operations_per_cell(kernel, type, kind);
       if (count > 0)
@@ -99,10 +107,10 @@ static void put_operations(json_t *out, const pm_gpu_kernel *kernel) {
   }
 }
 
-static void add_kernels(json_t *list, const pm_offload_part *part) {
+static void add_kernels(pm_json *list, const pm_offload_part *part) {
   PM_EACH(cost, part->cost.kernels) {
     const pm_gpu_kernel *kernel = &part->program.kernels.at[cost->work.kernel];
-    json_t *out = pm_put_object(list, NULL);
+    pm_json *out = pm_put_object(list, NULL);
     pm_put_number(out, "line", kernel->line);
     pm_put_numbers(out, "extents", kernel->extents, PM_GPU_AXES);
     pm_put_counts(out, "block", cost->work.block, PM_GPU_AXES);
@@ -115,21 +123,21 @@ static void add_kernels(json_t *list, const pm_offload_part *part) {
     pm_put_number(out, "blocks", cost->blocks);
     pm_put_number(out, "waves", cost->waves);
     put_operations(pm_put_object(out, "operations_per_cell"), kernel);
-    json_t *terms = pm_put_object(out, "term_seconds");
+    pm_json *terms = pm_put_object(out, "term_seconds");
     for (int term = 0; term < PM_GPU_TERM_COUNT; term++)
       pm_put_number(terms, pm_gpu_term_names[term], cost->term_seconds[term]);
     put_traffic(out, &cost->traffic);
   }
 }
 
-static void add_loops(json_t *list, pm_arena *arena, const pm_offload_nest *nest) {
+static void add_loops(pm_json *list, pm_arena *arena, const pm_offload_nest *nest) {
   for (uint32_t loop = nest->loop; nest->analysis && loop < nest->analysis->loops[nest->loop].end;
        loop++) {
     const pm_loop *facts = &nest->nest->loops.at[loop];
     if (facts->flags & PM_LOOP_SYNTHETIC)
       continue;
     pm_loop_role role = pm_role_of_loop(arena, nest, loop);
-    json_t *out = pm_put_object(list, NULL);
+    pm_json *out = pm_put_object(list, NULL);
     pm_put_string(out, "file", facts->place.file);
     pm_put_number(out, "line", facts->place.line);
     pm_put_string(out, "variable", role.variable);
@@ -142,9 +150,9 @@ static void add_loops(json_t *list, pm_arena *arena, const pm_offload_nest *nest
   }
 }
 
-static void add_transfers(json_t *list, const pm_offload *offload) {
+static void add_transfers(pm_json *list, const pm_offload *offload) {
   PM_EACH(transfer, offload->transfers) {
-    json_t *out = pm_put_object(list, NULL);
+    pm_json *out = pm_put_object(list, NULL);
     pm_put_string(out, "array", transfer->array);
     pm_put_number(out, "to_device_bytes", round(transfer->to_device_bytes));
     pm_put_number(out, "to_host_bytes", round(transfer->to_host_bytes));
@@ -154,29 +162,24 @@ static void add_transfers(json_t *list, const pm_offload *offload) {
   }
 }
 
-static void put_stencil(json_t *out, const pm_gpu_answer *answer) {
+static void put_stencil(pm_json *out, const pm_gpu_answer *answer) {
   const pm_gpu_program *program = &answer->offload->parts[0].program;
-  json_t *halo = pm_put_array(out, "halo");
-  pm_put_string(out, "description", answer->verdict.stencil);
-  pm_put_number(out, "steps", program->steps);
+  pm_json *halo = pm_put_array(out, "halo");
   for (int axis = 0; axis < PM_GPU_AXES; axis++)
     pm_put_numbers(halo, NULL, (double[]){program->halo[axis][0], program->halo[axis][1]}, 2);
+  pm_put_string(out, "description", answer->verdict.stencil);
+  pm_put_number(out, "steps", program->steps);
   pm_put_string(out, "depth_reason", answer->depth_reason);
 }
 
-static void put_explanations(json_t *out, const pm_gpu_answer *answer) {
+static void put_explanations(pm_json *out, const pm_gpu_answer *answer) {
   const pm_offload_verdict *verdict = &answer->verdict;
-  json_t *sizes = pm_put_object(json_object_get(out, "break_even"), "sizes");
-  PM_EACH(size, answer->break_even.sizes)
-    pm_put_number(sizes, size->name, size->value);
-  json_t *stencil = pm_put_object_if(out, "stencil", verdict->stencil);
-  if (stencil)
-    put_stencil(stencil, answer);
   pm_put_string(out, "not_a_stencil", verdict->stencil ? NULL : pm_why_no_stencil(answer->study));
-  json_t *reasons = pm_put_object(out, "storage_reasons");
+  pm_json *reasons = pm_put_object(out, "storage_reasons");
   for (uint32_t array = 0; array < answer->storage_reasons.count; array++)
-    pm_put_string(reasons, answer->offload->parts[0].program.arrays.at[array].name,
-                  answer->storage_reasons.at[array]);
+    if (last_of_name_p(&answer->offload->parts[0].program, array))
+      pm_put_string(reasons, answer->offload->parts[0].program.arrays.at[array].name,
+                    answer->storage_reasons.at[array]);
   pm_put_number(out, "evaluations", answer->offload->parts[0].choice.evaluations);
   pm_put_number(out, "storage_evaluations", answer->offload->parts[0].choice.storage_evaluations);
   pm_put_strings(out, "findings", pm_offload_findings(answer->arena, verdict));
@@ -186,26 +189,30 @@ void pm_print_gpu_json(const pm_gpu_answer *answer) {
   const pm_offload *offload = answer->offload;
   bool runs = !answer->verdict.reason;
   pm_gpu_traffic traffic = pm_total_traffic(offload);
-  json_t *out = json_pack("{si}", "format", PM_JSON_FORMAT);
-  pm_put_offload(out, &answer->verdict);
+  pm_json *out = pm_json_start(NULL, PM_GPU_DIGITS);
+  pm_put_number(out, "format", PM_JSON_FORMAT);
+  pm_json *part = pm_put_object(pm_put_offload(out, &answer->verdict), "sizes");
+  PM_EACH(size, answer->break_even.sizes)
+    pm_put_number(part, size->name, size->value);
+  if ((part = pm_put_object_if(out, "plan", runs)))
+    put_plan(part, &offload->parts[0].program, &answer->plans.at[0].plan);
+  if ((part = pm_put_object_if(out, "stencil", answer->verdict.stencil)))
+    put_stencil(part, answer);
   pm_put_string(out, "machine", answer->study->question.cpu->name);
   pm_put_number(out, "occupancy", runs ? offload->parts[0].cost.occupancy : NAN);
   put_traffic(out, runs ? &traffic : NULL);
-  if (runs) /* in place of the verdict's, which lacks the global arrays */
-    put_plan(pm_put_object(out, "plan"), &offload->parts[0].program, &answer->plans.at[0].plan);
   put_explanations(out, answer);
   pm_put_sizes(out, offload->sizes.at, offload->sizes.count);
-  json_t *loops = pm_put_array(out, "loops");
+  pm_json *loops = pm_put_array(out, "loops");
   PM_EACH(nest, answer->study->region.nests)
     add_loops(loops, answer->arena, nest);
   add_transfers(pm_put_array(out, "transfers"), offload);
-  json_t *kernels = pm_put_array(out, "kernels");
-  json_t *references = pm_put_array(out, "references");
-  for (uint32_t i = 0; runs && i < offload->part_count; i++) {
+  pm_json *kernels = pm_put_array(out, "kernels");
+  for (uint32_t i = 0; runs && i < offload->part_count; i++)
     add_kernels(kernels, &offload->parts[i]);
+  pm_json *references = pm_put_array(out, "references");
+  for (uint32_t i = 0; runs && i < offload->part_count; i++)
     add_references(references, answer->arena, &offload->parts[i]);
-  }
   add_plans(pm_put_array(out, "plans"), answer);
-  pm_json_print("", out, JSON_REAL_PRECISION(6));
-  putchar('\n');
+  pm_json_end();
 }

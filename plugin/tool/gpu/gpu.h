@@ -7,6 +7,8 @@
 #include "gpu/offload/answer.h"
 #include "gpu/offload/roles.h"
 
+enum { PM_GPU_DIGITS = 6 }; /* of a fraction in JSON */
+
 /* Studies the first copy in SELECTION, with the regions that it launches, at its sizes.  GPU is as
    for pm_gpu_of; if there is none, returns NULL with ERROR set. */
 pm_offload *pm_offload_of(const pm_selection *selection, const char *gpu, pm_mapping_style style,

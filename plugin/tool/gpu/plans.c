@@ -135,41 +135,38 @@ bool pm_read_plan_options(const pm_command *command, const pm_gpu_program *progr
   return true;
 }
 
-static const char *text_of(pm_arena *arena, const json_t *value) {
+static const char *text_of(pm_arena *arena, yajl_val value) {
   pm_text text = {.arena = arena};
-  if (json_is_string(value))
-    return json_string_value(value);
-  if (json_is_number(value))
-    return pm_format(arena, "%g", json_number_value(value));
-  for (size_t i = 0; i < json_array_size(value); i++) {
-    const json_t *item = json_array_get(value, i);
+  if (YAJL_IS_STRING(value))
+    return value->u.string;
+  if (YAJL_IS_NUMBER(value))
+    return pm_format(arena, "%g", value->u.number.d);
+  for (size_t i = 0; YAJL_IS_ARRAY(value) && i < value->u.array.len; i++) {
+    yajl_val item = value->u.array.values[i];
     pm_text_separate(&text, "x");
-    pm_text_add(&text, json_is_number(item) || json_is_string(item) ? text_of(arena, item) : "?");
+    pm_text_add(&text, YAJL_IS_NUMBER(item) || YAJL_IS_STRING(item) ? text_of(arena, item) : "?");
   }
   return pm_text_string(&text);
 }
 
 /* Other keys, such as the figures of an earlier run, are passed over, unless one looks like a
    misspelling of a key that is missing. */
-static bool read_object(reader *r, json_t *object) {
-  if (!json_object_get(object, "block"))
+static bool read_object(reader *r, yajl_val object) {
+  if (!pm_json_get(object, "block"))
     return PM_FAIL(&r->error, "expected an object with the key \"block\"");
-  for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-    const char *own = json_object_iter_key(at);
+  for (size_t i = 0; i < object->u.object.len; i++) {
+    const char *own = object->u.object.keys[i];
     const char *nearest = pm_nearest_name(keys, KEYS, own);
-    if (nearest && strncasecmp(nearest, own, 1) == 0 && !json_object_get(object, nearest))
+    if (nearest && strncasecmp(nearest, own, 1) == 0 && !pm_json_get(object, nearest))
       return set_key(r, own, "");
   }
   for (int key = 0; key < KEYS; key++) {
-    json_t *value = json_object_get(object, keys[key]);
-    const char *name;
-    json_t *strategy;
-    if (key == KEY_STORAGE && json_is_object(value)) {
-      json_object_foreach(value, name, strategy) {
-        if (!set_strategy(r, name, text_of(r->arena, strategy)))
+    yajl_val value = pm_json_get(object, keys[key]);
+    if (key == KEY_STORAGE && YAJL_IS_OBJECT(value)) {
+      for (size_t i = 0; i < value->u.object.len; i++)
+        if (!set_strategy(r, value->u.object.keys[i], text_of(r->arena, value->u.object.values[i])))
           return false;
-      }
-    } else if (value && !json_is_null(value) && !set_key(r, keys[key], text_of(r->arena, value))) {
+    } else if (value && !YAJL_IS_NULL(value) && !set_key(r, keys[key], text_of(r->arena, value))) {
       return false;
     }
   }
@@ -197,25 +194,21 @@ static bool read_json(const reader *blank, const char *text, const char *path,
     pm_report("%s: more than the limit of %d values", path, MAX_JSON_VALUES);
   const char *end = text + strlen(text);
   for (const char *at = text; valid && *(at += strspn(at, " \t\n"));) {
-    json_error_t problem;
-    json_t *whole = json_loadb(at, (size_t)(end - at),
-                               JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &problem);
-    if (!whole) {
-      pm_report("%s:%zu: not valid JSON: %s", path,
-                pm_line_at(text, (size_t)(at - text) + (size_t)problem.position), problem.text);
-      pm_release_json();
-      return false;
-    }
-    json_t *list = json_is_array(whole) ? whole : json_object_get(whole, "plans");
-    for (size_t i = 0; valid && i < (list ? json_array_size(list) : 1); i++) {
+    pm_error error;
+    yajl_val whole = pm_json_read(blank->arena, &at, end, &error);
+    if (!whole)
+      return PM_COMPLAIN("%s:%zu: not valid JSON: %s", path, pm_line_at(text, (size_t)(at - text)),
+                         error.message);
+    yajl_val list = YAJL_IS_ARRAY(whole) ? whole : pm_json_get(whole, "plans");
+    size_t count = YAJL_IS_ARRAY(list) ? list->u.array.len : !list;
+    for (size_t i = 0; valid && i < count; i++) {
       reader r = *blank;
       uint32_t number = plans->count + 1;
-      valid = read_object(&r, list ? json_array_get(list, i) : whole) && add_plan(&r, plans);
+      valid = read_object(&r, list ? list->u.array.values[i] : whole) && add_plan(&r, plans);
       if (!valid)
         pm_report("%s: plan %u: %s", path, number, r.error.message);
     }
-    pm_release_json();
-    at += problem.position;
+    yajl_tree_free(whole);
   }
   return valid;
 }

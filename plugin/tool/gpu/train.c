@@ -114,24 +114,25 @@ static bool add_row(trainer *t, const pm_timed_row *row, pm_error *error) {
   return !problem || PM_FAIL(error, "cannot use the plan: %s", problem);
 }
 
-static void put_shares(json_t *out, const double shares[PM_GPU_POLICY_COUNT]) {
-  json_t *object = pm_put_object(out, "shares");
+static void put_shares(pm_json *out, const double shares[PM_GPU_POLICY_COUNT]) {
+  pm_json *object = pm_put_object(out, "shares");
   for (uint32_t policy = 0; policy < PM_GPU_POLICY_COUNT; policy++)
-    pm_put(object, policy_names[policy], json_real(shares[policy]));
+    pm_put_number(object, policy_names[policy], shares[policy]);
 }
 
 static void print_json(const pm_gpu_timings *timings, const pm_gpu_learned *learned) {
-  json_t *out = json_pack("{si sb}", "format", PM_JSON_FORMAT, "wins", learned->correction.wins);
+  pm_json *out = pm_json_start(NULL, PM_GPU_DIGITS);
+  pm_put_number(out, "format", PM_JSON_FORMAT);
+  pm_put_bool(out, "wins", learned->correction.wins);
   put_shares(out, learned->shares);
-  json_t *choices = pm_put_array(out, "choices");
+  pm_json *choices = pm_put_array(out, "choices");
   PM_EACH(contest, timings->contests) {
-    json_t *choice = pm_put_object(choices, NULL);
+    pm_json *choice = pm_put_object(choices, NULL);
     pm_put_string(choice, "kernel", timings->kernels.at[contest->kernel]);
     pm_put_number(choice, "blocks", contest->examples.count);
     put_shares(choice, contest->shares);
   }
-  pm_json_print("", out, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-  putchar('\n');
+  pm_json_end();
 }
 
 /* Returns the scores as lines that start with PREFIX. */

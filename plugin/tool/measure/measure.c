@@ -2,7 +2,6 @@
    mode, but needs no source. */
 #include "tool/measure/measure.h"
 
-#include "tool/common/json.h"
 #include "tool/output/output.h"
 
 #include <stdlib.h>
@@ -15,6 +14,7 @@ typedef struct session {
   const pm_command *command;
   pm_workshop shop;
   double seconds;
+  pm_json *list; /* if the format is JSON */
   uint32_t printed;
 } session;
 
@@ -80,7 +80,7 @@ static int measure_loop(session *s, const pm_row *row) {
       problem = pm_format(arena, "with %s=%.0f, %s", findings.swept, value, problem);
   }
   if (findings.points.count)
-    pm_print_findings(&findings, command->format, !s->printed++);
+    pm_print_findings(&findings, command->format, s->list, !s->printed++);
   return problem ? refuse(row, problem) : PM_EXIT_DONE;
 }
 
@@ -122,12 +122,12 @@ static int run(const pm_command *command) {
   if (!pm_workshop_open(&s.shop, command->arena))
     return PM_EXIT_BAD_INPUT;
   if (command->format == PM_FORMAT_JSON)
-    pm_json_begin("loops");
+    s.list = pm_json_start_list("loops");
   for (uint32_t i = 0; i < rows.count && status != PM_EXIT_BAD_INPUT; i++) {
     int own = measure_loop(&s, rows.at[i]);
     status = own > status ? own : status;
   }
-  if (command->format == PM_FORMAT_JSON)
+  if (s.list)
     pm_json_end();
   pm_workshop_close(&s.shop);
   return status == PM_EXIT_NOTHING_FOUND && s.printed && rows.count > 1 ? PM_EXIT_DONE : status;

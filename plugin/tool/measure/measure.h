@@ -2,6 +2,7 @@
 #ifndef PM_TOOL_MEASURE_MEASURE_H
 #define PM_TOOL_MEASURE_MEASURE_H
 
+#include "tool/common/json.h"
 #include "tool/common/process.h"
 #include "tool/loops/select.h"
 
@@ -38,6 +39,8 @@ typedef struct pm_findings {
   PM_ARRAY(pm_measurement) points;
 } pm_findings;
 
-void pm_print_findings(const pm_findings *findings, pm_output_format format, bool first);
+/* JSON is added to LIST. */
+void pm_print_findings(const pm_findings *findings, pm_output_format format, pm_json *list,
+                       bool first);
 
 #endif

@@ -1,7 +1,6 @@
 /* Prints predicted beside measured, with whatever makes the two less comparable. */
 #include "tool/measure/measure.h"
 
-#include "tool/common/json.h"
 #include "tool/binary/symbols.h"
 #include "tool/common/terminal.h"
 
@@ -121,7 +120,7 @@ static void print_text(const pm_findings *findings) {
     print_row("caution", *caveat);
 }
 
-static void put_point(json_t *out, const pm_findings *findings, const pm_measurement *point) {
+static void put_point(pm_json *out, const pm_findings *findings, const pm_measurement *point) {
   pm_put_sizes(out, point->sizes.at, point->sizes.count);
   pm_put_number(out, "unit_line", loop_of(findings, point->unit)->place.line);
   pm_put_number(out, "predicted_cycles", point->predicted);
@@ -135,10 +134,9 @@ static void put_point(json_t *out, const pm_findings *findings, const pm_measure
   pm_put_number(out, "clock_hertz", point->clock_hertz);
 }
 
-static json_t *findings_json(const pm_findings *findings) {
+static void put_findings(pm_json *out, const pm_findings *findings) {
   const pm_row *row = findings->specimen->row;
   pm_arena *arena = findings->specimen->arena;
-  json_t *out = json_object();
   pm_put_string(out, "file", row->loop->place.file);
   pm_put_number(out, "line", row->loop->place.line);
   pm_put_string(out, "function", pm_demangle(arena, row->loop->place.function, false));
@@ -147,15 +145,15 @@ static json_t *findings_json(const pm_findings *findings) {
   pm_put_string(out, "compiler", findings->built.compiler);
   pm_put_strings(out, "flags", pm_recipe_of(arena, row).flags);
   pm_put_strings(out, "cautions", caveats_of(findings));
-  json_t *runs = pm_put_array(out, "runs");
+  pm_json *runs = pm_put_array(out, "runs");
   PM_EACH(point, findings->points)
     put_point(pm_put_object(runs, NULL), findings, point);
-  return out;
 }
 
-void pm_print_findings(const pm_findings *findings, pm_output_format format, bool first) {
+void pm_print_findings(const pm_findings *findings, pm_output_format format, pm_json *list,
+                       bool first) {
   if (format == PM_FORMAT_JSON) {
-    pm_json_item(findings_json(findings), first);
+    put_findings(pm_put_object(list, NULL), findings);
     return;
   }
   if (format == PM_FORMAT_TEXT) {

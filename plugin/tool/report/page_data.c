@@ -10,7 +10,6 @@
 #include "base/number.h"
 
 #include <math.h>
-#include <string.h>
 
 #define COLUMNS                                                                                    \
   "file line lastLine name callers depth outer parent machine cores status reason transforms "     \
@@ -30,16 +29,6 @@ typedef struct page {
   const char **derivations;          /* as JSON, by row; NULL where there is none */
 } page;
 
-/* Adds VALUE to OUT and frees all values.  Each "<" is escaped, so a page can hold the result. */
-static void add_json(pm_text *out, json_t *value, size_t flags) {
-  char *text = json_dumps(value, flags | JSON_COMPACT | JSON_REAL_PRECISION(PM_JSON_DIGITS));
-  for (char *rest = text; rest;) {
-    pm_text_add(out, strsep(&rest, "<"));
-    pm_text_add(out, rest ? "\\u003c" : "");
-  }
-  pm_release_json();
-}
-
 static uint32_t machine_of(page *p, const pm_row *row) {
   for (uint32_t i = 0; i < p->machines.count; i++)
     if (pm_equal(p->machines.at[i]->machine, row->machine)) {
@@ -50,7 +39,7 @@ static uint32_t machine_of(page *p, const pm_row *row) {
   return p->machines.count - 1;
 }
 
-static void put_place(page *p, json_t *json, const pm_row *row) {
+static void put_place(page *p, pm_json *json, const pm_row *row) {
   const pm_place *place = &row->loop->place;
   uint32_t file = pm_source_of(&p->sources, row);
   const pm_source *source = p->sources.files.at[file];
@@ -64,7 +53,7 @@ static void put_place(page *p, json_t *json, const pm_row *row) {
   pm_put_number(json, NULL, place->line);
   pm_put_number(json, NULL, last ? last : place->line);
   pm_put_string(json, NULL, pm_demangle(p->arena, place->function, false));
-  json_t *callers = pm_put_array(json, NULL);
+  pm_json *callers = pm_put_array(json, NULL);
   PM_EACH(frame, place->inlined_into)
     pm_put_string(callers, NULL, pm_demangle(p->arena, frame->function, false));
   pm_put_number(json, NULL, row->loop->depth);
@@ -72,7 +61,7 @@ static void put_place(page *p, json_t *json, const pm_row *row) {
   pm_put_number(json, NULL, pm_map_get(&p->positions, (uintptr_t)row->outer) - 1.0);
 }
 
-static void put_verdict(page *p, json_t *json, const pm_row *row) {
+static void put_verdict(page *p, pm_json *json, const pm_row *row) {
   const pm_prediction *loop = row->loop;
   bool timed = loop->status != PM_SKIPPED;
   pm_put_number(json, NULL, machine_of(p, row));
@@ -89,12 +78,12 @@ static void put_verdict(page *p, json_t *json, const pm_row *row) {
   pm_put_number(json, NULL, loop->nest_seconds);
 }
 
-static void put_terms(json_t *json, const pm_prediction *loop) {
+static void put_terms(pm_json *json, const pm_prediction *loop) {
   pm_put_number(json, NULL, loop->flops);
   pm_put_number(json, NULL, pm_l1_bytes(loop));
   pm_put_number(json, NULL, loop->t_ol);
   pm_put_number(json, NULL, loop->t_nol);
-  json_t *links = pm_put_array(json, NULL);
+  pm_json *links = pm_put_array(json, NULL);
   PM_EACH(link, loop->links)
     pm_put_numbers(links, NULL,
                    (double[]){pm_stored_value(link->load_bytes + link->store_bytes), link->cycles},
@@ -104,17 +93,17 @@ static void put_terms(json_t *json, const pm_prediction *loop) {
   pm_put_number(json, NULL, loop->saturation_cores);
 }
 
-static void put_sizes(json_t *json, const pm_prediction *loop) {
-  json_t *sizes = pm_put_array(json, NULL);
+static void put_sizes(pm_json *json, const pm_prediction *loop) {
+  pm_json *sizes = pm_put_array(json, NULL);
   PM_EACH(size, loop->sizes) {
-    json_t *item = pm_put_array(sizes, NULL);
+    pm_json *item = pm_put_array(sizes, NULL);
     pm_put_string(item, NULL, size->name);
     pm_put_number(item, NULL, size->value);
     pm_put_string(item, NULL, pm_origin_names[size->origin]);
   }
-  json_t *thresholds = pm_put_array(json, NULL);
+  pm_json *thresholds = pm_put_array(json, NULL);
   PM_EACH(threshold, loop->thresholds) {
-    json_t *item = pm_put_array(thresholds, NULL);
+    pm_json *item = pm_put_array(thresholds, NULL);
     pm_put_string(item, NULL, threshold->symbol);
     pm_put_string(item, NULL, threshold->footprint);
     pm_put_bool(item, NULL, threshold->whole);
@@ -134,11 +123,11 @@ static uint32_t derive_nest(page *p, const pm_rows *rows, pm_nest_rows *nest, bo
     const pm_row *row = &rows->at[nest->positions.at[i]];
     pm_derivation d = {&scratch, row, pm_rate_for(PM_CYCLES_PER_ITERATION, row->loop, row->cpu),
                        .found = &subject->loops.at[i]};
-    json_t *json = json_object();
     pm_text text = {.arena = &scratch};
+    pm_json *json = pm_json_start(&text, PM_JSON_DIGITS);
     pm_put_derivation(json, &d);
     pm_put_bool(json, "parallel", d.found->steps.parallel);
-    add_json(&text, json, 0);
+    pm_json_end();
     p->derivations[row - rows->at] = pm_copy_string(p->arena, text.bytes);
   }
   pm_arena_release(&scratch);
@@ -162,7 +151,7 @@ static void derive(page *p, const pm_rows *rows, bool thorough) {
               left_out);
 }
 
-static void put_offload(pm_arena *arena, json_t *json, const pm_offload_verdict *verdict) {
+static void put_offload(pm_arena *arena, pm_json *json, const pm_offload_verdict *verdict) {
   pm_put_string(json, "name", verdict->gpu);
   pm_put_string(json, "remark", pm_offload_remark(arena, verdict));
   if (verdict->reason)
@@ -181,9 +170,8 @@ static void put_offload(pm_arena *arena, json_t *json, const pm_offload_verdict 
   pm_put_strings(json, "storage", storage);
 }
 
-static void add_loop(page *p, pm_text *out, const pm_row *row, const char *derivation) {
+static void put_loop(page *p, pm_json *json, const pm_row *row, const char *derivation) {
   const pm_measured *measured = &row->measured;
-  json_t *json = json_array();
   put_place(p, json, row);
   put_verdict(p, json, row);
   put_terms(json, row->loop);
@@ -191,14 +179,13 @@ static void add_loop(page *p, pm_text *out, const pm_row *row, const char *deriv
   pm_put_number(json, NULL, measured->known ? pm_stored_value(measured->share) : NAN);
   pm_put_number(json, NULL, measured->known ? pm_stored_value(measured->own_share) : NAN);
   pm_put_advice(json, NULL, row);
-  json_t *gpu = pm_put_object_if(json, NULL, row->loop->offload.count);
+  pm_json *gpu = pm_put_object_if(json, NULL, row->loop->offload.count);
   if (gpu)
     put_offload(p->arena, gpu, row->loop->offload.at);
-  add_json(out, json, JSON_EMBED);
-  pm_text_format(out, ",%s]", derivation ? derivation : "null");
+  pm_put_literal(json, NULL, derivation);
 }
 
-static void put_machine(json_t *json, const pm_row *row) {
+static void put_machine(pm_json *json, const pm_row *row) {
   pm_put_string(json, "name", row->machine);
   if (!row->cpu)
     return;
@@ -207,24 +194,23 @@ static void put_machine(json_t *json, const pm_row *row) {
   pm_put_number(json, "hertz", row->cpu->clock_hertz);
   pm_put_number(json, "flopsPerCycle", row->cpu->flops_per_cycle);
   pm_put_number(json, "coresPerDomain", row->cpu->cores_per_domain);
-  json_t *bandwidths = pm_put_array(json, "bandwidths");
+  pm_json *bandwidths = pm_put_array(json, "bandwidths");
   for (uint32_t level = 0; level <= pm_cache_count(row->cpu); level++)
     pm_put_number(bandwidths, NULL, pm_roof_bandwidth(row->cpu, level));
 }
 
-static void put_file(pm_arena *arena, json_t *json, const pm_source *source, const bool *shown) {
+static void put_file(pm_arena *arena, pm_json *json, const pm_source *source, const bool *shown) {
   pm_put_string(json, "path", source->file);
-  json_t *lines = pm_put_object(json, "lines");
+  pm_json *lines = pm_put_object(json, "lines");
   for (uint32_t line = 1; line <= source->lines.count; line++)
     if (shown[line])
       pm_put_string(lines, pm_format(arena, "%u", line), source->lines.at[line - 1]);
 }
 
-static void put_names(json_t *json, const char *key, const char *const *names, uint32_t count) {
+static void put_names(pm_json *json, const char *key, const char *const *names, uint32_t count) {
   pm_put_strings(json, key, (pm_strings){(const char **)names, count, count});
 }
 
-/* A tree of all loops would take many times the memory of their text, so each is added alone. */
 void pm_add_page_data(pm_text *out, const pm_command *command, const pm_listing *listing) {
   page p = {.arena = command->arena, .sources = {command}};
   const pm_rows *rows = &listing->rows;
@@ -232,24 +218,21 @@ void pm_add_page_data(pm_text *out, const pm_command *command, const pm_listing 
   derive(&p, rows, pm_option_value(command, "thorough"));
   for (uint32_t i = 0; i < rows->count; i++)
     pm_map_set(p.arena, &p.positions, (uintptr_t)rows->at[i].loop, i + 1);
-  pm_text_add(out, "{\"version\":\"" PM_VERSION "\",\"loops\":[");
-  for (uint32_t i = 0; i < rows->count; i++) {
-    pm_text_add(out, i ? ",[" : "[");
-    add_loop(&p, out, &rows->at[i], p.derivations[i]);
-  }
-  pm_text_add(out, "],");
-  json_t *json = json_object();
+  pm_json *json = pm_json_start(out, PM_JSON_DIGITS);
+  pm_put_string(json, "version", PM_VERSION);
   pm_put_strings(json, "binaries", command->operands);
   pm_put_number(json, "profiledShare", listing->profiled ? listing->profiled_share : NAN);
   put_names(json, "assumptions", pm_assumption_texts, PM_ASSUMPTIONS);
   put_names(json, "penalties", pm_penalty_names, PM_PENALTIES);
   pm_put_string(json, "columns", COLUMNS);
-  json_t *machines = pm_put_array(json, "machines");
+  pm_json *loops = pm_put_array(json, "loops");
+  for (uint32_t i = 0; i < rows->count; i++)
+    put_loop(&p, pm_put_array(loops, NULL), &rows->at[i], p.derivations[i]);
+  pm_json *machines = pm_put_array(json, "machines");
   PM_EACH(row, p.machines)
     put_machine(pm_put_object(machines, NULL), *row);
-  json_t *files = pm_put_array(json, "files");
+  pm_json *files = pm_put_array(json, "files");
   for (uint32_t file = 0; file < p.shown.count; file++)
     put_file(p.arena, pm_put_object(files, NULL), p.sources.files.at[file], p.shown.at[file]);
-  add_json(out, json, JSON_EMBED);
-  pm_text_add(out, "}");
+  pm_json_end();
 }

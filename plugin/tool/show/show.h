@@ -10,10 +10,10 @@ void pm_print_csv(pm_arena *arena, const pm_listing *listing);
 void pm_print_json(pm_arena *arena, const pm_listing *listing);
 void pm_print_sarif(pm_arena *arena, const pm_listing *listing);
 
-/* Returns a new object. */
-json_t *pm_row_json(pm_arena *arena, const pm_row *row);
-void pm_put_advice(json_t *out, const char *key, const pm_row *row);
-/* Adds the keys that `perfmodel gpu --format json` starts with. */
-void pm_put_offload(json_t *out, const pm_offload_verdict *verdict);
+/* Adds the keys of ROW. */
+void pm_put_row(pm_arena *arena, pm_json *out, const pm_row *row);
+void pm_put_advice(pm_json *out, const char *key, const pm_row *row);
+/* Adds the keys that `perfmodel gpu --format json` starts with, and returns "break_even". */
+pm_json *pm_put_offload(pm_json *out, const pm_offload_verdict *verdict);
 
 #endif

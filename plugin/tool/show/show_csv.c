@@ -6,6 +6,7 @@
 #include "base/number.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static void print_row(pm_arena *arena, const pm_row *row) {
   const pm_prediction *loop = row->loop;

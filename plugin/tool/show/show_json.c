@@ -6,14 +6,14 @@
 
 #include <math.h>
 
-static void put_identity(pm_arena *arena, json_t *out, const pm_row *row) {
+static void put_identity(pm_arena *arena, pm_json *out, const pm_row *row) {
   const pm_prediction *loop = row->loop;
   pm_put_string(out, "file", loop->place.file);
   pm_put_number(out, "line", loop->place.line);
   pm_put_number(out, "column", loop->place.column);
   pm_put_string(out, "function", pm_demangle(arena, loop->place.function, false));
   pm_put_string(out, "signature", pm_demangle(arena, loop->place.function, true));
-  json_t *inlined_into = pm_put_array(out, "inlined_into");
+  pm_json *inlined_into = pm_put_array(out, "inlined_into");
   PM_EACH(frame, loop->place.inlined_into)
     pm_put_string(inlined_into, NULL, pm_demangle(arena, frame->function, false));
   pm_put_number(out, "depth", loop->depth);
@@ -27,24 +27,24 @@ static void put_identity(pm_arena *arena, json_t *out, const pm_row *row) {
 }
 
 /* Lists those of the COUNT NAMES whose bit is set in BITS. */
-static void put_flags(json_t *out, const char *key, uint32_t bits, const char *const *names,
+static void put_flags(pm_json *out, const char *key, uint32_t bits, const char *const *names,
                       int count) {
-  json_t *list = pm_put_array(out, key);
+  pm_json *list = pm_put_array(out, key);
   for (int bit = 0; bit < count; bit++)
     if (bits >> bit & 1)
       pm_put_string(list, NULL, names[bit]);
 }
 
-static void put_work(pm_arena *arena, json_t *out, const pm_prediction *loop) {
+static void put_work(pm_arena *arena, pm_json *out, const pm_prediction *loop) {
   pm_put_number(out, "trip_count", loop->trip_count);
   pm_put_number(out, "iterations_per_pass", loop->iterations_per_pass);
   pm_put_strings(out, "optimisations", pm_transform_names(arena, loop));
   pm_put_number(out, "nest_seconds", loop->nest_seconds);
   pm_put_number(out, "flops_per_iteration", loop->flops);
   pm_put_number(out, "executed_flops_per_iteration", loop->executed_flops);
-  json_t *accesses = pm_put_array(out, "accesses");
+  pm_json *accesses = pm_put_array(out, "accesses");
   PM_EACH(stream, loop->accesses) {
-    json_t *item = pm_put_object(accesses, NULL);
+    pm_json *item = pm_put_object(accesses, NULL);
     pm_put_string(item, "array", stream->array);
     pm_put_bool(item, "write", stream->write);
     pm_put_number(item, "element_bytes", stream->element_bytes);
@@ -54,25 +54,25 @@ static void put_work(pm_arena *arena, json_t *out, const pm_prediction *loop) {
   }
 }
 
-static void put_verdict(pm_arena *arena, json_t *out, const pm_prediction *loop) {
+static void put_verdict(pm_arena *arena, pm_json *out, const pm_prediction *loop) {
   bool timed = loop->status != PM_SKIPPED;
   pm_put_number(out, "cycles_per_iteration", loop->cycles);
   if (timed)
     pm_put_numbers(out, "range", loop->range, PM_COUNT_OF(loop->range));
   else
-    pm_put(out, "range", json_null());
+    pm_put_literal(out, "range", NULL);
   pm_put_string(out, "confidence", timed ? pm_confidence_names[loop->confidence] : NULL);
   pm_put_strings(out, "confidence_reasons", pm_doubts(arena, loop));
   pm_put_string(out, "bound", timed ? pm_bottleneck_names[loop->bound] : NULL);
 }
 
-static void put_thresholds(json_t *out, const pm_prediction *loop) {
-  json_t *thresholds = pm_put_array(out, "thresholds");
+static void put_thresholds(pm_json *out, const pm_prediction *loop) {
+  pm_json *thresholds = pm_put_array(out, "thresholds");
   for (uint32_t level = 0; level < loop->links.count; level++)
     PM_EACH(threshold, loop->thresholds) {
       if (level >= threshold->holds_up_to.count || isnan(threshold->holds_up_to.at[level]))
         continue;
-      json_t *item = pm_put_object(thresholds, NULL);
+      pm_json *item = pm_put_object(thresholds, NULL);
       pm_put_string(item, "level", pm_level_name(level, loop->links.count));
       pm_put_string(item, "symbol", threshold->symbol);
       pm_put_number(item, "holds_up_to", threshold->holds_up_to.at[level]);
@@ -81,42 +81,42 @@ static void put_thresholds(json_t *out, const pm_prediction *loop) {
     }
 }
 
-static void put_ecm(pm_arena *arena, json_t *out, const pm_prediction *loop) {
+static void put_ecm(pm_arena *arena, pm_json *out, const pm_prediction *loop) {
   uint32_t caches = loop->links.count;
   pm_put_number(out, "t_ol", loop->t_ol);
   pm_put_number(out, "t_nol", loop->t_nol);
   pm_put_number(out, "saturation_cores", loop->saturation_cores);
-  json_t *links = pm_put_array(out, "links");
+  pm_json *links = pm_put_array(out, "links");
   for (uint32_t level = 0; level < caches; level++) {
-    json_t *item = pm_put_object(links, NULL);
+    pm_json *item = pm_put_object(links, NULL);
     pm_put_string(item, "name", pm_link_name(arena, level, caches));
     pm_put_number(item, "load_bytes", loop->links.at[level].load_bytes);
     pm_put_number(item, "store_bytes", loop->links.at[level].store_bytes);
     pm_put_number(item, "cycles", loop->links.at[level].cycles);
   }
-  json_t *penalties = pm_put_array(out, "penalties");
+  pm_json *penalties = pm_put_array(out, "penalties");
   for (uint32_t kind = 0; kind < loop->penalties.count && kind < PM_PENALTIES; kind++)
     if (loop->penalties.at[kind] != 0) {
-      json_t *item = pm_put_object(penalties, NULL);
+      pm_json *item = pm_put_object(penalties, NULL);
       pm_put_string(item, "name", pm_penalty_names[kind]);
       pm_put_number(item, "cycles", loop->penalties.at[kind]);
     }
   put_flags(out, "traffic_refinements", loop->refinements, pm_refinement_names, PM_REFINEMENTS);
-  json_t *by_level = pm_put_object(out, "by_level");
+  pm_json *by_level = pm_put_object(out, "by_level");
   for (uint32_t level = 0; level <= caches; level++)
     pm_put_number(by_level, pm_level_name(level, caches), loop->by_level.at[level]);
 }
 
-static void put_roofline(json_t *out, const pm_prediction *loop) {
+static void put_roofline(pm_json *out, const pm_prediction *loop) {
   pm_put_number(out, "cycles_per_iteration", pm_roofline_cycles(loop));
   pm_put_number(out, "flops_per_byte", pm_stored_value(loop->flops / pm_memory_bytes(loop)));
-  json_t *roofs = pm_put_object(out, "roofs");
+  pm_json *roofs = pm_put_object(out, "roofs");
   for (uint32_t roof = 0; roof < loop->roofs.count; roof++)
     pm_put_number(roofs, roof ? pm_level_name(roof - 1, loop->links.count) : "core",
                   loop->roofs.at[roof]);
 }
 
-static void put_measured(json_t *out, const pm_row *row) {
+static void put_measured(pm_json *out, const pm_row *row) {
   const pm_measured *measured = &row->measured;
   pm_put_number(out, "samples", measured->samples);
   pm_put_number(out, "share", pm_stored_value(measured->share));
@@ -126,7 +126,7 @@ static void put_measured(json_t *out, const pm_row *row) {
   pm_put_number(out, "possible_saving", pm_stored_value(pm_possible_saving(row)));
 }
 
-void pm_put_offload(json_t *out, const pm_offload_verdict *verdict) {
+pm_json *pm_put_offload(pm_json *out, const pm_offload_verdict *verdict) {
   pm_put_string(out, "gpu", verdict->gpu);
   pm_put_string(out, "reason", verdict->reason);
   pm_put_string(out, "conditions", verdict->conditions);
@@ -139,39 +139,52 @@ void pm_put_offload(json_t *out, const pm_offload_verdict *verdict) {
   pm_put_string(out, "bound", verdict->bound);
   pm_put_string(out, "limiter", pm_offload_limiter(verdict));
   pm_put_bool(out, "assumed_sizes", verdict->flags & PM_VERDICT_ASSUMED);
-  pm_put_number(pm_put_object(out, "break_even"), "steps", verdict->break_even_steps);
-  json_t *plan = pm_put_object_if(out, "plan", !verdict->reason);
+  pm_json *break_even = pm_put_object(out, "break_even");
+  pm_put_number(break_even, "steps", verdict->break_even_steps);
+  return break_even;
+}
+
+static void put_offload(pm_json *out, const pm_offload_verdict *verdict) {
+  pm_put_offload(out, verdict);
+  pm_json *plan = pm_put_object_if(out, "plan", !verdict->reason);
   if (!plan)
     return;
   pm_put_counts(plan, "block", verdict->block.at, verdict->block.count);
   pm_put_counts(plan, "cells", verdict->cells.at, verdict->cells.count);
   pm_put_number(plan, "depth", verdict->depth);
   pm_put_string(plan, "ghost", verdict->ghost);
-  json_t *storage = pm_put_object(plan, "storage");
-  PM_EACH(choice, verdict->storage)
-    pm_put_string(storage, choice->array, choice->strategy);
-  json_t *stencil = pm_put_object_if(out, "stencil", verdict->stencil);
+  pm_json *storage = pm_put_object(plan, "storage");
+  PM_EACH(choice, verdict->storage) {
+    bool last = true; /* of the arrays with its name */
+    PM_EACH(other, verdict->storage)
+      last &= other <= choice || !pm_equal(other->array, choice->array);
+    if (last)
+      pm_put_string(storage, choice->array, choice->strategy);
+  }
+  pm_json *stencil = pm_put_object_if(out, "stencil", verdict->stencil);
   if (stencil)
     pm_put_string(stencil, "description", verdict->stencil);
 }
 
-void pm_put_advice(json_t *out, const char *key, const pm_row *row) {
-  json_t *list = pm_put(out, key, row->advice ? json_array() : json_null());
-  if (row->advice)
-    PM_EACH(advice, *row->advice) {
-      json_t *item = pm_put_object(list, NULL);
-      pm_put_string(item, "id", pm_advice_names[advice->id].id);
-      pm_put_number(item, "speedup", advice->speedup);
-      pm_put_string(item, "text", advice->text);
-      pm_put_bool(item, "attained", advice->attained);
-    }
+void pm_put_advice(pm_json *out, const char *key, const pm_row *row) {
+  if (!row->advice) {
+    pm_put_literal(out, key, NULL);
+    return;
+  }
+  pm_json *list = pm_put_array(out, key);
+  PM_EACH(advice, *row->advice) {
+    pm_json *item = pm_put_object(list, NULL);
+    pm_put_string(item, "id", pm_advice_names[advice->id].id);
+    pm_put_number(item, "speedup", advice->speedup);
+    pm_put_string(item, "text", advice->text);
+    pm_put_bool(item, "attained", advice->attained);
+  }
 }
 
-json_t *pm_row_json(pm_arena *arena, const pm_row *row) {
+void pm_put_row(pm_arena *arena, pm_json *out, const pm_row *row) {
   const pm_prediction *loop = row->loop;
   bool timed = loop->status != PM_SKIPPED;
-  json_t *out = json_object();
-  json_t *part;
+  pm_json *part;
   put_identity(arena, out, row);
   pm_put_sizes(out, loop->sizes.at, loop->sizes.count);
   put_flags(out, "assumptions", loop->assumptions, pm_assumption_texts, PM_ASSUMPTIONS);
@@ -193,15 +206,14 @@ json_t *pm_row_json(pm_arena *arena, const pm_row *row) {
   if ((part = pm_put_object_if(out, "measured", row->measured.known)))
     put_measured(part, row);
   if ((part = pm_put_object_if(out, "offload", loop->offload.count)))
-    pm_put_offload(part, loop->offload.at);
+    put_offload(part, loop->offload.at);
   pm_put_advice(out, "advice", row);
-  return out;
 }
 
 void pm_print_json(pm_arena *arena, const pm_listing *listing) {
   pm_complete_rows(arena, &listing->rows);
-  pm_json_begin("loops");
+  pm_json *list = pm_json_start_list("loops");
   PM_EACH(row, listing->rows)
-    pm_json_item(pm_row_json(arena, row), row == listing->rows.at);
+    pm_put_row(arena, pm_put_object(list, NULL), row);
   pm_json_end();
 }

@@ -9,7 +9,6 @@
 #include "base/number.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 /* The rules are the kinds of advice, and then these. */
@@ -27,6 +26,7 @@ typedef struct finding {
 
 typedef struct results {
   pm_arena *arena;
+  pm_json *list;
   pm_map seen;
   pm_places places;
 } results;
@@ -35,7 +35,7 @@ static const pm_advice_name *rule_of(uint32_t rule) {
   return rule >= MEMORY_RULE ? &other_rules[rule - MEMORY_RULE] : &pm_advice_names[rule];
 }
 
-static void put_text(json_t *out, const char *key, const char *text) {
+static void put_text(pm_json *out, const char *key, const char *text) {
   pm_put_string(pm_put_object(out, key), "text", text);
 }
 
@@ -60,45 +60,44 @@ static const char *uri_of(pm_arena *arena, const char *path) {
   return pm_text_string(&uri);
 }
 
-static json_t *tool_json(void) {
-  json_t *rules = json_array();
-  for (uint32_t rule = 0; rule < RULES; rule++)
-    pm_put(rules, NULL,
-           json_pack("{ss s{ss}}", "id", rule_of(rule)->id, "shortDescription", "text",
-                     rule_of(rule)->summary));
-  return json_pack("{s{ss ss so}}", "driver", "name", "perfmodel", "semanticVersion", PM_VERSION,
-                   "rules", rules);
+static void put_driver(pm_json *out) {
+  pm_put_string(out, "name", "perfmodel");
+  pm_put_string(out, "semanticVersion", PM_VERSION);
+  pm_json *rules = pm_put_array(out, "rules");
+  for (uint32_t rule = 0; rule < RULES; rule++) {
+    pm_json *item = pm_put_object(rules, NULL);
+    pm_put_string(item, "id", rule_of(rule)->id);
+    put_text(item, "shortDescription", rule_of(rule)->summary);
+  }
 }
 
 static const char *base_id(pm_arena *arena, uint32_t base) {
   return base == 1 ? "SRCROOT" : pm_format(arena, "SRCROOT%u", base);
 }
 
-static json_t *bases_json(pm_arena *arena, const pm_strings *bases) {
-  json_t *out = json_object();
+static void put_bases(pm_arena *arena, pm_json *out, const pm_strings *bases) {
   for (uint32_t i = 0; i < bases->count; i++) {
-    json_t *base = pm_put_object(out, base_id(arena, i + 1));
+    pm_json *base = pm_put_object(out, base_id(arena, i + 1));
     if (bases->at[i])
       pm_put_string(base, "uri", uri_of(arena, bases->at[i]));
     put_text(base, "description", "The folder in which the compiler ran");
   }
-  return out;
 }
 
-static void put_location(pm_arena *arena, json_t *out, const pm_place *place,
+static void put_location(pm_arena *arena, pm_json *out, const pm_place *place,
                          pm_editor_place where) {
-  json_t *physical = pm_put_object(out, "physicalLocation");
-  json_t *artifact = pm_put_object(physical, "artifactLocation");
+  pm_json *physical = pm_put_object(out, "physicalLocation");
+  pm_json *artifact = pm_put_object(physical, "artifactLocation");
   pm_put_string(artifact, "uri", uri_of(arena, place->file));
   if (where.base)
     pm_put_string(artifact, "uriBaseId", base_id(arena, where.base));
   if (place->line) {
-    json_t *region = pm_put_object(physical, "region");
+    pm_json *region = pm_put_object(physical, "region");
     pm_put_number(region, "startLine", place->line);
     if (where.column)
       pm_put_number(region, "startColumn", where.column);
   }
-  json_t *logical = pm_put_object(pm_put_array(out, "logicalLocations"), NULL);
+  pm_json *logical = pm_put_object(pm_put_array(out, "logicalLocations"), NULL);
   pm_put_string(logical, "fullyQualifiedName", pm_demangle(arena, place->function, false));
   pm_put_string(logical, "kind", "function");
 }
@@ -114,14 +113,14 @@ static void print_result(results *so_far, const pm_row *row, finding found) {
   key = rule == OFFLOADED_RULE ? pm_hash_mix(key, pm_hash_string(found.text)) : key;
   if (!pm_map_add(so_far->arena, &so_far->seen, key))
     return;
-  json_t *out = json_object();
+  pm_json *out = pm_put_object(so_far->list, NULL);
   pm_put_string(out, "ruleId", rule_of(rule)->id);
   pm_put_number(out, "ruleIndex", rule);
   pm_put_string(out, "level", found.warning ? "warning" : "note");
   put_text(out, "message", literal_message(so_far->arena, found.text));
   put_location(so_far->arena, pm_put_object(pm_put_array(out, "locations"), NULL), &loop->place,
                where);
-  json_t *properties = pm_put_object(out, "properties");
+  pm_json *properties = pm_put_object(out, "properties");
   pm_put_string(properties, "machine", row->machine);
   pm_put_number(properties, "cyclesPerIteration", loop->cycles);
   pm_put_string(properties, "confidence", pm_confidence_names[loop->confidence]);
@@ -129,7 +128,6 @@ static void print_result(results *so_far, const pm_row *row, finding found) {
     pm_put_number(properties, "speedup", found.speedup);
   if (row->measured.known)
     pm_put_number(properties, "measuredShare", pm_stored_value(row->measured.share));
-  pm_json_item(out, so_far->seen.count == 1);
 }
 
 static void print_memory_bound(results *so_far, const pm_row *row) {
@@ -150,11 +148,13 @@ static void print_warnings(results *so_far, const pm_row *row) {
 
 void pm_print_sarif(pm_arena *arena, const pm_listing *listing) {
   const pm_rows *rows = &listing->rows;
-  results so_far = {.arena = arena, .places = {listing->command}};
-  pm_json_print("{\"$schema\": \"https://json.schemastore.org/sarif-2.1.0.json\", "
-                "\"version\": \"2.1.0\", \"runs\": [{\"tool\": ",
-                tool_json(), 0);
-  fputs(", \"columnKind\": \"unicodeCodePoints\", \"results\": [", stdout);
+  pm_json *root = pm_json_start(NULL, PM_JSON_DIGITS);
+  pm_put_string(root, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
+  pm_put_string(root, "version", "2.1.0");
+  pm_json *run = pm_put_object(pm_put_array(root, "runs"), NULL);
+  put_driver(pm_put_object(pm_put_object(run, "tool"), "driver"));
+  pm_put_string(run, "columnKind", "unicodeCodePoints");
+  results so_far = {arena, pm_put_array(run, "results"), .places = {listing->command}};
   PM_EACH(row, *rows)
     print_warnings(&so_far, row);
   PM_EACH(row, *rows) {
@@ -165,6 +165,6 @@ void pm_print_sarif(pm_arena *arena, const pm_listing *listing) {
       PM_EACH(advice, *row->advice)
         print_result(&so_far, row, (finding){advice->id, false, advice->text, advice->speedup});
   }
-  pm_json_print("\n], \"originalUriBaseIds\": ", bases_json(arena, &so_far.places.bases), 0);
-  puts("}]}");
+  put_bases(arena, pm_put_object(run, "originalUriBaseIds"), &so_far.places.bases);
+  pm_json_end();
 }

@@ -73,6 +73,10 @@ refused() {
   refused '1,024' "f.yaml:1: expected X, XxY" "${@:2}" --candidates f.yaml
   refused '32x8 64x4' 'f.yaml:1: block is given twice' "${@:2}" --candidates f.yaml
   refused '[{"block": 32,\n"block": 64}]' 'f.yaml:2: not valid JSON: duplicate' "${@:2}" --candidates f.yaml
+  refused '{"block": 32}\n{"block": 64}\n{"block" 8}' 'f.yaml:3: not valid JSON' "${@:2}" --candidates f.yaml
+  refused '[{"block": 32},\n' 'not valid JSON' "${@:2}" --candidates f.yaml
+  refused "$(printf '[%.0s' {1..5000})" 'f.yaml:1: not valid JSON: it is nested too deeply' "${@:2}" --candidates f.yaml
+  refused '[7]' 'plan 1: expected an object' "${@:2}" --candidates f.yaml
   refused '[{"block": 32, "dept": 2}]' "did you mean 'depth'?" "${@:2}" --candidates f.yaml
   refused 'format: 1\nweights: {widht: 1}' "f.yaml:2: weights.widht: unknown key; did you mean 'width'?" \
     "${@:2}" --ranking f.yaml
