@@ -13,8 +13,6 @@
    halfway through their iterations. */
 #include "compare/specimen.h"
 
-#include "base/number.h"
-
 #include <math.h>
 
 enum { MAX_SHRINKINGS = 40 };

@@ -1,7 +1,5 @@
 /* The perfmodel command: reads the command line and runs a subcommand. */
 #include "tool/output/output.h"
-#include "tool/output/spared.h"
-#include "tool/common/terminal.h"
 #include "tool/common/tool.h"
 
 #include "base/file.h"
@@ -155,14 +153,13 @@ static int take_option(pm_command *command, int option) {
   case OPTION_FORMAT:
     if (pm_read_choice(formats, optarg, &command->format, &error))
       return -1;
-    pm_report("--format: %s", error.message);
-    return PM_EXIT_BAD_INPUT;
+    return PM_REJECT("--format: %s", error.message);
   case 'D':
     return add_setting(command, "size", optarg) ? -1 : PM_EXIT_BAD_INPUT;
   case '?':
-    pm_report("'perfmodel %s%s--help' lists the options",
-              command->subcommand ? command->subcommand->name : "", command->subcommand ? " " : "");
-    return PM_EXIT_BAD_INPUT;
+    return PM_REJECT("'perfmodel %s%s--help' lists the options",
+                     command->subcommand ? command->subcommand->name : "",
+                     command->subcommand ? " " : "");
   default:
     return add_setting(command, pm_input_keys[option - OPTION_INPUT].name, optarg)
                ? -1
@@ -210,20 +207,14 @@ static int run(pm_command *command, int argc, char **argv) {
     print_usage(stderr, NULL);
     return PM_EXIT_BAD_INPUT;
   }
-  if (command->sweep.count && !chosen->sweeps) {
-    pm_report("--size: %s takes one value; explain sweeps a range", chosen->name);
-    return PM_EXIT_BAD_INPUT;
-  }
+  if (command->sweep.count && !chosen->sweeps)
+    return PM_REJECT("--size: %s takes one value; explain sweeps a range", chosen->name);
   if (command->operands.count < chosen->least_operands ||
-      command->operands.count > chosen->most_operands) {
-    pm_report("usage: perfmodel %s %s", chosen->name, chosen->usage);
-    return PM_EXIT_BAD_INPUT;
-  }
+      command->operands.count > chosen->most_operands)
+    return PM_REJECT("usage: perfmodel %s %s", chosen->name, chosen->usage);
   if (chosen->text_or_json && command->format != PM_FORMAT_TEXT &&
-      command->format != PM_FORMAT_JSON) {
-    pm_report("--format: %s prints text or json", chosen->name);
-    return PM_EXIT_BAD_INPUT;
-  }
+      command->format != PM_FORMAT_JSON)
+    return PM_REJECT("--format: %s prints text or json", chosen->name);
   pm_spare_arguments();
   pm_index_sizes(command->arena, &command->inputs.sizes);
   return chosen->writes_file ? chosen->run(command) : pm_run_into_output(command);

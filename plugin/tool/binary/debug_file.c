@@ -1,4 +1,5 @@
-#include "tool/binary/debug_file.h"
+/* Separate debug files, which keep the facts that `strip` removes. */
+#include "tool/binary/sections.h"
 
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>

@@ -1,7 +1,7 @@
 /* A note can outlive its function.  The function's anchor tells whether it is still there, whatever
    has become of its symbol.  A note without an anchor has only a name to go by, and is dropped only
    if the symbol table would have that name. */
-#include "tool/binary/entries.h"
+#include "tool/binary/sections.h"
 
 #include "tool/binary/symbols.h"
 

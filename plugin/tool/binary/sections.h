@@ -1,4 +1,5 @@
-/* Reads the notes in the sections of one ELF file. */
+/* The steps from one ELF file to its entries: its notes, what the linker kept, and its debug file.
+ */
 #ifndef PM_TOOL_BINARY_SECTIONS_H
 #define PM_TOOL_BINARY_SECTIONS_H
 
@@ -37,5 +38,22 @@ const pm_anchor *pm_anchor_of(const pm_notes *notes, const pm_function_note *fun
 
 /* Reports a PROBLEM with the file PATH. */
 void pm_report_damage(pm_binaries *binaries, const char *path, const char *problem);
+
+/* ---- entries.c ---- */
+
+/* Adds to the binaries of NOTES the functions that the linker has kept.  ELF has the symbols. */
+void pm_keep_entries(pm_notes *notes, Elf *elf, const char *path, const char *debug_path);
+
+/* ---- debug_file.c ---- */
+
+/* Looks on this host for the debug file of ELF, which was read from PATH.  Returns a descriptor for
+   the caller to close and sets *FOUND to its path, or returns -1. */
+int pm_open_debug_file(pm_arena *arena, Elf *elf, const char *path, const char **found);
+
+/* The entries of BINARIES from FIRST on are those of ELF, read from PATH, whose notes have the
+   HASH. If it and a file that was read before are a binary and its debug file, leaves each function
+   once. */
+void pm_join_debug_file(pm_binaries *binaries, Elf *elf, const char *path, uint64_t hash,
+                        uint32_t first);
 
 #endif

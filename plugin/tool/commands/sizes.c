@@ -1,7 +1,6 @@
 /* perfmodel sizes: writes a sizes file that lists what the predictions had to assume. */
 #include "tool/output/output.h"
 #include "tool/loops/rows.h"
-#include "tool/output/spared.h"
 #include "tool/binary/symbols.h"
 
 #include "base/file.h"

@@ -42,6 +42,7 @@ typedef struct pm_grid {
 /* Adds a column for each of the HEADINGS, which "|" separates.  ">" sets one to the right. */
 void pm_grid_columns(pm_grid *grid, const char *headings);
 void pm_grid_add(pm_grid *grid, pm_style style, const char *text);
+#define PM_GRID_FORMAT(grid, ...) pm_grid_add(grid, PM_PLAIN, pm_format((grid)->arena, __VA_ARGS__))
 void pm_grid_number(pm_grid *grid, double value);
 void pm_grid_print(const pm_grid *grid);
 

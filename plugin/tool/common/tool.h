@@ -46,8 +46,9 @@ typedef struct pm_command {
 
 /* Prints a message to standard error. */
 void pm_report(const char *format, ...) PM_PRINTF(1, 2);
-/* Does so, and yields false. */
+/* These do so, and yield false or the exit status. */
 #define PM_COMPLAIN(...) (pm_report(__VA_ARGS__), false)
+#define PM_REJECT(...) (pm_report(__VA_ARGS__), PM_EXIT_BAD_INPUT)
 
 /* Returns the last value of the subcommand's option NAME: "" if it takes none, NULL if absent. */
 const char *pm_option_value(const pm_command *command, const char *name);

@@ -2,8 +2,6 @@
 
 #include "base/number.h"
 
-#include <math.h>
-
 /* A level that serves less than this share of a reference is not named. */
 static const double least_share = 0.05;
 

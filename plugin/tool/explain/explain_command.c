@@ -183,11 +183,9 @@ static int explain(const pm_command *command) {
   if (!pm_option_choice(command, "unit", PM_RATE_CHOICES, &e.unit))
     return PM_EXIT_BAD_INPUT;
   if (command->format == PM_FORMAT_SARIF ||
-      (command->format == PM_FORMAT_CSV && !command->sweep.count)) {
-    pm_report(
+      (command->format == PM_FORMAT_CSV && !command->sweep.count))
+    return PM_REJECT(
         "--format: explain prints text or json, and csv for a sweep such as -D n=10:1000:20log");
-    return PM_EXIT_BAD_INPUT;
-  }
   int status = pm_select(command, command->operands.at[0], command->operands.at[1], &e.selection);
   if (status != PM_EXIT_DONE)
     return status;

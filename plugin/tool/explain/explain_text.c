@@ -158,10 +158,8 @@ static void add_condition(const pm_derivation *d, const pm_threshold *threshold,
     now = pm_equal(size->name, threshold->symbol) ? size->value : now;
   pm_grid_add(grid, PM_PLAIN, pm_level_name(level, loop->links.count));
   pm_grid_add(grid, PM_PLAIN, threshold->whole ? "all data" : "layers");
-  pm_grid_add(grid, PM_PLAIN,
-              pm_format(d->arena, "%s <= %.0f", threshold->footprint,
-                        d->found->steps.capacity_bytes[level]));
-  pm_grid_add(grid, PM_PLAIN, pm_format(d->arena, "%s > %.0f", threshold->symbol, limit));
+  PM_GRID_FORMAT(grid, "%s <= %.0f", threshold->footprint, d->found->steps.capacity_bytes[level]);
+  PM_GRID_FORMAT(grid, "%s > %.0f", threshold->symbol, limit);
   pm_grid_add(grid, now <= limit ? PM_GREEN : PM_PLAIN,
               isnan(now)     ? "-"
               : now <= limit ? "holds"
@@ -363,7 +361,7 @@ void pm_print_sweep(const pm_derivation *d) {
   for (uint32_t level = 0; level < caches; level++)
     pm_grid_columns(&grid, pm_format(d->arena, ">%s B/it", pm_link_name(d->arena, level, caches)));
   PM_EACH(point, d->found->by_size.points) {
-    pm_grid_add(&grid, PM_PLAIN, pm_format(d->arena, "%.0f", point->at));
+    PM_GRID_FORMAT(&grid, "%.0f", point->at);
     pm_grid_add(&grid, PM_PLAIN, rate_figure(d->arena, pm_rate_at(d, point), point->cycles, ""));
     pm_grid_add(&grid, pm_style_of_bound(point->bound), pm_bottleneck_names[point->bound]);
     for (uint32_t level = 0; level < caches; level++)

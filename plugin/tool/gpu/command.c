@@ -51,10 +51,8 @@ static int run(const pm_command *command) {
   pm_error error;
   pm_mapping_style style = pm_option_value(command, "plain") ? PM_MAP_PLAIN : PM_MAP_BEST;
   pm_offload *offload = pm_offload_of(&selection, pm_option_value(command, "gpu"), style, &error);
-  if (!offload) {
-    pm_report("%s", error.message);
-    return PM_EXIT_BAD_INPUT;
-  }
+  if (!offload)
+    return PM_REJECT("%s", error.message);
   pm_gpu_answer answer;
   if (!plan(command, offload, &answer))
     return PM_EXIT_BAD_INPUT;

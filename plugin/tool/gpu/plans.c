@@ -8,10 +8,7 @@
 #include "tool/common/json.h"
 
 #include "base/file.h"
-#include "base/number.h"
 
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

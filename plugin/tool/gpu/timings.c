@@ -1,9 +1,8 @@
 /* Reads CSV with a header line, whose first separator is that of the file: a comma, a semicolon or
    a tab.  A field may be in double quotes; # starts a comment line. */
-#include "tool/gpu/timings.h"
+#include "tool/gpu/gpu.h"
 
 #include "tool/common/csv.h"
-#include "tool/common/tool.h"
 
 #include "base/file.h"
 #include "base/number.h"

@@ -1,6 +1,5 @@
 /* perfmodel gpu-train: fits the correction to the ranking of blocks to measured times. */
 #include "tool/gpu/gpu.h"
-#include "tool/gpu/timings.h"
 
 #include "tool/common/json.h"
 #include "tool/output/output.h"

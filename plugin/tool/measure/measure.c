@@ -114,11 +114,9 @@ static int run(const pm_command *command) {
   PM_EACH(chosen, selection.loops)
     if (!chosen->copy && chosen->top)
       *PM_PUSH(command->arena, rows) = chosen->row;
-  if (rows.count > 1 && pm_option_value(command, "emit")) {
-    pm_report("--emit: %s has %u nests; name one as FILE:LINE", command->operands.at[1],
-              rows.count);
-    return PM_EXIT_BAD_INPUT;
-  }
+  if (rows.count > 1 && pm_option_value(command, "emit"))
+    return PM_REJECT("--emit: %s has %u nests; name one as FILE:LINE", command->operands.at[1],
+                     rows.count);
   if (!pm_workshop_open(&s.shop, command->arena))
     return PM_EXIT_BAD_INPUT;
   if (command->format == PM_FORMAT_JSON)

@@ -66,7 +66,7 @@ static void print_table(const pm_findings *findings) {
                                    findings->swept ? ">size|" : ""));
   PM_EACH(point, findings->points) {
     if (findings->swept)
-      pm_grid_add(&grid, PM_PLAIN, pm_format(arena, "%.0f", point->swept));
+      PM_GRID_FORMAT(&grid, "%.0f", point->swept);
     pm_grid_number(&grid, point->predicted);
     pm_grid_number(&grid, point->measured);
     pm_grid_add(&grid, PM_PLAIN,

@@ -2,8 +2,6 @@
    one in place.  A device or a pipe is written directly. */
 #include "tool/output/output.h"
 
-#include "tool/output/spared.h"
-
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>

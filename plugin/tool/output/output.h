@@ -1,11 +1,14 @@
-/* Writes what a subcommand produces to the file named by -o. */
+/* Writes what a subcommand produces to the file named by -o, but never over what it reads
+   or the sources that the notes name. */
 #ifndef PM_TOOL_OUTPUT_OUTPUT_H
 #define PM_TOOL_OUTPUT_OUTPUT_H
 
 #include "tool/common/tool.h"
 
+#include <sys/stat.h>
+
 /* Writes TEXT whole or not at all; to standard output without -o.  Reports a failure, as for a
-   file that must be spared (spared.h). */
+   file that must be spared (spared.c). */
 bool pm_write_output(const pm_command *command, const char *text);
 
 /* Whether the output is a file that holds something already. */
@@ -23,5 +26,20 @@ bool pm_check_output(const pm_command *command);
 void pm_start_output(void);
 /* Reports if standard output has lost something, unless its reader wanted no more. */
 bool pm_finish_output(void);
+
+/* ---- spared.c ---- */
+
+/* Starts to record what COMMAND reads.  Call it before the options are read. */
+void pm_watch_inputs(const pm_command *command);
+/* Adds the file PATH, if there is one.  WHY, as in "it is the input", must last. */
+void pm_spare(const char *path, const char *why);
+/* Adds the files that the command line names, whether or not they have been read yet. */
+void pm_spare_arguments(void);
+
+/* Returns why the file PATH must not be replaced, or NULL. */
+const char *pm_why_spared(const char *path);
+
+/* Whether PATH leads to the file with this STATUS. */
+bool pm_is_file_p(const char *path, const struct stat *status);
 
 #endif

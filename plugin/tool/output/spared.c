@@ -4,7 +4,7 @@
 
    A note may name a source by a mapped path or by its base name alone.  So besides the files that
    such a name leads to, any file of that base name is spared, unless it is our own output. */
-#include "tool/output/spared.h"
+#include "tool/output/output.h"
 
 #include "tool/loops/source.h"
 

@@ -1,10 +1,11 @@
-/* perf names an event like one of these, where the last letters say when it is counted:
+/* Chooses the event whose samples count.  perf names an event like one of these, where the last
+   letters say when it is counted:
 
        cpu-clock    cycles:uP    cpu_core/cycles/u    task-clock/period=100000/
 
    Loops are ranked by time, so an event that measures time counts wherever it was listed.  Among
    equals the first does. */
-#include "tool/profile/events.h"
+#include "tool/profile/samples.h"
 
 #include <string.h>
 

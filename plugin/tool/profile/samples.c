@@ -12,8 +12,6 @@
    the way that puts more frames within their files' mappings is kept. */
 #include "tool/profile/samples.h"
 
-#include "tool/profile/events.h"
-
 #include "tool/common/process.h"
 #include "tool/common/tool.h"
 

@@ -36,10 +36,9 @@ static const char *page_of(const pm_command *command, const pm_listing *listing)
 
 static int report(const pm_command *command) {
   pm_listing listing;
-  if (!command->output) {
-    pm_report("report needs a file to write, such as -o report.html; '-o -' is standard output");
-    return PM_EXIT_BAD_INPUT;
-  }
+  if (!command->output)
+    return PM_REJECT(
+        "report needs a file to write, such as -o report.html; '-o -' is standard output");
   if (!pm_check_output(command) || !pm_make_listing(command, PM_ADVISE_ALL, &listing))
     return PM_EXIT_BAD_INPUT;
   pm_report_stripped(&listing.binaries);

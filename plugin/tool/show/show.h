@@ -16,4 +16,22 @@ void pm_put_advice(pm_json *out, const char *key, const pm_row *row);
 /* Adds the keys that `perfmodel gpu --format json` starts with, and returns "break_even". */
 pm_json *pm_put_offload(pm_json *out, const pm_offload_verdict *verdict);
 
+/* ---- show_places.c ---- */
+
+/* Set `command`, and zero the rest. */
+typedef struct pm_places {
+  const pm_command *command;
+  pm_strings bases; /* that relative paths start from: real paths with a last slash, or NULL for one
+                       that is not known */
+  PM_ARRAY(struct pm_placed_file) files;
+  pm_map numbers; /* key -> 1 + position in files */
+} pm_places;
+
+typedef struct pm_editor_place {
+  uint32_t base;   /* 1 + position in bases; 0 if the path is absolute */
+  uint32_t column; /* in characters, from 1; 0 if the source does not tell */
+} pm_editor_place;
+
+pm_editor_place pm_editor_place_of(pm_places *places, const pm_row *row);
+
 #endif

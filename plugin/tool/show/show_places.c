@@ -1,6 +1,7 @@
-/* GCC's columns count bytes, from after a byte order mark, and its lines follow #line.  A byte that
-   is not UTF-8 is a character of its own, as in Latin-1. */
-#include "tool/show/show_places.h"
+/* Turns a place as the compiler gives it into one as an editor wants it.  GCC's columns count
+   bytes, from after a byte order mark, and its lines follow #line.  A byte that is not UTF-8 is a
+   character of its own, as in Latin-1. */
+#include "tool/show/show.h"
 
 #include "tool/loops/source.h"
 

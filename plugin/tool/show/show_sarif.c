@@ -2,7 +2,6 @@
    warning where the compiler gave one and else a note; each piece of advice is a note.  A source
    loop has each finding once, however often it was inlined. */
 #include "tool/show/show.h"
-#include "tool/show/show_places.h"
 #include "tool/binary/symbols.h"
 
 #include "base/map.h"

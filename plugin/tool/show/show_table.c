@@ -62,9 +62,8 @@ static int indent_of(table *t, const pm_row *row) {
 static void add_prediction(pm_grid *grid, const pm_prediction *loop) {
   pm_arena *arena = grid->arena;
   bool timed = loop->status != PM_SKIPPED;
-  pm_grid_add(grid, PM_PLAIN,
-              pm_format(arena, "%s%s", loop->status == PM_PARTIAL ? ">" : "",
-                        pm_figure(arena, loop->cycles)));
+  PM_GRID_FORMAT(grid, "%s%s", loop->status == PM_PARTIAL ? ">" : "",
+                 pm_figure(arena, loop->cycles));
   pm_grid_number(grid, timed ? loop->by_level.at[0] : NAN);
   pm_grid_add(grid, timed ? pm_style_of_bound(loop->bound) : PM_PLAIN,
               timed ? pm_bottleneck_names[loop->bound] : "-");
@@ -84,15 +83,14 @@ static void add_row(table *t, const pm_row *row) {
   const pm_place *place = &row->loop->place;
   const pm_advice *best = pm_best_gain(row);
   double seconds = row->loop->nest_seconds;
-  pm_grid_add(grid, PM_PLAIN,
-              pm_format(arena, "%*s%s:%u", indent_of(t, row), "", place->file + t->folder_bytes,
-                        place->line));
+  PM_GRID_FORMAT(grid, "%*s%s:%u", indent_of(t, row), "", place->file + t->folder_bytes,
+                 place->line);
   pm_grid_add(grid, PM_PLAIN, pm_demangle(arena, place->function, false));
   if (t->several_machines)
     pm_grid_add(grid, PM_PLAIN, row->machine);
   if (t->profiled) {
-    pm_grid_add(grid, PM_PLAIN, pm_format(arena, "%.1f%%", 100 * row->measured.share));
-    pm_grid_add(grid, PM_PLAIN, pm_format(arena, "%.1f%%", 100 * row->measured.own_share));
+    PM_GRID_FORMAT(grid, "%.1f%%", 100 * row->measured.share);
+    PM_GRID_FORMAT(grid, "%.1f%%", 100 * row->measured.own_share);
   }
   if (t->timed)
     pm_grid_add(grid, PM_PLAIN, isfinite(seconds) ? pm_seconds_text(arena, seconds) : "-");
