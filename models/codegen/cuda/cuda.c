@@ -27,9 +27,14 @@ typedef struct written_nest {
   bool leads, follows; /* it may share a function with the nest after it, and before it */
 } written_nest;
 
+typedef struct planned {
+  const pm_gpu_program *program; /* names the arrays of the plan's storage */
+  const pm_gpu_plan *plan;
+} planned;
+
 typedef struct cuda_file {
   pm_arena *arena;
-  const pm_cuda_request *request;
+  const pm_offload_study *study;
   const char *name;
   uint32_t grids;
   pm_map namesakes; /* hashes of the names that several values have */
@@ -137,17 +142,16 @@ static void check_joining(cuda_file *file, const pm_emitter *emitter, written_ne
 }
 
 /* Returns why GIVEN cannot be written, or NULL. */
-static const char *write_nest(cuda_file *file, const pm_offload_nest *given,
-                              const pm_cuda_part *part) {
+static const char *write_nest(cuda_file *file, const pm_offload_nest *given, const planned *part) {
   pm_arena *arena = file->arena;
   const pm_loop *loop = &given->nest->loops.at[given->loop];
   pm_routine *routine = pm_take_routine(arena, given->study, given->loop, &file->namesakes);
-  pm_offload_region region = {.function = file->request->region->function};
+  pm_offload_region region = {.function = file->study->region.function};
   if (routine->problem)
     return routine->problem;
   pm_study *study = PM_NEW(arena, pm_study, 1);
   *study = (pm_study){.arena = arena, .nest = &routine->nest};
-  pm_add_to_region(arena, &region, study, 0, file->request->style | PM_MAP_PROVED);
+  pm_add_to_region(arena, &region, study, 0, file->study->question.style | PM_MAP_PROVED);
   const pm_offload_nest *nest = region.nests.at;
   const pm_region_kernel *only =
       nest->kernels.count == 1 && !nest->hosts.count ? nest->kernels.at : NULL;
@@ -156,7 +160,7 @@ static const char *write_nest(cuda_file *file, const pm_offload_nest *given,
     routine->independent = (int)only->body;
   if (nest->reason || !pm_study_routine(routine, nest->dependences))
     return nest->reason ? nest->reason : routine->problem;
-  const char *name = file->request->region->nests.count > 1
+  const char *name = file->study->region.nests.count > 1
                          ? pm_format(arena, "%s_line_%u", file->name, loop->place.line)
                          : file->name;
   PM_EACH(other, file->nests)
@@ -184,7 +188,7 @@ static const char *write_nest(cuda_file *file, const pm_offload_nest *given,
   written_nest *out = PM_PUSH(arena, file->nests);
   *out = (written_nest){
       .given = given,
-      .equalities = &file->request->equalities[given - file->request->region->nests.at],
+      .equalities = &file->study->nests[given - file->study->region.nests.at].equalities,
       .name = name,
       .remarks = emitter.remarks,
       .follows = !given->loop && loop->flags & PM_LOOP_ADJOINS && given->nest->surveyed &&
@@ -241,8 +245,7 @@ static uint32_t write_public_function(cuda_file *file, uint32_t first) {
     end++;
   pm_text signature = {.arena = arena};
   pm_text_format(&signature, "int %s_gpu(",
-                 end - first == file->request->region->nests.count ? file->name
-                                                                   : nests[first].name);
+                 end - first == file->study->region.nests.count ? file->name : nests[first].name);
   PM_EACH(own, all)
     pm_text_format(&signature, "%s%s%s", own > all.at ? ", " : "", own->type, own->name);
   pm_text draft = {.arena = arena};
@@ -268,7 +271,7 @@ static uint32_t write_public_function(cuda_file *file, uint32_t first) {
   return end;
 }
 
-static void describe_plan(cuda_file *file, const pm_cuda_part *part) {
+static void describe_plan(cuda_file *file, const planned *part) {
   const pm_gpu_plan *plan = part->plan;
   pm_text_format(&file->heading, "// Plan: block %ux%ux%u, cells %ux%ux%u, depth %u",
                  plan->block[0], plan->block[1], plan->block[2], plan->cells[0], plan->cells[1],
@@ -310,7 +313,7 @@ static const char *whole_file(cuda_file *file) {
 
 static void find_namesakes(cuda_file *file) {
   pm_map editions = {0}; /* hash of a name -> the first of its editions that is used */
-  PM_EACH(each, file->request->region->nests)
+  PM_EACH(each, file->study->region.nests)
     PM_EACH(node, each->nest->nodes)
       for (pm_ref operands[] = {node->a, node->b, node->c}, i = 0;
            i < 3 && node->op != PM_OP_SYMBOL; i++) {
@@ -323,22 +326,45 @@ static void find_namesakes(cuda_file *file) {
       }
 }
 
-const char *pm_emit_cuda(pm_arena *arena, const pm_cuda_request *request, pm_error *error) {
+static const char *obstacle_of(const pm_gpu_answer *answer) {
+  if (answer->verdict.reason)
+    return answer->verdict.reason;
+  if (answer->study->assumes_bounds)
+    return "the time loop assigns a whole allocatable array, whose bounds are not known; "
+           "assign a section";
+  return answer->study->drops_results ? "a directive keeps a result from the loop around it; "
+                                        "compile without -fopenmp and -fopenacc"
+                                      : NULL;
+}
+
+const char *pm_emit_cuda(const pm_gpu_answer *answer, pm_demangler *demangle, pm_error *error) {
+  if (obstacle_of(answer)) {
+    pm_error_set(error, "%s", obstacle_of(answer));
+    return NULL;
+  }
+  pm_arena *arena = answer->arena;
+  const pm_offload_part *parts = answer->offload->parts;
+  const pm_offload_nest *stencil = parts[0].stencil_nest; /* which has the best plan to itself */
+  const pm_gpu_ranking *others = &parts[1].choice.ranking;
+  planned best = {&parts[0].program, &answer->plans.at[0].plan};
+  planned rest = {&parts[1].program, others->count ? &others->at[0].plan : NULL};
+  pm_loop_origin top = answer->study->question.targets.at[0].loop;
+  const char *function = top.nest->loops.at[top.loop].place.function;
   cuda_file file = {.arena = arena,
-                    .request = request,
-                    .name = pm_identifier(arena, request->function),
+                    .study = answer->study,
+                    .name =
+                        pm_identifier(arena, function ? demangle(arena, function, false) : "loop"),
                     .heading = {.arena = arena},
                     .body = {.arena = arena}};
   PM_LINE(&file.heading, "// CUDA written by perfmodel for the %s.",
-          pm_harmless_text(arena, request->gpu));
-  describe_plan(&file, &request->main);
+          pm_harmless_text(arena, file.study->question.gpu->name));
+  describe_plan(&file, &best);
   find_namesakes(&file);
-  if (request->stencil && request->rest.plan)
-    describe_plan(&file, &request->rest);
-  PM_EACH(nest, request->region->nests) {
+  if (stencil && rest.plan)
+    describe_plan(&file, &rest);
+  PM_EACH(nest, file.study->region.nests) {
     uint32_t line = nest->nest->loops.at[nest->loop].place.line;
-    const pm_cuda_part *part =
-        !request->stencil || nest == request->stencil ? &request->main : &request->rest;
+    const planned *part = !stencil || nest == stencil ? &best : &rest;
     if (nest->reason || !part->plan) {
       PM_LINE(&file.heading, "// The loop at line %u is not in this file: it stays on the CPU.",
               line);

@@ -1,4 +1,5 @@
-#include "gpu/search/contests.h"
+/* Sorts measured times into the contests that the correction is learned from. */
+#include "gpu/search/learning.h"
 
 #include "base/number.h"
 #include "gpu/cost/occupancy.h"

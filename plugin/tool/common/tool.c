@@ -36,9 +36,8 @@ bool pm_option_choice(const pm_command *command, const char *name, const char *c
                       uint32_t *position) {
   const char *value = pm_option_value(command, name);
   pm_error error;
-  if (!value || pm_read_choice(choices, value, position, &error))
-    return true;
-  return PM_COMPLAIN("--%s: %s", name, error.message);
+  return !value || pm_read_choice(choices, value, position, &error) ||
+         PM_COMPLAIN("--%s: %s", name, error.message);
 }
 
 const char *pm_real_path(pm_arena *arena, const char *path) {

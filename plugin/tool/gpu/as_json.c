@@ -196,11 +196,13 @@ void pm_print_gpu_json(const pm_gpu_answer *answer) {
     pm_put_number(part, size->name, size->value);
   if ((part = pm_put_object_if(out, "plan", runs)))
     put_plan(part, &offload->parts[0].program, &answer->plans.at[0].plan);
-  if ((part = pm_put_object_if(out, "stencil", answer->verdict.stencil)))
+  if (runs && (part = pm_put_object_if(out, "stencil", answer->verdict.stencil)))
     put_stencil(part, answer);
   pm_put_string(out, "machine", answer->study->question.cpu->name);
   pm_put_number(out, "occupancy", runs ? offload->parts[0].cost.occupancy : NAN);
   put_traffic(out, runs ? &traffic : NULL);
+  if (!runs)
+    pm_put_literal(out, "stencil", NULL);
   put_explanations(out, answer);
   pm_put_sizes(out, offload->sizes.at, offload->sizes.count);
   pm_json *loops = pm_put_array(out, "loops");

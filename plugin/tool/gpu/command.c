@@ -4,7 +4,7 @@
 #include "tool/binary/symbols.h"
 #include "tool/output/output.h"
 
-#include "codegen/cuda/emit.h"
+#include "codegen/cuda/cuda.h"
 #include "gpu/search/correction.h"
 
 /* Sets ANSWER as the options of COMMAND say.  Returns false after reporting bad input. */
@@ -36,7 +36,7 @@ static int emit(const pm_command *command, const pm_gpu_answer *answer) {
   if (!writer.output)
     return PM_EXIT_DONE;
   pm_error error;
-  const char *text = pm_emit_answer(answer, pm_demangle, &error);
+  const char *text = pm_emit_cuda(answer, pm_demangle, &error);
   if (text)
     return pm_write_output(&writer, text) ? PM_EXIT_DONE : PM_EXIT_BAD_INPUT;
   pm_report("cannot write CUDA: %s", error.message);

@@ -60,7 +60,7 @@ static bool set_strategy(reader *r, const char *name, const char *value) {
       r->storage[array] = (uint8_t)pm_gpu_storage(&r->plan, array);
     r->plan.storage = r->storage;
   }
-  pm_text known = {.arena = r->arena};
+  pm_strings known = {0};
   bool found = !count; /* nothing is offloaded, which the user is about to hear */
   /* An exact name wins over one in another case, which Fortran allows. */
   for (int loosely = 0; loosely <= 1 && !found; loosely++)
@@ -73,12 +73,10 @@ static bool set_strategy(reader *r, const char *name, const char *value) {
       if (r->fixed)
         r->fixed[array] = true;
     }
-  for (uint32_t array = 0; array < count && !found; array++) {
-    pm_text_separate(&known, ", ");
-    pm_text_add(&known, r->program->arrays.at[array].name);
-  }
-  return found ||
-         PM_FAIL(&r->error, "no array is called '%s'; there are: %s", name, pm_text_string(&known));
+  for (uint32_t array = 0; array < count && !found; array++)
+    *PM_PUSH(r->arena, known) = r->program->arrays.at[array].name;
+  return found || PM_FAIL(&r->error, "no array is called '%s'; there are: %s", name,
+                          pm_join(r->arena, known, ", "));
 }
 
 static bool read_storage(reader *r, const char *text) {

@@ -5,7 +5,7 @@
 #include "tool/output/output.h"
 
 #include "base/map.h"
-#include "gpu/search/contests.h"
+#include "gpu/search/learning.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -95,9 +95,8 @@ static bool prepare(recomputer *r, const pm_entry *entry) {
       return PM_COMPLAIN("%s", error.message);
   }
   r->unit = unit;
-  if (pm_check_lengths(r->command->arena, &entry->record.facts, &r->inputs->sizes, &error))
-    return true;
-  return PM_COMPLAIN("%s", error.message);
+  return pm_check_lengths(r->command->arena, &entry->record.facts, &r->inputs->sizes, &error) ||
+         PM_COMPLAIN("%s", error.message);
 }
 
 static void warn_of_foreign_code(recomputer *r, const pm_entry *entry) {

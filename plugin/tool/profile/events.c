@@ -5,7 +5,7 @@
 
    Loops are ranked by time, so an event that measures time counts wherever it was listed.  Among
    equals the first does. */
-#include "tool/profile/samples.h"
+#include "tool/profile/profile.h"
 
 #include <string.h>
 

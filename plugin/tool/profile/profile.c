@@ -7,8 +7,6 @@
    remainder that was unrolled counts for the loop around it. */
 #include "tool/profile/profile.h"
 
-#include "tool/profile/samples.h"
-
 #include "base/map.h"
 
 #include <elfutils/libdwelf.h>

@@ -1,4 +1,6 @@
-/* perf prints a mapping, a sample, and a sample with its call chain like this:
+/* Reads a profile of `perf record` through `perf script`, which knows every version of the format
+   and unwinds the stacks.  It prints a mapping, a sample, and a sample with its call chain like
+   this:
 
        71 PERF_RECORD_MMAP2 71/71: [0x55791000(0x1000) @ 0x1000 fe:00 9 0]: r-xp /tmp/a.out
        71  250000 cpu-clock:  557912b5 (/tmp/a.out)
@@ -10,7 +12,7 @@
    some versions of perf, such as 6.1, and an address in others, such as 6.12.  In a large
    executable at a fixed address one number can be either.  So the chains are read both ways, and
    the way that puts more frames within their files' mappings is kept. */
-#include "tool/profile/samples.h"
+#include "tool/profile/profile.h"
 
 #include "tool/common/process.h"
 #include "tool/common/tool.h"
