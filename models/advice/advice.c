@@ -29,12 +29,11 @@ typedef struct pm_advice_cache {
   pm_arena arena;
   pm_inputs inputs;
   uint32_t nest;
-  pm_timed_nest timed; /* without loops until there is a nest */
-  pm_study study;
+  pm_timed_nest timed;   /* without loops until there is a nest */
   pm_dependences *tests; /* NULL until asked for */
 } cache;
 
-static cache *cache_for(pm_adviser *adviser, uint32_t nest) {
+static cache *cache_for(pm_adviser *adviser, uint32_t nest, pm_study *study) {
   const pm_advice_request *request = &adviser->request;
   cache *kept = adviser->cache;
   if (!kept) {
@@ -48,16 +47,11 @@ static cache *cache_for(pm_adviser *adviser, uint32_t nest) {
   }
   if (kept->timed.loops && kept->nest == nest)
     return kept;
-  const pm_analysis *analysis =
-      request->timed
-          ? request->timed[nest].workload.analysis
-          : pm_analyse_given(&kept->arena, &request->function->nests.at[nest], &kept->inputs);
   kept->timed = request->timed && request->inputs->traffic == kept->inputs.traffic
                     ? request->timed[nest]
-                    : pm_time_cases(&kept->arena, request->function, analysis, request->machine,
-                                    &kept->inputs, false);
+                    : pm_time_cases(&kept->arena, request->studies->function, pm_estimate_of(study),
+                                    request->machine, &kept->inputs, false);
   kept->nest = nest;
-  kept->study = (pm_study){&kept->arena, analysis->nest, .estimate = analysis};
   kept->tests = NULL;
   return kept;
 }
@@ -89,15 +83,15 @@ static bool scatters_p(const pm_subject *subject) {
 
 /* Fills in the rest of SUBJECT, an innermost machine loop.  Returns false if it hardly runs. */
 static bool complete(pm_adviser *adviser, pm_subject *subject) {
-  cache *kept = cache_for(adviser, subject->position);
+  cache *kept = cache_for(adviser, subject->position, subject->study);
   const pm_timed_loop *own = &kept->timed.loops[subject->loop];
   const pm_workload *workload = &kept->timed.workload;
   if (!(own->iterations >= LEAST_ITERATIONS))
     return false;
-  subject->options = &adviser->request.function->options;
+  subject->options = &kept->timed.function->options;
   subject->inputs = &kept->inputs;
-  subject->study = &kept->study;
   subject->tests = &kept->tests;
+  subject->lasting = &kept->arena;
   subject->timed = &kept->timed;
   subject->machine = kept->timed.machine;
   subject->workload = workload;
@@ -141,7 +135,7 @@ static void try_kind(pm_arena *arena, pm_subject subject, pm_advice_id id, pm_ad
 static pm_advice_list advise(pm_adviser *adviser, uint32_t nest, uint32_t loop,
                              const pm_prediction *prediction, bool best_only) {
   const pm_advice_request *request = &adviser->request;
-  const pm_nest *facts = &request->function->nests.at[nest];
+  const pm_nest *facts = &request->studies->function->nests.at[nest];
   uint32_t wanted = ~request->inputs->no_advice & ((1U << PM_ADVICE_IDS) - 1);
   pm_advice_list list = {0};
   if (!wanted || facts->skipped || facts->loops.at[loop].flags & PM_LOOP_IGNORED)
@@ -150,8 +144,11 @@ static pm_advice_list advise(pm_adviser *adviser, uint32_t nest, uint32_t loop,
                    !pm_has_inner_code_p(facts, loop);
   bool outermost = !prediction->depth && prediction->status != PM_SKIPPED &&
                    (request->gpu || prediction->offload.count);
-  pm_subject subject = {
-      .request = request, .position = nest, .loop = loop, .prediction = prediction};
+  pm_subject subject = {.request = request,
+                        .study = pm_study_of(request->studies, facts),
+                        .position = nest,
+                        .loop = loop,
+                        .prediction = prediction};
   innermost = innermost && complete(adviser, &subject);
   for (int hardware = 0; hardware <= 1 && !(best_only && list.count); hardware++)
     for (pm_advice_id id = 0; id < PM_ADVICE_IDS; id++)

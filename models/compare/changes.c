@@ -57,7 +57,10 @@ static pm_prediction *nest_at_sizes_of(comparison *c, const pm_row *row,
   function.nests.at += row->nest - function.nests.at;
   function.nests.count = 1;
   pm_judge judge = {.function = &function, .cpu = row->cpu, .inputs = &inputs};
+  pm_arena scratch = pm_arena_scratch(c->arena);
+  judge.studies = pm_start_studies(&scratch, &function, &inputs);
   pm_prediction *loops = pm_run_models(c->arena, &judge, row->entry->unit->isa, NULL).at;
+  pm_arena_release(&scratch);
   *PM_PUSH(c->arena, c->repredicted) = loops;
   pm_map_set(c->arena, &c->repredicted_numbers, key, c->repredicted.count);
   return loops;

@@ -34,15 +34,16 @@ pm_specimen pm_rebuild(pm_arena *arena, const pm_row *row) {
   pm_specimen specimen = {.arena = arena, .row = row, .problem = row->nest->skipped};
   if (specimen.problem)
     return specimen;
-  const pm_analysis *analysis = pm_analyse_given(arena, row->nest, row->inputs);
-  specimen.analysis = analysis;
+  pm_study *study = pm_study_of(pm_studies_of_row(arena, row), row->nest);
+  const pm_analysis *analysis = specimen.analysis = pm_estimate_of(study);
   /* Code is rebuilt from the nest as stored, not from one whose arrays a hint has joined. */
-  pm_study study = {arena, row->nest, .estimate = analysis->nest == row->nest ? analysis : NULL};
+  if (study->nest != row->nest)
+    study = pm_study_given(arena, row->nest, &(pm_inputs){0});
   for (uint32_t top = 0; top <= row->index; top++) {
     if (top < row->index && (analysis->loops[top].end <= row->index || repeats_p(analysis, top) ||
                              row->nest->loops.at[top].flags & PM_LOOP_SYNTHETIC))
       continue;
-    pm_routine *routine = specimen.routine = pm_take_routine(arena, &study, top, NULL);
+    pm_routine *routine = specimen.routine = pm_take_routine(arena, study, top, NULL);
     specimen.top = top;
     if (!routine->problem && pm_study_routine(routine, pm_dependences_of(arena, &routine->nest)))
       specimen.bench = pm_write_bench(routine);

@@ -2,6 +2,7 @@
 #include "cpu/predict.h"
 
 #include "cpu/doubts.h"
+#include "dependence/study.h"
 #include "memory/thresholds.h"
 
 #include <math.h>
@@ -210,7 +211,8 @@ static void describe(writer *w) {
   pm_decide_warning(w->arena, w->timed, w->loop, w->doubts.small, &w->memo, out);
 }
 
-/* The analysis makes up some names, such as that of a pitch, and is released before the results. */
+/* The analysis makes up some names, such as that of a pitch, and may be released before the
+ * results. */
 static void keep_names(pm_arena *arena, pm_prediction *out) {
   PM_EACH(stream, out->accesses)
     stream->array = pm_copy_string(arena, stream->array);
@@ -238,15 +240,15 @@ static pm_prediction blank(const pm_nest *nest, uint32_t index) {
 
 /* Adds the predictions for the loops of NEST to ALL, and returns the times behind them, which live
    in WORK. */
-static pm_timed_nest predict_nest(pm_arena *arena, pm_arena *work, const pm_function *function,
+static pm_timed_nest predict_nest(pm_arena *arena, pm_arena *work, pm_studies *studies,
                                   const pm_nest *nest, const pm_machine *machine,
                                   const pm_inputs *inputs, pm_predictions *all) {
   pm_arena scratch = pm_arena_scratch(arena);
   pm_timed_nest timed = {0};
   writer w = {arena, &scratch, &timed, &timed.workload, .memo.arena = &scratch};
   if (!nest->skipped) {
-    timed =
-        pm_time_cases(work, function, pm_analyse_given(work, nest, inputs), machine, inputs, true);
+    const pm_analysis *analysis = pm_estimate_of(pm_study_of(studies, nest));
+    timed = pm_time_cases(work, studies->function, analysis, machine, inputs, true);
     w.doubts = pm_doubts_about(&scratch, &timed);
   }
   for (w.loop = 0; w.loop < nest->loops.count; w.loop++) {
@@ -262,16 +264,16 @@ static pm_timed_nest predict_nest(pm_arena *arena, pm_arena *work, const pm_func
   return timed;
 }
 
-pm_predictions pm_predict(pm_arena *arena, const pm_function *function, const pm_machine *machine,
+pm_predictions pm_predict(pm_arena *arena, pm_studies *studies, const pm_machine *machine,
                           const pm_inputs *inputs, const pm_timed_nest **kept) {
-  pm_timed_nest *times = kept ? PM_NEW(arena, pm_timed_nest, function->nests.count) : NULL;
+  pm_timed_nest *times = kept ? PM_NEW(arena, pm_timed_nest, studies->function->nests.count) : NULL;
   if (kept)
     *kept = times;
   pm_predictions all = {0};
-  PM_EACH(nest, function->nests) {
+  PM_EACH(nest, studies->function->nests) {
     pm_arena scratch = pm_arena_scratch(arena);
     pm_timed_nest timed =
-        predict_nest(arena, kept ? arena : &scratch, function, nest, machine, inputs, &all);
+        predict_nest(arena, kept ? arena : &scratch, studies, nest, machine, inputs, &all);
     if (kept)
       *times++ = timed;
     pm_arena_release(&scratch);

@@ -15,10 +15,12 @@
 const char *const pm_stride_class_names[PM_STRIDE_CLASSES] = {"invariant", "unit", "short", "long",
                                                               "irregular"};
 
-void pm_start_explaining(pm_arena *arena, pm_explained *subject) {
-  const pm_analysis *analysis = pm_analyse_given(arena, subject->nest, subject->inputs);
-  subject->timed =
-      pm_time_cases(arena, subject->function, analysis, subject->machine, subject->inputs, false);
+void pm_start_explaining(pm_arena *arena, pm_explained *subject, pm_studies *studies,
+                         const pm_timed_nest *kept) {
+  subject->study = pm_study_of(studies, subject->nest);
+  subject->timed = kept ? kept[subject->nest - subject->function->nests.at]
+                        : pm_time_cases(arena, subject->function, pm_estimate_of(subject->study),
+                                        subject->machine, subject->inputs, false);
 }
 
 /* Whether the source has a variable for each of the LEVELS, of or around LOOP. */
@@ -154,9 +156,7 @@ static pm_explanation steps_of(pm_arena *arena, const pm_explained *subject, con
 
 void pm_explain(pm_arena *arena, pm_explained *subject) {
   pm_arena scratch = pm_arena_scratch(arena);
-  const pm_analysis *analysis = subject->timed.workload.analysis;
-  pm_study study = {&scratch, analysis->nest, .estimate = analysis};
-  sources s = {&scratch, &subject->timed, .words = pm_dependences_in(&scratch, &study)};
+  sources s = {&scratch, &subject->timed, .words = pm_dependences_in(&scratch, subject->study)};
   for (int level = 0; level < PM_MAX_CACHES; level++)
     s.loads[level] = PM_NEW(&scratch, double, subject->nest->nodes.count);
   bool parallel = false;

@@ -3,6 +3,7 @@
 #define PM_EXPLAIN_EXPLAIN_H
 
 #include "cpu/nest.h"
+#include "workload/studies.h"
 
 typedef enum pm_stride_class {
   PM_STRIDE_INVARIANT,
@@ -87,7 +88,9 @@ typedef struct pm_explained {
   const pm_machine *machine;
   const pm_inputs *inputs;
   PM_ARRAY(pm_explained_loop) loops;
-  pm_timed_nest timed; /* set by pm_start_explaining */
+  /* These are set by pm_start_explaining. */
+  struct pm_study *study;
+  pm_timed_nest timed;
 } pm_explained;
 
 /* All results live in ARENA. */
@@ -95,8 +98,9 @@ typedef struct pm_explained {
 pm_pass pm_explain_pass(pm_arena *arena, const pm_function *function, const pm_version *version,
                         const pm_machine *machine, bool innermost);
 
-/* Analyses and times the nest, once for all of the following. */
-void pm_start_explaining(pm_arena *arena, pm_explained *subject);
+/* Times the nest, once for all of the following, unless pm_predict has KEPT the times. */
+void pm_start_explaining(pm_arena *arena, pm_explained *subject, pm_studies *studies,
+                         const pm_timed_nest *kept);
 /* Sets `steps`. */
 void pm_explain(pm_arena *arena, pm_explained *subject);
 /* Sets `by_cores`: from one core to all that a rank has. */

@@ -32,22 +32,35 @@ const pm_row *pm_row_of_loop(const pm_row *rows, uint32_t count, uint32_t loop) 
   return NULL;
 }
 
+pm_studies *pm_studies_of_row(pm_arena *arena, const pm_row *row) {
+  pm_entry *entry = row->entry;
+  return entry->studies ? entry->studies
+                        : pm_start_studies(arena, &entry->record.facts, row->inputs);
+}
+
 void pm_complete_rows(pm_arena *arena, const pm_rows *rows) {
-  PM_EACH(row, *rows)
-    if (row->nest)
-      pm_complete_entry(arena, row->entry, (pm_judge){.cpu = row->cpu, .inputs = row->inputs},
-                        false);
+  PM_EACH(row, *rows) {
+    if (!row->nest || row->entry->complete)
+      continue;
+    pm_arena scratch = pm_arena_scratch(arena);
+    pm_judge judge = {
+        .cpu = row->cpu, .inputs = row->inputs, .studies = pm_studies_of_row(&scratch, row)};
+    pm_complete_entry(arena, row->entry, judge, false);
+    pm_arena_release(&scratch);
+  }
 }
 
 void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count) {
+  pm_arena scratch = pm_arena_scratch(arena);
   pm_adviser adviser = {.arena = arena};
   for (pm_row *row = rows; row < rows + count; row++) {
     const pm_function *facts = &row->entry->record.facts;
     if (!row->nest || row->advice)
       continue;
-    if (adviser.request.function != facts) {
+    if (!adviser.request.studies || adviser.request.studies->function != facts) {
       pm_adviser_release(&adviser);
-      adviser.request = (pm_advice_request){.function = facts,
+      pm_arena_release(&scratch);
+      adviser.request = (pm_advice_request){.studies = pm_studies_of_row(&scratch, row),
                                             .machine = row->cpu,
                                             .inputs = row->inputs,
                                             .gpu = row->gpu,
@@ -58,4 +71,5 @@ void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count) {
     row->advice = list;
   }
   pm_adviser_release(&adviser);
+  pm_arena_release(&scratch);
 }

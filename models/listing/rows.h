@@ -39,6 +39,9 @@ void pm_add_rows(pm_arena *arena, pm_row row, pm_rows *rows);
 /* Returns the one of the COUNT ROWS of a nest that stands for its LOOP, or NULL. */
 const pm_row *pm_row_of_loop(const pm_row *rows, uint32_t count, uint32_t loop);
 
+/* Returns the studies of the function of ROW: those that were kept, or new ones in ARENA. */
+pm_studies *pm_studies_of_row(pm_arena *arena, const pm_row *row);
+
 /* Call it before the thresholds of ROWS are read. */
 void pm_complete_rows(pm_arena *arena, const pm_rows *rows);
 

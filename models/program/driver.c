@@ -6,7 +6,7 @@
 
 pm_predictions pm_run_models(pm_arena *arena, const pm_judge *judge, const char *isa,
                              const struct pm_timed_nest **kept) {
-  pm_predictions predictions = pm_predict(arena, judge->function, judge->cpu, judge->inputs, kept);
+  pm_predictions predictions = pm_predict(arena, judge->studies, judge->cpu, judge->inputs, kept);
   if (judge->gpu)
     pm_add_verdicts(arena, judge, &predictions);
   bool foreign = !pm_equal(judge->cpu->isa, isa);

@@ -15,7 +15,9 @@ typedef struct pm_entry {
   bool orphaned;               /* its unit or machine could not be read, so it has no facts */
   bool stripped;               /* only its figures are left: no facts, names, sizes or arrays */
   bool complete; /* the models have run again, so its predictions lack no thresholds */
-  const struct pm_timed_nest *timed; /* by nest, with the analysis; NULL unless they were kept */
+  /* What the models have found, and the times by nest; NULL unless they were kept. */
+  struct pm_studies *studies;
+  const struct pm_timed_nest *timed;
 } pm_entry;
 
 typedef PM_ARRAY(pm_entry) pm_entries; /* those of a unit are together */

@@ -18,13 +18,13 @@ typedef struct pm_program {
 
 pm_program pm_link_program(pm_arena *arena, pm_entries entries);
 
-/* JUDGE has a machine, inputs and perhaps a GPU.  Completes it for ENTRY, and adds the times of the
-   callees to its machine.  Replaces the predictions if ASKED to, or if the program tells more than
-   the compiler knew; returns whether it did. */
+/* JUDGE has studies, a machine, inputs and perhaps a GPU.  Completes it for ENTRY, and adds the
+   times of the callees to its machine.  Replaces the predictions if ASKED to, or if the program
+   tells more than the compiler knew; returns whether it did. */
 bool pm_update_entry(const pm_program *program, pm_entry *entry, pm_judge *judge, bool asked);
 
 /* Adds the thresholds that the compiler may have left to the tool; all stored figures stay.  JUDGE
-   has the machine and inputs that they are for.  With KEEP, also sets `timed`. */
+   has the studies, machine and inputs that they are for.  With KEEP, also sets `timed`. */
 void pm_complete_entry(pm_arena *arena, pm_entry *entry, pm_judge judge, bool keep);
 
 /* ---- launches.c ---- */

@@ -12,11 +12,6 @@ pm_inputs pm_case_of(pm_arena *arena, const pm_inputs *inputs, uint32_t which) {
   return own;
 }
 
-const pm_analysis *pm_analyse_given(pm_arena *arena, const pm_nest *nest, const pm_inputs *inputs) {
-  pm_inputs own = pm_case_of(arena, pm_inputs_for_nest(arena, inputs, nest), 0);
-  return pm_analyse(arena, pm_join_same_arrays(arena, nest, &own.sizes));
-}
-
 double pm_capacity(const pm_machine *machine, uint32_t level, double cores) {
   const pm_cache *cache = &machine->caches[level];
   double share = cache->size_bytes / pm_min(cores, cache->shared_by);

@@ -21,10 +21,6 @@ typedef struct pm_workload {
   pm_shapes shapes;
 } pm_workload;
 
-/* Returns the analysis of NEST as INPUTS describe it.  It serves for any machine, and for all
-   inputs that call the same arrays the same. */
-const pm_analysis *pm_analyse_given(pm_arena *arena, const pm_nest *nest, const pm_inputs *inputs);
-
 /* Returns INPUTS with a number for each size, that of the case WHICH. */
 pm_inputs pm_case_of(pm_arena *arena, const pm_inputs *inputs, uint32_t which);
 

@@ -20,7 +20,7 @@ static pm_dialect dialect_of(const pm_subject *subject) {
   uint32_t bytes = subject->options->avx_bytes;
   bool x86 = pm_x86_p(subject->machine), fused = !x86;
   bool avx = x86 && bytes >= BASE_VECTOR_BYTES && bytes <= WIDEST_VECTOR_BYTES;
-  PM_EACH(form, subject->request->function->forms)
+  PM_EACH(form, subject->timed->function->forms)
     fused |= form->kind == PM_CLASS_FMA;
   return (pm_dialect){.x86 = x86,
                       .three_operands = avx || !x86,

@@ -6,7 +6,7 @@
 
 /* A function, with what its predictions were made from. */
 typedef struct pm_advice_request {
-  const pm_function *function;
+  pm_studies *studies;
   const pm_machine *machine;
   const pm_inputs *inputs;
   const struct pm_gpu *gpu;          /* NULL if there is none to offload to */

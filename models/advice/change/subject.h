@@ -13,6 +13,7 @@
 typedef struct pm_subject {
   pm_arena *arena; /* released after each kind */
   const pm_advice_request *request;
+  pm_study *study;
   uint32_t position, loop; /* of the nest in its function, and of the loop in that */
   const pm_prediction *prediction;
   /* The rest is for a loop with machine code and no machine loop inside. */
@@ -28,9 +29,9 @@ typedef struct pm_subject {
   const pm_shape *shape;
   uint32_t level; /* that its machine loop runs along */
   pm_timing timing;
-  double cycles; /* of an iteration */
-  pm_study *study;
+  double cycles;          /* of an iteration */
   pm_dependences **tests; /* where they are kept once they have been asked for */
+  pm_arena *lasting;      /* for those */
 } pm_subject;
 
 typedef struct pm_proposal {

@@ -134,7 +134,8 @@ void pm_propose_fusion(const pm_subject *subject, pm_proposal *out) {
       perfect_p(&p, 0) ? pm_join_nests(subject->arena, function, subject->position) : NULL;
   if (!nest)
     return;
-  const pm_analysis *analysis = pm_analyse_given(subject->arena, nest, subject->inputs);
+  const pm_analysis *analysis =
+      pm_estimate_of(pm_study_given(subject->arena, nest, subject->inputs));
   pm_timed_nest joined =
       pm_time_cases(subject->arena, function, analysis, subject->machine, subject->inputs, false);
   propose(subject, &(pair){subject->arena, &joined, 1, 1 + p.depth, p.depth}, out);

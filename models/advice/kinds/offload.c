@@ -10,8 +10,10 @@ static pm_offload_verdict verdict_on(const pm_subject *subject) {
   if (prediction->offload.count &&
       (!request->gpu || pm_equal(prediction->offload.at->gpu, request->gpu->name)))
     return *prediction->offload.at;
-  pm_judge judge = {request->function, request->machine, request->gpu, request->inputs, {0}};
-  return pm_judge_nest(subject->arena, &judge, &request->function->nests.at[subject->position]);
+  const pm_function *function = request->studies->function;
+  pm_judge judge = {function, request->machine, request->gpu, request->inputs,
+                    {0},      request->studies};
+  return pm_judge_nest(subject->arena, &judge, &function->nests.at[subject->position]);
 }
 
 void pm_propose_offload(const pm_subject *subject, pm_proposal *out) {

@@ -12,7 +12,8 @@ static pm_indices kept_numbers(pm_arena *arena, pm_indices numbers) {
 
 pm_offload_verdict pm_judge_nest(pm_arena *arena, const pm_judge *judge, const pm_nest *nest) {
   pm_arena scratch = pm_arena_scratch(arena);
-  pm_offload_target target = {judge->function, nest, {nest, 0}};
+  pm_study *known = judge->studies ? pm_study_of(judge->studies, nest) : NULL;
+  pm_offload_target target = {judge->function, nest, {nest, 0}, known};
   pm_offload_question question = {{&target, 1, 1}, judge->cpu,  judge->gpu,
                                   judge->inputs,   PM_MAP_BEST, judge->outlined};
   const pm_offload_study *study = pm_study_offload(&scratch, &question);
@@ -51,6 +52,7 @@ static const pm_nest *launcher_of(pm_judge *judge, const pm_nest *nest) {
            i++)
         if (pm_launcher_p(&other->function->nests.at[i], own, nest)) {
           judge->function = other->function;
+          judge->studies = NULL;
           return &other->function->nests.at[i];
         }
   return NULL;

@@ -2,7 +2,7 @@
 #ifndef PM_GPU_OFFLOAD_JUDGE_H
 #define PM_GPU_OFFLOAD_JUDGE_H
 
-#include "workload/given/inputs.h"
+#include "workload/studies.h"
 #include "result/prediction.h"
 #include "machine/gpu.h"
 #include "gpu/offload/rewrite.h"
@@ -14,6 +14,7 @@ typedef struct pm_judge {
   const pm_gpu *gpu;
   const pm_inputs *inputs;
   pm_outlined_list outlined; /* with the function itself; a loop that launches others gets none */
+  pm_studies *studies;       /* of the function, or NULL */
 } pm_judge;
 
 /* Returns the quick verdict on the whole of NEST, which lives in ARENA. */

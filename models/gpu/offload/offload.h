@@ -20,6 +20,7 @@ typedef struct pm_offload_target {
   const pm_function *function;
   const pm_nest *nest;
   pm_loop_origin loop;
+  pm_study *study; /* of NEST, if the asker has one */
 } pm_offload_target;
 
 typedef struct pm_offload_question {

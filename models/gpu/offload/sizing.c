@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "workload/branches/branches.h"
+#include "workload/studies.h"
 
 #include <math.h>
 
@@ -72,7 +73,9 @@ static void study_loop(pm_arena *arena, pm_offload_study *study, const pm_offloa
     return;
   if (!nest->skipped) {
     double *unknown = pm_unknown_odds(arena, nest);
-    out->analysis = pm_analyse_given(arena, nest, &study->inputs);
+    bool known = target->study && nest == target->nest;
+    out->analysis =
+        pm_estimate_of(known ? target->study : pm_study_given(arena, nest, &study->inputs));
     nest = pm_weigh_branches(arena, out->analysis->nest, (pm_priors){unknown, unknown},
                              &study->inputs.sizes);
   }

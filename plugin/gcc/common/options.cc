@@ -8,7 +8,6 @@
 
 extern "C" {
 #include "base/file.h"
-#include "workload/sizes/lengths.h"
 }
 
 pm_plugin_options pm_options;
@@ -146,16 +145,6 @@ void pm_read_options(const plugin_name_args *plugin) {
 bool pm_driver_may_have_p(const char *quoted) {
   const char *options = getenv("COLLECT_GCC_OPTIONS");
   return !options || strstr(options, quoted);
-}
-
-void pm_check_given_sizes() {
-  static bool reported;
-  pm_error problem;
-  if (reported ||
-      pm_check_lengths(&pm_state.arena, &pm_state.facts, &pm_options.inputs.sizes, &problem))
-    return;
-  reported = true;
-  error_at(UNKNOWN_LOCATION, "perfmodel: %s", problem.message);
 }
 
 const pm_machine *pm_chosen_machine() {

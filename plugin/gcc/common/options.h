@@ -29,9 +29,6 @@ void pm_read_options(const plugin_name_args *plugin);
 /* Returns the machine to predict the current function for. */
 const pm_machine *pm_chosen_machine();
 
-/* Reports a size from a file that leaves a loop of the current function no iterations. */
-void pm_check_given_sizes();
-
 /* Whether the command that started this compiler has the QUOTED option, such as "'-c'", or is not
    known. */
 bool pm_driver_may_have_p(const char *quoted);

@@ -65,14 +65,7 @@ void advise(const pm_prediction &prediction, const pm_source_loop &source) {
   asked = &prediction;
   loop = &source;
   best = nullptr;
-  pm_guarded([] {
-    if (!adviser.arena) {
-      adviser.arena = &pm_state.arena;
-      adviser.request = {&pm_state.facts, pm_chosen_machine(), &pm_options.inputs, pm_options.gpu,
-                         pm_timed_nests};
-    }
-    best = pm_best_advice(&adviser, loop->nest, loop->index, asked);
-  });
+  pm_guarded([] { best = pm_best_advice(&adviser, loop->nest, loop->index, asked); });
   if (best)
     inform(source.location, "%s [perfmodel: %s]", best->text, pm_advice_names[best->id].id);
 }
@@ -140,7 +133,7 @@ void pm_diagnose(const pm_predictions &predictions) {
   const pm_prediction *prediction = predictions.at;
   const char *machine = predictions.count ? pm_chosen_machine()->name : nullptr;
   groups = {};
-  adviser = {};
+  adviser = {pm_predicted, &pm_state.arena, nullptr};
   PM_EACH(source, pm_state.sources) {
     uint32_t flags = pm_facts_of(*source).flags;
     if (!(flags & (PM_LOOP_SYNTHETIC | PM_LOOP_IGNORED)))

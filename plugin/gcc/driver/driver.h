@@ -22,8 +22,10 @@ void pm_carry_pragmas(const char *plugin);
 /* predictions.cc */
 /* The results live in the function's arena. */
 pm_predictions pm_predict_function();
-/* The times behind the last of those, for advice. */
-extern const struct pm_timed_nest *pm_timed_nests;
+/* What the last of those were made from. */
+extern struct pm_advice_request pm_predicted;
+/* Reports a size from a file that leaves one of their loops no iterations. */
+void pm_check_given_sizes();
 
 /* diagnostics.cc */
 /* Turns the plugin's warnings on, unless the command line has decided about them. */

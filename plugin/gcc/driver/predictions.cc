@@ -7,7 +7,9 @@
 #include "gcc/common/state.h"
 
 extern "C" {
+#include "advice/change/request.h"
 #include "program/driver.h"
+#include "workload/lengths.h"
 }
 
 namespace {
@@ -33,7 +35,7 @@ const pm_function *kept_facts() {
 
 } // namespace
 
-const pm_timed_nest *pm_timed_nests;
+pm_advice_request pm_predicted;
 
 pm_predictions pm_predict_function() {
   /* The tool will see the facts as stored, and must come to the same figures. */
@@ -43,6 +45,17 @@ pm_predictions pm_predict_function() {
   /* No message shows them.  Where GCC does little, the tool is left to find them from the facts. */
   inputs.no_thresholds = pm_options.note == PM_NOTE_NONE ||
                          (pm_options.note == PM_NOTE_FULL && (!optimize || optimize_debug));
-  pm_judge judge = {facts, pm_chosen_machine(), pm_options.gpu, &inputs, outlined};
-  return pm_run_models(&pm_state.arena, &judge, pm_target_isa, &pm_timed_nests);
+  pm_studies *studies = pm_start_studies(&pm_state.arena, facts, &pm_options.inputs);
+  pm_judge judge = {facts, pm_chosen_machine(), pm_options.gpu, &inputs, outlined, studies};
+  pm_predicted = {studies, judge.cpu, &pm_options.inputs, judge.gpu, nullptr};
+  return pm_run_models(&pm_state.arena, &judge, pm_target_isa, &pm_predicted.timed);
+}
+
+void pm_check_given_sizes() {
+  static bool reported;
+  pm_error problem;
+  if (reported || pm_check_lengths(pm_predicted.studies, &problem))
+    return;
+  reported = true;
+  error_at(UNKNOWN_LOCATION, "perfmodel: %s", problem.message);
 }

@@ -67,8 +67,8 @@ static void derive(explainer *e) {
   e->derivations = PM_NEW(arena, pm_derivation, rows->count);
   PM_EACH(nest, groups.nests) {
     pm_explained *subject = &nest->subject;
-    subject->timed =
-        rows->at[*nest->positions.at].entry->timed[subject->nest - subject->function->nests.at];
+    const pm_entry *entry = rows->at[*nest->positions.at].entry;
+    pm_start_explaining(arena, subject, entry->studies, entry->timed);
     if (all || !command->sweep.count) {
       pm_explain(arena, subject);
       pm_sweep_cores(arena, subject);

@@ -29,7 +29,7 @@ static void add_targets(const pm_selection *selection, pm_offload_question *ques
       continue;
     pm_offload_target target = pm_whole_target(
         binaries->arena, &binaries->entries, row->entry, &question->outlined,
-        (pm_offload_target){&row->entry->record.facts, row->nest, {row->nest, row->index}});
+        (pm_offload_target){&row->entry->record.facts, row->nest, {row->nest, row->index}, NULL});
     if (target.nest == row->nest || !selection->by_function || !asked_p(selection, target.nest))
       *PM_PUSH(binaries->arena, question->targets) = target;
     regions |= row->nest->launch_line != 0;

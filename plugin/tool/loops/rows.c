@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "program/program.h"
-#include "workload/sizes/lengths.h"
+#include "workload/lengths.h"
 
 #include <string.h>
 
@@ -95,8 +95,7 @@ static bool prepare(recomputer *r, const pm_entry *entry) {
       return PM_COMPLAIN("%s", error.message);
   }
   r->unit = unit;
-  return pm_check_lengths(r->command->arena, &entry->record.facts, &r->inputs->sizes, &error) ||
-         PM_COMPLAIN("%s", error.message);
+  return true;
 }
 
 static void warn_of_foreign_code(recomputer *r, const pm_entry *entry) {
@@ -107,6 +106,29 @@ static void warn_of_foreign_code(recomputer *r, const pm_entry *entry) {
                 r->machine->name, entry->path);
       r->warned = true;
     }
+}
+
+/* Brings the predictions of the entry of ROW up to date, and tells ROW what they are for. */
+static bool update(recomputer *r, pm_row *row, bool asked) {
+  pm_entry *entry = row->entry;
+  pm_arena scratch = pm_arena_scratch(r->command->arena);
+  pm_error error;
+  if (r->program.keeps_times)
+    entry->studies = pm_start_studies(r->command->arena, &entry->record.facts, r->inputs);
+  row->gpu = r->gpu;
+  row->inputs = r->inputs;
+  pm_judge judge = {.cpu = r->machine,
+                    .gpu = r->gpu,
+                    .inputs = r->inputs,
+                    .studies = pm_studies_of_row(&scratch, row)};
+  bool valid = pm_check_lengths(judge.studies, &error);
+  if (valid && pm_update_entry(&r->program, entry, &judge, asked)) {
+    row->machine = r->machine->name;
+    warn_of_foreign_code(r, entry);
+  }
+  row->cpu = judge.cpu;
+  pm_arena_release(&scratch);
+  return valid || PM_COMPLAIN("%s", error.message);
 }
 
 /* Whether the options of COMMAND only repeat what UNIT was compiled with. */
@@ -133,18 +155,8 @@ static bool add_rows(recomputer *r, pm_entry *entry, pm_rows *rows) {
     return r->has_facts;
   }
   pm_row row = {.entry = entry, .machine = entry->unit->machine};
-  if (asked || entry->record.facts.nests.count) {
-    if (!prepare(r, entry))
-      return false;
-    pm_judge judge = {.cpu = r->machine, .gpu = r->gpu, .inputs = r->inputs};
-    if (pm_update_entry(&r->program, entry, &judge, asked)) {
-      row.machine = r->machine->name;
-      warn_of_foreign_code(r, entry);
-    }
-    row.cpu = judge.cpu;
-    row.gpu = judge.gpu;
-    row.inputs = judge.inputs;
-  }
+  if ((asked || entry->record.facts.nests.count) && !(prepare(r, entry) && update(r, &row, asked)))
+    return false;
   pm_add_rows(r->command->arena, row, rows);
   return true;
 }

@@ -115,7 +115,8 @@ static void put_sizes(pm_json *json, const pm_prediction *loop) {
 static uint32_t derive_nest(page *p, const pm_rows *rows, pm_nest_rows *nest, bool thorough) {
   pm_arena scratch = pm_arena_scratch(p->arena);
   pm_explained *subject = &nest->subject;
-  pm_start_explaining(&scratch, subject);
+  pm_start_explaining(&scratch, subject,
+                      pm_studies_of_row(&scratch, &rows->at[*nest->positions.at]), NULL);
   pm_explain(&scratch, subject);
   pm_sweep_cores(&scratch, subject);
   uint32_t left_out = pm_sweep_telling_sizes(&scratch, subject, thorough);

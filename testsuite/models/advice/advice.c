@@ -17,11 +17,12 @@ static pm_inputs inputs_of(const char *const *settings) {
 /* Returns the advice for the last loop of FACTS, having asked for all of them. */
 static pm_advice_list advice_for(pm_arena *memory, const pm_function *facts,
                                  const pm_machine *machine, const pm_inputs *inputs) {
-  pm_predictions all = pm_predict(memory, facts, machine, inputs, NULL);
   pm_function at_o3 = *facts;
   at_o3.options =
       pm_options_of_note(memory, &(pm_unit){.compiler = "12.2.0", .flags = "-O3"}, facts);
-  pm_adviser adviser = {.request = {.function = &at_o3, .machine = machine, .inputs = inputs},
+  pm_studies *studies = pm_start_studies(memory, &at_o3, inputs);
+  pm_predictions all = pm_predict(memory, studies, machine, inputs, NULL);
+  pm_adviser adviser = {.request = {.studies = studies, .machine = machine, .inputs = inputs},
                         .arena = memory};
   pm_advice_list list = {0};
   const pm_prediction *next = all.at;

@@ -10,7 +10,8 @@ static pm_prediction predict(const char *machine, double m, double n, pm_inputs 
     *PM_PUSH(&arena, inputs.sizes) = (pm_size_input){.symbol = "m", .value = m};
     *PM_PUSH(&arena, inputs.sizes) = (pm_size_input){.symbol = "n", .value = n};
   }
-  pm_predictions all = pm_predict(&arena, &facts, shipped(machine), &inputs, NULL);
+  pm_studies *studies = pm_start_studies(&arena, &facts, &inputs);
+  pm_predictions all = pm_predict(&arena, studies, shipped(machine), &inputs, NULL);
   assert_int_equal(all.count, 2);
   assert_true(pm_prediction_valid_p(&all.at[1]));
   return all.at[1];

@@ -37,14 +37,11 @@ static void ask_times(const asker *a, uint32_t loop, pm_text *answer) {
 
 static void ask_advice(const asker *a, uint32_t loop, pm_text *answer) {
   pm_inputs inputs = {0};
-  pm_timed_nest timed =
-      pm_time_cases(&arena, a->function, pm_estimate_of(a->study), machines[0], &inputs, true);
-  pm_adviser adviser = {.request = {.function = a->function,
-                                    .machine = machines[0],
-                                    .inputs = &inputs,
-                                    .timed = &timed},
-                        .arena = &arena};
-  pm_predictions predictions = pm_predict(&arena, a->function, machines[0], &inputs, NULL);
+  pm_studies *studies = pm_start_studies(&arena, a->function, &inputs);
+  studies->by_nest[0] = a->study;
+  pm_adviser adviser = {{studies, machines[0], .inputs = &inputs}, .arena = &arena};
+  pm_predictions predictions =
+      pm_predict(&arena, studies, machines[0], &inputs, &adviser.request.timed);
   pm_advice_list list = pm_advise(&adviser, 0, loop, &predictions.at[loop]);
   PM_EACH(advice, list)
     pm_text_add(answer, advice->text);
@@ -135,6 +132,19 @@ TEST(questions_change_neither_the_study_nor_each_other) {
   assert_true(advised > 0 && stencils > 0);
 }
 
+TEST(a_nest_is_analysed_once_and_only_if_asked_about) {
+  pm_function stencil = stencil_facts(&arena);
+  pm_inputs inputs = {0};
+  pm_studies *studies = pm_start_studies(&arena, &stencil, &inputs);
+  const pm_study *study = pm_study_of(studies, stencil.nests.at);
+  assert_null(study->estimate);
+  const pm_timed_nest *one, *other;
+  pm_predict(&arena, studies, shipped("haswell"), &inputs, &one);
+  pm_predict(&arena, studies, shipped("znver3"), &inputs, &other);
+  assert_ptr_equal(one->workload.analysis, study->estimate);
+  assert_ptr_equal(other->workload.analysis, study->estimate);
+}
+
 /* Each of these solves a pair, and together they are more than one question may. */
 TEST(no_question_uses_up_what_the_next_needs) {
   pm_function stencil = stencil_facts(&arena);
@@ -144,4 +154,4 @@ TEST(no_question_uses_up_what_the_next_needs) {
 }
 
 RUN(T(questions_change_neither_the_study_nor_each_other),
-    T(no_question_uses_up_what_the_next_needs))
+    T(a_nest_is_analysed_once_and_only_if_asked_about), T(no_question_uses_up_what_the_next_needs))

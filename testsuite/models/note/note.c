@@ -8,9 +8,14 @@
 
 static pm_error error;
 
+static pm_predictions predict(pm_arena *memory, const pm_function *facts, const pm_machine *cpu) {
+  pm_inputs inputs = {0};
+  return pm_predict(memory, pm_start_studies(memory, facts, &inputs), cpu, &inputs, NULL);
+}
+
 static pm_text sample_note(void) {
   pm_record record = {.unit = 7, .symbol = "sweep", .facts = stencil_facts(&arena)};
-  record.predictions = pm_predict(&arena, &record.facts, shipped("haswell"), &(pm_inputs){0}, NULL);
+  record.predictions = predict(&arena, &record.facts, shipped("haswell"));
   return pm_note_write(&arena, PM_NOTE_FUNCTION, &record);
 }
 
@@ -94,7 +99,7 @@ TEST(damaged_facts_are_refused_or_harmless) {
       copy.bytes[at] = (char)(copy.bytes[at] ^ 1 << bit);
       pm_note_seal(&copy);
       if (pm_note_read(&scratch, PM_NOTE_FUNCTION, copy.bytes, copy.size, true, &record, &error)) {
-        pm_predictions all = pm_predict(&scratch, &record.facts, machine, &(pm_inputs){0}, NULL);
+        pm_predictions all = predict(&scratch, &record.facts, machine);
         PM_EACH(prediction, all)
           assert_true(pm_prediction_valid_p(prediction));
         accepted++;
@@ -108,7 +113,7 @@ TEST(a_skipped_nest_with_a_nameless_operation_is_refused) {
   pm_record record = {.unit = 7, .symbol = "sweep", .facts = stencil_facts(&arena)};
   pm_nest *nest = record.facts.nests.at;
   nest->skipped = "it is too large";
-  record.predictions = pm_predict(&arena, &record.facts, shipped("haswell"), &(pm_inputs){0}, NULL);
+  record.predictions = predict(&arena, &record.facts, shipped("haswell"));
   for (uint32_t op = PM_OP_COUNT - 1; op <= PM_OP_COUNT; op++) {
     nest->nodes.at[1].op = op;
     pm_text note = pm_note_write(&arena, PM_NOTE_FUNCTION, &record);
@@ -162,7 +167,7 @@ TEST(a_brief_has_the_figures_and_no_string_of_the_program) {
 TEST(holders_must_account_for_the_loops_of_a_brief) {
   pm_record record = {.symbol = PM_WITHHELD};
   pm_function facts = stencil_facts(&arena);
-  record.predictions = pm_predict(&arena, &facts, shipped("haswell"), &(pm_inputs){0}, NULL);
+  record.predictions = predict(&arena, &facts, shipped("haswell"));
   pm_holder *holder = PM_PUSH(&arena, record.holders);
   for (holder->loops = 1; holder->loops <= 3; holder->loops++) {
     pm_text note = pm_note_write(&arena, PM_NOTE_FUNCTION, &record);

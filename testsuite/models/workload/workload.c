@@ -19,7 +19,7 @@ static double loaded_bytes(const pm_function *facts, const char *machine, pm_wor
 
 TEST(one_analysis_serves_all_sizes_and_machines) {
   pm_function facts = stencil_facts(&arena);
-  const pm_analysis *analysis = pm_analyse_given(&arena, facts.nests.at, &(pm_inputs){0});
+  const pm_analysis *analysis = pm_analyse(&arena, facts.nests.at);
   pm_workload fitting = rows_of(analysis, 1024);
   pm_workload longer = rows_of(analysis, 1025);
   assert_near(loaded_bytes(&facts, "sandybridge", longer), 32, 0);
@@ -29,7 +29,7 @@ TEST(one_analysis_serves_all_sizes_and_machines) {
 
 TEST(a_what_if_leaves_its_base_as_it_was) {
   pm_function facts = stencil_facts(&arena);
-  const pm_analysis *analysis = pm_analyse_given(&arena, facts.nests.at, &(pm_inputs){0});
+  const pm_analysis *analysis = pm_analyse(&arena, facts.nests.at);
   pm_workload large = pm_workload_of(&arena, analysis, shipped("sandybridge"),
                                      &(pm_inputs){.traffic = PM_TRAFFIC_LC});
   pm_sizes sizes = pm_copy_sizes(&arena, &large.sizes);

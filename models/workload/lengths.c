@@ -3,9 +3,10 @@
    the sizes that are not given, and has some with a positive figure in its place.
 
    Thus n = 0 is a mistake for `i < n` and for `i < n * m`, but not for `i < m + n`. */
-#include "workload/sizes/lengths.h"
+#include "workload/lengths.h"
 
 #include "base/number.h"
+#include "dependence/study.h"
 #include "workload/sizes/sizes.h"
 
 #include <math.h>
@@ -87,17 +88,16 @@ static bool complain(pm_arena *arena, const pm_size_input *input, const pm_place
                  input->text ? input->text : pm_format(arena, "%.15g", value));
 }
 
-static bool check_nest(pm_arena *arena, const pm_nest *nest, const pm_size_inputs *all,
-                       pm_error *error) {
+static bool check_nest(pm_arena *arena, pm_studies *studies, const pm_nest *nest, pm_error *error) {
   pm_size_inputs inputs;
-  pm_resolve_sizes(arena, &pm_inputs_for_nest(arena, &(pm_inputs){.sizes = *all}, nest)->sizes, 0,
-                   &inputs, error);
+  pm_resolve_sizes(arena, &pm_inputs_for_nest(arena, studies->inputs, nest)->sizes, 0, &inputs,
+                   error);
   bool any = false;
   PM_EACH(input, inputs)
     any |= doubtful_p(input);
   if (!any)
     return true;
-  const pm_analysis *analysis = pm_analyse(arena, nest);
+  const pm_analysis *analysis = pm_estimate_of(pm_study_of(studies, nest));
   uint32_t count = analysis->algebra.atoms.count;
   trial t = {analysis, PM_NEW(arena, const pm_size_input *, count), PM_NEW(arena, double, count)};
   for (uint32_t i = 1; i < count; i++) {
@@ -114,12 +114,12 @@ static bool check_nest(pm_arena *arena, const pm_nest *nest, const pm_size_input
   return true;
 }
 
-bool pm_check_lengths(pm_arena *arena, const pm_function *function, const pm_size_inputs *inputs,
-                      pm_error *error) {
+bool pm_check_lengths(pm_studies *studies, pm_error *error) {
   bool valid = true;
-  PM_EACH(nest, function->nests) {
-    pm_arena scratch = pm_arena_scratch(arena);
-    valid = valid && (!inputs->count || nest->skipped || check_nest(&scratch, nest, inputs, error));
+  PM_EACH(nest, studies->function->nests) {
+    pm_arena scratch = pm_arena_scratch(studies->arena);
+    if (valid && studies->inputs->sizes.count && !nest->skipped)
+      valid = check_nest(&scratch, studies, nest, error);
     pm_arena_release(&scratch);
   }
   return valid;
