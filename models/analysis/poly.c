@@ -43,11 +43,13 @@ pm_atom *pm_edit_atom(pm_algebra *algebra, uint32_t atom) {
 }
 
 static const pm_poly *from_terms(pm_algebra *algebra, const pm_term *terms, uint32_t count) {
-  pm_poly *poly = pm_alloc(algebra->arena, 1, sizeof *poly + count * sizeof *terms);
+  pm_poly *poly = pm_reserve(algebra->arena, 1, sizeof *poly + count * sizeof *terms);
+  *poly = (pm_poly){0};
   for (uint32_t t = 0; t < count; t++) {
+    poly->terms[poly->count] = terms[t];
     if (terms[t].coefficient == 0)
       continue;
-    poly->terms[poly->count++] = terms[t];
+    poly->count++;
     for (int i = 0; i < PM_MAX_DEGREE && terms[t].atoms[i]; i++) {
       const pm_atom *atom = &algebra->atoms.at[terms[t].atoms[i]];
       poly->varies |= atom->varies;
@@ -209,7 +211,8 @@ static bool insert_term(pm_term *terms, uint32_t *count, const pm_term *term) {
   }
   if (*count == MAX_TERMS)
     return false;
-  memmove(&terms[at + 1], &terms[at], (*count - at) * sizeof *terms);
+  if (at < *count)
+    memmove(&terms[at + 1], &terms[at], (*count - at) * sizeof *terms);
   terms[at] = *term;
   ++*count;
   return true;
@@ -255,6 +258,8 @@ static bool multiply_terms(const pm_term *a, const pm_term *b, pm_term *product)
 }
 
 const pm_poly *pm_poly_multiply(pm_algebra *algebra, const pm_poly *a, const pm_poly *b) {
+  if (b->count == 1 && !b->terms->atoms[0] && b->terms->coefficient != 1)
+    return pm_poly_scale(algebra, a, b->terms->coefficient);
   pm_term terms[MAX_TERMS];
   uint32_t count = 0;
   for (uint32_t i = 0; i < a->count; i++)

@@ -9,6 +9,7 @@ struct pm_map_slot {
 
 uint64_t pm_hash_bytes(uint64_t hash, const void *bytes, size_t size) {
   const unsigned char *byte = bytes;
+#pragma GCC unroll 4
   for (size_t i = 0; i < size; i++)
     hash = (hash ^ byte[i]) * UINT64_C(0x100000001b3);
   return hash;

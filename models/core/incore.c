@@ -56,11 +56,14 @@ static void add_memory(tally *t, const pm_form *form, double weight) {
   const pm_machine *machine = t->machine;
   const pm_cache *l1 = &machine->caches[0];
   double widest_load = pm_bytes_per_cycle(machine, l1->load) / machine->loads_per_cycle;
-  if (form->store_bytes)
+  if (form->store_bytes) {
     pm_add_demands(&t->storing, &machine->table->costs[machine->table->typical[PM_TYPICAL_STORE]],
                    weight);
-  t->time.loads += weight * ceil(form->load_bytes / widest_load) / machine->loads_per_cycle;
-  t->time.stores += weight * form->store_bytes / pm_bytes_per_cycle(machine, l1->store);
+    t->time.stores += weight * form->store_bytes / pm_bytes_per_cycle(machine, l1->store);
+  }
+  double loads =
+      form->load_bytes > widest_load ? ceil(form->load_bytes / widest_load) : form->load_bytes > 0;
+  t->time.loads += weight * loads / machine->loads_per_cycle;
   uint32_t bytes = form->load_bytes > form->store_bytes ? form->load_bytes : form->store_bytes;
   if (bytes <= sizeof(double))
     return;

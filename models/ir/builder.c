@@ -132,15 +132,16 @@ void pm_build_finish(pm_builder *builder) {
   }
   boundary[count] = next;
 
-  pm_node *nodes = PM_NEW(builder->arena, pm_node, next);
+  pm_node *nodes = pm_reserve(builder->arena, next, sizeof *nodes);
   for (pm_ref ref = 0; ref < count; ref++) {
+    if (!used[ref])
+      continue;
     pm_node node = nest->nodes.at[ref];
     node.a = moved[node.a];
     node.b = moved[node.b];
     node.c = moved[node.c];
     node.guard = moved[node.guard];
-    if (used[ref])
-      nodes[moved[ref]] = node;
+    nodes[moved[ref]] = node;
   }
   nest->nodes.at = nodes;
   nest->nodes.count = nest->nodes.capacity = next;

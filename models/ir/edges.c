@@ -38,8 +38,9 @@ typedef struct finder {
   const pm_placed_flow *flows;
   reference *references;
   bool written[PM_MAX_REGISTERS];
-  tracked registers[PM_MAX_REGISTERS]; /* these two are valid where written */
+  tracked registers[PM_MAX_REGISTERS]; /* these three are valid where written */
   pm_indices writers[PM_MAX_REGISTERS];
+  uint32_t passed[PM_MAX_REGISTERS]; /* the writers before the instruction that is being linked */
 } finder;
 
 static bool contains_p(const pm_registers *set, unsigned reg) {
@@ -73,16 +74,8 @@ static void link_register(finder *f, uint32_t insn, unsigned reg, pm_edge_kind k
   if (!f->written[reg])
     return;
   const pm_indices *writers = &f->writers[reg];
-  uint32_t low = 0;
-  for (uint32_t high = writers->count; low < high;) {
-    uint32_t middle = (low + high) / 2;
-    if (writers->at[middle] < insn)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  while (low-- > 0) {
-    uint32_t writer = writers->at[low];
+  for (uint32_t at = f->passed[reg]; at-- > 0;) {
+    uint32_t writer = writers->at[at];
     if (may_precede_p(f, writer, insn) || (contains_p(&f->flows[writer].flow->reads, reg) &&
                                            contains_p(&f->flows[insn].flow->writes, reg))) {
       add_edge(f, insn, PM_EDGE(writer, 0U, kind));
@@ -141,6 +134,7 @@ static void track(finder *f, uint32_t insn) {
     if (!f->written[reg])
       f->writers[reg] = (pm_indices){0};
     f->written[reg] = true;
+    f->passed[reg] = 0;
     *PM_PUSH(f->scratch, f->writers[reg]) = insn;
   }
 }
@@ -217,6 +211,8 @@ void pm_find_edges(pm_arena *arena, pm_version *version, const pm_placed_flow *f
       link_register(&f, i, flows[i].flow->address_reads.at[r], PM_EDGE_ADDRESS);
     if (flows[i].flow->load_bytes && f.references[i].terms)
       link_load(&f, i, pm_map_get(&last_store, f.references[i].terms));
+    for (unsigned r = 0; r < flows[i].flow->writes.count; r++)
+      f.passed[flows[i].flow->writes.at[r]]++;
   }
   pm_arena_release(&scratch);
 }

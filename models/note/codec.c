@@ -26,18 +26,18 @@ static pm_any_array array_at(const void *value) {
 static inline bool present_p(const pm_field *field, const void *value) {
   if (field->list)
     return array_at(value).count > 0;
-  if (field->kind == PM_FIELD_UINT)
-    return *(const uint32_t *)value != 0;
+  if (field->kind == PM_FIELD_NUMBER)
+    return isnan(field->absent) ? isfinite(*(const double *)value)
+                                : *(const double *)value != field->absent;
   switch (field->kind) {
+  case PM_FIELD_UINT:
+    return *(const uint32_t *)value != 0;
   case PM_FIELD_BOOL:
     return *(const bool *)value;
   case PM_FIELD_INT:
     return *(const int64_t *)value != 0;
   case PM_FIELD_STRING:
     return *(const char *const *)value != NULL;
-  case PM_FIELD_NUMBER:
-    return isnan(field->absent) ? isfinite(*(const double *)value)
-                                : *(const double *)value != field->absent;
   default:
     return true;
   }
@@ -120,9 +120,7 @@ static uint32_t position_of(encoder *e, const char *string) {
 
 static char *put_record(encoder *e, char *at, const pm_schema *schema, const char *record);
 
-static inline char *put_value(encoder *e, char *at, const pm_field *field, const void *value) {
-  if (field->kind == PM_FIELD_UINT)
-    return put_varint(at, *(const uint32_t *)value);
+static char *put_value(encoder *e, char *at, const pm_field *field, const void *value) {
   switch (field->kind) {
   case PM_FIELD_INT:
     return put_varint(at, zigzag(*(const int64_t *)value));
@@ -138,10 +136,16 @@ static inline char *put_value(encoder *e, char *at, const pm_field *field, const
 }
 
 static inline char *put_list(encoder *e, char *at, const pm_field *field, pm_any_array array) {
-  size_t size = pm_field_size(field);
   at = put_varint(at, array.count);
-  for (size_t i = 0; i < array.count; i++)
-    at = with_room(e, put_value(e, at, field, (const char *)array.at + i * size));
+  if (field->kind == PM_FIELD_UINT)
+    for (size_t i = 0; i < array.count; i++)
+      at = with_room(e, put_varint(at, ((const uint32_t *)array.at)[i]));
+  else if (field->kind == PM_FIELD_RECORD)
+    for (size_t i = 0; i < array.count; i++)
+      at = put_record(e, at, field->schema, (const char *)array.at + i * field->schema->size);
+  else
+    for (size_t i = 0; i < array.count; i++)
+      at = with_room(e, put_value(e, at, field, (const char *)array.at + i * pm_field_size(field)));
   return at;
 }
 
@@ -153,10 +157,18 @@ static char *put_record(encoder *e, char *at, const pm_schema *schema, const cha
   uint64_t bit = 1;
   for (const pm_field *field = schema->fields; field->name; field++, bit *= 2) {
     const char *value = record + field->offset;
-    if (!present_p(field, value))
+    if (field->kind == PM_FIELD_UINT && !field->list) { /* as most are */
+      if (!*(const uint32_t *)value)
+        continue;
+      at = put_varint(at, *(const uint32_t *)value);
+    } else if (!present_p(field, value)) {
       continue;
+    } else {
+      at = field->list                      ? put_list(e, at, field, array_at(value))
+           : field->kind == PM_FIELD_NUMBER ? put_number(e, at, *(const double *)value)
+                                            : put_value(e, at, field, value);
+    }
     present |= bit;
-    at = field->list ? put_list(e, at, field, array_at(value)) : put_value(e, at, field, value);
   }
   char *head = e->body.bytes + start;
   size_t size = (size_t)(at - head) - 2;

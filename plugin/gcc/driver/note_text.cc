@@ -19,26 +19,26 @@ const bool *escaped_bytes() {
   return escaped;
 }
 
+/* A line ends only after an escape.  The NUL after the BYTES ends the last run without one. */
 void add_bytes(pm_text *out, const pm_text &bytes) {
   const bool *escaped = escaped_bytes();
   const unsigned char *at = reinterpret_cast<unsigned char *>(bytes.bytes), *end = at + bytes.size;
-  pm_text_room(out, 2 * bytes.size);
+  char *next = pm_text_room(out, 5 * bytes.size + 32);
   while (at < end) {
-    pm_text_add(out, "\t.ascii \"");
-    char *next = pm_text_room(out, 4 * bytes_per_line);
-    for (const unsigned char *stop = MIN(end, at + bytes_per_line); at < stop; at++) {
-      unsigned char byte = *at;
-      bool escape = escaped[byte];
-      *next++ = byte;
-      if (__builtin_expect(escape, false)) {
-        next[-1] = '\\';
-        for (int shift = 6; shift >= 0; shift -= 3)
-          *next++ = '0' + (byte >> shift & 7);
-      }
+    next = stpcpy(next, "\t.ascii \"");
+    for (const char *full = next + bytes_per_line; next < full;) {
+      for (unsigned char byte; !escaped[byte = *at]; at++)
+        *next++ = byte;
+      if (at == end)
+        break;
+      *next++ = '\\';
+      for (int shift = 6; shift >= 0; shift -= 3)
+        *next++ = '0' + (*at >> shift & 7);
+      at++;
     }
-    out->size = next - out->bytes;
-    pm_text_add(out, "\"\n");
+    next = stpcpy(next, "\"\n");
   }
+  out->size = next - out->bytes;
 }
 
 /* The debug section is no SHT_NOTE: GNU ld would keep all the code that its anchors point to. */

@@ -38,8 +38,9 @@ void after_insn(FILE *file, rtx_insn *insn, rtx *operands, int count) {
     target_postscan(file, insn, operands, count);
   while (slices.count <= static_cast<uint32_t>(INSN_UID(insn)))
     PM_PUSH(&pm_state.arena, slices);
-  slices.at[INSN_UID(insn)].start = last_end;
-  slices.at[INSN_UID(insn)].end = last_end = ftell(asm_out_file);
+  fflush(asm_out_file); /* which sets captured_size */
+  slices.at[INSN_UID(insn)] = {last_end, static_cast<uint32_t>(captured_size)};
+  last_end = captured_size;
 }
 
 /* Moves the start of each slice past labels and directives. */
