@@ -162,15 +162,15 @@ static const char *own_flags(pm_arena *arena, const pm_unit *unit, const pm_unit
 }
 
 static void add_build(inquiry *q, const pm_row *old, const pm_row *new) {
-  const char *gained = own_flags(q->arena, new->entry->unit, old->entry->unit);
-  const char *lost = own_flags(q->arena, old->entry->unit, new->entry->unit);
+  const char *gained = own_flags(q->arena, new->stored->unit, old->stored->unit);
+  const char *lost = own_flags(q->arena, old->stored->unit, new->stored->unit);
   if (*gained)
     ADD(q, "built with %s%s%s", gained, *lost ? " in place of " : "", lost);
   else if (*lost)
     ADD(q, "built without %s", lost);
-  if (new->entry->unit->compiler &&
-      !pm_equal(old->entry->unit->compiler, new->entry->unit->compiler))
-    ADD(q, "built by GCC %s", new->entry->unit->compiler);
+  if (new->stored->unit->compiler &&
+      !pm_equal(old->stored->unit->compiler, new->stored->unit->compiler))
+    ADD(q, "built by GCC %s", new->stored->unit->compiler);
   if (!pm_equal(old->machine, new->machine))
     ADD(q, "predicted for %s, from %s", new->machine, old->machine);
 }

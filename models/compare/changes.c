@@ -53,13 +53,13 @@ static pm_prediction *nest_at_sizes_of(comparison *c, const pm_row *row,
     return c->repredicted.at[known - 1];
   PM_EACH(size, given->sizes)
     *PM_PUSH(c->arena, inputs.sizes) = *size;
-  pm_function function = row->entry->record.facts;
+  pm_function function = row->stored->record.facts;
   function.nests.at += row->nest - function.nests.at;
   function.nests.count = 1;
   pm_judge judge = {.function = &function, .cpu = row->cpu, .inputs = &inputs};
   pm_arena scratch = pm_arena_scratch(c->arena);
   judge.studies = pm_start_studies(&scratch, &function, &inputs);
-  pm_prediction *loops = pm_run_models(c->arena, &judge, row->entry->unit->isa, NULL).at;
+  pm_prediction *loops = pm_run_models(c->arena, &judge, row->stored->unit->isa, NULL).at;
   pm_arena_release(&scratch);
   *PM_PUSH(c->arena, c->repredicted) = loops;
   pm_map_set(c->arena, &c->repredicted_numbers, key, c->repredicted.count);
@@ -125,7 +125,7 @@ static void measure_change(comparison *c, pm_change *out) {
   }
   const pm_prediction *before = old.loop;
   const pm_prediction *after = new.loop;
-  bool hidden_guesses = assumed && new.entry->stripped && before->flops != after->flops;
+  bool hidden_guesses = assumed && new.stored->stripped && before->flops != after->flops;
   if (after->outer && (hidden_guesses || !same_guesses_p(before, after)))
     return;
   double iterations =

@@ -27,8 +27,8 @@ typedef struct pm_change {
 
 typedef PM_ARRAY(pm_change) pm_changes;
 
-/* Takes from the entries of two BUILDS what would make them differ by accident. */
-void pm_make_comparable(pm_arena *arena, const pm_entries builds[2]);
+/* Takes from the functions of two BUILDS what would make them differ by accident. */
+void pm_make_comparable(pm_arena *arena, const pm_stored_functions builds[2]);
 
 /* Returns the changes from the first of the BUILDS to the second, the worst first. */
 pm_changes pm_compare_builds(pm_arena *arena, const pm_rows builds[2], double limit_percent,

@@ -39,7 +39,7 @@ pm_rows pm_absorbed_rows(pm_arena *arena, const pm_rows *old, const uint32_t *pa
     return absorbed;
   for (int step = -1; step <= 1; step += 2)
     for (int64_t i = (int64_t)position + step;
-         i >= 0 && i < old->count && old->at[i].entry == own->entry; i += step) {
+         i >= 0 && i < old->count && old->at[i].stored == own->stored; i += step) {
       const pm_row *row = &old->at[i];
       if (row->loop->depth != own->loop->depth)
         continue;

@@ -75,7 +75,7 @@ static items items_of(pm_arena *arena, const pm_rows *rows) {
 static uint64_t key_of(pm_arena *arena, const item *own, int round, pm_demangler *demangle) {
   const pm_place *place = &own->row->loop->place;
   uint64_t file = pm_hash_string(round == BY_PATH ? place->file : pm_base_name(place->file));
-  if (own->row->entry->stripped)
+  if (own->row->stored->stripped)
     return round == BY_PATH ? pm_hash_mix(file, pm_hash_string(place->function)) : file;
   if (round == BY_CONTENT)
     return pm_hash_mix(pm_hash_mix(file, own->arrays), own->row->loop->depth);
@@ -86,7 +86,7 @@ static uint64_t key_of(pm_arena *arena, const item *own, int round, pm_demangler
     key = pm_hash_mix(key, pm_hash_string(frame->function));
   if (round == BY_CALLERS)
     return key;
-  return pm_hash_mix(pm_hash_mix(key, file), pm_hash_string(own->row->entry->record.symbol));
+  return pm_hash_mix(pm_hash_mix(key, file), pm_hash_string(own->row->stored->record.symbol));
 }
 
 static int by_key_and_line(const void *left, const void *right) {

@@ -116,7 +116,7 @@ static void take_integers(const pm_specimen *specimen, pm_measurement *out) {
 
 static pm_measurement predict(const pm_specimen *specimen, const pm_inputs *inputs) {
   const pm_row *row = specimen->row;
-  pm_timed_nest timed = pm_time_cases(specimen->arena, &row->entry->record.facts,
+  pm_timed_nest timed = pm_time_cases(specimen->arena, &row->stored->record.facts,
                                       specimen->analysis, row->cpu, inputs, false);
   pm_measurement out = {.workload = timed.workload, .unit = row->index};
   const pm_timed_loop *loops = timed.loops;

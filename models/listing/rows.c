@@ -3,7 +3,7 @@
 #include "program/program.h"
 
 void pm_add_rows(pm_arena *arena, pm_row row, pm_rows *rows) {
-  const pm_record *record = &row.entry->record;
+  const pm_record *record = &row.stored->record;
   uint32_t first = rows->count;
   PM_EACH(loop, record->predictions) {
     row.outer = row.loop;
@@ -33,19 +33,19 @@ const pm_row *pm_row_of_loop(const pm_row *rows, uint32_t count, uint32_t loop) 
 }
 
 pm_studies *pm_studies_of_row(pm_arena *arena, const pm_row *row) {
-  pm_entry *entry = row->entry;
-  return entry->studies ? entry->studies
-                        : pm_start_studies(arena, &entry->record.facts, row->inputs);
+  pm_stored_function *stored = row->stored;
+  return stored->studies ? stored->studies
+                         : pm_start_studies(arena, &stored->record.facts, row->inputs);
 }
 
 void pm_complete_rows(pm_arena *arena, const pm_rows *rows) {
   PM_EACH(row, *rows) {
-    if (!row->nest || row->entry->complete)
+    if (!row->nest || row->stored->complete)
       continue;
     pm_arena scratch = pm_arena_scratch(arena);
     pm_judge judge = {
         .cpu = row->cpu, .inputs = row->inputs, .studies = pm_studies_of_row(&scratch, row)};
-    pm_complete_entry(arena, row->entry, judge, false);
+    pm_complete_stored(arena, row->stored, judge, false);
     pm_arena_release(&scratch);
   }
 }
@@ -54,7 +54,7 @@ void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count) {
   pm_arena scratch = pm_arena_scratch(arena);
   pm_adviser adviser = {.arena = arena};
   for (pm_row *row = rows; row < rows + count; row++) {
-    const pm_function *facts = &row->entry->record.facts;
+    const pm_function *facts = &row->stored->record.facts;
     if (!row->nest || row->advice)
       continue;
     if (!adviser.request.studies || adviser.request.studies->function != facts) {
@@ -64,7 +64,7 @@ void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count) {
                                             .machine = row->cpu,
                                             .inputs = row->inputs,
                                             .gpu = row->gpu,
-                                            .timed = row->entry->timed};
+                                            .timed = row->stored->timed};
     }
     pm_advice_list *list = PM_NEW(arena, pm_advice_list, 1);
     *list = pm_advise(&adviser, (uint32_t)(row->nest - facts->nests.at), row->index, row->loop);

@@ -4,7 +4,7 @@
 
 #include "advice/advice.h"
 #include "machine/gpu.h"
-#include "program/entry.h"
+#include "program/stored.h"
 #include "result/figures.h"
 
 /* What a profile says of a loop.  Its own samples are those outside its inner loops. */
@@ -15,7 +15,7 @@ typedef struct pm_measured {
 } pm_measured;
 
 typedef struct pm_row {
-  pm_entry *entry;
+  pm_stored_function *stored;
   const pm_prediction *loop;
   const char *machine;
   const pm_prediction *outer;   /* the loop around it, or NULL */
@@ -33,7 +33,8 @@ typedef PM_ARRAY(pm_row) pm_rows;
 
 /* ---- rows.c ---- */
 
-/* Adds a copy of ROW for each loop of its entry, in their order: a loop before its inner ones. */
+/* Adds a copy of ROW for each loop of its function, in their order: a loop before its inner ones.
+ */
 void pm_add_rows(pm_arena *arena, pm_row row, pm_rows *rows);
 
 /* Returns the one of the COUNT ROWS of a nest that stands for its LOOP, or NULL. */

@@ -4,25 +4,28 @@
 
 enum { MAX_LAUNCHERS = 3 }; /* one within another */
 
-pm_outlined_list pm_outlined_in(pm_arena *arena, const pm_entries *entries, const pm_unit *unit) {
+pm_outlined_list pm_outlined_in(pm_arena *arena, const pm_stored_functions *functions,
+                                const pm_unit *unit) {
   pm_outlined_list list = {0};
-  PM_EACH(entry, *entries) {
+  PM_EACH(stored, *functions) {
     bool region = false;
-    for (uint32_t i = 0; entry->unit->id == unit->id && i < entry->record.facts.nests.count; i++)
-      region |= entry->record.facts.nests.at[i].launch_line != 0;
+    for (uint32_t i = 0; stored->unit->id == unit->id && i < stored->record.facts.nests.count; i++)
+      region |= stored->record.facts.nests.at[i].launch_line != 0;
     if (region)
-      *PM_PUSH(arena, list) = (pm_outlined){entry->record.symbol, &entry->record.facts};
+      *PM_PUSH(arena, list) = (pm_outlined){stored->record.symbol, &stored->record.facts};
   }
   return list;
 }
 
-/* Moves TARGET, which is in ENTRY, to the nest that launches it.  Returns its entry, or NULL. */
-static const pm_entry *climb(const pm_entries *entries, const pm_entry *entry,
-                             pm_offload_target *target) {
-  PM_EACH(other, *entries)
+/* Moves TARGET, which is in STORED, to the nest that launches it.  Returns its function, or NULL.
+ */
+static const pm_stored_function *climb(const pm_stored_functions *functions,
+                                       const pm_stored_function *stored,
+                                       pm_offload_target *target) {
+  PM_EACH(other, *functions)
     PM_EACH(nest, other->record.facts.nests)
-      if (other->unit->id == entry->unit->id &&
-          pm_launcher_p(nest, &(pm_outlined){entry->record.symbol, &entry->record.facts},
+      if (other->unit->id == stored->unit->id &&
+          pm_launcher_p(nest, &(pm_outlined){stored->record.symbol, &stored->record.facts},
                         target->nest)) {
         target->function = &other->record.facts;
         target->nest = nest;
@@ -31,11 +34,12 @@ static const pm_entry *climb(const pm_entries *entries, const pm_entry *entry,
   return NULL;
 }
 
-pm_offload_target pm_whole_target(pm_arena *arena, const pm_entries *entries, const pm_entry *entry,
+pm_offload_target pm_whole_target(pm_arena *arena, const pm_stored_functions *functions,
+                                  const pm_stored_function *stored,
                                   const pm_outlined_list *outlined, pm_offload_target target) {
   pm_offload_target outer = target;
-  for (int i = 0; entry && outer.nest->launch_line && i < MAX_LAUNCHERS; i++)
-    entry = climb(entries, entry, &outer);
+  for (int i = 0; stored && outer.nest->launch_line && i < MAX_LAUNCHERS; i++)
+    stored = climb(functions, stored, &outer);
   if (outer.nest == target.nest)
     return target;
   pm_arena scratch = pm_arena_scratch(arena);

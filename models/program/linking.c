@@ -22,49 +22,51 @@
 
 enum { MAX_CALL_DEPTH = 6 };
 
-static uint64_t key_of(const char *name, const pm_entry *local) {
+static uint64_t key_of(const char *name, const pm_stored_function *local) {
   uint64_t key = pm_hash_string(name);
   return local ? pm_hash_mix(key, (uint64_t)local->unit->id) : key;
 }
 
-pm_program pm_link_program(pm_arena *arena, pm_entries entries) {
-  pm_program program = {.arena = arena, .entries = entries};
-  PM_EACH(entry, entries) {
-    const pm_function *facts = &entry->record.facts;
+pm_program pm_link_program(pm_arena *arena, pm_stored_functions functions) {
+  pm_program program = {.arena = arena, .functions = functions};
+  PM_EACH(stored, functions) {
+    const pm_function *facts = &stored->record.facts;
     if (!facts->name)
       continue;
-    uint64_t key = key_of(facts->name, entry->record.local ? entry : NULL);
+    uint64_t key = key_of(facts->name, stored->record.local ? stored : NULL);
     uint32_t rival = pm_map_get(&program.callees, key);
-    if (!rival || entries.at[rival - 1].record.facts.body.insns.count < facts->body.insns.count)
-      pm_map_set(arena, &program.callees, key, (uint32_t)(entry - entries.at) + 1);
+    if (!rival || functions.at[rival - 1].record.facts.body.insns.count < facts->body.insns.count)
+      pm_map_set(arena, &program.callees, key, (uint32_t)(stored - functions.at) + 1);
   }
   return program;
 }
 
-static const pm_entry *find(const pm_program *program, const pm_entry *caller, const char *name) {
+static const pm_stored_function *find(const pm_program *program, const pm_stored_function *caller,
+                                      const char *name) {
   uint32_t number = name ? pm_map_get(&program->callees, key_of(name, caller)) : 0;
   number = number || !name ? number : pm_map_get(&program->callees, key_of(name, NULL));
-  return number ? &program->entries.at[number - 1] : NULL;
+  return number ? &program->functions.at[number - 1] : NULL;
 }
 
-/* Whether a loop of ENTRY is partial, and it calls a function that has a record. */
-static bool joinable_p(const pm_program *program, const pm_entry *entry) {
+/* Whether a loop of STORED is partial, and it calls a function that has a record. */
+static bool joinable_p(const pm_program *program, const pm_stored_function *stored) {
   bool partial = false;
-  PM_EACH(loop, entry->record.predictions)
+  PM_EACH(loop, stored->record.predictions)
     partial |= loop->status == PM_PARTIAL;
   if (partial)
-    PM_EACH(form, entry->record.facts.forms)
-      if (find(program, entry, form->callee))
+    PM_EACH(form, stored->record.facts.forms)
+      if (find(program, stored, form->callee))
         return true;
   return false;
 }
 
 /* Adds to MACHINE the callees of CALLER whose own callees are all known.  TRIED holds those met. */
-static void add_callees(const pm_program *program, const pm_entry *caller, pm_machine *machine,
-                        pm_map *tried, int depth) {
+static void add_callees(const pm_program *program, const pm_stored_function *caller,
+                        pm_machine *machine, pm_map *tried, int depth) {
   pm_arena *arena = program->arena;
   PM_EACH(form, caller->record.facts.forms) {
-    const pm_entry *callee = depth < MAX_CALL_DEPTH ? find(program, caller, form->callee) : NULL;
+    const pm_stored_function *callee =
+        depth < MAX_CALL_DEPTH ? find(program, caller, form->callee) : NULL;
     if (!callee || !isnan(pm_call_cycles(machine, form->callee)) ||
         !pm_map_add(arena, tried, (uintptr_t)callee))
       continue;
@@ -88,41 +90,42 @@ static bool launches_p(const pm_function *function) {
   return false;
 }
 
-void pm_complete_entry(pm_arena *arena, pm_entry *entry, pm_judge judge, bool keep) {
-  pm_predictions stored = entry->record.predictions;
-  for (uint32_t i = 0; !entry->complete && i < stored.count; i++)
-    entry->complete = stored.at[i].thresholds.count > 0;
-  if (entry->complete && !keep)
+void pm_complete_stored(pm_arena *arena, pm_stored_function *stored, pm_judge judge, bool keep) {
+  pm_predictions known = stored->record.predictions;
+  for (uint32_t i = 0; !stored->complete && i < known.count; i++)
+    stored->complete = known.at[i].thresholds.count > 0;
+  if (stored->complete && !keep)
     return;
-  judge.function = &entry->record.facts;
+  judge.function = &stored->record.facts;
   judge.gpu = NULL;
   pm_predictions again =
-      pm_run_models(arena, &judge, entry->unit->isa, keep ? &entry->timed : NULL);
-  for (uint32_t i = 0; !entry->complete && again.count == stored.count && i < stored.count; i++)
-    stored.at[i].thresholds = again.at[i].thresholds;
-  entry->complete = true;
+      pm_run_models(arena, &judge, stored->unit->isa, keep ? &stored->timed : NULL);
+  for (uint32_t i = 0; !stored->complete && again.count == known.count && i < known.count; i++)
+    known.at[i].thresholds = again.at[i].thresholds;
+  stored->complete = true;
 }
 
-bool pm_update_entry(const pm_program *program, pm_entry *entry, pm_judge *judge, bool asked) {
-  bool joins = joinable_p(program, entry);
-  bool placed = judge->cpu->fetch_block_bytes > 0 && entry->address && entry->extents.count;
-  judge->function = &entry->record.facts;
+bool pm_update_stored(const pm_program *program, pm_stored_function *stored, pm_judge *judge,
+                      bool asked) {
+  bool joins = joinable_p(program, stored);
+  bool placed = judge->cpu->fetch_block_bytes > 0 && stored->address && stored->extents.count;
+  judge->function = &stored->record.facts;
   if (!asked && !joins && !placed) {
     if (program->keeps_times)
-      pm_complete_entry(program->arena, entry, *judge, true);
+      pm_complete_stored(program->arena, stored, *judge, true);
     return false;
   }
   if (joins) {
     pm_machine *joined = PM_NEW(program->arena, pm_machine, 1);
     *joined = *judge->cpu;
     joined->calls.capacity = joined->calls.count; /* never grow in place what is shared */
-    add_callees(program, entry, joined, &(pm_map){0}, 0);
+    add_callees(program, stored, joined, &(pm_map){0}, 0);
     judge->cpu = joined;
   }
   if (judge->gpu && launches_p(judge->function))
-    judge->outlined = pm_outlined_in(program->arena, &program->entries, entry->unit);
-  entry->record.predictions = pm_run_models(program->arena, judge, entry->unit->isa,
-                                            program->keeps_times ? &entry->timed : NULL);
-  entry->complete = true;
+    judge->outlined = pm_outlined_in(program->arena, &program->functions, stored->unit);
+  stored->record.predictions = pm_run_models(program->arena, judge, stored->unit->isa,
+                                             program->keeps_times ? &stored->timed : NULL);
+  stored->complete = true;
   return true;
 }

@@ -13,7 +13,7 @@ enum { LISTED_NAMES = 8, MAX_SUGGESTIONS = 20 };
 
 typedef struct survey {
   pm_arena *arena;
-  pm_entries entries;
+  pm_stored_functions functions;
   const bool *wanted;
   pm_map operands;    /* hashes of the names in expressions */
   pm_map settled;     /* and of those that have been looked for */
@@ -57,17 +57,17 @@ static bool everywhere_p(const survey *s, const pm_size_input *size) {
 /* Returns, by statement of SIZES, whether it applies to some loop. */
 static const bool *find_used(const survey *s, const pm_size_inputs *sizes) {
   bool *used = PM_NEW(s->arena, bool, sizes->count);
-  PM_EACH(entry, s->entries)
-    for (uint32_t i = 0; sizes->count && i < entry->record.facts.nests.count; i++) {
-      const pm_nest *nest = &entry->record.facts.nests.at[i];
+  PM_EACH(stored, s->functions)
+    for (uint32_t i = 0; sizes->count && i < stored->record.facts.nests.count; i++) {
+      const pm_nest *nest = &stored->record.facts.nests.at[i];
       pm_arena scratch = pm_arena_scratch(s->arena);
       pm_words words = {.arena = &scratch};
       pm_add_nest_words(&words, nest);
       pm_indices found = pm_find_sizes(&scratch, sizes, &words);
       PM_EACH(at, found)
-        used[*at] =
-            used[*at] || ((everywhere_p(s, &sizes->at[*at]) || s->wanted[entry - s->entries.at]) &&
-                          names_something_p(&sizes->at[*at], &entry->record, nest));
+        used[*at] = used[*at] ||
+                    ((everywhere_p(s, &sizes->at[*at]) || s->wanted[stored - s->functions.at]) &&
+                     names_something_p(&sizes->at[*at], &stored->record, nest));
       pm_arena_release(&scratch);
     }
   return used;
@@ -107,8 +107,8 @@ static pm_size_inputs find_unused(survey *s, const pm_size_inputs *sizes) {
 static const char *suggestion(survey *s, const char *name) {
   pm_map seen = {0};
   if (!s->unknown.count)
-    PM_EACH(entry, s->entries)
-      PM_EACH(loop, entry->record.predictions)
+    PM_EACH(stored, s->functions)
+      PM_EACH(loop, stored->record.predictions)
         PM_EACH(size, loop->sizes)
           if (size->origin != PM_FROM_ARGUMENT &&
               pm_map_add(s->arena, &seen, pm_hash_string(size->name)))
@@ -120,8 +120,8 @@ static const char *suggestion(survey *s, const char *name) {
 
 /* The compiler cannot tell of these, since it sees one unit.  They share a line, as the files that
    were read may be a small part of the program. */
-static void warn_of_stored(survey *s, const pm_size_inputs *stored) {
-  pm_size_inputs unused = find_unused(s, stored);
+static void warn_of_stored(survey *s, const pm_size_inputs *compiled) {
+  pm_size_inputs unused = find_unused(s, compiled);
   pm_text list = {.arena = s->arena};
   for (uint32_t i = 0; i < unused.count && i < LISTED_NAMES; i++)
     pm_text_format(&list, "%s'%s'", i ? " or " : "", pm_size_name(s->arena, &unused.at[i]));
@@ -133,26 +133,26 @@ static void warn_of_stored(survey *s, const pm_size_inputs *stored) {
                   unused.count == 1 ? suggestion(s, pm_size_name(s->arena, unused.at)) : "");
 }
 
-bool pm_have_facts_p(const pm_entries *entries) {
-  PM_EACH(entry, *entries)
-    if (entry->record.predictions.count && !entry->record.facts.nests.count)
+bool pm_have_facts_p(const pm_stored_functions *functions) {
+  PM_EACH(stored, *functions)
+    if (stored->record.predictions.count && !stored->record.facts.nests.count)
       return false;
   return true;
 }
 
 pm_strings pm_unused_sizes(const pm_program *program, const pm_size_inputs *given,
                            const bool *wanted, bool whole) {
-  survey s = {.arena = program->arena, .entries = program->entries, .wanted = wanted};
-  pm_size_inputs stored = {0};
+  survey s = {.arena = program->arena, .functions = program->functions, .wanted = wanted};
+  pm_size_inputs compiled = {0};
   pm_map seen = {0};
   settle_operands(&s, given);
-  PM_EACH(entry, s.entries) {
-    if (entry > s.entries.at && entry->unit == entry[-1].unit)
+  PM_EACH(stored, s.functions) {
+    if (stored > s.functions.at && stored->unit == stored[-1].unit)
       continue;
-    settle_operands(&s, &entry->unit->inputs.sizes);
-    PM_EACH(size, entry->unit->inputs.sizes)
+    settle_operands(&s, &stored->unit->inputs.sizes);
+    PM_EACH(size, stored->unit->inputs.sizes)
       if (!size->line && pm_map_add(s.arena, &seen, pm_hash_string(pm_size_name(s.arena, size))))
-        *PM_PUSH(s.arena, stored) = *size;
+        *PM_PUSH(s.arena, compiled) = *size;
   }
   pm_size_inputs unused = find_unused(&s, given);
   PM_EACH(size, unused)
@@ -160,7 +160,7 @@ pm_strings pm_unused_sizes(const pm_program *program, const pm_size_inputs *give
         pm_format(s.arena, "%sno %sloop has a size called '%s'%s", size->place ? size->place : "",
                   everywhere_p(&s, size) ? "" : "chosen ", pm_size_name(s.arena, size),
                   size - unused.at < MAX_SUGGESTIONS ? suggestion(&s, size->symbol) : "");
-  if (!wanted && whole && pm_have_facts_p(&s.entries))
-    warn_of_stored(&s, &stored);
+  if (!wanted && whole && pm_have_facts_p(&s.functions))
+    warn_of_stored(&s, &compiled);
   return s.warnings;
 }

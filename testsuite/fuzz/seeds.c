@@ -17,20 +17,20 @@ int main(int argc, char **argv) {
   pm_binaries binaries = {.arena = &arena, .with_facts = true};
   for (int i = 2; i < argc; i++)
     pm_read_binary(&binaries, argv[i]);
-  PM_EACH(entry, binaries.entries) {
+  PM_EACH(stored, binaries.functions) {
     pm_text section = {.arena = &arena};
-    if (entry->stripped)
-      *PM_PUSH(&arena, entry->record.holders) =
-          (pm_holder){.loops = entry->record.predictions.count};
-    pm_text unit = pm_note_write(&arena, PM_NOTE_UNIT, entry->unit);
-    pm_text function = pm_note_write(&arena, PM_NOTE_FUNCTION, &entry->record);
+    if (stored->stripped)
+      *PM_PUSH(&arena, stored->record.holders) =
+          (pm_holder){.loops = stored->record.predictions.count};
+    pm_text unit = pm_note_write(&arena, PM_NOTE_UNIT, stored->unit);
+    pm_text function = pm_note_write(&arena, PM_NOTE_FUNCTION, &stored->record);
     fuzz_add_note(&section, PM_NOTE_UNIT, unit.bytes, unit.size);
     fuzz_add_note(&section, PM_NOTE_FUNCTION, function.bytes, function.size);
-    fuzz_add_note(&section, PM_NOTE_EXTENTS, entry->extents.at,
-                  entry->extents.count * sizeof(pm_extent));
+    fuzz_add_note(&section, PM_NOTE_EXTENTS, stored->extents.at,
+                  stored->extents.count * sizeof(pm_extent));
     if (section.size > MAX_SEED_BYTES)
       continue;
-    FILE *file = fopen(pm_format(&arena, "%s/%td", argv[1], entry - binaries.entries.at), "wb");
+    FILE *file = fopen(pm_format(&arena, "%s/%td", argv[1], stored - binaries.functions.at), "wb");
     if (!file || !fwrite(section.bytes, section.size, 1, file) || fclose(file) != 0)
       binaries.damaged = true;
   }

@@ -3,7 +3,7 @@
 #define PM_CODEGEN_CUDA_CUDA_H
 
 #include "gpu/offload/answer.h"
-#include "program/entry.h"
+#include "program/stored.h"
 
 /* Returns the text of the file for the best plan of ANSWER, or NULL and why it would not do what
    the loops do. */

@@ -24,8 +24,8 @@ static bool stripped_p(const pm_notes *notes) {
   return brief && !notes->has_debug_section;
 }
 
-/* Adds the entries of ELF, with the facts and symbols of its debug file if there is one. */
-static void keep_entries(pm_notes *notes, Elf *elf, bool member) {
+/* Adds the functions of ELF, with the facts and symbols of its debug file if there is one. */
+static void keep_functions(pm_notes *notes, Elf *elf, bool member) {
   const char *path = notes->path;
   const char *found = NULL;
   int file = stripped_p(notes) && !member
@@ -35,7 +35,7 @@ static void keep_entries(pm_notes *notes, Elf *elf, bool member) {
   notes->path = found;
   if (debug && !pm_read_sections(notes, debug, true))
     pm_report_damage(notes->binaries, found, CUT_SHORT);
-  pm_keep_entries(notes, debug && notes->has_debug_section ? debug : elf, path, found);
+  pm_keep_functions(notes, debug && notes->has_debug_section ? debug : elf, path, found);
   elf_end(debug);
   if (file >= 0)
     close(file);
@@ -56,8 +56,8 @@ static void read_elf(pm_binaries *binaries, Elf *elf, const char *path, bool nam
     pm_report_damage(binaries, path, CUT_SHORT);
   if (!notes.functions.count)
     return;
-  uint32_t first = binaries->entries.count;
-  keep_entries(&notes, elf, elf_getbase(elf) > 0);
+  uint32_t first = binaries->functions.count;
+  keep_functions(&notes, elf, elf_getbase(elf) > 0);
   pm_join_debug_file(binaries, elf, path, notes.hash, first);
 }
 
@@ -171,13 +171,13 @@ void pm_read_binary(pm_binaries *binaries, const char *path) {
     read_file(binaries, path, true, true);
 }
 
-void pm_report_no_facts(const pm_entry *entry) {
+void pm_report_no_facts(const pm_stored_function *stored) {
   static uint64_t last_file;
-  if (last_file == pm_hash_string(entry->path))
+  if (last_file == pm_hash_string(stored->path))
     return;
-  last_file = pm_hash_string(entry->path);
-  pm_report("%s: %s", entry->path,
-            entry->stripped
+  last_file = pm_hash_string(stored->path);
+  pm_report("%s: %s", stored->path,
+            stored->stripped
                 ? "its facts were stripped with the debug information, and only figures are left; "
                   "give the unstripped file or its debug file, or compile with "
                   "-fplugin-arg-perfmodel-keep-facts"
@@ -186,9 +186,9 @@ void pm_report_no_facts(const pm_entry *entry) {
 
 bool pm_report_stripped(const pm_binaries *binaries) {
   bool any = false;
-  PM_EACH(entry, binaries->entries)
-    if (entry->stripped) {
-      pm_report_no_facts(entry);
+  PM_EACH(stored, binaries->functions)
+    if (stored->stripped) {
+      pm_report_no_facts(stored);
       any = true;
     }
   return any;
@@ -197,8 +197,8 @@ bool pm_report_stripped(const pm_binaries *binaries) {
 int pm_reading_status(const pm_binaries *binaries) {
   if (binaries->damaged)
     return PM_EXIT_BAD_INPUT;
-  PM_EACH(entry, binaries->entries)
-    if (entry->record.predictions.count)
+  PM_EACH(stored, binaries->functions)
+    if (stored->record.predictions.count)
       return PM_EXIT_DONE;
   pm_report(
       "no predictions found; compile code that has loops with -fplugin=perfmodel.so, and with "

@@ -45,15 +45,15 @@ static bool hollow_p(Elf *elf) {
 
 static bool stripped_p(const pm_binaries *binaries, const pm_file_read *file) {
   for (uint32_t i = file->first; i < file->first + file->count; i++)
-    if (binaries->entries.at[i].stripped)
+    if (binaries->functions.at[i].stripped)
       return true;
   return false;
 }
 
-static void drop_entries(pm_binaries *binaries, pm_file_read *file) {
-  binaries->entries.count -= file->count;
-  for (uint32_t i = file->first; i < binaries->entries.count; i++)
-    binaries->entries.at[i] = binaries->entries.at[i + file->count];
+static void drop_functions(pm_binaries *binaries, pm_file_read *file) {
+  binaries->functions.count -= file->count;
+  for (uint32_t i = file->first; i < binaries->functions.count; i++)
+    binaries->functions.at[i] = binaries->functions.at[i + file->count];
   for (pm_file_read *later = file + 1; later < binaries->files.at + binaries->files.count; later++)
     later->first -= file->count;
   file->count = 0;
@@ -62,13 +62,13 @@ static void drop_entries(pm_binaries *binaries, pm_file_read *file) {
 static void join(pm_binaries *binaries, pm_file_read *binary, pm_file_read *debug) {
   binary->joined = debug->joined = true;
   if (!stripped_p(binaries, binary)) {
-    drop_entries(binaries, debug);
+    drop_functions(binaries, debug);
     return;
   }
-  drop_entries(binaries, binary);
+  drop_functions(binaries, binary);
   for (uint32_t i = debug->first; i < debug->first + debug->count; i++) {
-    binaries->entries.at[i].path = binary->path;
-    binaries->entries.at[i].debug_path = debug->path;
+    binaries->functions.at[i].path = binary->path;
+    binaries->functions.at[i].debug_path = debug->path;
   }
 }
 
@@ -79,7 +79,7 @@ void pm_join_debug_file(pm_binaries *binaries, Elf *elf, const char *path, uint6
   hash = pm_hash_bytes(hash, id, id_bytes > 0 ? (size_t)id_bytes : 0);
   bool hollow = hollow_p(elf);
   pm_file_read *own = PM_PUSH(binaries->arena, binaries->files);
-  *own = (pm_file_read){.path = path, .first = first, .count = binaries->entries.count - first};
+  *own = (pm_file_read){.path = path, .first = first, .count = binaries->functions.count - first};
   uint32_t number = pm_map_get(&binaries->file_numbers, pm_hash_mix(hash, !hollow));
   pm_file_read *other = number ? &binaries->files.at[number - 1] : NULL;
   if (other && !other->joined)

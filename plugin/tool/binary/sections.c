@@ -44,13 +44,14 @@ static void skip_note(const reading *r, size_t offset, const char *problem) {
                                r->name, problem));
 }
 
-static void read_extents(pm_arena *arena, pm_entry *entry, const char *bytes, size_t size) {
-  const pm_function *facts = &entry->record.facts;
+static void read_extents(pm_arena *arena, pm_stored_function *stored, const char *bytes,
+                         size_t size) {
+  const pm_function *facts = &stored->record.facts;
   for (pm_extent extent; size >= sizeof extent; bytes += sizeof extent, size -= sizeof extent) {
     memcpy(&extent, bytes, sizeof extent);
     if (extent.nest < facts->nests.count &&
         extent.loop < facts->nests.at[extent.nest].loops.count && extent.bytes <= MAX_LOOP_BYTES)
-      *PM_PUSH(arena, entry->extents) = extent;
+      *PM_PUSH(arena, stored->extents) = extent;
   }
 }
 
@@ -88,7 +89,7 @@ static bool read_note(reading *r, const note_header *header, const char *descrip
   } note;
   pm_error error;
   if (type == PM_NOTE_EXTENTS && r->after_function)
-    read_extents(r->arena, &notes->functions.at[notes->functions.count - 1].entry, descriptor,
+    read_extents(r->arena, &notes->functions.at[notes->functions.count - 1].stored, descriptor,
                  header->bytes);
   if (type == PM_NOTE_ANCHOR && header->bytes == sizeof(pm_anchor))
     read_anchor(r, descriptor);

@@ -1,5 +1,4 @@
-/* The steps from one ELF file to its entries: its notes, what the linker kept, and its debug file.
- */
+/* The steps from an ELF file to its functions: its notes, what was linked, and its debug file. */
 #ifndef PM_TOOL_BINARY_SECTIONS_H
 #define PM_TOOL_BINARY_SECTIONS_H
 
@@ -11,7 +10,7 @@
 
 /* The note of a function, or a brief. */
 typedef struct pm_function_note {
-  pm_entry entry;
+  pm_stored_function stored;
   uint64_t key; /* by which its anchor is found */
 } pm_function_note;
 
@@ -39,10 +38,10 @@ const pm_anchor *pm_anchor_of(const pm_notes *notes, const pm_function_note *fun
 /* Reports a PROBLEM with the file PATH. */
 void pm_report_damage(pm_binaries *binaries, const char *path, const char *problem);
 
-/* ---- entries.c ---- */
+/* ---- functions.c ---- */
 
 /* Adds to the binaries of NOTES the functions that the linker has kept.  ELF has the symbols. */
-void pm_keep_entries(pm_notes *notes, Elf *elf, const char *path, const char *debug_path);
+void pm_keep_functions(pm_notes *notes, Elf *elf, const char *path, const char *debug_path);
 
 /* ---- debug_file.c ---- */
 
@@ -50,7 +49,7 @@ void pm_keep_entries(pm_notes *notes, Elf *elf, const char *path, const char *de
    the caller to close and sets *FOUND to its path, or returns -1. */
 int pm_open_debug_file(pm_arena *arena, Elf *elf, const char *path, const char **found);
 
-/* The entries of BINARIES from FIRST on are those of ELF, read from PATH, whose notes have the
+/* The functions of BINARIES from FIRST on are those of ELF, read from PATH, whose notes have the
    HASH. If it and a file that was read before are a binary and its debug file, leaves each function
    once. */
 void pm_join_debug_file(pm_binaries *binaries, Elf *elf, const char *path, uint64_t hash,

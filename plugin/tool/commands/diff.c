@@ -76,8 +76,8 @@ static int read_build(const pm_command *command, const char *path, pm_binaries *
   if (command->recomputes)
     return pm_report_stripped(binaries) ? PM_EXIT_BAD_INPUT : PM_EXIT_DONE;
   bool stripped = false;
-  PM_EACH(entry, binaries->entries)
-    stripped |= entry->stripped;
+  PM_EACH(stored, binaries->functions)
+    stripped |= stored->stripped;
   if (stripped)
     pm_report("note: %s is stripped, so loops are paired and compared by their figures alone",
               path);
@@ -91,7 +91,8 @@ static int load_builds(const pm_command *command, pm_rows rows[2]) {
     if (status != PM_EXIT_DONE)
       return status;
   }
-  pm_make_comparable(command->arena, (pm_entries[]){builds[0].entries, builds[1].entries});
+  pm_make_comparable(command->arena,
+                     (pm_stored_functions[]){builds[0].functions, builds[1].functions});
   return pm_list_rows(command, &builds[0], NULL, &rows[0]) &&
                  pm_list_rows(command, &builds[1], NULL, &rows[1])
              ? PM_EXIT_DONE

@@ -111,14 +111,14 @@ static int show_facts(const pm_command *command) {
     pm_read_binary(&binaries, *path);
   bool stripped = pm_report_stripped(&binaries);
   pm_json *list = pm_json_start_list("functions");
-  PM_EACH(entry, binaries.entries) {
-    if (entry->stripped)
+  PM_EACH(stored, binaries.functions) {
+    if (stored->stripped)
       continue;
     pm_arena scratch = pm_arena_scratch(command->arena);
     pm_json *function = pm_put_object(list, NULL);
-    pm_put_string(function, "symbol", entry->record.symbol);
-    put_record(&scratch, pm_put_object(function, "unit"), &pm_unit_schema, entry->unit);
-    put_record(&scratch, function, &pm_function_schema, &entry->record.facts);
+    pm_put_string(function, "symbol", stored->record.symbol);
+    put_record(&scratch, pm_put_object(function, "unit"), &pm_unit_schema, stored->unit);
+    put_record(&scratch, function, &pm_function_schema, &stored->record.facts);
     pm_arena_release(&scratch);
   }
   pm_json_end();

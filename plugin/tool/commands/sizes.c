@@ -59,8 +59,8 @@ static int write_sizes(const pm_command *command) {
   pm_binaries binaries = {.arena = command->arena, .with_facts = true};
   pm_read_operands(command, &binaries);
   bool named = !pm_report_stripped(&binaries);
-  PM_EACH(entry, binaries.entries)
-    named |= !entry->stripped;
+  PM_EACH(stored, binaries.functions)
+    named |= !stored->stripped;
   if (!named)
     return PM_EXIT_BAD_INPUT;
   bool extends = pm_output_exists_p(command);
@@ -70,7 +70,7 @@ static int write_sizes(const pm_command *command) {
     return PM_EXIT_BAD_INPUT;
   with_file.recomputes |= with_file.inputs.sizes.count > 0;
   pm_rows rows = {0};
-  if (!pm_list_rows(pm_have_facts_p(&binaries.entries) ? &with_file : command, &binaries, NULL,
+  if (!pm_list_rows(pm_have_facts_p(&binaries.functions) ? &with_file : command, &binaries, NULL,
                     &rows))
     return PM_EXIT_BAD_INPUT;
   int status = pm_reading_status(&binaries);

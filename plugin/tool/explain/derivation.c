@@ -14,7 +14,7 @@ void pm_group_row(pm_rows_by_nest *groups, uint32_t position) {
   const pm_row *row = &groups->rows[position];
   if (!pm_map_get(&groups->numbers, (uintptr_t)row->nest)) {
     PM_PUSH(groups->arena, groups->nests)->subject =
-        (pm_explained){.function = &row->entry->record.facts,
+        (pm_explained){.function = &row->stored->record.facts,
                        .nest = row->nest,
                        .machine = row->cpu,
                        .inputs = row->inputs};

@@ -67,8 +67,8 @@ static void derive(explainer *e) {
   e->derivations = PM_NEW(arena, pm_derivation, rows->count);
   PM_EACH(nest, groups.nests) {
     pm_explained *subject = &nest->subject;
-    const pm_entry *entry = rows->at[*nest->positions.at].entry;
-    pm_start_explaining(arena, subject, entry->studies, entry->timed);
+    const pm_stored_function *stored = rows->at[*nest->positions.at].stored;
+    pm_start_explaining(arena, subject, stored->studies, stored->timed);
     if (all || !command->sweep.count) {
       pm_explain(arena, subject);
       pm_sweep_cores(arena, subject);
@@ -100,8 +100,8 @@ static void print_other_copies(const explainer *e) {
     if (selected->copy == next && next++ < MAX_LISTED)
       pm_print_line(PM_PLAIN,
                     pm_format(arena, "%4u  %s in %s", next,
-                              pm_demangle(arena, selected->row->entry->record.symbol, true),
-                              selected->row->entry->path));
+                              pm_demangle(arena, selected->row->stored->record.symbol, true),
+                              selected->row->stored->path));
 }
 
 static void print_text(explainer *e) {

@@ -28,8 +28,8 @@ static void add_targets(const pm_selection *selection, pm_offload_question *ques
     if (chosen->copy || !chosen->top)
       continue;
     pm_offload_target target = pm_whole_target(
-        binaries->arena, &binaries->entries, row->entry, &question->outlined,
-        (pm_offload_target){&row->entry->record.facts, row->nest, {row->nest, row->index}, NULL});
+        binaries->arena, &binaries->functions, row->stored, &question->outlined,
+        (pm_offload_target){&row->stored->record.facts, row->nest, {row->nest, row->index}, NULL});
     if (target.nest == row->nest || !selection->by_function || !asked_p(selection, target.nest))
       *PM_PUSH(binaries->arena, question->targets) = target;
     regions |= row->nest->launch_line != 0;
@@ -46,10 +46,10 @@ pm_offload *pm_offload_of(const pm_selection *selection, const char *gpu, pm_map
   const pm_row *first = selection->loops.at[0].row;
   pm_offload_question question = {
       .cpu = first->cpu,
-      .gpu = pm_gpu_of(binaries, first->entry, gpu, error),
+      .gpu = pm_gpu_of(binaries, first->stored, gpu, error),
       .inputs = first->inputs,
       .style = style,
-      .outlined = pm_outlined_in(binaries->arena, &binaries->entries, first->entry->unit)};
+      .outlined = pm_outlined_in(binaries->arena, &binaries->functions, first->stored->unit)};
   if (!question.gpu)
     return NULL;
   add_targets(selection, &question);

@@ -15,38 +15,39 @@ typedef struct recomputer {
   const pm_gpu *gpu;
   const pm_inputs *inputs;
   pm_program program;
-  bool has_facts; /* some entry has */
+  bool has_facts; /* some function has */
   bool warned;    /* of instructions that the machine lacks */
 } recomputer;
 
-static const pm_machine *load_machine(const recomputer *r, const pm_entry *entry, pm_error *error) {
+static const pm_machine *load_machine(const recomputer *r, const pm_stored_function *stored,
+                                      pm_error *error) {
   pm_arena *arena = r->command->arena;
-  const pm_unit *unit = entry->unit;
+  const pm_unit *unit = stored->unit;
   if (r->command->machine)
     return pm_machine_load(arena, &pm_shipped, r->command->machine, unit->isa, error);
   const char *yaml = pm_stored_yaml(r->binaries, unit->machine_hash);
   if (yaml)
-    return pm_machine_parse(arena, &pm_shipped, yaml, strlen(yaml), entry->path, error);
+    return pm_machine_parse(arena, &pm_shipped, yaml, strlen(yaml), stored->path, error);
   if (pm_catalogue_find(&pm_shipped, unit->machine))
     return pm_machine_load(arena, &pm_shipped, unit->machine, unit->isa, error);
   pm_error_set(error, "%s: the machine '%s' is not in the file; give one with --machine",
-               entry->path, unit->machine);
+               stored->path, unit->machine);
   return NULL;
 }
 
-const pm_gpu *pm_gpu_of(const pm_binaries *binaries, const pm_entry *entry, const char *name,
-                        pm_error *error) {
-  const pm_unit *unit = entry->unit;
+const pm_gpu *pm_gpu_of(const pm_binaries *binaries, const pm_stored_function *stored,
+                        const char *name, pm_error *error) {
+  const pm_unit *unit = stored->unit;
   if (name)
     return pm_gpu_load(binaries->arena, &pm_shipped, name, error);
   const char *yaml = unit->gpu ? pm_stored_yaml(binaries, unit->gpu_hash) : NULL;
   if (yaml)
-    return pm_gpu_parse(binaries->arena, &pm_shipped, yaml, strlen(yaml), entry->path, error);
+    return pm_gpu_parse(binaries->arena, &pm_shipped, yaml, strlen(yaml), stored->path, error);
   if (unit->gpu && pm_catalogue_find_gpu(&pm_shipped, unit->gpu))
     return pm_gpu_load(binaries->arena, &pm_shipped, unit->gpu, error);
   pm_error_set(error,
                "%s names no GPU; give one with --gpu, such as those of 'perfmodel machine list'",
-               entry->path);
+               stored->path);
   return NULL;
 }
 
@@ -62,33 +63,33 @@ static pm_inputs overlay(const pm_command *command, pm_inputs inputs) {
   return inputs;
 }
 
-static bool load_gpu(recomputer *r, const pm_entry *entry, pm_error *error) {
+static bool load_gpu(recomputer *r, const pm_stored_function *stored, pm_error *error) {
   const char *name = r->command->gpu;
-  if (!name && !entry->unit->gpu) {
+  if (!name && !stored->unit->gpu) {
     r->gpu = NULL;
     return true;
   }
-  if (!r->gpu || (!name && r->unit->gpu_hash != entry->unit->gpu_hash))
-    r->gpu = pm_gpu_of(r->binaries, entry, name, error);
+  if (!r->gpu || (!name && r->unit->gpu_hash != stored->unit->gpu_hash))
+    r->gpu = pm_gpu_of(r->binaries, stored, name, error);
   return r->gpu != NULL;
 }
 
-static bool prepare(recomputer *r, const pm_entry *entry) {
-  const pm_unit *unit = entry->unit;
+static bool prepare(recomputer *r, const pm_stored_function *stored) {
+  const pm_unit *unit = stored->unit;
   pm_error error;
-  if (!entry->record.facts.nests.count) {
-    pm_report_no_facts(entry);
+  if (!stored->record.facts.nests.count) {
+    pm_report_no_facts(stored);
     return false;
   }
   if (!r->unit || r->unit->machine_hash != unit->machine_hash)
-    r->machine = load_machine(r, entry, &error);
-  if (!r->machine || !load_gpu(r, entry, &error))
+    r->machine = load_machine(r, stored, &error);
+  if (!r->machine || !load_gpu(r, stored, &error))
     return PM_COMPLAIN("%s", error.message);
   if (r->unit != unit) {
     pm_inputs *inputs = PM_NEW(r->command->arena, pm_inputs, 1);
     *inputs = overlay(r->command, unit->inputs);
     /* The first unit gets them all, so that each is checked. */
-    inputs->sizes = pm_sizes_of_unit(&r->program, entry, &r->command->inputs.sizes,
+    inputs->sizes = pm_sizes_of_unit(&r->program, stored, &r->command->inputs.sizes,
                                      !r->unit || r->command->sweep.count);
     r->inputs = inputs;
     if (!pm_check_sizes(r->command->arena, &inputs->sizes, &error))
@@ -98,23 +99,23 @@ static bool prepare(recomputer *r, const pm_entry *entry) {
   return true;
 }
 
-static void warn_of_foreign_code(recomputer *r, const pm_entry *entry) {
-  PM_EACH(prediction, entry->record.predictions)
+static void warn_of_foreign_code(recomputer *r, const pm_stored_function *stored) {
+  PM_EACH(prediction, stored->record.predictions)
     if (prediction->assumptions & PM_ASSUMES_FOREIGN_CODE && !r->warned) {
       pm_report("warning: %s cannot run some instructions of %s; compile for it to get a "
                 "prediction that can be trusted",
-                r->machine->name, entry->path);
+                r->machine->name, stored->path);
       r->warned = true;
     }
 }
 
-/* Brings the predictions of the entry of ROW up to date, and tells ROW what they are for. */
+/* Brings the predictions of the function of ROW up to date, and tells ROW what they are for. */
 static bool update(recomputer *r, pm_row *row, bool asked) {
-  pm_entry *entry = row->entry;
+  pm_stored_function *stored = row->stored;
   pm_arena scratch = pm_arena_scratch(r->command->arena);
   pm_error error;
   if (r->program.keeps_times)
-    entry->studies = pm_start_studies(r->command->arena, &entry->record.facts, r->inputs);
+    stored->studies = pm_start_studies(r->command->arena, &stored->record.facts, r->inputs);
   row->gpu = r->gpu;
   row->inputs = r->inputs;
   pm_judge judge = {.cpu = r->machine,
@@ -122,9 +123,9 @@ static bool update(recomputer *r, pm_row *row, bool asked) {
                     .inputs = r->inputs,
                     .studies = pm_studies_of_row(&scratch, row)};
   bool valid = pm_check_lengths(judge.studies, &error);
-  if (valid && pm_update_entry(&r->program, entry, &judge, asked)) {
+  if (valid && pm_update_stored(&r->program, stored, &judge, asked)) {
     row->machine = r->machine->name;
-    warn_of_foreign_code(r, entry);
+    warn_of_foreign_code(r, stored);
   }
   row->cpu = judge.cpu;
   pm_arena_release(&scratch);
@@ -133,29 +134,30 @@ static bool update(recomputer *r, pm_row *row, bool asked) {
 
 /* Whether the options of COMMAND only repeat what UNIT was compiled with. */
 static bool repeats_unit_p(const pm_command *command, const pm_unit *unit) {
-  const pm_inputs *stored = &unit->inputs;
+  const pm_inputs *compiled = &unit->inputs;
   if (command->inputs.sizes.count || (command->gpu && !pm_equal(command->gpu, unit->gpu)) ||
       (command->machine && !pm_equal(command->machine, unit->machine)))
     return false;
-  pm_inputs asked = overlay(command, *stored);
-  return asked.cores == stored->cores && pm_max(1, asked.ranks) == pm_max(1, stored->ranks) &&
-         asked.traffic == stored->traffic && asked.start == stored->start &&
-         asked.placement == stored->placement;
+  pm_inputs asked = overlay(command, *compiled);
+  return asked.cores == compiled->cores && pm_max(1, asked.ranks) == pm_max(1, compiled->ranks) &&
+         asked.traffic == compiled->traffic && asked.start == compiled->start &&
+         asked.placement == compiled->placement;
 }
 
 /* What the compiler could not know, callees and addresses, is used with or without options.  So a
    loop has one figure, whichever command or format asks. */
-static bool add_rows(recomputer *r, pm_entry *entry, pm_rows *rows) {
+static bool add_rows(recomputer *r, pm_stored_function *stored, pm_rows *rows) {
   bool asked = r->command->recomputes &&
-               (entry->record.facts.nests.count || !repeats_unit_p(r->command, entry->unit));
-  if (entry->orphaned && asked)
+               (stored->record.facts.nests.count || !repeats_unit_p(r->command, stored->unit));
+  if (stored->orphaned && asked)
     return true;
-  if (entry->stripped && asked) { /* one such library does not block the rest of a program */
-    pm_report_no_facts(entry);
+  if (stored->stripped && asked) { /* one such library does not block the rest of a program */
+    pm_report_no_facts(stored);
     return r->has_facts;
   }
-  pm_row row = {.entry = entry, .machine = entry->unit->machine};
-  if ((asked || entry->record.facts.nests.count) && !(prepare(r, entry) && update(r, &row, asked)))
+  pm_row row = {.stored = stored, .machine = stored->unit->machine};
+  if ((asked || stored->record.facts.nests.count) &&
+      !(prepare(r, stored) && update(r, &row, asked)))
     return false;
   pm_add_rows(r->command->arena, row, rows);
   return true;
@@ -171,13 +173,13 @@ bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const bool *
                   pm_rows *rows) {
   recomputer r = {.command = command,
                   .binaries = binaries,
-                  .program = pm_link_program(command->arena, binaries->entries)};
+                  .program = pm_link_program(command->arena, binaries->functions)};
   r.program.keeps_times = command->subcommand->keeps_times;
-  PM_EACH(entry, binaries->entries)
-    r.has_facts |= entry->record.facts.nests.count > 0;
-  PM_EACH(entry, binaries->entries)
-    if (entry->record.predictions.count && (!wanted || wanted[entry - binaries->entries.at]) &&
-        !add_rows(&r, entry, rows))
+  PM_EACH(stored, binaries->functions)
+    r.has_facts |= stored->record.facts.nests.count > 0;
+  PM_EACH(stored, binaries->functions)
+    if (stored->record.predictions.count && (!wanted || wanted[stored - binaries->functions.at]) &&
+        !add_rows(&r, stored, rows))
       return false;
   if (!rows->count)
     return true;

@@ -9,14 +9,14 @@
 
 void pm_read_operands(const pm_command *command, pm_binaries *binaries);
 
-/* Lists the loops of the WANTED entries, or of all for NULL, as the options of COMMAND say.
+/* Lists the loops of the WANTED functions, or of all for NULL, as the options of COMMAND say.
    Returns false after reporting why it cannot. */
 bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const bool *wanted,
                   pm_rows *rows);
 
-/* Returns the GPU called NAME, or without a NAME the one that ENTRY was compiled for; else NULL
+/* Returns the GPU called NAME, or without a NAME the one that STORED was compiled for; else NULL
    with ERROR set. */
-const pm_gpu *pm_gpu_of(const pm_binaries *binaries, const pm_entry *entry, const char *name,
-                        pm_error *error);
+const pm_gpu *pm_gpu_of(const pm_binaries *binaries, const pm_stored_function *stored,
+                        const char *name, pm_error *error);
 
 #endif

@@ -88,9 +88,9 @@ static bool names_function_p(pm_arena *arena, const char *wanted, const char *na
           ends_qualified_p(pm_copy_bytes(arena, plain, (size_t)(parameters - plain)), wanted));
 }
 
-int pm_frames_outside(pm_arena *arena, const char *wanted, const pm_entry *entry,
+int pm_frames_outside(pm_arena *arena, const char *wanted, const pm_stored_function *stored,
                       const pm_place *place) {
-  bool fortran = pm_fortran_file_p(place->file) || pm_fortran_file_p(entry->unit->source);
+  bool fortran = pm_fortran_file_p(place->file) || pm_fortran_file_p(stored->unit->source);
   int outside = (int)place->inlined_into.count;
   if (names_function_p(arena, wanted, place->function, fortran))
     return outside;
@@ -99,7 +99,7 @@ int pm_frames_outside(pm_arena *arena, const char *wanted, const pm_entry *entry
     if (names_function_p(arena, wanted, frame->function, fortran))
       return outside;
   }
-  return pm_equal(wanted, entry->record.symbol) ? 0 : -1;
+  return pm_equal(wanted, stored->record.symbol) ? 0 : -1;
 }
 
 /* ---- Matching ---- */
@@ -139,25 +139,26 @@ static bool body_has_line_p(const pm_nest *nest, uint32_t loop, uint32_t line) {
 }
 
 /* Returns the number of inline frames outside what Q names, or -1 if LOOP is not part of it. */
-static int match(const query *q, const pm_entry *entry, const pm_nest *nest, uint32_t loop) {
+static int match(const query *q, const pm_stored_function *stored, const pm_nest *nest,
+                 uint32_t loop) {
   const pm_place *place = &nest->loops.at[loop].place;
   if (nest->loops.at[loop].flags & PM_LOOP_SYNTHETIC)
     return -1;
   if (!q->file)
-    return pm_frames_outside(q->arena, q->text, entry, place);
+    return pm_frames_outside(q->arena, q->text, stored, place);
   bool here = q->by_body
                   ? !nest->skipped && place->line < q->line && body_has_line_p(nest, loop, q->line)
                   : place->line == q->line && (!q->column || place->column == q->column);
   return here && pm_names_file_p(q->file, place->file) ? (int)place->inlined_into.count : -1;
 }
 
-static bool mark_entries(const query *q, const pm_binaries *binaries, bool *wanted) {
+static bool mark_functions(const query *q, const pm_binaries *binaries, bool *wanted) {
   bool any = false;
-  PM_EACH(entry, binaries->entries)
-    PM_EACH(nest, entry->record.facts.nests)
+  PM_EACH(stored, binaries->functions)
+    PM_EACH(nest, stored->record.facts.nests)
       for (uint32_t loop = 0; loop < nest->loops.count; loop++)
-        if (match(q, entry, nest, loop) >= 0)
-          any = wanted[entry - binaries->entries.at] = true;
+        if (match(q, stored, nest, loop) >= 0)
+          any = wanted[stored - binaries->functions.at] = true;
   return any;
 }
 
@@ -171,12 +172,12 @@ typedef struct copy {
 
 /* The parts that GCC splits off a function, such as its parallel regions, belong to its copy. */
 static uint64_t copy_key(const pm_row *row, int outside) {
-  const char *symbol = row->entry->record.symbol;
+  const char *symbol = row->stored->record.symbol;
   const char *part = strstr(symbol, "._omp_fn");
   part = part ? part : strstr(symbol, ".part.");
-  uint64_t key = pm_hash_bytes(pm_hash_string(row->entry->path), symbol,
+  uint64_t key = pm_hash_bytes(pm_hash_string(row->stored->path), symbol,
                                part ? (size_t)(part - symbol) : strlen(symbol));
-  key = pm_hash_mix(key, (uint64_t)row->entry->unit->id);
+  key = pm_hash_mix(key, (uint64_t)row->stored->unit->id);
   const pm_place *place = &row->loop->place;
   for (uint32_t i = 0; i < (uint32_t)outside && i < place->inlined_into.count; i++)
     key = pm_hash_mix(key, place->inlined_into.at[place->inlined_into.count - 1 - i].line);
@@ -186,7 +187,7 @@ static uint64_t copy_key(const pm_row *row, int outside) {
 static bool top_p(const query *q, const pm_row *row) {
   for (int outer = pm_loop_parent(row->nest, row->index); outer >= 0;
        outer = pm_loop_parent(row->nest, (uint32_t)outer))
-    if (match(q, row->entry, row->nest, (uint32_t)outer) >= 0)
+    if (match(q, row->stored, row->nest, (uint32_t)outer) >= 0)
       return false;
   return true;
 }
@@ -213,13 +214,13 @@ static void gather(const query *q, const pm_rows *rows, pm_selection *selection)
   PM_ARRAY(copy) copies = {0};
   pm_map numbers = {0};
   PM_EACH(row, *rows) {
-    int outside = row->nest ? match(q, row->entry, row->nest, row->index) : -1;
+    int outside = row->nest ? match(q, row->stored, row->nest, row->index) : -1;
     if (outside < 0)
       continue;
     uint64_t key = copy_key(row, outside);
     if (!copies.at || !pm_map_get(&numbers, key)) {
       PM_PUSH(q->arena, copies)->demerit =
-          2 * (uint32_t)outside + (strstr(row->entry->record.symbol, ".constprop") != NULL);
+          2 * (uint32_t)outside + (strstr(row->stored->record.symbol, ".constprop") != NULL);
       pm_map_set(q->arena, &numbers, key, copies.count);
     }
     uint32_t number = pm_map_get(&numbers, key) - 1;
@@ -272,13 +273,13 @@ static void consider(pm_arena *arena, candidates *best, candidate next) {
 
 static void report_nothing(const query *q, const char *binary, const pm_binaries *binaries) {
   candidates best = {0};
-  PM_EACH(entry, binaries->entries)
-    PM_EACH(loop, entry->record.predictions) {
+  PM_EACH(stored, binaries->functions)
+    PM_EACH(loop, stored->record.predictions) {
       const pm_place *place = &loop->place;
       bool named = q->file ? place->line == q->line && pm_names_file_p(q->file, place->file)
-                           : pm_frames_outside(q->arena, q->text, entry, place) >= 0;
-      if (named && !entry->record.facts.nests.count) {
-        pm_report_no_facts(entry);
+                           : pm_frames_outside(q->arena, q->text, stored, place) >= 0;
+      if (named && !stored->record.facts.nests.count) {
+        pm_report_no_facts(stored);
         return;
       }
       consider(q->arena, &best,
@@ -302,22 +303,22 @@ int pm_select(const pm_command *command, const char *binary, const char *loop,
   pm_binaries *binaries = &selection->binaries;
   pm_read_binary(binaries, binary);
   uint32_t usable = 0;
-  PM_EACH(entry, binaries->entries)
-    if (!entry->orphaned)
-      binaries->entries.at[usable++] = *entry;
-  binaries->entries.count = usable;
+  PM_EACH(stored, binaries->functions)
+    if (!stored->orphaned)
+      binaries->functions.at[usable++] = *stored;
+  binaries->functions.count = usable;
   int status = pm_reading_status(binaries);
-  if (status != PM_EXIT_DONE && !(binaries->damaged && binaries->entries.count))
+  if (status != PM_EXIT_DONE && !(binaries->damaged && binaries->functions.count))
     return status;
-  bool *wanted = PM_NEW(arena, bool, binaries->entries.count);
-  bool found = mark_entries(&q, binaries, wanted);
+  bool *wanted = PM_NEW(arena, bool, binaries->functions.count);
+  bool found = mark_functions(&q, binaries, wanted);
   if (!found && q.column) {
     q.column = 0;
-    found = mark_entries(&q, binaries, wanted);
+    found = mark_functions(&q, binaries, wanted);
   }
   if (!found && q.file) {
     q.by_body = true;
-    mark_entries(&q, binaries, wanted);
+    mark_functions(&q, binaries, wanted);
   }
   pm_rows rows = {0};
   if (!pm_list_rows(command, binaries, wanted, &rows))

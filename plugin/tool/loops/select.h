@@ -30,9 +30,9 @@ bool pm_names_file_p(const char *wanted, const char *file);
 
 bool pm_fortran_file_p(const char *file);
 
-/* Returns how many frames of the inline stack of PLACE, in ENTRY, lie outside the function that the
-   user calls WANTED; -1 if PLACE is not in that function. */
-int pm_frames_outside(pm_arena *arena, const char *wanted, const pm_entry *entry,
+/* Returns how many frames of the inline stack of PLACE, in STORED, lie outside the function that
+   the user calls WANTED; -1 if PLACE is not in that function. */
+int pm_frames_outside(pm_arena *arena, const char *wanted, const pm_stored_function *stored,
                       const pm_place *place);
 
 #endif

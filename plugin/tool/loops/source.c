@@ -42,7 +42,7 @@ const char *pm_find_source(const pm_command *command, const pm_row *row, pm_text
   const char *file = row->loop->place.file;
   if (!file)
     return NULL;
-  pm_strings paths = pm_source_paths(text->arena, command, row->entry->path, file);
+  pm_strings paths = pm_source_paths(text->arena, command, row->stored->path, file);
   PM_EACH(path, paths)
     if (read_regular(*path, text))
       return *path;

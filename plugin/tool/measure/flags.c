@@ -63,7 +63,7 @@ static void add_implied(pm_arena *arena, const pm_row *row, pm_strings *flags) {
   if (row->nest->fortran) {
     *PM_PUSH(arena, *flags) = "-fno-math-errno";
     *PM_PUSH(arena, *flags) = "-fcx-fortran-rules";
-  } else if (!row->entry->record.facts.options.contracts) {
+  } else if (!row->stored->record.facts.options.contracts) {
     *PM_PUSH(arena, *flags) = "-ffp-contract=off";
   }
   bool simd = false;
@@ -87,7 +87,7 @@ uint32_t pm_transforms_within(const pm_nest *nest, uint32_t top) {
 pm_recipe pm_recipe_of(pm_arena *arena, const pm_row *row) {
   pm_recipe recipe = {0};
   add_implied(arena, row, &recipe.flags);
-  char *rest = pm_copy_string(arena, row->entry->unit->flags);
+  char *rest = pm_copy_string(arena, row->stored->unit->flags);
   for (const char *flag; (flag = strsep(&rest, " "));) {
     if (pm_equal(flag, "--param") && rest)
       flag = pm_format(arena, "--param=%s", strsep(&rest, " "));

@@ -52,7 +52,7 @@ static bool build(session *s, const pm_specimen *specimen, const pm_measurement 
 static int measure_loop(session *s, const pm_row *row) {
   const pm_command *command = s->command;
   pm_arena *arena = command->arena;
-  if (!pm_equal(row->entry->unit->isa, PM_HOST_ISA))
+  if (!pm_equal(row->stored->unit->isa, PM_HOST_ISA))
     return refuse(row, "it was compiled for another architecture than this host's");
   pm_specimen specimen = pm_rebuild(arena, row);
   if (specimen.problem)

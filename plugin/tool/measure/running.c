@@ -37,7 +37,7 @@ bool pm_build_program(const pm_workshop *shop, const char *program, uint32_t las
                       const pm_row *row, const char *compiler, pm_built *built) {
   pm_arena *arena = shop->arena;
   const char *source = pm_workshop_write(shop, "loop.c", program);
-  const char *version = row->entry->unit->compiler;
+  const char *version = row->stored->unit->compiler;
   if (!source)
     return false;
   *built = (pm_built){.library = pm_workshop_path(shop, "loop.so")};

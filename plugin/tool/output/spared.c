@@ -55,12 +55,12 @@ static void spare_source(const char *binary, const char *file) {
         (named_source){pm_copy_string(arena, binary), pm_copy_string(arena, file)};
 }
 
-static void spare_sources(const pm_entry *entry) {
-  spare_source(entry->path, entry->unit->source);
-  PM_EACH(loop, entry->record.predictions) {
-    spare_source(entry->path, loop->place.file);
+static void spare_sources(const pm_stored_function *stored) {
+  spare_source(stored->path, stored->unit->source);
+  PM_EACH(loop, stored->record.predictions) {
+    spare_source(stored->path, loop->place.file);
     PM_EACH(frame, loop->place.inlined_into)
-      spare_source(entry->path, frame->file);
+      spare_source(stored->path, frame->file);
   }
 }
 
@@ -68,7 +68,7 @@ void pm_watch_inputs(const pm_command *command) {
   memset(&watched, 0, sizeof watched);
   watched.command = command;
   command->arena->file_read = spare_input;
-  pm_entry_watcher = spare_sources;
+  pm_function_watcher = spare_sources;
 }
 
 void pm_spare_arguments(void) {

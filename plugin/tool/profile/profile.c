@@ -62,18 +62,18 @@ static image read_image(pm_arena *arena, const char *path) {
 
 /* Adds the extents of the nest whose COUNT rows start at FIRST. */
 static void add_nest(charger *c, uint32_t first, uint32_t count) {
-  const pm_entry *entry = c->rows->at[first].entry;
+  const pm_stored_function *stored = c->rows->at[first].stored;
   const pm_nest *nest = c->rows->at[first].nest;
-  if (!nest || !entry->address)
+  if (!nest || !stored->address)
     return;
-  if (!c->images.count || !pm_equal(c->images.at[c->images.count - 1].path, entry->path)) {
-    image next = read_image(c->arena, entry->path);
+  if (!c->images.count || !pm_equal(c->images.at[c->images.count - 1].path, stored->path)) {
+    image next = read_image(c->arena, stored->path);
     *PM_PUSH(c->arena, c->images) = next;
   }
-  PM_EACH(extent, entry->extents) {
-    bool own = extent->nest == nest - entry->record.facts.nests.at;
+  PM_EACH(extent, stored->extents) {
+    bool own = extent->nest == nest - stored->record.facts.nests.at;
     const pm_row *row = own ? pm_row_of_loop(&c->rows->at[first], count, extent->loop) : NULL;
-    uint64_t start = entry->address + extent->offset;
+    uint64_t start = stored->address + extent->offset;
     if (row)
       *PM_PUSH(c->arena, c->images.at[c->images.count - 1].ranges) =
           (range){start, start + extent->bytes, (uint32_t)(row - c->rows->at), 0};
@@ -188,8 +188,8 @@ bool pm_apply_profile(pm_arena *arena, const char *path, pm_rows *rows) {
   find_images(&c);
   bool stripped = false;
   PM_EACH(row, *rows)
-    if (row->entry->stripped) {
-      pm_report_no_facts(row->entry);
+    if (row->stored->stripped) {
+      pm_report_no_facts(row->stored);
       stripped = true;
     }
   if (!c.images.count) {

@@ -75,7 +75,7 @@ static bool in_file_p(pm_arena *arena, const char *wanted, const char *path) {
 
 static bool in_function_p(pm_arena *arena, const char *wanted, const pm_row *row) {
   const pm_place *place = &row->loop->place;
-  return pm_frames_outside(arena, wanted, row->entry, place) >= 0 ||
+  return pm_frames_outside(arena, wanted, row->stored, place) >= 0 ||
          fnmatch(wanted, pm_demangle(arena, place->function, false), 0) == 0;
 }
 
@@ -95,14 +95,14 @@ static bool passes_p(pm_arena *arena, const filter *f, const pm_row *row) {
 }
 
 /* Marks the functions that have a loop with the names of F, so that no others are recomputed. */
-static const bool *named_entries(const filter *f, const pm_binaries *binaries) {
+static const bool *named_functions(const filter *f, const pm_binaries *binaries) {
   if (!f->files.count && !f->functions.count)
     return NULL;
-  bool *named = PM_NEW(binaries->arena, bool, binaries->entries.count);
-  PM_EACH(entry, binaries->entries)
-    PM_EACH(loop, entry->record.predictions)
-      named[entry - binaries->entries.at] |=
-          named_p(binaries->arena, f, &(pm_row){.entry = entry, .loop = loop});
+  bool *named = PM_NEW(binaries->arena, bool, binaries->functions.count);
+  PM_EACH(stored, binaries->functions)
+    PM_EACH(loop, stored->record.predictions)
+      named[stored - binaries->functions.at] |=
+          named_p(binaries->arena, f, &(pm_row){.stored = stored, .loop = loop});
   return named;
 }
 
@@ -127,7 +127,7 @@ bool pm_make_listing(const pm_command *command, pm_advised which, pm_listing *li
   *listing = (pm_listing){{.arena = command->arena}, command, .profiled = profile != NULL};
   pm_read_operands(command, &listing->binaries);
   if (!pm_list_rows(command, &listing->binaries,
-                    profile ? NULL : named_entries(&f, &listing->binaries), rows) ||
+                    profile ? NULL : named_functions(&f, &listing->binaries), rows) ||
       (profile && rows->count && !pm_apply_profile(command->arena, profile, rows)))
     return false;
   uint32_t kept = 0;

@@ -80,7 +80,7 @@ static uint32_t column_in(const placed_file *file, const pm_place *place) {
 
 pm_editor_place pm_editor_place_of(pm_places *places, const pm_row *row) {
   const pm_place *place = &row->loop->place;
-  const char *binary = row->entry->path; /* its folder decides where the file is looked for */
+  const char *binary = row->stored->path; /* its folder decides where the file is looked for */
   uint64_t key =
       pm_hash_bytes(pm_hash_string(place->file), binary, (size_t)(pm_base_name(binary) - binary));
   if (!pm_map_get(&places->numbers, key)) {

@@ -25,9 +25,10 @@ static pm_changes changes_of(const pm_predictions loops[2]) {
   static const pm_unit unit;
   pm_rows builds[2] = {0};
   for (int side = 0; side < 2; side++) {
-    pm_entry *entry = PM_NEW(&arena, pm_entry, 1);
-    *entry = (pm_entry){.unit = &unit, .record = {.symbol = "f", .predictions = loops[side]}};
-    pm_add_rows(&arena, (pm_row){.entry = entry}, &builds[side]);
+    pm_stored_function *stored = PM_NEW(&arena, pm_stored_function, 1);
+    *stored =
+        (pm_stored_function){.unit = &unit, .record = {.symbol = "f", .predictions = loops[side]}};
+    pm_add_rows(&arena, (pm_row){.stored = stored}, &builds[side]);
   }
   return pm_compare_builds(&arena, builds, 5, as_it_is);
 }

@@ -110,10 +110,10 @@ int main(int argc, char **argv) {
   pm_binaries binaries = {.arena = &arena, .with_facts = true};
   for (int i = 1; i < argc; i++)
     pm_read_binary(&binaries, argv[i]);
-  PM_EACH(entry, binaries.entries)
-    for (uint32_t nest = 0; nest < entry->record.facts.nests.count; nest++)
-      if (!entry->record.facts.nests.at[nest].skipped)
-        print_nest(&arena, &entry->record, nest);
+  PM_EACH(stored, binaries.functions)
+    for (uint32_t nest = 0; nest < stored->record.facts.nests.count; nest++)
+      if (!stored->record.facts.nests.at[nest].skipped)
+        print_nest(&arena, &stored->record, nest);
   pm_arena_release(&arena);
   return binaries.damaged;
 }

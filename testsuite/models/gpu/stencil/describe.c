@@ -43,10 +43,10 @@ int main(int argc, char **argv) {
   pm_binaries binaries = {.arena = &arena, .with_facts = true};
   for (int i = 1; i < argc; i++)
     pm_read_binary(&binaries, argv[i]);
-  PM_EACH(entry, binaries.entries)
-    PM_EACH(nest, entry->record.facts.nests)
+  PM_EACH(stored, binaries.functions)
+    PM_EACH(nest, stored->record.facts.nests)
       if (!nest->skipped) {
-        printf("%s: ", entry->record.symbol);
+        printf("%s: ", stored->record.symbol);
         describe(&arena, nest);
       }
   pm_arena_release(&arena);

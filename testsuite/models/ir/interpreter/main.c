@@ -72,9 +72,9 @@ static bool check(pm_arena *arena, const pm_binaries *self, size_t number, pm_er
   if (expected == before)
     return PM_FAIL(error, "the compiled nest changes nothing");
   reset();
-  PM_EACH(entry, self->entries)
-    if (pm_equal(entry->record.symbol, nests[number].name))
-      PM_EACH(nest, entry->record.facts.nests)
+  PM_EACH(stored, self->functions)
+    if (pm_equal(stored->record.symbol, nests[number].name))
+      PM_EACH(nest, stored->record.facts.nests)
         if (!interpret(arena, nest, bindings, error))
           return false;
   return outcome() == expected || PM_FAIL(error, "the results differ");

@@ -1,11 +1,11 @@
 /* The functions of a program, as the notes of its binaries give them. */
-#ifndef PM_PROGRAM_ENTRY_H
-#define PM_PROGRAM_ENTRY_H
+#ifndef PM_PROGRAM_STORED_H
+#define PM_PROGRAM_STORED_H
 
 #include "note/note.h"
 
 /* A function with loops or a cost record, and how it was compiled. */
-typedef struct pm_entry {
+typedef struct pm_stored_function {
   const char *path;       /* "lib.a(member.o)" for a member of an archive */
   const char *debug_path; /* the debug file that was read with it, or NULL */
   pm_record record;
@@ -18,9 +18,9 @@ typedef struct pm_entry {
   /* What the models have found, and the times by nest; NULL unless they were kept. */
   struct pm_studies *studies;
   const struct pm_timed_nest *timed;
-} pm_entry;
+} pm_stored_function;
 
-typedef PM_ARRAY(pm_entry) pm_entries; /* those of a unit are together */
+typedef PM_ARRAY(pm_stored_function) pm_stored_functions; /* those of a unit are together */
 
 /* Returns the name that the user knows for the symbol NAME, with or without its PARAMETERS. */
 typedef const char *pm_demangler(pm_arena *arena, const char *name, bool parameters);

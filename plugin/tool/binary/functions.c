@@ -8,7 +8,7 @@
 #include "machine/gpu.h"
 #include "note/brief.h"
 
-void (*pm_entry_watcher)(const pm_entry *entry);
+void (*pm_function_watcher)(const pm_stored_function *stored);
 
 typedef struct keeper {
   pm_notes *notes;
@@ -32,38 +32,38 @@ const char *pm_stored_yaml(const pm_binaries *binaries, int64_t hash) {
   return NULL;
 }
 
-/* Gives ENTRY its unit.  If that or its machine was lost, the stored predictions remain. */
-static void adopt(const keeper *k, pm_entry *entry) {
+/* Gives STORED its unit.  If that or its machine was lost, the stored predictions remain. */
+static void adopt(const keeper *k, pm_stored_function *stored) {
   static const pm_unit lost = {.isa = "unknown", .source = "", .machine = "unknown"};
-  const pm_unit *found = unit_of(k, &entry->record);
-  const pm_unit *unit = entry->unit = found ? found : &lost;
+  const pm_unit *found = unit_of(k, &stored->record);
+  const pm_unit *unit = stored->unit = found ? found : &lost;
   if (!found && !k->notes->faults++)
-    pm_report_damage(k->binaries, entry->path,
+    pm_report_damage(k->binaries, stored->path,
                      pm_format(k->binaries->arena, "the note of %s has lost its translation unit",
-                               entry->record.symbol));
-  entry->orphaned = k->notes->faults && !unit->brief &&
-                    (!(pm_catalogue_find(&pm_shipped, unit->machine) ||
-                       pm_stored_yaml(k->binaries, unit->machine_hash)) ||
-                     !(!unit->gpu || pm_catalogue_find_gpu(&pm_shipped, unit->gpu) ||
-                       pm_stored_yaml(k->binaries, unit->gpu_hash)));
-  if (entry->orphaned) {
-    entry->record.facts = (pm_function){0};
-    entry->extents.count = 0;
+                               stored->record.symbol));
+  stored->orphaned = k->notes->faults && !unit->brief &&
+                     (!(pm_catalogue_find(&pm_shipped, unit->machine) ||
+                        pm_stored_yaml(k->binaries, unit->machine_hash)) ||
+                      !(!unit->gpu || pm_catalogue_find_gpu(&pm_shipped, unit->gpu) ||
+                        pm_stored_yaml(k->binaries, unit->gpu_hash)));
+  if (stored->orphaned) {
+    stored->record.facts = (pm_function){0};
+    stored->extents.count = 0;
   }
-  pm_function *facts = &entry->record.facts;
+  pm_function *facts = &stored->record.facts;
   if (facts->nests.count && !facts->options.gcc)
     facts->options = pm_options_of_note(k->binaries->arena, unit, facts);
 }
 
 /* Gives an address to each machine loop that is a single run of code. */
-static void place_versions(const pm_entry *entry) {
-  PM_EACH(extent, entry->extents) {
-    const pm_loop *loop = &entry->record.facts.nests.at[extent->nest].loops.at[extent->loop];
+static void place_versions(const pm_stored_function *stored) {
+  PM_EACH(extent, stored->extents) {
+    const pm_loop *loop = &stored->record.facts.nests.at[extent->nest].loops.at[extent->loop];
     if (extent->version >= loop->versions.count)
       continue;
     pm_version *version = &loop->versions.at[extent->version];
     version->code_bytes = version->address ? 0 : extent->bytes;
-    version->address = entry->address + extent->offset;
+    version->address = stored->address + extent->offset;
   }
 }
 
@@ -72,45 +72,48 @@ static const pm_elf_symbol *symbol_of(const keeper *k, const pm_record *record) 
   return pm_find_symbol(&k->symbols, record->symbol, record->local && unit ? unit->source : NULL);
 }
 
-static bool would_have_symbol_p(const keeper *k, const pm_entry *entry) {
-  if (!entry->record.local)
+static bool would_have_symbol_p(const keeper *k, const pm_stored_function *stored) {
+  if (!stored->record.local)
     return k->symbols.complete;
-  return pm_has_locals_of_p(&k->symbols, entry->unit->source) ||
-         pm_map_get(&k->with_locals, (uint64_t)entry->record.unit);
+  return pm_has_locals_of_p(&k->symbols, stored->unit->source) ||
+         pm_map_get(&k->with_locals, (uint64_t)stored->record.unit);
 }
 
 /* A function that was folded into its equal has lost its anchor, but not its symbol. */
-static void keep_function(const keeper *k, const pm_function_note *note, pm_entry entry) {
+static void keep_function(const keeper *k, const pm_function_note *note,
+                          pm_stored_function stored) {
   const pm_anchor *anchor = k->symbols.linked ? pm_anchor_of(k->notes, note) : NULL;
-  const pm_elf_symbol *symbol = symbol_of(k, &entry.record);
+  const pm_elf_symbol *symbol = symbol_of(k, &stored.record);
   bool anchored = anchor && anchor->section && pm_in_code_p(&k->symbols, anchor->address);
-  if (k->symbols.linked && !anchored && !symbol && (anchor || would_have_symbol_p(k, &entry)))
+  if (k->symbols.linked && !anchored && !symbol && (anchor || would_have_symbol_p(k, &stored)))
     return;
   if (k->symbols.linked)
-    entry.address = anchored ? anchor->address : symbol && !symbol->ambiguous ? symbol->address : 0;
-  if (entry.address)
-    place_versions(&entry);
-  *PM_PUSH(k->binaries->arena, k->binaries->entries) = entry;
+    stored.address = anchored                       ? anchor->address
+                     : symbol && !symbol->ambiguous ? symbol->address
+                                                    : 0;
+  if (stored.address)
+    place_versions(&stored);
+  *PM_PUSH(k->binaries->arena, k->binaries->functions) = stored;
 }
 
-/* Adds an entry for each function of BRIEF. */
-static void keep_brief(const keeper *k, const pm_entry *brief) {
+/* Adds each function of BRIEF. */
+static void keep_brief(const keeper *k, const pm_stored_function *brief) {
   pm_prediction *next = brief->record.predictions.at;
   PM_EACH(holder, brief->record.holders) {
     const pm_elf_symbol *symbol = pm_find_tagged(&k->symbols, holder->tag);
-    pm_entry entry = *brief;
-    entry.stripped = true;
-    entry.record = (pm_record){.unit = brief->record.unit,
-                               .symbol = symbol && !symbol->ambiguous
-                                             ? pm_copy_string(k->binaries->arena, symbol->name)
-                                             : PM_WITHHELD,
-                               .predictions = {next, holder->loops, holder->loops}};
-    entry.extents.count = 0;
+    pm_stored_function stored = *brief;
+    stored.stripped = true;
+    stored.record = (pm_record){.unit = brief->record.unit,
+                                .symbol = symbol && !symbol->ambiguous
+                                              ? pm_copy_string(k->binaries->arena, symbol->name)
+                                              : PM_WITHHELD,
+                                .predictions = {next, holder->loops, holder->loops}};
+    stored.extents.count = 0;
     next += holder->loops;
-    PM_EACH(loop, entry.record.predictions)
-      pm_name_brief_loop(loop, entry.record.symbol);
+    PM_EACH(loop, stored.record.predictions)
+      pm_name_brief_loop(loop, stored.record.symbol);
     if (symbol || !holder->tag || holder->part || !k->symbols.complete)
-      *PM_PUSH(k->binaries->arena, k->binaries->entries) = entry;
+      *PM_PUSH(k->binaries->arena, k->binaries->functions) = stored;
   }
 }
 
@@ -122,7 +125,7 @@ static void survey(keeper *k, pm_arena *scratch) {
       pm_map_set(scratch, &k->whole_units, (uint64_t)unit->id, 1);
   }
   PM_EACH(note, k->notes->functions) {
-    const pm_record *record = &note->entry.record;
+    const pm_record *record = &note->stored.record;
     if (record->holders.count)
       continue;
     pm_map_set(scratch, &k->whole_units, (uint64_t)record->unit, 1);
@@ -133,24 +136,24 @@ static void survey(keeper *k, pm_arena *scratch) {
   }
 }
 
-void pm_keep_entries(pm_notes *notes, Elf *elf, const char *path, const char *debug_path) {
+void pm_keep_functions(pm_notes *notes, Elf *elf, const char *path, const char *debug_path) {
   pm_arena scratch = pm_arena_scratch(notes->binaries->arena);
   keeper k = {notes, notes->binaries, .symbols = pm_read_symbols(&scratch, elf)};
   survey(&k, &scratch);
   PM_EACH(note, notes->functions) {
-    pm_entry entry = note->entry;
-    bool brief = entry.record.holders.count > 0;
-    if (brief && pm_map_get(&k.whole_units, (uint64_t)entry.record.unit))
+    pm_stored_function stored = note->stored;
+    bool brief = stored.record.holders.count > 0;
+    if (brief && pm_map_get(&k.whole_units, (uint64_t)stored.record.unit))
       continue;
-    entry.path = path;
-    entry.debug_path = debug_path;
-    adopt(&k, &entry);
-    if (pm_entry_watcher)
-      pm_entry_watcher(&entry);
+    stored.path = path;
+    stored.debug_path = debug_path;
+    adopt(&k, &stored);
+    if (pm_function_watcher)
+      pm_function_watcher(&stored);
     if (brief)
-      keep_brief(&k, &entry);
+      keep_brief(&k, &stored);
     else
-      keep_function(&k, note, entry);
+      keep_function(&k, note, stored);
   }
   pm_arena_release(&scratch);
 }
