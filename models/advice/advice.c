@@ -24,44 +24,29 @@ static bool needs_hardware_p(pm_advice_id id) {
   return kinds[id].reach != PM_REACH_LOOP;
 }
 
-/* What is kept of one nest. */
+/* What is kept of one nest.  It lives as long as the studies. */
 typedef struct pm_advice_cache {
-  pm_arena arena;
+  const pm_study *study;
   pm_inputs inputs;
-  uint32_t nest;
-  pm_timed_nest timed;   /* without loops until there is a nest */
+  pm_timed_nest timed;
   pm_dependences *tests; /* NULL until asked for */
 } cache;
 
 static cache *cache_for(pm_adviser *adviser, uint32_t nest, pm_study *study) {
   const pm_advice_request *request = &adviser->request;
-  cache *kept = adviser->cache;
-  if (!kept) {
-    pm_arena own = pm_arena_scratch(adviser->arena);
-    kept = adviser->cache = PM_NEW(&own, cache, 1);
-    kept->arena = own;
-    /* A simulation of each variant would take too long. */
-    kept->inputs = *request->inputs;
-    if (kept->inputs.traffic == PM_TRAFFIC_SIM)
-      kept->inputs.traffic = PM_TRAFFIC_REFINED;
-  }
-  if (kept->timed.loops && kept->nest == nest)
-    return kept;
+  if (adviser->cache && adviser->cache->study == study)
+    return adviser->cache;
+  cache *kept = adviser->cache = PM_NEW(request->studies->arena, cache, 1);
+  kept->study = study;
+  /* A simulation of each variant would take too long. */
+  kept->inputs = *request->inputs;
+  if (kept->inputs.traffic == PM_TRAFFIC_SIM)
+    kept->inputs.traffic = PM_TRAFFIC_REFINED;
   kept->timed = request->timed && request->inputs->traffic == kept->inputs.traffic
                     ? request->timed[nest]
-                    : pm_time_cases(&kept->arena, request->studies->function, pm_estimate_of(study),
-                                    request->machine, &kept->inputs, false);
-  kept->nest = nest;
-  kept->tests = NULL;
+                    : pm_time_cases(request->studies->arena, request->studies->function,
+                                    pm_estimate_of(study), request->machine, &kept->inputs, false);
   return kept;
-}
-
-void pm_adviser_release(pm_adviser *adviser) {
-  if (adviser->cache) {
-    pm_arena own = adviser->cache->arena;
-    pm_arena_release(&own);
-  }
-  adviser->cache = NULL;
 }
 
 static bool trusted_p(const pm_prediction *prediction) {
@@ -91,7 +76,6 @@ static bool complete(pm_adviser *adviser, pm_subject *subject) {
   subject->options = &kept->timed.function->options;
   subject->inputs = &kept->inputs;
   subject->tests = &kept->tests;
-  subject->lasting = &kept->arena;
   subject->timed = &kept->timed;
   subject->machine = kept->timed.machine;
   subject->workload = workload;
@@ -102,8 +86,8 @@ static bool complete(pm_adviser *adviser, pm_subject *subject) {
   subject->level = pm_running_level(workload, subject->loop);
   subject->timing = pm_leaf_p(subject) && !workload->sizes.listed
                         ? own->timing
-                        : pm_time_loop(&kept->arena, subject->machine, workload, subject->loop,
-                                       &own->code, own->splits);
+                        : pm_time_loop(adviser->request.studies->arena, subject->machine, workload,
+                                       subject->loop, &own->code, own->splits);
   subject->cycles = subject->timing.by_level[pm_cache_count(subject->machine)];
   return subject->cycles > 0 && !scatters_p(subject);
 }

@@ -16,8 +16,8 @@ typedef struct pm_advice {
 /* The best first.  What needs more hardware comes after what does not. */
 typedef PM_ARRAY(pm_advice) pm_advice_list;
 
-/* Keeps the models of the nest that it was last asked about, so ask in the order of the loops.
-   Set `request` and `arena`, and zero the rest. */
+/* Keeps the models of the nest that it was last asked about, with the studies, so ask in the order
+   of the loops.  Set `request` and `arena`, and zero the rest. */
 typedef struct pm_adviser {
   pm_advice_request request;
   pm_arena *arena; /* of the results */
@@ -30,8 +30,5 @@ pm_advice_list pm_advise(pm_adviser *adviser, uint32_t nest, uint32_t loop,
 /* Returns the first of those, or NULL, with less work. */
 const pm_advice *pm_best_advice(pm_adviser *adviser, uint32_t nest, uint32_t loop,
                                 const pm_prediction *prediction);
-
-/* Frees the models.  The results stay, and ADVISER may be used again, with any request. */
-void pm_adviser_release(pm_adviser *adviser);
 
 #endif

@@ -58,7 +58,7 @@ void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count) {
     if (!row->nest || row->advice)
       continue;
     if (!adviser.request.studies || adviser.request.studies->function != facts) {
-      pm_adviser_release(&adviser);
+      adviser.cache = NULL;
       pm_arena_release(&scratch);
       adviser.request = (pm_advice_request){.studies = pm_studies_of_row(&scratch, row),
                                             .machine = row->cpu,
@@ -70,6 +70,5 @@ void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count) {
     *list = pm_advise(&adviser, (uint32_t)(row->nest - facts->nests.at), row->index, row->loop);
     row->advice = list;
   }
-  pm_adviser_release(&adviser);
   pm_arena_release(&scratch);
 }

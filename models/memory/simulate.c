@@ -109,14 +109,13 @@ static bool plan(pm_walk *walk, const pm_analysis *analysis, const pm_sim_loop *
   const pm_nest *nest = analysis->nest;
   const uint32_t *atom_work = find_atom_work(walk->arena, &analysis->algebra);
   for (uint32_t index = 0; index < nest->loops.count; index++) {
-    const pm_loop *facts = &nest->loops.at[index];
     uint32_t user = index;
     for (uint32_t inner = analysis->loops[index].end; inner-- > index;)
       user = innermost_p(analysis, inner) && analysis->loops[inner].accesses.count ? inner : user;
     pm_walked_loop *loop = &walk->loops[index];
-    *loop = (pm_walked_loop){.runs_as = facts->runs_as ? facts->runs_as - 1 : index,
+    *loop = (pm_walked_loop){.runs_as = pm_running_loop(nest, index),
                              .lanes = copies(given[index].lanes),
-                             .jam = copies(facts->jam),
+                             .jam = copies(nest->loops.at[index].jam),
                              .divided = given[user].divided,
                              .work = work_of(atom_work, analysis->loops[index].trips)};
     if (!chain_p(analysis, index, loop->runs_as) || loop->work >= MAX_POLY_WORK ||

@@ -7,8 +7,6 @@
    speedup is 1.5. */
 #include "advice/change/recode.h"
 
-#include "base/number.h"
-
 #include <math.h>
 
 /* Of SSE and of Neon, which also stands for SVE; and of AVX-512. */

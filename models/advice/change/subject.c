@@ -2,7 +2,7 @@
 
 pm_dependences *pm_subject_dependences(const pm_subject *subject) {
   if (!*subject->tests)
-    *subject->tests = pm_dependences_in(subject->lasting, subject->study);
+    *subject->tests = pm_dependences_in(subject->request->studies->arena, subject->study);
   return *subject->tests;
 }
 

@@ -31,7 +31,6 @@ typedef struct pm_subject {
   pm_timing timing;
   double cycles;          /* of an iteration */
   pm_dependences **tests; /* where they are kept once they have been asked for */
-  pm_arena *lasting;      /* for those */
 } pm_subject;
 
 typedef struct pm_proposal {

@@ -6,8 +6,6 @@
    A call such as exp(x) counts as arithmetic if there is an expf. */
 #include "advice/change/recode.h"
 
-#include "base/number.h"
-
 #include <float.h>
 #include <math.h>
 

@@ -140,7 +140,6 @@ void pm_diagnose(const pm_predictions &predictions) {
       diagnose(*prediction, *source, machine);
     prediction += !(flags & PM_LOOP_SYNTHETIC);
   }
-  pm_adviser_release(&adviser);
   PM_EACH(each, groups)
     if (each->held_back)
       inform(each->first_held, "%u more %s of this function %s memory-bound alike, at line%s %s%s",

@@ -30,7 +30,6 @@ static pm_advice_list advice_for(pm_arena *memory, const pm_function *facts,
     for (uint32_t loop = 0; loop < facts->nests.at[nest].loops.count; loop++)
       if (!(facts->nests.at[nest].loops.at[loop].flags & PM_LOOP_SYNTHETIC))
         list = pm_advise(&adviser, nest, loop, next++);
-  pm_adviser_release(&adviser);
   return list;
 }
 

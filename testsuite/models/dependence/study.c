@@ -46,7 +46,6 @@ static void ask_advice(const asker *a, uint32_t loop, pm_text *answer) {
   PM_EACH(advice, list)
     pm_text_add(answer, advice->text);
   advised += list.count;
-  pm_adviser_release(&adviser);
 }
 
 static void ask_values(const asker *a, uint32_t loop, pm_text *answer) {
