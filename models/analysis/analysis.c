@@ -41,6 +41,23 @@ const pm_poly *pm_trips_at(pm_algebra *algebra, const pm_analysis *analysis, uin
   return trips;
 }
 
+void pm_mark_inputs(pm_arena *arena, const pm_analysis *analysis, bool *marked, bool guards) {
+  pm_indices pending = {0};
+  for (pm_ref ref = 1; ref < analysis->nodes.count; ref++)
+    if (marked[ref])
+      *PM_PUSH(arena, pending) = ref;
+  while (pending.count) {
+    const pm_work_node *work = &analysis->nodes.at[pending.at[--pending.count]];
+    pm_ref inputs[] = {work->same_as, work->node.a, work->node.b, work->node.c,
+                       guards ? work->node.guard : 0};
+    for (size_t i = 0; i < PM_COUNT_OF(inputs); i++) {
+      if (!marked[inputs[i]])
+        *PM_PUSH(arena, pending) = inputs[i];
+      marked[inputs[i]] = true;
+    }
+  }
+}
+
 static void lay_out_nodes(pm_values *values) {
   pm_analysis *analysis = &values->making->analysis;
   const pm_nest *nest = analysis->nest;
@@ -50,7 +67,7 @@ static void lay_out_nodes(pm_values *values) {
   for (pm_ref ref = 0; ref < nest->nodes.count; ref++)
     values->own[ref] = (pm_work_node){.node = nest->nodes.at[ref], .loop = -1};
   for (uint32_t index = 0; index < nest->loops.count; index++)
-    for (pm_ref ref = nest->loops.at[index].first; ref < nest->loops.at[index].end; ref++)
+    PM_EACH_NODE(ref, nest->loops.at[index])
       values->own[ref].loop = (int)index;
 }
 

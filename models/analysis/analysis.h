@@ -107,6 +107,10 @@ const pm_analysis *pm_analyse(pm_arena *arena, const pm_nest *nest);
    DISTRUSTED have no premises.  dependence/ decides which those are; others ask it. */
 const pm_analysis *pm_analyse_exactly(pm_arena *arena, const pm_nest *nest, const bool *distrusted);
 
+/* Goes through the nodes of RANGE, which has a `first` and an `end`, as a loop has. */
+#define PM_EACH_NODE(ref, range)                                                                   \
+  for (pm_ref ref = (range).first, ref##_end = (range).end; (ref) < ref##_end; (ref)++)
+
 /* Whether the loop INNER is OUTER or lies inside it. */
 static inline bool pm_inside_p(const pm_analysis *analysis, uint32_t inner, uint32_t outer) {
   return inner >= outer && inner < analysis->loops[outer].end;
@@ -139,6 +143,9 @@ const pm_poly *pm_stride_at(pm_algebra *algebra, const pm_access *access, uint32
 /* Returns the iterations at LEVEL, one of the levels of LOOP; NULL if it is not counted. */
 const pm_poly *pm_trips_at(pm_algebra *algebra, const pm_analysis *analysis, uint32_t loop,
                            uint32_t level);
+
+/* MARKED is by node.  Marks all that its nodes are computed from, and with GUARDS run under. */
+void pm_mark_inputs(pm_arena *arena, const pm_analysis *analysis, bool *marked, bool guards);
 
 /* Returns the node whose value PHI has in the next iteration. */
 pm_ref pm_next_of(const pm_analysis *analysis, pm_ref phi);

@@ -1,7 +1,7 @@
 /* Tells what a loop carries from one iteration to the next, for the estimate of its time.  With
    i++, s += a[i], x = x * x + c and swap(p, q) in a loop, i is an induction, as it has a formula; s
    is a reduction, as one associative operation leads to its next value and nothing else reads it; p
-   and q are swapped; and x is a recurrence. dependence/scalars.c has the proof. */
+   and q are swapped; and x is a recurrence.  dependence/scalars.c has the proof. */
 #include "analysis/values.h"
 
 enum {
@@ -72,7 +72,7 @@ static bool accumulates_p(chain *path, pm_ref ref) {
 
 /* Whether a partial result is used for anything but the result. */
 static bool leaks_p(const chain *path, const pm_loop *loop) {
-  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+  PM_EACH_NODE(ref, *loop) {
     const pm_node *node = &path->values->nodes.at[ref].node;
     if (!pm_map_get(&path->members, ref) &&
         (pm_map_get(&path->members, node->a) || pm_map_get(&path->members, node->b) ||

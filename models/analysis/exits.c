@@ -139,7 +139,7 @@ static void add_exit(pm_values *values, uint32_t loop, pm_ref condition, bool ou
 static bool at_bottom_p(const pm_values *values, uint32_t index, pm_ref exit) {
   const pm_loop *loop = &values->analysis->nest->loops.at[index];
   bool work_before = false;
-  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+  PM_EACH_NODE(ref, *loop) {
     const pm_work_node *work = &values->nodes.at[ref];
     bool memory = pm_access_node_p(&work->node);
     bool works =
@@ -166,9 +166,9 @@ pm_exits pm_exits_of(pm_values *values, uint32_t index) {
   pm_ref first = 0;
   pm_ref counted_at = 0;
   uint32_t ways = 0;
-  for (pm_ref ref = loop->first; ref < loop->end; ref++)
+  PM_EACH_NODE(ref, *loop)
     ways += leaves_p(&values->nodes.at[ref], index);
-  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+  PM_EACH_NODE(ref, *loop) {
     if (!leaves_p(&values->nodes.at[ref], index))
       continue;
     add_exit(values, index, values->nodes.at[ref].node.a, true, 0, ways == 1, &exits);

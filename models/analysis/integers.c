@@ -10,8 +10,6 @@
    Values of 64 bits are read as signed, and are taken not to overflow. */
 #include "analysis/making.h"
 
-#include "base/number.h"
-
 #include <math.h>
 
 static bool wide_p(pm_type type) {

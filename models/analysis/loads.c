@@ -8,7 +8,6 @@
    A proof uses that only to tell rows apart, on the condition that they do not overlap. */
 #include "analysis/making.h"
 #include "analysis/roots.h"
-#include "analysis/terms.h"
 
 #include <math.h>
 

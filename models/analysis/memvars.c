@@ -20,9 +20,9 @@ static pm_ref add_node(pm_values *values, pm_node node, int loop) {
   return ref;
 }
 
-static bool stores_p(const pm_values *values, const pm_loop *loop, uint32_t memvar) {
-  for (pm_ref ref = loop->first; ref < loop->end; ref++)
-    if (values->nodes.at[ref].node.memvar == memvar && values->nodes.at[ref].node.op == PM_OP_STORE)
+bool pm_stores_between_p(const pm_nest *nest, uint32_t memvar, pm_ref first, pm_ref end) {
+  for (pm_ref ref = first; ref < end; ref++)
+    if (nest->nodes.at[ref].memvar == memvar && nest->nodes.at[ref].op == PM_OP_STORE)
       return true;
   return false;
 }
@@ -41,12 +41,12 @@ static pm_ref follow(pm_values *values, const pm_node *memvar, uint32_t index, p
   const pm_nest *nest = values->analysis->nest;
   const pm_loop *loop = &nest->loops.at[index];
   pm_ref phi = 0;
-  if (stores_p(values, loop, memvar->memvar))
+  if (pm_stores_between_p(nest, memvar->memvar, loop->first, loop->end))
     content = phi = add_node(values, (pm_node){.op = PM_OP_PHI, .type = memvar->type, .a = content},
                              (int)index);
   pm_ref at_exit = 0;
   uint32_t inner = index + 1;
-  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+  PM_EACH_NODE(ref, *loop) {
     while (inner < values->analysis->loops[index].end && nest->loops.at[inner].end <= ref)
       inner = values->analysis->loops[inner].end;
     if (inner < values->analysis->loops[index].end && nest->loops.at[inner].first == ref) {

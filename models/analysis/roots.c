@@ -104,9 +104,8 @@ bool *pm_find_variables(pm_arena *arena, const pm_analysis *analysis) {
     pm_ref root = pm_pointer_root(analysis, node->a);
     uint64_t key =
         pm_hash_mix(pm_hash_mix(root, (uint64_t)node->value), nest->nodes.at[node->a].op);
-    if (!pm_map_get(&seen, key))
+    if (pm_map_add(arena, &seen, key))
       *PM_PUSH(arena, members) = (member){ref, root};
-    pm_map_set(arena, &seen, key, 1);
   }
   for (pm_ref ref = 1; ref < nest->nodes.count && members.count < MAX_MEMBERS; ref++) {
     const pm_node *node = &nest->nodes.at[ref];

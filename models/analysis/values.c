@@ -141,9 +141,9 @@ static const pm_poly *exchanged_value(pm_values *values, pm_ref phi, const pm_po
   pm_map bases = {0};
   uint32_t count = 0;
   for (pm_ref ref = phi; !count || ref != phi; ref = pm_next_of(values->analysis, ref), count++)
-    pm_map_set(
+    pm_map_add(
         algebra->arena, &bases,
-        pm_poly_base(algebra, pm_value_in(values, values->nodes.at[ref].node.a, info->parent)), 1);
+        pm_poly_base(algebra, pm_value_in(values, values->nodes.at[ref].node.a, info->parent)));
   if (bases.count == count && !pm_map_get(&bases, 0))
     return first;
   if (count > 2 || bases.count > 1)

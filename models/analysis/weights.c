@@ -17,7 +17,7 @@ double pm_access_weight(const pm_nest *weighted, const pm_access *access) {
 pm_own_body pm_body_of(const pm_analysis *analysis, const pm_nest *weighted, uint32_t loop) {
   const pm_loop *facts = &weighted->loops.at[loop];
   pm_own_body body = {0};
-  for (pm_ref ref = facts->first; ref < facts->end; ref++) {
+  PM_EACH_NODE(ref, *facts) {
     const pm_node *node = &weighted->nodes.at[ref];
     if (pm_loop_of(analysis, ref) != (int)loop)
       ref = weighted->loops.at[pm_loop_of(analysis, ref)].end - 1;

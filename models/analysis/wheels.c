@@ -78,7 +78,7 @@ void pm_find_wheels(pm_values *values, uint32_t index) {
   const pm_loop *loop = &values->analysis->nest->loops.at[index];
   pm_loop_info *info = &values->making->loops[index];
   pm_wheel by_speed[PM_MAX_WHEELS + 1] = {0};
-  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+  PM_EACH_NODE(ref, *loop) {
     const pm_work_node *work = &values->nodes.at[ref];
     if (work->node.op != PM_OP_PHI || work->loop != (int)index || !pm_integral_p(&work->node))
       continue;

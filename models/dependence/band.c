@@ -33,9 +33,8 @@ static pm_ref tested_variable(pm_values *values, uint32_t loop, pm_ref ref, int 
 /* Fortran and OpenMP may count in a variable of their own, beside the source's. */
 pm_ref pm_loop_variable_in(pm_values *values, uint32_t loop) {
   const pm_analysis *analysis = values->analysis;
-  const pm_loop *facts = &analysis->nest->loops.at[loop];
   pm_ref first = 0;
-  for (pm_ref ref = facts->first; ref < facts->end; ref++) {
+  PM_EACH_NODE(ref, analysis->nest->loops.at[loop]) {
     const pm_node *node = &analysis->nest->nodes.at[ref];
     pm_ref own =
         node->op == PM_OP_EXIT || node->op == PM_OP_PHI ? tested_variable(values, loop, ref, 0) : 0;

@@ -153,9 +153,6 @@ bool pm_used_between_p(const pm_dependences *nest, pm_ref ref, pm_ref first, pm_
 /* Returns the node that has the last value of the variable PHI once its loop is over. */
 pm_ref pm_last_value(const pm_dependences *nest, pm_ref phi);
 
-/* Returns the number of references, and one of them. */
-uint32_t pm_reference_count(const pm_dependences *nest);
-const pm_reference *pm_reference_number(const pm_dependences *nest, uint32_t index);
 /* Returns the reference that the load or store NODE belongs to; NULL for another node. */
 const pm_reference *pm_reference_at(const pm_dependences *nest, pm_ref node);
 /* Returns REFERENCE as a reader would write it: "a[i][j + 1]", or "a(j + 1, i)" in Fortran. */

@@ -46,10 +46,9 @@ typedef struct head {
 } head;
 
 static head head_of(const pm_dependences *nest, uint32_t index) {
-  const pm_loop *loop = &nest->nest->loops.at[index];
   head found = {0};
   head so_far = {0};
-  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+  PM_EACH_NODE(ref, nest->nest->loops.at[index]) {
     const pm_node *node = &nest->nest->nodes.at[ref];
     bool own = pm_loop_of(nest->analysis, ref) == (int)index;
     so_far.writes |= !own || (node->op == PM_OP_STORE && !node->memvar);

@@ -106,8 +106,7 @@ static void add_premises(search *s) {
   pm_indices refs = {0};
   for (int side = 0; side < 2; side++) {
     uint32_t loop = side ? s->ask->second : s->ask->first;
-    const pm_loop *range = &nest->nest->loops.at[loop];
-    for (pm_ref ref = range->first; ref < range->end; ref++) {
+    PM_EACH_NODE(ref, nest->nest->loops.at[loop]) {
       const pm_reference *reference = pm_reference_at(nest, ref);
       if (reference
               ? pm_map_get(&nest->row_pitches, reference->base) != 0

@@ -31,7 +31,7 @@ void pm_find_equations(pm_pair *pair);
 void pm_split_by_strides(pm_pair *pair, pm_equation *whole);
 
 /* Sets PAIR up for two references; for two whose addresses say nothing, if not COMPARABLE
- * (pairs.c). */
+   (pairs.c). */
 void pm_start_pair(pm_pair *pair, pm_dependences *nest, const pm_site *first, const pm_site *second,
                    uint32_t shared, bool comparable);
 /* Whether they can meet with the second's iteration in DIRECTION from the first's at LEVEL. */

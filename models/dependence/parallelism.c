@@ -109,9 +109,7 @@ static pm_finding weigh(pm_inquiry *ask, pm_pair *pair) {
   return PM_FORBIDDEN;
 }
 
-/* Describes the private data.  One place cannot be private to some references and reduced by
- * others.
- */
+/* Describes the private data.  No place can be private to some references and reduced by others. */
 static void describe_privates(pm_dependences *nest, uint32_t loop, pm_parallelism *result) {
   pm_map arrays = {0}; /* base -> 1 + position of its first store */
   PM_EACH(own, result->privates) {

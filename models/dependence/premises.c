@@ -158,18 +158,15 @@ typedef struct gathering {
 } gathering;
 
 static void visit(gathering *g, pm_ref ref) {
-  if (ref && !pm_map_get(&g->seen, ref)) {
-    pm_map_set(g->arena, &g->seen, ref, 1);
+  if (ref && pm_map_add(g->arena, &g->seen, ref))
     *PM_PUSH(g->arena, g->pending) = ref;
-  }
 }
 
 /* Visits what the limits of LOOP, and of those around it, rest on. */
 static void visit_loops(const pm_dependences *nest, gathering *g, int loop) {
-  for (; loop >= 0 && !pm_map_get(&g->seen, ~(uint64_t)loop);
+  for (; loop >= 0 && pm_map_add(g->arena, &g->seen, ~(uint64_t)loop);
        loop = nest->analysis->loops[loop].parent) {
     const pm_loop *facts = &nest->nest->loops.at[loop];
-    pm_map_set(g->arena, &g->seen, ~(uint64_t)loop, 1);
     visit(g, facts->guard);
     for (pm_ref ref = facts->first; ref <= nest->limits[loop].test; ref++)
       if (nest->analysis->nodes.at[ref].counts && pm_loop_of(nest->analysis, ref) == loop)

@@ -136,8 +136,7 @@ static bool steady_p(const pm_dependences *nest, uint32_t loop, const pm_site *s
 
 /* Whether every store of LOOP to the array of the load SITE is steady, and over when that runs. */
 static bool after_all_stores_p(const pm_dependences *nest, uint32_t loop, const pm_site *site) {
-  const pm_loop *range = &nest->nest->loops.at[loop];
-  for (pm_ref ref = range->first; ref < range->end; ref++) {
+  PM_EACH_NODE(ref, nest->nest->loops.at[loop]) {
     const pm_site *write = pm_site_at(nest, ref);
     if (write && write->reference.write && write->reference.base == site->reference.base &&
         (ref > site->reference.node || !steady_p(nest, loop, write) ||

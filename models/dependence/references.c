@@ -143,13 +143,13 @@ static void find_update_nodes(pm_dependences *nest, pm_op *ops) {
   for (pm_ref ref = 1; ref < nest->nest->nodes.count; ref++) {
     if (!nest->site_of[ref])
       continue;
-    uint64_t key = pm_poly_hash(nest->sites.at[nest->site_of[ref] - 1].reference.address);
+    pm_site *site = &nest->sites.at[nest->site_of[ref] - 1];
+    uint64_t key = pm_poly_hash(site->reference.address);
     pm_ref load = pm_map_get(&first_load, key);
     bool pending = nodes[load].op == PM_OP_LOAD && ref - load < MAX_UPDATE_NODES &&
                    same_place_p(nest, load, ref);
     if (pending && nodes[ref].op == PM_OP_LOAD)
       continue;
-    pm_site *site = &nest->sites.at[nest->site_of[ref] - 1];
     bool drops_nans = false;
     ops[ref] = pending ? pm_update_op(nest, ref, load, &drops_nans) : PM_OP_NONE;
     if (ops[ref] && (overtaken_p(nest, load, ref) ||
@@ -176,16 +176,8 @@ static void find_updates(pm_dependences *nest) {
   }
 }
 
-uint32_t pm_reference_count(const pm_dependences *nest) {
-  return nest->sites.count;
-}
-
-const pm_reference *pm_reference_number(const pm_dependences *nest, uint32_t index) {
-  return &nest->sites.at[index].reference;
-}
-
 const pm_reference *pm_reference_at(const pm_dependences *nest, pm_ref node) {
-  return nest->site_of[node] ? pm_reference_number(nest, nest->site_of[node] - 1) : NULL;
+  return nest->site_of[node] ? &pm_site_at(nest, node)->reference : NULL;
 }
 
 static void find_sites(pm_dependences *nest) {

@@ -27,10 +27,8 @@ static bool member_p(const chain *path, pm_ref ref) {
 }
 
 static void enrol(chain *path, pm_ref ref) {
-  if (member_p(path, ref))
-    return;
-  pm_map_set(path->nest->arena, &path->members, ref, 1);
-  *PM_PUSH(path->nest->arena, path->list) = ref;
+  if (pm_map_add(path->nest->arena, &path->members, ref))
+    *PM_PUSH(path->nest->arena, path->list) = ref;
 }
 
 static bool gathers_p(chain *path, pm_ref ref);
@@ -242,7 +240,7 @@ static bool may_fault_p(const chain *path, pm_ref ref) {
 /* Whether anything in the loop INDEX but the chain uses a partial result. */
 static bool leaks_p(chain *path, uint32_t index) {
   const pm_nest *nest = path->nest->nest;
-  for (pm_ref ref = nest->loops.at[index].first; ref < nest->loops.at[index].end; ref++) {
+  PM_EACH_NODE(ref, nest->loops.at[index]) {
     const pm_node *node = &path->nodes[ref];
     bool acts = node->op == PM_OP_STORE || node->op == PM_OP_OTHER;
     if (node->guard && may_fault_p(path, ref) && decides_p(path, node->guard, 0))
@@ -359,12 +357,11 @@ static void check_variable(pm_dependences *nest, uint32_t loop, pm_ref phi,
 /* Lists the values of LOOP that are used after it, but for those of its reductions and those that
    are the same in every iteration. */
 static void find_lasting(pm_dependences *nest, uint32_t loop, pm_parallelism *result) {
-  const pm_loop *facts = &nest->nest->loops.at[loop];
   pm_map totals = {0};
   PM_EACH(reduction, result->reductions)
     if (reduction->op != PM_OP_SELECT)
       pm_map_set(nest->arena, &totals, pm_last_value(nest, reduction->phi), 1);
-  for (pm_ref ref = facts->first; ref < facts->end; ref++) {
+  PM_EACH_NODE(ref, nest->nest->loops.at[loop]) {
     const pm_work_node *work = &nest->analysis->nodes.at[ref];
     bool fixed = work->value && pm_integral_p(&work->node) &&
                  !(work->value->varies >> pm_levels_outside(nest->analysis, loop));
@@ -386,11 +383,10 @@ static void check_effect(pm_dependences *nest, const pm_node *node, pm_paralleli
   if (node->flags & PM_NODE_VOLATILE)
     obstruct(result, PM_OBSTACLE_CALL,
              pm_format(nest->arena, "it accesses volatile data at line %u", node->line));
-  if (node->op != PM_OP_OTHER)
-    return;
-  if (pm_equal(node->name, "asm"))
+  const char *other = node->op == PM_OP_OTHER ? node->name : NULL;
+  if (pm_equal(other, "asm"))
     obstruct(result, PM_OBSTACLE_CALL, "it has inline assembly");
-  if (pm_equal(node->name, "jump") || pm_equal(node->name, "unordered"))
+  if (pm_equal(other, "jump") || pm_equal(other, "unordered"))
     obstruct(result, PM_OBSTACLE_UNCOUNTED, "its control flow is irregular");
 }
 
@@ -400,7 +396,7 @@ const pm_parallelism *pm_scalar_order_of(pm_dependences *nest, uint32_t loop) {
   pm_parallelism *result = nest->answers[0][loop] = PM_NEW(nest->arena, pm_parallelism, 1);
   const pm_loop *facts = &nest->nest->loops.at[loop];
   /* A call comes first, as it is often why a count or a step is not known. */
-  for (pm_ref ref = facts->first; ref < facts->end; ref++)
+  PM_EACH_NODE(ref, *facts)
     check_effect(nest, &nest->nest->nodes.at[ref], result);
   result->effects = result->obstacle;
   if (!nest->limits[loop].counted)
@@ -408,7 +404,7 @@ const pm_parallelism *pm_scalar_order_of(pm_dependences *nest, uint32_t loop) {
              nest->analysis->loops[loop].trips && nest->analysis->loops[loop].early_exit
                  ? "it may stop early"
                  : "its trip count is not known when it starts");
-  for (pm_ref ref = facts->first; ref < facts->end; ref++)
+  PM_EACH_NODE(ref, *facts)
     if (nest->nest->nodes.at[ref].op == PM_OP_PHI && pm_loop_of(nest->analysis, ref) == (int)loop)
       check_variable(nest, loop, ref, result);
   find_lasting(nest, loop, result);

@@ -125,7 +125,7 @@ static bool follows_store_p(const pm_analysis *analysis, const pm_sweep *sweep,
 
 static void hold_array(holder *h, pm_writer *cell, const pm_sweep *sweep,
                        pm_gpu_strategy strategy) {
-  bool queues = strategy == PM_GPU_REGISTERS || strategy == PM_GPU_SHARED_REGISTERS;
+  bool queues = pm_gpu_queues_p(strategy);
   PM_ARRAY(const pm_stencil_reference *) loads = {0};
   h->column = h->buffered = PM_NO_CELLS;
   PM_EACH(reference, sweep->references) {

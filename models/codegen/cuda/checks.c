@@ -37,8 +37,7 @@ static const char *premise_tests(pm_emitter *emitter) {
 }
 
 /* The survey takes pointers that the loop exchanges for one group, so it would not see two be
- * equal.
- */
+   equal. */
 static void add_distinctions(const pm_emitter *emitter, pm_text *draft) {
   const pm_routine *routine = emitter->routine;
   for (pm_ref ref = 1; ref < routine->nest.loops.at[0].first; ref++) {

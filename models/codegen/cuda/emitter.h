@@ -98,8 +98,6 @@ const char *pm_finish_kernel(pm_kernel_frame *frame, const char *comment, const 
 
 /* The grid of a stencil (grids.c). */
 
-/* Returns the loop of SWEEP that runs along dimension D. */
-uint32_t pm_loop_along(const pm_routine *routine, const pm_sweep *sweep, uint32_t d);
 /* Whether the cells of ARRAY stay where they are, and all its references are exact. */
 bool pm_copyable_p(const pm_routine *routine, const pm_stencil *stencil, uint32_t array);
 /* Returns a name for ARRAY that no other array of STENCIL has, as a mark that ends in SUFFIX. */

@@ -31,9 +31,8 @@ static void add_final(finalist *f, const pm_result *first, const pm_result *end,
     *PM_PUSH(routine->arena, routine->remarks) =
         "final_exit gets the number of the way by which the loop is left, from 0.  What the source "
         "does on that way, as just before a break or a return, is left to the caller.";
-  if (pm_map_get(&f->given, pm_hash_string(name)))
+  if (!pm_map_add(routine->arena, &f->given, pm_hash_string(name)))
     mark = pm_format(routine->arena, "%s_%u", mark, first->value);
-  pm_map_set(routine->arena, &f->given, pm_hash_string(name), 1);
   pm_text value = {.arena = routine->arena};
   pm_ref typed = first->value;
   for (const pm_result *each = first; each < end; each++) {
@@ -86,7 +85,7 @@ pm_finals pm_write_finals(pm_emitter *emitter) {
   pm_text empty = {.arena = emitter->arena};
   finalist f = {emitter, routine, empty, empty, empty, {0}};
   bool *done = PM_NEW(emitter->arena, bool, nest->results.count);
-  pm_indices variables = pm_variables_of(routine, 0);
+  pm_indices variables = routine->variables[0];
   *PM_PUSH(emitter->arena, variables) = 0; /* for the results that no variable carries */
   PM_EACH(phi, variables) {
     bool listed = false;

@@ -2,8 +2,6 @@
  */
 #include "codegen/cuda/emitter.h"
 
-#include <string.h>
-
 /* CUDA's own limit on a block along z, which holds on every device. */
 enum { MAX_BLOCK_Z = 64 };
 

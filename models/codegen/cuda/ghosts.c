@@ -45,16 +45,8 @@ static bool find_stored_cells(zones *z) {
   z->stored = z->frame.tile;
   if (!z->fixed)
     return true;
-  pm_halo widest = {0};
-  PM_EACH(sweep, stencil->sweeps)
-    for (uint32_t d = 0; d < PM_GPU_AXES; d++) {
-      widest.below[d] =
-          sweep->margin.below[d] > widest.below[d] ? sweep->margin.below[d] : widest.below[d];
-      widest.above[d] =
-          sweep->margin.above[d] > widest.above[d] ? sweep->margin.above[d] : widest.above[d];
-    }
-  z->stored =
-      pm_widened(pm_widened(z->stored, &widest, -1), &stencil->halo, 1 - (int)z->frame.plan.depth);
+  z->stored = pm_widened(pm_widened(z->stored, &stencil->margin, -1), &stencil->halo,
+                         1 - (int)z->frame.plan.depth);
   for (uint32_t d = 0; d < PM_GPU_AXES; d++)
     if (z->stored.low[d] >= z->stored.high[d])
       return PM_REFUSE(z->routine, "at depth %u the halos leave nothing of the tile",
@@ -70,11 +62,9 @@ static void place_array(zones *z, uint32_t index) {
   int depth = (int)z->frame.plan.depth;
   bool neighbours = false;
   pm_cell_range computed = pm_widened(z->stored, &stencil->halo, depth - 1);
-  pm_cell_range widest = computed;
-  PM_EACH(sweep, stencil->sweeps) {
-    widest = pm_hull(widest, pm_widened(computed, &sweep->margin, 1));
+  pm_cell_range widest = pm_widened(computed, &stencil->margin, 1);
+  PM_EACH(sweep, stencil->sweeps)
     neighbours |= reads_neighbours_p(sweep, index);
-  }
   own->steps = array->field || array->next != index;
   bool copyable = pm_copyable_p(z->routine, stencil, index);
   if (own->steps && !copyable)
@@ -82,10 +72,10 @@ static void place_array(zones *z, uint32_t index) {
                     pm_harmless_text(z->frame.arena, array->name));
   else if (!copyable && strategy > PM_GPU_READONLY)
     pm_remark_global(z->emitter, array->name);
-  bool queues = strategy == PM_GPU_REGISTERS || strategy == PM_GPU_SHARED_REGISTERS;
-  own->in_registers = z->fixed && (own->steps || (copyable && queues && !neighbours));
+  own->in_registers =
+      z->fixed && (own->steps || (copyable && pm_gpu_queues_p(strategy) && !neighbours));
   own->in_buffer = own->steps ? !z->fixed || neighbours
-                              : copyable && strategy >= PM_GPU_SHARED && !own->in_registers;
+                              : copyable && pm_gpu_buffers_p(strategy) && !own->in_registers;
   own->extent = own->steps && !z->fixed ? pm_widened(z->stored, &stencil->halo, depth)
                                         : pm_widened(widest, &array->halo, 1);
   if (own->in_buffer)
@@ -192,7 +182,7 @@ static const char *write_cell(zones *z, const pm_sweep *sweep) {
       continue;
     cell->counters[sweep->levels[d]] =
         pm_poly_add(routine->algebra, pm_coordinate(&z->frame, d), -1, sweep->start[d]);
-    cell->loops[pm_loop_along(routine, sweep, d)].mode = PM_RUN_BY_COUNTERS;
+    cell->loops[sweep->loops[d]].mode = PM_RUN_BY_COUNTERS;
   }
   if (sweep->flat >= 0) {
     const pm_poly *count = pm_poly_constant(routine->algebra, 0);
@@ -229,8 +219,7 @@ static const char *write_cell(zones *z, const pm_sweep *sweep) {
                     pm_node_line(routine, sweep->call));
   pm_choose_paths(&z->frame, cell, sweep->first, sweep->end);
   const char *draft = pm_write(cell, 0, NULL);
-  pm_indices variables = pm_variables_of(routine, 0);
-  PM_EACH(phi, variables)
+  PM_EACH(phi, routine->variables[0])
     if (cell->nodes[*phi].next)
       (void)PM_REFUSE(routine,
                       "a sweep uses what the last step left in a variable, so the depth must be 1");
@@ -322,10 +311,10 @@ static void define_sweeps(zones *z, pm_text *host) {
   PM_EACH(sweep, z->stencil->sweeps) {
     const char *bounds[2][PM_GPU_AXES];
     for (uint32_t d = 0; d < PM_GPU_AXES; d++) {
-      const pm_poly *cells = sweep->levels[d] < 0
-                                 ? sweep->cells[d]
-                                 : pm_exact_trips(routine, pm_loop_along(routine, sweep, d),
-                                                  (uint32_t)sweep->levels[d], false);
+      const pm_poly *cells =
+          sweep->levels[d] < 0
+              ? sweep->cells[d]
+              : pm_exact_trips(routine, sweep->loops[d], (uint32_t)sweep->levels[d], false);
       bounds[0][d] = pm_formula_text(z->emitter->host, sweep->start[d]);
       bounds[1][d] =
           pm_formula_text(z->emitter->host,

@@ -19,15 +19,6 @@ static bool exact_pointer_p(const pm_routine *routine, pm_ref pointer, int table
   return root->op == PM_OP_SYMBOL || root->op == PM_OP_PHI;
 }
 
-uint32_t pm_loop_along(const pm_routine *routine, const pm_sweep *sweep, uint32_t d) {
-  int loop = sweep->loop;
-  PM_EACH(reference, sweep->references)
-    loop = reference->write ? pm_loop_of(routine->analysis, reference->node) : loop;
-  while (!(pm_own_levels(&routine->analysis->loops[loop]) >> sweep->levels[d] & 1))
-    loop = routine->analysis->loops[loop].parent;
-  return (uint32_t)loop;
-}
-
 static bool exact_reference_p(const pm_routine *routine, const pm_stencil_reference *reference) {
   const pm_node *node = pm_node_of(routine, reference->node);
   return exact_pointer_p(routine, node->a, 0) &&
@@ -90,8 +81,8 @@ static pm_ref example_pointer(const pm_routine *routine, const pm_stencil *stenc
   return stencil->arrays.at[array].root;
 }
 
-/* Takes from *BYTES the multiple of the distance between rows,
-   and returns that many entries in bytes.  This undoes what analysis/loads.c does to LOAD. */
+/* Takes from *BYTES the multiple of the distance between rows, and returns that many entries in
+   bytes.  This undoes what analysis/loads.c does to LOAD. */
 static const pm_poly *entry_bytes(pm_routine *routine, pm_ref load, const pm_poly **bytes) {
   pm_algebra *algebra = routine->algebra;
   bool nested =
@@ -119,7 +110,7 @@ static const pm_poly *entry_bytes(pm_routine *routine, pm_ref load, const pm_pol
 }
 
 /* Returns the place of TYPE that is BYTES into the array at *BASE, reached as POINTER is.  Leaves
- *in BASE the row that holds it. */
+   in *BASE the row that holds it. */
 static const char *place_through_tables(pm_writer *writer, pm_ref pointer, const char **base,
                                         const pm_poly *bytes, pm_type type, pm_text *tables) {
   pm_routine *routine = writer->routine;
@@ -201,9 +192,8 @@ const char *pm_used_cells(pm_kernel_frame *frame, const pm_stencil *stencil, uin
           note_reference(emitter, grid, stencil, sweep, reference);
   }
   const char *name = pm_array_mark(frame->arena, stencil, array, "cells");
-  if (!pm_map_get(&frame->boxes, grid + 1))
+  if (pm_map_add(frame->arena, &frame->boxes, grid + 1))
     pm_add_parameter(frame, "cell_box ", name, pm_format(frame->arena, "memory.cells(%u)", grid));
-  pm_map_set(frame->arena, &frame->boxes, grid + 1, 1);
   return name;
 }
 

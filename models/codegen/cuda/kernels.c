@@ -30,19 +30,12 @@ static void find_sweep(mapping *m) {
   const char *why;
   m->stencil = m->emitter->stencil ? m->emitter->stencil
                                    : pm_find_sweep(m->routine->values, m->kernel.loop, &why);
-  for (uint32_t i = 0; m->stencil && i < m->stencil->sweeps.count; i++) {
-    const pm_sweep *sweep = &m->stencil->sweeps.at[i];
-    pm_levels levels = 0;
-    for (uint32_t d = 0; d < m->stencil->dimensions && sweep->levels[d] >= 0; d++)
-      levels |= 1U << sweep->levels[d];
-    if (sweep->loop == (int)m->kernel.loop && !sweep->boundary && levels == m->kernel.threads)
+  if (!m->stencil)
+    return;
+  PM_EACH(sweep, m->stencil->sweeps)
+    if (sweep->loop == (int)m->kernel.loop && !sweep->boundary &&
+        pm_follow_sweep(&m->kernel, sweep))
       m->sweep = sweep;
-  }
-  pm_region_kernel given = m->kernel;
-  for (uint32_t d = 0; m->sweep && d < given.axis_count; d++)
-    for (uint32_t axis = 0; axis < given.axis_count; axis++)
-      if ((int)given.axes[axis].level == m->sweep->levels[d])
-        m->kernel.axes[d] = given.axes[axis];
 }
 
 /* Returns the first value of the source's index along AXIS, so that it is the coordinate; or 0. */
@@ -51,8 +44,7 @@ static const pm_poly *start_of(const mapping *m, uint32_t axis) {
   const pm_region_axis *own = &m->kernel.axes[axis];
   if (m->sweep)
     return m->sweep->start[axis];
-  pm_indices variables = pm_variables_of(routine, own->loop);
-  PM_EACH(phi, variables) {
+  PM_EACH(phi, routine->variables[own->loop]) {
     if (!pm_by_formula_p(routine, *phi) || pm_kind_of(routine, *phi) == PM_POINTER)
       continue;
     const pm_poly *first =
@@ -161,8 +153,7 @@ static void fix_counters(const mapping *m, const pm_kernel_frame *frame, pm_writ
 static void check_variables(const mapping *m, const pm_writer *cell) {
   pm_routine *routine = m->routine;
   for (uint32_t axis = 0; axis < m->kernel.axis_count; axis++) {
-    pm_indices variables = pm_variables_of(routine, m->kernel.axes[axis].loop);
-    PM_EACH(phi, variables) {
+    PM_EACH(phi, routine->variables[m->kernel.axes[axis].loop]) {
       pm_ref outer = *phi;
       while (pm_node_of(routine, pm_node_of(routine, outer)->a)->op == PM_OP_PHI &&
              !cell->nodes[outer].provided &&
@@ -220,7 +211,7 @@ static void write_kernel(pm_emitter *emitter, const pm_region_kernel *given) {
       frame.writer->loops[loop].mode = PM_RUN_ELSEWHERE;
   pm_writer *cell = pm_new_cell_writer(&frame);
   fix_counters(&m, &frame, cell);
-  for (pm_ref ref = range->first; ref < range->end; ref++)
+  PM_EACH_NODE(ref, *range)
     if (pm_effect_p(pm_node_of(routine, ref)) &&
         pm_kernel_runs_p(routine->analysis, given, (uint32_t)pm_loop_of(routine->analysis, ref)))
       cell->nodes[ref].action = pm_effect_of(cell, ref);
@@ -239,11 +230,6 @@ static void write_kernel(pm_emitter *emitter, const pm_region_kernel *given) {
   use->mode = PM_RUN_REPLACED;
   use->preface = pm_format(emitter->arena, "%s%s%s%s", use->preface ? use->preface : "",
                            pm_text_string(&sharing.before), launch, pm_text_string(&sharing.after));
-}
-
-static const char *fetched(pm_writer *writer, pm_ref ref, const char *place) {
-  (void)ref;
-  return pm_format(writer->arena, "fetch_value(&%s)", place);
 }
 
 static const char *host_effect(pm_writer *host, pm_ref ref) {
@@ -270,7 +256,7 @@ void pm_write_kernels(pm_emitter *emitter) {
   pm_routine *routine = emitter->routine;
   pm_writer *host = emitter->host;
   bool *on_device = PM_NEW(emitter->arena, bool, routine->nest.loops.count);
-  host->load = fetched;
+  host->load = "fetch_value(&";
   PM_EACH(kernel, emitter->region->kernels) {
     if (!routine->problem)
       write_kernel(emitter, kernel);

@@ -66,8 +66,7 @@ static void share_variable(pm_kernel_frame *frame, pm_writer *cell, pm_sharing *
     return;
   }
   PM_LINE(&out->before, "store_value<%s>(%s.place, @%ua);", type, total, node->a);
-  if (reduction->located) { /* each cell compares with the first value, so that their order does not
-                               matter */
+  if (reduction->located) { /* each cell compares with the first value, so any order will do */
     PM_LINE(&out->cell_end, "$partial%u = %s($partial%u, @%ua);", phi,
             operation_of(frame->arena, reduction), phi, pm_last_value(routine->dependences, phi));
   } else {
@@ -86,7 +85,7 @@ static void share_memory(pm_kernel_frame *frame, pm_writer *cell, pm_sharing *ou
   const pm_node *update = pm_node_of(routine, first);
   bool fixed = update->a < range->first;
   bool fresh = false;
-  for (pm_ref ref = range->first; ref < range->end; ref++) {
+  PM_EACH_NODE(ref, *range) {
     const pm_node *node = pm_node_of(routine, ref);
     const pm_reference *own = pm_reference_at(routine->dependences, ref);
     if (!own || cell->nodes[ref].pattern.text || own->update != reduction->op ||
@@ -115,8 +114,7 @@ pm_sharing pm_share_results(pm_kernel_frame *frame, pm_writer *cell,
   pm_routine *routine = cell->routine;
   pm_text empty = {.arena = cell->arena};
   pm_sharing out = {empty, empty, empty, empty, empty};
-  pm_indices variables = pm_variables_of(routine, kernel->loop);
-  PM_EACH(phi, variables)
+  PM_EACH(phi, routine->variables[kernel->loop])
     if (!kernel->axis_count &&
         pm_outlives_p(routine->dependences, pm_last_value(routine->dependences, *phi),
                       kernel->loop))

@@ -2,6 +2,7 @@
    finds how large the arrays are. */
 #include "codegen/routine/bench.h"
 
+#include "base/file.h"
 #include "codegen/routine/survey.h"
 
 #include <string.h>
@@ -16,8 +17,7 @@ static const char *write_loop(pm_routine *routine, bool counts) {
       writer->nodes[ref].action = pm_effect_of(writer, ref);
   for (uint32_t loop = 0; counts && loop < routine->nest.loops.count; loop++)
     writer->loops[loop].closing = pm_format(routine->arena, "perfmodel_counts[%u]++;\n", loop);
-  pm_indices variables = pm_variables_of(routine, 0);
-  PM_EACH(phi, variables)
+  PM_EACH(phi, routine->variables[0])
     if (!pm_swapped_phi_p(routine->analysis, *phi) &&
         (!pm_by_formula_p(routine, *phi) || routine->analysis->loops[0].early_exit))
       PM_LINE(&results, "KEEP(@%ua);", pm_last_value(routine->dependences, *phi));
@@ -27,23 +27,11 @@ static const char *write_loop(pm_routine *routine, bool counts) {
   return draft;
 }
 
-static const char *row_of(pm_writer *writer, pm_ref ref, const char *place) {
-  (void)ref;
-  return pm_format(writer->arena, "ROW(%s)", place);
-}
-
-static uint32_t count_lines(const char *text, const char *end) {
-  uint32_t lines = 0;
-  for (const char *at = text; *at && at != end; at++)
-    lines += *at == '\n';
-  return lines;
-}
-
 pm_bench pm_write_bench(pm_routine *routine) {
   pm_arena *arena = routine->arena;
   pm_bench bench = {0};
   pm_writer *surveyor = pm_new_survey(routine, false);
-  surveyor->load = row_of;
+  surveyor->load = "ROW(";
   const char *timed = write_loop(routine, false);
   const char *counted = write_loop(routine, true);
   const char *survey = pm_write(surveyor, 0, NULL);
@@ -80,7 +68,10 @@ pm_bench pm_write_bench(pm_routine *routine) {
           "(which == 0 ? perfmodel_loop : which == 1 ? perfmodel_tally : perfmodel_survey)(%s);\n}",
           pm_text_string(&arguments));
   bench.loops = pm_finish_draft(routine, draft.bytes);
-  bench.timed_lines = count_lines(bench.loops, strstr(bench.loops, "APART void perfmodel_tally"));
+  bench.timed_lines =
+      (uint32_t)pm_line_at(
+          bench.loops, (size_t)(strstr(bench.loops, "APART void perfmodel_tally") - bench.loops)) -
+      1;
   return bench;
 }
 
@@ -92,6 +83,7 @@ const char *pm_bench_program(pm_arena *arena, const pm_bench *bench, const doubl
   for (uint32_t i = 0; i < bench->integers.count; i++)
     pm_text_format(&text, "%.0f, ", values[i]);
   pm_text_format(&text, "0};\nenum { STAGGERED = %d };\n\n%s", staggered, pm_text_bench_inc);
-  *last_timed_line = count_lines(pm_text_bench_head_inc, NULL) + 1 + bench->timed_lines;
+  *last_timed_line = (uint32_t)pm_line_at(pm_text_bench_head_inc, strlen(pm_text_bench_head_inc)) +
+                     bench->timed_lines;
   return text.bytes;
 }

@@ -147,9 +147,8 @@ static const char *name_for(namer *names, const char *mark) {
   pm_ref ref = (pm_ref)strtoul(mark, NULL, 10);
   const char *wish = ref ? wish_for(names, ref) : mark;
   const char *name = wish;
-  for (uint32_t copy = 2; pm_map_get(&names->taken, pm_hash_string(name)); copy++)
+  for (uint32_t copy = 2; !pm_map_add(arena, &names->taken, pm_hash_string(name)); copy++)
     name = pm_format(arena, "%s_%u", wish, copy);
-  pm_map_set(arena, &names->taken, pm_hash_string(name), 1);
   *PM_PUSH(arena, names->names) = name;
   pm_map_set(arena, &names->given, pm_hash_string(mark), names->names.count);
   return name;

@@ -11,48 +11,22 @@
    has the parameters a, m, j and grid.n, and loads nothing. */
 #include "codegen/routine/isolator.h"
 
-#include "codegen/routine/turning.h"
-
 #include <string.h>
 
 enum { MAX_STORED_VARIABLES = 32 };
 
 static const pm_type size_type = PM_TYPE(PM_UINT, 8);
 
-static void mark(pm_arena *arena, bool *marked, pm_indices *pending, pm_ref ref) {
-  if (!marked[ref])
-    *PM_PUSH(arena, *pending) = ref;
-  marked[ref] = true;
-}
-
 /* Returns, for each node, whether an address or a test for an exit is computed from it. */
 static const bool *find_steering(const pm_isolator *c) {
-  pm_arena *arena = c->routine->arena;
-  const pm_work_nodes *nodes = &c->analysis->nodes;
-  bool *steers = PM_NEW(arena, bool, nodes->count);
-  pm_indices pending = {0};
-  PM_EACH(node, c->from->nodes) {
-    if (pm_access_node_p(node) || node->op == PM_OP_EXIT || pm_block_call_p(node))
-      mark(arena, steers, &pending, node->a);
-    if (pm_block_call_p(node)) {
-      mark(arena, steers, &pending, node->b);
-      mark(arena, steers, &pending, node->c);
-    }
-  }
-  while (pending.count) {
-    const pm_work_node *work = &nodes->at[pending.at[--pending.count]];
-    for (pm_ref inputs[] = {work->same_as, work->node.a, work->node.b, work->node.c}, i = 0; i < 4;
-         i++)
-      mark(arena, steers, &pending, inputs[i]);
-  }
+  bool *steers = PM_NEW(c->routine->arena, bool, c->analysis->nodes.count);
+  PM_EACH(node, c->from->nodes)
+    if (pm_block_call_p(node))
+      steers[node->a] = steers[node->b] = steers[node->c] = true;
+    else if (pm_access_node_p(node) || node->op == PM_OP_EXIT)
+      steers[node->a] = true;
+  pm_mark_inputs(c->routine->arena, c->analysis, steers, false);
   return steers;
-}
-
-static bool stores_between_p(const pm_nest *nest, uint32_t memvar, pm_ref first, pm_ref end) {
-  for (pm_ref ref = first; ref < end; ref++)
-    if (nest->nodes.at[ref].op == PM_OP_STORE && nest->nodes.at[ref].memvar == memvar)
-      return true;
-  return false;
 }
 
 /* Whether the nodes from FIRST up to END may change MEMVAR. */
@@ -62,7 +36,7 @@ static bool changes_between_p(const pm_nest *nest, uint32_t memvar, pm_ref first
     if (node->op == PM_OP_CALL && !pm_harmless_call_p(node) && !pm_block_call_p(node))
       return true;
   }
-  return stores_between_p(nest, memvar, first, end);
+  return pm_stores_between_p(nest, memvar, first, end);
 }
 
 static void choose_variables(pm_isolator *c) {
@@ -85,7 +59,7 @@ static void choose_variables(pm_isolator *c) {
     const char *name = c->from->nodes.at[node->b].name;
     const pm_node *place = &c->from->nodes.at[node->a];
     name = name || node->value || place->op != PM_OP_SYMBOL ? name : place->name;
-    bool stored = stores_between_p(c->from, node->memvar, loop->first, loop->end);
+    bool stored = pm_stores_between_p(c->from, node->memvar, loop->first, loop->end);
     if (stored && c->stored.count == MAX_STORED_VARIABLES)
       continue;
     c->variables[node->memvar] =
@@ -376,7 +350,7 @@ static void add_variable_phis(pm_isolator *c, const pm_loop *loop, pm_ref *phis)
     pm_memvar_variable *v = &c->variables[c->stored.at[i]];
     pm_node phi = {
         .op = PM_OP_PHI, .type = v->type, .a = v->value, .name = v->name, .value = PM_FROM_MEMORY};
-    if (stores_between_p(c->from, c->stored.at[i], loop->first, loop->end))
+    if (pm_stores_between_p(c->from, c->stored.at[i], loop->first, loop->end))
       v->value = phis[i] = pm_build_inside(&c->builder, &phi);
   }
 }
@@ -431,25 +405,19 @@ static void copy_loop(pm_isolator *c, uint32_t index) {
 /* Marks what has an effect, the source's own PHIs, which may be results, and what those need. */
 static const bool *find_live(pm_arena *arena, pm_study *study) {
   const pm_nest *nest = study->nest;
-  bool *live = PM_NEW(arena, bool, nest->nodes.count);
-  pm_indices pending = {0};
+  bool *live = PM_NEW(arena, bool, pm_estimate_of(study)->nodes.count);
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
-    if (node->op == PM_OP_STORE || node->op == PM_OP_CALL || node->op == PM_OP_EXIT ||
-        (node->op == PM_OP_PHI && node->value != PM_FROM_MEMORY) ||
-        pm_exchanged_memvar_p(study, ref) ||
-        (node->op == PM_OP_OTHER && !pm_equal(node->name, "constructor")))
-      mark(arena, live, &pending, ref);
+    live[ref] = node->op == PM_OP_STORE || node->op == PM_OP_CALL || node->op == PM_OP_EXIT ||
+                (node->op == PM_OP_PHI && node->value != PM_FROM_MEMORY) ||
+                pm_exchanged_memvar_p(study, ref) ||
+                (node->op == PM_OP_OTHER && !pm_equal(node->name, "constructor"));
   }
   PM_EACH(loop, nest->loops)
-    mark(arena, live, &pending, loop->guard);
+    live[loop->guard] = true;
   PM_EACH(result, nest->results)
-    mark(arena, live, &pending, result->value);
-  while (pending.count) {
-    const pm_node *node = &nest->nodes.at[pending.at[--pending.count]];
-    for (pm_ref inputs[] = {node->a, node->b, node->c, node->guard}, i = 0; i < 4; i++)
-      mark(arena, live, &pending, inputs[i]);
-  }
+    live[result->value] = true;
+  pm_mark_inputs(arena, pm_estimate_of(study), live, true);
   return live;
 }
 

@@ -1,4 +1,4 @@
-/* Internal to isolate.c and results.c: one loop on its way to a nest of its own. */
+/* Internal to isolate.c, results.c and turning.c: one loop on its way to a nest of its own. */
 #ifndef PM_CODEGEN_ROUTINE_ISOLATOR_H
 #define PM_CODEGEN_ROUTINE_ISOLATOR_H
 
@@ -44,5 +44,10 @@ bool pm_exchanged_memvar_p(pm_study *study, pm_ref ref);
 /* An object is exchanged as a whole, so where its array ends up tells where its other members do.
    Returns the nest of STUDY without those among its results. */
 pm_study pm_without_companions(pm_study study);
+
+/* Returns a copy of the nest of STUDY in which the loops of directives test first, and in which
+   every value that is used after a loop that tested last is a variable of it.  NULL if the copy is
+   inconsistent (turning.c). */
+const pm_nest *pm_turn_loops(pm_study *study);
 
 #endif

@@ -2,8 +2,6 @@
    so a float that was promoted by a double literal is promoted here too. */
 #include "codegen/routine/writer.h"
 
-#include "base/number.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -12,32 +10,22 @@
 #define PATTERN(strength, ...) ((pm_pattern){pm_format(writer->arena, __VA_ARGS__), (strength)})
 
 const char *pm_type_name(pm_writer *writer, pm_type type) {
-  static const struct {
-    pm_type type;
-    const char *name;
-  } names[] = {{PM_TYPE(PM_BOOL, 1), "bool"},
-               {PM_TYPE(PM_BOOL, 2), "short"},
-               {PM_TYPE(PM_BOOL, 4), "int"},
-               {PM_TYPE(PM_BOOL, 8), "long long"},
-               {PM_TYPE(PM_INT, 1), "signed char"},
-               {PM_TYPE(PM_INT, 2), "short"},
-               {PM_TYPE(PM_INT, 4), "int"},
-               {PM_TYPE(PM_INT, 8), "long long"},
-               {PM_TYPE(PM_UINT, 1), "unsigned char"},
-               {PM_TYPE(PM_UINT, 2), "unsigned short"},
-               {PM_TYPE(PM_UINT, 4), "unsigned"},
-               {PM_TYPE(PM_UINT, 8), "unsigned long long"},
-               {PM_TYPE(PM_FLOAT, 4), "float"},
-               {PM_TYPE(PM_FLOAT, 8), "double"},
-               {PM_TYPE(PM_COMPLEX, 8), "float _Complex"},
-               {PM_TYPE(PM_COMPLEX, 16), "double _Complex"}};
+  enum { WIDEST = 16 };
+  static const char *const names[PM_AGGREGATE + 1][WIDEST + 1] = {
+      [PM_BOOL] = {[1] = "bool", [2] = "short", [4] = "int", [8] = "long long"},
+      [PM_INT] = {[1] = "signed char", [2] = "short", [4] = "int", [8] = "long long"},
+      [PM_UINT] = {[1] = "unsigned char",
+                   [2] = "unsigned short",
+                   [4] = "unsigned",
+                   [8] = "unsigned long long"},
+      [PM_FLOAT] = {[4] = "float", [8] = "double"},
+      [PM_COMPLEX] = {[8] = "float _Complex", [16] = "double _Complex"}};
   pm_kind kind = PM_TYPE_KIND(type);
   if (writer->cuda && kind == PM_COMPLEX)
     return pm_format(writer->arena, "complex_of<%s>",
                      pm_type_name(writer, PM_TYPE(PM_FLOAT, PM_TYPE_BYTES(type) / 2)));
-  for (size_t i = 0; i < PM_COUNT_OF(names); i++)
-    if (names[i].type == type)
-      return names[i].name;
+  if (PM_TYPE_BYTES(type) <= WIDEST && names[kind][PM_TYPE_BYTES(type)])
+    return names[kind][PM_TYPE_BYTES(type)];
   (void)PM_REFUSE(writer->routine, "it uses a %s of %u bytes",
                   kind == PM_AGGREGATE ? "struct"
                   : kind == PM_FLOAT   ? "real type"
@@ -285,13 +273,17 @@ static pm_pattern extreme(pm_writer *writer, const pm_node *node) {
 }
 
 static pm_pattern operation(pm_writer *writer, pm_ref ref, const pm_node *node) {
-  bool pointer = PM_TYPE_KIND(node->type) == PM_POINTER;
+  if (node->op == PM_OP_CONST)
+    return constant(writer, node);
+  if (node->op == PM_OP_LOAD)
+    return writer->load ? PATTERN(PM_BINDS_WHOLE, "%s%s)", writer->load, pm_place_of(writer, ref))
+                        : (pm_pattern){pm_place_of(writer, ref), PM_BINDS_WHOLE};
   if (node->op == PM_OP_SELECT)
     return narrowed(writer, node,
                     PATTERN(PM_BINDS_CHOICE, "@%ub ? %s : %s", node->a,
                             operand_as(writer, node->b, node->type, PM_BINDS_LOGIC),
                             operand_as(writer, node->c, node->type, PM_BINDS_LOGIC)));
-  if (pointer)
+  if (PM_TYPE_KIND(node->type) == PM_POINTER)
     return pm_pointer_sum(writer, ref);
   switch (node->op) {
   case PM_OP_GUARD:
@@ -362,17 +354,8 @@ static const char *refuse_node(pm_writer *writer, pm_ref ref) {
 pm_pattern pm_pattern_of(pm_writer *writer, pm_ref ref) {
   const pm_node *node = pm_node_of(writer->routine, ref);
   pm_pattern pattern = {0};
-  if (ref && !node->lanes && node->op != PM_OP_STORE) {
-    if (node->op == PM_OP_CONST) {
-      pattern = constant(writer, node);
-    } else if (node->op == PM_OP_LOAD) {
-      const char *place = pm_place_of(writer, ref);
-      pattern =
-          (pm_pattern){writer->load ? writer->load(writer, ref, place) : place, PM_BINDS_WHOLE};
-    } else {
-      pattern = operation(writer, ref, node);
-    }
-  }
+  if (ref && !node->lanes && node->op != PM_OP_STORE)
+    pattern = operation(writer, ref, node);
   if (!pattern.text)
     return (pm_pattern){refuse_node(writer, ref), PM_BINDS_WHOLE};
   pm_declared_type(writer, ref); /* refuses a type that cannot be written */

@@ -220,27 +220,20 @@ bool pm_study_routine(pm_routine *routine, pm_dependences *dependences) {
                        own->place.line);
   }
   routine->offsets = PM_NEW(routine->arena, const pm_poly *, routine->nest.nodes.count);
+  routine->variables = PM_NEW(routine->arena, pm_indices, routine->nest.loops.count);
+  for (pm_ref ref = routine->nest.loops.at[0].first; ref < routine->nest.nodes.count; ref++)
+    if (pm_node_of(routine, ref)->op == PM_OP_PHI)
+      *PM_PUSH(routine->arena, routine->variables[pm_loop_of(routine->analysis, ref)]) = ref;
   find_families(routine);
   return find_traits(routine);
 }
 
-pm_indices pm_variables_of(const pm_routine *routine, uint32_t loop) {
-  const pm_loop *range = &routine->nest.loops.at[loop];
-  pm_indices phis = {0};
-  for (pm_ref ref = range->first; ref < range->end; ref++)
-    if (pm_node_of(routine, ref)->op == PM_OP_PHI &&
-        pm_loop_of(routine->analysis, ref) == (int)loop)
-      *PM_PUSH(routine->arena, phis) = ref;
-  return phis;
-}
-
 const pm_poly *pm_exact_trips(pm_routine *routine, uint32_t loop, uint32_t level, bool at_most) {
-  const pm_loop *range = &routine->nest.loops.at[loop];
   const pm_loop_info *info = &routine->analysis->loops[loop];
   bool tested = false;
   bool worked = false;
   bool exact = at_most || !info->early_exit;
-  for (pm_ref ref = range->first; ref < range->end; ref++) {
+  PM_EACH_NODE(ref, routine->nest.loops.at[loop]) {
     const pm_node *node = pm_node_of(routine, ref);
     bool own = pm_loop_of(routine->analysis, ref) == (int)loop;
     bool computed = routine->traits[node->a] & PM_TRAIT_COMPUTED;

@@ -37,11 +37,12 @@ typedef struct pm_routine {
   pm_dependences *dependences;
   const pm_analysis *analysis; /* the exact one */
   pm_values *values;
-  pm_algebra *algebra; /* that of `values` */
-  pm_ref *family_of;   /* by pointer node: the node that stands for its family */
+  pm_algebra *algebra;   /* that of `values` */
+  pm_indices *variables; /* by loop: its own PHIs */
+  pm_ref *family_of;     /* by pointer node: the node that stands for its family */
   pm_pointer_family *families;
   uint32_t *traits;        /* by node: pm_trait */
-  const pm_poly **offsets; /* by node: see pm_exact_form */
+  const pm_poly **offsets; /* by node: see exact_form in sums.c */
   pm_map leaves;           /* atom -> the node that it is */
   pm_map words;            /* atom -> 1 if its name is generated text */
   const pm_map *namesakes; /* hashes of the names that several values have; may be NULL */
@@ -90,9 +91,6 @@ uint32_t pm_node_line(const pm_routine *routine, pm_ref ref);
 
 /* Whether NODE changes memory, or is a call that may. */
 bool pm_effect_p(const pm_node *node);
-
-/* Returns the PHIs of LOOP itself. */
-pm_indices pm_variables_of(const pm_routine *routine, uint32_t loop);
 
 /* Whether POLY has only counters and values from outside the loop, beside the pointer that it is an
    offset from. */

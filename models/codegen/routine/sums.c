@@ -10,15 +10,10 @@
 enum { MAX_DENOMINATOR = 64, MAX_FORM_DEPTH = 64 };
 
 const pm_poly *pm_word(pm_routine *routine, const char *text) {
-  uint64_t key = pm_hash_string(text) | UINT64_C(1) << 63;
-  uint32_t atom = pm_map_get(&routine->words, key);
-  if (atom)
-    return pm_poly_of_atom(routine->algebra, atom);
-  const pm_poly *word = pm_poly_atom(routine->algebra, &(pm_atom){.name = text});
-  if (!word->varies) { /* else the atoms have run out */
-    pm_map_set(routine->arena, &routine->words, key, pm_poly_as_atom(word));
-    pm_map_set(routine->arena, &routine->words, pm_poly_as_atom(word), 1);
-  }
+  const pm_poly *word =
+      pm_poly_shared(routine->algebra, pm_hash_string(text), &(pm_atom){.name = text});
+  if (!word->varies) /* else the atoms have run out */
+    pm_map_add(routine->arena, &routine->words, pm_poly_as_atom(word));
   return word;
 }
 
@@ -170,18 +165,12 @@ const char *pm_formula_text(pm_writer *writer, const pm_poly *poly) {
 }
 
 static const pm_poly *leaf_of(pm_routine *routine, pm_ref ref) {
-  uint64_t key = (uint64_t)ref << 32;
-  uint32_t atom = pm_map_get(&routine->leaves, key);
-  if (!atom) {
-    const pm_poly *made = pm_poly_atom(
-        routine->algebra, &(pm_atom){.pointer = pm_kind_of(routine, ref) == PM_POINTER});
-    if (made->varies) /* the atoms have run out */
-      return made;
-    atom = pm_poly_as_atom(made);
-    pm_map_set(routine->arena, &routine->leaves, key, atom);
-    pm_map_set(routine->arena, &routine->leaves, atom, ref);
-  }
-  return pm_poly_of_atom(routine->algebra, atom);
+  const pm_poly *leaf =
+      pm_poly_shared(routine->algebra, pm_hash_mix(pm_hash_string("@"), ref),
+                     &(pm_atom){.pointer = pm_kind_of(routine, ref) == PM_POINTER});
+  if (!leaf->varies) /* else the atoms have run out */
+    pm_map_set(routine->arena, &routine->leaves, pm_poly_as_atom(leaf), ref);
+  return leaf;
 }
 
 static const pm_poly *exact_form(pm_routine *routine, pm_ref ref, int loop, int depth);

@@ -169,7 +169,7 @@ static bool note_exits(surveyor *s, uint32_t loop) {
   const pm_loop *range = &routine->nest.loops.at[loop];
   const pm_loop_info *info = &routine->analysis->loops[loop];
   bool known = true;
-  for (pm_ref ref = range->first; ref < range->end; ref++) {
+  PM_EACH_NODE(ref, *range) {
     const pm_node *node = pm_node_of(routine, ref);
     if (node->op != PM_OP_EXIT || pm_loop_of(routine->analysis, ref) != (int)loop)
       continue;
@@ -188,28 +188,14 @@ static bool note_exits(surveyor *s, uint32_t loop) {
    array must keep its distance from the pointer to the start. */
 static void check_exchanged_ends(surveyor *s, uint32_t loop) {
   pm_routine *routine = s->routine;
-  pm_indices variables = pm_variables_of(routine, loop);
-  PM_EACH(end, variables) {
+  PM_EACH(end, routine->variables[loop]) {
     pm_ref first = pm_node_of(routine, *end)->a;
     pm_ref root = pm_pointer_root(routine->analysis, first);
-    PM_EACH(start, variables)
+    PM_EACH(start, routine->variables[loop])
       if (s->steers[*end] && root != first && pm_node_of(routine, *start)->a == root &&
           pm_swapped_phi_p(routine->analysis, *end) && pm_swapped_phi_p(routine->analysis, *start))
         s->writer->nodes[*end].action = pm_format(
             routine->arena, "require_that(@%ud - @%ue == @%ud - @%ue);", *end, *start, first, root);
-  }
-}
-
-static void spread_steering(surveyor *s) {
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (pm_ref ref = s->routine->nest.nodes.count; ref-- > 1;) {
-      const pm_node *node = pm_node_of(s->routine, ref);
-      for (pm_ref inputs[] = {node->a, node->b, node->c}, i = 0; s->steers[ref] && i < 3; i++) {
-        changed |= inputs[i] > ref && !s->steers[inputs[i]];
-        s->steers[inputs[i]] = true;
-      }
-    }
   }
 }
 
@@ -235,8 +221,7 @@ static void choose_mode(surveyor *s, uint32_t loop, bool tests_known) {
   const pm_loop_info *info = &routine->analysis->loops[loop];
   pm_levels uneven = s->uneven[loop];
   int few = 1;
-  pm_indices variables = pm_variables_of(routine, loop);
-  PM_EACH(phi, variables)
+  PM_EACH(phi, routine->variables[loop])
     if (s->steers[*phi] && pm_swapped_phi_p(routine->analysis, *phi))
       few = EXCHANGE_PROBES;
     else if (s->steers[*phi] && !pm_by_formula_p(routine, *phi))
@@ -261,7 +246,7 @@ pm_writer *pm_new_survey(pm_routine *routine, bool cuda) {
                 .unknown = cuda ? PM_TRAIT_COMPUTED : PM_TRAIT_LOADED,
                 .moving = PM_NEW(arena, pm_levels, loops),
                 .uneven = PM_NEW(arena, pm_levels, loops),
-                .steers = PM_NEW(arena, bool, routine->nest.nodes.count)};
+                .steers = PM_NEW(arena, bool, routine->analysis->nodes.count)};
   bool *touches = PM_NEW(arena, bool, loops);
   bool *tests_known = PM_NEW(arena, bool, loops);
   for (pm_ref ref = 1; ref < routine->nest.nodes.count; ref++) {
@@ -277,7 +262,7 @@ pm_writer *pm_new_survey(pm_routine *routine, bool cuda) {
   }
   for (uint32_t loop = 0; loop < loops; loop++)
     tests_known[loop] = touches[loop] && note_exits(&s, loop);
-  spread_steering(&s);
+  pm_mark_inputs(arena, routine->analysis, s.steers, false);
   for (uint32_t loop = 0; loop < loops; loop++)
     if (touches[loop] && cuda)
       check_exchanged_ends(&s, loop);

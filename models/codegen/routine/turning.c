@@ -1,10 +1,7 @@
 /* GCC writes the loop of a directive as `if (i < n) do { ... } while (++i < n)`, and the first test
    is often in another function.  Here it becomes `while (i < n) { ...; ++i; }` again, so that it
    may be empty.  What was computed last, as for `lastprivate`, is kept in a variable for that. */
-#include "codegen/routine/turning.h"
-
-#include "codegen/routine/routine.h"
-#include "ir/copy.h"
+#include "codegen/routine/isolator.h"
 
 typedef struct turner {
   pm_arena *arena;
@@ -25,7 +22,7 @@ static last_test find_test(const turner *t, uint32_t index) {
   const pm_loop *loop = &t->from->loops.at[index];
   const pm_node *nodes = t->from->nodes.at;
   last_test found = {0};
-  for (pm_ref ref = loop->first; ref < loop->end; ref++)
+  PM_EACH_NODE(ref, *loop)
     if (nodes[ref].op == PM_OP_EXIT && pm_loop_of(t->analysis, ref) == (int)index) {
       if (found.exit)
         return (last_test){0};
@@ -83,7 +80,7 @@ static pm_ref *add_keepers(turner *t, uint32_t index, bool turns) {
   for (pm_ref ref = loop->first; ref < loop->end && t->from->nodes.at[ref].op == PM_OP_PHI; ref++)
     if (t->from->nodes.at[ref].b >= loop->first && pm_loop_of(t->analysis, ref) == (int)index)
       keepers[t->from->nodes.at[ref].b - loop->first] = t->copy.places[ref];
-  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+  PM_EACH_NODE(ref, *loop) {
     const pm_node *node = &t->from->nodes.at[ref];
     if (keepers[ref - loop->first] || node->op == PM_OP_EXIT ||
         !pm_outlives_p(t->dependences, ref, index) ||

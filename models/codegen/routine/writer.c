@@ -5,6 +5,8 @@
    else without the guard.  One that is used after its loop is declared before that loop. */
 #include "codegen/routine/writer.h"
 
+#include "ir/copy.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -276,9 +278,10 @@ static void need_guards(pm_writer *writer) {
   }
 }
 
+/* Returns TEXT, which may be NULL, with the values that stand in place of its marks. */
 static const char *expanded(const pm_writer *writer, const char *text) {
   pm_text result = {.arena = writer->arena};
-  for (const char *at = text; *at;) {
+  for (const char *at = text; at && *at;) {
     size_t length = strcspn(at, "@");
     pm_text_append(&result, at, length);
     at += length;
@@ -373,25 +376,15 @@ static void write_loop(pm_writer *writer, pm_text *draft, int loop);
 
 /* Adds the statements of LOOP.  If they start with a plain exit, returns its test instead. */
 static const char *write_body(pm_writer *writer, pm_text *draft, int loop) {
-  const pm_routine *routine = writer->routine;
-  const pm_loop *loops = routine->nest.loops.at;
   const char *test = NULL;
-  uint32_t inner = (uint32_t)loop + 1;
-  for (pm_ref ref = loops[loop].first; ref < loops[loop].end;) {
-    const pm_node_use *use = &writer->nodes[ref];
-    if (inner < routine->analysis->loops[loop].end && loops[inner].first <= ref) {
-      write_loop(writer, draft, (int)inner);
-      ref = loops[inner].end;
-      inner = routine->analysis->loops[inner].end;
-      continue;
-    }
-    if (pm_node_of(routine, ref)->op == PM_OP_EXIT && use->needed && !use->uses && !draft->size &&
-        !test)
-      test = expanded(writer, use->pattern.text);
+  for (pm_body_walk at = pm_walk_body(&writer->routine->nest, (uint32_t)loop); pm_walk_on(&at);)
+    if (at.inner)
+      write_loop(writer, draft, (int)at.inner);
+    else if (pm_node_of(writer->routine, at.ref)->op == PM_OP_EXIT &&
+             writer->nodes[at.ref].needed && !writer->nodes[at.ref].uses && !draft->size && !test)
+      test = expanded(writer, writer->nodes[at.ref].pattern.text);
     else
-      write_node(writer, draft, ref);
-    ref++;
-  }
+      write_node(writer, draft, at.ref);
   return test;
 }
 
@@ -451,8 +444,7 @@ static void write_by_counters(pm_writer *writer, pm_text *draft, int loop,
     define(writer, draft, *ref, expanded(writer, writer->nodes[*ref].first), true);
   pm_text_add(draft, expanded(writer, headers));
   write_body(writer, draft, loop);
-  pm_text_add(draft,
-              writer->loops[loop].closing ? expanded(writer, writer->loops[loop].closing) : "");
+  pm_text_add(draft, expanded(writer, writer->loops[loop].closing));
   write_updates(writer, draft, variables, 0);
   for (const char *at = strstr(headers, "{\n"); at; at = strstr(at + 1, "{\n"))
     pm_text_add(draft, "}\n");
@@ -463,7 +455,7 @@ static void write_loop(pm_writer *writer, pm_text *draft, int loop) {
   const pm_loop_use *use = &writer->loops[loop];
   pm_indices variables = {0};
   bool guarded = heeded(writer, range->guard) && loop != writer->top;
-  for (pm_ref ref = range->first; ref < range->end; ref++) {
+  PM_EACH_NODE(ref, *range) {
     pm_node_use *value = &writer->nodes[ref];
     if (value->declared_before != loop + 1)
       continue;
@@ -475,7 +467,7 @@ static void write_loop(pm_writer *writer, pm_text *draft, int loop) {
     return;
   if (guarded)
     PM_LINE(draft, "if ($%u) {", range->guard);
-  for (pm_ref ref = range->first; ref < range->end; ref++) {
+  PM_EACH_NODE(ref, *range) {
     const pm_node_use *value = &writer->nodes[ref];
     if (home_of(writer, ref) == loop && value->next)
       *PM_PUSH(writer->arena, variables) = ref;
@@ -483,7 +475,7 @@ static void write_loop(pm_writer *writer, pm_text *draft, int loop) {
         value->declared_before && value->declared_before <= loop)
       PM_LINE(draft, "$%u = false;", ref);
   }
-  pm_text_add(draft, use->preface ? expanded(writer, use->preface) : "");
+  pm_text_add(draft, expanded(writer, use->preface));
   if (use->mode == PM_RUN_AS_WRITTEN)
     write_as_written(writer, draft, loop, &variables);
   else if (use->mode == PM_RUN_BY_COUNTERS)
@@ -541,10 +533,10 @@ const char *pm_write(pm_writer *writer, int top, const char *epilogue) {
     write_node(writer, &draft, ref);
   if (test)
     PM_LINE(&draft, "if (%s) {", expanded(writer, test));
-  pm_text_add(&draft, prologue ? expanded(writer, prologue) : "");
+  pm_text_add(&draft, expanded(writer, prologue));
   if (top >= 0)
     write_loop(writer, &draft, top);
-  pm_text_add(&draft, epilogue ? expanded(writer, epilogue) : "");
+  pm_text_add(&draft, expanded(writer, epilogue));
   if (otherwise)
     pm_text_format(&draft, "} else {\n%s", expanded(writer, otherwise));
   pm_text_add(&draft, test ? "}\n" : "");

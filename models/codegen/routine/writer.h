@@ -67,8 +67,7 @@ struct pm_writer {
   pm_loop_use *loops;
   const pm_poly
       *counters[PM_MAX_LEVELS]; /* what stands for each; NULL for the mark $k0, $k1, ... */
-  /* Returns the value of the load REF from PLACE, where that is not PLACE itself.  May be NULL. */
-  const char *(*load)(pm_writer *writer, pm_ref ref, const char *place);
+  const char *load;      /* opens a call around the place of each load, as "ROW(" does; or NULL */
   const char *prologue;  /* statements before the loop */
   const char *otherwise; /* in place of the loop and the epilogue, if the nest is not entered */
   pm_indices pending;

@@ -28,7 +28,7 @@ static pm_gpu_cost refusal(const char *problem) {
   return (pm_gpu_cost){.problem = problem, .seconds = INFINITY};
 }
 
-static void add_traffic(pm_gpu_traffic *sum, pm_gpu_traffic part, double times) {
+void pm_gpu_add_traffic(pm_gpu_traffic *sum, pm_gpu_traffic part, double times) {
   sum->l1_load_bytes += times * part.l1_load_bytes;
   sum->l1_store_bytes += times * part.l1_store_bytes;
   sum->l2_load_bytes += times * part.l2_load_bytes;
@@ -96,9 +96,8 @@ static void add_row(pm_arena *arena, pm_gpu_cost *cost, pm_gpu_reference_cost ro
 static void repeat_launch(pm_gpu_kernel_cost *kernel, double launches) {
   pm_gpu_traffic one = kernel->traffic;
   kernel->traffic = (pm_gpu_traffic){0};
-  add_traffic(&kernel->traffic, one, launches);
+  pm_gpu_add_traffic(&kernel->traffic, one, launches);
   kernel->seconds *= launches;
-  kernel->instructions *= launches;
   for (uint32_t term = 0; term < PM_GPU_TERM_COUNT; term++)
     kernel->term_seconds[term] *= launches;
 }
@@ -125,7 +124,7 @@ static const char *time_work(pm_arena *arena, const pm_gpu_model *model, const p
       effort == PM_GPU_SIMULATED ? pm_gpu_sample_launch(arena, &launch, share) : NULL;
   cost->simulated |= samples != NULL;
   for (uint32_t i = 0; effort != PM_GPU_QUICK && i < work->accesses.count; i++)
-    if (work->accesses.at[i].path != PM_GPU_PATH_SHARED)
+    if (!work->accesses.at[i].shared)
       add_row(arena, cost, reference_cost(&launch, i, samples));
   pm_gpu_kernel_cost *kernel = PM_PUSH(arena, cost->kernels);
   *kernel = pm_gpu_time_launch(&launch, work->registers - registers);
@@ -142,7 +141,7 @@ static void add_up(pm_gpu_cost *cost) {
   PM_EACH(kernel, cost->kernels) {
     cost->seconds += kernel->seconds;
     bound_seconds[kernel->bound] += kernel->seconds;
-    add_traffic(&cost->traffic, kernel->traffic, 1);
+    pm_gpu_add_traffic(&cost->traffic, kernel->traffic, 1);
     for (uint32_t term = 0; term < PM_GPU_TERM_COUNT; term++)
       cost->term_seconds[term] += kernel->term_seconds[term];
   }

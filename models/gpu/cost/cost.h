@@ -33,6 +33,8 @@ typedef struct pm_gpu_traffic {
   double dram_load_bytes, dram_store_bytes;
 } pm_gpu_traffic;
 
+void pm_gpu_add_traffic(pm_gpu_traffic *sum, pm_gpu_traffic part, double times);
+
 /* A mean, and half the width of its 95% confidence interval: NaN unless it was simulated. */
 typedef struct pm_gpu_estimate {
   double mean, margin;
@@ -59,7 +61,6 @@ typedef struct pm_gpu_kernel_cost {
   double occupancy;     /* warps that fit on an SM, over its most */
   double blocks_per_sm; /* that fit */
   double blocks, waves; /* of one launch */
-  double instructions;  /* warp-wide */
   uint32_t registers;   /* a thread, without those spilled */
 } pm_gpu_kernel_cost;
 

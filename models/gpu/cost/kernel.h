@@ -101,7 +101,7 @@ typedef struct pm_gpu_kernel {
   PM_ARRAY(pm_gpu_reduction) reductions;
   /* Those operations of loop 0 that are the same in every cell, so that a thread does them once. */
   double invariant_operations[PM_GPU_TYPE_COUNT][PM_GPU_OPERATION_COUNT];
-  bool copy, boundary; /* in an iterative stencil, as in pm_sweep */
+  bool boundary; /* in an iterative stencil, as in pm_sweep */
 } pm_gpu_kernel;
 
 /* Kernels in launch order. */

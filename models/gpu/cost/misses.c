@@ -66,7 +66,7 @@ static void gather_streams(pm_arena *arena, pm_gpu_launch *launch) {
   for (uint32_t i = 0; i < work->accesses.count; i++) {
     const pm_gpu_access *access = &work->accesses.at[i];
     launch->requests[i] = pm_gpu_cost_request(model, work, access);
-    if (access->path == PM_GPU_PATH_SHARED)
+    if (access->shared)
       continue;
     pm_gpu_stream *stream = &launch->streams[pm_gpu_stream_of(model, access)];
     const pm_gpu_family *family = &model->families.at[pm_gpu_family_of(model, access)];

@@ -182,7 +182,7 @@ pm_gpu_request_cost pm_gpu_cost_request(const pm_gpu_model *model, const pm_gpu_
                                         const pm_gpu_access *access) {
   const pm_gpu_reference *reference = pm_gpu_reference_of(model, access);
   const double *extents = model->program->kernels.at[access->kernel].extents;
-  pattern p = {.bytes = reference->bytes, .shared = access->path == PM_GPU_PATH_SHARED};
+  pattern p = {.bytes = reference->bytes, .shared = access->shared};
   p.alignment_bytes = (uint64_t)model->gpu->l1.line_bytes;
   if (reference->irregular) {
     p.random_elements = floor(pm_gpu_irregular_bytes(model, access->kernel, reference) / p.bytes);

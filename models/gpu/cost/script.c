@@ -56,12 +56,8 @@ static void add_step(writer *w, uint32_t place) {
     key = level < family->rolled ? pm_hash_mix(key, w->counters[level]) : key;
   }
   key = pm_hash_mix(key, address + step.offset_bytes);
-  if (!access->writes && !family->first->irregular) {
-    if (pm_map_get(&w->loaded, key))
-      return;
-    pm_map_set(w->arena, &w->loaded, key, 1);
-  }
-  *PM_PUSH(w->arena, w->script.steps) = step;
+  if (access->writes || family->first->irregular || pm_map_add(w->arena, &w->loaded, key))
+    *PM_PUSH(w->arena, w->script.steps) = step;
 }
 
 /* Writes the accesses from FIRST to before END, which share LEVEL serial loops. */
@@ -90,7 +86,7 @@ pm_gpu_script pm_gpu_write_script(pm_arena *arena, const pm_gpu_model *model,
   writer w = {.arena = arena, .model = model, .work = work, .most = most};
   double passes[PM_GPU_AXES] = {1, 1, 1};
   for (uint32_t i = 0; i < work->accesses.count; i++) {
-    if (work->accesses.at[i].path == PM_GPU_PATH_SHARED)
+    if (work->accesses.at[i].shared)
       continue;
     *PM_PUSH(arena, w.accesses) = i;
     for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++)

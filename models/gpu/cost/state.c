@@ -103,6 +103,7 @@ static uint64_t family_key(uint32_t kernel, const pm_gpu_reference *reference) {
 static void study_kernel(pm_gpu_model *model, uint32_t index) {
   const pm_gpu_kernel *kernel = &model->program->kernels.at[index];
   pm_gpu_kernel_state *state = &model->kernels[index];
+  model->axes = kernel->axes > model->axes ? kernel->axes : model->axes;
   state->unrolled = unrolled_loops(model->arena, kernel);
   state->runs = PM_NEW(model->arena, double, kernel->loops.count);
   for (uint32_t loop = 0; loop < kernel->loops.count; loop++)
@@ -125,8 +126,11 @@ static void study_kernel(pm_gpu_model *model, uint32_t index) {
 
 pm_gpu_model *pm_gpu_new_model(pm_arena *arena, const pm_gpu_program *program, const pm_gpu *gpu) {
   pm_gpu_model *model = PM_NEW(arena, pm_gpu_model, 1);
-  *model = (pm_gpu_model){
-      .arena = arena, .program = program, .gpu = gpu, .memo = PM_NEW(arena, pm_gpu_memo, 1)};
+  *model = (pm_gpu_model){.arena = arena,
+                          .program = program,
+                          .gpu = gpu,
+                          .axes = 1,
+                          .memo = PM_NEW(arena, pm_gpu_memo, 1)};
   model->problem = program->kernels.count ? NULL : "there is no kernel";
   PM_EACH(kernel, program->kernels)
     if (!model->problem)

@@ -43,6 +43,7 @@ struct pm_gpu_model {
   const char *problem; /* why no plan can be costed */
   PM_ARRAY(pm_gpu_family) families;
   pm_gpu_kernel_state *kernels;
+  uint32_t axes;      /* the most that a kernel has */
   double array_bytes; /* of all arrays */
   pm_gpu_memo *memo;
 };

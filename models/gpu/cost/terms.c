@@ -238,7 +238,7 @@ static double contended_atomics(const pm_gpu_launch *launch) {
   double most = launch->work->atomics * launch->blocks;
   PM_EACH(access, launch->work->accesses) {
     const pm_gpu_reference *reference = pm_gpu_reference_of(model, access);
-    if (!reference->atomic || !access->writes || access->path == PM_GPU_PATH_SHARED)
+    if (!reference->atomic || !access->writes || access->shared)
       continue;
     double updates = access->requests * launch->blocks * model->gpu->warp_threads;
     most = pm_max(most, updates * reference->bytes /
@@ -268,6 +268,5 @@ pm_gpu_kernel_cost pm_gpu_time_launch(const pm_gpu_launch *launch, double spille
                  pm_max(seconds, pm_max(terms[PM_GPU_TERM_ATOMICS], terms[PM_GPU_TERM_BLOCKS]));
   for (uint32_t term = 0; term < PM_GPU_TERM_COUNT; term++)
     cost.bound = terms[term] > terms[cost.bound] ? term : cost.bound;
-  cost.instructions = d.instructions * launch->blocks * (1 - launch->work->idle_share);
   return cost;
 }

@@ -137,7 +137,7 @@ pm_gpu_access pm_gpu_shared_access(const pm_gpu_model *model, pm_gpu_access acce
                                    const pm_gpu_span *buffer) {
   const pm_gpu_reference *reference = pm_gpu_reference_of(model, &access);
   double pitch = reference->bytes;
-  access.path = PM_GPU_PATH_SHARED;
+  access.shared = true;
   access.offset_bytes = 0;
   for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++) {
     int64_t stride = reference->stride_bytes[axis];

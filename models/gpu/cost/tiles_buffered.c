@@ -36,8 +36,7 @@ typedef struct builder {
 } builder;
 
 static pm_gpu_strategy strategy_that_applies(const pm_gpu_use *use, pm_gpu_strategy wanted) {
-  if (!use->load || (use->scattered && wanted != PM_GPU_READONLY) ||
-      (use->store && wanted == PM_GPU_READONLY))
+  if (!use->load || use->scattered)
     return PM_GPU_GLOBAL;
   if (wanted == PM_GPU_SHARED_REGISTERS && !pm_gpu_reaches_p(&use->rest))
     return PM_GPU_REGISTERS;
@@ -109,7 +108,6 @@ static void add_cells(builder *b, double *queued, double *global_loads, double *
     pm_gpu_access access = b->whole.accesses.at[i];
     uint32_t array = pm_gpu_reference_of(b->model, &access)->array;
     pm_gpu_strategy strategy = access.writes ? PM_GPU_GLOBAL : b->storage[array];
-    access.path = strategy == PM_GPU_READONLY ? PM_GPU_PATH_READONLY : PM_GPU_PATH_GLOBAL;
     bool queues = !access.writes && queued[array] >= 0;
     if (queues || b->in_step)
       access.requests = b->slice.accesses.at[i].requests * b->slices;
@@ -120,7 +118,7 @@ static void add_cells(builder *b, double *queued, double *global_loads, double *
       access = pm_gpu_shared_access(b->model, access, &b->buffers[array]);
     }
     if (!access.writes)
-      *(access.path == PM_GPU_PATH_SHARED ? shared_loads : global_loads) += access.requests;
+      *(access.shared ? shared_loads : global_loads) += access.requests;
     *PM_PUSH(b->arena, b->work.accesses) = access;
   }
 }
@@ -182,10 +180,9 @@ pm_gpu_work pm_gpu_buffered_work(pm_arena *arena, const pm_gpu_model *model, uin
   b.buffers = PM_NEW(arena, pm_gpu_span, arrays);
 
   double *queued = PM_NEW(arena, double, arrays);
-  for (uint32_t i = 0; i < arrays; i++) {
+  for (uint32_t i = 0; i < arrays; i++)
     if (pm_gpu_buffers_p(b.storage[i]))
       add_buffer(&b, i);
-  }
   add_queues(&b, queued);
   double global_loads = 0;
   double shared_loads = 0;

@@ -223,7 +223,7 @@ static uint32_t place_block(run *r, running_block *blocks, uint32_t slot, uint32
 static uint32_t batch_size(const pm_gpu_work *work, double warps) {
   double loads = 0;
   PM_EACH(access, work->accesses)
-    loads += access->writes || access->path == PM_GPU_PATH_SHARED ? 0 : access->requests / warps;
+    loads += access->writes || access->shared ? 0 : access->requests / warps;
   return (uint32_t)pm_min(pm_max(round(loads / pm_max(work->round_trips, 1)), 1), MAX_BATCH);
 }
 

@@ -124,12 +124,9 @@ static uint32_t home_of(const builder *b, uint32_t loop) {
 static void add_access(builder *b, uint32_t index, double share) {
   const pm_gpu_reference *reference = &b->kernel->references.at[index];
   double runs = b->state->runs[reference->loop] * reference->weight * share;
-  bool readonly =
-      !reference->writes && pm_gpu_storage(&b->plan, reference->array) == PM_GPU_READONLY;
   pm_gpu_access *access = &b->work.accesses.at[b->work.accesses.count++];
   *access = (pm_gpu_access){.kernel = b->work.kernel,
                             .reference = index,
-                            .path = readonly ? PM_GPU_PATH_READONLY : PM_GPU_PATH_GLOBAL,
                             .writes = reference->writes,
                             .requests = b->warps * b->thread_cells * runs,
                             .offset_bytes = reference->offset_bytes};

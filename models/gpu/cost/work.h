@@ -7,12 +7,6 @@
 
 struct pm_gpu_model;
 
-typedef enum pm_gpu_path {
-  PM_GPU_PATH_GLOBAL,
-  PM_GPU_PATH_READONLY,
-  PM_GPU_PATH_SHARED,
-} pm_gpu_path;
-
 /* A load or store instruction, over the life of a block. */
 typedef struct pm_gpu_access {
   /* The source reference that it serves, which gives the array, the width, the strides of cells
@@ -21,8 +15,8 @@ typedef struct pm_gpu_access {
   /* Where fused sweeps all name one reference to an array: the one that the reader wrote. */
   bool renamed;
   uint32_t written_kernel, written_reference;
-  bool fills;    /* it is the load of a copy to shared memory */
-  uint32_t path; /* pm_gpu_path */
+  bool fills;  /* it is the load of a copy to shared memory */
+  bool shared; /* it is to shared memory; the read-only path is priced as the global one */
   bool writes;
   double requests; /* warp-wide instructions; 0 if the values are already in registers */
   /* Where the first thread of the first block points: in the array, or in shared memory. */
@@ -61,9 +55,8 @@ typedef struct pm_gpu_work {
   bool staged; /* the block copies to shared memory, and computes only after that */
 } pm_gpu_work;
 
-/* Returns the work of KERNEL at depth 1 with every array global, or read-only where PLAN says so.
-   It has one access for each reference outside constant memory, in order.  Other strategies start
-   from this. */
+/* Returns the work of KERNEL at depth 1 with every array global.  It has one access for each
+   reference outside constant memory, in order.  Other strategies start from this. */
 pm_gpu_work pm_gpu_global_work(pm_arena *arena, const struct pm_gpu_model *model, uint32_t kernel,
                                const pm_gpu_plan *plan);
 

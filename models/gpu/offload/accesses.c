@@ -12,7 +12,8 @@
 
 enum { MAX_HOPS = 4 };
 
-pm_access_shape pm_reference_shape(pm_sized_nest *sized, const pm_reference *reference) {
+/* Returns the shape of REFERENCE; its `access` may not be set. */
+static pm_access_shape reference_shape(pm_sized_nest *sized, const pm_reference *reference) {
   const pm_shape *shape = pm_shape_of(&sized->shapes, reference->loop);
   PM_EACH(known, shape->accesses)
     if (known->access->node == reference->node ||
@@ -42,7 +43,7 @@ static double narrow_reach(const pm_nest *nest, const pm_reference *reference) {
 pm_span pm_span_of(pm_sized_nest *sized, const pm_reference *reference) {
   const pm_offload_nest *region = sized->region;
   const pm_shape *shape = pm_shape_of(&sized->shapes, reference->loop);
-  pm_access_shape own = pm_reference_shape(sized, reference);
+  pm_access_shape own = reference_shape(sized, reference);
   pm_span span = {own.centre, own.centre + reference->bytes, reference->bytes};
   uint32_t first = pm_levels_outside(region->analysis, region->loop);
   bool ragged = false;
@@ -118,16 +119,15 @@ static bool contended_p(const pm_lowering *l, const pm_reference *reference) {
   return atomic_p(l->analysis->nest, reference);
 }
 
-/* Returns the levels along which SITE must be repeated: more than it moves along, if a store to its
-   array that the device compiler cannot tell apart lies in those loops. */
+/* Returns the levels along which REFERENCE must be repeated: more than it moves along, if a store
+   to its array that the device compiler cannot tell apart lies in those loops. */
 static pm_levels repeated_along(const pm_lowering *l, const pm_reference *reference) {
   pm_levels levels = reference->exact ? reference->address->varies : ~0U;
   PM_EACH(other, l->nest->references)
     if (other->base == reference->base && (other->write || reference->write) &&
         pm_lowered_loop_p(l, other->loop) && !pm_poly_equal_p(other->address, reference->address))
-      levels |= (2U << l->analysis->loops[pm_common_loop(l->analysis, reference->loop, other->loop)]
-                           .level) -
-                1;
+      levels |= pm_enclosing_levels(l->analysis,
+                                    (int)pm_common_loop(l->analysis, reference->loop, other->loop));
   return levels;
 }
 
@@ -169,7 +169,7 @@ static void set_cell_offset(const pm_lowering *l, const pm_reference *reference,
 
 static void set_address(pm_lowering *l, const pm_reference *reference, pm_gpu_reference *out) {
   const pm_shape *shape = pm_shape_of(&l->sized->shapes, reference->loop);
-  pm_access_shape own = pm_reference_shape(l->sized, reference);
+  pm_access_shape own = reference_shape(l->sized, reference);
   double offset = own.centre;
   uint32_t serial = 0;
   uint32_t innermost = 0;
@@ -241,7 +241,7 @@ static void add_reference(pm_lowering *l, const pm_reference *reference, pm_map 
     return;
   }
   pm_dependences *words = l->nest->dependences;
-  out.text = pm_reference_text(words, pm_reference_number(words, reference->index));
+  out.text = pm_reference_text(words, pm_reference_at(words, reference->node));
   set_address(l, reference, &out);
   *PM_PUSH(l->arena, l->out.references) = out;
   pm_map_set(l->arena, seen, pm_hash_mix(place, out.writes), l->out.references.count);

@@ -5,7 +5,7 @@
 
    With n = 3, the k of 0 to 5 give (i, j) = (0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2).  So
    does `j = j + 1 < n ? j + 1 : 0`, with i stepping when j starts again, which is what is built
-   here. Rows are made whole, as they are if one thread runs all the iterations. */
+   here.  Rows are made whole, as they are if one thread runs all the iterations. */
 #include "gpu/offload/rewriter.h"
 
 #include "analysis/analysis.h"
@@ -49,7 +49,7 @@ pm_counters pm_start_counters(pm_rewriter *r, const pm_source *source, uint32_t 
   uint32_t quotients = 0;
   if (!wheels || wheels > PM_MAX_WHEELS)
     return counters;
-  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+  PM_EACH_NODE(ref, *loop) {
     if (!divides_p(source->nest, loop, &nodes[ref]))
       continue;
     bool quotient = nodes[ref].op == PM_OP_DIV || nodes[ref].op == PM_OP_SHR;
@@ -139,7 +139,7 @@ bool pm_copy_carry(pm_rewriter *r, const pm_source *source, uint32_t index) {
   pm_ref goes_on = 0;
   if (!carries_p(source->nest, index))
     return false;
-  for (pm_ref ref = loop->first; ref < loop->end; ref++)
+  PM_EACH_NODE(ref, *loop)
     if (nodes[ref].op == PM_OP_EXIT) {
       goes_on = goes_on ? goes_on : source->copy.places[nodes[ref].a];
       pm_decide(source, ref, PM_NEVER);
@@ -174,7 +174,7 @@ bool pm_tiles_p(const pm_loop *loop) {
 
 /* Whether LOOP compares its counter with LIMIT. */
 static bool limited_by_p(const pm_nest *nest, const pm_loop *loop, pm_ref limit) {
-  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+  PM_EACH_NODE(ref, *loop) {
     const pm_node *test = &nest->nodes.at[nest->nodes.at[ref].a];
     test = test->op == PM_OP_NOT ? &nest->nodes.at[test->a] : test;
     if (nest->nodes.at[ref].op == PM_OP_EXIT && (test->a == limit || test->b == limit))

@@ -1,7 +1,7 @@
 /* Turns the kernels of a region into the numbers of gpu/cost/kernel.h: their extents, launches and
    serial loops.  With t < 10 on the host, the axes i < 200 and j < 300, and k < 5 inside, a kernel
    has 10 launches of 300 x 200 threads, and a serial loop of 5 trips.  A triangular axis gets its
-   longest extent, with a share of idle threads. accesses.c adds the references, and operations.c
+   longest extent, with a share of idle threads.  accesses.c adds the references, and operations.c
    the arithmetic. */
 #include "gpu/offload/lowering.h"
 
@@ -23,7 +23,7 @@ uint32_t pm_home_of(const pm_lowering *l, uint32_t loop, pm_levels varies) {
 
 double pm_share_of(const pm_lowering *l, pm_ref guard, double lanes) {
   const pm_nest *nest = l->sized->workload.nest;
-  double share = guard ? nest->nodes.at[guard].weight : 1;
+  double share = pm_guard_weight(nest, guard);
   const pm_poly *test = guard ? l->analysis->nodes.at[guard].value : NULL;
   bool scattered = guard && l->kernel.axis_count && pm_guessed_guard_p(&nest->nodes.at[guard]) &&
                    test && test->irregular >> l->kernel.axes[0].level & 1;
@@ -135,32 +135,13 @@ static const pm_sweep *sweep_at(const pm_stencil *stencil, int loop) {
   return NULL;
 }
 
-/* Puts the axes in the order of the dimensions of SWEEP.  Returns false if they are others. */
-static bool follow_sweep(pm_region_kernel *kernel, const pm_sweep *sweep) {
-  pm_region_axis axes[PM_KERNEL_AXES];
-  uint32_t count = 0;
-  pm_levels levels = 0;
-  for (int d = 0; d < PM_STENCIL_DIMENSIONS; d++) {
-    levels |= sweep->levels[d] < 0 ? 0 : 1U << sweep->levels[d];
-    for (uint32_t axis = 0; axis < kernel->axis_count && count < PM_KERNEL_AXES; axis++)
-      if ((int)kernel->axes[axis].level == sweep->levels[d])
-        axes[count++] = kernel->axes[axis];
-  }
-  if (levels != kernel->threads || count != kernel->axis_count)
-    return false;
-  for (uint32_t axis = 0; axis < count; axis++)
-    kernel->axes[axis] = axes[axis];
-  return true;
-}
-
 static void lower_kernel(pm_lowering l) {
   const pm_stencil *stencil = l.sized->study->stencil;
   uint32_t root = l.kernel.loop;
   const pm_sweep *sweep = l.sweep ? sweep_at(l.sweep, l.alone ? -1 : (int)root) : NULL;
   if (sweep && sweep->flat >= 0 && l.part->stencil_nest == l.sized->region)
     return; /* it is lowered with the stencil */
-  if (sweep && !l.kernel.as_written && follow_sweep(&l.kernel, sweep)) {
-    l.out.copy = sweep->copy;
+  if (sweep && !l.kernel.as_written && pm_follow_sweep(&l.kernel, sweep)) {
     l.out.boundary = sweep->boundary;
   } else {
     l.out.boundary = !l.kernel.axis_count || (sweep && sweep->boundary);
@@ -208,13 +189,12 @@ static double value_of(const pm_lowering *l, const pm_poly *poly) {
 }
 
 /* Adds a kernel for SWEEP, which copies a whole array in one statement, or runs through it in one
- * loop. */
+   loop. */
 static void lower_block_copy(pm_lowering l, const pm_stencil *stencil, const pm_sweep *sweep) {
   pm_gpu_kernel out = {.line = sweep->call ? l.analysis->nest->nodes.at[sweep->call].line
                                            : l.analysis->nest->loops.at[sweep->loop].place.line,
                        .axes = stencil->dimensions,
-                       .launches = pm_iterations_in_all(l.sized, (int)stencil->loop),
-                       .copy = sweep->copy};
+                       .launches = pm_iterations_in_all(l.sized, (int)stencil->loop)};
   for (uint32_t d = 0; d < PM_GPU_AXES; d++)
     out.extents[d] = d < out.axes ? pm_max(1, value_of(&l, sweep->cells[d])) : 1;
   *PM_PUSH(l.arena, out.loops) = (pm_gpu_loop){.line = out.line, .trips = 1, .constant = true};
@@ -257,10 +237,8 @@ static void describe_stencil(pm_lowering *l, const pm_stencil *stencil) {
   for (uint32_t d = 0; d < PM_GPU_AXES; d++) {
     program->halo[d][0] = (uint32_t)stencil->halo.below[d];
     program->halo[d][1] = (uint32_t)stencil->halo.above[d];
-    PM_EACH(sweep, stencil->sweeps) {
-      program->margin[d][0] = (uint32_t)pm_max(program->margin[d][0], sweep->margin.below[d]);
-      program->margin[d][1] = (uint32_t)pm_max(program->margin[d][1], sweep->margin.above[d]);
-    }
+    program->margin[d][0] = (uint32_t)stencil->margin.below[d];
+    program->margin[d][1] = (uint32_t)stencil->margin.above[d];
   }
 }
 

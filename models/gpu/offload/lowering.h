@@ -3,7 +3,6 @@
 #define PM_GPU_OFFLOAD_LOWERING_H
 
 #include "gpu/offload/offload.h"
-#include "analysis/effects.h"
 
 typedef struct pm_lowering {
   pm_arena *arena;
@@ -46,8 +45,6 @@ typedef struct pm_span {
 
 /* Returns the iterations of LOOP in one execution of the question; 1 for a loop around that. */
 double pm_iterations_in_all(pm_sized_nest *sized, int loop);
-/* Returns the shape of REFERENCE; its `access` is not set (accesses.c). */
-pm_access_shape pm_reference_shape(pm_sized_nest *sized, const pm_reference *reference);
 /* Returns the span of REFERENCE in one run of the loop of SIZED (accesses.c). */
 pm_span pm_span_of(pm_sized_nest *sized, const pm_reference *reference);
 /* Whether SITE only reads or writes a variable, or a table of pointers, which need no array. */

@@ -2,7 +2,7 @@
 
    With T for the transfers, and c and g for one step on the CPU and on the GPU, offloading pays
    from T / (c - g) steps on.  For 2 ms of transfers, c = 1 ms and g = 0.2 ms, that is from the
-   third. The sizes that break even have no such formula, and are searched for with the plan held
+   third.  The sizes that break even have no such formula, and are searched for with the plan held
    fixed. */
 #include "gpu/offload/offload.h"
 
@@ -10,6 +10,7 @@
 #include "gpu/offload/roles.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
   MAX_DOUBLINGS = 24,
@@ -119,28 +120,26 @@ static void add_break_even(const pm_offload *offload, pm_offload_verdict *verdic
   verdict->break_even_steps = gain > 0 ? floor(once / gain) + 1 : NAN;
 }
 
+static bool as_written_p(const pm_offload *offload) {
+  bool directed = false;
+  PM_EACH(nest, offload->nests)
+    directed |= pm_as_written_p(nest->region);
+  return directed;
+}
+
 /* Directives give the plain mapping too. */
 static bool plain_p(const pm_offload *offload) {
-  bool plain = offload->study->question.style == PM_MAP_PLAIN;
-  PM_EACH(nest, offload->nests)
-    plain |= pm_as_written_p(nest->region);
-  return plain;
+  return offload->study->question.style == PM_MAP_PLAIN || as_written_p(offload);
 }
 
 static const bool *all_arrays(pm_arena *arena, const pm_offload_part *part) {
-  bool *all = PM_NEW(arena, bool, part->program.arrays.count);
-  for (uint32_t array = 0; array < part->program.arrays.count; array++)
-    all[array] = true;
-  return all;
+  return memset(pm_reserve(arena, part->program.arrays.count, 1), true, part->program.arrays.count);
 }
 
 /* Directives number the iterations of collapsed loops through, so their blocks are rows. */
 static void fix_directed_block(const pm_offload *offload, pm_gpu_request *request) {
-  bool directed = false;
-  PM_EACH(nest, offload->nests)
-    directed |= pm_as_written_p(nest->region);
   PM_EACH(kernel, offload->parts[0].program.kernels) {
-    if (!directed || kernel->axes < 2 || request->fixes_block)
+    if (kernel->axes < 2 || request->fixes_block)
       continue;
     uint32_t width = DIRECTED_THREADS;
     while (width > 1 && width >= 2 * kernel->extents[0])
@@ -156,16 +155,9 @@ pm_gpu_request pm_start_request(pm_arena *arena, const pm_offload *offload) {
                             .fixes_cells = plain,
                             .fixes_depth = plain,
                             .fixes_storage = plain ? all_arrays(arena, offload->parts) : NULL};
-  fix_directed_block(offload, &request);
+  if (as_written_p(offload))
+    fix_directed_block(offload, &request);
   return request;
-}
-
-static void plan_part(pm_arena *arena, pm_offload_part *part, const pm_gpu_request *request,
-                      pm_gpu_effort effort) {
-  part->request = *request;
-  part->choice = pm_gpu_choose_plan(arena, part->model, &part->request);
-  if (part->choice.ranking.count)
-    part->cost = pm_gpu_time(arena, part->model, &part->choice.ranking.at[0].plan, effort);
 }
 
 static pm_gpu_request for_the_rest(pm_arena *arena, const pm_offload *offload,
@@ -191,7 +183,9 @@ pm_offload_verdict pm_plan_offload(pm_arena *arena, pm_offload *offload,
   const pm_offload_part *longest = offload->parts;
   for (pm_offload_part *part = offload->parts;
        !verdict.reason && part < offload->parts + offload->part_count; part++) {
-    plan_part(arena, part, &own, effort);
+    part->choice = pm_gpu_choose_plan(arena, part->model, &own);
+    if (part->choice.ranking.count)
+      part->cost = pm_gpu_time(arena, part->model, &part->choice.ranking.at[0].plan, effort);
     verdict.reason = part->choice.ranking.count ? part->cost.problem : part->choice.problem;
     seconds += part->cost.seconds;
     longest = part->cost.seconds > longest->cost.seconds ? part : longest;
@@ -309,15 +303,8 @@ pm_break_even pm_find_break_even(pm_arena *arena, const pm_offload *offload) {
 
 pm_gpu_traffic pm_total_traffic(const pm_offload *offload) {
   pm_gpu_traffic total = {0};
-  for (uint32_t i = 0; i < offload->part_count; i++) {
-    const pm_gpu_traffic *own = &offload->parts[i].cost.traffic;
-    total.l1_load_bytes += own->l1_load_bytes;
-    total.l1_store_bytes += own->l1_store_bytes;
-    total.l2_load_bytes += own->l2_load_bytes;
-    total.l2_store_bytes += own->l2_store_bytes;
-    total.dram_load_bytes += own->dram_load_bytes;
-    total.dram_store_bytes += own->dram_store_bytes;
-  }
+  for (uint32_t i = 0; i < offload->part_count; i++)
+    pm_gpu_add_traffic(&total, offload->parts[i].cost.traffic, 1);
   return total;
 }
 

@@ -15,8 +15,6 @@
 #include "base/number.h"
 #include "ir/calls.h"
 
-#include <math.h>
-
 enum { POWER_FUNCTIONS = 3, MAX_LINE_SEARCH = 256 };
 
 typedef struct value {
@@ -81,7 +79,7 @@ static void mark_needed(counter *c, pm_ref first, pm_ref end) {
 static void identify(counter *c, pm_ref ref, uint32_t loop) {
   const pm_node *node = &c->nodes[ref];
   value *own = &c->values[ref];
-  pm_levels all = (2U << c->l->analysis->loops[loop].level) - 1;
+  pm_levels all = pm_enclosing_levels(c->l->analysis, (int)loop);
   uint64_t key = pm_hash_mix(pm_hash_mix(node->op, node->type), node->guard);
   own->first = ref;
   own->varies = all;

@@ -10,7 +10,7 @@
 #include "gpu/offload/region.h"
 
 #include "base/number.h"
-#include "analysis/effects.h"
+#include "ir/calls.h"
 #include "analysis/terms.h"
 
 #include <math.h>
@@ -76,7 +76,7 @@ static bool stores_p(const mapper *m, uint32_t loop) {
 }
 
 static const pm_node *call_in(const mapper *m, uint32_t loop) {
-  for (pm_ref ref = facts_of(m, loop)->first; ref < facts_of(m, loop)->end; ref++) {
+  PM_EACH_NODE(ref, *facts_of(m, loop)) {
     const pm_node *node = &m->out->nest->nodes.at[ref];
     if (node->op == PM_OP_CALL && pm_loop_of(m->analysis, ref) == (int)loop &&
         !pm_harmless_call_p(node))
@@ -98,7 +98,7 @@ static bool repeats_p(const mapper *m, uint32_t loop) {
 /* Whether a value computed inside LOOP is used after it, other than to go on with a reduction. */
 static bool yields_p(const mapper *m, uint32_t loop) {
   const pm_loop *inner = facts_of(m, loop);
-  for (pm_ref ref = inner->first; ref < inner->end; ref++)
+  PM_EACH_NODE(ref, *inner)
     if (m->out->nest->nodes.at[ref].op != PM_OP_EXIT &&
         pm_used_between_p(m->nest, ref, inner->end,
                           facts_of(m, (uint32_t)m->analysis->loops[loop].parent)->end))
@@ -320,11 +320,6 @@ static bool descend(const mapper *m, draft d, uint32_t loop) {
   return all;
 }
 
-static draft with_serial(draft d, uint32_t loop) {
-  d.serial = (int)loop;
-  return d;
-}
-
 /* Whether the serial LOOP, as that of a tridiagonal solver, might run in each thread of the loops
    inside it and so save its launches. */
 static bool sinks_p(const mapper *m, uint32_t loop, const pm_parallelism *found) {
@@ -334,11 +329,11 @@ static bool sinks_p(const mapper *m, uint32_t loop, const pm_parallelism *found)
 }
 
 /* Adds the kernels that start at LOOP.  Returns why there are none, or NULL. */
-static const char *map_kernels(const mapper *m, uint32_t loop, int host) {
+static const char *map_kernels(const mapper *m, uint32_t loop) {
   const pm_parallelism *found = pm_parallelism_of(m->nest, loop);
-  draft d = {.kernel = {.loop = loop, .host = host, .as_written = directed_p(m, loop)},
-             .serial = -1};
-  if (sinks_p(m, loop, found) && descend(m, with_serial(d, loop), loop))
+  draft d = {.kernel = {.loop = loop, .as_written = directed_p(m, loop)}, .serial = -1};
+  draft around = {.kernel = d.kernel, .serial = (int)loop}; /* with LOOP in each thread */
+  if (sinks_p(m, loop, found) && descend(m, around, loop))
     return NULL;
   const char *why = !spreads_p(m, found) ? found->reason
                     : facts_of(m, loop)->flags & PM_LOOP_ONE_THREAD
@@ -349,12 +344,11 @@ static const char *map_kernels(const mapper *m, uint32_t loop, int host) {
   if (why)
     return why;
   if (!found->declared && gathers_array_p(m, loop, found) &&
-      !pm_scalar_order_of(m->nest, loop)->reductions.count &&
-      descend(m, with_serial(d, loop), loop))
+      !pm_scalar_order_of(m->nest, loop)->reductions.count && descend(m, around, loop))
     return NULL;
   /* A short loop around long ones would leave too few threads. */
   if (short_p(m, loop) && !d.kernel.as_written && !found->obstacle && !found->reductions.count &&
-      descend(m, with_serial(d, loop), loop))
+      descend(m, around, loop))
     return NULL;
   add_axes(m, &d, loop, found);
   if (!descend(m, d, loop))
@@ -382,13 +376,13 @@ static bool starts_region_p(const mapper *m, uint32_t loop) {
 }
 
 /* Returns why nothing in LOOP is parallel, or NULL. */
-static const char *map_loop(const mapper *m, uint32_t loop, int host) {
+static const char *map_loop(const mapper *m, uint32_t loop) {
   pm_offload_nest *out = m->out;
   const pm_loop_info *loops = m->analysis->loops;
   bool launches = !(facts_of(m, loop)->flags & PM_LOOP_OFFLOADED) && offloads_p(out, loop);
   const char *why = helper_p(m, loop) ? "the compiler made it"
                     : launches        ? why_launching(m, loop)
-                                      : map_kernels(m, loop, host);
+                                      : map_kernels(m, loop);
   if (!why)
     return NULL;
   uint32_t kernels = out->kernels.count;
@@ -396,14 +390,11 @@ static const char *map_loop(const mapper *m, uint32_t loop, int host) {
   if (!helper_p(m, loop))
     *PM_PUSH(m->arena, out->hosts) =
         (pm_host_loop){loop, why, repeats_p(m, loop), stores_p(m, loop), call_in(m, loop)};
-  int around = host;
-  host = helper_p(m, loop) ? host : (int)loop;
   const char *inner_why = NULL;
   for (uint32_t inner = loop + 1; inner < loops[loop].end; inner = loops[inner].end) {
-    const char *serial = map_loop(m, inner, host);
+    const char *serial = map_loop(m, inner);
     if (serial && !(facts_of(m, inner)->flags & PM_LOOP_SYNTHETIC))
-      *PM_PUSH(m->arena, out->kernels) =
-          (pm_region_kernel){.loop = inner, .body = inner, .host = host};
+      *PM_PUSH(m->arena, out->kernels) = (pm_region_kernel){.loop = inner, .body = inner};
     inner_why = inner_why ? inner_why : serial;
   }
   if (parallel_since_p(m, kernels))
@@ -412,7 +403,7 @@ static const char *map_loop(const mapper *m, uint32_t loop, int host) {
   out->hosts.count = hosts;
   if (starts_region_p(m, loop)) {
     *PM_PUSH(m->arena, out->kernels) =
-        (pm_region_kernel){.loop = loop, .body = loop, .host = around, .as_written = true};
+        (pm_region_kernel){.loop = loop, .body = loop, .as_written = true};
     return NULL;
   }
   /* The reason for a loop that repeats a sweep says less than that for the sweep. */
@@ -427,9 +418,12 @@ static const char *map_loop(const mapper *m, uint32_t loop, int host) {
    need are made here. */
 static void estimate_references(pm_arena *arena, pm_offload_nest *out) {
   pm_values *values = pm_values_of(arena, pm_estimate_of(out->study));
-  for (uint32_t index = 0; index < pm_reference_count(out->dependences); index++) {
+  for (pm_ref ref = 1; ref < out->nest->nodes.count; ref++) {
+    const pm_reference *proved = pm_reference_at(out->dependences, ref);
+    if (!proved || proved->node != ref)
+      continue;
     pm_reference *own = PM_PUSH(arena, out->references);
-    *own = *pm_reference_number(out->dependences, index);
+    *own = *proved;
     own->address = pm_address_of(values, own->node);
     own->base = pm_poly_base(values->algebra, own->address);
     own->array = values->algebra->atoms.at[own->base].name;
@@ -455,7 +449,7 @@ void pm_add_to_region(pm_arena *arena, pm_offload_region *region, pm_study *stud
   mapper m = {
       arena, out, out->dependences, out->analysis, pm_exact_values(out->dependences)->analysis,
       style};
-  out->reason = map_loop(&m, loop, -1);
+  out->reason = map_loop(&m, loop);
 }
 
 const pm_reference *pm_costed_at(const pm_offload_nest *nest, pm_ref node) {
@@ -470,4 +464,21 @@ bool pm_as_written_p(const pm_offload_nest *nest) {
 bool pm_kernel_runs_p(const pm_analysis *analysis, const pm_region_kernel *kernel, uint32_t loop) {
   return pm_inside_p(analysis, loop, kernel->body) ||
          (pm_inside_p(analysis, loop, kernel->loop) && pm_inside_p(analysis, kernel->body, loop));
+}
+
+bool pm_follow_sweep(pm_region_kernel *kernel, const pm_sweep *sweep) {
+  pm_region_axis axes[PM_KERNEL_AXES];
+  uint32_t count = 0;
+  pm_levels levels = 0;
+  for (int d = 0; d < PM_STENCIL_DIMENSIONS; d++) {
+    levels |= sweep->levels[d] < 0 ? 0 : 1U << sweep->levels[d];
+    for (uint32_t axis = 0; axis < kernel->axis_count && count < PM_KERNEL_AXES; axis++)
+      if ((int)kernel->axes[axis].level == sweep->levels[d])
+        axes[count++] = kernel->axes[axis];
+  }
+  if (levels != kernel->threads || count != kernel->axis_count)
+    return false;
+  for (uint32_t axis = 0; axis < count; axis++)
+    kernel->axes[axis] = axes[axis];
+  return true;
 }

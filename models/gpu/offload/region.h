@@ -12,6 +12,7 @@
 #define PM_GPU_OFFLOAD_REGION_H
 
 #include "dependence/study.h"
+#include "gpu/stencil/stencil.h"
 
 enum { PM_KERNEL_AXES = 3, PM_MAX_PRIVATE_BYTES = 4096 };
 
@@ -22,7 +23,6 @@ typedef struct pm_region_axis {
 
 typedef struct pm_region_kernel {
   uint32_t loop, body;
-  int host;            /* the host loop around it, or -1 */
   uint32_t axis_count; /* 0 for serial work between kernels, which one thread does */
   pm_region_axis axes[PM_KERNEL_AXES]; /* x, y, z; x has the least stride, unless `as_written` */
   pm_levels threads;                   /* the levels of the axes */
@@ -79,5 +79,7 @@ bool pm_as_written_p(const pm_offload_nest *nest);
 
 /* Whether a thread of KERNEL runs the own body of LOOP. */
 bool pm_kernel_runs_p(const pm_analysis *analysis, const pm_region_kernel *kernel, uint32_t loop);
+/* Puts the axes in the order of the dimensions of SWEEP.  Returns false if they are others. */
+bool pm_follow_sweep(pm_region_kernel *kernel, const pm_sweep *sweep);
 
 #endif

@@ -15,7 +15,6 @@
 #include "workload/given/expression.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A store with fewer gaps than this leaves nothing that must be brought in first. */
 static const double dense_share = 0.9;

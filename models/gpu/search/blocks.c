@@ -36,14 +36,6 @@ typedef struct lister {
   pm_gpu_plans blocks;
 } lister;
 
-static void measure_program(lister *l, const pm_gpu_program *program) {
-  PM_EACH(kernel, program->kernels)
-    l->axes = kernel->axes > l->axes ? kernel->axes : l->axes;
-  PM_EACH(kernel, program->kernels)
-    for (uint32_t axis = 0; kernel->axes == l->axes && axis < PM_GPU_AXES; axis++)
-      l->extents[axis] = pm_max(l->extents[axis], kernel->extents[axis]);
-}
-
 static void add_block(lister *l, uint32_t x, uint32_t y, uint32_t z) {
   pm_gpu_plan shape = pm_gpu_plain_plan(x, y, z);
   shape = pm_gpu_fold_plan(&shape, l->axes);
@@ -72,9 +64,10 @@ static void add_all_blocks(lister *l) {
 
 pm_gpu_plans pm_gpu_block_candidates(pm_arena *arena, const pm_gpu_model *model,
                                      const pm_gpu_plan *base, uint32_t freedom) {
-  lister l = {.arena = arena, .base = base, .axes = 1, .limits = &model->gpu->limits};
-  if (!model->problem)
-    measure_program(&l, model->program);
+  lister l = {.arena = arena, .base = base, .axes = model->axes, .limits = &model->gpu->limits};
+  PM_EACH(kernel, model->program->kernels)
+    for (uint32_t axis = 0; kernel->axes == l.axes && axis < PM_GPU_AXES; axis++)
+      l.extents[axis] = pm_max(l.extents[axis], kernel->extents[axis]);
   bool widely = freedom & PM_GPU_VARY_WIDELY;
   for (size_t i = 0; freedom & PM_GPU_VARY_BLOCK && i < PM_COUNT_OF(few_blocks); i++)
     add_block(&l, few_blocks[i][0], few_blocks[i][1], few_blocks[i][2]);

@@ -89,10 +89,8 @@ static point evaluate(search *s, const pm_gpu_plan *plan) {
 }
 
 static void list(search *s, const pm_gpu_plan *plan) {
-  uint64_t hash = hash_of(s, plan);
-  if (!pm_map_get(&s->listed, hash))
+  if (pm_map_add(s->arena, &s->listed, hash_of(s, plan)))
     *PM_PUSH(s->arena, s->finalists) = *plan;
-  pm_map_set(s->arena, &s->listed, hash, 1);
 }
 
 /* Gives the next part of the search an even share of what is left for PARTS of them. */
@@ -294,9 +292,8 @@ static void search_buffers(search *s, const pm_gpu_plan *best_global, double ope
     pm_gpu_plan plan = start && start->block[0] ? with_shape(s, s->base, start) : *best_global;
     s->limit = s->evaluations + (limit - s->evaluations) / (starts - i);
     /* Starts that differ only in what the request fixes are one. */
-    if (pm_map_get(&started, hash_of(s, &plan)))
+    if (!pm_map_add(s->arena, &started, hash_of(s, &plan)))
       continue;
-    pm_map_set(s->arena, &started, hash_of(s, &plan), 1);
     point found = refine(s, fit(s, plan));
     list(s, &found.plan);
   }
@@ -337,10 +334,8 @@ static pm_gpu_plan base_plan(pm_arena *arena, const pm_gpu_program *program,
 
 static void measure_program(search *s) {
   double units = FAMILY_UNITS * (double)s->model->families.count;
-  PM_EACH(kernel, s->model->program->kernels) {
-    s->axes = kernel->axes > s->axes ? kernel->axes : s->axes;
+  PM_EACH(kernel, s->model->program->kernels)
     units += EVALUATION_UNITS + REFERENCE_UNITS * (double)kernel->references.count;
-  }
   s->most_evaluations = (s->request->thorough ? THOROUGH_UNITS : BRIEF_UNITS) / units;
 }
 
@@ -384,7 +379,8 @@ pm_gpu_choice pm_gpu_choose_plan(pm_arena *arena, const pm_gpu_model *model,
   search s = {.arena = arena,
               .model = model,
               .request = request,
-              .base = base_plan(arena, program, request)};
+              .base = base_plan(arena, program, request),
+              .axes = model->axes};
   measure_program(&s);
   bool shallow = s.base.depth <= 1;
   bool deep = program->is_stencil && !program->no_ghost_zones &&

@@ -218,6 +218,7 @@ static void set_dimension(pm_search *search, uint32_t index, uint32_t d, uint32_
   pm_sweep *sweep = &search->stencil->sweeps.at[index];
   const pm_sweep_shape *shape = &search->shapes[index];
   sweep->levels[d] = (int)level;
+  sweep->loops[d] = shape->loops[level];
   sweep->cells[d] = pm_trips_at(search->algebra, search->analysis, shape->loops[level], level);
   sweep->start[d] = first_index(search, shape->loops[level], level, shape->levels);
 }
@@ -313,7 +314,7 @@ static const pm_stencil_array *align(pm_search *search, uint32_t index, const pl
 }
 
 static bool copies_p(const pm_search *search, const pm_sweep *sweep) {
-  for (pm_ref ref = sweep->first; ref < sweep->end; ref++)
+  PM_EACH_NODE(ref, *sweep)
     if (pm_search_data_p(search, ref, PM_OP_STORE) &&
         !pm_search_data_p(search, pm_search_node(search, ref)->b, PM_OP_LOAD))
       return false;
@@ -332,7 +333,7 @@ static bool place_stores(pm_search *search, uint32_t index) {
       place load = place_of(search, ref);
       aligned = align(search, index, &load, !sweep->copy);
     }
-  for (pm_ref ref = sweep->first; ref < sweep->end; ref++) {
+  PM_EACH_NODE(ref, *sweep) {
     if (!pm_search_data_p(search, ref, PM_OP_STORE))
       continue;
     bool found;
@@ -348,7 +349,7 @@ static bool place_stores(pm_search *search, uint32_t index) {
 
 static bool place_loads(pm_search *search, uint32_t index) {
   const pm_sweep *sweep = &search->stencil->sweeps.at[index];
-  for (pm_ref ref = sweep->first; ref < sweep->end; ref++) {
+  PM_EACH_NODE(ref, *sweep) {
     if (!pm_search_data_p(search, ref, PM_OP_LOAD))
       continue;
     bool found = false;
@@ -469,7 +470,7 @@ static bool lay_out_flat(pm_search *search, uint32_t index, pm_stencil_array *li
 static bool place_flat(pm_search *search, uint32_t index, const pm_stencil_array *like) {
   pm_sweep *sweep = &search->stencil->sweeps.at[index];
   sweep->copy = copies_p(search, sweep);
-  for (pm_ref ref = sweep->first; ref < sweep->end; ref++) {
+  PM_EACH_NODE(ref, *sweep) {
     bool writes = pm_search_data_p(search, ref, PM_OP_STORE);
     if (!writes && !pm_search_data_p(search, ref, PM_OP_LOAD))
       continue;

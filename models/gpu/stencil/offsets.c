@@ -71,9 +71,8 @@ static bool add_box(listing *list) {
         uint64_t key = pm_hash_bytes(PM_HASH_SEED, &here, sizeof here);
         if (++list->search->points > PM_MAX_STENCIL_POINTS)
           return false;
-        if (!pm_map_get(&list->seen, key))
+        if (pm_map_add(list->search->arena, &list->seen, key))
           *PM_PUSH(list->search->arena, list->reference->offsets) = here;
-        pm_map_set(list->search->arena, &list->seen, key, 1);
       }
   return true;
 }

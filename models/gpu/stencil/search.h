@@ -12,7 +12,6 @@ typedef struct pm_sweep_shape {
   uint32_t loops[PM_MAX_LEVELS]; /* the loop of each of those levels */
   int body;                      /* the loop whose body is one cell */
   pm_ref store;                  /* its first, or the call that copies a block */
-  bool block_copy;               /* it copies a range of bytes */
 } pm_sweep_shape;
 
 typedef struct pm_search {

@@ -12,7 +12,7 @@ typedef struct pm_equality {
 typedef PM_ARRAY(pm_equality) pm_equalities;
 
 /* Returns the study of a clone in which LOOP is an iterative stencil as long as the EQUALITIES
-   hold. Returns STUDY if its nest needs no such clone, or none helps. */
+   hold.  Returns STUDY if its nest needs no such clone, or none helps. */
 pm_study *pm_study_as_stencil(pm_study *study, uint32_t loop, pm_equalities *equalities);
 
 #endif

@@ -1,6 +1,8 @@
 /* Runs the stages of recognition, and looks at what passes between cells outside the arrays. */
 #include "gpu/stencil/search.h"
 
+#include <string.h>
+
 const pm_stencil_reference *pm_stencil_reference_at(const pm_stencil *stencil, pm_ref node) {
   PM_EACH(sweep, stencil->sweeps)
     for (uint32_t i = 0; node >= sweep->first && node < sweep->end && i < sweep->references.count;
@@ -28,32 +30,14 @@ static bool carries_p(pm_search *search, pm_ref phi) {
                                                   : !pm_induction_phi_p(search->values, phi));
 }
 
-/* Returns whether each node is of the nest, or is a variable in memory that the nest reads. */
-static const bool *find_read(const pm_search *search) {
-  const pm_values *values = search->values;
-  bool *read = PM_NEW(search->arena, bool, values->nodes.count);
-  pm_indices pending = {0};
-  for (pm_ref ref = 0; ref < search->analysis->nest->nodes.count; ref++) {
-    read[ref] = true;
-    *PM_PUSH(search->arena, pending) = values->nodes.at[ref].same_as;
-  }
-  while (pending.count) {
-    pm_ref ref = pending.at[--pending.count];
-    const pm_work_node *work = &values->nodes.at[ref];
-    for (pm_ref inputs[] = {work->node.a, work->node.b, work->node.c, work->same_as}, i = 0;
-         !read[ref] && i < 4; i++)
-      *PM_PUSH(search->arena, pending) = inputs[i];
-    read[ref] = true;
-  }
-  return read;
-}
-
 /* Returns, for each node, a PHI that carries a value to it from cell to cell, or 0. */
 static const pm_ref *find_carriers(pm_search *search) {
   const pm_values *values = search->values;
   const pm_loop *loop = &search->analysis->nest->loops.at[search->stencil->loop];
   pm_ref *carrier = PM_NEW(search->arena, pm_ref, values->nodes.count);
-  const bool *read = find_read(search);
+  bool *read = PM_NEW(search->arena, bool, values->nodes.count); /* not so a memvar's unused PHI */
+  memset(read, true, search->analysis->nest->nodes.count);
+  pm_mark_inputs(search->arena, search->analysis, read, false);
   /* The PHIs of variables in memory come last, and values go round inner loops: hence two rounds.
    */
   for (int round = 0; round < 2; round++)
@@ -100,10 +84,9 @@ static bool field_root_p(const pm_search *search, pm_ref load) {
 /* Returns a load of a field that is outside the sweeps, or whose value leaves its sweep; or 0. */
 static pm_ref find_escaping_load(pm_search *search) {
   const pm_stencil *stencil = search->stencil;
-  const pm_loop *loop = &search->analysis->nest->loops.at[stencil->loop];
   pm_ref *source = PM_NEW(search->arena, pm_ref, search->analysis->nodes.count);
   const pm_sweep *sweep = stencil->sweeps.at;
-  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+  PM_EACH_NODE(ref, search->analysis->nest->loops.at[stencil->loop]) {
     const pm_node *node = pm_search_node(search, ref);
     sweep += ref >= sweep->end && sweep + 1 < stencil->sweeps.at + stencil->sweeps.count;
     bool inside = ref >= sweep->first && ref < sweep->end;
@@ -138,7 +121,6 @@ static bool describe_steps(pm_search *search) {
   for (uint32_t index = 0; index < stencil->arrays.count; index++)
     if (stencil->arrays.at[index].field && stencil->arrays.at[index].next != index)
       stencil->form = PM_STENCIL_SWAP;
-  stencil->steps = info->trips;
   pm_ref load = find_escaping_load(search);
   if (!info->trips || info->early_exit)
     stencil->no_ghost_zones =

@@ -46,7 +46,7 @@ typedef struct pm_halo {
 typedef struct pm_stencil_array {
   const char *name; /* never NULL; not unique among the members of a struct */
   pm_type type;
-  bool read, written; /* through this name */
+  bool written;       /* through this name */
   bool field;         /* it, or an array that it is exchanged with, is written */
   bool live;          /* a field whose values on entry to a step matter; others are scratch */
   bool per_step;      /* a coefficient of which each step reads another part, as wall[t][x] */
@@ -73,6 +73,7 @@ typedef struct pm_sweep {
   pm_ref first, end; /* its nodes */
   /* The level whose counter runs along each dimension; -1 where the sweep is one cell thick. */
   int levels[PM_STENCIL_DIMENSIONS];
+  uint32_t loops[PM_STENCIL_DIMENSIONS]; /* of those levels */
   const pm_poly *start[PM_STENCIL_DIMENSIONS], *cells[PM_STENCIL_DIMENSIONS];
   bool boundary; /* it has fewer dimensions than the stencil */
   int flat;  /* the level of one loop that runs through all its rows, which then have none; or -1 */
@@ -95,8 +96,8 @@ typedef struct pm_stencil {
   uint32_t dimensions;
   PM_ARRAY(pm_sweep) sweeps;
   PM_ARRAY(pm_stencil_array) arrays;
-  pm_halo halo;         /* how far the fields after a step depend on those before it */
-  const pm_poly *steps; /* NULL without a counted time loop */
+  pm_halo halo;   /* how far the fields after a step depend on those before it */
+  pm_halo margin; /* the widest of its sweeps' */
   /* Why steps cannot share a launch, as "the loop at line 4 tests for convergence"; or NULL. */
   const char *no_ghost_zones;
 } pm_stencil;

@@ -27,7 +27,6 @@ static void mark_arrays(pm_stencil *stencil) {
   PM_EACH(sweep, stencil->sweeps)
     PM_EACH(reference, sweep->references) {
       pm_stencil_array *array = &stencil->arrays.at[reference->array];
-      array->read |= !reference->write;
       array->written |= reference->write;
       for (; reference->write && !array->field; array = &stencil->arrays.at[array->next])
         array->field = true;
@@ -77,9 +76,8 @@ static void gather_offsets(pm_search *search) {
         pm_offset offset = reference->offsets.at[i];
         uint64_t key =
             pm_hash_mix(pm_hash_bytes(PM_HASH_SEED, &offset, sizeof offset), reference->array);
-        if (!pm_map_get(&seen, key))
+        if (pm_map_add(search->arena, &seen, key))
           *PM_PUSH(search->arena, array->offsets) = offset;
-        pm_map_set(search->arena, &seen, key, 1);
         extend(&array->halo, &(pm_halo){0}, offset);
       }
 }
@@ -194,6 +192,7 @@ static void find_halo(pm_search *search) {
     PM_EACH(reference, sweep->references)
       if (reference->write)
         extend(&sweep->margin, &needed[reference->array], (pm_offset){{0}});
+    extend(&stencil->margin, &sweep->margin, (pm_offset){{0}});
     PM_EACH(reference, sweep->references)
       if (stencil->arrays.at[reference->array].field || search->time_loop < 0)
         PM_EACH(offset, reference->offsets)

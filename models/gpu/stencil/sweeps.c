@@ -5,6 +5,7 @@
 #include "gpu/stencil/search.h"
 
 #include "ir/calls.h"
+#include "ir/copy.h"
 
 static bool block_copy_p(const pm_search *search, pm_ref ref) {
   const pm_node *node = pm_search_node(search, ref);
@@ -30,7 +31,7 @@ static bool check_effects(pm_search *search, pm_ref first, pm_ref end) {
 /* Finds the levels along which all the stores of SWEEP move. */
 static bool find_levels(pm_search *search, const pm_sweep *sweep, pm_sweep_shape *shape) {
   pm_levels inside = ~0U << pm_levels_outside(search->analysis, (uint32_t)sweep->loop);
-  for (pm_ref ref = sweep->first; ref < sweep->end; ref++) {
+  PM_EACH_NODE(ref, *sweep) {
     if (!pm_search_data_p(search, ref, PM_OP_STORE))
       continue;
     uint32_t line = pm_search_node(search, ref)->line;
@@ -86,7 +87,7 @@ static bool find_grid_loops(pm_search *search, const pm_sweep *sweep, pm_sweep_s
                              search->time))
       return false;
   const pm_loop *body = &search->analysis->nest->loops.at[shape->body];
-  for (pm_ref ref = sweep->first; ref < sweep->end; ref++)
+  PM_EACH_NODE(ref, *sweep)
     if ((ref < body->first || ref >= body->end) && pm_search_data_p(search, ref, PM_OP_STORE))
       return PM_DISQUALIFY(search, "the loop at line %u holds more than one sweep",
                            pm_search_line(search, (uint32_t)sweep->loop));
@@ -108,7 +109,7 @@ static pm_sweep_shape *last_shape(pm_search *search) {
 }
 
 static bool stores_p(const pm_search *search, const pm_loop *loop) {
-  for (pm_ref ref = loop->first; ref < loop->end; ref++)
+  PM_EACH_NODE(ref, *loop)
     if (pm_search_data_p(search, ref, PM_OP_STORE))
       return true;
   return false;
@@ -126,33 +127,25 @@ static bool add_statement(pm_search *search, pm_ref first, pm_ref store) {
   pm_sweep *sweep = add_sweep(search, -1, first, store + 1);
   if (!sweep)
     return false;
-  *last_shape(search) = (pm_sweep_shape){
-      .body = search->time_loop, .store = store, .block_copy = block_copy_p(search, store)};
-  sweep->call = last_shape(search)->block_copy ? store : 0;
+  *last_shape(search) = (pm_sweep_shape){.body = search->time_loop, .store = store};
+  sweep->call = block_copy_p(search, store) ? store : 0;
   return true;
 }
 
 static bool divide_step(pm_search *search) {
-  const pm_analysis *analysis = search->analysis;
-  const pm_loop *loops = analysis->nest->loops.at;
-  uint32_t inner = (uint32_t)search->time_loop + 1;
-  uint32_t after = analysis->loops[search->time_loop].end;
-  pm_ref first = loops[search->time_loop].first;
-  for (pm_ref ref = first; ref < loops[search->time_loop].end;) {
-    if (inner < after && loops[inner].first <= ref) {
+  const pm_nest *nest = search->analysis->nest;
+  pm_ref first = nest->loops.at[search->time_loop].first;
+  for (pm_body_walk at = pm_walk_body(nest, (uint32_t)search->time_loop); pm_walk_on(&at);)
+    if (at.inner) {
       /* A loop without stores, such as one for a norm, only reads the fields. */
-      if (stores_p(search, &loops[inner]) && !add_loop(search, inner))
+      if (stores_p(search, &nest->loops.at[at.inner]) && !add_loop(search, at.inner))
         return false;
-      first = ref = loops[inner].end;
-      inner = analysis->loops[inner].end;
-    } else if (pm_search_data_p(search, ref, PM_OP_STORE) || block_copy_p(search, ref)) {
-      if (!add_statement(search, first, ref))
+      first = at.next;
+    } else if (pm_search_data_p(search, at.ref, PM_OP_STORE) || block_copy_p(search, at.ref)) {
+      if (!add_statement(search, first, at.ref))
         return false;
-      first = ++ref;
-    } else {
-      ref++;
+      first = at.next;
     }
-  }
   return true;
 }
 
@@ -190,7 +183,7 @@ bool pm_find_sweeps(pm_search *search) {
   }
   for (uint32_t i = 0; i < stencil->sweeps.count; i++)
     stencil->sweeps.at[i].boundary =
-        !search->shapes[i].block_copy &&
+        !stencil->sweeps.at[i].call &&
         (uint32_t)__builtin_popcount(search->shapes[i].levels) < stencil->dimensions;
   return stencil->dimensions ? split_boundaries(search)
                              : PM_DISQUALIFY(search, "no loop in it sweeps over an array");

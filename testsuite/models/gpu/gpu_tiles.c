@@ -69,9 +69,7 @@ static pm_gpu_work work_of(const pm_gpu_program *program, pm_gpu_plan plan) {
 static double requests(const pm_gpu_work *work, bool shared, bool writes) {
   double sum = 0;
   PM_EACH(access, work->accesses)
-    sum += (access->path == PM_GPU_PATH_SHARED) == shared && access->writes == writes
-               ? access->requests
-               : 0;
+    sum += access->shared == shared && access->writes == writes ? access->requests : 0;
   return sum;
 }
 
