@@ -3,17 +3,20 @@
    that takes is given back at once. */
 #include "dependence/meetings.h"
 
-/* Pairs of references that are solved for one question, in some tens of microseconds each; and that
-   are looked at, most of them only to find that one like them has been solved. */
-enum { MAX_TESTS = 20000, MAX_LOOKS = 1 << 25 };
+/* Pairs of references that are solved for one question; that are solved before all are counted, so
+   that a question past the cap ends early; and that are looked at, most of them only to find that
+   one like them has been solved. */
+enum { MAX_TESTS = 20000, FIRST_TESTS = 500, MAX_LOOKS = 1 << 25 };
 
 typedef struct search {
   pm_inquiry *ask;
-  pm_arena memory;
-  pm_map harmless;      /* keys of pairs */
-  uint32_t fuel, looks; /* pairs that may still be solved, and looked at */
-  pm_pair pair;
+  pm_arena *memory;
+  pm_map harmless;       /* keys of pairs */
+  uint32_t tests, looks; /* so far */
+  pm_pair *pair;         /* NULL if the pairs are only counted */
 } search;
+
+static bool look_at_all(search *s);
 
 static const char *name_of(const pm_site *site) {
   const char *name = site->reference.array;
@@ -30,23 +33,24 @@ static pm_finding solve(search *s, const pm_site *a, const pm_site *b) {
   pm_inquiry *ask = s->ask;
   pm_dependences *nest = ask->nest;
   pm_kinship kin = pm_kinship_of(nest, a, b, ask->loop);
-  if (kin == PM_APART_IF_DISTINCT)
+  if (kin == PM_APART_IF_DISTINCT && s->pair)
     add_overlap(ask, name_of(a), name_of(b));
   if (kin <= PM_APART_IF_DISTINCT || !ask->weigh)
     return PM_HARMLESS;
-  ask->exhausted |= !s->fuel;
-  if (ask->exhausted)
-    return PM_FORBIDDEN;
-  s->fuel--;
+  ask->exhausted |= ++s->tests > MAX_TESTS;
+  if (s->pair && s->tests == FIRST_TESTS)
+    look_at_all(&(search){.ask = ask, .memory = s->memory});
+  if (ask->exhausted || !s->pair)
+    return ask->exhausted ? PM_FORBIDDEN : PM_HARMLESS;
   uint32_t shared = pm_levels_outside(nest->analysis, ask->loop);
-  pm_start_pair(&s->pair, nest, a, b, shared, kin == PM_COMPARABLE);
+  pm_start_pair(s->pair, nest, a, b, shared, kin == PM_COMPARABLE);
   pm_finding finding =
-      pm_solvable_p(&s->pair.known.system) ? ask->weigh(ask, &s->pair) : PM_HARMLESS;
+      pm_solvable_p(&s->pair->known.system) ? ask->weigh(ask, s->pair) : PM_HARMLESS;
   /* An answer cannot keep an atom that is given back. */
   ask->exhausted |= nest->algebra->own || nest->algebra->overflowed;
   if (ask->exhausted)
     return PM_FORBIDDEN;
-  pm_add_conditions(nest->arena, ask->conditions, &s->pair.conditions);
+  pm_add_conditions(nest->arena, ask->conditions, &s->pair->conditions);
   if (nest->algebra->atoms.at[a->reference.base].rows)
     add_overlap(ask, name_of(a), NULL);
   return finding;
@@ -68,7 +72,7 @@ static pm_finding look_at(search *s, const pm_site *a, const pm_site *b) {
   nest->algebra = lasting;
   pm_arena_release(&brief);
   if (finding == PM_HARMLESS)
-    pm_map_set(&s->memory, &s->harmless, key, 1);
+    pm_map_set(s->memory, &s->harmless, key, 1);
   return finding;
 }
 
@@ -84,10 +88,10 @@ static bool look_at_all(search *s) {
     if (ask->own_loads_first ? a->write || a->loop != ask->first : once && !a->write)
       continue;
     uint32_t count = theirs->end_site - theirs->first_site;
-    ask->exhausted |= s->looks < count;
+    ask->exhausted |= nest->algebra->overflowed || count > MAX_LOOKS - s->looks;
     if (ask->exhausted)
       return false;
-    s->looks -= count;
+    s->looks += count;
     for (uint32_t k = theirs->first_site; k < theirs->end_site; k++) {
       const pm_reference *b = &sites[k].reference;
       if (once ? b->write && k < i
@@ -112,23 +116,20 @@ static void add_premises(search *s) {
               ? pm_map_get(&nest->row_pitches, reference->base) != 0
               : ref == nest->limits[loop].test || (pm_loop_of(nest->analysis, ref) == (int)loop &&
                                                    pm_induction_phi_p(nest->values, ref)))
-        *PM_PUSH(&s->memory, refs) = ref;
+        *PM_PUSH(s->memory, refs) = ref;
     }
   }
   pm_add_premises(nest, &refs, s->ask->conditions);
 }
 
 bool pm_inquire(pm_inquiry *ask) {
-  search s;
-  s.ask = ask;
-  s.memory = pm_arena_scratch(ask->nest->arena);
-  s.harmless = (pm_map){0};
-  s.fuel = MAX_TESTS;
-  s.looks = ask->nest->algebra->overflowed ? 0 : MAX_LOOKS;
+  pm_arena memory = pm_arena_scratch(ask->nest->arena);
+  pm_pair pair;
+  search s = {.ask = ask, .memory = &memory, .pair = &pair};
   bool allowed = look_at_all(&s);
   if (allowed && ask->weigh)
     add_premises(&s);
-  pm_arena_release(&s.memory);
+  pm_arena_release(&memory);
   return allowed;
 }
 

@@ -133,3 +133,19 @@ END
   compile -fopenmp -c unused.c
   run -1 perfmodel gpu unused.o f --gpu a100 --quick --emit f.cu
 }
+
+# The stores are k^3 apart, so that hardly two of their pairs are alike: 100 make 5050 pairs, and
+# 250 make 31375.
+@test "a loop with more pairs of references than the cap is serial, and says so" {
+  for stores in 100 250; do
+    {
+      echo 'void f(long n, char *c) { for (long i = 0; i < n; i++) {'
+      for ((k = 0; k < stores; k++)); do echo "c[i * 16000000 + $((k * k * k))] = i;"; done
+      echo '}}'
+    } >many.c
+    compile -O1 -c many.c
+    perfmodel gpu many.o f --gpu a100 -D n=10 --quick --format json >"$stores.json"
+  done
+  jq -e '.loops[0].parallel' 100.json
+  jq -e '.reason == "it has too many references to compare"' 250.json
+}
