@@ -17,6 +17,13 @@ void collapsed(int n, int m, const double *x, double *y) {
       y[j * n + i] = x[i * m + j];
 }
 
+// plans uncollapsed: --block 32
+void uncollapsed(int n, const double *x, double *y) {
+#pragma omp parallel for collapse(1)
+  for (int i = 0; i < n; i++)
+    y[i] = 2 * x[i];
+}
+
 // plans summed: --block 32
 double summed(int n, const double *x) {
   double sum = 0;
@@ -143,6 +150,11 @@ CHECK(tested_wheel) {
   int n = 5, m = 6, s = 2;
   double(*a)[8] = (void *)doubles(8 * n), (*b)[8] = (void *)doubles(8 * n);
   RUN(tested_wheel, tested_wheel(n, m, s, a, b));
+}
+CHECK(uncollapsed) {
+  int n = 40;
+  double *x = doubles(n), *y = doubles(n);
+  RUN(uncollapsed, uncollapsed(n, x, y));
 }
 CHECK(passed_negative) {
   int steps = 2, n = 7, r = -3;

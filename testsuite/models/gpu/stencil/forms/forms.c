@@ -303,3 +303,14 @@ void parity(int n, int steps, double *a, double *b) {
       to[i] = from[i - 1] + from[i + 1];
   }
 }
+
+// is prefetching: 2-D stencil with a pointer swap, halo 1 x 1; b:scratch:0 a:field:4
+void prefetching(int n, int m, int steps, float *a, float *b) {
+  STEPS {
+    INSIDE {
+      __builtin_prefetch(&a[(j + 2) * n + i]);
+      b[j * n + i] = STAR(a);
+    }
+    SWAP(a, b)
+  }
+}
