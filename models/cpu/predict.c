@@ -20,6 +20,7 @@ typedef struct writer {
   const pm_workload *workload;
   pm_nest_doubts doubts;
   pm_shape_memo memo;
+  pm_indices *symbols; /* by loop; each is listed for all the loops around and within */
   uint32_t loop;
   pm_prediction *out;
 } writer;
@@ -64,8 +65,9 @@ static pm_origin trips_origin(const writer *w, uint32_t loop, bool *named) {
 /* Lists the sizes of LOOP, and returns whether its trip count is assumed. */
 static bool list_sizes_of(writer *w, uint32_t loop) {
   const pm_workload *workload = w->workload;
-  pm_indices symbols = pm_symbols_of(w->scratch, workload->analysis, loop);
-  PM_EACH(symbol, symbols)
+  if (!w->symbols[loop].count)
+    w->symbols[loop] = pm_symbols_of(w->scratch, workload->analysis, loop);
+  PM_EACH(symbol, w->symbols[loop])
     if (pm_nameable_p(workload->analysis, *symbol) &&
         workload->sizes.symbols[*symbol].origin != PM_NO_ORIGIN)
       add_size(w, workload->analysis->algebra.atoms.at[*symbol].name,
@@ -249,6 +251,7 @@ static pm_timed_nest predict_nest(pm_arena *arena, pm_arena *work, pm_studies *s
   if (!nest->skipped) {
     const pm_analysis *analysis = pm_estimate_of(pm_study_of(studies, nest));
     timed = pm_time_cases(work, studies->function, analysis, machine, inputs, true);
+    w.symbols = PM_NEW(&scratch, pm_indices, nest->loops.count);
     w.doubts = pm_doubts_about(&scratch, &timed);
   }
   for (w.loop = 0; w.loop < nest->loops.count; w.loop++) {
