@@ -19,6 +19,8 @@ lint() {
     xargs -0r "${each[@]}" "${@:2}" || failed+=("$2 on $1;")
 }
 
+echo "== the order of the layers"
+testsuite/layers.py || failed+=("the order of the layers;")
 each=()
 lint '*.[ch] *.cc *.cu *.cuh' clang-format --dry-run -Werror
 lint '*.sh *.bash *.bats .ci/run' shellcheck
