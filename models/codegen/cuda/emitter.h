@@ -9,7 +9,7 @@
 
 #include "codegen/routine/survey.h"
 #include "gpu/cost/plan.h"
-#include "gpu/offload/region.h"
+#include "gpu/offload/kernels.h"
 #include "gpu/stencil/stencil.h"
 
 #include <limits.h>

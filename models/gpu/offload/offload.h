@@ -9,7 +9,7 @@
 #include "cpu/nest.h"
 #include "gpu/search/planner.h"
 #include "machine/gpu.h"
-#include "gpu/offload/region.h"
+#include "gpu/offload/kernels.h"
 #include "gpu/offload/rewrite.h"
 #include "result/verdict.h"
 #include "gpu/stencil/shapes.h"

@@ -2,7 +2,7 @@
 #ifndef PM_GPU_OFFLOAD_ROLES_H
 #define PM_GPU_OFFLOAD_ROLES_H
 
-#include "gpu/offload/region.h"
+#include "gpu/offload/kernels.h"
 
 /* What becomes of one loop of a nest. */
 typedef struct pm_loop_role {

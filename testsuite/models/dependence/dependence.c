@@ -3,7 +3,7 @@
 #include "../random_nests.h"
 
 #include "dependence/linear.h"
-#include "gpu/offload/region.h"
+#include "gpu/offload/kernels.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 
 #include "advice/advice.h"
 #include "cpu/nest.h"
-#include "gpu/offload/region.h"
+#include "gpu/offload/kernels.h"
 #include "gpu/stencil/stencil.h"
 
 #include <malloc.h>

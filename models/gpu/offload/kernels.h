@@ -8,8 +8,8 @@
    A thread runs the nodes of the loops from `loop` down to `body`, with the counter of each axis
    fixed, and all that is inside `body`.  Other loops inside `loop` belong to other kernels. Between
    `loop` and `body` nothing is stored, so each thread can compute those values for itself. */
-#ifndef PM_GPU_OFFLOAD_REGION_H
-#define PM_GPU_OFFLOAD_REGION_H
+#ifndef PM_GPU_OFFLOAD_KERNELS_H
+#define PM_GPU_OFFLOAD_KERNELS_H
 
 #include "dependence/study.h"
 #include "gpu/stencil/stencil.h"

@@ -7,7 +7,7 @@
        for i: for k: for j: c[i][j] += ...        for i: for j: y[j] += a[i][j] * x[i]
 
    get j as their x axis.  A parallel loop with several inner loops is split among them. */
-#include "gpu/offload/region.h"
+#include "gpu/offload/kernels.h"
 
 #include "base/number.h"
 #include "ir/calls.h"
