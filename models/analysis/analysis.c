@@ -227,7 +227,6 @@ static const pm_analysis *analyse(pm_arena *arena, const pm_nest *nest, const bo
   for (uint32_t index = 0; index < nest->loops.count; index++)
     count_trips(values, index);
   find_accesses(values);
-  analysis->common_atoms = values->algebra->atoms.count;
   if (!analysis->exact)
     pm_find_counter_tests(values);
   return pm_analysis_with(values);

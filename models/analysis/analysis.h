@@ -94,7 +94,6 @@ typedef struct pm_analysis {
   PM_ARRAY(const pm_wheel) wheels;
   PM_ARRAY(const pm_counter_test) tests; /* of an estimate */
   uint32_t fuel;                         /* that is left for further values */
-  uint32_t common_atoms;                 /* those from before the tests */
   bool exact;
   const bool *distrusted;     /* by node, if it is exact */
   const pm_premise *premises; /* likewise; PM_PREMISES for each */

@@ -45,7 +45,7 @@ pm_specimen pm_rebuild(pm_arena *arena, const pm_row *row) {
       continue;
     pm_routine *routine = specimen.routine = pm_take_routine(arena, study, top, NULL);
     specimen.top = top;
-    if (!routine->problem && pm_study_routine(routine, pm_dependences_of(arena, &routine->nest)))
+    if (!routine->problem && pm_complete_routine(routine, pm_dependences_of(arena, &routine->nest)))
       specimen.bench = pm_write_bench(routine);
     specimen.problem = routine->problem;
     if (!specimen.problem)

@@ -55,7 +55,7 @@ const char *pm_write_checked_survey(pm_emitter *emitter) {
   pm_text epilogue = {.arena = emitter->arena};
   emitter->survey->prologue = premise_tests(emitter);
   pm_text_add(&epilogue, pm_reserve_grids(emitter));
-  add_tests(emitter, &emitter->region->conditions, "!memory.is_used() || ", &epilogue);
+  add_tests(emitter, &emitter->moved->conditions, "!memory.is_used() || ", &epilogue);
   add_distinctions(emitter, &epilogue);
   pm_text_add(&epilogue, pm_survey_originals(emitter));
   return pm_write(emitter->survey, 0, epilogue.bytes);

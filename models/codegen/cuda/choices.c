@@ -9,7 +9,7 @@ enum { MAX_CHOICE_DEPTH = 16 };
 typedef struct chooser {
   pm_writer *cell;
   pm_routine *routine;
-  const pm_region_kernel *kernel;
+  const pm_offload_kernel *kernel;
   pm_ref phi;
   bool *kept;                  /* by node: it may be the variable's earlier value */
   const char *order;           /* the counters, outermost first */
@@ -87,7 +87,7 @@ static const char *order_of(const chooser *c) {
   return order.bytes;
 }
 
-void pm_share_choice(pm_kernel_frame *frame, pm_writer *cell, const pm_region_kernel *kernel,
+void pm_share_choice(pm_kernel_frame *frame, pm_writer *cell, const pm_offload_kernel *kernel,
                      pm_ref phi, pm_sharing *out) {
   pm_routine *routine = cell->routine;
   pm_arena *arena = cell->arena;

@@ -3,7 +3,7 @@
    not written. */
 #include "codegen/cuda/emitter.h"
 
-static void adopt(pm_routine *routine, const pm_region_kernel *kernel, const pm_private *own) {
+static void adopt(pm_routine *routine, const pm_offload_kernel *kernel, const pm_private *own) {
   const pm_node *node = pm_node_of(routine, own->store->node);
   const pm_node *root = pm_node_of(routine, pm_pointer_root(routine->analysis, node->a));
   pm_pointer_family *family = pm_family_at(routine, node->a);
@@ -19,7 +19,7 @@ static void adopt(pm_routine *routine, const pm_region_kernel *kernel, const pm_
   family->inherits |= own->inherits || own->outlives; /* an inner loop may be empty */
 }
 
-static bool private_in_p(const pm_routine *routine, const pm_region_kernel *kernel,
+static bool private_in_p(const pm_routine *routine, const pm_offload_kernel *kernel,
                          pm_ref pointer) {
   PM_EACH(own, kernel->privates)
     if (routine->family_of[pm_node_of(routine, own->store->node)->a] == routine->family_of[pointer])
@@ -35,7 +35,7 @@ static bool reaches_copy_p(const pm_emitter *emitter, pm_ref ref) {
   bool within = pm_node_of(routine, root)->flags & PM_NODE_OBJECT ||
                 (root == node->a && !node->value &&
                  PM_TYPE_BYTES(node->type) == pm_family_at(routine, root)->private_bytes);
-  PM_EACH(kernel, emitter->region->kernels)
+  PM_EACH(kernel, emitter->moved->kernels)
     if (private_in_p(routine, kernel, node->a) &&
         pm_within_p(routine->analysis, pm_loop_of(routine->analysis, ref), (int)kernel->body))
       return within && root == routine->family_of[root];
@@ -44,7 +44,7 @@ static bool reaches_copy_p(const pm_emitter *emitter, pm_ref ref) {
 
 void pm_privatise(pm_emitter *emitter) {
   pm_routine *routine = emitter->routine;
-  PM_EACH(kernel, emitter->region->kernels)
+  PM_EACH(kernel, emitter->moved->kernels)
     PM_EACH(own, kernel->privates)
       adopt(routine, kernel, own);
   for (pm_ref ref = 1; ref < routine->nest.nodes.count; ref++) {
@@ -104,7 +104,7 @@ static const char *first_content(pm_writer *cell, pm_ref object) {
   return pm_text_string(&draft);
 }
 
-void pm_serve_copies(pm_kernel_frame *frame, pm_writer *cell, const pm_region_kernel *kernel,
+void pm_serve_copies(pm_kernel_frame *frame, pm_writer *cell, const pm_offload_kernel *kernel,
                      pm_sharing *out) {
   pm_routine *routine = cell->routine;
   pm_text test = {.arena = frame->arena};
@@ -120,7 +120,7 @@ void pm_serve_copies(pm_kernel_frame *frame, pm_writer *cell, const pm_region_ke
   }
   if (!copies.size)
     return;
-  for (const pm_region_axis *axis = kernel->axes; axis < kernel->axes + kernel->axis_count;
+  for (const pm_offload_axis *axis = kernel->axes; axis < kernel->axes + kernel->axis_count;
        axis++) {
     pm_text_separate(&test, " && ");
     pm_text_format(

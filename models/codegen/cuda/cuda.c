@@ -20,7 +20,6 @@ typedef PM_ARRAY(parameter) parameters;
 
 typedef struct written_nest {
   const pm_offload_nest *given;
-  const pm_equalities *equalities;
   const char *name, *text;
   parameters parameters;
   pm_strings remarks;
@@ -34,7 +33,7 @@ typedef struct planned {
 
 typedef struct cuda_file {
   pm_arena *arena;
-  const pm_offload_study *study;
+  const pm_offload_scheme *scheme;
   const char *name;
   uint32_t grids;
   pm_map namesakes; /* hashes of the names that several values have */
@@ -73,7 +72,7 @@ static void write_functions(pm_emitter *emitter, written_nest *out) {
           "`simd` keeps its result in a variable of the compiler's; compile without -fopenmp");
   }
   uint32_t input_count = symbols.count;
-  PM_EACH(pair, *out->equalities)
+  PM_EACH(pair, out->given->equalities)
     PM_EACH(ref, symbols) {
       if (pm_origin_of(routine, *ref) != pair->kept)
         continue;
@@ -146,31 +145,29 @@ static const char *write_nest(cuda_file *file, const pm_offload_nest *given, con
   pm_arena *arena = file->arena;
   const pm_loop *loop = &given->nest->loops.at[given->loop];
   pm_routine *routine = pm_take_routine(arena, given->study, given->loop, &file->namesakes);
-  pm_offload_region region = {.function = file->study->region.function};
   if (routine->problem)
     return routine->problem;
-  pm_study *study = PM_NEW(arena, pm_study, 1);
-  *study = (pm_study){.arena = arena, .nest = &routine->nest};
-  pm_add_to_region(arena, &region, study, 0, file->study->question.style | PM_MAP_PROVED);
-  const pm_offload_nest *nest = region.nests.at;
-  const pm_region_kernel *only =
-      nest->kernels.count == 1 && !nest->hosts.count ? nest->kernels.at : NULL;
+  pm_study study = {.arena = arena, .nest = &routine->nest};
+  pm_offload_nest nest =
+      pm_choose_kernels(arena, &study, 0, file->scheme->question.style | PM_MAP_PROVED);
+  const pm_offload_kernel *only =
+      nest.kernels.count == 1 && !nest.hosts.count ? nest.kernels.at : NULL;
   if (only && !only->reductions.count && !only->privates.count &&
-      only->threads == (2U << nest->analysis->loops[only->body].level) - 1)
+      only->threads == pm_enclosing_levels(nest.analysis, (int)only->body))
     routine->independent = (int)only->body;
-  if (nest->reason || !pm_study_routine(routine, nest->dependences))
-    return nest->reason ? nest->reason : routine->problem;
-  const char *name = file->study->region.nests.count > 1
+  if (nest.reason || !pm_complete_routine(routine, nest.dependences))
+    return nest.reason ? nest.reason : routine->problem;
+  const char *name = file->scheme->nests.count > 1
                          ? pm_format(arena, "%s_line_%u", file->name, loop->place.line)
                          : file->name;
   PM_EACH(other, file->nests)
     name =
         pm_equal(other->name, name) ? pm_format(arena, "%s_%u", name, file->nests.count + 1) : name;
   const char *why = NULL;
-  const pm_stencil *stencil = nest->hosts.count ? pm_find_stencil(routine->values, 0, &why) : NULL;
+  const pm_stencil *stencil = nest.hosts.count ? pm_find_stencil(routine->values, 0, &why) : NULL;
   pm_emitter emitter = {.arena = arena,
                         .routine = routine,
-                        .region = nest,
+                        .moved = &nest,
                         .stencil = stencil && stencil->form != PM_STENCIL_SINGLE ? stencil : NULL,
                         .no_stencil = stencil ? NULL : why,
                         .program = part->program,
@@ -186,13 +183,12 @@ static const char *write_nest(cuda_file *file, const pm_offload_nest *given, con
   if (routine->problem)
     return routine->problem;
   written_nest *out = PM_PUSH(arena, file->nests);
-  *out = (written_nest){
-      .given = given,
-      .equalities = &file->study->nests[given - file->study->region.nests.at].equalities,
-      .name = name,
-      .remarks = emitter.remarks,
-      .follows = !given->loop && loop->flags & PM_LOOP_ADJOINS && given->nest->surveyed &&
-                 out > file->nests.at && out[-1].given + 1 == given};
+  *out = (written_nest){.given = given,
+                        .name = name,
+                        .remarks = emitter.remarks,
+                        .follows = !given->loop && loop->flags & PM_LOOP_ADJOINS &&
+                                   given->nest->surveyed && out > file->nests.at &&
+                                   out[-1].given + 1 == given};
   write_functions(&emitter, out);
   check_joining(file, &emitter, out);
   file->grids += emitter.grids.count;
@@ -200,7 +196,7 @@ static const char *write_nest(cuda_file *file, const pm_offload_nest *given, con
 }
 
 /* Adds the parameters of NEST to ALL.  Returns false, and leaves ALL, if one has another type or
- * value. */
+   value. */
 static bool merge_parameters(pm_arena *arena, parameters *all, const written_nest *nest) {
   parameters merged = {0};
   PM_EACH(own, *all)
@@ -245,7 +241,7 @@ static uint32_t write_public_function(cuda_file *file, uint32_t first) {
     end++;
   pm_text signature = {.arena = arena};
   pm_text_format(&signature, "int %s_gpu(",
-                 end - first == file->study->region.nests.count ? file->name : nests[first].name);
+                 end - first == file->scheme->nests.count ? file->name : nests[first].name);
   PM_EACH(own, all)
     pm_text_format(&signature, "%s%s%s", own > all.at ? ", " : "", own->type, own->name);
   pm_text draft = {.arena = arena};
@@ -291,8 +287,7 @@ static const char *whole_file(cuda_file *file) {
   pm_text_add(
       &file->heading,
       "//\n// Arrays are on the host, and one that is written must overlap no other.  A parameter "
-      "called "
-      "final_NAME gets the last value of a variable, and may be null.  The result is 0 or a "
+      "called final_NAME gets the last value of a variable, and may be null.  The result is 0 or a "
       "cudaError_t.\n"
       "// Build it with nvcc, or with `g++ -x c++` to run it without a GPU.\n"
       "// The kernels come after the support code, which is the same in every such file.\n");
@@ -313,7 +308,7 @@ static const char *whole_file(cuda_file *file) {
 
 static void find_namesakes(cuda_file *file) {
   pm_map editions = {0}; /* hash of a name -> the first of its editions that is used */
-  PM_EACH(each, file->study->region.nests)
+  PM_EACH(each, file->scheme->nests)
     PM_EACH(node, each->nest->nodes)
       for (pm_ref operands[] = {node->a, node->b, node->c}, i = 0;
            i < 3 && node->op != PM_OP_SYMBOL; i++) {
@@ -329,12 +324,12 @@ static void find_namesakes(cuda_file *file) {
 static const char *obstacle_of(const pm_gpu_answer *answer) {
   if (answer->verdict.reason)
     return answer->verdict.reason;
-  if (answer->study->assumes_bounds)
+  if (answer->scheme->assumes_bounds)
     return "the time loop assigns a whole allocatable array, whose bounds are not known; "
            "assign a section";
-  return answer->study->drops_results ? "a directive keeps a result from the loop around it; "
-                                        "compile without -fopenmp and -fopenacc"
-                                      : NULL;
+  return answer->scheme->drops_results ? "a directive keeps a result from the loop around it; "
+                                         "compile without -fopenmp and -fopenacc"
+                                       : NULL;
 }
 
 const char *pm_emit_cuda(const pm_gpu_answer *answer, pm_demangler *demangle, pm_error *error) {
@@ -348,21 +343,21 @@ const char *pm_emit_cuda(const pm_gpu_answer *answer, pm_demangler *demangle, pm
   const pm_gpu_ranking *others = &parts[1].choice.ranking;
   planned best = {&parts[0].program, &answer->plans.at[0].plan};
   planned rest = {&parts[1].program, others->count ? &others->at[0].plan : NULL};
-  pm_loop_origin top = answer->study->question.targets.at[0].loop;
+  pm_loop_origin top = answer->scheme->question.targets.at[0].loop;
   const char *function = top.nest->loops.at[top.loop].place.function;
   cuda_file file = {.arena = arena,
-                    .study = answer->study,
+                    .scheme = answer->scheme,
                     .name =
                         pm_identifier(arena, function ? demangle(arena, function, false) : "loop"),
                     .heading = {.arena = arena},
                     .body = {.arena = arena}};
   PM_LINE(&file.heading, "// CUDA written by perfmodel for the %s.",
-          pm_harmless_text(arena, file.study->question.gpu->name));
+          pm_harmless_text(arena, file.scheme->question.gpu->name));
   describe_plan(&file, &best);
   find_namesakes(&file);
   if (stencil && rest.plan)
     describe_plan(&file, &rest);
-  PM_EACH(nest, file.study->region.nests) {
+  PM_EACH(nest, file.scheme->nests) {
     uint32_t line = nest->nest->loops.at[nest->loop].place.line;
     const planned *part = !stencil || nest == stencil ? &best : &rest;
     if (nest->reason || !part->plan) {

@@ -23,7 +23,7 @@ typedef struct pm_surveyed_grid {
 typedef struct pm_emitter {
   pm_arena *arena;
   pm_routine *routine;
-  const pm_offload_nest *region;
+  const pm_offload_nest *moved;
   const pm_stencil *stencil; /* if the loop is a time loop around sweeps */
   const char *no_stencil;    /* else why not, or NULL */
   const pm_gpu_program *program;
@@ -140,7 +140,7 @@ void pm_choose_paths(const pm_kernel_frame *frame, pm_writer *cell, pm_ref first
 
 /* Private data (copies.c). */
 
-/* Gives each thread its own copy of the private data of the region.  Comes before the survey. */
+/* Gives each thread its own copy of the private data of the kernels.  Comes before the survey. */
 void pm_privatise(pm_emitter *emitter);
 /* Returns the statements with which the survey notes the arrays that those copies are of. */
 const char *pm_survey_originals(const pm_emitter *emitter);
@@ -156,17 +156,17 @@ typedef struct pm_sharing {
 
 /* Sets the patterns and actions in CELL by which the threads of KERNEL combine their results. */
 pm_sharing pm_share_results(pm_kernel_frame *frame, pm_writer *cell,
-                            const pm_region_kernel *kernel);
+                            const pm_offload_kernel *kernel);
 
 /* Adds to OUT the known first contents of the private data of KERNEL, and has its last CELL write
    back what is read afterwards (copies.c). */
-void pm_serve_copies(pm_kernel_frame *frame, pm_writer *cell, const pm_region_kernel *kernel,
+void pm_serve_copies(pm_kernel_frame *frame, pm_writer *cell, const pm_offload_kernel *kernel,
                      pm_sharing *out);
 
 /* Returns a variable of TYPE on the device, which gives PHI its value after the kernel. */
 const char *pm_add_total(pm_kernel_frame *frame, pm_sharing *out, pm_ref phi, const char *type);
 /* Adds to OUT the reduction of PHI, whose last assignment wins (choices.c). */
-void pm_share_choice(pm_kernel_frame *frame, pm_writer *cell, const pm_region_kernel *kernel,
+void pm_share_choice(pm_kernel_frame *frame, pm_writer *cell, const pm_offload_kernel *kernel,
                      pm_ref phi, pm_sharing *out);
 
 /* The results of the loop (finals.c). */

@@ -1,4 +1,4 @@
-/* The kernels of a region at depth 1, and the loops on the host that launch them.
+/* The kernels of a nest at depth 1, and the loops on the host that launch them.
 
    A cell runs the loops of its kernel with the counter of each axis fixed.  The host runs the other
    loops as they are written, and reaches single values on the device one at a time. */
@@ -11,7 +11,7 @@ enum { MAX_LOGIC_DEPTH = 8 };
 typedef struct mapping {
   pm_emitter *emitter;
   pm_routine *routine;
-  pm_region_kernel kernel;
+  pm_offload_kernel kernel;
   const pm_stencil *stencil;
   const pm_sweep *sweep;             /* if its cells are those of the kernel */
   const pm_poly *start[PM_GPU_AXES]; /* the coordinate of the first iteration */
@@ -41,7 +41,7 @@ static void find_sweep(mapping *m) {
 /* Returns the first value of the source's index along AXIS, so that it is the coordinate; or 0. */
 static const pm_poly *start_of(const mapping *m, uint32_t axis) {
   pm_routine *routine = m->routine;
-  const pm_region_axis *own = &m->kernel.axes[axis];
+  const pm_offload_axis *own = &m->kernel.axes[axis];
   if (m->sweep)
     return m->sweep->start[axis];
   PM_EACH(phi, routine->variables[own->loop]) {
@@ -88,7 +88,7 @@ static pm_levels add_tests(const mapping *m, pm_ref condition, bool outcome, int
 static const char *end_of(const mapping *m, uint32_t axis, pm_text *before) {
   pm_writer *host = m->emitter->host;
   const pm_loop_info *loops = m->routine->analysis->loops;
-  const pm_region_axis *own = &m->kernel.axes[axis];
+  const pm_offload_axis *own = &m->kernel.axes[axis];
   const pm_poly *trips = trips_of(m->routine, own->loop, own->level);
   const char *end =
       pm_formula_text(host, pm_poly_add(m->routine->algebra, m->start[axis], 1, trips));
@@ -193,7 +193,7 @@ static const char *frame_body(const pm_kernel_frame *frame, const pm_buffering *
                    pm_text_string(&buffers->start), body, pm_text_string(&sharing->end));
 }
 
-static void write_kernel(pm_emitter *emitter, const pm_region_kernel *given) {
+static void write_kernel(pm_emitter *emitter, const pm_offload_kernel *given) {
   pm_routine *routine = emitter->routine;
   const pm_loop_info *top = &routine->analysis->loops[given->loop];
   const pm_loop *range = &routine->nest.loops.at[given->loop];
@@ -257,7 +257,7 @@ void pm_write_kernels(pm_emitter *emitter) {
   pm_writer *host = emitter->host;
   bool *on_device = PM_NEW(emitter->arena, bool, routine->nest.loops.count);
   host->load = "fetch_value(&";
-  PM_EACH(kernel, emitter->region->kernels) {
+  PM_EACH(kernel, emitter->moved->kernels) {
     if (!routine->problem)
       write_kernel(emitter, kernel);
     for (uint32_t loop = kernel->loop; loop < routine->analysis->loops[kernel->loop].end; loop++)

@@ -77,7 +77,7 @@ static void share_variable(pm_kernel_frame *frame, pm_writer *cell, pm_sharing *
 }
 
 static void share_memory(pm_kernel_frame *frame, pm_writer *cell, pm_sharing *out,
-                         const pm_region_kernel *kernel, const pm_reduction *reduction) {
+                         const pm_offload_kernel *kernel, const pm_reduction *reduction) {
   pm_routine *routine = cell->routine;
   pm_arena *arena = cell->arena;
   const pm_loop *range = &routine->nest.loops.at[kernel->loop];
@@ -110,7 +110,7 @@ static void share_memory(pm_kernel_frame *frame, pm_writer *cell, pm_sharing *ou
 }
 
 pm_sharing pm_share_results(pm_kernel_frame *frame, pm_writer *cell,
-                            const pm_region_kernel *kernel) {
+                            const pm_offload_kernel *kernel) {
   pm_routine *routine = cell->routine;
   pm_text empty = {.arena = cell->arena};
   pm_sharing out = {empty, empty, empty, empty, empty};

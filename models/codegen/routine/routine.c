@@ -206,7 +206,7 @@ pm_routine *pm_take_routine(pm_arena *arena, pm_study *study, uint32_t loop,
   return routine;
 }
 
-bool pm_study_routine(pm_routine *routine, pm_dependences *dependences) {
+bool pm_complete_routine(pm_routine *routine, pm_dependences *dependences) {
   routine->dependences = dependences;
   routine->values = pm_exact_values(dependences);
   routine->analysis = routine->values->analysis;

@@ -60,7 +60,7 @@ typedef struct pm_routine {
 pm_routine *pm_take_routine(pm_arena *arena, pm_study *study, uint32_t loop,
                             const pm_map *namesakes);
 /* Fills in the rest of ROUTINE from the DEPENDENCES of its nest.  False if it has a problem. */
-bool pm_study_routine(pm_routine *routine, pm_dependences *dependences);
+bool pm_complete_routine(pm_routine *routine, pm_dependences *dependences);
 
 /* Sets the nest of ROUTINE (isolate.c).  False if the facts are inconsistent. */
 bool pm_isolate_loop(pm_routine *routine, pm_study *study, uint32_t loop);

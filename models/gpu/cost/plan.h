@@ -22,7 +22,7 @@ typedef enum pm_gpu_strategy {
   PM_GPU_GLOBAL,    /* plain loads */
   PM_GPU_READONLY,  /* the same through the read-only path; the launch must not write the array */
   PM_GPU_REGISTERS, /* the column from a queue of registers, one load a cell; the rest global */
-  /* The block copies its tile and halo to shared memory, and after a barrier reads only that.  A
+  /* The bulk copies its tile and halo to shared memory, and after a barrier reads only that.  A
      marching block keeps just the planes that one cell reaches, and copies one a step. */
   PM_GPU_SHARED,
   PM_GPU_SHARED_REGISTERS, /* the column from the queue, the rest from shared memory */

@@ -100,7 +100,7 @@ static uint64_t family_key(uint32_t kernel, const pm_gpu_reference *reference) {
   return pm_hash_bytes(key, reference->loop_stride_bytes, sizeof reference->loop_stride_bytes);
 }
 
-static void study_kernel(pm_gpu_model *model, uint32_t index) {
+static void prepare_kernel(pm_gpu_model *model, uint32_t index) {
   const pm_gpu_kernel *kernel = &model->program->kernels.at[index];
   pm_gpu_kernel_state *state = &model->kernels[index];
   model->axes = kernel->axes > model->axes ? kernel->axes : model->axes;
@@ -139,7 +139,7 @@ pm_gpu_model *pm_gpu_new_model(pm_arena *arena, const pm_gpu_program *program, c
     return model;
   model->kernels = PM_NEW(arena, pm_gpu_kernel_state, program->kernels.count);
   for (uint32_t i = 0; i < program->kernels.count; i++)
-    study_kernel(model, i);
+    prepare_kernel(model, i);
   pm_gpu_join_kin(model);
   PM_EACH(array, program->arrays)
     model->array_bytes += array->bytes > 0 ? array->bytes : 0;

@@ -3,7 +3,7 @@
    All sweeps of all steps are fused.  What a cell does in a sweep is taken from the work with
    global storage, and its loads and stores of fields move on to the chip:
 
-     shrinking   Each field has a buffer.  The block copies the live ones in, strides over each
+     shrinking   Each field has a buffer.  The bulk copies the live ones in, strides over each
                  sweep's region with a barrier after it, and copies them out.  A warp pays in full
                  for a pass in which it has any cell, so narrow remainders cost most.
      fixed       A thread keeps the values of its cells in registers.  Only a field that is
@@ -65,7 +65,7 @@ static pm_gpu_reach sum_of(pm_gpu_reach a, const pm_gpu_reach *b) {
 }
 
 /* Goes through the sweeps backwards. */
-static void study_sweeps(builder *b) {
+static void find_usages(builder *b) {
   uint32_t arrays = b->program->arrays.count;
   pm_gpu_reach *needed = PM_NEW(b->arena, pm_gpu_reach, arrays);
   b->usages = PM_NEW(b->arena, usage, arrays);
@@ -307,7 +307,7 @@ const char *pm_gpu_ghost_work(pm_arena *arena, const pm_gpu_model *model, const 
   b.plan = pm_gpu_fold_plan(plan, program->kernels.at[b.main].axes);
   b.warps = pm_gpu_warps(model->gpu, b.plan.block);
   b.cells = pm_gpu_threads(b.plan.cells);
-  study_sweeps(&b);
+  find_usages(&b);
   pm_gpu_span stored = stored_cells(&b);
   if (pm_min(stored.cells[0], pm_min(stored.cells[1], stored.cells[2])) < 1)
     return pm_format(arena, "at depth %u the halos leave nothing of the tile", plan->depth);

@@ -52,7 +52,7 @@ typedef struct pm_gpu_work {
   double shared_round_trips; /* batches of shared loads */
   double chained_operations; /* that each need the last one's result */
   double barriers;
-  bool staged; /* the block copies to shared memory, and computes only after that */
+  bool staged; /* the bulk copies to shared memory, and computes only after that */
 } pm_gpu_work;
 
 /* Returns the work of KERNEL at depth 1 with every array global.  It has one access for each

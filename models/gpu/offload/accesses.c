@@ -20,7 +20,7 @@ static pm_access_shape reference_shape(pm_sized_nest *sized, const pm_reference 
         pm_poly_equal_p(known->access->address, reference->address))
       return *known;
   double centre =
-      pm_poly_evaluate(&sized->region->analysis->algebra, reference->address, &shape->centre);
+      pm_poly_evaluate(&sized->moved->analysis->algebra, reference->address, &shape->centre);
   return (pm_access_shape){.centre = isfinite(centre) ? centre : 0, .limit_bytes = INFINITY};
 }
 
@@ -41,11 +41,11 @@ static double narrow_reach(const pm_nest *nest, const pm_reference *reference) {
 }
 
 pm_span pm_span_of(pm_sized_nest *sized, const pm_reference *reference) {
-  const pm_offload_nest *region = sized->region;
+  const pm_offload_nest *moved = sized->moved;
   const pm_shape *shape = pm_shape_of(&sized->shapes, reference->loop);
   pm_access_shape own = reference_shape(sized, reference);
   pm_span span = {own.centre, own.centre + reference->bytes, reference->bytes};
-  uint32_t first = pm_levels_outside(region->analysis, region->loop);
+  uint32_t first = pm_levels_outside(moved->analysis, moved->loop);
   bool ragged = false;
   for (uint32_t level = first; level < shape->levels; level++) {
     double before = shape->centre.counters[level] * own.strides[level];
@@ -54,11 +54,11 @@ pm_span pm_span_of(pm_sized_nest *sized, const pm_reference *reference) {
     span.high += pm_max(-before, after);
     span.touched *= own.strides[level] != 0 ? shape->trips[level] : 1;
   }
-  for (int loop = (int)reference->loop; loop >= 0; loop = region->analysis->loops[loop].parent)
-    ragged |= region->analysis->loops[loop].trips && region->analysis->loops[loop].trips->varies;
+  for (int loop = (int)reference->loop; loop >= 0; loop = moved->analysis->loops[loop].parent)
+    ragged |= moved->analysis->loops[loop].trips && moved->analysis->loops[loop].trips->varies;
   if (ragged && !first && !reference->address->irregular) {
-    pm_arena scratch = pm_arena_scratch(region->study->arena);
-    pm_algebra algebra = pm_algebra_extend(&scratch, &region->analysis->algebra);
+    pm_arena scratch = pm_arena_scratch(moved->study->arena);
+    pm_algebra algebra = pm_algebra_extend(&scratch, &moved->analysis->algebra);
     const pm_poly *negated = pm_poly_scale(&algebra, reference->address, -1);
     span.low = -pm_shape_maximum(&sized->binding, reference->loop, negated);
     span.high =
@@ -74,7 +74,7 @@ pm_span pm_span_of(pm_sized_nest *sized, const pm_reference *reference) {
       break;
     }
   if (reference->address->irregular && reference->address->count == 2)
-    own.limit_bytes = pm_min(own.limit_bytes, narrow_reach(region->nest, reference));
+    own.limit_bytes = pm_min(own.limit_bytes, narrow_reach(moved->nest, reference));
   span.high = pm_min(span.high, span.low + own.limit_bytes);
   span.touched = pm_min(span.touched, span.high - span.low);
   return isfinite(span.high - span.low) ? span : (pm_span){0};
@@ -84,16 +84,16 @@ static bool atomic_p(const pm_nest *nest, const pm_reference *reference) {
   return nest->nodes.at[reference->node].flags & PM_NODE_ATOMIC;
 }
 
-bool pm_bookkeeping_p(const pm_offload_nest *region, const pm_reference *site) {
+bool pm_bookkeeping_p(const pm_offload_nest *moved, const pm_reference *site) {
   const pm_poly *address = site->address;
-  if (atomic_p(region->nest, site))
+  if (atomic_p(moved->nest, site))
     return false;
   if (!site->bytes || (site->memvar && !site->write) ||
       (site->kind == PM_POINTER && !address->irregular))
     return true;
-  if (address->varies >> pm_levels_outside(region->analysis, region->loop))
+  if (address->varies >> pm_levels_outside(moved->analysis, moved->loop))
     return false;
-  PM_EACH(other, region->references)
+  PM_EACH(other, moved->references)
     if (other->base == site->base && other->write && other->address->varies)
       return false;
   return true;
@@ -293,12 +293,12 @@ void pm_lower_accesses(pm_lowering *l) {
   pm_map seen = {0};
   PM_EACH(reference, l->nest->references) {
     bool moves = reference->address->varies & l->levels || atomic_p(l->analysis->nest, reference);
-    if (pm_lowered_loop_p(l, reference->loop) && !pm_bookkeeping_p(l->sized->region, reference) &&
+    if (pm_lowered_loop_p(l, reference->loop) && !pm_bookkeeping_p(l->nest, reference) &&
         !private_p(l, reference) && (moves || !contended_p(l, reference)))
       add_reference(l, reference, &seen);
   }
   PM_EACH(origin, l->part->origins)
-    if (origin->nest == l->sized->region)
+    if (origin->nest == l->nest)
       place_array(l, origin);
   PM_EACH(reduction, l->kernel.reductions)
     add_reduction(l, reduction);

@@ -42,26 +42,29 @@ static void list_candidates(pm_gpu_answer *answer, const pm_gpu_plans *candidate
 }
 
 static void fix_all(pm_arena *arena, const pm_gpu_program *program, const pm_gpu_plan *plan,
-                    pm_gpu_request *request) {
+                    pm_gpu_constraints *constraints) {
   bool *all = PM_NEW(arena, bool, program->arrays.count);
   memset(all, true, program->arrays.count);
-  request->given = *plan;
-  request->fixes_block = request->fixes_cells = request->fixes_depth = request->fixes_ghost = true;
-  request->fixes_storage = all;
+  constraints->given = *plan;
+  constraints->fixes_block = constraints->fixes_cells = constraints->fixes_depth =
+      constraints->fixes_ghost = true;
+  constraints->fixes_storage = all;
 }
 
-pm_gpu_answer pm_answer_offload(pm_arena *arena, pm_offload *offload, pm_gpu_request request,
-                                const pm_gpu_plans *candidates, bool quick) {
-  pm_gpu_answer answer = {.arena = arena, .study = offload->study, .offload = offload};
+pm_gpu_answer pm_answer_offload(pm_arena *arena, pm_offload *offload,
+                                pm_gpu_constraints constraints, const pm_gpu_plans *candidates,
+                                bool quick) {
+  pm_gpu_answer answer = {.arena = arena, .scheme = offload->scheme, .offload = offload};
   const pm_offload_part *part = offload->parts;
   pm_gpu_ranking ranking = {0};
-  request.thorough = true;
+  constraints.thorough = true;
   if (candidates->count) {
-    ranking = pm_gpu_rank(arena, part->model, candidates, request.correction);
-    fix_all(arena, &part->program, ranking.count ? &ranking.at[0].plan : candidates->at, &request);
+    ranking = pm_gpu_rank(arena, part->model, candidates, constraints.correction);
+    fix_all(arena, &part->program, ranking.count ? &ranking.at[0].plan : candidates->at,
+            &constraints);
   }
   answer.verdict =
-      pm_plan_offload(arena, offload, &request, quick ? PM_GPU_DETAILED : PM_GPU_SIMULATED);
+      pm_plan_offload(arena, offload, &constraints, quick ? PM_GPU_DETAILED : PM_GPU_SIMULATED);
   if (answer.verdict.reason)
     return answer;
   list_candidates(&answer, candidates, &ranking);
@@ -69,7 +72,7 @@ pm_gpu_answer pm_answer_offload(pm_arena *arena, pm_offload *offload, pm_gpu_req
        i++)
     list_plan(&answer, &part->choice.ranking.at[i].plan, -1);
   const pm_gpu_plan *best = &answer.plans.at[0].plan;
-  answer.storage_reasons = pm_gpu_storage_reasons(arena, part->model, best, &request);
+  answer.storage_reasons = pm_gpu_storage_reasons(arena, part->model, best, &constraints);
   answer.depth_reason = pm_gpu_depth_reason(arena, part->model, best);
   if (!quick)
     answer.break_even = pm_find_break_even(arena, offload);

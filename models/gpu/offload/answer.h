@@ -17,7 +17,7 @@ typedef struct pm_listed_plan {
 
 typedef struct pm_gpu_answer {
   pm_arena *arena;
-  const pm_offload_study *study;
+  const pm_offload_scheme *scheme;
   const pm_offload *offload;
   pm_offload_verdict verdict;
   /* The rest is set unless the verdict has a reason. */
@@ -27,10 +27,11 @@ typedef struct pm_gpu_answer {
   const char *depth_reason;
 } pm_gpu_answer;
 
-/* Plans OFFLOAD as far as REQUEST leaves it open, or chooses among the CANDIDATES if there are any.
-   A QUICK answer has no cache simulation, and no size that breaks even. */
-pm_gpu_answer pm_answer_offload(pm_arena *arena, pm_offload *offload, pm_gpu_request request,
-                                const pm_gpu_plans *candidates, bool quick);
+/* Plans OFFLOAD as far as CONSTRAINTS leave it open, or chooses among the CANDIDATES if there are
+   any. A QUICK answer has no cache simulation, and no size that breaks even. */
+pm_gpu_answer pm_answer_offload(pm_arena *arena, pm_offload *offload,
+                                pm_gpu_constraints constraints, const pm_gpu_plans *candidates,
+                                bool quick);
 
 /* Returns how many operations of a TYPE and KIND a cell of KERNEL takes, inner loops included. */
 double pm_operations_per_cell(const pm_gpu_kernel *kernel, int type, int kind);

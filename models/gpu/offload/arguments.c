@@ -5,7 +5,7 @@
    as a member or a variable that is shared by its address, is looked for by name. */
 #include "gpu/offload/rewriter.h"
 
-static bool block_p(const pm_node *node) {
+static bool arguments_p(const pm_node *node) {
   return node->op == PM_OP_SYMBOL && node->flags & PM_NODE_OBJECT && !node->name;
 }
 
@@ -13,7 +13,7 @@ static bool block_p(const pm_node *node) {
 bool pm_pass_argument(pm_rewriter *r, const pm_source *source, pm_ref ref) {
   const pm_node *node = &source->nest->nodes.at[ref];
   if (!source->launches || !pm_access_node_p(node) ||
-      !block_p(&r->out.nest->nodes.at[source->copy.places[node->a]]))
+      !arguments_p(&r->out.nest->nodes.at[source->copy.places[node->a]]))
     return false;
   uint64_t place = pm_hash_mix(source->copy.places[node->a], (uint64_t)node->value);
   if (node->op == PM_OP_STORE) {

@@ -16,10 +16,10 @@ pm_offload_verdict pm_judge_nest(pm_arena *arena, const pm_judge *judge, const p
   pm_offload_target target = {judge->function, nest, {nest, 0}, known};
   pm_offload_question question = {{&target, 1, 1}, judge->cpu,  judge->gpu,
                                   judge->inputs,   PM_MAP_BEST, judge->outlined};
-  const pm_offload_study *study = pm_study_offload(&scratch, &question);
-  pm_offload *offload = pm_size_offload(&scratch, study, &study->inputs);
-  pm_gpu_request request = pm_start_request(&scratch, offload);
-  pm_offload_verdict verdict = pm_plan_offload(&scratch, offload, &request, PM_GPU_DETAILED);
+  const pm_offload_scheme *scheme = pm_scheme_of(&scratch, &question);
+  pm_offload *offload = pm_size_offload(&scratch, scheme, &scheme->inputs);
+  pm_gpu_constraints constraints = pm_start_constraints(&scratch, offload);
+  pm_offload_verdict verdict = pm_plan_offload(&scratch, offload, &constraints, PM_GPU_DETAILED);
   const char **texts[] = {&verdict.reason, &verdict.conditions, &verdict.stencil,
                           &verdict.uncoalesced, &verdict.parallelism};
   for (size_t i = 0; i < PM_COUNT_OF(texts); i++)

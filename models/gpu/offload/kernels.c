@@ -31,8 +31,8 @@ typedef struct mapper {
 
 /* A kernel in the making. */
 typedef struct draft {
-  pm_region_kernel kernel;
-  pm_region_axis levels[PM_MAX_LEVELS]; /* that could be axes, outermost first */
+  pm_offload_kernel kernel;
+  pm_offload_axis levels[PM_MAX_LEVELS]; /* that could be axes, outermost first */
   uint32_t count;
   int serial; /* the outermost serial loop on the way, or -1 */
   pm_conditions conditions;
@@ -169,10 +169,10 @@ static bool passes_on_p(const mapper *m, const draft *d, uint32_t loop) {
 }
 
 static void add_axes(const mapper *m, draft *d, uint32_t loop, const pm_parallelism *found) {
-  pm_region_kernel *kernel = &d->kernel;
+  pm_offload_kernel *kernel = &d->kernel;
   for (uint32_t level = pm_levels_outside(m->analysis, loop);
        level <= m->analysis->loops[loop].level; level++)
-    d->levels[d->count++] = (pm_region_axis){loop, level};
+    d->levels[d->count++] = (pm_offload_axis){loop, level};
   kernel->body = loop;
   /* Other drafts share these lists, and must not see them grow. */
   kernel->reductions.capacity = kernel->reductions.count;
@@ -238,9 +238,9 @@ static double scatter_along(const mapper *m, const draft *d, uint32_t level, dou
 }
 
 static void choose_axes(const mapper *m, draft *d) {
-  pm_region_kernel *kernel = &d->kernel;
+  pm_offload_kernel *kernel = &d->kernel;
   while (kernel->axis_count < PM_KERNEL_AXES && kernel->axis_count < d->count) {
-    const pm_region_axis *best = NULL;
+    const pm_offload_axis *best = NULL;
     double least = INFINITY;
     for (uint32_t i = d->count; i-- > 0;) {
       double stored;
@@ -394,7 +394,7 @@ static const char *map_loop(const mapper *m, uint32_t loop) {
   for (uint32_t inner = loop + 1; inner < loops[loop].end; inner = loops[inner].end) {
     const char *serial = map_loop(m, inner);
     if (serial && !(facts_of(m, inner)->flags & PM_LOOP_SYNTHETIC))
-      *PM_PUSH(m->arena, out->kernels) = (pm_region_kernel){.loop = inner, .body = inner};
+      *PM_PUSH(m->arena, out->kernels) = (pm_offload_kernel){.loop = inner, .body = inner};
     inner_why = inner_why ? inner_why : serial;
   }
   if (parallel_since_p(m, kernels))
@@ -403,7 +403,7 @@ static const char *map_loop(const mapper *m, uint32_t loop) {
   out->hosts.count = hosts;
   if (starts_region_p(m, loop)) {
     *PM_PUSH(m->arena, out->kernels) =
-        (pm_region_kernel){.loop = loop, .body = loop, .as_written = true};
+        (pm_offload_kernel){.loop = loop, .body = loop, .as_written = true};
     return NULL;
   }
   /* The reason for a loop that repeats a sweep says less than that for the sweep. */
@@ -437,19 +437,17 @@ static void estimate_references(pm_arena *arena, pm_offload_nest *out) {
   out->analysis = pm_analysis_with(values);
 }
 
-void pm_add_to_region(pm_arena *arena, pm_offload_region *region, pm_study *study, uint32_t loop,
-                      pm_mapping_style style) {
+pm_offload_nest pm_choose_kernels(pm_arena *arena, pm_study *study, uint32_t loop,
+                                  pm_mapping_style style) {
   const pm_nest *nest = study->nest;
-  pm_offload_nest *out = PM_PUSH(arena, region->nests);
-  *out = (pm_offload_nest){.study = study, .nest = nest, .loop = loop, .reason = nest->skipped};
+  pm_offload_nest out = {.study = study, .nest = nest, .loop = loop, .reason = nest->skipped};
   if (nest->skipped)
-    return;
-  out->dependences = pm_dependences_in(arena, study);
-  estimate_references(arena, out);
-  mapper m = {
-      arena, out, out->dependences, out->analysis, pm_exact_values(out->dependences)->analysis,
-      style};
-  out->reason = map_loop(&m, loop);
+    return out;
+  pm_dependences *proofs = out.dependences = pm_dependences_in(arena, study);
+  estimate_references(arena, &out);
+  mapper m = {arena, &out, proofs, out.analysis, pm_exact_values(proofs)->analysis, style};
+  out.reason = map_loop(&m, loop);
+  return out;
 }
 
 const pm_reference *pm_costed_at(const pm_offload_nest *nest, pm_ref node) {
@@ -461,13 +459,13 @@ bool pm_as_written_p(const pm_offload_nest *nest) {
   return nest->analysis && offloads_p(nest, nest->loop);
 }
 
-bool pm_kernel_runs_p(const pm_analysis *analysis, const pm_region_kernel *kernel, uint32_t loop) {
+bool pm_kernel_runs_p(const pm_analysis *analysis, const pm_offload_kernel *kernel, uint32_t loop) {
   return pm_inside_p(analysis, loop, kernel->body) ||
          (pm_inside_p(analysis, loop, kernel->loop) && pm_inside_p(analysis, kernel->body, loop));
 }
 
-bool pm_follow_sweep(pm_region_kernel *kernel, const pm_sweep *sweep) {
-  pm_region_axis axes[PM_KERNEL_AXES];
+bool pm_follow_sweep(pm_offload_kernel *kernel, const pm_sweep *sweep) {
+  pm_offload_axis axes[PM_KERNEL_AXES];
   uint32_t count = 0;
   pm_levels levels = 0;
   for (int d = 0; d < PM_STENCIL_DIMENSIONS; d++) {

@@ -11,25 +11,26 @@
 #ifndef PM_GPU_OFFLOAD_KERNELS_H
 #define PM_GPU_OFFLOAD_KERNELS_H
 
-#include "dependence/study.h"
+#include "gpu/offload/rewrite.h"
+#include "gpu/stencil/shapes.h"
 #include "gpu/stencil/stencil.h"
 
 enum { PM_KERNEL_AXES = 3, PM_MAX_PRIVATE_BYTES = 4096 };
 
 /* A level whose iterations are spread over threads.  Its trip count may depend on outer axes. */
-typedef struct pm_region_axis {
+typedef struct pm_offload_axis {
   uint32_t loop, level;
-} pm_region_axis;
+} pm_offload_axis;
 
-typedef struct pm_region_kernel {
+typedef struct pm_offload_kernel {
   uint32_t loop, body;
   uint32_t axis_count; /* 0 for serial work between kernels, which one thread does */
-  pm_region_axis axes[PM_KERNEL_AXES]; /* x, y, z; x has the least stride, unless `as_written` */
-  pm_levels threads;                   /* the levels of the axes */
-  bool as_written;                     /* offload directives chose the axes */
-  PM_ARRAY(pm_reduction) reductions;   /* across threads */
-  PM_ARRAY(pm_private) privates;       /* variables and small arrays that each thread has */
-} pm_region_kernel;
+  pm_offload_axis axes[PM_KERNEL_AXES]; /* x, y, z; x has the least stride, unless `as_written` */
+  pm_levels threads;                    /* the levels of the axes */
+  bool as_written;                      /* offload directives chose the axes */
+  PM_ARRAY(pm_reduction) reductions;    /* across threads */
+  PM_ARRAY(pm_private) privates;        /* variables and small arrays that each thread has */
+} pm_offload_kernel;
 
 /* A serial loop around kernels, such as a time loop. */
 typedef struct pm_host_loop {
@@ -48,17 +49,19 @@ typedef struct pm_offload_nest {
   pm_dependences *dependences;
   PM_ARRAY(pm_reference) references; /* those of the dependences, with the estimate's addresses */
   uint32_t loop;
-  PM_ARRAY(pm_host_loop) hosts;       /* each before those inside it */
-  PM_ARRAY(pm_region_kernel) kernels; /* in order; none if nothing is parallel */
-  pm_conditions conditions;           /* on which the kernels are parallel */
-  const char *reason;                 /* why there are no kernels */
+  PM_ARRAY(pm_host_loop) hosts;        /* each before those inside it */
+  PM_ARRAY(pm_offload_kernel) kernels; /* in order; none if nothing is parallel */
+  pm_conditions conditions;            /* on which the kernels are parallel */
+  const char *reason;                  /* why there are no kernels */
+  /* The rest is set by pm_scheme_of. */
+  pm_rewritten rewritten;
+  const pm_analysis *cpu_analysis; /* of that; `nest` may be a clone that shows a stencil */
+  pm_equalities equalities;        /* on which it does */
+  const pm_stencil *stencil;       /* if its loop is a time loop around sweeps */
+  const char *no_stencil;          /* else why not */
+  const pm_stencil **sweeps;       /* by kernel: the stencil that it is part of, or NULL */
 } pm_offload_nest;
-
-/* The nests that run one after the other, and keep their data on the device in between. */
-typedef struct pm_offload_region {
-  const pm_function *function;
-  PM_ARRAY(pm_offload_nest) nests;
-} pm_offload_region;
+typedef PM_ARRAY(pm_offload_nest) pm_offload_nests;
 
 typedef enum pm_mapping_style {
   PM_MAP_BEST,  /* may split a parallel loop among its inner loops, to reach more axes */
@@ -67,9 +70,9 @@ typedef enum pm_mapping_style {
   PM_MAP_PROVED,
 } pm_mapping_style;
 
-/* Adds LOOP of NEST, a nest of the function of REGION, to REGION. */
-void pm_add_to_region(pm_arena *arena, pm_offload_region *region, pm_study *study, uint32_t loop,
-                      pm_mapping_style style);
+/* Returns how LOOP of the nest of STUDY would run. */
+pm_offload_nest pm_choose_kernels(pm_arena *arena, pm_study *study, uint32_t loop,
+                                  pm_mapping_style style);
 
 /* Returns the one of `references` that the load or store NODE belongs to; NULL for another node. */
 const pm_reference *pm_costed_at(const pm_offload_nest *nest, pm_ref node);
@@ -78,8 +81,8 @@ const pm_reference *pm_costed_at(const pm_offload_nest *nest, pm_ref node);
 bool pm_as_written_p(const pm_offload_nest *nest);
 
 /* Whether a thread of KERNEL runs the own body of LOOP. */
-bool pm_kernel_runs_p(const pm_analysis *analysis, const pm_region_kernel *kernel, uint32_t loop);
+bool pm_kernel_runs_p(const pm_analysis *analysis, const pm_offload_kernel *kernel, uint32_t loop);
 /* Puts the axes in the order of the dimensions of SWEEP.  Returns false if they are others. */
-bool pm_follow_sweep(pm_region_kernel *kernel, const pm_sweep *sweep);
+bool pm_follow_sweep(pm_offload_kernel *kernel, const pm_sweep *sweep);
 
 #endif

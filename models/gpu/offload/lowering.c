@@ -1,4 +1,4 @@
-/* Turns the kernels of a region into the numbers of gpu/cost/kernel.h: their extents, launches and
+/* Turns the kernels of a nest into the numbers of gpu/cost/kernel.h: their extents, launches and
    serial loops.  With t < 10 on the host, the axes i < 200 and j < 300, and k < 5 inside, a kernel
    has 10 launches of 300 x 200 threads, and a serial loop of 5 trips.  A triangular axis gets its
    longest extent, with a share of idle threads.  accesses.c adds the references, and operations.c
@@ -32,27 +32,27 @@ double pm_share_of(const pm_lowering *l, pm_ref guard, double lanes) {
 
 uint32_t pm_lowered_array(pm_lowering *l, uint32_t base) {
   pm_offload_part *part = l->part;
-  const pm_offload_nest *region = l->sized->region;
+  const pm_offload_nest *moved = l->nest;
   const char *name = l->analysis->algebra.atoms.at[base].name;
   uint32_t array = part->program.arrays.count;
   PM_EACH(origin, part->origins)
-    if (origin->nest == region && origin->base == base)
+    if (origin->nest == moved && origin->base == base)
       return origin->array;
   /* Nests have no atoms in common, so there a name tells an array. */
   for (uint32_t i = part->program.arrays.count; name && i-- > 0;)
     array = pm_equal(part->program.arrays.at[i].name, name) ? i : array;
   PM_EACH(origin, part->origins)
-    if (origin->nest == region && origin->array == array)
+    if (origin->nest == moved && origin->array == array)
       array = part->program.arrays.count;
   if (array == part->program.arrays.count)
     *PM_PUSH(l->arena, part->program.arrays) =
-        (pm_gpu_array){.name = name && *name           ? name
-                               : name                  ? "this"
-                               : region->nest->fortran ? "temporary"
-                                                       : "?",
+        (pm_gpu_array){.name = name && *name          ? name
+                               : name                 ? "this"
+                               : moved->nest->fortran ? "temporary"
+                                                      : "?",
                        .constant = true,
                        .next = array};
-  *PM_PUSH(l->arena, part->origins) = (pm_array_origin){region, base, array};
+  *PM_PUSH(l->arena, part->origins) = (pm_array_origin){moved, base, array};
   return array;
 }
 
@@ -66,11 +66,11 @@ static double weight_of(const pm_sized_nest *sized, uint32_t loop) {
 }
 
 double pm_iterations_in_all(pm_sized_nest *sized, int loop) {
-  const pm_analysis *analysis = sized->region->analysis;
+  const pm_analysis *analysis = sized->moved->analysis;
   double runs = 1;
-  for (; loop >= (int)sized->region->loop; loop = analysis->loops[loop].parent)
+  for (; loop >= (int)sized->moved->loop; loop = analysis->loops[loop].parent)
     runs *= pm_shape_of(&sized->shapes, (uint32_t)loop)->own_trips *
-            (loop == (int)sized->region->loop ? 1 : weight_of(sized, (uint32_t)loop));
+            (loop == (int)sized->moved->loop ? 1 : weight_of(sized, (uint32_t)loop));
   return runs;
 }
 
@@ -89,7 +89,7 @@ static void lay_out_axes(pm_lowering *l) {
   for (uint32_t axis = 0; axis < PM_GPU_AXES; axis++)
     l->out.extents[axis] = 1;
   for (uint32_t axis = 0; axis < l->kernel.axis_count; axis++) {
-    pm_region_axis own = l->kernel.axes[axis];
+    pm_offload_axis own = l->kernel.axes[axis];
     const pm_loop_info *info = &l->analysis->loops[own.loop];
     double trips = pm_shape_of(&l->sized->shapes, own.loop)->trips[own.level];
     double most = trips;
@@ -136,10 +136,10 @@ static const pm_sweep *sweep_at(const pm_stencil *stencil, int loop) {
 }
 
 static void lower_kernel(pm_lowering l) {
-  const pm_stencil *stencil = l.sized->study->stencil;
+  const pm_stencil *stencil = l.nest->stencil;
   uint32_t root = l.kernel.loop;
   const pm_sweep *sweep = l.sweep ? sweep_at(l.sweep, l.alone ? -1 : (int)root) : NULL;
-  if (sweep && sweep->flat >= 0 && l.part->stencil_nest == l.sized->region)
+  if (sweep && sweep->flat >= 0 && l.part->stencil_nest == l.nest)
     return; /* it is lowered with the stencil */
   if (sweep && !l.kernel.as_written && pm_follow_sweep(&l.kernel, sweep)) {
     l.out.boundary = sweep->boundary;
@@ -156,7 +156,7 @@ static void lower_kernel(pm_lowering l) {
   l.homes = pm_alloc(l.arena, l.analysis->nest->loops.count, sizeof *l.homes);
   l.out.line = l.analysis->nest->loops.at[root].place.line;
   l.out.launches = pm_iterations_in_all(l.sized, around) *
-                   (l.alone || root == l.sized->region->loop ? 1 : weight_of(l.sized, root));
+                   (l.alone || root == l.nest->loop ? 1 : weight_of(l.sized, root));
   *PM_PUSH(l.arena, l.out.loops) = (pm_gpu_loop){.line = l.out.line, .trips = 1, .constant = true};
   lay_out_axes(&l);
   for (uint32_t loop = root; loop < l.analysis->loops[root].end; loop++)
@@ -169,7 +169,7 @@ static void lower_kernel(pm_lowering l) {
 
 /* The rows that a table of pointers leads to have a base other than that table. */
 static uint32_t stencil_array(pm_lowering *l, const pm_stencil_array *array) {
-  const pm_stencil *stencil = l->sized->study->stencil;
+  const pm_stencil *stencil = l->nest->stencil;
   PM_EACH(sweep, stencil->sweeps)
     PM_EACH(reference, sweep->references) {
       const pm_reference *site = sweep->call ? NULL : pm_costed_at(l->nest, reference->node);
@@ -190,7 +190,7 @@ static double value_of(const pm_lowering *l, const pm_poly *poly) {
 
 /* Adds a kernel for SWEEP, which copies a whole array in one statement, or runs through it in one
    loop. */
-static void lower_block_copy(pm_lowering l, const pm_stencil *stencil, const pm_sweep *sweep) {
+static void lower_bulk_copy(pm_lowering l, const pm_stencil *stencil, const pm_sweep *sweep) {
   pm_gpu_kernel out = {.line = sweep->call ? l.analysis->nest->nodes.at[sweep->call].line
                                            : l.analysis->nest->loops.at[sweep->loop].place.line,
                        .axes = stencil->dimensions,
@@ -219,7 +219,7 @@ static void describe_stencil(pm_lowering *l, const pm_stencil *stencil) {
   pm_gpu_program *program = &l->part->program;
   PM_EACH(sweep, stencil->sweeps)
     if (sweep->call || sweep->flat >= 0)
-      lower_block_copy(*l, stencil, sweep);
+      lower_bulk_copy(*l, stencil, sweep);
   PM_EACH(array, stencil->arrays) {
     uint32_t next = stencil_array(l, &stencil->arrays.at[array->next]);
     uint32_t index = stencil_array(l, array);
@@ -242,45 +242,38 @@ static void describe_stencil(pm_lowering *l, const pm_stencil *stencil) {
   }
 }
 
-static bool stores_data_p(const pm_offload_nest *region, uint32_t loop) {
-  PM_EACH(site, region->references)
-    if (site->loop == loop && site->write && !pm_bookkeeping_p(region, site))
+static bool stores_data_p(const pm_offload_nest *moved, uint32_t loop) {
+  PM_EACH(site, moved->references)
+    if (site->loop == loop && site->write && !pm_bookkeeping_p(moved, site))
       return true;
   return false;
 }
 
 void pm_lower_nest(pm_arena *arena, const pm_gpu *gpu, pm_sized_nest *nest, pm_offload_part *part) {
-  const pm_offload_nest *region = nest->region;
+  const pm_offload_nest *moved = nest->moved;
   const pm_lowering blank = {.arena = arena,
                              .gpu = gpu,
                              .sized = nest,
-                             .nest = region,
-                             .analysis = region->analysis,
+                             .nest = moved,
+                             .analysis = moved->analysis,
                              .part = part};
-  for (uint32_t i = 0; i < region->kernels.count; i++) {
+  for (uint32_t i = 0; i < moved->kernels.count; i++) {
     pm_lowering l = blank;
-    l.kernel = region->kernels.at[i];
-    l.sweep = nest->study->sweeps[i];
+    l.kernel = moved->kernels.at[i];
+    l.sweep = moved->sweeps[i];
     lower_kernel(l);
   }
-  PM_EACH(host, region->hosts) {
+  PM_EACH(host, moved->hosts) {
     pm_lowering l = blank;
-    l.kernel = (pm_region_kernel){.loop = host->loop, .body = host->loop};
+    l.kernel = (pm_offload_kernel){.loop = host->loop, .body = host->loop};
     l.alone = true;
     bool copies = false;
-    for (uint32_t i = 0; nest->study->stencil && i < nest->study->stencil->sweeps.count; i++)
-      copies |= nest->study->stencil->sweeps.at[i].call != 0;
-    if (host->stores && !copies && stores_data_p(region, host->loop))
+    for (uint32_t i = 0; moved->stencil && i < moved->stencil->sweeps.count; i++)
+      copies |= moved->stencil->sweeps.at[i].call != 0;
+    if (host->stores && !copies && stores_data_p(moved, host->loop))
       lower_kernel(l);
   }
   pm_lowering l = blank;
-  if (nest->study->stencil && part->stencil_nest == region)
-    describe_stencil(&l, nest->study->stencil);
-}
-
-/* A table that all threads read at the same place is kept in constant memory, if it fits. */
-void pm_finish_part(const pm_gpu *gpu, pm_offload_part *part) {
-  PM_EACH(array, part->program.arrays)
-    array->constant &=
-        !array->written && array->bytes > 0 && array->bytes <= gpu->l1.constant_bytes;
+  if (moved->stencil && part->stencil_nest == moved)
+    describe_stencil(&l, moved->stencil);
 }

@@ -11,7 +11,7 @@ typedef struct pm_lowering {
   const pm_offload_nest *nest;
   const pm_analysis *analysis;
   pm_offload_part *part;
-  pm_region_kernel kernel;
+  pm_offload_kernel kernel;
   bool alone;              /* only the own body of `kernel.loop` runs, on one thread */
   const pm_stencil *sweep; /* that the kernel is part of, or NULL */
   pm_levels levels;        /* all those from `kernel.loop` inwards */
@@ -48,6 +48,6 @@ double pm_iterations_in_all(pm_sized_nest *sized, int loop);
 /* Returns the span of REFERENCE in one run of the loop of SIZED (accesses.c). */
 pm_span pm_span_of(pm_sized_nest *sized, const pm_reference *reference);
 /* Whether SITE only reads or writes a variable, or a table of pointers, which need no array. */
-bool pm_bookkeeping_p(const pm_offload_nest *region, const pm_reference *site);
+bool pm_bookkeeping_p(const pm_offload_nest *moved, const pm_reference *site);
 
 #endif

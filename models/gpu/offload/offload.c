@@ -76,9 +76,8 @@ static const char *conditions_of(pm_arena *arena, const pm_offload *offload) {
   pm_strings all = {0};
   pm_text text = {.arena = arena};
   PM_EACH(nest, offload->nests) {
-    pm_strings own =
-        pm_condition_texts(arena, nest->region->dependences, &nest->region->conditions);
-    PM_EACH(pair, nest->study->equalities)
+    pm_strings own = pm_condition_texts(arena, nest->moved->dependences, &nest->moved->conditions);
+    PM_EACH(pair, nest->moved->equalities)
       *PM_PUSH(arena, own) = pm_format(arena, "%s = %s", pair->other, pair->name);
     PM_EACH(condition, own)
       if (pm_find_name(all.at, all.count, *condition) < 0) {
@@ -92,11 +91,11 @@ static const char *conditions_of(pm_arena *arena, const pm_offload *offload) {
 
 /* Returns the steps of the time loop around all kernels of NEST, or 0 if it has none. */
 static double steps_of(const pm_sized_nest *nest) {
-  const pm_offload_nest *region = nest->region;
-  if (!region->hosts.count || !(region->hosts.at[0].repeats || nest->study->stencil))
+  const pm_offload_nest *moved = nest->moved;
+  if (!moved->hosts.count || !(moved->hosts.at[0].repeats || nest->moved->stencil))
     return 0;
   pm_shape shape;
-  pm_shape_trips(&nest->binding, region->hosts.at[0].loop, &shape);
+  pm_shape_trips(&nest->binding, moved->hosts.at[0].loop, &shape);
   return shape.own_trips;
 }
 
@@ -123,13 +122,13 @@ static void add_break_even(const pm_offload *offload, pm_offload_verdict *verdic
 static bool as_written_p(const pm_offload *offload) {
   bool directed = false;
   PM_EACH(nest, offload->nests)
-    directed |= pm_as_written_p(nest->region);
+    directed |= pm_as_written_p(nest->moved);
   return directed;
 }
 
 /* Directives give the plain mapping too. */
 static bool plain_p(const pm_offload *offload) {
-  return offload->study->question.style == PM_MAP_PLAIN || as_written_p(offload);
+  return offload->scheme->question.style == PM_MAP_PLAIN || as_written_p(offload);
 }
 
 static const bool *all_arrays(pm_arena *arena, const pm_offload_part *part) {
@@ -137,32 +136,33 @@ static const bool *all_arrays(pm_arena *arena, const pm_offload_part *part) {
 }
 
 /* Directives number the iterations of collapsed loops through, so their blocks are rows. */
-static void fix_directed_block(const pm_offload *offload, pm_gpu_request *request) {
+static void fix_directed_block(const pm_offload *offload, pm_gpu_constraints *constraints) {
   PM_EACH(kernel, offload->parts[0].program.kernels) {
-    if (kernel->axes < 2 || request->fixes_block)
+    if (kernel->axes < 2 || constraints->fixes_block)
       continue;
     uint32_t width = DIRECTED_THREADS;
     while (width > 1 && width >= 2 * kernel->extents[0])
       width /= 2;
-    request->given = pm_gpu_plain_plan(width, DIRECTED_THREADS / width, 1);
-    request->fixes_block = true;
+    constraints->given = pm_gpu_plain_plan(width, DIRECTED_THREADS / width, 1);
+    constraints->fixes_block = true;
   }
 }
 
-pm_gpu_request pm_start_request(pm_arena *arena, const pm_offload *offload) {
+pm_gpu_constraints pm_start_constraints(pm_arena *arena, const pm_offload *offload) {
   bool plain = plain_p(offload);
-  pm_gpu_request request = {.given = pm_gpu_plain_plan(1, 1, 1),
-                            .fixes_cells = plain,
-                            .fixes_depth = plain,
-                            .fixes_storage = plain ? all_arrays(arena, offload->parts) : NULL};
+  pm_gpu_constraints constraints = {.given = pm_gpu_plain_plan(1, 1, 1),
+                                    .fixes_cells = plain,
+                                    .fixes_depth = plain,
+                                    .fixes_storage =
+                                        plain ? all_arrays(arena, offload->parts) : NULL};
   if (as_written_p(offload))
-    fix_directed_block(offload, &request);
-  return request;
+    fix_directed_block(offload, &constraints);
+  return constraints;
 }
 
-static pm_gpu_request for_the_rest(pm_arena *arena, const pm_offload *offload,
-                                   const pm_gpu_request *request) {
-  pm_gpu_request rest = *request;
+static pm_gpu_constraints for_the_rest(pm_arena *arena, const pm_offload *offload,
+                                       const pm_gpu_constraints *constraints) {
+  pm_gpu_constraints rest = *constraints;
   rest.given.storage = NULL;
   rest.given.depth = 1;
   rest.fixes_storage = plain_p(offload) ? all_arrays(arena, &offload->parts[1]) : NULL;
@@ -171,14 +171,14 @@ static pm_gpu_request for_the_rest(pm_arena *arena, const pm_offload *offload,
 }
 
 pm_offload_verdict pm_plan_offload(pm_arena *arena, pm_offload *offload,
-                                   const pm_gpu_request *request, pm_gpu_effort effort) {
-  pm_offload_verdict verdict = {.gpu = offload->study->question.gpu->name,
+                                   const pm_gpu_constraints *constraints, pm_gpu_effort effort) {
+  pm_offload_verdict verdict = {.gpu = offload->scheme->question.gpu->name,
                                 .reason = offload->reason,
                                 .kernel_seconds = NAN,
                                 .transfer_seconds = NAN,
                                 .cpu_seconds = NAN,
                                 .break_even_steps = NAN};
-  pm_gpu_request own = *request;
+  pm_gpu_constraints own = *constraints;
   double seconds = 0;
   const pm_offload_part *longest = offload->parts;
   for (pm_offload_part *part = offload->parts;
@@ -189,30 +189,30 @@ pm_offload_verdict pm_plan_offload(pm_arena *arena, pm_offload *offload,
     verdict.reason = part->choice.ranking.count ? part->cost.problem : part->choice.problem;
     seconds += part->cost.seconds;
     longest = part->cost.seconds > longest->cost.seconds ? part : longest;
-    own = for_the_rest(arena, offload, request);
+    own = for_the_rest(arena, offload, constraints);
   }
   if (verdict.reason)
     return verdict;
   verdict.kernel_seconds = seconds;
   verdict.transfer_seconds = offload->transfer_seconds;
   verdict.cpu_seconds = offload->cpu_seconds;
-  verdict.cpu_cores = offload->study->inputs.cores;
+  verdict.cpu_cores = offload->scheme->inputs.cores;
   verdict.bound = pm_gpu_term_names[longest->cost.bound];
   verdict.conditions = conditions_of(arena, offload);
-  verdict.parallelism = pm_parallelism_text(arena, &offload->study->region);
-  if (offload->device_bytes > offload->study->question.gpu->memory.size_bytes)
+  verdict.parallelism = pm_parallelism_text(arena, &offload->scheme->nests);
+  if (offload->device_bytes > offload->scheme->question.gpu->memory.size_bytes)
     verdict.flags |= PM_VERDICT_TOO_LARGE;
   PM_EACH(size, offload->sizes)
     verdict.flags |= pm_assumed_p(size->origin) ? PM_VERDICT_ASSUMED : 0;
   PM_EACH(nest, offload->nests) {
-    verdict.flags |= pm_as_written_p(nest->region) ? PM_VERDICT_AS_WRITTEN : 0;
+    verdict.flags |= pm_as_written_p(nest->moved) ? PM_VERDICT_AS_WRITTEN : 0;
     verdict.flags |=
-        nest->study->rewritten.joined &&
-                !(nest->region->nest->loops.at[nest->region->loop].flags & PM_LOOP_OFFLOADED)
+        nest->moved->rewritten.joined &&
+                !(nest->moved->nest->loops.at[nest->moved->loop].flags & PM_LOOP_OFFLOADED)
             ? PM_VERDICT_LAUNCHES
             : 0;
-    if (nest->region == offload->parts[0].stencil_nest)
-      verdict.stencil = pm_describe_stencil(arena, nest->study->stencil);
+    if (nest->moved == offload->parts[0].stencil_nest)
+      verdict.stencil = pm_describe_stencil(arena, nest->moved->stencil);
   }
   describe_plan(arena, offload->parts, &verdict);
   add_break_even(offload, &verdict);
@@ -224,7 +224,7 @@ static bool scales_p(pm_arena *arena, const pm_offload *offload, const pm_size *
   bool scales = false;
   PM_EACH(nest, offload->nests) {
     const pm_analysis *analysis = nest->workload.analysis;
-    PM_EACH(kernel, nest->region->kernels)
+    PM_EACH(kernel, nest->moved->kernels)
       for (uint32_t loop = kernel->loop; loop < analysis->loops[kernel->loop].end; loop++) {
         pm_indices symbols = {0};
         if (analysis->loops[loop].trips)
@@ -248,9 +248,9 @@ static double scaled(const pm_size *size, double scale) {
 static int outcome_at(pm_arena *arena, const pm_offload *offload, const pm_break_even *sizes,
                       double scale) {
   pm_arena scratch = pm_arena_scratch(arena);
-  pm_inputs inputs = offload->study->inputs;
-  inputs.sizes.capacity = inputs.sizes.count; /* the study's list stays as it is */
-  const char *function = offload->nests.at[0].region->nest->loops.at[0].place.function;
+  pm_inputs inputs = offload->scheme->inputs;
+  inputs.sizes.capacity = inputs.sizes.count; /* the scheme's list stays as it is */
+  const char *function = offload->nests.at[0].moved->nest->loops.at[0].place.function;
   double largest = 0;
   PM_EACH(size, sizes->sizes) {
     largest = pm_max(largest, size->value * scale);
@@ -258,11 +258,11 @@ static int outcome_at(pm_arena *arena, const pm_offload *offload, const pm_break
       *PM_PUSH(&scratch, inputs.sizes) = (pm_size_input){
           .symbol = size->name, .function = scoped ? function : NULL, .value = scaled(size, scale)};
   }
-  const pm_offload *other = pm_size_offload(&scratch, offload->study, &inputs);
+  const pm_offload *other = pm_size_offload(&scratch, offload->scheme, &inputs);
   double seconds = other->transfer_seconds;
-  bool runs = !other->reason && other->part_count == offload->part_count &&
-              largest >= LEAST_SCALED_SIZE &&
-              (scale < 1 || other->device_bytes <= offload->study->question.gpu->memory.size_bytes);
+  bool runs =
+      !other->reason && other->part_count == offload->part_count && largest >= LEAST_SCALED_SIZE &&
+      (scale < 1 || other->device_bytes <= offload->scheme->question.gpu->memory.size_bytes);
   for (uint32_t i = 0; runs && i < other->part_count; i++) {
     runs = other->parts[i].program.arrays.count == offload->parts[i].program.arrays.count;
     seconds += runs ? pm_gpu_plan_seconds(other->parts[i].model,

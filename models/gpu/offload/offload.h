@@ -1,8 +1,8 @@
 /* Whether moving loops to a GPU pays: transfers plus kernels, against the CPU on a full socket.
 
-       question -> pm_study_offload -> pm_size_offload -> pm_plan_offload -> verdict
+       question -> pm_scheme_of -> pm_size_offload -> pm_plan_offload -> verdict
 
-   The study holds what is true at any size, and the offload the same as numbers. */
+   The scheme holds what is true at any size, and the offload the same as numbers. */
 #ifndef PM_GPU_OFFLOAD_OFFLOAD_H
 #define PM_GPU_OFFLOAD_OFFLOAD_H
 
@@ -10,10 +10,7 @@
 #include "gpu/search/planner.h"
 #include "machine/gpu.h"
 #include "gpu/offload/kernels.h"
-#include "gpu/offload/rewrite.h"
 #include "result/verdict.h"
-#include "gpu/stencil/shapes.h"
-#include "gpu/stencil/stencil.h"
 
 /* A loop to move: one of NEST, or of a region that NEST launches. */
 typedef struct pm_offload_target {
@@ -32,36 +29,25 @@ typedef struct pm_offload_question {
   pm_outlined_list outlined;
 } pm_offload_question;
 
-typedef struct pm_studied_nest {
-  pm_rewritten rewritten;
-  const pm_analysis *analysis; /* of that, for the CPU's side, if it has kernels */
-  const pm_stencil *stencil;   /* if its loop is a time loop around sweeps */
-  const char *no_stencil;      /* else why not */
-  const pm_stencil **sweeps;   /* by kernel: the stencil that it is part of, or NULL */
-  pm_equalities equalities;    /* on which it is a stencil */
-} pm_studied_nest;
-
-typedef struct pm_offload_study {
+typedef struct pm_offload_scheme {
   pm_offload_question question;
-  pm_inputs inputs;         /* with a number for every size, and all cores of the socket */
-  pm_offload_region region; /* a nest for each target */
-  pm_studied_nest *nests;
-  const char *reason;  /* why nothing can be offloaded, or NULL */
-  bool drops_results;  /* as in pm_rewritten */
-  bool assumes_bounds; /* allocatable arrays are taken to start at 1 */
-} pm_offload_study;
+  pm_inputs inputs;       /* with a number for every size, and all cores of the socket */
+  pm_offload_nests nests; /* of the targets; their data stays on the device from one to the next */
+  const char *reason;     /* why nothing can be offloaded, or NULL */
+  bool drops_results;     /* as in pm_rewritten */
+  bool assumes_bounds;    /* allocatable arrays are taken to start at 1 */
+} pm_offload_scheme;
 
-pm_offload_study *pm_study_offload(pm_arena *arena, const pm_offload_question *question);
+pm_offload_scheme *pm_scheme_of(pm_arena *arena, const pm_offload_question *question);
 
-/* Returns why the loops of STUDY, if they have a time loop, are no iterative stencil; or NULL. */
-const char *pm_why_no_stencil(const pm_offload_study *study);
+/* Returns why the loops of SCHEME, if they have a time loop, are no iterative stencil; or NULL. */
+const char *pm_why_no_stencil(const pm_offload_scheme *scheme);
 
 /* One nest at given sizes. */
 typedef struct pm_sized_nest {
-  const pm_offload_nest *region;
-  const pm_studied_nest *study;
+  const pm_offload_nest *moved;
   pm_workload workload; /* of the CPU */
-  pm_binding binding;   /* for the analysis of REGION */
+  pm_binding binding;   /* for the analysis of MOVED */
   pm_shapes shapes;
   double sharers; /* executions that one transfer serves, as an enclosing loop repeats them */
   double cpu_seconds;
@@ -83,7 +69,6 @@ typedef struct pm_offload_part {
   uint32_t promotion_line;
   double promoting_literal;
   /* These are set by pm_plan_offload. */
-  pm_gpu_request request;
   pm_gpu_choice choice;
   pm_gpu_cost cost; /* of the best plan */
 } pm_offload_part;
@@ -101,7 +86,7 @@ typedef struct pm_transfer {
 typedef PM_ARRAY(pm_transfer) pm_transfers;
 
 typedef struct pm_offload {
-  const pm_offload_study *study;
+  const pm_offload_scheme *scheme;
   PM_ARRAY(pm_sized_nest) nests; /* those with kernels */
   /* An iterative stencil is planned by itself, and comes first; all other kernels share a plan. */
   pm_offload_part parts[2];
@@ -112,17 +97,17 @@ typedef struct pm_offload {
   double cpu_seconds, transfer_seconds, device_bytes;
 } pm_offload;
 
-/* INPUTS are those of STUDY, or a copy with other sizes. */
-pm_offload *pm_size_offload(pm_arena *arena, const pm_offload_study *study,
+/* INPUTS are those of SCHEME, or a copy with other sizes. */
+pm_offload *pm_size_offload(pm_arena *arena, const pm_offload_scheme *scheme,
                             const pm_inputs *inputs);
 
-/* Returns the request that leaves open all that the style and the directives of OFFLOAD do. */
-pm_gpu_request pm_start_request(pm_arena *arena, const pm_offload *offload);
+/* Returns the constraints that leave open all that the style and the directives of OFFLOAD do. */
+pm_gpu_constraints pm_start_constraints(pm_arena *arena, const pm_offload *offload);
 
-/* Searches the plans of OFFLOAD and gives the verdict.  REQUEST is for its first part; the block,
-   the cells and the registers in it hold for the other too. */
+/* Searches the plans of OFFLOAD and gives the verdict.  CONSTRAINTS are for its first part; the
+   block, the cells and the registers in them hold for the other too. */
 pm_offload_verdict pm_plan_offload(pm_arena *arena, pm_offload *offload,
-                                   const pm_gpu_request *request, pm_gpu_effort effort);
+                                   const pm_gpu_constraints *constraints, pm_gpu_effort effort);
 
 /* Returns the strategy of ARRAY under PLAN: fields pass through shared memory at a depth above 1.
  */
@@ -145,8 +130,6 @@ pm_break_even pm_find_break_even(pm_arena *arena, const pm_offload *offload);
 
 /* Adds the kernels of NEST to PART (lowering.c). */
 void pm_lower_nest(pm_arena *arena, const pm_gpu *gpu, pm_sized_nest *nest, pm_offload_part *part);
-/* Sets what the arrays of PART have in common once all its nests are lowered (lowering.c). */
-void pm_finish_part(const pm_gpu *gpu, pm_offload_part *part);
 /* Sets the transfers of OFFLOAD, their time, and the memory that it needs (transfers.c). */
 void pm_find_transfers(pm_arena *arena, pm_offload *offload);
 

@@ -94,7 +94,7 @@ pm_ref pm_rewrite_node(pm_rewriter *r, const pm_source *source, pm_ref ref) {
   return (fixed ? pm_build_outside : pm_build_inside)(&r->builder, &node);
 }
 
-void pm_decide(const pm_source *source, pm_ref ref, pm_truth truth) {
+void pm_decide(const pm_source *source, pm_ref ref, pm_certainty truth) {
   source->truths[ref] = truth;
   source->copy.places[ref] = pm_build_const(source->copy.builder, PM_BOOL_TYPE, truth == PM_ALWAYS);
 }

@@ -5,7 +5,7 @@
 #include "ir/copy.h"
 #include "gpu/offload/rewrite.h"
 
-typedef enum pm_truth { PM_EITHER, PM_NEVER, PM_ALWAYS } pm_truth;
+typedef enum pm_certainty { PM_EITHER, PM_NEVER, PM_ALWAYS } pm_certainty;
 
 /* A directive that is reached within the nest. */
 typedef struct pm_directive_call {
@@ -32,13 +32,13 @@ typedef struct pm_source {
   pm_ref call;                      /* the node of the launcher */
   pm_copy copy;
   pm_ref *same_as; /* a node that is copied in its place */
-  uint8_t *truths; /* pm_truth */
+  uint8_t *truths; /* pm_certainty */
   bool *stored;    /* by memvar */
   bool launches;
 } pm_source;
 
 /* Takes the condition REF of SOURCE to have that TRUTH, and makes it a constant (rewrite.c). */
-void pm_decide(const pm_source *source, pm_ref ref, pm_truth truth);
+void pm_decide(const pm_source *source, pm_ref ref, pm_certainty truth);
 /* Adds a copy of the node REF of SOURCE (rewrite.c). */
 pm_ref pm_rewrite_node(pm_rewriter *r, const pm_source *source, pm_ref ref);
 

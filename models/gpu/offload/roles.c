@@ -78,11 +78,11 @@ static const char *serial_text(pm_arena *arena, const pm_offload_nest *nest) {
   return NULL;
 }
 
-const char *pm_parallelism_text(pm_arena *arena, const pm_offload_region *region) {
+const char *pm_parallelism_text(pm_arena *arena, const pm_offload_nests *nests) {
   pm_strings said = {0};
   pm_text text = {.arena = arena};
   const char *serial = NULL;
-  PM_EACH(nest, region->nests) {
+  PM_EACH(nest, *nests) {
     serial = serial || !nest->analysis ? serial : serial_text(arena, nest);
     PM_EACH(kernel, nest->kernels)
       PM_EACH(reduction, kernel->reductions) {

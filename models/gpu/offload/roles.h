@@ -1,4 +1,4 @@
-/* What becomes of the loops of a region, in words. */
+/* What becomes of the loops of a question, in words. */
 #ifndef PM_GPU_OFFLOAD_ROLES_H
 #define PM_GPU_OFFLOAD_ROLES_H
 
@@ -17,6 +17,6 @@ pm_loop_role pm_role_of_loop(pm_arena *arena, const pm_offload_nest *nest, uint3
 
 /* Returns clauses on the reductions across threads, and on the first loop that has to stay serial
    other than a time loop; or NULL. */
-const char *pm_parallelism_text(pm_arena *arena, const pm_offload_region *region);
+const char *pm_parallelism_text(pm_arena *arena, const pm_offload_nests *nests);
 
 #endif

@@ -1,4 +1,4 @@
-/* Studies the loops of a question, and puts numbers to them.  The CPU model binds the sizes, and
+/* Makes the scheme for a question, and puts numbers to it.  The CPU model binds the sizes, and
    the kernels are lowered with the same values, so that both sides do the same work. */
 #include "gpu/offload/lowering.h"
 
@@ -43,112 +43,123 @@ static pm_inputs socket_inputs(pm_arena *arena, const pm_offload_question *quest
   return inputs;
 }
 
-static void find_stencils(pm_arena *arena, pm_offload_nest *region, pm_studied_nest *out) {
-  pm_values *values = pm_values_of(arena, region->analysis);
-  uint32_t loop = region->hosts.count ? region->hosts.at[0].loop : region->kernels.at[0].loop;
-  const pm_stencil *stencil = pm_find_stencil(values, loop, &out->no_stencil);
-  if (stencil && stencil->form != PM_STENCIL_SINGLE && region->hosts.count)
-    out->stencil = stencil;
-  out->sweeps = PM_NEW(arena, const pm_stencil *, region->kernels.count);
-  for (uint32_t i = 0; i < region->kernels.count; i++) {
+static void find_stencils(pm_arena *arena, pm_offload_nest *moved) {
+  pm_values *values = pm_values_of(arena, moved->analysis);
+  uint32_t loop = moved->hosts.count ? moved->hosts.at[0].loop : moved->kernels.at[0].loop;
+  const pm_stencil *stencil = pm_find_stencil(values, loop, &moved->no_stencil);
+  if (stencil && stencil->form != PM_STENCIL_SINGLE && moved->hosts.count)
+    moved->stencil = stencil;
+  moved->sweeps = PM_NEW(arena, const pm_stencil *, moved->kernels.count);
+  for (uint32_t i = 0; i < moved->kernels.count; i++) {
     const char *unused;
-    const pm_region_kernel *kernel = &region->kernels.at[i];
-    out->sweeps[i] =
-        out->stencil || (kernel->loop == loop && (!stencil || stencil->form == PM_STENCIL_SINGLE))
+    const pm_offload_kernel *kernel = &moved->kernels.at[i];
+    moved->sweeps[i] =
+        moved->stencil || (kernel->loop == loop && (!stencil || stencil->form == PM_STENCIL_SINGLE))
             ? stencil
             : pm_find_sweep(values, kernel->loop, &unused);
   }
-  region->analysis = pm_analysis_with(values);
+  moved->analysis = pm_analysis_with(values);
 }
 
-static void study_loop(pm_arena *arena, pm_offload_study *study, const pm_offload_target *target,
-                       bool from_one) {
-  const pm_offload_question *question = &study->question;
-  pm_studied_nest *out = &study->nests[study->region.nests.count];
-  *out = (pm_studied_nest){.rewritten = pm_rewrite_nest(arena, target->function, target->nest,
-                                                        &question->outlined, from_one)};
-  int loop = pm_rewritten_loop(&out->rewritten, target->loop);
-  const pm_nest *nest = out->rewritten.nest;
+/* The result has no nest if rewriting leaves nothing of the loop. */
+static pm_offload_nest nest_for(pm_arena *arena, const pm_offload_scheme *scheme,
+                                const pm_offload_target *target, bool from_one) {
+  pm_rewritten rewritten =
+      pm_rewrite_nest(arena, target->function, target->nest, &scheme->question.outlined, from_one);
+  int loop = pm_rewritten_loop(&rewritten, target->loop);
   if (loop < 0)
-    return;
-  if (!nest->skipped) {
-    double *unknown = pm_unknown_odds(arena, nest);
-    bool known = target->study && nest == target->nest;
-    out->analysis =
-        pm_estimate_of(known ? target->study : pm_study_given(arena, nest, &study->inputs));
-    nest = pm_weigh_branches(arena, out->analysis->nest, (pm_priors){unknown, unknown},
-                             &study->inputs.sizes);
-  }
+    return (pm_offload_nest){0};
   pm_study *own = PM_NEW(arena, pm_study, 1);
-  *own = (pm_study){.arena = arena, .nest = nest, .estimate = out->analysis};
-  own = pm_study_as_stencil(own, (uint32_t)loop, &out->equalities);
-  study->region.function = out->rewritten.function;
-  study->drops_results |= out->rewritten.drops_results && !own->nest->loops.at[loop].directive;
-  pm_add_to_region(arena, &study->region, own, (uint32_t)loop, question->style);
-  pm_offload_nest *region = &study->region.nests.at[study->region.nests.count - 1];
-  if (region->kernels.count)
-    find_stencils(arena, region, out);
+  *own = (pm_study){.arena = arena, .nest = rewritten.nest};
+  if (!own->nest->skipped) {
+    double *unknown = pm_unknown_odds(arena, own->nest);
+    bool known = target->study && own->nest == target->nest;
+    own->estimate =
+        pm_estimate_of(known ? target->study : pm_study_given(arena, own->nest, &scheme->inputs));
+    own->nest = pm_weigh_branches(arena, own->estimate->nest, (pm_priors){unknown, unknown},
+                                  &scheme->inputs.sizes);
+  }
+  pm_equalities equalities = {0};
+  pm_study *cleared = pm_study_as_stencil(own, (uint32_t)loop, &equalities);
+  pm_offload_nest moved = pm_choose_kernels(arena, cleared, (uint32_t)loop, scheme->question.style);
+  moved.rewritten = rewritten;
+  moved.cpu_analysis = own->estimate;
+  moved.equalities = equalities;
+  if (moved.kernels.count)
+    find_stencils(arena, &moved);
+  return moved;
 }
 
 /* `a = b` goes by the bounds of allocatable arrays, and a sweep by its own subscripts.  The two
    can be lined up as a stencil only with a number for those bounds. */
-static void study_target(pm_arena *arena, pm_offload_study *study,
-                         const pm_offload_target *target) {
-  uint32_t index = study->region.nests.count;
-  study_loop(arena, study, target, false);
-  pm_studied_nest first = study->nests[index];
-  if (index == study->region.nests.count || !first.rewritten.reallocates || first.stencil ||
-      !study->region.nests.at[index].hosts.count)
+static void add_target(pm_arena *arena, pm_offload_scheme *scheme,
+                       const pm_offload_target *target) {
+  pm_offload_nest moved = nest_for(arena, scheme, target, false);
+  if (!moved.nest)
     return;
-  pm_offload_nest region = study->region.nests.at[--study->region.nests.count];
-  study_loop(arena, study, target, true);
-  study->assumes_bounds |= study->nests[index].stencil != NULL;
-  if (study->nests[index].stencil)
-    return;
-  study->nests[index] = first;
-  study->region.nests.at[index] = region;
-  study->region.nests.count = index + 1;
-}
-
-pm_offload_study *pm_study_offload(pm_arena *arena, const pm_offload_question *question) {
-  pm_offload_study *study = PM_NEW(arena, pm_offload_study, 1);
-  *study = (pm_offload_study){.question = *question,
-                              .inputs = socket_inputs(arena, question),
-                              .nests = PM_NEW(arena, pm_studied_nest, question->targets.count)};
-  PM_EACH(target, question->targets)
-    study_target(arena, study, target);
-  PM_EACH(region, study->region.nests) {
-    if (region->kernels.count) {
-      study->reason = NULL;
-      return study;
-    }
-    study->reason = study->reason ? study->reason : region->reason;
+  scheme->drops_results |=
+      moved.rewritten.drops_results && !moved.nest->loops.at[moved.loop].directive;
+  if (moved.rewritten.reallocates && moved.hosts.count && !moved.stencil) {
+    pm_offload_nest from_one = nest_for(arena, scheme, target, true);
+    scheme->assumes_bounds |= from_one.stencil != NULL;
+    moved = from_one.stencil ? from_one : moved;
   }
-  study->reason = study->reason ? study->reason : "it has no loop that could be followed";
-  return study;
+  *PM_PUSH(arena, scheme->nests) = moved;
 }
 
-const char *pm_why_no_stencil(const pm_offload_study *study) {
-  for (uint32_t i = 0; i < study->region.nests.count; i++)
-    if (study->region.nests.at[i].hosts.count && !study->nests[i].stencil)
-      return study->nests[i].no_stencil;
+pm_offload_scheme *pm_scheme_of(pm_arena *arena, const pm_offload_question *question) {
+  pm_offload_scheme *scheme = PM_NEW(arena, pm_offload_scheme, 1);
+  *scheme = (pm_offload_scheme){.question = *question, .inputs = socket_inputs(arena, question)};
+  PM_EACH(target, question->targets)
+    add_target(arena, scheme, target);
+  PM_EACH(moved, scheme->nests)
+    if (moved->kernels.count)
+      return scheme;
+  PM_EACH(moved, scheme->nests)
+    scheme->reason = scheme->reason ? scheme->reason : moved->reason;
+  scheme->reason = scheme->reason ? scheme->reason : "it has no loop that could be followed";
+  return scheme;
+}
+
+const char *pm_why_no_stencil(const pm_offload_scheme *scheme) {
+  PM_EACH(moved, scheme->nests)
+    if (moved->hosts.count && !moved->stencil)
+      return moved->no_stencil;
   return NULL;
 }
 
-/* Returns the values of the CPU model for the analysis of REGION, which has more atoms. */
+static bool same_atom_p(const pm_atom *a, const pm_atom *b) {
+  return a->kind == b->kind && a->node == b->node && pm_equal(a->name, b->name) &&
+         a->pointer == b->pointer && a->rows == b->rows;
+}
+
+/* Returns what the CPU's analysis has for ATOM of that of MOVED, or -1.  The latter extends the
+   former, unless it is of a clone: that has the same symbols, but may number them otherwise. */
+static int cpu_atom(const pm_offload_nest *moved, uint32_t atom) {
+  const pm_atom *own = &moved->analysis->algebra.atoms.at[atom];
+  const pm_algebra *cpu = &moved->cpu_analysis->algebra;
+  if (atom < cpu->atoms.count && same_atom_p(own, &cpu->atoms.at[atom]))
+    return (int)atom;
+  for (uint32_t other = 1; (own->node || own->name) && other < cpu->atoms.count; other++)
+    if (same_atom_p(own, &cpu->atoms.at[other]))
+      return (int)other;
+  return -1;
+}
+
+/* Returns the values of the CPU model for the analysis of the kernels. */
 static pm_binding copy_binding(pm_arena *arena, const pm_sized_nest *nest) {
   const pm_binding *from = &nest->workload.sizes.binding;
-  uint32_t count = nest->region->analysis->algebra.atoms.count;
-  pm_binding binding = {.analysis = nest->region->analysis,
-                        .nest = nest->region->nest,
+  uint32_t count = nest->moved->analysis->algebra.atoms.count;
+  pm_binding binding = {.analysis = nest->moved->analysis,
+                        .nest = nest->moved->nest,
                         .symbols = PM_NEW(arena, double, count),
                         .trips = from->trips,
                         .arbitrary = PM_NEW(arena, bool, count)};
   for (uint32_t atom = 0; atom < count; atom++) {
-    bool shared = atom < nest->region->analysis->common_atoms;
+    int other = cpu_atom(nest->moved, atom);
     binding.symbols[atom] =
-        shared ? from->symbols[atom] : !binding.analysis->algebra.atoms.at[atom].pointer;
-    binding.arbitrary[atom] = !shared || from->arbitrary[atom];
+        other >= 0 ? from->symbols[other] : !binding.analysis->algebra.atoms.at[atom].pointer;
+    binding.arbitrary[atom] = other < 0 || from->arbitrary[other];
   }
   return binding;
 }
@@ -182,15 +193,15 @@ static void list_sizes(pm_arena *arena, pm_offload *offload, const pm_sizes *siz
 
 /* The data can stay on the device while a loop around repeats the work and calls nothing. */
 static void count_sharers(pm_sized_nest *nest) {
-  const pm_offload_nest *region = nest->region;
+  const pm_offload_nest *moved = nest->moved;
   pm_levels moving = 0;
-  PM_EACH(site, region->references)
-    if (pm_inside_p(region->analysis, site->loop, region->loop))
+  PM_EACH(site, moved->references)
+    if (pm_inside_p(moved->analysis, site->loop, moved->loop))
       moving |= site->address->varies;
-  for (int loop = region->analysis->loops[region->loop].parent; loop >= 0;
-       loop = region->analysis->loops[loop].parent) {
-    if (moving & pm_own_levels(&region->analysis->loops[loop]) ||
-        pm_scalar_order_of(region->dependences, (uint32_t)loop)->effects)
+  for (int loop = moved->analysis->loops[moved->loop].parent; loop >= 0;
+       loop = moved->analysis->loops[loop].parent) {
+    if (moving & pm_own_levels(&moved->analysis->loops[loop]) ||
+        pm_scalar_order_of(moved->dependences, (uint32_t)loop)->effects)
       return;
     nest->sharers *= pm_max(1, pm_shape_of(&nest->workload.shapes, (uint32_t)loop)->own_trips);
   }
@@ -201,10 +212,10 @@ static const double *given_values(pm_arena *arena, const pm_sized_nest *nest,
                                   const pm_algebra *exact) {
   double *values = PM_NEW(arena, double, exact->atoms.count);
   for (uint32_t atom = 0; atom < exact->atoms.count; atom++) {
-    const pm_poly *estimate = nest->region->analysis->nodes.at[exact->atoms.at[atom].node].value;
+    const pm_poly *estimate = nest->moved->analysis->nodes.at[exact->atoms.at[atom].node].value;
     uint32_t own = estimate ? pm_poly_as_atom(estimate) : 0;
-    bool given = own && own < nest->region->analysis->common_atoms &&
-                 nest->workload.sizes.symbols[own].origin == PM_FROM_ARGUMENT;
+    int other = own ? cpu_atom(nest->moved, own) : -1;
+    bool given = other >= 0 && nest->workload.sizes.symbols[other].origin == PM_FROM_ARGUMENT;
     values[atom] = given ? nest->binding.symbols[own] : NAN;
   }
   return values;
@@ -212,10 +223,10 @@ static const double *given_values(pm_arena *arena, const pm_sized_nest *nest,
 
 /* A condition on sizes that are all known may turn out false. */
 static const char *broken_condition(pm_arena *arena, const pm_sized_nest *nest) {
-  pm_dependences *tests = nest->region->dependences;
+  pm_dependences *tests = nest->moved->dependences;
   const pm_algebra *algebra = pm_exact_values(tests)->algebra;
   pm_point point = {.symbols = given_values(arena, nest, algebra)};
-  PM_EACH(condition, nest->region->conditions.sizes) {
+  PM_EACH(condition, nest->moved->conditions.sizes) {
     pm_indices symbols = {0};
     bool known = true;
     pm_poly_symbols(algebra, condition->slack, arena, &symbols);
@@ -228,51 +239,51 @@ static const char *broken_condition(pm_arena *arena, const pm_sized_nest *nest) 
   return NULL;
 }
 
-static void size_nest(pm_arena *arena, pm_offload *offload, uint32_t index,
+static void size_nest(pm_arena *arena, pm_offload *offload, const pm_offload_nest *moved,
                       const pm_inputs *inputs) {
-  const pm_offload_study *study = offload->study;
-  const pm_rewritten *rewritten = &study->nests[index].rewritten;
-  const pm_machine *cpu = study->question.cpu;
+  const pm_machine *cpu = offload->scheme->question.cpu;
   pm_sized_nest *nest = &offload->nests.at[offload->nests.count++];
-  const pm_offload_nest *region = nest->region = &study->region.nests.at[index];
-  nest->study = &study->nests[index];
+  nest->moved = moved;
   nest->sharers = 1;
-  nest->workload = pm_workload_of(arena, nest->study->analysis, cpu, inputs);
-  pm_timed_nest timed = pm_time_nest(arena, rewritten->function, cpu, &nest->workload, false);
+  nest->workload = pm_workload_of(arena, moved->cpu_analysis, cpu, inputs);
+  pm_timed_nest timed = pm_time_nest(arena, moved->rewritten.function, cpu, &nest->workload, false);
   count_sharers(nest);
   nest->binding = copy_binding(arena, nest);
   nest->shapes =
-      pm_make_shapes(arena, &nest->binding, cpu->line_bytes, 0, region->nest->loops.count);
-  for (uint32_t loop = 0; loop < region->analysis->loops[region->loop].end; loop++)
-    if (loop >= region->loop || pm_inside_p(region->analysis, region->loop, loop))
+      pm_make_shapes(arena, &nest->binding, cpu->line_bytes, 0, moved->nest->loops.count);
+  for (uint32_t loop = 0; loop < moved->analysis->loops[moved->loop].end; loop++)
+    if (loop >= moved->loop || pm_inside_p(moved->analysis, moved->loop, loop))
       list_sizes(arena, offload, &nest->workload.sizes, loop);
-  double cycles = timed.loops[region->loop].timing.by_level[pm_cache_count(cpu)] *
-                  pm_shape_of(&nest->workload.shapes, region->loop)->own_trips;
+  double cycles = timed.loops[moved->loop].timing.by_level[pm_cache_count(cpu)] *
+                  pm_shape_of(&nest->workload.shapes, moved->loop)->own_trips;
   nest->cpu_seconds = cycles > 0 ? cycles / cpu->clock_hertz : NAN;
   offload->cpu_seconds += nest->cpu_seconds;
   offload->reason = offload->reason ? offload->reason : broken_condition(arena, nest);
 }
 
-pm_offload *pm_size_offload(pm_arena *arena, const pm_offload_study *study,
+pm_offload *pm_size_offload(pm_arena *arena, const pm_offload_scheme *scheme,
                             const pm_inputs *inputs) {
+  const pm_gpu *gpu = scheme->question.gpu;
   pm_offload *offload = PM_NEW(arena, pm_offload, 1);
-  *offload = (pm_offload){.study = study, .reason = study->reason};
-  offload->nests.at = PM_NEW(arena, pm_sized_nest, study->region.nests.count);
-  for (uint32_t i = 0; i < study->region.nests.count; i++)
-    if (study->region.nests.at[i].kernels.count)
-      size_nest(arena, offload, i, inputs);
+  *offload = (pm_offload){.scheme = scheme, .reason = scheme->reason};
+  offload->nests.at = PM_NEW(arena, pm_sized_nest, scheme->nests.count);
+  PM_EACH(moved, scheme->nests)
+    if (moved->kernels.count)
+      size_nest(arena, offload, moved, inputs);
   pm_sized_nest *stencil = NULL;
   PM_EACH(nest, offload->nests)
-    if (nest->study->stencil && (!stencil || nest->cpu_seconds > stencil->cpu_seconds))
+    if (nest->moved->stencil && (!stencil || nest->cpu_seconds > stencil->cpu_seconds))
       stencil = nest;
-  offload->parts[0].stencil_nest = stencil ? stencil->region : NULL;
+  offload->parts[0].stencil_nest = stencil ? stencil->moved : NULL;
   offload->part_count = (stencil != NULL) + (offload->nests.count > (stencil != NULL));
   PM_EACH(nest, offload->nests)
-    pm_lower_nest(arena, study->question.gpu, nest, &offload->parts[stencil && nest != stencil]);
+    pm_lower_nest(arena, gpu, nest, &offload->parts[stencil && nest != stencil]);
   for (uint32_t i = 0; i < offload->part_count; i++) {
-    pm_finish_part(study->question.gpu, &offload->parts[i]);
-    offload->parts[i].model =
-        pm_gpu_new_model(arena, &offload->parts[i].program, study->question.gpu);
+    /* A table that all threads read at the same place is kept in constant memory, if it fits. */
+    PM_EACH(array, offload->parts[i].program.arrays)
+      array->constant &=
+          !array->written && array->bytes > 0 && array->bytes <= gpu->l1.constant_bytes;
+    offload->parts[i].model = pm_gpu_new_model(arena, &offload->parts[i].program, gpu);
     offload->reason =
         offload->reason ? offload->reason : pm_gpu_model_problem(offload->parts[i].model);
   }

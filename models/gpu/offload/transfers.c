@@ -47,10 +47,10 @@ static footprint *footprint_of(pm_arena *arena, footprints *list, const pm_sized
   return fresh;
 }
 
-static bool private_p(const pm_offload_nest *region, const pm_reference *reference) {
-  PM_EACH(kernel, region->kernels)
+static bool private_p(const pm_offload_nest *moved, const pm_reference *reference) {
+  PM_EACH(kernel, moved->kernels)
     PM_EACH(own, kernel->privates) {
-      const pm_reference *store = pm_costed_at(region, own->store->node);
+      const pm_reference *store = pm_costed_at(moved, own->store->node);
       if (store->base == reference->base && store->address->varies)
         return true;
     }
@@ -58,12 +58,12 @@ static bool private_p(const pm_offload_nest *region, const pm_reference *referen
 }
 
 /* What has no name in Fortran, and is written, is a temporary of the compiler's. */
-static bool temporary_p(const pm_offload_study *study, const pm_reference *reference) {
-  PM_EACH(region, study->region.nests)
-    for (uint32_t i = 0; !reference->array && region->analysis && region->nest->fortran &&
-                         i < region->references.count;
+static bool temporary_p(const pm_offload_scheme *scheme, const pm_reference *reference) {
+  PM_EACH(moved, scheme->nests)
+    for (uint32_t i = 0; !reference->array && moved->analysis && moved->nest->fortran &&
+                         i < moved->references.count;
          i++) {
-      const pm_reference *other = &region->references.at[i];
+      const pm_reference *other = &moved->references.at[i];
       if (!other->array && other->write && other->address->varies)
         return true;
     }
@@ -71,19 +71,19 @@ static bool temporary_p(const pm_offload_study *study, const pm_reference *refer
 }
 
 /* An array that a loop on the CPU writes has to be brought to the device again afterwards. */
-static void leave_to_cpu(const pm_offload_nest *region, footprints *list) {
-  PM_EACH(site, region->references)
+static void leave_to_cpu(const pm_offload_nest *moved, footprints *list) {
+  PM_EACH(site, moved->references)
     PM_EACH(array, *list)
       array->closed |= site->write && pm_equal(array->name, site->array);
 }
 
-static void add_footprints(pm_arena *arena, const pm_offload_study *study, pm_sized_nest *nest,
+static void add_footprints(pm_arena *arena, const pm_offload_scheme *scheme, pm_sized_nest *nest,
                            footprints *list) {
-  const pm_offload_nest *region = nest->region;
-  PM_EACH(reference, region->references) {
-    if (!pm_inside_p(region->analysis, reference->loop, region->loop) ||
-        pm_bookkeeping_p(region, reference) || private_p(region, reference) ||
-        temporary_p(study, reference))
+  const pm_offload_nest *moved = nest->moved;
+  PM_EACH(reference, moved->references) {
+    if (!pm_inside_p(moved->analysis, reference->loop, moved->loop) ||
+        pm_bookkeeping_p(moved, reference) || private_p(moved, reference) ||
+        temporary_p(scheme, reference))
       continue;
     pm_span span = pm_span_of(nest, reference);
     footprint *array = footprint_of(arena, list, nest, reference);
@@ -113,12 +113,13 @@ static bool find_size(void *context, const char *name, size_t length, double *va
                       pm_error *error) {
   const asker *asked = context;
   const pm_sized_nest *nest = asked->nest;
-  const pm_algebra *algebra = &nest->workload.analysis->algebra;
+  const pm_binding *binding = &nest->workload.sizes.binding;
+  const pm_algebra *algebra = &binding->analysis->algebra;
   const char *wanted = pm_copy_bytes(asked->arena, name, length);
-  for (uint32_t i = 0; i < nest->region->analysis->common_atoms; i++)
+  for (uint32_t i = 0; i < algebra->atoms.count; i++)
     if (algebra->atoms.at[i].kind == PM_ATOM_SYMBOL && !algebra->atoms.at[i].pointer &&
-        pm_equal(algebra->atoms.at[i].name, wanted) && !nest->binding.arbitrary[i]) {
-      *value = nest->binding.symbols[i];
+        pm_equal(algebra->atoms.at[i].name, wanted) && !binding->arbitrary[i]) {
+      *value = binding->symbols[i];
       return true;
     }
   const pm_size_input *given =
@@ -146,8 +147,8 @@ static bool made_p(const pm_offload *offload, const pm_mapping *mapping) {
 
 /* Returns how often the directive of MAPPING is reached in one execution of the loop of NEST. */
 static double times_of(pm_sized_nest *nest, const pm_placed_mapping *mapping) {
-  const pm_analysis *analysis = nest->region->analysis;
-  uint32_t top = nest->region->loop;
+  const pm_analysis *analysis = nest->moved->analysis;
+  uint32_t top = nest->moved->loop;
   if (mapping->loop >= 0 && pm_inside_p(analysis, (uint32_t)mapping->loop, top))
     return mapping->share * pm_iterations_in_all(nest, mapping->loop);
   double times = mapping->share;
@@ -172,30 +173,30 @@ static double mapped_bytes(pm_arena *arena, pm_sized_nest *nest, const pm_mappin
 }
 
 /* Scalars travel with the launch, unless a reduction has to bring one back. */
-static bool argument_p(const pm_offload_nest *region, const pm_mapping *mapping, double bytes) {
+static bool argument_p(const pm_offload_nest *moved, const pm_mapping *mapping, double bytes) {
   bool reduced = false;
-  PM_EACH(kernel, region->kernels)
+  PM_EACH(kernel, moved->kernels)
     PM_EACH(reduction, kernel->reductions) {
       const char *name =
-          reduction->phi ? region->nest->nodes.at[reduction->phi].name : reduction->update->array;
+          reduction->phi ? moved->nest->nodes.at[reduction->phi].name : reduction->update->array;
       reduced |= !name || !*name || pm_equal(name, mapping->array);
     }
   return bytes > 0 && bytes <= sizeof(double) && !reduced;
 }
 
 static void add_mappings(pm_arena *arena, pm_offload *offload, pm_sized_nest *nest) {
-  const pm_rewritten *rewritten = &nest->study->rewritten;
-  const pm_analysis *analysis = nest->region->analysis;
+  const pm_rewritten *rewritten = &nest->moved->rewritten;
+  const pm_analysis *analysis = nest->moved->analysis;
   footprints own = {0};
-  add_footprints(arena, offload->study, nest, &own);
+  add_footprints(arena, offload->scheme, nest, &own);
   PM_EACH(placed, rewritten->mappings) {
     const pm_mapping *mapping = &placed->clause;
     if (!mapping->array || present_p(rewritten, mapping) || made_p(offload, mapping) ||
-        (!pm_inside_p(analysis, placed->region, nest->region->loop) &&
-         !pm_inside_p(analysis, nest->region->loop, placed->region)))
+        (!pm_inside_p(analysis, placed->region, nest->moved->loop) &&
+         !pm_inside_p(analysis, nest->moved->loop, placed->region)))
       continue;
     double bytes = mapped_bytes(arena, nest, mapping, &own);
-    if (argument_p(nest->region, mapping, bytes))
+    if (argument_p(nest->moved, mapping, bytes))
       continue;
     bool both = pm_equal(mapping->kind, "tofrom");
     bool known = false;
@@ -222,16 +223,16 @@ static double seconds_of(const pm_gpu *gpu, double bytes, pm_bandwidth rate) {
 }
 
 void pm_find_transfers(pm_arena *arena, pm_offload *offload) {
-  const pm_gpu *gpu = offload->study->question.gpu;
+  const pm_gpu *gpu = offload->scheme->question.gpu;
   footprints arrays = {0};
   pm_sized_nest *nest = offload->nests.at;
-  PM_EACH(region, offload->study->region.nests)
-    if (region->kernels.count && pm_as_written_p(region))
+  PM_EACH(moved, offload->scheme->nests)
+    if (moved->kernels.count && pm_as_written_p(moved))
       add_mappings(arena, offload, nest++);
-    else if (region->kernels.count)
-      add_footprints(arena, offload->study, nest++, &arrays);
-    else if (region->analysis)
-      leave_to_cpu(region, &arrays);
+    else if (moved->kernels.count)
+      add_footprints(arena, offload->scheme, nest++, &arrays);
+    else if (moved->analysis)
+      leave_to_cpu(moved, &arrays);
   PM_EACH(array, arrays) {
     offload->device_bytes += array->closed ? 0 : bytes_of(array);
     *PM_PUSH(arena, offload->transfers) =

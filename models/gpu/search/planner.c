@@ -6,7 +6,7 @@
    3. For arrays that are loaded at fixed offsets, choose storage at a few shapes and climb from
       there; then choose it again, since the best storage depends on the shape.
 
-   Whatever the request fixes is left alone.  The effort is capped in units of work rather than in
+   What the constraints fix is left alone.  The effort is capped in units of work rather than in
    seconds, so that the result does not depend on the host.  A 5-point stencil has 6 references in 2
    families, so an evaluation counts 100 + 2 x 100 + 6 x 6 = 336 units, and the compiler's brief
    search makes about 120 of them.  A climb can stop at a local optimum. */
@@ -53,7 +53,7 @@ static const shape buffer_starts[PM_GPU_AXES][STARTS] = {
 typedef struct search {
   pm_arena *arena;
   const pm_gpu_model *model;
-  const pm_gpu_request *request;
+  const pm_gpu_constraints *constraints;
   pm_gpu_plan base;
   uint32_t axes;
   double evaluations, most_evaluations, storage_evaluations;
@@ -105,12 +105,13 @@ static bool spent_p(const search *s) {
 /* Moves *BEST to PLAN if that is worth trying and better. */
 static void consider(search *s, point *best, const pm_gpu_plan *plan) {
   double threads = pm_gpu_threads(plan->block);
-  const pm_gpu_request *request = s->request;
+  const pm_gpu_constraints *constraints = s->constraints;
   bool sensible =
-      (request->fixes_block || (threads > 0 && fmod(threads, s->model->gpu->warp_threads) == 0)) &&
-      (request->fixes_cells || pm_gpu_threads(plan->cells) <= MAX_SEARCHED_CELLS) &&
-      (request->fixes_depth || (plan->depth <= MAX_SEARCHED_DEPTH &&
-                                (plan->depth == 1 || plan->depth <= s->model->program->steps)));
+      (constraints->fixes_block ||
+       (threads > 0 && fmod(threads, s->model->gpu->warp_threads) == 0)) &&
+      (constraints->fixes_cells || pm_gpu_threads(plan->cells) <= MAX_SEARCHED_CELLS) &&
+      (constraints->fixes_depth || (plan->depth <= MAX_SEARCHED_DEPTH &&
+                                    (plan->depth == 1 || plan->depth <= s->model->program->steps)));
   if (!sensible || spent_p(s))
     return;
   point other = evaluate(s, plan);
@@ -121,7 +122,8 @@ static void consider(search *s, point *best, const pm_gpu_plan *plan) {
 static void vary_depth(search *s, point *best) {
   pm_gpu_plan from = best->plan;
   const uint32_t depths[] = {from.depth * 2, from.depth + 1, from.depth - 1, from.depth * 3 / 2};
-  for (size_t i = 0; from.depth > 1 && !s->request->fixes_depth && i < PM_COUNT_OF(depths); i++) {
+  for (size_t i = 0; from.depth > 1 && !s->constraints->fixes_depth && i < PM_COUNT_OF(depths);
+       i++) {
     pm_gpu_plan plan = from;
     plan.depth = depths[i];
     if (plan.depth > 1)
@@ -132,8 +134,8 @@ static void vary_depth(search *s, point *best) {
 /* The sizes that may change: block, then cells, along each axis. */
 static uint32_t *size_of(const search *s, pm_gpu_plan *plan, uint32_t index) {
   if (index < s->axes)
-    return s->request->fixes_block ? NULL : &plan->block[index];
-  return s->request->fixes_cells ? NULL : &plan->cells[index - s->axes];
+    return s->constraints->fixes_block ? NULL : &plan->block[index];
+  return s->constraints->fixes_cells ? NULL : &plan->cells[index - s->axes];
 }
 
 /* Doubles one size and halves another; an index past the sizes stands for none. */
@@ -157,7 +159,8 @@ static void vary_sizes(search *s, point *best) {
   }
   for (uint32_t i = 0; i < sizes * sizes; i++)
     trade(s, best, i / sizes, i % sizes);
-  for (uint32_t i = 0; s->request->thorough && !s->request->fixes_cells && i < 2 * s->axes; i++) {
+  for (uint32_t i = 0; s->constraints->thorough && !s->constraints->fixes_cells && i < 2 * s->axes;
+       i++) {
     pm_gpu_plan plan = best->plan;
     plan.cells[i / 2] += i % 2 ? 1 : -1;
     consider(s, best, &plan);
@@ -180,8 +183,8 @@ static point climb(search *s, point best) {
 static point buffer(search *s, point from, double most_evaluations) {
   if (most_evaluations < 2)
     return from;
-  pm_gpu_buffering found = pm_gpu_choose_storage(s->arena, s->model, &from.plan,
-                                                 s->request->fixes_storage, most_evaluations - 1);
+  pm_gpu_buffering found = pm_gpu_choose_storage(
+      s->arena, s->model, &from.plan, s->constraints->fixes_storage, most_evaluations - 1);
   s->evaluations += found.evaluations + 1;
   s->storage_evaluations = pm_max(s->storage_evaluations, found.evaluations);
   return found.seconds <= from.seconds * (1 + least_gain) ? (point){found.plan, found.seconds}
@@ -189,9 +192,9 @@ static point buffer(search *s, point from, double most_evaluations) {
 }
 
 static pm_gpu_plan with_shape(const search *s, pm_gpu_plan plan, const shape *start) {
-  if (!s->request->fixes_block)
+  if (!s->constraints->fixes_block)
     memcpy(plan.block, start->block, sizeof plan.block);
-  if (!s->request->fixes_cells)
+  if (!s->constraints->fixes_cells)
     memcpy(plan.cells, start->cells, sizeof plan.cells);
   return plan;
 }
@@ -247,12 +250,12 @@ static point refine(search *s, point best) {
 
 static void search_ghost_zones(search *s, pm_gpu_ghost ghost) {
   double limit = s->limit;
-  uint32_t starts = s->request->thorough ? STARTS : BRIEF_STARTS;
+  uint32_t starts = s->constraints->thorough ? STARTS : BRIEF_STARTS;
   point best = {.seconds = INFINITY};
   for (uint32_t i = 0; i < starts; i++) {
     pm_gpu_plan plan = with_shape(s, s->base, &ghost_starts[s->axes - 1][i]);
     plan.ghost = ghost;
-    if (!s->request->fixes_depth)
+    if (!s->constraints->fixes_depth)
       plan.depth =
           (uint32_t)pm_min(start_depths[s->axes - 1][i], pm_max(s->model->program->steps, 2));
     s->limit = s->evaluations + (limit - s->evaluations) / (starts - i + 0.5);
@@ -266,7 +269,7 @@ static void search_ghost_zones(search *s, pm_gpu_ghost ghost) {
   best = refine(s, best);
   list(s, &best.plan);
   /* The same tile at other depths shows the reader how much the depth matters. */
-  for (uint32_t depth = 2; s->request->thorough && !s->request->fixes_depth &&
+  for (uint32_t depth = 2; s->constraints->thorough && !s->constraints->fixes_depth &&
                            depth <= pm_min(pm_min(2.0 * best.plan.depth, s->model->program->steps),
                                            MAX_SEARCHED_DEPTH) &&
                            !spent_p(s);
@@ -280,18 +283,18 @@ static void search_ghost_zones(search *s, pm_gpu_ghost ghost) {
 
 static void search_buffers(search *s, const pm_gpu_plan *best_global, double open_arrays) {
   double limit = s->limit;
-  bool shapes = !s->request->fixes_block || !s->request->fixes_cells;
+  bool shapes = !s->constraints->fixes_block || !s->constraints->fixes_cells;
   /* Each start should get a first round and a few narrow ones. */
   double affordable =
       (limit - s->evaluations) / (3 * PM_GPU_STRATEGY_COUNT * pm_max(open_arrays, 2));
-  uint32_t starts = (uint32_t)pm_min(pm_max(affordable, 1),
-                                     s->request->thorough && shapes ? STARTS + 1 : BRIEF_STARTS);
+  uint32_t starts = (uint32_t)pm_min(
+      pm_max(affordable, 1), s->constraints->thorough && shapes ? STARTS + 1 : BRIEF_STARTS);
   pm_map started = {0};
   for (uint32_t i = 0; i < starts; i++) {
     const shape *start = i < STARTS ? &buffer_starts[s->axes - 1][i] : NULL;
     pm_gpu_plan plan = start && start->block[0] ? with_shape(s, s->base, start) : *best_global;
     s->limit = s->evaluations + (limit - s->evaluations) / (starts - i);
-    /* Starts that differ only in what the request fixes are one. */
+    /* Starts that differ only in what the constraints fix are one. */
     if (!pm_map_add(s->arena, &started, hash_of(s, &plan)))
       continue;
     point found = refine(s, fit(s, plan));
@@ -301,33 +304,33 @@ static void search_buffers(search *s, const pm_gpu_plan *best_global, double ope
 
 /* Returns the best of the customary shapes. */
 static pm_gpu_plan search_blocks(search *s, pm_gpu_ranking *ranking) {
-  const pm_gpu_request *request = s->request;
-  uint32_t freedom = (request->fixes_block ? 0 : PM_GPU_VARY_BLOCK) |
-                     (request->fixes_cells ? 0 : PM_GPU_VARY_CELLS) |
-                     (request->thorough ? PM_GPU_VARY_WIDELY : 0);
+  const pm_gpu_constraints *constraints = s->constraints;
+  uint32_t freedom = (constraints->fixes_block ? 0 : PM_GPU_VARY_BLOCK) |
+                     (constraints->fixes_cells ? 0 : PM_GPU_VARY_CELLS) |
+                     (constraints->thorough ? PM_GPU_VARY_WIDELY : 0);
   pm_gpu_plans plans = pm_gpu_block_candidates(s->arena, s->model, &s->base, freedom);
   plans.count = (uint32_t)pm_min(plans.count, pm_max(s->limit - s->evaluations, 1));
   s->evaluations += plans.count;
   PM_EACH(plan, plans)
     pm_map_set(s->arena, &s->listed, hash_of(s, plan), 1);
-  *ranking = pm_gpu_rank(s->arena, s->model, &plans, request->correction);
+  *ranking = pm_gpu_rank(s->arena, s->model, &plans, constraints->correction);
   return ranking->count ? ranking->at[0].plan : s->base;
 }
 
 static pm_gpu_plan base_plan(pm_arena *arena, const pm_gpu_program *program,
-                             const pm_gpu_request *request) {
-  const pm_gpu_plan *given = &request->given;
+                             const pm_gpu_constraints *constraints) {
+  const pm_gpu_plan *given = &constraints->given;
   pm_gpu_plan base = pm_gpu_plain_plan(1, 1, 1);
-  if (request->fixes_block)
+  if (constraints->fixes_block)
     memcpy(base.block, given->block, sizeof base.block);
-  if (request->fixes_cells)
+  if (constraints->fixes_cells)
     memcpy(base.cells, given->cells, sizeof base.cells);
-  base.depth = request->fixes_depth ? given->depth : 1;
-  base.ghost = request->fixes_ghost ? given->ghost : PM_GPU_SHRINKING;
+  base.depth = constraints->fixes_depth ? given->depth : 1;
+  base.ghost = constraints->fixes_ghost ? given->ghost : PM_GPU_SHRINKING;
   base.registers = given->registers;
-  uint8_t *storage = request->fixes_storage ? pm_gpu_copy_storage(arena, program, given) : NULL;
+  uint8_t *storage = constraints->fixes_storage ? pm_gpu_copy_storage(arena, program, given) : NULL;
   for (uint32_t i = 0; storage && i < program->arrays.count; i++)
-    storage[i] = request->fixes_storage[i] ? storage[i] : PM_GPU_GLOBAL;
+    storage[i] = constraints->fixes_storage[i] ? storage[i] : PM_GPU_GLOBAL;
   base.storage = storage;
   return base;
 }
@@ -336,7 +339,7 @@ static void measure_program(search *s) {
   double units = FAMILY_UNITS * (double)s->model->families.count;
   PM_EACH(kernel, s->model->program->kernels)
     units += EVALUATION_UNITS + REFERENCE_UNITS * (double)kernel->references.count;
-  s->most_evaluations = (s->request->thorough ? THOROUGH_UNITS : BRIEF_UNITS) / units;
+  s->most_evaluations = (s->constraints->thorough ? THOROUGH_UNITS : BRIEF_UNITS) / units;
 }
 
 /* Returns the arrays that could gain from a strategy at depth 1. */
@@ -357,7 +360,7 @@ static double score_to_beat(const pm_gpu_ranked *customary, const pm_gpu_plan *p
 
 /* Merges the finalists into RANKING, less those that would head it by next to nothing. */
 static pm_gpu_ranking merge(search *s, const pm_gpu_ranking *ranking) {
-  pm_gpu_ranking found = pm_gpu_rank(s->arena, s->model, &s->finalists, s->request->correction);
+  pm_gpu_ranking found = pm_gpu_rank(s->arena, s->model, &s->finalists, s->constraints->correction);
   pm_gpu_ranking all = {0};
   s->evaluations += s->finalists.count;
   for (uint32_t i = 0, k = 0; i < ranking->count || k < found.count;) {
@@ -372,22 +375,22 @@ static pm_gpu_ranking merge(search *s, const pm_gpu_ranking *ranking) {
 }
 
 pm_gpu_choice pm_gpu_choose_plan(pm_arena *arena, const pm_gpu_model *model,
-                                 const pm_gpu_request *request) {
+                                 const pm_gpu_constraints *constraints) {
   const pm_gpu_program *program = model->program;
   if (model->problem)
     return (pm_gpu_choice){.problem = model->problem};
   search s = {.arena = arena,
               .model = model,
-              .request = request,
-              .base = base_plan(arena, program, request),
+              .constraints = constraints,
+              .base = base_plan(arena, program, constraints),
               .axes = model->axes};
   measure_program(&s);
   bool shallow = s.base.depth <= 1;
   bool deep = program->is_stencil && !program->no_ghost_zones &&
-              (request->fixes_depth ? !shallow : program->steps > 1);
+              (constraints->fixes_depth ? !shallow : program->steps > 1);
   double bufferable = shallow ? count_bufferable(&s) : 0;
   double parts =
-      shallow + (bufferable > 0) + deep * (request->fixes_ghost ? 1 : PM_GPU_GHOST_COUNT);
+      shallow + (bufferable > 0) + deep * (constraints->fixes_ghost ? 1 : PM_GPU_GHOST_COUNT);
   pm_gpu_ranking ranking = {0};
   pm_gpu_plan best_global = s.base;
   if (shallow) {
@@ -395,7 +398,7 @@ pm_gpu_choice pm_gpu_choose_plan(pm_arena *arena, const pm_gpu_model *model,
     best_global = search_blocks(&s, &ranking);
   }
   for (pm_gpu_ghost ghost = 0; deep && ghost < PM_GPU_GHOST_COUNT; ghost++)
-    if (!request->fixes_ghost || ghost == s.base.ghost) {
+    if (!constraints->fixes_ghost || ghost == s.base.ghost) {
       allot(&s, parts--);
       search_ghost_zones(&s, ghost);
     }

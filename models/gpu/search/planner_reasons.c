@@ -79,16 +79,16 @@ static const char *storage_reason(pm_arena *arena, const pm_gpu_model *model, pm
 }
 
 pm_strings pm_gpu_storage_reasons(pm_arena *arena, const pm_gpu_model *model,
-                                  const pm_gpu_plan *plan, const pm_gpu_request *request) {
+                                  const pm_gpu_plan *plan, const pm_gpu_constraints *constraints) {
   pm_strings reasons = pm_gpu_storage_obstacles(arena, model, plan);
   pm_gpu_outlay own = pm_gpu_outlay_of(arena, model, plan);
   for (uint32_t i = 0; i < reasons.count; i++)
     if (own.problem)
       reasons.at[i] = own.problem;
     else if (!reasons.at[i])
-      reasons.at[i] =
-          storage_reason(arena, model, *plan, &own, i,
-                         request && request->fixes_storage && request->fixes_storage[i]);
+      reasons.at[i] = storage_reason(arena, model, *plan, &own, i,
+                                     constraints && constraints->fixes_storage &&
+                                         constraints->fixes_storage[i]);
   return reasons;
 }
 
@@ -128,7 +128,7 @@ const char *pm_gpu_depth_reason(pm_arena *arena, const pm_gpu_model *model,
                    relieved ? "which a ghost zone relieves only at the price of redundant work"
                             : "to which a ghost zone would only add");
   } else {
-    pm_gpu_request plain = {.given.depth = 1, .fixes_depth = true};
+    pm_gpu_constraints plain = {.given.depth = 1, .fixes_depth = true};
     pm_gpu_ranking shallow = pm_gpu_choose_plan(arena, model, &plain).ranking;
     pm_text_format(&text, "depth %u computes each cell %s times, and is limited by %s", plan->depth,
                    pm_show_number(arena, cost.kernels.at[0].work.redundancy),

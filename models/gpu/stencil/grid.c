@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-/* A load or store, or one side of a block copy. */
+/* A load or store, or one side of a bulk copy. */
 typedef struct place {
   pm_ref node, root;
   pm_type type;
@@ -365,8 +365,8 @@ static bool place_loads(pm_search *search, uint32_t index) {
   return true;
 }
 
-/* Finds the target, the source and the size of the block copy COPY. */
-static const pm_poly *read_block_copy(pm_search *search, pm_ref copy, place sides[2]) {
+/* Finds the target, the source and the size of the bulk copy COPY. */
+static const pm_poly *read_bulk_copy(pm_search *search, pm_ref copy, place sides[2]) {
   const pm_node *node = pm_search_node(search, copy);
   pm_values *values = search->values;
   for (int side = 0; side < 2; side++) {
@@ -413,10 +413,10 @@ static bool refer_alike(pm_search *search, uint32_t index, const pm_stencil_arra
   return true;
 }
 
-static bool place_block_copy(pm_search *search, uint32_t index) {
+static bool place_bulk_copy(pm_search *search, uint32_t index) {
   pm_sweep *sweep = &search->stencil->sweeps.at[index];
   place sides[2];
-  const pm_poly *bytes = read_block_copy(search, sweep->call, sides);
+  const pm_poly *bytes = read_bulk_copy(search, sweep->call, sides);
   PM_EACH(array, search->stencil->arrays)
     if (array->root == sides[1].root)
       sides[0].type = sides[1].type = array->type;
@@ -496,14 +496,14 @@ bool pm_lay_out_grid(pm_search *search) {
       sweep->start[d] = zero(search);
       sweep->cells[d] = pm_poly_constant(search->algebra, 1);
     }
-  /* Whole sweeps place the arrays; block copies, flat sweeps and boundaries rely on that. */
+  /* Whole sweeps place the arrays; bulk copies, flat sweeps and boundaries rely on that. */
   const pm_sweep *sweeps = stencil->sweeps.at;
   bool placed = true;
   pm_stencil_array like;
   for (uint32_t i = 0; placed && i < stencil->sweeps.count; i++)
     placed = sweeps[i].boundary || sweeps[i].call || place_stores(search, i);
   for (uint32_t i = 0; placed && i < stencil->sweeps.count; i++)
-    placed = !sweeps[i].call || place_block_copy(search, i);
+    placed = !sweeps[i].call || place_bulk_copy(search, i);
   for (uint32_t i = 0; placed && i < stencil->sweeps.count; i++)
     placed = !lay_out_flat(search, i, &like) || place_flat(search, i, &like);
   for (uint32_t i = 0; placed && i < stencil->sweeps.count; i++)

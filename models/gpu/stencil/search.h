@@ -11,7 +11,7 @@ typedef struct pm_sweep_shape {
   pm_levels levels;              /* that run over its cells */
   uint32_t loops[PM_MAX_LEVELS]; /* the loop of each of those levels */
   int body;                      /* the loop whose body is one cell */
-  pm_ref store;                  /* its first, or the call that copies a block */
+  pm_ref store;                  /* its first, or the call of a bulk copy */
 } pm_sweep_shape;
 
 typedef struct pm_search {

@@ -7,7 +7,7 @@
 #include "ir/calls.h"
 #include "ir/copy.h"
 
-static bool block_copy_p(const pm_search *search, pm_ref ref) {
+static bool bulk_copy_p(const pm_search *search, pm_ref ref) {
   const pm_node *node = pm_search_node(search, ref);
   if (node->op == PM_OP_STORE)
     return PM_TYPE_KIND(node->type) == PM_AGGREGATE &&
@@ -19,7 +19,7 @@ static bool check_effects(pm_search *search, pm_ref first, pm_ref end) {
   for (pm_ref ref = first; ref < end; ref++) {
     const pm_node *node = pm_search_node(search, ref);
     if (node->op == PM_OP_CALL && !pm_harmless_call_p(node) &&
-        !(pm_loop_of(search->analysis, ref) == search->time_loop && block_copy_p(search, ref)))
+        !(pm_loop_of(search->analysis, ref) == search->time_loop && bulk_copy_p(search, ref)))
       return PM_DISQUALIFY(search, "line %u calls %s", node->line,
                            node->name ? node->name : "a function through a pointer");
     if (node->op == PM_OP_OTHER && pm_equal(node->name, "asm"))
@@ -128,7 +128,7 @@ static bool add_statement(pm_search *search, pm_ref first, pm_ref store) {
   if (!sweep)
     return false;
   *last_shape(search) = (pm_sweep_shape){.body = search->time_loop, .store = store};
-  sweep->call = block_copy_p(search, store) ? store : 0;
+  sweep->call = bulk_copy_p(search, store) ? store : 0;
   return true;
 }
 
@@ -141,7 +141,7 @@ static bool divide_step(pm_search *search) {
       if (stores_p(search, &nest->loops.at[at.inner]) && !add_loop(search, at.inner))
         return false;
       first = at.next;
-    } else if (pm_search_data_p(search, at.ref, PM_OP_STORE) || block_copy_p(search, at.ref)) {
+    } else if (pm_search_data_p(search, at.ref, PM_OP_STORE) || bulk_copy_p(search, at.ref)) {
       if (!add_statement(search, first, at.ref))
         return false;
       first = at.next;

@@ -174,7 +174,7 @@ static void put_stencil(pm_json *out, const pm_gpu_answer *answer) {
 
 static void put_explanations(pm_json *out, const pm_gpu_answer *answer) {
   const pm_offload_verdict *verdict = &answer->verdict;
-  pm_put_string(out, "not_a_stencil", verdict->stencil ? NULL : pm_why_no_stencil(answer->study));
+  pm_put_string(out, "not_a_stencil", verdict->stencil ? NULL : pm_why_no_stencil(answer->scheme));
   pm_json *reasons = pm_put_object(out, "storage_reasons");
   for (uint32_t array = 0; array < answer->storage_reasons.count; array++)
     if (last_of_name_p(&answer->offload->parts[0].program, array))
@@ -198,7 +198,7 @@ void pm_print_gpu_json(const pm_gpu_answer *answer) {
     put_plan(part, &offload->parts[0].program, &answer->plans.at[0].plan);
   if (runs && (part = pm_put_object_if(out, "stencil", answer->verdict.stencil)))
     put_stencil(part, answer);
-  pm_put_string(out, "machine", answer->study->question.cpu->name);
+  pm_put_string(out, "machine", answer->scheme->question.cpu->name);
   pm_put_number(out, "occupancy", runs ? offload->parts[0].cost.occupancy : NAN);
   put_traffic(out, runs ? &traffic : NULL);
   if (!runs)
@@ -206,7 +206,7 @@ void pm_print_gpu_json(const pm_gpu_answer *answer) {
   put_explanations(out, answer);
   pm_put_sizes(out, offload->sizes.at, offload->sizes.count);
   pm_json *loops = pm_put_array(out, "loops");
-  PM_EACH(nest, answer->study->region.nests)
+  PM_EACH(nest, answer->scheme->nests)
     add_loops(loops, answer->arena, nest);
   add_transfers(pm_put_array(out, "transfers"), offload);
   pm_json *kernels = pm_put_array(out, "kernels");

@@ -42,7 +42,7 @@ static void print_break_even(const pm_gpu_answer *answer) {
 
 static void print_verdict(const pm_gpu_answer *answer, const char *subject) {
   const pm_offload_verdict *verdict = &answer->verdict;
-  const pm_offload_question *question = &answer->study->question;
+  const pm_offload_question *question = &answer->scheme->question;
   pm_arena *arena = answer->arena;
   double speedup = pm_offload_speedup(verdict);
   printf("%s on %s%s: ", subject, verdict->gpu, question->gpu->calibrated ? "" : " (uncalibrated)");
@@ -97,7 +97,7 @@ static void print_loop(pm_arena *arena, const pm_offload_nest *nest, uint32_t lo
 
 static void print_loops(const pm_gpu_answer *answer) {
   puts("\nLoops");
-  PM_EACH(nest, answer->study->region.nests) {
+  PM_EACH(nest, answer->scheme->nests) {
     const pm_place *place = &nest->nest->loops.at[nest->loop].place;
     if (!nest->analysis)
       printf("  %s:%u is skipped: %s\n", pm_base_name(place->file), place->line, nest->reason);
@@ -182,7 +182,7 @@ static void print_choices(const pm_gpu_answer *answer) {
     printf("  The search costed %u plans, and at most %u to choose the storage for one block.\n",
            choice->evaluations, choice->storage_evaluations);
   const pm_gpu_program *program = &answer->offload->parts[0].program;
-  const char *why = pm_why_no_stencil(answer->study);
+  const char *why = pm_why_no_stencil(answer->scheme);
   if (answer->verdict.stencil)
     printf("\nThis is a %s.\n", answer->verdict.stencil);
   else if (why)

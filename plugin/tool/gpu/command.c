@@ -12,17 +12,17 @@ static bool plan(const pm_command *command, pm_offload *offload, pm_gpu_answer *
   pm_arena *arena = command->arena;
   const pm_gpu_program *program = &offload->parts[0].program;
   const char *path = offload->reason ? NULL : pm_option_value(command, "candidates");
-  pm_gpu_request request = pm_start_request(arena, offload);
+  pm_gpu_constraints constraints = pm_start_constraints(arena, offload);
   pm_gpu_plans candidates = {0};
   pm_error error;
-  if (!pm_gpu_load_correction(arena, pm_option_value(command, "ranking"), &request.correction,
+  if (!pm_gpu_load_correction(arena, pm_option_value(command, "ranking"), &constraints.correction,
                               &error))
     return PM_COMPLAIN("--ranking: %s", error.message);
-  if (!pm_read_plan_options(command, program, &request) ||
-      (path && !pm_read_candidates(arena, path, program, &request.given, &candidates)))
+  if (!pm_read_plan_options(command, program, &constraints) ||
+      (path && !pm_read_candidates(arena, path, program, &constraints.given, &candidates)))
     return false;
-  *answer =
-      pm_answer_offload(arena, offload, request, &candidates, pm_option_value(command, "quick"));
+  *answer = pm_answer_offload(arena, offload, constraints, &candidates,
+                              pm_option_value(command, "quick"));
   if (offload->reason || !answer->verdict.reason)
     return true;
   return PM_COMPLAIN("%s cannot run on %s: %s",

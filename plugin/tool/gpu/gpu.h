@@ -14,9 +14,9 @@ enum { PM_GPU_DIGITS = 6 }; /* of a fraction in JSON */
 pm_offload *pm_offload_of(const pm_selection *selection, const char *gpu, pm_mapping_style style,
                           pm_error *error);
 
-/* Adds to REQUEST what the options of COMMAND fix.  Returns false after reporting a bad one. */
+/* Adds to CONSTRAINTS what the options of COMMAND fix.  Returns false after reporting a bad one. */
 bool pm_read_plan_options(const pm_command *command, const pm_gpu_program *program,
-                          pm_gpu_request *request);
+                          pm_gpu_constraints *constraints);
 /* Reads the plans in the file PATH; what one leaves open is as in BASE.  Reports a fault. */
 bool pm_read_candidates(pm_arena *arena, const char *path, const pm_gpu_program *program,
                         const pm_gpu_plan *base, pm_gpu_plans *plans);

@@ -113,20 +113,20 @@ static bool set_key(reader *r, const char *key, const char *value) {
 }
 
 bool pm_read_plan_options(const pm_command *command, const pm_gpu_program *program,
-                          pm_gpu_request *request) {
-  reader r = {.arena = command->arena, .program = program, .plan = request->given};
+                          pm_gpu_constraints *constraints) {
+  reader r = {.arena = command->arena, .program = program, .plan = constraints->given};
   r.fixed = PM_NEW(r.arena, bool, program->arrays.count);
-  for (uint32_t array = 0; request->fixes_storage && array < program->arrays.count; array++)
-    r.fixed[array] = request->fixes_storage[array];
+  for (uint32_t array = 0; constraints->fixes_storage && array < program->arrays.count; array++)
+    r.fixed[array] = constraints->fixes_storage[array];
   PM_EACH(given, command->given)
     if (pm_find_name(keys, KEYS, given->name) >= 0 && !set_key(&r, given->name, given->value))
       return PM_COMPLAIN("--%s: %s", given->name, r.error.message);
-  request->given = r.plan;
-  request->fixes_block |= pm_option_value(command, "block") != NULL;
-  request->fixes_cells |= pm_option_value(command, "cells") != NULL;
-  request->fixes_depth |= pm_option_value(command, "depth") != NULL;
-  request->fixes_ghost |= pm_option_value(command, "ghost") != NULL;
-  request->fixes_storage = r.storage ? r.fixed : request->fixes_storage;
+  constraints->given = r.plan;
+  constraints->fixes_block |= pm_option_value(command, "block") != NULL;
+  constraints->fixes_cells |= pm_option_value(command, "cells") != NULL;
+  constraints->fixes_depth |= pm_option_value(command, "depth") != NULL;
+  constraints->fixes_ghost |= pm_option_value(command, "ghost") != NULL;
+  constraints->fixes_storage = r.storage ? r.fixed : constraints->fixes_storage;
   return true;
 }
 

@@ -53,6 +53,6 @@ pm_offload *pm_offload_of(const pm_selection *selection, const char *gpu, pm_map
   if (!question.gpu)
     return NULL;
   add_targets(selection, &question);
-  const pm_offload_study *study = pm_study_offload(binaries->arena, &question);
-  return pm_size_offload(binaries->arena, study, &study->inputs);
+  const pm_offload_scheme *scheme = pm_scheme_of(binaries->arena, &question);
+  return pm_size_offload(binaries->arena, scheme, &scheme->inputs);
 }

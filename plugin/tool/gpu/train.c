@@ -90,9 +90,9 @@ static bool read_plan(pm_arena *arena, const pm_timed_row *row, const pm_gpu_pro
     PM_EACH(value, values)
       *PM_PUSH(arena, options.given) = (pm_given_option){pm_timing_column_names[column], *value};
   }
-  pm_gpu_request request = {.given = pm_gpu_plain_plan(1, 1, 1)};
-  bool valid = pm_read_plan_options(&options, program, &request);
-  *plan = request.given;
+  pm_gpu_constraints constraints = {.given = pm_gpu_plain_plan(1, 1, 1)};
+  bool valid = pm_read_plan_options(&options, program, &constraints);
+  *plan = constraints.given;
   return valid;
 }
 

@@ -101,7 +101,7 @@ static bool excused_p(const trial *t, uint32_t loop, const event *a, const event
   return false;
 }
 
-static void check_kernel(const trial *t, const pm_region_kernel *kernel, const event *a,
+static void check_kernel(const trial *t, const pm_offload_kernel *kernel, const event *a,
                          const event *b) {
   bool between =
       pm_kernel_runs_p(t->nest->analysis, kernel, a->loop) && !inside_p(t, a, kernel->body);
@@ -174,11 +174,10 @@ TEST(no_meeting_of_random_nests_is_missed) {
   uint32_t orders = 0;
   for (uint64_t seed = 1; seed <= nests; seed++) {
     pm_arena memory = {0};
-    pm_offload_region region = {0};
-    pm_add_to_region(&memory, &region,
-                     &(pm_study){.arena = &memory, .nest = random_nest(&memory, seed)}, 0,
-                     seed % 4 ? PM_MAP_BEST : PM_MAP_PLAIN);
-    trial t = {.seed = seed, .nest = region.nests.at};
+    pm_study study = {.arena = &memory, .nest = random_nest(&memory, seed)};
+    pm_offload_nest moved =
+        pm_choose_kernels(&memory, &study, 0, seed % 4 ? PM_MAP_BEST : PM_MAP_PLAIN);
+    trial t = {.seed = seed, .nest = &moved};
     const pm_nest *nest = t.nest->nest;
     for (uint32_t loop = 0; loop < nest->loops.count; loop++) {
       t.fusions[loop] = pm_may_fuse(t.nest->dependences, loop);

@@ -78,13 +78,11 @@ static void ask_orders(const asker *a, uint32_t loop, pm_text *answer) {
 }
 
 static void ask_kernels(const asker *a, uint32_t loop, pm_text *answer) {
-  pm_offload_region region = {0};
   const char *why;
-  pm_add_to_region(&arena, &region, a->study, loop, PM_MAP_BEST);
-  PM_EACH(kernel, region.nests.at->kernels)
+  pm_offload_nest moved = pm_choose_kernels(&arena, a->study, loop, PM_MAP_BEST);
+  PM_EACH(kernel, moved.kernels)
     pm_text_format(answer, "%u %x ", kernel->loop, kernel->threads);
-  const pm_stencil *stencil =
-      pm_find_stencil(pm_values_of(&arena, region.nests.at->analysis), loop, &why);
+  const pm_stencil *stencil = pm_find_stencil(pm_values_of(&arena, moved.analysis), loop, &why);
   pm_text_add(answer, stencil ? pm_describe_stencil(&arena, stencil) : why);
   stencils += stencil != NULL;
 }

@@ -38,3 +38,11 @@ pathfinder: 1-D stencil with a pointer swap, halo 1; next:scratch:0 best:field:3
 poisson: 2-D stencil with a copy back, halo 1 x 1; next:scratch:1 u:field:4 source:coefficient:1
 END
 }
+
+# The stencil is found in a clone, whose analysis numbers the symbols otherwise than the CPU's.
+@test "a stencil on exchanged objects gets the sizes that were given" {
+  compile -c "$ROOT/testsuite/models/gpu/stencil/forms/forms.cc"
+  perfmodel gpu forms.o objects --gpu a100 --quick --depth 1 --format json \
+    -D steps=7 -D a.nx=300 -D b.nx=300 -D a.ny=200 |
+    jq -e '[.kernels[] | [.extents, .launches]] == [[[300, 200, 1], 7]]'
+}
