@@ -394,23 +394,21 @@ void pm_poly_moving_symbols(const pm_algebra *algebra, const pm_poly *poly, pm_l
       term_symbols(algebra, &poly->terms[t], arena, symbols);
 }
 
+__attribute__((noinline)) static double
+evaluate_function(const pm_algebra *algebra, const pm_atom *atom, const pm_point *point) {
+  double values[3] = {0};
+  for (int i = 0; i < 3 && atom->operands[i]; i++)
+    values[i] = pm_poly_evaluate(algebra, atom->operands[i], point);
+  return apply(atom->op, values[0], values[1], values[2]);
+}
+
 static double evaluate_atom(const pm_algebra *algebra, uint32_t index, const pm_point *point) {
   const pm_atom *atom = &algebra->atoms.at[index];
-  double values[3] = {0};
-  switch (atom->kind) {
-  case PM_ATOM_SYMBOL:
-    return point->symbols[index];
-  case PM_ATOM_COUNTER:
-    return point->counters[atom->level];
-  case PM_ATOM_CHOICE:
-    return 0.5;
-  case PM_ATOM_FUNCTION:
-    for (int i = 0; i < 3 && atom->operands[i]; i++)
-      values[i] = pm_poly_evaluate(algebra, atom->operands[i], point);
-    return apply(atom->op, values[0], values[1], values[2]);
-  default:
-    return 0;
-  }
+  return atom->kind == PM_ATOM_SYMBOL     ? point->symbols[index]
+         : atom->kind == PM_ATOM_COUNTER  ? point->counters[atom->level]
+         : atom->kind == PM_ATOM_FUNCTION ? evaluate_function(algebra, atom, point)
+         : atom->kind == PM_ATOM_CHOICE   ? 0.5
+                                          : 0;
 }
 
 double pm_poly_evaluate(const pm_algebra *algebra, const pm_poly *poly, const pm_point *point) {

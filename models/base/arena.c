@@ -38,7 +38,7 @@ __attribute__((noinline)) static void add_chunk(pm_arena *arena, size_t bytes) {
   arena->left = capacity;
 }
 
-void *pm_reserve(pm_arena *arena, size_t count, size_t size) {
+static inline void *take(pm_arena *arena, size_t count, size_t size) {
   size_t bytes;
   if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
     fail(arena);
@@ -50,8 +50,12 @@ void *pm_reserve(pm_arena *arena, size_t count, size_t size) {
   return arena->next - bytes;
 }
 
+void *pm_reserve(pm_arena *arena, size_t count, size_t size) {
+  return take(arena, count, size);
+}
+
 void *pm_alloc(pm_arena *arena, size_t count, size_t size) {
-  return memset(pm_reserve(arena, count, size), 0, count * size);
+  return memset(take(arena, count, size), 0, count * size);
 }
 
 void pm_arena_release(pm_arena *arena) {
@@ -79,8 +83,10 @@ void *pm_array_grow(pm_arena *arena, void *array, size_t item_size) {
   memcpy(&old, array, sizeof old);
   if (old.count > UINT32_MAX / 2)
     fail(arena);
-  uint32_t capacity = old.count < 2 ? 4 : old.count * 2;
-  pm_any_array grown = {pm_reserve(arena, capacity, item_size), old.count, capacity};
+  uint32_t capacity = old.count >= 4                ? old.count * 2
+                      : item_size <= sizeof(double) ? 8
+                                                    : 4 + old.count;
+  pm_any_array grown = {take(arena, capacity, item_size), old.count, capacity};
   memcpy(array, &grown, sizeof grown);
   return old.count ? memcpy(grown.at, old.at, old.count * item_size) : grown.at;
 }

@@ -10,6 +10,7 @@ struct vertex {
   PM_ARRAY(edge) edges; /* that stay in the loop */
   uint32_t next_edge;
   uint32_t position;
+  vertex *link; /* during the search, the one that led here; then the next in order */
 };
 
 class orderer {
@@ -96,32 +97,33 @@ void orderer::spread(const vertex *from, uint32_t *furthest) {
 }
 
 void orderer::run() {
-  PM_ARRAY(vertex *) stack = {}, finished = {};
-  *PM_PUSH(arena, stack) = add(body->loop->header);
-  while (stack.count) {
-    vertex *top = stack.at[stack.count - 1];
+  vertex *first = nullptr; /* the reverse of the order in which the search leaves them */
+  for (vertex *top = add(body->loop->header); top;) {
     if (top->next_edge == top->edges.count) {
-      *PM_PUSH(arena, finished) = top;
-      stack.count--;
+      vertex *caller = top->link;
+      top->link = first;
+      first = top;
+      top = caller;
       continue;
     }
     /* Taking the last edge first puts the first edge's blocks first. */
     basic_block next = top->edges.at[top->edges.count - ++top->next_edge]->dest;
     if (!find(next)) {
       vertex *found = add(next);
-      *PM_PUSH(arena, stack) = found;
+      found->link = top;
+      top = found;
     }
   }
-  for (uint32_t i = finished.count; i-- > 0;) {
-    finished.at[i]->position = body->steps.count;
-    *PM_PUSH(arena, body->steps) = finished.at[i]->step;
+  for (vertex *v = first; v; v = v->link) {
+    v->position = body->steps.count;
+    *PM_PUSH(arena, body->steps) = v->step;
   }
   uint32_t furthest = 0;
-  for (uint32_t i = finished.count; i-- > 0;) {
-    pm_step &step = body->steps.at[finished.at[i]->position];
-    step.always = furthest <= finished.at[i]->position;
+  for (vertex *v = first; v; v = v->link) {
+    pm_step &step = body->steps.at[v->position];
+    step.always = furthest <= v->position;
     step.weight = step.always ? 1 : pm_min(1, round(step.weight * 1e4) / 1e4);
-    spread(finished.at[i], &furthest);
+    spread(v, &furthest);
   }
 }
 

@@ -63,13 +63,15 @@ bool pm_lowerer::may_hit_p(const reach *search, tree target) {
 }
 
 bool pm_lowerer::may_change_p(const reach *search, gimple *statement) {
-  tree target = gimple_get_lhs(statement);
+  gcall *call = dyn_cast<gcall *>(statement);
+  if (!call && !is_gimple_assign(statement))
+    return true;
+  tree target = call ? gimple_call_lhs(call) : gimple_assign_lhs(statement);
   if (target && TREE_CODE(target) != SSA_NAME && !gimple_clobber_p(statement) &&
       may_hit_p(search, target))
     return true;
-  gcall *call = dyn_cast<gcall *>(statement);
   if (!call || spares_memory_p(call))
-    return !call && !is_gimple_assign(statement);
+    return false;
   pm_ref ours = origin(search->place.base);
   tree callee = gimple_call_fndecl(call);
   bool fills = callee && fndecl_built_in_p(callee) &&
@@ -82,9 +84,11 @@ bool pm_lowerer::may_change_p(const reach *search, gimple *statement) {
     return !search->reference || !private_variable_p(get_base_address(search->reference));
   for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
     tree argument = gimple_call_arg(call, i);
-    bool literal = TREE_CODE(argument) == ADDR_EXPR &&
-                   CONSTANT_CLASS_P(get_base_address(TREE_OPERAND(argument, 0)));
-    if (POINTER_TYPE_P(TREE_TYPE(argument)) && !literal && origin(value(argument)) == ours)
+    if (!POINTER_TYPE_P(TREE_TYPE(argument)) ||
+        (TREE_CODE(argument) == ADDR_EXPR &&
+         CONSTANT_CLASS_P(get_base_address(TREE_OPERAND(argument, 0)))))
+      continue;
+    if (origin(value(argument)) == ours)
       return true;
   }
   return false;
