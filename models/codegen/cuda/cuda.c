@@ -163,13 +163,12 @@ static const char *write_nest(cuda_file *file, const pm_offload_nest *given, con
   PM_EACH(other, file->nests)
     name =
         pm_equal(other->name, name) ? pm_format(arena, "%s_%u", name, file->nests.count + 1) : name;
-  const char *why = NULL;
-  const pm_stencil *stencil = nest.hosts.count ? pm_find_stencil(routine->values, 0, &why) : NULL;
+  const pm_stencil *stencil =
+      nest.hosts.count ? pm_find_stencil(routine->values, 0, &nest.no_stencil) : NULL;
+  nest.stencil = stencil && stencil->form != PM_STENCIL_SINGLE ? stencil : NULL;
   pm_emitter emitter = {.arena = arena,
                         .routine = routine,
                         .moved = &nest,
-                        .stencil = stencil && stencil->form != PM_STENCIL_SINGLE ? stencil : NULL,
-                        .no_stencil = stencil ? NULL : why,
                         .program = part->program,
                         .plan = part->plan,
                         .name = name,

@@ -10,7 +10,6 @@
 #include "codegen/routine/survey.h"
 #include "gpu/cost/plan.h"
 #include "gpu/offload/kernels.h"
-#include "gpu/stencil/stencil.h"
 
 #include <limits.h>
 
@@ -24,8 +23,6 @@ typedef struct pm_emitter {
   pm_arena *arena;
   pm_routine *routine;
   const pm_offload_nest *moved;
-  const pm_stencil *stencil; /* if the loop is a time loop around sweeps */
-  const char *no_stencil;    /* else why not, or NULL */
   const pm_gpu_program *program;
   const pm_gpu_plan *plan;
   const char *name;    /* that those of its functions start with */

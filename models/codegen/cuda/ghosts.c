@@ -182,7 +182,7 @@ static const char *write_cell(zones *z, const pm_sweep *sweep) {
       continue;
     cell->counters[sweep->levels[d]] =
         pm_poly_add(routine->algebra, pm_coordinate(&z->frame, d), -1, sweep->start[d]);
-    cell->loops[sweep->loops[d]].mode = PM_RUN_BY_COUNTERS;
+    cell->loops[sweep->loops[sweep->levels[d]]].mode = PM_RUN_BY_COUNTERS;
   }
   if (sweep->flat >= 0) {
     const pm_poly *count = pm_poly_constant(routine->algebra, 0);
@@ -311,10 +311,10 @@ static void define_sweeps(zones *z, pm_text *host) {
   PM_EACH(sweep, z->stencil->sweeps) {
     const char *bounds[2][PM_GPU_AXES];
     for (uint32_t d = 0; d < PM_GPU_AXES; d++) {
-      const pm_poly *cells =
-          sweep->levels[d] < 0
-              ? sweep->cells[d]
-              : pm_exact_trips(routine, sweep->loops[d], (uint32_t)sweep->levels[d], false);
+      const pm_poly *cells = sweep->levels[d] < 0
+                                 ? sweep->cells[d]
+                                 : pm_exact_trips(routine, sweep->loops[sweep->levels[d]],
+                                                  (uint32_t)sweep->levels[d], false);
       bounds[0][d] = pm_formula_text(z->emitter->host, sweep->start[d]);
       bounds[1][d] =
           pm_formula_text(z->emitter->host,
@@ -358,10 +358,10 @@ static const char *define_pointers(zones *z, pm_text *host) {
 
 void pm_write_ghost_zones(pm_emitter *emitter) {
   pm_routine *routine = emitter->routine;
-  const pm_stencil *stencil = emitter->stencil;
+  const pm_stencil *stencil = emitter->moved->stencil;
   const pm_poly *steps = stencil ? pm_exact_trips(routine, 0, 0, false) : NULL;
   if (!steps || stencil->no_ghost_zones) {
-    const char *why = stencil ? stencil->no_ghost_zones : emitter->no_stencil;
+    const char *why = stencil ? stencil->no_ghost_zones : emitter->moved->no_stencil;
     (void)PM_REFUSE(routine, "the depth must be 1, since %s",
                     why ? why : "its steps have no exact formula");
     return;

@@ -28,8 +28,8 @@ static const pm_poly *trips_of(pm_routine *routine, uint32_t loop, uint32_t leve
 
 static void find_sweep(mapping *m) {
   const char *why;
-  m->stencil = m->emitter->stencil ? m->emitter->stencil
-                                   : pm_find_sweep(m->routine->values, m->kernel.loop, &why);
+  m->stencil = m->emitter->moved->stencil ? m->emitter->moved->stencil
+                                          : pm_find_sweep(m->routine->values, m->kernel.loop, &why);
   if (!m->stencil)
     return;
   PM_EACH(sweep, m->stencil->sweeps)

@@ -39,9 +39,8 @@ typedef enum pm_gpu_operation {
 /* A serial loop within a cell.  Loop 0 is the cell's body and has one trip. */
 typedef struct pm_gpu_loop {
   uint32_t parent; /* an earlier loop */
-  uint32_t line;
-  double trips;  /* on average, for each iteration of the parent */
-  bool constant; /* the trips are known when compiling, so a short loop is unrolled */
+  double trips;    /* on average, for each iteration of the parent */
+  bool constant;   /* the trips are known when compiling, so a short loop is unrolled */
   /* For one iteration, without inner loops, weighted by their conditions.  Affine address
      arithmetic and loop control are left out: the cost function adds them. */
   double operations[PM_GPU_TYPE_COUNT][PM_GPU_OPERATION_COUNT];

@@ -1,7 +1,7 @@
 /* Unrolls a thread's cells and serial loops into a list of accesses.  A load that the code has in a
    register, by the rules of work.c, is left out.  So four adjacent cells of a column under a
    5-point stencil make 14 loads and 4 stores. */
-#include "gpu/cost/script.h"
+#include "gpu/cost/trial.h"
 
 #include "base/number.h"
 

@@ -8,8 +8,6 @@
    here.  Rows are made whole, as they are if one thread runs all the iterations. */
 #include "gpu/offload/rewriter.h"
 
-#include "analysis/analysis.h"
-
 enum { MAX_SHIFT = 62 };
 
 pm_ref pm_unconverted(const pm_nest *nest, pm_ref ref) {

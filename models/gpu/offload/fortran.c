@@ -10,28 +10,12 @@
 
 enum { MAX_FLAG_CHOICES = 4 };
 
-static uint8_t opposite(uint8_t truth) {
-  return truth == PM_NEVER ? PM_ALWAYS : truth == PM_ALWAYS ? PM_NEVER : PM_EITHER;
-}
-
-/* Returns the truth of one operand that decides the AND or OR at NODE. */
-static uint8_t deciding(const pm_node *node) {
-  return node->op == PM_OP_AND ? PM_NEVER : PM_ALWAYS;
-}
-
-static bool connective_p(const pm_node *node) {
-  return node->type == PM_BOOL_TYPE && (node->op == PM_OP_AND || node->op == PM_OP_OR);
-}
-
-static uint8_t from_operands(const pm_node *nodes, const pm_node *node, const uint8_t *truths) {
-  uint8_t a = truths[node->a];
-  uint8_t b = truths[node->b];
-  if (connective_p(node))
-    return a == deciding(node) || b == deciding(node) ? deciding(node) : a == b ? a : PM_EITHER;
+static pm_certainty from_operands(const pm_node *nodes, const pm_node *node,
+                                  const uint8_t *truths) {
   if ((node->op == PM_OP_NE || node->op == PM_OP_EQ) && nodes[node->b].op == PM_OP_CONST &&
       !nodes[node->b].value)
-    return node->op == PM_OP_NE ? a : opposite(a);
-  return node->op == PM_OP_GUARD ? a : node->op == PM_OP_NOT ? opposite(a) : PM_EITHER;
+    return node->op == PM_OP_NE ? truths[node->a] : pm_opposite(truths[node->a]);
+  return pm_certainty_of(node, truths);
 }
 
 /* Returns the guard under which the branch that leads to REF is made, or 0. */
@@ -42,8 +26,9 @@ static pm_ref stem_of(const pm_node *nodes, pm_ref ref) {
 
 static void to_operands(const pm_node *nodes, const pm_node *node, uint8_t truth, uint8_t *truths) {
   if (node->op == PM_OP_GUARD || node->op == PM_OP_NOT)
-    truths[node->a] = node->op == PM_OP_NOT ? opposite(truth) : truth;
-  if (!connective_p(node) || truth != PM_NEVER)
+    truths[node->a] = node->op == PM_OP_NOT ? pm_opposite(truth) : truth;
+  if (node->type != PM_BOOL_TYPE || (node->op != PM_OP_AND && node->op != PM_OP_OR) ||
+      truth != PM_NEVER)
     return;
   if (node->op == PM_OP_AND) {
     truths[node->b] = truths[node->a] == PM_NEVER ? truths[node->b] : PM_NEVER;

@@ -53,7 +53,7 @@ typedef struct pm_offload_nest {
   PM_ARRAY(pm_offload_kernel) kernels; /* in order; none if nothing is parallel */
   pm_conditions conditions;            /* on which the kernels are parallel */
   const char *reason;                  /* why there are no kernels */
-  /* The rest is set by pm_scheme_of. */
+  /* The rest is set by the caller of pm_choose_kernels. */
   pm_rewritten rewritten;
   const pm_analysis *cpu_analysis; /* of that; `nest` may be a clone that shows a stencil */
   pm_equalities equalities;        /* on which it does */

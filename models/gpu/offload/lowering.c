@@ -121,7 +121,6 @@ static void add_serial_loops(pm_lowering *l, uint32_t loop) {
     l->homes[loop][level] = l->out.loops.count;
     *PM_PUSH(l->arena, l->out.loops) =
         (pm_gpu_loop){.parent = parent,
-                      .line = l->analysis->nest->loops.at[loop].place.line,
                       .trips = weight * shape->trips[level],
                       .constant = info->trips && !info->early_exit && pm_number_p(info->trips)};
   }
@@ -157,7 +156,7 @@ static void lower_kernel(pm_lowering l) {
   l.out.line = l.analysis->nest->loops.at[root].place.line;
   l.out.launches = pm_iterations_in_all(l.sized, around) *
                    (l.alone || root == l.nest->loop ? 1 : weight_of(l.sized, root));
-  *PM_PUSH(l.arena, l.out.loops) = (pm_gpu_loop){.line = l.out.line, .trips = 1, .constant = true};
+  *PM_PUSH(l.arena, l.out.loops) = (pm_gpu_loop){.trips = 1, .constant = true};
   lay_out_axes(&l);
   for (uint32_t loop = root; loop < l.analysis->loops[root].end; loop++)
     if (pm_lowered_loop_p(&l, loop))
@@ -197,7 +196,7 @@ static void lower_bulk_copy(pm_lowering l, const pm_stencil *stencil, const pm_s
                        .launches = pm_iterations_in_all(l.sized, (int)stencil->loop)};
   for (uint32_t d = 0; d < PM_GPU_AXES; d++)
     out.extents[d] = d < out.axes ? pm_max(1, value_of(&l, sweep->cells[d])) : 1;
-  *PM_PUSH(l.arena, out.loops) = (pm_gpu_loop){.line = out.line, .trips = 1, .constant = true};
+  *PM_PUSH(l.arena, out.loops) = (pm_gpu_loop){.trips = 1, .constant = true};
   PM_EACH(reference, sweep->references) {
     const pm_stencil_array *array = &stencil->arrays.at[reference->array];
     pm_gpu_reference copy = {.array = stencil_array(&l, array),

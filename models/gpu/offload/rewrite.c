@@ -238,7 +238,7 @@ static bool one_round_p(const pm_nest *nest, uint32_t index) {
 static void keep_first_round(const pm_source *source, uint32_t index) {
   const pm_nest *nest = source->nest;
   const pm_loop *loop = &nest->loops.at[index];
-  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
+  PM_EACH_NODE(ref, *loop) {
     const pm_node *node = &nest->nodes.at[ref];
     if (pm_innermost_loop(nest, ref) != index)
       continue;

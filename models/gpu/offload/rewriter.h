@@ -4,8 +4,7 @@
 
 #include "ir/copy.h"
 #include "gpu/offload/rewrite.h"
-
-typedef enum pm_certainty { PM_EITHER, PM_NEVER, PM_ALWAYS } pm_certainty;
+#include "gpu/stencil/shapes.h"
 
 /* A directive that is reached within the nest. */
 typedef struct pm_directive_call {

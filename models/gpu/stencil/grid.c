@@ -71,11 +71,10 @@ static const pm_poly *stride_along(pm_search *search, const place *at, pm_levels
 }
 
 /* Returns the bytes by which AT is beyond the cell of SWEEP in ARRAY. */
-static const pm_poly *beyond_cell(pm_search *search, uint32_t index, const pm_stencil_array *array,
-                                  const place *at) {
+static const pm_poly *beyond_cell(pm_search *search, const pm_sweep *sweep,
+                                  const pm_stencil_array *array, const place *at) {
   pm_algebra *algebra = search->algebra;
-  const pm_sweep *sweep = &search->stencil->sweeps.at[index];
-  const pm_poly *bytes = pm_poly_open_choices(algebra, at->offset, search->shapes[index].levels);
+  const pm_poly *bytes = pm_poly_open_choices(algebra, at->offset, sweep->grid);
   bytes = pm_poly_add(algebra, bytes, -1, array->origin);
   for (int d = 0; d < PM_STENCIL_DIMENSIONS; d++) {
     const pm_poly *cell = sweep->start[d];
@@ -87,7 +86,7 @@ static const pm_poly *beyond_cell(pm_search *search, uint32_t index, const pm_st
 }
 
 /* Sets the shift of REFERENCE to how far AT is from the cell; false unless it is in ARRAY. */
-static bool shift_in(pm_search *search, uint32_t sweep, const pm_stencil_array *array,
+static bool shift_in(pm_search *search, const pm_sweep *sweep, const pm_stencil_array *array,
                      const place *at, pm_stencil_reference *reference) {
   if (array->root != at->root || array->type != at->type)
     return false;
@@ -96,7 +95,7 @@ static bool shift_in(pm_search *search, uint32_t sweep, const pm_stencil_array *
   /* What a clamp adds belongs to the dimension that it tests, even if it is as long as a row. */
   const pm_poly *clamps[PM_STENCIL_DIMENSIONS];
   for (int d = 0; d < PM_STENCIL_DIMENSIONS; d++) {
-    int level = search->stencil->sweeps.at[sweep].levels[d];
+    int level = sweep->levels[d];
     const pm_poly *fixed = pm_fixed_part(algebra, bytes, level < 0 ? 0 : 1U << level);
     const pm_poly *part = pm_poly_add(algebra, bytes, -1, fixed);
     clamps[d] = pm_poly_divide(algebra, &part, array->strides[d]);
@@ -125,7 +124,7 @@ static bool add_array(pm_search *search, const pm_stencil_array *array, pm_ref e
     added->root = root;
     added->name = root_name(search, root);
     added->next = index - (index > first);
-    search->examples[index] = example;
+    added->example = example;
     if (exchanged) /* the last variable takes its next value from this one */
       root = pm_next_of(search->analysis, root);
   } while (root != array->root);
@@ -141,23 +140,21 @@ static bool plain_root_p(const pm_search *search, pm_ref root) {
 }
 
 /* Describes the array in which AT is the cell of SWEEP.  False unless it moves along each side. */
-static bool array_around(pm_search *search, uint32_t index, const place *at,
+static bool array_around(pm_search *search, const pm_sweep *sweep, const place *at,
                          pm_stencil_array *array) {
-  const pm_sweep *sweep = &search->stencil->sweeps.at[index];
-  const pm_sweep_shape *shape = &search->shapes[index];
   *array = (pm_stencil_array){.type = at->type, .root = at->root, .origin = zero(search)};
   for (uint32_t d = 0; d < PM_STENCIL_DIMENSIONS; d++) {
     array->strides[d] = d >= search->stencil->dimensions ? zero(search)
                         : sweep->levels[d] < 0
                             ? NULL
-                            : stride_along(search, at, shape->levels, sweep->levels[d]);
+                            : stride_along(search, at, sweep->grid, sweep->levels[d]);
     if (!array->strides[d])
       return false;
   }
   place inside = *at;
-  inside.offset = pm_poly_interior(search->algebra, at->offset, shape->levels);
-  const pm_poly *origin = beyond_cell(search, index, array, &inside);
-  for (uint32_t level = search->analysis->loops[shape->body].level + 1; level < PM_MAX_LEVELS;
+  inside.offset = pm_poly_interior(search->algebra, at->offset, sweep->grid);
+  const pm_poly *origin = beyond_cell(search, sweep, array, &inside);
+  for (uint32_t level = search->analysis->loops[sweep->body].level + 1; level < PM_MAX_LEVELS;
        level++) {
     const pm_poly *slope;
     if (origin->varies >> level & 1 &&
@@ -166,18 +163,18 @@ static bool array_around(pm_search *search, uint32_t index, const place *at,
   }
   array->origin = origin;
   array->per_step = origin->varies & search->time;
-  return plain_root_p(search, at->root) && !(origin->varies & shape->levels) &&
+  return plain_root_p(search, at->root) && !(origin->varies & sweep->grid) &&
          !(origin->irregular & search->time);
 }
 
-static bool fits(pm_search *search, uint32_t sweep, const pm_stencil_array *array, const place *at,
-                 pm_stencil_reference *reference) {
+static bool fits(pm_search *search, const pm_sweep *sweep, const pm_stencil_array *array,
+                 const place *at, pm_stencil_reference *reference) {
   *reference = (pm_stencil_reference){.node = at->node};
   return shift_in(search, sweep, array, at, reference) && pm_list_offsets(search, sweep, reference);
 }
 
 /* Finds the array that AT is near the cell in, or makes one.  Sets *FOUND to whether it did. */
-static bool refer(pm_search *search, uint32_t sweep, const place *at, bool write, bool *found) {
+static bool refer(pm_search *search, pm_sweep *sweep, const place *at, bool write, bool *found) {
   pm_stencil *stencil = search->stencil;
   pm_stencil_reference reference;
   uint32_t index = 0;
@@ -193,7 +190,7 @@ static bool refer(pm_search *search, uint32_t sweep, const place *at, bool write
     return false;
   reference.array = index;
   reference.write = write;
-  *PM_PUSH(search->arena, stencil->sweeps.at[sweep].references) = reference;
+  *PM_PUSH(search->arena, sweep->references) = reference;
   return true;
 }
 
@@ -214,51 +211,48 @@ static const pm_poly *first_index(pm_search *search, uint32_t loop, uint32_t lev
   return zero(search);
 }
 
-static void set_dimension(pm_search *search, uint32_t index, uint32_t d, uint32_t level) {
-  pm_sweep *sweep = &search->stencil->sweeps.at[index];
-  const pm_sweep_shape *shape = &search->shapes[index];
+static void set_dimension(pm_search *search, pm_sweep *sweep, uint32_t d, uint32_t level) {
   sweep->levels[d] = (int)level;
-  sweep->loops[d] = shape->loops[level];
-  sweep->cells[d] = pm_trips_at(search->algebra, search->analysis, shape->loops[level], level);
-  sweep->start[d] = first_index(search, shape->loops[level], level, shape->levels);
+  sweep->cells[d] = pm_trips_at(search->algebra, search->analysis, sweep->loops[level], level);
+  sweep->start[d] = first_index(search, sweep->loops[level], level, sweep->grid);
 }
 
 /* Gives each level of a whole sweep a dimension, by the size of its stride in STORE. */
-static bool order_levels(pm_search *search, uint32_t index, const place *store) {
-  pm_levels left = search->shapes[index].levels;
+static bool order_levels(pm_search *search, pm_sweep *sweep, const place *store) {
+  pm_levels left = sweep->grid;
   for (uint32_t d = 0; left; d++) {
     double least = INFINITY;
     uint32_t chosen = 0;
     for (uint32_t level = 0; level < PM_MAX_LEVELS; level++) {
       if (!(left >> level & 1))
         continue;
-      const pm_poly *stride = stride_along(search, store, search->shapes[index].levels, (int)level);
+      const pm_poly *stride = stride_along(search, store, sweep->grid, (int)level);
       if (!stride)
         return PM_DISQUALIFY(search, "line %u does not step evenly through '%s'",
                              line_of(search, store), store->name);
       double bytes = pm_sample(search, stride, NULL);
       if (!(bytes >= 0))
         return PM_DISQUALIFY(search, "the loop at line %u runs backwards",
-                             pm_search_line(search, search->shapes[index].loops[level]));
+                             pm_search_line(search, sweep->loops[level]));
       chosen = bytes <= least ? level : chosen;
       least = fmin(least, bytes);
     }
-    set_dimension(search, index, d, chosen);
+    set_dimension(search, sweep, d, chosen);
     left &= ~(1U << chosen);
   }
   return true;
 }
 
 /* Gives each level of a boundary the dimension of ARRAY that has its stride in STORE. */
-static void match_levels(pm_search *search, uint32_t index, const pm_stencil_array *array,
+static void match_levels(pm_search *search, pm_sweep *sweep, const pm_stencil_array *array,
                          const place *store) {
-  pm_levels levels = search->shapes[index].levels;
+  pm_levels levels = sweep->grid;
   for (uint32_t level = 0; level < PM_MAX_LEVELS; level++) {
     const pm_poly *stride =
         levels >> level & 1 ? stride_along(search, store, levels, (int)level) : NULL;
     for (uint32_t d = 0; stride && d < search->stencil->dimensions; d++)
       if (pm_poly_equal_p(stride, array->strides[d]))
-        set_dimension(search, index, d, level);
+        set_dimension(search, sweep, d, level);
   }
 }
 
@@ -285,18 +279,16 @@ static void unwrap_boundary(pm_search *search, pm_sweep *sweep, const pm_stencil
 
 /* Moves the sweep so that AT is its own cell in an array that is already placed, and returns that
    array.  If ONLY_FAR, a constant distance is left as an offset. */
-static const pm_stencil_array *align(pm_search *search, uint32_t index, const place *at,
+static const pm_stencil_array *align(pm_search *search, pm_sweep *sweep, const place *at,
                                      bool only_far) {
-  pm_sweep *sweep = &search->stencil->sweeps.at[index];
   PM_EACH(array, search->stencil->arrays) {
     pm_stencil_reference reference;
     if (array->root != at->root ||
-        pm_separate_members_p(search->analysis, at->node,
-                              search->examples[array - search->stencil->arrays.at]))
+        pm_separate_members_p(search->analysis, at->node, array->example))
       continue;
     if (sweep->boundary)
-      match_levels(search, index, array, at);
-    bool steady = shift_in(search, index, array, at, &reference);
+      match_levels(search, sweep, array, at);
+    bool steady = shift_in(search, sweep, array, at, &reference);
     bool constant = true;
     for (int d = 0; steady && d < PM_STENCIL_DIMENSIONS; d++) {
       steady = !(reference.shift[d]->varies >> __builtin_ctz(search->time));
@@ -321,24 +313,23 @@ static bool copies_p(const pm_search *search, const pm_sweep *sweep) {
   return true;
 }
 
-static bool place_stores(pm_search *search, uint32_t index) {
-  pm_sweep *sweep = &search->stencil->sweeps.at[index];
-  place store = place_of(search, search->shapes[index].store);
+static bool place_stores(pm_search *search, pm_sweep *sweep) {
+  place store = place_of(search, sweep->store);
   sweep->copy = copies_p(search, sweep);
-  if (!sweep->boundary && !order_levels(search, index, &store))
+  if (!sweep->boundary && !order_levels(search, sweep, &store))
     return false;
-  bool aligned = !search->time || align(search, index, &store, false);
+  bool aligned = !search->time || align(search, sweep, &store, false);
   for (pm_ref ref = sweep->first; !aligned && !sweep->boundary && ref < sweep->end; ref++)
     if (pm_search_data_p(search, ref, PM_OP_LOAD)) {
       place load = place_of(search, ref);
-      aligned = align(search, index, &load, !sweep->copy);
+      aligned = align(search, sweep, &load, !sweep->copy);
     }
   PM_EACH_NODE(ref, *sweep) {
     if (!pm_search_data_p(search, ref, PM_OP_STORE))
       continue;
     bool found;
     store = place_of(search, ref);
-    if (!refer(search, index, &store, true, &found))
+    if (!refer(search, sweep, &store, true, &found))
       return false;
     if (!found || !pm_own_cell_p(&sweep->references.at[sweep->references.count - 1]))
       return PM_DISQUALIFY(search, "line %u stores to '%s' elsewhere than at the cell of a sweep",
@@ -347,8 +338,7 @@ static bool place_stores(pm_search *search, uint32_t index) {
   return true;
 }
 
-static bool place_loads(pm_search *search, uint32_t index) {
-  const pm_sweep *sweep = &search->stencil->sweeps.at[index];
+static bool place_loads(pm_search *search, pm_sweep *sweep) {
   PM_EACH_NODE(ref, *sweep) {
     if (!pm_search_data_p(search, ref, PM_OP_LOAD))
       continue;
@@ -357,7 +347,7 @@ static bool place_loads(pm_search *search, uint32_t index) {
     if (!plain_root_p(search, load.root))
       return PM_DISQUALIFY(search, "line %u chooses the array that it reads",
                            line_of(search, &load));
-    if (PM_TYPE_KIND(load.type) != PM_POINTER && !refer(search, index, &load, false, &found))
+    if (PM_TYPE_KIND(load.type) != PM_POINTER && !refer(search, sweep, &load, false, &found))
       return false;
     if (!found && PM_TYPE_KIND(load.type) != PM_POINTER)
       *PM_PUSH(search->arena, search->other_loads) = ref;
@@ -395,15 +385,14 @@ static bool cover_bytes(pm_search *search, pm_sweep *sweep, const pm_stencil_arr
 
 /* Refers to AT as the sweep's own cell in an array that is laid out LIKE another; *FOUND is whether
    it is that. */
-static bool refer_alike(pm_search *search, uint32_t index, const pm_stencil_array *like,
+static bool refer_alike(pm_search *search, pm_sweep *sweep, const pm_stencil_array *like,
                         const place *at, bool write, bool *found) {
-  const pm_sweep *sweep = &search->stencil->sweeps.at[index];
   pm_stencil_array made = *like;
   made.root = at->root;
   bool known = false;
   PM_EACH(array, search->stencil->arrays)
     known |= array->root == at->root;
-  if ((!known && !add_array(search, &made, at->node)) || !refer(search, index, at, write, found))
+  if ((!known && !add_array(search, &made, at->node)) || !refer(search, sweep, at, write, found))
     return false;
   const pm_stencil_reference *added =
       *found ? &sweep->references.at[sweep->references.count - 1] : NULL;
@@ -413,19 +402,18 @@ static bool refer_alike(pm_search *search, uint32_t index, const pm_stencil_arra
   return true;
 }
 
-static bool place_bulk_copy(pm_search *search, uint32_t index) {
-  pm_sweep *sweep = &search->stencil->sweeps.at[index];
+static bool place_bulk_copy(pm_search *search, pm_sweep *sweep) {
   place sides[2];
   const pm_poly *bytes = read_bulk_copy(search, sweep->call, sides);
   PM_EACH(array, search->stencil->arrays)
     if (array->root == sides[1].root)
       sides[0].type = sides[1].type = array->type;
   sweep->copy = true;
-  const pm_stencil_array *source = align(search, index, &sides[1], false);
+  const pm_stencil_array *source = align(search, sweep, &sides[1], false);
   bool whole = source && cover_bytes(search, sweep, source, bytes);
   pm_stencil_array like = source ? *source : (pm_stencil_array){0};
   for (int side = 0; whole && side < 2; side++)
-    if (!refer_alike(search, index, &like, &sides[side], side == 0, &whole))
+    if (!refer_alike(search, sweep, &like, &sides[side], side == 0, &whole))
       return false;
   return whole || PM_DISQUALIFY(search, "line %u copies other than whole rows of one grid",
                                 line_of(search, &sides[0]));
@@ -440,11 +428,9 @@ static place first_place(pm_search *search, pm_ref access, uint32_t level, const
 }
 
 /* Whether the sweep is one loop through whole rows, as `for k < m * n` is.  Sets *LIKE if so. */
-static bool lay_out_flat(pm_search *search, uint32_t index, pm_stencil_array *like) {
-  pm_sweep *sweep = &search->stencil->sweeps.at[index];
-  pm_sweep_shape *shape = &search->shapes[index];
-  uint32_t level = (uint32_t)__builtin_ctz(shape->levels | 1U << PM_MAX_LEVELS);
-  if (!sweep->boundary || shape->levels != 1U << level)
+static bool lay_out_flat(pm_search *search, pm_sweep *sweep, pm_stencil_array *like) {
+  uint32_t level = (uint32_t)__builtin_ctz(sweep->grid | 1U << PM_MAX_LEVELS);
+  if (!sweep->boundary || sweep->grid != 1U << level)
     return false;
   pm_sweep before = *sweep;
   const pm_stencil_array *array = NULL;
@@ -453,9 +439,9 @@ static bool lay_out_flat(pm_search *search, uint32_t index, pm_stencil_array *li
   for (pm_ref ref = sweep->end; !array && ref-- > sweep->first;)
     if (pm_search_data_p(search, ref, PM_OP_LOAD) || pm_search_data_p(search, ref, PM_OP_STORE)) {
       place at = first_place(search, ref, level, &step);
-      array = step && step->count ? align(search, index, &at, false) : NULL;
+      array = step && step->count ? align(search, sweep, &at, false) : NULL;
     }
-  const pm_poly *trips = pm_trips_at(search->algebra, search->analysis, shape->loops[level], level);
+  const pm_poly *trips = pm_trips_at(search->algebra, search->analysis, sweep->loops[level], level);
   if (array && pm_poly_equal_p(step, array->strides[0]) &&
       cover_bytes(search, sweep, array, pm_poly_multiply(search->algebra, trips, step)) &&
       !pm_poly_equal_p(sweep->cells[0], trips)) {
@@ -467,8 +453,7 @@ static bool lay_out_flat(pm_search *search, uint32_t index, pm_stencil_array *li
   return false;
 }
 
-static bool place_flat(pm_search *search, uint32_t index, const pm_stencil_array *like) {
-  pm_sweep *sweep = &search->stencil->sweeps.at[index];
+static bool place_flat(pm_search *search, pm_sweep *sweep, const pm_stencil_array *like) {
   sweep->copy = copies_p(search, sweep);
   PM_EACH_NODE(ref, *sweep) {
     bool writes = pm_search_data_p(search, ref, PM_OP_STORE);
@@ -478,7 +463,7 @@ static bool place_flat(pm_search *search, uint32_t index, const pm_stencil_array
     place at = first_place(search, ref, (uint32_t)sweep->flat, &step);
     bool own = step && pm_poly_equal_p(step, like->strides[0]) && at.type == like->type &&
                plain_root_p(search, at.root);
-    if (own && !refer_alike(search, index, like, &at, writes, &own))
+    if (own && !refer_alike(search, sweep, like, &at, writes, &own))
       return false;
     if (!own && (writes || !step || step->count))
       return PM_DISQUALIFY(search, "line %u runs through all rows at once, but not cell by cell",
@@ -497,18 +482,19 @@ bool pm_lay_out_grid(pm_search *search) {
       sweep->cells[d] = pm_poly_constant(search->algebra, 1);
     }
   /* Whole sweeps place the arrays; bulk copies, flat sweeps and boundaries rely on that. */
-  const pm_sweep *sweeps = stencil->sweeps.at;
   bool placed = true;
   pm_stencil_array like;
-  for (uint32_t i = 0; placed && i < stencil->sweeps.count; i++)
-    placed = sweeps[i].boundary || sweeps[i].call || place_stores(search, i);
-  for (uint32_t i = 0; placed && i < stencil->sweeps.count; i++)
-    placed = !sweeps[i].call || place_bulk_copy(search, i);
-  for (uint32_t i = 0; placed && i < stencil->sweeps.count; i++)
-    placed = !lay_out_flat(search, i, &like) || place_flat(search, i, &like);
-  for (uint32_t i = 0; placed && i < stencil->sweeps.count; i++)
-    placed = sweeps[i].boundary || sweeps[i].call || sweeps[i].flat >= 0 || place_loads(search, i);
-  for (uint32_t i = 0; placed && i < stencil->sweeps.count; i++)
-    placed = !sweeps[i].boundary || (place_stores(search, i) && place_loads(search, i));
+  PM_EACH(sweep, stencil->sweeps)
+    placed = placed && (sweep->boundary || sweep->call || place_stores(search, sweep));
+  PM_EACH(sweep, stencil->sweeps)
+    placed = placed && (!sweep->call || place_bulk_copy(search, sweep));
+  PM_EACH(sweep, stencil->sweeps)
+    placed = placed && (!lay_out_flat(search, sweep, &like) || place_flat(search, sweep, &like));
+  PM_EACH(sweep, stencil->sweeps)
+    placed = placed &&
+             (sweep->boundary || sweep->call || sweep->flat >= 0 || place_loads(search, sweep));
+  PM_EACH(sweep, stencil->sweeps)
+    placed =
+        placed && (!sweep->boundary || (place_stores(search, sweep) && place_loads(search, sweep)));
   return placed;
 }

@@ -107,18 +107,16 @@ static pm_levels count_inner_loops(listing *list, int body, pm_levels wanted) {
   return counted;
 }
 
-bool pm_list_offsets(pm_search *search, uint32_t sweep, pm_stencil_reference *reference) {
-  const pm_sweep_shape *shape = &search->shapes[sweep];
-  listing list = {
-      .search = search, .sweep = &search->stencil->sweeps.at[sweep], .reference = reference};
+bool pm_list_offsets(pm_search *search, const pm_sweep *sweep, pm_stencil_reference *reference) {
+  listing list = {.search = search, .sweep = sweep, .reference = reference};
   pm_levels follows = 0;
   for (int d = 0; d < PM_STENCIL_DIMENSIONS; d++)
     follows |= reference->shift[d]->varies;
-  pm_levels inner = count_inner_loops(&list, shape->body, follows);
+  pm_levels inner = count_inner_loops(&list, sweep->body, follows);
   for (int d = 0; d < PM_STENCIL_DIMENSIONS; d++) {
     const pm_poly *shift = reference->shift[d];
-    int level = list.sweep->levels[d];
-    const pm_poly *interior = pm_poly_interior(search->algebra, shift, shape->levels);
+    int level = sweep->levels[d];
+    const pm_poly *interior = pm_poly_interior(search->algebra, shift, sweep->grid);
     if (shift->irregular || shift->approximate ||
         shift->varies & ~(inner | (level < 0 ? 0 : 1U << level)) || interior->varies & ~inner ||
         pm_poly_has_p(search->algebra, interior, PM_HAS_SYMBOL | PM_HAS_FUNCTION | PM_HAS_DATA))

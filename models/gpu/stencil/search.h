@@ -6,27 +6,17 @@
 #include "analysis/subscripts.h"
 #include "gpu/stencil/stencil.h"
 
-/* What is known of a sweep before it has a place in the grid. */
-typedef struct pm_sweep_shape {
-  pm_levels levels;              /* that run over its cells */
-  uint32_t loops[PM_MAX_LEVELS]; /* the loop of each of those levels */
-  int body;                      /* the loop whose body is one cell */
-  pm_ref store;                  /* its first, or the call of a bulk copy */
-} pm_sweep_shape;
-
 typedef struct pm_search {
   const pm_analysis *analysis;
   pm_values *values;
   pm_algebra *algebra;
   pm_arena *arena;
   pm_stencil *stencil;
-  int time_loop;        /* -1 for a single sweep */
-  pm_levels time;       /* its level, if there is one */
-  const bool *variable; /* by node: a load or store of a plain variable */
-  pm_sweep_shape shapes[PM_MAX_SWEEPS];
-  pm_ref examples[PM_MAX_STENCIL_ARRAYS]; /* a load or store of each array */
-  pm_indices other_loads;                 /* that are not of cells */
-  pm_numbers symbols;                     /* a large value for each atom */
+  int time_loop;          /* -1 for a single sweep */
+  pm_levels time;         /* its level, if there is one */
+  const bool *variable;   /* by node: a load or store of a plain variable */
+  pm_indices other_loads; /* that are not of cells */
+  pm_numbers symbols;     /* a large value for each atom */
   uint32_t points;
   const char *why;
 } pm_search;
@@ -66,7 +56,7 @@ const pm_poly *pm_poly_open_choices(pm_algebra *algebra, const pm_poly *poly, pm
 double pm_sample(pm_search *search, const pm_poly *poly, const double *counters);
 /* Lists the values that the shift of REFERENCE takes.  Returns false unless they are few, small
    and constant. */
-bool pm_list_offsets(pm_search *search, uint32_t sweep, pm_stencil_reference *reference);
+bool pm_list_offsets(pm_search *search, const pm_sweep *sweep, pm_stencil_reference *reference);
 
 /* Finds how the sweeps of a step depend on each other, and on the last step (steps.c). */
 bool pm_link_steps(pm_search *search);

@@ -19,7 +19,6 @@
 #include <string.h>
 
 enum { MAX_NODES = 3000, MAX_ATTEMPTS = 8, FOLDING_ROUNDS = 3 };
-typedef enum truth { UNKNOWN, FAILS, HOLDS } truth;
 
 typedef struct clearing {
   pm_arena *arena;
@@ -27,7 +26,7 @@ typedef struct clearing {
   pm_study *study; /* its estimate is forgotten whenever a node changes */
   pm_node *nodes;
   uint32_t count;
-  uint8_t *truths; /* by node */
+  uint8_t *truths; /* by node: pm_certainty */
 } clearing;
 
 static clearing copy_of(pm_study *from) {
@@ -146,7 +145,7 @@ static void unite_members(const clearing *c, pm_equalities *equalities) {
 static void suppose_room(const clearing *c, pm_values *values, pm_ref guard) {
   const pm_node *node = &c->nodes[guard];
   while (node->op == PM_OP_GUARD || node->op == PM_OP_AND)
-    node = &c->nodes[node->op == PM_OP_AND && c->truths[node->a] == HOLDS ? node->b : node->a];
+    node = &c->nodes[node->op == PM_OP_AND && c->truths[node->a] == PM_ALWAYS ? node->b : node->a];
   if (node->op != PM_OP_LT || !pm_integral_p(&c->nodes[node->a]))
     return;
   pm_ref test = (pm_ref)(node - c->nodes);
@@ -154,39 +153,42 @@ static void suppose_room(const clearing *c, pm_values *values, pm_ref guard) {
   const pm_poly *wanted = pm_value_in(values, node->b, pm_loop_of(values->analysis, test));
   if (!room->varies && !wanted->varies && room->count == 2 &&
       values->algebra->atoms.at[room->terms[0].atoms[0]].pointer)
-    c->truths[test] = FAILS;
+    c->truths[test] = PM_NEVER;
 }
 
-static truth compared(const clearing *c, pm_values *values, pm_ref ref) {
+static pm_certainty compared(const clearing *c, pm_values *values, pm_ref ref) {
   const pm_node *node = &c->nodes[ref];
   int loop = pm_loop_of(values->analysis, ref);
   const pm_node *a = &c->nodes[node->a];
   if (!pm_integral_p(a))
-    return UNKNOWN;
+    return PM_EITHER;
   if (node->op >= PM_OP_EQ && node->a != node->b && PM_TYPE_KIND(a->type) == PM_POINTER &&
       a->op == PM_OP_SYMBOL && c->nodes[node->b].op == PM_OP_SYMBOL)
-    return node->op == PM_OP_NE ? HOLDS : FAILS;
+    return node->op == PM_OP_NE ? PM_ALWAYS : PM_NEVER;
   const pm_poly *left = pm_value_in(values, node->a, loop);
   if (left->varies || !pm_poly_equal_p(left, pm_value_in(values, node->b, loop)) ||
       (PM_TYPE_KIND(a->type) == PM_POINTER && left->count)) /* those may be exchanged */
-    return UNKNOWN;
-  return node->op == PM_OP_LE || node->op == PM_OP_EQ ? HOLDS : FAILS;
+    return PM_EITHER;
+  return node->op == PM_OP_LE || node->op == PM_OP_EQ ? PM_ALWAYS : PM_NEVER;
 }
 
-static truth evaluated(const clearing *c, pm_values *values, pm_ref ref) {
+pm_certainty pm_certainty_of(const pm_node *node, const uint8_t *truths) {
+  pm_certainty a = truths[node->a];
+  pm_certainty b = truths[node->b];
+  pm_certainty deciding = node->op == PM_OP_AND ? PM_NEVER : PM_ALWAYS;
+  if (PM_TYPE_KIND(node->type) == PM_BOOL && (node->op == PM_OP_AND || node->op == PM_OP_OR))
+    return a == deciding || b == deciding ? deciding : a == b ? a : PM_EITHER;
+  return node->op == PM_OP_GUARD ? a : node->op == PM_OP_NOT ? pm_opposite(a) : PM_EITHER;
+}
+
+static pm_certainty evaluated(const clearing *c, pm_values *values, pm_ref ref) {
   const pm_node *node = &c->nodes[ref];
-  truth a = c->truths[node->a];
-  truth b = c->truths[node->b];
-  truth deciding = node->op == PM_OP_AND ? FAILS : HOLDS;
   if (c->truths[ref] || PM_TYPE_KIND(node->type) != PM_BOOL)
     return c->truths[ref];
   if (node->op == PM_OP_EXIT)
-    return a == FAILS ? FAILS : UNKNOWN;
-  if (node->op == PM_OP_GUARD || node->op == PM_OP_NOT)
-    return node->op == PM_OP_NOT && a ? HOLDS + FAILS - a : a;
-  if (node->op == PM_OP_AND || node->op == PM_OP_OR)
-    return a == deciding || b == deciding ? deciding : a == b ? a : UNKNOWN;
-  return node->op >= PM_OP_LT && node->op <= PM_OP_NE ? compared(c, values, ref) : UNKNOWN;
+    return c->truths[node->a] == PM_NEVER ? PM_NEVER : PM_EITHER;
+  return node->op >= PM_OP_LT && node->op <= PM_OP_NE ? compared(c, values, ref)
+                                                      : pm_certainty_of(node, c->truths);
 }
 
 static bool allocates_p(const pm_node *node) {
@@ -206,12 +208,12 @@ static void fold(const clearing *c) {
     if ((node->op == PM_OP_EXIT && !c->truths[ref]) || node->op == PM_OP_PHI)
       continue;
     if (c->truths[ref] && node->op != PM_OP_GUARD)
-      make_constant(c, node, c->truths[ref] == HOLDS);
-    else if (c->truths[node->guard] == FAILS && node->op != PM_OP_GUARD)
+      make_constant(c, node, c->truths[ref] == PM_ALWAYS);
+    else if (c->truths[node->guard] == PM_NEVER && node->op != PM_OP_GUARD)
       make_constant(c, node, 0);
     else if (node->op == PM_OP_SELECT && c->truths[node->a])
-      make_alias(c, node, c->truths[node->a] == HOLDS ? node->b : node->c);
-    if (c->truths[node->guard] == HOLDS) {
+      make_alias(c, node, c->truths[node->a] == PM_ALWAYS ? node->b : node->c);
+    if (c->truths[node->guard] == PM_ALWAYS) {
       node->guard = 0;
       c->study->estimate = NULL;
     }
@@ -224,7 +226,7 @@ static void settle_results(const clearing *c) {
   c->nest->results.count = 0;
   PM_EACH(result, all.results)
     if ((!result->exit || c->nodes[result->exit].op == PM_OP_EXIT) &&
-        c->truths[c->nodes[result->value].guard] != FAILS)
+        c->truths[c->nodes[result->value].guard] != PM_NEVER)
       *PM_PUSH(c->arena, c->nest->results) = *result;
   pm_result *kept = c->nest->results.at;
   for (uint32_t i = 0, count = c->nest->results.count; i < count; i++)
@@ -247,7 +249,7 @@ static pm_study *attempt(pm_study *from, pm_ref *entries) {
   bool holds = true;
   for (pm_ref ref = 1; ref < c.count; ref++) {
     const pm_node *store = &from->nest->nodes.at[ref];
-    if (store->op != PM_OP_STORE || !entries[store->memvar] || c.truths[store->guard] == FAILS ||
+    if (store->op != PM_OP_STORE || !entries[store->memvar] || c.truths[store->guard] == PM_NEVER ||
         pm_poly_equal_p(pm_value_in(values, store->b, pm_loop_of(values->analysis, ref)),
                         pm_value_in(values, entries[store->memvar], -1)))
       continue;

@@ -4,6 +4,16 @@
 
 #include "dependence/study.h"
 
+/* What a condition is taken to be. */
+typedef enum pm_certainty { PM_EITHER, PM_NEVER, PM_ALWAYS } pm_certainty;
+
+static inline pm_certainty pm_opposite(pm_certainty truth) {
+  return truth == PM_NEVER ? PM_ALWAYS : truth == PM_ALWAYS ? PM_NEVER : PM_EITHER;
+}
+
+/* Returns what follows for NODE, if it is a guard or logic, from the TRUTHS of its operands. */
+pm_certainty pm_certainty_of(const pm_node *node, const uint8_t *truths);
+
 /* Two symbols, such as a.ny and b.ny.  The nest uses KEPT for both. */
 typedef struct pm_equality {
   pm_ref kept;

@@ -12,19 +12,12 @@ const pm_stencil_reference *pm_stencil_reference_at(const pm_stencil *stencil, p
   return NULL;
 }
 
-/* Whether LOOP runs over cells of SWEEP, or is the time loop. */
-static bool outer_loop_p(const pm_search *search, uint32_t sweep, int loop) {
-  int body = search->shapes[sweep].body;
-  return loop >= (int)search->stencil->loop && loop <= body &&
-         (uint32_t)body < search->analysis->loops[loop].end;
-}
-
 /* Whether PHI is neither a counter nor an exchanged pointer, nor within one cell. */
 static bool carries_p(pm_search *search, pm_ref phi) {
   int loop = pm_loop_of(search->analysis, phi);
-  bool outer = false;
-  for (uint32_t i = 0; i < search->stencil->sweeps.count; i++)
-    outer |= outer_loop_p(search, i, loop);
+  bool outer = false; /* its loop runs over cells, or is the time loop */
+  PM_EACH(sweep, search->stencil->sweeps)
+    outer |= loop >= (int)search->stencil->loop && pm_within_p(search->analysis, sweep->body, loop);
   return outer &&
          (pm_swapped_phi_p(search->analysis, phi) ? loop != search->time_loop
                                                   : !pm_induction_phi_p(search->values, phi));
@@ -73,10 +66,9 @@ static bool check_carried(pm_search *search) {
 
 static bool field_root_p(const pm_search *search, pm_ref load) {
   pm_ref root = pm_access_root(search->analysis, load);
-  const pm_stencil *stencil = search->stencil;
-  for (uint32_t i = 0; i < stencil->arrays.count; i++)
-    if (stencil->arrays.at[i].field && stencil->arrays.at[i].root == root &&
-        !pm_separate_members_p(search->analysis, load, search->examples[i]))
+  PM_EACH(array, search->stencil->arrays)
+    if (array->field && array->root == root &&
+        !pm_separate_members_p(search->analysis, load, array->example))
       return PM_TYPE_KIND(pm_search_node(search, load)->type) != PM_POINTER;
   return false;
 }
@@ -197,11 +189,12 @@ const pm_stencil *pm_find_stencil(pm_values *values, uint32_t loop, const char *
     return NULL;
   }
   const pm_stencil *sweep = pm_find_sweep(values, loop, why);
-  for (uint32_t index = 0; sweep && index < sweep->arrays.count; index++)
-    if (sweep->arrays.at[index].offsets.count > 1)
+  if (!sweep)
+    return NULL;
+  PM_EACH(array, sweep->arrays)
+    if (array->offsets.count > 1)
       return sweep;
-  if (sweep)
-    *why = "it reads no neighbours of a cell";
+  *why = "it reads no neighbours of a cell";
   return NULL;
 }
 

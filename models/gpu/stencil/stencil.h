@@ -46,6 +46,7 @@ typedef struct pm_halo {
 typedef struct pm_stencil_array {
   const char *name; /* never NULL; not unique among the members of a struct */
   pm_type type;
+  pm_ref example;     /* a load or store of it */
   bool written;       /* through this name */
   bool field;         /* it, or an array that it is exchanged with, is written */
   bool live;          /* a field whose values on entry to a step matter; others are scratch */
@@ -69,11 +70,14 @@ typedef struct pm_stencil_reference {
 } pm_stencil_reference;
 
 typedef struct pm_sweep {
-  int loop;          /* its outermost loop; -1 for statements of the time loop itself */
-  pm_ref first, end; /* its nodes */
+  int loop;                      /* its outermost loop; -1 for statements of the time loop itself */
+  pm_ref first, end;             /* its nodes */
+  pm_ref store;                  /* its first, or the call of a bulk copy */
+  pm_levels grid;                /* the levels that run over its cells */
+  uint32_t loops[PM_MAX_LEVELS]; /* the loop of each of those */
+  int body;                      /* the loop whose body is one cell */
   /* The level whose counter runs along each dimension; -1 where the sweep is one cell thick. */
   int levels[PM_STENCIL_DIMENSIONS];
-  uint32_t loops[PM_STENCIL_DIMENSIONS]; /* of those levels */
   const pm_poly *start[PM_STENCIL_DIMENSIONS], *cells[PM_STENCIL_DIMENSIONS];
   bool boundary; /* it has fewer dimensions than the stencil */
   int flat;  /* the level of one loop that runs through all its rows, which then have none; or -1 */

@@ -138,10 +138,8 @@ static bool check_order(pm_search *search) {
 }
 
 /* Whether two arrays of one root are different members of its elements, or of itself. */
-static bool separate_p(pm_search *search, uint32_t first, uint32_t second) {
-  const pm_stencil_array *a = &search->stencil->arrays.at[first];
-  const pm_stencil_array *b = &search->stencil->arrays.at[second];
-  if (pm_separate_members_p(search->analysis, search->examples[first], search->examples[second]))
+static bool separate_p(pm_search *search, const pm_stencil_array *a, const pm_stencil_array *b) {
+  if (pm_separate_members_p(search->analysis, a->example, b->example))
     return true;
   double element = pm_number_of(a->strides[0]);
   bool even = element > 0;
@@ -160,19 +158,16 @@ static bool separate_p(pm_search *search, uint32_t first, uint32_t second) {
 
 static bool check_overlaps(pm_search *search) {
   const pm_stencil *stencil = search->stencil;
-  for (uint32_t index = 0; index < stencil->arrays.count; index++) {
-    const pm_stencil_array *field = &stencil->arrays.at[index];
+  PM_EACH(field, stencil->arrays) {
     pm_ref stray = 0;
-    for (uint32_t other = 0; field->field && other < stencil->arrays.count; other++)
-      if (other != index && stencil->arrays.at[other].root == field->root &&
-          !separate_p(search, index, other))
-        stray = search->examples[other > index ? other : index];
-    for (uint32_t i = 0; field->field && i < search->other_loads.count; i++) {
-      pm_ref load = search->other_loads.at[i];
-      if (pm_access_root(search->analysis, load) == field->root &&
-          !pm_separate_members_p(search->analysis, load, search->examples[index]))
-        stray = load;
-    }
+    PM_EACH(other, stencil->arrays)
+      if (field->field && other != field && other->root == field->root &&
+          !separate_p(search, field, other))
+        stray = (other > field ? other : field)->example;
+    PM_EACH(load, search->other_loads)
+      if (field->field && pm_access_root(search->analysis, *load) == field->root &&
+          !pm_separate_members_p(search->analysis, *load, field->example))
+        stray = *load;
     if (!stray)
       continue;
     const char *name = field->name;
@@ -223,7 +218,7 @@ static bool scratch_p(const pm_search *search, uint32_t index) {
         owner = i;
       }
   if (!first || !first->write || !always_runs_p(search, first->node) ||
-      pm_loop_of(search->analysis, first->node) != search->shapes[owner].body)
+      pm_loop_of(search->analysis, first->node) != stencil->sweeps.at[owner].body)
     return false;
   uint32_t mate = index;
   do {

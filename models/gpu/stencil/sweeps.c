@@ -29,7 +29,7 @@ static bool check_effects(pm_search *search, pm_ref first, pm_ref end) {
 }
 
 /* Finds the levels along which all the stores of SWEEP move. */
-static bool find_levels(pm_search *search, const pm_sweep *sweep, pm_sweep_shape *shape) {
+static bool find_levels(pm_search *search, pm_sweep *sweep) {
   pm_levels inside = ~0U << pm_levels_outside(search->analysis, (uint32_t)sweep->loop);
   PM_EACH_NODE(ref, *sweep) {
     if (!pm_search_data_p(search, ref, PM_OP_STORE))
@@ -41,21 +41,20 @@ static bool find_levels(pm_search *search, const pm_sweep *sweep, pm_sweep_shape
       return PM_DISQUALIFY(search, "line %u stores at a place that depends on data", line);
     if (!levels)
       return PM_DISQUALIFY(search, "line %u stores at one place in every iteration", line);
-    if (shape->store && levels != shape->levels)
+    if (sweep->store && levels != sweep->grid)
       return PM_DISQUALIFY(search, "the stores at lines %u and %u follow different loops",
-                           pm_search_node(search, shape->store)->line, line);
-    shape->levels = levels;
-    shape->store = shape->store ? shape->store : ref;
+                           pm_search_node(search, sweep->store)->line, line);
+    sweep->grid = levels;
+    sweep->store = sweep->store ? sweep->store : ref;
   }
-  return shape->store || PM_DISQUALIFY(search, "the loop at line %u stores no cells",
+  return sweep->store || PM_DISQUALIFY(search, "the loop at line %u stores no cells",
                                        pm_search_line(search, (uint32_t)sweep->loop));
 }
 
-static bool check_grid_loop(pm_search *search, uint32_t loop, pm_sweep_shape *shape,
-                            pm_levels moving) {
+static bool check_grid_loop(pm_search *search, uint32_t loop, pm_sweep *sweep, pm_levels moving) {
   const pm_loop_info *info = &search->analysis->loops[loop];
   uint32_t line = pm_search_line(search, loop);
-  if ((shape->levels & pm_own_levels(info)) != pm_own_levels(info))
+  if ((sweep->grid & pm_own_levels(info)) != pm_own_levels(info))
     return PM_DISQUALIFY(search, "the stores do not move with the loop at line %u", line);
   pm_ref guard = search->analysis->nest->loops.at[loop].guard;
   const pm_poly *test = guard ? pm_value_in(search->values, guard, info->parent) : NULL;
@@ -68,25 +67,25 @@ static bool check_grid_loop(pm_search *search, uint32_t loop, pm_sweep_shape *sh
       return PM_DISQUALIFY(search, "the loop at line %u is not counted", line);
     if (trips->varies & moving || trips->approximate)
       return PM_DISQUALIFY(search, "the length of the loop at line %u changes", line);
-    shape->loops[level] = loop;
+    sweep->loops[level] = loop;
   }
   return true;
 }
 
-static bool find_grid_loops(pm_search *search, const pm_sweep *sweep, pm_sweep_shape *shape) {
+static bool find_grid_loops(pm_search *search, pm_sweep *sweep) {
   const pm_loop_info *loops = search->analysis->loops;
-  if (__builtin_popcount(shape->levels) > PM_STENCIL_DIMENSIONS)
+  if (__builtin_popcount(sweep->grid) > PM_STENCIL_DIMENSIONS)
     return PM_DISQUALIFY(search, "the sweep at line %u has more than three dimensions",
                          pm_search_line(search, (uint32_t)sweep->loop));
-  shape->body = pm_loop_of(search->analysis, shape->store);
-  while (shape->body > sweep->loop && !(shape->levels & pm_own_levels(&loops[shape->body])))
-    shape->body = loops[shape->body].parent;
-  for (int loop = shape->body; loop >= sweep->loop; loop = loops[loop].parent)
-    if (!check_grid_loop(search, (uint32_t)loop, shape,
+  sweep->body = pm_loop_of(search->analysis, sweep->store);
+  while (sweep->body > sweep->loop && !(sweep->grid & pm_own_levels(&loops[sweep->body])))
+    sweep->body = loops[sweep->body].parent;
+  for (int loop = sweep->body; loop >= sweep->loop; loop = loops[loop].parent)
+    if (!check_grid_loop(search, (uint32_t)loop, sweep,
                          (~0U << pm_levels_outside(search->analysis, (uint32_t)sweep->loop)) |
                              search->time))
       return false;
-  const pm_loop *body = &search->analysis->nest->loops.at[shape->body];
+  const pm_loop *body = &search->analysis->nest->loops.at[sweep->body];
   PM_EACH_NODE(ref, *sweep)
     if ((ref < body->first || ref >= body->end) && pm_search_data_p(search, ref, PM_OP_STORE))
       return PM_DISQUALIFY(search, "the loop at line %u holds more than one sweep",
@@ -104,10 +103,6 @@ static pm_sweep *add_sweep(pm_search *search, int loop, pm_ref first, pm_ref end
   return sweep;
 }
 
-static pm_sweep_shape *last_shape(pm_search *search) {
-  return &search->shapes[search->stencil->sweeps.count - 1];
-}
-
 static bool stores_p(const pm_search *search, const pm_loop *loop) {
   PM_EACH_NODE(ref, *loop)
     if (pm_search_data_p(search, ref, PM_OP_STORE))
@@ -117,9 +112,8 @@ static bool stores_p(const pm_search *search, const pm_loop *loop) {
 
 static bool add_loop(pm_search *search, uint32_t index) {
   const pm_loop *loop = &search->analysis->nest->loops.at[index];
-  const pm_sweep *sweep = add_sweep(search, (int)index, loop->first, loop->end);
-  return sweep && find_levels(search, sweep, last_shape(search)) &&
-         find_grid_loops(search, sweep, last_shape(search));
+  pm_sweep *sweep = add_sweep(search, (int)index, loop->first, loop->end);
+  return sweep && find_levels(search, sweep) && find_grid_loops(search, sweep);
 }
 
 /* Adds the statements of the time loop from FIRST up to STORE. */
@@ -127,7 +121,8 @@ static bool add_statement(pm_search *search, pm_ref first, pm_ref store) {
   pm_sweep *sweep = add_sweep(search, -1, first, store + 1);
   if (!sweep)
     return false;
-  *last_shape(search) = (pm_sweep_shape){.body = search->time_loop, .store = store};
+  sweep->body = search->time_loop;
+  sweep->store = store;
   sweep->call = bulk_copy_p(search, store) ? store : 0;
   return true;
 }
@@ -153,7 +148,7 @@ static bool divide_step(pm_search *search) {
 static bool split_boundaries(pm_search *search) {
   pm_stencil *stencil = search->stencil;
   for (uint32_t i = 0; i < stencil->sweeps.count; i++) {
-    pm_ref store = search->shapes[i].store;
+    pm_ref store = stencil->sweeps.at[i].store;
     pm_ref next = store + 1;
     while (next < stencil->sweeps.at[i].end && !pm_search_data_p(search, next, PM_OP_STORE))
       next++;
@@ -161,12 +156,10 @@ static bool split_boundaries(pm_search *search) {
       continue;
     if (!add_sweep(search, -1, 0, 0))
       return false;
-    for (uint32_t later = stencil->sweeps.count - 1; later > i; later--) {
+    for (uint32_t later = stencil->sweeps.count - 1; later > i; later--)
       stencil->sweeps.at[later] = stencil->sweeps.at[later - 1];
-      search->shapes[later] = search->shapes[later - 1];
-    }
     stencil->sweeps.at[i].end = stencil->sweeps.at[i + 1].first = store + 1;
-    search->shapes[i + 1].store = next;
+    stencil->sweeps.at[i + 1].store = next;
   }
   return true;
 }
@@ -177,14 +170,13 @@ bool pm_find_sweeps(pm_search *search) {
   if (!check_effects(search, loop->first, loop->end) ||
       !(search->time_loop < 0 ? add_loop(search, stencil->loop) : divide_step(search)))
     return false;
-  for (uint32_t i = 0; i < stencil->sweeps.count; i++) {
-    uint32_t dimensions = (uint32_t)__builtin_popcount(search->shapes[i].levels);
+  PM_EACH(sweep, stencil->sweeps) {
+    uint32_t dimensions = (uint32_t)__builtin_popcount(sweep->grid);
     stencil->dimensions = dimensions > stencil->dimensions ? dimensions : stencil->dimensions;
   }
-  for (uint32_t i = 0; i < stencil->sweeps.count; i++)
-    stencil->sweeps.at[i].boundary =
-        !stencil->sweeps.at[i].call &&
-        (uint32_t)__builtin_popcount(search->shapes[i].levels) < stencil->dimensions;
+  PM_EACH(sweep, stencil->sweeps)
+    sweep->boundary =
+        !sweep->call && (uint32_t)__builtin_popcount(sweep->grid) < stencil->dimensions;
   return stencil->dimensions ? split_boundaries(search)
                              : PM_DISQUALIFY(search, "no loop in it sweeps over an array");
 }
