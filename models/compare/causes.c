@@ -161,18 +161,15 @@ static const char *own_flags(pm_arena *arena, const pm_unit *unit, const pm_unit
   return pm_join(arena, flags, " ");
 }
 
-static void add_build(inquiry *q, const pm_row *old, const pm_row *new) {
-  const char *gained = own_flags(q->arena, new->stored->unit, old->stored->unit);
-  const char *lost = own_flags(q->arena, old->stored->unit, new->stored->unit);
+static void add_build(inquiry *q, const pm_unit *old, const pm_unit *new) {
+  const char *gained = own_flags(q->arena, new, old);
+  const char *lost = own_flags(q->arena, old, new);
   if (*gained)
     ADD(q, "built with %s%s%s", gained, *lost ? " in place of " : "", lost);
   else if (*lost)
     ADD(q, "built without %s", lost);
-  if (new->stored->unit->compiler &&
-      !pm_equal(old->stored->unit->compiler, new->stored->unit->compiler))
-    ADD(q, "built by GCC %s", new->stored->unit->compiler);
-  if (!pm_equal(old->machine, new->machine))
-    ADD(q, "predicted for %s, from %s", new->machine, old->machine);
+  if (new->compiler && !pm_equal(old->compiler, new->compiler))
+    ADD(q, "built by GCC %s", new->compiler);
 }
 
 pm_strings pm_causes_of_change(pm_arena *arena, const pm_row *old, const pm_row *new) {
@@ -193,6 +190,8 @@ pm_strings pm_causes_of_change(pm_arena *arena, const pm_row *old, const pm_row 
     add_figure(&q, "cycles of instructions", q.old->t_ol, q.new->t_ol);
     add_figure(&q, "cycles of loads", q.old->t_nol, q.new->t_nol);
   }
-  add_build(&q, old, new);
+  add_build(&q, old->stored->unit, new->stored->unit);
+  if (!pm_equal(old->machine, new->machine))
+    ADD(&q, "predicted for %s, from %s", new->machine, old->machine);
   return q.causes;
 }

@@ -18,7 +18,6 @@
 #include "workload/sizes/sizes.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static const double least_listed_percent = 2;
 
@@ -28,8 +27,7 @@ typedef struct comparison {
   pm_rows old, new;
   uint32_t *kept; /* for each of `old`, 1 + the position of its partner; or 0 */
   pm_changes changes;
-  PM_ARRAY(pm_prediction *) repredicted; /* each for a whole nest */
-  pm_map repredicted_numbers;            /* a nest and its sizes -> 1 + position in those */
+  PM_KEYED(pm_prediction *) repredicted; /* each for a whole nest, by that and its sizes */
 } comparison;
 
 /* ---- One pair ---- */
@@ -48,11 +46,10 @@ static pm_prediction *nest_at_sizes_of(comparison *c, const pm_row *row,
       key = pm_hash_bytes(pm_hash_mix(key, pm_hash_string(size->name)), &size->value,
                           sizeof size->value);
     }
-  uint32_t known = pm_map_get(&c->repredicted_numbers, key);
-  if (known && c->repredicted.at)
-    return c->repredicted.at[known - 1];
-  PM_EACH(size, given->sizes)
-    *PM_PUSH(c->arena, inputs.sizes) = *size;
+  pm_prediction **known = PM_FIND(c->repredicted, key);
+  if (known)
+    return *known;
+  PM_APPEND(c->arena, inputs.sizes, given->sizes);
   pm_function function = row->stored->record.facts;
   function.nests.at += row->nest - function.nests.at;
   function.nests.count = 1;
@@ -61,9 +58,7 @@ static pm_prediction *nest_at_sizes_of(comparison *c, const pm_row *row,
   judge.studies = pm_start_studies(&scratch, &function, &inputs);
   pm_prediction *loops = pm_run_models(c->arena, &judge, row->stored->unit->isa, NULL).at;
   pm_arena_release(&scratch);
-  *PM_PUSH(c->arena, c->repredicted) = loops;
-  pm_map_set(c->arena, &c->repredicted_numbers, key, c->repredicted.count);
-  return loops;
+  return *PM_INSERT(c->arena, c->repredicted, key) = loops;
 }
 
 /* Returns ROW predicted with the assumed sizes of MODEL, a build of the same loop. */
@@ -168,11 +163,11 @@ static bool compare_pair(comparison *c, const pm_row *old, const pm_row *new) {
   if (!proven)
     out = (pm_change){PM_UNCERTAIN, old, new, .old_cycles = before->cycles,
                       .new_cycles = after->cycles};
+  const pm_prediction *lacking = after->status == PM_MODELLED ? before : after;
   if (before->status != after->status)
     *PM_PUSH(c->arena, out.causes) =
-        pm_format(c->arena, "%s %s: %s", after->status == PM_MODELLED ? "was" : "now",
-                  pm_status_names[(after->status == PM_MODELLED ? before : after)->status],
-                  (after->status == PM_MODELLED ? before : after)->reason);
+        pm_format(c->arena, "%s %s: %s", lacking == before ? "was" : "now",
+                  pm_status_names[lacking->status], lacking->reason);
   *PM_PUSH(c->arena, c->changes) = out;
   return true;
 }
@@ -217,8 +212,7 @@ static void tidy_changes(comparison *c) {
   PM_EACH(one, c->changes) /* pairs were compared from the last to the first */
     one->number = (uint32_t)(one->old && one->new ? c->changes.at + c->changes.count - one
                                                   : one - c->changes.at);
-  if (c->changes.at)
-    qsort(c->changes.at, c->changes.count, sizeof(pm_change), worst_first);
+  PM_SORT(c->changes, worst_first);
   PM_EACH(one, c->changes) {
     uint64_t key = pm_hash_mix(place_key(one->new ? one->new : one->old), one->kind);
     if (pm_map_add(c->arena, &seen, key))

@@ -2,7 +2,7 @@
 #ifndef PM_COMPARE_COMPARE_H
 #define PM_COMPARE_COMPARE_H
 
-#include "base/map.h"
+#include "base/arrays.h"
 #include "listing/rows.h"
 
 typedef enum pm_change_kind {

@@ -16,7 +16,6 @@
 #include "compare/compare.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { BY_PATH, BY_FILE, BY_CALLERS, BY_NAME, BY_CONTENT, ROUNDS };
 typedef enum method { IN_ORDER, EQUAL, ALIKE, METHODS } method;
@@ -109,7 +108,7 @@ static void regroup(pm_arena *arena, items *all, int round, bool by_content,
       all->at[kept++] = *own;
     }
   all->count = kept;
-  qsort(all->at, kept, sizeof *all->at, by_key_and_line);
+  PM_SORT(*all, by_key_and_line);
 }
 
 static void join(item *old, item *new, uint32_t *partners) {
@@ -157,8 +156,7 @@ static void pair_alike(const pm_arena *arena, items old, items new, uint32_t *pa
           (pair){&old.at[o], &new.at[n], likeness_of(&old.at[o], &new.at[n]) - shift};
     }
   }
-  if (pairs.at)
-    qsort(pairs.at, pairs.count, sizeof *pairs.at, most_alike_first);
+  PM_SORT(pairs, most_alike_first);
   PM_EACH(best, pairs)
     join(best->old, best->new, partners);
   pm_arena_release(&scratch);

@@ -13,14 +13,12 @@
    Limits: the factor of 8 stands for trip counts that are unknown, and calls are not counted. */
 #include "listing/rows.h"
 
-#include "analysis/analysis.h"
-#include "base/map.h"
+#include "base/arrays.h"
 #include "base/number.h"
 #include "workload/branches/branches.h"
 #include "workload/workload.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LARGEST_MINOR_SIZE = 2, DEPTH_FACTOR = 8 };
@@ -28,18 +26,16 @@ enum { LARGEST_MINOR_SIZE = 2, DEPTH_FACTOR = 8 };
 typedef struct survey {
   pm_arena *arena;
   pm_demangler *demangle;
-  pm_unknowns unknowns;
-  pm_map by_name, seen;
+  PM_KEYED(pm_unknown) unknowns; /* by name */
+  pm_map seen;
 } survey;
 
 static void add(survey *s, const char *name, const char *assumed, const pm_prediction *loop,
                 double weight) {
   uint64_t key = pm_hash_string(name);
-  if (!s->unknowns.at || !pm_map_get(&s->by_name, key)) {
-    *PM_PUSH(s->arena, s->unknowns) = (pm_unknown){.name = name, .greatest = -1};
-    pm_map_set(s->arena, &s->by_name, key, s->unknowns.count);
-  }
-  pm_unknown *own = &s->unknowns.at[pm_map_get(&s->by_name, key) - 1];
+  if (!PM_FIND(s->unknowns, key))
+    *PM_INSERT(s->arena, s->unknowns, key) = (pm_unknown){.name = name, .greatest = -1};
+  pm_unknown *own = PM_FIND(s->unknowns, key);
   const char *where =
       pm_format(s->arena, "%s:%u (%s)", pm_base_name(loop->place.file), loop->place.line,
                 s->demangle(s->arena, loop->place.function, false));
@@ -103,7 +99,7 @@ static void add_loop(survey *s, const pm_row *row) {
 static int by_influence(const void *a, const void *b) {
   const pm_unknown *left = a;
   const pm_unknown *right = b;
-  int order = (left->influence < right->influence) - (left->influence > right->influence);
+  int order = PM_ORDER(right->influence, left->influence);
   return order ? order : strcmp(left->name, right->name);
 }
 
@@ -111,7 +107,6 @@ pm_unknowns pm_find_unknowns(pm_arena *arena, const pm_rows *rows, pm_demangler 
   survey s = {.arena = arena, .demangle = demangle};
   PM_EACH(row, *rows)
     add_loop(&s, row);
-  if (s.unknowns.count)
-    qsort(s.unknowns.at, s.unknowns.count, sizeof *s.unknowns.at, by_influence);
-  return s.unknowns;
+  PM_SORT(s.unknowns, by_influence);
+  return (pm_unknowns){s.unknowns.at, s.unknowns.count, s.unknowns.capacity};
 }

@@ -6,7 +6,7 @@
    mappings under "<<" that it does not give itself. */
 #include "machine/document.h"
 
-#include "base/map.h"
+#include "base/arrays.h"
 #include "base/number.h"
 
 #include <ctype.h>
@@ -30,8 +30,7 @@ typedef struct composer {
   yaml_event_t event; /* the first that has not been used */
   amount total;
   pm_cursor cursor;
-  PM_ARRAY(anchor) anchors;
-  pm_map anchor_numbers; /* hash of a name -> 1 + position in anchors */
+  PM_KEYED(anchor) anchors; /* by name */
 } composer;
 
 static bool fail_at(const composer *c, size_t line, const char *problem) {
@@ -91,8 +90,7 @@ static int compose(composer *c, int depth);
 
 static int follow_alias(composer *c) {
   const char *name = (const char *)c->event.data.alias.anchor;
-  uint32_t number = pm_map_get(&c->anchor_numbers, pm_hash_string(name));
-  const anchor *found = number && c->anchors.at ? &c->anchors.at[number - 1] : NULL;
+  const anchor *found = PM_FIND(c->anchors, pm_hash_string(name));
   if (!found || !found->node)
     return fail(c, pm_format(c->document->arena, "the alias '*%.60s' %s", name,
                              found ? "is within its own anchor" : "has no anchor before it"));
@@ -233,22 +231,18 @@ static int compose(composer *c, int depth) {
   const char *name = (const char *)c->event.data.scalar.anchor;
   const char *tag = (const char *)c->event.data.scalar.tag;
   uint32_t number = name ? c->anchors.count + 1 : 0;
-  if (name) {
-    PM_PUSH(arena, c->anchors);
-    pm_map_set(arena, &c->anchor_numbers, pm_hash_string(name), number);
-  }
+  if (name)
+    PM_INSERT(arena, c->anchors, pm_hash_string(name));
   amount before = c->total;
   int node = count(c, (amount){1, 0}) ? add_node(c, tag) : 0;
   if (!node)
     return 0;
   pm_document_node(c->document, node)->start_mark = c->event.start_mark;
-  pm_document_node(c->document, node)->end_mark = c->event.end_mark;
   if (type != YAML_SCALAR_EVENT &&
       !(advance(c) &&
         (type == YAML_MAPPING_START_EVENT ? fill_mapping : fill_list)(c, node, depth)))
     return 0;
-  if (type != YAML_SCALAR_EVENT)
-    pm_document_node(c->document, node)->end_mark = c->event.end_mark;
+  pm_document_node(c->document, node)->end_mark = c->event.end_mark;
   if (number)
     c->anchors.at[number - 1] =
         (anchor){node, {c->total.nodes - before.nodes, c->total.bytes - before.bytes}};

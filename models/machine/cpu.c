@@ -9,17 +9,17 @@ static bool check_caches(pm_document *document, const pm_machine *machine) {
     const pm_cache *cache = &machine->caches[level];
     const char *path = pm_format(document->arena, "caches.L%u", level + 1);
     if (cache->size_bytes < machine->line_bytes * cache->ways)
-      return pm_complain_at(document, pm_format(document->arena, "%s.size", path),
+      return pm_complain_at(document, pm_key_path(document, path, "size"),
                             "expected at least one line for each way");
     if (cache->exceeded_bytes > 0 && cache->exceeded_bytes < cache->usable_bytes)
-      return pm_complain_at(document, pm_format(document->arena, "%s.exceeded", path),
+      return pm_complain_at(document, pm_key_path(document, path, "exceeded"),
                             "expected at least the usable size");
     if (cache->victim && (level == 0 || level + 1 < pm_cache_count(machine)))
-      return pm_complain_at(document, pm_format(document->arena, "%s.victim", path),
+      return pm_complain_at(document, pm_key_path(document, path, "victim"),
                             "expected false: only the last cache can be a victim cache");
     if (level && !cache->victim && cache->size_bytes <= cache[-1].size_bytes)
       return pm_complain_at(
-          document, pm_format(document->arena, "%s.size", path),
+          document, pm_key_path(document, path, "size"),
           pm_format(document->arena, "expected more than the size of L%u", level));
   }
   return true;
@@ -87,18 +87,19 @@ static bool check_overlap(pm_document *document, const pm_machine *machine) {
 }
 
 static bool find_table(pm_document *document, const pm_catalogue *catalogue, pm_machine *machine) {
-  pm_text problem = {.arena = document->arena};
+  pm_strings names = {0};
   for (uint32_t i = 0; i < catalogue->table_count; i++) {
     machine->table = &catalogue->tables[i];
     if (!pm_equal(machine->table->isa, machine->isa))
       continue;
     if (pm_equal(machine->table->name, machine->instructions))
       return true;
-    pm_text_format(&problem, "%s%s", problem.size ? ", " : "expected one of ",
-                   machine->table->name);
+    *PM_PUSH(document->arena, names) = machine->table->name;
   }
-  return problem.size ? pm_complain_at(document, "core.instructions", problem.bytes)
-                      : pm_complain_at(document, "isa", "expected x86-64 or aarch64");
+  const char *known = pm_join(document->arena, names, ", ");
+  return names.count ? pm_complain_at(document, "core.instructions",
+                                      pm_format(document->arena, "expected one of %s", known))
+                     : pm_complain_at(document, "isa", "expected x86-64 or aarch64");
 }
 
 /* Figures that were worked out from a Kerncraft file must be ones that a note can hold. */

@@ -35,9 +35,7 @@ typedef struct converter {
 static const char a_size[] = "a size such as '64 B'";
 
 static place make_place(const yaml_node_t *node, const yaml_node_t *parent, const char *path) {
-  const char *text = pm_scalar(node);
-  bool absent = text && (!*text || pm_equal(text, "~") || strcasecmp(text, "null") == 0 ||
-                         pm_starts_with(text, "INFORMATION_REQUIRED"));
+  bool absent = pm_null_p(node) || pm_starts_with(pm_scalar(node), "INFORMATION_REQUIRED");
   return (place){absent ? NULL : node, node ? node : parent, path};
 }
 
@@ -60,8 +58,7 @@ static place member(const converter *c, place parent, const char *key) {
   const yaml_node_t *node = pm_member(c->document, parent.node, key);
   for (size_t i = 0; !node && i < length_of(parent); i++)
     node = pm_member(c->document, item(c, parent, i).node, key);
-  return make_place(node, parent.nearest,
-                    parent.path ? pm_format(c->arena, "%s.%s", parent.path, key) : key);
+  return make_place(node, parent.nearest, pm_key_path(c->document, parent.path, key));
 }
 
 static bool expected(const converter *c, place value, const char *what) {

@@ -178,13 +178,3 @@ bool pm_key_set_p(const pm_key *key, const void *field) {
     return false;
   }
 }
-
-bool pm_key_unset(const pm_key *key, void *field) {
-  if (key->kind == PM_KEY_FIGURE)
-    *(double *)field = 0;
-  else if (key->kind == PM_KEY_DURATION)
-    *(pm_duration *)field = (pm_duration){0};
-  else
-    return false;
-  return true;
-}

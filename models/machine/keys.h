@@ -36,7 +36,4 @@ extern const pm_key pm_machine_keys[], pm_gpu_keys[];
 /* Whether the value of KEY at FIELD has been given. */
 bool pm_key_set_p(const pm_key *key, const void *field);
 
-/* Takes back the figure that KEY inherited.  Returns false if KEY is not of a figure. */
-bool pm_key_unset(const pm_key *key, void *field);
-
 #endif

@@ -162,8 +162,7 @@ const char *pm_catalogue_nearest(pm_arena *arena, const pm_catalogue *catalogue,
 
 /* Returns the text of /proc/cpuinfo; "" if it cannot be read. */
 const char *pm_read_cpuinfo(pm_arena *arena);
-/* Sets its `march` to none, if a host with this CPUINFO lacks what its table has of AVX and AVX2.
- */
+/* Sets `march` to none if a host with this CPUINFO lacks what the table has of AVX and AVX2. */
 void pm_limit_march(pm_machine *machine, const char *cpuinfo);
 
 /* Returns MACHINE as YAML that needs no other file.  Equal machines give equal text. */

@@ -2,6 +2,7 @@
    and overwrites it key by key; the result is then checked as a whole. */
 #include "machine/read.h"
 
+#include "base/arrays.h"
 #include "base/number.h"
 #include "machine/gpu.h"
 #include "machine/kerncraft.h"
@@ -39,8 +40,7 @@ static bool read_calls(pm_document *document, const yaml_node_t *node, const cha
     return false;
   pm_call_costs inherited = *calls; /* those of a shipped machine are read only */
   *calls = (pm_call_costs){0};
-  PM_EACH(call, inherited)
-    *PM_PUSH(document->arena, *calls) = *call;
+  PM_APPEND(document->arena, *calls, inherited);
   PM_EACH_PAIR(pair, node) {
     const char *name = pm_scalar(pm_document_node(document, pair->key));
     const yaml_node_t *value = pm_document_node(document, pair->value);
@@ -80,6 +80,17 @@ static const char *read_scalar(pm_arena *arena, const char *text, const pm_key *
   return valid ? NULL : key->expected;
 }
 
+/* Takes back what KEY inherited.  Returns false if it is not of a kind that can be "none". */
+static bool unset(const pm_key *key, void *field) {
+  static const size_t sizes[PM_KEY_ELSEWHERE + 1] = {[PM_KEY_CACHE] = sizeof(pm_cache),
+                                                     [PM_KEY_MIXES] =
+                                                         PM_MIXES * sizeof(pm_bandwidth),
+                                                     [PM_KEY_FIGURE] = sizeof(double),
+                                                     [PM_KEY_DURATION] = sizeof(pm_duration)};
+  memset(field, 0, sizes[key->kind]);
+  return sizes[key->kind] > 0;
+}
+
 static bool read_value(pm_document *document, const yaml_node_t *node, const char *path,
                        const pm_key *key, void *field) {
   const char *text = pm_scalar(node);
@@ -89,15 +100,9 @@ static bool read_value(pm_document *document, const yaml_node_t *node, const cha
     return true;
   if (key->kind == PM_KEY_CALLS)
     return read_calls(document, node, path, key, field);
-  if (key->kind == PM_KEY_CACHE && pm_equal(text, "none")) {
-    *(pm_cache *)field = (pm_cache){0};
-    return true;
-  }
-  if (!key->required && pm_equal(text, "none") && pm_key_unset(key, field))
-    return true;
   if (key->kind == PM_KEY_MIXES) /* never a blend of this file's figures and inherited ones */
-    memset(field, 0, PM_MIXES * sizeof(pm_bandwidth));
-  if (key->kind == PM_KEY_MIXES && !key->required && pm_equal(text, "none"))
+    unset(key, field);
+  if (pm_equal(text, "none") && (!key->required || key->kind == PM_KEY_CACHE) && unset(key, field))
     return true;
   if (key->members && !(key->kind == PM_KEY_MIXES && text))
     return read_group(document, node, path, key->members, field);
@@ -107,18 +112,15 @@ static bool read_value(pm_document *document, const yaml_node_t *node, const cha
 
 static bool read_group(pm_document *document, const yaml_node_t *node, const char *path,
                        const pm_key *keys, char *fields) {
-  size_t count = 0;
-  while (keys[count].name)
-    count++;
-  const char **names = PM_NEW(document->arena, const char *, count);
-  for (size_t i = 0; i < count; i++)
-    names[i] = keys[i].name;
-  if (!pm_check_keys(document, node, path, names, count))
+  pm_strings names = {0};
+  for (const pm_key *key = keys; key->name; key++)
+    *PM_PUSH(document->arena, names) = key->name;
+  if (!pm_check_keys(document, node, path, names.at, names.count))
     return false;
   PM_EACH_PAIR(pair, node) {
     const yaml_node_t *name = pm_document_node(document, pair->key);
     const char *full = pm_key_path(document, path, pm_scalar(name));
-    int found = pm_find_name(names, count, pm_scalar(name));
+    int found = pm_find_name(names.at, names.count, pm_scalar(name));
     if (!read_value(document, pm_document_node(document, pair->value), full, &keys[found],
                     fields + keys[found].offset))
       return false;
@@ -204,8 +206,8 @@ static pm_strings shipped_names(pm_arena *arena, const pm_catalogue *catalogue, 
   const pm_shipped_machine *all = gpu ? catalogue->gpus : catalogue->machines;
   for (uint32_t i = 0; i < (gpu ? catalogue->gpu_count : catalogue->machine_count); i++) {
     *PM_PUSH(arena, names) = all[i].name;
-    for (char *rest = with_aliases ? pm_copy_string(arena, all[i].aliases) : NULL; rest;)
-      *PM_PUSH(arena, names) = strsep(&rest, " ");
+    pm_strings aliases = pm_split(arena, with_aliases ? all[i].aliases : NULL);
+    PM_APPEND(arena, names, aliases);
   }
   return names;
 }
@@ -230,11 +232,8 @@ static bool unknown_machine(pm_arena *arena, const pm_reader *reader, const char
   if (other)
     return PM_FAIL(error, "unknown %s '%s'; did you mean '%s', which is a %s?", noun, name, other,
                    reader->gpu ? "CPU" : "GPU");
-  pm_text list = {.arena = arena};
-  PM_EACH(known, names)
-    pm_text_format(&list, "%s%s", list.size ? ", " : "", *known);
   return PM_FAIL(error, "unknown %s '%s'; expected a file or one of %s", noun, name,
-                 pm_text_string(&list));
+                 pm_join(arena, names, ", "));
 }
 
 /* Returns the path of the file NAME, which the file HEIR_PATH inherits from. */

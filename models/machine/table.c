@@ -1,12 +1,9 @@
 #include "machine/table.h"
 
-#include "base/map.h"
+#include "base/arrays.h"
 #include "base/number.h"
 #include "machine/document.h"
 #include "machine/extensions.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 const pm_cost *pm_table_find(const pm_table *table, const char *form) {
   uint64_t hash = pm_hash_string(form);
@@ -26,17 +23,16 @@ bool pm_table_lacks_p(const pm_table *table, const char *form) {
   return pm_form_needs_p(form, table->lacks);
 }
 
-typedef struct entry {
+typedef struct listed_form {
   uint64_t hash;
   uint16_t cost;
-} entry;
+} listed_form;
 
 typedef struct reader {
   pm_document document;
   pm_strings ports;
   PM_ARRAY(pm_cost) costs;
-  PM_ARRAY(entry) entries;
-  pm_map seen;
+  PM_KEYED(listed_form) forms;
 } reader;
 
 /* Returns the list under KEY in MAPPING, or NULL with the error set. */
@@ -64,18 +60,15 @@ static bool read_amount(reader *r, const yaml_node_t *node, const char *key, flo
 
 /* Reads port names separated by spaces. */
 static bool read_ports(reader *r, const yaml_node_t *node, const char *key, uint32_t *ports) {
-  const char *names = pm_scalar(node);
+  pm_strings names = pm_split(r->document.arena, pm_scalar(node));
+  bool known = names.count > 0;
   *ports = 0;
-  do {
-    size_t length = names ? strcspn(names, " ") : 0;
-    int port =
-        pm_find_name(r->ports.at, r->ports.count, pm_copy_bytes(r->document.arena, names, length));
-    if (port < 0 || !names)
-      return pm_expected(&r->document, node, key, "names from the list of ports");
-    *ports |= 1U << port;
-    names += length + strspn(names + length, " ");
-  } while (*names);
-  return true;
+  PM_EACH(name, names) {
+    int port = pm_find_name(r->ports.at, r->ports.count, *name);
+    known &= port >= 0;
+    *ports |= known ? 1U << port : 0;
+  }
+  return known || pm_expected(&r->document, node, key, "names from the list of ports");
 }
 
 static bool read_cost(reader *r, const yaml_node_t *node) {
@@ -99,33 +92,29 @@ static bool read_cost(reader *r, const yaml_node_t *node) {
   PM_EACH_ITEM(item, forms) {
     const yaml_node_t *form = pm_document_node(document, *item);
     uint64_t hash = pm_scalar(form) ? pm_hash_string(pm_scalar(form)) : 0;
-    if (!hash || pm_map_get(&r->seen, hash))
+    if (!hash || PM_FIND(r->forms, hash))
       return pm_expected(document, form, "forms", "a form that is listed once");
-    pm_map_set(document->arena, &r->seen, hash, 1);
-    *PM_PUSH(document->arena, r->entries) = (entry){hash, (uint16_t)r->costs.count};
+    *PM_INSERT(document->arena, r->forms, hash) = (listed_form){hash, (uint16_t)r->costs.count};
   }
   *PM_PUSH(document->arena, r->costs) = cost;
   return true;
 }
 
-static int compare_entries(const void *a, const void *b) {
-  uint64_t left = ((const entry *)a)->hash;
-  uint64_t right = ((const entry *)b)->hash;
-  return (left > right) - (left < right);
+static int by_hash(const void *a, const void *b) {
+  return PM_ORDER(((const listed_form *)a)->hash, ((const listed_form *)b)->hash);
 }
 
 static void index_forms(reader *r, pm_table *table) {
-  uint64_t *hashes = PM_NEW(r->document.arena, uint64_t, r->entries.count);
-  uint16_t *costs = PM_NEW(r->document.arena, uint16_t, r->entries.count);
-  if (r->entries.count)
-    qsort(r->entries.at, r->entries.count, sizeof(entry), compare_entries);
-  for (uint32_t i = 0; i < r->entries.count; i++) {
-    hashes[i] = r->entries.at[i].hash;
-    costs[i] = r->entries.at[i].cost;
+  uint64_t *hashes = PM_NEW(r->document.arena, uint64_t, r->forms.count);
+  uint16_t *costs = PM_NEW(r->document.arena, uint16_t, r->forms.count);
+  PM_SORT(r->forms, by_hash);
+  for (uint32_t i = 0; i < r->forms.count; i++) {
+    hashes[i] = r->forms.at[i].hash;
+    costs[i] = r->forms.at[i].cost;
   }
   table->form_hashes = hashes;
   table->form_costs = costs;
-  table->form_count = r->entries.count;
+  table->form_count = r->forms.count;
   table->costs = r->costs.at;
   table->cost_count = r->costs.count;
 }
@@ -168,16 +157,13 @@ static bool read_table(reader *r, pm_table *table) {
   if (!pm_check_format(document, PM_TABLE_FORMAT) || !ports || !costs ||
       !read_text(r, "name", &table->name) || !read_text(r, "isa", &table->isa))
     return false;
-  PM_EACH_ITEM(item, ports)
-    *PM_PUSH(document->arena, r->ports) = pm_scalar(pm_document_node(document, *item));
+  PM_EACH_ITEM(item, ports) {
+    const char *name = pm_scalar(pm_document_node(document, *item));
+    *PM_PUSH(document->arena, r->ports) = name ? name : "?";
+  }
   if (r->ports.count > PM_MAX_PORTS)
     return pm_complain(document, ports, "ports", "too many entries");
-  pm_text names = {.arena = document->arena};
-  PM_EACH(name, r->ports) {
-    pm_text_separate(&names, " ");
-    pm_text_add(&names, *name ? *name : "?");
-  }
-  table->port_names = pm_text_string(&names);
+  table->port_names = pm_join(document->arena, r->ports, " ");
   PM_EACH_ITEM(item, costs)
     if (!read_cost(r, pm_document_node(document, *item)))
       return false;

@@ -9,8 +9,7 @@ pm_size_inputs pm_sizes_of_unit(const pm_program *program, const pm_stored_funct
   pm_size_inputs sizes = unit->inputs.sizes;
   sizes.capacity = sizes.count; /* never grow in place what is shared */
   if (all || !given->count) {
-    PM_EACH(size, *given)
-      *PM_PUSH(program->arena, sizes) = *size;
+    PM_APPEND(program->arena, sizes, *given);
     return sizes;
   }
   pm_arena scratch = pm_arena_scratch(program->arena);

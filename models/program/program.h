@@ -2,7 +2,7 @@
 #ifndef PM_PROGRAM_PROGRAM_H
 #define PM_PROGRAM_PROGRAM_H
 
-#include "base/map.h"
+#include "base/arrays.h"
 #include "gpu/offload/judge.h"
 #include "gpu/offload/offload.h"
 #include "program/stored.h"

@@ -2,7 +2,6 @@
    a symbol, loop, branch or array of some nest, or is an operand of another size. */
 #include "program/program.h"
 
-#include "base/map.h"
 #include "workload/branches/branches.h"
 #include "workload/sizes/sizes.h"
 #include "workload/given/expression.h"

@@ -1,6 +1,5 @@
 /* The perfmodel command: reads the command line and runs a subcommand. */
 #include "tool/output/output.h"
-#include "tool/common/tool.h"
 
 #include "base/file.h"
 #include "explain/explain.h"
@@ -120,9 +119,8 @@ static bool take_operand(pm_command *command, const char *word) {
   for (size_t i = 0; i < PM_COUNT_OF(subcommands); i++)
     if (pm_equal(word, subcommands[i]->name))
       command->subcommand = subcommands[i];
-  if (!command->subcommand)
-    pm_report("unknown command '%s'; 'perfmodel --help' lists them", word);
-  return command->subcommand != NULL;
+  return command->subcommand ||
+         PM_COMPLAIN("unknown command '%s'; 'perfmodel --help' lists them", word);
 }
 
 /* Returns -1 to go on, or the exit status. */

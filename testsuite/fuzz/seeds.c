@@ -14,7 +14,7 @@ void pm_report(const char *format, ...) {
 
 int main(int argc, char **argv) {
   pm_arena arena = {0};
-  pm_binaries binaries = {.arena = &arena, .with_facts = true};
+  pm_binaries binaries = {.arena = &arena};
   for (int i = 2; i < argc; i++)
     pm_read_binary(&binaries, argv[i]);
   PM_EACH(stored, binaries.functions) {

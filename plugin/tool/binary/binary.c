@@ -1,7 +1,7 @@
 /* Damage is reported, and reading goes on with the next note, member or file. */
-#include "tool/binary/binary.h"
 
 #include "tool/binary/sections.h"
+
 #include "tool/common/tool.h"
 
 #include <ar.h>

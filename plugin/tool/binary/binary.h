@@ -2,7 +2,7 @@
 #ifndef PM_TOOL_BINARY_BINARY_H
 #define PM_TOOL_BINARY_BINARY_H
 
-#include "base/map.h"
+#include "base/arrays.h"
 #include "program/stored.h"
 
 /* An ELF file whose functions have been read. */
@@ -14,13 +14,10 @@ typedef struct pm_file_read {
 
 typedef struct pm_binaries {
   pm_arena *arena; /* holds everything that is read */
-  bool with_facts;
   pm_stored_functions functions;
   PM_ARRAY(pm_stored_machine) machines;
-  bool damaged; /* something could not be read, and the user has been told */
-  /* These are the reader's own. */
-  PM_ARRAY(pm_file_read) files;
-  pm_map file_numbers;
+  bool damaged;                 /* something could not be read, and the user has been told */
+  PM_KEYED(pm_file_read) files; /* the reader's own, by their notes and whether they have code */
 } pm_binaries;
 
 /* If set, is told of each function that is read, also of one that the linker has dropped. */

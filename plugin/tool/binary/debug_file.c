@@ -80,11 +80,10 @@ void pm_join_debug_file(pm_binaries *binaries, Elf *elf, const char *path, uint6
   bool hollow = hollow_p(elf);
   pm_file_read *own = PM_PUSH(binaries->arena, binaries->files);
   *own = (pm_file_read){.path = path, .first = first, .count = binaries->functions.count - first};
-  uint32_t number = pm_map_get(&binaries->file_numbers, pm_hash_mix(hash, !hollow));
-  pm_file_read *other = number ? &binaries->files.at[number - 1] : NULL;
+  pm_file_read *other = PM_FIND(binaries->files, pm_hash_mix(hash, !hollow));
   if (other && !other->joined)
     join(binaries, hollow ? other : own, hollow ? own : other);
   else
-    pm_map_set(binaries->arena, &binaries->file_numbers, pm_hash_mix(hash, hollow),
+    pm_map_set(binaries->arena, &binaries->files.numbers, pm_hash_mix(hash, hollow),
                binaries->files.count);
 }

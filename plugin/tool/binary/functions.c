@@ -82,7 +82,7 @@ static bool would_have_symbol_p(const keeper *k, const pm_stored_function *store
 /* A function that was folded into its equal has lost its anchor, but not its symbol. */
 static void keep_function(const keeper *k, const pm_function_note *note,
                           pm_stored_function stored) {
-  const pm_anchor *anchor = k->symbols.linked ? pm_anchor_of(k->notes, note) : NULL;
+  const pm_anchor *anchor = k->symbols.linked ? PM_FIND(k->notes->anchors, note->key) : NULL;
   const pm_elf_symbol *symbol = symbol_of(k, &stored.record);
   bool anchored = anchor && anchor->section && pm_in_code_p(&k->symbols, anchor->address);
   if (k->symbols.linked && !anchored && !symbol && (anchor || would_have_symbol_p(k, &stored)))
@@ -100,7 +100,7 @@ static void keep_function(const keeper *k, const pm_function_note *note,
 static void keep_brief(const keeper *k, const pm_stored_function *brief) {
   pm_prediction *next = brief->record.predictions.at;
   PM_EACH(holder, brief->record.holders) {
-    const pm_elf_symbol *symbol = pm_find_tagged(&k->symbols, holder->tag);
+    const pm_elf_symbol *symbol = holder->tag ? PM_FIND(k->symbols.functions, holder->tag) : NULL;
     pm_stored_function stored = *brief;
     stored.stripped = true;
     stored.record = (pm_record){.unit = brief->record.unit,

@@ -64,17 +64,10 @@ static uint64_t next_key(pm_arena *arena, pm_map *counts, uint32_t checksum, uin
 }
 
 static void read_anchor(const reading *r, const char *descriptor) {
-  pm_notes *notes = r->notes;
-  pm_anchor *anchor = PM_PUSH(r->arena, notes->anchors);
-  memcpy(anchor, descriptor, sizeof *anchor);
-  pm_map_set(r->arena, &notes->anchor_numbers,
-             next_key(r->arena, &notes->anchor_counts, anchor->checksum, anchor->bytes),
-             notes->anchors.count);
-}
-
-const pm_anchor *pm_anchor_of(const pm_notes *notes, const pm_function_note *function) {
-  uint32_t number = pm_map_get(&notes->anchor_numbers, function->key);
-  return number ? &notes->anchors.at[number - 1] : NULL;
+  pm_anchor anchor;
+  memcpy(&anchor, descriptor, sizeof anchor);
+  uint64_t key = next_key(r->arena, &r->notes->anchor_counts, anchor.checksum, anchor.bytes);
+  *PM_INSERT(r->arena, r->notes->anchors, key) = anchor;
 }
 
 /* Returns whether the note has been read to its end, which proves its length right. */
@@ -96,8 +89,7 @@ static bool read_note(reading *r, const note_header *header, const char *descrip
   r->after_function = false;
   if (type < PM_NOTE_UNIT || type > PM_NOTE_FUNCTION)
     return false;
-  if (!pm_note_read(r->arena, type, descriptor, header->bytes, notes->binaries->with_facts, &note,
-                    &error)) {
+  if (!pm_note_read(r->arena, type, descriptor, header->bytes, true, &note, &error)) {
     skip_note(r, offset, error.message);
     return false;
   }

@@ -4,8 +4,6 @@
 
 #include "tool/binary/binary.h"
 
-#include "base/map.h"
-
 #include <gelf.h>
 
 /* The note of a function, or a brief. */
@@ -19,8 +17,7 @@ typedef struct pm_notes {
   const char *path;      /* of the file being read */
   PM_ARRAY(pm_unit) units;
   PM_ARRAY(pm_function_note) functions;
-  PM_ARRAY(pm_anchor) anchors;
-  pm_map anchor_numbers;                 /* key -> 1 + position in anchors */
+  PM_KEYED(pm_anchor) anchors;
   pm_map function_counts, anchor_counts; /* checksum and size -> how many have had them */
   bool noted;                            /* the file has a section of ours */
   bool has_debug_section;
@@ -31,9 +28,6 @@ typedef struct pm_notes {
 /* Adds the notes of ELF to NOTES; for a DEBUG_FILE only those that were stripped.  Returns whether
    the table of sections is sound. */
 bool pm_read_sections(pm_notes *notes, Elf *elf, bool debug_file);
-
-/* Returns the anchor of FUNCTION, or NULL. */
-const pm_anchor *pm_anchor_of(const pm_notes *notes, const pm_function_note *function);
 
 /* Reports a PROBLEM with the file PATH. */
 void pm_report_damage(pm_binaries *binaries, const char *path, const char *problem);

@@ -3,7 +3,6 @@
 #include "note/brief.h"
 
 #include <libiberty/demangle.h>
-#include <stdlib.h>
 
 /* A symbol is filed under its tag and its name alone, and a local one under its source file too;
    a source file itself under the empty name. */
@@ -12,14 +11,11 @@ static uint64_t key_of(const char *name, const char *source) {
 }
 
 static void file_under(pm_arena *arena, pm_symbols *symbols, uint64_t key, pm_elf_symbol symbol) {
-  uint32_t known = pm_map_get(&symbols->numbers, key);
-  if (known && symbols->functions.at) {
-    pm_elf_symbol *first = &symbols->functions.at[known - 1];
+  pm_elf_symbol *first = PM_FIND(symbols->functions, key);
+  if (first)
     first->ambiguous |= first->address != symbol.address;
-    return;
-  }
-  *PM_PUSH(arena, symbols->functions) = symbol;
-  pm_map_set(arena, &symbols->numbers, key, symbols->functions.count);
+  else
+    *PM_INSERT(arena, symbols->functions, key) = symbol;
 }
 
 /* A linker makes hidden functions local, and keeps those even when it discards the private ones. */
@@ -65,22 +61,13 @@ pm_symbols pm_read_symbols(pm_arena *arena, Elf *elf) {
   return symbols;
 }
 
-static const pm_elf_symbol *filed_under(const pm_symbols *symbols, uint64_t key) {
-  uint32_t number = pm_map_get(&symbols->numbers, key);
-  return number ? &symbols->functions.at[number - 1] : NULL;
-}
-
 static bool has_file_p(const pm_symbols *symbols, const char *source) {
-  return source && *source && filed_under(symbols, key_of("", source));
+  return source && *source && PM_FIND(symbols->functions, key_of("", source));
 }
 
 const pm_elf_symbol *pm_find_symbol(const pm_symbols *symbols, const char *name,
                                     const char *source) {
-  return filed_under(symbols, key_of(name, has_file_p(symbols, source) ? source : NULL));
-}
-
-const pm_elf_symbol *pm_find_tagged(const pm_symbols *symbols, uint32_t tag) {
-  return tag ? filed_under(symbols, tag) : NULL;
+  return PM_FIND(symbols->functions, key_of(name, has_file_p(symbols, source) ? source : NULL));
 }
 
 bool pm_has_locals_of_p(const pm_symbols *symbols, const char *source) {

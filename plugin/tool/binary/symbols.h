@@ -2,7 +2,7 @@
 #ifndef PM_TOOL_BINARY_SYMBOLS_H
 #define PM_TOOL_BINARY_SYMBOLS_H
 
-#include "base/map.h"
+#include "base/arrays.h"
 #include "base/text.h"
 
 #include <gelf.h>
@@ -15,22 +15,18 @@ typedef struct pm_elf_symbol {
 
 typedef struct pm_symbols {
   bool linked;
-  bool
-      complete; /* the file is linked and its table whole, so a public name that it lacks is gone */
+  bool complete;     /* it is linked and its table whole, so a public name that it lacks is gone */
   bool has_files;    /* the table names source files */
   bool keeps_locals; /* and their private functions */
-  pm_map numbers;    /* -> 1 + position in functions */
-  PM_ARRAY(pm_elf_symbol) functions;
-  PM_ARRAY(GElf_Shdr) code; /* the sections with instructions */
+  PM_KEYED(pm_elf_symbol) functions; /* also by their pm_symbol_tag */
+  PM_ARRAY(GElf_Shdr) code;          /* the sections with instructions */
 } pm_symbols;
 
 pm_symbols pm_read_symbols(pm_arena *arena, Elf *elf);
 
-/* Return a function, or NULL.  SOURCE is the file that a private one is from; TAG is a
-   pm_symbol_tag. */
+/* Returns a function, or NULL.  SOURCE is the file that a private one is from. */
 const pm_elf_symbol *pm_find_symbol(const pm_symbols *symbols, const char *name,
                                     const char *source);
-const pm_elf_symbol *pm_find_tagged(const pm_symbols *symbols, uint32_t tag);
 
 /* Whether the table has the private functions of the file SOURCE, as far as they are left. */
 bool pm_has_locals_of_p(const pm_symbols *symbols, const char *source);

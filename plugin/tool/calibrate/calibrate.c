@@ -168,14 +168,6 @@ static const char *name_of(pm_arena *arena, const char *output) {
   return length && !pm_equal(base, "-") ? pm_copy_bytes(arena, base, length) : "host";
 }
 
-static void name_machine(pm_arena *arena, pm_machine *machine, const char *output,
-                         const char *model) {
-  machine->name = name_of(arena, output);
-  machine->description = pm_format(arena, "%s, calibrated", model ? model : "This host");
-  machine->aliases = machine->host = machine->march = NULL;
-  pm_limit_march(machine, pm_read_cpuinfo(arena));
-}
-
 static int calibrate_host(const pm_command *command, const char **yaml) {
   /* With it, about 85% of the measurements of `make validate` lie within their ranges. */
   const double calibrated_tolerance = 0.148;
@@ -183,11 +175,10 @@ static int calibrate_host(const pm_command *command, const char **yaml) {
   pm_error error;
   const pm_machine *nearest = pm_machine_load(
       arena, &pm_shipped, command->machine ? command->machine : "native", PM_HOST_ISA, &error);
-  if (!nearest || !pm_equal(nearest->isa, PM_HOST_ISA)) {
-    pm_report("%s", nearest ? "--machine: expected a machine of this host's ISA, " PM_HOST_ISA
-                            : error.message);
-    return PM_EXIT_BAD_INPUT;
-  }
+  if (!nearest || !pm_equal(nearest->isa, PM_HOST_ISA))
+    return PM_REJECT("%s", nearest
+                               ? "--machine: expected a machine of this host's ISA, " PM_HOST_ISA
+                               : error.message);
   if (!pm_check_output(command))
     return PM_EXIT_BAD_INPUT;
   pm_machine machine = *nearest;
@@ -219,7 +210,11 @@ static int calibrate_host(const pm_command *command, const char **yaml) {
   else
     machine.tolerance = calibrated_tolerance;
   name_sources(calibration, &topology, cores, noise);
-  name_machine(arena, &machine, command->output, topology.model);
+  machine.name = name_of(arena, command->output);
+  machine.description =
+      pm_format(arena, "%s, calibrated", topology.model ? topology.model : "This host");
+  machine.aliases = machine.host = machine.march = NULL;
+  pm_limit_march(&machine, pm_read_cpuinfo(arena));
   *yaml = pm_catalogue_find(&pm_shipped, command->machine ? command->machine : nearest->name)
               ? pm_machine_yaml_over(arena, &machine, nearest)
               : pm_machine_yaml(arena, &machine);

@@ -46,13 +46,10 @@ static const char *run_probes(pm_workshop *shop, bool quick) {
 int pm_calibrate_gpu(const pm_command *command, const char *name, const char **yaml) {
   pm_arena *arena = command->arena;
   pm_error error;
-  const pm_gpu *base = NULL;
-  if (command->machine)
-    base = pm_gpu_load(arena, &pm_shipped, command->machine, &error);
-  if (command->machine && !base) {
-    pm_report("--machine: %s", error.message);
-    return PM_EXIT_BAD_INPUT;
-  }
+  const char *given = command->machine;
+  const pm_gpu *base = given ? pm_gpu_load(arena, &pm_shipped, given, &error) : NULL;
+  if (given && !base)
+    return PM_REJECT("--machine: %s", error.message);
   pm_workshop shop;
   if (!pm_check_output(command) || !pm_workshop_open(&shop, arena))
     return PM_EXIT_BAD_INPUT;

@@ -66,7 +66,7 @@ static bool read_limit(const pm_command *command, double *percent) {
 }
 
 static int read_build(const pm_command *command, const char *path, pm_binaries *binaries) {
-  *binaries = (pm_binaries){.arena = command->arena, .with_facts = true};
+  *binaries = (pm_binaries){.arena = command->arena};
   pm_read_binary(binaries, path);
   int status = pm_reading_status(binaries);
   if (status == PM_EXIT_NOTHING_FOUND)
@@ -93,10 +93,10 @@ static int load_builds(const pm_command *command, pm_rows rows[2]) {
   }
   pm_make_comparable(command->arena,
                      (pm_stored_functions[]){builds[0].functions, builds[1].functions});
-  return pm_list_rows(command, &builds[0], NULL, &rows[0]) &&
-                 pm_list_rows(command, &builds[1], NULL, &rows[1])
-             ? PM_EXIT_DONE
-             : PM_EXIT_BAD_INPUT;
+  for (int side = 0; side < 2; side++)
+    if (!pm_list_rows(command, &builds[side], NULL, &rows[side]))
+      return PM_EXIT_BAD_INPUT;
+  return PM_EXIT_DONE;
 }
 
 static int diff(const pm_command *command) {

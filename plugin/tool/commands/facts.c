@@ -1,8 +1,7 @@
 /* perfmodel facts: each stored field under its own name, and beside each loop what the analysis
    derives from them. */
-#include "tool/binary/binary.h"
 #include "tool/common/json.h"
-#include "tool/common/tool.h"
+#include "tool/loops/rows.h"
 
 #include "analysis/values.h"
 #include "analysis/weights.h"
@@ -106,9 +105,7 @@ static void put_record(pm_arena *arena, pm_json *out, const pm_schema *schema, c
 }
 
 static int show_facts(const pm_command *command) {
-  pm_binaries binaries = {.arena = command->arena, .with_facts = true};
-  PM_EACH(path, command->operands)
-    pm_read_binary(&binaries, *path);
+  pm_binaries binaries = pm_read_operands(command);
   bool stripped = pm_report_stripped(&binaries);
   pm_json *list = pm_json_start_list("functions");
   PM_EACH(stored, binaries.functions) {

@@ -1,6 +1,5 @@
 /* perfmodel machine: lists, prints, checks and imports machine files. */
 #include "tool/output/output.h"
-#include "tool/common/tool.h"
 
 #include "base/file.h"
 #include "machine/gpu.h"
@@ -19,61 +18,44 @@ static const char *list_machines(pm_arena *arena) {
   return pm_text_string(&list);
 }
 
-static const char *show_cpu(pm_arena *arena, const pm_machine *machine, const char *checked) {
-  return !machine  ? NULL
-         : checked ? pm_format(arena, "%s: a valid description of the machine '%s'\n", checked,
-                               machine->name)
-                   : pm_machine_yaml(arena, machine);
-}
-
-static const char *show_gpu(pm_arena *arena, const pm_gpu *gpu, const char *checked) {
-  return !gpu ? NULL
-         : checked
-             ? pm_format(arena, "%s: a valid description of the GPU '%s'\n", checked, gpu->name)
-             : pm_gpu_yaml(arena, gpu);
-}
-
-/* A file is read only once, since it may be a pipe. */
-static const char *show(pm_arena *arena, const char *name, const char *checked, pm_error *error) {
+/* Sets *GPU or *CPU to what NAME stands for.  A file is read only once, since it may be a pipe. */
+static bool load(pm_arena *arena, const char *name, const pm_machine **cpu, const pm_gpu **gpu,
+                 pm_error *error) {
   const pm_catalogue *all = &pm_shipped;
   pm_text text = {.arena = arena};
   if (pm_catalogue_find_gpu(all, name))
-    return show_gpu(arena, pm_gpu_load(arena, all, name, error), checked);
-  if (pm_catalogue_find(all, name) || pm_equal(name, "native") || access(name, F_OK) != 0)
-    return show_cpu(arena, pm_machine_load(arena, all, name, PM_HOST_ISA, error), checked);
-  if (!pm_read_text(name, &text, error))
-    return NULL;
-  return pm_gpu_text_p(arena, all, text.bytes, name)
-             ? show_gpu(arena, pm_gpu_parse(arena, all, text.bytes, text.size, name, error),
-                        checked)
-             : show_cpu(arena, pm_machine_parse(arena, all, text.bytes, text.size, name, error),
-                        checked);
+    *gpu = pm_gpu_load(arena, all, name, error);
+  else if (pm_catalogue_find(all, name) || pm_equal(name, "native") || access(name, F_OK) != 0)
+    *cpu = pm_machine_load(arena, all, name, PM_HOST_ISA, error);
+  else if (!pm_read_text(name, &text, error))
+    return false;
+  else if (pm_gpu_text_p(arena, all, text.bytes, name))
+    *gpu = pm_gpu_parse(arena, all, text.bytes, text.size, name, error);
+  else
+    *cpu = pm_machine_parse(arena, all, text.bytes, text.size, name, error);
+  return *cpu || *gpu;
 }
 
-/* Returns what the COMMAND prints, or NULL with ERROR set. */
-static const char *run(const pm_command *command, pm_error *error) {
+static int manage_machines(const pm_command *command) {
   pm_arena *arena = command->arena;
   const char *action = command->operands.at[0];
   bool check = pm_equal(action, "check");
   bool import = pm_equal(action, "import");
   if (pm_equal(action, "list") && command->operands.count == 1)
-    return list_machines(arena);
-  if (!(check || import || pm_equal(action, "show")) || command->operands.count != 2) {
-    pm_error_set(error, "usage: perfmodel machine list | show NAME | check FILE | "
-                        "import KERNCRAFT.yml -o FILE");
-    return NULL;
-  }
+    return pm_write_output(command, list_machines(arena)) ? PM_EXIT_DONE : PM_EXIT_BAD_INPUT;
+  if (!(check || import || pm_equal(action, "show")) || command->operands.count != 2)
+    return PM_REJECT("usage: perfmodel machine %s", command->subcommand->usage);
   const char *name = command->operands.at[1];
-  return import ? show_cpu(arena, pm_machine_import(arena, &pm_shipped, name, error), NULL)
-                : show(arena, name, check ? name : NULL, error);
-}
-
-static int manage_machines(const pm_command *command) {
   pm_error error;
-  const char *text = run(command, &error);
-  if (!text)
-    pm_report("%s", error.message);
-  return text && pm_write_output(command, text) ? PM_EXIT_DONE : PM_EXIT_BAD_INPUT;
+  const pm_gpu *gpu = NULL;
+  const pm_machine *cpu = import ? pm_machine_import(arena, &pm_shipped, name, &error) : NULL;
+  if (import ? !cpu : !load(arena, name, &cpu, &gpu, &error))
+    return PM_REJECT("%s", error.message);
+  const char *text = check ? pm_format(arena, "%s: a valid description of the %s '%s'\n", name,
+                                       gpu ? "GPU" : "machine", gpu ? gpu->name : cpu->name)
+                     : gpu ? pm_gpu_yaml(arena, gpu)
+                           : pm_machine_yaml(arena, cpu);
+  return pm_write_output(command, text) ? PM_EXIT_DONE : PM_EXIT_BAD_INPUT;
 }
 
 const pm_subcommand pm_machine_command = {

@@ -31,10 +31,8 @@ static pm_size_entries entries_of(const pm_command *command, const pm_rows *rows
     if (!replaced[input - given->at])
       PM_PUSH(arena, entries)->input = *input;
   pm_unknowns unknowns = pm_find_unknowns(arena, rows, pm_demangle);
-  PM_EACH(own, unknowns) {
-    pm_size_entry entry = {{.symbol = own->name}, remark_on(arena, own)};
-    *PM_PUSH(arena, entries) = entry;
-  }
+  PM_EACH(own, unknowns)
+    *PM_PUSH(arena, entries) = (pm_size_entry){{.symbol = own->name}, remark_on(arena, own)};
   return entries;
 }
 
@@ -48,16 +46,14 @@ static bool read_earlier(pm_command *command, pm_text *text) {
     return PM_COMPLAIN(
         "cannot write %s: %s%s", command->output,
         why ? why : "it is no valid sizes file to add to: ", why ? "" : error.message);
-  PM_EACH(size, command->inputs.sizes)
-    *PM_PUSH(command->arena, sizes) = *size;
+  PM_APPEND(command->arena, sizes, command->inputs.sizes);
   command->inputs.sizes = sizes;
   pm_index_sizes(command->arena, &command->inputs.sizes);
   return true;
 }
 
 static int write_sizes(const pm_command *command) {
-  pm_binaries binaries = {.arena = command->arena, .with_facts = true};
-  pm_read_operands(command, &binaries);
+  pm_binaries binaries = pm_read_operands(command);
   bool named = !pm_report_stripped(&binaries);
   PM_EACH(stored, binaries.functions)
     named |= !stored->stripped;
@@ -81,9 +77,9 @@ static int write_sizes(const pm_command *command) {
   const char *text = pm_extend_sizes_file(command->arena, command->output ? command->output : "-",
                                           earlier.bytes, &entries, &error);
   if (!text)
-    pm_report("%s", error.message);
-  bool done = text && (pm_equal(text, earlier.bytes) ||
-                       (extends ? pm_replace_output : pm_write_output)(command, text));
+    return PM_REJECT("%s", error.message);
+  bool done = pm_equal(text, earlier.bytes) ||
+              (extends ? pm_replace_output : pm_write_output)(command, text);
   return done ? status : PM_EXIT_BAD_INPUT;
 }
 

@@ -18,9 +18,7 @@ bool pm_workshop_open(pm_workshop *shop, pm_arena *arena) {
   const char *parent = getenv("TMPDIR");
   parent = parent && *parent ? parent : "/tmp";
   *shop = (pm_workshop){arena, mkdtemp(pm_format(arena, "%s/perfmodel-XXXXXX", parent))};
-  if (!shop->folder)
-    pm_report("cannot make a folder in %s: %s", parent, strerror(errno));
-  return shop->folder != NULL;
+  return shop->folder || PM_COMPLAIN("cannot make a folder in %s: %s", parent, strerror(errno));
 }
 
 void pm_workshop_close(pm_workshop *shop) {

@@ -12,15 +12,14 @@ bool pm_derivable_p(const pm_row *row) {
 
 void pm_group_row(pm_rows_by_nest *groups, uint32_t position) {
   const pm_row *row = &groups->rows[position];
-  if (!pm_map_get(&groups->numbers, (uintptr_t)row->nest)) {
-    PM_PUSH(groups->arena, groups->nests)->subject =
+  uint64_t key = (uintptr_t)row->nest;
+  if (!PM_FIND(groups->nests, key))
+    PM_INSERT(groups->arena, groups->nests, key)->subject =
         (pm_explained){.function = &row->stored->record.facts,
                        .nest = row->nest,
                        .machine = row->cpu,
                        .inputs = row->inputs};
-    pm_map_set(groups->arena, &groups->numbers, (uintptr_t)row->nest, groups->nests.count);
-  }
-  pm_nest_rows *own = &groups->nests.at[pm_map_get(&groups->numbers, (uintptr_t)row->nest) - 1];
+  pm_nest_rows *own = PM_FIND(groups->nests, key);
   *PM_PUSH(groups->arena, own->positions) = position;
   *PM_PUSH(groups->arena, own->subject.loops) =
       (pm_explained_loop){.index = row->index, .prediction = row->loop};

@@ -29,8 +29,7 @@ typedef struct pm_nest_rows {
 typedef struct pm_rows_by_nest {
   pm_arena *arena;
   const pm_row *rows;
-  PM_ARRAY(pm_nest_rows) nests;
-  pm_map numbers; /* nest -> 1 + position in nests */
+  PM_KEYED(pm_nest_rows) nests;
 } pm_rows_by_nest;
 
 /* Adds the row at POSITION, which must be derivable, to those of its nest. */

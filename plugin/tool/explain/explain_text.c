@@ -62,8 +62,7 @@ static const char *term_unit(const pm_derivation *d) {
 
 uint32_t pm_print_source(pm_sources *sources, const pm_row *row) {
   pm_arena *arena = sources->command->arena;
-  uint32_t number = pm_source_of(sources, row);
-  const pm_source *source = sources->files.at[number];
+  const pm_source *source = pm_source_of(sources, row);
   uint32_t first = row->loop->place.line;
   uint32_t last = pm_last_line_of_loop(source, first);
   size_t margin = SIZE_MAX;

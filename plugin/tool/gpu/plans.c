@@ -45,8 +45,10 @@ static bool read_counts(reader *r, const char *text, uint32_t *numbers, int coun
 
 static bool read_name(reader *r, const char *const *names, uint32_t count, const char *text,
                       uint32_t *position) {
-  const char *choices = pm_join(r->arena, (pm_strings){(const char **)names, count, 0}, "|");
-  return pm_read_choice(choices, text, position, &r->error);
+  pm_text choices = {.arena = r->arena};
+  for (uint32_t i = 0; i < count; i++)
+    pm_text_format(&choices, "%s%s", i ? "|" : "", names[i]);
+  return pm_read_choice(choices.bytes, text, position, &r->error);
 }
 
 static bool set_strategy(reader *r, const char *name, const char *value) {
@@ -184,9 +186,8 @@ static bool few_values_p(const char *text) {
 
 static bool read_json(const reader *blank, const char *text, const char *path,
                       pm_gpu_plans *plans) {
-  bool valid = few_values_p(text);
-  if (!valid)
-    pm_report("%s: more than the limit of %d values", path, MAX_JSON_VALUES);
+  bool valid = few_values_p(text) ||
+               PM_COMPLAIN("%s: more than the limit of %d values", path, MAX_JSON_VALUES);
   const char *end = text + strlen(text);
   for (const char *at = text; valid && *(at += strspn(at, " \t\n"));) {
     pm_error error;
@@ -199,9 +200,8 @@ static bool read_json(const reader *blank, const char *text, const char *path,
     for (size_t i = 0; valid && i < count; i++) {
       reader r = *blank;
       uint32_t number = plans->count + 1;
-      valid = read_object(&r, list ? list->u.array.values[i] : whole) && add_plan(&r, plans);
-      if (!valid)
-        pm_report("%s: plan %u: %s", path, number, r.error.message);
+      valid = (read_object(&r, list ? list->u.array.values[i] : whole) && add_plan(&r, plans)) ||
+              PM_COMPLAIN("%s: plan %u: %s", path, number, r.error.message);
     }
     yajl_tree_free(whole);
   }
@@ -253,7 +253,5 @@ bool pm_read_candidates(pm_arena *arena, const char *path, const pm_gpu_program 
   char sign = text.bytes[strspn(text.bytes, " \t\n")];
   bool valid = sign == '[' || sign == '{' ? read_json(&blank, text.bytes, path, plans)
                                           : read_lines(&blank, text.bytes, path, plans);
-  if (valid && !plans->count)
-    pm_report("%s: there is no plan in it", path);
-  return valid && plans->count;
+  return valid && (plans->count || PM_COMPLAIN("%s: there is no plan in it", path));
 }

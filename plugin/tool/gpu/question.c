@@ -3,14 +3,10 @@
 
 #include "program/program.h"
 
-#include <stdlib.h>
-
 static int compare_lines(const void *left, const void *right) {
   const pm_loop_origin *a = &((const pm_offload_target *)left)->loop;
   const pm_loop_origin *b = &((const pm_offload_target *)right)->loop;
-  uint32_t first = a->nest->loops.at[a->loop].place.line;
-  uint32_t second = b->nest->loops.at[b->loop].place.line;
-  return (first > second) - (first < second);
+  return PM_ORDER(a->nest->loops.at[a->loop].place.line, b->nest->loops.at[b->loop].place.line);
 }
 
 static bool asked_p(const pm_selection *selection, const pm_nest *nest) {
@@ -35,9 +31,8 @@ static void add_targets(const pm_selection *selection, pm_offload_question *ques
     regions |= row->nest->launch_line != 0;
   }
   /* The regions of a function are not stored in their order. */
-  if (regions && question->targets.at)
-    qsort(question->targets.at, question->targets.count, sizeof *question->targets.at,
-          compare_lines);
+  if (regions)
+    PM_SORT(question->targets, compare_lines);
 }
 
 pm_offload *pm_offload_of(const pm_selection *selection, const char *gpu, pm_mapping_style style,

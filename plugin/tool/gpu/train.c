@@ -4,7 +4,6 @@
 #include "tool/common/json.h"
 #include "tool/output/output.h"
 
-#include "base/map.h"
 #include "gpu/search/learning.h"
 
 #include <stdio.h>
@@ -17,8 +16,7 @@ typedef struct trainer {
   const pm_command *command;
   pm_arena *arena;
   const char *path;
-  PM_ARRAY(pm_offload *) offloads;
-  pm_map offload_places; /* -> 1 + position in those */
+  PM_KEYED(pm_offload *) offloads; /* by the columns from the binary to the sizes */
   pm_gpu_timings timings;
 } trainer;
 
@@ -71,15 +69,11 @@ static bool load_offload(const trainer *t, const pm_timed_row *row, pm_offload *
 
 static const pm_offload *offload_of(trainer *t, const pm_timed_row *row, pm_error *error) {
   uint64_t key = hash_fields(0, row, PM_TIMING_BINARY, PM_TIMING_SIZES);
-  uint32_t place = pm_map_get(&t->offload_places, key);
-  if (place && place <= t->offloads.count)
-    return t->offloads.at[place - 1];
-  pm_offload *offload = NULL;
-  if (!load_offload(t, row, &offload, error))
-    return NULL;
-  *PM_PUSH(t->arena, t->offloads) = offload;
-  pm_map_set(t->arena, &t->offload_places, key, t->offloads.count);
-  return offload;
+  pm_offload **known = PM_FIND(t->offloads, key);
+  if (known)
+    return *known;
+  pm_offload **offload = PM_INSERT(t->arena, t->offloads, key);
+  return load_offload(t, row, offload, error) ? *offload : NULL;
 }
 
 static bool read_plan(pm_arena *arena, const pm_timed_row *row, const pm_gpu_program *program,
@@ -161,9 +155,9 @@ static bool read_contests(trainer *t) {
     if (!add_row(t, row, &error))
       return PM_COMPLAIN("%s:%u: %s", t->path, row->line, error.message);
   pm_gpu_close_timings(&t->timings);
-  if (!t->timings.contests.count)
-    pm_report("%s: no two rows differ in the block alone, so there is nothing to learn", t->path);
-  return t->timings.contests.count;
+  return t->timings.contests.count ||
+         PM_COMPLAIN("%s: no two rows differ in the block alone, so there is nothing to learn",
+                     t->path);
 }
 
 static int run(const pm_command *command) {

@@ -65,13 +65,10 @@ static pm_inputs overlay(const pm_command *command, pm_inputs inputs) {
 
 static bool load_gpu(recomputer *r, const pm_stored_function *stored, pm_error *error) {
   const char *name = r->command->gpu;
-  if (!name && !stored->unit->gpu) {
-    r->gpu = NULL;
-    return true;
-  }
-  if (!r->gpu || (!name && r->unit->gpu_hash != stored->unit->gpu_hash))
-    r->gpu = pm_gpu_of(r->binaries, stored, name, error);
-  return r->gpu != NULL;
+  bool wanted = name || stored->unit->gpu;
+  if (!wanted || !r->gpu || (!name && r->unit->gpu_hash != stored->unit->gpu_hash))
+    r->gpu = wanted ? pm_gpu_of(r->binaries, stored, name, error) : NULL;
+  return !wanted || r->gpu;
 }
 
 static bool prepare(recomputer *r, const pm_stored_function *stored) {
@@ -163,10 +160,11 @@ static bool add_rows(recomputer *r, pm_stored_function *stored, pm_rows *rows) {
   return true;
 }
 
-void pm_read_operands(const pm_command *command, pm_binaries *binaries) {
-  binaries->with_facts = true;
+pm_binaries pm_read_operands(const pm_command *command) {
+  pm_binaries binaries = {.arena = command->arena};
   PM_EACH(path, command->operands)
-    pm_read_binary(binaries, *path);
+    pm_read_binary(&binaries, *path);
+  return binaries;
 }
 
 bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const bool *wanted,

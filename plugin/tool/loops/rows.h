@@ -7,7 +7,7 @@
 
 #include "listing/rows.h"
 
-void pm_read_operands(const pm_command *command, pm_binaries *binaries);
+pm_binaries pm_read_operands(const pm_command *command);
 
 /* Lists the loops of the WANTED functions, or of all for NULL, as the options of COMMAND say.
    Returns false after reporting why it cannot. */

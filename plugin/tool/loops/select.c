@@ -6,7 +6,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -211,26 +210,21 @@ static int compare_copies(const void *left, const void *right) {
 }
 
 static void gather(const query *q, const pm_rows *rows, pm_selection *selection) {
-  PM_ARRAY(copy) copies = {0};
-  pm_map numbers = {0};
+  PM_KEYED(copy) copies = {0};
   PM_EACH(row, *rows) {
     int outside = row->nest ? match(q, row->stored, row->nest, row->index) : -1;
     if (outside < 0)
       continue;
     uint64_t key = copy_key(row, outside);
-    if (!copies.at || !pm_map_get(&numbers, key)) {
-      PM_PUSH(q->arena, copies)->demerit =
+    if (!PM_FIND(copies, key))
+      PM_INSERT(q->arena, copies, key)->demerit =
           2 * (uint32_t)outside + (strstr(row->stored->record.symbol, ".constprop") != NULL);
-      pm_map_set(q->arena, &numbers, key, copies.count);
-    }
-    uint32_t number = pm_map_get(&numbers, key) - 1;
-    copy *own = &copies.at[number];
+    copy *own = PM_FIND(copies, key);
     own->modelled |= row->loop->status != PM_SKIPPED;
     *PM_PUSH(q->arena, own->loops) =
-        (pm_selected){row, inner_loops_of(rows, row), top_p(q, row), number};
+        (pm_selected){row, inner_loops_of(rows, row), top_p(q, row), (uint32_t)(own - copies.at)};
   }
-  if (copies.at)
-    qsort(copies.at, copies.count, sizeof *copies.at, compare_copies);
+  PM_SORT(copies, compare_copies);
   selection->copies = copies.count;
   PM_EACH(own, copies)
     PM_EACH(loop, own->loops) {
@@ -299,7 +293,7 @@ int pm_select(const pm_command *command, const char *binary, const char *loop,
               pm_selection *selection) {
   pm_arena *arena = command->arena;
   query q = read_query(arena, loop);
-  *selection = (pm_selection){{.arena = arena, .with_facts = true}, .by_function = !q.file};
+  *selection = (pm_selection){{.arena = arena}, .by_function = !q.file};
   pm_binaries *binaries = &selection->binaries;
   pm_read_binary(binaries, binary);
   uint32_t usable = 0;

@@ -62,12 +62,12 @@ static const char *tidy_line(pm_arena *arena, const char *line) {
   return pm_copy_bytes(arena, text, size);
 }
 
-uint32_t pm_source_of(pm_sources *sources, const pm_row *row) {
+const pm_source *pm_source_of(pm_sources *sources, const pm_row *row) {
   pm_arena *arena = sources->command->arena;
   uint64_t key = pm_hash_string(row->loop->place.file);
-  if (pm_map_get(&sources->numbers, key))
-    return pm_map_get(&sources->numbers, key) - 1;
-  pm_source *source = *PM_PUSH(arena, sources->files) = PM_NEW(arena, pm_source, 1);
+  if (PM_FIND(sources->files, key))
+    return PM_FIND(sources->files, key);
+  pm_source *source = PM_INSERT(arena, sources->files, key);
   source->file = row->loop->place.file;
   pm_arena scratch = pm_arena_scratch(arena);
   pm_text text = {.arena = &scratch};
@@ -75,8 +75,7 @@ uint32_t pm_source_of(pm_sources *sources, const pm_row *row) {
   while (rest && *rest)
     *PM_PUSH(arena, source->lines) = tidy_line(arena, strsep(&rest, "\n"));
   pm_arena_release(&scratch);
-  pm_map_set(arena, &sources->numbers, key, sources->files.count);
-  return sources->files.count - 1;
+  return source;
 }
 
 /* Returns where the statement of LINE starts, past a Fortran label; NULL if it has none. */

@@ -4,8 +4,6 @@
 
 #include "tool/loops/rows.h"
 
-#include "base/map.h"
-
 #define PM_SOURCE_OPTION                                                                           \
   { "source-dir", "FOLDER", "also look for source files here; repeatable" }
 
@@ -17,8 +15,7 @@ typedef struct pm_source {
 /* Set `command`, and zero the rest. */
 typedef struct pm_sources {
   const pm_command *command;
-  PM_ARRAY(pm_source *) files;
-  pm_map numbers; /* hash of the name -> 1 + position in files */
+  PM_KEYED(pm_source) files; /* by name */
 } pm_sources;
 
 /* Returns the places where the source that BINARY calls FILE may be, the likeliest first. */
@@ -28,8 +25,8 @@ pm_strings pm_source_paths(pm_arena *arena, const pm_command *command, const cha
 /* Reads the source file of ROW into TEXT, and returns the path at which it was found; or NULL. */
 const char *pm_find_source(const pm_command *command, const pm_row *row, pm_text *text);
 
-/* Returns the position among the files of that of ROW, which is read when first asked for. */
-uint32_t pm_source_of(pm_sources *sources, const pm_row *row);
+/* Returns the file of ROW, which is read when first asked for.  The next call may move it. */
+const pm_source *pm_source_of(pm_sources *sources, const pm_row *row);
 
 /* Returns the last line of the loop that starts at LINE, going by indentation; 0 if the file has
    no such line. */

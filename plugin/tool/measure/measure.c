@@ -90,16 +90,15 @@ static bool read_options(session *s) {
   char *end = NULL;
   s->seconds = seconds ? strtod(seconds, &end) : default_seconds;
   if (seconds && (*end || !(s->seconds > 0 && s->seconds <= most_seconds)))
-    pm_report("--seconds: '%s' is no number above 0 and up to %.0f", seconds, most_seconds);
-  else if (command->format == PM_FORMAT_SARIF)
-    pm_report("--format: measure prints text, json or csv");
-  else if (command->inputs.cores > 1 || command->inputs.ranks > 1)
-    pm_report("--%s: measure runs on one core", command->inputs.cores > 1 ? "cores" : "ranks");
-  else if (command->inputs.start == PM_START_COLD)
-    pm_report("--start: measure repeats the loop, so its data is warm");
-  else
-    return true;
-  return false;
+    return PM_COMPLAIN("--seconds: '%s' is no number above 0 and up to %.0f", seconds,
+                       most_seconds);
+  if (command->format == PM_FORMAT_SARIF)
+    return PM_COMPLAIN("--format: measure prints text, json or csv");
+  if (command->inputs.cores > 1 || command->inputs.ranks > 1)
+    return PM_COMPLAIN("--%s: measure runs on one core",
+                       command->inputs.cores > 1 ? "cores" : "ranks");
+  return command->inputs.start != PM_START_COLD ||
+         PM_COMPLAIN("--start: measure repeats the loop, so its data is warm");
 }
 
 static int run(const pm_command *command) {

@@ -11,7 +11,6 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -45,8 +44,7 @@ bool pm_build_program(const pm_workshop *shop, const char *program, uint32_t las
   pm_strings flags = pm_recipe_of(arena, row).flags;
   *PM_PUSH(arena, words) =
       compiler ? compiler : pm_format(arena, "gcc-%lu", version ? strtoul(version, NULL, 10) : 0);
-  PM_EACH(flag, flags)
-    *PM_PUSH(arena, words) = *flag;
+  PM_APPEND(arena, words, flags);
   const char *const rest[] = {
       "-w", "-fopt-info-vec-optimized", "-shared", "-fPIC", source, "-o", built->library, "-lm",
       NULL};
@@ -59,11 +57,10 @@ bool pm_build_program(const pm_workshop *shop, const char *program, uint32_t las
   }
   built->compiler = words.at[0];
   built->vectorised = vectorised_p(outcome.errors, last_line);
-  if (!outcome.succeeded)
-    pm_report("%s %s: %s",
-              outcome.started ? "the rebuilt loop does not compile with" : "cannot run",
-              built->compiler, outcome.errors);
-  return outcome.succeeded;
+  return outcome.succeeded ||
+         PM_COMPLAIN("%s %s: %s",
+                     outcome.started ? "the rebuilt loop does not compile with" : "cannot run",
+                     built->compiler, outcome.errors);
 }
 
 /* What the child leaves for its parent. */

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct target {
@@ -64,9 +63,7 @@ static bool give_up(const pm_command *command, const target *out) {
 
 static bool allowed_p(const pm_command *command) {
   const char *why = pm_why_spared(command->output);
-  if (why)
-    pm_report("cannot write %s: %s", command->output, why);
-  return !why;
+  return !why || PM_COMPLAIN("cannot write %s: %s", command->output, why);
 }
 
 static bool write_file(const pm_command *command, const char *text) {

@@ -8,7 +8,6 @@
 
 #include "tool/loops/source.h"
 
-#include "base/map.h"
 #include "machine/gpu.h"
 
 #include <ar.h>

@@ -44,12 +44,10 @@ uint32_t pm_event_number(pm_events *events, const char *name) {
   /* A CPU with two kinds of core has each event twice, once for the counters of each. */
   const char *counted = strchr(name, '/');
   uint64_t key = pm_hash_string(counted && !strchr(counted, '=') ? counted : name);
-  if (!pm_map_get(&events->numbers, key)) {
-    *PM_PUSH(events->arena, events->all) =
+  if (!PM_FIND(events->all, key))
+    *PM_INSERT(events->arena, events->all, key) =
         (pm_event){pm_copy_string(events->arena, name), kind_of(name)};
-    pm_map_set(events->arena, &events->numbers, key, events->all.count);
-  }
-  return pm_map_get(&events->numbers, key);
+  return pm_map_get(&events->all.numbers, key);
 }
 
 bool pm_better_event_p(const pm_events *events, uint32_t a, uint32_t b) {

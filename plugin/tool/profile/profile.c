@@ -7,13 +7,10 @@
    remainder that was unrolled counts for the loop around it. */
 #include "tool/profile/profile.h"
 
-#include "base/map.h"
-
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -66,10 +63,8 @@ static void add_nest(charger *c, uint32_t first, uint32_t count) {
   const pm_nest *nest = c->rows->at[first].nest;
   if (!nest || !stored->address)
     return;
-  if (!c->images.count || !pm_equal(c->images.at[c->images.count - 1].path, stored->path)) {
-    image next = read_image(c->arena, stored->path);
-    *PM_PUSH(c->arena, c->images) = next;
-  }
+  if (!c->images.count || !pm_equal(c->images.at[c->images.count - 1].path, stored->path))
+    *PM_PUSH(c->arena, c->images) = read_image(c->arena, stored->path);
   PM_EACH(extent, stored->extents) {
     bool own = extent->nest == nest - stored->record.facts.nests.at;
     const pm_row *row = own ? pm_row_of_loop(&c->rows->at[first], count, extent->loop) : NULL;
@@ -87,7 +82,7 @@ static int outermost_first(const void *left, const void *right) {
     return a->start < b->start ? -1 : 1;
   if (a->end != b->end)
     return a->end > b->end ? -1 : 1;
-  return (a->row > b->row) - (a->row < b->row);
+  return PM_ORDER(a->row, b->row);
 }
 
 /* Returns 1 + the innermost range that holds ADDRESS, of NUMBER and those around it; or 0. */
@@ -104,9 +99,7 @@ static void find_images(charger *c) {
       first = end;
     }
   PM_EACH(own, c->images) {
-    if (!own->ranges.at)
-      continue;
-    qsort(own->ranges.at, own->ranges.count, sizeof(range), outermost_first);
+    PM_SORT(own->ranges, outermost_first);
     for (uint32_t i = 0; i < own->ranges.count; i++)
       own->ranges.at[i].around = holder_of(own, i, own->ranges.at[i].start);
   }

@@ -54,8 +54,7 @@ typedef struct pm_event {
 /* Set `arena`, and zero the rest. */
 typedef struct pm_events {
   pm_arena *arena;
-  PM_ARRAY(pm_event) all; /* in the order of their first mention */
-  pm_map numbers;         /* hash of the name -> 1 + position in all */
+  PM_KEYED(pm_event) all; /* in the order of their first mention */
 } pm_events;
 
 /* Returns 1 + the position of the event that perf calls NAME, which is added if it is new. */

@@ -15,9 +15,6 @@
 #include "tool/profile/profile.h"
 
 #include "tool/common/process.h"
-#include "tool/common/tool.h"
-
-#include "base/map.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -50,8 +47,7 @@ typedef struct reader {
   pm_bin_finder *find;
   void *context;
   pm_histogram *histogram;
-  PM_ARRAY(known_file *) files;
-  pm_map file_numbers; /* hash of the path -> 1 + position in files */
+  PM_KEYED(known_file *) files; /* by path */
   pm_events events;
   uint32_t event; /* the number of the best that has had a sample, or 0 */
   bool several;   /* others have had samples too */
@@ -66,12 +62,11 @@ typedef void line_reader(reader *r, char *line);
 
 static known_file *file_at(reader *r, const char *path) {
   uint64_t key = pm_hash_string(path);
-  uint32_t number = pm_map_get(&r->file_numbers, key);
-  if (number && r->files.at)
-    return r->files.at[number - 1];
-  known_file *known = *PM_PUSH(r->arena, r->files) = PM_NEW(r->arena, known_file, 1);
+  known_file **found = PM_FIND(r->files, key);
+  if (found)
+    return *found;
+  known_file *known = *PM_INSERT(r->arena, r->files, key) = PM_NEW(r->arena, known_file, 1);
   known->file.path = pm_copy_string(r->arena, path);
-  pm_map_set(r->arena, &r->file_numbers, key, r->files.count);
   return known;
 }
 
@@ -219,9 +214,7 @@ static bool read_lines(reader *r, const char *path, line_reader *read_line) {
     line[strcspn(line, "\n")] = '\0';
     read_line(r, line);
   }
-  bool whole = in && !ferror(in);
-  if (!whole)
-    pm_report("%s: %s", path, strerror(errno));
+  bool whole = (in && !ferror(in)) || PM_COMPLAIN("%s: %s", path, strerror(errno));
   free(line);
   if (in)
     fclose(in);
@@ -235,9 +228,9 @@ static bool run_perf(reader *r, const char *path, const char *const *words,
   if (!pm_workshop_open(&shop, r->arena))
     return false;
   pm_outcome outcome = pm_workshop_run(&shop, words);
-  if (!outcome.succeeded)
-    pm_report("%s: cannot read it with 'perf %s': %s", path, words[1], outcome.errors);
-  bool read = outcome.succeeded && read_lines(r, pm_workshop_path(&shop, "stdout"), read_line);
+  bool read = outcome.succeeded ? read_lines(r, pm_workshop_path(&shop, "stdout"), read_line)
+                                : PM_COMPLAIN("%s: cannot read it with 'perf %s': %s", path,
+                                              words[1], outcome.errors);
   pm_workshop_close(&shop);
   return read;
 }

@@ -41,8 +41,8 @@ static uint32_t machine_of(page *p, const pm_row *row) {
 
 static void put_place(page *p, pm_json *json, const pm_row *row) {
   const pm_place *place = &row->loop->place;
-  uint32_t file = pm_source_of(&p->sources, row);
-  const pm_source *source = p->sources.files.at[file];
+  const pm_source *source = pm_source_of(&p->sources, row);
+  uint32_t file = (uint32_t)(source - p->sources.files.at);
   uint32_t last = pm_last_line_of_loop(source, place->line);
   if (file == p->shown.count)
     *PM_PUSH(p->arena, p->shown) = PM_NEW(p->arena, bool, source->lines.count + 1);
@@ -208,10 +208,6 @@ static void put_file(pm_arena *arena, pm_json *json, const pm_source *source, co
       pm_put_string(lines, pm_format(arena, "%u", line), source->lines.at[line - 1]);
 }
 
-static void put_names(pm_json *json, const char *key, const char *const *names, uint32_t count) {
-  pm_put_strings(json, key, (pm_strings){(const char **)names, count, count});
-}
-
 void pm_add_page_data(pm_text *out, const pm_command *command, const pm_listing *listing) {
   page p = {.arena = command->arena, .sources = {command}};
   const pm_rows *rows = &listing->rows;
@@ -223,8 +219,8 @@ void pm_add_page_data(pm_text *out, const pm_command *command, const pm_listing 
   pm_put_string(json, "version", PM_VERSION);
   pm_put_strings(json, "binaries", command->operands);
   pm_put_number(json, "profiledShare", listing->profiled ? listing->profiled_share : NAN);
-  put_names(json, "assumptions", pm_assumption_texts, PM_ASSUMPTIONS);
-  put_names(json, "penalties", pm_penalty_names, PM_PENALTIES);
+  pm_put_names(json, "assumptions", UINT32_MAX, pm_assumption_texts, PM_ASSUMPTIONS);
+  pm_put_names(json, "penalties", UINT32_MAX, pm_penalty_names, PM_PENALTIES);
   pm_put_string(json, "columns", COLUMNS);
   pm_json *loops = pm_put_array(json, "loops");
   for (uint32_t i = 0; i < rows->count; i++)
@@ -234,6 +230,6 @@ void pm_add_page_data(pm_text *out, const pm_command *command, const pm_listing 
     put_machine(pm_put_object(machines, NULL), *row);
   pm_json *files = pm_put_array(json, "files");
   for (uint32_t file = 0; file < p.shown.count; file++)
-    put_file(p.arena, pm_put_object(files, NULL), p.sources.files.at[file], p.shown.at[file]);
+    put_file(p.arena, pm_put_object(files, NULL), &p.sources.files.at[file], p.shown.at[file]);
   pm_json_end();
 }

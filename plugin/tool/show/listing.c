@@ -123,9 +123,7 @@ bool pm_make_listing(const pm_command *command, pm_advised which, pm_listing *li
   filter f = {0};
   if (!read_filter(command, &f))
     return false;
-  bool advised = which != PM_ADVISE_NONE || f.top > 0;
-  *listing = (pm_listing){{.arena = command->arena}, command, .profiled = profile != NULL};
-  pm_read_operands(command, &listing->binaries);
+  *listing = (pm_listing){pm_read_operands(command), command, .profiled = profile != NULL};
   if (!pm_list_rows(command, &listing->binaries,
                     profile ? NULL : named_functions(&f, &listing->binaries), rows) ||
       (profile && rows->count && !pm_apply_profile(command->arena, profile, rows)))
@@ -141,7 +139,7 @@ bool pm_make_listing(const pm_command *command, pm_advised which, pm_listing *li
   }
   rows->count = kept;
   *rows = pm_rank_rows(command->arena, rows, f.top, f.source_order);
-  if (advised)
+  if (which != PM_ADVISE_NONE || f.top > 0)
     advise_first(command, which, rows);
   return true;
 }

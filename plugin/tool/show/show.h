@@ -13,6 +13,9 @@ void pm_print_sarif(pm_arena *arena, const pm_listing *listing);
 /* Adds the keys of ROW. */
 void pm_put_row(pm_arena *arena, pm_json *out, const pm_row *row);
 void pm_put_advice(pm_json *out, const char *key, const pm_row *row);
+/* Lists those of the COUNT NAMES whose bit is set in BITS. */
+void pm_put_names(pm_json *out, const char *key, uint32_t bits, const char *const *names,
+                  int count);
 /* Adds the keys that `perfmodel gpu --format json` starts with, and returns "break_even". */
 pm_json *pm_put_offload(pm_json *out, const pm_offload_verdict *verdict);
 
@@ -21,10 +24,8 @@ pm_json *pm_put_offload(pm_json *out, const pm_offload_verdict *verdict);
 /* Set `command`, and zero the rest. */
 typedef struct pm_places {
   const pm_command *command;
-  pm_strings bases; /* that relative paths start from: real paths with a last slash, or NULL for one
-                       that is not known */
-  PM_ARRAY(struct pm_placed_file) files;
-  pm_map numbers; /* key -> 1 + position in files */
+  pm_strings bases; /* of relative paths: real paths with a last slash, or NULL if unknown */
+  PM_KEYED(struct pm_placed_file) files;
 } pm_places;
 
 typedef struct pm_editor_place {

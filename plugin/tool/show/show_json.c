@@ -26,9 +26,8 @@ static void put_identity(pm_arena *arena, pm_json *out, const pm_row *row) {
   pm_put_string(out, "reason", loop->reason);
 }
 
-/* Lists those of the COUNT NAMES whose bit is set in BITS. */
-static void put_flags(pm_json *out, const char *key, uint32_t bits, const char *const *names,
-                      int count) {
+void pm_put_names(pm_json *out, const char *key, uint32_t bits, const char *const *names,
+                  int count) {
   pm_json *list = pm_put_array(out, key);
   for (int bit = 0; bit < count; bit++)
     if (bits >> bit & 1)
@@ -101,7 +100,7 @@ static void put_ecm(pm_arena *arena, pm_json *out, const pm_prediction *loop) {
       pm_put_string(item, "name", pm_penalty_names[kind]);
       pm_put_number(item, "cycles", loop->penalties.at[kind]);
     }
-  put_flags(out, "traffic_refinements", loop->refinements, pm_refinement_names, PM_REFINEMENTS);
+  pm_put_names(out, "traffic_refinements", loop->refinements, pm_refinement_names, PM_REFINEMENTS);
   pm_json *by_level = pm_put_object(out, "by_level");
   for (uint32_t level = 0; level <= caches; level++)
     pm_put_number(by_level, pm_level_name(level, caches), loop->by_level.at[level]);
@@ -187,7 +186,7 @@ void pm_put_row(pm_arena *arena, pm_json *out, const pm_row *row) {
   pm_json *part;
   put_identity(arena, out, row);
   pm_put_sizes(out, loop->sizes.at, loop->sizes.count);
-  put_flags(out, "assumptions", loop->assumptions, pm_assumption_texts, PM_ASSUMPTIONS);
+  pm_put_names(out, "assumptions", loop->assumptions, pm_assumption_texts, PM_ASSUMPTIONS);
   put_work(arena, out, loop);
   put_verdict(arena, out, loop);
   if ((part = pm_put_object_if(out, "saturated", timed))) {

@@ -40,10 +40,8 @@ static const char *base_of(pm_arena *arena, const char *file, const char *found)
   size_t length = strlen(found) - strlen(file);
   if (!pm_equal(found + length, file) || (length && found[length - 1] != '/'))
     return NULL;
-  char *real = realpath(pm_format(arena, "%.*s.", (int)length, found), NULL);
-  const char *base = real ? pm_format(arena, "%s%s", real, real[1] ? "/" : "") : NULL;
-  free(real);
-  return base;
+  const char *real = pm_real_path(arena, pm_format(arena, "%.*s.", (int)length, found));
+  return *real == '/' ? pm_format(arena, "%s%s", real, real[1] ? "/" : "") : NULL;
 }
 
 static placed_file read_file(pm_places *places, const pm_row *row) {
@@ -57,8 +55,7 @@ static placed_file read_file(pm_places *places, const pm_row *row) {
   if (*name == '/')
     return file;
   const char *base = base_of(arena, name, found);
-  while (file.base < places->bases.count && places->bases.at[file.base] != base &&
-         !pm_equal(places->bases.at[file.base], base))
+  while (file.base < places->bases.count && !pm_equal(places->bases.at[file.base], base))
     file.base++;
   if (file.base++ == places->bases.count)
     *PM_PUSH(arena, places->bases) = base;
@@ -83,11 +80,8 @@ pm_editor_place pm_editor_place_of(pm_places *places, const pm_row *row) {
   const char *binary = row->stored->path; /* its folder decides where the file is looked for */
   uint64_t key =
       pm_hash_bytes(pm_hash_string(place->file), binary, (size_t)(pm_base_name(binary) - binary));
-  if (!pm_map_get(&places->numbers, key)) {
-    placed_file file = read_file(places, row);
-    *PM_PUSH(places->command->arena, places->files) = file;
-    pm_map_set(places->command->arena, &places->numbers, key, places->files.count);
-  }
-  const placed_file *file = &places->files.at[pm_map_get(&places->numbers, key) - 1];
+  if (!PM_FIND(places->files, key))
+    *PM_INSERT(places->command->arena, places->files, key) = read_file(places, row);
+  const placed_file *file = PM_FIND(places->files, key);
   return (pm_editor_place){file->base, column_in(file, place)};
 }

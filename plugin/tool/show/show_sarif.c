@@ -4,7 +4,6 @@
 #include "tool/show/show.h"
 #include "tool/binary/symbols.h"
 
-#include "base/map.h"
 #include "base/number.h"
 
 #include <ctype.h>

@@ -107,7 +107,7 @@ static void print_nest(pm_arena *arena, const pm_record *record, uint32_t number
 
 int main(int argc, char **argv) {
   pm_arena arena = {0};
-  pm_binaries binaries = {.arena = &arena, .with_facts = true};
+  pm_binaries binaries = {.arena = &arena};
   for (int i = 1; i < argc; i++)
     pm_read_binary(&binaries, argv[i]);
   PM_EACH(stored, binaries.functions)

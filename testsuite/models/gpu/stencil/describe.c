@@ -40,7 +40,7 @@ static void describe(pm_arena *arena, const pm_nest *nest) {
 
 int main(int argc, char **argv) {
   pm_arena arena = {0};
-  pm_binaries binaries = {.arena = &arena, .with_facts = true};
+  pm_binaries binaries = {.arena = &arena};
   for (int i = 1; i < argc; i++)
     pm_read_binary(&binaries, argv[i]);
   PM_EACH(stored, binaries.functions)

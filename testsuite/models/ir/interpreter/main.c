@@ -82,7 +82,7 @@ static bool check(pm_arena *arena, const pm_binaries *self, size_t number, pm_er
 
 int main(int argc, char **argv) {
   pm_arena arena = {0};
-  pm_binaries self = {.arena = &arena, .with_facts = true};
+  pm_binaries self = {.arena = &arena};
   bool all = argc > 0;
   pm_read_binary(&self, argv[0]);
   printf("1..%zu\n", PM_COUNT_OF(nests));
