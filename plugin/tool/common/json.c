@@ -1,8 +1,9 @@
 #include "tool/common/json.h"
 
 #include "base/map.h"
+#include "base/number.h"
 
-#include <inttypes.h>
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,25 +20,39 @@ static struct writer {
   yajl_gen generator;
   pm_text *page;
   int digits;
-  bool breaks; /* a new line comes before the next brace */
   pm_json open[MAX_DEPTH];
   ptrdiff_t depth;
 } writer;
 
-static void print(void *context, const char *bytes, size_t size) {
-  (void)context;
-  if (writer.breaks && *bytes == '{')
-    putchar('\n');
-  if (!writer.page)
-    fwrite_unlocked(bytes, 1, size, stdout);
-  for (const char *c = bytes; writer.page && c < bytes + size; c++)
-    pm_text_append(writer.page, *c == '<' ? "\\u003c" : c, *c == '<' ? strlen("\\u003c") : 1);
+/* Moves what the generator holds to the output, with GAP before its last byte. */
+static void flush(const char *gap) {
+  const unsigned char *buffer;
+  size_t size;
+  yajl_gen_get_buf(writer.generator, &buffer, &size);
+  const char *text = (const char *)buffer;
+  if (writer.page) {
+    for (const char *sign; (sign = strchr(text, '<')); text = sign + 1)
+      pm_text_format(writer.page, "%.*s\\u003c", (int)(sign - text), text);
+    pm_text_add(writer.page, text);
+  } else {
+    fwrite(text, 1, size - 1, stdout);
+    printf("%s%c", gap, text[size - 1]);
+  }
+  yajl_gen_clear(writer.generator);
 }
 
+/* A key may be a user's name too.  Nearly all text is ASCII, and needs no further check. */
 static void add_string(const char *text) {
+  size_t size = 0;
+  while ((signed char)text[size] > 0)
+    size++;
+  if (!text[size]) {
+    yajl_gen_string(writer.generator, (const unsigned char *)text, size);
+    return;
+  }
   pm_arena scratch = {0};
-  text = pm_as_utf8(&scratch, text);
-  yajl_gen_string(writer.generator, (const unsigned char *)text, strlen(text));
+  yajl_gen_string(writer.generator, (const unsigned char *)pm_as_utf8(&scratch, text),
+                  strlen(text));
   pm_arena_release(&scratch);
 }
 
@@ -55,14 +70,12 @@ static void start_member(const pm_json *parent, const char *key) {
 
 static pm_json *open_value(bool array) {
   (array ? yajl_gen_array_open : yajl_gen_map_open)(writer.generator);
-  writer.breaks = false;
   writer.open[writer.depth] = (pm_json){.array = array};
   return &writer.open[writer.depth++];
 }
 
 pm_json *pm_json_start(pm_text *page, int digits) {
   writer = (struct writer){.generator = yajl_gen_alloc(NULL), .page = page, .digits = digits};
-  yajl_gen_config(writer.generator, yajl_gen_print_callback, print, NULL);
   return open_value(false);
 }
 
@@ -76,6 +89,7 @@ pm_json *pm_json_start_list(const char *key) {
 
 void pm_json_end(void) {
   close_to(0);
+  flush("");
   yajl_gen_free(writer.generator);
   if (!writer.page)
     putchar('\n');
@@ -88,8 +102,10 @@ pm_json *pm_put_array(pm_json *parent, const char *key) {
 
 pm_json *pm_put_object(pm_json *parent, const char *key) {
   start_member(parent, key);
-  writer.breaks = parent->item_lines;
-  return open_value(false);
+  pm_json *object = open_value(false);
+  if (parent->item_lines)
+    flush("\n");
+  return object;
 }
 
 pm_json *pm_put_object_if(pm_json *parent, const char *key, bool present) {
@@ -112,13 +128,30 @@ void pm_put_string(pm_json *parent, const char *key, const char *text) {
     yajl_gen_null(writer.generator);
 }
 
+/* Writes the digits of WHOLE, with a point before the last PLACES, so that they stop at END. */
+static const char *digits_before(char *end, uint64_t whole, int places) {
+  for (int place = 0; whole || place <= places; place++, whole /= 10) {
+    if (place == places && place)
+      *--end = '.';
+    *--end = (char)('0' + whole % 10);
+  }
+  return end;
+}
+
+/* Most figures are whole or as short as a note stores them, and printf is slow. */
 void pm_put_number(pm_json *parent, const char *key, double value) {
-  char text[32];
-  if (fabs(value) < 0x1p53 && value == floor(value))
-    snprintf(text, sizeof text, "%" PRId64, (int64_t)value);
-  else
-    snprintf(text, sizeof text, "%.*g", writer.digits, value);
-  pm_put_literal(parent, key, isfinite(value) ? text : NULL);
+  char text[32] = "", *end = text + sizeof text - 1;
+  const char *number = isfinite(value) ? text : NULL;
+  bool whole = fabs(value) < 0x1p53 && value == floor(value);
+  pm_decimal stored =
+      !whole && value >= 1e-4 && value < 1e3 ? pm_to_decimal(value) : (pm_decimal){0};
+  if (whole && value >= 0)
+    number = digits_before(end, (uint64_t)value, 0);
+  else if (pm_from_decimal(stored) == value)
+    number = digits_before(end, (uint64_t)stored.mantissa, -stored.exponent);
+  else if (number)
+    snprintf(text, sizeof text, "%.*g", whole ? DBL_DECIMAL_DIG : writer.digits, value);
+  pm_put_literal(parent, key, number);
 }
 
 void pm_put_bool(pm_json *parent, const char *key, bool value) {
