@@ -3,6 +3,7 @@
 #define PM_BASE_ARRAYS_H
 
 #include "base/map.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 
@@ -13,6 +14,9 @@
 #define PM_APPEND(arena, array, more)                                                              \
   PM_EACH(appended, more)                                                                          \
   *PM_PUSH(arena, array) = *appended
+
+/* Appends to the pm_strings LIST what pm_format makes of the rest. */
+#define PM_PUSH_FORMAT(arena, list, ...) (*PM_PUSH(arena, list) = pm_format((arena), __VA_ARGS__))
 
 /* A PM_ARRAY whose items have keys.  PM_FIND returns the item of KEY, or NULL; PM_INSERT appends a
    zeroed one for it, as PM_PUSH does. */

@@ -31,10 +31,9 @@ typedef struct readings {
   const char *unusable; /* the first key that gave no figure */
 } readings;
 
-static void read_line(readings *r, const char *line) {
-  size_t length = strcspn(line, " ");
-  sample s = {pm_copy_bytes(r->arena, line, length), 0, 0};
-  const char *rest = line[length] ? line + length + 1 : NULL;
+static void read_line(readings *r, char *line) {
+  sample s = {strsep(&line, " "), 0, 0};
+  const char *rest = line;
   if (pm_equal(s.key, "device"))
     r->device = rest;
   rest = rest ? pm_scan_number(rest, &s.x) : NULL;
@@ -200,11 +199,8 @@ static void name_sources(pm_arena *arena, pm_gpu *gpu, const char *base) {
 
 pm_gpu *pm_fit_gpu(pm_arena *arena, const char *output, const pm_gpu *base, pm_error *error) {
   readings r = {.arena = arena};
-  while (*output) {
-    size_t length = strcspn(output, "\n");
-    read_line(&r, pm_copy_bytes(arena, output, length));
-    output += length + (output[length] != '\0');
-  }
+  for (char *rest = pm_copy_string(arena, output); rest;)
+    read_line(&r, strsep(&rest, "\n"));
   base = base ? base : nearest_gpu(&r, error);
   if (!base)
     return NULL;

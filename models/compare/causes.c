@@ -17,7 +17,7 @@ typedef struct inquiry {
   pm_strings causes;
 } inquiry;
 
-#define ADD(q, ...) (*PM_PUSH((q)->arena, (q)->causes) = pm_format((q)->arena, __VA_ARGS__))
+#define ADD(q, ...) PM_PUSH_FORMAT((q)->arena, (q)->causes, __VA_ARGS__)
 
 static bool differs_p(double old, double new) {
   return fabs(new - old) > notable_share * pm_max(fabs(old), fabs(new));

@@ -105,8 +105,8 @@ static void add_absorbed(comparison *c, pm_change *out, double *cycles, double *
     const pm_prediction *loop = row->nest ? at_sizes_of(c, *row, out->old->loop).loop : row->loop;
     *cycles += loop->cycles * (isfinite(runs) ? runs : 1);
     *in_l1 += loop->by_level.at[0] * (isfinite(runs) ? runs : 1);
-    *PM_PUSH(c->arena, out->causes) =
-        pm_format(c->arena, "fused with the loop that was at line %u", loop->place.line);
+    PM_PUSH_FORMAT(c->arena, out->causes, "fused with the loop that was at line %u",
+                   loop->place.line);
   }
 }
 
@@ -165,9 +165,8 @@ static bool compare_pair(comparison *c, const pm_row *old, const pm_row *new) {
                       .new_cycles = after->cycles};
   const pm_prediction *lacking = after->status == PM_MODELLED ? before : after;
   if (before->status != after->status)
-    *PM_PUSH(c->arena, out.causes) =
-        pm_format(c->arena, "%s %s: %s", lacking == before ? "was" : "now",
-                  pm_status_names[lacking->status], lacking->reason);
+    PM_PUSH_FORMAT(c->arena, out.causes, "%s %s: %s", lacking == before ? "was" : "now",
+                   pm_status_names[lacking->status], lacking->reason);
   *PM_PUSH(c->arena, c->changes) = out;
   return true;
 }

@@ -6,8 +6,7 @@
 
 /* A function with loops or a cost record, and how it was compiled. */
 typedef struct pm_stored_function {
-  const char *path;       /* "lib.a(member.o)" for a member of an archive */
-  const char *debug_path; /* the debug file that was read with it, or NULL */
+  const char *path; /* "lib.a(member.o)" for a member of an archive */
   pm_record record;
   const pm_unit *unit;
   uint64_t address;            /* in a linked file with anchors or symbols; else 0 */

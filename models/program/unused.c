@@ -127,9 +127,9 @@ static void warn_of_stored(survey *s, const pm_size_inputs *compiled) {
   if (unused.count > LISTED_NAMES)
     pm_text_format(&list, " or %u others", unused.count - LISTED_NAMES);
   if (unused.count)
-    *PM_PUSH(s->arena, s->warnings) =
-        pm_format(s->arena, "no loop has a size called %s, as given to the compiler%s", list.bytes,
-                  unused.count == 1 ? suggestion(s, pm_size_name(s->arena, unused.at)) : "");
+    PM_PUSH_FORMAT(s->arena, s->warnings,
+                   "no loop has a size called %s, as given to the compiler%s", list.bytes,
+                   unused.count == 1 ? suggestion(s, pm_size_name(s->arena, unused.at)) : "");
 }
 
 bool pm_have_facts_p(const pm_stored_functions *functions) {
@@ -155,10 +155,10 @@ pm_strings pm_unused_sizes(const pm_program *program, const pm_size_inputs *give
   }
   pm_size_inputs unused = find_unused(&s, given);
   PM_EACH(size, unused)
-    *PM_PUSH(s.arena, s.warnings) =
-        pm_format(s.arena, "%sno %sloop has a size called '%s'%s", size->place ? size->place : "",
-                  everywhere_p(&s, size) ? "" : "chosen ", pm_size_name(s.arena, size),
-                  size - unused.at < MAX_SUGGESTIONS ? suggestion(&s, size->symbol) : "");
+    PM_PUSH_FORMAT(s.arena, s.warnings, "%sno %sloop has a size called '%s'%s",
+                   size->place ? size->place : "", everywhere_p(&s, size) ? "" : "chosen ",
+                   pm_size_name(s.arena, size),
+                   size - unused.at < MAX_SUGGESTIONS ? suggestion(&s, size->symbol) : "");
   if (!wanted && whole && pm_have_facts_p(&s.functions))
     warn_of_stored(&s, &compiled);
   return s.warnings;

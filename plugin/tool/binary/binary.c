@@ -35,7 +35,7 @@ static void keep_functions(pm_notes *notes, Elf *elf, bool member) {
   notes->path = found;
   if (debug && !pm_read_sections(notes, debug, true))
     pm_report_damage(notes->binaries, found, CUT_SHORT);
-  pm_keep_functions(notes, debug && notes->has_debug_section ? debug : elf, path, found);
+  pm_keep_functions(notes, debug && notes->has_debug_section ? debug : elf, path);
   elf_end(debug);
   if (file >= 0)
     close(file);

@@ -66,10 +66,8 @@ static void join(pm_binaries *binaries, pm_file_read *binary, pm_file_read *debu
     return;
   }
   drop_functions(binaries, binary);
-  for (uint32_t i = debug->first; i < debug->first + debug->count; i++) {
+  for (uint32_t i = debug->first; i < debug->first + debug->count; i++)
     binaries->functions.at[i].path = binary->path;
-    binaries->functions.at[i].debug_path = debug->path;
-  }
 }
 
 void pm_join_debug_file(pm_binaries *binaries, Elf *elf, const char *path, uint64_t hash,

@@ -136,7 +136,7 @@ static void survey(keeper *k, pm_arena *scratch) {
   }
 }
 
-void pm_keep_functions(pm_notes *notes, Elf *elf, const char *path, const char *debug_path) {
+void pm_keep_functions(pm_notes *notes, Elf *elf, const char *path) {
   pm_arena scratch = pm_arena_scratch(notes->binaries->arena);
   keeper k = {notes, notes->binaries, .symbols = pm_read_symbols(&scratch, elf)};
   survey(&k, &scratch);
@@ -146,7 +146,6 @@ void pm_keep_functions(pm_notes *notes, Elf *elf, const char *path, const char *
     if (brief && pm_map_get(&k.whole_units, (uint64_t)stored.record.unit))
       continue;
     stored.path = path;
-    stored.debug_path = debug_path;
     adopt(&k, &stored);
     if (pm_function_watcher)
       pm_function_watcher(&stored);

@@ -35,7 +35,7 @@ void pm_report_damage(pm_binaries *binaries, const char *path, const char *probl
 /* ---- functions.c ---- */
 
 /* Adds to the binaries of NOTES the functions that the linker has kept.  ELF has the symbols. */
-void pm_keep_functions(pm_notes *notes, Elf *elf, const char *path, const char *debug_path);
+void pm_keep_functions(pm_notes *notes, Elf *elf, const char *path);
 
 /* ---- debug_file.c ---- */
 
@@ -43,9 +43,8 @@ void pm_keep_functions(pm_notes *notes, Elf *elf, const char *path, const char *
    the caller to close and sets *FOUND to its path, or returns -1. */
 int pm_open_debug_file(pm_arena *arena, Elf *elf, const char *path, const char **found);
 
-/* The functions of BINARIES from FIRST on are those of ELF, read from PATH, whose notes have the
-   HASH. If it and a file that was read before are a binary and its debug file, leaves each function
-   once. */
+/* The functions of BINARIES from FIRST on are those of ELF, read from PATH, whose notes have HASH.
+   If it and an earlier file are a binary and its debug file, leaves each function once. */
 void pm_join_debug_file(pm_binaries *binaries, Elf *elf, const char *path, uint64_t hash,
                         uint32_t first);
 

@@ -3,7 +3,6 @@
 #define PM_TOOL_BINARY_SYMBOLS_H
 
 #include "base/arrays.h"
-#include "base/text.h"
 
 #include <gelf.h>
 

@@ -5,7 +5,6 @@
    are always there.  How far the rounds disagree tells how noisy the host was. */
 #include "tool/output/output.h"
 #include "tool/calibrate/calibration.h"
-#include "tool/calibrate/progress.h"
 #include "tool/calibrate/topology.h"
 
 #include "machine/gpu.h"
@@ -34,7 +33,6 @@ static const double most_disagreement = 0.1;
 typedef struct run_state {
   pm_calibration calibration;
   const effort *effort;
-  pm_progress bar;
   double seconds_before, batch_seconds; /* as planned, for the bar */
   pm_numbers clocks, disagreements;
   double nops_per_cycle;
@@ -45,7 +43,7 @@ static void advance(void *context, double done) {
   run_state *run = context;
   const effort *e = run->effort;
   double total = ROUNDS * (e->batch_seconds[0] + e->batch_seconds[1]) + e->saturation_seconds;
-  pm_show_progress(&run->bar, (run->seconds_before + done * run->batch_seconds) / total);
+  pm_show_progress((run->seconds_before + done * run->batch_seconds) / total);
 }
 
 typedef struct result {
@@ -185,7 +183,7 @@ static int calibrate_host(const pm_command *command, const char **yaml) {
   run_state run = {.calibration = {.arena = arena, .machine = &machine, .probes = pm_host_probes()},
                    .effort = pm_option_value(command, "quick") ? &quick : &thorough};
   pm_calibration *calibration = &run.calibration;
-  pm_show_progress(&run.bar, 0);
+  pm_show_progress(0);
   machine.base_page_bytes = (double)sysconf(_SC_PAGESIZE);
   pm_topology topology = pm_read_topology(arena, &machine);
   pm_bind_to(topology.cpus.at[0]);
@@ -202,7 +200,7 @@ static int calibrate_host(const pm_command *command, const char **yaml) {
   machine = pm_fit_misses(machine, &timings->misses);
   for (int level = 0; level < PM_MAX_CACHES; level++)
     machine.caches[level] = pm_fit_edge(machine.caches[level], &timings->edges[level]);
-  pm_show_progress(&run.bar, 1);
+  pm_show_progress(1);
 
   const char *noise = noise_of(&run);
   if (noise)

@@ -49,6 +49,9 @@ uint32_t pm_measure_saturation(pm_calibration *calibration, const pm_indices *cp
    exit status (gpu.c). */
 int pm_calibrate_gpu(const pm_command *command, const char *name, const char **yaml);
 
+/* Shows on standard error that the share DONE of the run is done; 1 ends the line (progress.c). */
+void pm_show_progress(double done);
+
 /* The context of the trial of a sweep.  Without PROBE, it is the busy one, with ROUNDS. */
 typedef struct pm_timed_sweep {
   pm_calibration *calibration;

@@ -38,8 +38,8 @@ static void load_chase(void *context, uint32_t pass) {
     pm_probe_walk(c->start, c->line_bytes, c->bytes / c->line_bytes);
 }
 
-/* Links the lines of so many BYTES into a single random cycle.  The cycle
-   has memory of its own, since the sweeps write to the block. */
+/* Links the lines of so many BYTES into a single random cycle.  It has memory of its own, since the
+   sweeps write to the block. */
 static void ask_chase(pm_calibration *calibration, double *cycles, pm_batch batch, size_t bytes) {
   /* From memory, every other line: a neighbour may come with each. */
   size_t line = (size_t)calibration->machine->line_bytes * (batch == PM_IN_CACHE ? 1 : 2);
@@ -92,13 +92,11 @@ void pm_ask_misses(pm_calibration *calibration) {
   for (uint32_t level = 0; level < caches; level++) {
     size_t bytes = pm_bytes_for_level(calibration, level);
     ask_chase(calibration, &t->latency[level], PM_IN_CACHE, bytes);
+    if (!level)
+      continue;
     /* Few enough pages for the TLB, and yet too many lines for the cache before. */
-    double lines =
-        pm_min((double)bytes,
-               level ? 2 * calibration->machine->caches[level - 1].size_bytes : INFINITY) /
-        line;
-    if (level)
-      ask_walk(calibration, &t->scattered[level], PM_WALK_LINES * line, lines, WARM);
+    double walked = pm_min((double)bytes, 2 * calibration->machine->caches[level - 1].size_bytes);
+    ask_walk(calibration, &t->scattered[level], PM_WALK_LINES * line, walked / line, WARM);
   }
   ask_chase(calibration, &t->latency[caches], PM_IN_MEMORY, calibration->block_bytes / 2);
   ask_walk(calibration, &t->scattered[caches], PM_WALK_LINES * line, COLD_LOADS, COLD);
@@ -112,10 +110,9 @@ void pm_ask_misses(pm_calibration *calibration) {
   ask_walk(calibration, &t->far_pages, FAR_PAGES * t->page_bytes + line,
            pm_walked_pages(PM_TLB_STEPS - 2), WARM);
   const pm_cache *l1 = &calibration->machine->caches[0];
-  ask_walk(calibration, &t->same_set_load, l1->size_bytes / l1->ways, SAME_SET_FACTOR * l1->ways,
-           WARM);
-  ask_walk(calibration, &t->full_set, l1->size_bytes / l1->ways, l1->ways, UPDATING);
-  ask_walk(calibration, &t->overfull_set, l1->size_bytes / l1->ways, l1->ways + 1, UPDATING);
-  ask_walk(calibration, &t->same_set_store, l1->size_bytes / l1->ways, SAME_SET_FACTOR * l1->ways,
-           UPDATING);
+  double way = l1->size_bytes / l1->ways;
+  ask_walk(calibration, &t->same_set_load, way, SAME_SET_FACTOR * l1->ways, WARM);
+  ask_walk(calibration, &t->full_set, way, l1->ways, UPDATING);
+  ask_walk(calibration, &t->overfull_set, way, l1->ways + 1, UPDATING);
+  ask_walk(calibration, &t->same_set_store, way, SAME_SET_FACTOR * l1->ways, UPDATING);
 }

@@ -38,10 +38,9 @@ typedef struct pm_command {
   pm_inputs inputs;   /* from the options alone */
   bool recomputes;    /* some option feeds the models */
   bool gives_traffic, gives_start, gives_placement;
-  pm_numbers
-      sweep; /* the values of the size at position `swept` of the inputs, if it has a range */
-  uint32_t swept;
-  uint32_t format; /* pm_output_format */
+  pm_numbers sweep; /* the values of a size that has a range */
+  uint32_t swept;   /* its position among the inputs */
+  uint32_t format;  /* pm_output_format */
 } pm_command;
 
 /* Prints a message to standard error. */

@@ -144,14 +144,12 @@ static void print_kernels(const pm_gpu_answer *answer) {
 
 static const char *storage_text(pm_arena *arena, const pm_gpu_program *program,
                                 const pm_gpu_plan *plan) {
-  pm_text text = {.arena = arena};
+  pm_strings choices = {0};
   for (uint32_t array = 0; array < program->arrays.count; array++)
-    if (pm_strategy_in_effect(program, plan, array) != PM_GPU_GLOBAL) {
-      pm_text_separate(&text, ",");
-      pm_text_format(&text, "%s=%s", program->arrays.at[array].name,
+    if (pm_strategy_in_effect(program, plan, array) != PM_GPU_GLOBAL)
+      PM_PUSH_FORMAT(arena, choices, "%s=%s", program->arrays.at[array].name,
                      pm_gpu_strategy_names[pm_strategy_in_effect(program, plan, array)]);
-    }
-  return text.size ? text.bytes : "global";
+  return choices.count ? pm_join(arena, choices, ",") : "global";
 }
 
 static void print_plans(const pm_gpu_answer *answer) {

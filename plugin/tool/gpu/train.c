@@ -34,27 +34,18 @@ static const char *locate(const trainer *t, const char *file) {
   return *file != '/' && access(beside, F_OK) == 0 ? beside : file;
 }
 
-/* Sets the options of COMMAND to those of the trainer, with the sizes of ROW. */
-static bool add_sizes(const trainer *t, const pm_timed_row *row, pm_command *command,
-                      pm_error *error) {
-  *command = *t->command;
-  /* A full array is copied when it grows, which spares the trainer's. */
-  command->inputs.sizes.capacity = command->inputs.sizes.count;
-  pm_strings sizes = pm_split(t->arena, row->fields[PM_TIMING_SIZES]);
-  command->recomputes |= sizes.count > 0;
-  PM_EACH(size, sizes)
-    if (!pm_inputs_set(t->arena, &command->inputs, "size", *size, error))
-      return false;
-  return true;
-}
-
 static bool load_offload(const trainer *t, const pm_timed_row *row, pm_offload **offload,
                          pm_error *error) {
   pm_command *command = PM_NEW(t->arena, pm_command, 1);
   pm_selection *selection = PM_NEW(t->arena, pm_selection, 1);
   const char *loop = row->fields[PM_TIMING_LOOP], *gpu = row->fields[PM_TIMING_GPU];
-  if (!add_sizes(t, row, command, error))
-    return false;
+  *command = *t->command;
+  command->inputs.sizes.capacity = command->inputs.sizes.count; /* so that it grows in a copy */
+  pm_strings sizes = pm_split(t->arena, row->fields[PM_TIMING_SIZES]);
+  command->recomputes |= sizes.count > 0;
+  PM_EACH(size, sizes)
+    if (!pm_inputs_set(t->arena, &command->inputs, "size", *size, error))
+      return false;
   if (pm_select(command, locate(t, row->fields[PM_TIMING_BINARY]), loop, selection) != PM_EXIT_DONE)
     return PM_FAIL(error, "cannot use '%s'", loop);
   *offload = pm_offload_of(selection, gpu ? locate(t, gpu) : pm_option_value(command, "gpu"),

@@ -66,11 +66,6 @@ static const char *without_template_arguments(pm_arena *arena, const char *name)
   return plain;
 }
 
-/* Whether WANTED is the C++ NAME, or that without some of its scopes or its result type. */
-static bool ends_qualified_p(const char *name, const char *wanted) {
-  return ends_with_p(name, wanted, ": ");
-}
-
 static bool names_function_p(pm_arena *arena, const char *wanted, const char *name, bool fortran) {
   if (pm_equal(wanted, name))
     return true;
@@ -82,9 +77,10 @@ static bool names_function_p(pm_arena *arena, const char *wanted, const char *na
   /* The loops of a lambda are written in the function around it. */
   const char *plain = without_template_arguments(arena, known);
   const char *parameters = strstr(plain, "{lambda") ? strchr(plain, '(') : NULL;
-  return ends_qualified_p(known, wanted) || ends_qualified_p(plain, wanted) ||
+  /* Some of the scopes, and the result type, may be left out. */
+  return ends_with_p(known, wanted, ": ") || ends_with_p(plain, wanted, ": ") ||
          (parameters &&
-          ends_qualified_p(pm_copy_bytes(arena, plain, (size_t)(parameters - plain)), wanted));
+          ends_with_p(pm_copy_bytes(arena, plain, (size_t)(parameters - plain)), wanted, ": "));
 }
 
 int pm_frames_outside(pm_arena *arena, const char *wanted, const pm_stored_function *stored,

@@ -28,12 +28,12 @@ pm_strings pm_source_paths(pm_arena *arena, const pm_command *command, const cha
   PM_EACH(given, command->given)
     for (const char *tail = file; tail && pm_equal(given->name, "source-dir");
          tail = *tail ? strchr(tail + 1, '/') : NULL)
-      *PM_PUSH(arena, paths) = pm_format(arena, "%s/%s", given->value, tail);
+      PM_PUSH_FORMAT(arena, paths, "%s/%s", given->value, tail);
   *PM_PUSH(arena, paths) = file;
   char *folder = pm_copy_string(arena, binary);
   for (char *slash; *file != '/' && (slash = strrchr(folder, '/'));) {
     *slash = '\0';
-    *PM_PUSH(arena, paths) = pm_format(arena, "%s/%s", folder, file);
+    PM_PUSH_FORMAT(arena, paths, "%s/%s", folder, file);
   }
   return paths;
 }

@@ -31,8 +31,7 @@ static pm_strings caveats_of(const pm_findings *findings) {
     *PM_PUSH(arena, caveats) = "the loop is parallel; both figures are for one core";
   pm_strings left_out = pm_recipe_of(arena, specimen->row).left_out;
   if (left_out.count)
-    *PM_PUSH(arena, caveats) =
-        pm_format(arena, "compiled without %s", pm_join(arena, left_out, " "));
+    PM_PUSH_FORMAT(arena, caveats, "compiled without %s", pm_join(arena, left_out, " "));
   const pm_measurement *odd = NULL;
   bool disturbed = false;
   PM_EACH(point, findings->points) {
@@ -41,9 +40,8 @@ static pm_strings caveats_of(const pm_findings *findings) {
     disturbed |= !point->undisturbed;
   }
   if (odd)
-    *PM_PUSH(arena, caveats) =
-        pm_format(arena, "it made %.0f iterations, where the model expects %.0f", odd->iterations,
-                  odd->model_iterations);
+    PM_PUSH_FORMAT(arena, caveats, "it made %.0f iterations, where the model expects %.0f",
+                   odd->iterations, odd->model_iterations);
   if (disturbed)
     *PM_PUSH(arena, caveats) =
         "other work disturbed the core throughout, so the time may be too long";

@@ -167,7 +167,7 @@ static void put_offload(pm_arena *arena, pm_json *json, const pm_offload_verdict
   pm_put_number(json, "depth", verdict->depth);
   pm_strings storage = {0};
   PM_EACH(choice, verdict->storage)
-    *PM_PUSH(arena, storage) = pm_format(arena, "%s: %s", choice->array, choice->strategy);
+    PM_PUSH_FORMAT(arena, storage, "%s: %s", choice->array, choice->strategy);
   pm_put_strings(json, "storage", storage);
 }
 

@@ -32,12 +32,11 @@ static void print_row(pm_arena *arena, const pm_row *row) {
     pm_csv_number(figures[i], ',');
   pm_csv_text(timed ? pm_bottleneck_names[loop->bound] : NULL, ',');
   pm_csv_text(timed ? pm_confidence_names[loop->confidence] : NULL, ',');
-  pm_text sizes = {.arena = arena};
-  PM_EACH(size, loop->sizes) {
-    pm_text_separate(&sizes, "; ");
-    pm_text_format(&sizes, "%s=%.12g (%s)", size->name, size->value, pm_origin_names[size->origin]);
-  }
-  pm_csv_text(sizes.bytes, ',');
+  pm_strings sizes = {0};
+  PM_EACH(size, loop->sizes)
+    PM_PUSH_FORMAT(arena, sizes, "%s=%.12g (%s)", size->name, size->value,
+                   pm_origin_names[size->origin]);
+  pm_csv_text(pm_join(arena, sizes, "; "), ',');
   pm_csv_text(loop->reason, ',');
   pm_csv_number(loop->ranks ? loop->ranks : 1, ',');
   pm_csv_number(timed ? pm_saturated_cycles(loop) : NAN, ',');

@@ -20,8 +20,6 @@ typedef struct table {
   size_t folder_bytes; /* that are left off every path */
 } table;
 
-#define NOTE(...) (*PM_PUSH(arena, notes) = pm_format(arena, __VA_ARGS__))
-
 static const char *notes_of(pm_arena *arena, const pm_prediction *loop) {
   pm_strings notes = {0};
   pm_strings transforms = pm_transform_names(arena, loop);
@@ -31,20 +29,20 @@ static const char *notes_of(pm_arena *arena, const pm_prediction *loop) {
     pm_text_format(&sizes, "%s%s%s%s", sizes.size ? " " : "", size->name,
                    pm_assumed_p(size->origin) ? "~" : "=", pm_show_number(arena, size->value));
   if (loop->status != PM_MODELLED)
-    NOTE("%s: %s", pm_status_names[loop->status], loop->reason);
+    PM_PUSH_FORMAT(arena, notes, "%s: %s", pm_status_names[loop->status], loop->reason);
   if (loop->status != PM_SKIPPED && transforms.count)
     *PM_PUSH(arena, notes) = pm_join(arena, transforms, ", ");
   if (loop->cores)
-    NOTE("%u cores", loop->cores);
+    PM_PUSH_FORMAT(arena, notes, "%u cores", loop->cores);
   if (loop->ranks)
-    NOTE("%u ranks", loop->ranks);
+    PM_PUSH_FORMAT(arena, notes, "%u ranks", loop->ranks);
   if (sizes.size)
     *PM_PUSH(arena, notes) = sizes.bytes;
   for (uint32_t i = loop->status == PM_PARTIAL; i < doubts.count; i++)
     *PM_PUSH(arena, notes) = doubts.at[i];
   if (loop->place.inlined_into.count) {
     const pm_frame *outermost = &loop->place.inlined_into.at[loop->place.inlined_into.count - 1];
-    NOTE("inlined into %s", pm_demangle(arena, outermost->function, false));
+    PM_PUSH_FORMAT(arena, notes, "inlined into %s", pm_demangle(arena, outermost->function, false));
   }
   return pm_join(arena, notes, "; ");
 }
