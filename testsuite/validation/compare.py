@@ -31,7 +31,7 @@ OWN = ("testsuite/kernels/*.c", "testsuite/plugin/gcc/*/*.[cf]*", "examples/sten
        "testsuite/models/gpu/stencil/forms/*.[cf]*", "testsuite/models/codegen/cuda/loops/*.[cf]*",
        "testsuite/models/dependence/legality/cases/*.[cf]*")
 SHOW = "show x.o --format json --sort source"
-ABOUT_ALL = (SHOW, "show x.o", "sizes x.o", "show stripped.o --format json --sort source",
+ABOUT_ALL = ("show x.o", "sizes x.o", "show stripped.o --format json --sort source",
              f"{SHOW} --machine znver3 --cores 4 -D n=3000 -D N=200 --start cold",
              f"{SHOW} --machine sandybridge --traffic lc --ranks 2 --gpu v100")
 ABOUT_ONE = ("explain x.o {}", "gpu x.o {} --gpu a100 --quick --emit /dev/stdout")
@@ -81,33 +81,32 @@ def ask(build: pathlib.Path, asked: Iterable[str], folder: pathlib.Path) -> Answ
 
 @functools.cache
 def identity(build: pathlib.Path) -> str:
-    files = (build / "perfmodel", build / "perfmodel.so", pathlib.Path(__file__))
+    files = (build / "perfmodel", build / "perfmodel.so")
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
-def kept_answers(build: pathlib.Path, case: Case) -> tuple[pathlib.Path, Answers]:
-    key = f"{identity(build)} {product.GCC} {case}".encode() + case.source.path.read_bytes()
+def kept_answers(build: pathlib.Path, case: Case, pattern: str) -> tuple[pathlib.Path, Answers]:
+    key = f"{identity(build)} {product.GCC} {case} {pattern}".encode() + case.source.path.read_bytes()
     folder = build / "answers" / hashlib.sha256(key).hexdigest()
     if not (folder / "answers.json").exists():
         folder.mkdir(parents=True, exist_ok=True)
         said = compile_case(build, case, folder)
-        asked = questions(case, ask(build, [SHOW], folder)[SHOW])
-        answers = {"gcc": said, **ask(build, asked, folder)}
+        shown = ask(build, [SHOW], folder)
+        asked = filter(re.compile(pattern).search, questions(case, shown[SHOW]))
+        answers = {"gcc": said, **shown, **ask(build, asked, folder)}
         (folder / "answers.json").write_text(json.dumps(answers))
     return folder, json.loads((folder / "answers.json").read_text())
 
 
 def compare(options: argparse.Namespace, case: Case) -> tuple[int, list[str]]:
     """Returns the loops of CASE, and the start of each answer's differences."""
-    kept, theirs = kept_answers(options.other, case)
+    kept, theirs = kept_answers(options.other, case, options.questions)
     with tempfile.TemporaryDirectory() as name:
         folder = pathlib.Path(name)
         if options.tool_only:
             shutil.copytree(kept, folder, dirs_exist_ok=True)
         said = theirs["gcc"] if options.tool_only else compile_case(product.BUILD, case, folder)
-        asked = [question for question in theirs
-                 if question != "gcc" and re.search(options.questions, question)]
-        ours = {"gcc": said, **ask(product.BUILD, asked, folder)}
+        ours = {"gcc": said, **ask(product.BUILD, list(theirs)[1:], folder)}
     differences = []
     for question, answer in ours.items():
         if theirs[question] != answer:
@@ -141,7 +140,7 @@ def main() -> int:
     parser.add_argument("--tool-only", action="store_true",
                         help="compile nothing: ask this tool about the other build's objects")
     parser.add_argument("--questions", default="", metavar="PATTERN",
-                        help="ask only those whose command line matches")
+                        help="beyond show's JSON, ask only those whose command line matches")
     parser.add_argument("--lines", type=int, default=8, help="to show of each difference")
     options = parser.parse_args()
     same = True
