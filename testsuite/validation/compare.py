@@ -86,8 +86,8 @@ def identity(build: pathlib.Path) -> str:
 
 
 def kept_answers(build: pathlib.Path, case: Case, pattern: str) -> tuple[pathlib.Path, Answers]:
-    key = f"{identity(build)} {product.GCC} {case} {pattern}".encode() + case.source.path.read_bytes()
-    folder = build / "answers" / hashlib.sha256(key).hexdigest()
+    key = f"{identity(build)} {product.GCC} {case} {pattern}".encode()
+    folder = build / "answers" / hashlib.sha256(key + case.source.path.read_bytes()).hexdigest()
     if not (folder / "answers.json").exists():
         folder.mkdir(parents=True, exist_ok=True)
         said = compile_case(build, case, folder)

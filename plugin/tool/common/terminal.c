@@ -9,12 +9,32 @@
 /* A longer field pushes the rest of its own row aside. */
 enum { WIDEST_COLUMN = 44 };
 
-void pm_write_safely(FILE *out, const char *text) {
+static void write_safely(FILE *out, const char *text) {
   for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
     bool wide_control = *c == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0; /* C1, in UTF-8 */
     c += wide_control;
     putc_unlocked(wide_control || *c < ' ' || *c == 0x7f ? '?' : *c, out);
   }
+}
+
+void pm_write_lines(FILE *out, const char *format, va_list arguments) {
+  char *text;
+  if (vasprintf(&text, format, arguments) < 0) {
+    fputs("out of memory", stderr);
+    return;
+  }
+  for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+    write_safely(out, line);
+    fputs(rest ? "\n" : "", out);
+  }
+  free(text);
+}
+
+void pm_printf(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  pm_write_lines(stdout, format, arguments);
+  va_end(arguments);
 }
 
 static bool coloured_p(void) {
@@ -32,7 +52,7 @@ void pm_print(pm_style style, const char *text) {
   bool styled = style != PM_PLAIN && *text && coloured_p();
   if (styled)
     printf("\033[%dm", codes[style]);
-  pm_write_safely(stdout, text);
+  write_safely(stdout, text);
   if (styled)
     fputs("\033[m", stdout);
 }

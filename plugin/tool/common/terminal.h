@@ -4,6 +4,7 @@
 
 #include "result/prediction.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 typedef enum pm_style {
@@ -16,10 +17,11 @@ typedef enum pm_style {
   PM_CYAN
 } pm_style;
 
-/* Writes TEXT to OUT, with a question mark for each control character. */
-void pm_write_safely(FILE *out, const char *text);
+/* Like vfprintf and printf, with a question mark for each control character but a new line. */
+void pm_write_lines(FILE *out, const char *format, va_list arguments) PM_PRINTF(2, 0);
+void pm_printf(const char *format, ...) PM_PRINTF(1, 2);
 
-/* Likewise to standard output; in STYLE if that is a terminal and NO_COLOR is unset or empty. */
+/* Prints TEXT likewise, on one line; in STYLE on a terminal if NO_COLOR is unset or empty. */
 void pm_print(pm_style style, const char *text);
 /* The same, and a new line. */
 void pm_print_line(pm_style style, const char *text);

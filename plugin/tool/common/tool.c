@@ -2,26 +2,19 @@
 
 #include "tool/common/terminal.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 /* Messages quote names from files, which must not steer the terminal. */
 void pm_report(const char *format, ...) {
-  char *message;
   va_list arguments;
   va_start(arguments, format);
-  if (vasprintf(&message, format, arguments) < 0)
-    message = NULL;
-  va_end(arguments);
   fflush(stdout);
-  fputs(message ? "perfmodel: " : "perfmodel: out of memory\n", stderr);
-  for (char *rest = message, *line; (line = strsep(&rest, "\n"));) {
-    pm_write_safely(stderr, line);
-    fputc('\n', stderr);
-  }
-  free(message);
+  fputs("perfmodel: ", stderr);
+  pm_write_lines(stderr, format, arguments);
+  fputc('\n', stderr);
+  va_end(arguments);
 }
 
 const char *pm_option_value(const pm_command *command, const char *name) {

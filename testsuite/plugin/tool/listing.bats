@@ -78,6 +78,8 @@ files = [row["file"] for row in csv.DictReader(sys.stdin)]
 assert len(files) == 8 and not any(name.lstrip()[0] in "=+-@" for name in files), files'
   run perfmodel show odd.o
   [[ $output == *'?[2J'* && $output != *$'\033'* ]]
+  run -0 perfmodel gpu odd.o f8 --gpu a100 --quick
+  [[ $output == *'?[2J'* && $output != *$'\033'* ]]
   run -2 perfmodel explain odd.o 8
   [[ $output == *'?[2J'* && $output != *$'\033'* ]]
 }
@@ -102,7 +104,7 @@ END
   [ "$(loops "$ids" a.o --function small)" = '["split-reduction"]' ]
   [ "$(loops "$ids" a.o --function small --no-advice split-reduction)" = '[]' ]
   [[ $(perfmodel show a.o --top 1 --function small) == *"x split-reduction"* ]]
-  [[ $(perfmodel show a.o --format sarif) == *'"ruleId": "split-reduction"'* ]]
+  perfmodel show a.o --format sarif | jq -e 'any(.runs[0].results[]; .ruleId == "split-reduction")'
 }
 
 @test "--gpu gives the verdicts of compiling with gpu=, which a recompute keeps" {
