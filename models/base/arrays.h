@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 
@@ -17,6 +18,12 @@
 
 /* Appends to the pm_strings LIST what pm_format makes of the rest. */
 #define PM_PUSH_FORMAT(arena, list, ...) (*PM_PUSH(arena, list) = pm_format((arena), __VA_ARGS__))
+
+/* Adds NAME to NAMES unless it is there. */
+static inline void pm_add_name(pm_arena *arena, pm_strings *names, const char *name) {
+  if (pm_find_name(names->at, names->count, name) < 0)
+    *PM_PUSH(arena, *names) = name;
+}
 
 /* A PM_ARRAY whose items have keys.  PM_FIND returns the item of KEY, or NULL; PM_INSERT appends a
    zeroed one for it, as PM_PUSH does. */

@@ -121,11 +121,6 @@ bool pm_demand(const pm_knowledge *known, const pm_poly *slack, pm_conditions *c
                 0);
 }
 
-static void add_name(pm_arena *arena, pm_strings *names, const char *name) {
-  if (pm_find_name(names->at, names->count, name) < 0)
-    *PM_PUSH(arena, *names) = name;
-}
-
 static const char *listed(pm_arena *arena, const pm_strings *names) {
   pm_text text = {.arena = arena};
   for (uint32_t i = 0; i < names->count; i++) {
@@ -158,9 +153,9 @@ pm_strings pm_condition_texts(pm_arena *arena, const pm_dependences *nest,
   pm_strings tables = {0};
   PM_EACH(overlap, conditions->overlaps) {
     bool rows = !overlap->second || pm_equal(overlap->first, overlap->second);
-    add_name(arena, rows ? &tables : &arrays, overlap->first);
+    pm_add_name(arena, rows ? &tables : &arrays, overlap->first);
     if (!rows)
-      add_name(arena, &arrays, overlap->second);
+      pm_add_name(arena, &arrays, overlap->second);
   }
   if (arrays.count)
     *PM_PUSH(arena, texts) = pm_format(arena, "%s do not overlap", listed(arena, &arrays));

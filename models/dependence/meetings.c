@@ -113,7 +113,7 @@ static void add_premises(search *s) {
     PM_EACH_NODE(ref, nest->nest->loops.at[loop]) {
       const pm_reference *reference = pm_reference_at(nest, ref);
       if (reference
-              ? pm_map_get(&nest->row_pitches, reference->base) != 0
+              ? PM_FIND(nest->hints, reference->base) != NULL
               : ref == nest->limits[loop].test || (pm_loop_of(nest->analysis, ref) == (int)loop &&
                                                    pm_induction_phi_p(nest->values, ref)))
         *PM_PUSH(s->memory, refs) = ref;

@@ -5,6 +5,7 @@
 #include "analysis/effects.h"
 #include "analysis/roots.h"
 #include "analysis/subscripts.h"
+#include "base/arrays.h"
 #include "dependence/dependence.h"
 
 enum { PM_MAX_LIMITS = 4 };
@@ -44,6 +45,7 @@ typedef struct pm_row_hints {
   /* The pitch of rows that are only ever picked by constants, as in p[2 * s + i] and p[3 * s + i].
      A single offset, as in a[i + k], is no sign of rows. */
   pm_strides offsets;
+  pm_strides first_offsets; /* the first multiple of each that was seen */
 } pm_row_hints;
 
 struct pm_dependences {
@@ -64,9 +66,8 @@ struct pm_dependences {
   PM_ARRAY(pm_site) sites; /* in the order of their nodes */
   uint32_t *site_of;       /* by node: 1 + its position in sites, or 0 */
   pm_loop_limits *limits;
-  pm_map sizes;       /* the symbols that trip counts depend on */
-  pm_map row_pitches; /* base -> 1 + position in hints */
-  PM_ARRAY(pm_row_hints) hints;
+  pm_map sizes;                 /* the symbols that trip counts depend on */
+  PM_KEYED(pm_row_hints) hints; /* by the base of each array that is written */
   const pm_poly **named; /* by loop and wheel: the counter in terms of the source's variable */
 };
 
@@ -106,7 +107,7 @@ typedef enum pm_kinship {
 /* LOOP is around both, and they are in the same iteration of the loops around that (kinship.c). */
 pm_kinship pm_kinship_of(pm_dependences *nest, const pm_site *a, const pm_site *b, uint32_t loop);
 
-/* Sets `hints` and `row_pitches` (rows.c). */
+/* Sets `hints` (rows.c). */
 void pm_find_row_hints(pm_dependences *nest);
 /* Sets `named` (spelling.c). */
 void pm_name_counters(pm_dependences *nest);

@@ -108,8 +108,7 @@ static bool variables_allow_p(pm_dependences *nest, uint32_t loop, uint32_t top,
       return false;
   answer->rounds |= loop != inner && pm_rounds_p(nest->nest, order);
   PM_EACH(name, order->derived)
-    if (pm_find_name(answer->derived.at, answer->derived.count, *name) < 0)
-      *PM_PUSH(nest->arena, answer->derived) = *name;
+    pm_add_name(nest->arena, &answer->derived, *name);
   if (loop == inner)
     return true;
   pm_legality sinking = pm_may_sink(nest, loop, loop);

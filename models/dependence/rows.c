@@ -209,27 +209,21 @@ static void note_offsets(pm_algebra *algebra, const pm_poly *address, pm_strides
 }
 
 void pm_find_row_hints(pm_dependences *nest) {
-  PM_ARRAY(pm_strides) seen = {0};
   PM_EACH(site, nest->sites)
-    if (site->reference.write && !pm_map_get(&nest->row_pitches, site->reference.base)) {
-      PM_PUSH(nest->arena, nest->hints);
-      PM_PUSH(nest->arena, seen);
-      pm_map_set(nest->arena, &nest->row_pitches, site->reference.base, nest->hints.count);
-    }
+    if (site->reference.write && !PM_FIND(nest->hints, site->reference.base))
+      PM_INSERT(nest->arena, nest->hints, site->reference.base);
   PM_EACH(site, nest->sites) {
-    uint32_t number = pm_map_get(&nest->row_pitches, site->reference.base);
-    if (!number || !seen.at)
+    pm_row_hints *hints = PM_FIND(nest->hints, site->reference.base);
+    if (!hints)
       continue;
-    pm_row_hints *hints = &nest->hints.at[number - 1];
     if (!hints->strides.count || pm_number_p(hints->strides.at[0]))
       pm_add_strides(nest->algebra, site->reference.address, &hints->strides);
-    note_offsets(nest->algebra, site->reference.address, &seen.at[number - 1], &hints->offsets);
+    note_offsets(nest->algebra, site->reference.address, &hints->first_offsets, &hints->offsets);
   }
 }
 
 static const pm_row_hints *hints_for(const pm_pair *pair) {
-  const pm_dependences *nest = pair->known.nest;
-  return &nest->hints.at[pm_map_get(&nest->row_pitches, pair->sites[0]->reference.base) - 1];
+  return PM_FIND(pair->known.nest->hints, pair->sites[0]->reference.base);
 }
 
 /* Returns the pitch among the offsets of the hints that WHOLE has a multiple of, or NULL. */

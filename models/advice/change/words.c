@@ -1,31 +1,27 @@
 /* Advice in words: "ACTION: 1.5x faster, if CONDITION". */
 #include "advice/change/subject.h"
 
+#include "base/arrays.h"
 #include "base/number.h"
 
 #include <math.h>
 
 enum { MAX_LISTED_NAMES = 6, MAX_LISTED_CONDITIONS = 4 };
 
-static void add_once(pm_arena *arena, pm_strings *list, const char *text) {
-  if (pm_find_name(list->at, list->count, text) < 0)
-    *PM_PUSH(arena, *list) = text;
-}
-
 void pm_state_conditions(pm_arena *arena, const pm_dependences *tests,
                          const pm_conditions *conditions, pm_proposal *out) {
   pm_strings texts = pm_condition_texts(arena, tests, conditions);
   PM_EACH(text, texts)
-    add_once(arena, &out->conditions, *text);
+    pm_add_name(arena, &out->conditions, *text);
 }
 
 void pm_state_reordering(const pm_subject *subject, pm_proposal *out) {
   if (!subject->options->reorders)
-    add_once(subject->arena, &out->conditions, "other rounding is acceptable");
+    pm_add_name(subject->arena, &out->conditions, "other rounding is acceptable");
 }
 
 void pm_add_array_name(pm_arena *arena, pm_strings *names, const char *name) {
-  add_once(arena, names, name ? name : "an unnamed array");
+  pm_add_name(arena, names, name ? name : "an unnamed array");
 }
 
 const char *pm_name_list(pm_arena *arena, const pm_strings *names) {
@@ -67,7 +63,7 @@ static const char *counter_names(const pm_subject *subject) {
         pm_counter_name(pm_subject_dependences(subject), (uint32_t)loop, loops[loop].level);
     if (!name)
       return "the counters";
-    add_once(subject->arena, &names, name);
+    pm_add_name(subject->arena, &names, name);
   }
   return pm_name_list(subject->arena, &names);
 }

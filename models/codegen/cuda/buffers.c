@@ -179,8 +179,7 @@ void pm_remark_global(pm_emitter *emitter, const char *array) {
   const char *remark =
       pm_format(emitter->arena, "%s stays in global memory, since its cells have no fixed place.",
                 pm_harmless_text(emitter->arena, array));
-  if (pm_find_name(emitter->remarks.at, emitter->remarks.count, remark) < 0)
-    *PM_PUSH(emitter->arena, emitter->remarks) = remark;
+  pm_add_name(emitter->arena, &emitter->remarks, remark);
 }
 
 /* Whether some node from FIRST to END may store where LOAD loads. */

@@ -119,8 +119,7 @@ static void write_functions(pm_emitter *emitter, written_nest *out) {
   out->text = pm_format(arena, "%s%s", pm_text_string(&emitter->kernels),
                         pm_finish_draft(routine, draft.bytes));
   out->leads = !*finals.declared;
-  PM_EACH(remark, routine->remarks)
-    *PM_PUSH(arena, out->remarks) = *remark;
+  PM_APPEND(arena, out->remarks, routine->remarks);
 }
 
 /* A later nest may get its sizes from a variable that an earlier one stores, and its survey may
@@ -198,8 +197,7 @@ static const char *write_nest(cuda_file *file, const pm_offload_nest *given, con
    value. */
 static bool merge_parameters(pm_arena *arena, parameters *all, const written_nest *nest) {
   parameters merged = {0};
-  PM_EACH(own, *all)
-    *PM_PUSH(arena, merged) = *own;
+  PM_APPEND(arena, merged, *all);
   PM_EACH(own, nest->parameters) {
     parameter *same = NULL;
     PM_EACH(known, merged)

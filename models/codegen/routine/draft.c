@@ -1,5 +1,7 @@
 #include "codegen/routine/draft.h"
 
+#include "base/arrays.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,10 +117,9 @@ const char *pm_variable_name(const pm_routine *routine, pm_ref phi) {
 
 typedef struct namer {
   const pm_routine *routine;
-  pm_map taken; /* hashes of names */
-  pm_map given; /* hash of a mark -> 1 + position in names */
-  pm_strings names;
-  uint32_t counts[2]; /* of nameless values and conditions */
+  pm_map taken;                 /* hashes of names */
+  PM_KEYED(const char *) given; /* by the hash of their mark */
+  uint32_t counts[2];           /* of nameless values and conditions */
 } namer;
 
 static const char *wish_for(namer *names, pm_ref ref) {
@@ -141,16 +142,15 @@ static const char *wish_for(namer *names, pm_ref ref) {
 
 static const char *name_for(namer *names, const char *mark) {
   pm_arena *arena = names->routine->arena;
-  uint32_t known = pm_map_get(&names->given, pm_hash_string(mark));
-  if (known && known <= names->names.count)
-    return names->names.at[known - 1];
+  const char **known = PM_FIND(names->given, pm_hash_string(mark));
+  if (known)
+    return *known;
   pm_ref ref = (pm_ref)strtoul(mark, NULL, 10);
   const char *wish = ref ? wish_for(names, ref) : mark;
   const char *name = wish;
   for (uint32_t copy = 2; !pm_map_add(arena, &names->taken, pm_hash_string(name)); copy++)
     name = pm_format(arena, "%s_%u", wish, copy);
-  *PM_PUSH(arena, names->names) = name;
-  pm_map_set(arena, &names->given, pm_hash_string(mark), names->names.count);
+  *PM_INSERT(arena, names->given, pm_hash_string(mark)) = name;
   return name;
 }
 

@@ -5,8 +5,7 @@
 
 static pm_indices kept_numbers(pm_arena *arena, pm_indices numbers) {
   pm_indices copy = {0};
-  PM_EACH(number, numbers)
-    *PM_PUSH(arena, copy) = *number;
+  PM_APPEND(arena, copy, numbers);
   return copy;
 }
 

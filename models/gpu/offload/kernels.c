@@ -177,10 +177,8 @@ static void add_axes(const mapper *m, draft *d, uint32_t loop, const pm_parallel
   /* Other drafts share these lists, and must not see them grow. */
   kernel->reductions.capacity = kernel->reductions.count;
   kernel->privates.capacity = kernel->privates.count;
-  PM_EACH(reduction, found->reductions)
-    *PM_PUSH(m->arena, kernel->reductions) = *reduction;
-  PM_EACH(own, found->privates)
-    *PM_PUSH(m->arena, kernel->privates) = *own;
+  PM_APPEND(m->arena, kernel->reductions, found->reductions);
+  PM_APPEND(m->arena, kernel->privates, found->privates);
   add_conditions(m, d, &found->conditions);
 }
 

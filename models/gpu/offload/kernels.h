@@ -11,6 +11,7 @@
 #ifndef PM_GPU_OFFLOAD_KERNELS_H
 #define PM_GPU_OFFLOAD_KERNELS_H
 
+#include "base/arrays.h"
 #include "gpu/offload/rewrite.h"
 #include "gpu/stencil/shapes.h"
 #include "gpu/stencil/stencil.h"

@@ -74,19 +74,14 @@ static void describe_plan(pm_arena *arena, const pm_offload_part *part,
 
 static const char *conditions_of(pm_arena *arena, const pm_offload *offload) {
   pm_strings all = {0};
-  pm_text text = {.arena = arena};
   PM_EACH(nest, offload->nests) {
     pm_strings own = pm_condition_texts(arena, nest->moved->dependences, &nest->moved->conditions);
-    PM_EACH(pair, nest->moved->equalities)
-      *PM_PUSH(arena, own) = pm_format(arena, "%s = %s", pair->other, pair->name);
     PM_EACH(condition, own)
-      if (pm_find_name(all.at, all.count, *condition) < 0) {
-        *PM_PUSH(arena, all) = *condition;
-        pm_text_separate(&text, ", and ");
-        pm_text_add(&text, *condition);
-      }
+      pm_add_name(arena, &all, *condition);
+    PM_EACH(pair, nest->moved->equalities)
+      pm_add_name(arena, &all, pm_format(arena, "%s = %s", pair->other, pair->name));
   }
-  return text.bytes;
+  return all.count ? pm_join(arena, all, ", and ") : NULL;
 }
 
 /* Returns the steps of the time loop around all kernels of NEST, or 0 if it has none. */

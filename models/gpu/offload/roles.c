@@ -85,13 +85,11 @@ const char *pm_parallelism_text(pm_arena *arena, const pm_offload_nests *nests) 
   PM_EACH(nest, *nests) {
     serial = serial || !nest->analysis ? serial : serial_text(arena, nest);
     PM_EACH(kernel, nest->kernels)
-      PM_EACH(reduction, kernel->reductions) {
-        const char *own = reduction_text(arena, nest, reduction);
-        if (pm_find_name(said.at, said.count, own) < 0)
-          pm_text_format(&text, "%s%s", said.count ? ", " : "with a reduction: ", own);
-        *PM_PUSH(arena, said) = own;
-      }
+      PM_EACH(reduction, kernel->reductions)
+        pm_add_name(arena, &said, reduction_text(arena, nest, reduction));
   }
+  if (said.count)
+    pm_text_format(&text, "with a reduction: %s", pm_join(arena, said, ", "));
   if (serial) {
     pm_text_separate(&text, "; ");
     pm_text_add(&text, serial);

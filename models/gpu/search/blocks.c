@@ -6,12 +6,12 @@
    the learned correction if there is one. */
 #include "gpu/search/blocks.h"
 
+#include "base/arrays.h"
 #include "base/number.h"
 #include "gpu/search/correction.h"
 #include "gpu/cost/state.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Customary choices come first, so that they win ties. */
@@ -97,9 +97,8 @@ static int by_score(const void *a, const void *b) {
   const pm_gpu_ranked *left = a, *right = b;
   if (left->score != right->score)
     return left->score < right->score ? -1 : 1;
-  if (left->buffered != right->buffered)
-    return left->buffered < right->buffered ? -1 : 1;
-  return (left->index > right->index) - (left->index < right->index);
+  return left->buffered != right->buffered ? PM_ORDER(left->buffered, right->buffered)
+                                           : PM_ORDER(left->index, right->index);
 }
 
 static pm_gpu_ranked judge(const pm_gpu_model *model, const pm_gpu_plan *plan,
@@ -127,7 +126,6 @@ pm_gpu_ranking pm_gpu_rank(pm_arena *arena, const pm_gpu_model *model, const pm_
     if (isfinite(ranked.seconds))
       *PM_PUSH(arena, ranking) = ranked;
   }
-  if (ranking.count)
-    qsort(ranking.at, ranking.count, sizeof *ranking.at, by_score);
+  PM_SORT(ranking, by_score);
   return ranking;
 }

@@ -16,6 +16,7 @@
    a, although b saves more, and the second sees whether b still gains beside it. */
 #include "gpu/search/buffering.h"
 
+#include "base/arrays.h"
 #include "base/number.h"
 #include "gpu/cost/tiles.h"
 
@@ -57,8 +58,7 @@ typedef struct search {
   pm_gpu_plan plan;
   pm_indices free_arrays;
   bool tries_readonly;
-  PM_ARRAY(option *) options;
-  pm_map known; /* from a hash of the storage to one more than its place in OPTIONS */
+  PM_KEYED(option *) options; /* by the hash of their storage */
   double most_options;
 } search;
 
@@ -132,11 +132,10 @@ static bool alike_p(const option *a, const option *b) {
 /* Returns the option of STORAGE; NULL if it is new and the evaluations are spent. */
 static option *evaluate(search *s, const uint8_t *storage) {
   uint64_t hash = pm_hash_bytes(PM_HASH_SEED, storage, s->model->program->arrays.count);
-  uint32_t place = pm_map_get(&s->known, hash);
-  if (place || spent_p(s))
-    return place && place <= s->options.count ? s->options.at[place - 1] : NULL;
-  option *t = *PM_PUSH(s->arena, s->options) = PM_NEW(s->arena, option, 1);
-  pm_map_set(s->arena, &s->known, hash, s->options.count);
+  option **known = PM_FIND(s->options, hash);
+  if (known || spent_p(s))
+    return known ? *known : NULL;
+  option *t = *PM_INSERT(s->arena, s->options, hash) = PM_NEW(s->arena, option, 1);
   s->plan.storage = storage;
   *t = (option){storage, pm_gpu_outlay_of(NULL, s->model, &s->plan), .turns = s->free_arrays.count};
   t->priced = t->outlay.seconds;

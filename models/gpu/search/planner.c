@@ -12,6 +12,7 @@
    search makes about 120 of them.  A climb can stop at a local optimum. */
 #include "gpu/search/planner.h"
 
+#include "base/arrays.h"
 #include "base/number.h"
 #include "gpu/search/buffering.h"
 #include "gpu/cost/ghost.h"
@@ -57,9 +58,8 @@ typedef struct search {
   pm_gpu_plan base;
   uint32_t axes;
   double evaluations, most_evaluations, storage_evaluations;
-  double limit; /* of EVALUATIONS, for the present part of the search */
-  pm_map tried; /* from a hash of a plan to one more than its place in SECONDS */
-  pm_numbers seconds;
+  double limit;             /* of EVALUATIONS, for the present part of the search */
+  PM_KEYED(double) seconds; /* by the hash of a plan */
   pm_map listed;
   pm_gpu_plans finalists;
 } search;
@@ -80,12 +80,11 @@ static uint64_t hash_of(const search *s, const pm_gpu_plan *plan) {
 
 static point evaluate(search *s, const pm_gpu_plan *plan) {
   uint64_t hash = hash_of(s, plan);
-  if (!pm_map_get(&s->tried, hash)) {
-    *PM_PUSH(s->arena, s->seconds) = pm_gpu_plan_seconds(s->model, plan);
-    pm_map_set(s->arena, &s->tried, hash, s->seconds.count);
+  if (!PM_FIND(s->seconds, hash)) {
+    *PM_INSERT(s->arena, s->seconds, hash) = pm_gpu_plan_seconds(s->model, plan);
     s->evaluations++;
   }
-  return (point){*plan, s->seconds.at[pm_map_get(&s->tried, hash) - 1]};
+  return (point){*plan, *PM_FIND(s->seconds, hash)};
 }
 
 static void list(search *s, const pm_gpu_plan *plan) {
