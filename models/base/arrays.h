@@ -4,7 +4,6 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "base/text.h"
 
 #include <stdlib.h>
 
