@@ -240,13 +240,6 @@ static char *take_mnemonic(char *text, instruction *insn) {
   return skip_blanks(text + (*text == ';'));
 }
 
-/* Adds WORD to the form at END, and returns the new end. */
-static char *add_word(char *end, const char *word) {
-  while ((*end = *word++))
-    end++;
-  return end;
-}
-
 bool pm_form_of_line(const char *line, size_t size, pm_syntax syntax, char form[PM_FORM_BYTES]) {
   if (!pm_instruction_line_p(line, size))
     return false;
@@ -276,10 +269,10 @@ bool pm_form_of_line(const char *line, size_t size, pm_syntax syntax, char form[
     x86_form(&insn, syntax);
 
   /* The mnemonic and the longest kinds fit in PM_FORM_BYTES. */
-  char *end = add_word(form, insn.mnemonic);
+  char *end = stpcpy(form, insn.mnemonic);
   for (int i = 0; i < insn.count; i++) {
     *end = i ? ',' : ' ';
-    end = add_word(end + 1, insn.operands[i]);
+    end = stpcpy(end + 1, insn.operands[i]);
   }
   return true;
 }

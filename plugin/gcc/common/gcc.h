@@ -16,9 +16,11 @@
 #include "cfgloop.h"
 #include "cgraph.h"
 #include "diagnostic.h"
+#include "emit-rtl.h"
 #include "fold-const.h"
 #include "gimple-iterator.h"
 #include "internal-fn.h"
+#include "output.h"
 #include "ssa.h"
 #include "target.h"
 #include "tree-cfg.h"
@@ -69,6 +71,16 @@ inline const char *pm_decl_name(const_tree decl) {
 /* Returns NAME, which may be NULL, without "__builtin_". */
 inline const char *pm_plain_name(const char *name) {
   return pm_starts_with(name, "__builtin_") ? name + strlen("__builtin_") : name;
+}
+
+inline pm_node pm_node_of(pm_op op, pm_type type, pm_ref a = 0, pm_ref b = 0, pm_ref c = 0) {
+  pm_node node = {};
+  node.op = op;
+  node.type = type;
+  node.a = a;
+  node.b = b;
+  node.c = c;
+  return node;
 }
 
 inline uint64_t pm_key(const void *pointer) {

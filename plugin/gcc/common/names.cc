@@ -1,6 +1,5 @@
+/* The source's names for variables and for places within them. */
 #include "gcc/common/names.h"
-
-#include "gcc/common/places.h"
 
 namespace {
 

@@ -1,4 +1,5 @@
-#include "gcc/common/places.h"
+/* Where in the source a loop is, and in which functions. */
+#include "gcc/common/names.h"
 
 #include "langhooks.h"
 

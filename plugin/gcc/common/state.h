@@ -22,6 +22,12 @@ struct pm_copy {
   bool gone;
 };
 
+/* Captured assembly that belongs to a version of a loop of the facts, or to its inner loops. */
+struct pm_code_extent {
+  uint32_t nest, index, version;
+  const char *start, *end;
+};
+
 /* The function on its way from the snapshot to the assembler. */
 struct pm_function_state {
   function *fn;        /* only compared with cfun; NULL if the function has no loops */
@@ -29,12 +35,13 @@ struct pm_function_state {
   pm_arena arena;
   pm_function facts;
   PM_ARRAY(pm_source_loop) sources;
-  PM_ARRAY(pm_copy) copies; /* by loop number */
+  PM_ARRAY(pm_copy) copies;  /* by loop number */
   pm_location_map source_at; /* 1 + the source loop that a statement is in */
   pm_location_map stores_at; /* the same, for stores alone */
   pm_location_map guard_at;  /* 1 + its pm_insn.guard */
   bool followed;             /* some pass has run since the snapshot */
   pm_indices loop_of_insn;   /* loop numbers, by uid */
+  PM_ARRAY(pm_code_extent) extents;
 };
 
 /* The part of a distributed loop that keeps its number. */

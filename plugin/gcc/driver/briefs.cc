@@ -4,8 +4,6 @@
 
 #include "gcc/common/state.h"
 
-#include "output.h"
-
 extern "C" {
 #include "note/brief.h"
 }

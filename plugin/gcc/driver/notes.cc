@@ -14,7 +14,6 @@
 #include "gcc/common/state.h"
 
 #include "file-prefix-map.h"
-#include "output.h"
 #include "version.h"
 
 namespace {

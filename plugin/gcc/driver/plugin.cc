@@ -1,22 +1,15 @@
 /* The plugin's entry, and its places among GCC's passes.  Every pass only reads. */
-#include "gcc/rtl/assembly.h"
 #include "gcc/driver/driver.h"
 #include "gcc/rtl/machine_loops.h"
 #include "gcc/gimple/written.h"
 #include "gcc/common/guard.h"
-#include "gcc/gimple/lineage.h"
+#include "gcc/gimple/snapshot.h"
 #include "gcc/common/options.h"
 #include "gcc/driver/code_flags.h"
 #include "gcc/gimple/regions.h"
-#include "gcc/gimple/snapshot.h"
 #include "gcc/common/state.h"
 
 #include "context.h"
-#include "output.h"
-
-extern "C" {
-#include "note/note.h"
-}
 
 namespace {
 
@@ -49,13 +42,9 @@ void record_source() {
 }
 
 /* -O0 and -Og have their own pipelines, without the pass that the others are read before. */
-bool optimising_p() {
-  return optimize && !optimize_debug;
-}
-
 void snapshot_if_not_optimising() {
   pm_state_clear();
-  if (!optimising_p())
+  if (!optimize || optimize_debug)
     snapshot();
 }
 
@@ -71,7 +60,6 @@ pm_text note;
 
 void predict() {
   pm_version_reader reader;
-  pm_clear_extents();
   if (pm_state.loop_free == cfun)
     pm_read_cost_record(&reader);
   else

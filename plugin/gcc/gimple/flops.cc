@@ -3,7 +3,7 @@
    found again later by the locations of its statements. */
 #include "gcc/gimple/written.h"
 
-#include "gcc/common/places.h"
+#include "gcc/common/names.h"
 #include "gcc/common/state.h"
 
 extern "C" {

@@ -2,7 +2,7 @@
    moves their counters.  So for each innermost loop, the stride of every access along every level
    is taken before and after: a level that now has the strides which another had before runs that
    one's iterations. */
-#include "gcc/gimple/lineage.h"
+#include "gcc/gimple/snapshot.h"
 
 #include "gcc/common/body.h"
 #include "gcc/common/state.h"

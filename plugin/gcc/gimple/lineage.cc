@@ -12,12 +12,11 @@
    What they saw is applied when the pass has ended, so that the copies made on the way, such as
    remainder loops, inherit the factor from before the pass.  A loop that GCC destroys and finds
    again is recognised by the locations of its statements. */
-#include "gcc/gimple/lineage.h"
+#include "gcc/gimple/snapshot.h"
 
 #include "gcc/common/body.h"
 #include "gcc/common/state.h"
 
-#include "emit-rtl.h"
 #include "tree-data-ref.h"
 #include "tree-vectorizer.h"
 

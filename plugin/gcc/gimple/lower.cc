@@ -1,7 +1,6 @@
 #include "gcc/gimple/lower.h"
 
 #include "gcc/common/names.h"
-#include "gcc/common/places.h"
 #include "gcc/common/state.h"
 
 namespace {
@@ -166,23 +165,14 @@ pm_ref pm_lowerer::add(pm_node node, const_tree type) {
 }
 
 pm_ref pm_lowerer::operation(pm_op op, const_tree type, pm_ref a, pm_ref b, pm_ref c) {
-  pm_node made = {};
-  made.op = op;
-  made.a = a;
-  made.b = b;
-  made.c = c;
-  return add(made, type);
+  return add(pm_node_of(op, 0, a, b, c), type);
 }
 
 pm_ref pm_lowerer::other(const char *name, const_tree type, pm_ref a, pm_ref b, pm_ref c) {
   if (outside_depth)
     return symbol(nullptr, type);
-  pm_node made = {};
-  made.op = PM_OP_OTHER;
+  pm_node made = pm_node_of(PM_OP_OTHER, 0, a, b, c);
   made.name = name;
-  made.a = a;
-  made.b = b;
-  made.c = c;
   return add(made, type);
 }
 
@@ -237,40 +227,22 @@ pm_ref pm_lowerer::value(tree operand) {
 pm_ref pm_lowerer::comparison(tree_code code, tree left, tree right) {
   pm_ref a = value(left);
   pm_ref b = value(right);
-  const_tree type = boolean_type_node;
   auto compare = [&](pm_op op, pm_ref x, pm_ref y) {
-    pm_node made = {};
-    made.op = op;
-    made.type = PM_BOOL_TYPE;
-    made.a = x;
-    made.b = y;
+    pm_node made = pm_node_of(op, PM_BOOL_TYPE, x, y);
     return outside_depth ? pm_build_outside(&builder, &made)
                          : pm_build_op(&builder, op, made.type, x, y, 0);
   };
-  switch (code) {
-  case LT_EXPR:
-    return compare(PM_OP_LT, a, b);
-  case LE_EXPR:
-    return compare(PM_OP_LE, a, b);
-  case GT_EXPR:
-    return compare(PM_OP_LT, b, a);
-  case GE_EXPR:
-    return compare(PM_OP_LE, b, a);
-  case EQ_EXPR:
-    return compare(PM_OP_EQ, a, b);
-  case NE_EXPR:
-    return compare(PM_OP_NE, a, b);
-  case UNLT_EXPR:
-    return compare(PM_OP_NOT, compare(PM_OP_LE, b, a), 0);
-  case UNLE_EXPR:
-    return compare(PM_OP_NOT, compare(PM_OP_LT, b, a), 0);
-  case UNGT_EXPR:
-    return compare(PM_OP_NOT, compare(PM_OP_LE, a, b), 0);
-  case UNGE_EXPR:
-    return compare(PM_OP_NOT, compare(PM_OP_LT, a, b), 0);
-  default:
-    return other(get_tree_code_name(code), type, a, b);
-  }
+  /* An unordered comparison denies the opposite ordered one. */
+  bool unordered = code == UNLT_EXPR || code == UNLE_EXPR || code == UNGT_EXPR || code == UNGE_EXPR;
+  tree_code plain = unordered ? invert_tree_comparison(code, false) : code;
+  pm_ref ref = plain == LT_EXPR   ? compare(PM_OP_LT, a, b)
+               : plain == LE_EXPR ? compare(PM_OP_LE, a, b)
+               : plain == GT_EXPR ? compare(PM_OP_LT, b, a)
+               : plain == GE_EXPR ? compare(PM_OP_LE, b, a)
+               : plain == EQ_EXPR ? compare(PM_OP_EQ, a, b)
+               : plain == NE_EXPR ? compare(PM_OP_NE, a, b)
+                                  : other(get_tree_code_name(code), boolean_type_node, a, b);
+  return unordered ? compare(PM_OP_NOT, ref, 0) : ref;
 }
 
 pm_address pm_lowerer::element_address(tree reference) {
@@ -289,10 +261,7 @@ pm_address pm_lowerer::element_address(tree reference) {
         where.offset, wrapping_add(tree_to_shwi(index), pm_integer_or(first, 0), -1), size);
     return where;
   }
-  pm_node made = {};
-  made.op = PM_OP_INDEX;
-  made.a = where.base;
-  made.b = value(index);
+  pm_node made = pm_node_of(PM_OP_INDEX, 0, where.base, value(index));
   if (first && !integer_zerop(first))
     made.b = operation(PM_OP_SUB, TREE_TYPE(index), made.b, value(first));
   made.c = units ? operation(PM_OP_MUL, ssizetype, value(units),
@@ -356,10 +325,7 @@ pm_ref pm_lowerer::pointer_to(tree reference, const_tree type) {
 
 pm_ref pm_lowerer::access(pm_op op, pm_address where, const_tree type, pm_ref stored,
                           const gimple *statement) {
-  pm_node made = {};
-  made.op = op;
-  made.a = where.base;
-  made.b = stored;
+  pm_node made = pm_node_of(op, 0, where.base, stored);
   made.value = where.offset;
   made.name = op == PM_OP_STORE ? pm_argument_name(statement) : nullptr;
   made.line = LOCATION_LINE(gimple_location(statement));
@@ -426,11 +392,7 @@ pm_ref pm_lowerer::expression(gassign *assignment) {
     return operands[0];
   if (op == PM_OP_OTHER)
     return other(get_tree_code_name(code), type, operands[0], operands[1], operands[2]);
-  pm_node made = {};
-  made.op = op;
-  made.a = operands[0];
-  made.b = operands[1];
-  made.c = operands[2];
+  pm_node made = pm_node_of(op, 0, operands[0], operands[1], operands[2]);
   made.flags = code == EXACT_DIV_EXPR ? PM_NODE_EXACT : 0;
   made.flags |=
       op == PM_OP_MAX && pm_stride_variable_p(gimple_assign_lhs(assignment)) ? PM_NODE_STRIDE : 0;
@@ -488,8 +450,7 @@ pm_ref pm_lowerer::call(gcall *call) {
   pm_ref ref;
   if (intrinsic && name && intrinsic_access(call, name, &ref))
     return ref;
-  pm_node made = {};
-  made.op = intrinsic ? PM_OP_OTHER : PM_OP_CALL;
+  pm_node made = pm_node_of(intrinsic ? PM_OP_OTHER : PM_OP_CALL, 0);
   made.name = pm_copy_string(arena, name);
   made.line = LOCATION_LINE(gimple_location(call));
   made.flags =

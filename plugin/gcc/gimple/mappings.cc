@@ -4,7 +4,6 @@
 #include "gcc/gimple/regions.h"
 
 #include "gcc/common/names.h"
-#include "gcc/common/places.h"
 #include "gcc/common/state.h"
 
 #include "gomp-constants.h"

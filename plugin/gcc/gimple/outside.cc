@@ -68,8 +68,7 @@ bool starts_loop_p(const gimple *statement) {
 } // namespace
 
 pm_ref pm_lowerer::symbol(const char *name, const_tree type, uint32_t flags, int64_t bytes) {
-  pm_node made = {};
-  made.op = PM_OP_SYMBOL;
+  pm_node made = pm_node_of(PM_OP_SYMBOL, 0);
   made.name = name;
   made.flags = flags | (POINTER_TYPE_P(type) && TYPE_RESTRICT(type) ? PM_NODE_RESTRICT : 0);
   made.value = bytes;
@@ -235,8 +234,7 @@ pm_ref pm_lowerer::entry_value(gphi *phi) {
   edge ways[2] = {};
   unsigned count = 0;
   bool same = true;
-  for (unsigned i = 0; i < EDGE_COUNT(block->preds); i++) {
-    edge e = EDGE_PRED(block, i);
+  for (edge e : block->preds) {
     tree argument = PHI_ARG_DEF_FROM_EDGE(phi, e);
     bool undefined = TREE_CODE(argument) == SSA_NAME && SSA_NAME_IS_DEFAULT_DEF(argument) &&
                      SSA_NAME_VAR(argument) && VAR_P(SSA_NAME_VAR(argument));

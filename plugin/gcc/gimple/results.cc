@@ -3,7 +3,6 @@
 #include "gcc/gimple/written.h"
 
 #include "gcc/common/names.h"
-#include "gcc/common/places.h"
 #include "gcc/common/state.h"
 
 namespace {

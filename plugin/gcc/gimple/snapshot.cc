@@ -7,7 +7,6 @@
 
 #include "gcc/common/names.h"
 #include "gcc/gimple/written.h"
-#include "gcc/common/places.h"
 #include "gcc/gimple/regions.h"
 #include "gcc/common/state.h"
 
@@ -29,11 +28,11 @@ bool aborts_p(edge e) {
   basic_block block = e->dest;
   for (int i = 0; i < max_blocks_to_abort && block != EXIT_BLOCK_PTR_FOR_FN(cfun); i++) {
     basic_block next = nullptr;
-    for (unsigned k = 0; k < EDGE_COUNT(block->succs); k++)
-      if (pm_ordinary_edge_p(EDGE_SUCC(block, k))) {
+    for (edge on : block->succs)
+      if (pm_ordinary_edge_p(on)) {
         if (next)
           return false;
-        next = EDGE_SUCC(block, k)->dest;
+        next = on->dest;
       }
     if (!next)
       return true;
@@ -48,8 +47,7 @@ double measured_passes(const pm_body *body) {
   if (profile_status_for_fn(cfun) != PROFILE_READ || !header->count.ipa().nonzero_p())
     return NAN;
   double entries = 0;
-  for (unsigned i = 0; i < EDGE_COUNT(header->preds); i++) {
-    edge e = EDGE_PRED(header, i);
+  for (edge e : header->preds) {
     if (!flow_bb_inside_loop_p(body->loop, e->src) && e->count().ipa().nonzero_p())
       entries += e->count().ipa().to_gcov_type();
   }
@@ -171,8 +169,7 @@ pm_ref nest_reader::enter(const pm_step *step) {
     return 0;
   bool any = false;
   pm_ref condition = 0;
-  for (unsigned i = 0; i < EDGE_COUNT(step->block->preds); i++) {
-    edge e = EDGE_PRED(step->block, i);
+  for (edge e : step->block->preds) {
     if (taken_p(e)) {
       condition = any ? pm_build_or(builder, condition, predicate(e)) : predicate(e);
       any = true;
@@ -183,13 +180,9 @@ pm_ref nest_reader::enter(const pm_step *step) {
     return 0;
   if (lowerer.node(condition).op == PM_OP_GUARD)
     return builder->guard = condition;
-  pm_node guard = {};
-  guard.op = PM_OP_GUARD;
-  guard.type = PM_BOOL_TYPE;
-  guard.a = condition;
+  pm_node guard = pm_node_of(PM_OP_GUARD, PM_BOOL_TYPE, condition);
   guard.weight = step->weight;
-  pm_ref ref = pm_build_inside(builder, &guard);
-  return builder->guard = ref;
+  return builder->guard = pm_build_inside(builder, &guard);
 }
 
 pm_ref nest_reader::case_condition(gswitch *choice, edge e) {
@@ -230,10 +223,8 @@ pm_ref nest_reader::edge_condition(edge e) {
 }
 
 void nest_reader::leave(const pm_body *body, edge e, pm_ref condition) {
-  pm_node exit = {};
-  exit.op = PM_OP_EXIT;
-  exit.type = PM_BOOL_TYPE;
-  exit.a = condition ? condition : pm_build_const(builder, PM_BOOL_TYPE, 1);
+  condition = condition ? condition : pm_build_const(builder, PM_BOOL_TYPE, 1);
+  pm_node exit = pm_node_of(PM_OP_EXIT, PM_BOOL_TYPE, condition);
   if (body->exits.count > 1 && aborts_p(e))
     PM_EACH(other, body->exits)
       if (!aborts_p(*other)) {
@@ -259,11 +250,9 @@ void nest_reader::read_block(const pm_body *body, const pm_step *step, uint32_t 
       pm_state.stores_at.note(arena, gimple_location(gsi_stmt(at)), source);
   }
   unsigned staying = 0;
-  for (unsigned i = 0; i < EDGE_COUNT(block->succs); i++)
-    staying += pm_ordinary_edge_p(EDGE_SUCC(block, i)) &&
-               flow_bb_inside_loop_p(body->loop, EDGE_SUCC(block, i)->dest);
-  for (unsigned i = 0; i < EDGE_COUNT(block->succs); i++) {
-    edge e = EDGE_SUCC(block, i);
+  for (edge e : block->succs)
+    staying += pm_ordinary_edge_p(e) && flow_bb_inside_loop_p(body->loop, e->dest);
+  for (edge e : block->succs) {
     if (!pm_ordinary_edge_p(e))
       continue;
     if (!flow_bb_inside_loop_p(body->loop, e->dest))

@@ -1,4 +1,5 @@
-/* Takes the facts of the current function's nests. */
+/* Takes the facts of the current function's nests, and follows their loops through the optimiser.
+ */
 #ifndef PM_GCC_GIMPLE_SNAPSHOT_H
 #define PM_GCC_GIMPLE_SNAPSHOT_H
 
@@ -8,6 +9,18 @@
 /* snapshot.cc */
 /* Starts pm_state for the current function. */
 void pm_take_snapshot();
+
+/* lineage.cc */
+/* Starts to watch the compiler's operations on the control-flow graph. */
+void pm_watch_loops();
+
+/* To be called before each pass runs on a function with loops. */
+void pm_follow_loops(const opt_pass *next);
+
+/* interchange.cc */
+/* To be called before and after the pass. */
+void pm_note_strides();
+void pm_find_interchanges();
 
 /* surroundings.cc */
 /* Sets pm_nest.results.  EXITS has the EXIT node of each exit of BODY. */

@@ -2,7 +2,7 @@
    for it, and Fortran's front end gives the directive that of the last statement in the loop. */
 #include "gcc/gimple/regions.h"
 
-#include "gcc/common/places.h"
+#include "gcc/common/names.h"
 #include "gcc/common/state.h"
 
 namespace {

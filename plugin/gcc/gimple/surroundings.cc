@@ -189,8 +189,7 @@ bool tests_last_p(const pm_body *body) {
 /* Returns the edge from the test that leads straight to LOOP, or NULL. */
 edge way_in(const class loop *loop) {
   edge way = nullptr;
-  for (unsigned i = 0; i < EDGE_COUNT(loop->header->preds); i++) {
-    edge e = EDGE_PRED(loop->header, i);
+  for (edge e : loop->header->preds) {
     if (flow_bb_inside_loop_p(loop, e->src))
       continue;
     if (way)

@@ -3,9 +3,6 @@
 #include "gcc/common/isa.h"
 #include "gcc/common/state.h"
 
-#include "emit-rtl.h"
-#include "output.h"
-
 namespace {
 
 FILE *real_output;

@@ -6,20 +6,11 @@
 
 #include "gcc/common/state.h"
 
-#include "emit-rtl.h"
-
 extern "C" {
 #include "note/note.h"
 }
 
 namespace {
-
-struct extent {
-  uint32_t nest, index, version;
-  const rtx_insn *first, *last; /* used within one pass */
-};
-
-PM_ARRAY(extent) extents;
 
 /* Returns the code in the function's first section; without a start if labels are not safe in it,
    and without an end if there is no other section. */
@@ -40,30 +31,19 @@ pm_span hot_code() {
 
 } // namespace
 
-void pm_clear_extents() {
-  extents = {};
-}
-
-void pm_add_extent(uint32_t nest, uint32_t index, uint32_t version, const rtx_insn *first,
-                   const rtx_insn *last) {
-  if (index <= UINT16_MAX)
-    *PM_PUSH(&pm_state.arena, extents) = {nest, index, version, first, last};
-}
-
 size_t pm_extent_directives(pm_text *out) {
-  pm_span hot = extents.count ? hot_code() : pm_span();
+  pm_span hot = pm_state.extents.count ? hot_code() : pm_span();
   if (!hot.start)
     return 0;
   unsigned origin = pm_label_at(hot.start);
   size_t bytes = 0;
-  PM_EACH(each, extents) {
-    pm_span last = pm_assembly_of(each->last);
-    if (hot.end && last.start >= hot.end)
+  PM_EACH(each, pm_state.extents) {
+    if ((hot.end && each->end > hot.end) || each->index > UINT16_MAX)
       continue;
-    unsigned start = pm_label_at(pm_start_of_code(each->first));
+    unsigned start = pm_label_at(each->start);
     pm_text_format(out, "\t.4byte %u, %u, " PM_LABEL "-" PM_LABEL ", " PM_LABEL "-" PM_LABEL "\n",
                    each->nest, each->index << 16 | each->version, start, origin,
-                   pm_label_at(last.end), start);
+                   pm_label_at(each->end), start);
     bytes += sizeof(pm_extent);
   }
   return bytes;

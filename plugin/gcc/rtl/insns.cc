@@ -2,7 +2,7 @@
    flops and the class. */
 #include "gcc/rtl/insns.h"
 
-#include "gcc/common/places.h"
+#include "gcc/common/names.h"
 #include "gcc/common/state.h"
 #include "gcc/common/isa.h"
 

@@ -3,7 +3,6 @@
 
 #include "gcc/common/state.h"
 
-#include "emit-rtl.h"
 #include "rtl-iter.h"
 
 namespace {

@@ -6,7 +6,6 @@
 #include "gcc/common/options.h"
 #include "gcc/common/state.h"
 
-#include "emit-rtl.h"
 #include "sreal.h"
 
 namespace {
@@ -160,8 +159,7 @@ void count_setup(basic_block block) {
 
 double entries_per_call(const class loop *loop) {
   double entries = 0;
-  for (unsigned i = 0; i < EDGE_COUNT(loop->header->preds); i++) {
-    edge e = EDGE_PRED(loop->header, i);
+  for (edge e : loop->header->preds) {
     entries += flow_bb_inside_loop_p(loop, e->src) ? 0 : pm_runs_per_call(e->count());
   }
   return entries;
@@ -201,14 +199,16 @@ void extend_runs(uint32_t number, const rtx_insn *previous, const rtx_insn *insn
 void add_extents(const machine_loop &loop, uint32_t version) {
   const pm_source_loop &source = pm_state.sources.at[loop.copy.source - 1];
   PM_EACH(run, loop.runs)
-    pm_add_extent(source.nest, source.index, version, run->first, run->last);
+    *PM_PUSH(&pm_state.arena, pm_state.extents) = {source.nest, source.index, version,
+                                                   pm_start_of_code(run->first),
+                                                   pm_assembly_of(run->last).end};
 }
 
 void add_version(pm_version_reader *reader, const machine_loop &loop) {
   pm_source_loop &source = pm_state.sources.at[loop.copy.source - 1];
   /* What is left beside a main loop that was fully unrolled does not stand for it. */
   if (loop.copy.factor < source.unrolled_factor || pm_state.facts.nests.at[source.nest].skipped) {
-    add_extents(loop, PM_NO_VERSION);
+    add_extents(loop, UINT16_MAX); /* no version of the facts */
     return;
   }
   add_extents(loop, pm_facts_of(source).versions.count);
