@@ -56,8 +56,8 @@ vertex *orderer::add(basic_block block) {
   v->step.block = entry_of(block);
   vertices.at(arena, pm_key(v->step.block)) = v;
   if (block->loop_father == body->loop || loop_depth(body->loop) >= max_loop_depth) {
-    for (unsigned i = 0; i < EDGE_COUNT(v->step.block->succs); i++)
-      add_edge(v, EDGE_SUCC(v->step.block, i));
+    for (edge e : v->step.block->succs)
+      add_edge(v, e);
     return v;
   }
   v->step.inner = pm_order_body(arena, v->step.block->loop_father);

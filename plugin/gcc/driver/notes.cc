@@ -6,7 +6,7 @@
    keep dead code or fail. */
 #include "gcc/driver/notes.h"
 
-#include "gcc/rtl/assembly.h"
+#include "gcc/rtl/insns.h"
 #include "gcc/rtl/machine_loops.h"
 #include "gcc/common/isa.h"
 #include "gcc/common/options.h"

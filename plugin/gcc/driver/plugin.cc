@@ -73,11 +73,6 @@ void predict() {
              : pm_text();
 }
 
-void before_final() {
-  if (pm_state_active_p())
-    pm_capture_assembly();
-}
-
 void after_final() {
   pm_release_assembly();
   if (pm_state_active_p())
@@ -117,7 +112,7 @@ const stage stages[] = {
     {"*perfmodel_snapshot", GIMPLE_PASS, PASS_POS_INSERT_BEFORE, "cunrolli", guarded<snapshot>},
     /* The blocks are in their final form. */
     {"*perfmodel_loops", RTL_PASS, PASS_POS_INSERT_BEFORE, "*free_cfg", find_machine_loops},
-    {"*perfmodel_capture", RTL_PASS, PASS_POS_INSERT_BEFORE, "final", before_final},
+    {"*perfmodel_capture", RTL_PASS, PASS_POS_INSERT_BEFORE, "final", pm_capture_assembly},
     {"perfmodel", RTL_PASS, PASS_POS_INSERT_AFTER, "final", after_final},
 };
 

@@ -103,8 +103,8 @@ bool pm_adjoins_p(const pm_body *first, const pm_body *second) {
   if (!block)
     return false;
   unsigned entries = 0;
-  for (unsigned i = 0; i < EDGE_COUNT(header->preds); i++)
-    entries += !flow_bb_inside_loop_p(second->loop, EDGE_PRED(header, i)->src);
+  for (edge e : header->preds)
+    entries += !flow_bb_inside_loop_p(second->loop, e->src);
   return entries == 1 &&
          !pm_any_block_p(second, [&](basic_block each) { return uses_result_p(each, first); });
 }

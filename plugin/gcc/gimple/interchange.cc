@@ -4,7 +4,6 @@
    one's iterations. */
 #include "gcc/gimple/snapshot.h"
 
-#include "gcc/common/body.h"
 #include "gcc/common/state.h"
 
 namespace {

@@ -14,7 +14,6 @@
    again is recognised by the locations of its statements. */
 #include "gcc/gimple/snapshot.h"
 
-#include "gcc/common/body.h"
 #include "gcc/common/state.h"
 
 #include "tree-data-ref.h"

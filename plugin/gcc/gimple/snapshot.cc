@@ -47,10 +47,9 @@ double measured_passes(const pm_body *body) {
   if (profile_status_for_fn(cfun) != PROFILE_READ || !header->count.ipa().nonzero_p())
     return NAN;
   double entries = 0;
-  for (edge e : header->preds) {
+  for (edge e : header->preds)
     if (!flow_bb_inside_loop_p(body->loop, e->src) && e->count().ipa().nonzero_p())
       entries += e->count().ipa().to_gcov_type();
-  }
   return entries > 0 ? header->count.ipa().to_gcov_type() / entries : NAN;
 }
 
@@ -169,12 +168,11 @@ pm_ref nest_reader::enter(const pm_step *step) {
     return 0;
   bool any = false;
   pm_ref condition = 0;
-  for (edge e : step->block->preds) {
+  for (edge e : step->block->preds)
     if (taken_p(e)) {
       condition = any ? pm_build_or(builder, condition, predicate(e)) : predicate(e);
       any = true;
     }
-  }
   condition = any ? condition : pm_build_not(builder, 0);
   if (!condition)
     return 0;

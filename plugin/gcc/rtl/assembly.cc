@@ -1,4 +1,6 @@
-#include "gcc/rtl/assembly.h"
+/* Captures the assembly that GCC writes for each instruction.  Asking an instruction for its
+   template again can write to the output, so the text is taken as it goes by. */
+#include "gcc/rtl/insns.h"
 
 #include "gcc/common/isa.h"
 #include "gcc/common/state.h"
@@ -25,9 +27,7 @@ bool unwritten;
 
 int by_position(const void *a, const void *b) {
   const label *left = static_cast<const label *>(a), *right = static_cast<const label *>(b);
-  if (left->position != right->position)
-    return left->position < right->position ? -1 : 1;
-  return (left->number > right->number) - (left->number < right->number);
+  return (left->position > right->position) - (left->position < right->position);
 }
 
 void after_insn(FILE *file, rtx_insn *insn, rtx *operands, int count) {
@@ -60,6 +60,8 @@ void find_instructions() {
 } // namespace
 
 void pm_capture_assembly() {
+  if (!pm_state_active_p())
+    return;
   free(captured);
   captured = nullptr;
   uint32_t uids = get_max_uid();

@@ -159,9 +159,8 @@ void count_setup(basic_block block) {
 
 double entries_per_call(const class loop *loop) {
   double entries = 0;
-  for (edge e : loop->header->preds) {
+  for (edge e : loop->header->preds)
     entries += flow_bb_inside_loop_p(loop, e->src) ? 0 : pm_runs_per_call(e->count());
-  }
   return entries;
 }
 
