@@ -6,8 +6,8 @@ load common
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
   local folders=(models/low models/high/inner models/high plugin/gcc plugin/tool)
-  mkdir -p "${folders[@]}"
-  printf '%s\n' '# comment' "${folders[@]}" >models/layers.txt
+  mkdir -p testsuite "${folders[@]}"
+  printf '%s\n' '# comment' "${folders[@]}" >testsuite/layers.txt
   for folder in "${folders[@]}"; do touch "$folder/a.h"; done
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks the includes of the product against the order in models/layers.txt.
+"""Checks the includes of the product against the order in testsuite/layers.txt.
 
 usage: layers.py [ROOT]
 
@@ -33,17 +33,17 @@ def includes(path: pathlib.Path) -> Iterator[tuple[int, pathlib.Path]]:
 
 
 def faults() -> Iterator[str]:
-    listed = re.findall(r"^\w\S*", pathlib.Path("models/layers.txt").read_text(), re.M)
+    listed = re.findall(r"^\w\S*", pathlib.Path("testsuite/layers.txt").read_text(), re.M)
     rank = {pathlib.Path(folder): position for position, folder in enumerate(listed)}
     files = collections.defaultdict(list)
     for path in sorted(path for top in TOPS for path in pathlib.Path(top).rglob("*")):
         if path.suffix in (".c", ".cc", ".h", ".def") and path.parent.name != "text":
             files[path.parent].append(path)
     for folder in sorted(rank.keys() - files.keys()):
-        yield f"models/layers.txt: {folder} has no code"
+        yield f"testsuite/layers.txt: {folder} has no code"
     for folder, paths in files.items():
         if folder not in rank:
-            yield f"{folder}: models/layers.txt does not list this folder"
+            yield f"{folder}: testsuite/layers.txt does not list this folder"
             continue
         if (count := sum(path.suffix in (".c", ".cc") for path in paths)) > MOST_SOURCES:
             yield f"{folder}: {count} sources; divide a folder of more than {MOST_SOURCES}"
