@@ -3,7 +3,6 @@
 #include "program/program.h"
 
 #include "workload/branches/branches.h"
-#include "workload/sizes/sizes.h"
 #include "workload/given/expression.h"
 
 #include <string.h>
