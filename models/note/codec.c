@@ -242,14 +242,14 @@ static bool get_number(decoder *d, uint64_t code, double *value) {
   return true;
 }
 
-static bool get_record(decoder *d, const pm_schema *schema, uint32_t skipped, char *record);
+static bool get_record(decoder *d, const pm_schema *schema, char *record);
 
 static bool get_value(decoder *d, const pm_field *field, void *value) {
   uint64_t code;
   if (field->kind == PM_FIELD_BOOL)
     return *(bool *)value = true;
   if (field->kind == PM_FIELD_RECORD)
-    return get_record(d, field->schema, PM_NO_FIELD, value);
+    return get_record(d, field->schema, value);
   if (!get_varint(d, &code))
     return false;
   switch (field->kind) {
@@ -282,7 +282,7 @@ static bool get_list(decoder *d, const pm_field *field, void *value) {
   return true;
 }
 
-static bool get_record(decoder *d, const pm_schema *schema, uint32_t skipped, char *record) {
+static bool get_record(decoder *d, const pm_schema *schema, char *record) {
   uint64_t size;
   uint64_t present;
   if (!get_count(d, &size))
@@ -293,11 +293,7 @@ static bool get_record(decoder *d, const pm_schema *schema, uint32_t skipped, ch
     return false;
   for (uint32_t i = 0; schema->fields[i].name; i++) {
     const pm_field *field = &schema->fields[i];
-    if (present >> i & 1 && i == skipped) {
-      if (!get_count(d, &size))
-        return false;
-      d->at += size;
-    } else if (present >> i & 1) {
+    if (present >> i & 1) {
       if (!(field->list ? get_list : get_value)(d, field, record + field->offset))
         return false;
     } else if (field->kind == PM_FIELD_NUMBER && !field->list) {
@@ -310,7 +306,7 @@ static bool get_record(decoder *d, const pm_schema *schema, uint32_t skipped, ch
 }
 
 size_t pm_decode(pm_arena *arena, const void *bytes, size_t size, const pm_schema *schema,
-                 uint32_t skipped, void *record) {
+                 void *record) {
   decoder d = {.arena = arena, .at = bytes, .end = (const unsigned char *)bytes + size};
   d.room = size < MAX_DECODED_BYTES / MAX_GROWTH ? size * MAX_GROWTH : MAX_DECODED_BYTES;
   memset(record, 0, schema->size);
@@ -324,8 +320,7 @@ size_t pm_decode(pm_arena *arena, const void *bytes, size_t size, const pm_schem
     d.strings[i] = (const char *)d.at;
     d.at = terminator + 1;
   }
-  return get_record(&d, schema, skipped, record) ? (size_t)(d.at - (const unsigned char *)bytes)
-                                                 : 0;
+  return get_record(&d, schema, record) ? (size_t)(d.at - (const unsigned char *)bytes) : 0;
 }
 
 /* Goes through RECORDS a field at a time, since few fields hold numbers. */

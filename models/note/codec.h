@@ -41,12 +41,10 @@ bool pm_field_present_p(const pm_field *field, const void *value);
 /* Appends a string table and RECORD to OUT. */
 void pm_encode(pm_text *out, const pm_schema *schema, const void *record);
 
-#define PM_NO_FIELD UINT32_MAX
-
-/* Reads what pm_encode wrote into RECORD.  Its field number SKIPPED, a record, is left zeroed.
-   Strings point into BYTES, which must outlive them.  Returns the bytes used, or 0 on failure. */
+/* Reads what pm_encode wrote into RECORD.  Strings point into BYTES, which must outlive them.
+   Returns the bytes used, or 0 on failure. */
 size_t pm_decode(pm_arena *arena, const void *bytes, size_t size, const pm_schema *schema,
-                 uint32_t skipped, void *record);
+                 void *record);
 
 /* Rounds the numbers in RECORD to what a reader would get back. */
 void pm_round_record(const pm_schema *schema, void *record);

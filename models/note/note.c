@@ -5,9 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-/* The position of the facts among the fields of pm_record. */
-enum { FACTS_FIELD = 4 };
-
 static const pm_schema *schema_of(pm_note_type type) {
   return type == PM_NOTE_UNIT      ? &pm_unit_schema
          : type == PM_NOTE_MACHINE ? &pm_stored_machine_schema
@@ -63,18 +60,16 @@ static bool check_record(const pm_record *record, pm_error *error) {
                : PM_FAIL(error, "a prediction is incomplete");
 }
 
-bool pm_note_read(pm_arena *arena, pm_note_type type, const void *bytes, size_t size,
-                  bool with_facts, void *record, pm_error *error) {
+bool pm_note_read(pm_arena *arena, pm_note_type type, const void *bytes, size_t size, void *record,
+                  pm_error *error) {
   const unsigned char *format = bytes;
   if (size && *format > PM_NOTE_FORMAT)
     return PM_FAIL(error,
                    "it has format %u, and perfmodel " PM_VERSION
                    " reads up to format %d; use a newer perfmodel",
                    *format, PM_NOTE_FORMAT);
-  uint32_t skipped = type == PM_NOTE_FUNCTION && !with_facts ? FACTS_FIELD : PM_NO_FIELD;
-  size_t used = size && *format
-                    ? 1 + pm_decode(arena, format + 1, size - 1, schema_of(type), skipped, record)
-                    : 0;
+  size_t used =
+      size && *format ? 1 + pm_decode(arena, format + 1, size - 1, schema_of(type), record) : 0;
   if (used <= 1 || used + PM_NOTE_CHECKSUM_BYTES != size)
     return PM_FAIL(error, "it is cut short or corrupt");
   if (pm_note_checksum(bytes, size) != (uint32_t)pm_hash_bytes(PM_HASH_SEED, bytes, used))

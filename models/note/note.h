@@ -94,10 +94,9 @@ void pm_note_seal(pm_text *descriptor);
 /* Returns the checksum that ends a descriptor. */
 uint32_t pm_note_checksum(const void *bytes, size_t size);
 
-/* Reads and checks a descriptor.  The facts of a function are read only WITH_FACTS.  Strings in
-   RECORD point into BYTES. */
-bool pm_note_read(pm_arena *arena, pm_note_type type, const void *bytes, size_t size,
-                  bool with_facts, void *record, pm_error *error);
+/* Reads and checks a descriptor.  Strings in RECORD point into BYTES. */
+bool pm_note_read(pm_arena *arena, pm_note_type type, const void *bytes, size_t size, void *record,
+                  pm_error *error);
 
 /* Returns the options that the flags of UNIT and the instructions of FUNCTION suggest, for a note
    that has none of its own. */

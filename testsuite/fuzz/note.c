@@ -84,7 +84,7 @@ static bool find_note(pm_arena *arena, const uint8_t *data, size_t size, pm_note
     memcpy(&header, data + found->start, sizeof header);
     found->end = found->start + DESCRIPTOR + ((size_t)header.n_descsz + 3) / 4 * 4;
     if (found->end <= size && header.n_type == type)
-      return pm_note_read(arena, type, data + found->start + DESCRIPTOR, header.n_descsz, true,
+      return pm_note_read(arena, type, data + found->start + DESCRIPTOR, header.n_descsz,
                           &found->as, &(pm_error){{0}});
   }
   return false;

@@ -70,8 +70,7 @@ const char *way_to(const lto_file_decl_data *object, const char *example) {
 void read_section(const lto_file_decl_data *object, const char *bytes, size_t size) {
   const char *way = nullptr;
   pm_pragma pragma;
-  for (size_t used;
-       (used = pm_decode(&pm_unit_arena, bytes, size, &pm_pragma_schema, PM_NO_FIELD, &pragma));
+  for (size_t used; (used = pm_decode(&pm_unit_arena, bytes, size, &pm_pragma_schema, &pragma));
        bytes += used, size -= used) {
     if (!way) {
       /* A partition is read in the folder where it was written. */

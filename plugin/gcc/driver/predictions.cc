@@ -27,7 +27,7 @@ const pm_function *kept_facts() {
   pm_function *copy = PM_NEW(&pm_unit_arena, pm_function, 1);
   const char *symbol = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(current_function_decl));
   pm_encode(&bytes, &pm_function_schema, &pm_state.facts);
-  if (!pm_decode(&pm_unit_arena, bytes.bytes, bytes.size, &pm_function_schema, UINT32_MAX, copy))
+  if (!pm_decode(&pm_unit_arena, bytes.bytes, bytes.size, &pm_function_schema, copy))
     return &pm_state.facts;
   *PM_PUSH(&pm_unit_arena, outlined) = {pm_copy_string(&pm_unit_arena, symbol), copy};
   return copy;

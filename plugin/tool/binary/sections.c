@@ -89,7 +89,7 @@ static bool read_note(reading *r, const note_header *header, const char *descrip
   r->after_function = false;
   if (type < PM_NOTE_UNIT || type > PM_NOTE_FUNCTION)
     return false;
-  if (!pm_note_read(r->arena, type, descriptor, header->bytes, true, &note, &error)) {
+  if (!pm_note_read(r->arena, type, descriptor, header->bytes, &note, &error)) {
     skip_note(r, offset, error.message);
     return false;
   }

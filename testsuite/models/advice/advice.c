@@ -87,7 +87,7 @@ TEST(damaged_facts_give_sound_advice_or_none) {
     copy.bytes[bit / 8] = (char)(copy.bytes[bit / 8] ^ 1 << bit % 8);
     pm_note_seal(&copy);
     pm_advice_list list = {0};
-    if (pm_note_read(&scratch, PM_NOTE_FUNCTION, copy.bytes, copy.size, true, &record, &error))
+    if (pm_note_read(&scratch, PM_NOTE_FUNCTION, copy.bytes, copy.size, &record, &error))
       list = advice_for(&scratch, &record.facts, machine, &inputs);
     PM_EACH(advice, list)
       assert_true(advice->speedup >= 1.1 && isfinite(advice->speedup) && *advice->text);

@@ -22,7 +22,7 @@ static pm_text sample_note(void) {
 TEST(a_record_reads_back_the_same) {
   pm_text note = sample_note();
   pm_record record;
-  assert_true(pm_note_read(&arena, PM_NOTE_FUNCTION, note.bytes, note.size, true, &record, &error));
+  assert_true(pm_note_read(&arena, PM_NOTE_FUNCTION, note.bytes, note.size, &record, &error));
   assert_int_equal(record.facts.nests.at[0].loops.count, 2);
   pm_text again = pm_note_write(&arena, PM_NOTE_FUNCTION, &record);
   assert_int_equal(again.size, note.size);
@@ -40,7 +40,7 @@ TEST(numbers_keep_four_digits_or_all) {
     pm_unit unit = {.machine = "m", .isa = "i", .source = "s"};
     *PM_PUSH(&arena, unit.inputs.sizes) = (pm_size_input){.symbol = "n", .value = cases[i][0]};
     pm_text note = pm_note_write(&arena, PM_NOTE_UNIT, &unit);
-    assert_true(pm_note_read(&arena, PM_NOTE_UNIT, note.bytes, note.size, true, &unit, &error));
+    assert_true(pm_note_read(&arena, PM_NOTE_UNIT, note.bytes, note.size, &unit, &error));
     assert_true(fabs(unit.inputs.sizes.at[0].value - cases[i][1]) <= 1e-15 * fabs(cases[i][1]));
     assert_true(unit.inputs.sizes.at[0].value == pm_stored_value(cases[i][0]));
   }
@@ -53,14 +53,14 @@ TEST(unknown_fields_are_skipped) {
   pm_text note = {.arena = &arena};
   pm_text_append(&note, newer, sizeof newer);
   pm_note_seal(&note);
-  assert_true(pm_note_read(&arena, PM_NOTE_MACHINE, note.bytes, note.size, true, &machine, &error));
+  assert_true(pm_note_read(&arena, PM_NOTE_MACHINE, note.bytes, note.size, &machine, &error));
   assert_int_equal(machine.hash, 5);
   assert_string_equal(machine.yaml, "y");
 }
 
 TEST(a_newer_format_is_named) {
   pm_unit unit;
-  assert_false(pm_note_read(&arena, PM_NOTE_UNIT, "\x09", 1, true, &unit, &error));
+  assert_false(pm_note_read(&arena, PM_NOTE_UNIT, "\x09", 1, &unit, &error));
   assert_contains(error.message, "format 9");
 }
 
@@ -69,7 +69,7 @@ TEST(every_truncation_is_refused) {
   pm_record record;
   for (size_t size = 0; size < note.size; size++)
     assert_false(pm_note_read(&arena, PM_NOTE_FUNCTION, pm_copy_bytes(&arena, note.bytes, size),
-                              size, true, &record, &error));
+                              size, &record, &error));
 }
 
 TEST(every_flipped_bit_is_refused) {
@@ -79,7 +79,7 @@ TEST(every_flipped_bit_is_refused) {
     unsigned char *copy = (unsigned char *)pm_copy_bytes(&scratch, note.bytes, note.size);
     copy[bit / 8] ^= 1U << bit % 8;
     assert_false(
-        pm_note_read(&scratch, PM_NOTE_FUNCTION, copy, note.size, false, &(pm_record){0}, &error));
+        pm_note_read(&scratch, PM_NOTE_FUNCTION, copy, note.size, &(pm_record){0}, &error));
     pm_arena_release(&scratch);
   }
 }
@@ -98,7 +98,7 @@ TEST(damaged_facts_are_refused_or_harmless) {
       pm_text_append(&copy, note.bytes, note.size);
       copy.bytes[at] = (char)(copy.bytes[at] ^ 1 << bit);
       pm_note_seal(&copy);
-      if (pm_note_read(&scratch, PM_NOTE_FUNCTION, copy.bytes, copy.size, true, &record, &error)) {
+      if (pm_note_read(&scratch, PM_NOTE_FUNCTION, copy.bytes, copy.size, &record, &error)) {
         pm_predictions all = predict(&scratch, &record.facts, machine);
         PM_EACH(prediction, all)
           assert_true(pm_prediction_valid_p(prediction));
@@ -118,9 +118,8 @@ TEST(a_skipped_nest_with_a_nameless_operation_is_refused) {
     nest->nodes.at[1].op = op;
     pm_text note = pm_note_write(&arena, PM_NOTE_FUNCTION, &record);
     pm_record read;
-    assert_int_equal(
-        pm_note_read(&arena, PM_NOTE_FUNCTION, note.bytes, note.size, true, &read, &error),
-        op < PM_OP_COUNT);
+    assert_int_equal(pm_note_read(&arena, PM_NOTE_FUNCTION, note.bytes, note.size, &read, &error),
+                     op < PM_OP_COUNT);
   }
 }
 
@@ -171,9 +170,9 @@ TEST(holders_must_account_for_the_loops_of_a_brief) {
   pm_holder *holder = PM_PUSH(&arena, record.holders);
   for (holder->loops = 1; holder->loops <= 3; holder->loops++) {
     pm_text note = pm_note_write(&arena, PM_NOTE_FUNCTION, &record);
-    assert_int_equal(pm_note_read(&arena, PM_NOTE_FUNCTION, note.bytes, note.size, false,
-                                  &(pm_record){0}, &error),
-                     holder->loops == 2);
+    assert_int_equal(
+        pm_note_read(&arena, PM_NOTE_FUNCTION, note.bytes, note.size, &(pm_record){0}, &error),
+        holder->loops == 2);
   }
 }
 
