@@ -115,7 +115,7 @@ static int64_t to_integer(double value) {
   return fabs(value) < 0x1p62 ? (int64_t)value : 0;
 }
 
-static double apply(pm_op op, double a, double b, double c) {
+double pm_apply_op(pm_op op, double a, double b, double c) {
   switch (op) {
   case PM_OP_SELECT:
     return a != 0 ? b : c;
@@ -183,7 +183,7 @@ const pm_poly *pm_poly_function(pm_algebra *algebra, pm_op op, const pm_poly *a,
     }
   }
   if (constant)
-    return pm_poly_constant(algebra, apply(op, values[0], values[1], values[2]));
+    return pm_poly_constant(algebra, pm_apply_op(op, values[0], values[1], values[2]));
   if (++atom.nesting > MAX_NESTING)
     atom = (pm_atom){.kind = atom.varies ? PM_ATOM_DATA : PM_ATOM_SYMBOL,
                      .varies = atom.varies,
@@ -399,7 +399,7 @@ evaluate_function(const pm_algebra *algebra, const pm_atom *atom, const pm_point
   double values[3] = {0};
   for (int i = 0; i < 3 && atom->operands[i]; i++)
     values[i] = pm_poly_evaluate(algebra, atom->operands[i], point);
-  return apply(atom->op, values[0], values[1], values[2]);
+  return pm_apply_op(atom->op, values[0], values[1], values[2]);
 }
 
 static double evaluate_atom(const pm_algebra *algebra, uint32_t index, const pm_point *point) {

@@ -147,6 +147,8 @@ typedef struct pm_point {
   double counters[PM_MAX_LEVELS];
 } pm_point;
 
+/* Returns what the OP of a function atom makes of the integers A, B and C. */
+double pm_apply_op(pm_op op, double a, double b, double c);
 double pm_poly_evaluate(const pm_algebra *algebra, const pm_poly *poly, const pm_point *point);
 
 /* The sign of each operation that C writes between its operands; else NULL. */

@@ -94,7 +94,7 @@ static void add_own(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop,
 
 static bool has_own_sizes_p(const pm_timed_nest *timed, const pm_loop_doubts *loops,
                             uint32_t loop) {
-  return timed->workload.analysis->loops[loop].accesses.count && timed->loops[loop].host >= 0 &&
+  return timed->workload.analysis->loops[loop].accesses.count && timed->loops[loop].carrier >= 0 &&
          !(loops[loop].assumptions & PM_ASSUMES_OWN_SIZE);
 }
 

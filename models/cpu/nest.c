@@ -1,10 +1,10 @@
 /* Times the loops of a nest: chooses their code, finds their traffic, and applies ECM.
 
    ECM applies to a machine loop.  A source loop that was fully unrolled has none: its data moves
-   while the machine loop around it, its host, runs, and it is given a share of the host's time by
-   the size of its body.  An iteration of an outer loop costs its own instructions and data, plus
-   the iterations of its inner loops.  With 10 cycles of its own, and an inner loop of 100 trips at
-   2 cycles that it enters half the time, that is 10 + 0.5 * 100 * 2 = 110 cycles.
+   while the machine loop around it, its carrier, runs, and it is given a share of the carrier's
+   time by the size of its body.  An iteration of an outer loop costs its own instructions and data,
+   plus the iterations of its inner loops.  With 10 cycles of its own, and an inner loop of 100
+   trips at 2 cycles that it enters half the time, that is 10 + 0.5 * 100 * 2 = 110 cycles.
 
    Limit: the work of one machine loop does not overlap with that of the next. */
 #include "cpu/nest.h"
@@ -17,7 +17,7 @@
 /* A source loop within a machine loop. */
 typedef struct part {
   uint32_t loop;
-  double repeats;   /* for each iteration of the host */
+  double repeats;   /* for each iteration of the carrier */
   pm_layout layout; /* this and the rest are zero if it has no accesses */
   pm_misses misses;
   pm_traffic traffic;
@@ -25,7 +25,7 @@ typedef struct part {
 
 typedef PM_ARRAY(part) parts;
 
-/* Adds REPEATS iterations of LOOP, and the inner loops with the same host, to ALL. */
+/* Adds REPEATS iterations of LOOP, and the inner loops with the same carrier, to ALL. */
 static void add_parts(pm_arena *arena, const pm_machine *machine, const pm_workload *w,
                       uint32_t loop, const pm_version *code, double repeats, parts *all) {
   const pm_loop_info *loops = w->analysis->loops;
@@ -43,24 +43,24 @@ static void add_parts(pm_arena *arena, const pm_machine *machine, const pm_workl
 }
 
 static parts parts_of(pm_arena *arena, const pm_machine *machine, const pm_workload *w,
-                      uint32_t host, const pm_code *code) {
+                      uint32_t carrier, const pm_code *code) {
   uint32_t most = 1;
-  for (uint32_t inner = host + 1; inner < w->analysis->loops[host].end; inner++)
+  for (uint32_t inner = carrier + 1; inner < w->analysis->loops[carrier].end; inner++)
     most += !w->nest->loops.at[inner].versions.count;
   parts all = {.at = PM_NEW(arena, part, most)};
-  add_parts(arena, machine, w, host, code->main, 1, &all);
+  add_parts(arena, machine, w, carrier, code->main, 1, &all);
   return all;
 }
 
 static pm_work work_of(pm_arena *arena, const pm_machine *machine, const pm_workload *w,
                        const parts *all, const pm_code *code, pm_splits splits) {
-  uint32_t host = all->at->loop;
+  uint32_t carrier = all->at->loop;
   pm_work work = {w,
-                  host,
+                  carrier,
                   code->core,
                   .entry = code->entry,
                   .splits = splits,
-                  .chased_lines = pm_chased_lines(w, host)};
+                  .chased_lines = pm_chased_lines(w, carrier)};
   PM_EACH(each, *all) {
     pm_traffic_add(&work.traffic, each->repeats, &each->traffic);
     if (w->inputs.traffic != PM_TRAFFIC_LC) {
@@ -118,18 +118,18 @@ static double own_size(const pm_workload *w, uint32_t loop) {
 /* Shares the time WHOLE of a machine loop among ALL its parts.  Each keeps its own traffic. */
 static void share_out(const pm_workload *w, const parts *all, const pm_timing *whole,
                       const pm_timing *saturated, pm_timed_loop *loops) {
-  pm_timed_loop *host = &loops[all->at->loop];
+  pm_timed_loop *carrier = &loops[all->at->loop];
   double size = 0;
   PM_EACH(each, *all)
     size += own_size(w, each->loop) * loops[each->loop].iterations;
   if (all->count == 1 || size == 0) {
-    host->timing = *whole;
-    host->saturated = *saturated;
+    carrier->timing = *whole;
+    carrier->saturated = *saturated;
     return;
   }
   PM_EACH(each, *all) {
     pm_timing *timing = &loops[each->loop].timing;
-    double share = own_size(w, each->loop) * host->iterations / size;
+    double share = own_size(w, each->loop) * carrier->iterations / size;
     pm_timing_add(timing, share, whole);
     pm_timing_add(&loops[each->loop].saturated, share, saturated);
     timing->traffic = each->traffic;
@@ -144,7 +144,7 @@ static void share_out(const pm_workload *w, const parts *all, const pm_timing *w
 /* Returns the loop whose machine code enters that of LOOP, or -1. */
 static int entered_from(const pm_workload *w, const pm_timed_loop *loops, uint32_t loop) {
   int parent = w->analysis->loops[loop].parent;
-  return parent < 0 || loops[loop].host != (int)loop ? -1 : loops[parent].host;
+  return parent < 0 || loops[loop].carrier != (int)loop ? -1 : loops[parent].carrier;
 }
 
 static double entries_of(const pm_workload *w, const pm_timed_loop *loops, uint32_t loop) {
@@ -152,26 +152,27 @@ static double entries_of(const pm_workload *w, const pm_timed_loop *loops, uint3
   return pm_loop_weight(w->nest, loop) * (parent < 0 ? 1 : loops[parent].iterations);
 }
 
-/* Takes from HOST the instructions that do none of its own work, and returns their cycles for each
-   entry to a machine loop inside it. */
-static double hand_down_setup(const pm_workload *w, pm_timed_loop *loops, uint32_t host) {
-  pm_code *code = &loops[host].code;
+/* Takes from CARRIER the instructions that do none of its own work, and returns their cycles for
+   each entry to a machine loop inside it. */
+static double hand_down_setup(const pm_workload *w, pm_timed_loop *loops, uint32_t carrier) {
+  pm_code *code = &loops[carrier].code;
   double entries = 0;
   double own = 0;
-  for (uint32_t loop = host; loop < w->analysis->loops[host].end; loop++) {
+  for (uint32_t loop = carrier; loop < w->analysis->loops[carrier].end; loop++) {
     bool runs = loops[loop].iterations > 0;
-    entries += runs && entered_from(w, loops, loop) == (int)host ? entries_of(w, loops, loop) : 0;
-    own += loops[loop].host == (int)host ? own_size(w, loop) * loops[loop].iterations : 0;
+    entries +=
+        runs && entered_from(w, loops, loop) == (int)carrier ? entries_of(w, loops, loop) : 0;
+    own += loops[loop].carrier == (int)carrier ? own_size(w, loop) * loops[loop].iterations : 0;
   }
   pm_core_time all = code->core;
-  if (!(entries > 0 && all.slots * loops[host].iterations > own))
+  if (!(entries > 0 && all.slots * loops[carrier].iterations > own))
     return 0;
-  double share = 1 - own / (all.slots * loops[host].iterations);
+  double share = 1 - own / (all.slots * loops[carrier].iterations);
   all.calls = all.flops = 0;
   pm_core_time_add(&code->core, -share, &all);
   double cycles = share * pm_busy_time(&all) + code->entry.setup;
   code->entry.setup = 0;
-  return cycles * loops[host].iterations / entries;
+  return cycles * loops[carrier].iterations / entries;
 }
 
 /* Applies the in-core model from the outermost loop inwards. */
@@ -215,23 +216,23 @@ pm_timed_nest pm_time_nest(pm_arena *arena, const pm_function *function, const p
   pm_timed_loop *loops = PM_NEW(arena, pm_timed_loop, nest->loops.count);
   for (uint32_t loop = 0; loop < nest->loops.count; loop++) {
     int parent = workload->analysis->loops[loop].parent;
-    loops[loop].host = nest->loops.at[loop].versions.count ? (int)loop
-                       : parent < 0                        ? -1
-                                                           : loops[parent].host;
+    loops[loop].carrier = nest->loops.at[loop].versions.count ? (int)loop
+                          : parent < 0                        ? -1
+                                                              : loops[parent].carrier;
     loops[loop].iterations =
         pm_repeats(workload, loop) * (parent < 0 ? 1 : loops[parent].iterations);
   }
   time_code(arena, function, machine, workload, loops);
   const pm_traffic *simulated = simulate(arena, machine, workload, loops);
-  for (uint32_t host = 0; host < nest->loops.count; host++) {
-    if (!loops[host].code.main)
+  for (uint32_t carrier = 0; carrier < nest->loops.count; carrier++) {
+    if (!loops[carrier].code.main)
       continue;
     pm_arena scratch = pm_arena_scratch(arena);
-    parts all = parts_of(&scratch, machine, workload, host, &loops[host].code);
+    parts all = parts_of(&scratch, machine, workload, carrier, &loops[carrier].code);
     for (uint32_t i = 0; simulated && i < all.count; i++)
       all.at[i].traffic = simulated[all.at[i].loop];
     pm_work work =
-        work_of(&scratch, machine, workload, &all, &loops[host].code, loops[host].splits);
+        work_of(&scratch, machine, workload, &all, &loops[carrier].code, loops[carrier].splits);
     pm_timing whole = pm_ecm(&work, machine, &workload->inputs, workload->cores);
     pm_timing full = saturated ? saturate(&scratch, machine, &all, work, &whole) : whole;
     share_out(workload, &all, &whole, &full, loops);

@@ -8,7 +8,7 @@
 typedef struct pm_timed_loop {
   pm_code code;
   pm_splits splits;
-  int host;            /* the loop whose machine code holds this one's; -1 if there is none */
+  int carrier;         /* the loop whose machine code holds this one's; -1 if there is none */
   bool has_inner;      /* machine loops run inside it */
   double iterations;   /* in one run of the nest */
   pm_timing timing;    /* of one iteration, inner loops included */

@@ -179,7 +179,7 @@ static void describe(writer *w) {
   out->flops = state->timing.flops;
   add_accesses(w);
   bool runs = state->code.main || state->has_inner ||
-              (state->host >= 0 && loop->transforms & PM_FULLY_UNROLLED);
+              (state->carrier >= 0 && loop->transforms & PM_FULLY_UNROLLED);
   if (!runs) {
     out->reason = loop->transforms & PM_FULLY_UNROLLED
                       ? "it was fully unrolled, and no loop is left"
@@ -187,18 +187,18 @@ static void describe(writer *w) {
     add_sizes(w);
     return;
   }
-  const pm_timed_loop *host = state->host < 0 ? state : &w->timed->loops[state->host];
+  const pm_timed_loop *carrier = state->carrier < 0 ? state : &w->timed->loops[state->carrier];
   bool calls = !state->has_inner && pm_body_of(workload->analysis, workload->nest, w->loop).calls;
   const pm_loop_doubts *doubts = &w->doubts.loops[w->loop];
-  const char *reason = doubts->reason              ? doubts->reason
-                       : calls && state->host >= 0 ? w->doubts.loops[state->host].reason
-                                                   : NULL;
+  const char *reason = doubts->reason                 ? doubts->reason
+                       : calls && state->carrier >= 0 ? w->doubts.loops[state->carrier].reason
+                                                      : NULL;
   out->status = reason ? PM_PARTIAL : PM_MODELLED;
   out->reason = pm_copy_string(w->arena, reason);
   out->assumptions = doubts->assumptions;
-  if (host->code.main && !host->code.main->library && host->iterations > 0)
+  if (carrier->code.main && !carrier->code.main->library && carrier->iterations > 0)
     out->iterations_per_pass =
-        host->code.iterations_per_pass * state->iterations / host->iterations;
+        carrier->code.iterations_per_pass * state->iterations / carrier->iterations;
   add_timing(w, &state->timing);
   uint32_t caches = pm_cache_count(w->timed->machine);
   if (state->saturated.by_level[caches] > out->cycles * (1 + negligible_share)) {

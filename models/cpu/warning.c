@@ -14,10 +14,10 @@
 #include <strings.h>
 
 /* Whether the loops and addresses are plain enough for a warning that rests on assumed sizes. */
-static bool plain_p(const pm_workload *w, uint32_t host) {
+static bool plain_p(const pm_workload *w, uint32_t carrier) {
   const pm_loop_info *loops = w->analysis->loops;
   pm_levels moving = 0;
-  for (uint32_t loop = host; loop < loops[host].end; loop++) {
+  for (uint32_t loop = carrier; loop < loops[carrier].end; loop++) {
     PM_EACH(access, loops[loop].accesses) {
       if (access->address->irregular || access->indirect & pm_own_levels(&loops[loop]) ||
           (access->address->approximate && !access->stride))
@@ -25,8 +25,8 @@ static bool plain_p(const pm_workload *w, uint32_t host) {
       moving |= access->address->varies;
     }
   }
-  for (int loop = (int)host; loop >= 0; loop = loops[loop].parent)
-    if ((loop == (int)host || moving & pm_own_levels(&loops[loop]) ||
+  for (int loop = (int)carrier; loop >= 0; loop = loops[loop].parent)
+    if ((loop == (int)carrier || moving & pm_own_levels(&loops[loop]) ||
          w->sizes.trips[loop].roles & PM_ROLE_SCALES) &&
         (!loops[loop].trips || loops[loop].trips->irregular || loops[loop].early_exit))
       return false;
@@ -36,14 +36,15 @@ static bool plain_p(const pm_workload *w, uint32_t host) {
 /* Whether the loop is likely to be the real work, and not bookkeeping, whose tables are seldom
    large. One without arithmetic is so only if it is all that its function does, and if it moves
    numbers: floating-point ones, or integers that it reads from a dense array. */
-static bool handles_data_p(const pm_timed_nest *timed, uint32_t host) {
+static bool handles_data_p(const pm_timed_nest *timed, uint32_t carrier) {
   const pm_workload *w = &timed->workload;
-  if (timed->loops[host].timing.flops > 0)
+  if (timed->loops[carrier].timing.flops > 0)
     return true;
-  uint32_t around_and_within = w->nest->loops.at[host].depth + w->analysis->loops[host].end - host;
+  uint32_t around_and_within =
+      w->nest->loops.at[carrier].depth + w->analysis->loops[carrier].end - carrier;
   if (timed->function->nests.count > 1 || w->nest->loops.count > around_and_within)
     return false;
-  for (uint32_t loop = host; loop < w->analysis->loops[host].end; loop++)
+  for (uint32_t loop = carrier; loop < w->analysis->loops[carrier].end; loop++)
     PM_EACH(shape, pm_shape_of(&w->shapes, loop)->accesses) {
       pm_kind kind = PM_TYPE_KIND(w->nest->nodes.at[shape->access->node].type);
       double stride = fabs(shape->strides[w->analysis->loops[loop].level]);
@@ -155,7 +156,7 @@ static void add_turning_point(pm_arena *arena, const trial *t, pm_prediction *ou
 void pm_decide_warning(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop,
                        const pm_sizes *small, pm_shape_memo *memo, pm_prediction *out) {
   const pm_workload *w = &timed->workload;
-  if (out->bound != PM_BOUND_MEMORY || timed->loops[loop].host != (int)loop ||
+  if (out->bound != PM_BOUND_MEMORY || timed->loops[loop].carrier != (int)loop ||
       timed->loops[loop].has_inner || out->status != PM_MODELLED ||
       w->nest->loops.at[loop].flags & PM_LOOP_IGNORED)
     return;

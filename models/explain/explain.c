@@ -142,11 +142,11 @@ static pm_explanation steps_of(pm_arena *arena, const pm_explained *subject, con
                         .counter_lines = counter_lines_of(arena, w, loop)};
   for (uint32_t level = 0; level < pm_cache_count(subject->machine); level++)
     out.capacity_bytes[level] = pm_capacity(subject->machine, level, pm_sharers(w));
-  int host = s->timed->loops[loop].host;
-  if (host >= 0) {
-    const pm_timed_loop *state = &s->timed->loops[host];
+  int carrier = s->timed->loops[loop].carrier;
+  if (carrier >= 0) {
+    const pm_timed_loop *state = &s->timed->loops[carrier];
     const pm_version *version = state->code.main;
-    out.host = &subject->nest->loops.at[host];
+    out.carrier = &subject->nest->loops.at[carrier];
     out.iterations_per_pass = state->code.iterations_per_pass;
     out.pass = pm_explain_pass(arena, subject->function, version, subject->machine,
                                !state->has_inner && !(version->transforms & PM_FULLY_UNROLLED));

@@ -53,8 +53,8 @@ typedef struct pm_explanation {
   pm_served_accesses accesses; /* of its own body */
   pm_indices counter_lines;    /* of the loops that I0, I1, ... count */
   double capacity_bytes[PM_MAX_CACHES];
-  const pm_loop *host;        /* whose machine code holds its own; NULL if there is none */
-  double iterations_per_pass; /* of the host */
+  const pm_loop *carrier;     /* whose machine code holds its own; NULL if there is none */
+  double iterations_per_pass; /* of the carrier */
   pm_pass pass;
   bool parallel; /* its nest shares iterations among threads */
 } pm_explanation;

@@ -21,6 +21,13 @@ int pm_loop_parent(const pm_nest *nest, uint32_t loop) {
   return parent;
 }
 
+uint32_t pm_innermost_loop(const pm_nest *nest, pm_ref ref) {
+  uint32_t loop = nest->loops.count - 1;
+  while (loop && (ref < nest->loops.at[loop].first || ref >= nest->loops.at[loop].end))
+    loop--;
+  return loop;
+}
+
 uint32_t pm_loop_subtree_end(const pm_nest *nest, uint32_t loop) {
   uint32_t end = loop + 1;
   while (end < nest->loops.count && nest->loops.at[end].depth > nest->loops.at[loop].depth)

@@ -340,6 +340,8 @@ typedef struct pm_function {
 
 /* Returns the position of the loop around LOOP, or -1. */
 int pm_loop_parent(const pm_nest *nest, uint32_t loop);
+/* Returns the position of the innermost loop around the node REF; 0 if there is none. */
+uint32_t pm_innermost_loop(const pm_nest *nest, pm_ref ref);
 /* Returns the position after the last loop inside LOOP. */
 uint32_t pm_loop_subtree_end(const pm_nest *nest, uint32_t loop);
 

@@ -55,13 +55,6 @@ static bool atomic_p(const pm_node *node) {
          (node->op == PM_OP_CALL && node->a && pm_starts_with(node->name, "__atomic_"));
 }
 
-uint32_t pm_innermost_loop(const pm_nest *nest, pm_ref ref) {
-  uint32_t loop = nest->loops.count - 1;
-  while (loop && (ref < nest->loops.at[loop].first || ref >= nest->loops.at[loop].end))
-    loop--;
-  return loop;
-}
-
 static pm_ref copy_symbol(pm_rewriter *r, const pm_source *source, const pm_node *symbol) {
   if (r->from_one && pm_lower_bound_p(symbol))
     return pm_build_const(&r->builder, symbol->type, 1);

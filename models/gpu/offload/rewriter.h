@@ -41,9 +41,6 @@ void pm_decide(const pm_source *source, pm_ref ref, pm_certainty truth);
 /* Adds a copy of the node REF of SOURCE (rewrite.c). */
 pm_ref pm_rewrite_node(pm_rewriter *r, const pm_source *source, pm_ref ref);
 
-/* Returns the innermost loop of NEST around the node REF (rewrite.c). */
-uint32_t pm_innermost_loop(const pm_nest *nest, pm_ref ref);
-
 /* Returns what the launcher of SOURCE passes for its SYMBOL, or 0 (arguments.c). */
 pm_ref pm_passed_value(pm_rewriter *r, const pm_source *source, const pm_node *symbol);
 /* Handles the load or store REF if it goes to an argument block (arguments.c). */

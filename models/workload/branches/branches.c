@@ -38,15 +38,8 @@ pm_branch pm_branch_of(const pm_nest *nest, pm_ref guard) {
   return branch;
 }
 
-static uint32_t loop_around(const pm_nest *nest, pm_ref ref) {
-  uint32_t found = 0;
-  for (uint32_t loop = 0; loop < nest->loops.count && nest->loops.at[loop].first <= ref; loop++)
-    found = ref < nest->loops.at[loop].end ? loop : found;
-  return found;
-}
-
 uint32_t pm_guard_line(const pm_nest *nest, pm_ref ref, uint32_t *loop) {
-  *loop = loop_around(nest, ref);
+  *loop = pm_innermost_loop(nest, ref);
   uint32_t inner = *loop + 1;
   while (inner < nest->loops.count && nest->loops.at[inner].first <= ref)
     inner++;
@@ -111,18 +104,14 @@ static double fold(const pm_node *node, double a, double b) {
     return a;
   case PM_OP_NOT:
     return truth ? 1 - a : NAN;
-  case PM_OP_ADD:
-    return a + b;
   case PM_OP_SUB:
     return a - b;
+  case PM_OP_ADD:
   case PM_OP_LT:
-    return a < b;
   case PM_OP_LE:
-    return a <= b;
   case PM_OP_EQ:
-    return a == b;
   case PM_OP_NE:
-    return a != b;
+    return pm_apply_op(node->op, a, b, 0);
   default:
     return NAN;
   }

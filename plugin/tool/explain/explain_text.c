@@ -201,14 +201,14 @@ static void print_limits(const pm_derivation *d) {
 static void print_instructions(const pm_derivation *d) {
   const pm_explanation *steps = &d->found->steps;
   const pm_loop *own = &d->row->nest->loops.at[d->row->index];
-  if (!steps->pass.insns.count || (d->row->loop->outer && steps->host != own))
+  if (!steps->pass.insns.count || (d->row->loop->outer && steps->carrier != own))
     return;
   heading("Instructions");
   SAY(d, "One pass is %s iteration%s%s%s.", FIGURE(d, steps->iterations_per_pass),
       steps->iterations_per_pass == 1 ? "" : "s",
-      steps->host == own ? ""
-                         : pm_format(d->arena, " of the loop at line %u, which holds this one",
-                                     steps->host->place.line),
+      steps->carrier == own ? ""
+                            : pm_format(d->arena, " of the loop at line %u, which holds this one",
+                                        steps->carrier->place.line),
       d->row->loop->transforms & PM_DISTRIBUTED ? "; this is the first of its parts" : "");
   pm_grid grid = start_grid(d, " |INSTRUCTION|>RUNS|>SLOTS|>LATENCY|PORTS");
   PM_EACH(insn, steps->pass.insns) {
