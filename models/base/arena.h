@@ -49,7 +49,8 @@ void *pm_array_grow(pm_arena *arena, void *array, size_t item_size);
 static inline void *pm_array_push(pm_arena *arena, void *array, size_t item_size) {
   pm_any_array any;
   __builtin_memcpy(&any, array, sizeof any);
-  char *items = (char *)(any.count < any.capacity ? any.at : pm_array_grow(arena, array, item_size));
+  char *items =
+      (char *)(any.count < any.capacity ? any.at : pm_array_grow(arena, array, item_size));
   uint32_t count = any.count + 1;
   __builtin_memcpy((char *)array + offsetof(pm_any_array, count), &count, sizeof count);
   return __builtin_memset(items + any.count * item_size, 0, item_size);

@@ -1,7 +1,6 @@
 /* Joins the sizes of the command line with those that a unit was compiled with. */
 #include "program/program.h"
 
-
 pm_size_inputs pm_sizes_of_unit(const pm_program *program, const pm_stored_function *stored,
                                 const pm_size_inputs *given, bool all) {
   const pm_unit *unit = stored->unit;

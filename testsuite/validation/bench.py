@@ -137,7 +137,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="count no instructions on SQLite")
     parser.add_argument("--counts", action="store_true",
-                        help="only count the suites' instructions, which a busy host cannot disturb")
+                        help="only count the suites' instructions, which no busy host disturbs")
     options = parser.parse_args()
     suites = {"BLAS": [source.path for source in sources.blas()][::8],
               "TSVC": [source.path for source in sources.tsvc()][::40],
