@@ -111,12 +111,14 @@ template <typename T> struct pm_keyed {
   }
 };
 
+typedef rtx_insn *pm_rtx_insn;
+
 /* The blocks of the current function, and what a block holds apart from debug information. */
 #define PM_EACH_BLOCK(block)                                                                       \
   for (basic_block block = ENTRY_BLOCK_PTR_FOR_FN(cfun)->next_bb;                                  \
        (block) != EXIT_BLOCK_PTR_FOR_FN(cfun); (block) = (block)->next_bb)
 #define PM_EACH_INSN(insn, block)                                                                  \
-  for (auto insn = BB_HEAD(block), after = NEXT_INSN(BB_END(block)); (insn) != after;              \
+  for (pm_rtx_insn insn = BB_HEAD(block), after = NEXT_INSN(BB_END(block)); (insn) != after;       \
        (insn) = NEXT_INSN(insn))                                                                   \
     if (NONDEBUG_INSN_P(insn))
 #define PM_EACH_STATEMENT(iterator, block)                                                         \
