@@ -2,7 +2,10 @@
    member, a Fortran argument.  GCC still loads and stores it inside the loops when the facts are
    taken.  Here each load is tied to the value that the memvar then holds, with added PHI and SELECT
    nodes where loops and branches change it.  An estimate takes only the memvar's own stores to
-   change it.  An exact analysis leaves a memvar in memory if anything else may. */
+   change it.  An exact analysis leaves a memvar in memory if anything else may.
+
+   In for (i = 0; i < n; i++) out[list->used++] = x[i], the member `used` becomes a PHI that steps
+   by 1, so the store to an array of doubles has a stride of 8 bytes. */
 #include "analysis/effects.h"
 #include "analysis/making.h"
 #include "analysis/roots.h"

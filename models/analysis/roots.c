@@ -1,3 +1,6 @@
+/* Follows an address back through its subscripts and offsets.  The root of &a[i + 1] is the symbol
+   a.  In a time loop that exchanges a and b it is the PHI of a, though the polynomial names the
+   pointer that a starts with. */
 #include "analysis/roots.h"
 
 #include "base/number.h"

@@ -1,3 +1,5 @@
+/* An access runs as often as its guard holds.  If a[i] is loaded under two guards of the weights
+   0.3 and 0.5, its weight is 0.8; the sum is capped at 1, as the guards may overlap. */
 #include "analysis/weights.h"
 
 #include "base/number.h"

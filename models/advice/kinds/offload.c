@@ -1,5 +1,6 @@
 /* offload: the verdict of the GPU models on the whole nest, transfers included, against all the
-   cores of a socket.  A verdict that came with the prediction is used as it is. */
+   cores of a socket.  A verdict that came with the prediction is used as it is.  With 1 ms of
+   kernels and 3 ms of transfers against 10 ms on the CPU, the speedup is 2.5. */
 #include "advice/change/subject.h"
 
 #include "gpu/offload/judge.h"
