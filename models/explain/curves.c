@@ -3,6 +3,7 @@
 #include "explain/explain.h"
 
 #include "base/number.h"
+#include "ir/copy.h"
 
 #include <math.h>
 
@@ -50,9 +51,8 @@ static void add_points(pm_arena *arena, const pm_explained *subject, const pm_in
 
 static pm_inputs copy_inputs(pm_arena *arena, const pm_inputs *inputs) {
   pm_inputs copy = *inputs;
-  copy.sizes = (pm_size_inputs){0};
-  PM_EACH(size, inputs->sizes)
-    *PM_PUSH(arena, copy.sizes) = *size;
+  uint32_t count = inputs->sizes.count;
+  copy.sizes = (pm_size_inputs){PM_DUPLICATE(arena, inputs->sizes.at, count), count, count, NULL};
   return copy;
 }
 

@@ -33,8 +33,10 @@ double pm_single_core_bandwidth(const pm_machine *machine) {
 }
 
 double pm_call_cycles(const pm_machine *machine, const char *name) {
+  if (!name)
+    return NAN;
   PM_EACH(call, machine->calls)
-    if (name && *call->name == *name && pm_equal(call->name, name))
+    if (pm_equal(call->name, name))
       return pm_cycles(machine, call->time);
   /* A vector variant, such as _ZGVdN4v_exp, does all its lanes in about the time of one call. */
   const char *scalar = pm_starts_with(name, "_ZGV") ? strchr(name + 1, '_') : NULL;

@@ -49,7 +49,7 @@ static const char *function_text(pm_writer *writer, pm_atom atom) {
       return NULL;
   }
   /* A formula is worked out also where the source would not have come to it. */
-  if ((atom.op == PM_OP_DIV || atom.op == PM_OP_MOD) && !pm_number_p(atom.operands[1]))
+  if ((atom.op == PM_OP_DIV || atom.op == PM_OP_MOD) && parts[1] && !pm_number_p(atom.operands[1]))
     return pm_format(arena, "(%s == 0 ? 0 : %s %s %s)", parts[1], parts[0], pm_infix[atom.op],
                      parts[1]);
   if (pm_infix[atom.op])

@@ -118,7 +118,7 @@ static void prepare_kernel(pm_gpu_model *model, uint32_t index) {
       pm_map_set(model->arena, &known, key, model->families.count);
     }
     state->families[i] = pm_map_get(&known, key) - 1;
-    if (!reference->writes)
+    if (!reference->writes && model->families.at)
       *PM_PUSH(model->arena, model->families.at[state->families[i]].loads) =
           (pm_gpu_box){(double)reference->offset_bytes, reference->bytes, {1, 1, 1}};
   }
