@@ -66,7 +66,7 @@ static bool read_filter(const pm_command *command, filter *f) {
 /* Whether WANTED names PATH or a folder on it, or is a pattern for its end. */
 static bool in_file_p(pm_arena *arena, const char *wanted, const char *path) {
   const char *whole = pm_format(arena, "/%s", path);
-  wanted += pm_starts_with(wanted, "./") ? 2 : 0;
+  wanted += strncmp(wanted, "./", 2) == 0 ? 2 : 0;
   size_t length = strlen(wanted);
   length -= length && wanted[length - 1] == '/';
   return pm_names_file_p(wanted, path) ||

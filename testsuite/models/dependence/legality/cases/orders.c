@@ -249,10 +249,12 @@ void attribute(int n, any *a, const long *b) {
     a[i] = (double)b[i];
 }
 
+double y0(double);
+
 // is bessel: parallel i
 void bessel(int n, double *restrict a) {
   for (int i = 0; i < n; i++)
-    a[i] = __builtin_y0(a[i]);
+    a[i] = y0(a[i]);
 }
 
 // lgamma leaves the sign in a variable that all iterations share.
