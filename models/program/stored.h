@@ -2,6 +2,7 @@
 #ifndef PM_PROGRAM_STORED_H
 #define PM_PROGRAM_STORED_H
 
+#include "ir/skeleton.h"
 #include "note/note.h"
 
 /* A function with loops or a cost record, and how it was compiled. */
@@ -20,6 +21,14 @@ typedef struct pm_stored_function {
 } pm_stored_function;
 
 typedef PM_ARRAY(pm_stored_function) pm_stored_functions; /* those of a unit are together */
+
+/* The variables that a unit defines. */
+typedef struct pm_unit_variables {
+  const pm_unit *unit;
+  pm_variables variables;
+} pm_unit_variables;
+
+typedef PM_ARRAY(pm_unit_variables) pm_stored_variables;
 
 /* Returns the name that the user knows for the symbol NAME, with or without its PARAMETERS. */
 typedef const char *pm_demangler(pm_arena *arena, const char *name, bool parameters);
