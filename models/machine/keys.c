@@ -106,6 +106,12 @@ static const pm_key calls_keys[] = {
     SOURCE(sources.calls)
     KEY("times", CALLS, calls, .expected = "a positive time such as '20 cy'"), {0}};
 
+#define IN_SYSTEM(need, kind, name, member) FIGURE(need, kind, name, system.member)
+static const pm_key system_keys[] = {SOURCE(sources.system) PM_SYSTEM_FIGURES(IN_SYSTEM) {0}};
+
+#define IN_LIBRARY(need, kind, name, member) FIGURE(need, kind, name, library.member)
+static const pm_key library_keys[] = {SOURCE(sources.library) PM_LIBRARY_FIGURES(IN_LIBRARY) {0}};
+
 const pm_key pm_machine_keys[] = {
     HEAD
     FIGURE(REQUIRED, TEXT, "isa", isa)
@@ -117,7 +123,9 @@ const pm_key pm_machine_keys[] = {
     GROUP(REQUIRED, "memory", memory_keys)
     GROUP(OPTIONAL, "tlb", tlb_keys)
     GROUP(REQUIRED, "model", model_keys)
-    GROUP(OPTIONAL, "calls", calls_keys) {0}};
+    GROUP(OPTIONAL, "calls", calls_keys)
+    GROUP(REQUIRED, "system", system_keys)
+    GROUP(REQUIRED, "library", library_keys) {0}};
 #undef TYPE
 
 /* GPUs */

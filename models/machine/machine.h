@@ -57,6 +57,45 @@ enum { PM_MACHINE_FORMAT = 1, PM_MAX_CACHES = 3 };
   X(REQUIRED, COUNT, "second_entries", second_entries) \
   X(REQUIRED, TIME, "second_time", second_time) \
   X(REQUIRED, TIME, "walk_time", walk_time)
+
+/* The kernel and the threads of OpenMP.  A page is one of memory.base_page. */
+#define PM_SYSTEM_FIGURES(X) \
+  X(REQUIRED, TIME, "page_fault", page_fault) /* what the first write to a page adds */ \
+  X(REQUIRED, TIME, "read_fault", read_fault) /* likewise a read, if that comes before */ \
+  X(REQUIRED, TIME, "page_release", page_release) /* to take a written page back */ \
+  X(REQUIRED, TIME, "mapping", mapping) /* a call that maps or unmaps memory, without its pages */ \
+  X(REQUIRED, SHARE, "serial_faults", serial_faults) /* of a fault, that other threads wait for */ \
+  X(OPTIONAL, SIZE, "huge_page", huge_page_bytes) /* if programs get them without asking */ \
+  X(REQUIRED, BANDWIDTH, "huge_clearing", huge_clearing) \
+  X(REQUIRED, TIME, "process_start", process_start) /* and its end */ \
+  X(REQUIRED, TIME, "thread_start", thread_start) \
+  X(REQUIRED, TIME, "region", region) /* a parallel one, without its barriers */ \
+  X(REQUIRED, TIME, "barrier", barrier) /* of two threads */ \
+  X(REQUIRED, TIME, "barrier_growth", barrier_growth) /* what each further thread adds */
+
+/* Kinds of library routines, for those that calls.times does not name. */
+#define PM_LIBRARY_FIGURES(X) \
+  X(REQUIRED, TIME, "short_call", short_call) /* a routine of a few instructions */ \
+  X(REQUIRED, TIME, "maths", maths) \
+  X(REQUIRED, TIME, "random", random) \
+  X(REQUIRED, TIME, "clock", clock) \
+  X(REQUIRED, TIME, "lock", lock) /* to take or release one that nobody waits for */ \
+  X(REQUIRED, TIME, "small_block", small_block) /* to allocate or free up to 1 KiB */ \
+  X(REQUIRED, TIME, "large_block", large_block) \
+  X(REQUIRED, TIME, "comparison", comparison) /* one step of a sort or a search */ \
+  X(REQUIRED, TIME, "element", element) /* of one of Fortran's array intrinsics */ \
+  X(REQUIRED, TIME, "stream", stream) /* to put or get text that needs no conversion */ \
+  X(REQUIRED, TIME, "integer_text", integer_text) /* a conversion, either way */ \
+  X(REQUIRED, TIME, "print_real", print_real) \
+  X(REQUIRED, TIME, "scan_real", scan_real) \
+  X(REQUIRED, TIME, "fortran_statement", fortran_statement) /* READ or WRITE, without items */ \
+  X(REQUIRED, TIME, "fortran_real", fortran_real) /* one formatted item */ \
+  X(REQUIRED, TIME, "system_call", system_call) \
+  X(REQUIRED, TIME, "file_open", file_open) \
+  X(REQUIRED, BANDWIDTH, "file", file) /* to and from the kernel's cache */ \
+  X(REQUIRED, TIME, "blas_call", blas_call) \
+  X(REQUIRED, SHARE, "blas_peak", blas_peak) /* of flops_per_cycle, on large matrices */ \
+  X(REQUIRED, SHARE, "blas_bandwidth", blas_bandwidth)
 /* clang-format on */
 
 typedef struct pm_cache {
@@ -88,6 +127,14 @@ typedef struct pm_tlb {
   PM_TLB_FIGURES(PM_MEMBER)
 } pm_tlb;
 
+typedef struct pm_system_costs {
+  PM_SYSTEM_FIGURES(PM_MEMBER)
+} pm_system_costs;
+
+typedef struct pm_library_costs {
+  PM_LIBRARY_FIGURES(PM_MEMBER)
+} pm_library_costs;
+
 /* What was measured of the typical instruction of a class.  Either time may be unset. */
 typedef struct pm_class_times {
   pm_duration latency, interval;
@@ -105,7 +152,7 @@ typedef struct pm_machine {
   const char *aliases; /* other -march names, separated by spaces */
   const char *host;    /* words that /proc/cpuinfo holds on such a machine */
   struct {
-    const char *processor, *core, *caches, *memory, *tlb, *model, *calls;
+    const char *processor, *core, *caches, *memory, *tlb, *model, *calls, *system, *library;
   } sources;
   double clock_hertz, cores, cores_per_domain;
   const char *instructions;
@@ -124,6 +171,8 @@ typedef struct pm_machine {
   double contention; /* the share by which work and transfers of equal length delay each other */
   double tolerance;  /* the model's relative error on a loop that it knows everything about */
   pm_call_costs calls;
+  pm_system_costs system;
+  pm_library_costs library;
 } pm_machine;
 
 /* The machines and instruction tables that come with the program. */
@@ -191,6 +240,10 @@ static inline double pm_bytes_per_cycle(const pm_machine *machine, pm_bandwidth 
 
 static inline double pm_cycles(const pm_machine *machine, pm_duration duration) {
   return duration.cycles + duration.seconds * machine->clock_hertz;
+}
+
+static inline double pm_duration_seconds(const pm_machine *machine, pm_duration duration) {
+  return duration.seconds + duration.cycles / machine->clock_hertz;
 }
 
 /* Returns the bytes per cycle of the table MIXES when STORE_SHARE of them are written back. */
