@@ -53,6 +53,14 @@ static void add(survey *s, const char *name, const char *assumed, const pm_predi
   }
 }
 
+static bool pointer_p(const pm_nest *nest, const char *name) {
+  PM_EACH(node, nest->nodes)
+    if (node->op == PM_OP_SYMBOL && node->name == name)
+      return PM_TYPE_KIND(node->type) == PM_POINTER;
+  return false;
+}
+
+/* Nobody knows the value of a pointer, so a test of one is asked for as any other branch. */
 static void add_branches(survey *s, const pm_row *row) {
   const pm_place *place = &row->loop->place;
   if (!row->nest || row->nest->skipped)
@@ -69,7 +77,7 @@ static void add_branches(survey *s, const pm_row *row) {
     if (!line || nest->loops.at[loop].place.line != place->line)
       continue;
     const char *flag = pm_tested_flag(nest, ref);
-    if (flag && *flag)
+    if (flag && *flag && !pointer_p(nest, flag))
       add(s, flag, "to go either way: it decides a branch", row->loop, nest->nodes.at[ref].weight);
     else if (line >= place->line)
       add(s, pm_format(s->arena, PM_BRANCH "%s:%u", pm_base_name(place->file), line),

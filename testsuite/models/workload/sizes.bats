@@ -307,3 +307,18 @@ END
   run -0 perfmodel show e.o --function scale
   [[ $output == *medium*'n~50000000; unknown size'* && $output != *TIME* ]]
 }
+
+@test "sizes asks for no pointer, but for the branch that tests one" {
+  cat >p.c <<'END'
+void f(int n, int flag, double *a, double *extra) {
+  for (int i = 0; i < n; i++) {
+    if (extra)
+      extra[i] = 1;
+    if (flag)
+      a[i] = 2;
+  }
+}
+END
+  compile -c p.c
+  [ "$(perfmodel sizes p.o | grep -o '^  [a-z][^ ]*:$' | sort | xargs)" = "flag: n: p.c:4:" ]
+}
