@@ -33,6 +33,10 @@ static void add_size(writer *w, const char *name, double value, pm_origin origin
     *PM_PUSH(w->arena, w->out->sizes) = (pm_size){pm_copy_string(w->arena, name), value, origin};
 }
 
+static bool less_certain_p(pm_origin a, pm_origin b) {
+  return pm_known_origin_p(a) == pm_known_origin_p(b) ? a > b : pm_known_origin_p(b);
+}
+
 /* Returns the least certain origin in the trip count of LOOP, or PM_NO_ORIGIN for a constant.
  *NAMED says whether named symbols account for it. */
 static pm_origin trips_origin(const writer *w, uint32_t loop, bool *named) {
@@ -48,7 +52,7 @@ static pm_origin trips_origin(const writer *w, uint32_t loop, bool *named) {
   PM_EACH(symbol, symbols) {
     pm_origin own = workload->sizes.symbols[*symbol].origin;
     *named &= pm_nameable_p(workload->analysis, *symbol);
-    if (!direct && (origin == PM_NO_ORIGIN || own > origin))
+    if (!direct && (origin == PM_NO_ORIGIN || less_certain_p(own, origin)))
       origin = own;
   }
   /* A triangular loop is as certain as the loops that it depends on. */

@@ -7,7 +7,8 @@ const char *const pm_status_names[PM_STATUSES] = {"modelled", "partial", "skippe
 const char *const pm_confidence_names[PM_CONFIDENCES] = {"high", "medium", "low"};
 const char *const pm_bottleneck_names[PM_BOTTLENECKS] = {"memory", "core", "latency",
                                                          "L1",     "L2",   "L3"};
-const char *const pm_origin_names[PM_ORIGINS] = {"argument", "profile", "extent", "assumed"};
+const char *const pm_origin_names[PM_ORIGINS] = {"argument", "profile", "extent", "assumed",
+                                                 "derived"};
 #define NAME(id, number, name, ...) [number] = (name),
 const char *const pm_penalty_names[PM_PENALTIES] = {PM_ALL_PENALTIES(NAME)};
 

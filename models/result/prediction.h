@@ -21,18 +21,24 @@ typedef enum pm_bottleneck {
   PM_BOTTLENECKS
 } pm_bottleneck;
 
-/* Where the value of a size comes from, in order of precedence. */
+/* Where the value of a size comes from.  What is derived yields only to an argument; the others
+   are in order of precedence. */
 typedef enum pm_origin {
   PM_FROM_ARGUMENT,
   PM_FROM_PROFILE,
   PM_FROM_EXTENT,
   PM_ASSUMED,
+  PM_DERIVED, /* from the whole program */
   PM_ORIGINS
 } pm_origin;
 
 /* A declared extent only bounds a size, so what follows from it is assumed too. */
 static inline bool pm_assumed_p(uint32_t origin) {
   return origin == PM_FROM_EXTENT || origin == PM_ASSUMED;
+}
+
+static inline bool pm_known_origin_p(uint32_t origin) {
+  return origin < PM_ORIGINS && !pm_assumed_p(origin);
 }
 
 /* What a prediction takes for granted. */

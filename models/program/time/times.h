@@ -5,6 +5,7 @@
 
 #include "machine/machine.h"
 #include "program/count/trace.h"
+#include "workload/given/derived.h"
 
 /* A function of the source, with all its inlined copies, clones and outlined regions. */
 typedef struct pm_function_time {
@@ -26,8 +27,9 @@ typedef struct pm_loop_time {
   pm_place place;
   uint32_t id; /* pm_cycle.id */
   double entries, iterations, seconds;
-  double own_seconds; /* with library routines; without inner loops and the program's functions */
-  uint32_t bound;     /* pm_bottleneck, of most of that */
+  /* With library routines and what was inlined; without inner loops and the functions it calls. */
+  double own_seconds;
+  uint32_t bound; /* pm_bottleneck, of most of that */
   PM_ARRAY(pm_loop_copy) copies;
 } pm_loop_time;
 
@@ -55,6 +57,13 @@ typedef struct pm_missing {
   bool decisive; /* there is no total without it */
 } pm_missing;
 
+/* How the nests of a function run when they take the most time, for pm_inputs.derived.  What rests
+   on an assumed parameter or trip count is left out. */
+typedef struct pm_derived_function {
+  pm_stored_function *stored;
+  pm_derived_nests nests;
+} pm_derived_function;
+
 typedef struct pm_program_time {
   const char *entry; /* as in a pm_place; that of a Fortran main program, not of its main */
   const pm_machine *machine;
@@ -64,12 +73,13 @@ typedef struct pm_program_time {
   double system_seconds;    /* page faults and the start of threads; in no function */
   uint32_t confidence;      /* pm_confidence */
   pm_parameters parameters;
-  const bool *used;                     /* as in a pm_trace */
-  PM_ARRAY(pm_missing) missing;         /* the most influential first */
-  PM_ARRAY(pm_function_time) functions; /* that run; the most own seconds first */
-  PM_ARRAY(pm_loop_time) loops;         /* likewise */
-  PM_ARRAY(pm_library_time) libraries;  /* likewise */
-  pm_tree_node tree;                    /* of the entry */
+  const bool *used;                      /* as in a pm_trace */
+  PM_ARRAY(pm_missing) missing;          /* the most influential first */
+  PM_ARRAY(pm_function_time) functions;  /* that run; the most own seconds first */
+  PM_ARRAY(pm_loop_time) loops;          /* likewise */
+  PM_ARRAY(pm_library_time) libraries;   /* likewise */
+  pm_tree_node tree;                     /* of the entry */
+  PM_ARRAY(pm_derived_function) derived; /* those with loops that run */
 } pm_program_time;
 
 /* Times TRACE on MACHINE.  Its sizes are those of INPUTS.  The result lives in ARENA. */

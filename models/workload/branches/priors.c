@@ -85,7 +85,7 @@ static bool open_p(pm_arena *arena, const pm_sizes *sizes, const pm_poly *test, 
   pm_indices symbols = {0};
   pm_poly_symbols(algebra, test, arena, &symbols);
   PM_EACH(symbol, symbols)
-    if (!linear && sizes->symbols[*symbol].origin > PM_FROM_PROFILE &&
+    if (!linear && !pm_known_origin_p(sizes->symbols[*symbol].origin) &&
         !sizes->symbols[*symbol].roles)
       return true;
   return false;

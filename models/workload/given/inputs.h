@@ -27,7 +27,8 @@ typedef struct pm_inputs {
   uint32_t top; /* the loops outside this one leave the caches alone */
   uint32_t
       sized_for; /* if not 0, unknown data is made large for so many cores, whatever `cores` is */
-  bool no_thresholds; /* nobody will read those of the predictions */
+  bool no_thresholds;                     /* nobody will read those of the predictions */
+  const struct pm_derived_nests *derived; /* of the function in question, or NULL; see derived.h */
 } pm_inputs;
 
 typedef struct pm_input_key {

@@ -36,7 +36,7 @@ static pm_levels guessed_trips(const pm_sizes *sizes, uint32_t loop) {
   pm_levels levels = 0;
   for (int at = (int)loop; at >= 0; at = binding->analysis->loops[at].parent) {
     const pm_loop_info *info = &binding->analysis->loops[at];
-    if (sizes->trips[at].origin > PM_FROM_PROFILE &&
+    if (!pm_known_origin_p(sizes->trips[at].origin) &&
         (!info->trips || pm_guessed_p(binding->guessed, info->trips)))
       levels |= pm_own_levels(info);
   }

@@ -270,7 +270,7 @@ static const bool *find_guesses(const pm_binder *b) {
   for (uint32_t index = 1; index < b->algebra->atoms.count; index++) {
     const pm_atom *atom = &b->algebra->atoms.at[index];
     if (atom->kind == PM_ATOM_SYMBOL)
-      guessed[index] = b->sizes.symbols[index].origin > PM_FROM_PROFILE;
+      guessed[index] = !pm_known_origin_p(b->sizes.symbols[index].origin);
     else if (atom->kind != PM_ATOM_FUNCTION)
       guessed[index] = atom->kind != PM_ATOM_COUNTER;
     for (int i = 0; i < 3 && atom->kind == PM_ATOM_FUNCTION && atom->operands[i]; i++)
