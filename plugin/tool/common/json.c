@@ -82,9 +82,7 @@ pm_json *pm_json_start(pm_text *page, int digits) {
 pm_json *pm_json_start_list(const char *key) {
   pm_json *root = pm_json_start(NULL, PM_JSON_DIGITS);
   pm_put_number(root, "format", PM_JSON_FORMAT);
-  pm_json *list = pm_put_array(root, key);
-  list->item_lines = true;
-  return list;
+  return pm_put_list(root, key);
 }
 
 void pm_json_end(void) {
@@ -98,6 +96,12 @@ void pm_json_end(void) {
 pm_json *pm_put_array(pm_json *parent, const char *key) {
   start_member(parent, key);
   return open_value(true);
+}
+
+pm_json *pm_put_list(pm_json *parent, const char *key) {
+  pm_json *list = pm_put_array(parent, key);
+  list->item_lines = true;
+  return list;
 }
 
 pm_json *pm_put_object(pm_json *parent, const char *key) {

@@ -21,6 +21,7 @@ void pm_json_end(void);
 /* Add a member to PARENT, and return it.  KEY is NULL if PARENT is an array.  A member that is not
    PRESENT is null, and gives NULL. */
 pm_json *pm_put_array(pm_json *parent, const char *key);
+pm_json *pm_put_list(pm_json *parent, const char *key); /* an array of objects, one to a line */
 pm_json *pm_put_object(pm_json *parent, const char *key);
 pm_json *pm_put_object_if(pm_json *parent, const char *key, bool present);
 /* TEXT is JSON already; NULL gives null. */
