@@ -20,7 +20,7 @@
 #ifndef PM_IR_SKELETON_H
 #define PM_IR_SKELETON_H
 
-#include "base/text.h"
+#include "ir/facts.h"
 
 /* A function with more statements has no skeleton, and says so. */
 enum { PM_MAX_STATEMENTS = 200000 };
@@ -45,8 +45,12 @@ typedef enum pm_storage {
    PHI     has pairs as `operands`: a block, and the value if control comes from there, or 0.
    CALL    calls a, which is a PM_CODE symbol unless the call is indirect, with the `operands` and
            the static chain c.  A function of GCC's own is a PM_CODE such as ".FMA".  For a virtual
-           call, `value` is 1 + its slot and b a PM_CODE that names the class of its object.
-   OTHER   has a result of which nothing is known. */
+           call, `value` is 1 + its slot and b a PM_CODE that names the class of its object.  A
+           result that the callee must build in place, as one of a C++ class with a constructor,
+           is passed as the ABI does: its address is argument 0, before those of the source.
+   OTHER   has a result of which nothing is known.
+
+   Vectors and complex integers are PM_COMPLEX, but for vectors of reals of more than 8 bytes. */
 typedef struct pm_statement {
   uint32_t op;   /* pm_op */
   uint32_t type; /* pm_type */
@@ -114,9 +118,12 @@ typedef struct pm_variable {
   PM_ARRAY(pm_datum) data; /* by offset; the rest is zero, or `text` */
   const char *text;        /* its first bytes, if it is a string */
   bool local;              /* the symbol is private to its unit */
+  bool tentative;          /* common or weak: another definition of the symbol goes first */
   bool unread;             /* its initialiser was too long or too odd to record */
-  /* Of a virtual table: the classes that its own is or derives from, named as in a CALL. */
+  /* Of a virtual table: the classes that its own is or derives from, named as in a CALL; and
+     for each, the offset of its slot 0. */
   pm_strings classes;
+  pm_indices class_offsets;
 } pm_variable;
 
 typedef PM_ARRAY(pm_variable) pm_variables;
@@ -130,11 +137,13 @@ typedef struct pm_skeleton {
   pm_variables literals;
   pm_strings aliases;     /* its other symbols */
   bool constructor;       /* it runs before main */
+  bool weak;              /* another definition of the symbol goes first */
   uint32_t outside_insns; /* of its final code outside loops and cold parts, each counted once */
   const char *skipped;    /* why it has no blocks */
 } pm_skeleton;
 
-/* Checks every index, range and order that the interpreter relies on. */
-bool pm_skeleton_check(const pm_skeleton *skeleton, pm_error *error);
+/* Checks every index, range and order that the interpreter relies on, also between SKELETON and the
+   FACTS of its function.  Types are not checked against each other. */
+bool pm_skeleton_check(const pm_skeleton *skeleton, const pm_function *facts, pm_error *error);
 
 #endif

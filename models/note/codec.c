@@ -12,8 +12,9 @@
 enum { EXPONENT_BITS = 3, EXPONENT_FOLLOWS = 7, MAX_EXPONENT = 80, MAX_VARINT_BYTES = 10 };
 
 size_t pm_field_size(const pm_field *field) {
-  static const size_t sizes[] = {sizeof(bool), sizeof(uint32_t), sizeof(int64_t), sizeof(double),
-                                 sizeof(const char *)};
+  static const size_t sizes[] = {sizeof(bool),    sizeof(uint32_t),     sizeof(int64_t),
+                                 sizeof(double),  sizeof(const char *), 0,
+                                 sizeof(pm_bytes)};
   return field->kind == PM_FIELD_RECORD ? field->schema->size : sizes[field->kind];
 }
 

@@ -15,7 +15,13 @@ typedef enum pm_field_kind {
   PM_FIELD_NUMBER, /* double, kept as pm_stored_value does */
   PM_FIELD_STRING,
   PM_FIELD_RECORD,
+  PM_FIELD_BYTES, /* pm_bytes */
 } pm_field_kind;
+
+typedef struct pm_bytes {
+  const unsigned char *at;
+  size_t size;
+} pm_bytes;
 
 typedef struct pm_field {
   const char *name; /* NULL ends a table */

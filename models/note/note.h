@@ -3,6 +3,7 @@
 #define PM_NOTE_NOTE_H
 
 #include "ir/code_options.h"
+#include "ir/skeleton.h"
 #include "workload/given/inputs.h"
 #include "result/prediction.h"
 #include "note/codec.h"
@@ -22,6 +23,7 @@ typedef enum pm_note_type {
   PM_NOTE_FUNCTION,
   PM_NOTE_EXTENTS, /* of the function whose note it follows: an array of pm_extent */
   PM_NOTE_ANCHOR,  /* a pm_anchor */
+  PM_NOTE_VARIABLES,
 } pm_note_type;
 
 /* How a translation unit was compiled. */
@@ -35,6 +37,8 @@ typedef struct pm_unit {
   const char *gpu; /* NULL without gpu= */
   int64_t gpu_hash;
   bool brief; /* see brief.h */
+  /* Units with the same one are parts of one object file, and share their private symbols. */
+  int64_t object;
 } pm_unit;
 
 /* A machine that is not shipped. */
@@ -58,7 +62,15 @@ typedef struct pm_record {
   pm_predictions predictions;
   pm_function facts; /* no nests with note=summary */
   PM_ARRAY(pm_holder) holders;
+  pm_bytes skeleton; /* for pm_read_skeleton */
+  uint32_t outside_insns;
 } pm_record;
+
+/* Some of the variables that a unit defines. */
+typedef struct pm_packed_variables {
+  int64_t unit;
+  pm_bytes variables; /* for pm_unpack_variables */
+} pm_packed_variables;
 
 /* Where a machine loop lies in its function. */
 typedef struct pm_extent {
@@ -84,7 +96,7 @@ typedef struct pm_pragma {
 
 extern const pm_schema pm_pragma_schema;
 extern const pm_schema pm_unit_schema, pm_stored_machine_schema, pm_record_schema;
-extern const pm_schema pm_function_schema, pm_prediction_schema;
+extern const pm_schema pm_function_schema, pm_prediction_schema, pm_packed_variables_schema;
 
 /* Returns the descriptor of a note of TYPE for RECORD, which is the matching struct. */
 pm_text pm_note_write(pm_arena *arena, pm_note_type type, const void *record);
@@ -97,6 +109,14 @@ uint32_t pm_note_checksum(const void *bytes, size_t size);
 /* Reads and checks a descriptor.  Strings in RECORD point into BYTES. */
 bool pm_note_read(pm_arena *arena, pm_note_type type, const void *bytes, size_t size, void *record,
                   pm_error *error);
+
+static inline bool pm_has_skeleton_p(const pm_record *record) {
+  return record->skeleton.size > 0;
+}
+
+/* Decodes and checks the skeleton of RECORD.  Its strings point into the note. */
+bool pm_read_skeleton(pm_arena *arena, const pm_record *record, pm_skeleton *skeleton,
+                      pm_error *error);
 
 /* Returns the options that the flags of UNIT and the instructions of FUNCTION suggest, for a note
    that has none of its own. */

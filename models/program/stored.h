@@ -5,7 +5,7 @@
 #include "ir/skeleton.h"
 #include "note/note.h"
 
-/* A function with loops or a cost record, and how it was compiled. */
+/* A function, and how it was compiled. */
 typedef struct pm_stored_function {
   const char *path; /* "lib.a(member.o)" for a member of an archive */
   pm_record record;

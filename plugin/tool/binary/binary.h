@@ -15,6 +15,7 @@ typedef struct pm_file_read {
 typedef struct pm_binaries {
   pm_arena *arena; /* holds everything that is read */
   pm_stored_functions functions;
+  pm_stored_variables variables; /* a unit may have several items */
   PM_ARRAY(pm_stored_machine) machines;
   bool damaged;                 /* something could not be read, and the user has been told */
   PM_KEYED(pm_file_read) files; /* the reader's own, by their notes and whether they have code */
