@@ -408,6 +408,7 @@ static double evaluate_atom(const pm_algebra *algebra, uint32_t index, const pm_
          : atom->kind == PM_ATOM_COUNTER  ? point->counters[atom->level]
          : atom->kind == PM_ATOM_FUNCTION ? evaluate_function(algebra, atom, point)
          : atom->kind == PM_ATOM_CHOICE   ? 0.5
+         : point->data                    ? point->data[index]
                                           : 0;
 }
 

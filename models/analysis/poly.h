@@ -145,6 +145,7 @@ double pm_mask_modulus(const pm_poly *mask);
 typedef struct pm_point {
   const double *symbols;
   double counters[PM_MAX_LEVELS];
+  const double *data; /* by atom: that of data, in place of 0; may be NULL */
 } pm_point;
 
 /* Returns what the OP of a function atom makes of the integers A, B and C. */

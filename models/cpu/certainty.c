@@ -64,9 +64,11 @@ void pm_add_certainty(const pm_timed_nest *timed, uint32_t loop, const pm_loop_d
   const pm_machine *machine = timed->machine;
   const pm_timed_loop *state = &timed->loops[loop];
   double cores = timed->workload.cores;
+  const pm_binding *binding = &timed->workload.sizes.binding;
+  bool followed = binding->entries && binding->entries[pm_closed_loop(binding, loop)].reuses.count;
   if (timed->workload.inputs.start == PM_START_COLD)
     out->assumptions |= PM_ASSUMES_COLD;
-  else if (out->links.at[out->links.count - 1].load_bytes == 0 && out->roofs.at[1] > 0)
+  else if (!followed && out->links.at[out->links.count - 1].load_bytes == 0 && out->roofs.at[1] > 0)
     out->assumptions |= PM_ASSUMES_WARM;
   out->confidence = confidence_of(out);
 

@@ -92,6 +92,12 @@ static void add_own(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop,
   out->large = !timed->loops[loop].has_inner && out->assumptions & PM_ASSUMES_OWN_SIZE;
 }
 
+pm_loop_doubts pm_own_doubts(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop) {
+  pm_loop_doubts doubts = {0};
+  add_own(arena, timed, loop, &doubts);
+  return doubts;
+}
+
 static bool has_own_sizes_p(const pm_timed_nest *timed, const pm_loop_doubts *loops,
                             uint32_t loop) {
   return timed->workload.analysis->loops[loop].accesses.count && timed->loops[loop].carrier >= 0 &&

@@ -19,6 +19,8 @@ typedef struct pm_nest_doubts {
 } pm_nest_doubts;
 
 pm_nest_doubts pm_doubts_about(pm_arena *arena, const pm_timed_nest *timed);
+/* Returns those of LOOP's own body. */
+pm_loop_doubts pm_own_doubts(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop);
 /* Returns why the time of LOOP's own body is only a lower bound, or NULL. */
 const char *pm_partial_reason(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop);
 

@@ -175,19 +175,20 @@ static double hand_down_setup(const pm_workload *w, pm_timed_loop *loops, uint32
   return cycles * loops[carrier].iterations / entries;
 }
 
-/* Applies the in-core model from the outermost loop inwards. */
+/* Applies the in-core model from TOP inwards. */
 static void time_code(pm_arena *arena, const pm_function *function, const pm_machine *machine,
-                      const pm_workload *w, pm_timed_loop *loops) {
+                      const pm_workload *w, uint32_t top, pm_timed_loop *loops) {
   double *handed_down = PM_NEW(arena, double, w->nest->loops.count);
-  for (uint32_t loop = 0; loop < w->nest->loops.count; loop++) {
+  for (uint32_t loop = top; loop < w->analysis->loops[top].end; loop++) {
     pm_timed_loop *own = &loops[loop];
     pm_arena scratch = pm_arena_scratch(arena);
     pm_run run = pm_run_of(&scratch, w, loop);
     int outer = entered_from(w, loops, loop);
     pm_add_checks(w, loop, &run);
-    run.setup_cycles = outer >= 0 ? handed_down[outer]
-                                  : w->nest->setup_insns / machine->issue_width /
-                                        pm_max(1, entries_of(w, loops, loop));
+    run.setup_cycles =
+        outer >= 0 ? handed_down[outer]
+        : top      ? 0
+              : w->nest->setup_insns / machine->issue_width / pm_max(1, entries_of(w, loops, loop));
     own->has_inner = !run.use.innermost;
     own->code = pm_time_code(&scratch, function, &w->nest->loops.at[loop], machine, &run);
     own->splits = pm_splits_of(machine, w, loop, &own->code.core);
@@ -210,21 +211,24 @@ static const pm_traffic *simulate(pm_arena *arena, const pm_machine *machine, co
   return pm_simulated_traffic(arena, machine, w, layouts);
 }
 
-pm_timed_nest pm_time_nest(pm_arena *arena, const pm_function *function, const pm_machine *machine,
-                           const pm_workload *workload, bool saturated) {
+static pm_timed_nest time_loops(pm_arena *arena, const pm_function *function,
+                                const pm_machine *machine, const pm_workload *workload,
+                                uint32_t top, bool saturated) {
   const pm_nest *nest = workload->nest;
+  uint32_t end = workload->analysis->loops[top].end;
   pm_timed_loop *loops = PM_NEW(arena, pm_timed_loop, nest->loops.count);
   for (uint32_t loop = 0; loop < nest->loops.count; loop++) {
     int parent = workload->analysis->loops[loop].parent;
     loops[loop].carrier = nest->loops.at[loop].versions.count ? (int)loop
                           : parent < 0                        ? -1
                                                               : loops[parent].carrier;
-    loops[loop].iterations =
-        pm_repeats(workload, loop) * (parent < 0 ? 1 : loops[parent].iterations);
+    loops[loop].iterations = loop && loop == top ? pm_shape_of(&workload->shapes, loop)->own_trips
+                                                 : pm_repeats(workload, loop) *
+                                                       (parent < 0 ? 1 : loops[parent].iterations);
   }
-  time_code(arena, function, machine, workload, loops);
-  const pm_traffic *simulated = simulate(arena, machine, workload, loops);
-  for (uint32_t carrier = 0; carrier < nest->loops.count; carrier++) {
+  time_code(arena, function, machine, workload, top, loops);
+  const pm_traffic *simulated = top ? NULL : simulate(arena, machine, workload, loops);
+  for (uint32_t carrier = top; carrier < end; carrier++) {
     if (!loops[carrier].code.main)
       continue;
     pm_arena scratch = pm_arena_scratch(arena);
@@ -238,16 +242,26 @@ pm_timed_nest pm_time_nest(pm_arena *arena, const pm_function *function, const p
     share_out(workload, &all, &whole, &full, loops);
     pm_arena_release(&scratch);
   }
-  for (uint32_t loop = nest->loops.count; loop-- > 0;) {
+  for (uint32_t loop = end; loop-- > top;) {
     int parent = workload->analysis->loops[loop].parent;
     PM_EACH(flops, nest->loops.at[loop].flops)
       loops[loop].timing.flops += flops->count;
-    if (parent >= 0) {
+    if (loop > top) {
       pm_timing_add(&loops[parent].timing, pm_repeats(workload, loop), &loops[loop].timing);
       pm_timing_add(&loops[parent].saturated, pm_repeats(workload, loop), &loops[loop].saturated);
     }
   }
   return (pm_timed_nest){function, machine, *workload, loops};
+}
+
+pm_timed_nest pm_time_nest(pm_arena *arena, const pm_function *function, const pm_machine *machine,
+                           const pm_workload *workload, bool saturated) {
+  return time_loops(arena, function, machine, workload, 0, saturated);
+}
+
+pm_timed_nest pm_time_within(pm_arena *arena, const pm_function *function,
+                             const pm_machine *machine, const pm_workload *workload, uint32_t top) {
+  return time_loops(arena, function, machine, workload, top, false);
 }
 
 pm_timed_nest pm_time_cases(pm_arena *arena, const pm_function *function,

@@ -27,8 +27,12 @@ typedef struct pm_timed_nest {
 pm_timed_nest pm_time_nest(pm_arena *arena, const pm_function *function, const pm_machine *machine,
                            const pm_workload *workload, bool saturated);
 
-/* Likewise for the workload of each case that INPUTS give.  Returns the case that takes the most
-   time, with the timings averaged over the iterations of all. */
+/* Likewise for one entry to the loop TOP; all outside it takes no time. */
+pm_timed_nest pm_time_within(pm_arena *arena, const pm_function *function,
+                             const pm_machine *machine, const pm_workload *workload, uint32_t top);
+
+/* Times the nest for the workload of each case that INPUTS give.  Returns the case that takes the
+   most time, with the timings averaged over the iterations of all. */
 pm_timed_nest pm_time_cases(pm_arena *arena, const pm_function *function,
                             const pm_analysis *analysis, const pm_machine *machine,
                             const pm_inputs *inputs, bool saturated);

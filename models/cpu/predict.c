@@ -217,6 +217,15 @@ static void describe(writer *w) {
   pm_decide_warning(w->arena, w->timed, w->loop, w->doubts.small, &w->memo, out);
 }
 
+pm_prediction pm_predict_body(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop) {
+  pm_loop_doubts doubts = pm_own_doubts(arena, timed, loop);
+  pm_prediction out = {.assumptions = doubts.assumptions,
+                       .iterations_per_pass = timed->loops[loop].code.iterations_per_pass};
+  add_timing(&(writer){.arena = arena, .timed = timed, .out = &out}, &timed->loops[loop].timing);
+  pm_add_certainty(timed, loop, &doubts, &out);
+  return out;
+}
+
 /* The analysis makes up some names, such as that of a pitch, and may be released before the
  * results. */
 static void keep_names(pm_arena *arena, pm_prediction *out) {

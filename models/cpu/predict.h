@@ -15,4 +15,8 @@ struct pm_timed_nest;
 pm_predictions pm_predict(pm_arena *arena, pm_studies *studies, const pm_machine *machine,
                           const pm_inputs *inputs, const struct pm_timed_nest **kept);
 
+/* Returns the cycles, bound, range and confidence of LOOP of TIMED, in which no machine loop runs.
+   What it calls without a cost is left out of them.  The result lives in ARENA. */
+pm_prediction pm_predict_body(pm_arena *arena, const struct pm_timed_nest *timed, uint32_t loop);
+
 #endif

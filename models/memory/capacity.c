@@ -38,3 +38,9 @@ double pm_kept_share(pm_edge edge, double bytes) {
              ? log(edge.exceeded_bytes / bytes) / log(edge.exceeded_bytes / edge.usable_bytes)
              : 0;
 }
+
+double pm_reused_share(pm_edge edge, const pm_reuse *reuse, double most) {
+  double near = pm_min(1, pm_kept_share(edge, reuse->bytes) / most);
+  double far = pm_min(1, pm_kept_share(edge, reuse->far_bytes) / most);
+  return near + reuse->far_share * (far - near);
+}

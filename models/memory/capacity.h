@@ -15,4 +15,7 @@ pm_edge pm_edge_of(const pm_machine *machine, uint32_t level, double cores);
 /* Returns the share of a working set of BYTES that stays. */
 double pm_kept_share(pm_edge edge, double bytes);
 
+/* Returns the share of some data that stays until its REUSE, given that the share MOST does. */
+double pm_reused_share(pm_edge edge, const pm_reuse *reuse, double most);
+
 #endif

@@ -12,6 +12,9 @@
    window hold for a share of the lines, which falls at the cache's edge (capacity.c) and where
    sets are crowded (conflicts.c), and mixes the rates accordingly.
 
+   What a whole run leaves in a cache, it finds there on entry, unless the program touches more
+   between two runs.  Then the share of it that such a working set would lose is fetched once.
+
    Each cache is taken to see all references, though it never passes on more than it was given. */
 #include "memory/traffic.h"
 
@@ -29,7 +32,7 @@ enum { ROW_LENGTHS = 32 }; /* at which a triangle is sampled */
 typedef struct cache_state {
   const pm_layout *layout;
   double capacity, window;
-  bool cold;
+  double cold; /* the share of a family's lines that are not there on entry, though they fit */
   double *loads, share; /* if set, by node: each reference adds this share of what it loads */
 } cache_state;
 
@@ -98,7 +101,7 @@ static double miss_rate(const cache_state *state, const pm_family *family, const
   if (state->window == 0)
     return pm_pass_bytes(layout, family, group) / layout->pass;
   bool stays = state->window >= layout->time[0] || family->limit_bytes <= layout->line_bytes;
-  if (stays && !state->cold)
+  if (stays && state->cold == 0)
     return 0;
   while (d > 0 && state->window >= layout->time[d])
     d--;
@@ -113,7 +116,7 @@ static double miss_rate(const cache_state *state, const pm_family *family, const
   bool circles =
       family->limit_bytes < family->bytes[d] / 2 && family->limit_bytes <= state->capacity / 2;
   if (stays || !moves || circles)
-    return state->cold || moves ? whole : 0;
+    return moves && !stays ? whole : state->cold * whole;
   if (layout->textbook)
     return (family->bytes[d] - family->bytes[d + 1]) / (layout->time[d] - layout->time[d + 1]);
   return pm_group_bytes(layout, family, group, d) / layout->time[d];
@@ -215,11 +218,21 @@ static void add_flow(const pm_layout *layout, const pm_family *family, flow part
   total->halos |= part.halos;
 }
 
+/* Returns STATE for FAMILY, if the cache keeps the share KEPT of what a whole run touches. */
+static cache_state on_entry(cache_state state, const pm_family *family, pm_edge edge, double kept) {
+  const pm_reuse *reuse = family->members->shape->reuse;
+  if (reuse)
+    state.cold = pm_max(state.cold, 1 - pm_reused_share(edge, reuse, kept > 0 ? kept : 1));
+  return state;
+}
+
 static flow textbook_flow(const cache_state *state, const pm_numbers *lengths) {
   double window = longest_window(state->layout, lengths, state->capacity);
+  pm_edge edge = {state->capacity, state->capacity};
   flow total = {0};
   PM_EACH(family, state->layout->own)
-    add_flow(state->layout, family, flow_at(*state, family, window, 1), &total);
+    add_flow(state->layout, family, flow_at(on_entry(*state, family, edge, 1), family, window, 1),
+             &total);
   return total;
 }
 
@@ -262,9 +275,10 @@ static flow refined_flow(pm_arena *arena, const cache_state *state, const pm_win
         kept[w] = pm_max(even[w], w + 1 < all->count ? kept[w + 1] : 0);
       differs |= kept[w] != even[w];
     }
-    flow part = mixed_flow(state, family, all, kept);
+    cache_state entered = on_entry(*state, family, edge, even[all->count - 1]);
+    flow part = mixed_flow(&entered, family, all, kept);
     if (differs) {
-      cache_state untraced = *state;
+      cache_state untraced = entered;
       untraced.loads = NULL;
       part.conflicts = pm_max(0, part.load - mixed_flow(&untraced, family, all, even).load);
     }

@@ -30,6 +30,7 @@ const char *const pm_assumption_texts[PM_ASSUMPTIONS] = {
     "the machine cannot run these instructions, which cost what is typical of their classes",
     "another loop of the nest has an unknown size, and its data is taken to exceed the last cache",
     "a size is unknown, and is taken to be the most that fits the declared arrays",
+    "the functions that it calls take what they do in the program's run",
 };
 
 const char *pm_level_name(uint32_t level, uint32_t caches) {
@@ -76,7 +77,8 @@ pm_strings pm_doubts(pm_arena *arena, const pm_prediction *prediction) {
       {PM_ASSUMES_BRANCHES | PM_ASSUMES_NO_EARLY_EXIT, "guessed branch"},
       {PM_ASSUMES_TYPICAL_COST, "unknown instruction"},
       {PM_ASSUMES_LOCAL_INDICES, "indirect access"},
-      {PM_ASSUMES_LIBRARY_COST, "library call"}};
+      {PM_ASSUMES_LIBRARY_COST, "library call"},
+      {PM_ASSUMES_CALLEES, "callees"}};
   pm_strings names = {0};
   if (prediction->status == PM_PARTIAL)
     *PM_PUSH(arena, names) = "unknown cost";

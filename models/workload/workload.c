@@ -18,13 +18,17 @@ double pm_capacity(const pm_machine *machine, uint32_t level, double cores) {
   return cache->victim ? share + pm_capacity(machine, level - 1, cores) : share;
 }
 
+double pm_team_cores(const pm_machine *machine, const pm_inputs *inputs) {
+  double own = pm_max(1, floor(machine->cores / pm_max(1, inputs->ranks)));
+  return inputs->cores ? inputs->cores : pm_min(own, machine->cores_per_domain);
+}
+
 static double active_cores(const pm_nest *nest, const pm_machine *machine,
                            const pm_inputs *inputs) {
   bool parallel = false;
   PM_EACH(loop, nest->loops)
     parallel |= (loop->flags & PM_LOOP_PARALLEL) != 0;
-  double own = pm_max(1, floor(machine->cores / pm_max(1, inputs->ranks)));
-  return inputs->cores ? inputs->cores : parallel ? pm_min(own, machine->cores_per_domain) : 1;
+  return inputs->cores || parallel ? pm_team_cores(machine, inputs) : 1;
 }
 
 pm_workload pm_workload_of(pm_arena *arena, const pm_analysis *analysis, const pm_machine *machine,
@@ -34,9 +38,11 @@ pm_workload pm_workload_of(pm_arena *arena, const pm_analysis *analysis, const p
       .analysis = analysis, .inputs = *inputs, .cores = active_cores(facts, machine, inputs)};
   double cores = inputs->sized_for ? inputs->sized_for : w.cores;
   double cached = cores * pm_capacity(machine, pm_cache_count(machine) - 1, cores);
-  w.sizes =
-      pm_bind_sizes(arena, analysis, inputs, machine->line_bytes, PM_LARGE_DATA_FACTOR * cached);
+  const pm_derived *derived = pm_derived_for(arena, inputs->derived, facts);
+  w.sizes = pm_bind_sizes(arena, analysis, inputs, derived, machine->line_bytes,
+                          PM_LARGE_DATA_FACTOR * cached);
   pm_priors priors = pm_priors_of(arena, facts);
+  priors.derived = derived ? derived->weights : NULL;
   pm_count_priors(arena, &w.sizes, &priors);
   w = pm_renested(&w, pm_weigh_branches(arena, facts, priors, &inputs->sizes));
   w.shapes = pm_make_shapes(arena, &w.sizes.binding, machine->line_bytes, 0, facts->loops.count);

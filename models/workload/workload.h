@@ -39,6 +39,9 @@ pm_workload pm_renested(const pm_workload *base, const pm_nest *nest);
 pm_workload pm_placed(pm_arena *arena, const pm_machine *machine, const pm_workload *base,
                       pm_placement placement);
 
+/* Returns the cores that share a parallel loop. */
+double pm_team_cores(const pm_machine *machine, const pm_inputs *inputs);
+
 /* Returns the bytes that one of CORES active cores can keep in cache LEVEL. */
 double pm_capacity(const pm_machine *machine, uint32_t level, double cores);
 

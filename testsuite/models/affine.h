@@ -105,7 +105,7 @@ static inline both traffic_with(const affine_nest *nest, const pm_machine *machi
   uint32_t last = analysis->nest->loops.count - 1;
   double cores = nest->inputs.cores ? nest->inputs.cores : 1;
   pm_sizes sizes =
-      pm_bind_sizes(&memory, analysis, &nest->inputs, machine->line_bytes, large_bytes);
+      pm_bind_sizes(&memory, analysis, &nest->inputs, NULL, machine->line_bytes, large_bytes);
   pm_shapes shapes = pm_make_shapes(&memory, &sizes.binding, machine->line_bytes, 0, last + 1);
   shapes.blocks = pm_place_blocks(&memory, &shapes, &sizes, nest->inputs.placement, 4096);
   pm_layout layout = pm_lay_out(

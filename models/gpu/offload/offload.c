@@ -224,8 +224,9 @@ static bool scales_p(pm_arena *arena, const pm_offload *offload, const pm_size *
         pm_indices symbols = {0};
         if (analysis->loops[loop].trips)
           pm_poly_symbols(&analysis->algebra, analysis->loops[loop].trips, arena, &symbols);
-        for (uint32_t i = 0;
-             size->origin == PM_FROM_ARGUMENT && i < analysis->loops[loop].accesses.count; i++)
+        for (uint32_t i = 0; (size->origin == PM_FROM_ARGUMENT || size->origin == PM_DERIVED) &&
+                             i < analysis->loops[loop].accesses.count;
+             i++)
           pm_poly_moving_symbols(&analysis->algebra, analysis->loops[loop].accesses.at[i].address,
                                  ~0U, arena, &symbols);
         PM_EACH(symbol, symbols)

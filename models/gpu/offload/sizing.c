@@ -76,7 +76,7 @@ static pm_offload_nest nest_for(pm_arena *arena, const pm_offload_scheme *scheme
     bool known = target->study && own->nest == target->nest;
     own->estimate =
         pm_estimate_of(known ? target->study : pm_study_given(arena, own->nest, &scheme->inputs));
-    own->nest = pm_weigh_branches(arena, own->estimate->nest, (pm_priors){unknown, unknown},
+    own->nest = pm_weigh_branches(arena, own->estimate->nest, (pm_priors){unknown, unknown, NULL},
                                   &scheme->inputs.sizes);
   }
   pm_equalities equalities = {0};

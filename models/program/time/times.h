@@ -13,13 +13,19 @@ typedef struct pm_function_time {
   uint32_t line;
   double calls, seconds;
   double own_seconds; /* with its loops and the library routines that it calls */
+  bool assumed;       /* some of its calls rest on a gap */
 } pm_function_time;
 
 /* One copy of a loop in the binary. */
 typedef struct pm_loop_copy {
   pm_stored_function *stored;
-  uint32_t nest, loop; /* in its facts */
+  uint32_t nest, loop; /* positions in its facts; the loop is not synthetic */
   double entries, iterations, seconds, own_seconds;
+  bool assumed;    /* its counts, or those within it, rest on an unknown parameter or trip count */
+  bool incomplete; /* code without a cost runs within it */
+  /* Of the outermost loop around it that calls nothing: the different ways in which that was timed,
+     and the pm_bottleneck for the level that holds most of its data on entry in the longest. */
+  uint32_t workloads, start;
 } pm_loop_copy;
 
 /* A loop of the source. */
@@ -30,6 +36,7 @@ typedef struct pm_loop_time {
   /* With library routines and what was inlined; without inner loops and the functions it calls. */
   double own_seconds;
   uint32_t bound; /* pm_bottleneck, of most of that */
+  bool assumed;   /* some of its entries or iterations rest on a gap */
   PM_ARRAY(pm_loop_copy) copies;
 } pm_loop_time;
 

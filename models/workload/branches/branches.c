@@ -227,6 +227,26 @@ static pm_odds *start_odds(pm_arena *arena, const pm_nest *nest, pm_priors prior
   return odds;
 }
 
+/* Settles the open tests whose guards have WEIGHTS.  Returns whether there were any. */
+static bool take_weights(pm_odds *odds, const double *weights) {
+  bool any = false;
+  for (pm_ref ref = 1; ref < odds->nest->nodes.count; ref++) {
+    if (isnan(weights[ref]))
+      continue;
+    pm_branch branch = pm_branch_of(odds->nest, ref);
+    double around = !branch.around                  ? 1
+                    : isnan(weights[branch.around]) ? odds->after[branch.around]
+                                                    : weights[branch.around];
+    if (!(around > 0) || !isnan(odds->given[branch.test]))
+      continue;
+    double share = pm_min(1, weights[ref] / around);
+    odds->given[branch.test] = branch.negated ? 1 - share : share;
+    any = true;
+  }
+  spread(odds);
+  return any;
+}
+
 /* Returns NULL if nothing is changed. */
 static const pm_odds *given_odds(pm_arena *arena, const pm_nest *nest, pm_priors priors,
                                  const pm_size_inputs *inputs) {
@@ -234,7 +254,7 @@ static const pm_odds *given_odds(pm_arena *arena, const pm_nest *nest, pm_priors
   bool guarded = false;
   PM_EACH(node, nest->nodes)
     guarded |= node->op == PM_OP_GUARD;
-  if (!any && !(guarded && inputs->count))
+  if (!any && !(guarded && (inputs->count || priors.derived)))
     return NULL;
   pm_odds *odds = start_odds(arena, nest, priors);
   double *weights = pm_unknown_odds(arena, nest);
@@ -248,6 +268,7 @@ static const pm_odds *given_odds(pm_arena *arena, const pm_nest *nest, pm_priors
       any = true;
     }
   spread(odds);
+  any |= priors.derived && take_weights(odds, priors.derived);
   for (pm_ref ref = 1; ref < nest->nodes.count; ref++)
     if (!isnan(weights[ref])) {
       give_weight(odds, ref, weights[ref]);

@@ -16,6 +16,7 @@ pm_branch pm_branch_of(const pm_nest *nest, pm_ref guard);
 typedef struct pm_priors {
   double *likely; /* still guesses */
   double *counted;
+  const double *derived; /* not of tests, but the weights of guards in the whole program */
 } pm_priors;
 
 /* Returns a NaN for each node of NEST. */

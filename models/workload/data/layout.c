@@ -36,6 +36,7 @@ typedef struct builder {
   const pm_shapes *shapes;
   const pm_analysis *analysis;
   uint32_t loop;
+  uint32_t first_level; /* those outside it are not seen */
   const pm_shape *shape;
   order order;
   pm_layout layout;
@@ -66,7 +67,7 @@ static uint32_t divided_level(const builder *b, const uint32_t *path, uint32_t c
           b->shape->trips[level] > 1)
         return level;
     }
-  for (uint32_t level = 0; level < b->shape->levels; level++)
+  for (uint32_t level = b->first_level; level < b->shape->levels; level++)
     PM_EACH(access, b->shape->accesses)
       if (access->strides[level] != 0)
         return level;
@@ -91,6 +92,8 @@ static void order_dimensions(builder *b, double cores) {
   uint32_t count = pm_path_to(b->analysis, b->loop, path);
   double trips[PM_MAX_LEVELS];
   memcpy(trips, b->shape->trips, sizeof trips);
+  for (uint32_t level = 0; level < b->first_level; level++)
+    trips[level] = 1;
   b->layout.divided = divided_level(b, path, count);
   trips[b->layout.divided] /= cores;
   bool permuted = true;
@@ -526,10 +529,12 @@ static void add_neighbours(builder *b, int top) {
 
 pm_layout pm_lay_out(pm_arena *arena, const pm_shapes *shapes, uint32_t loop,
                      pm_layout_options options) {
+  uint32_t closed = pm_closed_loop(&shapes->binding, loop);
   builder b = {.arena = arena,
                .shapes = shapes,
                .analysis = shapes->binding.analysis,
                .loop = loop,
+               .first_level = pm_levels_outside(shapes->binding.analysis, closed),
                .shape = pm_shape_of(shapes, loop),
                .layout = {.line_bytes = shapes->line_bytes, .textbook = options.textbook},
                .gauge = {.line_bytes = shapes->line_bytes}};
@@ -552,6 +557,6 @@ pm_layout pm_lay_out(pm_arena *arena, const pm_shapes *shapes, uint32_t loop,
     return b.layout;
   if (!options.textbook)
     find_spread(&b);
-  add_neighbours(&b, (int)options.top);
+  add_neighbours(&b, (int)(options.top > closed ? options.top : closed));
   return b.layout;
 }

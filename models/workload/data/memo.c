@@ -51,7 +51,7 @@ static const pm_shape *recall(pm_arena *arena, pm_shape_memo *memo, const pm_bin
   if (memo->shapes.count >= MAX_SHAPES_PER_LOOP * count)
     return pm_make_shape(arena, binding, line_bytes, loop);
   pm_shape *shape = pm_make_shape(memo->arena, binding, line_bytes, loop);
-  shape->centre.symbols = NULL; /* it outlives them */
+  shape->centre.symbols = shape->centre.data = NULL; /* it outlives them */
   *PM_PUSH(memo->arena, memo->shapes) = shape;
   pm_map_set(memo->arena, &memo->numbers, key, memo->shapes.count);
   return shape;

@@ -28,6 +28,15 @@ uint32_t pm_path_to(const pm_analysis *analysis, uint32_t loop, uint32_t path[PM
   return count;
 }
 
+uint32_t pm_closed_loop(const pm_binding *binding, uint32_t loop) {
+  if (!binding->entries || binding->entries[loop].calls)
+    return 0;
+  const pm_loop_info *loops = binding->analysis->loops;
+  while (loops[loop].parent >= 0 && !binding->entries[loops[loop].parent].calls)
+    loop = (uint32_t)loops[loop].parent;
+  return loop;
+}
+
 typedef struct walk {
   const pm_binding *binding;
   uint32_t loops[PM_MAX_LEVELS]; /* by level */
@@ -84,7 +93,9 @@ static void sample(const walk *w, uint32_t level, pm_point point, double entries
 void pm_shape_trips(const pm_binding *binding, uint32_t loop, pm_shape *shape) {
   walk w = start_walk(binding, loop);
   double totals[PM_MAX_LEVELS] = {0};
-  *shape = (pm_shape){.levels = w.levels, .own_trips = 1, .centre.symbols = binding->symbols};
+  *shape = (pm_shape){.levels = w.levels,
+                      .own_trips = 1,
+                      .centre = {.symbols = binding->symbols, .data = binding->data}};
   if (w.sampled)
     sample(&w, 0, shape->centre, 1, 0, totals);
   for (uint32_t level = 0; level < w.levels; level++) {
@@ -111,7 +122,8 @@ static double corner_maximum(const walk *w, const pm_poly *poly, uint32_t level,
 
 double pm_shape_maximum(const pm_binding *binding, uint32_t loop, const pm_poly *poly) {
   walk w = start_walk(binding, loop);
-  return corner_maximum(&w, poly, 0, (pm_point){.symbols = binding->symbols}, 0);
+  return corner_maximum(&w, poly, 0, (pm_point){.symbols = binding->symbols, .data = binding->data},
+                        0);
 }
 
 /* Whether a counter is inside a function, such as a quotient, somewhere in POLY. */
@@ -172,14 +184,17 @@ static double limit_of(const pm_binding *binding, const pm_shape *shape, const p
 
 /* Two addresses can be compared if they agree in all the terms that have no meaningful value.
    Indices that change along the levels OWN are local, and so all lead to the same place. */
-static uint64_t array_of(const pm_binding *binding, const pm_poly *address, pm_levels own) {
-  uint64_t hash = 0;
+static uint64_t array_of(const pm_binding *binding, const pm_access_shape *access, pm_levels own) {
+  const pm_poly *address = access->access->address;
+  uint64_t hash = access->object ? pm_hash_mix(0, access->object->object) : 0;
   for (uint32_t t = 0; t < address->count; t++)
     for (int i = 0; i < PM_MAX_DEGREE && address->terms[t].atoms[i]; i++) {
       uint32_t index = address->terms[t].atoms[i];
       const pm_atom *atom = &binding->analysis->algebra.atoms.at[index];
       if (!atom->pointer && atom->irregular & own)
         break;
+      if (binding->derived && binding->derived[index] && (access->object || !atom->pointer))
+        continue;
       if (atom->pointer || atom->irregular || binding->arbitrary[index]) {
         hash = pm_hash_mix(hash, pm_term_hash(&address->terms[t]));
         break;
@@ -206,6 +221,21 @@ static void find_frame(const pm_binding *binding, pm_access_shape *result) {
   }
 }
 
+static void find_object(const pm_binding *binding, uint32_t loop, pm_access_shape *result) {
+  uint32_t base = pm_poly_base(&binding->analysis->algebra, result->access->address);
+  const pm_derived_value *value = binding->objects[base];
+  result->object = binding->derived[base] ? value : NULL;
+  if (value && value->bytes > 0)
+    result->limit_bytes = pm_min(result->limit_bytes, value->bytes);
+  PM_EACH(reuse, binding->entries[pm_closed_loop(binding, loop)].reuses) {
+    bool own = value && reuse->object == value->object;
+    if (own || !reuse->object)
+      result->reuse = reuse;
+    if (own)
+      break;
+  }
+}
+
 double pm_shape_start(const pm_shape *shape, const pm_access_shape *access) {
   double start = access->centre;
   for (uint32_t level = 0; level < shape->levels; level++)
@@ -227,7 +257,9 @@ pm_shape *pm_make_shape(pm_arena *arena, const pm_binding *binding, double line_
     result->weight = pm_access_weight(binding->nest, access);
     result->centre = isfinite(centre) ? centre : 0;
     result->limit_bytes = limit_of(binding, shape, access);
-    result->array = array_of(binding, access->address, pm_own_levels(info));
+    if (binding->objects)
+      find_object(binding, loop, result);
+    result->array = array_of(binding, result, pm_own_levels(info));
     if (binding->guessed)
       find_frame(binding, result);
     for (uint32_t level = 0; level < shape->levels; level++)

@@ -3,6 +3,7 @@
 #define PM_WORKLOAD_DATA_SHAPE_H
 
 #include "analysis/analysis.h"
+#include "workload/given/derived.h"
 
 /* Where an array lies (sizes/placement.c). */
 typedef struct pm_block {
@@ -11,6 +12,7 @@ typedef struct pm_block {
   double low, high; /* the offsets that the nest touches */
   double declared_bytes;
   bool guessed_size, guessed_offset;
+  const pm_derived_value *object; /* NULL unless the program tells */
 } pm_block;
 
 typedef struct pm_blocks {
@@ -26,6 +28,11 @@ typedef struct pm_binding {
   double *trips;       /* by loop: overrides its polynomial unless NaN */
   bool *arbitrary;     /* by atom: an offset whose value is a mere placeholder */
   const bool *guessed; /* by atom: it is assumed, or known only at run time; may be NULL */
+  /* The rest comes from the whole program, and is NULL without it. */
+  const bool *derived;                    /* by atom: it has its value from there */
+  const double *data;                     /* by atom, as in a pm_point */
+  const pm_derived_value *const *objects; /* by atom: what a pointer points into, or NULL */
+  const pm_derived_loop *entries;         /* by loop */
 } pm_binding;
 
 typedef struct pm_access_shape {
@@ -37,7 +44,9 @@ typedef struct pm_access_shape {
   uint64_t array;                /* equal for accesses whose addresses can be compared */
   /* The guessed part of the address: 0 if there is none, and equal where it cancels. */
   uint64_t frame;
-  pm_levels guessed; /* the levels along which that part moves */
+  pm_levels guessed;              /* the levels along which that part moves */
+  const pm_reuse *reuse;          /* on entry; NULL if that is not known */
+  const pm_derived_value *object; /* that its address is an offset in, or NULL */
 } pm_access_shape;
 
 /* One loop with those around it. */
@@ -85,6 +94,9 @@ double pm_shape_start(const pm_shape *shape, const pm_access_shape *access);
 
 /* Returns the block of ACCESS; NULL if BLOCKS is. */
 const pm_block *pm_block_of(const pm_blocks *blocks, const pm_access_shape *access);
+
+/* Returns the outermost loop around LOOP within which the nest shows all that uses the caches. */
+uint32_t pm_closed_loop(const pm_binding *binding, uint32_t loop);
 
 /* Fills PATH with the loops from the outermost to LOOP, and returns their number. */
 uint32_t pm_path_to(const pm_analysis *analysis, uint32_t loop, uint32_t path[PM_MAX_DEPTH]);

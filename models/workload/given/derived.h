@@ -14,10 +14,11 @@ typedef struct pm_derived_value {
   double bytes, address, grain;
 } pm_derived_value;
 
-/* The distinct bytes that the program touches from one use of a line of an object to the next. */
+/* The distinct bytes that a thread touches from one use of a line of an object to the next. */
 typedef struct pm_reuse {
   uint32_t object; /* 0 for all that are not listed */
   double bytes;
+  double far_share, far_bytes; /* the share of the lines for which it is this much instead */
 } pm_reuse;
 
 typedef PM_ARRAY(pm_reuse) pm_reuses;

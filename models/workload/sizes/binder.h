@@ -24,6 +24,9 @@ uint32_t pm_first_unset(const pm_binder *b, uint32_t loop);
 bool pm_counted_p(const pm_binder *b, uint32_t loop);
 double pm_own_trips(const pm_binder *b, uint32_t loop);
 
+/* Sets the symbols that follow from DERIVED (derive.c). */
+void pm_derive_symbols(pm_binder *b, const pm_derived *derived);
+
 /* Gives a few trips to the loops over boundaries and remainders. */
 void pm_assume_short_loops(pm_binder *b);
 /* Sets all that is still unknown, so that the data amounts to LARGE_BYTES. */

@@ -8,8 +8,9 @@
    With `staggered`, array k starts 320 k bytes into a page.  So three arrays of 1 MiB start at page
    offsets 16, 16 and 16, or at 0, 320 and 640.
 
-   The true order is not known, nor what lies between.  A guessed size never decides where the next
-   block falls in a cache, and an array that is used from an unknown offset is staggered. */
+   The true order is not known, nor what lies between, unless the whole program tells.  A guessed
+   size never decides where the next block falls in a cache, and an array that is used from an
+   unknown offset is staggered. */
 #include "workload/sizes/sizes.h"
 
 #include "base/number.h"
@@ -58,6 +59,7 @@ static void add_access(pm_arena *arena, pm_blocks *blocks, const pm_shape *shape
   pm_block *block = &blocks->all.at[pm_map_get(&blocks->by_array, access->array) - 1];
   block->low = pm_min(block->low, low);
   block->high = pm_max(block->high, high);
+  block->object = access->object;
   block->declared_bytes = access->access->object_bytes;
   block->guessed_size |= access->frame || access->access->address->varies & guessed;
   block->guessed_offset &= access->frame && !access->guessed;
@@ -105,7 +107,13 @@ const pm_blocks *pm_place_blocks(pm_arena *arena, const pm_shapes *shapes, const
   }
   regions ends = {
       .paged = paged_region, .packed = FIRST_SMALL_BLOCK - MALLOC_HEADER, .page_bytes = page_bytes};
-  for (uint32_t i = 0; i < blocks->all.count; i++)
-    place(&blocks->all.at[i], &ends, placement, i);
+  for (uint32_t i = 0; i < blocks->all.count; i++) {
+    pm_block *block = &blocks->all.at[i];
+    place(block, &ends, placement, i);
+    if (placement == PM_PLACEMENT_HEAP && block->object && block->object->grain > 0) {
+      block->address = block->object->address;
+      block->grain = block->object->grain;
+    }
+  }
   return blocks;
 }

@@ -1,5 +1,5 @@
-/* Gives each size a value.  It comes from, in this order: constants, the user, a profile, the
-   declared extents of the arrays, and assumption (assumptions.c).
+/* Gives each size a value.  It comes from, in this order: constants, the user, the whole program
+   (derive.c), a profile, the declared extents of the arrays, and assumption (assumptions.c).
 
    A trip count from the user or a profile is solved for a symbol by bisection, so that the pitches
    which share that symbol follow.  If `for (i = 1; i < n - 1; i++)` is said to have 998 trips, n is
@@ -20,6 +20,8 @@ enum {
   HIGH_PROBE = PROBE * 64,
 };
 static const double largest_value = 0x1p50;
+/* A formula that is within this share of a derived trip count stays. */
+static const double same_trips = 0.01;
 
 pm_indices pm_symbols_in(const pm_binder *b, const pm_poly *poly) {
   pm_indices symbols = {0};
@@ -150,7 +152,8 @@ static bool settled_p(const pm_binder *b, uint32_t loop, bool by_constants) {
     return false;
   pm_indices symbols = pm_symbols_in(b, b->analysis->loops[loop].trips);
   PM_EACH(symbol, symbols)
-    if (by_constants || b->sizes.symbols[*symbol].origin != PM_FROM_ARGUMENT)
+    if (by_constants || !pm_known_origin_p(b->sizes.symbols[*symbol].origin) ||
+        b->sizes.symbols[*symbol].origin == PM_FROM_PROFILE)
       return false;
   return true;
 }
@@ -164,6 +167,8 @@ static void take_arguments(pm_binder *b, const pm_inputs *inputs) {
                                      : NULL;
     if (!input)
       continue;
+    b->sizes.overridden |=
+        b->sizes.symbols[i].origin == PM_DERIVED && b->sizes.binding.symbols[i] != input->value;
     b->sizes.binding.symbols[i] = input->value;
     b->sizes.symbols[i].origin = PM_FROM_ARGUMENT;
     b->sizes.listed |= input->listed;
@@ -178,6 +183,48 @@ static void take_arguments(pm_binder *b, const pm_inputs *inputs) {
     if (!isnan(trips) && !settled_p(b, loop, true))
       set_trips(b, loop, trips, PM_FROM_ARGUMENT);
   }
+}
+
+/* Whether the trips of LOOP follow from the values that are known so far. */
+static bool determined_p(const pm_binder *b, uint32_t loop) {
+  if (!pm_counted_p(b, loop))
+    return false;
+  pm_indices symbols = pm_symbols_in(b, b->analysis->loops[loop].trips);
+  PM_EACH(symbol, symbols)
+    if (pm_unset_p(b, *symbol))
+      return false;
+  return true;
+}
+
+static void take_derived_trips(pm_binder *b, const pm_derived *derived) {
+  for (uint32_t loop = 0; loop < b->analysis->nest->loops.count; loop++) {
+    double trips = derived->loops[loop].trips;
+    if (b->sizes.trips[loop].origin != PM_NO_ORIGIN) {
+      b->sizes.overridden |= !isnan(trips) && pm_own_trips(b, loop) != trips;
+      continue;
+    }
+    bool determined = determined_p(b, loop);
+    if (isnan(trips) || (determined && (b->sizes.overridden ||
+                                        fabs(pm_own_trips(b, loop) - trips) <= same_trips * trips)))
+      continue;
+    if (trips > 1) {
+      set_trips(b, loop, trips, PM_DERIVED);
+    } else { /* too few to say anything about a symbol that other loops share */
+      b->sizes.trips[loop].origin = PM_DERIVED;
+      b->sizes.binding.trips[loop] = trips;
+    }
+  }
+}
+
+/* At other sizes, the arrays lie elsewhere and the caches hold something else. */
+static void forget_surroundings(pm_binder *b) {
+  pm_binding *binding = &b->sizes.binding;
+  uint32_t loops = b->analysis->nest->loops.count;
+  pm_derived_loop *entries = PM_NEW(b->arena, pm_derived_loop, loops);
+  for (uint32_t loop = 0; loop < loops; loop++)
+    entries[loop] = (pm_derived_loop){.trips = NAN, .calls = binding->entries[loop].calls};
+  binding->entries = entries;
+  binding->objects = NULL;
 }
 
 static bool given_p(const pm_binder *b, const pm_poly *poly) {
@@ -269,10 +316,10 @@ static const bool *find_guesses(const pm_binder *b) {
   bool *guessed = PM_NEW(b->arena, bool, b->algebra->atoms.count);
   for (uint32_t index = 1; index < b->algebra->atoms.count; index++) {
     const pm_atom *atom = &b->algebra->atoms.at[index];
-    if (atom->kind == PM_ATOM_SYMBOL)
+    if (atom->kind == PM_ATOM_SYMBOL || atom->kind == PM_ATOM_DATA)
       guessed[index] = !pm_known_origin_p(b->sizes.symbols[index].origin);
     else if (atom->kind != PM_ATOM_FUNCTION)
-      guessed[index] = atom->kind != PM_ATOM_COUNTER;
+      guessed[index] = atom->kind == PM_ATOM_CHOICE;
     for (int i = 0; i < 3 && atom->kind == PM_ATOM_FUNCTION && atom->operands[i]; i++)
       guessed[index] |= pm_guessed_p(guessed, atom->operands[i]);
   }
@@ -288,7 +335,7 @@ bool pm_guessed_p(const bool *guessed, const pm_poly *poly) {
 }
 
 pm_sizes pm_bind_sizes(pm_arena *arena, const pm_analysis *analysis, const pm_inputs *inputs,
-                       double line_bytes, double large_bytes) {
+                       const pm_derived *derived, double line_bytes, double large_bytes) {
   uint32_t atoms = analysis->algebra.atoms.count;
   uint32_t loops = analysis->nest->loops.count;
   pm_binder b = {.arena = arena,
@@ -310,7 +357,13 @@ pm_sizes pm_bind_sizes(pm_arena *arena, const pm_analysis *analysis, const pm_in
       find_roles(&b, loop);
   }
   set_defaults(&b);
+  if (derived)
+    pm_derive_symbols(&b, derived);
   take_arguments(&b, inputs);
+  if (derived)
+    take_derived_trips(&b, derived);
+  if (derived && b.sizes.overridden)
+    forget_surroundings(&b);
   PM_EACH(atom, analysis->algebra.atoms)
     if (atom->op == PM_OP_SELECT && !atom->varies && inputs->sizes.count)
       follow_given_choice(&b, atom);

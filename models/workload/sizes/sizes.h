@@ -32,11 +32,13 @@ typedef struct pm_sizes {
   pm_symbol *trips;   /* by loop; has an origin where the trip count was set directly */
   bool *has_pitches;  /* by loop */
   bool listed;        /* some size differs from case to case */
+  bool overridden;    /* the user has changed some size that was derived */
 } pm_sizes;
 
-/* Binds the sizes; where they are unknown, so that the data amounts to LARGE_BYTES. */
+/* Binds the sizes; where they are unknown, so that the data amounts to LARGE_BYTES.  DERIVED may be
+   NULL. */
 pm_sizes pm_bind_sizes(pm_arena *arena, const pm_analysis *analysis, const pm_inputs *inputs,
-                       double line_bytes, double large_bytes);
+                       const pm_derived *derived, double line_bytes, double large_bytes);
 
 /* Whether the user can give a value for SYMBOL. */
 bool pm_nameable_p(const pm_analysis *analysis, uint32_t symbol);
