@@ -97,17 +97,49 @@ typedef struct pm_miss_timings {
   double same_set_load, same_set_store, full_set, overfull_set;
 } pm_miss_timings;
 
+typedef enum pm_timed_kind {
+  PM_TIMED_FIRST_WRITE, /* of all of a page */
+  PM_TIMED_SECOND_WRITE,
+  PM_TIMED_TEAM_WRITE, /* the first, with all threads at work */
+  PM_TIMED_RELEASE,
+  PM_TIMED_FIRST_READ,
+  PM_TIMED_HUGE_BYTE, /* the first touch of a huge page, over its size */
+  PM_TIMED_MAPPING,
+  PM_TIMED_PROCESS,
+  PM_TIMED_THREAD,
+  PM_TIMED_REGION, /* of one thread */
+  PM_TIMED_PAIR_BARRIER,
+  PM_TIMED_TEAM_BARRIER,
+  PM_TIMED_KINDS
+} pm_timed_kind;
+
+typedef struct pm_system_timings {
+  double seconds[PM_TIMED_KINDS]; /* 0 for what could not be timed */
+  double threads;                 /* of the team; 0 without an OpenMP library */
+  double huge_page_bytes;         /* 0 unless programs get them without asking */
+} pm_system_timings;
+
+typedef struct pm_library_timings {
+  double small_pair, large_pair; /* malloc and free */
+  double clock;
+  double text, integer, real; /* fprintf of a word; of that and a number */
+  double scan;                /* strtod */
+} pm_library_timings;
+
 typedef struct pm_probe_timings {
   pm_core_timings core;
   pm_link_timings links;
   pm_edge_timings edges[PM_MAX_CACHES];
   pm_miss_timings misses;
+  pm_library_timings library;
 } pm_probe_timings;
 
 /* Each returns MACHINE with the figures that TIMINGS give.  The links need the core's. */
 pm_machine pm_fit_core(pm_machine machine, const pm_core_timings *timings);
 pm_machine pm_fit_links(pm_machine machine, const pm_link_timings *timings);
 pm_machine pm_fit_misses(pm_machine machine, const pm_miss_timings *timings);
+pm_machine pm_fit_system(pm_machine machine, const pm_system_timings *timings);
+pm_machine pm_fit_library(pm_machine machine, const pm_library_timings *timings);
 pm_cache pm_fit_edge(pm_cache cache, const pm_edge_timings *timings);
 
 /* These keep three digits.  A time that is not positive is unset. */

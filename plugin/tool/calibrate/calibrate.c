@@ -17,11 +17,11 @@ enum { ROUNDS = 3, BLOCK_FACTOR = 8, LEAST_BLOCK = 128 << 20, LARGEST_BLOCK = 1 
 typedef struct effort {
   double batch_seconds[PM_BATCHES]; /* in each round */
   uint32_t passes[PM_BATCHES];
-  double saturation_seconds;
+  double saturation_seconds, system_seconds;
 } effort;
 
-static const effort thorough = {{11, 14}, {12, 8}, 4};
-static const effort quick = {{1.8, 1.5}, {5, 3}, 1};
+static const effort thorough = {{11, 14}, {12, 8}, 4, 3};
+static const effort quick = {{1.8, 1.5}, {5, 3}, 1, 0.6};
 
 static const double patience = 0.6;
 
@@ -140,7 +140,7 @@ static const char *noise_of(run_state *run) {
 }
 
 static void name_sources(pm_calibration *calibration, const pm_topology *topology, uint32_t cores,
-                         const char *noise) {
+                         double team, const char *noise) {
   pm_machine *machine = calibration->machine;
   pm_arena *arena = calibration->arena;
   const char *measured = noise ? pm_format(arena, "Measured by perfmodel calibrate, but %s", noise)
@@ -156,6 +156,14 @@ static void name_sources(pm_calibration *calibration, const pm_topology *topolog
   machine->sources.tlb = machine->tlb.page_bytes > 0
                              ? pm_format(arena, "%s, on the pages that malloc gives.", measured)
                              : NULL;
+  machine->sources.system =
+      pm_format(arena, "%s; %s", measured,
+                team > 2   ? "the teams with GCC's OpenMP library."
+                : team > 1 ? "barrier_growth is inherited, since there were only two cores."
+                           : "what needs a team of threads is inherited.");
+  machine->sources.library = pm_format(
+      arena, "%s: the blocks, the clock, and the text of C's streams. The rest is inherited.",
+      measured);
   machine->sources.model = pm_format(arena, "%s; the tolerance is %s.", measured,
                                      noise ? "inherited" : "that of make validate");
 }
@@ -186,18 +194,24 @@ static int calibrate_host(const pm_command *command, const char **yaml) {
   pm_show_progress(0);
   machine.base_page_bytes = (double)sysconf(_SC_PAGESIZE);
   pm_topology topology = pm_read_topology(arena, &machine);
+  pm_system_timings system = pm_measure_system(arena, &topology.cpus, run.effort->system_seconds);
   pm_bind_to(topology.cpus.at[0]);
   make_block(calibration);
   pm_ask_core(calibration);
   pm_ask_sweeps(calibration);
   pm_ask_misses(calibration);
+  FILE *nowhere = fopen("/dev/null", "w");
+  pm_ask_library(calibration, nowhere);
   time_requests(&run);
+  if (nowhere)
+    fclose(nowhere);
   uint32_t cores =
       pm_measure_saturation(calibration, &topology.cpus, run.effort->saturation_seconds);
   machine.clock_hertz = pm_round_digits(pm_quantile(&run.clocks, 0.5), 3, round);
   const pm_probe_timings *timings = &calibration->timings;
   machine = pm_fit_links(pm_fit_core(machine, &timings->core), &timings->links);
   machine = pm_fit_misses(machine, &timings->misses);
+  machine = pm_fit_library(pm_fit_system(machine, &system), &timings->library);
   for (int level = 0; level < PM_MAX_CACHES; level++)
     machine.caches[level] = pm_fit_edge(machine.caches[level], &timings->edges[level]);
   pm_show_progress(1);
@@ -207,7 +221,7 @@ static int calibrate_host(const pm_command *command, const char **yaml) {
     pm_report("warning: %s; try again when it is idle", noise);
   else
     machine.tolerance = calibrated_tolerance;
-  name_sources(calibration, &topology, cores, noise);
+  name_sources(calibration, &topology, cores, system.threads, noise);
   machine.name = name_of(arena, command->output);
   machine.description =
       pm_format(arena, "%s, calibrated", topology.model ? topology.model : "This host");

@@ -7,6 +7,8 @@
 #include "tool/timing/stopwatch.h"
 #include "tool/calibrate/probes.h"
 
+#include <stdio.h>
+
 /* A sweep through memory disturbs the timings after it, so there are two batches. */
 typedef enum pm_batch { PM_IN_CACHE, PM_IN_MEMORY, PM_BATCHES } pm_batch;
 
@@ -36,10 +38,15 @@ size_t pm_bytes_for_level(const pm_calibration *calibration, uint32_t level);
 /* Returns BYTES of the block that no cache holds. */
 char *pm_cold_bytes(pm_calibration *calibration, size_t bytes);
 
-/* These ask for the parts of the timings: in calibration.c, sweeps.c and walks.c. */
+/* These ask for the parts of the timings: in calibration.c, sweeps.c, walks.c and library.c. */
 void pm_ask_core(pm_calibration *calibration);
 void pm_ask_sweeps(pm_calibration *calibration);
 void pm_ask_misses(pm_calibration *calibration);
+void pm_ask_library(pm_calibration *calibration, FILE *nowhere); /* it prints there, unless NULL */
+
+/* Times the kernel for SECONDS, and teams on the CPUS for half as long.  The calling thread must
+   not be bound yet (system.c). */
+pm_system_timings pm_measure_system(pm_arena *arena, const pm_indices *cpus, double seconds);
 
 /* Sweeps memory from all CPUS at once, for SECONDS in all, and sets the machine's saturated
    bandwidths.  Returns the number of cores that took part (saturation.c). */
