@@ -85,6 +85,10 @@ pm_json *pm_json_start_list(const char *key) {
   return pm_put_list(root, key);
 }
 
+pm_json *pm_json_root(void) {
+  return writer.open;
+}
+
 void pm_json_end(void) {
   close_to(0);
   flush("");

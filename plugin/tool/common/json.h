@@ -16,6 +16,8 @@ typedef struct pm_json pm_json;
 pm_json *pm_json_start(pm_text *page, int digits);
 /* Starts {"format": 1, "KEY": [...]}, with one item to a line, and returns the list. */
 pm_json *pm_json_start_list(const char *key);
+/* Returns the object that was started. */
+pm_json *pm_json_root(void);
 void pm_json_end(void);
 
 /* Add a member to PARENT, and return it.  KEY is NULL if PARENT is an array.  A member that is not
