@@ -1,0 +1,4 @@
+format: 1
+sizes:
+  depth: 10
+  cycles: 40

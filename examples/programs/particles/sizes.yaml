@@ -1,0 +1,4 @@
+format: 1
+sizes:
+  count: 2000
+  steps: 60

@@ -1,0 +1,4 @@
+format: 1
+sizes:
+  n: 200
+  steps: 80
