@@ -7,41 +7,47 @@ cpu:
   memory:
     base_page: 4 KiB
   system:
-    source: Estimated, for Linux with pages of 4 KiB and GCC's OpenMP library.
-    page_fault: 1 us
-    read_fault: 0.5 us
-    page_release: 0.15 us
+    source: >-
+      Estimated, for Linux with pages of 4 KiB and GCC's OpenMP library. Under a hypervisor, faults
+      can take more than twice as long.
+    page_fault: 1.2 us
+    read_fault: 0.6 us
+    page_release: 0.2 us
     mapping: 1.5 us
     serial_faults: 10 %
     huge_clearing: 10 GB/s
-    process_start: 600 us
+    process_start: 700 us
     thread_start: 50 us
-    region: 800 cy
-    barrier: 0.3 us
+    region: 0.5 us
+    barrier: 0.5 us
     barrier_growth: 0.06 us
   library:
-    source: Estimated, for glibc and GCC's libraries, and for an optimised BLAS.
+    source: >-
+      Rounded from timings on a virtual Zen 3 with glibc 2.36, GCC 12's libraries and OpenBLAS
+      0.3.21. maths and system_call are estimated.
     short_call: 10 cy
     maths: 50 cy
-    random: 25 cy
-    clock: 80 cy
+    random: 30 cy
+    clock: 100 cy
     lock: 15 cy
-    small_block: 20 cy
-    large_block: 60 cy
-    comparison: 20 cy
+    small_block: 17 cy
+    large_block: 55 cy
+    comparison: 21 cy
     element: 3 cy
-    stream: 50 cy
+    stream: 90 cy
     integer_text: 100 cy
-    print_real: 600 cy
-    scan_real: 300 cy
-    fortran_statement: 800 cy
-    fortran_real: 2000 cy
-    system_call: 1000 cy
-    file_open: 10 us
-    file: 2 GB/s
+    print_real: 670 cy
+    scan_real: 200 cy
+    fortran_statement: 400 cy
+    fortran_real: 1500 cy
+    system_call: 700 cy
+    file_call: 4000 cy
+    file_open: 5000 cy
+    file: 3 GB/s
     blas_call: 60 cy
-    blas_peak: 85 %
+    blas_peak: 80 %
     blas_bandwidth: 90 %
+    matmul_peak: 26 %
 
 gpu:
   L1: {ways: 16, bank_width: 4 B, widest_access: 16 B, constant: 4 KiB}

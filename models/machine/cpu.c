@@ -45,6 +45,9 @@ static bool check_units(pm_document *document, const pm_machine *machine) {
       {latency < 1 || latency / machine->clock_hertz > 1e-5, "memory.latency", unlike},
       {machine->tlb.page_bytes > 0 && machine->tlb.page_bytes < 4096, "tlb.page",
        "less than any page"},
+      {pm_duration_seconds(machine, machine->system.page_fault) < 1e-8 ||
+           pm_duration_seconds(machine, machine->system.page_fault) > 5e-4,
+       "system.page_fault", "unlike any system's"},
       {machine->tolerance < 0.01, "model.tolerance", "less than one in a hundred"}};
   bool valid = pm_check_odd_figures(document, figures, PM_COUNT_OF(figures));
   for (uint32_t level = 0; valid && level < pm_cache_count(machine); level++) {
@@ -124,6 +127,12 @@ static bool check(pm_document *document, const pm_catalogue *catalogue, void *re
   if (!pm_power_of_two_p(machine->base_page_bytes, 4 << 10, 2 << 20))
     return pm_complain_at(document, "memory.base_page",
                           "expected a power of two from 4 KiB to 2 MiB");
+  double huge_page = machine->system.huge_page_bytes;
+  if (huge_page > 0 && !pm_power_of_two_p(huge_page, 2 * machine->base_page_bytes, 0x1p34))
+    return pm_complain_at(document, "system.huge_page",
+                          "expected a power of two above memory.base_page, up to 16 GiB, or none");
+  if (machine->system.serial_faults > 1)
+    return pm_complain_at(document, "system.serial_faults", "expected at most 100 %");
   return check_caches(document, machine) && check_units(document, machine) &&
          check_overlap(document, machine) && find_table(document, catalogue, machine) &&
          (!pm_kerncraft_p(document) || check_converted(document, catalogue, machine));

@@ -91,11 +91,13 @@ enum { PM_MACHINE_FORMAT = 1, PM_MAX_CACHES = 3 };
   X(REQUIRED, TIME, "fortran_statement", fortran_statement) /* READ or WRITE, without items */ \
   X(REQUIRED, TIME, "fortran_real", fortran_real) /* one formatted item */ \
   X(REQUIRED, TIME, "system_call", system_call) \
+  X(REQUIRED, TIME, "file_call", file_call) /* one that reads or writes a few bytes */ \
   X(REQUIRED, TIME, "file_open", file_open) \
   X(REQUIRED, BANDWIDTH, "file", file) /* to and from the kernel's cache */ \
   X(REQUIRED, TIME, "blas_call", blas_call) \
   X(REQUIRED, SHARE, "blas_peak", blas_peak) /* of flops_per_cycle, on large matrices */ \
-  X(REQUIRED, SHARE, "blas_bandwidth", blas_bandwidth)
+  X(REQUIRED, SHARE, "blas_bandwidth", blas_bandwidth) \
+  X(REQUIRED, SHARE, "matmul_peak", matmul_peak) /* as blas_peak, of Fortran's own MATMUL */
 /* clang-format on */
 
 typedef struct pm_cache {

@@ -19,6 +19,7 @@
 
 #include "base/number.h"
 #include "cpu/penalties.h"
+#include "memory/capacity.h"
 #include "program/time/blas.h"
 #include "program/time/heap.h"
 #include "program/time/routines.h"
@@ -69,43 +70,37 @@ static pm_library_cost sized(pm_library_cost cost, bool small) {
 
 /* ---- Bytes ---- */
 
-static uint32_t level_for(const pricing *p, double bytes) {
-  uint32_t caches = pm_cache_count(p->machine);
-  uint32_t level = (uint32_t)pm_min(pm_max(0, p->use.level), caches);
-  for (; level < caches; level++) {
-    const pm_cache *cache = &p->machine->caches[level];
-    double room = cache->usable_bytes > 0 ? cache->usable_bytes : cache->size_bytes;
-    if (bytes * pm_min(p->use.threads, cache->shared_by) <= room)
-      break;
-  }
-  return level;
+/* Returns the share of BYTES that come from beyond the cache LEVEL. */
+static double missed_share(const pricing *p, uint32_t level, double bytes) {
+  return (int)level < p->use.level
+             ? 1
+             : 1 - pm_kept_share(pm_edge_of(p->machine, level, p->use.threads), bytes);
 }
 
-/* A routine that EVADES write-allocates does so where its data is in memory. */
+/* A routine that EVADES write-allocates does so for what it writes to memory. */
 static double stream_cycles(const pricing *p, pm_operand_bytes bytes, bool evades) {
   const pm_machine *machine = p->machine;
   double all = bytes.read + bytes.written + bytes.updated;
   if (!(all > 0))
     return isnan(all) ? NAN : 0;
-  uint32_t level = level_for(p, all);
-  bool in_memory = level == pm_cache_count(machine);
+  uint32_t caches = pm_cache_count(machine);
+  double evaded = evades ? bytes.written * missed_share(p, caches - 1, all) : 0;
   double stored = bytes.written + bytes.updated;
   double terms[PM_TERMS] = {
       [PM_TERM_OL] = stored / pm_bytes_per_cycle(machine, machine->caches[0].store),
       [PM_TERM_NOL] = (all - bytes.written) / pm_bytes_per_cycle(machine, machine->caches[0].load)};
   pm_traffic traffic = {0};
-  double last_link = 0;
-  for (uint32_t link = 0; link < level; link++) {
-    traffic.load[link] = in_memory && evades ? all - bytes.written : all;
-    traffic.store[link] = stored;
+  double memory_cycles = 0;
+  for (uint32_t link = 0; link < caches; link++) {
+    double missed = missed_share(p, link, all);
+    traffic.load[link] = pm_max(0, missed * all - evaded);
+    traffic.store[link] = missed * stored;
     traffic.streams[link] = (bytes.read > 0) + (stored > 0);
-    last_link = pm_link_time(machine, &traffic, link, terms);
+    memory_cycles = pm_link_time(machine, &traffic, link, terms);
   }
-  double cycles = pm_overlap_apply(&machine->overlap, terms);
-  if (!in_memory)
-    return cycles;
-  return pm_max(pm_max(cycles, pm_single_core_time(machine, &traffic)),
-                last_link * pm_min(p->use.threads, machine->cores_per_domain));
+  double alone =
+      pm_max(pm_overlap_apply(&machine->overlap, terms), pm_single_core_time(machine, &traffic));
+  return pm_max(alone, memory_cycles * pm_min(p->use.threads, machine->cores_per_domain));
 }
 
 static pm_library_cost cost_of_bytes(const pricing *p) {
@@ -154,7 +149,7 @@ static pm_library_cost cost_of_transfer(const pricing *p) {
   if (p->routine.kind == PM_ROUTINE_BUFFERED)
     bytes *= argument(p, p->routine.argument + 1);
   double calls = buffered ? pm_min(bytes / STREAM_BUFFER, 1) : 1;
-  return sized(rough(FIGURE(p, stream) + calls * FIGURE(p, system_call) + file_cycles(p, bytes)),
+  return sized(rough(FIGURE(p, stream) + calls * FIGURE(p, file_call) + file_cycles(p, bytes)),
                true);
 }
 
@@ -162,7 +157,7 @@ static pm_library_cost cost_of_transfer(const pricing *p) {
 static pm_library_cost cost_of_format(const pricing *p) {
   double cycles = FIGURE(p, stream);
   for (int i = p->routine.argument; i < (int)p->call->arguments.count; i++)
-    cycles += p->routine.kind == PM_ROUTINE_SCANF       ? FIGURE(p, scan_real)
+    cycles += p->routine.kind == PM_ROUTINE_SCANF       ? FIGURE(p, stream) + FIGURE(p, scan_real)
               : argument(p, i) == floor(argument(p, i)) ? FIGURE(p, integer_text)
                                                         : FIGURE(p, print_real);
   return rough(cycles);
@@ -182,14 +177,14 @@ static pm_library_cost cost_of_fortran_item(const pricing *p) {
 
 /* ---- Arrays ---- */
 
-static pm_library_cost cost_of_algebra(const pricing *p, pm_blas_work work) {
+static pm_library_cost cost_of_algebra(const pricing *p, pm_blas_work work, double share_of_peak) {
   const pm_library_costs *figures = &p->machine->library;
   double computing = work.flops / p->machine->flops_per_cycle;
   double moving = stream_cycles(p, work.bytes, false) / figures->blas_bandwidth;
-  double cycles =
-      work.level == 3 ? computing / figures->blas_peak + moving : pm_max(computing, moving);
+  double cycles = work.level == 3 ? computing / share_of_peak + moving : pm_max(computing, moving);
   return sized((pm_library_cost){.cycles = FIGURE(p, blas_call) + cycles,
-                                 .remark = "an optimised BLAS with one thread is assumed"},
+                                 .rough = true,
+.remark = "an optimised BLAS with one thread is assumed"},
                false);
 }
 
@@ -203,7 +198,7 @@ static pm_library_cost cost_of_matmul(const pricing *p) {
       3,
       2 * sqrt(result * factors) * size / 8 * (*type == 'c' ? 2 : 1),
       {.read = (argument(p, 1) + argument(p, 2)) * size, .written = result * size}};
-  return sized(rough(cost_of_algebra(p, work).cycles), false);
+  return sized(rough(cost_of_algebra(p, work, p->machine->library.matmul_peak).cycles), false);
 }
 
 static pm_library_cost cost_of_elements(const pricing *p, double each) {
@@ -225,7 +220,7 @@ static pm_library_cost cost_of_order(const pricing *p) {
 
 static pm_library_cost cost_of_foreign(const pricing *p) {
   pm_blas_work work = pm_work_of_blas(p->call->name, p->call->arguments);
-  return work.level ? cost_of_algebra(p, work)
+  return work.level ? cost_of_algebra(p, work, p->machine->library.blas_peak)
                     : unknown(false, "it has no facts, and no time in the machine file");
 }
 
@@ -244,7 +239,7 @@ static pm_library_cost cost_of_kind(const pricing *p) {
   case PM_ROUTINE_RANDOM:
     return sure(FIGURE(p, random));
   case PM_ROUTINE_RANDOM_ARRAY:
-    return cost_of_elements(p, 2 * FIGURE(p, element));
+    return cost_of_elements(p, FIGURE(p, random) / 2); /* the other half is the call */
   case PM_ROUTINE_CLOCK:
     return sure(FIGURE(p, clock));
   case PM_ROUTINE_LOCK:
@@ -278,6 +273,8 @@ static pm_library_cost cost_of_kind(const pricing *p) {
     return cost_of_transfer(p);
   case PM_ROUTINE_SYSTEM_CALL:
     return rough(FIGURE(p, system_call));
+  case PM_ROUTINE_FLUSHES:
+    return rough(FIGURE(p, file_call));
   case PM_ROUTINE_OPENS:
     return rough(FIGURE(p, file_open));
   case PM_ROUTINE_FORTRAN_STATEMENT:

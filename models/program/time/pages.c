@@ -127,7 +127,7 @@ static tally touch(pager *p, const tenant *owner, pm_address_span span, bool wri
     pm_remove_addresses(p->arena, &p->small, huge);
   }
   add(&cost, 1, rest);
-  double serial = pm_min(1, machine->system.serial_faults);
+  double serial = machine->system.serial_faults;
   double sharers = pm_max(1, pm_min(p->threads, cost.faults * owner->copies));
   return (tally){.seconds = cost.seconds * owner->copies * (serial + (1 - serial) / sharers),
                  .faults = cost.faults * owner->copies};

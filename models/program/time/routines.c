@@ -34,18 +34,20 @@ static const struct row {
     ROW(COMPARES, 2, "memcmp memcmp_eq bcmp"),
     ROW(SCANS, 2, "memchr memrchr"),
     ROW(INTEGER_TEXT, 0, "ato[il] atoll strtol strtoll strtoul strtoull strto[iu]max "
-        "_ZNS[oi][lr]sE[bstijlmxy] _ZNSirsER[bstijlmxy] _ZNSolsEPKv "
-        "_ZNSo9_M_insertI[blmxyP]* _ZNSi10_M_extractI[btjlmxyP]*"),
-    ROW(SCANS_REAL, 0, "atof strto[df] strtold _ZNSirsER[fde] _ZNSi10_M_extractI[fde]* _ZSt10from_chars*"),
+        "_ZNS[oi][lr]sE[bstijlmxy] _ZNSirsER[bstijlmxy] _ZNSolsEPKv _ZNSo9_M_insertI[blmxyP]* "
+        "_ZNSi10_M_extractI[btjlmxyP]*"),
+    ROW(SCANS_REAL, 0, "atof strto[df] strtold _ZNSirsER[fde] _ZNSi10_M_extractI[fde]* "
+        "_ZSt10from_chars*"),
     ROW(PRINTS_REAL, 0, "[efg]cvt strfrom[dfl] _ZNSolsE[fde] _ZNSo9_M_insertI[de]* _ZSt8to_chars* "
         "vprintf v[fsd]printf vsnprintf vasprintf __v*printf_chk strftime ctime ctime_r asctime "
         "localtime localtime_r gmtime gmtime_r mktime"),
-    ROW(STRING, 0, "strlen strnlen strcmp strcmp_eq strncmp strncmp_eq strcasecmp strncasecmp strcoll st[rp]cpy "
-        "st[rp]ncpy strcat strncat __st*_chk strchr strchrnul strrchr strstr strcasestr strspn strcspn "
-        "strpbrk strtok strtok_r strsep strdup strndup index rindex basename dirname getenv secure_getenv "
-        "_ZNSt7__cxx1112basic_string* _ZNKSt7__cxx1112basic_string* _ZNSs* _ZNKSs* "
-        "_ZSt11_Hash_bytes* _gfortran_string_* _gfortran_compare_string* _gfortran_concat_string* "
-        "_gfortran_adjust[lr]* _gfortran_select_string*"),
+    ROW(STRING, 0, "strlen strnlen strcmp strcmp_eq strncmp strncmp_eq strcasecmp strncasecmp "
+        "strcoll st[rp]cpy st[rp]ncpy strcat strncat __st*_chk strchr strchrnul strrchr strstr "
+        "strcasestr strspn strcspn strpbrk strtok strtok_r strsep strdup strndup index rindex "
+        "basename dirname getenv secure_getenv _ZNSt7__cxx1112basic_string* "
+        "_ZNKSt7__cxx1112basic_string* _ZNSs* _ZNKSs* _ZSt11_Hash_bytes* _gfortran_string_* "
+        "_gfortran_compare_string* _gfortran_concat_string* _gfortran_adjust[lr]* "
+        "_gfortran_select_string*"),
     ROW(PRINTF, 1, "printf"),
     ROW(PRINTF, 2, "[fsd]printf asprintf __printf_chk"),
     ROW(PRINTF, 3, "snprintf __[fd]printf_chk __asprintf_chk"),
@@ -57,39 +59,43 @@ static const struct row {
     ROW(BUFFERED, 2, "__fread_chk"),
     ROW(UNBUFFERED, 2, "read write pread pwrite pread64 pwrite64 __read_chk _ZNSo5writeEPKcl "
         "_ZNSi4readEPcl"),
-    ROW(SYSTEM_CALL, 0, "fflush fseek fseeko* ftell ftello* rewind lseek lseek64 close stat stat64 [fl]stat [fl]stat64 "
-        "access getpid getppid getuid getcwd gethostname uname isatty sysconf getrusage times clock "
-        "[gs]etrlimit* sched_[gs]etaffinity sched_yield signal sigaction madvise mmap mmap64 munmap "
-        "_ZNSo5flushEv _ZSt4endl* _ZSt5flush* _gfortran_st_flush _gfortran_flush_* "
-        "_gfortran_cpu_time_* _gfortran_st_rewind _gfortran_st_backspace omp_get_num_procs*"),
-    ROW(OPENS, 0, "fopen fopen64 freopen fdopen fclose open open64 creat mkdir remove unlink rename "
-        "_ZNSt13basic_filebuf*open* _ZNSt13basic_filebuf*close* _ZNSt1[34]basic_*fstream*C[12]E[PR]* "
-        "_gfortran_st_open _gfortran_st_close _gfortran_st_inquire"),
-    ROW(STREAM, 0, "puts fputs fputs_unlocked fgets __fgets_chk getline getdelim __getdelim perror __overflow "
-        "__uflow getopt* _ZSt16__ostream_insert* _ZStlsISt11char_traits* _ZSt7getline* "
-        "_ZNSi7getline* _ZStrsI* _ZNSt8ios_base[CD][12]Ev _ZNSt9basic_ios*init* "
+    ROW(SYSTEM_CALL, 0, "fseek fseeko* ftell ftello* rewind lseek lseek64 close stat stat64 "
+        "[fl]stat [fl]stat64 access getpid getppid getuid getcwd gethostname uname isatty sysconf "
+        "getrusage times clock [gs]etrlimit* sched_[gs]etaffinity sched_yield signal sigaction "
+        "madvise mmap mmap64 munmap _gfortran_cpu_time_* _gfortran_st_rewind "
+        "_gfortran_st_backspace omp_get_num_procs*"),
+    ROW(FLUSHES, 0, "fflush _ZNSo5flushEv _ZSt4endl* _ZSt5flush* _gfortran_st_flush "
+        "_gfortran_flush_*"),
+    ROW(OPENS, 0, "fopen fopen64 freopen fdopen fclose open open64 creat mkdir remove unlink "
+        "rename _ZNSt13basic_filebuf*open* _ZNSt13basic_filebuf*close* "
+        "_ZNSt1[34]basic_*fstream*C[12]E[PR]* _gfortran_st_open _gfortran_st_close "
+        "_gfortran_st_inquire"),
+    ROW(STREAM, 0, "puts fputs fputs_unlocked fgets __fgets_chk getline getdelim __getdelim "
+        "perror __overflow __uflow getopt* _ZSt16__ostream_insert* _ZStlsISt11char_traits* "
+        "_ZSt7getline* _ZNSi7getline* _ZStrsI* _ZNSt8ios_base[CD][12]Ev _ZNSt9basic_ios*init* "
         "_ZNSt13basic_filebuf*[CD][12]Ev _ZNSt12__basic_file*D[12]Ev"),
     ROW(FORTRAN_STATEMENT, 0, "_gfortran_st_read _gfortran_st_write"),
     ROW(FORTRAN_ARRAY, 1, "_gfortran_transfer_array*"),
     ROW(FORTRAN_REAL, 0, "_gfortran_transfer_real* _gfortran_transfer_complex*"),
     ROW(FORTRAN_ITEM, 0, "_gfortran_transfer_*"),
     ROW(RANDOM_ARRAY, 0, "_gfortran_arandom_*"),
-    ROW(RANDOM, 0, "rand rand_r random random_r [delnmj]rand48* _gfortran_random_r* _gfortran_*rand"),
+    ROW(RANDOM, 0, "rand rand_r random random_r [delnmj]rand48* _gfortran_random_r* "
+        "_gfortran_*rand"),
     ROW(MATMUL, 0, "_gfortran_matmul_*"),
-    ROW(INTRINSIC, 0, "_gfortran_internal_pack _gfortran_internal_unpack _gfortran_m??loc2_* "
-        "_gfortran_m??val0_*"),
+    ROW(INTRINSIC, 0, "_gfortran_internal_pack _gfortran_internal_unpack "
+        "_gfortran_m[ai][xn]loc2_* _gfortran_m[ai][xn]val0_*"),
     ROW(INTRINSIC, 0, "_gfortran_spread* _gfortran_reshape* _gfortran_unpack*"),
-    ROW(INTRINSIC, 1, "_gfortran_*sum_* _gfortran_*product_* _gfortran_*m??val* _gfortran_*m??loc* "
-        "_gfortran_*findloc* _gfortran_count_* _gfortran_a[nl][yl]_* _gfortran_*ia[nl][yl]_* "
-        "_gfortran_*parity_* _gfortran_norm2_* _gfortran_cshift* _gfortran_eoshift* _gfortran_pack* "
-        "_gfortran_transpose*"),
+    ROW(INTRINSIC, 1, "_gfortran_*sum_* _gfortran_*product_* _gfortran_*m[ai][xn]val* "
+        "_gfortran_*m[ai][xn]loc* _gfortran_*findloc* _gfortran_count_* _gfortran_a[nl][yl]_* "
+        "_gfortran_*ia[nl][yl]_* _gfortran_*parity_* _gfortran_norm2_* _gfortran_cshift* "
+        "_gfortran_eoshift* _gfortran_pack* _gfortran_transpose*"),
     ROW(MATHS, 0, "_gfortran_pow_* _gfortran_specific__* _gfortran_erfc_scaled_* __pow[ic]*2 "
-        "__mul?c3 __div?c3 __*[tx]f[23] __*div*ti[34] __*modti3 __*_finite _ZGV[a-s][NM]* sincos sincos[fl] "
-        "c[st]an c[st]anh csinh ccosh ca[sct][aio][ns] ca[sct][aio][ns]h carg carg[fl] frexp frexp[fl] "
-        "modf modf[fl] remquo remquo[fl] lgamma_r lgammaf_r roundeven roundeven[fl] "
-        "div ldiv lldiv _ZNKSt8__detail20_Prime_rehash_policy*"),
-    ROW(CLOCK, 0, "clock_gettime gettimeofday time timespec_get omp_get_wtime* MPI_Wtime mpi_wtime_ "
-        "_ZNSt6chrono*3nowEv _gfortran_system_clock_*"),
+        "__mul?c3 __div?c3 __*[tx]f[23] __*div*ti[34] __*modti3 __*_finite _ZGV[a-s][NM]* sincos "
+        "sincos[fl] c[st]an c[st]anh csinh ccosh ca[sct][aio][ns] ca[sct][aio][ns]h carg carg[fl] "
+        "frexp frexp[fl] modf modf[fl] remquo remquo[fl] lgamma_r lgammaf_r roundeven "
+        "roundeven[fl] div ldiv lldiv _ZNKSt8__detail20_Prime_rehash_policy*"),
+    ROW(CLOCK, 0, "clock_gettime gettimeofday time timespec_get omp_get_wtime* MPI_Wtime "
+        "mpi_wtime_ _ZNSt6chrono*3nowEv _gfortran_system_clock_*"),
     ROW(BARRIER, 0, "GOMP_barrier* GOMP_loop_end GOMP_loop_end_cancel GOMP_sections_end "
         "GOMP_sections_end_cancel GOMP_single_copy_* pthread_barrier_wait"),
     ROW(REGION, 0, "GOMP_parallel*"),
@@ -99,26 +105,27 @@ static const struct row {
     ROW(SORTS, 1, "qsort qsort_r"),
     ROW(SEARCHES, 2, "bsearch"),
     ROW(TREE, 0, "_ZSt29_Rb_tree_insert* _ZSt28_Rb_tree_rebalance* __dynamic_cast"),
-    ROW(SHORT, 0, "omp_[gs]et_* omp_in_* omp_*_lock* __errno_location __ctype_*_loc __tls_get_addr "
-        "isal[np][uh][ma] isblank iscntrl isdigit isgraph islower isprint ispunct isspace isupper "
-        "isxdigit tolower toupper putc putchar fputc getc getchar fgetc *[pg][ue]tc_unlocked "
-        "ungetc feof ferror fileno clearerr difftime srand48 pthread_self pthread_getspecific "
-        "__popcount?i2 atexit __cxa_atexit __cxa_thread_atexit exit _exit _Exit quick_exit abort "
-        "_ZSt18_Rb_tree_??crement* _ZNSt8__detail15_List_node_base* _ZNSo3putEc _ZNSi3getE* "
-        "_ZNSi4peekEv _ZNKSt5ctype* _ZNSt9basic_ios*clear* _ZNSt6locale[CD][12]E* "
-        "_ZNSt8ios_base4Init[CD][12]Ev _ZNSa* _gfortran_set_* _gfortran_st_*_done _gfortran_size[01] "
-        "_gfortran_associated _gfortran_is_contiguous0 _gfortran_is_extension_of _gfortran_iargc "
-        "_gfortran_ieee_procedure_* _gfortran_stop_* _gfortran_get_command* _gfortran_getarg_* "
-        "MPI_Comm_rank MPI_Comm_size mpi_comm_rank_* mpi_comm_size_*"),
+    ROW(SHORT, 0, "omp_[gs]et_* omp_in_* omp_*_lock* __errno_location __ctype_*_loc "
+        "__tls_get_addr isal[np][uh][ma] isblank iscntrl isdigit isgraph islower isprint ispunct "
+        "isspace isupper isxdigit tolower toupper putc putchar fputc getc getchar fgetc "
+        "*[pg][ue]tc_unlocked ungetc feof ferror fileno clearerr difftime srand48 pthread_self "
+        "pthread_getspecific __popcount?i2 atexit __cxa_atexit __cxa_thread_atexit exit _exit "
+        "_Exit quick_exit abort _ZSt18_Rb_tree_??crement* _ZNSt8__detail15_List_node_base* "
+        "_ZNSo3putEc _ZNSi3getE* _ZNSi4peekEv _ZNKSt5ctype* _ZNSt9basic_ios*clear* "
+        "_ZNSt6locale[CD][12]E* _ZNSt8ios_base4Init[CD][12]Ev _ZNSa* _gfortran_set_* "
+        "_gfortran_st_*_done _gfortran_size[01] _gfortran_associated _gfortran_is_contiguous0 "
+        "_gfortran_is_extension_of _gfortran_iargc _gfortran_ieee_procedure_* _gfortran_stop_* "
+        "_gfortran_get_command* _gfortran_getarg_* MPI_Comm_rank MPI_Comm_size mpi_comm_rank_* "
+        "mpi_comm_size_*"),
     ROW(MPI, 0, "MPI_* PMPI_* mpi_*_ _ZN3MPI* _ZNK3MPI*"),
     ROW(OTHER, 0, "_gfortran_* __ieee_*_MOD_* omp_* _ZSt* _ZNS[tabsiod]* _ZNKS[tabsiod]* "
         "_ZN9__gnu_cxx* _ZT[hv]*NS[tiod]* __cxa_* _Unwind_* __assert_fail __stack_chk_fail "
         "__fpclassify* srand srandom initstate setstate seed48 strerror* setlocale setvbuf setbuf "
-        "setlinebuf v[fs]scanf f[gs]etpos fe[gs]etround fe*except mallopt malloc_trim mallinfo* setenv putenv "
-        "unsetenv getpagesize get_nprocs* sched_getcpu getlogin chdir realpath readlink opendir "
-        "readdir closedir mkstemp tmpfile dup dup2 fcntl* ioctl sigemptyset sigaddset alarm "
-        "_setjmp mbstowcs wcstombs wcslen nl_langinfo dcgettext pthread_*_init pthread_*_destroy "
-        "pthread_attr_* pthread_key_* pthread_setspecific pthread_*affinity_np"),
+        "setlinebuf v[fs]scanf f[gs]etpos fe[gs]etround fe*except mallopt malloc_trim mallinfo* "
+        "setenv putenv unsetenv getpagesize get_nprocs* sched_getcpu getlogin chdir realpath "
+        "readlink opendir readdir closedir mkstemp tmpfile dup dup2 fcntl* ioctl sigemptyset "
+        "sigaddset alarm _setjmp mbstowcs wcstombs wcslen nl_langinfo dcgettext pthread_*_init "
+        "pthread_*_destroy pthread_attr_* pthread_key_* pthread_setspecific pthread_*affinity_np"),
 #undef ROW
 };
 /* clang-format on */

@@ -119,6 +119,28 @@ TEST(both_levels_of_the_tlb_are_found_to_a_fifth) {
   assert_near(found.walk_time.cycles, 20, 0);
 }
 
+TEST(a_fault_is_what_the_first_write_adds) {
+  pm_system_timings t = {.threads = 4,
+                         .seconds = {[PM_TIMED_FIRST_WRITE] = 2.5e-6,
+                                     [PM_TIMED_SECOND_WRITE] = 0.5e-6,
+                                     [PM_TIMED_TEAM_WRITE] = 1e-6,
+                                     [PM_TIMED_PAIR_BARRIER] = 4e-7,
+                                     [PM_TIMED_TEAM_BARRIER] = 6e-7}};
+  const pm_machine *before = shipped("haswell");
+  pm_system_costs found = pm_fit_system(*before, &t).system;
+  assert_near(found.page_fault.seconds * 1e6, 2, 1e-6);
+  assert_near(found.serial_faults, 0.2, 1e-6);
+  assert_near(found.barrier_growth.seconds * 1e6, 0.1, 1e-6);
+  assert_true(found.thread_start.seconds == before->system.thread_start.seconds);
+}
+
+TEST(a_timing_that_noise_has_spoilt_leaves_the_inherited_figure) {
+  pm_library_timings t = {.text = 100, .integer = 90, .real = 800};
+  pm_library_costs found = pm_fit_library(*shipped("haswell"), &t).library;
+  assert_near(found.print_real.cycles, 700, 0);
+  assert_near(found.integer_text.cycles, shipped("haswell")->library.integer_text.cycles, 0);
+}
+
 TEST(a_file_takes_back_what_its_parent_has_and_it_lacks) {
   pm_machine own = *shipped("znver3");
   own.name = "own";
@@ -137,4 +159,6 @@ TEST(a_file_takes_back_what_its_parent_has_and_it_lacks) {
 RUN(T(transfers_that_add_are_found_from_a_zen), T(transfers_that_overlap_are_found_from_a_haswell),
     T(memory_and_the_edge_of_l3_are_found), T(the_window_is_found_from_a_chain_that_restarts),
     T(both_levels_of_the_tlb_are_found_to_a_fifth),
+    T(a_fault_is_what_the_first_write_adds),
+    T(a_timing_that_noise_has_spoilt_leaves_the_inherited_figure),
     T(a_file_takes_back_what_its_parent_has_and_it_lacks))

@@ -48,6 +48,8 @@ TEST(a_file_without_a_newer_key_gets_the_default) {
   assert_near(parse(yaml)->base_page_bytes, 65536, 0);
   *strstr(yaml, "base_page") = '#';
   assert_near(parse(yaml)->base_page_bytes, 4096, 0);
+  *strstr(yaml, "\nsystem:") = 0; /* and `library`, which follows */
+  assert_true(parse(yaml)->system.page_fault.seconds > 0 && parse(yaml)->library.blas_peak > 0);
 }
 
 TEST(spellings_of_a_figure_agree) {
@@ -71,6 +73,9 @@ TEST(errors_have_file_line_key_and_expectation) {
       {"caches: {L2: {usable: 200 KiB, exceeded: 100 KiB}}",
        "caches.L2.exceeded: expected at least the usable size"},
       {"memory: {base_page: 5 KiB}", "my.yaml:3: memory.base_page: expected a power of two"},
+      {"system: {huge_page: 2 KiB}", "my.yaml:3: system.huge_page: expected a power of two"},
+      {"system: {serial_faults: 120 %}", "system.serial_faults: expected at most 100 %"},
+      {"library: {blas_peak: 0.8}", "library.blas_peak: expected a positive share"},
       {"core: {spare_registers: none}", "core.spare_registers: expected a positive whole"},
       {"caches: 3", "caches: expected keys with values, found '3'"},
       {"name: a\nname: b", "my.yaml:4: name: given twice; first on line 3"},

@@ -182,7 +182,8 @@ TEST(the_faults_are_those_of_glibc) {
   for (size_t i = 0; i < PM_COUNT_OF(scripts); i++) {
     char line[64] = "", *rest;
     /* NOLINTNEXTLINE(cert-env33-c): it runs this program */
-    FILE *child = popen(pm_format(&arena, "PAGES_SCRIPT=%zu /proc/%d/exe", i, getpid()), "r");
+    FILE *child =
+        popen(pm_format(&arena, "env -i PAGES_SCRIPT=%zu /proc/%d/exe", i, getpid()), "r");
     assert_true(child && fgets(line, sizeof line, child) && pclose(child) == 0);
     double faults = strtod(line, &rest);
     pm_paging paging = paging_of_script(scripts[i], "");

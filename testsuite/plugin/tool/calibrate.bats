@@ -12,6 +12,9 @@ load ../../common
   for key in clock overlap saturated single_core latency interval window; do
     grep -q "^ *$key:" mine.yaml
   done
+  for group in system library; do
+    grep -A1 "^$group:" mine.yaml | grep -q 'source: "Measured by perfmodel calibrate'
+  done
   run -1 grep -P '^ *march: (?!"none")' mine.yaml
   size=$(getconf LEVEL1_DCACHE_SIZE)
   ((size == 0)) || grep -A1 '^  L1:' mine.yaml | grep -q "size: $((size / 1024)) KiB"
