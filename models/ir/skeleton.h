@@ -22,8 +22,9 @@
 
 #include "ir/facts.h"
 
-/* A function with more statements has no skeleton, and says so. */
-enum { PM_MAX_STATEMENTS = 200000 };
+/* A function with more statements, or deeper loops, has no skeleton, and says so. */
+enum { PM_MAX_STATEMENTS = 200000, PM_MAX_CYCLE_DEPTH = 64 };
+#define PM_MAX_VARIABLE_BYTES (INT64_C(1) << 48)
 
 /* What a PM_OP_SYMBOL stands for.  All but a parameter are addresses. */
 typedef enum pm_storage {
@@ -145,5 +146,6 @@ typedef struct pm_skeleton {
 /* Checks every index, range and order that the interpreter relies on, also between SKELETON and the
    FACTS of its function.  Types are not checked against each other. */
 bool pm_skeleton_check(const pm_skeleton *skeleton, const pm_function *facts, pm_error *error);
+bool pm_variable_valid_p(const pm_variable *variable);
 
 #endif

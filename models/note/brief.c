@@ -16,7 +16,7 @@ static bool holds_strings_p(const pm_field *field) {
     for (const pm_field *inner = field->schema->fields; inner->name; inner++)
       if (holds_strings_p(inner))
         return true;
-  return field->kind == PM_FIELD_STRING;
+  return field->kind == PM_FIELD_STRING || field->kind == PM_FIELD_BYTES;
 }
 
 /* Copies the fields of FROM that hold no string to TO, which is zeroed. */

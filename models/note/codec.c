@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/number.h"
+#include "note/varint.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 /* A number is one varint: its zigzag mantissa above three bits for its exponent.  Codes 0 to 6
    stand for the exponents 0 to -6; after code 7 the exponent follows, and with it a mantissa of 0
    means unknown. */
-enum { EXPONENT_BITS = 3, EXPONENT_FOLLOWS = 7, MAX_EXPONENT = 80, MAX_VARINT_BYTES = 10 };
+enum { EXPONENT_BITS = 3, EXPONENT_FOLLOWS = 7, MAX_EXPONENT = 80 };
 
 size_t pm_field_size(const pm_field *field) {
   static const size_t sizes[] = {sizeof(bool),    sizeof(uint32_t),     sizeof(int64_t),
@@ -39,6 +40,8 @@ static inline bool present_p(const pm_field *field, const void *value) {
     return *(const int64_t *)value != 0;
   case PM_FIELD_STRING:
     return *(const char *const *)value != NULL;
+  case PM_FIELD_BYTES:
+    return ((const pm_bytes *)value)->size > 0;
   default:
     return true;
   }
@@ -48,18 +51,10 @@ bool pm_field_present_p(const pm_field *field, const void *value) {
   return present_p(field, value);
 }
 
-static uint64_t zigzag(int64_t value) {
-  return (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0);
-}
-
-static int64_t unzigzag(uint64_t code) {
-  return (int64_t)(code >> 1 ^ (code & 1 ? UINT64_MAX : 0));
-}
-
 /* Writing */
 
 /* A record has up to 64 fields and a head, each of at most two varints. */
-enum { MAX_FLAT_BYTES = 65 * 2 * MAX_VARINT_BYTES, BUFFER_BYTES = 24 << 10 };
+enum { MAX_FLAT_BYTES = 65 * 2 * PM_MAX_VARINT_BYTES, BUFFER_BYTES = 24 << 10 };
 
 typedef struct encoder {
   pm_text body;
@@ -103,9 +98,9 @@ static inline char *put_number(encoder *e, char *at, double value) {
   pm_decimal decimal = e->decimal = value == e->last ? e->decimal : stored_decimal(value);
   e->last = value;
   bool brief = decimal.exponent <= 0 && decimal.exponent > -EXPONENT_FOLLOWS;
-  at = put_varint(at, zigzag(decimal.mantissa) << EXPONENT_BITS |
+  at = put_varint(at, pm_zigzag(decimal.mantissa) << EXPONENT_BITS |
                           (uint64_t)(brief ? -decimal.exponent : EXPONENT_FOLLOWS));
-  return brief ? at : put_varint(at, zigzag(decimal.exponent));
+  return brief ? at : put_varint(at, pm_zigzag(decimal.exponent));
 }
 
 static uint32_t position_of(encoder *e, const char *string) {
@@ -119,18 +114,27 @@ static uint32_t position_of(encoder *e, const char *string) {
   return number - 1;
 }
 
+static char *put_bytes(encoder *e, char *at, const pm_bytes *bytes) {
+  e->body.size = (size_t)(put_varint(at, bytes->size) - e->body.bytes);
+  pm_text_append(&e->body, bytes->at, bytes->size);
+  e->limit = e->body.bytes;
+  return with_room(e, e->body.bytes + e->body.size);
+}
+
 static char *put_record(encoder *e, char *at, const pm_schema *schema, const char *record);
 
 static char *put_value(encoder *e, char *at, const pm_field *field, const void *value) {
   switch (field->kind) {
   case PM_FIELD_INT:
-    return put_varint(at, zigzag(*(const int64_t *)value));
+    return put_varint(at, pm_zigzag(*(const int64_t *)value));
   case PM_FIELD_NUMBER:
     return put_number(e, at, *(const double *)value);
   case PM_FIELD_STRING:
     return put_varint(at, position_of(e, *(const char *const *)value));
   case PM_FIELD_RECORD:
     return put_record(e, at, field->schema, value);
+  case PM_FIELD_BYTES:
+    return put_bytes(e, at, value);
   default:
     return at;
   }
@@ -190,7 +194,7 @@ void pm_encode(pm_text *out, const pm_schema *schema, const void *record) {
   encoder e = {.body.arena = &scratch};
   e.limit = pm_text_room(&e.body, BUFFER_BYTES) + BUFFER_BYTES - MAX_FLAT_BYTES;
   const char *end = put_record(&e, e.body.bytes, schema, record);
-  char count[MAX_VARINT_BYTES];
+  char count[PM_MAX_VARINT_BYTES];
   pm_text_append(out, count, (size_t)(put_varint(count, e.strings.count) - count));
   PM_EACH(string, e.strings)
     pm_text_append(out, *string, strlen(*string) + 1);
@@ -233,11 +237,11 @@ static void *allocate(decoder *d, uint64_t count, size_t size) {
 }
 
 static bool get_number(decoder *d, uint64_t code, double *value) {
-  pm_decimal decimal = {unzigzag(code >> EXPONENT_BITS), -(int)(code & EXPONENT_FOLLOWS)};
+  pm_decimal decimal = {pm_unzigzag(code >> EXPONENT_BITS), -(int)(code & EXPONENT_FOLLOWS)};
   if (decimal.exponent == -EXPONENT_FOLLOWS) {
     if (!get_varint(d, &code) || code > 2 * (uint64_t)MAX_EXPONENT)
       return false;
-    decimal.exponent = (int)unzigzag(code);
+    decimal.exponent = (int)pm_unzigzag(code);
   }
   *value = decimal.mantissa || !decimal.exponent ? pm_from_decimal(decimal) : NAN;
   return true;
@@ -258,10 +262,16 @@ static bool get_value(decoder *d, const pm_field *field, void *value) {
     *(uint32_t *)value = (uint32_t)code;
     return field->names ? code < field->name_count : code <= UINT32_MAX;
   case PM_FIELD_INT:
-    *(int64_t *)value = unzigzag(code);
+    *(int64_t *)value = pm_unzigzag(code);
     return true;
   case PM_FIELD_NUMBER:
     return get_number(d, code, value);
+  case PM_FIELD_BYTES:
+    if (code > (uint64_t)(d->end - d->at))
+      return false;
+    *(pm_bytes *)value = (pm_bytes){d->at, code};
+    d->at += code;
+    return true;
   default:
     *(const char **)value = code < d->string_count ? d->strings[code] : NULL;
     return code < d->string_count;

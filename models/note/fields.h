@@ -17,6 +17,7 @@
   FIELD(TYPE, member, UINT, .names = (names_), .name_count = PM_COUNT_OF(names_))
 #define INT(member) FIELD(TYPE, member, INT, .list = false)
 #define STRING(member) FIELD(TYPE, member, STRING, .list = false)
+#define BYTES(member) FIELD(TYPE, member, BYTES, .list = false)
 #define NUMBER(member, absent_) FIELD(TYPE, member, NUMBER, .absent = (absent_))
 #define RECORD(member, schema_) FIELD(TYPE, member, RECORD, .schema = &(schema_))
 #define LIST(member, kind) FIELD(TYPE, member, kind, .list = true)

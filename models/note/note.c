@@ -6,9 +6,10 @@
 #include <string.h>
 
 static const pm_schema *schema_of(pm_note_type type) {
-  return type == PM_NOTE_UNIT      ? &pm_unit_schema
-         : type == PM_NOTE_MACHINE ? &pm_stored_machine_schema
-                                   : &pm_record_schema;
+  return type == PM_NOTE_UNIT        ? &pm_unit_schema
+         : type == PM_NOTE_MACHINE   ? &pm_stored_machine_schema
+         : type == PM_NOTE_VARIABLES ? &pm_packed_variables_schema
+                                     : &pm_record_schema;
 }
 
 void pm_note_seal(pm_text *descriptor) {
@@ -74,6 +75,8 @@ bool pm_note_read(pm_arena *arena, pm_note_type type, const void *bytes, size_t 
     return PM_FAIL(error, "it is cut short or corrupt");
   if (pm_note_checksum(bytes, size) != (uint32_t)pm_hash_bytes(PM_HASH_SEED, bytes, used))
     return PM_FAIL(error, "it is corrupt, as its checksum shows");
+  if (type == PM_NOTE_VARIABLES)
+    return true;
   if (type == PM_NOTE_MACHINE)
     return check_machine(record, error);
   return type == PM_NOTE_UNIT ? check_unit(record, error) : check_record(record, error);

@@ -68,7 +68,7 @@ static const pm_schema inputs = SCHEMA(RECORDS(sizes, size_input), UINT(cores), 
 const pm_schema pm_unit_schema =
     SCHEMA(INT(id), STRING(plugin_version), STRING(compiler), STRING(flags), STRING(isa),
            STRING(source), STRING(machine), INT(machine_hash), RECORD(inputs, inputs), STRING(gpu),
-           INT(gpu_hash), BOOL(brief));
+           INT(gpu_hash), BOOL(brief), INT(object));
 #undef TYPE
 
 #define TYPE pm_stored_machine
@@ -82,7 +82,12 @@ static const pm_schema holder = SCHEMA(UINT(loops), UINT(tag), BOOL(part));
 #define TYPE pm_record
 const pm_schema pm_record_schema =
     SCHEMA(INT(unit), STRING(symbol), BOOL(local), RECORDS(predictions, pm_prediction_schema),
-           RECORD(facts, pm_function_schema), RECORDS(holders, holder));
+           RECORD(facts, pm_function_schema), RECORDS(holders, holder), BYTES(skeleton),
+           UINT(outside_insns));
+#undef TYPE
+
+#define TYPE pm_packed_variables
+const pm_schema pm_packed_variables_schema = SCHEMA(INT(unit), BYTES(variables));
 #undef TYPE
 
 #define TYPE pm_pragma

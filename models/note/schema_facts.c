@@ -14,7 +14,7 @@ const pm_schema pm_place_schema = SCHEMA(STRING(file), UINT(line), UINT(column),
 static const pm_schema node =
     SCHEMA(ENUM(op, pm_op_names), UINT(type), UINT(a), UINT(b), UINT(c), UINT(guard), INT(value),
            STRING(name), UINT(line), NAMED("cell", memvar, UINT), UINT(flags), UINT(lanes),
-           NUMBER(weight, 0), NAMED("variant", edition, UINT));
+           NUMBER(weight, 0), NAMED("variant", edition, UINT), UINT(statement));
 #undef TYPE
 
 #define TYPE pm_form

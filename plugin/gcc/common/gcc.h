@@ -64,6 +64,18 @@ inline int64_t pm_integer_or(const_tree constant, int64_t fallback) {
   return constant && tree_fits_shwi_p(constant) ? tree_to_shwi(constant) : fallback;
 }
 
+/* Returns the constant part of the byte offset of FIELD; int_byte_position is slow. */
+inline int64_t pm_field_offset(const_tree field) {
+  const_tree bytes = DECL_FIELD_OFFSET(field);
+  return (bytes && TREE_CODE(bytes) == INTEGER_CST ? TREE_INT_CST_LOW(bytes) : 0) +
+         TREE_INT_CST_LOW(DECL_FIELD_BIT_OFFSET(field)) / BITS_PER_UNIT;
+}
+
+/* Returns the name that the IDENTIFIER of a symbol has in the output. */
+inline const char *pm_symbol_name(tree identifier) {
+  return IDENTIFIER_POINTER(identifier) + (IDENTIFIER_POINTER(identifier)[0] == '*');
+}
+
 inline const char *pm_decl_name(const_tree decl) {
   return decl && DECL_P(decl) && DECL_NAME(decl) ? IDENTIFIER_POINTER(DECL_NAME(decl)) : nullptr;
 }

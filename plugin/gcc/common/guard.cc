@@ -8,13 +8,12 @@ namespace {
 
 const int fault_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
 struct sigaction compiler_actions[ARRAY_SIZE(fault_signals)];
-sigjmp_buf escape;
-volatile sig_atomic_t guarding;
+sigjmp_buf *volatile escape; /* of the innermost attempt, or NULL */
 
 /* A fault outside the plugin is the compiler's: it happens again under the compiler's handler. */
 void on_fault(int number) {
-  if (guarding)
-    siglongjmp(escape, 1);
+  if (escape)
+    siglongjmp(*escape, 1);
   for (size_t i = 0; i < ARRAY_SIZE(fault_signals); i++)
     sigaction(fault_signals[i], &compiler_actions[i], nullptr);
   raise(number);
@@ -35,25 +34,33 @@ void install_handlers() {
 } // namespace
 
 void pm_guard_abandon() {
-  if (guarding)
-    siglongjmp(escape, 1);
+  if (escape)
+    siglongjmp(*escape, 1);
   fatal_error(UNKNOWN_LOCATION, "perfmodel: out of memory");
 }
 
-void pm_guarded(void (*work)()) {
-  if (guarding) {
-    work();
-    return;
-  }
+bool pm_attempt(void (*work)()) {
   install_handlers();
-  if (sigsetjmp(escape, 0) == 0) {
-    guarding = 1;
+  sigjmp_buf own, *outer = escape;
+  if (sigsetjmp(own, 0) != 0) {
+    escape = outer;
+    return false;
+  }
+  escape = &own;
+  work();
+  escape = outer;
+  return true;
+}
+
+void pm_guarded(void (*work)()) {
+  if (escape) {
     work();
-    guarding = 0;
     return;
   }
-  guarding = 0;
-  pm_state.fn = nullptr;
+  if (pm_attempt(work))
+    return;
+  pm_state.fn = pm_state.sketched = nullptr;
+  pm_state.statements = {};
   inform(cfun ? DECL_SOURCE_LOCATION(cfun->decl) : UNKNOWN_LOCATION,
          "perfmodel: internal failure; this function has no predictions, and its code is not "
          "affected");

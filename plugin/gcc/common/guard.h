@@ -6,6 +6,9 @@
    current function goes without predictions and the user is told. */
 void pm_guarded(void (*work)());
 
+/* Runs such WORK, and returns whether it came to its end.  Nothing else is given up. */
+bool pm_attempt(void (*work)());
+
 /* Gives up the work under way.  Does not return. */
 void pm_guard_abandon();
 

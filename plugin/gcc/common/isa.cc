@@ -23,7 +23,8 @@ pm_syntax pm_target_syntax() {
 /* At link time the strings are those of the link line.  How a function keeps its own choice differs
    from one GCC to the next, but not how that is printed. */
 static const char *selected(pm_arena *arena, const char *label) {
-  tree options = DECL_FUNCTION_SPECIFIC_TARGET(current_function_decl);
+  tree options =
+      current_function_decl ? DECL_FUNCTION_SPECIFIC_TARGET(current_function_decl) : NULL_TREE;
   char text[2048] = "";
   FILE *out = fmemopen(text, sizeof text - 1, "w");
   if (!out)

@@ -13,8 +13,7 @@ tree field_at(tree record, int64_t offset) {
   for (tree field = TYPE_FIELDS(record); field; field = DECL_CHAIN(field)) {
     if (TREE_CODE(field) != FIELD_DECL || !tree_fits_shwi_p(DECL_FIELD_OFFSET(field)))
       continue;
-    int64_t start = tree_to_shwi(DECL_FIELD_OFFSET(field)) + /* int_byte_position is slow */
-                    TREE_INT_CST_LOW(DECL_FIELD_BIT_OFFSET(field)) / BITS_PER_UNIT;
+    int64_t start = pm_field_offset(field);
     if (offset >= start && offset < start + pm_integer_or(DECL_SIZE_UNIT(field), 0) &&
         !is_empty_type(TREE_TYPE(field)))
       return field;

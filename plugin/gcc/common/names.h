@@ -37,7 +37,9 @@ struct pm_member_path {
 pm_member_path pm_name_member(pm_arena *arena, const char *object, tree type, int64_t offset);
 
 /* places.cc */
-/* Returns the block for the inlined call that STATEMENT comes from, or NULL_TREE. */
+/* Returns the block for the inlined call that BLOCK is or is in, or NULL_TREE. */
+tree pm_enclosing_scope(tree block);
+/* Likewise for the call that STATEMENT comes from. */
 tree pm_inlined_scope(const gimple *statement);
 /* Returns the block for the inlined call that holds SCOPE, or NULL_TREE. */
 tree pm_caller_scope(tree scope);
@@ -46,6 +48,9 @@ tree pm_function_of(tree scope);
 
 /* Returns the name of FUNCTION without clone suffixes, mangled if it is C++. */
 const char *pm_function_name(pm_arena *arena, tree function);
+
+/* Returns the Fortran module that FUNCTION, or the one that contains it, is in; or NULL. */
+const char *pm_module_of(pm_arena *arena, tree function);
 
 /* Returns the name of FUNCTION within its scope, as the source spells it: "~Grid", where GCC has
    "__dt_comp ".  NULL if it has none. */

@@ -5,14 +5,6 @@
 
 namespace {
 
-tree enclosing_inlined_scope(tree block) {
-  for (; block && TREE_CODE(block) == BLOCK; block = BLOCK_SUPERCONTEXT(block))
-    if (inlined_function_outer_scope_p(block) && BLOCK_ABSTRACT_ORIGIN(block) &&
-        TREE_CODE(BLOCK_ABSTRACT_ORIGIN(block)) == FUNCTION_DECL)
-      return block;
-  return NULL_TREE;
-}
-
 int inline_depth(const gimple *statement) {
   int depth = 0;
   for (tree scope = pm_inlined_scope(statement); scope; scope = pm_caller_scope(scope))
@@ -86,8 +78,17 @@ const char *constructor_name(pm_arena *arena, tree function) {
                    DECL_CXX_CONSTRUCTOR_P(function) ? 'C' : 'D');
 }
 
-/* Returns the Fortran module that FUNCTION, or the one that contains it, is in; or NULL. */
-const char *module_of(pm_arena *arena, tree function) {
+} // namespace
+
+tree pm_enclosing_scope(tree block) {
+  for (; block && TREE_CODE(block) == BLOCK; block = BLOCK_SUPERCONTEXT(block))
+    if (inlined_function_outer_scope_p(block) && BLOCK_ABSTRACT_ORIGIN(block) &&
+        TREE_CODE(BLOCK_ABSTRACT_ORIGIN(block)) == FUNCTION_DECL)
+      return block;
+  return NULL_TREE;
+}
+
+const char *pm_module_of(pm_arena *arena, tree function) {
   for (; function; function = decl_function_context(function)) {
     const char *name = symbol_of(function);
     if (const char *end = pm_starts_with(name, "__") ? strstr(name + 2, "_MOD_") : nullptr)
@@ -96,14 +97,12 @@ const char *module_of(pm_arena *arena, tree function) {
   return nullptr;
 }
 
-} // namespace
-
 tree pm_inlined_scope(const gimple *statement) {
-  return enclosing_inlined_scope(gimple_block(statement));
+  return pm_enclosing_scope(gimple_block(statement));
 }
 
 tree pm_caller_scope(tree scope) {
-  return enclosing_inlined_scope(BLOCK_SUPERCONTEXT(scope));
+  return pm_enclosing_scope(BLOCK_SUPERCONTEXT(scope));
 }
 
 tree pm_function_of(tree scope) {
@@ -182,7 +181,7 @@ location_t pm_find_place(pm_arena *arena, location_t location, tree scope, pm_pl
   place->line = where.line;
   place->column = where.column;
   place->function = pm_function_name(arena, pm_function_of(scope));
-  place->module = module_of(arena, pm_function_of(scope));
+  place->module = pm_module_of(arena, pm_function_of(scope));
   const char *callee = place->function;
   while (scope) {
     where = expand_location(BLOCK_SOURCE_LOCATION(scope));
@@ -191,7 +190,7 @@ location_t pm_find_place(pm_arena *arena, location_t location, tree scope, pm_pl
     if (!pm_equal(caller, callee)) /* GCC splits functions and inlines the parts back */
       *PM_PUSH(arena, place->inlined_into) = {caller, file_of(arena, where),
                                               static_cast<uint32_t>(where.line),
-                                              module_of(arena, pm_function_of(scope))};
+                                              pm_module_of(arena, pm_function_of(scope))};
     callee = caller;
   }
   return LOCATION_LOCUS(location);

@@ -4,6 +4,10 @@
 
 #include "gcc/common/gcc.h"
 
+extern "C" {
+#include "note/codec.h"
+}
+
 /* A number for each place within one inlined instance.  Passes keep the locations of statements, so
    later code is traced to its source by them.  A zeroed one is empty. */
 class pm_location_map {
@@ -75,11 +79,42 @@ struct pm_code_extent {
   const char *start, *end;
 };
 
+/* The statements of the skeleton, while the snapshot is taken.  A zeroed one finds none. */
+struct pm_statement_finder {
+  const uint32_t *values; /* by SSA version */
+  pm_map objects;         /* by declaration: its address */
+  const uint32_t *moved;  /* by what those two give: its final position */
+  const uint32_t *firsts; /* by index of a block: the final position of its first, or 0 */
+
+  uint32_t of_value(const_tree name) const {
+    return moved ? moved[values[SSA_NAME_VERSION(name)]] : 0;
+  }
+  uint32_t of_block(const_basic_block block) const {
+    return firsts ? firsts[block->index] : 0;
+  }
+  uint32_t of_object(const_tree decl) const {
+    return moved ? moved[pm_map_get(&objects, pm_key(decl))] : 0;
+  }
+};
+
+/* A function that GCC writes without its passes. */
+struct pm_thunk {
+  const char *symbol;
+  bool local;
+  pm_bytes skeleton;
+};
+
 /* The function on its way from the snapshot to the assembler. */
 struct pm_function_state {
   function *fn;        /* only compared with cfun; NULL if the function has no loops */
   function *loop_free; /* likewise, if it has none */
+  function *sketched;  /* likewise, if it has a skeleton */
   pm_arena arena;
+  pm_statement_finder statements;
+  pm_bytes skeleton;
+  uint64_t outline; /* a hash of the types of its statements */
+  uint32_t outside_insns;
+  PM_ARRAY(pm_thunk) thunks;
   pm_function facts;
   PM_ARRAY(pm_source_loop) sources;
   PM_ARRAY(pm_copy) copies;  /* by loop number */
@@ -117,6 +152,10 @@ inline bool pm_state_active_p() {
 
 inline pm_loop &pm_facts_of(const pm_source_loop &source) {
   return pm_state.facts.nests.at[source.nest].loops.at[source.index];
+}
+
+inline bool pm_sketched_p() {
+  return pm_state.sketched && pm_state.sketched == cfun;
 }
 
 /* Returns the record of loop NUMBER.  Earlier references may go stale. */

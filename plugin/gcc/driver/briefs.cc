@@ -22,20 +22,15 @@ pm_arena waiting_arena;
 PM_ARRAY(pm_record) waiting; /* one for each unit */
 uint32_t waiting_loops;
 
-bool exportable_p(const_tree function) {
-  return TREE_PUBLIC(function) && (DECL_VISIBILITY(function) == VISIBILITY_DEFAULT ||
-                                   DECL_VISIBILITY(function) == VISIBILITY_PROTECTED);
-}
-
 /* A guessed name can be tested against a tag, so a private function gets none.  One such as
    f._omp_fn.0 goes by the tag of f. */
 pm_holder holder_of(pm_arena *arena, const pm_record &record) {
-  if (exportable_p(current_function_decl))
+  if (pm_exportable_p(current_function_decl))
     return {record.predictions.count, pm_symbol_tag(record.symbol), false};
   const char *whole = pm_copy_bytes(arena, record.symbol, strcspn(record.symbol, "."));
   tree name = maybe_get_identifier(whole);
   const symtab_node *origin = name ? symtab_node::get_for_asmname(name) : nullptr;
-  bool tagged = origin && exportable_p(origin->decl);
+  bool tagged = origin && pm_exportable_p(origin->decl);
   return {record.predictions.count, tagged ? pm_symbol_tag(whole) : 0, tagged};
 }
 
@@ -71,6 +66,11 @@ void add_waiting(pm_text *out) {
 
 } // namespace
 
+bool pm_exportable_p(const_tree decl) {
+  return TREE_PUBLIC(decl) && (DECL_VISIBILITY(decl) == VISIBILITY_DEFAULT ||
+                               DECL_VISIBILITY(decl) == VISIBILITY_PROTECTED);
+}
+
 void pm_add_brief_unit(pm_text *out, const pm_unit &unit) {
   pm_unit brief = pm_brief_unit(out->arena, &unit);
   pm_add_note(out, shared_home, PM_NOTE_UNIT, &brief);
@@ -91,7 +91,7 @@ void pm_add_brief(pm_text *out, const pm_record &record, const char *group) {
     add_waiting(out);
 }
 
-void pm_write_briefs(void *, void *) {
+void pm_write_briefs() {
   if (!waiting.count)
     return;
   pm_arena scratch = {};

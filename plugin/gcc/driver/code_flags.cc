@@ -151,7 +151,7 @@ const char *pm_code_flags(pm_arena *arena) {
   if (of_unit)
     return of_unit;
   pm_text flags = {in_lto_p ? arena : &pm_unit_arena, nullptr, 0, 0};
-  if (in_lto_p)
+  if (in_lto_p && current_function_decl)
     add_function_flags(&flags);
   for (unsigned i = 0; i < save_decoded_options_count; i++)
     if (!in_lto_p || !per_function_p(save_decoded_options[i].opt_index))

@@ -72,7 +72,3 @@ pm_text pm_add_note(pm_text *out, const pm_note_home &home, pm_note_type type, c
   close_note(out);
   return descriptor;
 }
-
-const char *pm_symbol_name(tree identifier) {
-  return IDENTIFIER_POINTER(identifier) + (IDENTIFIER_POINTER(identifier)[0] == '*');
-}

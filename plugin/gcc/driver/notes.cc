@@ -12,6 +12,7 @@
 #include "gcc/common/options.h"
 #include "gcc/driver/code_flags.h"
 #include "gcc/common/state.h"
+#include "gcc/skeleton/skeleton.h"
 
 #include "file-prefix-map.h"
 #include "version.h"
@@ -24,6 +25,9 @@ struct written_unit {
   int64_t id;
   bool briefed;
 };
+
+/* This keeps a note below PM_MAX_NOTE_BYTES. */
+const uint32_t variables_per_note = 200;
 
 pm_keyed<written_unit> units; /* by key_of */
 
@@ -111,12 +115,29 @@ uint64_t key_of(const pm_unit &unit) {
   return key;
 }
 
+/* Returns a hash that tells this output from others whose main file has the same name.  It becomes
+   part of ids that `strip` leaves, so it holds no name that is private. */
+int64_t object_id(const char *source) {
+  static uint64_t id;
+  if (id)
+    return id >> 32;
+  id = pm_hash_mix(pm_hash_string(source), pm_state.outline);
+  symtab_node *node;
+  FOR_EACH_DEFINED_SYMBOL(node)
+  if (pm_exportable_p(node->decl) && DECL_ASSEMBLER_NAME_SET_P(node->decl))
+    id += pm_hash_string(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME_RAW(node->decl)));
+  else
+    id += pm_scramble(DECL_SOURCE_LINE(node->decl) + 1);
+  return id >> 32;
+}
+
 /* Adds the notes that describe the unit whose FIRST function this is, and returns its id. */
 int64_t add_unit(pm_text *out, pm_unit unit, const pm_predictions &first) {
   const pm_machine *machine = pm_chosen_machine();
   unit.plugin_version = PM_VERSION;
   unit.compiler = version_string;
   unit.source = in_lto_p || !main_input_filename ? "" : pm_base_name(main_input_filename);
+  unit.object = object_id(unit.source);
   unit.machine_hash =
       add_machine(out, machine, pm_catalogue_find(&pm_shipped, machine->name), pm_machine_yaml);
   unit.inputs = mapped_inputs();
@@ -175,15 +196,45 @@ const char *comdat_group() {
   return group ? pm_symbol_name(DECL_P(group) ? DECL_ASSEMBLER_NAME(group) : group) : nullptr;
 }
 
-} // namespace
-
-pm_text pm_note_directives(const pm_predictions &predictions) {
-  pm_text out = {&pm_state.arena, nullptr, 0, 0};
+pm_unit current_unit() {
   pm_unit unit = {};
-  unit.flags = pm_code_flags(out.arena);
+  unit.flags = pm_code_flags(&pm_state.arena);
   unit.isa = pm_target_isa;
   unit.machine = pm_chosen_machine()->name;
   unit.inputs = pm_options.inputs;
+  return unit;
+}
+
+void add_thunks(pm_text *out, int64_t unit) {
+  PM_EACH(thunk, pm_state.thunks) {
+    pm_record record = {};
+    record.unit = unit;
+    record.symbol = thunk->symbol;
+    record.local = thunk->local;
+    record.skeleton = thunk->skeleton;
+    pm_add_note(out, home_in(comdat_group()), PM_NOTE_FUNCTION, &record);
+  }
+}
+
+} // namespace
+
+const char *pm_variable_directives() {
+  pm_text out = {&pm_state.arena, nullptr, 0, 0};
+  pm_variables all = pm_defined_variables();
+  if (!all.count)
+    return "";
+  int64_t unit = units.list.count ? units.list.at[0].id : add_unit(&out, current_unit(), {});
+  for (uint32_t first = 0; first < all.count; first += variables_per_note) {
+    pm_variables some = {all.at + first, MIN(variables_per_note, all.count - first), 0};
+    pm_packed_variables packed = {unit, pm_pack_variables(out.arena, &some)};
+    pm_add_note(&out, home_in(nullptr), PM_NOTE_VARIABLES, &packed);
+  }
+  return out.bytes;
+}
+
+pm_text pm_note_directives(const pm_predictions &predictions) {
+  pm_text out = {&pm_state.arena, nullptr, 0, 0};
+  pm_unit unit = current_unit();
   uint64_t key = key_of(unit);
   written_unit own =
       units.find(key) ? units.get(key) : written_unit{add_unit(&out, unit, predictions), false};
@@ -195,7 +246,10 @@ pm_text pm_note_directives(const pm_predictions &predictions) {
   record.predictions = predictions;
   if (pm_options.note == PM_NOTE_FULL)
     record.facts = pm_state.facts;
+  record.skeleton = pm_state.skeleton;
+  record.outside_insns = pm_state.outside_insns;
   add_function(&out, record, comdat_group());
+  add_thunks(&out, record.unit);
   if (!pm_options.keep_facts && predictions.count) {
     if (!own.briefed)
       pm_add_brief_unit(&out, unit);

@@ -23,10 +23,10 @@ void pm_add_raw_note(pm_text *out, const pm_note_home &home, pm_note_type type,
 /* Adds a note for RECORD, which is the struct of TYPE, and returns its descriptor. */
 pm_text pm_add_note(pm_text *out, const pm_note_home &home, pm_note_type type, const void *record);
 
-/* Returns the name that the IDENTIFIER of a symbol has in the output. */
-const char *pm_symbol_name(tree identifier);
-
 /* briefs.cc */
+/* Whether a stripped file may still have the symbol of DECL. */
+bool pm_exportable_p(const_tree decl);
+
 /* Adds to OUT the directives for the brief of UNIT. */
 void pm_add_brief_unit(pm_text *out, const pm_unit &unit);
 
@@ -34,12 +34,15 @@ void pm_add_brief_unit(pm_text *out, const pm_unit &unit);
    Adds to OUT the directives for what cannot wait until the end. */
 void pm_add_brief(pm_text *out, const pm_record &record, const char *group);
 
-/* Writes the rest; the callback for PLUGIN_FINISH_UNIT. */
-void pm_write_briefs(void *, void *);
+/* Writes the rest, at the end of the unit. */
+void pm_write_briefs();
 
 /* notes.cc */
 /* Returns the directives for the current function's notes, and for its unit's if it is the first.
  */
 pm_text pm_note_directives(const pm_predictions &predictions);
+
+/* Returns the directives for the variables of the unit, at its end. */
+const char *pm_variable_directives();
 
 #endif

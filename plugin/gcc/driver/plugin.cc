@@ -8,6 +8,7 @@
 #include "gcc/driver/code_flags.h"
 #include "gcc/gimple/regions.h"
 #include "gcc/common/state.h"
+#include "gcc/skeleton/skeleton.h"
 
 #include "context.h"
 
@@ -30,7 +31,12 @@ void watch_passes() {
 }
 
 void snapshot() {
+  pm_state_clear();
+  if (pm_options.note == PM_NOTE_FULL)
+    pm_start_skeleton();
   pm_take_snapshot();
+  if (pm_options.note == PM_NOTE_FULL)
+    pm_finish_skeleton();
   watch_passes();
 }
 
@@ -39,6 +45,8 @@ void record_source() {
   pm_record_result_names();
   pm_record_lasting_variables();
   pm_record_outlined_arguments();
+  if (pm_options.note == PM_NOTE_FULL)
+    pm_record_identities();
 }
 
 /* -O0 and -Og have their own pipelines, without the pass that the others are read before. */
@@ -68,18 +76,26 @@ void predict() {
     pm_state.facts.options = pm_resolved_options();
   pm_apply_pragmas();
   predictions = pm_predict_function();
-  note = pm_options.note != PM_NOTE_NONE && (predictions.count || pm_state.facts.name)
-             ? pm_note_directives(predictions)
-             : pm_text();
+}
+
+void describe() {
+  if (pm_sketched_p())
+    pm_state.outside_insns = pm_count_outside_insns();
+  note = pm_note_directives(predictions);
 }
 
 void after_final() {
   pm_release_assembly();
+  predictions = {};
+  note = {};
   if (pm_state_active_p())
     pm_guarded(predict);
-  pm_write_assembly(pm_state_active_p());
+  if (pm_sketched_p() ||
+      (pm_state_active_p() && pm_options.note != PM_NOTE_NONE && predictions.count))
+    pm_guarded(describe);
+  pm_write_assembly(note.size > 0);
+  fputs(pm_text_string(&note), asm_out_file);
   if (pm_state_active_p()) {
-    fputs(pm_text_string(&note), asm_out_file);
     pm_diagnose(predictions);
     pm_guarded(pm_check_given_sizes);
   }
@@ -138,6 +154,12 @@ void register_stage(const char *plugin, const stage &where) {
   register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &info);
 }
 
+void finish_unit(void *, void *) {
+  pm_write_briefs();
+  if (pm_options.note == PM_NOTE_FULL && asm_out_file && !seen_error())
+    pm_guarded([] { fputs(pm_variable_directives(), asm_out_file); });
+}
+
 /* With -flto, loops are compiled when the program is linked. */
 void on_ipa_start(void *, void *) {
   if (!flag_generate_lto || flag_fat_lto_objects || in_lto_p || pm_options.linked ||
@@ -172,7 +194,7 @@ extern "C" int pm_plugin_start(void *arguments) {
     register_stage(plugin->base_name, where);
   register_callback(plugin->base_name, PLUGIN_ALL_IPA_PASSES_START, on_ipa_start, nullptr);
   register_callback(plugin->base_name, PLUGIN_PRAGMAS, pm_register_pragmas, nullptr);
-  register_callback(plugin->base_name, PLUGIN_FINISH_UNIT, pm_write_briefs, nullptr);
+  register_callback(plugin->base_name, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
   pm_carry_pragmas(plugin->base_name);
   pm_watch_loops();
   return 0;

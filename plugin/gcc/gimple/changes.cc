@@ -136,6 +136,7 @@ pm_ref pm_lowerer::aged(pm_ref ref, uint64_t age, uint32_t line) {
   pm_node copy = node(ref);
   if (!ref || copy.op == PM_OP_CONST || copy.flags & PM_NODE_OBJECT)
     return ref;
+  copy.statement = 0;
   if (copy.op != PM_OP_SYMBOL) {
     copy.a = aged(copy.a, age, line);
     copy.b = aged(copy.b, age, line);

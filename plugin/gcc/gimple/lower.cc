@@ -7,20 +7,6 @@ namespace {
 
 const int outside_fuel = 20000;
 
-pm_kind kind_of(const_tree type) {
-  if (VECTOR_TYPE_P(type))
-    return kind_of(TREE_TYPE(type));
-  if (POINTER_TYPE_P(type))
-    return PM_POINTER;
-  if (TREE_CODE(type) == BOOLEAN_TYPE)
-    return PM_BOOL;
-  if (INTEGRAL_TYPE_P(type))
-    return TYPE_UNSIGNED(type) ? PM_UINT : PM_INT;
-  if (SCALAR_FLOAT_TYPE_P(type))
-    return PM_FLOAT;
-  return COMPLEX_FLOAT_TYPE_P(type) ? PM_COMPLEX : VOID_TYPE_P(type) ? PM_VOID : PM_AGGREGATE;
-}
-
 /* Strict aliasing is off below -O2, but only the option says that the program needs it to be. */
 bool puns_p(tree reference) {
   if (!flag_strict_aliasing && (optimize > 1 || global_options_set.x_flag_strict_aliasing))
@@ -32,97 +18,6 @@ bool puns_p(tree reference) {
          TYPE_REF_CAN_ALIAS_ALL(TREE_TYPE(TREE_OPERAND(reference, 1)));
 }
 
-pm_op op_of(tree_code code) {
-  switch (code) {
-  case PLUS_EXPR:
-  case POINTER_PLUS_EXPR:
-    return PM_OP_ADD;
-  case MINUS_EXPR:
-  case POINTER_DIFF_EXPR:
-    return PM_OP_SUB;
-  case MULT_EXPR:
-    return PM_OP_MUL;
-  case RDIV_EXPR:
-  case TRUNC_DIV_EXPR:
-  case EXACT_DIV_EXPR:
-    return PM_OP_DIV;
-  case TRUNC_MOD_EXPR:
-    return PM_OP_MOD;
-  case NEGATE_EXPR:
-    return PM_OP_NEG;
-  case ABS_EXPR:
-  case ABSU_EXPR:
-    return PM_OP_ABS;
-  case MIN_EXPR:
-    return PM_OP_MIN;
-  case MAX_EXPR:
-    return PM_OP_MAX;
-  case BIT_AND_EXPR:
-    return PM_OP_AND;
-  case BIT_IOR_EXPR:
-    return PM_OP_OR;
-  case BIT_XOR_EXPR:
-    return PM_OP_XOR;
-  case BIT_NOT_EXPR:
-    return PM_OP_NOT;
-  case LSHIFT_EXPR:
-    return PM_OP_SHL;
-  case RSHIFT_EXPR:
-    return PM_OP_SHR;
-  case NOP_EXPR:
-  case CONVERT_EXPR:
-  case FLOAT_EXPR:
-  case FIX_TRUNC_EXPR:
-    return PM_OP_CONVERT;
-  case VIEW_CONVERT_EXPR:
-    return PM_OP_BITCAST;
-  case COMPLEX_EXPR:
-    return PM_OP_COMPLEX;
-  case REALPART_EXPR:
-    return PM_OP_REAL;
-  case IMAGPART_EXPR:
-    return PM_OP_IMAG;
-  case COND_EXPR:
-  case VEC_COND_EXPR:
-    return PM_OP_SELECT;
-  default:
-    return PM_OP_OTHER;
-  }
-}
-
-double host_double(const REAL_VALUE_TYPE *real) {
-  long words[4] = {};
-  real_to_target(words, real, &ieee_double_format);
-  int high = FLOAT_WORDS_BIG_ENDIAN ? 0 : 1;
-  uint64_t bits = static_cast<uint64_t>(words[high]) << 32 | (words[1 - high] & 0xffffffff);
-  double result;
-  memcpy(&result, &bits, sizeof result);
-  return result;
-}
-
-/* Returns the number of elements that the array of REFERENCE is sure to have at most, or 0. */
-int64_t declared_elements(tree reference) {
-  tree array = TREE_OPERAND(reference, 0);
-  tree domain = TYPE_DOMAIN(TREE_TYPE(array));
-  if (!domain || !TYPE_MAX_VALUE(domain) || !tree_fits_shwi_p(TYPE_MAX_VALUE(domain)))
-    return 0;
-  /* An array at the end of a struct on the heap may be longer than declared. */
-  if (TREE_CODE(array) == COMPONENT_REF && !DECL_P(get_base_address(array))) {
-    tree next = DECL_CHAIN(TREE_OPERAND(array, 1));
-    while (next && TREE_CODE(next) != FIELD_DECL)
-      next = DECL_CHAIN(next);
-    if (!next)
-      return 0;
-  }
-  int64_t last = tree_to_shwi(TYPE_MAX_VALUE(domain));
-  int64_t first = pm_integer_or(TYPE_MIN_VALUE(domain), 0);
-  return last > first && last < INT64_MAX / 2 && first > INT64_MIN / 2 ? last - first + 1 : 0;
-}
-
-int64_t wrapping_add(int64_t a, int64_t b, int64_t scale = 1) {
-  return static_cast<uint64_t>(a) + static_cast<uint64_t>(b) * static_cast<uint64_t>(scale);
-}
-
 bool in_memory_p(tree operand) {
   tree base = get_base_address(operand);
   return base && TREE_CODE(operand) != ADDR_EXPR && TREE_CODE(operand) != CONSTRUCTOR &&
@@ -130,13 +25,6 @@ bool in_memory_p(tree operand) {
 }
 
 } // namespace
-
-pm_type pm_type_of(const_tree type) {
-  tree size = TYPE_SIZE_UNIT(type);
-  int64_t bytes =
-      size && tree_fits_poly_int64_p(size) ? estimated_poly_value(tree_to_poly_int64(size)) : 0;
-  return PM_TYPE(kind_of(type), bytes >= 0 && bytes < PM_MAX_TYPE_BYTES ? bytes : 0);
-}
 
 pm_lowerer::pm_lowerer(pm_arena *arena, pm_nest *nest, class loop *root,
                        pm_variable_uses *variables)
@@ -192,7 +80,7 @@ pm_ref pm_lowerer::constant(tree operand) {
   }
   if (TREE_CODE(operand) == REAL_CST && !DECIMAL_FLOAT_TYPE_P(type))
     return pm_build_const(&builder, pm_type_of(type),
-                          pm_pack_real(host_double(TREE_REAL_CST_PTR(operand))));
+                          pm_pack_real(pm_host_double(TREE_REAL_CST_PTR(operand))));
   outside_depth++;
   pm_ref ref = TREE_CODE(operand) == COMPLEX_CST
                    ? operation(PM_OP_COMPLEX, type, constant(TREE_REALPART(operand)),
@@ -203,8 +91,23 @@ pm_ref pm_lowerer::constant(tree operand) {
 }
 
 void pm_lowerer::define(tree name, pm_ref ref) {
-  if (name && TREE_CODE(name) == SSA_NAME && ref)
-    pm_map_set(arena, &values, SSA_NAME_VERSION(name), ref);
+  if (!name || TREE_CODE(name) != SSA_NAME || !ref)
+    return;
+  pm_map_set(arena, &values, SSA_NAME_VERSION(name), ref);
+  pm_node &own = builder.nest->nodes.at[ref];
+  if (own.op == PM_OP_LOAD && own.memvar && !memvars.at[own.memvar].load)
+    memvars.at[own.memvar].load = pm_state.statements.of_value(name);
+  if (!root || !pm_build_outside_p(&builder, ref) || own.op == PM_OP_CONST ||
+      own.flags & PM_NODE_OBJECT)
+    return;
+  /* Of the statements before the nest, the last is the likeliest to have run. */
+  basic_block home = gimple_bb(SSA_NAME_DEF_STMT(name));
+  uint32_t statement = pm_state.statements.of_value(name);
+  if (!home || !flow_bb_inside_loop_p(root, home))
+    own.statement =
+        pm_map_add(arena, &tied_outside, ref) ? statement : MAX(own.statement, statement);
+  else if (!own.statement)
+    own.statement = statement;
 }
 
 pm_ref pm_lowerer::value(tree operand) {
@@ -232,89 +135,46 @@ pm_ref pm_lowerer::comparison(tree_code code, tree left, tree right) {
     return outside_depth ? pm_build_outside(&builder, &made)
                          : pm_build_op(&builder, op, made.type, x, y, 0);
   };
-  /* An unordered comparison denies the opposite ordered one. */
-  bool unordered = code == UNLT_EXPR || code == UNLE_EXPR || code == UNGT_EXPR || code == UNGE_EXPR;
-  tree_code plain = unordered ? invert_tree_comparison(code, false) : code;
-  pm_ref ref = plain == LT_EXPR   ? compare(PM_OP_LT, a, b)
-               : plain == LE_EXPR ? compare(PM_OP_LE, a, b)
-               : plain == GT_EXPR ? compare(PM_OP_LT, b, a)
-               : plain == GE_EXPR ? compare(PM_OP_LE, b, a)
-               : plain == EQ_EXPR ? compare(PM_OP_EQ, a, b)
-               : plain == NE_EXPR ? compare(PM_OP_NE, a, b)
-                                  : other(get_tree_code_name(code), boolean_type_node, a, b);
-  return unordered ? compare(PM_OP_NOT, ref, 0) : ref;
+  pm_comparison how = pm_comparison_of(code);
+  pm_ref ref = how.op == PM_OP_OTHER ? other(get_tree_code_name(code), boolean_type_node, a, b)
+                                     : compare(how.op, how.swapped ? b : a, how.swapped ? a : b);
+  return how.denied ? compare(PM_OP_NOT, ref, 0) : ref;
 }
 
 pm_address pm_lowerer::element_address(tree reference) {
   pm_address where = address(TREE_OPERAND(reference, 0));
-  tree array_type = TREE_TYPE(TREE_OPERAND(reference, 0));
-  tree element = TREE_TYPE(array_type);
-  tree index = TREE_OPERAND(reference, 1);
-  tree first = TREE_OPERAND(reference, 2);
-  tree units = TREE_OPERAND(reference, 3);
-  if (!first && TYPE_DOMAIN(array_type))
-    first = TYPE_MIN_VALUE(TYPE_DOMAIN(array_type));
-  int64_t size = pm_integer_or(TYPE_SIZE_UNIT(element), 0);
-  bool plain_first = !first || tree_fits_shwi_p(first);
-  if (!units && plain_first && tree_fits_shwi_p(index)) {
-    where.offset = wrapping_add(
-        where.offset, wrapping_add(tree_to_shwi(index), pm_integer_or(first, 0), -1), size);
-    return where;
-  }
-  pm_node made = pm_node_of(PM_OP_INDEX, 0, where.base, value(index));
-  if (first && !integer_zerop(first))
-    made.b = operation(PM_OP_SUB, TREE_TYPE(index), made.b, value(first));
-  made.c = units ? operation(PM_OP_MUL, ssizetype, value(units),
-                             offset_constant(TYPE_ALIGN_UNIT(element)))
-                 : offset_constant(size);
-  made.value = declared_elements(reference);
+  pm_element element = pm_element_of(reference);
+  if (element.fixed)
+    return {where.base, pm_wrapping_add(where.offset, element.offset)};
+  pm_node made = pm_node_of(PM_OP_INDEX, 0, where.base, value(element.index));
+  if (element.first)
+    made.b = operation(PM_OP_SUB, TREE_TYPE(element.index), made.b, value(element.first));
+  made.c = element.units ? operation(PM_OP_MUL, ssizetype, value(element.units),
+                                     offset_constant(element.bytes))
+                         : offset_constant(element.bytes);
+  made.value = pm_declared_elements(reference);
   where.base = add(made, ptr_type_node);
   return where;
 }
 
 pm_address pm_lowerer::address(tree reference) {
-  pm_address where = {};
-  switch (TREE_CODE(reference)) {
-  case MEM_REF: {
-    tree pointer = TREE_OPERAND(reference, 0);
-    where = TREE_CODE(pointer) == ADDR_EXPR ? address(TREE_OPERAND(pointer, 0))
-                                            : pm_address{value(pointer), 0};
-    tree offset = TREE_OPERAND(reference, 1);
-    if (TREE_CODE(offset) == INTEGER_CST)
-      where.offset = wrapping_add(
-          where.offset, sext_hwi(TREE_INT_CST_LOW(offset), TYPE_PRECISION(TREE_TYPE(offset))));
-    return RECORD_OR_UNION_TYPE_P(TREE_TYPE(reference)) ? where
-                                                        : leave_common(where, TREE_TYPE(reference));
-  }
-  case COMPONENT_REF: {
-    tree field = TREE_OPERAND(reference, 1);
-    where = address(TREE_OPERAND(reference, 0));
-    if (tree units = TREE_OPERAND(reference, 2))
-      where.base = operation(PM_OP_INDEX, ptr_type_node, where.base, value(units),
-                             offset_constant(DECL_OFFSET_ALIGN(field) / BITS_PER_UNIT));
-    else
-      where.offset = wrapping_add(where.offset, pm_integer_or(DECL_FIELD_OFFSET(field), 0));
-    where.offset += pm_integer_or(DECL_FIELD_BIT_OFFSET(field), 0) / BITS_PER_UNIT;
-    return leave_common(where, TREE_TYPE(reference));
-  }
-  case ARRAY_REF:
-  case ARRAY_RANGE_REF:
+  tree_code code = TREE_CODE(reference);
+  if (code == ARRAY_REF || code == ARRAY_RANGE_REF)
     return element_address(reference);
-  case IMAGPART_EXPR:
-    where.offset = pm_integer_or(TYPE_SIZE_UNIT(TREE_TYPE(reference)), 0);
-    break;
-  case BIT_FIELD_REF:
-    where.offset = pm_integer_or(TREE_OPERAND(reference, 2), 0) / BITS_PER_UNIT;
-    break;
-  case REALPART_EXPR:
-  case VIEW_CONVERT_EXPR:
-  case WITH_SIZE_EXPR:
-    break;
-  default:
+  if (code != MEM_REF && code != WITH_SIZE_EXPR && !handled_component_p(reference))
     return {object(reference), 0};
-  }
-  pm_address whole = address(TREE_OPERAND(reference, 0));
-  return {whole.base, wrapping_add(whole.offset, where.offset)};
+  tree whole = TREE_OPERAND(reference, 0);
+  pm_address where = code != MEM_REF                 ? address(whole)
+                     : TREE_CODE(whole) == ADDR_EXPR ? address(TREE_OPERAND(whole, 0))
+                                                     : pm_address{value(whole), 0};
+  where.offset = pm_wrapping_add(where.offset, pm_part_offset(reference));
+  if (tree units = code == COMPONENT_REF ? TREE_OPERAND(reference, 2) : NULL_TREE)
+    where.base =
+        operation(PM_OP_INDEX, ptr_type_node, where.base, value(units),
+                  offset_constant(DECL_OFFSET_ALIGN(TREE_OPERAND(reference, 1)) / BITS_PER_UNIT));
+  return code == COMPONENT_REF || (code == MEM_REF && !RECORD_OR_UNION_TYPE_P(TREE_TYPE(reference)))
+             ? leave_common(where, TREE_TYPE(reference))
+             : where;
 }
 
 pm_ref pm_lowerer::pointer_to(tree reference, const_tree type) {
@@ -387,7 +247,7 @@ pm_ref pm_lowerer::expression(gassign *assignment) {
   pm_ref operands[3] = {value(first), 0, 0};
   for (unsigned i = 2; i < gimple_num_ops(assignment); i++)
     operands[i - 1] = value(gimple_op(assignment, i));
-  pm_op op = op_of(code);
+  pm_op op = pm_op_of(code);
   if (code == PAREN_EXPR || (op == PM_OP_CONVERT && node(operands[0]).type == pm_type_of(type)))
     return operands[0];
   if (op == PM_OP_OTHER)

@@ -2,7 +2,7 @@
 #ifndef PM_GCC_GIMPLE_LOWER_H
 #define PM_GCC_GIMPLE_LOWER_H
 
-#include "gcc/common/gcc.h"
+#include "gcc/common/operations.h"
 
 extern "C" {
 #include "ir/builder.h"
@@ -15,8 +15,6 @@ struct pm_address {
   pm_ref base;
   int64_t offset;
 };
-
-pm_type pm_type_of(const_tree type);
 
 /* What a function does with one of its variables in memory.  A nest is the number of an outermost
    loop, 0 for none, or UINT32_MAX for any other mixture. */
@@ -83,6 +81,7 @@ private:
     pm_address place;
     pm_ref content;  /* on entry to the nest */
     uint32_t parent; /* the memvar that holds the pointer to it, or 0 */
+    uint32_t load;   /* the statement of the skeleton that first loads it in the nest */
     bool stored;
   };
   /* The values that can reach a load. */
@@ -179,6 +178,7 @@ private:
   pm_map scoped = {};           /* the variables whose lives end within the nest */
   pm_map elders = {};           /* hash of a symbol and a time -> the symbol for that time */
   pm_map stored_uids = {};
+  pm_map tied_outside = {}; /* the nodes whose statements are before the nest */
   PM_ARRAY(tree) stored_variables = {};
   uint32_t load_line = 0; /* of the load from outside that is being lowered */
   int choice_depth = 0;

@@ -95,6 +95,11 @@ void pm_lowerer::drop_moving_memvars() {
   bool *moves = PM_NEW(arena, bool, memvars.count);
   for (uint32_t i = 1; i < memvars.count; i++)
     moves[i] = moves[memvars.at[i].parent] || memvars.at[memvars.at[i].parent].stored;
+  for (uint32_t i = 1; i < memvars.count; i++) {
+    pm_node &content = builder.nest->nodes.at[memvars.at[i].content];
+    if (!moves[i] && !memvars.at[i].stored && !content.statement && content.op != PM_OP_CONST)
+      content.statement = memvars.at[i].load;
+  }
   PM_EACH(each, builder.nest->nodes)
     if (moves[each->memvar]) {
       each->b = each->op == PM_OP_LOAD ? 0 : each->b;

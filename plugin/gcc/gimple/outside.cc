@@ -4,6 +4,7 @@
 #include "gcc/gimple/lower.h"
 
 #include "gcc/common/names.h"
+#include "gcc/common/state.h"
 #include "gcc/gimple/written.h"
 
 #include "alloc-pool.h"
@@ -154,6 +155,7 @@ pm_ref pm_lowerer::object(tree decl) {
                pm_integer_or(TYPE_SIZE_UNIT(TREE_TYPE(decl)), 0));
   pointees.at(arena, ref) = TREE_TYPE(decl);
   builder.nest->nodes.at[ref].edition = pm_hash_mix(PM_HASH_SEED, key);
+  builder.nest->nodes.at[ref].statement = pm_state.statements.of_object(decl);
   pm_map_set(arena, &objects, key, ref);
   if (DECL_P(decl) && pm_common_member(decl, 0))
     commons.at(arena, ref) = decl;
@@ -279,7 +281,7 @@ pm_ref pm_lowerer::outside_value(tree name) {
   }
   if (ref && named_p(ref))
     return ref;
-  const char *own_name = pm_result_name(name);
+  const char *own_name = FLOAT_TYPE_P(TREE_TYPE(name)) ? nullptr : pm_result_name(name);
   own_name = own_name ? own_name : pm_source_name(arena, name);
   bool symbolic = ref && node(ref).op == PM_OP_SYMBOL;
   /* An offset from a nameless pointer must keep that pointer, to be compared with others. */

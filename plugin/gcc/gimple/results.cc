@@ -94,9 +94,10 @@ void pm_record_result_names() {
   PM_EACH_BLOCK(block)
     PM_EACH_STATEMENT(at, block) {
       tree result = is_gimple_call(gsi_stmt(at)) ? gimple_call_lhs(gsi_stmt(at)) : NULL_TREE;
-      bool sized =
-          result && (INTEGRAL_TYPE_P(TREE_TYPE(result)) || POINTER_TYPE_P(TREE_TYPE(result)));
-      if (const char *name = sized ? destination(result) : nullptr)
+      bool scalar =
+          result && (INTEGRAL_TYPE_P(TREE_TYPE(result)) || POINTER_TYPE_P(TREE_TYPE(result)) ||
+                     SCALAR_FLOAT_TYPE_P(TREE_TYPE(result)));
+      if (const char *name = scalar ? destination(result) : nullptr)
         names.at(&pm_unit_arena,
                  call_key(gimple_location(gsi_stmt(at)), ordinal_of(gsi_stmt(at)))) = name;
     }

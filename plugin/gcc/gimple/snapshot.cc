@@ -238,6 +238,8 @@ void nest_reader::leave(const pm_body *body, edge e, pm_ref condition) {
 void nest_reader::read_block(const pm_body *body, const pm_step *step, uint32_t source) {
   basic_block block = step->block;
   pm_ref reached = enter(step);
+  if (reached && !lowerer.node(reached).statement)
+    builder->nest->nodes.at[reached].statement = pm_state.statements.of_block(block);
   if (block != body->loop->header)
     PM_EACH_PHI(at, block)
       lowerer.define(gimple_phi_result(at.phi()), joined_value(at.phi(), nullptr, false));
@@ -377,7 +379,6 @@ void read_nest(const pm_body *body, pm_variable_uses *variables) {
 } // namespace
 
 void pm_take_snapshot() {
-  pm_state_clear();
   pm_state.loop_free = current_loops && !current_loops->tree_root->inner ? cfun : nullptr;
   if (!current_loops || !current_loops->tree_root->inner || !gimple_in_ssa_p(cfun))
     return;

@@ -7,7 +7,7 @@
 #include "gcc/gimple/lower.h"
 
 /* snapshot.cc */
-/* Starts pm_state for the current function. */
+/* Sets the facts in pm_state, which has none yet. */
 void pm_take_snapshot();
 
 /* lineage.cc */

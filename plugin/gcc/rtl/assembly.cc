@@ -60,11 +60,11 @@ void find_instructions() {
 } // namespace
 
 void pm_capture_assembly() {
-  if (!pm_state_active_p())
+  if (!pm_state_active_p() && !pm_sketched_p())
     return;
   free(captured);
   captured = nullptr;
-  uint32_t uids = get_max_uid();
+  uint32_t uids = pm_state_active_p() ? get_max_uid() : 0;
   slices = {static_cast<slice *>(pm_reserve(&pm_state.arena, uids, sizeof(slice))), 0, uids};
   last_end = 0;
   labels = {};
@@ -74,7 +74,8 @@ void pm_capture_assembly() {
   real_output = asm_out_file;
   asm_out_file = memory;
   target_postscan = targetm.asm_out.final_postscan_insn;
-  targetm.asm_out.final_postscan_insn = after_insn;
+  if (pm_state_active_p())
+    targetm.asm_out.final_postscan_insn = after_insn;
 }
 
 void pm_release_assembly() {
@@ -87,7 +88,8 @@ void pm_release_assembly() {
   targetm.asm_out.final_postscan_insn = target_postscan;
   if (failed)
     fatal_error(UNKNOWN_LOCATION, "perfmodel: out of memory");
-  find_instructions();
+  if (slices.count)
+    find_instructions();
   unwritten = true;
 }
 

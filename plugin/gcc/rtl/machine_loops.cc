@@ -307,6 +307,19 @@ void pm_find_machine_loops() {
     free_dominance_info(CDI_DOMINATORS);
 }
 
+uint32_t pm_count_outside_insns() {
+  bool has_loops = pm_state.sources.count > 0, within = false;
+  uint32_t count = 0;
+  for (const rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
+    if (NONDEBUG_INSN_P(insn))
+      count += !within && GET_CODE(PATTERN(insn)) != USE && GET_CODE(PATTERN(insn)) != CLOBBER;
+    else if (NOTE_P(insn) && NOTE_KIND(insn) == NOTE_INSN_SWITCH_TEXT_SECTIONS)
+      break;
+    else if (has_loops && NOTE_INSN_BASIC_BLOCK_P(insn))
+      within = pm_map_get(&loop_of_note, INSN_UID(insn));
+  return count;
+}
+
 void pm_read_machine_loops(pm_version_reader *reader) {
   machine_block outside = {};
   machine_block *block = &outside;

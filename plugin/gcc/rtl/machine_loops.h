@@ -14,6 +14,9 @@ void pm_find_machine_loops();
 /* Reads their instructions into the facts, once the function has been written. */
 void pm_read_machine_loops(pm_version_reader *reader);
 
+/* Returns pm_skeleton.outside_insns, once the function has been written. */
+uint32_t pm_count_outside_insns();
+
 /* leaves.cc */
 /* Takes up the current function, which has no machine loops, while it has a control-flow graph.
    Returns whether it is numeric. */

@@ -54,7 +54,7 @@ static void read_elf(pm_binaries *binaries, Elf *elf, const char *path, bool nam
                      "a 32-bit ELF file without notes; perfmodel is for x86-64 and AArch64");
   else if (!sound)
     pm_report_damage(binaries, path, CUT_SHORT);
-  if (!notes.functions.count)
+  if (!notes.functions.count && !notes.variables.count)
     return;
   uint32_t first = binaries->functions.count;
   keep_functions(&notes, elf, elf_getbase(elf) > 0);

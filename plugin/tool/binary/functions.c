@@ -154,5 +154,11 @@ void pm_keep_functions(pm_notes *notes, Elf *elf, const char *path) {
     else
       keep_function(&k, note, stored);
   }
+  PM_EACH(note, notes->variables) {
+    uint32_t number = pm_map_get(&k.units, (uint64_t)note->unit);
+    if (number)
+      *PM_PUSH(k.binaries->arena, k.binaries->variables) =
+          (pm_unit_variables){&notes->units.at[number - 1], note->variables};
+  }
   pm_arena_release(&scratch);
 }

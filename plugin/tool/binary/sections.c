@@ -4,6 +4,7 @@
 #include "tool/common/tool.h"
 
 #include "note/constructors.h"
+#include "note/packing.h"
 
 #include <elfutils/libdwelf.h>
 #include <string.h>
@@ -79,6 +80,7 @@ static bool read_note(reading *r, const note_header *header, const char *descrip
     pm_unit unit;
     pm_stored_machine machine;
     pm_record record;
+    pm_packed_variables packed;
   } note;
   pm_error error;
   if (type == PM_NOTE_EXTENTS && r->after_function)
@@ -87,9 +89,12 @@ static bool read_note(reading *r, const note_header *header, const char *descrip
   if (type == PM_NOTE_ANCHOR && header->bytes == sizeof(pm_anchor))
     read_anchor(r, descriptor);
   r->after_function = false;
-  if (type < PM_NOTE_UNIT || type > PM_NOTE_FUNCTION)
+  if (type < PM_NOTE_UNIT || (type > PM_NOTE_FUNCTION && type != PM_NOTE_VARIABLES))
     return false;
-  if (!pm_note_read(r->arena, type, descriptor, header->bytes, &note, &error)) {
+  pm_variables variables = {0};
+  if (!pm_note_read(r->arena, type, descriptor, header->bytes, &note, &error) ||
+      (type == PM_NOTE_VARIABLES &&
+       !pm_unpack_variables(r->arena, note.packed.variables, &variables, &error))) {
     skip_note(r, offset, error.message);
     return false;
   }
@@ -97,6 +102,8 @@ static bool read_note(reading *r, const note_header *header, const char *descrip
     *PM_PUSH(r->arena, notes->units) = note.unit;
   } else if (type == PM_NOTE_MACHINE) {
     *PM_PUSH(r->arena, notes->binaries->machines) = note.machine;
+  } else if (type == PM_NOTE_VARIABLES) {
+    *PM_PUSH(r->arena, notes->variables) = (pm_variables_note){note.packed.unit, variables};
   } else {
     pm_name_constructors(r->arena, &note.record);
     *PM_PUSH(r->arena, notes->functions) =

@@ -12,11 +12,17 @@ typedef struct pm_function_note {
   uint64_t key; /* by which its anchor is found */
 } pm_function_note;
 
+typedef struct pm_variables_note {
+  int64_t unit;
+  pm_variables variables;
+} pm_variables_note;
+
 typedef struct pm_notes {
   pm_binaries *binaries; /* takes the machines, and is told of damage */
   const char *path;      /* of the file being read */
   PM_ARRAY(pm_unit) units;
   PM_ARRAY(pm_function_note) functions;
+  PM_ARRAY(pm_variables_note) variables;
   PM_KEYED(pm_anchor) anchors;
   pm_map function_counts, anchor_counts; /* checksum and size -> how many have had them */
   bool noted;                            /* the file has a section of ours */
@@ -34,7 +40,8 @@ void pm_report_damage(pm_binaries *binaries, const char *path, const char *probl
 
 /* ---- functions.c ---- */
 
-/* Adds to the binaries of NOTES the functions that the linker has kept.  ELF has the symbols. */
+/* Adds to the binaries of NOTES the functions that the linker has kept, and the variables.  ELF has
+   the symbols. */
 void pm_keep_functions(pm_notes *notes, Elf *elf, const char *path);
 
 /* ---- debug_file.c ---- */

@@ -1,5 +1,6 @@
 /* perfmodel facts: each stored field under its own name, and beside each loop what the analysis
    derives from them. */
+#include "tool/commands/skeletons.h"
 #include "tool/common/json.h"
 #include "tool/loops/rows.h"
 
@@ -107,9 +108,15 @@ static void put_record(pm_arena *arena, pm_json *out, const pm_schema *schema, c
 static int show_facts(const pm_command *command) {
   pm_binaries binaries = pm_read_operands(command);
   bool stripped = pm_report_stripped(&binaries);
+  if (pm_option_value(command, "skeleton")) {
+    int status = pm_print_skeletons(&binaries);
+    return stripped ? PM_EXIT_BAD_INPUT : status;
+  }
   pm_json *list = pm_json_start_list("functions");
   PM_EACH(stored, binaries.functions) {
-    if (stored->stripped)
+    const pm_record *record = &stored->record;
+    if (stored->stripped ||
+        !(record->predictions.count || record->facts.nests.count || record->facts.name))
       continue;
     pm_arena scratch = pm_arena_scratch(command->arena);
     pm_json *function = pm_put_object(list, NULL);
@@ -127,5 +134,8 @@ const pm_subcommand pm_facts_command = {
     .usage = "BINARY...",
     .purpose = "print the stored facts, and what follows from them, as JSON",
     .run = show_facts,
+    .options =
+        (const pm_option[]){
+            {"skeleton", NULL, "print the skeletons and variables instead, as text"}, {0}},
     .least_operands = 1,
     .most_operands = PM_ANY_NUMBER};

@@ -1,0 +1,62 @@
+/* The skeleton is read before the nests, which refer to its statements, and packed after them,
+   since it refers to their loops.  Both are in one pass, so it can borrow GCC's strings. */
+#include "gcc/skeleton/sketcher.h"
+
+#include "gcc/common/guard.h"
+
+extern "C" {
+#include "note/note.h"
+}
+
+namespace {
+
+/* Leaves room in a note for the facts. */
+const size_t max_packed_bytes = PM_MAX_NOTE_BYTES / 4;
+
+pm_arena scratch;
+pm_skeleton skeleton;
+pm_sketcher *sketcher;
+
+void skip(const char *reason) {
+  pm_skeleton empty = {};
+  empty.scopes = {skeleton.scopes.at, 1, 1};
+  empty.aliases = skeleton.aliases;
+  empty.constructor = skeleton.constructor;
+  empty.weak = skeleton.weak;
+  empty.skipped = reason;
+  skeleton = empty;
+  pm_state.statements = {};
+}
+
+} // namespace
+
+void pm_start_skeleton() {
+  tree function = current_function_decl;
+  pm_arena_release(&scratch);
+  scratch = pm_arena_scratch(&pm_unit_arena);
+  skeleton = {};
+  sketcher = new (pm_reserve(&scratch, 1, sizeof *sketcher)) pm_sketcher(&scratch, &skeleton);
+  skeleton.constructor = DECL_STATIC_CONSTRUCTOR(function);
+  skeleton.weak = DECL_WEAK(function) && !DECL_COMDAT_GROUP(function);
+  skeleton.aliases = pm_aliases_of(&scratch, cgraph_node::get(function));
+  if (!pm_attempt([] { skeleton.skipped = sketcher->read(&pm_state.statements); }))
+    skeleton.skipped = "the plugin failed on it";
+  if (skeleton.skipped)
+    skip(skeleton.skipped);
+}
+
+void pm_finish_skeleton() {
+  if (!skeleton.skipped)
+    sketcher->join_nests();
+  PM_EACH(statement, skeleton.statements)
+    pm_state.outline = pm_state.outline * 31 + statement->type;
+  pm_state.skeleton = pm_pack_skeleton(&pm_state.arena, &skeleton);
+  if (pm_state.skeleton.size > max_packed_bytes) {
+    skip(pm_format(&scratch, "it takes more than %zu MiB", max_packed_bytes >> 20));
+    pm_state.skeleton = pm_pack_skeleton(&pm_state.arena, &skeleton);
+  }
+  pm_add_thunks(&scratch, cgraph_node::get(current_function_decl), skeleton.scopes.at[0]);
+  pm_state.statements = {};
+  pm_state.sketched = cfun;
+  pm_arena_release(&scratch);
+}
