@@ -90,8 +90,9 @@ static pm_blas_work work_of(const struct routine *r, char type, pm_numbers argum
 }
 
 pm_blas_work pm_work_of_blas(const char *name, pm_numbers arguments) {
-  bool in_c = pm_starts_with(name, "cblas_");
-  name += in_c ? strlen("cblas_") : 0;
+  static const char prefix[] = "cblas_";
+  bool in_c = strncmp(name, prefix, strlen(prefix)) == 0;
+  name += in_c ? strlen(prefix) : 0;
   size_t length = strlen(name);
   if (length > 3 && (pm_equal(name + length - 4, "_64_") || pm_equal(name + length - 3, "64_")))
     length -= name[length - 4] == '_' ? 4 : 3;

@@ -113,7 +113,7 @@ pm_heap_blocks pm_heap_allocate(pm_heap *heap, double bytes, double count, doubl
   double all = blocks.pitch * count;
   struct pm_heap_kept *kept = slack > 0 ? NULL : kept_of(heap, size, count);
   double start = kept && kept->count ? kept->starts[--kept->count] : 0;
-  if (start > 0)
+  if (kept && start > 0)
     heap->kept_hash ^= pm_hash_address(kept->count, start);
   else
     start = best_hole(heap, all + slack);

@@ -68,7 +68,8 @@ static const struct row {
         "_gfortran_flush_*"),
     ROW(OPENS, 0, "fopen fopen64 freopen fdopen fclose open open64 creat mkdir remove unlink "
         "rename _ZNSt13basic_filebuf*open* _ZNSt13basic_filebuf*close* "
-        "_ZNSt1[34]basic_*fstream*C[12]E[PR]* _gfortran_st_open _gfortran_st_close "
+        "_ZNSt1[34]basic_*fstream*C[12]E[PR]* "
+        "_ZNSt1[34]basic_*fstream*D[12]Ev _gfortran_st_open _gfortran_st_close "
         "_gfortran_st_inquire"),
     ROW(STREAM, 0, "puts fputs fputs_unlocked fgets __fgets_chk getline getdelim __getdelim "
         "perror __overflow __uflow getopt* _ZSt16__ostream_insert* _ZStlsISt11char_traits* "
@@ -125,7 +126,11 @@ static const struct row {
         "setenv putenv unsetenv getpagesize get_nprocs* sched_getcpu getlogin chdir realpath "
         "readlink opendir readdir closedir mkstemp tmpfile dup dup2 fcntl* ioctl sigemptyset "
         "sigaddset alarm _setjmp mbstowcs wcstombs wcslen nl_langinfo dcgettext pthread_*_init "
-        "pthread_*_destroy pthread_attr_* pthread_key_* pthread_setspecific pthread_*affinity_np"),
+        "pthread_*_destroy pthread_attr_* pthread_key_* pthread_setspecific pthread_*affinity_np "
+        "textdomain bindtextdomain gettext dgettext ngettext localeconv mbrtowc wcrtomb wcwidth "
+        "isw[adlpsu]* towlower towupper tzset strptime strsignal strverscmp memmem fnmatch regcomp "
+        "regexec regfree error err errx warn warnx sbrk umask chmod rmdir ftruncate fsync geteuid "
+        "getgid getpwuid sigprocmask sigfillset longjmp __longjmp_chk"),
 #undef ROW
 };
 /* clang-format on */
@@ -145,6 +150,8 @@ static bool matches_p(const char *patterns, const char *name) {
 
 pm_routine_use pm_sort_routine(const char *name) {
   static const char *const prefixes[] = {"__builtin_", "__isoc99_", "__isoc23_"};
+  if (!name)
+    return (pm_routine_use){PM_ROUTINE_FOREIGN, 0};
   bool builtin = pm_starts_with(name, prefixes[0]);
   for (size_t i = 0; i < PM_COUNT_OF(prefixes); i++)
     name += pm_starts_with(name, prefixes[i]) ? strlen(prefixes[i]) : 0;

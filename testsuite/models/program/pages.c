@@ -142,8 +142,9 @@ static pm_action *actions_of(const step *s, uint32_t *slots) {
     return sweep(old, bytes, s->deed == WRITE, actions_of(s + 1, slots));
   if (s->deed == FREE)
     return allocation(0, old, actions_of(s + 1, slots));
-  uint32_t object = slots[s->slot] = add_object(PM_OBJECT_HEAP, bytes, bytes);
-  trace.objects.at[object].alignment = s->deed == ALIGNED ? 64 : 0;
+  uint32_t object = slots[s->slot] = trace.objects.count;
+  *PM_PUSH(&arena, trace.objects) =
+      (pm_object){PM_OBJECT_HEAP, NULL, bytes, bytes, s->deed == ALIGNED ? 64 : 0};
   pm_action *action = allocation(object, s->deed == REALLOC ? old : 0, actions_of(s + 1, slots));
   action->flags |= s->deed == CALLOC ? PM_ACTION_ZEROES : 0;
   return action;
