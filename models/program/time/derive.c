@@ -55,7 +55,7 @@ static bool usable_p(const deriver *d, uint32_t gaps) {
   return !(gaps & (d->shunned | PM_GAP_BIT(PM_GAP_BRANCH)));
 }
 
-/* A guard holds as often as the block of what is under it runs. */
+/* A guard holds as often as its block runs. */
 static void add_weights(const deriver *d, const pm_counts *counts, uint32_t cycle) {
   const pm_linked *linked = d->code->linked;
   const pm_nest *nest = d->out->nest;
@@ -69,13 +69,12 @@ static void add_weights(const deriver *d, const pm_counts *counts, uint32_t cycl
   for (pm_body_walk at = pm_walk_body(nest, linked->skeleton.cycles.at[cycle].loop);
        pm_walk_on(&at);) {
     const pm_node *node = &nest->nodes.at[at.ref];
-    if (at.inner || !node->guard || !node->statement ||
-        node->statement >= linked->skeleton.statements.count ||
-        !(pm_access_node_p(node) || node->op == PM_OP_CALL || isnan(d->out->weights[node->guard])))
+    if (at.inner || node->op != PM_OP_GUARD || !node->statement ||
+        node->statement >= linked->skeleton.statements.count)
       continue;
     uint32_t block = d->code->block_of[node->statement];
     if (linked->cycle_of[block] == (int)cycle && usable_p(d, counts->block_gaps[block]))
-      d->out->weights[node->guard] = pm_min(1, counts->runs[block] / counts->iterations[cycle]);
+      d->out->weights[at.ref] = pm_min(1, counts->runs[block] / counts->iterations[cycle]);
   }
 }
 
