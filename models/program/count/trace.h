@@ -3,27 +3,7 @@
 #ifndef PM_PROGRAM_COUNT_TRACE_H
 #define PM_PROGRAM_COUNT_TRACE_H
 
-#include "ir/skeleton.h"
-#include "program/stored.h"
-
-/* What follows from a skeleton alone, for one of its loops. */
-typedef struct pm_cycle_shape {
-  int parent; /* -1 for none */
-  bool calls; /* it, or a loop in it, calls through a pointer or a function that has a skeleton */
-} pm_cycle_shape;
-
-/* A function with its skeleton. */
-typedef struct pm_linked {
-  pm_stored_function *stored;
-  pm_skeleton skeleton;
-  const pm_cycle_shape *cycles;
-  const int *cycle_of; /* by block: the innermost loop around it, or -1 */
-  /* By scope: an inlined function is called once for each run of this block; if that is the header
-     of a loop that is written within the scope, once for each entry to that loop. */
-  const uint32_t *scope_entries;
-  const bool *scope_starts_loop;
-  uint32_t number; /* its position among the stored functions */
-} pm_linked;
+#include "program/link/linked.h"
 
 typedef enum pm_object_kind {
   PM_OBJECT_STATIC,
@@ -96,10 +76,12 @@ enum { PM_MAX_ARGUMENTS = 16 };
 typedef struct pm_library_call {
   const char *name; /* its symbol; NULL if the target is unknown */
   /* The first ones: a number; the number that a pointer to a known scalar or character points to,
-     as Fortran passes it; else NaN. */
+     as Fortran passes it; for libgfortran, the elements of an array that a descriptor describes;
+     else NaN. */
   pm_numbers arguments;
   double bytes; /* that it copies, fills, compares or allocates; NaN if it does not, or unknown */
   uint32_t object, freed;
+  uint32_t reals; /* a bit for each argument that is floating-point */
 } pm_library_call;
 
 /* An action belongs to the function of the nearest call around it. */

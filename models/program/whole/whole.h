@@ -10,7 +10,11 @@
 const pm_linked *pm_find_entry(pm_arena *arena, pm_linkage *linkage, pm_stored_functions functions,
                                const char *name, pm_demangler *demangle, pm_error *error);
 
-/* Counts the run from ENTRY with INPUTS, and times it on MACHINE.  The result lives in ARENA. */
+/* Counts the run from ENTRY with INPUTS, whose sizes may be expressions and lists. */
+pm_trace pm_trace_program(pm_arena *arena, pm_linkage *linkage, const pm_linked *entry,
+                          const pm_inputs *inputs);
+
+/* Counts it, and times it on MACHINE.  The result lives in ARENA. */
 pm_program_time pm_predict_program(pm_arena *arena, pm_linkage *linkage, const pm_linked *entry,
                                    const pm_machine *machine, const pm_inputs *inputs);
 

@@ -4,6 +4,8 @@
 
 #include "tool/loops/rows.h"
 
+#include "program/link/names.h"
+
 typedef struct pm_selected {
   const pm_row *row;    /* with its facts, machine and inputs */
   uint32_t inner_loops; /* whose rows follow it */
@@ -24,11 +26,6 @@ typedef struct pm_selection {
    PM_EXIT_DONE with at least one loop, or the exit status after reporting why there is none. */
 int pm_select(const pm_command *command, const char *binary, const char *loop,
               pm_selection *selection);
-
-/* Whether the user's WANTED is the path FILE, or the end of it, or the other way round. */
-bool pm_names_file_p(const char *wanted, const char *file);
-
-bool pm_fortran_file_p(const char *file);
 
 /* Returns how many frames of the inline stack of PLACE, in STORED, lie outside the function that
    the user calls WANTED; -1 if PLACE is not in that function. */

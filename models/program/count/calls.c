@@ -1,0 +1,303 @@
+/* Calls of the program's own functions.  Each is interpreted with its arguments, so recursion over
+   levels ends where the program's does.  A call through a pointer that is not known goes to the one
+   function that it can; or to each in turn, and then there is no total. */
+#include "program/count/counter.h"
+
+#include <string.h>
+
+enum {
+  MAX_CALL_DEPTH = 600,
+  MAX_GUESSED_RANK = 6,  /* of a recursion that only unknown tests can end */
+  GUESSED_FUEL = 100000, /* that a function gets for calls that rest on guesses */
+  MAX_CANDIDATES = 256,
+  MAX_ESCAPED = 256,
+};
+
+static pm_value symbol_value(pm_counter *c, const pm_linked *function, const pm_statement *symbol) {
+  int64_t unit = pm_scope_of(function->stored);
+  if (symbol->storage == PM_GLOBAL || symbol->storage == PM_CODE)
+    return pm_address_of(c, unit, symbol->name);
+  if (symbol->storage == PM_LITERAL)
+    return pm_literal_address(c, unit, &function->skeleton.literals.at[symbol->value], NULL);
+  pm_object variable = {PM_OBJECT_STACK, symbol->name,
+                        .bytes = symbol->value > 0 ? (double)symbol->value : NAN};
+  return pm_pointer(pm_new_object(c, variable), 0);
+}
+
+static pm_activation *new_activation(pm_counter *c, pm_unit_function *function, uint32_t rank) {
+  const pm_skeleton *skeleton = &function->linked.skeleton;
+  pm_activation *made = PM_NEW(c->work, pm_activation, 1);
+  made->function = function;
+  made->rank = rank;
+  made->values = PM_NEW(c->work, pm_value, 2 * (size_t)skeleton->statements.count);
+  made->incoming = made->values + skeleton->statements.count;
+  c->fuel += skeleton->statements.count / 4;
+  pm_outlooks_of(c->linkage, function);
+  for (uint32_t at = 1; at < skeleton->blocks.at->first; at++) {
+    const pm_statement *statement = &skeleton->statements.at[at];
+    if (statement->op == PM_OP_CONST)
+      made->values[at] = pm_constant(statement->type, statement->value);
+    else if (statement->storage == PM_PARAMETER)
+      *PM_PUSH(c->work, made->parameters) = at;
+    else
+      made->values[at] = symbol_value(c, &function->linked, statement);
+    if (statement->op == PM_OP_SYMBOL && statement->storage == PM_AUTOMATIC)
+      *PM_PUSH(c->work, made->automatics) = made->values[at].object;
+  }
+  return made;
+}
+
+static pm_activation *activate(pm_counter *c, pm_unit_function *function, const pm_call *call) {
+  pm_callee_state *state = &c->functions[function->linked.number];
+  pm_activation **link = &state->activations;
+  for (uint32_t rank = 0; rank < state->active; rank++)
+    link = &(*link)->deeper;
+  pm_activation *own = *link = *link ? *link : new_activation(c, function, state->active);
+  own->arguments = pm_hash_arguments(call);
+  own->entry = !call->statement || (c->activation->entry && c->call_depth == 1 &&
+                                    pm_equal(function->linked.stored->record.symbol, "MAIN__"));
+  PM_EACH(at, own->parameters) {
+    int64_t position = function->linked.skeleton.statements.at[*at].value;
+    own->values[*at] = position < 0             ? call->chain
+                       : position < call->count ? call->arguments[position]
+                                                : pm_unknown_value(PM_IS_DATA);
+  }
+  PM_EACH(object, own->automatics) {
+    pm_clear_object(c, *object);
+    c->holdings.at[*object] =
+        (pm_holding){.born_at = ++c->clock, .last_visit = c->holdings.at[*object].last_visit};
+  }
+  return own;
+}
+
+/* The parameters of an entry other than main are those of the program. */
+static void receive_arguments(pm_counter *c, pm_activation *own) {
+  const pm_skeleton *skeleton = &own->function->linked.skeleton;
+  bool is_main = pm_equal(own->function->linked.stored->record.symbol, "main");
+  PM_EACH(at, own->parameters) {
+    const pm_statement *parameter = &skeleton->statements.at[*at];
+    pm_kind kind = PM_TYPE_KIND(parameter->type);
+    c->statement = *at;
+    if (kind == PM_POINTER || kind == PM_AGGREGATE) {
+      own->values[*at] = pm_pointer(
+          pm_new_object(c, (pm_object){PM_OBJECT_STATIC, parameter->name, .bytes = NAN}), 0);
+      c->holdings.at[own->values[*at].object].fed = true;
+      c->holdings.at[own->values[*at].object].foreign = !is_main;
+    } else {
+      own->values[*at] =
+          is_main ? pm_unknown_value(PM_IS_INPUT | PM_IS_NAMELESS)
+                  : pm_receive(c, pm_raw_input(c, NULL), parameter->name, parameter->type);
+    }
+  }
+}
+
+static bool interpret(pm_counter *c, pm_unit_function *function, const pm_call *call,
+                      pm_action *action, pm_value *result) {
+  pm_callee_state *state = &c->functions[function->linked.number];
+  pm_activation *caller = c->activation;
+  pm_action **tail = c->tail;
+  pm_path end;
+  bool ended = c->ended;
+  uint32_t first_gap = c->gaps.count;
+  pm_memo_start memo = pm_start_memo(c, function, call);
+  pm_activation *own = c->activation = activate(c, function, call);
+  if (!call->statement)
+    receive_arguments(c, own);
+  pm_trie *entered_with = pm_keep_memory(c);
+  c->tail = &action->within;
+  c->ended = false;
+  state->active++;
+  c->call_depth++;
+  bool returns = pm_walk(c, &end, result);
+  c->call_depth--;
+  state->active--;
+  if (returns || !c->ended) { /* else it was only given up on */
+    c->memory = returns ? end.memory : entered_with;
+    *result = returns ? *result : pm_unknown_value(PM_IS_DATA);
+    c->path->weight = c->ended && end.weight == 0 ? 0 : c->path->weight;
+    returns = true;
+  }
+  c->ended = ended || ((!returns || c->path->weight == 0) && c->ended && action->weight > 0);
+  PM_EACH(object, own->automatics)
+    if (*object != result->object)
+      pm_clear_object(c, *object);
+  /* A function that reads a number and returns it leaves the name to its caller. */
+  const pm_named_gap *parameter = returns ? pm_parameter_of(c, result) : NULL;
+  if (parameter && parameter->origin == PM_PARAMETER_ASSUMED &&
+      (parameter >= c->gaps.at + first_gap ||
+       pm_equal(parameter->gap.function, function->linked.skeleton.scopes.at->function)))
+    *result = pm_raw_input(c, NULL);
+  c->activation = caller;
+  c->tail = tail;
+  pm_end_memo(c, &memo, action, returns ? result : NULL);
+  state->fuel += state->active ? 0 : c->fuel - memo.fuel;
+  return returns;
+}
+
+static uint32_t gap_here(pm_counter *c, pm_gap_kind kind, const char *reason) {
+  const pm_statement *call = &pm_present_skeleton(c)->statements.at[c->statement];
+  return pm_gap_at(c, kind, "call@", call->scope, call->line, 0, reason);
+}
+
+/* Whether a call of FUNCTION would only go round in circles. */
+static bool circles_p(const pm_counter *c, const pm_unit_function *function, const pm_call *call) {
+  const pm_callee_state *state = &c->functions[function->linked.number];
+  if (!c->guesses || !state->active)
+    return false;
+  uint32_t same = 0;
+  uint64_t arguments = pm_hash_arguments(call);
+  for (const pm_activation *own = state->activations; own && own->rank < state->active;
+       own = own->deeper)
+    same += own->arguments == arguments;
+  return same > 1 || (state->active > MAX_GUESSED_RANK && c->guesses > state->active);
+}
+
+bool pm_call_function(pm_counter *c, pm_unit_function *function, const pm_call *call,
+                      pm_value *result) {
+  const char *symbol = function->linked.stored->record.symbol;
+  const pm_callee_state *state = &c->functions[function->linked.number];
+  pm_action *action = pm_act(c, PM_ACTION_CALL, c->statement);
+  action->callee = &function->linked;
+  action->flags = call->flags |
+                  (strchr(symbol, '.') && (strstr(symbol, ".part.") || strstr(symbol, "._omp_fn."))
+                       ? PM_ACTION_PART
+                       : 0);
+  if (!call->statement)
+    return interpret(c, function, call, action, result);
+  if (pm_replay(c, function, call, action, result))
+    return true;
+  const pm_course *course = c->activation->course;
+  bool guessed = c->path->by_data || c->path->by_input || (course && course->unsure);
+  c->guesses += guessed;
+  bool circles = circles_p(c, function, call);
+  bool stops = circles || c->call_depth >= MAX_CALL_DEPTH || c->fuel > PM_LAST_FUEL;
+  bool returns = true;
+  uint32_t doubts = 0;
+  if ((c->fuel > PM_FUEL ||
+       (c->guesses > 2 && state->fuel > GUESSED_FUEL + (PM_FUEL - c->fuel) / 8)) &&
+      !stops && pm_imitate(c, action, result)) {
+    doubts = gap_here(c, PM_GAP_TRIPS,
+                      "there are too many calls to follow; an earlier one stands for this");
+  } else if (stops) {
+    *result = pm_unknown_value(PM_IS_DATA);
+    doubts = gap_here(c, PM_GAP_CODE,
+                      circles                  ? "the depth of this recursion depends on data"
+                      : c->fuel > PM_LAST_FUEL ? "the program is too intricate to count it all"
+                                               : "calls are nested too deeply to follow");
+  } else {
+    returns = interpret(c, function, call, action, result);
+  }
+  action->doubts = pm_unite(&c->tables, action->doubts, doubts);
+  c->guesses -= guessed;
+  return returns;
+}
+
+static bool call_definition(pm_counter *c, uint32_t position, const pm_call *call,
+                            pm_value *result) {
+  pm_definition found = c->linkage->definitions.at[position];
+  if (!pm_usable(c->linkage, found.function)) {
+    pm_path *path = c->path;
+    uint32_t doubts = path->doubts;
+    if (found.function)
+      path->doubts =
+          pm_unite(&c->tables, doubts, gap_here(c, PM_GAP_CODE, found.function->problem));
+    bool returns = pm_call_library(c, position, call, result);
+    path->doubts = doubts;
+    return returns;
+  }
+  pm_call shifted = *call;
+  if (found.shift && call->count) {
+    pm_value *arguments = memcpy(PM_NEW(c->work, pm_value, call->count), call->arguments,
+                                 call->count * sizeof *arguments);
+    arguments->whole += found.shift;
+    shifted.arguments = arguments;
+  }
+  return pm_call_function(c, found.function, &shifted, result);
+}
+
+/* Follows a call to each of CANDIDATES on a path of its own. */
+static bool call_each(pm_counter *c, pm_indices candidates, const pm_call *call, pm_value *result) {
+  pm_path *path = c->path, all = {0};
+  uint32_t statement = c->statement;
+  uint32_t doubts =
+      pm_unite(&c->tables, path->doubts,
+               gap_here(c, PM_GAP_CODE, "which of several functions it calls is not known"));
+  pm_trie *before = pm_keep_memory(c);
+  bool any = false, ended = c->ended;
+  PM_EACH(position, candidates) {
+    pm_path own = {path->block, doubts, path->weight / candidates.count, .by_data = true};
+    pm_value value;
+    c->memory = before;
+    c->path = &own;
+    c->statement = statement;
+    if (!call_definition(c, *position, call, &value))
+      continue;
+    own.memory = pm_keep_memory(c);
+    *result = any ? pm_join_values(c, call->statement->type, *result, &all, value, &own) : value;
+    if (any)
+      pm_join_paths(c, &all, &own);
+    else
+      all = own;
+    any = true;
+  }
+  c->path = path;
+  c->memory = any ? all.memory : before;
+  c->ended = ended || !any;
+  return any;
+}
+
+bool pm_call_target(pm_counter *c, pm_value target, const pm_call *call, pm_value *result) {
+  uint32_t definition = target.kind == PM_WHOLE ? c->holdings.at[target.object].definition : 0;
+  if (definition) {
+    c->irregular |= pm_varies(&target);
+    return call_definition(c, definition - 1, call, result);
+  }
+  const pm_indices *found = PM_FIND(c->candidates, (uintptr_t)call->statement);
+  pm_indices candidates =
+      found ? *found
+      : call->flags
+          ? (pm_indices){0}
+          : pm_candidates_of(c->work, c->linkage, c->activation->function, call->statement);
+  if (!found)
+    *PM_INSERT(c->work, c->candidates, (uintptr_t)call->statement) = candidates;
+  if (candidates.count == 1)
+    return call_definition(c, *candidates.at, call, result);
+  if (candidates.count && candidates.count <= MAX_CANDIDATES)
+    return call_each(c, candidates, call, result);
+  pm_action *action = pm_act(c, PM_ACTION_LIBRARY, c->statement);
+  pm_library_call *unknown = PM_NEW(c->arena, pm_library_call, 1);
+  unknown->bytes = NAN;
+  action->library = unknown;
+  action->doubts =
+      pm_unite(&c->tables, action->doubts,
+               gap_here(c, PM_GAP_CODE, "what it calls through a pointer is not known"));
+  *result = pm_unknown_value(PM_IS_DATA);
+  return true;
+}
+
+/* An option parser is given the addresses of its variables long before it sets them. */
+static void note_escape(pm_counter *c, const pm_statement *argument, const pm_value *address) {
+  bool scalar = (argument->op == PM_OP_ADD ||
+                 (argument->op == PM_OP_SYMBOL && argument->storage == PM_AUTOMATIC)) &&
+                argument->value > 0 && argument->value <= (int64_t)sizeof(double);
+  if (scalar && argument->name && address->kind == PM_WHOLE && address->object && !c->loops &&
+      c->escaped.count < MAX_ESCAPED && !c->activation->function->fortran)
+    *PM_PUSH(c->work, c->escaped) = (pm_escaped){*address, argument->name};
+}
+
+bool pm_do_call(pm_counter *c, pm_value *result) {
+  const pm_skeleton *skeleton = pm_present_skeleton(c);
+  const pm_statement *statement = &skeleton->statements.at[c->statement];
+  const pm_value *values = c->activation->values;
+  uint32_t first = c->arguments.count;
+  PM_EACH(operand, statement->operands) {
+    *PM_PUSH(c->work, c->arguments) = values[*operand];
+    note_escape(c, &skeleton->statements.at[*operand], &values[*operand]);
+  }
+  pm_call call = {statement, statement->operands.count ? &c->arguments.at[first] : NULL,
+                  statement->operands.count, values[statement->c], 0};
+  *result = (pm_value){0};
+  bool returns = pm_call_target(c, values[statement->a], &call, result);
+  c->arguments.count = first;
+  return returns;
+}

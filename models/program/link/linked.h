@@ -1,0 +1,39 @@
+/* The functions of a program with their skeletons, joined by their symbols. */
+#ifndef PM_PROGRAM_LINK_LINKED_H
+#define PM_PROGRAM_LINK_LINKED_H
+
+#include "program/stored.h"
+
+/* What follows from a skeleton alone, for one of its loops. */
+typedef struct pm_cycle_shape {
+  int parent; /* -1 for none */
+  bool calls; /* it, or a loop in it, calls through a pointer or a function that has a skeleton */
+} pm_cycle_shape;
+
+/* A function with its skeleton. */
+typedef struct pm_linked {
+  pm_stored_function *stored;
+  pm_skeleton skeleton;
+  const pm_cycle_shape *cycles;
+  const int *cycle_of; /* by block: the innermost loop around it, or -1 */
+  /* By scope: an inlined function is called once for each run of this block; if that is the header
+     of a loop that is written within the scope, once for each entry to that loop.  It is the number
+     of blocks if no code is left of the function. */
+  const uint32_t *scope_entries;
+  const bool *scope_starts_loop;
+  uint32_t number; /* its position among the stored functions */
+} pm_linked;
+
+/* The functions and variables of a program, by their symbols.  It serves any number of counts. */
+typedef struct pm_linkage pm_linkage;
+
+/* The result lives in ARENA, and points into FUNCTIONS and VARIABLES. */
+pm_linkage *pm_link_skeletons(pm_arena *arena, pm_stored_functions functions,
+                              const pm_stored_variables *variables);
+
+/* Returns STORED, one of the functions, with its skeleton; NULL if it has none that can be read. */
+const pm_linked *pm_linked_of(pm_linkage *linkage, const pm_stored_function *stored);
+/* If it has returned NULL, this says why. */
+const char *pm_why_no_skeleton(const pm_linkage *linkage, const pm_stored_function *stored);
+
+#endif
