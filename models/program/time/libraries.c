@@ -153,13 +153,13 @@ static pm_library_cost cost_of_transfer(const pricing *p) {
                true);
 }
 
-/* An item that is not known to be a whole number is taken to be real. */
+/* The items of scanf are pointers, and are taken to be to reals. */
 static pm_library_cost cost_of_format(const pricing *p) {
   double cycles = FIGURE(p, stream);
-  for (int i = p->routine.argument; i < (int)p->call->arguments.count; i++)
-    cycles += p->routine.kind == PM_ROUTINE_SCANF       ? FIGURE(p, stream) + FIGURE(p, scan_real)
-              : argument(p, i) == floor(argument(p, i)) ? FIGURE(p, integer_text)
-                                                        : FIGURE(p, print_real);
+  for (uint32_t i = (uint32_t)p->routine.argument; i < p->call->arguments.count; i++)
+    cycles += p->routine.kind == PM_ROUTINE_SCANF ? FIGURE(p, stream) + FIGURE(p, scan_real)
+              : p->call->reals >> i & 1           ? FIGURE(p, print_real)
+                                                  : FIGURE(p, integer_text);
   return rough(cycles);
 }
 
@@ -184,7 +184,7 @@ static pm_library_cost cost_of_algebra(const pricing *p, pm_blas_work work, doub
   double cycles = work.level == 3 ? computing / share_of_peak + moving : pm_max(computing, moving);
   return sized((pm_library_cost){.cycles = FIGURE(p, blas_call) + cycles,
                                  .rough = true,
-.remark = "an optimised BLAS with one thread is assumed"},
+                                 .remark = "an optimised BLAS with one thread is assumed"},
                false);
 }
 

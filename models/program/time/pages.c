@@ -29,7 +29,7 @@
 
 enum {
   MAX_RUNS = 6,        /* of a repeat, that are followed; the last stands for the rest */
-  MAX_STEPS = 4000000, /* after so many actions, what was followed once is not followed again */
+  MAX_STEPS = 2000000, /* after so many actions, what was followed once is not followed again */
   LEAST_ELEMENT = 8,   /* the bytes that a sparse visit is taken to use of a page */
 };
 
@@ -205,13 +205,17 @@ static void set_live(pager *p, uint32_t object, bool live) {
   p->live_hash ^= pm_hash_address(object, p->tenants[object].blocks.address);
 }
 
+static tally vacate(pager *p, const tenant *own) {
+  double bytes = unmap(p, pm_heap_free(&p->heap, &own->blocks));
+  return (tally){.seconds = own->copies * release_seconds(p, bytes)};
+}
+
 static tally release(pager *p, uint32_t object) {
   tenant *own = &p->tenants[object];
   if (!own->live || !allocated_p(&p->trace->objects.at[object]))
     return (tally){0};
   set_live(p, object, false);
-  double bytes = unmap(p, pm_heap_free(&p->heap, &own->blocks));
-  return (tally){.seconds = own->copies * release_seconds(p, bytes)};
+  return vacate(p, own);
 }
 
 /* Makes the block of OLD that of OWN, with its pages, if realloc needs no copy for that. */
@@ -249,8 +253,13 @@ static tally allocate(pager *p, const pm_action *action) {
   uint32_t number = action->library->object;
   const pm_object *object = &p->trace->objects.at[number];
   tenant *own = &p->tenants[number];
-  if (own->live || !number || !allocated_p(object))
+  /* An object holds all blocks that a repeat leaves.  If that is one, each replaces the last. */
+  const tenant replaced = *own;
+  if (!number || !allocated_p(object) ||
+      (own->live && (own->blocks.count > 1 || action->flags & PM_ACTION_FREES)))
     return (tally){0};
+  if (replaced.live)
+    set_live(p, number, false);
   double bytes = pm_min(object->bytes, largest_object);
   double block_bytes = object->block_bytes > 0 ? pm_min(object->block_bytes, bytes) : bytes;
   double count = block_bytes >= 1 ? round(bytes / block_bytes) : 1;
@@ -267,7 +276,10 @@ static tally allocate(pager *p, const pm_action *action) {
   }
   set_live(p, number, true);
   p->homes[number] = (pm_home){own->blocks.address, own->blocks.pitch, own->blocks.mapped, moved};
-  return prepare(p, own, moved);
+  tally cost = prepare(p, own, moved);
+  if (replaced.live)
+    add(&cost, 1, vacate(p, &replaced));
+  return cost;
 }
 
 static tally call_library(pager *p, const pm_action *action) {
@@ -306,11 +318,13 @@ static tally run_once(pager *p, const pm_action *action, double runs) {
 /* Returns the cost of all runs of ACTION in one run of its list.  It has RUNS in the program. */
 static tally run_all(pager *p, const pm_action *action, double runs) {
   tally sum = {0};
+  uint64_t earlier = 0; /* two blocks may take turns */
   for (int run = 1;; run++) {
     double left = action->weight - (run - 1);
     uint64_t before = state_of(p);
     tally cost = run_once(p, action, runs);
-    bool changed = state_of(p) != before;
+    bool changed = state_of(p) != before && state_of(p) != earlier;
+    earlier = before;
     /* What is rare in one run of its list is still sure to happen once in many. */
     double once = pm_min(1, run == 1 ? pm_max(left, runs) : left);
     bool last = !changed || run == MAX_RUNS || p->steps > MAX_STEPS;

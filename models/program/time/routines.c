@@ -24,10 +24,10 @@ static const struct row {
     ROW(INLINE, 0, ".* alloca abs labs llabs isnan isnan[fl] isinf isinf[fl] finite finite[fl] "
         "__atomic_load_* __atomic_signal_fence __atomic_*_lock_free"),
     ROW(ALLOCATES, 0, "malloc aligned_alloc posix_memalign memalign valloc pvalloc _Zn[wa]m* "
-        "omp_alloc omp_aligned_alloc GOMP_alloc __cxa_allocate_exception"),
+        "omp_alloc omp_aligned_alloc GOMP_alloc __cxa_allocate_exception fftw_malloc"),
     ROW(CLEARS, 0, "calloc omp_calloc"),
     ROW(REALLOCATES, 0, "realloc reallocarray"),
-    ROW(FREES, 0, "free _Zd[la]Pv* omp_free GOMP_free __cxa_free_exception"),
+    ROW(FREES, 0, "free _Zd[la]Pv* omp_free GOMP_free __cxa_free_exception fftw_free"),
     ROW(COPIES, 2, "memcpy memmove mempcpy bcopy __memcpy_chk __memmove_chk __mempcpy_chk"),
     ROW(FILLS, 2, "memset __memset_chk"),
     ROW(FILLS, 1, "bzero explicit_bzero"),
@@ -83,7 +83,7 @@ static const struct row {
     ROW(RANDOM, 0, "rand rand_r random random_r [delnmj]rand48* _gfortran_random_r* "
         "_gfortran_*rand"),
     ROW(MATMUL, 0, "_gfortran_matmul_*"),
-    ROW(INTRINSIC, 0, "_gfortran_internal_pack _gfortran_internal_unpack "
+    ROW(INTRINSIC, 0, ""
         "_gfortran_m[ai][xn]loc2_* _gfortran_m[ai][xn]val0_*"),
     ROW(INTRINSIC, 0, "_gfortran_spread* _gfortran_reshape* _gfortran_unpack*"),
     ROW(INTRINSIC, 1, "_gfortran_*sum_* _gfortran_*product_* _gfortran_*m[ai][xn]val* "
@@ -118,6 +118,8 @@ static const struct row {
         "_gfortran_is_extension_of _gfortran_iargc _gfortran_ieee_procedure_* _gfortran_stop_* "
         "_gfortran_get_command* _gfortran_getarg_* MPI_Comm_rank MPI_Comm_size mpi_comm_rank_* "
         "mpi_comm_size_*"),
+    /* As the counts do, this takes the array to be contiguous. */
+    ROW(SHORT, 0, "_gfortran_internal_pack _gfortran_internal_unpack"),
     ROW(MPI, 0, "MPI_* PMPI_* mpi_*_ _ZN3MPI* _ZNK3MPI*"),
     ROW(OTHER, 0, "_gfortran_* __ieee_*_MOD_* omp_* _ZSt* _ZNS[tabsiod]* _ZNKS[tabsiod]* "
         "_ZN9__gnu_cxx* _ZT[hv]*NS[tiod]* __cxa_* _Unwind_* __assert_fail __stack_chk_fail "

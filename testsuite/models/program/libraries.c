@@ -70,8 +70,9 @@ TEST(the_machine_may_name_any_function) {
 }
 
 TEST(output_goes_by_its_items) {
-  assert_near(COST("printf", '%', 3, 0.5).cycles, 100 + 70 + 700, 0);
-  assert_near(COST("__fprintf_chk", NAN, 1, '%', NAN).cycles, 100 + 700, 0);
+  pm_library_call print = {.name = "printf", .arguments = NUMBERS('%', NAN, 2), .reals = 1 << 2};
+  assert_near(cost_of(print, 0, 1).cycles, 100 + 70 + 700, 0);
+  assert_near(COST("__fprintf_chk", NAN, 1, '%', NAN).cycles, 100 + 70, 0);
   assert_near(COST("_ZNSo9_M_insertIdEERSoT_", NAN).cycles, 700, 0);
   assert_near(COST("fwrite", NAN, 8, 1e6, NAN).cycles, 100 + 4000 + 8e6, 0);
   assert_near(COST("fwrite", NAN, 8, 1, NAN).cycles, 100 + 4000 / 512.0 + 8, 1e-6);

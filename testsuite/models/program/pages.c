@@ -236,6 +236,20 @@ TEST(the_rows_that_a_loop_allocates_have_their_faults_once) {
   assert_near(paging.homes[rows].pitch, 8192, 0);
 }
 
+/* As in: for (...) { next = malloc(n); fill(next); free(now); now = next; } */
+TEST(a_block_that_replaces_the_last_is_fresh_only_if_it_is_mapped) {
+  for (int pages = 1000; pages <= 10000; pages *= 10) {
+    start_trace();
+    double bytes = pages * (double)PAGE - 32;
+    uint32_t now = add_object(PM_OBJECT_HEAP, bytes, bytes);
+    uint32_t next = add_object(PM_OBJECT_HEAP, bytes, bytes);
+    pm_action *body = allocation(next, 0, sweep(next, bytes, true, allocation(0, now, NULL)));
+    pm_action *all = allocation(now, 0, action_of(PM_ACTION_REPEAT, 100, body, NULL));
+    /* The smaller is mapped once, and then takes turns between two places in the heap. */
+    assert_near(paging_of(all, "", 1).faults, pages * (pages == 1000 ? 3 : 100), 0.01);
+  }
+}
+
 TEST(a_rare_first_touch_happens_once_in_many_runs) {
   for (int runs = 2; runs <= 2000; runs *= 1000) {
     start_trace();
@@ -301,6 +315,7 @@ TEST(odd_sizes_give_finite_times) {
 RUN(T(the_faults_are_those_of_glibc), T(scratch_over_the_last_threshold_is_fresh_each_time),
     T(blocks_follow_each_other), T(calloc_and_realloc_move_only_what_they_must),
     T(the_rows_that_a_loop_allocates_have_their_faults_once),
+    T(a_block_that_replaces_the_last_is_fresh_only_if_it_is_mapped),
     T(a_rare_first_touch_happens_once_in_many_runs), T(variables_on_the_stack_share_their_pages),
     T(a_team_shares_out_faults_but_not_those_of_its_own_blocks),
     T(huge_pages_take_a_fault_and_their_clearing), T(shared_calls_are_not_followed_again),
