@@ -150,9 +150,17 @@ bool pm_driver_may_have_p(const char *quoted) {
 const pm_machine *pm_chosen_machine() {
   if (given_machine)
     return given_machine;
-  const pm_shipped_machine *named = nullptr;
-  for (int choice = 0; choice <= 1 && !named; choice++)
-    named = pm_catalogue_find(&pm_shipped, pm_target_cpu(&pm_state.arena, choice));
+  /* The search is slow, and most units have one target for all their functions. */
+  static const pm_shipped_machine *named;
+  static uint64_t last_key;
+  const char *cpus[] = {pm_target_cpu(&pm_state.arena, 0), pm_target_cpu(&pm_state.arena, 1)};
+  uint64_t key = 0;
+  for (const char *cpu : cpus)
+    key = pm_hash_mix(key, cpu ? pm_hash_string(cpu) : 0);
+  named = key == last_key ? named : nullptr;
+  last_key = key;
+  for (const char *cpu : cpus)
+    named = named ? named : pm_catalogue_find(&pm_shipped, cpu);
   if (!named)
     named = pm_catalogue_find(&pm_shipped, pm_format(&pm_state.arena, "generic-%s", pm_target_isa));
   return static_cast<const pm_machine *>(named->machine);

@@ -113,6 +113,7 @@ struct pm_function_state {
   pm_statement_finder statements;
   pm_bytes skeleton;
   uint64_t outline; /* a hash of the types of its statements */
+  bool has_reals;   /* one of those may be floating point */
   uint32_t outside_insns;
   PM_ARRAY(pm_thunk) thunks;
   pm_function facts;

@@ -56,9 +56,9 @@ pm_record *waiting_brief(int64_t unit) {
   return &(*PM_PUSH(&waiting_arena, waiting) = empty_brief(unit));
 }
 
-void add_waiting(pm_text *out) {
+void add_waiting(pm_note_writer *out) {
   PM_EACH(brief, waiting)
-    pm_add_note(out, shared_home, PM_NOTE_FUNCTION, brief);
+    out->add(shared_home, PM_NOTE_FUNCTION, brief);
   waiting = {};
   waiting_loops = 0;
   pm_arena_release(&waiting_arena);
@@ -71,16 +71,16 @@ bool pm_exportable_p(const_tree decl) {
                                DECL_VISIBILITY(decl) == VISIBILITY_PROTECTED);
 }
 
-void pm_add_brief_unit(pm_text *out, const pm_unit &unit) {
+void pm_add_brief_unit(pm_note_writer *out, const pm_unit &unit) {
   pm_unit brief = pm_brief_unit(out->arena, &unit);
-  pm_add_note(out, shared_home, PM_NOTE_UNIT, &brief);
+  out->add(shared_home, PM_NOTE_UNIT, &brief);
 }
 
-void pm_add_brief(pm_text *out, const pm_record &record, const char *group) {
+void pm_add_brief(pm_note_writer *out, const pm_record &record, const char *group) {
   if (group) {
     pm_record brief = empty_brief(record.unit);
     append(out->arena, &brief, record);
-    pm_add_note(out, {false, group, true}, PM_NOTE_FUNCTION, &brief);
+    out->add({false, group, true}, PM_NOTE_FUNCTION, &brief);
     return;
   }
   if (!waiting.count)
@@ -95,8 +95,8 @@ void pm_write_briefs() {
   if (!waiting.count)
     return;
   pm_arena scratch = {};
-  pm_text out = {&scratch, nullptr, 0, 0};
+  pm_note_writer out(&scratch);
   add_waiting(&out);
-  fputs(out.bytes, asm_out_file);
+  fputs(out.finish(), asm_out_file);
   pm_arena_release(&scratch);
 }

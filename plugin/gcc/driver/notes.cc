@@ -90,14 +90,14 @@ void map_record(pm_record *record) {
 /* Returns the hash of MACHINE, a CPU or GPU that PRINT turns into YAML, and stores it unless it is
    the SHIPPED one.  One that is stored is given by an argument, so it is the same for all units. */
 template <typename T>
-int64_t add_machine(pm_text *out, const T *machine, const pm_shipped_machine *shipped,
+int64_t add_machine(pm_note_writer *out, const T *machine, const pm_shipped_machine *shipped,
                     const char *(*print)(pm_arena *, const T *)) {
   if (shipped && shipped->machine == machine)
     return shipped->hash;
   const char *yaml = print(out->arena, machine);
   pm_stored_machine stored = {pm_yaml_hash(yaml), yaml};
   if (!units.list.count && (!shipped || shipped->hash != stored.hash))
-    pm_add_note(out, home_in(pm_format(out->arena, ".perfmodel.machine.%" PRIx64, stored.hash)),
+    out->add(home_in(pm_format(out->arena, ".perfmodel.machine.%" PRIx64, stored.hash)),
                 PM_NOTE_MACHINE, &stored);
   return stored.hash;
 }
@@ -132,7 +132,7 @@ int64_t object_id(const char *source) {
 }
 
 /* Adds the notes that describe the unit whose FIRST function this is, and returns its id. */
-int64_t add_unit(pm_text *out, pm_unit unit, const pm_predictions &first) {
+int64_t add_unit(pm_note_writer *out, pm_unit unit, const pm_predictions &first) {
   const pm_machine *machine = pm_chosen_machine();
   unit.plugin_version = PM_VERSION;
   unit.compiler = version_string;
@@ -147,7 +147,7 @@ int64_t add_unit(pm_text *out, pm_unit unit, const pm_predictions &first) {
         add_machine(out, gpu, pm_catalogue_find_gpu(&pm_shipped, gpu->name), pm_gpu_yaml);
   }
   pm_unit_identify(out->arena, &unit, &first);
-  pm_add_note(out, home_in(nullptr), PM_NOTE_UNIT, &unit);
+  out->add(home_in(nullptr), PM_NOTE_UNIT, &unit);
   return unit.id;
 }
 
@@ -167,27 +167,30 @@ const char *shared_section() {
 
 /* For code that it has dropped, a linker writes 0 into debug information.  gold writes the offset
    within the section, which could pass for an address, so the section's own is there too. */
-void add_anchor(pm_text *out, const pm_record &record, const pm_text &descriptor,
+void add_anchor(pm_note_writer *out, const pm_record &record, const pm_text &descriptor,
                 const char *group) {
   const char *definition = pm_definition_of(record.symbol);
   if (!definition)
     return;
   const char *label = pm_format(out->arena, PM_LABEL, pm_label_at(definition));
   const char *section = shared_section();
-  pm_text words = {out->arena, nullptr, 0, 0};
-  pm_text_format(&words, "\t.4byte %u, %zu\n", pm_note_checksum(descriptor.bytes, descriptor.size),
-                 descriptor.size);
-  for (const char *address : {label, section ? section : label})
-    pm_text_format(&words, POINTER_SIZE == 64 ? "\t.8byte %s\n" : "\t.4byte %s, 0\n", address);
-  pm_add_raw_note(out, {true, group, true}, PM_NOTE_ANCHOR, words, sizeof(pm_anchor));
+  out->open({true, group, true}, PM_NOTE_ANCHOR, sizeof(pm_anchor));
+  out->add_word(pm_note_checksum(descriptor.bytes, descriptor.size));
+  out->add_word(descriptor.size);
+  const char *padding = POINTER_SIZE == 64 ? "" : ",0";
+  for (const char *part : {POINTER_SIZE == 64 ? "\t.8byte " : "\t.4byte ", label, padding, ",",
+                           section ? section : label, padding, "\n"})
+    out->add_directives(part);
 }
 
-void add_function(pm_text *out, pm_record record, const char *group) {
+void add_function(pm_note_writer *out, pm_record record, const char *group) {
   map_record(&record);
-  pm_text descriptor = pm_add_note(out, home_in(group), PM_NOTE_FUNCTION, &record);
+  pm_text descriptor = out->add(home_in(group), PM_NOTE_FUNCTION, &record);
   pm_text extents = {out->arena, nullptr, 0, 0};
-  if (size_t bytes = pm_options.note == PM_NOTE_FULL ? pm_extent_directives(&extents) : 0)
-    pm_add_raw_note(out, home_in(group), PM_NOTE_EXTENTS, extents, bytes);
+  if (size_t bytes = pm_options.note == PM_NOTE_FULL ? pm_extent_directives(&extents) : 0) {
+    out->open(home_in(group), PM_NOTE_EXTENTS, bytes);
+    out->add_directives(extents.bytes);
+  }
   add_anchor(out, record, descriptor, group);
 }
 
@@ -205,21 +208,21 @@ pm_unit current_unit() {
   return unit;
 }
 
-void add_thunks(pm_text *out, int64_t unit) {
+void add_thunks(pm_note_writer *out, int64_t unit) {
   PM_EACH(thunk, pm_state.thunks) {
     pm_record record = {};
     record.unit = unit;
     record.symbol = thunk->symbol;
     record.local = thunk->local;
     record.skeleton = thunk->skeleton;
-    pm_add_note(out, home_in(comdat_group()), PM_NOTE_FUNCTION, &record);
+    out->add(home_in(comdat_group()), PM_NOTE_FUNCTION, &record);
   }
 }
 
 } // namespace
 
 const char *pm_variable_directives() {
-  pm_text out = {&pm_state.arena, nullptr, 0, 0};
+  pm_note_writer out(&pm_state.arena);
   pm_variables all = pm_defined_variables();
   if (!all.count)
     return "";
@@ -227,13 +230,13 @@ const char *pm_variable_directives() {
   for (uint32_t first = 0; first < all.count; first += variables_per_note) {
     pm_variables some = {all.at + first, MIN(variables_per_note, all.count - first), 0};
     pm_packed_variables packed = {unit, pm_pack_variables(out.arena, &some)};
-    pm_add_note(&out, home_in(nullptr), PM_NOTE_VARIABLES, &packed);
+    out.add(home_in(nullptr), PM_NOTE_VARIABLES, &packed);
   }
-  return out.bytes;
+  return out.finish();
 }
 
-pm_text pm_note_directives(const pm_predictions &predictions) {
-  pm_text out = {&pm_state.arena, nullptr, 0, 0};
+const char *pm_note_directives(const pm_predictions &predictions) {
+  pm_note_writer out(&pm_state.arena);
   pm_unit unit = current_unit();
   uint64_t key = key_of(unit);
   written_unit own =
@@ -259,5 +262,5 @@ pm_text pm_note_directives(const pm_predictions &predictions) {
 
   /* After a fault above, nothing of OUT is written. */
   units.at(&pm_unit_arena, key) = own;
-  return out;
+  return out.finish();
 }

@@ -59,12 +59,12 @@ void snapshot_if_not_optimising() {
 void find_machine_loops() {
   if (pm_state_active_p())
     pm_find_machine_loops();
-  else if (pm_state.loop_free == cfun && pm_options.note == PM_NOTE_FULL)
+  else if (pm_state.loop_free == cfun && pm_options.note == PM_NOTE_FULL && pm_state.has_reals)
     pm_find_leaf();
 }
 
 pm_predictions predictions;
-pm_text note;
+const char *note;
 
 void predict() {
   pm_version_reader reader;
@@ -87,14 +87,15 @@ void describe() {
 void after_final() {
   pm_release_assembly();
   predictions = {};
-  note = {};
+  note = nullptr;
   if (pm_state_active_p())
     pm_guarded(predict);
   if (pm_sketched_p() ||
       (pm_state_active_p() && pm_options.note != PM_NOTE_NONE && predictions.count))
     pm_guarded(describe);
-  pm_write_assembly(note.size > 0);
-  fputs(pm_text_string(&note), asm_out_file);
+  pm_write_assembly(note != nullptr);
+  if (note)
+    fputs(note, asm_out_file);
   if (pm_state_active_p()) {
     pm_diagnose(predictions);
     pm_guarded(pm_check_given_sizes);

@@ -8,6 +8,7 @@
 namespace {
 
 FILE *real_output;
+FILE *memory; /* serves every function in turn */
 char *captured;
 size_t captured_size;
 decltype(targetm.asm_out.final_postscan_insn) target_postscan;
@@ -62,15 +63,15 @@ void find_instructions() {
 void pm_capture_assembly() {
   if (!pm_state_active_p() && !pm_sketched_p())
     return;
-  free(captured);
-  captured = nullptr;
   uint32_t uids = pm_state_active_p() ? get_max_uid() : 0;
   slices = {static_cast<slice *>(pm_reserve(&pm_state.arena, uids, sizeof(slice))), 0, uids};
   last_end = 0;
   labels = {};
-  FILE *memory = open_memstream(&captured, &captured_size);
+  if (!memory && (memory = open_memstream(&captured, &captured_size)))
+    unlock_stream(memory);
   if (!memory)
     return;
+  rewind(memory);
   real_output = asm_out_file;
   asm_out_file = memory;
   target_postscan = targetm.asm_out.final_postscan_insn;
@@ -81,8 +82,9 @@ void pm_capture_assembly() {
 void pm_release_assembly() {
   if (!real_output)
     return;
-  bool failed = ferror(asm_out_file);
-  failed |= fclose(asm_out_file) != 0;
+  putc('\0', memory); /* over what is left of a longer function */
+  bool failed = fflush(memory) != 0 || ferror(memory);
+  captured_size--;
   asm_out_file = real_output;
   real_output = nullptr;
   targetm.asm_out.final_postscan_insn = target_postscan;

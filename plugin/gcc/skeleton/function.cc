@@ -48,8 +48,14 @@ void pm_start_skeleton() {
 void pm_finish_skeleton() {
   if (!skeleton.skipped)
     sketcher->join_nests();
-  PM_EACH(statement, skeleton.statements)
-    pm_state.outline = pm_state.outline * 31 + statement->type;
+  uint64_t outline = 0;
+  bool has_reals = skeleton.skipped;
+  PM_EACH(statement, skeleton.statements) {
+    outline = outline * 31 + statement->type;
+    has_reals |= PM_TYPE_KIND(statement->type) == PM_FLOAT || PM_TYPE_KIND(statement->type) == PM_COMPLEX;
+  }
+  pm_state.outline = outline;
+  pm_state.has_reals = has_reals;
   pm_state.skeleton = pm_pack_skeleton(&pm_state.arena, &skeleton);
   if (pm_state.skeleton.size > max_packed_bytes) {
     skip(pm_format(&scratch, "it takes more than %zu MiB", max_packed_bytes >> 20));
