@@ -71,7 +71,8 @@ const char *pm_sketcher::order_blocks() {
   basic_block *found = PM_NEW(arena, basic_block, n_basic_blocks_for_fn(cfun));
   uint32_t count = search(arena, found, positions);
   /* The entry has no statements, so the next block can stand for it unless that starts a loop. */
-  count -= count > 1 && single_pred_p(found[count - 2]) && !header_p(found[count - 2]);
+  count -= count > 1 && single_pred_p(found[count - 2]) && !header_p(found[count - 2]) &&
+           gimple_seq_empty_p(phi_nodes(found[count - 2]));
   uint32_t *sizes = PM_NEW(arena, uint32_t, number_of_loops(cfun));
   for (uint32_t i = 0; i < count; i++) {
     const class loop *loop = found[i]->loop_father;
@@ -152,7 +153,8 @@ void pm_sketcher::read_ways(basic_block block, gimple *last, pm_basic_block *mad
   }
   tree_code code = gimple_cond_code(test);
   tree left = gimple_cond_lhs(test), right = gimple_cond_rhs(test);
-  bool plain = (code == NE_EXPR || code == EQ_EXPR) && TREE_CODE(TREE_TYPE(left)) == BOOLEAN_TYPE &&
+  bool plain = (code == NE_EXPR || code == EQ_EXPR) && TREE_CODE(left) == SSA_NAME &&
+               PM_TYPE_KIND(at(values[SSA_NAME_VERSION(left)]).type) == PM_BOOL &&
                integer_zerop(right);
   made->test = plain ? value(left) : comparison(code, left, right, PM_BOOL_TYPE);
   if (bool(EDGE_SUCC(block, 0)->flags & EDGE_TRUE_VALUE) != (plain && code == EQ_EXPR))

@@ -12,6 +12,7 @@ namespace {
 
 /* Leaves room in a note for the facts. */
 const size_t max_packed_bytes = PM_MAX_NOTE_BYTES / 4;
+const char failure[] = "the plugin failed on it";
 
 pm_arena scratch;
 pm_skeleton skeleton;
@@ -19,7 +20,7 @@ pm_sketcher *sketcher;
 
 void skip(const char *reason) {
   pm_skeleton empty = {};
-  empty.scopes = {skeleton.scopes.at, 1, 1};
+  empty.scopes = {skeleton.scopes.at, MIN(skeleton.scopes.count, 1U), 1};
   empty.aliases = skeleton.aliases;
   empty.constructor = skeleton.constructor;
   empty.weak = skeleton.weak;
@@ -28,41 +29,56 @@ void skip(const char *reason) {
   pm_state.statements = {};
 }
 
-} // namespace
-
-void pm_start_skeleton() {
+void sketch() {
   tree function = current_function_decl;
-  pm_arena_release(&scratch);
-  scratch = pm_arena_scratch(&pm_unit_arena);
-  skeleton = {};
   sketcher = new (pm_reserve(&scratch, 1, sizeof *sketcher)) pm_sketcher(&scratch, &skeleton);
   skeleton.constructor = DECL_STATIC_CONSTRUCTOR(function);
   skeleton.weak = DECL_WEAK(function) && !DECL_COMDAT_GROUP(function);
   skeleton.aliases = pm_aliases_of(&scratch, cgraph_node::get(function));
-  if (!pm_attempt([] { skeleton.skipped = sketcher->read(&pm_state.statements); }))
-    skeleton.skipped = "the plugin failed on it";
-  if (skeleton.skipped)
-    skip(skeleton.skipped);
+  if (const char *problem = sketcher->read(&pm_state.statements))
+    skip(problem);
 }
 
-void pm_finish_skeleton() {
-  if (!skeleton.skipped)
-    sketcher->join_nests();
+void survey() {
   uint64_t outline = 0;
   bool has_reals = skeleton.skipped;
   PM_EACH(statement, skeleton.statements) {
     outline = outline * 31 + statement->type;
-    has_reals |= PM_TYPE_KIND(statement->type) == PM_FLOAT || PM_TYPE_KIND(statement->type) == PM_COMPLEX;
+    has_reals |=
+        PM_TYPE_KIND(statement->type) == PM_FLOAT || PM_TYPE_KIND(statement->type) == PM_COMPLEX;
   }
   pm_state.outline = outline;
   pm_state.has_reals = has_reals;
+}
+
+void pack() {
+  if (!skeleton.skipped)
+    sketcher->join_nests();
   pm_state.skeleton = pm_pack_skeleton(&pm_state.arena, &skeleton);
   if (pm_state.skeleton.size > max_packed_bytes) {
     skip(pm_format(&scratch, "it takes more than %zu MiB", max_packed_bytes >> 20));
     pm_state.skeleton = pm_pack_skeleton(&pm_state.arena, &skeleton);
   }
-  pm_add_thunks(&scratch, cgraph_node::get(current_function_decl), skeleton.scopes.at[0]);
-  pm_state.statements = {};
   pm_state.sketched = cfun;
+  pm_add_thunks(&scratch, cgraph_node::get(current_function_decl), skeleton.scopes.at[0]);
+}
+
+} // namespace
+
+void pm_start_skeleton() {
+  pm_arena_release(&scratch);
+  scratch = pm_arena_scratch(&pm_unit_arena);
+  skeleton = {};
+  if (!pm_attempt(sketch))
+    skip(failure);
+}
+
+void pm_finish_skeleton() {
+  survey();
+  if (skeleton.scopes.count && !pm_attempt(pack) && !pm_sketched_p()) {
+    skip(failure);
+    pm_attempt(pack);
+  }
+  pm_state.statements = {};
   pm_arena_release(&scratch);
 }

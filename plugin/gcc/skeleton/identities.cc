@@ -2,17 +2,18 @@
    order of its blocks, and so are its loops.  The numbers are kept under the locations of the
    tests, which stay with them through inlining.  An id is
 
-       number + 2^16 * earlier ones of its scope with that number + 2^24 * region
+       number + 2^12 * earlier ones of its scope with that number + 2^24 * region
 
    where the region is 1 + N in an outlined f._omp_fn.N, whose numbers start anew, and else 0.  The
-   number is 0 for a test that GCC has made, and at link time, when the numbers are gone. */
+   number is 0 for a test that GCC has made or that was inlined from a system header, past the
+   first 4095, and at link time, when the numbers are gone. */
 #include "gcc/skeleton/sketcher.h"
 
 #include "gcc/common/names.h"
 
 namespace {
 
-const int number_bits = 16, region_shift = 24;
+const int number_bits = 12, region_shift = 24;
 const uint32_t number_mask = (1 << number_bits) - 1;
 
 pm_map numbers; /* function and locus -> the number of its loop above that of its branch */
@@ -49,14 +50,18 @@ void pm_record_identities() {
   }
 }
 
+pm_identifier::pm_identifier(pm_arena *arena, pm_locator *locator)
+    : arena(arena), locator(locator), region(region_of(current_function_decl)) {}
+
 uint32_t pm_identifier::id_of(const gimple *test, uint32_t scope, bool loop) {
-  tree function = pm_function_of(test && scope ? pm_inlined_scope(test) : NULL_TREE);
+  test = test && !locator->spot_of(gimple_block(test)).line ? test : nullptr;
+  tree function = pm_function_of(test ? pm_inlined_scope(test) : NULL_TREE);
   uint32_t both = test ? pm_map_get(&numbers, key_of(function, test)) : 0;
   uint32_t number = loop ? both >> number_bits : both & number_mask;
   uint64_t key = uint64_t(scope) << 32 | number << 1 | loop;
   uint32_t earlier = pm_map_get(&seen, key);
   pm_map_set(arena, &seen, key, earlier + 1);
-  return number + (earlier << number_bits) + (region_of(function) << region_shift);
+  return number + (earlier << number_bits) + (scope ? 0 : region << region_shift);
 }
 
 uint32_t pm_identifier::branch_id(const gimple *test, uint32_t scope) {

@@ -8,6 +8,7 @@
 
 pm_locator::pm_locator(pm_arena *arena, pm_skeleton *skeleton) : arena(arena), skeleton(skeleton) {
   add_scope(pm_function_of(NULL_TREE), 0, line_at(DECL_SOURCE_LOCATION(current_function_decl)));
+  in_system_header = map && LINEMAP_SYSP(map);
 }
 
 uint32_t pm_locator::line_at(location_t location) {
@@ -27,8 +28,10 @@ uint32_t pm_locator::line_at(location_t location) {
 
 uint32_t pm_locator::line_of(const gimple *statement) {
   uint32_t line = line_at(gimple_location(statement));
+  bool foreign = line && LINEMAP_SYSP(map) && !in_system_header;
   uint32_t of_call = line ? spot_of(gimple_block(statement)).line : 0;
-  return of_call ? of_call : line;
+  /* GCC does not note all that it inlines, as into a thunk. */
+  return of_call ? of_call : foreign ? 0 : line;
 }
 
 uint32_t pm_locator::add_scope(tree function, uint32_t parent, uint32_t line) {

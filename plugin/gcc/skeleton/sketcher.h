@@ -42,13 +42,14 @@ private:
   pm_spot last_spot = {};
   const line_map_ordinary *map = nullptr; /* of the last location; it ends before map_end */
   location_t map_end = 0;
+  bool in_system_header; /* the function itself is */
 };
 
 /* identities.cc */
 /* Gives the loops and branches of the current function their ids. */
 class pm_identifier {
 public:
-  explicit pm_identifier(pm_arena *arena) : arena(arena) {}
+  pm_identifier(pm_arena *arena, pm_locator *locator);
   /* TEST ends a block, and may be NULL. */
   uint32_t branch_id(const gimple *test, uint32_t scope);
   uint32_t loop_id(const gimple *test, uint32_t scope);
@@ -57,6 +58,8 @@ private:
   uint32_t id_of(const gimple *test, uint32_t scope, bool loop);
 
   pm_arena *arena;
+  pm_locator *locator;
+  uint32_t region;
   pm_map seen = {}; /* a scope and what was noted early -> how many have had them */
 };
 

@@ -61,6 +61,31 @@ built_in_function builtin_of(const gcall *call) {
                                                               : BUILT_IN_NONE;
 }
 
+bool expectation_p(const gimple *statement) {
+  const gcall *call = statement ? dyn_cast<const gcall *>(statement) : nullptr;
+  return call && (builtin_of(call) == BUILT_IN_EXPECT ||
+                  builtin_of(call) == BUILT_IN_EXPECT_WITH_PROBABILITY ||
+                  gimple_call_internal_p(call, IFN_BUILTIN_EXPECT));
+}
+
+/* Returns the one statement that uses the result of ASSIGNMENT, or NULL. */
+gimple *only_user(const gassign *assignment) {
+  tree result = gimple_assign_lhs(assignment);
+  use_operand_p use;
+  gimple *user;
+  return TREE_CODE(result) == SSA_NAME && single_imm_use(result, &use, &user) ? user : nullptr;
+}
+
+/* GCC makes a short memcpy into the load of a wide integer or a vector, and its store. */
+bool copies_struct_p(gassign *assignment) {
+  gimple *user = gimple_assign_load_p(assignment) ? only_user(assignment) : nullptr;
+  gimple_stmt_iterator next = gsi_for_stmt(assignment);
+  gsi_next_nondebug(&next);
+  return user && user == gsi_stmt(next) && gimple_assign_single_p(user) && gimple_store_p(user) &&
+         TREE_CODE(TREE_TYPE(gimple_assign_lhs(assignment))) != COMPLEX_TYPE &&
+         !SCALAR_FLOAT_TYPE_P(TREE_TYPE(gimple_assign_lhs(assignment)));
+}
+
 /* Returns the symbol that the direct CALL calls.  Equal ones are at one address. */
 const char *callee_of(pm_arena *arena, const gcall *call) {
   if (gimple_call_internal_p(call)) {
@@ -77,7 +102,7 @@ const char *callee_of(pm_arena *arena, const gcall *call) {
 } // namespace
 
 pm_sketcher::pm_sketcher(pm_arena *arena, pm_skeleton *skeleton)
-    : arena(arena), skeleton(skeleton), locator(arena, skeleton), identifier(arena) {}
+    : arena(arena), skeleton(skeleton), locator(arena, skeleton), identifier(arena, &locator) {}
 
 uint32_t pm_sketcher::add(pm_op op, pm_type type, uint32_t a, uint32_t b, uint32_t c) {
   pm_statement *made = PM_PUSH(arena, skeleton->statements);
@@ -279,6 +304,8 @@ uint32_t pm_sketcher::load(tree reference) {
 void pm_sketcher::store(tree reference, uint32_t stored) {
   place where = address(reference);
   pm_type type = type_of(TREE_TYPE(reference));
+  if (PM_TYPE_KIND(at(stored).type) == PM_AGGREGATE)
+    type = PM_TYPE(PM_AGGREGATE, PM_TYPE_BYTES(type));
   if (bit_field_p(reference)) {
     type = PM_TYPE(PM_AGGREGATE, bytes_touched(reference));
     stored = add(PM_OP_OTHER, type);
@@ -286,6 +313,11 @@ void pm_sketcher::store(tree reference, uint32_t stored) {
   uint32_t made = add(PM_OP_STORE, type, where.base, stored);
   at(made).value = where.offset;
   at(made).name = scalar_p(type) ? pm_reference_label(arena, reference, true) : nullptr;
+  /* A container that is a member starts with the pointer to its data. */
+  const pm_statement &holder = at(where.base);
+  if (!at(made).name && type == pointer_type && !where.offset && holder.op == PM_OP_ADD &&
+      holder.value)
+    at(made).name = holder.name;
 }
 
 /* ---- Values ---- */
@@ -356,8 +388,13 @@ uint32_t pm_sketcher::rounded_division(tree_code code, pm_type type, uint32_t a,
 uint32_t pm_sketcher::expression(gassign *assignment) {
   tree_code code = gimple_assign_rhs_code(assignment);
   tree first = gimple_assign_rhs1(assignment);
-  if (get_gimple_rhs_class(code) == GIMPLE_SINGLE_RHS || code == PAREN_EXPR)
-    return value(first);
+  if (get_gimple_rhs_class(code) == GIMPLE_SINGLE_RHS || code == PAREN_EXPR) {
+    uint32_t made = value(first);
+    if (PM_TYPE_BYTES(at(made).type) > sizeof(int64_t) && at(made).op == PM_OP_LOAD &&
+        copies_struct_p(assignment))
+      at(made).type = PM_TYPE(PM_AGGREGATE, PM_TYPE_BYTES(at(made).type));
+    return made;
+  }
   tree result = TREE_TYPE(gimple_assign_lhs(assignment));
   pm_type type = type_of(result);
   if (TREE_CODE_CLASS(code) == tcc_comparison)
@@ -369,7 +406,11 @@ uint32_t pm_sketcher::expression(gassign *assignment) {
       code == CEIL_MOD_EXPR)
     return rounded_division(code, type, operands[0], operands[1]);
   pm_op op = pm_op_of(code);
-  if (op == PM_OP_CONVERT && at(operands[0]).type == type)
+  /* A truth value stays one on its way through __builtin_expect. */
+  if (op == PM_OP_CONVERT &&
+      (at(operands[0]).type == type ||
+       (PM_TYPE_KIND(at(operands[0]).type) == PM_BOOL &&
+        (PM_TYPE_KIND(type) == PM_BOOL || expectation_p(only_user(assignment))))))
     return operands[0];
   /* The type of a bit field wraps around sooner than its bytes say. */
   if (op == PM_OP_OTHER ||
@@ -385,8 +426,7 @@ uint32_t pm_sketcher::plain_call(gcall *call) {
   built_in_function builtin = builtin_of(call);
   if (!gimple_call_num_args(call))
     return 0;
-  if (builtin == BUILT_IN_EXPECT || builtin == BUILT_IN_EXPECT_WITH_PROBABILITY ||
-      builtin == BUILT_IN_ASSUME_ALIGNED || gimple_call_internal_p(call, IFN_BUILTIN_EXPECT) ||
+  if (expectation_p(call) || builtin == BUILT_IN_ASSUME_ALIGNED ||
       gimple_call_internal_p(call, IFN_LAUNDER) || gimple_call_internal_p(call, IFN_ANNOTATE))
     return value(gimple_call_arg(call, 0));
   tree result = gimple_call_lhs(call);
@@ -445,11 +485,12 @@ void pm_sketcher::define(tree name, uint32_t made) {
   while (source->op == PM_OP_CONVERT)
     source = &at(source->a);
   auto arrives_p = [](const pm_statement &s) { return s.op == PM_OP_CALL || s.op == PM_OP_LOAD; };
-  if (source->op == PM_OP_CALL && optimize)
+  if (source->op == PM_OP_CALL)
     own.name = pm_result_name(name);
-  if (!own.name && (own.op == PM_OP_PHI || arrives_p(*source) ||
-                    (PM_TYPE_KIND(own.type) != PM_POINTER &&
-                     (arrives_p(at(source->a)) || arrives_p(at(source->b))))))
+  if (!own.name && SSA_NAME_VAR(name) &&
+      (own.op == PM_OP_PHI || arrives_p(*source) ||
+       (PM_TYPE_KIND(own.type) != PM_POINTER &&
+        (arrives_p(at(source->a)) || arrives_p(at(source->b))))))
     own.name = pm_label_of(arena, SSA_NAME_IDENTIFIER(name), name);
   if (source->op == PM_OP_CALL && !source->name)
     source->name = own.name;

@@ -11,7 +11,7 @@ namespace {
 
 /* A longer initialiser is a table of data, which tells no size. */
 const uint32_t max_data = 1024;
-const size_t max_text_bytes = 1024;
+const size_t max_text_bytes = 1024, max_string_bytes = 32 << 10; /* of one; of all in a variable */
 const int max_nesting = 32, max_classes = 256;
 
 pm_keyed<pm_variable> noted; /* by uid */
@@ -55,6 +55,7 @@ private:
   pm_arena *arena;
   pm_variable *variable;
   int64_t next = 0; /* past the last datum */
+  size_t string_bytes = 0;
 };
 
 bool initialiser_reader::add(pm_datum datum) {
@@ -91,7 +92,8 @@ bool initialiser_reader::read_address(tree initial, pm_datum datum) {
     datum.text = pm_copy_string(arena, text_of(arena, base));
   else if (VAR_OR_FUNCTION_DECL_P(base))
     datum.symbol = pm_copy_string(arena, pm_target_symbol(base));
-  return (datum.text || datum.symbol) && add(datum);
+  const char *target = datum.text ? datum.text : datum.symbol;
+  return target && (string_bytes += strlen(target)) <= max_string_bytes && add(datum);
 }
 
 bool initialiser_reader::read_elements(tree initial, int64_t offset, int depth) {
@@ -153,8 +155,9 @@ bool initialiser_reader::read(tree initial, int64_t offset, int depth) {
 
 void initialiser_reader::run(tree initial) {
   if (TREE_CODE(initial) == STRING_CST && (variable->text = text_of(arena, initial))) {
-    variable->bytes += strlen(variable->text) - strlen(TREE_STRING_POINTER(initial));
-    variable->bytes = MAX(variable->bytes, 0);
+    int64_t spare = variable->bytes - strlen(TREE_STRING_POINTER(initial));
+    if (spare == 0 || spare == 1) /* its size follows that of a path in it */
+      variable->bytes = strlen(variable->text) + spare;
   } else if (initial == error_mark_node || !read(initial, 0, 0)) {
     variable->data = {};
     variable->unread = true;
