@@ -16,7 +16,7 @@ enum {
 static pm_value symbol_value(pm_counter *c, const pm_linked *function, const pm_statement *symbol) {
   int64_t unit = pm_scope_of(function->stored);
   if (symbol->storage == PM_GLOBAL || symbol->storage == PM_CODE)
-    return pm_address_of(c, unit, symbol->name);
+    return pm_symbol_address(c, unit, symbol->name);
   if (symbol->storage == PM_LITERAL)
     return pm_literal_address(c, unit, &function->skeleton.literals.at[symbol->value], NULL);
   pm_object variable = {PM_OBJECT_STACK, symbol->name,

@@ -36,7 +36,7 @@ static uint32_t new_static(pm_counter *c, uint64_t key, pm_object object, int64_
   return made;
 }
 
-pm_value pm_address_of(pm_counter *c, int64_t unit, const char *symbol) {
+pm_value pm_symbol_address(pm_counter *c, int64_t unit, const char *symbol) {
   uint32_t position = pm_resolve(c->linkage, unit, symbol);
   uint32_t object = pm_map_get(&c->statics, position);
   if (!object) {
@@ -114,7 +114,7 @@ static pm_value first_content(pm_counter *c, uint32_t object, int64_t offset, pm
   pm_holding holding = c->holdings.at[object];
   const pm_datum *datum = datum_at(&holding, offset);
   if (datum) {
-    pm_value value = datum->symbol ? pm_address_of(c, holding.unit, datum->symbol)
+    pm_value value = datum->symbol ? pm_symbol_address(c, holding.unit, datum->symbol)
                      : datum->text ? pm_literal_address(c, holding.unit, NULL, datum->text)
                                    : pm_constant(datum->type, datum->value);
     value.whole = value.object ? datum->value : value.whole;

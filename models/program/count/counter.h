@@ -274,7 +274,7 @@ void pm_limit(pm_counter *c, uint32_t depth, pm_horizon horizon);
 
 uint32_t pm_new_object(pm_counter *c, pm_object object);
 /* Returns the address of the variable or function SYMBOL, for the code of UNIT. */
-pm_value pm_address_of(pm_counter *c, int64_t unit, const char *symbol);
+pm_value pm_symbol_address(pm_counter *c, int64_t unit, const char *symbol);
 /* Returns the address of a literal: a VARIABLE of UNIT, or else TEXT. */
 pm_value pm_literal_address(pm_counter *c, int64_t unit, const pm_variable *variable,
                             const char *text);
