@@ -84,7 +84,10 @@ static bool follow_p(const branch *b) {
       matters |= work_of(b, other->to) != work_of(b, way->to);
     }
   bool doubtful = b->test.traits & (PM_IS_ASSUMED | PM_IS_ESTIMATE);
-  if (error_p(b, way, doubtful || b->test.doubts ? PM_ON_INPUT : PM_ON_KNOWN)) {
+  if (error_p(b, way,
+              doubtful && !b->course ? PM_ON_INPUT
+              : b->test.doubts       ? PM_ON_PARAMETER
+                                     : PM_ON_KNOWN)) {
     pm_note_decision(c, b->test.doubts, true);
     /* Only what the user has given is sure enough to stop the program. */
     if (doubtful || !(b->test.traits & PM_IS_GIVEN) || b->test.rough || c->guesses ||
@@ -143,9 +146,9 @@ static void settle_exits(const branch *b) {
 /* Returns the line by which the user names the way to TO, or 0 if other ways lead there too. */
 static uint32_t line_of(const branch *b, uint32_t to) {
   const pm_basic_block *arm = &b->skeleton->blocks.at[to];
-  return b->function->outlooks[to].ways_in > 1                           ? 0
+  return b->function->outlooks[to].ways_in > 1                         ? 0
          : arm->scope == b->block->scope && arm->line > b->block->line ? arm->line
-                                                                         : b->block->line;
+                                                                       : b->block->line;
 }
 
 /* Returns the turn that the branch is named after. */
@@ -167,7 +170,7 @@ static bool take_given_share(const branch *b) {
     if (turn != first && line <= b->block->line)
       continue;
     line = line ? line : b->block->line;
-    uint32_t from = turn != first || line == b->block->line ? line
+    uint32_t from = turn != first || line == b->block->line      ? line
                     : line > b->block->line + PM_MAX_LINES_BELOW ? line - PM_MAX_LINES_BELOW
                                                                  : b->block->line + 1;
     double share = pm_given_at(b->c, PM_BRANCH, b->block->scope, from, line);
@@ -209,11 +212,13 @@ static void part_ways(const branch *b) {
   static const double least_probability = 1e-4;
   pm_counter *c = b->c;
   bool input = pm_by_input_p(&b->test);
-  pm_ground ground = input ? PM_ON_INPUT : c->activation->entry ? PM_ON_DATA_IN_ENTRY : PM_ON_DATA;
+  pm_ground ground = input || (pm_known_p(&b->test) && !b->course) ? PM_ON_INPUT : PM_ON_DATA;
   for (int all = 0; all <= 1 && !c->turns.count; all++)
     PM_EACH(way, b->block->ways)
-      if (all || !error_p(b, way, pm_known_p(&b->test) && !b->course ? PM_ON_INPUT : ground))
-        add_turn(b, way->to, way->probability > least_probability ? fmin(way->probability, 1) : least_probability);
+      if (all || !error_p(b, way, ground))
+        add_turn(b, way->to,
+                 way->probability > least_probability ? fmin(way->probability, 1)
+                                                      : least_probability);
   settle_exits(b);
   double total = 0;
   PM_EACH(turn, c->turns)

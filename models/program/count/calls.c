@@ -54,8 +54,6 @@ static pm_activation *activate(pm_counter *c, pm_unit_function *function, const 
     link = &(*link)->deeper;
   pm_activation *own = *link = *link ? *link : new_activation(c, function, state->active);
   own->arguments = pm_hash_arguments(call);
-  own->entry = !call->statement || (c->activation->entry && c->call_depth == 1 &&
-                                    pm_equal(function->linked.stored->record.symbol, "MAIN__"));
   PM_EACH(at, own->parameters) {
     int64_t position = function->linked.skeleton.statements.at[*at].value;
     own->values[*at] = position < 0             ? call->chain

@@ -138,7 +138,7 @@ typedef struct pm_activation {
   struct pm_course *course;  /* of its innermost loop that runs, or NULL */
   uint64_t arguments;        /* a hash of them */
   uint32_t rank;             /* the activations of its function that are around it */
-  bool entry;
+
   struct pm_activation *deeper; /* the one of the next rank */
 } pm_activation;
 

@@ -3,6 +3,7 @@
    result is input, and so is what it may have put where nothing was before. */
 #include "program/count/library.h"
 
+#include "ir/blas.h"
 #include "ir/calls.h"
 
 #include <ctype.h>
@@ -286,6 +287,14 @@ static void write_array(pm_errand *errand) {
   }
 }
 
+static void do_algebra(pm_errand *errand) {
+  for (uint32_t i = 0; i < errand->call->count; i++) {
+    uint32_t object = errand->call->arguments[i].object;
+    if (object && !(errand->c->trace.objects.at[object].bytes <= 2 * sizeof(double)))
+      pm_forget_reals(errand->c, object, 0, PM_PATCHES);
+  }
+}
+
 static void guess(pm_errand *errand) {
   pm_counter *c = errand->c;
   if (pm_library_traits(errand->record->name) & PM_CALL_MATHS || *errand->record->name == '.')
@@ -294,7 +303,7 @@ static void guess(pm_errand *errand) {
   for (uint32_t i = 0; i < errand->call->count; i++) {
     const pm_value *argument = &errand->call->arguments[i];
     const pm_object *object = &c->trace.objects.at[argument->object];
-    c->smooth |= argument->object ? 0 : pm_slope_depths(argument->slopes);
+
     if (!argument->object)
       continue;
     if (object->kind == PM_OBJECT_CODE)
@@ -364,12 +373,16 @@ static bool lists_p(const char *names, const char *name) {
   return false;
 }
 
+static const pm_effect computes = {"", compute, -1, -1}, algebra = {"", do_algebra, -1, -1},
+                       unlisted = {"", guess, -1, -1};
+
 static const pm_effect *effect_of(const char *name) {
-  static const pm_effect computes = {"", compute, -1, -1}, unlisted = {"", guess, -1, -1};
   const pm_effect *const tables[] = {effects, pm_parallel_effects, pm_input_effects};
   name += pm_starts_with(name, "__builtin_") ? strlen("__builtin_") : 0;
   if (function_named(name))
     return &computes;
+  if (pm_work_of_blas(name, (pm_numbers){0}).level)
+    return &algebra;
   for (size_t i = 0; i < PM_COUNT_OF(tables); i++)
     for (const pm_effect *effect = tables[i]; effect->names; effect++)
       if (lists_p(effect->names, name))
@@ -397,11 +410,22 @@ static double elements_of(pm_counter *c, pm_value descriptor) {
   return elements;
 }
 
+/* The cost of a routine of the BLAS depends on its whole ARGUMENT, whose value is then a size. */
+static void note_size(pm_errand *errand, const pm_value *argument) {
+  pm_counter *c = errand->c;
+  if (errand->effect != &algebra || argument->kind != PM_WHOLE || argument->object)
+    return;
+  c->smooth |= pm_slope_depths(argument->slopes);
+  c->irregular |= argument->rough;
+  errand->action->doubts = pm_unite(&c->tables, errand->action->doubts, argument->doubts);
+}
+
 /* Returns what the cost of the call may depend on of ARGUMENT. */
 static double figure_of(pm_errand *errand, pm_value argument) {
   pm_counter *c = errand->c;
   if (!argument.object || argument.kind != PM_WHOLE || argument.whole < 0 ||
       argument.whole >= PM_PATCHES) {
+    note_size(errand, &argument);
     return number_of(&argument);
   }
   pm_type type = pm_type_at(c, argument.object, argument.whole);
@@ -411,11 +435,7 @@ static double figure_of(pm_errand *errand, pm_value argument) {
       c->trace.objects.at[argument.object].bytes > 4096)
     return NAN;
   pm_value found = pm_load(c, argument, type, false);
-  if (errand->effect->apply == guess) {
-    c->smooth |= pm_slope_depths(found.slopes);
-    errand->action->doubts = pm_unite(&c->tables, errand->action->doubts,
-                                      found.traits & PM_IS_ASSUMED ? found.doubts : 0);
-  }
+  note_size(errand, &found);
   return number_of(&found);
 }
 
@@ -444,10 +464,6 @@ bool pm_call_library(pm_counter *c, uint32_t definition, const pm_call *call, pm
              .at[i < call->statement->operands.count ? call->statement->operands.at[i] : 0];
     errand.record->arguments.at[i] = figure_of(&errand, call->arguments[i]);
     errand.record->reals |= (PM_TYPE_KIND(argument->type) == PM_FLOAT) << i;
-    if (errand.effect->apply == guess && call->arguments[i].traits & PM_IS_ASSUMED &&
-        !call->arguments[i].object)
-      errand.action->doubts =
-          pm_unite(&c->tables, errand.action->doubts, call->arguments[i].doubts);
   }
   c->fuel += 4 + count;
   pm_action **tail = c->tail;

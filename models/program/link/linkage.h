@@ -30,7 +30,8 @@ typedef struct pm_unit_function {
   pm_outlook *outlooks; /* by block; NULL until pm_outlooks_of has been asked */
   bool looking;
   bool fortran, weak;
-  bool *swaps; /* by loop: it only repeats a compare-and-swap */
+  bool is_main; /* or a Fortran main program */
+  bool *swaps;  /* by loop: it only repeats a compare-and-swap */
 } pm_unit_function;
 
 /* What a symbol stands for.  One that the program does not define has only a name. */
@@ -89,7 +90,7 @@ static inline bool pm_in_cycle_p(const pm_cycle *cycle, uint32_t block) {
 const pm_outlook *pm_outlooks_of(pm_linkage *linkage, pm_unit_function *function);
 
 /* What a branch depends on, as far as it decides which ways are for errors. */
-typedef enum pm_ground { PM_ON_KNOWN, PM_ON_DATA, PM_ON_DATA_IN_ENTRY, PM_ON_INPUT } pm_ground;
+typedef enum pm_ground { PM_ON_KNOWN, PM_ON_PARAMETER, PM_ON_DATA, PM_ON_INPUT } pm_ground;
 
 /* Whether WAY, out of BLOCK, is for errors.  FUNCTION must have its outlooks. */
 bool pm_error_way_p(const pm_unit_function *function, uint32_t block, const pm_way *way,

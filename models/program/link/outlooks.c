@@ -106,41 +106,62 @@ const pm_outlook *pm_outlooks_of(pm_linkage *linkage, pm_unit_function *function
   return look(linkage, function, 0);
 }
 
-/* Whether the way from BLOCK to TO returns a status, or reports something and returns. */
-static bool bails_out_p(const pm_skeleton *skeleton, const pm_outlook *outlooks, uint32_t block,
-                        uint32_t to, pm_ground ground) {
-  bool reports = false, alone = true;
-  const pm_statement *status = NULL;
-  uint32_t carried = 0;
+/* How a way ends that has no branch. */
+typedef struct finish {
+  bool reports;               /* it has a call of its own */
+  bool returns;               /* rather than going on, or quitting */
+  const pm_statement *status; /* the constant that it returns, or NULL */
+} finish;
+
+static finish finish_of(const pm_unit_function *function, uint32_t from, uint32_t to) {
+  const pm_skeleton *skeleton = &function->linked.skeleton;
+  finish found = {0};
+  bool alone = true;
+  uint32_t carried = 0; /* the PHI that has the status */
   for (int step = 0; step < MAX_ERROR_BLOCKS; step++) {
     const pm_basic_block *next = &skeleton->blocks.at[to];
-    alone &= outlooks[to].ways_in == 1;
+    alone &= function->outlooks[to].ways_in == 1;
     for (uint32_t i = next->first; i < next->end; i++) {
       const pm_statement *statement = &skeleton->statements.at[i];
-      reports |= alone && statement->op == PM_OP_CALL;
+      found.reports |= alone && statement->op == PM_OP_CALL;
       for (uint32_t at = 0; statement->op == PM_OP_PHI && at < statement->operands.count; at += 2) {
         const pm_statement *value = &skeleton->statements.at[statement->operands.at[at + 1]];
-        if (statement->operands.at[at] == block &&
+        if (statement->operands.at[at] == from &&
             (value->op == PM_OP_CONST || (carried && statement->operands.at[at + 1] == carried))) {
-          status = value->op == PM_OP_CONST ? value : status;
+          found.status = value->op == PM_OP_CONST ? value : found.status;
           carried = i;
         }
       }
     }
     if (next->ways.count != 1) {
       const pm_statement *result = &skeleton->statements.at[next->test];
-      status = alone && result->op == PM_OP_CONST ? result : next->test == carried ? status : NULL;
-      bool fails = status && (PM_TYPE_KIND(status->type) == PM_POINTER) == !status->value &&
-                   PM_TYPE_KIND(status->type) != PM_FLOAT && PM_TYPE_KIND(status->type) != PM_BOOL;
-      if (ground == PM_ON_INPUT)
-        return reports || (next->returns && fails);
-      return next->returns && reports && fails &&
-             (ground == PM_ON_DATA_IN_ENTRY || status->value < 0);
+      found.returns = next->returns;
+      found.status = !next->returns                       ? NULL
+                     : alone && result->op == PM_OP_CONST ? result
+                     : next->test == carried              ? found.status
+                                                          : NULL;
+      return found;
     }
-    block = to;
+    from = to;
     to = next->ways.at[0].to;
   }
-  return reports && ground == PM_ON_INPUT;
+  return (finish){.reports = found.reports};
+}
+
+/* Whether STATUS, which may be NULL, is a null pointer or a number other than 0. */
+static bool failure_p(const pm_statement *status) {
+  pm_kind kind = status ? PM_TYPE_KIND(status->type) : PM_VOID;
+  return kind == PM_POINTER ? !status->value : (kind == PM_INT || kind == PM_UINT) && status->value;
+}
+
+/* Whether LOOP can be left before BLOCK. */
+static bool other_exit_p(const pm_skeleton *skeleton, uint32_t loop, uint32_t block) {
+  const pm_cycle *cycle = &skeleton->cycles.at[loop];
+  for (uint32_t at = cycle->first; at < block; at++)
+    PM_EACH(way, skeleton->blocks.at[at].ways)
+      if (!pm_in_cycle_p(cycle, way->to))
+        return true;
+  return false;
 }
 
 bool pm_error_way_p(const pm_unit_function *function, uint32_t block, const pm_way *way,
@@ -148,20 +169,24 @@ bool pm_error_way_p(const pm_unit_function *function, uint32_t block, const pm_w
   const pm_skeleton *skeleton = &function->linked.skeleton;
   const pm_outlook *own = &function->outlooks[way->to];
   pm_outlook others = {0};
-  int loop = function->linked.cycle_of[block];
   PM_EACH(other, skeleton->blocks.at[block].ways)
     if (other->to != way->to)
       take_best(&others, &function->outlooks[other->to]);
   if (own->ending == PM_FAILS || others.ending == PM_FAILS)
     return own->ending < others.ending;
-  if (ground == PM_ON_KNOWN)
+  if (ground == PM_ON_KNOWN || own->work > (own->ending == PM_QUITS ? others.work : 0))
     return false;
+  int loop = function->linked.cycle_of[block];
   bool leaves = loop >= 0 && !pm_in_cycle_p(&skeleton->cycles.at[loop], way->to);
-  if (own->ending == PM_QUITS && others.ending == PM_RETURNS && !leaves)
-    return own->work <= others.work;
-  if (own->ending == PM_QUITS && !own->work && (others.work > 0 || leaves))
-    return true;
-  return !own->work && (others.work > 0 || ground != PM_ON_INPUT) &&
-         (ground != PM_ON_INPUT || !leaves) &&
-         bails_out_p(skeleton, function->outlooks, block, way->to, ground);
+  finish end = finish_of(function, block, way->to);
+  bool fails = end.reports && failure_p(end.status) && (function->is_main || end.status->value < 0);
+  /* After its last loop, a program reports its results and stops too. */
+  if (leaves)
+    return fails || (ground != PM_ON_PARAMETER && own->ending == PM_QUITS && !own->work &&
+                     other_exit_p(skeleton, (uint32_t)loop, block));
+  if (own->ending == PM_QUITS)
+    return ground == PM_ON_PARAMETER ? !own->work && others.work > 0 && end.reports
+                                     : others.ending == PM_RETURNS || own->work < others.work;
+  return fails ||
+         (ground == PM_ON_INPUT && others.work > 0 && (end.reports || failure_p(end.status)));
 }

@@ -173,6 +173,8 @@ void pm_shape_function(pm_linkage *linkage, pm_unit_function *function) {
   pm_cycle_shape *shapes = PM_NEW(linkage->arena, pm_cycle_shape, skeleton->cycles.count);
   function->uses = PM_NEW(linkage->arena, pm_use, skeleton->statements.count);
   function->swaps = PM_NEW(linkage->arena, bool, skeleton->cycles.count);
+  function->is_main = pm_equal(function->linked.stored->record.symbol, "main") ||
+                      pm_equal(function->linked.stored->record.symbol, "MAIN__");
   function->fortran = pm_fortran_file_p(skeleton->scopes.at->file);
   nest_loops(linkage->arena, &function->linked, shapes);
   mark_uses(linkage, function, shapes);

@@ -20,7 +20,7 @@
 #include "base/number.h"
 #include "cpu/penalties.h"
 #include "memory/capacity.h"
-#include "program/time/blas.h"
+#include "ir/blas.h"
 #include "program/time/heap.h"
 #include "program/time/routines.h"
 #include "program/time/threads.h"

@@ -1,7 +1,7 @@
 /* The costs of library routines and of threads, worked out by hand for a Sandy Bridge. */
 #include "../test.h"
 
-#include "program/time/blas.h"
+#include "ir/blas.h"
 #include "program/time/libraries.h"
 #include "program/time/threads.h"
 

@@ -6,7 +6,7 @@
    So dgemm with m = 100, n = 200 and k = 300 has 12 million flops; it reads 720 kB and updates 160.
 
    The increments count at level 1 only, and the shortcuts for factors of 0 or 1 not at all. */
-#include "program/time/blas.h"
+#include "ir/blas.h"
 
 #include "base/number.h"
 

@@ -1,6 +1,6 @@
 /* The work of a routine of the BLAS, from its name and arguments. */
-#ifndef PM_PROGRAM_TIME_BLAS_H
-#define PM_PROGRAM_TIME_BLAS_H
+#ifndef PM_IR_BLAS_H
+#define PM_IR_BLAS_H
 
 #include "base/text.h"
 
