@@ -1,12 +1,21 @@
-/* Charges the samples of a profile to loops, by address. */
+/* Charges the samples of a profile to loops and functions, by address. */
 #ifndef PM_TOOL_PROFILE_PROFILE_H
 #define PM_TOOL_PROFILE_PROFILE_H
 
 #include "tool/loops/rows.h"
 
+#include "program/measured/measured.h"
+
 /* Sets `measured` in ROWS, which have their facts and are in the order of pm_list_rows.  Returns
    false after reporting why it cannot. */
 bool pm_apply_profile(pm_arena *arena, const char *path, pm_rows *rows);
+
+/* ---- sites.c ---- */
+
+/* Sets RUN to all the samples of the profile PATH, of which some must be in BINARIES.  Returns
+   false after reporting why it cannot. */
+bool pm_sample_program(pm_arena *arena, const char *path, const pm_binaries *binaries,
+                       pm_sampled_run *run);
 
 /* ---- samples.c ---- */
 
@@ -16,23 +25,28 @@ typedef struct pm_mapped_file {
   const char *build_id; /* in hexadecimal; NULL if the profile lacks it */
 } pm_mapped_file;
 
-/* Returns 1 + the bin for the code at OFFSET in FILE, or 0 if it has none.  FILE is the same object
-   for all the frames in one file. */
-typedef uint32_t pm_bin_finder(void *context, const pm_mapped_file *file, uint64_t offset);
+#define PM_NO_OFFSET UINT64_MAX
 
-typedef struct pm_tally {
-  double samples, period;
-} pm_tally;
+typedef struct pm_sampled_frame {
+  long thread;
+  const pm_mapped_file *file; /* the same object for all the frames in one; NULL for the kernel */
+  uint64_t offset;            /* in that; PM_NO_OFFSET if no mapping tells */
+} pm_sampled_frame;
+
+/* Is given the frames of a sample, the innermost first, until it returns true or has had one in the
+   kernel.  *BIN starts as 0; it may set that to 1 + the bin of the sample. */
+typedef bool pm_bin_finder(void *context, const pm_sampled_frame *frame, uint32_t *bin);
+
+typedef PM_ARRAY(pm_tally) pm_tallies;
 
 typedef struct pm_histogram {
-  uint32_t count; /* of the bins; set by the caller */
-  pm_tally *bins;
-  pm_tally total; /* with the samples that have no bin, as in the kernel */
-  bool timer;     /* periods are nanoseconds */
+  pm_tallies bins; /* up to the last that has had a sample */
+  pm_tally total;  /* with the samples that have no bin */
+  bool timer;      /* periods are nanoseconds */
 } pm_histogram;
 
-/* Reads PATH, which is a profile or what `perf script` prints of one.  A sample goes to the bin of
-   its innermost frame that has one.  Returns false after reporting why it cannot. */
+/* Reads PATH, which is a profile or what `perf script` prints of one.  Returns false after
+   reporting why it cannot. */
 bool pm_read_samples(pm_arena *arena, const char *path, pm_bin_finder *find, void *context,
                      pm_histogram *histogram);
 

@@ -2,11 +2,13 @@
    and unwinds the stacks.  It prints a mapping, a sample, and a sample with its call chain like
    this:
 
-       71 PERF_RECORD_MMAP2 71/71: [0x55791000(0x1000) @ 0x1000 fe:00 9 0]: r-xp /tmp/a.out
-       71  250000 cpu-clock:  557912b5 (/tmp/a.out)
-       71  250000 cpu-clock:
+       71/71 PERF_RECORD_MMAP2 71/71: [0x55791000(0x1000) @ 0x1000 fe:00 9 0]: r-xp /tmp/a.out
+       71/71  250000 cpu-clock:  557912b5 (/tmp/a.out)
+       71/72  250000 cpu-clock:
        <tab>  6ee93 (/lib/libm.so.6)
        <tab>   1218 (/tmp/a.out)
+
+   The thread after the slash may be absent.
 
    A lone sample has an address in the process.  A frame of a chain has an offset in its file in
    some versions of perf, such as 6.1, and an address in others, such as 6.12.  In a large
@@ -21,7 +23,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SCRIPT_FIELDS "pid,period,event,ip,dso"
+#define SCRIPT_FIELDS "pid,tid,period,event,ip,dso"
 
 typedef struct mapping {
   long process;
@@ -37,8 +39,9 @@ enum { AS_OFFSETS, AS_ADDRESSES, WAYS };
 
 /* What comes of reading the frames in one way. */
 typedef struct reading {
-  pm_tally *bins;
+  pm_tallies bins;
   double mapped_frames;
+  uint32_t bin; /* 1 + that of the present sample so far, or 0 */
   bool settled; /* the present sample has found its bin, or is to have none */
 } reading;
 
@@ -53,7 +56,7 @@ typedef struct reader {
   bool several;   /* others have had samples too */
   reading ways[WAYS];
   /* Of the present sample: */
-  long process;
+  long process, thread;
   double period;
   uint32_t frames; /* of its chain so far */
 } reader;
@@ -134,27 +137,40 @@ static bool counted_event_p(reader *r, const char *name) {
     r->event = event;
     r->histogram->total = (pm_tally){0};
     for (int way = 0; way < WAYS; way++)
-      memset(r->ways[way].bins, 0, r->histogram->count * sizeof(pm_tally));
+      r->ways[way].bins.count = 0;
   }
   return event == r->event;
 }
 
-static void add_to(pm_tally *tally, double period) {
-  tally->samples++;
-  tally->period += period;
+static void add_to(pm_tally *tally, double samples, double period) {
+  tally->samples += samples;
+  tally->period += samples * period;
 }
 
 static void settle(reader *r, bool settled) {
-  for (int way = 0; way < WAYS; way++)
+  for (int way = 0; way < WAYS; way++) {
     r->ways[way].settled = settled;
+    r->ways[way].bin = 0;
+  }
 }
 
-/* Gives the present sample, as read in one WAY, to the bin at OFFSET if there is one. */
+/* Moves the present sample, as read in one WAY, to the bin that its next frame gives. */
 static void offer(reader *r, reading *way, const known_file *known, uint64_t offset) {
-  uint32_t bin = way->settled ? 0 : r->find(r->context, &known->file, offset);
-  if (bin)
-    add_to(&way->bins[bin - 1], r->period);
-  way->settled |= bin != 0;
+  if (way->settled)
+    return;
+  uint32_t before = way->bin;
+  pm_sampled_frame frame = {r->thread, known ? &known->file : NULL, offset};
+  way->settled = r->find(r->context, &frame, &way->bin) || !known;
+  while (way->bins.count < way->bin)
+    PM_PUSH(r->arena, way->bins);
+  if (before)
+    add_to(&way->bins.at[before - 1], -1, r->period);
+  if (way->bin)
+    add_to(&way->bins.at[way->bin - 1], 1, r->period);
+}
+
+static uint64_t offset_in(const mapping *map, uint64_t address) {
+  return map ? address - map->start + map->offset : PM_NO_OFFSET;
 }
 
 static void read_sample(reader *r, char *text) {
@@ -167,13 +183,13 @@ static void read_sample(reader *r, char *text) {
   rest[-1] = '\0';
   if (!counted_event_p(r, event))
     return;
-  add_to(&r->histogram->total, r->period);
+  add_to(&r->histogram->total, 1, r->period);
   settle(r, false);
   uint64_t address;
   const known_file *known = read_frame(r, rest, &address);
   const mapping *map = known ? mapping_of(known, r->process, address) : NULL;
-  for (int way = 0; map && way < WAYS; way++)
-    offer(r, &r->ways[way], known, address - map->start + map->offset);
+  for (int way = 0; address && way < WAYS; way++)
+    offer(r, &r->ways[way], known, offset_in(map, address));
   settle(r, address != 0);
 }
 
@@ -181,7 +197,8 @@ static void read_chained_frame(reader *r, char *text) {
   uint64_t number;
   const known_file *known = read_frame(r, text, &number);
   if (!known) {
-    settle(r, true);
+    for (int way = 0; way < WAYS; way++)
+      offer(r, &r->ways[way], NULL, number);
     return;
   }
   number -= r->frames++ > 0; /* a caller's frame holds the address after its call */
@@ -189,8 +206,7 @@ static void read_chained_frame(reader *r, char *text) {
   r->ways[AS_OFFSETS].mapped_frames += maps_offset_p(known, number);
   r->ways[AS_ADDRESSES].mapped_frames += map != NULL;
   offer(r, &r->ways[AS_OFFSETS], known, number);
-  if (map)
-    offer(r, &r->ways[AS_ADDRESSES], known, number - map->start + map->offset);
+  offer(r, &r->ways[AS_ADDRESSES], known, offset_in(map, number));
 }
 
 static void read_script_line(reader *r, char *line) {
@@ -200,8 +216,9 @@ static void read_script_line(reader *r, char *line) {
   }
   char *rest;
   r->process = strtol(line, &rest, 10);
+  r->thread = rest != line && *rest == '/' ? strtol(rest + 1, &rest, 10) : r->process;
   settle(r, true);
-  if (pm_starts_with(rest, " PERF_RECORD_MMAP"))
+  if (pm_starts_with(rest + strspn(rest, " "), "PERF_RECORD_MMAP"))
     read_mapping(r, r->process, rest);
   else if (rest != line)
     read_sample(r, rest);
@@ -248,8 +265,8 @@ bool pm_read_samples(pm_arena *arena, const char *path, pm_bin_finder *find, voi
                      pm_histogram *histogram) {
   reader r = {
       .arena = arena, .find = find, .context = context, .histogram = histogram, .events = {arena}};
-  for (int way = 0; way < WAYS; way++)
-    r.ways[way] = (reading){.bins = PM_NEW(arena, pm_tally, histogram->count), .settled = true};
+  *histogram = (pm_histogram){0};
+  settle(&r, true);
   bool recording = pm_starts_with(pm_head_of(arena, path), "PERFILE");
   if (!(recording ? read_recording(&r, path) : read_lines(&r, path, read_script_line)))
     return false;
