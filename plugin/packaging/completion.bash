@@ -35,6 +35,15 @@ _perfmodel_loops() {
   [[ $3 != *:* || $COMP_WORDBREAKS != *:* ]] || COMPREPLY=("${COMPREPLY[@]#"${3%:*}":}")
 }
 
+# _perfmodel_settings TOOL WORD BINARY...: the parameters of a program, and what else is unknown.
+_perfmodel_settings() {
+  local binaries=("${@:3}")
+  compopt -o nospace 2>/dev/null
+  _perfmodel_offer "$2" < <("$1" program --format json "${binaries[@]/#\~\//$HOME/}" 2>/dev/null |
+    sed -nE 's/^\{"name":"([[:alnum:]_.@:%+-]*)".*("origin"|"settable":true).*/\1=/p' | sort -u)
+  [[ $2 != *:* || $COMP_WORDBREAKS != *:* ]] || COMPREPLY=("${COMPREPLY[@]#"${2%:*}":}")
+}
+
 # _perfmodel_operand TOOL USAGE WORD COMMAND OPERAND...
 _perfmodel_operand() {
   if [[ $4 == machine && $# == 4 ]]; then
@@ -82,7 +91,10 @@ _perfmodel() {
     fi
   done
   word=${words[-1]}
-  if [[ $option ]]; then
+  if [[ ${operands[0]-} == program && $option =~ ^(-D|--size|--sweep)$ ]]; then
+    _perfmodel_settings "$tool" "$word" "${operands[@]:1}"
+    [[ $option != --sweep ]] || _perfmodel_offer "$word" <<<$'cores=\nranks='
+  elif [[ $option ]]; then
     _perfmodel_value "$tool" "$option" "${shapes[$option]}" "$word"
   elif [[ $word == --*=* ]]; then
     _perfmodel_value "$tool" "${word%%=*}" "${shapes[${word%%=*}]-}" "${word#*=}"
