@@ -273,6 +273,7 @@ static void enter_call(charger *c, const pm_action *call, uint32_t twig, bool co
   const pm_skeleton *skeleton = &call->callee->skeleton;
   if (counted && skeleton->scopes.count) {
     twig = pm_function_twig(c->accounts, twig, skeleton->scopes.at, skeleton->scopes.at->line);
+    c->accounts->twigs.at[twig].called = true;
     c->accounts->twigs.at[twig].runs += at.context.runs;
     c->accounts->twigs.at[twig].gaps |= gaps_of(c, &at);
   }

@@ -132,6 +132,7 @@ void pm_list_times(pm_accounts *accounts, pm_program_time *out) {
     pm_tree_node *node = &nodes[at];
     node->kind = twig->kind;
     node->index = positions[twig->kind][twig->index];
+    node->inlined = at && twig->kind == PM_TREE_FUNCTION && !twig->called;
     node->runs = twig->runs;
     node->iterations = twig->iterations;
     node->seconds = twig->cycles / timer->machine->clock_hertz;

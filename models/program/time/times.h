@@ -51,9 +51,10 @@ typedef enum pm_tree_kind { PM_TREE_FUNCTION, PM_TREE_LOOP, PM_TREE_LIBRARY } pm
    recursion are folded into the first. */
 typedef struct pm_tree_node {
   pm_tree_kind kind;
-  uint32_t index;                         /* in the list of its kind */
-  double runs, iterations;                /* calls or entries; of a loop */
-  double seconds, own_seconds;            /* own: outside its children */
+  uint32_t index;              /* in the list of its kind */
+  double runs, iterations;     /* calls or entries; of a loop */
+  double seconds, own_seconds; /* own: outside its children */
+  bool inlined;                /* a function whose code is all within that of its caller */
   PM_ARRAY(struct pm_tree_node) children; /* the most seconds first */
 } pm_tree_node;
 

@@ -10,6 +10,7 @@ typedef struct pm_twig {
   uint32_t index, parent;
   double runs, iterations;
   double own_cycles, cycles;
+  bool called;     /* a function that is not inlined everywhere */
   uint32_t gaps;   /* PM_GAP_BITs, of its own counts */
   uint32_t within; /* those of all within it, and PM_GAP_CODE if that holds code without a cost */
 } pm_twig;

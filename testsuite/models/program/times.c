@@ -160,6 +160,8 @@ TEST(blocks_that_run_are_charged_to_where_they_are_written) {
   assert_near(time.loops.at[0].iterations, 30000, 0);
   assert_near(time.loops.at[1].own_seconds * hertz, 1000 * BLOCK_CYCLES, 1e-6);
   assert_near(time.loops.at[1].seconds * hertz, 31250 * BLOCK_CYCLES, 1e-6);
+  const pm_tree_node *outer = time.tree.children.at;
+  assert_true(outer->children.at[0].children.at->inlined && !outer->children.at[1].inlined);
   assert_true(time.range[0] < time.seconds && time.seconds < time.range[1]);
 }
 
