@@ -141,8 +141,10 @@ pm_value pm_load(pm_counter *c, pm_value address, pm_type type, bool steers) {
   address.whole = lost && address.whole < 0 ? 0 : address.whole;
   pm_source source = pm_peek(c, c->memory, address.object, address.whole, type);
   note_reading(c, &address, type, &source);
-  if (source.value.kind == PM_UNSET)
-    return pm_unknown_value(PM_IS_DATA);
+  if (source.value.kind == PM_UNSET) /* a text that no followed routine has written */
+    return PM_TYPE_BYTES(type) == 1 && !(c->trace.objects.at[address.object].bytes > SMALL_OBJECT)
+               ? pm_some_input()
+               : pm_unknown_value(PM_IS_DATA);
   if (!pm_known_p(&source.value) && PM_TYPE_KIND(type) == PM_POINTER && !moves_p(&address) &&
       !source.stored_at && c->holdings.at[address.object].foreign) {
     source.value = pm_pointer(pm_new_object(c, (pm_object){PM_OBJECT_STATIC, .bytes = NAN}), 0);
@@ -158,7 +160,7 @@ pm_value pm_load(pm_counter *c, pm_value address, pm_type type, bool steers) {
     source.value.traits |= PM_IS_ESTIMATE;
   else if (moves_p(&address) && !follow_p(c, &address, type, &source, steers))
     source.value.rough |= pm_varies(&address);
-  source.value.traits |= address.traits & PM_IS_ESTIMATE;
+  source.value.traits |= address.traits & (PM_IS_ESTIMATE | PM_IS_USUAL);
   return source.value;
 }
 
@@ -192,7 +194,8 @@ static void store_somewhere(pm_counter *c, const pm_value *address, pm_value val
                        clear_until(c, address->object, low, there.patch) == PM_PATCHES))
     return;
   pm_put_patch(c, address->object,
-               patch_at(low, PM_PATCHES - low, 0, pm_unknown_value(PM_IS_DATA)));
+               patch_at(low, PM_PATCHES - low, 0,
+                        pm_by_input_p(address) ? pm_some_input() : pm_unknown_value(PM_IS_DATA)));
 }
 
 void pm_store(pm_counter *c, pm_value address, pm_type type, pm_value value) {

@@ -44,105 +44,6 @@ static double work_of(const branch *b, uint32_t to) {
   return b->function->outlooks[to].work;
 }
 
-/* ---- Known tests ---- */
-
-static const pm_way *way_of(const branch *b) {
-  const pm_way *last = &b->block->ways.at[b->block->ways.count - 1];
-  const pm_value *test = &b->test;
-  for (const pm_way *way = b->block->ways.at; way < last && !test->object; way++) {
-    if (test->slopes) {
-      pm_hold(b->c, (double)test->whole - (double)way->low, test->slopes, PM_BELOW_ZERO, -1);
-      pm_hold(b->c, (double)test->whole - (double)way->high - 1, test->slopes, PM_BELOW_ZERO, -1);
-    }
-    if (test->whole >= way->low && test->whole <= way->high)
-      return way;
-  }
-  return last;
-}
-
-static void note_known_exit(const branch *b) {
-  pm_counter *c = b->c;
-  const pm_cycle *cycle = &b->skeleton->cycles.at[b->course->loop];
-  b->course->traits |= b->test.traits & PM_INHERITED;
-  b->course->bounded |= b->test.rough >> b->course->depth != 0;
-  b->course->doubts = pm_unite(&c->tables, b->course->doubts, b->test.doubts);
-  if (b->test.traits & PM_IS_ESTIMATE)
-    b->course->doubts =
-        pm_unite(&c->tables, b->course->doubts,
-                 pm_gap_at(c, PM_GAP_TYPICAL, PM_TRIPS, cycle->scope, cycle->line, NAN,
-                           "it depends on data, of which a typical value was found"));
-}
-
-/* Returns false if the test is not to be trusted. */
-static bool follow_p(const branch *b) {
-  pm_counter *c = b->c;
-  const pm_way *way = way_of(b);
-  bool checks = true, matters = false;
-  PM_EACH(other, b->block->ways)
-    if (other->to != way->to && !error_p(b, other, PM_ON_KNOWN)) {
-      checks = false;
-      matters |= work_of(b, other->to) != work_of(b, way->to);
-    }
-  bool doubtful = b->test.traits & (PM_IS_ASSUMED | PM_IS_ESTIMATE);
-  if (error_p(b, way,
-              doubtful && !b->course ? PM_ON_INPUT
-              : b->test.doubts       ? PM_ON_PARAMETER
-                                     : PM_ON_KNOWN)) {
-    pm_note_decision(c, b->test.doubts, true);
-    /* Only what the user has given is sure enough to stop the program. */
-    if (doubtful || !(b->test.traits & PM_IS_GIVEN) || b->test.rough || c->guesses ||
-        b->path->by_data)
-      return false;
-    pm_act(c, PM_ACTION_BLOCK, b->path->block)->doubts =
-        pm_gap_at(c, PM_GAP_CODE, "code@", b->block->scope, b->block->line, 0,
-                  "with these parameters, the program stops here with an error");
-  } else if (!checks) {
-    if (doubtful && (b->course ? !isnan(b->course->given)
-                               : matters && !b->c->activation->rank && !b->test.rough))
-      return false;
-    c->irregular |= b->test.rough;
-    if (b->test.doubts && matters)
-      pm_note_decision(c, b->test.doubts, false);
-    if (b->course)
-      note_known_exit(b);
-  }
-  add_turn(b, way->to, b->path->weight);
-  return true;
-}
-
-/* ---- Unknown tests ---- */
-
-void pm_note_possible_exit(pm_counter *c, pm_exit exit, const pm_value *test) {
-  pm_course *course = c->activation->course;
-  if (!course->unsure && !isnan(course->given))
-    course->passes = pm_passes_for(c, course->given, exit.from);
-  course->unsure |= (test->traits & PM_INHERITED) | (pm_by_input_p(test) ? 0 : PM_IS_DATA);
-  course->unsure_doubts = pm_unite(&c->tables, course->unsure_doubts, test->doubts);
-  PM_EACH(known, course->possible)
-    if (known->from == exit.from && known->path.block == exit.path.block)
-      return;
-  *PM_PUSH(c->work, course->possible) = exit;
-}
-
-/* Keeps the turns that stay in the loop; or in its last pass, the first that leaves. */
-static void settle_exits(const branch *b) {
-  pm_counter *c = b->c;
-  uint32_t staying = 0;
-  PM_EACH(turn, c->turns)
-    staying += !leaves_p(b, turn->block);
-  if (!staying || staying == c->turns.count)
-    return;
-  PM_EACH(turn, c->turns)
-    if (leaves_p(b, turn->block))
-      pm_note_possible_exit(c, (pm_exit){b->path->block, *turn}, &b->test);
-  bool last = b->course->done >= b->course->passes;
-  uint32_t kept = 0;
-  PM_EACH(turn, c->turns)
-    if (leaves_p(b, turn->block) == last && !(last && kept))
-      c->turns.at[kept++] = *turn;
-  c->turns.count = kept;
-}
-
 /* Returns the line by which the user names the way to TO, or 0 if other ways lead there too. */
 static uint32_t line_of(const branch *b, uint32_t to) {
   const pm_basic_block *arm = &b->skeleton->blocks.at[to];
@@ -179,10 +80,138 @@ static bool take_given_share(const branch *b) {
     share = fmax(0, fmin(1, b->path->weight > 0 ? share / b->path->weight : share));
     double rest = 1 - turn->weight;
     PM_EACH(other, b->c->turns)
-      other->weight = other == turn ? share : (1 - share) * other->weight / rest;
+      other->weight = other == turn ? share
+                                    : (1 - share) * (rest > 0 ? other->weight / rest
+                                                              : 1.0 / (b->c->turns.count - 1));
     return true;
   }
   return false;
+}
+
+/* Makes paths of the turns, whose weights add up to 1. */
+static void part(const branch *b, uint32_t doubts, bool input) {
+  pm_counter *c = b->c;
+  PM_EACH(turn, c->turns) {
+    turn->weight *= b->path->weight;
+    turn->doubts = pm_unite(&c->tables, turn->doubts, doubts);
+    turn->parted_at = turn->by_data || turn->by_input ? turn->parted_at : c->clock;
+    turn->by_data |= c->turns.count > 1 && !input;
+    turn->by_input |= c->turns.count > 1 && input;
+  }
+  pm_keep_memory(c);
+}
+
+/* ---- Known tests ---- */
+
+static const pm_way *way_of(const branch *b) {
+  const pm_way *last = &b->block->ways.at[b->block->ways.count - 1];
+  const pm_value *test = &b->test;
+  for (const pm_way *way = b->block->ways.at; way < last && !test->object; way++) {
+    if (test->slopes) {
+      pm_hold(b->c, (double)test->whole - (double)way->low, test->slopes, PM_BELOW_ZERO, -1);
+      pm_hold(b->c, (double)test->whole - (double)way->high - 1, test->slopes, PM_BELOW_ZERO, -1);
+    }
+    if (test->whole >= way->low && test->whole <= way->high)
+      return way;
+  }
+  return last;
+}
+
+static void note_known_exit(const branch *b) {
+  pm_counter *c = b->c;
+  const pm_cycle *cycle = &b->skeleton->cycles.at[b->course->loop];
+  b->course->traits |= b->test.traits & PM_INHERITED;
+  b->course->bounded |= b->test.rough >> b->course->depth != 0;
+  b->course->doubts = pm_unite(&c->tables, b->course->doubts, b->test.doubts);
+  if (b->test.traits & PM_IS_ESTIMATE)
+    b->course->doubts =
+        pm_unite(&c->tables, b->course->doubts,
+                 pm_gap_at(c, PM_GAP_TYPICAL, PM_TRIPS, cycle->scope, cycle->line, NAN,
+                           "it depends on data, of which a typical value was found"));
+}
+
+/* What the other ways set, the user may give; or say that one of them is taken. */
+static void add_unusual_turns(const branch *b) {
+  pm_counter *c = b->c;
+  c->turns.at->weight = 1;
+  PM_EACH(way, b->block->ways)
+    if (!error_p(b, way, PM_ON_INPUT))
+      add_turn(b, way->to, 0);
+  if (c->turns.count > 1)
+    take_given_share(b);
+  part(b, 0, true);
+}
+
+/* Returns false if the test is not to be trusted. */
+static bool follow_p(const branch *b) {
+  pm_counter *c = b->c;
+  const pm_way *way = way_of(b);
+  bool checks = true, matters = false;
+  PM_EACH(other, b->block->ways)
+    if (other->to != way->to && !error_p(b, other, PM_ON_KNOWN)) {
+      checks = false;
+      matters |= work_of(b, other->to) != work_of(b, way->to);
+    }
+  bool doubtful = b->test.traits & (PM_IS_ASSUMED | PM_IS_ESTIMATE);
+  if (error_p(b, way,
+              doubtful && !b->course ? PM_ON_INPUT
+              : b->test.doubts       ? PM_ON_PARAMETER
+                                     : PM_ON_KNOWN)) {
+    pm_note_decision(c, b->test.doubts, true);
+    /* Only what the user has given is sure enough to stop the program. */
+    if (doubtful || !(b->test.traits & PM_IS_GIVEN) || b->test.rough || c->guesses ||
+        b->path->by_data)
+      return false;
+    pm_act(c, PM_ACTION_BLOCK, b->path->block)->doubts =
+        pm_gap_at(c, PM_GAP_CODE, "code@", b->block->scope, b->block->line, 0,
+                  "with these parameters, the program stops here with an error");
+  } else if (!checks) {
+    if (doubtful && (b->course ? !isnan(b->course->given)
+                               : matters && !b->c->activation->rank && !b->test.rough))
+      return false;
+    c->irregular |= b->test.rough;
+    if (b->test.doubts && matters)
+      pm_note_decision(c, b->test.doubts, false);
+    if (b->course)
+      note_known_exit(b);
+  }
+  add_turn(b, way->to, b->path->weight);
+  if (b->test.traits & PM_IS_USUAL && !b->course && !checks && !b->test.rough)
+    add_unusual_turns(b);
+  return true;
+}
+
+/* ---- Unknown tests ---- */
+
+void pm_note_possible_exit(pm_counter *c, pm_exit exit, const pm_value *test) {
+  pm_course *course = c->activation->course;
+  if (!course->unsure && !isnan(course->given))
+    course->passes = pm_passes_for(c, course->given, exit.from);
+  course->unsure |= (test->traits & PM_INHERITED) | (pm_by_input_p(test) ? 0 : PM_IS_DATA);
+  course->unsure_doubts = pm_unite(&c->tables, course->unsure_doubts, test->doubts);
+  PM_EACH(known, course->possible)
+    if (known->from == exit.from && known->path.block == exit.path.block)
+      return;
+  *PM_PUSH(c->work, course->possible) = exit;
+}
+
+/* Keeps the turns that stay in the loop; or in its last pass, the first that leaves. */
+static void settle_exits(const branch *b) {
+  pm_counter *c = b->c;
+  uint32_t staying = 0;
+  PM_EACH(turn, c->turns)
+    staying += !leaves_p(b, turn->block);
+  if (!staying || staying == c->turns.count)
+    return;
+  PM_EACH(turn, c->turns)
+    if (leaves_p(b, turn->block))
+      pm_note_possible_exit(c, (pm_exit){b->path->block, *turn}, &b->test);
+  bool last = b->course->done >= b->course->passes;
+  uint32_t kept = 0;
+  PM_EACH(turn, c->turns)
+    if (leaves_p(b, turn->block) == last && !(last && kept))
+      c->turns.at[kept++] = *turn;
+  c->turns.count = kept;
 }
 
 /* Returns the doubts that the turns rest on. */
@@ -195,8 +224,7 @@ static uint32_t guess_shares(const branch *b, bool input) {
     heaviest = work_of(b, turn->block) > work_of(b, heaviest->block) ? turn : heaviest;
   }
   /* The loop that reads the options or the input deck takes each way in turn. */
-  const pm_course *around = c->activation->course;
-  if (input && differ && !(around && around->unsure & PM_IS_INPUT))
+  if (input && differ && !pm_parsing_p(c))
     PM_EACH(turn, c->turns)
       turn->weight = turn == heaviest;
   if (input && b->test.doubts && !(b->test.traits & PM_IS_NAMELESS))
@@ -231,13 +259,7 @@ static void part_ways(const branch *b) {
     if (!given || turn->weight > 0)
       c->turns.at[kept++] = *turn;
   c->turns.count = kept;
-  PM_EACH(turn, c->turns) {
-    turn->weight *= b->path->weight;
-    turn->doubts = pm_unite(&c->tables, turn->doubts, doubts);
-    turn->by_data |= kept > 1 && !input;
-    turn->by_input |= kept > 1 && input;
-  }
-  pm_keep_memory(c);
+  part(b, doubts, input);
 }
 
 void pm_branch_out(pm_counter *c, const pm_path *path) {

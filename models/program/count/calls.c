@@ -83,7 +83,7 @@ static void receive_arguments(pm_counter *c, pm_activation *own) {
       c->holdings.at[own->values[*at].object].foreign = !is_main;
     } else {
       own->values[*at] =
-          is_main ? pm_unknown_value(PM_IS_INPUT | PM_IS_NAMELESS)
+          is_main ? pm_some_input()
                   : pm_receive(c, pm_raw_input(c, NULL), parameter->name, parameter->type);
     }
   }
@@ -132,11 +132,6 @@ static bool interpret(pm_counter *c, pm_unit_function *function, const pm_call *
   return returns;
 }
 
-static uint32_t gap_here(pm_counter *c, pm_gap_kind kind, const char *reason) {
-  const pm_statement *call = &pm_present_skeleton(c)->statements.at[c->statement];
-  return pm_gap_at(c, kind, "call@", call->scope, call->line, 0, reason);
-}
-
 /* Whether a call of FUNCTION would only go round in circles. */
 static bool circles_p(const pm_counter *c, const pm_unit_function *function, const pm_call *call) {
   const pm_callee_state *state = &c->functions[function->linked.number];
@@ -174,14 +169,15 @@ bool pm_call_function(pm_counter *c, pm_unit_function *function, const pm_call *
   if ((c->fuel > PM_FUEL ||
        (c->guesses > 2 && state->fuel > GUESSED_FUEL + (PM_FUEL - c->fuel) / 8)) &&
       !stops && pm_imitate(c, action, result)) {
-    doubts = gap_here(c, PM_GAP_TRIPS,
-                      "there are too many calls to follow; an earlier one stands for this");
+    doubts = pm_gap_of_call(c, PM_GAP_TRIPS,
+                            "there are too many calls to follow; an earlier one stands for this");
   } else if (stops) {
     *result = pm_unknown_value(PM_IS_DATA);
-    doubts = gap_here(c, PM_GAP_CODE,
-                      circles                  ? "the depth of this recursion depends on data"
-                      : c->fuel > PM_LAST_FUEL ? "the program is too intricate to count it all"
-                                               : "calls are nested too deeply to follow");
+    doubts =
+        pm_gap_of_call(c, PM_GAP_CODE,
+                       circles                  ? "the depth of this recursion depends on data"
+                       : c->fuel > PM_LAST_FUEL ? "the program is too intricate to count it all"
+                                                : "calls are nested too deeply to follow");
   } else {
     returns = interpret(c, function, call, action, result);
   }
@@ -198,7 +194,7 @@ static bool call_definition(pm_counter *c, uint32_t position, const pm_call *cal
     uint32_t doubts = path->doubts;
     if (found.function)
       path->doubts =
-          pm_unite(&c->tables, doubts, gap_here(c, PM_GAP_CODE, found.function->problem));
+          pm_unite(&c->tables, doubts, pm_gap_of_call(c, PM_GAP_CODE, found.function->problem));
     bool returns = pm_call_library(c, position, call, result);
     path->doubts = doubts;
     return returns;
@@ -219,7 +215,7 @@ static bool call_each(pm_counter *c, pm_indices candidates, const pm_call *call,
   uint32_t statement = c->statement;
   uint32_t doubts =
       pm_unite(&c->tables, path->doubts,
-               gap_here(c, PM_GAP_CODE, "which of several functions it calls is not known"));
+               pm_gap_of_call(c, PM_GAP_CODE, "which of several functions it calls is not known"));
   pm_trie *before = pm_keep_memory(c);
   bool any = false, ended = c->ended;
   PM_EACH(position, candidates) {
@@ -253,11 +249,19 @@ bool pm_call_target(pm_counter *c, pm_value target, const pm_call *call, pm_valu
   const pm_indices *found = PM_FIND(c->candidates, (uintptr_t)call->statement);
   pm_indices candidates =
       found ? *found
-      : call->flags
+      : call->callback
           ? (pm_indices){0}
           : pm_candidates_of(c->work, c->linkage, c->activation->function, call->statement);
   if (!found)
     *PM_INSERT(c->work, c->candidates, (uintptr_t)call->statement) = candidates;
+  /* The classes of libstdc++ have their virtual functions in it. */
+  const char *class = call->statement->value > 0
+                          ? pm_present_skeleton(c)->statements.at[call->statement->b].name
+                          : NULL;
+  if (!candidates.count && !call->callback && pm_starts_with(class, "St"))
+    return pm_call_library(
+        c, pm_resolve(c->linkage, 0, pm_format(c->linkage->arena, "_ZNK%s7virtualEv", class)), call,
+        result);
   if (candidates.count == 1)
     return call_definition(c, *candidates.at, call, result);
   if (candidates.count && candidates.count <= MAX_CANDIDATES)
@@ -268,7 +272,7 @@ bool pm_call_target(pm_counter *c, pm_value target, const pm_call *call, pm_valu
   action->library = unknown;
   action->doubts =
       pm_unite(&c->tables, action->doubts,
-               gap_here(c, PM_GAP_CODE, "what it calls through a pointer is not known"));
+               pm_gap_of_call(c, PM_GAP_CODE, "what it calls through a pointer is not known"));
   *result = pm_unknown_value(PM_IS_DATA);
   return true;
 }
@@ -293,7 +297,7 @@ bool pm_do_call(pm_counter *c, pm_value *result) {
     note_escape(c, &skeleton->statements.at[*operand], &values[*operand]);
   }
   pm_call call = {statement, statement->operands.count ? &c->arguments.at[first] : NULL,
-                  statement->operands.count, values[statement->c], 0};
+                  statement->operands.count, .chain = values[statement->c]};
   *result = (pm_value){0};
   bool returns = pm_call_target(c, values[statement->a], &call, result);
   c->arguments.count = first;

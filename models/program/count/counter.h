@@ -126,6 +126,7 @@ typedef struct pm_path {
   double weight; /* 0 if it is followed only for the values that it sets */
   pm_trie *memory;
   bool by_data, by_input; /* what it has parted from the others on */
+  uint32_t parted_at;     /* the latest time at which it is sure to have been one with them */
 } pm_path;
 
 /* A call that is being interpreted.  They are used again by later calls of their function. */
@@ -174,6 +175,7 @@ typedef struct pm_callee_state {
 typedef struct pm_named_gap {
   pm_gap gap;
   pm_parameter_origin origin; /* of a parameter */
+  uint32_t read_at;           /* by the program, last; 0 for a default */
   bool decides;
 } pm_named_gap;
 
@@ -329,6 +331,8 @@ void pm_join_paths(pm_counter *c, pm_path *into, const pm_path *other);
    ends in @ gets the place added. */
 uint32_t pm_gap_at(pm_counter *c, pm_gap_kind kind, const char *name, uint32_t scope, uint32_t line,
                    double value, const char *reason);
+/* Likewise for the call that the present path has come to. */
+uint32_t pm_gap_of_call(pm_counter *c, pm_gap_kind kind, const char *reason);
 /* Returns what is given for PREFIX at a line of SCOPE from FIRST to LAST, or NaN. */
 double pm_given_at(pm_counter *c, const char *prefix, uint32_t scope, uint32_t first,
                    uint32_t last);
@@ -340,6 +344,8 @@ pm_value pm_override(pm_counter *c, pm_value value, const char *name, pm_type ty
 pm_value pm_raw_input(pm_counter *c, const char *name);
 /* Returns the parameter that VALUE is, or is to be; or NULL. */
 const pm_named_gap *pm_parameter_of(const pm_counter *c, const pm_value *value);
+/* Returns the one that was read last of the parameters that VALUE rests on, or NULL. */
+const pm_named_gap *pm_latest_input(const pm_counter *c, const pm_value *value);
 /* Notes that the parameters among DOUBTS decide a branch; with FAILS, for an error. */
 void pm_note_decision(pm_counter *c, uint32_t doubts, bool fails);
 /* Moves the gaps and parameters that its actions rest on into the trace. */
@@ -365,6 +371,8 @@ void pm_note_possible_exit(pm_counter *c, pm_exit exit, const pm_value *test);
 /* Interprets LOOP, which the present path enters.  Returns the ways out, which last until the next
    loop is run. */
 pm_exits pm_run_loop(pm_counter *c, uint32_t loop);
+/* Whether a loop that runs ends when the input says so, as one over options does. */
+bool pm_parsing_p(const pm_counter *c);
 /* Returns the complete passes of the present loop, if it makes TRIPS and is left from BLOCK. */
 double pm_passes_for(const pm_counter *c, double trips, uint32_t block);
 
@@ -376,6 +384,7 @@ typedef struct pm_call {
   uint32_t count;
   pm_value chain;
   uint32_t flags; /* pm_action_flag */
+  bool callback;  /* the statement calls a routine of a library, which makes this call */
 } pm_call;
 
 /* Each returns whether the call does, and then sets *RESULT.  The first does the statement that the

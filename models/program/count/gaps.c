@@ -41,6 +41,11 @@ uint32_t pm_gap_at(pm_counter *c, pm_gap_kind kind, const char *name, uint32_t s
   return add_gap(c, key, (pm_named_gap){.gap = gap}, scope, line);
 }
 
+uint32_t pm_gap_of_call(pm_counter *c, pm_gap_kind kind, const char *reason) {
+  const pm_statement *call = &pm_present_skeleton(c)->statements.at[c->statement];
+  return pm_gap_at(c, kind, "call@", call->scope, call->line, NAN, reason);
+}
+
 static double use(pm_counter *c, int position) {
   if (position < 0)
     return NAN;
@@ -93,9 +98,12 @@ static uint32_t parameter(pm_counter *c, const char *name, pm_parameter_origin o
   const pm_skeleton *skeleton = pm_present_skeleton(c);
   const pm_statement *statement = &skeleton->statements.at[c->statement];
   pm_gap gap = {PM_GAP_PARAMETER, name, "it comes from the program's input", .value = value};
-  return add_gap(c, pm_hash_mix(pm_hash_string(name), origin), (pm_named_gap){gap, origin, false},
-                 statement->scope,
-                 statement->line ? statement->line : skeleton->blocks.at[c->path->block].line);
+  uint32_t set =
+      add_gap(c, pm_hash_mix(pm_hash_string(name), origin), (pm_named_gap){gap, .origin = origin},
+              statement->scope,
+              statement->line ? statement->line : skeleton->blocks.at[c->path->block].line);
+  c->gaps.at[*c->tables.sets.at[set].at].read_at = origin == PM_PARAMETER_DEFAULT ? 0 : ++c->clock;
+  return set;
 }
 
 pm_value pm_raw_input(pm_counter *c, const char *name) {
@@ -110,6 +118,14 @@ const pm_named_gap *pm_parameter_of(const pm_counter *c, const pm_value *value) 
   return last && value->traits & (PM_IS_FRESH | PM_IS_RAW) && last->gap.kind == PM_GAP_PARAMETER
              ? last
              : NULL;
+}
+
+const pm_named_gap *pm_latest_input(const pm_counter *c, const pm_value *value) {
+  const pm_named_gap *latest = NULL;
+  PM_EACH(member, c->tables.sets.at[value->doubts])
+    if (c->gaps.at[*member].read_at > (latest ? latest->read_at : 0))
+      latest = &c->gaps.at[*member];
+  return latest;
 }
 
 static pm_value given_value(pm_counter *c, int position, const char *name, pm_type type) {

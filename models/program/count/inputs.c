@@ -5,23 +5,18 @@
 #include <string.h>
 
 enum {
-  STRING_BYTES = 32, /* of a std::string */
   /* Of gfortran's block for a statement of input: its flags come first. */
   FORTRAN_STATUS_OFFSET = 40,
   FORTRAN_BLOCK_BYTES = 512,
 };
 
-static pm_value some_input(void) {
-  return pm_unknown_value(PM_IS_INPUT | PM_IS_NAMELESS);
-}
-
 static void return_input(pm_errand *errand) {
-  errand->result = some_input();
+  errand->result = pm_some_input();
 }
 
 /* With `first`, that argument points to where it says how far it has read. */
 static void return_number(pm_errand *errand) {
-  pm_set_pointee(errand, errand->effect->first, PM_POINTER_TYPE, some_input());
+  pm_set_pointee(errand, errand->effect->first, PM_POINTER_TYPE, pm_some_input());
   errand->result = pm_raw_input(errand->c, NULL);
 }
 
@@ -59,21 +54,21 @@ static void read_number(pm_errand *errand, int position, int64_t bytes) {
 
 static void read_text(pm_errand *errand, int position, pm_value bytes) {
   pm_fill(errand->c, pm_argument(errand, position), pm_known_p(&bytes) ? bytes : pm_int(1),
-          some_input());
+          pm_some_input());
 }
 
 /* `first` is the position of the format. */
 static void scan(pm_errand *errand) {
   const char *format =
       errand->c->holdings.at[pm_argument(errand, errand->effect->first).object].text;
-  errand->result = some_input();
+  errand->result = pm_some_input();
   for (int position = errand->effect->first + 1; position < (int)errand->call->count;) {
     format = format ? strchr(format, '%') : NULL;
     const char *sizes = format ? format + 1 + strspn(format + 1, "0123456789*") : "d";
     const char *letter = sizes + strspn(sizes, "hlLqjzt");
     if (!format || (format[1] != '*' && *letter != '%')) {
       if (strchr("sc[", *letter))
-        read_text(errand, position++, some_input());
+        read_text(errand, position++, pm_some_input());
       else
         read_number(errand, position++, letter == sizes ? 4 : *sizes == 'h' ? 2 : 8);
     }
@@ -84,7 +79,13 @@ static void scan(pm_errand *errand) {
 /* `first` is the position of a buffer, and `second` that of its length. */
 static void read_line(pm_errand *errand) {
   read_text(errand, errand->effect->first, pm_argument(errand, errand->effect->second));
-  errand->result = some_input();
+  errand->result = pm_some_input();
+}
+
+static void read_new_line(pm_errand *errand) {
+  pm_set_pointee(errand, 0, PM_POINTER_TYPE, pm_some_input());
+  pm_set_pointee(errand, 1, PM_LONG_TYPE, pm_some_input());
+  errand->result = pm_some_input();
 }
 
 /* `first` is the position of a buffer, which its length follows; with `second`, in two factors. */
@@ -94,7 +95,7 @@ static void read_bytes(pm_errand *errand) {
   if (errand->effect->second > 0)
     bytes = pm_compute(errand->c, PM_OP_MUL, PM_LONG_TYPE, PM_LONG_TYPE, bytes,
                        pm_argument(errand, position + 2), (pm_use){false, -1});
-  errand->result = some_input();
+  errand->result = pm_some_input();
   if (bytes.kind == PM_WHOLE && bytes.whole <= (int64_t)sizeof(double))
     read_number(errand, position, bytes.whole);
   else /* the members of a header are parameters, and the elements of an array are data */
@@ -114,17 +115,6 @@ static void extract(pm_errand *errand) {
   int type = instance ? instance[strlen("extractI")] : name[strlen(name) - 1];
   take_stream(errand);
   read_number(errand, 1, strchr("ijf", type) ? 4 : strchr("st", type) ? 2 : type == 'b' ? 1 : 8);
-}
-
-/* `first` is the position of a std::string that changes. */
-static void change_string(pm_errand *errand) {
-  take_stream(errand);
-  read_text(errand, errand->effect->first, pm_int(STRING_BYTES));
-}
-
-static void create_string(pm_errand *errand) {
-  errand->result = pm_allocate(errand, pm_pointee(errand, 1, PM_LONG_TYPE));
-  errand->c->holdings.at[errand->result.object].freed = true; /* its text is not followed far */
 }
 
 /* ---- Fortran ---- */
@@ -177,25 +167,24 @@ static void end_statement(pm_errand *errand) {
         pm_peek(c, c->memory, block.object, (block.whole & PM_PATCHES) + at, PM_POINTER_TYPE).value;
     if (target.object && c->trace.objects.at[target.object].bytes == sizeof(int32_t) &&
         !c->holdings.at[target.object].text)
-      pm_store(c, target, PM_INT_TYPE, some_input());
+      pm_store(c, target, PM_INT_TYPE, pm_some_input());
   }
-  pm_set_pointee(errand, 0, PM_INT_TYPE, some_input());
+  pm_set_pointee(errand, 0, PM_INT_TYPE, pm_some_input());
 }
 
 /* Its arguments are the buffer `first`, and then scalars that it may set. */
 static void get_argument(pm_errand *errand) {
-  read_text(errand, errand->effect->first, some_input());
+  read_text(errand, errand->effect->first, pm_some_input());
   for (int position = errand->effect->first + 1; position <= errand->effect->second; position++)
-    pm_set_pointee(errand, position, PM_INT_TYPE, some_input());
+    pm_set_pointee(errand, position, PM_INT_TYPE, pm_some_input());
 }
 
 /* clang-format off */
 const pm_effect pm_input_effects[] = {
   {"atoi atol atoll atof", return_number, -1, -1},
   {"strtol strtoll strtoul strtoull strtod strtof strtold __isoc23_strto*", return_number, 1, -1},
-  {"getopt getopt_long getenv feof ferror fgetc getc getchar strtok strtok_r strchr strrchr strstr "
-   "strspn strcspn access __ctype_* tolower toupper _gfortran_iargc _gfortran_compare_string "
-   "_gfortran_string_* _gfortran_select_string _ZNKSt7__cxx1112basic_string*", return_input, -1, -1},
+  {"getopt getopt_long getenv feof ferror fgetc getc getchar access _gfortran_iargc",
+   return_input, -1, -1},
   {"fopen fopen64 __errno_location", open_file, -1, -1},
   {"scanf __isoc99_scanf __isoc23_scanf", scan, 0, -1},
   {"sscanf fscanf __isoc99_sscanf __isoc99_fscanf __isoc23_sscanf __isoc23_fscanf", scan, 1, -1},
@@ -203,12 +192,10 @@ const pm_effect pm_input_effects[] = {
   {"sprintf __sprintf_chk strcat strncat __strcat_chk", read_line, 0, -1},
   {"_gfortran_transfer_character", read_line, 1, 2},
   {"_gfortran_concat_string _gfortran_adjustl", read_line, 1, -1},
+  {"getline getdelim __getdelim", read_new_line, -1, -1},
   {"fread", read_bytes, 0, 1},
   {"read _ZNSi4readE*", read_bytes, 1, 0},
   {"_ZNSirsER* _ZNSi10_M_extract*", extract, -1, -1},
-  {"_ZSt7getline* _ZStrs*", change_string, 1, -1},
-  {"_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE9_M_create*", create_string, -1, -1},
-  {"_ZNSt7__cxx1112basic_string*", change_string, 0, -1},
   {"_ZNSo* _ZNSi* _ZStls* _ZSt16__ostream_insert* _ZSt4endl* _ZSt5flush* _ZNSt9basic_ios* "
    "_ZNSt8ios_base* _ZNSt13basic_filebuf* _ZNSt14basic_* _ZNSt7__cxx111*", take_stream, -1, -1},
   {"_gfortran_transfer_integer _gfortran_transfer_real _gfortran_transfer_logical", transfer, -1, -1},

@@ -8,52 +8,54 @@
    n is what the user gives for it, and otherwise 100. */
 #include "program/count/counter.h"
 
-static bool given_p(const pm_value *value) {
-  return value->traits & PM_IS_FRESH && value->traits & PM_IS_GIVEN;
+/* Returns when the input that VALUE rests on was read, if that was after SINCE; else 0. */
+static uint32_t novelty(const pm_counter *c, const pm_value *value, uint32_t since) {
+  const pm_named_gap *latest = pm_latest_input(c, value);
+  if (value->traits & PM_IS_RAW && !pm_known_p(value))
+    return UINT32_MAX;
+  return latest && latest->read_at > since && !(value->traits & PM_IS_DATA) ? latest->read_at : 0;
 }
 
-/* How surely VALUE is what the input has just said. */
-static int novelty(const pm_value *value) {
-  return value->traits & PM_IS_RAW && !pm_known_p(value) ? 2
-         : value->traits & PM_IS_FRESH && (value->traits & PM_IS_ASSUMED || !pm_known_p(value))
-             ? 1
-             : 0;
-}
-
-/* Returns USUAL as the default of the parameter that INPUT is or will be. */
-static pm_value by_default(pm_counter *c, pm_type type, pm_value usual, pm_value input) {
-  const pm_named_gap *parameter = pm_parameter_of(c, &input);
+/* Returns USUAL as the default of the parameter NAME, or without one of that which it will be. */
+static pm_value by_default(pm_counter *c, pm_type type, pm_value usual, const char *name) {
+  if (usual.traits & PM_IS_FRESH && !name)
+    return usual;
+  usual.traits |= PM_IS_USUAL;
   if (PM_TYPE_KIND(type) == PM_POINTER || usual.object)
     return usual;
-  /* A variable that merely starts as zero has none. */
-  if (novelty(&input) && !usual.whole && !(usual.traits & (PM_IS_LITERAL | PM_IS_FRESH | PM_IS_RAW)))
-    return input;
-  if (usual.traits & PM_IS_FRESH && !parameter)
-    return usual;
   usual.traits = (usual.traits & PM_INHERITED) | PM_IS_RAW;
-  return pm_receive(c, usual, parameter ? parameter->gap.name : NULL, type);
+  return pm_receive(c, usual, name, type);
+}
+
+/* One path has just read INPUT, and the other has USUAL. */
+static pm_value input_or_usual(pm_counter *c, pm_type type, pm_value input, pm_value usual) {
+  const pm_named_gap *parameter = pm_latest_input(c, &input);
+  /* A variable that merely starts as zero has no default. */
+  bool set = usual.whole || usual.object || PM_TYPE_KIND(type) == PM_POINTER ||
+             usual.traits & (PM_IS_LITERAL | PM_IS_FRESH | PM_IS_RAW);
+  if ((parameter && parameter->origin == PM_PARAMETER_GIVEN) || !pm_known_p(&usual) || !set)
+    return input;
+  if (parameter && pm_latest_input(c, &usual) == parameter)
+    return usual;
+  return by_default(c, type, usual, parameter ? parameter->gap.name : NULL);
 }
 
 static pm_value after_input(pm_counter *c, pm_type type, pm_value a, const pm_path *first,
                             pm_value b, const pm_path *second) {
-  if (given_p(&a) || given_p(&b))
-    return !given_p(&a) || (given_p(&b) && pm_parameter_of(c, &b) >= pm_parameter_of(c, &a)) ? b : a;
-  if (novelty(&a) || novelty(&b)) {
-    pm_value input = novelty(&b) >= novelty(&a) ? b : a, usual = novelty(&b) >= novelty(&a) ? a : b;
-    return pm_known_p(&usual) && !novelty(&usual) ? by_default(c, type, usual, input) : input;
-  }
+  uint32_t since = first->parted_at < second->parted_at ? first->parted_at : second->parted_at;
+  uint32_t old = novelty(c, &a, since), young = novelty(c, &b, since);
+  if (old || young)
+    return young >= old ? input_or_usual(c, type, b, a) : input_or_usual(c, type, a, b);
   if (!pm_known_p(&a) || !pm_known_p(&b)) {
     pm_value result = pm_known_p(&a) ? b : a;
     pm_inherit(c, &result, pm_known_p(&a) ? &a : &b);
-    return result.object == (pm_known_p(&a) ? a.object : b.object) || !(a.object && b.object)
-               ? result
-               : pm_unknown_value(result.traits);
+    return a.object == b.object || !(a.object && b.object) ? result
+                                                           : pm_unknown_value(result.traits);
   }
-  if ((a.traits ^ b.traits) & (PM_IS_GIVEN | PM_IS_ASSUMED) && (first->weight > 0) == (second->weight > 0))
-    return a.traits & (PM_IS_GIVEN | PM_IS_ASSUMED) ? a : b;
-  if (first->weight == 0 && second->weight > 0)
-    return b;
-  return b.traits & PM_IS_LITERAL && !pm_varies(&a) ? by_default(c, type, a, b) : a;
+  pm_value usual = first->weight == 0 && second->weight > 0 ? b : a;
+  return (a.traits | b.traits) & PM_IS_LITERAL && !pm_varies(&usual)
+             ? by_default(c, type, usual, NULL)
+             : usual;
 }
 
 static pm_value after_data(pm_counter *c, pm_value a, const pm_path *first, pm_value b,
@@ -76,7 +78,8 @@ pm_value pm_join_values(pm_counter *c, pm_type type, pm_value a, const pm_path *
   if (a.kind == PM_UNSET || b.kind == PM_UNSET)
     return a.kind == PM_UNSET ? b : a;
   if (pm_known_p(&a) && pm_same_value_p(&a, &b)) {
-    pm_value result = a.traits & (PM_IS_FRESH | PM_IS_RAW) && !given_p(&b) ? a : b;
+    pm_value result =
+        a.traits & (PM_IS_FRESH | PM_IS_RAW | PM_IS_USUAL) && !(b.traits & PM_IS_GIVEN) ? a : b;
     result.rough = a.rough | b.rough;
     return result;
   }
@@ -90,8 +93,9 @@ static void join_patches(pm_counter *c, uint64_t key, const pm_patches *own,
   pm_patches *list = PM_NEW(c->work, pm_patches, 1);
   pm_patches a = own ? *own : (pm_patches){0}, b = other ? *other : (pm_patches){0};
   for (uint32_t i = 0, j = 0; i < a.count || j < b.count; c->fuel++) {
-    pm_patch *next =
-        j == b.count || (i < a.count && a.at[i]->stored_at <= b.at[j]->stored_at) ? a.at[i] : b.at[j];
+    pm_patch *next = j == b.count || (i < a.count && a.at[i]->stored_at <= b.at[j]->stored_at)
+                         ? a.at[i]
+                         : b.at[j];
     bool in_a = i < a.count && a.at[i]->stored_at == next->stored_at;
     bool in_b = j < b.count && b.at[j]->stored_at == next->stored_at;
     i += in_a;
@@ -146,4 +150,5 @@ void pm_join_paths(pm_counter *c, pm_path *into, const pm_path *other) {
   into->doubts = pm_unite(&c->tables, into->doubts, other->doubts);
   into->by_data |= other->by_data;
   into->by_input |= other->by_input;
+  into->parted_at = other->parted_at < into->parted_at ? other->parted_at : into->parted_at;
 }

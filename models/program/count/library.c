@@ -1,17 +1,16 @@
-/* The routines of the C, C++ and Fortran libraries that sizes pass through: allocation, copies,
-   strings and mathematics.  Of a routine that is not listed here, in inputs.c or in parallel.c, the
+/* The routines of the C, C++ and Fortran libraries that sizes pass through: allocation, copies
+   and mathematics.  Of a routine that is not listed here or in the other tables, the
    result is input, and so is what it may have put where nothing was before. */
 #include "program/count/library.h"
 
 #include "ir/blas.h"
 #include "ir/calls.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 enum {
-  LONGEST_STRING = 256,
+  SMALL_STRUCT = 256,
   /* In gfortran's array descriptors. */
   RANK_OFFSET = 28,
   DIMENSIONS_OFFSET = 40,
@@ -45,8 +44,7 @@ static double number_of(const pm_value *value) {
   return pm_known_p(value) && !value->object ? pm_amount(value) : NAN;
 }
 
-/* Notes that the call handles BYTES. */
-static void set_bytes(pm_errand *errand, pm_value bytes) {
+void pm_set_bytes(pm_errand *errand, pm_value bytes) {
   pm_counter *c = errand->c;
   errand->record->bytes = number_of(&bytes) >= 0 ? number_of(&bytes) : NAN;
   errand->action->doubts =
@@ -57,7 +55,7 @@ static void set_bytes(pm_errand *errand, pm_value bytes) {
 /* ---- Allocation ---- */
 
 pm_value pm_allocate(pm_errand *errand, pm_value bytes) {
-  set_bytes(errand, bytes);
+  pm_set_bytes(errand, bytes);
   errand->action->flags |= PM_ACTION_ALLOCATES;
   errand->record->object =
       pm_new_object(errand->c, (pm_object){PM_OBJECT_HEAP, errand->call->statement->name,
@@ -119,10 +117,10 @@ static void reallocate(pm_errand *errand) {
   release(errand);
 }
 
-/* ---- Bytes and strings ---- */
+/* ---- Bytes ---- */
 
 static void copy(pm_errand *errand) {
-  set_bytes(errand, pm_argument(errand, 2));
+  pm_set_bytes(errand, pm_argument(errand, 2));
   errand->result = pm_argument(errand, 0);
   pm_copy(errand->c, errand->result, pm_argument(errand, 1), pm_argument(errand, 2));
 }
@@ -131,69 +129,35 @@ static void fill(pm_errand *errand) {
   pm_value byte =
       errand->effect->first < 0 ? pm_int(0) : pm_argument(errand, errand->effect->first);
   pm_value bytes = pm_argument(errand, errand->effect->second);
-  set_bytes(errand, bytes);
+  pm_set_bytes(errand, bytes);
   errand->result = pm_argument(errand, 0);
   pm_fill(errand->c, errand->result, bytes,
           number_of(&byte) == 0 && !pm_varies(&byte) ? pm_int(0) : pm_unknown_value(PM_IS_DATA));
 }
 
-/* Returns a byte of the string that is the argument at POSITION, and gives RESULT its doubts. */
-static pm_value byte_of(pm_errand *errand, int position, int64_t at, pm_value *result) {
+/* glibc's merge sort of n items in random order compares about n log2 n - 1.25 n times. */
+static void sort(pm_errand *errand) {
   pm_counter *c = errand->c;
-  pm_value byte = pm_load(c, pm_offset(c, pm_argument(errand, position), 1, pm_int(at)),
-                          PM_TYPE(PM_UINT, 1), false);
-  c->fuel++;
-  result->rough |= pm_varies(&byte);
-  /* What is not known of a string mostly comes from outside. */
-  if (!pm_known_p(&byte))
-    *result = pm_unknown_value(PM_IS_INPUT | PM_IS_NAMELESS);
-  return byte;
-}
-
-static pm_value length_of(pm_errand *errand, int position) {
-  pm_value length = pm_int(0);
-  while (byte_of(errand, position, length.whole, &length).whole && pm_known_p(&length))
-    if (++length.whole == LONGEST_STRING)
-      return pm_unknown_value(PM_IS_DATA);
-  return length;
-}
-
-static void measure(pm_errand *errand) {
-  errand->result = length_of(errand, 0);
-  set_bytes(errand, errand->result);
-}
-
-/* `first` is the position of a greatest length; with `second`, case makes no difference. */
-static void compare(pm_errand *errand) {
-  pm_value limit =
-      errand->effect->first < 0 ? pm_int(INT64_MAX) : pm_argument(errand, errand->effect->first);
-  bool text = errand->effect->second >= 0;
-  errand->result = pm_known_p(&limit) ? pm_int(0) : pm_unknown_value(PM_IS_INPUT | PM_IS_NAMELESS);
-  if (!text)
-    set_bytes(errand, limit);
-  for (int64_t at = 0; at < limit.whole && pm_known_p(&errand->result) && !errand->result.whole;
-       at++) {
-    int a = (int)byte_of(errand, 0, at, &errand->result).whole;
-    int b = (int)byte_of(errand, 1, at, &errand->result).whole;
-    if (at == LONGEST_STRING)
-      errand->result = pm_unknown_value(PM_IS_DATA);
-    if (pm_known_p(&errand->result))
-      errand->result.whole = errand->effect->second > 0 ? tolower(a) - tolower(b) : a - b;
-    if (text && !a)
-      break;
-  }
-}
-
-/* Without `first`, the copy is a new block. */
-static void copy_string(pm_errand *errand) {
-  pm_counter *c = errand->c;
-  int from = errand->effect->first < 0 ? 0 : 1;
-  pm_value bytes = pm_offset(c, length_of(errand, from), 1, pm_int(1));
-  errand->result = from ? pm_argument(errand, 0) : pm_allocate(errand, bytes);
-  if (pm_known_p(&bytes))
-    pm_copy(c, errand->result, pm_argument(errand, from), bytes);
-  else
-    pm_fill(c, errand->result, pm_int(1), bytes);
+  pm_value base = pm_argument(errand, 0), count = pm_argument(errand, 1), unused;
+  pm_value arguments[] = {pm_blurred(base, PM_IS_DATA), pm_blurred(base, PM_IS_DATA),
+                          pm_argument(errand, 4)};
+  double n = number_of(&count);
+  if (n <= 1 && !pm_varies(&count))
+    return;
+  pm_value bytes = pm_compute(c, PM_OP_MUL, PM_LONG_TYPE, PM_LONG_TYPE, count,
+                              pm_argument(errand, 2), (pm_use){false, -1});
+  pm_fill(c, base, bytes, pm_unknown_value(PM_IS_DATA));
+  pm_path *path = c->path, comparing = *path;
+  comparing.weight *= fmax(1, n * log2(n) - 1.25 * n);
+  comparing.doubts = pm_unite(&c->tables, pm_unite(&c->tables, path->doubts, count.doubts),
+                              pm_gap_of_call(c, isnan(n) ? PM_GAP_TRIPS : PM_GAP_TYPICAL,
+                                             "how often it compares depends on data"));
+  c->path = &comparing;
+  pm_call_target(
+      c, pm_argument(errand, 3),
+      &(pm_call){errand->call->statement, arguments, PM_COUNT_OF(arguments), .callback = true},
+      &unused);
+  c->path = path;
 }
 
 /* ---- Mathematics ---- */
@@ -309,11 +273,10 @@ static void guess(pm_errand *errand) {
     if (object->kind == PM_OBJECT_CODE)
       errand->action->doubts = pm_unite(
           &c->tables, errand->action->doubts,
-          pm_gap_at(c, PM_GAP_CODE, "call@", errand->call->statement->scope,
-                    errand->call->statement->line, 0,
-                    "how often the library calls the function that it is given is not known"));
+          pm_gap_of_call(c, PM_GAP_CODE,
+                         "how often the library calls the function that it is given is not known"));
     c->holdings.at[argument->object].fed |= !c->holdings.at[argument->object].zeroed;
-    if (object->kind == PM_OBJECT_HEAP && !argument->whole && !(object->bytes <= LONGEST_STRING))
+    if (object->kind == PM_OBJECT_HEAP && !argument->whole && !(object->bytes <= SMALL_STRUCT))
       pm_forget_reals(c, argument->object, 0, PM_PATCHES);
   }
 }
@@ -333,14 +296,7 @@ static const pm_effect effects[] = {
   {"memcpy memmove __memcpy_chk __memmove_chk", copy, -1, -1},
   {"memset __memset_chk", fill, 1, 2},
   {"bzero", fill, -1, 1},
-  {"strlen", measure, -1, -1},
-  {"strcmp", compare, -1, 0},
-  {"strncmp", compare, 2, 0},
-  {"strcasecmp", compare, -1, 1},
-  {"strncasecmp", compare, 2, 1},
-  {"memcmp bcmp", compare, 2, -1},
-  {"strcpy strncpy __strcpy_chk __strncpy_chk", copy_string, 0, -1},
-  {"strdup", copy_string, -1, -1},
+  {"qsort qsort_r", sort, -1, -1},
   {"_gfortran_internal_pack", pack, -1, -1},
   {"__dynamic_cast", pm_change_nothing, 0, -1},
   {"__cxa_guard_acquire", pm_return_constant, 1, -1},
@@ -355,7 +311,7 @@ static const pm_effect effects[] = {
    "_gfortran_spread* _gfortran_pack* _gfortran_unpack* _gfortran_sum_* _gfortran_maxval_* "
    "_gfortran_minval_*", write_array, -1, -1},
   {"__cxa_atexit atexit signal _gfortran_set_args _gfortran_set_options _gfortran_internal_unpack "
-   "stack_save stack_restore prefetch madvise srand srand48 srandom", pm_return_constant, 0, -1},
+   "va_start va_end va_copy stack_save stack_restore prefetch madvise srand srand48 srandom", pm_return_constant, 0, -1},
   {"rand random rand_r drand48 erand48 lrand48 _gfortran_rand _gfortran_irand time clock "
    "_ZNSt6chrono* _ZSt18_Rb_tree_* _ZSt11_Hash_bytes* __muldc3 __divdc3 __mulsc3 __divsc3",
    pm_change_nothing, -1, -1},
@@ -377,7 +333,8 @@ static const pm_effect computes = {"", compute, -1, -1}, algebra = {"", do_algeb
                        unlisted = {"", guess, -1, -1};
 
 static const pm_effect *effect_of(const char *name) {
-  const pm_effect *const tables[] = {effects, pm_parallel_effects, pm_input_effects};
+  const pm_effect *const tables[] = {effects, pm_string_effects, pm_parallel_effects,
+                                     pm_input_effects};
   name += pm_starts_with(name, "__builtin_") ? strlen("__builtin_") : 0;
   if (function_named(name))
     return &computes;
@@ -441,6 +398,7 @@ static double figure_of(pm_errand *errand, pm_value argument) {
 
 bool pm_call_library(pm_counter *c, uint32_t definition, const pm_call *call, pm_value *result) {
   const char *name = c->linkage->definitions.at[definition].symbol;
+  pm_action **before = c->tail;
   while (c->effects.count <= definition)
     PM_PUSH(c->work, c->effects);
   if (!c->effects.at[definition])
@@ -451,7 +409,7 @@ bool pm_call_library(pm_counter *c, uint32_t definition, const pm_call *call, pm
                       pm_act(c, PM_ACTION_LIBRARY, c->statement),
                       PM_NEW(c->arena, pm_library_call, 1),
                       pm_unknown_value(PM_IS_DATA),
-                      true};
+                      .returns = true};
   uint32_t count = call->count < PM_MAX_ARGUMENTS ? call->count : PM_MAX_ARGUMENTS;
   uint32_t visits = pm_open_visits(c);
   *errand.record =
@@ -468,6 +426,8 @@ bool pm_call_library(pm_counter *c, uint32_t definition, const pm_call *call, pm
   c->fuel += 4 + count;
   pm_action **tail = c->tail;
   errand.effect->apply(&errand);
+  if (errand.replaced && c->tail != tail && tail != before)
+    *before = errand.action->next;
   /* The visits of a function that it has called back are that function's. */
   errand.action->visits = pm_close_visits(c, visits, c->tail == tail ? c->arena : NULL);
   *result = errand.result;

@@ -14,6 +14,7 @@ typedef struct pm_errand {
   pm_library_call *record;
   pm_value result; /* starts as unknown data */
   bool returns;    /* starts as true */
+  bool replaced;   /* the call that it has made stands for it */
 } pm_errand;
 
 /* The routines whose symbols are one of `names`, between spaces; a * ends a prefix.  What `first`
@@ -25,7 +26,7 @@ typedef struct pm_effect {
 } pm_effect;
 
 /* Each ends with an empty one. */
-extern const pm_effect pm_input_effects[], pm_parallel_effects[];
+extern const pm_effect pm_string_effects[], pm_input_effects[], pm_parallel_effects[];
 
 /* Returns an argument; unknown if there is none at POSITION. */
 pm_value pm_argument(const pm_errand *errand, int position);
@@ -36,6 +37,8 @@ void pm_set_pointee(pm_errand *errand, int position, pm_type type, pm_value valu
 void pm_change_nothing(pm_errand *errand);
 /* For one that returns the number `first`. */
 void pm_return_constant(pm_errand *errand);
+/* Notes that the call handles BYTES. */
+void pm_set_bytes(pm_errand *errand, pm_value bytes);
 /* Returns a new block of BYTES. */
 pm_value pm_allocate(pm_errand *errand, pm_value bytes);
 

@@ -11,7 +11,8 @@
      the next gear takes a whole period.
    - If neither helps, the loop is stepped through while that is cheap, and else sampled.
 
-   A loop whose end is not known is left after the trips that the user gives, or an assumed number. */
+   A loop whose end is not known is left after the trips that the user gives, or an assumed number.
+ */
 #include "program/count/runner.h"
 
 #include "base/number.h"
@@ -62,8 +63,17 @@ static const pm_cycle *cycle_of(const pm_runner *r) {
 }
 
 double pm_passes_for(const pm_counter *c, double trips, uint32_t block) {
-  bool tests = pm_only_tests_p(&c->activation->function->linked, c->activation->course->loop, block);
+  bool tests =
+      pm_only_tests_p(&c->activation->function->linked, c->activation->course->loop, block);
   return fmax(0, ceil(trips) - !tests);
+}
+
+bool pm_parsing_p(const pm_counter *c) {
+  for (uint32_t i = 0; i < c->loops; i++)
+    if (c->runners.at[i]->course.unsure & PM_IS_NAMELESS &&
+        !(c->runners.at[i]->course.unsure & PM_IS_DATA))
+      return true;
+  return false;
 }
 
 static uint32_t gap(pm_runner *r, pm_gap_kind kind, double value, const char *reason) {
@@ -84,7 +94,8 @@ static void force_exit(pm_runner *r) {
           *PM_PUSH(c->work, r->course.possible) = (pm_exit){at, {.block = way->to}};
   if (r->course.possible.count)
     *PM_PUSH(c->work, r->course.taken) =
-        (pm_exit){r->course.possible.at->from, {r->course.possible.at->path.block, .weight = 1, .memory = c->memory}};
+        (pm_exit){r->course.possible.at->from,
+                  {r->course.possible.at->path.block, .weight = 1, .memory = c->memory}};
 }
 
 static void make_pass(pm_runner *r) {
@@ -99,7 +110,9 @@ static void make_pass(pm_runner *r) {
   round &= end.weight > 0 || leaving == 0;
   PM_EACH(exit, course->taken)
     if (round)
-      pm_note_possible_exit(c, *exit, &(pm_value){.traits = exit->path.by_data ? PM_IS_DATA : PM_IS_INPUT | PM_IS_NAMELESS});
+      pm_note_possible_exit(
+          c, *exit,
+          &(pm_value){.traits = exit->path.by_data ? PM_IS_DATA : PM_IS_INPUT | PM_IS_NAMELESS});
   if (round) {
     c->memory = end.memory;
     course->taken.count = 0;
@@ -110,8 +123,9 @@ static void make_pass(pm_runner *r) {
     force_exit(r);
   }
   r->left = true;
-  r->counts_last = round || !course->taken.count ||
-                   !pm_only_tests_p(&c->activation->function->linked, course->loop, course->taken.at->from);
+  r->counts_last =
+      round || !course->taken.count ||
+      !pm_only_tests_p(&c->activation->function->linked, course->loop, course->taken.at->from);
   if (!course->taken.count)
     return;
   pm_path all = course->taken.at->path;
@@ -151,7 +165,8 @@ static double point_of(const pace *p, uint32_t point) {
   return round((p->run.count - 1) * point / (POINTS - 1));
 }
 
-/* Gives each sample the sum, over the run, of the polynomial that is 1 at it and 0 at the others. */
+/* Gives each sample the sum, over the run, of the polynomial that is 1 at it and 0 at the others.
+ */
 static void weigh_samples(const pace *p) {
   long double n = p->run.count - 1;
   /* The sums of (k / n)^j for k from 0 to n. */
@@ -197,7 +212,7 @@ static void assume_trips(pm_runner *r) {
                   function->cycles[course->loop + 1].parent == (int)course->loop);
   bool input = course->unsure && !(course->unsure & PM_IS_DATA);
   bool parameters = input && course->unsure_doubts && !(course->unsure & PM_IS_NAMELESS);
-  double trips = !isnan(course->given)     ? course->given
+  double trips = !isnan(course->given)  ? course->given
                  : input && !parameters ? INPUT_TRIPS
                  : repeats              ? REPEATING_TRIPS
                                         : OTHER_TRIPS;
@@ -225,7 +240,8 @@ static move sample(pm_runner *r, pace *p, pm_action *repeat, pm_horizon left) {
 }
 
 /* Adds a gear of PERIOD if that may be of use. */
-static bool shift_up_p(pm_runner *r, const pace *p, const pm_gear *gear, double period, double left) {
+static bool shift_up_p(pm_runner *r, const pace *p, const pm_gear *gear, double period,
+                       double left) {
   if (!isinf(p->limit) || gear != &r->gears[r->gear_count - 1] || r->gear_count == PM_MAX_GEARS ||
       period < 2 || left < 4 * period || gear->failures > 2)
     return false;
@@ -251,8 +267,10 @@ static move decide_uneven(pm_runner *r, pace *p, const pm_tried *tried, const pm
       (found->learnt || shift_up_p(r, p, gear, found->cycle, left.count) ||
        ((irregular || found->pointers) && found->loses && gear->trials <= PM_LONGEST_CYCLE)))
     return single;
-  if (!p->strata && allowance > cost && (isinf(all) ? r->course.bounded || irregular : all <= allowance) &&
-      (irregular || found->stale || left.count <= (allocates ? MOST_BLOCKS : SHORT_TABLE) || all <= CHEAP_TABLE)) {
+  if (!p->strata && allowance > cost &&
+      (isinf(all) ? r->course.bounded || irregular : all <= allowance) &&
+      (irregular || found->stale || left.count <= (allocates ? MOST_BLOCKS : SHORT_TABLE) ||
+       all <= CHEAP_TABLE)) {
     double batch = isinf(all) ? fmin(fmax(r->course.done, PATIENCE), allowance / cost) : left.count;
     r->stepping_until = r->course.done + floor(batch) * gear->period;
     return single;
@@ -283,12 +301,14 @@ static move decide(pm_runner *r, pace *p, const pm_tried *tried, pm_action *repe
   if (p->points && !found.broken)
     return next_point(p, repeat);
   for (; p->points; p->points--)
-    p->samples[p->points - 1]->doubts = gap(r, PM_GAP_SAMPLED, NAN, "its iterations differ, and were sampled");
+    p->samples[p->points - 1]->doubts =
+        gap(r, PM_GAP_SAMPLED, NAN, "its iterations differ, and were sampled");
   course->bounded |= !isinf(trial->end.count);
   r->ends_at = course->done + (trial->end.count - 1) * gear->period;
   bool slow = slow_p(r, p, (fmin(trial->end.count, room) - 1) * gear->period);
   if (isinf(course->passes) && isinf(trial->end.count) && isinf(p->limit) &&
-      (slow || (!found.broken && !irregular && (isinf(trial->same.count) || (course->unsure && !course->bounded))))) {
+      (slow || (!found.broken && !irregular &&
+                (isinf(trial->same.count) || (course->unsure && !course->bounded))))) {
     assume_trips(r);
     room = floor((course->passes - course->done) / gear->period) + 1;
   }
@@ -319,9 +339,9 @@ static move decide(pm_runner *r, pace *p, const pm_tried *tried, pm_action *repe
   double reached = course->done + (same.count - 1) * gear->period;
   if (same.count < left.count && gear->trials > 1)
     shift_up_p(r, p, gear,
-               trial->period > 0                          ? trial->period
+               trial->period > 0                       ? trial->period
                : same.count > 1 && gear->jumped_to > 0 ? (reached - gear->jumped_to) / gear->period
-                                                        : 0,
+                                                       : 0,
                left.count - same.count);
   gear->jumped_to = same.count > 1 ? reached : gear->jumped_to;
   if (c->smooth >> tried->depth & 1 && same.count < SHORTEST_SMOOTH_RUN)
@@ -340,8 +360,9 @@ static void try_gear(pm_runner *r, pace *p, uint32_t number, double room) {
   uint64_t fuel = c->fuel;
   pm_action *repeat = open_repeat(c, &visits);
   pm_tried tried = {gear, c->depth++, c->spreads.count, c->holdings.count, pm_keep_memory(c)};
-  c->trials[tried.depth] = (pm_trial){c->activation, r->course.loop, ++c->clock,
-                                      {room, NULL, 0}, {INFINITY, NULL, 0}, 0, p->points > 0};
+  c->trials[tried.depth] =
+      (pm_trial){c->activation, r->course.loop, ++c->clock, {room, NULL, 0}, {INFINITY, NULL, 0}, 0,
+                 p->points > 0};
   c->irregular &= ~(1U << tried.depth);
   c->smooth &= ~(1U << tried.depth);
   c->lossy &= ~(1U << tried.depth);
@@ -354,7 +375,8 @@ static void try_gear(pm_runner *r, pace *p, uint32_t number, double room) {
   else
     make_pass(r);
   room = fmin(room, floor((r->course.passes - r->course.done) / gear->period) + 1);
-  move to = r->left ? single : decide(r, p, &tried, repeat, fmax(room, 1), (double)(c->fuel - fuel));
+  move to =
+      r->left ? single : decide(r, p, &tried, repeat, fmax(room, 1), (double)(c->fuel - fuel));
   pm_jump(r, &tried, to.count, to.flags);
   c->depth--;
   c->freed_at_birth = outer_freed < c->freed_at_birth ? outer_freed : c->freed_at_birth;
@@ -378,8 +400,9 @@ static void advance(pm_runner *r, uint32_t top, double limit) {
     bool spent = c->depth == PM_MAX_TRIALS || c->fuel > PM_LAST_FUEL;
     if (spent && course->done < course->passes && !p.points) {
       course->passes = course->done;
-      course->doubts = pm_unite(&c->tables, course->doubts,
-                                gap(r, PM_GAP_CODE, 0, "the program is too intricate to count it all"));
+      course->doubts =
+          pm_unite(&c->tables, course->doubts,
+                   gap(r, PM_GAP_CODE, 0, "the program is too intricate to count it all"));
     }
     if (!p.points && (spent || room <= 1 || course->done < r->stepping_until)) {
       step(r);
@@ -387,7 +410,8 @@ static void advance(pm_runner *r, uint32_t top, double limit) {
     }
     if (!p.points)
       number = top < r->gear_count ? top : r->gear_count - 1;
-    while (!p.points && number && 2 * r->gears[number].period > fmin(room, r->ends_at - course->done))
+    while (!p.points && number &&
+           2 * r->gears[number].period > fmin(room, r->ends_at - course->done))
       number--;
     try_gear(r, &p, number, floor(room / r->gears[number].period));
   }
@@ -420,7 +444,9 @@ static void settle_values(pm_runner *r, bool unsure) {
   pm_counter *c = r->c;
   const pm_skeleton *skeleton = pm_present_skeleton(c);
   pm_value *values = c->activation->values;
-  uint16_t traits = r->course.unsure & PM_IS_DATA || !r->course.unsure ? PM_IS_DATA : PM_IS_INPUT | PM_IS_NAMELESS;
+  uint16_t traits = r->course.unsure & PM_IS_DATA || !r->course.unsure
+                        ? PM_IS_DATA
+                        : PM_IS_INPUT | PM_IS_NAMELESS;
   for (uint32_t at = skeleton->blocks.at[cycle_of(r)->first].first,
                 end = skeleton->blocks.at[cycle_of(r)->end - 1].end;
        at < end; at++)
@@ -431,7 +457,8 @@ static void settle_values(pm_runner *r, bool unsure) {
     pm_value value = phi ? values[variable->key] : pm_carried_value(c, variable);
     if (!unsure || !variable->moved || value.traits & (PM_IS_FRESH | PM_IS_RAW | PM_IS_LITERAL))
       continue;
-    value = value.object == variable->before.object ? pm_blurred(value, traits) : pm_unknown_value(traits);
+    value = value.object == variable->before.object ? pm_blurred(value, traits)
+                                                    : pm_unknown_value(traits);
     if (phi)
       values[variable->key] = value;
     else
@@ -462,7 +489,9 @@ static pm_runner *start_runner(pm_counter *c, uint32_t loop) {
   pm_runner *r = c->runners.at[c->loops];
   const pm_cycle *cycle = &pm_present_skeleton(c)->cycles.at[loop];
   r->c = c;
-  r->course = (pm_course){loop, c->depth, .passes = INFINITY,
+  r->course = (pm_course){loop,
+                          c->depth,
+                          .passes = INFINITY,
                           .given = pm_given_at(c, PM_TRIPS, cycle->scope, cycle->line, cycle->line),
                           .taken = {r->course.taken.at, 0, r->course.taken.capacity},
                           .possible = {r->course.possible.at, 0, r->course.possible.capacity}};

@@ -14,7 +14,8 @@ typedef struct pm_team {
 
 static void call_back(pm_errand *errand, int function, int argument, uint32_t flags) {
   pm_value data = pm_argument(errand, argument), unused;
-  pm_call call = {errand->call->statement, &data, 1, .flags = flags};
+  pm_call call = {errand->call->statement, &data, 1, .flags = flags, .callback = true};
+  errand->replaced = flags & PM_ACTION_TEAM;
   errand->returns = pm_call_target(errand->c, pm_argument(errand, function), &call, &unused);
   errand->result = pm_int(0);
 }
@@ -32,9 +33,8 @@ static void run_thread(pm_errand *errand) {
   call_back(errand, 2, 3, 0);
   errand->action->doubts =
       pm_unite(&errand->c->tables, errand->action->doubts,
-               pm_gap_at(errand->c, PM_GAP_CODE, "call@", errand->call->statement->scope,
-                         errand->call->statement->line, 0,
-                         "what runs at the same time as this thread is not known"));
+               pm_gap_of_call(errand->c, PM_GAP_CODE,
+                              "what runs at the same time as this thread is not known"));
 }
 
 /* With `first`, the bounds of a loop follow the number of threads; with `second`, sections do. */

@@ -21,10 +21,12 @@ enum pm_value_trait {
   PM_IS_ASSUMED = 1 << 4,  /* on one that was assumed */
   PM_IS_ESTIMATE = 1 << 5, /* it is only typical */
   PM_IS_SHARED = 1 << 6,   /* it depends on the size of a team */
-  PM_INHERITED = (1 << 7) - 1,
-  PM_IS_RAW = 1 << 7,     /* input that will be a parameter once a variable receives it */
-  PM_IS_FRESH = 1 << 8,   /* a parameter itself: the last of its doubts */
-  PM_IS_LITERAL = 1 << 9, /* a constant of the source */
+  PM_IS_USUAL =
+      1 << 7, /* on what the program does unless some input without a name says otherwise */
+  PM_INHERITED = (1 << 8) - 1,
+  PM_IS_RAW = 1 << 8,      /* input that will be a parameter once a variable receives it */
+  PM_IS_FRESH = 1 << 9,    /* a parameter itself: the last of its doubts */
+  PM_IS_LITERAL = 1 << 10, /* a constant of the source */
 };
 
 /* A value in the iteration that is being interpreted, and how it goes on in the next ones. */
@@ -79,6 +81,10 @@ static inline pm_value pm_pointer(uint32_t object, int64_t offset) {
 
 static inline pm_value pm_unknown_value(uint16_t traits) {
   return (pm_value){.traits = traits, .kind = PM_UNKNOWN};
+}
+
+static inline pm_value pm_some_input(void) {
+  return pm_unknown_value(PM_IS_INPUT | PM_IS_NAMELESS);
 }
 
 static inline bool pm_known_p(const pm_value *value) {

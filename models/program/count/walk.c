@@ -227,12 +227,14 @@ static void leave_block(pass *p, pm_path *path, const pm_basic_block *block) {
 }
 
 static void enter_loop(pass *p, pm_path *path, uint32_t loop) {
+  path->parted_at = path->by_data || path->by_input ? path->parted_at : p->c->clock;
   pm_exits exits = pm_run_loop(p->c, loop);
   path->memory = exits.count > 1 ? pm_keep_memory(p->c) : p->c->memory;
   PM_EACH(exit, exits)
     go(p, exit->from,
        (pm_path){exit->path.block, path->doubts, path->weight * exit->path.weight, path->memory,
-                 path->by_data || exit->path.by_data, path->by_input || exit->path.by_input});
+                 path->by_data || exit->path.by_data, path->by_input || exit->path.by_input,
+                 path->parted_at});
 }
 
 bool pm_walk(pm_counter *c, pm_path *end, pm_value *result) {

@@ -74,6 +74,10 @@ pm_unit_function *pm_direct_callee(pm_linkage *linkage, const pm_unit_function *
 pm_indices pm_candidates_of(pm_arena *arena, pm_linkage *linkage, const pm_unit_function *function,
                             const pm_statement *call);
 
+/* ---- merges.c ---- */
+
+void pm_merge_split_loops(pm_arena *arena, pm_skeleton *skeleton);
+
 /* ---- shapes.c ---- */
 
 /* Completes FUNCTION, whose skeleton has just been read. */

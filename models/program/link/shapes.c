@@ -169,7 +169,8 @@ static void find_scope_entries(pm_arena *arena, pm_linked *function) {
 }
 
 void pm_shape_function(pm_linkage *linkage, pm_unit_function *function) {
-  const pm_skeleton *skeleton = &function->linked.skeleton;
+  pm_skeleton *skeleton = &function->linked.skeleton;
+  pm_merge_split_loops(linkage->arena, skeleton);
   pm_cycle_shape *shapes = PM_NEW(linkage->arena, pm_cycle_shape, skeleton->cycles.count);
   function->uses = PM_NEW(linkage->arena, pm_use, skeleton->statements.count);
   function->swaps = PM_NEW(linkage->arena, bool, skeleton->cycles.count);
