@@ -30,7 +30,7 @@ static void fit_pages(pm_system_costs *system, const pm_system_timings *t) {
   if (seconds[PM_TIMED_HUGE_BYTE] > 0)
     system->huge_clearing =
         (pm_bandwidth){.per_second = pm_round_digits(1 / seconds[PM_TIMED_HUGE_BYTE], 3, round)};
-  if (t->threads > 1 && fault > 0 && seconds[PM_TIMED_TEAM_WRITE] > 0) {
+  if (pm_undisturbed_team(t) > 1 && fault > 0 && seconds[PM_TIMED_TEAM_WRITE] > 0) {
     double ratio = seconds[PM_TIMED_TEAM_WRITE] / seconds[PM_TIMED_FIRST_WRITE];
     double serial = (ratio - 1 / t->threads) / (1 - 1 / t->threads);
     system->serial_faults =
@@ -43,8 +43,9 @@ static void fit_threads(pm_system_costs *system, const pm_system_timings *t) {
   set_seconds(&system->process_start, seconds[PM_TIMED_PROCESS]);
   set_seconds(&system->thread_start, seconds[PM_TIMED_THREAD]);
   set_seconds(&system->region, seconds[PM_TIMED_REGION]);
-  set_seconds(&system->barrier, seconds[PM_TIMED_PAIR_BARRIER]);
-  if (t->threads > 2)
+  if (pm_undisturbed_team(t) > 1)
+    set_seconds(&system->barrier, seconds[PM_TIMED_PAIR_BARRIER]);
+  if (pm_undisturbed_team(t) > 2)
     set_seconds(&system->barrier_growth,
                 (seconds[PM_TIMED_TEAM_BARRIER] - seconds[PM_TIMED_PAIR_BARRIER]) /
                     (t->threads - 2));

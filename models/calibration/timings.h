@@ -100,14 +100,15 @@ typedef struct pm_miss_timings {
 typedef enum pm_timed_kind {
   PM_TIMED_FIRST_WRITE, /* of all of a page */
   PM_TIMED_SECOND_WRITE,
-  PM_TIMED_TEAM_WRITE, /* the first, with all threads at work */
   PM_TIMED_RELEASE,
   PM_TIMED_FIRST_READ,
   PM_TIMED_HUGE_BYTE, /* the first touch of a huge page, over its size */
   PM_TIMED_MAPPING,
-  PM_TIMED_PROCESS,
-  PM_TIMED_THREAD,
   PM_TIMED_REGION, /* of one thread */
+  PM_TIMED_ALONE,  /* the rest involve another thread or process */
+  PM_TIMED_PROCESS = PM_TIMED_ALONE,
+  PM_TIMED_THREAD,
+  PM_TIMED_TEAM_WRITE, /* the first, with all threads at work */
   PM_TIMED_PAIR_BARRIER,
   PM_TIMED_TEAM_BARRIER,
   PM_TIMED_KINDS
@@ -118,6 +119,13 @@ typedef struct pm_system_timings {
   double threads;                 /* of the team; 0 without an OpenMP library */
   double huge_page_bytes;         /* 0 unless programs get them without asking */
 } pm_system_timings;
+
+/* Returns the threads of the team; 0 if they did not have a core each.  Threads that spin meet
+   sooner than a new one starts. */
+static inline double pm_undisturbed_team(const pm_system_timings *timings) {
+  double barrier = timings->seconds[PM_TIMED_TEAM_BARRIER];
+  return barrier > 0 && barrier < timings->seconds[PM_TIMED_THREAD] ? timings->threads : 0;
+}
 
 typedef struct pm_library_timings {
   double small_pair, large_pair; /* malloc and free */

@@ -10,7 +10,8 @@
 enum { MAX_PATTERN = 64 };
 
 /* Each row has patterns of the shell, between spaces.  The first that matches decides.  Symbols
-   that start with _Z are C++'s, and those with a full stop GCC's own. */
+   that start with _Z are C++'s, and those with a full stop GCC's own.  A built-in function comes
+   without its "__builtin_". */
 /* clang-format off */
 static const struct row {
   pm_routine_use use;
@@ -22,7 +23,13 @@ static const struct row {
         "_ZNSt6thread15_M_start* _ZNSt6thread4join* _ZNSt18condition_variable4wait* "
         "_ZNSt11this_thread* _ZNSt28__atomic_futex*"),
     ROW(INLINE, 0, ".* alloca abs labs llabs isnan isnan[fl] isinf isinf[fl] finite finite[fl] "
-        "__atomic_load_* __atomic_signal_fence __atomic_*_lock_free"),
+        "__atomic_load_* __atomic_signal_fence __atomic_*_lock_free alloca_with_align* stack_save "
+        "stack_restore expect expect_with_probability unreachable assume_aligned prefetch va_start "
+        "va_end va_copy ia32_* aarch64_* c[lt]z c[lt]z[lg] c[lt]zll clrsb clrsbl* ffs ffsl ffsll "
+        "popcount popcount[lg] popcountll parityl* bswap[136][624] signbit signbit[fl] isfinite "
+        "isinf_sign isnormal fpclassify constant_p object_size dynamic_object_size eh_pointer "
+        "eh_filter eh_copy_values frame_address return_address init_trampoline adjust_trampoline "
+        "dwarf_cfa clear_padding is_constant_evaluated launder cpu_supports cpu_is cpu_init"),
     ROW(ALLOCATES, 0, "malloc aligned_alloc posix_memalign memalign valloc pvalloc _Zn[wa]m* "
         "omp_alloc omp_aligned_alloc GOMP_alloc __cxa_allocate_exception fftw_malloc"),
     ROW(CLEARS, 0, "calloc omp_calloc"),
@@ -151,10 +158,9 @@ static bool matches_p(const char *patterns, const char *name) {
 }
 
 pm_routine_use pm_sort_routine(const char *name) {
-  static const char *const prefixes[] = {"__builtin_", "__isoc99_", "__isoc23_"};
+  static const char *const prefixes[] = {"__isoc99_", "__isoc23_"};
   if (!name)
     return (pm_routine_use){PM_ROUTINE_FOREIGN, 0};
-  bool builtin = pm_starts_with(name, prefixes[0]);
   for (size_t i = 0; i < PM_COUNT_OF(prefixes); i++)
     name += pm_starts_with(name, prefixes[i]) ? strlen(prefixes[i]) : 0;
   uint32_t traits = pm_library_traits(name);
@@ -164,6 +170,5 @@ pm_routine_use pm_sort_routine(const char *name) {
   for (const struct row *row = rows; row < rows + PM_COUNT_OF(rows); row++)
     if (matches_p(row->patterns, name))
       return row->use;
-  /* A built-in function that a library has goes by the name that it has there. */
-  return (pm_routine_use){builtin ? PM_ROUTINE_INLINE : PM_ROUTINE_FOREIGN, 0};
+  return (pm_routine_use){PM_ROUTINE_FOREIGN, 0};
 }

@@ -156,11 +156,12 @@ static void name_sources(pm_calibration *calibration, const pm_topology *topolog
   machine->sources.tlb = machine->tlb.page_bytes > 0
                              ? pm_format(arena, "%s, on the pages that malloc gives.", measured)
                              : NULL;
-  machine->sources.system =
-      pm_format(arena, "%s; %s", measured,
-                team > 2   ? "the teams with GCC's OpenMP library."
-                : team > 1 ? "barrier_growth is inherited, since there were only two cores."
-                           : "what needs a team of threads is inherited.");
+  machine->sources.system = pm_format(
+      arena, "%s; %s", measured,
+      team > 2 ? "the teams with GCC's OpenMP library."
+      : team > 1
+          ? "barrier_growth is inherited, since there were only two cores."
+          : "the barriers and serial_faults are inherited, for want of idle cores or of libgomp.");
   machine->sources.library = pm_format(
       arena, "%s: the blocks, the clock, and the text of C's streams. The rest is inherited.",
       measured);
@@ -221,7 +222,7 @@ static int calibrate_host(const pm_command *command, const char **yaml) {
     pm_report("warning: %s; try again when it is idle", noise);
   else
     machine.tolerance = calibrated_tolerance;
-  name_sources(calibration, &topology, cores, system.threads, noise);
+  name_sources(calibration, &topology, cores, pm_undisturbed_team(&system), noise);
   machine.name = name_of(arena, command->output);
   machine.description =
       pm_format(arena, "%s, calibrated", topology.model ? topology.model : "This host");

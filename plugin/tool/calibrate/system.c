@@ -1,8 +1,9 @@
 /* Times page faults, the start of processes and threads, and GCC's OpenMP library.  That is loaded
    only here, since it reads the environment and may bind the process as it starts.
 
-   Each is timed in several rounds, and gets the lower quartile: other work only slows it, but a
-   guest's faults also depend on which pages the host has at hand. */
+   Each is timed in several rounds.  What one thread does alone is timed by that thread's own clock,
+   which stops while other programs run, and gets the lower quartile, since a guest's faults depend
+   on which pages the host has at hand.  The rest gets its least time. */
 #include "tool/calibrate/calibration.h"
 #include "tool/calibrate/topology.h"
 
@@ -14,9 +15,11 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { FRESH_BYTES = 64 << 20, SMALL_MAPPING = 256 << 10, REPEATS = 200, LEAST_ROUNDS = 3 };
+enum { FRESH_BYTES = 64 << 20, SMALL_MAPPING = 256 << 10, REPEATS = 200 };
+enum { BARRIERS = 50, STARTS = 5, LEAST_ROUNDS = 3 };
 
 #define HUGE_PAGES "/sys/kernel/mm/transparent_hugepage/"
 
@@ -32,10 +35,16 @@ typedef struct bench {
   pm_numbers samples[PM_TIMED_KINDS];
 } bench;
 
+static double now_for(pm_timed_kind kind) {
+  struct timespec time;
+  clock_gettime(kind < PM_TIMED_ALONE ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC_RAW, &time);
+  return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
 /* Notes the time since *START for each of its UNITS, and starts again. */
 static void lap(bench *b, pm_timed_kind kind, double *start, double units) {
-  *PM_PUSH(b->arena, b->samples[kind]) = (pm_now() - *start) / units;
-  *start = pm_now();
+  *PM_PUSH(b->arena, b->samples[kind]) = (now_for(kind) - *start) / units;
+  *start = now_for(kind);
 }
 
 /* Returns NULL if there is no such memory. */
@@ -56,7 +65,7 @@ static void time_writes(bench *b) {
   char *fresh = map_fresh(FRESH_BYTES, MADV_NOHUGEPAGE);
   if (!fresh)
     return;
-  double start = pm_now();
+  double start = now_for(PM_TIMED_FIRST_WRITE);
   write_lines(fresh, FRESH_BYTES);
   lap(b, PM_TIMED_FIRST_WRITE, &start, b->pages);
   write_lines(fresh, FRESH_BYTES);
@@ -70,7 +79,7 @@ static void time_touches(bench *b, pm_timed_kind kind, int advice, double units)
   char *fresh = map_fresh(FRESH_BYTES, advice);
   if (!fresh)
     return;
-  double start = pm_now();
+  double start = now_for(kind);
   size_t page = (size_t)(FRESH_BYTES / b->pages);
   for (volatile char *at = fresh; at < fresh + FRESH_BYTES; at += page)
     kind == PM_TIMED_FIRST_READ ? (void)*at : (void)(*at = 1);
@@ -79,7 +88,7 @@ static void time_touches(bench *b, pm_timed_kind kind, int advice, double units)
 }
 
 static void time_mapping(bench *b) {
-  double start = pm_now();
+  double start = now_for(PM_TIMED_MAPPING);
   for (int i = 0; i < REPEATS; i++) {
     char *fresh = map_fresh(SMALL_MAPPING, MADV_NORMAL);
     if (!fresh)
@@ -117,10 +126,10 @@ static void meet(void *context) {
   pm_bind_to(b->cpus->at[b->thread_number()]);
   b->barrier();
   double start = pm_now();
-  for (int i = 0; i < REPEATS; i++)
+  for (int i = 0; i < BARRIERS; i++)
     b->barrier();
   if (b->thread_number() == 0)
-    b->barrier_seconds = b->thread_count() > 1 ? (pm_now() - start) / REPEATS : 0;
+    b->barrier_seconds = b->thread_count() > 1 ? (pm_now() - start) / BARRIERS : 0;
 }
 
 static void write_share(void *context) {
@@ -130,7 +139,7 @@ static void write_share(void *context) {
 }
 
 static void time_teams(bench *b) {
-  double start = pm_now();
+  double start = now_for(PM_TIMED_REGION);
   for (int i = 0; i < REPEATS; i++)
     b->parallel(idle, b, 1, 0);
   lap(b, PM_TIMED_REGION, &start, REPEATS);
@@ -177,13 +186,15 @@ pm_system_timings pm_measure_system(pm_arena *arena, const pm_indices *cpus, dou
     if (timings.huge_page_bytes > 0 && timings.huge_page_bytes * 8 <= FRESH_BYTES)
       time_touches(&b, PM_TIMED_HUGE_BYTE, MADV_NORMAL, FRESH_BYTES);
     time_mapping(&b);
-    time_starts(&b);
+    for (int i = 0; i < STARTS; i++)
+      time_starts(&b);
   }
   /* Apart from the rest, which threads that spin would disturb. */
   end = pm_now() + seconds / 2;
   for (int round = 0; timings.threads > 0 && (round < LEAST_ROUNDS || pm_now() < end); round++)
     time_teams(&b);
   for (int kind = 0; kind < PM_TIMED_KINDS; kind++)
-    timings.seconds[kind] = b.samples[kind].count ? pm_quantile(&b.samples[kind], 0.25) : 0;
+    timings.seconds[kind] =
+        b.samples[kind].count ? pm_quantile(&b.samples[kind], kind < PM_TIMED_ALONE ? 0.25 : 0) : 0;
   return timings;
 }

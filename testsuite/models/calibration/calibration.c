@@ -124,6 +124,7 @@ TEST(a_fault_is_what_the_first_write_adds) {
                          .seconds = {[PM_TIMED_FIRST_WRITE] = 2.5e-6,
                                      [PM_TIMED_SECOND_WRITE] = 0.5e-6,
                                      [PM_TIMED_TEAM_WRITE] = 1e-6,
+                                     [PM_TIMED_THREAD] = 4e-5,
                                      [PM_TIMED_PAIR_BARRIER] = 4e-7,
                                      [PM_TIMED_TEAM_BARRIER] = 6e-7}};
   const pm_machine *before = shipped("haswell");
@@ -131,7 +132,12 @@ TEST(a_fault_is_what_the_first_write_adds) {
   assert_near(found.page_fault.seconds * 1e6, 2, 1e-6);
   assert_near(found.serial_faults, 0.2, 1e-6);
   assert_near(found.barrier_growth.seconds * 1e6, 0.1, 1e-6);
-  assert_true(found.thread_start.seconds == before->system.thread_start.seconds);
+  assert_true(found.process_start.seconds == before->system.process_start.seconds);
+  /* The threads had to wait for a core. */
+  t.seconds[PM_TIMED_PAIR_BARRIER] = t.seconds[PM_TIMED_TEAM_BARRIER] = 1e-3;
+  found = pm_fit_system(*before, &t).system;
+  assert_true(found.barrier.seconds == before->system.barrier.seconds &&
+              found.serial_faults == before->system.serial_faults);
 }
 
 TEST(a_timing_that_noise_has_spoilt_leaves_the_inherited_figure) {
@@ -158,7 +164,6 @@ TEST(a_file_takes_back_what_its_parent_has_and_it_lacks) {
 
 RUN(T(transfers_that_add_are_found_from_a_zen), T(transfers_that_overlap_are_found_from_a_haswell),
     T(memory_and_the_edge_of_l3_are_found), T(the_window_is_found_from_a_chain_that_restarts),
-    T(both_levels_of_the_tlb_are_found_to_a_fifth),
-    T(a_fault_is_what_the_first_write_adds),
+    T(both_levels_of_the_tlb_are_found_to_a_fifth), T(a_fault_is_what_the_first_write_adds),
     T(a_timing_that_noise_has_spoilt_leaves_the_inherited_figure),
     T(a_file_takes_back_what_its_parent_has_and_it_lacks))

@@ -60,7 +60,7 @@ TEST(an_allocation_goes_by_its_size_and_what_it_moves) {
   assert_near(cost_of((pm_library_call){.name = "_Znwm", .object = 1}, 0, 1).cycles, 20, 0);
   assert_near(cost_of((pm_library_call){.name = "free", .freed = 2}, 0, 1).cycles, 60, 0);
   assert_near(cost_of((pm_library_call){.name = "calloc", .object = 2}, 0, 1).cycles, 60 + 256, 0);
-  assert_near(COST("__builtin_alloca_with_align", 800, 64).cycles, 0, 0);
+  assert_near(COST("alloca_with_align", 800, 64).cycles, 0, 0);
 }
 
 TEST(the_machine_may_name_any_function) {
@@ -119,7 +119,7 @@ TEST(common_routines_have_a_cost) {
       "_gfortran_string_index _gfortran_system_clock_8 _gfortran_transfer_character_write "
       "_gfortran_pow_i4_i4 _gfortran_random_r8 __muldc3 __powidf2 __divti3 clock_gettime exit "
       "fclose fgets getenv omp_get_max_threads_ omp_get_wtime posix_memalign strlen strcpy atoi "
-      "exp10 sinl .FMA __builtin_clzl drand48 __atomic_fetch_add_4";
+      "exp10 sinl .FMA clzl stack_restore drand48 __atomic_fetch_add_4";
   pm_strings all = pm_split(&arena, names);
   PM_EACH(name, all)
     if (!(COST(*name, NAN).cycles >= 0))
