@@ -18,11 +18,11 @@
 /* What a gap may do to the time that rests on it. */
 typedef struct leeway {
   double less, more; /* shares of that time */
-  double decisive;   /* from this share of the total on */
+  double decisive; /* from this share of the program's own time on, for all of its kind together */
 } leeway;
 
 static const leeway leeways[] = {
-    [PM_GAP_PARAMETER] = {1, 9, 0.01},
+    [PM_GAP_PARAMETER] = {1, 99, 0.001},
     [PM_GAP_TRIPS] = {1, 9, 0.01},
     [PM_GAP_EARLY] = {1, 0, 0.1},
     [PM_GAP_TYPICAL] = {0.25, 0.25, INFINITY},
@@ -41,7 +41,22 @@ static const double no_calls = 0.01;
 static const double minor_share = 0.1, lesser_share = 0.25;
 static const double high_width = 0.25, system_width = 0.5;
 
+/* Returns the cycles from which a gap of KIND is decisive.  Many small ones add up. */
+static double decisive_cycles(const pm_accounts *accounts, pm_gap_kind kind) {
+  double cycles = 0;
+  double gaps = 0;
+  PM_EACH(link, accounts->links)
+    cycles += link->kinds & PM_GAP_BIT(kind) ? link->cycles : 0;
+  PM_EACH(gap, accounts->timer->trace->gaps)
+    gaps += gap->kind == kind;
+  double limit = leeways[kind].decisive * accounts->total.cycles;
+  return cycles > 0 && cycles >= limit ? limit / gaps : INFINITY;
+}
+
 static void add_gaps(const pm_accounts *accounts, double total, pm_program_time *out) {
+  double limits[PM_COUNT_OF(leeways)];
+  for (uint32_t kind = 0; kind < PM_COUNT_OF(leeways); kind++)
+    limits[kind] = kind == PM_GAP_CODE ? 0 : decisive_cycles(accounts, kind);
   const pm_timer *timer = accounts->timer;
   double *below = PM_NEW(timer->scratch, double, accounts->links.count);
   double *cycles = PM_NEW(timer->scratch, double, timer->trace->gaps.count);
@@ -55,8 +70,8 @@ static void add_gaps(const pm_accounts *accounts, double total, pm_program_time 
   for (uint32_t at = 0; at < timer->trace->gaps.count; at++) {
     const pm_gap *gap = &timer->trace->gaps.at[at];
     double share = total > 0 ? pm_min(1, cycles[at] / total) : 0;
-    *PM_PUSH(timer->arena, out->missing) = (pm_missing){
-        *gap, gap->kind == PM_GAP_CODE ? NAN : share, share >= leeways[gap->kind].decisive};
+    *PM_PUSH(timer->arena, out->missing) =
+        (pm_missing){*gap, gap->kind == PM_GAP_CODE ? NAN : share, cycles[at] >= limits[gap->kind]};
   }
 }
 

@@ -210,12 +210,23 @@ TEST(a_gap_that_matters_leaves_no_total) {
   assert_near(time.assumed_seconds * hertz, 1e9 * BLOCK_CYCLES, 0.01);
   assert_true(time.loops.at->assumed && !time.functions.at->assumed);
   assert_false(isnan(with_gap(PM_GAP_TRIPS, 0.001).seconds));
+  assert_true(isnan(with_gap(PM_GAP_PARAMETER, 0.002).seconds));
   assert_false(isnan(with_gap(PM_GAP_EARLY, 0.05).seconds));
   assert_true(isnan(with_gap(PM_GAP_CHOICE, 0.5).seconds));
   assert_true(isnan(with_gap(PM_GAP_CODE, 0.001).seconds));
   pm_program_time guessed = with_gap(PM_GAP_BRANCH, 0.9);
   assert_true(guessed.range[1] > with_gap(PM_GAP_BRANCH, 0.1).range[1]);
   assert_int_equal(guessed.confidence, PM_LOW);
+}
+
+/* Each has under 1% of the time, and the start of the process far more than all together. */
+TEST(small_gaps_add_up) {
+  start_trace();
+  pm_action *loops = NULL;
+  for (int i = 0; i < 200; i++)
+    loops = then(doubted(loop(OUTER, 1, block(OUTER, 1)), PM_GAP_TRIPS), loops);
+  pm_program_time time = time_of(function("main"), loops, 0);
+  assert_true(isnan(time.seconds) && time.missing.at[199].decisive);
 }
 
 TEST(code_without_a_cost_is_never_left_out_silently) {
@@ -307,6 +318,7 @@ TEST(a_nest_that_the_optimiser_has_removed_costs_nothing) {
 
 RUN(T(blocks_that_run_are_charged_to_where_they_are_written),
     T(recursion_is_counted_in_full_and_timed_once), T(paths_without_number_keep_their_counts),
-    T(a_gap_that_matters_leaves_no_total), T(code_without_a_cost_is_never_left_out_silently),
+    T(a_gap_that_matters_leaves_no_total), T(small_gaps_add_up),
+    T(code_without_a_cost_is_never_left_out_silently),
     T(a_time_step_finds_what_the_one_before_has_left), T(a_team_shares_its_parallel_loops_alone),
     T(a_nest_that_the_optimiser_has_removed_costs_nothing))
