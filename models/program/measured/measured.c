@@ -102,7 +102,7 @@ static void add_predicted(pm_measured_run *run, const pm_tree_node *node,
   if (node->kind == PM_TREE_LOOP) {
     loop = &run->loops[node->index];
     function = loop->function < 0 ? function : &run->functions[loop->function];
-  } else {
+  } else if (!node->inlined) {
     loop = NULL;
     function = &run->functions[node->index];
   }

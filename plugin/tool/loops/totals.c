@@ -12,6 +12,8 @@
 
 const char *pm_short_name(pm_arena *arena, const char *name) {
   static const char anonymous[] = "(anonymous namespace)::";
+  if (pm_equal(name, "MAIN__")) /* a Fortran main program without a name, or with that one */
+    return "main";
   if (!pm_starts_with(name, "_Z"))
     return pm_as_utf8(arena, name ? name : "?");
   pm_text out = {.arena = arena};
@@ -38,6 +40,11 @@ const char *pm_short_name(pm_arena *arena, const char *name) {
   return pm_as_utf8(arena, out.size ? out.bytes : name);
 }
 
+const char *pm_time_text(pm_arena *arena, double seconds) {
+  return isfinite(seconds) && seconds >= 1e5 ? pm_format(arena, "%.2g s", seconds)
+                                             : pm_seconds_text(arena, seconds);
+}
+
 const char *pm_hardware_text(pm_arena *arena, const pm_program_time *time) {
   return pm_format(arena, "%s, %u core%s%s", time->machine->name, time->cores,
                    time->cores == 1 ? "" : "s",
@@ -50,8 +57,8 @@ const char *pm_total_text(pm_arena *arena, const pm_program_time *time) {
     return pm_format(arena, "The time of %s on %s, is unknown", entry,
                      pm_hardware_text(arena, time));
   return pm_format(arena, "%s takes %s (%s to %s, %s confidence) on %s", entry,
-                   pm_seconds_text(arena, time->seconds), pm_seconds_text(arena, time->range[0]),
-                   pm_seconds_text(arena, time->range[1]), pm_confidence_names[time->confidence],
+                   pm_time_text(arena, time->seconds), pm_time_text(arena, time->range[0]),
+                   pm_time_text(arena, time->range[1]), pm_confidence_names[time->confidence],
                    pm_hardware_text(arena, time));
 }
 
@@ -67,9 +74,10 @@ const char *pm_value_text(pm_arena *arena, double value) {
 const char *pm_gap_text(pm_arena *arena, const pm_gap *gap) {
   pm_text out = {.arena = arena};
   pm_text_add(&out, gap->reason ? gap->reason : "it is not known");
-  if (gap->file && gap->line && !(gap->name && strchr(gap->name, '@')))
+  bool placed = gap->name && strchr(gap->name, '@');
+  if (!placed && gap->file && gap->line)
     pm_text_format(&out, " (%s:%u)", pm_base_name(gap->file), gap->line);
-  else if (gap->function)
+  else if (!placed && gap->function)
     pm_text_format(&out, " (in %s)", pm_short_name(arena, gap->function));
   if (gap->kind != PM_GAP_CODE && gap->kind != PM_GAP_SAMPLED && isfinite(gap->value))
     pm_text_format(&out, "; assumed %s", pm_value_text(arena, gap->value));

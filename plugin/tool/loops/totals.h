@@ -10,6 +10,8 @@
    arguments of templates. */
 const char *pm_short_name(pm_arena *arena, const char *name);
 
+/* Like pm_seconds_text, but short for any time. */
+const char *pm_time_text(pm_arena *arena, double seconds);
 /* Returns "znver3, 1 core". */
 const char *pm_hardware_text(pm_arena *arena, const pm_program_time *time);
 /* Returns "main takes 1.21 s (1.00 to 1.50 s, high confidence) on znver3, 1 core", or says that

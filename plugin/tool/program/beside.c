@@ -50,9 +50,9 @@ static void add_line(table *t, const line *own, int indent, pm_style style) {
   double predicted = own->seconds / t->time->assumed_seconds;
   double ratio = t->run->timer ? own->seconds / seconds : predicted / share;
   bool known = !isnan(own->seconds), sampled = own->tally.samples > 0;
-  pm_grid_add(&t->grid, PM_PLAIN, t->run->timer && sampled ? pm_seconds_text(arena, seconds) : "-");
+  pm_grid_add(&t->grid, PM_PLAIN, t->run->timer && sampled ? pm_time_text(arena, seconds) : "-");
   pm_grid_add(&t->grid, PM_PLAIN, sampled ? pm_share_text(arena, share) : "");
-  pm_grid_add(&t->grid, PM_PLAIN, known ? pm_seconds_text(arena, own->seconds) : "-");
+  pm_grid_add(&t->grid, PM_PLAIN, known ? pm_time_text(arena, own->seconds) : "-");
   pm_grid_add(&t->grid, PM_PLAIN, known ? pm_share_text(arena, predicted) : "");
   pm_grid_add(&t->grid, ratio < 0.5 || ratio > 2 ? PM_RED : PM_PLAIN,
               isfinite(ratio) ? pm_format(arena, ratio < 100 ? "%.2f" : "%.0f", ratio) : "");
@@ -158,7 +158,7 @@ static void add_functions(table *t, lines functions, lines loops) {
 static void add_parts(table *t, lines rest) {
   static const char *const labels[PM_RUN_PARTS] = {
       [PM_RUN_LIBRARY] = "library routines",
-      [PM_RUN_KERNEL] = "the kernel; predicted: page faults, starting threads",
+      [PM_RUN_KERNEL] = "the kernel (start-up, page faults, threads)",
       [PM_RUN_NOT_RUN] = "predicted not to run",
       [PM_RUN_NO_FACTS] = "the program's code without facts",
       [PM_RUN_NO_COST] = "libraries without a cost"};

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { TREE_LINES = 22, BESIDE_LINES = 16, UNKNOWN_LINES = 6, MAX_LINES = 1000000 };
+enum { TREE_LINES = 20, BESIDE_LINES = 16, MAX_LINES = 1000000 };
 static const double shown_share = 0.9;
 
 static bool generic_p(const pm_unit *unit) {
@@ -102,7 +102,7 @@ static bool print_program(const pm_command *command, const pm_binaries *binaries
     pm_print_beside(arena, time, &run, lines ? lines : BESIDE_LINES, lines > 0);
   else
     pm_print_tree(arena, time, lines ? lines : TREE_LINES, lines ? INFINITY : shown_share);
-  pm_print_unknown(arena, time, lines > UNKNOWN_LINES ? lines : UNKNOWN_LINES);
+  pm_print_unknown(arena, time, lines);
   return true;
 }
 

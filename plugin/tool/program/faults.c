@@ -8,14 +8,6 @@
 
 enum { LISTED_FILES = 3, LISTED_NAMES = 8, LISTED_SIZES = 5 };
 
-/* Returns the first few NAMES, and the number of the others. */
-static const char *some_of(pm_arena *arena, pm_strings names) {
-  uint32_t others = names.count > LISTED_NAMES ? names.count - LISTED_NAMES : 0;
-  names.count -= others;
-  const char *list = pm_join(arena, names, ", ");
-  return others ? pm_format(arena, "%s and %u more", list, others) : list;
-}
-
 /* ---- Code that cannot be followed ---- */
 
 static bool has_skeleton_p(pm_linkage *linkage, const pm_stored_function *stored) {
@@ -57,9 +49,9 @@ void pm_report_absent_code(const pm_binaries *binaries, pm_linkage *linkage, pm_
     return;
   report_files(binaries, linkage);
   if (absent.count)
-    pm_report("note: code without a cost may be in %s; compile such a library with the plugin, and "
-              "give it too",
-              some_of(binaries->arena, absent));
+    pm_report("note: code without a cost may be in %s; give such a library as compiled with the "
+              "plugin, or the times of its routines in the `calls` of a machine file",
+              pm_some_of(binaries->arena, absent, LISTED_NAMES));
 }
 
 /* ---- Entries ---- */
@@ -124,7 +116,7 @@ void pm_report_no_entry(const pm_binaries *binaries, pm_linkage *linkage, const 
   pm_strings uncalled = find_uncalled(binaries, linkage);
   if (uncalled.count && pm_find_name(uncalled.at, uncalled.count, "main") < 0)
     pm_report("nothing calls these, so one may be the --entry: %s",
-              some_of(binaries->arena, uncalled));
+              pm_some_of(binaries->arena, uncalled, LISTED_NAMES));
 }
 
 /* ---- Sizes ---- */
@@ -157,7 +149,8 @@ static const char *suggestion(pm_arena *arena, const pm_program_time *time, cons
     return pm_format(arena, "; did you mean '%s'?", nearest);
   if (strchr(name, '@'))
     return "";
-  return parameters.count ? pm_format(arena, "; its parameters are %s", some_of(arena, parameters))
+  return parameters.count ? pm_format(arena, "; its parameters are %s",
+                                      pm_some_of(arena, parameters, LISTED_NAMES))
                           : ", which has no parameters";
 }
 
@@ -190,7 +183,8 @@ void pm_report_unused(const pm_binaries *binaries, const pm_whole *whole,
   if (count > LISTED_SIZES)
     pm_report("warning: nor do %u more sizes", count - LISTED_SIZES);
   pm_program program = {.arena = arena, .functions = binaries->functions};
-  pm_strings unused = hints.count ? pm_unused_sizes(&program, &hints, NULL, false) : (pm_strings){0};
+  pm_strings unused =
+      hints.count ? pm_unused_sizes(&program, &hints, NULL, false) : (pm_strings){0};
   PM_EACH(warning, unused)
     pm_report("warning: %s", *warning);
 }

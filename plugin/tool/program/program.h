@@ -33,6 +33,8 @@ void pm_report_unused(const pm_binaries *binaries, const pm_whole *whole,
 const char *pm_share_text(pm_arena *arena, double share);
 /* Returns TEXT, or as much of its end as fits in COLUMNS after "...". */
 const char *pm_fit_end(pm_arena *arena, const char *text, size_t columns);
+/* Returns at MOST so many of the first NAMES, and the number of the others. */
+const char *pm_some_of(pm_arena *arena, pm_strings names, uint32_t most);
 /* Returns "flux.c:12". */
 const char *pm_loop_label(pm_arena *arena, const pm_place *place);
 /* Prints the words of TEXT in lines that fit the screen.  The first follows HEAD, and the others
@@ -43,8 +45,8 @@ void pm_print_wrapped(pm_arena *arena, const char *head, int indent, const char 
 void pm_print_parameters(pm_arena *arena, pm_parameters parameters, const char *swept);
 /* Prints the total and the parameters. */
 void pm_print_total(pm_arena *arena, const pm_program_time *time);
-/* Prints what is unknown, or the MOST influential of it. */
-void pm_print_unknown(pm_arena *arena, const pm_program_time *time, uint32_t most);
+/* Prints what is unknown, in so many LINES; with 0, the few things that matter most. */
+void pm_print_unknown(pm_arena *arena, const pm_program_time *time, uint32_t lines);
 
 /* ---- tree.c ---- */
 

@@ -6,7 +6,15 @@
 #include <math.h>
 #include <string.h>
 
-enum { LISTED_PARAMETERS = 8, LISTED_CAUSES = 3, SETTING_COLUMNS = 36 };
+enum {
+  LISTED_PARAMETERS = 8,
+  LISTED_CAUSES = 3,
+  SETTING_COLUMNS = 36,
+  LISTED_VALUES = 4,
+  LISTED_REASONS = 3
+};
+/* An unknown with less of the time is only counted, unless it is decisive. */
+static const double notable_share = 0.005;
 
 const char *pm_share_text(pm_arena *arena, double share) {
   if (!isfinite(share))
@@ -48,34 +56,39 @@ void pm_print_wrapped(pm_arena *arena, const char *head, int indent, const char 
   putchar('\n');
 }
 
+const char *pm_some_of(pm_arena *arena, pm_strings names, uint32_t most) {
+  uint32_t others = names.count > most ? names.count - most : 0;
+  names.count -= others;
+  const char *list = pm_join(arena, names, ", ");
+  return others ? pm_format(arena, "%s and %u more", list, others) : list;
+}
+
 static const char *gap_name(pm_arena *arena, const pm_gap *gap) {
-  return gap->name ? pm_short_name(arena, gap->name) : "some code";
+  const char *name = gap->name ? pm_short_name(arena, gap->name) : "some code";
+  return pm_fit_end(arena, name, SETTING_COLUMNS);
 }
 
 /* Says what the total lacks, and what stands in its place. */
 static void print_causes(pm_arena *arena, const pm_program_time *time) {
-  pm_text causes = {.arena = arena};
-  uint32_t count = 0;
-  bool assumes = false, omits = false;
-  PM_EACH(missing, time->missing) {
-    if (!missing->decisive)
-      continue;
-    bool code = missing->gap.kind == PM_GAP_CODE;
-    omits |= code;
-    assumes |= !code;
-    if (count++ < LISTED_CAUSES)
-      pm_text_format(&causes, "%s%s%s", causes.size ? ", " : "", code ? "the cost of " : "",
-                     gap_name(arena, &missing->gap));
-  }
-  if (count > LISTED_CAUSES)
-    pm_text_format(&causes, " and %u more", count - LISTED_CAUSES);
-  const char *basis = !omits    ? "With the values assumed below"
-                      : assumes ? "With the values assumed below, and without the unknown code,"
-                                : "Without the unknown code";
-  pm_print_wrapped(arena, "", 0,
-                   pm_format(arena, "It depends on %s. %s it is %s, which the shares are of.",
-                             pm_text_string(&causes), basis,
-                             pm_seconds_text(arena, time->assumed_seconds)));
+  pm_strings values = {0}, code = {0};
+  PM_EACH(missing, time->missing)
+    if (missing->decisive && missing->gap.kind == PM_GAP_CODE)
+      *PM_PUSH(arena, code) = gap_name(arena, &missing->gap);
+    else if (missing->decisive)
+      *PM_PUSH(arena, values) = gap_name(arena, &missing->gap);
+  pm_text out = {.arena = arena};
+  if (values.count)
+    pm_text_format(&out, "It depends on %s", pm_some_of(arena, values, LISTED_CAUSES));
+  if (code.count)
+    pm_text_format(&out, "%s on the cost of %s", values.count ? ", and" : "It depends",
+                   pm_some_of(arena, code, LISTED_CAUSES));
+  pm_text_format(&out, "%sThe shares are of %s, the time%s%s.", out.size ? ". " : "",
+                 pm_time_text(arena, time->assumed_seconds),
+                 values.count ? " with the values assumed below" : "",
+                 !code.count    ? ""
+                 : values.count ? " and without that code"
+                                : " without that code");
+  pm_print_wrapped(arena, "", 0, out.bytes);
 }
 
 void pm_print_parameters(pm_arena *arena, pm_parameters parameters, const char *swept) {
@@ -86,7 +99,8 @@ void pm_print_parameters(pm_arena *arena, pm_parameters parameters, const char *
   for (uint32_t origin = 0; origin < PM_COUNT_OF(origins); origin++) {
     uint32_t count = 0;
     PM_EACH(parameter, parameters)
-      if (parameter->origin == origin && !pm_equal(parameter->name, swept) && count++ < LISTED_PARAMETERS) {
+      if (parameter->origin == origin && !pm_equal(parameter->name, swept) &&
+          count++ < LISTED_PARAMETERS) {
         pm_text_separate(&out, count > 1 ? ", " : "; ");
         pm_text_format(&out, "%s=%s", parameter->name, pm_value_text(arena, parameter->value));
       }
@@ -110,7 +124,7 @@ void pm_print_total(pm_arena *arena, const pm_program_time *time) {
 static const char *setting_text(pm_arena *arena, const pm_gap *gap) {
   const char *name = pm_gap_setting(gap);
   if (!name)
-    return pm_fit_end(arena, gap_name(arena, gap), SETTING_COLUMNS);
+    return gap_name(arena, gap);
   if (!strpbrk(name, " !\"#$&'()*;<>?[\\]`{|}~"))
     return pm_as_utf8(arena, pm_format(arena, "-D %s=...", name));
   pm_text quoted = {.arena = arena};
@@ -119,25 +133,71 @@ static const char *setting_text(pm_arena *arena, const pm_gap *gap) {
   return pm_as_utf8(arena, pm_format(arena, "-D '%s'=...", quoted.bytes));
 }
 
-void pm_print_unknown(pm_arena *arena, const pm_program_time *time, uint32_t most) {
-  uint32_t count = time->missing.count <= most + 1 ? time->missing.count : most;
-  if (!count)
+/* One unknown; or on a short screen, all the code that lacks a cost for one reason. */
+typedef struct entry {
+  const pm_missing *first;
+  pm_strings names;
+} entry;
+
+typedef PM_ARRAY(entry) entries;
+
+/* Returns the MOST influential values, and a few entries for code.  Adds the rest to *OTHERS. */
+static entries choose_entries(pm_arena *arena, const pm_program_time *time, uint32_t most,
+                              uint32_t *others) {
+  entries chosen = {0};
+  pm_map reasons = {0}; /* -> 1 + position */
+  PM_EACH(missing, time->missing) {
+    const pm_gap *gap = &missing->gap;
+    uint64_t key = gap->reason ? pm_hash_string(gap->reason) : 0;
+    bool code = gap->kind == PM_GAP_CODE;
+    bool notable = missing->decisive || missing->share >= notable_share;
+    uint32_t number = code && notable ? pm_map_get(&reasons, key) : 0;
+    bool room = code ? reasons.count < LISTED_REASONS : chosen.count - reasons.count < most;
+    if (!number && notable && room) {
+      PM_PUSH(arena, chosen)->first = missing;
+      number = chosen.count;
+      if (code)
+        pm_map_set(arena, &reasons, key, number);
+    }
+    if (number)
+      *PM_PUSH(arena, chosen.at[number - 1].names) = gap_name(arena, gap);
+    *others += !number;
+  }
+  return chosen;
+}
+
+static void print_entry(pm_arena *arena, const entry *own, int width) {
+  const pm_missing *missing = own->first;
+  const char *share = isnan(missing->share) ? "?" : pm_share_text(arena, missing->share);
+  const char *head =
+      pm_format(arena, "%5s  %-*s  ", share, width, setting_text(arena, &missing->gap));
+  const char *text = pm_gap_text(arena, &missing->gap);
+  if (own->names.count > 1) {
+    pm_strings rest = {own->names.at + 1, own->names.count - 1, 0};
+    text = pm_format(arena, "%s; likewise %s", text, pm_some_of(arena, rest, LISTED_CAUSES));
+  }
+  pm_print_wrapped(arena, head, width + (int)strlen(" 100%    "), text);
+}
+
+void pm_print_unknown(pm_arena *arena, const pm_program_time *time, uint32_t lines) {
+  uint32_t others = 0;
+  entries chosen = lines ? (entries){0} : choose_entries(arena, time, LISTED_VALUES, &others);
+  for (uint32_t i = 0; lines && i < time->missing.count; i++)
+    if (i < lines)
+      PM_PUSH(arena, chosen)->first = &time->missing.at[i];
+    else
+      others++;
+  if (!chosen.count)
     return;
   putchar('\n');
   pm_print_line(PM_BOLD, "Unknown, with the share of the time that rests on it:");
   int width = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    size_t length = strlen(setting_text(arena, &time->missing.at[i].gap));
+  PM_EACH(own, chosen) {
+    size_t length = strlen(setting_text(arena, &own->first->gap));
     width = (int)pm_max(width, pm_min((double)length, SETTING_COLUMNS));
   }
-  for (uint32_t i = 0; i < count; i++) {
-    const pm_missing *missing = &time->missing.at[i];
-    const char *share = isnan(missing->share) ? "?" : pm_share_text(arena, missing->share);
-    const char *head =
-        pm_format(arena, "%5s  %-*s  ", share, width, setting_text(arena, &missing->gap));
-    pm_print_wrapped(arena, head, width + (int)strlen("100%     "),
-                     pm_gap_text(arena, &missing->gap));
-  }
-  if (count < time->missing.count)
-    printf("       and %u more, which --lines all shows\n", time->missing.count - count);
+  PM_EACH(own, chosen)
+    print_entry(arena, own, width);
+  if (others)
+    printf("       and %u more, which --lines all shows\n", others);
 }

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_POINTS = 1000, NAME_COLUMNS = 32, UNKNOWN_LINES = 4 };
+enum { MAX_POINTS = 1000, NAME_COLUMNS = 32 };
 
 /* ---- The values ---- */
 
@@ -137,15 +137,16 @@ static void add_row(plotter *p, double value, const pm_program_time *time) {
                       : p->first_seconds / seconds;
   bool known = !isnan(time->seconds);
   pm_grid_add(&p->grid, PM_PLAIN, pm_value_text(arena, value));
-  PM_GRID_FORMAT(&p->grid, known ? "%s" : "(%s)", pm_seconds_text(arena, seconds));
+  PM_GRID_FORMAT(&p->grid, known ? "%s" : "(%s)", pm_time_text(arena, seconds));
   pm_grid_add(&p->grid, PM_PLAIN, isfinite(change) ? pm_format(arena, "%.2f", change) : "");
   pm_grid_add(&p->grid, PM_PLAIN,
-              known ? pm_format(arena, "%s to %s", pm_seconds_text(arena, time->range[0]),
-                                pm_seconds_text(arena, time->range[1]))
+              known ? pm_format(arena, "%s to %s", pm_time_text(arena, time->range[0]),
+                                pm_time_text(arena, time->range[1]))
                     : "unknown");
   pm_grid_add(&p->grid, PM_PLAIN, known ? pm_confidence_names[time->confidence] : "");
   PM_GRID_FORMAT(&p->grid, "%s %s",
-                 hottest ? pm_fit_end(arena, pm_short_name(arena, hottest->name), NAME_COLUMNS) : "",
+                 hottest ? pm_fit_end(arena, pm_short_name(arena, hottest->name), NAME_COLUMNS)
+                         : "",
                  pm_share_text(arena, share));
 }
 
@@ -194,7 +195,7 @@ static void end_points(const plotter *p, const pm_program_time *last) {
   pm_grid_print(&p->grid);
   if (p->assumed)
     puts("A time in parentheses rests on assumed values, or leaves out code without a cost.");
-  pm_print_unknown(arena, last, UNKNOWN_LINES);
+  pm_print_unknown(arena, last, 0);
 }
 
 static bool check_values(pm_arena *arena, const pm_whole *whole, const pm_program_sweep *sweep) {

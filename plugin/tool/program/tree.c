@@ -8,9 +8,9 @@
 #include <string.h>
 
 /* What the figures leave of the screen, and the levels that are indented at most. */
-enum { WHERE_COLUMNS = 54, MAX_INDENT = 24, LISTED_FUNCTIONS = 5 };
+enum { WHERE_COLUMNS = 52, MAX_INDENT = 16, NAME_COLUMNS = 30, LISTED_FUNCTIONS = 5 };
 /* A child with this much of its parent's time shares a line with it. */
-static const double folded_share = 0.97;
+static const double folded_share = 0.95;
 /* What is not among the first nodes gets a line if it has this much of the whole. */
 static const double notable_share = 0.02;
 /* And nothing below this does. */
@@ -83,13 +83,14 @@ static const char *label_of(const layout *l, const pm_tree_node *node) {
 static const char *chain_label(const layout *l, uint32_t first, uint32_t last, size_t columns) {
   const char *tail = label_of(l, l->twigs.at[last].node);
   const char *head = NULL;
-  bool elided = false;
+  bool elided = false, named = l->twigs.at[last].node->kind != PM_TREE_LOOP;
   for (uint32_t at = last; at != first;) {
     at = l->twigs.at[at].parent;
     if (l->twigs.at[at].node->kind == PM_TREE_LOOP)
       continue;
     head = label_of(l, l->twigs.at[at].node);
-    elided |= strlen(head) + strlen(" > ") + strlen(tail) > columns;
+    elided |= named && strlen(head) + strlen(" > ") + strlen(tail) > columns;
+    named = true;
     if (!elided)
       tail = pm_format(l->arena, "%s > %s", head, tail);
   }
@@ -104,7 +105,7 @@ static int indent_of(uint32_t depth) {
 
 static void add_time(const layout *l, double seconds) {
   pm_grid_add(l->grid, PM_PLAIN, pm_share_text(l->arena, seconds / l->time->assumed_seconds));
-  pm_grid_add(l->grid, PM_PLAIN, pm_seconds_text(l->arena, seconds));
+  pm_grid_add(l->grid, PM_PLAIN, pm_time_text(l->arena, seconds));
 }
 
 static void add_bound(const layout *l, const pm_tree_node *node, bool bounded) {
@@ -199,7 +200,8 @@ static void print_functions(pm_arena *arena, const pm_program_time *time) {
   for (uint32_t i = 0; i < time->functions.count && i < LISTED_FUNCTIONS; i++) {
     const pm_function_time *function = &time->functions.at[i];
     pm_text_separate(&list, ", ");
-    pm_text_format(&list, "%s %s", pm_short_name(arena, function->name),
+    pm_text_format(&list, "%s %s",
+                   pm_fit_end(arena, pm_short_name(arena, function->name), NAME_COLUMNS),
                    pm_share_text(arena, function->own_seconds / time->assumed_seconds));
   }
   pm_print_wrapped(arena, "Over all paths (--lines shows more): ", 2, pm_text_string(&list));
@@ -215,7 +217,7 @@ void pm_print_tree(pm_arena *arena, const pm_program_time *time, uint32_t lines,
   pm_grid_columns(&grid, ">share|>time|>runs|>iterations|bound|where");
   add_lines(&l, 0, 0);
   if (time->system_seconds > 0)
-    add_rest(&l, time->system_seconds, NULL, 0, "the system: page faults, starting threads");
+    add_rest(&l, time->system_seconds, NULL, 0, "the system: start-up, page faults, threads");
   putchar('\n');
   pm_grid_print(&grid);
   if (l.shown < wanted)

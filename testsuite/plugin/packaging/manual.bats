@@ -69,3 +69,18 @@ offered() {
   [ "$(offered 'machine i')" = import ]
   [ "$(offered 'machine show sandy')" = sandybridge ]
 }
+
+@test "completion offers the parameters of a program" {
+  cat >p.c <<'END'
+#include <stdlib.h>
+volatile int x;
+int main(int argc, char **argv) {
+  int count = atoi(argv[1]);
+  for (int i = 0; i < count; i++)
+    x++;
+}
+END
+  compile -c p.c
+  [ "$(offered 'program p.o -D ')" = count= ]
+  [ "$(offered 'program p.o --sweep co')" = 'count= cores=' ]
+}
