@@ -10,6 +10,7 @@ import concurrent.futures
 import dataclasses
 import os
 import pathlib
+import re
 import struct
 import subprocess
 import sys
@@ -49,6 +50,28 @@ def function_note_bytes(path: pathlib.Path, loops: list[product.Loop]) -> int:
     return total
 
 
+def skeleton_fault(path: pathlib.Path) -> Optional[str]:
+    """Returns what is wrong, unless each function in the object has a skeleton that can be read."""
+    shown = subprocess.run([product.BUILD / "perfmodel", "facts", "--skeleton", path],
+                           capture_output=True, text=True, errors="replace", check=False)
+    if shown.returncode not in (0, 1):
+        return shown.stderr.strip()
+    heads = "\n".join(re.findall(r"^function .*", shown.stdout, re.M))
+    if skipped := re.search(r'^function (\S+).* skipped "(?!it )(.*)"', heads, re.M):
+        return f"{skipped[1]} has no skeleton: {skipped[2]}"
+    known = set(re.findall(r'(?:^function| alias) "(.*?)"', heads, re.M))
+    symbols = subprocess.run(["nm", "--format=sysv", "--defined-only", path], capture_output=True,
+                             text=True, errors="replace", check=True).stdout
+    # Private aliases are not listed, since no call goes by them.
+    places = collections.defaultdict(set)
+    for name, address, section in re.findall(r"^(\S+?) *\|(\w+)\|.*\| +FUNC\|.*\|(.*)$", symbols,
+                                             re.M):
+        if not name.endswith(".cold"):
+            places[address, section].add(name)
+    missing = [min(names) for names in places.values() if not names & known]
+    return f"{missing[0]} has no note" if missing else None
+
+
 def examine(source: sources.Source, flags: list[str], summary: bool,
             gpu: Optional[str]) -> Outcome:
     plugin = [product.PLUGIN, *([product.argument("gpu", gpu)] if gpu else [])]
@@ -67,8 +90,8 @@ def examine(source: sources.Source, flags: list[str], summary: bool,
             return Outcome(True, "the plugin failed")
         if objects.code_of(folder / "first.o") != objects.code_of(folder / "plain.o"):
             return Outcome(True, "the code differs")
-        if not objects.note_sections(folder / "first.o"):
-            return Outcome(True)
+        if fault := skeleton_fault(folder / "first.o"):
+            return Outcome(True, fault)
         build("second.o", *plugin)
         if (folder / "first.o").read_bytes() != (folder / "second.o").read_bytes():
             return Outcome(True, "two runs differ")
