@@ -127,7 +127,7 @@ $(BUILD)/perfmodel: $(TOOL_OBJECTS) $(TOOL_TEXTS) $(LIBRARY)
 $(COMMON_BUILD)/loader.so: $(call objects,plugin/loader/loader.c)
 	$(CC) -shared $(LDFLAGS) $^ -ldl -o $@
 
-## demo: show the predictions for examples/
+## demo: predict the loops and the whole programs in examples/
 demo: all
 	@mkdir -p $(BUILD)/demo
 	@for source in examples/*.c; do \
@@ -135,6 +135,13 @@ demo: all
 	  echo "$$*"; "$$@" || exit; \
 	done
 	$(BUILD)/perfmodel show $(BUILD)/demo
+	@mkdir -p $(BUILD)/demo-programs
+	@$(MAKE) -sB --no-print-directory -C $(BUILD)/demo-programs -f '$(CURDIR)/examples/programs/Makefile' \
+	  GCC='$(GCC)' FLAGS='-O2 -w -fplugin=$(abspath $(BUILD))/perfmodel.so'
+	@for sizes in examples/programs/*/sizes.yaml; do \
+	  set -- $(BUILD)/perfmodel program $(BUILD)/demo-programs/$$(basename $$(dirname $$sizes)).out --sizes $$sizes; \
+	  printf '\n%s\n' "$$*"; "$$@" || exit; \
+	done
 
 LLVM_MCA ?= llvm-mca-22
 ## tables: write the instruction tables again, from llvm-mca

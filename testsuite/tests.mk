@@ -90,7 +90,7 @@ corpus-sanitized: | $(AFTER_SETUP)
 bench: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/bench.py $(BENCH)
 
-## bench-growth: check the cost of ten times the stores, nests or sizes; BENCH=--help
+## bench-growth: check the cost of ten times the stores, nests, sizes or functions; BENCH=--help
 bench-growth: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/bench_growth.py $(BENCH)
 

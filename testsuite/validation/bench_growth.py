@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that ten times the stores, nests or sizes cost at most 15 times the time and memory.
+"""Checks that ten times the input costs at most 15 times the time and memory.
 
 Each command runs on inputs of 1, N and 10 N items in turn, several times, under a cap on its
 address space, and the least processor time and memory of each count.  What one item costs is
@@ -9,6 +9,7 @@ adds, and its time may grow as fast as that of GCC alone.
 
 import argparse
 import dataclasses
+import math
 import os
 import pathlib
 import re
@@ -19,6 +20,7 @@ from typing import Callable
 
 import bench
 import product
+from programs import generated
 
 FACTOR, BAR = 10, 15
 CAP_MEGABYTES = 512
@@ -35,6 +37,7 @@ COMMANDS = {
     "explain": "explain in.o f",
     "report": "report in.o -o -",
     "report --sizes": "report in.o -o - --sizes in.yaml --thorough",
+    "program": "program in.o -Dn=100 -Dsteps=50",
 }
 
 
@@ -70,6 +73,7 @@ class Series:
     source: Callable[[int], str]
     count: int
     commands: list[str]
+    most_milliseconds: float = math.inf  # for COUNT items
 
 
 FOR_STORES = ["compiler", "compiler, warn=all", "show, JSON"]
@@ -84,6 +88,7 @@ ALL_SERIES = [
            lambda count: time_loop(count, lambda k: stencil(k, f"n{k}", f"m{k}")), 9,
            ["explain", "report"]),
     Series("sizes", functions, 400, ["show --sizes", "report --sizes"]),
+    Series("functions of a program", generated.program, 1000, ["program"], 1000),
 ]
 
 
@@ -156,9 +161,13 @@ def check(series: Series, options: argparse.Namespace) -> bool:
     for name in series.commands:
         title = f"{counts[1]} to {counts[2]} {series.name}, {name}"
         try:
-            met &= judge(title, series.count, measure(COMMANDS[name], counts, options),
-                         alone if name.startswith("compiler") else [],
+            costs = measure(COMMANDS[name], counts, options)
+            met &= judge(title, series.count, costs, alone if name.startswith("compiler") else [],
                          "M instructions" if options.instructions else "ms")
+            if math.isfinite(series.most_milliseconds) and not options.instructions:
+                met &= product.verdict(f"{counts[1]} {series.name}, {name}",
+                                       f"{costs[1].time:.0f} ms",
+                                       costs[1].time < series.most_milliseconds)
         except SystemExit:
             met = product.verdict(title, f"it failed in {CAP_MEGABYTES} MB", False)
     return met

@@ -1,0 +1,1 @@
+"""What checks `perfmodel program`: the parts of whole_programs.py, and generated programs."""
