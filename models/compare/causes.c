@@ -113,6 +113,13 @@ static void add_strides(inquiry *q) {
   }
 }
 
+static void add_sizes(inquiry *q) {
+  PM_EACH(new, q->new->sizes)
+    PM_EACH(old, q->old->sizes)
+      if (new->origin == PM_DERIVED && old->origin == PM_DERIVED &&pm_equal(old->name, new->name))
+        add_figure(q, new->name, old->value, new->value);
+}
+
 static void add_traffic(inquiry *q) {
   uint32_t caches = q->new->links.count;
   for (uint32_t level = caches; caches == q->old->links.count && level-- > 0;) {
@@ -176,6 +183,7 @@ pm_strings pm_causes_of_change(pm_arena *arena, const pm_row *old, const pm_row 
   inquiry q = {arena, old->loop, new->loop, {0}};
   add_transforms(&q);
   add_figure(&q, "cores", pm_max(1, q.old->cores), pm_max(1, q.new->cores));
+  add_sizes(&q);
   uint32_t before_data = q.causes.count;
   if (!add_streams(&q, false))
     add_streams(&q, true);

@@ -4,7 +4,8 @@
    the old one's.  Since they are only assumed, the time in L1 counts too: a loop that has lost its
    vectors may take as long as before from memory.  The change is the ratio of the cycles of an
    iteration, or that of the times of the whole nest, whichever is nearer to 1; if they disagree in
-   direction, there is none.
+   direction, there is none.  What a whole program tells about a loop is used only if it tells as
+   much in both builds, or inlining a loop would seem to change its sizes.
 
    For example, a loop that is unrolled twice by hand goes from 2 to 4.4 cycles an iteration, and
    makes half as many.  The ratios are 2.2 and 1.1, so it is 10% slower.
@@ -18,8 +19,6 @@
 #include "workload/sizes/sizes.h"
 
 #include <math.h>
-
-static const double least_listed_percent = 2;
 
 typedef struct comparison {
   pm_arena *arena;
@@ -38,7 +37,7 @@ static pm_prediction *nest_at_sizes_of(comparison *c, const pm_row *row,
   const pm_inputs *given = pm_inputs_for_nest(c->arena, row->inputs, row->nest);
   pm_inputs inputs = *given;
   inputs.sizes = (pm_size_inputs){0};
-  uint64_t key = (uintptr_t)row->nest;
+  uint64_t key = pm_hash_mix((uintptr_t)row->nest, inputs.derived != NULL);
   PM_EACH(size, model->sizes)
     if (size->origin == PM_ASSUMED && !pm_starts_with(size->name, PM_TRIPS)) {
       *PM_PUSH(c->arena, inputs.sizes) =
@@ -110,13 +109,27 @@ static void add_absorbed(comparison *c, pm_change *out, double *cycles, double *
   }
 }
 
+static bool derives_p(const pm_row *row) {
+  return row->nest && row->inputs->derived && row->part.reach == PM_REACHED;
+}
+
+static pm_row taken_alone(comparison *c, pm_row row) {
+  if (!derives_p(&row))
+    return row;
+  row.inputs = pm_with_derived(c->arena, row.inputs, NULL);
+  return at_sizes_of(c, row, &(pm_prediction){0});
+}
+
 static void measure_change(comparison *c, pm_change *out) {
-  pm_row old = *out->old;
-  pm_row new = *out->new;
+  bool alike = derives_p(out->old) == derives_p(out->new) &&
+               assumes_sizes_p(out->old->loop) == assumes_sizes_p(out->new->loop);
+  pm_row old = alike ? *out->old : taken_alone(c, *out->old);
+  pm_row new = alike ? *out->new : taken_alone(c, *out->new);
+  const pm_prediction *model = old.loop;
   bool assumed = assumes_sizes_p(old.loop) || assumes_sizes_p(new.loop);
   if (assumed && old.nest && new.nest) {
-    old = at_sizes_of(c, old, out->old->loop);
-    new = at_sizes_of(c, new, out->old->loop);
+    old = at_sizes_of(c, old, model);
+    new = at_sizes_of(c, new, model);
   }
   const pm_prediction *before = old.loop;
   const pm_prediction *after = new.loop;
@@ -132,7 +145,7 @@ static void measure_change(comparison *c, pm_change *out) {
   add_absorbed(c, out, &old_cycles, &old_in_l1);
   double headline = percent_of(after->cycles / old_cycles, iterations);
   double in_l1 = assumed ? percent_of(after->by_level.at[0] / old_in_l1, iterations) : 0;
-  double notable = pm_min(least_listed_percent, c->limit_percent);
+  double notable = pm_min(PM_LEAST_LISTED_PERCENT, c->limit_percent);
   /* A slowdown at the assumed sizes is the one to name, unless only that in L1 fails. */
   out->in_l1 = in_l1 > notable ? headline <= notable ||
                                      (headline <= c->limit_percent && in_l1 > c->limit_percent)

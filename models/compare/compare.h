@@ -34,7 +34,22 @@ void pm_make_comparable(pm_arena *arena, const pm_stored_functions builds[2]);
 pm_changes pm_compare_builds(pm_arena *arena, const pm_rows builds[2], double limit_percent,
                              pm_demangler *demangle);
 
+/* The change in the time of a whole run. */
+typedef struct pm_total_change {
+  double percent; /* by which it grew; NaN unless both are known */
+  bool notable;   /* it is to be listed; or, without a percentage, the assumed times differ so */
+  bool fails;     /* there is a limit, and it is above that or unknown */
+  pm_strings causes;
+} pm_total_change;
+
+/* Compares the RUNS of two builds, either of which may be NULL.  An infinite limit is none. */
+pm_total_change pm_compare_totals(pm_arena *arena, const pm_program_time *const runs[2],
+                                  double limit_percent, pm_demangler *demangle);
+
 /* ---- The steps of that ---- */
+
+/* A smaller change is not listed, unless it is above a limit. */
+#define PM_LEAST_LISTED_PERCENT 2.0
 
 /* Returns, for each row of NEW, 1 + the position in OLD of the same loop, or 0.  Both are in the
    order of pm_add_rows. */

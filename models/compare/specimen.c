@@ -13,6 +13,8 @@
    halfway through their iterations. */
 #include "compare/specimen.h"
 
+#include "base/arrays.h"
+
 #include <math.h>
 
 enum { MAX_SHRINKINGS = 40 };
@@ -153,6 +155,15 @@ static bool add_scaled(pm_arena *arena, const pm_workload *w, pm_size_inputs *si
   return sizes->count > before;
 }
 
+/* Of what the program tells, only these hold for the rebuilt loop, which has data of its own. */
+static pm_size_inputs derived_sizes(pm_arena *arena, const pm_prediction *loop) {
+  pm_size_inputs sizes = {0};
+  PM_EACH(size, loop->sizes)
+    if (size->origin == PM_DERIVED)
+      *PM_PUSH(arena, sizes) = (pm_size_input){.symbol = size->name, .value = size->value};
+  return sizes;
+}
+
 pm_measurement pm_predict_specimen(const pm_specimen *specimen, const pm_inputs *given) {
   pm_arena *arena = specimen->arena;
   pm_inputs *inputs = PM_NEW(arena, pm_inputs, 1);
@@ -160,12 +171,16 @@ pm_measurement pm_predict_specimen(const pm_specimen *specimen, const pm_inputs 
   inputs->cores = inputs->ranks = 1;
   inputs->top = specimen->top;
   inputs->start = PM_START_WARM;
-  inputs->sizes.capacity = inputs->sizes.count; /* so that it grows in a copy */
+  inputs->derived = NULL;
+  inputs->sizes = derived_sizes(arena, specimen->row->loop);
+  pm_size_inputs derived = inputs->sizes;
+  PM_APPEND(arena, inputs->sizes, given->sizes);
+  uint32_t known = inputs->sizes.count;
   pm_measurement out = predict(specimen, inputs);
   bool shrinks =
       out.seconds > longest_assumed_seconds && add_scaled(arena, &out.workload, &inputs->sizes);
   for (int i = 0; shrinks && i < MAX_SHRINKINGS && out.seconds > longest_assumed_seconds; i++) {
-    for (uint32_t size = given->sizes.count; size < inputs->sizes.count; size++)
+    for (uint32_t size = known; size < inputs->sizes.count; size++)
       inputs->sizes.at[size].value = ceil(inputs->sizes.at[size].value * shrinking);
     out = predict(specimen, inputs);
   }
@@ -173,6 +188,7 @@ pm_measurement pm_predict_specimen(const pm_specimen *specimen, const pm_inputs 
   PM_EACH(size, out.sizes)
     if (size->origin == PM_FROM_ARGUMENT &&
         !pm_input_for_symbol(&given->sizes, out.workload.nest, size->name))
-      size->origin = PM_ASSUMED;
+      size->origin =
+          pm_input_for_symbol(&derived, out.workload.nest, size->name) ? PM_DERIVED : PM_ASSUMED;
   return out;
 }

@@ -24,6 +24,7 @@ static void reduce(pm_arena *arena, pm_stored_function *stored) {
   *unit = pm_brief_unit(arena, stored->unit);
   record->symbol = pm_copy_bytes(arena, record->symbol, strcspn(record->symbol, "."));
   record->facts = (pm_function){0};
+  record->skeleton = (pm_bytes){0};
   PM_EACH(loop, record->predictions) {
     *loop = pm_brief_prediction(arena, loop);
     pm_name_brief_loop(loop, record->symbol);

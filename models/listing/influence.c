@@ -10,7 +10,8 @@
    For example, `n` bounds a loop of 2 cycles inside two others, and a lone loop of 5 cycles.  Its
    influence is 2 * 64 + 5 = 133.  A step of the first loop has 12.8.
 
-   Limits: the factor of 8 stands for trip counts that are unknown, and calls are not counted. */
+   Limits: the factor of 8 stands for trip counts that are unknown, and calls are not counted.  The
+   run of a whole program has neither limit, and ranks its own unknowns. */
 #include "listing/rows.h"
 
 #include "base/arrays.h"
@@ -30,8 +31,12 @@ typedef struct survey {
   pm_map seen;
 } survey;
 
+static double weight_of(const pm_prediction *loop) {
+  return loop->outer ? 0 : loop->by_level.at[0] * pow(DEPTH_FACTOR, loop->depth);
+}
+
 static void add(survey *s, const char *name, const char *assumed, const pm_prediction *loop,
-                double weight) {
+                double influence) {
   uint64_t key = pm_hash_string(name);
   if (!PM_FIND(s->unknowns, key))
     *PM_INSERT(s->arena, s->unknowns, key) = (pm_unknown){.name = name, .greatest = -1};
@@ -41,8 +46,6 @@ static void add(survey *s, const char *name, const char *assumed, const pm_predi
                 s->demangle(s->arena, loop->place.function, false));
   if (!pm_map_add(s->arena, &s->seen, pm_hash_mix(key, pm_hash_string(where))))
     return;
-  double influence =
-      loop->outer ? 0 : weight * loop->by_level.at[0] * pow(DEPTH_FACTOR, loop->depth);
   own->influence += influence;
   *PM_PUSH(s->arena, own->loops) = where;
   if (influence > own->greatest) {
@@ -78,12 +81,20 @@ static void add_branches(survey *s, const pm_row *row) {
       continue;
     const char *flag = pm_tested_flag(nest, ref);
     if (flag && *flag && !pointer_p(nest, flag))
-      add(s, flag, "to go either way: it decides a branch", row->loop, nest->nodes.at[ref].weight);
+      add(s, flag, "to go either way: it decides a branch", row->loop,
+          nest->nodes.at[ref].weight * weight_of(row->loop));
     else if (line >= place->line)
       add(s, pm_format(s->arena, PM_BRANCH "%s:%u", pm_base_name(place->file), line),
-          pm_show_number(s->arena, nest->nodes.at[ref].weight), row->loop, 1);
+          pm_show_number(s->arena, nest->nodes.at[ref].weight), row->loop, weight_of(row->loop));
   }
   pm_arena_release(&scratch);
+}
+
+static void add_localities(survey *s, const pm_prediction *loop, double influence) {
+  if (loop->assumptions & PM_ASSUMES_LOCAL_INDICES)
+    PM_EACH(access, loop->accesses)
+      if (access->array && isnan(access->stride_bytes))
+        add(s, pm_format(s->arena, PM_LOCALITY "%s", access->array), "local", loop, influence);
 }
 
 static void add_loop(survey *s, const pm_row *row) {
@@ -91,17 +102,16 @@ static void add_loop(survey *s, const pm_row *row) {
   if (loop->status == PM_SKIPPED)
     return;
   PM_EACH(size, loop->sizes)
-    if (size->origin >= PM_FROM_EXTENT)
+    if (pm_assumed_p(size->origin))
       add(s, size->name,
           pm_format(s->arena, "%s%s", pm_show_number(s->arena, size->value),
                     size->origin == PM_ASSUMED ? "" : ", the most that fits the arrays"),
-          loop, size->value <= LARGEST_MINOR_SIZE || strstr(size->name, ".pitch") ? 0.1 : 1);
+          loop,
+          weight_of(loop) *
+              (size->value <= LARGEST_MINOR_SIZE || strstr(size->name, ".pitch") ? 0.1 : 1));
   if (loop->assumptions & PM_ASSUMES_BRANCHES)
     add_branches(s, row);
-  if (loop->assumptions & PM_ASSUMES_LOCAL_INDICES)
-    PM_EACH(access, loop->accesses)
-      if (access->array && isnan(access->stride_bytes))
-        add(s, pm_format(s->arena, PM_LOCALITY "%s", access->array), "local", loop, 1);
+  add_localities(s, loop, weight_of(loop));
 }
 
 static int by_influence(const void *a, const void *b) {
@@ -111,10 +121,22 @@ static int by_influence(const void *a, const void *b) {
   return order ? order : strcmp(left->name, right->name);
 }
 
+static pm_unknowns sorted(survey *s) {
+  PM_SORT(s->unknowns, by_influence);
+  return (pm_unknowns){s->unknowns.at, s->unknowns.count, s->unknowns.capacity};
+}
+
 pm_unknowns pm_find_unknowns(pm_arena *arena, const pm_rows *rows, pm_demangler *demangle) {
   survey s = {.arena = arena, .demangle = demangle};
   PM_EACH(row, *rows)
     add_loop(&s, row);
-  PM_SORT(s.unknowns, by_influence);
-  return (pm_unknowns){s.unknowns.at, s.unknowns.count, s.unknowns.capacity};
+  return sorted(&s);
+}
+
+pm_unknowns pm_find_localities(pm_arena *arena, const pm_rows *rows, pm_demangler *demangle) {
+  survey s = {.arena = arena, .demangle = demangle};
+  PM_EACH(row, *rows)
+    if (row->part.own_share >= PM_NOTABLE_SHARE)
+      add_localities(&s, row->loop, row->part.own_share);
+  return sorted(&s);
 }

@@ -6,11 +6,14 @@
 
    For example, a loop with 20% of the samples and advice that gains 2x could save 10%.  It comes
    before one with 55% and no advice, which is granted 1.1x and so 5%.  Offloading moves the inner
-   loops too, so it counts with their samples.  Ties go by the share with inner loops, and then by
-   the predicted time of a run of the nest.
+   loops too, so it counts with their samples.  Ties go by the share with inner loops.
 
-   Limits: without a profile only that time is left, and it is known only where the sizes are.
-   Nothing here knows how often a function is called. */
+   Then comes the loop's own share of the predicted run of the program, with those that it never
+   reaches last.  A parameter that is unknown is assumed to be large there, so the loops that grow
+   fastest with it, and run most often, lead.  What is left goes by the time of a run of the nest.
+
+   Limits: without a profile or an entry only that time is left, and it is known only where the
+   sizes are.  Nothing then tells how often a function is called. */
 #include "listing/rows.h"
 
 #include <stdlib.h>
@@ -54,7 +57,7 @@ bool pm_small_tables_p(const pm_prediction *loop) {
 }
 
 typedef struct rank {
-  double keys[3]; /* the greatest first */
+  double keys[6]; /* the greatest first */
   uint32_t position;
 } rank;
 
@@ -76,8 +79,9 @@ pm_rows pm_rank_rows(pm_arena *arena, const pm_rows *rows, uint32_t top, bool in
   for (uint32_t i = 0; i < rows->count; i++) {
     const pm_row *row = &rows->at[i];
     double seconds = row->loop->nest_seconds;
-    ranks[i] =
-        (rank){{pm_possible_saving(row), row->measured.share, seconds >= 0 ? seconds : -1}, i};
+    ranks[i] = (rank){{pm_possible_saving(row), row->measured.share, row->part.reach,
+                       row->part.own_share, row->part.share, seconds >= 0 ? seconds : -1},
+                      i};
   }
   qsort(ranks, rows->count, sizeof *ranks, compare_ranks);
   uint32_t count = top && top < rows->count ? top : rows->count;

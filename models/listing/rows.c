@@ -38,6 +38,16 @@ pm_studies *pm_studies_of_row(pm_arena *arena, const pm_row *row) {
                          : pm_start_studies(arena, &stored->record.facts, row->inputs);
 }
 
+const pm_inputs *pm_with_derived(pm_arena *arena, const pm_inputs *inputs,
+                                 const pm_derived_nests *derived) {
+  if (inputs->derived == derived)
+    return inputs;
+  pm_inputs *own = PM_NEW(arena, pm_inputs, 1);
+  *own = *inputs;
+  own->derived = derived;
+  return own;
+}
+
 void pm_complete_rows(pm_arena *arena, const pm_rows *rows) {
   PM_EACH(row, *rows) {
     if (!row->nest || row->stored->complete)
@@ -67,7 +77,8 @@ void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count) {
                                             .timed = row->stored->timed};
     }
     pm_advice_list *list = PM_NEW(arena, pm_advice_list, 1);
-    *list = pm_advise(&adviser, (uint32_t)(row->nest - facts->nests.at), row->index, row->loop);
+    *list = pm_advise(&adviser, (uint32_t)(row->nest - facts->nests.at), row->index,
+                      pm_loop_alone(row));
     row->advice = list;
   }
   pm_arena_release(&scratch);

@@ -1,5 +1,6 @@
 /* Finds the sizes that were given in vain, as when a name is misspelt.  A size is used if it names
-   a symbol, loop, branch or array of some nest, or is an operand of another size. */
+   a symbol, loop, branch or array of some nest, or a parameter of the program, or is an operand
+   of another size. */
 #include "program/program.h"
 
 #include "workload/branches/branches.h"
@@ -144,6 +145,8 @@ pm_strings pm_unused_sizes(const pm_program *program, const pm_size_inputs *give
   pm_size_inputs compiled = {0};
   pm_map seen = {0};
   settle_operands(&s, given);
+  PM_EACH(size, program->taken)
+    pm_map_add(s.arena, &s.settled, pm_hash_string(pm_size_name(s.arena, size)));
   PM_EACH(stored, s.functions) {
     if (stored > s.functions.at && stored->unit == stored[-1].unit)
       continue;

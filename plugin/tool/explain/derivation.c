@@ -22,7 +22,7 @@ void pm_group_row(pm_rows_by_nest *groups, uint32_t position) {
   pm_nest_rows *own = PM_FIND(groups->nests, key);
   *PM_PUSH(groups->arena, own->positions) = position;
   *PM_PUSH(groups->arena, own->subject.loops) =
-      (pm_explained_loop){.index = row->index, .prediction = row->loop};
+      (pm_explained_loop){.index = row->index, .prediction = pm_loop_alone(row)};
 }
 
 pm_rate pm_rate_at(const pm_derivation *d, const pm_curve_point *point) {

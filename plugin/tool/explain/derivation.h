@@ -47,6 +47,8 @@ void pm_put_derivation(pm_json *json, const pm_derivation *d);
 /* The rest is in explain_text.c. */
 /* Returns the last line of the loop, or 0 if its file is not found. */
 uint32_t pm_print_source(pm_sources *sources, const pm_row *row);
+/* Prints what the run of the program, if there is one, says of the loop.  D may lack `found`. */
+void pm_print_part(const pm_derivation *d);
 void pm_print_derivation(const pm_derivation *d);
 /* Prints `by_size` as a table. */
 void pm_print_sweep(const pm_derivation *d);

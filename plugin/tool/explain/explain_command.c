@@ -54,6 +54,43 @@ static bool wanted_p(const explainer *e, const pm_row *row) {
   return false;
 }
 
+/* Adds a point for each of the VALUES, at which the run takes TIME, to the curves of NEST. */
+static void sweep_nest(const explainer *e, const pm_nest_rows *nest, const pm_program_time *time,
+                       const pm_numbers *values) {
+  const pm_command *command = e->command;
+  const pm_row *rows = e->listing.rows.at;
+  pm_explained subject = nest->subject;
+  if (time)
+    subject.inputs = pm_with_derived(command->arena, subject.inputs,
+                                     pm_derived_of(time, rows[*nest->positions.at].stored));
+  pm_sweep_size(command->arena, &subject,
+                subject.inputs->sizes.count - command->inputs.sizes.count + command->swept, values);
+  for (uint32_t i = 0; time && i < subject.loops.count; i++) {
+    const pm_row *row = &rows[nest->positions.at[i]];
+    pm_curve *curve = &subject.loops.at[i].by_size;
+    for (uint32_t at = curve->points.count - values->count; row->alone && at < curve->points.count;
+         at++)
+      pm_add_callees_at(command->arena, row, time, &curve->points.at[at]);
+  }
+}
+
+/* A parameter changes all that follows from it, so the run is predicted anew for each value. */
+static void sweep(const explainer *e, const pm_rows_by_nest *groups) {
+  const pm_command *command = e->command;
+  if (!e->selection.run || !pm_sweeps_run_p(command, e->selection.run)) {
+    PM_EACH(nest, groups->nests)
+      sweep_nest(e, nest, e->listing.run, &command->sweep);
+    return;
+  }
+  PM_EACH(value, command->sweep) {
+    pm_arena scratch = pm_arena_scratch(command->arena);
+    pm_program_time time = pm_run_at(&scratch, command, e->selection.run, *value);
+    PM_EACH(nest, groups->nests)
+      sweep_nest(e, nest, &time, &(pm_numbers){value, 1, 1});
+    pm_arena_release(&scratch);
+  }
+}
+
 /* Derives what will be printed.  JSON has every loop and every part. */
 static void derive(explainer *e) {
   const pm_command *command = e->command;
@@ -73,16 +110,16 @@ static void derive(explainer *e) {
       pm_explain(arena, subject);
       pm_sweep_cores(arena, subject);
     }
-    if (command->sweep.count)
-      pm_sweep_size(arena, subject,
-                    subject->inputs->sizes.count - command->inputs.sizes.count + command->swept,
-                    &command->sweep);
     for (uint32_t i = 0; i < subject->loops.count; i++) {
       const pm_row *row = &rows->at[nest->positions.at[i]];
+      if (row->alone) /* the curve is without its callees */
+        subject->loops.at[i].by_cores = (pm_curve){0};
       e->derivations[row - rows->at] = (pm_derivation){
           arena, row, pm_rate_for(e->unit, row->loop, row->cpu), .found = &subject->loops.at[i]};
     }
   }
+  if (command->sweep.count)
+    sweep(e, &groups);
 }
 
 static pm_derivation *derivation_of(const explainer *e, const pm_row *row) {
@@ -99,9 +136,10 @@ static void print_other_copies(const explainer *e) {
   PM_EACH(selected, e->selection.loops)
     if (selected->copy == next && next++ < MAX_LISTED)
       pm_print_line(PM_PLAIN,
-                    pm_format(arena, "%4u  %s in %s", next,
+                    pm_format(arena, "%4u  %s in %s%s", next,
                               pm_demangle(arena, selected->row->stored->record.symbol, true),
-                              selected->row->stored->path));
+                              selected->row->stored->path,
+                              selected->row->part.reach == PM_UNREACHED ? ", not reached" : ""));
 }
 
 static void print_text(explainer *e) {
@@ -124,6 +162,7 @@ static void print_text(explainer *e) {
       pm_print_line(PM_PLAIN,
                     pm_format(arena, "Skipped: %s.",
                               row->loop->reason ? row->loop->reason : "its facts are missing"));
+      pm_print_part(&(pm_derivation){arena, row, .found = NULL});
       continue;
     }
     derivation_of(e, row)->last_line = last_line;
@@ -140,6 +179,7 @@ static void print_json(explainer *e) {
     if (pm_derivable_p(row))
       pm_put_derivation(json, derivation_of(e, row));
   }
+  pm_put_run(e->command->arena, e->listing.run);
   pm_json_end();
 }
 
@@ -186,9 +226,11 @@ static int explain(const pm_command *command) {
       (command->format == PM_FORMAT_CSV && !command->sweep.count))
     return PM_REJECT(
         "--format: explain prints text or json, and csv for a sweep such as -D n=10:1000:20log");
-  int status = pm_select(command, command->operands.at[0], command->operands.at[1], &e.selection);
+  int status =
+      pm_select(command, command->operands.at[0], command->operands.at[1], true, &e.selection);
   if (status != PM_EXIT_DONE)
     return status;
+  e.listing.run = e.selection.run ? e.selection.run->time : NULL;
   if (!choose_copy(&e))
     return PM_EXIT_BAD_INPUT;
   if (!command->sweep.count)
@@ -204,6 +246,7 @@ static const pm_option options[] = {
     {"unit", PM_RATE_CHOICES, "cycles an iteration or a cache line, or a speed"},
     {"copy", "N", "which copy of code that was inlined or cloned"},
     PM_SOURCE_OPTION,
+    PM_RUN_OPTIONS,
     {0}};
 
 const pm_subcommand pm_explain_command = {

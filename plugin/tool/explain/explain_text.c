@@ -2,6 +2,8 @@
 #include "tool/explain/derivation.h"
 
 #include "tool/common/terminal.h"
+#include "tool/loops/totals.h"
+#include "tool/show/show.h"
 
 #include "base/number.h"
 
@@ -101,8 +103,12 @@ static void print_verdict(const pm_derivation *d) {
   else
     SAY(d, "Likely range: %s to %s.", speed_with_unit(d, loop->range[reversed]),
         speed_with_unit(d, loop->range[!reversed]));
-  SAY(d, "Flops: %s an iteration as written%s, %s executed.", FIGURE(d, loop->flops),
-      loop->outer ? ", inner loops included" : "", FIGURE(d, loop->executed_flops));
+  if (d->row->alone)
+    SAY(d, "The functions that it calls take %s %s of that; the terms below are of its own code.",
+        term(d, loop->cycles - d->row->alone->cycles), term_unit(d));
+  else
+    SAY(d, "Flops: %s an iteration as written%s, %s executed.", FIGURE(d, loop->flops),
+        loop->outer ? ", inner loops included" : "", FIGURE(d, loop->executed_flops));
   if (isfinite(loop->nest_seconds))
     SAY(d, "Time: %s in a run of its nest, with %s iterations at each entry.",
         pm_seconds_text(d->arena, loop->nest_seconds), FIGURE(d, loop->trip_count));
@@ -111,6 +117,60 @@ static void print_verdict(const pm_derivation *d) {
   pm_strings transforms = pm_transform_names(d->arena, loop);
   if (transforms.count)
     SAY(d, "Compiled: %s.", pm_join(d->arena, transforms, ", "));
+}
+
+/* Such as "main -> solve -> sweep". */
+static const char *path_text(pm_arena *arena, const pm_way_in *way) {
+  pm_strings names = {0};
+  PM_EACH(name, way->functions)
+    *PM_PUSH(arena, names) = pm_short_name(arena, *name);
+  return pm_join(arena, names, " -> ");
+}
+
+static void print_origin(const pm_derivation *d, const char *path) {
+  pm_strings sizes = {0};
+  pm_strings parameters = {0};
+  PM_EACH(size, d->row->loop->sizes)
+    if (size->origin == PM_DERIVED)
+      PM_PUSH_FORMAT(d->arena, sizes, "%s = %.12g", size->name, size->value);
+  PM_EACH(parameter, d->row->part.run->parameters)
+    if (parameter->origin != PM_PARAMETER_ASSUMED)
+      PM_PUSH_FORMAT(d->arena, parameters, "%s = %.12g (%s:%u, %s)", parameter->name,
+                     parameter->value, pm_base_name(parameter->file), parameter->line,
+                     parameter->origin == PM_PARAMETER_GIVEN ? "given" : "its default");
+  if (sizes.count)
+    SAY(d, "Derived: %s, from the code of %s%s%s.", pm_join(d->arena, sizes, ", "), path,
+        parameters.count ? ", in a run with " : "", pm_join(d->arena, parameters, ", "));
+}
+
+void pm_print_part(const pm_derivation *d) {
+  const pm_part *part = &d->row->part;
+  if (part->reach == PM_UNFOLLOWED)
+    return;
+  heading("In the program");
+  SAY(d, "%s", pm_run_text(d->arena, part->run));
+  if (part->reach == PM_UNREACHED) {
+    SAY(d, "The run does not reach this loop, so it is taken alone.");
+    return;
+  }
+  pm_way_in way = pm_way_to(d->arena, part);
+  const char *path = path_text(d->arena, &way);
+  SAY(d, "Reached through %s%s.", path,
+      way.paths > 1 ? pm_format(d->arena, ", the longest in time of %u paths", way.paths) : "");
+  if (!isnan(part->entries))
+    SAY(d, "Entries: %.12g, with %.12g iterations and %s in all.", part->entries, part->iterations,
+        pm_seconds_text(d->arena, part->seconds));
+  SAY(d, "Share: %s, and %s without inner loops and the functions that it calls.",
+      pm_part_text(d->arena, part->run, part->share),
+      pm_part_text(d->arena, part->run, part->own_share));
+  print_origin(d, path);
+  if (part->copy->workloads > 1)
+    SAY(d,
+        "It runs in %u ways, with other sizes or cache contents; this page is for the one that "
+        "takes the most time.",
+        part->copy->workloads);
+  if (part->copy->workloads && !part->copy->assumed)
+    SAY(d, "Most of its data starts in %s.", pm_bottleneck_names[part->copy->start]);
 }
 
 static void print_accesses(const pm_derivation *d) {
@@ -302,8 +362,8 @@ static void print_scaling(const pm_derivation *d) {
 }
 
 static void print_assumptions(const pm_derivation *d) {
-  static const char *const origins[PM_ORIGINS] = {"given", "from the profile",
-                                                  "from a declared extent", "assumed"};
+  static const char *const origins[PM_ORIGINS] = {
+      "given", "from the profile", "from a declared extent", "assumed", "derived from the program"};
   const pm_prediction *loop = d->row->loop;
   pm_strings doubts = pm_doubts(d->arena, loop);
   heading("Assumptions and confidence");
@@ -342,12 +402,15 @@ static void print_advice(const pm_derivation *d) {
 
 void pm_print_derivation(const pm_derivation *d) {
   print_verdict(d);
+  pm_print_part(d);
   print_accesses(d);
   print_conditions(d);
   print_instructions(d);
   print_ecm(d);
-  print_roofs(d);
-  print_scaling(d);
+  if (!d->row->alone) {
+    print_roofs(d);
+    print_scaling(d);
+  }
   print_offload(d);
   print_assumptions(d);
   print_advice(d);

@@ -45,7 +45,8 @@ static int emit(const pm_command *command, const pm_gpu_answer *answer) {
 
 static int run(const pm_command *command) {
   pm_selection selection;
-  int status = pm_select(command, command->operands.at[0], command->operands.at[1], &selection);
+  int status =
+      pm_select(command, command->operands.at[0], command->operands.at[1], true, &selection);
   if (status != PM_EXIT_DONE)
     return status;
   pm_error error;
@@ -84,4 +85,5 @@ const pm_subcommand pm_gpu_command = {
         {"ranking", "analytic|learned|FILE", "how blocks are ranked"},
         {"quick", NULL, "no cache simulation, and no search for the size that breaks even"},
         {"emit", "FILE.cu", "write CUDA for the plan"},
+        PM_RUN_OPTIONS,
         {0}}};

@@ -46,7 +46,8 @@ static bool load_offload(const trainer *t, const pm_timed_row *row, pm_offload *
   PM_EACH(size, sizes)
     if (!pm_inputs_set(t->arena, &command->inputs, "size", *size, error))
       return false;
-  if (pm_select(command, locate(t, row->fields[PM_TIMING_BINARY]), loop, selection) != PM_EXIT_DONE)
+  if (pm_select(command, locate(t, row->fields[PM_TIMING_BINARY]), loop, false, selection) !=
+      PM_EXIT_DONE)
     return PM_FAIL(error, "cannot use '%s'", loop);
   *offload = pm_offload_of(selection, gpu ? locate(t, gpu) : pm_option_value(command, "gpu"),
                            PM_MAP_PLAIN, error);

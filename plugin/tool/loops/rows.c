@@ -15,25 +15,10 @@ typedef struct recomputer {
   const pm_gpu *gpu;
   const pm_inputs *inputs;
   pm_program program;
-  bool has_facts; /* some function has */
-  bool warned;    /* of instructions that the machine lacks */
+  const pm_derived_nests **derived; /* by function; NULL for one that no run reaches */
+  bool has_facts;                   /* some function has */
+  bool warned;                      /* of instructions that the machine lacks */
 } recomputer;
-
-static const pm_machine *load_machine(const recomputer *r, const pm_stored_function *stored,
-                                      pm_error *error) {
-  pm_arena *arena = r->command->arena;
-  const pm_unit *unit = stored->unit;
-  if (r->command->machine)
-    return pm_machine_load(arena, &pm_shipped, r->command->machine, unit->isa, error);
-  const char *yaml = pm_stored_yaml(r->binaries, unit->machine_hash);
-  if (yaml)
-    return pm_machine_parse(arena, &pm_shipped, yaml, strlen(yaml), stored->path, error);
-  if (pm_catalogue_find(&pm_shipped, unit->machine))
-    return pm_machine_load(arena, &pm_shipped, unit->machine, unit->isa, error);
-  pm_error_set(error, "%s: the machine '%s' is not in the file; give one with --machine",
-               stored->path, unit->machine);
-  return NULL;
-}
 
 const pm_gpu *pm_gpu_of(const pm_binaries *binaries, const pm_stored_function *stored,
                         const char *name, pm_error *error) {
@@ -49,18 +34,6 @@ const pm_gpu *pm_gpu_of(const pm_binaries *binaries, const pm_stored_function *s
                "%s names no GPU; give one with --gpu, such as those of 'perfmodel machine list'",
                stored->path);
   return NULL;
-}
-
-/* Returns the INPUTS of a unit with those of the command line over them, but for the sizes. */
-static pm_inputs overlay(const pm_command *command, pm_inputs inputs) {
-  const pm_inputs *own = &command->inputs;
-  inputs.cores = own->cores ? own->cores : inputs.cores;
-  inputs.ranks = own->ranks ? own->ranks : inputs.ranks;
-  inputs.traffic = command->gives_traffic ? own->traffic : inputs.traffic;
-  inputs.start = command->gives_start ? own->start : inputs.start;
-  inputs.placement = command->gives_placement ? own->placement : inputs.placement;
-  inputs.no_advice |= own->no_advice;
-  return inputs;
 }
 
 static bool load_gpu(recomputer *r, const pm_stored_function *stored, pm_error *error) {
@@ -79,12 +52,12 @@ static bool prepare(recomputer *r, const pm_stored_function *stored) {
     return false;
   }
   if (!r->unit || r->unit->machine_hash != unit->machine_hash)
-    r->machine = load_machine(r, stored, &error);
+    r->machine = pm_machine_of(r->command, r->binaries, stored, &error);
   if (!r->machine || !load_gpu(r, stored, &error))
     return PM_COMPLAIN("%s", error.message);
   if (r->unit != unit) {
     pm_inputs *inputs = PM_NEW(r->command->arena, pm_inputs, 1);
-    *inputs = overlay(r->command, unit->inputs);
+    *inputs = pm_overlay_inputs(r->command, unit->inputs);
     /* The first unit gets them all, so that each is checked. */
     inputs->sizes = pm_sizes_of_unit(&r->program, stored, &r->command->inputs.sizes,
                                      !r->unit || r->command->sweep.count);
@@ -111,16 +84,17 @@ static bool update(recomputer *r, pm_row *row, bool asked) {
   pm_stored_function *stored = row->stored;
   pm_arena scratch = pm_arena_scratch(r->command->arena);
   pm_error error;
-  if (r->program.keeps_times)
-    stored->studies = pm_start_studies(r->command->arena, &stored->record.facts, r->inputs);
+  const pm_derived_nests *derived = r->derived[stored - r->binaries->functions.at];
   row->gpu = r->gpu;
-  row->inputs = r->inputs;
+  row->inputs = pm_with_derived(r->command->arena, r->inputs, derived);
+  if (r->program.keeps_times)
+    stored->studies = pm_start_studies(r->command->arena, &stored->record.facts, row->inputs);
   pm_judge judge = {.cpu = r->machine,
                     .gpu = r->gpu,
-                    .inputs = r->inputs,
+                    .inputs = row->inputs,
                     .studies = pm_studies_of_row(&scratch, row)};
   bool valid = pm_check_lengths(judge.studies, &error);
-  if (valid && pm_update_stored(&r->program, stored, &judge, asked)) {
+  if (valid && pm_update_stored(&r->program, stored, &judge, asked || derived)) {
     row->machine = r->machine->name;
     warn_of_foreign_code(r, stored);
   }
@@ -135,7 +109,7 @@ static bool repeats_unit_p(const pm_command *command, const pm_unit *unit) {
   if (command->inputs.sizes.count || (command->gpu && !pm_equal(command->gpu, unit->gpu)) ||
       (command->machine && !pm_equal(command->machine, unit->machine)))
     return false;
-  pm_inputs asked = overlay(command, *compiled);
+  pm_inputs asked = pm_overlay_inputs(command, *compiled);
   return asked.cores == compiled->cores && pm_max(1, asked.ranks) == pm_max(1, compiled->ranks) &&
          asked.traffic == compiled->traffic && asked.start == compiled->start &&
          asked.placement == compiled->placement;
@@ -167,12 +141,25 @@ pm_binaries pm_read_operands(const pm_command *command) {
   return binaries;
 }
 
-bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const bool *wanted,
-                  pm_rows *rows) {
+/* Returns the sizes that have decided something in RUN, which may be NULL. */
+static pm_size_inputs taken_by(pm_arena *arena, const pm_program_run *run) {
+  pm_size_inputs taken = {0};
+  for (uint32_t i = 0; run && i < run->whole.inputs.sizes.count; i++)
+    if (run->time->used[i])
+      *PM_PUSH(arena, taken) = run->whole.inputs.sizes.at[i];
+  return taken;
+}
+
+bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const pm_program_run *run,
+                  const bool *wanted, pm_rows *rows) {
   recomputer r = {.command = command,
                   .binaries = binaries,
                   .program = pm_link_program(command->arena, binaries->functions)};
   r.program.keeps_times = command->subcommand->keeps_times;
+  r.derived = PM_NEW(command->arena, const pm_derived_nests *, binaries->functions.count);
+  if (run)
+    PM_EACH(function, run->time->derived)
+      r.derived[function->stored - binaries->functions.at] = &function->nests;
   PM_EACH(stored, binaries->functions)
     r.has_facts |= stored->record.facts.nests.count > 0;
   PM_EACH(stored, binaries->functions)
@@ -181,6 +168,9 @@ bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const bool *
       return false;
   if (!rows->count)
     return true;
+  if (run)
+    pm_add_parts(command->arena, rows, run->time);
+  r.program.taken = taken_by(command->arena, run);
   pm_strings unused =
       pm_unused_sizes(&r.program, &command->inputs.sizes, wanted, !binaries->damaged);
   PM_EACH(warning, unused)

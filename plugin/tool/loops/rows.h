@@ -2,17 +2,16 @@
 #ifndef PM_TOOL_LOOPS_ROWS_H
 #define PM_TOOL_LOOPS_ROWS_H
 
-#include "tool/binary/binary.h"
-#include "tool/common/tool.h"
+#include "tool/loops/run.h"
 
 #include "listing/rows.h"
 
 pm_binaries pm_read_operands(const pm_command *command);
 
-/* Lists the loops of the WANTED functions, or of all for NULL, as the options of COMMAND say.
-   Returns false after reporting why it cannot. */
-bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const bool *wanted,
-                  pm_rows *rows);
+/* Lists the loops of the WANTED functions, or of all for NULL, as the options of COMMAND say and
+   with what RUN tells, unless that is NULL.  Returns false after reporting why it cannot. */
+bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const pm_program_run *run,
+                  const bool *wanted, pm_rows *rows);
 
 /* Returns the GPU called NAME, or without a NAME the one that STORED was compiled for; else NULL
    with ERROR set. */

@@ -98,6 +98,8 @@ static bool mark_functions(const query *q, const pm_binaries *binaries, bool *wa
 typedef struct copy {
   uint32_t demerit; /* the lowest comes first */
   bool modelled;
+  bool sized;   /* a size that the user has given applies to it */
+  double share; /* of the run */
   PM_ARRAY(pm_selected) loops;
 } copy;
 
@@ -136,6 +138,10 @@ static int compare_copies(const void *left, const void *right) {
   const copy *b = right;
   if (a->modelled != b->modelled)
     return b->modelled - a->modelled;
+  if (a->sized != b->sized)
+    return b->sized - a->sized;
+  if (a->share != b->share)
+    return PM_ORDER(b->share, a->share);
   if (a->demerit != b->demerit)
     return a->demerit < b->demerit ? -1 : 1;
   return a->loops.at->copy < b->loops.at->copy ? -1 : 1;
@@ -153,6 +159,9 @@ static void gather(const query *q, const pm_rows *rows, pm_selection *selection)
           2 * (uint32_t)outside + (strstr(row->stored->record.symbol, ".constprop") != NULL);
     copy *own = PM_FIND(copies, key);
     own->modelled |= row->loop->status != PM_SKIPPED;
+    own->share += row->part.own_share;
+    PM_EACH(size, row->loop->sizes)
+      own->sized |= row->part.run && size->origin == PM_FROM_ARGUMENT;
     *PM_PUSH(q->arena, own->loops) =
         (pm_selected){row, inner_loops_of(rows, row), top_p(q, row), (uint32_t)(own - copies.at)};
   }
@@ -221,7 +230,7 @@ static void report_nothing(const query *q, const char *binary, const pm_binaries
     pm_report("  %s", near->text);
 }
 
-int pm_select(const pm_command *command, const char *binary, const char *loop,
+int pm_select(const pm_command *command, const char *binary, const char *loop, bool in_program,
               pm_selection *selection) {
   pm_arena *arena = command->arena;
   query q = read_query(arena, loop);
@@ -244,11 +253,16 @@ int pm_select(const pm_command *command, const char *binary, const char *loop,
   }
   if (!found && q.file) {
     q.by_body = true;
-    mark_functions(&q, binaries, wanted);
+    found = mark_functions(&q, binaries, wanted);
   }
-  pm_rows rows = {0};
-  if (!pm_list_rows(command, binaries, wanted, &rows))
+  pm_program_run *run = PM_NEW(arena, pm_program_run, 1);
+  if (found && in_program && !pm_predict_run(command, binaries, run))
     return PM_EXIT_BAD_INPUT;
+  selection->run = pm_telling_run(arena, run);
+  pm_rows rows = {0};
+  if (!pm_list_rows(command, binaries, selection->run, wanted, &rows))
+    return PM_EXIT_BAD_INPUT;
+  pm_add_callees(arena, &rows);
   gather(&q, &rows, selection);
   if (selection->loops.count)
     return PM_EXIT_DONE;

@@ -11,7 +11,8 @@ typedef struct pm_selected {
   uint32_t inner_loops; /* whose rows follow it */
   bool top;             /* no loop around it is selected */
   /* Inlining, cloning and overloading make several copies of the named code.  Copy 0 is the one
-     that the user most likely means: modelled, and inlined least. */
+     that the user most likely means: modelled, with a size that was given, taking the most of the
+     run, and inlined least. */
   uint32_t copy;
 } pm_selected;
 
@@ -19,12 +20,14 @@ typedef struct pm_selection {
   pm_binaries binaries;
   PM_ARRAY(pm_selected) loops; /* by copy; within one, each loop before its inner loops */
   uint32_t copies;
+  const pm_program_run *run; /* that the predictions draw on, or NULL */
   bool by_function; /* all the loops of a function; else those at one line, without inner ones */
 } pm_selection;
 
-/* Reads BINARY and selects LOOP, with predictions for the options of COMMAND.  Returns
-   PM_EXIT_DONE with at least one loop, or the exit status after reporting why there is none. */
-int pm_select(const pm_command *command, const char *binary, const char *loop,
+/* Reads BINARY and selects LOOP, with predictions for the options of COMMAND, and IN_PROGRAM
+   for its run too.  Returns PM_EXIT_DONE with at least one loop, or the exit status after reporting
+   why there is none. */
+int pm_select(const pm_command *command, const char *binary, const char *loop, bool in_program,
               pm_selection *selection);
 
 /* Returns how many frames of the inline stack of PLACE, in STORED, lie outside the function that

@@ -106,7 +106,9 @@ static int run(const pm_command *command) {
   pm_selection selection;
   if (!read_options(&s))
     return PM_EXIT_BAD_INPUT;
-  int status = pm_select(command, command->operands.at[0], command->operands.at[1], &selection);
+  /* In a sweep, the derived sizes would stay those of its first value. */
+  int status = pm_select(command, command->operands.at[0], command->operands.at[1],
+                         !command->sweep.count, &selection);
   if (status != PM_EXIT_DONE)
     return status;
   PM_ARRAY(const pm_row *) rows = {0};
@@ -141,4 +143,5 @@ const pm_subcommand pm_measure_command = {
     .options = (const pm_option[]){{"seconds", "N", "how long to time each size; 0.5 unless given"},
                                    {"compiler", "PROGRAM", "the GCC that builds it"},
                                    {"emit", "FILE.c", "also write the stand-alone program"},
+                                   PM_RUN_OPTIONS,
                                    {0}}};

@@ -93,7 +93,7 @@ static void print_text(const pm_findings *findings) {
     *PM_PUSH(arena, sizes) = pm_equal(size->name, findings->swept)
                                  ? pm_format(arena, "%s as above", size->name)
                                  : pm_format(arena, "%s=%.0f%s", size->name, size->value,
-                                             size->origin >= PM_FROM_EXTENT ? " (assumed)" : "");
+                                             pm_assumed_p(size->origin) ? " (assumed)" : "");
   if (sizes.count)
     print_row("sizes", pm_join(arena, sizes, ", "));
   print_row("predicted", pm_format(arena, "for one core of %s", row->cpu->name));

@@ -14,7 +14,8 @@
 #define COLUMNS                                                                                    \
   "file line lastLine name callers depth outer parent machine cores status reason transforms "     \
   "bound cycles range confidence doubts assumptions seconds flops l1Bytes tOl tNol links "         \
-  "byLevel penalties saturationCores sizes thresholds share ownShare advice gpu derivation"
+  "byLevel penalties saturationCores sizes thresholds share ownShare part advice gpu "             \
+  "derivation"
 
 enum { CONTEXT_LINES = 3 };
 /* The curves of a nest take some 50 runs of the models. */
@@ -122,6 +123,8 @@ static uint32_t derive_nest(page *p, const pm_rows *rows, pm_nest_rows *nest, bo
   uint32_t left_out = pm_sweep_telling_sizes(&scratch, subject, thorough);
   for (uint32_t i = 0; i < subject->loops.count; i++) {
     const pm_row *row = &rows->at[nest->positions.at[i]];
+    if (row->alone) /* the curves are without its callees */
+      subject->loops.at[i].by_cores = subject->loops.at[i].by_size = (pm_curve){0};
     pm_derivation d = {&scratch, row, pm_rate_for(PM_CYCLES_PER_ITERATION, row->loop, row->cpu),
                        .found = &subject->loops.at[i]};
     pm_text text = {.arena = &scratch};
@@ -171,6 +174,16 @@ static void put_offload(pm_arena *arena, pm_json *json, const pm_offload_verdict
   pm_put_strings(json, "storage", storage);
 }
 
+/* That of a loop which is not reached is empty. */
+static void put_part(pm_json *json, const pm_part *part) {
+  const double figures[] = {pm_stored_value(part->share), pm_stored_value(part->own_share),
+                            part->entries, part->iterations};
+  if (part->reach == PM_UNFOLLOWED)
+    pm_put_literal(json, NULL, NULL);
+  else
+    pm_put_numbers(json, NULL, figures, part->reach == PM_REACHED ? PM_COUNT_OF(figures) : 0);
+}
+
 static void put_loop(page *p, pm_json *json, const pm_row *row, const char *derivation) {
   const pm_measured *measured = &row->measured;
   put_place(p, json, row);
@@ -179,6 +192,7 @@ static void put_loop(page *p, pm_json *json, const pm_row *row, const char *deri
   put_sizes(json, row->loop);
   pm_put_number(json, NULL, measured->known ? pm_stored_value(measured->share) : NAN);
   pm_put_number(json, NULL, measured->known ? pm_stored_value(measured->own_share) : NAN);
+  put_part(json, &row->part);
   pm_put_advice(json, NULL, row);
   pm_json *gpu = pm_put_object_if(json, NULL, row->loop->offload.count);
   if (gpu)
@@ -219,6 +233,11 @@ void pm_add_page_data(pm_text *out, const pm_command *command, const pm_listing 
   pm_put_string(json, "version", PM_VERSION);
   pm_put_strings(json, "binaries", command->operands);
   pm_put_number(json, "profiledShare", listing->profiled ? listing->profiled_share : NAN);
+  pm_json *run = pm_put_object_if(json, "run", listing->run);
+  if (run) {
+    pm_put_string(run, "text", pm_run_text(p.arena, listing->run));
+    pm_put_number(run, "seconds", listing->run->seconds);
+  }
   pm_put_names(json, "assumptions", UINT32_MAX, pm_assumption_texts, PM_ASSUMPTIONS);
   pm_put_names(json, "penalties", UINT32_MAX, pm_penalty_names, PM_PENALTIES);
   pm_put_string(json, "columns", COLUMNS);

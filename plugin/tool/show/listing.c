@@ -124,10 +124,16 @@ bool pm_make_listing(const pm_command *command, pm_advised which, pm_listing *li
   if (!read_filter(command, &f))
     return false;
   *listing = (pm_listing){pm_read_operands(command), command, .profiled = profile != NULL};
-  if (!pm_list_rows(command, &listing->binaries,
+  pm_program_run followed;
+  if (!pm_predict_run(command, &listing->binaries, &followed))
+    return false;
+  const pm_program_run *run = pm_telling_run(command->arena, &followed);
+  listing->run = run ? run->time : NULL;
+  if (!pm_list_rows(command, &listing->binaries, run,
                     profile ? NULL : named_functions(&f, &listing->binaries), rows) ||
       (profile && rows->count && !pm_apply_profile(command->arena, profile, rows)))
     return false;
+  pm_add_callees(command->arena, rows);
   uint32_t kept = 0;
   PM_EACH(row, *rows) {
     listing->profiled_share += row->measured.own_share;

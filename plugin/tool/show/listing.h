@@ -13,14 +13,16 @@
   {"function", "NAME|PATTERN", "only loops in this function; repeatable"},                         \
   {"innermost", NULL, "only loops with no loop inside"},                                           \
   {"perf", "FILE", "rank by this profile of 'perf record', and by possible gain"},                 \
-  {"sort", "rank|source", "the longest time first, or as in the binary"},                          \
-  {"thorough", NULL, "give advice and charts for all of a very long list"}
+  {"sort", "rank|source", "the most time first, or as in the binary"},                             \
+  {"thorough", NULL, "give advice and charts for all of a very long list"},                       \
+  PM_RUN_OPTIONS
 // clang-format on
 
 typedef struct pm_listing {
   pm_binaries binaries;
   const pm_command *command;
   pm_rows rows;
+  const pm_program_time *run; /* NULL if the loops are taken alone */
   bool profiled;
   double profiled_share; /* of the samples, that in any loop */
 } pm_listing;

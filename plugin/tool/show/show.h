@@ -10,6 +10,13 @@ void pm_print_csv(pm_arena *arena, const pm_listing *listing);
 void pm_print_json(pm_arena *arena, const pm_listing *listing);
 void pm_print_sarif(pm_arena *arena, const pm_listing *listing);
 
+/* Returns a sentence about the total of RUN or, if that is unknown, about what the shares mean. */
+const char *pm_run_text(pm_arena *arena, const pm_program_time *run);
+/* Returns a SHARE of RUN as a percentage, marked if it rests on an assumption. */
+const char *pm_part_text(pm_arena *arena, const pm_program_time *run, double share);
+
+/* Adds the key "program" to the document, after its list.  RUN may be NULL. */
+void pm_put_run(pm_arena *arena, const pm_program_time *run);
 /* Adds the keys of ROW. */
 void pm_put_row(pm_arena *arena, pm_json *out, const pm_row *row);
 void pm_put_advice(pm_json *out, const char *key, const pm_row *row);

@@ -8,9 +8,23 @@
 #include <math.h>
 #include <stdio.h>
 
+static void print_part(const pm_part *part) {
+  bool known = part->reach != PM_UNFOLLOWED;
+  pm_csv_text(!known ? NULL : part->reach == PM_REACHED ? "true" : "false", ',');
+  const double figures[] = {part->entries,
+                            part->iterations,
+                            pm_stored_value(part->seconds),
+                            pm_stored_value(part->own_seconds),
+                            pm_stored_value(part->share),
+                            pm_stored_value(part->own_share)};
+  for (size_t i = 0; i < PM_COUNT_OF(figures); i++)
+    pm_csv_number(known ? figures[i] : NAN, i + 1 < PM_COUNT_OF(figures) ? ',' : '\n');
+}
+
 static void print_row(pm_arena *arena, const pm_row *row) {
   const pm_prediction *loop = row->loop;
   bool timed = loop->status != PM_SKIPPED;
+  bool saturated = timed && !row->alone;
   pm_csv_text(loop->place.file, ',');
   pm_csv_number(loop->place.line, ',');
   pm_csv_text(pm_demangle(arena, loop->place.function, false), ',');
@@ -39,13 +53,14 @@ static void print_row(pm_arena *arena, const pm_row *row) {
   pm_csv_text(pm_join(arena, sizes, "; "), ',');
   pm_csv_text(loop->reason, ',');
   pm_csv_number(loop->ranks ? loop->ranks : 1, ',');
-  pm_csv_number(timed ? pm_saturated_cycles(loop) : NAN, ',');
-  pm_csv_text(timed ? pm_bottleneck_names[pm_saturated_bound(loop)] : NULL, ',');
+  pm_csv_number(saturated ? pm_saturated_cycles(loop) : NAN, ',');
+  pm_csv_text(saturated ? pm_bottleneck_names[pm_saturated_bound(loop)] : NULL, ',');
   const pm_advice *best = pm_best_gain(row);
   pm_csv_number(row->measured.known ? pm_stored_value(row->measured.share) : NAN, ',');
   pm_csv_number(row->measured.known ? pm_stored_value(row->measured.seconds) : NAN, ',');
   pm_csv_text(best ? pm_advice_names[best->id].id : NULL, ',');
-  pm_csv_number(best ? best->speedup : NAN, '\n');
+  pm_csv_number(best ? best->speedup : NAN, ',');
+  print_part(&row->part);
 }
 
 void pm_print_csv(pm_arena *arena, const pm_listing *listing) {
@@ -53,7 +68,8 @@ void pm_print_csv(pm_arena *arena, const pm_listing *listing) {
        "flops_per_iteration,memory_bytes_per_iteration,cycles_per_iteration,range_low,range_high,"
        "l1_cycles_per_iteration,roofline_cycles_per_iteration,nest_seconds,bound,confidence,sizes,"
        "reason,ranks,saturated_cycles_per_iteration,saturated_bound,measured_share,"
-       "measured_seconds,advice,advice_speedup");
+       "measured_seconds,advice,advice_speedup,program_reached,program_entries,program_iterations,"
+       "program_seconds,program_own_seconds,program_share,program_own_share");
   PM_EACH(row, listing->rows)
     print_row(arena, row);
 }

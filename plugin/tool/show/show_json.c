@@ -1,6 +1,7 @@
 /* perfmodel show --format json.  doc/show.md describes the keys. */
 #include "tool/show/show.h"
 #include "tool/binary/symbols.h"
+#include "tool/loops/totals.h"
 
 #include "base/number.h"
 
@@ -125,6 +126,16 @@ static void put_measured(pm_json *out, const pm_row *row) {
   pm_put_number(out, "possible_saving", pm_stored_value(pm_possible_saving(row)));
 }
 
+static void put_part(pm_json *out, const pm_part *part) {
+  pm_put_bool(out, "reached", part->reach == PM_REACHED);
+  pm_put_number(out, "entries", part->entries);
+  pm_put_number(out, "iterations", part->iterations);
+  pm_put_number(out, "seconds", pm_stored_value(part->seconds));
+  pm_put_number(out, "own_seconds", pm_stored_value(part->own_seconds));
+  pm_put_number(out, "share", pm_stored_value(part->share));
+  pm_put_number(out, "own_share", pm_stored_value(part->own_share));
+}
+
 pm_json *pm_put_offload(pm_json *out, const pm_offload_verdict *verdict) {
   pm_put_string(out, "gpu", verdict->gpu);
   pm_put_string(out, "reason", verdict->reason);
@@ -189,7 +200,7 @@ void pm_put_row(pm_arena *arena, pm_json *out, const pm_row *row) {
   pm_put_names(out, "assumptions", loop->assumptions, pm_assumption_texts, PM_ASSUMPTIONS);
   put_work(arena, out, loop);
   put_verdict(arena, out, loop);
-  if ((part = pm_put_object_if(out, "saturated", timed))) {
+  if ((part = pm_put_object_if(out, "saturated", timed && !row->alone))) {
     pm_put_number(part, "cycles_per_iteration", pm_saturated_cycles(loop));
     pm_put_string(part, "bound", pm_bottleneck_names[pm_saturated_bound(loop)]);
   }
@@ -204,9 +215,17 @@ void pm_put_row(pm_arena *arena, pm_json *out, const pm_row *row) {
     put_roofline(part, loop);
   if ((part = pm_put_object_if(out, "measured", row->measured.known)))
     put_measured(part, row);
+  if ((part = pm_put_object_if(out, "program", row->part.reach != PM_UNFOLLOWED)))
+    put_part(part, &row->part);
   if ((part = pm_put_object_if(out, "offload", loop->offload.count)))
     put_offload(part, loop->offload.at);
   pm_put_advice(out, "advice", row);
+}
+
+void pm_put_run(pm_arena *arena, const pm_program_time *run) {
+  pm_json *total = pm_put_object_if(pm_json_root(), "program", run);
+  if (total)
+    pm_put_total(arena, total, run);
 }
 
 void pm_print_json(pm_arena *arena, const pm_listing *listing) {
@@ -214,5 +233,6 @@ void pm_print_json(pm_arena *arena, const pm_listing *listing) {
   pm_json *list = pm_json_start_list("loops");
   PM_EACH(row, listing->rows)
     pm_put_row(arena, pm_put_object(list, NULL), row);
+  pm_put_run(arena, listing->run);
   pm_json_end();
 }

@@ -2,6 +2,7 @@
 #include "tool/show/show.h"
 #include "tool/binary/symbols.h"
 #include "tool/common/terminal.h"
+#include "tool/loops/totals.h"
 
 #include "base/number.h"
 
@@ -13,14 +14,15 @@ enum { LONGEST_WHOLE_PATH = 36 };
 /* A column that would be empty, or the same in every row, is left out. */
 typedef struct table {
   pm_grid grid;
-  bool profiled, timed, advised, several_machines, assumed;
+  bool profiled, in_program, counted, timed, advised, several_machines, assumed, unreached;
   /* The loops of the rows above that the next one may be inside. */
   const pm_prediction *open[PM_MAX_DEPTH];
   int depth;
   size_t folder_bytes; /* that are left off every path */
 } table;
 
-static const char *notes_of(pm_arena *arena, const pm_prediction *loop) {
+static const char *notes_of(pm_arena *arena, const pm_row *row) {
+  const pm_prediction *loop = row->loop;
   pm_strings notes = {0};
   pm_strings transforms = pm_transform_names(arena, loop);
   pm_strings doubts = pm_doubts(arena, loop);
@@ -28,6 +30,8 @@ static const char *notes_of(pm_arena *arena, const pm_prediction *loop) {
   PM_EACH(size, loop->sizes)
     pm_text_format(&sizes, "%s%s%s%s", sizes.size ? " " : "", size->name,
                    pm_assumed_p(size->origin) ? "~" : "=", pm_show_number(arena, size->value));
+  if (row->part.reach == PM_UNREACHED)
+    *PM_PUSH(arena, notes) = "not reached";
   if (loop->status != PM_MODELLED)
     PM_PUSH_FORMAT(arena, notes, "%s: %s", pm_status_names[loop->status], loop->reason);
   if (loop->status != PM_SKIPPED && transforms.count)
@@ -57,7 +61,8 @@ static int indent_of(table *t, const pm_row *row) {
   return indent;
 }
 
-static void add_prediction(pm_grid *grid, const pm_prediction *loop) {
+static void add_prediction(pm_grid *grid, const pm_row *row) {
+  const pm_prediction *loop = row->loop;
   pm_arena *arena = grid->arena;
   bool timed = loop->status != PM_SKIPPED;
   PM_GRID_FORMAT(grid, "%s%s", loop->status == PM_PARTIAL ? ">" : "",
@@ -66,13 +71,32 @@ static void add_prediction(pm_grid *grid, const pm_prediction *loop) {
   pm_grid_add(grid, timed ? pm_style_of_bound(loop->bound) : PM_PLAIN,
               timed ? pm_bottleneck_names[loop->bound] : "-");
   pm_grid_add(grid, PM_PLAIN,
-              timed ? pm_format(arena, "%s %s", pm_figure(arena, pm_saturated_cycles(loop)),
-                                pm_bottleneck_names[pm_saturated_bound(loop)])
-                    : "-");
-  pm_grid_number(grid, pm_memory_bytes(loop));
+              timed && !row->alone
+                  ? pm_format(arena, "%s %s", pm_figure(arena, pm_saturated_cycles(loop)),
+                              pm_bottleneck_names[pm_saturated_bound(loop)])
+                  : "-");
+  pm_grid_number(grid, row->alone ? NAN : pm_memory_bytes(loop));
   pm_grid_number(grid, loop->flops);
   pm_grid_number(grid, loop->iterations_per_pass);
   pm_grid_add(grid, PM_PLAIN, timed ? pm_confidence_names[loop->confidence] : "-");
+}
+
+const char *pm_part_text(pm_arena *arena, const pm_program_time *run, double share) {
+  return pm_format(arena, "%s%.1f%%", isnan(run->seconds) ? "~" : "", 100 * share);
+}
+
+/* Beside a profile's two shares there is only the loop's own. */
+static void add_part(table *t, const pm_part *part) {
+  pm_grid *grid = &t->grid;
+  bool reached = part->reach == PM_REACHED;
+  for (int own = t->profiled; own < 2; own++)
+    pm_grid_add(grid, PM_PLAIN,
+                reached ? pm_part_text(grid->arena, part->run, own ? part->own_share : part->share)
+                        : "-");
+  if (t->counted) {
+    pm_grid_number(grid, reached ? part->entries : NAN);
+    pm_grid_number(grid, reached ? part->iterations : NAN);
+  }
 }
 
 static void add_row(table *t, const pm_row *row) {
@@ -90,23 +114,29 @@ static void add_row(table *t, const pm_row *row) {
     PM_GRID_FORMAT(grid, "%.1f%%", 100 * row->measured.share);
     PM_GRID_FORMAT(grid, "%.1f%%", 100 * row->measured.own_share);
   }
+  if (t->in_program)
+    add_part(t, &row->part);
   if (t->timed)
     pm_grid_add(grid, PM_PLAIN, isfinite(seconds) ? pm_seconds_text(arena, seconds) : "-");
-  add_prediction(grid, row->loop);
+  add_prediction(grid, row);
   if (t->advised)
     pm_grid_add(grid, best ? PM_GREEN : PM_PLAIN,
                 best ? pm_format(arena, "%sx %s", pm_figure(arena, best->speedup),
                                  pm_advice_names[best->id].id)
                      : "-");
-  pm_grid_add(grid, PM_FAINT, notes_of(arena, row->loop));
+  pm_grid_add(grid, PM_FAINT, notes_of(arena, row));
 }
 
 static void add_headings(table *t) {
   pm_grid_columns(&t->grid, "LOOP|FUNCTION");
   if (t->several_machines)
     pm_grid_columns(&t->grid, "MACHINE");
-  if (t->profiled)
+  if (t->profiled || t->in_program)
     pm_grid_columns(&t->grid, ">SHARE|>OWN");
+  if (t->profiled && t->in_program)
+    pm_grid_columns(&t->grid, ">PREDICTED");
+  if (t->counted)
+    pm_grid_columns(&t->grid, ">ENTRIES|>ITERATIONS");
   if (t->timed)
     pm_grid_columns(&t->grid, ">TIME");
   pm_grid_columns(&t->grid,
@@ -147,15 +177,52 @@ static void print_verdicts(const table *t, const pm_listing *listing) {
   }
 }
 
+const char *pm_run_text(pm_arena *arena, const pm_program_time *run) {
+  enum { MAX_NAMED = 3 };
+  if (!isnan(run->seconds))
+    return pm_format(arena, "%s.", pm_total_text(arena, run));
+  pm_strings names = pm_settings_needed(arena, run);
+  const char *entry = pm_short_name(arena, run->entry);
+  if (!names.count)
+    return pm_format(arena,
+                     "%s runs code of unknown cost, so the shares (~) are of the rest; 'perfmodel "
+                     "program' names it.",
+                     entry);
+  if (names.count > MAX_NAMED) {
+    names.at[MAX_NAMED] = "...";
+    names.count = MAX_NAMED + 1;
+  }
+  return pm_format(
+      arena,
+      "The time of %s needs %s (-D); until then the shares (~) favour what grows fastest and "
+      "runs most often.",
+      entry, pm_join(arena, names, ", "));
+}
+
+static bool loses_code_p(const pm_program_time *run) {
+  PM_EACH(missing, run->missing)
+    if (missing->gap.kind == PM_GAP_CODE || missing->gap.kind == PM_GAP_CHOICE)
+      return true;
+  return false;
+}
+
+static void print_run(const table *t, const pm_program_time *run) {
+  pm_print_line(PM_PLAIN, pm_run_text(t->grid.arena, run));
+  if (t->unreached && loses_code_p(run))
+    puts("A loop that is not reached may still run, for other input or from code that is unknown.");
+}
+
 void pm_print_table(pm_arena *arena, const pm_listing *listing) {
   const pm_rows *rows = &listing->rows;
-  table t = {.grid = {.arena = arena}, .profiled = listing->profiled};
+  table t = {.grid = {.arena = arena}, .profiled = listing->profiled, .in_program = listing->run};
   if (!rows->count)
     return;
   PM_EACH(row, *rows) {
     if (!shown_p(listing, row))
       continue;
     t.timed |= isfinite(row->loop->nest_seconds);
+    t.counted |= row->part.entries > 0;
+    t.unreached |= row->part.reach == PM_UNREACHED;
     t.advised |= pm_best_gain(row) != NULL;
     t.several_machines |= !pm_equal(row->machine, rows->at->machine);
     PM_EACH(size, row->loop->sizes)
@@ -175,6 +242,8 @@ void pm_print_table(pm_arena *arena, const pm_listing *listing) {
   if (listing->profiled)
     printf("%.1f%% of the samples are in loops. Loops without samples are left out.\n",
            100 * listing->profiled_share);
+  if (listing->run)
+    print_run(&t, listing->run);
   if (t.assumed)
     puts("A size marked ~ is assumed; give it with -D NAME=VALUE.");
   print_verdicts(&t, listing);

@@ -19,8 +19,8 @@ documented() {
 
 # printed: lists the same for the documents on its input.  The objects of an array have no row.
 printed() {
-  jq -r '(.loops // .changes)[] | paths as $path | (getpath($path) | type) as $type
-    | select($type != "object" or ($path[-1] | type) == "string")
+  jq -r '(.loops // .changes + [{total: .total}])[] | paths as $path | (getpath($path) | type) as $type
+    | select($path != ["total"] and ($type != "object" or ($path[-1] | type) == "string"))
     | ($path | map(if type == "number" then "[]" else "." + . end) | add)[1:] + " " + $type' |
     sed -E 's/\.(L[123]|memory) /.LEVEL /; s/storage\.[^ ]+/storage.ARRAY/' | sort -u
 }
@@ -73,6 +73,8 @@ END
     "1 1000 cpu-clock: $address ($PWD/kinds.so)" >profile.txt
   {
     perfmodel show kinds.o nests.o summary.o --format json
+    perfmodel show kinds.o --entry steps -D n=100 --format json
+    perfmodel show kinds.o --entry steps -D n=100 -D count=3 --format json
     perfmodel show kinds.so --perf profile.txt --format json
   } | printed >show.keys
   documented show >manual.keys
@@ -89,7 +91,10 @@ END
   compile -fno-tree-vectorize -c "$BATS_FILE_TMPDIR/kinds.c" -o scalar.o
   for old in kinds.o nests.o; do
     perfmodel diff "$BATS_FILE_TMPDIR/$old" scalar.o --format json
-  done | printed >diff.keys
+  done >changes.json
+  compile -O1 -c "$BATS_FILE_TMPDIR/kinds.c" -o plain.o
+  perfmodel diff "$BATS_FILE_TMPDIR/kinds.o" plain.o --entry steps -D n=100 -D count=300 --format json |
+    cat - changes.json | printed >diff.keys
   documented diff >manual.keys
   agree diff.keys manual.keys
 }

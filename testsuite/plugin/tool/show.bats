@@ -100,11 +100,15 @@ assert len(rows) == 23 and rows[4]["function"] == "triad" and rows[4]["flops_per
   [[ $output == *note=summary* ]]
 }
 
-@test "a unit without loops has no note" {
+@test "a unit without loops has only skeletons, which strip removes" {
   echo 'int f(int x) { return x + 1; }' >f.c
   compile -c f.c
+  compile -c f.c -o summary.o "$P-note=summary"
   "$GCC" -O2 -c f.c -o plain.o
-  cmp f.o plain.o
+  cmp summary.o plain.o
+  strip -g f.o -o stripped.o
+  strip -g plain.o
+  cmp stripped.o plain.o
   run -1 perfmodel show f.o
   [[ $output == *"no predictions found"* ]]
 }

@@ -1,6 +1,6 @@
 // All about one loop, a card to a function.
-/* global report, loops, html, figure, duration, percent, levelName, boundTag, linkTo, card,
-   factTable, ecmChart, offloadChart, sizeChart, scalingChart */
+/* global report, loops, html, figure, duration, percent, runPercent, levelName, boundTag, linkTo,
+   card, factTable, ecmChart, offloadChart, sizeChart, scalingChart */
 /* exported detailsOf */
 
 const note = (...text) => html('p', { class: 'faint' }, text);
@@ -16,6 +16,7 @@ function headline(loop) {
     gigaflops > 0 && tile(figure(gigaflops), 'Gflop/s'),
     loop.seconds !== null && tile(duration(loop.seconds), 'a run of the nest'),
     loop.share !== null && tile(percent(loop.share), 'of the profile'),
+    loop.runShare !== null && tile(runPercent(loop.runShare), 'of the run'),
     tile(loop.confidence, 'confidence'));
 }
 
@@ -24,7 +25,10 @@ function summaryCard(loop) {
   const inside = loop.outer ? loops.filter((other) => other.parent === loop.id) : [];
   const links = (list) => list.map((other, at) => [at > 0 && ', ', linkTo(other, other.place)]);
   const facts = [...loop.callers.map((caller) => `inlined into ${caller}`), ...loop.transforms,
-    `${loop.cores} ${loop.cores > 1 ? 'cores' : 'core'} of ${loop.machine.name}`];
+    `${loop.cores} ${loop.cores > 1 ? 'cores' : 'core'} of ${loop.machine.name}`,
+    loop.unreached && 'the run does not reach it',
+    loop.entries && `${figure(loop.entries)} ${loop.entries === 1 ? 'entry' : 'entries'}`,
+    loop.iterations && `${figure(loop.iterations)} iterations`].filter(Boolean);
   return html('section', { class: 'card' },
     html('h2', {}, `${loop.place} in ${loop.name}`),
     note(facts.join(' · '), around && [' · inside ', links([around])],
@@ -136,7 +140,7 @@ function detailsOf(loop) {
     'Curves and instructions need the facts (note=full), and far down a long list ',
     code('--thorough'), '.'));
   return [summaryCard(loop), sourceCard(loop), loop.bound && ecmCard(loop), brief,
-    derivation && curveCards(loop), gpuCard(loop),
+    derivation && derivation.scaling && curveCards(loop), gpuCard(loop),
     derivation && referencesCard(derivation), conditionsCard(loop),
     derivation && instructionsCard(derivation), assumptionsCard(loop)].flat().filter(Boolean);
 }

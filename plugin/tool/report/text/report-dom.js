@@ -1,6 +1,6 @@
 // The data, and helpers that build the page.  Text only ever becomes a text node or an attribute.
-/* exported report, loops, byId, html, svg, figure, shortFigure, duration, percent, levelName,
-   boundTag, linkTo, card, factTable */
+/* exported report, loops, byId, html, svg, figure, shortFigure, duration, percent, runPercent,
+   levelName, boundTag, linkTo, card, factTable */
 'use strict';
 
 const byId = (id) => document.getElementById(id);
@@ -13,6 +13,9 @@ const loops = report.loops.map((cells, id) => {
   loop.file = report.files[loop.file];
   loop.machine = report.machines[loop.machine];
   loop.place = `${loop.file.path.replace(/.*\//, '')}:${loop.line}`;
+  [loop.runShare = null, loop.ownRunShare = null, loop.entries = null, loop.iterations = null] =
+    loop.part || [];
+  loop.unreached = loop.part !== null && loop.runShare === null;
   loop.best = (loop.advice || []).find((advice) => !advice.attained && advice.id !== 'core-count');
   loop.file.loops = loop.file.loops || [];
   loop.file.loops.push(loop);
@@ -53,6 +56,8 @@ function duration(seconds) {
 }
 
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
+const runPercent = (share) =>
+  (share === null ? '–' : (report.run.seconds === null ? '~' : '') + percent(share));
 const levelName = (level, caches) => (level < caches ? `L${level + 1}` : 'memory');
 const linkTo = (loop, ...children) => html('a', { href: `#loop-${loop.id}` }, children);
 

@@ -1,6 +1,6 @@
 // The table, its filters, and the choice of a loop.  Only the rows in view are in the document.
-/* global report, loops, byId, html, figure, duration, percent, boundTag, linkTo, detailsOf,
-   rooflineChart */
+/* global report, loops, byId, html, figure, duration, percent, runPercent, boundTag, linkTo,
+   detailsOf, rooflineChart */
 
 const ROW_PIXELS = 26;
 const SPARE_ROWS = 10;
@@ -19,6 +19,7 @@ const columns = [
     cell: (loop) => linkTo(loop, loop.place) },
   { title: 'Function', key: (loop) => loop.name, cell: (loop) => loop.name },
   report.profiledShare !== null && numeric('Share', 62, (loop) => loop.share, percent),
+  report.run && numeric('Of the run', 86, (loop) => loop.ownRunShare, runPercent),
   loops.some((loop) => loop.seconds !== null) && numeric('Time', 70, (loop) => loop.seconds, duration),
   numeric('Cy/it', 64, (loop) => loop.cycles),
   numeric('Mem B/it', 82, memoryBytes),
@@ -163,6 +164,7 @@ function addSummary() {
     report.profiledShare !== null && `${percent(report.profiledShare)} of the profile is in loops`,
     `predicted for ${report.machines.map((machine) => machine.name).join(', ')}`,
   ].filter(Boolean).join(' · ');
+  byId('total').textContent = report.run ? report.run.text : '';
 }
 
 function step(event) {
