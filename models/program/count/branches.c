@@ -95,6 +95,7 @@ static void part(const branch *b, uint32_t doubts, bool input) {
     turn->weight *= b->path->weight;
     turn->doubts = pm_unite(&c->tables, turn->doubts, doubts);
     turn->parted_at = turn->by_data || turn->by_input ? turn->parted_at : c->clock;
+    turn->unusual |= c->turns.count > 1 && !(pm_known_p(&b->test) && b->test.traits & PM_IS_USUAL);
     turn->by_data |= c->turns.count > 1 && !input;
     turn->by_input |= c->turns.count > 1 && input;
   }
@@ -279,6 +280,8 @@ void pm_branch_out(pm_counter *c, const pm_path *path) {
   b.course = leaves ? b.course : NULL;
   /* A size that was assumed says nothing about a mode. */
   bool mode = b.test.traits & PM_IS_FRESH && b.test.traits & PM_IS_ASSUMED;
+  if (own->thrifty && own->function->uses[block->test].minor && pm_varies(&b.test))
+    b.test = pm_unknown_value(PM_IS_DATA);
   if (b.test.kind != PM_WHOLE || mode || !follow_p(&b))
     part_ways(&b);
 }

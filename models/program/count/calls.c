@@ -9,6 +9,7 @@ enum {
   MAX_CALL_DEPTH = 600,
   MAX_GUESSED_RANK = 6,  /* of a recursion that only unknown tests can end */
   GUESSED_FUEL = 100000, /* that a function gets for calls that rest on guesses */
+  THRIFTY_FUEL = 100000,
   MAX_CANDIDATES = 256,
   MAX_ESCAPED = 256,
 };
@@ -54,6 +55,7 @@ static pm_activation *activate(pm_counter *c, pm_unit_function *function, const 
     link = &(*link)->deeper;
   pm_activation *own = *link = *link ? *link : new_activation(c, function, state->active);
   own->arguments = pm_hash_arguments(call);
+  own->thrifty = state->fuel > THRIFTY_FUEL;
   PM_EACH(at, own->parameters) {
     int64_t position = function->linked.skeleton.statements.at[*at].value;
     own->values[*at] = position < 0             ? call->chain
@@ -142,7 +144,10 @@ static bool circles_p(const pm_counter *c, const pm_unit_function *function, con
   for (const pm_activation *own = state->activations; own && own->rank < state->active;
        own = own->deeper)
     same += own->arguments == arguments;
-  return same > 1 || (state->active > MAX_GUESSED_RANK && c->guesses > state->active);
+  /* Trips that are only assumed would be raised to the power of the depth. */
+  const pm_course *course = c->activation->course;
+  return same > 1 || (state->active > 1 && course && course->unsure) ||
+         (state->active > MAX_GUESSED_RANK && c->guesses > state->active);
 }
 
 bool pm_call_function(pm_counter *c, pm_unit_function *function, const pm_call *call,
@@ -227,7 +232,8 @@ static bool call_each(pm_counter *c, pm_indices candidates, const pm_call *call,
     if (!call_definition(c, *position, call, &value))
       continue;
     own.memory = pm_keep_memory(c);
-    *result = any ? pm_join_values(c, call->statement->type, *result, &all, value, &own) : value;
+    *result =
+        any ? pm_join_values(c, call->statement->type, *result, &all, value, &own, false) : value;
     if (any)
       pm_join_paths(c, &all, &own);
     else
@@ -238,6 +244,19 @@ static bool call_each(pm_counter *c, pm_indices candidates, const pm_call *call,
   c->memory = any ? all.memory : before;
   c->ended = ended || !any;
   return any;
+}
+
+/* The classes of libstdc++ have their virtual functions in it.  Returns a symbol that stands for
+   those of the class of CALL, or NULL. */
+static const char *library_method(pm_counter *c, const pm_call *call) {
+  const char *table = call->statement->value > 0
+                          ? pm_present_skeleton(c)->statements.at[call->statement->b].name
+                          : NULL;
+  int nested = pm_starts_with(table, "_ZTVNSt");
+  if (!nested && !pm_starts_with(table, "_ZTVSt"))
+    return NULL;
+  const char *class = table + strlen("_ZTV") + nested;
+  return pm_format(c->linkage->arena, "_ZNK%.*s7virtualEv", (int)strlen(class) - nested, class);
 }
 
 bool pm_call_target(pm_counter *c, pm_value target, const pm_call *call, pm_value *result) {
@@ -254,14 +273,9 @@ bool pm_call_target(pm_counter *c, pm_value target, const pm_call *call, pm_valu
           : pm_candidates_of(c->work, c->linkage, c->activation->function, call->statement);
   if (!found)
     *PM_INSERT(c->work, c->candidates, (uintptr_t)call->statement) = candidates;
-  /* The classes of libstdc++ have their virtual functions in it. */
-  const char *class = call->statement->value > 0
-                          ? pm_present_skeleton(c)->statements.at[call->statement->b].name
-                          : NULL;
-  if (!candidates.count && !call->callback && pm_starts_with(class, "St"))
-    return pm_call_library(
-        c, pm_resolve(c->linkage, 0, pm_format(c->linkage->arena, "_ZNK%s7virtualEv", class)), call,
-        result);
+  const char *library = candidates.count || call->callback ? NULL : library_method(c, call);
+  if (library)
+    return pm_call_library(c, pm_resolve(c->linkage, 0, library), call, result);
   if (candidates.count == 1)
     return call_definition(c, *candidates.at, call, result);
   if (candidates.count && candidates.count <= MAX_CANDIDATES)

@@ -97,7 +97,7 @@ void pm_seed_trial(pm_runner *r, const pm_tried *tried) {
     pm_value value = variable->before = pm_carried_value(c, variable);
     if (!pm_known_p(&value) || !(variable->rough || variable->step != 0))
       continue;
-    value.traits &= ~PM_IS_LITERAL;
+    value.traits &= variable->rough ? UINT16_MAX : ~PM_IS_LITERAL;
     value.rough |= variable->rough ? 1U << tried->depth : variable->step_varies;
     if (!variable->rough)
       value.slopes = pm_slope_of(&c->tables, tried->depth, variable->step, value.slopes);

@@ -126,6 +126,7 @@ typedef struct pm_path {
   double weight; /* 0 if it is followed only for the values that it sets */
   pm_trie *memory;
   bool by_data, by_input; /* what it has parted from the others on */
+  bool unusual;           /* some of that input has no default */
   uint32_t parted_at;     /* the latest time at which it is sure to have been one with them */
 } pm_path;
 
@@ -139,6 +140,7 @@ typedef struct pm_activation {
   struct pm_course *course;  /* of its innermost loop that runs, or NULL */
   uint64_t arguments;        /* a hash of them */
   uint32_t rank;             /* the activations of its function that are around it */
+  bool thrifty;              /* its function has used so much fuel that minor branches are guessed */
 
   struct pm_activation *deeper; /* the one of the next rank */
 } pm_activation;
@@ -170,6 +172,7 @@ typedef struct pm_callee_state {
   uint32_t active;
   uint64_t fuel;                /* spent on its calls */
   const struct pm_memo *latest; /* of any of them */
+  uint32_t *steps; /* by loop: the passes of its last entry, if trials were of no use in that */
 } pm_callee_state;
 
 typedef struct pm_named_gap {
@@ -319,9 +322,9 @@ pm_visits pm_close_visits(pm_counter *c, uint32_t outer, pm_arena *arena);
 /* ---- joins.c ---- */
 
 /* Returns the value of TYPE that is A on the path FIRST and B on SECOND.  Of the two, A was set
-   the earlier. */
+   the earlier; with PRESET, before they parted. */
 pm_value pm_join_values(pm_counter *c, pm_type type, pm_value a, const pm_path *first, pm_value b,
-                        const pm_path *second);
+                        const pm_path *second, bool preset);
 /* Makes INTO stand for OTHER as well. */
 void pm_join_paths(pm_counter *c, pm_path *into, const pm_path *other);
 
@@ -348,6 +351,8 @@ const pm_named_gap *pm_parameter_of(const pm_counter *c, const pm_value *value);
 const pm_named_gap *pm_latest_input(const pm_counter *c, const pm_value *value);
 /* Notes that the parameters among DOUBTS decide a branch; with FAILS, for an error. */
 void pm_note_decision(pm_counter *c, uint32_t doubts, bool fails);
+/* Notes that they make a loop run so many ITERATIONS.  The greatest integer means "no limit". */
+void pm_note_length(pm_counter *c, uint32_t doubts, double iterations);
 /* Moves the gaps and parameters that its actions rest on into the trace. */
 void pm_finish_gaps(pm_counter *c);
 

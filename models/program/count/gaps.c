@@ -186,6 +186,16 @@ void pm_note_decision(pm_counter *c, uint32_t doubts, bool fails) {
   }
 }
 
+void pm_note_length(pm_counter *c, uint32_t doubts, double iterations) {
+  if (iterations >= INT32_MAX - 1)
+    PM_EACH(member, c->tables.sets.at[doubts]) {
+      const pm_named_gap *own = &c->gaps.at[*member];
+      if (own->origin == PM_PARAMETER_DEFAULT &&
+          (own->gap.value == INT32_MAX || own->gap.value == UINT32_MAX || own->gap.value >= 0x1p63))
+        pm_add_name(c->arena, &c->lessons->no_default, own->gap.name);
+    }
+}
+
 /* ---- The trace's own ---- */
 
 /* Notes which sets of doubts the actions from FIRST on have. */

@@ -94,7 +94,7 @@ static void read_bytes(pm_errand *errand) {
   pm_value bytes = pm_argument(errand, position + 1);
   if (errand->effect->second > 0)
     bytes = pm_compute(errand->c, PM_OP_MUL, PM_LONG_TYPE, PM_LONG_TYPE, bytes,
-                       pm_argument(errand, position + 2), (pm_use){false, -1});
+                       pm_argument(errand, position + 2), (pm_use){false, .ends = -1});
   errand->result = pm_some_input();
   if (bytes.kind == PM_WHOLE && bytes.whole <= (int64_t)sizeof(double))
     read_number(errand, position, bytes.whole);

@@ -41,7 +41,7 @@ static pm_value input_or_usual(pm_counter *c, pm_type type, pm_value input, pm_v
 }
 
 static pm_value after_input(pm_counter *c, pm_type type, pm_value a, const pm_path *first,
-                            pm_value b, const pm_path *second) {
+                            pm_value b, const pm_path *second, bool preset) {
   uint32_t since = first->parted_at < second->parted_at ? first->parted_at : second->parted_at;
   uint32_t old = novelty(c, &a, since), young = novelty(c, &b, since);
   if (old || young)
@@ -52,7 +52,13 @@ static pm_value after_input(pm_counter *c, pm_type type, pm_value a, const pm_pa
     return a.object == b.object || !(a.object && b.object) ? result
                                                            : pm_unknown_value(result.traits);
   }
-  pm_value usual = first->weight == 0 && second->weight > 0 ? b : a;
+  bool guessed = first->unusual || second->unusual;
+  if (guessed && !preset && a.traits & b.traits & PM_IS_LITERAL && !a.object)
+    return PM_TYPE_KIND(type) == PM_BOOL ? pm_some_input() : pm_raw_input(c, NULL);
+  pm_value usual = first->weight == 0 && second->weight > 0 &&
+                           !(guessed && preset && b.traits & PM_IS_LITERAL && pm_parsing_p(c))
+                       ? b
+                       : a;
   return (a.traits | b.traits) & PM_IS_LITERAL && !pm_varies(&usual)
              ? by_default(c, type, usual, NULL)
              : usual;
@@ -74,7 +80,7 @@ static pm_value after_data(pm_counter *c, pm_value a, const pm_path *first, pm_v
 }
 
 pm_value pm_join_values(pm_counter *c, pm_type type, pm_value a, const pm_path *first, pm_value b,
-                        const pm_path *second) {
+                        const pm_path *second, bool preset) {
   if (a.kind == PM_UNSET || b.kind == PM_UNSET)
     return a.kind == PM_UNSET ? b : a;
   if (pm_known_p(&a) && pm_same_value_p(&a, &b)) {
@@ -84,7 +90,7 @@ pm_value pm_join_values(pm_counter *c, pm_type type, pm_value a, const pm_path *
     return result;
   }
   return first->by_data || second->by_data ? after_data(c, a, first, b, second)
-                                           : after_input(c, type, a, first, b, second);
+                                           : after_input(c, type, a, first, b, second, preset);
 }
 
 /* The patches that only one path has may not have been stored. */
@@ -124,9 +130,16 @@ static void join_slots(pm_counter *c, const pm_difference *place, const pm_path 
     a.value.kind = PM_UNSET;
   if (c->holdings.at[object].freed && !(b.slot || b.patch))
     b.value.kind = PM_UNSET;
-  slot.value = a.stored_at <= b.stored_at
-                   ? pm_join_values(c, slot.type, a.value, into, b.value, other)
-                   : pm_join_values(c, slot.type, b.value, other, a.value, into);
+  /* A setting that only some lines of the input give has no default. */
+  if ((a.value.kind == PM_UNSET || b.value.kind == PM_UNSET) && !into->by_data && !other->by_data &&
+      (a.value.traits | b.value.traits) & PM_IS_LITERAL && PM_TYPE_KIND(slot.type) != PM_POINTER &&
+      !c->holdings.at[object].freed && pm_parsing_p(c))
+    a.value = b.value = pm_raw_input(c, NULL);
+  uint32_t since = into->parted_at < other->parted_at ? into->parted_at : other->parted_at;
+  slot.value =
+      a.stored_at <= b.stored_at
+          ? pm_join_values(c, slot.type, a.value, into, b.value, other, a.stored_at <= since)
+          : pm_join_values(c, slot.type, b.value, other, a.value, into, b.stored_at <= since);
   slot.stored_at = ++c->clock;
   pm_file_slot(c, place->key, &slot);
 }
@@ -150,5 +163,6 @@ void pm_join_paths(pm_counter *c, pm_path *into, const pm_path *other) {
   into->doubts = pm_unite(&c->tables, into->doubts, other->doubts);
   into->by_data |= other->by_data;
   into->by_input |= other->by_input;
+  into->unusual |= other->unusual;
   into->parted_at = other->parted_at < into->parted_at ? other->parted_at : into->parted_at;
 }

@@ -63,6 +63,8 @@ static double add_up(pm_counter *c, double start, double unit, double count, pm_
 static pm_value advance_variable(const jump *j, const pm_carried *variable) {
   pm_value after = pm_carried_value(j->c, variable), value = advance(j, after);
   double further = j->count.count - 1, additions = further * j->tried->gear->period;
+  if (after.traits & PM_IS_FRESH && j->r->course.unsure) /* an option that may come again */
+    return pm_fixed(after, j->depth);
   if (!pm_known_p(&after) || !pm_known_p(&variable->before))
     return value;
   if (value.kind == PM_REAL && variable->unit != 0 && !variable->misses && additions <= MAX_ADDITIONS)

@@ -80,7 +80,7 @@ static void allocate_zeros(pm_errand *errand) {
   pm_value bytes = pm_argument(errand, errand->effect->first);
   if (errand->effect->second >= 0)
     bytes = pm_compute(errand->c, PM_OP_MUL, PM_LONG_TYPE, PM_LONG_TYPE, bytes,
-                       pm_argument(errand, errand->effect->second), (pm_use){false, -1});
+                       pm_argument(errand, errand->effect->second), (pm_use){false, .ends = -1});
   errand->result = pm_allocate(errand, bytes);
   errand->c->holdings.at[errand->result.object].zeroed = errand->result.object;
   errand->action->flags |= PM_ACTION_ZEROES;
@@ -145,7 +145,7 @@ static void sort(pm_errand *errand) {
   if (n <= 1 && !pm_varies(&count))
     return;
   pm_value bytes = pm_compute(c, PM_OP_MUL, PM_LONG_TYPE, PM_LONG_TYPE, count,
-                              pm_argument(errand, 2), (pm_use){false, -1});
+                              pm_argument(errand, 2), (pm_use){false, .ends = -1});
   pm_fill(c, base, bytes, pm_unknown_value(PM_IS_DATA));
   pm_path *path = c->path, comparing = *path;
   comparing.weight *= fmax(1, n * log2(n) - 1.25 * n);

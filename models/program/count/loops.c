@@ -23,8 +23,10 @@
 enum {
   POINTS = 5,
   SHORTEST_SMOOTH_RUN = 12,
+  SHORT_LOOP = 12, /* such as one over levels */
   STRATA = 12,
   LEAST_ALLOWANCE = 2000,
+  THRIFT = 4,
   /* A table of no more entries, or that costs no more fuel to fill, is kept exactly. */
   SHORT_TABLE = 64,
   CHEAP_TABLE = 20000,
@@ -259,6 +261,14 @@ static move decide_uneven(pm_runner *r, pace *p, const pm_tried *tried, const pm
   bool allocates = false;
   for (uint32_t at = tried->first_object; at < c->holdings.count && !allocates; at++)
     allocates = c->trace.objects.at[at].kind == PM_OBJECT_HEAP && !c->holdings.at[at].freed;
+  bool builds = allocates || found->stale || found->loses || c->lossy >> tried->depth & 1;
+  const pm_linked *function = &c->activation->function->linked;
+  /* Later code needs all that a short loop builds.  What only the counts of one function gain from,
+     it pays for with all its calls. */
+  if (builds && left.count <= SHORT_LOOP)
+    allowance = fmax(allowance, PM_FUEL - (double)c->fuel);
+  else if (!builds && !function->cycles[r->course.loop].calls)
+    allowance -= THRIFT * (double)c->functions[function->number].fuel;
   if (gear != r->gears && (irregular || found->stale) && ++gear->failures > 2) {
     r->gear_count = (uint32_t)(gear - r->gears);
     gear[-1].failures = gear->failures;
@@ -381,6 +391,7 @@ static void try_gear(pm_runner *r, pace *p, uint32_t number, double room) {
   c->depth--;
   c->freed_at_birth = outer_freed < c->freed_at_birth ? outer_freed : c->freed_at_birth;
   r->course.done += (to.count.count - 1) * gear->period;
+  r->jumped |= to.count.count > 1;
   repeat->weight = to.count.count;
   close_repeat(c, repeat, visits);
   if (p->points == POINTS) {
@@ -483,6 +494,14 @@ static void add_possible_exits(pm_runner *r) {
   }
 }
 
+static uint32_t *steps_of(pm_counter *c, uint32_t loop) {
+  const pm_linked *function = &c->activation->function->linked;
+  pm_callee_state *state = &c->functions[function->number];
+  if (!state->steps)
+    state->steps = PM_NEW(c->work, uint32_t, function->skeleton.cycles.count);
+  return &state->steps[loop];
+}
+
 static pm_runner *start_runner(pm_counter *c, uint32_t loop) {
   if (c->loops == c->runners.count)
     *PM_PUSH(c->work, c->runners) = PM_NEW(c->work, pm_runner, 1);
@@ -496,8 +515,8 @@ static pm_runner *start_runner(pm_counter *c, uint32_t loop) {
                           .taken = {r->course.taken.at, 0, r->course.taken.capacity},
                           .possible = {r->course.possible.at, 0, r->course.possible.capacity}};
   r->gear_count = 1;
-  r->left = false;
-  r->stepping_until = 0;
+  r->left = r->jumped = false;
+  r->stepping_until = *steps_of(c, loop);
   r->ends_at = INFINITY;
   r->fuel = c->fuel;
   r->allowance = fmax(LEAST_ALLOWANCE, ldexp(PM_FUEL - (double)c->fuel, -2 - (int)c->loops++));
@@ -533,6 +552,9 @@ pm_exits pm_run_loop(pm_counter *c, uint32_t loop) {
                                   "it may stop early; it was taken to run to its end"));
   if (unsure && course->unsure & PM_IS_ASSUMED)
     course->doubts = pm_unite(&c->tables, course->doubts, course->unsure_doubts);
+  *steps_of(c, loop) =
+      r->jumped || course->unsure || course->done > SHORT_LOOP ? 0 : (uint32_t)course->done + 1;
+  pm_note_length(c, course->doubts, action->iterations);
   action->ties = ties_of(r);
   settle_values(r, unsure);
   if (unsure && course->taken.count)

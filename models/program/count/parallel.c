@@ -64,7 +64,7 @@ static void hand_out(pm_errand *errand, pm_value start, pm_value end, bool upwar
   pm_set_pointee(errand, position, PM_LONG_TYPE, start);
   pm_set_pointee(errand, position + 1, PM_LONG_TYPE, end);
   errand->result = pm_compute(errand->c, PM_OP_LT, PM_BOOL_TYPE, PM_LONG_TYPE,
-                              upwards ? start : end, upwards ? end : start, (pm_use){true, -1});
+                              upwards ? start : end, upwards ? end : start, (pm_use){true, .ends = -1});
   if (!pm_known_p(&errand->result))
     errand->result = pm_int(1);
 }
@@ -122,7 +122,7 @@ static void update(pm_errand *errand) {
   bool adds = strstr(name, "add"), loads = strstr(name, "load");
   pm_value next = adds || strstr(name, "sub")
                       ? pm_compute(errand->c, adds ? PM_OP_ADD : PM_OP_SUB, type, type, old,
-                                   operand, (pm_use){false, -1})
+                                   operand, (pm_use){false, .ends = -1})
                   : strstr(name, "store") ? operand
                                           : pm_unknown_value(PM_IS_DATA);
   if (!loads)
@@ -173,7 +173,7 @@ static void reduce(pm_errand *errand) {
   pm_type type = from.object && from.kind == PM_WHOLE ? pm_type_at(c, from.object, from.whole) : 0;
   pm_value bytes =
       pm_compute(c, PM_OP_MUL, PM_LONG_TYPE, PM_LONG_TYPE, count,
-                 pm_int(type ? PM_TYPE_BYTES(type) : sizeof(int32_t)), (pm_use){false, -1});
+                 pm_int(type ? PM_TYPE_BYTES(type) : sizeof(int32_t)), (pm_use){false, .ends = -1});
   if (type && c->ranks == 1)
     pm_copy(c, to, from, bytes);
   else if (c->ranks > 1 ||

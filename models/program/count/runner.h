@@ -36,6 +36,7 @@ typedef struct pm_runner {
   double stepping_until, ends_at; /* in passes */
   uint64_t fuel;                  /* at its entry */
   double allowance;               /* for stepping through it */
+  bool jumped;                    /* some trial has stood for more than itself */
   bool counts_last;               /* the pass that has left it is an iteration */
   pm_indices stale;               /* objects whose patches the present trial has read and changed */
 } pm_runner;

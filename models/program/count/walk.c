@@ -83,9 +83,9 @@ static void store(pm_counter *c, const pm_statement *statement) {
 static pm_value choose(pm_counter *c, const pm_statement *statement) {
   const pm_value *values = c->activation->values, *test = &values[statement->a];
   if (!pm_known_p(test)) {
-    pm_path either = {.weight = 1, .by_data = !pm_by_input_p(test)};
+    pm_path either = {.weight = 1, .by_data = !pm_by_input_p(test), .unusual = true};
     return pm_join_values(c, statement->type, values[statement->c], &either, values[statement->b],
-                          &either);
+                          &either, statement->name);
   }
   pm_value chosen = values[test->whole ? statement->b : statement->c];
   pm_inherit(c, &chosen, test);
@@ -135,7 +135,9 @@ static bool run_block(pass *p, const pm_basic_block *block) {
     } else if (statement->op == PM_OP_STORE) {
       store(c, statement);
     } else if (statement->op != PM_OP_CALL) {
-      values[at] = evaluate(c, p->skeleton, statement, p->own->function->uses[at]);
+      pm_use use = p->own->function->uses[at];
+      use.steers &= !(use.minor && p->own->thrifty);
+      values[at] = evaluate(c, p->skeleton, statement, use);
     } else {
       pm_value result;
       if (!pm_do_call(c, &result))
@@ -163,9 +165,9 @@ static void pass_values(pass *p, uint32_t from, const pm_path *path, const pm_pa
     if (!earlier)
       *incoming = value;
     else if (incoming->traits & PM_IS_LITERAL && !(value.traits & PM_IS_LITERAL))
-      *incoming = pm_join_values(p->c, phi->type, value, path, *incoming, earlier);
+      *incoming = pm_join_values(p->c, phi->type, value, path, *incoming, earlier, phi->name);
     else
-      *incoming = pm_join_values(p->c, phi->type, *incoming, earlier, value, path);
+      *incoming = pm_join_values(p->c, phi->type, *incoming, earlier, value, path, phi->name);
   }
 }
 
@@ -216,7 +218,7 @@ static void leave_block(pass *p, pm_path *path, const pm_basic_block *block) {
   if (block->returns) {
     pm_value value = p->own->values[block->test];
     p->result = p->ends ? pm_join_values(c, p->skeleton->statements.at[block->test].type, p->result,
-                                         &p->end, value, path)
+                                         &p->end, value, path, false)
                         : value;
     end_path(p, path);
     return;
@@ -234,7 +236,7 @@ static void enter_loop(pass *p, pm_path *path, uint32_t loop) {
     go(p, exit->from,
        (pm_path){exit->path.block, path->doubts, path->weight * exit->path.weight, path->memory,
                  path->by_data || exit->path.by_data, path->by_input || exit->path.by_input,
-                 path->parted_at});
+                 path->unusual || exit->path.by_input, path->parted_at});
 }
 
 bool pm_walk(pm_counter *c, pm_path *end, pm_value *result) {

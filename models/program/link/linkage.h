@@ -20,6 +20,7 @@ typedef struct pm_outlook {
 typedef struct pm_use {
   bool steers; /* a branch or a callee may depend on it */
   int ends;    /* the loop whose exit it decides, or -1 */
+  bool minor;  /* it only chooses between computations with reals, in an innermost loop */
 } pm_use;
 
 typedef struct pm_unit_function {

@@ -2,6 +2,7 @@
    where the functions that were inlined into it begin. */
 #include "program/link/linkage.h"
 
+#include "ir/calls.h"
 #include "program/link/names.h"
 
 #include <string.h>
@@ -37,11 +38,13 @@ typedef struct marker {
   pm_arena *arena;
   pm_use *uses;
   pm_indices pending;
+  bool minor;
 } marker;
 
 static void steer(marker *m, uint32_t value) {
   if (value && !m->uses[value].steers) {
     m->uses[value].steers = true;
+    m->uses[value].minor = m->minor;
     *PM_PUSH(m->arena, m->pending) = value;
   }
 }
@@ -61,15 +64,54 @@ static void mark_exit(const pm_skeleton *skeleton, pm_use *uses, uint32_t test, 
   }
 }
 
+static void steer_operands(marker *m, const pm_skeleton *skeleton) {
+  while (m->pending.count) {
+    const pm_statement *statement = &skeleton->statements.at[m->pending.at[--m->pending.count]];
+    steer(m, statement->a);
+    steer(m, statement->b);
+    steer(m, statement->c);
+    for (uint32_t at = 1; statement->op == PM_OP_PHI && at < statement->operands.count; at += 2)
+      steer(m, statement->operands.at[at]);
+  }
+}
+
+/* Whether LOOP is an innermost one that has no results but reals, and calls only mathematics. */
+static bool only_reals_p(const pm_linked *function, uint32_t loop) {
+  const pm_skeleton *skeleton = &function->skeleton;
+  const pm_cycle *cycle = &skeleton->cycles.at[loop];
+  if (loop + 1 < skeleton->cycles.count && function->cycles[loop + 1].parent == (int)loop)
+    return false;
+  for (uint32_t at = skeleton->blocks.at[cycle->first].first;
+       at < skeleton->blocks.at[cycle->end - 1].end; at++) {
+    const pm_statement *own = &skeleton->statements.at[at];
+    bool joins = own->op == PM_OP_PHI && at >= skeleton->blocks.at[cycle->first].end;
+    if (own->op == PM_OP_CALL ? !(pm_library_traits(pm_callee_of(skeleton, own)) & PM_CALL_MATHS)
+                              : (own->op == PM_OP_STORE || joins) &&
+                                    PM_TYPE_KIND(own->type) != PM_FLOAT &&
+                                    PM_TYPE_KIND(own->type) != PM_COMPLEX)
+      return false;
+  }
+  return true;
+}
+
 static void mark_uses(pm_linkage *linkage, pm_unit_function *function, pm_cycle_shape *shapes) {
   const pm_skeleton *skeleton = &function->linked.skeleton;
   pm_arena scratch = pm_arena_scratch(linkage->arena);
-  marker m = {&scratch, function->uses, {0}};
+  marker m = {&scratch, .uses = function->uses};
+  pm_indices minor_tests = {0};
+  bool *only_reals = PM_NEW(&scratch, bool, skeleton->cycles.count);
+  for (uint32_t loop = 0; loop < skeleton->cycles.count; loop++)
+    only_reals[loop] = only_reals_p(&function->linked, loop);
   for (uint32_t i = 0; i < skeleton->statements.count; i++)
     m.uses[i].ends = -1;
   PM_EACH(block, skeleton->blocks) {
     int loop = function->linked.cycle_of[block - skeleton->blocks.at];
-    if (PM_TYPE_KIND(skeleton->statements.at[block->test].type) != PM_FLOAT)
+    bool minor = loop >= 0 && only_reals[loop];
+    PM_EACH(way, block->ways)
+      minor = minor && pm_in_cycle_p(&skeleton->cycles.at[loop], way->to);
+    if (minor)
+      *PM_PUSH(&scratch, minor_tests) = block->test;
+    else if (PM_TYPE_KIND(skeleton->statements.at[block->test].type) != PM_FLOAT)
       steer(&m, block->test);
     PM_EACH(way, block->ways)
       if (loop >= 0 && !pm_in_cycle_p(&skeleton->cycles.at[loop], way->to))
@@ -90,14 +132,11 @@ static void mark_uses(pm_linkage *linkage, pm_unit_function *function, pm_cycle_
           steer(&m, *argument);
     }
   }
-  while (m.pending.count) {
-    const pm_statement *statement = &skeleton->statements.at[m.pending.at[--m.pending.count]];
-    steer(&m, statement->a);
-    steer(&m, statement->b);
-    steer(&m, statement->c);
-    for (uint32_t at = 1; statement->op == PM_OP_PHI && at < statement->operands.count; at += 2)
-      steer(&m, statement->operands.at[at]);
-  }
+  steer_operands(&m, skeleton);
+  m.minor = true;
+  PM_EACH(test, minor_tests)
+    steer(&m, *test);
+  steer_operands(&m, skeleton);
   pm_arena_release(&scratch);
 }
 

@@ -150,14 +150,15 @@ static const pm_linked *skeleton_at(const matcher *m, const pm_site *site) {
 /* ---- Libraries ---- */
 
 /* Returns 1 + the routine that SITE is.  One may be a word in the symbol of its variant for some
-   CPU, as in __exp_fma. */
+   CPU or for vectors, as in __exp_fma and _ZGVbN2v_exp. */
 static uint32_t routine_at(const matcher *m, const pm_site *site) {
   uint32_t variant = 0;
   PM_EACH(symbol, site->symbols) {
     uint32_t number = pm_map_get(&m->libraries, hash_of(*symbol));
     if (number)
       return number;
-    for (const char *word = *symbol; !variant && pm_starts_with(*symbol, "__") && *word;) {
+    bool decorated = pm_starts_with(*symbol, "__") || pm_starts_with(*symbol, "_ZGV");
+    for (const char *word = *symbol; !variant && decorated && *word;) {
       word += strspn(word, "_");
       size_t length = strcspn(word, "_");
       variant = pm_map_get(&m->libraries, pm_hash_bytes(PM_HASH_SEED, word, length));
