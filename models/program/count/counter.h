@@ -1,4 +1,4 @@
-/* Internal to program/count: the state of the interpreter, and its parts.  doc/counting.md gives
+/* Internal to program/count and program/effects: the state of the interpreter, and its parts.  doc/counting.md gives
    the method as a whole. */
 #ifndef PM_PROGRAM_COUNT_COUNTER_H
 #define PM_PROGRAM_COUNT_COUNTER_H
@@ -14,8 +14,8 @@ enum {
   /* Work is counted in fuel, about one for a statement.  What is left of the first amount decides
      how many iterations are stepped through; past it, each call and loop is done once more at most.
      Past the second, no function is entered. */
-  PM_FUEL = 6000000,
-  PM_LAST_FUEL = 10 * PM_FUEL,
+  PM_FUEL = 12000000,
+  PM_LAST_FUEL = 2 * PM_FUEL,
 };
 
 /* ---- Memory ---- */
@@ -419,7 +419,7 @@ bool pm_replay(pm_counter *c, const pm_unit_function *function, const pm_call *c
 bool pm_imitate(pm_counter *c, pm_action *action, pm_value *result);
 uint64_t pm_hash_arguments(const pm_call *call);
 
-/* ---- library.c ---- */
+/* ---- program/effects ---- */
 
 /* Does a call of DEFINITION, which has no skeleton. */
 bool pm_call_library(pm_counter *c, uint32_t definition, const pm_call *call, pm_value *result);

@@ -1,7 +1,7 @@
-/* Internal to program/count: what routines without a skeleton do to values and memory.  Their cost
+/* What routines without a skeleton do to values and memory.  Their cost
    is a matter for program/time. */
-#ifndef PM_PROGRAM_COUNT_LIBRARY_H
-#define PM_PROGRAM_COUNT_LIBRARY_H
+#ifndef PM_PROGRAM_EFFECTS_LIBRARY_H
+#define PM_PROGRAM_EFFECTS_LIBRARY_H
 
 #include "program/count/counter.h"
 
@@ -26,7 +26,7 @@ typedef struct pm_effect {
 } pm_effect;
 
 /* Each ends with an empty one. */
-extern const pm_effect pm_string_effects[], pm_input_effects[], pm_parallel_effects[];
+extern const pm_effect pm_string_effects[], pm_input_effects[], pm_parallel_effects[], pm_sorting_effects[];
 
 /* Returns an argument; unknown if there is none at POSITION. */
 pm_value pm_argument(const pm_errand *errand, int position);
@@ -37,10 +37,18 @@ void pm_set_pointee(pm_errand *errand, int position, pm_type type, pm_value valu
 void pm_change_nothing(pm_errand *errand);
 /* For one that returns the number `first`. */
 void pm_return_constant(pm_errand *errand);
+/* Returns VALUE if it is a known number, else NaN. */
+double pm_plain_number(const pm_value *value);
+/* Returns the product of two sizes. */
+pm_value pm_times(pm_counter *c, pm_value a, pm_value b);
 /* Notes that the call handles BYTES. */
 void pm_set_bytes(pm_errand *errand, pm_value bytes);
 /* Returns a new block of BYTES. */
 pm_value pm_allocate(pm_errand *errand, pm_value bytes);
+
+/* Whether NAME is a function of libm that is followed; and its effect. */
+bool pm_computable_p(const char *name);
+void pm_compute_maths(pm_errand *errand);
 
 #define PM_INT_TYPE PM_TYPE(PM_INT, sizeof(int32_t))
 #define PM_LONG_TYPE PM_TYPE(PM_INT, sizeof(int64_t))

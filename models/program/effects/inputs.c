@@ -1,6 +1,6 @@
 /* The routines by which a program reads its parameters, and writes its results.  Files open, and
    reading succeeds, unless the program has a loop that waits for it to fail. */
-#include "program/count/library.h"
+#include "program/effects/library.h"
 
 #include <string.h>
 
@@ -93,8 +93,8 @@ static void read_bytes(pm_errand *errand) {
   int position = errand->effect->first;
   pm_value bytes = pm_argument(errand, position + 1);
   if (errand->effect->second > 0)
-    bytes = pm_compute(errand->c, PM_OP_MUL, PM_LONG_TYPE, PM_LONG_TYPE, bytes,
-                       pm_argument(errand, position + 2), (pm_use){false, .ends = -1});
+    bytes = pm_times(errand->c, bytes,
+                       pm_argument(errand, position + 2));
   errand->result = pm_some_input();
   if (bytes.kind == PM_WHOLE && bytes.whole <= (int64_t)sizeof(double))
     read_number(errand, position, bytes.whole);

@@ -2,7 +2,7 @@
 
    A team is counted as one thread that gets all the work, and program/time shares that out.  Of the
    ranks, the first is counted, and the others are taken to be like it. */
-#include "program/count/library.h"
+#include "program/effects/library.h"
 
 #include <string.h>
 
@@ -172,8 +172,8 @@ static void reduce(pm_errand *errand) {
   count = count.object ? pm_pointee(errand, 2, PM_INT_TYPE) : count;
   pm_type type = from.object && from.kind == PM_WHOLE ? pm_type_at(c, from.object, from.whole) : 0;
   pm_value bytes =
-      pm_compute(c, PM_OP_MUL, PM_LONG_TYPE, PM_LONG_TYPE, count,
-                 pm_int(type ? PM_TYPE_BYTES(type) : sizeof(int32_t)), (pm_use){false, .ends = -1});
+      pm_times(c, count,
+                 pm_int(type ? PM_TYPE_BYTES(type) : sizeof(int32_t)));
   if (type && c->ranks == 1)
     pm_copy(c, to, from, bytes);
   else if (c->ranks > 1 ||

@@ -1,7 +1,7 @@
-/* The routines of the C, C++ and Fortran libraries that sizes pass through: allocation, copies
-   and mathematics.  Of a routine that is not listed here or in the other tables, the
+/* The routines of the C, C++ and Fortran libraries that sizes pass through: allocation and
+ copies.  Of a routine that is not listed here or in the other tables, the
    result is input, and so is what it may have put where nothing was before. */
-#include "program/count/library.h"
+#include "program/effects/library.h"
 
 #include "ir/blas.h"
 #include "ir/calls.h"
@@ -40,13 +40,17 @@ void pm_return_constant(pm_errand *errand) {
   errand->result = pm_int(errand->effect->first);
 }
 
-static double number_of(const pm_value *value) {
+pm_value pm_times(pm_counter *c, pm_value a, pm_value b) {
+  return pm_compute(c, PM_OP_MUL, PM_LONG_TYPE, PM_LONG_TYPE, a, b, (pm_use){.ends = -1});
+}
+
+double pm_plain_number(const pm_value *value) {
   return pm_known_p(value) && !value->object ? pm_amount(value) : NAN;
 }
 
 void pm_set_bytes(pm_errand *errand, pm_value bytes) {
   pm_counter *c = errand->c;
-  errand->record->bytes = number_of(&bytes) >= 0 ? number_of(&bytes) : NAN;
+  errand->record->bytes = pm_plain_number(&bytes) >= 0 ? pm_plain_number(&bytes) : NAN;
   errand->action->doubts =
       pm_unite(&c->tables, errand->action->doubts, pm_known_p(&bytes) ? bytes.doubts : 0);
   c->smooth |= pm_slope_depths(bytes.slopes);
@@ -67,7 +71,7 @@ pm_value pm_allocate(pm_errand *errand, pm_value bytes) {
 static void allocate(pm_errand *errand) {
   pm_value alignment = pm_argument(errand, errand->effect->second);
   errand->result = pm_allocate(errand, pm_argument(errand, errand->effect->first));
-  errand->c->trace.objects.at[errand->result.object].alignment = fmax(0, number_of(&alignment));
+  errand->c->trace.objects.at[errand->result.object].alignment = fmax(0, pm_plain_number(&alignment));
 }
 
 static void allocate_in_place(pm_errand *errand) {
@@ -79,8 +83,8 @@ static void allocate_in_place(pm_errand *errand) {
 static void allocate_zeros(pm_errand *errand) {
   pm_value bytes = pm_argument(errand, errand->effect->first);
   if (errand->effect->second >= 0)
-    bytes = pm_compute(errand->c, PM_OP_MUL, PM_LONG_TYPE, PM_LONG_TYPE, bytes,
-                       pm_argument(errand, errand->effect->second), (pm_use){false, .ends = -1});
+    bytes = pm_times(errand->c, bytes,
+                       pm_argument(errand, errand->effect->second));
   errand->result = pm_allocate(errand, bytes);
   errand->c->holdings.at[errand->result.object].zeroed = errand->result.object;
   errand->action->flags |= PM_ACTION_ZEROES;
@@ -132,94 +136,7 @@ static void fill(pm_errand *errand) {
   pm_set_bytes(errand, bytes);
   errand->result = pm_argument(errand, 0);
   pm_fill(errand->c, errand->result, bytes,
-          number_of(&byte) == 0 && !pm_varies(&byte) ? pm_int(0) : pm_unknown_value(PM_IS_DATA));
-}
-
-/* glibc's merge sort of n items in random order compares about n log2 n - 1.25 n times. */
-static void sort(pm_errand *errand) {
-  pm_counter *c = errand->c;
-  pm_value base = pm_argument(errand, 0), count = pm_argument(errand, 1), unused;
-  pm_value arguments[] = {pm_blurred(base, PM_IS_DATA), pm_blurred(base, PM_IS_DATA),
-                          pm_argument(errand, 4)};
-  double n = number_of(&count);
-  if (n <= 1 && !pm_varies(&count))
-    return;
-  pm_value bytes = pm_compute(c, PM_OP_MUL, PM_LONG_TYPE, PM_LONG_TYPE, count,
-                              pm_argument(errand, 2), (pm_use){false, .ends = -1});
-  pm_fill(c, base, bytes, pm_unknown_value(PM_IS_DATA));
-  pm_path *path = c->path, comparing = *path;
-  comparing.weight *= fmax(1, n * log2(n) - 1.25 * n);
-  comparing.doubts = pm_unite(&c->tables, pm_unite(&c->tables, path->doubts, count.doubts),
-                              pm_gap_of_call(c, isnan(n) ? PM_GAP_TRIPS : PM_GAP_TYPICAL,
-                                             "how often it compares depends on data"));
-  c->path = &comparing;
-  pm_call_target(
-      c, pm_argument(errand, 3),
-      &(pm_call){errand->call->statement, arguments, PM_COUNT_OF(arguments), .callback = true},
-      &unused);
-  c->path = path;
-}
-
-/* ---- Mathematics ---- */
-
-static double power_of_two(double x, double exponent) {
-  return x * exp2(exponent);
-}
-
-/* Those that sizes and time steps are computed with. */
-static const struct function {
-  const char *name;
-  double (*unary)(double), (*binary)(double, double);
-} functions[] = {
-    {"abs", fabs, NULL},          {"acos", acos, NULL},
-    {"asin", asin, NULL},         {"atan", atan, NULL},
-    {"cbrt", cbrt, NULL},         {"ceil", ceil, NULL},
-    {"copysign", NULL, copysign}, {"cos", cos, NULL},
-    {"exp", exp, NULL},           {"exp2", exp2, NULL},
-    {"fabs", fabs, NULL},         {"floor", floor, NULL},
-    {"fmax", NULL, fmax},         {"fmin", NULL, fmin},
-    {"fmod", NULL, fmod},         {"ldexp", NULL, power_of_two},
-    {"log", log, NULL},           {"log10", log10, NULL},
-    {"log2", log2, NULL},         {"nearbyint", rint, NULL},
-    {"pow", NULL, pow},           {"powi", NULL, pow},
-    {"rint", rint, NULL},         {"round", round, NULL},
-    {"sin", sin, NULL},           {"sqrt", sqrt, NULL},
-    {"tan", tan, NULL},           {"trunc", trunc, NULL},
-};
-
-/* Finds NAME in any precision, with a whole result as in lround, or as GCC's own .SQRT. */
-static const struct function *function_named(const char *name) {
-  name += *name == '.';
-  if (pm_starts_with(name, "_gfortran_pow_") || pm_starts_with(name, "__powi"))
-    name = "pow";
-  for (size_t skipped = 0; skipped <= 2 && skipped <= strspn(name, "il"); skipped++)
-    for (const struct function *own = functions; own < functions + PM_COUNT_OF(functions); own++) {
-      size_t length = strlen(own->name);
-      const char *rest = name + skipped + length;
-      if (strncasecmp(name + skipped, own->name, length) == 0 &&
-          (!*rest || (strchr("fl", *rest) && !rest[1])))
-        return own;
-    }
-  return NULL;
-}
-
-static void compute(pm_errand *errand) {
-  pm_value x = pm_argument(errand, 0), y = pm_argument(errand, 1), *result = &errand->result;
-  const struct function *function =
-      pm_known_p(&x) || pm_by_input_p(&x) ? function_named(errand->record->name) : NULL;
-  if (!function)
-    return;
-  y = function->binary ? y : pm_int(0);
-  double found = function->binary ? function->binary(number_of(&x), number_of(&y))
-                                  : function->unary(number_of(&x));
-  pm_type type = errand->call->statement->type;
-  *result = !isfinite(found) ? pm_unknown_value(pm_known_p(&x) && pm_known_p(&y) ? PM_IS_DATA : 0)
-            : PM_TYPE_KIND(type) != PM_FLOAT
-                ? pm_int(pm_wrapped(pm_nearest_whole(trunc(found)), type))
-                : pm_real(found);
-  result->rough = pm_known_p(result) ? pm_varies(&x) | pm_varies(&y) : 0;
-  pm_inherit(errand->c, result, &x);
-  pm_inherit(errand->c, result, &y);
+          pm_plain_number(&byte) == 0 && !pm_varies(&byte) ? pm_int(0) : pm_unknown_value(PM_IS_DATA));
 }
 
 /* ---- The languages' own ---- */
@@ -296,7 +213,6 @@ static const pm_effect effects[] = {
   {"memcpy memmove __memcpy_chk __memmove_chk", copy, -1, -1},
   {"memset __memset_chk", fill, 1, 2},
   {"bzero", fill, -1, 1},
-  {"qsort qsort_r", sort, -1, -1},
   {"_gfortran_internal_pack", pack, -1, -1},
   {"__dynamic_cast", pm_change_nothing, 0, -1},
   {"__cxa_guard_acquire", pm_return_constant, 1, -1},
@@ -329,14 +245,14 @@ static bool lists_p(const char *names, const char *name) {
   return false;
 }
 
-static const pm_effect computes = {"", compute, -1, -1}, algebra = {"", do_algebra, -1, -1},
+static const pm_effect computes = {"", pm_compute_maths, -1, -1}, algebra = {"", do_algebra, -1, -1},
                        unlisted = {"", guess, -1, -1};
 
 static const pm_effect *effect_of(const char *name) {
   const pm_effect *const tables[] = {effects, pm_string_effects, pm_parallel_effects,
-                                     pm_input_effects};
+                                     pm_sorting_effects, pm_input_effects};
   name += pm_starts_with(name, "__builtin_") ? strlen("__builtin_") : 0;
-  if (function_named(name))
+  if (pm_computable_p(name))
     return &computes;
   if (pm_work_of_blas(name, (pm_numbers){0}).level)
     return &algebra;
@@ -352,7 +268,7 @@ static double elements_of(pm_counter *c, pm_value descriptor) {
   pm_value rank =
       pm_peek(c, c->memory, descriptor.object, descriptor.whole + RANK_OFFSET, PM_TYPE(PM_INT, 1))
           .value;
-  double elements = number_of(&rank) >= 1 && rank.whole <= MAX_RANK ? 1 : NAN;
+  double elements = pm_plain_number(&rank) >= 1 && rank.whole <= MAX_RANK ? 1 : NAN;
   for (int64_t i = 0; !isnan(elements) && i < rank.whole; i++) {
     pm_value bounds[2];
     for (int upper = 0; upper < 2; upper++)
@@ -361,7 +277,7 @@ static double elements_of(pm_counter *c, pm_value descriptor) {
                   pm_pointer(descriptor.object, descriptor.whole + DIMENSIONS_OFFSET +
                                                     DIMENSION_BYTES * i + 8 * (1 + upper)),
                   PM_LONG_TYPE, false);
-    double extent = number_of(&bounds[1]) - number_of(&bounds[0]) + 1;
+    double extent = pm_plain_number(&bounds[1]) - pm_plain_number(&bounds[0]) + 1;
     elements *= extent < 0 ? 0 : extent;
   }
   return elements;
@@ -383,7 +299,7 @@ static double figure_of(pm_errand *errand, pm_value argument) {
   if (!argument.object || argument.kind != PM_WHOLE || argument.whole < 0 ||
       argument.whole >= PM_PATCHES) {
     note_size(errand, &argument);
-    return number_of(&argument);
+    return pm_plain_number(&argument);
   }
   pm_type type = pm_type_at(c, argument.object, argument.whole);
   if (PM_TYPE_KIND(type) == PM_POINTER && pm_starts_with(errand->record->name, "_gfortran_"))
@@ -393,7 +309,7 @@ static double figure_of(pm_errand *errand, pm_value argument) {
     return NAN;
   pm_value found = pm_load(c, argument, type, false);
   note_size(errand, &found);
-  return number_of(&found);
+  return pm_plain_number(&found);
 }
 
 bool pm_call_library(pm_counter *c, uint32_t definition, const pm_call *call, pm_value *result) {

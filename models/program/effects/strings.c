@@ -1,6 +1,6 @@
 /* Strings of C and of libstdc++.  Programs choose their modes by them, so those that are known are
    followed.  What is not known of a string is taken to come from outside. */
-#include "program/count/library.h"
+#include "program/effects/library.h"
 
 #include <ctype.h>
 
