@@ -92,17 +92,27 @@ static void index_prediction(matcher *m) {
       enter(m->arena, &m->libraries, hash_of(routine->name), routine - time->libraries.at);
 }
 
+/* Whether LOOP is one in the machine code; else its samples go to the code around it. */
+static bool machine_loop_p(const pm_loop_time *loop) {
+  PM_EACH(copy, loop->copies)
+    PM_EACH(version, copy->stored->record.facts.nests.at[copy->nest].loops.at[copy->loop].versions)
+      if (!(version->transforms & PM_FULLY_UNROLLED))
+        return true;
+  return false;
+}
+
 /* Adds the own times at and below NODE to the FUNCTION and LOOP that their samples would go to. */
-static void add_predicted(pm_measured_run *run, const pm_tree_node *node,
-                          pm_measured_code *function, pm_measured_code *loop) {
+static void add_predicted(const matcher *m, const pm_tree_node *node, pm_measured_code *function,
+                          pm_measured_code *loop) {
+  pm_measured_run *run = m->run;
   if (node->kind == PM_TREE_LIBRARY) {
     run->libraries[node->index].predicted_seconds += node->seconds;
     return;
   }
-  if (node->kind == PM_TREE_LOOP) {
+  if (node->kind == PM_TREE_LOOP && machine_loop_p(&m->time->loops.at[node->index])) {
     loop = &run->loops[node->index];
     function = loop->function < 0 ? function : &run->functions[loop->function];
-  } else if (!node->inlined) {
+  } else if (node->kind == PM_TREE_FUNCTION && !node->inlined) {
     loop = NULL;
     function = &run->functions[node->index];
   }
@@ -110,7 +120,7 @@ static void add_predicted(pm_measured_run *run, const pm_tree_node *node,
   if (loop)
     loop->predicted_seconds += node->own_seconds;
   PM_EACH(child, node->children)
-    add_predicted(run, child, function, loop);
+    add_predicted(m, child, function, loop);
 }
 
 /* Where a site with a skeleton belongs. */
@@ -270,7 +280,7 @@ pm_measured_run pm_measure_run(pm_arena *arena, pm_linkage *linkage, const pm_pr
                          .libraries = PM_NEW(arena, pm_measured_code, time->libraries.count)};
   matcher m = {.arena = arena, .linkage = linkage, .time = time, .run = &run};
   index_prediction(&m);
-  add_predicted(&run, &time->tree, &run.functions[time->tree.index], NULL);
+  add_predicted(&m, &time->tree, &run.functions[time->tree.index], NULL);
   long thread = busiest_thread(arena, samples, &run.threads);
   PM_EACH(own, samples->tallies)
     if (own->thread == thread) {

@@ -51,6 +51,12 @@ def shared_loops(file: str, regions: set[gcov.Line]) -> Iterable[gcov.Line]:
         awaited = bool(SHARING.match(text) or (awaited and not LOOP.match(text)))
 
 
+def collapsed_into(written: gcov.Line, body: gcov.Line) -> list[gcov.Line]:
+    """Returns the lines of the loops between one that is WRITTEN and its BODY."""
+    return [gcov.Line(written.file, number) for number in range(written.number + 1, body.number + 1)
+            if LOOP.match(source(written.file)[number])]
+
+
 def place_loops(loops: list[gcov.Loop]) -> list[tuple[list[gcov.Line], int]]:
     """Returns the iterations of each, with the lines that it may be reported at.
 
@@ -67,7 +73,7 @@ def place_loops(loops: list[gcov.Loop]) -> list[tuple[list[gcov.Line], int]]:
             body = min((line for line in first.values() if line >= written), default=None)
             around = [loop for loop in places if first[loop] == body and not loop.tests_first]
             for loop in around:
-                places[loop] = [written]
+                places[loop] = [written, *collapsed_into(written, first[loop])]
                 if any(other.function is loop.function and other.blocks < loop.blocks
                        for other in around):
                     del places[loop]
