@@ -4,12 +4,17 @@
 
 enum { MAX_LAUNCHERS = 3 }; /* one within another */
 
+/* A function that only makes teams has a nest, but no loop of the source. */
+static bool takes_part_p(const pm_stored_function *stored, const pm_unit *unit) {
+  return stored->unit->id == unit->id && stored->record.predictions.count;
+}
+
 pm_outlined_list pm_outlined_in(pm_arena *arena, const pm_stored_functions *functions,
                                 const pm_unit *unit) {
   pm_outlined_list list = {0};
   PM_EACH(stored, *functions) {
     bool region = false;
-    for (uint32_t i = 0; stored->unit->id == unit->id && i < stored->record.facts.nests.count; i++)
+    for (uint32_t i = 0; takes_part_p(stored, unit) && i < stored->record.facts.nests.count; i++)
       region |= stored->record.facts.nests.at[i].launch_line != 0;
     if (region)
       *PM_PUSH(arena, list) = (pm_outlined){stored->record.symbol, &stored->record.facts};
@@ -24,7 +29,7 @@ static const pm_stored_function *climb(const pm_stored_functions *functions,
                                        pm_offload_target *target) {
   PM_EACH(other, *functions)
     PM_EACH(nest, other->record.facts.nests)
-      if (other->unit->id == stored->unit->id &&
+      if (takes_part_p(other, stored->unit) &&
           pm_launcher_p(nest, &(pm_outlined){stored->record.symbol, &stored->record.facts},
                         target->nest)) {
         target->function = &other->record.facts;

@@ -71,7 +71,10 @@ def show_counts(title: str, compared: list[counts.Count], most: int) -> None:
 def score_counts(program: manifest.Program, most: int) -> list[counts.Count]:
     functions = gcov.read(program.folder / "counters")
     prediction = predict(program, 1)
-    calls = counts.compare_calls(functions, prediction)
+    gone = counts.vanished(functions, program.binary)
+    calls = counts.compare_calls([each for each in functions if each not in gone], prediction)
+    if called := sum(each.calls > 0 for each in gone):
+        print(f"  the compiler has left no code of {called} functions")
     iterations = counts.compare_iterations(functions, prediction)
     show_counts("calls", calls, most)
     show_counts("iterations", iterations, most)

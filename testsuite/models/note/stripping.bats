@@ -40,7 +40,7 @@ build() {
 is_bare() {
   grep -q secret_margin "$2"
   run -1 grep -ae secret -e "$PWD" -e -fno-secret -e -fwrapv "$1"
-  [ "$(loops "$FIGURES" "$1")" = "$(loops "$FIGURES" "$2")" ]
+  [ "$(loops "$FIGURES" "$1")" = "$(loops "$FIGURES" "$2" --loops-alone)" ]
   [ "$(loops 'map([.file, .line, .function])' "$1")" = '[["blend.c",3,"?"],["blend.c",8,"?"]]' ]
 }
 
@@ -87,9 +87,9 @@ strips_with() {
   for file in merged.o lib.a summary.o; do
     strip -g $file
     run -1 grep -ae secret_margin -e secret_folder $file
-    [ "$(loops "$FIGURES" $file)" = "$(loops "$FIGURES" whole.o)" ]
+    [ "$(loops "$FIGURES" $file)" = "$(loops "$FIGURES" whole.o --loops-alone)" ]
     "$GCC" -s $file -o program
-    [ "$(loops "$FIGURES" program)" = "$(loops "$FIGURES" whole.o)" ]
+    [ "$(loops "$FIGURES" program)" = "$(loops "$FIGURES" whole.o --loops-alone)" ]
   done
 }
 

@@ -67,5 +67,7 @@ load ../../common
   LD_PRELOAD=$PWD/fault.so run -0 compile -c "$ROOT/examples/jacobi.c" -o with.o
   [[ $output == *"internal failure"* ]]
   "$GCC" -O2 -c "$ROOT/examples/jacobi.c" -o without.o
+  run -1 perfmodel show with.o
+  strip -g with.o without.o
   cmp with.o without.o
 }

@@ -73,7 +73,8 @@ END
   "$GCC" -O2 -fprofile-generate p.c -o p && ./p
   compile -fprofile-use p.c -o p
   figures='map(select(.function == "scale") | [.trip_count, .flops_per_iteration, .sizes[0].value, .sizes[0].origin])'
-  [ "$(loops "$figures" p)" = '[[1000,0.25,1002,"profile"]]' ]
+  [ "$(loops "$figures" p --loops-alone)" = '[[1000,0.25,1002,"profile"]]' ]
+  [ "$(loops "$figures" p)" = '[[1000,0.25,1002,"derived"]]' ]
   [ "$(loops "$figures" p -D n=12)" = '[[10,0.25,12,"argument"]]' ]
 }
 

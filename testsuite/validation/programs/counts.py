@@ -11,10 +11,12 @@ import re
 import subprocess
 from typing import Any, Callable, Iterable
 
+import product
 from programs import gcov
 
 DIRECTIVE = re.compile(r"\s*(#\s*pragma\s+omp|[!c*]\$omp)\b", re.I)
 SHARING = re.compile(DIRECTIVE.pattern + r"(?!\s*(end|declare)).*\b(for|do|simd|taskloop)\b", re.I)
+FORTRAN = re.compile(r"\.f\w*$", re.I)
 LOOP = re.compile(r"\s*(\w+\s*:\s*)?(for|do)\b", re.I)
 
 
@@ -86,7 +88,7 @@ def source_names(functions: list[gcov.Function], entry: str) -> list[str]:
                            input="".join(f"{function.symbol}\n" for function in functions),
                            capture_output=True).stdout.splitlines()
     return [entry if name == "MAIN__" else re.sub(r"^__\w+?_MOD_|_$|\.\d+$", "", name)
-            if re.search(r"\.f\w*$", function.line.file, re.I) else name
+            if FORTRAN.search(function.line.file) else name
             for function, name in zip(functions, names)]
 
 
@@ -107,6 +109,20 @@ def beside(ours: dict[str, Count], theirs: Iterable[tuple[str, int]]) -> list[Co
         totals[name] += number
     return [dataclasses.replace(ours.get(name, Count(name)), counted=total)
             for name, total in totals.items() if total or name in ours]
+
+
+def any_variant(symbols: str) -> str:
+    """A constructor or destructor has several symbols."""
+    return re.sub(r"([CD])[0-5]([EI])", r"\1\2", symbols)
+
+
+def vanished(functions: list[gcov.Function], binary: pathlib.Path) -> list[gcov.Function]:
+    """Returns those of C and C++ that were inlined and then folded away, statement by statement."""
+    skeletons = subprocess.run([product.BUILD / "perfmodel", "facts", "--skeleton", binary],
+                               capture_output=True, text=True, errors="replace", check=True).stdout
+    known = set(re.findall(r'"([^"]*)"', any_variant(skeletons)))
+    return [each for each in functions
+            if any_variant(each.symbol) not in known and not FORTRAN.search(each.line.file)]
 
 
 def compare_calls(functions: list[gcov.Function], prediction: dict[str, Any]) -> list[Count]:
