@@ -136,6 +136,9 @@ pm_value pm_load(pm_counter *c, pm_value address, pm_type type, bool steers) {
                                 : PM_IS_DATA);
   if (data_p(c, &address, type))
     return pm_unknown_value(PM_IS_DATA);
+  const pm_holding *holding = &c->holdings.at[address.object];
+  if (address.whole >= holding->input_low && address.whole < holding->input_high)
+    return pm_some_input();
   address = in_first_block(c, address);
   bool lost = address.kind != PM_WHOLE;
   address.whole = lost && address.whole < 0 ? 0 : address.whole;

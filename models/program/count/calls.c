@@ -64,8 +64,7 @@ static pm_activation *activate(pm_counter *c, pm_unit_function *function, const 
   }
   PM_EACH(object, own->automatics) {
     pm_clear_object(c, *object);
-    c->holdings.at[*object] =
-        (pm_holding){.born_at = ++c->clock, .last_visit = c->holdings.at[*object].last_visit};
+    c->holdings.at[*object] = (pm_holding){.born_at = ++c->clock, .last_visit = c->holdings.at[*object].last_visit};
   }
   return own;
 }
@@ -91,6 +90,19 @@ static void receive_arguments(pm_counter *c, pm_activation *own) {
   }
 }
 
+/* A function that reads a number and returns it, or a default, leaves the name to its caller. */
+static void leave_unnamed(pm_counter *c, pm_value *result) {
+  const pm_named_gap *parameter = pm_parameter_of(c, result);
+  if (!parameter || parameter->origin == PM_PARAMETER_GIVEN || parameter->named_at < c->called_at)
+    return;
+  if (parameter->origin == PM_PARAMETER_ASSUMED) {
+    *result = pm_raw_input(c, NULL);
+    return;
+  }
+  result->traits = PM_IS_RAW | PM_IS_USUAL;
+  result->doubts = 0;
+}
+
 static bool interpret(pm_counter *c, pm_unit_function *function, const pm_call *call,
                       pm_action *action, pm_value *result) {
   pm_callee_state *state = &c->functions[function->linked.number];
@@ -98,7 +110,6 @@ static bool interpret(pm_counter *c, pm_unit_function *function, const pm_call *
   pm_action **tail = c->tail;
   pm_path end;
   bool ended = c->ended;
-  uint32_t first_gap = c->gaps.count;
   pm_memo_start memo = pm_start_memo(c, function, call);
   pm_activation *own = c->activation = activate(c, function, call);
   if (!call->statement)
@@ -121,12 +132,8 @@ static bool interpret(pm_counter *c, pm_unit_function *function, const pm_call *
   PM_EACH(object, own->automatics)
     if (*object != result->object)
       pm_clear_object(c, *object);
-  /* A function that reads a number and returns it leaves the name to its caller. */
-  const pm_named_gap *parameter = returns ? pm_parameter_of(c, result) : NULL;
-  if (parameter && parameter->origin == PM_PARAMETER_ASSUMED &&
-      (parameter >= c->gaps.at + first_gap ||
-       pm_equal(parameter->gap.function, function->linked.skeleton.scopes.at->function)))
-    *result = pm_raw_input(c, NULL);
+  if (returns)
+    leave_unnamed(c, result);
   c->activation = caller;
   c->tail = tail;
   pm_end_memo(c, &memo, action, returns ? result : NULL);
@@ -146,7 +153,7 @@ static bool circles_p(const pm_counter *c, const pm_unit_function *function, con
     same += own->arguments == arguments;
   /* Trips that are only assumed would be raised to the power of the depth. */
   const pm_course *course = c->activation->course;
-  return same > 1 || (state->active > 1 && course && course->unsure) ||
+  return same > 1 || function->dismantles || (state->active > 1 && course && course->unsure) ||
          (state->active > MAX_GUESSED_RANK && c->guesses > state->active);
 }
 
@@ -171,11 +178,16 @@ bool pm_call_function(pm_counter *c, pm_unit_function *function, const pm_call *
   bool stops = circles || c->call_depth >= MAX_CALL_DEPTH || c->fuel > PM_LAST_FUEL;
   bool returns = true;
   uint32_t doubts = 0;
-  if ((c->fuel > PM_FUEL ||
+  if (!stops && pm_unsampled_p(c, function, call) && pm_imitate(c, action, result)) {
+    doubts = pm_gap_of_call(c, PM_GAP_SAMPLED, "its calls are many and alike, and were sampled");
+  } else if ((c->fuel > PM_FUEL ||
        (c->guesses > 2 && state->fuel > GUESSED_FUEL + (PM_FUEL - c->fuel) / 8)) &&
       !stops && pm_imitate(c, action, result)) {
     doubts = pm_gap_of_call(c, PM_GAP_TRIPS,
                             "there are too many calls to follow; an earlier one stands for this");
+  } else if (circles && function->dismantles) {
+    *result = pm_unknown_value(PM_IS_DATA);
+    doubts = pm_gap_of_call(c, PM_GAP_TYPICAL, "how much it frees depends on data");
   } else if (stops) {
     *result = pm_unknown_value(PM_IS_DATA);
     doubts =

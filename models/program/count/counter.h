@@ -64,6 +64,7 @@ typedef struct pm_holding {
   uint32_t definition;         /* of code */
   int64_t period;              /* the bytes from one of its blocks to the next, or 0 */
   int64_t data_low, data_high; /* between these, reals are not followed */
+  int64_t input_low, input_high; /* between these is the head of a container of input */
   bool zeroed, fed;            /* what nothing was stored to is zero; or is input */
   bool foreign;                /* it is the entry's argument, so its pointers lead to objects */
   bool blurred;                /* some patch of it has been dropped */
@@ -172,6 +173,12 @@ typedef struct pm_callee_state {
   uint32_t active;
   uint64_t fuel;                /* spent on its calls */
   const struct pm_memo *latest; /* of any of them */
+  /* Of its calls that were dear to interpret: their number, the fewest and most blocks that one has
+     run, and whether one has left a whole number or a pointer in memory. */
+  uint32_t dear_calls;
+  double least_work, most_work;
+  bool builds;
+  uint32_t alike_calls; /* that an earlier one could have stood for */
   uint32_t *steps; /* by loop: the passes of its last entry, if trials were of no use in that */
 } pm_callee_state;
 
@@ -179,6 +186,7 @@ typedef struct pm_named_gap {
   pm_gap gap;
   pm_parameter_origin origin; /* of a parameter */
   uint32_t read_at;           /* by the program, last; 0 for a default */
+  uint32_t named_at;          /* when a variable has last received it */
   bool decides;
 } pm_named_gap;
 
@@ -233,6 +241,7 @@ typedef struct pm_counter {
   uint32_t called_at, unlogged_at;
   PM_ARRAY(pm_reading) readings;
   PM_KEYED(const struct pm_memo *) memos;
+  pm_map sampled; /* a call site with the objects that it passes */
   PM_ARRAY(const struct pm_effect *) effects; /* by definition */
   PM_KEYED(pm_indices) candidates;            /* by indirect call */
   PM_ARRAY(pm_value) arguments;
@@ -410,11 +419,14 @@ typedef struct pm_memo_start {
 
 pm_memo_start pm_start_memo(pm_counter *c, const pm_unit_function *function, const pm_call *call);
 /* ACTION is the call, which has returned RESULT if that is not NULL. */
-void pm_end_memo(pm_counter *c, const pm_memo_start *start, const pm_action *action,
+void pm_end_memo(pm_counter *c, const pm_memo_start *start, pm_action *action,
                  const pm_value *result);
 /* If an earlier call has done just what CALL would, does that again and returns true. */
 bool pm_replay(pm_counter *c, const pm_unit_function *function, const pm_call *call,
                pm_action *action, pm_value *result);
+/* Whether the calls of FUNCTION have cost so much, and been so alike, that CALL is only one of a
+   population to take samples of. */
+bool pm_unsampled_p(pm_counter *c, const pm_unit_function *function, const pm_call *call);
 /* Takes the latest call of the function of ACTION for this one, if there is any. */
 bool pm_imitate(pm_counter *c, pm_action *action, pm_value *result);
 uint64_t pm_hash_arguments(const pm_call *call);

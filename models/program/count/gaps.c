@@ -11,6 +11,7 @@
 #include <string.h>
 
 enum { ASSUMED_PARAMETER = 1000 };
+static const double no_limit = 1e30; /* a real default from here on stands for none */
 
 static pm_loop place_of(const pm_counter *c, uint32_t scope, uint32_t line) {
   const pm_scope *own = &pm_present_skeleton(c)->scopes.at[scope];
@@ -102,7 +103,9 @@ static uint32_t parameter(pm_counter *c, const char *name, pm_parameter_origin o
       add_gap(c, pm_hash_mix(pm_hash_string(name), origin), (pm_named_gap){gap, .origin = origin},
               statement->scope,
               statement->line ? statement->line : skeleton->blocks.at[c->path->block].line);
-  c->gaps.at[*c->tables.sets.at[set].at].read_at = origin == PM_PARAMETER_DEFAULT ? 0 : ++c->clock;
+  pm_named_gap *own = &c->gaps.at[*c->tables.sets.at[set].at];
+  own->named_at = ++c->clock;
+  own->read_at = origin == PM_PARAMETER_DEFAULT ? 0 : own->named_at;
   return set;
 }
 
@@ -151,7 +154,7 @@ pm_value pm_receive(pm_counter *c, pm_value value, const char *name, pm_type typ
   int position = size_for(c, name);
   if (position >= 0)
     return given_value(c, position, name, type);
-  if (pm_known_p(&value) &&
+  if (pm_known_p(&value) && !(value.kind == PM_REAL && fabs(value.real) >= no_limit) &&
       pm_find_name(c->lessons->no_default.at, c->lessons->no_default.count, name) < 0) {
     value.traits = (value.traits & (PM_IS_GIVEN | PM_IS_ASSUMED)) | PM_IS_FRESH;
     value.doubts = pm_unite(&c->tables, value.doubts,

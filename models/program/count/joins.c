@@ -59,9 +59,11 @@ static pm_value after_input(pm_counter *c, pm_type type, pm_value a, const pm_pa
                            !(guessed && preset && b.traits & PM_IS_LITERAL && pm_parsing_p(c))
                        ? b
                        : a;
-  return (a.traits | b.traits) & PM_IS_LITERAL && !pm_varies(&usual)
-             ? by_default(c, type, usual, NULL)
-             : usual;
+  if ((a.traits | b.traits) & PM_IS_LITERAL && !pm_varies(&usual))
+    usual = by_default(c, type, usual, NULL);
+  if (guessed && !(usual.traits & (PM_IS_FRESH | PM_IS_RAW)) && !pm_parsing_p(c))
+    usual.doubts = pm_unite(&c->tables, usual.doubts, first->doubts);
+  return usual;
 }
 
 static pm_value after_data(pm_counter *c, pm_value a, const pm_path *first, pm_value b,
@@ -70,6 +72,8 @@ static pm_value after_data(pm_counter *c, pm_value a, const pm_path *first, pm_v
   pm_value result = pm_unknown_value(PM_IS_DATA);
   if (a.object && a.object == b.object && pm_known_p(&a) != pm_known_p(&b))
     return pm_known_p(&a) ? b : a;
+  if (!code && !a.object != !b.object && !pm_known_p(a.object ? &b : &a))
+    return pm_blurred(a.object ? a : b, PM_IS_DATA | PM_IS_ESTIMATE);
   /* Of two pointers, the likelier stands for both. */
   if ((a.object || b.object) && !code) {
     result = !b.object || (a.object && first->weight >= second->weight) ? a : b;
@@ -83,7 +87,9 @@ pm_value pm_join_values(pm_counter *c, pm_type type, pm_value a, const pm_path *
                         const pm_path *second, bool preset) {
   if (a.kind == PM_UNSET || b.kind == PM_UNSET)
     return a.kind == PM_UNSET ? b : a;
-  if (pm_known_p(&a) && pm_same_value_p(&a, &b)) {
+  /* A default may happen to be the value that is assumed for its parameter. */
+  bool chance = (a.traits ^ b.traits) & PM_IS_ASSUMED && (a.traits | b.traits) & PM_IS_FRESH;
+  if (pm_known_p(&a) && pm_same_value_p(&a, &b) && !chance) {
     pm_value result =
         a.traits & (PM_IS_FRESH | PM_IS_RAW | PM_IS_USUAL) && !(b.traits & PM_IS_GIVEN) ? a : b;
     result.rough = a.rough | b.rough;

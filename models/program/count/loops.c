@@ -205,6 +205,18 @@ static void mark_outer(pm_counter *c, const pm_horizon *count) {
   c->irregular |= count->rough;
 }
 
+/* Assumed trips multiply, so each is less than those around it. */
+static double most_trips(const pm_counter *c) {
+  static const double most[] = {REPEATING_TRIPS, OTHER_TRIPS, OTHER_TRIPS, 8, 4, 2, 1};
+  uint32_t around = 0;
+  for (uint32_t i = 0; i + 1 < c->loops; i++)
+    around += c->runners.at[i]->course.unsure && !c->runners.at[i]->course.bounded &&
+              isnan(c->runners.at[i]->course.given);
+  return around >= PM_COUNT_OF(most) || (around && c->activation->function->dismantles)
+             ? 1
+             : most[around];
+}
+
 static void assume_trips(pm_runner *r) {
   pm_counter *c = r->c;
   pm_course *course = &r->course;
@@ -214,10 +226,8 @@ static void assume_trips(pm_runner *r) {
                   function->cycles[course->loop + 1].parent == (int)course->loop);
   bool input = course->unsure && !(course->unsure & PM_IS_DATA);
   bool parameters = input && course->unsure_doubts && !(course->unsure & PM_IS_NAMELESS);
-  double trips = !isnan(course->given)  ? course->given
-                 : input && !parameters ? INPUT_TRIPS
-                 : repeats              ? REPEATING_TRIPS
-                                        : OTHER_TRIPS;
+  double trips = input && !parameters ? INPUT_TRIPS : repeats ? REPEATING_TRIPS : OTHER_TRIPS;
+  trips = isnan(course->given) ? fmin(trips, most_trips(c)) : course->given;
   uint32_t block = course->possible.count ? course->possible.at->from : cycle_of(r)->end - 1;
   course->passes = fmax(course->done, pm_passes_for(c, trips, block));
   if (!isnan(course->given))
@@ -278,13 +288,15 @@ static move decide_uneven(pm_runner *r, pace *p, const pm_tried *tried, const pm
        ((irregular || found->pointers) && found->loses && gear->trials <= PM_LONGEST_CYCLE)))
     return single;
   if (!p->strata && allowance > cost &&
-      (isinf(all) ? r->course.bounded || irregular : all <= allowance) &&
+      (isinf(all) ? r->course.bounded || (irregular && !r->course.unsure) : all <= allowance) &&
       (irregular || found->stale || left.count <= (allocates ? MOST_BLOCKS : SHORT_TABLE) ||
        all <= CHEAP_TABLE)) {
     double batch = isinf(all) ? fmin(fmax(r->course.done, PATIENCE), allowance / cost) : left.count;
     r->stepping_until = r->course.done + floor(batch) * gear->period;
     return single;
   }
+  if (irregular && isinf(left.count) && r->course.unsure && !r->course.bounded)
+    return single;
   if (found->stale || (irregular && isinf(left.count)))
     return (move){single.count, PM_JUMP_LOSES};
   if (!irregular)
@@ -296,7 +308,9 @@ static move decide_uneven(pm_runner *r, pace *p, const pm_tried *tried, const pm
 /* Whether going on at the present pace would cost too much. */
 static bool slow_p(const pm_runner *r, const pace *p, double left) {
   double spent = (double)(r->c->fuel - p->fuel);
-  return p->trials > (r->c->fuel > PM_FUEL ? 2 : PATIENCE) &&
+  /* A triangle starts with rows that are too short to be alike. */
+  uint32_t patience = spent * PATIENCE < r->allowance ? 4 * PATIENCE : PATIENCE;
+  return p->trials > (r->c->fuel > PM_FUEL ? 2 : patience) &&
          spent * (isinf(left) ? 1 : 1 + left / (r->course.done - p->start)) > r->allowance;
 }
 
@@ -316,9 +330,10 @@ static move decide(pm_runner *r, pace *p, const pm_tried *tried, pm_action *repe
   course->bounded |= !isinf(trial->end.count);
   r->ends_at = course->done + (trial->end.count - 1) * gear->period;
   bool slow = slow_p(r, p, (fmin(trial->end.count, room) - 1) * gear->period);
+  bool open = course->unsure && !course->bounded;
   if (isinf(course->passes) && isinf(trial->end.count) && isinf(p->limit) &&
-      (slow || (!found.broken && !irregular &&
-                (isinf(trial->same.count) || (course->unsure && !course->bounded))))) {
+      (slow || (open && p->trials >= PM_LONGEST_CYCLE) ||
+       (!found.broken && !irregular && (isinf(trial->same.count) || open)))) {
     assume_trips(r);
     room = floor((course->passes - course->done) / gear->period) + 1;
   }

@@ -6,6 +6,9 @@
 #include "program/count/counter.h"
 
 enum { LEAST_FUEL = 150, MAX_READINGS = 512, MAX_CHANGES = 512 };
+/* After so much fuel, calls that have all been alike are sampled, ever more seldom. */
+enum { SAMPLING_FUEL = PM_FUEL / 4, LEAST_SAMPLES = 4, SAMPLING_PERIOD = 16 };
+static const double alike = 1.1;
 
 typedef struct change {
   uint64_t key;
@@ -20,6 +23,7 @@ typedef struct pm_memo {
   pm_visits visits;
   PM_ARRAY(pm_reading) readings;
   PM_ARRAY(change) changes;
+  double work;
   uint32_t called_at;
   uint32_t depths, trial_started_at; /* that its values change at; of the innermost such trial */
 } pm_memo;
@@ -85,15 +89,61 @@ static bool repeatable_p(const pm_counter *c, const pm_memo_start *start) {
   return true;
 }
 
-void pm_end_memo(pm_counter *c, const pm_memo_start *start, const pm_action *action,
+static double work_in(const pm_action *list) {
+  double work = 0;
+  for (const pm_action *action = list; action; action = action->next)
+    work += action->weight *
+            (1 + (action->kind == PM_ACTION_CALL ? action->iterations : work_in(action->within)));
+  return work;
+}
+
+static bool builds_p(pm_counter *c, const pm_memo_start *start, const pm_value *result) {
+  uint32_t first = c->differences.count;
+  bool builds = result->kind == PM_WHOLE;
+  pm_trie_compare(c->work, start->memory, c->memory, &c->differences);
+  for (uint32_t i = first; i < c->differences.count; i++) {
+    pm_difference place = c->differences.at[i];
+    const pm_patches *patches = place.after;
+    if (place.after && (place.key & PM_PATCHES) != PM_PATCHES)
+      builds |= ((const pm_slot *)place.after)->value.kind == PM_WHOLE;
+    else if (place.after)
+      PM_EACH(patch, *patches)
+        builds |= (*patch)->stored_at > start->called_at && (*patch)->type &&
+                  (*patch)->value.kind == PM_WHOLE;
+  }
+  c->differences.count = first;
+  return builds;
+}
+
+bool pm_unsampled_p(pm_counter *c, const pm_unit_function *function, const pm_call *call) {
+  pm_callee_state *state = &c->functions[function->linked.number];
+  if (state->fuel < SAMPLING_FUEL / 2)
+    return false;
+  uint64_t site = pm_hash_mix((uintptr_t)call->statement, (uintptr_t)function);
+  for (uint32_t i = 0; i < call->count; i++)
+    site = pm_hash_mix(site, call->arguments[i].object);
+  if (pm_map_add(c->work, &c->sampled, site) || state->fuel < SAMPLING_FUEL || state->builds ||
+      state->dear_calls < LEAST_SAMPLES || state->most_work > alike * state->least_work)
+    return false;
+  state->alike_calls++;
+  return state->alike_calls % SAMPLING_PERIOD || state->alike_calls & (state->alike_calls - 1);
+}
+
+void pm_end_memo(pm_counter *c, const pm_memo_start *start, pm_action *action,
                  const pm_value *result) {
   pm_callee_state *state = &c->functions[action->callee->number];
   bool dear = result && c->fuel - start->fuel >= LEAST_FUEL;
   pm_visits visits = pm_close_visits(c, start->outer_visits, dear ? c->work : NULL);
   bool repeatable = repeatable_p(c, start);
+  action->iterations = work_in(action->within);
   if (dear) {
+    state->least_work =
+        state->dear_calls++ ? fmin(state->least_work, action->iterations) : action->iterations;
+    state->most_work = fmax(state->most_work, action->iterations);
+    state->builds = state->builds || builds_p(c, start, result);
     pm_memo *memo = PM_NEW(c->work, pm_memo, 1);
     *memo = (pm_memo){action->within, *result, visits, .called_at = start->called_at, .depths = start->depths};
+    memo->work = action->iterations;
     state->latest = memo;
     for (uint32_t i = start->first_reading; repeatable && i < c->readings.count; i++) {
       *PM_PUSH(c->work, memo->readings) = c->readings.at[i];
@@ -136,6 +186,7 @@ static bool holds_p(pm_counter *c, const pm_memo *memo) {
 
 static void take_over(pm_counter *c, const pm_memo *memo, pm_action *action) {
   action->within = memo->within;
+  action->iterations = memo->work;
   action->flags |= PM_ACTION_AGAIN;
   c->fuel += memo->visits.count;
   PM_EACH(own, memo->visits) {

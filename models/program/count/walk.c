@@ -75,6 +75,10 @@ static void store(pm_counter *c, const pm_statement *statement) {
   if (statement->name && c->path->by_input && value.traits & PM_IS_FRESH &&
       value.traits & (PM_IS_ASSUMED | PM_IS_INPUT) && !(value.traits & PM_IS_GIVEN))
     value = pm_raw_input(c, NULL);
+  /* So has each item of a list that is read. */
+  if (!statement->name && value.traits & PM_IS_FRESH && value.traits & (PM_IS_ASSUMED | PM_IS_INPUT) &&
+      c->trace.objects.at[address.object].kind == PM_OBJECT_HEAP && pm_parsing_p(c))
+    value = pm_raw_input(c, NULL);
   if (value.object && statement->name && !c->trace.objects.at[value.object].name)
     c->trace.objects.at[value.object].name = statement->name;
   pm_store(c, address, statement->type, statement->name ? named(c, statement, value) : value);

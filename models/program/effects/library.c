@@ -156,6 +156,17 @@ static void scramble(pm_errand *errand) {
           pm_unknown_value(PM_IS_DATA));
 }
 
+/* Likewise for the head of a container; one that is filled while the input is read holds that. */
+static void link_node(pm_errand *errand) {
+  pm_value head = pm_argument(errand, errand->effect->first);
+  pm_holding *holding = &errand->c->holdings.at[head.object];
+  scramble(errand);
+  if (head.object && head.kind == PM_WHOLE && head.whole < PM_PATCHES && pm_parsing_p(errand->c)) {
+    holding->input_low = head.whole;
+    holding->input_high = head.whole + errand->effect->second;
+  }
+}
+
 /* The first argument describes an array that it writes. */
 static void write_array(pm_errand *errand) {
   pm_value data = pm_pointee(errand, 0, PM_POINTER_TYPE);
@@ -217,8 +228,8 @@ static const pm_effect effects[] = {
   {"__dynamic_cast", pm_change_nothing, 0, -1},
   {"__cxa_guard_acquire", pm_return_constant, 1, -1},
   {"__cxa_guard_release", release_guard, -1, -1},
-  {"_ZSt29_Rb_tree_insert_and_rebalance*", scramble, 3, 32},
-  {"_ZNSt8__detail15_List_node_base7_M_hook*", scramble, 1, 16},
+  {"_ZSt29_Rb_tree_insert_and_rebalance*", link_node, 3, 32},
+  {"_ZNSt8__detail15_List_node_base7_M_hook*", link_node, 1, 16},
   {"gettimeofday getrusage", scramble, 0, 16},
   {"clock_gettime", scramble, 1, 16},
   {"_gfortran_cpu_time_4 _gfortran_system_clock_4 _gfortran_random_r4", scramble, 0, 4},

@@ -32,6 +32,7 @@ typedef struct pm_unit_function {
   bool looking;
   bool fortran, weak;
   bool is_main; /* or a Fortran main program */
+  bool dismantles; /* it recurs only to free a structure, so it takes no longer than building did */
   bool *swaps;  /* by loop: it only repeats a compare-and-swap */
 } pm_unit_function;
 

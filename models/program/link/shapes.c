@@ -207,6 +207,20 @@ static void find_scope_entries(pm_arena *arena, pm_linked *function) {
   function->scope_starts_loop = starts_loop;
 }
 
+static bool dismantles_p(pm_linkage *linkage, const pm_unit_function *function) {
+  const pm_skeleton *skeleton = &function->linked.skeleton;
+  bool recurs = false, frees = false;
+  PM_EACH(statement, skeleton->statements) {
+    const char *name = statement->op == PM_OP_CALL ? pm_callee_of(skeleton, statement) : NULL;
+    if (PM_TYPE_KIND(statement->type) == PM_FLOAT || pm_starts_with(name, "_Zn") ||
+        (name && strstr(name, "alloc")&& !pm_starts_with(name, "_Z")))
+      return false;
+    frees |= pm_equal(name, "free") || pm_starts_with(name, "_Zd");
+    recurs |= name && pm_direct_callee(linkage, function, statement) == function;
+  }
+  return recurs && frees;
+}
+
 void pm_shape_function(pm_linkage *linkage, pm_unit_function *function) {
   pm_skeleton *skeleton = &function->linked.skeleton;
   pm_merge_split_loops(linkage->arena, skeleton);
@@ -216,6 +230,7 @@ void pm_shape_function(pm_linkage *linkage, pm_unit_function *function) {
   function->is_main = pm_equal(function->linked.stored->record.symbol, "main") ||
                       pm_equal(function->linked.stored->record.symbol, "MAIN__");
   function->fortran = pm_fortran_file_p(skeleton->scopes.at->file);
+  function->dismantles = dismantles_p(linkage, function);
   nest_loops(linkage->arena, &function->linked, shapes);
   mark_uses(linkage, function, shapes);
   find_scope_entries(linkage->arena, &function->linked);

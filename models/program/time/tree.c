@@ -246,6 +246,11 @@ static void settle_loop(pm_accounts *accounts, pm_call_frame *frame, uint32_t cy
   pm_twig *twig = &accounts->twigs.at[position];
   if (!(loop->statements > 0))
     twig->own_cycles += pm_max(0, loop->modelled - loop->embedded);
+  if (pm_loop_has_p(&function->code, cycle, PM_LOOP_RECURS) && twig->kind == PM_TREE_FUNCTION) {
+    uint32_t header = function->code.linked->skeleton.cycles.at[cycle].first;
+    twig->runs += frame->counts.runs[header] - frame->counts.entries[cycle];
+    twig->gaps |= frame->counts.loop_gaps[cycle];
+  }
   int written = written_loop(&function->code, (int)cycle);
   if (written < 0)
     return;

@@ -89,9 +89,10 @@ uint32_t add_source(const pm_body *body, uint32_t index, uint32_t parent) {
                 (body->loop->safelen > 1 ? PM_LOOP_SIMD : 0) |
                 (concurrent_p(body->loop) ? PM_LOOP_CONCURRENT : 0);
   /* The user did not write a recursion that GCC made into a loop, nor a Fortran finaliser. */
-  if ((!role.flags && anchor && pm_written_without_loops_p(anchor)) ||
-      (nest.fortran && pm_starts_with(loop.place.function, "__")))
+  if (nest.fortran && pm_starts_with(loop.place.function, "__"))
     loop.flags |= PM_LOOP_SYNTHETIC;
+  else if (!role.flags && anchor && pm_written_without_loops_p(anchor))
+    loop.flags |= PM_LOOP_SYNTHETIC | PM_LOOP_RECURS;
   if (const pm_region *region = role.region             ? role.region
                                 : anchor && !role.flags ? pm_construct_of(anchor)
                                                         : nullptr) {

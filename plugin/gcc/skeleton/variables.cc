@@ -134,7 +134,7 @@ bool initialiser_reader::read(tree initial, int64_t offset, int depth) {
   tree type = TREE_TYPE(initial);
   pm_datum datum = {offset, pm_statement_type(type), 0, nullptr, nullptr};
   if (pm_constant_value(initial, &datum.value))
-    return !datum.value || add(datum);
+    return (!datum.value && depth) || add(datum); /* `= 0` gives a scalar a default */
   switch (TREE_CODE(initial)) {
   case CONSTRUCTOR:
     return TREE_CODE(type) == ARRAY_TYPE ? read_elements(initial, offset, depth + 1)

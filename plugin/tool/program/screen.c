@@ -102,7 +102,8 @@ void pm_print_parameters(pm_arena *arena, pm_parameters parameters, const char *
       if (parameter->origin == origin && !pm_equal(parameter->name, swept) &&
           count++ < LISTED_PARAMETERS) {
         pm_text_separate(&out, count > 1 ? ", " : "; ");
-        pm_text_format(&out, "%s=%s", parameter->name, pm_value_text(arena, parameter->value));
+        pm_text_format(&out, "%s=%s", parameter->name,
+                       isnan(parameter->value) ? "?" : pm_value_text(arena, parameter->value));
       }
     if (count > LISTED_PARAMETERS)
       pm_text_format(&out, " and %u more", count - LISTED_PARAMETERS);

@@ -185,6 +185,11 @@ class Graph:
                 return set()
             test.add(block)
         leaves = any(arc.target not in blocks for arc in self.leaving[block])
+        # An implied loop of Fortran's output has a test for errors before its own.
+        for after in {arc.target for arc in self.leaving[block]} & blocks:
+            if self.lines({after}) == self.lines(blocks) and \
+                    any(arc.target not in blocks for arc in self.leaving[after]):
+                test.add(after)
         alone = len(self.lines(test)) == 1 and self.lines(blocks - test)
         return test if leaves and alone else set()
 
