@@ -5,6 +5,7 @@
 #include "section.h"
 
 #include "base/number.h"
+#include "ir/copy.h"
 
 #include <ar.h>
 #include <math.h>
@@ -33,6 +34,9 @@ static const fuzz_command commands[] = {
      "gpu input.o LOOP --gpu v100 --block 32x8 --cells 1x2 --quick --format json --emit /dev/null"},
     {8,
      "gpu input.o LOOP --gpu v100 --block 32x8 --cells 1 --depth 2 --quick --emit /dev/null" SIZES},
+    {24, "program input.o --entry LOOP" SIZES},
+    {8, "program input.o --entry LOOP --format json --cores 4 --machine znver3"},
+    {4, "facts input.o --skeleton"},
     {1, "gpu input.o LOOP --gpu l40 --plain --block 64" SIZES},
     {0}};
 
@@ -77,17 +81,24 @@ typedef struct note {
   } as;
 } note;
 
+/* Finds one of the notes of TYPE, by CHOICE. */
 static bool find_note(pm_arena *arena, const uint8_t *data, size_t size, pm_note_type type,
-                      note *found) {
+                      uint64_t choice, note *found) {
   Elf64_Nhdr header;
-  for (found->start = 0; found->start + DESCRIPTOR <= size; found->start = found->end) {
-    memcpy(&header, data + found->start, sizeof header);
-    found->end = found->start + DESCRIPTOR + ((size_t)header.n_descsz + 3) / 4 * 4;
-    if (found->end <= size && header.n_type == type)
-      return pm_note_read(arena, type, data + found->start + DESCRIPTOR, header.n_descsz,
-                          &found->as, &(pm_error){{0}});
+  pm_indices starts = {0};
+  for (size_t at = 0, end; at + DESCRIPTOR <= size; at = end) {
+    memcpy(&header, data + at, sizeof header);
+    end = at + DESCRIPTOR + ((size_t)header.n_descsz + 3) / 4 * 4;
+    if (end <= size && header.n_type == type)
+      *PM_PUSH(arena, starts) = (uint32_t)at;
   }
-  return false;
+  if (!starts.count)
+    return false;
+  found->start = starts.at[choice % starts.count];
+  memcpy(&header, data + found->start, sizeof header);
+  found->end = found->start + DESCRIPTOR + ((size_t)header.n_descsz + 3) / 4 * 4;
+  return pm_note_read(arena, type, data + found->start + DESCRIPTOR, header.n_descsz, &found->as,
+                      &(pm_error){{0}});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -95,12 +106,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   pm_arena arena = {0};
   note function;
   const char *loop = "none";
-  if (find_note(&arena, data, size, PM_NOTE_FUNCTION, &function) &&
-      function.as.record.predictions.count) {
+  if (find_note(&arena, data, size, PM_NOTE_FUNCTION, choice >> 16, &function) &&
+      function.as.record.symbol) {
     const pm_predictions *all = &function.as.record.predictions;
-    const pm_place *place = &all->at[(choice >> 32) % all->count].place;
-    loop = choice >> 63 ? function.as.record.symbol
-                        : pm_format(&arena, "%s:%u", place->file, place->line);
+    const pm_place *place = all->count ? &all->at[(choice >> 32) % all->count].place : NULL;
+    loop = choice >> 63 || !place ? function.as.record.symbol
+                                  : pm_format(&arena, "%s:%u", place->file, place->line);
   }
   if (size > SARMAG && (!memcmp(data, ELFMAG, SELFMAG) || !memcmp(data, ARMAG, SARMAG)))
     fuzz_write("input.o", data, size);
@@ -120,7 +131,7 @@ typedef struct spot {
 
 typedef struct mutator {
   pm_arena *arena;
-  uint64_t seed;
+  uint64_t seed, choice; /* the latter of a note */
   PM_ARRAY(spot) spots;
 } mutator;
 
@@ -164,6 +175,15 @@ static int64_t whole_number(mutator *m, double old) {
   return value >= 0x1p63 ? INT64_MAX : value < -0x1p63 ? INT64_MIN : (int64_t)value;
 }
 
+/* A skeleton is so dense that a small change of one byte often leaves it valid. */
+static void mutate_bytes(mutator *m, pm_bytes *bytes) {
+  if (!bytes->size)
+    return;
+  unsigned char *copy = PM_DUPLICATE(m->arena, bytes->at, bytes->size);
+  copy[pm_random(&m->seed) % bytes->size] ^= 1 + pm_random(&m->seed) % 31;
+  bytes->at = copy;
+}
+
 static void mutate_value(mutator *m, const spot *at) {
   const spot *other = any_spot(m);
   for (int tries = 0; tries < 64 && other->field != at->field; tries++)
@@ -188,6 +208,9 @@ static void mutate_value(mutator *m, const spot *at) {
     *(double *)at->value =
         pm_random(&m->seed) % 16 ? fuzz_number(*(double *)at->value, &m->seed) : NAN;
     break;
+  case PM_FIELD_BYTES:
+    mutate_bytes(m, at->value);
+    break;
   default:
     *(const char **)at->value = strings[pm_random(&m->seed) % PM_COUNT_OF(strings)];
   }
@@ -195,11 +218,15 @@ static void mutate_value(mutator *m, const spot *at) {
 
 /* Returns the section with a field of its note of TYPE changed, or nothing. */
 static pm_text mutate_field(mutator *m, const uint8_t *data, size_t size, pm_note_type type) {
+  static const pm_field packed = {.kind = PM_FIELD_BYTES};
   pm_text section = {.arena = m->arena};
   note found;
-  if (!find_note(m->arena, data, size, type, &found))
+  if (!find_note(m->arena, data, size, type, m->choice, &found))
     return section;
-  if (type == PM_NOTE_UNIT)
+  if (type == PM_NOTE_FUNCTION && pm_random(&m->seed) % 3 == 0)
+    *PM_PUSH(m->arena, m->spots) =
+        (spot){&packed, &found.as.record.skeleton, false};
+  else if (type == PM_NOTE_UNIT)
     list_spots(m, &pm_unit_schema, (char *)&found.as);
   else if (pm_random(&m->seed) % 2)
     list_spots(m, &pm_record_schema, (char *)&found.as);
@@ -220,7 +247,7 @@ static void seal_notes(pm_arena *arena, uint8_t *data, size_t size) {
   for (size_t at = 0; at + DESCRIPTOR <= size; at++) {
     memcpy(&header, data + at, sizeof header);
     if (header.n_namesz != sizeof PM_NOTE_OWNER || header.n_type < PM_NOTE_UNIT ||
-        header.n_type > PM_NOTE_FUNCTION || header.n_descsz < PM_NOTE_CHECKSUM_BYTES ||
+        (header.n_type > PM_NOTE_FUNCTION && header.n_type != PM_NOTE_VARIABLES) || header.n_descsz < PM_NOTE_CHECKSUM_BYTES ||
         header.n_descsz > size - at - DESCRIPTOR)
       continue;
     pm_text descriptor = {.arena = arena};
@@ -232,14 +259,14 @@ static void seal_notes(pm_arena *arena, uint8_t *data, size_t size) {
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
   pm_arena arena = {0};
-  mutator m = {.arena = &arena, .seed = seed};
+  mutator m = {.arena = &arena, .seed = seed, .choice = seed};
   uint64_t kind = pm_random(&m.seed) % 16;
   pm_text section = kind ? mutate_field(&m, data, size, kind == 1 ? PM_NOTE_UNIT : PM_NOTE_FUNCTION)
                          : (pm_text){0};
   /* Most changes that the reader refuses are tried again. */
   for (int tries = 0;
        tries < 2 && section.size &&
-       !find_note(&arena, (uint8_t *)section.bytes, section.size, PM_NOTE_FUNCTION, &(note){0});
+       !find_note(&arena, (uint8_t *)section.bytes, section.size, PM_NOTE_FUNCTION, seed, &(note){0});
        tries++) {
     m.spots.count = 0;
     section = mutate_field(&m, data, size, PM_NOTE_FUNCTION);

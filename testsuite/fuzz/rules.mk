@@ -44,6 +44,10 @@ $(FUZZ)/seeds/note: $(FUZZ_KERNELS) $(FUZZ)/write-seeds $(FUZZ)/kernels.o
 	$(FUZZ_COMPILE) -O1 testsuite/fuzz/kernels.c -o $@/object
 	$(FUZZ_COMPILE:-c=-shared) -O1 -fPIC -nostdlib -Wl,-z,noseparate-code testsuite/fuzz/kernels.c -o $@/linked
 	$(AR) rcD $@/archive $@/object
+	$(MAKE) -sB -C $(FUZZ)/objects -f '$(CURDIR)/examples/programs/Makefile' GCC='$(GCC)' \
+	  FLAGS='-O1 -w -fplugin=$(abspath $(BUILD))/perfmodel.so'
+	for program in $(FUZZ)/objects/*.out; do \
+	  $(OBJCOPY) --dump-section .debug.perfmodel=$@/$$(basename $$program) $$program && rm $$program || exit; done
 
 $(FUZZ)/seeds/machine: $(wildcard testsuite/fuzz/seeds/machine/*) $(BUILD)/perfmodel
 	rm -rf $@ && mkdir -p $@ && cp testsuite/fuzz/seeds/machine/* $@

@@ -11,7 +11,7 @@ export ASAN_OPTIONS=${ASAN_OPTIONS:-malloc_context_size=0:quarantine_size_mb=64}
 # The entropic schedule would take most of the time, with so many edges.
 fuzz() (
   ulimit -S -t "$seconds"
-  exec "./fuzz-$name" -entropic=0 -max_len=12000 -malloc_limit_mb=256 -close_fd_mask=3 \
+  exec "./fuzz-$name" -entropic=0 -max_len=26000 -malloc_limit_mb=256 -close_fd_mask=3 \
     -print_final_stats=1 -print_funcs=0 -artifact_prefix="$name-" "$@" "corpus/$name" "seeds/$name"
 )
 TIMEFORMAT='processor time: %1U s user, %1S s system'

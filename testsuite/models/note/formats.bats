@@ -34,6 +34,7 @@ def agree(theirs, ours):
         return len(theirs) == len(ours) and all(map(agree, theirs, ours))
     return theirs == ours or isinstance(theirs, str) and isinstance(ours, int) or print(theirs, ours)
 theirs, ours = json.load(open("theirs.json")), json.load(sys.stdin)["functions"]
+theirs["function"] = [f for f in theirs["function"] if f["facts"]["nests"] or f["facts"]["name"]]
 for f in theirs["function"]:  # the tool works out those that are absent
     if not f["facts"]["options"]["gcc"]:
         del f["facts"]["options"]
