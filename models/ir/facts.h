@@ -271,7 +271,7 @@ enum pm_loop_flag {
   PM_LOOP_ONE_THREAD = 1024,   /* it is offloaded, but no directive may spread it over threads */
   PM_LOOP_CONCURRENT = 2048,   /* Fortran's DO CONCURRENT */
   PM_LOOP_HIDES_RESULT = 4096, /* GCC has taken the value of a lastprivate variable out of it */
-  PM_LOOP_RECURS = 8192, /* each time it comes round stands for a call of its function */
+  PM_LOOP_RECURS = 8192,       /* each time it comes round stands for a call of its function */
 };
 
 typedef struct pm_loop {

@@ -10,8 +10,8 @@
 typedef struct pm_program {
   pm_arena *arena; /* of all results */
   pm_stored_functions functions;
-  pm_map callees;   /* name -> 1 + position in the functions */
-  bool keeps_times; /* the functions that are updated get `timed` */
+  pm_map callees;       /* name -> 1 + position in the functions */
+  bool keeps_times;     /* the functions that are updated get `timed` */
   pm_size_inputs taken; /* the sizes that have decided something in its run, if that was followed */
 } pm_program;
 

@@ -224,8 +224,7 @@ static pm_text mutate_field(mutator *m, const uint8_t *data, size_t size, pm_not
   if (!find_note(m->arena, data, size, type, m->choice, &found))
     return section;
   if (type == PM_NOTE_FUNCTION && pm_random(&m->seed) % 3 == 0)
-    *PM_PUSH(m->arena, m->spots) =
-        (spot){&packed, &found.as.record.skeleton, false};
+    *PM_PUSH(m->arena, m->spots) = (spot){&packed, &found.as.record.skeleton, false};
   else if (type == PM_NOTE_UNIT)
     list_spots(m, &pm_unit_schema, (char *)&found.as);
   else if (pm_random(&m->seed) % 2)
@@ -247,8 +246,8 @@ static void seal_notes(pm_arena *arena, uint8_t *data, size_t size) {
   for (size_t at = 0; at + DESCRIPTOR <= size; at++) {
     memcpy(&header, data + at, sizeof header);
     if (header.n_namesz != sizeof PM_NOTE_OWNER || header.n_type < PM_NOTE_UNIT ||
-        (header.n_type > PM_NOTE_FUNCTION && header.n_type != PM_NOTE_VARIABLES) || header.n_descsz < PM_NOTE_CHECKSUM_BYTES ||
-        header.n_descsz > size - at - DESCRIPTOR)
+        (header.n_type > PM_NOTE_FUNCTION && header.n_type != PM_NOTE_VARIABLES) ||
+        header.n_descsz < PM_NOTE_CHECKSUM_BYTES || header.n_descsz > size - at - DESCRIPTOR)
       continue;
     pm_text descriptor = {.arena = arena};
     pm_text_append(&descriptor, data + at + DESCRIPTOR, header.n_descsz - PM_NOTE_CHECKSUM_BYTES);
@@ -264,9 +263,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
   pm_text section = kind ? mutate_field(&m, data, size, kind == 1 ? PM_NOTE_UNIT : PM_NOTE_FUNCTION)
                          : (pm_text){0};
   /* Most changes that the reader refuses are tried again. */
-  for (int tries = 0;
-       tries < 2 && section.size &&
-       !find_note(&arena, (uint8_t *)section.bytes, section.size, PM_NOTE_FUNCTION, seed, &(note){0});
+  for (int tries = 0; tries < 2 && section.size &&
+                      !find_note(&arena, (uint8_t *)section.bytes, section.size, PM_NOTE_FUNCTION,
+                                 seed, &(note){0});
        tries++) {
     m.spots.count = 0;
     section = mutate_field(&m, data, size, PM_NOTE_FUNCTION);

@@ -291,8 +291,9 @@ static pm_value unknown_result(const task *t, pm_op op) {
   if ((op == PM_OP_ADD || op == PM_OP_SUB) && (t->a.object || t->b.object))
     return pm_offset(t->c, t->a, op == PM_OP_ADD ? 1 : -1, t->b);
   /* A size may be read as a real, among others. */
-  if (op == PM_OP_CONVERT && PM_TYPE_KIND(t->from) == PM_FLOAT && PM_TYPE_KIND(t->type) != PM_FLOAT &&
-      pm_by_input_p(&t->a) && (t->a.traits & PM_IS_NAMELESS || !t->a.doubts))
+  if (op == PM_OP_CONVERT && PM_TYPE_KIND(t->from) == PM_FLOAT &&
+      PM_TYPE_KIND(t->type) != PM_FLOAT && pm_by_input_p(&t->a) &&
+      (t->a.traits & PM_IS_NAMELESS || !t->a.doubts))
     return pm_raw_input(t->c, NULL);
   if (op == PM_OP_CONVERT || op == PM_OP_BITCAST)
     return t->a;

@@ -64,7 +64,8 @@ static pm_activation *activate(pm_counter *c, pm_unit_function *function, const 
   }
   PM_EACH(object, own->automatics) {
     pm_clear_object(c, *object);
-    c->holdings.at[*object] = (pm_holding){.born_at = ++c->clock, .last_visit = c->holdings.at[*object].last_visit};
+    c->holdings.at[*object] =
+        (pm_holding){.born_at = ++c->clock, .last_visit = c->holdings.at[*object].last_visit};
   }
   return own;
 }
@@ -181,8 +182,8 @@ bool pm_call_function(pm_counter *c, pm_unit_function *function, const pm_call *
   if (!stops && pm_unsampled_p(c, function, call) && pm_imitate(c, action, result)) {
     doubts = pm_gap_of_call(c, PM_GAP_SAMPLED, "its calls are many and alike, and were sampled");
   } else if ((c->fuel > PM_FUEL ||
-       (c->guesses > 2 && state->fuel > GUESSED_FUEL + (PM_FUEL - c->fuel) / 8)) &&
-      !stops && pm_imitate(c, action, result)) {
+              (c->guesses > 2 && state->fuel > GUESSED_FUEL + (PM_FUEL - c->fuel) / 8)) &&
+             !stops && pm_imitate(c, action, result)) {
     doubts = pm_gap_of_call(c, PM_GAP_TRIPS,
                             "there are too many calls to follow; an earlier one stands for this");
   } else if (circles && function->dismantles) {

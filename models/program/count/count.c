@@ -13,10 +13,17 @@ static pm_trace run(pm_arena *arena, pm_linkage *linkage, const pm_linked *entry
   pm_action *first = NULL;
   pm_value result;
   pm_counter *c = PM_NEW(&work, pm_counter, 1);
-  *c = (pm_counter){arena, &work, linkage, sizes, ranks ? ranks : 1, lessons,
-                    .used = PM_NEW(arena, bool, sizes->count), .writer.arena = &work,
+  *c = (pm_counter){arena,
+                    &work,
+                    linkage,
+                    sizes,
+                    ranks ? ranks : 1,
+                    lessons,
+                    .used = PM_NEW(arena, bool, sizes->count),
+                    .writer.arena = &work,
                     .functions = PM_NEW(&work, pm_callee_state, linkage->stored.count),
-                    .path = &(pm_path){.weight = 1}, .tail = &first};
+                    .path = &(pm_path){.weight = 1},
+                    .tail = &first};
   pm_start_value_tables(&c->tables, arena);
   pm_new_object(c, (pm_object){PM_OBJECT_STATIC, .bytes = NAN});
   PM_EACH(number, linkage->constructors)
@@ -40,7 +47,8 @@ pm_trace pm_count_program(pm_arena *arena, pm_linkage *linkage, const pm_linked 
     uint32_t rejected = lessons.no_default.count;
     pm_trace trace = run(arena, linkage, entry, sizes, ranks, &lessons);
     bool again = lessons.no_default.count > rejected;
-    bool *loose = again || lessons.loose || !trace.gaps.count ? NULL : PM_NEW(arena, bool, sizes->count);
+    bool *loose =
+        again || lessons.loose || !trace.gaps.count ? NULL : PM_NEW(arena, bool, sizes->count);
     for (uint32_t i = 0; loose && i < sizes->count; i++)
       again |= loose[i] = !trace.used[i] && !strchr(sizes->at[i].symbol, '@');
     if (!again || runs == MAX_RUNS)

@@ -1,5 +1,5 @@
-/* Internal to program/count and program/effects: the state of the interpreter, and its parts.  doc/counting.md gives
-   the method as a whole. */
+/* Internal to program/count and program/effects: the state of the interpreter, and its parts.
+   doc/counting.md gives the method as a whole. */
 #ifndef PM_PROGRAM_COUNT_COUNTER_H
 #define PM_PROGRAM_COUNT_COUNTER_H
 
@@ -58,16 +58,16 @@ typedef PM_ARRAY(pm_patch *) pm_patches; /* the latest last; never changed once 
 
 /* What is known of an object on every path. */
 typedef struct pm_holding {
-  const pm_variable *variable; /* that tells how it starts, or NULL */
-  const char *text;            /* or this string */
-  int64_t unit;                /* for the symbols in that variable */
-  uint32_t definition;         /* of code */
-  int64_t period;              /* the bytes from one of its blocks to the next, or 0 */
-  int64_t data_low, data_high; /* between these, reals are not followed */
+  const pm_variable *variable;   /* that tells how it starts, or NULL */
+  const char *text;              /* or this string */
+  int64_t unit;                  /* for the symbols in that variable */
+  uint32_t definition;           /* of code */
+  int64_t period;                /* the bytes from one of its blocks to the next, or 0 */
+  int64_t data_low, data_high;   /* between these, reals are not followed */
   int64_t input_low, input_high; /* between these is the head of a container of input */
-  bool zeroed, fed;            /* what nothing was stored to is zero; or is input */
-  bool foreign;                /* it is the entry's argument, so its pointers lead to objects */
-  bool blurred;                /* some patch of it has been dropped */
+  bool zeroed, fed;              /* what nothing was stored to is zero; or is input */
+  bool foreign;                  /* it is the entry's argument, so its pointers lead to objects */
+  bool blurred;                  /* some patch of it has been dropped */
   bool freed;
   uint32_t born_at, changed_at, read_at, logged_at; /* read_at: of how it starts */
   uint32_t scanned_at;                              /* an element was taken to be like the next */
@@ -141,7 +141,7 @@ typedef struct pm_activation {
   struct pm_course *course;  /* of its innermost loop that runs, or NULL */
   uint64_t arguments;        /* a hash of them */
   uint32_t rank;             /* the activations of its function that are around it */
-  bool thrifty;              /* its function has used so much fuel that minor branches are guessed */
+  bool thrifty; /* its function has used so much fuel that minor branches are guessed */
 
   struct pm_activation *deeper; /* the one of the next rank */
 } pm_activation;
@@ -241,7 +241,7 @@ typedef struct pm_counter {
   uint32_t called_at, unlogged_at;
   PM_ARRAY(pm_reading) readings;
   PM_KEYED(const struct pm_memo *) memos;
-  pm_map sampled; /* a call site with the objects that it passes */
+  pm_map sampled;                             /* a call site with the objects that it passes */
   PM_ARRAY(const struct pm_effect *) effects; /* by definition */
   PM_KEYED(pm_indices) candidates;            /* by indirect call */
   PM_ARRAY(pm_value) arguments;

@@ -1,8 +1,8 @@
 /* For how many iterations a test keeps its outcome.
 
    A test compares an amount with zero, and the amount changes by a step in each iteration.  With
-   i = 2 and n = 10, `i < n` is -8 < 0 with a step of 1, so it holds for 8 iterations.  If n grows by
-   one with each iteration of the loop around, so does that horizon.  A trial stands for as many
+   i = 2 and n = 10, `i < n` is -8 < 0 with a step of 1, so it holds for 8 iterations.  If n grows
+   by one with each iteration of the loop around, so does that horizon.  A trial stands for as many
    iterations as its nearest horizon allows.  Which of two is the nearer is itself such a test, and
    limits the loops around. */
 #include "program/count/counter.h"
@@ -14,7 +14,9 @@ static const double endless = 1e15;
 /* Returns for how many iterations AMOUNT keeps its RELATION, if it changes by STEP. */
 static double iterations_for(double amount, double step, pm_relation relation) {
   if (relation == PM_AT_ZERO)
-    return amount == 0 ? 1 : -amount / step > 0 && fmod(amount, step) == 0 ? -amount / step : INFINITY;
+    return amount == 0                                     ? 1
+           : -amount / step > 0 && fmod(amount, step) == 0 ? -amount / step
+                                                           : INFINITY;
   if (relation == PM_REAL_BELOW_ZERO) /* rounding decides the last, so that is interpreted */
     return -amount / step >= 0 ? fmax(1, floor(-amount / step)) : INFINITY;
   if ((amount < 0) != (step > 0))

@@ -48,7 +48,8 @@ static pm_value advance(const jump *j, pm_value value) {
   value.rough |= j->count.rough;
   value.slopes = pm_mix_slopes(&j->c->tables, value.slopes, 1, j->count.slopes, step);
   if (j->flags & PM_JUMP_TO_END)
-    pm_inherit(j->c, &value, &(pm_value){.traits = j->r->course.traits, .doubts = j->r->course.doubts});
+    pm_inherit(j->c, &value,
+               &(pm_value){.traits = j->r->course.traits, .doubts = j->r->course.doubts});
   return value;
 }
 
@@ -67,7 +68,8 @@ static pm_value advance_variable(const jump *j, const pm_carried *variable) {
     return pm_fixed(after, j->depth);
   if (!pm_known_p(&after) || !pm_known_p(&variable->before))
     return value;
-  if (value.kind == PM_REAL && variable->unit != 0 && !variable->misses && additions <= MAX_ADDITIONS)
+  if (value.kind == PM_REAL && variable->unit != 0 && !variable->misses &&
+      additions <= MAX_ADDITIONS)
     value.real = add_up(j->c, after.real, variable->unit, additions, variable->type);
   if (value.kind == PM_WHOLE && !value.object)
     value.whole = pm_wrapped(value.whole, variable->type);
@@ -112,7 +114,7 @@ static void advance_patches(const jump *j, uint64_t key, const pm_patches *old) 
     if (patch.stored_at < j->started_at ||
         !(stale || (pm_varies(&patch.value) | patch.moving) >> j->depth))
       continue;
-    patch.value = stale                        ? pm_blurred(patch.value, PM_IS_DATA)
+    patch.value = stale                          ? pm_blurred(patch.value, PM_IS_DATA)
                   : patch.moving >> j->depth & 1 ? pm_fixed(patch.value, j->depth)
                                                  : advance(j, patch.value);
     patch.moving &= (1U << j->depth) - 1;
@@ -161,7 +163,8 @@ static bool repeat_p(pm_patch *patch, pm_stride stride) {
     patch->bytes = patch->high - patch->low;
     return true;
   }
-  if (last && stride.bytes == last->bytes * last->count && stride.step == last->step * (double)last->count) {
+  if (last && stride.bytes == last->bytes * last->count &&
+      stride.step == last->step * (double)last->count) {
     last->count *= stride.count;
     return true;
   }
@@ -203,8 +206,10 @@ static bool extend_p(const jump *j, pm_spread *spread) {
   int64_t back = bytes < 0 ? (int64_t)(bytes * further) : 0;
   patch->low += back;
   patch->high += back;
-  if (!repeat_p(patch, (pm_stride){(int64_t)fabs(bytes), (int64_t)j->count.count, bytes < 0 ? -step : step}))
-    *patch = (pm_patch){pm_unknown_value(PM_IS_DATA), patch->low, patch->high, patch->high - patch->low, .type = 0};
+  if (!repeat_p(patch, (pm_stride){(int64_t)fabs(bytes), (int64_t)j->count.count,
+                                   bytes < 0 ? -step : step}))
+    *patch = (pm_patch){pm_unknown_value(PM_IS_DATA), patch->low, patch->high,
+                        patch->high - patch->low, .type = 0};
   patch->moving = pm_varies(&spread->address) & ((1U << j->depth) - 1);
   pm_put_patch(c, object, *patch);
   if ((j->count.slopes || j->count.rough) && pm_known_p(&patch->value))
@@ -231,7 +236,13 @@ static void extend_spreads(const jump *j) {
 
 void pm_jump(pm_runner *r, const pm_tried *tried, pm_horizon count, uint32_t flags) {
   pm_counter *c = r->c;
-  jump j = {r, c, tried, count, flags, tried->depth, c->trials[tried->depth].started_at,
+  jump j = {r,
+            c,
+            tried,
+            count,
+            flags,
+            tried->depth,
+            c->trials[tried->depth].started_at,
             count.count > 1 || flags & PM_JUMP_LOSES};
   multiply_objects(&j);
   PM_EACH(variable, tried->gear->carried)

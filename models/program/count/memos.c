@@ -1,5 +1,5 @@
-/* Spares the interpreter a call that it has seen before.  Without that, functions that each call the
-   next one twice would take time that doubles with each.
+/* Spares the interpreter a call that it has seen before.  Without that, functions that each call
+   the next one twice would take time that doubles with each.
 
    The memo of a call has what it read of the memory that it was entered with, and what it changed.
    A later call with equal arguments that would read the same does the same. */
@@ -46,8 +46,14 @@ static uint64_t key_of(const pm_counter *c, const pm_unit_function *function, co
 }
 
 pm_memo_start pm_start_memo(pm_counter *c, const pm_unit_function *function, const pm_call *call) {
-  pm_memo_start start = {key_of(c, function, call), c->fuel, pm_keep_memory(c), ++c->clock,
-                         c->called_at, c->readings.count, c->holdings.count, pm_open_visits(c),
+  pm_memo_start start = {key_of(c, function, call),
+                         c->fuel,
+                         pm_keep_memory(c),
+                         ++c->clock,
+                         c->called_at,
+                         c->readings.count,
+                         c->holdings.count,
+                         pm_open_visits(c),
                          pm_varies(&call->chain)};
   for (uint32_t i = 0; i < call->count; i++)
     start.depths |= pm_varies(&call->arguments[i]);
@@ -142,7 +148,8 @@ void pm_end_memo(pm_counter *c, const pm_memo_start *start, pm_action *action,
     state->most_work = fmax(state->most_work, action->iterations);
     state->builds = state->builds || builds_p(c, start, result);
     pm_memo *memo = PM_NEW(c->work, pm_memo, 1);
-    *memo = (pm_memo){action->within, *result, visits, .called_at = start->called_at, .depths = start->depths};
+    *memo = (pm_memo){action->within, *result, visits, .called_at = start->called_at,
+                      .depths = start->depths};
     memo->work = action->iterations;
     state->latest = memo;
     for (uint32_t i = start->first_reading; repeatable && i < c->readings.count; i++) {
@@ -151,14 +158,17 @@ void pm_end_memo(pm_counter *c, const pm_memo_start *start, pm_action *action,
     }
     c->fuel += memo->readings.count;
     memo->depths &= (1U << c->depth) - 1;
-    memo->trial_started_at = memo->depths ? c->trials[31 - __builtin_clz(memo->depths)].started_at : 0;
+    memo->trial_started_at =
+        memo->depths ? c->trials[31 - __builtin_clz(memo->depths)].started_at : 0;
     if (repeatable && find_changes_p(c, start, memo))
-      *(PM_FIND(c->memos, start->key) ? PM_FIND(c->memos, start->key) : PM_INSERT(c->work, c->memos, start->key)) = memo;
+      *(PM_FIND(c->memos, start->key) ? PM_FIND(c->memos, start->key)
+                                      : PM_INSERT(c->work, c->memos, start->key)) = memo;
   }
   /* The caller has read what was older than itself. */
   uint32_t kept = start->first_reading;
   c->called_at = start->outer_called_at;
-  c->unlogged_at = repeatable || c->readings.count - kept <= MAX_READINGS ? c->unlogged_at : c->clock;
+  c->unlogged_at =
+      repeatable || c->readings.count - kept <= MAX_READINGS ? c->unlogged_at : c->clock;
   for (uint32_t i = kept; c->unlogged_at < c->called_at && i < c->readings.count; i++)
     if (c->readings.at[i].stored_at < c->called_at &&
         c->holdings.at[c->readings.at[i].object].born_at < c->called_at)
@@ -199,8 +209,9 @@ static void take_over(pm_counter *c, const pm_memo *memo, pm_action *action) {
 
 bool pm_replay(pm_counter *c, const pm_unit_function *function, const pm_call *call,
                pm_action *action, pm_value *result) {
-  const pm_memo *const *found =
-      c->functions[function->linked.number].latest ? PM_FIND(c->memos, key_of(c, function, call)) : NULL;
+  const pm_memo *const *found = c->functions[function->linked.number].latest
+                                    ? PM_FIND(c->memos, key_of(c, function, call))
+                                    : NULL;
   if (!found || !holds_p(c, *found))
     return false;
   const pm_memo *memo = *found;

@@ -96,9 +96,9 @@ typedef struct pm_action {
   const pm_library_call *library;
   /* Of a loop, for this one entry: the runs of its body.  Of a call: of all the actions within. */
   double iterations;
-  uint32_t depth;    /* of a repeat, for pm_slope; below 32.  It means nothing at a weight of 1. */
-  pm_visits visits;  /* of one run of a loop or library call, and of all runs of a repeat */
-  pm_ties ties;      /* of a loop that is outermost, or whose parent `calls` */
+  uint32_t depth;   /* of a repeat, for pm_slope; below 32.  It means nothing at a weight of 1. */
+  pm_visits visits; /* of one run of a loop or library call, and of all runs of a repeat */
+  pm_ties ties;     /* of a loop that is outermost, or whose parent `calls` */
 } pm_action;
 
 typedef enum pm_gap_kind {

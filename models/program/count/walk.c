@@ -76,7 +76,8 @@ static void store(pm_counter *c, const pm_statement *statement) {
       value.traits & (PM_IS_ASSUMED | PM_IS_INPUT) && !(value.traits & PM_IS_GIVEN))
     value = pm_raw_input(c, NULL);
   /* So has each item of a list that is read. */
-  if (!statement->name && value.traits & PM_IS_FRESH && value.traits & (PM_IS_ASSUMED | PM_IS_INPUT) &&
+  if (!statement->name && value.traits & PM_IS_FRESH &&
+      value.traits & (PM_IS_ASSUMED | PM_IS_INPUT) &&
       c->trace.objects.at[address.object].kind == PM_OBJECT_HEAP && pm_parsing_p(c))
     value = pm_raw_input(c, NULL);
   if (value.object && statement->name && !c->trace.objects.at[value.object].name)

@@ -93,10 +93,10 @@ static void read_bytes(pm_errand *errand) {
   int position = errand->effect->first;
   pm_value bytes = pm_argument(errand, position + 1);
   if (errand->effect->second > 0)
-    bytes = pm_times(errand->c, bytes,
-                       pm_argument(errand, position + 2));
-  errand->result = errand->effect->second > 0 && !errand->c->loops ? pm_argument(errand, position + 2)
-                                                                   : pm_some_input();
+    bytes = pm_times(errand->c, bytes, pm_argument(errand, position + 2));
+  errand->result = errand->effect->second > 0 && !errand->c->loops
+                       ? pm_argument(errand, position + 2)
+                       : pm_some_input();
   if (bytes.kind == PM_WHOLE && bytes.whole <= (int64_t)sizeof(double))
     read_number(errand, position, bytes.whole);
   else /* the members of a header are parameters, and the elements of an array are data */

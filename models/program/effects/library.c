@@ -71,7 +71,8 @@ pm_value pm_allocate(pm_errand *errand, pm_value bytes) {
 static void allocate(pm_errand *errand) {
   pm_value alignment = pm_argument(errand, errand->effect->second);
   errand->result = pm_allocate(errand, pm_argument(errand, errand->effect->first));
-  errand->c->trace.objects.at[errand->result.object].alignment = fmax(0, pm_plain_number(&alignment));
+  errand->c->trace.objects.at[errand->result.object].alignment =
+      fmax(0, pm_plain_number(&alignment));
 }
 
 static void allocate_in_place(pm_errand *errand) {
@@ -83,8 +84,7 @@ static void allocate_in_place(pm_errand *errand) {
 static void allocate_zeros(pm_errand *errand) {
   pm_value bytes = pm_argument(errand, errand->effect->first);
   if (errand->effect->second >= 0)
-    bytes = pm_times(errand->c, bytes,
-                       pm_argument(errand, errand->effect->second));
+    bytes = pm_times(errand->c, bytes, pm_argument(errand, errand->effect->second));
   errand->result = pm_allocate(errand, bytes);
   errand->c->holdings.at[errand->result.object].zeroed = errand->result.object;
   errand->action->flags |= PM_ACTION_ZEROES;
@@ -136,7 +136,8 @@ static void fill(pm_errand *errand) {
   pm_set_bytes(errand, bytes);
   errand->result = pm_argument(errand, 0);
   pm_fill(errand->c, errand->result, bytes,
-          pm_plain_number(&byte) == 0 && !pm_varies(&byte) ? pm_int(0) : pm_unknown_value(PM_IS_DATA));
+          pm_plain_number(&byte) == 0 && !pm_varies(&byte) ? pm_int(0)
+                                                           : pm_unknown_value(PM_IS_DATA));
 }
 
 /* ---- The languages' own ---- */
@@ -256,8 +257,8 @@ static bool lists_p(const char *names, const char *name) {
   return false;
 }
 
-static const pm_effect computes = {"", pm_compute_maths, -1, -1}, algebra = {"", do_algebra, -1, -1},
-                       unlisted = {"", guess, -1, -1};
+static const pm_effect computes = {"", pm_compute_maths, -1, -1},
+                       algebra = {"", do_algebra, -1, -1}, unlisted = {"", guess, -1, -1};
 
 static const pm_effect *effect_of(const char *name) {
   const pm_effect *const tables[] = {effects, pm_string_effects, pm_parallel_effects,

@@ -26,7 +26,8 @@ typedef struct pm_effect {
 } pm_effect;
 
 /* Each ends with an empty one. */
-extern const pm_effect pm_string_effects[], pm_input_effects[], pm_parallel_effects[], pm_sorting_effects[];
+extern const pm_effect pm_string_effects[], pm_input_effects[], pm_parallel_effects[],
+    pm_sorting_effects[];
 
 /* Returns an argument; unknown if there is none at POSITION. */
 pm_value pm_argument(const pm_errand *errand, int position);

@@ -63,8 +63,9 @@ static void hand_out(pm_errand *errand, pm_value start, pm_value end, bool upwar
     position++;
   pm_set_pointee(errand, position, PM_LONG_TYPE, start);
   pm_set_pointee(errand, position + 1, PM_LONG_TYPE, end);
-  errand->result = pm_compute(errand->c, PM_OP_LT, PM_BOOL_TYPE, PM_LONG_TYPE,
-                              upwards ? start : end, upwards ? end : start, (pm_use){true, .ends = -1});
+  errand->result =
+      pm_compute(errand->c, PM_OP_LT, PM_BOOL_TYPE, PM_LONG_TYPE, upwards ? start : end,
+                 upwards ? end : start, (pm_use){true, .ends = -1});
   if (!pm_known_p(&errand->result))
     errand->result = pm_int(1);
 }
@@ -171,9 +172,7 @@ static void reduce(pm_errand *errand) {
            count = pm_argument(errand, 2);
   count = count.object ? pm_pointee(errand, 2, PM_INT_TYPE) : count;
   pm_type type = from.object && from.kind == PM_WHOLE ? pm_type_at(c, from.object, from.whole) : 0;
-  pm_value bytes =
-      pm_times(c, count,
-                 pm_int(type ? PM_TYPE_BYTES(type) : sizeof(int32_t)));
+  pm_value bytes = pm_times(c, count, pm_int(type ? PM_TYPE_BYTES(type) : sizeof(int32_t)));
   if (type && c->ranks == 1)
     pm_copy(c, to, from, bytes);
   else if (c->ranks > 1 ||

@@ -36,7 +36,8 @@ static bool merge_p(sorter *s, uint32_t first, uint32_t end) {
   for (uint32_t left = first, right = middle, at = first; at < end; at++) {
     pm_value order = pm_int(left == middle);
     if (left < middle && right < end)
-      order = compare(s->errand, item(s, s->base, s->order[left]), item(s, s->base, s->order[right]));
+      order =
+          compare(s->errand, item(s, s->base, s->order[left]), item(s, s->base, s->order[right]));
     if (order.kind != PM_WHOLE)
       return false;
     s->errand->c->irregular |= pm_varies(&order);

@@ -31,9 +31,9 @@ typedef struct pm_unit_function {
   pm_outlook *outlooks; /* by block; NULL until pm_outlooks_of has been asked */
   bool looking;
   bool fortran, weak;
-  bool is_main; /* or a Fortran main program */
+  bool is_main;    /* or a Fortran main program */
   bool dismantles; /* it recurs only to free a structure, so it takes no longer than building did */
-  bool *swaps;  /* by loop: it only repeats a compare-and-swap */
+  bool *swaps;     /* by loop: it only repeats a compare-and-swap */
 } pm_unit_function;
 
 /* What a symbol stands for.  One that the program does not define has only a name. */

@@ -85,10 +85,10 @@ static bool only_reals_p(const pm_linked *function, uint32_t loop) {
        at < skeleton->blocks.at[cycle->end - 1].end; at++) {
     const pm_statement *own = &skeleton->statements.at[at];
     bool joins = own->op == PM_OP_PHI && at >= skeleton->blocks.at[cycle->first].end;
-    if (own->op == PM_OP_CALL ? !(pm_library_traits(pm_callee_of(skeleton, own)) & PM_CALL_MATHS)
-                              : (own->op == PM_OP_STORE || joins) &&
-                                    PM_TYPE_KIND(own->type) != PM_FLOAT &&
-                                    PM_TYPE_KIND(own->type) != PM_COMPLEX)
+    if (own->op == PM_OP_CALL
+            ? !(pm_library_traits(pm_callee_of(skeleton, own)) & PM_CALL_MATHS)
+            : (own->op == PM_OP_STORE || joins) && PM_TYPE_KIND(own->type) != PM_FLOAT &&
+                  PM_TYPE_KIND(own->type) != PM_COMPLEX)
       return false;
   }
   return true;
@@ -213,7 +213,7 @@ static bool dismantles_p(pm_linkage *linkage, const pm_unit_function *function) 
   PM_EACH(statement, skeleton->statements) {
     const char *name = statement->op == PM_OP_CALL ? pm_callee_of(skeleton, statement) : NULL;
     if (PM_TYPE_KIND(statement->type) == PM_FLOAT || pm_starts_with(name, "_Zn") ||
-        (name && strstr(name, "alloc")&& !pm_starts_with(name, "_Z")))
+        (name && strstr(name, "alloc") && !pm_starts_with(name, "_Z")))
       return false;
     frees |= pm_equal(name, "free") || pm_starts_with(name, "_Zd");
     recurs |= name && pm_direct_callee(linkage, function, statement) == function;

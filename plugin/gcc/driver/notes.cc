@@ -98,7 +98,7 @@ int64_t add_machine(pm_note_writer *out, const T *machine, const pm_shipped_mach
   pm_stored_machine stored = {pm_yaml_hash(yaml), yaml};
   if (!units.list.count && (!shipped || shipped->hash != stored.hash))
     out->add(home_in(pm_format(out->arena, ".perfmodel.machine.%" PRIx64, stored.hash)),
-                PM_NOTE_MACHINE, &stored);
+             PM_NOTE_MACHINE, &stored);
   return stored.hash;
 }
 

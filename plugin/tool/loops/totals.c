@@ -64,7 +64,8 @@ const char *pm_total_text(pm_arena *arena, const pm_program_time *time) {
 
 const char *pm_gap_setting(const pm_gap *gap) {
   bool hint = gap->name && (strstr(gap->name, PM_TRIPS) || strstr(gap->name, PM_BRANCH));
-  return gap->kind == PM_GAP_PARAMETER || (hint && gap->kind != PM_GAP_CODE && gap->kind != PM_GAP_SAMPLED)
+  return gap->kind == PM_GAP_PARAMETER ||
+                 (hint && gap->kind != PM_GAP_CODE && gap->kind != PM_GAP_SAMPLED)
              ? gap->name
              : NULL;
 }

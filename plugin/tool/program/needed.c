@@ -78,10 +78,10 @@ static dynamic find_library(pm_arena *arena, const dynamic *user, const char *na
 
 /* Nobody builds these with the plugin; machine files have the costs of their routines. */
 static bool runtime_p(const char *name) {
-  static const char *const runtimes[] = {
-      "libc.",       "libm.",      "libmvec.",     "libdl.",   "librt.",       "libpthread.",
-      "libstdc++.",  "libgcc_s.",  "libgfortran.", "libgomp.", "libquadmath.", "ld-linux",
-      "libatomic."};
+  static const char *const runtimes[] = {"libc.",        "libm.",       "libmvec.",     "libdl.",
+                                         "librt.",       "libpthread.", "libstdc++.",   "libgcc_s.",
+                                         "libgfortran.", "libgomp.",    "libquadmath.", "ld-linux",
+                                         "libatomic."};
   for (size_t i = 0; i < PM_COUNT_OF(runtimes); i++)
     if (pm_starts_with(name, runtimes[i]))
       return true;

@@ -1,6 +1,10 @@
 # make validate-programs: `perfmodel program` against gcov's counts, run times and profiles.
 
-.PHONY: validate-programs
+.PHONY: validate-programs validate-counts
 ## validate-programs: compare the counts and times of whole programs with runs; PROGRAMS=--help
 validate-programs: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/whole_programs.py $(PROGRAMS)
+
+## validate-counts: compare the counts of random programs with gcov's; COUNTS=--help
+validate-counts: all
+	@$(TEST_ENV) $(PYTHON) testsuite/validation/drawn_programs.py $(COUNTS)
