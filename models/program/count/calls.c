@@ -158,6 +158,19 @@ static bool circles_p(const pm_counter *c, const pm_unit_function *function, con
          (state->active > MAX_GUESSED_RANK && c->guesses > state->active);
 }
 
+/* Between asides, aside_fuel is what is left; within them, it is where the fuel ends. */
+static void step_aside(pm_counter *c) {
+  c->aside_fuel += c->asides++ ? 0 : (int64_t)c->fuel;
+}
+
+static void step_back(pm_counter *c) {
+  c->aside_fuel -= --c->asides ? 0 : (int64_t)c->fuel;
+}
+
+static bool spent_p(const pm_counter *c) {
+  return c->fuel > PM_LAST_FUEL || (c->asides && (int64_t)c->fuel > c->aside_fuel);
+}
+
 bool pm_call_function(pm_counter *c, pm_unit_function *function, const pm_call *call,
                       pm_value *result) {
   const char *symbol = function->linked.stored->record.symbol;
@@ -176,7 +189,11 @@ bool pm_call_function(pm_counter *c, pm_unit_function *function, const pm_call *
   bool guessed = c->path->by_data || c->path->by_input || (course && course->unsure);
   c->guesses += guessed;
   bool circles = circles_p(c, function, call);
-  bool stops = circles || c->call_depth >= MAX_CALL_DEPTH || c->fuel > PM_LAST_FUEL;
+  bool weightless = c->path->weight == 0;
+  c->weightless += weightless;
+  if (weightless)
+    step_aside(c);
+  bool spent = spent_p(c), stops = circles || c->call_depth >= MAX_CALL_DEPTH || spent;
   bool returns = true;
   uint32_t doubts = 0;
   if (!stops && pm_unsampled_p(c, function, call) && pm_imitate(c, action, result)) {
@@ -190,17 +207,20 @@ bool pm_call_function(pm_counter *c, pm_unit_function *function, const pm_call *
     *result = pm_unknown_value(PM_IS_DATA);
     doubts = pm_gap_of_call(c, PM_GAP_TYPICAL, "how much it frees depends on data");
   } else if (stops) {
-    *result = pm_unknown_value(PM_IS_DATA);
-    doubts =
-        pm_gap_of_call(c, PM_GAP_CODE,
-                       circles                  ? "the depth of this recursion depends on data"
-                       : c->fuel > PM_LAST_FUEL ? "the program is too intricate to count it all"
-                                                : "calls are nested too deeply to follow");
+    *result = weightless ? (pm_value){0} : pm_unknown_value(PM_IS_DATA);
+    c->trace.cut_short |= spent && !c->weightless;
+    doubts = pm_gap_of_call(c, PM_GAP_CODE,
+                            circles ? "the depth of this recursion depends on data"
+                            : spent ? "the program is too intricate to count it all"
+                                    : "calls are nested too deeply to follow");
   } else {
     returns = interpret(c, function, call, action, result);
   }
   action->doubts = pm_unite(&c->tables, action->doubts, doubts);
   c->guesses -= guessed;
+  c->weightless -= weightless;
+  if (weightless)
+    step_back(c);
   return returns;
 }
 
@@ -236,6 +256,7 @@ static bool call_each(pm_counter *c, pm_indices candidates, const pm_call *call,
                pm_gap_of_call(c, PM_GAP_CODE, "which of several functions it calls is not known"));
   pm_trie *before = pm_keep_memory(c);
   bool any = false, ended = c->ended;
+  step_aside(c);
   PM_EACH(position, candidates) {
     pm_path own = {path->block, doubts, path->weight / candidates.count, .by_data = true};
     pm_value value;
@@ -253,6 +274,7 @@ static bool call_each(pm_counter *c, pm_indices candidates, const pm_call *call,
       all = own;
     any = true;
   }
+  step_back(c);
   c->path = path;
   c->memory = any ? all.memory : before;
   c->ended = ended || !any;

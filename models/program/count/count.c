@@ -22,6 +22,7 @@ static pm_trace run(pm_arena *arena, pm_linkage *linkage, const pm_linked *entry
                     .used = PM_NEW(arena, bool, sizes->count),
                     .writer.arena = &work,
                     .functions = PM_NEW(&work, pm_callee_state, linkage->stored.count),
+                    .aside_fuel = PM_ASIDE_FUEL,
                     .path = &(pm_path){.weight = 1},
                     .tail = &first};
   pm_start_value_tables(&c->tables, arena);
@@ -51,7 +52,7 @@ pm_trace pm_count_program(pm_arena *arena, pm_linkage *linkage, const pm_linked 
         again || lessons.loose || !trace.gaps.count ? NULL : PM_NEW(arena, bool, sizes->count);
     for (uint32_t i = 0; loose && i < sizes->count; i++)
       again |= loose[i] = !trace.used[i] && !strchr(sizes->at[i].symbol, '@');
-    if (!again || runs == MAX_RUNS)
+    if (!again || runs == MAX_RUNS || trace.cut_short)
       return trace;
     lessons.loose = loose ? loose : lessons.loose;
   }

@@ -15,7 +15,8 @@ enum {
      how many iterations are stepped through; past it, each call and loop is done once more at most.
      Past the second, no function is entered. */
   PM_FUEL = 12000000,
-  PM_LAST_FUEL = 2 * PM_FUEL,
+  PM_LAST_FUEL = 3 * PM_FUEL / 2,
+  PM_ASIDE_FUEL = PM_FUEL / 6, /* for all calls that may not be made at all */
 };
 
 /* ---- Memory ---- */
@@ -238,6 +239,10 @@ typedef struct pm_counter {
   uint32_t statement; /* that it has come to */
   uint32_t call_depth;
   uint32_t guesses; /* the unknown tests that the present code depends on */
+  /* The calls in progress that are made on a path of no weight, or to one of several candidates;
+     and the fuel at which there are no more of those, or what is left of it between them. */
+  uint32_t asides, weightless; /* the latter are the first kind */
+  int64_t aside_fuel;
   uint32_t called_at, unlogged_at;
   PM_ARRAY(pm_reading) readings;
   PM_KEYED(const struct pm_memo *) memos;

@@ -426,6 +426,7 @@ static void advance(pm_runner *r, uint32_t top, double limit) {
     bool spent = c->depth == PM_MAX_TRIALS || c->fuel > PM_LAST_FUEL;
     if (spent && course->done < course->passes && !p.points) {
       course->passes = course->done;
+      c->trace.cut_short |= c->fuel > PM_LAST_FUEL;
       course->doubts =
           pm_unite(&c->tables, course->doubts,
                    gap(r, PM_GAP_CODE, 0, "the program is too intricate to count it all"));

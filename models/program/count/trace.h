@@ -146,6 +146,7 @@ typedef struct pm_trace {
   PM_ARRAY(pm_indices) doubts; /* sets of gaps; the first is empty */
   pm_parameters parameters;
   const bool *used; /* by given size: it has decided something */
+  bool cut_short;   /* the interpreter has run out of fuel, and passed over some calls or loops */
 } pm_trace;
 
 #endif

@@ -53,7 +53,8 @@ pm_program_time pm_time_program(pm_arena *arena, const pm_trace *trace, const pm
                              timer.paging.seconds +
                              pm_start_seconds(machine, accounts.teams ? timer.threads : 1),
                          .parameters = trace->parameters,
-                         .used = trace->used};
+                         .used = trace->used,
+                         .cut_short = trace->cut_short};
   pm_list_times(&accounts, &out);
   pm_judge_total(&accounts, &out);
   PM_EACH(function, timer.functions) {

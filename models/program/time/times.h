@@ -82,6 +82,7 @@ typedef struct pm_program_time {
   uint32_t confidence;      /* pm_confidence */
   pm_parameters parameters;
   const bool *used;                      /* as in a pm_trace */
+  bool cut_short;                        /* likewise */
   PM_ARRAY(pm_missing) missing;          /* the most influential first */
   PM_ARRAY(pm_function_time) functions;  /* that run; the most own seconds first */
   PM_ARRAY(pm_loop_time) loops;          /* likewise */

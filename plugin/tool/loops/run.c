@@ -22,10 +22,12 @@ bool pm_predict_run(const pm_command *command, const pm_binaries *binaries, pm_p
 }
 
 const pm_program_run *pm_telling_run(pm_arena *arena, const pm_program_run *run) {
-  if (run->time && !run->time->loops.count)
-    pm_report("note: the run from %s could be followed to no loop, so each loop is taken alone",
-              pm_short_name(arena, run->time->entry));
-  return run->time && run->time->loops.count ? run : NULL;
+  bool tells = run->time && run->time->loops.count && !run->time->cut_short;
+  if (run->time && !tells)
+    pm_report("note: the run from %s %s, so each loop is taken alone",
+              pm_short_name(arena, run->time->entry),
+              run->time->cut_short ? "is too intricate to follow" : "could be followed to no loop");
+  return tells ? run : NULL;
 }
 
 pm_strings pm_settings_needed(pm_arena *arena, const pm_program_time *time) {

@@ -8,17 +8,17 @@
 
 enum { KEYS = 300, STATES = 40, CHANGES = 25 };
 
-typedef struct state {
+typedef struct kept {
   pm_trie *trie;
   void *items[KEYS];
-} state;
+} kept;
 
 /* The keys ascend, and differ in both their low and their high bits. */
 static uint64_t key_at(uint32_t position) {
   return (uint64_t)(position / 20) << 58 | (uint64_t)(position % 20) * (position % 20) * 24;
 }
 
-static void change(pm_trie_writer *writer, state *own, uint64_t *seed) {
+static void change(pm_trie_writer *writer, kept *own, uint64_t *seed) {
   static char items[1000];
   uint32_t first = pm_random(seed) % KEYS;
   if (pm_random(seed) % 8) {
@@ -32,8 +32,8 @@ static void change(pm_trie_writer *writer, state *own, uint64_t *seed) {
   own->trie = pm_trie_remove(writer, own->trie, key_at(first), key_at(last));
 }
 
-static const state *draw_states(void) {
-  state *states = PM_NEW(&arena, state, STATES);
+static const kept *draw_states(void) {
+  kept *states = PM_NEW(&arena, kept, STATES);
   pm_trie_writer writer = {.arena = &arena};
   uint64_t seed = 1;
   for (uint32_t i = 1; i < STATES; i++) {
@@ -46,8 +46,8 @@ static const state *draw_states(void) {
 }
 
 TEST(every_state_keeps_its_items_in_order) {
-  const state *states = draw_states();
-  for (const state *own = states; own < states + STATES; own++) {
+  const kept *states = draw_states();
+  for (const kept *own = states; own < states + STATES; own++) {
     uint64_t key = 0;
     for (uint32_t i = 0; i < KEYS; i++) {
       assert_ptr_equal(pm_trie_get(own->trie, key_at(i)), own->items[i]);
@@ -61,8 +61,8 @@ TEST(every_state_keeps_its_items_in_order) {
 }
 
 TEST(a_comparison_finds_just_the_differences) {
-  const state *states = draw_states();
-  for (const state *own = states + 1; own < states + STATES; own++) {
+  const kept *states = draw_states();
+  for (const kept *own = states + 1; own < states + STATES; own++) {
     pm_differences found = {0};
     pm_trie_compare(&arena, own[-1].trie, own->trie, &found);
     uint32_t expected = 0;

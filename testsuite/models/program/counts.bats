@@ -370,3 +370,17 @@ END
 @test "the counts of random programs are gcov's" {
   python3 -B "$ROOT/testsuite/validation/drawn_programs.py" --programs 60
 }
+
+@test "a program that a table of commands drives is given up on, and its loops are shown alone" {
+  {
+    echo 'extern void (*const commands[])(int);'
+    for i in $(seq 40); do
+      echo "APART void c$i(int d) { for (int k = 0; k < d; k++) x[k] *= $i; if (d) commands[getchar()](d - 1); }"
+    done
+    echo "void (*const commands[])(int) = {$(seq -s, -f 'c%g' 40)};"
+    echo 'int main(void) { commands[getchar()](4); }'
+  } | build a.c
+  is '[null,true]' '[.seconds, any(.unknown[]; .reason | test("too intricate"))]'
+  run -0 perfmodel show app
+  [[ $output == *"too intricate to follow"* && $output != *SHARE* ]]
+}
