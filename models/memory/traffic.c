@@ -275,7 +275,7 @@ static flow refined_flow(pm_arena *arena, const cache_state *state, const pm_win
         kept[w] = pm_max(even[w], w + 1 < all->count ? kept[w + 1] : 0);
       differs |= kept[w] != even[w];
     }
-    cache_state entered = on_entry(*state, family, edge, even[all->count - 1]);
+    cache_state entered = on_entry(*state, family, edge, all->count ? even[all->count - 1] : 1);
     flow part = mixed_flow(&entered, family, all, kept);
     if (differs) {
       cache_state untraced = entered;

@@ -5,7 +5,6 @@
 #include "section.h"
 
 #include "base/number.h"
-#include "ir/copy.h"
 
 #include <ar.h>
 #include <math.h>
@@ -179,7 +178,7 @@ static int64_t whole_number(mutator *m, double old) {
 static void mutate_bytes(mutator *m, pm_bytes *bytes) {
   if (!bytes->size)
     return;
-  unsigned char *copy = PM_DUPLICATE(m->arena, bytes->at, bytes->size);
+  unsigned char *copy = memcpy(pm_alloc(m->arena, bytes->size, 1), bytes->at, bytes->size);
   copy[pm_random(&m->seed) % bytes->size] ^= 1 + pm_random(&m->seed) % 31;
   bytes->at = copy;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks the counts of random programs against gcov's.  Each must be equal, or said to be assumed."""
+"""Checks the counts of random programs against gcov's.  Each is equal, or said to be assumed."""
 
 import argparse
 import concurrent.futures
@@ -57,8 +57,8 @@ def main() -> int:
             range(options.seed, options.seed + options.programs)) for count in compared]
     equal = sum(count.equal for count in every)
     assumed = sum(count.assumed and not count.equal for count in every)
-    return not product.verdict("counts", f"{equal} of {len(every)} equal, and {assumed} more assumed",
-                               equal + assumed == len(every) > 0)
+    figure = f"{equal} of {len(every)} equal, and {assumed} more assumed"
+    return not product.verdict("counts", figure, equal + assumed == len(every) > 0)
 
 
 if __name__ == "__main__":

@@ -156,7 +156,7 @@ pm_value pm_load(pm_counter *c, pm_value address, pm_type type, bool steers) {
   }
   if (!pm_known_p(&source.value))
     return source.value;
-  if (lost && !source.value.object)
+  if (lost && (!source.value.object || c->trace.objects.at[source.value.object].kind == PM_OBJECT_CODE))
     return pm_unknown_value(address.traits & PM_IS_DATA ? PM_IS_DATA
                                                         : PM_IS_INPUT | PM_IS_NAMELESS);
   if (lost) /* any row of a table is like the first */
@@ -344,7 +344,7 @@ void pm_copy(pm_counter *c, pm_value to, pm_value from, pm_value bytes) {
   bool placed = to.object && from.object && from.kind == PM_WHOLE && to.kind == PM_WHOLE &&
                 from.whole >= 0 && to.whole >= 0 &&
                 fmax((double)from.whole, (double)to.whole) + length < PM_PATCHES;
-  if (placed && length <= SMALL_COPY && (!data || length <= SMALL_COPY / 4)) {
+  if (placed && length <= SMALL_COPY && (!data || 4 * length <= SMALL_COPY)) {
     pm_note_visit(c, &to, length, true, false);
     copy_few(c, to, from, bytes.whole);
     if (data)

@@ -294,20 +294,31 @@ static const char *library_method(pm_counter *c, const pm_call *call) {
   return pm_format(c->linkage->arena, "_ZNK%.*s7virtualEv", (int)strlen(class) - nested, class);
 }
 
-bool pm_call_target(pm_counter *c, pm_value target, const pm_call *call, pm_value *result) {
-  uint32_t definition = target.kind == PM_WHOLE ? c->holdings.at[target.object].definition : 0;
-  if (definition) {
-    c->irregular |= pm_varies(&target);
-    return call_definition(c, definition - 1, call, result);
-  }
+static pm_indices candidates_of(pm_counter *c, const pm_call *call) {
   const pm_indices *found = PM_FIND(c->candidates, (uintptr_t)call->statement);
-  pm_indices candidates =
-      found ? *found
-      : call->callback
-          ? (pm_indices){0}
-          : pm_candidates_of(c->work, c->linkage, c->activation->function, call->statement);
-  if (!found)
-    *PM_INSERT(c->work, c->candidates, (uintptr_t)call->statement) = candidates;
+  if (found || call->callback)
+    return found ? *found : (pm_indices){0};
+  pm_indices all = pm_candidates_of(c->work, c->linkage, c->activation->function, call->statement);
+  return *PM_INSERT(c->work, c->candidates, (uintptr_t)call->statement) = all;
+}
+
+static bool call_known(pm_counter *c, pm_value target, const pm_call *call, pm_value *result) {
+  pm_path *path = c->path;
+  uint32_t doubts = path->doubts;
+  c->irregular |= pm_varies(&target);
+  if (target.traits & PM_IS_ESTIMATE && candidates_of(c, call).count > 1)
+    path->doubts = pm_unite(
+        &c->tables, doubts,
+        pm_gap_of_call(c, PM_GAP_TYPICAL, "it may call several functions; that of one object stands for all"));
+  bool returns = call_definition(c, c->holdings.at[target.object].definition - 1, call, result);
+  path->doubts = doubts;
+  return returns;
+}
+
+bool pm_call_target(pm_counter *c, pm_value target, const pm_call *call, pm_value *result) {
+  if (target.kind == PM_WHOLE && c->holdings.at[target.object].definition)
+    return call_known(c, target, call, result);
+  pm_indices candidates = candidates_of(c, call);
   const char *library = candidates.count || call->callback ? NULL : library_method(c, call);
   if (library)
     return pm_call_library(c, pm_resolve(c->linkage, 0, library), call, result);

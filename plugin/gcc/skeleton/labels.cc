@@ -15,7 +15,7 @@ const char *last_part(const char *path) {
 /* Whether FIELD is one of a Fortran array descriptor, or of its dimensions. */
 bool descriptor_field_p(tree field) {
   tree name = TYPE_IDENTIFIER(DECL_CONTEXT(field));
-  const char *record = name ? IDENTIFIER_POINTER(name) : nullptr;
+  const char *record = name ? IDENTIFIER_POINTER(name) : "";
   return (pm_starts_with(record, "array") && ISDIGIT(record[strlen("array")]) &&
           pm_equal(pm_decl_name(TYPE_FIELDS(DECL_CONTEXT(field))), "data")) ||
          pm_equal(record, "descriptor_dimension") || pm_equal(record, "dtype_type") ||

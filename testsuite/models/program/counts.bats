@@ -375,10 +375,10 @@ END
   {
     echo 'extern void (*const commands[])(int);'
     for i in $(seq 40); do
-      echo "APART void c$i(int d) { for (int k = 0; k < d; k++) x[k] *= $i; if (d) commands[getchar()](d - 1); }"
+      echo "APART void c$i(int d) { for (int k = 0; k < d; k++) x[k] *= $i; if (d < 1000000) commands[getchar()](41 * d + $i); }"
     done
     echo "void (*const commands[])(int) = {$(seq -s, -f 'c%g' 40)};"
-    echo 'int main(void) { commands[getchar()](4); }'
+    echo 'int main(void) { commands[getchar()](0); }'
   } | build a.c
   is '[null,true]' '[.seconds, any(.unknown[]; .reason | test("too intricate"))]'
   run -0 perfmodel show app

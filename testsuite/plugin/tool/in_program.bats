@@ -94,6 +94,7 @@ of() {
 @test "loops are ranked by their own share, and those that never run come last" {
   [ "$(shown '.loops | [first.line, last.line]' app "${SIZES[@]}")" = '[13,3]' ]
   shown '.loops | map(.program.own_share) | . == (sort | reverse) and add <= 1' app "${SIZES[@]}" | grep true
+  # shellcheck disable=SC2016 # a variable of jq
   shown '.program.seconds as $all | .loops[0].program | .seconds / $all / .share - 1 | fabs < 0.002' \
     app "${SIZES[@]}" | grep true
   [ "$(of 3 '.program | [.reached, .entries, .share]' app "${SIZES[@]}")" = '[false,0,0]' ]

@@ -173,6 +173,7 @@ int main(void) {
 END
   compile -fPIE -pie p.c -o p
   { mappings && samples 5 "$(frame p div)"; } >samples.txt
+  # shellcheck disable=SC2016 # a variable of jq
   [ "$(program '([.functions[].own_seconds] | add) as $all | .functions | sort_by(.name)
     | map([.name, .own_seconds > 0, (.measured | .samples, (.predicted_seconds / $all * 100 | round))])')" = \
     '[["main",true,5,100],["slow",true,0,0]]' ]
