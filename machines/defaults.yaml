@@ -6,6 +6,7 @@ cpu:
     streaming_stores: 4
   memory:
     base_page: 4 KiB
+    followed_rows: 16     # a Zen 3 sums 20 rows side by side as fast as 2, and 32 at half the rate
   system:
     source: >-
       Estimated, for Linux with pages of 4 KiB and GCC's OpenMP library. Under a hypervisor, faults

@@ -48,6 +48,7 @@ enum { PM_MACHINE_FORMAT = 1, PM_MAX_CACHES = 3 };
   X(REQUIRED, TIME, "latency", memory_latency) \
   X(OPTIONAL, TIME, "scattered", memory_scattered) \
   X(OPTIONAL, TIME, "stream_delay", stream_delay) /* for each line, over the number of streams */ \
+  X(OPTIONAL, COUNT, "followed_rows", followed_rows) /* that the prefetchers follow side by side */ \
   X(REQUIRED, SIZE, "base_page", base_page_bytes) /* that large blocks are aligned to */
 
 /* Address translation.  Times are per miss, with as many misses overlapping as the core allows. */

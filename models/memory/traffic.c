@@ -34,6 +34,7 @@ typedef struct cache_state {
   double capacity, window;
   double cold; /* the share of a family's lines that are not there on entry, though they fit */
   double *loads, share; /* if set, by node: each reference adds this share of what it loads */
+  double followed_rows;
 } cache_state;
 
 typedef struct flow {
@@ -130,17 +131,22 @@ static double touched_share(const pm_layout *layout, double rate, double weight)
   return 1 - pow(1 - weight, pm_max(1, layout->line_bytes / rate));
 }
 
-/* Returns the share of the lines of FAMILY that start a run, far from the line before. */
-static double scattered_share(const pm_layout *layout, const pm_family *family) {
+/* Returns the share of the lines of FAMILY that start a run, far from the line before.  A few rows
+   that the next dimension walks along are streams side by side. */
+static double scattered_share(const cache_state *state, const pm_family *family) {
+  const pm_layout *layout = state->layout;
   double span = 0;
+  double gap = pm_max(2 * layout->line_bytes, family->width + layout->line_bytes);
   for (uint32_t d = layout->dimensions ? layout->inner + 1 : 0; d-- > 0;) {
     double stride = fabs(family->strides[d]);
-    if (stride >= span + pm_max(2 * layout->line_bytes, family->width + layout->line_bytes))
+    double along = d ? fabs(family->strides[d - 1]) : 0;
+    if (stride < span + gap)
+      span += stride * (layout->trips[d] - 1);
+    else if (layout->trips[d] > state->followed_rows || along == 0 || along >= span + gap)
       return layout->line_bytes /
              pm_run_footprint(span + family->width,
                               pm_box_start(layout, family, family->members->lead, d + 1),
                               layout->line_bytes);
-    span += stride * (layout->trips[d] - 1);
   }
   return 0;
 }
@@ -208,12 +214,12 @@ static flow mixed_flow(const cache_state *state, const pm_family *family, const 
   return total;
 }
 
-static void add_flow(const pm_layout *layout, const pm_family *family, flow part, flow *total) {
+static void add_flow(const cache_state *state, const pm_family *family, flow part, flow *total) {
   total->load += part.load;
   total->store += part.store;
   total->streamed += part.streamed;
   total->conflicts += part.conflicts;
-  total->scattered += (part.load - part.conflicts) * scattered_share(layout, family);
+  total->scattered += (part.load - part.conflicts) * scattered_share(state, family);
   total->streams += part.streams;
   total->halos |= part.halos;
 }
@@ -231,8 +237,7 @@ static flow textbook_flow(const cache_state *state, const pm_numbers *lengths) {
   pm_edge edge = {state->capacity, state->capacity};
   flow total = {0};
   PM_EACH(family, state->layout->own)
-    add_flow(state->layout, family, flow_at(on_entry(*state, family, edge, 1), family, window, 1),
-             &total);
+    add_flow(state, family, flow_at(on_entry(*state, family, edge, 1), family, window, 1), &total);
   return total;
 }
 
@@ -282,7 +287,7 @@ static flow refined_flow(pm_arena *arena, const cache_state *state, const pm_win
       untraced.loads = NULL;
       part.conflicts = pm_max(0, part.load - mixed_flow(&untraced, family, all, even).load);
     }
-    add_flow(layout, family, part, &total);
+    add_flow(state, family, part, &total);
   }
   return total;
 }
@@ -294,7 +299,8 @@ static void find_misses(pm_arena *arena, const pm_layout *layout, const pm_machi
     cache_state state = {.layout = layout,
                          .capacity = pm_capacity(machine, level, cores),
                          .cold = inputs->start == PM_START_COLD,
-                         .loads = layout->loads ? layout->loads[level] : NULL};
+                         .loads = layout->loads ? layout->loads[level] : NULL,
+                         .followed_rows = machine->followed_rows};
     flow beyond =
         inputs->traffic == PM_TRAFFIC_LC
             ? textbook_flow(&state, &misses->lengths)

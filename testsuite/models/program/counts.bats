@@ -373,12 +373,11 @@ END
 
 @test "a program that a table of commands drives is given up on, and its loops are shown alone" {
   {
-    echo 'extern void (*const commands[])(int);'
     for i in $(seq 40); do
-      echo "APART void c$i(int d) { for (int k = 0; k < d; k++) x[k] *= $i; if (d < 1000000) commands[getchar()](41 * d + $i); }"
+      echo "APART void c$i(int n) { for (int k = 0; k < n; k++) if ((k * k + $i) % 101 < 9) other(); }"
     done
     echo "void (*const commands[])(int) = {$(seq -s, -f 'c%g' 40)};"
-    echo 'int main(void) { commands[getchar()](0); }'
+    echo 'int main(void) { commands[getchar()](8000); }'
   } | build a.c
   is '[null,true]' '[.seconds, any(.unknown[]; .reason | test("too intricate"))]'
   run -0 perfmodel show app

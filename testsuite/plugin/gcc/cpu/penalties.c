@@ -93,6 +93,18 @@ void far_apart(double *a) {
     a[40 * i] += 1;
 }
 
+void across_rows(double *restrict y, const double *restrict f, const double *restrict g) {
+  for (long j = 0; j < 2500001; j++)
+    // A dozen rows are as many streams along j; sixty are more than the prefetchers follow.
+    // { dg-loop scalar "'no-prefetch' not in penalty" }
+    for (long i = 0; i < 12; i++)
+      y[j] += f[i * 2500001 + j];
+  for (long j = 0; j < 2500001; j++)
+    // { dg-loop scalar "penalty['no-prefetch'] > 0" }
+    for (long i = 0; i < 60; i++)
+      y[j] += g[i * 2500001 + j];
+}
+
 double random_branch(int n, const double *a) {
   double s = 0;
   // Half of random branches are mispredicted, at about 20 cycles each.
