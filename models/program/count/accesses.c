@@ -156,7 +156,8 @@ pm_value pm_load(pm_counter *c, pm_value address, pm_type type, bool steers) {
   }
   if (!pm_known_p(&source.value))
     return source.value;
-  if (lost && (!source.value.object || c->trace.objects.at[source.value.object].kind == PM_OBJECT_CODE))
+  if (lost &&
+      (!source.value.object || c->trace.objects.at[source.value.object].kind == PM_OBJECT_CODE))
     return pm_unknown_value(address.traits & PM_IS_DATA ? PM_IS_DATA
                                                         : PM_IS_INPUT | PM_IS_NAMELESS);
   if (lost) /* any row of a table is like the first */

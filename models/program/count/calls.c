@@ -309,7 +309,8 @@ static bool call_known(pm_counter *c, pm_value target, const pm_call *call, pm_v
   if (target.traits & PM_IS_ESTIMATE && candidates_of(c, call).count > 1)
     path->doubts = pm_unite(
         &c->tables, doubts,
-        pm_gap_of_call(c, PM_GAP_TYPICAL, "it may call several functions; that of one object stands for all"));
+        pm_gap_of_call(c, PM_GAP_TYPICAL,
+                       "it may call several functions; that of one object stands for all"));
   bool returns = call_definition(c, c->holdings.at[target.object].definition - 1, call, result);
   path->doubts = doubts;
   return returns;
