@@ -395,7 +395,7 @@ bool pm_parsing_p(const pm_counter *c);
 /* Returns the complete passes of the present loop, if it makes TRIPS and is left from BLOCK. */
 double pm_passes_for(const pm_counter *c, double trips, uint32_t block);
 
-/* ---- calls.c ---- */
+/* ---- targets.c and calls.c ---- */
 
 typedef struct pm_call {
   const pm_statement *statement; /* NULL for the entry */
@@ -412,6 +412,10 @@ bool pm_do_call(pm_counter *c, pm_value *result);
 bool pm_call_target(pm_counter *c, pm_value target, const pm_call *call, pm_value *result);
 bool pm_call_function(pm_counter *c, pm_unit_function *function, const pm_call *call,
                       pm_value *result);
+
+/* These enclose calls that may not be made at all, which share an allowance of fuel. */
+void pm_step_aside(pm_counter *c);
+void pm_step_back(pm_counter *c);
 
 /* ---- memos.c ---- */
 

@@ -1,10 +1,15 @@
-/* Internal to loops.c, carried.c and jumps.c: a loop that is being run. */
+/* Internal to loops.c, paces.c, carried.c and jumps.c: a loop that is being run. */
 #ifndef PM_PROGRAM_COUNT_RUNNER_H
 #define PM_PROGRAM_COUNT_RUNNER_H
 
 #include "program/count/counter.h"
 
-enum { PM_MAX_GEARS = 4, PM_LONGEST_CYCLE = 4 };
+enum {
+  PM_MAX_GEARS = 4,
+  PM_LONGEST_CYCLE = 4,
+  PM_POINTS = 5,      /* of a smooth run */
+  PM_SHORT_LOOP = 12, /* such as one over levels */
+};
 
 /* A variable that one iteration leaves for the next. */
 typedef struct pm_carried {
@@ -57,6 +62,36 @@ typedef struct pm_tried {
   uint32_t depth, first_spread, first_object;
   const pm_trie *memory; /* at its start */
 } pm_tried;
+
+/* How one stretch of iterations is being gone through. */
+typedef struct pm_pace {
+  double start, limit; /* in passes */
+  uint64_t fuel;
+  uint32_t trials;
+  uint32_t strata; /* that are still to be sampled */
+  /* A smooth run: its length in trials, and those that have been taken of it. */
+  pm_horizon run;
+  uint32_t points;
+  pm_action *samples[PM_POINTS];
+} pm_pace;
+
+/* What is to be done after a trial. */
+typedef struct pm_move {
+  pm_horizon count;
+  uint32_t flags;
+} pm_move;
+
+static inline const pm_cycle *pm_running_cycle(const pm_runner *r) {
+  return &pm_present_skeleton(r->c)->cycles.at[r->course.loop];
+}
+
+uint32_t pm_gap_of_loop(pm_runner *r, pm_gap_kind kind, double value, const char *reason);
+
+/* REPEAT is the trial, which has taken COST fuel; there is ROOM for so many more. */
+pm_move pm_next_move(pm_runner *r, pm_pace *p, const pm_tried *tried, pm_action *repeat,
+                     double room, double cost);
+/* Sets the weights of the points of a smooth run, once all have been taken. */
+void pm_weigh_samples(const pm_pace *p);
 
 /* Gives GEAR the PHIs of the loop, and what the gear BELOW it, if any, has found. */
 void pm_start_gear(pm_runner *r, pm_gear *gear, double period, const pm_gear *below);
