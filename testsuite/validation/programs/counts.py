@@ -120,7 +120,8 @@ def vanished(functions: list[gcov.Function], binary: pathlib.Path) -> list[gcov.
     """Returns those of C and C++ that were inlined and then folded away, statement by statement."""
     skeletons = subprocess.run([product.BUILD / "perfmodel", "facts", "--skeleton", binary],
                                capture_output=True, text=True, errors="replace", check=True).stdout
-    known = {"main", *re.findall(r'(?:code:|scope [1-9]\d* )"([^"]*)"', any_variant(skeletons))}
+    uses = re.sub(r'^(function| +scope 0) "[^"]*"', "", any_variant(skeletons), flags=re.M)
+    known = {"main", *re.findall(r'"([^"]*)"', uses)}
     return [each for each in functions
             if any_variant(each.symbol) not in known and not FORTRAN.search(each.line.file)]
 
