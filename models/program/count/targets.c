@@ -66,9 +66,9 @@ static bool call_each(pm_counter *c, pm_indices candidates, const pm_call *call,
 /* The classes of libstdc++ have their virtual functions in it.  Returns a symbol that stands for
    those of the class of CALL, or NULL. */
 static const char *library_method(pm_counter *c, const pm_call *call) {
-  const char *table = call->statement->value > 0
-                          ? pm_present_skeleton(c)->statements.at[call->statement->b].name
-                          : NULL;
+  if (call->statement->value <= 0)
+    return NULL;
+  const char *table = pm_present_skeleton(c)->statements.at[call->statement->b].name;
   int nested = pm_starts_with(table, "_ZTVNSt");
   if (!nested && !pm_starts_with(table, "_ZTVSt"))
     return NULL;
