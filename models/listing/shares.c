@@ -130,6 +130,21 @@ static double cycles_beyond(const pm_row *row, double own) {
   return isfinite(cycles) && cycles > own ? cycles - own : 0;
 }
 
+/* LOOP is that of ROW, and has the time of its callees. */
+static void set_range(pm_prediction *loop, const pm_row *row) {
+  const pm_program_time *time = row->part.run;
+  const pm_prediction *alone = row->alone;
+  /* With an assumed count they may take any time, so the range stays that of the partial loop. */
+  if (row->part.copy->assumed)
+    return;
+  /* The run has no range of its own if one of its counts is unknown. */
+  double low = alone->cycles > 0 ? alone->range[0] / alone->cycles : 1;
+  bool ranged = !isnan(time->seconds);
+  loop->range[0] = pm_stored_value(loop->cycles * (ranged ? time->range[0] / time->seconds : low));
+  loop->range[1] =
+      pm_stored_value(loop->cycles * (ranged ? time->range[1] / time->seconds : 1 / low));
+}
+
 /* TOP is the row of the outermost loop of the nest. */
 static void complete(pm_arena *arena, pm_row *row, const pm_row *top, pm_bottleneck bound) {
   const pm_program_time *time = row->part.run;
@@ -140,7 +155,7 @@ static void complete(pm_arena *arena, pm_row *row, const pm_row *top, pm_bottlen
   double added = cycles_beyond(row, loop->cycles);
   loop->status = PM_MODELLED;
   loop->reason = NULL;
-  loop->assumptions |= PM_ASSUMES_CALLEES;
+  loop->assumptions |= PM_ASSUMES_CALLEES | (copy->assumed ? PM_ASSUMES_TRIP_COUNT : 0);
   loop->cycles = pm_stored_value(loop->cycles + added);
   loop->by_level.at = PM_DUPLICATE(arena, alone->by_level.at, alone->by_level.count);
   PM_EACH(cycles, loop->by_level)
@@ -149,12 +164,7 @@ static void complete(pm_arena *arena, pm_row *row, const pm_row *top, pm_bottlen
   loop->saturated_cycles = 0;
   loop->flops = loop->executed_flops = NAN;
   loop->warns = false;
-  /* The run has no range of its own if one of its counts is unknown. */
-  double low = alone->cycles > 0 ? alone->range[0] / alone->cycles : 1;
-  bool ranged = !isnan(time->seconds);
-  loop->range[0] = pm_stored_value(loop->cycles * (ranged ? time->range[0] / time->seconds : low));
-  loop->range[1] =
-      pm_stored_value(loop->cycles * (ranged ? time->range[1] / time->seconds : 1 / low));
+  set_range(loop, row);
   loop->confidence = copy->assumed || time->confidence == PM_LOW ? PM_LOW : PM_MEDIUM;
   loop->nest_seconds =
       top->part.copy ? pm_stored_value(row->part.seconds / top->part.entries) : NAN;

@@ -100,6 +100,9 @@ static void print_verdict(const pm_derivation *d) {
                 pm_format(d->arena, "%s-bound", pm_bottleneck_names[loop->bound]));
   if (loop->status == PM_PARTIAL)
     SAY(d, "Partial: %s.", loop->reason);
+  else if (isnan(loop->range[1]))
+    SAY(d, "Its callees rest on an assumed count, so all that is known is: %s %s.",
+        reversed ? "at most" : "at least", speed_with_unit(d, loop->range[0]));
   else
     SAY(d, "Likely range: %s to %s.", speed_with_unit(d, loop->range[reversed]),
         speed_with_unit(d, loop->range[!reversed]));

@@ -139,6 +139,17 @@ of() {
   [ "$(shown "$steps.status" main.o "${SIZES[@]}")" = '"partial"' ]
 }
 
+@test "callees that rest on an assumed count give a loop no upper end" {
+  steps='.loops[] | select(.file == "main.c")'
+  [ "$(shown "$steps.range | map(type)" app "${SIZES[@]}")" = '["number","number"]' ]
+  [ "$(shown "$steps | [.confidence, .range[1]]" app -D steps=100)" = '["low",null]' ]
+  shown "$steps.confidence_reasons" app -D steps=100 | grep 'unknown size'
+  # The lower end holds for the smallest square too.
+  least=$(shown "$steps.range[0]" app -D steps=100)
+  [ "$(shown "$steps.cycles_per_iteration >= $least" app -D steps=100 -D m=1)" = true ]
+  perfmodel explain app main.c:9 -D steps=100 | grep 'all that is known is: at least'
+}
+
 @test "a profile still ranks first" {
   address=$(objdump -d app --disassemble=never | awk '/addsd|addpd|fadd/ { sub(":", "", $1); print $1; exit }')
   printf '%s\n' "1 PERF_RECORD_MMAP2 1/1: [0(0x100000) @ 0 00:00 0 0]: r-xp $PWD/app" \
