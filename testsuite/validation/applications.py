@@ -36,12 +36,18 @@ def total(copies: list[product.Loop], figure: str) -> float:
     return float(sum(loop["measured"][figure] for loop in copies))
 
 
-def check_coverage(name: str, loops: list[product.Loop]) -> bool:
-    numeric = [loop for loop in loops if loop["innermost"] and loop["flops_per_iteration"]]
-    others = [loop for loop in numeric if loop["status"] != "modelled"]
+def numeric_loops(*words: product.Word) -> list[product.Loop]:
+    return [loop for loop in product.show(*words)
+            if loop["innermost"] and loop["flops_per_iteration"]]
+
+
+def check_coverage(name: str, program: pathlib.Path) -> bool:
+    # A loop that gets the time of its callees has no count of flops.
+    numeric = numeric_loops(program, "--loops-alone")
+    others = [loop for loop in numeric_loops(program) if loop["status"] != "modelled"]
     calling = sum(" calls " in loop["reason"] for loop in others)
     share = 1 - len(others) / len(numeric)
-    made_up = {size["name"] for loop in loops for size in loop["sizes"]
+    made_up = {size["name"] for loop in product.show(program) for size in loop["sizes"]
                if not SOURCE_NAME.fullmatch(size["name"])}
     met = product.verdict(f"{name} coverage", f"{share:.1%} of {len(numeric)} innermost "
                           f"floating-point loops modelled; {calling} of the other {len(others)} "
@@ -113,8 +119,7 @@ def main() -> int:
         return 0
     met = True
     for application in chosen:
-        met &= check_coverage(application.name,
-                              product.show(application.folder / "modelled/program"))
+        met &= check_coverage(application.name, application.folder / "modelled/program")
         met &= check_times(application, machine, options.reuse)
     return 0 if met else 1
 

@@ -2,6 +2,7 @@
 
 import configparser
 import dataclasses
+import os
 import pathlib
 import re
 import shlex
@@ -57,8 +58,9 @@ def read(path: pathlib.Path, folder: pathlib.Path) -> list[Program]:
 
 def build_examples(folder: pathlib.Path, *flags: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    subprocess.run(["make", "-s", "-C", folder, "-f", EXAMPLES / "Makefile", "MAKEFLAGS=",
-                    f"GCC={product.GCC}", f"FLAGS={shlex.join(flags)}"], check=True)
+    subprocess.run(["make", "-s", "-C", folder, "-f", EXAMPLES / "Makefile",
+                    f"GCC={product.GCC}", f"FLAGS={shlex.join(flags)}"],
+                   env=os.environ | {"MAKEFLAGS": ""}, check=True)
 
 
 def examples(folder: pathlib.Path) -> list[Program]:
