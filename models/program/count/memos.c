@@ -160,9 +160,10 @@ void pm_end_memo(pm_counter *c, const pm_memo_start *start, pm_action *action,
     memo->depths &= (1U << c->depth) - 1;
     memo->trial_started_at =
         memo->depths ? c->trials[31 - __builtin_clz(memo->depths)].started_at : 0;
-    if (repeatable && find_changes_p(c, start, memo))
-      *(PM_FIND(c->memos, start->key) ? PM_FIND(c->memos, start->key)
-                                      : PM_INSERT(c->work, c->memos, start->key)) = memo;
+    if (repeatable && find_changes_p(c, start, memo)) {
+      const pm_memo **earlier = PM_FIND(c->memos, start->key);
+      *(earlier ? earlier : PM_INSERT(c->work, c->memos, start->key)) = memo;
+    }
   }
   /* The caller has read what was older than itself. */
   uint32_t kept = start->first_reading;

@@ -109,6 +109,11 @@ static void assume_trips(pm_runner *r) {
   course->doubts = pm_unite(&c->tables, course->doubts, doubts);
 }
 
+static void mark_sampled(pm_runner *r, pm_action *repeat) {
+  repeat->doubts =
+      pm_gap_of_loop(r, PM_GAP_SAMPLED, NAN, "its iterations differ, and were sampled");
+}
+
 static pm_move sample(pm_runner *r, pm_pace *p, pm_action *repeat, pm_horizon left) {
   uint64_t seed = r->c->fuel;
   double jitter = 0.75 + (double)(pm_random(&seed) % 64) / 128; /* against a period of the data */
@@ -117,8 +122,7 @@ static pm_move sample(pm_runner *r, pm_pace *p, pm_action *repeat, pm_horizon le
     to.count = (pm_horizon){fmax(1, floor(jitter * left.count / p->strata--)), NULL, 0};
   mark_outer(r->c, &left);
   if (to.count.count > 1)
-    repeat->doubts =
-        pm_gap_of_loop(r, PM_GAP_SAMPLED, NAN, "its iterations differ, and were sampled");
+    mark_sampled(r, repeat);
   return to;
 }
 
@@ -132,7 +136,15 @@ static bool shift_up_p(pm_runner *r, const pm_pace *p, const pm_gear *gear, doub
   return true;
 }
 
-/* For a trial that cannot stand for the next ones, or not without a loss. */
+/* Whether the trial has left a block on the heap. */
+static bool allocates_p(const pm_counter *c, const pm_tried *tried) {
+  for (uint32_t at = tried->first_object; at < c->holdings.count; at++)
+    if (c->trace.objects.at[at].kind == PM_OBJECT_HEAP && !c->holdings.at[at].freed)
+      return true;
+  return false;
+}
+
+/* Returns a count of 0 unless the trial cannot stand for the next ones, or not without a loss. */
 static pm_move decide_uneven(pm_runner *r, pm_pace *p, const pm_tried *tried,
                              const pm_findings *found, pm_action *repeat, pm_horizon left,
                              double cost) {
@@ -140,10 +152,10 @@ static pm_move decide_uneven(pm_runner *r, pm_pace *p, const pm_tried *tried,
   pm_gear *gear = tried->gear;
   bool irregular = c->irregular >> tried->depth & 1, tired = c->fuel > PM_FUEL;
   double allowance = r->allowance - (double)(c->fuel - r->fuel), all = cost * left.count;
-  bool allocates = false;
-  for (uint32_t at = tried->first_object; at < c->holdings.count && !allocates; at++)
-    allocates = c->trace.objects.at[at].kind == PM_OBJECT_HEAP && !c->holdings.at[at].freed;
+  bool allocates = allocates_p(c, tried);
   bool builds = allocates || found->stale || found->loses || c->lossy >> tried->depth & 1;
+  if (!irregular && !builds)
+    return (pm_move){{0}, 0};
   const pm_linked *function = &c->activation->function->linked;
   /* Later code needs all that a short loop builds.  What only the counts of one function gain from,
      it pays for with all its calls. */
@@ -197,8 +209,7 @@ pm_move pm_next_move(pm_runner *r, pm_pace *p, const pm_tried *tried, pm_action 
   if (p->points && !found.broken)
     return next_point(p, repeat);
   for (; p->points; p->points--)
-    p->samples[p->points - 1]->doubts =
-        pm_gap_of_loop(r, PM_GAP_SAMPLED, NAN, "its iterations differ, and were sampled");
+    mark_sampled(r, p->samples[p->points - 1]);
   course->bounded |= !isinf(trial->end.count);
   r->ends_at = course->done + (trial->end.count - 1) * gear->period;
   bool slow = slow_p(r, p, (fmin(trial->end.count, room) - 1) * gear->period);
@@ -221,16 +232,9 @@ pm_move pm_next_move(pm_runner *r, pm_pace *p, const pm_tried *tried, pm_action 
     shift_up_p(r, p, gear, found.cycle, left.count);
     return single;
   }
-  if (irregular || found.stale || found.loses || c->lossy >> tried->depth & 1 ||
-      c->holdings.count > tried->first_object) {
-    bool keeps = !(irregular || found.stale || found.loses || c->lossy >> tried->depth & 1);
-    for (uint32_t at = tried->first_object; at < c->holdings.count && keeps; at++)
-      keeps = c->trace.objects.at[at].kind != PM_OBJECT_HEAP || c->holdings.at[at].freed;
-    pm_move uneven =
-        keeps ? (pm_move){{0}, 0} : decide_uneven(r, p, tried, &found, repeat, left, cost);
-    if (uneven.count.count > 0)
-      return uneven;
-  }
+  pm_move uneven = decide_uneven(r, p, tried, &found, repeat, left, cost);
+  if (uneven.count.count > 0)
+    return uneven;
   if (isinf(same.count))
     return single;
   gear->failures = 0;

@@ -71,14 +71,13 @@ static void store(pm_counter *c, const pm_statement *statement) {
       pm_copy(c, address, value, bytes);
     return;
   }
+  bool just_read = value.traits & PM_IS_FRESH && value.traits & (PM_IS_ASSUMED | PM_IS_INPUT);
   /* In `value = atoi(text); if (key is "nx") deck->nx = value;` the parameter is nx. */
-  if (statement->name && c->path->by_input && value.traits & PM_IS_FRESH &&
-      value.traits & (PM_IS_ASSUMED | PM_IS_INPUT) && !(value.traits & PM_IS_GIVEN))
+  if (just_read && statement->name && c->path->by_input && !(value.traits & PM_IS_GIVEN))
     value = pm_raw_input(c, NULL);
-  /* So has each item of a list that is read. */
-  if (!statement->name && value.traits & PM_IS_FRESH &&
-      value.traits & (PM_IS_ASSUMED | PM_IS_INPUT) &&
-      c->trace.objects.at[address.object].kind == PM_OBJECT_HEAP && pm_parsing_p(c))
+  /* Likewise an item of a list is named by the variable that later receives it. */
+  if (just_read && !statement->name && c->trace.objects.at[address.object].kind == PM_OBJECT_HEAP &&
+      pm_parsing_p(c))
     value = pm_raw_input(c, NULL);
   if (value.object && statement->name && !c->trace.objects.at[value.object].name)
     c->trace.objects.at[value.object].name = statement->name;

@@ -263,7 +263,8 @@ static const pm_effect computes = {"", pm_compute_maths, -1, -1},
 static const pm_effect *effect_of(const char *name) {
   const pm_effect *const tables[] = {effects, pm_string_effects, pm_parallel_effects,
                                      pm_sorting_effects, pm_input_effects};
-  name += strncmp(name, "__builtin_", strlen("__builtin_")) == 0 ? strlen("__builtin_") : 0;
+  if (pm_starts_with(name, "__builtin_"))
+    name += strlen("__builtin_");
   if (pm_computable_p(name))
     return &computes;
   if (pm_work_of_blas(name, (pm_numbers){0}).level)
