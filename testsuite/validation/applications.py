@@ -36,18 +36,18 @@ def total(copies: list[product.Loop], figure: str) -> float:
     return float(sum(loop["measured"][figure] for loop in copies))
 
 
-def numeric_loops(*words: product.Word) -> list[product.Loop]:
-    return [loop for loop in product.show(*words)
-            if loop["innermost"] and loop["flops_per_iteration"]]
+def numeric_loops(loops: list[product.Loop]) -> list[product.Loop]:
+    return [loop for loop in loops if loop["innermost"] and loop["flops_per_iteration"]]
 
 
 def check_coverage(name: str, program: pathlib.Path) -> bool:
+    loops = product.show(program)
     # A loop that gets the time of its callees has no count of flops.
-    numeric = numeric_loops(program, "--loops-alone")
-    others = [loop for loop in numeric_loops(program) if loop["status"] != "modelled"]
+    numeric = numeric_loops(product.show(program, "--loops-alone"))
+    others = [loop for loop in numeric_loops(loops) if loop["status"] != "modelled"]
     calling = sum(" calls " in loop["reason"] for loop in others)
     share = 1 - len(others) / len(numeric)
-    made_up = {size["name"] for loop in product.show(program) for size in loop["sizes"]
+    made_up = {size["name"] for loop in loops for size in loop["sizes"]
                if not SOURCE_NAME.fullmatch(size["name"])}
     met = product.verdict(f"{name} coverage", f"{share:.1%} of {len(numeric)} innermost "
                           f"floating-point loops modelled; {calling} of the other {len(others)} "
