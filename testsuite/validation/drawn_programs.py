@@ -12,8 +12,7 @@ import sys
 import tempfile
 
 import product
-import whole_programs
-from programs import counts, drawn, gcov, manifest, runs
+from programs import counts, drawn, gcov, manifest, predictions, runs
 
 
 def compare(seed: int, largest: int) -> list[counts.Count]:
@@ -29,7 +28,7 @@ def compare(seed: int, largest: int) -> list[counts.Count]:
                                    f"{n} {m}", f"n={n} m={m}")
         runs.count(program)
         functions = gcov.read(folder / "counters")
-        prediction = whole_programs.predict(program, 1)
+        prediction = predictions.predict(program, 1)
         compared = [*counts.compare_calls(functions, prediction),
                     *counts.compare_iterations(functions, prediction)]
     # What is not listed has no mark of its own.

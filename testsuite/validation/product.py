@@ -11,6 +11,7 @@ from typing import Any, Sequence, Union
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 BUILD = pathlib.Path(os.environ.get("BUILD", ROOT / "build")).resolve()
 GCC = os.environ.get("GCC", "gcc")
+TOOL = BUILD / "perfmodel"
 PLUGIN = f"-fplugin={BUILD / 'perfmodel.so'}"
 
 Word = Union[str, pathlib.Path]
@@ -30,10 +31,10 @@ def ask_compiler(option: str) -> str:
     return subprocess.run([GCC, option], capture_output=True, text=True, check=True).stdout.strip()
 
 
-def show(*words: Word) -> list[Loop]:
+def show(*words: Word, tool: Word = TOOL) -> list[Loop]:
     """Returns the loops that `perfmodel show` lists; none for a binary without notes."""
-    result = subprocess.run([BUILD / "perfmodel", "show", "--format", "json", "--sort", "source",
-                             *words], capture_output=True, text=True, check=False)
+    result = subprocess.run([tool, "show", "--format", "json", "--sort", "source", *words],
+                            capture_output=True, text=True, check=False)
     if result.returncode not in (0, 1):
         raise RuntimeError(result.stderr)
     loops: list[Loop] = json.loads(result.stdout)["loops"]
@@ -41,7 +42,7 @@ def show(*words: Word) -> list[Loop]:
 
 
 def clock_hertz(machine: Word) -> float:
-    shown = subprocess.run([BUILD / "perfmodel", "machine", "show", machine],
+    shown = subprocess.run([TOOL, "machine", "show", machine],
                            capture_output=True, text=True, check=True).stdout
     number, unit = re.findall(r"^ +clock: (\S+) ([MG])Hz", shown, re.M)[0]
     return float(number) * (1e9 if unit == "G" else 1e6)

@@ -8,7 +8,6 @@ keeps what it measures, and scores all that it has kept.  doc/accuracy.md has th
 import argparse
 import configparser
 import dataclasses
-import json
 import math
 import pathlib
 import re
@@ -16,10 +15,11 @@ import statistics
 import subprocess
 import sys
 import time
-from typing import Any, Optional
+from typing import Optional
 
 import product
 from programs import counts, gcov, manifest, runs
+from programs.predictions import Prediction, predict
 
 STAGES = ["counts", "profiles", "machine", "times"]
 MOST_VALUES = 3
@@ -27,8 +27,6 @@ MEDIAN_ERROR = 0.2
 HOT_SHARE, LEADERS = 0.1, 5
 COSTED_SHARE = 0.95
 MOST_SECONDS = 10
-
-Prediction = dict[str, Any]
 
 
 @dataclasses.dataclass
@@ -44,17 +42,6 @@ class Score:
     costed: Optional[float] = None
 
 
-def predict(program: manifest.Program, cores: int, *options: product.Word) -> Prediction:
-    values = [f"-D{value}" for value in manifest.words(program.values, cores)]
-    done = subprocess.run([product.BUILD / "perfmodel", "program", program.binary, *values,
-                           "--cores", str(cores), "--format", "json", *options],
-                          capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise RuntimeError(f"{program.name}: perfmodel ended with {done.returncode}: {done.stderr}")
-    prediction: Prediction = json.loads(done.stdout)
-    return prediction
-
-
 def show_counts(title: str, compared: list[counts.Count], most: int) -> None:
     wrong = sorted((count for count in compared if not count.equal),
                    key=lambda count: (count.assumed, -abs(count.predicted - count.counted)))
@@ -63,9 +50,7 @@ def show_counts(title: str, compared: list[counts.Count], most: int) -> None:
           f"({sum(count.assumed for count in wrong)} of them said to be assumed), "
           f"{sum(not count.listed for count in wrong)} not listed")
     for count in wrong[:most]:
-        print(f"    {count.name}: gcov {count.counted}, "
-              + (f"predicted {count.predicted:.12g}" if count.listed else "not listed")
-              + " (assumed)" * count.assumed)
+        print(f"    {count}")
 
 
 def score_counts(program: manifest.Program, most: int) -> list[counts.Count]:
@@ -179,8 +164,7 @@ def validate(options: argparse.Namespace) -> bool:
             runs.profile(program)
     host = folder / "host.yaml"
     if "machine" in options.measure and not options.machine:
-        folder.mkdir(parents=True, exist_ok=True)
-        subprocess.run([product.BUILD / "perfmodel", "calibrate", "-o", host], check=True)
+        runs.calibrate(host)
     if "times" in options.measure:
         runs.time_in_turn(programs, options.rounds)
     machine = ["--machine", options.machine or host] if options.machine or host.exists() else []

@@ -32,6 +32,11 @@ class Count:
     def equal(self) -> bool:
         return abs(self.predicted - self.counted) < 0.5
 
+    def __str__(self) -> str:
+        return (f"{self.name}: gcov {self.counted}, "
+                + (f"predicted {self.predicted:.12g}" if self.listed else "not listed")
+                + " (assumed)" * self.assumed)
+
 
 @functools.cache
 def source(file: str) -> list[str]:
@@ -116,9 +121,10 @@ def any_variant(symbols: str) -> str:
     return re.sub(r"([CD])[0-5]([EI])", r"\1\2", symbols)
 
 
-def vanished(functions: list[gcov.Function], binary: pathlib.Path) -> list[gcov.Function]:
+def vanished(functions: list[gcov.Function], binary: pathlib.Path,
+             tool: product.Word = product.TOOL) -> list[gcov.Function]:
     """Returns those of C and C++ that were inlined and then folded away, statement by statement."""
-    skeletons = subprocess.run([product.BUILD / "perfmodel", "facts", "--skeleton", binary],
+    skeletons = subprocess.run([tool, "facts", "--skeleton", binary],
                                capture_output=True, text=True, errors="replace", check=True).stdout
     uses = re.sub(r'^(function| +scope 0) "[^"]*"', "", any_variant(skeletons), flags=re.M)
     known = {"main", *re.findall(r'"([^"]*)"', uses)}

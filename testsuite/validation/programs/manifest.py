@@ -28,32 +28,38 @@ class Program:
     inputs: tuple[pathlib.Path, ...] = ()
     environment: tuple[str, ...] = ()
     status: int = 0
+    command: tuple[str, ...] = ("{binary}",)  # before the arguments; not a key
 
 
 def words(text: str, cores: int) -> list[str]:
     return shlex.split(text.replace("{cores}", str(cores)))
 
 
-def read(path: pathlib.Path, folder: pathlib.Path) -> list[Program]:
+def sections(path: pathlib.Path, known: set[str]) -> list[configparser.SectionProxy]:
     parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes="#")
     parser.read_string(path.read_text(), str(path))
-    here = path.resolve().parent
-    programs = []
     for name in parser.sections():
-        keys = parser[name]
         if not re.fullmatch(r"\w[\w.+-]*", name):
             raise ValueError(f"{path}: [{name}] cannot be the name of a folder")
-        if odd := sorted(keys.keys() - KEYS):
+        if odd := sorted(parser[name].keys() - known):
             raise ValueError(f"{path}: [{name}] has the unknown key {odd[0]}")
-        if "binary" not in keys:
+        if "binary" not in parser[name]:
             raise ValueError(f"{path}: [{name}] has no binary")
-        programs.append(Program(
-            name, folder / name, here / keys["binary"],
-            here / keys["counting"] if "counting" in keys else None,
-            keys.get("arguments", ""), keys.get("values", ""), keys.getint("cores", 1),
-            tuple(here / each for each in shlex.split(keys.get("inputs", ""))),
-            tuple(shlex.split(keys.get("environment", ""))), keys.getint("status", 0)))
-    return programs
+    return [parser[name] for name in parser.sections()]
+
+
+def from_section(keys: configparser.SectionProxy, here: pathlib.Path,
+                 folder: pathlib.Path) -> Program:
+    return Program(
+        keys.name, folder / keys.name, here / keys["binary"],
+        here / keys["counting"] if "counting" in keys else None,
+        keys.get("arguments", ""), keys.get("values", ""), keys.getint("cores", 1),
+        tuple(here / each for each in shlex.split(keys.get("inputs", ""))),
+        tuple(shlex.split(keys.get("environment", ""))), keys.getint("status", 0))
+
+
+def read(path: pathlib.Path, folder: pathlib.Path) -> list[Program]:
+    return [from_section(keys, path.resolve().parent, folder) for keys in sections(path, KEYS)]
 
 
 def build_examples(folder: pathlib.Path, *flags: str) -> None:

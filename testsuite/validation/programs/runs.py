@@ -2,10 +2,11 @@
 
 import json
 import os
+import pathlib
 import shutil
 import subprocess
 import time
-from typing import Optional, Sequence
+from typing import Optional
 
 import product
 from programs import manifest
@@ -14,7 +15,7 @@ SAMPLES_PER_SECOND = 1000
 STACK_BYTES = 2048  # enough to get from a library routine back to its caller
 
 
-def run(program: manifest.Program, command: Sequence[product.Word], cores: int,
+def run(program: manifest.Program, binary: pathlib.Path, cores: int, *wrapper: product.Word,
         **environment: str) -> float:
     """Returns the seconds on the wall clock.  GLIBC_TUNABLES could ask for huge pages."""
     program.folder.mkdir(parents=True, exist_ok=True)
@@ -22,36 +23,43 @@ def run(program: manifest.Program, command: Sequence[product.Word], cores: int,
         shutil.copy(file, program.folder)
     environment = {**os.environ, "GLIBC_TUNABLES": "", "OMP_NUM_THREADS": str(cores), **environment,
                    **dict(setting.split("=", 1) for setting in program.environment)}
+    command = [*wrapper, *(word.replace("{binary}", str(binary)) for word in program.command),
+               *manifest.words(program.arguments, cores)]
     with (program.folder / "output").open("w") as output:
         begun = time.perf_counter()
-        status = subprocess.run([*command, *manifest.words(program.arguments, cores)],
-                                cwd=program.folder, env=environment, stdin=subprocess.DEVNULL,
-                                stdout=output, stderr=output, check=False).returncode
+        status = subprocess.run(command, cwd=program.folder, env=environment,
+                                stdin=subprocess.DEVNULL, stdout=output, stderr=output,
+                                check=False).returncode
         seconds = time.perf_counter() - begun
     if status != program.status:
         raise RuntimeError(f"{program.name} ended with {status}; see {output.name}")
     return seconds
 
 
-def count(program: manifest.Program) -> None:
-    """One thread runs it, since gcov's counters are not atomic."""
+def count(program: manifest.Program, cores: int = 1) -> None:
+    """More than one thread needs a build whose counters are atomic."""
     if program.counting:
         shutil.rmtree(program.folder / "counters", ignore_errors=True)
-        run(program, [program.counting], 1, GCOV_PREFIX=str(program.folder / "counters"),
+        run(program, program.counting, cores, GCOV_PREFIX=str(program.folder / "counters"),
             GCOV_PREFIX_STRIP="0")
 
 
 def profile(program: manifest.Program) -> None:
-    run(program, ["perf", "record", "-qN", "-e", "cpu-clock", "-F", str(SAMPLES_PER_SECOND),
-                  "--call-graph", f"dwarf,{STACK_BYTES}", "--", program.binary], program.cores)
+    run(program, program.binary, program.cores, "perf", "record", "-qN", "-e", "cpu-clock",
+        "-F", str(SAMPLES_PER_SECOND), "--call-graph", f"dwarf,{STACK_BYTES}", "--")
 
 
 def time_in_turn(programs: list[manifest.Program], rounds: int) -> None:
     """Other work on the host lasts for seconds, so it would spoil all runs of one program."""
-    seconds = [[run(program, [program.binary], program.cores) for program in programs]
+    seconds = [[run(program, program.binary, program.cores) for program in programs]
                for _ in range(rounds)]
     for program, its_own in zip(programs, zip(*seconds)):
         (program.folder / "seconds.json").write_text(json.dumps(its_own))
+
+
+def calibrate(host: pathlib.Path, tool: product.Word = product.TOOL) -> None:
+    host.parent.mkdir(parents=True, exist_ok=True)
+    subprocess.run([tool, "calibrate", "-o", host], check=True)
 
 
 def least_seconds(program: manifest.Program) -> Optional[float]:

@@ -1,0 +1,1 @@
+"""What checks `perfmodel record`: the parts of recorded_programs.py."""
