@@ -34,7 +34,8 @@ BUILT_FOR = -DPM_BUILT_ISA='"$(GCC_ISA)"' -DPM_BUILT_VERSION='"$(call gcc_field,
 
 objects = $(patsubst %,$(COMMON_BUILD)/obj/%.o,$(sort $(wildcard $(1))))
 MODEL_OBJECTS = $(call objects,models/*/*.c models/*/*/*.c)
-PLUGIN_OBJECTS = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(wildcard plugin/gcc/*/*.cc)) plugin/loader/entry.c)
+PLUGIN_OBJECTS = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(wildcard plugin/gcc/*/*.cc)) plugin/loader/entry.c) \
+                 $(BUILD)/obj/runtime.o
 TOOL_OBJECTS = $(call objects,plugin/tool/*.c plugin/tool/*/*.c)
 # What a program needs to read notes.
 READER_OBJECTS = $(call objects,plugin/tool/binary/*.c)
@@ -98,6 +99,16 @@ $(COMMON_BUILD)/text/%.c: % $(COMMON_BUILD)/quote
 
 $(COMMON_BUILD)/text/%.o: $(COMMON_BUILD)/text/%.c
 	$(CC) $(ALL_CFLAGS) -c $< -o $@
+
+# The runtime of counting programs is for the target, so GCC compiles it.  The plugin holds the text.
+RUNTIME_FLAGS = -std=gnu11 -O2 -g0 -fPIC -ftls-model=initial-exec -ffreestanding -fno-stack-protector \
+                -fno-tree-loop-distribute-patterns -fno-asynchronous-unwind-tables -fno-unwind-tables \
+                -fcf-protection=none -fno-merge-constants -ffunction-sections -fdata-sections -Imodels -Iplugin
+$(BUILD)/obj/runtime.o: $(wildcard plugin/runtime/*) models/ir/probes.h $(COMMON_BUILD)/quote $(BUILD)/compiler
+	@mkdir -p $(@D)
+	$(GCC) $(RUNTIME_FLAGS) $(WARNINGS) -S plugin/runtime/runtime.c -o $(@:.o=.s)
+	awk -f plugin/runtime/group.awk $(@:.o=.s) | $(COMMON_BUILD)/quote pm_text_runtime >$(@:.o=.c)
+	$(CC) $(ALL_CFLAGS) -c $(@:.o=.c) -o $@
 
 $(COMMON_BUILD)/embed: $(call objects,machines/tools/embed.c models/base/*.c models/machine/*.c) \
     $(call objects,models/ir/form.c models/ir/facts.c)

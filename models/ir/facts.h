@@ -127,7 +127,8 @@ typedef struct pm_node {
   uint32_t lanes;   /* 0 for a scalar */
   uint32_t edition; /* tells apart a function's symbols that have one name and other values */
   /* From outside the nest: the statement of the skeleton that has its value, or 0.  That may be one
-     within the nest, whose value is then the same in each iteration. */
+     within the nest, whose value is then the same in each iteration.  A guard has the first of its
+     block, and a load or store at an address that moves has its own. */
   uint32_t statement;
   double weight;
 } pm_node;

@@ -24,6 +24,7 @@
 
 /* A function with more statements, or deeper loops, has no skeleton, and says so. */
 enum { PM_MAX_STATEMENTS = 200000, PM_MAX_CYCLE_DEPTH = 64 };
+enum { PM_STAMP_BITS = 20 };
 #define PM_MAX_VARIABLE_BYTES (INT64_C(1) << 48)
 
 /* What a PM_OP_SYMBOL stands for.  All but a parameter are addresses. */
@@ -100,6 +101,9 @@ typedef struct pm_scope {
   const char *function, *module, *file; /* as in a pm_place */
   uint32_t parent;                      /* an earlier scope */
   uint32_t line;                        /* of the call, in the parent's file; or of the function */
+  uint32_t start;                       /* the line of the function */
+  /* A hash of the function's source, which tells whether it has changed; 0 if that is not known. */
+  uint32_t stamp;
 } pm_scope;
 
 /* A scalar of an initialiser. */

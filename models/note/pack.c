@@ -197,6 +197,7 @@ static char *put_tables(packer *p, char *at, const pm_skeleton *skeleton) {
   PM_EACH(scope, skeleton->scopes) {
     at = put_string(p, put_string(p, with_room(p, at, 0), scope->function), scope->module);
     at = put_line(p, put_uint(put_string(p, at, scope->file), scope->parent), scope->line);
+    at = put_uint(put_line(p, at, scope->start), scope->stamp);
   }
   return put_variables(p, at, &skeleton->literals);
 }

@@ -235,6 +235,8 @@ static void get_heading(unpacker *u, pm_skeleton *skeleton, uint32_t most_scopes
     scope->file = get_string(u);
     scope->parent = get_uint(u);
     scope->line = get_line(u);
+    scope->start = get_line(u);
+    scope->stamp = get_uint(u);
     if (!scope->function || !scope->file)
       fail(u);
   }

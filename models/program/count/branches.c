@@ -196,6 +196,15 @@ void pm_note_possible_exit(pm_counter *c, pm_exit exit, const pm_value *test) {
   *PM_PUSH(c->work, course->possible) = exit;
 }
 
+/* Whether the last pass leaves from this block, as most recorded entries have. */
+static bool usual_exit_p(const branch *b) {
+  pm_exits exits = b->course->recorded ? pm_recorded_exits(b->c, b->course->loop) : (pm_exits){0};
+  const pm_exit *usual = exits.at;
+  PM_EACH(exit, exits)
+    usual = exit->path.weight > usual->path.weight ? exit : usual;
+  return !usual || usual->from == b->path->block;
+}
+
 /* Keeps the turns that stay in the loop; or in its last pass, the first that leaves. */
 static void settle_exits(const branch *b) {
   pm_counter *c = b->c;
@@ -207,7 +216,7 @@ static void settle_exits(const branch *b) {
   PM_EACH(turn, c->turns)
     if (leaves_p(b, turn->block))
       pm_note_possible_exit(c, (pm_exit){b->path->block, *turn}, &b->test);
-  bool last = b->course->done >= b->course->passes;
+  bool last = b->course->done >= b->course->passes && usual_exit_p(b);
   uint32_t kept = 0;
   PM_EACH(turn, c->turns)
     if (leaves_p(b, turn->block) == last && !(last && kept))
@@ -242,6 +251,13 @@ static void part_ways(const branch *b) {
   pm_counter *c = b->c;
   bool input = pm_by_input_p(&b->test);
   pm_ground ground = input || (pm_known_p(&b->test) && !b->course) ? PM_ON_INPUT : PM_ON_DATA;
+  uint32_t recorded_doubts = 0;
+  const double *recorded = pm_recorded_shares(c, b->path->block, b->course, &recorded_doubts);
+  for (uint32_t way = 0; recorded && way < b->block->ways.count; way++)
+    if (recorded[way] > 0 || !b->course)
+      add_turn(b, b->block->ways.at[way].to, recorded[way]);
+  if (recorded && b->course)
+    pm_recorded_exits(c, b->course->loop);
   for (int all = 0; all <= 1 && !c->turns.count; all++)
     PM_EACH(way, b->block->ways)
       if (all || !error_p(b, way, ground))
@@ -255,9 +271,13 @@ static void part_ways(const branch *b) {
   PM_EACH(turn, c->turns)
     turn->weight /= total;
   bool given = c->turns.count == 1 || take_given_share(b);
-  uint32_t doubts = given ? 0 : guess_shares(b, input), kept = 0;
+  uint32_t doubts = given || recorded ? 0 : guess_shares(b, input), kept = 0;
+  pm_path *rarest = c->turns.at;
   PM_EACH(turn, c->turns)
-    if (!given || turn->weight > 0)
+    rarest = turn->weight > 0 && (turn->weight < rarest->weight || rarest->weight == 0) ? turn : rarest;
+  rarest->doubts = pm_unite(&c->tables, rarest->doubts, given ? 0 : recorded_doubts);
+  PM_EACH(turn, c->turns)
+    if (!(given || recorded) || turn->weight > 0)
       c->turns.at[kept++] = *turn;
   c->turns.count = kept;
   part(b, doubts, input);
@@ -282,6 +302,6 @@ void pm_branch_out(pm_counter *c, const pm_path *path) {
   bool mode = b.test.traits & PM_IS_FRESH && b.test.traits & PM_IS_ASSUMED;
   if (own->thrifty && own->function->uses[block->test].minor && pm_varies(&b.test))
     b.test = pm_unknown_value(PM_IS_DATA);
-  if (b.test.kind != PM_WHOLE || mode || !follow_p(&b))
+  if (b.test.kind != PM_WHOLE || mode || pm_overridden_p(c, path->block, leaves, &b.test) || !follow_p(&b))
     part_ways(&b);
 }

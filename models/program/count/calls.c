@@ -52,6 +52,7 @@ static pm_activation *activate(pm_counter *c, pm_unit_function *function, const 
     link = &(*link)->deeper;
   pm_activation *own = *link = *link ? *link : new_activation(c, function, state->active);
   own->arguments = pm_hash_arguments(call);
+  own->sites = call->sites;
   own->thrifty = state->fuel > THRIFTY_FUEL;
   PM_EACH(at, own->parameters) {
     int64_t position = function->linked.skeleton.statements.at[*at].value;
@@ -112,6 +113,11 @@ static bool interpret(pm_counter *c, pm_unit_function *function, const pm_call *
   pm_activation *own = c->activation = activate(c, function, call);
   if (!call->statement)
     receive_arguments(c, own);
+  pm_path *caller_path = c->path;
+  c->path = &(pm_path){.weight = 1};
+  PM_EACH(at, own->parameters)
+    own->values[*at] = pm_checked_value(c, *at, own->values[*at]);
+  c->path = caller_path;
   pm_trie *entered_with = pm_keep_memory(c);
   c->tail = &action->within;
   c->ended = false;
@@ -168,12 +174,14 @@ static bool spent_p(const pm_counter *c) {
   return c->fuel > PM_LAST_FUEL || (c->asides && (int64_t)c->fuel > c->aside_fuel);
 }
 
-bool pm_call_function(pm_counter *c, pm_unit_function *function, const pm_call *call,
-                      pm_value *result) {
+static bool call_function(pm_counter *c, pm_unit_function *function, const pm_call *call,
+                          uint32_t recorded_doubts, pm_value *result) {
   const char *symbol = function->linked.stored->record.symbol;
   const pm_callee_state *state = &c->functions[function->linked.number];
   pm_action *action = pm_act(c, PM_ACTION_CALL, c->statement);
   action->callee = &function->linked;
+  action->sites = call->sites;
+  action->doubts = pm_unite(&c->tables, action->doubts, recorded_doubts);
   action->flags = call->flags |
                   (strchr(symbol, '.') && (strstr(symbol, ".part.") || strstr(symbol, "._omp_fn."))
                        ? PM_ACTION_PART
@@ -187,6 +195,8 @@ bool pm_call_function(pm_counter *c, pm_unit_function *function, const pm_call *
   c->guesses += guessed;
   bool circles = circles_p(c, function, call);
   bool weightless = c->path->weight == 0;
+  if (c->vets && (circles || c->call_depth >= MAX_CALL_DEPTH) && call->sites->scopes->calls)
+    call->sites->scopes->calls->overrides = true;
   c->weightless += weightless;
   if (weightless)
     pm_step_aside(c);
@@ -219,4 +229,28 @@ bool pm_call_function(pm_counter *c, pm_unit_function *function, const pm_call *
   if (weightless)
     pm_step_back(c);
   return returns;
+}
+
+/* The calls of a recursion that data ends are taken from the recorded runs.  Its outermost call is
+   interpreted as a mean one, which stands for all and is scaled to their number later. */
+bool pm_call_function(pm_counter *c, pm_unit_function *function, const pm_call *call,
+                      pm_value *result) {
+  pm_call own = *call;
+  own.sites = pm_sites_of_call(c, function, call);
+  const pm_bound_scope *scope = own.sites ? own.sites->scopes : NULL;
+  if (!scope || !scope->calls || !scope->calls->overrides || !call->statement)
+    return call_function(c, function, &own, 0, result);
+  if (c->functions[function->linked.number].active) {
+    *result = pm_unknown_value(PM_IS_DATA);
+    return true;
+  }
+  if (pm_nearest_run(c->problem, scope->calls, "recursive") >= 0) {
+    pm_value *arguments = PM_NEW(c->work, pm_value, call->count);
+    for (uint32_t i = 0; i < call->count; i++) {
+      bool code = c->trace.objects.at[call->arguments[i].object].kind == PM_OBJECT_CODE;
+      arguments[i] = code ? call->arguments[i] : pm_blurred(call->arguments[i], PM_IS_DATA);
+    }
+    own.arguments = arguments;
+  }
+  return call_function(c, function, &own, pm_gap_of_recorded_calls(c, own.sites), result);
 }

@@ -5,6 +5,7 @@
 
 #include "program/link/linkage.h"
 #include "base/trie.h"
+#include "program/count/count.h"
 #include "program/count/values.h"
 
 #include <math.h>
@@ -142,6 +143,7 @@ typedef struct pm_activation {
   struct pm_course *course;  /* of its innermost loop that runs, or NULL */
   uint64_t arguments;        /* a hash of them */
   uint32_t rank;             /* the activations of its function that are around it */
+  const pm_bound_sites *sites; /* NULL without recorded runs */
   bool thrifty; /* its function has used so much fuel that minor branches are guessed */
 
   struct pm_activation *deeper; /* the one of the next rank */
@@ -159,7 +161,8 @@ typedef struct pm_course {
   uint32_t loop, depth; /* of its first trial */
   double done;          /* complete passes */
   double passes;        /* after which it is left at a test that is not known; or infinite */
-  double given;         /* its trips, if the user has said; else NaN */
+  double given;         /* its trips, if the user or a recorded run has said; else NaN */
+  bool recorded;        /* it is the latter */
   bool bounded;         /* a test that is known will end it */
   pm_exits taken;       /* in this pass */
   pm_exits possible;
@@ -171,6 +174,8 @@ typedef struct pm_course {
 /* What the interpreter keeps for each function. */
 typedef struct pm_callee_state {
   pm_activation *activations;
+  const pm_bound_sites *sites; /* for any caller */
+  bool entered;                /* on a path that has some weight */
   uint32_t active;
   uint64_t fuel;                /* spent on its calls */
   const struct pm_memo *latest; /* of any of them */
@@ -202,6 +207,14 @@ typedef struct pm_lessons {
   pm_strings no_default; /* parameters whose default leads to an error */
   const bool *loose;     /* by given size: it names no parameter; NULL at first */
 } pm_lessons;
+
+/* A function that a call through a pointer leads to. */
+typedef struct pm_target {
+  uint32_t definition;
+  double share;
+} pm_target;
+
+typedef PM_ARRAY(pm_target) pm_targets;
 
 typedef struct pm_counter {
   pm_arena *arena; /* of the trace */
@@ -257,6 +270,15 @@ typedef struct pm_counter {
   /* Gaps */
   PM_KEYED(pm_named_gap) gaps;
   PM_KEYED(int) answers; /* a place or name -> the position of what is given for it, or -1 */
+  /* Recorded runs, and what has been worked out from their sites */
+  const pm_problem *problem; /* or NULL */
+  bool vets;
+  PM_KEYED(pm_bound_sites *) bindings;
+  PM_KEYED(struct pm_answer) recorded;
+  PM_KEYED(pm_exits) exits;
+  PM_KEYED(pm_targets) targets;
+  pm_map entered; /* the recorded functions that have been */
+  pm_map arrays; /* the `block` of one -> its object */
 } pm_counter;
 
 static inline const pm_skeleton *pm_present_skeleton(const pm_counter *c) {
@@ -357,6 +379,9 @@ double pm_given_at(pm_counter *c, const char *prefix, uint32_t scope, uint32_t f
 pm_value pm_receive(pm_counter *c, pm_value value, const char *name, pm_type type);
 /* Returns VALUE, or what is given for NAME if that is no parameter and VALUE is not certain. */
 pm_value pm_override(pm_counter *c, pm_value value, const char *name, pm_type type);
+/* Returns what the user gives for NAME, unless that is a parameter of the recorded runs; or else
+   nothing that is known. */
+pm_value pm_given_for(pm_counter *c, const char *name, pm_type type);
 /* Returns raw input that the variable NAME is to receive.  NAME may be NULL. */
 pm_value pm_raw_input(pm_counter *c, const char *name);
 /* Returns the parameter that VALUE is, or is to be; or NULL. */
@@ -403,6 +428,7 @@ typedef struct pm_call {
   uint32_t count;
   pm_value chain;
   uint32_t flags; /* pm_action_flag */
+  const pm_bound_sites *sites; /* of the callee; pm_call_function sets them */
   bool callback;  /* the statement calls a routine of a library, which makes this call */
 } pm_call;
 
@@ -439,6 +465,35 @@ bool pm_unsampled_p(pm_counter *c, const pm_unit_function *function, const pm_ca
 /* Takes the latest call of the function of ACTION for this one, if there is any. */
 bool pm_imitate(pm_counter *c, pm_action *action, pm_value *result);
 uint64_t pm_hash_arguments(const pm_call *call);
+
+/* ---- recorded.c ---- */
+
+const pm_bound_sites *pm_sites_of_call(pm_counter *c, const pm_unit_function *function,
+                                       const pm_call *call);
+/* Returns the recorded value of the statement AT, which has a site, or else the VALUE that the
+   interpreter has found. */
+pm_value pm_recorded_value(pm_counter *c, uint32_t at, pm_value value);
+static inline pm_value pm_checked_value(pm_counter *c, uint32_t at, pm_value value) {
+  const pm_bound_sites *sites = c->activation->sites;
+  return sites && sites->of_values[at] ? pm_recorded_value(c, at, value) : value;
+}
+
+/* Whether the runs say more than the known TEST of BLOCK, which LEAVES the present loop or not. */
+bool pm_overridden_p(const pm_counter *c, uint32_t block, bool leaves, const pm_value *test);
+/* Returns the share of each of its ways, and sets the *DOUBTS of the rarest; or NULL. */
+const double *pm_recorded_shares(pm_counter *c, uint32_t block, bool leaves, uint32_t *doubts);
+
+/* Gives COURSE, which is about to start, its recorded trips unless it has the user's. */
+void pm_take_recorded_trips(pm_counter *c, pm_course *course);
+/* Notes that they have ended it.  Returns whether they differ from entry to entry. */
+bool pm_note_recorded_trips(pm_counter *c, pm_course *course);
+/* Returns the ways out of LOOP that have been taken, with their shares; none if it has only one. */
+pm_exits pm_recorded_exits(pm_counter *c, uint32_t loop);
+
+/* Returns the doubts of the number of calls of CALLEE, which the present statement calls. */
+uint32_t pm_gap_of_recorded_calls(pm_counter *c, const pm_bound_sites *callee);
+/* Returns where the present statement leads, most likely among the CANDIDATES; or nothing. */
+pm_targets pm_recorded_targets(pm_counter *c, pm_indices candidates);
 
 /* ---- program/effects ---- */
 

@@ -141,6 +141,13 @@ static pm_value given_value(pm_counter *c, int position, const char *name, pm_ty
   return value;
 }
 
+pm_value pm_given_for(pm_counter *c, const char *name, pm_type type) {
+  int position = size_for(c, name);
+  return position >= 0 && !pm_parameter_p(c->problem, c->sizes->at[position].symbol)
+             ? given_value(c, position, name, type)
+             : (pm_value){0};
+}
+
 static bool number_p(pm_type type) {
   return PM_TYPE_KIND(type) != PM_POINTER && PM_TYPE_KIND(type) != PM_VOID &&
          PM_TYPE_KIND(type) < PM_COMPLEX;

@@ -248,6 +248,33 @@ static void add_possible_exits(pm_runner *r) {
   }
 }
 
+/* Gives the loop the values that it was recorded to leave.  If its trips have ENDED it, what it has
+   counted rests on those, and it is left in the ways that were recorded. */
+static void take_recorded_ends(pm_runner *r, bool ended) {
+  pm_counter *c = r->c;
+  const pm_skeleton *skeleton = pm_present_skeleton(c);
+  const pm_basic_block *header = &skeleton->blocks.at[pm_running_cycle(r)->first];
+  pm_value *values = c->activation->values;
+  PM_EACH(variable, r->gears->carried) {
+    if (!ended || !variable->moved || !r->course.doubts)
+      continue;
+    bool phi = variable->key < skeleton->statements.count;
+    pm_value value = phi ? values[variable->key] : pm_carried_value(c, variable);
+    value.doubts = pm_unite(&c->tables, value.doubts, r->course.doubts);
+    if (phi)
+      values[variable->key] = value;
+    else if (value.kind == PM_WHOLE && !value.object && !(value.traits & (PM_IS_FRESH | PM_IS_RAW)))
+      pm_set_carried(c, variable, value);
+  }
+  for (uint32_t at = header->first; at < header->end && skeleton->statements.at[at].op == PM_OP_PHI; at++)
+    values[at] = pm_checked_value(c, at, values[at]);
+  pm_exits exits = ended ? pm_recorded_exits(c, r->course.loop) : (pm_exits){0};
+  if (exits.count && r->course.taken.count) {
+    r->course.taken.count = 0;
+    PM_APPEND(c->work, r->course.taken, exits);
+  }
+}
+
 static uint32_t *steps_of(pm_counter *c, uint32_t loop) {
   const pm_linked *function = &c->activation->function->linked;
   pm_callee_state *state = &c->functions[function->number];
@@ -268,6 +295,7 @@ static pm_runner *start_runner(pm_counter *c, uint32_t loop) {
                           .given = pm_given_at(c, PM_TRIPS, cycle->scope, cycle->line, cycle->line),
                           .taken = {r->course.taken.at, 0, r->course.taken.capacity},
                           .possible = {r->course.possible.at, 0, r->course.possible.capacity}};
+  pm_take_recorded_trips(c, &r->course);
   r->gear_count = 1;
   r->left = r->jumped = false;
   r->stepping_until = *steps_of(c, loop);
@@ -294,7 +322,9 @@ pm_exits pm_run_loop(pm_counter *c, uint32_t loop) {
   c->guesses -= guessed;
   action->iterations = course->done + r->counts_last;
   bool told = !isnan(course->given) && course->done >= course->passes;
-  if (told && action->iterations > course->given && course->given > 0) {
+  bool recorded = told && course->recorded && !c->activation->function->swaps[loop];
+  bool varies = recorded && pm_note_recorded_trips(c, course);
+  if (told && !recorded && action->iterations > course->given && course->given > 0) {
     for (pm_action *repeat = action->within; repeat; repeat = repeat->next)
       repeat->weight *= course->given / action->iterations;
     action->iterations = course->given;
@@ -310,11 +340,14 @@ pm_exits pm_run_loop(pm_counter *c, uint32_t loop) {
       r->jumped || course->unsure || course->done > PM_SHORT_LOOP ? 0 : (uint32_t)course->done + 1;
   pm_note_length(c, course->doubts, action->iterations);
   action->ties = ties_of(r);
-  settle_values(r, unsure);
+  settle_values(r, unsure || varies);
+  if (course->recorded)
+    take_recorded_ends(r, recorded);
   if (unsure && course->taken.count)
     add_possible_exits(r);
   action->doubts = pm_unite(&c->tables, action->doubts, course->doubts);
   action->flags = course->traits & PM_IS_SHARED ? PM_ACTION_SHARED : 0;
+  action->flags |= (recorded ? PM_ACTION_RECORDED : 0) | (r->counts_last ? PM_ACTION_ENDS_LATE : 0);
   action->visits = pm_close_visits(c, visits, c->arena);
   c->tail = tail;
   c->activation->course = outer;

@@ -29,23 +29,20 @@ static bool call_definition(pm_counter *c, uint32_t position, const pm_call *cal
   return pm_call_function(c, found.function, &shifted, result);
 }
 
-/* Follows a call to each of CANDIDATES on a path of its own. */
-static bool call_each(pm_counter *c, pm_indices candidates, const pm_call *call, pm_value *result) {
+/* Follows a call to each of TARGETS on a path of its own, which rests on the set GAP. */
+static bool call_each(pm_counter *c, pm_targets targets, uint32_t gap, const pm_call *call, pm_value *result) {
   pm_path *path = c->path, all = {0};
   uint32_t statement = c->statement;
-  uint32_t doubts =
-      pm_unite(&c->tables, path->doubts,
-               pm_gap_of_call(c, PM_GAP_CODE, "which of several functions it calls is not known"));
+  uint32_t doubts = pm_unite(&c->tables, path->doubts, gap);
   pm_trie *before = pm_keep_memory(c);
   bool any = false, ended = c->ended;
-  pm_step_aside(c);
-  PM_EACH(position, candidates) {
-    pm_path own = {path->block, doubts, path->weight / candidates.count, .by_data = true};
+  PM_EACH(target, targets) {
+    pm_path own = {path->block, doubts, path->weight * target->share, .by_data = true};
     pm_value value;
     c->memory = before;
     c->path = &own;
     c->statement = statement;
-    if (!call_definition(c, *position, call, &value))
+    if (!call_definition(c, target->definition, call, &value))
       continue;
     own.memory = pm_keep_memory(c);
     *result =
@@ -56,11 +53,22 @@ static bool call_each(pm_counter *c, pm_indices candidates, const pm_call *call,
       all = own;
     any = true;
   }
-  pm_step_back(c);
   c->path = path;
   c->memory = any ? all.memory : before;
   c->ended = ended || !any;
   return any;
+}
+
+static bool call_candidates(pm_counter *c, pm_indices candidates, const pm_call *call,
+                            pm_value *result) {
+  pm_targets targets = {0};
+  PM_EACH(position, candidates)
+    *PM_PUSH(c->work, targets) = (pm_target){*position, 1.0 / candidates.count};
+  uint32_t gap = pm_gap_of_call(c, PM_GAP_CODE, "which of several functions it calls is not known");
+  pm_step_aside(c);
+  bool returns = call_each(c, targets, gap, call, result);
+  pm_step_back(c);
+  return returns;
 }
 
 /* The classes of libstdc++ have their virtual functions in it.  Returns a symbol that stands for
@@ -99,7 +107,15 @@ static bool call_known(pm_counter *c, pm_value target, const pm_call *call, pm_v
 }
 
 bool pm_call_target(pm_counter *c, pm_value target, const pm_call *call, pm_value *result) {
-  if (target.kind == PM_WHOLE && c->holdings.at[target.object].definition)
+  bool known = target.kind == PM_WHOLE && c->holdings.at[target.object].definition;
+  bool sure = known && !(target.traits & (PM_IS_ESTIMATE | PM_IS_USUAL | PM_IS_ASSUMED));
+  pm_targets recorded = sure || call->callback || !c->problem
+                            ? (pm_targets){0}
+                            : pm_recorded_targets(c, candidates_of(c, call));
+  if (recorded.count)
+    return recorded.count > 1 ? call_each(c, recorded, 0, call, result)
+                              : call_definition(c, recorded.at->definition, call, result);
+  if (known)
     return call_known(c, target, call, result);
   pm_indices candidates = candidates_of(c, call);
   const char *library = candidates.count || call->callback ? NULL : library_method(c, call);
@@ -108,7 +124,7 @@ bool pm_call_target(pm_counter *c, pm_value target, const pm_call *call, pm_valu
   if (candidates.count == 1)
     return call_definition(c, *candidates.at, call, result);
   if (candidates.count && candidates.count <= MAX_CANDIDATES)
-    return call_each(c, candidates, call, result);
+    return call_candidates(c, candidates, call, result);
   pm_action *action = pm_act(c, PM_ACTION_LIBRARY, c->statement);
   pm_library_call *unknown = PM_NEW(c->arena, pm_library_call, 1);
   unknown->bytes = NAN;

@@ -4,6 +4,7 @@
 #define PM_PROGRAM_COUNT_TRACE_H
 
 #include "program/link/linked.h"
+#include "recorded/estimates.h"
 
 typedef enum pm_object_kind {
   PM_OBJECT_STATIC,
@@ -69,6 +70,8 @@ enum pm_action_flag {
   PM_ACTION_ALLOCATES = 16, /* library: it makes `object` */
   PM_ACTION_FREES = 32,     /* library: it frees `freed` */
   PM_ACTION_ZEROES = 64,    /* library: the new object reads as zeros */
+  PM_ACTION_RECORDED = 128, /* loop: it has ended after its recorded trips */
+  PM_ACTION_ENDS_LATE = 256, /* loop: the pass that leaves it, its last repeat, is an iteration */
 };
 
 enum { PM_MAX_ARGUMENTS = 16 };
@@ -93,8 +96,10 @@ typedef struct pm_action {
   struct pm_action *next;
   struct pm_action *within;
   const pm_linked *callee;
+  const pm_bound_sites *sites; /* of the callee; NULL without recorded runs */
   const pm_library_call *library;
-  /* Of a loop, for this one entry: the runs of its body.  Of a call: of all the actions within. */
+  /* Of a loop, for this one entry: the runs of its body.  Of a call: of all the actions within.
+     Of a block: the share of its runs that take its last way. */
   double iterations;
   uint32_t depth;   /* of a repeat, for pm_slope; below 32.  It means nothing at a weight of 1. */
   pm_visits visits; /* of one run of a loop or library call, and of all runs of a repeat */
@@ -109,6 +114,7 @@ typedef enum pm_gap_kind {
   PM_GAP_BRANCH,    /* a branch on data; `value` is the share that was assumed */
   PM_GAP_CHOICE,    /* a branch on input; the way with more work was taken */
   PM_GAP_SAMPLED,   /* counts that were estimated from some iterations or calls */
+  PM_GAP_FITTED,    /* a count or size that follows from recorded runs of other problems */
   PM_GAP_CODE,      /* code that runs, and is in no action */
 } pm_gap_kind;
 
@@ -120,12 +126,14 @@ typedef struct pm_gap {
   const char *file, *function; /* where it is first met */
   uint32_t line;
   double value;
+  double less, more; /* of a fitted one: the shares of itself by which it may be off */
 } pm_gap;
 
 typedef enum pm_parameter_origin {
   PM_PARAMETER_GIVEN,
   PM_PARAMETER_DEFAULT, /* the program's own, for when its input says nothing */
   PM_PARAMETER_ASSUMED,
+  PM_PARAMETER_RECORDED, /* as in the nearest recorded run */
 } pm_parameter_origin;
 
 /* A value that the code does not determine, and that was given or decides a count. */
@@ -140,13 +148,15 @@ typedef struct pm_parameter {
 typedef PM_ARRAY(pm_parameter) pm_parameters;
 
 typedef struct pm_trace {
-  const pm_action *actions;    /* calls: of the constructors, and last of the entry */
+  pm_action *actions;    /* calls: of the constructors, and last of the entry */
   PM_ARRAY(pm_object) objects; /* in the order of their making; 0 stands for none */
   PM_ARRAY(pm_gap) gaps;
   PM_ARRAY(pm_indices) doubts; /* sets of gaps; the first is empty */
   pm_parameters parameters;
   const bool *used; /* by given size: it has decided something */
   bool cut_short;   /* the interpreter has run out of fuel, and passed over some calls or loops */
+  const pm_problem *problem; /* that recorded runs were asked about, or NULL */
+  bool fitted;               /* its parameters have decided something in that */
 } pm_trace;
 
 #endif

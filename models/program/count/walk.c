@@ -136,18 +136,19 @@ static bool run_block(pass *p, const pm_basic_block *block) {
     c->statement = at;
     if (statement->op == PM_OP_PHI) {
       values[at] = named(c, statement, p->own->incoming[at]);
+      values[at] = p->loop < 0 ? pm_checked_value(c, at, values[at]) : values[at];
     } else if (statement->op == PM_OP_STORE) {
       store(c, statement);
     } else if (statement->op != PM_OP_CALL) {
       pm_use use = p->own->function->uses[at];
       use.steers &= !(use.minor && p->own->thrifty);
-      values[at] = evaluate(c, p->skeleton, statement, use);
+      values[at] = pm_checked_value(c, at, evaluate(c, p->skeleton, statement, use));
     } else {
       pm_value result;
       if (!pm_do_call(c, &result))
         return false;
       c->statement = at;
-      values[at] = named(c, statement, result);
+      values[at] = pm_checked_value(c, at, named(c, statement, result));
     }
   }
   return true;
@@ -217,7 +218,7 @@ static void go(pass *p, uint32_t from, pm_path path) {
   pending[at] = path;
 }
 
-static void leave_block(pass *p, pm_path *path, const pm_basic_block *block) {
+static void leave_block(pass *p, pm_path *path, const pm_basic_block *block, pm_action *action) {
   pm_counter *c = p->c;
   if (block->returns) {
     pm_value value = p->own->values[block->test];
@@ -228,8 +229,11 @@ static void leave_block(pass *p, pm_path *path, const pm_basic_block *block) {
     return;
   }
   pm_branch_out(c, path);
-  PM_EACH(turn, c->turns)
+  PM_EACH(turn, c->turns) {
+    if (turn->block == block->ways.at[block->ways.count - 1].to && path->weight > 0)
+      action->iterations = turn->weight / path->weight;
     go(p, path->block, *turn);
+  }
 }
 
 static void enter_loop(pass *p, pm_path *path, uint32_t loop) {
@@ -260,10 +264,10 @@ bool pm_walk(pm_counter *c, pm_path *end, pm_value *result) {
         function->cycles[inner].parent == p.loop) {
       enter_loop(&p, &path, (uint32_t)inner);
     } else if (inner == p.loop) {
-      pm_act(c, PM_ACTION_BLOCK, path.block);
+      pm_action *action = pm_act(c, PM_ACTION_BLOCK, path.block);
       if (run_block(&p, block)) {
         path.memory = c->memory;
-        leave_block(&p, &path, block);
+        leave_block(&p, &path, block, action);
       }
       c->ended |= !block->ways.count && !block->returns && path.weight > 0;
     }

@@ -194,9 +194,9 @@ const pm_effect pm_parallel_effects[] = {
   {"GOMP_sections_start", share_sections, 1, -1},
   {"GOMP_sections_next", share_sections, 0, -1},
   {"GOMP_teams4", next_team, -1, -1},
-  {"omp_get_num_threads omp_get_num_threads_", count_threads, -1, -1},
+  {"omp_get_num_threads omp_get_num_threads_ omp_get_max_threads*", count_threads, -1, -1},
   {"omp_get_wtime omp_get_wtime_", pm_change_nothing, -1, -1},
-  {"GOMP_single_start omp_get_max_threads* omp_get_num_teams* omp_get_num_procs* .GOMP_SIMD_VF "
+  {"GOMP_single_start omp_get_num_teams* omp_get_num_procs* .GOMP_SIMD_VF "
    ".GOACC_DIM_SIZE", pm_return_constant, 1, -1},
   {"GOMP_* GOACC_* omp_* .GOMP_SIMD_L* .GOACC_DIM_POS pthread_join pthread_mutex_*", pm_return_constant, 0, -1},
   {"pthread_create", run_thread, -1, -1},

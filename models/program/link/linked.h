@@ -24,6 +24,16 @@ typedef struct pm_linked {
   uint32_t number; /* its position among the stored functions */
 } pm_linked;
 
+/* Returns the calls of the inlined SCOPE of FUNCTION, from the RUNS of its blocks and the ENTRIES
+   to its loops. */
+static inline double pm_calls_of_scope(const pm_linked *function, uint32_t scope, const double *runs,
+                                       const double *entries) {
+  uint32_t block = function->scope_entries[scope];
+  return block >= function->skeleton.blocks.count ? 0
+         : function->scope_starts_loop[scope]     ? entries[function->cycle_of[block]]
+                                                  : runs[block];
+}
+
 /* The functions and variables of a program, by their symbols.  It serves any number of counts. */
 typedef struct pm_linkage pm_linkage;
 

@@ -210,7 +210,7 @@ static void add_uncosted(const charger *c, const pm_action *call, const spot *at
     known = PM_INSERT(c->timer->scratch, c->accounts->uncosted, twig->index);
     *known = (pm_uncosted){{PM_GAP_CODE, c->accounts->libraries.at[twig->index].name,
                             pm_copy_string(c->timer->arena, reason), scope->file, scope->function,
-                            statement->line, NAN},
+                            statement->line, .value = NAN},
                            .small = true};
   }
   known->calls += at->context.runs;

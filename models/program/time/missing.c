@@ -29,6 +29,7 @@ static const leeway leeways[] = {
     [PM_GAP_BRANCH] = {0.5, 0.5, INFINITY},
     [PM_GAP_CHOICE] = {1, 0, 0.1},
     [PM_GAP_SAMPLED] = {0.1, 0.1, INFINITY},
+    [PM_GAP_FITTED] = {0, 0, INFINITY}, /* each has its own */
     [PM_GAP_CODE] = {0, 0, 0},
 };
 
@@ -91,7 +92,7 @@ static double add_uncosted(const pm_accounts *accounts, double total, pm_program
 static double influence_of(const pm_missing *missing) {
   const leeway *own = &leeways[missing->gap.kind];
   return isnan(missing->share) ? missing->decisive * leeways[PM_GAP_TRIPS].more
-                               : missing->share * (own->less + own->more);
+                               : missing->share * (own->less + own->more + missing->gap.less + missing->gap.more);
 }
 
 static int by_influence(const void *a, const void *b) {
@@ -107,16 +108,27 @@ static int by_influence(const void *a, const void *b) {
 /* Widens PRICE by what the gaps may do. */
 static void widen(const pm_accounts *accounts, pm_price *price) {
   double exact = price->cycles > 0 ? price->least / price->cycles : 1;
+  leeway *fitted = PM_NEW(accounts->timer->scratch, leeway, accounts->links.count);
   PM_EACH(link, accounts->links) {
-    leeway widest = {0};
+    leeway *own = &fitted[link - accounts->links.at];
+    *own = fitted[link->parent];
+    /* Fits err apart from each other. */
+    PM_EACH(at, link->gaps) {
+      const pm_gap *gap = &accounts->timer->trace->gaps.at[*at];
+      *own = (leeway){pm_min(1, hypot(own->less, gap->less)), hypot(own->more, gap->more), 0};
+    }
+    leeway widest = *own;
     for (uint32_t kind = 0; kind < PM_COUNT_OF(leeways); kind++)
       if (link->kinds & PM_GAP_BIT(kind))
         widest = (leeway){pm_max(widest.less, leeways[kind].less),
                           pm_max(widest.more, leeways[kind].more), 0};
     price->least -= link->cycles * widest.less * exact;
     price->most += link->cycles * widest.more;
-    price->medium += link->kinds ? link->cycles : 0;
-    price->low += link->kinds & PM_GAP_BIT(PM_GAP_BRANCH) ? link->cycles / 2 : 0;
+    double width = pm_max(own->less, own->more);
+    price->medium += link->kinds & ~PM_GAP_BIT(PM_GAP_FITTED) || width > minor_share ? link->cycles : 0;
+    price->low += width > 2 * high_width                     ? link->cycles
+                  : link->kinds & PM_GAP_BIT(PM_GAP_BRANCH) ? link->cycles / 2
+                                                            : 0;
   }
 }
 

@@ -145,7 +145,7 @@ static void count_inlined_calls(pm_accounts *accounts, pm_call_frame *frame) {
       continue;
     int cycle = linked->cycle_of[block];
     bool by_loop = linked->scope_starts_loop[scope] && cycle >= 0;
-    double calls = by_loop ? frame->counts.entries[cycle] : frame->counts.runs[block];
+    double calls = pm_calls_of_scope(linked, scope, frame->counts.runs, frame->counts.entries);
     uint32_t gaps = by_loop ? frame->counts.loop_gaps[cycle] : frame->counts.block_gaps[block];
     while (cycle >= 0 && !(skeleton->cycles.at[cycle].scope != scope &&
                            scope_within_p(skeleton, scope, skeleton->cycles.at[cycle].scope)))

@@ -3,6 +3,8 @@
 #include "base/arrays.h"
 #include "note/packing.h"
 #include "program/link/names.h"
+#include "program/record/record.h"
+#include "workload/given/runs.h"
 #include "workload/workload.h"
 
 #include <string.h>
@@ -67,10 +69,59 @@ static pm_inputs mean_case(pm_arena *arena, const pm_inputs *inputs) {
   return mean;
 }
 
+/* Lists the parameters of the recorded runs first, as GIVEN or as recorded. */
+static void list_parameters(pm_arena *arena, pm_trace *trace, const pm_size_inputs *given) {
+  const pm_strings *names = &trace->problem->recording->parameters;
+  pm_parameters all = {0};
+  for (uint32_t i = 0; i < names->count; i++) {
+    pm_parameter *own = PM_PUSH(arena, all);
+    *own = (pm_parameter){names->at[i], trace->problem->at[i], PM_PARAMETER_RECORDED, .file = NULL};
+    PM_EACH(size, *given)
+      own->origin = !size->function && pm_equal(size->symbol, own->name) ? PM_PARAMETER_GIVEN : own->origin;
+    PM_EACH(other, trace->parameters)
+      if (pm_equal(other->name, own->name))
+        *own = (pm_parameter){own->name, own->value, own->origin, other->file, other->function, other->line};
+  }
+  PM_EACH(other, trace->parameters)
+    if (!pm_parameter_p(trace->problem, other->name))
+      *PM_PUSH(arena, all) = *other;
+  trace->parameters = all;
+}
+
+/* A given size that decides nothing does not make another problem of a recorded one. */
+static pm_trace count_from_runs(pm_arena *arena, pm_linkage *linkage, const pm_linked *entry,
+                                const pm_inputs *inputs, pm_size_inputs given) {
+  for (const bool *used = NULL;;) {
+    const pm_problem *problem = pm_problem_for(arena, inputs->recording, &given, used, inputs->ranks);
+    pm_size_inputs sizes = pm_with_parameters(arena, &given, problem);
+    uint32_t ranks = inputs->ranks || !problem ? inputs->ranks : pm_ranks_of(problem);
+    pm_trace trace = pm_count_program(arena, &(pm_count_request){linkage, entry, &sizes, ranks, problem, false});
+    if (!problem)
+      return trace;
+    bool *decides = PM_NEW(arena, bool, given.count), idle = false;
+    for (uint32_t i = 0; i < given.count; i++) {
+      const char *name = given.at[i].symbol;
+      decides[i] = trace.used[i] || (pm_parameter_p(problem, name) && (trace.fitted || problem->recorded));
+      idle |= !trace.used[i] && !pm_parameter_p(problem, name) && pm_equal(name, problem->unvaried);
+    }
+    if (idle && !used) {
+      used = decides;
+      continue;
+    }
+    trace.used = decides;
+    pm_calibrate_trace(arena, &trace);
+    list_parameters(arena, &trace, &given);
+    return trace;
+  }
+}
+
 pm_trace pm_trace_program(pm_arena *arena, pm_linkage *linkage, const pm_linked *entry,
                           const pm_inputs *inputs) {
   pm_size_inputs sizes = mean_case(arena, inputs).sizes;
-  pm_trace trace = pm_count_program(arena, linkage, entry, &sizes, inputs->ranks);
+  pm_trace trace = inputs->recording
+                       ? count_from_runs(arena, linkage, entry, inputs, sizes)
+                       : pm_count_program(arena, &(pm_count_request){linkage, entry, &sizes,
+                                                                     .ranks = inputs->ranks});
   bool *used = PM_NEW(arena, bool, inputs->sizes.count);
   for (uint32_t given = 0, kept = 0; given < inputs->sizes.count && kept < sizes.count; given++)
     if (same_size_p(&inputs->sizes.at[given], &sizes.at[kept]))
@@ -85,5 +136,7 @@ pm_program_time pm_predict_program(pm_arena *arena, pm_linkage *linkage, const p
   pm_inputs *resolved = PM_NEW(arena, pm_inputs, 1);
   *trace = pm_trace_program(arena, linkage, entry, inputs);
   *resolved = mean_case(arena, inputs);
+  if (trace->problem && !inputs->ranks)
+    resolved->ranks = pm_ranks_of(trace->problem);
   return pm_time_program(arena, trace, machine, resolved);
 }

@@ -3,6 +3,8 @@
 
 #include "base/number.h"
 #include "machine/document.h"
+#include "recorded/recording.h"
+#include "workload/given/inputs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +14,8 @@ enum { SIZES_FORMAT = 1, PAGE_BYTES = 4096 };
 /* Neighbouring cases, as in [64,128], seldom differ by more. */
 static const double usual_ratio = 8;
 
-const char *const pm_section_names[PM_SECTIONS + 1] = {"sizes", "same", "branches", "locality",
-                                                       "format"};
+const char *const pm_section_names[PM_TOP_KEYS] = {"sizes", "same", "branches", "locality",
+                                                       "format", "runs", "recorded"};
 const char *const pm_section_prefixes[PM_SECTIONS] = {"", PM_SAME, PM_BRANCH, PM_LOCALITY};
 
 static size_t digits_of(const char *text) {
@@ -189,18 +191,23 @@ static bool read_section(pm_document *document, const yaml_node_pair_t *pair,
 bool pm_read_sizes(pm_document *document, pm_size_inputs *inputs) {
   const yaml_node_t *root = pm_document_root(document);
   bool valid = pm_check_format(document, SIZES_FORMAT) &&
-               pm_check_keys(document, root, NULL, pm_section_names, PM_SECTIONS + 1);
+               pm_check_keys(document, root, NULL, pm_section_names, PM_TOP_KEYS);
   PM_EACH_PAIR(pair, root)
     valid = valid && read_section(document, pair, inputs);
   return valid;
 }
 
-bool pm_read_sizes_file(pm_arena *arena, const char *path, pm_size_inputs *inputs,
+bool pm_read_sizes_file(pm_arena *arena, const char *path, pm_inputs *inputs,
                         pm_error *error) {
+  pm_recording *recording = NULL;
   pm_document document = {.arena = arena, .path = path, .error = error};
   if (!pm_document_load(&document))
     return false;
-  bool valid = pm_read_sizes(&document, inputs);
+  bool valid = pm_read_sizes(&document, &inputs->sizes) && pm_read_recording(&document, &recording);
   pm_document_close(&document);
+  if (recording && inputs->recording && !pm_equal(inputs->recording->path, path))
+    return PM_FAIL(error, "%s and %s both have recorded runs; give one of them",
+                   inputs->recording->path, path);
+  inputs->recording = recording ? recording : inputs->recording;
   return valid;
 }

@@ -14,8 +14,9 @@ typedef enum pm_section {
   PM_SECTIONS
 } pm_section;
 
-/* The names go on with the other top-level key. */
-extern const char *const pm_section_names[PM_SECTIONS + 1];
+/* The names go on with the other top-level keys. */
+enum { PM_TOP_KEYS = PM_SECTIONS + 3 };
+extern const char *const pm_section_names[PM_TOP_KEYS];
 extern const char *const pm_section_prefixes[PM_SECTIONS];
 
 /* Reads the KEY of an entry of SECTION into INPUT. */

@@ -47,9 +47,6 @@ bool pm_read_size_value(pm_arena *arena, const char *text, pm_size_input *input,
 /* Reads "NAME=VALUE", and adds it to INPUTS. */
 bool pm_add_size_input(pm_arena *arena, pm_size_inputs *inputs, const char *text, pm_error *error);
 
-/* Adds the statements of the sizes file PATH to INPUTS (file.c). */
-bool pm_read_sizes_file(pm_arena *arena, const char *path, pm_size_inputs *inputs, pm_error *error);
-
 /* Whether the statement LATER replaces EARLIER; that of a pragma never does (cases.c). */
 bool pm_replaces_p(const pm_size_input *later, const pm_size_input *earlier);
 /* Returns, by statement of INPUTS, whether another replaces it. */

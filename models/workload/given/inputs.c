@@ -10,7 +10,7 @@ enum { MAX_CORES = 1 << 16 };
 
 const pm_input_key pm_input_keys[PM_INPUT_KEYS] = {
     {"size", "[FUNCTION:]SYMBOL=VALUE", "a problem size, or trips@FILE:LINE=N; repeatable"},
-    {"sizes", "FILE", "the same and more, from YAML; perfmodel sizes writes one"},
+    {"sizes", "FILE", "the same and more, from YAML; perfmodel sizes and record write one"},
     {"cores", "N", "active cores (1; a memory domain for OpenMP parallel loops)"},
     {"ranks", "N", "copies of the program that share a socket; sizes are per copy"},
     {"traffic", "refined|lc|sim",
@@ -51,7 +51,7 @@ bool pm_inputs_set(pm_arena *arena, pm_inputs *inputs, const char *key, const ch
   if (pm_equal(key, "size"))
     return pm_add_size_input(arena, &inputs->sizes, value, error);
   if (pm_equal(key, "sizes"))
-    return value && *value ? pm_read_sizes_file(arena, value, &inputs->sizes, error)
+    return value && *value ? pm_read_sizes_file(arena, value, inputs, error)
                            : PM_FAIL(error, "expected the name of a file");
   if (pm_equal(key, "traffic"))
     return pm_read_choice(choices, value, &inputs->traffic, error);

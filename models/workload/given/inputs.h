@@ -29,6 +29,7 @@ typedef struct pm_inputs {
       sized_for; /* if not 0, unknown data is made large for so many cores, whatever `cores` is */
   bool no_thresholds;                     /* nobody will read those of the predictions */
   const struct pm_derived_nests *derived; /* of the function in question, or NULL; see derived.h */
+  const struct pm_recording *recording;   /* the runs of a sizes file, or NULL */
 } pm_inputs;
 
 typedef struct pm_input_key {
@@ -41,6 +42,9 @@ extern const pm_input_key pm_input_keys[PM_INPUT_KEYS];
 /* Sets the input KEY, one of pm_input_keys, to VALUE, which may be NULL if none was given. */
 bool pm_inputs_set(pm_arena *arena, pm_inputs *inputs, const char *key, const char *value,
                    pm_error *error);
+
+/* Adds the statements and the recorded runs of the sizes file PATH to INPUTS (file.c). */
+bool pm_read_sizes_file(pm_arena *arena, const char *path, pm_inputs *inputs, pm_error *error);
 
 /* Finds VALUE in the list "a|b|c" of CHOICES, and stores its position. */
 bool pm_read_choice(const char *choices, const char *value, uint32_t *position, pm_error *error);

@@ -14,7 +14,7 @@ pm_plugin_options pm_options;
 
 namespace {
 
-enum { KEY_MACHINE, KEY_GPU, KEY_WARN, KEY_NOTE, KEY_KEEP_FACTS, KEY_LINKED, KEY_HELP, OWN_KEYS };
+enum { KEY_MACHINE, KEY_GPU, KEY_WARN, KEY_NOTE, KEY_KEEP_FACTS, KEY_LINKED, KEY_RECORD, KEY_HELP, OWN_KEYS };
 const pm_input_key own_keys[OWN_KEYS] = {
     {"machine", "NAME|FILE|native",
      "the CPU (the one named by -march or -mtune, else a generic one)"},
@@ -24,6 +24,7 @@ const pm_input_key own_keys[OWN_KEYS] = {
      "what the output holds: predictions and facts, predictions, nothing"},
     {"keep-facts", nullptr, "let facts and names, which reveal the source, survive strip"},
     {"linked", nullptr, "the link line has the plugin too, so -flto needs no reminder"},
+    {"record", nullptr, "build a program that counts, for perfmodel record; this changes the code"},
     {"help", nullptr, "list the arguments and machines"}};
 
 /* The simulator is too slow to run in a compiler. */
@@ -97,6 +98,9 @@ bool read_argument(const char *plugin, const plugin_argument &argument, pm_error
   case KEY_LINKED:
     pm_options.linked = true;
     return !argument.value || PM_FAIL(problem, "expected no value");
+  case KEY_RECORD:
+    pm_options.record = true;
+    return !argument.value || PM_FAIL(problem, "expected no value");
   case KEY_HELP:
     print_help(plugin);
     return true;
@@ -140,6 +144,12 @@ void pm_read_options(const plugin_name_args *plugin) {
   if (!pm_check_sizes(&pm_unit_arena, &pm_options.inputs.sizes, &problem))
     error_at(UNKNOWN_LOCATION, "%s: %s", pm_format(&pm_unit_arena, "-fplugin-arg-%ssize", prefix),
              problem.message);
+  /* The tool reads the counts by the skeletons.  The times of such code mean nothing. */
+  if (pm_options.record) {
+    pm_options.note = PM_NOTE_FULL;
+    pm_options.keep_facts = true;
+    pm_options.warn = PM_WARN_NONE;
+  }
 }
 
 bool pm_driver_may_have_p(const char *quoted) {

@@ -18,10 +18,16 @@ struct pm_plugin_options {
   uint32_t warn;     /* pm_warn_level */
   uint32_t note;     /* pm_note_level */
   bool keep_facts;   /* they go where strip leaves them */
+  bool record;     /* the code is to count what it does */
   bool linked;       /* the link line is known to have the plugin */
 };
 
 extern pm_plugin_options pm_options;
+
+/* Whether functions need skeletons: for the notes, or to find their counts in recorded runs. */
+inline bool pm_sketches_p() {
+  return pm_options.note == PM_NOTE_FULL || pm_options.inputs.recording;
+}
 
 /* Reads the arguments; a bad one is an error of the compilation. */
 void pm_read_options(const plugin_name_args *plugin);

@@ -83,11 +83,15 @@ struct pm_code_extent {
 struct pm_statement_finder {
   const uint32_t *values; /* by SSA version */
   pm_map objects;         /* by declaration: its address */
-  const uint32_t *moved;  /* by what those two give: its final position */
+  pm_map effects;         /* by GIMPLE statement: a call or a store */
+  const uint32_t *moved;  /* by what those give: its final position */
   const uint32_t *firsts; /* by index of a block: the final position of its first, or 0 */
 
   uint32_t of_value(const_tree name) const {
     return moved ? moved[values[SSA_NAME_VERSION(name)]] : 0;
+  }
+  uint32_t of_effect(const gimple *statement) const {
+    return moved ? moved[pm_map_get(&effects, pm_key(statement))] : 0;
   }
   uint32_t of_block(const_basic_block block) const {
     return firsts ? firsts[block->index] : 0;

@@ -1,4 +1,4 @@
-/* With -flto, takes the pragmas from the compiler to the link-time optimiser.  An attribute would
+/* With -flto, takes the pragmas and stamps from the compiler to the link-time optimiser.  An attribute would
    reach the link too, but it can change the code.  So the pragmas go into a section of their own
    among GCC's, which a link without the plugin passes over.  It has the name of the body of a
    function that no program can have, and is written again for each partition.
@@ -9,6 +9,7 @@
 #include "gcc/driver/driver.h"
 
 #include "gcc/common/state.h"
+#include "gcc/skeleton/skeleton.h"
 
 #include "context.h"
 #include "file-prefix-map.h"
@@ -18,7 +19,7 @@ pm_pragma_list pm_pragmas;
 
 namespace {
 
-const char section_name[] = "perfmodel-pragmas";
+const char section_name[] = "perfmodel-pragmas", stamps_name[] = "perfmodel-stamps";
 
 void put_pragma(pm_text *out, pm_pragma pragma) {
   for (const char **file : {&pragma.file, &pragma.main_file})
@@ -26,7 +27,17 @@ void put_pragma(pm_text *out, pm_pragma pragma) {
   pm_encode(out, &pm_pragma_schema, &pragma);
 }
 
+void write_section(const char *section, const void *bytes, size_t size) {
+  char *name = lto_get_section_name(LTO_section_function_body, section, 0, nullptr);
+  lto_begin_section(name, false);
+  lto_write_data(bytes, size);
+  lto_end_section();
+  free(name);
+}
+
 void write_pragmas() {
+  if (pm_stamps.count && !lto_stream_offload_p)
+    write_section(stamps_name, pm_stamps.at, pm_stamps.count * sizeof *pm_stamps.at);
   if (!pm_pragmas.count || lto_stream_offload_p)
     return;
   pm_arena scratch = {};
@@ -42,11 +53,7 @@ void write_pragmas() {
   put_pragma(&bytes, example);
   PM_EACH(pragma, pm_pragmas)
     put_pragma(&bytes, *pragma);
-  char *name = lto_get_section_name(LTO_section_function_body, section_name, 0, nullptr);
-  lto_begin_section(name, false);
-  lto_write_data(bytes.bytes, bytes.size);
-  lto_end_section();
-  free(name);
+  write_section(section_name, bytes.bytes, bytes.size);
   pm_arena_release(&scratch);
 }
 
@@ -83,15 +90,25 @@ void read_section(const lto_file_decl_data *object, const char *bytes, size_t si
   }
 }
 
+/* Returns a copy of the SECTION of OBJECT, and sets *SIZE; to 0 if there is none. */
+const char *contents_of(lto_file_decl_data *object, const char *section, size_t *size) {
+  const char *bytes = lto_get_raw_section_data(object, LTO_section_function_body, section, 0, size);
+  *size = bytes ? *size : 0;
+  const char *copy = pm_copy_bytes(&pm_unit_arena, bytes ? bytes : "", *size);
+  if (bytes)
+    lto_free_raw_section_data(object, LTO_section_function_body, section, bytes, *size);
+  return copy;
+}
+
 void read_pragmas() {
   for (lto_file_decl_data **object = lto_get_file_decl_data(); *object; object++) {
     size_t size;
-    const char *bytes =
-        lto_get_raw_section_data(*object, LTO_section_function_body, section_name, 0, &size);
-    if (!bytes)
-      continue;
-    read_section(*object, pm_copy_bytes(&pm_unit_arena, bytes, size), size);
-    lto_free_raw_section_data(*object, LTO_section_function_body, section_name, bytes, size);
+    const char *bytes = contents_of(*object, section_name, &size);
+    if (size)
+      read_section(*object, bytes, size);
+    bytes = contents_of(*object, stamps_name, &size);
+    for (size_t at = 0; at + sizeof *pm_stamps.at <= size; at += sizeof *pm_stamps.at)
+      memcpy(PM_PUSH(&pm_unit_arena, pm_stamps), bytes + at, sizeof *pm_stamps.at);
   }
 }
 

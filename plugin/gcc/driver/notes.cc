@@ -247,12 +247,14 @@ const char *pm_note_directives(const pm_predictions &predictions) {
   record.symbol = pm_symbol_name(DECL_ASSEMBLER_NAME(current_function_decl));
   record.local = !TREE_PUBLIC(current_function_decl);
   record.predictions = predictions;
-  if (pm_options.note == PM_NOTE_FULL)
+  if (pm_options.note == PM_NOTE_FULL) {
     record.facts = pm_state.facts;
-  record.skeleton = pm_state.skeleton;
-  record.outside_insns = pm_state.outside_insns;
+    record.skeleton = pm_state.skeleton;
+    record.outside_insns = pm_state.outside_insns;
+  }
   add_function(&out, record, comdat_group());
-  add_thunks(&out, record.unit);
+  if (pm_options.note == PM_NOTE_FULL)
+    add_thunks(&out, record.unit);
   if (!pm_options.keep_facts && predictions.count) {
     if (!own.briefed)
       pm_add_brief_unit(&out, unit);

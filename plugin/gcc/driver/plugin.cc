@@ -1,4 +1,5 @@
-/* The plugin's entry, and its places among GCC's passes.  Every pass only reads. */
+/* The plugin's entry, and its places among GCC's passes.  Unless `record` is asked for, every pass
+   only reads. */
 #include "gcc/driver/driver.h"
 #include "gcc/rtl/machine_loops.h"
 #include "gcc/gimple/written.h"
@@ -8,6 +9,7 @@
 #include "gcc/driver/code_flags.h"
 #include "gcc/gimple/regions.h"
 #include "gcc/common/state.h"
+#include "gcc/record/record.h"
 #include "gcc/skeleton/skeleton.h"
 
 #include "context.h"
@@ -30,14 +32,20 @@ void watch_passes() {
     register_callback(plugin_name, PLUGIN_PASS_EXECUTION, on_pass, nullptr);
 }
 
-void snapshot() {
+void take_snapshot() {
   pm_state_clear();
-  if (pm_options.note == PM_NOTE_FULL)
+  if (pm_sketches_p())
     pm_start_skeleton();
   pm_take_snapshot();
-  if (pm_options.note == PM_NOTE_FULL)
+  if (pm_sketches_p())
     pm_finish_skeleton();
   watch_passes();
+}
+
+void snapshot() {
+  pm_guarded(take_snapshot);
+  if (pm_options.record)
+    pm_add_counting();
 }
 
 void record_source() {
@@ -45,8 +53,10 @@ void record_source() {
   pm_record_result_names();
   pm_record_lasting_variables();
   pm_record_outlined_arguments();
-  if (pm_options.note == PM_NOTE_FULL)
+  if (pm_sketches_p()) {
     pm_record_identities();
+    pm_record_stamp();
+  }
 }
 
 /* -O0 and -Og have their own pipelines, without the pass that the others are read before. */
@@ -90,7 +100,7 @@ void after_final() {
   note = nullptr;
   if (pm_state_active_p())
     pm_guarded(predict);
-  if (pm_sketched_p() ||
+  if ((pm_sketched_p() && pm_options.note == PM_NOTE_FULL) ||
       (pm_state_active_p() && pm_options.note != PM_NOTE_NONE && predictions.count))
     pm_guarded(describe);
   pm_write_assembly(note != nullptr);
@@ -124,14 +134,18 @@ const stage stages[] = {
     {"*perfmodel_source", GIMPLE_PASS, PASS_POS_INSERT_AFTER, "ssa", guarded<record_source>},
     /* The first place after inlining that all optimisation levels pass. */
     {"*perfmodel_plain", GIMPLE_PASS, PASS_POS_INSERT_AFTER, "adjust_alignment",
-     guarded<snapshot_if_not_optimising>},
+     snapshot_if_not_optimising},
     /* Inlined constants have been propagated, and no loop has been unrolled. */
-    {"*perfmodel_snapshot", GIMPLE_PASS, PASS_POS_INSERT_BEFORE, "cunrolli", guarded<snapshot>},
+    {"*perfmodel_snapshot", GIMPLE_PASS, PASS_POS_INSERT_BEFORE, "cunrolli", snapshot},
     /* The blocks are in their final form. */
     {"*perfmodel_loops", RTL_PASS, PASS_POS_INSERT_BEFORE, "*free_cfg", find_machine_loops},
     {"*perfmodel_capture", RTL_PASS, PASS_POS_INSERT_BEFORE, "final", pm_capture_assembly},
     {"perfmodel", RTL_PASS, PASS_POS_INSERT_AFTER, "final", after_final},
 };
+
+/* The versions of all loops have been made. */
+const stage counting_stage = {"*perfmodel_versions", GIMPLE_PASS, PASS_POS_INSERT_BEFORE,
+                              "optimized", pm_count_fallbacks};
 
 class stage_pass : public opt_pass, public pm_malloced {
 public:
@@ -157,6 +171,7 @@ void register_stage(const char *plugin, const stage &where) {
 
 void finish_unit(void *, void *) {
   pm_write_briefs();
+  pm_write_runtime();
   if (pm_options.note == PM_NOTE_FULL && asm_out_file && !seen_error())
     pm_guarded([] { fputs(pm_variable_directives(), asm_out_file); });
 }
@@ -193,6 +208,10 @@ extern "C" int pm_plugin_start(void *arguments) {
   pm_enable_warnings();
   for (const stage &where : stages)
     register_stage(plugin->base_name, where);
+  if (pm_options.record) {
+    register_stage(plugin->base_name, counting_stage);
+    pm_start_counting(plugin->base_name);
+  }
   register_callback(plugin->base_name, PLUGIN_ALL_IPA_PASSES_START, on_ipa_start, nullptr);
   register_callback(plugin->base_name, PLUGIN_PRAGMAS, pm_register_pragmas, nullptr);
   register_callback(plugin->base_name, PLUGIN_FINISH_UNIT, finish_unit, nullptr);

@@ -189,6 +189,11 @@ pm_ref pm_lowerer::access(pm_op op, pm_address where, const_tree type, pm_ref st
   made.value = where.offset;
   made.name = op == PM_OP_STORE ? pm_argument_name(statement) : nullptr;
   made.line = LOCATION_LINE(gimple_location(statement));
+  tree result = is_gimple_assign(statement) ? gimple_assign_lhs(statement) : NULL_TREE;
+  if (result && !pm_build_outside_p(&builder, where.base))
+    made.statement = TREE_CODE(result) == SSA_NAME ? pm_state.statements.of_value(result)
+                     : op == PM_OP_STORE           ? pm_state.statements.of_effect(statement)
+                                                   : 0;
   return add(made, type);
 }
 

@@ -289,7 +289,7 @@ const char *pm_sketcher::read(pm_statement_finder *finder) {
   }
   if (ranks.count > PM_MAX_STATEMENTS)
     return pm_format(arena, "it holds more than %d statements", PM_MAX_STATEMENTS);
-  *finder = {values, objects, sort_statements(), positions};
+  *finder = {values, objects, effects, sort_statements(), positions};
   for (uint32_t i = 0; i < order.count; i++) { /* no position is needed any more */
     const pm_basic_block &block = skeleton->blocks.at[i];
     positions[order.at[i]->index] = block.first < block.end ? block.first : 0;

@@ -17,6 +17,7 @@ const char failure[] = "the plugin failed on it";
 pm_arena scratch;
 pm_skeleton skeleton;
 pm_sketcher *sketcher;
+pm_statement_finder finder;
 
 void skip(const char *reason) {
   pm_skeleton empty = {};
@@ -79,6 +80,12 @@ void pm_finish_skeleton() {
     skip(failure);
     pm_attempt(pack);
   }
+  finder = pm_state.statements;
   pm_state.statements = {};
-  pm_arena_release(&scratch);
+}
+
+pm_sketch pm_current_sketch() {
+  if (!pm_sketched_p() || skeleton.skipped)
+    return {};
+  return {&skeleton, sketcher->blocks(), sketcher->numbers_of_loops(), finder};
 }

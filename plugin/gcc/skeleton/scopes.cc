@@ -40,9 +40,15 @@ uint32_t pm_locator::add_scope(tree function, uint32_t parent, uint32_t line) {
     const char *file = DECL_SOURCE_FILE(function);
     const char *&mapped = files.at(arena, pm_key(file));
     mapped = mapped ? mapped : file ? remap_debug_filename(file) : "<unknown>";
-    known = {pm_function_name(arena, function), pm_module_of(arena, function), mapped, 0, 0};
+    known.function = pm_function_name(arena, function);
+    known.module = pm_module_of(arena, function);
+    known.file = mapped;
+    known.start = DECL_SOURCE_LINE(function);
+    known.stamp = pm_stamp_of(function);
   }
-  *PM_PUSH(arena, skeleton->scopes) = {known.function, known.module, known.file, parent, line};
+  pm_scope &made = *PM_PUSH(arena, skeleton->scopes) = known;
+  made.parent = parent;
+  made.line = line;
   return skeleton->scopes.count - 1;
 }
 

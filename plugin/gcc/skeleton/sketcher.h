@@ -101,6 +101,12 @@ public:
   const char *read(pm_statement_finder *finder);
   /* Gives the loops their places in the facts. */
   void join_nests();
+  const basic_block *blocks() const {
+    return order.at;
+  }
+  const uint32_t *numbers_of_loops() const {
+    return loop_numbers.at;
+  }
 
 private:
   enum rank : uint8_t { LEAF, HOISTED, IN_PLACE };
@@ -167,6 +173,7 @@ private:
   pm_identifier identifier;
   uint32_t *values;      /* by SSA version */
   pm_map objects = {};   /* declaration -> its address */
+  pm_map effects = {};   /* a call, or a store -> its statement */
   pm_map constants = {}; /* hash of a type and a value -> its statement */
   pm_map named = {};     /* name of a function, or string constant -> its symbol */
   PM_ARRAY(uint8_t) ranks = {};

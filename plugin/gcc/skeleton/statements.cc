@@ -3,6 +3,7 @@
 
 #include "gcc/common/names.h"
 #include "gcc/common/operations.h"
+#include "gcc/common/options.h"
 #include "gcc/gimple/written.h"
 
 #include "tree-dfa.h"
@@ -471,6 +472,8 @@ uint32_t pm_sketcher::call(gcall *call) {
   at(made).value = owner ? 1 + pm_integer_or(OBJ_TYPE_REF_TOKEN(target), 0) : 0;
   at(made).operands = {arguments, count, count};
   at(made).line = locator.line_of(call);
+  if (pm_options.record)
+    pm_map_set(arena, &effects, pm_key(call), made);
   return in_place ? 0 : made;
 }
 
@@ -509,6 +512,12 @@ void pm_sketcher::statement(gimple *statement) {
                   : is_gimple_assign(statement) && !gimple_clobber_p(statement)
                       ? expression(as_a<gassign *>(statement))
                       : 0;
-  if (tree result = made ? gimple_get_lhs(statement) : NULL_TREE)
-    TREE_CODE(result) == SSA_NAME ? define(result, made) : store(result, made);
+  tree result = made ? gimple_get_lhs(statement) : NULL_TREE;
+  if (result && TREE_CODE(result) == SSA_NAME) {
+    define(result, made);
+  } else if (result) {
+    store(result, made);
+    if (is_gimple_assign(statement) && (pm_options.record || gimple_bb(statement)->loop_father->num))
+      pm_map_set(arena, &effects, pm_key(statement), ranks.count - 1);
+  }
 }

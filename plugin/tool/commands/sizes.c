@@ -80,15 +80,16 @@ static pm_size_entries entries_of(const pm_command *command, const pm_program_ru
 /* Reads the file that is to be added to into TEXT, and puts its sizes before those of COMMAND. */
 static bool read_earlier(pm_command *command, pm_text *text) {
   pm_error error;
-  pm_size_inputs sizes = {0};
+  pm_inputs earlier = {0};
   const char *why = pm_why_spared(command->output);
-  if (!pm_read_sizes_file(command->arena, command->output, &sizes, &error) ||
+  if (!pm_read_sizes_file(command->arena, command->output, &earlier, &error) ||
       !pm_read_text(command->output, text, &error))
     return PM_COMPLAIN(
         "cannot write %s: %s%s", command->output,
         why ? why : "it is no valid sizes file to add to: ", why ? "" : error.message);
-  PM_APPEND(command->arena, sizes, command->inputs.sizes);
-  command->inputs.sizes = sizes;
+  PM_APPEND(command->arena, earlier.sizes, command->inputs.sizes);
+  command->inputs.sizes = earlier.sizes;
+  command->inputs.recording = command->inputs.recording ? command->inputs.recording : earlier.recording;
   pm_index_sizes(command->arena, &command->inputs.sizes);
   return true;
 }
@@ -105,7 +106,7 @@ static int write_sizes(const pm_command *command) {
   pm_text earlier = {.arena = command->arena};
   if (extends && !read_earlier(&with_file, &earlier))
     return PM_EXIT_BAD_INPUT;
-  with_file.recomputes |= with_file.inputs.sizes.count > 0;
+  with_file.recomputes |= with_file.inputs.sizes.count > 0 || with_file.inputs.recording;
   pm_program_run followed;
   if (!pm_predict_run(&with_file, &binaries, &followed))
     return PM_EXIT_BAD_INPUT;

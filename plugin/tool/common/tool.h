@@ -71,6 +71,7 @@ typedef struct pm_subcommand {
   bool writes_file;         /* it writes the file of -o itself; else that gets what it prints */
   bool keeps_times;         /* it reads the times and analyses behind the predictions */
   bool sweeps;              /* it takes a range of values for one size */
+  bool runs_operands;       /* they are a command, whose options are its own */
   bool text_or_json;        /* it has no other format */
   const pm_option *options; /* up to one without a name; may be NULL */
 } pm_subcommand;

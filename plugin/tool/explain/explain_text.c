@@ -137,7 +137,10 @@ static void print_origin(const pm_derivation *d, const char *path) {
     if (size->origin == PM_DERIVED)
       PM_PUSH_FORMAT(d->arena, sizes, "%s = %.12g", size->name, size->value);
   PM_EACH(parameter, d->row->part.run->parameters)
-    if (parameter->origin != PM_PARAMETER_ASSUMED)
+    if (!parameter->file || parameter->origin == PM_PARAMETER_RECORDED)
+      PM_PUSH_FORMAT(d->arena, parameters, "%s = %.12g (%s)", parameter->name, parameter->value,
+                     parameter->origin == PM_PARAMETER_GIVEN ? "given" : "recorded");
+    else if (parameter->origin != PM_PARAMETER_ASSUMED)
       PM_PUSH_FORMAT(d->arena, parameters, "%s = %.12g (%s:%u, %s)", parameter->name,
                      parameter->value, pm_base_name(parameter->file), parameter->line,
                      parameter->origin == PM_PARAMETER_GIVEN ? "given" : "its default");

@@ -106,7 +106,7 @@ static bool update(recomputer *r, pm_row *row, bool asked) {
 /* Whether the options of COMMAND only repeat what UNIT was compiled with. */
 static bool repeats_unit_p(const pm_command *command, const pm_unit *unit) {
   const pm_inputs *compiled = &unit->inputs;
-  if (command->inputs.sizes.count || (command->gpu && !pm_equal(command->gpu, unit->gpu)) ||
+  if (command->inputs.sizes.count || command->inputs.recording || (command->gpu && !pm_equal(command->gpu, unit->gpu)) ||
       (command->machine && !pm_equal(command->machine, unit->machine)))
     return false;
   pm_inputs asked = pm_overlay_inputs(command, *compiled);

@@ -83,7 +83,7 @@ const char *pm_gap_text(pm_arena *arena, const pm_gap *gap) {
   else if (!placed && gap->function)
     pm_text_format(&out, " (in %s)", pm_short_name(arena, gap->function));
   if (gap->kind != PM_GAP_CODE && gap->kind != PM_GAP_SAMPLED && isfinite(gap->value))
-    pm_text_format(&out, "; assumed %s", pm_value_text(arena, gap->value));
+    pm_text_format(&out, gap->kind == PM_GAP_FITTED ? "; taken as %s" : "; assumed %s", pm_value_text(arena, gap->value));
   return pm_as_utf8(arena, out.bytes);
 }
 
@@ -103,7 +103,7 @@ static void put_place(pm_arena *arena, pm_json *parent, const char *file, uint32
 static void put_parameters(pm_arena *arena, pm_json *parent, pm_parameters parameters) {
   static const char *const origins[] = {[PM_PARAMETER_GIVEN] = "argument",
                                         [PM_PARAMETER_DEFAULT] = "default",
-                                        [PM_PARAMETER_ASSUMED] = "assumed"};
+                                        [PM_PARAMETER_ASSUMED] = "assumed", [PM_PARAMETER_RECORDED] = "recorded"};
   pm_json *list = pm_put_list(parent, "parameters");
   PM_EACH(parameter, parameters) {
     pm_json *item = pm_put_object(list, NULL);
@@ -118,7 +118,7 @@ static void put_unknown(pm_arena *arena, pm_json *parent, const pm_program_time 
   static const char *const kinds[] = {
       [PM_GAP_PARAMETER] = "parameter", [PM_GAP_TRIPS] = "trips",   [PM_GAP_EARLY] = "early-exit",
       [PM_GAP_TYPICAL] = "typical",     [PM_GAP_BRANCH] = "branch", [PM_GAP_CHOICE] = "choice",
-      [PM_GAP_SAMPLED] = "sampled",     [PM_GAP_CODE] = "code"};
+      [PM_GAP_SAMPLED] = "sampled",     [PM_GAP_FITTED] = "fitted", [PM_GAP_CODE] = "code"};
   pm_json *list = pm_put_list(parent, "unknown");
   PM_EACH(missing, time->missing) {
     const pm_gap *gap = &missing->gap;

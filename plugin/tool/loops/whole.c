@@ -27,6 +27,7 @@ pm_inputs pm_overlay_inputs(const pm_command *command, pm_inputs inputs) {
   inputs.traffic = command->gives_traffic ? own->traffic : inputs.traffic;
   inputs.start = command->gives_start ? own->start : inputs.start;
   inputs.placement = command->gives_placement ? own->placement : inputs.placement;
+  inputs.recording = own->recording;
   inputs.no_advice |= own->no_advice;
   return inputs;
 }

@@ -124,11 +124,12 @@ int pm_run_into_output(const pm_command *command) {
 }
 
 bool pm_check_output(const pm_command *command) {
+  return standard_p(command) || special_p(command->output) ||
+         (allowed_p(command) && pm_check_replacement(command));
+}
+
+bool pm_check_replacement(const pm_command *command) {
   target out;
-  if (standard_p(command) || special_p(command->output))
-    return true;
-  if (!allowed_p(command))
-    return false;
   if (!open_target(command, &out))
     return give_up(command, &out);
   fclose(out.file);

@@ -22,6 +22,9 @@ int pm_run_into_output(const pm_command *command);
 /* Finds out before long work whether the output can be created, and reports it if not. */
 bool pm_check_output(const pm_command *command);
 
+/* Likewise for pm_replace_output. */
+bool pm_check_replacement(const pm_command *command);
+
 /* Makes a closed pipe or a limit on file size fail a write, where it would end the process. */
 void pm_start_output(void);
 /* Reports if standard output has lost something, unless its reader wanted no more. */

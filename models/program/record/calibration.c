@@ -1,0 +1,126 @@
+/* The interpreter makes a whole number of passes through a loop, and one call for a recursion.  This
+   scales them to the means of the problem.  With a recorded mean of 2.5 trips it has made 3, whose
+   weights become 2.5 / 3.  A loop's mean may be in proportion to what is around it, so the scaling
+   is repeated until nothing changes.
+
+   In the very problem of a run, counts that were sampled or typical are made exact as well. */
+#include "program/record/record.h"
+#include "program/record/tally.h"
+
+enum { MAX_ROUNDS = 24 };
+static const double settled = 1e-12;
+static const double least_scale = 1e-9; /* no action has a weight of 0 */
+/* A derived count that is off by more was of another program than the run. */
+static const double small_error = 0.05;
+
+typedef struct calibrator {
+  pm_tally tally;
+  const pm_problem *problem;
+  PM_KEYED(pm_trips_fit) trips;
+} calibrator;
+
+static double wanted_iterations(calibrator *c, const pm_site_tally *own) {
+  pm_trips_fit *fit = PM_FIND(c->trips, (uintptr_t)own->site);
+  if (!fit)
+    *(fit = PM_INSERT(c->tally.arena, c->trips, (uintptr_t)own->site)) =
+        pm_trips_of_loop(c->tally.arena, c->problem, own->function, own->sites, own->position);
+  const pm_site_tally *around = PM_FIND(c->tally.sites, (uintptr_t)fit->around);
+  return fit->basis == PM_PER_CALL && own->calls > 0 ? fit->best.value * own->calls
+         : fit->basis == PM_AS_AROUND && around && around->runs > 0
+             ? fit->best.value * around->amount / around->runs * own->runs
+             : fit->per_entry.value * own->runs;
+}
+
+/* Returns the factor for what can be scaled of OWN. */
+static double scale_of(calibrator *c, const pm_site_tally *own) {
+  if (own->site->key.kind == PM_SITE_CALLS)
+    return own->site->overrides ? pm_fit_calls(c->problem, own->site).value / own->runs : 1;
+  double passes = own->recorded > 0 ? own->recorded : c->problem->recorded ? own->doubted : 0;
+  if (own->site->key.kind != PM_SITE_LOOP || !(passes > 0) || (own->shared && own->recorded == 0))
+    return 1;
+  double lacking = wanted_iterations(c, own) - own->amount;
+  return own->recorded > 0 || fabs(lacking) <= small_error * own->amount ? 1 + lacking / passes : 1;
+}
+
+static void scale_loop(pm_action *loop, const pm_site_tally *own) {
+  double passes = pm_complete_passes(loop);
+  if (own->recorded > 0 ? !(loop->flags & PM_ACTION_RECORDED) : !loop->doubts)
+    return;
+  loop->iterations += (own->scale - 1) * passes;
+  /* The last repeat is the pass that leaves, unless it holds a whole period. */
+  for (pm_action *repeat = loop->within; repeat && (repeat->next || (repeat == loop->within && passes > 0));
+       repeat = repeat->next)
+    repeat->weight *= own->scale;
+}
+
+static void scale_list(const calibrator *c, const pm_bound_sites *sites, pm_action *list) {
+  for (pm_action *action = list; action; action = action->next) {
+    bool call = action->kind == PM_ACTION_CALL;
+    const pm_recorded_site *site = call && !action->sites->keys->is_part ? action->sites->scopes->calls
+                                   : action->kind == PM_ACTION_LOOP ? sites->of_cycles[action->index]
+                                                                    : NULL;
+    const pm_site_tally *own = site ? PM_FIND(c->tally.sites, (uintptr_t)site) : NULL;
+    if (own && own->scale != 1 && call)
+      action->weight *= own->scale;
+    else if (own && own->scale != 1)
+      scale_loop(action, own);
+    if (!call)
+      scale_list(c, sites, action->within);
+  }
+}
+
+/* Notes in WAITS, by body, those that LIST calls. */
+static void defer_callees(calibrator *c, const pm_action *list, bool *waits) {
+  for (const pm_action *action = list; action; action = action->next)
+    if (action->kind != PM_ACTION_CALL)
+      defer_callees(c, action->within, waits);
+    else if (action->within)
+      waits[pm_map_get(&c->tally.bodies.numbers, (uintptr_t)action->within) - 1] = true;
+}
+
+/* Scales that are applied together multiply, so calls wait for those that they are within. */
+static void defer_inner_calls(calibrator *c) {
+  const double notable = 0.01;
+  pm_arena scratch = pm_arena_scratch(c->tally.arena);
+  bool *waits = PM_NEW(&scratch, bool, c->tally.bodies.count);
+  PM_ARRAY(pm_site_tally *) free_ones = {0}, waiting = {0};
+  for (uint32_t i = c->tally.bodies.count; i-- > 0;) {
+    const pm_tallied_body *body = &c->tally.bodies.at[i];
+    pm_site_tally *own = PM_FIND(c->tally.sites, (uintptr_t)body->sites->scopes->calls);
+    if (own && waits[i])
+      *PM_PUSH(&scratch, waiting) = own;
+    else if (own)
+      *PM_PUSH(&scratch, free_ones) = own;
+    if (waits[i] || (own && fabs(own->scale - 1) > notable))
+      defer_callees(c, body->actions, waits);
+  }
+  pm_map chosen = {0};
+  PM_EACH(own, free_ones)
+    pm_map_add(&scratch, &chosen, (uintptr_t)*own);
+  PM_EACH(own, waiting)
+    (*own)->scale = pm_map_get(&chosen, (uintptr_t)*own) ? (*own)->scale : 1;
+  pm_arena_release(&scratch);
+}
+
+void pm_calibrate_trace(pm_arena *arena, pm_trace *trace) {
+  if (!trace->problem)
+    return;
+  pm_arena scratch = pm_arena_scratch(arena);
+  calibrator c = {pm_start_tally(&scratch, trace), trace->problem, {0}};
+  for (int round = 0; round < MAX_ROUNDS; round++) {
+    bool changes = false;
+    pm_count_sites(&c.tally);
+    PM_EACH(own, c.tally.sites) {
+      double scale = scale_of(&c, own);
+      own->scale = isfinite(scale) && fabs(scale - 1) > settled ? fmax(scale, least_scale) : 1;
+      changes |= own->scale != 1;
+    }
+    if (!changes)
+      break;
+    defer_inner_calls(&c);
+    scale_list(&c, NULL, trace->actions);
+    PM_EACH(body, c.tally.bodies)
+      scale_list(&c, body->sites, body->actions);
+  }
+  pm_arena_release(&scratch);
+}

@@ -1,0 +1,450 @@
+/* From the words of probes to the counts of sites.  A block that has no probe of its own runs as
+   often as the ways into it are taken, and the only exit of a loop as often as that is entered. */
+#include "program/record/record.h"
+
+#include "base/number.h"
+#include "note/packing.h"
+#include "program/link/linkage.h"
+
+#include <string.h>
+
+enum {
+  CALL_WORK = 20,   /* statements, for a routine of a library */
+  SAME_ARRAY = 64,  /* bytes between two pointers that are taken to be into one */
+  PAGE_BYTES = 4096,
+};
+static const double largest_value = 0x1p53;
+
+typedef struct known_function {
+  pm_unit_function *function;
+  pm_skeleton as_stored; /* with the loops that the probes are of */
+  pm_site_keys keys;
+} known_function;
+
+typedef struct call_site {
+  known_function *caller;
+  uint32_t statement;
+} call_site;
+
+/* The calls from one function of the source to another. */
+typedef struct edge {
+  pm_recorded_function *from, *to;
+  double calls;
+  uint32_t next; /* 1 + the position of another from the same, or 0 */
+} edge;
+
+typedef struct flow {
+  pm_arena *arena;
+  const pm_dumps *dumps;
+  pm_linkage *linkage;
+  pm_recording *run;
+  PM_KEYED(known_function *) known; /* by id */
+  PM_KEYED(call_site) call_sites;
+  PM_KEYED(edge) edges;
+  pm_map first_edges; /* by function -> 1 + position */
+  pm_map states;      /* likewise: 1 while it is being searched, and then 2 */
+  /* Of the context at hand. */
+  const known_function *own;
+  pm_caller caller;
+  double *counts[PM_PROBE_KINDS]; /* by the index of a probe; NaN without one */
+  double *runs, **ways, *entries;
+} flow;
+
+static pm_recorded_function *function_of(flow *f, const known_function *known, uint32_t scope) {
+  return pm_recorded_function_for(f->arena, f->run, &known->keys.functions[scope]);
+}
+
+typedef enum joining { ADD, MOST, ALIKE } joining;
+
+static void join(double *sum, joining how, double number) {
+  *sum = isnan(*sum)   ? number
+         : how == ADD  ? *sum + number
+         : how == MOST ? fmax(*sum, number)
+         : *sum == number ? number
+                          : PM_VARIES;
+}
+
+static void add_to(flow *f, pm_recorded_function *function, const pm_site_key *key, pm_caller caller,
+                   const char *name, joining how, double number) {
+  join(pm_number_for(f->arena, pm_site_for(f->arena, function, key, (pm_caller){0}), name, 0), how,
+       number);
+  if (caller.function)
+    join(pm_number_for(f->arena, pm_site_for(f->arena, function, key, caller), name, 0), how, number);
+}
+
+static void add(flow *f, uint32_t scope, const pm_site_key *key, const char *name, joining how,
+                double number) {
+  if (key->kind != PM_SITE_KINDS)
+    add_to(f, function_of(f, f->own, scope), key,
+           scope ? pm_caller_of_scope(&f->own->keys, scope) : f->caller, name, how, number);
+}
+
+static void add_edge(flow *f, pm_recorded_function *from, pm_recorded_function *to, double calls) {
+  uint64_t key = pm_hash_mix((uintptr_t)from, (uintptr_t)to);
+  if (!PM_FIND(f->edges, key)) {
+    *PM_INSERT(f->arena, f->edges, key) = (edge){from, to, 0, pm_map_get(&f->first_edges, (uintptr_t)from)};
+    pm_map_set(f->arena, &f->first_edges, (uintptr_t)from, f->edges.count);
+  }
+  PM_FIND(f->edges, key)->calls += calls;
+}
+
+/* ---- The flow through one context ---- */
+
+static double count_or(const flow *f, pm_probe_kind kind, uint32_t index, double otherwise) {
+  return isnan(f->counts[kind][index]) ? otherwise : f->counts[kind][index];
+}
+
+static void take_words(flow *f, pm_arena *scratch, const pm_counted *context) {
+  const pm_skeleton *skeleton = &f->own->as_stored;
+  uint32_t most = skeleton->blocks.count;
+  for (int kind = 0; kind <= PM_PROBE_FALLBACK; kind++) {
+    f->counts[kind] = pm_reserve(scratch, most, sizeof(double));
+    for (uint32_t i = 0; i < most; i++)
+      f->counts[kind][i] = NAN;
+  }
+  f->runs = PM_NEW(scratch, double, most);
+  f->entries = PM_NEW(scratch, double, most);
+  f->ways = PM_NEW(scratch, double *, most);
+  for (uint32_t i = 0; i < most; i++)
+    f->ways[i] = PM_NEW(scratch, double, skeleton->blocks.at[i].ways.count + 1);
+  for (const pm_probe *probe = context->probes; probe < context->probes + context->plan.probes; probe++) {
+    if (probe->kind > PM_PROBE_FALLBACK || probe->index >= most)
+      continue;
+    const pm_basic_block *block = &skeleton->blocks.at[probe->index];
+    uint32_t way = 0;
+    f->counts[probe->kind][probe->index] = (double)context->words[probe->word];
+    while (probe->kind == PM_PROBE_EDGE && way < block->ways.count && block->ways.at[way].to != probe->other)
+      way++;
+    if (probe->kind == PM_PROBE_EDGE)
+      f->ways[probe->index][way] = (double)context->words[probe->word];
+  }
+}
+
+/* Sets the counts of the ways of the block AT.  The innermost loop around it is CYCLE, or -1. */
+static void share_out(flow *f, uint32_t at, int cycle) {
+  const pm_skeleton *skeleton = &f->own->as_stored;
+  const pm_basic_block *block = &skeleton->blocks.at[at];
+  double *ways = f->ways[at], tests = count_or(f, PM_PROBE_TESTS, at, f->runs[at]);
+  if (!isnan(f->counts[PM_PROBE_EDGE][at]))
+    return;
+  for (uint32_t way = 0; way < block->ways.count; way++)
+    ways[way] = tests / block->ways.count;
+  if (block->ways.count != 2 || (isnan(f->counts[PM_PROBE_TRUE][at]) && cycle < 0))
+    return;
+  uint32_t way = 1;
+  if (isnan(f->counts[PM_PROBE_TRUE][at])) {
+    way = pm_in_cycle_p(&skeleton->cycles.at[cycle], block->ways.at[0].to);
+    ways[way] = f->entries[cycle];
+  } else {
+    ways[way] = f->counts[PM_PROBE_TRUE][at];
+  }
+  ways[!way] = fmax(0, tests - ways[way]);
+}
+
+static void follow_flow(flow *f, pm_arena *scratch) {
+  const pm_skeleton *skeleton = &f->own->as_stored;
+  int *around = pm_reserve(scratch, skeleton->cycles.count + 1, sizeof *around), depth = 0;
+  uint32_t next = 0;
+  f->runs[0] = f->counts[PM_PROBE_CALLS][0];
+  for (uint32_t at = 0; at < skeleton->blocks.count; at++) {
+    while (depth && at >= skeleton->cycles.at[around[depth - 1]].end)
+      depth--;
+    for (; next < skeleton->cycles.count && skeleton->cycles.at[next].first == at; next++) {
+      f->entries[next] = count_or(f, PM_PROBE_ENTRIES, next, f->runs[at]);
+      f->runs[at] = count_or(f, PM_PROBE_PASSES, next, 0);
+      around[depth++] = (int)next;
+    }
+    f->runs[at] = count_or(f, PM_PROBE_RUNS, at, f->runs[at]);
+    share_out(f, at, depth ? around[depth - 1] : -1);
+    PM_EACH(way, skeleton->blocks.at[at].ways)
+      if (way->to > at)
+        f->runs[way->to] += f->ways[at][way - skeleton->blocks.at[at].ways.at];
+  }
+}
+
+/* ---- Sites ---- */
+
+static bool shared_p(const pm_linked *function, uint32_t cycle, uint32_t flag) {
+  const pm_cycle *own = &function->skeleton.cycles.at[cycle];
+  const pm_function *facts = &function->stored->record.facts;
+  return own->nest && facts->nests.at[own->nest - 1].loops.at[own->loop].flags & flag;
+}
+
+/* The tool's CYCLE is the stored ones from OUTER to INNER, which GCC had made of one loop.  Each
+   thread of a team enters a shared loop, once for each chunk; that counts as one entry. */
+static void add_loop(flow *f, uint32_t cycle, uint32_t inner, const double *entries, double threads) {
+  const pm_linked *linked = &f->own->function->linked;
+  const pm_cycle *range = &linked->skeleton.cycles.at[cycle];
+  const pm_site_key *key = &f->own->keys.of_cycles[cycle];
+  double passes = f->runs[range->first], iterations = passes, entered = entries[cycle];
+  if (!(entered > 0 || passes > 0) || shared_p(linked, cycle, PM_LOOP_SYNTHETIC))
+    return;
+  for (uint32_t at = range->first; at < range->end; at++)
+    for (uint32_t way = 0; way < linked->skeleton.blocks.at[at].ways.count; way++)
+      if (!pm_in_cycle_p(range, linked->skeleton.blocks.at[at].ways.at[way].to) &&
+          f->ways[at][way] > 0 && pm_only_tests_p(linked, cycle, at))
+        iterations -= f->ways[at][way];
+  bool shared = shared_p(linked, cycle, PM_LOOP_PARALLEL);
+  for (int at = (int)cycle; shared && at >= 0 && (at == (int)cycle || shared_p(linked, (uint32_t)at, PM_LOOP_SYNTHETIC));
+       at = linked->cycles[at].parent)
+    entered = linked->cycles[at].parent < 0 && f->own->keys.is_part
+                  ? f->runs[0] / threads
+                  : ceil(entries[at] / threads);
+  add(f, range->scope, key, "entries", ADD, entered);
+  add(f, range->scope, key, "iterations", ADD, fmax(0, iterations));
+  if (shared || f->entries[inner] != entries[cycle])
+    return;
+  double tests = entered > 0 ? (passes - iterations) / entered : 0;
+  double squares = count_or(f, PM_PROBE_SQUARES, inner, passes * passes / entered);
+  add(f, range->scope, key, "squares", ADD, squares - 2 * tests * passes + tests * tests * entered);
+  add(f, range->scope, key, "most", MOST,
+      count_or(f, PM_PROBE_MOST, inner, passes / entered) - floor(tests));
+  if (f->counts[PM_PROBE_FALLBACK][inner] > 0)
+    add(f, range->scope, key, "fallback", ADD, f->counts[PM_PROBE_FALLBACK][inner]);
+}
+
+static void add_loops(flow *f, double *entries, double threads) {
+  const pm_skeleton *linked = &f->own->function->linked.skeleton, *stored = &f->own->as_stored;
+  for (uint32_t cycle = 0, outer = 0; cycle < linked->cycles.count; cycle++) {
+    uint32_t inner = outer;
+    while (inner + 1 < stored->cycles.count && stored->cycles.at[inner].first < linked->cycles.at[cycle].first)
+      inner++;
+    entries[cycle] = f->entries[outer];
+    add_loop(f, cycle, inner, entries, threads);
+    outer = inner + 1;
+  }
+}
+
+static void add_block(flow *f, uint32_t at) {
+  const pm_skeleton *skeleton = &f->own->function->linked.skeleton;
+  const pm_basic_block *block = &skeleton->blocks.at[at];
+  const pm_site_key *key = &f->own->keys.of_blocks[at];
+  double all = 0;
+  for (uint32_t i = block->first; i < block->end; i++) {
+    const pm_statement *own = &skeleton->statements.at[i];
+    bool library = own->op == PM_OP_CALL && pm_callee_of(skeleton, own) &&
+                   !pm_direct_callee(f->linkage, f->own->function, own);
+    function_of(f, f->own, own->scope)->work += f->runs[at] * (library ? CALL_WORK : 1);
+    if (f->own->keys.of_effects[i].kind == PM_SITE_CALL)
+      add(f, own->scope, &f->own->keys.of_effects[i], "runs", ADD, f->runs[at]);
+  }
+  for (uint32_t way = 0; way < block->ways.count; way++)
+    all += f->ways[at][way];
+  if (block->ways.count < 2 || !(all > 0))
+    return;
+  add(f, block->scope, key, "runs", ADD, all);
+  for (uint32_t way = pm_two_way_p(block); way < block->ways.count; way++)
+    if (pm_two_way_p(block) || f->ways[at][way] > 0)
+      add(f, block->scope, key, pm_two_way_p(block) ? "taken" : pm_case_name(f->arena, block, way),
+          ADD, f->ways[at][way]);
+}
+
+/* The probes of a value come in pairs, the ones first; a variable has a pair for each exit. */
+static void add_values(flow *f, const pm_counted *context) {
+  const pm_skeleton *skeleton = &f->own->function->linked.skeleton;
+  for (const pm_probe *probe = context->probes; probe + 1 < context->probes + context->plan.probes; probe++) {
+    if (probe->kind != PM_PROBE_ONES || probe->index >= skeleton->statements.count)
+      continue;
+    uint64_t ones = context->words[probe->word], zeros = context->words[probe[1].word];
+    const pm_statement *own = &skeleton->statements.at[probe->index];
+    double value = PM_TYPE_KIND(own->type) == PM_INT ? (double)(int64_t)ones : (double)ones;
+    if (ones | zeros)
+      add(f, own->scope, &f->own->keys.of_values[probe->index], "value", ALIKE,
+          ones == ~zeros && fabs(value) < largest_value ? value : PM_VARIES);
+  }
+}
+
+/* Returns the site from which CONTEXT was called, if it was from there. */
+static const call_site *site_of(const flow *f, const pm_counted *context) {
+  const call_site *site = PM_FIND(f->call_sites, context->site);
+  const pm_skeleton *skeleton = site ? &site->caller->function->linked.skeleton : NULL;
+  const pm_statement *call = site ? &skeleton->statements.at[site->statement] : NULL;
+  return !site || !pm_callee_of(skeleton, call) ||
+                 pm_direct_callee(f->linkage, site->caller->function, call) == f->own->function
+             ? site
+             : NULL;
+}
+
+static void add_call(flow *f, const call_site *site, double calls) {
+  const known_function *caller = site->caller;
+  uint32_t scope = caller->function->linked.skeleton.statements.at[site->statement].scope;
+  const char *symbol = f->own->function->linked.stored->record.symbol;
+  const char *suffix = strstr(symbol, ".lto_priv");
+  if (!f->own->keys.is_part)
+    add_edge(f, function_of(f, caller, scope), function_of(f, f->own, 0), calls);
+  if (caller->keys.of_effects[site->statement].kind == PM_SITE_CALL)
+    add_to(f, function_of(f, caller, scope), &caller->keys.of_effects[site->statement], (pm_caller){0},
+           pm_format(f->arena, PM_TARGET "%.*s", (int)(suffix ? (size_t)(suffix - symbol) : strlen(symbol)), symbol),
+           ADD, calls);
+}
+
+static void add_context(flow *f, const pm_counted *context) {
+  static const pm_site_key calls_key = {.kind = PM_SITE_CALLS};
+  const pm_linked *linked = &f->own->function->linked;
+  pm_arena scratch = pm_arena_scratch(f->arena);
+  const call_site *site = site_of(f, context);
+  double *entries = PM_NEW(&scratch, double, linked->skeleton.cycles.count);
+  f->caller = site && !f->own->keys.is_part ? pm_caller_at(&site->caller->keys, site->statement)
+                                            : (pm_caller){0};
+  take_words(f, &scratch, context);
+  follow_flow(f, &scratch);
+  add_loops(f, entries, fmax(1, PM_FIND(f->dumps->functions, context->plan.id)->threads));
+  for (uint32_t at = 0; at < linked->skeleton.blocks.count; at++)
+    if (f->runs[at] > 0)
+      add_block(f, at);
+  add_values(f, context);
+  if (site && f->runs[0] > 0)
+    add_call(f, site, f->runs[0]);
+  for (uint32_t scope = 0; scope < linked->skeleton.scopes.count; scope++) {
+    double calls = scope                  ? pm_calls_of_scope(linked, scope, f->runs, entries)
+                   : f->own->keys.is_part ? 0
+                                          : f->counts[PM_PROBE_CALLS][0];
+    if (calls > 0)
+      add(f, scope, &calls_key, "all", ADD, calls);
+    if (calls > 0 && scope)
+      add_edge(f, function_of(f, f->own, linked->skeleton.scopes.at[scope].parent),
+               function_of(f, f->own, scope), calls);
+  }
+  pm_arena_release(&scratch);
+}
+
+/* Bursts are weighed by the events of their function's copy, and are not told apart by caller. */
+static void add_bursts(flow *f, const pm_counted *context) {
+  static const char *const quantiles[] = {"near", "middle", "far"};
+  const pm_sampled *sampled = PM_FIND(f->dumps->functions, context->plan.id);
+  const pm_skeleton *skeleton = &f->own->function->linked.skeleton;
+  for (uint32_t i = 0; i < context->plan.probes && i < sampled->probes; i++) {
+    const pm_probe *probe = &context->probes[i];
+    const pm_burst_sums *sums = &sampled->sums[i];
+    bool branch = probe->kind == PM_PROBE_OUTCOMES;
+    if (!(sums->events > 0) ||
+        probe->index >= (branch ? skeleton->blocks.count : skeleton->statements.count))
+      continue;
+    double events = (double)context->words[probe->word], scale = events / sums->events;
+    const pm_site_key *key = &(branch ? f->own->keys.of_blocks : f->own->keys.of_effects)[probe->index];
+    pm_recorded_function *function = function_of(
+        f, f->own, branch ? skeleton->blocks.at[probe->index].scope : skeleton->statements.at[probe->index].scope);
+    if (key->kind != (branch ? PM_SITE_BRANCH : PM_SITE_ACCESS))
+      continue;
+    if (branch) {
+      add_to(f, function, key, (pm_caller){0}, "missed", ADD, round(scale * sums->misses));
+      continue;
+    }
+    add_to(f, function, key, (pm_caller){0}, "runs", ADD, events);
+    add_to(f, function, key, (pm_caller){0}, "jumps", ADD, round(scale * sums->jumps));
+    add_to(f, function, key, (pm_caller){0}, "repeats", ADD, round(scale * sums->repeats));
+    for (size_t k = 0; sums->jumps > 0 && k < PM_COUNT_OF(quantiles); k++)
+      add_to(f, function, key, (pm_caller){0}, quantiles[k], MOST,
+             pm_round_digits(pm_reuse_quantile(sums, ((double)k + 0.5) / 3), 3, round));
+    add_to(f, function, key, (pm_caller){0}, "span", MOST, pm_round_digits(sums->span, 3, round));
+  }
+}
+
+/* ---- The whole run ---- */
+
+/* A call of a function that is being searched is one of a recursion. */
+static void search(flow *f, pm_recorded_function *function) {
+  static const pm_site_key calls_key = {.kind = PM_SITE_CALLS};
+  pm_map_set(f->arena, &f->states, (uintptr_t)function, 1);
+  function->reach = function->work;
+  for (uint32_t at = pm_map_get(&f->first_edges, (uintptr_t)function); at; at = f->edges.at[at - 1].next) {
+    edge own = f->edges.at[at - 1];
+    if (!pm_map_get(&f->states, (uintptr_t)own.to))
+      search(f, own.to);
+    if (pm_map_get(&f->states, (uintptr_t)own.to) == 1)
+      add_to(f, own.to, &calls_key, (pm_caller){0}, "recursive", ADD, own.calls);
+    else
+      function->reach += own.to->reach * own.calls /
+                         fmax(own.calls, pm_recorded(pm_find_site(own.to, &calls_key, (pm_caller){0}), "all", 0));
+  }
+  pm_map_set(f->arena, &f->states, (uintptr_t)function, 2);
+}
+
+static void search_calls(flow *f) {
+  pm_map called = {0};
+  PM_EACH(own, f->edges)
+    if (own->from != own->to)
+      pm_map_add(f->arena, &called, (uintptr_t)own->to);
+  for (int any = 0; any <= 1; any++)
+    PM_EACH(function, f->run->functions)
+      if (!pm_map_get(&f->states, (uintptr_t)*function) && (any || !pm_map_get(&called, (uintptr_t)*function)))
+        search(f, *function);
+}
+
+static void finish_loop(pm_arena *arena, pm_recorded_site *site) {
+  double entries = pm_recorded(site, "entries", 0), mean = pm_recorded(site, "iterations", 0) / entries;
+  double variance = pm_recorded(site, "squares", 0) / entries - mean * mean;
+  bool varies = variance > 1e-9 * mean * mean && pm_recorded(site, "most", 0) > mean;
+  *pm_number_for(arena, site, "squares", 0) = NAN;
+  *pm_number_for(arena, site, "deviation", 0) = varies ? pm_round_digits(sqrt(variance), 3, round) : NAN;
+  if (!varies)
+    *pm_number_for(arena, site, "most", 0) = NAN;
+}
+
+static int by_address(const void *a, const void *b) {
+  return PM_ORDER(pm_recorded(*(pm_recorded_site *const *)a, "value", 0),
+                  pm_recorded(*(pm_recorded_site *const *)b, "value", 0));
+}
+
+/* Addresses differ from run to run, so the arrays get numbers in their place. */
+static void finish_sites(flow *f) {
+  PM_ARRAY(pm_recorded_site *) arrays = {0};
+  PM_EACH(function, f->run->functions) {
+    f->run->runs.at->work += (*function)->work;
+    PM_EACH(site, (*function)->sites)
+      if ((*site)->key.kind == PM_SITE_LOOP)
+        finish_loop(f->arena, *site);
+      else if ((*site)->key.kind == PM_SITE_ARRAY)
+        *PM_PUSH(f->arena, arrays) = *site;
+  }
+  PM_SORT(arrays, by_address);
+  double start = 0, block = 0;
+  PM_EACH(site, arrays) {
+    double address = pm_recorded(*site, "value", 0);
+    bool placed = address > 0 && address != PM_VARIES;
+    block += placed && address - start > SAME_ARRAY;
+    start = placed && address - start > SAME_ARRAY ? address : start;
+    *pm_number_for(f->arena, *site, "value", 0) = NAN;
+    *pm_number_for(f->arena, *site, "block", 0) = placed ? block : 0;
+    if (placed)
+      *pm_number_for(f->arena, *site, "offset", 0) = fmod(start, PAGE_BYTES) + address - start;
+  }
+}
+
+static void know_functions(flow *f) {
+  for (uint32_t i = 0; i < f->linkage->stored.count; i++) {
+    const pm_record *record = &f->linkage->stored.at[i].record;
+    uint64_t id = record->symbol ? pm_skeleton_id(record->symbol, record->skeleton) : 0;
+    known_function own = {&f->linkage->functions[i], .keys = {0}};
+    if (!PM_FIND(f->dumps->functions, id) || PM_FIND(f->known, id) || !pm_usable(f->linkage, own.function) ||
+        !pm_read_skeleton(f->arena, record, &own.as_stored, &(pm_error){{0}}))
+      continue;
+    const pm_skeleton *skeleton = &own.function->linked.skeleton;
+    own.keys = pm_site_keys_of(f->arena, skeleton, record->symbol);
+    known_function *kept = *PM_INSERT(f->arena, f->known, id) = PM_NEW(f->arena, known_function, 1);
+    *kept = own;
+    for (uint32_t at = 1; at < skeleton->statements.count; at++)
+      if (skeleton->statements.at[at].op == PM_OP_CALL)
+        *PM_INSERT(f->arena, f->call_sites, id + at) = (call_site){kept, at};
+  }
+}
+
+pm_recording *pm_recording_of(pm_arena *arena, const pm_dumps *dumps, pm_linkage *linkage,
+                              uint32_t *unknown) {
+  flow f = {arena, dumps, linkage, .run = PM_NEW(arena, pm_recording, 1)};
+  *PM_PUSH(arena, f.run->runs) =
+      (pm_recorded_run){.ranks = fmax(1, dumps->ranks), .threads = fmax(1, dumps->threads)};
+  know_functions(&f);
+  *unknown = dumps->functions.count - f.known.count;
+  PM_EACH(context, dumps->contexts) {
+    known_function **own = PM_FIND(f.known, context->plan.id);
+    if (!own)
+      continue;
+    f.own = *own;
+    add_context(&f, context);
+    add_bursts(&f, context);
+  }
+  search_calls(&f);
+  finish_sites(&f);
+  return f.run;
+}

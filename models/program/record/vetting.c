@@ -1,0 +1,123 @@
+/* Holds the interpreter against a run, as that is added.  The program is counted with all that the
+   run has recorded at hand.  What the count asks for is needed.  Where it has not asked, and is
+   wrong, the site gets `override`, and the program is counted again.  That finds a default that an
+   input deck has changed in a way that the interpreter cannot follow.
+
+   Branches and loops are judged by their own shares and trips, so an error further out does not mark
+   them.  Only once those agree are whole functions marked, whose calls are then fitted as totals. */
+#include "program/record/record.h"
+#include "program/record/tally.h"
+
+#include "program/link/linkage.h"
+
+enum { MAX_ROUNDS = 6 };
+/* A count that is derived is right at any size, so it is preferred even if it is off by this. */
+static const double tolerance = 0.05;
+/* A function with less of the work is not worth a fit of its own. */
+static const double least_share = 0.001;
+
+static bool differ_p(double derived, double recorded) {
+  return fabs(derived - recorded) > tolerance * fmax(derived, recorded) + 1e-9;
+}
+
+/* The interpreter takes a team for one thread, so what shares out the work goes other ways. */
+static bool meets_team_p(const pm_linked *function) {
+  PM_EACH(statement, function->skeleton.statements)
+    if (statement->op == PM_OP_SYMBOL &&
+        (pm_starts_with(statement->name, "GOMP_") || pm_starts_with(statement->name, "omp_")))
+      return true;
+  return false;
+}
+
+static bool wrong_loop_p(const pm_site_tally *own, bool threaded) {
+  const pm_cycle *cycle = &own->function->skeleton.cycles.at[own->position];
+  bool parallel = cycle->nest && own->function->stored->record.facts.nests.at[cycle->nest - 1]
+                                         .loops.at[cycle->loop].flags & PM_LOOP_PARALLEL;
+  return !(threaded && (own->shared || parallel)) &&
+         differ_p(own->amount / own->runs,
+                  pm_recorded(own->site, "iterations", 0) / pm_recorded(own->site, "entries", 0));
+}
+
+static bool wrong_branch_p(pm_arena *arena, const pm_site_tally *own, bool threaded) {
+  const pm_basic_block *block = &own->function->skeleton.blocks.at[own->position];
+  int cycle = own->function->cycle_of[own->position];
+  double last = 0;
+  PM_EACH(way, block->ways) {
+    if (cycle >= 0 && !pm_in_cycle_p(&own->function->skeleton.cycles.at[cycle], way->to))
+      return false;
+    if (way->to == block->ways.at[block->ways.count - 1].to)
+      last += pm_way_count(arena, own->site, block, (uint32_t)(way - block->ways.at), 0);
+  }
+  double derived = own->amount / own->runs, recorded = last / pm_recorded(own->site, "runs", 0);
+  /* A way that one in a thousand takes may be missed by sampling. */
+  return (differ_p(derived, recorded) || differ_p(1 - derived, 1 - recorded)) &&
+         (fabs(derived - recorded) > least_share || own->runs * least_share < 1) &&
+         !(threaded && meets_team_p(own->function));
+}
+
+static bool mark(pm_recorded_site *site) {
+  bool is_new = !site->overrides;
+  site->overrides = site->needed = true;
+  return is_new;
+}
+
+static bool mark_locally(pm_tally *tally, bool threaded) {
+  bool any = false;
+  PM_EACH(own, tally->sites)
+    if (own->runs > 0 &&
+        (own->site->key.kind == PM_SITE_LOOP     ? wrong_loop_p(own, threaded)
+         : own->site->key.kind == PM_SITE_BRANCH ? wrong_branch_p(tally->arena, own, threaded)
+                                                 : false))
+      any |= mark(own->site);
+  return any;
+}
+
+/* Marks the function with the most work within it, of those whose calls are off.  Its callees may
+   then be right.  With ALL, they are marked too. */
+static bool mark_calls(const pm_tally *tally, pm_recording *run, bool recursions, bool all) {
+  pm_recorded_site *worst = NULL;
+  double most = 0;
+  bool any = false;
+  PM_EACH(function, run->functions) {
+    pm_recorded_site *site = pm_find_site(*function, &(pm_site_key){.kind = PM_SITE_CALLS}, (pm_caller){0});
+    const pm_site_tally *own = PM_FIND(tally->sites, (uintptr_t)site);
+    bool recurs = pm_recorded(site, "recursive", 0) > 0;
+    double derived = own ? own->runs : 0;
+    if (!site || site->overrides || (recursions && !recurs) ||
+        (!recurs && ((*function)->reach < least_share * run->runs.at->work ||
+                     (run->runs.at->threads > 1 && derived > 0))) ||
+        !differ_p(derived, pm_recorded(site, "all", 0) / run->runs.at->ranks))
+      continue;
+    any |= (all || recursions) && mark(site);
+    worst = (*function)->reach > most ? site : worst;
+    most = fmax(most, (*function)->reach);
+  }
+  return (worst && mark(worst)) || any;
+}
+
+/* What a size needs depends on all the other marks. */
+static void forget_sizes(pm_recording *run) {
+  PM_EACH(function, run->functions)
+    PM_EACH(site, (*function)->sites)
+      if ((*site)->key.kind == PM_SITE_SIZE || (*site)->key.kind == PM_SITE_ARRAY)
+        (*site)->needed = (*site)->overrides = false;
+}
+
+void pm_vet_run(pm_arena *arena, pm_recording *run, pm_count_request request) {
+  bool threaded = run->runs.at->threads > 1, again = true;
+  request.problem = pm_problem_of(arena, run, run->runs.at->at, 0, NULL, 0);
+  request.ranks = (uint32_t)run->runs.at->ranks;
+  request.vets = true;
+  for (int round = 0; again && round < MAX_ROUNDS; round++) {
+    pm_arena scratch = pm_arena_scratch(arena);
+    forget_sizes(run);
+    pm_trace trace = pm_count_program(&scratch, &request);
+    pm_calibrate_trace(&scratch, &trace);
+    pm_tally tally = pm_start_tally(&scratch, &trace);
+    pm_count_sites(&tally);
+    again = mark_calls(&tally, run, true, false) || mark_locally(&tally, threaded);
+    if (!again || round >= MAX_ROUNDS / 2)
+      again |= mark_calls(&tally, run, false, round >= MAX_ROUNDS - 2);
+    pm_arena_release(&scratch);
+  }
+}
