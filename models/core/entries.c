@@ -107,7 +107,7 @@ pm_entry_costs pm_entry_costs_of(pm_arena *arena, const pm_function *function, c
   double in_flight = machine->window / threads / pm_max(slots, 1e-3);
   if (machine->scheduler > 0 && core->latency_bound)
     in_flight = pm_min(in_flight, machine->scheduler / threads / pm_max(core->waiting, 1e-3));
-  double missed = run->trips / e.per_pass > machine->loop_history ? 1 : run->erratic ? 0.5 : 0;
+  double missed = run->trips / e.per_pass > machine->loop_history ? 1 : run->surprises;
   double flush =
       machine->loop_history > 0 ? missed * pm_cycles(machine, machine->misprediction) : 0;
   double backlog = pm_min(in_flight, iterations) * (pm_busy_time(core) - core->front_end);

@@ -1,4 +1,5 @@
-/* A branch on streamed data is taken to be predicted, since fields are smooth.  One on gathered
+/* Recorded runs tell how often the branches of a loop are missed (program/record/bursts.c).  Without
+   them, a branch on streamed data is taken to be predicted, since fields are smooth.  One on gathered
    data, such as the cut-off test on a particle's neighbours, is taken to be random: if it goes one
    way with probability p, a share min(p, 1 - p) is mispredicted, which is a quarter on average if p
    is a guess.  Each time, the core starts again from empty, and must reach the next such branch
@@ -6,7 +7,7 @@
    (Eyerman, Eeckhout, Karkhanis and Smith's interval analysis).  With a penalty of 15 cycles and a
    test that is ready after 25, a guessed branch costs (15 + 25) / 4 = 10 cycles an iteration.
 
-   Limit: only `<` and `<=` on gathered reals are charged. */
+   Limit: without runs, only `<` and `<=` on gathered reals are charged. */
 #include "core/runs.h"
 
 #include "base/number.h"
@@ -35,9 +36,11 @@ double pm_misprediction_cycles(pm_arena *arena, const pm_machine *machine,
                                const pm_core_time *core) {
   const pm_nest *nest = workload->nest;
   const pm_loop *facts = &nest->loops.at[loop];
+  const pm_observed_loop *observed = pm_observed_of(&workload->shapes.binding, loop);
+  bool recorded = observed && observed->mispredictions >= 0;
   pm_map seen = {0};
-  double misses = 0;
-  for (pm_ref ref = facts->first; core->branches > 0 && ref < facts->end; ref++) {
+  double misses = recorded ? observed->mispredictions : 0;
+  for (pm_ref ref = facts->first; !recorded && core->branches > 0 && ref < facts->end; ref++) {
     const pm_node *guard = &nest->nodes.at[ref];
     if (guard->op != PM_OP_GUARD || pm_loop_of(workload->analysis, ref) != (int)loop)
       continue;

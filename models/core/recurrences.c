@@ -4,6 +4,9 @@
    least 1/d of the way from a load to a store and back.  If that way is 12 cycles and
    lag is 3, an iteration takes 4.
 
+   An update through an index, as of a histogram, waits likewise whenever the index repeats.  If
+   recorded runs have it do so in a quarter of the iterations, d is 4.
+
    Limit: both accesses must have the same stride, in an innermost loop. */
 #include "core/runs.h"
 
@@ -42,12 +45,17 @@ void pm_find_recurrence(const pm_shapes *shapes, uint32_t loop, pm_run *run) {
     PM_EACH(read, shape->accesses) {
       if (!write->access->write || ++pairs > MAX_PAIRS)
         break;
+      const pm_locality *seen = pm_locality_of(&shapes->binding, loop, read->access);
+      int budget = MAX_SEARCHED;
+      if (seen && seen->repeats * carried > 1 && read->access->address == write->access->address &&
+          flows_from_p(nest, nest->nodes.at[write->access->node].b, read->access->node, &budget))
+        run->carried_over = carried = 1 / seen->repeats;
       double distance = distance_of(write, read, shape);
       double constant;
       if (distance >= carried ||
           pm_poly_apart_p(write->access->address, read->access->address, &constant))
         continue;
-      int budget = MAX_SEARCHED;
+      budget = MAX_SEARCHED;
       run->read_back_after = nearest = fmin(nearest, distance);
       if (flows_from_p(nest, nest->nodes.at[write->access->node].b, read->access->node, &budget))
         run->carried_over = carried = distance;

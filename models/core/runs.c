@@ -83,12 +83,15 @@ pm_run pm_run_of(pm_arena *arena, const pm_workload *workload, uint32_t loop) {
   int parent = analysis->loops[loop].parent;
   uint32_t running = pm_running_loop(nest, loop);
   const pm_loop_info *info = &analysis->loops[running];
+  const pm_observed_loop *seen = pm_observed_of(&workload->shapes.binding, running);
+  bool erratic = !info->trips || info->trips->irregular || info->early_exit ||
+                 growing_p(&analysis->algebra, info->trips);
   pm_run run = {.trips = pm_shape_of(&workload->shapes, running)->own_trips,
                 .jam = parent < 0 ? 0 : nest->loops.at[parent].jam,
-                .erratic = !info->trips || info->trips->irregular || info->early_exit ||
-                           growing_p(&analysis->algebra, info->trips),
+                .surprises = !erratic ? 0 : seen && seen->changes >= 0 ? fmin(1, seen->changes) : 0.5,
+ .fallback = seen ? seen->fallback : NAN,
                 .use.innermost = !pm_has_inner_code_p(nest, loop)};
-  run.varies = run.erratic || info->trips->varies || run.trips != floor(run.trips);
+  run.varies = (erratic ? run.surprises > 0 : info->trips->varies != 0) || run.trips != floor(run.trips);
   run.restarts = run.use.innermost && restarts_p(arena, analysis, loop);
   pm_add_l1_bytes(workload, loop, 1, &run.load_bytes, &run.store_bytes);
   return run;

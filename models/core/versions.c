@@ -6,7 +6,8 @@
    With machine loops of 8, 4 and 1 iterations a pass, 100 trips choose the first and 6 trips the
    second.  If the loop reads what it wrote 2 iterations before, only the scalar one can run.
 
-   Limit: a check that the arrays do not overlap is taken to pass. */
+   Limit: a check that the arrays do not overlap is taken to pass, unless recorded runs have
+   made most of their iterations after it failed. */
 #include "core/versions.h"
 
 #include "base/number.h"
@@ -16,6 +17,10 @@ static double jammed_trips(const pm_run *run) {
   return pm_max(run->trips * pm_max(run->jam, 1), 1);
 }
 
+static bool overlaps_p(const pm_run *run) {
+  return run->fallback > 0.5;
+}
+
 static bool better_p(const pm_version *a, const pm_version *b, const pm_run *run) {
   double scores[2][5];
   for (int i = 0; i < 2; i++) {
@@ -23,8 +28,8 @@ static bool better_p(const pm_version *a, const pm_version *b, const pm_run *run
     bool fills = version->iterations_per_pass <= jammed_trips(run) &&
                  (run->read_back_after == 0 || version->lanes <= run->read_back_after);
     scores[i][0] = (bool)(version->transforms & PM_UNIT_STRIDE) == run->unit_strides;
-    scores[i][1] = fills;
-    scores[i][2] = !(version->transforms & PM_FALLBACK);
+    scores[i][1] = fills && (!overlaps_p(run) || version->lanes <= 1);
+    scores[i][2] = (bool)(version->transforms & PM_FALLBACK) == overlaps_p(run);
     scores[i][3] = fills ? version->iterations_per_pass : -(double)version->iterations_per_pass;
     scores[i][4] = version->transforms & PM_REMAINDER ? -1 : version->frequency;
   }
@@ -55,12 +60,14 @@ static void add_part(pm_core_time *sum, pm_core_time part, double scale, bool al
 pm_code pm_time_code(pm_arena *arena, const pm_function *function, const pm_loop *loop,
                      const pm_machine *machine, const pm_run *run) {
   PM_ARRAY(const pm_version *) chosen = {0};
-  bool has_fast_path = false;
-  PM_EACH(version, loop->versions)
+  bool has_fast_path = false, has_whole = false;
+  PM_EACH(version, loop->versions) {
     has_fast_path |= version->part && !(version->transforms & PM_FALLBACK);
+    has_whole |= !version->part;
+  }
   PM_EACH(version, loop->versions) {
     /* Once a loop is distributed, part 0 is the whole loop, kept for when a check fails. */
-    if (has_fast_path && !version->part)
+    if (has_fast_path && (has_whole && overlaps_p(run)) == (version->part != 0))
       continue;
     const pm_version **rival = NULL;
     PM_EACH(other, chosen)

@@ -10,7 +10,8 @@ typedef struct pm_run {
   double trips;        /* on average */
   uint32_t jam;        /* iterations of the loop around that are interleaved with each; 0 for 1 */
   bool varies;         /* the trip count is not the same at each entry, or is not known */
-  bool erratic;        /* it follows no short pattern */
+  double surprises;    /* the share of the entries whose trips follow no short pattern */
+  double fallback;     /* the share of the iterations that were recorded to find an overlap, or NaN */
   bool restarts;       /* its chains need nothing from the entry before */
   bool unit_strides;   /* its symbolic strides are one element */
   double setup_cycles; /* of each entry */

@@ -79,9 +79,10 @@ static void add_own(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop,
       out->scattered += access->weight;
   if (guessed && !timed->loops[loop].has_inner)
     out->branches += core->branches;
+  const pm_observed_loop *seen = pm_observed_of(&w->shapes.binding, loop);
   bool checked = false;
   PM_EACH(version, w->nest->loops.at[loop].versions)
-    checked |= (version->transforms & PM_FALLBACK) != 0;
+    checked |= version->transforms & PM_FALLBACK && !(seen && seen->fallback >= 0);
   bool may_leave = info->early_exit && info->trips && isnan(w->sizes.binding.trips[loop]);
   out->assumptions |=
       size_assumptions(arena, w, loop) | (out->scattered > 0 ? PM_ASSUMES_LOCAL_INDICES : 0) |

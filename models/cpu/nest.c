@@ -67,8 +67,9 @@ static pm_work work_of(pm_arena *arena, const pm_machine *machine, const pm_work
       pm_page_misses pages = pm_page_misses_of(arena, machine, w, each->loop);
       work.same_set_cycles =
           pm_max(work.same_set_cycles, pm_same_set_cycles(machine, w, each->loop));
-      work.pages.first += each->repeats * pages.first;
-      work.pages.second += each->repeats * pages.second;
+      pm_page_misses jumps = pm_recorded_page_misses(machine, w, each->loop);
+      work.pages.first += each->repeats * (pages.first + jumps.first);
+      work.pages.second += each->repeats * (pages.second + jumps.second);
     }
     pm_add_l1_bytes(w, each->loop, each->repeats, &work.l1_load_bytes, &work.l1_store_bytes);
     PM_EACH(flops, w->nest->loops.at[each->loop].flops)

@@ -85,12 +85,10 @@ static void find_servers(const sources *s, uint32_t loop, const pm_access_shape 
   double stride = pm_max(fabs(shape->strides[pm_running_level(w, loop)]), access->bytes);
   double touched =
       pm_max(s->loads[0][access->node], shape->weight * pm_min(stride, machine->line_bytes));
-  double random_bytes = pm_random_bytes(machine, w, loop, shape);
   double left = 1;
   for (uint32_t level = 0; level < caches; level++) {
     double missed = touched > 0 ? s->loads[level][access->node] / touched : 0;
-    if (random_bytes > 0)
-      missed = pm_max(0, 1 - pm_capacity(machine, level, pm_sharers(w)) / random_bytes);
+    missed = pm_max(missed, pm_random_misses(machine, w, loop, shape, level));
     missed = access->nontemporal ? 1 : pm_min(missed, left);
     served[level] = left - missed;
     left = missed;

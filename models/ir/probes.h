@@ -23,6 +23,7 @@ typedef enum pm_probe_kind {
   PM_PROBE_PASSES,   /* loop: runs of its header */
   PM_PROBE_SQUARES,  /* loop: the sum of the squared passes of each entry */
   PM_PROBE_MOST,     /* loop: the most passes of one entry */
+  PM_PROBE_CHANGES,  /* loop: entries with other passes than the one before */
   PM_PROBE_FALLBACK, /* loop: passes of the version for arrays that overlap */
   PM_PROBE_ONES,     /* statement: the bits that any of its values has had set */
   PM_PROBE_ZEROS,    /* likewise, clear */

@@ -152,4 +152,11 @@ typedef struct pm_skeleton {
 bool pm_skeleton_check(const pm_skeleton *skeleton, const pm_function *facts, pm_error *error);
 bool pm_variable_valid_p(const pm_variable *variable);
 
+/* Makes one loop again of those that GCC has made two of (merges.c). */
+void pm_merge_split_loops(pm_arena *arena, pm_skeleton *skeleton);
+
+static inline bool pm_in_cycle_p(const pm_cycle *cycle, uint32_t block) {
+  return block >= cycle->first && block < cycle->end;
+}
+
 #endif

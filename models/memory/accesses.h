@@ -51,6 +51,13 @@ double pm_regular_run(const pm_workload *workload, uint32_t loop);
 double pm_random_bytes(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
                        const pm_access_shape *access);
 /* Returns the traffic that such accesses of LOOP add. */
+/* Returns the share of the runs of such an access that miss cache LEVEL. */
+double pm_random_misses(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
+                        const pm_access_shape *access, uint32_t level);
+/* Return those of one run of an access that has LOCALITY; and of an iteration's recorded accesses. */
+pm_page_misses pm_random_page_misses(const pm_machine *machine, const pm_locality *locality);
+pm_page_misses pm_recorded_page_misses(const pm_machine *machine, const pm_workload *workload,
+                                       uint32_t loop);
 pm_traffic pm_random_traffic(const pm_machine *machine, const pm_workload *workload, uint32_t loop);
 /* Returns the new lines that its reads at addresses from data meet, if they all come back to the
    neighbours of the row before; else 0. */

@@ -13,7 +13,7 @@ pm_layout pm_layout_for(pm_arena *arena, const pm_workload *workload, uint32_t l
 pm_traffic pm_own_traffic(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
                           const pm_misses *misses) {
   pm_traffic traffic = pm_traffic_from(misses, machine);
-  if (workload->inputs.sizes.count) {
+  if (workload->inputs.sizes.count || pm_observed_of(&workload->shapes.binding, loop)) {
     pm_traffic random = pm_random_traffic(machine, workload, loop);
     pm_traffic_add(&traffic, 1, &random);
   }

@@ -13,7 +13,7 @@ static const double most_count = 1e30;
 /* The first series of each kind is also written without its name. */
 static const char *const series_names[PM_SITE_KINDS][8] = {
     [PM_SITE_CALLS] = {"all", "recursive", "override"},
-    [PM_SITE_LOOP] = {"iterations", "entries", "most", "deviation", "fallback", "override"},
+    [PM_SITE_LOOP] = {"iterations", "entries", "most", "deviation", "changes", "fallback", "override"},
     [PM_SITE_BRANCH] = {"runs", "taken", "missed", "override"},
     [PM_SITE_CALL] = {"runs", "override"},
     [PM_SITE_SIZE] = {"value", "override"},

@@ -76,20 +76,12 @@ pm_unit_function *pm_direct_callee(pm_linkage *linkage, const pm_unit_function *
 pm_indices pm_candidates_of(pm_arena *arena, pm_linkage *linkage, const pm_unit_function *function,
                             const pm_statement *call);
 
-/* ---- merges.c ---- */
-
-void pm_merge_split_loops(pm_arena *arena, pm_skeleton *skeleton);
-
 /* ---- shapes.c ---- */
 
 /* Completes FUNCTION, whose skeleton has just been read. */
 void pm_shape_function(pm_linkage *linkage, pm_unit_function *function);
 /* Whether a pass that leaves LOOP from BLOCK has only made the loop's test. */
 bool pm_only_tests_p(const pm_linked *function, uint32_t loop, uint32_t block);
-
-static inline bool pm_in_cycle_p(const pm_cycle *cycle, uint32_t block) {
-  return block >= cycle->first && block < cycle->end;
-}
 
 /* ---- outlooks.c ---- */
 

@@ -24,6 +24,12 @@ typedef struct pm_linked {
   uint32_t number; /* its position among the stored functions */
 } pm_linked;
 
+/* Returns the facts of the loop CYCLE of FUNCTION, or NULL. */
+static inline const pm_loop *pm_facts_of_cycle(const pm_linked *function, uint32_t cycle) {
+  const pm_cycle *own = &function->skeleton.cycles.at[cycle];
+  return own->nest ? &function->stored->record.facts.nests.at[own->nest - 1].loops.at[own->loop] : NULL;
+}
+
 /* Returns the calls of the inlined SCOPE of FUNCTION, from the RUNS of its blocks and the ENTRIES
    to its loops. */
 static inline double pm_calls_of_scope(const pm_linked *function, uint32_t scope, const double *runs,

@@ -165,9 +165,16 @@ static void follow_flow(flow *f, pm_arena *scratch) {
 /* ---- Sites ---- */
 
 static bool shared_p(const pm_linked *function, uint32_t cycle, uint32_t flag) {
-  const pm_cycle *own = &function->skeleton.cycles.at[cycle];
-  const pm_function *facts = &function->stored->record.facts;
-  return own->nest && facts->nests.at[own->nest - 1].loops.at[own->loop].flags & flag;
+  const pm_loop *facts = pm_facts_of_cycle(function, cycle);
+  return facts && facts->flags & flag;
+}
+
+static bool has_fallback_p(const pm_linked *function, uint32_t cycle) {
+  const pm_loop *facts = pm_facts_of_cycle(function, cycle);
+  for (uint32_t i = 0; facts && i < facts->versions.count; i++)
+    if (facts->versions.at[i].transforms & PM_FALLBACK)
+      return true;
+  return false;
 }
 
 /* The tool's CYCLE is the stored ones from OUTER to INNER, which GCC had made of one loop.  Each
@@ -199,8 +206,9 @@ static void add_loop(flow *f, uint32_t cycle, uint32_t inner, const double *entr
   add(f, range->scope, key, "squares", ADD, squares - 2 * tests * passes + tests * tests * entered);
   add(f, range->scope, key, "most", MOST,
       count_or(f, PM_PROBE_MOST, inner, passes / entered) - floor(tests));
-  if (f->counts[PM_PROBE_FALLBACK][inner] > 0)
-    add(f, range->scope, key, "fallback", ADD, f->counts[PM_PROBE_FALLBACK][inner]);
+  add(f, range->scope, key, "changes", ADD, fmax(0, count_or(f, PM_PROBE_CHANGES, inner, 0) - 1));
+  if (has_fallback_p(linked, cycle) || f->counts[PM_PROBE_FALLBACK][inner] > 0)
+    add(f, range->scope, key, "fallback", ADD, fmin(iterations, count_or(f, PM_PROBE_FALLBACK, inner, 0)));
 }
 
 static void add_loops(flow *f, double *entries, double threads) {
@@ -378,7 +386,7 @@ static void finish_loop(pm_arena *arena, pm_recorded_site *site) {
   *pm_number_for(arena, site, "squares", 0) = NAN;
   *pm_number_for(arena, site, "deviation", 0) = varies ? pm_round_digits(sqrt(variance), 3, round) : NAN;
   if (!varies)
-    *pm_number_for(arena, site, "most", 0) = NAN;
+    *pm_number_for(arena, site, "most", 0) = *pm_number_for(arena, site, "changes", 0) = NAN;
 }
 
 static int by_address(const void *a, const void *b) {

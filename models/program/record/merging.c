@@ -90,7 +90,7 @@ static bool worth_p(const merger *m, const pm_recorded_site *site) {
 }
 
 static bool detail_p(const char *name) {
-  return pm_equal(name, "most") || pm_equal(name, "missed");
+  return pm_equal(name, "most") || pm_equal(name, "changes") || pm_equal(name, "fallback") || pm_equal(name, "missed");
 }
 
 static void add_site(const merger *m, const pm_recorded_site *site) {

@@ -30,9 +30,8 @@ static bool meets_team_p(const pm_linked *function) {
 }
 
 static bool wrong_loop_p(const pm_site_tally *own, bool threaded) {
-  const pm_cycle *cycle = &own->function->skeleton.cycles.at[own->position];
-  bool parallel = cycle->nest && own->function->stored->record.facts.nests.at[cycle->nest - 1]
-                                         .loops.at[cycle->loop].flags & PM_LOOP_PARALLEL;
+  const pm_loop *facts = pm_facts_of_cycle(own->function, own->position);
+  bool parallel = facts && facts->flags & PM_LOOP_PARALLEL;
   return !(threaded && (own->shared || parallel)) &&
          differ_p(own->amount / own->runs,
                   pm_recorded(own->site, "iterations", 0) / pm_recorded(own->site, "entries", 0));

@@ -25,7 +25,7 @@ typedef struct pm_costed {
   const pm_costed_loop *loops; /* as in the skeleton */
   const uint32_t *block_of;    /* by statement */
   /* Of one run, without the callees.  In a modelled loop they only share out its time. */
-  const double *statement_cycles, *block_cycles;
+  double *statement_cycles, *block_cycles;
 } pm_costed;
 
 /* The result lives in ARENA. */

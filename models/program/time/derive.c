@@ -12,6 +12,7 @@ typedef struct deriver {
   pm_arena *arena;
   const pm_timer *timer;
   const pm_costed *code;
+  const pm_observed *observed;
   pm_derived *out;
   uint32_t shunned; /* PM_GAP_BITs: what rests on these is left out */
   bool complete;    /* nothing has been */
@@ -84,6 +85,7 @@ static void add_loop(deriver *d, const pm_counts *counts, uint32_t cycle) {
     d->complete = false;
   else if (counts->entries[cycle] > 0)
     loop->trips = counts->iterations[cycle] / counts->entries[cycle];
+  loop->observed = d->observed ? &d->observed->loops[cycle] : NULL;
   add_weights(d, counts, cycle);
 }
 
@@ -114,7 +116,7 @@ pm_derived pm_derive_leaf(pm_arena *arena, const pm_timer *timer, const pm_timed
   pm_derived out = pm_start_derived(arena, nest_of(&function->code, leaf));
   for (uint32_t loop = 0; loop < out.nest->loops.count; loop++)
     out.loops[loop].trips = 1;
-  add_leaf(&(deriver){arena, timer, &function->code, .out = &out}, &function->entry, time);
+  add_leaf(&(deriver){arena, timer, &function->code, function->observed, .out = &out}, &function->entry, time);
   out.weights[function->code.loops[leaf].facts->guard] = NAN;
   return out;
 }
@@ -155,7 +157,7 @@ pm_derived_nests pm_derive_nests(const pm_timer *timer, pm_timed_function *funct
       continue;
     pm_derived *out = PM_PUSH(timer->arena, all);
     *out = pm_start_derived(timer->arena, nest_of(code, top));
-    deriver d = {timer->arena, timer, code, out, .shunned = PM_OPEN_GAPS};
+    deriver d = {timer->arena, timer, code, function->observed, out, .shunned = PM_OPEN_GAPS};
     for (uint32_t cycle = top; cycle < code->loops[top].end; cycle++)
       if (code->loops[cycle].facts && nest_of(code, cycle) == out->nest) {
         out->loops[skeleton->cycles.at[cycle].loop].calls = code->linked->cycles[cycle].calls;

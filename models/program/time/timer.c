@@ -32,7 +32,9 @@ pm_timed_function *pm_timed_function_of(pm_timer *timer, const pm_linked *linked
       pm_new_counts(arena, &linked->skeleton),
       PM_NEW(arena, pm_loop_sums, linked->skeleton.cycles.count),
       PM_NEW(arena, const struct pm_analysis *, stored->record.facts.nests.count),
-      stored->unit && !pm_equal(stored->unit->isa, timer->machine->isa)};
+      .foreign = stored->unit && !pm_equal(stored->unit->isa, timer->machine->isa)};
+  if (timer->trace->problem)
+    pm_add_stalls(timer, function);
   return *PM_INSERT(arena, timer->functions, (uintptr_t)linked) = function;
 }
 

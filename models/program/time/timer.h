@@ -80,6 +80,7 @@ typedef struct pm_timed_function {
   pm_counts totals; /* of the run */
   pm_loop_sums *loops;
   const struct pm_analysis **analyses; /* by nest; NULL until needed */
+  const pm_observed *observed;         /* NULL without recorded runs */
   bool foreign;                        /* it is for another instruction set */
 } pm_timed_function;
 
@@ -160,6 +161,11 @@ uint32_t pm_level_of(const pm_machine *machine, double cores, const pm_touches *
 /* Returns the cycles that one of CORES takes to move that data. */
 double pm_transfer_cycles(const pm_machine *machine, double cores, const pm_touches *touches,
                           const pm_reuse *reuses);
+
+/* ---- stalls.c ---- */
+
+/* Sets `observed` of FUNCTION, and adds to the costs of its blocks. */
+void pm_add_stalls(pm_timer *timer, pm_timed_function *function);
 
 /* ---- leaves.c ---- */
 

@@ -81,6 +81,14 @@ static inline const pm_shape *pm_shape_of(const pm_shapes *shapes, uint32_t loop
   return shapes->by_loop[loop];
 }
 
+/* Returns what recorded runs have seen of LOOP, or NULL. */
+static inline const pm_observed_loop *pm_observed_of(const pm_binding *binding, uint32_t loop) {
+  return binding->entries ? binding->entries[loop].observed : NULL;
+}
+
+/* Returns the recorded locality of ACCESS, which is of LOOP's own body; or NULL. */
+const pm_locality *pm_locality_of(const pm_binding *binding, uint32_t loop, const pm_access *access);
+
 /* Finds the trip counts and the centre of LOOP, without its accesses. */
 void pm_shape_trips(const pm_binding *binding, uint32_t loop, pm_shape *shape);
 /* Returns the bytes that ADDRESS moves per iteration of LEVEL, at the centre of SHAPE. */

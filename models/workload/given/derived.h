@@ -4,6 +4,7 @@
 #define PM_WORKLOAD_GIVEN_DERIVED_H
 
 #include "ir/facts.h"
+#include "recorded/observed.h"
 
 /* The value of a node.  The symbols follow from such values, even if none is their own. */
 typedef struct pm_derived_value {
@@ -29,6 +30,7 @@ typedef struct pm_derived_loop {
      its iterations to the next. */
   bool calls;
   pm_reuses reuses; /* on entry, if it is an outermost one among those that do not call */
+  const pm_observed_loop *observed; /* in recorded runs, or NULL */
 } pm_derived_loop;
 
 typedef struct pm_derived {

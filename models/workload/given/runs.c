@@ -48,3 +48,22 @@ pm_size_inputs pm_with_parameters(pm_arena *arena, const pm_size_inputs *sizes,
   }
   return all;
 }
+
+pm_size_inputs pm_without_parameters(pm_arena *arena, const pm_size_inputs *sizes,
+                                     const pm_recording *recording) {
+  pm_size_inputs all = {0}, resolved = {0};
+  PM_APPEND(arena, all, *sizes);
+  if (pm_case_count(sizes) > 1 || !pm_resolve_sizes(arena, sizes, 0, &resolved, &(pm_error){{0}}))
+    resolved.count = 0;
+  PM_EACH(size, all) {
+    for (uint32_t i = 0; size->text && i < resolved.count; i++)
+      if (resolved.at[i].symbol == size->symbol && !resolved.at[i].text) {
+        size->value = resolved.at[i].value;
+        size->text = NULL;
+      }
+    if (!size->function && plain_p(size) &&
+        pm_find_name(recording->parameters.at, recording->parameters.count, size->symbol) >= 0)
+      size->function = PM_NO_FUNCTION;
+  }
+  return all;
+}

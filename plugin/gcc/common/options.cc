@@ -8,6 +8,8 @@
 
 extern "C" {
 #include "base/file.h"
+#include "program/driver.h"
+#include "workload/workload.h"
 }
 
 pm_plugin_options pm_options;
@@ -119,6 +121,18 @@ void warn_of_file(const char *message) {
   inform(UNKNOWN_LOCATION, "perfmodel: %s", message);
 }
 
+/* The parameters of recorded runs choose their problem, and are no sizes of loops. */
+void take_problem() {
+  pm_inputs &inputs = pm_options.inputs;
+  pm_inputs first = pm_case_of(&pm_unit_arena, &inputs, 0);
+  pm_options.problem = pm_loops_problem(&pm_unit_arena, &first);
+  pm_size_inputs all = pm_without_parameters(&pm_unit_arena, &inputs.sizes, inputs.recording);
+  inputs.sizes = {};
+  PM_EACH(size, all)
+    if (!pm_equal(size->function, PM_NO_FUNCTION))
+      *PM_PUSH(&pm_unit_arena, inputs.sizes) = *size;
+}
+
 } // namespace
 
 /* The command line is read again, because in the arguments that GCC hands to a plugin a value loses
@@ -141,7 +155,12 @@ void pm_read_options(const plugin_name_args *plugin) {
                problem.message);
   }
   pm_error problem;
-  if (!pm_check_sizes(&pm_unit_arena, &pm_options.inputs.sizes, &problem))
+  bool valid = pm_check_sizes(&pm_unit_arena, &pm_options.inputs.sizes, &problem);
+  if (valid && pm_options.inputs.recording) {
+    take_problem();
+    valid = pm_check_sizes(&pm_unit_arena, &pm_options.inputs.sizes, &problem);
+  }
+  if (!valid)
     error_at(UNKNOWN_LOCATION, "%s: %s", pm_format(&pm_unit_arena, "-fplugin-arg-%ssize", prefix),
              problem.message);
   /* The tool reads the counts by the skeletons.  The times of such code mean nothing. */

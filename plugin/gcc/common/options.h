@@ -14,6 +14,7 @@ enum pm_note_level { PM_NOTE_FULL, PM_NOTE_SUMMARY, PM_NOTE_NONE };
 
 struct pm_plugin_options {
   pm_inputs inputs;
+  const struct pm_problem *problem; /* of the recorded runs of a sizes file, or NULL */
   const pm_gpu *gpu; /* or NULL */
   uint32_t warn;     /* pm_warn_level */
   uint32_t note;     /* pm_note_level */
@@ -26,7 +27,7 @@ extern pm_plugin_options pm_options;
 
 /* Whether functions need skeletons: for the notes, or to find their counts in recorded runs. */
 inline bool pm_sketches_p() {
-  return pm_options.note == PM_NOTE_FULL || pm_options.inputs.recording;
+  return pm_options.note == PM_NOTE_FULL || pm_options.problem;
 }
 
 /* Reads the arguments; a bad one is an error of the compilation. */

@@ -12,6 +12,7 @@
 
 extern "C" {
 #include "advice/advice.h"
+#include "workload/given/runs.h"
 }
 
 namespace {
@@ -101,6 +102,28 @@ void diagnose_offload(const pm_offload_verdict *verdict, location_t location) {
     remark(location, pm_offload_remark(&pm_state.arena, verdict));
 }
 
+/* A loop that waits for memory takes more of the time than of the statements. */
+bool matters_p(const pm_source_loop &source) {
+  const double least_share = 0.01;
+  return !pm_told || pm_options.warn == PM_WARN_ALL ||
+         !(pm_told->work[source.nest][source.index] < least_share);
+}
+
+void name_changed_functions() {
+  static pm_map named;
+  for (uint32_t i = 0; pm_told && i < pm_told->sites.keys->skeleton->scopes.count; i++) {
+    const pm_recorded_function &function = pm_told->sites.keys->functions[i];
+    pm_likeness likeness = pm_told->sites.scopes[i].likeness;
+    if (likeness >= PM_ALTERED && pm_options.warn != PM_WARN_NONE && !inhibit_warnings &&
+        pm_map_add(&pm_unit_arena, &named, pm_hash_string(function.name)))
+      inform(DECL_SOURCE_LOCATION(current_function_decl), "perfmodel: %s %s %s",
+             pm_options.problem->recording->path,
+             likeness == PM_ALTERED ? "is used, though it was recorded from other source or flags, for"
+                                    : "is not used, since it was recorded from other source, for",
+             function.name);
+  }
+}
+
 void diagnose(const pm_prediction &prediction, const pm_source_loop &source, const char *machine) {
   bool warns = pm_options.warn == PM_WARN_ALL
                    ? prediction.status != PM_SKIPPED && (!prediction.outer || prediction.warns)
@@ -108,11 +131,11 @@ void diagnose(const pm_prediction &prediction, const pm_source_loop &source, con
   /* A loop that runs on the GPU is not bound by the CPU's memory. */
   warns &= !pm_options.gpu || !(pm_facts_of(source).flags & PM_LOOP_OFFLOADED) ||
            pm_options.warn == PM_WARN_ALL;
-  if (warns && first_time_p(&warned, prediction.place))
+  if (warns && matters_p(source) && first_time_p(&warned, prediction.place))
     warn(prediction, source, machine);
   if (dump_enabled_p() && first_time_p(&remarked, prediction.place))
     remark(source.location, pm_remark_text(&pm_state.arena, &prediction, machine));
-  if (prediction.offload.count && first_time_p(&judged, prediction.place))
+  if (prediction.offload.count && matters_p(source) && first_time_p(&judged, prediction.place))
     diagnose_offload(prediction.offload.at, source.location);
 }
 
@@ -133,6 +156,8 @@ void pm_diagnose(const pm_predictions &predictions) {
   const pm_prediction *prediction = predictions.at;
   const char *machine = predictions.count ? pm_chosen_machine()->name : nullptr;
   groups = {};
+  if (predictions.count)
+    name_changed_functions();
   adviser = {pm_predicted, &pm_state.arena, nullptr};
   PM_EACH(source, pm_state.sources) {
     uint32_t flags = pm_facts_of(*source).flags;

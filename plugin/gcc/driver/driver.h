@@ -24,6 +24,8 @@ void pm_carry_pragmas(const char *plugin);
 pm_predictions pm_predict_function();
 /* What the last of those were made from. */
 extern struct pm_advice_request pm_predicted;
+/* What recorded runs have told of that function, or NULL. */
+extern const struct pm_told_function *pm_told;
 /* Reports a size from a file that leaves one of their loops no iterations. */
 void pm_check_given_sizes();
 

@@ -33,21 +33,37 @@ const pm_function *kept_facts() {
   return copy;
 }
 
+void take_recorded(const pm_function *facts, pm_inputs *inputs) {
+  static pm_told_function told;
+  pm_record record = {};
+  record.symbol = pm_symbol_name(DECL_ASSEMBLER_NAME(current_function_decl));
+  record.facts = *facts;
+  record.skeleton = pm_state.skeleton;
+  bool found = pm_options.problem && pm_tell_of_record(&pm_state.arena, pm_options.problem, &record, &told);
+  pm_told = found ? &told : nullptr;
+  inputs->derived = found ? &told.nests : nullptr;
+}
+
 } // namespace
 
 pm_advice_request pm_predicted;
+const pm_told_function *pm_told;
 
 pm_predictions pm_predict_function() {
+  pm_told = nullptr;
   /* The tool will see the facts as stored, and must come to the same figures. */
   pm_round_record(&pm_function_schema, &pm_state.facts);
   const pm_function *facts = pm_options.gpu ? kept_facts() : &pm_state.facts;
-  pm_inputs inputs = pm_options.inputs;
+  static pm_inputs given;
+  given = pm_options.inputs;
+  take_recorded(facts, &given);
+  pm_inputs inputs = given;
   /* No message shows them.  Where GCC does little, the tool is left to find them from the facts. */
   inputs.no_thresholds = pm_options.note == PM_NOTE_NONE ||
                          (pm_options.note == PM_NOTE_FULL && (!optimize || optimize_debug));
-  pm_studies *studies = pm_start_studies(&pm_state.arena, facts, &pm_options.inputs);
+  pm_studies *studies = pm_start_studies(&pm_state.arena, facts, &given);
   pm_judge judge = {facts, pm_chosen_machine(), pm_options.gpu, &inputs, outlined, studies};
-  pm_predicted = {studies, judge.cpu, &pm_options.inputs, judge.gpu, nullptr};
+  pm_predicted = {studies, judge.cpu, &given, judge.gpu, nullptr};
   return pm_run_models(&pm_state.arena, &judge, pm_target_isa, &pm_predicted.timed);
 }
 

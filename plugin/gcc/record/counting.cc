@@ -427,12 +427,17 @@ void counter::probe_exits(class loop *loop) {
   out.insert_at_start(loop->header);
   tree squares = spread ? place_for(outer, PM_PROBE_SQUARES, cycle) : NULL_TREE;
   tree most = spread ? place_for(outer, PM_PROBE_MOST, cycle) : NULL_TREE;
+  uint32_t changes = spread ? add_probe(PM_PROBE_CHANGES, cycle, 0, 2) : 0;
   PM_EACH(exit, own.exits) {
     if (own.closed)
       out.update(total, PLUS_EXPR, own.passes);
     if (spread) {
       out.update(squares, PLUS_EXPR, out.operate_on(MULT_EXPR, own.passes, own.passes));
       out.update(most, MAX_EXPR, own.passes);
+      tree before = word_in(outer, changes + 1);
+      out.update(word_in(outer, changes), PLUS_EXPR,
+                 out.as_word(out.operate(NE_EXPR, boolean_type_node, out.read(before), own.passes)));
+      out.write(before, own.passes);
     }
     PM_EACH(held, own.held)
       if (held->adds_bits)

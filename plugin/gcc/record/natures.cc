@@ -97,7 +97,7 @@ bool reaches_work_p(tree name, const class loop *home, bool pointer, int *budget
   use_operand_p use;
   FOR_EACH_IMM_USE_FAST(use, uses, name) {
     gimple *user = USE_STMT(use);
-    if (is_gimple_debug(user) || --*budget < 0)
+    if (is_gimple_debug(user) || !gimple_bb(user) || --*budget < 0)
       continue;
     class loop *around = gimple_bb(user)->loop_father;
     bool ends = gimple_code(user) == GIMPLE_COND && around->num &&

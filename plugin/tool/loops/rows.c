@@ -2,7 +2,9 @@
 #include "tool/loops/rows.h"
 
 #include "base/number.h"
+#include "program/driver.h"
 #include "program/program.h"
+#include "workload/given/index.h"
 #include "workload/lengths.h"
 
 #include <string.h>
@@ -15,6 +17,7 @@ typedef struct recomputer {
   const pm_gpu *gpu;
   const pm_inputs *inputs;
   pm_program program;
+  pm_size_inputs given; /* the options' sizes that are for loops */
   const pm_derived_nests **derived; /* by function; NULL for one that no run reaches */
   bool has_facts;                   /* some function has */
   bool warned;                      /* of instructions that the machine lacks */
@@ -59,7 +62,7 @@ static bool prepare(recomputer *r, const pm_stored_function *stored) {
     pm_inputs *inputs = PM_NEW(r->command->arena, pm_inputs, 1);
     *inputs = pm_overlay_inputs(r->command, unit->inputs);
     /* The first unit gets them all, so that each is checked. */
-    inputs->sizes = pm_sizes_of_unit(&r->program, stored, &r->command->inputs.sizes,
+    inputs->sizes = pm_sizes_of_unit(&r->program, stored, &r->given,
                                      !r->unit || r->command->sweep.count);
     r->inputs = inputs;
     if (!pm_check_sizes(r->command->arena, &inputs->sizes, &error))
@@ -150,6 +153,19 @@ static pm_size_inputs taken_by(pm_arena *arena, const pm_program_run *run) {
   return taken;
 }
 
+/* Without a run to follow, each function takes what was recorded of itself. */
+static void tell_of_functions(recomputer *r, const bool *wanted) {
+  pm_arena *arena = r->command->arena;
+  pm_inputs inputs = pm_case_of(arena, &r->command->inputs, 0);
+  const pm_problem *problem = pm_loops_problem(arena, &inputs);
+  for (uint32_t i = 0; problem && i < r->binaries->functions.count; i++) {
+    const pm_record *record = &r->binaries->functions.at[i].record;
+    pm_told_function *told = PM_NEW(arena, pm_told_function, 1);
+    if ((!wanted || wanted[i]) && pm_tell_of_record(arena, problem, record, told) && told->nests.count)
+      r->derived[i] = &told->nests;
+  }
+}
+
 bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const pm_program_run *run,
                   const bool *wanted, pm_rows *rows) {
   recomputer r = {.command = command,
@@ -157,6 +173,15 @@ bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const pm_pro
                   .program = pm_link_program(command->arena, binaries->functions)};
   r.program.keeps_times = command->subcommand->keeps_times;
   r.derived = PM_NEW(command->arena, const pm_derived_nests *, binaries->functions.count);
+  const pm_recording *recording = command->inputs.recording;
+  r.given = command->inputs.sizes;
+  if (recording) {
+    r.given = pm_without_parameters(command->arena, &r.given, recording);
+    pm_index_sizes(command->arena, &r.given);
+    pm_report_other_source(command, binaries, run);
+  }
+  if (recording && !run)
+    tell_of_functions(&r, wanted);
   if (run)
     PM_EACH(function, run->time->derived)
       r.derived[function->stored - binaries->functions.at] = &function->nests;
@@ -171,6 +196,9 @@ bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const pm_pro
   if (run)
     pm_add_parts(command->arena, rows, run->time);
   r.program.taken = taken_by(command->arena, run);
+  for (uint32_t i = 0; i < r.given.count; i++)
+    if (pm_equal(r.given.at[i].function, PM_NO_FUNCTION))
+      *PM_PUSH(command->arena, r.program.taken) = command->inputs.sizes.at[i];
   pm_strings unused =
       pm_unused_sizes(&r.program, &command->inputs.sizes, wanted, !binaries->damaged);
   PM_EACH(warning, unused)

@@ -62,6 +62,13 @@ const char *pm_total_text(pm_arena *arena, const pm_program_time *time) {
                    pm_hardware_text(arena, time));
 }
 
+const char *pm_some_of(pm_arena *arena, pm_strings names, uint32_t most) {
+  uint32_t others = names.count > most ? names.count - most : 0;
+  names.count -= others;
+  const char *list = pm_join(arena, names, ", ");
+  return others ? pm_format(arena, "%s and %u more", list, others) : list;
+}
+
 const char *pm_gap_setting(const pm_gap *gap) {
   bool hint = gap->name && (strstr(gap->name, PM_TRIPS) || strstr(gap->name, PM_BRANCH));
   return gap->kind == PM_GAP_PARAMETER ||

@@ -32,5 +32,7 @@ void pm_put_function(pm_arena *arena, pm_json *parent, const char *key, const ch
 /* Adds the keys "entry", "machine", "cores", "ranks", "seconds", "range", "confidence",
    "assumed_seconds", "system_seconds", "parameters" and "unknown" to the object PARENT. */
 void pm_put_total(pm_arena *arena, pm_json *parent, const pm_program_time *time);
+/* Returns at MOST so many of the first NAMES, and the number of the others. */
+const char *pm_some_of(pm_arena *arena, pm_strings names, uint32_t most);
 
 #endif

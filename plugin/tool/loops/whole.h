@@ -37,6 +37,10 @@ static inline pm_program_time pm_predict_whole(pm_arena *arena, const pm_whole *
 const pm_machine *pm_machine_of(const pm_command *command, const pm_binaries *binaries,
                                 const pm_stored_function *stored, pm_error *error);
 
+/* Warns of the functions whose recorded runs are of other source (likeness.c).  If BINARIES are a
+   WHOLE program, also of those that they lack. */
+void pm_report_other_source(const pm_command *command, const pm_binaries *binaries, bool whole);
+
 /* Returns the INPUTS of a unit with those of the command line over them, but for the sizes. */
 pm_inputs pm_overlay_inputs(const pm_command *command, pm_inputs inputs);
 

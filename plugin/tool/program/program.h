@@ -33,8 +33,6 @@ void pm_report_unused(const pm_binaries *binaries, const pm_whole *whole,
 const char *pm_share_text(pm_arena *arena, double share);
 /* Returns TEXT, or as much of its end as fits in COLUMNS after "...". */
 const char *pm_fit_end(pm_arena *arena, const char *text, size_t columns);
-/* Returns at MOST so many of the first NAMES, and the number of the others. */
-const char *pm_some_of(pm_arena *arena, pm_strings names, uint32_t most);
 /* Returns "flux.c:12". */
 const char *pm_loop_label(pm_arena *arena, const pm_place *place);
 /* Prints the words of TEXT in lines that fit the screen.  The first follows HEAD, and the others

@@ -56,13 +56,6 @@ void pm_print_wrapped(pm_arena *arena, const char *head, int indent, const char 
   putchar('\n');
 }
 
-const char *pm_some_of(pm_arena *arena, pm_strings names, uint32_t most) {
-  uint32_t others = names.count > most ? names.count - most : 0;
-  names.count -= others;
-  const char *list = pm_join(arena, names, ", ");
-  return others ? pm_format(arena, "%s and %u more", list, others) : list;
-}
-
 static const char *gap_name(pm_arena *arena, const pm_gap *gap) {
   const char *name = gap->name ? pm_short_name(arena, gap->name) : "some code";
   return pm_fit_end(arena, name, SETTING_COLUMNS);

@@ -3,8 +3,8 @@
 #include "tool/record/record.h"
 
 #include "tool/binary/symbols.h"
+#include "tool/loops/totals.h"
 #include "tool/output/output.h"
-#include "tool/program/program.h"
 
 #include "machine/document.h"
 #include "workload/given/file.h"

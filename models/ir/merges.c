@@ -4,7 +4,9 @@
 
    The way without output() is then an inner loop, at the same line and with the same test.  This
    makes one loop of them again, so that it has the iterations and the exits of the source. */
-#include "program/link/linkage.h"
+#include "ir/skeleton.h"
+
+#include "base/arrays.h"
 
 #include <string.h>
 

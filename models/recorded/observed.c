@@ -1,0 +1,84 @@
+/* A branch is missed as often, and a loop changes its trips as often, as in the nearest run.  The
+   reuse distances of an access grow with the problem, so each of its points is fitted on its own
+   (Marin and Mellor-Crummey, SIGMETRICS 2004).  Between the points, distances are spread evenly.  An
+   index that leads at random within 8 n bytes has the points 8 n / 6, 4 n, 40 n / 6 and 8 n; a cache
+   of 2 n bytes misses 3/4 of its jumps. */
+#include "recorded/observed.h"
+
+static const char *const point_names[PM_REUSE_POINTS] = {"near", "middle", "far", "span"};
+static const double point_shares[PM_REUSE_POINTS] = {1.0 / 6, 0.5, 5.0 / 6, 1};
+
+double pm_missed_share(const pm_locality *locality, double bytes) {
+  double below = 0, held = 0;
+  for (int i = 0; i < PM_REUSE_POINTS; below = locality->within[i], held = point_shares[i++])
+    if (bytes < locality->within[i])
+      return locality->jumps * (1 - held - (point_shares[i] - held) * (bytes - below) / (locality->within[i] - below));
+  return 0;
+}
+
+/* Returns the number NAME of SITE for each of those called PER, in the nearest run. */
+static double nearest_ratio(const pm_problem *problem, const pm_recorded_site *site,
+                            const char *name, const char *per) {
+  int run = site ? pm_nearest_run(problem, site, per) : -1;
+  return run < 0 ? NAN : pm_recorded(site, name, (uint32_t)run) / pm_recorded(site, per, (uint32_t)run);
+}
+
+/* The share of jumps only tends to a limit, as chance makes fewer of them near. */
+static pm_locality locality_of(const pm_problem *problem, const pm_recorded_site *site,
+                               uint32_t statement) {
+  pm_locality own = {statement, fmin(1, fmax(0, nearest_ratio(problem, site, "jumps", "runs"))),
+                     fmin(1, fmax(0, nearest_ratio(problem, site, "repeats", "runs"))), {0}};
+  for (int i = PM_REUSE_POINTS; i-- > 0;)
+    own.within[i] = fmin(fmax(0, pm_fit_series(problem, site, point_names[i]).value),
+                         i + 1 < PM_REUSE_POINTS ? own.within[i + 1] : INFINITY);
+  return own;
+}
+
+static const pm_recorded_site *for_all(const pm_recorded_site *site) {
+  return site && site->all ? site->all : site;
+}
+
+static void observe_block(pm_arena *arena, const pm_problem *problem, pm_observed *all, uint32_t at) {
+  const pm_skeleton *skeleton = all->sites.keys->skeleton;
+  const pm_basic_block *block = &skeleton->blocks.at[at];
+  int cycle = all->cycle_of[at];
+  pm_localities *localities = cycle < 0 ? &all->outside : &all->loops[cycle].localities;
+  for (uint32_t i = block->first; i < block->end; i++)
+    if (all->sites.of_effects[i] && all->sites.of_effects[i]->key.kind == PM_SITE_ACCESS)
+      *PM_PUSH(arena, *localities) = locality_of(problem, for_all(all->sites.of_effects[i]), i);
+  const pm_recorded_site *site = for_all(all->sites.of_blocks[at]);
+  double missed = nearest_ratio(problem, site, "missed", "runs");
+  all->mispredictions[at] = fmin(1, fmax(0, missed));
+  if (isnan(missed) || cycle < 0)
+    return;
+  bool leaves = false;
+  PM_EACH(way, block->ways)
+    leaves |= !pm_in_cycle_p(&skeleton->cycles.at[cycle], way->to);
+  uint32_t run = (uint32_t)pm_nearest_run(problem, site, "runs");
+  double share = pm_recorded(site, "runs", run) / pm_recorded(for_all(all->sites.of_cycles[cycle]), "iterations", run);
+  all->loops[cycle].mispredictions = fmax(0, all->loops[cycle].mispredictions) + (leaves ? 0 : all->mispredictions[at] * fmin(1, share));
+}
+
+pm_observed pm_observe(pm_arena *arena, const pm_problem *problem, const pm_skeleton *skeleton,
+                       const char *symbol) {
+  pm_site_keys *keys = PM_NEW(arena, pm_site_keys, 1);
+  *keys = pm_site_keys_of(arena, skeleton, symbol);
+  pm_observed all = {pm_bind_sites(arena, problem->recording, keys, (pm_caller){0}),
+                     PM_NEW(arena, pm_observed_loop, skeleton->cycles.count),
+                     .mispredictions = PM_NEW(arena, double, skeleton->blocks.count),
+                     .cycle_of = PM_NEW(arena, int, skeleton->blocks.count)};
+  for (uint32_t at = 0; at < skeleton->blocks.count; at++)
+    all.cycle_of[at] = -1;
+  for (uint32_t cycle = 0; cycle < skeleton->cycles.count; cycle++) {
+    const pm_recorded_site *site = for_all(all.sites.of_cycles[cycle]);
+    bool alike = site && pm_nearest_run(problem, site, "deviation") < 0;
+    all.loops[cycle] = (pm_observed_loop){
+        NAN, alike ? 0 : nearest_ratio(problem, site, "changes", "entries"),
+        nearest_ratio(problem, site, "fallback", "iterations"), .localities = {0}};
+    for (uint32_t at = skeleton->cycles.at[cycle].first; at < skeleton->cycles.at[cycle].end; at++)
+      all.cycle_of[at] = (int)cycle;
+  }
+  for (uint32_t at = 0; at < skeleton->blocks.count; at++)
+    observe_block(arena, problem, &all, at);
+  return all;
+}
