@@ -1,11 +1,12 @@
-/* Recorded runs tell how often the branches of a loop are missed (program/record/bursts.c).  Without
-   them, a branch on streamed data is taken to be predicted, since fields are smooth.  One on gathered
-   data, such as the cut-off test on a particle's neighbours, is taken to be random: if it goes one
-   way with probability p, a share min(p, 1 - p) is mispredicted, which is a quarter on average if p
-   is a guess.  Each time, the core starts again from empty, and must reach the next such branch
-   before it finds that wrong too: the cost is the machine's penalty plus the depth of the branch
-   (Eyerman, Eeckhout, Karkhanis and Smith's interval analysis).  With a penalty of 15 cycles and a
-   test that is ready after 25, a guessed branch costs (15 + 25) / 4 = 10 cycles an iteration.
+/* Recorded runs tell how often the branches of a loop are missed (program/record/bursts.c). Without
+   them, a branch on streamed data is taken to be predicted, since fields are smooth.  One on
+   gathered data, such as the cut-off test on a particle's neighbours, is taken to be random: if it
+   goes one way with probability p, a share min(p, 1 - p) is mispredicted, which is a quarter on
+   average if p is a guess.  Each time, the core starts again from empty, and must reach the next
+   such branch before it finds that wrong too: the cost is the machine's penalty plus the depth of
+   the branch (Eyerman, Eeckhout, Karkhanis and Smith's interval analysis).  With a penalty of 15
+   cycles and a test that is ready after 25, a guessed branch costs (15 + 25) / 4 = 10 cycles an
+   iteration.
 
    Limit: without runs, only `<` and `<=` on gathered reals are charged. */
 #include "core/runs.h"

@@ -88,10 +88,13 @@ pm_run pm_run_of(pm_arena *arena, const pm_workload *workload, uint32_t loop) {
                  growing_p(&analysis->algebra, info->trips);
   pm_run run = {.trips = pm_shape_of(&workload->shapes, running)->own_trips,
                 .jam = parent < 0 ? 0 : nest->loops.at[parent].jam,
-                .surprises = !erratic ? 0 : seen && seen->changes >= 0 ? fmin(1, seen->changes) : 0.5,
- .fallback = seen ? seen->fallback : NAN,
+                .surprises = !erratic                     ? 0
+                             : seen && seen->changes >= 0 ? fmin(1, seen->changes)
+                                                          : 0.5,
+                .fallback = seen ? seen->fallback : NAN,
                 .use.innermost = !pm_has_inner_code_p(nest, loop)};
-  run.varies = (erratic ? run.surprises > 0 : info->trips->varies != 0) || run.trips != floor(run.trips);
+  run.varies =
+      (erratic ? run.surprises > 0 : info->trips->varies != 0) || run.trips != floor(run.trips);
   run.restarts = run.use.innermost && restarts_p(arena, analysis, loop);
   pm_add_l1_bytes(workload, loop, 1, &run.load_bytes, &run.store_bytes);
   return run;

@@ -7,14 +7,14 @@
 
 /* How a loop runs. */
 typedef struct pm_run {
-  double trips;        /* on average */
-  uint32_t jam;        /* iterations of the loop around that are interleaved with each; 0 for 1 */
-  bool varies;         /* the trip count is not the same at each entry, or is not known */
-  double surprises;    /* the share of the entries whose trips follow no short pattern */
-  double fallback;     /* the share of the iterations that were recorded to find an overlap, or NaN */
-  bool restarts;       /* its chains need nothing from the entry before */
-  bool unit_strides;   /* its symbolic strides are one element */
-  double setup_cycles; /* of each entry */
+  double trips;      /* on average */
+  uint32_t jam;      /* iterations of the loop around that are interleaved with each; 0 for 1 */
+  bool varies;       /* the trip count is not the same at each entry, or is not known */
+  double surprises;  /* the share of the entries whose trips follow no short pattern */
+  double fallback;   /* the share of the iterations that were recorded to find an overlap, or NaN */
+  bool restarts;     /* its chains need nothing from the entry before */
+  bool unit_strides; /* its symbolic strides are one element */
+  double setup_cycles;            /* of each entry */
   double load_bytes, store_bytes; /* per iteration, for a library call in its place */
   /* The least distances, in iterations, at which it reads what it wrote, and at which it also
      computes the write from that read; 0 if there is none that its instructions do not show. */

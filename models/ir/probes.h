@@ -25,6 +25,7 @@ typedef enum pm_probe_kind {
   PM_PROBE_MOST,     /* loop: the most passes of one entry */
   PM_PROBE_CHANGES,  /* loop: entries with other passes than the one before */
   PM_PROBE_FALLBACK, /* loop: passes of the version for arrays that overlap */
+  PM_PROBE_ARGUMENT, /* statement: the sum of the argument `other` of a call, a size */
   PM_PROBE_ONES,     /* statement: the bits that any of its values has had set */
   PM_PROBE_ZEROS,    /* likewise, clear */
   /* These count their events, and have a ring that starts `other` bytes before the words. */

@@ -54,7 +54,8 @@ double pm_random_bytes(const pm_machine *machine, const pm_workload *workload, u
 /* Returns the share of the runs of such an access that miss cache LEVEL. */
 double pm_random_misses(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
                         const pm_access_shape *access, uint32_t level);
-/* Return those of one run of an access that has LOCALITY; and of an iteration's recorded accesses. */
+/* Return those of one run of an access that has LOCALITY; and of an iteration's recorded accesses.
+ */
 pm_page_misses pm_random_page_misses(const pm_machine *machine, const pm_locality *locality);
 pm_page_misses pm_recorded_page_misses(const pm_machine *machine, const pm_workload *workload,
                                        uint32_t loop);

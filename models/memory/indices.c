@@ -4,8 +4,8 @@
    loads 3/4 of 64 bytes from memory.
 
    Recorded runs give the distribution of its reuse distances instead (recorded/observed.c).  Those
-   count its own lines alone, so it gets its part of the cache: that of all the lines that an iteration
-   brings in.
+   count its own lines alone, so it gets its part of the cache: that of all the lines that an
+   iteration brings in.
 
    Limit: these lines are not taken to push other data out. */
 #include "memory/accesses.h"
@@ -64,7 +64,8 @@ static const pm_access_shape *first_near(const pm_shape *shape, const pm_access_
   const pm_access_shape *other = shape->accesses.at;
   while (other < access &&
          !(other->array == access->array &&
-           pm_poly_apart_p(other->access->address, access->access->address, &apart) && fabs(apart) < bytes))
+           pm_poly_apart_p(other->access->address, access->access->address, &apart) &&
+           fabs(apart) < bytes))
     other++;
   return other;
 }
@@ -107,8 +108,11 @@ static double lines_of(const pm_machine *machine, const pm_workload *workload, u
   double lines = 0;
   pm_locality own;
   PM_EACH(access, shape->accesses)
-    if (first_near(shape, access, machine->line_bytes) == access && spread_of(machine, workload, loop, access, &own))
-      lines += access->weight * pm_max(own.jumps, pm_min(1, fabs(access->strides[shape->levels - 1]) / machine->line_bytes));
+    if (first_near(shape, access, machine->line_bytes) == access &&
+        spread_of(machine, workload, loop, access, &own))
+      lines += access->weight *
+               pm_max(own.jumps,
+                      pm_min(1, fabs(access->strides[shape->levels - 1]) / machine->line_bytes));
   return lines;
 }
 
@@ -118,7 +122,8 @@ double pm_random_misses(const pm_machine *machine, const pm_workload *workload, 
   if (!spread_of(machine, workload, loop, access, &own) || !(own.jumps > 0))
     return 0;
   double part = own.statement ? access->weight * own.jumps / lines_of(machine, workload, loop) : 1;
-  return pm_missed_share(&own, (part < 1 ? part : 1) * pm_edge_of(machine, level, pm_sharers(workload)).usable_bytes);
+  return pm_missed_share(&own, (part < 1 ? part : 1) *
+                                   pm_edge_of(machine, level, pm_sharers(workload)).usable_bytes);
 }
 
 pm_page_misses pm_random_page_misses(const pm_machine *machine, const pm_locality *locality) {
@@ -135,10 +140,12 @@ pm_page_misses pm_recorded_page_misses(const pm_machine *machine, const pm_workl
   pm_page_misses all = {0};
   pm_locality own;
   PM_EACH(access, shape->accesses)
-    if (pm_observed_of(&workload->shapes.binding, loop) && spread_of(machine, workload, loop, access, &own) &&
-        own.statement && first_near(shape, access, machine->tlb.page_bytes) == access) {
+    if (pm_observed_of(&workload->shapes.binding, loop) &&
+        spread_of(machine, workload, loop, access, &own) && own.statement &&
+        first_near(shape, access, machine->tlb.page_bytes) == access) {
       pm_page_misses misses = pm_random_page_misses(machine, &own);
-      all = (pm_page_misses){all.first + access->weight * misses.first, all.second + access->weight * misses.second};
+      all = (pm_page_misses){all.first + access->weight * misses.first,
+                             all.second + access->weight * misses.second};
     }
   return all;
 }
@@ -151,7 +158,8 @@ pm_traffic pm_random_traffic(const pm_machine *machine, const pm_workload *workl
     double window = pm_random_bytes(machine, workload, loop, access);
     bool loads = window > 0 && first_near(shape, access, machine->line_bytes) == access;
     for (uint32_t level = 0; window > 0 && level < pm_cache_count(machine); level++) {
-      double bytes = pm_random_misses(machine, workload, loop, access, level) * access->weight * machine->line_bytes;
+      double bytes = pm_random_misses(machine, workload, loop, access, level) * access->weight *
+                     machine->line_bytes;
       misses.at[level].load += loads ? bytes : 0;
       misses.at[level].scattered += loads ? bytes : 0;
       misses.at[level].streams += loads;

@@ -14,11 +14,11 @@
 pm_predictions pm_run_models(pm_arena *arena, const pm_judge *judge, const char *isa,
                              const struct pm_timed_nest **kept);
 
-/* Returns the problem that the INPUTS of one case make of their recorded runs, where loops are taken
-   alone: any other size is then a loop's own.  NULL if there are none. */
+/* Returns the problem that the INPUTS of one case make of their recorded runs, where loops are
+   taken alone: any other size is then a loop's own.  NULL if there are none. */
 const pm_problem *pm_loops_problem(pm_arena *arena, const pm_inputs *inputs);
-/* Sets *TOLD to what PROBLEM has of the function of RECORD.  Returns false if that has no loops or no
-   skeleton. */
+/* Sets *TOLD to what PROBLEM has of the function of RECORD.  Returns false if that has no loops or
+   no skeleton. */
 bool pm_tell_of_record(pm_arena *arena, const pm_problem *problem, const pm_record *record,
                        pm_told_function *told);
 

@@ -26,7 +26,7 @@ pm_trips_fit pm_fit_trips(const pm_problem *problem, const pm_bound_sites *bound
     varies |= problem->usable[run] && pm_recorded(site, "deviation", run) > no_deviation;
     whole &= !isfinite(own[run]) || own[run] == floor(own[run]);
   }
-  pm_fit fit = pm_fit_of(problem, own, whole && !varies);
+  pm_fit fit = pm_fit_of(problem, own, whole && !varies ? PM_WHOLE_NUMBER : PM_MEAN);
   pm_trips_fit trips = {fit, fit, PM_PER_ENTRY, NULL, varies || !whole};
   if (!parents || pm_doubt_of(&fit) == 0 || problem->lone)
     return trips;
@@ -37,12 +37,13 @@ pm_trips_fit pm_fit_trips(const pm_problem *problem, const pm_bound_sites *bound
   for (uint32_t run = 0; run < runs; run++)
     other[run] = pm_recorded(site, "iterations", run) /
                  pm_recorded(pm_site_ran_p(site, run) ? calls : home->calls, "all", run);
-  if (problem->recording->runs.at[problem->nearest].threads == 1 && (scope || !bound->keys->is_part))
-    consider(&trips, pm_fit_of(problem, other, false), PM_PER_CALL, NULL);
+  if (problem->recording->runs.at[problem->nearest].threads == 1 &&
+      (scope || !bound->keys->is_part))
+    consider(&trips, pm_fit_of(problem, other, PM_MEAN), PM_PER_CALL, NULL);
   for (int around = parents[cycle]; around >= 0; around = parents[around]) {
     for (uint32_t run = 0; run < runs; run++)
       other[run] = own[run] / trips_in(bound->of_cycles[around], run);
-    pm_fit ratio = pm_fit_of(problem, other, false);
+    pm_fit ratio = pm_fit_of(problem, other, PM_MEAN);
     /* Only a fixed ratio tells of a common cause. */
     if (ratio.term && ratio.constant == 0 && ratio.factor == ratio.value)
       consider(&trips, ratio, PM_AS_AROUND, bound->of_cycles[around]);
@@ -54,7 +55,15 @@ pm_fit pm_fit_series(const pm_problem *problem, const pm_recorded_site *site, co
   double values[PM_MAX_RUNS];
   for (uint32_t run = 0; run < problem->recording->runs.count; run++)
     values[run] = pm_recorded(site, name, run);
-  return pm_fit_of(problem, values, false);
+  return pm_fit_of(problem, values, PM_MEAN);
+}
+
+pm_fit pm_fit_ratio(const pm_problem *problem, const pm_recorded_site *site, const char *name,
+                    const char *per) {
+  double values[PM_MAX_RUNS];
+  for (uint32_t run = 0; run < problem->recording->runs.count; run++)
+    values[run] = pm_recorded(site, name, run) / pm_recorded(site, per, run);
+  return pm_fit_of(problem, values, PM_MEAN);
 }
 
 /* Returns the parameter that VALUES equal in all runs, or -1.  That of NAME goes first. */
@@ -80,7 +89,7 @@ pm_fit pm_fit_size(const pm_problem *problem, const pm_recorded_site *site) {
         (!problem->recorded || run == problem->nearest))
       return (pm_fit){NAN, NAN, NAN, .open = false};
   }
-  pm_fit fit = pm_fit_of(problem, values, true);
+  pm_fit fit = pm_fit_of(problem, values, PM_WHOLE_NUMBER);
   int parameter = equal_parameter(problem, values, site->key.name);
   if (parameter < 0)
     return fit;
@@ -88,31 +97,38 @@ pm_fit pm_fit_size(const pm_problem *problem, const pm_recorded_site *site) {
   bool sure = value == values[problem->nearest] || fit.value == value ||
               pm_equal(site->key.name, problem->recording->parameters.at[parameter]);
   /* In a lone run it may be equal by chance. */
-  return (pm_fit){value, sure ? value : fmin(value, fit.value), sure ? value : fmax(value, fit.value),
-                  .open = false};
+  return (pm_fit){value, sure ? value : fmin(value, fit.value),
+                  sure ? value : fmax(value, fit.value), .open = false};
 }
 
 pm_fit pm_fit_calls(const pm_problem *problem, const pm_recorded_site *site) {
   double values[PM_MAX_RUNS];
   for (uint32_t run = 0; run < problem->recording->runs.count; run++)
     values[run] = pm_recorded(site, "all", run) / problem->recording->runs.at[run].ranks;
-  return pm_fit_of(problem, values, false);
+  return pm_fit_of(problem, values, PM_MEAN);
+}
+
+static int nearest_positive(const pm_problem *problem, const double *values) {
+  for (const uint32_t *run = problem->order; run < problem->order + problem->usable_count; run++)
+    if (values[*run] > 0)
+      return (int)*run;
+  return -1;
 }
 
 int pm_nearest_run(const pm_problem *problem, const pm_recorded_site *site, const char *name) {
-  double runs[PM_MAX_RUNS];
+  double values[PM_MAX_RUNS];
   for (uint32_t run = 0; run < problem->recording->runs.count; run++)
-    runs[run] = pm_recorded(site, name, run) > 0 ? (double)run : NAN;
-  pm_problem there = *problem;
-  there.terms.count = 0;
-  double nearest = pm_fit_of(&there, runs, true).value;
-  return isnan(nearest) ? -1 : (int)nearest;
+    values[run] = pm_recorded(site, name, run);
+  return nearest_positive(problem, values);
 }
 
 double pm_way_count(pm_arena *arena, const pm_recorded_site *site, const pm_basic_block *block,
                     uint32_t position, uint32_t run) {
   if (!pm_two_way_p(block))
     return fmax(0, pm_recorded(site, pm_case_name(arena, block, position), run));
+  double only = pm_recorded(site, PM_ONLY_WAY, run);
+  if (!isnan(only))
+    return (only > 0) == position;
   double runs = fmax(0, pm_recorded(site, "runs", run));
   double taken = fmin(runs, fmax(0, pm_recorded(site, "taken", run)));
   return position ? taken : runs - taken;
@@ -120,8 +136,10 @@ double pm_way_count(pm_arena *arena, const pm_recorded_site *site, const pm_basi
 
 pm_fit pm_fit_shares(pm_arena *arena, const pm_problem *problem, const pm_recorded_site *site,
                      const pm_basic_block *block, bool as_recorded, double *shares) {
-  int nearest = pm_nearest_run(problem, site, "runs");
-  double all = 0, values[PM_MAX_RUNS];
+  double all = 0, values[PM_MAX_RUNS], runs[PM_MAX_RUNS];
+  for (uint32_t run = 0; run < problem->recording->runs.count; run++)
+    runs[run] = isnan(pm_recorded(site, PM_ONLY_WAY, run)) ? pm_recorded(site, "runs", run) : 1;
+  int nearest = nearest_positive(problem, runs);
   uint32_t rare = 0;
   for (uint32_t way = 0; nearest >= 0 && way < block->ways.count; way++)
     all += shares[way] = pm_way_count(arena, site, block, way, (uint32_t)nearest);
@@ -129,18 +147,16 @@ pm_fit pm_fit_shares(pm_arena *arena, const pm_problem *problem, const pm_record
     return (pm_fit){NAN, NAN, NAN, .open = false};
   for (uint32_t way = 0; way < block->ways.count; way++) {
     shares[way] /= all;
-    rare = (pm_two_way_p(block) ? shares[way] < shares[rare] : shares[way] > shares[rare]) ? way : rare;
+    rare = (pm_two_way_p(block) ? shares[way] < shares[rare] : shares[way] > shares[rare]) ? way
+                                                                                           : rare;
   }
   /* A way that the nearest run has never taken is one of small problems. */
   if (as_recorded || shares[rare] == 0 || shares[rare] == 1)
     return (pm_fit){shares[rare], shares[rare], shares[rare], .open = false};
   for (uint32_t run = 0; run < problem->recording->runs.count; run++)
-    values[run] = pm_way_count(arena, site, block, rare, run) / pm_recorded(site, "runs", run);
-  pm_fit fit = pm_fit_of(problem, values, false);
+    values[run] = pm_way_count(arena, site, block, rare, run) / runs[run];
+  pm_fit fit = pm_fit_of(problem, values, PM_SHARE);
   fit.open = false;
-  fit.high = fmin(fit.high, 1);
-  fit.low = fmin(fit.low, 1);
-  fit.value = fmin(fit.value, 1);
   if (pm_two_way_p(block) && !isnan(fit.value)) {
     shares[rare] = fit.value;
     shares[!rare] = 1 - fit.value;

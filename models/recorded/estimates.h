@@ -6,6 +6,9 @@
 #include "recorded/fit.h"
 #include "recorded/sites.h"
 
+/* A derived count that has been off by no more is preferred to any fit. */
+#define PM_SMALL_ERROR 0.05
+
 /* What the iterations of a loop are fitted in proportion to. */
 typedef enum pm_basis {
   PM_PER_ENTRY,
@@ -28,6 +31,9 @@ pm_trips_fit pm_fit_trips(const pm_problem *problem, const pm_bound_sites *bound
 
 /* Returns the number NAME of SITE. */
 pm_fit pm_fit_series(const pm_problem *problem, const pm_recorded_site *site, const char *name);
+/* Returns it for each of those called PER. */
+pm_fit pm_fit_ratio(const pm_problem *problem, const pm_recorded_site *site, const char *name,
+                    const char *per);
 /* Returns the `value` of a size; NaN if it has varied within a run. */
 pm_fit pm_fit_size(const pm_problem *problem, const pm_recorded_site *site);
 /* Returns the calls of a function in one rank. */

@@ -18,6 +18,8 @@
 
 enum { MAX_VARIED = 3 };
 static const double usual_misfit = 0.1, least_misfit = 1e-5;
+/* A run that is twice as far has twice the leeway, as edges weigh more in it; up to 2^this. */
+static const double most_discount = 2;
 static const double tail = 0.05;
 static const double drift = 0.01; /* of any quantity that is not exact, for each doubling */
 static const double unvaried_factor = 2;
@@ -33,17 +35,17 @@ typedef struct factor {
 /* With several parameters, only the first of them are used. */
 enum { PLAIN_FACTORS = 7 };
 static const factor factors[] = {
-    {0, 0, 0, 0, 1, 0},           {1, 0, 0, 0, 0.3, 0.1},         {2, 0, 0, 0, 0.3, 0.02},
-    {3, 0, 0, 0, 0.3, 0.02},      {-1, 0, 0, 0, 0.05, 0.15},      {0.5, 0, 0, 0, 0.05, 0.02},
-    {0, 0, 1, 0, 0.1, 0.1},       {1.0 / 3, 0, 0, 0, 0.05, 0.01}, {2.0 / 3, 0, 0, 0, 0.03, 0.005},
-    {1.5, 0, 0, 0, 0.03, 0.005},  {4, 0, 0, 0, 0.03, 0.002},      {-2, 0, 0, 0, 0.02, 0.02},
-    {-3, 0, 0, 0, 0.02, 0.005},   {-0.5, 0, 0, 0, 0.02, 0.05},    {-1.0 / 3, 0, 0, 0, 0.02, 0.05},
-    {1, 0, 1, 0, 0.05, 0.005},    {2, 0, 1, 0, 0.02, 0.002},      {3, 0, 1, 0, 0.02, 0.002},
-    {2, 1, 0, 0, 0.01, 0},        {2, 2, 0, 0, 0.01, 0},          {2, -1, 0, 0, 0.005, 0},
-    {2, -2, 0, 0, 0.005, 0},      {2, 4, 0, 0, 0.002, 0},         {3, 1, 0, 0, 0.01, 0},
-    {3, 2, 0, 0, 0.01, 0},        {3, -1, 0, 0, 0.005, 0},        {3, -2, 0, 0, 0.005, 0},
-    {3, 4, 0, 0, 0.002, 0},       {0, 0, 0, 1, 0.03, 0.005},      {0, 0, 0, 2, 0.02, 0.002},
-    {0, 0, 0, 3, 0.02, 0.002},    {0, 0, 0, -1, 0.01, 0.01}};
+    {0, 0, 0, 0, 1, 0},          {1, 0, 0, 0, 0.3, 0.1},         {2, 0, 0, 0, 0.3, 0.02},
+    {3, 0, 0, 0, 0.3, 0.02},     {-1, 0, 0, 0, 0.05, 0.15},      {0.5, 0, 0, 0, 0.05, 0.02},
+    {0, 0, 1, 0, 0.1, 0.1},      {1.0 / 3, 0, 0, 0, 0.05, 0.01}, {2.0 / 3, 0, 0, 0, 0.03, 0.005},
+    {1.5, 0, 0, 0, 0.03, 0.005}, {4, 0, 0, 0, 0.03, 0.002},      {-2, 0, 0, 0, 0.02, 0.02},
+    {-3, 0, 0, 0, 0.02, 0.005},  {-0.5, 0, 0, 0, 0.02, 0.05},    {-1.0 / 3, 0, 0, 0, 0.02, 0.05},
+    {1, 0, 1, 0, 0.05, 0.005},   {2, 0, 1, 0, 0.02, 0.002},      {3, 0, 1, 0, 0.02, 0.002},
+    {2, 1, 0, 0, 0.01, 0},       {2, 2, 0, 0, 0.01, 0},          {2, -1, 0, 0, 0.005, 0},
+    {2, -2, 0, 0, 0.005, 0},     {2, 4, 0, 0, 0.002, 0},         {3, 1, 0, 0, 0.01, 0},
+    {3, 2, 0, 0, 0.01, 0},       {3, -1, 0, 0, 0.005, 0},        {3, -2, 0, 0, 0.005, 0},
+    {3, 4, 0, 0, 0.002, 0},      {0, 0, 0, 1, 0.03, 0.005},      {0, 0, 0, 2, 0.02, 0.002},
+    {0, 0, 0, 3, 0.02, 0.002},   {0, 0, 0, -1, 0.01, 0.01}};
 static const double power_law_prior = 0.1; /* c n^e, with any e */
 
 typedef struct pm_fit_term {
@@ -90,7 +92,8 @@ static void add_terms(pm_arena *arena, pm_problem *problem, pm_fit_term term, ui
   for (size_t i = 0; i < (term.varied > 1 ? PLAIN_FACTORS : PM_COUNT_OF(factors)); i++) {
     pm_fit_term longer = term;
     const factor *own = longer.factors[next] = &factors[i];
-    longer.added = !i ? term.added : (term.added > 0 ? term.added * own->alone : term.alone * own->added);
+    longer.added =
+        !i ? term.added : (term.added > 0 ? term.added * own->alone : term.alone * own->added);
     longer.alone *= own->alone;
     longer.wanted *= value_of(own, problem->at[term.parameters[next]]);
     for (uint32_t run = 0; run < problem->recording->runs.count; run++)
@@ -117,13 +120,24 @@ static bool choose_runs(pm_problem *problem) {
     if (!problem->usable[run])
       continue;
     double nearer = any ? distance_to(problem, problem->nearest) - distance_to(problem, run) : 1;
-    if (nearer > 0 || (nearer == 0 && (same_problem_p(problem, run, problem->nearest) ||
-                                       recording->runs.at[run].work >=
-                                           recording->runs.at[problem->nearest].work)))
+    if (nearer > 0 || (nearer == 0 &&
+                       (same_problem_p(problem, run, problem->nearest) ||
+                        recording->runs.at[run].work >= recording->runs.at[problem->nearest].work)))
       problem->nearest = run;
     any = true;
   }
   return any;
+}
+
+static void order_runs(pm_problem *problem) {
+  for (uint32_t run = 0; run < problem->recording->runs.count; run++) {
+    if (!problem->usable[run])
+      continue;
+    uint32_t at = problem->usable_count++;
+    for (; at && distance_to(problem, problem->order[at - 1]) >= distance_to(problem, run); at--)
+      problem->order[at] = problem->order[at - 1];
+    problem->order[at] = run;
+  }
 }
 
 const pm_problem *pm_problem_of(pm_arena *arena, const pm_recording *recording, const double *given,
@@ -153,6 +167,7 @@ const pm_problem *pm_problem_of(pm_arena *arena, const pm_recording *recording, 
       problem->wanted = fmin(fmax(problem->at[i], nearest / 2), 2 * nearest);
     }
   }
+  order_runs(problem);
   problem->lone = !term.varied;
   problem->recorded = !problem->unvaried && distance_to(problem, problem->nearest) == 0;
   if (term.varied && !problem->recorded)
@@ -162,11 +177,12 @@ const pm_problem *pm_problem_of(pm_arena *arena, const pm_recording *recording, 
 
 /* ---- Fitting ---- */
 
+/* The nearest comes first. */
 typedef struct points {
   uint32_t count, runs[PM_MAX_RUNS];
   double values[PM_MAX_RUNS], scales[PM_MAX_RUNS]; /* errors are relative to the latter */
-  uint32_t nearest;
   bool whole;
+  double most; /* that the quantity can be */
 } points;
 
 typedef struct guess {
@@ -176,23 +192,26 @@ typedef struct guess {
 } guess;
 
 /* Of several runs of one problem, the latest counts. */
-static points points_of(const pm_problem *problem, const double *values, bool whole) {
-  points all = {.whole = whole};
+static points points_of(const pm_problem *problem, const double *values, pm_quantity kind) {
+  points all = {.whole = kind == PM_WHOLE_NUMBER, .most = kind == PM_SHARE ? 1 : INFINITY};
   double most = 0;
-  for (uint32_t run = problem->recording->runs.count; run-- > 0;) {
-    bool counts = problem->usable[run] && isfinite(values[run]);
+  for (uint32_t k = 0; k < problem->usable_count; k++) {
+    uint32_t run = problem->order[k];
+    bool counts = isfinite(values[run]);
     for (uint32_t i = 0; i < all.count; i++)
       counts &= !same_problem_p(problem, run, all.runs[i]);
     if (!counts)
       continue;
-    if (all.count && distance_to(problem, run) < distance_to(problem, all.runs[all.nearest]))
-      all.nearest = all.count;
     all.runs[all.count] = run;
     all.values[all.count++] = values[run];
     most = fmax(most, fabs(values[run]));
   }
   for (uint32_t i = 0; i < all.count; i++)
-    all.scales[i] = all.values[i] != 0 ? fabs(all.values[i]) : most > 0 ? most : 1;
+    all.scales[i] = (all.values[i] != 0 ? fabs(all.values[i])
+                     : most > 0         ? most
+                                        : 1) *
+                    exp2(fmin(most_discount, distance_to(problem, all.runs[i]) -
+                                                 distance_to(problem, all.runs[0])));
   return all;
 }
 
@@ -230,7 +249,7 @@ static guess fit_term(const points *all, const pm_fit_term *term, bool added) {
     fitted[i] = own.constant + own.factor * term->in_runs[all->runs[i]];
   own.value = own.constant + own.factor * term->wanted;
   double prior = !added ? term->alone : most > least ? term->added : 0;
-  double part = fabs(own.factor * term->in_runs[all->runs[all->nearest]]) / all->scales[all->nearest];
+  double part = fabs(own.factor * term->in_runs[all->runs[0]]) / all->scales[0];
   /* Whole coefficients, as in n + 2, are seldom chance.  A term that is small in all runs and would
      then outgrow the rest most likely is. */
   if (added && all->whole && near_whole_p(own.factor) && near_whole_p(own.constant))
@@ -272,10 +291,10 @@ static pm_fit weigh_guesses(const pm_problem *problem, const points *all, guess 
   }
   if (problem->terms.at->varied == 1)
     guesses[count++] = fit_power_law(problem, all);
-  double total = 0, nearest = all->values[all->nearest];
+  double total = 0, nearest = all->values[0];
   for (uint32_t i = 0; i < count; i++)
     if (isfinite(guesses[i].value) && isfinite(guesses[i].weight) &&
-        (guesses[i].value >= 0 || nearest < 0)) {
+        (guesses[i].value >= 0 || nearest < 0) && guesses[i].value <= all->most) {
       total += guesses[i].weight;
       guesses[kept++] = guesses[i];
     }
@@ -291,23 +310,22 @@ static pm_fit weigh_guesses(const pm_problem *problem, const points *all, guess 
     }
   }
   bool exact = all->whole && misfit <= least_misfit;
-  double leeway =
-      1 + 2 * misfit + (exact ? 0 : drift * distance_to(problem, all->runs[all->nearest]));
+  double leeway = 1 + 2 * misfit + (exact ? 0 : drift * distance_to(problem, all->runs[0]));
   fit.low /= fit.low > 0 ? leeway : 1;
   fit.high *= fit.high > 0 ? leeway : 1;
   return fit;
 }
 
-pm_fit pm_fit_of(const pm_problem *problem, const double *values, bool whole) {
-  points all = points_of(problem, values, whole);
-  double nearest = all.count ? all.values[all.nearest] : NAN;
+pm_fit pm_fit_of(const pm_problem *problem, const double *values, pm_quantity kind) {
+  points all = points_of(problem, values, kind);
+  double nearest = all.count ? all.values[0] : NAN;
   pm_fit fit = {nearest, nearest, nearest, .open = false};
   if (!all.count)
     return fit;
   bool there = true;
   for (uint32_t i = 0; problem->terms.count && i < problem->terms.at->varied; i++) {
     uint32_t parameter = problem->terms.at->parameters[i];
-    there &= parameter_in(problem, all.runs[all.nearest], parameter) == problem->at[parameter];
+    there &= parameter_in(problem, all.runs[0], parameter) == problem->at[parameter];
   }
   if (!there && all.count > 1) {
     pm_arena scratch = {0};
@@ -315,14 +333,14 @@ pm_fit pm_fit_of(const pm_problem *problem, const double *values, bool whole) {
                         pm_reserve(&scratch, 2 * problem->terms.count + 1, sizeof(guess)));
     pm_arena_release(&scratch);
   }
-  bool elsewhere = problem->recorded && distance_to(problem, all.runs[all.nearest]) > 0;
+  bool elsewhere = problem->recorded && distance_to(problem, all.runs[0]) > 0;
   fit.open |= (!there && all.count == 1) || elsewhere || (problem->unvaried && problem->lone);
   if (fit.open || problem->unvaried) {
     fit.low /= fit.low > 0 ? unvaried_factor : 1;
     fit.high *= fit.high > 0 ? unvaried_factor : 1;
   }
-  if (whole)
-    fit.value = round(fit.value);
+  fit.high = fmin(fit.high, all.most);
+  fit.value = all.whole ? round(fit.value) : fit.value;
   return fit;
 }
 
@@ -383,7 +401,8 @@ static const char *further_run(pm_arena *arena, const pm_problem *problem) {
       value = problem->wanted, named = true;
     else if (i == farthest && !problem->unvaried)
       value = fmin(fmax(problem->at[i], ceil(value / 2)), 2 * value);
-    pm_text_format(&out, i < problem->recording->parameters.count ? " --at %s=%.12g" : " and %s=%.12g",
+    pm_text_format(&out,
+                   i < problem->recording->parameters.count ? " --at %s=%.12g" : " and %s=%.12g",
                    name_of(problem, i), value);
   }
   if (problem->unvaried && !named)
@@ -402,7 +421,7 @@ const char *pm_fit_text(pm_arena *arena, const pm_problem *problem, const pm_fit
   if (problem->unvaried || !fit->term) {
     pm_text_separate(&out, "; ");
     pm_text_format(&out, "the recorded runs do not tell how it changes with %s",
-                   problem->unvaried       ? problem->unvaried
+                   problem->unvaried      ? problem->unvaried
                    : problem->terms.count ? name_of(problem, problem->terms.at->parameters[0])
                                           : "the problem");
   }

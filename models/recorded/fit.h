@@ -10,8 +10,9 @@ typedef struct pm_problem {
   double at[PM_MAX_PARAMETERS + 1];
   uint32_t count;
   bool usable[PM_MAX_RUNS];
-  uint32_t nearest; /* of the runs; the latest among equals */
-  bool recorded;    /* that run is of this very problem */
+  uint32_t nearest;                          /* of the runs; the latest among equals */
+  uint32_t order[PM_MAX_RUNS], usable_count; /* the usable runs, likewise from the nearest */
+  bool recorded;                             /* that run is of this very problem */
   /* What the user gives, and no run has varied: "steps", or NULL; and a value of it to record. */
   const char *unvaried;
   double wanted;
@@ -45,8 +46,10 @@ typedef struct pm_fit {
   double constant, factor;
 } pm_fit;
 
-/* Returns what a quantity is for PROBLEM.  VALUES has it by run, or NaN.  A WHOLE one is exact. */
-pm_fit pm_fit_of(const pm_problem *problem, const double *values, bool whole);
+typedef enum pm_quantity { PM_MEAN, PM_WHOLE_NUMBER, PM_SHARE } pm_quantity;
+
+/* Returns what a quantity is for PROBLEM.  VALUES has it by run, or NaN. */
+pm_fit pm_fit_of(const pm_problem *problem, const double *values, pm_quantity kind);
 
 /* Returns how far off FIT may be: 0.1 for a tenth. */
 double pm_doubt_of(const pm_fit *fit);

@@ -1,8 +1,8 @@
 /* A branch is missed as often, and a loop changes its trips as often, as in the nearest run.  The
    reuse distances of an access grow with the problem, so each of its points is fitted on its own
-   (Marin and Mellor-Crummey, SIGMETRICS 2004).  Between the points, distances are spread evenly.  An
-   index that leads at random within 8 n bytes has the points 8 n / 6, 4 n, 40 n / 6 and 8 n; a cache
-   of 2 n bytes misses 3/4 of its jumps. */
+   (Marin and Mellor-Crummey, SIGMETRICS 2004).  Between the points, distances are spread evenly. An
+   index that leads at random within 8 n bytes has the points 8 n / 6, 4 n, 40 n / 6 and 8 n; a
+   cache of 2 n bytes misses 3/4 of its jumps. */
 #include "recorded/observed.h"
 
 static const char *const point_names[PM_REUSE_POINTS] = {"near", "middle", "far", "span"};
@@ -12,7 +12,9 @@ double pm_missed_share(const pm_locality *locality, double bytes) {
   double below = 0, held = 0;
   for (int i = 0; i < PM_REUSE_POINTS; below = locality->within[i], held = point_shares[i++])
     if (bytes < locality->within[i])
-      return locality->jumps * (1 - held - (point_shares[i] - held) * (bytes - below) / (locality->within[i] - below));
+      return locality->jumps *
+             (1 - held -
+              (point_shares[i] - held) * (bytes - below) / (locality->within[i] - below));
   return 0;
 }
 
@@ -20,14 +22,17 @@ double pm_missed_share(const pm_locality *locality, double bytes) {
 static double nearest_ratio(const pm_problem *problem, const pm_recorded_site *site,
                             const char *name, const char *per) {
   int run = site ? pm_nearest_run(problem, site, per) : -1;
-  return run < 0 ? NAN : pm_recorded(site, name, (uint32_t)run) / pm_recorded(site, per, (uint32_t)run);
+  return run < 0 ? NAN
+                 : pm_recorded(site, name, (uint32_t)run) / pm_recorded(site, per, (uint32_t)run);
 }
 
 /* The share of jumps only tends to a limit, as chance makes fewer of them near. */
 static pm_locality locality_of(const pm_problem *problem, const pm_recorded_site *site,
                                uint32_t statement) {
-  pm_locality own = {statement, fmin(1, fmax(0, nearest_ratio(problem, site, "jumps", "runs"))),
-                     fmin(1, fmax(0, nearest_ratio(problem, site, "repeats", "runs"))), {0}};
+  pm_locality own = {statement,
+                     fmin(1, fmax(0, nearest_ratio(problem, site, "jumps", "runs"))),
+                     fmin(1, fmax(0, nearest_ratio(problem, site, "repeats", "runs"))),
+                     {0}};
   for (int i = PM_REUSE_POINTS; i-- > 0;)
     own.within[i] = fmin(fmax(0, pm_fit_series(problem, site, point_names[i]).value),
                          i + 1 < PM_REUSE_POINTS ? own.within[i + 1] : INFINITY);
@@ -38,7 +43,8 @@ static const pm_recorded_site *for_all(const pm_recorded_site *site) {
   return site && site->all ? site->all : site;
 }
 
-static void observe_block(pm_arena *arena, const pm_problem *problem, pm_observed *all, uint32_t at) {
+static void observe_block(pm_arena *arena, const pm_problem *problem, pm_observed *all,
+                          uint32_t at) {
   const pm_skeleton *skeleton = all->sites.keys->skeleton;
   const pm_basic_block *block = &skeleton->blocks.at[at];
   int cycle = all->cycle_of[at];
@@ -55,8 +61,10 @@ static void observe_block(pm_arena *arena, const pm_problem *problem, pm_observe
   PM_EACH(way, block->ways)
     leaves |= !pm_in_cycle_p(&skeleton->cycles.at[cycle], way->to);
   uint32_t run = (uint32_t)pm_nearest_run(problem, site, "runs");
-  double share = pm_recorded(site, "runs", run) / pm_recorded(for_all(all->sites.of_cycles[cycle]), "iterations", run);
-  all->loops[cycle].mispredictions = fmax(0, all->loops[cycle].mispredictions) + (leaves ? 0 : all->mispredictions[at] * fmin(1, share));
+  double share = pm_recorded(site, "runs", run) /
+                 pm_recorded(for_all(all->sites.of_cycles[cycle]), "iterations", run);
+  all->loops[cycle].mispredictions = fmax(0, all->loops[cycle].mispredictions) +
+                                     (leaves ? 0 : all->mispredictions[at] * fmin(1, share));
 }
 
 pm_observed pm_observe(pm_arena *arena, const pm_problem *problem, const pm_skeleton *skeleton,

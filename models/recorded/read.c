@@ -13,8 +13,9 @@ static const double most_count = 1e30;
 /* The first series of each kind is also written without its name. */
 static const char *const series_names[PM_SITE_KINDS][8] = {
     [PM_SITE_CALLS] = {"all", "recursive", "override"},
-    [PM_SITE_LOOP] = {"iterations", "entries", "most", "deviation", "changes", "fallback", "override"},
-    [PM_SITE_BRANCH] = {"runs", "taken", "missed", "override"},
+    [PM_SITE_LOOP] = {"iterations", "entries", "most", "deviation", "changes", "fallback",
+                      "override"},
+    [PM_SITE_BRANCH] = {"runs", "taken", "missed", PM_ONLY_WAY, "override"},
     [PM_SITE_CALL] = {"runs", "override"},
     [PM_SITE_SIZE] = {"value", "override"},
     [PM_SITE_ARRAY] = {"block", "offset"},
@@ -37,7 +38,8 @@ bool pm_read_function_key(pm_arena *arena, const char *key, pm_recorded_function
   long stamp, line;
   if (!last || !take_whole(&end, 16, &stamp) || *end || stamp < 0)
     return false;
-  for (const char *colon = strchr(key, ':'); colon && colon < last; colon = strchr(colon + 1, ':')) {
+  for (const char *colon = strchr(key, ':'); colon && colon < last;
+       colon = strchr(colon + 1, ':')) {
     const char *name = colon + 1;
     if (take_whole(&name, 10, &line) && line >= 0 && *name == ' ' && name + 1 < last) {
       *function = (pm_recorded_function){pm_copy_bytes(arena, name + 1, (size_t)(last - name - 1)),
@@ -53,7 +55,8 @@ bool pm_read_function_key(pm_arena *arena, const char *key, pm_recorded_function
 static bool read_site_key(pm_arena *arena, const char *text, uint32_t first_line, pm_site_key *key,
                           pm_caller *caller) {
   const char *from = strstr(text, " from ");
-  pm_strings words = pm_split(arena, from ? pm_copy_bytes(arena, text, (size_t)(from - text)) : text);
+  pm_strings words =
+      pm_split(arena, from ? pm_copy_bytes(arena, text, (size_t)(from - text)) : text);
   int kind = words.count ? pm_find_name(pm_site_words, PM_SITE_KINDS, words.at[0]) : -1;
   bool named = kind == PM_SITE_SIZE || kind == PM_SITE_ARRAY;
   if (kind < 0 || words.count != (kind == PM_SITE_CALLS ? 1U : 2U + named))
@@ -99,10 +102,10 @@ static bool read_series(pm_document *document, const yaml_node_t *node, const ch
                                  "leave a run out, write `use: false` in it",
                                  runs));
   for (uint32_t run = 0; run < runs; run++)
-    if (!read_number(document,
-                     listed ? pm_document_node(document, node->data.sequence.items.start[run]) : node,
-                     key, site->key.kind == PM_SITE_SIZE,
-                     pm_number_for(document->arena, site, name, run)))
+    if (!read_number(
+            document,
+            listed ? pm_document_node(document, node->data.sequence.items.start[run]) : node, key,
+            site->key.kind == PM_SITE_SIZE, pm_number_for(document->arena, site, name, run)))
       return false;
   return true;
 }
@@ -120,8 +123,9 @@ static bool read_site(pm_document *document, const yaml_node_t *node, const char
     const yaml_node_t *value = pm_document_node(document, pair->value);
     const char *text = pm_copy_string(document->arena, pm_scalar(name));
     const char *path = pm_key_path(document, key, text);
-    bool open = pm_starts_with(text, site->key.kind == PM_SITE_CALL ? PM_TARGET : PM_CASE) &&
-                (site->key.kind == PM_SITE_CALL || site->key.kind == PM_SITE_BRANCH);
+    bool open = site->key.kind == PM_SITE_CALL
+                    ? pm_starts_with(text, PM_TARGET) || pm_starts_with(text, PM_ARGUMENT)
+                    : site->key.kind == PM_SITE_BRANCH && pm_starts_with(text, PM_CASE);
     if (!open && pm_find_name(names, count, text) < 0)
       return pm_complain(document, name, path,
                          pm_format(document->arena, "unknown key; %s",
@@ -130,10 +134,34 @@ static bool read_site(pm_document *document, const yaml_node_t *node, const char
       return pm_complain(document, name, path,
                          pm_format(document->arena, "more than the limit of %d keys", MAX_SERIES));
     int truth = pm_scalar(value) ? pm_truth(pm_scalar(value)) : -1;
-    if (pm_equal(text, "override") ? truth < 0 && !pm_expected(document, value, path, "true or false")
-                                   : !read_series(document, value, path, runs, site, text))
+    if (pm_equal(text, "override") && truth >= 0)
+      site->overrides = truth;
+    else if (pm_equal(text, "override")
+                 ? !read_number(document, value, path, false, &site->overrides)
+                 : !read_series(document, value, path, runs, site, text))
       return false;
-    site->overrides |= truth > 0;
+    site->overrides = fmin(1, fmax(0, site->overrides));
+  }
+  return true;
+}
+
+/* NODE lists the lines of the branches whose tests have always, or never, HELD. */
+static bool read_one_way(pm_document *document, const yaml_node_t *node, const char *key,
+                         uint32_t runs, pm_recorded_function *function, uint32_t first_line,
+                         bool held) {
+  if (node->type != YAML_SEQUENCE_NODE)
+    return pm_expected(document, node, key, "a list of lines");
+  PM_EACH_ITEM(item, node) {
+    const yaml_node_t *line = pm_document_node(document, *item);
+    pm_site_key site_key;
+    pm_caller caller;
+    if (!pm_scalar(line) ||
+        !read_site_key(document->arena, pm_format(document->arena, "branch %s", pm_scalar(line)),
+                       first_line, &site_key, &caller))
+      return pm_expected(document, line, key, "a line");
+    for (uint32_t run = 0; run < runs; run++)
+      *pm_number_for(document->arena, pm_site_for(document->arena, function, &site_key, caller),
+                     PM_ONLY_WAY, run) = held;
   }
   return true;
 }
@@ -157,10 +185,18 @@ static bool read_function(pm_document *document, const yaml_node_pair_t *pair,
     const char *path = pm_key_path(document, key, pm_scalar(site));
     pm_site_key site_key;
     pm_caller caller;
+    if (pm_equal(pm_scalar(site), "always") || pm_equal(pm_scalar(site), "never")) {
+      if (!read_one_way(document, pm_document_node(document, entry->value), path,
+                        recording->runs.count, function, like.line,
+                        pm_equal(pm_scalar(site), "always")))
+        return false;
+      continue;
+    }
     if (!read_site_key(arena, pm_scalar(site), like.line, &site_key, &caller))
-      return pm_complain(document, site, path,
-                         "expected calls; loop, branch, call or access and a line; or size or "
-                         "array, a name and a line");
+      return pm_complain(
+          document, site, path,
+          "expected calls, always or never; loop, branch, call or access and a line; or size or "
+          "array, a name and a line");
     if (!read_site(document, pm_document_node(document, entry->value), path, recording->runs.count,
                    pm_site_for(arena, function, &site_key, caller)))
       return false;
@@ -178,9 +214,9 @@ static bool read_parameters(pm_document *document, const yaml_node_t *node, pm_r
     pm_add_name(document->arena, &recording->parameters,
                 pm_copy_string(document->arena, pm_scalar(name)));
     if (recording->parameters.count > PM_MAX_PARAMETERS)
-      return pm_complain(document, name, key,
-                         pm_format(document->arena, "more than the limit of %d parameters",
-                                   PM_MAX_PARAMETERS));
+      return pm_complain(
+          document, name, key,
+          pm_format(document->arena, "more than the limit of %d parameters", PM_MAX_PARAMETERS));
     int position =
         pm_find_name(recording->parameters.at, recording->parameters.count, pm_scalar(name));
     if (!read_number(document, pm_document_node(document, pair->value), key, false,
@@ -200,8 +236,8 @@ static bool read_run(pm_document *document, const yaml_node_t *node, pm_recordin
     return false;
   for (size_t i = 0; i < PM_COUNT_OF(numbers); i++) {
     const yaml_node_t *value = pm_member(document, node, keys[i]);
-    if (value && !read_number(document, value, pm_key_path(document, "runs", keys[i]), false,
-                              numbers[i]))
+    if (value &&
+        !read_number(document, value, pm_key_path(document, "runs", keys[i]), false, numbers[i]))
       return false;
     *numbers[i] = *numbers[i] >= 1 ? floor(*numbers[i]) : 1;
   }

@@ -51,7 +51,8 @@ pm_recorded_site *pm_site_for(pm_arena *arena, pm_recorded_function *function,
     return site;
   site = PM_NEW(arena, pm_recorded_site, 1);
   *site = (pm_recorded_site){
-      *key, caller, .all = caller.function ? pm_site_for(arena, function, key, (pm_caller){0}) : NULL};
+      *key, caller,
+      .all = caller.function ? pm_site_for(arena, function, key, (pm_caller){0}) : NULL};
   function->has_callers |= caller.function != NULL;
   return *PM_INSERT(arena, function->sites, site_key(key, caller)) = site;
 }

@@ -15,7 +15,7 @@ typedef enum pm_site_kind {
   PM_SITE_CALLS, /* of the function itself */
   PM_SITE_LOOP,
   PM_SITE_BRANCH,
-  PM_SITE_CALL, /* through a pointer */
+  PM_SITE_CALL,
   PM_SITE_SIZE,
   PM_SITE_ARRAY,
   PM_SITE_ACCESS,
@@ -24,9 +24,14 @@ typedef enum pm_site_kind {
 
 extern const char *const pm_site_words[PM_SITE_KINDS];
 
-/* The names of series that go on with a case of a switch, or the symbol of a function. */
+/* The names of series that go on with a case of a switch, the symbol of a function, or the position
+ * of an argument from 1. */
 #define PM_CASE "case "
 #define PM_TARGET "to "
+#define PM_ARGUMENT "argument "
+/* In place of its counts, a branch that has gone one way may have this series: 1 if its test held.
+ */
+#define PM_ONLY_WAY "always"
 /* The `value` of a size that has had several in one run. */
 #define PM_VARIES INFINITY
 
@@ -53,9 +58,11 @@ typedef struct pm_recorded_site {
   pm_site_key key;
   pm_caller caller;
   const struct pm_recorded_site *all; /* with a caller: the site for all calls */
-  bool overrides;                     /* it holds even where the code seems to tell otherwise */
+  /* By how much the count that was derived from the code has been off in a run: from 0 to 1. */
+  double overrides;
   bool forgotten;
-  bool needed;                        /* while a run is vetted: the count has had to ask for it */
+  bool leaves; /* while a run is added: the branch has left a loop */
+  bool needed; /* while a run is vetted: the count has had to ask for it */
   PM_ARRAY(pm_series) series;
 } pm_recorded_site;
 
@@ -64,7 +71,7 @@ typedef struct pm_recorded_function {
   const char *name, *file; /* the file is without its folders */
   uint32_t line, stamp;    /* as pm_scope.start and .stamp */
   PM_KEYED(pm_recorded_site *) sites;
-  bool has_callers;                      /* some site has */
+  bool has_callers; /* some site has */
   /* While a run is added: the statements that it has run, and those with all that it calls. */
   double work, reach;
   const char *comments;                  /* the user's, as whole lines; or NULL */

@@ -37,10 +37,9 @@ static void number_statement(numberer *n, pm_site_keys *keys, uint32_t at, uint3
       kind <= PM_POINTER)
     keys->of_values[at] =
         next_key(n, kind == PM_POINTER ? PM_SITE_ARRAY : PM_SITE_SIZE, own->scope, line, own->name);
-  const pm_statement *callee = &n->skeleton->statements.at[own->a];
   if (own->op == PM_OP_LOAD || own->op == PM_OP_STORE)
     keys->of_effects[at] = next_key(n, PM_SITE_ACCESS, own->scope, line, NULL);
-  else if (own->op == PM_OP_CALL && !(callee->op == PM_OP_SYMBOL && callee->storage == PM_CODE))
+  else if (own->op == PM_OP_CALL)
     keys->of_effects[at] = next_key(n, PM_SITE_CALL, own->scope, line, NULL);
 }
 
@@ -111,8 +110,8 @@ static bool has_loop_p(const pm_site_keys *keys, uint32_t scope, const pm_site_k
 
 static bool has_branch_p(const pm_site_keys *keys, uint32_t scope, const pm_site_key *wanted) {
   for (uint32_t at = 0; at < keys->skeleton->blocks.count; at++)
-    if (keys->of_blocks[at].kind == PM_SITE_BRANCH && keys->skeleton->blocks.at[at].scope == scope &&
-        keys->of_blocks[at].line == wanted->line)
+    if (keys->of_blocks[at].kind == PM_SITE_BRANCH &&
+        keys->skeleton->blocks.at[at].scope == scope && keys->of_blocks[at].line == wanted->line)
       return true;
   return false;
 }
@@ -142,7 +141,8 @@ pm_bound_scope pm_bind_scope(const pm_recording *recording, const pm_site_keys *
       bound = (pm_bound_scope){other->stamp && own->stamp ? PM_ALTERED : PM_SAME_SOURCE,
                                .function = other};
   if (bound.function)
-    bound.calls = pm_find_site(bound.function, &(pm_site_key){.kind = PM_SITE_CALLS}, (pm_caller){0});
+    bound.calls =
+        pm_find_site(bound.function, &(pm_site_key){.kind = PM_SITE_CALLS}, (pm_caller){0});
   return bound;
 }
 
@@ -168,9 +168,11 @@ pm_bound_sites pm_bind_sites(pm_arena *arena, const pm_recording *recording,
     bound.scopes[at].caller = at ? pm_caller_of_scope(keys, at) : caller;
   }
   for (uint32_t at = 0; at < skeleton->cycles.count; at++)
-    bound.of_cycles[at] = site_in(&bound.scopes[skeleton->cycles.at[at].scope], &keys->of_cycles[at]);
+    bound.of_cycles[at] =
+        site_in(&bound.scopes[skeleton->cycles.at[at].scope], &keys->of_cycles[at]);
   for (uint32_t at = 0; at < skeleton->blocks.count; at++)
-    bound.of_blocks[at] = site_in(&bound.scopes[skeleton->blocks.at[at].scope], &keys->of_blocks[at]);
+    bound.of_blocks[at] =
+        site_in(&bound.scopes[skeleton->blocks.at[at].scope], &keys->of_blocks[at]);
   for (uint32_t at = 1; at < skeleton->statements.count; at++) {
     const pm_bound_scope *scope = &bound.scopes[skeleton->statements.at[at].scope];
     bound.of_values[at] = site_in(scope, &keys->of_values[at]);

@@ -12,7 +12,7 @@ typedef struct pm_site_keys {
   const pm_skeleton *skeleton;
   pm_site_key *of_cycles, *of_blocks;
   pm_site_key *of_values;          /* by statement: a size or an array */
-  pm_site_key *of_effects;         /* likewise: a call through a pointer, or an access */
+  pm_site_key *of_effects;         /* likewise: a call or an access */
   pm_recorded_function *functions; /* by scope: only their names, places and stamps */
   bool is_part; /* GCC has split it from its function, or outlined it; it is not called */
 } pm_site_keys;

@@ -12,7 +12,8 @@ static const char heading[] =
 /* ---- Writing ---- */
 
 static void add_key(pm_text *out, const char *key) {
-  static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+- :";
+  static const char plain[] =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+- :";
   if (key[strspn(key, plain)] || strchr("- :", *key) || strstr(key, ": ") || pm_truth(key) >= 0)
     pm_add_quoted(out, key);
   else
@@ -38,6 +39,27 @@ static void add_series(pm_text *out, const pm_series *series, uint32_t runs) {
   pm_text_add(out, alike ? "" : "]");
 }
 
+static void add_line(pm_text *out, const char *before, const pm_recorded_site *site,
+                     uint32_t first_line) {
+  pm_text_format(out, "%s%ld", before, (long)first_line + site->key.line);
+  if (site->key.ordinal)
+    pm_text_format(out, ".%u", site->key.ordinal + 1);
+}
+
+/* Returns the way that SITE has gone in all runs, if that is all it has; or -1. */
+static int only_way(const pm_recorded_site *site) {
+  int way = -1;
+  if (site->series.count != 1 || !pm_equal(site->series.at->name, PM_ONLY_WAY) || site->all ||
+      site->overrides > 0)
+    return -1;
+  PM_EACH(value, site->series.at->values)
+    if (!isnan(*value) && way == (*value == 0))
+      return -1;
+    else if (!isnan(*value))
+      way = *value > 0;
+  return way;
+}
+
 static void add_site(pm_text *out, const pm_recorded_site *site, uint32_t first_line,
                      uint32_t runs) {
   pm_text key = {.arena = out->arena};
@@ -45,14 +67,12 @@ static void add_site(pm_text *out, const pm_recorded_site *site, uint32_t first_
   if (site->key.name)
     pm_text_format(&key, " %s", site->key.name);
   if (site->key.kind != PM_SITE_CALLS)
-    pm_text_format(&key, " %ld", (long)first_line + site->key.line);
-  if (site->key.ordinal)
-    pm_text_format(&key, ".%u", site->key.ordinal + 1);
+    add_line(&key, " ", site, first_line);
   if (site->caller.function)
     pm_text_format(&key, " from %s%+d", site->caller.function, site->caller.line);
   pm_text_add(out, "    ");
   add_key(out, key.bytes);
-  if (site->series.count == 1 && !site->overrides &&
+  if (site->series.count == 1 && site->overrides == 0 &&
       (pm_equal(site->series.at->name, "all") || pm_equal(site->series.at->name, "value"))) {
     add_series(out, site->series.at, runs);
     pm_text_add(out, "\n");
@@ -64,7 +84,9 @@ static void add_site(pm_text *out, const pm_recorded_site *site, uint32_t first_
     add_key(out, series->name);
     add_series(out, series, runs);
   }
-  pm_text_add(out, !site->overrides ? "}\n" : site->series.count ? ", override: true}\n" : "override: true}\n");
+  if (site->overrides > 0)
+    pm_text_format(out, "%soverride: %.2g", site->series.count ? ", " : "", site->overrides);
+  pm_text_add(out, "}\n");
 }
 
 static int order_of_names(const char *a, const char *b) {
@@ -135,9 +157,17 @@ static void add_recording(pm_text *out, const pm_recording *recording) {
     PM_ARRAY(pm_recorded_site *) sites = {0};
     PM_APPEND(arena, sites, function->sites);
     PM_SORT(sites, by_place);
-    PM_EACH(site, sites)
-      if ((*site)->series.count || (*site)->overrides)
+    pm_text one_way[2] = {{.arena = arena}, {.arena = arena}};
+    PM_EACH(site, sites) {
+      int way = only_way(*site);
+      if (way >= 0)
+        add_line(&one_way[way], one_way[way].size ? ", " : "", *site, function->line);
+      else if ((*site)->series.count || (*site)->overrides > 0)
         add_site(out, *site, function->line, recording->runs.count);
+    }
+    for (int way = 1; way >= 0; way--)
+      if (one_way[way].size)
+        pm_text_format(out, "    %s: [%s]\n", way ? "always" : "never", one_way[way].bytes);
   }
 }
 
@@ -189,7 +219,8 @@ static void find_sections(pm_document *document, pm_recording *recording, lines 
     size_t end = pair + 1 < root->data.mapping.pairs.top
                      ? pm_document_node(document, pair[1].key)->start_mark.line
                      : all.count;
-    while (end > key->start_mark.line + 1 && end <= all.count && strchr("#\n", *all.at[end - 1].text))
+    while (end > key->start_mark.line + 1 && end <= all.count &&
+           strchr("#\n", *all.at[end - 1].text))
       end--;
     for (size_t at = key->start_mark.line; at < end && at < all.count; at++)
       all.at[at].replaced = true;

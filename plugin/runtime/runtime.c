@@ -128,8 +128,8 @@ static char *pm_runtime_path(char *room, const char *name) {
 }
 
 static void pm_runtime_give_up(void) {
-  pm_runtime_call(PM_UNLINKAT, PM_HERE,
-                  (long)pm_runtime_path(pm_runtime.buffer, PM_SPOOL_SENTINEL), 0, 0);
+  pm_runtime_call(PM_UNLINKAT, PM_HERE, (long)pm_runtime_path(pm_runtime.buffer, PM_SPOOL_SENTINEL),
+                  0, 0);
 }
 
 static long pm_runtime_open(void) {

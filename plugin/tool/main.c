@@ -13,14 +13,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const pm_subcommand pm_program_command, pm_record_command, pm_show_command, pm_measure_command,
-    pm_explain_command, pm_sizes_command, pm_report_command, pm_diff_command, pm_gpu_command,
-    pm_gpu_train_command, pm_facts_command, pm_calibrate_command, pm_machine_command;
+extern const pm_subcommand pm_program_command, pm_record_command, pm_show_command,
+    pm_measure_command, pm_explain_command, pm_sizes_command, pm_report_command, pm_diff_command,
+    pm_gpu_command, pm_gpu_train_command, pm_facts_command, pm_calibrate_command,
+    pm_machine_command;
 
 static const pm_subcommand *const subcommands[] = {
-    &pm_program_command, &pm_record_command,  &pm_show_command,   &pm_explain_command,   &pm_sizes_command,
-    &pm_measure_command,   &pm_report_command, &pm_diff_command,      &pm_gpu_command,
-    &pm_gpu_train_command, &pm_facts_command,  &pm_calibrate_command, &pm_machine_command};
+    &pm_program_command, &pm_record_command,    &pm_show_command,   &pm_explain_command,
+    &pm_sizes_command,   &pm_measure_command,   &pm_report_command, &pm_diff_command,
+    &pm_gpu_command,     &pm_gpu_train_command, &pm_facts_command,  &pm_calibrate_command,
+    &pm_machine_command};
 
 enum {
   OPTION_MACHINE = 256,

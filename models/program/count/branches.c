@@ -274,7 +274,8 @@ static void part_ways(const branch *b) {
   uint32_t doubts = given || recorded ? 0 : guess_shares(b, input), kept = 0;
   pm_path *rarest = c->turns.at;
   PM_EACH(turn, c->turns)
-    rarest = turn->weight > 0 && (turn->weight < rarest->weight || rarest->weight == 0) ? turn : rarest;
+    rarest =
+        turn->weight > 0 && (turn->weight < rarest->weight || rarest->weight == 0) ? turn : rarest;
   rarest->doubts = pm_unite(&c->tables, rarest->doubts, given ? 0 : recorded_doubts);
   PM_EACH(turn, c->turns)
     if (!(given || recorded) || turn->weight > 0)
@@ -302,6 +303,10 @@ void pm_branch_out(pm_counter *c, const pm_path *path) {
   bool mode = b.test.traits & PM_IS_FRESH && b.test.traits & PM_IS_ASSUMED;
   if (own->thrifty && own->function->uses[block->test].minor && pm_varies(&b.test))
     b.test = pm_unknown_value(PM_IS_DATA);
-  if (b.test.kind != PM_WHOLE || mode || pm_overridden_p(c, path->block, leaves, &b.test) || !follow_p(&b))
+  uint32_t doubts = 0;
+  if (b.test.kind != PM_WHOLE || mode ||
+      pm_overridden_p(c, path->block, leaves, &b.test, &doubts) || !follow_p(&b))
     part_ways(&b);
+  PM_EACH(turn, c->turns)
+    turn->doubts = pm_unite(&c->tables, turn->doubts, doubts);
 }

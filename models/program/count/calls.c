@@ -196,7 +196,7 @@ static bool call_function(pm_counter *c, pm_unit_function *function, const pm_ca
   bool circles = circles_p(c, function, call);
   bool weightless = c->path->weight == 0;
   if (c->vets && (circles || c->call_depth >= MAX_CALL_DEPTH) && call->sites->scopes->calls)
-    call->sites->scopes->calls->overrides = true;
+    call->sites->scopes->calls->overrides = 1;
   c->weightless += weightless;
   if (weightless)
     pm_step_aside(c);
@@ -238,7 +238,7 @@ bool pm_call_function(pm_counter *c, pm_unit_function *function, const pm_call *
   pm_call own = *call;
   own.sites = pm_sites_of_call(c, function, call);
   const pm_bound_scope *scope = own.sites ? own.sites->scopes : NULL;
-  if (!scope || !scope->calls || !scope->calls->overrides || !call->statement)
+  if (!scope || !scope->calls || scope->calls->overrides == 0 || !call->statement)
     return call_function(c, function, &own, 0, result);
   if (c->functions[function->linked.number].active) {
     *result = pm_unknown_value(PM_IS_DATA);

@@ -21,7 +21,7 @@ static pm_action *call_strays(pm_counter *c, pm_action *rest) {
     if (!heading.scopes.count || keys.is_part)
       continue;
     pm_bound_scope own = pm_bind_scope(c->problem->recording, &keys, 0);
-    if (own.likeness != PM_SAME_SOURCE || !own.calls || !own.calls->overrides ||
+    if (own.likeness != PM_SAME_SOURCE || !own.calls || own.calls->overrides == 0 ||
         !(pm_recorded(own.calls, "all", c->problem->nearest) > 0) ||
         pm_map_get(&c->entered, (uintptr_t)own.function) || !pm_usable(c->linkage, function))
       continue;
@@ -55,7 +55,8 @@ static pm_trace run(pm_arena *arena, const pm_count_request *request, pm_lessons
                     .aside_fuel = PM_ASIDE_FUEL,
                     .path = &(pm_path){.weight = 1},
                     .tail = &first,
- .problem = request->problem, .vets = request->vets};
+                    .problem = request->problem,
+                    .vets = request->vets};
   pm_start_value_tables(&c->tables, arena);
   pm_new_object(c, (pm_object){PM_OBJECT_STATIC, .bytes = NAN});
   PM_EACH(number, linkage->constructors)
@@ -84,7 +85,7 @@ pm_trace pm_count_program(pm_arena *arena, const pm_count_request *request) {
         again || lessons.loose || !trace.gaps.count ? NULL : PM_NEW(arena, bool, sizes->count);
     for (uint32_t i = 0; loose && i < sizes->count; i++)
       again |= loose[i] = !trace.used[i] && !strchr(sizes->at[i].symbol, '@') &&
- !pm_parameter_p(request->problem, sizes->at[i].symbol);
+                          !pm_parameter_p(request->problem, sizes->at[i].symbol);
     if (!again || runs == MAX_RUNS || trace.cut_short)
       return trace;
     lessons.loose = loose ? loose : lessons.loose;

@@ -139,10 +139,10 @@ typedef struct pm_activation {
   pm_value *values;   /* by statement */
   pm_value *incoming; /* likewise: what the PHIs will have when their block is reached */
   pm_indices parameters, automatics;
-  PM_ARRAY(pm_path) pending; /* the nearest last */
-  struct pm_course *course;  /* of its innermost loop that runs, or NULL */
-  uint64_t arguments;        /* a hash of them */
-  uint32_t rank;             /* the activations of its function that are around it */
+  PM_ARRAY(pm_path) pending;   /* the nearest last */
+  struct pm_course *course;    /* of its innermost loop that runs, or NULL */
+  uint64_t arguments;          /* a hash of them */
+  uint32_t rank;               /* the activations of its function that are around it */
   const pm_bound_sites *sites; /* NULL without recorded runs */
   bool thrifty; /* its function has used so much fuel that minor branches are guessed */
 
@@ -278,7 +278,7 @@ typedef struct pm_counter {
   PM_KEYED(pm_exits) exits;
   PM_KEYED(pm_targets) targets;
   pm_map entered; /* the recorded functions that have been */
-  pm_map arrays; /* the `block` of one -> its object */
+  pm_map arrays;  /* the `block` of one -> its object */
 } pm_counter;
 
 static inline const pm_skeleton *pm_present_skeleton(const pm_counter *c) {
@@ -427,9 +427,9 @@ typedef struct pm_call {
   const pm_value *arguments;
   uint32_t count;
   pm_value chain;
-  uint32_t flags; /* pm_action_flag */
+  uint32_t flags;              /* pm_action_flag */
   const pm_bound_sites *sites; /* of the callee; pm_call_function sets them */
-  bool callback;  /* the statement calls a routine of a library, which makes this call */
+  bool callback; /* the statement calls a routine of a library, which makes this call */
 } pm_call;
 
 /* Each returns whether the call does, and then sets *RESULT.  The first does the statement that the
@@ -478,8 +478,10 @@ static inline pm_value pm_checked_value(pm_counter *c, uint32_t at, pm_value val
   return sites && sites->of_values[at] ? pm_recorded_value(c, at, value) : value;
 }
 
-/* Whether the runs say more than the known TEST of BLOCK, which LEAVES the present loop or not. */
-bool pm_overridden_p(const pm_counter *c, uint32_t block, bool leaves, const pm_value *test);
+/* Whether the runs say more than the known TEST of BLOCK, which LEAVES the present loop or not.
+   If they only cast doubt on it, that is added to the loop's or set in *DOUBTS. */
+bool pm_overridden_p(pm_counter *c, uint32_t block, bool leaves, const pm_value *test,
+                     uint32_t *doubts);
 /* Returns the share of each of its ways, and sets the *DOUBTS of the rarest; or NULL. */
 const double *pm_recorded_shares(pm_counter *c, uint32_t block, bool leaves, uint32_t *doubts);
 
@@ -492,6 +494,8 @@ pm_exits pm_recorded_exits(pm_counter *c, uint32_t loop);
 
 /* Returns the doubts of the number of calls of CALLEE, which the present statement calls. */
 uint32_t pm_gap_of_recorded_calls(pm_counter *c, const pm_bound_sites *callee);
+/* Gives the COUNT ARGUMENTS of the present call, where they are not known, their recorded means. */
+void pm_take_recorded_arguments(pm_counter *c, pm_value *arguments, uint32_t count);
 /* Returns where the present statement leads, most likely among the CANDIDATES; or nothing. */
 pm_targets pm_recorded_targets(pm_counter *c, pm_indices candidates);
 

@@ -266,7 +266,8 @@ static void take_recorded_ends(pm_runner *r, bool ended) {
     else if (value.kind == PM_WHOLE && !value.object && !(value.traits & (PM_IS_FRESH | PM_IS_RAW)))
       pm_set_carried(c, variable, value);
   }
-  for (uint32_t at = header->first; at < header->end && skeleton->statements.at[at].op == PM_OP_PHI; at++)
+  for (uint32_t at = header->first; at < header->end && skeleton->statements.at[at].op == PM_OP_PHI;
+       at++)
     values[at] = pm_checked_value(c, at, values[at]);
   pm_exits exits = ended ? pm_recorded_exits(c, r->course.loop) : (pm_exits){0};
   if (exits.count && r->course.taken.count) {

@@ -42,7 +42,9 @@ uint64_t pm_hash_arguments(const pm_call *call) {
 }
 
 static uint64_t key_of(const pm_counter *c, const pm_unit_function *function, const pm_call *call) {
-  return pm_hash_mix(pm_hash_arguments(call), (call->sites ? (uintptr_t)call->sites : (uintptr_t)function) + (c->team != NULL));
+  return pm_hash_mix(pm_hash_arguments(call),
+                     (call->sites ? (uintptr_t)call->sites : (uintptr_t)function) +
+                         (c->team != NULL));
 }
 
 pm_memo_start pm_start_memo(pm_counter *c, const pm_unit_function *function, const pm_call *call) {

@@ -30,7 +30,8 @@ static bool call_definition(pm_counter *c, uint32_t position, const pm_call *cal
 }
 
 /* Follows a call to each of TARGETS on a path of its own, which rests on the set GAP. */
-static bool call_each(pm_counter *c, pm_targets targets, uint32_t gap, const pm_call *call, pm_value *result) {
+static bool call_each(pm_counter *c, pm_targets targets, uint32_t gap, const pm_call *call,
+                      pm_value *result) {
   pm_path *path = c->path, all = {0};
   uint32_t statement = c->statement;
   uint32_t doubts = pm_unite(&c->tables, path->doubts, gap);
@@ -155,6 +156,8 @@ bool pm_do_call(pm_counter *c, pm_value *result) {
     *PM_PUSH(c->work, c->arguments) = values[*operand];
     note_escape(c, &skeleton->statements.at[*operand], &values[*operand]);
   }
+  if (statement->operands.count)
+    pm_take_recorded_arguments(c, &c->arguments.at[first], statement->operands.count);
   pm_call call = {statement, statement->operands.count ? &c->arguments.at[first] : NULL,
                   statement->operands.count, .chain = values[statement->c]};
   *result = (pm_value){0};

@@ -67,10 +67,10 @@ enum pm_action_flag {
   PM_ACTION_SHARED = 2, /* loop or call: the threads of the team share it out, as they do a task */
   PM_ACTION_AGAIN = 4,  /* call: `within` belongs to an earlier action too */
   PM_ACTION_PART = 8,   /* call: the callee was split or outlined from the caller; it is no call */
-  PM_ACTION_ALLOCATES = 16, /* library: it makes `object` */
-  PM_ACTION_FREES = 32,     /* library: it frees `freed` */
-  PM_ACTION_ZEROES = 64,    /* library: the new object reads as zeros */
-  PM_ACTION_RECORDED = 128, /* loop: it has ended after its recorded trips */
+  PM_ACTION_ALLOCATES = 16,  /* library: it makes `object` */
+  PM_ACTION_FREES = 32,      /* library: it frees `freed` */
+  PM_ACTION_ZEROES = 64,     /* library: the new object reads as zeros */
+  PM_ACTION_RECORDED = 128,  /* loop: it has ended after its recorded trips */
   PM_ACTION_ENDS_LATE = 256, /* loop: the pass that leaves it, its last repeat, is an iteration */
 };
 
@@ -148,7 +148,7 @@ typedef struct pm_parameter {
 typedef PM_ARRAY(pm_parameter) pm_parameters;
 
 typedef struct pm_trace {
-  pm_action *actions;    /* calls: of the constructors, and last of the entry */
+  pm_action *actions;          /* calls: of the constructors, and last of the entry */
   PM_ARRAY(pm_object) objects; /* in the order of their making; 0 stands for none */
   PM_ARRAY(pm_gap) gaps;
   PM_ARRAY(pm_indices) doubts; /* sets of gaps; the first is empty */

@@ -7,6 +7,7 @@
 
 /* The jumps backwards, within irreducible code, that one pass follows. */
 enum { MAX_BACK_JUMPS = 10000 };
+static const double least_weight = 1e-3;
 
 typedef struct pass {
   pm_counter *c;
@@ -196,7 +197,12 @@ static void go(pass *p, uint32_t from, pm_path path) {
     end_path(p, &path);
     return;
   }
-  if (path.block <= from && (path.by_data || path.by_input || ++p->back_jumps > MAX_BACK_JUMPS)) {
+  /* With recorded shares, ever less of the weight comes round. */
+  bool guessed = path.by_data || path.by_input;
+  bool recorded = guessed && p->own->sites && p->own->sites->scopes->function;
+  if (path.block <= from && recorded && path.weight < least_weight)
+    return;
+  if (path.block <= from && ((guessed && !recorded) || ++p->back_jumps > MAX_BACK_JUMPS)) {
     const pm_basic_block *block = &p->skeleton->blocks.at[from];
     pm_act(c, PM_ACTION_BLOCK, from)->doubts =
         pm_gap_at(c, PM_GAP_CODE, "code@", block->scope, block->line, 0,

@@ -27,13 +27,14 @@ typedef struct pm_linked {
 /* Returns the facts of the loop CYCLE of FUNCTION, or NULL. */
 static inline const pm_loop *pm_facts_of_cycle(const pm_linked *function, uint32_t cycle) {
   const pm_cycle *own = &function->skeleton.cycles.at[cycle];
-  return own->nest ? &function->stored->record.facts.nests.at[own->nest - 1].loops.at[own->loop] : NULL;
+  return own->nest ? &function->stored->record.facts.nests.at[own->nest - 1].loops.at[own->loop]
+                   : NULL;
 }
 
 /* Returns the calls of the inlined SCOPE of FUNCTION, from the RUNS of its blocks and the ENTRIES
    to its loops. */
-static inline double pm_calls_of_scope(const pm_linked *function, uint32_t scope, const double *runs,
-                                       const double *entries) {
+static inline double pm_calls_of_scope(const pm_linked *function, uint32_t scope,
+                                       const double *runs, const double *entries) {
   uint32_t block = function->scope_entries[scope];
   return block >= function->skeleton.blocks.count ? 0
          : function->scope_starts_loop[scope]     ? entries[function->cycle_of[block]]

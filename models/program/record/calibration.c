@@ -1,17 +1,16 @@
-/* The interpreter makes a whole number of passes through a loop, and one call for a recursion.  This
+/* The interpreter makes a whole number of passes through a loop, and one call for a recursion. This
    scales them to the means of the problem.  With a recorded mean of 2.5 trips it has made 3, whose
    weights become 2.5 / 3.  A loop's mean may be in proportion to what is around it, so the scaling
    is repeated until nothing changes.
 
-   In the very problem of a run, counts that were sampled or typical are made exact as well. */
+   In the very problem of a run, counts that were sampled or typical are made exact as well.  One
+   that is off by much is left, since the run was then of other code. */
 #include "program/record/record.h"
 #include "program/record/tally.h"
 
 enum { MAX_ROUNDS = 24 };
 static const double settled = 1e-12;
 static const double least_scale = 1e-9; /* no action has a weight of 0 */
-/* A derived count that is off by more was of another program than the run. */
-static const double small_error = 0.05;
 
 typedef struct calibrator {
   pm_tally tally;
@@ -33,13 +32,21 @@ static double wanted_iterations(calibrator *c, const pm_site_tally *own) {
 
 /* Returns the factor for what can be scaled of OWN. */
 static double scale_of(calibrator *c, const pm_site_tally *own) {
-  if (own->site->key.kind == PM_SITE_CALLS)
-    return own->site->overrides ? pm_fit_calls(c->problem, own->site).value / own->runs : 1;
+  if (own->site->key.kind == PM_SITE_CALLS) {
+    bool whole = own->site->overrides > 0;
+    double lacking = whole || (c->problem->recorded && own->doubted > 0)
+                         ? pm_fit_calls(c->problem, own->site).value - own->runs
+                         : 0;
+    return whole                                         ? 1 + lacking / own->runs
+           : fabs(lacking) <= PM_SMALL_ERROR * own->runs ? 1 + lacking / own->doubted
+                                                         : 1;
+  }
   double passes = own->recorded > 0 ? own->recorded : c->problem->recorded ? own->doubted : 0;
   if (own->site->key.kind != PM_SITE_LOOP || !(passes > 0) || (own->shared && own->recorded == 0))
     return 1;
   double lacking = wanted_iterations(c, own) - own->amount;
-  return own->recorded > 0 || fabs(lacking) <= small_error * own->amount ? 1 + lacking / passes : 1;
+  return own->recorded > 0 || fabs(lacking) <= PM_SMALL_ERROR * own->amount ? 1 + lacking / passes
+                                                                            : 1;
 }
 
 static void scale_loop(pm_action *loop, const pm_site_tally *own) {
@@ -48,20 +55,21 @@ static void scale_loop(pm_action *loop, const pm_site_tally *own) {
     return;
   loop->iterations += (own->scale - 1) * passes;
   /* The last repeat is the pass that leaves, unless it holds a whole period. */
-  for (pm_action *repeat = loop->within; repeat && (repeat->next || (repeat == loop->within && passes > 0));
-       repeat = repeat->next)
+  for (pm_action *repeat = loop->within;
+       repeat && (repeat->next || (repeat == loop->within && passes > 0)); repeat = repeat->next)
     repeat->weight *= own->scale;
 }
 
 static void scale_list(const calibrator *c, const pm_bound_sites *sites, pm_action *list) {
   for (pm_action *action = list; action; action = action->next) {
     bool call = action->kind == PM_ACTION_CALL;
-    const pm_recorded_site *site = call && !action->sites->keys->is_part ? action->sites->scopes->calls
-                                   : action->kind == PM_ACTION_LOOP ? sites->of_cycles[action->index]
-                                                                    : NULL;
+    const pm_recorded_site *site =
+        call && !action->sites->keys->is_part ? action->sites->scopes->calls
+        : action->kind == PM_ACTION_LOOP      ? sites->of_cycles[action->index]
+                                              : NULL;
     const pm_site_tally *own = site ? PM_FIND(c->tally.sites, (uintptr_t)site) : NULL;
     if (own && own->scale != 1 && call)
-      action->weight *= own->scale;
+      action->weight *= site->overrides > 0 || action->doubts ? own->scale : 1;
     else if (own && own->scale != 1)
       scale_loop(action, own);
     if (!call)

@@ -79,9 +79,8 @@ static void count_thread(const reader *r, pm_sampled *own, uint32_t thread) {
    probes. */
 static bool read_context(reader *r, const pm_context_head *head) {
   pm_plan_head plan;
-  const char *probes = take_into(r, &plan, sizeof plan)
-                           ? take(r, (uint64_t)plan.probes * sizeof(pm_probe))
-                           : NULL;
+  const char *probes =
+      take_into(r, &plan, sizeof plan) ? take(r, (uint64_t)plan.probes * sizeof(pm_probe)) : NULL;
   const char *words = probes ? take(r, (uint64_t)plan.words * sizeof(uint64_t)) : NULL;
   if (!words || !plan.probes)
     return false;
@@ -130,7 +129,8 @@ pm_dump_fault pm_add_dump(pm_arena *arena, pm_dumps *dumps, const char *bytes, s
   if (dumps->started.count < dumps->modules.count)
     PM_PUSH(arena, dumps->started);
   dumps->started.at[pm_find_name(dumps->modules.at, dumps->modules.count, module)] += !head.forked;
-  dumps->ranks = head.ranks > dumps->ranks && head.ranks < UINT32_MAX ? (uint32_t)head.ranks : dumps->ranks;
+  dumps->ranks =
+      head.ranks > dumps->ranks && head.ranks < UINT32_MAX ? (uint32_t)head.ranks : dumps->ranks;
   dumps->count++;
   pm_context_head context = {0};
   while (take_into(&r, &context, sizeof context) && context.thread)

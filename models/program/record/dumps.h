@@ -18,7 +18,7 @@ typedef struct pm_counted {
 typedef struct pm_sampled {
   pm_burst_sums *sums; /* by probe */
   uint32_t probes;
-  uint32_t threads;    /* the most that have run it in one process */
+  uint32_t threads; /* the most that have run it in one process */
   uint32_t dump, thread, threads_in_dump;
 } pm_sampled;
 

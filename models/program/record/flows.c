@@ -9,8 +9,8 @@
 #include <string.h>
 
 enum {
-  CALL_WORK = 20,   /* statements, for a routine of a library */
-  SAME_ARRAY = 64,  /* bytes between two pointers that are taken to be into one */
+  CALL_WORK = 20,  /* statements, for a routine of a library */
+  SAME_ARRAY = 64, /* bytes between two pointers that are taken to be into one */
   PAGE_BYTES = 4096,
 };
 static const double largest_value = 0x1p53;
@@ -57,19 +57,20 @@ static pm_recorded_function *function_of(flow *f, const known_function *known, u
 typedef enum joining { ADD, MOST, ALIKE } joining;
 
 static void join(double *sum, joining how, double number) {
-  *sum = isnan(*sum)   ? number
-         : how == ADD  ? *sum + number
-         : how == MOST ? fmax(*sum, number)
+  *sum = isnan(*sum)      ? number
+         : how == ADD     ? *sum + number
+         : how == MOST    ? fmax(*sum, number)
          : *sum == number ? number
                           : PM_VARIES;
 }
 
-static void add_to(flow *f, pm_recorded_function *function, const pm_site_key *key, pm_caller caller,
-                   const char *name, joining how, double number) {
+static void add_to(flow *f, pm_recorded_function *function, const pm_site_key *key,
+                   pm_caller caller, const char *name, joining how, double number) {
   join(pm_number_for(f->arena, pm_site_for(f->arena, function, key, (pm_caller){0}), name, 0), how,
        number);
   if (caller.function)
-    join(pm_number_for(f->arena, pm_site_for(f->arena, function, key, caller), name, 0), how, number);
+    join(pm_number_for(f->arena, pm_site_for(f->arena, function, key, caller), name, 0), how,
+         number);
 }
 
 static void add(flow *f, uint32_t scope, const pm_site_key *key, const char *name, joining how,
@@ -82,7 +83,8 @@ static void add(flow *f, uint32_t scope, const pm_site_key *key, const char *nam
 static void add_edge(flow *f, pm_recorded_function *from, pm_recorded_function *to, double calls) {
   uint64_t key = pm_hash_mix((uintptr_t)from, (uintptr_t)to);
   if (!PM_FIND(f->edges, key)) {
-    *PM_INSERT(f->arena, f->edges, key) = (edge){from, to, 0, pm_map_get(&f->first_edges, (uintptr_t)from)};
+    *PM_INSERT(f->arena, f->edges, key) =
+        (edge){from, to, 0, pm_map_get(&f->first_edges, (uintptr_t)from)};
     pm_map_set(f->arena, &f->first_edges, (uintptr_t)from, f->edges.count);
   }
   PM_FIND(f->edges, key)->calls += calls;
@@ -107,13 +109,15 @@ static void take_words(flow *f, pm_arena *scratch, const pm_counted *context) {
   f->ways = PM_NEW(scratch, double *, most);
   for (uint32_t i = 0; i < most; i++)
     f->ways[i] = PM_NEW(scratch, double, skeleton->blocks.at[i].ways.count + 1);
-  for (const pm_probe *probe = context->probes; probe < context->probes + context->plan.probes; probe++) {
+  for (const pm_probe *probe = context->probes; probe < context->probes + context->plan.probes;
+       probe++) {
     if (probe->kind > PM_PROBE_FALLBACK || probe->index >= most)
       continue;
     const pm_basic_block *block = &skeleton->blocks.at[probe->index];
     uint32_t way = 0;
     f->counts[probe->kind][probe->index] = (double)context->words[probe->word];
-    while (probe->kind == PM_PROBE_EDGE && way < block->ways.count && block->ways.at[way].to != probe->other)
+    while (probe->kind == PM_PROBE_EDGE && way < block->ways.count &&
+           block->ways.at[way].to != probe->other)
       way++;
     if (probe->kind == PM_PROBE_EDGE)
       f->ways[probe->index][way] = (double)context->words[probe->word];
@@ -179,7 +183,8 @@ static bool has_fallback_p(const pm_linked *function, uint32_t cycle) {
 
 /* The tool's CYCLE is the stored ones from OUTER to INNER, which GCC had made of one loop.  Each
    thread of a team enters a shared loop, once for each chunk; that counts as one entry. */
-static void add_loop(flow *f, uint32_t cycle, uint32_t inner, const double *entries, double threads) {
+static void add_loop(flow *f, uint32_t cycle, uint32_t inner, const double *entries,
+                     double threads) {
   const pm_linked *linked = &f->own->function->linked;
   const pm_cycle *range = &linked->skeleton.cycles.at[cycle];
   const pm_site_key *key = &f->own->keys.of_cycles[cycle];
@@ -192,11 +197,11 @@ static void add_loop(flow *f, uint32_t cycle, uint32_t inner, const double *entr
           f->ways[at][way] > 0 && pm_only_tests_p(linked, cycle, at))
         iterations -= f->ways[at][way];
   bool shared = shared_p(linked, cycle, PM_LOOP_PARALLEL);
-  for (int at = (int)cycle; shared && at >= 0 && (at == (int)cycle || shared_p(linked, (uint32_t)at, PM_LOOP_SYNTHETIC));
+  for (int at = (int)cycle;
+       shared && at >= 0 && (at == (int)cycle || shared_p(linked, (uint32_t)at, PM_LOOP_SYNTHETIC));
        at = linked->cycles[at].parent)
-    entered = linked->cycles[at].parent < 0 && f->own->keys.is_part
-                  ? f->runs[0] / threads
-                  : ceil(entries[at] / threads);
+    entered = linked->cycles[at].parent < 0 && f->own->keys.is_part ? f->runs[0] / threads
+                                                                    : ceil(entries[at] / threads);
   add(f, range->scope, key, "entries", ADD, entered);
   add(f, range->scope, key, "iterations", ADD, fmax(0, iterations));
   if (shared || f->entries[inner] != entries[cycle])
@@ -208,14 +213,16 @@ static void add_loop(flow *f, uint32_t cycle, uint32_t inner, const double *entr
       count_or(f, PM_PROBE_MOST, inner, passes / entered) - floor(tests));
   add(f, range->scope, key, "changes", ADD, fmax(0, count_or(f, PM_PROBE_CHANGES, inner, 0) - 1));
   if (has_fallback_p(linked, cycle) || f->counts[PM_PROBE_FALLBACK][inner] > 0)
-    add(f, range->scope, key, "fallback", ADD, fmin(iterations, count_or(f, PM_PROBE_FALLBACK, inner, 0)));
+    add(f, range->scope, key, "fallback", ADD,
+        fmin(iterations, count_or(f, PM_PROBE_FALLBACK, inner, 0)));
 }
 
 static void add_loops(flow *f, double *entries, double threads) {
   const pm_skeleton *linked = &f->own->function->linked.skeleton, *stored = &f->own->as_stored;
   for (uint32_t cycle = 0, outer = 0; cycle < linked->cycles.count; cycle++) {
     uint32_t inner = outer;
-    while (inner + 1 < stored->cycles.count && stored->cycles.at[inner].first < linked->cycles.at[cycle].first)
+    while (inner + 1 < stored->cycles.count &&
+           stored->cycles.at[inner].first < linked->cycles.at[cycle].first)
       inner++;
     entries[cycle] = f->entries[outer];
     add_loop(f, cycle, inner, entries, threads);
@@ -233,7 +240,7 @@ static void add_block(flow *f, uint32_t at) {
     bool library = own->op == PM_OP_CALL && pm_callee_of(skeleton, own) &&
                    !pm_direct_callee(f->linkage, f->own->function, own);
     function_of(f, f->own, own->scope)->work += f->runs[at] * (library ? CALL_WORK : 1);
-    if (f->own->keys.of_effects[i].kind == PM_SITE_CALL)
+    if (own->op == PM_OP_CALL && !pm_callee_of(skeleton, own))
       add(f, own->scope, &f->own->keys.of_effects[i], "runs", ADD, f->runs[at]);
   }
   for (uint32_t way = 0; way < block->ways.count; way++)
@@ -241,6 +248,10 @@ static void add_block(flow *f, uint32_t at) {
   if (block->ways.count < 2 || !(all > 0))
     return;
   add(f, block->scope, key, "runs", ADD, all);
+  int cycle = f->own->function->linked.cycle_of[at];
+  for (uint32_t way = 0; cycle >= 0 && way < block->ways.count; way++)
+    if (f->ways[at][way] > 0 && !pm_in_cycle_p(&skeleton->cycles.at[cycle], block->ways.at[way].to))
+      pm_find_site(function_of(f, f->own, block->scope), key, (pm_caller){0})->leaves = true;
   for (uint32_t way = pm_two_way_p(block); way < block->ways.count; way++)
     if (pm_two_way_p(block) || f->ways[at][way] > 0)
       add(f, block->scope, key, pm_two_way_p(block) ? "taken" : pm_case_name(f->arena, block, way),
@@ -250,7 +261,8 @@ static void add_block(flow *f, uint32_t at) {
 /* The probes of a value come in pairs, the ones first; a variable has a pair for each exit. */
 static void add_values(flow *f, const pm_counted *context) {
   const pm_skeleton *skeleton = &f->own->function->linked.skeleton;
-  for (const pm_probe *probe = context->probes; probe + 1 < context->probes + context->plan.probes; probe++) {
+  for (const pm_probe *probe = context->probes; probe + 1 < context->probes + context->plan.probes;
+       probe++) {
     if (probe->kind != PM_PROBE_ONES || probe->index >= skeleton->statements.count)
       continue;
     uint64_t ones = context->words[probe->word], zeros = context->words[probe[1].word];
@@ -259,6 +271,27 @@ static void add_values(flow *f, const pm_counted *context) {
     if (ones | zeros)
       add(f, own->scope, &f->own->keys.of_values[probe->index], "value", ALIKE,
           ones == ~zeros && fabs(value) < largest_value ? value : PM_VARIES);
+  }
+}
+
+static void add_arguments(flow *f, const pm_counted *context) {
+  const pm_skeleton *skeleton = &f->own->function->linked.skeleton;
+  const pm_basic_block *block = skeleton->blocks.at, *end = block + skeleton->blocks.count;
+  uint32_t last = 0;
+  for (const pm_probe *probe = context->probes; probe < context->probes + context->plan.probes;
+       probe++) {
+    while (probe->kind == PM_PROBE_ARGUMENT && block < end && probe->index >= block->end)
+      block++;
+    if (probe->kind != PM_PROBE_ARGUMENT || block == end ||
+        !(f->runs[block - skeleton->blocks.at] > 0))
+      continue;
+    uint32_t scope = skeleton->statements.at[probe->index].scope;
+    const pm_site_key *key = &f->own->keys.of_effects[probe->index];
+    if (probe->index != last)
+      add(f, scope, key, "runs", ADD, f->runs[block - skeleton->blocks.at]);
+    add(f, scope, key, pm_format(f->arena, PM_ARGUMENT "%u", probe->other + 1), ADD,
+        (double)context->words[probe->word]);
+    last = probe->index;
   }
 }
 
@@ -275,14 +308,17 @@ static const call_site *site_of(const flow *f, const pm_counted *context) {
 
 static void add_call(flow *f, const call_site *site, double calls) {
   const known_function *caller = site->caller;
-  uint32_t scope = caller->function->linked.skeleton.statements.at[site->statement].scope;
+  const pm_skeleton *skeleton = &caller->function->linked.skeleton;
+  uint32_t scope = skeleton->statements.at[site->statement].scope;
   const char *symbol = f->own->function->linked.stored->record.symbol;
   const char *suffix = strstr(symbol, ".lto_priv");
   if (!f->own->keys.is_part)
     add_edge(f, function_of(f, caller, scope), function_of(f, f->own, 0), calls);
-  if (caller->keys.of_effects[site->statement].kind == PM_SITE_CALL)
-    add_to(f, function_of(f, caller, scope), &caller->keys.of_effects[site->statement], (pm_caller){0},
-           pm_format(f->arena, PM_TARGET "%.*s", (int)(suffix ? (size_t)(suffix - symbol) : strlen(symbol)), symbol),
+  if (!pm_callee_of(skeleton, &skeleton->statements.at[site->statement]))
+    add_to(f, function_of(f, caller, scope), &caller->keys.of_effects[site->statement],
+           (pm_caller){0},
+           pm_format(f->arena, PM_TARGET "%.*s",
+                     (int)(suffix ? (size_t)(suffix - symbol) : strlen(symbol)), symbol),
            ADD, calls);
 }
 
@@ -301,6 +337,7 @@ static void add_context(flow *f, const pm_counted *context) {
     if (f->runs[at] > 0)
       add_block(f, at);
   add_values(f, context);
+  add_arguments(f, context);
   if (site && f->runs[0] > 0)
     add_call(f, site, f->runs[0]);
   for (uint32_t scope = 0; scope < linked->skeleton.scopes.count; scope++) {
@@ -329,9 +366,12 @@ static void add_bursts(flow *f, const pm_counted *context) {
         probe->index >= (branch ? skeleton->blocks.count : skeleton->statements.count))
       continue;
     double events = (double)context->words[probe->word], scale = events / sums->events;
-    const pm_site_key *key = &(branch ? f->own->keys.of_blocks : f->own->keys.of_effects)[probe->index];
-    pm_recorded_function *function = function_of(
-        f, f->own, branch ? skeleton->blocks.at[probe->index].scope : skeleton->statements.at[probe->index].scope);
+    const pm_site_key *key =
+        &(branch ? f->own->keys.of_blocks : f->own->keys.of_effects)[probe->index];
+    pm_recorded_function *function =
+        function_of(f, f->own,
+                    branch ? skeleton->blocks.at[probe->index].scope
+                           : skeleton->statements.at[probe->index].scope);
     if (key->kind != (branch ? PM_SITE_BRANCH : PM_SITE_ACCESS))
       continue;
     if (branch) {
@@ -355,15 +395,17 @@ static void search(flow *f, pm_recorded_function *function) {
   static const pm_site_key calls_key = {.kind = PM_SITE_CALLS};
   pm_map_set(f->arena, &f->states, (uintptr_t)function, 1);
   function->reach = function->work;
-  for (uint32_t at = pm_map_get(&f->first_edges, (uintptr_t)function); at; at = f->edges.at[at - 1].next) {
+  for (uint32_t at = pm_map_get(&f->first_edges, (uintptr_t)function); at;
+       at = f->edges.at[at - 1].next) {
     edge own = f->edges.at[at - 1];
     if (!pm_map_get(&f->states, (uintptr_t)own.to))
       search(f, own.to);
     if (pm_map_get(&f->states, (uintptr_t)own.to) == 1)
       add_to(f, own.to, &calls_key, (pm_caller){0}, "recursive", ADD, own.calls);
     else
-      function->reach += own.to->reach * own.calls /
-                         fmax(own.calls, pm_recorded(pm_find_site(own.to, &calls_key, (pm_caller){0}), "all", 0));
+      function->reach +=
+          own.to->reach * own.calls /
+          fmax(own.calls, pm_recorded(pm_find_site(own.to, &calls_key, (pm_caller){0}), "all", 0));
   }
   pm_map_set(f->arena, &f->states, (uintptr_t)function, 2);
 }
@@ -375,16 +417,19 @@ static void search_calls(flow *f) {
       pm_map_add(f->arena, &called, (uintptr_t)own->to);
   for (int any = 0; any <= 1; any++)
     PM_EACH(function, f->run->functions)
-      if (!pm_map_get(&f->states, (uintptr_t)*function) && (any || !pm_map_get(&called, (uintptr_t)*function)))
+      if (!pm_map_get(&f->states, (uintptr_t)*function) &&
+          (any || !pm_map_get(&called, (uintptr_t)*function)))
         search(f, *function);
 }
 
 static void finish_loop(pm_arena *arena, pm_recorded_site *site) {
-  double entries = pm_recorded(site, "entries", 0), mean = pm_recorded(site, "iterations", 0) / entries;
+  double entries = pm_recorded(site, "entries", 0),
+         mean = pm_recorded(site, "iterations", 0) / entries;
   double variance = pm_recorded(site, "squares", 0) / entries - mean * mean;
   bool varies = variance > 1e-9 * mean * mean && pm_recorded(site, "most", 0) > mean;
   *pm_number_for(arena, site, "squares", 0) = NAN;
-  *pm_number_for(arena, site, "deviation", 0) = varies ? pm_round_digits(sqrt(variance), 3, round) : NAN;
+  *pm_number_for(arena, site, "deviation", 0) =
+      varies ? pm_round_digits(sqrt(variance), 3, round) : NAN;
   if (!varies)
     *pm_number_for(arena, site, "most", 0) = *pm_number_for(arena, site, "changes", 0) = NAN;
 }
@@ -424,7 +469,8 @@ static void know_functions(flow *f) {
     const pm_record *record = &f->linkage->stored.at[i].record;
     uint64_t id = record->symbol ? pm_skeleton_id(record->symbol, record->skeleton) : 0;
     known_function own = {&f->linkage->functions[i], .keys = {0}};
-    if (!PM_FIND(f->dumps->functions, id) || PM_FIND(f->known, id) || !pm_usable(f->linkage, own.function) ||
+    if (!PM_FIND(f->dumps->functions, id) || PM_FIND(f->known, id) ||
+        !pm_usable(f->linkage, own.function) ||
         !pm_read_skeleton(f->arena, record, &own.as_stored, &(pm_error){{0}}))
       continue;
     const pm_skeleton *skeleton = &own.function->linked.skeleton;

@@ -1,9 +1,11 @@
-/* Chooses what a file keeps of a run, so that it stays small: all calls and loops; whatever the count
-   has needed; and of the functions that do the work, all that the models can use. */
+/* Chooses what a file keeps of a run, so that it stays small: all calls and loops; whatever the
+   count has needed; and of the functions that do the work, all that the models can use. */
 #include "program/record/record.h"
 
 /* The share of the statements from which a function keeps its details. */
 static const double hot_share = 0.002;
+/* Likewise its arrays, which only the compiler needs. */
+static const double warned_share = 0.01;
 /* A site of one caller tells something if it differs by this from that of all. */
 static const double tolerance = 0.02;
 /* An access or a branch with less of the statements, or a branch with so few misses, is minor. */
@@ -15,6 +17,13 @@ static double ratio_of(const pm_recorded_site *site) {
              : pm_recorded(site, "taken", 0) / pm_recorded(site, "runs", 0);
 }
 
+static bool has_targets_p(const pm_recorded_site *site) {
+  PM_EACH(series, site->series)
+    if (pm_starts_with(series->name, PM_TARGET))
+      return true;
+  return false;
+}
+
 static bool tells_p(const pm_recorded_site *site, bool matters) {
   double own = ratio_of(site), all = ratio_of(site->all);
   switch (site->key.kind) {
@@ -24,9 +33,13 @@ static bool tells_p(const pm_recorded_site *site, bool matters) {
     return pm_recorded(site, "block", 0) != pm_recorded(site->all, "block", 0);
   case PM_SITE_LOOP:
     return matters && fabs(own - all) > tolerance * all;
+  case PM_SITE_CALL:
+    return !has_targets_p(site->all) &&
+           pm_recorded(site, "runs", 0) != pm_recorded(site->all, "runs", 0);
   case PM_SITE_BRANCH:
-    return matters && (isnan(own) ? pm_recorded(site, "runs", 0) != pm_recorded(site->all, "runs", 0)
-                                  : fabs(own - all) > tolerance * fmin(all, 1 - all));
+    return matters &&
+           (isnan(own) ? pm_recorded(site, "runs", 0) != pm_recorded(site->all, "runs", 0)
+                       : fabs(own - all) > tolerance * fmin(all, 1 - all));
   default:
     return false;
   }
@@ -67,35 +80,43 @@ typedef struct merger {
 
 static bool worth_p(const merger *m, const pm_recorded_site *site) {
   double taken = pm_recorded(site, "taken", 0), runs = pm_recorded(site, "runs", 0);
-  if (site->needed || site->overrides || pm_find_site(m->into, &site->key, site->caller))
+  if (site->needed || site->overrides > 0 || pm_find_site(m->into, &site->key, site->caller))
     return true;
   switch (site->key.kind) {
   case PM_SITE_CALLS:
     return !site->all || (m->hot && pm_recorded(site, "all", 0) < pm_recorded(site->all, "all", 0));
   case PM_SITE_LOOP:
-    return !site->all || site->all->overrides;
+    return !site->all || site->all->overrides > 0;
   case PM_SITE_BRANCH:
     return (!m->vetted && m->from->reach >= hot_share * m->work) ||
            (m->hot && !site->all && runs >= minor_share * m->work &&
             (pm_recorded(site, "missed", 0) >= 0 || taken == 0 || taken == runs));
   case PM_SITE_CALL:
-    return !site->all;
+    return !site->all && (!m->vetted || has_targets_p(site));
   case PM_SITE_SIZE:
     return m->hot && !site->all && pm_recorded(site, "value", 0) != PM_VARIES;
   case PM_SITE_ARRAY:
-    return m->hot && !site->all && pm_recorded(site, "block", 0) > 0;
+    return m->from->work >= warned_share * m->work && !site->all &&
+           pm_recorded(site, "block", 0) > 0;
   default:
     return m->hot && runs >= minor_share * m->work;
   }
 }
 
 static bool detail_p(const char *name) {
-  return pm_equal(name, "most") || pm_equal(name, "changes") || pm_equal(name, "fallback") || pm_equal(name, "missed");
+  return pm_equal(name, "most") || pm_equal(name, "changes") || pm_equal(name, "fallback") ||
+         pm_equal(name, "missed");
 }
 
 static void add_site(const merger *m, const pm_recorded_site *site) {
   pm_recorded_site *kept = pm_site_for(m->arena, m->into, &site->key, site->caller);
-  kept->overrides |= site->overrides;
+  double taken = pm_recorded(site, "taken", 0);
+  kept->overrides = fmax(kept->overrides, site->overrides);
+  if (!(site->all ? site->all : site)->leaves &&
+      (taken == 0 || taken == pm_recorded(site, "runs", 0))) {
+    *pm_number_for(m->arena, kept, PM_ONLY_WAY, m->column) = taken > 0;
+    return;
+  }
   PM_EACH(series, site->series)
     if (!isnan(pm_in_run(series, 0)) && (m->hot || !detail_p(series->name)))
       *pm_number_for(m->arena, kept, series->name, m->column) = pm_in_run(series, 0);
@@ -124,9 +145,10 @@ pm_strings pm_add_run(pm_arena *arena, pm_recording *recording, const pm_recordi
   PM_EACH(name, run->parameters)
     pm_add_name(arena, &recording->parameters, *name);
   for (uint32_t i = 0; i < PM_MAX_PARAMETERS; i++) {
-    int position = i < recording->parameters.count
-                       ? pm_find_name(run->parameters.at, run->parameters.count, recording->parameters.at[i])
-                       : -1;
+    int position =
+        i < recording->parameters.count
+            ? pm_find_name(run->parameters.at, run->parameters.count, recording->parameters.at[i])
+            : -1;
     added->at[i] = position < 0 ? NAN : run->runs.at->at[position];
   }
   PM_EACH(function, run->functions) {

@@ -54,6 +54,9 @@ static void count_list(pm_tally *tally, const sums *into, const pm_action *list,
     double runs = outer * action->weight;
     if (action->kind == PM_ACTION_CALL) {
       PM_FIND(tally->bodies, key_of(action))->runs += runs;
+      if (action->doubts && action->sites->scopes->calls && !action->sites->keys->is_part)
+        tally_of(tally, action->sites->scopes->calls, PM_FIND(tally->bodies, key_of(action)), 0)
+            ->doubted += runs;
     } else if (action->kind == PM_ACTION_BLOCK) {
       pm_recorded_site *site = into->body->sites->of_blocks[action->index];
       pm_site_tally *own = site ? tally_of(tally, site, into->body, action->index) : NULL;

@@ -14,7 +14,7 @@ typedef struct pm_site_tally {
   double amount;   /* iterations; or the runs that take its last way */
   double calls;    /* of the function that a loop is written in */
   double recorded; /* the complete passes of those entries that their recorded trips have ended */
-  double doubted;  /* likewise, of the others that rest on some gap */
+  double doubted;  /* likewise, of the others that rest on some gap; or such calls */
   bool shared;     /* it depends on the size of a team */
   double scale;    /* for the caller's use */
 } pm_site_tally;

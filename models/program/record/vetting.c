@@ -3,21 +3,21 @@
    wrong, the site gets `override`, and the program is counted again.  That finds a default that an
    input deck has changed in a way that the interpreter cannot follow.
 
-   Branches and loops are judged by their own shares and trips, so an error further out does not mark
-   them.  Only once those agree are whole functions marked, whose calls are then fitted as totals. */
+   Branches and loops are judged by their own shares and trips, so an error further out does not
+   mark them.  Only once those agree are whole functions marked, whose calls are then fitted as
+   totals. */
 #include "program/record/record.h"
 #include "program/record/tally.h"
 
 #include "program/link/linkage.h"
 
 enum { MAX_ROUNDS = 6 };
-/* A count that is derived is right at any size, so it is preferred even if it is off by this. */
-static const double tolerance = 0.05;
-/* A function with less of the work is not worth a fit of its own. */
+/* A function with less of the work is not worth a fit of its own, nor a smaller error a mark. */
 static const double least_share = 0.001;
 
-static bool differ_p(double derived, double recorded) {
-  return fabs(derived - recorded) > tolerance * fmax(derived, recorded) + 1e-9;
+static double error_of(double derived, double recorded) {
+  double error = fabs(derived - recorded) / fmax(derived, recorded);
+  return error > least_share && fabs(derived - recorded) > 1e-9 ? error : 0;
 }
 
 /* The interpreter takes a team for one thread, so what shares out the work goes other ways. */
@@ -29,45 +29,57 @@ static bool meets_team_p(const pm_linked *function) {
   return false;
 }
 
-static bool wrong_loop_p(const pm_site_tally *own, bool threaded) {
+static double error_of_loop(const pm_site_tally *own, bool threaded) {
   const pm_loop *facts = pm_facts_of_cycle(own->function, own->position);
   bool parallel = facts && facts->flags & PM_LOOP_PARALLEL;
-  return !(threaded && (own->shared || parallel)) &&
-         differ_p(own->amount / own->runs,
-                  pm_recorded(own->site, "iterations", 0) / pm_recorded(own->site, "entries", 0));
+  return threaded && (own->shared || parallel)
+             ? 0
+             : error_of(own->amount / own->runs, pm_recorded(own->site, "iterations", 0) /
+                                                     pm_recorded(own->site, "entries", 0));
 }
 
-static bool wrong_branch_p(pm_arena *arena, const pm_site_tally *own, bool threaded) {
+static double error_of_branch(pm_arena *arena, const pm_site_tally *own, bool threaded) {
   const pm_basic_block *block = &own->function->skeleton.blocks.at[own->position];
   int cycle = own->function->cycle_of[own->position];
   double last = 0;
   PM_EACH(way, block->ways) {
     if (cycle >= 0 && !pm_in_cycle_p(&own->function->skeleton.cycles.at[cycle], way->to))
-      return false;
+      return 0;
     if (way->to == block->ways.at[block->ways.count - 1].to)
       last += pm_way_count(arena, own->site, block, (uint32_t)(way - block->ways.at), 0);
   }
   double derived = own->amount / own->runs, recorded = last / pm_recorded(own->site, "runs", 0);
   /* A way that one in a thousand takes may be missed by sampling. */
-  return (differ_p(derived, recorded) || differ_p(1 - derived, 1 - recorded)) &&
-         (fabs(derived - recorded) > least_share || own->runs * least_share < 1) &&
-         !(threaded && meets_team_p(own->function));
+  bool rare = fabs(derived - recorded) <= least_share && own->runs * least_share >= 1;
+  return rare || (threaded && meets_team_p(own->function))
+             ? 0
+             : fmax(error_of(derived, recorded), error_of(1 - derived, 1 - recorded));
 }
 
-static bool mark(pm_recorded_site *site) {
-  bool is_new = !site->overrides;
-  site->overrides = site->needed = true;
+/* Returns whether the mark is new. */
+static bool mark(pm_recorded_site *site, double error) {
+  bool is_new = site->overrides == 0 && error > 0;
+  site->overrides = is_new ? error : site->overrides;
+  site->needed |= is_new;
   return is_new;
 }
 
-static bool mark_locally(pm_tally *tally, bool threaded) {
+/* Small errors count only in functions that lead to some work. */
+static bool mark_locally(pm_tally *tally, const pm_recorded_run *run) {
   bool any = false;
-  PM_EACH(own, tally->sites)
-    if (own->runs > 0 &&
-        (own->site->key.kind == PM_SITE_LOOP     ? wrong_loop_p(own, threaded)
-         : own->site->key.kind == PM_SITE_BRANCH ? wrong_branch_p(tally->arena, own, threaded)
-                                                 : false))
-      any |= mark(own->site);
+  PM_EACH(own, tally->sites) {
+    const pm_skeleton *skeleton = &own->function->skeleton;
+    bool loop = own->site->key.kind == PM_SITE_LOOP;
+    if (!(own->runs > 0) || (!loop && own->site->key.kind != PM_SITE_BRANCH))
+      continue;
+    uint32_t scope =
+        loop ? skeleton->cycles.at[own->position].scope : skeleton->blocks.at[own->position].scope;
+    double error = loop ? error_of_loop(own, run->threads > 1)
+                        : error_of_branch(tally->arena, own, run->threads > 1);
+    if (error > PM_SMALL_ERROR ||
+        own->sites->scopes[scope].function->reach >= least_share * run->work)
+      any |= mark(own->site, error);
+  }
   return any;
 }
 
@@ -78,32 +90,36 @@ static bool mark_calls(const pm_tally *tally, pm_recording *run, bool recursions
   double most = 0;
   bool any = false;
   PM_EACH(function, run->functions) {
-    pm_recorded_site *site = pm_find_site(*function, &(pm_site_key){.kind = PM_SITE_CALLS}, (pm_caller){0});
+    pm_recorded_site *site =
+        pm_find_site(*function, &(pm_site_key){.kind = PM_SITE_CALLS}, (pm_caller){0});
     const pm_site_tally *own = PM_FIND(tally->sites, (uintptr_t)site);
     bool recurs = pm_recorded(site, "recursive", 0) > 0;
     double derived = own ? own->runs : 0;
-    if (!site || site->overrides || (recursions && !recurs) ||
+    if (!site || site->overrides > 0 || (recursions && !recurs) ||
         (!recurs && ((*function)->reach < least_share * run->runs.at->work ||
                      (run->runs.at->threads > 1 && derived > 0))) ||
-        !differ_p(derived, pm_recorded(site, "all", 0) / run->runs.at->ranks))
+        error_of(derived, pm_recorded(site, "all", 0) / run->runs.at->ranks) <=
+            (recurs ? 0 : PM_SMALL_ERROR))
       continue;
-    any |= (all || recursions) && mark(site);
+    any |= (all || recursions) && mark(site, 1);
     worst = (*function)->reach > most ? site : worst;
     most = fmax(most, (*function)->reach);
   }
-  return (worst && mark(worst)) || any;
+  return (worst && mark(worst, 1)) || any;
 }
 
 /* What a size needs depends on all the other marks. */
 static void forget_sizes(pm_recording *run) {
   PM_EACH(function, run->functions)
     PM_EACH(site, (*function)->sites)
-      if ((*site)->key.kind == PM_SITE_SIZE || (*site)->key.kind == PM_SITE_ARRAY)
-        (*site)->needed = (*site)->overrides = false;
+      if ((*site)->key.kind == PM_SITE_SIZE || (*site)->key.kind == PM_SITE_ARRAY) {
+        (*site)->needed = false;
+        (*site)->overrides = 0;
+      }
 }
 
 void pm_vet_run(pm_arena *arena, pm_recording *run, pm_count_request request) {
-  bool threaded = run->runs.at->threads > 1, again = true;
+  bool again = true;
   request.problem = pm_problem_of(arena, run, run->runs.at->at, 0, NULL, 0);
   request.ranks = (uint32_t)run->runs.at->ranks;
   request.vets = true;
@@ -114,7 +130,7 @@ void pm_vet_run(pm_arena *arena, pm_recording *run, pm_count_request request) {
     pm_calibrate_trace(&scratch, &trace);
     pm_tally tally = pm_start_tally(&scratch, &trace);
     pm_count_sites(&tally);
-    again = mark_calls(&tally, run, true, false) || mark_locally(&tally, threaded);
+    again = mark_calls(&tally, run, true, false) || mark_locally(&tally, run->runs.at);
     if (!again || round >= MAX_ROUNDS / 2)
       again |= mark_calls(&tally, run, false, round >= MAX_ROUNDS - 2);
     pm_arena_release(&scratch);

@@ -116,7 +116,8 @@ pm_derived pm_derive_leaf(pm_arena *arena, const pm_timer *timer, const pm_timed
   pm_derived out = pm_start_derived(arena, nest_of(&function->code, leaf));
   for (uint32_t loop = 0; loop < out.nest->loops.count; loop++)
     out.loops[loop].trips = 1;
-  add_leaf(&(deriver){arena, timer, &function->code, function->observed, .out = &out}, &function->entry, time);
+  add_leaf(&(deriver){arena, timer, &function->code, function->observed, .out = &out},
+           &function->entry, time);
   out.weights[function->code.loops[leaf].facts->guard] = NAN;
   return out;
 }

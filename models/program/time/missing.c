@@ -91,8 +91,9 @@ static double add_uncosted(const pm_accounts *accounts, double total, pm_program
 
 static double influence_of(const pm_missing *missing) {
   const leeway *own = &leeways[missing->gap.kind];
-  return isnan(missing->share) ? missing->decisive * leeways[PM_GAP_TRIPS].more
-                               : missing->share * (own->less + own->more + missing->gap.less + missing->gap.more);
+  return isnan(missing->share)
+             ? missing->decisive * leeways[PM_GAP_TRIPS].more
+             : missing->share * (own->less + own->more + missing->gap.less + missing->gap.more);
 }
 
 static int by_influence(const void *a, const void *b) {
@@ -125,8 +126,9 @@ static void widen(const pm_accounts *accounts, pm_price *price) {
     price->least -= link->cycles * widest.less * exact;
     price->most += link->cycles * widest.more;
     double width = pm_max(own->less, own->more);
-    price->medium += link->kinds & ~PM_GAP_BIT(PM_GAP_FITTED) || width > minor_share ? link->cycles : 0;
-    price->low += width > 2 * high_width                     ? link->cycles
+    price->medium +=
+        link->kinds & ~PM_GAP_BIT(PM_GAP_FITTED) || width > minor_share ? link->cycles : 0;
+    price->low += width > 2 * high_width                    ? link->cycles
                   : link->kinds & PM_GAP_BIT(PM_GAP_BRANCH) ? link->cycles / 2
                                                             : 0;
   }

@@ -1,10 +1,10 @@
-/* What recorded runs add to the cost of code that no loop model times: the branches that are missed,
-   and the accesses that jump to a line which the caches lack.
+/* What recorded runs add to the cost of code that no loop model times: the branches that are
+   missed, and the accesses that jump to a line which the caches lack.
 
-   A missed branch costs the machine's penalty.  A missed line costs the latency of the level that has
-   it, shared with as many other misses as the core's window holds, and at least that level's time for
-   a scattered line.  With a miss in every 100 statements and a window of 400, four overlap.  A missed
-   branch empties the window.
+   A missed branch costs the machine's penalty.  A missed line costs the latency of the level that
+   has it, shared with as many other misses as the core's window holds, and at least that level's
+   time for a scattered line.  With a miss in every 100 statements and a window of 400, four
+   overlap.  A missed branch empties the window.
 
    Limit: misses are taken not to depend on each other, unless a missed branch is between them. */
 #include "program/time/timer.h"
@@ -20,15 +20,19 @@ static double misses_of(const pm_machine *machine, const pm_locality *locality, 
 }
 
 /* OVERLAP misses of each level are under way at once. */
-static double stall_of(const pm_machine *machine, const pm_locality *locality, const double *overlap) {
-  double cycles = pm_random_page_misses(machine, locality).second * pm_cycles(machine, machine->tlb.walk_time);
+static double stall_of(const pm_machine *machine, const pm_locality *locality,
+                       const double *overlap) {
+  double cycles =
+      pm_random_page_misses(machine, locality).second * pm_cycles(machine, machine->tlb.walk_time);
   for (uint32_t level = 0; level < pm_cache_count(machine); level++) {
     bool last = level + 1 == pm_cache_count(machine);
     const pm_cache *next = &machine->caches[level + !last];
     double latency = pm_cycles(machine, last ? machine->memory_latency : next->latency) -
                      pm_cycles(machine, machine->caches[0].latency);
-    cycles += (misses_of(machine, locality, level, 1) - misses_of(machine, locality, level + 1, 1)) *
-              pm_max(latency / overlap[level], pm_cycles(machine, last ? machine->memory_scattered : next->scattered));
+    cycles +=
+        (misses_of(machine, locality, level, 1) - misses_of(machine, locality, level + 1, 1)) *
+        pm_max(latency / overlap[level],
+               pm_cycles(machine, last ? machine->memory_scattered : next->scattered));
   }
   return cycles;
 }

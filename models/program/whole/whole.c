@@ -77,10 +77,12 @@ static void list_parameters(pm_arena *arena, pm_trace *trace, const pm_size_inpu
     pm_parameter *own = PM_PUSH(arena, all);
     *own = (pm_parameter){names->at[i], trace->problem->at[i], PM_PARAMETER_RECORDED, .file = NULL};
     PM_EACH(size, *given)
-      own->origin = !size->function && pm_equal(size->symbol, own->name) ? PM_PARAMETER_GIVEN : own->origin;
+      own->origin =
+          !size->function && pm_equal(size->symbol, own->name) ? PM_PARAMETER_GIVEN : own->origin;
     PM_EACH(other, trace->parameters)
       if (pm_equal(other->name, own->name))
-        *own = (pm_parameter){own->name, own->value, own->origin, other->file, other->function, other->line};
+        *own = (pm_parameter){own->name,   own->value,      own->origin,
+                              other->file, other->function, other->line};
   }
   PM_EACH(other, trace->parameters)
     if (!pm_parameter_p(trace->problem, other->name))
@@ -92,16 +94,19 @@ static void list_parameters(pm_arena *arena, pm_trace *trace, const pm_size_inpu
 static pm_trace count_from_runs(pm_arena *arena, pm_linkage *linkage, const pm_linked *entry,
                                 const pm_inputs *inputs, pm_size_inputs given) {
   for (const bool *used = NULL;;) {
-    const pm_problem *problem = pm_problem_for(arena, inputs->recording, &given, used, inputs->ranks);
+    const pm_problem *problem =
+        pm_problem_for(arena, inputs->recording, &given, used, inputs->ranks);
     pm_size_inputs sizes = pm_with_parameters(arena, &given, problem);
     uint32_t ranks = inputs->ranks || !problem ? inputs->ranks : pm_ranks_of(problem);
-    pm_trace trace = pm_count_program(arena, &(pm_count_request){linkage, entry, &sizes, ranks, problem, false});
+    pm_trace trace =
+        pm_count_program(arena, &(pm_count_request){linkage, entry, &sizes, ranks, problem, false});
     if (!problem)
       return trace;
     bool *decides = PM_NEW(arena, bool, given.count), idle = false;
     for (uint32_t i = 0; i < given.count; i++) {
       const char *name = given.at[i].symbol;
-      decides[i] = trace.used[i] || (pm_parameter_p(problem, name) && (trace.fitted || problem->recorded));
+      decides[i] =
+          trace.used[i] || (pm_parameter_p(problem, name) && (trace.fitted || problem->recorded));
       idle |= !trace.used[i] && !pm_parameter_p(problem, name) && pm_equal(name, problem->unvaried);
     }
     if (idle && !used) {

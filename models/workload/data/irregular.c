@@ -67,7 +67,8 @@ void pm_assume_irregular(const pm_algebra *algebra, double line_bytes, const pm_
   }
 }
 
-const pm_locality *pm_locality_of(const pm_binding *binding, uint32_t loop, const pm_access *access) {
+const pm_locality *pm_locality_of(const pm_binding *binding, uint32_t loop,
+                                  const pm_access *access) {
   const pm_observed_loop *seen = pm_observed_of(binding, loop);
   for (uint32_t i = 0; seen && i < seen->localities.count; i++)
     if (seen->localities.at[i].statement == binding->nest->nodes.at[access->node].statement)

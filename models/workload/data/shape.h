@@ -87,7 +87,8 @@ static inline const pm_observed_loop *pm_observed_of(const pm_binding *binding, 
 }
 
 /* Returns the recorded locality of ACCESS, which is of LOOP's own body; or NULL. */
-const pm_locality *pm_locality_of(const pm_binding *binding, uint32_t loop, const pm_access *access);
+const pm_locality *pm_locality_of(const pm_binding *binding, uint32_t loop,
+                                  const pm_access *access);
 
 /* Finds the trip counts and the centre of LOOP, without its accesses. */
 void pm_shape_trips(const pm_binding *binding, uint32_t loop, pm_shape *shape);

@@ -27,7 +27,8 @@ static void share_out(teller *t) {
       t->shares[at] = 1;
     }
     double *odds = PM_NEW(t->arena, double, block->ways.count), staying = 0;
-    bool known = site && !isnan(pm_fit_shares(t->arena, t->problem, site, block, false, odds).value);
+    bool known =
+        site && !isnan(pm_fit_shares(t->arena, t->problem, site, block, false, odds).value);
     for (uint32_t way = 0; way < block->ways.count; way++) {
       uint32_t to = block->ways.at[way].to;
       odds[way] = known ? odds[way] : block->ways.at[way].probability;
@@ -37,7 +38,9 @@ static void share_out(teller *t) {
       uint32_t to = block->ways.at[way].to;
       bool leaves = cycle >= 0 && to >= skeleton->cycles.at[cycle].end;
       if (to > at)
-        t->shares[to] += leaves ? t->entered[cycle] * (odds[way] > 0) : staying > 0 ? t->shares[at] * odds[way] / staying : 0;
+        t->shares[to] += leaves        ? t->entered[cycle] * (odds[way] > 0)
+                         : staying > 0 ? t->shares[at] * odds[way] / staying
+                                       : 0;
     }
     t->shares[at] = fmin(1, t->shares[at]);
     for (uint32_t i = block->first; i < block->end; i++)
@@ -49,9 +52,11 @@ static void share_out(teller *t) {
 static const pm_recorded_site *value_site(const teller *t, uint32_t statement) {
   const pm_statement *statements = t->skeleton->statements.at;
   const pm_recorded_site *site = t->seen.sites.of_values[statement];
-  for (uint32_t at = 1; !site && statements[statement].name && at < t->skeleton->statements.count; at++)
+  for (uint32_t at = 1; !site && statements[statement].name && at < t->skeleton->statements.count;
+       at++)
     if (statements[at].op == PM_OP_LOAD && statements[statement].op == PM_OP_LOAD &&
-        statements[at].a == statements[statement].a && statements[at].value == statements[statement].value)
+        statements[at].a == statements[statement].a &&
+        statements[at].value == statements[statement].value)
       site = t->seen.sites.of_values[at];
   return site;
 }
@@ -60,12 +65,14 @@ static void add_values(const teller *t, pm_derived *out) {
   const pm_nest *nest = out->nest;
   for (pm_ref ref = 1; ref < nest->nodes.count && ref < nest->loops.at->first; ref++) {
     uint32_t statement = nest->nodes.at[ref].statement;
-    const pm_recorded_site *site = statement && statement < t->skeleton->statements.count ? value_site(t, statement) : NULL;
+    const pm_recorded_site *site =
+        statement && statement < t->skeleton->statements.count ? value_site(t, statement) : NULL;
     double block = pm_recorded(site, "block", t->problem->nearest);
-    double value = !site                           ? NAN
+    double value = !site                            ? NAN
                    : site->key.kind == PM_SITE_SIZE ? pm_fit_size(t->problem, site).value
-                   : block >= 1 && block < UINT32_MAX ? pm_recorded(site, "offset", t->problem->nearest)
-                                                      : NAN;
+                   : block >= 1 && block < UINT32_MAX
+                       ? pm_recorded(site, "offset", t->problem->nearest)
+                       : NAN;
     if (!isnan(value))
       *PM_PUSH(t->arena, out->values) =
           (pm_derived_value){ref, block >= 1 ? (uint32_t)block : 0, .value = value};
@@ -95,7 +102,8 @@ static void add_loop(const teller *t, uint32_t cycle, pm_derived *out) {
   out->loops[own->loop].observed = &t->seen.loops[cycle];
   for (pm_body_walk at = pm_walk_body(nest, own->loop); pm_walk_on(&at);) {
     const pm_node *node = &nest->nodes.at[at.ref];
-    if (at.inner || node->op != PM_OP_GUARD || !node->statement || node->statement >= t->skeleton->statements.count)
+    if (at.inner || node->op != PM_OP_GUARD || !node->statement ||
+        node->statement >= t->skeleton->statements.count)
       continue;
     uint32_t block = t->block_of[node->statement];
     if (t->seen.cycle_of[block] == (int)cycle && told_p(t, block))
@@ -111,22 +119,29 @@ static double work_of(const teller *t, uint32_t cycle) {
   double statements = 0, ratios[PM_MAX_RUNS];
   for (uint32_t at = own->first; at < own->end; at++)
     if (t->seen.cycle_of[at] == (int)cycle)
-      statements += t->shares[at] * (t->skeleton->blocks.at[at].end - t->skeleton->blocks.at[at].first);
+      statements +=
+          t->shares[at] * (t->skeleton->blocks.at[at].end - t->skeleton->blocks.at[at].first);
   for (uint32_t run = 0; run < recording->runs.count; run++)
-    ratios[run] = pm_recorded(site && site->all ? site->all : site, "iterations", run) / recording->runs.at[run].work;
-  return fmin(1, fmax(0, statements * pm_fit_of(t->problem, ratios, false).value));
+    ratios[run] = pm_recorded(site && site->all ? site->all : site, "iterations", run) /
+                  recording->runs.at[run].work;
+  return fmin(1, fmax(0, statements * pm_fit_of(t->problem, ratios, PM_SHARE).value));
 }
 
 pm_told_function pm_tell_of_function(pm_arena *arena, const pm_problem *problem,
                                      const pm_skeleton *skeleton, const char *symbol,
                                      const pm_function *facts) {
-  teller t = {arena, problem, skeleton, pm_observe(arena, problem, skeleton, symbol),
+  teller t = {arena,
+              problem,
+              skeleton,
+              pm_observe(arena, problem, skeleton, symbol),
               PM_NEW(arena, uint32_t, skeleton->statements.count),
               PM_NEW(arena, double, skeleton->blocks.count),
               PM_NEW(arena, double, skeleton->cycles.count)};
-  pm_told_function told = {.sites = t.seen.sites, .work = PM_NEW(arena, double *, facts->nests.count)};
+  pm_told_function told = {.sites = t.seen.sites,
+                           .work = PM_NEW(arena, double *, facts->nests.count)};
   pm_derived **of_nest = PM_NEW(arena, pm_derived *, facts->nests.count);
-  told.nests = (pm_derived_nests){PM_NEW(arena, pm_derived, facts->nests.count), 0, facts->nests.count};
+  told.nests =
+      (pm_derived_nests){PM_NEW(arena, pm_derived, facts->nests.count), 0, facts->nests.count};
   share_out(&t);
   for (uint32_t nest = 0; nest < facts->nests.count; nest++)
     told.work[nest] = PM_NEW(arena, double, facts->nests.at[nest].loops.count);
@@ -134,11 +149,14 @@ pm_told_function pm_tell_of_function(pm_arena *arena, const pm_problem *problem,
     uint32_t position = (uint32_t)(cycle - skeleton->cycles.at), nest = cycle->nest - 1;
     if (!cycle->nest || facts->nests.at[nest].skipped)
       continue;
-    double work = t.seen.sites.scopes[cycle->scope].likeness == PM_REWRITTEN ? NAN : work_of(&t, position);
-    for (int loop = (int)cycle->loop; loop >= 0; loop = pm_loop_parent(&facts->nests.at[nest], (uint32_t)loop))
+    double work =
+        t.seen.sites.scopes[cycle->scope].likeness == PM_REWRITTEN ? NAN : work_of(&t, position);
+    for (int loop = (int)cycle->loop; loop >= 0;
+         loop = pm_loop_parent(&facts->nests.at[nest], (uint32_t)loop))
       told.work[nest][loop] += work;
     if (!of_nest[nest] && t.seen.sites.of_cycles[position]) {
-      *(of_nest[nest] = PM_PUSH(arena, told.nests)) = pm_start_derived(arena, &facts->nests.at[nest]);
+      *(of_nest[nest] = PM_PUSH(arena, told.nests)) =
+          pm_start_derived(arena, &facts->nests.at[nest]);
       add_values(&t, of_nest[nest]);
     }
     if (of_nest[nest])

@@ -14,8 +14,8 @@ enum { SIZES_FORMAT = 1, PAGE_BYTES = 4096 };
 /* Neighbouring cases, as in [64,128], seldom differ by more. */
 static const double usual_ratio = 8;
 
-const char *const pm_section_names[PM_TOP_KEYS] = {"sizes", "same", "branches", "locality",
-                                                       "format", "runs", "recorded"};
+const char *const pm_section_names[PM_TOP_KEYS] = {"sizes",  "same", "branches", "locality",
+                                                   "format", "runs", "recorded"};
 const char *const pm_section_prefixes[PM_SECTIONS] = {"", PM_SAME, PM_BRANCH, PM_LOCALITY};
 
 static size_t digits_of(const char *text) {
@@ -197,8 +197,7 @@ bool pm_read_sizes(pm_document *document, pm_size_inputs *inputs) {
   return valid;
 }
 
-bool pm_read_sizes_file(pm_arena *arena, const char *path, pm_inputs *inputs,
-                        pm_error *error) {
+bool pm_read_sizes_file(pm_arena *arena, const char *path, pm_inputs *inputs, pm_error *error) {
   pm_recording *recording = NULL;
   pm_document document = {.arena = arena, .path = path, .error = error};
   if (!pm_document_load(&document))

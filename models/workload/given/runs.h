@@ -5,8 +5,8 @@
 #include "workload/given/derived.h"
 #include "workload/given/input.h"
 
-/* SIZES have a number each.  USED, if not NULL, says which of them decide anything.  RANKS may be 0.
-   Returns NULL if no run is in use. */
+/* SIZES have a number each.  USED, if not NULL, says which of them decide anything.  RANKS may be
+   0. Returns NULL if no run is in use. */
 const pm_problem *pm_problem_for(pm_arena *arena, const pm_recording *recording,
                                  const pm_size_inputs *sizes, const bool *used, uint32_t ranks);
 
@@ -14,8 +14,8 @@ const pm_problem *pm_problem_for(pm_arena *arena, const pm_recording *recording,
 pm_size_inputs pm_with_parameters(pm_arena *arena, const pm_size_inputs *sizes,
                                   const pm_problem *problem);
 
-/* A parameter of RECORDING is the program's, and no size of a loop that has its name.  Returns SIZES
-   with those for the function PM_NO_FUNCTION, and with numbers for the expressions. */
+/* A parameter of RECORDING is the program's, and no size of a loop that has its name.  Returns
+   SIZES with those for the function PM_NO_FUNCTION, and with numbers for the expressions. */
 #define PM_NO_FUNCTION "(the recorded runs)"
 pm_size_inputs pm_without_parameters(pm_arena *arena, const pm_size_inputs *sizes,
                                      const pm_recording *recording);

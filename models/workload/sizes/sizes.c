@@ -222,7 +222,9 @@ static void forget_surroundings(pm_binder *b) {
   uint32_t loops = b->analysis->nest->loops.count;
   pm_derived_loop *entries = PM_NEW(b->arena, pm_derived_loop, loops);
   for (uint32_t loop = 0; loop < loops; loop++)
-    entries[loop] = (pm_derived_loop){.trips = NAN, .calls = binding->entries[loop].calls, .observed = binding->entries[loop].observed};
+    entries[loop] = (pm_derived_loop){.trips = NAN,
+                                      .calls = binding->entries[loop].calls,
+                                      .observed = binding->entries[loop].observed};
   binding->entries = entries;
   binding->objects = NULL;
 }

@@ -16,7 +16,17 @@ pm_plugin_options pm_options;
 
 namespace {
 
-enum { KEY_MACHINE, KEY_GPU, KEY_WARN, KEY_NOTE, KEY_KEEP_FACTS, KEY_LINKED, KEY_RECORD, KEY_HELP, OWN_KEYS };
+enum {
+  KEY_MACHINE,
+  KEY_GPU,
+  KEY_WARN,
+  KEY_NOTE,
+  KEY_KEEP_FACTS,
+  KEY_LINKED,
+  KEY_RECORD,
+  KEY_HELP,
+  OWN_KEYS
+};
 const pm_input_key own_keys[OWN_KEYS] = {
     {"machine", "NAME|FILE|native",
      "the CPU (the one named by -march or -mtune, else a generic one)"},

@@ -15,12 +15,12 @@ enum pm_note_level { PM_NOTE_FULL, PM_NOTE_SUMMARY, PM_NOTE_NONE };
 struct pm_plugin_options {
   pm_inputs inputs;
   const struct pm_problem *problem; /* of the recorded runs of a sizes file, or NULL */
-  const pm_gpu *gpu; /* or NULL */
-  uint32_t warn;     /* pm_warn_level */
-  uint32_t note;     /* pm_note_level */
-  bool keep_facts;   /* they go where strip leaves them */
-  bool record;     /* the code is to count what it does */
-  bool linked;       /* the link line is known to have the plugin */
+  const pm_gpu *gpu;                /* or NULL */
+  uint32_t warn;                    /* pm_warn_level */
+  uint32_t note;                    /* pm_note_level */
+  bool keep_facts;                  /* they go where strip leaves them */
+  bool record;                      /* the code is to count what it does */
+  bool linked;                      /* the link line is known to have the plugin */
 };
 
 extern pm_plugin_options pm_options;

@@ -1,7 +1,7 @@
-/* With -flto, takes the pragmas and stamps from the compiler to the link-time optimiser.  An attribute would
-   reach the link too, but it can change the code.  So the pragmas go into a section of their own
-   among GCC's, which a link without the plugin passes over.  It has the name of the body of a
-   function that no program can have, and is written again for each partition.
+/* With -flto, takes the pragmas and stamps from the compiler to the link-time optimiser.  An
+   attribute would reach the link too, but it can change the code.  So the pragmas go into a section
+   of their own among GCC's, which a link without the plugin passes over.  It has the name of the
+   body of a function that no program can have, and is written again for each partition.
 
    GCC applies the prefix maps to the files of locations as it writes them.  As it reads them, it
    puts the way to the compiler's folder before those that are relative.  To learn that way, the

@@ -118,8 +118,9 @@ void name_changed_functions() {
         pm_map_add(&pm_unit_arena, &named, pm_hash_string(function.name)))
       inform(DECL_SOURCE_LOCATION(current_function_decl), "perfmodel: %s %s %s",
              pm_options.problem->recording->path,
-             likeness == PM_ALTERED ? "is used, though it was recorded from other source or flags, for"
-                                    : "is not used, since it was recorded from other source, for",
+             likeness == PM_ALTERED
+                 ? "is used, though it was recorded from other source or flags, for"
+                 : "is not used, since it was recorded from other source, for",
              function.name);
   }
 }

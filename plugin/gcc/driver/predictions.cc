@@ -39,7 +39,8 @@ void take_recorded(const pm_function *facts, pm_inputs *inputs) {
   record.symbol = pm_symbol_name(DECL_ASSEMBLER_NAME(current_function_decl));
   record.facts = *facts;
   record.skeleton = pm_state.skeleton;
-  bool found = pm_options.problem && pm_tell_of_record(&pm_state.arena, pm_options.problem, &record, &told);
+  bool found =
+      pm_options.problem && pm_tell_of_record(&pm_state.arena, pm_options.problem, &record, &told);
   pm_told = found ? &told : nullptr;
   inputs->derived = found ? &told.nests : nullptr;
 }

@@ -149,10 +149,10 @@ uint32_t counter::add_probe(pm_probe_kind kind, uint32_t index, uint32_t other, 
 
 /* GCC has found that some functions store nothing, and would move a count across their calls. */
 tree counter::word_in(const class loop *loop, uint32_t word) const {
-  return pm_writer::memory(context, word * sizeof(uint64_t), PM_WORD_POINTER,
-                           !state_of(loop).closed ||
-                               (makes_calls && flags_from_decl_or_type(current_function_decl) &
-                                                   (ECF_PURE | ECF_CONST)));
+  return pm_writer::memory(
+      context, word * sizeof(uint64_t), PM_WORD_POINTER,
+      !state_of(loop).closed ||
+          (makes_calls && flags_from_decl_or_type(current_function_decl) & (ECF_PURE | ECF_CONST)));
 }
 
 /* Returns a new probe's word, or the register that holds it while LOOP runs. */
@@ -175,10 +175,10 @@ void counter::log(pm_writer *out, class loop *loop, pm_probe_kind kind, uint32_t
   tree place = place_for(loop, kind, index, ring_bytes), events = out->read(place);
   tree offset = out->operate_on(BIT_AND_EXPR, events, out->number(pm_burst_events(kind) - 1));
   offset = out->operate_on(MULT_EXPR, offset, out->number(pm_event_bytes(kind)));
-  tree slot = out->memory(out->operate(POINTER_PLUS_EXPR, ptr_type_node, ring,
-                                       out->operate(NOP_EXPR, sizetype, offset)),
-                          -int64_t(ring_bytes),
-                          addresses ? PM_ADDRESS_POINTER : PM_OUTCOME_POINTER, false);
+  tree slot =
+      out->memory(out->operate(POINTER_PLUS_EXPR, ptr_type_node, ring,
+                               out->operate(NOP_EXPR, sizetype, offset)),
+                  -int64_t(ring_bytes), addresses ? PM_ADDRESS_POINTER : PM_OUTCOME_POINTER, false);
   out->write(slot, out->operate(NOP_EXPR, TREE_TYPE(slot), event));
   out->write(place, out->operate_on(PLUS_EXPR, events, out->number(1)));
 }
@@ -202,8 +202,8 @@ void counter::probe_test(uint32_t position, gcond *test) {
     return;
   pm_writer out;
   tree left = gimple_cond_lhs(test), right = gimple_cond_rhs(test);
-  tree holds = out.as_word(
-      out.operate(gimple_cond_code(test), boolean_type_node, unshare_expr(left), unshare_expr(right)));
+  tree holds = out.as_word(out.operate(gimple_cond_code(test), boolean_type_node,
+                                       unshare_expr(left), unshare_expr(right)));
   edge if_true, if_false;
   extract_true_false_edges_from_block(block, &if_true, &if_false);
   if (positions[if_true->dest->index] != sketch.skeleton->blocks.at[position].ways.at[1].to + 1)
@@ -219,17 +219,27 @@ void counter::probe_test(uint32_t position, gcond *test) {
 }
 
 void counter::probe_call(gcall *call) {
-  static const char *const final_calls[] = {"_exit",  "_Exit",  "quick_exit", "execl",  "execle",
-                                            "execlp", "execv",  "execve",     "execvp", "execvpe",
-                                            "fexecve", "execveat"};
+  static const char *const final_calls[] = {"_exit",  "_Exit",   "quick_exit", "execl",
+                                            "execle", "execlp",  "execv",      "execve",
+                                            "execvp", "execvpe", "fexecve",    "execveat"};
   uint32_t statement = sketch.finder.of_effect(call);
-  if (!statement || pm_plain_call_p(call) || gimple_call_flags(call) & ECF_RETURNS_TWICE)
+  if (!statement || gimple_call_flags(call) & ECF_RETURNS_TWICE)
     return;
   pm_writer out;
+  tree target = gimple_call_fndecl(call);
+  for (unsigned i = 0; target && DECL_EXTERNAL(target) && i < gimple_call_num_args(call); i++) {
+    tree argument = gimple_call_arg(call, i);
+    if (TREE_CODE(argument) == SSA_NAME &&
+        (fndecl_built_in_p(target) || DECL_IN_SYSTEM_HEADER(target)) &&
+        INTEGRAL_TYPE_P(TREE_TYPE(argument)) &&
+        types_compatible_p(TREE_TYPE(argument), size_type_node))
+      out.update(place_for(gimple_bb(call)->loop_father, PM_PROBE_ARGUMENT, statement, i),
+                 PLUS_EXPR, out.as_word(argument));
+  }
   const char *callee = pm_plain_name(pm_decl_name(gimple_call_fndecl(call)));
   if (callee && pm_find_name(final_calls, ARRAY_SIZE(final_calls), callee) >= 0) {
     out.add(gimple_build_call(pm_runtime[PM_RUNTIME_LEAVE], 0));
-  } else {
+  } else if (!pm_plain_call_p(call)) {
     uint32_t word = add_probe(PM_PROBE_CELL, statement, 0, sizeof(pm_cell) / sizeof(uint64_t));
     out.write(pm_runtime[PM_RUNTIME_CELL], out.operate(POINTER_PLUS_EXPR, ptr_type_node, context,
                                                        size_int(word * sizeof(uint64_t))));
@@ -240,7 +250,8 @@ void counter::probe_call(gcall *call) {
 /* Whether POINTER is some pointer plus an index. */
 bool indexed_p(tree pointer) {
   const gimple *source = TREE_CODE(pointer) == SSA_NAME ? SSA_NAME_DEF_STMT(pointer) : nullptr;
-  return source && is_gimple_assign(source) && gimple_assign_rhs_code(source) == POINTER_PLUS_EXPR &&
+  return source && is_gimple_assign(source) &&
+         gimple_assign_rhs_code(source) == POINTER_PLUS_EXPR &&
          TREE_CODE(gimple_assign_rhs2(source)) == SSA_NAME;
 }
 
@@ -365,8 +376,8 @@ void counter::probe_value(gimple *source, tree name) {
     out.insert_after(source);
     return;
   }
-  for (class loop *around = loop; loads && around->num && state_of(around).closed &&
-                                  pm_nature_of(name, around) == PM_STEADY;
+  for (class loop *around = loop;
+       loads && around->num && state_of(around).closed && pm_nature_of(name, around) == PM_STEADY;
        around = loop_outer(around))
     outermost = around;
   uint32_t statement = sketch.finder.of_value(name);
@@ -435,8 +446,9 @@ void counter::probe_exits(class loop *loop) {
       out.update(squares, PLUS_EXPR, out.operate_on(MULT_EXPR, own.passes, own.passes));
       out.update(most, MAX_EXPR, own.passes);
       tree before = word_in(outer, changes + 1);
-      out.update(word_in(outer, changes), PLUS_EXPR,
-                 out.as_word(out.operate(NE_EXPR, boolean_type_node, out.read(before), own.passes)));
+      out.update(
+          word_in(outer, changes), PLUS_EXPR,
+          out.as_word(out.operate(NE_EXPR, boolean_type_node, out.read(before), own.passes)));
       out.write(before, own.passes);
     }
     PM_EACH(held, own.held)
@@ -501,11 +513,12 @@ void counter::add_prologue(pm_writer *rest) {
   basic_block asking = split_edge(single_succ_edge(head));
   basic_block body = split_edge(single_succ_edge(asking));
   pm_writer out;
-  tree cell = out.read(pm_runtime[PM_RUNTIME_CELL]), own = out.operate(NOP_EXPR, ptr_type_node, plan());
+  tree cell = out.read(pm_runtime[PM_RUNTIME_CELL]),
+       own = out.operate(NOP_EXPR, ptr_type_node, plan());
   tree found = out.read(out.memory(cell, offsetof(pm_cell, plan), PM_WORD_POINTER, true));
-  out.write(context,
-            out.operate(NOP_EXPR, ptr_type_node,
-                        out.read(out.memory(cell, offsetof(pm_cell, words), PM_WORD_POINTER, true))));
+  out.write(context, out.operate(NOP_EXPR, ptr_type_node,
+                                 out.read(out.memory(cell, offsetof(pm_cell, words),
+                                                     PM_WORD_POINTER, true))));
   out.add(gimple_build_cond(NE_EXPR, found, out.as_word(own), NULL_TREE, NULL_TREE));
   out.insert_at_start(head);
   gcall *enter = gimple_build_call(pm_runtime[PM_RUNTIME_ENTER], 1, own);
@@ -584,8 +597,8 @@ bool may_count_p(tree function) {
   ipa_ref *alias;
   cgraph_node *node = cgraph_node::get(function);
   FOR_EACH_ALIAS(node, alias)
-    if (alias->referring->ifunc_resolver)
-      return false;
+  if (alias->referring->ifunc_resolver)
+    return false;
   return !lookup_attribute("naked", DECL_ATTRIBUTES(function)) &&
          !lookup_attribute("no_profile_instrument_function", DECL_ATTRIBUTES(function));
 }
@@ -605,14 +618,16 @@ void pm_count_fallbacks() {
   tree kept = pm_runtime[PM_KEPT_CONTEXT];
   pm_runtime[PM_KEPT_CONTEXT] = NULL_TREE;
   bool any = false;
-  for (uint32_t number = 1; kept && pm_state_active_p() && number < number_of_loops(cfun); number++) {
+  for (uint32_t number = 1; kept && pm_state_active_p() && number < number_of_loops(cfun);
+       number++) {
     const class loop *loop = get_loop(cfun, number);
     pm_copy copy = pm_copy_of(number);
     if (!loop || !loop->header || !copy.source || !(copy.transforms & PM_FALLBACK) ||
         !fallback_words.at[copy.source - 1])
       continue;
     pm_writer out;
-    out.update(out.memory(out.read(kept), (fallback_words.at[copy.source - 1] - 1) * sizeof(uint64_t),
+    out.update(out.memory(out.read(kept),
+                          (fallback_words.at[copy.source - 1] - 1) * sizeof(uint64_t),
                           PM_WORD_POINTER, false),
                PLUS_EXPR, out.number(copy.factor));
     out.insert_at_start(loop->header);

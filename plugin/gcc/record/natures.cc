@@ -105,7 +105,7 @@ bool reaches_work_p(tree name, const class loop *home, bool pointer, int *budget
     if (flow_loop_nested_p(home, around) || ends ||
         (!pointer && (is_gimple_call(user) || gimple_store_p(user))))
       return true;
-    tree result = gimple_code(user) == GIMPLE_PHI ? gimple_phi_result(user)
+    tree result = gimple_code(user) == GIMPLE_PHI                         ? gimple_phi_result(user)
                   : is_gimple_assign(user) && !gimple_assign_load_p(user) ? gimple_get_lhs(user)
                                                                           : NULL_TREE;
     if (result && TREE_CODE(result) == SSA_NAME && reaches_work_p(result, home, pointer, budget))
@@ -138,5 +138,6 @@ bool pm_plain_call_p(const gcall *call) {
   int flags = gimple_call_flags(call);
   return callee && fndecl_built_in_p(callee) && flags & (ECF_LEAF | ECF_CONST) &&
          !(flags & (ECF_NORETURN | ECF_RETURNS_TWICE)) &&
-         !fndecl_built_in_p(callee, BUILT_IN_FORK) && !pm_starts_with(pm_plain_name(pm_decl_name(callee)), "exec");
+         !fndecl_built_in_p(callee, BUILT_IN_FORK) &&
+         !pm_starts_with(pm_plain_name(pm_decl_name(callee)), "exec");
 }

@@ -29,6 +29,7 @@ tree private_pointer(tree type) {
 } // namespace
 
 void pm_start_counting(const char *plugin) {
+  flag_ipa_icf_functions = 0; /* each function is counted under its own name */
   static const ggc_root_tab roots[] = {
       {pm_runtime, PM_RUNTIME_TREES, sizeof(tree), gt_ggc_mx_tree_node, gt_pch_nx_tree_node},
       LAST_GGC_ROOT_TAB};

@@ -24,8 +24,9 @@ uint32_t key_of(tree function) {
 uint64_t hash_of(const_tree operand) {
   if (operand && TREE_CODE(operand) == INTEGER_CST)
     return POINTER_TYPE_P(TREE_TYPE(operand)) ? 0 : pm_scramble(TREE_INT_CST_LOW(operand));
-  return operand && TREE_CODE(operand) == REAL_CST ? pm_scramble(real_hash(TREE_REAL_CST_PTR(operand)))
-                                                   : 0;
+  return operand && TREE_CODE(operand) == REAL_CST
+             ? pm_scramble(real_hash(TREE_REAL_CST_PTR(operand)))
+             : 0;
 }
 
 /* A call of the library may hold __LINE__, as that of `assert` does. */

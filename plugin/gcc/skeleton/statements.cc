@@ -517,7 +517,8 @@ void pm_sketcher::statement(gimple *statement) {
     define(result, made);
   } else if (result) {
     store(result, made);
-    if (is_gimple_assign(statement) && (pm_options.record || gimple_bb(statement)->loop_father->num))
+    if (is_gimple_assign(statement) &&
+        (pm_options.record || gimple_bb(statement)->loop_father->num))
       pm_map_set(arena, &effects, pm_key(statement), ranks.count - 1);
   }
 }

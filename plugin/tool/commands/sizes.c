@@ -89,7 +89,8 @@ static bool read_earlier(pm_command *command, pm_text *text) {
         why ? why : "it is no valid sizes file to add to: ", why ? "" : error.message);
   PM_APPEND(command->arena, earlier.sizes, command->inputs.sizes);
   command->inputs.sizes = earlier.sizes;
-  command->inputs.recording = command->inputs.recording ? command->inputs.recording : earlier.recording;
+  command->inputs.recording =
+      command->inputs.recording ? command->inputs.recording : earlier.recording;
   pm_index_sizes(command->arena, &command->inputs.sizes);
   return true;
 }

@@ -17,7 +17,7 @@ typedef struct recomputer {
   const pm_gpu *gpu;
   const pm_inputs *inputs;
   pm_program program;
-  pm_size_inputs given; /* the options' sizes that are for loops */
+  pm_size_inputs given;             /* the options' sizes that are for loops */
   const pm_derived_nests **derived; /* by function; NULL for one that no run reaches */
   bool has_facts;                   /* some function has */
   bool warned;                      /* of instructions that the machine lacks */
@@ -62,8 +62,8 @@ static bool prepare(recomputer *r, const pm_stored_function *stored) {
     pm_inputs *inputs = PM_NEW(r->command->arena, pm_inputs, 1);
     *inputs = pm_overlay_inputs(r->command, unit->inputs);
     /* The first unit gets them all, so that each is checked. */
-    inputs->sizes = pm_sizes_of_unit(&r->program, stored, &r->given,
-                                     !r->unit || r->command->sweep.count);
+    inputs->sizes =
+        pm_sizes_of_unit(&r->program, stored, &r->given, !r->unit || r->command->sweep.count);
     r->inputs = inputs;
     if (!pm_check_sizes(r->command->arena, &inputs->sizes, &error))
       return PM_COMPLAIN("%s", error.message);
@@ -109,7 +109,8 @@ static bool update(recomputer *r, pm_row *row, bool asked) {
 /* Whether the options of COMMAND only repeat what UNIT was compiled with. */
 static bool repeats_unit_p(const pm_command *command, const pm_unit *unit) {
   const pm_inputs *compiled = &unit->inputs;
-  if (command->inputs.sizes.count || command->inputs.recording || (command->gpu && !pm_equal(command->gpu, unit->gpu)) ||
+  if (command->inputs.sizes.count || command->inputs.recording ||
+      (command->gpu && !pm_equal(command->gpu, unit->gpu)) ||
       (command->machine && !pm_equal(command->machine, unit->machine)))
     return false;
   pm_inputs asked = pm_overlay_inputs(command, *compiled);
@@ -161,7 +162,8 @@ static void tell_of_functions(recomputer *r, const bool *wanted) {
   for (uint32_t i = 0; problem && i < r->binaries->functions.count; i++) {
     const pm_record *record = &r->binaries->functions.at[i].record;
     pm_told_function *told = PM_NEW(arena, pm_told_function, 1);
-    if ((!wanted || wanted[i]) && pm_tell_of_record(arena, problem, record, told) && told->nests.count)
+    if ((!wanted || wanted[i]) && pm_tell_of_record(arena, problem, record, told) &&
+        told->nests.count)
       r->derived[i] = &told->nests;
   }
 }

@@ -90,7 +90,8 @@ const char *pm_gap_text(pm_arena *arena, const pm_gap *gap) {
   else if (!placed && gap->function)
     pm_text_format(&out, " (in %s)", pm_short_name(arena, gap->function));
   if (gap->kind != PM_GAP_CODE && gap->kind != PM_GAP_SAMPLED && isfinite(gap->value))
-    pm_text_format(&out, gap->kind == PM_GAP_FITTED ? "; taken as %s" : "; assumed %s", pm_value_text(arena, gap->value));
+    pm_text_format(&out, gap->kind == PM_GAP_FITTED ? "; taken as %s" : "; assumed %s",
+                   pm_value_text(arena, gap->value));
   return pm_as_utf8(arena, out.bytes);
 }
 
@@ -110,7 +111,8 @@ static void put_place(pm_arena *arena, pm_json *parent, const char *file, uint32
 static void put_parameters(pm_arena *arena, pm_json *parent, pm_parameters parameters) {
   static const char *const origins[] = {[PM_PARAMETER_GIVEN] = "argument",
                                         [PM_PARAMETER_DEFAULT] = "default",
-                                        [PM_PARAMETER_ASSUMED] = "assumed", [PM_PARAMETER_RECORDED] = "recorded"};
+                                        [PM_PARAMETER_ASSUMED] = "assumed",
+                                        [PM_PARAMETER_RECORDED] = "recorded"};
   pm_json *list = pm_put_list(parent, "parameters");
   PM_EACH(parameter, parameters) {
     pm_json *item = pm_put_object(list, NULL);

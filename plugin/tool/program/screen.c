@@ -87,7 +87,8 @@ static void print_causes(pm_arena *arena, const pm_program_time *time) {
 void pm_print_parameters(pm_arena *arena, pm_parameters parameters, const char *swept) {
   static const char *const origins[] = {[PM_PARAMETER_GIVEN] = "given",
                                         [PM_PARAMETER_DEFAULT] = "the program's default",
-                                        [PM_PARAMETER_ASSUMED] = "assumed", [PM_PARAMETER_RECORDED] = "recorded"};
+                                        [PM_PARAMETER_ASSUMED] = "assumed",
+                                        [PM_PARAMETER_RECORDED] = "recorded"};
   pm_text out = {.arena = arena};
   for (uint32_t origin = 0; origin < PM_COUNT_OF(origins); origin++) {
     uint32_t count = 0;

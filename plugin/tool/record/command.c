@@ -25,7 +25,8 @@ static bool read_parameter(pm_arena *arena, const char *text, request *r) {
     return PM_COMPLAIN("--at: %s", error.message);
   const pm_size_input *size = sizes.at;
   if (size->function || size->text || strchr(size->symbol, '@') || size->value < 0)
-    return PM_COMPLAIN("--at: expected a plain name and a number from 0 up, as in n=32, found '%s'", text);
+    return PM_COMPLAIN("--at: expected a plain name and a number from 0 up, as in n=32, found '%s'",
+                       text);
   if (pm_find_name(r->names.at, r->names.count, size->symbol) >= 0)
     return PM_COMPLAIN("--at: %s is given twice", size->symbol);
   if (r->names.count == PM_MAX_PARAMETERS)
@@ -45,7 +46,8 @@ static bool read_request(const pm_command *command, request *r) {
   if (!command->output || pm_equal(command->output, "-"))
     return PM_COMPLAIN("record needs -o FILE, the sizes file that it makes or adds to");
   if (command->recomputes || command->format != PM_FORMAT_TEXT)
-    return PM_COMPLAIN("record takes only -o, --at and --status; a run's parameters are given as --at n=32");
+    return PM_COMPLAIN(
+        "record takes only -o, --at and --status; a run's parameters are given as --at n=32");
   PM_EACH(option, command->given)
     if (pm_equal(option->name, "at") && !read_parameter(command->arena, option->value, r))
       return false;
@@ -53,10 +55,12 @@ static bool read_request(const pm_command *command, request *r) {
 }
 
 /* Returns whether the files have one program, which RUN has then been vetted with. */
-static bool vet(pm_arena *arena, const pm_binaries *binaries, pm_linkage *linkage, pm_recording *run) {
-  const pm_linked *entry = pm_find_entry(arena, linkage, binaries->functions, NULL, pm_demangle, &(pm_error){{0}});
-  pm_size_inputs sizes = pm_with_parameters(arena, &(pm_size_inputs){0},
-                                            pm_problem_of(arena, run, run->runs.at->at, 0, NULL, 0));
+static bool vet(pm_arena *arena, const pm_binaries *binaries, pm_linkage *linkage,
+                pm_recording *run) {
+  const pm_linked *entry =
+      pm_find_entry(arena, linkage, binaries->functions, NULL, pm_demangle, &(pm_error){{0}});
+  pm_size_inputs sizes = pm_with_parameters(
+      arena, &(pm_size_inputs){0}, pm_problem_of(arena, run, run->runs.at->at, 0, NULL, 0));
   if (entry)
     pm_vet_run(arena, run, (pm_count_request){linkage, entry, .sizes = &sizes});
   return entry;
@@ -78,13 +82,15 @@ static int record(const pm_command *command) {
   uint32_t unknown;
   pm_recording *run = pm_recording_of(arena, &dumps, linkage, &unknown);
   if (unknown || binaries.damaged)
-    return PM_REJECT("%s no longer has the notes of %u functions that have run; it must stay as it is "
-                     "until the command ends\nperfmodel: no run was recorded, and %s is as it was",
-                     pm_join(arena, dumps.modules, " or "), unknown, command->output);
+    return PM_REJECT(
+        "%s no longer has the notes of %u functions that have run; it must stay as it is "
+        "until the command ends\nperfmodel: no run was recorded, and %s is as it was",
+        pm_join(arena, dumps.modules, " or "), unknown, command->output);
   run->parameters = r.names;
   memcpy(run->runs.at->at, r.values, sizeof r.values);
   pm_prune_callers(run);
-  return pm_store_run(command, run, vet(arena, &binaries, linkage, run)) ? PM_EXIT_DONE : PM_EXIT_BAD_INPUT;
+  return pm_store_run(command, run, vet(arena, &binaries, linkage, run)) ? PM_EXIT_DONE
+                                                                         : PM_EXIT_BAD_INPUT;
 }
 
 static const pm_option options[] = {

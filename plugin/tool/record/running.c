@@ -30,7 +30,8 @@ static int run(char *const *words) {
   struct sigaction before[PM_COUNT_OF(passed_signals)];
   for (size_t i = 0; i < PM_COUNT_OF(passed_signals); i++)
     if (sigaction(passed_signals[i], NULL, &before[i]) == 0 && before[i].sa_handler != SIG_IGN)
-      sigaction(passed_signals[i], &(struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO}, NULL);
+      sigaction(passed_signals[i],
+                &(struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO}, NULL);
   pid_t started = 0;
   int status = -1, failure = posix_spawnp(&started, words[0], NULL, NULL, words, environ);
   child = started;
@@ -63,8 +64,10 @@ static pm_dump_fault read_dump(const pm_workshop *shop, const char *name, pm_dum
 static const char *read_dumps(const pm_workshop *shop, const char *program, pm_dumps *dumps) {
   pm_arena *arena = shop->arena;
   if (access(pm_workshop_path(shop, PM_SPOOL_SENTINEL + 1), F_OK) != 0)
-    return pm_format(arena, "a process could not write its counts to %s; is the disk full? TMPDIR "
-                            "names another place", shop->folder);
+    return pm_format(arena,
+                     "a process could not write its counts to %s; is the disk full? TMPDIR "
+                     "names another place",
+                     shop->folder);
   uint32_t faults[PM_DUMP_FOREIGN + 1] = {0}, started = 0;
   DIR *folder = opendir(shop->folder);
   for (const struct dirent *entry; folder && (entry = readdir(folder));)
@@ -79,11 +82,14 @@ static const char *read_dumps(const pm_workshop *shop, const char *program, pm_d
   if (faults[PM_DUMP_FOREIGN])
     return "the program was built with another release of the plugin; build it again";
   if (!dumps->count)
-    return pm_format(arena, "%s has counted nothing; compile it with -fplugin=perfmodel.so "
-                            "-fplugin-arg-perfmodel-record, and with -flto link it so too", program);
+    return pm_format(arena,
+                     "%s has counted nothing; compile it with -fplugin=perfmodel.so "
+                     "-fplugin-arg-perfmodel-record, and with -flto link it so too",
+                     program);
   if (started < dumps->ranks)
-    return pm_format(arena, "only %u of %u ranks have left counts; on several hosts, set TMPDIR to a "
-                            "folder that they share, and have mpirun pass on " PM_SPOOL_VARIABLE,
+    return pm_format(arena,
+                     "only %u of %u ranks have left counts; on several hosts, set TMPDIR to a "
+                     "folder that they share, and have mpirun pass on " PM_SPOOL_VARIABLE,
                      started, dumps->ranks);
   return NULL;
 }
@@ -105,10 +111,11 @@ int pm_run_counting(const pm_command *command, uint32_t status, pm_dumps *dumps)
   const char *problem =
       ending < 0  ? pm_format(arena, "cannot run %s: %s", *words.at, strerror(errno))
       : interrupt ? pm_format(arena, "%s was stopped: %s", *words.at, strsignal(interrupt))
-      : WIFSIGNALED(ending)
-          ? pm_format(arena, "%s was killed by signal %d (%s)", *words.at, WTERMSIG(ending), strsignal(WTERMSIG(ending)))
+      : WIFSIGNALED(ending) ? pm_format(arena, "%s was killed by signal %d (%s)", *words.at,
+                                        WTERMSIG(ending), strsignal(WTERMSIG(ending)))
       : WEXITSTATUS(ending) != (int)status
-          ? pm_format(arena, "%s has failed with status %d; if that is its usual one, give --status %d",
+          ? pm_format(arena,
+                      "%s has failed with status %d; if that is its usual one, give --status %d",
                       *words.at, WEXITSTATUS(ending), WEXITSTATUS(ending))
           : read_dumps(&shop, *words.at, dumps);
   pm_workshop_close(&shop);

@@ -32,7 +32,8 @@ static bool parse(store *s, const char *path) {
   s->document = (pm_document){.arena = s->text.arena, .path = path, .error = &s->error};
   if (!pm_document_open(&s->document, s->text.bytes, s->text.size))
     return false;
-  bool valid = pm_read_sizes(&s->document, &sizes) && pm_read_recording(&s->document, &s->recording);
+  bool valid =
+      pm_read_sizes(&s->document, &sizes) && pm_read_recording(&s->document, &s->recording);
   if (!valid)
     pm_document_close(&s->document);
   s->recording = s->recording ? s->recording : PM_NEW(s->text.arena, pm_recording, 1);
@@ -44,9 +45,11 @@ static bool open_store(const pm_command *command, pm_strings parameters, store *
   const char *why = pm_why_spared(command->output);
   if (!pm_output_exists_p(command))
     pm_text_add(&s->text, new_file);
-  if ((!s->text.size && !pm_read_text(command->output, &s->text, &s->error)) || !parse(s, command->output))
-    return PM_COMPLAIN("cannot write %s: %s%s", command->output,
-                       why ? why : "it is no valid sizes file to add to: ", why ? "" : s->error.message);
+  if ((!s->text.size && !pm_read_text(command->output, &s->text, &s->error)) ||
+      !parse(s, command->output))
+    return PM_COMPLAIN(
+        "cannot write %s: %s%s", command->output,
+        why ? why : "it is no valid sizes file to add to: ", why ? "" : s->error.message);
   const pm_recording *earlier = s->recording;
   pm_strings all = {0};
   const char *absent = NULL;
@@ -58,10 +61,11 @@ static bool open_store(const pm_command *command, pm_strings parameters, store *
   if (!absent && earlier->runs.count < PM_MAX_RUNS)
     return true;
   pm_document_close(&s->document);
-  return absent ? PM_COMPLAIN("--at: the runs in %s have the parameter %s; give it for this one too",
-                              command->output, absent)
-                : PM_COMPLAIN("cannot write %s: it has %d runs, which is the limit", command->output,
-                              PM_MAX_RUNS);
+  return absent
+             ? PM_COMPLAIN("--at: the runs in %s have the parameter %s; give it for this one too",
+                           command->output, absent)
+             : PM_COMPLAIN("cannot write %s: it has %d runs, which is the limit", command->output,
+                           PM_MAX_RUNS);
 }
 
 bool pm_check_store(const pm_command *command, pm_strings parameters) {
@@ -77,24 +81,27 @@ static void describe(const pm_command *command, const pm_recording *recording, u
   pm_arena *arena = command->arena;
   uint32_t last = recording->runs.count - 1;
   const char *at = pm_recorded_at(arena, recording, last);
-  pm_report("%s: added run %u%s%s, with %u function%s", command->output, last + 1, *at ? " at " : "",
-            at, functions, functions == 1 ? "" : "s");
+  pm_report("%s: added run %u%s%s, with %u function%s", command->output, last + 1,
+            *at ? " at " : "", at, functions, functions == 1 ? "" : "s");
   for (uint32_t run = last; run-- > 0 && known == recording->parameters.count;)
     if (!recording->runs.at[run].unused && pm_equal(pm_recorded_at(arena, recording, run), at) &&
         recording->runs.at[run].ranks == recording->runs.at[last].ranks) {
       pm_report("note: it stands for run %u, which has the same parameters; --at NAME=VALUE tells "
-                "problems apart", run + 1);
+                "problems apart",
+                run + 1);
       break;
     }
   if (last && known < recording->parameters.count)
     pm_report("warning: the earlier runs have no value of %s, and are not used until their `at` in "
-              "%s has one", recording->parameters.at[known], command->output);
+              "%s has one",
+              recording->parameters.at[known], command->output);
   PM_EACH(name, changed)
     *name = pm_short_name(arena, *name);
   if (changed.count)
-    pm_report("warning: the earlier runs are of other source or flags in %s; for these, each binary "
-              "gets only the runs of its own source",
-              pm_some_of(arena, changed, LISTED_FUNCTIONS));
+    pm_report(
+        "warning: the earlier runs are of other source or flags in %s; for these, each binary "
+        "gets only the runs of its own source",
+        pm_some_of(arena, changed, LISTED_FUNCTIONS));
 }
 
 static bool add_run(const pm_command *command, const pm_recording *run, bool vetted) {
@@ -109,8 +116,8 @@ static bool add_run(const pm_command *command, const pm_recording *run, bool vet
     return PM_COMPLAIN("%s", s.error.message);
   pm_text_add(&again.text, text);
   if (again.text.size > PM_MAX_FILE_BYTES)
-    return PM_COMPLAIN("cannot write %s: it would have more than the limit of %d MiB", command->output,
-                       PM_MAX_FILE_BYTES >> 20);
+    return PM_COMPLAIN("cannot write %s: it would have more than the limit of %d MiB",
+                       command->output, PM_MAX_FILE_BYTES >> 20);
   if (!parse(&again, "the result"))
     return PM_COMPLAIN("cannot add to %s: %s", command->output, again.error.message);
   pm_document_close(&again.document);
