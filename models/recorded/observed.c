@@ -1,8 +1,8 @@
 /* A branch is missed as often, and a loop changes its trips as often, as in the nearest run.  The
-   reuse distances of an access grow with the problem, so each of its points is fitted on its own
-   (Marin and Mellor-Crummey, SIGMETRICS 2004).  Between the points, distances are spread evenly. An
-   index that leads at random within 8 n bytes has the points 8 n / 6, 4 n, 40 n / 6 and 8 n; a
-   cache of 2 n bytes misses 3/4 of its jumps. */
+   reuse distances of an access grow with the problem, so their span is fitted, and each point as a
+   share of that (Marin and Mellor-Crummey, SIGMETRICS 2004).  Between the points, distances are
+   spread evenly. An index that leads at random within 8 n bytes has the points 8 n / 6, 4 n, 40 n /
+   6 and 8 n; a cache of 2 n bytes misses 3/4 of its jumps. */
 #include "recorded/observed.h"
 
 static const char *const point_names[PM_REUSE_POINTS] = {"near", "middle", "far", "span"};
@@ -26,16 +26,29 @@ static double nearest_ratio(const pm_problem *problem, const pm_recorded_site *s
                  : pm_recorded(site, name, (uint32_t)run) / pm_recorded(site, per, (uint32_t)run);
 }
 
-/* The share of jumps only tends to a limit, as chance makes fewer of them near. */
+/* Returns the share of random accesses within BYTES that do not come near a recent one by chance.
+ */
+static double far_by_chance(double bytes) {
+  return pow(fmax(0, 1 - PM_RECENT_LINES * PM_SAMPLED_LINE_BYTES / bytes), 3);
+}
+
 static pm_locality locality_of(const pm_problem *problem, const pm_recorded_site *site,
                                uint32_t statement) {
+  const double least_chance = 0.1;
+  double span = fmax(0, pm_fit_series(problem, site, "span").value), shares[PM_MAX_RUNS];
+  double jumps = fmax(0, nearest_ratio(problem, site, "jumps", "runs"));
+  int nearest = pm_nearest_run(problem, site, "runs");
+  double chance = nearest < 0 ? 0 : far_by_chance(pm_recorded(site, "span", (uint32_t)nearest));
   pm_locality own = {statement,
-                     fmin(1, fmax(0, nearest_ratio(problem, site, "jumps", "runs"))),
+                     fmin(1, chance > least_chance ? jumps * far_by_chance(span) / chance : jumps),
                      fmin(1, fmax(0, nearest_ratio(problem, site, "repeats", "runs"))),
-                     {0}};
-  for (int i = PM_REUSE_POINTS; i-- > 0;)
-    own.within[i] = fmin(fmax(0, pm_fit_series(problem, site, point_names[i]).value),
-                         i + 1 < PM_REUSE_POINTS ? own.within[i + 1] : INFINITY);
+                     {[PM_REUSE_POINTS - 1] = span}};
+  for (int i = PM_REUSE_POINTS - 1; i-- > 0;) {
+    for (uint32_t run = 0; run < problem->recording->runs.count; run++)
+      shares[run] = pm_recorded(site, point_names[i], run) / pm_recorded(site, "span", run);
+    own.within[i] =
+        fmin(span * fmax(0, pm_fit_of(problem, shares, PM_SHARE).value), own.within[i + 1]);
+  }
   return own;
 }
 

@@ -6,6 +6,8 @@
 #include "recorded/estimates.h"
 
 enum { PM_REUSE_POINTS = 4 };
+/* An access jumps unless its line is one of so many last ones, or next to one. */
+enum { PM_RECENT_LINES = 32, PM_SAMPLED_LINE_BYTES = 64 };
 
 /* Of an access whose address depends on data. */
 typedef struct pm_locality {

@@ -208,8 +208,9 @@ static bool call_function(pm_counter *c, pm_unit_function *function, const pm_ca
   } else if ((c->fuel > PM_FUEL ||
               (c->guesses > 2 && state->fuel > GUESSED_FUEL + (PM_FUEL - c->fuel) / 8)) &&
              !stops && pm_imitate(c, action, result)) {
-    doubts = pm_gap_of_call(c, PM_GAP_TRIPS,
-                            "there are too many calls to follow; an earlier one stands for this");
+    doubts = pm_gap_of_call(
+        c, call->sites && call->sites->scopes->function ? PM_GAP_TYPICAL : PM_GAP_TRIPS,
+        "there are too many calls to follow; an earlier one stands for this");
   } else if (circles && function->dismantles) {
     *result = pm_unknown_value(PM_IS_DATA);
     doubts = pm_gap_of_call(c, PM_GAP_TYPICAL, "how much it frees depends on data");

@@ -302,7 +302,9 @@ static pm_runner *start_runner(pm_counter *c, uint32_t loop) {
   r->stepping_until = *steps_of(c, loop);
   r->ends_at = INFINITY;
   r->fuel = c->fuel;
-  r->allowance = fmax(LEAST_ALLOWANCE, ldexp(PM_FUEL - (double)c->fuel, -3 - (int)c->loops++));
+  /* What is lost by jumping, recorded runs can tell. */
+  r->allowance = fmax(LEAST_ALLOWANCE,
+                      ldexp(PM_FUEL - (double)c->fuel, (c->problem ? -6 : -3) - (int)c->loops++));
   /* Nobody else changes what a compare-and-swap expects. */
   if (c->activation->function->swaps[loop])
     r->course.passes = 0;

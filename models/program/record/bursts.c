@@ -14,11 +14,12 @@
 
 #include "base/arrays.h"
 #include "ir/probes.h"
+#include "recorded/observed.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { LINE_BYTES = 64, RECENT_LINES = 32, LONGEST_HISTORY = 12, LEAST_IN_BURST = 32 };
+enum { LONGEST_HISTORY = 12, LEAST_IN_BURST = 32 };
 
 /* Returns the misses among COUNT OUTCOMES, with so many BITS of history.  A history that the other
    half has not had is predicted by the more common outcome. */
@@ -66,7 +67,7 @@ static uint32_t marks_up_to(const uint16_t *tree, uint32_t time) {
 }
 
 static void add_distance(pm_burst_sums *sums, double lines, double weight) {
-  int bin = (int)(PM_BINS_PER_OCTAVE * log2(fmax(1, lines) * LINE_BYTES));
+  int bin = (int)(PM_BINS_PER_OCTAVE * log2(fmax(1, lines) * PM_SAMPLED_LINE_BYTES));
   sums->distances[bin < PM_DISTANCE_BINS ? bin : PM_DISTANCE_BINS - 1] += weight;
 }
 
@@ -94,14 +95,14 @@ static void add_addresses(pm_arena *arena, pm_burst_sums *sums, const uint32_t *
   pm_map last = {0}; /* line -> the time of its last use */
   sums->distances = sums->distances ? sums->distances : PM_NEW(arena, double, PM_DISTANCE_BINS);
   for (uint32_t time = 1; time <= count; time++) {
-    uint32_t line = addresses[time - 1] / LINE_BYTES, before = pm_map_get(&last, line);
+    uint32_t line = addresses[time - 1] / PM_SAMPLED_LINE_BYTES, before = pm_map_get(&last, line);
     uint32_t distance = before ? distinct - marks_up_to(tree, before) : UINT32_MAX;
-    bool near = distance < RECENT_LINES;
+    bool near = distance < PM_RECENT_LINES;
     for (int side = -1; !near && side <= 1; side += 2) {
       uint32_t beside = pm_map_get(&last, line + (uint32_t)side);
-      near = beside && distinct - marks_up_to(tree, beside) < RECENT_LINES;
+      near = beside && distinct - marks_up_to(tree, beside) < PM_RECENT_LINES;
     }
-    bool jumps = !near && distinct >= RECENT_LINES;
+    bool jumps = !near && distinct >= PM_RECENT_LINES;
     sums->repeats += time > 1 && addresses[time - 1] == addresses[time - 2];
     sums->jumps += jumps;
     cold += jumps && !before;
@@ -118,7 +119,7 @@ static void add_addresses(pm_arena *arena, pm_burst_sums *sums, const uint32_t *
   for (int part = 0; part < COLD_PARTS; part++)
     add_distance(sums, distinct + (span - distinct) * (part + 0.5) / COLD_PARTS,
                  (double)cold / COLD_PARTS);
-  sums->span = fmax(sums->span, span * LINE_BYTES);
+  sums->span = fmax(sums->span, span * PM_SAMPLED_LINE_BYTES);
   sums->events += count;
   pm_arena_release(&scratch);
 }

@@ -3,12 +3,13 @@
    weights become 2.5 / 3.  A loop's mean may be in proportion to what is around it, so the scaling
    is repeated until nothing changes.
 
-   In the very problem of a run, counts that were sampled or typical are made exact as well.  One
-   that is off by much is left, since the run was then of other code. */
+   A derived count that rests on samples or on typical data is scaled too, if a sure fit refutes it.
+   In the very problem of a run, that makes it exact. */
 #include "program/record/record.h"
 #include "program/record/tally.h"
 
 enum { MAX_ROUNDS = 24 };
+static const double sure_fit = 0.1;
 static const double settled = 1e-12;
 static const double least_scale = 1e-9; /* no action has a weight of 0 */
 
@@ -18,11 +19,13 @@ typedef struct calibrator {
   PM_KEYED(pm_trips_fit) trips;
 } calibrator;
 
-static double wanted_iterations(calibrator *c, const pm_site_tally *own) {
+/* Sets *DOUBT to that of the result. */
+static double wanted_iterations(calibrator *c, const pm_site_tally *own, double *doubt) {
   pm_trips_fit *fit = PM_FIND(c->trips, (uintptr_t)own->site);
   if (!fit)
     *(fit = PM_INSERT(c->tally.arena, c->trips, (uintptr_t)own->site)) =
         pm_trips_of_loop(c->tally.arena, c->problem, own->function, own->sites, own->position);
+  *doubt = fit->best.open ? INFINITY : pm_doubt_of(&fit->best);
   const pm_site_tally *around = PM_FIND(c->tally.sites, (uintptr_t)fit->around);
   return fit->basis == PM_PER_CALL && own->calls > 0 ? fit->best.value * own->calls
          : fit->basis == PM_AS_AROUND && around && around->runs > 0
@@ -37,21 +40,19 @@ static double scale_of(calibrator *c, const pm_site_tally *own) {
     double lacking = whole || (c->problem->recorded && own->doubted > 0)
                          ? pm_fit_calls(c->problem, own->site).value - own->runs
                          : 0;
-    return whole                                         ? 1 + lacking / own->runs
-           : fabs(lacking) <= PM_SMALL_ERROR * own->runs ? 1 + lacking / own->doubted
-                                                         : 1;
+    return 1 + lacking / (whole ? own->runs : own->doubted);
   }
-  double passes = own->recorded > 0 ? own->recorded : c->problem->recorded ? own->doubted : 0;
+  double passes = own->recorded > 0 ? own->recorded : own->doubted, doubt;
   if (own->site->key.kind != PM_SITE_LOOP || !(passes > 0) || (own->shared && own->recorded == 0))
     return 1;
-  double lacking = wanted_iterations(c, own) - own->amount;
-  return own->recorded > 0 || fabs(lacking) <= PM_SMALL_ERROR * own->amount ? 1 + lacking / passes
-                                                                            : 1;
+  double wanted = wanted_iterations(c, own, &doubt), lacking = wanted - own->amount;
+  bool refuted = doubt < sure_fit && fabs(lacking) > 2 * doubt * wanted;
+  return own->recorded > 0 || refuted ? 1 + lacking / passes : 1;
 }
 
-static void scale_loop(pm_action *loop, const pm_site_tally *own) {
+static void scale_loop(pm_action *loop, const pm_site_tally *own, bool doubted) {
   double passes = pm_complete_passes(loop);
-  if (own->recorded > 0 ? !(loop->flags & PM_ACTION_RECORDED) : !loop->doubts)
+  if (own->recorded > 0 ? !(loop->flags & PM_ACTION_RECORDED) : !doubted)
     return;
   loop->iterations += (own->scale - 1) * passes;
   /* The last repeat is the pass that leaves, unless it holds a whole period. */
@@ -60,9 +61,10 @@ static void scale_loop(pm_action *loop, const pm_site_tally *own) {
     repeat->weight *= own->scale;
 }
 
-static void scale_list(const calibrator *c, const pm_bound_sites *sites, pm_action *list) {
+static void scale_list(const calibrator *c, const pm_bound_sites *sites, pm_action *list,
+                       bool within_doubt) {
   for (pm_action *action = list; action; action = action->next) {
-    bool call = action->kind == PM_ACTION_CALL;
+    bool call = action->kind == PM_ACTION_CALL, doubted = within_doubt || action->doubts;
     const pm_recorded_site *site =
         call && !action->sites->keys->is_part ? action->sites->scopes->calls
         : action->kind == PM_ACTION_LOOP      ? sites->of_cycles[action->index]
@@ -71,9 +73,9 @@ static void scale_list(const calibrator *c, const pm_bound_sites *sites, pm_acti
     if (own && own->scale != 1 && call)
       action->weight *= site->overrides > 0 || action->doubts ? own->scale : 1;
     else if (own && own->scale != 1)
-      scale_loop(action, own);
+      scale_loop(action, own, doubted);
     if (!call)
-      scale_list(c, sites, action->within);
+      scale_list(c, sites, action->within, doubted);
   }
 }
 
@@ -126,9 +128,9 @@ void pm_calibrate_trace(pm_arena *arena, pm_trace *trace) {
     if (!changes)
       break;
     defer_inner_calls(&c);
-    scale_list(&c, NULL, trace->actions);
+    scale_list(&c, NULL, trace->actions, false);
     PM_EACH(body, c.tally.bodies)
-      scale_list(&c, body->sites, body->actions);
+      scale_list(&c, body->sites, body->actions, false);
   }
   pm_arena_release(&scratch);
 }

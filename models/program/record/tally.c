@@ -38,20 +38,22 @@ static pm_site_tally *tally_of(pm_tally *tally, pm_recorded_site *site, const pm
 }
 
 static void count_loop(pm_tally *tally, const pm_tallied_body *body, const pm_action *loop,
-                       double runs) {
+                       double runs, bool doubted) {
   pm_site_tally *own = tally_of(tally, body->sites->of_cycles[loop->index], body, loop->index);
   own->runs += runs;
   own->amount += runs * loop->iterations;
   own->shared |= (loop->flags & PM_ACTION_SHARED) != 0;
   if (loop->flags & PM_ACTION_RECORDED)
     own->recorded += runs * pm_complete_passes(loop);
-  else if (loop->doubts)
+  else if (doubted)
     own->doubted += runs * pm_complete_passes(loop);
 }
 
-static void count_list(pm_tally *tally, const sums *into, const pm_action *list, double outer) {
+static void count_list(pm_tally *tally, const sums *into, const pm_action *list, double outer,
+                       bool within_doubt) {
   for (const pm_action *action = list; action; action = action->next) {
     double runs = outer * action->weight;
+    bool doubted = within_doubt || action->doubts;
     if (action->kind == PM_ACTION_CALL) {
       PM_FIND(tally->bodies, key_of(action))->runs += runs;
       if (action->doubts && action->sites->scopes->calls && !action->sites->keys->is_part)
@@ -69,8 +71,8 @@ static void count_list(pm_tally *tally, const sums *into, const pm_action *list,
       if (action->kind == PM_ACTION_LOOP)
         into->entries[action->index] += runs;
       if (action->kind == PM_ACTION_LOOP && into->body->sites->of_cycles[action->index])
-        count_loop(tally, into->body, action, runs);
-      count_list(tally, into, action->within, runs);
+        count_loop(tally, into->body, action, runs, doubted);
+      count_list(tally, into, action->within, runs, doubted);
     }
   }
 }
@@ -111,7 +113,7 @@ void pm_count_sites(pm_tally *tally) {
           (sums){body, 0, PM_NEW(&scratch, double, skeleton->blocks.count),
                  PM_NEW(&scratch, double, skeleton->cycles.count)};
     own->calls += body->runs;
-    count_list(tally, &(sums){body, 0, own->runs, own->entries}, body->actions, body->runs);
+    count_list(tally, &(sums){body, 0, own->runs, own->entries}, body->actions, body->runs, false);
   }
   PM_EACH(own, all)
     count_calls(tally, own);
