@@ -5,7 +5,7 @@
 #include "program/count/count.h"
 #include "program/record/dumps.h"
 
-/* ---- flows.c ---- */
+/* ---- run.c ---- */
 
 /* Returns all that DUMPS say, as a recording of one run without parameters.  LINKAGE has the
    functions of their modules.  Sets *UNKNOWN to the number of those that it lacks. */

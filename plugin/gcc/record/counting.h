@@ -26,6 +26,7 @@ extern tree pm_runtime[PM_RUNTIME_TREES];
 /* Sets them, unless that has been done.  Returns false after reporting a target without one. */
 bool pm_declare_runtime();
 
+/* writer.cc */
 /* Statements that are being written.  Operands may be variables that are not yet in SSA form. */
 class pm_writer {
 public:
@@ -61,6 +62,10 @@ public:
 
   gimple_seq written = nullptr;
 };
+
+/* counter.cc */
+/* Puts the current function into SSA form again. */
+void pm_finish_changes();
 
 /* natures.cc */
 /* How a value changes within a loop. */

@@ -7,9 +7,11 @@ void pm_start_counting(const char *plugin);
 /* Appends the runtime to the unit's assembly, if some function of it counts. */
 void pm_write_runtime();
 
-/* counting.cc */
+/* counter.cc */
 /* Adds the probes to the current function, whose skeleton has just been taken. */
 void pm_add_counting();
+
+/* fallbacks.cc */
 /* Adds those for the versions that the optimiser has since made of its loops. */
 void pm_count_fallbacks();
 
