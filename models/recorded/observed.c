@@ -67,7 +67,9 @@ static void observe_block(pm_arena *arena, const pm_problem *problem, pm_observe
       *PM_PUSH(arena, *localities) = locality_of(problem, for_all(all->sites.of_effects[i]), i);
   const pm_recorded_site *site = for_all(all->sites.of_blocks[at]);
   double missed = nearest_ratio(problem, site, "missed", "runs");
-  all->mispredictions[at] = fmin(1, fmax(0, missed));
+  double taken = nearest_ratio(problem, site, "taken", "runs");
+  /* A burst may fall on the worst stretch, but the commoner way alone is right more often. */
+  all->mispredictions[at] = fmax(0, fmin(fmax(0, missed), fmin(taken, 1 - taken)));
   if (isnan(missed) || cycle < 0)
     return;
   bool leaves = false;

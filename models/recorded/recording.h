@@ -61,6 +61,8 @@ typedef struct pm_recorded_site {
   /* By how much the count that was derived from the code has been off in a run: from 0 to 1. */
   double overrides;
   bool forgotten;
+  bool idle;   /* while a run is vetted: the size was asked for, and has decided no count */
+  bool tied;   /* likewise: it enters a nest */
   bool leaves; /* while a run is added: the branch has left a loop */
   bool needed; /* while a run is vetted: the count has had to ask for it */
   PM_ARRAY(pm_series) series;

@@ -216,6 +216,12 @@ typedef struct pm_target {
 
 typedef PM_ARRAY(pm_target) pm_targets;
 
+/* A recorded size, and the gap that all which follows from it has. */
+typedef struct pm_watched {
+  pm_recorded_site *site;
+  uint32_t gap;
+} pm_watched;
+
 typedef struct pm_counter {
   pm_arena *arena; /* of the trace */
   pm_arena *work;  /* of all that ends with the count */
@@ -273,6 +279,7 @@ typedef struct pm_counter {
   /* Recorded runs, and what has been worked out from their sites */
   const pm_problem *problem; /* or NULL */
   bool vets;
+  PM_ARRAY(pm_watched) watched;
   PM_KEYED(pm_bound_sites *) bindings;
   PM_KEYED(struct pm_answer) recorded;
   PM_KEYED(pm_exits) exits;

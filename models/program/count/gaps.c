@@ -216,6 +216,8 @@ static void find_doubts(pm_counter *c, const pm_action *first, bool *found) {
   while (lists.count)
     for (const pm_action *action = lists.at[--lists.count]; action; action = action->next) {
       found[action->doubts] = true;
+      PM_EACH(tie, action->ties)
+        found[tie->doubts] |= c->vets;
       if (action->within &&
           (action->kind != PM_ACTION_CALL || pm_map_add(c->work, &seen, (uintptr_t)action->within)))
         *PM_PUSH(c->work, lists) = action->within;
@@ -240,6 +242,8 @@ void pm_finish_gaps(pm_counter *c) {
     if (found[set])
       PM_EACH(member, c->tables.sets.at[set])
         c->gaps.at[*member].decides = true;
+  PM_EACH(own, c->watched)
+    own->site->idle = !c->gaps.at[own->gap].decides;
   PM_EACH(own, c->gaps) {
     bool is_parameter = own->gap.kind == PM_GAP_PARAMETER;
     if (is_parameter && (own->decides || own->origin == PM_PARAMETER_GIVEN))

@@ -152,6 +152,11 @@ static pm_value recorded_size(pm_counter *c, pm_value value, pm_recorded_site *s
     answer->doubts = gap_of(c, fit, statement->name, statement->scope,
                             statement->line ? statement->line : block->line, fit.value);
   }
+  if (c->vets && !answer->doubts) { /* to see what it decides */
+    answer->doubts =
+        pm_gap_at(c, PM_GAP_FITTED, statement->name, statement->scope, c->watched.count, NAN, NULL);
+    *PM_PUSH(c->work, c->watched) = (pm_watched){site, *c->tables.sets.at[answer->doubts].at};
+  }
   recorded.doubts = answer->doubts;
   return recorded;
 }

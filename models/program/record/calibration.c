@@ -3,13 +3,13 @@
    weights become 2.5 / 3.  A loop's mean may be in proportion to what is around it, so the scaling
    is repeated until nothing changes.
 
-   A derived count that rests on samples or on typical data is scaled too, if a sure fit refutes it.
+   A derived count that rests on samples or on typical data is scaled too, if its fit is surer.
    In the very problem of a run, that makes it exact. */
 #include "program/record/record.h"
 #include "program/record/tally.h"
 
 enum { MAX_ROUNDS = 24 };
-static const double sure_fit = 0.1;
+static const double sure_fit = 0.1; /* as a sample is taken to be */
 static const double settled = 1e-12;
 static const double least_scale = 1e-9; /* no action has a weight of 0 */
 
@@ -46,8 +46,7 @@ static double scale_of(calibrator *c, const pm_site_tally *own) {
   if (own->site->key.kind != PM_SITE_LOOP || !(passes > 0) || (own->shared && own->recorded == 0))
     return 1;
   double wanted = wanted_iterations(c, own, &doubt), lacking = wanted - own->amount;
-  bool refuted = doubt < sure_fit && fabs(lacking) > 2 * doubt * wanted;
-  return own->recorded > 0 || refuted ? 1 + lacking / passes : 1;
+  return own->recorded > 0 || doubt < sure_fit ? 1 + lacking / passes : 1;
 }
 
 static void scale_loop(pm_action *loop, const pm_site_tally *own, bool doubted) {
@@ -64,14 +63,15 @@ static void scale_loop(pm_action *loop, const pm_site_tally *own, bool doubted) 
 static void scale_list(const calibrator *c, const pm_bound_sites *sites, pm_action *list,
                        bool within_doubt) {
   for (pm_action *action = list; action; action = action->next) {
-    bool call = action->kind == PM_ACTION_CALL, doubted = within_doubt || action->doubts;
+    bool call = action->kind == PM_ACTION_CALL,
+         doubted = within_doubt || c->tally.rough[action->doubts];
     const pm_recorded_site *site =
         call && !action->sites->keys->is_part ? action->sites->scopes->calls
         : action->kind == PM_ACTION_LOOP      ? sites->of_cycles[action->index]
                                               : NULL;
     const pm_site_tally *own = site ? PM_FIND(c->tally.sites, (uintptr_t)site) : NULL;
     if (own && own->scale != 1 && call)
-      action->weight *= site->overrides > 0 || action->doubts ? own->scale : 1;
+      action->weight *= site->overrides > 0 || doubted ? own->scale : 1;
     else if (own && own->scale != 1)
       scale_loop(action, own, doubted);
     if (!call)

@@ -94,13 +94,19 @@ static bool worth_p(const merger *m, const pm_recorded_site *site) {
   case PM_SITE_CALL:
     return !site->all && (!m->vetted || has_targets_p(site));
   case PM_SITE_SIZE:
-    return m->hot && !site->all && pm_recorded(site, "value", 0) != PM_VARIES;
+    return m->hot && (site->tied || !m->vetted) && !site->all &&
+           pm_recorded(site, "value", 0) != PM_VARIES;
   case PM_SITE_ARRAY:
     return m->from->work >= warned_share * m->work && !site->all &&
            pm_recorded(site, "block", 0) > 0;
   default:
     return m->hot && runs >= minor_share * m->work;
   }
+}
+
+static bool counts_p(const pm_recorded_site *site) {
+  return site->key.kind != PM_SITE_SIZE && site->key.kind != PM_SITE_ARRAY &&
+         site->key.kind != PM_SITE_CALLS;
 }
 
 static bool detail_p(const char *name) {
@@ -122,13 +128,18 @@ static void add_site(const merger *m, const pm_recorded_site *site) {
       *pm_number_for(m->arena, kept, series->name, m->column) = pm_in_run(series, 0);
 }
 
+/* The count for all callers must not be taken for that of the remaining ones. */
 static void add_function(const merger *m) {
+  pm_map split = {0};
+  PM_EACH(site, m->from->sites)
+    if ((*site)->all && (*site)->series.count && counts_p(*site) && worth_p(m, *site))
+      pm_map_add(m->arena, &split, (uintptr_t)(*site)->all);
   PM_EACH(each, m->from->sites) {
     const pm_recorded_site *site = *each;
-    if (!site->series.count || !worth_p(m, site))
+    if (!site->series.count || !(worth_p(m, site) || pm_map_get(&split, (uintptr_t)site->all)))
       continue;
     /* Without the count for all callers, those of other runs would have nothing to stand in. */
-    if (site->all && site->key.kind != PM_SITE_SIZE && site->key.kind != PM_SITE_ARRAY)
+    if (site->all && counts_p(site))
       add_site(m, site->all);
     if (site->all && calls_of(m->from, site->caller))
       add_site(m, calls_of(m->from, site->caller));

@@ -17,7 +17,12 @@ static void collect(pm_tally *tally, const pm_action *list) {
 }
 
 pm_tally pm_start_tally(pm_arena *arena, const pm_trace *trace) {
-  pm_tally tally = {arena, trace->actions, .bodies = {0}};
+  bool *rough = PM_NEW(arena, bool, trace->doubts.count + 1);
+  for (uint32_t set = 0; set < trace->doubts.count; set++)
+    PM_EACH(gap, trace->doubts.at[set])
+      rough[set] |= trace->gaps.at[*gap].kind == PM_GAP_SAMPLED ||
+                    trace->gaps.at[*gap].kind == PM_GAP_TYPICAL;
+  pm_tally tally = {arena, trace->actions, rough, .bodies = {0}};
   collect(&tally, trace->actions);
   return tally;
 }
@@ -53,10 +58,10 @@ static void count_list(pm_tally *tally, const sums *into, const pm_action *list,
                        bool within_doubt) {
   for (const pm_action *action = list; action; action = action->next) {
     double runs = outer * action->weight;
-    bool doubted = within_doubt || action->doubts;
+    bool doubted = within_doubt || tally->rough[action->doubts];
     if (action->kind == PM_ACTION_CALL) {
       PM_FIND(tally->bodies, key_of(action))->runs += runs;
-      if (action->doubts && action->sites->scopes->calls && !action->sites->keys->is_part)
+      if (doubted && action->sites->scopes->calls && !action->sites->keys->is_part)
         tally_of(tally, action->sites->scopes->calls, PM_FIND(tally->bodies, key_of(action)), 0)
             ->doubted += runs;
     } else if (action->kind == PM_ACTION_BLOCK) {

@@ -14,7 +14,7 @@ typedef struct pm_site_tally {
   double amount;   /* iterations; or the runs that take its last way */
   double calls;    /* of the function that a loop is written in */
   double recorded; /* the complete passes of those entries that their recorded trips have ended */
-  double doubted;  /* likewise, of the others that rest on some gap; or such calls */
+  double doubted;  /* likewise, of the others that are rough; or such calls */
   bool shared;     /* it depends on the size of a team */
   double scale;    /* for the caller's use */
 } pm_site_tally;
@@ -30,6 +30,7 @@ typedef struct pm_tallied_body {
 typedef struct pm_tally {
   pm_arena *arena;
   pm_action *roots;
+  const bool *rough; /* by set of doubts: it has counts that are sampled or typical */
   PM_KEYED(pm_tallied_body) bodies; /* each after those that it calls */
   PM_KEYED(pm_site_tally) sites;
 } pm_tally;

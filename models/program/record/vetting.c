@@ -11,7 +11,7 @@
 
 #include "program/link/linkage.h"
 
-enum { MAX_ROUNDS = 6 };
+enum { MAX_ROUNDS = 8 };
 /* A function with less of the work is not worth a fit of its own, nor a smaller error a mark. */
 static const double least_share = 0.001;
 
@@ -64,8 +64,27 @@ static bool mark(pm_recorded_site *site, double error) {
   return is_new;
 }
 
+/* Whether some way of the branch has loops ahead that another lacks, or starts with a call of the
+   program's. */
+static bool leads_to_work_p(pm_linkage *linkage, const pm_site_tally *own) {
+  pm_unit_function *function = &linkage->functions[own->function->number];
+  const pm_skeleton *skeleton = &own->function->skeleton;
+  const pm_basic_block *block = &skeleton->blocks.at[own->position];
+  const pm_outlook *outlooks = pm_outlooks_of(linkage, function);
+  PM_EACH(way, block->ways) {
+    if (outlooks[way->to].work != outlooks[block->ways.at->to].work)
+      return true;
+    for (uint32_t at = skeleton->blocks.at[way->to].first;
+         outlooks[way->to].ways_in == 1 && at < skeleton->blocks.at[way->to].end; at++)
+      if (skeleton->statements.at[at].op == PM_OP_CALL &&
+          pm_direct_callee(linkage, function, &skeleton->statements.at[at]))
+        return true;
+  }
+  return false;
+}
+
 /* Small errors count only in functions that lead to some work. */
-static bool mark_locally(pm_tally *tally, const pm_recorded_run *run) {
+static bool mark_locally(pm_linkage *linkage, pm_tally *tally, const pm_recorded_run *run) {
   bool any = false;
   PM_EACH(own, tally->sites) {
     const pm_skeleton *skeleton = &own->function->skeleton;
@@ -76,8 +95,8 @@ static bool mark_locally(pm_tally *tally, const pm_recorded_run *run) {
         loop ? skeleton->cycles.at[own->position].scope : skeleton->blocks.at[own->position].scope;
     double error = loop ? error_of_loop(own, run->threads > 1)
                         : error_of_branch(tally->arena, own, run->threads > 1);
-    if (error > PM_SMALL_ERROR ||
-        own->sites->scopes[scope].function->reach >= least_share * run->work)
+    if (own->sites->scopes[scope].function->reach >= least_share * run->work ||
+        (error > PM_SMALL_ERROR && (loop || leads_to_work_p(linkage, own))))
       any |= mark(own->site, error);
   }
   return any;
@@ -108,31 +127,70 @@ static bool mark_calls(const pm_tally *tally, pm_recording *run, bool recursions
   return (worst && mark(worst, 1)) || any;
 }
 
-/* What a size needs depends on all the other marks. */
-static void forget_sizes(pm_recording *run) {
+/* What a size needs depends on all the other marks.  Those that have decided no count are forgotten
+   if asked to: they are the program's data, and no business of a file that is handed on. */
+static void reset_sizes(pm_recording *run, bool forgets) {
+  PM_EACH(function, run->functions)
+    PM_EACH(each, (*function)->sites) {
+      pm_recorded_site *site = *each;
+      if (site->key.kind != PM_SITE_SIZE && site->key.kind != PM_SITE_ARRAY)
+        continue;
+      if (forgets && site->idle)
+        pm_forget_site(site);
+      site->needed = site->idle = false;
+      site->overrides = 0;
+    }
+}
+
+static void mark_ties(const pm_site_tally *own) {
+  const pm_skeleton *skeleton = &own->function->skeleton;
+  const pm_cycle *cycle = &skeleton->cycles.at[own->position];
+  const pm_nest *nest = cycle->nest && !cycle->loop
+                            ? &own->function->stored->record.facts.nests.at[cycle->nest - 1]
+                            : NULL;
+  for (pm_ref ref = 1; nest && !nest->skipped && ref < nest->loops.at->first; ref++) {
+    const pm_statement *tied = &skeleton->statements.at[nest->nodes.at[ref].statement];
+    const pm_recorded_function *function =
+        tied->name ? own->sites->scopes[tied->scope].function : NULL;
+    for (uint32_t i = 0; function && i < function->sites.count; i++)
+      function->sites.at[i]->tied |= pm_equal(function->sites.at[i]->key.name, tied->name);
+  }
+}
+
+static bool vet_once(pm_arena *arena, pm_recording *run, const pm_count_request *request,
+                     int round) {
+  pm_arena scratch = pm_arena_scratch(arena);
+  pm_trace trace = pm_count_program(&scratch, request);
+  pm_calibrate_trace(&scratch, &trace);
+  pm_tally tally = pm_start_tally(&scratch, &trace);
+  pm_count_sites(&tally);
+  bool marked =
+      mark_calls(&tally, run, true, false) || mark_locally(request->linkage, &tally, run->runs.at);
+  if (!marked || round >= MAX_ROUNDS / 2)
+    marked |= mark_calls(&tally, run, false, round >= MAX_ROUNDS - 2);
+  PM_EACH(own, tally.sites)
+    if (own->site->key.kind == PM_SITE_LOOP && own->runs > 0)
+      mark_ties(own);
+  pm_arena_release(&scratch);
+  return marked;
+}
+
+static bool has_idle_p(const pm_recording *run) {
   PM_EACH(function, run->functions)
     PM_EACH(site, (*function)->sites)
-      if ((*site)->key.kind == PM_SITE_SIZE || (*site)->key.kind == PM_SITE_ARRAY) {
-        (*site)->needed = false;
-        (*site)->overrides = 0;
-      }
+      if ((*site)->idle)
+        return true;
+  return false;
 }
 
 void pm_vet_run(pm_arena *arena, pm_recording *run, pm_count_request request) {
-  bool again = true;
   request.problem = pm_problem_of(arena, run, run->runs.at->at, 0, NULL, 0);
   request.ranks = (uint32_t)run->runs.at->ranks;
   request.vets = true;
-  for (int round = 0; again && round < MAX_ROUNDS; round++) {
-    pm_arena scratch = pm_arena_scratch(arena);
-    forget_sizes(run);
-    pm_trace trace = pm_count_program(&scratch, &request);
-    pm_calibrate_trace(&scratch, &trace);
-    pm_tally tally = pm_start_tally(&scratch, &trace);
-    pm_count_sites(&tally);
-    again = mark_calls(&tally, run, true, false) || mark_locally(&tally, run->runs.at);
-    if (!again || round >= MAX_ROUNDS / 2)
-      again |= mark_calls(&tally, run, false, round >= MAX_ROUNDS - 2);
-    pm_arena_release(&scratch);
+  for (int round = 0; round < MAX_ROUNDS; round++) {
+    bool marked = vet_once(arena, run, &request, round);
+    if (round + 1 == MAX_ROUNDS || !(marked || has_idle_p(run)))
+      break;
+    reset_sizes(run, !marked || round >= 1);
   }
 }
