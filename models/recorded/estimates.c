@@ -1,7 +1,5 @@
 #include "recorded/estimates.h"
 
-/* Another basis must have no more than this share of the doubt to be preferred. */
-static const double clearly_less = 0.5;
 /* The least standard deviation of trips that are not all equal is far more. */
 static const double no_deviation = 1e-3;
 
@@ -9,9 +7,25 @@ static double trips_in(const pm_recorded_site *site, uint32_t run) {
   return pm_recorded(site, "iterations", run) / pm_recorded(site, "entries", run);
 }
 
+bool pm_clearly_surer_p(const pm_fit *fit, const pm_fit *other) {
+  return !isnan(fit->value) && pm_doubt_of(fit) < pm_doubt_of(other) / 2;
+}
+
+/* Returns the fit of COUNTS, by run, for each call of the function of HOME, in which SITE is. */
+static pm_fit fit_per_call(const pm_problem *problem, const pm_recorded_site *site,
+                           const pm_bound_scope *home, double *counts) {
+  const pm_recorded_site *calls =
+      pm_find_site(home->function, &(pm_site_key){.kind = PM_SITE_CALLS}, site->caller);
+  for (uint32_t run = 0; run < problem->recording->runs.count; run++)
+    counts[run] /= pm_recorded(pm_site_ran_p(site, run) ? calls : home->calls, "all", run);
+  pm_fit fit = pm_fit_of(problem, counts, PM_MEAN);
+  fit.unit = " in all, for each call";
+  return fit;
+}
+
 static void consider(pm_trips_fit *trips, pm_fit fit, pm_basis basis,
                      const pm_recorded_site *around) {
-  if (!isnan(fit.value) && pm_doubt_of(&fit) < clearly_less * pm_doubt_of(&trips->best))
+  if (pm_clearly_surer_p(&fit, &trips->best))
     *trips = (pm_trips_fit){trips->per_entry, fit, basis, around, trips->varies};
 }
 
@@ -31,19 +45,16 @@ pm_trips_fit pm_fit_trips(const pm_problem *problem, const pm_bound_sites *bound
   if (!parents || pm_doubt_of(&fit) == 0 || problem->lone)
     return trips;
   uint32_t scope = bound->keys->skeleton->cycles.at[cycle].scope;
-  const pm_bound_scope *home = &bound->scopes[scope];
-  const pm_recorded_site *calls =
-      pm_find_site(home->function, &(pm_site_key){.kind = PM_SITE_CALLS}, site->caller);
   for (uint32_t run = 0; run < runs; run++)
-    other[run] = pm_recorded(site, "iterations", run) /
-                 pm_recorded(pm_site_ran_p(site, run) ? calls : home->calls, "all", run);
+    other[run] = pm_recorded(site, "iterations", run);
   if (problem->recording->runs.at[problem->nearest].threads == 1 &&
       (scope || !bound->keys->is_part))
-    consider(&trips, pm_fit_of(problem, other, PM_MEAN), PM_PER_CALL, NULL);
+    consider(&trips, fit_per_call(problem, site, &bound->scopes[scope], other), PM_PER_CALL, NULL);
   for (int around = parents[cycle]; around >= 0; around = parents[around]) {
     for (uint32_t run = 0; run < runs; run++)
       other[run] = own[run] / trips_in(bound->of_cycles[around], run);
     pm_fit ratio = pm_fit_of(problem, other, PM_MEAN);
+    ratio.unit = " times the trips of a loop around it";
     /* Only a fixed ratio tells of a common cause. */
     if (ratio.term && ratio.constant == 0 && ratio.factor == ratio.value)
       consider(&trips, ratio, PM_AS_AROUND, bound->of_cycles[around]);
@@ -162,4 +173,13 @@ pm_fit pm_fit_shares(pm_arena *arena, const pm_problem *problem, const pm_record
     shares[!rare] = 1 - fit.value;
   }
   return fit;
+}
+
+pm_fit pm_fit_way(pm_arena *arena, const pm_problem *problem, const pm_recorded_site *site,
+                  const pm_bound_scope *home, const pm_basic_block *block, uint32_t position) {
+  double counts[PM_MAX_RUNS];
+  for (uint32_t run = 0; run < problem->recording->runs.count; run++)
+    counts[run] =
+        pm_recorded(site, "runs", run) > 0 ? pm_way_count(arena, site, block, position, run) : NAN;
+  return fit_per_call(problem, site, home, counts);
 }

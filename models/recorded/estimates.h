@@ -48,5 +48,11 @@ double pm_way_count(pm_arena *arena, const pm_recorded_site *site, const pm_basi
    switch has those of the nearest run, and so has any block AS_RECORDED. */
 pm_fit pm_fit_shares(pm_arena *arena, const pm_problem *problem, const pm_recorded_site *site,
                      const pm_basic_block *block, bool as_recorded, double *shares);
+/* Returns how often it takes the way at POSITION in a call of HOME, its function. */
+pm_fit pm_fit_way(pm_arena *arena, const pm_problem *problem, const pm_recorded_site *site,
+                  const pm_bound_scope *home, const pm_basic_block *block, uint32_t position);
+
+/* Whether FIT is to be preferred to the OTHER, which is the plainer one. */
+bool pm_clearly_surer_p(const pm_fit *fit, const pm_fit *other);
 
 #endif

@@ -305,7 +305,8 @@ static pm_fit weigh_guesses(const pm_problem *problem, const points *all, guess 
     fit.low = below <= tail * total ? own->value : fit.low;
     fit.high = below < (1 - tail) * total ? own->value : fit.high;
     if (below < total / 2 && own->weight > 0) {
-      fit = (pm_fit){own->value, fit.low, fit.high, false, own->term, own->constant, own->factor};
+      fit = (pm_fit){own->value, fit.low,       fit.high,    false,
+                     own->term,  own->constant, own->factor, NULL};
       misfit = own->misfit;
     }
   }
@@ -416,7 +417,8 @@ const char *pm_fit_text(pm_arena *arena, const pm_problem *problem, const pm_fit
   if (fit->term) {
     pm_text_add(&out, "it is fitted to the recorded runs as ");
     add_formula(&out, problem, fit);
-    pm_text_format(&out, ", within %.0f%%", ceil(100 * pm_doubt_of(fit)));
+    pm_text_format(&out, "%s, within %.0f%%", fit->unit ? fit->unit : "",
+                   ceil(100 * pm_doubt_of(fit)));
   }
   if (problem->unvaried || !fit->term) {
     pm_text_separate(&out, "; ");

@@ -44,6 +44,7 @@ typedef struct pm_fit {
   bool open;        /* the runs say nothing of how it changes on the way to the problem */
   const struct pm_fit_term *term; /* that it was fitted with; NULL if it is taken from one run */
   double constant, factor;
+  const char *unit; /* words to follow its formula, or NULL */
 } pm_fit;
 
 typedef enum pm_quantity { PM_MEAN, PM_WHOLE_NUMBER, PM_SHARE } pm_quantity;

@@ -56,7 +56,8 @@ static pm_trace run(pm_arena *arena, const pm_count_request *request, pm_lessons
                     .path = &(pm_path){.weight = 1},
                     .tail = &first,
                     .problem = request->problem,
-                    .vets = request->vets};
+                    .vets = request->vets,
+                    .adjustments = request->adjustments};
   pm_start_value_tables(&c->tables, arena);
   pm_new_object(c, (pm_object){PM_OBJECT_STATIC, .bytes = NAN});
   PM_EACH(number, linkage->constructors)

@@ -5,6 +5,15 @@
 #include "program/count/trace.h"
 #include "workload/given/input.h"
 
+/* The share that a WAY of a recorded branch is to take in place of its own fit, and what from. */
+typedef struct pm_adjustment {
+  uint32_t way;
+  double share;
+  pm_fit fit;
+} pm_adjustment;
+
+typedef PM_KEYED(pm_adjustment) pm_adjustments; /* by site */
+
 typedef struct pm_count_request {
   pm_linkage *linkage;
   const pm_linked *entry;
@@ -12,6 +21,7 @@ typedef struct pm_count_request {
   uint32_t ranks;              /* 0 for 1 */
   const pm_problem *problem;   /* for recorded runs, or NULL */
   bool vets; /* it is that of a run that is being added, whose sites are to be marked */
+  pm_adjustments adjustments;
 } pm_count_request;
 
 /* The result lives in ARENA.  A loop that has ended after its recorded trips has a whole number of

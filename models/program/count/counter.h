@@ -279,6 +279,7 @@ typedef struct pm_counter {
   /* Recorded runs, and what has been worked out from their sites */
   const pm_problem *problem; /* or NULL */
   bool vets;
+  pm_adjustments adjustments;
   PM_ARRAY(pm_watched) watched;
   PM_KEYED(pm_bound_sites *) bindings;
   PM_KEYED(struct pm_answer) recorded;

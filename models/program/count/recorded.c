@@ -187,6 +187,12 @@ static const pm_answer *shares_of(pm_counter *c, uint32_t block, bool leaves) {
     return known;
   double *shares = PM_NEW(c->work, double, own->ways.count);
   pm_fit fit = pm_fit_shares(c->work, c->problem, *site, own, leaves, shares);
+  const pm_adjustment *adjusted = PM_FIND(c->adjustments, (uintptr_t)*site);
+  if (adjusted && pm_two_way_p(own)) {
+    shares[adjusted->way] = adjusted->share;
+    shares[!adjusted->way] = 1 - adjusted->share;
+    fit = adjusted->fit;
+  }
   uint32_t gap = isnan(fit.value) ? 0 : gap_of(c, fit, PM_BRANCH, own->scope, own->line, NAN);
   pm_answer *answer = new_answer(c, site, fit);
   answer->shares = isnan(fit.value) ? NULL : shares;

@@ -24,6 +24,15 @@ static bool has_targets_p(const pm_recorded_site *site) {
   return false;
 }
 
+static bool large_argument_p(const pm_recorded_site *site) {
+  const double least_mean = 1024;
+  PM_EACH(series, site->series)
+    if (pm_starts_with(series->name, PM_ARGUMENT) &&
+        pm_in_run(series, 0) >= least_mean * pm_recorded(site, "runs", 0))
+      return true;
+  return false;
+}
+
 static bool tells_p(const pm_recorded_site *site, bool matters) {
   double own = ratio_of(site), all = ratio_of(site->all);
   switch (site->key.kind) {
@@ -35,7 +44,8 @@ static bool tells_p(const pm_recorded_site *site, bool matters) {
     return matters && fabs(own - all) > tolerance * all;
   case PM_SITE_CALL:
     return !has_targets_p(site->all) &&
-           pm_recorded(site, "runs", 0) != pm_recorded(site->all, "runs", 0);
+           pm_recorded(site, "runs", 0) != pm_recorded(site->all, "runs", 0) &&
+           (matters || large_argument_p(site));
   case PM_SITE_BRANCH:
     return matters &&
            (isnan(own) ? pm_recorded(site, "runs", 0) != pm_recorded(site->all, "runs", 0)

@@ -26,6 +26,12 @@ void pm_prune_callers(pm_recording *run);
 pm_strings pm_add_run(pm_arena *arena, pm_recording *recording, const pm_recording *run,
                       bool vetted);
 
+/* ---- adjustment.c ---- */
+
+/* Adds to ALL the shares that TRACE, which has been calibrated, should have had.  Returns whether
+   there is a new one. */
+bool pm_adjust_shares(pm_arena *arena, const pm_trace *trace, pm_adjustments *all);
+
 /* ---- calibration.c ---- */
 
 /* Scales the loops and calls of TRACE to the means that its problem has. */

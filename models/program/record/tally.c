@@ -94,6 +94,10 @@ static void count_calls(pm_tally *tally, const sums *own) {
   for (uint32_t scope = 0; scope < skeleton->scopes.count; scope++)
     if (sites->scopes[scope].calls)
       tally_of(tally, sites->scopes[scope].calls, own->body, scope)->runs += calls_of(own, scope);
+  for (uint32_t at = 0; at < skeleton->blocks.count; at++)
+    if (sites->of_blocks[at])
+      tally_of(tally, sites->of_blocks[at], own->body, at)->calls +=
+          calls_of(own, skeleton->blocks.at[at].scope);
   for (uint32_t cycle = 0; cycle < skeleton->cycles.count; cycle++)
     if (sites->of_cycles[cycle])
       tally_of(tally, sites->of_cycles[cycle], own->body, cycle)->calls +=

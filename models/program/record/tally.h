@@ -12,7 +12,7 @@ typedef struct pm_site_tally {
   uint32_t position;
   double runs;     /* calls, entries, or runs of a block */
   double amount;   /* iterations; or the runs that take its last way */
-  double calls;    /* of the function that a loop is written in */
+  double calls;    /* of the function that a loop or a branch is written in */
   double recorded; /* the complete passes of those entries that their recorded trips have ended */
   double doubted;  /* likewise, of the others that are rough; or such calls */
   bool shared;     /* it depends on the size of a team */

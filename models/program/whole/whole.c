@@ -90,6 +90,17 @@ static void list_parameters(pm_arena *arena, pm_trace *trace, const pm_size_inpu
   trace->parameters = all;
 }
 
+static pm_trace count_calibrated(pm_arena *arena, pm_count_request request) {
+  enum { MAX_COUNTS = 4 };
+  for (int counts = 1;; counts++) {
+    pm_trace trace = pm_count_program(arena, &request);
+    pm_calibrate_trace(arena, &trace);
+    if (!request.problem || counts == MAX_COUNTS || trace.cut_short ||
+        !pm_adjust_shares(arena, &trace, &request.adjustments))
+      return trace;
+  }
+}
+
 /* A given size that decides nothing does not make another problem of a recorded one. */
 static pm_trace count_from_runs(pm_arena *arena, pm_linkage *linkage, const pm_linked *entry,
                                 const pm_inputs *inputs, pm_size_inputs given) {
@@ -98,8 +109,8 @@ static pm_trace count_from_runs(pm_arena *arena, pm_linkage *linkage, const pm_l
         pm_problem_for(arena, inputs->recording, &given, used, inputs->ranks);
     pm_size_inputs sizes = pm_with_parameters(arena, &given, problem);
     uint32_t ranks = inputs->ranks || !problem ? inputs->ranks : pm_ranks_of(problem);
-    pm_trace trace =
-        pm_count_program(arena, &(pm_count_request){linkage, entry, &sizes, ranks, problem, false});
+    pm_trace trace = count_calibrated(
+        arena, (pm_count_request){linkage, entry, &sizes, ranks, .problem = problem});
     if (!problem)
       return trace;
     bool *decides = PM_NEW(arena, bool, given.count), idle = false;
@@ -114,7 +125,6 @@ static pm_trace count_from_runs(pm_arena *arena, pm_linkage *linkage, const pm_l
       continue;
     }
     trace.used = decides;
-    pm_calibrate_trace(arena, &trace);
     list_parameters(arena, &trace, &given);
     return trace;
   }
