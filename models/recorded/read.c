@@ -21,6 +21,10 @@ static const char *const series_names[PM_SITE_KINDS][8] = {
     [PM_SITE_ARRAY] = {"block", "offset"},
     [PM_SITE_ACCESS] = {"runs", "jumps", "repeats", "near", "middle", "far", "span"}};
 
+static uint32_t line_of(const yaml_node_t *node) {
+  return (uint32_t)node->start_mark.line + 1;
+}
+
 /* Reads a whole number in BASE at *TEXT, and moves that past it. */
 static bool take_whole(const char **text, int base, long *value) {
   char *end;
@@ -33,15 +37,15 @@ static bool take_whole(const char **text, int base, long *value) {
 }
 
 /* A file's name may have spaces and colons, and a function's spaces. */
-bool pm_read_function_key(pm_arena *arena, const char *key, pm_recorded_function *function) {
+static bool read_function_key(pm_arena *arena, const char *key, pm_recorded_function *function) {
   const char *last = strrchr(key, ' '), *end = last ? last + 1 : NULL;
   long stamp, line;
   if (!last || !take_whole(&end, 16, &stamp) || *end || stamp < 0)
     return false;
-  for (const char *colon = strchr(key, ':'); colon && colon < last;
-       colon = strchr(colon + 1, ':')) {
+  for (const char *colon = last; colon-- > key;) {
     const char *name = colon + 1;
-    if (take_whole(&name, 10, &line) && line >= 0 && *name == ' ' && name + 1 < last) {
+    if (*colon == ':' && take_whole(&name, 10, &line) && line >= 0 && *name == ' ' &&
+        name + 1 < last) {
       *function = (pm_recorded_function){pm_copy_bytes(arena, name + 1, (size_t)(last - name - 1)),
                                          pm_copy_bytes(arena, key, (size_t)(colon - key)),
                                          (uint32_t)line, (uint32_t)stamp, .sites = {0}};
@@ -51,15 +55,16 @@ bool pm_read_function_key(pm_arena *arena, const char *key, pm_recorded_function
   return false;
 }
 
-/* WORDS are KIND [NAME] [LINE[.N]] [from FUNCTION+LINE]. */
+/* TEXT is KIND [NAME] [LINE[.N]] [from FUNCTION+LINE].  The NAME may be "from" too. */
 static bool read_site_key(pm_arena *arena, const char *text, uint32_t first_line, pm_site_key *key,
                           pm_caller *caller) {
-  const char *from = strstr(text, " from ");
+  bool named = pm_starts_with(text, "size ") || pm_starts_with(text, "array ");
+  const char *from = strstr(named ? strchr(text, ' ') + 1 : text, " from ");
   pm_strings words =
       pm_split(arena, from ? pm_copy_bytes(arena, text, (size_t)(from - text)) : text);
   int kind = words.count ? pm_find_name(pm_site_words, PM_SITE_KINDS, words.at[0]) : -1;
-  bool named = kind == PM_SITE_SIZE || kind == PM_SITE_ARRAY;
-  if (kind < 0 || words.count != (kind == PM_SITE_CALLS ? 1U : 2U + named))
+  if (kind < 0 || named != (kind == PM_SITE_SIZE || kind == PM_SITE_ARRAY) ||
+      words.count != (kind == PM_SITE_CALLS ? 1U : 2U + named))
     return false;
   long line = first_line, number = 1, offset = 0;
   const char *rest = kind == PM_SITE_CALLS ? "" : words.at[words.count - 1];
@@ -150,7 +155,7 @@ static bool read_one_way(pm_document *document, const yaml_node_t *node, const c
                          uint32_t runs, pm_recorded_function *function, uint32_t first_line,
                          bool held) {
   if (node->type != YAML_SEQUENCE_NODE)
-    return pm_expected(document, node, key, "a list of lines");
+    return pm_null_p(node) || pm_expected(document, node, key, "a list of lines");
   PM_EACH_ITEM(item, node) {
     const yaml_node_t *line = pm_document_node(document, *item);
     pm_site_key site_key;
@@ -159,9 +164,10 @@ static bool read_one_way(pm_document *document, const yaml_node_t *node, const c
         !read_site_key(document->arena, pm_format(document->arena, "branch %s", pm_scalar(line)),
                        first_line, &site_key, &caller))
       return pm_expected(document, line, key, "a line");
+    pm_recorded_site *site = pm_site_for(document->arena, function, &site_key, caller);
+    site->written_at = line_of(line);
     for (uint32_t run = 0; run < runs; run++)
-      *pm_number_for(document->arena, pm_site_for(document->arena, function, &site_key, caller),
-                     PM_ONLY_WAY, run) = held;
+      *pm_number_for(document->arena, site, PM_ONLY_WAY, run) = held;
   }
   return true;
 }
@@ -173,9 +179,10 @@ static bool read_function(pm_document *document, const yaml_node_pair_t *pair,
   const yaml_node_t *sites = pm_document_node(document, pair->value);
   const char *key = pm_key_path(document, "recorded", pm_scalar(name));
   pm_recorded_function like;
-  if (!pm_read_function_key(arena, pm_scalar(name), &like))
+  if (!read_function_key(arena, pm_scalar(name), &like))
     return pm_complain(document, name, key, "expected FILE:LINE FUNCTION STAMP");
   pm_recorded_function *function = pm_recorded_function_for(arena, recording, &like);
+  function->written_at = line_of(name);
   if (pm_null_p(sites))
     return true;
   if (!pm_check_mapping(document, sites, key))
@@ -197,8 +204,10 @@ static bool read_function(pm_document *document, const yaml_node_pair_t *pair,
           document, site, path,
           "expected calls, always or never; loop, branch, call or access and a line; or size or "
           "array, a name and a line");
+    pm_recorded_site *own = pm_site_for(arena, function, &site_key, caller);
+    own->written_at = line_of(site);
     if (!read_site(document, pm_document_node(document, entry->value), path, recording->runs.count,
-                   pm_site_for(arena, function, &site_key, caller)))
+                   own))
       return false;
   }
   return true;
@@ -211,6 +220,11 @@ static bool read_parameters(pm_document *document, const yaml_node_t *node, pm_r
   PM_EACH_PAIR(pair, node) {
     const yaml_node_t *name = pm_document_node(document, pair->key);
     const char *key = pm_key_path(document, "runs.at", pm_scalar(name));
+    if (!*pm_scalar(name) || strpbrk(pm_scalar(name), ":@="))
+      return pm_expected(document, name, key, "the plain name of a parameter");
+    if (pm_equal(pm_scalar(name), "false") || pm_equal(pm_scalar(name), "true"))
+      return pm_complain(document, name, key,
+                         "some YAML programs make this of the names n and y; write \"n\" or \"y\"");
     pm_add_name(document->arena, &recording->parameters,
                 pm_copy_string(document->arena, pm_scalar(name)));
     if (recording->parameters.count > PM_MAX_PARAMETERS)
@@ -230,6 +244,7 @@ static bool read_run(pm_document *document, const yaml_node_t *node, pm_recordin
   static const char *const keys[] = {"work", "ranks", "threads", "at", "use"};
   pm_recorded_run *run = PM_PUSH(document->arena, recording->runs);
   double *numbers[] = {&run->work, &run->ranks, &run->threads};
+  run->written_at = line_of(node);
   for (int i = 0; i < PM_MAX_PARAMETERS; i++)
     run->at[i] = NAN;
   if (!pm_check_keys(document, node, "runs", keys, PM_COUNT_OF(keys)))

@@ -1,10 +1,14 @@
 #include "recorded/recording.h"
 
+#include <string.h>
+
 const char *const pm_site_words[PM_SITE_KINDS] = {"calls", "loop",  "branch", "call",
                                                   "size",  "array", "access"};
 
+/* A key loses the blanks at its start when it is read. */
 static uint64_t function_key(const char *name, const char *path) {
-  return pm_hash_mix(pm_hash_string(name), pm_hash_string(pm_base_name(path)));
+  const char *file = pm_base_name(path);
+  return pm_hash_mix(pm_hash_string(name), pm_hash_string(file + strspn(file, " \t\n")));
 }
 
 pm_recorded_function *pm_recorded_namesakes(const pm_recording *recording, const char *name,

@@ -1,7 +1,8 @@
 /* What runs of a counting program have done: the `runs` and `recorded` of a sizes file.  They are
    counts and values, and never times.  doc/record.md describes the file.
 
-   A function has sites, a site has series, and a series has a number for each run. */
+   A function has sites, a site has series, and a series has a number for each run.  What was read
+   has the line of the sizes file that it is `written_at`, so that comments stay with it. */
 #ifndef PM_RECORDED_RECORDING_H
 #define PM_RECORDED_RECORDING_H
 
@@ -66,6 +67,7 @@ typedef struct pm_recorded_site {
   bool leaves; /* while a run is added: the branch has left a loop */
   bool needed; /* while a run is vetted: the count has had to ask for it */
   PM_ARRAY(pm_series) series;
+  uint32_t written_at;
 } pm_recorded_site;
 
 /* A function of the source, or a region that GCC has outlined from one. */
@@ -76,7 +78,7 @@ typedef struct pm_recorded_function {
   bool has_callers; /* some site has */
   /* While a run is added: the statements that it has run, and those with all that it calls. */
   double work, reach;
-  const char *comments;                  /* the user's, as whole lines; or NULL */
+  uint32_t written_at;
   struct pm_recorded_function *namesake; /* an earlier one with this name and file */
 } pm_recorded_function;
 
@@ -85,6 +87,7 @@ typedef struct pm_recorded_run {
   double work;                  /* statements */
   double ranks, threads;        /* the latter are the most in one process */
   bool unused;                  /* the user has said so */
+  uint32_t written_at;
 } pm_recorded_run;
 
 typedef struct pm_recording {
@@ -92,7 +95,6 @@ typedef struct pm_recording {
   pm_strings parameters;
   PM_ARRAY(pm_recorded_run) runs;
   PM_KEYED(pm_recorded_function *) functions; /* the key finds the latest of its namesakes */
-  const char *comments;                       /* those before the first function, or NULL */
 } pm_recording;
 
 /* Returns the latest function with this NAME in the file PATH, or NULL. */
@@ -132,8 +134,6 @@ bool pm_read_recording(struct pm_document *document, pm_recording **recording);
 /* Returns the sizes file TEXT, of which DOCUMENT is open, with RECORDING in place of its own.  All
    its other entries and all its comments stay.  NULL if it cannot be, with the document's error. */
 const char *pm_write_recording(struct pm_document *document, const char *text,
-                               pm_recording *recording);
-/* Reads the key of a function, without adding that (read.c). */
-bool pm_read_function_key(pm_arena *arena, const char *key, pm_recorded_function *function);
+                               const pm_recording *recording);
 
 #endif

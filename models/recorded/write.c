@@ -1,23 +1,50 @@
-/* Writes the `runs` and `recorded` of a sizes file anew, at its end.  The rest of its text stays as
-   it is, and a comment within those two goes before the function that it was in or above. */
+/* Writes the `runs` and `recorded` of a sizes file anew, each in its place.  The rest of its text
+   stays as it is.  A comment within those two goes above the run, function or site that it was
+   above or beside. */
 #include "recorded/recording.h"
 
 #include "machine/document.h"
 
 #include <string.h>
 
+enum { LONGEST_SIMPLE_KEY = 1000 }; /* YAML needs a "?" before one of 1024 characters */
+
 static const char heading[] =
     "# Written by perfmodel record. A list has a number for each run; ~ is none.\n";
 
+typedef struct line {
+  const char *text;
+  size_t bytes;
+  bool starts_entry;
+  pm_strings comments; /* of that entry, until they are written */
+} line;
+
+typedef PM_ARRAY(line) lines;
+
 /* ---- Writing ---- */
 
-static void add_key(pm_text *out, const char *key) {
+/* Adds the comments of the entry that was WRITTEN_AT a line of ALL. */
+static void add_comments(pm_text *out, lines all, uint32_t written_at, const char *indent) {
+  if (!written_at || written_at > all.count)
+    return;
+  PM_EACH(comment, all.at[written_at - 1].comments)
+    pm_text_format(out, "%s%.*s\n", indent, (int)strcspn(*comment, "\n"), *comment);
+  all.at[written_at - 1].comments.count = 0;
+}
+
+/* INDENT is NULL within braces. */
+static void add_key(pm_text *out, const char *indent, const char *key) {
   static const char plain[] =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+- :";
+  pm_text scalar = {.arena = out->arena};
   if (key[strspn(key, plain)] || strchr("- :", *key) || strstr(key, ": ") || pm_truth(key) >= 0)
-    pm_add_quoted(out, key);
+    pm_add_quoted(&scalar, key);
   else
-    pm_text_add(out, key);
+    pm_text_add(&scalar, key);
+  bool marked = scalar.size > LONGEST_SIMPLE_KEY;
+  pm_text_format(out, "%s%s%s", indent ? indent : "", marked ? "? " : "", scalar.bytes);
+  if (marked && indent)
+    pm_text_format(out, "\n%s", indent);
   pm_text_add(out, ":");
 }
 
@@ -46,6 +73,14 @@ static void add_line(pm_text *out, const char *before, const pm_recorded_site *s
     pm_text_format(out, ".%u", site->key.ordinal + 1);
 }
 
+/* Other programs would take 904.10 for a number, and write it back as 904.1. */
+static void add_to_list(pm_text *list, const pm_recorded_site *site, uint32_t first_line) {
+  const char *quote = (site->key.ordinal + 1) % 10 ? "" : "\"";
+  pm_text_separate(list, ", ");
+  add_line(list, quote, site, first_line);
+  pm_text_add(list, quote);
+}
+
 /* Returns the way that SITE has gone in all runs, if that is all it has; or -1. */
 static int only_way(const pm_recorded_site *site) {
   int way = -1;
@@ -70,8 +105,7 @@ static void add_site(pm_text *out, const pm_recorded_site *site, uint32_t first_
     add_line(&key, " ", site, first_line);
   if (site->caller.function)
     pm_text_format(&key, " from %s%+d", site->caller.function, site->caller.line);
-  pm_text_add(out, "    ");
-  add_key(out, key.bytes);
+  add_key(out, "    ", key.bytes);
   if (site->series.count == 1 && site->overrides == 0 &&
       (pm_equal(site->series.at->name, "all") || pm_equal(site->series.at->name, "value"))) {
     add_series(out, site->series.at, runs);
@@ -81,7 +115,7 @@ static void add_site(pm_text *out, const pm_recorded_site *site, uint32_t first_
   pm_text_add(out, " {");
   PM_EACH(series, site->series) {
     pm_text_add(out, series == site->series.at ? "" : ", ");
-    add_key(out, series->name);
+    add_key(out, NULL, series->name);
     add_series(out, series, runs);
   }
   if (site->overrides > 0)
@@ -123,10 +157,7 @@ static void add_run(pm_text *out, const pm_recording *recording, const pm_record
   for (uint32_t i = 0; i < recording->parameters.count; i++)
     if (!isnan(run->at[i])) {
       pm_text_add(out, any ? ", " : "at: {");
-      if (pm_equal(recording->parameters.at[i], "n") || pm_equal(recording->parameters.at[i], "y"))
-        pm_text_format(out, "%s:", recording->parameters.at[i]);
-      else
-        add_key(out, recording->parameters.at[i]);
+      add_key(out, NULL, recording->parameters.at[i]);
       pm_text_add(out, " ");
       add_number(out, run->at[i]);
       any = true;
@@ -139,36 +170,51 @@ static void add_run(pm_text *out, const pm_recording *recording, const pm_record
   pm_text_add(out, run->unused ? ", use: false}\n" : "}\n");
 }
 
-static void add_recording(pm_text *out, const pm_recording *recording) {
-  pm_arena *arena = out->arena;
-  pm_text_format(out, "runs:\n  %s%s", heading, recording->comments ? recording->comments : "");
-  PM_EACH(run, recording->runs)
+static void add_runs(pm_text *out, lines all, const pm_recording *recording) {
+  pm_text_format(out, "runs:\n  %s", heading);
+  PM_EACH(run, recording->runs) {
+    add_comments(out, all, run->written_at, "  ");
     add_run(out, recording, run);
-  pm_text_add(out, "recorded:\n");
-  PM_ARRAY(pm_recorded_function *) functions = {0};
-  PM_APPEND(arena, functions, recording->functions);
-  PM_SORT(functions, by_file);
-  PM_EACH(each, functions) {
-    const pm_recorded_function *function = *each;
-    pm_text_format(out, "%s  ", function->comments ? function->comments : "");
-    add_key(out, pm_format(arena, "%s:%u %s %x", function->file, function->line, function->name,
-                           function->stamp));
-    pm_text_add(out, "\n");
-    PM_ARRAY(pm_recorded_site *) sites = {0};
-    PM_APPEND(arena, sites, function->sites);
-    PM_SORT(sites, by_place);
-    pm_text one_way[2] = {{.arena = arena}, {.arena = arena}};
-    PM_EACH(site, sites) {
-      int way = only_way(*site);
-      if (way >= 0)
-        add_line(&one_way[way], one_way[way].size ? ", " : "", *site, function->line);
-      else if ((*site)->series.count || (*site)->overrides > 0)
-        add_site(out, *site, function->line, recording->runs.count);
-    }
-    for (int way = 1; way >= 0; way--)
-      if (one_way[way].size)
-        pm_text_format(out, "    %s: [%s]\n", way ? "always" : "never", one_way[way].bytes);
   }
+}
+
+static void add_function(pm_text *out, lines all, const pm_recorded_function *function,
+                         uint32_t runs) {
+  pm_arena *arena = out->arena;
+  PM_ARRAY(pm_recorded_site *) sites = {0};
+  PM_APPEND(arena, sites, function->sites);
+  PM_SORT(sites, by_place);
+  add_comments(out, all, function->written_at, "  ");
+  add_key(out, "  ",
+          pm_format(arena, "%s:%u %s %x", function->file, function->line, function->name,
+                    function->stamp));
+  pm_text_add(out, "\n");
+  PM_EACH(site, sites) {
+    if (only_way(*site) >= 0)
+      continue;
+    add_comments(out, all, (*site)->written_at, "    ");
+    if ((*site)->series.count || (*site)->overrides > 0)
+      add_site(out, *site, function->line, runs);
+  }
+  for (int way = 1; way >= 0; way--) {
+    pm_text list = {.arena = arena};
+    PM_EACH(site, sites)
+      if (only_way(*site) == way) {
+        add_comments(out, all, (*site)->written_at, "    ");
+        add_to_list(&list, *site, function->line);
+      }
+    if (list.size)
+      pm_text_format(out, "    %s: [%s]\n", way ? "always" : "never", list.bytes);
+  }
+}
+
+static void add_functions(pm_text *out, lines all, const pm_recording *recording) {
+  PM_ARRAY(pm_recorded_function *) functions = {0};
+  PM_APPEND(out->arena, functions, recording->functions);
+  PM_SORT(functions, by_file);
+  pm_text_add(out, "recorded:\n");
+  PM_EACH(function, functions)
+    add_function(out, all, *function, recording->runs.count);
 }
 
 /* ---- The text around it ---- */
@@ -186,82 +232,92 @@ static const char *comment_of(const char *line) {
   return NULL;
 }
 
-typedef struct line {
-  const char *text;
-  size_t bytes;
-  bool replaced;
-  const char **comments; /* of the function whose key it has, or NULL */
-} line;
-
-typedef PM_ARRAY(line) lines;
-
-static void find_functions(pm_document *document, const yaml_node_t *functions,
-                           pm_recording *recording, lines all) {
-  pm_recorded_function like;
-  PM_EACH_PAIR(pair, functions) {
-    const yaml_node_t *key = pm_document_node(document, pair->key);
-    if (key->start_mark.line < all.count &&
-        pm_read_function_key(document->arena, pm_scalar(key), &like))
-      all.at[key->start_mark.line].comments =
-          &pm_recorded_function_for(document->arena, recording, &like)->comments;
-  }
+static void mark_entry(lines all, uint32_t written_at) {
+  if (written_at && written_at <= all.count)
+    all.at[written_at - 1].starts_entry = true;
 }
 
-/* Marks the lines of the two sections.  Comments at the end of one belong to what follows. */
-static void find_sections(pm_document *document, pm_recording *recording, lines all) {
+static lines lines_of(pm_arena *arena, const char *text, const pm_recording *recording) {
+  lines all = {0};
+  while (*text) {
+    size_t bytes = strcspn(text, "\n");
+    *PM_PUSH(arena, all) = (line){text, bytes, .starts_entry = false};
+    text += bytes + (text[bytes] != 0);
+  }
+  PM_EACH(run, recording->runs)
+    mark_entry(all, run->written_at);
+  PM_EACH(function, recording->functions) {
+    mark_entry(all, (*function)->written_at);
+    PM_EACH(site, (*function)->sites)
+      mark_entry(all, (*site)->written_at);
+  }
+  return all;
+}
+
+typedef struct section {
+  size_t first, end; /* its lines */
+} section;
+
+/* Comments at the margin after a section belong to what follows.  One that is absent is put at the
+   end of the document. */
+static section find_section(pm_document *document, lines all, const char *name) {
   const yaml_node_t *root = pm_document_root(document);
+  size_t last = root->end_mark.line < all.count ? root->end_mark.line : all.count;
   PM_EACH_PAIR(pair, root) {
     const yaml_node_t *key = pm_document_node(document, pair->key);
-    const yaml_node_t *value = pm_document_node(document, pair->value);
-    bool functions = pm_equal(pm_scalar(key), "recorded");
-    if (!functions && !pm_equal(pm_scalar(key), "runs"))
+    yaml_mark_t after = pm_document_node(document, pair->value)->end_mark;
+    if (!pm_equal(pm_scalar(key), name) || key->start_mark.line >= last)
       continue;
-    size_t end = pair + 1 < root->data.mapping.pairs.top
-                     ? pm_document_node(document, pair[1].key)->start_mark.line
-                     : all.count;
-    while (end > key->start_mark.line + 1 && end <= all.count &&
-           strchr("#\n", *all.at[end - 1].text))
-      end--;
-    for (size_t at = key->start_mark.line; at < end && at < all.count; at++)
-      all.at[at].replaced = true;
-    all.at[key->start_mark.line % all.count].comments = &recording->comments;
-    if (functions && value->type == YAML_MAPPING_NODE)
-      find_functions(document, value, recording, all);
+    section own = {key->start_mark.line, after.line + (after.column > 0)};
+    own.end = own.end > last ? last : own.end > own.first ? own.end : own.first + 1;
+    while (own.end > own.first + 1 && strchr("#\n", *all.at[own.end - 1].text))
+      own.end--;
+    return own;
+  }
+  return (section){last, last};
+}
+
+/* Gives each comment in OWN to an entry, or to the first line. */
+static void share_comments(pm_arena *arena, lines all, section own) {
+  size_t owner = own.first;
+  pm_strings waiting = {0};
+  for (size_t at = own.first; at < own.end; at++) {
+    const char *text = all.at[at].text + strspn(all.at[at].text, " \t"),
+               *comment = comment_of(text);
+    if (comment && !pm_starts_with(comment, heading))
+      *PM_PUSH(arena, waiting) = comment;
+    owner = all.at[at].starts_entry ? at : owner;
+    if (!strchr("#\n", *text) || at + 1 == own.end) {
+      PM_APPEND(arena, all.at[owner].comments, waiting);
+      waiting.count = 0;
+    }
   }
 }
 
-static void keep_comments(pm_arena *arena, pm_text *kept, const char **owner) {
-  if (kept->size)
-    *owner = pm_format(arena, "%s%s", *owner ? *owner : "", kept->bytes);
-  *kept = (pm_text){.arena = arena};
-}
-
-const char *pm_write_recording(pm_document *document, const char *text, pm_recording *recording) {
-  pm_arena *arena = document->arena;
+const char *pm_write_recording(pm_document *document, const char *text,
+                               const pm_recording *recording) {
   const yaml_node_t *root = pm_document_root(document);
   if (root->data.mapping.style == YAML_FLOW_MAPPING_STYLE || root->start_mark.column) {
     pm_complain(document, root, NULL,
                 "to take runs, it must have each of its keys at the start of a line");
     return NULL;
   }
-  lines all = {0};
-  for (const char *at = text; *at; at += all.at[all.count - 1].bytes + (at[strcspn(at, "\n")] != 0))
-    *PM_PUSH(arena, all) = (line){at, strcspn(at, "\n"), false, NULL};
-  find_sections(document, recording, all);
-  pm_text out = {.arena = arena}, kept = {.arena = arena};
-  const char **owner = &recording->comments;
-  PM_EACH(own, all) {
-    const char *comment = own->replaced ? comment_of(own->text) : NULL;
-    bool ends_document = pm_starts_with(own->text, "...") && own->bytes == strlen("...");
-    if (!own->replaced && !ends_document)
-      pm_text_format(&out, "%.*s\n", (int)own->bytes, own->text);
-    if (comment && !pm_starts_with(comment, heading))
-      pm_text_format(&kept, "  %.*s\n", (int)strcspn(comment, "\n"), comment);
-    owner = own->comments ? own->comments : owner;
-    if (comment != own->text + strspn(own->text, " \t"))
-      keep_comments(arena, &kept, owner);
+  lines all = lines_of(document->arena, text, recording);
+  section sections[] = {find_section(document, all, "runs"),
+                        find_section(document, all, "recorded")};
+  pm_text out = {.arena = document->arena};
+  for (size_t at = 0; at <= all.count; at++) {
+    bool replaced = false;
+    for (size_t i = 0; i < PM_COUNT_OF(sections); i++) {
+      replaced |= at >= sections[i].first && at < sections[i].end;
+      if (at != sections[i].first)
+        continue;
+      share_comments(out.arena, all, sections[i]);
+      add_comments(&out, all, (uint32_t)at + 1, "");
+      (i ? add_functions : add_runs)(&out, all, recording);
+    }
+    if (!replaced && at < all.count)
+      pm_text_format(&out, "%.*s\n", (int)all.at[at].bytes, all.at[at].text);
   }
-  keep_comments(arena, &kept, owner);
-  add_recording(&out, recording);
   return out.bytes;
 }
