@@ -83,7 +83,8 @@ static void print_usage(FILE *out, const pm_subcommand *chosen) {
       fprintf(out, "  %s %s\n      %s\n", subcommands[i]->name, subcommands[i]->usage,
               subcommands[i]->purpose);
   }
-  print_common_options(out);
+  if (!chosen || !chosen->runs_operands)
+    print_common_options(out);
 }
 
 /* If the size *VALUE has a range, keeps that and leaves its first value in *VALUE. */

@@ -3,6 +3,7 @@
 #include "tool/output/output.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -27,6 +28,17 @@ static bool special_p(const char *path) {
   return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
+/* Returns where PATH leads, also if no file is there yet. */
+static const char *follow_links(pm_arena *arena, const char *path) {
+  enum { MAX_LINKS = 40 };
+  char to[PATH_MAX];
+  ssize_t bytes;
+  for (int i = 0; i < MAX_LINKS && (bytes = readlink(path, to, sizeof to)) > 0; i++)
+    path = pm_format(arena, "%.*s%.*s", *to == '/' ? 0 : (int)(pm_base_name(path) - path), path,
+                     (int)bytes, to);
+  return path;
+}
+
 static bool open_target(const pm_command *command, target *out) {
   *out = (target){.path = command->output};
   if (special_p(out->path))
@@ -34,8 +46,9 @@ static bool open_target(const pm_command *command, target *out) {
   mode_t mask = umask(0);
   umask(mask);
   struct stat status = {.st_mode = 0666 & ~mask};
-  if (stat(out->path, &status) == 0) /* a link stays a link */
-    out->path = pm_real_path(command->arena, out->path);
+  out->path = stat(out->path, &status) == 0 /* a link stays a link */
+                  ? pm_real_path(command->arena, out->path)
+                  : follow_links(command->arena, out->path);
   if (S_ISDIR(status.st_mode)) {
     errno = EISDIR;
     return false;
@@ -100,6 +113,10 @@ bool pm_output_exists_p(const pm_command *command) {
          status.st_size > 0;
 }
 
+bool pm_output_streams_p(const pm_command *command) {
+  return standard_p(command) || special_p(command->output);
+}
+
 int pm_run_into_output(const pm_command *command) {
   if (standard_p(command))
     return command->subcommand->run(command);
@@ -124,8 +141,7 @@ int pm_run_into_output(const pm_command *command) {
 }
 
 bool pm_check_output(const pm_command *command) {
-  return standard_p(command) || special_p(command->output) ||
-         (allowed_p(command) && pm_check_replacement(command));
+  return pm_output_streams_p(command) || (allowed_p(command) && pm_check_replacement(command));
 }
 
 bool pm_check_replacement(const pm_command *command) {

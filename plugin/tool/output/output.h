@@ -11,6 +11,8 @@
    file that must be spared (spared.c). */
 bool pm_write_output(const pm_command *command, const char *text);
 
+/* Whether the output is the standard one, a device or a pipe. */
+bool pm_output_streams_p(const pm_command *command);
 /* Whether the output is a file that holds something already. */
 bool pm_output_exists_p(const pm_command *command);
 /* Replaces that file with TEXT, which must hold all that it did.  It may thus be an input. */

@@ -27,6 +27,9 @@ static bool read_parameter(pm_arena *arena, const char *text, request *r) {
   if (size->function || size->text || strchr(size->symbol, '@') || size->value < 0)
     return PM_COMPLAIN("--at: expected a plain name and a number from 0 up, as in n=32, found '%s'",
                        text);
+  if (pm_equal(size->symbol, "ranks") || pm_equal(size->symbol, "cores"))
+    return PM_COMPLAIN("--at: a run's ranks and threads are recorded unasked; leave out '%s'",
+                       text);
   if (pm_find_name(r->names.at, r->names.count, size->symbol) >= 0)
     return PM_COMPLAIN("--at: %s is given twice", size->symbol);
   if (r->names.count == PM_MAX_PARAMETERS)
@@ -45,7 +48,7 @@ static bool read_request(const pm_command *command, request *r) {
   r->status = (uint32_t)number;
   if (!command->output || pm_equal(command->output, "-"))
     return PM_COMPLAIN("record needs -o FILE, the sizes file that it makes or adds to");
-  if (command->recomputes || command->format != PM_FORMAT_TEXT)
+  if (command->recomputes || command->inputs.no_advice || command->format != PM_FORMAT_TEXT)
     return PM_COMPLAIN(
         "record takes only -o, --at and --status; a run's parameters are given as --at n=32");
   PM_EACH(option, command->given)

@@ -32,6 +32,7 @@ static int run(char *const *words) {
     if (sigaction(passed_signals[i], NULL, &before[i]) == 0 && before[i].sa_handler != SIG_IGN)
       sigaction(passed_signals[i],
                 &(struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO}, NULL);
+  signal(SIGCHLD, SIG_DFL); /* if it is ignored, the status is lost */
   pid_t started = 0;
   int status = -1, failure = posix_spawnp(&started, words[0], NULL, NULL, words, environ);
   child = started;
@@ -121,5 +122,7 @@ int pm_run_counting(const pm_command *command, uint32_t status, pm_dumps *dumps)
   pm_workshop_close(&shop);
   if (problem)
     pm_report("%s\nperfmodel: no run was recorded, and %s is as it was", problem, command->output);
+  if (interrupt) /* so that a shell ends its loop of runs */
+    raise(interrupt);
   return !problem ? PM_EXIT_DONE : ending < 0 ? PM_EXIT_BAD_INPUT : PM_EXIT_CHECK_FAILED;
 }

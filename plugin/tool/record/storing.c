@@ -24,40 +24,49 @@ typedef struct store {
   pm_text text;
   pm_document document; /* open, once it has been read */
   pm_error error;
+  pm_size_inputs sizes;
   pm_recording *recording;
 } store;
 
 static bool parse(store *s, const char *path) {
-  pm_size_inputs sizes = {0};
   s->document = (pm_document){.arena = s->text.arena, .path = path, .error = &s->error};
   if (!pm_document_open(&s->document, s->text.bytes, s->text.size))
     return false;
   bool valid =
-      pm_read_sizes(&s->document, &sizes) && pm_read_recording(&s->document, &s->recording);
+      pm_read_sizes(&s->document, &s->sizes) && pm_read_recording(&s->document, &s->recording);
   if (!valid)
     pm_document_close(&s->document);
   s->recording = s->recording ? s->recording : PM_NEW(s->text.arena, pm_recording, 1);
   return valid;
 }
 
+/* Whether TEXT has nothing but comments. */
+static bool blank_p(const char *text) {
+  while (*(text += strspn(text, " \t\n")) == '#')
+    text += strcspn(text, "\n");
+  return !*text;
+}
+
+static bool read_store(const pm_command *command, store *s) {
+  if (pm_output_exists_p(command) && !pm_read_text(command->output, &s->text, &s->error))
+    return false;
+  if (blank_p(pm_text_string(&s->text)))
+    pm_text_format(&s->text, "%s%s",
+                   s->text.size && s->text.bytes[s->text.size - 1] != '\n' ? "\n" : "", new_file);
+  return parse(s, command->output);
+}
+
 static bool open_store(const pm_command *command, pm_strings parameters, store *s) {
   *s = (store){.text.arena = command->arena};
   const char *why = pm_why_spared(command->output);
-  if (!pm_output_exists_p(command))
-    pm_text_add(&s->text, new_file);
-  if ((!s->text.size && !pm_read_text(command->output, &s->text, &s->error)) ||
-      !parse(s, command->output))
+  if (!read_store(command, s))
     return PM_COMPLAIN(
         "cannot write %s: %s%s", command->output,
         why ? why : "it is no valid sizes file to add to: ", why ? "" : s->error.message);
   const pm_recording *earlier = s->recording;
-  pm_strings all = {0};
   const char *absent = NULL;
-  PM_APPEND(command->arena, all, parameters);
-  PM_EACH(name, earlier->parameters) {
+  PM_EACH(name, earlier->parameters)
     absent = pm_find_name(parameters.at, parameters.count, *name) < 0 ? *name : absent;
-    pm_add_name(command->arena, &all, *name);
-  }
   if (!absent && earlier->runs.count < PM_MAX_RUNS)
     return true;
   pm_document_close(&s->document);
@@ -70,10 +79,15 @@ static bool open_store(const pm_command *command, pm_strings parameters, store *
 
 bool pm_check_store(const pm_command *command, pm_strings parameters) {
   store s;
+  if (pm_output_streams_p(command))
+    return PM_COMPLAIN("cannot write %s: runs are kept in a regular file, which is not the "
+                       "program's output",
+                       command->output);
   if (!open_store(command, parameters, &s))
     return false;
+  bool takes_runs = pm_write_recording(&s.document, s.text.bytes, s.recording);
   pm_document_close(&s.document);
-  return pm_check_replacement(command);
+  return takes_runs ? pm_check_replacement(command) : PM_COMPLAIN("%s", s.error.message);
 }
 
 static void describe(const pm_command *command, const pm_recording *recording, uint32_t known,
@@ -119,8 +133,11 @@ static bool add_run(const pm_command *command, const pm_recording *run, bool vet
     return PM_COMPLAIN("cannot write %s: it would have more than the limit of %d MiB",
                        command->output, PM_MAX_FILE_BYTES >> 20);
   if (!parse(&again, "the result"))
-    return PM_COMPLAIN("cannot add to %s: %s", command->output, again.error.message);
+    return PM_COMPLAIN("cannot add to %s, as it could not be read again: %s", command->output,
+                       again.error.message);
   pm_document_close(&again.document);
+  if (again.sizes.count != s.sizes.count)
+    return PM_COMPLAIN("cannot add to %s, as its other entries would change", command->output);
   if (!pm_replace_output(command, text))
     return false;
   describe(command, s.recording, known, changed, run->functions.count);
