@@ -91,7 +91,11 @@ _perfmodel() {
     fi
   done
   word=${words[-1]}
-  if [[ ${operands[0]-} == program && $option =~ ^(-D|--size|--sweep)$ ]]; then
+  if [[ ${operands[0]-} == record && ${#operands[@]} -gt 1 ]]; then
+    _perfmodel_files "$word" # the options are now the program's
+  elif [[ ${operands[0]-} == record && ! $option && $word != -* && $word != */* && $word ]]; then
+    _perfmodel_offer "$word" < <(compgen -c -- "$word" | sort -u)
+  elif [[ ${operands[0]-} == program && $option =~ ^(-D|--size|--sweep)$ ]]; then
     _perfmodel_settings "$tool" "$word" "${operands[@]:1}"
     [[ $option != --sweep ]] || _perfmodel_offer "$word" <<<$'cores=\nranks='
   elif [[ $option ]]; then

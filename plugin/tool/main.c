@@ -83,8 +83,12 @@ static void print_usage(FILE *out, const pm_subcommand *chosen) {
       fprintf(out, "  %s %s\n      %s\n", subcommands[i]->name, subcommands[i]->usage,
               subcommands[i]->purpose);
   }
-  if (!chosen || !chosen->runs_operands)
+  if (!chosen || !chosen->runs_operands) {
     print_common_options(out);
+    return;
+  }
+  print_option(out, "output,", "-o FILE", "the file that it makes or adds to");
+  print_option(out, "help,", "--version", "print this, or the version");
 }
 
 /* If the size *VALUE has a range, keeps that and leaves its first value in *VALUE. */

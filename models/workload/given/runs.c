@@ -34,6 +34,11 @@ const pm_problem *pm_problem_for(pm_arena *arena, const pm_recording *recording,
   return problem;
 }
 
+const char *pm_unvaried_text(pm_arena *arena, const pm_problem *problem) {
+  return pm_format(arena, "%s: each size is left as it was recorded, since %s",
+                   problem->recording->path, pm_fit_text(arena, problem, &(pm_fit){.open = true}));
+}
+
 pm_size_inputs pm_with_parameters(pm_arena *arena, const pm_size_inputs *sizes,
                                   const pm_problem *problem) {
   pm_size_inputs all = {0};

@@ -10,6 +10,9 @@
 const pm_problem *pm_problem_for(pm_arena *arena, const pm_recording *recording,
                                  const pm_size_inputs *sizes, const bool *used, uint32_t ranks);
 
+/* Returns the warning for loops that are taken alone, where PROBLEM has something `unvaried`. */
+const char *pm_unvaried_text(pm_arena *arena, const pm_problem *problem);
+
 /* Returns SIZES, and after them the parameters of PROBLEM, which may be NULL, that they lack. */
 pm_size_inputs pm_with_parameters(pm_arena *arena, const pm_size_inputs *sizes,
                                   const pm_problem *problem);

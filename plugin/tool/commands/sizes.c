@@ -24,6 +24,8 @@ static const char *remark_on(pm_arena *arena, const pm_unknown *own) {
 
 /* Whether MISSING is worth asking for.  A small count may grow with the values that are given. */
 static bool asked_p(const pm_missing *missing) {
+  if (missing->gap.kind == PM_GAP_FITTED && !missing->decisive)
+    return false;
   return missing->decisive || missing->share >= PM_NOTABLE_SHARE ||
          missing->gap.kind == PM_GAP_PARAMETER || missing->gap.kind == PM_GAP_TRIPS;
 }
@@ -35,8 +37,10 @@ static void ask_for(pm_arena *arena, const char *name, const char *remark,
     *PM_PUSH(arena, *entries) = entry;
 }
 
-/* Adds what the run that takes TIME lacks, and then the parameters that have defaults. */
-static void ask_for_run(pm_arena *arena, const pm_program_time *time, pm_size_entries *entries) {
+/* Adds what the run that takes TIME lacks, and then the parameters that have defaults, unless
+   RECORDED runs have borne those out. */
+static void ask_for_run(pm_arena *arena, const pm_program_time *time, bool recorded,
+                        pm_size_entries *entries) {
   bool blocked = false;
   PM_EACH(missing, time->missing) {
     const char *name = pm_gap_setting(&missing->gap);
@@ -49,7 +53,7 @@ static void ask_for_run(pm_arena *arena, const pm_program_time *time, pm_size_en
               entries);
   }
   PM_EACH(parameter, time->parameters)
-    if (parameter->origin == PM_PARAMETER_DEFAULT)
+    if (parameter->origin == PM_PARAMETER_DEFAULT && !recorded)
       ask_for(arena, parameter->name,
               pm_format(arena, "The program's own default is %.12g; it is read at %s:%u.",
                         parameter->value, pm_base_name(parameter->file), parameter->line),
@@ -69,8 +73,11 @@ static pm_size_entries entries_of(const pm_command *command, const pm_program_ru
   PM_EACH(input, *given)
     if (!replaced[input - given->at])
       PM_PUSH(arena, entries)->input = *input;
+  bool recorded = run && pm_asked_problem(arena, &run->whole.inputs);
   if (run)
-    ask_for_run(arena, run->time, &entries);
+    ask_for_run(arena, run->time, recorded, &entries);
+  if (recorded) /* the runs have the locality of every access that matters */
+    return entries;
   pm_unknowns unknowns = (run ? pm_find_localities : pm_find_unknowns)(arena, rows, pm_demangle);
   PM_EACH(own, unknowns)
     *PM_PUSH(arena, entries) = (pm_size_entry){{.symbol = own->name}, remark_on(arena, own)};

@@ -54,12 +54,15 @@ static bool wanted_p(const explainer *e, const pm_row *row) {
   return false;
 }
 
-/* Adds a point for each of the VALUES, at which the run takes TIME, to the curves of NEST. */
+/* Adds a point for each of the VALUES, at which the run takes TIME, to the curves of NEST.  With
+   recorded runs there is one value. */
 static void sweep_nest(const explainer *e, const pm_nest_rows *nest, const pm_program_time *time,
                        const pm_numbers *values) {
   const pm_command *command = e->command;
   const pm_row *rows = e->listing.rows.at;
   pm_explained subject = nest->subject;
+  if (command->inputs.recording)
+    subject.inputs = pm_recorded_inputs_at(command, &rows[*nest->positions.at], *values->at);
   if (time)
     subject.inputs = pm_with_derived(command->arena, subject.inputs,
                                      pm_derived_of(time, rows[*nest->positions.at].stored));
@@ -77,16 +80,18 @@ static void sweep_nest(const explainer *e, const pm_nest_rows *nest, const pm_pr
 /* A parameter changes all that follows from it, so the run is predicted anew for each value. */
 static void sweep(const explainer *e, const pm_rows_by_nest *groups) {
   const pm_command *command = e->command;
-  if (!e->selection.run || !pm_sweeps_run_p(command, e->selection.run)) {
+  bool anew = e->selection.run && pm_sweeps_run_p(command, e->selection.run);
+  if (!anew && !command->inputs.recording) {
     PM_EACH(nest, groups->nests)
       sweep_nest(e, nest, e->listing.run, &command->sweep);
     return;
   }
   PM_EACH(value, command->sweep) {
     pm_arena scratch = pm_arena_scratch(command->arena);
-    pm_program_time time = pm_run_at(&scratch, command, e->selection.run, *value);
+    pm_program_time time =
+        anew ? pm_run_at(&scratch, command, e->selection.run, *value) : (pm_program_time){0};
     PM_EACH(nest, groups->nests)
-      sweep_nest(e, nest, &time, &(pm_numbers){value, 1, 1});
+      sweep_nest(e, nest, anew ? &time : e->listing.run, &(pm_numbers){value, 1, 1});
     pm_arena_release(&scratch);
   }
 }
@@ -167,6 +172,11 @@ static void print_text(explainer *e) {
     }
     derivation_of(e, row)->last_line = last_line;
     (sweeps ? pm_print_sweep : pm_print_derivation)(derivation_of(e, row));
+  }
+  const char *recorded = pm_recorded_text(e->command, !sweeps);
+  if (recorded) {
+    putchar('\n');
+    pm_print_line(PM_PLAIN, recorded);
   }
   print_other_copies(e);
 }

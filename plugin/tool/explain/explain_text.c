@@ -374,7 +374,10 @@ static void print_assumptions(const pm_derivation *d) {
   pm_strings doubts = pm_doubts(d->arena, loop);
   heading("Assumptions and confidence");
   PM_EACH(size, loop->sizes)
-    SAY(d, "%s = %.12g, %s%s", size->name, size->value, origins[size->origin],
+    SAY(d, "%s = %.12g, %s%s", size->name, size->value,
+        size->origin == PM_DERIVED && d->row->part.reach == PM_UNFOLLOWED && d->row->inputs->derived
+            ? "from the recorded runs"
+            : origins[size->origin],
         pm_assumed_p(size->origin) ? pm_format(d->arena, "; give it with -D %s=VALUE", size->name)
                                    : "");
   for (int bit = 0; bit < PM_ASSUMPTIONS; bit++)

@@ -155,17 +155,42 @@ static pm_size_inputs taken_by(pm_arena *arena, const pm_program_run *run) {
 }
 
 /* Without a run to follow, each function takes what was recorded of itself. */
+static const pm_derived_nests *told_of(pm_arena *arena, const pm_problem *problem,
+                                       const pm_stored_function *stored) {
+  pm_told_function *told = PM_NEW(arena, pm_told_function, 1);
+  return problem && pm_tell_of_record(arena, problem, &stored->record, told) && told->nests.count
+             ? &told->nests
+             : NULL;
+}
+
 static void tell_of_functions(recomputer *r, const bool *wanted) {
   pm_arena *arena = r->command->arena;
-  pm_inputs inputs = pm_case_of(arena, &r->command->inputs, 0);
-  const pm_problem *problem = pm_loops_problem(arena, &inputs);
-  for (uint32_t i = 0; problem && i < r->binaries->functions.count; i++) {
-    const pm_record *record = &r->binaries->functions.at[i].record;
-    pm_told_function *told = PM_NEW(arena, pm_told_function, 1);
-    if ((!wanted || wanted[i]) && pm_tell_of_record(arena, problem, record, told) &&
-        told->nests.count)
-      r->derived[i] = &told->nests;
-  }
+  const pm_problem *problem = pm_asked_problem(arena, &r->command->inputs);
+  for (uint32_t i = 0; i < r->binaries->functions.count; i++)
+    if (!wanted || wanted[i])
+      r->derived[i] = told_of(arena, problem, &r->binaries->functions.at[i]);
+}
+
+pm_command pm_command_at(const pm_command *command, double value) {
+  pm_command point = *command;
+  pm_size_inputs *sizes = &point.inputs.sizes;
+  *sizes = (pm_size_inputs){0};
+  PM_APPEND(command->arena, *sizes, command->inputs.sizes);
+  sizes->at[command->swept].value = value;
+  pm_index_sizes(command->arena, sizes);
+  return point;
+}
+
+const pm_inputs *pm_recorded_inputs_at(const pm_command *command, const pm_row *row, double value) {
+  pm_arena *arena = command->arena;
+  pm_inputs asked = pm_command_at(command, value).inputs, *inputs = PM_NEW(arena, pm_inputs, 1);
+  pm_size_inputs given = pm_without_parameters(arena, &asked.sizes, asked.recording);
+  *inputs = *row->inputs;
+  inputs->sizes = (pm_size_inputs){0};
+  PM_APPEND(arena, inputs->sizes, row->stored->unit->inputs.sizes);
+  PM_APPEND(arena, inputs->sizes, given);
+  inputs->derived = told_of(arena, pm_asked_problem(arena, &asked), row->stored);
+  return inputs;
 }
 
 bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const pm_program_run *run,
@@ -180,8 +205,8 @@ bool pm_list_rows(const pm_command *command, pm_binaries *binaries, const pm_pro
   if (recording) {
     r.given = pm_without_parameters(command->arena, &r.given, recording);
     pm_index_sizes(command->arena, &r.given);
-    pm_report_other_source(command, binaries, run);
   }
+  pm_report_other_source(command, binaries, run ? run->time : NULL);
   if (recording && !run)
     tell_of_functions(&r, wanted);
   if (run)

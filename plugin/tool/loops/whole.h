@@ -37,11 +37,17 @@ static inline pm_program_time pm_predict_whole(pm_arena *arena, const pm_whole *
 const pm_machine *pm_machine_of(const pm_command *command, const pm_binaries *binaries,
                                 const pm_stored_function *stored, pm_error *error);
 
-/* Warns of the functions whose recorded runs are of other source (likeness.c).  If BINARIES are a
-   WHOLE program, also of those that they lack. */
-void pm_report_other_source(const pm_command *command, const pm_binaries *binaries, bool whole);
-
 /* Returns the INPUTS of a unit with those of the command line over them, but for the sizes. */
 pm_inputs pm_overlay_inputs(const pm_command *command, pm_inputs inputs);
+
+/* ---- likeness.c ---- */
+
+/* Returns what INPUTS make of their recorded runs; NULL if none is in use. */
+const pm_problem *pm_asked_problem(pm_arena *arena, const pm_inputs *inputs);
+/* Names the recorded runs of COMMAND, and WITH_PROBLEM what it asks of them; or returns NULL. */
+const char *pm_recorded_text(const pm_command *command, bool with_problem);
+/* Warns where those runs do not fit BINARIES.  RUN is NULL if the loops are taken alone. */
+void pm_report_other_source(const pm_command *command, const pm_binaries *binaries,
+                            const pm_program_time *run);
 
 #endif

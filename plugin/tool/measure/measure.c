@@ -29,6 +29,24 @@ static const pm_inputs *inputs_at(const pm_command *command, const pm_row *row, 
   return inputs;
 }
 
+/* Recorded runs give each VALUE its own sizes, so ROW is predicted anew.  NULL after an error. */
+static const pm_row *row_at(const pm_command *command, const pm_row *row, double value) {
+  pm_command *point = PM_NEW(command->arena, pm_command, 1);
+  pm_selection selection;
+  *point = pm_command_at(command, value);
+  if (pm_select(point, command->operands.at[0], command->operands.at[1], true, &selection) ==
+      PM_EXIT_DONE)
+    PM_EACH(chosen, selection.loops) {
+      const pm_row *other = chosen->row;
+      if (pm_equal(other->stored->record.symbol, row->stored->record.symbol) &&
+          pm_equal(other->stored->unit->source, row->stored->unit->source) &&
+          other->loop - other->stored->record.predictions.at ==
+              row->loop - row->stored->record.predictions.at)
+        return other;
+    }
+  return NULL;
+}
+
 static int refuse(const pm_row *row, const char *why) {
   pm_report("%s:%u: cannot measure the loop: %s", row->loop->place.file, row->loop->place.line,
             why);
@@ -63,8 +81,11 @@ static int measure_loop(session *s, const pm_row *row) {
   const char *problem = NULL;
   for (uint32_t i = 0; !problem && (!i || i < command->sweep.count); i++) {
     double value = findings.swept ? command->sweep.at[i] : 0;
+    bool anew = findings.swept && command->inputs.recording;
+    if (anew && !(specimen.row = row_at(command, row, value)))
+      return PM_EXIT_BAD_INPUT;
     pm_measurement point = pm_predict_specimen(
-        &specimen, findings.swept ? inputs_at(command, row, value) : row->inputs);
+        &specimen, findings.swept && !anew ? inputs_at(command, row, value) : specimen.row->inputs);
     point.swept = value;
     if (!i && !build(s, &specimen, &point, &findings.built))
       return PM_EXIT_BAD_INPUT;

@@ -98,6 +98,7 @@ static bool print_program(const pm_command *command, const pm_binaries *binaries
     return true;
   }
   pm_print_total(arena, time);
+  pm_print_recorded(command);
   if (profile)
     pm_print_beside(arena, time, &run, lines ? lines : BESIDE_LINES, lines > 0);
   else
@@ -129,7 +130,7 @@ static int predict(const pm_command *given) {
       !(sweep.values.count ? pm_sweep_program(&command, &whole, &sweep, &time)
                            : print_program(&command, &binaries, &whole, lines, &time)))
     return PM_EXIT_BAD_INPUT;
-  pm_report_other_source(&command, &binaries, true);
+  pm_report_other_source(&command, &binaries, &time);
   pm_report_unused(&binaries, &whole, &time);
   pm_report_absent_code(&binaries, whole.linkage, absent, &time);
   return binaries.damaged ? PM_EXIT_BAD_INPUT : PM_EXIT_DONE;

@@ -135,7 +135,8 @@ static bool note_operand(void *context, const char *name, size_t length, double 
   return true;
 }
 
-static const char *suggestion(pm_arena *arena, const pm_program_time *time, const char *name) {
+static const char *suggestion(pm_arena *arena, const pm_program_time *time, const char *name,
+                              bool recorded) {
   pm_strings parameters = {0};
   PM_EACH(parameter, time->parameters)
     *PM_PUSH(arena, parameters) = parameter->name;
@@ -149,6 +150,8 @@ static const char *suggestion(pm_arena *arena, const pm_program_time *time, cons
     return pm_format(arena, "; did you mean '%s'?", nearest);
   if (strchr(name, '@'))
     return "";
+  if (recorded && !parameters.count)
+    return pm_format(arena, "; to make it a parameter, record runs with --at %s=VALUE", name);
   return parameters.count ? pm_format(arena, "; its parameters are %s",
                                       pm_some_of(arena, parameters, LISTED_NAMES))
                           : ", which has no parameters";
@@ -178,7 +181,8 @@ void pm_report_unused(const pm_binaries *binaries, const pm_whole *whole,
       *PM_PUSH(arena, hints) = *size;
     else if (count++ < LISTED_SIZES)
       pm_report("warning: %s'%s' decides nothing in this program%s", size->place ? size->place : "",
-                pm_size_name(arena, size), suggestion(arena, time, size->symbol));
+                pm_size_name(arena, size),
+                suggestion(arena, time, size->symbol, whole->inputs.recording));
   }
   if (count > LISTED_SIZES)
     pm_report("warning: nor do %u more sizes", count - LISTED_SIZES);

@@ -43,6 +43,8 @@ void pm_print_wrapped(pm_arena *arena, const char *head, int indent, const char 
 void pm_print_parameters(pm_arena *arena, pm_parameters parameters, const char *swept);
 /* Prints the total and the parameters. */
 void pm_print_total(pm_arena *arena, const pm_program_time *time);
+/* Names the recorded runs, if there are any. */
+void pm_print_recorded(const pm_command *command);
 /* Prints what is unknown, in so many LINES; with 0, the few things that matter most. */
 void pm_print_unknown(pm_arena *arena, const pm_program_time *time, uint32_t lines);
 

@@ -115,6 +115,12 @@ void pm_print_total(pm_arena *arena, const pm_program_time *time) {
   pm_print_parameters(arena, time->parameters, NULL);
 }
 
+void pm_print_recorded(const pm_command *command) {
+  const char *text = pm_recorded_text(command, false);
+  if (text)
+    pm_print_wrapped(command->arena, "", 2, text);
+}
+
 /* Returns what to type for GAP, fit for a shell; or else its name. */
 static const char *setting_text(pm_arena *arena, const pm_gap *gap) {
   const char *name = pm_gap_setting(gap);
@@ -185,7 +191,11 @@ void pm_print_unknown(pm_arena *arena, const pm_program_time *time, uint32_t lin
   if (!chosen.count)
     return;
   putchar('\n');
-  pm_print_line(PM_BOLD, "Unknown, with the share of the time that rests on it:");
+  bool fitted = true;
+  PM_EACH(own, chosen)
+    fitted &= own->first->gap.kind == PM_GAP_FITTED;
+  pm_print_line(PM_BOLD, pm_format(arena, "%s, with the share of the time that rests on it:",
+                                   fitted ? "Fitted" : "Unknown"));
   int width = 0;
   PM_EACH(own, chosen) {
     size_t length = strlen(setting_text(arena, &own->first->gap));

@@ -191,6 +191,7 @@ static void end_points(const plotter *p, const pm_program_time *last) {
       p->sweep->kind == PM_SWEPT_SIZE ? pm_hardware_text(arena, last) : last->machine->name;
   pm_print_line(PM_BOLD, pm_format(arena, "%s on %s", pm_short_name(arena, last->entry), hardware));
   pm_print_parameters(arena, last->parameters, p->sweep->name);
+  pm_print_recorded(p->command);
   putchar('\n');
   pm_grid_print(&p->grid);
   if (p->assumed)

@@ -235,7 +235,9 @@ void pm_add_page_data(pm_text *out, const pm_command *command, const pm_listing 
   pm_put_number(json, "profiledShare", listing->profiled ? listing->profiled_share : NAN);
   pm_json *run = pm_put_object_if(json, "run", listing->run);
   if (run) {
-    pm_put_string(run, "text", pm_run_text(p.arena, listing->run));
+    const char *recorded = pm_recorded_text(command, true);
+    const char *text = pm_run_text(p.arena, listing->run);
+    pm_put_string(run, "text", recorded ? pm_format(p.arena, "%s %s.", text, recorded) : text);
     pm_put_number(run, "seconds", listing->run->seconds);
   }
   pm_put_names(json, "assumptions", UINT32_MAX, pm_assumption_texts, PM_ASSUMPTIONS);

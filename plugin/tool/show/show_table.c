@@ -244,6 +244,9 @@ void pm_print_table(pm_arena *arena, const pm_listing *listing) {
            100 * listing->profiled_share);
   if (listing->run)
     print_run(&t, listing->run);
+  const char *recorded = listing->command ? pm_recorded_text(listing->command, true) : NULL;
+  if (recorded)
+    pm_print_line(PM_PLAIN, recorded);
   if (t.assumed)
     puts("A size marked ~ is assumed; give it with -D NAME=VALUE.");
   print_verdicts(&t, listing);
