@@ -114,15 +114,35 @@ void name_changed_functions() {
   for (uint32_t i = 0; pm_told && i < pm_told->sites.keys->skeleton->scopes.count; i++) {
     const pm_recorded_function &function = pm_told->sites.keys->functions[i];
     pm_likeness likeness = pm_told->sites.scopes[i].likeness;
-    if (likeness >= PM_ALTERED && pm_options.warn != PM_WARN_NONE && !inhibit_warnings &&
-        pm_map_add(&pm_unit_arena, &named, pm_hash_string(function.name)))
-      inform(DECL_SOURCE_LOCATION(current_function_decl), "perfmodel: %s %s %s",
-             pm_options.problem->recording->path,
-             likeness == PM_ALTERED
-                 ? "is used, though it was recorded from other source or flags, for"
-                 : "is not used, since it was recorded from other source, for",
-             function.name);
+    if (likeness < PM_ALTERED || !pm_map_add(&pm_unit_arena, &named, pm_hash_string(function.name)))
+      continue;
+    inform(DECL_SOURCE_LOCATION(current_function_decl),
+           "perfmodel: %s has other source or flags than in %s%s",
+           i ? pm_format(&pm_state.arena, "the function at %s:%u, inlined here,",
+                         pm_base_name(function.file), function.line)
+             : "this function",
+           pm_options.problem->recording->path,
+           likeness == PM_ALTERED ? ", but the same loops, so its counts are used"
+                                  : ", so its counts are not used");
   }
+}
+
+/* Says where the recorded runs do not tell what is asked.  Without their main, they may well be of
+   another program, in which no loop of this one has any work. */
+void doubt_runs() {
+  static bool told;
+  const pm_problem *problem = pm_options.problem;
+  tree name = DECL_NAME(current_function_decl);
+  const char *file = DECL_SOURCE_FILE(current_function_decl);
+  if (name && file && DECL_FILE_SCOPE_P(current_function_decl) && id_equal(name, "main") &&
+      !pm_recorded_namesakes(problem->recording, "main", pm_as_utf8(&pm_state.arena, file)))
+    inform(DECL_SOURCE_LOCATION(current_function_decl),
+           "perfmodel: this function is in no run of %s; is that of another program?",
+           problem->recording->path);
+  if (problem->unvaried && !told)
+    inform(UNKNOWN_LOCATION, "perfmodel: %s", pm_unvaried_text(&pm_state.arena, problem));
+  told = true;
+  name_changed_functions();
 }
 
 void diagnose(const pm_prediction &prediction, const pm_source_loop &source, const char *machine) {
@@ -157,8 +177,9 @@ void pm_diagnose(const pm_predictions &predictions) {
   const pm_prediction *prediction = predictions.at;
   const char *machine = predictions.count ? pm_chosen_machine()->name : nullptr;
   groups = {};
-  if (predictions.count)
-    name_changed_functions();
+  if (predictions.count && pm_options.problem && pm_options.warn != PM_WARN_NONE &&
+      !inhibit_warnings)
+    doubt_runs();
   adviser = {pm_predicted, &pm_state.arena, nullptr};
   PM_EACH(source, pm_state.sources) {
     uint32_t flags = pm_facts_of(*source).flags;
