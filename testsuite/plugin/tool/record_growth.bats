@@ -1,0 +1,111 @@
+#!/usr/bin/env bats
+# From small recorded runs to a large problem, for programs whose counts are known.
+
+load ../../common
+load record
+
+@test "rows whose lengths are data, in a solver whose steps grow as n" {
+  near "$(iterations main.c:12 --sizes app.yaml -D n=4000)" 4000
+  near "$(iterations loops.c:3 --sizes app.yaml -D n=4000)" '4000 * 400000 * 4'
+}
+
+# program: builds the standard input, after what all these programs share.
+program() {
+  cat - /dev/fd/3 3<&0 >p.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+#define APART __attribute__((noipa))
+static unsigned long state = 1;
+APART unsigned draw(void) { return (state = state * 6364136223846793005 + 1442695040888963407) >> 33; }
+volatile double sink;
+APART void work(void) { sink += 1; }
+END
+  builds p.c
+}
+
+@test "sizes that are read from a deck" {
+  program <<'END'
+int main(int argc, char **argv) {
+  char line[80];
+  int deck[2], count = 0;
+  while (count < 2 && fgets(line, sizeof line, stdin)) deck[count++] = atoi(line);
+  int nx = deck[0], ny = deck[1];
+  for (int j = 0; j < ny; j++)
+    for (int i = 0; i < nx; i++) work();
+}
+END
+  local n
+  for n in 10 20 40; do
+    printf '%s\n' $((2 * n)) $((n + 2)) | perfmodel record -o p.yaml --at n=$n ./counting
+  done
+  near "$(calls work --sizes p.yaml)" '80 * 42'
+  near "$(calls work --sizes p.yaml -D n=1000)" '2000 * 1002' 0.05
+}
+
+@test "functions that data chooses" {
+  program <<'END'
+APART void rare(void) { sink += 2; }
+void (*table[4])(void) = {work, work, rare, work};
+int main(int argc, char **argv) {
+  long n = atol(argv[1]);
+  for (long i = 0; i < n; i++) table[draw() % 4]();
+}
+END
+  records p.yaml 20000 40000
+  near "$(calls work --sizes p.yaml -D n=1e7)" 7.5e6 0.03
+}
+
+@test "quicksort makes 2 n ln n - 2.85 n comparisons" {
+  program <<'END'
+APART int less(unsigned a, unsigned b) { return a < b; }
+APART void sort(unsigned *a, long count) {
+  if (count < 2) return;
+  long low = 0;
+  for (long i = 0; i < count; i++)
+    if (i == count - 1 || less(a[i], a[count - 1])) {
+      unsigned old = a[low];
+      a[low++] = a[i], a[i] = old;
+    }
+  sort(a, low - 1);
+  sort(a + low, count - low);
+  sink += 1;
+}
+int main(int argc, char **argv) {
+  long n = atol(argv[1]);
+  unsigned *a = malloc(n * sizeof *a);
+  for (long i = 0; i < n; i++) a[i] = draw();
+  sort(a, n);
+}
+END
+  records p.yaml 10000 30000 100000
+  near "$(calls less --sizes p.yaml -D n=2e6)" '2e6 * (2 * (2e6 | log) - 2.85)' 0.15
+}
+
+@test "two parameters" {
+  program <<'END'
+int main(int argc, char **argv) {
+  sink = -atof(argv[1]) * atof(argv[1]) * atof(argv[2]);
+  while (sink < 0) work();
+}
+END
+  local at
+  for at in 10,3 20,3 40,3 10,6 20,12; do
+    perfmodel record -o p.yaml --at "n=${at%,*}" --at "steps=${at#*,}" ./counting "${at%,*}" "${at#*,}"
+  done
+  near "$(calls work --sizes p.yaml -D n=500 -D steps=100)" 2.5e7 0.01
+}
+
+@test "the range widens with the distance, and narrows with a third run" {
+  program <<'END'
+int main(int argc, char **argv) {
+  for (long i = 100 * atol(argv[1]); i > 0; i--) sink -= draw() % 200;
+  while (sink < 0) work();
+}
+END
+  width() { predicted '.range[1] / .range[0]' --sizes p.yaml -D "n=$1"; }
+  records p.yaml 100 200
+  local close far
+  close=$(width 400) far=$(width 40000)
+  records p.yaml 800
+  jq -en "$close < $far and $(width 40000) < $far"
+}
