@@ -30,6 +30,10 @@ $(FUZZ)/kernels.o: testsuite/fuzz/kernels.c $(BUILD)/perfmodel.so
 	@mkdir -p $(@D)
 	$(FUZZ_COMPILE) -O3 $< -o $@
 
+$(FUZZ)/program $(FUZZ)/counting: testsuite/fuzz/program.c testsuite/fuzz/kernels.c $(BUILD)/perfmodel.so
+	@mkdir -p $(@D)
+	$(FUZZ_COMPILE:-c=-O2) $(if $(filter counting,$(@F)),-fplugin-arg-perfmodel-record) $< -o $@
+
 FUZZ_KERNELS = $(wildcard examples/stencils/*.c examples/advice/*/before.c) testsuite/kernels/nests.c \
   $(addprefix testsuite/plugin/gcc/,cpu/irregular.c gimple/openmp.c cpu/applications.c)
 $(FUZZ)/seeds/note: $(FUZZ_KERNELS) $(FUZZ)/write-seeds $(FUZZ)/kernels.o
@@ -54,9 +58,11 @@ $(FUZZ)/seeds/machine: $(wildcard testsuite/fuzz/seeds/machine/*) $(BUILD)/perfm
 	for name in sandybridge znver3 a64fx v100 c2050 mi210; do \
 	  $(BUILD)/perfmodel machine show $$name | grep -v ' source: ' >$@/$$name; done
 
-$(FUZZ)/seeds/sizes: $(wildcard testsuite/fuzz/seeds/sizes/*) $(BUILD)/perfmodel $(FUZZ)/kernels.o
+$(FUZZ)/seeds/sizes: $(wildcard testsuite/fuzz/seeds/sizes/*) $(BUILD)/perfmodel $(FUZZ)/kernels.o \
+    $(FUZZ)/program $(FUZZ)/counting
 	rm -rf $@ && mkdir -p $@ && cp testsuite/fuzz/seeds/sizes/* $@
 	$(BUILD)/perfmodel sizes $(FUZZ)/kernels.o -o $@/blank.yaml
+	for n in 20 40 80; do $(BUILD)/perfmodel record -o $@/recorded.yaml --at n=$$n $(FUZZ)/counting $$n || exit; done
 
 .PHONY: fuzz fuzzers
 ## fuzzers: build what fuzz runs
