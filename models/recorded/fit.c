@@ -1,5 +1,6 @@
-/* Fits a quantity to a few runs, as c t(n) or a + c t(n), where t is a term such as n^2, n log n,
-   (n + 2)^3 or 1 / n: the normal form of Extra-P (Calotoiu et al., SC 2013), with one term.
+/* Fits a quantity to a few runs, as c t(n), a + c t(n) or a n^i + c t(n), where t is a term such as
+   n^2, n log n, (n + 2)^3 or 1 / n: the normal form of Extra-P (Calotoiu et al., SC 2013), with one
+   or two terms.
 
    Two or three points fit many of these, so none is chosen alone.  Each gets a weight: its prior,
    which is higher the plainer it is, times (10% / its misfit) for each run beyond those that its
@@ -27,25 +28,39 @@ static const double notable_doubt = 0.1;
 
 /* (n + shift)^power log2(n)^logs 2^(doubles n) */
 typedef struct factor {
-  double power, shift;
+  double alone, added; /* the priors of c t, and of a n^beside + c t */
+  double power, shift, beside;
   int logs, doubles;
-  double alone, added; /* the priors of c t, and of a + c t */
 } factor;
 
 /* With several parameters, only the first of them are used. */
 enum { PLAIN_FACTORS = 7 };
+/* clang-format off */
 static const factor factors[] = {
-    {0, 0, 0, 0, 1, 0},          {1, 0, 0, 0, 0.3, 0.1},         {2, 0, 0, 0, 0.3, 0.02},
-    {3, 0, 0, 0, 0.3, 0.02},     {-1, 0, 0, 0, 0.05, 0.15},      {0.5, 0, 0, 0, 0.05, 0.02},
-    {0, 0, 1, 0, 0.1, 0.1},      {1.0 / 3, 0, 0, 0, 0.05, 0.01}, {2.0 / 3, 0, 0, 0, 0.03, 0.005},
-    {1.5, 0, 0, 0, 0.03, 0.005}, {4, 0, 0, 0, 0.03, 0.002},      {-2, 0, 0, 0, 0.02, 0.02},
-    {-3, 0, 0, 0, 0.02, 0.005},  {-0.5, 0, 0, 0, 0.02, 0.05},    {-1.0 / 3, 0, 0, 0, 0.02, 0.05},
-    {1, 0, 1, 0, 0.05, 0.005},   {2, 0, 1, 0, 0.02, 0.002},      {3, 0, 1, 0, 0.02, 0.002},
-    {2, 1, 0, 0, 0.01, 0},       {2, 2, 0, 0, 0.01, 0},          {2, -1, 0, 0, 0.005, 0},
-    {2, -2, 0, 0, 0.005, 0},     {2, 4, 0, 0, 0.002, 0},         {3, 1, 0, 0, 0.01, 0},
-    {3, 2, 0, 0, 0.01, 0},       {3, -1, 0, 0, 0.005, 0},        {3, -2, 0, 0, 0.005, 0},
-    {3, 4, 0, 0, 0.002, 0},      {0, 0, 0, 1, 0.03, 0.005},      {0, 0, 0, 2, 0.02, 0.002},
-    {0, 0, 0, 3, 0.02, 0.002},   {0, 0, 0, -1, 0.01, 0.01}};
+  {1, 0, .power = 0},
+  {0.3, 0.1, .power = 1}, {0.3, 0.02, .power = 2}, {0.3, 0.02, .power = 3},
+  {0.05, 0.15, .power = -1}, {0.05, 0.02, .power = 0.5}, {0.1, 0.1, .logs = 1},
+
+  {0.05, 0.01, .power = 1.0 / 3}, {0.03, 0.005, .power = 2.0 / 3}, {0.03, 0.005, .power = 1.5},
+  {0.03, 0.002, .power = 4}, {0.02, 0.02, .power = -2}, {0.02, 0.005, .power = -3},
+  {0.02, 0.05, .power = -0.5}, {0.02, 0.05, .power = -1.0 / 3},
+  /* Sorts and trees */
+  {0.05, 0.005, .power = 1, .logs = 1}, {0, 0.05, .power = 1, .logs = 1, .beside = 1},
+  {0.02, 0.002, .power = 2, .logs = 1}, {0, 0.02, .power = 2, .logs = 1, .beside = 2},
+  {0.02, 0.002, .power = 3, .logs = 1}, {0, 0.02, .power = 3, .logs = 1, .beside = 3},
+  /* Grids with their edges */
+  {0, 0.03, .power = 2, .beside = 1}, {0, 0.03, .power = 3, .beside = 2},
+  {0.01, 0, .power = 2, .shift = 1}, {0.01, 0, .power = 2, .shift = 2},
+  {0.005, 0, .power = 2, .shift = -1}, {0.005, 0, .power = 2, .shift = -2},
+  {0.002, 0, .power = 2, .shift = 4},
+  {0.01, 0, .power = 3, .shift = 1}, {0.01, 0, .power = 3, .shift = 2},
+  {0.005, 0, .power = 3, .shift = -1}, {0.005, 0, .power = 3, .shift = -2},
+  {0.002, 0, .power = 3, .shift = 4},
+  /* A parameter that is a logarithm */
+  {0.03, 0.005, .doubles = 1}, {0.02, 0.002, .doubles = 2}, {0.02, 0.002, .doubles = 3},
+  {0.01, 0.01, .doubles = -1},
+};
+/* clang-format on */
 static const double power_law_prior = 0.1; /* c n^e, with any e */
 
 typedef struct pm_fit_term {
@@ -53,6 +68,7 @@ typedef struct pm_fit_term {
   const factor *factors[MAX_VARIED];
   double alone, added;
   double in_runs[PM_MAX_RUNS], wanted;
+  double beside; /* the power of its one parameter that multiplies the other coefficient */
 } pm_fit_term;
 
 /* ---- The problem ---- */
@@ -95,6 +111,7 @@ static void add_terms(pm_arena *arena, pm_problem *problem, pm_fit_term term, ui
     longer.added =
         !i ? term.added : (term.added > 0 ? term.added * own->alone : term.alone * own->added);
     longer.alone *= own->alone;
+    longer.beside = own->beside;
     longer.wanted *= value_of(own, problem->at[term.parameters[next]]);
     for (uint32_t run = 0; run < problem->recording->runs.count; run++)
       longer.in_runs[run] *= value_of(own, parameter_in(problem, run, term.parameters[next]));
@@ -230,11 +247,15 @@ static bool near_whole_p(double number) {
   return fabs(number - round(number)) < 1e-6;
 }
 
-static guess fit_term(const points *all, const pm_fit_term *term, bool added) {
-  double sums[5] = {0}, fitted[PM_MAX_RUNS], least = INFINITY, most = -INFINITY;
+static guess fit_term(const pm_problem *problem, const points *all, const pm_fit_term *term,
+                      bool added) {
+  double sums[5] = {0}, fitted[PM_MAX_RUNS], others[PM_MAX_RUNS], least = INFINITY,
+         most = -INFINITY;
   for (uint32_t i = 0; i < all->count; i++) {
     double t = term->in_runs[all->runs[i]], weight = pow(all->scales[i], -2);
-    double parts[] = {1, t, t * t, all->values[i], t * all->values[i]};
+    double u = others[i] =
+        pow(parameter_in(problem, all->runs[i], term->parameters[0]), term->beside);
+    double parts[] = {u * u, u * t, t * t, u * all->values[i], t * all->values[i]};
     for (size_t k = 0; k < PM_COUNT_OF(sums); k++)
       sums[k] += weight * parts[k];
     least = fmin(least, t);
@@ -246,13 +267,15 @@ static guess fit_term(const points *all, const pm_fit_term *term, bool added) {
     own.constant = (sums[3] - own.factor * sums[1]) / sums[0];
   }
   for (uint32_t i = 0; i < all->count; i++)
-    fitted[i] = own.constant + own.factor * term->in_runs[all->runs[i]];
-  own.value = own.constant + own.factor * term->wanted;
+    fitted[i] = own.constant * others[i] + own.factor * term->in_runs[all->runs[i]];
+  own.value = own.constant * pow(problem->at[term->parameters[0]], term->beside) +
+              own.factor * term->wanted;
   double prior = !added ? term->alone : most > least ? term->added : 0;
   double part = fabs(own.factor * term->in_runs[all->runs[0]]) / all->scales[0];
   /* Whole coefficients, as in n + 2, are seldom chance.  A term that is small in all runs and would
      then outgrow the rest most likely is. */
-  if (added && all->whole && near_whole_p(own.factor) && near_whole_p(own.constant))
+  if (added && all->whole && term->beside == 0 && near_whole_p(own.factor) &&
+      near_whole_p(own.constant))
     prior *= fmin(most - least, 1 / tail);
   else if (added && fabs(term->wanted) > fmax(fabs(most), fabs(least)))
     prior *= fmin(1, part / (3 * usual_misfit));
@@ -286,8 +309,8 @@ static int by_value(const void *a, const void *b) {
 static pm_fit weigh_guesses(const pm_problem *problem, const points *all, guess *guesses) {
   uint32_t count = 0, kept = 0;
   PM_EACH(term, problem->terms) {
-    guesses[count++] = fit_term(all, term, false);
-    guesses[count++] = fit_term(all, term, true);
+    guesses[count++] = fit_term(problem, all, term, false);
+    guesses[count++] = fit_term(problem, all, term, true);
   }
   if (problem->terms.at->varied == 1)
     guesses[count++] = fit_power_law(problem, all);
@@ -369,7 +392,11 @@ static void add_formula(pm_text *out, const pm_problem *problem, const pm_fit *f
     return;
   }
   if (fit->constant != 0)
-    pm_text_format(out, "%.3g %c ", fit->constant, fit->factor < 0 ? '-' : '+');
+    pm_text_format(out, "%.3g", fit->constant);
+  if (fit->constant != 0 && fit->term->beside != 0)
+    pm_text_format(out, fit->term->beside > 1 ? " %s^%g" : " %s",
+                   name_of(problem, fit->term->parameters[0]), fit->term->beside);
+  pm_text_add(out, fit->constant == 0 ? "" : fit->factor < 0 ? " - " : " + ");
   pm_text_format(out, "%.3g", fit->constant != 0 ? fabs(fit->factor) : fit->factor);
   for (uint32_t i = 0; i < fit->term->varied; i++) {
     const factor *own = fit->term->factors[i];

@@ -504,6 +504,8 @@ pm_exits pm_recorded_exits(pm_counter *c, uint32_t loop);
 uint32_t pm_gap_of_recorded_calls(pm_counter *c, const pm_bound_sites *callee);
 /* Gives the COUNT ARGUMENTS of the present call, where they are not known, their recorded means. */
 void pm_take_recorded_arguments(pm_counter *c, pm_value *arguments, uint32_t count);
+/* Whether the runs say more of the present call than a target that is known. */
+bool pm_overridden_call_p(const pm_counter *c);
 /* Returns where the present statement leads, most likely among the CANDIDATES; or nothing. */
 pm_targets pm_recorded_targets(pm_counter *c, pm_indices candidates);
 

@@ -379,6 +379,12 @@ static int64_t target_named(pm_counter *c, const char *symbol, pm_indices candid
   return -1;
 }
 
+bool pm_overridden_call_p(const pm_counter *c) {
+  const pm_bound_sites *sites = c->activation->sites;
+  return sites && error_at(c, sites->of_effects[c->statement],
+                           pm_present_skeleton(c)->statements.at[c->statement].scope) > 0;
+}
+
 pm_targets pm_recorded_targets(pm_counter *c, pm_indices candidates) {
   const pm_bound_sites *sites = c->activation->sites;
   pm_recorded_site *site = sites ? sites->of_effects[c->statement] : NULL;
@@ -398,6 +404,9 @@ pm_targets pm_recorded_targets(pm_counter *c, pm_indices candidates) {
   }
   PM_EACH(target, targets)
     target->share /= all;
+  /* The shares are those of all calls, also of the ones whose target is known. */
+  if (c->vets && targets.count > 1)
+    site->overrides = 1;
   targets.count =
       all < (1 - most_unseen) * pm_recorded(site, "runs", (uint32_t)run) ? 0 : targets.count;
   return *PM_INSERT(c->work, c->targets, (uintptr_t)site) = targets;

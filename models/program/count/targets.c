@@ -109,7 +109,8 @@ static bool call_known(pm_counter *c, pm_value target, const pm_call *call, pm_v
 
 bool pm_call_target(pm_counter *c, pm_value target, const pm_call *call, pm_value *result) {
   bool known = target.kind == PM_WHOLE && c->holdings.at[target.object].definition;
-  bool sure = known && !(target.traits & (PM_IS_ESTIMATE | PM_IS_USUAL | PM_IS_ASSUMED));
+  bool sure = known && !(target.traits & (PM_IS_ESTIMATE | PM_IS_USUAL | PM_IS_ASSUMED)) &&
+              !pm_overridden_call_p(c);
   pm_targets recorded = sure || call->callback || !c->problem
                             ? (pm_targets){0}
                             : pm_recorded_targets(c, candidates_of(c, call));

@@ -8,7 +8,8 @@
 enum { CALL_WORK = 20 }; /* statements, for a routine of a library */
 static const double largest_value = 0x1p53;
 
-static pm_recorded_function *function_of(pm_flow *f, const pm_known_function *known, uint32_t scope) {
+static pm_recorded_function *function_of(pm_flow *f, const pm_known_function *known,
+                                         uint32_t scope) {
   return pm_recorded_function_for(f->arena, f->run, &known->keys.functions[scope]);
 }
 
@@ -38,7 +39,8 @@ static void add(pm_flow *f, uint32_t scope, const pm_site_key *key, const char *
            scope ? pm_caller_of_scope(&f->own->keys, scope) : f->caller, name, how, number);
 }
 
-static void add_edge(pm_flow *f, pm_recorded_function *from, pm_recorded_function *to, double calls) {
+static void add_edge(pm_flow *f, pm_recorded_function *from, pm_recorded_function *to,
+                     double calls) {
   uint64_t key = pm_hash_mix((uintptr_t)from, (uintptr_t)to);
   if (!PM_FIND(f->edges, key)) {
     *PM_INSERT(f->arena, f->edges, key) =
@@ -69,8 +71,11 @@ static void add_loop(pm_flow *f, uint32_t cycle, uint32_t inner, const double *e
   const pm_cycle *range = &linked->skeleton.cycles.at[cycle];
   const pm_site_key *key = &f->own->keys.of_cycles[cycle];
   double passes = f->runs[range->first], iterations = passes, entered = entries[cycle];
-  if (!(entered > 0 || passes > 0) || shared_p(linked, cycle, PM_LOOP_SYNTHETIC))
+  bool recurs = shared_p(linked, cycle, PM_LOOP_RECURS);
+  if (!(entered > 0 || passes > 0) || (shared_p(linked, cycle, PM_LOOP_SYNTHETIC) && !recurs))
     return;
+  if (recurs)
+    add(f, range->scope, &(pm_site_key){.kind = PM_SITE_CALLS}, "all", ADD, passes - entered);
   for (uint32_t at = range->first; at < range->end; at++)
     for (uint32_t way = 0; way < linked->skeleton.blocks.at[at].ways.count; way++)
       if (!pm_in_cycle_p(range, linked->skeleton.blocks.at[at].ways.at[way].to) &&
@@ -91,7 +96,8 @@ static void add_loop(pm_flow *f, uint32_t cycle, uint32_t inner, const double *e
   add(f, range->scope, key, "squares", ADD, squares - 2 * tests * passes + tests * tests * entered);
   add(f, range->scope, key, "most", MOST,
       pm_count_or(f, PM_PROBE_MOST, inner, passes / entered) - floor(tests));
-  add(f, range->scope, key, "changes", ADD, fmax(0, pm_count_or(f, PM_PROBE_CHANGES, inner, 0) - 1));
+  add(f, range->scope, key, "changes", ADD,
+      fmax(0, pm_count_or(f, PM_PROBE_CHANGES, inner, 0) - 1));
   if (has_fallback_p(linked, cycle) || f->counts[PM_PROBE_FALLBACK][inner] > 0)
     add(f, range->scope, key, "fallback", ADD,
         fmin(iterations, pm_count_or(f, PM_PROBE_FALLBACK, inner, 0)));
@@ -267,4 +273,3 @@ void pm_add_context(pm_flow *f, const pm_counted *context) {
   add_bursts(f, context);
   pm_arena_release(&scratch);
 }
-

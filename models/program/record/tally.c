@@ -94,6 +94,13 @@ static void count_calls(pm_tally *tally, const sums *own) {
   for (uint32_t scope = 0; scope < skeleton->scopes.count; scope++)
     if (sites->scopes[scope].calls)
       tally_of(tally, sites->scopes[scope].calls, own->body, scope)->runs += calls_of(own, scope);
+  for (uint32_t cycle = 0; cycle < skeleton->cycles.count; cycle++) {
+    const pm_loop *facts = pm_facts_of_cycle(own->body->function, cycle);
+    const pm_cycle *range = &skeleton->cycles.at[cycle];
+    if (facts && facts->flags & PM_LOOP_RECURS && sites->scopes[range->scope].calls)
+      tally_of(tally, sites->scopes[range->scope].calls, own->body, range->scope)->runs +=
+          own->runs[range->first] - own->entries[cycle];
+  }
   for (uint32_t at = 0; at < skeleton->blocks.count; at++)
     if (sites->of_blocks[at])
       tally_of(tally, sites->of_blocks[at], own->body, at)->calls +=

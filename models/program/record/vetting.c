@@ -157,15 +157,26 @@ static void mark_ties(const pm_site_tally *own) {
   }
 }
 
+/* Returns those that the interpreter sets itself, which hold only from the next count on. */
+static uint32_t count_marks(const pm_recording *run) {
+  uint32_t marks = 0;
+  PM_EACH(function, run->functions)
+    PM_EACH(site, (*function)->sites)
+      marks += (*site)->overrides > 0 &&
+               ((*site)->key.kind == PM_SITE_CALL || (*site)->key.kind == PM_SITE_CALLS);
+  return marks;
+}
+
 static bool vet_once(pm_arena *arena, pm_recording *run, const pm_count_request *request,
                      int round) {
   pm_arena scratch = pm_arena_scratch(arena);
+  uint32_t before = count_marks(run);
   pm_trace trace = pm_count_program(&scratch, request);
   pm_calibrate_trace(&scratch, &trace);
   pm_tally tally = pm_start_tally(&scratch, &trace);
   pm_count_sites(&tally);
-  bool marked =
-      mark_calls(&tally, run, true, false) || mark_locally(request->linkage, &tally, run->runs.at);
+  bool marked = count_marks(run) > before || mark_calls(&tally, run, true, false) ||
+                mark_locally(request->linkage, &tally, run->runs.at);
   if (!marked || round >= MAX_ROUNDS / 2)
     marked |= mark_calls(&tally, run, false, round >= MAX_ROUNDS - 2);
   PM_EACH(own, tally.sites)

@@ -8,12 +8,28 @@ namespace {
 
 const int64_t object_address = 64; /* stands for that of a variable */
 
-/* Whether POINTER is some pointer plus an index. */
-bool indexed_p(tree pointer) {
+/* Whether RECORD has a pointer to its own kind, or an array of such. */
+bool linked_p(const_tree record) {
+  for (tree field = TREE_CODE(record) == RECORD_TYPE ? TYPE_FIELDS(record) : NULL_TREE; field;
+       field = DECL_CHAIN(field)) {
+    tree type = TREE_CODE(field) == FIELD_DECL ? strip_array_types(TREE_TYPE(field)) : NULL_TREE;
+    if (type && POINTER_TYPE_P(type) &&
+        TYPE_MAIN_VARIANT(TREE_TYPE(type)) == TYPE_MAIN_VARIANT(record))
+      return true;
+  }
+  return false;
+}
+
+/* Whether POINTER is some pointer plus an index, or leads to a node of a list or a tree. */
+bool indexed_p(tree pointer, int depth = 2) {
   const gimple *source = TREE_CODE(pointer) == SSA_NAME ? SSA_NAME_DEF_STMT(pointer) : nullptr;
-  return source && is_gimple_assign(source) &&
-         gimple_assign_rhs_code(source) == POINTER_PLUS_EXPR &&
-         TREE_CODE(gimple_assign_rhs2(source)) == SSA_NAME;
+  if (!source || linked_p(TREE_TYPE(TREE_TYPE(pointer))))
+    return source;
+  if (const gphi *phi = dyn_cast<const gphi *>(source))
+    return depth && indexed_p(gimple_phi_arg_def(phi, 0), depth - 1);
+  return is_gimple_assign(source) && gimple_assign_rhs_code(source) == POINTER_PLUS_EXPR &&
+         (TREE_CODE(gimple_assign_rhs2(source)) == SSA_NAME ||
+          (depth && indexed_p(gimple_assign_rhs1(source), depth - 1)));
 }
 
 } // namespace
@@ -87,8 +103,8 @@ void pm_counter::probe_call(gcall *call) {
   out.insert_before(call);
 }
 
-/* SEEN has the records whose members the block has already logged. */
-void pm_counter::probe_access(gimple *access, pm_map *seen) {
+/* Of the accesses to one record, only the first is logged. */
+void pm_counter::probe_access(gimple *access) {
   class loop *loop = gimple_bb(access)->loop_father;
   bool stores = gimple_store_p(access);
   tree reference = stores ? gimple_assign_lhs(access) : gimple_assign_rhs1(access);
@@ -109,9 +125,12 @@ void pm_counter::probe_access(gimple *access, pm_map *seen) {
                      ? TREE_OPERAND(base, 0)
                      : NULL_TREE;
   uint64_t key = pm_hash_mix(pm_key(pointer ? pointer : base), iterative_hash_expr(offset, 0));
+  uint32_t earlier = pm_map_get(&logged, key);
   if ((!offset && !(pointer && (loop->num || indexed_p(pointer)))) ||
-      !pm_map_add(&arena, seen, pm_hash_mix(key, gimple_bb(access)->index)))
+      (earlier &&
+       dominated_by_p(CDI_DOMINATORS, gimple_bb(access), BASIC_BLOCK_FOR_FN(cfun, earlier))))
     return;
+  pm_map_set(&arena, &logged, key, gimple_bb(access)->index);
   pm_writer out;
   tree address = pointer ? out.as_word(pointer) : out.number(object_address);
   if (offset) {
@@ -134,7 +153,6 @@ void pm_counter::probe_block(uint32_t position) {
     *PM_PUSH(&arena, statements) = gsi_stmt(at);
   PM_EACH_PHI(at, block)
     probe_phi(at.phi());
-  pm_map seen = {};
   pm_writer out;
   PM_EACH(each, statements) {
     gimple *statement = *each;
@@ -148,7 +166,7 @@ void pm_counter::probe_block(uint32_t position) {
     else if (gimple_code(statement) == GIMPLE_SWITCH)
       probe_switch(position);
     else if (loads || (is_gimple_assign(statement) && gimple_store_p(statement)))
-      probe_access(statement, &seen);
+      probe_access(statement);
     if (loads || (defines && is_gimple_call(statement)))
       probe_value(statement, result);
   }

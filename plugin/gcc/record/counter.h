@@ -69,7 +69,7 @@ private:
   void probe_test(uint32_t position, gcond *test);
   void probe_switch(uint32_t position);
   void probe_call(gcall *call);
-  void probe_access(gimple *access, pm_map *seen);
+  void probe_access(gimple *access);
 
   /* values.cc */
   const pm_statement *worth_noting(tree name) const;
@@ -98,6 +98,7 @@ private:
   uint32_t words = 0, ring_bytes = 0;
   tree context = create_tmp_reg(ptr_type_node);
   tree rings[2] = {}; /* the context, moved on to the present burst: of outcomes, of addresses */
+  pm_map logged = {}; /* a record -> the block that has logged its address last */
   pm_map noted = {};  /* a loop with the name of a value */
 };
 
