@@ -1,11 +1,14 @@
 /* The stamp of a function tells whether its source is still that of a recorded run.  It is a sum
    over what the front end has made of the source: the constants, the kinds of comparisons and of
-   operations on reals, and the lines of the tests, counted from that of the function.  So it stays
-   when the function moves, and as a rule with other flags.
+   operations on reals, and the variables and lines of the tests, counted from that of the function.
+   So it stays when the function moves, and with other flags, unless those make the front end
+   rewrite an expression, as -O0 and -ffast-math may.
 
    At link time a function is found by its name and place.  All instances of a template have one
    place, so there the sum of their stamps would depend on the unit, and they have none. */
 #include "gcc/skeleton/skeleton.h"
+
+#include "real.h"
 
 pm_carried_stamps pm_stamps;
 
@@ -29,26 +32,61 @@ uint64_t hash_of(const_tree operand) {
              : 0;
 }
 
-/* A call of the library may hold __LINE__, as that of `assert` does. */
+uint64_t hash_of_name(tree operand) {
+  tree variable = TREE_CODE(operand) == SSA_NAME ? SSA_NAME_VAR(operand) : NULL_TREE;
+  return pm_decl_name(variable) && !DECL_ARTIFICIAL(variable)
+             ? pm_hash_string(pm_decl_name(variable))
+             : 0;
+}
+
+/* Some flags turn a division by the real DIVISOR into a product, so it always counts as one. */
+uint64_t hash_of_division(tree divisor) {
+  tree type = TREE_TYPE(divisor);
+  REAL_VALUE_TYPE inverse;
+  real_arithmetic(&inverse, RDIV_EXPR, &dconst1, TREE_REAL_CST_PTR(divisor));
+  real_convert(&inverse, TYPE_MODE(type), &inverse);
+  return pm_scramble(MULT_EXPR) + pm_scramble(real_hash(&inverse));
+}
+
+/* Whether STATEMENT may hold the number of its line: a call with a text, such as __FILE__, or the
+   start of Fortran's input or output. */
+bool may_hold_line_p(const gimple *statement) {
+  if (is_gimple_assign(statement)) {
+    tree place = gimple_assign_lhs(statement);
+    return TREE_CODE(place) == COMPONENT_REF &&
+           pm_equal(pm_decl_name(TREE_OPERAND(place, 1)), "line");
+  }
+  for (unsigned i = 0; i < gimple_call_num_args(statement); i++) {
+    tree argument = gimple_call_arg(statement, i);
+    if (TREE_CODE(argument) == ADDR_EXPR &&
+        TREE_CODE(get_base_address(TREE_OPERAND(argument, 0))) == STRING_CST)
+      return true;
+  }
+  return false;
+}
+
 uint64_t hash_of(const gimple *statement, int first_line) {
   uint64_t hash = 0;
   if (gimple_code(statement) == GIMPLE_COND) {
     int line = pm_located_p(gimple_location(statement)) ? gimple_lineno(statement) : first_line;
-    hash = pm_hash_mix(gimple_cond_code(statement), line - first_line);
-  } else if (is_gimple_assign(statement)) {
-    if (gimple_num_ops(statement) > 2 && FLOAT_TYPE_P(TREE_TYPE(gimple_assign_rhs1(statement))))
-      hash = pm_scramble(gimple_assign_rhs_code(statement));
-  } else if (!is_gimple_call(statement) || gimple_call_noreturn_p(statement)) {
+    hash = pm_hash_mix(gimple_cond_code(statement), line - first_line) +
+           hash_of_name(gimple_cond_lhs(statement)) + hash_of_name(gimple_cond_rhs(statement));
+  } else if (const gswitch *choice = dyn_cast<const gswitch *>(statement)) {
+    for (unsigned i = 1; i < gimple_switch_num_labels(choice); i++)
+      hash += hash_of(CASE_LOW(gimple_switch_label(choice, i)));
+  } else if ((!is_gimple_assign(statement) && !is_gimple_call(statement)) ||
+             may_hold_line_p(statement)) {
     return 0;
+  } else if (is_gimple_assign(statement) && gimple_assign_rhs_code(statement) == RDIV_EXPR &&
+             TREE_CODE(gimple_assign_rhs2(statement)) == REAL_CST) {
+    return hash_of_division(gimple_assign_rhs2(statement));
+  } else if (is_gimple_assign(statement) && gimple_num_ops(statement) > 2 &&
+             (FLOAT_TYPE_P(TREE_TYPE(gimple_assign_rhs1(statement))) ||
+              TREE_CODE_CLASS(gimple_assign_rhs_code(statement)) == tcc_comparison)) {
+    hash = pm_scramble(gimple_assign_rhs_code(statement));
   }
-  for (unsigned i = 1; i < gimple_num_ops(statement); i++) {
-    tree operand = gimple_op(statement, i);
-    bool own_line = operand && TREE_CODE(operand) == INTEGER_CST &&
-                    gimple_code(statement) != GIMPLE_COND &&
-                    pm_located_p(gimple_location(statement)) &&
-                    TREE_INT_CST_LOW(operand) == unsigned(gimple_lineno(statement));
-    hash += own_line ? 0 : hash_of(operand);
-  }
+  for (unsigned i = 0; i < gimple_num_ops(statement); i++)
+    hash += hash_of(gimple_op(statement, i));
   return hash;
 }
 
