@@ -21,7 +21,7 @@ enum {
   BUFFER_BYTES = 1 << 16,
   PATH_BYTES = 4096,
   NAME_BYTES = 18,
-  MAX_LOANS = 1 << 16,
+  MAX_RENEWALS = 1 << 12,
 };
 
 /* A plan is a string constant, which has no alignment. */
@@ -54,7 +54,7 @@ typedef struct thread {
   region small, rings;
   context *newest, *buckets[BUCKETS];
   loan *loans;
-  uint32_t loan_count;
+  uint32_t renewals;
 } thread;
 
 /* An executable or library. */
@@ -247,7 +247,7 @@ __attribute__((destructor(101))) static void pm_runtime_end(void) {
     }
   for (const thread *each = pm_runtime.threads; each; each = each->older)
     for (const loan *own = each->loans; own; own = own->older)
-      own->cell->plan = NULL;
+      own->cell->plan = own->cell->filler = NULL;
 }
 
 /* ---- Contexts ---- */
@@ -283,10 +283,17 @@ static void pm_runtime_forked(void) {
   }
 }
 
-static void pm_runtime_release(void *own) {
+/* The cells may lead to contexts of another module, which another new thread may take over. */
+static void pm_runtime_release(void *ended) {
+  thread *own = ended;
   pm_runtime_thread = NULL;
   pm_runtime_cell = &pm_runtime_no_cell;
-  __atomic_store_n(&((thread *)own)->taken, 0, __ATOMIC_RELEASE);
+  if (pm_runtime_modules && pm_runtime_modules->older)
+    for (const context *each = own->newest; each; each = each->older)
+      for (uint32_t i = 0; i < each->plan->head.probes; i++)
+        if (each->plan->probes[i].kind == PM_PROBE_CELL)
+          ((pm_cell *)&each->words[each->plan->probes[i].word])->plan = NULL;
+  __atomic_store_n(&own->taken, 0, __ATOMIC_RELEASE);
 }
 
 static void pm_runtime_start(void) {
@@ -329,44 +336,65 @@ static thread *pm_runtime_adopt(void) {
   return own;
 }
 
-static context *pm_runtime_new_context(thread *own, const plan *layout, uint64_t site) {
+/* Blocks the SIGNALS, and returns those that were.  A handler may be a function that counts. */
+static uint64_t pm_runtime_block(uint64_t signals) {
+  uint64_t before = 0;
+  pm_runtime_call(PM_SIGPROCMASK, PM_SET_MASK, (long)&signals, (long)&before, sizeof signals);
+  return before;
+}
+
+static context *pm_runtime_new_context(thread *own, context **bucket, const plan *layout,
+                                       uint64_t site) {
+  uint64_t blocked = pm_runtime_block(UINT64_MAX);
   context *made = pm_runtime_take(&own->small, sizeof *made);
   size_t bytes = layout->head.words * sizeof(uint64_t);
   size_t ring_bytes = pm_runtime_whole_pages(layout->head.ring_bytes);
   char *start = ring_bytes
                     ? pm_runtime_take(&own->rings, ring_bytes + pm_runtime_whole_pages(bytes))
                     : pm_runtime_take(&own->small, bytes);
-  *made = (context){NULL, own->newest, layout, site, (uint64_t *)(start + ring_bytes)};
+  *made = (context){*bucket, own->newest, layout, site, (uint64_t *)(start + ring_bytes)};
   pm_runtime_name_cells(made);
   __atomic_store_n(&own->newest, made, __ATOMIC_RELEASE);
+  *bucket = made;
+  pm_runtime_block(blocked);
   return made;
+}
+
+/* Returns whether this module may fill CELL.  Modules that take turns at one borrow it anew each
+   time, so those loans have a cap. */
+static bool pm_runtime_borrow(thread *own, pm_cell *cell) {
+  if (cell->filler == &pm_runtime)
+    return true;
+  if (cell->filler && own->renewals == MAX_RENEWALS)
+    return false;
+  uint64_t blocked = pm_runtime_block(UINT64_MAX);
+  loan *made = pm_runtime_take(&own->small, sizeof *made);
+  *made = (loan){own->loans, cell};
+  own->loans = made;
+  own->renewals += cell->filler != NULL;
+  pm_runtime_block(blocked);
+  return true;
 }
 
 /* Returns the words of the function with this LAYOUT, for the call that is being made. */
 PM_ENTRY uint64_t *pm_runtime_enter(const plan *layout);
 uint64_t *pm_runtime_enter(const plan *layout) {
   pm_cell *cell = pm_runtime_cell;
+  pm_runtime_cell = &pm_runtime_no_cell; /* a signal's handler must not find it half filled */
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
   thread *own = pm_runtime_thread ? pm_runtime_thread : pm_runtime_adopt();
   if (!pm_runtime.announced)
     pm_runtime_announce();
   uint64_t site = cell->site;
   context **bucket = &own->buckets[(layout->head.id ^ site ^ site >> 32) % BUCKETS];
-  context *found = *bucket;
+  const context *found = *bucket;
   while (found && (found->plan != layout || found->site != site))
     found = found->in_bucket;
-  if (!found) {
-    found = pm_runtime_new_context(own, layout, site);
-    found->in_bucket = *bucket;
-    *bucket = found;
-  }
-  if (!site || pm_runtime.ended)
-    return found->words;
-  if (cell->filler != &pm_runtime && own->loan_count < MAX_LOANS) {
-    loan *made = pm_runtime_take(&own->small, sizeof *made);
-    *made = (loan){own->loans, cell};
-    own->loans = made;
-    own->loan_count++;
-  }
-  *cell = (pm_cell){layout, found->words, site, &pm_runtime};
+  if (!found)
+    found = pm_runtime_new_context(own, bucket, layout, site);
+  if (site && !pm_runtime.ended && pm_runtime_borrow(own, cell))
+    *cell = (pm_cell){layout, found->words, site, &pm_runtime};
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  pm_runtime_cell = cell;
   return found->words;
 }

@@ -3,6 +3,10 @@
 #ifndef PM_RUNTIME_SYSTEM_H
 #define PM_RUNTIME_SYSTEM_H
 
+#ifdef __x86_64__
+__asm__(".att_syntax"); /* the unit may have been compiled with -masm=intel */
+#endif
+
 enum {
 #ifdef __aarch64__
   PM_OPENAT = 56,
@@ -12,6 +16,7 @@ enum {
   PM_UNLINKAT = 35,
   PM_MMAP = 222,
   PM_MADVISE = 233,
+  PM_SIGPROCMASK = 135,
   PM_GETPID = 172,
   PM_GETRANDOM = 278,
 #else
@@ -22,6 +27,7 @@ enum {
   PM_UNLINKAT = 263,
   PM_MMAP = 9,
   PM_MADVISE = 28,
+  PM_SIGPROCMASK = 14,
   PM_GETPID = 39,
   PM_GETRANDOM = 318,
 #endif
@@ -32,6 +38,7 @@ enum {
   PM_PRIVATE_MEMORY = 0x4022, /* MAP_PRIVATE, MAP_ANONYMOUS and MAP_NORESERVE */
   PM_FORGET = 4,              /* MADV_DONTNEED */
   PM_SMALL_PAGES = 15,        /* MADV_NOHUGEPAGE */
+  PM_SET_MASK = 2,            /* SIG_SETMASK */
   PM_INTERRUPTED = -4,
 };
 

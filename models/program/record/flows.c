@@ -30,6 +30,25 @@ static void take_words(pm_flow *f, pm_arena *scratch, const pm_counted *context)
   }
 }
 
+/* Returns the counted runs of the block AT, or NaN. */
+static double counted_runs(const pm_flow *f, uint32_t at) {
+  const pm_skeleton *skeleton = &f->own->as_stored;
+  PM_EACH(cycle, skeleton->cycles)
+    if (cycle->first == at)
+      return f->counts[PM_PROBE_PASSES][cycle - skeleton->cycles.at];
+  return f->counts[PM_PROBE_RUNS][at];
+}
+
+/* The ways of a computed goto have no probes.  They share its TESTS as their targets have run. */
+static void share_by_targets(const pm_flow *f, uint32_t at, double tests) {
+  const pm_basic_block *block = &f->own->as_stored.blocks.at[at];
+  double *ways = f->ways[at], all = 0;
+  for (uint32_t way = 0; way < block->ways.count; way++)
+    all += ways[way] = block->ways.count > 1 ? counted_runs(f, block->ways.at[way].to) : NAN;
+  for (uint32_t way = 0; way < block->ways.count; way++)
+    ways[way] = all > 0 ? round(tests * ways[way] / all) : tests / block->ways.count;
+}
+
 /* Sets the counts of the ways of the block AT.  The innermost loop around it is CYCLE, or -1. */
 static void share_out(pm_flow *f, uint32_t at, int cycle) {
   const pm_skeleton *skeleton = &f->own->as_stored;
@@ -37,10 +56,10 @@ static void share_out(pm_flow *f, uint32_t at, int cycle) {
   double *ways = f->ways[at], tests = pm_count_or(f, PM_PROBE_TESTS, at, f->runs[at]);
   if (!isnan(f->counts[PM_PROBE_EDGE][at]))
     return;
-  for (uint32_t way = 0; way < block->ways.count; way++)
-    ways[way] = tests / block->ways.count;
-  if (block->ways.count != 2 || (isnan(f->counts[PM_PROBE_TRUE][at]) && cycle < 0))
+  if (block->ways.count != 2 || (isnan(f->counts[PM_PROBE_TRUE][at]) && cycle < 0)) {
+    share_by_targets(f, at, tests);
     return;
+  }
   uint32_t way = 1;
   if (isnan(f->counts[PM_PROBE_TRUE][at])) {
     way = pm_in_cycle_p(&skeleton->cycles.at[cycle], block->ways.at[0].to);

@@ -32,6 +32,20 @@ bool indexed_p(tree pointer, int depth = 2) {
           (depth && indexed_p(gimple_assign_rhs1(source), depth - 1)));
 }
 
+/* Whether nothing but the return is left at BLOCK.  A probe there would spoil a tail call. */
+bool only_returns_p(basic_block block) {
+  const int most_blocks = 8;
+  for (int i = 0; i < most_blocks && single_succ_p(block); i++, block = single_succ(block))
+    PM_EACH_STATEMENT(at, block) {
+      gimple *own = gsi_stmt(at);
+      bool copies = is_gimple_assign(own) && gimple_num_ops(own) == 2 && !gimple_vuse(own);
+      if (!copies && !gimple_clobber_p(own) && !is_a<greturn *>(own) && !is_a<glabel *>(own) &&
+          gimple_code(own) != GIMPLE_PREDICT)
+        return false;
+    }
+  return block == EXIT_BLOCK_PTR_FOR_FN(cfun);
+}
+
 } // namespace
 
 void pm_counter::probe_test(uint32_t position, gcond *test) {
@@ -174,7 +188,7 @@ void pm_counter::probe_block(uint32_t position) {
   for (edge e : block->preds) /* it may come from a handler, or from further on */
     uncertain |= calling[e->src->index] ||
                  (e->src->index >= NUM_FIXED_BLOCKS && positions[e->src->index] - 1 >= position);
-  if (uncertain && loop->header != block) {
+  if (uncertain && loop->header != block && (has_abnormal_edges || !only_returns_p(block))) {
     out.update(place_for(loop, PM_PROBE_RUNS, position), PLUS_EXPR, out.number(1));
     out.insert_at_start(block);
   }

@@ -8,14 +8,23 @@
 
 namespace {
 
-/* The resolver of an indirect function may run before there is thread-local storage. */
+pm_map early; /* the DECL_UIDs of functions that may run before there is thread-local storage */
+
+void mark_early(cgraph_node *first) {
+  auto_vec<cgraph_node *> waiting;
+  waiting.safe_push(first);
+  while (!waiting.is_empty()) {
+    cgraph_node *node = waiting.pop()->ultimate_alias_target();
+    if (!pm_map_add(&pm_unit_arena, &early, node->inlined_to ? pm_key(node) : DECL_UID(node->decl)))
+      continue;
+    for (const cgraph_edge *call = node->callees; call; call = call->next_callee)
+      waiting.safe_push(call->callee);
+  }
+}
+
 bool may_count_p(tree function) {
-  ipa_ref *alias;
-  cgraph_node *node = cgraph_node::get(function);
-  FOR_EACH_ALIAS(node, alias)
-  if (alias->referring->ifunc_resolver)
-    return false;
-  return !lookup_attribute("naked", DECL_ATTRIBUTES(function)) &&
+  return !pm_map_get(&early, DECL_UID(function)) &&
+         !lookup_attribute("naked", DECL_ATTRIBUTES(function)) &&
          !lookup_attribute("no_profile_instrument_function", DECL_ATTRIBUTES(function));
 }
 
@@ -30,7 +39,8 @@ tree pm_counter::plan() const {
   return build_string_literal(bytes.size, bytes.bytes);
 }
 
-/* Finds the context, and then does REST. */
+/* Finds the context, and then does REST.  A signal's handler may fill the cell at any time, so the
+   plan is read last. */
 void pm_counter::add_prologue(pm_writer *rest) {
   basic_block head = split_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)));
   basic_block asking = split_edge(single_succ_edge(head));
@@ -38,10 +48,10 @@ void pm_counter::add_prologue(pm_writer *rest) {
   pm_writer out;
   tree cell = out.read(pm_runtime[PM_RUNTIME_CELL]),
        own = out.operate(NOP_EXPR, ptr_type_node, plan());
-  tree found = out.read(out.memory(cell, offsetof(pm_cell, plan), PM_WORD_POINTER, true));
   out.write(context, out.operate(NOP_EXPR, ptr_type_node,
                                  out.read(out.memory(cell, offsetof(pm_cell, words),
                                                      PM_WORD_POINTER, true))));
+  tree found = out.read(out.memory(cell, offsetof(pm_cell, plan), PM_WORD_POINTER, true));
   out.add(gimple_build_cond(NE_EXPR, found, out.as_word(own), NULL_TREE, NULL_TREE));
   out.insert_at_start(head);
   gcall *enter = gimple_build_call(pm_runtime[PM_RUNTIME_ENTER], 1, own);
@@ -84,6 +94,14 @@ void pm_finish_changes() {
   free_dominance_info(CDI_DOMINATORS);
   mark_virtual_operands_for_renaming(cfun);
   update_ssa(TODO_update_ssa);
+}
+
+void pm_find_resolvers(void *, void *) {
+  cgraph_node *node;
+  FOR_EACH_FUNCTION(node) {
+    if (node->ifunc_resolver && node->alias && node->analyzed)
+      mark_early(node->get_alias_target());
+  }
 }
 
 void pm_add_counting() {

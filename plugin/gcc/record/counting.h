@@ -64,6 +64,8 @@ public:
 };
 
 /* counter.cc */
+/* Finds the resolvers of indirect functions, and all that they call; those do not count. */
+void pm_find_resolvers(void *, void *);
 /* Puts the current function into SSA form again. */
 void pm_finish_changes();
 

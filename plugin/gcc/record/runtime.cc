@@ -33,6 +33,7 @@ void pm_start_counting(const char *plugin) {
       {pm_runtime, PM_RUNTIME_TREES, sizeof(tree), gt_ggc_mx_tree_node, gt_pch_nx_tree_node},
       LAST_GGC_ROOT_TAB};
   register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, const_cast<ggc_root_tab *>(roots));
+  register_callback(plugin, PLUGIN_ALL_IPA_PASSES_END, pm_find_resolvers, nullptr);
 }
 
 bool pm_declare_runtime() {
@@ -63,9 +64,6 @@ void pm_write_runtime() {
   if (!pm_runtime[PM_RUNTIME_CELL] || !asm_out_file || seen_error())
     return;
   fputs("\t.pushsection .text\n", asm_out_file);
-#ifdef GCC_I386_OPTS_H
-  fputs(ix86_asm_dialect == ASM_INTEL ? "\t.att_syntax\n" : "", asm_out_file);
-#endif
   fputs(pm_text_runtime, asm_out_file);
   fputs("\t.popsection\n", asm_out_file);
 }

@@ -48,7 +48,7 @@ void pm_writer::insert_after(gimple *statement) {
 
 /* A call that returns twice must stay the first of its block. */
 void pm_writer::insert_at_start(basic_block block) {
-  gimple_stmt_iterator at = gsi_after_labels(block);
+  gimple_stmt_iterator at = gsi_start_nondebug_after_labels_bb(block);
   if (!gsi_end_p(at) && is_gimple_call(gsi_stmt(at)) &&
       gimple_call_flags(gsi_stmt(at)) & ECF_RETURNS_TWICE)
     insert_after(gsi_stmt(at));
