@@ -45,6 +45,7 @@ check: all model-tests sanitized-tests $(INTERPRETERS)
 ## check-compiler: run those that depend on GCC; it may be a cross compiler
 check-compiler: all
 	@$(TEST_ENV) testsuite/run.sh '$(PYTHON) testsuite/plugin/gcc/run.py' \
+	  'bats --tap testsuite/plugin/gcc/driver/counting.bats' \
 	  'bats --tap --filter "compiler proper" testsuite/plugin/packaging/install.bats'
 
 ## lint: run the linters; needs make setup SETUP=lint
