@@ -37,7 +37,8 @@ const char *pm_recorded_text(const pm_command *command, bool with_problem) {
     if (most > least)
       pm_text_format(&out, " to %.15g", most);
   }
-  with_problem &= !problem->lone || !problem->recorded;
+  with_problem &=
+      (!problem->lone || !problem->recorded) && pm_case_count(&command->inputs.sizes) < 2;
   for (uint32_t i = 0; with_problem && i < recording->parameters.count; i++)
     pm_text_format(&out, "%s%s=%.15g", i ? ", " : "; this is for ", recording->parameters.at[i],
                    problem->at[i]);
@@ -50,6 +51,7 @@ typedef struct survey {
   pm_strings names[PM_REWRITTEN + 1]; /* by pm_likeness */
   pm_map met;                         /* the latest of each recorded name that the binaries have */
   bool has_skeletons;
+  bool whole; /* the binaries should have all that was recorded */
 } survey;
 
 static void warn(const survey *s, const char *what, pm_strings names) {
@@ -117,16 +119,17 @@ static void compare(survey *s, const pm_binaries *binaries, const pm_program_tim
   PM_EACH(stored, binaries->functions)
     meet(s, &stored->record);
   bool related = list_absent(s);
-  if (s->has_skeletons && (!s->met.count || (run && !related && s->names[PM_NOT_RECORDED].count))) {
+  if (s->has_skeletons &&
+      (!s->met.count || (s->whole && !related && s->names[PM_NOT_RECORDED].count))) {
     pm_warn_of_file(pm_format(s->arena, "%s: %s", s->recording->path,
-                              run ? "its runs are of another program"
-                                  : "no function of these files is in its runs"));
+                              s->whole ? "its runs are of another program"
+                                       : "no function of these files is in its runs"));
     return;
   }
-  if (run && !binaries->damaged) {
+  if (s->whole)
     warn(s, "these were recorded, and are not in the program", s->names[PM_NOT_RECORDED]);
+  if (run)
     warn(s, "these are in no recorded run", unrecorded_in(s, run));
-  }
   warn(s, "these have changed since they were recorded, and their counts are not used",
        s->names[PM_REWRITTEN]);
   warn(s,
@@ -155,7 +158,9 @@ void pm_report_other_source(const pm_command *command, const pm_binaries *binari
   const pm_problem *problem = pm_asked_problem(&scratch, &command->inputs);
   const pm_recording *recording = command->inputs.recording;
   if (problem)
-    compare(&(survey){&scratch, recording, .met = {0}}, binaries, run);
+    compare(&(survey){&scratch, recording,
+                      .whole = run && !binaries->damaged && !pm_option_value(command, "entry")},
+            binaries, run);
   else if (recording)
     pm_warn_of_file(pm_format(&scratch, "%s: none of its runs is in use", recording->path));
   else if (run || command->recomputes)

@@ -25,6 +25,12 @@ load record
   [[ $output == *'n = 3200, from the recorded runs'* ]]
 }
 
+@test "a library need not have all that was recorded" {
+  compile -shared -fPIC loops.c -o library.so
+  run -0 --separate-stderr perfmodel program library.so --entry rows --sizes app.yaml --format json
+  [ "$(jq '[.loops[].iterations] | max | round' <<<"$output") $stderr" = '25600 ' ]
+}
+
 @test "a parameter is not the variable of a loop that has its name" {
   [ "$(loops '[.[] | select(.line == 6).trip_count]' app --sizes app.yaml -D n=400)" = '[40000]' ]
   [ "$(loops '[.[] | select(.line == 6).trip_count]' app --sizes app.yaml -D n=400 --loops-alone)" = '[40000]' ]
