@@ -281,7 +281,7 @@ static section find_section(pm_document *document, lines all, const char *name) 
 static void share_comments(pm_arena *arena, lines all, section own) {
   size_t owner = own.first;
   pm_strings waiting = {0};
-  for (size_t at = own.first; at < own.end; at++) {
+  for (size_t at = own.first; at < own.end && at < all.count; at++) {
     const char *text = all.at[at].text + strspn(all.at[at].text, " \t"),
                *comment = comment_of(text);
     if (comment && !pm_starts_with(comment, heading))

@@ -174,8 +174,8 @@ static void tell_of_functions(recomputer *r, const bool *wanted) {
 pm_command pm_command_at(const pm_command *command, double value) {
   pm_command point = *command;
   pm_size_inputs *sizes = &point.inputs.sizes;
-  *sizes = (pm_size_inputs){0};
-  PM_APPEND(command->arena, *sizes, command->inputs.sizes);
+  *sizes = (pm_size_inputs){PM_DUPLICATE(command->arena, sizes->at, sizes->count), sizes->count,
+                            sizes->count, NULL};
   sizes->at[command->swept].value = value;
   pm_index_sizes(command->arena, sizes);
   return point;

@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static const char *const sentinel = &PM_SPOOL_SENTINEL[1]; /* without its slash */
 static const int passed_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t child, interrupt;
 
@@ -64,7 +65,7 @@ static pm_dump_fault read_dump(const pm_workshop *shop, const char *name, pm_dum
 /* Returns what is wrong with the dumps, or NULL. */
 static const char *read_dumps(const pm_workshop *shop, const char *program, pm_dumps *dumps) {
   pm_arena *arena = shop->arena;
-  if (access(pm_workshop_path(shop, PM_SPOOL_SENTINEL + 1), F_OK) != 0)
+  if (access(pm_workshop_path(shop, sentinel), F_OK) != 0)
     return pm_format(arena,
                      "a process could not write its counts to %s; is the disk full? TMPDIR "
                      "names another place",
@@ -72,7 +73,7 @@ static const char *read_dumps(const pm_workshop *shop, const char *program, pm_d
   uint32_t faults[PM_DUMP_FOREIGN + 1] = {0}, started = 0;
   DIR *folder = opendir(shop->folder);
   for (const struct dirent *entry; folder && (entry = readdir(folder));)
-    if (*entry->d_name != '.' && !pm_equal(entry->d_name, PM_SPOOL_SENTINEL + 1))
+    if (*entry->d_name != '.' && !pm_equal(entry->d_name, sentinel))
       faults[read_dump(shop, entry->d_name, dumps)]++;
   if (folder)
     closedir(folder);
@@ -103,7 +104,7 @@ int pm_run_counting(const pm_command *command, uint32_t status, pm_dumps *dumps)
   PM_PUSH(arena, words);
   if (!pm_workshop_open(&shop, arena))
     return PM_EXIT_BAD_INPUT;
-  if (!pm_workshop_write(&shop, PM_SPOOL_SENTINEL + 1, "")) {
+  if (!pm_workshop_write(&shop, sentinel, "")) {
     pm_workshop_close(&shop);
     return PM_EXIT_BAD_INPUT;
   }
