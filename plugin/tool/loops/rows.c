@@ -2,6 +2,7 @@
 #include "tool/loops/rows.h"
 
 #include "base/number.h"
+#include "ir/copy.h"
 #include "program/driver.h"
 #include "program/program.h"
 #include "workload/given/index.h"
