@@ -53,6 +53,7 @@ int main(int argc, char **argv) {
 END
   records p.yaml 20000 40000
   near "$(calls work --sizes p.yaml -D n=1e7)" 7.5e6 0.03
+  near "$(calls rare --sizes p.yaml -D n=1e7)" 2.5e6 0.03
 }
 
 @test "quicksort makes 2 n ln n - 2.85 n comparisons" {
