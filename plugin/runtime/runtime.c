@@ -18,6 +18,9 @@ enum {
   BUCKETS = 4096,
   CHUNK_BYTES = 64 << 20,
   PAGE_BYTES = 1 << 16, /* the largest that there is */
+  /* Contexts start at different places in a page, or their words would share a set of a cache. */
+  STAGGER_BYTES = 4096,
+  STAGGER_STEP = 11 * 64,
   BUFFER_BYTES = 1 << 16,
   PATH_BYTES = 4096,
   NAME_BYTES = 18,
@@ -35,6 +38,7 @@ typedef struct context {
   const plan *plan;
   uint64_t site;
   uint64_t *words;
+  char *pages; /* that hold its rings and words; NULL if it has no rings */
 } context;
 
 /* A cell of another library that points into this one, which may be unloaded first. */
@@ -54,7 +58,7 @@ typedef struct thread {
   region small, rings;
   context *newest, *buckets[BUCKETS];
   loan *loans;
-  uint32_t renewals;
+  uint32_t contexts, renewals;
 } thread;
 
 /* An executable or library. */
@@ -164,6 +168,7 @@ static void pm_runtime_flush(void) {
 
 static void pm_runtime_put(const void *bytes, size_t size) {
   for (size_t i = 0; i < size; i++) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it cannot follow bytes of words */
     pm_runtime.buffer[pm_runtime.buffered++] = ((const char *)bytes)[i];
     if (pm_runtime.buffered == BUFFER_BYTES)
       pm_runtime_flush();
@@ -260,7 +265,9 @@ static void pm_runtime_name_cells(const context *own) {
   }
 }
 
-static size_t pm_runtime_whole_pages(size_t bytes) {
+/* Returns the bytes of a context with rings: whole pages, with room to stagger it. */
+static size_t pm_runtime_extent(const plan *layout) {
+  size_t bytes = STAGGER_BYTES + layout->head.ring_bytes + layout->head.words * sizeof(uint64_t);
   return (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
 }
 
@@ -272,10 +279,9 @@ static void pm_runtime_forked(void) {
   for (thread *each = pm_runtime.threads; each; each = each->older) {
     each->taken = each == pm_runtime_thread;
     for (const context *own = each->newest; own; own = own->older) {
-      size_t ring_bytes = pm_runtime_whole_pages(own->plan->head.ring_bytes);
-      if (ring_bytes)
-        pm_runtime_call(PM_MADVISE, (long)((char *)own->words - ring_bytes), (long)ring_bytes,
-                        PM_FORGET, 0);
+      if (own->pages)
+        pm_runtime_call(PM_MADVISE, (long)own->pages, (long)pm_runtime_extent(own->plan), PM_FORGET,
+                        0);
       for (uint32_t i = 0; i < own->plan->head.words; i++)
         own->words[i] = 0;
       pm_runtime_name_cells(own);
@@ -307,7 +313,7 @@ static void pm_runtime_start(void) {
     pm_runtime.path[bytes] = folder[bytes];
   pm_runtime.process = pm_runtime_call(PM_GETPID, 0, 0, 0, 0);
   __atomic_store_n(&pm_runtime.folder_bytes, bytes, __ATOMIC_RELEASE);
-  pm_runtime.has_key = pthread_key_create && pthread_key_delete && pthread_setspecific &&
+  pm_runtime.has_key = pthread_key_create && pthread_key_delete &&
                        pthread_key_create(&pm_runtime.key, pm_runtime_release) == 0;
   pthread_atfork(NULL, NULL, pm_runtime_forked);
   pm_runtime.module.dump = pm_runtime_dump;
@@ -331,7 +337,7 @@ static thread *pm_runtime_adopt(void) {
   pm_runtime_thread = own;
   if (!__atomic_exchange_n(&pm_runtime.started, 1, __ATOMIC_ACQ_REL))
     pm_runtime_start();
-  if (pm_runtime.has_key && !pm_runtime.ended)
+  if (pthread_setspecific && pm_runtime.has_key && !pm_runtime.ended)
     pthread_setspecific(pm_runtime.key, own);
   return own;
 }
@@ -347,12 +353,12 @@ static context *pm_runtime_new_context(thread *own, context **bucket, const plan
                                        uint64_t site) {
   uint64_t blocked = pm_runtime_block(UINT64_MAX);
   context *made = pm_runtime_take(&own->small, sizeof *made);
-  size_t bytes = layout->head.words * sizeof(uint64_t);
-  size_t ring_bytes = pm_runtime_whole_pages(layout->head.ring_bytes);
-  char *start = ring_bytes
-                    ? pm_runtime_take(&own->rings, ring_bytes + pm_runtime_whole_pages(bytes))
-                    : pm_runtime_take(&own->small, bytes);
-  *made = (context){*bucket, own->newest, layout, site, (uint64_t *)(start + ring_bytes)};
+  size_t ring_bytes = layout->head.ring_bytes;
+  char *pages = ring_bytes ? pm_runtime_take(&own->rings, pm_runtime_extent(layout)) : NULL;
+  char *words = pages
+                    ? pages + ring_bytes + (uint64_t)own->contexts++ * STAGGER_STEP % STAGGER_BYTES
+                    : pm_runtime_take(&own->small, layout->head.words * sizeof(uint64_t));
+  *made = (context){*bucket, own->newest, layout, site, (uint64_t *)words, pages};
   pm_runtime_name_cells(made);
   __atomic_store_n(&own->newest, made, __ATOMIC_RELEASE);
   *bucket = made;

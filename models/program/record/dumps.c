@@ -113,7 +113,7 @@ static bool read_context(reader *r, const pm_context_head *head) {
 pm_dump_fault pm_add_dump(pm_arena *arena, pm_dumps *dumps, const char *bytes, size_t size) {
   static const pm_context_head last = {PM_DUMP_MARK, 0};
   reader r = {arena, dumps, bytes, size};
-  pm_dump_head head;
+  pm_dump_head head = {0};
   if (size < sizeof head + sizeof last)
     return PM_DUMP_UNFINISHED;
   take_into(&r, &head, sizeof head);

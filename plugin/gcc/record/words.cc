@@ -4,6 +4,8 @@
 #include "calls.h"
 
 const uint32_t most_ring_bytes = 1 << 26; /* of one function */
+/* Keeps rings that fill alike in different sets of a cache. */
+const uint32_t ring_gap_bytes = 64;
 
 uint32_t pm_counter::add_probe(pm_probe_kind kind, uint32_t index, uint32_t other, uint32_t size) {
   *PM_PUSH(&arena, probes) = {kind, index, words, other};
@@ -40,7 +42,7 @@ bool pm_counter::may_log_p(const class loop *loop) const {
 void pm_counter::log(pm_writer *out, class loop *loop, pm_probe_kind kind, uint32_t index,
                      tree event) {
   bool addresses = kind == PM_PROBE_ADDRESSES;
-  ring_bytes += PM_BURSTS * pm_burst_events(kind) * pm_event_bytes(kind);
+  ring_bytes += PM_BURSTS * pm_burst_events(kind) * pm_event_bytes(kind) + ring_gap_bytes;
   tree &ring = rings[addresses];
   ring = ring ? ring : create_tmp_reg(ptr_type_node);
   tree place = place_for(loop, kind, index, ring_bytes), events = out->read(place);
