@@ -2,6 +2,7 @@
 """Compiles code that Debian ships with and without the plugin, and compares the objects.
 
 Also reports how much of it is modelled, how often it draws warnings, and the size of the notes.
+With --record, makes counting builds of it instead, and runs those that are programs.
 """
 
 import argparse
@@ -22,6 +23,12 @@ import product
 import sources
 
 FLAG_SETS = (["-O2", "-g"], ["-O3", "-march=native", "-ffast-math"])
+# The files take turns at these.
+COUNTING_FLAGS = ("-O0", "-Og -g", "-O2", "-O3 -march=native", "-Os", "-O2 -flto", "-O1 -fPIC",
+                  "-O3 -g -fcompare-debug", "-O2 -fexceptions -fnon-call-exceptions",
+                  "-O2 -fsanitize=address", "-O2 -fprofile-generate", "-O3 -fno-strict-aliasing",
+                  "-O3 -flto -fPIC -g")
+RUN_SECONDS = 5
 FUNCTION_NOTE = 0x706d0003
 
 
@@ -108,6 +115,51 @@ def examine(source: sources.Source, flags: list[str], summary: bool,
                        function_note_bytes(folder / "summary.o", loops) if summary else 0)
 
 
+def examine_counting(source: sources.Source, flags: list[str]) -> Outcome:
+    """GCC's tests check themselves, so the build without the plugin is made only where needed."""
+    language = {".c": "gcc", ".C": "g++", ".cc": "g++", ".cpp": "g++"}
+    driver = re.sub(r"gcc(?=[^/]*$)", language.get(source.path.suffix, "gfortran"), product.GCC)
+    with tempfile.TemporaryDirectory() as folder:
+        def run(*words: object) -> subprocess.CompletedProcess[str]:
+            return subprocess.run(list(map(str, words)), cwd=folder, stdin=subprocess.DEVNULL,
+                                  capture_output=True, text=True, errors="replace", check=False)
+
+        def attempt(*extra: str) -> tuple[int, str]:
+            """Returns how many steps have gone well, and what the last one has said."""
+            build = (driver, *extra, "-w", "-fchecking", *flags, *source.flags)
+            recorder = (product.BUILD / "perfmodel", "record", "-o", "run.yaml", "--")
+            steps = ((*build, "-c", source.path, "-o", "unit.o"), (*build, "unit.o", "-lm"),
+                     (*(recorder if extra else ()), "timeout", RUN_SECONDS, "./a.out"))
+            for done, words in enumerate(steps):
+                step = run(*words)
+                if step.returncode or "perfmodel: internal" in step.stderr:
+                    return done, step.stderr
+            return len(steps), step.stdout
+
+        done, said = attempt(product.PLUGIN, "-fplugin-arg-perfmodel-record")
+        if (done == 3 and not said) or (done == 1 and re.search(r"reference to .main'", said)):
+            return Outcome(True)
+        plain = attempt()
+        if done < plain[0]:
+            return Outcome(True, f"the counting build does not {('compile', 'link', 'run')[done]}")
+        if done == 3 and said != plain[1] and plain == attempt():
+            return Outcome(True, "the counting build prints something else")
+        return Outcome(plain[0] > 0)
+
+
+def check_counting(files: list[sources.Source]) -> bool:
+    flags = [COUNTING_FLAGS[i % len(COUNTING_FLAGS)].split() for i in range(len(files))]
+    compiled = faults = 0
+    with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for file, own, outcome in zip(files, flags, pool.map(examine_counting, files, flags)):
+            compiled += outcome.compiles
+            if outcome.fault:
+                faults += 1
+                print("FAULT ", outcome.fault, *own, *file.flags, file.path, flush=True)
+    return product.verdict("counting", f"{faults} faults in {compiled} files",
+                           bool(compiled) and not faults)
+
+
 def judge(suite: str, outcomes: list[Outcome], whole: bool) -> bool:
     """Checks the figures that are promised for a SUITE; those of a sample are only shown."""
     loops = [loop for outcome in outcomes for loop in outcome.loops]
@@ -135,8 +187,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=1, help="take one file in this many")
     parser.add_argument("--gpu", help="also model offloading to this GPU")
+    parser.add_argument("--record", action="store_true", help="check counting builds")
     parser.add_argument("suites", nargs="*", help="the default is all")
     options = parser.parse_args()
+    if options.record:
+        return int(not check_counting([file for suite, files in sources.suites().items()
+                                       if suite in options.suites or not options.suites
+                                       for file in files[options.every // 2::options.every]]))
     reasons: collections.Counter[str] = collections.Counter()
     compiled, faults, met = set(), 0, True
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
