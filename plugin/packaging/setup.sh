@@ -8,7 +8,7 @@ set -euo pipefail
 major=$("${GCC:-gcc}" -dumpversion 2>/dev/null | cut -d. -f1) || major=12
 packages=(gcc g++ gfortran make binutils libgmp-dev libyaml-dev libelf-dev libdw-dev
   libyajl-dev libcsv-dev libiberty-dev libhwloc-dev libcmocka-dev bats jq python3 libeigen3-dev
-  lld mold dwz elfutils ccache cmake meson ninja-build pkg-config mandoc)
+  lld mold dwz elfutils ccache cmake meson ninja-build pkg-config mandoc mpich)
 if [ ! -f "$("${GCC:-gcc}" -print-file-name=plugin 2>/dev/null)/include/gcc-plugin.h" ]; then
   case ${GCC:-gcc} in
   aarch64-linux-gnu-*) packages+=("gcc-$major-plugin-dev-aarch64-linux-gnu") ;;
