@@ -10,8 +10,6 @@
 #include "workload/sizes/halos.h"
 
 #include <math.h>
-#include <string.h>
-#include <strings.h>
 
 /* Whether the loops and addresses are plain enough for a warning that rests on assumed sizes. */
 static bool plain_p(const pm_workload *w, uint32_t carrier) {
@@ -52,30 +50,6 @@ static bool handles_data_p(const pm_timed_nest *timed, uint32_t carrier) {
           (kind != PM_POINTER && !shape->access->write && stride == shape->access->bytes))
         return true;
     }
-  return false;
-}
-
-/* Whether NAME says that it counts things of which no program has millions, as ntypes and
-   num_threads do. */
-static bool counts_few_p(const char *name) {
-  static const char endings[][11] = {"threads", "nthread", "procs",  "nproc",     "ranks",
-                                     "types",   "ntype",   "levels", "species",   "materials",
-                                     "fields",  "vars",    "nvar",   "narg",      "args",
-                                     "argc",    "nrhs",    "ncomp",  "components"};
-  size_t length = strlen(name);
-  for (size_t i = 0; i < PM_COUNT_OF(endings); i++)
-    if (length >= strlen(endings[i]) && !strcasecmp(name + length - strlen(endings[i]), endings[i]))
-      return true;
-  return false;
-}
-
-/* Whether such a count is among the sizes that were assumed to be large. */
-static bool rests_on_few_p(pm_arena *arena, const pm_workload *w, uint32_t loop) {
-  pm_indices symbols = pm_symbols_of(arena, w->analysis, loop);
-  PM_EACH(symbol, symbols)
-    if (w->sizes.symbols[*symbol].roles & PM_ROLE_SCALES && pm_nameable_p(w->analysis, *symbol) &&
-        counts_few_p(w->analysis->algebra.atoms.at[*symbol].name))
-      return true;
   return false;
 }
 
@@ -162,11 +136,10 @@ void pm_decide_warning(pm_arena *arena, const pm_timed_nest *timed, uint32_t loo
     return;
   pm_arena scratch = pm_arena_scratch(arena);
   bool assumed = out->assumptions & PM_ASSUMES_OWN_SIZE;
-  out->warns =
-      !assumed ||
-      (!(out->assumptions & PM_ASSUMES_LIBRARY_COST) && plain_p(w, loop) &&
-       handles_data_p(timed, loop) && !pm_boundary_copy_p(&scratch, w->analysis, loop) &&
-       !pm_single_row_p(&scratch, w->analysis, loop) && !rests_on_few_p(&scratch, w, loop));
+  out->warns = !assumed ||
+               (!(out->assumptions & PM_ASSUMES_LIBRARY_COST) && plain_p(w, loop) &&
+                handles_data_p(timed, loop) && !pm_boundary_copy_p(&scratch, w->analysis, loop) &&
+                !pm_single_row_p(&scratch, w->analysis, loop));
   if (out->warns) {
     /* The verdict must not rest on other loops' assumed data evicting its own. */
     trial t = {&scratch, timed, loop,

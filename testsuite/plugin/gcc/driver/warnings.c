@@ -125,24 +125,18 @@ void clear_both(int n, int m, double *a, double *b) {
     b[i] = 2;
 }
 
-// Bookkeeping too: a table of flags, and a sum over the threads.
+// Bookkeeping too: a table of flags.
 void reset(int n, int *flags) {
   for (int i = 0; i < n; i++)
     flags[i] = 1;
 }
 
-double gather_sums(int num_threads, double *sums, const double *more) {
-  // { dg-loop O2 "bound == 'memory'" }
+// The name of a size tells nothing.
+void gather_sums(int num_threads, double *sums, const double *more) {
+  // { dg-warning O2,O3,Werror "memory-bound" }
+  // { dg-remark remarks "perfmodel: loop is memory-bound" }
   for (int t = 0; t < num_threads; t++)
     sums[t] += more[t];
-  return sums[0];
-}
-
-void scale_sides(int n, int nrhs, double b[nrhs][n]) {
-  for (int k = 0; k < nrhs; k++)
-    // { dg-loop O2 "bound == 'memory'" }
-    for (int i = 0; i < n; i++)
-      b[k][i] *= 2;
 }
 
 void add_integers(int n, long *a, const long *b, const long *c) {
