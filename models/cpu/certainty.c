@@ -28,7 +28,8 @@ static const bool rough_penalties[PM_PENALTIES] = {PM_ALL_PENALTIES(ROUGH)};
 static pm_confidence confidence_of(const pm_prediction *out) {
   const uint32_t grave = PM_ASSUMES_LOCAL_INDICES | PM_ASSUMES_TRIP_COUNT | PM_ASSUMES_FOREIGN_CODE;
   const uint32_t mild = PM_ASSUMES_LARGE | PM_ASSUMES_CONTIGUOUS | PM_ASSUMES_BRANCHES |
-                        PM_ASSUMES_NO_EARLY_EXIT | PM_ASSUMES_LIBRARY_COST | PM_ASSUMES_MINOR_SIZE;
+                        PM_ASSUMES_NO_EARLY_EXIT | PM_ASSUMES_LIBRARY_COST | PM_ASSUMES_MINOR_SIZE |
+                        PM_ASSUMES_FIT;
   int doubts =
       (out->assumptions & mild ? 1 : 0) + (out->assumptions & PM_ASSUMES_TYPICAL_COST ? 1 : 0);
   return out->status == PM_PARTIAL || out->assumptions & grave ? PM_LOW : (pm_confidence)doubts;

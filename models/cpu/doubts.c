@@ -59,9 +59,12 @@ static uint32_t size_assumptions(pm_arena *arena, const pm_workload *w, uint32_t
                      : known->roles & PM_ROLE_PITCH ? PM_ASSUMES_CONTIGUOUS
                                                     : PM_ASSUMES_MINOR_SIZE;
   }
-  for (int at = (int)loop; at >= 0; at = w->analysis->loops[at].parent)
+  for (int at = (int)loop; at >= 0; at = w->analysis->loops[at].parent) {
     if (w->sizes.trips[at].roles & PM_ROLE_SCALES)
       assumptions |= PM_ASSUMES_LARGE_DATA | PM_ASSUMES_TRIP_COUNT;
+    if (w->sizes.binding.entries && w->sizes.binding.entries[at].doubtful)
+      assumptions |= PM_ASSUMES_FIT;
+  }
   return assumptions | (w->sizes.trips[loop].origin == PM_ASSUMED ? PM_ASSUMES_TRIP_COUNT : 0);
 }
 

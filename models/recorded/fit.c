@@ -333,7 +333,7 @@ static pm_fit weigh_guesses(const pm_problem *problem, const points *all, guess 
       misfit = own->misfit;
     }
   }
-  bool exact = all->whole && misfit <= least_misfit;
+  bool exact = all->whole && all->count > 2 && misfit <= least_misfit;
   double leeway = 1 + 2 * misfit + (exact ? 0 : drift * distance_to(problem, all->runs[0]));
   fit.low /= fit.low > 0 ? leeway : 1;
   fit.high *= fit.high > 0 ? leeway : 1;
@@ -371,6 +371,10 @@ pm_fit pm_fit_of(const pm_problem *problem, const double *values, pm_quantity ki
 double pm_doubt_of(const pm_fit *fit) {
   double width = fmax(fit->high - fit->value, fit->value - fit->low);
   return width > least_misfit * fabs(fit->value) ? width / fmax(fabs(fit->value), width / 100) : 0;
+}
+
+bool pm_doubtful_p(const pm_fit *fit) {
+  return fit->open || pm_doubt_of(fit) > notable_doubt;
 }
 
 /* ---- Words ---- */
@@ -454,7 +458,7 @@ const char *pm_fit_text(pm_arena *arena, const pm_problem *problem, const pm_fit
                    : problem->terms.count ? name_of(problem, problem->terms.at->parameters[0])
                                           : "the problem");
   }
-  if (fit->open || pm_doubt_of(fit) > notable_doubt)
+  if (pm_doubtful_p(fit))
     pm_text_format(&out, "; %s", further_run(arena, problem));
   return pm_text_string(&out);
 }

@@ -54,6 +54,8 @@ pm_fit pm_fit_of(const pm_problem *problem, const double *values, pm_quantity ki
 
 /* Returns how far off FIT may be: 0.1 for a tenth. */
 double pm_doubt_of(const pm_fit *fit);
+/* Whether that is enough to ask for a further run. */
+bool pm_doubtful_p(const pm_fit *fit);
 /* Says where FIT comes from and, if it is in doubt, which run would help. */
 const char *pm_fit_text(pm_arena *arena, const pm_problem *problem, const pm_fit *fit);
 /* Returns "n=32, steps=10" for RUN. */

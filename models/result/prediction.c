@@ -31,6 +31,7 @@ const char *const pm_assumption_texts[PM_ASSUMPTIONS] = {
     "another loop of the nest has an unknown size, and its data is taken to exceed the last cache",
     "a size is unknown, and is taken to be the most that fits the declared arrays",
     "the functions that it calls take what they do in the program's run",
+    "a size or trip count follows from recorded runs that leave it in doubt",
 };
 
 const char *pm_level_name(uint32_t level, uint32_t caches) {
@@ -72,7 +73,8 @@ pm_bottleneck pm_saturated_bound(const pm_prediction *prediction) {
 pm_strings pm_doubts(pm_arena *arena, const pm_prediction *prediction) {
   static const flag_name known[] = {
       {PM_ASSUMES_FOREIGN_CODE, "the machine lacks these instructions"},
-      {PM_ASSUMES_LARGE | PM_ASSUMES_CONTIGUOUS | PM_ASSUMES_TRIP_COUNT | PM_ASSUMES_MINOR_SIZE,
+      {PM_ASSUMES_LARGE | PM_ASSUMES_CONTIGUOUS | PM_ASSUMES_TRIP_COUNT | PM_ASSUMES_MINOR_SIZE |
+           PM_ASSUMES_FIT,
        "unknown size"},
       {PM_ASSUMES_BRANCHES | PM_ASSUMES_NO_EARLY_EXIT, "guessed branch"},
       {PM_ASSUMES_TYPICAL_COST, "unknown instruction"},

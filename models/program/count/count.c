@@ -3,6 +3,8 @@
    is to stand for what is unknown under that name. */
 #include "program/count/counter.h"
 
+#include "workload/given/runs.h"
+
 #include "note/packing.h"
 
 #include <string.h>
@@ -86,7 +88,7 @@ pm_trace pm_count_program(pm_arena *arena, const pm_count_request *request) {
         again || lessons.loose || !trace.gaps.count ? NULL : PM_NEW(arena, bool, sizes->count);
     for (uint32_t i = 0; loose && i < sizes->count; i++)
       again |= loose[i] = !trace.used[i] && !strchr(sizes->at[i].symbol, '@') &&
-                          !pm_parameter_p(request->problem, sizes->at[i].symbol);
+                          !pm_gives_parameter_p(request->problem, &sizes->at[i]);
     if (!again || runs == MAX_RUNS || trace.cut_short)
       return trace;
     lessons.loose = loose ? loose : lessons.loose;

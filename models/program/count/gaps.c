@@ -5,6 +5,8 @@
    takes the most time. */
 #include "program/count/counter.h"
 
+#include "workload/given/runs.h"
+
 #include "workload/given/matching.h"
 
 #include <math.h>
@@ -143,7 +145,7 @@ static pm_value given_value(pm_counter *c, int position, const char *name, pm_ty
 
 pm_value pm_given_for(pm_counter *c, const char *name, pm_type type) {
   int position = size_for(c, name);
-  return position >= 0 && !pm_parameter_p(c->problem, c->sizes->at[position].symbol)
+  return position >= 0 && !pm_gives_parameter_p(c->problem, &c->sizes->at[position])
              ? given_value(c, position, name, type)
              : (pm_value){0};
 }

@@ -116,9 +116,9 @@ static pm_trace count_from_runs(pm_arena *arena, pm_linkage *linkage, const pm_l
     bool *decides = PM_NEW(arena, bool, given.count), idle = false;
     for (uint32_t i = 0; i < given.count; i++) {
       const char *name = given.at[i].symbol;
-      decides[i] =
-          trace.used[i] || (pm_parameter_p(problem, name) && (trace.fitted || problem->recorded));
-      idle |= !trace.used[i] && !pm_parameter_p(problem, name) && pm_equal(name, problem->unvaried);
+      bool parameter = pm_gives_parameter_p(problem, &given.at[i]);
+      decides[i] = trace.used[i] || (parameter && (trace.fitted || problem->recorded));
+      idle |= !trace.used[i] && !parameter && pm_equal(name, problem->unvaried);
     }
     if (idle && !used) {
       used = decides;

@@ -98,7 +98,9 @@ static void add_loop(const teller *t, uint32_t cycle, pm_derived *out) {
   const pm_nest *nest = out->nest;
   if (!t->seen.sites.of_cycles[cycle])
     return;
-  out->loops[own->loop].trips = pm_fit_trips(t->problem, &t->seen.sites, cycle, NULL).best.value;
+  pm_fit trips = pm_fit_trips(t->problem, &t->seen.sites, cycle, NULL).best;
+  out->loops[own->loop].trips = trips.value;
+  out->loops[own->loop].doubtful = pm_doubtful_p(&trips);
   out->loops[own->loop].observed = &t->seen.loops[cycle];
   for (pm_body_walk at = pm_walk_body(nest, own->loop); pm_walk_on(&at);) {
     const pm_node *node = &nest->nodes.at[at.ref];

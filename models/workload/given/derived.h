@@ -29,6 +29,7 @@ typedef struct pm_derived_loop {
   /* It calls functions of the program, so the nest cannot tell what stays in the caches from one of
      its iterations to the next. */
   bool calls;
+  bool doubtful;    /* its trips are fitted to recorded runs, and may be far off */
   pm_reuses reuses; /* on entry, if it is an outermost one among those that do not call */
   const pm_observed_loop *observed; /* in recorded runs, or NULL */
 } pm_derived_loop;

@@ -29,7 +29,7 @@ const pm_problem *pm_problem_for(pm_arena *arena, const pm_recording *recording,
   const pm_problem *problem = pm_problem_of(arena, recording, given, ranks, NULL, 0);
   PM_EACH(size, *sizes)
     if (problem && plain_p(size) && (!used || used[size - sizes->at]) &&
-        !pm_parameter_p(problem, size->symbol) && !as_recorded_p(recording, problem->nearest, size))
+        !pm_gives_parameter_p(problem, size) && !as_recorded_p(recording, problem->nearest, size))
       return pm_problem_of(arena, recording, given, ranks, size->symbol, size->value);
   return problem;
 }

@@ -5,6 +5,11 @@
 #include "workload/given/derived.h"
 #include "workload/given/input.h"
 
+/* A size for one function is none of the program's parameters, whatever its name. */
+static inline bool pm_gives_parameter_p(const pm_problem *problem, const pm_size_input *size) {
+  return !size->function && pm_parameter_p(problem, size->symbol);
+}
+
 /* SIZES have a number each.  USED, if not NULL, says which of them decide anything.  RANKS may be
    0. Returns NULL if no run is in use. */
 const pm_problem *pm_problem_for(pm_arena *arena, const pm_recording *recording,

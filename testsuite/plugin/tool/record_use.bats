@@ -38,6 +38,17 @@ load record
   [[ $output == *'Recorded in app.yaml: 3 runs at n=16 to 64; this is for n=400'* ]]
 }
 
+@test "a size for one function is not taken for the parameter" {
+  run -0 perfmodel program app --sizes app.yaml -D main:n=400
+  [[ $output == *warning*'decides nothing'* ]]
+}
+
+@test "a loop taken alone is less sure of a size that the runs leave in doubt" {
+  local reasons='[.[] | select(.line == 6).confidence_reasons[]]'
+  [ "$(loops "$reasons" app --loops-alone --sizes app.yaml -D n=400)" = '[]' ]
+  [ "$(loops "$reasons" app --loops-alone --sizes one.yaml -D n=400)" = '["unknown size"]' ]
+}
+
 @test "a range of a parameter gives each value its own sizes" {
   local alone
   # The array of 800 n bytes outgrows the 20 MiB of L3.
