@@ -110,3 +110,47 @@ END
   records p.yaml 800
   jq -en "$close < $far and $(width 40000) < $far"
 }
+
+# loop_of FUNCTION FILTER ARGUMENT...: applies a jq filter to its loop.
+loop_of() {
+  loops "[.[] | select(.function == \"$1\")][0] | $2" app --sizes p.yaml "${@:3}"
+}
+
+@test "the recorded locality of an index grows with its array" {
+  program <<'END'
+#define GATHER(name) APART void name(long n, const int *at, const double *a) { \
+  double sum = 0; for (long i = 0; i < n; i++) sum += a[at[i]]; sink = sum; }
+GATHER(anywhere)
+GATHER(in_order)
+int main(int argc, char **argv) {
+  long n = atol(argv[1]);
+  int *far = malloc(4 * n), *near = malloc(4 * n);
+  double *a = calloc(n, 8);
+  for (long i = 0; i < n; i++) far[i] = draw() % n, near[i] = i;
+  for (int t = 0; t < 20; t++) anywhere(n, far, a), in_order(n, near, a);
+}
+END
+  records p.yaml 20000 40000 80000
+  # Of 800 MB, the 20 MiB of L3 hold 3%.  The index adds 4 bytes, and there is one flop.
+  near "$(loop_of anywhere '1 / .roofline.flops_per_byte' -D n=1e8)" '0.97 * 64 + 4' 0.1
+  near "$(loop_of in_order '1 / .roofline.flops_per_byte' -D n=1e8)" '8 + 4' 0.1
+}
+
+@test "of two branches that are taken as often, only the random one is mispredicted" {
+  program <<'END'
+#define PICK(name) APART void name(long n, const char *chosen) { \
+  for (long i = 0; i < n; i++) if (chosen[i]) sink = 1; }
+PICK(by_chance)
+PICK(in_turn)
+int main(int argc, char **argv) {
+  long n = atol(argv[1]);
+  char *coins = malloc(n), *turns = malloc(n);
+  for (long i = 0; i < n; i++) coins[i] = draw() % 2, turns[i] = i % 2;
+  for (int t = 0; t < 20; t++) by_chance(n, coins), in_turn(n, turns);
+}
+END
+  records p.yaml 20000
+  # Half of the tests are missed, and each miss takes at least 14 cycles on this core.
+  [ "$(loop_of by_chance '.cycles_per_iteration > 7')" = true ]
+  [ "$(loop_of in_turn '.cycles_per_iteration < 4')" = true ]
+}
