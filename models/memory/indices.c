@@ -7,7 +7,8 @@
    count its own lines alone, so it gets its part of the cache: that of all the lines that an
    iteration brings in.
 
-   Limit: these lines are not taken to push other data out. */
+   Limits: these lines are not taken to push other data out.  They come on top of the stream that a
+   local index would make, which adds an eighth for doubles. */
 #include "memory/accesses.h"
 
 #include "base/number.h"

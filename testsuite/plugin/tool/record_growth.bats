@@ -132,7 +132,7 @@ int main(int argc, char **argv) {
 END
   records p.yaml 20000 40000 80000
   # Of 800 MB, the 20 MiB of L3 hold 3%.  The index adds 4 bytes, and there is one flop.
-  near "$(loop_of anywhere '1 / .roofline.flops_per_byte' -D n=1e8)" '0.97 * 64 + 4' 0.1
+  near "$(loop_of anywhere '1 / .roofline.flops_per_byte' -D n=1e8)" '0.97 * 64 + 4' 0.15
   near "$(loop_of in_order '1 / .roofline.flops_per_byte' -D n=1e8)" '8 + 4' 0.1
 }
 
