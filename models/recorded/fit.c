@@ -17,7 +17,7 @@
 
 #include <string.h>
 
-enum { MAX_VARIED = 3 };
+enum { MAX_VARIED = 3, MAX_LOGARITHM = 64 };
 static const double usual_misfit = 0.1, least_misfit = 1e-5;
 /* A run that is twice as far has twice the leeway, as edges weigh more in it; up to 2^this. */
 static const double most_discount = 2;
@@ -69,6 +69,7 @@ typedef struct pm_fit_term {
   double alone, added;
   double in_runs[PM_MAX_RUNS], wanted;
   double beside; /* the power of its one parameter that multiplies the other coefficient */
+  bool grows;    /* without bound */
 } pm_fit_term;
 
 /* ---- The problem ---- */
@@ -93,6 +94,8 @@ static double distance_to(const pm_problem *problem, uint32_t run) {
 }
 
 static double value_of(const factor *own, double n) {
+  if (own->doubles && n > MAX_LOGARITHM)
+    return NAN;
   return pow(n + own->shift, own->power) * (own->logs ? log2(n) : 1) * exp2(own->doubles * n);
 }
 
@@ -112,6 +115,7 @@ static void add_terms(pm_arena *arena, pm_problem *problem, pm_fit_term term, ui
         !i ? term.added : (term.added > 0 ? term.added * own->alone : term.alone * own->added);
     longer.alone *= own->alone;
     longer.beside = own->beside;
+    longer.grows |= own->power > 0 || own->logs || own->doubles > 0;
     longer.wanted *= value_of(own, problem->at[term.parameters[next]]);
     for (uint32_t run = 0; run < problem->recording->runs.count; run++)
       longer.in_runs[run] *= value_of(own, parameter_in(problem, run, term.parameters[next]));
@@ -279,6 +283,9 @@ static guess fit_term(const pm_problem *problem, const points *all, const pm_fit
     prior *= fmin(most - least, 1 / tail);
   else if (added && fabs(term->wanted) > fmax(fabs(most), fabs(least)))
     prior *= fmin(1, part / (3 * usual_misfit));
+  /* Few quantities would change their sign in a problem that is large enough. */
+  if (added && own.factor * all->values[0] < 0 && term->grows)
+    prior *= tail;
   weigh(&own, all, fitted, prior, 1 + added);
   return own;
 }

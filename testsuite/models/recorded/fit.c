@@ -67,6 +67,12 @@ TEST(doubt_grows_with_distance_and_misfit) {
   assert_true(pm_doubt_of(&smooth) < pm_doubt_of(&far));
 }
 
+TEST(a_large_parameter_is_no_logarithm) {
+  const pm_problem *problem = problem_at(600, (double[]){40, 80, 160}, 3);
+  pm_fit fit = pm_fit_of(problem, (double[]){182, 190, 643}, PM_MEAN);
+  assert_true(fit.high < 2 * 643 * pow(600.0 / 160, 4));
+}
+
 TEST(two_runs_are_never_certain) {
   pm_fit two = fit_at(1000, 2, constant, PM_WHOLE_NUMBER);
   pm_fit three = fit_at(1000, 3, constant, PM_WHOLE_NUMBER);
@@ -88,5 +94,5 @@ TEST(a_share_stays_one) {
 }
 
 RUN(T(three_runs_find_a_formula), T(a_recorded_problem_has_its_own_value),
-    T(doubt_grows_with_distance_and_misfit), T(two_runs_are_never_certain),
-    T(one_run_asks_for_another), T(a_share_stays_one))
+    T(doubt_grows_with_distance_and_misfit), T(a_large_parameter_is_no_logarithm),
+    T(two_runs_are_never_certain), T(one_run_asks_for_another), T(a_share_stays_one))
