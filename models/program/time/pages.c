@@ -17,7 +17,7 @@
    a fault and 0.15 us for the release, a hundred calls take 1.8 s.  With 16 MB only the first two
    calls have faults, and all hundred take 9 ms.
 
-   Memory whose object is not known has no faults.  All variables on the stack share their pages.
+   Memory whose allocation is not seen has no faults.  All variables on the stack share their pages.
    Both arms of a branch on data are taken to have allocated and freed what they do. */
 #include "program/time/pages.h"
 
@@ -176,7 +176,8 @@ static tally visit(pager *p, const pm_visit *use) {
   tally cost = {0};
   const pm_object *object = &p->trace->objects.at[use->object];
   tenant *own = &p->tenants[use->object];
-  if (!use->object || object->kind == PM_OBJECT_CODE)
+  /* Nothing bounds the gathers from an object that only stands for memory from elsewhere. */
+  if ((object->kind == PM_OBJECT_STATIC && isnan(object->bytes)) || object->kind == PM_OBJECT_CODE)
     return cost;
   if (!own->live && !allocated_p(object))
     settle(p, own, object);

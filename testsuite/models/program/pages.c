@@ -299,6 +299,12 @@ TEST(shared_calls_are_not_followed_again) {
   assert_near(paging_of(body, "", 1).faults, 0x1p50 * 15626, 1e-6);
 }
 
+TEST(memory_from_elsewhere_has_no_faults) {
+  start_trace();
+  uint32_t object = add_object(PM_OBJECT_STATIC, NAN, NAN);
+  assert_near(paging_of(sweep(object, 1e10, true, NULL), "", 1).faults, 0, 0);
+}
+
 TEST(odd_sizes_give_finite_times) {
   const double sizes[] = {0, 0.5, NAN, 1e30, INFINITY, -8};
   for (size_t i = 0; i < PM_COUNT_OF(sizes) * PM_COUNT_OF(sizes); i++) {
@@ -319,4 +325,4 @@ RUN(T(the_faults_are_those_of_glibc), T(scratch_over_the_last_threshold_is_fresh
     T(a_rare_first_touch_happens_once_in_many_runs), T(variables_on_the_stack_share_their_pages),
     T(a_team_shares_out_faults_but_not_those_of_its_own_blocks),
     T(huge_pages_take_a_fault_and_their_clearing), T(shared_calls_are_not_followed_again),
-    T(odd_sizes_give_finite_times))
+    T(memory_from_elsewhere_has_no_faults), T(odd_sizes_give_finite_times))
