@@ -4,8 +4,8 @@
    least 1/d of the way from a load to a store and back.  If that way is 12 cycles and
    lag is 3, an iteration takes 4.
 
-   An update through an index, as of a histogram, waits likewise whenever the index repeats.  If
-   recorded runs have it do so in a quarter of the iterations, d is 4.
+   An update through an index, as of a histogram, waits whenever the index repeats, which recorded
+   runs tell.  Its way is taken to be one addition: what is added does not wait.
 
    Limit: both accesses must have the same stride, in an innermost loop. */
 #include "core/runs.h"
@@ -47,9 +47,11 @@ void pm_find_recurrence(const pm_shapes *shapes, uint32_t loop, pm_run *run) {
         break;
       const pm_locality *seen = pm_locality_of(&shapes->binding, loop, read->access);
       int budget = MAX_SEARCHED;
-      if (seen && seen->repeats * carried > 1 && read->access->address == write->access->address &&
-          flows_from_p(nest, nest->nodes.at[write->access->node].b, read->access->node, &budget))
-        run->carried_over = carried = 1 / seen->repeats;
+      if (seen && seen->repeats > run->repeats && read->access->address == write->access->address &&
+          flows_from_p(nest, nest->nodes.at[write->access->node].b, read->access->node, &budget)) {
+        run->repeats = seen->repeats;
+        run->repeats_integer = PM_TYPE_KIND(nest->nodes.at[read->access->node].type) != PM_FLOAT;
+      }
       double distance = distance_of(write, read, shape);
       double constant;
       if (distance >= carried ||

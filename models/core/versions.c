@@ -57,6 +57,19 @@ static void add_part(pm_core_time *sum, pm_core_time part, double scale, bool al
   pm_core_time_add(sum, scale, &part);
 }
 
+/* Returns the time from one addition to an element in memory to the next. */
+static double update_cycles(const pm_machine *machine, const pm_run *run) {
+  double renamed = pm_cycles(machine, machine->integer_forwarding);
+  double forwarding =
+      run->repeats_integer && renamed > 0 ? renamed : pm_cycles(machine, machine->store_forwarding);
+  return forwarding +
+         pm_max(
+             1,
+             pm_cycles(
+                 machine,
+                 machine->classes[run->repeats_integer ? PM_CLASS_INTEGER : PM_CLASS_ADD].latency));
+}
+
 pm_code pm_time_code(pm_arena *arena, const pm_function *function, const pm_loop *loop,
                      const pm_machine *machine, const pm_run *run) {
   PM_ARRAY(const pm_version *) chosen = {0};
@@ -89,6 +102,7 @@ pm_code pm_time_code(pm_arena *arena, const pm_function *function, const pm_loop
         version->transforms & PM_FULLY_UNROLLED ? jammed_trips(run) : version->iterations_per_pass;
     if (run->carried_over > 0)
       time.chain = pm_max(time.chain, time.round_trip * iterations / run->carried_over);
+    time.chain = pm_max(time.chain, run->repeats * iterations * update_cycles(machine, run));
     time.latency_bound |= time.chain > 1;
     add_part(&code.core, time, 1 / iterations, chosen.count == 1);
     code.transforms |= version->transforms;

@@ -19,6 +19,8 @@ typedef struct pm_run {
   /* The least distances, in iterations, at which it reads what it wrote, and at which it also
      computes the write from that read; 0 if there is none that its instructions do not show. */
   double read_back_after, carried_over;
+  double repeats; /* the share of the iterations that update the element which the last one has */
+  bool repeats_integer;
   pm_core_use use;
 } pm_run;
 

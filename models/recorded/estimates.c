@@ -112,10 +112,10 @@ pm_fit pm_fit_size(const pm_problem *problem, const pm_recorded_site *site) {
                   sure ? value : fmax(value, fit.value), .open = false};
 }
 
-pm_fit pm_fit_calls(const pm_problem *problem, const pm_recorded_site *site) {
+pm_fit pm_fit_total(const pm_problem *problem, const pm_recorded_site *site, const char *name) {
   double values[PM_MAX_RUNS];
   for (uint32_t run = 0; run < problem->recording->runs.count; run++)
-    values[run] = pm_recorded(site, "all", run) / problem->recording->runs.at[run].ranks;
+    values[run] = pm_recorded(site, name, run) / problem->recording->runs.at[run].ranks;
   return pm_fit_of(problem, values, PM_MEAN);
 }
 

@@ -36,8 +36,8 @@ pm_fit pm_fit_ratio(const pm_problem *problem, const pm_recorded_site *site, con
                     const char *per);
 /* Returns the `value` of a size; NaN if it has varied within a run. */
 pm_fit pm_fit_size(const pm_problem *problem, const pm_recorded_site *site);
-/* Returns the calls of a function in one rank. */
-pm_fit pm_fit_calls(const pm_problem *problem, const pm_recorded_site *site);
+/* Returns it for one rank, where it is a count. */
+pm_fit pm_fit_total(const pm_problem *problem, const pm_recorded_site *site, const char *name);
 
 /* Returns the run nearest to PROBLEM in which the number NAME of SITE is positive, or -1. */
 int pm_nearest_run(const pm_problem *problem, const pm_recorded_site *site, const char *name);

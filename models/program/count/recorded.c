@@ -332,7 +332,7 @@ uint32_t pm_gap_of_recorded_calls(pm_counter *c, const pm_bound_sites *callee) {
   if (known)
     return known->doubts;
   const pm_statement *call = &pm_present_skeleton(c)->statements.at[c->statement];
-  pm_fit fit = pm_fit_calls(c->problem, site);
+  pm_fit fit = pm_fit_total(c->problem, site, "all");
   uint32_t gap = isnan(fit.value) ? 0 : gap_of(c, fit, "call@", call->scope, call->line, NAN);
   return new_answer(c, site, fit)->doubts = gap;
 }

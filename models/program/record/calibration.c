@@ -4,7 +4,11 @@
    is repeated until nothing changes.
 
    A derived count that rests on samples or on typical data is scaled too, if its fit is surer.
-   In the very problem of a run, that makes it exact. */
+   In the very problem of a run, that makes it exact.
+
+   The doubts of the fits around a loop multiply, while its iterations in all may be smooth: those
+   of a multigrid's smoother, say, whose levels and boxes jump with the size.  Where that total is
+   clearly surer, the loop is scaled to it. */
 #include "program/record/record.h"
 #include "program/record/tally.h"
 
@@ -13,10 +17,20 @@ static const double sure_fit = 0.1; /* as a sample is taken to be */
 static const double settled = 1e-12;
 static const double least_scale = 1e-9; /* no action has a weight of 0 */
 
+static const double wide_doubt = 0.25;
+
+/* A loop for all its callers. */
+typedef struct whole_loop {
+  pm_fit iterations;
+  bool chosen;
+  double amount, passes, runs, leeway; /* sums of its tallies */
+} whole_loop;
+
 typedef struct calibrator {
   pm_tally tally;
   const pm_problem *problem;
   PM_KEYED(pm_trips_fit) trips;
+  PM_KEYED(whole_loop) wholes;
 } calibrator;
 
 /* Sets *DOUBT to that of the result. */
@@ -33,18 +47,55 @@ static double wanted_iterations(calibrator *c, const pm_site_tally *own, double 
              : fit->per_entry.value * own->runs;
 }
 
+static double scalable_passes(const pm_site_tally *own) {
+  return own->recorded > 0 ? own->recorded : own->shared ? 0 : own->doubted;
+}
+
+static whole_loop *whole_of(calibrator *c, const pm_site_tally *own) {
+  const pm_recorded_site *all = own->site->all ? own->site->all : own->site;
+  whole_loop *whole = PM_FIND(c->wholes, (uintptr_t)all);
+  if (!whole)
+    *(whole = PM_INSERT(c->tally.arena, c->wholes, (uintptr_t)all)) =
+        (whole_loop){.iterations = pm_fit_total(c->problem, all, "iterations")};
+  return whole;
+}
+
+/* The FIRST time, it also chooses those that are scaled as a whole. */
+static void sum_whole_loops(calibrator *c, bool first) {
+  if (c->problem->recorded || c->problem->lone ||
+      c->problem->recording->runs.at[c->problem->nearest].threads > 1)
+    return;
+  PM_EACH(whole, c->wholes)
+    *whole = (whole_loop){.iterations = whole->iterations, .chosen = whole->chosen};
+  PM_EACH(own, c->tally.sites)
+    if (own->site->key.kind == PM_SITE_LOOP) {
+      whole_loop *whole = whole_of(c, own);
+      whole->amount += own->amount;
+      whole->passes += scalable_passes(own);
+      whole->runs += own->runs;
+      whole->leeway += own->leeway;
+    }
+  PM_EACH(whole, c->wholes)
+    whole->chosen |=
+        first && whole->iterations.term && !whole->iterations.open && !c->problem->unvaried &&
+        whole->leeway > whole->runs * fmax(wide_doubt, 2 * pm_doubt_of(&whole->iterations));
+}
+
 /* Returns the factor for what can be scaled of OWN. */
 static double scale_of(calibrator *c, const pm_site_tally *own) {
   if (own->site->key.kind == PM_SITE_CALLS) {
     bool whole = own->site->overrides > 0;
     double lacking = whole || (c->problem->recorded && own->doubted > 0)
-                         ? pm_fit_calls(c->problem, own->site).value - own->runs
+                         ? pm_fit_total(c->problem, own->site, "all").value - own->runs
                          : 0;
     return 1 + lacking / (whole ? own->runs : own->doubted);
   }
-  double passes = own->recorded > 0 ? own->recorded : own->doubted, doubt;
-  if (own->site->key.kind != PM_SITE_LOOP || !(passes > 0) || (own->shared && own->recorded == 0))
+  double passes = scalable_passes(own), doubt;
+  if (own->site->key.kind != PM_SITE_LOOP || !(passes > 0))
     return 1;
+  const whole_loop *whole = c->wholes.count ? whole_of(c, own) : NULL;
+  if (whole && whole->chosen)
+    return 1 + (whole->iterations.value - whole->amount) / whole->passes;
   double wanted = wanted_iterations(c, own, &doubt), lacking = wanted - own->amount;
   return own->recorded > 0 || doubt < sure_fit ? 1 + lacking / passes : 1;
 }
@@ -116,10 +167,11 @@ void pm_calibrate_trace(pm_arena *arena, pm_trace *trace) {
   if (!trace->problem)
     return;
   pm_arena scratch = pm_arena_scratch(arena);
-  calibrator c = {pm_start_tally(&scratch, trace), trace->problem, {0}};
+  calibrator c = {pm_start_tally(&scratch, trace), trace->problem, {0}, {0}};
   for (int round = 0; round < MAX_ROUNDS; round++) {
     bool changes = false;
     pm_count_sites(&c.tally);
+    sum_whole_loops(&c, !round);
     PM_EACH(own, c.tally.sites) {
       double scale = scale_of(&c, own);
       own->scale = isfinite(scale) && fabs(scale - 1) > settled ? fmax(scale, least_scale) : 1;

@@ -12,17 +12,20 @@ static void collect(pm_tally *tally, const pm_action *list) {
     collect(tally, action->within);
     if (action->kind == PM_ACTION_CALL)
       *PM_INSERT(tally->arena, tally->bodies, key_of(action)) =
-          (pm_tallied_body){action->within, action->callee, action->sites, 0};
+          (pm_tallied_body){action->within, action->callee, action->sites, 0, 0};
   }
 }
 
 pm_tally pm_start_tally(pm_arena *arena, const pm_trace *trace) {
   bool *rough = PM_NEW(arena, bool, trace->doubts.count + 1);
+  double *leeways = PM_NEW(arena, double, trace->doubts.count + 1);
   for (uint32_t set = 0; set < trace->doubts.count; set++)
-    PM_EACH(gap, trace->doubts.at[set])
-      rough[set] |= trace->gaps.at[*gap].kind == PM_GAP_SAMPLED ||
-                    trace->gaps.at[*gap].kind == PM_GAP_TYPICAL;
-  pm_tally tally = {arena, trace->actions, rough, .bodies = {0}};
+    PM_EACH(at, trace->doubts.at[set]) {
+      const pm_gap *gap = &trace->gaps.at[*at];
+      rough[set] |= gap->kind == PM_GAP_SAMPLED || gap->kind == PM_GAP_TYPICAL;
+      leeways[set] = hypot(leeways[set], fmax(gap->less, gap->more));
+    }
+  pm_tally tally = {arena, trace->actions, rough, leeways, .bodies = {0}};
   collect(&tally, trace->actions);
   return tally;
 }
@@ -43,10 +46,11 @@ static pm_site_tally *tally_of(pm_tally *tally, pm_recorded_site *site, const pm
 }
 
 static void count_loop(pm_tally *tally, const pm_tallied_body *body, const pm_action *loop,
-                       double runs, bool doubted) {
+                       double runs, bool doubted, double leeway) {
   pm_site_tally *own = tally_of(tally, body->sites->of_cycles[loop->index], body, loop->index);
   own->runs += runs;
   own->amount += runs * loop->iterations;
+  own->leeway += runs * leeway;
   own->shared |= (loop->flags & PM_ACTION_SHARED) != 0;
   if (loop->flags & PM_ACTION_RECORDED)
     own->recorded += runs * pm_complete_passes(loop);
@@ -55,15 +59,17 @@ static void count_loop(pm_tally *tally, const pm_tallied_body *body, const pm_ac
 }
 
 static void count_list(pm_tally *tally, const sums *into, const pm_action *list, double outer,
-                       bool within_doubt) {
+                       bool within_doubt, double outer_leeway) {
   for (const pm_action *action = list; action; action = action->next) {
     double runs = outer * action->weight;
     bool doubted = within_doubt || tally->rough[action->doubts];
+    double leeway = fmax(outer_leeway, tally->leeways[action->doubts]);
     if (action->kind == PM_ACTION_CALL) {
-      PM_FIND(tally->bodies, key_of(action))->runs += runs;
+      pm_tallied_body *callee = PM_FIND(tally->bodies, key_of(action));
+      callee->runs += runs;
+      callee->leeway += runs * leeway;
       if (doubted && action->sites->scopes->calls && !action->sites->keys->is_part)
-        tally_of(tally, action->sites->scopes->calls, PM_FIND(tally->bodies, key_of(action)), 0)
-            ->doubted += runs;
+        tally_of(tally, action->sites->scopes->calls, callee, 0)->doubted += runs;
     } else if (action->kind == PM_ACTION_BLOCK) {
       pm_recorded_site *site = into->body->sites->of_blocks[action->index];
       pm_site_tally *own = site ? tally_of(tally, site, into->body, action->index) : NULL;
@@ -76,8 +82,8 @@ static void count_list(pm_tally *tally, const sums *into, const pm_action *list,
       if (action->kind == PM_ACTION_LOOP)
         into->entries[action->index] += runs;
       if (action->kind == PM_ACTION_LOOP && into->body->sites->of_cycles[action->index])
-        count_loop(tally, into->body, action, runs, doubted);
-      count_list(tally, into, action->within, runs, doubted);
+        count_loop(tally, into->body, action, runs, doubted, leeway);
+      count_list(tally, into, action->within, runs, doubted, leeway);
     }
   }
 }
@@ -117,7 +123,7 @@ void pm_count_sites(pm_tally *tally) {
   PM_EACH(own, tally->sites)
     *own = (pm_site_tally){own->site, own->function, own->sites, .position = own->position};
   PM_EACH(body, tally->bodies)
-    body->runs = 0;
+    body->runs = body->leeway = 0;
   for (const pm_action *root = tally->roots; root; root = root->next)
     PM_FIND(tally->bodies, key_of(root))->runs += root->weight;
   for (uint32_t i = tally->bodies.count; i-- > 0;) {
@@ -129,7 +135,8 @@ void pm_count_sites(pm_tally *tally) {
           (sums){body, 0, PM_NEW(&scratch, double, skeleton->blocks.count),
                  PM_NEW(&scratch, double, skeleton->cycles.count)};
     own->calls += body->runs;
-    count_list(tally, &(sums){body, 0, own->runs, own->entries}, body->actions, body->runs, false);
+    count_list(tally, &(sums){body, 0, own->runs, own->entries}, body->actions, body->runs, false,
+               body->runs > 0 ? body->leeway / body->runs : 0);
   }
   PM_EACH(own, all)
     count_calls(tally, own);

@@ -15,6 +15,7 @@ typedef struct pm_site_tally {
   double calls;    /* of the function that a loop or a branch is written in */
   double recorded; /* the complete passes of those entries that their recorded trips have ended */
   double doubted;  /* likewise, of the others that are rough; or such calls */
+  double leeway;   /* the sum over its runs of the doubt of the fits that they rest on */
   bool shared;     /* it depends on the size of a team */
   double scale;    /* for the caller's use */
 } pm_site_tally;
@@ -24,13 +25,14 @@ typedef struct pm_tallied_body {
   pm_action *actions;
   const pm_linked *function;
   const pm_bound_sites *sites;
-  double runs;
+  double runs, leeway; /* as for a site */
 } pm_tallied_body;
 
 typedef struct pm_tally {
   pm_arena *arena;
   pm_action *roots;
-  const bool *rough; /* by set of doubts: it has counts that are sampled or typical */
+  const bool *rough;     /* by set of doubts: it has counts that are sampled or typical */
+  const double *leeways; /* likewise: by how much its fits may be off */
   PM_KEYED(pm_tallied_body) bodies; /* each after those that it calls */
   PM_KEYED(pm_site_tally) sites;
 } pm_tally;

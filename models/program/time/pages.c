@@ -18,7 +18,8 @@
    calls have faults, and all hundred take 9 ms.
 
    Memory whose allocation is not seen has no faults.  All variables on the stack share their pages.
-   Both arms of a branch on data are taken to have allocated and freed what they do. */
+   Both arms of a branch on data are taken to have allocated and freed what they do; within a loop,
+   each gets its share of the blocks. */
 #include "program/time/pages.h"
 
 #include "base/arrays.h"
@@ -62,6 +63,7 @@ typedef struct pager {
   const pm_machine *machine;
   double team;    /* the threads that a team has */
   double threads; /* that are running */
+  double chance;  /* that a run of the innermost repeat comes here */
   pm_heap heap;
   /* The pages that can be read, those that can be written, and those of them that are not huge. */
   pm_address_set readable, writable, small;
@@ -263,7 +265,7 @@ static tally allocate(pager *p, const pm_action *action) {
     set_live(p, number, false);
   double bytes = pm_min(object->bytes, largest_object);
   double block_bytes = object->block_bytes > 0 ? pm_min(object->block_bytes, bytes) : bytes;
-  double count = block_bytes >= 1 ? round(bytes / block_bytes) : 1;
+  double count = block_bytes >= 1 ? pm_max(1, round(p->chance * bytes / block_bytes)) : 1;
   *own = (tenant){
       .block_bytes = block_bytes, .copies = p->threads, .zeroed = action->flags & PM_ACTION_ZEROES};
   uint32_t old = action->flags & PM_ACTION_FREES ? action->library->freed : 0;
@@ -305,14 +307,19 @@ static uint64_t state_of(const pager *p) {
 static tally follow(pager *p, const pm_action *actions, double runs);
 
 static tally run_once(pager *p, const pm_action *action, double runs) {
-  if (action->library && action->flags & (PM_ACTION_ALLOCATES | PM_ACTION_FREES))
-    return call_library(p, action);
-  double threads = p->threads;
+  double threads = p->threads, chance = p->chance;
   p->threads = action->flags & PM_ACTION_TEAM ? p->team : threads;
-  tally cost = action->within ? follow(p, action->within, runs) : (tally){0};
-  PM_EACH(use, action->visits)
-    add(&cost, 1, visit(p, use));
+  p->chance = action->kind == PM_ACTION_REPEAT && action->weight > 1
+                  ? 1
+                  : chance * pm_min(1, action->weight);
+  bool allocates = action->library && action->flags & (PM_ACTION_ALLOCATES | PM_ACTION_FREES);
+  tally cost = allocates        ? call_library(p, action)
+               : action->within ? follow(p, action->within, runs)
+                                : (tally){0};
+  for (uint32_t i = 0; !allocates && i < action->visits.count; i++)
+    add(&cost, 1, visit(p, &action->visits.at[i]));
   p->threads = threads;
+  p->chance = chance;
   return cost;
 }
 
@@ -363,6 +370,7 @@ pm_paging pm_page_program(pm_arena *arena, const pm_trace *trace, const pm_machi
              .machine = machine,
              .team = pm_max(1, threads),
              .threads = 1,
+             .chance = 1,
              .heap = pm_new_heap(&scratch, machine->base_page_bytes),
              .tenants = PM_NEW(&scratch, tenant, count),
              .homes = PM_NEW(arena, pm_home, count),

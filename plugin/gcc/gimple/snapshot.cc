@@ -63,6 +63,22 @@ bool concurrent_p(const class loop *loop) {
   return counts_down;
 }
 
+/* Whether BODY was a recursion: all of it is in one function, which was written without loops.  A
+   loop whose test alone comes from such a function is not. */
+bool recursion_p(const pm_body *body, const gimple *anchor) {
+  tree home = pm_inlined_scope(anchor);
+  return pm_written_without_loops_p(anchor) && !pm_any_block_p(body, [&](basic_block block) {
+           PM_EACH_STATEMENT(at, block) {
+             tree scope = pm_inlined_scope(gsi_stmt(at));
+             while (scope && scope != home)
+               scope = pm_caller_scope(scope);
+             if (scope != home && gimple_block(gsi_stmt(at)) && !is_gimple_debug(gsi_stmt(at)))
+               return true;
+           }
+           return false;
+         });
+}
+
 /* Files BODY as loop INDEX of the newest nest, and returns 1 + its number as a source loop. */
 uint32_t add_source(const pm_body *body, uint32_t index, uint32_t parent) {
   pm_arena *arena = &pm_state.arena;
@@ -91,7 +107,7 @@ uint32_t add_source(const pm_body *body, uint32_t index, uint32_t parent) {
   /* The user did not write a recursion that GCC made into a loop, nor a Fortran finaliser. */
   if (nest.fortran && pm_starts_with(loop.place.function, "__"))
     loop.flags |= PM_LOOP_SYNTHETIC;
-  else if (!role.flags && anchor && pm_written_without_loops_p(anchor))
+  else if (!role.flags && anchor && recursion_p(body, anchor))
     loop.flags |= PM_LOOP_SYNTHETIC | PM_LOOP_RECURS;
   if (const pm_region *region = role.region             ? role.region
                                 : anchor && !role.flags ? pm_construct_of(anchor)

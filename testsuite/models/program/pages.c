@@ -236,6 +236,16 @@ TEST(the_rows_that_a_loop_allocates_have_their_faults_once) {
   assert_near(paging.homes[rows].pitch, 8192, 0);
 }
 
+TEST(a_pool_that_seldom_grows_has_few_blocks) {
+  start_trace();
+  uint32_t pool = add_object(PM_OBJECT_HEAP, 1000 * 8184, 8184);
+  pm_action *growth = allocation(pool, 0, NULL);
+  growth->weight = 0.1;
+  pm_action *repeat = action_of(PM_ACTION_REPEAT, 1000, growth, NULL);
+  repeat->visits = sweep(pool, 1000 * 8184, true, NULL)->visits;
+  assert_near(paging_of(repeat, "", 1).faults, 100 * 2, 0.01);
+}
+
 /* As in: for (...) { next = malloc(n); fill(next); free(now); now = next; } */
 TEST(a_block_that_replaces_the_last_is_fresh_only_if_it_is_mapped) {
   for (int pages = 1000; pages <= 10000; pages *= 10) {
@@ -325,4 +335,5 @@ RUN(T(the_faults_are_those_of_glibc), T(scratch_over_the_last_threshold_is_fresh
     T(a_rare_first_touch_happens_once_in_many_runs), T(variables_on_the_stack_share_their_pages),
     T(a_team_shares_out_faults_but_not_those_of_its_own_blocks),
     T(huge_pages_take_a_fault_and_their_clearing), T(shared_calls_are_not_followed_again),
-    T(memory_from_elsewhere_has_no_faults), T(odd_sizes_give_finite_times))
+    T(a_pool_that_seldom_grows_has_few_blocks), T(memory_from_elsewhere_has_no_faults),
+    T(odd_sizes_give_finite_times))

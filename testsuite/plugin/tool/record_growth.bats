@@ -154,3 +154,57 @@ END
   [ "$(loop_of by_chance '.cycles_per_iteration > 7')" = true ]
   [ "$(loop_of in_turn '.cycles_per_iteration < 4')" = true ]
 }
+
+@test "an update through an index that repeats waits for one addition" {
+  program <<'END'
+#define SCATTER(name) APART void name(long n, const int *at, const double *a, double *sums) { \
+  for (long i = 0; i < n; i++) sums[at[i]] += a[i] * a[i] * a[i] * a[i] * a[i]; }
+SCATTER(together)
+SCATTER(apart)
+int main(int argc, char **argv) {
+  long n = atol(argv[1]);
+  int *one = calloc(n, 4), *each = malloc(4 * n);
+  double *a = calloc(n, 8), *sums = calloc(n, 8);
+  for (long i = 0; i < n; i++) each[i] = i;
+  for (int t = 0; t < 200; t++) together(n, one, a, sums), apart(n, each, a, sums);
+}
+END
+  records p.yaml 1000
+  # Forwarding takes 5 or 6 cycles on this core, an addition 3, and the products 20.
+  [ "$(loop_of together '.cycles_per_iteration | 6 <= . and . < 12')" = true ]
+  [ "$(loop_of apart '.cycles_per_iteration < 6')" = true ]
+}
+
+@test "a loop whose test is an inlined function is no recursion" {
+  program <<'END'
+static inline int before(const int *a, int key) { if (*a > key) return 1; return *a == key && a[1] > key; }
+APART void insert(int *at, int key) {
+  while (before(at, key)) at[2] = at[0], at -= 2;
+  at[2] = key;
+}
+int main(int argc, char **argv) {
+  long n = atol(argv[1]);
+  int *a = calloc(n + 2, 8);
+  for (long i = 0; i < n; i++) insert(a + 2 * i, 1 + draw() % 1000);
+}
+END
+  records p.yaml 100
+  [ "$(grep -c 'recursive\|all:' p.yaml) $(calls insert --sizes p.yaml)" = '0 100' ]
+}
+
+@test "a total that is smooth is used where its factors are ragged" {
+  program <<'END'
+APART void pieces(const int *lengths, int count) {
+  for (int k = 0; k < count; k++)
+    for (int i = 0; i < lengths[k]; i++) work();
+}
+int main(int argc, char **argv) {
+  static int lengths[1000];
+  int n = atoi(argv[1]), count = 1 + draw() % n * n % 97;
+  for (int i = 0; i < 100 * n; i++) lengths[draw() % count]++;
+  pieces(lengths, count);
+}
+END
+  records p.yaml 20 50 90
+  near "$(calls work --sizes p.yaml -D n=5000)" 500000 0.01
+}
