@@ -37,6 +37,7 @@ enum {
 /* Away from the heap, and from each other. */
 static const double stack_start = 0x1p44, statics_start = 0x1p45;
 static const double largest_object = 0x1p42, unknown_object = 0x1p36;
+static const double seldom = 0.5;
 
 typedef struct tally {
   double seconds, faults;
@@ -261,6 +262,11 @@ static tally allocate(pager *p, const pm_action *action) {
   if (!number || !allocated_p(object) ||
       (own->live && (own->blocks.count > 1 || action->flags & PM_ACTION_FREES)))
     return (tally){0};
+  /* A pool that grows now and then: the pages are new, but most runs use those that it has. */
+  if (replaced.live && p->chance < seldom) {
+    double faults = own->block_bytes / p->machine->base_page_bytes;
+    return (tally){faults * seconds_of(p, p->machine->system.page_fault), faults, false};
+  }
   if (replaced.live)
     set_live(p, number, false);
   double bytes = pm_min(object->bytes, largest_object);
@@ -333,10 +339,10 @@ static tally run_all(pager *p, const pm_action *action, double runs) {
     tally cost = run_once(p, action, runs);
     bool changed = state_of(p) != before && state_of(p) != earlier;
     earlier = before;
-    /* What is rare in one run of its list is still sure to happen once in many. */
+    /* A first touch that is rare in one run of its list is still sure to happen once in many. */
     double once = pm_min(1, run == 1 ? pm_max(left, runs) : left);
     bool last = !changed || run == MAX_RUNS || p->steps > MAX_STEPS;
-    add(&sum, last && cost.allocates ? left : once, cost);
+    add(&sum, cost.allocates && (last || left < 1) ? left : once, cost);
     if (last || !cost.allocates || left <= 1)
       return sum;
   }

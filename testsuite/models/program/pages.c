@@ -244,6 +244,11 @@ TEST(a_pool_that_seldom_grows_has_few_blocks) {
   pm_action *repeat = action_of(PM_ACTION_REPEAT, 1000, growth, NULL);
   repeat->visits = sweep(pool, 1000 * 8184, true, NULL)->visits;
   assert_near(paging_of(repeat, "", 1).faults, 100 * 2, 0.01);
+  /* Likewise if the trace has one block for all, which each iteration uses. */
+  trace.objects.at[pool].bytes = trace.objects.at[pool].block_bytes = 40 * PAGE;
+  growth->next = sweep(pool, 40 * PAGE, true, NULL);
+  repeat->visits.count = 0;
+  assert_near(paging_of(repeat, "", 1).faults, 100 * 40, 0.02);
 }
 
 /* As in: for (...) { next = malloc(n); fill(next); free(now); now = next; } */

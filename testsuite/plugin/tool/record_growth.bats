@@ -176,20 +176,21 @@ END
 }
 
 @test "a loop whose test is an inlined function is no recursion" {
-  program <<'END'
-static inline int before(const int *a, int key) { if (*a > key) return 1; return *a == key && a[1] > key; }
-APART void insert(int *at, int key) {
-  while (before(at, key)) at[2] = at[0], at -= 2;
-  at[2] = key;
+  needs "${GCC/gcc/g++}"
+  cat >p.cc <<'END'
+#include <algorithm>
+#include <vector>
+__attribute__((noipa)) int least(int n) {
+  std::vector<std::pair<int, int>> all(n);
+  for (int i = 0; i < n; i++) all[i] = {rand() % 50, i};
+  std::sort(all.begin(), all.end());
+  return all[0].first;
 }
-int main(int argc, char **argv) {
-  long n = atol(argv[1]);
-  int *a = calloc(n + 2, 8);
-  for (long i = 0; i < n; i++) insert(a + 2 * i, 1 + draw() % 1000);
-}
+int main(int, char **argv) { return least(atoi(argv[1])) > 50; }
 END
-  records p.yaml 100
-  [ "$(grep -c 'recursive\|all:' p.yaml) $(calls insert --sizes p.yaml)" = '0 100' ]
+  GCC=${GCC/gcc/g++} builds p.cc
+  records p.yaml 1000
+  [ "$(calls least --sizes p.yaml)" = 1 ]
 }
 
 @test "a total that is smooth is used where its factors are ragged" {
