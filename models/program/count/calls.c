@@ -195,7 +195,8 @@ static bool call_function(pm_counter *c, pm_unit_function *function, const pm_ca
   c->guesses += guessed;
   bool circles = circles_p(c, function, call);
   bool weightless = c->path->weight == 0;
-  if (c->vets && (circles || c->call_depth >= MAX_CALL_DEPTH) && call->sites->scopes->calls)
+  if (c->vets && (circles || c->call_depth >= MAX_CALL_DEPTH) && call->sites &&
+      call->sites->scopes->calls)
     call->sites->scopes->calls->overrides = 1;
   c->weightless += weightless;
   if (weightless)

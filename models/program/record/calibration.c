@@ -117,9 +117,9 @@ static void scale_list(const calibrator *c, const pm_bound_sites *sites, pm_acti
     bool call = action->kind == PM_ACTION_CALL,
          doubted = within_doubt || c->tally.rough[action->doubts];
     const pm_recorded_site *site =
-        call && !action->sites->keys->is_part ? action->sites->scopes->calls
-        : action->kind == PM_ACTION_LOOP      ? sites->of_cycles[action->index]
-                                              : NULL;
+        call && !action->sites->keys->is_part     ? action->sites->scopes->calls
+        : sites && action->kind == PM_ACTION_LOOP ? sites->of_cycles[action->index]
+                                                  : NULL;
     const pm_site_tally *own = site ? PM_FIND(c->tally.sites, (uintptr_t)site) : NULL;
     if (own && own->scale != 1 && call)
       action->weight *= site->overrides > 0 || doubted ? own->scale : 1;

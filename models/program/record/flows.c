@@ -91,4 +91,3 @@ void pm_follow_flow(pm_flow *f, pm_arena *scratch, const pm_counted *context) {
         f->runs[way->to] += f->ways[at][way - skeleton->blocks.at[at].ways.at];
   }
 }
-

@@ -41,7 +41,8 @@ typedef struct pm_flow {
   double *runs, **ways, *entries;
 } pm_flow;
 
-static inline double pm_count_or(const pm_flow *f, pm_probe_kind kind, uint32_t index, double otherwise) {
+static inline double pm_count_or(const pm_flow *f, pm_probe_kind kind, uint32_t index,
+                                 double otherwise) {
   return isnan(f->counts[kind][index]) ? otherwise : f->counts[kind][index];
 }
 

@@ -100,7 +100,8 @@ static void know_functions(pm_flow *f) {
       continue;
     const pm_skeleton *skeleton = &own.function->linked.skeleton;
     own.keys = pm_site_keys_of(f->arena, skeleton, record->symbol);
-    pm_known_function *kept = *PM_INSERT(f->arena, f->known, id) = PM_NEW(f->arena, pm_known_function, 1);
+    pm_known_function *kept = *PM_INSERT(f->arena, f->known, id) =
+        PM_NEW(f->arena, pm_known_function, 1);
     *kept = own;
     for (uint32_t at = 1; at < skeleton->statements.count; at++)
       if (skeleton->statements.at[at].op == PM_OP_CALL)

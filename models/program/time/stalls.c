@@ -44,7 +44,7 @@ static void add_region(const pm_machine *machine, const pm_timed_function *funct
   const pm_skeleton *skeleton = &code->linked->skeleton;
   const pm_observed *seen = function->observed;
   pm_localities localities = cycle < 0 ? seen->outside : seen->loops[cycle].localities;
-  double statements = 0, missed = 0, overlap[PM_MAX_CACHES];
+  double statements = 0, missed = 0, overlap[PM_MAX_CACHES] = {0};
   for (uint32_t at = cycle < 0 ? 0 : skeleton->cycles.at[cycle].first;
        at < (cycle < 0 ? skeleton->blocks.count : skeleton->cycles.at[cycle].end); at++)
     if (code->linked->cycle_of[at] == cycle) {

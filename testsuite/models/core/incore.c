@@ -100,7 +100,7 @@ TEST(the_end_of_a_long_or_erratic_loop_is_mispredicted) {
   machine.loop_history = 32;
   assert_near(code(machine, &version, 1, (pm_run){.trips = 100}).entry.exit, 15.0 / 100, 1e-6);
   assert_near(code(machine, &version, 1, (pm_run){.trips = 20}).entry.exit, 0, 0);
-  assert_near(code(machine, &version, 1, (pm_run){.trips = 20, .erratic = true}).entry.exit,
+  assert_near(code(machine, &version, 1, (pm_run){.trips = 20, .surprises = 0.5}).entry.exit,
               15.0 / 2 / 20, 1e-6);
 }
 

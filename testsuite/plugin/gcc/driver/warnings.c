@@ -133,7 +133,7 @@ void reset(int n, int *flags) {
 
 // The name of a size tells nothing.
 void gather_sums(int num_threads, double *sums, const double *more) {
-  // { dg-warning O2,O3,Werror "memory-bound" }
+  // { dg-warning O2,O3,Werror,small "memory-bound" }
   // { dg-remark remarks "perfmodel: loop is memory-bound" }
   for (int t = 0; t < num_threads; t++)
     sums[t] += more[t];
