@@ -113,7 +113,7 @@ static void add_loop(const teller *t, uint32_t cycle, pm_derived *out) {
   }
 }
 
-/* Returns the share of all statements of the run that are those of CYCLE's own body. */
+/* Returns a lower bound for the share of the run's statements that are of CYCLE's own body. */
 static double work_of(const teller *t, uint32_t cycle) {
   const pm_recorded_site *site = t->seen.sites.of_cycles[cycle];
   const pm_recording *recording = t->problem->recording;
@@ -126,7 +126,7 @@ static double work_of(const teller *t, uint32_t cycle) {
   for (uint32_t run = 0; run < recording->runs.count; run++)
     ratios[run] = pm_recorded(site && site->all ? site->all : site, "iterations", run) /
                   recording->runs.at[run].work;
-  return fmin(1, fmax(0, statements * pm_fit_of(t->problem, ratios, PM_SHARE).value));
+  return fmin(1, fmax(0, statements * pm_fit_of(t->problem, ratios, PM_SHARE).low));
 }
 
 pm_told_function pm_tell_of_function(pm_arena *arena, const pm_problem *problem,
