@@ -103,9 +103,9 @@ void diagnose_offload(const pm_offload_verdict *verdict, location_t location) {
 }
 
 /* A loop matters if it takes 1% of the time.  Its share of the statements tells that only within a
-   factor of two, since those of others may wait longer. */
+   factor of three, since those of others may wait longer. */
 bool matters_p(const pm_source_loop &source) {
-  const double least_share = 0.02;
+  const double least_share = 0.03;
   return !pm_told || pm_options.warn == PM_WARN_ALL ||
          !(pm_told->work[source.nest][source.index] < least_share);
 }
