@@ -9,6 +9,8 @@ PATH=$BUILD:$PATH
 export KERNELS=$ROOT/testsuite/kernels/kerncraft.c
 export PYTHONPATH=$ROOT/testsuite/validation
 export P=-fplugin-arg-perfmodel
+# bats reuses the descriptors of make's jobserver, which -flto would read.
+unset MAKEFLAGS
 
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
@@ -30,5 +32,5 @@ needs() {
 
 # Runs make on the project, for the build under test.
 make_here() {
-  MAKEFLAGS='' make -s -C "$ROOT" BUILD="${MAKE_BUILD:-build}" GCC="$GCC" "$@"
+  make -s -C "$ROOT" BUILD="${MAKE_BUILD:-build}" GCC="$GCC" "$@"
 }

@@ -206,7 +206,10 @@ END
   needs_native
   needs mpirun
   counting work.c main.c -o program
-  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 record mpirun -np 2 ./program
+  # MPICH's launcher dies if the ranks end before it has passed its input to the first.
+  # shellcheck disable=SC2016 # for the inner shell
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 record mpirun -np 2 \
+    sh -c '[ "$PMI_RANK" != 0 ] || cat; ./program' </dev/null
   grep 'ranks: 2' run.yaml
   worked 20 90
 }
