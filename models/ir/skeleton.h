@@ -159,4 +159,13 @@ static inline bool pm_in_cycle_p(const pm_cycle *cycle, uint32_t block) {
   return block >= cycle->first && block < cycle->end;
 }
 
+/* Whether some way of BLOCK leads out of the loop CYCLE, which is -1 for none. */
+static inline bool pm_leaves_cycle_p(const pm_skeleton *skeleton, const pm_basic_block *block,
+                                     int cycle) {
+  for (uint32_t way = 0; cycle >= 0 && way < block->ways.count; way++)
+    if (!pm_in_cycle_p(&skeleton->cycles.at[cycle], block->ways.at[way].to))
+      return true;
+  return false;
+}
+
 #endif

@@ -50,7 +50,6 @@ double pm_regular_run(const pm_workload *workload, uint32_t loop);
    not depend on data or the user calls it local, and NaN if nothing is known. */
 double pm_random_bytes(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
                        const pm_access_shape *access);
-/* Returns the traffic that such accesses of LOOP add. */
 /* Returns the share of the runs of such an access that miss cache LEVEL. */
 double pm_random_misses(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
                         const pm_access_shape *access, uint32_t level);
@@ -59,6 +58,7 @@ double pm_random_misses(const pm_machine *machine, const pm_workload *workload, 
 pm_page_misses pm_random_page_misses(const pm_machine *machine, const pm_locality *locality);
 pm_page_misses pm_recorded_page_misses(const pm_machine *machine, const pm_workload *workload,
                                        uint32_t loop);
+/* Returns the traffic that the random accesses of LOOP add. */
 pm_traffic pm_random_traffic(const pm_machine *machine, const pm_workload *workload, uint32_t loop);
 /* Returns the new lines that its reads at addresses from data meet, if they all come back to the
    neighbours of the row before; else 0. */

@@ -74,10 +74,12 @@ static const pm_access_shape *first_near(const pm_shape *shape, const pm_access_
 /* Of the accesses to one record, only one is recorded. */
 static const pm_locality *recorded_for(const pm_workload *workload, uint32_t loop,
                                        const pm_access_shape *access) {
+  if (!pm_observed_of(&workload->shapes.binding, loop))
+    return NULL;
   const pm_locality *own = pm_locality_of(&workload->shapes.binding, loop, access->access);
   double apart;
   PM_EACH(other, pm_shape_of(&workload->shapes, loop)->accesses)
-    if (!own && pm_observed_of(&workload->shapes.binding, loop) && other->array == access->array &&
+    if (!own && other->array == access->array &&
         pm_poly_apart_p(other->access->address, access->access->address, &apart))
       own = pm_locality_of(&workload->shapes.binding, loop, other->access);
   return own;

@@ -52,10 +52,6 @@ static pm_locality locality_of(const pm_problem *problem, const pm_recorded_site
   return own;
 }
 
-static const pm_recorded_site *for_all(const pm_recorded_site *site) {
-  return site && site->all ? site->all : site;
-}
-
 static void observe_block(pm_arena *arena, const pm_problem *problem, pm_observed *all,
                           uint32_t at) {
   const pm_skeleton *skeleton = all->sites.keys->skeleton;
@@ -64,20 +60,19 @@ static void observe_block(pm_arena *arena, const pm_problem *problem, pm_observe
   pm_localities *localities = cycle < 0 ? &all->outside : &all->loops[cycle].localities;
   for (uint32_t i = block->first; i < block->end; i++)
     if (all->sites.of_effects[i] && all->sites.of_effects[i]->key.kind == PM_SITE_ACCESS)
-      *PM_PUSH(arena, *localities) = locality_of(problem, for_all(all->sites.of_effects[i]), i);
-  const pm_recorded_site *site = for_all(all->sites.of_blocks[at]);
+      *PM_PUSH(arena, *localities) =
+          locality_of(problem, pm_for_all_callers(all->sites.of_effects[i]), i);
+  const pm_recorded_site *site = pm_for_all_callers(all->sites.of_blocks[at]);
   double missed = nearest_ratio(problem, site, "missed", "runs");
   double taken = nearest_ratio(problem, site, "taken", "runs");
   /* A burst may fall on the worst stretch, but the commoner way alone is right more often. */
   all->mispredictions[at] = fmax(0, fmin(fmax(0, missed), fmin(taken, 1 - taken)));
   if (isnan(missed) || cycle < 0)
     return;
-  bool leaves = false;
-  PM_EACH(way, block->ways)
-    leaves |= !pm_in_cycle_p(&skeleton->cycles.at[cycle], way->to);
+  bool leaves = pm_leaves_cycle_p(skeleton, block, cycle);
   uint32_t run = (uint32_t)pm_nearest_run(problem, site, "runs");
   double share = pm_recorded(site, "runs", run) /
-                 pm_recorded(for_all(all->sites.of_cycles[cycle]), "iterations", run);
+                 pm_recorded(pm_for_all_callers(all->sites.of_cycles[cycle]), "iterations", run);
   all->loops[cycle].mispredictions = fmax(0, all->loops[cycle].mispredictions) +
                                      (leaves ? 0 : all->mispredictions[at] * fmin(1, share));
 }
@@ -93,7 +88,7 @@ pm_observed pm_observe(pm_arena *arena, const pm_problem *problem, const pm_skel
   for (uint32_t at = 0; at < skeleton->blocks.count; at++)
     all.cycle_of[at] = -1;
   for (uint32_t cycle = 0; cycle < skeleton->cycles.count; cycle++) {
-    const pm_recorded_site *site = for_all(all.sites.of_cycles[cycle]);
+    const pm_recorded_site *site = pm_for_all_callers(all.sites.of_cycles[cycle]);
     bool alike = site && pm_nearest_run(problem, site, "deviation") < 0;
     all.loops[cycle] = (pm_observed_loop){
         NAN, alike ? 0 : nearest_ratio(problem, site, "changes", "entries"),

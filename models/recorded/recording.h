@@ -110,6 +110,11 @@ pm_recorded_site *pm_find_site(const pm_recorded_function *function, const pm_si
 pm_recorded_site *pm_site_for(pm_arena *arena, pm_recorded_function *function,
                               const pm_site_key *key, pm_caller caller);
 
+/* Returns the site for all callers that SITE, which may be NULL, is or is a part of. */
+static inline const pm_recorded_site *pm_for_all_callers(const pm_recorded_site *site) {
+  return site && site->all ? site->all : site;
+}
+
 /* Empties SITE, which is then found no more. */
 void pm_forget_site(pm_recorded_site *site);
 

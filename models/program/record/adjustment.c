@@ -15,11 +15,9 @@ static bool adjust(pm_arena *arena, const pm_problem *problem, const pm_site_tal
   const pm_basic_block *block = &own->function->skeleton.blocks.at[own->position];
   int cycle = own->function->cycle_of[own->position];
   double shares[2];
-  if (!pm_two_way_p(block) || !(own->calls > 0))
+  if (!pm_two_way_p(block) || !(own->calls > 0) ||
+      pm_leaves_cycle_p(&own->function->skeleton, block, cycle))
     return false;
-  PM_EACH(way, block->ways)
-    if (cycle >= 0 && !pm_in_cycle_p(&own->function->skeleton.cycles.at[cycle], way->to))
-      return false;
   pm_fit share = pm_fit_shares(arena, problem, own->site, block, false, shares);
   if (!(pm_doubt_of(&share) > sure_fit))
     return false;

@@ -52,7 +52,7 @@ static double scalable_passes(const pm_site_tally *own) {
 }
 
 static whole_loop *whole_of(calibrator *c, const pm_site_tally *own) {
-  const pm_recorded_site *all = own->site->all ? own->site->all : own->site;
+  const pm_recorded_site *all = pm_for_all_callers(own->site);
   whole_loop *whole = PM_FIND(c->wholes, (uintptr_t)all);
   if (!whole)
     *(whole = PM_INSERT(c->tally.arena, c->wholes, (uintptr_t)all)) =

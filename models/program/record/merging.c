@@ -128,8 +128,7 @@ static void add_site(const merger *m, const pm_recorded_site *site) {
   pm_recorded_site *kept = pm_site_for(m->arena, m->into, &site->key, site->caller);
   double taken = pm_recorded(site, "taken", 0);
   kept->overrides = fmax(kept->overrides, site->overrides);
-  if (!(site->all ? site->all : site)->leaves &&
-      (taken == 0 || taken == pm_recorded(site, "runs", 0))) {
+  if (!pm_for_all_callers(site)->leaves && (taken == 0 || taken == pm_recorded(site, "runs", 0))) {
     *pm_number_for(m->arena, kept, PM_ONLY_WAY, m->column) = taken > 0;
     return;
   }

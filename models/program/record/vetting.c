@@ -41,13 +41,12 @@ static double error_of_loop(const pm_site_tally *own, bool threaded) {
 static double error_of_branch(pm_arena *arena, const pm_site_tally *own, bool threaded) {
   const pm_basic_block *block = &own->function->skeleton.blocks.at[own->position];
   int cycle = own->function->cycle_of[own->position];
+  if (pm_leaves_cycle_p(&own->function->skeleton, block, cycle))
+    return 0;
   double last = 0;
-  PM_EACH(way, block->ways) {
-    if (cycle >= 0 && !pm_in_cycle_p(&own->function->skeleton.cycles.at[cycle], way->to))
-      return 0;
+  PM_EACH(way, block->ways)
     if (way->to == block->ways.at[block->ways.count - 1].to)
       last += pm_way_count(arena, own->site, block, (uint32_t)(way - block->ways.at), 0);
-  }
   double derived = own->amount / own->runs, recorded = last / pm_recorded(own->site, "runs", 0);
   /* A way that one in a thousand takes may be missed by sampling. */
   bool rare = fabs(derived - recorded) <= least_share && own->runs * least_share >= 1;

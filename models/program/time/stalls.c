@@ -12,10 +12,9 @@
 #include "base/number.h"
 #include "memory/accesses.h"
 
-static double misses_of(const pm_machine *machine, const pm_locality *locality, uint32_t level,
-                        double cores) {
+static double misses_of(const pm_machine *machine, const pm_locality *locality, uint32_t level) {
   return level < pm_cache_count(machine)
-             ? pm_missed_share(locality, pm_edge_of(machine, level, cores).usable_bytes)
+             ? pm_missed_share(locality, pm_edge_of(machine, level, 1).usable_bytes)
              : 0;
 }
 
@@ -29,10 +28,9 @@ static double stall_of(const pm_machine *machine, const pm_locality *locality,
     const pm_cache *next = &machine->caches[level + !last];
     double latency = pm_cycles(machine, last ? machine->memory_latency : next->latency) -
                      pm_cycles(machine, machine->caches[0].latency);
-    cycles +=
-        (misses_of(machine, locality, level, 1) - misses_of(machine, locality, level + 1, 1)) *
-        pm_max(latency / overlap[level],
-               pm_cycles(machine, last ? machine->memory_scattered : next->scattered));
+    cycles += (misses_of(machine, locality, level) - misses_of(machine, locality, level + 1)) *
+              pm_max(latency / overlap[level],
+                     pm_cycles(machine, last ? machine->memory_scattered : next->scattered));
   }
   return cycles;
 }
@@ -56,7 +54,7 @@ static void add_region(const pm_machine *machine, const pm_timed_function *funct
   for (uint32_t level = 0; level < pm_cache_count(machine); level++) {
     double misses = 0;
     PM_EACH(locality, localities)
-      misses += misses_of(machine, locality, level, 1);
+      misses += misses_of(machine, locality, level);
     overlap[level] = pm_max(1, misses * rounds);
   }
   PM_EACH(locality, localities)

@@ -124,8 +124,8 @@ static double work_of(const teller *t, uint32_t cycle) {
       statements +=
           t->shares[at] * (t->skeleton->blocks.at[at].end - t->skeleton->blocks.at[at].first);
   for (uint32_t run = 0; run < recording->runs.count; run++)
-    ratios[run] = pm_recorded(site && site->all ? site->all : site, "iterations", run) /
-                  recording->runs.at[run].work;
+    ratios[run] =
+        pm_recorded(pm_for_all_callers(site), "iterations", run) / recording->runs.at[run].work;
   return fmin(1, fmax(0, statements * pm_fit_of(t->problem, ratios, PM_SHARE).low));
 }
 
