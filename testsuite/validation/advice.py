@@ -86,8 +86,7 @@ def read_kernel(source: pathlib.Path, figures: list[str]) -> timed.kernels.Kerne
     scalars |= dict(re.findall(r"-D(\w+)=(\d+)", " ".join(figures)))
     return timed.kernels.Kernel(
         name=match["name"], source=source, set_aside=False, digest="", prototype=match["prototype"],
-        parameters=parameters, scalars=scalars, iterations="1", touches=None, conflicts=True,
-        heap=True)
+        parameters=parameters, scalars=scalars, iterations="1", touches=None, conflicts=True)
 
 
 def build(source: pathlib.Path, figures: list[str]) -> timed.cases.Case:
@@ -107,9 +106,7 @@ def build(source: pathlib.Path, figures: list[str]) -> timed.cases.Case:
     subprocess.run([product.GCC, *flags, "-w", "-shared", "-Wl,-Bsymbolic", "-I",
                     timed.kernels.FOLDER.parent, library.with_name("kernel.o"), caller, "-o",
                     library], check=True)
-    shape = timed.cases.Shape(kernel, 1)
-    large = min(shape.bytes.values()) >= timed.cases.LARGE_BLOCK_BYTES
-    return timed.cases.Case(kernel, folder, "", "heap" if large else "staggered", shape)
+    return timed.cases.Case(kernel, folder, "", "heap", timed.cases.Shape(kernel, 1))
 
 
 def prepare(folder: pathlib.Path, machine: product.Word) -> Optional[Pair]:

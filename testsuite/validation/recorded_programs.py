@@ -18,7 +18,7 @@ from recorded import (exactness, extrapolation, measurements, overhead, subjects
                       warned)
 from recorded.evidence import Evidence
 
-KINDS = ["gcov", "record", "perf", "machine", "time", "slowdown"]
+KINDS = ["gcov", "record", "perf", "loops", "machine", "time", "slowdown"]
 TABLES: dict[str, list[type[tables.Figure]]] = {
     "Equal counts": [exactness.InFile, exactness.Predicted],
     "Extrapolation": [extrapolation.Extrapolation],
@@ -42,7 +42,7 @@ def read_options() -> argparse.Namespace:
     add("--perfmodel", metavar="PATH", type=pathlib.Path, default=product.TOOL, help="the tool")
     add("--folder", type=pathlib.Path, default=product.BUILD / "recorded",
         help="where the programs run, and the measurements are kept")
-    add("--rounds", type=int, default=5, help="timed runs of each program")
+    add("--rounds", type=int, default=10, help="timed and profiled runs of each program")
     add("--verbose", action="store_true", help="list hot functions, loops and unknowns")
     options = parser.parse_args()
     options.folder, options.perfmodel = options.folder.resolve(), options.perfmodel.resolve()
@@ -68,6 +68,10 @@ def measure(kind: str, chosen: list[subjects.Subject], options: argparse.Namespa
                           functools.partial(measurements.record, tool=options.perfmodel))
     elif kind == "perf":
         measurements.take(kind, chosen, measurements.profile)
+    elif kind == "loops":
+        measurements.take(kind, chosen,
+                          functools.partial(measurements.loops, tool=options.perfmodel),
+                          options.rounds)
     elif kind == "time":
         measurements.take(kind, chosen, measurements.time, options.rounds)
     elif kind == "slowdown":

@@ -41,7 +41,7 @@ class Evidence:
         if measurements.load(self.subject, "perf") != [
                 measurements.digest(self.subject.program.binary)]:
             raise RuntimeError("needs --measure perf, as the binary was built again")
-        return self.subject.at(self.subject.large).folder / "perf.data"
+        return measurements.profile_path(self.subject)
 
     @functools.cached_property
     def profiled(self) -> predictions.Prediction:

@@ -1,5 +1,6 @@
 """Takes the measurements and keeps them, or why they failed, in a JSON file for each kind."""
 
+import dataclasses
 import hashlib
 import json
 import pathlib
@@ -8,7 +9,7 @@ import sys
 from typing import Any, Callable
 
 import product
-from programs import manifest, runs
+from programs import manifest, predictions, runs
 from recorded.subjects import Subject
 
 FAULTS = (RuntimeError, OSError, ValueError, LookupError, TypeError, ArithmeticError,
@@ -97,10 +98,39 @@ def time(subject: Subject) -> float:
     return runs.run(subject.at(subject.large), subject.program.binary, subject.program.cores)
 
 
+def profile_path(subject: Subject) -> pathlib.Path:
+    return subject.at(subject.large).folder / "perf.data"
+
+
 def profile(subject: Subject) -> str:
     """Returns what tells the build that the profile belongs to."""
     runs.profile(subject.at(subject.large))
     return digest(subject.program.binary)
+
+
+def sampled_loops(prediction: predictions.Prediction) -> dict[str, float]:
+    """Returns the seconds of each loop with the routines that it calls, and under "" of all."""
+    seconds = {"": prediction["measured"]["seconds"]}
+    for loop in prediction["loops"]:
+        run = loop["measured"]
+        seconds[loop_key(loop)] = (seconds.get(loop_key(loop), 0)
+                                   + (run["share"] + run["library_share"]) * seconds[""])
+    for piece in prediction["measured"]["rest"]:
+        if piece["loop"]:
+            seconds[f"{piece['loop']} in {piece['name']}"] = piece["seconds"]
+    return seconds
+
+
+def loop_key(loop: predictions.Prediction) -> str:
+    return f"{pathlib.Path(loop['file']).name}:{loop['line']} in {loop['function']}"
+
+
+def loops(subject: Subject, tool: product.Word) -> dict[str, float]:
+    program = subject.at(subject.large)
+    program = dataclasses.replace(program, folder=program.folder / "loops")
+    runs.profile(program)
+    return sampled_loops(predictions.predict(program, program.cores, "--sizes", subject.recorded,
+                                             "--perf", program.folder / "perf.data", tool=tool))
 
 
 def usage(program: manifest.Program, binary: pathlib.Path) -> dict[str, float]:

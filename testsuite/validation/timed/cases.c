@@ -6,6 +6,7 @@
 
 static const char *const kind_names[TIMED_KINDS] = {"value", "double", "float", "long",
                                                     "int",   "short",  "bits"};
+static const char *const placement_names[] = {"heap", "staggered", "huge"};
 
 static const char *next_word(char **rest) {
   const char *word = strsep(rest, " \n");
@@ -42,8 +43,9 @@ static bool read_case(pm_arena *arena, char *line, timed_case *out, pm_error *er
     out->call = (timed_caller *)dlsym(library, pm_format(arena, "call_%s", out->kernel));
   if (!out->call)
     return PM_FAIL(error, "%s", dlerror());
-  out->heap = pm_equal(next_word(&line), "heap");
-  return read_arguments(line, out) || PM_FAIL(error, "%s: bad arguments", out->kernel);
+  int placement = pm_find_name(placement_names, PM_COUNT_OF(placement_names), next_word(&line));
+  out->placement = placement;
+  return (placement >= 0 && read_arguments(line, out)) || PM_FAIL(error, "%s: bad arguments", out->kernel);
 }
 
 bool timed_read_cases(pm_arena *arena, FILE *input, timed_cases *cases, pm_error *error) {

@@ -1,9 +1,10 @@
 /* The cases that the measuring program is given, one a line:
 
-     LIBRARY KERNEL heap|staggered COUNT KIND NUMBER...
+     LIBRARY KERNEL heap|staggered|huge COUNT KIND NUMBER...
 
    with COUNT arguments.  KIND is `value` for the scalar NUMBER.  Otherwise it is the contents of an
-   array of NUMBER bytes: double, float, long, int, short or bits. */
+   array of NUMBER bytes: double, float, long, int, short or bits.  If the first case is `huge`, all
+   have huge pages; it is staggered too. */
 #ifndef TIMED_CASES_H
 #define TIMED_CASES_H
 
@@ -26,10 +27,12 @@ typedef enum timed_kind {
   TIMED_KINDS
 } timed_kind;
 
+typedef enum timed_placement { TIMED_HEAP, TIMED_STAGGERED, TIMED_HUGE } timed_placement;
+
 typedef struct timed_case {
   const char *kernel;
   timed_caller *call;
-  bool heap;
+  timed_placement placement;
   uint32_t count;
   timed_kind kinds[TIMED_MAX_ARGUMENTS];
   size_t bytes[TIMED_MAX_ARGUMENTS]; /* 0 for a scalar */

@@ -13,7 +13,6 @@ from timed.kernels import Kernel
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 FLAG_SETS = {"O2": ["-O2"], "O3": ["-O3", "-march=native"]}
 FALLBACK_CACHES = {1: 32 * KIB, 2: MIB, 3: 32 * MIB}
-LARGE_BLOCK_BYTES = 128 * KIB  # from which malloc gives a block pages of its own
 CUBIC_ITERATIONS = 2_000_000  # beyond which a cubic nest shortens its outer loop
 NEAR_BYTES = 128  # a pitch this close to a multiple of 4 KiB causes conflicts
 
@@ -113,12 +112,12 @@ def fit(kernel: Kernel, size: int) -> Shape:
     raise ValueError(f"{kernel.name} has no shape of {size} bytes")
 
 
-def plan(kernels: Iterable[Kernel], sizes: dict[str, int]) -> list[Case]:
+def plan(kernels: Iterable[Kernel], sizes: dict[str, int], placement: str) -> list[Case]:
+    """PLACEMENT is `heap`, or `huge`, which makes no difference to the nearer caches."""
     cases = []
     for kernel in kernels:
         for level, size in sizes.items():
             shape = fit(kernel, size)
-            heap = kernel.heap and min(shape.bytes.values()) >= LARGE_BLOCK_BYTES
-            cases += [Case(kernel, flags, level, placement, shape) for flags in FLAG_SETS
-                      for placement in ["staggered"] + ["heap"] * heap]
+            if placement == "heap" or level in ("L3", "memory"):
+                cases += [Case(kernel, flags, level, placement, shape) for flags in FLAG_SETS]
     return cases

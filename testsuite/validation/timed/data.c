@@ -1,6 +1,7 @@
-/* Each array starts on a page of its own: at 320 bytes more than the one before, so that streams
-   use different cache sets, or at 16 bytes, where malloc puts a large block.  The arrays move
-   between passes, so that no result rests on one choice of physical pages. */
+/* Arrays lie as glibc's malloc puts them: a large one 16 bytes into a page of its own, and a small
+   one after the one before.  Or else each starts 320 bytes further into a page than the one before,
+   so that streams use different cache sets.  The arrays move between passes, so that no result
+   rests on one choice of physical pages. */
 #include "data.h"
 
 #include <errno.h>
@@ -10,7 +11,9 @@
 
 enum {
   STAGGER_BYTES = 320,
-  HEAP_OFFSET_BYTES = 16,
+  HEAP_ALIGNMENT = 16,
+  HEAP_HEADER_BYTES = 8,
+  LARGE_BLOCK_BYTES = 128 << 10,
   MOVE_BYTES = 5 << 20,          /* from one pass to the next */
   ROOM_BYTES = 64 << 20,         /* to move in */
   PATTERN_BYTES = 1 << 20,       /* too long for a branch predictor to learn */
@@ -48,15 +51,22 @@ static const char *make_pattern(pm_arena *arena, timed_kind kind) {
   return pattern;
 }
 
+static size_t round_up(size_t bytes, size_t unit) {
+  return (bytes + unit - 1) / unit * unit;
+}
+
 /* Sets the OFFSETS of the arrays of ONE from a page boundary, and returns the bytes of them all. */
 static size_t lay_out(const timed_case *one, size_t page_bytes, size_t *offsets) {
   size_t end = 0;
   for (uint32_t i = 0, arrays = 0; i < one->count; i++) {
-    offsets[i] = end;
     if (!one->bytes[i])
       continue;
-    offsets[i] += one->heap ? HEAP_OFFSET_BYTES : (size_t)STAGGER_BYTES * arrays++;
-    end = (offsets[i] + one->bytes[i] + page_bytes - 1) / page_bytes * page_bytes;
+    offsets[i] = one->placement != TIMED_HEAP
+                     ? round_up(end, page_bytes) + (size_t)STAGGER_BYTES * arrays++
+                 : one->bytes[i] >= LARGE_BLOCK_BYTES
+                     ? round_up(end, page_bytes) + HEAP_ALIGNMENT
+                     : round_up(end + HEAP_HEADER_BYTES, HEAP_ALIGNMENT);
+    end = offsets[i] + one->bytes[i];
   }
   return end;
 }
@@ -72,6 +82,7 @@ bool timed_map_data(pm_arena *arena, const timed_cases *cases, timed_data *data,
   data->start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (data->start == MAP_FAILED)
     return PM_FAIL(error, "cannot map %zu bytes: %s", bytes, strerror(errno));
+  madvise(data->start, bytes, cases->at->placement == TIMED_HUGE ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   for (size_t at = 0; at < bytes; at += data->page_bytes)
     data->start[at] = 1;
   for (int kind = TIMED_VALUE + 1; kind < TIMED_KINDS; kind++)

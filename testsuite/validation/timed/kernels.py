@@ -46,7 +46,6 @@ class Kernel:
     iterations: str
     touches: Optional[str]
     conflicts: bool
-    heap: bool
 
     @property
     def family(self) -> str:
@@ -85,7 +84,7 @@ def read_kernel(source: pathlib.Path, position: int, match: re.Match[str],
     for clause in filter(None, map(str.strip, (match["clauses"] or "").split(";"))):
         name = re.split(r"\W", clause)[0]
         rest = clause[len(name):].strip()
-        if name in ("iterations", "touches", "conflicts", "heap"):
+        if name in ("iterations", "touches", "conflicts"):
             words[name] = rest
         elif rest.startswith("="):
             scalars[name] = rest[1:].strip()
@@ -100,7 +99,7 @@ def read_kernel(source: pathlib.Path, position: int, match: re.Match[str],
         parameters=[read_parameter(text, shapes, types) for text in match["parameters"].split(",")],
         scalars=scalars if "n" in scalars else {"n": "x", **scalars},
         iterations=words.get("iterations", "n"), touches=words.get("touches"),
-        conflicts="conflicts" in words, heap="heap" in words)
+        conflicts="conflicts" in words)
 
 
 def read_file(source: pathlib.Path) -> list[Kernel]:

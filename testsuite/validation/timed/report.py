@@ -5,12 +5,12 @@ import statistics
 from typing import Callable, Iterable, Optional, Sequence
 
 import product
+import promises
 from timed.cases import FLAG_SETS
 from timed.scores import Score, error_of
 
-MEDIAN_ERROR, TAIL_ERROR = 0.08, 0.25
+MEDIAN_ERROR, TAIL_ERROR = 0.05, 0.18
 SHARE_OF_PEER_ERROR = 0.5
-SHARE_INSIDE, MEDIAN_WIDTH = 0.85, 0.15
 MEMORY_SLOWDOWN, PRECISION_AND_RECALL = 1.5, 0.9
 LONG_TRIP_COUNT = 200
 
@@ -45,12 +45,12 @@ def table(rows: Sequence[Sequence[str]], numeric: range) -> str:
 def case_row(score: Score) -> list[str]:
     case, ours = score.case, score.calibrated
     notes = [f"{name} {number(cycles)}" for name, cycles in ours.penalties.items()]
-    return [case.kernel.name, case.flags, case.level + " heap" * (case.placement == "heap"),
+    return [case.kernel.name, case.flags, case.level,
             number(score.measured), number(ours.cycles),
             "-" if ours.cycles is None else f"{ours.cycles / score.measured - 1:+.0%}",
-            "-".join(map(number, ours.range or [None])) + " *"[not score.inside],
+            "-".join(map(number, ours.range or [None])) + " *"[not score.outcome.inside],
             number(score.shipped.cycles), number(ours.roofline), number(score.peer_cycles),
-            f"{score.measurement.spread:.0%}", ours.bound or "-",
+            f"{score.measurement.spread:.0%}", ours.confidence, ours.bound or "-",
             " ".join(f"{name}={value}" for name, value in case.shape.sizes.items()),
             ", ".join(filter(None, [*notes, ours.remark]))]
 
@@ -58,7 +58,7 @@ def case_row(score: Score) -> list[str]:
 def case_table(scores: Scores) -> str:
     """Cycles per iteration, case by case.  A star marks a range that misses."""
     head = ["LOOP", "FLAGS", "LEVEL", "MEASURED", "PREDICTED", "ERROR", "RANGE ", "SHIPPED",
-            "ROOFLINE", "MCA", "SPREAD", "BOUND", "SIZES", "PENALTIES"]
+            "ROOFLINE", "MCA", "SPREAD", "CONFIDENCE", "BOUND", "SIZES", "PENALTIES"]
     return table([head, *map(case_row, scores)], range(3, 11))
 
 
@@ -70,7 +70,7 @@ def group_row(name: str, scores: Scores) -> list[str]:
             errors(lambda each: each.shipped.cycles), errors(lambda each: each.calibrated.roofline),
             both_errors([error_of(each.calibrated.nest_seconds, each.measurement.call_seconds)
                          for each in scores]),
-            percent(statistics.mean(each.inside for each in scores))]
+            percent(statistics.mean(each.outcome.inside for each in scores))]
 
 
 def group_table(title: str, scores: Scores) -> str:
@@ -80,7 +80,6 @@ def group_table(title: str, scores: Scores) -> str:
         groups.setdefault(each.case.level, []).append(each)
     for each in scores:
         groups.setdefault(each.case.kernel.family, []).append(each)
-    groups["heap placement"] = [each for each in scores if each.case.placement == "heap"]
     head = [title, "CASES", "CALIBRATED", "SHIPPED", "ROOFLINE", "WHOLE CALL", "IN RANGE"]
     return table([head, *(group_row(name, group) for name, group in groups.items() if group)],
                  range(1, len(head)))
@@ -128,11 +127,7 @@ def judge_against_peer(title: str, scores: Scores) -> bool:
 
 
 def judge_ranges(title: str, scores: Scores) -> bool:
-    inside = statistics.mean(each.inside for each in scores)
-    width = quantile((each.width for each in scores), 0.5)
-    return product.verdict(f"{title}, ranges", f"{percent(inside)} of measurements inside; median "
-                           f"width {percent(width)} either way",
-                           inside >= SHARE_INSIDE and round(width, 3) <= MEDIAN_WIDTH)
+    return promises.judge(f"{title}, ranges", [each.outcome for each in scores])
 
 
 def judge_memory_bound(title: str, scores: Scores) -> bool:
@@ -162,6 +157,14 @@ def judge(title: str, scores: Scores) -> bool:
     met += [check(title, scores)
             for check in (judge_against_peer, judge_ranges, judge_memory_bound)]
     return all(met)
+
+
+def report_huge(scores: Scores) -> None:
+    for title, set_aside in (("tuning", False), ("set aside", True)):
+        part = [each for each in scores if each.case.kernel.set_aside == set_aside]
+        for options, group in by_flags(part).items():
+            product.verdict(f"{title}, {options}, on huge pages, in L3 and memory",
+                            f"{both_errors([each.error for each in group])} (no target)", True)
 
 
 def report(scores: Scores, worst: Optional[int]) -> bool:

@@ -103,9 +103,9 @@ class LastCache:
     """Times cases in L3, which has a slow state that the stopwatch cannot see.  A reference stream
     runs among the cases, and those beside a slow reference are timed again."""
 
-    def __init__(self, size: int, effort: float):
+    def __init__(self, size: int, placement: str, effort: float):
         kernel, = timed.kernels.read_file(timed.kernels.REFERENCE)
-        self.reference = Case(kernel, "O2", "L3", "staggered", timed.cases.fit(kernel, size))
+        self.reference = Case(kernel, "O2", "L3", placement, timed.cases.fit(kernel, size))
         self.effort = effort
         self.seen: list[float] = []
         self.results: dict[Case, Measurement] = {}
@@ -143,10 +143,10 @@ class LastCache:
 
 
 def measure(cases: Sequence[Case], sizes: dict[str, int], effort: float) -> Measurements:
-    """Times CASES with the share EFFORT of the full schedules."""
+    """Times CASES, which have one placement, with the share EFFORT of the full schedules."""
     near, far, memory = ([case for case in cases if case.level in levels]
                          for levels in (["L1", "L2"], ["L3"], ["memory"]))
-    last_cache = LastCache(sizes["L3"], effort) if far else None
+    last_cache = LastCache(sizes["L3"], far[0].placement, effort) if far else None
     if last_cache:
         last_cache.look()
     results = dict(zip(near, time_cases("in L1 and L2", near, NEAR_SCHEDULE, effort)))

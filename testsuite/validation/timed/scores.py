@@ -9,6 +9,7 @@ import subprocess
 from typing import Optional, Sequence
 
 import product
+import promises
 import timed.build
 from timed.cases import Case
 from timed.runs import Measurement, Measurements
@@ -25,6 +26,7 @@ def error_of(predicted: Optional[float], measured: float) -> float:
 class Prediction:
     cycles: Optional[float] = None
     range: Optional[tuple[float, float]] = None
+    confidence: str = "low"
     bound: Optional[str] = None
     penalties: dict[str, float] = dataclasses.field(default_factory=dict)
     roofline: Optional[float] = None
@@ -52,15 +54,11 @@ class Score:
         return error_of(self.calibrated.cycles, self.measured)
 
     @property
-    def inside(self) -> bool:
-        limits = self.calibrated.range
-        return limits is not None and limits[0] <= self.measured <= limits[1]
-
-    @property
-    def width(self) -> float:
-        """How far the range reaches on its wider side, as a share of the prediction."""
-        cycles, limits = self.calibrated.cycles, self.calibrated.range
-        return max(error_of(limit, cycles) for limit in limits) if cycles and limits else math.inf
+    def outcome(self) -> promises.Outcome:
+        ours = self.calibrated
+        least, most = ours.range or (math.inf, None)
+        return promises.Outcome(self.case.key, self.measured, ours.cycles or 0, least,
+                                math.inf if most is None else most, ours.confidence)
 
 
 def prediction_of(loops: list[product.Loop]) -> Prediction:
@@ -76,6 +74,7 @@ def prediction_of(loops: list[product.Loop]) -> Prediction:
         return Prediction(remark=remark)
     return Prediction(
         cycles=loop["cycles_per_iteration"], range=loop["range"], bound=loop["bound"],
+        confidence=loop["confidence"],
         penalties={each["name"]: each["cycles"] for each in loop["ecm"]["penalties"]},
         roofline=loop["roofline"]["cycles_per_iteration"],
         nest_seconds=min(loops, key=DEPTH)["nest_seconds"],
@@ -97,8 +96,8 @@ def predict(cases: Sequence[Case], machine: product.Word, linked: bool) -> dict[
                  for name, value in case.shape.sizes.items()]
         files: list[product.Word] = [timed.build.library_of(flags)] if linked else objects_of(batch)
         loops = collections.defaultdict(list)
-        for loop in product.show("--machine", machine, "--placement", placement, *sizes,
-                                 *files):
+        for loop in product.show("--machine", machine, "--placement",
+                                 "heap" if placement == "heap" else "staggered", *sizes, *files):
             loops[loop["function"]].append(loop)
         predictions |= {case: prediction_of(loops[case.kernel.name]) for case in batch}
     return predictions

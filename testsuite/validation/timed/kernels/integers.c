@@ -8,7 +8,6 @@ KERNEL long sum_ints(int n, const int *a) {
   return s;
 }
 
-/*@ heap */
 KERNEL void multiply_add(long n, int *restrict a, const int *b, const int *c) {
   for (long i = 0; i < n; i++)
     a[i] = b[i] * c[i] + 7;

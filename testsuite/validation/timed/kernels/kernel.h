@@ -12,7 +12,6 @@
      iterations m*n   of the innermost loop in one call; else n
      touches 64 * n   the bytes of the cache lines in use, where that is not all of the arrays
      conflicts        rows may be a multiple of 4 KiB apart, which is otherwise avoided
-     heap             is also run with its arrays placed as by malloc
 
    pow2(x) is the largest power of two up to x.  few(x, least) is the outer extent of a cubic nest:
    x while that is cheap, and down to LEAST as x grows.

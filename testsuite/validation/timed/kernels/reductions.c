@@ -8,7 +8,6 @@ KERNEL double sum(int n, const double *a) {
   return s;
 }
 
-/*@ heap */
 KERNEL double dot(long n, const double *a, const double *b) {
   double s = 0;
   for (long i = 0; i < n; i++)

@@ -1,7 +1,7 @@
 /* Stencils on two-dimensional grids. */
 #include "kernel.h"
 
-/*@ m = x; all[m][n]; iterations (m - 2) * (n - 2); heap */
+/*@ m = x; all[m][n]; iterations (m - 2) * (n - 2) */
 KERNEL void jacobi(int m, int n, double *restrict b, const double *restrict a) {
   for (int j = 1; j < m - 1; j++)
     for (int i = 1; i < n - 1; i++)
@@ -18,7 +18,7 @@ KERNEL void box_blur(int m, int n, float b[m][n], const float a[m][n]) {
                 (1.0f / 9);
 }
 
-/*@ m = x; iterations (m - 4) * (n - 4); heap */
+/*@ m = x; iterations (m - 4) * (n - 4) */
 KERNEL void star_radius_two(long m, long n, double b[restrict m][n], const double a[m][n]) {
   for (long j = 2; j < m - 2; j++)
     for (long i = 2; i < n - 2; i++)
@@ -51,7 +51,7 @@ KERNEL void curl(int m, int n, double *hz, const double *ex, const double *ey) {
           0.7 * (ex[j * n + i + 1] - ex[j * n + i] + ey[(j + 1) * n + i] - ey[j * n + i]);
 }
 
-/*@ m = x; n = 2 * x; iterations (m - 2) * (n - 2); heap */
+/*@ m = x; n = 2 * x; iterations (m - 2) * (n - 2) */
 KERNEL void diffusion(int m, int n, double r[restrict m][n], const double u[m][n],
                       const double kx[m][n], const double ky[m][n]) {
   for (int j = 1; j < m - 1; j++)

@@ -1,7 +1,7 @@
 /* Stencils on three-dimensional grids. */
 #include "kernel.h"
 
-/*@ l = x; m = x; iterations (l - 2) * (m - 2) * (n - 2); heap */
+/*@ l = x; m = x; iterations (l - 2) * (m - 2) * (n - 2) */
 KERNEL void seven_point(int l, int m, int n, double b[l][m][n], const double a[l][m][n]) {
   for (int k = 1; k < l - 1; k++)
     for (int j = 1; j < m - 1; j++)
@@ -11,7 +11,7 @@ KERNEL void seven_point(int l, int m, int n, double b[l][m][n], const double a[l
 }
 
 /*@ l = pow2(x); m = pow2(x * 5 // 4); n = 2 * pow2(x * 8 // 5); all[l][m][n];
-    iterations (l - 2) * (m - 2) * (n - 2); conflicts; heap */
+    iterations (l - 2) * (m - 2) * (n - 2); conflicts */
 KERNEL void seven_arrays_pow2(long l, long m, long n, double *restrict r, const double *u,
                               const double *cx, const double *cy, const double *cz,
                               const double *diagonal, const double *f) {
@@ -25,7 +25,7 @@ KERNEL void seven_arrays_pow2(long l, long m, long n, double *restrict r, const 
       }
 }
 
-/*@ l = x; m = x; n = 2 * x; iterations (l - 1) * (m - 1) * (n - 1); heap */
+/*@ l = x; m = x; n = 2 * x; iterations (l - 1) * (m - 1) * (n - 1) */
 KERNEL void divergence(int l, int m, int n, double d[restrict l][m][n], const double u[l][m][n],
                        const double v[l][m][n], const double w[l][m][n]) {
   for (int k = 0; k < l - 1; k++)
@@ -79,7 +79,7 @@ KERNEL void poisson(int l, int m, int n, float *v, const float *u, const float *
       }
 }
 
-/*@ l = x; m = x; n = 2 * x; iterations (l - 2) * (m - 2) * (n - 2); heap */
+/*@ l = x; m = x; n = 2 * x; iterations (l - 2) * (m - 2) * (n - 2) */
 KERNEL void gradient(int l, int m, int n, double gx[restrict l][m][n], double gy[restrict l][m][n],
                      double gz[restrict l][m][n], const double p[l][m][n]) {
   for (int k = 1; k < l - 1; k++)
@@ -110,7 +110,7 @@ KERNEL void vertical_derivative(int l, int m, int n, double d[l][m][n], const do
             0.667 * (a[k + 1][j][i] - a[k - 1][j][i]) - 0.083 * (a[k + 2][j][i] - a[k - 2][j][i]);
 }
 
-/*@ l = x; m = x; n = 2 * x; all[l][m][n]; iterations (l - 1) * (m - 1) * (n - 1); heap */
+/*@ l = x; m = x; n = 2 * x; all[l][m][n]; iterations (l - 1) * (m - 1) * (n - 1) */
 KERNEL void maxwell(int l, int m, int n, float *restrict ex, float *restrict ey, float *restrict ez,
                     const float *hx, const float *hy, const float *hz, const float *ce) {
   for (int k = 1; k < l; k++)

@@ -1,19 +1,18 @@
 /* Unit-stride loops whose iterations are independent. */
 #include "kernel.h"
 
-/*@ s = 1.5; heap */
+/*@ s = 1.5 */
 KERNEL void scale(int n, double s, double *restrict a, const double *restrict b) {
   for (int i = 0; i < n; i++)
     a[i] = s * b[i];
 }
 
-/*@ heap */
 KERNEL void vector_triad(long n, double *a, const double *b, const double *c, const double *d) {
   for (long i = 0; i < n; i++)
     a[i] = b[i] + c[i] * d[i];
 }
 
-/*@ s = 0.5; heap */
+/*@ s = 0.5 */
 KERNEL void saxpy(int n, float s, const float *x, float *y) {
   for (int i = 0; i < n; i++)
     y[i] += s * x[i];
@@ -69,7 +68,6 @@ KERNEL void quantise(int n, double s, int *q, const double *a) {
     q[i] = (int)(s * a[i] + 0.5);
 }
 
-/*@ heap */
 KERNEL void nine_streams(long n, double *restrict r, const double *a, const double *b,
                          const double *c, const double *d, const double *e, const double *f,
                          const double *g, const double *h) {
@@ -97,7 +95,7 @@ KERNEL void offset_store(int n, float *restrict a, const float *b, const float *
     a[i + 1] = b[i] * c[i];
 }
 
-/*@ c = 0.6; s = 0.8; heap */
+/*@ c = 0.6; s = 0.8 */
 KERNEL void rotate(int n, double c, double s, double *x, double *y) {
   for (int i = 0; i < n; i++) {
     double t = c * x[i] + s * y[i];

@@ -26,7 +26,6 @@ struct cell {
   double density, momentum_x, momentum_y, momentum_z, energy;
 };
 
-/*@ heap */
 KERNEL void complex_product(int n, struct pair *restrict r, const struct pair *a,
                             const struct pair *b) {
   for (int i = 0; i < n; i++) {

@@ -1,0 +1,17 @@
+/* y[i] = fmod(x[i], 6.283185307179586), x about 1e6.
+     flags: -O2
+     case: -D n=1000 */
+#include "../case.h"
+
+KERNEL void k(double *restrict y, const double *x, long n) {
+  for (long i = 0; i < n; i++) // HOT
+    y[i] = fmod(x[i], 6.283185307179586);
+}
+
+int main(void) {
+  long n = 1000;
+  double *x = reals(n), *y = reals(n);
+  for (long i = 0; i < n; i++)
+    x[i] *= 1e6;
+  TIME(n, k(y, x, n));
+}
