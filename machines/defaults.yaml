@@ -4,6 +4,7 @@ cpu:
   core:
     spare_registers: 12   # of the 16 vector registers of SSE and AVX
     streaming_stores: 4
+    string_start: 35 cy   # rep stosq of 128 bytes takes 37 on a Zen 3
   memory:
     base_page: 4 KiB
     followed_rows: 16     # a Zen 3 sums 20 rows side by side as fast as 2, and 32 at half the rate
@@ -22,6 +23,12 @@ cpu:
     region: 0.5 us
     barrier: 0.5 us
     barrier_growth: 0.06 us
+    line_transfer: 60 ns
+    chunk: 15 ns
+    contended_add: 10 ns
+    contended_swap: 30 ns
+    shared_store: 0.5 ns
+    shared_update: 8 ns
   library:
     source: >-
       Rounded from timings on a virtual Zen 3 with glibc 2.36, GCC 12's libraries and OpenBLAS

@@ -59,23 +59,25 @@ static void print_tables(const pm_table *tables, uint32_t count) {
   puts("};");
 }
 
-/* Prints the array of CALLS once for all machines that have the same, and returns its number. */
-static uint32_t print_calls(pm_arena *arena, const pm_call_costs *calls, pm_map *printed) {
+/* Prints the array of CALLS once for all machines that have the same, and returns their
+   initialiser. */
+static const char *print_calls(pm_arena *arena, const pm_call_costs *calls, pm_map *printed) {
   uint64_t hash = PM_HASH_SEED;
   PM_EACH(call, *calls)
     hash = pm_hash_bytes(pm_hash_mix(hash, pm_hash_string(call->name)), &call->time,
                          sizeof call->time);
-  if (pm_map_get(printed, hash))
-    return pm_map_get(printed, hash);
-  pm_map_set(arena, printed, hash, printed->count + 1);
-  printf("static const pm_call_cost calls%u[] = {\n", printed->count);
-  PM_EACH(call, *calls) {
-    putchar('{');
-    print_string(call->name);
-    printf("{%a, %a}},\n", call->time.seconds, call->time.cycles);
+  if (!pm_map_get(printed, hash)) {
+    pm_map_set(arena, printed, hash, printed->count + 1);
+    printf("static const pm_call_cost calls%u[] = {\n", printed->count);
+    PM_EACH(call, *calls) {
+      putchar('{');
+      print_string(call->name);
+      printf("{%a, %a}},\n", call->time.seconds, call->time.cycles);
+    }
+    puts("{0}};");
   }
-  puts("{0}};");
-  return printed->count;
+  return pm_format(arena, "{.at = (pm_call_cost *)calls%u, .count = %u}", pm_map_get(printed, hash),
+                   calls->count);
 }
 
 static void print_value(const pm_key *key, const void *field) {
@@ -146,10 +148,12 @@ static bool embed(pm_arena *arena, char **paths, int count, pm_error *error) {
     const pm_machine *cpu = pm_machine_load(arena, &catalogue, *paths, NULL, error);
     if (!cpu)
       return false;
-    uint32_t calls = print_calls(arena, &cpu->calls, &printed_calls);
+    const char *calls = print_calls(arena, &cpu->calls, &printed_calls);
+    const char *latencies = print_calls(arena, &cpu->call_latencies, &printed_calls);
+    const char *slowest = print_calls(arena, &cpu->slowest_calls, &printed_calls);
     printf("static const pm_machine cpu%u = {.table = &tables[%td],\n"
-           ".calls = {.at = (pm_call_cost *)calls%u, .count = %u},",
-           cpus.count, cpu->table - tables, calls, cpu->calls.count);
+           ".calls = %s, .call_latencies = %s, .slowest_calls = %s,",
+           cpus.count, cpu->table - tables, calls, latencies, slowest);
     print_keys(arena, pm_machine_keys, (const char *)cpu, "");
     puts("};");
     *PM_PUSH(arena, cpus) = (pm_shipped_machine){cpu->name,

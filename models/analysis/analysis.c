@@ -1,6 +1,7 @@
 /* Puts together the trip counts and accesses of each loop of a nest. */
 #include "analysis/making.h"
 #include "analysis/subscripts.h"
+#include "ir/calls.h"
 
 /* Node evaluations, per node, after which no further induction variable is sought. */
 enum { FUEL_PER_NODE = 32 };
@@ -125,6 +126,8 @@ static void count_trips(pm_values *values, uint32_t index) {
   /* Rows need not be of one length, as in a vector of vectors. */
   if (info->trips && indirect_levels(values->algebra, info->trips))
     info->trips = pm_poly_data(values->algebra, info->trips->varies);
+  if (!info->trips && !values->analysis->exact)
+    info->scaling = pm_scaling_of(values, index);
   PM_EACH(wheel, values->analysis->wheels)
     if (values->nodes.at[wheel->phi].loop == (int)index &&
         info->level - wheel->level < info->wheels)
@@ -133,21 +136,19 @@ static void count_trips(pm_values *values, uint32_t index) {
 
 typedef PM_ARRAY(pm_access) access_list;
 
-static void add_access(pm_values *values, pm_ref ref, access_list *lists, pm_map *seen) {
+/* ACCESS has its address, node, bytes and direction. */
+static void add_access(pm_values *values, pm_access access, access_list *lists, pm_map *seen) {
+  pm_ref ref = access.node;
   const pm_work_node *work = &values->nodes.at[ref];
   pm_algebra *algebra = values->algebra;
   pm_loop_info *info = &values->making->loops[work->loop];
   access_list *list = &lists[work->loop];
-  const pm_poly *address = pm_address_of(values, ref);
+  const pm_poly *address = access.address;
   const pm_atom *base = pm_base_atom(values, address);
-  pm_access access = {.address = address,
-                      .array = pm_equal(base->name, "") ? "this" : base->name,
-                      .node = ref,
-                      .bytes = PM_TYPE_BYTES(work->node.type),
-                      .write = work->node.op == PM_OP_STORE,
-                      .nontemporal = work->node.flags & PM_NODE_NONTEMPORAL,
-                      .indirect = indirect_levels(algebra, address),
-                      .object_bytes = base->object_bytes};
+  access.array = pm_equal(base->name, "") ? "this" : base->name;
+  access.nontemporal = work->node.flags & PM_NODE_NONTEMPORAL;
+  access.indirect = indirect_levels(algebra, address);
+  access.object_bytes = base->object_bytes;
   if (!access.bytes || (!access.array && !address->varies))
     return; /* nothing, or a variable of the compiler's */
   uint64_t key = pm_hash_mix(pm_poly_hash(address), (uint64_t)work->loop << 33 |
@@ -163,6 +164,23 @@ static void add_access(pm_values *values, pm_ref ref, access_list *lists, pm_map
   pm_map_set(algebra->arena, seen, key, list->count);
   info->accesses.at = list->at;
   info->accesses.count = list->count;
+}
+
+static pm_access access_of(pm_values *values, pm_ref ref) {
+  const pm_node *node = &values->analysis->nest->nodes.at[ref];
+  return (pm_access){pm_address_of(values, ref), .node = ref, .bytes = PM_TYPE_BYTES(node->type),
+                     .write = node->op == PM_OP_STORE};
+}
+
+/* To clear or copy a record is an access like any other. */
+static void add_block(pm_values *values, pm_ref ref, access_list *lists, pm_map *seen) {
+  const pm_node *call = &values->analysis->nest->nodes.at[ref];
+  uint32_t bytes = pm_fixed_block_bytes(values->analysis->nest, call);
+  for (int write = !(pm_call_traits(call) & PM_CALL_COPIES); bytes && write <= 1; write++)
+    add_access(values,
+               (pm_access){pm_value_in(values, write ? call->a : call->b, values->nodes.at[ref].loop),
+                           .node = ref, .bytes = bytes, .write = write},
+               lists, seen);
 }
 
 static void add_bound(pm_values *values, const pm_work_node *work) {
@@ -181,7 +199,9 @@ static void find_accesses(pm_values *values) {
   for (pm_ref ref = nest->loops.at[0].first; ref < nest->nodes.count; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
     if (node->op == PM_OP_STORE || (node->op == PM_OP_LOAD && !node->memvar))
-      add_access(values, ref, lists, &seen);
+      add_access(values, access_of(values, ref), lists, &seen);
+    if (node->op == PM_OP_CALL && !values->analysis->exact)
+      add_block(values, ref, lists, &seen);
     if (node->op == PM_OP_INDEX && node->value > 0 && !node->guard && !values->analysis->exact)
       add_bound(values, &values->nodes.at[ref]);
   }
@@ -189,7 +209,7 @@ static void find_accesses(pm_values *values) {
   for (pm_ref ref = nest->loops.at[0].first; ref < nest->nodes.count; ref++) {
     const pm_work_node *work = &values->nodes.at[ref];
     if (work->node.op == PM_OP_LOAD && work->node.memvar && !work->value)
-      add_access(values, ref, lists, &seen);
+      add_access(values, access_of(values, ref), lists, &seen);
   }
 }
 

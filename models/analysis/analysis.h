@@ -33,6 +33,13 @@ typedef struct pm_bound {
   double elements;
 } pm_bound;
 
+/* A loop goes on until a value that starts as `large` has been divided by `factor` to less than
+   `small`, or until the second has been multiplied to the first. */
+typedef struct pm_scaling {
+  const pm_poly *large, *small; /* NULL if it is no such loop */
+  double factor;
+} pm_scaling;
+
 enum { PM_MAX_WHEELS = 3 };
 
 /* A loop has one level, and so one counter, unless it is an OpenMP collapsed loop.  That one turns
@@ -45,6 +52,7 @@ typedef struct pm_loop_info {
   const pm_poly *wheel_trips[PM_MAX_WHEELS]; /* fastest first */
   const pm_poly *trips;                      /* NULL if not counted; a negative value means none */
   const pm_poly *completed;                  /* those trips that reach the end of the body */
+  pm_scaling scaling;                        /* of an estimate that is not counted */
   bool early_exit;  /* it may also stop for a reason other than its count */
   bool tests_first; /* its last pass ends at the test, before any work */
   PM_ARRAY(const pm_access) accesses;

@@ -39,6 +39,8 @@ bool pm_passenger_p(const pm_values *values, pm_ref phi);
 const pm_poly *pm_wheel_trips(pm_values *values, const pm_wheel *wheel);
 /* Returns how LOOP ends (exits.c). */
 pm_exits pm_exits_of(pm_values *values, uint32_t loop);
+/* Returns how LOOP halves or doubles its way to its end, if it does (halving.c). */
+pm_scaling pm_scaling_of(pm_values *values, uint32_t loop);
 /* Lists the tests of counters (branches.c). */
 void pm_find_counter_tests(pm_values *values);
 

@@ -19,12 +19,12 @@ static double whole(double figure) {
 }
 
 static void read_classes(pm_machine *machine, const pm_core_timings *t) {
-  for (int kind = 0; kind < PM_CLASS_COUNT; kind++) {
+  for (int kind = 0; kind < PM_TIMED_CLASSES; kind++) {
     double helper = t->helper[kind] < PM_CLASS_COUNT ? t->latency[t->helper[kind]] : 0;
     if (t->latency[kind] > 0)
       machine->classes[kind] =
           (pm_class_times){pm_measured_time(snapped(t->latency[kind] - helper)),
-                           pm_measured_time(snapped(t->interval[kind]))};
+                           pm_measured_time(t->interval[kind] > 0 ? snapped(t->interval[kind]) : 0)};
   }
 }
 
@@ -78,11 +78,17 @@ pm_machine pm_fit_core(pm_machine fitted, const pm_core_timings *t) {
   read_branches(machine, t);
   machine->issue_width = whole(1 / t->probes[PM_PROBE_ISSUE]);
   machine->loads_per_cycle = whole(1 / t->probes[PM_PROBE_LOAD]);
+  double integer_loads = whole(1 / t->probes[PM_PROBE_INTEGER_LOAD]);
+  machine->integer_loads_per_cycle = integer_loads > machine->loads_per_cycle ? integer_loads : 0;
   machine->eliminates_moves = t->probes[PM_PROBE_MOVE] < 0.7;
   machine->store_forwarding = pm_measured_time(snapped(t->probes[PM_PROBE_FORWARDING]));
   machine->integer_forwarding = pm_measured_time(
       pm_max(1, snapped(t->probes[PM_PROBE_INTEGER_FORWARDING] - t->latency[PM_CLASS_INTEGER])));
   machine->failed_forwarding = pm_measured_time(snapped(t->probes[PM_PROBE_FAILED_FORWARDING]));
+  machine->renamed_forwarding = pm_measured_time(snapped(t->probes[PM_PROBE_RENAMED_FORWARDING]));
+  machine->late_addition =
+      pm_measured_time(round(2 * t->probes[PM_PROBE_PRODUCTS_AND_SUMS] - t->latency[PM_CLASS_ADD] -
+                             t->latency[PM_CLASS_MULTIPLY]));
   double per_line = machine->line_bytes / t->widest_bytes;
   machine->split_load = pm_measured_time(
       per_line * (t->probes[PM_PROBE_SPLIT_LOAD] - t->probes[PM_PROBE_WIDEST_LOAD]));
@@ -101,5 +107,8 @@ pm_machine pm_fit_core(pm_machine fitted, const pm_core_timings *t) {
   l1->load =
       pm_measured_bandwidth(pm_max(load, widest_known ? 0 : pm_bytes_per_cycle(machine, l1->load)));
   l1->store = pm_measured_bandwidth(store);
+  if (t->probes[PM_PROBE_STRING] > 0)
+    machine->string_start =
+        pm_measured_time(pm_max(1, t->probes[PM_PROBE_STRING] - PM_PROBE_STRING_BYTES / store));
   return fitted;
 }

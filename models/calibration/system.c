@@ -10,7 +10,7 @@
 static const double least_serial_share = 0.01;
 
 static void set_seconds(pm_duration *figure, double seconds) {
-  if (seconds >= 1e-9)
+  if (seconds >= 1e-11)
     *figure = (pm_duration){.seconds = pm_round_digits(seconds, 3, round)};
 }
 
@@ -43,8 +43,16 @@ static void fit_threads(pm_system_costs *system, const pm_system_timings *t) {
   set_seconds(&system->process_start, seconds[PM_TIMED_PROCESS]);
   set_seconds(&system->thread_start, seconds[PM_TIMED_THREAD]);
   set_seconds(&system->region, seconds[PM_TIMED_REGION]);
-  if (pm_undisturbed_team(t) > 1)
+  if (pm_undisturbed_team(t) > 1) {
     set_seconds(&system->barrier, seconds[PM_TIMED_PAIR_BARRIER]);
+    set_seconds(&system->fork_join, seconds[PM_TIMED_FORK_JOIN]);
+    set_seconds(&system->line_transfer, seconds[PM_TIMED_TRANSFER]);
+    set_seconds(&system->chunk, seconds[PM_TIMED_CHUNK]);
+    set_seconds(&system->contended_add, seconds[PM_TIMED_ADD]);
+    set_seconds(&system->contended_swap, seconds[PM_TIMED_SWAP]);
+    set_seconds(&system->shared_store, seconds[PM_TIMED_SHARED_STORE]);
+    set_seconds(&system->shared_update, seconds[PM_TIMED_SHARED_UPDATE]);
+  }
   if (pm_undisturbed_team(t) > 2)
     set_seconds(&system->barrier_growth,
                 (seconds[PM_TIMED_TEAM_BARRIER] - seconds[PM_TIMED_PAIR_BARRIER]) /
@@ -62,6 +70,7 @@ pm_machine pm_fit_library(pm_machine machine, const pm_library_timings *timings)
   set_cycles(&library->small_block, timings->small_pair / 2);
   set_cycles(&library->large_block, timings->large_pair / 2);
   set_cycles(&library->clock, timings->clock);
+  set_cycles(&library->lock, timings->lock);
   set_cycles(&library->stream, timings->text);
   set_cycles(&library->integer_text, timings->integer - timings->text);
   set_cycles(&library->print_real, timings->real - timings->text);

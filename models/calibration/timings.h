@@ -13,6 +13,7 @@ enum {
   PM_PROBE_WINDOW_SLOTS = 8,   /* instructions to each of those links */
   PM_PROBE_QUEUE_LINKS = 384,  /* of the chain that the scheduler probe restarts */
   PM_PROBE_ROUND_SLOTS = 5,    /* instructions in a round of the busy sweep */
+  PM_PROBE_STRING_BYTES = 128,
   PM_SWEEP_UNIT = 64,          /* bytes of each array, for which a sweep is timed */
   PM_LOOP_STEPS = 9,
   PM_BUSY_STEPS = 8,
@@ -36,6 +37,7 @@ static inline double pm_walked_pages(int step) {
 typedef enum pm_core_probe {
   PM_PROBE_ISSUE, /* integer, vector and load instructions, none dependent */
   PM_PROBE_LOAD,  /* of 16 bytes */
+  PM_PROBE_INTEGER_LOAD,
   PM_PROBE_WIDEST_LOAD,
   PM_PROBE_WIDEST_STORE,
   PM_PROBE_SPLIT_LOAD, /* the same, misaligned */
@@ -44,7 +46,10 @@ typedef enum pm_core_probe {
   PM_PROBE_MOVE,               /* a chain of vector moves */
   PM_PROBE_FORWARDING,         /* a chain of stores and loads */
   PM_PROBE_INTEGER_FORWARDING, /* with an addition in each link */
+  PM_PROBE_RENAMED_FORWARDING, /* of integers, without one */
   PM_PROBE_FAILED_FORWARDING,
+  PM_PROBE_PRODUCTS_AND_SUMS, /* a chain of both in turn */
+  PM_PROBE_STRING,            /* `rep` fills PM_PROBE_STRING_BYTES; 0 where there is none */
   PM_PROBE_WINDOW,
   PM_PROBE_QUEUE,
   PM_PROBE_EMPTY_LOOP,      /* `count` passes */
@@ -59,8 +64,8 @@ typedef enum pm_core_probe {
 
 /* For one operation, link or pass, unless it says otherwise. */
 typedef struct pm_core_timings {
-  double latency[PM_CLASS_COUNT], interval[PM_CLASS_COUNT]; /* 0 if the host lacks the class */
-  pm_class helper[PM_CLASS_COUNT];                          /* as in pm_class_probe */
+  double latency[PM_TIMED_CLASSES], interval[PM_TIMED_CLASSES]; /* 0 if not timed */
+  pm_class helper[PM_TIMED_CLASSES];                          /* as in pm_class_probe */
   double probes[PM_CORE_PROBES];
   double loops[PM_LOOP_STEPS]; /* all of a loop of pm_loop_passes */
   double learned_branches;
@@ -111,6 +116,14 @@ typedef enum pm_timed_kind {
   PM_TIMED_TEAM_WRITE, /* the first, with all threads at work */
   PM_TIMED_PAIR_BARRIER,
   PM_TIMED_TEAM_BARRIER,
+  PM_TIMED_FORK_JOIN, /* of two threads */
+  PM_TIMED_CONTENDED, /* in the rest, two threads use one line */
+  PM_TIMED_TRANSFER = PM_TIMED_CONTENDED,
+  PM_TIMED_CHUNK,
+  PM_TIMED_ADD,
+  PM_TIMED_SWAP,
+  PM_TIMED_SHARED_STORE,
+  PM_TIMED_SHARED_UPDATE,
   PM_TIMED_KINDS
 } pm_timed_kind;
 
@@ -129,10 +142,24 @@ static inline double pm_undisturbed_team(const pm_system_timings *timings) {
 
 typedef struct pm_library_timings {
   double small_pair, large_pair; /* malloc and free */
-  double clock;
+  double clock, lock;
   double text, integer, real; /* fprintf of a word; of that and a number */
   double scan;                /* strtod */
 } pm_library_timings;
+
+enum { PM_ARGUMENT_SCALES = 3 };
+
+/* For one call in a loop; 0 for what was not timed. */
+typedef struct pm_call_timings {
+  const char *name;
+  double independent[PM_ARGUMENT_SCALES]; /* at ordinary arguments first */
+  double chained;                         /* where each argument waits for the result before */
+} pm_call_timings;
+
+typedef struct pm_maths_timings {
+  PM_ARRAY(pm_call_timings *) calls;
+  pm_call_timings empty; /* of the same loops without a call */
+} pm_maths_timings;
 
 typedef struct pm_probe_timings {
   pm_core_timings core;
@@ -140,6 +167,7 @@ typedef struct pm_probe_timings {
   pm_edge_timings edges[PM_MAX_CACHES];
   pm_miss_timings misses;
   pm_library_timings library;
+  pm_maths_timings maths;
 } pm_probe_timings;
 
 /* Each returns MACHINE with the figures that TIMINGS give.  The links need the core's. */
@@ -148,6 +176,7 @@ pm_machine pm_fit_links(pm_machine machine, const pm_link_timings *timings);
 pm_machine pm_fit_misses(pm_machine machine, const pm_miss_timings *timings);
 pm_machine pm_fit_system(pm_machine machine, const pm_system_timings *timings);
 pm_machine pm_fit_library(pm_machine machine, const pm_library_timings *timings);
+pm_machine pm_fit_maths(pm_arena *arena, pm_machine machine, const pm_maths_timings *timings);
 pm_cache pm_fit_edge(pm_cache cache, const pm_edge_timings *timings);
 
 /* These keep three digits.  A time that is not positive is unset. */

@@ -1,6 +1,7 @@
 /* The longest path through the dependencies grows, pass after pass, at the rate of the slowest
    cycle in them.  A load adds its own latency to its address, or that of forwarding to the store
    that it reads; forwarding fails, and takes longer, if that store holds only part of its data.
+   On some cores, only an addition hands its sum to the next at the adder's full speed.
 
    Chains within a pass limit the speed too, since their instructions fill the scheduler while they
    wait.  By Little's law a pass takes at least the sum of their waits over the scheduler's size:
@@ -21,20 +22,28 @@ enum { CHAIN_PASSES = 12, KEPT = PM_MAX_EDGE_DISTANCE + 1 };
 
 typedef struct delays {
   double late; /* added to the latency of every load */
-  double forwarding, integer_forwarding, failed_forwarding;
+  double forwarding, integer_forwarding, renamed_forwarding, failed_forwarding, late_addition;
 } delays;
 
+static double forwarding_of(const delays *d, const pm_link_cost *store, const pm_link_cost *load) {
+  return !(store->integer && load->integer) ? d->forwarding
+         : store->moves && load->moves      ? d->renamed_forwarding
+                                            : d->integer_forwarding;
+}
+
 static double delay_of(const delays *d, uint32_t edge, const pm_link_cost *links, uint32_t user) {
+  const pm_link_cost *from = &links[PM_EDGE_PRODUCER(edge)], *to = &links[user];
+  bool follows_sum = from->adds || (from->moves && !from->loads && !from->stores);
+  double late = to->adds && !follows_sum ? d->late_addition : 0;
   switch (PM_EDGE_KIND(edge)) {
   case PM_EDGE_MEMORY:
-    return links[user].integer && links[PM_EDGE_PRODUCER(edge)].integer ? d->integer_forwarding
-                                                                        : d->forwarding;
+    return to->fences ? 0 : late + forwarding_of(d, from, to);
   case PM_EDGE_PART_OF_MEMORY:
-    return d->failed_forwarding;
+    return late + d->failed_forwarding;
   case PM_EDGE_ADDRESS:
-    return links[user].loads ? links[user].load_cycles + d->late : 0;
+    return to->loads ? to->load_cycles + d->late : 0;
   default:
-    return 0;
+    return late;
   }
 }
 
@@ -145,14 +154,17 @@ static void follow_pass(pm_arena *arena, const pm_version *version, const pm_lin
     PM_EACH(edge, version->insns.at[i].edges)
       if (!PM_EDGE_DISTANCE(*edge))
         start = pm_max(start, done[PM_EDGE_PRODUCER(*edge)] + delay_of(d, *edge, links, i));
+      else
+        chain->reloads |= PM_EDGE_KIND(*edge) >= PM_EDGE_MEMORY;
     done[i] = start + links[i].latency * links[i].weight;
     depth = pm_max(depth, done[i]);
     if (links[i].branches)
       chain->branch_depth = pm_max(chain->branch_depth, done[i]);
-    if (links[i].stores)
+    if (links[i].stores) {
       chain->round_trip =
-          pm_max(chain->round_trip,
-                 done[i] - loading + (links[i].integer ? d->integer_forwarding : d->forwarding));
+          pm_max(chain->round_trip, done[i] - loading + forwarding_of(d, &links[i], &links[i]));
+      chain->failed_trip = pm_max(chain->failed_trip, done[i] - loading + d->failed_forwarding);
+    }
     if (links[i].operates && start > 1) {
       waits += links[i].weight * start;
       places += links[i].weight * slots;
@@ -173,8 +185,10 @@ static double or_else(double figure, double fallback) {
 pm_chain pm_longest_chain(pm_arena *arena, const pm_version *version, const pm_link_cost *links,
                           const pm_machine *machine, double threads) {
   double forwarding = pm_cycles(machine, machine->store_forwarding);
-  delays d = {0, forwarding, or_else(pm_cycles(machine, machine->integer_forwarding), forwarding),
-              or_else(pm_cycles(machine, machine->failed_forwarding), forwarding)};
+  double integer = or_else(pm_cycles(machine, machine->integer_forwarding), forwarding);
+  delays d = {0, forwarding, integer, or_else(pm_cycles(machine, machine->renamed_forwarding), integer),
+              or_else(pm_cycles(machine, machine->failed_forwarding), forwarding),
+              pm_cycles(machine, machine->late_addition)};
   pm_chain chain = follow(arena, version, links, &d);
   follow_pass(arena, version, links, machine, threads, &d, &chain);
   d.late = 1;

@@ -12,6 +12,9 @@ typedef struct pm_link_cost {
   bool loads, stores, branches;
   bool operates; /* it does more than load */
   bool integer;  /* it works in the integer registers */
+  bool moves;    /* it only copies */
+  bool adds;     /* reals */
+  bool fences;   /* it waits for all stores before it, and is charged for that apart */
 } pm_link_cost;
 
 /* Per pass. */
@@ -21,7 +24,9 @@ typedef struct pm_chain {
   double waiting;      /* instructions that are on it or wait for it */
   double crowding;     /* the least time that the window and the scheduler allow */
   double round_trip;   /* the longest way from a load to a store, and its forwarding */
+  double failed_trip;  /* likewise if that fails */
   double branch_depth; /* the longest way to a branch */
+  bool reloads;        /* a load waits for a store of an earlier pass */
 } pm_chain;
 
 /* LINKS has an entry for each instruction of VERSION.  THREADS share the core. */

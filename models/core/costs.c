@@ -12,6 +12,8 @@
 
 #include "base/number.h"
 
+#include <string.h>
+
 double pm_port_bound(const pm_demand *demands, uint32_t count) {
   uint32_t sets[4 * PM_MAX_PORT_SETS];
   uint32_t set_count = 0;
@@ -51,22 +53,59 @@ void pm_add_demands(pm_pressure *total, const pm_cost *cost, double weight) {
   }
 }
 
-static void apply_measurement(const pm_machine *machine, pm_class kind, pm_cost *cost) {
-  const pm_cost *typical = &machine->table->costs[machine->table->typical[kind]];
-  double latency = pm_cycles(machine, machine->classes[kind].latency);
-  double interval = pm_cycles(machine, machine->classes[kind].interval);
-  if (latency > 0 && typical->latency > 0)
-    cost->latency *= (float)(latency / typical->latency);
-  if (!(interval > 0))
-    return;
+static double own_interval(const pm_table *table, const pm_cost *cost, uint32_t *ports) {
+  pm_demand own[PM_MAX_DEMANDS];
   uint32_t count = 0;
+  *ports = 0;
+  for (const pm_demand *demand = cost->demands; demand->ports; demand++)
+    if (!(demand->ports & table->load_ports)) {
+      own[count++] = *demand;
+      *ports |= demand->ports;
+    }
+  return count ? pm_port_bound(own, count) : 0;
+}
+
+/* Scales COST as the TIMES that were measured stand to the cost TYPICAL of its class.  A class of
+   MIXED instructions has its quickest as the typical one, which says little of the slower. */
+static void apply_measurement(const pm_machine *machine, pm_class_times times, pm_cost typical,
+                              bool mixed, pm_cost *cost) {
+  double latency = pm_cycles(machine, times.latency);
+  double interval = pm_cycles(machine, times.interval);
+  if (latency > 0 && typical.latency > 0 && cost->latency > 0)
+    cost->latency = (float)(mixed && cost->latency > typical.latency
+                                ? pm_max(cost->latency, latency)
+                                : cost->latency * latency / typical.latency);
   uint32_t ports = 0;
-  for (; typical->demands[count].ports; count++)
-    ports |= typical->demands[count].ports;
-  double listed = pm_port_bound(typical->demands, count);
+  double listed = interval > 0 ? own_interval(machine->table, &typical, &ports) : 0;
   for (pm_demand *demand = cost->demands; listed > 0 && demand->ports; demand++)
     if (demand->ports & ports && !(demand->ports & machine->table->load_ports))
       demand->cycles *= (float)(interval / listed);
+}
+
+/* Returns the class that FORM is timed with, and sets *TYPICAL to its form unless that is the
+   table's. */
+static uint32_t timed_class(const pm_machine *machine, const pm_form *form, const char **typical) {
+  static const struct {
+    pm_class kind;
+    uint32_t timed;
+    const char *typical;
+  } x87[] = {{PM_CLASS_ADD, PM_CLASS_X87_ADD, "fadd st,st"},
+             {PM_CLASS_MULTIPLY, PM_CLASS_X87_MULTIPLY, "fmul st,st"},
+             {PM_CLASS_DIVIDE, PM_CLASS_X87_DIVIDE, "fdiv st,st"}};
+  if (form->text[0] == 'f' && pm_x86_p(machine)) {
+    for (size_t i = 0; i < PM_COUNT_OF(x87); i++)
+      if (form->kind == x87[i].kind) {
+        *typical = x87[i].typical;
+        return x87[i].timed;
+      }
+    return PM_CLASS_MOVE; /* which is never measured */
+  }
+  const pm_class_times *wide = &machine->classes[PM_CLASS_WIDE_DIVIDE];
+  if (form->kind != PM_CLASS_INTEGER_DIVIDE || !strstr(form->text, "divq") ||
+      !(pm_cycles(machine, wide->interval) > 0))
+    return form->kind;
+  *typical = "divq r64";
+  return PM_CLASS_WIDE_DIVIDE;
 }
 
 pm_form_cost pm_cost_of(const pm_machine *machine, const pm_form *form) {
@@ -77,7 +116,12 @@ pm_form_cost pm_cost_of(const pm_machine *machine, const pm_form *form) {
                         : transfers ? (pm_cost){.slots = 1}
                                     : table->costs[table->typical[form->kind]],
                         !known};
-  apply_measurement(machine, form->kind, &found.cost);
+  const char *own = NULL;
+  uint32_t timed = timed_class(machine, form, &own);
+  const pm_cost *typical = own ? pm_table_find(table, own) : &table->costs[table->typical[timed]];
+  bool mixed = timed == PM_CLASS_INTEGER || timed == PM_CLASS_VECTOR || timed == PM_CLASS_SHUFFLE;
+  if (typical)
+    apply_measurement(machine, machine->classes[timed], *typical, mixed, &found.cost);
   return found;
 }
 

@@ -11,6 +11,9 @@
    the time if its length keeps changing.  The backlog in the core's window hides that, if the front
    end can build one.
 
+   Forwarding: where each entry updates the same short row, as in a matrix product, it takes at least
+   the way from a load to its store and back.  With 17 cycles for that, 24 elements take 0.7 each.
+
    Against these, a chain that starts afresh at each entry overlaps with the next (chains.c). */
 #include "core/versions.h"
 
@@ -87,7 +90,7 @@ pm_entry_costs pm_entry_costs_of(pm_arena *arena, const pm_function *function, c
   double jam = run->jam > 1 && fmod(code->iterations_per_pass, run->jam) == 0 ? run->jam : 1;
   entry e = {loop, run, code, jam, code->iterations_per_pass / jam};
   const pm_core_time *core = &code->core;
-  double threads = pm_max(1, run->use.threads);
+  double threads = pm_threads_of(machine, run->use);
   double iterations = run->trips * jam;
   pm_entry_costs costs = {0};
   if (iterations < 1 || code->main->transforms & PM_FULLY_UNROLLED)
@@ -101,6 +104,10 @@ pm_entry_costs pm_entry_costs_of(pm_arena *arena, const pm_function *function, c
   if (!run->use.innermost)
     return costs;
   costs.remainder = remainder_cycles(arena, function, machine, &e) / iterations;
+  if (run->rewrites) {
+    costs.forwarding = core->round_trip / iterations;
+    costs.failed_forwarding = core->failed_trip / iterations;
+  }
 
   /* The window holds the set-up as well; these counts are per iteration. */
   double slots = core->slots + costs.setup * machine->issue_width / threads;

@@ -17,6 +17,7 @@
 #include "base/number.h"
 #include "core/chains.h"
 #include "core/costs.h"
+#include "ir/calls.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,7 +27,7 @@ typedef struct tally {
   const pm_machine *machine;
   pm_core_time time;
   pm_pressure all, storing;
-  double jumps;
+  double jumps, integer_loads;
 } tally;
 
 /* Returns the port bound without the load ports, unless they are what limits the loop by more than
@@ -43,16 +44,24 @@ static double port_time(const pm_pressure *total, uint32_t load_ports, double lo
   return count ? pm_port_bound(others, count) : 0;
 }
 
-static void add_call(pm_core_time *time, const pm_machine *machine, const pm_form *form,
-                     double weight) {
-  double cycles = form->callee ? pm_call_cycles(machine, form->callee) : NAN;
-  if (!isnan(cycles))
-    time->calls += weight * cycles;
-  else if (weight >= PM_COLD_WEIGHT && !time->unknown_callee)
-    time->unknown_callee = form->callee ? form->callee : "";
+/* Returns the latency of the call beyond the time that it is charged. */
+static double add_call(pm_core_time *time, const pm_machine *machine, const char *callee,
+                       double weight) {
+  double cycles = pm_atomic_update_p(callee) ? pm_cycles(machine, machine->library.lock)
+                  : pm_team_call_p(callee)   ? 0 /* cpu/teams.c has those */
+                                             : pm_call_cycles(machine, callee);
+  if (isnan(cycles)) {
+    if (weight >= PM_COLD_WEIGHT && !time->unknown_callee)
+      time->unknown_callee = callee ? callee : "";
+    return 0;
+  }
+  time->calls += weight * cycles;
+  time->slower_calls +=
+      weight * fmax(0, pm_listed_cycles(machine, &machine->slowest_calls, callee) - cycles);
+  return fmax(0, pm_listed_cycles(machine, &machine->call_latencies, callee) - cycles);
 }
 
-static void add_memory(tally *t, const pm_form *form, double weight) {
+static void add_memory(tally *t, const pm_form *form, bool integer, double weight) {
   const pm_machine *machine = t->machine;
   const pm_cache *l1 = &machine->caches[0];
   double widest_load = pm_bytes_per_cycle(machine, l1->load) / machine->loads_per_cycle;
@@ -64,6 +73,7 @@ static void add_memory(tally *t, const pm_form *form, double weight) {
   double loads =
       form->load_bytes > widest_load ? ceil(form->load_bytes / widest_load) : form->load_bytes > 0;
   t->time.loads += weight * loads / machine->loads_per_cycle;
+  t->integer_loads += integer ? weight * loads : 0;
   uint32_t bytes = form->load_bytes > form->store_bytes ? form->load_bytes : form->store_bytes;
   if (bytes <= sizeof(double))
     return;
@@ -99,13 +109,26 @@ enum { KEPT_FORMS = 32 };
 typedef struct known_form {
   pm_form_cost costs;
   bool integer;
-  bool special; /* it is inline assembly, or part of another instruction */
+  bool special;  /* it is inline assembly, or part of another instruction */
+  double serial; /* the cycles of one that nothing runs beside, and that no table has */
 } known_form;
+
+static double serial_cycles(const pm_machine *machine, const pm_form *form) {
+  if (pm_starts_with(form->text, "rep"))
+    return pm_cycles(machine, machine->string_start);
+  bool atomic = pm_x86_p(machine)
+                    ? pm_starts_with(form->text, "lock ") || pm_starts_with(form->text, "xchg")
+                    : !pm_starts_with(form->text, "st");
+  return atomic && form->load_bytes && form->store_bytes ? pm_cycles(machine, machine->library.lock)
+                                                         : 0;
+}
 
 static known_form look_up(tally *t, const pm_form *form) {
   known_form known = {.special =
                           form->kind == PM_CLASS_ASM || pm_equal(form->text, PM_WRITEBACK_FORM),
                       .integer = (form->load_bytes | form->store_bytes) && integer_form_p(form)};
+  known.serial = form->store_bytes | form->load_bytes ? serial_cycles(t->machine, form) : 0;
+  known.special |= known.serial > 0;
   if (!known.special)
     known.costs = pm_cost_of(t->machine, form);
   t->time.inline_asm |= form->kind == PM_CLASS_ASM;
@@ -120,8 +143,8 @@ static double add_insn(tally *t, const pm_form *form, const known_form *known, d
   const pm_machine *machine = t->machine;
   pm_core_time *time = &t->time;
   time->flops += weight * form->flops;
-  if (form->kind == PM_CLASS_CALL)
-    add_call(time, machine, form, weight);
+  double waiting = form->kind == PM_CLASS_CALL ? add_call(time, machine, form->callee, weight) : 0;
+  time->calls += weight * known->serial;
   if (known->special)
     return 1;
   if (form->kind == PM_CLASS_BRANCH)
@@ -132,15 +155,15 @@ static double add_insn(tally *t, const pm_form *form, const known_form *known, d
   bool portless = eliminated || (fused && !form->load_bytes);
   double slots = known->costs.cost.slots;
   pm_charge_form(machine->table, form, &known->costs, portless ? 0 : weight, &t->all);
-  time->typical |= known->costs.typical && weight >= PM_COLD_WEIGHT;
+  time->unknown += known->costs.typical && weight >= PM_COLD_WEIGHT ? weight : 0;
   time->slots += weight * pm_max(0, slots - fused);
   if (weight >= PM_COLD_WEIGHT && weight < 1) {
     time->optional_slots += weight * slots;
     time->skipped_slots += (1 - weight) * slots;
   }
   if (form->load_bytes | form->store_bytes)
-    add_memory(t, form, weight);
-  return eliminated ? 0 : known->costs.cost.latency;
+    add_memory(t, form, known->integer, weight);
+  return eliminated ? 0 : pm_max(known->costs.cost.latency, waiting);
 }
 
 /* Each cycle fetches from one aligned block.  Where the loop's address is not known, it is taken to
@@ -169,7 +192,7 @@ static pm_core_cause cause_of(const pm_core_time *time) {
 pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
                              const pm_version *version, const pm_machine *machine, pm_core_use use,
                              pm_core_trace *trace) {
-  double threads = pm_max(1, use.threads);
+  double threads = pm_threads_of(machine, use);
   double load_cycles = pm_cycles(machine, machine->caches[0].latency);
   uint32_t loads = 0;
   pm_link_cost *links = pm_reserve(arena, version->insns.count, sizeof *links);
@@ -202,7 +225,10 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
                               .loads = form->load_bytes > 0,
                               .stores = form->store_bytes > 0,
                               .branches = form->kind == PM_CLASS_BRANCH,
-                              .integer = known->integer};
+                              .integer = known->integer,
+                              .moves = form->kind == PM_CLASS_MOVE,
+                              .adds = form->kind == PM_CLASS_ADD,
+                              .fences = known->serial > 0};
   }
   pm_core_time time = t.time;
   double back_edge = pm_min(1, time.branches);
@@ -212,6 +238,9 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
       pm_max(time.slots / machine->issue_width,
              (back_edge + pm_max(t.jumps, time.optional_slots > 0 ? time.branches / 2 : 0)) *
                  pm_cycles(machine, machine->taken_branch));
+  if (machine->integer_loads_per_cycle > machine->loads_per_cycle)
+    time.loads = pm_max(time.loads - t.integer_loads / machine->loads_per_cycle,
+                        time.loads * machine->loads_per_cycle / machine->integer_loads_per_cycle);
   time.ports = threads * port_time(&t.all, machine->table->load_ports, time.loads);
   time.store_ports = threads * pm_port_bound(t.storing.demands, t.storing.count);
   time.loads *= threads;
@@ -222,6 +251,8 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
     time.chain = chain.cycles;
     time.chained_loads = chain.loads;
     time.round_trip = chain.round_trip;
+    time.failed_trip = chain.failed_trip;
+    time.reloads = chain.reloads;
     time.branch_depth = chain.branch_depth;
     time.waiting = chain.waiting;
     time.crowding = chain.crowding;
@@ -251,6 +282,8 @@ void pm_core_time_add(pm_core_time *sum, double scale, const pm_core_time *part)
   sum->stores += scale * part->stores;
   sum->store_ports += scale * part->store_ports;
   sum->calls += scale * part->calls;
+  sum->slower_calls += scale * part->slower_calls;
+  sum->unknown += scale * part->unknown;
   sum->chained_loads += scale * part->chained_loads;
   sum->crowding += scale * part->crowding;
   sum->worst_fetch += scale * part->worst_fetch;
@@ -262,12 +295,14 @@ void pm_core_time_add(pm_core_time *sum, double scale, const pm_core_time *part)
   sum->waiting += scale * part->waiting;
   sum->branches += scale * part->branches;
   sum->branch_depth = pm_max(sum->branch_depth, part->branch_depth);
+  sum->round_trip = pm_max(sum->round_trip, part->round_trip);
+  sum->failed_trip = pm_max(sum->failed_trip, part->failed_trip);
   sum->vector_load_bytes += scale * part->vector_load_bytes;
   sum->vector_store_bytes += scale * part->vector_store_bytes;
   sum->vector_bytes =
       part->vector_bytes > sum->vector_bytes ? part->vector_bytes : sum->vector_bytes;
   sum->latency_bound |= part->latency_bound;
-  sum->typical |= part->typical;
+  sum->reloads |= part->reloads;
   sum->foreign |= part->foreign;
   sum->predicated |= part->predicated;
   sum->inline_asm |= part->inline_asm;

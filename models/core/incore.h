@@ -23,12 +23,15 @@ typedef struct pm_core_time {
   double loads;           /* the part that does not overlap with transfers on some machines */
   double stores;          /* of L1's write bandwidth */
   double store_ports;     /* of the ports, for the stores alone */
-  double calls;           /* in library functions */
+  double calls;           /* in library functions, and instructions that nothing runs beside */
+  double slower_calls;    /* what other arguments may add to that */
   double chained_loads;   /* loads on that dependency whose address comes from it */
   double fetch, crowding; /* further limits, which the textbook model leaves out */
   double worst_fetch;     /* if its address is unknown, and it crosses from one block to the next */
-  double round_trip;      /* from a load to a store, and back if that store fed it */
+  double round_trip;      /* from a load to a store, and back if that fed it; never scaled */
+  double failed_trip;     /* likewise if it fed only a part */
   double flops;
+  double unknown; /* instructions that have only their class's cost */
   double slots, waiting; /* what it takes of the core's window, and of its scheduler */
   double optional_slots, skipped_slots; /* under conditions: those counted, and the others */
   double branches;                      /* conditional ones, beside that of the loop itself */
@@ -36,7 +39,7 @@ typedef struct pm_core_time {
   double vector_load_bytes, vector_store_bytes;
   uint32_t vector_bytes;      /* of its widest access; never scaled */
   bool latency_bound;         /* the chain is more than the loop counter's one cycle a pass */
-  bool typical;               /* some instruction has only its class's cost */
+  bool reloads;               /* it loads what an earlier pass has stored */
   bool foreign;               /* the machine cannot run some instruction */
   bool predicated;            /* its last pass masks the lanes that are left over */
   const char *unknown_callee; /* "" for a call through a pointer */
@@ -53,7 +56,7 @@ typedef struct pm_core_trace {
 /* The conditions under which a pass runs. */
 typedef struct pm_core_use {
   bool innermost;   /* its instructions are the whole loop body */
-  uint32_t threads; /* that run the same loop on the core; 0 for 1 */
+  uint32_t threads; /* that run the same loop on the core; 0 for the machine's `smt` */
   /* The latency of each of its loads in turn.  The last holds for the rest; with none, L1's does.
    */
   pm_numbers load_cycles;
@@ -63,6 +66,10 @@ typedef struct pm_core_use {
 pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
                              const pm_version *version, const pm_machine *machine, pm_core_use use,
                              pm_core_trace *trace);
+
+static inline double pm_threads_of(const pm_machine *machine, pm_core_use use) {
+  return use.threads ? use.threads : pm_smt(machine);
+}
 
 /* Returns ECM's T_OL: all the in-core time that overlaps with transfers. */
 double pm_overlapping_time(const pm_core_time *time);

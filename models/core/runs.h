@@ -17,10 +17,9 @@ void pm_add_l1_bytes(const pm_workload *workload, uint32_t loop, double scale, d
 
 /* Sets the distances in RUN, for LOOP of SHAPES (recurrences.c). */
 void pm_find_recurrence(const pm_shapes *shapes, uint32_t loop, pm_run *run);
-/* Returns the cycles per iteration that the branches of LOOP lose, if it takes CORE otherwise
+/* Returns those of an iteration of the machine loop of LOOP, whose code takes CORE
    (mispredictions.c). */
-double pm_misprediction_cycles(pm_arena *arena, const pm_machine *machine,
-                               const pm_workload *workload, uint32_t loop,
-                               const pm_core_time *core);
+pm_missed_branches pm_missed_branches_of(pm_arena *arena, const pm_workload *workload,
+                                         uint32_t loop, const pm_core_time *core);
 
 #endif

@@ -21,12 +21,19 @@ static bool overlaps_p(const pm_run *run) {
   return run->fallback > 0.5;
 }
 
-static bool better_p(const pm_version *a, const pm_version *b, const pm_run *run) {
+/* A vector loop that the trips do not fill is skipped, but its narrower remainder may run. */
+static bool filled_p(const pm_loop *loop, const pm_version *version, const pm_run *run) {
+  bool leads_on = version->lanes > 1 && !(version->transforms & PM_REMAINDER) &&
+                  loop->remainder_step > 1 && loop->remainder_step <= jammed_trips(run);
+  return (leads_on || version->iterations_per_pass <= jammed_trips(run)) &&
+         (run->read_back_after == 0 || version->lanes <= run->read_back_after);
+}
+
+static bool better_p(const pm_loop *loop, const pm_version *a, const pm_version *b, const pm_run *run) {
   double scores[2][5];
   for (int i = 0; i < 2; i++) {
     const pm_version *version = i ? b : a;
-    bool fills = version->iterations_per_pass <= jammed_trips(run) &&
-                 (run->read_back_after == 0 || version->lanes <= run->read_back_after);
+    bool fills = filled_p(loop, version, run);
     scores[i][0] = (bool)(version->transforms & PM_UNIT_STRIDE) == run->unit_strides;
     scores[i][1] = fills && (!overlaps_p(run) || version->lanes <= 1);
     scores[i][2] = (bool)(version->transforms & PM_FALLBACK) == overlaps_p(run);
@@ -43,7 +50,7 @@ static bool better_p(const pm_version *a, const pm_version *b, const pm_run *run
 static pm_core_time library_time(const pm_version *version, const pm_machine *machine,
                                  const pm_run *run, uint32_t parts) {
   const pm_cache *l1 = &machine->caches[0];
-  double bytes = pm_max(1, run->use.threads) * pm_max(run->store_bytes, run->load_bytes) / parts;
+  double bytes = pm_threads_of(machine, run->use) * pm_max(run->store_bytes, run->load_bytes) / parts;
   bool reads = !(pm_library_traits(version->library) & PM_CALL_FILLS);
   bool writes = pm_library_traits(version->library) & PM_CALL_BLOCK;
   return (pm_core_time){.loads = reads ? bytes / pm_bytes_per_cycle(machine, l1->load) : 0,
@@ -87,7 +94,7 @@ pm_code pm_time_code(pm_arena *arena, const pm_function *function, const pm_loop
       rival = (*other)->part == version->part ? other : rival;
     if (!rival)
       *PM_PUSH(arena, chosen) = version;
-    else if (better_p(version, *rival, run))
+    else if (better_p(loop, version, *rival, run))
       *rival = version;
   }
   pm_code code = {.transforms = loop->transforms};
@@ -101,7 +108,11 @@ pm_code pm_time_code(pm_arena *arena, const pm_function *function, const pm_loop
     double iterations =
         version->transforms & PM_FULLY_UNROLLED ? jammed_trips(run) : version->iterations_per_pass;
     if (run->carried_over > 0)
-      time.chain = pm_max(time.chain, time.round_trip * iterations / run->carried_over);
+      time.chain = pm_max(time.chain, (run->straddles ? time.failed_trip : time.round_trip) *
+                                          iterations / run->carried_over);
+    if (time.calls > 0 && chosen.count == 1)
+      time.stores = pm_max(time.stores, iterations * run->store_bytes /
+                                            pm_bytes_per_cycle(machine, machine->caches[0].store));
     time.chain = pm_max(time.chain, run->repeats * iterations * update_cycles(machine, run));
     time.latency_bound |= time.chain > 1;
     add_part(&code.core, time, 1 / iterations, chosen.count == 1);
@@ -112,6 +123,7 @@ pm_code pm_time_code(pm_arena *arena, const pm_function *function, const pm_loop
       code.iterations_per_pass = iterations;
     }
   }
+  code.repeated_chain = run->scatters ? update_cycles(machine, run) : 0;
   if (code.main)
     code.entry = pm_entry_costs_of(arena, function, loop, machine, run, &code);
   return code;

@@ -15,10 +15,13 @@ typedef struct pm_run {
   bool restarts;     /* its chains need nothing from the entry before */
   bool unit_strides; /* its symbolic strides are one element */
   double setup_cycles;            /* of each entry */
-  double load_bytes, store_bytes; /* per iteration, for a library call in its place */
+  double load_bytes, store_bytes; /* per iteration, for what a library call or a `rep` moves */
   /* The least distances, in iterations, at which it reads what it wrote, and at which it also
      computes the write from that read; 0 if there is none that its instructions do not show. */
   double read_back_after, carried_over;
+  bool straddles; /* that read takes its bytes from two writes */
+  bool rewrites;  /* each entry updates the elements that the one before has written */
+  bool scatters;  /* it updates elements through an index, and `repeats` is not known */
   double repeats; /* the share of the iterations that update the element which the last one has */
   bool repeats_integer;
   pm_core_use use;
@@ -27,13 +30,20 @@ typedef struct pm_run {
 /* Cycles per iteration that come with each entry to the loop, or that it saves. */
 typedef struct pm_entry_costs {
   double remainder, setup, exit, hidden_chain;
-  double mispredictions; /* of the branches within it */
+  double forwarding, failed_forwarding; /* the least, if it waits for the stores of the last */
 } pm_entry_costs;
+
+/* The branches within an iteration that are missed: likely, at least and at most. */
+typedef struct pm_missed_branches {
+  double likely, least, most;
+} pm_missed_branches;
 
 typedef struct pm_code {
   const pm_version *main; /* NULL if the loop has no machine code of its own */
   pm_core_time core;      /* per source iteration, all parts together */
   pm_entry_costs entry;
+  pm_missed_branches missed; /* set by the caller */
+  double repeated_chain;     /* of an iteration, if an index that is not known always repeats */
   double iterations_per_pass;
   const char *library;
   uint32_t transforms;
@@ -41,7 +51,7 @@ typedef struct pm_code {
 
 pm_code pm_time_code(pm_arena *arena, const pm_function *function, const pm_loop *loop,
                      const pm_machine *machine, const pm_run *run);
-/* Its last step: returns `entry` for the rest of CODE, but for the mispredictions (entries.c). */
+/* Its last step: returns `entry` for the rest of CODE (entries.c). */
 pm_entry_costs pm_entry_costs_of(pm_arena *arena, const pm_function *function, const pm_loop *loop,
                                  const pm_machine *machine, const pm_run *run, const pm_code *code);
 

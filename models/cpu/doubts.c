@@ -24,7 +24,7 @@ static const char *bulk_callee(const pm_timed_nest *timed, uint32_t loop) {
   for (pm_ref ref = facts->first; calls && ref < facts->end; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
     if (node->op == PM_OP_CALL && pm_library_traits(node->name) & PM_CALL_BLOCK &&
-        !isnan(pm_call_cycles(timed->machine, node->name)) &&
+        !isnan(pm_call_cycles(timed->machine, node->name)) && !pm_fixed_block_bytes(nest, node) &&
         pm_guard_weight(nest, node->guard) >= PM_COLD_WEIGHT)
       return node->name;
   }
@@ -90,7 +90,7 @@ static void add_own(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop,
   out->assumptions |=
       size_assumptions(arena, w, loop) | (out->scattered > 0 ? PM_ASSUMES_LOCAL_INDICES : 0) |
       (guessed ? PM_ASSUMES_BRANCHES : 0) | (may_leave ? PM_ASSUMES_NO_EARLY_EXIT : 0) |
-      (core->typical ? PM_ASSUMES_TYPICAL_COST : 0) |
+      (core->unknown > 0 ? PM_ASSUMES_TYPICAL_COST : 0) |
       (core->foreign ? PM_ASSUMES_FOREIGN_CODE : 0) |
       (core->calls >= 1 ? PM_ASSUMES_LIBRARY_COST : 0) | (checked ? PM_ASSUMES_NO_OVERLAP : 0);
   out->large = !timed->loops[loop].has_inner && out->assumptions & PM_ASSUMES_OWN_SIZE;

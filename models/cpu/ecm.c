@@ -30,8 +30,8 @@ double pm_link_time(const pm_machine *machine, const pm_traffic *traffic, uint32
                     double terms[PM_TERMS]) {
   bool memory = level + 1 == pm_cache_count(machine);
   double *parts = terms + PM_TERM_LINK(memory ? PM_LINK_MEMORY : level, 0);
-  double load = traffic->load[level];
-  double store = traffic->store[level];
+  double load = traffic->load[level] * pm_smt(machine);
+  double store = traffic->store[level] * pm_smt(machine);
   if (memory) {
     double bandwidth = pm_mix_bandwidth(machine, machine->saturated, store_share(load, store));
     parts[PM_LINK_LOAD] = load / bandwidth;
@@ -51,7 +51,7 @@ double pm_single_core_time(const pm_machine *machine, const pm_traffic *traffic)
   double store = traffic->store[last];
   double bandwidth = pm_mix_bandwidth(machine, machine->single_core, store_share(load, store));
   double delay = pm_cycles(machine, machine->stream_delay) / pm_max(1, traffic->streams[last]);
-  return bandwidth > 0 ? (load + store) / bandwidth + delay * load / machine->line_bytes : 0;
+  return bandwidth > 0 ? pm_smt(machine) * (load + store) / bandwidth + delay * load / machine->line_bytes : 0;
 }
 
 double pm_contend(double work, double issue, double stream, double contention) {
@@ -122,8 +122,13 @@ double pm_saturation_cores(const pm_timing *timing, uint32_t caches) {
 
 pm_bottleneck pm_bottleneck_of(const pm_timing *timing, uint32_t caches) {
   const double *time = timing->by_level;
-  if (timing->penalties[PM_PENALTY_CHASING] > timing->single_core / 2)
+  const double *penalties = timing->penalties;
+  if (penalties[PM_PENALTY_CHASING] + penalties[PM_PENALTY_SHARING] +
+          penalties[PM_PENALTY_SCHEDULING] + penalties[PM_PENALTY_FORK_JOIN] >
+      timing->single_core / 2)
     return PM_BOUND_LATENCY;
+  if (penalties[PM_PENALTY_BRANCHES] > timing->single_core / 2)
+    return PM_BOUND_CORE;
   const pm_traffic *traffic = &timing->traffic;
   bool from_memory = time[caches] > level_slowdown * time[caches - 1] ||
                      traffic->load[caches - 1] > traffic->load[caches - 2] / 2;

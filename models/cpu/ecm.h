@@ -21,6 +21,16 @@ typedef struct pm_timing {
   double flops, executed_flops;
 } pm_timing;
 
+/* What sharing a loop costs an OpenMP team.  The cycles pass on the clock for each iteration. */
+typedef struct pm_team_costs {
+  double contended; /* the least, since all threads write to one line */
+  double handed;    /* the least, since they take their chunks from one counter */
+  double waiting;   /* of each thread, for lines that another has */
+  double asking;    /* likewise, for its next chunk */
+  double imbalance; /* the share by which the busiest thread has more work than the mean */
+  double meeting;   /* to start, end and combine the results */
+} pm_team_costs;
+
 /* The work of one iteration. */
 typedef struct pm_work {
   const pm_workload *workload; /* NULL if it is not that of a loop */
@@ -28,10 +38,12 @@ typedef struct pm_work {
   pm_core_time core;
   pm_traffic traffic;
   pm_entry_costs entry;
+  double mispredictions;
+  pm_team_costs team;
   pm_splits splits;
   pm_page_misses pages;
   double same_set_cycles; /* that each long-stride miss of L1 waits for its set */
-  double chased_lines; /* the most new lines that its chain of loads can meet; 0 for any number */
+  pm_chase chase;
   double flop_slots;   /* flops as written, each counted by its size relative to a double */
   double l1_load_bytes, l1_store_bytes;
 } pm_work;

@@ -10,6 +10,7 @@
 #include "cpu/nest.h"
 
 #include "base/number.h"
+#include "cpu/teams.h"
 #include "ir/copy.h"
 
 #include <math.h>
@@ -60,7 +61,9 @@ static pm_work work_of(pm_arena *arena, const pm_machine *machine, const pm_work
                   code->core,
                   .entry = code->entry,
                   .splits = splits,
-                  .chased_lines = pm_chased_lines(w, carrier)};
+                  .mispredictions = code->missed.likely,
+                  .team = pm_team_costs_of(arena, machine, w, carrier, code),
+                  .chase = code->core.chained_loads > 0 ? pm_chase_of(machine, w, carrier) : (pm_chase){{0}}};
   PM_EACH(each, *all) {
     pm_traffic_add(&work.traffic, each->repeats, &each->traffic);
     if (w->inputs.traffic != PM_TRAFFIC_LC) {
@@ -193,10 +196,11 @@ static void time_code(pm_arena *arena, const pm_function *function, const pm_mac
     own->has_inner = !run.use.innermost;
     own->code = pm_time_code(&scratch, function, &w->nest->loops.at[loop], machine, &run);
     own->splits = pm_splits_of(machine, w, loop, &own->code.core);
-    if (!own->has_inner)
-      own->code.entry.mispredictions =
-          pm_misprediction_cycles(&scratch, machine, w, loop, &own->code.core);
-    else if (w->inputs.traffic != PM_TRAFFIC_LC)
+    own->code.missed = pm_missed_branches_of(&scratch, w, loop, &own->code.core);
+    /* The time of a partial loop is a lower bound. */
+    if (own->code.core.unknown_callee || own->code.core.inline_asm)
+      own->code.missed.likely = own->code.missed.least;
+    if (own->has_inner && w->inputs.traffic != PM_TRAFFIC_LC)
       handed_down[loop] = hand_down_setup(w, loops, loop);
     pm_arena_release(&scratch);
   }

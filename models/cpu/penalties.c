@@ -67,9 +67,24 @@ double pm_charge_exit(pm_ledger *book) {
   return rework(book, book->work->entry.exit);
 }
 
-/* Nothing overlaps with a restart. */
+/* A store that is not aligned may lie in two lines, and then cannot be forwarded. */
+double pm_charge_forwarding(pm_ledger *book) {
+  const pm_entry_costs *entry = &book->work->entry;
+  book->core.chain = pm_max(book->core.chain,
+                            entry->forwarding + book->work->splits.split_stores *
+                                                    (entry->failed_forwarding - entry->forwarding));
+  return rework(book, 0);
+}
+
+/* Nothing overlaps with a restart.  After it the core has to reach the next branch that it misses,
+   however little other work it has (Eyerman, Eeckhout, Karkhanis and Smith's interval analysis).
+   The machine's figure has a load and a test on that way. */
 double pm_charge_branches(pm_ledger *book) {
-  double lost = book->work->entry.mispredictions;
+  const pm_machine *machine = book->machine;
+  double misses = book->work->mispredictions;
+  double depth = book->core.branch_depth - pm_cycles(machine, machine->caches[0].latency);
+  double lost = misses * pm_cycles(machine, machine->misprediction) +
+                pm_max(0, misses * depth - pm_max(book->terms[PM_TERM_OL], book->terms[PM_TERM_NOL]));
   book->terms[PM_TERM_OL] += lost;
   book->terms[PM_TERM_NOL] += lost;
   return lost > 0 ? pm_overlap_apply(&book->machine->overlap, book->terms) : book->time;
@@ -178,8 +193,7 @@ double pm_charge_chasing(pm_ledger *book) {
     if (link + 1 < caches && machine->caches[link + 1].victim)
       bytes += work->traffic.load[link + 1];
     double lines = pm_min(work->core.chained_loads, bytes / machine->line_bytes);
-    time +=
-        (work->chased_lines > 0 ? pm_min(lines, work->chased_lines) : lines) * (latency - before);
+    time += pm_min(lines, work->chase.lines[link]) * (latency - before);
     before = latency;
   }
   return pm_max(book->time, time);

@@ -77,6 +77,31 @@ bool pm_block_call_p(const pm_node *node) {
   return node->c && pm_call_traits(node) & PM_CALL_BLOCK;
 }
 
+uint32_t pm_fixed_block_bytes(const pm_nest *nest, const pm_node *node) {
+  enum { MOST_BYTES = 4096 };
+  const pm_node *length = &nest->nodes.at[pm_block_call_p(node) ? node->c : 0];
+  return length->op == PM_OP_CONST && length->value > 0 && length->value <= MOST_BYTES
+             ? (uint32_t)length->value
+             : 0;
+}
+
+bool pm_atomic_update_p(const char *name) {
+  static const char *const families[] = {"__atomic_", "__sync_", "ATOMIC_", ".ATOMIC_", "__aarch64_"};
+  for (size_t i = 0; i < PM_COUNT_OF(families); i++)
+    if (pm_starts_with(name, families[i]))
+      return !strstr(name, "_load") && !strstr(name, "_store") && !strstr(name, "_fence") &&
+             !strstr(name, "_free");
+  return false;
+}
+
+bool pm_atomic_swap_p(const char *name) {
+  return pm_atomic_update_p(name) && strcasestr(name, "compare");
+}
+
+bool pm_team_call_p(const char *name) {
+  return pm_starts_with(name, "GOMP_barrier") || pm_starts_with(name, "GOMP_loop_");
+}
+
 bool pm_changes_memory_p(const pm_node *node) {
   return node->op == PM_OP_STORE || (node->op == PM_OP_CALL && !pm_harmless_call_p(node)) ||
          (node->op == PM_OP_OTHER && pm_equal(node->name, "asm"));

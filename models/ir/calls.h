@@ -35,6 +35,13 @@ uint32_t pm_call_traits(const pm_node *node);
 bool pm_harmless_call_p(const pm_node *node);
 /* Whether NODE is a call to memcpy, memmove or memset, checked or not. */
 bool pm_block_call_p(const pm_node *node);
+/* Returns the bytes that such a call moves, if NEST has them as a small constant; else 0. */
+uint32_t pm_fixed_block_bytes(const pm_nest *nest, const pm_node *node);
+/* Whether NAME is that of an atomic operation which reads and writes, and of one that compares. */
+bool pm_atomic_update_p(const char *name);
+bool pm_atomic_swap_p(const char *name);
+/* Whether NAME is a routine of OpenMP's library that hands out iterations or waits for a team. */
+bool pm_team_call_p(const char *name);
 /* Whether NODE is a store, inline assembly, or a call that is not harmless. */
 bool pm_changes_memory_p(const pm_node *node);
 

@@ -273,6 +273,8 @@ enum pm_loop_flag {
   PM_LOOP_CONCURRENT = 2048,   /* Fortran's DO CONCURRENT */
   PM_LOOP_HIDES_RESULT = 4096, /* GCC has taken the value of a lastprivate variable out of it */
   PM_LOOP_RECURS = 8192,       /* each time it comes round stands for a call of its function */
+  PM_LOOP_DYNAMIC = 16384,     /* the threads ask for one chunk after another */
+  PM_LOOP_GUIDED = 32768,      /* and those shrink as they go */
 };
 
 typedef struct pm_loop {
@@ -290,7 +292,10 @@ typedef struct pm_loop {
   const char *directive; /* such as "omp parallel for collapse(2)" */
   uint32_t remainder_step; /* iterations in the widest remainder that was unrolled away, or 0 */
   pm_strings counters;     /* the variables of an OpenACC directive's loops, outermost first */
+  uint32_t chunk;          /* iterations, as its schedule has them; 0 if it has none */
 } pm_loop;
+
+#define PM_UNKNOWN_CHUNK UINT32_MAX
 
 /* A clause that moves data to or from an accelerator. */
 typedef struct pm_mapping {

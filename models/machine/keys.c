@@ -62,14 +62,17 @@ static const pm_key mix_keys[] = {
 static const pm_key processor_keys[] = {
     SOURCE(sources.processor) CLOCK("2.7 GHz")
     FIGURE(REQUIRED, COUNT, "cores", cores)
-    FIGURE(REQUIRED, COUNT, "cores_per_domain", cores_per_domain) {0}};
+    FIGURE(REQUIRED, COUNT, "cores_per_domain", cores_per_domain)
+    FIGURE(OPTIONAL, COUNT, "smt", smt) {0}};
 
 #define CLASS(name, kind) KEY(name, GROUP, classes[PM_CLASS_##kind], .members = time_keys),
 static const pm_key class_keys[] = {
     CLASS("integer", INTEGER) CLASS("integer-multiply", INTEGER_MULTIPLY)
     CLASS("integer-divide", INTEGER_DIVIDE) CLASS("add", ADD) CLASS("multiply", MULTIPLY)
     CLASS("fma", FMA) CLASS("divide", DIVIDE) CLASS("sqrt", SQRT) CLASS("convert", CONVERT)
-    CLASS("shuffle", SHUFFLE) CLASS("vector", VECTOR) {0}};
+    CLASS("shuffle", SHUFFLE) CLASS("vector", VECTOR) CLASS("wide-divide", WIDE_DIVIDE)
+    CLASS("x87-add", X87_ADD) CLASS("x87-multiply", X87_MULTIPLY) CLASS("x87-divide", X87_DIVIDE)
+    {0}};
 
 static const pm_key core_keys[] = {
     SOURCE(sources.core)
@@ -102,9 +105,10 @@ static const pm_key model_keys[] = {
     FIGURE(OPTIONAL, SHARE, "contention", contention)
     FIGURE(REQUIRED, SHARE, "tolerance", tolerance) {0}};
 
+#define CALLS(name, member) KEY(name, CALLS, member, .expected = "a positive time such as '20 cy'"),
 static const pm_key calls_keys[] = {
     SOURCE(sources.calls)
-    KEY("times", CALLS, calls, .expected = "a positive time such as '20 cy'"), {0}};
+    CALLS("times", calls) CALLS("latencies", call_latencies) CALLS("slowest", slowest_calls) {0}};
 
 #define IN_SYSTEM(need, kind, name, member) FIGURE(need, kind, name, system.member)
 static const pm_key system_keys[] = {SOURCE(sources.system) PM_SYSTEM_FIGURES(IN_SYSTEM) {0}};

@@ -14,6 +14,7 @@ enum { PM_MACHINE_FORMAT = 1, PM_MAX_CACHES = 3 };
 #define PM_CORE_FIGURES(X) \
   X(REQUIRED, AMOUNT, "issue_width", issue_width) \
   X(REQUIRED, AMOUNT, "loads_per_cycle", loads_per_cycle) \
+  X(OPTIONAL, AMOUNT, "integer_loads_per_cycle", integer_loads_per_cycle) /* if that is more */ \
   X(REQUIRED, AMOUNT, "flops_per_cycle", flops_per_cycle) \
   X(REQUIRED, TIME, "store_forwarding", store_forwarding) \
   X(OPTIONAL, FLAG, "eliminates_moves", eliminates_moves) \
@@ -23,7 +24,10 @@ enum { PM_MACHINE_FORMAT = 1, PM_MAX_CACHES = 3 };
   X(OPTIONAL, SIZE, "fetch_block", fetch_block_bytes) /* that they come from; it is aligned */ \
   X(OPTIONAL, COUNT, "loop_history", loop_history) /* most passes with a predicted end */ \
   X(OPTIONAL, TIME, "integer_forwarding", integer_forwarding) \
+  X(OPTIONAL, TIME, "renamed_forwarding", renamed_forwarding) /* between plain moves of those */ \
   X(OPTIONAL, TIME, "failed_forwarding", failed_forwarding) \
+  X(OPTIONAL, TIME, "late_addition", late_addition) /* what one adds that follows no other */ \
+  X(REQUIRED, TIME, "string_start", string_start) /* of an instruction with a rep prefix */ \
   X(OPTIONAL, TIME, "split_load", split_load) /* what crossing a line adds */ \
   X(OPTIONAL, TIME, "split_store", split_store) \
   X(OPTIONAL, TIME, "same_set_load", same_set_load) /* what a miss adds if all share a set */ \
@@ -72,7 +76,15 @@ enum { PM_MACHINE_FORMAT = 1, PM_MAX_CACHES = 3 };
   X(REQUIRED, TIME, "thread_start", thread_start) \
   X(REQUIRED, TIME, "region", region) /* a parallel one, without its barriers */ \
   X(REQUIRED, TIME, "barrier", barrier) /* of two threads */ \
-  X(REQUIRED, TIME, "barrier_growth", barrier_growth) /* what each further thread adds */
+  X(REQUIRED, TIME, "barrier_growth", barrier_growth) /* what each further thread adds */ \
+  X(OPTIONAL, TIME, "fork_join", fork_join) /* a region of two threads, with its barriers */ \
+  X(REQUIRED, TIME, "line_transfer", line_transfer) /* from one core's cache to another's */ \
+  /* The rest are from one to the next, where two threads do nothing else to one line. */ \
+  X(REQUIRED, TIME, "chunk", chunk) /* of a dynamic schedule */ \
+  X(REQUIRED, TIME, "contended_add", contended_add) /* atomic */ \
+  X(REQUIRED, TIME, "contended_swap", contended_swap) /* likewise, by a loop that compares */ \
+  X(REQUIRED, TIME, "shared_store", shared_store) /* each to an element of its own */ \
+  X(REQUIRED, TIME, "shared_update", shared_update) /* likewise, with a load */
 
 /* Kinds of library routines, for those that calls.times does not name. */
 #define PM_LIBRARY_FIGURES(X) \
@@ -138,6 +150,15 @@ typedef struct pm_library_costs {
   PM_LIBRARY_FIGURES(PM_MEMBER)
 } pm_library_costs;
 
+/* Instructions that are timed apart from the rest of their pm_class. */
+enum {
+  PM_CLASS_WIDE_DIVIDE = PM_CLASS_COUNT, /* of 64-bit integers */
+  PM_CLASS_X87_ADD,
+  PM_CLASS_X87_MULTIPLY,
+  PM_CLASS_X87_DIVIDE,
+  PM_TIMED_CLASSES
+};
+
 /* What was measured of the typical instruction of a class.  Either time may be unset. */
 typedef struct pm_class_times {
   pm_duration latency, interval;
@@ -158,13 +179,14 @@ typedef struct pm_machine {
     const char *processor, *core, *caches, *memory, *tlb, *model, *calls, *system, *library;
   } sources;
   double clock_hertz, cores, cores_per_domain;
+  double smt; /* the threads that are busy on each core; 0 for 1 */
   const char *instructions;
   const pm_table *table;
   /* A value of -march that every chip it stands for can run.  NULL if they are only known to have
      what the table has of AVX and AVX2, and PM_NO_MARCH if not even that. */
   const char *march;
   PM_CORE_FIGURES(PM_MEMBER)
-  pm_class_times classes[PM_CLASS_COUNT];
+  pm_class_times classes[PM_TIMED_CLASSES];
   double line_bytes;
   pm_cache caches[PM_MAX_CACHES];
   pm_bandwidth saturated[PM_MIXES], single_core[PM_MIXES];
@@ -173,7 +195,9 @@ typedef struct pm_machine {
   pm_overlap overlap;
   double contention; /* the share by which work and transfers of equal length delay each other */
   double tolerance;  /* the model's relative error on a loop that it knows everything about */
-  pm_call_costs calls;
+  pm_call_costs calls;          /* among independent ones, at ordinary arguments */
+  pm_call_costs call_latencies; /* from the argument to the result */
+  pm_call_costs slowest_calls;  /* at other arguments */
   pm_system_costs system;
   pm_library_costs library;
 } pm_machine;
@@ -226,6 +250,13 @@ const char *pm_machine_yaml_over(pm_arena *arena, const pm_machine *machine,
 /* Returns the hash that identifies the CPU or GPU with this complete YAML. */
 int64_t pm_yaml_hash(const char *yaml);
 
+/* Returns MACHINE with so many busy THREADS on each core; as it is if that is 0. */
+const pm_machine *pm_with_smt(pm_arena *arena, const pm_machine *machine, uint32_t threads);
+
+static inline double pm_smt(const pm_machine *machine) {
+  return machine->smt > 1 ? machine->smt : 1;
+}
+
 static inline bool pm_x86_p(const pm_machine *machine) {
   return pm_equal(machine->isa, "x86-64");
 }
@@ -255,6 +286,11 @@ double pm_mix_bandwidth(const pm_machine *machine, const pm_bandwidth *mixes, do
 double pm_single_core_bandwidth(const pm_machine *machine);
 /* Returns the cycles that a call to the library function NAME takes, or NaN. */
 double pm_call_cycles(const pm_machine *machine, const char *name);
+/* Returns those that one of the lists of MACHINE has for it, or NaN. */
+double pm_listed_cycles(const pm_machine *machine, const pm_call_costs *list, const char *name);
+/* Return the cycles in which a team of THREADS meets, and in which it starts and ends. */
+double pm_barrier_cycles(const pm_machine *machine, double threads);
+double pm_fork_join_cycles(const pm_machine *machine, double threads);
 
 /* Reads a rule such as "max(T_OL, T_nOL + L2 + L3 + memory)".  Returns NULL, or what was
    expected. */

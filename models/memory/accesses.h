@@ -24,6 +24,7 @@ const pm_traffic *pm_simulated_traffic(pm_arena *arena, const pm_machine *machin
 /* Cycles of L1, for accesses that cross a line. */
 typedef struct pm_splits {
   double loads, stores;
+  double split_stores; /* the share of the stores that are not aligned */
 } pm_splits;
 
 pm_splits pm_splits_of(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
@@ -60,9 +61,13 @@ pm_page_misses pm_recorded_page_misses(const pm_machine *machine, const pm_workl
                                        uint32_t loop);
 /* Returns the traffic that the random accesses of LOOP add. */
 pm_traffic pm_random_traffic(const pm_machine *machine, const pm_workload *workload, uint32_t loop);
-/* Returns the new lines that its reads at addresses from data meet, if they all come back to the
-   neighbours of the row before; else 0. */
-double pm_chased_lines(const pm_workload *workload, uint32_t loop);
+
+/* What the reads of a loop at addresses from data meet, which may each wait for the one before. */
+typedef struct pm_chase {
+  double lines[PM_MAX_CACHES]; /* the most that each cache misses in an iteration */
+} pm_chase;
+
+pm_chase pm_chase_of(const pm_machine *machine, const pm_workload *workload, uint32_t loop);
 
 /* simulate.c */
 

@@ -21,7 +21,7 @@ enum { WIDEST_EDGE = 8 };
 
 pm_edge pm_edge_of(const pm_machine *machine, uint32_t level, double cores) {
   const pm_cache *cache = &machine->caches[level];
-  double alone = pm_capacity(machine, level, 1);
+  double alone = pm_capacity(machine, level, 1) * pm_smt(machine);
   double lru = 1 + 1 / cache->ways;
   double exceeded =
       cache->exceeded_bytes > 0 ? cache->exceeded_bytes : pm_max(alone, cache->usable_bytes) * lru;

@@ -1,7 +1,7 @@
 /* Accesses through an index array.  By default they are local (irregular.c).  If the user says that
    an index leads at random within W bytes, a cache of C bytes misses a share 1 - C/W of them, each
    a whole line that is not prefetched.  With W = 128 MiB and a last cache of 32 MiB, each access
-   loads 3/4 of 64 bytes from memory.
+   loads 3/4 of 64 bytes from memory.  A list has no more lines than the nest has iterations.
 
    Recorded runs give the distribution of its reuse distances instead (recorded/observed.c).  Those
    count its own lines alone, so it gets its part of the cache: that of all the lines that an
@@ -14,49 +14,6 @@
 #include "base/number.h"
 
 #include <math.h>
-#include <string.h>
-
-enum { MAX_SEARCHED = 32 }; /* nodes of an address, in search of its index */
-
-typedef struct search {
-  const pm_analysis *analysis;
-  const pm_size_input *array;
-  int budget;
-} search;
-
-static bool loads_from_p(const search *s, pm_ref ref) {
-  int loop = pm_loop_of(s->analysis, ref);
-  if (loop >= 0)
-    PM_EACH(access, s->analysis->loops[loop].accesses)
-      if (access->node == ref)
-        return pm_input_names_symbol_p(s->array, s->analysis->nest, access->array);
-  return false;
-}
-
-static bool uses_index_p(search *s, pm_ref ref) {
-  const pm_node *node = &s->analysis->nest->nodes.at[ref];
-  if (!ref || node->op == PM_OP_PHI || --s->budget < 0)
-    return false;
-  if (node->op == PM_OP_LOAD)
-    return loads_from_p(s, ref);
-  return uses_index_p(s, node->b) || uses_index_p(s, node->a) || uses_index_p(s, node->c);
-}
-
-/* Returns the bytes within which the user says that ACCESS leads at random: 0 if local, or NaN. */
-static double locality_of(const pm_workload *workload, const pm_access_shape *access) {
-  double bytes = NAN;
-  PM_EACH(input, workload->inputs.sizes) {
-    if (!pm_starts_with(input->symbol, PM_LOCALITY))
-      continue;
-    pm_size_input array = *input;
-    array.symbol += strlen(PM_LOCALITY);
-    search s = {workload->analysis, &array, MAX_SEARCHED};
-    if (pm_input_names_symbol_p(&array, workload->nest, access->access->array) ||
-        uses_index_p(&s, workload->nest->nodes.at[access->access->node].a))
-      bytes = pm_min(pm_max(0, input->value), access->limit_bytes);
-  }
-  return bytes;
-}
 
 /* Returns the first access of SHAPE that is to the same record as ACCESS, within so many BYTES. */
 static const pm_access_shape *first_near(const pm_shape *shape, const pm_access_shape *access,
@@ -85,13 +42,22 @@ static const pm_locality *recorded_for(const pm_workload *workload, uint32_t loo
   return own;
 }
 
+static double iterations_of(const pm_shape *shape) {
+  double iterations = 1;
+  for (uint32_t level = 0; level < shape->levels; level++)
+    iterations *= shape->trips[level];
+  return iterations;
+}
+
 /* Returns whether it is known where ACCESS leads, and then sets *OUT.  The user goes first. */
 static bool spread_of(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
                       const pm_access_shape *access, pm_locality *out) {
   pm_levels levels = access->access->address->irregular | access->access->indirect;
   bool large = access->limit_bytes > machine->caches[0].size_bytes;
   bool indirect = large && levels & pm_own_levels(&workload->analysis->loops[loop]);
-  double bytes = indirect ? locality_of(workload, access) : NAN;
+  double bytes = indirect ? pm_given_locality(&workload->shapes.binding, access) : NAN;
+  if (bytes > 0 && pm_follows_pointers_p(workload->analysis, loop, access->access))
+    bytes = fmin(bytes, iterations_of(pm_shape_of(&workload->shapes, loop)) * machine->line_bytes);
   const pm_locality *recorded = large && isnan(bytes) ? recorded_for(workload, loop, access) : NULL;
   *out = recorded ? *recorded : bytes > 0 ? pm_random_within(bytes) : (pm_locality){0};
   return !indirect || recorded || !isnan(bytes);
@@ -172,18 +138,31 @@ pm_traffic pm_random_traffic(const pm_machine *machine, const pm_workload *workl
   return pm_traffic_from(&misses, machine);
 }
 
-double pm_chased_lines(const pm_workload *workload, uint32_t loop) {
+/* Returns the lines that ACCESS, of LOOP, waits for because cache LEVEL lacks them; infinity if they
+   are all that the stream of a local index or of a list would bring in. */
+static double awaited_lines(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
+                            const pm_access_shape *access, uint32_t level) {
   const pm_shape *shape = pm_shape_of(&workload->shapes, loop);
   uint32_t last = shape->levels - 1;
-  double bytes = 0;
+  pm_locality own;
+  if (access->limit_bytes <= pm_edge_of(machine, level, pm_sharers(workload)).usable_bytes)
+    return 0;
+  if (spread_of(machine, workload, loop, access, &own))
+    return access->weight * pm_random_misses(machine, workload, loop, access, level);
+  bool revisits = last && access->strides[last - 1] == access->strides[last];
+  return revisits ? access->access->bytes / pm_max(1, shape->own_trips) / machine->line_bytes
+                  : INFINITY;
+}
+
+pm_chase pm_chase_of(const pm_machine *machine, const pm_workload *workload, uint32_t loop) {
+  const pm_shape *shape = pm_shape_of(&workload->shapes, loop);
+  pm_chase chase = {0};
   PM_EACH(access, shape->accesses) {
-    if (access->access->write || !(access->access->address->irregular >> last & 1))
+    if (access->access->write || !(access->access->address->irregular >> (shape->levels - 1) & 1) ||
+        first_near(shape, access, machine->line_bytes) != access)
       continue;
-    const pm_locality *seen = recorded_for(workload, loop, access);
-    if (!last || access->strides[last - 1] != access->strides[last] ||
-        locality_of(workload, access) > 0 || (seen && seen->jumps * shape->own_trips > 1))
-      return 0;
-    bytes += access->access->bytes;
+    for (uint32_t level = 0; level < pm_cache_count(machine); level++)
+      chase.lines[level] += awaited_lines(machine, workload, loop, access, level);
   }
-  return bytes / pm_max(1, shape->own_trips) / workload->shapes.line_bytes;
+  return chase;
 }

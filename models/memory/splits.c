@@ -51,5 +51,6 @@ pm_splits pm_splits_of(const pm_machine *machine, const pm_workload *workload, u
   double store_lines = core->vector_store_bytes / machine->line_bytes;
   return (pm_splits){
       load_lines * misaligned[0] / pm_max(1, all[0]) * pm_cycles(machine, machine->split_load),
-      store_lines * misaligned[1] / pm_max(1, all[1]) * pm_cycles(machine, machine->split_store)};
+      store_lines * misaligned[1] / pm_max(1, all[1]) * pm_cycles(machine, machine->split_store),
+ misaligned[1] / pm_max(1, all[1])};
 }

@@ -41,7 +41,7 @@ static const pm_schema loop =
     SCHEMA(RECORD(place, pm_place_schema), UINT(depth), UINT(first), UINT(end),
            RECORDS(flops, flops), RECORDS(versions, version), UINT(guard), UINT(flags),
            UINT(transforms), NUMBER(profile_passes, NAN), UINT(runs_as), UINT(jam),
-           STRING(directive), UINT(remainder_step), LIST(counters, STRING));
+           STRING(directive), UINT(remainder_step), LIST(counters, STRING), UINT(chunk));
 #undef TYPE
 
 #define TYPE pm_mapping

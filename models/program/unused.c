@@ -25,7 +25,7 @@ static bool hint_applies_p(const pm_size_input *size, const pm_nest *nest) {
   const char *name = strchr(size->symbol, '@');
   if (!name || nest->skipped)
     return false;
-  if (pm_starts_with(size->symbol, PM_BRANCH))
+  if (pm_starts_with(size->symbol, PM_BRANCH) || pm_starts_with(size->symbol, PM_PATTERN))
     return pm_hinted_guard(nest, size);
   return pm_hinted_array(nest, size, name + 1) &&
          (!pm_starts_with(size->symbol, PM_SAME) || pm_hinted_array(nest, size, size->text));

@@ -13,13 +13,18 @@
   X(REMAINDER, 5, "remainder", true, pm_charge_remainder)                                          \
   X(SETUP, 2, "set-up", true, pm_charge_setup)                                                     \
   X(EXIT, 3, "loop-exit", true, pm_charge_exit)                                                    \
+  X(FORWARDING, 14, "row-forwarding", true, pm_charge_forwarding) \
   X(BRANCHES, 13, "mispredicted-branches", true, pm_charge_branches)                               \
   X(CONCURRENCY, 0, "memory-concurrency", false, pm_charge_concurrency)                            \
   X(PREFETCH, 10, "no-prefetch", true, pm_charge_prefetch)                                         \
   X(CONFLICTS, 12, "set-conflicts", true, pm_charge_conflicts)                                     \
   X(TLB, 11, "tlb", true, pm_charge_tlb)                                                           \
   X(CONTENTION, 4, "memory-contention", true, pm_charge_contention)                                \
-  X(CHASING, 1, "dependent-loads", false, pm_charge_chasing)
+  X(CHASING, 1, "dependent-loads", false, pm_charge_chasing) \
+  X(SHARING, 15, "shared-lines", true, pm_charge_sharing) \
+  X(SCHEDULING, 16, "scheduling", true, pm_charge_scheduling) \
+  X(IMBALANCE, 17, "imbalance", false, pm_charge_imbalance) \
+  X(FORK_JOIN, 18, "fork-join", true, pm_charge_fork_join)
 
 #define PM_PENALTY_NUMBER(id, number, ...) PM_PENALTY_##id = (number),
 #define PM_PENALTY_PLACE(id, ...) PM_PLACE_OF_##id,

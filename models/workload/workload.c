@@ -14,7 +14,7 @@ pm_inputs pm_case_of(pm_arena *arena, const pm_inputs *inputs, uint32_t which) {
 
 double pm_capacity(const pm_machine *machine, uint32_t level, double cores) {
   const pm_cache *cache = &machine->caches[level];
-  double share = cache->size_bytes / pm_min(cores, cache->shared_by);
+  double share = cache->size_bytes / pm_min(cores, cache->shared_by) / pm_smt(machine);
   return cache->victim ? share + pm_capacity(machine, level - 1, cores) : share;
 }
 

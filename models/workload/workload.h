@@ -42,7 +42,7 @@ pm_workload pm_placed(pm_arena *arena, const pm_machine *machine, const pm_workl
 /* Returns the cores that share a parallel loop. */
 double pm_team_cores(const pm_machine *machine, const pm_inputs *inputs);
 
-/* Returns the bytes that one of CORES active cores can keep in cache LEVEL. */
+/* Returns the bytes that a thread on one of CORES active cores can keep in cache LEVEL. */
 double pm_capacity(const pm_machine *machine, uint32_t level, double cores);
 
 /* Returns the cores that share the caches and memory: those of all ranks. */

@@ -58,9 +58,9 @@ def find_machine(options: argparse.Namespace, huge: bool) -> product.Word:
     return path
 
 
-def measure(cases: list[timed.cases.Case], sizes: dict[str, int],
-            effort: float) -> timed.runs.Measurements:
-    measurements = timed.runs.measure(cases, sizes, effort)
+def measure(cases: list[timed.cases.Case], sizes: dict[str, int], effort: float,
+            machine: product.Word) -> timed.runs.Measurements:
+    measurements = timed.runs.measure(cases, sizes, effort, machine)
     for key, peer in timed.mca.ask([case for case in cases if case.level == "L1"]).items():
         measurements[key].peer = peer
     return measurements
@@ -71,7 +71,7 @@ def score(options: argparse.Namespace, cases: list[timed.cases.Case], sizes: dic
     measurements = timed.runs.load()
     if not options.reuse:
         measurements |= measure(cases, sizes, options.effort or
-                                (QUICK_EFFORT if options.quick else 1))
+                                (QUICK_EFFORT if options.quick else 1), machine)
         timed.runs.save(measurements)
     absent = {case.kernel for case in cases if not timed.runs.is_measured(case, measurements)}
     if not (cases := [case for case in cases if case.kernel not in absent]):

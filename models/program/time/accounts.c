@@ -11,7 +11,6 @@
 
 #include "base/number.h"
 #include "ir/calls.h"
-#include "program/time/threads.h"
 
 #include <math.h>
 #include <string.h>
@@ -169,6 +168,8 @@ static double held_cycles(const pm_timer *timer, const pm_costed *code, uint32_t
                           const char *name) {
   if (pm_costing_of(code, block) == PM_BY_STATEMENTS)
     return 0;
+  if (pm_atomic_update_p(name) && pm_costing_of(code, block) == PM_BY_MODEL)
+    return INFINITY;
   if (pm_library_traits(name) && !in_machine_code_p(&code->linked->stored->record.facts, name))
     return INFINITY;
   double cycles =

@@ -222,7 +222,7 @@ static double model_scale(const coster *c, const region *r) {
 
 static void cost_region(const coster *c, int cycle) {
   region r = region_of(c, cycle);
-  double slot = insns_per_slot(c, &r) / c->machine->issue_width;
+  double slot = insns_per_slot(c, &r) * pm_smt(c->machine) / c->machine->issue_width;
   double jump = pm_cycles(c->machine, c->machine->taken_branch);
   for (uint32_t index = r.first; index < r.end; index++) {
     const pm_basic_block *block = &c->skeleton->blocks.at[index];

@@ -23,7 +23,6 @@
 #include "ir/blas.h"
 #include "program/time/heap.h"
 #include "program/time/routines.h"
-#include "program/time/threads.h"
 
 #include <math.h>
 #include <string.h>

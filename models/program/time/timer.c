@@ -113,6 +113,7 @@ pm_price pm_price_of_call(const pm_timer *timer, pm_library_cost cost) {
 void pm_add_hints(pm_arena *arena, const pm_size_inputs *all, pm_size_inputs *hints) {
   pm_inputs resolved = pm_case_of(arena, &(pm_inputs){.sizes = *all}, 0);
   PM_EACH(input, resolved.sizes)
-    if (pm_starts_with(input->symbol, PM_BRANCH) || pm_starts_with(input->symbol, PM_LOCALITY))
+    if (pm_starts_with(input->symbol, PM_BRANCH) || pm_starts_with(input->symbol, PM_PATTERN) ||
+ pm_starts_with(input->symbol, PM_LOCALITY))
       *PM_PUSH(arena, *hints) = *input;
 }

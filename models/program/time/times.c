@@ -9,7 +9,6 @@
 #include "program/time/tree.h"
 
 #include "base/number.h"
-#include "program/time/threads.h"
 #include "workload/workload.h"
 
 static const uint32_t *kinds_of(pm_arena *arena, const pm_trace *trace) {
@@ -26,9 +25,16 @@ static pm_inputs model_inputs(pm_arena *arena, const pm_inputs *inputs) {
                    .start = inputs->start,
                    .placement = inputs->placement,
                    .ranks = inputs->ranks,
-                   .no_thresholds = true};
+                   .no_thresholds = true,
+                   .in_run = true};
   pm_add_hints(arena, &inputs->sizes, &own.sizes);
   return own;
+}
+
+/* GCC's OpenMP library makes its threads one after another at the first region, and keeps them. */
+static double start_seconds(const pm_machine *machine, uint32_t threads) {
+  return pm_duration_seconds(machine, machine->system.process_start) +
+         (threads - 1) * pm_duration_seconds(machine, machine->system.thread_start);
 }
 
 pm_program_time pm_time_program(pm_arena *arena, const pm_trace *trace, const pm_machine *machine,
@@ -51,7 +57,7 @@ pm_program_time pm_time_program(pm_arena *arena, const pm_trace *trace, const pm
                          .ranks = inputs->ranks ? inputs->ranks : 1,
                          .system_seconds =
                              timer.paging.seconds +
-                             pm_start_seconds(machine, accounts.teams ? timer.threads : 1),
+                             start_seconds(machine, accounts.teams ? timer.threads : 1),
                          .parameters = trace->parameters,
                          .used = trace->used,
                          .cut_short = trace->cut_short};

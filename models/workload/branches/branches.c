@@ -178,8 +178,7 @@ static void spread(pm_odds *odds) {
   }
 }
 
-/* Whether the test of BRANCH is one of the source's, and not a meeting of several ways. */
-static bool plain_p(const pm_nest *nest, pm_branch branch) {
+bool pm_plain_branch_p(const pm_nest *nest, pm_branch branch) {
   return nest->nodes.at[branch.test].op != PM_OP_OR || branch.around || branch.negated;
 }
 
@@ -191,7 +190,7 @@ static void recover_guesses(pm_odds *odds) {
     pm_branch branch = pm_branch_of(nest, ref);
     double around = pm_guard_weight(nest, branch.around);
     double share = pm_min(1, nest->nodes.at[ref].weight / around);
-    if (around > 0 && plain_p(nest, branch))
+    if (around > 0 && pm_plain_branch_p(nest, branch))
       odds->guessed[branch.test] = branch.negated ? 1 - share : share;
   }
   odds->before[0] = 1;

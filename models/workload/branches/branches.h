@@ -11,6 +11,8 @@ typedef struct pm_branch {
 } pm_branch;
 
 pm_branch pm_branch_of(const pm_nest *nest, pm_ref guard);
+/* Whether the test of BRANCH is one of the source's, and not a meeting of several ways. */
+bool pm_plain_branch_p(const pm_nest *nest, pm_branch branch);
 
 /* The probability of each test of a nest, by node; NaN for most, and NULL if for all (priors.c). */
 typedef struct pm_priors {

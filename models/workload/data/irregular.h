@@ -5,7 +5,7 @@
 #include "workload/data/shape.h"
 
 /* Sets the strides of ACCESS, of LOOP with SHAPE, along the levels where it has none. */
-void pm_assume_irregular(const pm_algebra *algebra, double line_bytes, const pm_loop_info *loop,
+void pm_assume_irregular(const pm_binding *binding, double line_bytes, const pm_loop_info *loop,
                          const pm_shape *shape, pm_access_shape *access);
 
 #endif

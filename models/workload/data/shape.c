@@ -265,7 +265,7 @@ pm_shape *pm_make_shape(pm_arena *arena, const pm_binding *binding, double line_
     for (uint32_t level = 0; level < shape->levels; level++)
       result->strides[level] = stride_from(algebra, shape, access->address, level, centre);
     if (access->address->irregular)
-      pm_assume_irregular(algebra, line_bytes, info, shape, result);
+      pm_assume_irregular(binding, line_bytes, info, shape, result);
   }
   return shape;
 }

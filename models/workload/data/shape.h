@@ -4,6 +4,7 @@
 
 #include "analysis/analysis.h"
 #include "workload/given/derived.h"
+#include "workload/given/input.h"
 
 /* Where an array lies (sizes/placement.c). */
 typedef struct pm_block {
@@ -28,6 +29,7 @@ typedef struct pm_binding {
   double *trips;       /* by loop: overrides its polynomial unless NaN */
   bool *arbitrary;     /* by atom: an offset whose value is a mere placeholder */
   const bool *guessed; /* by atom: it is assumed, or known only at run time; may be NULL */
+  pm_size_inputs given; /* what the user has said */
   /* The rest comes from the whole program, and is NULL without it. */
   const bool *derived;                    /* by atom: it has its value from there */
   const double *data;                     /* by atom, as in a pm_point */
@@ -89,6 +91,11 @@ static inline const pm_observed_loop *pm_observed_of(const pm_binding *binding, 
 /* Returns the recorded locality of ACCESS, which is of LOOP's own body; or NULL. */
 const pm_locality *pm_locality_of(const pm_binding *binding, uint32_t loop,
                                   const pm_access *access);
+
+/* Whether ACCESS, of LOOP, goes through a pointer that each iteration loads. */
+bool pm_follows_pointers_p(const pm_analysis *analysis, uint32_t loop, const pm_access *access);
+/* Returns the bytes within which the user says that ACCESS leads at random: 0 if local, or NaN. */
+double pm_given_locality(const pm_binding *binding, const pm_access_shape *access);
 
 /* Finds the trip counts and the centre of LOOP, without its accesses. */
 void pm_shape_trips(const pm_binding *binding, uint32_t loop, pm_shape *shape);

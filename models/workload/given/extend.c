@@ -26,7 +26,8 @@ static const char *const section_help[PM_SECTIONS] = {
     "FUNCTION:NAME is for one function alone.",
     "Arguments that are one array, as in  axpy:w: y",
     "The share of its loop's iterations that run a line, from 0 to 1.",
-    "Where an index leads: local, random, or at random within a size such as 4 MiB."};
+    "Where an index leads: local, random, or at random within a size such as 4 MiB.",
+    "How the branch to a line goes: regular, random, or random in a share of the time."};
 
 /* TEXT takes the place of the bytes from START to END. */
 typedef struct edit {
@@ -90,6 +91,8 @@ static const char *value_of(pm_arena *arena, const pm_size_input *input) {
   if (pm_starts_with(input->symbol, PM_LOCALITY) &&
       (input->value == 0 || input->value >= PM_ANYWHERE))
     return input->value == 0 ? "local" : "random";
+  if (pm_starts_with(input->symbol, PM_PATTERN) && (input->value == 0 || input->value == 1))
+    return input->value == 0 ? "regular" : "random";
   if (!input->values.count)
     add_number(&out, input, input->value);
   for (uint32_t i = 0; i < input->values.count; i++) {

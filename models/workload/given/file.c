@@ -14,9 +14,9 @@ enum { SIZES_FORMAT = 1, PAGE_BYTES = 4096 };
 /* Neighbouring cases, as in [64,128], seldom differ by more. */
 static const double usual_ratio = 8;
 
-const char *const pm_section_names[PM_TOP_KEYS] = {"sizes",  "same", "branches", "locality",
+const char *const pm_section_names[PM_TOP_KEYS] = {"sizes",  "same", "branches", "locality", "patterns",
                                                    "format", "runs", "recorded"};
-const char *const pm_section_prefixes[PM_SECTIONS] = {"", PM_SAME, PM_BRANCH, PM_LOCALITY};
+const char *const pm_section_prefixes[PM_SECTIONS] = {"", PM_SAME, PM_BRANCH, PM_LOCALITY, PM_PATTERN};
 
 static size_t digits_of(const char *text) {
   return text && !text[strspn(text, "0123456789")] ? strlen(text) : 0;
@@ -139,7 +139,7 @@ static bool read_list(pm_document *document, const yaml_node_t *node, const char
 /* The prefix goes after the function, which a branch's FILE:LINE never has. */
 bool pm_read_entry_name(pm_arena *arena, pm_section section, const char *key, pm_size_input *input,
                         pm_error *error) {
-  const char *colon = section == PM_SECTION_BRANCHES ? NULL : strrchr(key, ':');
+  const char *colon = pm_located_size_p(pm_section_prefixes[section]) ? NULL : strrchr(key, ':');
   int scope = colon ? (int)(colon + 1 - key) : 0;
   return pm_read_size_name(
       arena, pm_format(arena, "%.*s%s%s", scope, key, pm_section_prefixes[section], key + scope),

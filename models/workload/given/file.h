@@ -11,6 +11,7 @@ typedef enum pm_section {
   PM_SECTION_SAME,
   PM_SECTION_BRANCHES,
   PM_SECTION_LOCALITY,
+  PM_SECTION_PATTERNS,
   PM_SECTIONS
 } pm_section;
 

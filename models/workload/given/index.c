@@ -60,8 +60,7 @@ pm_words pm_words_of_size(pm_arena *arena, const pm_size_input *input) {
   const char *name = strchr(input->symbol, '@');
   const char *colon = name ? strrchr(name, ':') : NULL;
   pm_add_words(&words, input->function);
-  if (colon &&
-      (pm_starts_with(input->symbol, PM_TRIPS) || pm_starts_with(input->symbol, PM_BRANCH))) {
+  if (colon && pm_located_size_p(input->symbol)) {
     pm_add_words(&words, pm_base_name(pm_copy_bytes(arena, name, (size_t)(colon - name))));
     pm_add_line_word(&words, pm_input_line(input));
   } else {

@@ -11,11 +11,16 @@
 
 enum { LONGEST_VALUE = 256 };
 static const double largest_size = 1e15;
-static const char *const prefixes[] = {PM_TRIPS, PM_BRANCH, PM_SAME, PM_LOCALITY};
+static const char *const prefixes[] = {PM_TRIPS, PM_BRANCH, PM_PATTERN, PM_SAME, PM_LOCALITY};
 
 const char *pm_size_name(pm_arena *arena, const pm_size_input *input) {
   return input->function ? pm_format(arena, "%s:%s", input->function, input->symbol)
                          : input->symbol;
+}
+
+bool pm_located_size_p(const char *symbol) {
+  return pm_starts_with(symbol, PM_TRIPS) || pm_starts_with(symbol, PM_BRANCH) ||
+         pm_starts_with(symbol, PM_PATTERN);
 }
 
 uint32_t pm_input_line(const pm_size_input *input) {
@@ -43,13 +48,12 @@ bool pm_read_size_name(pm_arena *arena, const char *name, pm_size_input *input, 
   for (size_t i = 0; i < PM_COUNT_OF(prefixes); i++)
     known |= pm_starts_with(input->symbol, prefixes[i]);
   if (!known)
-    return PM_FAIL(error, "expected trips@, branch@, same@ or locality@, found '%s'", name);
+    return PM_FAIL(error, "expected trips@, branch@, pattern@, same@ or locality@, found '%s'", name);
   if (!*input->symbol || colon == name || (rest && !rest[1]))
     return PM_FAIL(error, "expected [FUNCTION:]SYMBOL=VALUE, such as n=4000, found '%s'", name);
   const char *line = strrchr(input->symbol, ':');
   bool located = line && line[1] && !line[1 + strspn(line + 1, "0123456789")];
-  if (!located &&
-      (pm_starts_with(input->symbol, PM_TRIPS) || pm_starts_with(input->symbol, PM_BRANCH)))
+  if (!located && pm_located_size_p(input->symbol))
     return PM_FAIL(error, "expected %.*sFILE:LINE, found '%s'",
                    (int)strcspn(input->symbol, "@") + 1, input->symbol, input->symbol);
   return true;
@@ -59,6 +63,15 @@ static bool read_locality(const char *text, double *bytes, pm_error *error) {
   *bytes = pm_equal(text, "random") ? PM_ANYWHERE : 0;
   return *bytes > 0 || pm_equal(text, "local") || pm_read_quantity(text, PM_BYTES, bytes) ||
          PM_FAIL(error, "expected local, random or a size such as '4 MiB', found '%s'", text);
+}
+
+static bool read_pattern(const char *text, double *share, pm_error *error) {
+  double value = pm_equal(text, "random");
+  const char *rest = value > 0 || pm_equal(text, "regular") ? "" : pm_scan_number(text, &value);
+  *share = pm_stored_value(value);
+  return (rest && !*rest && value >= 0 && value <= 1) ||
+         PM_FAIL(error, "expected regular, random or a share from 0 to 1, found '%s'%s", text,
+                 pm_number_hint(text));
 }
 
 static bool parenthesised_p(const char *text) {
@@ -72,6 +85,8 @@ static bool parenthesised_p(const char *text) {
 bool pm_read_size_value(pm_arena *arena, const char *text, pm_size_input *input, pm_error *error) {
   if (pm_starts_with(input->symbol, PM_LOCALITY))
     return read_locality(text, &input->value, error);
+  if (pm_starts_with(input->symbol, PM_PATTERN))
+    return read_pattern(text, &input->value, error);
   if (pm_starts_with(input->symbol, PM_SAME)) {
     input->text = pm_copy_string(arena, text);
     return *text || PM_FAIL(error, "expected the name of an array for %s", input->symbol);

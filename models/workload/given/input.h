@@ -7,6 +7,8 @@
 
 #define PM_TRIPS "trips@"   /* FILE:LINE = the average trip count */
 #define PM_BRANCH "branch@" /* FILE:LINE = the share of iterations that run that line */
+/* FILE:LINE = how random the branch to that line is, from 0 to 1 */
+#define PM_PATTERN "pattern@"
 #define PM_SAME "same@"     /* ARRAY = the array that it is */
 /* INDEX = the bytes within which it leads at random; 0 if local */
 #define PM_LOCALITY "locality@"
@@ -37,6 +39,8 @@ typedef struct pm_size_inputs {
 
 /* Returns "[FUNCTION:]SYMBOL". */
 const char *pm_size_name(pm_arena *arena, const pm_size_input *input);
+/* Whether the name SYMBOL is of a kind that ends in FILE:LINE. */
+bool pm_located_size_p(const char *symbol);
 /* Returns the line of an INPUT that has a FILE:LINE. */
 uint32_t pm_input_line(const pm_size_input *input);
 

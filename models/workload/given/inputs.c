@@ -6,13 +6,14 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_CORES = 1 << 16 };
+enum { MAX_CORES = 1 << 16, MAX_THREADS_OF_CORE = 8 };
 
 const pm_input_key pm_input_keys[PM_INPUT_KEYS] = {
     {"size", "[FUNCTION:]SYMBOL=VALUE", "a problem size, or trips@FILE:LINE=N; repeatable"},
     {"sizes", "FILE", "the same and more, from YAML; perfmodel sizes and record write one"},
     {"cores", "N", "active cores (1; a memory domain for OpenMP parallel loops)"},
     {"ranks", "N", "copies of the program that share a socket; sizes are per copy"},
+    {"smt", "idle|busy|N", "whether the other hardware threads of a core work too, or how many do"},
     {"traffic", "refined|lc|sim",
      "lc is the textbook layer-condition model; sim simulates the caches"},
     {"start", "warm|cold", "whether data that fits a cache is there on entry"},
@@ -43,6 +44,14 @@ static bool read_count(const char *text, const char *what, uint32_t *count, pm_e
   return true;
 }
 
+static bool read_smt(const char *text, uint32_t *threads, pm_error *error) {
+  if (pm_read_choice("idle|busy", text, threads, error))
+    return ++*threads;
+  return (read_count(text, "threads", threads, error) && *threads <= MAX_THREADS_OF_CORE) ||
+         PM_FAIL(error, "expected idle, busy, or from 1 to %d threads on a core, found '%s'",
+                 MAX_THREADS_OF_CORE, text ? text : "");
+}
+
 bool pm_inputs_set(pm_arena *arena, pm_inputs *inputs, const char *key, const char *value,
                    pm_error *error) {
   const char *choices = "";
@@ -63,6 +72,8 @@ bool pm_inputs_set(pm_arena *arena, pm_inputs *inputs, const char *key, const ch
     return read_count(value, key, &inputs->ranks, error);
   if (pm_equal(key, "cores"))
     return read_count(value, key, &inputs->cores, error);
+  if (pm_equal(key, "smt"))
+    return read_smt(value, &inputs->smt, error);
   if (pm_equal(key, "no-advice"))
     return pm_read_advice_ids(value, &inputs->no_advice, error);
   return PM_FAIL(error, "unknown input '%s'", key);

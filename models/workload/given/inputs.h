@@ -23,11 +23,13 @@ typedef struct pm_inputs {
   uint32_t placement;   /* pm_placement */
   uint32_t ranks;       /* 0 for 1 */
   uint32_t no_advice;   /* a bit for each pm_advice_id that is switched off */
+  uint32_t smt;         /* busy threads on each core; 0 for as many as the machine says */
   /* The rest is for the models' callers, and is not stored. */
   uint32_t top; /* the loops outside this one leave the caches alone */
   uint32_t
       sized_for; /* if not 0, unknown data is made large for so many cores, whatever `cores` is */
   bool no_thresholds;                     /* nobody will read those of the predictions */
+  bool in_run;                            /* the caller charges the regions and barriers of teams */
   const struct pm_derived_nests *derived; /* of the function in question, or NULL; see derived.h */
   const struct pm_recording *recording;   /* the runs of a sizes file, or NULL */
 } pm_inputs;
@@ -36,7 +38,7 @@ typedef struct pm_input_key {
   const char *name, *values, *meaning;
 } pm_input_key;
 
-enum { PM_INPUT_KEYS = 8 };
+enum { PM_INPUT_KEYS = 9 };
 extern const pm_input_key pm_input_keys[PM_INPUT_KEYS];
 
 /* Sets the input KEY, one of pm_input_keys, to VALUE, which may be NULL if none was given. */

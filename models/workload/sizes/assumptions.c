@@ -21,6 +21,7 @@ enum {
   RAGGED_ROW = 32, /* trips of a loop whose length is in the data of the loop around it */
   HALO_DEPTH = 2,  /* cells of a boundary */
   TRIAL_SCALE = 1000,
+  UNKNOWN_SPAN = 1000000, /* of a loop that halves it */
 };
 
 /* A loop that goes on from where an earlier one stopped takes the few iterations left over. */
@@ -41,6 +42,29 @@ static void find_halo(pm_binder *b, uint32_t loop) {
     b->sizes.symbols[symbol].origin = PM_ASSUMED;
     b->sizes.binding.symbols[symbol] = HALO_DEPTH;
   }
+}
+
+/* A loop that halves or doubles runs as often as its span has digits. */
+static void count_halvings(pm_binder *b, uint32_t loop) {
+  const pm_scaling *scaling = &b->analysis->loops[loop].scaling;
+  if (!scaling->large || b->sizes.trips[loop].origin != PM_NO_ORIGIN)
+    return;
+  pm_indices symbols = pm_symbols_in(b, scaling->large);
+  pm_poly_symbols(b->algebra, scaling->small, b->arena, &symbols);
+  pm_origin origin = PM_DERIVED;
+  bool known = !scaling->large->irregular && !scaling->small->irregular;
+  PM_EACH(symbol, symbols) {
+    known &= pm_known_origin_p(b->sizes.symbols[*symbol].origin);
+    origin = origin == PM_DERIVED ? b->sizes.symbols[*symbol].origin : origin;
+  }
+  pm_shape shape;
+  pm_shape_trips(&b->sizes.binding, loop, &shape);
+  double span = fabs(pm_poly_evaluate(b->algebra, scaling->large, &shape.centre) /
+                     pm_poly_evaluate(b->algebra, scaling->small, &shape.centre));
+  known &= isfinite(span);
+  span = known ? span : UNKNOWN_SPAN;
+  b->sizes.trips[loop].origin = known ? origin : PM_ASSUMED;
+  b->sizes.binding.trips[loop] = span < 1 ? 0 : floor(log(span) / log(scaling->factor) + 1e-3) + 1;
 }
 
 /* Whether the loop around LOOP, which is not counted, walks a table that may hold its length. */
@@ -176,6 +200,8 @@ void pm_assume_short_loops(pm_binder *b) {
     find_halo(b, loop);
   for (uint32_t loop = 0; loop < b->analysis->nest->loops.count; loop++)
     find_remainder(b, loop);
+  for (uint32_t loop = 0; loop < b->analysis->nest->loops.count; loop++)
+    count_halvings(b, loop);
 }
 
 void pm_assume_the_rest(pm_binder *b, double large_bytes) {

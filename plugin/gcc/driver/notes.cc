@@ -48,7 +48,7 @@ pm_inputs mapped_inputs() {
   inputs.sizes = {};
   PM_EACH(given, pm_options.inputs.sizes) {
     pm_size_input &size = *PM_PUSH(&pm_state.arena, inputs.sizes) = *given;
-    if (pm_starts_with(size.symbol, PM_TRIPS) || pm_starts_with(size.symbol, PM_BRANCH)) {
+    if (pm_located_size_p(size.symbol)) {
       int prefix = strcspn(size.symbol, "@") + 1;
       size.symbol =
           pm_format(&pm_state.arena, "%.*s%s", prefix, size.symbol, mapped(size.symbol + prefix));

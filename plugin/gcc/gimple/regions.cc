@@ -21,6 +21,7 @@ struct context {
   const pm_region *construct; /* the nearest one that is outlined, if no loop directive is nearer */
   bool automatic;             /* within `acc kernels` */
   pm_strings reduced, lasting;
+  uint32_t chunk; /* of the loop directive that is being read */
 };
 
 struct sighting {
@@ -94,11 +95,18 @@ pm_region *new_region(const context &around, uint32_t flags) {
   return region;
 }
 
-bool chunked_p(const gimple *loop) {
-  for (tree clause = gimple_omp_for_clauses(loop); clause; clause = OMP_CLAUSE_CHAIN(clause))
-    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_SCHEDULE && OMP_CLAUSE_SCHEDULE_CHUNK_EXPR(clause))
-      return true;
-  return false;
+/* Adds the schedule of LOOP to AROUND.  That of `runtime` is dynamic unless the user says more. */
+void read_schedule(const gimple *loop, context *around) {
+  for (tree clause = gimple_omp_for_clauses(loop); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_SCHEDULE)
+      continue;
+    int kind = OMP_CLAUSE_SCHEDULE_KIND(clause) & OMP_CLAUSE_SCHEDULE_MASK;
+    if (kind != OMP_CLAUSE_SCHEDULE_STATIC && kind != OMP_CLAUSE_SCHEDULE_AUTO)
+      around->flags |= PM_LOOP_DYNAMIC | (kind == OMP_CLAUSE_SCHEDULE_GUIDED ? PM_LOOP_GUIDED : 0);
+    if (tree chunk = OMP_CLAUSE_SCHEDULE_CHUNK_EXPR(clause))
+      around->chunk =
+          tree_fits_uhwi_p(chunk) ? MIN(tree_to_uhwi(chunk), PM_UNKNOWN_CHUNK) : PM_UNKNOWN_CHUNK;
+  }
 }
 
 void keep_earlier(location_t *first, location_t location) {
@@ -122,19 +130,19 @@ void read_loop(gimple *loop, context around) {
                   : kind == GF_OMP_FOR_KIND_OACC_LOOP ? PM_LOOP_OFFLOADED
                                                       : PM_LOOP_PARALLEL;
   around.flags |= order_flags(loop, around);
+  read_schedule(loop, &around);
   if (gimple_omp_for_combined_p(loop)) { /* the loop within it is the same loop of the source */
-    around.flags |= chunked_p(loop) ? PM_LOOP_SYNTHETIC : 0;
     read_sequence(gimple_omp_body(loop), around);
     return;
   }
-  pm_region *region = new_region(around, around.flags & ~PM_LOOP_SYNTHETIC);
+  pm_region *region = new_region(around, around.flags);
   size_t collapse = gimple_omp_for_collapse(loop);
   region->directive =
       pm_format(&pm_unit_arena, collapse > 1 ? "%s%s collapse(%zu)" : "%s%s",
                 kind == GF_OMP_FOR_KIND_OACC_LOOP ? "acc" : "omp", around.words, collapse);
   if (kind == GF_OMP_FOR_KIND_FOR)
     region->lasting = around.lasting;
-  region->chunked = chunked_p(loop) || around.flags & PM_LOOP_SYNTHETIC;
+  region->chunk = around.chunk;
   region->parent = around.region;
   if (kind == GF_OMP_FOR_KIND_OACC_LOOP)
     region->counters = counters_of(loop);
@@ -148,7 +156,8 @@ void read_loop(gimple *loop, context around) {
                                         nullptr,
                                         around.automatic,
                                         {},
-                                        {}});
+                                        {},
+                                        0});
   location_t directive = gimple_location(loop);
   region->location = pm_find_loop_header(&directive, first);
   keep_earlier(around.first, directive);
@@ -318,7 +327,7 @@ pm_loop_role role_around(pm_loop_role inner, bool calls_runtime) {
   if (!region && !(inner.flags & ~PM_LOOP_SYNTHETIC))
     return {nullptr, PM_LOOP_SYNTHETIC};
   bool helper = calls_runtime || !region || !region->parent ||
-                (region->chunked && !(inner.flags & PM_LOOP_SYNTHETIC));
+                (region->chunk && !(inner.flags & PM_LOOP_SYNTHETIC));
   if (helper)
     return {region, inner.flags | PM_LOOP_SYNTHETIC};
   return {region->parent, region->parent->flags};

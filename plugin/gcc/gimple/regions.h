@@ -9,7 +9,7 @@ struct pm_region {
   location_t location; /* of the loop's header */
   const char *directive;
   uint32_t flags; /* pm_loop_flag */
-  bool chunked;   /* GCC wraps it in a loop over chunks */
+  uint32_t chunk; /* as in a pm_loop; with one, GCC wraps it in a loop over chunks */
   const pm_region *parent;
   decltype(pm_nest::mappings) mappings;
   uint32_t launch_line;

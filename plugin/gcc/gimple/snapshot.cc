@@ -114,6 +114,7 @@ uint32_t add_source(const pm_body *body, uint32_t index, uint32_t parent) {
                                                         : nullptr) {
     loop.directive = region->directive;
     loop.counters = region->counters;
+    loop.chunk = region->chunk;
     loop.flags |= region->flags;
     nest.mappings = nest.mappings.count ? nest.mappings : region->mappings;
     nest.launch_line = region->launch_line;

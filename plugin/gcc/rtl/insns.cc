@@ -315,6 +315,9 @@ void pm_version_reader::read(rtx_insn *insn, pm_span text) {
   found.decode(PATTERN(insn));
   if (JUMP_P(insn) || CALL_P(insn))
     found.form.kind = CALL_P(insn) ? PM_CLASS_CALL : PM_CLASS_BRANCH;
+  for (rtx use = CALL_P(insn) ? CALL_INSN_FUNCTION_USAGE(insn) : nullptr; use; use = XEXP(use, 1))
+    if (GET_CODE(XEXP(use, 0)) == USE && REG_P(XEXP(XEXP(use, 0), 0)))
+      add_registers(&found.flow.reads, XEXP(XEXP(use, 0), 0));
   found.form.callee = CALL_P(insn) ? callee_of(insn) : nullptr;
   if (found.form.kind == PM_CLASS_MOVE && !(found.flow.load_bytes | found.flow.store_bytes) &&
       !renames_p(name))

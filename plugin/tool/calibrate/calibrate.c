@@ -20,8 +20,8 @@ typedef struct effort {
   double saturation_seconds, system_seconds;
 } effort;
 
-static const effort thorough = {{11, 14}, {12, 8}, 4, 3};
-static const effort quick = {{1.8, 1.5}, {5, 3}, 1, 0.6};
+static const effort thorough = {{11, 2, 14}, {12, 5, 8}, 4, 3};
+static const effort quick = {{1.8, 0.4, 1.5}, {5, 2, 3}, 1, 0.6};
 
 static const double patience = 0.6;
 
@@ -42,7 +42,9 @@ typedef struct run_state {
 static void advance(void *context, double done) {
   run_state *run = context;
   const effort *e = run->effort;
-  double total = ROUNDS * (e->batch_seconds[0] + e->batch_seconds[1]) + e->saturation_seconds;
+  double total = e->saturation_seconds;
+  for (int batch = 0; batch < PM_BATCHES; batch++)
+    total += ROUNDS * e->batch_seconds[batch];
   pm_show_progress((run->seconds_before + done * run->batch_seconds) / total);
 }
 
@@ -162,8 +164,9 @@ static void name_sources(pm_calibration *calibration, const pm_topology *topolog
       : team > 1
           ? "barrier_growth is inherited, since there were only two cores."
           : "the barriers and serial_faults are inherited, for want of idle cores or of libgomp.");
+  machine->sources.calls = pm_format(arena, "%s, with this host's C library.", measured);
   machine->sources.library = pm_format(
-      arena, "%s: the blocks, the clock, and the text of C's streams. The rest is inherited.",
+      arena, "%s: the blocks, the clock, the lock, and the text of C's streams. The rest is inherited.",
       measured);
   machine->sources.model = pm_format(arena, "%s; the tolerance is %s.", measured,
                                      noise ? "inherited" : "that of make validate");
@@ -201,6 +204,7 @@ static int calibrate_host(const pm_command *command, const char **yaml) {
   pm_ask_core(calibration);
   pm_ask_sweeps(calibration);
   pm_ask_misses(calibration);
+  pm_ask_maths(calibration);
   FILE *nowhere = fopen("/dev/null", "w");
   pm_ask_library(calibration, nowhere);
   time_requests(&run);
@@ -211,7 +215,7 @@ static int calibrate_host(const pm_command *command, const char **yaml) {
   machine.clock_hertz = pm_round_digits(pm_quantile(&run.clocks, 0.5), 3, round);
   const pm_probe_timings *timings = &calibration->timings;
   machine = pm_fit_links(pm_fit_core(machine, &timings->core), &timings->links);
-  machine = pm_fit_misses(machine, &timings->misses);
+  machine = pm_fit_maths(arena, pm_fit_misses(machine, &timings->misses), &timings->maths);
   machine = pm_fit_library(pm_fit_system(machine, &system), &timings->library);
   for (int level = 0; level < PM_MAX_CACHES; level++)
     machine.caches[level] = pm_fit_edge(machine.caches[level], &timings->edges[level]);

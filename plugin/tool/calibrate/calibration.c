@@ -31,6 +31,8 @@ char *pm_cold_bytes(pm_calibration *calibration, size_t bytes) {
 
 static void ask_probe(pm_calibration *calibration, double *cycles, pm_probe *probe, uint64_t count,
                       const uint8_t *outcomes, double units) {
+  if (!probe)
+    return;
   const size_t alignment = _Alignof(pm_probe_data);
   char *room = pm_alloc(calibration->arena, 1, sizeof(pm_probe_data) + alignment);
   pm_probe_data *data = (pm_probe_data *)(room + -(uintptr_t)room % alignment);

@@ -9,8 +9,9 @@
 
 #include <stdio.h>
 
-/* A sweep through memory disturbs the timings after it, so there are two batches. */
-typedef enum pm_batch { PM_IN_CACHE, PM_IN_MEMORY, PM_BATCHES } pm_batch;
+/* A sweep through memory disturbs the timings after it, and the many routines of libm need little
+   time each, so these have batches of their own. */
+typedef enum pm_batch { PM_IN_CACHE, PM_IN_LIBRARY, PM_IN_MEMORY, PM_BATCHES } pm_batch;
 
 typedef struct pm_wanted_timing {
   pm_trial trial;
@@ -38,10 +39,12 @@ size_t pm_bytes_for_level(const pm_calibration *calibration, uint32_t level);
 /* Returns BYTES of the block that no cache holds. */
 char *pm_cold_bytes(pm_calibration *calibration, size_t bytes);
 
-/* These ask for the parts of the timings: in calibration.c, sweeps.c, walks.c and library.c. */
+/* These ask for the parts of the timings: in calibration.c, sweeps.c, walks.c, maths.c and
+   library.c. */
 void pm_ask_core(pm_calibration *calibration);
 void pm_ask_sweeps(pm_calibration *calibration);
 void pm_ask_misses(pm_calibration *calibration);
+void pm_ask_maths(pm_calibration *calibration);
 void pm_ask_library(pm_calibration *calibration, FILE *nowhere); /* it prints there, unless NULL */
 
 /* Times the kernel for SECONDS, and teams on the CPUS for half as long.  The calling thread must

@@ -1,6 +1,7 @@
 /* Times routines of the C library. */
 #include "tool/calibrate/calibration.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,6 +18,11 @@ static void read_clock(void *context, uint64_t calls) {
   (void)context;
   for (; calls; calls--)
     pm_now();
+}
+
+static void add_atomically(void *context, uint64_t calls) {
+  for (; calls; calls--)
+    atomic_fetch_add((atomic_ulong *)context, calls);
 }
 
 static void print_text(void *context, uint64_t calls) {
@@ -52,6 +58,7 @@ void pm_ask_library(pm_calibration *calibration, FILE *nowhere) {
   } wanted[] = {{&t->small_pair, {.run = allocate, .context = &sizes[0]}},
                 {&t->large_pair, {.run = allocate, .context = &sizes[1]}},
                 {&t->clock, {.run = read_clock, .context = t}},
+                {&t->lock, {.run = add_atomically, .context = PM_NEW(calibration->arena, atomic_ulong, 1)}},
                 {&t->text, {.run = print_text, .context = nowhere}},
                 {&t->integer, {.run = print_integer, .context = nowhere}},
                 {&t->real, {.run = print_real, .context = nowhere}},

@@ -23,8 +23,8 @@ typedef struct pm_probe_data {
 typedef void pm_probe(void *data, uint64_t calls);
 
 typedef struct pm_class_probe {
-  pm_class kind;
-  pm_probe *latency, *interval;
+  uint32_t kind;                /* below PM_TIMED_CLASSES */
+  pm_probe *latency, *interval; /* the second may be NULL */
   pm_class helper; /* of an instruction that each link of the chain also has, or PM_CLASS_COUNT */
 } pm_class_probe;
 
@@ -39,7 +39,7 @@ typedef struct pm_stream_probe {
 typedef struct pm_probes {
   const pm_class_probe *classes;
   uint32_t class_count;
-  pm_probe *core[PM_CORE_PROBES];
+  pm_probe *core[PM_CORE_PROBES]; /* NULL for one that the ISA lacks */
   uint32_t widest_bytes;
   double widest_flops;            /* of one instruction of the arithmetic probe */
   const pm_stream_probe *streams; /* the first reads one array, with wide accesses */
@@ -73,6 +73,8 @@ void pm_probe_busy_sweep(char *const arrays[PM_PROBE_STREAMS], uint64_t bytes, u
   PM_CLASS_PROBE(FMA, fma, COUNT)
 #define PM_COMMON_PROBES \
   [PM_PROBE_ISSUE] = issue, [PM_PROBE_LOAD] = load, [PM_PROBE_MOVE] = move, \
+  [PM_PROBE_INTEGER_LOAD] = integer_load, [PM_PROBE_RENAMED_FORWARDING] = renamed_forwarding, \
+  [PM_PROBE_PRODUCTS_AND_SUMS] = products_and_sums, \
   [PM_PROBE_FORWARDING] = forwarding, [PM_PROBE_INTEGER_FORWARDING] = integer_forwarding, \
   [PM_PROBE_FAILED_FORWARDING] = failed_forwarding, [PM_PROBE_WINDOW] = window, \
   [PM_PROBE_QUEUE] = queue, [PM_PROBE_EMPTY_LOOP] = empty_loop, [PM_PROBE_NOP_LOOP] = nop_loop, \

@@ -53,6 +53,9 @@ PROBE(issue, TIMES(6, "add x8, x8, x7\nadd x9, x9, x7\nadd v16.2d, v14.2d, v15.2
                       "add x12, x12, x7\nadd x13, x13, x7\nadd v18.2d, v14.2d, v15.2d\nldr x16, [x17, 144]\n"
                       "add x14, x14, x7\nadd x15, x15, x7\nadd v19.2d, v14.2d, v15.2d\nldr x16, [x17, 216]"))
 PROBE(load, LINES("ldr q0, [x17, \\r+\\r/4]"))
+PROBE(integer_load, LINES("ldr x16, [x17, \\r+\\r/4]"))
+PROBE(products_and_sums, TIMES(48, "fmul d0, d0, d15\nfadd d0, d0, d15"))
+PROBE(renamed_forwarding, CHAIN("str x8, [x17]\nldr x8, [x17]"))
 PROBE(move, TIMES(48, "mov v1.16b, v0.16b\nmov v0.16b, v1.16b"))
 PROBE(forwarding, CHAIN("str d0, [x17]\nldr d0, [x17]"))
 PROBE(integer_forwarding, CHAIN("ldr w8, [x17, x7, lsl 2]\nadd w8, w8, w7\nstr w8, [x17, x7, lsl 2]"))

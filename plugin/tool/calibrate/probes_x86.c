@@ -4,7 +4,7 @@
 #ifdef __x86_64__
 
 /* clang-format off */
-#define CLOBBERS "cc", "memory", "rax", "rcx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", \
+#define CLOBBERS "cc", "memory", "rax", "rcx", "rdx", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", \
   "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", \
   "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"
 #define TIMES(count, text) ".rept " #count "\n" text "\n.endr\n"
@@ -34,6 +34,15 @@ PROBE(product_interval, SPREAD_INTEGERS("imul %%rcx, %%r\\r"))
 PROBE_WITH(quotient_latency, "mov $0, %%eax",
            CHAIN("or $0x123456, %%eax\nxor %%edx, %%edx\nidivl %%ecx"), "")
 PROBE(quotient_interval, CHAIN("mov $0x123456, %%eax\nxor %%edx, %%edx\nidivl %%ecx"))
+/* A product of two 30-bit numbers, modulo a third. */
+#define WIDE_OPERANDS "mov $1000000007, %%ecx\nmov $0x0765432187654321, %%r8\nmov $0, %%eax"
+PROBE_WITH(wide_latency, WIDE_OPERANDS, CHAIN("or %%r8, %%rax\nxor %%edx, %%edx\ndivq %%rcx"), "")
+PROBE_WITH(wide_interval, WIDE_OPERANDS, CHAIN("mov %%r8, %%rax\nxor %%edx, %%edx\ndivq %%rcx"), "")
+#define X87_PROBE(name, body) PROBE_WITH(name, TIMES(7, "fldl (%1)"), body, TIMES(7, "fstp %%st"))
+X87_PROBE(x87_add, CHAIN("fadd %%st(1), %%st"))
+X87_PROBE(x87_multiply, CHAIN("fmul %%st(1), %%st"))
+X87_PROBE(x87_divide_latency, CHAIN("fdiv %%st(1), %%st"))
+X87_PROBE(x87_divide_interval, TIMES(16, EACH("1,2,3,4,5,6", "fdivr %%st, %%st(\\r)")))
 VECTOR_CLASS(add, "addpd")
 VECTOR_CLASS(multiply, "mulpd")
 VECTOR_CLASS(fma, "vfmadd231pd %%xmm14,")
@@ -49,6 +58,10 @@ PROBE(issue, TIMES(8, "add %%rcx, %%r8\nadd %%rcx, %%r9\npaddd %%xmm15, %%xmm0\n
                       "add %%rcx, %%r10\nadd %%rcx, %%r11\npaddd %%xmm15, %%xmm1\nmov 328(%1), %%rdx\n"
                       "add %%rcx, %%r12\nadd %%rcx, %%r13\npaddd %%xmm15, %%xmm2\nmov 400(%1), %%rax"))
 PROBE(load, LINES("movups \\r+\\r/8%%64(%1), %%xmm0"))
+PROBE(integer_load, LINES("mov \\r+\\r/8%%64(%1), %%rax"))
+PROBE(products_and_sums, TIMES(48, "mulsd %%xmm15, %%xmm0\naddsd %%xmm15, %%xmm0"))
+PROBE(string, CHAIN("lea 256(%1), %%rdi\nmov $16, %%ecx\nrep stosq"))
+PROBE(renamed_forwarding, CHAIN("mov %%r8, 256(%1)\nmov 256(%1), %%r8"))
 PROBE(move, TIMES(48, "movaps %%xmm0, %%xmm1\nmovaps %%xmm1, %%xmm0"))
 PROBE(forwarding, CHAIN("movsd %%xmm0, 256(%1)\nmovsd 256(%1), %%xmm0"))
 PROBE(integer_forwarding, CHAIN("add %%ecx, 256(%1,%%rcx,4)"))
@@ -141,7 +154,12 @@ void *pm_probe_chase(void *start, uint64_t count) {
 }
 /* clang-format on */
 
-static const pm_class_probe classes[] = {PM_CLASS_PROBES};
+static const pm_class_probe classes[] = {
+    PM_CLASS_PROBE(WIDE_DIVIDE, wide, INTEGER),
+    {PM_CLASS_X87_ADD, x87_add, NULL, PM_CLASS_COUNT},
+    {PM_CLASS_X87_MULTIPLY, x87_multiply, NULL, PM_CLASS_COUNT},
+    PM_CLASS_PROBE(X87_DIVIDE, x87_divide, COUNT),
+    PM_CLASS_PROBES};
 
 static void set_widest(pm_probes *probes, uint32_t bytes, pm_probe *const *accesses,
                        pm_probe *arithmetic, bool fused) {
@@ -157,7 +175,7 @@ pm_probes pm_host_probes(void) {
   bool fused = __builtin_cpu_supports("fma");
   pm_probes probes = {.classes = classes,
                       .class_count = PM_COUNT_OF(classes) - !fused,
-                      .core = {PM_COMMON_PROBES},
+                      .core = {PM_COMMON_PROBES, [PM_PROBE_STRING] = string},
                       .streams = avx ? avx_streams : sse_streams,
                       .stream_count = PM_COUNT_OF(sse_streams)};
   if (__builtin_cpu_supports("avx512f"))

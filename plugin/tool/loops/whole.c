@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-const pm_machine *pm_machine_of(const pm_command *command, const pm_binaries *binaries,
+static const pm_machine *named_machine(const pm_command *command, const pm_binaries *binaries,
                                 const pm_stored_function *stored, pm_error *error) {
   pm_arena *arena = command->arena;
   const pm_unit *unit = stored->unit;
@@ -20,10 +20,17 @@ const pm_machine *pm_machine_of(const pm_command *command, const pm_binaries *bi
   return NULL;
 }
 
+const pm_machine *pm_machine_of(const pm_command *command, const pm_binaries *binaries,
+                                const pm_stored_function *stored, pm_error *error) {
+  return pm_with_smt(command->arena, named_machine(command, binaries, stored, error),
+                     pm_overlay_inputs(command, stored->unit->inputs).smt);
+}
+
 pm_inputs pm_overlay_inputs(const pm_command *command, pm_inputs inputs) {
   const pm_inputs *own = &command->inputs;
   inputs.cores = own->cores ? own->cores : inputs.cores;
   inputs.ranks = own->ranks ? own->ranks : inputs.ranks;
+  inputs.smt = own->smt ? own->smt : inputs.smt;
   inputs.traffic = command->gives_traffic ? own->traffic : inputs.traffic;
   inputs.start = command->gives_start ? own->start : inputs.start;
   inputs.placement = command->gives_placement ? own->placement : inputs.placement;

@@ -157,9 +157,10 @@ static const char *suggestion(pm_arena *arena, const pm_program_time *time, cons
                           : ", which has no parameters";
 }
 
-/* What is said of arrays feeds the loops' models, and no count. */
-static bool about_arrays_p(const pm_size_input *size) {
-  return pm_starts_with(size->symbol, PM_SAME) || pm_starts_with(size->symbol, PM_LOCALITY);
+/* What is said of arrays and patterns feeds the loops' models, and no count. */
+static bool about_data_p(const pm_size_input *size) {
+  return pm_starts_with(size->symbol, PM_SAME) || pm_starts_with(size->symbol, PM_PATTERN) ||
+ pm_starts_with(size->symbol, PM_LOCALITY);
 }
 
 void pm_report_unused(const pm_binaries *binaries, const pm_whole *whole,
@@ -177,7 +178,7 @@ void pm_report_unused(const pm_binaries *binaries, const pm_whole *whole,
     const pm_size_input *size = &sizes->at[i];
     if (time->used[i] || replaced[i] || pm_map_get(&named.hashes, pm_hash_string(size->symbol)))
       continue;
-    if (about_arrays_p(size))
+    if (about_data_p(size))
       *PM_PUSH(arena, hints) = *size;
     else if (count++ < LISTED_SIZES)
       pm_report("warning: %s'%s' decides nothing in this program%s", size->place ? size->place : "",

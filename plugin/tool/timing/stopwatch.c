@@ -229,8 +229,10 @@ pm_circumstances pm_time_trials(pm_arena *arena, pm_trial *trials, uint32_t coun
   find_undisturbed(&book);
   pm_circumstances seen = {.clock_hertz = pm_quantile(&book.hertz, 0.5),
                            .nops_per_cycle = book.undisturbed};
-  PM_EACH(rate, book.nop_rates)
+  PM_EACH(rate, book.nop_rates) {
     seen.quiet_share += quiet_p(&book, *rate) / (double)book.nop_rates.count;
+    seen.busy_share += (*rate < PM_BUSY_SIBLING * book.undisturbed) / (double)book.nop_rates.count;
+  }
   make_up(&book, trials, taken, count, schedule,
           pm_now() + schedule->patience * (pm_now() - start));
   for (uint32_t t = 0; t < count; t++)

@@ -29,7 +29,11 @@ typedef struct pm_circumstances {
   double clock_hertz;    /* the median */
   double nops_per_cycle; /* on the undisturbed core */
   double quiet_share;    /* of the samples */
+  double busy_share;     /* of them, in which another thread clearly shared the core */
 } pm_circumstances;
+
+/* A core that issues less than this share of its NOPs has a busy sibling thread. */
+#define PM_BUSY_SIBLING 0.8
 
 /* Times the COUNT TRIALS in turn, pass after pass.  A sweep through memory slows what follows it
    for some milliseconds, so give such trials a call of their own. */

@@ -71,7 +71,7 @@ TEST(unknown_instruction_costs_its_class) {
   pm_version version = {.insns = {&(pm_insn){.weight = 1}, 1, 1}};
   pm_core_time time = pm_core_time_of(&arena, &function, &version, shipped("znver3"),
                                       (pm_core_use){.innermost = true}, NULL);
-  assert_true(time.typical);
+  assert_true(time.unknown > 0);
   assert_near(time.ports, 4.5, 0.15);
 }
 

@@ -3,7 +3,6 @@
 
 #include "ir/blas.h"
 #include "program/time/libraries.h"
-#include "program/time/threads.h"
 
 static const char figures[] =
     "format: 1\ninherits: sandybridge\n"
@@ -166,7 +165,6 @@ TEST(threads_take_longer_to_meet_the_more_they_are) {
   assert_near(pm_fork_join_cycles(machine(), 1), 800, 0);
   assert_near(pm_fork_join_cycles(machine(), 8), 3200, 0);
   assert_near(cost_of((pm_library_call){.name = "GOMP_barrier"}, 0, 8).cycles, 10 + 1200, 0);
-  assert_near(pm_start_seconds(machine(), 5) * 1e3, 1.2, 1e-6);
 }
 
 RUN(T(a_copy_takes_the_time_of_its_streams), T(an_allocation_goes_by_its_size_and_what_it_moves),

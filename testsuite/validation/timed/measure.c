@@ -1,7 +1,8 @@
 /* Times or profiles the cases on its standard input, which cases.h describes.
 
      measure PASSES SECONDS   prints a line of the stopwatch's conditions, then one for each case:
-                              the cycles of a call, and their spread over the passes
+                              the cycles of a call, their spread over the passes, and whether
+                              some pass had the core to itself
      measure profile          prints a line of sampled addresses for each case */
 #include "data.h"
 #include "profile.h"
@@ -55,11 +56,11 @@ static bool time_cases(pm_arena *arena, const timed_data *data, const timed_case
   schedule.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
   schedule.context = &shown;
   pm_circumstances seen = pm_time_trials(arena, trials, cases->count, &schedule);
-  printf("%.6g %.3f %.3f\n", seen.clock_hertz, seen.nops_per_cycle, seen.quiet_share);
+  printf("%.6g %.3f %.3f\n", seen.clock_hertz, seen.nops_per_cycle, seen.busy_share);
   for (uint32_t i = 0; i < cases->count; i++) {
     if (subjects[i].exceptions)
       return PM_FAIL(error, "%s: its data did not stay finite and normal", cases->at[i].kernel);
-    printf("%.7g %.4f\n", trials[i].cycles, trials[i].spread);
+    printf("%.7g %.4f %d\n", trials[i].cycles, trials[i].spread, trials[i].undisturbed);
   }
   return true;
 }

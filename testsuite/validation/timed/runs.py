@@ -2,10 +2,12 @@
 
 import dataclasses
 import json
+import math
 import subprocess
 import sys
 from typing import Optional, Sequence
 
+import product
 import timed.build
 import timed.cases
 import timed.kernels
@@ -20,7 +22,8 @@ MEMORY_SCHEDULE = (8, 0.001)
 MEMORY_SCHEDULE_BYTES = 256 * timed.cases.MIB  # more data gets fewer passes
 CASES_PER_REFERENCE = 24
 SLOW_REFERENCE = 1.15
-L3_REPEATS = 2
+QUIET, BUSY_SIBLING = 0.95, 0.8  # shares of the best rate of NOPs, and of the issue width
+ROUNDS = 3
 
 nop_rates = [0.0]  # of the undisturbed core, as each run of the program saw it
 
@@ -43,6 +46,11 @@ class Measurement:
     spread: float
     reference_cycles: Optional[float] = None  # of the reference stream, at about the same time
     peer: Optional[Peer] = None
+    nops_per_cycle: float = 0  # in the passes that count; 0 if all were disturbed
+
+    def badness(self) -> tuple[bool, float]:
+        return (self.nops_per_cycle < QUIET * max(nop_rates),
+                self.reference_cycles or self.call_cycles)
 
 
 Measurements = dict[str, Measurement]
@@ -86,75 +94,83 @@ def schedule_words(schedule: tuple[int, float], effort: float) -> tuple[str, str
 
 def time_cases(title: str, cases: Sequence[Case], schedule: tuple[int, float],
                effort: float) -> list[Measurement]:
-    if not cases:
-        return []
     words = schedule_words(schedule, effort)
     print(f"Timing {len(cases)} cases {title}, {words[0]} passes: ", end="", file=sys.stderr,
           flush=True)
-    (hertz, nops, quiet), *rows = run_program(cases, *words)
+    (hertz, nops, busy), *rows = run_program(cases, *words)
     nop_rates.append(nops)
-    print(f"{hertz / 1e9:.2f} GHz, {quiet:.0%} of samples quiet at {nops:.1f} NOPs a cycle",
-          file=sys.stderr)
-    return [Measurement(case.kernel.digest, case.shape.sizes, cycles, cycles / hertz, spread)
-            for case, (cycles, spread) in zip(cases, rows)]
+    print(f"{hertz / 1e9:.2f} GHz, {nops:.1f} NOPs a cycle; a sibling thread was busy in "
+          f"{busy:.0%} of the samples", file=sys.stderr)
+    return [Measurement(case.kernel.digest, case.shape.sizes, cycles, cycles / hertz, spread,
+                        nops_per_cycle=nops * alone)
+            for case, (cycles, spread, alone) in zip(cases, rows)]
 
 
-class LastCache:
-    """Times cases in L3, which has a slow state that the stopwatch cannot see.  A reference stream
-    runs among the cases, and those beside a slow reference are timed again."""
+class Batch:
+    """Cases that are timed together, and again if the host was not in its best state: if a sibling
+    thread was busy throughout, or if a reference stream that runs among them was slow.  Other
+    guests slow L3 and memory in ways that the stopwatch cannot see."""
 
-    def __init__(self, size: int, placement: str, effort: float):
-        kernel, = timed.kernels.read_file(timed.kernels.REFERENCE)
-        self.reference = Case(kernel, "O2", "L3", placement, timed.cases.fit(kernel, size))
-        self.effort = effort
-        self.seen: list[float] = []
+    def __init__(self, title: str, cases: Sequence[Case], schedule: tuple[int, float],
+                 reference: Optional[Case] = None):
+        self.title, self.cases, self.schedule, self.reference = title, cases, schedule, reference
+        self.best = math.inf  # cycles of the reference
         self.results: dict[Case, Measurement] = {}
 
-    def time(self, cases: Sequence[Case]) -> None:
+    def disturbed(self, issue_width: float) -> list[Case]:
+        least_rate = max(QUIET * max(nop_rates), BUSY_SIBLING * issue_width)
+        return [case for case in self.cases
+                if not (result := self.results.get(case)) or result.nops_per_cycle < least_rate
+                or (result.reference_cycles or 0) > SLOW_REFERENCE * self.best]
+
+    def time(self, cases: Sequence[Case], effort: float) -> None:
         mixed: list[Case] = []
         for start in range(0, len(cases), CASES_PER_REFERENCE):
-            mixed += [self.reference, *cases[start:start + CASES_PER_REFERENCE]]
-        for case, result in zip(mixed, time_cases("in L3", mixed, L3_SCHEDULE, self.effort)):
+            mixed += [*filter(None, [self.reference]), *cases[start:start + CASES_PER_REFERENCE]]
+        beside = None
+        for case, result in zip(mixed, time_cases(self.title, mixed, self.schedule, effort)):
             if case is self.reference:
-                self.seen.append(result.call_cycles)
+                beside = result.call_cycles
+                self.best = min(self.best, beside)
                 continue
-            result.reference_cycles = self.seen[-1]
+            result.reference_cycles = beside
             earlier = self.results.get(case)
-            if not earlier or self.seen[-1] < (earlier.reference_cycles or 0):
+            if not earlier or result.badness() < earlier.badness():
                 self.results[case] = result
 
-    def look(self) -> None:
-        """Times the reference alone, in case the state is better now."""
-        _, (cycles, _) = run_program([self.reference], *schedule_words(L3_SCHEDULE, self.effort))
-        self.seen.append(cycles)
 
-    def disturbed(self) -> list[Case]:
-        return [case for case, result in self.results.items()
-                if (result.reference_cycles or 0) > SLOW_REFERENCE * min(self.seen)]
-
-    def settle(self) -> None:
-        self.look()
-        for _ in range(L3_REPEATS):
-            self.time(self.disturbed())
-        lines = self.reference.shape.iterations
-        print(f"The reference stream took {min(self.seen) / lines:.2f} to "
-              f"{max(self.seen) / lines:.2f} cycles a line; {len(self.disturbed())} cases stayed "
-              "in the slow state of L3", file=sys.stderr)
+def reference_for(level: str, size: int, placement: str) -> Case:
+    kernel, = timed.kernels.read_file(timed.kernels.REFERENCE)
+    return Case(kernel, "O2", level, placement, timed.cases.fit(kernel, size))
 
 
-def measure(cases: Sequence[Case], sizes: dict[str, int], effort: float) -> Measurements:
+def calibrated_cycles(case: Case, machine: product.Word) -> float:
+    """Returns those of the reference stream on the host as it was when it was calibrated."""
+    loop, = product.show("--machine", machine, f"-Dreference:n={case.shape.iterations}",
+                         timed.build.object_of(case.kernel.source, case.flags))
+    return float(loop["cycles_per_iteration"]) * case.shape.iterations
+
+
+def measure(cases: Sequence[Case], sizes: dict[str, int], effort: float,
+            machine: product.Word) -> Measurements:
     """Times CASES, which have one placement, with the share EFFORT of the full schedules."""
     near, far, memory = ([case for case in cases if case.level in levels]
                          for levels in (["L1", "L2"], ["L3"], ["memory"]))
-    last_cache = LastCache(sizes["L3"], far[0].placement, effort) if far else None
-    if last_cache:
-        last_cache.look()
-    results = dict(zip(near, time_cases("in L1 and L2", near, NEAR_SCHEDULE, effort)))
-    if last_cache:
-        last_cache.time(far)
     share = min(1, max(0.5, MEMORY_SCHEDULE_BYTES / sizes["memory"]))
-    results |= zip(memory, time_cases("in memory", memory, MEMORY_SCHEDULE, effort * share))
-    if last_cache:
-        last_cache.settle()
-        results |= last_cache.results
-    return {case.key: result for case, result in results.items()}
+    stream = reference_for("memory", sizes["memory"], cases[0].placement)
+    batches = [Batch("in L1 and L2", near, NEAR_SCHEDULE),
+               Batch("in L3", far, L3_SCHEDULE,
+                     reference_for("L3", sizes["L3"], cases[0].placement) if far else None),
+               Batch("in memory", memory, (round(share * MEMORY_SCHEDULE[0]), MEMORY_SCHEDULE[1]),
+                     stream)]
+    batches[-1].best = calibrated_cycles(stream, machine)
+    issue_width = product.figure_of("native", "issue_width")
+    for _ in range(max(1, round(ROUNDS * effort))):
+        for batch in batches:
+            if left := batch.disturbed(issue_width):
+                batch.time(left, effort)
+    for batch in batches:
+        if left := batch.disturbed(issue_width):
+            print(f"{len(left)} of {len(batch.cases)} cases {batch.title} were disturbed every time",
+                  file=sys.stderr)
+    return {case.key: result for batch in batches for case, result in batch.results.items()}
