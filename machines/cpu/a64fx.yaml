@@ -53,3 +53,4 @@ model:
   source: Estimated; transfers add up, but for writes to memory.
   overlap: max(T_OL, T_nOL + L2 + memory.load, memory)
   tolerance: 35 %
+  estimated: true

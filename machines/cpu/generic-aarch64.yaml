@@ -55,3 +55,4 @@ model:
   source: Estimated; the cautious rule that all transfers add up, as on the ThunderX2.
   overlap: max(T_OL, T_nOL + L2 + L3 + memory)
   tolerance: 40 %
+  estimated: true

@@ -57,6 +57,7 @@ model:
   source: The rule is that of Intel's servers, the more cautious one; the tolerance is estimated.
   overlap: max(T_OL, T_nOL + L2 + L3 + memory)
   tolerance: 40 %
+  estimated: true
 
 calls:
   source: Measured with machines/tools/time_calls.c on a Zen 3 with glibc 2.36; best of nine runs.

@@ -33,3 +33,4 @@ model:
   source: Estimated; the rule of Neoverse V2.
   overlap: max(T_OL, T_nOL, L2, L3, memory)
   tolerance: 35 %
+  estimated: true

@@ -46,3 +46,4 @@ tlb:
 model:
   source: Estimated; the rule of Ice Lake.
   tolerance: 30 %
+  estimated: true

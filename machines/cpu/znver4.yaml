@@ -38,3 +38,4 @@ model:
     That the levels overlap is published by Laukemann, Hager and Wellein, in their comparison of
     Grace, Sapphire Rapids and Genoa. The tolerance is estimated.
   tolerance: 35 %
+  estimated: true

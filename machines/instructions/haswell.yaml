@@ -319,13 +319,22 @@ costs:
     "pmaddubsw xmm,xmm", "pmaddwd xmm,xmm", "pmuldq xmm,xmm", "pmulhrsw xmm,xmm", "pmulhuw xmm,xmm",
     "pmulhw xmm,xmm", "pmullw xmm,xmm", "pmuludq xmm,xmm", "psadbw xmm,xmm", "rcpps xmm,xmm",
     "rcpss xmm,xmm", "rsqrtps xmm,xmm", "rsqrtss xmm,xmm", "vpcmpgtq xmm,xmm,xmm",
-    "vpcmpgtq ymm,ymm,ymm", "vpmaddubsw xmm,xmm,xmm", "vpmaddubsw ymm,ymm,ymm",
+    "vpcmpgtq ymm,ymm,ymm", "vpdpbusd xmm,xmm,xmm", "vpdpbusd ymm,ymm,ymm", "vpdpwssd xmm,xmm,xmm",
+    "vpdpwssd ymm,ymm,ymm", "vpmaddubsw xmm,xmm,xmm", "vpmaddubsw ymm,ymm,ymm",
     "vpmaddwd xmm,xmm,xmm", "vpmaddwd ymm,ymm,ymm", "vpmuldq xmm,xmm,xmm", "vpmuldq ymm,ymm,ymm",
     "vpmulhrsw xmm,xmm,xmm", "vpmulhrsw ymm,ymm,ymm", "vpmulhuw xmm,xmm,xmm",
     "vpmulhuw ymm,ymm,ymm", "vpmulhw xmm,xmm,xmm", "vpmulhw ymm,ymm,ymm", "vpmullq xmm,xmm,xmm",
     "vpmullq ymm,ymm,ymm", "vpmullw xmm,xmm,xmm", "vpmullw ymm,ymm,ymm", "vpmuludq xmm,xmm,xmm",
     "vpmuludq ymm,ymm,ymm", "vpsadbw xmm,xmm,xmm", "vpsadbw ymm,ymm,ymm", "vrcpps xmm,xmm",
     "vrcpss xmm,xmm,xmm", "vrsqrtps xmm,xmm", "vrsqrtss xmm,xmm,xmm"]
+- slots: 1
+  uops: 1
+  latency: 7
+  ports: {Port5: 1}
+  forms: ["aesdec xmm,xmm", "aesdeclast xmm,xmm", "aesenc xmm,xmm", "aesenclast xmm,xmm",
+    "vaesdec xmm,xmm,xmm", "vaesdec ymm,ymm,ymm", "vaesdeclast xmm,xmm,xmm",
+    "vaesdeclast ymm,ymm,ymm", "vaesenc xmm,xmm,xmm", "vaesenc ymm,ymm,ymm",
+    "vaesenclast xmm,xmm,xmm", "vaesenclast ymm,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 11
@@ -590,7 +599,8 @@ costs:
     "bsrq mem,r64", "bsrw mem,r16", "cmppd mem,xmm", "cmpps mem,xmm", "cmpsd mem,xmm",
     "cmpss mem,xmm", "comisd mem,xmm", "comiss mem,xmm", "crc32b mem,r32", "crc32b mem,r64",
     "crc32l mem,r32", "crc32q mem,r64", "crc32w mem,r32", "cvtdq2ps mem,xmm", "cvtps2dq mem,xmm",
-    "cvttps2dq mem,xmm", "imulb mem", "imull imm,mem,r32", "imull mem,r32", "imull mem,r32,r32",
+    "cvttps2dq mem,xmm", "faddl mem", "fadds mem", "fsubl mem", "fsubrl mem", "fsubrs mem",
+    "fsubs mem", "imulb mem", "imull imm,mem,r32", "imull mem,r32", "imull mem,r32,r32",
     "imulq imm,mem,r64", "imulq mem,r64", "imulq mem,r64,r64", "imulw mem,r16", "imulw mem,r16,r16",
     "lzcntl mem,r32", "lzcntq mem,r64", "lzcntw mem,r16", "maxpd mem,xmm", "maxps mem,xmm",
     "maxsd mem,xmm", "maxss mem,xmm", "minpd mem,xmm", "minps mem,xmm", "minsd mem,xmm",
@@ -628,8 +638,7 @@ costs:
   latency: 4
   ports: {Port1: 1, Port2 Port3: 1}
   forms: ["cvtdq2pd mem,xmm", "cvtsi2sd mem,xmm", "cvtsi2sdl mem,xmm", "cvtsi2sdq mem,xmm",
-    "cvtsi2ssl mem,xmm", "faddl mem", "fadds mem", "fildl mem", "fildll mem", "fildq mem",
-    "filds mem", "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem", "vcvtdq2pd mem,xmm",
+    "cvtsi2ssl mem,xmm", "fildl mem", "fildll mem", "fildq mem", "filds mem", "vcvtdq2pd mem,xmm",
     "vcvtps2qq mem,ymm", "vcvtqq2pd mem,xmm", "vcvtqq2ps mem,ymm", "vcvtqq2psy mem,xmm",
     "vcvtsi2sd mem,xmm,xmm", "vcvtsi2sdl mem,xmm,xmm", "vcvtsi2sdq mem,xmm,xmm",
     "vcvtsi2ssl mem,xmm,xmm", "vcvttps2qq mem,ymm"]
@@ -651,16 +660,18 @@ costs:
   uops: 2
   latency: 5
   ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["pcmpgtq mem,xmm", "pmaddubsw mem,xmm", "pmaddwd mem,xmm", "pmuldq mem,xmm",
-    "pmulhrsw mem,xmm", "pmulhuw mem,xmm", "pmulhw mem,xmm", "pmullw mem,xmm", "pmuludq mem,xmm",
-    "psadbw mem,xmm", "rcpps mem,xmm", "rcpss mem,xmm", "rsqrtps mem,xmm", "rsqrtss mem,xmm",
-    "vpcmpgtq mem,xmm,xmm", "vpcmpgtq mem,ymm,ymm", "vpmaddubsw mem,xmm,xmm",
-    "vpmaddubsw mem,ymm,ymm", "vpmaddwd mem,xmm,xmm", "vpmaddwd mem,ymm,ymm", "vpmuldq mem,xmm,xmm",
-    "vpmuldq mem,ymm,ymm", "vpmulhrsw mem,xmm,xmm", "vpmulhrsw mem,ymm,ymm", "vpmulhuw mem,xmm,xmm",
-    "vpmulhuw mem,ymm,ymm", "vpmulhw mem,xmm,xmm", "vpmulhw mem,ymm,ymm", "vpmullq mem,xmm,xmm",
-    "vpmullq mem,ymm,ymm", "vpmullw mem,xmm,xmm", "vpmullw mem,ymm,ymm", "vpmuludq mem,xmm,xmm",
-    "vpmuludq mem,ymm,ymm", "vpsadbw mem,xmm,xmm", "vpsadbw mem,ymm,ymm", "vrcpps mem,xmm",
-    "vrcpss mem,xmm,xmm", "vrsqrtps mem,xmm", "vrsqrtss mem,xmm,xmm"]
+  forms: ["fmull mem", "fmuls mem", "pcmpgtq mem,xmm", "pmaddubsw mem,xmm", "pmaddwd mem,xmm",
+    "pmuldq mem,xmm", "pmulhrsw mem,xmm", "pmulhuw mem,xmm", "pmulhw mem,xmm", "pmullw mem,xmm",
+    "pmuludq mem,xmm", "psadbw mem,xmm", "rcpps mem,xmm", "rcpss mem,xmm", "rsqrtps mem,xmm",
+    "rsqrtss mem,xmm", "vpcmpgtq mem,xmm,xmm", "vpcmpgtq mem,ymm,ymm", "vpdpbusd mem,xmm,xmm",
+    "vpdpbusd mem,ymm,ymm", "vpdpwssd mem,xmm,xmm", "vpdpwssd mem,ymm,ymm",
+    "vpmaddubsw mem,xmm,xmm", "vpmaddubsw mem,ymm,ymm", "vpmaddwd mem,xmm,xmm",
+    "vpmaddwd mem,ymm,ymm", "vpmuldq mem,xmm,xmm", "vpmuldq mem,ymm,ymm", "vpmulhrsw mem,xmm,xmm",
+    "vpmulhrsw mem,ymm,ymm", "vpmulhuw mem,xmm,xmm", "vpmulhuw mem,ymm,ymm", "vpmulhw mem,xmm,xmm",
+    "vpmulhw mem,ymm,ymm", "vpmullq mem,xmm,xmm", "vpmullq mem,ymm,ymm", "vpmullw mem,xmm,xmm",
+    "vpmullw mem,ymm,ymm", "vpmuludq mem,xmm,xmm", "vpmuludq mem,ymm,ymm", "vpsadbw mem,xmm,xmm",
+    "vpsadbw mem,ymm,ymm", "vrcpps mem,xmm", "vrcpss mem,xmm,xmm", "vrsqrtps mem,xmm",
+    "vrsqrtss mem,xmm,xmm"]
 - slots: 1
   uops: 2
   latency: 5
@@ -670,13 +681,16 @@ costs:
 - slots: 1
   uops: 2
   latency: 6
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["fmull mem", "fmuls mem"]
-- slots: 1
-  uops: 2
-  latency: 6
   ports: {Port1: 1, Port2 Port3: 1}
   forms: ["vcvtdq2pd mem,ymm", "vcvtqq2pd mem,ymm"]
+- slots: 1
+  uops: 2
+  latency: 7
+  ports: {Port2 Port3: 1, Port5: 1}
+  forms: ["aesdec mem,xmm", "aesdeclast mem,xmm", "aesenc mem,xmm", "aesenclast mem,xmm",
+    "vaesdec mem,xmm,xmm", "vaesdec mem,ymm,ymm", "vaesdeclast mem,xmm,xmm",
+    "vaesdeclast mem,ymm,ymm", "vaesenc mem,xmm,xmm", "vaesenc mem,ymm,ymm",
+    "vaesenclast mem,xmm,xmm", "vaesenclast mem,ymm,ymm"]
 - slots: 1
   uops: 2
   latency: 11
@@ -699,9 +713,9 @@ costs:
   forms: ["divpd mem,xmm", "divsd mem,xmm", "vdivpd mem,xmm,xmm", "vdivsd mem,xmm,xmm"]
 - slots: 1
   uops: 2
-  latency: 21
+  latency: 20
   ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["fdivrl mem", "fdivrs mem"]
+  forms: ["fdivl mem", "fdivs mem"]
 - slots: 1
   uops: 2
   latency: 22
@@ -714,9 +728,9 @@ costs:
   forms: ["idivb mem"]
 - slots: 1
   uops: 2
-  latency: 25
+  latency: 24
   ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["fdivl mem", "fdivs mem"]
+  forms: ["fdivrl mem", "fdivrs mem"]
 - slots: 1
   uops: 2
   latency: 98
@@ -1104,6 +1118,11 @@ costs:
   forms: ["vrcpps ymm,ymm", "vrsqrtps ymm,ymm"]
 - slots: 3
   uops: 3
+  latency: 11
+  ports: {Port0: 2, Port5: 1}
+  forms: ["pclmulqdq imm,xmm,xmm", "vpclmulqdq imm,xmm,xmm,xmm", "vpclmulqdq imm,ymm,ymm,ymm"]
+- slots: 3
+  uops: 3
   latency: 21
   ports: {FPDivider: 14, Port0: 2, Port1 Port5: 1}
   forms: ["vdivps ymm,ymm,ymm", "vsqrtps ymm,ymm"]
@@ -1172,6 +1191,11 @@ costs:
   latency: 11
   ports: {Port0 Port1 Port5: 1, Port0: 2, Port2 Port3: 1}
   forms: ["vrcpps mem,ymm", "vrsqrtps mem,ymm"]
+- slots: 3
+  uops: 4
+  latency: 11
+  ports: {Port0: 2, Port2 Port3: 1, Port5: 1}
+  forms: ["pclmulqdq imm,mem,xmm", "vpclmulqdq imm,mem,xmm,xmm", "vpclmulqdq imm,mem,ymm,ymm"]
 - slots: 3
   uops: 4
   latency: 21

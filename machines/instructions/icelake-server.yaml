@@ -449,9 +449,13 @@ costs:
   uops: 1
   latency: 4
   ports: {Port0: 1}
-  forms: ["fmul st", "fmul st,st", "fmulp st", "fmulp st,st", "rcpps xmm,xmm", "rcpss xmm,xmm",
-    "rsqrtps xmm,xmm", "rsqrtss xmm,xmm", "vrcpps xmm,xmm", "vrcpps ymm,ymm", "vrcpss xmm,xmm,xmm",
-    "vrsqrtps xmm,xmm", "vrsqrtps ymm,ymm", "vrsqrtss xmm,xmm,xmm"]
+  forms: ["aesdec xmm,xmm", "aesdeclast xmm,xmm", "aesenc xmm,xmm", "aesenclast xmm,xmm", "fmul st",
+    "fmul st,st", "fmulp st", "fmulp st,st", "rcpps xmm,xmm", "rcpss xmm,xmm", "rsqrtps xmm,xmm",
+    "rsqrtss xmm,xmm", "vaesdec xmm,xmm,xmm", "vaesdec ymm,ymm,ymm", "vaesdec zmm,zmm,zmm",
+    "vaesdeclast xmm,xmm,xmm", "vaesdeclast ymm,ymm,ymm", "vaesdeclast zmm,zmm,zmm",
+    "vaesenc xmm,xmm,xmm", "vaesenc ymm,ymm,ymm", "vaesenc zmm,zmm,zmm", "vaesenclast xmm,xmm,xmm",
+    "vaesenclast ymm,ymm,ymm", "vaesenclast zmm,zmm,zmm", "vrcpps xmm,xmm", "vrcpps ymm,ymm",
+    "vrcpss xmm,xmm,xmm", "vrsqrtps xmm,xmm", "vrsqrtps ymm,ymm", "vrsqrtss xmm,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 4
@@ -479,6 +483,7 @@ costs:
   ports: {Port0 Port1: 1}
   forms: ["pmaddubsw xmm,xmm", "pmaddwd xmm,xmm", "pmuldq xmm,xmm", "pmulhrsw xmm,xmm",
     "pmulhuw xmm,xmm", "pmulhw xmm,xmm", "pmullw xmm,xmm", "pmuludq xmm,xmm",
+    "vpdpbusd xmm,xmm,xmm", "vpdpbusd ymm,ymm,ymm", "vpdpwssd xmm,xmm,xmm", "vpdpwssd ymm,ymm,ymm",
     "vpmaddubsw xmm,xmm,xmm", "vpmaddubsw ymm,ymm,ymm", "vpmaddwd xmm,xmm,xmm",
     "vpmaddwd ymm,ymm,ymm", "vpmuldq xmm,xmm,xmm", "vpmuldq ymm,ymm,ymm", "vpmulhrsw xmm,xmm,xmm",
     "vpmulhrsw ymm,ymm,ymm", "vpmulhuw xmm,xmm,xmm", "vpmulhuw ymm,ymm,ymm", "vpmulhw xmm,xmm,xmm",
@@ -488,9 +493,15 @@ costs:
   uops: 1
   latency: 5
   ports: {Port0 Port5: 1}
-  forms: ["vpmaddubsw zmm,zmm,zmm", "vpmaddwd zmm,zmm,zmm", "vpmuldq zmm,zmm,zmm",
-    "vpmulhrsw zmm,zmm,zmm", "vpmulhuw zmm,zmm,zmm", "vpmulhw zmm,zmm,zmm", "vpmullw zmm,zmm,zmm",
-    "vpmuludq zmm,zmm,zmm"]
+  forms: ["vpdpbusd zmm,zmm,zmm", "vpdpwssd zmm,zmm,zmm", "vpmaddubsw zmm,zmm,zmm",
+    "vpmaddwd zmm,zmm,zmm", "vpmuldq zmm,zmm,zmm", "vpmulhrsw zmm,zmm,zmm", "vpmulhuw zmm,zmm,zmm",
+    "vpmulhw zmm,zmm,zmm", "vpmullw zmm,zmm,zmm", "vpmuludq zmm,zmm,zmm"]
+- slots: 1
+  uops: 1
+  latency: 6
+  ports: {Port5: 1}
+  forms: ["pclmulqdq imm,xmm,xmm", "vpclmulqdq imm,xmm,xmm,xmm", "vpclmulqdq imm,ymm,ymm,ymm",
+    "vpclmulqdq imm,zmm,zmm,zmm"]
 - slots: 1
   uops: 1
   latency: 11
@@ -956,7 +967,8 @@ costs:
   uops: 2
   latency: 3
   ports: {Port2 Port3: 1, Port5: 1}
-  forms: ["packssdw mem,xmm", "packsswb mem,xmm", "packusdw mem,xmm", "packuswb mem,xmm",
+  forms: ["faddl mem", "fadds mem", "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem",
+    "packssdw mem,xmm", "packsswb mem,xmm", "packusdw mem,xmm", "packuswb mem,xmm",
     "pcmpgtq mem,xmm", "psadbw mem,xmm", "valignd imm,mem,xmm,xmm", "valignq imm,mem,xmm,xmm",
     "vpackssdw mem,xmm,xmm", "vpacksswb mem,xmm,xmm", "vpackusdw mem,xmm,xmm",
     "vpackuswb mem,xmm,xmm", "vpcmpgtq mem,xmm,xmm", "vpermb mem,xmm,xmm", "vpermi2b mem,xmm,xmm",
@@ -978,7 +990,8 @@ costs:
   uops: 2
   latency: 4
   ports: {Cache: 0.3, Port0: 1, Port2 Port3: 1}
-  forms: ["vrcpps mem,ymm", "vrsqrtps mem,ymm"]
+  forms: ["vaesdec mem,ymm,ymm", "vaesdeclast mem,ymm,ymm", "vaesenc mem,ymm,ymm",
+    "vaesenclast mem,ymm,ymm", "vrcpps mem,ymm", "vrsqrtps mem,ymm"]
 - slots: 1
   uops: 2
   latency: 4
@@ -996,6 +1009,12 @@ costs:
     "vfmaddps mem,zmm,zmm", "vmaxpd mem,zmm,zmm", "vmaxps mem,zmm,zmm", "vminpd mem,zmm,zmm",
     "vminps mem,zmm,zmm", "vmulpd mem,zmm,zmm", "vmulps mem,zmm,zmm", "vsubpd mem,zmm,zmm",
     "vsubps mem,zmm,zmm"]
+- slots: 1
+  uops: 2
+  latency: 4
+  ports: {Cache: 0.9, Port0: 1, Port2 Port3: 1}
+  forms: ["vaesdec mem,zmm,zmm", "vaesdeclast mem,zmm,zmm", "vaesenc mem,zmm,zmm",
+    "vaesenclast mem,zmm,zmm"]
 - slots: 1
   uops: 2
   latency: 4
@@ -1031,18 +1050,20 @@ costs:
   uops: 2
   latency: 4
   ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["rcpps mem,xmm", "rcpss mem,xmm", "rsqrtps mem,xmm", "rsqrtss mem,xmm", "vrcpps mem,xmm",
-    "vrcpss mem,xmm,xmm", "vrsqrtps mem,xmm", "vrsqrtss mem,xmm,xmm"]
+  forms: ["aesdec mem,xmm", "aesdeclast mem,xmm", "aesenc mem,xmm", "aesenclast mem,xmm",
+    "fmull mem", "fmuls mem", "rcpps mem,xmm", "rcpss mem,xmm", "rsqrtps mem,xmm",
+    "rsqrtss mem,xmm", "vaesdec mem,xmm,xmm", "vaesdeclast mem,xmm,xmm", "vaesenc mem,xmm,xmm",
+    "vaesenclast mem,xmm,xmm", "vrcpps mem,xmm", "vrcpss mem,xmm,xmm", "vrsqrtps mem,xmm",
+    "vrsqrtss mem,xmm,xmm"]
 - slots: 1
   uops: 2
   latency: 4
   ports: {Port2 Port3: 1, Port5: 1}
-  forms: ["faddl mem", "fadds mem", "fildl mem", "fildll mem", "fildq mem", "filds mem",
-    "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem", "vcmppd mem,xmm,k", "vcmpps mem,xmm,k",
-    "vcmpsd mem,xmm,k", "vcmpss mem,xmm,k", "vpcmpb imm,mem,xmm,k", "vpcmpd imm,mem,xmm,k",
-    "vpcmpeqb mem,xmm,k", "vpcmpeqd mem,xmm,k", "vpcmpeqq mem,xmm,k", "vpcmpeqw mem,xmm,k",
-    "vpcmpgtb mem,xmm,k", "vpcmpgtd mem,xmm,k", "vpcmpgtq mem,xmm,k", "vpcmpgtw mem,xmm,k",
-    "vpcmpq imm,mem,xmm,k", "vpcmpub imm,mem,xmm,k", "vpcmpud imm,mem,xmm,k",
+  forms: ["fildl mem", "fildll mem", "fildq mem", "filds mem", "vcmppd mem,xmm,k",
+    "vcmpps mem,xmm,k", "vcmpsd mem,xmm,k", "vcmpss mem,xmm,k", "vpcmpb imm,mem,xmm,k",
+    "vpcmpd imm,mem,xmm,k", "vpcmpeqb mem,xmm,k", "vpcmpeqd mem,xmm,k", "vpcmpeqq mem,xmm,k",
+    "vpcmpeqw mem,xmm,k", "vpcmpgtb mem,xmm,k", "vpcmpgtd mem,xmm,k", "vpcmpgtq mem,xmm,k",
+    "vpcmpgtw mem,xmm,k", "vpcmpq imm,mem,xmm,k", "vpcmpub imm,mem,xmm,k", "vpcmpud imm,mem,xmm,k",
     "vpcmpuq imm,mem,xmm,k", "vpcmpuw imm,mem,xmm,k", "vpcmpw imm,mem,xmm,k", "vpmovsxbd mem,zmm",
     "vpmovsxbq mem,zmm", "vpmovsxbw mem,zmm", "vpmovsxdq mem,zmm", "vpmovsxwd mem,zmm",
     "vpmovsxwq mem,zmm", "vpmovzxbd mem,ymm", "vpmovzxbd mem,zmm", "vpmovzxbq mem,ymm",
@@ -1052,16 +1073,16 @@ costs:
   uops: 2
   latency: 5
   ports: {Cache: 0.3, Port0 Port1: 1, Port2 Port3: 1}
-  forms: ["vpmaddubsw mem,ymm,ymm", "vpmaddwd mem,ymm,ymm", "vpmuldq mem,ymm,ymm",
-    "vpmulhrsw mem,ymm,ymm", "vpmulhuw mem,ymm,ymm", "vpmulhw mem,ymm,ymm", "vpmullw mem,ymm,ymm",
-    "vpmuludq mem,ymm,ymm"]
+  forms: ["vpdpbusd mem,ymm,ymm", "vpdpwssd mem,ymm,ymm", "vpmaddubsw mem,ymm,ymm",
+    "vpmaddwd mem,ymm,ymm", "vpmuldq mem,ymm,ymm", "vpmulhrsw mem,ymm,ymm", "vpmulhuw mem,ymm,ymm",
+    "vpmulhw mem,ymm,ymm", "vpmullw mem,ymm,ymm", "vpmuludq mem,ymm,ymm"]
 - slots: 1
   uops: 2
   latency: 5
   ports: {Cache: 0.9, Port0 Port5: 1, Port2 Port3: 1}
-  forms: ["vpmaddubsw mem,zmm,zmm", "vpmaddwd mem,zmm,zmm", "vpmuldq mem,zmm,zmm",
-    "vpmulhrsw mem,zmm,zmm", "vpmulhuw mem,zmm,zmm", "vpmulhw mem,zmm,zmm", "vpmullw mem,zmm,zmm",
-    "vpmuludq mem,zmm,zmm"]
+  forms: ["vpdpbusd mem,zmm,zmm", "vpdpwssd mem,zmm,zmm", "vpmaddubsw mem,zmm,zmm",
+    "vpmaddwd mem,zmm,zmm", "vpmuldq mem,zmm,zmm", "vpmulhrsw mem,zmm,zmm", "vpmulhuw mem,zmm,zmm",
+    "vpmulhw mem,zmm,zmm", "vpmullw mem,zmm,zmm", "vpmuludq mem,zmm,zmm"]
 - slots: 1
   uops: 2
   latency: 5
@@ -1072,14 +1093,9 @@ costs:
     "vcvtph2ps mem,zmm", "vcvtps2pd mem,xmm", "vcvtps2pd mem,ymm", "vcvtps2pd mem,zmm",
     "vcvtps2qq mem,xmm", "vcvtps2qq mem,ymm", "vcvtqq2psx mem,xmm", "vcvtqq2psy mem,xmm",
     "vcvtss2sd mem,xmm,xmm", "vcvttpd2dqx mem,xmm", "vcvttps2qq mem,xmm", "vcvttps2qq mem,ymm",
-    "vpmaddubsw mem,xmm,xmm", "vpmaddwd mem,xmm,xmm", "vpmuldq mem,xmm,xmm",
-    "vpmulhrsw mem,xmm,xmm", "vpmulhuw mem,xmm,xmm", "vpmulhw mem,xmm,xmm", "vpmullw mem,xmm,xmm",
-    "vpmuludq mem,xmm,xmm"]
-- slots: 1
-  uops: 2
-  latency: 5
-  ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["fmull mem", "fmuls mem"]
+    "vpdpbusd mem,xmm,xmm", "vpdpwssd mem,xmm,xmm", "vpmaddubsw mem,xmm,xmm",
+    "vpmaddwd mem,xmm,xmm", "vpmuldq mem,xmm,xmm", "vpmulhrsw mem,xmm,xmm", "vpmulhuw mem,xmm,xmm",
+    "vpmulhw mem,xmm,xmm", "vpmullw mem,xmm,xmm", "vpmuludq mem,xmm,xmm"]
 - slots: 1
   uops: 2
   latency: 5
@@ -1090,9 +1106,24 @@ costs:
 - slots: 1
   uops: 2
   latency: 6
+  ports: {Cache: 0.3, Port2 Port3: 1, Port5: 1}
+  forms: ["vpclmulqdq imm,mem,ymm,ymm"]
+- slots: 1
+  uops: 2
+  latency: 6
+  ports: {Cache: 0.9, Port2 Port3: 1, Port5: 1}
+  forms: ["vpclmulqdq imm,mem,zmm,zmm"]
+- slots: 1
+  uops: 2
+  latency: 6
   ports: {Port1: 1, Port2 Port3: 1}
   forms: ["cvtsi2ss mem,xmm", "cvtsi2ssq mem,xmm", "vcvtsi2ss mem,xmm,xmm",
     "vcvtsi2ssq mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 6
+  ports: {Port2 Port3: 1, Port5: 1}
+  forms: ["pclmulqdq imm,mem,xmm", "vpclmulqdq imm,mem,xmm,xmm"]
 - slots: 1
   uops: 2
   latency: 11
@@ -1125,9 +1156,9 @@ costs:
   forms: ["divpd mem,xmm", "divsd mem,xmm", "vdivpd mem,xmm,xmm", "vdivsd mem,xmm,xmm"]
 - slots: 1
   uops: 2
-  latency: 16
+  latency: 15
   ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["fdivl mem", "fdivs mem"]
+  forms: ["fdivrl mem", "fdivrs mem"]
 - slots: 1
   uops: 2
   latency: 18
@@ -1140,9 +1171,9 @@ costs:
   forms: ["sqrtpd mem,xmm", "sqrtsd mem,xmm", "vsqrtpd mem,xmm", "vsqrtsd mem,xmm,xmm"]
 - slots: 1
   uops: 2
-  latency: 21
+  latency: 20
   ports: {Port0: 1, Port2 Port3: 1}
-  forms: ["fdivrl mem", "fdivrs mem"]
+  forms: ["fdivl mem", "fdivs mem"]
 - slots: 1
   uops: 3
   latency: 0

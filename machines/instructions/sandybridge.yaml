@@ -275,8 +275,8 @@ costs:
     "pmullw xmm,xmm", "pmuludq xmm,xmm", "psadbw xmm,xmm", "rcpps xmm,xmm", "rcpss xmm,xmm",
     "rsqrtps xmm,xmm", "rsqrtss xmm,xmm", "vmulpd xmm,xmm,xmm", "vmulpd ymm,ymm,ymm",
     "vmulps xmm,xmm,xmm", "vmulps ymm,ymm,ymm", "vmulsd imm,xmm,xmm,xmm", "vmulsd xmm,xmm,xmm",
-    "vmulss imm,xmm,xmm,xmm", "vmulss xmm,xmm,xmm", "vpcmpgtq xmm,xmm,xmm",
-    "vpmaddubsw xmm,xmm,xmm", "vpmaddwd xmm,xmm,xmm", "vpmuldq xmm,xmm,xmm",
+    "vmulss imm,xmm,xmm,xmm", "vmulss xmm,xmm,xmm", "vpcmpgtq xmm,xmm,xmm", "vpdpbusd xmm,xmm,xmm",
+    "vpdpwssd xmm,xmm,xmm", "vpmaddubsw xmm,xmm,xmm", "vpmaddwd xmm,xmm,xmm", "vpmuldq xmm,xmm,xmm",
     "vpmulhrsw xmm,xmm,xmm", "vpmulhuw xmm,xmm,xmm", "vpmulhw xmm,xmm,xmm", "vpmulld xmm,xmm,xmm",
     "vpmullq xmm,xmm,xmm", "vpmullw xmm,xmm,xmm", "vpmuludq xmm,xmm,xmm", "vpsadbw xmm,xmm,xmm",
     "vrcpps xmm,xmm", "vrcpss xmm,xmm,xmm", "vrsqrtps xmm,xmm", "vrsqrtss xmm,xmm,xmm"]
@@ -288,6 +288,16 @@ costs:
     "fdivr st", "fdivr st,st", "fdivrp st", "fdivrp st,st", "sqrtps xmm,xmm", "sqrtss xmm,xmm",
     "vdivps xmm,xmm,xmm", "vdivss imm,xmm,xmm,xmm", "vdivss xmm,xmm,xmm", "vsqrtps xmm,xmm",
     "vsqrtss imm,xmm,xmm,xmm", "vsqrtss xmm,xmm,xmm"]
+- slots: 1
+  uops: 1
+  latency: 14
+  ports: {Port0 Port1 Port5: 17, Port23.0 Port23.1: 1}
+  forms: ["pclmulqdq imm,mem,xmm", "vpclmulqdq imm,mem,xmm,xmm"]
+- slots: 1
+  uops: 1
+  latency: 14
+  ports: {Port0 Port1 Port5: 18}
+  forms: ["pclmulqdq imm,xmm,xmm", "vpclmulqdq imm,xmm,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 21
@@ -480,7 +490,8 @@ costs:
     "addsubps mem,xmm", "bsfl mem,r32", "bsfq mem,r64", "bsfw mem,r16", "bsrl mem,r32",
     "bsrq mem,r64", "bsrw mem,r16", "cmppd mem,xmm", "cmpps mem,xmm", "cmpsd mem,xmm",
     "cmpss mem,xmm", "crc32b mem,r32", "crc32b mem,r64", "crc32l mem,r32", "crc32q mem,r64",
-    "crc32w mem,r32", "cvtdq2ps mem,xmm", "cvtps2dq mem,xmm", "cvttps2dq mem,xmm", "imulb mem",
+    "crc32w mem,r32", "cvtdq2ps mem,xmm", "cvtps2dq mem,xmm", "cvttps2dq mem,xmm", "faddl mem",
+    "fadds mem", "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem", "imulb mem",
     "imull imm,mem,r32", "imull mem,r32", "imull mem,r32,r32", "imulq imm,mem,r64", "imulq mem,r64",
     "imulq mem,r64,r64", "imulw mem,r16", "imulw mem,r16,r16", "lzcntl mem,r32", "lzcntq mem,r64",
     "lzcntw mem,r16", "maxpd mem,xmm", "maxps mem,xmm", "maxsd mem,xmm", "maxss mem,xmm",
@@ -505,36 +516,36 @@ costs:
   uops: 2
   latency: 4
   ports: {Port1: 1, Port23.0 Port23.1: 1}
-  forms: ["cvtsi2sd mem,xmm", "cvtsi2sdl mem,xmm", "cvtsi2sdq mem,xmm", "faddl mem", "fadds mem",
-    "fildl mem", "fildll mem", "fildq mem", "filds mem", "fsubl mem", "fsubrl mem", "fsubrs mem",
-    "fsubs mem", "vcvtps2qq mem,ymm", "vcvtqq2ps mem,ymm", "vcvtqq2psy mem,xmm",
+  forms: ["cvtsi2sd mem,xmm", "cvtsi2sdl mem,xmm", "cvtsi2sdq mem,xmm", "fildl mem", "fildll mem",
+    "fildq mem", "filds mem", "vcvtps2qq mem,ymm", "vcvtqq2ps mem,ymm", "vcvtqq2psy mem,xmm",
     "vcvtsi2sd mem,xmm,xmm", "vcvtsi2sdl mem,xmm,xmm", "vcvtsi2sdq mem,xmm,xmm",
     "vcvttps2qq mem,ymm"]
 - slots: 1
   uops: 2
   latency: 5
   ports: {Port0: 1, Port23.0 Port23.1: 1}
-  forms: ["mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm", "mulss mem,xmm", "pcmpgtq mem,xmm",
-    "pmaddubsw mem,xmm", "pmaddwd mem,xmm", "pmuldq mem,xmm", "pmulhrsw mem,xmm", "pmulhuw mem,xmm",
-    "pmulhw mem,xmm", "pmulld mem,xmm", "pmullw mem,xmm", "pmuludq mem,xmm", "psadbw mem,xmm",
-    "rcpps mem,xmm", "rcpss mem,xmm", "rsqrtps mem,xmm", "rsqrtss mem,xmm", "vmulpd mem,xmm,xmm",
-    "vmulpd mem,ymm,ymm", "vmulps mem,xmm,xmm", "vmulps mem,ymm,ymm", "vmulsd mem,xmm,xmm",
-    "vmulss mem,xmm,xmm", "vpcmpgtq mem,xmm,xmm", "vpmaddubsw mem,xmm,xmm", "vpmaddwd mem,xmm,xmm",
-    "vpmuldq mem,xmm,xmm", "vpmulhrsw mem,xmm,xmm", "vpmulhuw mem,xmm,xmm", "vpmulhw mem,xmm,xmm",
-    "vpmulld mem,xmm,xmm", "vpmullq mem,xmm,xmm", "vpmullw mem,xmm,xmm", "vpmuludq mem,xmm,xmm",
-    "vpsadbw mem,xmm,xmm", "vrcpps mem,xmm", "vrcpss mem,xmm,xmm", "vrsqrtps mem,xmm",
-    "vrsqrtss mem,xmm,xmm"]
-- slots: 1
-  uops: 2
-  latency: 6
-  ports: {Port0: 1, Port23.0 Port23.1: 1}
-  forms: ["fmull mem", "fmuls mem"]
+  forms: ["fmull mem", "fmuls mem", "mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm",
+    "mulss mem,xmm", "pcmpgtq mem,xmm", "pmaddubsw mem,xmm", "pmaddwd mem,xmm", "pmuldq mem,xmm",
+    "pmulhrsw mem,xmm", "pmulhuw mem,xmm", "pmulhw mem,xmm", "pmulld mem,xmm", "pmullw mem,xmm",
+    "pmuludq mem,xmm", "psadbw mem,xmm", "rcpps mem,xmm", "rcpss mem,xmm", "rsqrtps mem,xmm",
+    "rsqrtss mem,xmm", "vmulpd mem,xmm,xmm", "vmulpd mem,ymm,ymm", "vmulps mem,xmm,xmm",
+    "vmulps mem,ymm,ymm", "vmulsd mem,xmm,xmm", "vmulss mem,xmm,xmm", "vpcmpgtq mem,xmm,xmm",
+    "vpdpbusd mem,xmm,xmm", "vpdpwssd mem,xmm,xmm", "vpmaddubsw mem,xmm,xmm",
+    "vpmaddwd mem,xmm,xmm", "vpmuldq mem,xmm,xmm", "vpmulhrsw mem,xmm,xmm", "vpmulhuw mem,xmm,xmm",
+    "vpmulhw mem,xmm,xmm", "vpmulld mem,xmm,xmm", "vpmullq mem,xmm,xmm", "vpmullw mem,xmm,xmm",
+    "vpmuludq mem,xmm,xmm", "vpsadbw mem,xmm,xmm", "vrcpps mem,xmm", "vrcpss mem,xmm,xmm",
+    "vrsqrtps mem,xmm", "vrsqrtss mem,xmm,xmm"]
 - slots: 1
   uops: 2
   latency: 14
   ports: {FPDivider: 14, Port0: 1, Port23.0 Port23.1: 1}
   forms: ["divps mem,xmm", "divss mem,xmm", "sqrtps mem,xmm", "sqrtss mem,xmm",
     "vdivps mem,xmm,xmm", "vdivss mem,xmm,xmm", "vsqrtps mem,xmm", "vsqrtss mem,xmm,xmm"]
+- slots: 1
+  uops: 2
+  latency: 14
+  ports: {Port0: 1, Port23.0 Port23.1: 1}
+  forms: ["fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem"]
 - slots: 1
   uops: 2
   latency: 21
@@ -551,11 +562,6 @@ costs:
   ports: {Divider: 10, Port0: 1, Port23.0 Port23.1: 1}
   forms: ["divb mem", "divl mem", "divq mem", "divw mem", "idivb mem", "idivl mem", "idivq mem",
     "idivw mem"]
-- slots: 1
-  uops: 2
-  latency: 25
-  ports: {Port0: 1, Port23.0 Port23.1: 1}
-  forms: ["fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem"]
 - slots: 1
   uops: 3
   latency: 1
@@ -704,6 +710,14 @@ costs:
     "vcvttsd2si xmm,r32", "vcvttsd2si xmm,r64", "vcvttsd2sil xmm,r32", "vcvttsd2siq xmm,r64",
     "vcvttss2si xmm,r32", "vcvttss2si xmm,r64", "vcvttss2sil xmm,r32", "vcvttss2siq xmm,r64"]
 - slots: 2
+  uops: 2
+  latency: 7
+  ports: {Port0 Port1 Port5: 1, Port5: 1}
+  forms: ["aesdec xmm,xmm", "aesdeclast xmm,xmm", "aesenc xmm,xmm", "aesenclast xmm,xmm",
+    "vaesdec xmm,xmm,xmm", "vaesdec ymm,ymm,ymm", "vaesdeclast xmm,xmm,xmm",
+    "vaesdeclast ymm,ymm,ymm", "vaesenc xmm,xmm,xmm", "vaesenc ymm,ymm,ymm",
+    "vaesenclast xmm,xmm,xmm", "vaesenclast ymm,ymm,ymm"]
+- slots: 2
   uops: 3
   latency: 0
   ports: {Port0 Port1: 1, Port23.0 Port23.1: 1, Port5: 1}
@@ -831,6 +845,14 @@ costs:
   forms: ["cvtsi2ss mem,xmm", "cvtsi2ssl mem,xmm", "cvtsi2ssq mem,xmm", "vcvtpd2dq mem,ymm",
     "vcvtpd2dqy mem,xmm", "vcvtpd2ps mem,ymm", "vcvtpd2psy mem,xmm", "vcvtsi2ss mem,xmm,xmm",
     "vcvtsi2ssl mem,xmm,xmm", "vcvtsi2ssq mem,xmm,xmm", "vcvttpd2dq mem,ymm", "vcvttpd2dqy mem,xmm"]
+- slots: 2
+  uops: 3
+  latency: 7
+  ports: {Port0 Port1 Port5: 1, Port23.0 Port23.1: 1, Port5: 1}
+  forms: ["aesdec mem,xmm", "aesdeclast mem,xmm", "aesenc mem,xmm", "aesenclast mem,xmm",
+    "vaesdec mem,xmm,xmm", "vaesdec mem,ymm,ymm", "vaesdeclast mem,xmm,xmm",
+    "vaesdeclast mem,ymm,ymm", "vaesenc mem,xmm,xmm", "vaesenc mem,ymm,ymm",
+    "vaesenclast mem,xmm,xmm", "vaesenclast mem,ymm,ymm"]
 - slots: 2
   uops: 4
   latency: 0

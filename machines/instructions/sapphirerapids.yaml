@@ -409,36 +409,37 @@ costs:
     "fsubp st,st", "fsubr st", "fsubr st,st", "fsubrp st", "fsubrp st,st", "kmovb r32,k",
     "kmovd r32,k", "kmovw r32,k", "movd r32,xmm", "movd r64,xmm", "movq r64,xmm",
     "packssdw xmm,xmm", "packsswb xmm,xmm", "packusdw xmm,xmm", "packuswb xmm,xmm",
-    "pcmpgtq xmm,xmm", "psadbw xmm,xmm", "valignd imm,ymm,ymm,ymm", "valignd imm,zmm,zmm,zmm",
-    "valignq imm,ymm,ymm,ymm", "valignq imm,zmm,zmm,zmm", "vbroadcastsd xmm,ymm",
-    "vbroadcastsd xmm,zmm", "vbroadcastss xmm,ymm", "vbroadcastss xmm,zmm", "vcmppd xmm,xmm,k",
-    "vcmppd ymm,ymm,k", "vcmppd zmm,zmm,k", "vcmpps xmm,xmm,k", "vcmpps ymm,ymm,k",
-    "vcmpps zmm,zmm,k", "vcmpsd xmm,xmm,k", "vcmpss xmm,xmm,k", "vextractf128 imm,ymm,xmm",
-    "vextractf32x4 imm,ymm,xmm", "vextractf32x4 imm,zmm,xmm", "vextractf32x8 imm,zmm,ymm",
-    "vextractf64x2 imm,ymm,xmm", "vextractf64x2 imm,zmm,xmm", "vextractf64x4 imm,zmm,ymm",
-    "vextracti128 imm,ymm,xmm", "vextracti32x4 imm,ymm,xmm", "vextracti32x4 imm,zmm,xmm",
-    "vextracti32x8 imm,zmm,ymm", "vextracti64x2 imm,ymm,xmm", "vextracti64x2 imm,zmm,xmm",
-    "vextracti64x4 imm,zmm,ymm", "vinsertf128 imm,xmm,ymm,ymm", "vinsertf32x4 imm,xmm,ymm,ymm",
-    "vinsertf32x4 imm,xmm,zmm,zmm", "vinsertf32x8 imm,ymm,zmm,zmm", "vinsertf64x2 imm,xmm,ymm,ymm",
-    "vinsertf64x2 imm,xmm,zmm,zmm", "vinsertf64x4 imm,ymm,zmm,zmm", "vinserti128 imm,xmm,ymm,ymm",
-    "vinserti32x4 imm,xmm,ymm,ymm", "vinserti32x4 imm,xmm,zmm,zmm", "vinserti32x8 imm,ymm,zmm,zmm",
-    "vinserti64x2 imm,xmm,ymm,ymm", "vinserti64x2 imm,xmm,zmm,zmm", "vinserti64x4 imm,ymm,zmm,zmm",
-    "vmovd r32,xmm", "vmovd r64,xmm", "vmovd xmm,xmm", "vmovq r64,xmm", "vpackssdw xmm,xmm,xmm",
-    "vpackssdw ymm,ymm,ymm", "vpackssdw zmm,zmm,zmm", "vpacksswb xmm,xmm,xmm",
-    "vpacksswb ymm,ymm,ymm", "vpacksswb zmm,zmm,zmm", "vpackusdw xmm,xmm,xmm",
-    "vpackusdw ymm,ymm,ymm", "vpackusdw zmm,zmm,zmm", "vpackuswb xmm,xmm,xmm",
-    "vpackuswb ymm,ymm,ymm", "vpackuswb zmm,zmm,zmm", "vpbroadcastb xmm,ymm",
-    "vpbroadcastb xmm,zmm", "vpbroadcastd xmm,ymm", "vpbroadcastd xmm,zmm", "vpbroadcastq xmm,ymm",
-    "vpbroadcastq xmm,zmm", "vpbroadcastw xmm,ymm", "vpbroadcastw xmm,zmm", "vpcmpb imm,xmm,xmm,k",
-    "vpcmpb imm,ymm,ymm,k", "vpcmpb imm,zmm,zmm,k", "vpcmpd imm,xmm,xmm,k", "vpcmpd imm,ymm,ymm,k",
-    "vpcmpd imm,zmm,zmm,k", "vpcmpeqb xmm,xmm,k", "vpcmpeqb ymm,ymm,k", "vpcmpeqb zmm,zmm,k",
-    "vpcmpeqd xmm,xmm,k", "vpcmpeqd ymm,ymm,k", "vpcmpeqd zmm,zmm,k", "vpcmpeqq xmm,xmm,k",
-    "vpcmpeqq ymm,ymm,k", "vpcmpeqq zmm,zmm,k", "vpcmpeqw xmm,xmm,k", "vpcmpeqw ymm,ymm,k",
-    "vpcmpeqw zmm,zmm,k", "vpcmpgtb xmm,xmm,k", "vpcmpgtb ymm,ymm,k", "vpcmpgtb zmm,zmm,k",
-    "vpcmpgtd xmm,xmm,k", "vpcmpgtd ymm,ymm,k", "vpcmpgtd zmm,zmm,k", "vpcmpgtq xmm,xmm,k",
-    "vpcmpgtq xmm,xmm,xmm", "vpcmpgtq ymm,ymm,k", "vpcmpgtq ymm,ymm,ymm", "vpcmpgtq zmm,zmm,k",
-    "vpcmpgtw xmm,xmm,k", "vpcmpgtw ymm,ymm,k", "vpcmpgtw zmm,zmm,k", "vpcmpq imm,xmm,xmm,k",
-    "vpcmpq imm,ymm,ymm,k", "vpcmpq imm,zmm,zmm,k", "vpcmpub imm,xmm,xmm,k",
+    "pclmulqdq imm,xmm,xmm", "pcmpgtq xmm,xmm", "psadbw xmm,xmm", "valignd imm,ymm,ymm,ymm",
+    "valignd imm,zmm,zmm,zmm", "valignq imm,ymm,ymm,ymm", "valignq imm,zmm,zmm,zmm",
+    "vbroadcastsd xmm,ymm", "vbroadcastsd xmm,zmm", "vbroadcastss xmm,ymm", "vbroadcastss xmm,zmm",
+    "vcmppd xmm,xmm,k", "vcmppd ymm,ymm,k", "vcmppd zmm,zmm,k", "vcmpps xmm,xmm,k",
+    "vcmpps ymm,ymm,k", "vcmpps zmm,zmm,k", "vcmpsd xmm,xmm,k", "vcmpss xmm,xmm,k",
+    "vextractf128 imm,ymm,xmm", "vextractf32x4 imm,ymm,xmm", "vextractf32x4 imm,zmm,xmm",
+    "vextractf32x8 imm,zmm,ymm", "vextractf64x2 imm,ymm,xmm", "vextractf64x2 imm,zmm,xmm",
+    "vextractf64x4 imm,zmm,ymm", "vextracti128 imm,ymm,xmm", "vextracti32x4 imm,ymm,xmm",
+    "vextracti32x4 imm,zmm,xmm", "vextracti32x8 imm,zmm,ymm", "vextracti64x2 imm,ymm,xmm",
+    "vextracti64x2 imm,zmm,xmm", "vextracti64x4 imm,zmm,ymm", "vinsertf128 imm,xmm,ymm,ymm",
+    "vinsertf32x4 imm,xmm,ymm,ymm", "vinsertf32x4 imm,xmm,zmm,zmm", "vinsertf32x8 imm,ymm,zmm,zmm",
+    "vinsertf64x2 imm,xmm,ymm,ymm", "vinsertf64x2 imm,xmm,zmm,zmm", "vinsertf64x4 imm,ymm,zmm,zmm",
+    "vinserti128 imm,xmm,ymm,ymm", "vinserti32x4 imm,xmm,ymm,ymm", "vinserti32x4 imm,xmm,zmm,zmm",
+    "vinserti32x8 imm,ymm,zmm,zmm", "vinserti64x2 imm,xmm,ymm,ymm", "vinserti64x2 imm,xmm,zmm,zmm",
+    "vinserti64x4 imm,ymm,zmm,zmm", "vmovd r32,xmm", "vmovd r64,xmm", "vmovd xmm,xmm",
+    "vmovq r64,xmm", "vpackssdw xmm,xmm,xmm", "vpackssdw ymm,ymm,ymm", "vpackssdw zmm,zmm,zmm",
+    "vpacksswb xmm,xmm,xmm", "vpacksswb ymm,ymm,ymm", "vpacksswb zmm,zmm,zmm",
+    "vpackusdw xmm,xmm,xmm", "vpackusdw ymm,ymm,ymm", "vpackusdw zmm,zmm,zmm",
+    "vpackuswb xmm,xmm,xmm", "vpackuswb ymm,ymm,ymm", "vpackuswb zmm,zmm,zmm",
+    "vpbroadcastb xmm,ymm", "vpbroadcastb xmm,zmm", "vpbroadcastd xmm,ymm", "vpbroadcastd xmm,zmm",
+    "vpbroadcastq xmm,ymm", "vpbroadcastq xmm,zmm", "vpbroadcastw xmm,ymm", "vpbroadcastw xmm,zmm",
+    "vpclmulqdq imm,xmm,xmm,xmm", "vpclmulqdq imm,ymm,ymm,ymm", "vpclmulqdq imm,zmm,zmm,zmm",
+    "vpcmpb imm,xmm,xmm,k", "vpcmpb imm,ymm,ymm,k", "vpcmpb imm,zmm,zmm,k", "vpcmpd imm,xmm,xmm,k",
+    "vpcmpd imm,ymm,ymm,k", "vpcmpd imm,zmm,zmm,k", "vpcmpeqb xmm,xmm,k", "vpcmpeqb ymm,ymm,k",
+    "vpcmpeqb zmm,zmm,k", "vpcmpeqd xmm,xmm,k", "vpcmpeqd ymm,ymm,k", "vpcmpeqd zmm,zmm,k",
+    "vpcmpeqq xmm,xmm,k", "vpcmpeqq ymm,ymm,k", "vpcmpeqq zmm,zmm,k", "vpcmpeqw xmm,xmm,k",
+    "vpcmpeqw ymm,ymm,k", "vpcmpeqw zmm,zmm,k", "vpcmpgtb xmm,xmm,k", "vpcmpgtb ymm,ymm,k",
+    "vpcmpgtb zmm,zmm,k", "vpcmpgtd xmm,xmm,k", "vpcmpgtd ymm,ymm,k", "vpcmpgtd zmm,zmm,k",
+    "vpcmpgtq xmm,xmm,k", "vpcmpgtq xmm,xmm,xmm", "vpcmpgtq ymm,ymm,k", "vpcmpgtq ymm,ymm,ymm",
+    "vpcmpgtq zmm,zmm,k", "vpcmpgtw xmm,xmm,k", "vpcmpgtw ymm,ymm,k", "vpcmpgtw zmm,zmm,k",
+    "vpcmpq imm,xmm,xmm,k", "vpcmpq imm,ymm,ymm,k", "vpcmpq imm,zmm,zmm,k", "vpcmpub imm,xmm,xmm,k",
     "vpcmpub imm,ymm,ymm,k", "vpcmpub imm,zmm,zmm,k", "vpcmpud imm,xmm,xmm,k",
     "vpcmpud imm,ymm,ymm,k", "vpcmpud imm,zmm,zmm,k", "vpcmpuq imm,xmm,xmm,k",
     "vpcmpuq imm,ymm,ymm,k", "vpcmpuq imm,zmm,zmm,k", "vpcmpuw imm,xmm,xmm,k",
@@ -515,13 +516,17 @@ costs:
   uops: 1
   latency: 5
   ports: {Port00 Port01: 1}
-  forms: ["pmaddubsw xmm,xmm", "pmaddwd xmm,xmm", "pmuldq xmm,xmm", "pmulhrsw xmm,xmm",
-    "pmulhuw xmm,xmm", "pmulhw xmm,xmm", "pmullw xmm,xmm", "pmuludq xmm,xmm",
-    "vpmaddubsw xmm,xmm,xmm", "vpmaddubsw ymm,ymm,ymm", "vpmaddwd xmm,xmm,xmm",
-    "vpmaddwd ymm,ymm,ymm", "vpmuldq xmm,xmm,xmm", "vpmuldq ymm,ymm,ymm", "vpmulhrsw xmm,xmm,xmm",
-    "vpmulhrsw ymm,ymm,ymm", "vpmulhuw xmm,xmm,xmm", "vpmulhuw ymm,ymm,ymm", "vpmulhw xmm,xmm,xmm",
-    "vpmulhw ymm,ymm,ymm", "vpmullw xmm,xmm,xmm", "vpmullw ymm,ymm,ymm", "vpmuludq xmm,xmm,xmm",
-    "vpmuludq ymm,ymm,ymm"]
+  forms: ["aesdec xmm,xmm", "aesdeclast xmm,xmm", "aesenc xmm,xmm", "aesenclast xmm,xmm",
+    "pmaddubsw xmm,xmm", "pmaddwd xmm,xmm", "pmuldq xmm,xmm", "pmulhrsw xmm,xmm", "pmulhuw xmm,xmm",
+    "pmulhw xmm,xmm", "pmullw xmm,xmm", "pmuludq xmm,xmm", "vaesdec xmm,xmm,xmm",
+    "vaesdec ymm,ymm,ymm", "vaesdeclast xmm,xmm,xmm", "vaesdeclast ymm,ymm,ymm",
+    "vaesenc xmm,xmm,xmm", "vaesenc ymm,ymm,ymm", "vaesenclast xmm,xmm,xmm",
+    "vaesenclast ymm,ymm,ymm", "vpdpbusd xmm,xmm,xmm", "vpdpbusd ymm,ymm,ymm",
+    "vpdpwssd xmm,xmm,xmm", "vpdpwssd ymm,ymm,ymm", "vpmaddubsw xmm,xmm,xmm",
+    "vpmaddubsw ymm,ymm,ymm", "vpmaddwd xmm,xmm,xmm", "vpmaddwd ymm,ymm,ymm", "vpmuldq xmm,xmm,xmm",
+    "vpmuldq ymm,ymm,ymm", "vpmulhrsw xmm,xmm,xmm", "vpmulhrsw ymm,ymm,ymm", "vpmulhuw xmm,xmm,xmm",
+    "vpmulhuw ymm,ymm,ymm", "vpmulhw xmm,xmm,xmm", "vpmulhw ymm,ymm,ymm", "vpmullw xmm,xmm,xmm",
+    "vpmullw ymm,ymm,ymm", "vpmuludq xmm,xmm,xmm", "vpmuludq ymm,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 5
@@ -533,7 +538,9 @@ costs:
   uops: 1
   latency: 5
   ports: {Port00: 1}
-  forms: ["vmovmskpd ymm,r32", "vmovmskps ymm,r32", "vtestpd ymm,ymm", "vtestps ymm,ymm"]
+  forms: ["vaesdec zmm,zmm,zmm", "vaesdeclast zmm,zmm,zmm", "vaesenc zmm,zmm,zmm",
+    "vaesenclast zmm,zmm,zmm", "vmovmskpd ymm,r32", "vmovmskps ymm,r32", "vpdpbusd zmm,zmm,zmm",
+    "vpdpwssd zmm,zmm,zmm", "vtestpd ymm,ymm", "vtestps ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 5
@@ -947,46 +954,47 @@ costs:
   ports: {Port02 Port03 Port10: 1, Port05: 1}
   forms: ["faddl mem", "fadds mem", "fildl mem", "fildll mem", "fildq mem", "filds mem",
     "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem", "packssdw mem,xmm", "packsswb mem,xmm",
-    "packusdw mem,xmm", "packuswb mem,xmm", "pcmpgtq mem,xmm", "psadbw mem,xmm",
-    "valignd imm,mem,ymm,ymm", "valignd imm,mem,zmm,zmm", "valignq imm,mem,ymm,ymm",
-    "valignq imm,mem,zmm,zmm", "vcmppd mem,xmm,k", "vcmppd mem,ymm,k", "vcmppd mem,zmm,k",
-    "vcmpps mem,xmm,k", "vcmpps mem,ymm,k", "vcmpps mem,zmm,k", "vcmpsd mem,xmm,k",
-    "vcmpss mem,xmm,k", "vpackssdw mem,xmm,xmm", "vpackssdw mem,ymm,ymm", "vpackssdw mem,zmm,zmm",
-    "vpacksswb mem,xmm,xmm", "vpacksswb mem,ymm,ymm", "vpacksswb mem,zmm,zmm",
-    "vpackusdw mem,xmm,xmm", "vpackusdw mem,ymm,ymm", "vpackusdw mem,zmm,zmm",
-    "vpackuswb mem,xmm,xmm", "vpackuswb mem,ymm,ymm", "vpackuswb mem,zmm,zmm",
-    "vpcmpb imm,mem,xmm,k", "vpcmpb imm,mem,ymm,k", "vpcmpb imm,mem,zmm,k", "vpcmpd imm,mem,xmm,k",
-    "vpcmpd imm,mem,ymm,k", "vpcmpd imm,mem,zmm,k", "vpcmpeqb mem,xmm,k", "vpcmpeqb mem,ymm,k",
-    "vpcmpeqb mem,zmm,k", "vpcmpeqd mem,xmm,k", "vpcmpeqd mem,ymm,k", "vpcmpeqd mem,zmm,k",
-    "vpcmpeqq mem,xmm,k", "vpcmpeqq mem,ymm,k", "vpcmpeqq mem,zmm,k", "vpcmpeqw mem,xmm,k",
-    "vpcmpeqw mem,ymm,k", "vpcmpeqw mem,zmm,k", "vpcmpgtb mem,xmm,k", "vpcmpgtb mem,ymm,k",
-    "vpcmpgtb mem,zmm,k", "vpcmpgtd mem,xmm,k", "vpcmpgtd mem,ymm,k", "vpcmpgtd mem,zmm,k",
-    "vpcmpgtq mem,xmm,k", "vpcmpgtq mem,xmm,xmm", "vpcmpgtq mem,ymm,k", "vpcmpgtq mem,ymm,ymm",
-    "vpcmpgtq mem,zmm,k", "vpcmpgtw mem,xmm,k", "vpcmpgtw mem,ymm,k", "vpcmpgtw mem,zmm,k",
-    "vpcmpq imm,mem,xmm,k", "vpcmpq imm,mem,ymm,k", "vpcmpq imm,mem,zmm,k", "vpcmpub imm,mem,xmm,k",
-    "vpcmpub imm,mem,ymm,k", "vpcmpub imm,mem,zmm,k", "vpcmpud imm,mem,xmm,k",
-    "vpcmpud imm,mem,ymm,k", "vpcmpud imm,mem,zmm,k", "vpcmpuq imm,mem,xmm,k",
-    "vpcmpuq imm,mem,ymm,k", "vpcmpuq imm,mem,zmm,k", "vpcmpuw imm,mem,xmm,k",
-    "vpcmpuw imm,mem,ymm,k", "vpcmpuw imm,mem,zmm,k", "vpcmpw imm,mem,xmm,k",
-    "vpcmpw imm,mem,ymm,k", "vpcmpw imm,mem,zmm,k", "vperm2f128 imm,mem,ymm,ymm",
-    "vperm2i128 imm,mem,ymm,ymm", "vpermb mem,xmm,xmm", "vpermb mem,ymm,ymm", "vpermb mem,zmm,zmm",
-    "vpermd mem,ymm,ymm", "vpermd mem,zmm,zmm", "vpermi2d mem,xmm,xmm", "vpermi2d mem,ymm,ymm",
-    "vpermi2d mem,zmm,zmm", "vpermi2pd mem,xmm,xmm", "vpermi2pd mem,ymm,ymm",
-    "vpermi2pd mem,zmm,zmm", "vpermi2ps mem,xmm,xmm", "vpermi2ps mem,ymm,ymm",
-    "vpermi2ps mem,zmm,zmm", "vpermi2q mem,xmm,xmm", "vpermi2q mem,ymm,ymm", "vpermi2q mem,zmm,zmm",
-    "vpermpd imm,mem,ymm", "vpermpd imm,mem,zmm", "vpermpd mem,ymm,ymm", "vpermpd mem,zmm,zmm",
-    "vpermps mem,ymm,ymm", "vpermps mem,zmm,zmm", "vpermq imm,mem,ymm", "vpermq imm,mem,zmm",
-    "vpermq mem,ymm,ymm", "vpermq mem,zmm,zmm", "vpermt2d mem,xmm,xmm", "vpermt2d mem,ymm,ymm",
-    "vpermt2d mem,zmm,zmm", "vpermt2pd mem,xmm,xmm", "vpermt2pd mem,ymm,ymm",
-    "vpermt2pd mem,zmm,zmm", "vpermt2ps mem,xmm,xmm", "vpermt2ps mem,ymm,ymm",
-    "vpermt2ps mem,zmm,zmm", "vpermt2q mem,xmm,xmm", "vpermt2q mem,ymm,ymm", "vpermt2q mem,zmm,zmm",
-    "vpmaxsq mem,xmm,xmm", "vpmaxsq mem,ymm,ymm", "vpmaxsq mem,zmm,zmm", "vpmaxuq mem,xmm,xmm",
-    "vpmaxuq mem,ymm,ymm", "vpmaxuq mem,zmm,zmm", "vpminsq mem,xmm,xmm", "vpminsq mem,ymm,ymm",
-    "vpminsq mem,zmm,zmm", "vpminuq mem,xmm,xmm", "vpminuq mem,ymm,ymm", "vpminuq mem,zmm,zmm",
-    "vpsadbw mem,xmm,xmm", "vpsadbw mem,ymm,ymm", "vpsadbw mem,zmm,zmm",
-    "vshuff32x4 imm,mem,ymm,ymm", "vshuff32x4 imm,mem,zmm,zmm", "vshuff64x2 imm,mem,ymm,ymm",
-    "vshuff64x2 imm,mem,zmm,zmm", "vshufi32x4 imm,mem,ymm,ymm", "vshufi32x4 imm,mem,zmm,zmm",
-    "vshufi64x2 imm,mem,ymm,ymm", "vshufi64x2 imm,mem,zmm,zmm"]
+    "packusdw mem,xmm", "packuswb mem,xmm", "pclmulqdq imm,mem,xmm", "pcmpgtq mem,xmm",
+    "psadbw mem,xmm", "valignd imm,mem,ymm,ymm", "valignd imm,mem,zmm,zmm",
+    "valignq imm,mem,ymm,ymm", "valignq imm,mem,zmm,zmm", "vcmppd mem,xmm,k", "vcmppd mem,ymm,k",
+    "vcmppd mem,zmm,k", "vcmpps mem,xmm,k", "vcmpps mem,ymm,k", "vcmpps mem,zmm,k",
+    "vcmpsd mem,xmm,k", "vcmpss mem,xmm,k", "vpackssdw mem,xmm,xmm", "vpackssdw mem,ymm,ymm",
+    "vpackssdw mem,zmm,zmm", "vpacksswb mem,xmm,xmm", "vpacksswb mem,ymm,ymm",
+    "vpacksswb mem,zmm,zmm", "vpackusdw mem,xmm,xmm", "vpackusdw mem,ymm,ymm",
+    "vpackusdw mem,zmm,zmm", "vpackuswb mem,xmm,xmm", "vpackuswb mem,ymm,ymm",
+    "vpackuswb mem,zmm,zmm", "vpclmulqdq imm,mem,xmm,xmm", "vpclmulqdq imm,mem,ymm,ymm",
+    "vpclmulqdq imm,mem,zmm,zmm", "vpcmpb imm,mem,xmm,k", "vpcmpb imm,mem,ymm,k",
+    "vpcmpb imm,mem,zmm,k", "vpcmpd imm,mem,xmm,k", "vpcmpd imm,mem,ymm,k", "vpcmpd imm,mem,zmm,k",
+    "vpcmpeqb mem,xmm,k", "vpcmpeqb mem,ymm,k", "vpcmpeqb mem,zmm,k", "vpcmpeqd mem,xmm,k",
+    "vpcmpeqd mem,ymm,k", "vpcmpeqd mem,zmm,k", "vpcmpeqq mem,xmm,k", "vpcmpeqq mem,ymm,k",
+    "vpcmpeqq mem,zmm,k", "vpcmpeqw mem,xmm,k", "vpcmpeqw mem,ymm,k", "vpcmpeqw mem,zmm,k",
+    "vpcmpgtb mem,xmm,k", "vpcmpgtb mem,ymm,k", "vpcmpgtb mem,zmm,k", "vpcmpgtd mem,xmm,k",
+    "vpcmpgtd mem,ymm,k", "vpcmpgtd mem,zmm,k", "vpcmpgtq mem,xmm,k", "vpcmpgtq mem,xmm,xmm",
+    "vpcmpgtq mem,ymm,k", "vpcmpgtq mem,ymm,ymm", "vpcmpgtq mem,zmm,k", "vpcmpgtw mem,xmm,k",
+    "vpcmpgtw mem,ymm,k", "vpcmpgtw mem,zmm,k", "vpcmpq imm,mem,xmm,k", "vpcmpq imm,mem,ymm,k",
+    "vpcmpq imm,mem,zmm,k", "vpcmpub imm,mem,xmm,k", "vpcmpub imm,mem,ymm,k",
+    "vpcmpub imm,mem,zmm,k", "vpcmpud imm,mem,xmm,k", "vpcmpud imm,mem,ymm,k",
+    "vpcmpud imm,mem,zmm,k", "vpcmpuq imm,mem,xmm,k", "vpcmpuq imm,mem,ymm,k",
+    "vpcmpuq imm,mem,zmm,k", "vpcmpuw imm,mem,xmm,k", "vpcmpuw imm,mem,ymm,k",
+    "vpcmpuw imm,mem,zmm,k", "vpcmpw imm,mem,xmm,k", "vpcmpw imm,mem,ymm,k", "vpcmpw imm,mem,zmm,k",
+    "vperm2f128 imm,mem,ymm,ymm", "vperm2i128 imm,mem,ymm,ymm", "vpermb mem,xmm,xmm",
+    "vpermb mem,ymm,ymm", "vpermb mem,zmm,zmm", "vpermd mem,ymm,ymm", "vpermd mem,zmm,zmm",
+    "vpermi2d mem,xmm,xmm", "vpermi2d mem,ymm,ymm", "vpermi2d mem,zmm,zmm", "vpermi2pd mem,xmm,xmm",
+    "vpermi2pd mem,ymm,ymm", "vpermi2pd mem,zmm,zmm", "vpermi2ps mem,xmm,xmm",
+    "vpermi2ps mem,ymm,ymm", "vpermi2ps mem,zmm,zmm", "vpermi2q mem,xmm,xmm",
+    "vpermi2q mem,ymm,ymm", "vpermi2q mem,zmm,zmm", "vpermpd imm,mem,ymm", "vpermpd imm,mem,zmm",
+    "vpermpd mem,ymm,ymm", "vpermpd mem,zmm,zmm", "vpermps mem,ymm,ymm", "vpermps mem,zmm,zmm",
+    "vpermq imm,mem,ymm", "vpermq imm,mem,zmm", "vpermq mem,ymm,ymm", "vpermq mem,zmm,zmm",
+    "vpermt2d mem,xmm,xmm", "vpermt2d mem,ymm,ymm", "vpermt2d mem,zmm,zmm", "vpermt2pd mem,xmm,xmm",
+    "vpermt2pd mem,ymm,ymm", "vpermt2pd mem,zmm,zmm", "vpermt2ps mem,xmm,xmm",
+    "vpermt2ps mem,ymm,ymm", "vpermt2ps mem,zmm,zmm", "vpermt2q mem,xmm,xmm",
+    "vpermt2q mem,ymm,ymm", "vpermt2q mem,zmm,zmm", "vpmaxsq mem,xmm,xmm", "vpmaxsq mem,ymm,ymm",
+    "vpmaxsq mem,zmm,zmm", "vpmaxuq mem,xmm,xmm", "vpmaxuq mem,ymm,ymm", "vpmaxuq mem,zmm,zmm",
+    "vpminsq mem,xmm,xmm", "vpminsq mem,ymm,ymm", "vpminsq mem,zmm,zmm", "vpminuq mem,xmm,xmm",
+    "vpminuq mem,ymm,ymm", "vpminuq mem,zmm,zmm", "vpsadbw mem,xmm,xmm", "vpsadbw mem,ymm,ymm",
+    "vpsadbw mem,zmm,zmm", "vshuff32x4 imm,mem,ymm,ymm", "vshuff32x4 imm,mem,zmm,zmm",
+    "vshuff64x2 imm,mem,ymm,ymm", "vshuff64x2 imm,mem,zmm,zmm", "vshufi32x4 imm,mem,ymm,ymm",
+    "vshufi32x4 imm,mem,zmm,zmm", "vshufi64x2 imm,mem,ymm,ymm", "vshufi64x2 imm,mem,zmm,zmm"]
 - slots: 1
   uops: 2
   latency: 4
@@ -1042,16 +1050,20 @@ costs:
   uops: 2
   latency: 5
   ports: {Port00 Port01: 1, Port02 Port03 Port10: 1}
-  forms: ["cvtdq2pd mem,xmm", "cvtps2pd mem,xmm", "cvtss2sd mem,xmm", "pmaddubsw mem,xmm",
+  forms: ["aesdec mem,xmm", "aesdeclast mem,xmm", "aesenc mem,xmm", "aesenclast mem,xmm",
+    "cvtdq2pd mem,xmm", "cvtps2pd mem,xmm", "cvtss2sd mem,xmm", "pmaddubsw mem,xmm",
     "pmaddwd mem,xmm", "pmuldq mem,xmm", "pmulhrsw mem,xmm", "pmulhuw mem,xmm", "pmulhw mem,xmm",
-    "pmullw mem,xmm", "pmuludq mem,xmm", "vcvtdq2pd mem,xmm", "vcvtdq2pd mem,ymm",
-    "vcvtph2ps mem,ymm", "vcvtps2pd mem,xmm", "vcvtps2pd mem,ymm", "vcvtps2qq mem,xmm",
-    "vcvtps2qq mem,ymm", "vcvtss2sd mem,xmm,xmm", "vcvttps2qq mem,xmm", "vcvttps2qq mem,ymm",
-    "vpmaddubsw mem,xmm,xmm", "vpmaddubsw mem,ymm,ymm", "vpmaddwd mem,xmm,xmm",
-    "vpmaddwd mem,ymm,ymm", "vpmuldq mem,xmm,xmm", "vpmuldq mem,ymm,ymm", "vpmulhrsw mem,xmm,xmm",
-    "vpmulhrsw mem,ymm,ymm", "vpmulhuw mem,xmm,xmm", "vpmulhuw mem,ymm,ymm", "vpmulhw mem,xmm,xmm",
-    "vpmulhw mem,ymm,ymm", "vpmullw mem,xmm,xmm", "vpmullw mem,ymm,ymm", "vpmuludq mem,xmm,xmm",
-    "vpmuludq mem,ymm,ymm"]
+    "pmullw mem,xmm", "pmuludq mem,xmm", "vaesdec mem,xmm,xmm", "vaesdec mem,ymm,ymm",
+    "vaesdeclast mem,xmm,xmm", "vaesdeclast mem,ymm,ymm", "vaesenc mem,xmm,xmm",
+    "vaesenc mem,ymm,ymm", "vaesenclast mem,xmm,xmm", "vaesenclast mem,ymm,ymm",
+    "vcvtdq2pd mem,xmm", "vcvtdq2pd mem,ymm", "vcvtph2ps mem,ymm", "vcvtps2pd mem,xmm",
+    "vcvtps2pd mem,ymm", "vcvtps2qq mem,xmm", "vcvtps2qq mem,ymm", "vcvtss2sd mem,xmm,xmm",
+    "vcvttps2qq mem,xmm", "vcvttps2qq mem,ymm", "vpdpbusd mem,xmm,xmm", "vpdpbusd mem,ymm,ymm",
+    "vpdpwssd mem,xmm,xmm", "vpdpwssd mem,ymm,ymm", "vpmaddubsw mem,xmm,xmm",
+    "vpmaddubsw mem,ymm,ymm", "vpmaddwd mem,xmm,xmm", "vpmaddwd mem,ymm,ymm", "vpmuldq mem,xmm,xmm",
+    "vpmuldq mem,ymm,ymm", "vpmulhrsw mem,xmm,xmm", "vpmulhrsw mem,ymm,ymm", "vpmulhuw mem,xmm,xmm",
+    "vpmulhuw mem,ymm,ymm", "vpmulhw mem,xmm,xmm", "vpmulhw mem,ymm,ymm", "vpmullw mem,xmm,xmm",
+    "vpmullw mem,ymm,ymm", "vpmuludq mem,xmm,xmm", "vpmuludq mem,ymm,ymm"]
 - slots: 1
   uops: 2
   latency: 5
@@ -1063,7 +1075,9 @@ costs:
   uops: 2
   latency: 5
   ports: {Port00: 1, Port02 Port03 Port10: 1}
-  forms: ["vtestpd mem,ymm", "vtestps mem,ymm"]
+  forms: ["vaesdec mem,zmm,zmm", "vaesdeclast mem,zmm,zmm", "vaesenc mem,zmm,zmm",
+    "vaesenclast mem,zmm,zmm", "vpdpbusd mem,zmm,zmm", "vpdpwssd mem,zmm,zmm", "vtestpd mem,ymm",
+    "vtestps mem,ymm"]
 - slots: 1
   uops: 2
   latency: 6
@@ -1115,7 +1129,7 @@ costs:
   uops: 2
   latency: 15
   ports: {Port00: 1, Port02 Port03 Port10: 1}
-  forms: ["fdivl mem", "fdivs mem"]
+  forms: ["fdivrl mem", "fdivrs mem"]
 - slots: 1
   uops: 2
   latency: 18
@@ -1130,7 +1144,7 @@ costs:
   uops: 2
   latency: 20
   ports: {Port00: 1, Port02 Port03 Port10: 1}
-  forms: ["fdivrl mem", "fdivrs mem"]
+  forms: ["fdivl mem", "fdivs mem"]
 - slots: 1
   uops: 2
   latency: 133

@@ -535,18 +535,8 @@ costs:
 - slots: 1
   uops: 1
   latency: 2
-  ports: {AGU0 AGU1 AGU2: 1, FPU0 FPU1: 1}
-  forms: ["fmull mem", "fmuls mem"]
-- slots: 1
-  uops: 1
-  latency: 2
   ports: {AGU0 AGU1 AGU2: 1, FPU1 FPU2: 1}
   forms: ["vpermb mem,xmm,xmm", "vpermw mem,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 2
-  ports: {AGU0 AGU1 AGU2: 1, FPU2 FPU3: 1}
-  forms: ["faddl mem", "fadds mem", "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem"]
 - slots: 1
   uops: 1
   latency: 2
@@ -653,8 +643,9 @@ costs:
   uops: 1
   latency: 3
   ports: {AGU0 AGU1 AGU2: 1, FPU0 FPU1: 1}
-  forms: ["mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm", "mulss mem,xmm", "vmulpd mem,xmm,xmm",
-    "vmulps mem,xmm,xmm", "vmulsd mem,xmm,xmm", "vmulss mem,xmm,xmm"]
+  forms: ["fmull mem", "fmuls mem", "mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm",
+    "mulss mem,xmm", "vmulpd mem,xmm,xmm", "vmulps mem,xmm,xmm", "vmulsd mem,xmm,xmm",
+    "vmulss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 3
@@ -677,7 +668,8 @@ costs:
   latency: 3
   ports: {AGU0 AGU1 AGU2: 1, FPU2 FPU3: 1}
   forms: ["addpd mem,xmm", "addps mem,xmm", "addsd mem,xmm", "addss mem,xmm", "addsubpd mem,xmm",
-    "addsubps mem,xmm", "subpd mem,xmm", "subps mem,xmm", "subsd mem,xmm", "subss mem,xmm",
+    "addsubps mem,xmm", "faddl mem", "fadds mem", "fsubl mem", "fsubrl mem", "fsubrs mem",
+    "fsubs mem", "subpd mem,xmm", "subps mem,xmm", "subsd mem,xmm", "subss mem,xmm",
     "vaddpd mem,xmm,xmm", "vaddps mem,xmm,xmm", "vaddsd mem,xmm,xmm", "vaddss mem,xmm,xmm",
     "vaddsubpd mem,xmm,xmm", "vaddsubps mem,xmm,xmm", "vsubpd mem,xmm,xmm", "vsubps mem,xmm,xmm",
     "vsubsd mem,xmm,xmm", "vsubss mem,xmm,xmm"]
@@ -803,10 +795,16 @@ costs:
 - slots: 1
   uops: 1
   latency: 4
+  ports: {AGU0 AGU1 AGU2: 1, Cache.0 Cache.1: 1, FPU0 FPU1: 1}
+  forms: ["vaesdec mem,ymm,ymm", "vaesdeclast mem,ymm,ymm", "vaesenc mem,ymm,ymm",
+    "vaesenclast mem,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 4
   ports: {AGU0 AGU1 AGU2: 1, Cache.0 Cache.1: 1, FPU0: 1}
-  forms: ["vpmaddubsw mem,ymm,ymm", "vpmaddwd mem,ymm,ymm", "vpmuldq mem,ymm,ymm",
-    "vpmulhrsw mem,ymm,ymm", "vpmulhuw mem,ymm,ymm", "vpmulhw mem,ymm,ymm", "vpmullq mem,ymm,ymm",
-    "vpmullw mem,ymm,ymm", "vpmuludq mem,ymm,ymm"]
+  forms: ["vpdpbusd mem,ymm,ymm", "vpdpwssd mem,ymm,ymm", "vpmaddubsw mem,ymm,ymm",
+    "vpmaddwd mem,ymm,ymm", "vpmuldq mem,ymm,ymm", "vpmulhrsw mem,ymm,ymm", "vpmulhuw mem,ymm,ymm",
+    "vpmulhw mem,ymm,ymm", "vpmullq mem,ymm,ymm", "vpmullw mem,ymm,ymm", "vpmuludq mem,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 4
@@ -815,12 +813,19 @@ costs:
 - slots: 1
   uops: 1
   latency: 4
+  ports: {AGU0 AGU1 AGU2: 1, FPU0 FPU1: 1}
+  forms: ["aesdec mem,xmm", "aesdeclast mem,xmm", "aesenc mem,xmm", "aesenclast mem,xmm",
+    "vaesdec mem,xmm,xmm", "vaesdeclast mem,xmm,xmm", "vaesenc mem,xmm,xmm",
+    "vaesenclast mem,xmm,xmm"]
+- slots: 1
+  uops: 1
+  latency: 4
   ports: {AGU0 AGU1 AGU2: 1, FPU0: 1}
   forms: ["pmaddubsw mem,xmm", "pmaddwd mem,xmm", "pmuldq mem,xmm", "pmulhrsw mem,xmm",
     "pmulhuw mem,xmm", "pmulhw mem,xmm", "pmullw mem,xmm", "pmuludq mem,xmm",
-    "vpmaddubsw mem,xmm,xmm", "vpmaddwd mem,xmm,xmm", "vpmuldq mem,xmm,xmm",
-    "vpmulhrsw mem,xmm,xmm", "vpmulhuw mem,xmm,xmm", "vpmulhw mem,xmm,xmm", "vpmullq mem,xmm,xmm",
-    "vpmullw mem,xmm,xmm", "vpmuludq mem,xmm,xmm"]
+    "vpdpbusd mem,xmm,xmm", "vpdpwssd mem,xmm,xmm", "vpmaddubsw mem,xmm,xmm",
+    "vpmaddwd mem,xmm,xmm", "vpmuldq mem,xmm,xmm", "vpmulhrsw mem,xmm,xmm", "vpmulhuw mem,xmm,xmm",
+    "vpmulhw mem,xmm,xmm", "vpmullq mem,xmm,xmm", "vpmullw mem,xmm,xmm", "vpmuludq mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 4
@@ -839,9 +844,18 @@ costs:
 - slots: 1
   uops: 1
   latency: 4
+  ports: {FPU0 FPU1: 1}
+  forms: ["aesdec xmm,xmm", "aesdeclast xmm,xmm", "aesenc xmm,xmm", "aesenclast xmm,xmm",
+    "vaesdec xmm,xmm,xmm", "vaesdec ymm,ymm,ymm", "vaesdeclast xmm,xmm,xmm",
+    "vaesdeclast ymm,ymm,ymm", "vaesenc xmm,xmm,xmm", "vaesenc ymm,ymm,ymm",
+    "vaesenclast xmm,xmm,xmm", "vaesenclast ymm,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 4
   ports: {FPU0: 1}
   forms: ["pmaddubsw xmm,xmm", "pmaddwd xmm,xmm", "pmuldq xmm,xmm", "pmulhrsw xmm,xmm",
     "pmulhuw xmm,xmm", "pmulhw xmm,xmm", "pmullw xmm,xmm", "pmuludq xmm,xmm",
+    "vpdpbusd xmm,xmm,xmm", "vpdpbusd ymm,ymm,ymm", "vpdpwssd xmm,xmm,xmm", "vpdpwssd ymm,ymm,ymm",
     "vpmaddubsw xmm,xmm,xmm", "vpmaddubsw ymm,ymm,ymm", "vpmaddwd xmm,xmm,xmm",
     "vpmaddwd ymm,ymm,ymm", "vpmuldq xmm,xmm,xmm", "vpmuldq ymm,ymm,ymm", "vpmulhrsw xmm,xmm,xmm",
     "vpmulhrsw ymm,ymm,ymm", "vpmulhuw xmm,xmm,xmm", "vpmulhuw ymm,ymm,ymm", "vpmulhw xmm,xmm,xmm",
@@ -935,11 +949,6 @@ costs:
     "fucomip st", "fucomip st,st"]
 - slots: 1
   uops: 1
-  latency: 9
-  ports: {AGU0 AGU1 AGU2: 1, FPU3: 5}
-  forms: ["fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem"]
-- slots: 1
-  uops: 1
   latency: 10
   ports: {AGU0 AGU1 AGU2: 1, Cache.0 Cache.1: 1, FPDivider: 5, FPU3: 1}
   forms: ["vdivps mem,ymm,ymm"]
@@ -948,6 +957,11 @@ costs:
   latency: 10
   ports: {AGU0 AGU1 AGU2: 1, FPDivider: 5, FPU3: 1}
   forms: ["divps mem,xmm", "divss mem,xmm", "vdivps mem,xmm,xmm", "vdivss mem,xmm,xmm"]
+- slots: 1
+  uops: 1
+  latency: 10
+  ports: {AGU0 AGU1 AGU2: 1, FPU3: 5}
+  forms: ["fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem"]
 - slots: 1
   uops: 1
   latency: 10
@@ -1426,17 +1440,18 @@ costs:
   uops: 6
   latency: 6
   ports: {}
-  forms: ["dppd imm,mem,xmm", "dppd imm,xmm,xmm", "fcmovcc st,st", "shldl r32,r32",
-    "shldl r8,r32,r32", "shldq r64,r64", "shldq r8,r64,r64", "shldw r16,r16", "shldw r8,r16,r16",
-    "shrdl r32,r32", "shrdl r8,r32,r32", "shrdq r64,r64", "shrdq r8,r64,r64", "shrdw r16,r16",
-    "shrdw r8,r16,r16", "vcvtph2ps mem,xmm", "vcvtph2ps xmm,xmm", "vcvtph2ps xmm,ymm",
-    "vcvtps2ph imm,xmm,xmm", "vcvtps2ph imm,ymm,xmm", "vdppd imm,mem,xmm,xmm",
-    "vdppd imm,xmm,xmm,xmm", "vdpps imm,ymm,ymm,ymm"]
+  forms: ["dppd imm,mem,xmm", "dppd imm,xmm,xmm", "fcmovcc st,st", "pclmulqdq imm,mem,xmm",
+    "pclmulqdq imm,xmm,xmm", "shldl r32,r32", "shldl r8,r32,r32", "shldq r64,r64",
+    "shldq r8,r64,r64", "shldw r16,r16", "shldw r8,r16,r16", "shrdl r32,r32", "shrdl r8,r32,r32",
+    "shrdq r64,r64", "shrdq r8,r64,r64", "shrdw r16,r16", "shrdw r8,r16,r16", "vcvtph2ps mem,xmm",
+    "vcvtph2ps xmm,xmm", "vcvtph2ps xmm,ymm", "vcvtps2ph imm,xmm,xmm", "vcvtps2ph imm,ymm,xmm",
+    "vdppd imm,mem,xmm,xmm", "vdppd imm,xmm,xmm,xmm", "vdpps imm,ymm,ymm,ymm",
+    "vpclmulqdq imm,mem,xmm,xmm", "vpclmulqdq imm,xmm,xmm,xmm", "vpclmulqdq imm,ymm,ymm,ymm"]
 - slots: 6
   uops: 6
   latency: 6
   ports: {Cache.0 Cache.1: 1}
-  forms: ["vdpps imm,mem,ymm,ymm"]
+  forms: ["vdpps imm,mem,ymm,ymm", "vpclmulqdq imm,mem,ymm,ymm"]
 - slots: 6
   uops: 6
   latency: 12

@@ -607,11 +607,6 @@ costs:
 - slots: 1
   uops: 1
   latency: 2
-  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, Pick0 Pick1 Pick2 Pick3: 0.89, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["fmull mem", "fmuls mem"]
-- slots: 1
-  uops: 1
-  latency: 2
   ports: {FP1: 1}
   forms: ["vbroadcastsd xmm,ymm", "vbroadcastss xmm,ymm", "vinsertf128 imm,xmm,ymm,ymm",
     "vinserti128 imm,xmm,ymm,ymm", "vpbroadcastb r32,ymm", "vpbroadcastb xmm,ymm",
@@ -621,8 +616,7 @@ costs:
   uops: 1
   latency: 2
   ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, Pick0 Pick1 Pick2 Pick3: 0.89, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["faddl mem", "fadds mem", "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem",
-    "vcvtps2qq mem,ymm", "vcvtqq2psy mem,xmm", "vcvttps2qq mem,ymm"]
+  forms: ["vcvtps2qq mem,ymm", "vcvtqq2psy mem,xmm", "vcvttps2qq mem,ymm"]
 - slots: 1
   uops: 1
   latency: 2
@@ -693,10 +687,10 @@ costs:
   uops: 1
   latency: 3
   ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, Pick0 Pick1 Pick2 Pick3: 0.89, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm", "mulss mem,xmm", "rcpps mem,xmm",
-    "rcpss mem,xmm", "vmulpd mem,xmm,xmm", "vmulpd mem,ymm,ymm", "vmulps mem,xmm,xmm",
-    "vmulps mem,ymm,ymm", "vmulsd mem,xmm,xmm", "vmulss mem,xmm,xmm", "vrcpps mem,xmm",
-    "vrcpps mem,ymm", "vrcpss mem,xmm,xmm"]
+  forms: ["fmull mem", "fmuls mem", "mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm",
+    "mulss mem,xmm", "rcpps mem,xmm", "rcpss mem,xmm", "vmulpd mem,xmm,xmm", "vmulpd mem,ymm,ymm",
+    "vmulps mem,xmm,xmm", "vmulps mem,ymm,ymm", "vmulsd mem,xmm,xmm", "vmulss mem,xmm,xmm",
+    "vrcpps mem,xmm", "vrcpps mem,ymm", "vrcpss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 3
@@ -709,6 +703,7 @@ costs:
   ports: {FP0 FP3: 1}
   forms: ["pmaddubsw xmm,xmm", "pmaddwd xmm,xmm", "pmuldq xmm,xmm", "pmulhrsw xmm,xmm",
     "pmulhuw xmm,xmm", "pmulhw xmm,xmm", "pmulld xmm,xmm", "pmullw xmm,xmm", "pmuludq xmm,xmm",
+    "vpdpbusd xmm,xmm,xmm", "vpdpbusd ymm,ymm,ymm", "vpdpwssd xmm,xmm,xmm", "vpdpwssd ymm,ymm,ymm",
     "vpmaddubsw xmm,xmm,xmm", "vpmaddubsw ymm,ymm,ymm", "vpmaddwd xmm,xmm,xmm",
     "vpmaddwd ymm,ymm,ymm", "vpmuldq xmm,xmm,xmm", "vpmuldq ymm,ymm,ymm", "vpmulhrsw xmm,xmm,xmm",
     "vpmulhrsw ymm,ymm,ymm", "vpmulhuw xmm,xmm,xmm", "vpmulhuw ymm,ymm,ymm", "vpmulhw xmm,xmm,xmm",
@@ -721,6 +716,7 @@ costs:
   ports: {FP0 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, Pick0 Pick1 Pick2 Pick3: 0.89, VectorLoad.0 VectorLoad.1: 1}
   forms: ["pmaddubsw mem,xmm", "pmaddwd mem,xmm", "pmuldq mem,xmm", "pmulhrsw mem,xmm",
     "pmulhuw mem,xmm", "pmulhw mem,xmm", "pmulld mem,xmm", "pmullw mem,xmm", "pmuludq mem,xmm",
+    "vpdpbusd mem,xmm,xmm", "vpdpbusd mem,ymm,ymm", "vpdpwssd mem,xmm,xmm", "vpdpwssd mem,ymm,ymm",
     "vpmaddubsw mem,xmm,xmm", "vpmaddubsw mem,ymm,ymm", "vpmaddwd mem,xmm,xmm",
     "vpmaddwd mem,ymm,ymm", "vpmuldq mem,xmm,xmm", "vpmuldq mem,ymm,ymm", "vpmulhrsw mem,xmm,xmm",
     "vpmulhrsw mem,ymm,ymm", "vpmulhuw mem,xmm,xmm", "vpmulhuw mem,ymm,ymm", "vpmulhw mem,xmm,xmm",
@@ -796,7 +792,8 @@ costs:
   forms: ["addpd mem,xmm", "addps mem,xmm", "addsd mem,xmm", "addss mem,xmm", "addsubpd mem,xmm",
     "addsubps mem,xmm", "cvtdq2pd mem,xmm", "cvtdq2ps mem,xmm", "cvtpd2dq mem,xmm",
     "cvtpd2ps mem,xmm", "cvtps2dq mem,xmm", "cvtps2pd mem,xmm", "cvtsd2ss mem,xmm",
-    "cvtss2sd mem,xmm", "cvttpd2dq mem,xmm", "cvttps2dq mem,xmm", "roundpd imm,mem,xmm",
+    "cvtss2sd mem,xmm", "cvttpd2dq mem,xmm", "cvttps2dq mem,xmm", "faddl mem", "fadds mem",
+    "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem", "roundpd imm,mem,xmm",
     "roundps imm,mem,xmm", "roundsd imm,mem,xmm", "roundss imm,mem,xmm", "subpd mem,xmm",
     "subps mem,xmm", "subsd mem,xmm", "subss mem,xmm", "vaddpd mem,xmm,xmm", "vaddpd mem,ymm,ymm",
     "vaddps mem,xmm,xmm", "vaddps mem,ymm,ymm", "vaddsd mem,xmm,xmm", "vaddss mem,xmm,xmm",
@@ -823,9 +820,25 @@ costs:
 - slots: 1
   uops: 1
   latency: 4
+  ports: {FP0 FP1: 1}
+  forms: ["aesdec xmm,xmm", "aesdeclast xmm,xmm", "aesenc xmm,xmm", "aesenclast xmm,xmm",
+    "vaesdec xmm,xmm,xmm", "vaesdec ymm,ymm,ymm", "vaesdeclast xmm,xmm,xmm",
+    "vaesdeclast ymm,ymm,ymm", "vaesenc xmm,xmm,xmm", "vaesenc ymm,ymm,ymm",
+    "vaesenclast xmm,xmm,xmm", "vaesenclast ymm,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 4
   ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, Operand: 0.4, Pick0 Pick1 Pick2 Pick3: 0.89, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vfmaddpd mem,xmm,xmm", "vfmaddpd mem,ymm,ymm", "vfmaddps mem,xmm,xmm",
     "vfmaddps mem,ymm,ymm", "vfmaddsd mem,xmm,xmm", "vfmaddss mem,xmm,xmm"]
+- slots: 1
+  uops: 1
+  latency: 4
+  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, Pick0 Pick1 Pick2 Pick3: 0.89, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["aesdec mem,xmm", "aesdeclast mem,xmm", "aesenc mem,xmm", "aesenclast mem,xmm",
+    "vaesdec mem,xmm,xmm", "vaesdec mem,ymm,ymm", "vaesdeclast mem,xmm,xmm",
+    "vaesdeclast mem,ymm,ymm", "vaesenc mem,xmm,xmm", "vaesenc mem,ymm,ymm",
+    "vaesenclast mem,xmm,xmm", "vaesenclast mem,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 4
@@ -870,11 +883,6 @@ costs:
   forms: ["fldz"]
 - slots: 1
   uops: 1
-  latency: 10
-  ports: {FP1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, Pick0 Pick1 Pick2 Pick3: 0.89, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem"]
-- slots: 1
-  uops: 1
   latency: 11
   ports: {FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
   forms: ["fld1"]
@@ -889,8 +897,8 @@ costs:
   uops: 1
   latency: 11
   ports: {FP1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, Pick0 Pick1 Pick2 Pick3: 0.89, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["divps mem,xmm", "divss mem,xmm", "vdivps mem,xmm,xmm", "vdivps mem,ymm,ymm",
-    "vdivss mem,xmm,xmm"]
+  forms: ["divps mem,xmm", "divss mem,xmm", "fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem",
+    "vdivps mem,xmm,xmm", "vdivps mem,ymm,ymm", "vdivss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 13
@@ -1350,6 +1358,16 @@ costs:
   latency: 3
   ports: {AGU0 AGU1 AGU2: 1, ALU1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, Pick0 Pick1 Pick2 Pick3: 1.78}
   forms: ["imulw mem", "mulw mem"]
+- slots: 4
+  uops: 4
+  latency: 4
+  ports: {FP0 FP1: 4}
+  forms: ["pclmulqdq imm,xmm,xmm", "vpclmulqdq imm,xmm,xmm,xmm", "vpclmulqdq imm,ymm,ymm,ymm"]
+- slots: 4
+  uops: 4
+  latency: 4
+  ports: {FP0 FP1: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, Pick0 Pick1 Pick2 Pick3: 0.89, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["pclmulqdq imm,mem,xmm", "vpclmulqdq imm,mem,xmm,xmm", "vpclmulqdq imm,mem,ymm,ymm"]
 - slots: 4
   uops: 4
   latency: 6

@@ -789,13 +789,13 @@ costs:
   uops: 1
   latency: 2
   ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["cmppd mem,xmm", "cmpps mem,xmm", "cmpsd mem,xmm", "fmull mem", "fmuls mem",
-    "maxpd mem,xmm", "maxps mem,xmm", "maxsd mem,xmm", "minpd mem,xmm", "minps mem,xmm",
-    "minsd mem,xmm", "vcmppd mem,xmm,k", "vcmppd mem,xmm,xmm", "vcmppd mem,ymm,k",
-    "vcmppd mem,ymm,ymm", "vcmpps mem,xmm,k", "vcmpps mem,xmm,xmm", "vcmpps mem,ymm,k",
-    "vcmpps mem,ymm,ymm", "vcmpsd mem,xmm,xmm", "vmaxpd mem,xmm,xmm", "vmaxpd mem,ymm,ymm",
-    "vmaxps mem,xmm,xmm", "vmaxps mem,ymm,ymm", "vmaxsd mem,xmm,xmm", "vminpd mem,xmm,xmm",
-    "vminpd mem,ymm,ymm", "vminps mem,xmm,xmm", "vminps mem,ymm,ymm", "vminsd mem,xmm,xmm"]
+  forms: ["cmppd mem,xmm", "cmpps mem,xmm", "cmpsd mem,xmm", "maxpd mem,xmm", "maxps mem,xmm",
+    "maxsd mem,xmm", "minpd mem,xmm", "minps mem,xmm", "minsd mem,xmm", "vcmppd mem,xmm,k",
+    "vcmppd mem,xmm,xmm", "vcmppd mem,ymm,k", "vcmppd mem,ymm,ymm", "vcmpps mem,xmm,k",
+    "vcmpps mem,xmm,xmm", "vcmpps mem,ymm,k", "vcmpps mem,ymm,ymm", "vcmpsd mem,xmm,xmm",
+    "vmaxpd mem,xmm,xmm", "vmaxpd mem,ymm,ymm", "vmaxps mem,xmm,xmm", "vmaxps mem,ymm,ymm",
+    "vmaxsd mem,xmm,xmm", "vminpd mem,xmm,xmm", "vminpd mem,ymm,ymm", "vminps mem,xmm,xmm",
+    "vminps mem,ymm,ymm", "vminsd mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 2
@@ -918,8 +918,7 @@ costs:
   uops: 1
   latency: 2
   ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["faddl mem", "fadds mem", "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem",
-    "vcvtqq2psy mem,xmm"]
+  forms: ["vcvtqq2psy mem,xmm"]
 - slots: 1
   uops: 1
   latency: 2
@@ -994,9 +993,9 @@ costs:
   uops: 1
   latency: 3
   ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm", "mulss mem,xmm", "vmulpd mem,xmm,xmm",
-    "vmulpd mem,ymm,ymm", "vmulps mem,xmm,xmm", "vmulps mem,ymm,ymm", "vmulsd mem,xmm,xmm",
-    "vmulss mem,xmm,xmm"]
+  forms: ["fmull mem", "fmuls mem", "mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm",
+    "mulss mem,xmm", "vmulpd mem,xmm,xmm", "vmulpd mem,ymm,ymm", "vmulps mem,xmm,xmm",
+    "vmulps mem,ymm,ymm", "vmulsd mem,xmm,xmm", "vmulss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 3
@@ -1119,7 +1118,8 @@ costs:
   forms: ["addpd mem,xmm", "addps mem,xmm", "addsd mem,xmm", "addss mem,xmm", "addsubpd mem,xmm",
     "addsubps mem,xmm", "cvtdq2pd mem,xmm", "cvtdq2ps mem,xmm", "cvtpd2ps mem,xmm",
     "cvtps2dq mem,xmm", "cvtps2pd mem,xmm", "cvtsd2ss mem,xmm", "cvtss2sd mem,xmm",
-    "cvttps2dq mem,xmm", "roundpd imm,mem,xmm", "roundps imm,mem,xmm", "roundsd imm,mem,xmm",
+    "cvttps2dq mem,xmm", "faddl mem", "fadds mem", "fsubl mem", "fsubrl mem", "fsubrs mem",
+    "fsubs mem", "roundpd imm,mem,xmm", "roundps imm,mem,xmm", "roundsd imm,mem,xmm",
     "roundss imm,mem,xmm", "subpd mem,xmm", "subps mem,xmm", "subsd mem,xmm", "subss mem,xmm",
     "vaddpd mem,xmm,xmm", "vaddpd mem,ymm,ymm", "vaddps mem,xmm,xmm", "vaddps mem,ymm,ymm",
     "vaddsd mem,xmm,xmm", "vaddss mem,xmm,xmm", "vaddsubpd mem,xmm,xmm", "vaddsubpd mem,ymm,ymm",
@@ -1170,7 +1170,12 @@ costs:
   uops: 1
   latency: 4
   ports: {FP0 FP1: 1}
-  forms: ["rcpps xmm,xmm", "rcpss xmm,xmm", "vrcpps xmm,xmm", "vrcpss xmm,xmm,xmm"]
+  forms: ["aesdec xmm,xmm", "aesdeclast xmm,xmm", "aesenc xmm,xmm", "aesenclast xmm,xmm",
+    "rcpps xmm,xmm", "rcpss xmm,xmm", "vaesdec xmm,xmm,xmm", "vaesdec ymm,ymm,ymm",
+    "vaesdec zmm,zmm,zmm", "vaesdeclast xmm,xmm,xmm", "vaesdeclast ymm,ymm,ymm",
+    "vaesdeclast zmm,zmm,zmm", "vaesenc xmm,xmm,xmm", "vaesenc ymm,ymm,ymm", "vaesenc zmm,zmm,zmm",
+    "vaesenclast xmm,xmm,xmm", "vaesenclast ymm,ymm,ymm", "vaesenclast zmm,zmm,zmm",
+    "vrcpps xmm,xmm", "vrcpss xmm,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 4
@@ -1181,7 +1186,12 @@ costs:
   uops: 1
   latency: 4
   ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["rcpps mem,xmm", "rcpss mem,xmm", "vrcpps mem,xmm", "vrcpss mem,xmm,xmm"]
+  forms: ["aesdec mem,xmm", "aesdeclast mem,xmm", "aesenc mem,xmm", "aesenclast mem,xmm",
+    "rcpps mem,xmm", "rcpss mem,xmm", "vaesdec mem,xmm,xmm", "vaesdec mem,ymm,ymm",
+    "vaesdec mem,zmm,zmm", "vaesdeclast mem,xmm,xmm", "vaesdeclast mem,ymm,ymm",
+    "vaesdeclast mem,zmm,zmm", "vaesenc mem,xmm,xmm", "vaesenc mem,ymm,ymm", "vaesenc mem,zmm,zmm",
+    "vaesenclast mem,xmm,xmm", "vaesenclast mem,ymm,ymm", "vaesenclast mem,zmm,zmm",
+    "vrcpps mem,xmm", "vrcpss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 4
@@ -1210,6 +1220,23 @@ costs:
   ports: {FP0 FP1: 2, Operand: 0.8}
   forms: ["vfmaddpd imm,zmm,zmm,zmm", "vfmaddpd zmm,zmm,zmm", "vfmaddps imm,zmm,zmm,zmm",
     "vfmaddps zmm,zmm,zmm"]
+- slots: 1
+  uops: 1
+  latency: 4
+  ports: {FP0 FP1: 4}
+  forms: ["vpdpbusd xmm,xmm,xmm", "vpdpbusd ymm,ymm,ymm", "vpdpbusd zmm,zmm,zmm",
+    "vpdpwssd xmm,xmm,xmm", "vpdpwssd ymm,ymm,ymm", "vpdpwssd zmm,zmm,zmm"]
+- slots: 1
+  uops: 1
+  latency: 4
+  ports: {FP0 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vpdpbusd mem,xmm,xmm", "vpdpbusd mem,ymm,ymm", "vpdpwssd mem,xmm,xmm",
+    "vpdpwssd mem,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 4
+  ports: {FP0 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vpdpbusd mem,zmm,zmm", "vpdpwssd mem,zmm,zmm"]
 - slots: 1
   uops: 1
   latency: 4
@@ -1306,11 +1333,6 @@ costs:
   forms: ["fldz"]
 - slots: 1
   uops: 1
-  latency: 10
-  ports: {FP1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem"]
-- slots: 1
-  uops: 1
   latency: 11
   ports: {FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
   forms: ["fld1"]
@@ -1325,8 +1347,8 @@ costs:
   uops: 1
   latency: 11
   ports: {FP1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["divps mem,xmm", "divss mem,xmm", "vdivps mem,xmm,xmm", "vdivps mem,ymm,ymm",
-    "vdivss mem,xmm,xmm"]
+  forms: ["divps mem,xmm", "divss mem,xmm", "fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem",
+    "vdivps mem,xmm,xmm", "vdivps mem,ymm,ymm", "vdivss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 11
@@ -1885,6 +1907,18 @@ costs:
   latency: 3
   ports: {FP0: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vphaddd mem,ymm,ymm", "vphaddw mem,ymm,ymm"]
+- slots: 4
+  uops: 4
+  latency: 4
+  ports: {FP0 FP1: 3}
+  forms: ["pclmulqdq imm,xmm,xmm", "vpclmulqdq imm,xmm,xmm,xmm", "vpclmulqdq imm,ymm,ymm,ymm",
+    "vpclmulqdq imm,zmm,zmm,zmm"]
+- slots: 4
+  uops: 4
+  latency: 4
+  ports: {FP0 FP1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["pclmulqdq imm,mem,xmm", "vpclmulqdq imm,mem,xmm,xmm", "vpclmulqdq imm,mem,ymm,ymm",
+    "vpclmulqdq imm,mem,zmm,zmm"]
 - slots: 4
   uops: 4
   latency: 4

@@ -138,11 +138,16 @@ costs:
 - slots: 1
   uops: 1
   latency: 0
-  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vinserti128 imm,mem,ymm,ymm", "vinserti32x4 imm,mem,ymm,ymm",
     "vinserti32x4 imm,mem,zmm,zmm", "vinserti32x8 imm,mem,zmm,zmm", "vinserti64x2 imm,mem,ymm,ymm",
-    "vinserti64x2 imm,mem,zmm,zmm", "vinserti64x4 imm,mem,zmm,zmm", "vpbroadcastb mem,zmm",
-    "vpbroadcastd mem,zmm", "vpbroadcastq mem,zmm", "vpbroadcastw mem,zmm"]
+    "vinserti64x2 imm,mem,zmm,zmm", "vinserti64x4 imm,mem,zmm,zmm"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vpbroadcastb mem,zmm", "vpbroadcastd mem,zmm", "vpbroadcastq mem,zmm",
+    "vpbroadcastw mem,zmm"]
 - slots: 1
   uops: 1
   latency: 0
@@ -672,21 +677,19 @@ costs:
 - slots: 1
   uops: 1
   latency: 1
-  ports: {FP1: 1}
-  forms: ["vextracti32x4 imm,ymm,xmm", "vextracti32x4 imm,zmm,xmm", "vextracti32x8 imm,zmm,ymm",
-    "vextracti64x2 imm,ymm,xmm", "vextracti64x2 imm,zmm,xmm", "vextracti64x4 imm,zmm,ymm",
-    "vinserti128 imm,xmm,ymm,ymm", "vinserti32x4 imm,xmm,ymm,ymm", "vinserti32x4 imm,xmm,zmm,zmm",
-    "vinserti32x8 imm,ymm,zmm,zmm", "vinserti64x2 imm,xmm,ymm,ymm", "vinserti64x2 imm,xmm,zmm,zmm",
-    "vinserti64x4 imm,ymm,zmm,zmm", "vpbroadcastb r32,ymm", "vpbroadcastb r32,zmm",
-    "vpbroadcastb xmm,ymm", "vpbroadcastb xmm,zmm", "vpbroadcastd r32,ymm", "vpbroadcastd r32,zmm",
-    "vpbroadcastd xmm,ymm", "vpbroadcastd xmm,zmm", "vpbroadcastq r64,ymm", "vpbroadcastq r64,zmm",
-    "vpbroadcastq xmm,ymm", "vpbroadcastq xmm,zmm", "vpbroadcastw r32,ymm", "vpbroadcastw r32,zmm",
-    "vpbroadcastw xmm,ymm", "vpbroadcastw xmm,zmm", "vpermq imm,zmm,zmm"]
+  ports: {FP1: 0.5}
+  forms: ["vextracti32x4 imm,ymm,xmm", "vextracti64x2 imm,ymm,xmm", "vinserti128 imm,xmm,ymm,ymm",
+    "vinserti32x4 imm,xmm,ymm,ymm", "vinserti32x4 imm,xmm,zmm,zmm", "vinserti32x8 imm,ymm,zmm,zmm",
+    "vinserti64x2 imm,xmm,ymm,ymm", "vinserti64x2 imm,xmm,zmm,zmm", "vinserti64x4 imm,ymm,zmm,zmm",
+    "vpbroadcastb xmm,ymm", "vpbroadcastb xmm,zmm", "vpbroadcastd xmm,ymm", "vpbroadcastd xmm,zmm",
+    "vpbroadcastq xmm,ymm", "vpbroadcastq xmm,zmm", "vpbroadcastw xmm,ymm", "vpbroadcastw xmm,zmm"]
 - slots: 1
   uops: 1
   latency: 1
-  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["vpermq imm,mem,zmm"]
+  ports: {FP1: 1}
+  forms: ["vpbroadcastb r32,ymm", "vpbroadcastb r32,zmm", "vpbroadcastd r32,ymm",
+    "vpbroadcastd r32,zmm", "vpbroadcastq r64,ymm", "vpbroadcastq r64,zmm", "vpbroadcastw r32,ymm",
+    "vpbroadcastw r32,zmm"]
 - slots: 1
   uops: 1
   latency: 1
@@ -705,11 +708,16 @@ costs:
 - slots: 1
   uops: 1
   latency: 1
-  ports: {FP2: 1}
+  ports: {FP2: 0.5}
   forms: ["movmskpd xmm,r32", "movmskpd xmm,r64", "movmskps xmm,r32", "movmskps xmm,r64",
-    "pmovmskb xmm,r32", "pmovmskb xmm,r64", "vmovmskpd xmm,r32", "vmovmskpd xmm,r64",
-    "vmovmskpd ymm,r32", "vmovmskps xmm,r32", "vmovmskps xmm,r64", "vmovmskps ymm,r32",
-    "vpmovmskb xmm,r32", "vpmovmskb xmm,r64", "vpmovmskb ymm,r32"]
+    "vmovmskpd xmm,r32", "vmovmskpd xmm,r64", "vmovmskpd ymm,r32", "vmovmskps xmm,r32",
+    "vmovmskps xmm,r64", "vmovmskps ymm,r32"]
+- slots: 1
+  uops: 1
+  latency: 1
+  ports: {FP2: 1}
+  forms: ["pmovmskb xmm,r32", "pmovmskb xmm,r64", "vpmovmskb xmm,r32", "vpmovmskb xmm,r64",
+    "vpmovmskb ymm,r32"]
 - slots: 1
   uops: 1
   latency: 1
@@ -719,8 +727,7 @@ costs:
   uops: 1
   latency: 1
   ports: {FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
-  forms: ["vextractf32x8 imm,zmm,mem", "vextractf64x2 imm,ymm,mem", "vextractf64x2 imm,zmm,mem",
-    "vextracti32x8 imm,zmm,mem", "vextracti64x2 imm,ymm,mem", "vextracti64x2 imm,zmm,mem"]
+  forms: ["vextractf64x2 imm,ymm,mem", "vextracti64x2 imm,ymm,mem"]
 - slots: 1
   uops: 1
   latency: 1
@@ -745,12 +752,16 @@ costs:
   uops: 1
   latency: 2
   ports: {FP0 FP1: 1}
-  forms: ["maxpd xmm,xmm", "maxps xmm,xmm", "minpd xmm,xmm", "minps xmm,xmm", "vcmppd xmm,xmm,k",
-    "vcmppd ymm,ymm,k", "vcmppd ymm,ymm,ymm", "vcmppd zmm,zmm,k", "vcmpps xmm,xmm,k",
-    "vcmpps ymm,ymm,k", "vcmpps ymm,ymm,ymm", "vcmpps zmm,zmm,k", "vmaxpd xmm,xmm,xmm",
+  forms: ["cmppd xmm,xmm", "cmpps xmm,xmm", "cmpsd xmm,xmm", "cmpss xmm,xmm", "maxpd xmm,xmm",
+    "maxps xmm,xmm", "maxsd xmm,xmm", "maxss xmm,xmm", "minpd xmm,xmm", "minps xmm,xmm",
+    "minsd xmm,xmm", "minss xmm,xmm", "vcmppd xmm,xmm,k", "vcmppd xmm,xmm,xmm", "vcmppd ymm,ymm,k",
+    "vcmppd ymm,ymm,ymm", "vcmppd zmm,zmm,k", "vcmpps xmm,xmm,k", "vcmpps xmm,xmm,xmm",
+    "vcmpps ymm,ymm,k", "vcmpps ymm,ymm,ymm", "vcmpps zmm,zmm,k", "vcmpsd xmm,xmm,k",
+    "vcmpsd xmm,xmm,xmm", "vcmpss xmm,xmm,k", "vcmpss xmm,xmm,xmm", "vmaxpd xmm,xmm,xmm",
     "vmaxpd ymm,ymm,ymm", "vmaxpd zmm,zmm,zmm", "vmaxps xmm,xmm,xmm", "vmaxps ymm,ymm,ymm",
-    "vmaxps zmm,zmm,zmm", "vminpd xmm,xmm,xmm", "vminpd ymm,ymm,ymm", "vminpd zmm,zmm,zmm",
-    "vminps xmm,xmm,xmm", "vminps ymm,ymm,ymm", "vminps zmm,zmm,zmm", "vpmaxsq zmm,zmm,zmm",
+    "vmaxps zmm,zmm,zmm", "vmaxsd xmm,xmm,xmm", "vmaxss xmm,xmm,xmm", "vminpd xmm,xmm,xmm",
+    "vminpd ymm,ymm,ymm", "vminpd zmm,zmm,zmm", "vminps xmm,xmm,xmm", "vminps ymm,ymm,ymm",
+    "vminps zmm,zmm,zmm", "vminsd xmm,xmm,xmm", "vminss xmm,xmm,xmm", "vpmaxsq zmm,zmm,zmm",
     "vpmaxuq zmm,zmm,zmm", "vpminsq zmm,zmm,zmm", "vpminuq zmm,zmm,zmm", "vprold imm,zmm,zmm",
     "vprolq imm,zmm,zmm", "vpshufb zmm,zmm,zmm", "vpslld xmm,zmm,zmm", "vpslldq imm,zmm,zmm",
     "vpsllq xmm,zmm,zmm", "vpsllw xmm,zmm,zmm", "vpsrad xmm,zmm,zmm", "vpsraq xmm,zmm,zmm",
@@ -760,29 +771,26 @@ costs:
   uops: 1
   latency: 2
   ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["cmppd mem,xmm", "cmpps mem,xmm", "cmpsd mem,xmm", "fmull mem", "fmuls mem",
-    "maxpd mem,xmm", "maxps mem,xmm", "maxsd mem,xmm", "minpd mem,xmm", "minps mem,xmm",
-    "minsd mem,xmm", "vcmppd mem,xmm,k", "vcmppd mem,xmm,xmm", "vcmppd mem,ymm,k",
+  forms: ["cmppd mem,xmm", "cmpps mem,xmm", "cmpsd mem,xmm", "cmpss mem,xmm", "maxpd mem,xmm",
+    "maxps mem,xmm", "maxsd mem,xmm", "maxss mem,xmm", "minpd mem,xmm", "minps mem,xmm",
+    "minsd mem,xmm", "minss mem,xmm", "vcmppd mem,xmm,k", "vcmppd mem,xmm,xmm", "vcmppd mem,ymm,k",
     "vcmppd mem,ymm,ymm", "vcmppd mem,zmm,k", "vcmpps mem,xmm,k", "vcmpps mem,xmm,xmm",
-    "vcmpps mem,ymm,k", "vcmpps mem,ymm,ymm", "vcmpps mem,zmm,k", "vcmpsd mem,xmm,xmm",
-    "vmaxpd mem,xmm,xmm", "vmaxpd mem,ymm,ymm", "vmaxpd mem,zmm,zmm", "vmaxps mem,xmm,xmm",
-    "vmaxps mem,ymm,ymm", "vmaxps mem,zmm,zmm", "vmaxsd mem,xmm,xmm", "vminpd mem,xmm,xmm",
+    "vcmpps mem,ymm,k", "vcmpps mem,ymm,ymm", "vcmpps mem,zmm,k", "vcmpsd mem,xmm,k",
+    "vcmpsd mem,xmm,xmm", "vcmpss mem,xmm,k", "vcmpss mem,xmm,xmm", "vmaxpd mem,xmm,xmm",
+    "vmaxpd mem,ymm,ymm", "vmaxpd mem,zmm,zmm", "vmaxps mem,xmm,xmm", "vmaxps mem,ymm,ymm",
+    "vmaxps mem,zmm,zmm", "vmaxsd mem,xmm,xmm", "vmaxss mem,xmm,xmm", "vminpd mem,xmm,xmm",
     "vminpd mem,ymm,ymm", "vminpd mem,zmm,zmm", "vminps mem,xmm,xmm", "vminps mem,ymm,ymm",
-    "vminps mem,zmm,zmm", "vminsd mem,xmm,xmm"]
+    "vminps mem,zmm,zmm", "vminsd mem,xmm,xmm", "vminss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 2
   ports: {FP0 FP1: 2}
-  forms: ["cmppd xmm,xmm", "cmpps xmm,xmm", "cmpsd xmm,xmm", "cmpss xmm,xmm", "maxsd xmm,xmm",
-    "maxss xmm,xmm", "minsd xmm,xmm", "minss xmm,xmm", "pabsb xmm,xmm", "pabsd xmm,xmm",
-    "pabsw xmm,xmm", "paddsb xmm,xmm", "paddsw xmm,xmm", "paddusb xmm,xmm", "paddusw xmm,xmm",
-    "pavgb xmm,xmm", "pavgw xmm,xmm", "psignb xmm,xmm", "psignd xmm,xmm", "psignw xmm,xmm",
-    "pslld xmm,xmm", "pslldq imm,xmm", "psllq xmm,xmm", "psllw xmm,xmm", "psrad xmm,xmm",
-    "psraw xmm,xmm", "psrld xmm,xmm", "psrldq imm,xmm", "psrlq xmm,xmm", "psrlw xmm,xmm",
-    "psubsb xmm,xmm", "psubsw xmm,xmm", "psubusb xmm,xmm", "psubusw xmm,xmm", "vcmppd xmm,xmm,xmm",
-    "vcmpps xmm,xmm,xmm", "vcmpsd xmm,xmm,k", "vcmpsd xmm,xmm,xmm", "vcmpss xmm,xmm,k",
-    "vcmpss xmm,xmm,xmm", "vmaxsd xmm,xmm,xmm", "vmaxss xmm,xmm,xmm", "vminsd xmm,xmm,xmm",
-    "vminss xmm,xmm,xmm", "vpabsb xmm,xmm", "vpabsd xmm,xmm", "vpabsq xmm,xmm", "vpabsw xmm,xmm",
+  forms: ["pabsb xmm,xmm", "pabsd xmm,xmm", "pabsw xmm,xmm", "paddsb xmm,xmm", "paddsw xmm,xmm",
+    "paddusb xmm,xmm", "paddusw xmm,xmm", "pavgb xmm,xmm", "pavgw xmm,xmm", "psignb xmm,xmm",
+    "psignd xmm,xmm", "psignw xmm,xmm", "pslld xmm,xmm", "pslldq imm,xmm", "psllq xmm,xmm",
+    "psllw xmm,xmm", "psrad xmm,xmm", "psraw xmm,xmm", "psrld xmm,xmm", "psrldq imm,xmm",
+    "psrlq xmm,xmm", "psrlw xmm,xmm", "psubsb xmm,xmm", "psubsw xmm,xmm", "psubusb xmm,xmm",
+    "psubusw xmm,xmm", "vpabsb xmm,xmm", "vpabsd xmm,xmm", "vpabsq xmm,xmm", "vpabsw xmm,xmm",
     "vpaddsb xmm,xmm,xmm", "vpaddsw xmm,xmm,xmm", "vpaddusb xmm,xmm,xmm", "vpaddusw xmm,xmm,xmm",
     "vpavgb xmm,xmm,xmm", "vpavgw xmm,xmm,xmm", "vpcmpeqq xmm,xmm,xmm", "vpmaxsq xmm,xmm,xmm",
     "vpmaxsq ymm,ymm,ymm", "vpmaxuq xmm,xmm,xmm", "vpmaxuq ymm,ymm,ymm", "vpminsq xmm,xmm,xmm",
@@ -799,19 +807,9 @@ costs:
 - slots: 1
   uops: 1
   latency: 2
-  ports: {FP0 FP1: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["cmpss mem,xmm", "maxss mem,xmm", "minss mem,xmm", "vcmpsd mem,xmm,k", "vcmpss mem,xmm,k",
-    "vcmpss mem,xmm,xmm", "vmaxss mem,xmm,xmm", "vminss mem,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 2
-  ports: {FP1 FP2 FP3: 1}
-  forms: ["vpermilpd zmm,zmm,zmm", "vpermilps zmm,zmm,zmm"]
-- slots: 1
-  uops: 1
-  latency: 2
-  ports: {FP1 FP2 FP3: 2}
-  forms: ["vpermilpd ymm,ymm,ymm", "vpermilps ymm,ymm,ymm"]
+  ports: {FP1 FP2 FP3: 1.5}
+  forms: ["vpermilpd ymm,ymm,ymm", "vpermilpd zmm,zmm,zmm", "vpermilps ymm,ymm,ymm",
+    "vpermilps zmm,zmm,zmm"]
 - slots: 1
   uops: 1
   latency: 2
@@ -820,21 +818,20 @@ costs:
     "palignr imm,xmm,xmm", "pmovsxbd xmm,xmm", "pmovsxbq xmm,xmm", "pmovsxbw xmm,xmm",
     "pmovsxdq xmm,xmm", "pmovsxwd xmm,xmm", "pmovsxwq xmm,xmm", "pmovzxbd xmm,xmm",
     "pmovzxbq xmm,xmm", "pmovzxbw xmm,xmm", "pmovzxdq xmm,xmm", "pmovzxwd xmm,xmm",
-    "pmovzxwq xmm,xmm", "valignd imm,zmm,zmm,zmm", "valignq imm,zmm,zmm,zmm", "vmovddup zmm,zmm",
-    "vpackssdw xmm,xmm,xmm", "vpackssdw ymm,ymm,ymm", "vpackssdw zmm,zmm,zmm",
-    "vpacksswb xmm,xmm,xmm", "vpacksswb ymm,ymm,ymm", "vpacksswb zmm,zmm,zmm",
-    "vpackusdw xmm,xmm,xmm", "vpackusdw ymm,ymm,ymm", "vpackusdw zmm,zmm,zmm",
-    "vpackuswb xmm,xmm,xmm", "vpackuswb ymm,ymm,ymm", "vpackuswb zmm,zmm,zmm",
-    "vpalignr imm,xmm,xmm,xmm", "vpalignr imm,ymm,ymm,ymm", "vpalignr imm,zmm,zmm,zmm",
-    "vpmovdb xmm,xmm", "vpmovdb ymm,xmm", "vpmovdw xmm,xmm", "vpmovdw ymm,xmm", "vpmovqd xmm,xmm",
-    "vpmovqd ymm,xmm", "vpmovqw xmm,xmm", "vpmovqw ymm,xmm", "vpmovsxbd xmm,xmm",
-    "vpmovsxbd xmm,ymm", "vpmovsxbq xmm,xmm", "vpmovsxbq xmm,ymm", "vpmovsxbw xmm,xmm",
-    "vpmovsxbw xmm,ymm", "vpmovsxdq xmm,xmm", "vpmovsxdq xmm,ymm", "vpmovsxwd xmm,xmm",
-    "vpmovsxwd xmm,ymm", "vpmovsxwq xmm,xmm", "vpmovsxwq xmm,ymm", "vpmovwb xmm,xmm",
-    "vpmovwb ymm,xmm", "vpmovzxbd xmm,xmm", "vpmovzxbd xmm,ymm", "vpmovzxbq xmm,xmm",
-    "vpmovzxbq xmm,ymm", "vpmovzxbw xmm,xmm", "vpmovzxbw xmm,ymm", "vpmovzxdq xmm,xmm",
-    "vpmovzxdq xmm,ymm", "vpmovzxwd xmm,xmm", "vpmovzxwd xmm,ymm", "vpmovzxwq xmm,xmm",
-    "vpmovzxwq xmm,ymm"]
+    "pmovzxwq xmm,xmm", "vmovddup zmm,zmm", "vpackssdw xmm,xmm,xmm", "vpackssdw ymm,ymm,ymm",
+    "vpackssdw zmm,zmm,zmm", "vpacksswb xmm,xmm,xmm", "vpacksswb ymm,ymm,ymm",
+    "vpacksswb zmm,zmm,zmm", "vpackusdw xmm,xmm,xmm", "vpackusdw ymm,ymm,ymm",
+    "vpackusdw zmm,zmm,zmm", "vpackuswb xmm,xmm,xmm", "vpackuswb ymm,ymm,ymm",
+    "vpackuswb zmm,zmm,zmm", "vpalignr imm,xmm,xmm,xmm", "vpalignr imm,ymm,ymm,ymm",
+    "vpalignr imm,zmm,zmm,zmm", "vpermb xmm,xmm,xmm", "vpermw xmm,xmm,xmm", "vpmovdb xmm,xmm",
+    "vpmovdb ymm,xmm", "vpmovdw xmm,xmm", "vpmovdw ymm,xmm", "vpmovqd xmm,xmm", "vpmovqd ymm,xmm",
+    "vpmovqw xmm,xmm", "vpmovqw ymm,xmm", "vpmovsxbd xmm,xmm", "vpmovsxbd xmm,ymm",
+    "vpmovsxbq xmm,xmm", "vpmovsxbq xmm,ymm", "vpmovsxbw xmm,xmm", "vpmovsxbw xmm,ymm",
+    "vpmovsxdq xmm,xmm", "vpmovsxdq xmm,ymm", "vpmovsxwd xmm,xmm", "vpmovsxwd xmm,ymm",
+    "vpmovsxwq xmm,xmm", "vpmovsxwq xmm,ymm", "vpmovwb xmm,xmm", "vpmovwb ymm,xmm",
+    "vpmovzxbd xmm,xmm", "vpmovzxbd xmm,ymm", "vpmovzxbq xmm,xmm", "vpmovzxbq xmm,ymm",
+    "vpmovzxbw xmm,xmm", "vpmovzxbw xmm,ymm", "vpmovzxdq xmm,xmm", "vpmovzxdq xmm,ymm",
+    "vpmovzxwd xmm,xmm", "vpmovzxwd xmm,ymm", "vpmovzxwq xmm,xmm", "vpmovzxwq xmm,ymm"]
 - slots: 1
   uops: 1
   latency: 2
@@ -843,8 +840,7 @@ costs:
     "palignr imm,mem,xmm", "pmovsxbd mem,xmm", "pmovsxbq mem,xmm", "pmovsxbw mem,xmm",
     "pmovsxdq mem,xmm", "pmovsxwd mem,xmm", "pmovsxwq mem,xmm", "pmovzxbd mem,xmm",
     "pmovzxbq mem,xmm", "pmovzxbw mem,xmm", "pmovzxdq mem,xmm", "pmovzxwd mem,xmm",
-    "pmovzxwq mem,xmm", "valignd imm,mem,zmm,zmm", "valignq imm,mem,zmm,zmm",
-    "vpackssdw mem,xmm,xmm", "vpackssdw mem,ymm,ymm", "vpackssdw mem,zmm,zmm",
+    "pmovzxwq mem,xmm", "vpackssdw mem,xmm,xmm", "vpackssdw mem,ymm,ymm", "vpackssdw mem,zmm,zmm",
     "vpacksswb mem,xmm,xmm", "vpacksswb mem,ymm,ymm", "vpacksswb mem,zmm,zmm",
     "vpackusdw mem,xmm,xmm", "vpackusdw mem,ymm,ymm", "vpackusdw mem,zmm,zmm",
     "vpackuswb mem,xmm,xmm", "vpackuswb mem,ymm,ymm", "vpackuswb mem,zmm,zmm",
@@ -860,11 +856,6 @@ costs:
 - slots: 1
   uops: 1
   latency: 2
-  ports: {FP1 FP2: 2}
-  forms: ["vpermb xmm,xmm,xmm", "vpermw xmm,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 2
   ports: {FP1 FP2: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["pslld mem,xmm", "psllq mem,xmm", "psllw mem,xmm", "psrad mem,xmm", "psraw mem,xmm",
     "psrld mem,xmm", "psrlq mem,xmm", "psrlw mem,xmm", "vpslld mem,xmm,xmm", "vpsllq mem,xmm,xmm",
@@ -873,16 +864,13 @@ costs:
 - slots: 1
   uops: 1
   latency: 2
-  ports: {FP1: 1}
+  ports: {FP1: 0.5}
   forms: ["vbroadcastsd xmm,ymm", "vbroadcastsd xmm,zmm", "vbroadcastss xmm,ymm",
-    "vbroadcastss xmm,zmm", "vextractf32x4 imm,ymm,xmm", "vextractf32x4 imm,zmm,xmm",
-    "vextractf32x8 imm,zmm,ymm", "vextractf64x2 imm,ymm,xmm", "vextractf64x2 imm,zmm,xmm",
-    "vextractf64x4 imm,zmm,ymm", "vinsertf128 imm,xmm,ymm,ymm", "vinsertf32x4 imm,xmm,ymm,ymm",
-    "vinsertf32x4 imm,xmm,zmm,zmm", "vinsertf32x8 imm,ymm,zmm,zmm", "vinsertf64x2 imm,xmm,ymm,ymm",
-    "vinsertf64x2 imm,xmm,zmm,zmm", "vinsertf64x4 imm,ymm,zmm,zmm", "vpermpd imm,zmm,zmm",
-    "vshuff32x4 imm,ymm,ymm,ymm", "vshuff32x4 imm,zmm,zmm,zmm", "vshuff64x2 imm,ymm,ymm,ymm",
-    "vshuff64x2 imm,zmm,zmm,zmm", "vshufi32x4 imm,ymm,ymm,ymm", "vshufi32x4 imm,zmm,zmm,zmm",
-    "vshufi64x2 imm,ymm,ymm,ymm", "vshufi64x2 imm,zmm,zmm,zmm"]
+    "vbroadcastss xmm,zmm", "vextractf32x4 imm,ymm,xmm", "vextractf64x2 imm,ymm,xmm",
+    "vinsertf128 imm,xmm,ymm,ymm", "vinsertf32x4 imm,xmm,ymm,ymm", "vinsertf32x4 imm,xmm,zmm,zmm",
+    "vinsertf32x8 imm,ymm,zmm,zmm", "vinsertf64x2 imm,xmm,ymm,ymm", "vinsertf64x2 imm,xmm,zmm,zmm",
+    "vinsertf64x4 imm,ymm,zmm,zmm", "vshuff32x4 imm,ymm,ymm,ymm", "vshuff64x2 imm,ymm,ymm,ymm",
+    "vshufi32x4 imm,ymm,ymm,ymm", "vshufi64x2 imm,ymm,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 2
@@ -897,18 +885,12 @@ costs:
   uops: 1
   latency: 2
   ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["addpd mem,xmm", "addps mem,xmm", "addsd mem,xmm", "addss mem,xmm", "faddl mem",
-    "fadds mem", "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem", "subpd mem,xmm",
+  forms: ["addpd mem,xmm", "addps mem,xmm", "addsd mem,xmm", "addss mem,xmm", "subpd mem,xmm",
     "subps mem,xmm", "subsd mem,xmm", "subss mem,xmm", "vaddpd mem,xmm,xmm", "vaddpd mem,ymm,ymm",
     "vaddpd mem,zmm,zmm", "vaddps mem,xmm,xmm", "vaddps mem,ymm,ymm", "vaddps mem,zmm,zmm",
-    "vaddsd mem,xmm,xmm", "vaddss mem,xmm,xmm", "vcvtqq2psy mem,xmm", "vsubpd mem,xmm,xmm",
-    "vsubpd mem,ymm,ymm", "vsubpd mem,zmm,zmm", "vsubps mem,xmm,xmm", "vsubps mem,ymm,ymm",
-    "vsubps mem,zmm,zmm", "vsubsd mem,xmm,xmm", "vsubss mem,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 2
-  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["vcvtdq2pd mem,ymm"]
+    "vaddsd mem,xmm,xmm", "vaddss mem,xmm,xmm", "vcvtdq2pd mem,ymm", "vcvtqq2psy mem,xmm",
+    "vsubpd mem,xmm,xmm", "vsubpd mem,ymm,ymm", "vsubpd mem,zmm,zmm", "vsubps mem,xmm,xmm",
+    "vsubps mem,ymm,ymm", "vsubps mem,zmm,zmm", "vsubsd mem,xmm,xmm", "vsubss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 2
@@ -924,10 +906,15 @@ costs:
 - slots: 1
   uops: 1
   latency: 3
+  ports: {AGU0 AGU1 AGU2: 1, ALU1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  forms: ["imull imm,mem,r32", "imull mem,r32", "imull mem,r32,r32", "imulq imm,mem,r64",
+    "imulq mem,r64", "imulq mem,r64,r64"]
+- slots: 1
+  uops: 1
+  latency: 3
   ports: {AGU0 AGU1 AGU2: 1, ALU1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
   forms: ["crc32b mem,r32", "crc32b mem,r64", "crc32l mem,r32", "crc32q mem,r64", "crc32w mem,r32",
-    "imull imm,mem,r32", "imull mem,r32", "imull mem,r32,r32", "imulq imm,mem,r64", "imulq mem,r64",
-    "imulq mem,r64,r64", "imulw mem,r16", "imulw mem,r16,r16"]
+    "imulw mem,r16", "imulw mem,r16,r16"]
 - slots: 1
   uops: 1
   latency: 3
@@ -936,21 +923,26 @@ costs:
 - slots: 1
   uops: 1
   latency: 3
-  ports: {AGU0 AGU1 AGU2: 1, FP0: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2: 1, FP0: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
   forms: ["vinsertf128 imm,mem,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 3
-  ports: {AGU0 AGU1 AGU2: 1, FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2: 1, FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
   forms: ["vperm2f128 imm,mem,ymm,ymm"]
+- slots: 1
+  uops: 1
+  latency: 3
+  ports: {ALU1: 0.5}
+  forms: ["imull imm,r32", "imull imm,r32,r32", "imull r32,r32", "imull r32,r32,r32",
+    "imulq imm,r64", "imulq imm,r64,r64", "imulq r64,r64", "imulq r64,r64,r64"]
 - slots: 1
   uops: 1
   latency: 3
   ports: {ALU1: 1}
   forms: ["crc32b r8,r32", "crc32b r8,r64", "crc32l r32,r32", "crc32q r64,r64", "crc32w r16,r32",
-    "imull imm,r32", "imull imm,r32,r32", "imull r32,r32", "imull r32,r32,r32", "imulq imm,r64",
-    "imulq imm,r64,r64", "imulq r64,r64", "imulq r64,r64,r64", "imulw r16,r16", "imulw r16,r16,r16",
-    "pdep r32,r32,r32", "pdep r64,r64,r64", "pext r32,r32,r32", "pext r64,r64,r64"]
+    "imulw r16,r16", "imulw r16,r16,r16", "pdep r32,r32,r32", "pdep r64,r64,r64",
+    "pext r32,r32,r32", "pext r64,r64,r64"]
 - slots: 1
   uops: 1
   latency: 3
@@ -970,11 +962,10 @@ costs:
   uops: 1
   latency: 3
   ports: {FP0 FP1: 1}
-  forms: ["fmul st", "fmul st,st", "fmulp st", "fmulp st,st", "mulpd xmm,xmm", "mulps xmm,xmm",
-    "mulsd xmm,xmm", "mulss xmm,xmm", "vmulpd imm,zmm,zmm,zmm", "vmulpd xmm,xmm,xmm",
-    "vmulpd ymm,ymm,ymm", "vmulpd zmm,zmm,zmm", "vmulps imm,zmm,zmm,zmm", "vmulps xmm,xmm,xmm",
-    "vmulps ymm,ymm,ymm", "vmulps zmm,zmm,zmm", "vmulsd imm,xmm,xmm,xmm", "vmulsd xmm,xmm,xmm",
-    "vmulss imm,xmm,xmm,xmm", "vmulss xmm,xmm,xmm"]
+  forms: ["mulpd xmm,xmm", "mulps xmm,xmm", "mulsd xmm,xmm", "mulss xmm,xmm",
+    "vmulpd imm,zmm,zmm,zmm", "vmulpd xmm,xmm,xmm", "vmulpd ymm,ymm,ymm", "vmulpd zmm,zmm,zmm",
+    "vmulps imm,zmm,zmm,zmm", "vmulps xmm,xmm,xmm", "vmulps ymm,ymm,ymm", "vmulps zmm,zmm,zmm",
+    "vmulsd imm,xmm,xmm,xmm", "vmulsd xmm,xmm,xmm", "vmulss imm,xmm,xmm,xmm", "vmulss xmm,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 3
@@ -1020,8 +1011,12 @@ costs:
   uops: 1
   latency: 3
   ports: {FP1 FP2: 1}
-  forms: ["valignd imm,xmm,xmm,xmm", "valignq imm,xmm,xmm,xmm", "vpermilpd xmm,xmm,xmm",
-    "vpermilps xmm,xmm,xmm"]
+  forms: ["valignd imm,xmm,xmm,xmm", "valignq imm,xmm,xmm,xmm", "vpermi2b xmm,xmm,xmm",
+    "vpermi2d xmm,xmm,xmm", "vpermi2pd xmm,xmm,xmm", "vpermi2ps xmm,xmm,xmm",
+    "vpermi2q xmm,xmm,xmm", "vpermi2w xmm,xmm,xmm", "vpermilpd xmm,xmm,xmm",
+    "vpermilps xmm,xmm,xmm", "vpermt2b xmm,xmm,xmm", "vpermt2d xmm,xmm,xmm",
+    "vpermt2pd xmm,xmm,xmm", "vpermt2ps xmm,xmm,xmm", "vpermt2q xmm,xmm,xmm",
+    "vpermt2w xmm,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 3
@@ -1038,14 +1033,6 @@ costs:
 - slots: 1
   uops: 1
   latency: 3
-  ports: {FP1 FP2: 2}
-  forms: ["vpermi2b xmm,xmm,xmm", "vpermi2d xmm,xmm,xmm", "vpermi2pd xmm,xmm,xmm",
-    "vpermi2ps xmm,xmm,xmm", "vpermi2q xmm,xmm,xmm", "vpermi2w xmm,xmm,xmm", "vpermt2b xmm,xmm,xmm",
-    "vpermt2d xmm,xmm,xmm", "vpermt2pd xmm,xmm,xmm", "vpermt2ps xmm,xmm,xmm",
-    "vpermt2q xmm,xmm,xmm", "vpermt2w xmm,xmm,xmm"]
-- slots: 1
-  uops: 1
-  latency: 3
   ports: {FP1 FP2: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpmovsxbd mem,ymm", "vpmovsxbq mem,ymm", "vpmovsxbw mem,ymm", "vpmovsxdq mem,ymm",
     "vpmovsxwd mem,ymm", "vpmovsxwq mem,ymm", "vpmovzxbd mem,ymm", "vpmovzxbq mem,ymm",
@@ -1053,12 +1040,12 @@ costs:
 - slots: 1
   uops: 1
   latency: 3
-  ports: {FP1: 1}
+  ports: {FP1: 0.5}
   forms: ["vperm2f128 imm,ymm,ymm,ymm", "vperm2i128 imm,ymm,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 3
-  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vperm2i128 imm,mem,ymm,ymm"]
 - slots: 1
   uops: 1
@@ -1066,23 +1053,22 @@ costs:
   ports: {FP2 FP3: 1}
   forms: ["addsubpd xmm,xmm", "addsubps xmm,xmm", "cvtdq2pd xmm,xmm", "cvtdq2ps xmm,xmm",
     "cvtpd2ps xmm,xmm", "cvtps2dq xmm,xmm", "cvtps2pd xmm,xmm", "cvtsd2ss xmm,xmm",
-    "cvtss2sd xmm,xmm", "cvttps2dq xmm,xmm", "fadd st", "fadd st,st", "faddp st", "faddp st,st",
-    "fsub st", "fsub st,st", "fsubp st", "fsubp st,st", "fsubr st", "fsubr st,st", "fsubrp st",
-    "fsubrp st,st", "roundpd imm,xmm,xmm", "roundps imm,xmm,xmm", "roundsd imm,xmm,xmm",
-    "roundss imm,xmm,xmm", "vaddpd imm,zmm,zmm,zmm", "vaddps imm,zmm,zmm,zmm",
-    "vaddsd imm,xmm,xmm,xmm", "vaddss imm,xmm,xmm,xmm", "vaddsubpd xmm,xmm,xmm",
-    "vaddsubpd ymm,ymm,ymm", "vaddsubps xmm,xmm,xmm", "vaddsubps ymm,ymm,ymm", "vcvtdq2pd xmm,xmm",
-    "vcvtdq2ps xmm,xmm", "vcvtdq2ps ymm,ymm", "vcvtpd2ps xmm,xmm", "vcvtpd2psx xmm,xmm",
+    "cvtss2sd xmm,xmm", "cvttps2dq xmm,xmm", "roundpd imm,xmm,xmm", "roundps imm,xmm,xmm",
+    "roundsd imm,xmm,xmm", "roundss imm,xmm,xmm", "vaddpd imm,zmm,zmm,zmm",
+    "vaddps imm,zmm,zmm,zmm", "vaddsd imm,xmm,xmm,xmm", "vaddss imm,xmm,xmm,xmm",
+    "vaddsubpd xmm,xmm,xmm", "vaddsubpd ymm,ymm,ymm", "vaddsubps xmm,xmm,xmm",
+    "vaddsubps ymm,ymm,ymm", "vcvtdq2pd xmm,xmm", "vcvtdq2ps xmm,xmm", "vcvtdq2ps ymm,ymm",
+    "vcvtpd2dq xmm,xmm", "vcvtpd2dqx xmm,xmm", "vcvtpd2ps xmm,xmm", "vcvtpd2psx xmm,xmm",
     "vcvtph2ps xmm,xmm", "vcvtps2dq xmm,xmm", "vcvtps2pd xmm,xmm", "vcvtps2qq xmm,xmm",
     "vcvtqq2pd xmm,xmm", "vcvtqq2ps xmm,xmm", "vcvtqq2ps ymm,xmm", "vcvtqq2psx xmm,xmm",
     "vcvtqq2psy ymm,xmm", "vcvtsd2ss imm,xmm,xmm,xmm", "vcvtsd2ss xmm,xmm,xmm",
-    "vcvtss2sd xmm,xmm,xmm", "vcvttps2dq xmm,xmm", "vcvttps2qq xmm,xmm", "vrndscalepd imm,xmm,xmm",
-    "vrndscalepd imm,ymm,ymm", "vrndscalepd imm,zmm,zmm", "vrndscaleps imm,xmm,xmm",
-    "vrndscaleps imm,ymm,ymm", "vrndscaleps imm,zmm,zmm", "vrndscalesd imm,xmm,xmm,xmm",
-    "vrndscaless imm,xmm,xmm,xmm", "vroundpd imm,xmm,xmm", "vroundpd imm,ymm,ymm",
-    "vroundps imm,xmm,xmm", "vroundps imm,ymm,ymm", "vroundsd imm,xmm,xmm,xmm",
-    "vroundss imm,xmm,xmm,xmm", "vsubpd imm,zmm,zmm,zmm", "vsubps imm,zmm,zmm,zmm",
-    "vsubsd imm,xmm,xmm,xmm", "vsubss imm,xmm,xmm,xmm"]
+    "vcvtss2sd xmm,xmm,xmm", "vcvttpd2dq xmm,xmm", "vcvttpd2dqx xmm,xmm", "vcvttps2dq xmm,xmm",
+    "vcvttps2qq xmm,xmm", "vrndscalepd imm,xmm,xmm", "vrndscalepd imm,ymm,ymm",
+    "vrndscalepd imm,zmm,zmm", "vrndscaleps imm,xmm,xmm", "vrndscaleps imm,ymm,ymm",
+    "vrndscaleps imm,zmm,zmm", "vrndscalesd imm,xmm,xmm,xmm", "vrndscaless imm,xmm,xmm,xmm",
+    "vroundpd imm,xmm,xmm", "vroundpd imm,ymm,ymm", "vroundps imm,xmm,xmm", "vroundps imm,ymm,ymm",
+    "vroundsd imm,xmm,xmm,xmm", "vroundss imm,xmm,xmm,xmm", "vsubpd imm,zmm,zmm,zmm",
+    "vsubps imm,zmm,zmm,zmm", "vsubsd imm,xmm,xmm,xmm", "vsubss imm,xmm,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 3
@@ -1092,33 +1078,31 @@ costs:
     "cvtss2sd mem,xmm", "cvttps2dq mem,xmm", "roundpd imm,mem,xmm", "roundps imm,mem,xmm",
     "roundsd imm,mem,xmm", "roundss imm,mem,xmm", "vaddsubpd mem,xmm,xmm", "vaddsubpd mem,ymm,ymm",
     "vaddsubps mem,xmm,xmm", "vaddsubps mem,ymm,ymm", "vcvtdq2pd mem,xmm", "vcvtdq2ps mem,xmm",
-    "vcvtdq2ps mem,ymm", "vcvtpd2psx mem,xmm", "vcvtph2ps mem,xmm", "vcvtps2dq mem,xmm",
-    "vcvtps2pd mem,xmm", "vcvtps2qq mem,xmm", "vcvtps2qq mem,ymm", "vcvtqq2pd mem,xmm",
-    "vcvtqq2psx mem,xmm", "vcvtsd2ss mem,xmm,xmm", "vcvtss2sd mem,xmm,xmm", "vcvttps2dq mem,xmm",
-    "vcvttps2qq mem,xmm", "vcvttps2qq mem,ymm", "vrndscalepd imm,mem,xmm",
-    "vrndscalepd imm,mem,ymm", "vrndscalepd imm,mem,zmm", "vrndscaleps imm,mem,xmm",
-    "vrndscaleps imm,mem,ymm", "vrndscaleps imm,mem,zmm", "vrndscalesd imm,mem,xmm,xmm",
-    "vrndscaless imm,mem,xmm,xmm", "vroundpd imm,mem,xmm", "vroundpd imm,mem,ymm",
-    "vroundps imm,mem,xmm", "vroundps imm,mem,ymm", "vroundsd imm,mem,xmm,xmm",
-    "vroundss imm,mem,xmm,xmm"]
+    "vcvtdq2ps mem,ymm", "vcvtpd2dqx mem,xmm", "vcvtpd2psx mem,xmm", "vcvtph2ps mem,xmm",
+    "vcvtps2dq mem,xmm", "vcvtps2pd mem,xmm", "vcvtps2pd mem,ymm", "vcvtps2qq mem,xmm",
+    "vcvtps2qq mem,ymm", "vcvtqq2pd mem,xmm", "vcvtqq2psx mem,xmm", "vcvtsd2ss mem,xmm,xmm",
+    "vcvtss2sd mem,xmm,xmm", "vcvttpd2dqx mem,xmm", "vcvttps2dq mem,xmm", "vcvttps2qq mem,xmm",
+    "vcvttps2qq mem,ymm", "vrndscalepd imm,mem,xmm", "vrndscalepd imm,mem,ymm",
+    "vrndscalepd imm,mem,zmm", "vrndscaleps imm,mem,xmm", "vrndscaleps imm,mem,ymm",
+    "vrndscaleps imm,mem,zmm", "vrndscalesd imm,mem,xmm,xmm", "vrndscaless imm,mem,xmm,xmm",
+    "vroundpd imm,mem,xmm", "vroundpd imm,mem,ymm", "vroundps imm,mem,xmm", "vroundps imm,mem,ymm",
+    "vroundsd imm,mem,xmm,xmm", "vroundss imm,mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 3
   ports: {FP2 FP3: 2}
-  forms: ["cvtpd2dq xmm,xmm", "cvttpd2dq xmm,xmm", "vcvtpd2dq xmm,xmm", "vcvtpd2dqx xmm,xmm",
-    "vcvtpd2qq xmm,xmm", "vcvtps2ph imm,xmm,xmm", "vcvttpd2dq xmm,xmm", "vcvttpd2dqx xmm,xmm",
+  forms: ["cvtpd2dq xmm,xmm", "cvttpd2dq xmm,xmm", "vcvtpd2qq xmm,xmm", "vcvtps2ph imm,xmm,xmm",
     "vcvttpd2qq xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 3
   ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["cvtpd2dq mem,xmm", "cvttpd2dq mem,xmm", "vcvtpd2dqx mem,xmm", "vcvtpd2qq mem,xmm",
-    "vcvtph2ps mem,ymm", "vcvtps2pd mem,ymm", "vcvtqq2pd mem,ymm", "vcvttpd2dqx mem,xmm",
-    "vcvttpd2qq mem,xmm"]
+  forms: ["cvtpd2dq mem,xmm", "cvttpd2dq mem,xmm", "vcvtpd2qq mem,xmm", "vcvtph2ps mem,ymm",
+    "vcvtqq2pd mem,ymm", "vcvttpd2qq mem,xmm"]
 - slots: 1
   uops: 1
   latency: 4
-  ports: {AGU0 AGU1 AGU2: 1, FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2: 1, FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
   forms: ["vpermd mem,ymm,ymm", "vpermpd imm,mem,ymm", "vpermps mem,ymm,ymm", "vpermq imm,mem,ymm"]
 - slots: 1
   uops: 1
@@ -1134,38 +1118,60 @@ costs:
   uops: 1
   latency: 4
   ports: {FP0 FP1: 1}
-  forms: ["rcpps xmm,xmm", "rcpss xmm,xmm", "vfmaddpd imm,zmm,zmm,zmm", "vfmaddpd xmm,xmm,xmm",
-    "vfmaddpd ymm,ymm,ymm", "vfmaddpd zmm,zmm,zmm", "vfmaddps imm,zmm,zmm,zmm",
-    "vfmaddps xmm,xmm,xmm", "vfmaddps ymm,ymm,ymm", "vfmaddps zmm,zmm,zmm", "vrcpps xmm,xmm",
+  forms: ["aesdec xmm,xmm", "aesdeclast xmm,xmm", "aesenc xmm,xmm", "aesenclast xmm,xmm",
+    "rcpps xmm,xmm", "rcpss xmm,xmm", "vaesdec xmm,xmm,xmm", "vaesdec ymm,ymm,ymm",
+    "vaesdec zmm,zmm,zmm", "vaesdeclast xmm,xmm,xmm", "vaesdeclast ymm,ymm,ymm",
+    "vaesdeclast zmm,zmm,zmm", "vaesenc xmm,xmm,xmm", "vaesenc ymm,ymm,ymm", "vaesenc zmm,zmm,zmm",
+    "vaesenclast xmm,xmm,xmm", "vaesenclast ymm,ymm,ymm", "vaesenclast zmm,zmm,zmm",
+    "vfmaddpd imm,zmm,zmm,zmm", "vfmaddpd xmm,xmm,xmm", "vfmaddpd ymm,ymm,ymm",
+    "vfmaddpd zmm,zmm,zmm", "vfmaddps imm,zmm,zmm,zmm", "vfmaddps xmm,xmm,xmm",
+    "vfmaddps ymm,ymm,ymm", "vfmaddps zmm,zmm,zmm", "vfmaddsd imm,xmm,xmm,xmm",
+    "vfmaddsd xmm,xmm,xmm", "vfmaddss imm,xmm,xmm,xmm", "vfmaddss xmm,xmm,xmm", "vrcpps xmm,xmm",
     "vrcpss xmm,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 4
   ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["rcpps mem,xmm", "rcpss mem,xmm", "vfmaddpd mem,xmm,xmm", "vfmaddpd mem,ymm,ymm",
-    "vfmaddpd mem,zmm,zmm", "vfmaddps mem,xmm,xmm", "vfmaddps mem,ymm,ymm", "vfmaddps mem,zmm,zmm",
+  forms: ["aesdec mem,xmm", "aesdeclast mem,xmm", "aesenc mem,xmm", "aesenclast mem,xmm",
+    "rcpps mem,xmm", "rcpss mem,xmm", "vaesdec mem,xmm,xmm", "vaesdec mem,ymm,ymm",
+    "vaesdec mem,zmm,zmm", "vaesdeclast mem,xmm,xmm", "vaesdeclast mem,ymm,ymm",
+    "vaesdeclast mem,zmm,zmm", "vaesenc mem,xmm,xmm", "vaesenc mem,ymm,ymm", "vaesenc mem,zmm,zmm",
+    "vaesenclast mem,xmm,xmm", "vaesenclast mem,ymm,ymm", "vaesenclast mem,zmm,zmm",
+    "vfmaddpd mem,xmm,xmm", "vfmaddpd mem,ymm,ymm", "vfmaddpd mem,zmm,zmm", "vfmaddps mem,xmm,xmm",
+    "vfmaddps mem,ymm,ymm", "vfmaddps mem,zmm,zmm", "vfmaddsd mem,xmm,xmm", "vfmaddss mem,xmm,xmm",
     "vrcpps mem,xmm", "vrcpss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 4
   ports: {FP0 FP1: 2}
-  forms: ["vfmaddsd imm,xmm,xmm,xmm", "vfmaddsd xmm,xmm,xmm", "vfmaddss imm,xmm,xmm,xmm",
-    "vfmaddss xmm,xmm,xmm"]
+  forms: ["vpdpbusd zmm,zmm,zmm", "vpdpwssd zmm,zmm,zmm"]
 - slots: 1
   uops: 1
   latency: 4
-  ports: {FP0 FP1: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["vfmaddsd mem,xmm,xmm", "vfmaddss mem,xmm,xmm"]
+  ports: {FP0 FP1: 4}
+  forms: ["vpdpbusd xmm,xmm,xmm", "vpdpbusd ymm,ymm,ymm", "vpdpwssd xmm,xmm,xmm",
+    "vpdpwssd ymm,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 4
-  ports: {FP0: 1}
+  ports: {FP0 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vpdpbusd mem,xmm,xmm", "vpdpbusd mem,ymm,ymm", "vpdpbusd mem,zmm,zmm",
+    "vpdpwssd mem,xmm,xmm", "vpdpwssd mem,ymm,ymm", "vpdpwssd mem,zmm,zmm"]
+- slots: 1
+  uops: 1
+  latency: 4
+  ports: {FP0: 0.5}
   forms: ["vextractf128 imm,ymm,xmm", "vextracti128 imm,ymm,xmm"]
 - slots: 1
   uops: 1
   latency: 4
   ports: {FP1 FP2: 1}
-  forms: ["vpmovsxbd xmm,zmm", "vpmovsxbq xmm,zmm", "vpmovsxbw ymm,zmm", "vpmovsxdq ymm,zmm",
+  forms: ["valignd imm,ymm,ymm,ymm", "valignq imm,ymm,ymm,ymm", "vpermb ymm,ymm,ymm",
+    "vpermi2b ymm,ymm,ymm", "vpermi2d ymm,ymm,ymm", "vpermi2pd ymm,ymm,ymm",
+    "vpermi2ps ymm,ymm,ymm", "vpermi2q ymm,ymm,ymm", "vpermi2w ymm,ymm,ymm", "vpermpd ymm,ymm,ymm",
+    "vpermq ymm,ymm,ymm", "vpermt2b ymm,ymm,ymm", "vpermt2d ymm,ymm,ymm", "vpermt2pd ymm,ymm,ymm",
+    "vpermt2ps ymm,ymm,ymm", "vpermt2q ymm,ymm,ymm", "vpermt2w ymm,ymm,ymm", "vpermw ymm,ymm,ymm",
+    "vpmovsxbd xmm,zmm", "vpmovsxbq xmm,zmm", "vpmovsxbw ymm,zmm", "vpmovsxdq ymm,zmm",
     "vpmovsxwd ymm,zmm", "vpmovsxwq xmm,zmm", "vpmovzxbd xmm,zmm", "vpmovzxbq xmm,zmm",
     "vpmovzxbw ymm,zmm", "vpmovzxdq ymm,zmm", "vpmovzxwd ymm,zmm", "vpmovzxwq xmm,zmm"]
 - slots: 1
@@ -1176,18 +1182,13 @@ costs:
 - slots: 1
   uops: 1
   latency: 4
-  ports: {FP1 FP2: 2}
-  forms: ["valignd imm,ymm,ymm,ymm", "valignq imm,ymm,ymm,ymm", "vpermb ymm,ymm,ymm",
-    "vpermi2b ymm,ymm,ymm", "vpermi2d ymm,ymm,ymm", "vpermi2pd ymm,ymm,ymm",
-    "vpermi2ps ymm,ymm,ymm", "vpermi2q ymm,ymm,ymm", "vpermi2w ymm,ymm,ymm", "vpermpd ymm,ymm,ymm",
-    "vpermq ymm,ymm,ymm", "vpermt2b ymm,ymm,ymm", "vpermt2d ymm,ymm,ymm", "vpermt2pd ymm,ymm,ymm",
-    "vpermt2ps ymm,ymm,ymm", "vpermt2q ymm,ymm,ymm", "vpermt2w ymm,ymm,ymm", "vpermw ymm,ymm,ymm"]
+  ports: {FP1: 0.5}
+  forms: ["vpermd ymm,ymm,ymm", "vpermpd imm,ymm,ymm", "vpermps ymm,ymm,ymm", "vpermq imm,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 4
   ports: {FP1: 1}
-  forms: ["rsqrtps xmm,xmm", "rsqrtss xmm,xmm", "vpermd ymm,ymm,ymm", "vpermpd imm,ymm,ymm",
-    "vpermps ymm,ymm,ymm", "vpermq imm,ymm,ymm", "vrsqrtps xmm,xmm", "vrsqrtps ymm,ymm",
+  forms: ["rsqrtps xmm,xmm", "rsqrtss xmm,xmm", "vrsqrtps xmm,xmm", "vrsqrtps ymm,ymm",
     "vrsqrtss xmm,xmm,xmm"]
 - slots: 1
   uops: 1
@@ -1204,20 +1205,21 @@ costs:
   uops: 1
   latency: 4
   ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["vcvtps2dq mem,ymm", "vcvttps2dq mem,ymm"]
+  forms: ["cvtsi2ss mem,xmm", "cvtsi2ssl mem,xmm", "cvtsi2ssq mem,xmm", "vcvtps2dq mem,ymm",
+    "vcvtsi2ss mem,xmm,xmm", "vcvtsi2ssl mem,xmm,xmm", "vcvtsi2ssq mem,xmm,xmm",
+    "vcvttps2dq mem,ymm"]
 - slots: 1
   uops: 1
   latency: 4
-  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["cvtsi2ss mem,xmm", "cvtsi2ssl mem,xmm", "cvtsi2ssq mem,xmm", "vcvtsi2ss mem,xmm,xmm",
-    "vcvtsi2ssl mem,xmm,xmm", "vcvtsi2ssq mem,xmm,xmm"]
+  ports: {FP45.0 FP45.1: 1}
+  forms: ["movd xmm,r32", "movd xmm,r64", "movq xmm,r64", "vmovd xmm,r32", "vmovd xmm,r64",
+    "vmovq xmm,r64"]
 - slots: 1
   uops: 1
   latency: 4
   ports: {FP45.0 FP45.1: 2}
-  forms: ["movd r32,xmm", "movd r64,xmm", "movd xmm,r32", "movd xmm,r64", "movq r64,xmm",
-    "movq xmm,r64", "vmovd r32,xmm", "vmovd r64,xmm", "vmovd xmm,r32", "vmovd xmm,r64",
-    "vmovq r64,xmm", "vmovq xmm,r64"]
+  forms: ["movd r32,xmm", "movd r64,xmm", "movq r64,xmm", "vmovd r32,xmm", "vmovd r64,xmm",
+    "vmovq r64,xmm"]
 - slots: 1
   uops: 1
   latency: 5
@@ -1237,28 +1239,69 @@ costs:
   uops: 1
   latency: 5
   ports: {FP1 FP2: 1}
-  forms: ["vpermb zmm,zmm,zmm", "vpermd zmm,zmm,zmm", "vpermi2b zmm,zmm,zmm",
-    "vpermi2d zmm,zmm,zmm", "vpermi2pd zmm,zmm,zmm", "vpermi2ps zmm,zmm,zmm",
-    "vpermi2q zmm,zmm,zmm", "vpermi2w zmm,zmm,zmm", "vpermpd zmm,zmm,zmm", "vpermps zmm,zmm,zmm",
-    "vpermt2b zmm,zmm,zmm", "vpermt2d zmm,zmm,zmm", "vpermt2pd zmm,zmm,zmm",
+  forms: ["valignd imm,zmm,zmm,zmm", "valignq imm,zmm,zmm,zmm", "vpermb zmm,zmm,zmm",
+    "vpermd zmm,zmm,zmm", "vpermi2b zmm,zmm,zmm", "vpermi2d zmm,zmm,zmm", "vpermi2pd zmm,zmm,zmm",
+    "vpermi2ps zmm,zmm,zmm", "vpermi2q zmm,zmm,zmm", "vpermi2w zmm,zmm,zmm", "vpermpd zmm,zmm,zmm",
+    "vpermps zmm,zmm,zmm", "vpermt2b zmm,zmm,zmm", "vpermt2d zmm,zmm,zmm", "vpermt2pd zmm,zmm,zmm",
     "vpermt2ps zmm,zmm,zmm", "vpermt2q zmm,zmm,zmm", "vpermt2w zmm,zmm,zmm", "vpermw zmm,zmm,zmm",
     "vpmovdb zmm,xmm", "vpmovdw zmm,ymm", "vpmovqd zmm,ymm", "vpmovqw zmm,xmm", "vpmovwb zmm,ymm"]
 - slots: 1
   uops: 1
   latency: 5
-  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["valignd imm,mem,zmm,zmm", "valignq imm,mem,zmm,zmm"]
+- slots: 1
+  uops: 1
+  latency: 5
+  ports: {FP1: 0.5}
+  forms: ["vextractf32x4 imm,zmm,xmm", "vextractf32x8 imm,zmm,ymm", "vextractf64x2 imm,zmm,xmm",
+    "vextractf64x4 imm,zmm,ymm", "vextracti32x4 imm,zmm,xmm", "vextracti32x8 imm,zmm,ymm",
+    "vextracti64x2 imm,zmm,xmm", "vextracti64x4 imm,zmm,ymm", "vpermpd imm,zmm,zmm",
+    "vpermq imm,zmm,zmm", "vshuff32x4 imm,zmm,zmm,zmm", "vshuff64x2 imm,zmm,zmm,zmm",
+    "vshufi32x4 imm,zmm,zmm,zmm", "vshufi64x2 imm,zmm,zmm,zmm"]
+- slots: 1
+  uops: 1
+  latency: 5
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vpermq imm,mem,zmm"]
+- slots: 1
+  uops: 1
+  latency: 5
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["cvtsi2sd mem,xmm", "cvtsi2sdl mem,xmm", "cvtsi2sdq mem,xmm", "vcvtsi2sd mem,xmm,xmm",
     "vcvtsi2sdl mem,xmm,xmm", "vcvtsi2sdq mem,xmm,xmm"]
+- slots: 1
+  uops: 1
+  latency: 5
+  ports: {FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  forms: ["vextractf32x8 imm,zmm,mem", "vextractf64x2 imm,zmm,mem", "vextracti32x8 imm,zmm,mem",
+    "vextracti64x2 imm,zmm,mem"]
+- slots: 1
+  uops: 1
+  latency: 6
+  ports: {FP0 FP1: 1}
+  forms: ["fmul st", "fmul st,st", "fmulp st", "fmulp st,st"]
+- slots: 1
+  uops: 1
+  latency: 6
+  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["fmull mem", "fmuls mem"]
+- slots: 1
+  uops: 1
+  latency: 6
+  ports: {FP2 FP3: 1}
+  forms: ["fadd st", "fadd st,st", "faddp st", "faddp st,st", "fsub st", "fsub st,st", "fsubp st",
+    "fsubp st,st", "fsubr st", "fsubr st,st", "fsubrp st", "fsubrp st,st"]
+- slots: 1
+  uops: 1
+  latency: 6
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["faddl mem", "fadds mem", "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem"]
 - slots: 1
   uops: 1
   latency: 8
   ports: {FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
   forms: ["fldz"]
-- slots: 1
-  uops: 1
-  latency: 10
-  ports: {FP1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem"]
 - slots: 1
   uops: 1
   latency: 11
@@ -1276,18 +1319,18 @@ costs:
   uops: 1
   latency: 11
   ports: {FP1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["divps mem,xmm", "divss mem,xmm", "vdivps mem,xmm,xmm", "vdivps mem,ymm,ymm",
-    "vdivps mem,zmm,zmm", "vdivss mem,xmm,xmm"]
+  forms: ["divps mem,xmm", "divss mem,xmm", "fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem",
+    "vdivps mem,xmm,xmm", "vdivps mem,ymm,ymm", "vdivps mem,zmm,zmm", "vdivss mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 13
-  ports: {FP1: 5}
+  ports: {FP1: 4}
   forms: ["divpd xmm,xmm", "divsd xmm,xmm", "vdivpd imm,zmm,zmm,zmm", "vdivpd xmm,xmm,xmm",
     "vdivpd ymm,ymm,ymm", "vdivpd zmm,zmm,zmm", "vdivsd imm,xmm,xmm,xmm", "vdivsd xmm,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 13
-  ports: {FP1: 5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["divpd mem,xmm", "divsd mem,xmm", "vdivpd mem,xmm,xmm", "vdivpd mem,ymm,ymm",
     "vdivpd mem,zmm,zmm", "vdivsd mem,xmm,xmm"]
 - slots: 1
@@ -1305,13 +1348,13 @@ costs:
 - slots: 1
   uops: 1
   latency: 21
-  ports: {FP1: 9}
+  ports: {FP1: 7.5}
   forms: ["sqrtpd xmm,xmm", "sqrtsd xmm,xmm", "vsqrtpd imm,zmm,zmm", "vsqrtpd xmm,xmm",
     "vsqrtpd ymm,ymm", "vsqrtpd zmm,zmm", "vsqrtsd imm,xmm,xmm,xmm", "vsqrtsd xmm,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 21
-  ports: {FP1: 9, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 7.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["sqrtpd mem,xmm", "sqrtsd mem,xmm", "vsqrtpd mem,xmm", "vsqrtpd mem,ymm",
     "vsqrtpd mem,zmm", "vsqrtsd mem,xmm,xmm"]
 - slots: 1
@@ -1347,7 +1390,7 @@ costs:
 - slots: 2
   uops: 2
   latency: 0
-  ports: {FP0: 1, FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  ports: {FP0: 0.5, FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
   forms: ["vextractf128 imm,ymm,mem", "vextracti128 imm,ymm,mem"]
 - slots: 2
   uops: 2
@@ -1470,13 +1513,13 @@ costs:
 - slots: 2
   uops: 2
   latency: 2
-  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["vcvtpd2dqy mem,xmm", "vcvtqq2ps mem,ymm", "vcvttpd2dqy mem,xmm"]
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vcvtpd2dq mem,ymm", "vcvtpd2dqy mem,xmm", "vcvttpd2dq mem,ymm", "vcvttpd2dqy mem,xmm"]
 - slots: 2
   uops: 2
   latency: 2
-  ports: {FP2 FP3: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["vcvtpd2dq mem,ymm", "vcvttpd2dq mem,ymm"]
+  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vcvtqq2ps mem,ymm"]
 - slots: 2
   uops: 2
   latency: 2
@@ -1506,8 +1549,10 @@ costs:
   uops: 2
   latency: 3
   ports: {FP2 FP3: 1}
-  forms: ["vcvtdq2ps imm,zmm,zmm", "vcvtdq2ps zmm,zmm", "vcvtqq2ps imm,zmm,ymm",
-    "vcvtqq2ps zmm,ymm"]
+  forms: ["vcvtdq2pd xmm,ymm", "vcvtdq2ps imm,zmm,zmm", "vcvtdq2ps zmm,zmm",
+    "vcvtpd2dq imm,zmm,ymm", "vcvtpd2dq ymm,xmm", "vcvtpd2dq zmm,ymm", "vcvtpd2dqy ymm,xmm",
+    "vcvtqq2ps imm,zmm,ymm", "vcvtqq2ps zmm,ymm", "vcvttpd2dq ymm,xmm", "vcvttpd2dq zmm,ymm",
+    "vcvttpd2dqy ymm,xmm"]
 - slots: 2
   uops: 2
   latency: 3
@@ -1517,9 +1562,7 @@ costs:
   uops: 2
   latency: 3
   ports: {FP2 FP3: 2}
-  forms: ["vcvtdq2pd xmm,ymm", "vcvtpd2dq imm,zmm,ymm", "vcvtpd2dq ymm,xmm", "vcvtpd2dq zmm,ymm",
-    "vcvtpd2dqy ymm,xmm", "vcvtpd2qq imm,zmm,zmm", "vcvtpd2qq ymm,ymm", "vcvtpd2qq zmm,zmm",
-    "vcvtqq2pd ymm,ymm", "vcvttpd2dq ymm,xmm", "vcvttpd2dq zmm,ymm", "vcvttpd2dqy ymm,xmm",
+  forms: ["vcvtpd2qq imm,zmm,zmm", "vcvtpd2qq ymm,ymm", "vcvtpd2qq zmm,zmm", "vcvtqq2pd ymm,ymm",
     "vcvttpd2qq ymm,ymm", "vcvttpd2qq zmm,zmm"]
 - slots: 2
   uops: 2
@@ -1549,13 +1592,13 @@ costs:
 - slots: 2
   uops: 2
   latency: 4
-  ports: {FP0 FP1: 2}
+  ports: {FP0 FP1: 1}
   forms: ["comisd xmm,xmm", "comiss xmm,xmm", "ucomisd xmm,xmm", "ucomiss xmm,xmm",
     "vcomisd xmm,xmm", "vcomiss xmm,xmm", "vucomisd xmm,xmm", "vucomiss xmm,xmm"]
 - slots: 2
   uops: 2
   latency: 4
-  ports: {FP0 FP1: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["comisd mem,xmm", "comiss mem,xmm", "ucomisd mem,xmm", "ucomiss mem,xmm",
     "vcomisd mem,xmm", "vcomiss mem,xmm", "vucomisd mem,xmm", "vucomiss mem,xmm"]
 - slots: 2
@@ -1569,29 +1612,25 @@ costs:
   uops: 2
   latency: 4
   ports: {FP2 FP3: 1}
-  forms: ["vcvtps2dq imm,zmm,zmm", "vcvtps2dq zmm,zmm", "vcvtps2qq ymm,zmm", "vcvttps2dq zmm,zmm",
-    "vcvttps2qq ymm,zmm"]
+  forms: ["vcvtps2dq imm,zmm,zmm", "vcvtps2dq zmm,zmm", "vcvtps2pd xmm,ymm", "vcvtps2qq ymm,zmm",
+    "vcvttps2dq zmm,zmm", "vcvttps2qq ymm,zmm"]
 - slots: 2
   uops: 2
   latency: 4
   ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["vcvtps2dq mem,zmm", "vcvttps2dq mem,zmm"]
+  forms: ["cvtss2si mem,r32", "cvtss2si mem,r64", "cvtss2sil mem,r32", "cvtss2siq mem,r64",
+    "cvttss2si mem,r32", "cvttss2si mem,r64", "cvttss2sil mem,r32", "cvttss2siq mem,r64",
+    "vcvtps2dq mem,zmm", "vcvtss2si mem,r32", "vcvtss2si mem,r64", "vcvtss2sil mem,r32",
+    "vcvtss2siq mem,r64", "vcvttps2dq mem,zmm", "vcvttsd2si mem,r32", "vcvttsd2si mem,r64",
+    "vcvttsd2sil mem,r32", "vcvttsd2siq mem,r64", "vcvttss2si mem,r32", "vcvttss2si mem,r64",
+    "vcvttss2sil mem,r32", "vcvttss2siq mem,r64"]
 - slots: 2
   uops: 2
   latency: 4
   ports: {FP2 FP3: 2}
   forms: ["cvtsi2ss r32,xmm", "cvtsi2ss r64,xmm", "cvtsi2ssl r32,xmm", "cvtsi2ssq r64,xmm",
-    "vcvtph2ps xmm,ymm", "vcvtps2pd xmm,ymm", "vcvtsi2ss r32,xmm,xmm", "vcvtsi2ss r64,xmm,xmm",
-    "vcvtsi2ssl r32,xmm,xmm", "vcvtsi2ssq r64,xmm,xmm"]
-- slots: 2
-  uops: 2
-  latency: 4
-  ports: {FP2 FP3: 5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["cvtss2si mem,r32", "cvtss2si mem,r64", "cvtss2sil mem,r32", "cvtss2siq mem,r64",
-    "cvttss2si mem,r32", "cvttss2si mem,r64", "cvttss2sil mem,r32", "cvttss2siq mem,r64",
-    "vcvtss2si mem,r32", "vcvtss2si mem,r64", "vcvtss2sil mem,r32", "vcvtss2siq mem,r64",
-    "vcvttsd2si mem,r32", "vcvttsd2si mem,r64", "vcvttsd2sil mem,r32", "vcvttsd2siq mem,r64",
-    "vcvttss2si mem,r32", "vcvttss2si mem,r64", "vcvttss2sil mem,r32", "vcvttss2siq mem,r64"]
+    "vcvtph2ps xmm,ymm", "vcvtsi2ss r32,xmm,xmm", "vcvtsi2ss r64,xmm,xmm", "vcvtsi2ssl r32,xmm,xmm",
+    "vcvtsi2ssq r64,xmm,xmm"]
 - slots: 2
   uops: 2
   latency: 5
@@ -1599,6 +1638,16 @@ costs:
   forms: ["vpermb mem,zmm,zmm", "vpermd mem,zmm,zmm", "vpermi2b mem,zmm,zmm",
     "vpermi2d mem,zmm,zmm", "vpermi2q mem,zmm,zmm", "vpermi2w mem,zmm,zmm", "vpermt2b mem,zmm,zmm",
     "vpermt2d mem,zmm,zmm", "vpermt2q mem,zmm,zmm", "vpermt2w mem,zmm,zmm", "vpermw mem,zmm,zmm"]
+- slots: 2
+  uops: 2
+  latency: 5
+  ports: {FP2 FP3: 1}
+  forms: ["cvtss2si xmm,r32", "cvtss2si xmm,r64", "cvtss2sil xmm,r32", "cvtss2siq xmm,r64",
+    "cvttss2si xmm,r32", "cvttss2si xmm,r64", "cvttss2sil xmm,r32", "cvttss2siq xmm,r64",
+    "vcvtss2si imm,xmm,r32", "vcvtss2si imm,xmm,r64", "vcvtss2si xmm,r32", "vcvtss2si xmm,r64",
+    "vcvtss2sil imm,xmm,r32", "vcvtss2sil xmm,r32", "vcvtss2siq imm,xmm,r64", "vcvtss2siq xmm,r64",
+    "vcvttsd2si xmm,r32", "vcvttsd2si xmm,r64", "vcvttsd2sil xmm,r32", "vcvttsd2siq xmm,r64",
+    "vcvttss2si xmm,r32", "vcvttss2si xmm,r64", "vcvttss2sil xmm,r32", "vcvttss2siq xmm,r64"]
 - slots: 2
   uops: 2
   latency: 5
@@ -1611,16 +1660,6 @@ costs:
   latency: 5
   ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vcvtpd2psy mem,xmm"]
-- slots: 2
-  uops: 2
-  latency: 5
-  ports: {FP2 FP3: 5}
-  forms: ["cvtss2si xmm,r32", "cvtss2si xmm,r64", "cvtss2sil xmm,r32", "cvtss2siq xmm,r64",
-    "cvttss2si xmm,r32", "cvttss2si xmm,r64", "cvttss2sil xmm,r32", "cvttss2siq xmm,r64",
-    "vcvtss2si imm,xmm,r32", "vcvtss2si imm,xmm,r64", "vcvtss2si xmm,r32", "vcvtss2si xmm,r64",
-    "vcvtss2sil imm,xmm,r32", "vcvtss2sil xmm,r32", "vcvtss2siq imm,xmm,r64", "vcvtss2siq xmm,r64",
-    "vcvttsd2si xmm,r32", "vcvttsd2si xmm,r64", "vcvttsd2sil xmm,r32", "vcvttsd2siq xmm,r64",
-    "vcvttss2si xmm,r32", "vcvttss2si xmm,r64", "vcvttss2sil xmm,r32", "vcvttss2siq xmm,r64"]
 - slots: 2
   uops: 2
   latency: 6
@@ -1664,12 +1703,12 @@ costs:
 - slots: 2
   uops: 2
   latency: 18
-  ports: {AGU0 AGU1 AGU2: 1, ALU0: 18, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2: 1, ALU0: 7, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
   forms: ["divq mem", "idivq mem"]
 - slots: 2
   uops: 2
   latency: 18
-  ports: {ALU0: 18}
+  ports: {ALU0: 7}
   forms: ["divq r64", "idivq r64"]
 - slots: 3
   uops: 3
@@ -1704,7 +1743,7 @@ costs:
 - slots: 3
   uops: 3
   latency: 1
-  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vinsertf32x4 imm,mem,ymm,ymm", "vinsertf32x4 imm,mem,zmm,zmm",
     "vinsertf32x8 imm,mem,zmm,zmm", "vinsertf64x2 imm,mem,ymm,ymm", "vinsertf64x2 imm,mem,zmm,zmm",
     "vinsertf64x4 imm,mem,zmm,zmm"]
@@ -1721,10 +1760,9 @@ costs:
 - slots: 3
   uops: 3
   latency: 2
-  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["vpermpd imm,mem,zmm", "vshuff32x4 imm,mem,ymm,ymm", "vshuff32x4 imm,mem,zmm,zmm",
-    "vshuff64x2 imm,mem,ymm,ymm", "vshuff64x2 imm,mem,zmm,zmm", "vshufi32x4 imm,mem,ymm,ymm",
-    "vshufi32x4 imm,mem,zmm,zmm", "vshufi64x2 imm,mem,ymm,ymm", "vshufi64x2 imm,mem,zmm,zmm"]
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vshuff32x4 imm,mem,ymm,ymm", "vshuff64x2 imm,mem,ymm,ymm", "vshufi32x4 imm,mem,ymm,ymm",
+    "vshufi64x2 imm,mem,ymm,ymm"]
 - slots: 3
   uops: 3
   latency: 3
@@ -1738,18 +1776,23 @@ costs:
 - slots: 3
   uops: 3
   latency: 3
-  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpermi2pd mem,xmm,xmm", "vpermi2ps mem,xmm,xmm", "vpermt2pd mem,xmm,xmm",
     "vpermt2ps mem,xmm,xmm"]
 - slots: 3
   uops: 3
   latency: 3
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vcvtdq2pd mem,zmm"]
+- slots: 3
+  uops: 3
+  latency: 3
   ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["vcvtdq2pd mem,zmm", "vcvtph2ps mem,zmm"]
+  forms: ["vcvtph2ps mem,zmm"]
 - slots: 3
   uops: 3
   latency: 4
-  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpermi2pd mem,ymm,ymm", "vpermi2ps mem,ymm,ymm", "vpermpd mem,ymm,ymm",
     "vpermt2pd mem,ymm,ymm", "vpermt2ps mem,ymm,ymm"]
 - slots: 3
@@ -1773,13 +1816,15 @@ costs:
 - slots: 3
   uops: 3
   latency: 5
-  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
-  forms: ["vpermi2pd mem,zmm,zmm", "vpermi2ps mem,zmm,zmm", "vpermpd mem,zmm,zmm",
-    "vpermps mem,zmm,zmm", "vpermt2pd mem,zmm,zmm", "vpermt2ps mem,zmm,zmm"]
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vpermi2pd mem,zmm,zmm", "vpermi2ps mem,zmm,zmm", "vpermpd imm,mem,zmm",
+    "vpermpd mem,zmm,zmm", "vpermps mem,zmm,zmm", "vpermt2pd mem,zmm,zmm", "vpermt2ps mem,zmm,zmm",
+    "vshuff32x4 imm,mem,zmm,zmm", "vshuff64x2 imm,mem,zmm,zmm", "vshufi32x4 imm,mem,zmm,zmm",
+    "vshufi64x2 imm,mem,zmm,zmm"]
 - slots: 3
   uops: 3
   latency: 5
-  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vcvtps2pd mem,zmm"]
 - slots: 3
   uops: 3
@@ -1811,8 +1856,33 @@ costs:
 - slots: 4
   uops: 4
   latency: 4
+  ports: {FP0 FP1: 1.5}
+  forms: ["vpclmulqdq imm,zmm,zmm,zmm"]
+- slots: 4
+  uops: 4
+  latency: 4
+  ports: {FP0 FP1: 1.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["vpclmulqdq imm,mem,zmm,zmm"]
+- slots: 4
+  uops: 4
+  latency: 4
+  ports: {FP0 FP1: 3}
+  forms: ["pclmulqdq imm,xmm,xmm", "vpclmulqdq imm,xmm,xmm,xmm", "vpclmulqdq imm,ymm,ymm,ymm"]
+- slots: 4
+  uops: 4
+  latency: 4
+  ports: {FP0 FP1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  forms: ["pclmulqdq imm,mem,xmm", "vpclmulqdq imm,mem,xmm,xmm", "vpclmulqdq imm,mem,ymm,ymm"]
+- slots: 4
+  uops: 4
+  latency: 4
+  ports: {FP2 FP3: 1}
+  forms: ["vcvtdq2pd ymm,zmm"]
+- slots: 4
+  uops: 4
+  latency: 4
   ports: {FP2 FP3: 2}
-  forms: ["vcvtdq2pd ymm,zmm", "vcvtph2ps ymm,zmm", "vcvtqq2pd imm,zmm,zmm", "vcvtqq2pd zmm,zmm"]
+  forms: ["vcvtph2ps ymm,zmm", "vcvtqq2pd imm,zmm,zmm", "vcvtqq2pd zmm,zmm"]
 - slots: 4
   uops: 4
   latency: 4
@@ -1827,8 +1897,13 @@ costs:
 - slots: 4
   uops: 4
   latency: 6
+  ports: {FP2 FP3: 1}
+  forms: ["vcvtps2pd ymm,zmm"]
+- slots: 4
+  uops: 4
+  latency: 6
   ports: {FP2 FP3: 2}
-  forms: ["vcvtpd2ps imm,zmm,ymm", "vcvtpd2ps zmm,ymm", "vcvtps2pd ymm,zmm"]
+  forms: ["vcvtpd2ps imm,zmm,ymm", "vcvtpd2ps zmm,ymm"]
 - slots: 5
   uops: 5
   latency: 2

@@ -5,9 +5,21 @@ Where no measurement is named, the figures are estimates from how the cores are 
 
 import re
 
-from corrections_zen import correct_zen, gather_lanes
+from corrections_zen import correct_zen, gather_lanes, set_interval
 from row import Ports, Row
 
+# Cycles between independent copies, and latencies, where time_forms.py on a Zen 5 disagrees with
+# LLVM's Zen 4 by half or more.
+ZEN5_INTERVALS = {
+    r"v?(fmadds|u?comis|maxs|mins|cmp[sp]|movmskp)[sd] |v?cvtt?s[sd]2si|v?cvtsi2s[sd][lq]? mem": 0.5,
+    r"vperm|v(extract|insert|shuf)[fi]|vp?broadcast\w+ xmm,[yz]|valign|vcvt(dq2pd|ps2pd|t?pd2dq)": 0.5,
+    r"imul[lq] \w+,": 0.5,
+    r"v?div[sp]d ": 4,
+    r"v?sqrt[sp]d ": 7.5,
+    r"i?divq": 7,
+}
+ZEN5_LATENCIES = {r"v(extract[fi]\w+|permq|permpd|align.|shuf[fi]\w+) imm,zmm": 5,
+                  r"f(add|subr?|mul)p? st": 6}
 FLOATING_DIVIDE = r"v?(div|sqrt)([sp][sd]) "
 
 
@@ -127,3 +139,11 @@ def correct_zen5(row: Row) -> None:
                        for ports, cycles in row.demands.items()}
     if re.match(r"v?(add|sub)[sp][sd] [xyz]mm", row.form):
         row.latency = 2
+    for pattern, interval in ZEN5_INTERVALS.items():
+        if re.match(pattern, row.form):
+            set_interval(row, interval)
+    for pattern, latency in ZEN5_LATENCIES.items():
+        if re.match(pattern, row.form):
+            row.latency = latency
+    if re.match(r"v?mov[dq] xmm,r", row.form):  # it takes only the pipes of stores
+        row.demands = dict.fromkeys(row.demands, 1)

@@ -69,7 +69,7 @@ SSE = (
        "palignr pblendw pblendvb phaddd phaddw aesenc aesenclast aesdec aesdeclast pclmulqdq").split())
 AVX = (
     ["v" + name for name in SSE] + expand("vfmadd vrndscale", "ps pd ss sd")
-    + expand("vbroadcast", "ss sd f128 i128")
+    + expand("vpdp", "wssd busd") + expand("vbroadcast", "ss sd f128 i128")
     + expand("vpbroadcast vpblendm vpcmp vpcmpu", "b w d q")
     + expand("vinsert vextract", "f i", "128 32x4 64x2 32x8 64x4")
     + expand("vperm vpermil vpermi2 vpermt2 vmaskmov vblendm vtest", "ps pd")

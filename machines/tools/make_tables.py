@@ -147,6 +147,9 @@ def operation_latency(row: Row, by_form: dict[str, Row], load_latency: int) -> i
         twin = by_form.get(row.form.replace("mem", kind))
         if twin and not twin.loads and not twin.stores:
             return twin.latency
+    if x87 := by_form.get(re.sub(r"^(f(?:add|subr?|mul|divr?))[ls] mem", r"\1 st,st", row.form)):
+        if x87 is not row:
+            return x87.latency
     return max(row.latency - load_latency, 0)
 
 

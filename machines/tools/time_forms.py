@@ -18,7 +18,7 @@ import forms_x86
 
 COPIES = 48
 LEFT_OUT = re.compile(r"j|call|ret|leave|pause|.fence|f|c[lqwb]t|nop|vzero|push|pop[wq]|i?div|xchg"
-                      r"|adc|sbb|bt|prefetch|v?movnt|movabs|.*gather|i?mul[bwlq] \w+$"
+                      r"|adc|sbb|bt|prefetch|v?movnt|movabs|.*gather|.*scatter|i?mul[bwlq] \w+$"
                       r"|.*\br(8|16)$")
 GENERAL = ("r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15")
 SAVED = ("r12", "r13", "r14", "r15")
@@ -26,6 +26,7 @@ SUFFIXES = {"r64": "", "r32": "d", "r16": "w", "r8": "b"}
 
 
 def register(kind: str, number: int) -> str:
+    number %= 8 if kind == "k" else 16
     return f"%{GENERAL[number % 8]}{SUFFIXES[kind]}" if kind in SUFFIXES else f"%{kind}{number}"
 
 
@@ -36,7 +37,8 @@ def operands_of(form: str, line: str, copy: int) -> list[str]:
     for i, kind in enumerate(kinds):
         last = i + 1 == len(kinds)
         if kind == "mem":
-            operands[i] = f"{(2048 if last else 0) + 96 * (copy % 16)}(%rdi)"
+            step = 64 if "zmm" in form else 96
+            operands[i] = f"{(2048 if last else 0) + step * (copy % 16)}(%rdi)"
         elif kind in SUFFIXES:
             source = {"r64": "%rcx", "r32": "%ecx", "r16": "%cx", "r8": "%cl"}[kind]
             operands[i] = register(kind, copy) if last else source

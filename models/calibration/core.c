@@ -89,11 +89,13 @@ pm_machine pm_fit_core(pm_machine fitted, const pm_core_timings *t) {
   machine->late_addition =
       pm_measured_time(round(2 * t->probes[PM_PROBE_PRODUCTS_AND_SUMS] - t->latency[PM_CLASS_ADD] -
                              t->latency[PM_CLASS_MULTIPLY]));
+  machine->line_store = pm_measured_time(snapped(t->probes[PM_PROBE_LINE_STORE]));
   double per_line = machine->line_bytes / t->widest_bytes;
   machine->split_load = pm_measured_time(
       per_line * (t->probes[PM_PROBE_SPLIT_LOAD] - t->probes[PM_PROBE_WIDEST_LOAD]));
   machine->split_store = pm_measured_time(
-      per_line * (t->probes[PM_PROBE_SPLIT_STORE] - t->probes[PM_PROBE_WIDEST_STORE]));
+      per_line * pm_max(0, t->probes[PM_PROBE_SPLIT_STORE] - t->probes[PM_PROBE_WIDEST_STORE]) +
+      t->probes[PM_PROBE_PAGE_STORE] * machine->line_bytes / machine->base_page_bytes);
   read_fetch(machine, t);
   read_windows(machine, t);
 

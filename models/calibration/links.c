@@ -113,25 +113,53 @@ static void fit_memory(fit *f) {
   }
 }
 
+/* Returns the contention by which COUNT loops of these times of WORK and of ISSUE, beside a STREAM,
+   come nearest to the MEASURED times. */
+static double contention_of(const double *work, const double *issue, double stream,
+                            const double *measured, int count) {
+  double least = INFINITY, best = 0;
+  for (int percent = 1; percent <= 100; percent++) {
+    double error = 0;
+    for (int i = 0; i < count; i++)
+      error += fabs(log(pm_contend(work[i], issue ? issue[i] : 0, stream, percent / 100.0) / measured[i]));
+    best = error < least ? percent / 100.0 : best;
+    least = pm_min(least, error);
+  }
+  return best;
+}
+
 /* Finds how much the busy sweep exceeds both its parts where they are about equally long. */
 static void fit_contention(const fit *f) {
   const pm_link_timings *t = f->timings;
   pm_traffic traffic = traffic_of(f, &(pm_mix_timings){.reads = 2, .writes = 1});
-  double memory = pm_single_core_time(f->machine, &traffic);
-  double least = INFINITY;
-  for (int percent = 1; percent <= 100; percent++) {
-    double error = 0;
-    for (int step = 0; step < PM_BUSY_STEPS; step++)
-      error +=
-          fabs(log(pm_contend(t->busy_in_l1[step],
-                              PM_PROBE_ROUND_SLOTS * pm_busy_rounds(step) / f->machine->issue_width,
-                              memory, percent / 100.0) /
-                   t->busy_in_memory[step]));
-    if (error < least) {
-      least = error;
-      f->machine->contention = percent / 100.0;
-    }
+  double issue[PM_BUSY_STEPS];
+  for (int step = 0; step < PM_BUSY_STEPS; step++)
+    issue[step] = PM_PROBE_ROUND_SLOTS * pm_busy_rounds(step) / f->machine->issue_width;
+  f->machine->contention = contention_of(t->busy_in_l1, issue, pm_single_core_time(f->machine, &traffic),
+                                         t->busy_in_memory, PM_BUSY_STEPS);
+}
+
+/* The sweeps that update an array in L2 tell what its lines add: the wide one to the stream, and the
+   narrow one, which keeps the core busy, to the contention. */
+static void fit_mixing(const fit *f) {
+  pm_machine *machine = f->machine;
+  const pm_mix_timings *mixes = f->timings->mixes;
+  double stream = mixes->cycles[f->level];
+  for (const pm_mix_timings *mix = mixes; mix < mixes + f->timings->count; mix++) {
+    double issue = 3.0 * PM_SWEEP_UNIT / mix->access_bytes / machine->issue_width;
+    if (mix->mixed > 0 && mix->access_bytes == mixes->access_bytes)
+      machine->cached_line = pm_measured_time(mix->mixed - stream);
+    else if (mix->mixed > 0)
+      machine->mixed_contention = contention_of(mix->cycles, &issue, stream + machine->cached_line.cycles, &mix->mixed, 1);
   }
+}
+
+/* Only where the core's loads overlap with the transfers; another rule adds them up already. */
+static void fit_cache_contention(pm_machine *machine, const pm_link_timings *t) {
+  for (const pm_mix_timings *mix = t->mixes; mix < t->mixes + t->count; mix++)
+    if (mix->reads == 2 && mix->writes == 1 && pm_equal(machine->overlap.text, rules[0]))
+      machine->cache_contention = contention_of(t->busy_in_l1, NULL, mix->cycles[pm_cache_count(machine) - 1],
+                                                t->busy_in_cache, PM_BUSY_STEPS);
 }
 
 /* Fits the link to the cache of F's level, and returns the error. */
@@ -167,8 +195,10 @@ pm_machine pm_fit_links(pm_machine machine, const pm_link_timings *timings) {
   pm_machine trial = machine;
   fit f = {.machine = &trial, .timings = timings};
   uint32_t caches = pm_cache_count(&trial);
+  trial.cache_contention = 0;
   fit_memory(&f);
   fit_contention(&f);
+  fit_mixing(&f);
   double least = INFINITY;
   for (size_t rule = 0; rule < PM_COUNT_OF(rules); rule++) {
     pm_overlap_parse(rules[rule], &trial.overlap);
@@ -181,5 +211,6 @@ pm_machine pm_fit_links(pm_machine machine, const pm_link_timings *timings) {
       machine = trial;
     }
   }
+  fit_cache_contention(&machine, timings);
   return machine;
 }

@@ -7,6 +7,8 @@
    huge pages. */
 #include "calibration/timings.h"
 
+enum { WIDEST_SPREAD = 3 };
+
 /* Returns the cycles that a load takes longer on a page of its own, at STEP. */
 static double excess(const pm_miss_timings *t, int step) {
   return t->paged[step] - t->packed[step];
@@ -34,6 +36,9 @@ static void read_tlb(pm_machine *machine, const pm_miss_timings *t) {
   tlb->page_bytes = t->page_bytes;
   tlb->walk_time = pm_measured_time(pm_max(1, t->far_pages - t->packed[end - 2]));
   tlb->second_entries = reach(t, end, (walk_time - t->packed[end - 2]) / 2);
+  double highest = walk_time - t->packed[end - 2];
+  /* The middle half of the rise takes half of the edge. */
+  tlb->second_spread = pm_round_digits(pm_min(WIDEST_SPREAD, reach(t, end, 0.75 * highest) / reach(t, end, 0.25 * highest)), 2, round);
   /* The first level shows only while the data is in L1. */
   int step = 0;
   while (pm_walked_pages(step + 1) * machine->line_bytes < machine->caches[0].size_bytes * 0.8 &&
@@ -62,6 +67,7 @@ pm_machine pm_fit_misses(pm_machine fitted, const pm_miss_timings *t) {
                      : 0;
   machine->memory_scattered =
       pm_measured_time(t->scattered[caches] - walks * pm_cycles(machine, machine->tlb.walk_time));
+  machine->short_run = pm_measured_time(t->short_run);
   machine->caches[0].approximate_lru = t->overfull_set < (t->full_set + t->same_set_store) / 2;
   machine->same_set_load = pm_measured_time(t->same_set_load - t->scattered[1]);
   machine->same_set_store = pm_measured_time(t->same_set_store - t->scattered[1]);

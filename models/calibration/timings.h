@@ -13,7 +13,7 @@ enum {
   PM_PROBE_WINDOW_SLOTS = 8,   /* instructions to each of those links */
   PM_PROBE_QUEUE_LINKS = 384,  /* of the chain that the scheduler probe restarts */
   PM_PROBE_ROUND_SLOTS = 5,    /* instructions in a round of the busy sweep */
-  PM_PROBE_STRING_BYTES = 128,
+  PM_PROBE_STRING_BYTES = 96,
   PM_SWEEP_UNIT = 64,          /* bytes of each array, for which a sweep is timed */
   PM_LOOP_STEPS = 9,
   PM_BUSY_STEPS = 8,
@@ -42,6 +42,8 @@ typedef enum pm_core_probe {
   PM_PROBE_WIDEST_STORE,
   PM_PROBE_SPLIT_LOAD, /* the same, misaligned */
   PM_PROBE_SPLIT_STORE,
+  PM_PROBE_PAGE_STORE, /* across the end of a page */
+  PM_PROBE_LINE_STORE, /* of 8 bytes, each to another line */
   PM_PROBE_WIDEST_ARITHMETIC,  /* multiply-adds, or else as many adds and multiplies */
   PM_PROBE_MOVE,               /* a chain of vector moves */
   PM_PROBE_FORWARDING,         /* a chain of stores and loads */
@@ -76,6 +78,7 @@ typedef struct pm_core_timings {
 typedef struct pm_mix_timings {
   uint32_t reads, writes, updates, access_bytes;
   double cycles[PM_MAX_CACHES + 1];
+  double mixed; /* with what it reads in memory and what it updates in L2; 0 if it was not timed */
 } pm_mix_timings;
 
 typedef struct pm_link_timings {
@@ -83,6 +86,7 @@ typedef struct pm_link_timings {
   uint32_t count;
   /* Of a sweep that reads two arrays, writes a third, and does pm_busy_rounds of work. */
   double busy_in_l1[PM_BUSY_STEPS], busy_in_memory[PM_BUSY_STEPS];
+  double busy_in_cache[PM_BUSY_STEPS]; /* the last one */
 } pm_link_timings;
 
 /* One array is read at growing sizes, from the middle of a cache to that of the next level. */
@@ -98,6 +102,7 @@ typedef struct pm_miss_timings {
   double paged[PM_TLB_STEPS], packed[PM_TLB_STEPS];
   int tlb_steps;
   double far_pages, page_bytes;
+  double short_run; /* for each line of runs of PM_SHORT_RUN_LINES in memory */
   /* In one set of L1: with several times its lines, with just as many, and with one more. */
   double same_set_load, same_set_store, full_set, overfull_set;
 } pm_miss_timings;

@@ -27,7 +27,7 @@ typedef struct tally {
   const pm_machine *machine;
   pm_core_time time;
   pm_pressure all, storing;
-  double jumps, integer_loads;
+  double jumps, integer_loads, allocations, releases;
 } tally;
 
 /* Returns the port bound without the load ports, unless they are what limits the loop by more than
@@ -44,18 +44,44 @@ static double port_time(const pm_pressure *total, uint32_t load_ports, double lo
   return count ? pm_port_bound(others, count) : 0;
 }
 
+static bool heap_call_p(const char *callee) {
+  return pm_equal(callee, "malloc") || pm_equal(callee, "free");
+}
+
+double pm_loop_call_cycles(const pm_machine *machine, const char *callee) {
+  double listed = pm_call_cycles(machine, callee);
+  return pm_atomic_update_p(callee) ? pm_cycles(machine, machine->library.lock)
+         : pm_team_call_p(callee)   ? 0 /* cpu/teams.c has those */
+         : isnan(listed) && heap_call_p(callee) ? pm_cycles(machine, machine->library.small_block)
+                                                : listed;
+}
+
+/* A block that a pass frees again, such as an array temporary, is the next one that it gets.  Any
+   other may have fresh pages, whose cost is unknown. */
+static void settle_heap(tally *t) {
+  const pm_library_costs *library = &t->machine->library;
+  if (t->allocations > 0 && t->releases > 0)
+    t->time.slower_calls += (t->allocations + t->releases) *
+                            pm_max(0, pm_cycles(t->machine, library->large_block) -
+                                          pm_cycles(t->machine, library->small_block));
+  else if (t->allocations + t->releases >= PM_COLD_WEIGHT && !t->time.unknown_callee)
+    t->time.unknown_callee = t->allocations > 0 ? "malloc" : "free";
+}
+
 /* Returns the latency of the call beyond the time that it is charged. */
-static double add_call(pm_core_time *time, const pm_machine *machine, const char *callee,
-                       double weight) {
-  double cycles = pm_atomic_update_p(callee) ? pm_cycles(machine, machine->library.lock)
-                  : pm_team_call_p(callee)   ? 0 /* cpu/teams.c has those */
-                                             : pm_call_cycles(machine, callee);
+static double add_call(tally *t, const char *callee, double weight) {
+  const pm_machine *machine = t->machine;
+  pm_core_time *time = &t->time;
+  double cycles = pm_loop_call_cycles(machine, callee);
+  if (heap_call_p(callee) && isnan(pm_call_cycles(machine, callee)))
+    *(pm_equal(callee, "free") ? &t->releases : &t->allocations) += weight;
   if (isnan(cycles)) {
     if (weight >= PM_COLD_WEIGHT && !time->unknown_callee)
       time->unknown_callee = callee ? callee : "";
     return 0;
   }
   time->calls += weight * cycles;
+  time->optional_calls += weight < 1 ? weight * cycles : 0;
   time->slower_calls +=
       weight * fmax(0, pm_listed_cycles(machine, &machine->slowest_calls, callee) - cycles);
   return fmax(0, pm_listed_cycles(machine, &machine->call_latencies, callee) - cycles);
@@ -113,13 +139,20 @@ typedef struct known_form {
   double serial; /* the cycles of one that nothing runs beside, and that no table has */
 } known_form;
 
+static bool string_p(const pm_form *form) {
+  return pm_starts_with(form->text, "rep") && (strstr(form->text, "stos") || strstr(form->text, "movs") ||
+                                               strstr(form->text, "cmps") || strstr(form->text, "scas"));
+}
+
 static double serial_cycles(const pm_machine *machine, const pm_form *form) {
-  if (pm_starts_with(form->text, "rep"))
+  if (string_p(form))
     return pm_cycles(machine, machine->string_start);
+  if (!form->load_bytes || !form->store_bytes)
+    return 0;
   bool atomic = pm_x86_p(machine)
                     ? pm_starts_with(form->text, "lock ") || pm_starts_with(form->text, "xchg")
                     : !pm_starts_with(form->text, "st");
-  return atomic && form->load_bytes && form->store_bytes ? pm_cycles(machine, machine->library.lock)
+  return atomic ? pm_cycles(machine, machine->library.lock)
                                                          : 0;
 }
 
@@ -127,7 +160,7 @@ static known_form look_up(tally *t, const pm_form *form) {
   known_form known = {.special =
                           form->kind == PM_CLASS_ASM || pm_equal(form->text, PM_WRITEBACK_FORM),
                       .integer = (form->load_bytes | form->store_bytes) && integer_form_p(form)};
-  known.serial = form->store_bytes | form->load_bytes ? serial_cycles(t->machine, form) : 0;
+  known.serial = serial_cycles(t->machine, form);
   known.special |= known.serial > 0;
   if (!known.special)
     known.costs = pm_cost_of(t->machine, form);
@@ -143,8 +176,10 @@ static double add_insn(tally *t, const pm_form *form, const known_form *known, d
   const pm_machine *machine = t->machine;
   pm_core_time *time = &t->time;
   time->flops += weight * form->flops;
-  double waiting = form->kind == PM_CLASS_CALL ? add_call(time, machine, form->callee, weight) : 0;
+  double waiting = form->kind == PM_CLASS_CALL ? add_call(t, form->callee, weight) : 0;
   time->calls += weight * known->serial;
+  /* Longer strings take another way through the microcode: on a Zen 5, of 50 cycles for 17. */
+  time->slower_calls += known->serial > 0 && string_p(form) ? 2 * weight * known->serial : 0;
   if (known->special)
     return 1;
   if (form->kind == PM_CLASS_BRANCH)
@@ -230,6 +265,7 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
                               .adds = form->kind == PM_CLASS_ADD,
                               .fences = known->serial > 0};
   }
+  settle_heap(&t);
   pm_core_time time = t.time;
   double back_edge = pm_min(1, time.branches);
   time.branches -= back_edge;
@@ -246,6 +282,7 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
   time.loads *= threads;
   time.stores *= threads;
   time.calls *= threads;
+  time.optional_calls *= threads;
   if (use.innermost) {
     pm_chain chain = pm_longest_chain(arena, version, links, machine, threads);
     time.chain = chain.cycles;
@@ -282,6 +319,7 @@ void pm_core_time_add(pm_core_time *sum, double scale, const pm_core_time *part)
   sum->stores += scale * part->stores;
   sum->store_ports += scale * part->store_ports;
   sum->calls += scale * part->calls;
+  sum->optional_calls += scale * part->optional_calls;
   sum->slower_calls += scale * part->slower_calls;
   sum->unknown += scale * part->unknown;
   sum->chained_loads += scale * part->chained_loads;

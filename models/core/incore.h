@@ -24,6 +24,7 @@ typedef struct pm_core_time {
   double stores;          /* of L1's write bandwidth */
   double store_ports;     /* of the ports, for the stores alone */
   double calls;           /* in library functions, and instructions that nothing runs beside */
+  double optional_calls;  /* of that, under conditions */
   double slower_calls;    /* what other arguments may add to that */
   double chained_loads;   /* loads on that dependency whose address comes from it */
   double fetch, crowding; /* further limits, which the textbook model leaves out */
@@ -70,6 +71,9 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
 static inline double pm_threads_of(const pm_machine *machine, pm_core_use use) {
   return use.threads ? use.threads : pm_smt(machine);
 }
+
+/* Returns what a call to CALLEE adds to a pass, or NaN. */
+double pm_loop_call_cycles(const pm_machine *machine, const char *callee);
 
 /* Returns ECM's T_OL: all the in-core time that overlaps with transfers. */
 double pm_overlapping_time(const pm_core_time *time);

@@ -70,7 +70,7 @@ static pm_work work_of(pm_arena *arena, const pm_machine *machine, const pm_work
       pm_page_misses pages = pm_page_misses_of(arena, machine, w, each->loop);
       work.same_set_cycles =
           pm_max(work.same_set_cycles, pm_same_set_cycles(machine, w, each->loop));
-      pm_page_misses jumps = pm_recorded_page_misses(machine, w, each->loop);
+      pm_page_misses jumps = pm_indexed_page_misses(machine, w, each->loop);
       work.pages.first += each->repeats * (pages.first + jumps.first);
       work.pages.second += each->repeats * (pages.second + jumps.second);
     }
@@ -179,6 +179,18 @@ static double hand_down_setup(const pm_workload *w, pm_timed_loop *loops, uint32
   return cycles * loops[carrier].iterations / entries;
 }
 
+/* The time of a partial loop is a lower bound, so it leaves out what rests on a guessed branch. */
+static void keep_to_lower_bound(const pm_workload *w, uint32_t loop, pm_code *code) {
+  pm_core_time all = code->core;
+  code->missed.likely = code->missed.least;
+  if (all.slots > 0 && pm_body_of(w->analysis, w->nest, loop).guessed_branches) {
+    pm_core_time_add(&code->core, -pm_min(1, all.optional_slots / all.slots), &all);
+    code->core.flops = all.flops;
+    code->core.calls = all.calls - all.optional_calls;
+    code->core.optional_slots = code->core.optional_calls = 0;
+  }
+}
+
 /* Applies the in-core model from TOP inwards. */
 static void time_code(pm_arena *arena, const pm_function *function, const pm_machine *machine,
                       const pm_workload *w, uint32_t top, pm_timed_loop *loops) {
@@ -195,11 +207,10 @@ static void time_code(pm_arena *arena, const pm_function *function, const pm_mac
               : w->nest->setup_insns / machine->issue_width / pm_max(1, entries_of(w, loops, loop));
     own->has_inner = !run.use.innermost;
     own->code = pm_time_code(&scratch, function, &w->nest->loops.at[loop], machine, &run);
-    own->splits = pm_splits_of(machine, w, loop, &own->code.core);
+    own->splits = pm_splits_of(machine, w, loop, &own->code);
     own->code.missed = pm_missed_branches_of(&scratch, w, loop, &own->code.core);
-    /* The time of a partial loop is a lower bound. */
     if (own->code.core.unknown_callee || own->code.core.inline_asm)
-      own->code.missed.likely = own->code.missed.least;
+      keep_to_lower_bound(w, loop, &own->code);
     if (own->has_inner && w->inputs.traffic != PM_TRAFFIC_LC)
       handed_down[loop] = hand_down_setup(w, loops, loop);
     pm_arena_release(&scratch);

@@ -50,6 +50,7 @@ double pm_charge_scheduler(pm_ledger *book) {
 double pm_charge_splits(pm_ledger *book) {
   pm_splits splits = book->work->splits;
   book->core.loads += splits.loads;
+  book->core.stores = pm_max(book->core.stores, splits.lines_stored);
   if (splits.stores > 0)
     book->core.stores = pm_max(book->core.stores, book->core.store_ports) + splits.stores;
   return rework(book, 0);
@@ -88,115 +89,6 @@ double pm_charge_branches(pm_ledger *book) {
   book->terms[PM_TERM_OL] += lost;
   book->terms[PM_TERM_NOL] += lost;
   return lost > 0 ? pm_overlap_apply(&book->machine->overlap, book->terms) : book->time;
-}
-
-/* Returns the time of the transfers alone if the data is at LEVEL. */
-static double transfer_time(const pm_machine *machine, const pm_traffic *traffic, uint32_t level) {
-  double terms[PM_TERMS] = {0};
-  for (uint32_t link = 0; link < level; link++)
-    pm_link_time(machine, traffic, link, terms);
-  return pm_max(pm_overlap_apply(&machine->overlap, terms),
-                level == pm_cache_count(machine) ? pm_single_core_time(machine, traffic) : 0);
-}
-
-/* Returns what a line from SOURCE takes longer if it is not prefetched. */
-static double scattering_cost(const pm_machine *machine, uint32_t source) {
-  pm_traffic line = {0};
-  for (uint32_t link = 0; link < source; link++) {
-    line.load[link] = machine->line_bytes;
-    line.streams[link] = 1;
-  }
-  pm_duration scattered = source < pm_cache_count(machine) ? machine->caches[source].scattered
-                                                           : machine->memory_scattered;
-  return pm_max(0, pm_cycles(machine, scattered) - transfer_time(machine, &line, source));
-}
-
-/* Returns what the bytes MISSED by each cache add, if none is prefetched. */
-static double unprefetched_time(const pm_machine *machine, const double *missed, uint32_t level) {
-  double time = 0;
-  for (uint32_t source = 1; source <= level; source++) {
-    double served = missed[source - 1] - (source < level ? missed[source] : 0);
-    if (served > 0)
-      time += served / machine->line_bytes * scattering_cost(machine, source);
-  }
-  return time;
-}
-
-/* One core has too few misses in flight to use all of the memory's bandwidth. */
-double pm_charge_concurrency(pm_ledger *book) {
-  book->transfers = transfer_time(book->machine, &book->work->traffic, book->level);
-  return pm_max(book->time, book->transfers);
-}
-
-/* A line after a long stride takes its level's `scattered` time in place of a streamed line's.
-   From memory, each takes a whole latency if the window does not reach the next; but along a
-   constant stride, only the first of a run does.  On a Zen 3, columns of 1000 rows with 20
-   instructions to an element took 6 to 12 cycles, where a latency for each window gives 42. */
-double pm_charge_prefetch(pm_ledger *book) {
-  const pm_work *work = book->work;
-  const pm_machine *machine = book->machine;
-  book->transfers += unprefetched_time(machine, work->traffic.scattered, book->level);
-  double time = pm_max(book->time, book->transfers);
-  if (book->level < pm_cache_count(machine) || machine->window == 0)
-    return time;
-  double misses = work->traffic.scattered[book->level - 1] / machine->line_bytes;
-  double run = misses > 0 && work->workload ? pm_regular_run(work->workload, work->loop) : 0;
-  misses = pm_min(run > 0 ? pm_min(misses, 1 / run) : misses, work->core.slots / machine->window);
-  return pm_max(time, misses * pm_cycles(machine, machine->memory_latency));
-}
-
-/* A line that was lost in a conflict is not prefetched either, and misses in one set of L1 queue.
- */
-double pm_charge_conflicts(pm_ledger *book) {
-  const pm_traffic *traffic = &book->work->traffic;
-  double wait = book->work->same_set_cycles;
-  double strided = (traffic->scattered[0] + traffic->conflicts[0]) / book->machine->line_bytes;
-  double queued =
-      book->level && wait > 0 ? strided * wait + transfer_time(book->machine, traffic, 1) : 0;
-  book->transfers += unprefetched_time(book->machine, traffic->conflicts, book->level);
-  return pm_max(book->time, pm_max(book->transfers, queued));
-}
-
-/* The first TLB holds about what L1 does, and the second more than L2. */
-double pm_charge_tlb(pm_ledger *book) {
-  const pm_machine *machine = book->machine;
-  pm_page_misses pages = book->work->pages;
-  if (book->level + 1 >= pm_cache_count(machine))
-    book->transfers += pages.second * pm_cycles(machine, machine->tlb.walk_time);
-  return pm_max(book->time, pm_max(book->transfers,
-                                   pages.first * pm_cycles(machine, machine->tlb.second_time)));
-}
-
-/* Work and a stream from memory overlap, but not perfectly: a window that is full of work holds few
-   misses, and has to fill again after each stall. */
-double pm_charge_contention(pm_ledger *book) {
-  const pm_machine *machine = book->machine;
-  double in_core = pm_max(book->terms[PM_TERM_OL], book->terms[PM_TERM_NOL]);
-  double streaming = book->level == pm_cache_count(machine)
-                         ? pm_single_core_time(machine, &book->work->traffic)
-                         : 0;
-  return pm_max(book->time, pm_contend(in_core, book->core.slots / machine->issue_width, streaming,
-                                       machine->contention));
-}
-
-/* Loads that wait for each other take a latency each, not a transfer time. */
-double pm_charge_chasing(pm_ledger *book) {
-  const pm_work *work = book->work;
-  const pm_machine *machine = book->machine;
-  uint32_t caches = pm_cache_count(machine);
-  double time = book->core.chain;
-  double before = pm_cycles(machine, machine->caches[0].latency);
-  for (uint32_t link = 0; link < book->level; link++) {
-    double latency = pm_cycles(machine, link + 1 < caches ? machine->caches[link + 1].latency
-                                                          : machine->memory_latency);
-    double bytes = work->traffic.load[link];
-    if (link + 1 < caches && machine->caches[link + 1].victim)
-      bytes += work->traffic.load[link + 1];
-    double lines = pm_min(work->core.chained_loads, bytes / machine->line_bytes);
-    time += pm_min(lines, work->chase.lines[link]) * (latency - before);
-    before = latency;
-  }
-  return pm_max(book->time, time);
 }
 
 double pm_penalised_time(const pm_work *work, const pm_machine *machine, uint32_t level,

@@ -112,9 +112,11 @@ static void add_sizes(writer *w) {
     own_assumed |= pm_assumed_p(trips_origin(w, path[i], &named));
   }
   w->out->trip_count = own_assumed ? NAN : trips;
-  w->out->nest_seconds = assumed ? NAN
-                                 : w->timed->loops[w->loop].iterations * w->out->cycles /
-                                       w->timed->machine->clock_hertz;
+  double seconds =
+      w->timed->loops[w->loop].iterations * w->out->cycles / w->timed->machine->clock_hertz;
+  bool minor = !(w->out->assumptions & (PM_ASSUMES_LARGE | PM_ASSUMES_TRIP_COUNT));
+  w->out->nest_seconds = assumed ? NAN : seconds;
+  w->out->rough_seconds = assumed && minor && seconds > 0 ? seconds : 0;
 }
 
 static void add_accesses(writer *w) {

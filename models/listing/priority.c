@@ -13,7 +13,7 @@
    fastest with it, and run most often, lead.  What is left goes by the time of a run of the nest.
 
    Limits: without a profile or an entry only that time is left, and it is known only where the
-   sizes are.  Nothing then tells how often a function is called. */
+   sizes are, minor ones apart.  Nothing then tells how often a function is called. */
 #include "listing/rows.h"
 
 #include <stdlib.h>
@@ -78,7 +78,7 @@ pm_rows pm_rank_rows(pm_arena *arena, const pm_rows *rows, uint32_t top, bool in
   rank *ranks = PM_NEW(arena, rank, rows->count);
   for (uint32_t i = 0; i < rows->count; i++) {
     const pm_row *row = &rows->at[i];
-    double seconds = row->loop->nest_seconds;
+    double seconds = row->loop->rough_seconds > 0 ? row->loop->rough_seconds : row->loop->nest_seconds;
     ranks[i] = (rank){{pm_possible_saving(row), row->measured.share, row->part.reach,
                        row->part.own_share, row->part.share, seconds >= 0 ? seconds : -1},
                       i};

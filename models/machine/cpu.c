@@ -147,7 +147,7 @@ static void rename_machine(void *inherited, const char *name) {
 }
 
 /* The edges of a cache move with its size, and a delay per stream belongs to the bandwidths that it
-   was fitted with. */
+   was fitted with.  A file that gives a tolerance vouches for its figures. */
 static void adapt(pm_document *document, const void *inherited, void *read) {
   const pm_machine *parent = inherited;
   pm_machine *machine = read;
@@ -160,6 +160,9 @@ static void adapt(pm_document *document, const void *inherited, void *read) {
   const yaml_node_t *memory = pm_locate(document, "memory");
   if (pm_member(document, memory, "single_core") && !pm_member(document, memory, "stream_delay"))
     machine->stream_delay = (pm_duration){0};
+  const yaml_node_t *model = pm_locate(document, "model");
+  if (pm_member(document, model, "tolerance") && !pm_member(document, model, "estimated"))
+    machine->estimated = false;
 }
 
 static const pm_reader reader = {.keys = pm_machine_keys,
@@ -175,6 +178,8 @@ const pm_machine *pm_machine_parse(pm_arena *arena, const pm_catalogue *catalogu
 
 const pm_machine *pm_machine_load(pm_arena *arena, const pm_catalogue *catalogue, const char *name,
                                   const char *isa, pm_error *error) {
+  if (pm_equal(name, PM_HOST))
+    name = pm_saved_host_p(arena) ? pm_saved_host_path(arena) : "native";
   if (!pm_equal(name, "native"))
     return pm_reader_load(arena, reader, catalogue, name, error);
   const char *cpuinfo = pm_read_cpuinfo(arena); /* without it, the generic machine is nearest */

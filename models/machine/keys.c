@@ -103,7 +103,10 @@ static const pm_key model_keys[] = {
     KEY("overlap", OVERLAP, overlap, .required = true,
         .expected = "a rule such as 'max(T_OL, T_nOL + L2 + L3 + memory)'"),
     FIGURE(OPTIONAL, SHARE, "contention", contention)
-    FIGURE(REQUIRED, SHARE, "tolerance", tolerance) {0}};
+    FIGURE(OPTIONAL, SHARE, "mixed_contention", mixed_contention)
+    FIGURE(OPTIONAL, SHARE, "cache_contention", cache_contention)
+    FIGURE(REQUIRED, SHARE, "tolerance", tolerance)
+    FIGURE(OPTIONAL, FLAG, "estimated", estimated) {0}};
 
 #define CALLS(name, member) KEY(name, CALLS, member, .expected = "a positive time such as '20 cy'"),
 static const pm_key calls_keys[] = {

@@ -5,9 +5,10 @@
 #include "machine/figures.h"
 #include "machine/table.h"
 
-enum { PM_MACHINE_FORMAT = 1, PM_MAX_CACHES = 3 };
+enum { PM_MACHINE_FORMAT = 1, PM_MAX_CACHES = 3, PM_SHORT_RUN_LINES = 16 };
 
 #define PM_NO_MARCH "none"
+#define PM_HOST "host"
 
 /* figures.h explains these lists.  An optional figure that is 0 switches its effect off. */
 /* clang-format off */
@@ -28,6 +29,7 @@ enum { PM_MACHINE_FORMAT = 1, PM_MAX_CACHES = 3 };
   X(OPTIONAL, TIME, "failed_forwarding", failed_forwarding) \
   X(OPTIONAL, TIME, "late_addition", late_addition) /* what one adds that follows no other */ \
   X(REQUIRED, TIME, "string_start", string_start) /* of an instruction with a rep prefix */ \
+  X(OPTIONAL, TIME, "line_store", line_store) /* of one to another line than the last */ \
   X(OPTIONAL, TIME, "split_load", split_load) /* what crossing a line adds */ \
   X(OPTIONAL, TIME, "split_store", split_store) \
   X(OPTIONAL, TIME, "same_set_load", same_set_load) /* what a miss adds if all share a set */ \
@@ -51,6 +53,8 @@ enum { PM_MACHINE_FORMAT = 1, PM_MAX_CACHES = 3 };
 #define PM_MEMORY_FIGURES(X) \
   X(REQUIRED, TIME, "latency", memory_latency) \
   X(OPTIONAL, TIME, "scattered", memory_scattered) \
+  X(OPTIONAL, TIME, "short_run", short_run) /* per line, in runs of PM_SHORT_RUN_LINES */ \
+  X(OPTIONAL, TIME, "cached_line", cached_line) /* what one from L2 or L3 adds to a stream */ \
   X(OPTIONAL, TIME, "stream_delay", stream_delay) /* for each line, over the number of streams */ \
   X(OPTIONAL, COUNT, "followed_rows", followed_rows) /* that the prefetchers follow side by side */ \
   X(REQUIRED, SIZE, "base_page", base_page_bytes) /* that large blocks are aligned to */
@@ -60,6 +64,7 @@ enum { PM_MACHINE_FORMAT = 1, PM_MAX_CACHES = 3 };
   X(REQUIRED, SIZE, "page", page_bytes) /* 0 if the machine has no such group */ \
   X(REQUIRED, COUNT, "entries", entries) \
   X(REQUIRED, COUNT, "second_entries", second_entries) \
+  X(OPTIONAL, AMOUNT, "second_spread", second_spread) /* its edge reaches this factor either way */ \
   X(REQUIRED, TIME, "second_time", second_time) \
   X(REQUIRED, TIME, "walk_time", walk_time)
 
@@ -194,7 +199,10 @@ typedef struct pm_machine {
   pm_tlb tlb;
   pm_overlap overlap;
   double contention; /* the share by which work and transfers of equal length delay each other */
-  double tolerance;  /* the model's relative error on a loop that it knows everything about */
+  double mixed_contention; /* likewise if the caches serve other streams meanwhile */
+  double cache_contention; /* likewise for transfers from a cache */
+  double tolerance;  /* the error that 9 in 10 of the plainest loops keep within */
+  bool estimated;    /* nobody has measured its caches and memory */
   pm_call_costs calls;          /* among independent ones, at ordinary arguments */
   pm_call_costs call_latencies; /* from the argument to the result */
   pm_call_costs slowest_calls;  /* at other arguments */
@@ -223,7 +231,8 @@ typedef struct pm_catalogue {
 extern const pm_catalogue pm_shipped;
 
 /* These return a machine that lives as long as ARENA, or NULL with ERROR set. */
-/* NAME is a shipped machine, "native", or a file.  ISA narrows "native". */
+/* NAME is a shipped machine, "native", PM_HOST or a file.  ISA narrows "native".  PM_HOST is the
+   file that the user has saved for this host, or else "native". */
 const pm_machine *pm_machine_load(pm_arena *arena, const pm_catalogue *catalogue, const char *name,
                                   const char *isa, pm_error *error);
 /* Reads the SIZE bytes of YAML; PATH names them in messages and locates inherited files. */
@@ -238,6 +247,13 @@ const char *pm_catalogue_nearest(pm_arena *arena, const pm_catalogue *catalogue,
 
 /* Returns the text of /proc/cpuinfo; "" if it cannot be read. */
 const char *pm_read_cpuinfo(pm_arena *arena);
+/* Returns the path for a file about this host, in the folder that the environment's VARIABLE names,
+   or else in FOLDER of the user's home; NULL if there is neither (host.c). */
+const char *pm_host_path(pm_arena *arena, const char *variable, const char *folder,
+                         const char *suffix);
+/* Return that of the machine file which `calibrate --save` writes, and whether it exists. */
+const char *pm_saved_host_path(pm_arena *arena);
+bool pm_saved_host_p(pm_arena *arena);
 /* Sets `march` to none if a host with this CPUINFO lacks what the table has of AVX and AVX2. */
 void pm_limit_march(pm_machine *machine, const char *cpuinfo);
 

@@ -221,8 +221,10 @@ static bool unknown_machine(pm_arena *arena, const pm_reader *reader, const char
   pm_strings names = shipped_names(arena, catalogue, reader->gpu, false);
   pm_strings aliases = shipped_names(arena, catalogue, reader->gpu, true);
   pm_strings others = shipped_names(arena, catalogue, !reader->gpu, false);
-  if (!reader->gpu)
+  if (!reader->gpu) {
     *PM_PUSH(arena, aliases) = "native";
+    *PM_PUSH(arena, aliases) = PM_HOST;
+  }
   const char *nearest = pm_nearest_name(names.at, names.count, name);
   const char *alias = pm_nearest_name(aliases.at, aliases.count, name);
   const char *other = pm_nearest_name(others.at, others.count, name);

@@ -3,7 +3,7 @@
 #ifndef PM_MEMORY_ACCESSES_H
 #define PM_MEMORY_ACCESSES_H
 
-#include "core/incore.h"
+#include "core/versions.h"
 #include "memory/traffic.h"
 #include "workload/workload.h"
 
@@ -25,10 +25,11 @@ const pm_traffic *pm_simulated_traffic(pm_arena *arena, const pm_machine *machin
 typedef struct pm_splits {
   double loads, stores;
   double split_stores; /* the share of the stores that are not aligned */
+  double lines_stored; /* the least that the stores take, since they go to different lines */
 } pm_splits;
 
 pm_splits pm_splits_of(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
-                       const pm_core_time *core);
+                       const pm_code *code);
 
 /* strides.c */
 
@@ -42,7 +43,7 @@ pm_page_misses pm_page_misses_of(pm_arena *arena, const pm_machine *machine,
 /* Returns the cycles that each miss of L1 after a long stride waits for its set. */
 double pm_same_set_cycles(const pm_machine *machine, const pm_workload *workload, uint32_t loop);
 /* Returns the iterations for which all the strides of LOOP hold; 0 if some address has none,
-   or if it has inner loops. */
+   or if it has inner loops.  Rows at a constant pitch count as one run. */
 double pm_regular_run(const pm_workload *workload, uint32_t loop);
 
 /* indices.c */
@@ -54,10 +55,10 @@ double pm_random_bytes(const pm_machine *machine, const pm_workload *workload, u
 /* Returns the share of the runs of such an access that miss cache LEVEL. */
 double pm_random_misses(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
                         const pm_access_shape *access, uint32_t level);
-/* Return those of one run of an access that has LOCALITY; and of an iteration's recorded accesses.
+/* Return those of one run of an access that has LOCALITY; and of all such in an iteration.
  */
 pm_page_misses pm_random_page_misses(const pm_machine *machine, const pm_locality *locality);
-pm_page_misses pm_recorded_page_misses(const pm_machine *machine, const pm_workload *workload,
+pm_page_misses pm_indexed_page_misses(const pm_machine *machine, const pm_workload *workload,
                                        uint32_t loop);
 /* Returns the traffic that the random accesses of LOOP add. */
 pm_traffic pm_random_traffic(const pm_machine *machine, const pm_workload *workload, uint32_t loop);

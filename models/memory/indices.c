@@ -103,14 +103,14 @@ pm_page_misses pm_random_page_misses(const pm_machine *machine, const pm_localit
              : (pm_page_misses){0};
 }
 
-pm_page_misses pm_recorded_page_misses(const pm_machine *machine, const pm_workload *workload,
+pm_page_misses pm_indexed_page_misses(const pm_machine *machine, const pm_workload *workload,
                                        uint32_t loop) {
   const pm_shape *shape = pm_shape_of(&workload->shapes, loop);
   pm_page_misses all = {0};
   pm_locality own;
   PM_EACH(access, shape->accesses)
-    if (pm_observed_of(&workload->shapes.binding, loop) &&
-        spread_of(machine, workload, loop, access, &own) && own.statement &&
+    if ((workload->inputs.sizes.count || pm_observed_of(&workload->shapes.binding, loop)) &&
+        spread_of(machine, workload, loop, access, &own) && own.jumps > 0 &&
         first_near(shape, access, machine->tlb.page_bytes) == access) {
       pm_page_misses misses = pm_random_page_misses(machine, &own);
       all = (pm_page_misses){all.first + access->weight * misses.first,

@@ -6,6 +6,9 @@
    With 32-byte vectors of doubles and aligned arrays, a[i + 1] splits every other load, and
    a[j * n + i] does so in three rows of four if n is odd.
 
+   L1 takes two stores in a cycle only if they go to one line.  A pass that writes to three arrays
+   in turn takes three times `line_store`.
+
    Limits: GCC is taken not to peel for alignment, and spills are counted with the references. */
 #include "memory/accesses.h"
 
@@ -28,12 +31,42 @@ static double misaligned_share(pm_placement placement, const pm_shape *shape,
   return fmod(start, grain) == 0 ? 1 - grain / width : 1;
 }
 
+static bool follows_store_p(const pm_shape *shape, const pm_access_shape *store, double line_bytes) {
+  double apart;
+  for (const pm_access_shape *other = store; other-- > shape->accesses.at;)
+    if (other->access->write && other->array == store->array &&
+        pm_poly_apart_p(other->access->address, store->access->address, &apart) &&
+        fabs(apart) < line_bytes)
+      return true;
+  return false;
+}
+
+/* Returns how often in an iteration the stores go on to another line. */
+static double lines_stored(const pm_shape *shape, uint32_t level, double line_bytes,
+                           double iterations_per_pass) {
+  double streams = 0, in_turn = 0, alone = 0;
+  PM_EACH(access, shape->accesses) {
+    double stride = fabs(access->strides[level]);
+    if (!access->access->write || stride == 0 || follows_store_p(shape, access, line_bytes))
+      continue;
+    streams += access->weight;
+    alone += access->weight * pm_min(1, stride / line_bytes);
+    in_turn += access->weight * pm_max(1 / iterations_per_pass, pm_min(1, stride / line_bytes));
+  }
+  return streams > 1 ? in_turn : alone;
+}
+
 pm_splits pm_splits_of(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
-                       const pm_core_time *core) {
-  if (!core->vector_bytes)
-    return (pm_splits){0};
+                       const pm_code *code) {
+  const pm_core_time *core = &code->core;
   const pm_shape *shape = pm_shape_of(&workload->shapes, loop);
   uint32_t level = pm_running_level(workload, loop);
+  pm_splits splits = {0};
+  if (core->stores > 0 && !code->library && pm_cycles(machine, machine->line_store) > 0)
+    splits.lines_stored = pm_smt(machine) * pm_cycles(machine, machine->line_store) *
+                          lines_stored(shape, level, machine->line_bytes, code->iterations_per_pass);
+  if (!core->vector_bytes)
+    return splits;
   double all[2] = {0};
   double misaligned[2] = {0};
   PM_EACH(access, shape->accesses) {
@@ -52,5 +85,5 @@ pm_splits pm_splits_of(const pm_machine *machine, const pm_workload *workload, u
   return (pm_splits){
       load_lines * misaligned[0] / pm_max(1, all[0]) * pm_cycles(machine, machine->split_load),
       store_lines * misaligned[1] / pm_max(1, all[1]) * pm_cycles(machine, machine->split_store),
- misaligned[1] / pm_max(1, all[1])};
+ misaligned[1] / pm_max(1, all[1]), splits.lines_stored};
 }

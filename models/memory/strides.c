@@ -7,7 +7,9 @@
 
    A set of L1 is refilled one line at a time.  A stride that visits s sets adds 1/s of the time
    for one set to each miss: on a Zen 3, updates 1024, 2048 and 4096 bytes apart visit 4, 2 and 1
-   sets, and were measured at 10, 23 and 40 cycles. */
+   sets, and were measured at 10, 23 and 40 cycles.  Nothing queues if those sets hold all the misses
+   that the scheduler does.  A stride that is 4 bytes off a multiple of the way stays in one set for
+   16 accesses, of which those beyond the ways queue. */
 #include "memory/accesses.h"
 
 #include "base/number.h"
@@ -31,8 +33,16 @@ static bool long_stride_p(const pm_workload *workload, uint32_t loop) {
   return false;
 }
 
+/* Returns the share of the time for one set that each miss along STRIDE waits. */
+static double queued_share(const pm_machine *machine, double stride) {
+  double ways = machine->caches[0].ways, way_bytes = machine->caches[0].size_bytes / ways;
+  double grain = pm_common_divisor(way_bytes, stride);
+  if (grain > machine->line_bytes)
+    return machine->scheduler == 0 || way_bytes / grain * ways < machine->scheduler ? grain / way_bytes : 0;
+  return pm_max(0, 1 - ways * fabs(remainder(stride, way_bytes)) / machine->line_bytes);
+}
+
 double pm_same_set_cycles(const pm_machine *machine, const pm_workload *workload, uint32_t loop) {
-  double way_bytes = machine->caches[0].size_bytes / machine->caches[0].ways;
   double cycles[2] = {0};
   double counts[2] = {0};
   PM_EACH(access, pm_shape_of(&workload->shapes, loop)->accesses) {
@@ -40,10 +50,9 @@ double pm_same_set_cycles(const pm_machine *machine, const pm_workload *workload
     bool write = access->access->write;
     /* An assumed stride is a power of two only by chance. */
     bool known = stride > 0 && !(access->guessed >> pm_running_level(workload, loop) & 1);
-    double grain = known ? pm_common_divisor(way_bytes, stride) : 0;
     counts[write] += stride > 0;
-    if (grain > machine->line_bytes)
-      cycles[write] += grain / way_bytes *
+    if (known)
+      cycles[write] += queued_share(machine, stride) *
                        pm_cycles(machine, write ? machine->same_set_store : machine->same_set_load);
   }
   /* A line that is written is taken to be one of those that are read. */
@@ -59,8 +68,12 @@ double pm_regular_run(const pm_workload *workload, uint32_t loop) {
   PM_EACH(access, shape->accesses)
     if (access->access->address->irregular || access->access->indirect >> level & 1)
       return 0;
-  return shape->block[level] > 0 ? pm_min(shape->block[level], shape->trips[level])
-                                 : shape->trips[level];
+  if (shape->block[level] > 0)
+    return pm_min(shape->block[level], shape->trips[level]);
+  bool along_rows = level && !long_stride_p(workload, loop);
+  PM_EACH(access, shape->accesses)
+    along_rows &= !access->access->indirect;
+  return shape->trips[level] * (along_rows ? shape->trips[level - 1] : 1);
 }
 
 /* Whether SHAPE, which may be NULL, is the same whatever the size of a line. */
@@ -76,11 +89,14 @@ pm_page_misses pm_page_misses_of(pm_arena *arena, const pm_machine *machine,
   const pm_tlb *tlb = &machine->tlb;
   if (tlb->page_bytes == 0 || !long_stride_p(workload, loop))
     return (pm_page_misses){0};
+  double spread = pm_max(1, tlb->second_spread);
   pm_machine paged = {
       .line_bytes = tlb->page_bytes,
       .caches = {
           {.size_bytes = tlb->entries * tlb->page_bytes, .ways = tlb->entries, .shared_by = 1},
           {.size_bytes = tlb->second_entries * tlb->page_bytes,
+           .usable_bytes = tlb->second_entries * tlb->page_bytes / spread,
+           .exceeded_bytes = tlb->second_entries * tlb->page_bytes * spread,
            .ways = tlb->second_entries,
            .shared_by = 1}}};
   pm_inputs inputs = {.start = workload->inputs.start, .placement = PM_PLACEMENT_STAGGERED};

@@ -27,6 +27,10 @@
 enum { MAX_WINDOWS = 24 };
 static const double same_length = 0.005;
 
+enum { LONG_RUN_LINES = 4096 };
+/* The prefetchers run on over a gap of up to a quarter of the run before it. */
+static const double dense = 1.25;
+
 enum { ROW_LENGTHS = 32 }; /* at which a triangle is sampled */
 
 typedef struct cache_state {
@@ -38,7 +42,7 @@ typedef struct cache_state {
 } cache_state;
 
 typedef struct flow {
-  double load, store, streamed, conflicts, scattered, streams;
+  double load, store, streamed, conflicts, scattered, streams, restarted;
   bool halos, edges;
 } flow;
 
@@ -131,24 +135,45 @@ static double touched_share(const pm_layout *layout, double rate, double weight)
   return 1 - pow(1 - weight, pm_max(1, layout->line_bytes / rate));
 }
 
+/* Returns the number of the families of LAYOUT that go through the array of FAMILY as it does. */
+static double rows_beside(const pm_layout *layout, const pm_family *family, uint32_t dimension) {
+  double rows = 0;
+  PM_EACH(other, layout->own)
+    rows += other->members->shape->array == family->members->shape->array &&
+            other->strides[dimension] == family->strides[dimension];
+  return rows;
+}
+
 /* Returns the share of the lines of FAMILY that start a run, far from the line before.  A few rows
-   that the next dimension walks along are streams side by side. */
-static double scattered_share(const cache_state *state, const pm_family *family) {
+   that the next dimension walks along are streams side by side.  *GAPS tells whether the loop
+   leaves out what lies between the runs. */
+static double scattered_share(const cache_state *state, const pm_family *family, bool *gaps) {
   const pm_layout *layout = state->layout;
   double span = 0;
   double gap = pm_max(2 * layout->line_bytes, family->width + layout->line_bytes);
   for (uint32_t d = layout->dimensions ? layout->inner + 1 : 0; d-- > 0;) {
     double stride = fabs(family->strides[d]);
     double along = d ? fabs(family->strides[d - 1]) : 0;
-    if (stride < span + gap)
+    if (stride < span + gap) {
       span += stride * (layout->trips[d] - 1);
-    else if (layout->trips[d] > state->followed_rows || along == 0 || along >= span + gap)
+    } else if (layout->trips[d] > state->followed_rows || along == 0 || along >= span + gap) {
+      *gaps = span > 0 && stride > rows_beside(layout, family, d) * (dense * span + gap);
       return layout->line_bytes /
              pm_run_footprint(span + family->width,
                               pm_box_start(layout, family, family->members->lead, d + 1),
                               layout->line_bytes);
+    }
   }
   return 0;
+}
+
+/* The prefetchers of memory gather speed over many pages.  Returns how far the later lines of a run
+   are slowed, if STARTS is one over its lines: as in a short run up to PM_SHORT_RUN_LINES, and
+   less for each doubling until LONG_RUN_LINES. */
+static double slow_share(double starts) {
+  return starts * LONG_RUN_LINES <= 1
+             ? 0
+             : pm_min(1, log(starts * LONG_RUN_LINES) / log((double)LONG_RUN_LINES / PM_SHORT_RUN_LINES));
 }
 
 static void add_group(const cache_state *state, const pm_family *family, const pm_group *group,
@@ -219,7 +244,10 @@ static void add_flow(const cache_state *state, const pm_family *family, flow par
   total->store += part.store;
   total->streamed += part.streamed;
   total->conflicts += part.conflicts;
-  total->scattered += (part.load - part.conflicts) * scattered_share(state, family);
+  bool gaps = false;
+  double starts = scattered_share(state, family, &gaps);
+  total->scattered += (part.load - part.conflicts) * starts;
+  total->restarted += gaps ? (part.load - part.conflicts) * (1 - starts) * slow_share(starts) : 0;
   total->streams += part.streams;
   total->halos |= part.halos;
 }
@@ -307,7 +335,7 @@ static void find_misses(pm_arena *arena, const pm_layout *layout, const pm_machi
             : refined_flow(arena, &state, &misses->windows, pm_edge_of(machine, level, cores),
                            pm_sets_of(machine, level, cores));
     misses->at[level] = (pm_cache_misses){beyond.load, beyond.store, beyond.conflicts,
-                                          beyond.scattered, beyond.streams};
+                                          beyond.scattered, beyond.streams, beyond.restarted};
     misses->streamed = beyond.streamed;
     misses->halos |= beyond.halos;
     misses->edges |= beyond.edges;
@@ -346,6 +374,8 @@ pm_traffic pm_traffic_from(const pm_misses *misses, const pm_machine *machine) {
     traffic.store[level] = store + misses->streamed;
     traffic.conflicts[level] = pm_max(0, own->conflicts - (own->load - load));
     traffic.scattered[level] = pm_min(own->scattered, load - traffic.conflicts[level]);
+    traffic.restarted[level] =
+        pm_min(own->restarted, load - traffic.conflicts[level] - traffic.scattered[level]);
     traffic.streams[level] = load > 0 ? own->streams : 0;
     if (level && machine->caches[level].victim) {
       /* It takes every line that leaves the cache before it, and serves only those it holds. */
@@ -370,6 +400,7 @@ void pm_traffic_add(pm_traffic *sum, double scale, const pm_traffic *part) {
     sum->store[level] += scale * part->store[level];
     sum->conflicts[level] += scale * part->conflicts[level];
     sum->scattered[level] += scale * part->scattered[level];
+    sum->restarted[level] += scale * part->restarted[level];
     sum->streams[level] += part->streams[level];
   }
 }

@@ -11,6 +11,7 @@ typedef struct pm_traffic {
      but for conflicts within a set, and of the rest those whose line is not next to the one that
      the reference missed before. */
   double conflicts[PM_MAX_CACHES], scattered[PM_MAX_CACHES];
+  double restarted[PM_MAX_CACHES]; /* of the rest, as many as stand for those in short runs */
   double streams[PM_MAX_CACHES]; /* the number of references that miss side by side */
   double halos, edges;           /* positive if they, or the edge of a cache, changed the volumes */
 } pm_traffic;
@@ -22,7 +23,7 @@ pm_traffic pm_traffic_of(pm_arena *arena, const pm_layout *layout, const pm_mach
 /* The same bytes as each cache alone sees them. */
 typedef struct pm_cache_misses {
   double load, store; /* of the lines that it misses, and of those that it has to write back */
-  double conflicts, scattered, streams;
+  double conflicts, scattered, streams, restarted;
 } pm_cache_misses;
 
 typedef PM_ARRAY(struct pm_window) pm_windows;

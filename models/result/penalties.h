@@ -16,9 +16,12 @@
   X(FORWARDING, 14, "row-forwarding", true, pm_charge_forwarding) \
   X(BRANCHES, 13, "mispredicted-branches", true, pm_charge_branches)                               \
   X(CONCURRENCY, 0, "memory-concurrency", false, pm_charge_concurrency)                            \
+  X(MIXING, 19, "mixed-streams", true, pm_charge_mixing) \
+  X(RESTARTS, 20, "short-runs", true, pm_charge_restarts) \
   X(PREFETCH, 10, "no-prefetch", true, pm_charge_prefetch)                                         \
   X(CONFLICTS, 12, "set-conflicts", true, pm_charge_conflicts)                                     \
   X(TLB, 11, "tlb", true, pm_charge_tlb)                                                           \
+  X(CACHE_CONTENTION, 21, "cache-contention", false, pm_charge_cache_contention) \
   X(CONTENTION, 4, "memory-contention", true, pm_charge_contention)                                \
   X(CHASING, 1, "dependent-loads", false, pm_charge_chasing) \
   X(SHARING, 15, "shared-lines", true, pm_charge_sharing) \

@@ -32,6 +32,8 @@ const char *const pm_assumption_texts[PM_ASSUMPTIONS] = {
     "a size is unknown, and is taken to be the most that fits the declared arrays",
     "the functions that it calls take what they do in the program's run",
     "a size or trip count follows from recorded runs that leave it in doubt",
+    "the machine's figures are estimates; perfmodel calibrate measures those of a host",
+    "an update through an index seldom meets the element of the one before",
 };
 
 const char *pm_level_name(uint32_t level, uint32_t caches) {
@@ -78,9 +80,10 @@ pm_strings pm_doubts(pm_arena *arena, const pm_prediction *prediction) {
        "unknown size"},
       {PM_ASSUMES_BRANCHES | PM_ASSUMES_NO_EARLY_EXIT, "guessed branch"},
       {PM_ASSUMES_TYPICAL_COST, "unknown instruction"},
-      {PM_ASSUMES_LOCAL_INDICES, "indirect access"},
+      {PM_ASSUMES_LOCAL_INDICES | PM_ASSUMES_NO_REPEATS, "indirect access"},
       {PM_ASSUMES_LIBRARY_COST, "library call"},
-      {PM_ASSUMES_CALLEES, "callees"}};
+      {PM_ASSUMES_CALLEES, "callees"},
+      {PM_ASSUMES_ESTIMATES, "estimated machine"}};
   pm_strings names = {0};
   if (prediction->status == PM_PARTIAL)
     *PM_PUSH(arena, names) = "unknown cost";

@@ -60,9 +60,11 @@ enum pm_assumption {
   PM_ASSUMES_EXTENT = 16384,
   PM_ASSUMES_CALLEES = 32768,
   PM_ASSUMES_FIT = 65536,
+  PM_ASSUMES_ESTIMATES = 131072,
+  PM_ASSUMES_NO_REPEATS = 262144,
 };
 enum {
-  PM_ASSUMPTIONS = 17,
+  PM_ASSUMPTIONS = 19,
   /* A size is unknown and taken to be large: one of the loop's own, or any. */
   PM_ASSUMES_OWN_SIZE = PM_ASSUMES_LARGE_DATA | PM_ASSUMES_EXTENT,
   PM_ASSUMES_LARGE = PM_ASSUMES_OWN_SIZE | PM_ASSUMES_LARGE_NEIGHBOUR
@@ -132,6 +134,7 @@ typedef struct pm_prediction {
   uint32_t ranks; /* 0 for 1 */
   PM_ARRAY(pm_offload_verdict)
   offload; /* one, for the outermost loop of a nest, if there is a GPU */
+  double rough_seconds; /* for `nest_seconds`, if that lacks only a minor size; else 0 */
 } pm_prediction;
 
 typedef PM_ARRAY(pm_prediction) pm_predictions;

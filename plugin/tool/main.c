@@ -63,7 +63,7 @@ static void print_common_options(FILE *out) {
   print_option(out, "output,", "-o FILE", "write the result to this file");
   print_option(out, "help,", "--version", "after a command, --help lists its own options");
   fputs("\nThese recompute the predictions from the stored facts:\n", out);
-  print_option(out, "machine", "NAME|FILE|native", "the CPU");
+  print_option(out, "machine", "NAME|FILE|native|host", "the CPU");
   print_option(out, "gpu", "NAME|FILE", "also predict offloading each nest");
   for (int i = 0; i < PM_INPUT_KEYS; i++)
     print_option(out, pm_input_keys[i].name, pm_input_keys[i].values, pm_input_keys[i].meaning);

@@ -67,7 +67,7 @@ def check_times(application: builds.Application, machine: product.Word, reuse: b
             copies[place(loop)].append(loop)
     hot = sorted(copies, key=lambda key: -total(copies[key], "own_samples"))[:HOT_LOOPS]
     counts = builds.count_iterations(application, {key.split(":")[0] for key in hot})
-    hertz = product.clock_hertz(machine)
+    hertz = product.figure_of(machine, "clock")
     within = 0
     for key in hot:
         loop = max(copies[key], key=lambda each: total([each], "samples"))

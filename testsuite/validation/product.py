@@ -41,11 +41,12 @@ def show(*words: Word, tool: Word = TOOL) -> list[Loop]:
     return loops
 
 
-def clock_hertz(machine: Word) -> float:
+def figure_of(machine: Word, key: str) -> float:
+    """A clock is in hertz."""
     shown = subprocess.run([TOOL, "machine", "show", machine],
                            capture_output=True, text=True, check=True).stdout
-    number, unit = re.findall(r"^ +clock: (\S+) ([MG])Hz", shown, re.M)[0]
-    return float(number) * (1e9 if unit == "G" else 1e6)
+    number, unit = re.findall(rf"^ +{key}: (\S+) ?(\S*)", shown, re.M)[0]
+    return float(number) * {"GHz": 1e9, "MHz": 1e6}.get(unit, 1)
 
 
 def verdict(name: str, figure: str, met: bool) -> bool:

@@ -74,7 +74,7 @@ def run(case: Case) -> float:
 
 def outcome(case: Case, nanoseconds: float, machine: product.Word) -> promises.Outcome:
     """Its figures are cycles for an iteration, at the machine's clock."""
-    hertz = product.clock_hertz(machine)
+    hertz = product.figure_of(machine, "clock")
     measured = nanoseconds * 1e-9 * hertz
     if case.whole:
         program = json.loads(subprocess.run(

@@ -70,7 +70,7 @@ static void time_again(pm_variant *v, bool instructions) {
   else
     v->code.entry = pm_entry_costs_of(v->arena, &v->function, facts, v->machine, &run, &v->code);
   v->code.missed = pm_missed_branches_of(v->arena, &v->workload, v->loop, &v->code.core);
-  v->splits = pm_splits_of(v->machine, &v->workload, v->loop, &v->code.core);
+  v->splits = pm_splits_of(v->machine, &v->workload, v->loop, &v->code);
 }
 
 void pm_enter_again(pm_variant *variant) {

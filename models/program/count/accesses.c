@@ -128,6 +128,20 @@ static bool follow_p(pm_counter *c, const pm_value *address, pm_type type, pm_so
   return true;
 }
 
+/* A table of a program's fields leads to other data in each iteration, so none stands for the next.
+   It has no more such entries than the program has made objects. */
+static void step_through_fields(pm_counter *c, const pm_value *address, pm_type type,
+                                const pm_value *value) {
+  enum { LEAST_FIELD_BYTES = 16 << 10 };
+  const pm_slope *slope = pm_slopes_outside(address->slopes, c->depth);
+  if (!slope || !value->object || !(c->trace.objects.at[value->object].bytes >= LEAST_FIELD_BYTES))
+    return;
+  int64_t offset = address->whole + pm_nearest_whole(slope->step);
+  uint32_t next = offset < 0 ? 0 : pm_peek(c, c->memory, address->object, offset, type).value.object;
+  if (next && next != value->object && !c->trials[slope->depth].sample)
+    pm_limit(c, slope->depth, (pm_horizon){1, NULL, 0});
+}
+
 pm_value pm_load(pm_counter *c, pm_value address, pm_type type, bool steers) {
   pm_note_visit(c, &address, PM_TYPE_BYTES(type), false, false);
   if (!address.object)
@@ -162,8 +176,10 @@ pm_value pm_load(pm_counter *c, pm_value address, pm_type type, bool steers) {
                                                         : PM_IS_INPUT | PM_IS_NAMELESS);
   if (lost) /* any row of a table is like the first */
     source.value.traits |= PM_IS_ESTIMATE;
-  else if (moves_p(&address) && !follow_p(c, &address, type, &source, steers))
+  else if (moves_p(&address) && !follow_p(c, &address, type, &source, steers)) {
     source.value.rough |= pm_varies(&address);
+    step_through_fields(c, &address, type, &source.value);
+  }
   source.value.traits |= address.traits & (PM_IS_ESTIMATE | PM_IS_USUAL);
   return source.value;
 }

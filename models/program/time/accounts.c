@@ -10,6 +10,7 @@
 #include "program/time/tree.h"
 
 #include "base/number.h"
+#include "core/incore.h"
 #include "ir/calls.h"
 
 #include <math.h>
@@ -173,7 +174,7 @@ static double held_cycles(const pm_timer *timer, const pm_costed *code, uint32_t
   if (pm_library_traits(name) && !in_machine_code_p(&code->linked->stored->record.facts, name))
     return INFINITY;
   double cycles =
-      pm_costing_of(code, block) == PM_BY_MODEL ? pm_call_cycles(timer->machine, name) : 0;
+      pm_costing_of(code, block) == PM_BY_MODEL ? pm_loop_call_cycles(timer->machine, name) : 0;
   return isnan(cycles) ? 0 : cycles;
 }
 

@@ -145,7 +145,8 @@ static bool fit_one(fitter *f, const pm_access *access) {
   return true;
 }
 
-/* A row holds at least the elements at constant offsets in it, such as x[i][0] to x[i][2]. */
+/* A row holds at least the elements at constant offsets in it, such as x[i][0] to x[i][2], and those
+   of a sweep along it, also where the nest takes every other row. */
 static void fit_row(fitter *f, const pm_access *access) {
   const pm_poly *address = access->address;
   const pm_term *last = address->terms + address->count - 1;
@@ -157,7 +158,8 @@ static void fit_row(fitter *f, const pm_access *access) {
   const pm_symbol *known = &f->sizes->symbols[pitch];
   double *value = &f->sizes->binding.symbols[pitch];
   if (pitch && known->roles & PM_ROLE_PITCH && known->owner == f->loop)
-    *value = pm_max(*value, (last->atoms[0] ? 0 : last->coefficient) + access->bytes);
+    *value = pm_max(pm_max(*value, row_bytes(f, access, ~access->indirect)),
+                    (last->atoms[0] ? 0 : last->coefficient) + access->bytes);
 }
 
 void pm_fit_pitches(pm_arena *arena, pm_sizes *sizes, uint32_t loop) {

@@ -28,7 +28,7 @@ enum {
   OWN_KEYS
 };
 const pm_input_key own_keys[OWN_KEYS] = {
-    {"machine", "NAME|FILE|native",
+    {"machine", "NAME|FILE|native|host",
      "the CPU (the one named by -march or -mtune, else a generic one)"},
     {"gpu", "NAME|FILE", "also predict offloading to this GPU (none)"},
     {"warn", "memory|none|all", "which findings are warnings"},

@@ -62,6 +62,7 @@ struct pm_source_loop {
   location_t location;
   uint32_t parts;           /* that it has been distributed into */
   uint32_t unrolled_factor; /* the largest of a version that was fully unrolled */
+  uint32_t remainder_factor; /* likewise of a vector loop for the remainder */
 };
 
 /* One of GCC's loops, as a copy of a source loop. */

@@ -33,6 +33,7 @@ struct sightings {
   pm_map extra_bodies;            /* loop number -> copies of its body made within it */
   pm_map lanes;                   /* loop number -> vectorisation factor */
   pm_map old_calls;               /* those from before loop distribution */
+  pm_indices old_loops;           /* likewise */
   pm_location_map calls_at;       /* those that it made */
 } seen;
 
@@ -188,7 +189,21 @@ void find_gone_loops() {
     bool minor = copy.transforms & (PM_REMAINDER | PM_FALLBACK | PM_SCALAR_COPY);
     if (pm_starts_with(seen.pass, "cunroll") && !minor)
       source_of(copy).unrolled_factor = MAX(source_of(copy).unrolled_factor, copy.factor);
+    if (pm_starts_with(seen.pass, "cunroll") && copy.transforms & PM_REMAINDER && copy.lanes)
+      source_of(copy).remainder_factor = MAX(source_of(copy).remainder_factor, copy.factor);
   }
+}
+
+/* The loops of one array statement have one LOCATION.  Returns the source loop there that this pass
+   has done away with, and that no call stands for yet; or 0. */
+uint32_t replaced_at(location_t location) {
+  PM_EACH(old, seen.old_loops) {
+    const pm_copy &copy = pm_copy_of(*old);
+    if (!live_loop(*old) && !source_of(copy).parts &&
+        get_pure_location(source_of(copy).location) == get_pure_location(location))
+      return copy.source;
+  }
+  return 0;
 }
 
 void add_library_call(const gcall *call) {
@@ -202,8 +217,10 @@ void add_library_call(const gcall *call) {
   location_t location = gimple_location(call);
   uint32_t number = pm_state.stores_at.get(location);
   number = number ? number : pm_state.source_at.get(location);
-  if (!number || seen.calls_at.get(location)) /* it may be in another copy of the same loop */
+  uint32_t twin = replaced_at(location);
+  if (!twin && (!number || seen.calls_at.get(location))) /* it may be in another copy of the loop */
     return;
+  number = twin ? twin : number;
   seen.calls_at.note(&pm_state.arena, location, 1);
   pm_source_loop &source = pm_state.sources.at[number - 1];
   pm_version *version = PM_PUSH(&pm_state.arena, pm_facts_of(source).versions);
@@ -229,6 +246,13 @@ void number_parts() {
         !(copy.transforms & PM_FALLBACK))
       copy.part = PM_LAST_PART;
   }
+}
+
+void note_before_distribution() {
+  each_call([](gcall *call) { pm_map_set(&pm_state.arena, &seen.old_calls, pm_key(call), 1); });
+  for (uint32_t number = 1; number < pm_state.copies.count; number++)
+    if (pm_state.copies.at[number].source && live_loop(number))
+      *PM_PUSH(&pm_state.arena, seen.old_loops) = number;
 }
 
 void finish_pass() {
@@ -284,7 +308,7 @@ void pm_follow_loops(const opt_pass *next) {
   if (!current_loops)
     return;
   if (in_pass_p("ldist"))
-    each_call([](gcall *call) { pm_map_set(&pm_state.arena, &seen.old_calls, pm_key(call), 1); });
+    note_before_distribution();
   else if (in_pass_p("linterchange"))
     pm_note_strides();
   else if (in_pass_p("vregs") || in_pass_p("loop2_done") || unrolled_rtl)

@@ -277,8 +277,8 @@ void summarise(pm_source_loop *source) {
     loop.transforms |= version->transforms & PM_FALLBACK ? PM_VERSIONED : 0;
     part = version->part ? version->part : part;
   }
-  loop.remainder_step =
-      loop.versions.count && source->unrolled_factor > 1 ? source->unrolled_factor : 0;
+  uint32_t step = MAX(source->unrolled_factor, source->remainder_factor);
+  loop.remainder_step = loop.versions.count && step > 1 ? step : 0;
   if (!loop.versions.count && source->unrolled_factor)
     loop.transforms |= PM_FULLY_UNROLLED | (source->unrolled_factor > 1 ? PM_VECTORISED : 0);
 }

@@ -5,7 +5,8 @@
    are always there.  How far the rounds disagree tells how noisy the host was. */
 #include "tool/output/output.h"
 #include "tool/calibrate/calibration.h"
-#include "tool/calibrate/topology.h"
+#include "tool/host/host.h"
+#include "tool/host/topology.h"
 
 #include "machine/gpu.h"
 
@@ -29,23 +30,30 @@ static const double patience = 0.6;
    the caches differ by more than this between their two best rounds. */
 static const double most_disturbed_share = 0.05;
 static const double most_disagreement = 0.1;
+static const double notable_busy_share = 0.1;
+
+/* doc/accuracy.md derives the first.  The second rules high confidence out. */
+static const double calibrated_tolerance = 0.148, noisy_tolerance = 0.26;
 
 typedef struct run_state {
   pm_calibration calibration;
   const effort *effort;
   double seconds_before, batch_seconds; /* as planned, for the bar */
   pm_numbers clocks, disagreements;
-  double nops_per_cycle;
+  double nops_per_cycle, busy_share;
   uint32_t figures, disturbed;
 } run_state;
 
-static void advance(void *context, double done) {
-  run_state *run = context;
-  const effort *e = run->effort;
+static double seconds_of(const effort *e) {
   double total = e->saturation_seconds;
   for (int batch = 0; batch < PM_BATCHES; batch++)
     total += ROUNDS * e->batch_seconds[batch];
-  pm_show_progress((run->seconds_before + done * run->batch_seconds) / total);
+  return total;
+}
+
+static void advance(void *context, double done) {
+  run_state *run = context;
+  pm_show_progress((run->seconds_before + done * run->batch_seconds) / seconds_of(run->effort));
 }
 
 typedef struct result {
@@ -75,6 +83,7 @@ static void time_batch(run_state *run, pm_batch batch, int round, round_results 
   run->seconds_before += run->batch_seconds;
   *PM_PUSH(arena, run->clocks) = seen.clock_hertz;
   run->nops_per_cycle = seen.nops_per_cycle;
+  run->busy_share += seen.busy_share / (ROUNDS * PM_BATCHES);
   for (uint32_t i = 0; i < count; i++)
     results[i][round] = (result){trials[i].cycles / requests[i].units,
                                  trials[i].undisturbed ? seen.nops_per_cycle : 0};
@@ -126,10 +135,12 @@ static void make_block(pm_calibration *calibration) {
   memset(calibration->block, 1, calibration->block_bytes);
 }
 
-/* Returns a complaint about the noise, or NULL. */
-static const char *noise_of(run_state *run) {
+/* Returns a complaint about the noise, or NULL.  NEAREST tells what the core alone can issue. */
+static const char *noise_of(run_state *run, const pm_machine *nearest) {
   double disagreement = pm_quantile(&run->disagreements, 0.8);
   pm_arena *arena = run->calibration.arena;
+  if (nearest->host && run->nops_per_cycle < PM_BUSY_SIBLING * nearest->issue_width)
+    return "the host was too noisy: a sibling thread seems to have shared the core throughout";
   if (run->disturbed > most_disturbed_share * run->figures)
     return pm_format(arena,
                      "the host was too noisy: other work shared the core during %u of %u timings",
@@ -169,7 +180,14 @@ static void name_sources(pm_calibration *calibration, const pm_topology *topolog
       arena, "%s: the blocks, the clock, the lock, and the text of C's streams. The rest is inherited.",
       measured);
   machine->sources.model = pm_format(arena, "%s; the tolerance is %s.", measured,
-                                     noise ? "inherited" : "that of make validate");
+                                     noise ? "widened for that" : "that of make validate");
+}
+
+static void note_sibling(pm_arena *arena, pm_machine *machine, double share) {
+  const char *seen =
+      pm_format(arena, "sibling thread was busy %.0f%% of the time, and is left out", 100 * share);
+  pm_report("note: a %s of the figures; --smt busy predicts for a shared core", seen);
+  machine->sources.processor = pm_format(arena, "%s A %s.", machine->sources.processor, seen);
 }
 
 static const char *name_of(pm_arena *arena, const char *output) {
@@ -178,13 +196,11 @@ static const char *name_of(pm_arena *arena, const char *output) {
   return length && !pm_equal(base, "-") ? pm_copy_bytes(arena, base, length) : "host";
 }
 
-static int calibrate_host(const pm_command *command, const char **yaml) {
-  /* With it, about 85% of the measurements of `make validate` lie within their ranges. */
-  const double calibrated_tolerance = 0.148;
+static int calibrate_host(const pm_command *command, const char *name, const char **yaml) {
   pm_arena *arena = command->arena;
   pm_error error;
-  const pm_machine *nearest = pm_machine_load(
-      arena, &pm_shipped, command->machine ? command->machine : "native", PM_HOST_ISA, &error);
+  const char *start = !command->machine || pm_equal(command->machine, PM_HOST) ? "native" : command->machine;
+  const pm_machine *nearest = pm_machine_load(arena, &pm_shipped, start, PM_HOST_ISA, &error);
   if (!nearest || !pm_equal(nearest->isa, PM_HOST_ISA))
     return PM_REJECT("%s", nearest
                                ? "--machine: expected a machine of this host's ISA, " PM_HOST_ISA
@@ -221,34 +237,52 @@ static int calibrate_host(const pm_command *command, const char **yaml) {
     machine.caches[level] = pm_fit_edge(machine.caches[level], &timings->edges[level]);
   pm_show_progress(1);
 
-  const char *noise = noise_of(&run);
+  const char *noise = noise_of(&run, nearest);
   if (noise)
     pm_report("warning: %s; try again when it is idle", noise);
-  else
-    machine.tolerance = calibrated_tolerance;
+  machine.tolerance = noise ? noisy_tolerance : calibrated_tolerance;
+  machine.estimated = false;
   name_sources(calibration, &topology, cores, pm_undisturbed_team(&system), noise);
-  machine.name = name_of(arena, command->output);
+  if (run.busy_share > notable_busy_share)
+    note_sibling(arena, &machine, run.busy_share);
+  machine.name = name;
   machine.description =
       pm_format(arena, "%s, calibrated", topology.model ? topology.model : "This host");
   machine.aliases = machine.host = machine.march = NULL;
   pm_limit_march(&machine, pm_read_cpuinfo(arena));
-  *yaml = pm_catalogue_find(&pm_shipped, command->machine ? command->machine : nearest->name)
+  *yaml = pm_catalogue_find(&pm_shipped, pm_equal(start, "native") ? nearest->name : start)
               ? pm_machine_yaml_over(arena, &machine, nearest)
               : pm_machine_yaml(arena, &machine);
   return PM_EXIT_DONE;
 }
 
-static int calibrate(const pm_command *command) {
+/* Makes the user's file for this host the output of COMMAND. */
+static bool direct_to_saved(pm_command *command) {
+  if (command->output || pm_option_value(command, "gpu"))
+    return PM_COMPLAIN("--save stores the CPU as `host`, so it cannot go with %s",
+                       command->output ? "-o" : "--gpu");
+  if (!(command->output = pm_saved_host_path(command->arena)))
+    return PM_COMPLAIN("--save: neither HOME nor XDG_CONFIG_HOME is set");
+  pm_make_folders(command->arena, command->output);
+  return true;
+}
+
+static int calibrate(const pm_command *given) {
+  pm_command own = *given, *command = &own;
   pm_arena *arena = command->arena;
+  const char *name = name_of(arena, command->output);
+  bool gpu = pm_option_value(command, "gpu"), saves = pm_option_value(command, "save");
+  if (saves && !direct_to_saved(command))
+    return PM_EXIT_BAD_INPUT;
   const char *yaml, *path = command->output ? command->output : "-";
-  bool gpu = pm_option_value(command, "gpu");
-  int status = gpu ? pm_calibrate_gpu(command, name_of(arena, command->output), &yaml)
-                   : calibrate_host(command, &yaml);
+  int status = (gpu ? pm_calibrate_gpu : calibrate_host)(command, name, &yaml);
   if (status != PM_EXIT_DONE)
     return status;
   /* The figures are written even if they do not make a valid machine, so that they are not lost. */
   if (!pm_write_output(command, yaml))
     return PM_EXIT_BAD_INPUT;
+  if (saves)
+    pm_report("saved %s; its name as a machine is " PM_HOST, path);
   pm_error error;
   if (gpu ? pm_gpu_parse(arena, &pm_shipped, yaml, strlen(yaml), path, &error) != NULL
           : pm_machine_parse(arena, &pm_shipped, yaml, strlen(yaml), path, &error) != NULL)
@@ -258,12 +292,13 @@ static int calibrate(const pm_command *command) {
 }
 
 static const pm_option options[] = {{"quick", NULL, "take 30 s, and be less exact"},
+ {"save", NULL, "keep the file for this user, as the machine `host`"},
                                     {"gpu", NULL, "measure the GPU instead; needs nvcc"},
                                     {0}};
 
 const pm_subcommand pm_calibrate_command = {
     .name = "calibrate",
-    .usage = "[--quick] [--gpu] -o FILE",
+    .usage = "[--quick] [--gpu] --save | -o FILE",
     .purpose = "measure this host and write its machine file, in 2 minutes",
     .run = calibrate,
     .options = options,

@@ -13,10 +13,10 @@ enum {
 
 /* What a core probe reads and writes.  The offsets are known to the assembly. */
 typedef struct pm_probe_data {
-  _Alignas(256) double near_one[2]; /* with a full mantissa, so that no divider takes a shortcut */
+  _Alignas(4096) double near_one[2]; /* with a full mantissa, so that no divider takes a shortcut */
   uint64_t count;                   /* of the inner loop's passes, or of the outcomes */
   const uint8_t *outcomes;
-  _Alignas(256) char bytes[1024];
+  _Alignas(256) char bytes[4096]; /* beyond the end of the page */
 } pm_probe_data;
 
 /* Runs CALLS times on the pm_probe_data at DATA. */
@@ -74,7 +74,8 @@ void pm_probe_busy_sweep(char *const arrays[PM_PROBE_STREAMS], uint64_t bytes, u
 #define PM_COMMON_PROBES \
   [PM_PROBE_ISSUE] = issue, [PM_PROBE_LOAD] = load, [PM_PROBE_MOVE] = move, \
   [PM_PROBE_INTEGER_LOAD] = integer_load, [PM_PROBE_RENAMED_FORWARDING] = renamed_forwarding, \
-  [PM_PROBE_PRODUCTS_AND_SUMS] = products_and_sums, \
+  [PM_PROBE_PRODUCTS_AND_SUMS] = products_and_sums, [PM_PROBE_PAGE_STORE] = page_store, \
+  [PM_PROBE_LINE_STORE] = line_store, \
   [PM_PROBE_FORWARDING] = forwarding, [PM_PROBE_INTEGER_FORWARDING] = integer_forwarding, \
   [PM_PROBE_FAILED_FORWARDING] = failed_forwarding, [PM_PROBE_WINDOW] = window, \
   [PM_PROBE_QUEUE] = queue, [PM_PROBE_EMPTY_LOOP] = empty_loop, [PM_PROBE_NOP_LOOP] = nop_loop, \
@@ -96,6 +97,7 @@ void pm_probe_busy_sweep(char *const arrays[PM_PROBE_STREAMS], uint64_t bytes, u
   MIX(2, 1, 0, width, READ(width, a) READ(width, b) WRITE(width, c))                               \
   MIX(3, 1, 0, width, READ(width, a) READ(width, b) READ(width, c) WRITE(width, d))                \
   MIX(1, 0, 0, 8, READ(8, a))                                                                      \
+  MIX(1, 0, 1, 8, READ(8, a) READ(8, b) WRITE(8, b)) \
   MIX(2, 0, 0, 8, READ(8, a) READ(8, b))
 
 #endif

@@ -60,8 +60,10 @@ PROBE(issue, TIMES(8, "add %%rcx, %%r8\nadd %%rcx, %%r9\npaddd %%xmm15, %%xmm0\n
 PROBE(load, LINES("movups \\r+\\r/8%%64(%1), %%xmm0"))
 PROBE(integer_load, LINES("mov \\r+\\r/8%%64(%1), %%rax"))
 PROBE(products_and_sums, TIMES(48, "mulsd %%xmm15, %%xmm0\naddsd %%xmm15, %%xmm0"))
-PROBE(string, CHAIN("lea 256(%1), %%rdi\nmov $16, %%ecx\nrep stosq"))
+PROBE(string, CHAIN("lea 256(%1), %%rdi\nmov $12, %%ecx\nrep stosq"))
 PROBE(renamed_forwarding, CHAIN("mov %%r8, 256(%1)\nmov 256(%1), %%r8"))
+PROBE(page_store, CHAIN("movups %%xmm0, 4088(%1)"))
+PROBE(line_store, LINES("movsd %%xmm0, \\r+\\r/8%%64(%1)"))
 PROBE(move, TIMES(48, "movaps %%xmm0, %%xmm1\nmovaps %%xmm1, %%xmm0"))
 PROBE(forwarding, CHAIN("movsd %%xmm0, 256(%1)\nmovsd 256(%1), %%xmm0"))
 PROBE(integer_forwarding, CHAIN("add %%ecx, 256(%1,%%rcx,4)"))
@@ -100,6 +102,7 @@ WIDE_PROBE(fma_64, SPREAD("vfmadd231pd %%zmm15, %%zmm14, %%zmm\\r"))
 #define READ_8(address) "movsd " address ", %%xmm0"
 #define READ_16(address) "movaps " address ", %%xmm0"
 #define READ_32(address) "vmovaps " address ", %%ymm0"
+#define WRITE_8(address) "movsd %%xmm0, " address
 #define WRITE_16(address) "movaps %%xmm0, " address
 #define WRITE_32(address) "vmovaps %%ymm0, " address
 #define OFFSETS_8 "0,8,16,24,32,40,48,56,64,72,80,88,96,104,112,120"

@@ -1,7 +1,7 @@
 /* Each thread sweeps its own part of the block, and counts what it finishes within each of a series
    of time slots that all threads share.  The slots take the mixes in turn; a mix gets its best. */
 #include "tool/calibrate/calibration.h"
-#include "tool/calibrate/topology.h"
+#include "tool/host/topology.h"
 
 #include <pthread.h>
 

@@ -39,6 +39,26 @@ static void run_sweep(void *context, uint64_t calls) {
   }
 }
 
+/* Each call updates one array in L2 again and again, with the rows of another from memory. */
+static void run_mixed(void *context, uint64_t calls) {
+  const pm_timed_sweep *s = context;
+  for (; calls; calls--) {
+    char *row = pm_cold_bytes(s->calibration, COLD_BYTES);
+    for (size_t i = 0; i < COLD_BYTES / s->bytes; i++)
+      s->probe->sweep((char *[PM_PROBE_STREAMS]){row + i * s->bytes, s->start}, s->bytes);
+  }
+}
+
+static void ask_mixed(pm_calibration *calibration, double *cycles, const pm_stream_probe *probe) {
+  pm_timed_sweep *s = PM_NEW(calibration->arena, pm_timed_sweep, 1);
+  size_t bytes = whole_pages(pm_bytes_for_level(calibration, 1) / 2);
+  char *room = pm_alloc(calibration->arena, bytes + PAGE + STAGGER, 1);
+  *s = (pm_timed_sweep){calibration, probe, .bytes = bytes,
+                        .start = room + -(uintptr_t)room % PAGE + STAGGER};
+  pm_ask(calibration, cycles, PM_IN_MEMORY, (pm_trial){.run = run_mixed, .context = s},
+         (double)(COLD_BYTES - COLD_BYTES % bytes) / PM_SWEEP_UNIT);
+}
+
 /* The arrays have BYTES in all, or lie in memory if that is 0. */
 static void ask_sweep(pm_calibration *calibration, double *cycles, const pm_stream_probe *probe,
                       size_t bytes, uint32_t rounds) {
@@ -58,7 +78,9 @@ static void ask_links(pm_calibration *calibration, pm_link_timings *t) {
   for (; t->count < calibration->probes.stream_count; t->count++) {
     const pm_stream_probe *probe = &calibration->probes.streams[t->count];
     pm_mix_timings *mix = &t->mixes[t->count];
-    *mix = (pm_mix_timings){probe->reads, probe->writes, probe->updates, probe->access_bytes, {0}};
+    *mix = (pm_mix_timings){probe->reads, probe->writes, probe->updates, .access_bytes = probe->access_bytes};
+    if (probe->reads == 1 && probe->updates == 1)
+      ask_mixed(calibration, &mix->mixed, probe);
     for (uint32_t level = 0; level <= caches; level++)
       ask_sweep(calibration, &mix->cycles[level], probe,
                 level < caches ? pm_bytes_for_level(calibration, level) : 0, 0);
@@ -66,6 +88,7 @@ static void ask_links(pm_calibration *calibration, pm_link_timings *t) {
   for (int step = 0; step < PM_BUSY_STEPS; step++) {
     uint32_t rounds = pm_busy_rounds(step);
     ask_sweep(calibration, &t->busy_in_l1[step], NULL, pm_bytes_for_level(calibration, 0), rounds);
+    ask_sweep(calibration, &t->busy_in_cache[step], NULL, pm_bytes_for_level(calibration, caches - 1), rounds);
     ask_sweep(calibration, &t->busy_in_memory[step], NULL, 0, rounds);
   }
 }

@@ -1,7 +1,7 @@
 /* Times GCC's OpenMP library, and two threads that use one line.  The library is loaded only here,
    since it reads the environment and may bind the process as it starts. */
 #include "tool/calibrate/bench.h"
-#include "tool/calibrate/topology.h"
+#include "tool/host/topology.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>

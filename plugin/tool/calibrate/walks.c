@@ -10,6 +10,8 @@ enum {
   CHASED_REGION = 512 << 10, /* visited before the next, so that the TLB holds it */
   WARMING_SWEEPS = 4,
   COLD_LOADS = 1 << 17,
+  COLD_RUNS = 1 << 14,
+  LOADS_OF_LINE = 2,
 };
 
 typedef struct chase {
@@ -18,12 +20,13 @@ typedef struct chase {
   size_t bytes, line_bytes;
 } chase;
 
-typedef enum walk_kind { WARM, UPDATING, COLD } walk_kind;
+typedef enum walk_kind { WARM, UPDATING, COLD, RUNS } walk_kind;
 
 typedef struct walk {
   pm_calibration *calibration;
   uint64_t stride, count;
   walk_kind kind;
+  uint64_t calls; /* so far */
 } walk;
 
 static void run_chase(void *context, uint64_t calls) {
@@ -64,24 +67,34 @@ static void ask_chase(pm_calibration *calibration, double *cycles, pm_batch batc
          CHASED);
 }
 
+/* Each round through the block takes other lines, or the caches would keep some. */
+static const char *cold_start(walk *w) {
+  uint64_t line = (uint64_t)w->calibration->machine->line_bytes, bytes = w->stride * w->count;
+  uint64_t round = w->calls++ / (w->calibration->block_bytes / bytes);
+  return pm_cold_bytes(w->calibration, bytes) + round * (w->kind == RUNS ? PM_SHORT_RUN_LINES : 2) * line % w->stride;
+}
+
 static void run_walk(void *context, uint64_t calls) {
-  const walk *w = context;
-  for (; calls; calls--)
+  walk *w = context;
+  uint64_t line = (uint64_t)w->calibration->machine->line_bytes;
+  for (; calls; calls--) {
+    const char *start = w->kind >= COLD ? cold_start(w) : w->calibration->block;
     if (w->kind == UPDATING)
       pm_probe_updating_walk(w->calibration->block, w->stride, w->count);
-    else
-      pm_probe_walk(w->kind == COLD ? pm_cold_bytes(w->calibration, w->stride * w->count)
-                                    : w->calibration->block,
-                    w->stride, w->count);
+    else if (w->kind != RUNS)
+      pm_probe_walk(start, w->stride, w->count);
+    for (uint64_t run = 0; w->kind == RUNS && run + 1 < w->count; run++)
+      pm_probe_walk(start + run * w->stride, line / LOADS_OF_LINE, (uint64_t)LOADS_OF_LINE * PM_SHORT_RUN_LINES);
+  }
 }
 
 static void ask_walk(pm_calibration *calibration, double *cycles, double stride, double count,
                      walk_kind kind) {
   walk *w = PM_NEW(calibration->arena, walk, 1);
   count = pm_min(count, (double)calibration->block_bytes / stride);
-  *w = (walk){calibration, (uint64_t)stride, (uint64_t)count, kind};
-  pm_ask(calibration, cycles, kind == COLD ? PM_IN_MEMORY : PM_IN_CACHE,
-         (pm_trial){.run = run_walk, .context = w}, (double)w->count);
+  *w = (walk){calibration, (uint64_t)stride, (uint64_t)count, kind, 0};
+  pm_ask(calibration, cycles, kind >= COLD ? PM_IN_MEMORY : PM_IN_CACHE,
+         (pm_trial){.run = run_walk, .context = w}, (double)w->count * (kind == RUNS ? PM_SHORT_RUN_LINES : 1));
 }
 
 void pm_ask_misses(pm_calibration *calibration) {
@@ -100,6 +113,7 @@ void pm_ask_misses(pm_calibration *calibration) {
   }
   ask_chase(calibration, &t->latency[caches], PM_IN_MEMORY, calibration->block_bytes / 2);
   ask_walk(calibration, &t->scattered[caches], PM_WALK_LINES * line, COLD_LOADS, COLD);
+  ask_walk(calibration, &t->short_run, (2 * PM_SHORT_RUN_LINES + 1) * line, COLD_RUNS, RUNS);
   double stride = t->page_bytes + line;
   for (; t->tlb_steps < PM_TLB_STEPS &&
          pm_walked_pages(t->tlb_steps) * stride <= (double)calibration->block_bytes;

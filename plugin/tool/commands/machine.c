@@ -1,5 +1,6 @@
 /* perfmodel machine: lists, prints, checks and imports machine files. */
 #include "tool/output/output.h"
+#include "tool/host/host.h"
 
 #include "base/file.h"
 #include "machine/gpu.h"
@@ -25,8 +26,8 @@ static bool load(pm_arena *arena, const char *name, const pm_machine **cpu, cons
   pm_text text = {.arena = arena};
   if (pm_catalogue_find_gpu(all, name))
     *gpu = pm_gpu_load(arena, all, name, error);
-  else if (pm_catalogue_find(all, name) || pm_equal(name, "native") || access(name, F_OK) != 0)
-    *cpu = pm_machine_load(arena, all, name, PM_HOST_ISA, error);
+  else if (pm_catalogue_find(all, name) || pm_equal(name, "native") || pm_equal(name, PM_HOST) || access(name, F_OK) != 0)
+    *cpu = pm_load_named(arena, name, PM_HOST_ISA, error);
   else if (!pm_read_text(name, &text, error))
     return false;
   else if (pm_gpu_text_p(arena, all, text.bytes, name))

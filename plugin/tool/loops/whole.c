@@ -1,6 +1,7 @@
 #include "tool/loops/whole.h"
 
 #include "tool/binary/symbols.h"
+#include "tool/host/host.h"
 
 #include <string.h>
 
@@ -9,7 +10,7 @@ static const pm_machine *named_machine(const pm_command *command, const pm_binar
   pm_arena *arena = command->arena;
   const pm_unit *unit = stored->unit;
   if (command->machine)
-    return pm_machine_load(arena, &pm_shipped, command->machine, unit->isa, error);
+    return pm_load_named(arena, command->machine, unit->isa, error);
   const char *yaml = pm_stored_yaml(binaries, unit->machine_hash);
   if (yaml)
     return pm_machine_parse(arena, &pm_shipped, yaml, strlen(yaml), stored->path, error);

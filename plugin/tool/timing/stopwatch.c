@@ -77,6 +77,15 @@ static probe take_probe(void) {
   return (probe){hertz, PROBE_ROUNDS * NOPS_PER_ROUND / (pm_max(end - middle, 1e-9) * hertz)};
 }
 
+/* Disturbances only slow the chain, and an idle core takes a while to speed up. */
+double pm_measure_clock(pm_arena *arena) {
+  const double seconds = 0.05, high_share = 0.9;
+  pm_numbers hertz = {0};
+  for (double end = pm_now() + seconds; !hertz.count || pm_now() < end;)
+    *PM_PUSH(arena, hertz) = take_probe().hertz;
+  return pm_quantile(&hertz, high_share);
+}
+
 /* Runs TRIAL until its data is in place, and returns the seconds of one call. */
 static double warm_up(const pm_trial *trial, double seconds) {
   double start = pm_now();

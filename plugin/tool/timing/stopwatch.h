@@ -40,6 +40,9 @@ typedef struct pm_circumstances {
 pm_circumstances pm_time_trials(pm_arena *arena, pm_trial *trials, uint32_t count,
                                 const pm_schedule *schedule);
 
+/* Returns the rate of the clock, from some hundredths of a second of work. */
+double pm_measure_clock(pm_arena *arena);
+
 /* Returns the seconds since some fixed moment. */
 double pm_now(void);
 

@@ -1,4 +1,4 @@
-#include "tool/calibrate/topology.h"
+#include "tool/host/topology.h"
 
 #include "base/number.h"
 
