@@ -123,11 +123,11 @@ static double run_share(const pm_version *version, double weight) {
   return masked ? 1 - pow(1 - weight, version->lanes) : weight;
 }
 
-/* Whether FORM names a general register, and no other kind. */
+/* Whether FORM names a general register or a constant, and no other kind of register. */
 static bool integer_form_p(const pm_form *form) {
   const char *operands = strchr(form->text, ' ');
-  return operands && !strstr(operands, "mm") &&
-         (strchr(operands, 'r') || strstr(operands, " x,") || strstr(operands, " w,"));
+  return operands && !strstr(operands, "xmm") && !strstr(operands, "ymm") && !strstr(operands, "zmm") &&
+         (strchr(operands, 'r') || pm_starts_with(operands, " imm,mem") || form->kind == PM_CLASS_INTEGER || strstr(operands, " x,") || strstr(operands, " w,"));
 }
 
 /* What a form comes to on the machine.  The last few are kept, since most are met many times. */

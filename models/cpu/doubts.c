@@ -7,10 +7,14 @@
    is marked. */
 #include "cpu/doubts.h"
 
+#include "base/number.h"
 #include "ir/calls.h"
 
 #include <math.h>
 #include <string.h>
+
+/* What an instruction that the table lacks may take beyond what is typical of its class. */
+enum { UNKNOWN_INSTRUCTION_CYCLES = 4 };
 
 /* Traffic counts as changed if it moves by this share, and by these bytes per iteration. */
 static const double changed_share = 0.02;
@@ -68,6 +72,34 @@ static uint32_t size_assumptions(pm_arena *arena, const pm_workload *w, uint32_t
   return assumptions | (w->sizes.trips[loop].origin == PM_ASSUMED ? PM_ASSUMES_TRIP_COUNT : 0);
 }
 
+/* Adds what the machine code of LOOP may take less and more to OUT.  A loop that was unrolled has its
+   part of that of its carrier. */
+static void add_leeway(const pm_timed_nest *timed, uint32_t loop, bool guessed, pm_loop_doubts *out) {
+  const pm_machine *machine = timed->machine;
+  const pm_timed_loop *own = &timed->loops[loop];
+  const pm_timed_loop *carrier = own->carrier < 0 || own->has_inner ? own : &timed->loops[own->carrier];
+  const pm_code *code = &carrier->code;
+  const pm_core_time *core = &code->core;
+  const double *penalties = carrier->timing.penalties;
+  double time = carrier->timing.single_core;
+  double missing = pm_cycles(machine, machine->misprediction);
+  double less = (code->missed.likely - code->missed.least) * missing;
+  double more = (code->missed.most - code->missed.likely) * missing + core->slower_calls +
+                core->unknown * UNKNOWN_INSTRUCTION_CYCLES + pm_max(0, code->repeated_chain - time);
+  if (!carrier->has_inner && code->missed.likely > 0)
+    less = penalties[PM_PENALTY_BRANCHES] * (1 - code->missed.least / code->missed.likely);
+  if (!carrier->has_inner && out->scattered > 0)
+    less += penalties[PM_PENALTY_CHASING];
+  if (guessed && core->slots > 0) {
+    double slot = (pm_busy_time(core) - core->calls) / core->slots;
+    less += core->optional_slots * slot + core->optional_calls;
+    more += core->skipped_slots * slot + core->optional_calls;
+  }
+  double share = carrier == own ? 1 : time > 0 ? own->timing.single_core / time : 0;
+  out->less += share * less;
+  out->more += share * more;
+}
+
 /* Adds what LOOP's own body leaves uncertain to OUT. */
 static void add_own(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop,
                     pm_loop_doubts *out) {
@@ -80,8 +112,7 @@ static void add_own(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop,
   PM_EACH(access, pm_shape_of(&w->shapes, loop)->accesses)
     if (isnan(pm_random_bytes(timed->machine, w, loop, access)))
       out->scattered += access->weight;
-  if (guessed && !timed->loops[loop].has_inner)
-    out->branches += core->branches;
+  add_leeway(timed, loop, guessed, out);
   const pm_observed_loop *seen = pm_observed_of(&w->shapes.binding, loop);
   bool checked = false;
   PM_EACH(version, w->nest->loops.at[loop].versions)
@@ -92,7 +123,8 @@ static void add_own(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop,
       (guessed ? PM_ASSUMES_BRANCHES : 0) | (may_leave ? PM_ASSUMES_NO_EARLY_EXIT : 0) |
       (core->unknown > 0 ? PM_ASSUMES_TYPICAL_COST : 0) |
       (core->foreign ? PM_ASSUMES_FOREIGN_CODE : 0) |
-      (core->calls >= 1 ? PM_ASSUMES_LIBRARY_COST : 0) | (checked ? PM_ASSUMES_NO_OVERLAP : 0);
+      (core->calls >= 1 ? PM_ASSUMES_LIBRARY_COST : 0) | (checked ? PM_ASSUMES_NO_OVERLAP : 0) |
+      (timed->loops[loop].code.repeated_chain > 0 ? PM_ASSUMES_NO_REPEATS : 0);
   out->large = !timed->loops[loop].has_inner && out->assumptions & PM_ASSUMES_OWN_SIZE;
 }
 
@@ -152,7 +184,10 @@ pm_nest_doubts pm_doubts_about(pm_arena *arena, const pm_timed_nest *timed) {
       continue;
     pm_loop_doubts *parent = &loops[w->analysis->loops[loop].parent];
     parent->scattered += pm_repeats(w, loop) * loops[loop].scattered;
-    parent->branches += pm_repeats(w, loop) * loops[loop].branches;
+    if (timed->loops[loop].carrier == (int)loop || timed->loops[loop].has_inner) {
+      parent->less += pm_repeats(w, loop) * loops[loop].less;
+      parent->more += pm_repeats(w, loop) * loops[loop].more;
+    }
     parent->assumptions |= loops[loop].assumptions;
     parent->reason = loops[loop].reason ? loops[loop].reason : parent->reason;
   }

@@ -97,7 +97,7 @@ double pm_penalised_time(const pm_work *work, const pm_machine *machine, uint32_
                     .core = work->core};
   memcpy(book.terms, terms, sizeof book.terms);
   double time;
-#define CHARGE(id, number, name, rough, charge)                                                    \
+#define CHARGE(id, number, name, charge)                                                    \
   time = charge(&book);                                                                            \
   penalties[number] = time - book.time;                                                            \
   book.time = time;

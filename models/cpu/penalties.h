@@ -18,7 +18,7 @@ typedef struct pm_ledger {
 } pm_ledger;
 
 /* The function of a penalty adds its effect to BOOK, and returns the time with it. */
-#define PM_DECLARE_PENALTY(id, number, name, rough, charge) double charge(pm_ledger *book);
+#define PM_DECLARE_PENALTY(id, number, name, charge) double charge(pm_ledger *book);
 PM_ALL_PENALTIES(PM_DECLARE_PENALTY)
 
 /* Returns the time of one core if the data is at LEVEL, and sets each of the PENALTIES to what it

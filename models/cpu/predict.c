@@ -222,6 +222,9 @@ static void describe(writer *w) {
 pm_prediction pm_predict_body(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop) {
   pm_loop_doubts doubts = pm_own_doubts(arena, timed, loop);
   pm_prediction out = {.assumptions = doubts.assumptions,
+                       .depth = timed->workload.nest->loops.at[loop].depth,
+                       .trip_count = pm_shape_of(&timed->workload.shapes, loop)->own_trips,
+                       .cores = (uint32_t)timed->workload.cores,
                        .iterations_per_pass = timed->loops[loop].code.iterations_per_pass};
   add_timing(&(writer){.arena = arena, .timed = timed, .out = &out}, &timed->loops[loop].timing);
   pm_add_certainty(timed, loop, &doubts, &out);

@@ -40,6 +40,15 @@ typedef struct team {
   double threads, trips;
 } team;
 
+/* A workload may have the shapes of only some loops. */
+static double trips_of(const pm_workload *w, uint32_t loop) {
+  if (pm_shape_of(&w->shapes, loop))
+    return pm_shape_of(&w->shapes, loop)->own_trips;
+  pm_shape shape;
+  pm_shape_trips(&w->shapes.binding, loop, &shape);
+  return shape.own_trips;
+}
+
 static double chunks_of(const team *t) {
   const pm_loop *facts = &t->w->nest->loops.at[t->shared];
   double size = facts->chunk == PM_UNKNOWN_CHUNK ? ASSUMED_CHUNK : pm_max(1, facts->chunk);
@@ -112,9 +121,9 @@ static double meeting_of(const team *t) {
 static double written_arrays(const team *t) {
   pm_map arrays = {0};
   for (uint32_t loop = t->shared; loop < t->w->analysis->loops[t->shared].end; loop++)
-    PM_EACH(access, pm_shape_of(&t->w->shapes, loop)->accesses)
-      if (access->access->write && access->strides[t->w->analysis->loops[t->shared].level] != 0)
-        pm_map_add(t->arena, &arrays, access->array);
+    PM_EACH(access, t->w->analysis->loops[loop].accesses)
+      if (access->write && access->address->varies >> t->w->analysis->loops[t->shared].level & 1)
+        pm_map_add(t->arena, &arrays, pm_poly_base(&t->w->analysis->algebra, access->address) + 1);
   return arrays.count;
 }
 
@@ -197,10 +206,10 @@ pm_team_costs pm_team_costs_of(pm_arena *arena, const pm_machine *machine,
   if (shared < 0)
     return costs;
   team t = {arena, machine, workload, (uint32_t)shared, loop, workload->cores,
-            pm_shape_of(&workload->shapes, (uint32_t)shared)->own_trips};
+            trips_of(workload, (uint32_t)shared)};
   for (int at = shared; (at = workload->analysis->loops[at].parent) >= 0 &&
                         loops[at].flags & PM_LOOP_SYNTHETIC && loops[at].flags & PM_LOOP_PARALLEL;)
-    t.trips *= pm_shape_of(&workload->shapes, (uint32_t)at)->own_trips;
+    t.trips *= trips_of(workload, (uint32_t)at);
   if (!(t.trips >= 1))
     return costs;
   if (loop == t.shared && !workload->inputs.in_run)

@@ -7,8 +7,8 @@
 
 #include "base/number.h"
 
-/* For each line from memory.  A loop with more hardly waits for memory at all. */
-enum { MOST_CACHED_LINES = 8 };
+/* In conflicts, for each line from memory.  A loop with more hardly waits for memory at all. */
+enum { MOST_LOST_LINES = 8 };
 
 /* Returns the time of the transfers alone if the data is at LEVEL. */
 static double transfer_time(const pm_machine *machine, const pm_traffic *traffic, uint32_t level) {
@@ -46,15 +46,23 @@ static double unprefetched_time(const pm_machine *machine, const double *missed,
   return time;
 }
 
-/* Returns the lines that the caches serve beside a stream from memory, and that hold it up. */
-static double cached_lines(const pm_machine *machine, const pm_traffic *traffic) {
-  double memory = traffic->load[pm_cache_count(machine) - 1];
-  return pm_min(pm_max(0, traffic->load[0] - memory), MOST_CACHED_LINES * memory) / machine->line_bytes;
+/* Returns the bytes of the streams that the caches serve beside those from memory.  A stream that
+   the last cache keeps a part of is one from memory. */
+static double cached_bytes(const pm_machine *machine, const pm_traffic *traffic) {
+  uint32_t last = pm_cache_count(machine) - 1;
+  double memory = traffic->load[last];
+  double missed = traffic->load[0] - traffic->conflicts[0];
+  double ratio = traffic->streams[0] / pm_max(1, traffic->streams[last]);
+  /* One reference of an unrolled loop is several streams, and fetches its lines several times. */
+  if (traffic->distinct > memory / 2)
+    ratio = pm_max(ratio, missed / traffic->distinct);
+  return pm_max(0, pm_min(missed - memory, memory * (ratio - 1)));
 }
 
 static double streaming_time(const pm_machine *machine, const pm_traffic *traffic) {
   double alone = pm_single_core_time(machine, traffic);
-  return alone > 0 ? alone + pm_smt(machine) * cached_lines(machine, traffic) * pm_cycles(machine, machine->cached_line) : 0;
+  double lost = pm_min(traffic->conflicts[0], MOST_LOST_LINES * traffic->load[pm_cache_count(machine) - 1]);
+  return alone > 0 ? alone + pm_smt(machine) * (cached_bytes(machine, traffic) + lost) / machine->line_bytes * pm_cycles(machine, machine->cached_line) : 0;
 }
 
 /* One core has too few misses in flight to use all of the memory's bandwidth. */
@@ -143,8 +151,7 @@ double pm_charge_contention(pm_ledger *book) {
   const pm_traffic *traffic = &book->work->traffic;
   if (book->level < pm_cache_count(machine) || !(traffic->load[book->level - 1] > 0))
     return book->time;
-  double memory = traffic->load[book->level - 1];
-  double mixed = pm_min(1, 2 * pm_max(0, traffic->load[0] - traffic->conflicts[0] - memory) / memory);
+  double mixed = pm_min(1, 2 * cached_bytes(machine, traffic) / traffic->load[book->level - 1]);
   double contention = machine->contention + mixed * pm_max(0, machine->mixed_contention - machine->contention);
   return pm_max(book->time, pm_contend(in_core_time(book), book->core.slots / machine->issue_width,
                                        streaming_time(machine, traffic) + restart_time(machine, traffic), contention));

@@ -345,6 +345,8 @@ static void find_misses(pm_arena *arena, const pm_layout *layout, const pm_machi
 pm_misses pm_misses_of(pm_arena *arena, const pm_layout *layout, const pm_machine *machine,
                        const pm_inputs *inputs, double cores) {
   pm_misses misses = {0};
+  PM_EACH(family, layout->own)
+    misses.distinct += pm_family_working_set(layout, family, layout->time[0]) / layout->time[0];
   if (layout->own.count)
     misses.lengths = find_lengths(arena, layout);
   if (layout->own.count && inputs->traffic != PM_TRAFFIC_LC)
@@ -362,7 +364,7 @@ void pm_share_caches(pm_arena *arena, const pm_layout *layout, const pm_machine 
 }
 
 pm_traffic pm_traffic_from(const pm_misses *misses, const pm_machine *machine) {
-  pm_traffic traffic = {.halos = misses->halos, .edges = misses->edges};
+  pm_traffic traffic = {.distinct = misses->distinct, .halos = misses->halos, .edges = misses->edges};
   double load = INFINITY;
   double store = INFINITY;
   for (uint32_t level = 0; level < pm_cache_count(machine); level++) {
@@ -393,6 +395,7 @@ pm_traffic pm_traffic_of(pm_arena *arena, const pm_layout *layout, const pm_mach
 }
 
 void pm_traffic_add(pm_traffic *sum, double scale, const pm_traffic *part) {
+  sum->distinct += scale * part->distinct;
   sum->halos += part->halos;
   sum->edges += part->edges;
   for (int level = 0; level < PM_MAX_CACHES; level++) {

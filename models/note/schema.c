@@ -61,7 +61,7 @@ static const pm_schema size_input =
 
 #define TYPE pm_inputs
 static const pm_schema inputs = SCHEMA(RECORDS(sizes, size_input), UINT(cores), UINT(traffic),
-                                       UINT(start), UINT(placement), UINT(ranks), UINT(no_advice), UINT(smt));
+                                       UINT(start), UINT(placement), UINT(ranks), UINT(no_advice), UINT(smt), BOOL(start_given));
 #undef TYPE
 
 #define TYPE pm_unit

@@ -2,6 +2,7 @@
 #include "result/prediction.h"
 
 #include "machine/machine.h"
+#include "result/kinds.h"
 
 const char *const pm_status_names[PM_STATUSES] = {"modelled", "partial", "skipped"};
 const char *const pm_confidence_names[PM_CONFIDENCES] = {"high", "medium", "low"};
@@ -34,6 +35,7 @@ const char *const pm_assumption_texts[PM_ASSUMPTIONS] = {
     "a size or trip count follows from recorded runs that leave it in doubt",
     "the machine's figures are estimates; perfmodel calibrate measures those of a host",
     "an update through an index seldom meets the element of the one before",
+    "nothing tells what the caches hold on entry, and the range allows for empty ones",
 };
 
 const char *pm_level_name(uint32_t level, uint32_t caches) {
@@ -83,13 +85,18 @@ pm_strings pm_doubts(pm_arena *arena, const pm_prediction *prediction) {
       {PM_ASSUMES_LOCAL_INDICES | PM_ASSUMES_NO_REPEATS, "indirect access"},
       {PM_ASSUMES_LIBRARY_COST, "library call"},
       {PM_ASSUMES_CALLEES, "callees"},
+      {PM_ASSUMES_CONTENTS, "unknown cache contents"},
       {PM_ASSUMES_ESTIMATES, "estimated machine"}};
   pm_strings names = {0};
+  if (prediction->confidence == PM_HIGH)
+    return names;
   if (prediction->status == PM_PARTIAL)
     *PM_PUSH(arena, names) = "unknown cost";
   for (size_t i = 0; i < PM_COUNT_OF(known); i++)
     if (prediction->assumptions & known[i].flags)
       *PM_PUSH(arena, names) = known[i].name;
+  if (!names.count && prediction->status == PM_MODELLED)
+    *PM_PUSH(arena, names) = pm_format(arena, "wide range (%s)", pm_loop_kind_names[pm_loop_kind_of(prediction)]);
   return names;
 }
 

@@ -10,6 +10,13 @@
 typedef enum pm_status { PM_MODELLED, PM_PARTIAL, PM_SKIPPED, PM_STATUSES } pm_status;
 typedef enum pm_confidence { PM_HIGH, PM_MEDIUM, PM_LOW, PM_CONFIDENCES } pm_confidence;
 
+/* High confidence needs a range within this share either way. */
+#define PM_HIGH_WIDTH 0.25
+
+static inline bool pm_narrow_p(double figure, double least, double most) {
+  return least >= (1 - PM_HIGH_WIDTH) * figure && most <= (1 + PM_HIGH_WIDTH) * figure;
+}
+
 /* Cache k is PM_BOUND_L1 + k. */
 typedef enum pm_bottleneck {
   PM_BOUND_MEMORY,
@@ -62,9 +69,10 @@ enum pm_assumption {
   PM_ASSUMES_FIT = 65536,
   PM_ASSUMES_ESTIMATES = 131072,
   PM_ASSUMES_NO_REPEATS = 262144,
+  PM_ASSUMES_CONTENTS = 524288,
 };
 enum {
-  PM_ASSUMPTIONS = 19,
+  PM_ASSUMPTIONS = 20,
   /* A size is unknown and taken to be large: one of the loop's own, or any. */
   PM_ASSUMES_OWN_SIZE = PM_ASSUMES_LARGE_DATA | PM_ASSUMES_EXTENT,
   PM_ASSUMES_LARGE = PM_ASSUMES_OWN_SIZE | PM_ASSUMES_LARGE_NEIGHBOUR

@@ -34,10 +34,12 @@ static void add_verdict(pm_text *text, const pm_prediction *prediction, const ch
                  prediction->flops == 1 ? "" : "s");
 }
 
-static void add_saturated(pm_text *text, const pm_prediction *prediction) {
+static void add_ending(pm_text *text, const pm_prediction *prediction) {
   pm_text_format(text, "; on a full socket %s, %s-bound",
                  pm_show_number(text->arena, pm_saturated_cycles(prediction)),
                  pm_bottleneck_names[pm_saturated_bound(prediction)]);
+  if (prediction->assumptions & PM_ASSUMES_ESTIMATES)
+    pm_text_add(text, "; estimated machine");
 }
 
 static void add_assumed(pm_text *text, const pm_prediction *prediction) {
@@ -58,7 +60,7 @@ const char *pm_warning_text(pm_arena *arena, const pm_prediction *prediction, co
   pm_text text = {.arena = arena};
   add_verdict(&text, prediction, machine);
   add_assumed(&text, prediction);
-  add_saturated(&text, prediction);
+  add_ending(&text, prediction);
   return text.bytes;
 }
 
@@ -76,6 +78,6 @@ const char *pm_remark_text(pm_arena *arena, const pm_prediction *prediction, con
   if (prediction->status == PM_PARTIAL)
     pm_text_format(&text, "; partial: %s", prediction->reason);
   add_assumed(&text, prediction);
-  add_saturated(&text, prediction);
+  add_ending(&text, prediction);
   return text.bytes;
 }

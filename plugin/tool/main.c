@@ -113,7 +113,6 @@ static bool add_setting(pm_command *command, const char *key, const char *value)
     return PM_COMPLAIN("--%s: %s", key, error.message);
   command->recomputes |= !pm_equal(key, "no-advice");
   command->gives_traffic |= pm_equal(key, "traffic");
-  command->gives_start |= pm_equal(key, "start");
   command->gives_placement |= pm_equal(key, "placement");
   return true;
 }

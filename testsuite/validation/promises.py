@@ -42,7 +42,10 @@ def coverage(outcomes: Sequence[Outcome]) -> str:
         for level, group in by_confidence(outcomes).items())
 
 
+def kept(outcomes: Sequence[Outcome]) -> bool:
+    return all(LEAST_INSIDE <= share_inside(group) <= MOST_INSIDE
+               for group in by_confidence(outcomes).values())
+
+
 def judge(title: str, outcomes: Sequence[Outcome]) -> bool:
-    return product.verdict(title, coverage(outcomes), all(
-        LEAST_INSIDE <= share_inside(group) <= MOST_INSIDE
-        for group in by_confidence(outcomes).values()))
+    return product.verdict(title, coverage(outcomes), kept(outcomes))

@@ -14,8 +14,8 @@ import sys
 
 import product
 from programs import runs
-from recorded import (exactness, extrapolation, measurements, overhead, subjects, tables, times,
-                      warned)
+from recorded import (exactness, extrapolation, hot_loops, measurements, overhead, subjects, tables,
+                      times, warned)
 from recorded.evidence import Evidence
 
 KINDS = ["gcov", "record", "perf", "loops", "machine", "time", "slowdown"]
@@ -23,6 +23,7 @@ TABLES: dict[str, list[type[tables.Figure]]] = {
     "Equal counts": [exactness.InFile, exactness.Predicted],
     "Extrapolation": [extrapolation.Extrapolation],
     "Time": [times.Total, times.HottestLoops],
+    "Hot loops": [hot_loops.HotLoops, hot_loops.HotNests],
     "Cost": [overhead.Slowdown, overhead.File],
     "Warnings": [warned.Warnings]}
 

@@ -84,7 +84,8 @@ def outcome(case: Case, nanoseconds: float, machine: product.Word) -> promises.O
         least, most = program["range"]
         return promises.Outcome(case.name, measured, program["seconds"] * scale, least * scale,
                                 most * scale, program["confidence"])
-    loop, *_ = [loop for loop in product.show(case.binary, "--machine", machine, *case.given)
+    loop, *_ = [loop for loop in product.show(case.binary, "--machine", machine, "--start", "warm",
+                                               *case.given)
                 if loop["file"].endswith(case.source.name) and loop["line"] == case.line]
     least, most = loop["range"] or (0, None)
     return promises.Outcome(

@@ -92,15 +92,6 @@ static void index_prediction(matcher *m) {
       enter(m->arena, &m->libraries, hash_of(routine->name), routine - time->libraries.at);
 }
 
-/* Whether LOOP is one in the machine code; else its samples go to the code around it. */
-static bool machine_loop_p(const pm_loop_time *loop) {
-  PM_EACH(copy, loop->copies)
-    PM_EACH(version, copy->stored->record.facts.nests.at[copy->nest].loops.at[copy->loop].versions)
-      if (!(version->transforms & PM_FULLY_UNROLLED))
-        return true;
-  return false;
-}
-
 /* Adds the own times at and below NODE to the FUNCTION and LOOP that their samples would go to. */
 static void add_predicted(const matcher *m, const pm_tree_node *node, pm_measured_code *function,
                           pm_measured_code *loop) {
@@ -109,7 +100,7 @@ static void add_predicted(const matcher *m, const pm_tree_node *node, pm_measure
     run->libraries[node->index].predicted_seconds += node->seconds;
     return;
   }
-  if (node->kind == PM_TREE_LOOP && machine_loop_p(&m->time->loops.at[node->index])) {
+  if (node->kind == PM_TREE_LOOP && pm_has_own_code_p(&m->time->loops.at[node->index])) {
     loop = &run->loops[node->index];
     function = loop->function < 0 ? function : &run->functions[loop->function];
   } else if (node->kind == PM_TREE_FUNCTION && !node->inlined) {

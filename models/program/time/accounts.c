@@ -67,14 +67,19 @@ static uint32_t link_of(charger *c, uint32_t parent, uint32_t doubts) {
     pm_map_set(c->timer->scratch, &accounts->links.numbers, key, parent + 1);
     return parent;
   }
+  pm_weigh_link(c->timer->trace, &accounts->links.at[parent], &link);
   *PM_INSERT(c->timer->scratch, accounts->links, key) = link;
   return accounts->links.count - 1;
 }
 
-/* Charges PRICE for each of the runs of AT, and returns those cycles. */
-static double pay(const charger *c, const spot *at, pm_price price) {
+/* Charges PRICE for each of the runs of AT, which is in the loop CYCLE or -1.  Returns those cycles. */
+static double pay(const charger *c, const spot *at, int cycle, pm_price price) {
   if (at->context.frame->function->foreign)
     price = pm_price_of(price.cycles, price.least, price.most, PM_LOW);
+  price = pm_price_with_gaps(price, &c->accounts->links.at[at->context.link]);
+  pm_timed_function *function = at->context.frame->function;
+  if ((cycle = pm_written_loop(&function->code, cycle)) >= 0)
+    pm_price_add(&function->loops[cycle].price, at->context.weight, &price);
   pm_price_add(&c->accounts->total, at->context.weight, &price);
   c->accounts->links.at[at->context.link].cycles += at->context.weight * price.cycles;
   return at->context.weight * price.cycles;
@@ -93,10 +98,10 @@ static void charge_block(const charger *c, uint32_t block, const spot *at, bool 
   frame->weights[block] += at->context.weight;
   switch (pm_costing_of(code, block)) {
   case PM_BY_STATEMENTS:
-    pay(c, at, pm_price_of(cycles, straight_least * cycles, straight_most * cycles, PM_MEDIUM));
+    pay(c, at, code->linked->cycle_of[block], pm_price_of(cycles, straight_least * cycles, straight_most * cycles, PM_MEDIUM));
     break;
   case PM_FOR_NOTHING: /* it may also have been merged with other code */
-    pay(c, at, (pm_price){.most = cycles});
+    pay(c, at, code->linked->cycle_of[block], (pm_price){.most = cycles});
     break;
   case PM_BY_MODEL:
     c->accounts->links.at[at->context.link].inner += doubted ? at->context.weight * cycles : 0;
@@ -115,7 +120,7 @@ static void charge_iterations(const charger *c, const pm_action *loop, const spo
     pm_price price = {0};
     double share = at->sampled > 0 ? sample->runs / at->sampled : 0;
     pm_price_add(&price, loop->iterations * share, &sample->leaf->prices[position]);
-    double cycles = pay(c, at, price);
+    double cycles = pay(c, at, (int)loop->index, price);
     sample->leaf->cycles += cycles;
     frame->loops[loop->index].modelled += cycles;
     frame->function->loops[loop->index].by_bound[sample->leaf->bounds[position]] += cycles;
@@ -147,7 +152,7 @@ static void charge_loop(const charger *c, const pm_action *loop, const pm_sample
     for (const pm_sample *sample = samples; sample; sample = next_sample(c->timer, sample))
       at->sampled += sample->runs;
   } else if (samples) {
-    double cycles = pay(c, at, mean_of(samples));
+    double cycles = pay(c, at, (int)loop->index, mean_of(samples));
     frame->loops[loop->index].beyond += cycles;
     uint32_t twig = pm_twig_at(c->accounts, frame, (int)loop->index, 0);
     c->accounts->twigs.at[twig].own_cycles += cycles;
@@ -243,7 +248,7 @@ static void charge_library(const charger *c, const pm_action *call, const spot *
   pm_price price = {0};
   if (whole.cycles > site->held)
     pm_price_add(&price, 1 - site->held / whole.cycles, &whole);
-  double cycles = pay(c, at, price);
+  double cycles = pay(c, at, site->cycle, price);
   twig->own_cycles += cycles;
   site->embedded += at->context.weight * site->held;
   if (site->cycle >= 0) {
@@ -290,7 +295,7 @@ static void charge_call(charger *c, const pm_action *call, pm_runner outside, co
     double cycles =
         pm_fork_join_cycles(c->timer->machine, outside == PM_ONE_THREAD ? c->timer->threads : 1);
     c->accounts->twigs.at[twig].own_cycles +=
-        pay(c, at, pm_price_of_call(c->timer, (pm_library_cost){.cycles = cycles}));
+        pay(c, at, -1, pm_price_of_call(c->timer, (pm_library_cost){.cycles = cycles}));
   }
   enter_call(c, call, twig, !(call->flags & PM_ACTION_PART), *at);
 }

@@ -11,6 +11,7 @@
 #include "base/number.h"
 #include "cpu/nest.h"
 #include "cpu/predict.h"
+#include "result/kinds.h"
 
 #include <math.h>
 
@@ -23,6 +24,9 @@ typedef struct grain {
 static const grain grains[] = {{10, 6, 8}, {24, 1, 2}, {UINT32_MAX, 0.25, 0}};
 /* An array with less of the bytes does not tell entries apart. */
 static const double minor_share = 0.02;
+
+/* Of the code between inner loops, which overlaps with them.  doc/accuracy.md derives it. */
+static const pm_factors between_loops = {0.35, 3};
 
 typedef struct surveyor {
   const pm_timer *timer;
@@ -182,17 +186,15 @@ static pm_price price_of(pm_arena *arena, const pm_timed_nest *timed, uint32_t l
   const pm_timed_loop *own = &timed->loops[loop];
   const pm_timed_loop *carrier = own->carrier >= 0 ? &timed->loops[own->carrier] : own;
   double cycles = own_cycles(timed, loop) * timed->workload.cores;
-  double least = 1 - timed->machine->tolerance;
-  double most = 1 + timed->machine->tolerance;
+  pm_factors factors = pm_factors_at(between_loops, timed->machine->tolerance);
   uint32_t confidence = PM_HIGH;
   *bound = pm_bottleneck_of(&carrier->timing, pm_cache_count(timed->machine));
   if (!own->has_inner && cycles > 0) {
     pm_prediction body = pm_predict_body(arena, timed, loop);
-    least = body.range[0] / body.cycles;
-    most = body.range[1] / body.cycles;
+    factors = (pm_factors){body.range[0] / body.cycles, body.range[1] / body.cycles};
     confidence = body.confidence;
   }
-  return pm_price_of(cycles, cycles * least, cycles * most,
+  return pm_price_of(cycles, cycles * factors.least, cycles * factors.most,
                      foreign || carrier->code.core.inline_asm ? PM_LOW : confidence);
 }
 

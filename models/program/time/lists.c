@@ -51,12 +51,14 @@ static pm_loop_copy copy_of(const pm_timer *timer, const pm_timed_function *func
 static void add_copies(pm_accounts *accounts) {
   const pm_timer *timer = accounts->timer;
   double(*bounds)[PM_BOTTLENECKS] = pm_alloc(timer->scratch, accounts->loops.count, sizeof *bounds);
+  pm_price *prices = PM_NEW(timer->scratch, pm_price, accounts->loops.count);
   PM_EACH(function, timer->functions)
     for (uint32_t cycle = 0; cycle < (*function)->code.linked->skeleton.cycles.count; cycle++) {
       const pm_loop_sums *sums = &(*function)->loops[cycle];
       if (!sums->listed)
         continue;
       pm_loop_time *loop = &accounts->loops.at[sums->listed - 1];
+      pm_price_add(&prices[sums->listed - 1], 1 / timer->machine->clock_hertz, &sums->price);
       loop->own_seconds += sums->copy.own_seconds;
       for (uint32_t bound = 0; bound < PM_BOTTLENECKS; bound++)
         bounds[sums->listed - 1][bound] += sums->by_bound[bound];
@@ -64,11 +66,23 @@ static void add_copies(pm_accounts *accounts) {
         *PM_PUSH(timer->arena, loop->copies) = copy_of(timer, *function, cycle);
     }
   for (uint32_t at = 0; at < accounts->loops.count; at++) {
-    uint32_t *most = &accounts->loops.at[at].bound;
+    pm_loop_time *loop = &accounts->loops.at[at];
+    loop->own_range[0] = fmin(prices[at].least, loop->own_seconds);
+    loop->own_range[1] = fmax(prices[at].most, loop->own_seconds);
+    loop->confidence = pm_confidence_of_price(timer->machine, &prices[at]);
+    uint32_t *most = &loop->bound;
     *most = PM_BOUND_CORE;
     for (uint32_t bound = 0; bound < PM_BOTTLENECKS; bound++)
       *most = bounds[at][bound] > bounds[at][*most] ? bound : *most;
   }
+}
+
+bool pm_has_own_code_p(const pm_loop_time *loop) {
+  PM_EACH(copy, loop->copies)
+    PM_EACH(version, copy->stored->record.facts.nests.at[copy->nest].loops.at[copy->loop].versions)
+      if (!(version->transforms & PM_FULLY_UNROLLED))
+        return true;
+  return false;
 }
 
 typedef struct ranked {

@@ -1,13 +1,13 @@
 /* What a total lacks, and so its range and confidence.
 
    The range starts as the sum of those of all loops, calls and statements, as if they erred alike.
-   Each gap then widens it by a share of the time that rests on it.  With loops of 8 s +-10% and
-   2 s +-10%, the second under a guessed branch, it is 10 +- (1 + 1) s.
+   Each gap widens that of the time that rests on it, as an error of its own.  With loops of
+   8 s +-10% and 2 s +-10%, the second under a guessed branch, it is 10 +- (0.8 + 1.02) s.
 
    There is no total if a gap that can change it by a tenth or more is left, or if code runs that
    has no cost and may be long.
 
-   Limit: the widths are reasoned, not fitted to measured errors. */
+   Limit: the widths of the gaps are reasoned, not fitted to measured errors. */
 #include "program/time/tree.h"
 
 #include "base/number.h"
@@ -40,7 +40,7 @@ enum { SMALL_CYCLES = 1000, FEW_CALLS = 100 };
 static const double no_calls = 0.01;
 /* The share of the time that may have less confidence than the total. */
 static const double minor_share = 0.1, lesser_share = 0.25;
-static const double high_width = 0.25, system_width = 0.5;
+static const double system_width = 0.5;
 
 /* Returns the cycles from which a gap of KIND is decisive.  Many small ones add up. */
 static double decisive_cycles(const pm_accounts *accounts, pm_gap_kind kind) {
@@ -106,51 +106,59 @@ static int by_influence(const void *a, const void *b) {
                                                       : strcmp(left->gap.name, right->gap.name);
 }
 
-/* Widens PRICE by what the gaps may do. */
-static void widen(const pm_accounts *accounts, pm_price *price) {
-  double exact = price->cycles > 0 ? price->least / price->cycles : 1;
-  leeway *fitted = PM_NEW(accounts->timer->scratch, leeway, accounts->links.count);
-  PM_EACH(link, accounts->links) {
-    leeway *own = &fitted[link - accounts->links.at];
-    *own = fitted[link->parent];
-    /* Fits err apart from each other. */
-    PM_EACH(at, link->gaps) {
-      const pm_gap *gap = &accounts->timer->trace->gaps.at[*at];
-      *own = (leeway){pm_min(1, hypot(own->less, gap->less)), hypot(own->more, gap->more), 0};
-    }
-    leeway widest = *own;
-    for (uint32_t kind = 0; kind < PM_COUNT_OF(leeways); kind++)
-      if (link->kinds & PM_GAP_BIT(kind))
-        widest = (leeway){pm_max(widest.less, leeways[kind].less),
-                          pm_max(widest.more, leeways[kind].more), 0};
-    price->least -= link->cycles * widest.less * exact;
-    price->most += link->cycles * widest.more;
-    double width = pm_max(own->less, own->more);
-    price->medium +=
-        link->kinds & ~PM_GAP_BIT(PM_GAP_FITTED) || width > minor_share ? link->cycles : 0;
-    price->low += width > 2 * high_width                    ? link->cycles
-                  : link->kinds & PM_GAP_BIT(PM_GAP_BRANCH) ? link->cycles / 2
-                                                            : 0;
+void pm_weigh_link(const pm_trace *trace, const pm_doubt_link *parent, pm_doubt_link *link) {
+  double less = parent->fitted_less, more = parent->fitted_more;
+  /* Fits err apart from each other. */
+  PM_EACH(at, link->gaps) {
+    less = pm_min(1, hypot(less, trace->gaps.at[*at].less));
+    more = hypot(more, trace->gaps.at[*at].more);
   }
+  link->less = link->fitted_less = less;
+  link->more = link->fitted_more = more;
+  for (uint32_t kind = 0; kind < PM_COUNT_OF(leeways); kind++)
+    if (link->kinds & PM_GAP_BIT(kind)) {
+      link->less = pm_max(link->less, leeways[kind].less);
+      link->more = pm_max(link->more, leeways[kind].more);
+    }
+  double width = pm_max(less, more);
+  link->medium = link->kinds & ~PM_GAP_BIT(PM_GAP_FITTED) || width > minor_share;
+  link->low = width > 2 * PM_HIGH_WIDTH || link->kinds & PM_OPEN_GAPS ? 1
+              : link->kinds & PM_GAP_BIT(PM_GAP_BRANCH)               ? 0.5
+                                                                      : 0;
+}
+
+pm_price pm_price_with_gaps(pm_price price, const pm_doubt_link *link) {
+  if (!(price.cycles > 0))
+    return price;
+  /* A fit and the model err apart from each other too. */
+  double less = hypot(price.cycles - price.least, link->less * price.cycles);
+  double more = hypot(price.most - price.cycles, link->more * price.cycles);
+  return (pm_price){price.cycles, pm_max(0, price.cycles - less), price.cycles + more,
+                    pm_max(price.medium, link->medium * price.cycles),
+                    pm_max(price.low, link->low * price.cycles)};
+}
+
+pm_confidence pm_confidence_of_price(const pm_machine *machine, const pm_price *price) {
+  if (price->low > lesser_share * price->cycles)
+    return PM_LOW;
+  return pm_narrow_p(price->cycles, price->least, price->most) && !machine->estimated &&
+                 price->medium + price->low <= minor_share * price->cycles
+             ? PM_HIGH
+             : PM_MEDIUM;
 }
 
 void pm_judge_total(const pm_accounts *accounts, pm_program_time *out) {
   double hertz = accounts->timer->machine->clock_hertz;
   double system = out->system_seconds * hertz;
   pm_price price = accounts->total;
-  widen(accounts, &price);
   pm_price_add(&price, system, &(pm_price){1, 1 - system_width, 1 + system_width, 0, 0});
   add_gaps(accounts, price.cycles, out);
   price.most += add_uncosted(accounts, price.cycles, out);
   PM_SORT(out->missing, by_influence);
   bool known = !(out->missing.count && out->missing.at->decisive) && isfinite(price.cycles);
-  bool narrow =
-      pm_max(price.cycles - price.least, price.most - price.cycles) <= high_width * price.cycles;
   out->assumed_seconds = out->tree.seconds + out->system_seconds;
   out->seconds = known ? out->assumed_seconds : NAN;
   out->range[0] = known ? pm_min(out->seconds, pm_max(0, price.least) / hertz) : NAN;
   out->range[1] = known ? pm_max(out->seconds, price.most / hertz) : NAN;
-  out->confidence = !known || price.low > lesser_share * price.cycles                  ? PM_LOW
-                    : narrow && price.medium + price.low <= minor_share * price.cycles ? PM_HIGH
-                                                                                       : PM_MEDIUM;
+  out->confidence = known ? pm_confidence_of_price(accounts->timer->machine, &price) : PM_LOW;
 }

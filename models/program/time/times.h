@@ -35,10 +35,15 @@ typedef struct pm_loop_time {
   double entries, iterations, seconds;
   /* With library routines and what was inlined; without inner loops and the functions it calls. */
   double own_seconds;
+  double own_range[2];
+  uint32_t confidence; /* pm_confidence, of that */
   uint32_t bound; /* pm_bottleneck, of most of that */
   bool assumed;   /* some of its entries or iterations rest on a gap */
   PM_ARRAY(pm_loop_copy) copies;
 } pm_loop_time;
+
+/* Whether LOOP has machine code of its own.  Else that of the loop around it does its work. */
+bool pm_has_own_code_p(const pm_loop_time *loop);
 
 typedef struct pm_library_time {
   const char *name;

@@ -218,8 +218,7 @@ static void settle_blocks(pm_accounts *accounts, pm_call_frame *frame) {
   }
 }
 
-/* Returns the nearest loop at or around CYCLE that the user has written, or -1. */
-static int written_loop(const pm_costed *code, int cycle) {
+int pm_written_loop(const pm_costed *code, int cycle) {
   while (cycle >= 0 && pm_loop_has_p(code, (uint32_t)cycle, PM_LOOP_SYNTHETIC))
     cycle = code->linked->cycles[cycle].parent;
   return cycle;
@@ -251,7 +250,7 @@ static void settle_loop(pm_accounts *accounts, pm_call_frame *frame, uint32_t cy
     twig->runs += frame->counts.runs[header] - frame->counts.entries[cycle];
     twig->gaps |= frame->counts.loop_gaps[cycle];
   }
-  int written = written_loop(&function->code, (int)cycle);
+  int written = pm_written_loop(&function->code, (int)cycle);
   if (written < 0)
     return;
   double straight = costing == PM_BY_STATEMENTS ? loop->statements : 0;

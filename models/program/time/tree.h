@@ -55,6 +55,9 @@ typedef struct pm_doubt_link {
   uint32_t kinds; /* PM_GAP_BITs, with those of the links before */
   double cycles;  /* of the actions whose paths end here */
   double inner;   /* of such blocks within modelled loops, whose cycles have another link */
+  /* The shares of their time by which the fitted gaps, and all, may lessen and raise it. */
+  double fitted_less, fitted_more, less, more;
+  double medium, low; /* the shares that have such a confidence for that */
 } pm_doubt_link;
 
 typedef struct pm_accounts {
@@ -83,6 +86,8 @@ pm_accounts pm_charge_run(pm_timer *timer);
 uint32_t pm_function_twig(pm_accounts *accounts, uint32_t parent, const pm_scope *scope,
                           uint32_t line);
 uint32_t pm_library_twig(pm_accounts *accounts, uint32_t parent, const char *name);
+/* Returns the nearest loop at or around CYCLE that the user has written, or -1. */
+int pm_written_loop(const pm_costed *code, int cycle);
 /* Returns the twig of the code of FRAME that is written in SCOPE, and runs in CYCLE or -1. */
 uint32_t pm_twig_at(pm_accounts *accounts, pm_call_frame *frame, int cycle, uint32_t scope);
 pm_call_frame *pm_frame_at(pm_accounts *accounts, uint32_t twig, pm_timed_function *function);
@@ -95,6 +100,12 @@ void pm_settle_frames(pm_accounts *accounts);
 void pm_list_times(pm_accounts *accounts, pm_program_time *out);
 
 /* ---- missing.c ---- */
+
+/* Sets the shares of LINK, which has its gaps, from those of its PARENT. */
+void pm_weigh_link(const pm_trace *trace, const pm_doubt_link *parent, pm_doubt_link *link);
+/* Returns PRICE with what the gaps of LINK may do to it. */
+pm_price pm_price_with_gaps(pm_price price, const pm_doubt_link *link);
+pm_confidence pm_confidence_of_price(const pm_machine *machine, const pm_price *price);
 
 /* Sets what is missing, and the total with its range and confidence. */
 void pm_judge_total(const pm_accounts *accounts, pm_program_time *out);

@@ -65,7 +65,7 @@ bool pm_inputs_set(pm_arena *arena, pm_inputs *inputs, const char *key, const ch
   if (pm_equal(key, "traffic"))
     return pm_read_choice(choices, value, &inputs->traffic, error);
   if (pm_equal(key, "start"))
-    return pm_read_choice(choices, value, &inputs->start, error);
+    return inputs->start_given = pm_read_choice(choices, value, &inputs->start, error);
   if (pm_equal(key, "placement"))
     return pm_read_choice(choices, value, &inputs->placement, error);
   if (pm_equal(key, "ranks"))

@@ -24,6 +24,7 @@ typedef struct pm_inputs {
   uint32_t ranks;       /* 0 for 1 */
   uint32_t no_advice;   /* a bit for each pm_advice_id that is switched off */
   uint32_t smt;         /* busy threads on each core; 0 for as many as the machine says */
+  bool start_given;     /* `start` is more than a default */
   /* The rest is for the models' callers, and is not stored. */
   uint32_t top; /* the loops outside this one leave the caches alone */
   uint32_t

@@ -206,6 +206,16 @@ uint32_t replaced_at(location_t location) {
   return 0;
 }
 
+/* A block of a constant size up to this becomes a few moves, as if its loop had been unrolled. */
+const unsigned inlined_bytes = 64;
+
+bool gone_p(uint32_t source) {
+  PM_EACH(old, seen.old_loops)
+    if (pm_copy_of(*old).source == source && live_loop(*old))
+      return false;
+  return true;
+}
+
 void add_library_call(const gcall *call) {
   const char *name = gimple_call_builtin_p(call, BUILT_IN_MEMSET)    ? "memset"
                      : gimple_call_builtin_p(call, BUILT_IN_MEMCPY)  ? "memcpy"
@@ -223,6 +233,11 @@ void add_library_call(const gcall *call) {
   number = twin ? twin : number;
   seen.calls_at.note(&pm_state.arena, location, 1);
   pm_source_loop &source = pm_state.sources.at[number - 1];
+  tree bytes = gimple_call_num_args(call) == 3 ? gimple_call_arg(call, 2) : nullptr;
+  if (bytes && tree_fits_uhwi_p(bytes) && tree_to_uhwi(bytes) <= inlined_bytes && gone_p(number)) {
+    source.unrolled_factor = 1;
+    return;
+  }
   pm_version *version = PM_PUSH(&pm_state.arena, pm_facts_of(source).versions);
   version->iterations_per_pass = 1;
   version->transforms = PM_LIBRARY_CALL;

@@ -9,6 +9,7 @@
 #include "tool/host/topology.h"
 
 #include "machine/gpu.h"
+#include "result/kinds.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -32,8 +33,7 @@ static const double most_disturbed_share = 0.05;
 static const double most_disagreement = 0.1;
 static const double notable_busy_share = 0.1;
 
-/* doc/accuracy.md derives the first.  The second rules high confidence out. */
-static const double calibrated_tolerance = 0.148, noisy_tolerance = 0.26;
+static const double noisy_tolerance = 2 * PM_CALIBRATED_TOLERANCE;
 
 typedef struct run_state {
   pm_calibration calibration;
@@ -240,7 +240,7 @@ static int calibrate_host(const pm_command *command, const char *name, const cha
   const char *noise = noise_of(&run, nearest);
   if (noise)
     pm_report("warning: %s; try again when it is idle", noise);
-  machine.tolerance = noise ? noisy_tolerance : calibrated_tolerance;
+  machine.tolerance = noise ? noisy_tolerance : PM_CALIBRATED_TOLERANCE;
   machine.estimated = false;
   name_sources(calibration, &topology, cores, pm_undisturbed_team(&system), noise);
   if (run.busy_share > notable_busy_share)

@@ -37,7 +37,7 @@ typedef struct pm_command {
   const char *output; /* NULL for standard output */
   pm_inputs inputs;   /* from the options alone */
   bool recomputes;    /* some option feeds the models */
-  bool gives_traffic, gives_start, gives_placement;
+  bool gives_traffic, gives_placement;
   pm_numbers sweep; /* the values of a size that has a range */
   uint32_t swept;   /* its position among the inputs */
   uint32_t format;  /* pm_output_format */

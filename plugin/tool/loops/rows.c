@@ -116,7 +116,7 @@ static bool repeats_unit_p(const pm_command *command, const pm_unit *unit) {
     return false;
   pm_inputs asked = pm_overlay_inputs(command, *compiled);
   return asked.cores == compiled->cores && pm_max(1, asked.ranks) == pm_max(1, compiled->ranks) &&
-         asked.traffic == compiled->traffic && asked.start == compiled->start &&
+         asked.traffic == compiled->traffic && asked.start == compiled->start && asked.start_given == compiled->start_given &&
          asked.placement == compiled->placement && asked.smt == compiled->smt;
 }
 

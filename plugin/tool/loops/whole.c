@@ -33,7 +33,8 @@ pm_inputs pm_overlay_inputs(const pm_command *command, pm_inputs inputs) {
   inputs.ranks = own->ranks ? own->ranks : inputs.ranks;
   inputs.smt = own->smt ? own->smt : inputs.smt;
   inputs.traffic = command->gives_traffic ? own->traffic : inputs.traffic;
-  inputs.start = command->gives_start ? own->start : inputs.start;
+  inputs.start = own->start_given ? own->start : inputs.start;
+  inputs.start_given |= own->start_given;
   inputs.placement = command->gives_placement ? own->placement : inputs.placement;
   inputs.recording = own->recording;
   inputs.no_advice |= own->no_advice;

@@ -64,6 +64,9 @@ static void put_loops(const writer *w, pm_json *root) {
     pm_put_bool(item, "assumed", loop->assumed);
     pm_put_number(item, "seconds", loop->seconds);
     pm_put_number(item, "own_seconds", loop->own_seconds);
+    pm_put_numbers(item, "own_range", loop->own_range, 2);
+    pm_put_string(item, "confidence", pm_confidence_names[loop->confidence]);
+    pm_put_bool(item, "machine_loop", pm_has_own_code_p(loop));
     pm_put_string(item, "bound",
                   loop->bound < PM_BOTTLENECKS ? pm_bottleneck_names[loop->bound] : NULL);
     put_measured(w, item, w->run ? w->run->loops : NULL, loop - w->time->loops.at, true);

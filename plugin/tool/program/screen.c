@@ -112,6 +112,8 @@ void pm_print_total(pm_arena *arena, const pm_program_time *time) {
   pm_print_line(PM_BOLD, pm_total_text(arena, time));
   if (isnan(time->seconds))
     print_causes(arena, time);
+  if (time->machine->estimated)
+    puts(PM_ESTIMATE_TEXT);
   pm_print_parameters(arena, time->parameters, NULL);
 }
 

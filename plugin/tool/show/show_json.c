@@ -4,6 +4,7 @@
 #include "tool/loops/totals.h"
 
 #include "base/number.h"
+#include "result/kinds.h"
 
 #include <math.h>
 
@@ -63,6 +64,8 @@ static void put_verdict(pm_arena *arena, pm_json *out, const pm_prediction *loop
     pm_put_literal(out, "range", NULL);
   pm_put_string(out, "confidence", timed ? pm_confidence_names[loop->confidence] : NULL);
   pm_put_strings(out, "confidence_reasons", pm_doubts(arena, loop));
+  pm_put_string(out, "kind", timed ? pm_loop_kind_names[pm_loop_kind_of(loop)] : NULL);
+  pm_put_bool(out, "estimated_machine", loop->assumptions & PM_ASSUMES_ESTIMATES);
   pm_put_string(out, "bound", timed ? pm_bottleneck_names[loop->bound] : NULL);
 }
 

@@ -14,7 +14,7 @@ enum { LONGEST_WHOLE_PATH = 36 };
 /* A column that would be empty, or the same in every row, is left out. */
 typedef struct table {
   pm_grid grid;
-  bool profiled, in_program, counted, timed, advised, several_machines, assumed, unreached;
+  bool profiled, in_program, counted, timed, advised, several_machines, assumed, unreached, estimated;
   /* The loops of the rows above that the next one may be inside. */
   const pm_prediction *open[PM_MAX_DEPTH];
   int depth;
@@ -26,6 +26,8 @@ static const char *notes_of(pm_arena *arena, const pm_row *row) {
   pm_strings notes = {0};
   pm_strings transforms = pm_transform_names(arena, loop);
   pm_strings doubts = pm_doubts(arena, loop);
+  /* The foot says that once for all. */
+  doubts.count -= doubts.count && loop->assumptions & PM_ASSUMES_ESTIMATES;
   pm_text sizes = {.arena = arena};
   PM_EACH(size, loop->sizes)
     pm_text_format(&sizes, "%s%s%s%s", sizes.size ? " " : "", size->name,
@@ -223,6 +225,7 @@ void pm_print_table(pm_arena *arena, const pm_listing *listing) {
     t.timed |= isfinite(row->loop->nest_seconds);
     t.counted |= row->part.entries > 0;
     t.unreached |= row->part.reach == PM_UNREACHED;
+    t.estimated |= (row->loop->assumptions & PM_ASSUMES_ESTIMATES) != 0;
     t.advised |= pm_best_gain(row) != NULL;
     t.several_machines |= !pm_equal(row->machine, rows->at->machine);
     PM_EACH(size, row->loop->sizes)
@@ -247,6 +250,8 @@ void pm_print_table(pm_arena *arena, const pm_listing *listing) {
   const char *recorded = listing->command ? pm_recorded_text(listing->command, true) : NULL;
   if (recorded)
     pm_print_line(PM_PLAIN, recorded);
+  if (t.estimated)
+    puts(PM_ESTIMATE_TEXT);
   if (t.assumed)
     puts("A size marked ~ is assumed; give it with -D NAME=VALUE.");
   print_verdicts(&t, listing);

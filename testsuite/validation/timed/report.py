@@ -1,5 +1,6 @@
 """Prints the tables and verdicts of the timing benchmark."""
 
+import collections
 import math
 import statistics
 from typing import Callable, Iterable, Optional, Sequence
@@ -83,6 +84,18 @@ def group_table(title: str, scores: Scores) -> str:
     head = [title, "CASES", "CALIBRATED", "SHIPPED", "ROOFLINE", "WHOLE CALL", "IN RANGE"]
     return table([head, *(group_row(name, group) for name, group in groups.items() if group)],
                  range(1, len(head)))
+
+
+def kind_table(title: str, scores: Scores) -> str:
+    """What the widths of the ranges are taken from: measured over predicted, where the facts leave
+    nothing open."""
+    ratios = collections.defaultdict(list)
+    for each in scores:
+        if each.calibrated.cycles and not each.calibrated.guessed:
+            ratios[each.calibrated.kind].append(each.measured / each.calibrated.cycles)
+    return table([[title, "CASES", "5%", "MEDIAN", "95%"],
+                  *([kind, str(len(own)), *(f"{quantile(own, share):.2f}" for share in (0.05, 0.5, 0.95))]
+                    for kind, own in sorted(ratios.items()))], range(1, 5))
 
 
 def judge_errors(title: str, scores: Scores) -> bool:
@@ -180,4 +193,5 @@ def report(scores: Scores, worst: Optional[int]) -> bool:
     for title, part in parts.items():
         for options, group in by_flags(part).items():
             print(group_table(f"{title}, {options}", group), end="\n\n")
+        print(kind_table(f"{title}, measured / predicted", part), end="\n\n")
     return all([judge(title, part) for title, part in parts.items()])

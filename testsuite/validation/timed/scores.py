@@ -27,6 +27,8 @@ class Prediction:
     cycles: Optional[float] = None
     range: Optional[tuple[float, float]] = None
     confidence: str = "low"
+    kind: str = ""
+    guessed: bool = False  # it rests on a branch or an index that nothing tells of
     bound: Optional[str] = None
     penalties: dict[str, float] = dataclasses.field(default_factory=dict)
     roofline: Optional[float] = None
@@ -74,7 +76,8 @@ def prediction_of(loops: list[product.Loop]) -> Prediction:
         return Prediction(remark=remark)
     return Prediction(
         cycles=loop["cycles_per_iteration"], range=loop["range"], bound=loop["bound"],
-        confidence=loop["confidence"],
+        confidence=loop["confidence"], kind=loop["kind"],
+        guessed=bool({"guessed branch", "indirect access"} & set(loop["confidence_reasons"])),
         penalties={each["name"]: each["cycles"] for each in loop["ecm"]["penalties"]},
         roofline=loop["roofline"]["cycles_per_iteration"],
         nest_seconds=min(loops, key=DEPTH)["nest_seconds"],
@@ -96,7 +99,7 @@ def predict(cases: Sequence[Case], machine: product.Word, linked: bool) -> dict[
                  for name, value in case.shape.sizes.items()]
         files: list[product.Word] = [timed.build.library_of(flags)] if linked else objects_of(batch)
         loops = collections.defaultdict(list)
-        for loop in product.show("--machine", machine, "--placement",
+        for loop in product.show("--machine", machine, "--start", "warm", "--placement",
                                  "heap" if placement == "heap" else "staggered", *sizes, *files):
             loops[loop["function"]].append(loop)
         predictions |= {case: prediction_of(loops[case.kernel.name]) for case in batch}
