@@ -73,7 +73,7 @@ static step *make_steps(pm_arena *arena, const pm_version *version, const pm_lin
   step *steps = pm_reserve(arena, version->insns.count, sizeof(step));
   size_t edges = 0;
   for (uint32_t i = 0; i < version->insns.count; i++) {
-    steps[i] = (step){.latency = links[i].latency * links[i].weight};
+    steps[i] = (step){.latency = (links[i].latency + links[i].apart) * links[i].weight};
     edges += version->insns.at[i].edges.count;
   }
   input *next = pm_reserve(arena, edges, sizeof(input));
@@ -194,6 +194,8 @@ pm_chain pm_longest_chain(pm_arena *arena, const pm_version *version, const pm_l
   d.late = 1;
   if (chases_p(arena, version, links))
     chain.loads = follow(arena, version, links, &d).cycles - chain.cycles;
+  for (uint32_t i = 0; i < version->insns.count; i++)
+    chain.cycles = pm_max(0, chain.cycles - links[i].apart * links[i].weight);
   return chain;
 }
 

@@ -7,6 +7,7 @@
 typedef struct pm_link_cost {
   double latency;     /* from the register operands */
   double load_cycles; /* from its address to the data; 0 unless it loads */
+  double apart;       /* further cycles, which are charged beside the chain: those of a call */
   double weight;
   double slots;
   bool loads, stores, branches;
@@ -19,7 +20,7 @@ typedef struct pm_link_cost {
 
 /* Per pass. */
 typedef struct pm_chain {
-  double cycles;
+  double cycles;       /* beyond those that are charged apart */
   double loads;        /* on the chain, with an address that comes from it */
   double waiting;      /* instructions that are on it or wait for it */
   double crowding;     /* the least time that the window and the scheduler allow */

@@ -246,7 +246,7 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
     double weight = version->insns.at[i].weight;
     weight = use.innermost ? run_share(version, weight) : weight;
     bool fused = i + 1 < version->insns.count && fused_branch_p(function, version, i + 1);
-    double before = t.time.slots;
+    double before = t.time.slots, called = t.time.calls;
     double latency = add_insn(&t, form, known, weight, fused);
     if (trace)
       trace->so_far[i] = t.all;
@@ -254,6 +254,7 @@ pm_core_time pm_core_time_of(pm_arena *arena, const pm_function *function,
       load_cycles = use.load_cycles.at[loads++];
     links[i] = (pm_link_cost){.latency = latency,
                               .load_cycles = form->load_bytes ? load_cycles : 0,
+                              .apart = weight > 0 ? (t.time.calls - called) / weight : 0,
                               .slots = weight > 0 ? (t.time.slots - before) / weight : 0,
                               .operates = form->kind != PM_CLASS_MOVE || form->store_bytes,
                               .weight = pm_min(weight, 1),

@@ -84,8 +84,10 @@ pm_run pm_run_of(pm_arena *arena, const pm_workload *workload, uint32_t loop) {
   uint32_t running = pm_running_loop(nest, loop);
   const pm_loop_info *info = &analysis->loops[running];
   const pm_observed_loop *seen = pm_observed_of(&workload->shapes.binding, running);
-  bool erratic = !info->trips || info->trips->irregular || info->early_exit ||
-                 growing_p(&analysis->algebra, info->trips);
+  const pm_poly *span = info->scaling.large;
+  bool halves = span && !span->varies && !info->scaling.small->varies;
+  bool erratic = info->early_exit || (!halves && (!info->trips || info->trips->irregular ||
+                                                  growing_p(&analysis->algebra, info->trips)));
   pm_run run = {.trips = pm_shape_of(&workload->shapes, running)->own_trips,
                 .jam = parent < 0 ? 0 : nest->loops.at[parent].jam,
                 .surprises = !erratic                     ? 0
@@ -93,8 +95,8 @@ pm_run pm_run_of(pm_arena *arena, const pm_workload *workload, uint32_t loop) {
                                                           : 0.5,
                 .fallback = seen ? seen->fallback : NAN,
                 .use.innermost = !pm_has_inner_code_p(nest, loop)};
-  run.varies =
-      (erratic ? run.surprises > 0 : info->trips->varies != 0) || run.trips != floor(run.trips);
+  run.varies = (erratic ? run.surprises > 0 : !halves && info->trips->varies) ||
+               run.trips != floor(run.trips);
   run.restarts = run.use.innermost && restarts_p(arena, analysis, loop);
   pm_add_l1_bytes(workload, loop, 1, &run.load_bytes, &run.store_bytes);
   return run;

@@ -49,6 +49,12 @@ def figure_of(machine: Word, key: str) -> float:
     return float(number) * {"GHz": 1e9, "MHz": 1e6}.get(unit, 1)
 
 
+def host_clock() -> float:
+    """Returns its hertz at this moment.  A host with other guests varies them by a third."""
+    return float(subprocess.run([BUILD / "timed/measure", "clock"], capture_output=True,
+                                check=True).stdout)
+
+
 def verdict(name: str, figure: str, met: bool) -> bool:
     print(f"{'ok    ' if met else 'MISSED'} {name}: {figure}", flush=True)
     return met

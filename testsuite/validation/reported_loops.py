@@ -12,9 +12,10 @@ import math
 import os
 import pathlib
 import re
+import statistics
 import subprocess
 import sys
-from typing import Iterator
+from typing import Iterator, Sequence
 
 import product
 import promises
@@ -23,7 +24,7 @@ from timed.report import number, table
 
 SOURCES = product.ROOT / "testsuite/validation/reported"
 FOLDER = product.BUILD / "reported"
-STORE = FOLDER / "nanoseconds.json"
+STORE = FOLDER / "cycles.json"
 COMPILERS = {".c": product.GCC, ".cc": product.GCC.replace("gcc", "g++"),
              ".f90": product.GCC.replace("gcc", "gfortran")}
 CLOSE, CLOSE_SHARE = 0.25, 0.8
@@ -67,15 +68,22 @@ def build(case: Case) -> None:
 
 
 def run(case: Case) -> float:
+    """Returns the cycles of an iteration."""
     environment = {**os.environ, "OMP_PROC_BIND": "true", "GLIBC_TUNABLES": ""}
-    return float(subprocess.run([case.binary], env=environment, capture_output=True,
-                                check=True).stdout)
+    nanoseconds = float(subprocess.run([case.binary], env=environment, capture_output=True,
+                                       check=True).stdout)
+    return nanoseconds * 1e-9 * product.host_clock()
 
 
-def outcome(case: Case, nanoseconds: float, machine: product.Word) -> promises.Outcome:
-    """Its figures are cycles for an iteration, at the machine's clock."""
+def summary(case: Case, cycles: Sequence[float]) -> float:
+    """Threads are quickest if they do not meet, so they get the median.  The least figure of all
+    may be that of a clock which fell after the run."""
+    return statistics.median(cycles) if "--cores" in case.given else sorted(cycles)[len(cycles) > 2]
+
+
+def outcome(case: Case, measured: float, machine: product.Word) -> promises.Outcome:
+    """Its figures are cycles for an iteration."""
     hertz = product.figure_of(machine, "clock")
-    measured = nanoseconds * 1e-9 * hertz
     if case.whole:
         program = json.loads(subprocess.run(
             [product.TOOL, "program", case.binary, "--machine", machine, "--format", "json",
@@ -130,7 +138,7 @@ def validate(options: argparse.Namespace) -> bool:
         build(case)
     times = json.loads(STORE.read_text()) if STORE.exists() else {}
     rounds = [[run(case) for case in cases] for _ in range(options.rounds)]
-    times |= {case.name: min(own) for case, own in zip(cases, zip(*rounds))}
+    times |= {case.name: summary(case, own) for case, own in zip(cases, zip(*rounds))}
     STORE.write_text(json.dumps(times, indent=1) + "\n")
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
         outcomes = list(pool.map(lambda case: outcome(case, times[case.name], machine), cases))

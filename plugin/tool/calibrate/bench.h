@@ -6,11 +6,13 @@
 
 enum { PM_FRESH_BYTES = 64 << 20 };
 
-typedef struct pm_bench {
+struct pm_bench {
   pm_arena *arena;
   double pages; /* in PM_FRESH_BYTES */
   pm_numbers samples[PM_TIMED_KINDS];
-} pm_bench;
+  struct pm_team *team;
+  pm_system_timings timings;
+};
 
 /* Returns the seconds on the clock that KIND is timed by. */
 double pm_now_for(pm_timed_kind kind);

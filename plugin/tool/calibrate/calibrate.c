@@ -37,6 +37,7 @@ static const double noisy_tolerance = 2 * PM_CALIBRATED_TOLERANCE;
 
 typedef struct run_state {
   pm_calibration calibration;
+  pm_bench *bench;
   const effort *effort;
   double seconds_before, batch_seconds; /* as planned, for the bar */
   pm_numbers clocks, disagreements;
@@ -79,6 +80,7 @@ static void time_batch(run_state *run, pm_batch batch, int round, round_results 
                           .context = run,
                           .patience = patience,
                           .nops_per_cycle = run->nops_per_cycle};
+  pm_time_teams(run->bench, run->effort->system_seconds / (ROUNDS * PM_BATCHES));
   pm_circumstances seen = pm_time_trials(arena, trials, count, &schedule);
   run->seconds_before += run->batch_seconds;
   *PM_PUSH(arena, run->clocks) = seen.clock_hertz;
@@ -214,7 +216,7 @@ static int calibrate_host(const pm_command *command, const char *name, const cha
   pm_show_progress(0);
   machine.base_page_bytes = (double)sysconf(_SC_PAGESIZE);
   pm_topology topology = pm_read_topology(arena, &machine);
-  pm_system_timings system = pm_measure_system(arena, &topology.cpus, run.effort->system_seconds);
+  run.bench = pm_time_system(arena, &topology.cpus, run.effort->system_seconds);
   pm_bind_to(topology.cpus.at[0]);
   make_block(calibration);
   pm_ask_core(calibration);
@@ -224,6 +226,7 @@ static int calibrate_host(const pm_command *command, const char *name, const cha
   FILE *nowhere = fopen("/dev/null", "w");
   pm_ask_library(calibration, nowhere);
   time_requests(&run);
+  pm_system_timings system = pm_system_timings_of(run.bench);
   if (nowhere)
     fclose(nowhere);
   uint32_t cores =

@@ -47,9 +47,13 @@ void pm_ask_misses(pm_calibration *calibration);
 void pm_ask_maths(pm_calibration *calibration);
 void pm_ask_library(pm_calibration *calibration, FILE *nowhere); /* it prints there, unless NULL */
 
-/* Times the kernel for SECONDS, and teams on the CPUS for half as long.  The calling thread must
-   not be bound yet (system.c). */
-pm_system_timings pm_measure_system(pm_arena *arena, const pm_indices *cpus, double seconds);
+/* Times the kernel for SECONDS, and starts a team on the CPUS.  The calling thread must not be bound
+   yet (system.c). */
+typedef struct pm_bench pm_bench;
+pm_bench *pm_time_system(pm_arena *arena, const pm_indices *cpus, double seconds);
+/* Times that team for SECONDS more. */
+void pm_time_teams(pm_bench *bench, double seconds);
+pm_system_timings pm_system_timings_of(pm_bench *bench);
 
 /* Sweeps memory from all CPUS at once, for SECONDS in all, and sets the machine's saturated
    bandwidths.  Returns the number of cores that took part (saturation.c). */

@@ -3,7 +3,8 @@
    Each is timed in several rounds.  What one thread does alone is timed by that thread's own clock,
    which stops while other programs run, and gets the lower quartile, since a guest's faults depend
    on which pages the host has at hand.  What two threads do to one line gets the median, since it
-   is quickest if they do not meet.  The rest gets its least time. */
+   is quickest if they do not meet, and since a host moves its guest's cores between chiplets.  The
+   rest gets its least time. */
 #include "tool/calibrate/bench.h"
 
 #include "base/file.h"
@@ -104,30 +105,39 @@ static const char *text_of(pm_arena *arena, const char *path) {
   return pm_text_string(&text);
 }
 
-pm_system_timings pm_measure_system(pm_arena *arena, const pm_indices *cpus, double seconds) {
-  pm_bench b = {.arena = arena, .pages = PM_FRESH_BYTES / (double)sysconf(_SC_PAGESIZE)};
-  pm_system_timings timings = {0};
-  const char *policy = text_of(arena, HUGE_PAGES "enabled");
-  if (strstr(policy, "[always]"))
-    pm_scan_number(text_of(arena, HUGE_PAGES "hpage_pmd_size"), &timings.huge_page_bytes);
-  struct pm_team *team = pm_open_team(&b, cpus);
-  timings.threads = team ? cpus->count : 0;
+pm_bench *pm_time_system(pm_arena *arena, const pm_indices *cpus, double seconds) {
+  pm_bench *b = PM_NEW(arena, pm_bench, 1);
+  *b = (pm_bench){.arena = arena, .pages = PM_FRESH_BYTES / (double)sysconf(_SC_PAGESIZE)};
+  pm_system_timings *timings = &b->timings;
+  if (strstr(text_of(arena, HUGE_PAGES "enabled"), "[always]"))
+    pm_scan_number(text_of(arena, HUGE_PAGES "hpage_pmd_size"), &timings->huge_page_bytes);
+  b->team = pm_open_team(b, cpus);
+  timings->threads = b->team ? cpus->count : 0;
   double end = pm_now() + seconds;
   for (int round = 0; round < LEAST_ROUNDS || pm_now() < end; round++) {
-    time_writes(&b);
-    time_touches(&b, PM_TIMED_FIRST_READ, MADV_NOHUGEPAGE, b.pages);
-    if (timings.huge_page_bytes > 0 && timings.huge_page_bytes * 8 <= PM_FRESH_BYTES)
-      time_touches(&b, PM_TIMED_HUGE_BYTE, MADV_NORMAL, PM_FRESH_BYTES);
-    time_mapping(&b);
+    time_writes(b);
+    time_touches(b, PM_TIMED_FIRST_READ, MADV_NOHUGEPAGE, b->pages);
+    if (timings->huge_page_bytes > 0 && timings->huge_page_bytes * 8 <= PM_FRESH_BYTES)
+      time_touches(b, PM_TIMED_HUGE_BYTE, MADV_NORMAL, PM_FRESH_BYTES);
+    time_mapping(b);
     for (int i = 0; i < STARTS; i++)
-      time_starts(&b);
+      time_starts(b);
   }
-  /* Apart from the rest, which threads that spin would disturb. */
-  end = pm_now() + seconds / 2;
-  for (int round = 0; team && (round < LEAST_ROUNDS || pm_now() < end); round++)
-    pm_time_team(team);
-  for (int kind = 0; kind < PM_TIMED_KINDS; kind++)
-    if (b.samples[kind].count)
-      timings.seconds[kind] = pm_quantile(&b.samples[kind], kind < PM_TIMED_ALONE ? 0.25 : kind < PM_TIMED_CONTENDED ? 0 : 0.5);
-  return timings;
+  pm_time_teams(b, 0);
+  return b;
+}
+
+void pm_time_teams(pm_bench *b, double seconds) {
+  double end = pm_now() + seconds;
+  for (int round = 0; b->team && (!round || pm_now() < end); round++)
+    pm_time_team(b->team);
+}
+
+pm_system_timings pm_system_timings_of(pm_bench *b) {
+  for (int kind = 0; kind < PM_TIMED_KINDS; kind++) {
+    double share = kind < PM_TIMED_ALONE ? 0.25 : kind < PM_TIMED_CONTENDED ? 0 : 0.5;
+    if (b->samples[kind].count)
+      b->timings.seconds[kind] = pm_quantile(&b->samples[kind], share);
+  }
+  return b->timings;
 }

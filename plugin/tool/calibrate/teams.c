@@ -121,7 +121,7 @@ void pm_time_team(pm_team *t) {
   time_steps(t, PM_TIMED_PAIR_BARRIER, 2);
   if (t->seconds > 0 && t->seconds < longest_barrier_seconds) {
     time_regions(t, PM_TIMED_FORK_JOIN, 2);
-    for (int kind = PM_TIMED_CONTENDED; kind < PM_TIMED_KINDS; kind++)
+    for (int kind = PM_TIMED_TRANSFER; kind < PM_TIMED_KINDS; kind++)
       time_steps(t, (pm_timed_kind)kind, 2);
   }
   time_steps(t, PM_TIMED_TEAM_BARRIER, t->cpus->count);

@@ -11,7 +11,7 @@ from typing import Optional
 import product
 from programs import manifest
 
-SAMPLES_PER_SECOND = 1000
+SAMPLES_PER_SECOND = 3001  # a prime, which few time steps keep pace with
 STACK_BYTES = 2048  # enough to get from a library routine back to its caller
 
 

@@ -1,9 +1,9 @@
-"""Figure: every loop with 2% of a program's time against the least of its profiled times."""
+"""Figure: every loop with 2% of a program's time against its part of the quickest profiled run."""
 
 import collections
-import statistics
-from typing import Sequence
+from typing import Any, Sequence
 
+import product
 import promises
 from programs import predictions
 from recorded import measurements, tables
@@ -13,6 +13,7 @@ from timed.report import both_errors, quantile
 HOT_SHARE = 0.02
 MEDIAN_ERROR, TAIL_ERROR = 0.1, 0.3
 HIGH_SHARE = 0.5
+POOLED_RUNS = 3
 MINOR_SHARE = 0.1  # of a loop's time, that may have less confidence than it
 
 
@@ -49,6 +50,24 @@ def joined(seconds: dict[str, float], homes: dict[str, str]) -> dict[str, float]
     return sums
 
 
+def at_clock(run: dict[str, Any], hertz: float, waiting: set[str]) -> dict[str, float]:
+    """Returns the seconds of RUN had the core's clock been HERTZ.  Loops that are WAITING for memory
+    do not follow it."""
+    scale = run["hertz"] / hertz
+    seconds = {key: own * (1 if key in waiting else scale) for key, own in run["seconds"].items()}
+    seconds[""] -= (scale - 1) * sum(run["seconds"].get(key, 0) for key in waiting)
+    return seconds
+
+
+def least_run(rounds: list[dict[str, float]]) -> dict[str, float]:
+    """Returns the quickest run, with the shares of the few quickest.  The least of each loop by
+    itself would be that of the run which happened to sample it least."""
+    quickest = sorted(rounds, key=lambda each: each[""])[:POOLED_RUNS]
+    scale = quickest[0][""] / sum(each[""] for each in quickest)
+    return {key: scale * sum(each.get(key, 0) for each in quickest)
+            for key in {key for each in quickest for key in each}}
+
+
 class HotLoops(tables.Figure):
     NAME, HEAD = "hot loops", (f"loops with {HOT_SHARE:.0%}", "errors", "in range", "high")
     LEAST_SECONDS = 0.0
@@ -62,11 +81,13 @@ class HotLoops(tables.Figure):
             parts[key].append(loop)
             if loop["machine_loop"]:
                 homes[measurements.loop_key(loop)] = key
-        rounds = [joined(each, homes) for each in measurements.load(evidence.subject, "loops")]
-        self.loops = [
-            outcome(key, min(filter(None, (each.get(key) for each in rounds))), parts[key])
-            for key in sorted({key for each in rounds for key in each if key})
-            if statistics.median(each.get(key, 0) / each[""] for each in rounds) >= HOT_SHARE]
+        hertz = product.figure_of(evidence.machine[-1] if evidence.machine else "host", "clock")
+        waiting = {measurements.loop_key(loop) for loop in prediction["loops"]
+                   if loop["bound"] == "memory"}
+        seconds = least_run([joined(at_clock(each, hertz, waiting), homes)
+                             for each in measurements.load(evidence.subject, "loops")])
+        self.loops = [outcome(key, seconds[key], parts[key]) for key in sorted(seconds)
+                      if key and seconds[key] >= HOT_SHARE * seconds[""]]
 
     def cells(self) -> list[str]:
         return [str(len(self.loops)), both_errors([abs(each.error) for each in self.loops]),

@@ -125,12 +125,15 @@ def loop_key(loop: predictions.Prediction) -> str:
     return f"{pathlib.Path(loop['file']).name}:{loop['line']} in {loop['function']}"
 
 
-def loops(subject: Subject, tool: product.Word) -> dict[str, float]:
+def loops(subject: Subject, tool: product.Word) -> dict[str, Any]:
     program = subject.at(subject.large)
     program = dataclasses.replace(program, folder=program.folder / "loops")
+    before = product.host_clock()
     runs.profile(program)
-    return sampled_loops(predictions.predict(program, program.cores, "--sizes", subject.recorded,
-                                             "--perf", program.folder / "perf.data", tool=tool))
+    return {"hertz": (before + product.host_clock()) / 2,
+            "seconds": sampled_loops(predictions.predict(
+                program, program.cores, "--sizes", subject.recorded, "--perf",
+                program.folder / "perf.data", tool=tool))}
 
 
 def usage(program: manifest.Program, binary: pathlib.Path) -> dict[str, float]:

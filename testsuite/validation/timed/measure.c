@@ -1,9 +1,10 @@
 /* Times or profiles the cases on its standard input, which cases.h describes.
 
-     measure PASSES SECONDS   prints a line of the stopwatch's conditions, then one for each case:
-                              the cycles of a call, their spread over the passes, and whether
-                              some pass had the core to itself
-     measure profile          prints a line of sampled addresses for each case */
+     measure PASSES SECONDS NOP-RATE   prints a line of the stopwatch's conditions, then one for
+                                       each case: the cycles of a call, their spread over the
+                                       passes, and whether some pass had the core to itself
+     measure profile                   prints a line of sampled addresses for each case
+     measure clock                     prints the hertz of the core, and reads nothing */
 #include "data.h"
 #include "profile.h"
 
@@ -83,6 +84,8 @@ static bool stay_on_this_cpu(pm_error *error) {
 }
 
 static bool measure(pm_arena *arena, int argc, char **argv, pm_error *error) {
+  if (argc == 2 && pm_equal(argv[1], "clock"))
+    return printf("%.6g\n", pm_measure_clock(arena)) > 0;
   bool profiling = argc == 2 && pm_equal(argv[1], "profile");
   pm_schedule schedule = {0};
   if (argc == 4)
@@ -92,7 +95,8 @@ static bool measure(pm_arena *arena, int argc, char **argv, pm_error *error) {
                              .nops_per_cycle = strtod(argv[3], NULL)};
   if (!profiling && !(schedule.passes > 0 && schedule.pass_seconds > 0))
     return PM_FAIL(error,
-                   "usage: measure PASSES SECONDS NOP-RATE | profile, with the cases as input");
+                   "usage: measure clock; or, with the cases as input, "
+                   "measure PASSES SECONDS NOP-RATE | profile");
   timed_cases cases = {0};
   timed_data data = {0};
   /* An OpenMP library looks for its CPUs when it is loaded. */
