@@ -130,31 +130,35 @@ double pm_charge_tlb(pm_ledger *book) {
                                    pages.first * pm_cycles(machine, machine->tlb.second_time)));
 }
 
-static double in_core_time(const pm_ledger *book) {
-  return pm_max(book->terms[PM_TERM_OL], book->terms[PM_TERM_NOL]);
-}
-
 /* Work and transfers overlap, but not perfectly: a window that is full of work holds few misses, and
    has to fill again after each stall. */
-double pm_charge_cache_contention(pm_ledger *book) {
+static double cached_time(const pm_ledger *book) {
   const pm_machine *machine = book->machine;
   uint32_t level = (uint32_t)pm_min(book->level, pm_cache_count(machine) - 1);
-  if (!level || !(machine->cache_contention > 0))
-    return book->time;
-  return pm_max(book->time, pm_contend(in_core_time(book), 0, transfer_time(machine, &book->work->traffic, level),
-                                       machine->cache_contention));
+  double work = pm_max(book->terms[PM_TERM_OL], book->terms[PM_TERM_NOL]);
+  return level && machine->cache_contention > 0
+             ? pm_contend(work, 0, transfer_time(machine, &book->work->traffic, level),
+                          machine->cache_contention)
+             : work;
 }
 
-/* So it is with memory, and far more so once the caches stream a line for every other one. */
+double pm_charge_cache_contention(pm_ledger *book) {
+  return book->machine->cache_contention > 0 ? pm_max(book->time, cached_time(book)) : book->time;
+}
+
+/* So it is with memory, and far more so once the caches stream a line for every other one.  A load
+   that spans two lines is done again when the second arrives, so all of that time is added. */
 double pm_charge_contention(pm_ledger *book) {
   const pm_machine *machine = book->machine;
   const pm_traffic *traffic = &book->work->traffic;
   if (book->level < pm_cache_count(machine) || !(traffic->load[book->level - 1] > 0))
     return book->time;
   double mixed = pm_min(1, 2 * cached_bytes(machine, traffic) / traffic->load[book->level - 1]);
-  double contention = machine->contention + mixed * pm_max(0, machine->mixed_contention - machine->contention);
-  return pm_max(book->time, pm_contend(in_core_time(book), book->core.slots / machine->issue_width,
-                                       streaming_time(machine, traffic) + restart_time(machine, traffic), contention));
+  double contention =
+      machine->contention + mixed * pm_max(0, machine->mixed_contention - machine->contention);
+  double issue = book->core.slots / machine->issue_width + 2 * book->work->splits.loads;
+  double stream = streaming_time(machine, traffic) + restart_time(machine, traffic);
+  return pm_max(book->time, pm_contend(cached_time(book), issue, stream, contention));
 }
 
 /* Loads that wait for each other take a latency each, not a transfer time. */
