@@ -5,7 +5,7 @@ isa: x86-64
 lacks: [avx512fp16]
 source: The LLVM project's scheduling model, as llvm-mca 22.1.8 reports it
   (Apache-2.0 with LLVM exceptions).
-ports: [AGU0, AGU1, AGU2, ALU0, ALU1, ALU2, ALU3, ALU4, ALU5, BRU1, FP0, FP1, FP2, FP3, FP45.0, FP45.1, FPSt, FPSt.1, LSU.0, LSU.1, LSU.2, Load.0, Load.1, Load.2, Store.0, Store.1, VectorLoad.0, VectorLoad.1]
+ports: [AGU0, AGU1, AGU2, AGU3, ALU0, ALU1, ALU2, ALU3, ALU4, ALU5, BRU1, FP0, FP1, FP2, FP3, FP45.0, FP45.1, FPSt, FPSt.1, LSU.0, LSU.1, LSU.2, LSU.3, Load.0, Load.1, Load.2, Store.0, Store.1, VectorLoad.0, VectorLoad.1]
 load_ports: Load.0 Load.1 Load.2 VectorLoad.0 VectorLoad.1
 typical:
   integer: addq r64,r64
@@ -43,18 +43,18 @@ costs:
 - slots: 1
   uops: 1
   latency: 0
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["movbel mem,r32", "movbeq mem,r64", "movsbl mem,r32", "movsbq mem,r64", "movslq mem,r64",
     "movswl mem,r32", "movswq mem,r64", "popcntl mem,r32", "popcntq mem,r64", "popcntw mem,r16"]
 - slots: 1
   uops: 1
   latency: 0
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 4, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["movbew mem,r16"]
 - slots: 1
   uops: 1
   latency: 0
-  ports: {AGU0 AGU1 AGU2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["fildl mem", "fildll mem", "fildq mem", "filds mem", "fldcw mem", "fldl mem", "flds mem",
     "fldt mem", "movl mem,r32", "movq mem,r64", "movzbl mem,r32", "movzbq mem,r64",
     "movzwl mem,r32", "movzwq mem,r64", "popq r64", "popw r16", "prefetchnta mem", "prefetcht0 mem",
@@ -62,12 +62,16 @@ costs:
 - slots: 1
   uops: 1
   latency: 0
-  ports: {AGU0 AGU1 AGU2: 1, LSU.0 LSU.1 LSU.2: 2, Store.0 Store.1: 2}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 1}
+  forms: ["movb imm,mem", "movb r8,mem", "movl imm,mem", "movl r32,mem", "movnti r32,mem",
+    "movnti r64,mem", "movntil r32,mem", "movntiq r64,mem", "movq imm,mem", "movq r64,mem",
+    "movw imm,mem", "movw r16,mem", "pushq imm", "pushq r64", "pushw imm", "pushw r16"]
+- slots: 1
+  uops: 1
+  latency: 0
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 2}
   forms: ["fistpl mem", "fistpll mem", "fistpq mem", "fistps mem", "fisttpl mem", "fisttpll mem",
     "fisttpq mem", "fisttps mem", "fstl mem", "fstpl mem", "fstps mem", "fstpt mem", "fsts mem",
-    "movb imm,mem", "movb r8,mem", "movl imm,mem", "movl r32,mem", "movnti r32,mem",
-    "movnti r64,mem", "movntil r32,mem", "movntiq r64,mem", "movq imm,mem", "movq r64,mem",
-    "movw imm,mem", "movw r16,mem", "pushq imm", "pushq r64", "pushw imm", "pushw r16",
     "vpscatterdd xmm,mem", "vpscatterdd ymm,mem", "vpscatterdd zmm,mem", "vpscatterdq xmm,mem",
     "vpscatterdq ymm,mem", "vpscatterdq zmm,mem", "vpscatterqd xmm,mem", "vpscatterqd ymm,mem",
     "vpscatterqq xmm,mem", "vpscatterqq ymm,mem", "vpscatterqq zmm,mem", "vscatterdpd xmm,mem",
@@ -77,12 +81,12 @@ costs:
 - slots: 1
   uops: 1
   latency: 0
-  ports: {AGU0 AGU1 AGU2: 3, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 3, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["movsbw mem,r16"]
 - slots: 1
   uops: 1
   latency: 0
-  ports: {AGU0 AGU1 AGU2: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 3, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["movb mem,r8", "movw mem,r16", "movzbw mem,r16"]
 - slots: 1
   uops: 1
@@ -102,13 +106,13 @@ costs:
 - slots: 1
   uops: 1
   latency: 0
-  ports: {FP0 FP1 FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1 FP2 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpand mem,zmm,zmm", "vpandn mem,zmm,zmm", "vphaddd mem,xmm", "vphaddw mem,xmm",
     "vpor mem,zmm,zmm", "vpxor mem,zmm,zmm"]
 - slots: 1
   uops: 1
   latency: 0
-  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["movddup mem,xmm", "movhpd mem,xmm", "movhps mem,xmm", "movlpd mem,xmm", "movlps mem,xmm",
     "movshdup mem,xmm", "movsldup mem,xmm", "vbroadcastf128 mem,ymm", "vbroadcasti128 mem,ymm",
     "vbroadcastsd mem,ymm", "vbroadcastss mem,xmm", "vbroadcastss mem,ymm", "vmovddup mem,xmm",
@@ -125,33 +129,33 @@ costs:
 - slots: 1
   uops: 1
   latency: 0
-  ports: {FP1 FP2: 1.5, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {FP1 FP2: 1.5, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["vpmovdb zmm,mem", "vpmovdw zmm,mem", "vpmovqd zmm,mem", "vpmovqw zmm,mem",
     "vpmovwb zmm,mem"]
 - slots: 1
   uops: 1
   latency: 0
-  ports: {FP1 FP2: 3, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {FP1 FP2: 3, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["vpmovdb xmm,mem", "vpmovdb ymm,mem", "vpmovdw xmm,mem", "vpmovdw ymm,mem",
     "vpmovqd xmm,mem", "vpmovqd ymm,mem", "vpmovqw xmm,mem", "vpmovqw ymm,mem", "vpmovwb xmm,mem",
     "vpmovwb ymm,mem"]
 - slots: 1
   uops: 1
   latency: 0
-  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vinserti128 imm,mem,ymm,ymm", "vinserti32x4 imm,mem,ymm,ymm",
     "vinserti32x4 imm,mem,zmm,zmm", "vinserti32x8 imm,mem,zmm,zmm", "vinserti64x2 imm,mem,ymm,ymm",
     "vinserti64x2 imm,mem,zmm,zmm", "vinserti64x4 imm,mem,zmm,zmm"]
 - slots: 1
   uops: 1
   latency: 0
-  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpbroadcastb mem,zmm", "vpbroadcastd mem,zmm", "vpbroadcastq mem,zmm",
     "vpbroadcastw mem,zmm"]
 - slots: 1
   uops: 1
   latency: 0
-  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["cvtsd2si mem,r32", "cvtsd2si mem,r64", "cvtsd2sil mem,r32", "cvtsd2siq mem,r64",
     "cvttsd2si mem,r32", "cvttsd2si mem,r64", "cvttsd2sil mem,r32", "cvttsd2siq mem,r64",
     "vcvtsd2si mem,r32", "vcvtsd2si mem,r64", "vcvtsd2sil mem,r32", "vcvtsd2siq mem,r64"]
@@ -163,7 +167,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 0
-  ports: {FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  ports: {FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 1}
   forms: ["movapd xmm,mem", "movaps xmm,mem", "movd xmm,mem", "movdqa xmm,mem", "movdqu xmm,mem",
     "movlpd xmm,mem", "movlps xmm,mem", "movntdq xmm,mem", "movntpd xmm,mem", "movntps xmm,mem",
     "movq xmm,mem", "movsd xmm,mem", "movss xmm,mem", "movupd xmm,mem", "movups xmm,mem",
@@ -184,12 +188,12 @@ costs:
 - slots: 1
   uops: 1
   latency: 0
-  ports: {LSU.0 LSU.1 LSU.2: 1}
+  ports: {LSU.0 LSU.1 LSU.2 LSU.3: 1}
   forms: ["sfence"]
 - slots: 1
   uops: 1
   latency: 0
-  ports: {LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["movapd mem,xmm", "movaps mem,xmm", "movd mem,xmm", "movdqa mem,xmm", "movdqu mem,xmm",
     "movntdqa mem,xmm", "movq mem,xmm", "movsd mem,xmm", "movss mem,xmm", "movupd mem,xmm",
     "movups mem,xmm", "vmaskmovpd mem,xmm,xmm", "vmaskmovpd mem,ymm,ymm", "vmaskmovps mem,xmm,xmm",
@@ -208,12 +212,12 @@ costs:
 - slots: 1
   uops: 1
   latency: 0
-  ports: {LSU.0 LSU.1 LSU.2: 30}
+  ports: {LSU.0 LSU.1 LSU.2 LSU.3: 30}
   forms: ["lfence"]
 - slots: 1
   uops: 1
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["addb imm,mem,r8", "addb mem,r8", "addb mem,r8,r8", "addb r8,mem,r8", "addl imm,mem,r32",
     "addl mem,r32", "addl mem,r32,r32", "addl r32,mem,r32", "addq imm,mem,r64", "addq mem,r64",
     "addq mem,r64,r64", "addq r64,mem,r64", "addw imm,mem,r16", "addw mem,r16", "addw mem,r16,r16",
@@ -242,7 +246,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 4, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["adcb imm,mem,r8", "adcb mem,r8", "adcb mem,r8,r8", "adcb r8,mem,r8", "adcl imm,mem,r32",
     "adcl mem,r32", "adcl mem,r32,r32", "adcl r32,mem,r32", "adcq imm,mem,r64", "adcq mem,r64",
     "adcq mem,r64,r64", "adcq r64,mem,r64", "adcw imm,mem,r16", "adcw mem,r16", "adcw mem,r16,r16",
@@ -253,28 +257,28 @@ costs:
 - slots: 1
   uops: 1
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 7, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 7, LSU.0 LSU.1 LSU.2 LSU.3: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
   forms: ["adcb r8,mem", "sbbb r8,mem"]
 - slots: 1
   uops: 1
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0 ALU3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["cmovcc mem,r16", "cmovcc mem,r16,r16", "cmovcc mem,r32", "cmovcc mem,r32,r32",
     "cmovcc mem,r64", "cmovcc mem,r64,r64"]
 - slots: 1
   uops: 1
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 1, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["tzcntl mem,r32", "tzcntq mem,r64", "tzcntw mem,r16"]
 - slots: 1
   uops: 1
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["kmovb mem,k", "kmovd mem,k", "kmovq mem,k", "kmovw mem,k"]
 - slots: 1
   uops: 1
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 2, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 1, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 2, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 1, LSU.0 LSU.1 LSU.2 LSU.3: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
   forms: ["addb imm,mem", "addb r8,mem", "addl imm,mem", "addl r32,mem", "addq imm,mem",
     "addq r64,mem", "addw imm,mem", "addw r16,mem", "andb imm,mem", "andb r8,mem", "andl imm,mem",
     "andl r32,mem", "andq imm,mem", "andq r64,mem", "andw imm,mem", "andw r16,mem", "decb mem",
@@ -287,7 +291,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 2, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 4, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 2, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 4, LSU.0 LSU.1 LSU.2 LSU.3: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
   forms: ["adcb imm,mem", "adcl imm,mem", "adcl r32,mem", "adcq imm,mem", "adcq r64,mem",
     "adcw imm,mem", "adcw r16,mem", "sbbb imm,mem", "sbbl imm,mem", "sbbl r32,mem", "sbbq imm,mem",
     "sbbq r64,mem", "sbbw imm,mem", "sbbw r16,mem"]
@@ -469,7 +473,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 1
-  ports: {FP0 FP1 FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1 FP2 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["andnpd mem,xmm", "andnps mem,xmm", "andpd mem,xmm", "andps mem,xmm", "orpd mem,xmm",
     "orps mem,xmm", "paddb mem,xmm", "paddd mem,xmm", "paddq mem,xmm", "paddw mem,xmm",
     "pand mem,xmm", "pandn mem,xmm", "pblendw imm,mem,xmm", "pcmpeqb mem,xmm", "pcmpeqd mem,xmm",
@@ -558,7 +562,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 1
-  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["blendpd imm,mem,xmm", "blendps imm,mem,xmm", "blendvpd imm,mem,xmm", "blendvpd mem,xmm",
     "blendvps imm,mem,xmm", "blendvps mem,xmm", "vblendmpd mem,xmm,xmm", "vblendmpd mem,ymm,ymm",
     "vblendmpd mem,zmm,zmm", "vblendmps mem,xmm,xmm", "vblendmps mem,ymm,ymm",
@@ -584,7 +588,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 1
-  ports: {FP0 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["pblendvb imm,mem,xmm", "pblendvb mem,xmm", "vpblendmb mem,xmm,xmm",
     "vpblendmb mem,ymm,ymm", "vpblendmb mem,zmm,zmm", "vpblendmd mem,xmm,xmm",
     "vpblendmd mem,ymm,ymm", "vpblendmd mem,zmm,zmm", "vpblendmq mem,xmm,xmm",
@@ -639,7 +643,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 1
-  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["insertps imm,mem,xmm", "pshufb mem,xmm", "pshufd imm,mem,xmm", "pshufhw imm,mem,xmm",
     "pshuflw imm,mem,xmm", "punpckhbw mem,xmm", "punpckhdq mem,xmm", "punpckhqdq mem,xmm",
     "punpckhwd mem,xmm", "punpcklbw mem,xmm", "punpckldq mem,xmm", "punpcklqdq mem,xmm",
@@ -726,7 +730,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 1
-  ports: {FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  ports: {FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 1}
   forms: ["vextractf64x2 imm,ymm,mem", "vextracti64x2 imm,ymm,mem"]
 - slots: 1
   uops: 1
@@ -736,7 +740,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 2
-  ports: {FP0 FP1 FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1 FP2 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["pabsb mem,xmm", "pabsd mem,xmm", "pabsw mem,xmm", "paddsb mem,xmm", "paddsw mem,xmm",
     "paddusb mem,xmm", "paddusw mem,xmm", "pavgb mem,xmm", "pavgw mem,xmm", "psignb mem,xmm",
     "psignd mem,xmm", "psignw mem,xmm", "psubsb mem,xmm", "psubsw mem,xmm", "psubusb mem,xmm",
@@ -770,7 +774,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 2
-  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["cmppd mem,xmm", "cmpps mem,xmm", "cmpsd mem,xmm", "cmpss mem,xmm", "maxpd mem,xmm",
     "maxps mem,xmm", "maxsd mem,xmm", "maxss mem,xmm", "minpd mem,xmm", "minps mem,xmm",
     "minsd mem,xmm", "minss mem,xmm", "vcmppd mem,xmm,k", "vcmppd mem,xmm,xmm", "vcmppd mem,ymm,k",
@@ -835,7 +839,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 2
-  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["packssdw mem,xmm", "packsswb mem,xmm", "packusdw mem,xmm", "packuswb mem,xmm",
     "palignr imm,mem,xmm", "pmovsxbd mem,xmm", "pmovsxbq mem,xmm", "pmovsxbw mem,xmm",
     "pmovsxdq mem,xmm", "pmovsxwd mem,xmm", "pmovsxwq mem,xmm", "pmovzxbd mem,xmm",
@@ -856,7 +860,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 2
-  ports: {FP1 FP2: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["pslld mem,xmm", "psllq mem,xmm", "psllw mem,xmm", "psrad mem,xmm", "psraw mem,xmm",
     "psrld mem,xmm", "psrlq mem,xmm", "psrlw mem,xmm", "vpslld mem,xmm,xmm", "vpsllq mem,xmm,xmm",
     "vpsllw mem,xmm,xmm", "vpsrad mem,xmm,xmm", "vpsraq mem,xmm,xmm", "vpsraw mem,xmm,xmm",
@@ -884,7 +888,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 2
-  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["addpd mem,xmm", "addps mem,xmm", "addsd mem,xmm", "addss mem,xmm", "subpd mem,xmm",
     "subps mem,xmm", "subsd mem,xmm", "subss mem,xmm", "vaddpd mem,xmm,xmm", "vaddpd mem,ymm,ymm",
     "vaddpd mem,zmm,zmm", "vaddps mem,xmm,xmm", "vaddps mem,ymm,ymm", "vaddps mem,zmm,zmm",
@@ -894,41 +898,41 @@ costs:
 - slots: 1
   uops: 1
   latency: 2
-  ports: {LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 3}
+  ports: {LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 3}
   forms: ["pinsrb imm,mem,xmm", "pinsrd imm,mem,xmm", "pinsrq imm,mem,xmm", "pinsrw imm,mem,xmm",
     "vpinsrb imm,mem,xmm,xmm", "vpinsrd imm,mem,xmm,xmm", "vpinsrq imm,mem,xmm,xmm",
     "vpinsrw imm,mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 3
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["pdep mem,r32,r32", "pdep mem,r64,r64", "pext mem,r32,r32", "pext mem,r64,r64"]
 - slots: 1
   uops: 1
   latency: 3
-  ports: {AGU0 AGU1 AGU2: 1, ALU1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU1: 0.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["imull imm,mem,r32", "imull mem,r32", "imull mem,r32,r32", "imulq imm,mem,r64",
     "imulq mem,r64", "imulq mem,r64,r64"]
 - slots: 1
   uops: 1
   latency: 3
-  ports: {AGU0 AGU1 AGU2: 1, ALU1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["crc32b mem,r32", "crc32b mem,r64", "crc32l mem,r32", "crc32q mem,r64", "crc32w mem,r32",
     "imulw mem,r16", "imulw mem,r16,r16"]
 - slots: 1
   uops: 1
   latency: 3
-  ports: {AGU0 AGU1 AGU2: 1, ALU1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU1: 3, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["imulb mem", "mulb mem"]
 - slots: 1
   uops: 1
   latency: 3
-  ports: {AGU0 AGU1 AGU2: 1, FP0: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, FP0: 0.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["vinsertf128 imm,mem,ymm,ymm"]
 - slots: 1
   uops: 1
   latency: 3
-  ports: {AGU0 AGU1 AGU2: 1, FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, FP1: 0.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["vperm2f128 imm,mem,ymm,ymm"]
 - slots: 1
   uops: 1
@@ -956,7 +960,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 3
-  ports: {FP0 FP1 FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1 FP2 FP3: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["psadbw mem,xmm", "vpsadbw mem,xmm,xmm", "vpsadbw mem,ymm,ymm"]
 - slots: 1
   uops: 1
@@ -969,7 +973,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 3
-  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["mulpd mem,xmm", "mulps mem,xmm", "mulsd mem,xmm", "mulss mem,xmm", "vmulpd mem,xmm,xmm",
     "vmulpd mem,ymm,ymm", "vmulpd mem,zmm,zmm", "vmulps mem,xmm,xmm", "vmulps mem,ymm,ymm",
     "vmulps mem,zmm,zmm", "vmulsd mem,xmm,xmm", "vmulss mem,xmm,xmm"]
@@ -996,7 +1000,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 3
-  ports: {FP0 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["pmaddubsw mem,xmm", "pmaddwd mem,xmm", "pmuldq mem,xmm", "pmulhrsw mem,xmm",
     "pmulhuw mem,xmm", "pmulhw mem,xmm", "pmulld mem,xmm", "pmullw mem,xmm", "pmuludq mem,xmm",
     "vpmaddubsw mem,xmm,xmm", "vpmaddubsw mem,ymm,ymm", "vpmaddubsw mem,zmm,zmm",
@@ -1020,20 +1024,20 @@ costs:
 - slots: 1
   uops: 1
   latency: 3
-  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["valignd imm,mem,xmm,xmm", "valignq imm,mem,xmm,xmm", "vpermilpd mem,xmm,xmm",
     "vpermilps mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 3
-  ports: {FP1 FP2: 1.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 1.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpmovsxbd mem,zmm", "vpmovsxbq mem,zmm", "vpmovsxbw mem,zmm", "vpmovsxdq mem,zmm",
     "vpmovsxwd mem,zmm", "vpmovsxwq mem,zmm", "vpmovzxbd mem,zmm", "vpmovzxbq mem,zmm",
     "vpmovzxbw mem,zmm", "vpmovzxdq mem,zmm", "vpmovzxwd mem,zmm", "vpmovzxwq mem,zmm"]
 - slots: 1
   uops: 1
   latency: 3
-  ports: {FP1 FP2: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 3, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpmovsxbd mem,ymm", "vpmovsxbq mem,ymm", "vpmovsxbw mem,ymm", "vpmovsxdq mem,ymm",
     "vpmovsxwd mem,ymm", "vpmovsxwq mem,ymm", "vpmovzxbd mem,ymm", "vpmovzxbq mem,ymm",
     "vpmovzxbw mem,ymm", "vpmovzxdq mem,ymm", "vpmovzxwd mem,ymm", "vpmovzxwq mem,ymm"]
@@ -1045,7 +1049,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 3
-  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vperm2i128 imm,mem,ymm,ymm"]
 - slots: 1
   uops: 1
@@ -1072,7 +1076,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 3
-  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["addsubpd mem,xmm", "addsubps mem,xmm", "cvtdq2pd mem,xmm", "cvtdq2ps mem,xmm",
     "cvtpd2ps mem,xmm", "cvtps2dq mem,xmm", "cvtps2pd mem,xmm", "cvtsd2ss mem,xmm",
     "cvtss2sd mem,xmm", "cvttps2dq mem,xmm", "roundpd imm,mem,xmm", "roundps imm,mem,xmm",
@@ -1096,13 +1100,13 @@ costs:
 - slots: 1
   uops: 1
   latency: 3
-  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["cvtpd2dq mem,xmm", "cvttpd2dq mem,xmm", "vcvtpd2qq mem,xmm", "vcvtph2ps mem,ymm",
     "vcvtqq2pd mem,ymm", "vcvttpd2qq mem,xmm"]
 - slots: 1
   uops: 1
   latency: 4
-  ports: {AGU0 AGU1 AGU2: 1, FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, FP1: 0.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["vpermd mem,ymm,ymm", "vpermpd imm,mem,ymm", "vpermps mem,ymm,ymm", "vpermq imm,mem,ymm"]
 - slots: 1
   uops: 1
@@ -1112,7 +1116,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 4
-  ports: {FP0 FP1 FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1 FP2 FP3: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpsadbw mem,zmm,zmm"]
 - slots: 1
   uops: 1
@@ -1131,7 +1135,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 4
-  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["aesdec mem,xmm", "aesdeclast mem,xmm", "aesenc mem,xmm", "aesenclast mem,xmm",
     "rcpps mem,xmm", "rcpss mem,xmm", "vaesdec mem,xmm,xmm", "vaesdec mem,ymm,ymm",
     "vaesdec mem,zmm,zmm", "vaesdeclast mem,xmm,xmm", "vaesdeclast mem,ymm,ymm",
@@ -1154,7 +1158,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 4
-  ports: {FP0 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpdpbusd mem,xmm,xmm", "vpdpbusd mem,ymm,ymm", "vpdpbusd mem,zmm,zmm",
     "vpdpwssd mem,xmm,xmm", "vpdpwssd mem,ymm,ymm", "vpdpwssd mem,zmm,zmm"]
 - slots: 1
@@ -1177,7 +1181,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 4
-  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["valignd imm,mem,ymm,ymm", "valignq imm,mem,ymm,ymm"]
 - slots: 1
   uops: 1
@@ -1193,7 +1197,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 4
-  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["rsqrtps mem,xmm", "rsqrtss mem,xmm", "vrsqrtps mem,xmm", "vrsqrtps mem,ymm",
     "vrsqrtss mem,xmm,xmm"]
 - slots: 1
@@ -1204,7 +1208,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 4
-  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["cvtsi2ss mem,xmm", "cvtsi2ssl mem,xmm", "cvtsi2ssq mem,xmm", "vcvtps2dq mem,ymm",
     "vcvtsi2ss mem,xmm,xmm", "vcvtsi2ssl mem,xmm,xmm", "vcvtsi2ssq mem,xmm,xmm",
     "vcvttps2dq mem,ymm"]
@@ -1223,7 +1227,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 5
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 BRU1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0 BRU1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["ret"]
 - slots: 1
   uops: 1
@@ -1233,7 +1237,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 5
-  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vrcpps mem,ymm"]
 - slots: 1
   uops: 1
@@ -1248,7 +1252,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 5
-  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["valignd imm,mem,zmm,zmm", "valignq imm,mem,zmm,zmm"]
 - slots: 1
   uops: 1
@@ -1262,18 +1266,18 @@ costs:
 - slots: 1
   uops: 1
   latency: 5
-  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpermq imm,mem,zmm"]
 - slots: 1
   uops: 1
   latency: 5
-  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["cvtsi2sd mem,xmm", "cvtsi2sdl mem,xmm", "cvtsi2sdq mem,xmm", "vcvtsi2sd mem,xmm,xmm",
     "vcvtsi2sdl mem,xmm,xmm", "vcvtsi2sdq mem,xmm,xmm"]
 - slots: 1
   uops: 1
   latency: 5
-  ports: {FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  ports: {FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 1}
   forms: ["vextractf32x8 imm,zmm,mem", "vextractf64x2 imm,zmm,mem", "vextracti32x8 imm,zmm,mem",
     "vextracti64x2 imm,zmm,mem"]
 - slots: 1
@@ -1284,7 +1288,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 6
-  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["fmull mem", "fmuls mem"]
 - slots: 1
   uops: 1
@@ -1295,17 +1299,17 @@ costs:
 - slots: 1
   uops: 1
   latency: 6
-  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["faddl mem", "fadds mem", "fsubl mem", "fsubrl mem", "fsubrs mem", "fsubs mem"]
 - slots: 1
   uops: 1
   latency: 8
-  ports: {FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["fldz"]
 - slots: 1
   uops: 1
   latency: 11
-  ports: {FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {FP1: 1, FP45.0 FP45.1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["fld1"]
 - slots: 1
   uops: 1
@@ -1318,7 +1322,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 11
-  ports: {FP1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 3, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["divps mem,xmm", "divss mem,xmm", "fdivl mem", "fdivrl mem", "fdivrs mem", "fdivs mem",
     "vdivps mem,xmm,xmm", "vdivps mem,ymm,ymm", "vdivps mem,zmm,zmm", "vdivss mem,xmm,xmm"]
 - slots: 1
@@ -1330,7 +1334,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 13
-  ports: {FP1: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 4, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["divpd mem,xmm", "divsd mem,xmm", "vdivpd mem,xmm,xmm", "vdivpd mem,ymm,ymm",
     "vdivpd mem,zmm,zmm", "vdivsd mem,xmm,xmm"]
 - slots: 1
@@ -1342,7 +1346,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 15
-  ports: {FP1: 5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["sqrtps mem,xmm", "sqrtss mem,xmm", "vsqrtps mem,xmm", "vsqrtps mem,ymm",
     "vsqrtps mem,zmm", "vsqrtss mem,xmm,xmm"]
 - slots: 1
@@ -1354,7 +1358,7 @@ costs:
 - slots: 1
   uops: 1
   latency: 21
-  ports: {FP1: 7.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 7.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["sqrtpd mem,xmm", "sqrtsd mem,xmm", "vsqrtpd mem,xmm", "vsqrtpd mem,ymm",
     "vsqrtpd mem,zmm", "vsqrtsd mem,xmm,xmm"]
 - slots: 1
@@ -1370,37 +1374,37 @@ costs:
 - slots: 2
   uops: 2
   latency: 0
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["xchgl mem,r32", "xchgl r32,mem", "xchgq mem,r64", "xchgq r64,mem"]
 - slots: 2
   uops: 2
   latency: 0
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 4, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 4, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 1}
   forms: ["movbel r32,mem", "movbeq r64,mem", "movbew r16,mem"]
 - slots: 2
   uops: 2
   latency: 0
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU3: 2, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0 ALU3: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 1}
   forms: ["setcc mem"]
 - slots: 2
   uops: 2
   latency: 0
-  ports: {AGU0 AGU1 AGU2: 2, LSU.0 LSU.1 LSU.2: 3, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 2}
+  ports: {AGU0 AGU1 AGU2 AGU3: 2, LSU.0 LSU.1 LSU.2 LSU.3: 3, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
   forms: ["popq mem", "popw mem", "pushq mem", "pushw mem"]
 - slots: 2
   uops: 2
   latency: 0
-  ports: {FP0: 0.5, FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  ports: {FP0: 0.5, FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 1}
   forms: ["vextractf128 imm,ymm,mem", "vextracti128 imm,ymm,mem"]
 - slots: 2
   uops: 2
   latency: 0
-  ports: {FP2 FP3: 1, FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  ports: {FP2 FP3: 1, FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 1}
   forms: ["vcvtps2ph imm,xmm,mem"]
 - slots: 2
   uops: 2
   latency: 0
-  ports: {FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  ports: {FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 1}
   forms: ["extractps imm,xmm,mem", "movhpd xmm,mem", "movhps xmm,mem", "pextrb imm,xmm,mem",
     "pextrd imm,xmm,mem", "pextrq imm,xmm,mem", "pextrw imm,xmm,mem", "vextractps imm,xmm,mem",
     "vmovhpd xmm,mem", "vmovhps xmm,mem", "vpextrb imm,xmm,mem", "vpextrd imm,xmm,mem",
@@ -1408,18 +1412,18 @@ costs:
 - slots: 2
   uops: 2
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["blsi mem,r32", "blsi mem,r64", "blsmsk mem,r32", "blsmsk mem,r64", "blsr mem,r32",
     "blsr mem,r64"]
 - slots: 2
   uops: 2
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0 ALU1 ALU2 ALU3 ALU4 ALU5: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["xchgb mem,r8", "xchgb r8,mem", "xchgw mem,r16", "xchgw r16,mem"]
 - slots: 2
   uops: 2
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 1, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["bextr imm,mem,r32", "bextr imm,mem,r64", "bextr r32,mem,r32", "bextr r64,mem,r64",
     "btl imm,mem", "btq imm,mem", "btw imm,mem", "bzhi r32,mem,r32", "bzhi r64,mem,r64",
     "rorx imm,mem,r32", "rorx imm,mem,r64", "sarx r32,mem,r32", "sarx r64,mem,r64",
@@ -1427,13 +1431,13 @@ costs:
 - slots: 2
   uops: 2
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 1, ALU1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["bsfl mem,r32", "bsfq mem,r64", "bsfw mem,r16", "bsrl mem,r32", "bsrq mem,r64",
     "bsrw mem,r16"]
 - slots: 2
   uops: 2
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 2, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 2, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
   forms: ["rolb imm,mem", "rolb mem", "rolb r8,mem", "roll imm,mem", "roll mem", "roll r8,mem",
     "rolq imm,mem", "rolq mem", "rolq r8,mem", "rolw imm,mem", "rolw mem", "rolw r8,mem",
     "rorb imm,mem", "rorb mem", "rorb r8,mem", "rorl imm,mem", "rorl mem", "rorl r8,mem",
@@ -1465,12 +1469,12 @@ costs:
 - slots: 2
   uops: 2
   latency: 1
-  ports: {FP1 FP2: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 2}
+  ports: {FP1 FP2: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 2}
   forms: ["ptest mem,xmm", "vptest mem,xmm", "vptest mem,ymm"]
 - slots: 2
   uops: 2
   latency: 1
-  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpermq mem,zmm,zmm", "vpsllvd mem,zmm,zmm", "vpsllvq mem,zmm,zmm", "vpsravd mem,zmm,zmm",
     "vpsravq mem,zmm,zmm", "vpsrlvd mem,zmm,zmm", "vpsrlvq mem,zmm,zmm"]
 - slots: 2
@@ -1481,7 +1485,7 @@ costs:
 - slots: 2
   uops: 2
   latency: 1
-  ports: {FP1 FP2: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vtestpd mem,xmm", "vtestpd mem,ymm", "vtestps mem,xmm", "vtestps mem,ymm"]
 - slots: 2
   uops: 2
@@ -1508,17 +1512,17 @@ costs:
 - slots: 2
   uops: 2
   latency: 2
-  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpermb mem,xmm,xmm", "vpermw mem,xmm,xmm"]
 - slots: 2
   uops: 2
   latency: 2
-  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vcvtpd2dq mem,ymm", "vcvtpd2dqy mem,xmm", "vcvttpd2dq mem,ymm", "vcvttpd2dqy mem,xmm"]
 - slots: 2
   uops: 2
   latency: 2
-  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vcvtqq2ps mem,ymm"]
 - slots: 2
   uops: 2
@@ -1531,7 +1535,7 @@ costs:
 - slots: 2
   uops: 2
   latency: 3
-  ports: {AGU0 AGU1 AGU2: 1, ALU1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU1: 3, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["imull mem", "imulq mem", "mull mem", "mulq mem"]
 - slots: 2
   uops: 2
@@ -1541,7 +1545,7 @@ costs:
 - slots: 2
   uops: 2
   latency: 3
-  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpermi2b mem,xmm,xmm", "vpermi2d mem,xmm,xmm", "vpermi2q mem,xmm,xmm",
     "vpermi2w mem,xmm,xmm", "vpermt2b mem,xmm,xmm", "vpermt2d mem,xmm,xmm", "vpermt2q mem,xmm,xmm",
     "vpermt2w mem,xmm,xmm"]
@@ -1556,7 +1560,7 @@ costs:
 - slots: 2
   uops: 2
   latency: 3
-  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vcvtdq2ps mem,zmm", "vcvtps2qq mem,zmm", "vcvttps2qq mem,zmm"]
 - slots: 2
   uops: 2
@@ -1567,17 +1571,17 @@ costs:
 - slots: 2
   uops: 2
   latency: 3
-  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vcvtpd2qq mem,ymm", "vcvtpd2qq mem,zmm", "vcvttpd2qq mem,ymm", "vcvttpd2qq mem,zmm"]
 - slots: 2
   uops: 2
   latency: 4
-  ports: {AGU0 AGU1 AGU2: 1, ALU1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["mulx mem,r32,r32", "mulx mem,r64,r64"]
 - slots: 2
   uops: 2
   latency: 4
-  ports: {AGU0 AGU1 AGU2: 1, ALU1: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU1: 4, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["imulw imm,mem,r16"]
 - slots: 2
   uops: 2
@@ -1598,13 +1602,13 @@ costs:
 - slots: 2
   uops: 2
   latency: 4
-  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["comisd mem,xmm", "comiss mem,xmm", "ucomisd mem,xmm", "ucomiss mem,xmm",
     "vcomisd mem,xmm", "vcomiss mem,xmm", "vucomisd mem,xmm", "vucomiss mem,xmm"]
 - slots: 2
   uops: 2
   latency: 4
-  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpermb mem,ymm,ymm", "vpermi2b mem,ymm,ymm", "vpermi2d mem,ymm,ymm",
     "vpermi2q mem,ymm,ymm", "vpermi2w mem,ymm,ymm", "vpermq mem,ymm,ymm", "vpermt2b mem,ymm,ymm",
     "vpermt2d mem,ymm,ymm", "vpermt2q mem,ymm,ymm", "vpermt2w mem,ymm,ymm", "vpermw mem,ymm,ymm"]
@@ -1617,7 +1621,7 @@ costs:
 - slots: 2
   uops: 2
   latency: 4
-  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["cvtss2si mem,r32", "cvtss2si mem,r64", "cvtss2sil mem,r32", "cvtss2siq mem,r64",
     "cvttss2si mem,r32", "cvttss2si mem,r64", "cvttss2sil mem,r32", "cvttss2siq mem,r64",
     "vcvtps2dq mem,zmm", "vcvtss2si mem,r32", "vcvtss2si mem,r64", "vcvtss2sil mem,r32",
@@ -1634,7 +1638,7 @@ costs:
 - slots: 2
   uops: 2
   latency: 5
-  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1 FP2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpermb mem,zmm,zmm", "vpermd mem,zmm,zmm", "vpermi2b mem,zmm,zmm",
     "vpermi2d mem,zmm,zmm", "vpermi2q mem,zmm,zmm", "vpermi2w mem,zmm,zmm", "vpermt2b mem,zmm,zmm",
     "vpermt2d mem,zmm,zmm", "vpermt2q mem,zmm,zmm", "vpermt2w mem,zmm,zmm", "vpermw mem,zmm,zmm"]
@@ -1658,7 +1662,7 @@ costs:
 - slots: 2
   uops: 2
   latency: 5
-  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vcvtpd2psy mem,xmm"]
 - slots: 2
   uops: 2
@@ -1673,7 +1677,7 @@ costs:
 - slots: 2
   uops: 2
   latency: 9
-  ports: {AGU0 AGU1 AGU2: 1, ALU0: 9, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0: 9, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["divb mem", "idivb mem"]
 - slots: 2
   uops: 2
@@ -1683,7 +1687,7 @@ costs:
 - slots: 2
   uops: 2
   latency: 10
-  ports: {AGU0 AGU1 AGU2: 1, ALU0: 10, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0: 10, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["divw mem", "idivw mem"]
 - slots: 2
   uops: 2
@@ -1693,7 +1697,7 @@ costs:
 - slots: 2
   uops: 2
   latency: 12
-  ports: {AGU0 AGU1 AGU2: 1, ALU0: 12, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0: 12, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["divl mem", "idivl mem"]
 - slots: 2
   uops: 2
@@ -1703,7 +1707,7 @@ costs:
 - slots: 2
   uops: 2
   latency: 18
-  ports: {AGU0 AGU1 AGU2: 1, ALU0: 7, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU0: 7, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["divq mem", "idivq mem"]
 - slots: 2
   uops: 2
@@ -1713,22 +1717,22 @@ costs:
 - slots: 3
   uops: 3
   latency: 0
-  ports: {FP1: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vbroadcastsd mem,zmm", "vbroadcastss mem,zmm"]
 - slots: 3
   uops: 3
   latency: 0
-  ports: {FP2 FP3: 1, FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  ports: {FP2 FP3: 1, FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 1}
   forms: ["vcvtps2ph imm,zmm,mem"]
 - slots: 3
   uops: 3
   latency: 0
-  ports: {FP2 FP3: 2, FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  ports: {FP2 FP3: 2, FP45.0 FP45.1: 1, FPSt FPSt.1: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 1}
   forms: ["vcvtps2ph imm,ymm,mem"]
 - slots: 3
   uops: 3
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 1, ALU1 ALU2: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU1 ALU2: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["rolb imm,mem,r8", "rolb mem,r8", "rolb r8,mem,r8", "roll imm,mem,r32", "roll mem,r32",
     "rolq imm,mem,r64", "rolq mem,r64", "rolw imm,mem,r16", "rolw mem,r16", "rorb imm,mem,r8",
     "rorb mem,r8", "rorb r8,mem,r8", "rorl imm,mem,r32", "rorl mem,r32", "rorq imm,mem,r64",
@@ -1743,7 +1747,7 @@ costs:
 - slots: 3
   uops: 3
   latency: 1
-  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vinsertf32x4 imm,mem,ymm,ymm", "vinsertf32x4 imm,mem,zmm,zmm",
     "vinsertf32x8 imm,mem,zmm,zmm", "vinsertf64x2 imm,mem,ymm,ymm", "vinsertf64x2 imm,mem,zmm,zmm",
     "vinsertf64x4 imm,mem,zmm,zmm"]
@@ -1755,12 +1759,12 @@ costs:
 - slots: 3
   uops: 3
   latency: 2
-  ports: {FP0: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["phaddd mem,xmm", "phaddw mem,xmm", "vphaddd mem,xmm,xmm", "vphaddw mem,xmm,xmm"]
 - slots: 3
   uops: 3
   latency: 2
-  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vshuff32x4 imm,mem,ymm,ymm", "vshuff64x2 imm,mem,ymm,ymm", "vshufi32x4 imm,mem,ymm,ymm",
     "vshufi64x2 imm,mem,ymm,ymm"]
 - slots: 3
@@ -1776,29 +1780,29 @@ costs:
 - slots: 3
   uops: 3
   latency: 3
-  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpermi2pd mem,xmm,xmm", "vpermi2ps mem,xmm,xmm", "vpermt2pd mem,xmm,xmm",
     "vpermt2ps mem,xmm,xmm"]
 - slots: 3
   uops: 3
   latency: 3
-  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vcvtdq2pd mem,zmm"]
 - slots: 3
   uops: 3
   latency: 3
-  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vcvtph2ps mem,zmm"]
 - slots: 3
   uops: 3
   latency: 4
-  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpermi2pd mem,ymm,ymm", "vpermi2ps mem,ymm,ymm", "vpermpd mem,ymm,ymm",
     "vpermt2pd mem,ymm,ymm", "vpermt2ps mem,ymm,ymm"]
 - slots: 3
   uops: 3
   latency: 4
-  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vcvtqq2pd mem,zmm"]
 - slots: 3
   uops: 3
@@ -1810,13 +1814,13 @@ costs:
 - slots: 3
   uops: 3
   latency: 4
-  ports: {FP2: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["haddpd mem,xmm", "haddps mem,xmm", "hsubpd mem,xmm", "hsubps mem,xmm",
     "vhaddpd mem,xmm,xmm", "vhaddps mem,xmm,xmm", "vhsubpd mem,xmm,xmm", "vhsubps mem,xmm,xmm"]
 - slots: 3
   uops: 3
   latency: 5
-  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP1: 0.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpermi2pd mem,zmm,zmm", "vpermi2ps mem,zmm,zmm", "vpermpd imm,mem,zmm",
     "vpermpd mem,zmm,zmm", "vpermps mem,zmm,zmm", "vpermt2pd mem,zmm,zmm", "vpermt2ps mem,zmm,zmm",
     "vshuff32x4 imm,mem,zmm,zmm", "vshuff64x2 imm,mem,zmm,zmm", "vshufi32x4 imm,mem,zmm,zmm",
@@ -1824,7 +1828,7 @@ costs:
 - slots: 3
   uops: 3
   latency: 5
-  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vcvtps2pd mem,zmm"]
 - slots: 3
   uops: 3
@@ -1834,7 +1838,7 @@ costs:
 - slots: 4
   uops: 4
   latency: 2
-  ports: {AGU0 AGU1 AGU2: 2, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 2, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
   forms: ["btcl imm,mem", "btcq imm,mem", "btcw imm,mem", "btrl imm,mem", "btrq imm,mem",
     "btrw imm,mem", "btsl imm,mem", "btsq imm,mem", "btsw imm,mem"]
 - slots: 4
@@ -1846,12 +1850,12 @@ costs:
 - slots: 4
   uops: 4
   latency: 3
-  ports: {AGU0 AGU1 AGU2: 1, ALU1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU1: 3, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["imulw mem", "mulw mem"]
 - slots: 4
   uops: 4
   latency: 3
-  ports: {FP0: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0: 3, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vphaddd mem,ymm,ymm", "vphaddw mem,ymm,ymm"]
 - slots: 4
   uops: 4
@@ -1861,7 +1865,7 @@ costs:
 - slots: 4
   uops: 4
   latency: 4
-  ports: {FP0 FP1: 1.5, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1: 1.5, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vpclmulqdq imm,mem,zmm,zmm"]
 - slots: 4
   uops: 4
@@ -1871,7 +1875,7 @@ costs:
 - slots: 4
   uops: 4
   latency: 4
-  ports: {FP0 FP1: 3, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1: 3, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["pclmulqdq imm,mem,xmm", "vpclmulqdq imm,mem,xmm,xmm", "vpclmulqdq imm,mem,ymm,ymm"]
 - slots: 4
   uops: 4
@@ -1886,13 +1890,13 @@ costs:
 - slots: 4
   uops: 4
   latency: 4
-  ports: {FP2: 2, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2: 2, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vhaddpd mem,ymm,ymm", "vhaddps mem,ymm,ymm", "vhsubpd mem,ymm,ymm",
     "vhsubps mem,ymm,ymm"]
 - slots: 4
   uops: 4
   latency: 5
-  ports: {FP2 FP3: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP2 FP3: 4, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vcvtpd2ps mem,ymm"]
 - slots: 4
   uops: 4
@@ -1914,18 +1918,18 @@ costs:
 - slots: 5
   uops: 5
   latency: 7
-  ports: {FP0 FP1: 6, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1: 6, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["dppd imm,mem,xmm", "vdppd imm,mem,xmm,xmm"]
 - slots: 6
   uops: 6
   latency: 2
-  ports: {AGU0 AGU1 AGU2: 1, ALU1 ALU2: 4, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU1 ALU2: 4, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["shldl r32,mem", "shldq r64,mem", "shldw r16,mem", "shrdl r32,mem", "shrdq r64,mem",
     "shrdw r16,mem"]
 - slots: 7
   uops: 7
   latency: 1
-  ports: {AGU0 AGU1 AGU2: 1, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 1, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1}
   forms: ["btl r32,mem", "btq r64,mem", "btw r16,mem"]
 - slots: 7
   uops: 7
@@ -1945,41 +1949,41 @@ costs:
 - slots: 8
   uops: 8
   latency: 11
-  ports: {FP0 FP1: 8, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1: 8, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["vdpps imm,mem,ymm,ymm"]
 - slots: 9
   uops: 9
   latency: 2
-  ports: {AGU0 AGU1 AGU2: 2, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
+  ports: {AGU0 AGU1 AGU2 AGU3: 2, ALU1 ALU2: 1, LSU.0 LSU.1 LSU.2 LSU.3: 2, Load.0 Load.1 Load.2: 1, Store.0 Store.1: 1}
   forms: ["btcl r32,mem", "btcq r64,mem", "btcw r16,mem", "btrl r32,mem", "btrq r64,mem",
     "btrw r16,mem", "btsl r32,mem", "btsq r64,mem", "btsw r16,mem"]
 - slots: 10
   uops: 10
   latency: 0
-  ports: {FP45.0 FP45.1: 4, FPSt FPSt.1: 4, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  ports: {FP45.0 FP45.1: 4, FPSt FPSt.1: 4, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 1}
   forms: ["vmaskmovpd xmm,xmm,mem", "vpmaskmovq xmm,xmm,mem"]
 - slots: 10
   uops: 10
   latency: 11
-  ports: {FP0 FP1: 8, LSU.0 LSU.1 LSU.2: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
+  ports: {FP0 FP1: 8, LSU.0 LSU.1 LSU.2 LSU.3: 1, Load.0 Load.1 Load.2: 1, VectorLoad.0 VectorLoad.1: 1}
   forms: ["dpps imm,mem,xmm", "vdpps imm,mem,xmm,xmm"]
 - slots: 18
   uops: 18
   latency: 0
-  ports: {FP45.0 FP45.1: 6, FPSt FPSt.1: 6, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  ports: {FP45.0 FP45.1: 6, FPSt FPSt.1: 6, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 1}
   forms: ["vmaskmovpd ymm,ymm,mem", "vmaskmovps xmm,xmm,mem", "vpmaskmovd xmm,xmm,mem",
     "vpmaskmovq ymm,ymm,mem"]
 - slots: 24
   uops: 24
   latency: 0
-  ports: {AGU0 AGU1 AGU2: 2, LSU.0 LSU.1 LSU.2: 2, Load.0 Load.1 Load.2: 2}
+  ports: {AGU0 AGU1 AGU2 AGU3: 2, LSU.0 LSU.1 LSU.2 LSU.3: 2, Load.0 Load.1 Load.2: 2}
   forms: ["vgatherdpd mem,xmm", "vgatherdpd xmm,mem,xmm", "vgatherqpd mem,xmm",
     "vgatherqpd xmm,mem,xmm", "vpgatherdq mem,xmm", "vpgatherdq xmm,mem,xmm", "vpgatherqq mem,xmm",
     "vpgatherqq xmm,mem,xmm"]
 - slots: 34
   uops: 34
   latency: 0
-  ports: {AGU0 AGU1 AGU2: 4, LSU.0 LSU.1 LSU.2: 4, Load.0 Load.1 Load.2: 4}
+  ports: {AGU0 AGU1 AGU2 AGU3: 4, LSU.0 LSU.1 LSU.2 LSU.3: 4, Load.0 Load.1 Load.2: 4}
   forms: ["vgatherdpd mem,ymm", "vgatherdpd ymm,mem,ymm", "vgatherdps mem,xmm",
     "vgatherdps xmm,mem,xmm", "vgatherqpd mem,ymm", "vgatherqpd ymm,mem,ymm", "vgatherqps mem,xmm",
     "vgatherqps xmm,mem,xmm", "vpgatherdd mem,xmm", "vpgatherdd xmm,mem,xmm", "vpgatherdq mem,ymm",
@@ -1988,17 +1992,17 @@ costs:
 - slots: 42
   uops: 42
   latency: 0
-  ports: {FP45.0 FP45.1: 12, FPSt FPSt.1: 12, LSU.0 LSU.1 LSU.2: 1, Store.0 Store.1: 1}
+  ports: {FP45.0 FP45.1: 12, FPSt FPSt.1: 12, LSU.0 LSU.1 LSU.2 LSU.3: 1, Store.0 Store.1: 1}
   forms: ["vmaskmovps ymm,ymm,mem", "vpmaskmovd ymm,ymm,mem"]
 - slots: 54
   uops: 54
   latency: 0
-  ports: {AGU0 AGU1 AGU2: 8, LSU.0 LSU.1 LSU.2: 8, Load.0 Load.1 Load.2: 8}
+  ports: {AGU0 AGU1 AGU2 AGU3: 8, LSU.0 LSU.1 LSU.2 LSU.3: 8, Load.0 Load.1 Load.2: 8}
   forms: ["vgatherdpd mem,zmm", "vgatherdps mem,ymm", "vgatherdps ymm,mem,ymm",
     "vgatherqpd mem,zmm", "vgatherqps mem,ymm", "vpgatherdd mem,ymm", "vpgatherdd ymm,mem,ymm",
     "vpgatherdq mem,zmm", "vpgatherqd mem,ymm", "vpgatherqq mem,zmm"]
 - slots: 94
   uops: 94
   latency: 0
-  ports: {AGU0 AGU1 AGU2: 16, LSU.0 LSU.1 LSU.2: 16, Load.0 Load.1 Load.2: 16}
+  ports: {AGU0 AGU1 AGU2 AGU3: 16, LSU.0 LSU.1 LSU.2 LSU.3: 16, Load.0 Load.1 Load.2: 16}
   forms: ["vgatherdps mem,zmm", "vpgatherdd mem,zmm"]

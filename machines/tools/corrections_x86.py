@@ -127,13 +127,21 @@ def correct_zen2(row: Row) -> None:
 
 
 def correct_zen5(row: Row) -> None:
-    """LLVM answers with its model of Zen 4.  Zen 5 has six integer units for four, two vector
-    stores a cycle for one, adders of 2 cycles, and in servers pipes of 64 bytes for 32."""
+    """LLVM answers with its model of Zen 4.  Zen 5 has six integer units for four, four pipes to
+    memory for three, two stores a cycle for one, adders of 2 cycles, and in servers pipes of 64 bytes for 32."""
     correct_zen(row)
     row.demands.pop(frozenset({"Operand"}), None)
     move_demand(row, frozenset(f"ALU{unit}" for unit in range(4)),
                 frozenset(f"ALU{unit}" for unit in range(6)))
     move_demand(row, frozenset({"FPSt"}), frozenset({"FPSt", "FPSt.1"}))
+    if row.stores and not re.search("[xyz]mm|^f", row.form):
+        row.demands = {ports: min(cycles, 1) if min(ports).startswith("Store") else cycles
+                       for ports, cycles in row.demands.items()}
+    for kind in ("AGU", "LSU."):
+        three = frozenset(f"{kind}{unit}" for unit in range(3))
+        if three in row.demands and not row.loads:
+            row.demands[three] = min(row.demands[three], 1)
+        move_demand(row, three, three | {f"{kind}3"})
     if "zmm" in row.form and not re.search("gather|scatter", row.form):
         row.demands = {ports: max(cycles / 2, min(cycles, 1))
                        for ports, cycles in row.demands.items()}

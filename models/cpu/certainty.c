@@ -89,6 +89,7 @@ void pm_add_certainty(const pm_timed_nest *timed, uint32_t loop, const pm_loop_d
                 (doubts->more + doubts->scattered * line_cycles(machine, out)) / cores;
   if (out->assumptions & PM_ASSUMES_LARGE)
     least = pm_min(least, out->by_level.at[0]);
+  out->strided = state->timing.traffic.scattered[0] > state->timing.traffic.load[0] / 2;
   pm_factors factors = pm_factors_of_kind(pm_loop_kind_of(out), machine->tolerance);
   out->range[0] = least * factors.least;
   out->range[1] = out->status == PM_PARTIAL ? NAN : most * factors.most;

@@ -40,6 +40,8 @@ pm_loop_kind pm_loop_kind_of(const pm_prediction *prediction) {
     if (share_of(prediction, causes[i].penalties) > notable_share)
       return causes[i].kind;
   const double *by_level = prediction->by_level.at;
+  if (prediction->strided && prediction->links.at[0].cycles > notable_share * prediction->cycles)
+    return PM_KIND_MISSES;
   return prediction->cycles > level_slowdown * by_level[prediction->links.count - 1] ? PM_KIND_MEMORY
          : prediction->cycles > level_slowdown * by_level[0] ? PM_KIND_CACHE
          : prediction->bound == PM_BOUND_LATENCY             ? PM_KIND_CHAIN

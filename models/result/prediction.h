@@ -143,6 +143,7 @@ typedef struct pm_prediction {
   PM_ARRAY(pm_offload_verdict)
   offload; /* one, for the outermost loop of a nest, if there is a GPU */
   double rough_seconds; /* for `nest_seconds`, if that lacks only a minor size; else 0 */
+  bool strided;         /* most lines that miss L1 come after a long stride */
 } pm_prediction;
 
 typedef PM_ARRAY(pm_prediction) pm_predictions;

@@ -162,7 +162,8 @@ double pm_shape_stride(const pm_binding *binding, const pm_shape *shape, const p
                      pm_poly_evaluate(algebra, address, &shape->centre));
 }
 
-/* Returns the size of the array, or of the ring that a subscript such as `i % 64` stays in. */
+/* Returns the size of the array, or of the part that a subscript stays in: one such as `i % 64`, or
+   one of 8 or 16 bits. */
 static double limit_of(const pm_binding *binding, const pm_shape *shape, const pm_access *access) {
   const pm_algebra *algebra = &binding->analysis->algebra;
   double ring = access->bytes;
@@ -174,8 +175,10 @@ static double limit_of(const pm_binding *binding, const pm_shape *shape, const p
       const pm_atom *atom = &algebra->atoms.at[term->atoms[i]];
       bool wraps = atom->op == PM_OP_MOD && !atom->operands[1]->varies;
       moves |= atom->varies != 0;
+      uint32_t bytes = atom->kind == PM_ATOM_DATA ? PM_TYPE_BYTES(atom->type) : 0;
       size *= wraps ? pm_max(1, pm_poly_evaluate(algebra, atom->operands[1], &shape->centre))
-                    : INFINITY;
+              : bytes == 1 || bytes == 2 ? ldexp(1, 8 * (int)bytes) - 1
+                                         : INFINITY;
     }
     ring += moves ? size : 0;
   }
