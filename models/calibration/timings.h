@@ -121,10 +121,10 @@ typedef enum pm_timed_kind {
   PM_TIMED_TEAM_WRITE, /* the first, with all threads at work */
   PM_TIMED_PAIR_BARRIER,
   PM_TIMED_TEAM_BARRIER,
-  PM_TIMED_CONTENDED, /* in the rest, two threads use the same lines */
-  PM_TIMED_FORK_JOIN = PM_TIMED_CONTENDED,
-  PM_TIMED_TRANSFER,
-  PM_TIMED_CHUNK,
+  PM_TIMED_FORK_JOIN, /* of two threads */
+  PM_TIMED_TRANSFER,  /* of a line from one to the other */
+  PM_TIMED_CONTENDED, /* in the rest, they race for one line */
+  PM_TIMED_CHUNK = PM_TIMED_CONTENDED,
   PM_TIMED_ADD,
   PM_TIMED_SWAP,
   PM_TIMED_SHARED_STORE,

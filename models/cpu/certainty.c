@@ -11,6 +11,7 @@
 #include "cpu/doubts.h"
 
 #include "base/number.h"
+#include "memory/capacity.h"
 #include "result/kinds.h"
 
 #include <math.h>
@@ -61,15 +62,33 @@ static double cold_cycles(const pm_timed_nest *timed, uint32_t loop, const pm_pr
          (whole > 0 ? out->cycles * pm_cycles(machine, machine->memory_latency) / whole : 0);
 }
 
+/* Returns the cycles that an iteration of LOOP takes more if other programs use the last cache: it
+   may then keep all of only half its usable bytes, and nothing of more than those. */
+static double crowded_cycles(const pm_timed_nest *timed, uint32_t loop, const pm_reuses *reuses) {
+  const pm_machine *machine = timed->machine;
+  uint32_t last = pm_cache_count(machine) - 1;
+  pm_edge edge = pm_edge_of(machine, last, pm_sharers(&timed->workload));
+  pm_edge crowded = {edge.usable_bytes / 2, edge.usable_bytes};
+  double lost = 0;
+  if (machine->caches[last].shared_by > 1)
+    PM_EACH(reuse, *reuses)
+      lost += (pm_reused_share(edge, reuse, 1) - pm_reused_share(crowded, reuse, 1)) / reuses->count;
+  return lost * timed->loops[loop].timing.traffic.distinct / pm_single_core_bandwidth(machine) /
+         timed->workload.cores;
+}
+
 /* Adds what is assumed of the caches, and returns the cycles if that is wrong. */
 static double doubt_contents(const pm_timed_nest *timed, uint32_t loop, pm_prediction *out) {
   const pm_inputs *inputs = &timed->workload.inputs;
   const pm_binding *binding = &timed->workload.sizes.binding;
-  if (inputs->start == PM_START_COLD)
+  if (inputs->start == PM_START_COLD) {
     out->assumptions |= PM_ASSUMES_COLD;
-  if (inputs->start == PM_START_COLD ||
-      (binding->entries && binding->entries[pm_closed_loop(binding, loop)].reuses.count))
     return out->cycles;
+  }
+  const pm_reuses *reuses =
+      binding->entries ? &binding->entries[pm_closed_loop(binding, loop)].reuses : NULL;
+  if (reuses && reuses->count)
+    return out->cycles + crowded_cycles(timed, loop, reuses);
   if (out->links.at[out->links.count - 1].load_bytes == 0 && out->roofs.at[1] > 0)
     out->assumptions |= PM_ASSUMES_WARM;
   double cold = inputs->start_given ? out->cycles : cold_cycles(timed, loop, out);

@@ -26,7 +26,7 @@ static const grain grains[] = {{10, 6, 8}, {24, 1, 2}, {UINT32_MAX, 0.25, 0}};
 static const double minor_share = 0.02;
 
 /* Of the code between inner loops, which overlaps with them.  doc/accuracy.md derives it. */
-static const pm_factors between_loops = {0.35, 3};
+static const pm_factors between_loops = {0.3, 3};
 
 typedef struct surveyor {
   const pm_timer *timer;

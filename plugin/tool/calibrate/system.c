@@ -3,8 +3,8 @@
    Each is timed in several rounds.  What one thread does alone is timed by that thread's own clock,
    which stops while other programs run, and gets the lower quartile, since a guest's faults depend
    on which pages the host has at hand.  What two threads do to one line gets the median, since it
-   is quickest if they do not meet, and since a host moves its guest's cores between chiplets.  The
-   rest gets its least time. */
+   is quickest if they do not meet.  The rest gets its least time.  Teams are timed all through a
+   calibration, as a host moves a guest's idle core to another chiplet, 4 times as far away. */
 #include "tool/calibrate/bench.h"
 
 #include "base/file.h"
