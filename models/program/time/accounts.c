@@ -89,6 +89,21 @@ static uint32_t gaps_of(const charger *c, const spot *at) {
   return c->accounts->links.at[at->context.link].kinds;
 }
 
+/* The nodes of a list whose places were not recorded may each be a miss. */
+static pm_price straight_price(const charger *c, const pm_timed_function *function, uint32_t block) {
+  const pm_costed *code = &function->code;
+  const pm_machine *machine = c->timer->machine;
+  int cycle = code->linked->cycle_of[block];
+  bool unseen = cycle >= 0 && code->loops[cycle].walks_list &&
+                !(function->observed && function->observed->loops[cycle].localities.count);
+  double cycles = code->block_cycles[block];
+  double miss = unseen && block == code->linked->skeleton.cycles.at[cycle].first
+                    ? pm_cycles(machine, machine->memory_latency)
+                    : 0;
+  return pm_price_of(cycles, straight_least * cycles, straight_most * (cycles + miss),
+                     unseen ? PM_LOW : PM_MEDIUM);
+}
+
 static void charge_block(const charger *c, uint32_t block, const spot *at, bool doubted) {
   pm_call_frame *frame = at->context.frame;
   const pm_costed *code = &frame->function->code;
@@ -98,7 +113,7 @@ static void charge_block(const charger *c, uint32_t block, const spot *at, bool 
   frame->weights[block] += at->context.weight;
   switch (pm_costing_of(code, block)) {
   case PM_BY_STATEMENTS:
-    pay(c, at, code->linked->cycle_of[block], pm_price_of(cycles, straight_least * cycles, straight_most * cycles, PM_MEDIUM));
+    pay(c, at, code->linked->cycle_of[block], straight_price(c, frame->function, block));
     break;
   case PM_FOR_NOTHING: /* it may also have been merged with other code */
     pay(c, at, code->linked->cycle_of[block], (pm_price){.most = cycles});

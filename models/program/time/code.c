@@ -73,6 +73,15 @@ static void choose_costing(const coster *c, uint32_t cycle) {
     loop->costing = PM_FOR_NOTHING;
 }
 
+static bool walks_list_p(const pm_nest *nest, const pm_loop *loop) {
+  for (pm_ref phi = loop->first; phi < loop->end && nest->nodes.at[phi].op == PM_OP_PHI; phi++) {
+    const pm_node *next = &nest->nodes.at[nest->nodes.at[phi].b];
+    if (next->op == PM_OP_LOAD && next->a == phi)
+      return true;
+  }
+  return false;
+}
+
 static void find_loops(const coster *c) {
   for (uint32_t cycle = c->skeleton->cycles.count; cycle-- > 0;) {
     const pm_nest *nest = nest_of(c, cycle);
@@ -80,6 +89,7 @@ static void find_loops(const coster *c) {
     pm_costed_loop *loop = &c->loops[cycle];
     int parent = c->linked->cycles[cycle].parent;
     loop->facts = nest && position < nest->loops.count ? &nest->loops.at[position] : NULL;
+    loop->walks_list = loop->facts && walks_list_p(nest, loop->facts);
     loop->end = loop->end ? loop->end : cycle + 1;
     if (parent >= 0 && !c->loops[parent].end)
       c->loops[parent].end = loop->end;

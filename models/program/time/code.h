@@ -18,6 +18,7 @@ typedef struct pm_costed_loop {
   /* The outermost loop around it that calls no function of the program, has facts and holds a
      machine loop; or -1.  The loop model times such a leaf as a whole. */
   int leaf;
+  bool walks_list; /* each iteration loads the address of the next one's data */
 } pm_costed_loop;
 
 typedef struct pm_costed {

@@ -48,6 +48,18 @@ static pm_loop_copy copy_of(const pm_timer *timer, const pm_timed_function *func
   return copy;
 }
 
+/* The core runs a loop together with its neighbours, and one that is not well understood takes
+   time from them or leaves it to them.  That cancels in a total.  doc/accuracy.md derives it. */
+static const double neighbours_factor = 2;
+
+static void set_own_range(pm_loop_time *loop, const pm_price *price) {
+  double own = loop->own_seconds;
+  double apart = loop->confidence == PM_HIGH ? 0 : log(neighbours_factor);
+  loop->own_range[0] = own > 0 ? own / exp(hypot(log(own / fmin(price->least, own)), apart)) : 0;
+  loop->own_range[1] =
+      own > 0 ? own * exp(hypot(log(fmax(price->most, own) / own), apart)) : price->most;
+}
+
 static void add_copies(pm_accounts *accounts) {
   const pm_timer *timer = accounts->timer;
   double(*bounds)[PM_BOTTLENECKS] = pm_alloc(timer->scratch, accounts->loops.count, sizeof *bounds);
@@ -67,9 +79,8 @@ static void add_copies(pm_accounts *accounts) {
     }
   for (uint32_t at = 0; at < accounts->loops.count; at++) {
     pm_loop_time *loop = &accounts->loops.at[at];
-    loop->own_range[0] = fmin(prices[at].least, loop->own_seconds);
-    loop->own_range[1] = fmax(prices[at].most, loop->own_seconds);
     loop->confidence = pm_confidence_of_price(timer->machine, &prices[at]);
+    set_own_range(loop, &prices[at]);
     uint32_t *most = &loop->bound;
     *most = PM_BOUND_CORE;
     for (uint32_t bound = 0; bound < PM_BOTTLENECKS; bound++)

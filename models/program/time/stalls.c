@@ -4,9 +4,9 @@
    A missed branch costs the machine's penalty.  A missed line costs the latency of the level that
    has it, shared with as many other misses as the core's window holds, and at least that level's
    time for a scattered line.  With a miss in every 100 statements and a window of 400, four
-   overlap.  A missed branch empties the window.
+   overlap.  A missed branch empties the window, and a list has one node under way at a time.
 
-   Limit: misses are taken not to depend on each other, unless a missed branch is between them. */
+   Limit: other misses are taken not to depend on each other, unless a missed branch is between them. */
 #include "program/time/timer.h"
 
 #include "base/number.h"
@@ -51,6 +51,7 @@ static void add_region(const pm_machine *machine, const pm_timed_function *funct
       stalls[at] += seen->mispredictions[at] * pm_cycles(machine, machine->misprediction);
     }
   double rounds = pm_min(machine->window / pm_max(1, statements), 1 / missed);
+  rounds = cycle >= 0 && code->loops[cycle].walks_list ? pm_min(1, rounds) : rounds;
   for (uint32_t level = 0; level < pm_cache_count(machine); level++) {
     double misses = 0;
     PM_EACH(locality, localities)
