@@ -60,7 +60,7 @@ model:
   estimated: true
 
 calls:
-  source: Measured with machines/tools/time_calls.c on a Zen 3 with glibc 2.36; best of nine runs.
+  source: Measured with glibc 2.36; the times on a Zen 3, and the rest on a Zen 5.
   times: {sqrt: 11 cy, sqrtf: 11 cy, cbrt: 45 cy, cbrtf: 40 cy, exp: 18 cy, expf: 12 cy,
     exp2: 14 cy, exp2f: 13 cy, expm1: 21 cy, expm1f: 23 cy, log: 17 cy, logf: 13 cy, log2: 15 cy,
     log2f: 13 cy, log10: 25 cy, log10f: 23 cy, log1p: 23 cy, log1pf: 25 cy, sin: 30 cy, sinf: 12 cy,
@@ -79,3 +79,23 @@ calls:
     csin: 121 cy, csinf: 191 cy, ccos: 122 cy, ccosf: 224 cy, cpow: 405 cy, drand48: 23 cy,
     __powidf2: 8 cy, __powisf2: 9 cy, rand: 23 cy, random: 21 cy, __muldc3: 7 cy, __divdc3: 15 cy,
     __mulsc3: 36 cy, __divsc3: 37 cy, memset: 11 cy, memcpy: 10 cy, memmove: 11 cy}
+  latencies: {sqrt: 20 cy, sqrtf: 20 cy, cbrt: 94 cy, cbrtf: 88 cy, exp: 34 cy, expf: 35 cy,
+    exp2: 28 cy, exp2f: 32 cy, expm1: 61 cy, expm1f: 85 cy, log: 42 cy, logf: 40 cy, log2: 45 cy,
+    log2f: 41 cy, log10: 66 cy, log10f: 64 cy, log1p: 64 cy, log1pf: 86 cy, sin: 44 cy, sinf: 30 cy,
+    cos: 41 cy, cosf: 32 cy, tan: 64 cy, tanf: 79 cy, asin: 51 cy, asinf: 55 cy, acos: 53 cy,
+    acosf: 64 cy, atan: 58 cy, atanf: 66 cy, sinh: 87 cy, sinhf: 106 cy, cosh: 59 cy, coshf: 64 cy,
+    tanh: 102 cy, tanhf: 122 cy, erf: 39 cy, erff: 55 cy, erfc: 40 cy, erfcf: 57 cy, floorf: 9 cy,
+    ceilf: 9 cy, round: 11 cy, roundf: 20 cy, truncf: 9 cy, asinh: 115 cy, asinhf: 126 cy,
+    atanh: 102 cy, atanhf: 118 cy, tgamma: 115 cy, tgammaf: 117 cy, lgamma: 64 cy, lgammaf: 69 cy,
+    rintf: 9 cy, nearbyintf: 9 cy, lrint: 13 cy, lrintf: 16 cy, lround: 15 cy, lroundf: 19 cy,
+    j0: 42 cy, j0f: 53 cy, j1: 37 cy, j1f: 54 cy, pow: 90 cy, powf: 64 cy, atan2: 82 cy,
+    atan2f: 81 cy, hypot: 62 cy, hypotf: 38 cy, fminf: 8 cy, fmaxf: 8 cy, remainderf: 20 cy,
+    cabs: 62 cy, carg: 81 cy, csqrt: 90 cy, csqrtf: 133 cy, cexp: 52 cy, cexpf: 109 cy,
+    clog: 268 cy, clogf: 175 cy, csinf: 186 cy, ccosf: 213 cy, cpow: 343 cy, sincos: 56 cy,
+    sincosf: 44 cy, acosh: 106 cy, ldexp: 15 cy, modf: 21 cy, frexp: 11 cy, __powidf2: 9 cy,
+    __powisf2: 15 cy, __muldc3: 7 cy, __divdc3: 34 cy, __mulsc3: 44 cy, __divsc3: 61 cy,
+    memset: 9 cy, memcpy: 9 cy, memmove: 9 cy}
+  slowest: {expm1: 20 cy, expm1f: 30 cy, sin: 140 cy, sinf: 13 cy, cos: 139 cy, cosf: 13 cy,
+    tan: 155 cy, tanf: 40 cy, erf: 11 cy, round: 7 cy, roundf: 7 cy, tgamma: 227 cy,
+    tgammaf: 128 cy, j0: 327 cy, j0f: 89 cy, j1: 326 cy, j1f: 92 cy, fmod: 45 cy, fmodf: 57 cy,
+    remainderf: 61 cy, csin: 218 cy, ccos: 223 cy, sincos: 152 cy, sincosf: 17 cy}
