@@ -54,5 +54,5 @@ tlb:
 model:
   source: Estimated; the cautious rule that all transfers add up, as on the ThunderX2.
   overlap: max(T_OL, T_nOL + L2 + L3 + memory)
-  tolerance: 40 %
+  tolerance: 200 %
   estimated: true

@@ -54,9 +54,11 @@ tlb:
   walk_time: 15 cy
 
 model:
-  source: The rule is that of Intel's servers, the more cautious one; the tolerance is estimated.
+  source: >-
+    The rule is that of Intel's servers, the more cautious one. The tolerance is what 9 in 10 loops
+    on a Zen 5 keep within.
   overlap: max(T_OL, T_nOL + L2 + L3 + memory)
-  tolerance: 40 %
+  tolerance: 200 %
   estimated: true
 
 calls:

@@ -77,6 +77,16 @@ static bool growing_p(const pm_algebra *algebra, const pm_poly *trips) {
   return false;
 }
 
+/* Whether LOOP halves the same span at each entry, and has no other way out. */
+static bool steadily_halves_p(const pm_nest *nest, uint32_t loop, const pm_scaling *scaling) {
+  if (!scaling->large || scaling->large->varies || scaling->small->varies)
+    return false;
+  uint32_t exits = 0;
+  PM_EACH_NODE(ref, nest->loops.at[loop])
+    exits += nest->nodes.at[ref].op == PM_OP_EXIT;
+  return exits == 1;
+}
+
 pm_run pm_run_of(pm_arena *arena, const pm_workload *workload, uint32_t loop) {
   const pm_analysis *analysis = workload->analysis;
   const pm_nest *nest = workload->nest;
@@ -84,10 +94,9 @@ pm_run pm_run_of(pm_arena *arena, const pm_workload *workload, uint32_t loop) {
   uint32_t running = pm_running_loop(nest, loop);
   const pm_loop_info *info = &analysis->loops[running];
   const pm_observed_loop *seen = pm_observed_of(&workload->shapes.binding, running);
-  const pm_poly *span = info->scaling.large;
-  bool halves = span && !span->varies && !info->scaling.small->varies;
-  bool erratic = info->early_exit || (!halves && (!info->trips || info->trips->irregular ||
-                                                  growing_p(&analysis->algebra, info->trips)));
+  bool halves = steadily_halves_p(nest, running, &info->scaling);
+  bool erratic = !halves && (!info->trips || info->trips->irregular || info->early_exit ||
+                             growing_p(&analysis->algebra, info->trips));
   pm_run run = {.trips = pm_shape_of(&workload->shapes, running)->own_trips,
                 .jam = parent < 0 ? 0 : nest->loops.at[parent].jam,
                 .surprises = !erratic                     ? 0

@@ -51,7 +51,8 @@ TEST(time_falls_until_each_domain_saturates) {
 
 TEST(chasing_pays_the_latency) {
   pm_work list = {.core = {.chain = 4, .chained_loads = 1, .latency_bound = true},
-                  .traffic = {.load = {64, 64, 64}}};
+                  .traffic = {.load = {64, 64, 64}},
+                  .chase = {{1, 1, 1}}};
   pm_timing timing = pm_ecm(&list, shipped("sandybridge"), &(pm_inputs){0}, 1);
   assert_near(timing.by_level[1], 12, 0);
   assert_near(timing.by_level[3], 80 * 2.7, 0.001);

@@ -4,22 +4,29 @@
 
 load ../../common
 
-@test "calibration writes a complete machine that the plugin accepts" {
-  run -0 --separate-stderr perfmodel calibrate --quick -o mine.yaml
+@test "calibration saves a complete machine, which the plugin takes only if told to" {
+  export XDG_CONFIG_HOME=$PWD/config
+  run -0 --separate-stderr perfmodel calibrate --quick --save
   [[ $stderr == "Calibrating ["*"] 100%"* ]]
+  cp config/perfmodel/host-*.yaml mine.yaml
   perfmodel machine check mine.yaml
   grep -q "^inherits: $(perfmodel machine show native | sed -n 's/^name: "\(.*\)"/\1/p')$" mine.yaml
-  for key in clock overlap saturated single_core latency interval window; do
+  for key in clock overlap saturated single_core latency interval window latencies slowest; do
     grep -q "^ *$key:" mine.yaml
   done
-  for group in system library; do
+  for group in system library calls; do
     grep -A1 "^$group:" mine.yaml | grep -q 'source: "Measured by perfmodel calibrate'
   done
   run -1 grep -P '^ *march: (?!"none")' mine.yaml
   size=$(getconf LEVEL1_DCACHE_SIZE)
   ((size == 0)) || grep -A1 '^  L1:' mine.yaml | grep -q "size: $((size / 1024)) KiB"
-  compile -c "$KERNELS" "$P-machine=mine.yaml" -o k.o
-  [ "$(loops 'map(.machine) | unique' k.o)" = '["mine"]' ]
+  for name in mine.yaml host; do
+    compile -c "$KERNELS" "$P-machine=$name" -o k.o
+    [ "$(loops 'map([.machine, .estimated_machine]) | unique' k.o)" = '[["host",false]]' ]
+  done
+  compile -c "$KERNELS" -o saved.o
+  XDG_CONFIG_HOME=$PWD/none compile -c "$KERNELS" -o none.o
+  cmp saved.o none.o
 }
 
 @test "calibration refuses a bad request before it starts" {
@@ -27,6 +34,8 @@ load ../../common
   [ "$output" = "perfmodel: cannot write missing/host.yaml: No such file or directory" ]
   run -2 perfmodel calibrate -o .
   [[ $output == *"Is a directory" ]]
+  run -2 perfmodel calibrate --save -o host.yaml
+  [[ $output == *"cannot go with -o" ]]
   run -2 perfmodel calibrate host.yaml
   [[ $output == *"usage: perfmodel calibrate"* ]]
   [ "$(uname -m)" = aarch64 ] && other=haswell || other=neoverse-n1

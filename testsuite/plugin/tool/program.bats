@@ -130,11 +130,10 @@ END
 }
 
 @test "the machine is that of the option, of the binary, or of this host" {
-  native=$(perfmodel machine show native | sed -n 's/^name: *"\?\([^"]*\)"\?$/\1/p')
   compile -c main.c work.c
   compile "$P-machine=$(machine)" -c work.c -o named.o
   compile "$P-machine=znver3" -c main.c -o other.o || skip "needs x86-64"
-  [ "$(program .machine main.o work.o)" = "\"$native\"" ]
+  [ "$(program .machine main.o work.o)" = '"host"' ]
   [ "$(program .machine main.o named.o)" = "\"$(machine)\"" ]
   [ "$(program .machine app --machine znver3)" = '"znver3"' ]
   run -0 --separate-stderr perfmodel program other.o named.o

@@ -44,7 +44,7 @@ load record
 }
 
 @test "a loop taken alone is less sure of a size that the runs leave in doubt" {
-  local reasons='[.[] | select(.line == 6).confidence_reasons[]]'
+  local reasons='[.[] | select(.line == 6).confidence_reasons[] | select(contains("size"))]'
   [ "$(loops "$reasons" app --loops-alone --sizes app.yaml -D n=400)" = '[]' ]
   [ "$(loops "$reasons" app --loops-alone --sizes one.yaml -D n=400)" = '["unknown size"]' ]
 }

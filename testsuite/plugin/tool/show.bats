@@ -86,7 +86,8 @@ END
 @test "the table and the CSV have a line for each loop" {
   compile -c "$KERNELS" -o k.o
   run -0 perfmodel show k.o -D N=1000 -D M=1000
-  [ "${#lines[@]}" = $((2 + 23)) ]
+  [ "${#lines[@]}" = $((2 + 23 + 1)) ]
+  [[ ${lines[-1]} == "The machine's figures are estimates"* ]]
   [[ ${lines[1]} == LOOP*FUNCTION*BOUND* ]]
   perfmodel show k.o --format csv >k.csv
   python3 -c 'import csv; rows = list(csv.DictReader(open("k.csv")))

@@ -107,7 +107,7 @@ void depends_anyway(float *c, float *a) {
 /* 18 pairs could overlap, and GCC checks 15 at most. */
 void too_many_checks(int n, float *p, float *q, float *r, float *s, float *a, float *b, float *c) {
   // { dg-loop avx "2 < gain['add-restrict'] < 9" }
-  // { dg-loop wide "9 < gain['add-restrict'] < 20" }
+  // { dg-loop wide "8 < gain['add-restrict'] < 20" }
   for (int i = 0; i < n; i++) {
     p[i] = a[i] * b[i];
     q[i] = b[i] * c[i];

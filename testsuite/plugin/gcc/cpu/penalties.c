@@ -1,6 +1,6 @@
 // Each effect beyond the textbook model is charged under its name, where theory says that it acts.
 // On Zen 3 an addition takes 3 cycles and forwarding 9; a line is 64 bytes, and a way of L1 4096.
-// { dg-options scalar "-O2 -fno-tree-vectorize -Pmachine=znver3 -Pwarn=none -Pplacement=staggered -Psize=n=800 -Psize=lag=2 -Psize=rows=3001 -Psize=few=30" }
+// { dg-options scalar "-O2 -fno-tree-vectorize -Pmachine=znver3 -Pwarn=none -Pplacement=staggered -Psize=n=800 -Psize=lag=2 -Psize=rows=3001 -Psize=few=30 -Pstart=warm" }
 // { dg-options vector "-O3 -march=znver3 -Pwarn=none -Pplacement=staggered -Psize=n=800 -Psize=lag=2 -Psize=rows=3001 -Psize=few=23" }
 // { dg-options far "-O3 -march=znver3 -Pwarn=none -Pplacement=staggered -Psize=n=800 -Psize=lag=400 -Psize=rows=3001 -Psize=few=24" }
 // { dg-options heap "-O3 -march=znver3 -Pwarn=none -Psize=n=800 -Psize=lag=2 -Psize=rows=3001 -Psize=few=24" }

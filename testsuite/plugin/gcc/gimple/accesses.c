@@ -129,7 +129,7 @@ void trailing(int n, double *a, const double *b) {
 
 void walk_through(int m, int n, double *a) {
   for (int j = 0; j < m; j++)
-    // { dg-loop * "trip_count == 1000 and confidence == 'high'" }
+    // { dg-loop * "trip_count == 1000 and 'unknown size' not in confidence_reasons" }
     for (double *end = a + n; a != end; a++)
       *a += 1;
 }

@@ -1,0 +1,72 @@
+#!/usr/bin/env bats
+# The machine `host` where nothing is saved, and what is said of machines that are estimates.
+
+load ../../common
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  export XDG_CONFIG_HOME=$PWD/config XDG_CACHE_HOME=$PWD/cache
+}
+
+@test "host is the nearest machine with this host's caches and cores" {
+  perfmodel machine show host >host.yaml
+  perfmodel machine check host.yaml
+  [ "$(grep instructions: host.yaml)" = "$(perfmodel machine show native | grep instructions:)" ]
+  grep -q 'estimated: true' host.yaml
+  (($(sed -n 's/^  cores: //p' host.yaml) <= $(getconf _NPROCESSORS_CONF)))
+  size=$(getconf LEVEL1_DCACHE_SIZE)
+  ((size == 0)) || grep -A1 '^  L1:' host.yaml | grep -q "size: $((size / 1024)) KiB"
+}
+
+@test "its clock is measured once, so that answers repeat" {
+  perfmodel machine show host >/dev/null
+  ln -sfn 1230000000 cache/perfmodel/host-*.clock
+  perfmodel machine show host | grep -q 'clock: 1.23 GHz'
+  XDG_CACHE_HOME=/dev/null/none perfmodel machine show host | grep -q 'clock: .*Hz'
+}
+
+@test "the compiler measures nothing" {
+  compile -c "$KERNELS" "$P-machine=host" -o host.o
+  compile -c "$KERNELS" "$P-machine=native" -o native.o
+  [ "$(loops 'map(.cycles_per_iteration)' host.o)" = "$(loops 'map(.cycles_per_iteration)' native.o)" ]
+  [ ! -e cache ]
+}
+
+@test "an estimated machine is never highly confident, and says so" {
+  echo 'double x; int main(void) { for (int i = 0; i < 1000000000; i++) x = x * x + 3; }' >f.c
+  compile f.c
+  generic=generic-$(uname -m | tr _ -)
+  echo "{format: 1, inherits: $generic, model: {tolerance: 10 %}}" >vouched.yaml
+  echo "{format: 1, inherits: vouched.yaml, model: {estimated: true}}" >guessed.yaml
+  [ "$(loops '.[0].confidence' a.out --machine vouched.yaml)" = '"high"' ]
+  run -0 perfmodel program a.out --machine vouched.yaml
+  [[ $output == *"high confidence"* && $output != *estimates* ]]
+  for machine in host "$generic" guessed.yaml; do
+    [ "$(loops '.[0].confidence_reasons' a.out --machine "$machine")" = '["estimated machine"]' ]
+    run -0 perfmodel program a.out --machine "$machine"
+    [[ $output == *"medium confidence"*"figures are estimates"* ]]
+  done
+}
+
+@test "the nodes of a list may miss, also where its loop has calls" {
+  cat >f.c <<'END'
+struct node { struct node *next; int mark; };
+__attribute__((noipa)) void visit(struct node *n) { for (int i = 0; i < 2; i++) n->mark += i; }
+void walk(struct node *n) {
+  for (; n; n = n->next)
+    visit(n);
+}
+END
+  compile -c f.c
+  echo "{format: 1, inherits: generic-$(uname -m | tr _ -), memory: {latency: 100 ns}}" >m.yaml
+  perfmodel program f.o --entry walk --machine m.yaml -D trips@f.c:4=1e6 --format json |
+    jq -e '.loops[] | select(.line == 4) | .confidence == "low" and .own_range[1] > 0.1'
+}
+
+@test "smt and patterns refuse what they do not know" {
+  compile -c "$KERNELS" -o k.o
+  run -2 perfmodel show k.o --smt yes
+  [[ $output == *"expected idle, busy, or from 1 to"* ]]
+  run -2 perfmodel show k.o -D pattern@k.c:3=2
+  [[ $output == *"expected regular, random or a share from 0 to 1"* ]]
+}
