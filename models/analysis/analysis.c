@@ -177,10 +177,11 @@ static void add_block(pm_values *values, pm_ref ref, access_list *lists, pm_map 
   const pm_node *call = &values->analysis->nest->nodes.at[ref];
   uint32_t bytes = pm_fixed_block_bytes(values->analysis->nest, call);
   for (int write = !(pm_call_traits(call) & PM_CALL_COPIES); bytes && write <= 1; write++)
-    add_access(values,
-               (pm_access){pm_value_in(values, write ? call->a : call->b, values->nodes.at[ref].loop),
-                           .node = ref, .bytes = bytes, .write = write},
-               lists, seen);
+    add_access(
+        values,
+        (pm_access){pm_value_in(values, write ? call->a : call->b, values->nodes.at[ref].loop),
+                    .node = ref, .bytes = bytes, .write = write},
+        lists, seen);
 }
 
 static void add_bound(pm_values *values, const pm_work_node *work) {

@@ -106,9 +106,9 @@ static pm_scaling scaling_by(pm_values *values, uint32_t loop, const pm_node *te
   if (!grows)
     return (pm_scaling){pm_poly_add(values->algebra, a, -1, b),
                         pm_poly_constant(values->algebra, 1), shrinks};
-  return (pm_scaling){pm_poly_offset(values->algebra, left == 1 ? a : b,
-                                     test->op == PM_OP_LE ? 0 : -1),
-                      left == 1 ? b : a, left * right};
+  return (pm_scaling){
+      pm_poly_offset(values->algebra, left == 1 ? a : b, test->op == PM_OP_LE ? 0 : -1),
+      left == 1 ? b : a, left * right};
 }
 
 pm_scaling pm_scaling_of(pm_values *values, uint32_t loop) {

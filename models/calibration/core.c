@@ -22,9 +22,9 @@ static void read_classes(pm_machine *machine, const pm_core_timings *t) {
   for (int kind = 0; kind < PM_TIMED_CLASSES; kind++) {
     double helper = t->helper[kind] < PM_CLASS_COUNT ? t->latency[t->helper[kind]] : 0;
     if (t->latency[kind] > 0)
-      machine->classes[kind] =
-          (pm_class_times){pm_measured_time(snapped(t->latency[kind] - helper)),
-                           pm_measured_time(t->interval[kind] > 0 ? snapped(t->interval[kind]) : 0)};
+      machine->classes[kind] = (pm_class_times){
+          pm_measured_time(snapped(t->latency[kind] - helper)),
+          pm_measured_time(t->interval[kind] > 0 ? snapped(t->interval[kind]) : 0)};
   }
 }
 

@@ -121,7 +121,8 @@ static double contention_of(const double *work, const double *issue, double stre
   for (int percent = 1; percent <= 100; percent++) {
     double error = 0;
     for (int i = 0; i < count; i++)
-      error += fabs(log(pm_contend(work[i], issue ? issue[i] : 0, stream, percent / 100.0) / measured[i]));
+      error += fabs(
+          log(pm_contend(work[i], issue ? issue[i] : 0, stream, percent / 100.0) / measured[i]));
     best = error < least ? percent / 100.0 : best;
     least = pm_min(least, error);
   }
@@ -135,12 +136,13 @@ static void fit_contention(const fit *f) {
   double issue[PM_BUSY_STEPS];
   for (int step = 0; step < PM_BUSY_STEPS; step++)
     issue[step] = PM_PROBE_ROUND_SLOTS * pm_busy_rounds(step) / f->machine->issue_width;
-  f->machine->contention = contention_of(t->busy_in_l1, issue, pm_single_core_time(f->machine, &traffic),
-                                         t->busy_in_memory, PM_BUSY_STEPS);
+  f->machine->contention =
+      contention_of(t->busy_in_l1, issue, pm_single_core_time(f->machine, &traffic),
+                    t->busy_in_memory, PM_BUSY_STEPS);
 }
 
-/* The sweeps that update an array in L2 tell what its lines add: the wide one to the stream, and the
-   narrow one, which keeps the core busy, to the contention. */
+/* The sweeps that update an array in L2 tell what its lines add: the wide one to the stream, and
+   the narrow one, which keeps the core busy, to the contention. */
 static void fit_mixing(const fit *f) {
   pm_machine *machine = f->machine;
   const pm_mix_timings *mixes = f->timings->mixes;
@@ -150,7 +152,8 @@ static void fit_mixing(const fit *f) {
     if (mix->mixed > 0 && mix->access_bytes == mixes->access_bytes)
       machine->cached_line = pm_measured_time(mix->mixed - stream);
     else if (mix->mixed > 0)
-      machine->mixed_contention = contention_of(mix->cycles, &issue, stream + machine->cached_line.cycles, &mix->mixed, 1);
+      machine->mixed_contention =
+          contention_of(mix->cycles, &issue, stream + machine->cached_line.cycles, &mix->mixed, 1);
   }
 }
 
@@ -158,8 +161,9 @@ static void fit_mixing(const fit *f) {
 static void fit_cache_contention(pm_machine *machine, const pm_link_timings *t) {
   for (const pm_mix_timings *mix = t->mixes; mix < t->mixes + t->count; mix++)
     if (mix->reads == 2 && mix->writes == 1 && pm_equal(machine->overlap.text, rules[0]))
-      machine->cache_contention = contention_of(t->busy_in_l1, NULL, mix->cycles[pm_cache_count(machine) - 1],
-                                                t->busy_in_cache, PM_BUSY_STEPS);
+      machine->cache_contention =
+          contention_of(t->busy_in_l1, NULL, mix->cycles[pm_cache_count(machine) - 1],
+                        t->busy_in_cache, PM_BUSY_STEPS);
 }
 
 /* Fits the link to the cache of F's level, and returns the error. */

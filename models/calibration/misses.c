@@ -38,7 +38,9 @@ static void read_tlb(pm_machine *machine, const pm_miss_timings *t) {
   tlb->second_entries = reach(t, end, (walk_time - t->packed[end - 2]) / 2);
   double highest = walk_time - t->packed[end - 2];
   /* The middle half of the rise takes half of the edge. */
-  tlb->second_spread = pm_round_digits(pm_min(WIDEST_SPREAD, reach(t, end, 0.75 * highest) / reach(t, end, 0.25 * highest)), 2, round);
+  tlb->second_spread = pm_round_digits(
+      pm_min(WIDEST_SPREAD, reach(t, end, 0.75 * highest) / reach(t, end, 0.25 * highest)), 2,
+      round);
   /* The first level shows only while the data is in L1. */
   int step = 0;
   while (pm_walked_pages(step + 1) * machine->line_bytes < machine->caches[0].size_bytes * 0.8 &&

@@ -14,7 +14,7 @@ enum {
   PM_PROBE_QUEUE_LINKS = 384,  /* of the chain that the scheduler probe restarts */
   PM_PROBE_ROUND_SLOTS = 5,    /* instructions in a round of the busy sweep */
   PM_PROBE_STRING_BYTES = 96,
-  PM_SWEEP_UNIT = 64,          /* bytes of each array, for which a sweep is timed */
+  PM_SWEEP_UNIT = 64, /* bytes of each array, for which a sweep is timed */
   PM_LOOP_STEPS = 9,
   PM_BUSY_STEPS = 8,
   PM_TLB_STEPS = 21,
@@ -42,8 +42,8 @@ typedef enum pm_core_probe {
   PM_PROBE_WIDEST_STORE,
   PM_PROBE_SPLIT_LOAD, /* the same, misaligned */
   PM_PROBE_SPLIT_STORE,
-  PM_PROBE_PAGE_STORE, /* across the end of a page */
-  PM_PROBE_LINE_STORE, /* of 8 bytes, each to another line */
+  PM_PROBE_PAGE_STORE,         /* across the end of a page */
+  PM_PROBE_LINE_STORE,         /* of 8 bytes, each to another line */
   PM_PROBE_WIDEST_ARITHMETIC,  /* multiply-adds, or else as many adds and multiplies */
   PM_PROBE_MOVE,               /* a chain of vector moves */
   PM_PROBE_FORWARDING,         /* a chain of stores and loads */
@@ -67,7 +67,7 @@ typedef enum pm_core_probe {
 /* For one operation, link or pass, unless it says otherwise. */
 typedef struct pm_core_timings {
   double latency[PM_TIMED_CLASSES], interval[PM_TIMED_CLASSES]; /* 0 if not timed */
-  pm_class helper[PM_TIMED_CLASSES];                          /* as in pm_class_probe */
+  pm_class helper[PM_TIMED_CLASSES];                            /* as in pm_class_probe */
   double probes[PM_CORE_PROBES];
   double loops[PM_LOOP_STEPS]; /* all of a loop of pm_loop_passes */
   double learned_branches;

@@ -186,7 +186,10 @@ pm_chain pm_longest_chain(pm_arena *arena, const pm_version *version, const pm_l
                           const pm_machine *machine, double threads) {
   double forwarding = pm_cycles(machine, machine->store_forwarding);
   double integer = or_else(pm_cycles(machine, machine->integer_forwarding), forwarding);
-  delays d = {0, forwarding, integer, or_else(pm_cycles(machine, machine->renamed_forwarding), integer),
+  delays d = {0,
+              forwarding,
+              integer,
+              or_else(pm_cycles(machine, machine->renamed_forwarding), integer),
               or_else(pm_cycles(machine, machine->failed_forwarding), forwarding),
               pm_cycles(machine, machine->late_addition)};
   pm_chain chain = follow(arena, version, links, &d);

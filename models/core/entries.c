@@ -11,8 +11,9 @@
    the time if its length keeps changing.  The backlog in the core's window hides that, if the front
    end can build one.
 
-   Forwarding: where each entry updates the same short row, as in a matrix product, it takes at least
-   the way from a load to its store and back.  With 17 cycles for that, 24 elements take 0.7 each.
+   Forwarding: where each entry updates the same short row, as in a matrix product, it takes at
+   least the way from a load to its store and back.  With 17 cycles for that, 24 elements take 0.7
+   each.
 
    Against these, a chain that starts afresh at each entry overlaps with the next (chains.c). */
 #include "core/versions.h"

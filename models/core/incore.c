@@ -50,8 +50,8 @@ static bool heap_call_p(const char *callee) {
 
 double pm_loop_call_cycles(const pm_machine *machine, const char *callee) {
   double listed = pm_call_cycles(machine, callee);
-  return pm_atomic_update_p(callee) ? pm_cycles(machine, machine->library.lock)
-         : pm_team_call_p(callee)   ? 0 /* cpu/teams.c has those */
+  return pm_atomic_update_p(callee)             ? pm_cycles(machine, machine->library.lock)
+         : pm_team_call_p(callee)               ? 0 /* cpu/teams.c has those */
          : isnan(listed) && heap_call_p(callee) ? pm_cycles(machine, machine->library.small_block)
                                                 : listed;
 }
@@ -61,9 +61,9 @@ double pm_loop_call_cycles(const pm_machine *machine, const char *callee) {
 static void settle_heap(tally *t) {
   const pm_library_costs *library = &t->machine->library;
   if (t->allocations > 0 && t->releases > 0)
-    t->time.slower_calls += (t->allocations + t->releases) *
-                            pm_max(0, pm_cycles(t->machine, library->large_block) -
-                                          pm_cycles(t->machine, library->small_block));
+    t->time.slower_calls +=
+        (t->allocations + t->releases) * pm_max(0, pm_cycles(t->machine, library->large_block) -
+                                                       pm_cycles(t->machine, library->small_block));
   else if (t->allocations + t->releases >= PM_COLD_WEIGHT && !t->time.unknown_callee)
     t->time.unknown_callee = t->allocations > 0 ? "malloc" : "free";
 }
@@ -126,8 +126,10 @@ static double run_share(const pm_version *version, double weight) {
 /* Whether FORM names a general register or a constant, and no other kind of register. */
 static bool integer_form_p(const pm_form *form) {
   const char *operands = strchr(form->text, ' ');
-  return operands && !strstr(operands, "xmm") && !strstr(operands, "ymm") && !strstr(operands, "zmm") &&
-         (strchr(operands, 'r') || pm_starts_with(operands, " imm,mem") || form->kind == PM_CLASS_INTEGER || strstr(operands, " x,") || strstr(operands, " w,"));
+  return operands && !strstr(operands, "xmm") && !strstr(operands, "ymm") &&
+         !strstr(operands, "zmm") &&
+         (strchr(operands, 'r') || pm_starts_with(operands, " imm,mem") ||
+          form->kind == PM_CLASS_INTEGER || strstr(operands, " x,") || strstr(operands, " w,"));
 }
 
 /* What a form comes to on the machine.  The last few are kept, since most are met many times. */
@@ -140,8 +142,9 @@ typedef struct known_form {
 } known_form;
 
 static bool string_p(const pm_form *form) {
-  return pm_starts_with(form->text, "rep") && (strstr(form->text, "stos") || strstr(form->text, "movs") ||
-                                               strstr(form->text, "cmps") || strstr(form->text, "scas"));
+  return pm_starts_with(form->text, "rep") &&
+         (strstr(form->text, "stos") || strstr(form->text, "movs") || strstr(form->text, "cmps") ||
+          strstr(form->text, "scas"));
 }
 
 static double serial_cycles(const pm_machine *machine, const pm_form *form) {
@@ -152,8 +155,7 @@ static double serial_cycles(const pm_machine *machine, const pm_form *form) {
   bool atomic = pm_x86_p(machine)
                     ? pm_starts_with(form->text, "lock ") || pm_starts_with(form->text, "xchg")
                     : !pm_starts_with(form->text, "st");
-  return atomic ? pm_cycles(machine, machine->library.lock)
-                                                         : 0;
+  return atomic ? pm_cycles(machine, machine->library.lock) : 0;
 }
 
 static known_form look_up(tally *t, const pm_form *form) {

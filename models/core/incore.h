@@ -32,7 +32,7 @@ typedef struct pm_core_time {
   double round_trip;      /* from a load to a store, and back if that fed it; never scaled */
   double failed_trip;     /* likewise if it fed only a part */
   double flops;
-  double unknown; /* instructions that have only their class's cost */
+  double unknown;        /* instructions that have only their class's cost */
   double slots, waiting; /* what it takes of the core's window, and of its scheduler */
   double optional_slots, skipped_slots; /* under conditions: those counted, and the others */
   double branches;                      /* conditional ones, beside that of the loop itself */

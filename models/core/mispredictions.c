@@ -1,5 +1,5 @@
-/* How often the branches of a loop are missed.  One that goes its rarer way in a share p of its runs
-   is missed in
+/* How often the branches of a loop are missed.  One that goes its rarer way in a share p of its
+   runs is missed in
 
        p * randomness
 
@@ -10,13 +10,14 @@
    1. what the user gives with pattern@;
    2. what recorded runs have seen (program/record/bursts.c);
    3. 0 for a test of counters, or of what does not change in the loop;
-   4. a guess by the data that is tested.  Fields of reals are smooth, and most tests nearly always go
-      one way, so the guess is 0.  But it is 1 for gathered reals, as in the cut-off test on a
+   4. a guess by the data that is tested.  Fields of reals are smooth, and most tests nearly always
+   go one way, so the guess is 0.  But it is 1 for gathered reals, as in the cut-off test on a
       particle's neighbours; in a search that halves; and for integers, once the share is known.
 
    With a guess, the range goes from 0 to 1, and from a share of 0 to a half if that is guessed too.
 
-   Limit: tests that GCC has made free of branches are told apart only by the number that are left. */
+   Limit: tests that GCC has made free of branches are told apart only by the number that are left.
+ */
 #include "core/runs.h"
 
 #include "base/number.h"
@@ -43,9 +44,9 @@ static uint32_t source_of_load(const search *s, pm_ref ref) {
     PM_EACH(twin, access->twins)
       same |= *twin == ref;
     if (same && access->address->varies)
-      return !real                                            ? INTEGERS
+      return !real                                           ? INTEGERS
              : access->address->irregular >> info->level & 1 ? GATHERED_REALS
-                                                              : REALS;
+                                                             : REALS;
   }
   return 0;
 }

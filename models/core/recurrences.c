@@ -2,8 +2,8 @@
    in y[i] = x[i] + c * y[i - lag].  At given sizes the distance is a number d.  If d is less than
    a vector, GCC's check at run time fails and the scalar version runs.  And an iteration takes at
    least 1/d of the way from a load to a store and back.  If that way is 12 cycles and
-   lag is 3, an iteration takes 4.  A read that straddles two stores takes the longer way of a failed
-   forwarding.
+   lag is 3, an iteration takes 4.  A read that straddles two stores takes the longer way of a
+   failed forwarding.
 
    An update through an index, as of a histogram, waits whenever the index repeats, which recorded
    runs tell.  Its way is taken to be one addition: what is added does not wait.

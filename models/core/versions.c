@@ -29,7 +29,8 @@ static bool filled_p(const pm_loop *loop, const pm_version *version, const pm_ru
          (run->read_back_after == 0 || version->lanes <= run->read_back_after);
 }
 
-static bool better_p(const pm_loop *loop, const pm_version *a, const pm_version *b, const pm_run *run) {
+static bool better_p(const pm_loop *loop, const pm_version *a, const pm_version *b,
+                     const pm_run *run) {
   double scores[2][5];
   for (int i = 0; i < 2; i++) {
     const pm_version *version = i ? b : a;
@@ -50,7 +51,8 @@ static bool better_p(const pm_loop *loop, const pm_version *a, const pm_version 
 static pm_core_time library_time(const pm_version *version, const pm_machine *machine,
                                  const pm_run *run, uint32_t parts) {
   const pm_cache *l1 = &machine->caches[0];
-  double bytes = pm_threads_of(machine, run->use) * pm_max(run->store_bytes, run->load_bytes) / parts;
+  double bytes =
+      pm_threads_of(machine, run->use) * pm_max(run->store_bytes, run->load_bytes) / parts;
   bool reads = !(pm_library_traits(version->library) & PM_CALL_FILLS);
   bool writes = pm_library_traits(version->library) & PM_CALL_BLOCK;
   return (pm_core_time){.loads = reads ? bytes / pm_bytes_per_cycle(machine, l1->load) : 0,

@@ -2,9 +2,9 @@
 
    What the facts leave open moves the ends first.  A guessed branch may be random, and always or
    never do its work; a call may have slower arguments; an index may need a line of its own, or
-   always repeat; a list may lie in order; unknown data may fit L1; and data that fits a cache may not
-   be there on entry.  The error of the models then widens both ends, by the factors of the kind of
-   loop and of the machine (result/kinds.h).
+   always repeat; a list may lie in order; unknown data may fit L1; and data that fits a cache may
+   not be there on entry.  The error of the models then widens both ends, by the factors of the kind
+   of loop and of the machine (result/kinds.h).
 
    A loop of 5 cycles with the factors 0.9 and 1.2 has the range 4.5 to 6.  If its size is only
    assumed, and it takes 1 cycle in L1, the range starts at 0.9. */
@@ -72,7 +72,8 @@ static double crowded_cycles(const pm_timed_nest *timed, uint32_t loop, const pm
   double lost = 0;
   if (machine->caches[last].shared_by > 1)
     PM_EACH(reuse, *reuses)
-      lost += (pm_reused_share(edge, reuse, 1) - pm_reused_share(crowded, reuse, 1)) / reuses->count;
+      lost +=
+          (pm_reused_share(edge, reuse, 1) - pm_reused_share(crowded, reuse, 1)) / reuses->count;
   return lost * timed->loops[loop].timing.traffic.distinct / pm_single_core_bandwidth(machine) /
          timed->workload.cores;
 }

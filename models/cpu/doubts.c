@@ -72,12 +72,14 @@ static uint32_t size_assumptions(pm_arena *arena, const pm_workload *w, uint32_t
   return assumptions | (w->sizes.trips[loop].origin == PM_ASSUMED ? PM_ASSUMES_TRIP_COUNT : 0);
 }
 
-/* Adds what the machine code of LOOP may take less and more to OUT.  A loop that was unrolled has its
-   part of that of its carrier. */
-static void add_leeway(const pm_timed_nest *timed, uint32_t loop, bool guessed, pm_loop_doubts *out) {
+/* Adds what the machine code of LOOP may take less and more to OUT.  A loop that was unrolled has
+   its part of that of its carrier. */
+static void add_leeway(const pm_timed_nest *timed, uint32_t loop, bool guessed,
+                       pm_loop_doubts *out) {
   const pm_machine *machine = timed->machine;
   const pm_timed_loop *own = &timed->loops[loop];
-  const pm_timed_loop *carrier = own->carrier < 0 || own->has_inner ? own : &timed->loops[own->carrier];
+  const pm_timed_loop *carrier =
+      own->carrier < 0 || own->has_inner ? own : &timed->loops[own->carrier];
   const pm_code *code = &carrier->code;
   const pm_core_time *core = &code->core;
   const double *penalties = carrier->timing.penalties;

@@ -51,7 +51,9 @@ double pm_single_core_time(const pm_machine *machine, const pm_traffic *traffic)
   double store = traffic->store[last];
   double bandwidth = pm_mix_bandwidth(machine, machine->single_core, store_share(load, store));
   double delay = pm_cycles(machine, machine->stream_delay) / pm_max(1, traffic->streams[last]);
-  return bandwidth > 0 ? pm_smt(machine) * (load + store) / bandwidth + delay * load / machine->line_bytes : 0;
+  return bandwidth > 0
+             ? pm_smt(machine) * (load + store) / bandwidth + delay * load / machine->line_bytes
+             : 0;
 }
 
 double pm_contend(double work, double issue, double stream, double contention) {

@@ -63,7 +63,8 @@ static pm_work work_of(pm_arena *arena, const pm_machine *machine, const pm_work
                   .splits = splits,
                   .mispredictions = code->missed.likely,
                   .team = pm_team_costs_of(arena, machine, w, carrier, code),
-                  .chase = code->core.chained_loads > 0 ? pm_chase_of(machine, w, carrier) : (pm_chase){{0}}};
+                  .chase = code->core.chained_loads > 0 ? pm_chase_of(machine, w, carrier)
+                                                        : (pm_chase){{0}}};
   PM_EACH(each, *all) {
     pm_traffic_add(&work.traffic, each->repeats, &each->traffic);
     if (w->inputs.traffic != PM_TRAFFIC_LC) {

@@ -84,8 +84,9 @@ double pm_charge_branches(pm_ledger *book) {
   const pm_machine *machine = book->machine;
   double misses = book->work->mispredictions;
   double depth = book->core.branch_depth - pm_cycles(machine, machine->caches[0].latency);
-  double lost = misses * pm_cycles(machine, machine->misprediction) +
-                pm_max(0, misses * depth - pm_max(book->terms[PM_TERM_OL], book->terms[PM_TERM_NOL]));
+  double lost =
+      misses * pm_cycles(machine, machine->misprediction) +
+      pm_max(0, misses * depth - pm_max(book->terms[PM_TERM_OL], book->terms[PM_TERM_NOL]));
   book->terms[PM_TERM_OL] += lost;
   book->terms[PM_TERM_NOL] += lost;
   return lost > 0 ? pm_overlap_apply(&book->machine->overlap, book->terms) : book->time;
@@ -97,7 +98,7 @@ double pm_penalised_time(const pm_work *work, const pm_machine *machine, uint32_
                     .core = work->core};
   memcpy(book.terms, terms, sizeof book.terms);
   double time;
-#define CHARGE(id, number, name, charge)                                                    \
+#define CHARGE(id, number, name, charge)                                                           \
   time = charge(&book);                                                                            \
   penalties[number] = time - book.time;                                                            \
   book.time = time;

@@ -132,15 +132,15 @@ static double transfer_cycles(const team *t) {
 }
 
 static void add_scheduling(const team *t, pm_team_costs *costs) {
-  double chunk = pm_cycles(t->machine, t->threads > 1 ? t->machine->system.chunk
-                                                      : t->machine->library.lock);
+  double chunk =
+      pm_cycles(t->machine, t->threads > 1 ? t->machine->system.chunk : t->machine->library.lock);
   double chunks = chunks_of(t) / t->trips;
   costs->handed = chunks * chunk;
   costs->asking = chunks * (pm_min(2, t->threads) * chunk + written_arrays(t) * transfer_cycles(t));
 }
 
-/* The facts are those of thread 0, whose number is the only 0 that is still a factor.  Returns by how
-   much REF differs for thread 1; NaN if by something that is no constant. */
+/* The facts are those of thread 0, whose number is the only 0 that is still a factor.  Returns by
+   how much REF differs for thread 1; NaN if by something that is no constant. */
 static double thread_step(const pm_nest *nest, pm_ref ref, bool factor, int depth) {
   const pm_node *node = &nest->nodes.at[ref];
   if (node->op == PM_OP_CONST || depth > MAX_DEPTH)
@@ -148,14 +148,17 @@ static double thread_step(const pm_nest *nest, pm_ref ref, bool factor, int dept
   if (node->op == PM_OP_CONVERT)
     return thread_step(nest, node->a, factor, depth + 1);
   if (node->op == PM_OP_ADD)
-    return thread_step(nest, node->a, factor, depth + 1) + thread_step(nest, node->b, factor, depth + 1);
+    return thread_step(nest, node->a, factor, depth + 1) +
+           thread_step(nest, node->b, factor, depth + 1);
   if (node->op != PM_OP_MUL && node->op != PM_OP_INDEX)
     return 0;
   bool product = node->op == PM_OP_MUL;
   const pm_node *scale = &nest->nodes.at[product ? node->b : node->c];
   double step = thread_step(nest, product ? node->a : node->b, true, depth + 1);
   return (product ? 0 : thread_step(nest, node->a, factor, depth + 1)) +
-         (step == 0 ? 0 : scale->op == PM_OP_CONST ? step * (double)scale->value : NAN);
+         (step == 0                  ? 0
+          : scale->op == PM_OP_CONST ? step * (double)scale->value
+                                     : NAN);
 }
 
 static void add_false_sharing(const team *t, const pm_code *code, pm_team_costs *costs) {
@@ -165,11 +168,13 @@ static void add_false_sharing(const team *t, const pm_code *code, pm_team_costs 
   PM_EACH(access, pm_shape_of(&t->w->shapes, t->loop)->accesses) {
     if (!access->access->write || access->access->address->varies)
       continue;
-    double step = fabs(thread_step(t->w->nest, t->w->nest->nodes.at[access->access->node].a, false, 0));
+    double step =
+        fabs(thread_step(t->w->nest, t->w->nest->nodes.at[access->access->node].a, false, 0));
     double neighbours = step > 0 ? pm_min(t->threads, floor(t->machine->line_bytes / step)) : 0;
     if (neighbours > 1)
-      costs->contended += access->weight * neighbours / t->threads / code->iterations_per_pass *
-                          pm_cycles(t->machine, code->core.reloads ? system->shared_update : system->shared_store);
+      costs->contended +=
+          access->weight * neighbours / t->threads / code->iterations_per_pass *
+          pm_cycles(t->machine, code->core.reloads ? system->shared_update : system->shared_store);
   }
 }
 
@@ -205,7 +210,12 @@ pm_team_costs pm_team_costs_of(pm_arena *arena, const pm_machine *machine,
   pm_team_costs costs = {0};
   if (shared < 0)
     return costs;
-  team t = {arena, machine, workload, (uint32_t)shared, loop, workload->cores,
+  team t = {arena,
+            machine,
+            workload,
+            (uint32_t)shared,
+            loop,
+            workload->cores,
             trips_of(workload, (uint32_t)shared)};
   for (int at = shared; (at = workload->analysis->loops[at].parent) >= 0 &&
                         loops[at].flags & PM_LOOP_SYNTHETIC && loops[at].flags & PM_LOOP_PARALLEL;)

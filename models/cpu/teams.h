@@ -4,8 +4,8 @@
 
 #include "cpu/ecm.h"
 
-/* Returns the costs for an iteration of the machine loop of LOOP, which has CODE; none unless a directive shares it
-   or a loop around it among threads. */
+/* Returns the costs for an iteration of the machine loop of LOOP, which has CODE; none unless a
+   directive shares it or a loop around it among threads. */
 pm_team_costs pm_team_costs_of(pm_arena *arena, const pm_machine *machine,
                                const pm_workload *workload, uint32_t loop, const pm_code *code);
 

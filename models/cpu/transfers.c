@@ -1,8 +1,8 @@
-/* The penalties of the caches, the TLBs and memory (penalties.c has the rule).  Most add to the time
-   of the transfers, and count only once that exceeds the core's.
+/* The penalties of the caches, the TLBs and memory (penalties.c has the rule).  Most add to the
+   time of the transfers, and count only once that exceeds the core's.
 
-   A five-point stencil reads one row from memory and two from L2.  If its streams to and from memory
-   take 14 cycles a line, and a line from L2 adds 2.5, the transfers take 19. */
+   A five-point stencil reads one row from memory and two from L2.  If its streams to and from
+   memory take 14 cycles a line, and a line from L2 adds 2.5, the transfers take 19. */
 #include "cpu/penalties.h"
 
 #include "base/number.h"
@@ -61,8 +61,11 @@ static double cached_bytes(const pm_machine *machine, const pm_traffic *traffic)
 
 static double streaming_time(const pm_machine *machine, const pm_traffic *traffic) {
   double alone = pm_single_core_time(machine, traffic);
-  double lost = pm_min(traffic->conflicts[0], MOST_LOST_LINES * traffic->load[pm_cache_count(machine) - 1]);
-  return alone > 0 ? alone + pm_smt(machine) * (cached_bytes(machine, traffic) + lost) / machine->line_bytes * pm_cycles(machine, machine->cached_line) : 0;
+  double lost =
+      pm_min(traffic->conflicts[0], MOST_LOST_LINES * traffic->load[pm_cache_count(machine) - 1]);
+  return alone > 0 ? alone + pm_smt(machine) * (cached_bytes(machine, traffic) + lost) /
+                                 machine->line_bytes * pm_cycles(machine, machine->cached_line)
+                   : 0;
 }
 
 /* One core has too few misses in flight to use all of the memory's bandwidth. */
@@ -130,8 +133,8 @@ double pm_charge_tlb(pm_ledger *book) {
                                    pages.first * pm_cycles(machine, machine->tlb.second_time)));
 }
 
-/* Work and transfers overlap, but not perfectly: a window that is full of work holds few misses, and
-   has to fill again after each stall. */
+/* Work and transfers overlap, but not perfectly: a window that is full of work holds few misses,
+   and has to fill again after each stall. */
 static double cached_time(const pm_ledger *book) {
   const pm_machine *machine = book->machine;
   uint32_t level = (uint32_t)pm_min(book->level, pm_cache_count(machine) - 1);

@@ -86,7 +86,8 @@ uint32_t pm_fixed_block_bytes(const pm_nest *nest, const pm_node *node) {
 }
 
 bool pm_atomic_update_p(const char *name) {
-  static const char *const families[] = {"__atomic_", "__sync_", "ATOMIC_", ".ATOMIC_", "__aarch64_"};
+  static const char *const families[] = {"__atomic_", "__sync_", "ATOMIC_", ".ATOMIC_",
+                                         "__aarch64_"};
   for (size_t i = 0; i < PM_COUNT_OF(families); i++)
     if (pm_starts_with(name, families[i]))
       return !strstr(name, "_load") && !strstr(name, "_store") && !strstr(name, "_fence") &&

@@ -78,7 +78,8 @@ pm_rows pm_rank_rows(pm_arena *arena, const pm_rows *rows, uint32_t top, bool in
   rank *ranks = PM_NEW(arena, rank, rows->count);
   for (uint32_t i = 0; i < rows->count; i++) {
     const pm_row *row = &rows->at[i];
-    double seconds = row->loop->rough_seconds > 0 ? row->loop->rough_seconds : row->loop->nest_seconds;
+    double seconds =
+        row->loop->rough_seconds > 0 ? row->loop->rough_seconds : row->loop->nest_seconds;
     ranks[i] = (rank){{pm_possible_saving(row), row->measured.share, row->part.reach,
                        row->part.own_share, row->part.share, seconds >= 0 ? seconds : -1},
                       i};

@@ -199,10 +199,10 @@ typedef struct pm_machine {
   pm_tlb tlb;
   pm_overlap overlap;
   double contention; /* the share by which work and transfers of equal length delay each other */
-  double mixed_contention; /* likewise if the caches serve other streams meanwhile */
-  double cache_contention; /* likewise for transfers from a cache */
-  double tolerance;  /* the error that 9 in 10 of the plainest loops keep within */
-  bool estimated;    /* nobody has measured its caches and memory */
+  double mixed_contention;      /* likewise if the caches serve other streams meanwhile */
+  double cache_contention;      /* likewise for transfers from a cache */
+  double tolerance;             /* the error that 9 in 10 of the plainest loops keep within */
+  bool estimated;               /* nobody has measured its caches and memory */
   pm_call_costs calls;          /* among independent ones, at ordinary arguments */
   pm_call_costs call_latencies; /* from the argument to the result */
   pm_call_costs slowest_calls;  /* at other arguments */

@@ -59,7 +59,7 @@ double pm_random_misses(const pm_machine *machine, const pm_workload *workload, 
  */
 pm_page_misses pm_random_page_misses(const pm_machine *machine, const pm_locality *locality);
 pm_page_misses pm_indexed_page_misses(const pm_machine *machine, const pm_workload *workload,
-                                       uint32_t loop);
+                                      uint32_t loop);
 /* Returns the traffic that the random accesses of LOOP add. */
 pm_traffic pm_random_traffic(const pm_machine *machine, const pm_workload *workload, uint32_t loop);
 

@@ -104,7 +104,7 @@ pm_page_misses pm_random_page_misses(const pm_machine *machine, const pm_localit
 }
 
 pm_page_misses pm_indexed_page_misses(const pm_machine *machine, const pm_workload *workload,
-                                       uint32_t loop) {
+                                      uint32_t loop) {
   const pm_shape *shape = pm_shape_of(&workload->shapes, loop);
   pm_page_misses all = {0};
   pm_locality own;
@@ -138,8 +138,8 @@ pm_traffic pm_random_traffic(const pm_machine *machine, const pm_workload *workl
   return pm_traffic_from(&misses, machine);
 }
 
-/* Returns the lines that ACCESS, of LOOP, waits for because cache LEVEL lacks them; infinity if they
-   are all that the stream of a local index or of a list would bring in. */
+/* Returns the lines that ACCESS, of LOOP, waits for because cache LEVEL lacks them; infinity if
+   they are all that the stream of a local index or of a list would bring in. */
 static double awaited_lines(const pm_machine *machine, const pm_workload *workload, uint32_t loop,
                             const pm_access_shape *access, uint32_t level) {
   const pm_shape *shape = pm_shape_of(&workload->shapes, loop);

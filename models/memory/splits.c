@@ -31,7 +31,8 @@ static double misaligned_share(pm_placement placement, const pm_shape *shape,
   return fmod(start, grain) == 0 ? 1 - grain / width : 1;
 }
 
-static bool follows_store_p(const pm_shape *shape, const pm_access_shape *store, double line_bytes) {
+static bool follows_store_p(const pm_shape *shape, const pm_access_shape *store,
+                            double line_bytes) {
   double apart;
   for (const pm_access_shape *other = store; other-- > shape->accesses.at;)
     if (other->access->write && other->array == store->array &&
@@ -63,8 +64,9 @@ pm_splits pm_splits_of(const pm_machine *machine, const pm_workload *workload, u
   uint32_t level = pm_running_level(workload, loop);
   pm_splits splits = {0};
   if (core->stores > 0 && !code->library && pm_cycles(machine, machine->line_store) > 0)
-    splits.lines_stored = pm_smt(machine) * pm_cycles(machine, machine->line_store) *
-                          lines_stored(shape, level, machine->line_bytes, code->iterations_per_pass);
+    splits.lines_stored =
+        pm_smt(machine) * pm_cycles(machine, machine->line_store) *
+        lines_stored(shape, level, machine->line_bytes, code->iterations_per_pass);
   if (!core->vector_bytes)
     return splits;
   double all[2] = {0};
@@ -85,5 +87,5 @@ pm_splits pm_splits_of(const pm_machine *machine, const pm_workload *workload, u
   return (pm_splits){
       load_lines * misaligned[0] / pm_max(1, all[0]) * pm_cycles(machine, machine->split_load),
       store_lines * misaligned[1] / pm_max(1, all[1]) * pm_cycles(machine, machine->split_store),
- misaligned[1] / pm_max(1, all[1]), splits.lines_stored};
+      misaligned[1] / pm_max(1, all[1]), splits.lines_stored};
 }

@@ -7,9 +7,9 @@
 
    A set of L1 is refilled one line at a time.  A stride that visits s sets adds 1/s of the time
    for one set to each miss: on a Zen 3, updates 1024, 2048 and 4096 bytes apart visit 4, 2 and 1
-   sets, and were measured at 10, 23 and 40 cycles.  Nothing queues if those sets hold all the misses
-   that the scheduler does.  A stride that is 4 bytes off a multiple of the way stays in one set for
-   16 accesses, of which those beyond the ways queue. */
+   sets, and were measured at 10, 23 and 40 cycles.  Nothing queues if those sets hold all the
+   misses that the scheduler does.  A stride that is 4 bytes off a multiple of the way stays in one
+   set for 16 accesses, of which those beyond the ways queue. */
 #include "memory/accesses.h"
 
 #include "base/number.h"
@@ -38,7 +38,9 @@ static double queued_share(const pm_machine *machine, double stride) {
   double ways = machine->caches[0].ways, way_bytes = machine->caches[0].size_bytes / ways;
   double grain = pm_common_divisor(way_bytes, stride);
   if (grain > machine->line_bytes)
-    return machine->scheduler == 0 || way_bytes / grain * ways < machine->scheduler ? grain / way_bytes : 0;
+    return machine->scheduler == 0 || way_bytes / grain * ways < machine->scheduler
+               ? grain / way_bytes
+               : 0;
   return pm_max(0, 1 - ways * fabs(remainder(stride, way_bytes)) / machine->line_bytes);
 }
 

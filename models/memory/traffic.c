@@ -173,7 +173,8 @@ static double scattered_share(const cache_state *state, const pm_family *family,
 static double slow_share(double starts) {
   return starts * LONG_RUN_LINES <= 1
              ? 0
-             : pm_min(1, log(starts * LONG_RUN_LINES) / log((double)LONG_RUN_LINES / PM_SHORT_RUN_LINES));
+             : pm_min(1, log(starts * LONG_RUN_LINES) /
+                             log((double)LONG_RUN_LINES / PM_SHORT_RUN_LINES));
 }
 
 static void add_group(const cache_state *state, const pm_family *family, const pm_group *group,
@@ -334,7 +335,7 @@ static void find_misses(pm_arena *arena, const pm_layout *layout, const pm_machi
             ? textbook_flow(&state, &misses->lengths)
             : refined_flow(arena, &state, &misses->windows, pm_edge_of(machine, level, cores),
                            pm_sets_of(machine, level, cores));
-    misses->at[level] = (pm_cache_misses){beyond.load, beyond.store, beyond.conflicts,
+    misses->at[level] = (pm_cache_misses){beyond.load,      beyond.store,   beyond.conflicts,
                                           beyond.scattered, beyond.streams, beyond.restarted};
     misses->streamed = beyond.streamed;
     misses->halos |= beyond.halos;
@@ -364,7 +365,8 @@ void pm_share_caches(pm_arena *arena, const pm_layout *layout, const pm_machine 
 }
 
 pm_traffic pm_traffic_from(const pm_misses *misses, const pm_machine *machine) {
-  pm_traffic traffic = {.distinct = misses->distinct, .halos = misses->halos, .edges = misses->edges};
+  pm_traffic traffic = {
+      .distinct = misses->distinct, .halos = misses->halos, .edges = misses->edges};
   double load = INFINITY;
   double store = INFINITY;
   for (uint32_t level = 0; level < pm_cache_count(machine); level++) {

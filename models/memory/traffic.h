@@ -12,9 +12,9 @@ typedef struct pm_traffic {
      the reference missed before. */
   double conflicts[PM_MAX_CACHES], scattered[PM_MAX_CACHES];
   double restarted[PM_MAX_CACHES]; /* of the rest, as many as stand for those in short runs */
-  double streams[PM_MAX_CACHES]; /* the number of references that miss side by side */
-  double distinct; /* the bytes of a whole run of the nest, each counted once */
-  double halos, edges;           /* positive if they, or the edge of a cache, changed the volumes */
+  double streams[PM_MAX_CACHES];   /* the number of references that miss side by side */
+  double distinct;                 /* the bytes of a whole run of the nest, each counted once */
+  double halos, edges; /* positive if they, or the edge of a cache, changed the volumes */
 } pm_traffic;
 
 /* Returns the traffic of the loop's own references. */

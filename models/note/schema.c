@@ -60,8 +60,9 @@ static const pm_schema size_input =
 #undef TYPE
 
 #define TYPE pm_inputs
-static const pm_schema inputs = SCHEMA(RECORDS(sizes, size_input), UINT(cores), UINT(traffic),
-                                       UINT(start), UINT(placement), UINT(ranks), UINT(no_advice), UINT(smt), BOOL(start_given));
+static const pm_schema inputs =
+    SCHEMA(RECORDS(sizes, size_input), UINT(cores), UINT(traffic), UINT(start), UINT(placement),
+           UINT(ranks), UINT(no_advice), UINT(smt), BOOL(start_given));
 #undef TYPE
 
 #define TYPE pm_unit

@@ -1,5 +1,5 @@
-/* A loop is of the first kind whose penalties make up a fifth of its time; else it goes by the level
-   that slows it.
+/* A loop is of the first kind whose penalties make up a fifth of its time; else it goes by the
+   level that slows it.
 
    The errors of a machine's figures are apart from those of the models, so their logarithms add in
    squares.  A kind that reaches 1.2 when calibrated reaches 1.45 at a tolerance of 40%:
@@ -32,7 +32,8 @@ pm_loop_kind pm_loop_kind_of(const pm_prediction *prediction) {
       {PM_KIND_THREADS, BIT(SHARING) | BIT(SCHEDULING) | BIT(FORK_JOIN)},
       {PM_KIND_BRANCHES, BIT(BRANCHES)},
       {PM_KIND_MISSES, BIT(PREFETCH) | BIT(RESTARTS) | BIT(CONFLICTS) | BIT(TLB) | BIT(CHASING)},
-      {PM_KIND_SHORT, BIT(SHORT_CHAINS) | BIT(REMAINDER) | BIT(SETUP) | BIT(EXIT) | BIT(FORWARDING)},
+      {PM_KIND_SHORT,
+       BIT(SHORT_CHAINS) | BIT(REMAINDER) | BIT(SETUP) | BIT(EXIT) | BIT(FORWARDING)},
       {PM_KIND_MIXED, BIT(MIXING) | BIT(CONTENTION)}};
   if (prediction->depth && prediction->trip_count * prediction->cycles < tiny_entry_cycles)
     return PM_KIND_TINY;
@@ -42,7 +43,8 @@ pm_loop_kind pm_loop_kind_of(const pm_prediction *prediction) {
   const double *by_level = prediction->by_level.at;
   if (prediction->strided && prediction->links.at[0].cycles > notable_share * prediction->cycles)
     return PM_KIND_MISSES;
-  return prediction->cycles > level_slowdown * by_level[prediction->links.count - 1] ? PM_KIND_MEMORY
+  return prediction->cycles > level_slowdown * by_level[prediction->links.count - 1]
+             ? PM_KIND_MEMORY
          : prediction->cycles > level_slowdown * by_level[0] ? PM_KIND_CACHE
          : prediction->bound == PM_BOUND_LATENCY             ? PM_KIND_CHAIN
                                                              : PM_KIND_CORE;

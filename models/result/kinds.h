@@ -9,13 +9,13 @@
    below and above, on a calibrated machine.  doc/accuracy.md derives them. */
 #define PM_ALL_KINDS(X)                                                                            \
   X(CHAIN, "chain", 0.9, 1.24)                                                                     \
-  X(CORE, "core", 0.76, 1.24)                                                                       \
-  X(CACHE, "cache streams", 0.76, 1.24)                                                             \
+  X(CORE, "core", 0.76, 1.24)                                                                      \
+  X(CACHE, "cache streams", 0.76, 1.24)                                                            \
   X(MEMORY, "memory streams", 0.8, 1.24)                                                           \
   X(MIXED, "mixed streams", 0.77, 1.4)                                                             \
-  X(SHORT, "short rows", 0.75, 1.4)                                                                 \
-  X(TINY, "tiny inner loop", 0.45, 2)                                                             \
-  X(MISSES, "scattered misses", 0.69, 1.9)                                                          \
+  X(SHORT, "short rows", 0.75, 1.4)                                                                \
+  X(TINY, "tiny inner loop", 0.45, 2)                                                              \
+  X(MISSES, "scattered misses", 0.69, 1.9)                                                         \
   X(BRANCHES, "missed branches", 0.7, 1.4)                                                         \
   X(THREADS, "shared by threads", 0.5, 2)
 

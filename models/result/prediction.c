@@ -96,7 +96,8 @@ pm_strings pm_doubts(pm_arena *arena, const pm_prediction *prediction) {
     if (prediction->assumptions & known[i].flags)
       *PM_PUSH(arena, names) = known[i].name;
   if (!names.count && prediction->status == PM_MODELLED)
-    *PM_PUSH(arena, names) = pm_format(arena, "wide range (%s)", pm_loop_kind_names[pm_loop_kind_of(prediction)]);
+    *PM_PUSH(arena, names) =
+        pm_format(arena, "wide range (%s)", pm_loop_kind_names[pm_loop_kind_of(prediction)]);
   return names;
 }
 

@@ -141,7 +141,7 @@ typedef struct pm_prediction {
   uint32_t saturated_bound;
   uint32_t ranks; /* 0 for 1 */
   PM_ARRAY(pm_offload_verdict)
-  offload; /* one, for the outermost loop of a nest, if there is a GPU */
+  offload;              /* one, for the outermost loop of a nest, if there is a GPU */
   double rough_seconds; /* for `nest_seconds`, if that lacks only a minor size; else 0 */
   bool strided;         /* most lines that miss L1 come after a long stride */
 } pm_prediction;

@@ -137,7 +137,8 @@ static void step_through_fields(pm_counter *c, const pm_value *address, pm_type 
   if (!slope || !value->object || !(c->trace.objects.at[value->object].bytes >= LEAST_FIELD_BYTES))
     return;
   int64_t offset = address->whole + pm_nearest_whole(slope->step);
-  uint32_t next = offset < 0 ? 0 : pm_peek(c, c->memory, address->object, offset, type).value.object;
+  uint32_t next =
+      offset < 0 ? 0 : pm_peek(c, c->memory, address->object, offset, type).value.object;
   if (next && next != value->object && !c->trials[slope->depth].sample)
     pm_limit(c, slope->depth, (pm_horizon){1, NULL, 0});
 }

@@ -72,7 +72,8 @@ static uint32_t link_of(charger *c, uint32_t parent, uint32_t doubts) {
   return accounts->links.count - 1;
 }
 
-/* Charges PRICE for each of the runs of AT, which is in the loop CYCLE or -1.  Returns those cycles. */
+/* Charges PRICE for each of the runs of AT, which is in the loop CYCLE or -1.  Returns those
+ * cycles. */
 static double pay(const charger *c, const spot *at, int cycle, pm_price price) {
   if (at->context.frame->function->foreign)
     price = pm_price_of(price.cycles, price.least, price.most, PM_LOW);
@@ -90,7 +91,8 @@ static uint32_t gaps_of(const charger *c, const spot *at) {
 }
 
 /* The nodes of a list whose places were not recorded may each be a miss. */
-static pm_price straight_price(const charger *c, const pm_timed_function *function, uint32_t block) {
+static pm_price straight_price(const charger *c, const pm_timed_function *function,
+                               uint32_t block) {
   const pm_costed *code = &function->code;
   const pm_machine *machine = c->timer->machine;
   int cycle = code->linked->cycle_of[block];

@@ -6,7 +6,8 @@
    time for a scattered line.  With a miss in every 100 statements and a window of 400, four
    overlap.  A missed branch empties the window, and a list has one node under way at a time.
 
-   Limit: other misses are taken not to depend on each other, unless a missed branch is between them. */
+   Limit: other misses are taken not to depend on each other, unless a missed branch is between
+   them. */
 #include "program/time/timer.h"
 
 #include "base/number.h"

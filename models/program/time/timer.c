@@ -114,6 +114,6 @@ void pm_add_hints(pm_arena *arena, const pm_size_inputs *all, pm_size_inputs *hi
   pm_inputs resolved = pm_case_of(arena, &(pm_inputs){.sizes = *all}, 0);
   PM_EACH(input, resolved.sizes)
     if (pm_starts_with(input->symbol, PM_BRANCH) || pm_starts_with(input->symbol, PM_PATTERN) ||
- pm_starts_with(input->symbol, PM_LOCALITY))
+        pm_starts_with(input->symbol, PM_LOCALITY))
       *PM_PUSH(arena, *hints) = *input;
 }

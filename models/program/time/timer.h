@@ -66,7 +66,7 @@ typedef struct pm_leaf_time {
 /* The sums for one loop of a function. */
 typedef struct pm_loop_sums {
   pm_loop_copy copy;
-  pm_price price; /* of its own time */
+  pm_price price;  /* of its own time */
   uint32_t listed; /* 1 + its position among the loops of the source, or 0 */
   double by_bound[PM_BOTTLENECKS];
   PM_ARRAY(pm_leaf_time *) times; /* of a leaf */

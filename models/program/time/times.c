@@ -23,7 +23,7 @@ static const uint32_t *kinds_of(pm_arena *arena, const pm_trace *trace) {
 static pm_inputs model_inputs(pm_arena *arena, const pm_inputs *inputs) {
   pm_inputs own = {.traffic = inputs->traffic == PM_TRAFFIC_LC ? PM_TRAFFIC_LC : PM_TRAFFIC_REFINED,
                    .start = inputs->start,
-.start_given = inputs->start_given,
+                   .start_given = inputs->start_given,
                    .placement = inputs->placement,
                    .ranks = inputs->ranks,
                    .no_thresholds = true,

@@ -37,8 +37,8 @@ typedef struct pm_loop_time {
   double own_seconds;
   double own_range[2];
   uint32_t confidence; /* pm_confidence, of that */
-  uint32_t bound; /* pm_bottleneck, of most of that */
-  bool assumed;   /* some of its entries or iterations rest on a gap */
+  uint32_t bound;      /* pm_bottleneck, of most of that */
+  bool assumed;        /* some of its entries or iterations rest on a gap */
   PM_ARRAY(pm_loop_copy) copies;
 } pm_loop_time;
 

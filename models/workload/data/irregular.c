@@ -2,8 +2,8 @@
 
    Along a level where the address depends on data, each iteration goes on to the record right after
    the last: x[3 * j + 1] moves by three elements.  A pointer that is itself loaded leads to a new
-   line, or to the next node if the user calls it local.  But where a short loop gathers the neighbours of a row, cell or particle, the next row has
-   the same ones but for one.  So in
+   line, or to the next node if the user calls it local.  But where a short loop gathers the
+   neighbours of a row, cell or particle, the next row has the same ones but for one.  So in
 
        for (i = 0; i < n; i++)
          for (k = start[i]; k < start[i + 1]; k++)
@@ -92,7 +92,8 @@ static bool read_p(const pm_algebra *algebra, const pm_loop_info *loop, const pm
 
 bool pm_follows_pointers_p(const pm_analysis *analysis, uint32_t loop, const pm_access *access) {
   return analysis->algebra.atoms.at[pm_poly_base(&analysis->algebra, access->address)].irregular >>
-             analysis->loops[loop].level & 1;
+             analysis->loops[loop].level &
+         1;
 }
 
 /* Returns the bytes from one node of a list to the next, if malloc has made them in a row: those up

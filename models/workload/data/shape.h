@@ -24,11 +24,11 @@ typedef struct pm_blocks {
 /* A value for everything that the analysis of a nest leaves open. */
 typedef struct pm_binding {
   const pm_analysis *analysis;
-  const pm_nest *nest; /* the analysed one, or a copy with other weights, order or machine code */
-  double *symbols;     /* by atom */
-  double *trips;       /* by loop: overrides its polynomial unless NaN */
-  bool *arbitrary;     /* by atom: an offset whose value is a mere placeholder */
-  const bool *guessed; /* by atom: it is assumed, or known only at run time; may be NULL */
+  const pm_nest *nest;  /* the analysed one, or a copy with other weights, order or machine code */
+  double *symbols;      /* by atom */
+  double *trips;        /* by loop: overrides its polynomial unless NaN */
+  bool *arbitrary;      /* by atom: an offset whose value is a mere placeholder */
+  const bool *guessed;  /* by atom: it is assumed, or known only at run time; may be NULL */
   pm_size_inputs given; /* what the user has said */
   /* The rest comes from the whole program, and is NULL without it. */
   const bool *derived;                    /* by atom: it has its value from there */

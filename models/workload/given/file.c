@@ -14,9 +14,10 @@ enum { SIZES_FORMAT = 1, PAGE_BYTES = 4096 };
 /* Neighbouring cases, as in [64,128], seldom differ by more. */
 static const double usual_ratio = 8;
 
-const char *const pm_section_names[PM_TOP_KEYS] = {"sizes",  "same", "branches", "locality", "patterns",
-                                                   "format", "runs", "recorded"};
-const char *const pm_section_prefixes[PM_SECTIONS] = {"", PM_SAME, PM_BRANCH, PM_LOCALITY, PM_PATTERN};
+const char *const pm_section_names[PM_TOP_KEYS] = {"sizes",    "same",   "branches", "locality",
+                                                   "patterns", "format", "runs",     "recorded"};
+const char *const pm_section_prefixes[PM_SECTIONS] = {"", PM_SAME, PM_BRANCH, PM_LOCALITY,
+                                                      PM_PATTERN};
 
 static size_t digits_of(const char *text) {
   return text && !text[strspn(text, "0123456789")] ? strlen(text) : 0;

@@ -48,7 +48,8 @@ bool pm_read_size_name(pm_arena *arena, const char *name, pm_size_input *input, 
   for (size_t i = 0; i < PM_COUNT_OF(prefixes); i++)
     known |= pm_starts_with(input->symbol, prefixes[i]);
   if (!known)
-    return PM_FAIL(error, "expected trips@, branch@, pattern@, same@ or locality@, found '%s'", name);
+    return PM_FAIL(error, "expected trips@, branch@, pattern@, same@ or locality@, found '%s'",
+                   name);
   if (!*input->symbol || colon == name || (rest && !rest[1]))
     return PM_FAIL(error, "expected [FUNCTION:]SYMBOL=VALUE, such as n=4000, found '%s'", name);
   const char *line = strrchr(input->symbol, ':');

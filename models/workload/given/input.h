@@ -9,7 +9,7 @@
 #define PM_BRANCH "branch@" /* FILE:LINE = the share of iterations that run that line */
 /* FILE:LINE = how random the branch to that line is, from 0 to 1 */
 #define PM_PATTERN "pattern@"
-#define PM_SAME "same@"     /* ARRAY = the array that it is */
+#define PM_SAME "same@" /* ARRAY = the array that it is */
 /* INDEX = the bytes within which it leads at random; 0 if local */
 #define PM_LOCALITY "locality@"
 

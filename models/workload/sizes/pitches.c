@@ -145,8 +145,8 @@ static bool fit_one(fitter *f, const pm_access *access) {
   return true;
 }
 
-/* A row holds at least the elements at constant offsets in it, such as x[i][0] to x[i][2], and those
-   of a sweep along it, also where the nest takes every other row. */
+/* A row holds at least the elements at constant offsets in it, such as x[i][0] to x[i][2], and
+   those of a sweep along it, also where the nest takes every other row. */
 static void fit_row(fitter *f, const pm_access *access) {
   const pm_poly *address = access->address;
   const pm_term *last = address->terms + address->count - 1;

@@ -348,7 +348,7 @@ pm_sizes pm_bind_sizes(pm_arena *arena, const pm_analysis *analysis, const pm_in
                                        .symbols = PM_NEW(arena, double, atoms),
                                        .trips = PM_NEW(arena, double, loops),
                                        .arbitrary = PM_NEW(arena, bool, atoms),
- .given = inputs->sizes},
+                                       .given = inputs->sizes},
                            .symbols = unknown_symbols(arena, atoms),
                            .trips = unknown_symbols(arena, loops),
                            .has_pitches = PM_NEW(arena, bool, loops)},

@@ -60,8 +60,8 @@ struct pm_source_loop {
   uint32_t nest, index;
   uint32_t parent; /* 1 + the source loop around it, or 0 */
   location_t location;
-  uint32_t parts;           /* that it has been distributed into */
-  uint32_t unrolled_factor; /* the largest of a version that was fully unrolled */
+  uint32_t parts;            /* that it has been distributed into */
+  uint32_t unrolled_factor;  /* the largest of a version that was fully unrolled */
   uint32_t remainder_factor; /* likewise of a vector loop for the remainder */
 };
 

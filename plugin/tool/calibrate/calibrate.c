@@ -179,7 +179,8 @@ static void name_sources(pm_calibration *calibration, const pm_topology *topolog
           : "the barriers and serial_faults are inherited, for want of idle cores or of libgomp.");
   machine->sources.calls = pm_format(arena, "%s, with this host's C library.", measured);
   machine->sources.library = pm_format(
-      arena, "%s: the blocks, the clock, the lock, and the text of C's streams. The rest is inherited.",
+      arena,
+      "%s: the blocks, the clock, the lock, and the text of C's streams. The rest is inherited.",
       measured);
   machine->sources.model = pm_format(arena, "%s; the tolerance is %s.", measured,
                                      noise ? "widened for that" : "that of make validate");
@@ -201,7 +202,8 @@ static const char *name_of(pm_arena *arena, const char *output) {
 static int calibrate_host(const pm_command *command, const char *name, const char **yaml) {
   pm_arena *arena = command->arena;
   pm_error error;
-  const char *start = !command->machine || pm_equal(command->machine, PM_HOST) ? "native" : command->machine;
+  const char *start =
+      !command->machine || pm_equal(command->machine, PM_HOST) ? "native" : command->machine;
   const pm_machine *nearest = pm_machine_load(arena, &pm_shipped, start, PM_HOST_ISA, &error);
   if (!nearest || !pm_equal(nearest->isa, PM_HOST_ISA))
     return PM_REJECT("%s", nearest
@@ -294,10 +296,11 @@ static int calibrate(const pm_command *given) {
   return PM_EXIT_NOTHING_FOUND;
 }
 
-static const pm_option options[] = {{"quick", NULL, "take 30 s, and be less exact"},
- {"save", NULL, "keep the file for this user, as the machine `host`"},
-                                    {"gpu", NULL, "measure the GPU instead; needs nvcc"},
-                                    {0}};
+static const pm_option options[] = {
+    {"quick", NULL, "take 30 s, and be less exact"},
+    {"save", NULL, "keep the file for this user, as the machine `host`"},
+    {"gpu", NULL, "measure the GPU instead; needs nvcc"},
+    {0}};
 
 const pm_subcommand pm_calibrate_command = {
     .name = "calibrate",

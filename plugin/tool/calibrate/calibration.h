@@ -47,8 +47,8 @@ void pm_ask_misses(pm_calibration *calibration);
 void pm_ask_maths(pm_calibration *calibration);
 void pm_ask_library(pm_calibration *calibration, FILE *nowhere); /* it prints there, unless NULL */
 
-/* Times the kernel for SECONDS, and starts a team on the CPUS.  The calling thread must not be bound
-   yet (system.c). */
+/* Times the kernel for SECONDS, and starts a team on the CPUS.  The calling thread must not be
+   bound yet (system.c). */
 typedef struct pm_bench pm_bench;
 pm_bench *pm_time_system(pm_arena *arena, const pm_indices *cpus, double seconds);
 /* Times that team for SECONDS more. */

@@ -55,14 +55,15 @@ void pm_ask_library(pm_calibration *calibration, FILE *nowhere) {
   const struct {
     double *cycles;
     pm_trial trial;
-  } wanted[] = {{&t->small_pair, {.run = allocate, .context = &sizes[0]}},
-                {&t->large_pair, {.run = allocate, .context = &sizes[1]}},
-                {&t->clock, {.run = read_clock, .context = t}},
-                {&t->lock, {.run = add_atomically, .context = PM_NEW(calibration->arena, atomic_ulong, 1)}},
-                {&t->text, {.run = print_text, .context = nowhere}},
-                {&t->integer, {.run = print_integer, .context = nowhere}},
-                {&t->real, {.run = print_real, .context = nowhere}},
-                {&t->scan, {.run = scan_real, .context = PM_NEW(calibration->arena, double, 1)}}};
+  } wanted[] = {
+      {&t->small_pair, {.run = allocate, .context = &sizes[0]}},
+      {&t->large_pair, {.run = allocate, .context = &sizes[1]}},
+      {&t->clock, {.run = read_clock, .context = t}},
+      {&t->lock, {.run = add_atomically, .context = PM_NEW(calibration->arena, atomic_ulong, 1)}},
+      {&t->text, {.run = print_text, .context = nowhere}},
+      {&t->integer, {.run = print_integer, .context = nowhere}},
+      {&t->real, {.run = print_real, .context = nowhere}},
+      {&t->scan, {.run = scan_real, .context = PM_NEW(calibration->arena, double, 1)}}};
   for (size_t i = 0; i < PM_COUNT_OF(wanted); i++)
     if (wanted[i].trial.context)
       pm_ask(calibration, wanted[i].cycles, PM_IN_CACHE, wanted[i].trial, 1);

@@ -1,6 +1,6 @@
 /* Times the routines of libm, its vector variants, and a few others that loops call.  Ordinary
-   arguments lie between 0.1 and 0.9.  Larger ones count only where the results are ordinary numbers,
-   since no program spends its time on errors. */
+   arguments lie between 0.1 and 0.9.  Larger ones count only where the results are ordinary
+   numbers, since no program spends its time on errors. */
 #include "tool/calibrate/calibration.h"
 
 #include <complex.h>

@@ -14,7 +14,7 @@ enum {
 /* What a core probe reads and writes.  The offsets are known to the assembly. */
 typedef struct pm_probe_data {
   _Alignas(4096) double near_one[2]; /* with a full mantissa, so that no divider takes a shortcut */
-  uint64_t count;                   /* of the inner loop's passes, or of the outcomes */
+  uint64_t count;                    /* of the inner loop's passes, or of the outcomes */
   const uint8_t *outcomes;
   _Alignas(256) char bytes[4096]; /* beyond the end of the page */
 } pm_probe_data;
@@ -97,7 +97,7 @@ void pm_probe_busy_sweep(char *const arrays[PM_PROBE_STREAMS], uint64_t bytes, u
   MIX(2, 1, 0, width, READ(width, a) READ(width, b) WRITE(width, c))                               \
   MIX(3, 1, 0, width, READ(width, a) READ(width, b) READ(width, c) WRITE(width, d))                \
   MIX(1, 0, 0, 8, READ(8, a))                                                                      \
-  MIX(1, 0, 1, 8, READ(8, a) READ(8, b) WRITE(8, b)) \
+  MIX(1, 0, 1, 8, READ(8, a) READ(8, b) WRITE(8, b))                                               \
   MIX(2, 0, 0, 8, READ(8, a) READ(8, b))
 
 #endif

@@ -78,7 +78,8 @@ static void ask_links(pm_calibration *calibration, pm_link_timings *t) {
   for (; t->count < calibration->probes.stream_count; t->count++) {
     const pm_stream_probe *probe = &calibration->probes.streams[t->count];
     pm_mix_timings *mix = &t->mixes[t->count];
-    *mix = (pm_mix_timings){probe->reads, probe->writes, probe->updates, .access_bytes = probe->access_bytes};
+    *mix = (pm_mix_timings){probe->reads, probe->writes, probe->updates,
+                            .access_bytes = probe->access_bytes};
     if (probe->reads == 1 && probe->updates == 1)
       ask_mixed(calibration, &mix->mixed, probe);
     for (uint32_t level = 0; level <= caches; level++)
@@ -88,7 +89,8 @@ static void ask_links(pm_calibration *calibration, pm_link_timings *t) {
   for (int step = 0; step < PM_BUSY_STEPS; step++) {
     uint32_t rounds = pm_busy_rounds(step);
     ask_sweep(calibration, &t->busy_in_l1[step], NULL, pm_bytes_for_level(calibration, 0), rounds);
-    ask_sweep(calibration, &t->busy_in_cache[step], NULL, pm_bytes_for_level(calibration, caches - 1), rounds);
+    ask_sweep(calibration, &t->busy_in_cache[step], NULL,
+              pm_bytes_for_level(calibration, caches - 1), rounds);
     ask_sweep(calibration, &t->busy_in_memory[step], NULL, 0, rounds);
   }
 }

@@ -71,7 +71,8 @@ static void ask_chase(pm_calibration *calibration, double *cycles, pm_batch batc
 static const char *cold_start(walk *w) {
   uint64_t line = (uint64_t)w->calibration->machine->line_bytes, bytes = w->stride * w->count;
   uint64_t round = w->calls++ / (w->calibration->block_bytes / bytes);
-  return pm_cold_bytes(w->calibration, bytes) + round * (w->kind == RUNS ? PM_SHORT_RUN_LINES : 2) * line % w->stride;
+  return pm_cold_bytes(w->calibration, bytes) +
+         round * (w->kind == RUNS ? PM_SHORT_RUN_LINES : 2) * line % w->stride;
 }
 
 static void run_walk(void *context, uint64_t calls) {
@@ -84,7 +85,8 @@ static void run_walk(void *context, uint64_t calls) {
     else if (w->kind != RUNS)
       pm_probe_walk(start, w->stride, w->count);
     for (uint64_t run = 0; w->kind == RUNS && run + 1 < w->count; run++)
-      pm_probe_walk(start + run * w->stride, line / LOADS_OF_LINE, (uint64_t)LOADS_OF_LINE * PM_SHORT_RUN_LINES);
+      pm_probe_walk(start + run * w->stride, line / LOADS_OF_LINE,
+                    (uint64_t)LOADS_OF_LINE * PM_SHORT_RUN_LINES);
   }
 }
 
@@ -94,7 +96,8 @@ static void ask_walk(pm_calibration *calibration, double *cycles, double stride,
   count = pm_min(count, (double)calibration->block_bytes / stride);
   *w = (walk){calibration, (uint64_t)stride, (uint64_t)count, kind, 0};
   pm_ask(calibration, cycles, kind >= COLD ? PM_IN_MEMORY : PM_IN_CACHE,
-         (pm_trial){.run = run_walk, .context = w}, (double)w->count * (kind == RUNS ? PM_SHORT_RUN_LINES : 1));
+         (pm_trial){.run = run_walk, .context = w},
+         (double)w->count * (kind == RUNS ? PM_SHORT_RUN_LINES : 1));
 }
 
 void pm_ask_misses(pm_calibration *calibration) {

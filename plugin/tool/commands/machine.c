@@ -26,7 +26,8 @@ static bool load(pm_arena *arena, const char *name, const pm_machine **cpu, cons
   pm_text text = {.arena = arena};
   if (pm_catalogue_find_gpu(all, name))
     *gpu = pm_gpu_load(arena, all, name, error);
-  else if (pm_catalogue_find(all, name) || pm_equal(name, "native") || pm_equal(name, PM_HOST) || access(name, F_OK) != 0)
+  else if (pm_catalogue_find(all, name) || pm_equal(name, "native") || pm_equal(name, PM_HOST) ||
+           access(name, F_OK) != 0)
     *cpu = pm_load_named(arena, name, PM_HOST_ISA, error);
   else if (!pm_read_text(name, &text, error))
     return false;

@@ -55,7 +55,8 @@ static bool prepare(recomputer *r, const pm_stored_function *stored) {
     pm_report_no_facts(stored);
     return false;
   }
-  if (!r->unit || r->unit->machine_hash != unit->machine_hash || r->unit->inputs.smt != unit->inputs.smt)
+  if (!r->unit || r->unit->machine_hash != unit->machine_hash ||
+      r->unit->inputs.smt != unit->inputs.smt)
     r->machine = pm_machine_of(r->command, r->binaries, stored, &error);
   if (!r->machine || !load_gpu(r, stored, &error))
     return PM_COMPLAIN("%s", error.message);
@@ -116,8 +117,9 @@ static bool repeats_unit_p(const pm_command *command, const pm_unit *unit) {
     return false;
   pm_inputs asked = pm_overlay_inputs(command, *compiled);
   return asked.cores == compiled->cores && pm_max(1, asked.ranks) == pm_max(1, compiled->ranks) &&
-         asked.traffic == compiled->traffic && asked.start == compiled->start && asked.start_given == compiled->start_given &&
-         asked.placement == compiled->placement && asked.smt == compiled->smt;
+         asked.traffic == compiled->traffic && asked.start == compiled->start &&
+         asked.start_given == compiled->start_given && asked.placement == compiled->placement &&
+         asked.smt == compiled->smt;
 }
 
 /* What the compiler could not know, callees and addresses, is used with or without options.  So a

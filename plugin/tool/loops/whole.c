@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const pm_machine *named_machine(const pm_command *command, const pm_binaries *binaries,
-                                const pm_stored_function *stored, pm_error *error) {
+                                       const pm_stored_function *stored, pm_error *error) {
   pm_arena *arena = command->arena;
   const pm_unit *unit = stored->unit;
   if (command->machine)

@@ -160,7 +160,7 @@ static const char *suggestion(pm_arena *arena, const pm_program_time *time, cons
 /* What is said of arrays and patterns feeds the loops' models, and no count. */
 static bool about_data_p(const pm_size_input *size) {
   return pm_starts_with(size->symbol, PM_SAME) || pm_starts_with(size->symbol, PM_PATTERN) ||
- pm_starts_with(size->symbol, PM_LOCALITY);
+         pm_starts_with(size->symbol, PM_LOCALITY);
 }
 
 void pm_report_unused(const pm_binaries *binaries, const pm_whole *whole,

@@ -14,7 +14,8 @@ enum { LONGEST_WHOLE_PATH = 36 };
 /* A column that would be empty, or the same in every row, is left out. */
 typedef struct table {
   pm_grid grid;
-  bool profiled, in_program, counted, timed, advised, several_machines, assumed, unreached, estimated;
+  bool profiled, in_program, counted, timed, advised, several_machines, assumed, unreached,
+      estimated;
   /* The loops of the rows above that the next one may be inside. */
   const pm_prediction *open[PM_MAX_DEPTH];
   int depth;

@@ -140,6 +140,19 @@ TEST(a_fault_is_what_the_first_write_adds) {
               found.serial_faults == before->system.serial_faults);
 }
 
+TEST(a_routine_takes_what_it_adds_to_an_empty_loop) {
+  pm_arena arena = {0};
+  pm_call_timings sine = {"sin", {21, 22, 141}, 58}, *calls[] = {&sine};
+  pm_maths_timings t = {{calls, 1, 1}, .empty = {NULL, {1}, 8}};
+  const pm_machine *before = shipped("haswell");
+  pm_machine found = pm_fit_maths(&arena, *before, &t);
+  assert_near(pm_call_cycles(&found, "sin"), 20, 0);
+  assert_near(pm_listed_cycles(&found, &found.call_latencies, "sin"), 50, 0);
+  assert_near(pm_listed_cycles(&found, &found.slowest_calls, "sin"), 140, 0);
+  assert_near(pm_call_cycles(&found, "cos"), pm_call_cycles(before, "cos"), 0);
+  pm_arena_release(&arena);
+}
+
 TEST(a_timing_that_noise_has_spoilt_leaves_the_inherited_figure) {
   pm_library_timings t = {.text = 100, .integer = 90, .real = 800};
   pm_library_costs found = pm_fit_library(*shipped("haswell"), &t).library;

@@ -48,21 +48,6 @@ setup() {
   done
 }
 
-@test "the nodes of a list may miss, also where its loop has calls" {
-  cat >f.c <<'END'
-struct node { struct node *next; int mark; };
-__attribute__((noipa)) void visit(struct node *n) { for (int i = 0; i < 2; i++) n->mark += i; }
-void walk(struct node *n) {
-  for (; n; n = n->next)
-    visit(n);
-}
-END
-  compile -c f.c
-  echo "{format: 1, inherits: generic-$(uname -m | tr _ -), memory: {latency: 100 ns}}" >m.yaml
-  perfmodel program f.o --entry walk --machine m.yaml -D trips@f.c:4=1e6 --format json |
-    jq -e '.loops[] | select(.line == 4) | .confidence == "low" and .own_range[1] > 0.1'
-}
-
 @test "smt and patterns refuse what they do not know" {
   compile -c "$KERNELS" -o k.o
   run -2 perfmodel show k.o --smt yes

@@ -273,3 +273,36 @@ END
   iconv -f UTF-8 -t UTF-8 text >/dev/null
   [ "$(program '.loops[0].file' odd)" = '"w\u001b[31m? k.c"' ]
 }
+
+@test "a leaf is timed inside a parallel loop that has calls" {
+  cat >f.c <<'END'
+__attribute__((noipa)) void touch(double *a) { for (int i = 0; i < 2; i++) a[i] += 1; }
+double a[100][1000];
+int main(void) {
+#pragma omp parallel for schedule(dynamic)
+  for (int j = 0; j < 100; j++) {
+    touch(a[j]);
+    for (int i = 0; i < 1000; i++)
+      a[j][i] *= 3;
+  }
+}
+END
+  compile -fopenmp -c f.c
+  perfmodel program f.o --cores 2 --format json |
+    jq -e '.loops[] | select(.line == 7) | .iterations == 100000 and .own_seconds > 0'
+}
+
+@test "the nodes of a list may miss, also where its loop has calls" {
+  cat >f.c <<'END'
+struct node { struct node *next; int mark; };
+__attribute__((noipa)) void visit(struct node *n) { for (int i = 0; i < 2; i++) n->mark += i; }
+void walk(struct node *n) {
+  for (; n; n = n->next)
+    visit(n);
+}
+END
+  compile -c f.c
+  echo "{format: 1, inherits: generic-$(uname -m | tr _ -), memory: {latency: 100 ns}}" >m.yaml
+  perfmodel program f.o --entry walk --machine m.yaml -D trips@f.c:4=1e6 --format json |
+    jq -e '.loops[] | select(.line == 4) | .confidence == "low" and .own_range[1] > 0.1'
+}

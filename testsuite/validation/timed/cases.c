@@ -45,7 +45,8 @@ static bool read_case(pm_arena *arena, char *line, timed_case *out, pm_error *er
     return PM_FAIL(error, "%s", dlerror());
   int placement = pm_find_name(placement_names, PM_COUNT_OF(placement_names), next_word(&line));
   out->placement = placement;
-  return (placement >= 0 && read_arguments(line, out)) || PM_FAIL(error, "%s: bad arguments", out->kernel);
+  return (placement >= 0 && read_arguments(line, out)) ||
+         PM_FAIL(error, "%s: bad arguments", out->kernel);
 }
 
 bool timed_read_cases(pm_arena *arena, FILE *input, timed_cases *cases, pm_error *error) {

@@ -61,11 +61,10 @@ static size_t lay_out(const timed_case *one, size_t page_bytes, size_t *offsets)
   for (uint32_t i = 0, arrays = 0; i < one->count; i++) {
     if (!one->bytes[i])
       continue;
-    offsets[i] = one->placement != TIMED_HEAP
-                     ? round_up(end, page_bytes) + (size_t)STAGGER_BYTES * arrays++
-                 : one->bytes[i] >= LARGE_BLOCK_BYTES
-                     ? round_up(end, page_bytes) + HEAP_ALIGNMENT
-                     : round_up(end + HEAP_HEADER_BYTES, HEAP_ALIGNMENT);
+    offsets[i] =
+        one->placement != TIMED_HEAP ? round_up(end, page_bytes) + (size_t)STAGGER_BYTES * arrays++
+        : one->bytes[i] >= LARGE_BLOCK_BYTES ? round_up(end, page_bytes) + HEAP_ALIGNMENT
+                                             : round_up(end + HEAP_HEADER_BYTES, HEAP_ALIGNMENT);
     end = offsets[i] + one->bytes[i];
   }
   return end;

@@ -94,9 +94,8 @@ static bool measure(pm_arena *arena, int argc, char **argv, pm_error *error) {
                              .patience = 1,
                              .nops_per_cycle = strtod(argv[3], NULL)};
   if (!profiling && !(schedule.passes > 0 && schedule.pass_seconds > 0))
-    return PM_FAIL(error,
-                   "usage: measure clock; or, with the cases as input, "
-                   "measure PASSES SECONDS NOP-RATE | profile");
+    return PM_FAIL(error, "usage: measure clock; or, with the cases as input, "
+                          "measure PASSES SECONDS NOP-RATE | profile");
   timed_cases cases = {0};
   timed_data data = {0};
   /* An OpenMP library looks for its CPUs when it is loaded. */

@@ -23,3 +23,13 @@ long filter(long n, const double *a, double *out) {
       out[kept++] = a[i];
   return kept;
 }
+
+void complain(double);
+
+void checked(long n, double *a) {
+  // A lower bound leaves out what may never run: a division takes 4 cycles.
+  // { dg-loop unknown "status == 'partial' and cycles_per_iteration < 4" }
+  for (long i = 0; i < n; i++)
+    if (a[i] > 1)
+      complain(1 / a[i] + 2 / (a[i] + 1) + 3 / (a[i] + 2) + 4 / (a[i] + 3));
+}

@@ -54,3 +54,21 @@ void halves(long n, long m, double *restrict out, const double *x) {
     out[i] = s;
   }
 }
+
+long double horner(int n, const double *c, long double x) {
+  long double s = 0;
+  // The x87 unit takes 6 cycles for each of the two.
+  // { dg-loop near "12 <= cycles_per_iteration <= 13" }
+  for (int i = 0; i < n; i++)
+    s = s * x + c[i];
+  return s;
+}
+
+void records(long n, double a[][40], const double *first) {
+  // A string instruction takes 13.5 cycles to start.
+  // { dg-loop near "status == 'modelled' and ecm.t_ol >= 13.5" }
+  for (long i = 0; i < n; i++) {
+    __builtin_memset(a[i], 0, sizeof a[i]);
+    a[i][0] = first[i];
+  }
+}
