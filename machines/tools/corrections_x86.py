@@ -11,8 +11,10 @@ from row import Ports, Row
 # Cycles between independent copies, and latencies, where time_forms.py on a Zen 5 disagrees with
 # LLVM's Zen 4 by half or more.
 ZEN5_INTERVALS = {
-    r"v?(fmadds|u?comis|maxs|mins|cmp[sp]|movmskp)[sd] |v?cvtt?s[sd]2si|v?cvtsi2s[sd][lq]? mem": 0.5,
-    r"vperm|v(extract|insert|shuf)[fi]|vp?broadcast\w+ xmm,[yz]|valign|vcvt(dq2pd|ps2pd|t?pd2dq)": 0.5,
+    r"v?(fmadds|u?comis|maxs|mins|cmp[sp]|movmskp)[sd] ": 0.5,
+    r"v?cvtt?s[sd]2si|v?cvtsi2s[sd][lq]? mem": 0.5,
+    r"vperm|v(extract|insert|shuf)[fi]|vp?broadcast\w+ xmm,[yz]|valign": 0.5,
+    r"vcvt(dq2pd|ps2pd|t?pd2dq)": 0.5,
     r"imul[lq] \w+,": 0.5,
     r"v?div[sp]d ": 4,
     r"v?sqrt[sp]d ": 7.5,
@@ -128,7 +130,8 @@ def correct_zen2(row: Row) -> None:
 
 def correct_zen5(row: Row) -> None:
     """LLVM answers with its model of Zen 4.  Zen 5 has six integer units for four, four pipes to
-    memory for three, two stores a cycle for one, adders of 2 cycles, and in servers pipes of 64 bytes for 32."""
+    memory for three, two stores a cycle for one, adders of 2 cycles, and in servers pipes of 64
+    bytes for 32."""
     correct_zen(row)
     row.demands.pop(frozenset({"Operand"}), None)
     move_demand(row, frozenset(f"ALU{unit}" for unit in range(4)),

@@ -66,7 +66,8 @@ SSE = (
     + expand("cvt", "dq2ps dq2pd ps2pd pd2ps ss2sd sd2ss si2ss si2sd qq2pd qq2ps", "- l q x y")
     + ("movhlps movlhps insertps extractps pand pandn por pxor ptest pmovmskb pmullw pmulld pmulhw "
        "pmulhuw pmulhrsw pmuldq pmuludq pmaddwd pmaddubsw psadbw pshufb pshufd pshuflw pshufhw "
-       "palignr pblendw pblendvb phaddd phaddw aesenc aesenclast aesdec aesdeclast pclmulqdq").split())
+       "palignr pblendw pblendvb phaddd phaddw "
+       "aesenc aesenclast aesdec aesdeclast pclmulqdq").split())
 AVX = (
     ["v" + name for name in SSE] + expand("vfmadd vrndscale", "ps pd ss sd")
     + expand("vpdp", "wssd busd") + expand("vbroadcast", "ss sd f128 i128")

@@ -35,8 +35,9 @@ static double distance_of(const pm_access_shape *write, const pm_access_shape *r
       read->access->address->irregular || write->access->address->irregular)
     return INFINITY;
   double apart = write->centre - read->centre;
-  for (double distance = pm_max(1, floor(apart / stride)); distance <= ceil(apart / stride);
-       distance++) {
+  double nearest = pm_max(1, floor(apart / stride));
+  for (int further = 0; further < 2 && nearest + further <= ceil(apart / stride); further++) {
+    double distance = nearest + further;
     double into = distance * stride - apart; /* where the read starts in the store */
     *whole = into >= 0 && into + read->access->bytes <= write->access->bytes;
     if (distance >= shape->own_trips)

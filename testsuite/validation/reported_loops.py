@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Checks the loops in reported/, each of which stands for a mistake that models of this kind make.
 
-Each is a program that times itself; reported/case.h describes them.  doc/accuracy.md has the method.
+Each is a program that times itself; reported/case.h describes them.
+doc/accuracy.md has the method.
 """
 
 import argparse
@@ -62,7 +63,7 @@ def cases_in(source: pathlib.Path) -> Iterator[Case]:
 
 
 def build(case: Case) -> None:
-    modules = ["-J", FOLDER] * (case.source.suffix == ".f90")
+    modules = ["-J", str(FOLDER)] * (case.source.suffix == ".f90")
     subprocess.run([COMPILERS[case.source.suffix], product.PLUGIN, "-w", *case.flags, *modules,
                     case.source, "-o", case.binary, "-lm"], check=True)
 
@@ -92,8 +93,8 @@ def outcome(case: Case, measured: float, machine: product.Word) -> promises.Outc
         least, most = program["range"]
         return promises.Outcome(case.name, measured, program["seconds"] * scale, least * scale,
                                 most * scale, program["confidence"])
-    loop, *_ = [loop for loop in product.show(case.binary, "--machine", machine, "--start", "warm",
-                                               *case.given)
+    loops = product.show(case.binary, "--machine", machine, "--start", "warm", *case.given)
+    loop, *_ = [loop for loop in loops
                 if loop["file"].endswith(case.source.name) and loop["line"] == case.line]
     least, most = loop["range"] or (0, None)
     return promises.Outcome(

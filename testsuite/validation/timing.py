@@ -52,7 +52,8 @@ def find_machine(options: argparse.Namespace, huge: bool) -> product.Word:
         return str(options.machine)
     path = timed.build.FOLDER / ("huge.yaml" if huge else "host.yaml")
     if not path.exists() or not (options.reuse or options.pattern):
-        subprocess.run([product.TOOL, "calibrate", *["--quick"] * (options.quick or huge), "-o", path],
+        effort = ["--quick"] * (options.quick or huge)
+        subprocess.run([product.TOOL, "calibrate", *effort, "-o", path],
                        env={**os.environ, "GLIBC_TUNABLES": f"glibc.malloc.hugetlb={huge:d}"},
                        check=True)
     return path
@@ -97,7 +98,8 @@ def validate(options: argparse.Namespace) -> bool:
     met = timed.report.report(scores, options.worst)
     if absent := set(kernels) - {each.case.kernel for each in scores}:
         met = product.verdict("measurements", f"none for {len(absent)} of the loops", False)
-    if not options.no_huge_pages and HUGE_PAGES.exists() and "[never]" not in HUGE_PAGES.read_text():
+    offered = HUGE_PAGES.exists() and "[never]" not in HUGE_PAGES.read_text()
+    if offered and not options.no_huge_pages:
         huge = score(options, timed.cases.plan(kernels, sizes, "huge"), sizes,
                      find_machine(options, True))
         timed.report.report_huge(huge)

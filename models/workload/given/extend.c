@@ -22,8 +22,8 @@ static const char heading[] =
     "# assumed. Read it with --sizes FILE, or -fplugin-arg-perfmodel-sizes=FILE.\nformat: 1\n";
 
 static const char *const section_help[PM_SECTIONS] = {
-    "A number, an expression of other sizes, or a list of cases such as [256, 128, 64].\n# "
-    "FUNCTION:NAME is for one function alone.",
+    ("A number, an expression of other sizes, or a list of cases such as [256, 128, 64].\n# "
+     "FUNCTION:NAME is for one function alone."),
     "Arguments that are one array, as in  axpy:w: y",
     "The share of its loop's iterations that run a line, from 0 to 1.",
     "Where an index leads: local, random, or at random within a size such as 4 MiB.",

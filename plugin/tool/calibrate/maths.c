@@ -57,7 +57,7 @@ static union { double reals[4]; float floats[2]; int power; } out;
 #define DEFINE(name, call) \
   static void run_##name(void *context, uint64_t calls) { \
     sweep *s = context; \
-    __typeof__(name) *volatile hidden = name, *f = hidden; \
+    __typeof__(name) *volatile hidden = (name), *f = hidden; \
     volatile double *results = s->results; \
     double x = 0; \
     (void)f; \

@@ -51,8 +51,8 @@ def joined(seconds: dict[str, float], homes: dict[str, str]) -> dict[str, float]
 
 
 def at_clock(run: dict[str, Any], hertz: float, waiting: set[str]) -> dict[str, float]:
-    """Returns the seconds of RUN had the core's clock been HERTZ.  Loops that are WAITING for memory
-    do not follow it."""
+    """Returns the seconds of RUN had the core's clock been HERTZ.  Loops that are WAITING for
+    memory do not follow it."""
     scale = run["hertz"] / hertz
     seconds = {key: own * (1 if key in waiting else scale) for key, own in run["seconds"].items()}
     seconds[""] -= (scale - 1) * sum(run["seconds"].get(key, 0) for key in waiting)

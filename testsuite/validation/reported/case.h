@@ -16,7 +16,7 @@
 #include <string.h>
 #include <time.h>
 
-#define KERNEL __attribute__((noipa))
+#define KERNEL __attribute__((noipa)) /* NOLINT: only GCC compiles these */
 
 static inline uint64_t rnd(void) {
   static uint64_t seed = 88172645463325252u;
@@ -59,7 +59,7 @@ static inline double now(void) {
       else if (trial++, t / (double)repeats < best)                                                \
         best = t / (double)repeats;                                                                \
     }                                                                                              \
-    printf("%.4f\n", best * 1e9 / (iterations));                                                   \
+    printf("%.4f\n", best * 1e9 / (double)(iterations));                                           \
     exit(0);                                                                                       \
   } while (0)
 

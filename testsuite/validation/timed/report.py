@@ -94,7 +94,8 @@ def kind_table(title: str, scores: Scores) -> str:
         if each.calibrated.cycles and not each.calibrated.guessed:
             ratios[each.calibrated.kind].append(each.measured / each.calibrated.cycles)
     return table([[title, "CASES", "5%", "MEDIAN", "95%"],
-                  *([kind, str(len(own)), *(f"{quantile(own, share):.2f}" for share in (0.05, 0.5, 0.95))]
+                  *([kind, str(len(own)),
+                     *(f"{quantile(own, share):.2f}" for share in (0.05, 0.5, 0.95))]
                     for kind, own in sorted(ratios.items()))], range(1, 5))
 
 

@@ -171,6 +171,6 @@ def measure(cases: Sequence[Case], sizes: dict[str, int], effort: float,
                 batch.time(left, effort)
     for batch in batches:
         if left := batch.disturbed(issue_width):
-            print(f"{len(left)} of {len(batch.cases)} cases {batch.title} were disturbed every time",
+            print(f"{len(left)} of {len(batch.cases)} cases {batch.title} were always disturbed",
                   file=sys.stderr)
     return {case.key: result for batch in batches for case, result in batch.results.items()}
