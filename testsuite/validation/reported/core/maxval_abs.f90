@@ -1,6 +1,7 @@
 ! maxval(abs(r(2:n-1,2:n-1))), 300x300.
 !   flags: -O2
 !   case: -D n=300
+include '../case.inc'
 module kernels
   implicit none
   procedure(k), pointer :: run => k  ! keeps k out of line
@@ -14,27 +15,15 @@ contains
 end module
 program main
   use kernels
+  use timing
   implicit none
-  integer(8) :: t0, t1, rate
-  integer :: reps, r, trial
-  real(8) :: best, t, total
   integer, volatile :: n = 300
-  real, volatile :: m
-  real, allocatable :: a(:, :)
+  real, volatile, save :: m
+  real, allocatable, save :: a(:, :)
   allocate(a(n, n)); call random_number(a)
-  reps = 1; best = 1d30; total = 0; trial = 0
-  do while (trial < 3 .or. total < 0.12d0)
-    call system_clock(t0, rate)
-    do r = 1, reps
-      call run(a, n, m)
-    end do
-    call system_clock(t1)
-    t = real(t1 - t0, 8) / rate; total = total + t
-    if (t < 2d-3 .and. trial == 0) then
-      reps = reps * 2
-    else
-      trial = trial + 1; best = min(best, t / reps)
-    end if
-  end do
-  print '(f14.4)', best * 1d9 / (n - 2)
+  call time(n - 2, once)
+contains
+  subroutine once()
+    call run(a, n, m)
+  end subroutine
 end program

@@ -1,6 +1,7 @@
 ! a(2:n-1) = 0.5d0 * (a(1:n-2) + a(3:n)), n=1000.
 !   flags: -O3
 !   case: -D n=1000 -D steps=100
+include '../case.inc'
 module kernels
   implicit none
   procedure(k), pointer :: run => k  ! keeps k out of line
@@ -17,26 +18,14 @@ contains
 end module
 program main
   use kernels
+  use timing
   implicit none
-  integer(8) :: t0, t1, rate
-  integer :: reps, r, trial
-  real(8) :: best, t, total
   integer, volatile :: n = 1000, steps = 100
-  real(8), allocatable :: a(:), b(:)
+  real(8), allocatable, save :: a(:), b(:)
   allocate(a(n), b(n)); a = 1; b = 1
-  reps = 1; best = 1d30; total = 0; trial = 0
-  do while (trial < 3 .or. total < 0.12d0)
-    call system_clock(t0, rate)
-    do r = 1, reps
-      call run(a, b, n, steps)
-    end do
-    call system_clock(t1)
-    t = real(t1 - t0, 8) / rate; total = total + t
-    if (t < 2d-3 .and. trial == 0) then
-      reps = reps * 2
-    else
-      trial = trial + 1; best = min(best, t / reps)
-    end if
-  end do
-  print '(f14.4)', best * 1d9 / (steps)
+  call time(steps, once)
+contains
+  subroutine once()
+    call run(a, b, n, steps)
+  end subroutine
 end program

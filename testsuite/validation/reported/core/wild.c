@@ -1,7 +1,12 @@
-/* 8-byte copies from 8 bytes back, distance given as a size.
+/* 8-byte copies from 8 or 12 bytes back, distance given as a size.
      flags: -O2
-     case: -D n=8000 -D d=8 */
+     case: -D n=8000 -D d=8
+     case -DBACK=12: -D n=8000 -D d=12 */
 #include "../case.h"
+
+#ifndef BACK
+#define BACK 8
+#endif
 
 KERNEL void k(uint8_t *p, long n, long d) {
   for (long i = 0; i < n; i += 8) { // HOT
@@ -14,5 +19,5 @@ KERNEL void k(uint8_t *p, long n, long d) {
 int main(void) {
   long n = 8000;
   uint8_t *p = calloc(n + 512, 1);
-  TIME(n / 8, k(p + 512, n, 8));
+  TIME(n / 8, k(p + 512, n, BACK));
 }

@@ -1,7 +1,13 @@
-/* Sum of a linked list of 4e6 nodes, shuffled.
+/* Sum of a linked list of 4e6 nodes: in order, in order and said to be, and shuffled.
      flags: -O2
-     case: -D trips@{HOT}=4000000 -D locality@p=random */
+     case -DSHUFFLED=0: -D trips@{HOT}=4000000
+     case -DSHUFFLED=0 -DSAID: -D trips@{HOT}=4000000 -D locality@p=local
+     case -DSHUFFLED=1: -D trips@{HOT}=4000000 -D locality@p=random */
 #include "../case.h"
+
+#ifndef SHUFFLED
+#define SHUFFLED 1
+#endif
 
 struct node {
   struct node *next;
@@ -19,7 +25,7 @@ int main(void) {
   struct node *pool = malloc(n * sizeof *pool);
   for (long i = 0; i < n; i++)
     at[i] = i;
-  for (long i = n - 1; i > 0; i--) {
+  for (long i = n - 1; SHUFFLED && i > 0; i--) {
     long j = rnd() % (i + 1), t = at[i];
     at[i] = at[j];
     at[j] = t;
