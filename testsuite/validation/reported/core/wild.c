@@ -19,5 +19,5 @@ KERNEL void k(uint8_t *p, long n, long d) {
 int main(void) {
   long n = 8000;
   uint8_t *p = calloc(n + 512, 1);
-  TIME(n / 8, k(p + 512, n, BACK));
+  TIME((double)n / 8, k(p + 512, n, BACK));
 }
