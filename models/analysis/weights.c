@@ -25,8 +25,10 @@ pm_own_body pm_body_of(const pm_analysis *analysis, const pm_nest *weighted, uin
       ref = weighted->loops.at[pm_loop_of(analysis, ref)].end - 1;
     else if (node->op == PM_OP_CALL)
       body.calls |= pm_guard_weight(weighted, node->guard) >= PM_COLD_WEIGHT;
-    else if (node->op == PM_OP_GUARD && !(facts->flags & PM_LOOP_PROFILED))
-      body.guessed_branches |= pm_guessed_guard_p(node);
+    else if (node->op == PM_OP_GUARD) {
+      body.branches = true;
+      body.guessed_branches |= !(facts->flags & PM_LOOP_PROFILED) && pm_guessed_guard_p(node);
+    }
   }
   return body;
 }

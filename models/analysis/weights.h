@@ -30,7 +30,7 @@ double pm_access_weight(const pm_nest *weighted, const pm_access *access);
 
 /* What a loop has in its own body, error paths apart. */
 typedef struct pm_own_body {
-  bool calls, guessed_branches;
+  bool calls, branches, guessed_branches;
 } pm_own_body;
 
 pm_own_body pm_body_of(const pm_analysis *analysis, const pm_nest *weighted, uint32_t loop);

@@ -99,6 +99,13 @@ static double doubt_contents(const pm_timed_nest *timed, uint32_t loop, pm_predi
   return cold;
 }
 
+/* A miss of the first TLB counts as one cycle here, although most of it is usually hidden. */
+static bool strided_p(const pm_timing *timing) {
+  bool scattered = timing->traffic.scattered[0] > timing->traffic.load[0] / 2;
+  return pm_max(scattered ? timing->link_cycles[0] : 0, timing->page_misses) >
+         PM_DECISIVE_SHARE * timing->single_core;
+}
+
 void pm_add_certainty(const pm_timed_nest *timed, uint32_t loop, const pm_loop_doubts *doubts,
                       pm_prediction *out) {
   const pm_machine *machine = timed->machine;
@@ -109,7 +116,8 @@ void pm_add_certainty(const pm_timed_nest *timed, uint32_t loop, const pm_loop_d
                 (doubts->more + doubts->scattered * line_cycles(machine, out)) / cores;
   if (out->assumptions & PM_ASSUMES_LARGE)
     least = pm_min(least, out->by_level.at[0]);
-  out->strided = state->timing.traffic.scattered[0] > state->timing.traffic.load[0] / 2;
+  out->strided = strided_p(&state->timing);
+  out->around_tiny = doubts->tiny > state->timing.single_core / 2;
   pm_factors factors = pm_factors_of_kind(pm_loop_kind_of(out), machine->tolerance);
   out->range[0] = least * factors.least;
   out->range[1] = out->status == PM_PARTIAL ? NAN : most * factors.most;

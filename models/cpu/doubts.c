@@ -9,6 +9,7 @@
 
 #include "base/number.h"
 #include "ir/calls.h"
+#include "result/kinds.h"
 
 #include <math.h>
 #include <string.h>
@@ -109,7 +110,7 @@ static void add_own(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop,
   const pm_loop_info *info = &w->analysis->loops[loop];
   const pm_core_time *core = &timed->loops[loop].code.core;
   const char *reason = pm_partial_reason(arena, timed, loop);
-  bool guessed = pm_body_of(w->analysis, w->nest, loop).guessed_branches;
+  bool guessed = pm_guesses_branches_p(w, loop, core);
   out->reason = reason ? reason : out->reason;
   PM_EACH(access, pm_shape_of(&w->shapes, loop)->accesses)
     if (isnan(pm_random_bytes(timed->machine, w, loop, access)))
@@ -189,6 +190,9 @@ pm_nest_doubts pm_doubts_about(pm_arena *arena, const pm_timed_nest *timed) {
     if (timed->loops[loop].carrier == (int)loop || timed->loops[loop].has_inner) {
       parent->less += pm_repeats(w, loop) * loops[loop].less;
       parent->more += pm_repeats(w, loop) * loops[loop].more;
+      double own = timed->loops[loop].timing.single_core;
+      bool tiny = pm_shape_of(&w->shapes, loop)->own_trips * own < PM_TINY_ENTRY_CYCLES;
+      parent->tiny += pm_repeats(w, loop) * (tiny ? own : loops[loop].tiny);
     }
     parent->assumptions |= loops[loop].assumptions;
     parent->reason = loops[loop].reason ? loops[loop].reason : parent->reason;

@@ -9,6 +9,7 @@ typedef struct pm_loop_doubts {
   uint32_t assumptions; /* pm_assumption */
   double scattered;     /* accesses per iteration at irregular addresses */
   double less, more;    /* cycles of one core by which the rest may lower and raise an iteration */
+  double tiny;          /* its cycles in tiny inner loops */
   const char *reason;   /* why it is partial */
   bool large;           /* no machine loop runs inside it, and its data is assumed to be large */
 } pm_loop_doubts;

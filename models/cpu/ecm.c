@@ -88,6 +88,7 @@ pm_timing pm_ecm(const pm_work *work, const pm_machine *machine, const pm_inputs
                       .stores = pm_max(work->core.stores, work->core.store_ports),
                       .traffic = work->traffic,
                       .misfetched = work->core.worst_fetch,
+                      .page_misses = work->pages.first,
                       .executed_flops = work->core.flops};
   double terms[PM_TERMS] = {[PM_TERM_OL] = timing.t_ol, [PM_TERM_NOL] = timing.t_nol};
   for (uint32_t level = 0; level <= caches; level++) {

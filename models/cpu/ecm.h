@@ -17,6 +17,7 @@ typedef struct pm_timing {
   double penalties[PM_PENALTIES];
   double single_core; /* the prediction for one of the cores, were it alone on the memory */
   double misfetched;  /* the time of fetching alone, if the code lies badly */
+  double page_misses; /* of the first TLB */
   double roofs[PM_MAX_ROOFS];
   double flops, executed_flops;
 } pm_timing;

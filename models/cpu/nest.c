@@ -15,6 +15,9 @@
 
 #include <math.h>
 
+/* Skipping less than this share of the instructions is no branch to speak of. */
+static const double minor_share = 0.1;
+
 /* A source loop within a machine loop. */
 typedef struct part {
   uint32_t loop;
@@ -180,11 +183,18 @@ static double hand_down_setup(const pm_workload *w, pm_timed_loop *loops, uint32
   return cycles * loops[carrier].iterations / entries;
 }
 
+bool pm_guesses_branches_p(const pm_workload *w, uint32_t loop, const pm_core_time *core) {
+  const pm_loop_info *info = &w->analysis->loops[loop];
+  pm_own_body body = pm_body_of(w->analysis, w->nest, loop);
+  bool straight = !body.branches && !info->early_exit && info->end == loop + 1;
+  return body.guessed_branches || (straight && core->skipped_slots > minor_share * core->slots);
+}
+
 /* The time of a partial loop is a lower bound, so it leaves out what rests on a guessed branch. */
 static void keep_to_lower_bound(const pm_workload *w, uint32_t loop, pm_code *code) {
   pm_core_time all = code->core;
   code->missed.likely = code->missed.least;
-  if (all.slots > 0 && pm_body_of(w->analysis, w->nest, loop).guessed_branches) {
+  if (all.slots > 0 && pm_guesses_branches_p(w, loop, &all)) {
     pm_core_time_add(&code->core, -pm_min(1, all.optional_slots / all.slots), &all);
     code->core.flops = all.flops;
     code->core.calls = all.calls - all.optional_calls;

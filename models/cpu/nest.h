@@ -43,4 +43,8 @@ pm_timing pm_time_loop(const pm_arena *arena, const pm_machine *machine,
                        const pm_workload *workload, uint32_t loop, const pm_code *code,
                        pm_splits splits);
 
+/* Returns whether CORE, the time of LOOP's own body, rests on a guess at how often a branch is
+   taken.  The source need not have that branch: GCC makes some, as for floor without SSE4.1. */
+bool pm_guesses_branches_p(const pm_workload *workload, uint32_t loop, const pm_core_time *core);
+
 #endif

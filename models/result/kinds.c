@@ -8,9 +8,7 @@
 
 #include <math.h>
 
-static const double notable_share = 0.2, level_slowdown = 1.1;
-/* The core's window holds a shorter entry together with the code around it. */
-static const double tiny_entry_cycles = 60;
+static const double level_slowdown = 1.1;
 
 #define NAME(id, name, ...) name,
 const char *const pm_loop_kind_names[PM_LOOP_KINDS] = {PM_ALL_KINDS(NAME)};
@@ -35,14 +33,14 @@ pm_loop_kind pm_loop_kind_of(const pm_prediction *prediction) {
       {PM_KIND_SHORT,
        BIT(SHORT_CHAINS) | BIT(REMAINDER) | BIT(SETUP) | BIT(EXIT) | BIT(FORWARDING)},
       {PM_KIND_MIXED, BIT(MIXING) | BIT(CONTENTION)}};
-  if (prediction->depth && prediction->trip_count * prediction->cycles < tiny_entry_cycles)
+  if (prediction->depth && prediction->trip_count * prediction->cycles < PM_TINY_ENTRY_CYCLES)
     return PM_KIND_TINY;
   for (size_t i = 0; i < PM_COUNT_OF(causes); i++)
-    if (share_of(prediction, causes[i].penalties) > notable_share)
+    if (share_of(prediction, causes[i].penalties) > PM_DECISIVE_SHARE)
       return causes[i].kind;
+  if (prediction->strided || prediction->around_tiny)
+    return prediction->strided ? PM_KIND_MISSES : PM_KIND_SHORT;
   const double *by_level = prediction->by_level.at;
-  if (prediction->strided && prediction->links.at[0].cycles > notable_share * prediction->cycles)
-    return PM_KIND_MISSES;
   return prediction->cycles > level_slowdown * by_level[prediction->links.count - 1]
              ? PM_KIND_MEMORY
          : prediction->cycles > level_slowdown * by_level[0] ? PM_KIND_CACHE

@@ -13,7 +13,7 @@
   X(CACHE, "cache streams", 0.76, 1.24)                                                            \
   X(MEMORY, "memory streams", 0.8, 1.24)                                                           \
   X(MIXED, "mixed streams", 0.77, 1.4)                                                             \
-  X(SHORT, "short rows", 0.75, 1.4)                                                                \
+  X(SHORT, "short rows", 0.75, 1.6)                                                                \
   X(TINY, "tiny inner loop", 0.45, 2)                                                              \
   X(MISSES, "scattered misses", 0.69, 1.9)                                                         \
   X(BRANCHES, "missed branches", 0.7, 1.4)                                                         \
@@ -23,6 +23,11 @@
 typedef enum pm_loop_kind { PM_ALL_KINDS(PM_KIND_CONSTANT) PM_LOOP_KINDS } pm_loop_kind;
 
 extern const char *const pm_loop_kind_names[PM_LOOP_KINDS];
+
+/* The share of its time from which a cause decides the kind of a loop. */
+#define PM_DECISIVE_SHARE 0.2
+/* The core's window holds a shorter entry together with the code around it. */
+#define PM_TINY_ENTRY_CYCLES 60
 
 /* PREDICTION must not be skipped. */
 pm_loop_kind pm_loop_kind_of(const pm_prediction *prediction);

@@ -143,7 +143,8 @@ typedef struct pm_prediction {
   PM_ARRAY(pm_offload_verdict)
   offload;              /* one, for the outermost loop of a nest, if there is a GPU */
   double rough_seconds; /* for `nest_seconds`, if that lacks only a minor size; else 0 */
-  bool strided;         /* most lines that miss L1 come after a long stride */
+  bool strided;         /* misses of L1 or of the TLB after long strides matter to its time */
+  bool around_tiny;     /* most of its time is in tiny inner loops */
 } pm_prediction;
 
 typedef PM_ARRAY(pm_prediction) pm_predictions;

@@ -36,3 +36,29 @@ void sines(int n, double *a) {
   for (int i = 0; i < n; i++)
     a[i] = sin(a[i]);
 }
+
+void floors(int n, double *a) {
+  // Without SSE4.1, floor is a dozen instructions that a large argument skips.
+  // { dg-loop warm "'guessed branch' in confidence_reasons and confidence != 'high'" }
+  for (int i = 0; i < n; i++)
+    a[i] = floor(a[i]);
+}
+
+void swap_triangles(int n, int a[][1040]) {
+  for (int i = 0; i < n; i++)
+    // A column has 500 pages, and the first TLB 64.
+    // { dg-loop warm "kind == 'scattered misses'" }
+    for (int j = 0; j < i; j++) {
+      int kept = a[i][j];
+      a[i][j] = a[j][i];
+      a[j][i] = kept;
+    }
+}
+
+void few_each(int n, double *a, const double *b) {
+  // { dg-loop warm "kind == 'short rows' and confidence != 'high'" }
+  for (int i = 0; i < n; i++)
+    // { dg-loop warm "kind == 'tiny inner loop'" }
+    for (int j = 0; j < n / 125; j++)
+      a[j] += b[i];
+}
