@@ -42,7 +42,7 @@ double list(const struct node *at) {
 }
 
 void short_runs(long n, double *restrict to, const double *from) {
-  for (long j = 0; j < n / 1000; j++)
+  for (long j = 0; j < n / 100; j++)
     // { dg-loop plain "penalty['short-runs'] > 0" }
     for (long i = 0; i < 100; i++)
       to[j * 1000 + i] = from[j * 1000 + i] * 3;
