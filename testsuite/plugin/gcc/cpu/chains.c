@@ -1,6 +1,7 @@
 // Chains through memory and calls, and a sibling thread.  On a Zen 5 an addition of reals takes 2
 // cycles, a multiplication 3, forwarding 9, and exp 34 from argument to result.
-// { dg-options near "-O2 -Pmachine=znver5 -Pwarn=none -Psize=n=1000 -Psize=lag=1 -Psize=m=1024" }
+// { dg-options near "-O2 -Pmachine=znver5 -Pwarn=none -Psize=n=1000 -Psize=lag=1 -Psize=m=1024
+//   -mstringop-strategy=rep_8byte" }
 // { dg-options far "-O2 -Pmachine=znver5 -Pwarn=none -Psize=n=1000 -Psize=lag=50 -Psize=m=1024" }
 // { dg-options busy "-O2 -Pmachine=znver5 -Pwarn=none -Psize=n=1000 -Psmt=busy" }
 // { dg-require * "x86-64" }
@@ -39,8 +40,8 @@ double product(int n, double x) {
 
 void quotients(int n, double *a) {
   // The threads share the divider, which takes a quotient every 4 cycles.
-  // { dg-loop near "round(cycles_per_iteration) == 4" }
-  // { dg-loop busy "round(cycles_per_iteration) == 8" }
+  // { dg-loop near "round(cycles_per_iteration * iterations_per_pass) == 4" }
+  // { dg-loop busy "round(cycles_per_iteration * iterations_per_pass) == 8" }
   for (int i = 0; i < n; i++)
     a[i] = 3 / a[i];
 }

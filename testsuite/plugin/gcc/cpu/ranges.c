@@ -1,5 +1,6 @@
 // Ranges go by the kind of loop and by what is unknown.  High confidence means a narrow one.
-// { dg-options warm "-O2 -Pmachine=haswell -Pwarn=none -Psize=n=1000 -Pstart=warm" }
+// { dg-options warm "-O2 -Pmachine=haswell -Pwarn=none -Psize=n=1000 -Pstart=warm
+//   -ffp-int-builtin-inexact" }
 // { dg-options unsaid "-O2 -Pmachine=haswell -Pwarn=none -Psize=n=1000" }
 // { dg-options generic "-O2 -Pwarn=none -Psize=n=1000 -Pstart=warm" }
 // { dg-require * "x86-64" }
