@@ -41,6 +41,7 @@ public:
   void find_joined();
   void find_used();
   void find_folded(const pm_body *body);
+  void find_merged();
 
 private:
   bool usual_p(uint32_t exit) const {
@@ -156,21 +157,25 @@ void result_finder::add_merged(tree copy, tree value) {
   FOR_EACH_IMM_USE_FAST(use, uses, copy) {
     gimple *user = USE_STMT(use);
     if (counts_p(user) && !is_a<gphi *>(user))
-      add_if_missing(pm_lasting_name(user), value);
-    else if (counts_p(user) && copy == value && gimple_phi_num_args(user) == 1)
+      add_if_missing(pm_lasting_name(nest, user), value);
+    else if (counts_p(user) && copy == value)
       add_merged(gimple_phi_result(user), value);
   }
 }
 
-/* Adds the variables that the source uses afterwards, though GCC has put other values there. */
+/* Adds the variables that the source uses afterwards, though GCC has merged them with others. */
+void result_finder::find_merged() {
+  PM_EACH_PHI(at, nest->loop->header)
+    for (tree value : {gimple_phi_result(at.phi()), pm_next_value(at.phi())})
+      if (value && !virtual_operand_p(value))
+        add_merged(value, value);
+}
+
+/* Likewise the counters whose last values GCC has worked out. */
 void result_finder::find_folded(const pm_body *body) {
-  PM_EACH_PHI(at, body->loop->header) {
-    tree own = gimple_phi_result(at.phi());
-    if (tree value = pm_lasting_value(at.phi()))
-      add_if_missing(pm_counter_source_name(arena, own), value);
-    if (body == nest)
-      add_merged(own, own);
-  }
+  PM_EACH_PHI(at, body->loop->header)
+    if (tree value = pm_lasting_value(body, at.phi()))
+      add_if_missing(pm_counter_source_name(arena, gimple_phi_result(at.phi())), value);
   PM_EACH(step, body->steps)
     if (step->inner)
       find_folded(step->inner);
@@ -209,8 +214,10 @@ void pm_record_results(pm_arena *arena, pm_lowerer *lowerer, const pm_body *body
   result_finder finder(arena, lowerer, body, exits);
   finder.find_joined();
   finder.find_used();
-  if (body->exits.count == 1)
+  if (body->exits.count == 1) {
     finder.find_folded(body);
+    finder.find_merged();
+  }
   pm_nest *nest = lowerer->builder.nest;
   if (const pm_region *region = flag_openmp ? pm_role_of(body).region : nullptr)
     PM_EACH(name, region->lasting)

@@ -25,11 +25,14 @@ const char *pm_result_name(tree value);
 /* Notes them for the current function, which has just entered SSA form. */
 void pm_record_lasting_variables();
 
-/* Returns the value of the counter PHI, of a loop's header, that was used after the nest; or
-   NULL_TREE. */
-tree pm_lasting_value(gphi *phi);
+/* Returns the SSA name that a loop computes for the next iteration of its PHI; or NULL_TREE. */
+tree pm_next_value(gphi *phi);
 
-/* Returns the name of the one such variable that was used at the place of USER, or NULL. */
-const char *pm_lasting_name(const gimple *user);
+/* Returns the value of the counter PHI, of the loop of BODY, that was used after the nest; or
+   NULL_TREE. */
+tree pm_lasting_value(const pm_body *body, gphi *phi);
+
+/* Returns the name of the one variable of NEST that was used at the place of USER, or NULL. */
+const char *pm_lasting_name(const pm_body *nest, const gimple *user);
 
 #endif

@@ -91,6 +91,26 @@ C
   [[ ${stderr-} == *"hides a last value"* ]]
 }
 
+@test "a loop's result does not take the name of another loop's variable" {
+  cat >f.c <<'C'
+void between(void);
+double f(int n, const double *x, const double *y) {
+  double u = 0, s = 0;
+  for (int i = 0; i < n; i++)
+    u += x[i];
+  between();
+  for (int i = 0; i < n; i++)
+    s += y[i];
+  double t = s;
+  return u * t;
+}
+C
+  compile -c f.c
+  perfmodel gpu f.o f --gpu a100 --quick --emit f.cu
+  grep -F 'f_line_4_gpu(int n, const double *x, double *final_u);' f.cu
+  grep -F 'f_line_7_gpu(int n, const double *y, double *final_s);' f.cu
+}
+
 @test "no name can be more than a name in the CUDA" {
   compile -x c++ -fsyntax-only /dev/null || skip "needs g++"
   cat >odd.c <<'C'
