@@ -342,8 +342,9 @@ static const char *whole_file(cuda_file *file) {
   pm_text_add(&text, pm_indented(file->arena, file->heading.bytes));
   pm_text_add(&text, "\n#ifndef PERFMODEL_SUPPORT\n#define PERFMODEL_SUPPORT\n");
   static const char *const headers[] = {
-      "math.h", "stdint.h", "stdio.h", "stdlib.h", "string.h", "algorithm",   "deque",
-      "map",    "memory",   "mutex",   "new",      "set",      "type_traits", "vector"};
+      "errno.h",   "math.h",   "stdint.h",  "stdio.h",     "stdlib.h", "string.h",
+      "sys/uio.h", "unistd.h", "algorithm", "deque",       "map",      "memory",
+      "mutex",     "new",      "set",       "type_traits", "vector"};
   for (size_t i = 0; i < PM_COUNT_OF(headers); i++)
     PM_LINE(&text, "#include <%s>", headers[i]);
   PM_LINE(&text, "\n%s\ninline namespace PERFMODEL_SPACE {\n", pm_text_emulator_cuh);

@@ -347,6 +347,10 @@ static void classify(surveyor *s, pm_ref ref) {
   if (s->kind == PM_SURVEY_RESIDENT) {
     own->vague = !row && !watched && (!known || !bounded);
     own->sure = !own->vague && sure_p(s, ref);
+    if (row && known && !own->sure)
+      s->writer->nodes[ref].pattern =
+          (pm_pattern){pm_format(routine->arena, "memory.row_at(&%s)", pm_place_of(s->writer, ref)),
+                       PM_BINDS_WHOLE};
     if (!known && !own->vague)
       (void)PM_REFUSE(routine, "data choose the row that line %u uses", pm_node_line(routine, ref));
   } else if ((bounded || watched) != (s->kind == PM_SURVEY_BOUNDED)) {

@@ -26,10 +26,10 @@ needs_languages() {
 @test "no legal order and no CUDA changes the result of a generated nest" {
   needs_languages
   generated "$BUILD" --count 300 --least-accepted 45 || { cat failed/*; false; }
-  # Tests of data that guard a division by 0, an endless loop and indices beyond a table; a `simd`
-  # loop whose start wraps around; a fused loop with one statement twice; an uncounted loop that
-  # is not entered, with an index beyond a table.
-  for seed in 632 9002 14770 15058 18067 18608 300707; do
+  # Tests that guard a division by 0, an endless loop and indices beyond a table; a `simd` loop whose
+  # start wraps around; a fused loop with one statement twice; variables that GCC merges; a value and
+  # its address under one name.
+  for seed in 632 9002 14770 15058 18067 18608 300707 500258 500394 501913 503268 505769; do
     generated "$BUILD" --first $seed --count 1 || { cat failed/*; false; }
   done
 }

@@ -74,7 +74,19 @@ private:
   std::set<int> variable_groups, described_groups;
   std::map<int, cell_box> boxes;
   int loops = 0; // that have been surveyed
+  uintptr_t readable_page = 1;
 
+  // An entry of a table that the program cannot read is one that it never does.
+  bool is_readable(const void *slot) {
+    const uintptr_t page = (uintptr_t)slot & ~(uintptr_t)4095;
+    char byte;
+    const iovec to = {&byte, 1}, from = {(void *)slot, 1};
+    if (page != readable_page && process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 &&
+        errno == EFAULT)
+      return false;
+    readable_page = page;
+    return true;
+  }
   array &array_at(int group, const void *base) {
     array &a = arrays[(uintptr_t)base];
     a.has_two_names |= a.group && a.group != group;
@@ -148,7 +160,13 @@ public:
     if (base && range.bytes())
       arrays[(uintptr_t)base].is_vague = true;
   }
+  // Reads an entry that the loops only perhaps do.
+  template <class Row> Row row_at(const Row *slot) {
+    return is_readable(slot) ? *slot : nullptr;
+  }
   void note_pointer(int group, const void *base, const void *slot) {
+    if (doubt && !is_readable(slot))
+      return;
     array &table = array_at(group, base);
     add(table, byte_range((uintptr_t)slot, sizeof(void *)), false);
     if (table.pointers.empty())

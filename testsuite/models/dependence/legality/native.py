@@ -167,6 +167,7 @@ def call_routine(library: ctypes.CDLL, program: Program, routine: Routine, loops
     """Returns the status, the state afterwards, and the variables that came back."""
     memory = Memory(program, start)
     arrays = {one.name for one in program.arrays}
+    tables = {one.name for one in program.arrays if one.rows}
     types = {local.c: local.type for local in program.locals}
     arguments: list[object] = []
     results = {}
@@ -177,11 +178,13 @@ def call_routine(library: ctypes.CDLL, program: Program, routine: Routine, loops
         if final and name not in arrays and name not in types:
             arguments.append(None)
             continue
-        if name in arrays and stars:
-            value = ctypes.c_void_p(memory.address(start.variables[name]))
-        elif stars and name.rpartition("_")[0] in arrays:  # a row of a table
+        array = name if name in arrays else name.rpartition("_")[0]
+        if stars == 1 and array in tables:  # one of its rows
             value = ctypes.c_void_p(memory.address(int(_number(program, name, start, loops))))
             stars = 0
+        elif stars and array in arrays:
+            name = array
+            value = ctypes.c_void_p(memory.address(start.variables[name]))
         else:
             value = _converted(CODES.get(kind.strip(" *"), "P"),
                                _number(program, name, start, loops))
