@@ -193,7 +193,7 @@ static void know_within(pm_knowledge *known, pm_ref ref, int loop, int side) {
   }
   for (; loop >= 0 && known->thorough; loop = nest->analysis->loops[loop].parent)
     pm_know_true(known, nest->nest->loops.at[loop].guard, side);
-  if (!side && known->thorough)
+  if (!side && known->thorough && !nest->tests_entry[ref])
     pm_know_true(known, nest->nest->entered, side);
 }
 

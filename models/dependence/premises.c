@@ -141,6 +141,10 @@ void pm_find_exact_values(pm_dependences *nest) {
     nest->premises = PM_NEW(nest->arena, pm_conditions, count);
     for (uint32_t level = 0; level < PM_MAX_LEVELS; level++)
       pm_poly_counter(nest->algebra, level);
+    nest->tests_entry = PM_NEW(nest->arena, bool, nest->analysis->nodes.count);
+    nest->tests_entry[nest->nest->entered] = true;
+    pm_mark_inputs(nest->arena, nest->analysis, nest->tests_entry, false);
+    nest->tests_entry[0] = false;
     pm_find_first_rounds(nest);
     pm_find_limits(nest);
     judge j = {.nest = nest, .scrambled = scrambled};

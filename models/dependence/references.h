@@ -62,6 +62,7 @@ struct pm_dependences {
   /* The rest is found once, and is shared by all askers. */
   const pm_nest *nest;
   const pm_analysis *analysis;
+  bool *tests_entry;       /* by node: pm_nest.entered rests on it, and so proves nothing of it */
   bool *first_round;       /* by node: see pm_first_round_p */
   bool *live;              /* by node: it has an effect, or leads to one, to a PHI or to a result */
   uint32_t *uses;          /* by node: operands of live nodes that name it */
@@ -81,7 +82,8 @@ static inline const pm_site *pm_site_at(const pm_dependences *nest, pm_ref node)
   return nest->site_of[node] ? &nest->sites.at[nest->site_of[node] - 1] : NULL;
 }
 
-/* Sets `analysis`, `algebra`, `first_round`, `limits` and `premises` (premises.c). */
+/* Sets `analysis`, `algebra`, `tests_entry`, `first_round`, `limits` and `premises` (premises.c).
+ */
 void pm_find_exact_values(pm_dependences *nest);
 /* Sets `first_round`; and `live`, `uses` and the users (uses.c). */
 void pm_find_first_rounds(pm_dependences *nest);
