@@ -77,11 +77,18 @@ static void test_start(turner *t, const last_test *found, uint32_t index) {
 static pm_ref *add_keepers(turner *t, uint32_t index, bool turns) {
   const pm_loop *loop = &t->from->loops.at[index];
   pm_ref *keepers = PM_NEW(t->arena, pm_ref, loop->end - loop->first);
-  for (pm_ref ref = loop->first; ref < loop->end && t->from->nodes.at[ref].op == PM_OP_PHI; ref++)
-    if (t->from->nodes.at[ref].b >= loop->first && pm_loop_of(t->analysis, ref) == (int)index)
-      keepers[t->from->nodes.at[ref].b - loop->first] = t->copy.places[ref];
+  const pm_node *nodes = t->from->nodes.at;
+  for (pm_ref ref = loop->first; ref < loop->end && nodes[ref].op == PM_OP_PHI; ref++)
+    /* A collapsed loop passes a value on by a choice between equal arms. */
+    for (pm_ref next = nodes[ref].b;
+         next >= loop->first && pm_loop_of(t->analysis, ref) == (int)index;
+         next = nodes[next].op == PM_OP_SELECT && nodes[next].b == nodes[next].c &&
+                        nodes[next].b != ref
+                    ? nodes[next].b
+                    : 0)
+      keepers[next - loop->first] = t->copy.places[ref];
   PM_EACH_NODE(ref, *loop) {
-    const pm_node *node = &t->from->nodes.at[ref];
+    const pm_node *node = &nodes[ref];
     if (keepers[ref - loop->first] || node->op == PM_OP_EXIT ||
         !pm_outlives_p(t->dependences, ref, index) ||
         (!turns && pm_integral_p(node) && pm_induction_phi_p(pm_exact_values(t->dependences), ref)))
