@@ -206,6 +206,10 @@ typedef struct pm_surveys {
 
 pm_surveys pm_write_surveys(pm_emitter *emitter);
 
+/* Adds to TESTS what the counters of the levels ALLOWED tell of whether LOOP is entered, and
+   returns those that it uses (kernels.c). */
+pm_levels pm_add_entry_tests(pm_writer *host, int loop, pm_levels allowed, pm_text *tests);
+
 /* These add the kernels, and tell the host's writer how to launch them: kernels.c, ghosts.c. */
 void pm_write_kernels(pm_emitter *emitter);
 void pm_write_ghost_zones(pm_emitter *emitter);

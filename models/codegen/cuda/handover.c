@@ -139,10 +139,19 @@ static void make_room(pm_emitter *emitter, const pm_offload_copies *copies, pm_t
             routine->algebra->atoms.at[copies->store->base].object_bytes);
   pm_offload_axis order[PM_MAX_LEVELS];
   pm_text count = {.arena = emitter->arena};
-  for (uint32_t i = pm_order_copies(routine->analysis, copies, order); i-- > 0;)
+  pm_text tests = {.arena = emitter->arena};
+  int innermost = 0;
+  for (uint32_t i = pm_order_copies(routine->analysis, copies, order); i-- > 0;) {
     pm_text_format(&count, "greatest_of(0, %s)%s",
                    pm_formula_text(host, length_of(routine, &order[i])), i ? " * " : "");
-  PM_LINE(draft, "%s.reserve(%s, %s, %s);", name, count.bytes,
+    innermost = (int)order[i].loop > innermost ? (int)order[i].loop : innermost;
+  }
+  /* The count of a loop that is skipped may have wrapped around. */
+  for (int loop = innermost; loop > 0; loop = routine->analysis->loops[loop].parent)
+    pm_add_entry_tests(host, loop, 0, &tests);
+  PM_LINE(draft, "%s.reserve(%s, %s, %s);", name,
+          tests.size ? pm_format(emitter->arena, "%s ? %s : 0", tests.bytes, count.bytes)
+                     : count.bytes,
           copies->interleaved ? "true" : "false", copies->has_original ? "true" : "false");
   if (copies->inherits)
     PM_LINE(draft, "%s.inherit(@%ua);", name, array_of(routine, copies));

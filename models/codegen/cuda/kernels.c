@@ -59,29 +59,33 @@ static const pm_poly *start_of(const mapping *m, uint32_t axis) {
 }
 
 /* Adds to TESTS what can be told from the counters of whether CONDITION, in LOOP, is OUTCOME.
-   Returns the levels that this changes along. */
-static pm_levels add_tests(const mapping *m, pm_ref condition, bool outcome, int loop, int depth,
-                           pm_text *tests) {
-  const pm_node *node = pm_node_of(m->routine, condition);
+   Returns the levels that this changes along, which are among ALLOWED. */
+static pm_levels add_tests(pm_writer *host, pm_levels allowed, pm_ref condition, bool outcome,
+                           int loop, int depth, pm_text *tests) {
+  const pm_node *node = pm_node_of(host->routine, condition);
   bool inverts = node->op == PM_OP_NOT;
   if (depth == MAX_LOGIC_DEPTH || PM_TYPE_KIND(node->type) != PM_BOOL)
     return 0;
   if (inverts || node->op == PM_OP_GUARD)
-    return add_tests(m, node->a, outcome != inverts, loop, depth + 1, tests);
+    return add_tests(host, allowed, node->a, outcome != inverts, loop, depth + 1, tests);
   if (node->op == (outcome ? PM_OP_AND : PM_OP_OR)) {
-    pm_levels levels = add_tests(m, node->a, outcome, loop, depth + 1, tests);
-    return levels | add_tests(m, node->b, outcome, loop, depth + 1, tests);
+    pm_levels levels = add_tests(host, allowed, node->a, outcome, loop, depth + 1, tests);
+    return levels | add_tests(host, allowed, node->b, outcome, loop, depth + 1, tests);
   }
-  const pm_poly *value = pm_value_in(m->routine->values, condition, loop);
-  const char *text =
-      pm_formula_p(m->routine, value)
-          ? pm_enclosed(tests->arena, pm_formula(m->emitter->host, value), PM_BINDS_PREFIX)
-          : NULL;
+  const pm_poly *value = pm_value_in(host->routine->values, condition, loop);
+  const char *text = !(value->varies & ~allowed) && pm_formula_p(host->routine, value)
+                         ? pm_enclosed(tests->arena, pm_formula(host, value), PM_BINDS_PREFIX)
+                         : NULL;
   if (!text)
     return 0;
   pm_text_separate(tests, " && ");
   pm_text_format(tests, "%s%s", outcome ? "" : "!", text);
   return value->varies;
+}
+
+pm_levels pm_add_entry_tests(pm_writer *host, int loop, pm_levels allowed, pm_text *tests) {
+  return add_tests(host, allowed, host->routine->nest.loops.at[loop].guard, true,
+                   host->routine->analysis->loops[loop].parent, 0, tests);
 }
 
 /* Returns the end of AXIS.  If its length changes within the kernel, or its loop may be skipped,
@@ -109,8 +113,7 @@ static const char *end_of(const mapping *m, uint32_t axis, pm_text *before) {
       }
     pm_text tests = {.arena = host->arena};
     if (loop > (int)m->kernel.loop)
-      needed |=
-          add_tests(m, m->routine->nest.loops.at[loop].guard, true, loops[loop].parent, 0, &tests);
+      needed |= pm_add_entry_tests(host, loop, PM_TRAIT_LEVELS, &tests);
     if (tests.size)
       search = pm_format(host->arena, "if (%s) {\n%s}\n", tests.bytes, search);
   }
