@@ -120,8 +120,15 @@ void pm_record_lasting_variables() {
 
 tree pm_next_value(gphi *phi) {
   basic_block header = gimple_bb(phi);
-  edge back = header->loop_father->latch ? find_edge(header->loop_father->latch, header) : nullptr;
-  tree next = back ? PHI_ARG_DEF_FROM_EDGE(phi, back) : NULL_TREE;
+  tree next = NULL_TREE;
+  for (edge e :
+       header->preds) { /* a loop that has just entered SSA form may have several latches */
+    if (!flow_bb_inside_loop_p(header->loop_father, e->src))
+      continue;
+    if (next && next != PHI_ARG_DEF_FROM_EDGE(phi, e))
+      return NULL_TREE;
+    next = PHI_ARG_DEF_FROM_EDGE(phi, e);
+  }
   basic_block home =
       next && TREE_CODE(next) == SSA_NAME ? gimple_bb(SSA_NAME_DEF_STMT(next)) : nullptr;
   return home && flow_bb_inside_loop_p(header->loop_father, home) ? next : NULL_TREE;

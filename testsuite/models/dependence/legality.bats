@@ -26,11 +26,16 @@ needs_languages() {
 @test "no legal order and no CUDA changes the result of a generated nest" {
   needs_languages
   generated "$BUILD" --count 300 --least-accepted 45 || { cat failed/*; false; }
-  # Tests that guard a division by 0, an endless loop and indices beyond a table; a `simd` loop whose
-  # start wraps around; a fused loop with one statement twice; variables that GCC merges; a value and
-  # its address under one name.
-  for seed in 632 9002 14770 15058 18067 18608 300707 500258 500394 501913 503268 505769; do
-    generated "$BUILD" --first $seed --count 1 || { cat failed/*; false; }
+  local seeds=(
+    632 9002 14770 15058 18067 501913 # tests guard a division by 0, an endless loop, a missing row
+    18608 608970 611775               # a start, an entry test or a skipped loop's count wraps around
+    300707                            # a fused loop has one statement twice
+    500258 503268 602692 609572       # GCC works out, merges or splits what outlasts the loop
+    500394 505769                     # a value and its address have one name
+    607510                            # a collapsed loop with a sum is empty
+  )
+  for seed in "${seeds[@]}"; do
+    generated "$BUILD" --first "$seed" --count 1 || { cat failed/*; false; }
   done
 }
 

@@ -175,10 +175,10 @@ def call_routine(library: ctypes.CDLL, program: Program, routine: Routine, loops
         final = parameter.startswith("final_")
         name = parameter.removeprefix("final_").rstrip("_")
         stars = kind.count("*") - final
-        if final and name not in arrays and name not in types:
+        array = name if name in arrays else name.rpartition("_")[0]
+        if final and (name if stars else array) not in arrays and name not in types:
             arguments.append(None)
             continue
-        array = name if name in arrays else name.rpartition("_")[0]
         if stars == 1 and array in tables:  # one of its rows
             value = ctypes.c_void_p(memory.address(int(_number(program, name, start, loops))))
             stars = 0
@@ -197,9 +197,10 @@ def call_routine(library: ctypes.CDLL, program: Program, routine: Routine, loops
     state = memory.read()
     for name, (value, stars) in results.items():
         got: Any = value.value
-        if name in arrays and not stars:
-            number, place = divmod(start.variables[name], 1 << PLACE_BITS)
-            state.buffers[number][place] = got
+        array, _, element = (name, "", "0") if name in arrays else name.rpartition("_")
+        if array in arrays and not stars:
+            number, place = divmod(start.variables[array], 1 << PLACE_BITS)
+            state.buffers[number][place + int(element)] = got
         elif stars:
             state.variables[name] = memory.pointer(got)
         else:

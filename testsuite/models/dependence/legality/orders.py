@@ -81,6 +81,7 @@ class Parallel:
         """Returns the start of each iteration, and the private addresses that several write."""
         own = self.interpreter
         names = {name.partition("[")[0] for name in self.privates}
+        names |= {name.partition(".")[0] for name in self.last_values if "." in name}  # an element
         private = {(own.variables.get(array.name, 0) >> PLACE_BITS) - array.rows
                    for array in own.program.arrays if array.name in names}
         writers: collections.Counter[int] = collections.Counter()
