@@ -181,6 +181,7 @@ class device_memory : public surveyed_memory {
 
 public:
   void upload(bool twice) {
+    refuse_unreadable();
     refuse_overlaps();
     form_bundles(twice);
     for (auto &entry : bundles)

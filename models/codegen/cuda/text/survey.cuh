@@ -41,6 +41,25 @@ protected:
   std::map<uintptr_t, array> arrays;
   std::vector<const array *> tables; // each after the one that leads to it
 
+  // A test of data may keep the program from an address that it could not read.
+  uintptr_t readable_page = 1;
+  bool is_readable(const void *place) {
+    const uintptr_t page = (uintptr_t)place & ~(uintptr_t)4095;
+    char byte;
+    const iovec to = {&byte, 1}, from = {(void *)place, 1};
+    if (page != readable_page && process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 &&
+        errno == EFAULT)
+      return false;
+    readable_page = page;
+    return true;
+  }
+  void refuse_unreadable() {
+    for (auto &entry : arrays) {
+      const byte_range &used = entry.second.used;
+      require_that(!used.bytes() || (is_readable((const void *)used.low) &&
+                                     is_readable((const void *)(used.high - 1))));
+    }
+  }
   void refuse_overlaps() const {
     std::multimap<uintptr_t, const array *> in_order;
     for (auto &entry : arrays)
@@ -74,19 +93,7 @@ private:
   std::set<int> variable_groups, described_groups;
   std::map<int, cell_box> boxes;
   int loops = 0; // that have been surveyed
-  uintptr_t readable_page = 1;
 
-  // An entry of a table that the program cannot read is one that it never does.
-  bool is_readable(const void *slot) {
-    const uintptr_t page = (uintptr_t)slot & ~(uintptr_t)4095;
-    char byte;
-    const iovec to = {&byte, 1}, from = {(void *)slot, 1};
-    if (page != readable_page && process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 &&
-        errno == EFAULT)
-      return false;
-    readable_page = page;
-    return true;
-  }
   array &array_at(int group, const void *base) {
     array &a = arrays[(uintptr_t)base];
     a.has_two_names |= a.group && a.group != group;
