@@ -288,12 +288,15 @@ static void choose_mode(surveyor *s, uint32_t loop, bool tests_known) {
   }
   const char *headers = probing_headers(s, loop, uneven, skips ? pm_own_levels(info) : 0, few);
   /* As it is written, a loop that may not be reached need never end. */
-  bool doubted = s->kind == PM_SURVEY_RESIDENT && !reached_p(s, loop);
-  if (!headers && (!tests_known || doubted)) {
+  bool doubted = s->writer->cuda && !reached_p(s, loop);
+  if (!headers && (!tests_known || (doubted && s->kind == PM_SURVEY_RESIDENT))) {
     if ((s->moving[loop] | uneven) & pm_own_levels(info))
       (void)PM_REFUSE(routine, "how far the loop at line %u goes depends on data",
                       pm_loop_line(routine, (int)loop));
     cut_short(s, loop, few);
+  } else if (!headers && doubted) {
+    s->writer->loops[loop].closing =
+        pm_format(routine->arena, "memory.refuse_endless($k%u);\n", info->level);
   }
   if (headers)
     s->writer->loops[loop] = (pm_loop_use){.mode = PM_RUN_BY_COUNTERS, .headers = headers};

@@ -28,7 +28,7 @@ needs_languages() {
   generated "$BUILD" --count 300 --least-accepted 45 || { cat failed/*; false; }
   local seeds=(
     632 9002 14770 15058 18067 501913 # tests guard a division by 0, an endless loop, a missing row
-    707051                            # or an address that cannot be read
+    707051 502648                     # or an address that cannot be read, or ever further ones
     18608 608970 611775               # a start, an entry test or a skipped loop's count wraps around
     300707                            # a fused loop has one statement twice
     500258 503268 602692 609572       # GCC works out, merges or splits what outlasts the loop

@@ -85,6 +85,7 @@ protected:
 
 private:
   enum { RECENT = 64, LOOPS = 1 << 16 };
+  enum { FIRST_SUSPECT_ITERATION = 1 << 16, MOST_DOUBTFUL_ITERATIONS = 1 << 30 };
   struct recent_array { // of a group, if it moves
     const void *base;
     int group;
@@ -170,6 +171,13 @@ public:
   // Reads an entry that the loops only perhaps do.
   template <class Row> Row row_at(const Row *slot) {
     return is_readable(slot) ? *slot : nullptr;
+  }
+  // Ends an iteration of a loop that the program only perhaps enters.
+  void refuse_endless(long long iteration) {
+    if (iteration < FIRST_SUSPECT_ITERATION || (iteration & (iteration - 1)))
+      return;
+    refuse_unreadable();
+    require_that(iteration < MOST_DOUBTFUL_ITERATIONS);
   }
   void note_pointer(int group, const void *base, const void *slot) {
     if (doubt && !is_readable(slot))
