@@ -184,6 +184,24 @@ void pm_put_counts(pm_json *parent, const char *key, const uint32_t *counts, uin
     pm_put_number(array, NULL, counts[i]);
 }
 
+void pm_put_plan(pm_json *out, const pm_offload_verdict *verdict) {
+  pm_json *plan = pm_put_object_if(out, "plan", verdict && !verdict->reason);
+  if (!plan)
+    return;
+  pm_put_counts(plan, "block", verdict->block.at, verdict->block.count);
+  pm_put_counts(plan, "cells", verdict->cells.at, verdict->cells.count);
+  pm_put_number(plan, "depth", verdict->depth);
+  pm_put_string(plan, "ghost", verdict->ghost);
+  pm_json *storage = pm_put_object(plan, "storage");
+  PM_EACH(choice, verdict->storage) {
+    bool last = true; /* of the arrays with its name */
+    PM_EACH(other, verdict->storage)
+      last &= other <= choice || !pm_equal(other->array, choice->array);
+    if (last)
+      pm_put_string(storage, choice->array, choice->strategy);
+  }
+}
+
 void pm_put_sizes(pm_json *parent, const pm_size *sizes, uint32_t count) {
   pm_json *array = pm_put_array(parent, "sizes");
   for (uint32_t i = 0; i < count; i++) {

@@ -38,6 +38,8 @@ void pm_put_numbers(pm_json *parent, const char *key, const double *numbers, uin
 void pm_put_counts(pm_json *parent, const char *key, const uint32_t *counts, uint32_t count);
 /* Adds the key "sizes". */
 void pm_put_sizes(pm_json *parent, const pm_size *sizes, uint32_t count);
+/* Adds the key "plan", which is null unless VERDICT has one.  VERDICT may be NULL. */
+void pm_put_plan(pm_json *out, const pm_offload_verdict *verdict);
 
 /* Reads the value at *TEXT, which ends before END, and moves *TEXT past it.  Free the result with
    yajl_tree_free.  If it is NULL, ERROR is set and *TEXT is at the fault. */

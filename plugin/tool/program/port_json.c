@@ -20,21 +20,6 @@ static pm_json *put_piece(pm_arena *arena, pm_json *list, const pm_piece *piece)
   return item;
 }
 
-static void put_plan(pm_json *item, const pm_offload_verdict *verdict) {
-  pm_put_string(item, "bound", verdict ? verdict->bound : NULL);
-  pm_put_string(item, "conditions", verdict ? verdict->conditions : NULL);
-  pm_json *plan = pm_put_object_if(item, "plan", verdict != NULL);
-  if (!verdict)
-    return;
-  pm_put_counts(plan, "block", verdict->block.at, verdict->block.count);
-  pm_put_counts(plan, "cells", verdict->cells.at, verdict->cells.count);
-  pm_put_number(plan, "depth", verdict->depth);
-  pm_put_string(plan, "ghost", verdict->ghost);
-  pm_json *storage = pm_put_object(plan, "storage");
-  PM_EACH(choice, verdict->storage)
-    pm_put_string(storage, choice->array, choice->strategy);
-}
-
 static void put_pieces(pm_arena *arena, pm_json *parent, const pm_port *port) {
   pm_json *list = pm_put_list(parent, "offloaded");
   PM_EACH(piece, port->moved) {
@@ -45,7 +30,9 @@ static void put_pieces(pm_arena *arena, pm_json *parent, const pm_port *port) {
     pm_put_number(item, "gain", port->cpu_seconds / piece->program_seconds);
     pm_put_string(item, "text", pm_piece_text(arena, piece));
     pm_put_string(item, "reason", piece->reason);
-    put_plan(item, piece->verdict);
+    pm_put_string(item, "bound", piece->verdict ? piece->verdict->bound : NULL);
+    pm_put_string(item, "conditions", piece->verdict ? piece->verdict->conditions : NULL);
+    pm_put_plan(item, piece->verdict);
   }
   list = pm_put_list(parent, "staying");
   PM_EACH(piece, port->staying)

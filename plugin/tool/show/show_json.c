@@ -161,21 +161,9 @@ pm_json *pm_put_offload(pm_json *out, const pm_offload_verdict *verdict) {
 
 static void put_offload(pm_json *out, const pm_offload_verdict *verdict) {
   pm_put_offload(out, verdict);
-  pm_json *plan = pm_put_object_if(out, "plan", !verdict->reason);
-  if (!plan)
+  pm_put_plan(out, verdict);
+  if (verdict->reason)
     return;
-  pm_put_counts(plan, "block", verdict->block.at, verdict->block.count);
-  pm_put_counts(plan, "cells", verdict->cells.at, verdict->cells.count);
-  pm_put_number(plan, "depth", verdict->depth);
-  pm_put_string(plan, "ghost", verdict->ghost);
-  pm_json *storage = pm_put_object(plan, "storage");
-  PM_EACH(choice, verdict->storage) {
-    bool last = true; /* of the arrays with its name */
-    PM_EACH(other, verdict->storage)
-      last &= other <= choice || !pm_equal(other->array, choice->array);
-    if (last)
-      pm_put_string(storage, choice->array, choice->strategy);
-  }
   pm_json *stencil = pm_put_object_if(out, "stencil", verdict->stencil);
   if (stencil)
     pm_put_string(stencil, "description", verdict->stencil);
