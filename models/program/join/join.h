@@ -16,6 +16,7 @@
 
 #include "gpu/offload/offload.h"
 #include "program/count/trace.h"
+#include "program/program.h"
 
 /* The function that has the nest, which is the first; or a call that has become part of the nest.
  */
@@ -60,5 +61,10 @@ pm_derived pm_derive_joined(pm_arena *arena, const pm_trace *trace, const pm_act
    may be NULL. */
 void pm_ask_about_joined(pm_arena *arena, pm_offload_question *question, const pm_joined *joined,
                          const pm_trace *trace, const pm_action *entry);
+
+/* Returns MACHINE with the times of what the functions of JOINED still call; see pm_with_callees.
+ */
+const pm_machine *pm_with_joined_callees(const pm_program *program, const pm_joined *joined,
+                                         const pm_machine *machine);
 
 #endif

@@ -182,3 +182,12 @@ void pm_ask_about_joined(pm_arena *arena, pm_offload_question *question, const p
   inputs->derived = all;
   question->inputs = inputs;
 }
+
+const pm_machine *pm_with_joined_callees(const pm_program *program, const pm_joined *joined,
+                                         const pm_machine *machine) {
+  pm_map seen = {0};
+  PM_EACH(call, joined->calls)
+    if (pm_map_add(program->arena, &seen, call->function->number))
+      machine = pm_with_callees(program, call->function->stored, machine);
+  return machine;
+}

@@ -105,10 +105,7 @@ static pm_offload_question question_for(pm_arena *arena, pm_porter *p, const pm_
   pm_offload_question question = {.cpu = p->time.machine, .gpu = p->gpu, .inputs = inputs};
   if (loop->joined.calls.count) {
     pm_ask_about_joined(arena, &question, &loop->joined, p->trace, entry->loop);
-    pm_map seen = {0};
-    PM_EACH(call, loop->joined.calls)
-      if (pm_map_add(arena, &seen, call->function->number))
-        question.cpu = pm_with_callees(&p->program, call->function->stored, question.cpu);
+    question.cpu = pm_with_joined_callees(&p->program, &loop->joined, question.cpu);
     return question;
   }
   question.outlined = outlined_in(p, function->stored->unit);

@@ -33,10 +33,7 @@ static bool add_joined(const pm_selection *selection, pm_linkage *linkage, const
                         trace ? pm_longest_entry(arena, trace, &joined) : NULL);
   if (joined.calls.count) {
     pm_program program = pm_link_program(arena, selection->binaries.functions);
-    pm_map seen = {0};
-    PM_EACH(call, joined.calls)
-      if (pm_map_add(arena, &seen, call->function->number))
-        question->cpu = pm_with_callees(&program, call->function->stored, question->cpu);
+    question->cpu = pm_with_joined_callees(&program, &joined, question->cpu);
   }
   return joined.nest;
 }
