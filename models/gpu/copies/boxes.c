@@ -12,6 +12,7 @@
    A load that only several fills cover together counts as not covered. */
 #include "gpu/copies/boxes.h"
 
+#include "base/arrays.h"
 #include "base/number.h"
 
 #include <math.h>
@@ -22,9 +23,7 @@ enum { MAX_ACCESSES = 256, LEAST_RUN_BYTES = 64 };
 static const double dense_share = 0.9;
 
 static int compare_strides(const void *a, const void *b) {
-  double left = ((const pm_box_level *)a)->stride_bytes;
-  double right = ((const pm_box_level *)b)->stride_bytes;
-  return (left > right) - (left < right);
+  return PM_ORDER(((const pm_box_level *)a)->stride_bytes, ((const pm_box_level *)b)->stride_bytes);
 }
 
 /* Returns the same bytes with rising strides, and with runs that touch made one. */
@@ -94,9 +93,7 @@ static bool covered_p(const pm_boxed_accesses *accesses, const pm_boxed_access *
 }
 
 static int compare_starts(const void *a, const void *b) {
-  double left = ((const pm_byte_box *)a)->start;
-  double right = ((const pm_byte_box *)b)->start;
-  return (left > right) - (left < right);
+  return PM_ORDER(((const pm_byte_box *)a)->start, ((const pm_byte_box *)b)->start);
 }
 
 /* Members of a struct, and elements of an unrolled loop, join up.  Returns whether NEXT did. */
@@ -121,7 +118,7 @@ bool pm_overwritten_p(pm_arena *arena, const pm_boxed_accesses *accesses, const 
       *PM_PUSH(arena, fills) = sorted(access->box);
   if (!fills.count)
     return false;
-  qsort(fills.at, fills.count, sizeof *fills.at, compare_starts);
+  PM_SORT(fills, compare_starts);
   double bytes = 0;
   double gaps = -1;
   for (uint32_t i = 0; i < fills.count;) {

@@ -17,7 +17,7 @@ enum { PM_LEAST_ARRAY_BYTES = 256 };
 typedef struct pm_action_sums {
   double seconds;       /* on the CPU */
   double work;          /* blocks that run */
-  double thread_cycles; /* of one thread of the GPU, were it `portable` */
+  double thread_cycles; /* of one thread of the GPU, unless it is `hosted` */
   bool hosted;          /* it calls a routine that a kernel cannot, or it is not all known */
   bool guessed;         /* it branches on what is not known */
   bool directs;         /* it has directives for a device */
