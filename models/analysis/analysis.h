@@ -133,6 +133,14 @@ static inline uint32_t pm_levels_outside(const pm_analysis *analysis, uint32_t l
   return analysis->loops[loop].level - analysis->loops[loop].wheels;
 }
 
+/* Returns the loop that has LEVEL, which is one of LOOP or of a loop around it. */
+static inline uint32_t pm_loop_at_level(const pm_analysis *analysis, uint32_t loop,
+                                        uint32_t level) {
+  while (pm_levels_outside(analysis, loop) > level)
+    loop = (uint32_t)analysis->loops[loop].parent;
+  return loop;
+}
+
 /* Returns the innermost loop that is, or is around, both A and B. */
 uint32_t pm_common_loop(const pm_analysis *analysis, uint32_t a, uint32_t b);
 
@@ -167,6 +175,12 @@ static inline const pm_premise *pm_premises_of(const pm_analysis *analysis, pm_r
 /* Returns the innermost loop around the node REF, or -1. */
 static inline int pm_loop_of(const pm_analysis *analysis, pm_ref ref) {
   return analysis->nodes.at[ref].loop;
+}
+
+/* Returns the loop directly inside LOOP that has the node REF. */
+static inline uint32_t pm_inner_loop_at(const pm_analysis *analysis, uint32_t loop, pm_ref ref) {
+  return pm_loop_at_level(analysis, (uint32_t)pm_loop_of(analysis, ref),
+                          analysis->loops[loop].level + 1);
 }
 
 #endif

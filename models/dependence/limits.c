@@ -101,9 +101,8 @@ void pm_find_limits(pm_dependences *nest) {
 }
 
 const pm_poly *const *pm_limits_of(const pm_dependences *nest, pm_ref ref, uint32_t level) {
-  uint32_t loop = (uint32_t)pm_loop_of(nest->analysis, ref);
-  while (pm_levels_outside(nest->analysis, loop) > level)
-    loop = (uint32_t)nest->analysis->loops[loop].parent;
+  uint32_t loop =
+      pm_loop_at_level(nest->analysis, (uint32_t)pm_loop_of(nest->analysis, ref), level);
   const pm_loop_info *info = &nest->analysis->loops[loop];
   const pm_loop_limits *limits = &nest->limits[loop];
   return !info->wheels && ref <= limits->test ? limits->head : limits->last[info->level - level];

@@ -10,8 +10,7 @@
 enum { SLOTS = PM_MAX_WHEELS + 1, MAX_ADDRESS_DEPTH = 10 };
 
 static const pm_poly **slot_of(const pm_dependences *nest, uint32_t loop, uint32_t level) {
-  while (pm_levels_outside(nest->analysis, loop) > level)
-    loop = (uint32_t)nest->analysis->loops[loop].parent;
+  loop = pm_loop_at_level(nest->analysis, loop, level);
   return &nest->named[loop * SLOTS + nest->analysis->loops[loop].level - level];
 }
 

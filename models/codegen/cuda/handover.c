@@ -181,14 +181,11 @@ static void redirect(pm_kernel_frame *frame, pm_writer *cell, const pm_offload_k
 /* Makes REF, a node that another piece of LOOP computes, have VALUE. */
 static void provide(pm_writer *cell, uint32_t loop, pm_ref ref, const char *value) {
   const pm_analysis *analysis = cell->routine->analysis;
-  int inner = pm_loop_of(analysis, ref);
-  if (inner == (int)loop) {
+  if (pm_loop_of(analysis, ref) == (int)loop) {
     cell->nodes[ref].pattern = (pm_pattern){value, PM_BINDS_WHOLE};
     return;
   }
-  while (analysis->loops[inner].parent != (int)loop)
-    inner = analysis->loops[inner].parent;
-  pm_loop_use *use = &cell->loops[inner];
+  pm_loop_use *use = &cell->loops[pm_inner_loop_at(analysis, loop, ref)];
   cell->nodes[ref].provided = true;
   use->mode = PM_RUN_REPLACED;
   use->preface =

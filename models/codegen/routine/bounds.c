@@ -73,11 +73,10 @@ pm_reaches pm_reaches_of(pm_routine *routine, pm_ref ref) {
 /* Returns the most iterations of LEVEL, which is of LOOP or around it; or NULL. */
 static const pm_poly *most_trips(pm_routine *routine, uint32_t level, int loop) {
   const pm_analysis *analysis = routine->analysis;
-  while (loop >= 0 && pm_levels_outside(analysis, (uint32_t)loop) > level)
-    loop = analysis->loops[loop].parent;
   return loop < 0 || analysis->loops[loop].level < level
              ? NULL
-             : pm_exact_trips(routine, (uint32_t)loop, level, true);
+             : pm_exact_trips(routine, pm_loop_at_level(analysis, (uint32_t)loop, level), level,
+                              true);
 }
 
 bool pm_bounded_p(pm_routine *routine, const pm_poly *poly, int loop) {

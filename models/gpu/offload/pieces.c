@@ -44,14 +44,6 @@ static bool own_p(const divider *v, pm_ref ref) {
   return pm_loop_of(v->m->analysis, ref) == (int)v->loop;
 }
 
-/* Returns the loop directly inside LOOP that has the node REF. */
-static uint32_t inner_loop_at(const pm_analysis *analysis, uint32_t loop, pm_ref ref) {
-  int inner = pm_loop_of(analysis, ref);
-  while (analysis->loops[inner].parent != (int)loop)
-    inner = analysis->loops[inner].parent;
-  return (uint32_t)inner;
-}
-
 static const pm_parting *parting_of(divider *v) {
   if (v->parting)
     return v->parting;
@@ -103,7 +95,7 @@ static bool unconditional_p(const divider *v, pm_ref ref) {
   const pm_mapper *m = v->m;
   return ref < v->range->first ||
          !(own_p(v, ref) ? v->nodes[ref].guard
-                         : pm_mapped_loop(m, inner_loop_at(m->analysis, v->loop, ref))->guard);
+                         : pm_mapped_loop(m, pm_inner_loop_at(m->analysis, v->loop, ref))->guard);
 }
 
 /* Whether the nodes before AT can run apart from the rest. */
@@ -222,7 +214,7 @@ static bool find_handed(divider *v, pm_draft *d) {
     if (later && !again && (at->inner || !hand_on(v, d, ref)))
       return false;
     pm_ref guard =
-        own ? node->guard : pm_mapped_loop(m, inner_loop_at(m->analysis, v->loop, ref))->guard;
+        own ? node->guard : pm_mapped_loop(m, pm_inner_loop_at(m->analysis, v->loop, ref))->guard;
     need_before(v, needed, guard, later ? ref : at->first);
     if (own && !later && !pm_use_count(m->nest, ref) && !pm_changes_memory_p(node) &&
         node->op != PM_OP_GUARD)
@@ -415,7 +407,7 @@ static void mark_inputs(marker *k, pm_ref ref) {
     if (handed->value == ref && !pm_in_piece_p(kernel, ref)) {
       mark(k, loop == (int)handed->loop
                   ? node->guard
-                  : pm_mapped_loop(m, inner_loop_at(m->analysis, handed->loop, ref))->guard);
+                  : pm_mapped_loop(m, pm_inner_loop_at(m->analysis, handed->loop, ref))->guard);
       return;
     }
   if (pm_shortcut_of(kernel, ref) != ref) {

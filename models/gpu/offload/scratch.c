@@ -23,8 +23,7 @@ bool pm_rectangular_p(const pm_mapper *m, const pm_draft *d, uint32_t loop, pm_l
   pm_algebra *algebra = pm_exact_values(m->nest)->algebra;
   uint32_t first = pm_levels_outside(m->analysis, d->kernel.loop);
   for (uint32_t level = m->analysis->loops[loop].level + 1; level-- > first;) {
-    while (pm_levels_outside(m->analysis, loop) > level)
-      loop = (uint32_t)m->analysis->loops[loop].parent;
+    loop = pm_loop_at_level(m->analysis, loop, level);
     const pm_poly *trips = pm_trips_at(algebra, m->exact, loop, level);
     if (levels >> level & 1 &&
         (!trips || trips->irregular || trips->varies >> first || m->exact->loops[loop].early_exit))
@@ -34,8 +33,8 @@ bool pm_rectangular_p(const pm_mapper *m, const pm_draft *d, uint32_t loop, pm_l
 }
 
 /* Looks at all references to the array of OWNED.  Returns false if some cannot go to a copy, or if
-   the loop only writes it, so that it is a result and no work array.  Sets
- *CONFINED to whether all are within the loops that own it. */
+   the loop only writes it, so that it is a result and no work array.  Sets *CONFINED to whether
+   all are within the loops that own it. */
 static bool survey_references(const pm_mapper *m, const pm_owned *owned, bool *confined,
                               uint32_t *unit_bytes) {
   pm_algebra *algebra = pm_exact_values(m->nest)->algebra;
@@ -231,8 +230,7 @@ uint32_t pm_order_copies(const pm_analysis *analysis, const pm_offload_copies *c
   uint32_t count = 1;
   uint32_t loop = copies->loop;
   for (uint32_t level = analysis->loops[loop].level + 1; level-- > 0;) {
-    while (pm_levels_outside(analysis, loop) > level)
-      loop = (uint32_t)analysis->loops[loop].parent;
+    loop = pm_loop_at_level(analysis, loop, level);
     if (copies->levels >> level & 1)
       order[level == copies->fastest ? 0 : count++] = (pm_offload_axis){loop, level};
   }
