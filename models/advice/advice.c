@@ -21,7 +21,7 @@ static const struct {
 } kinds[PM_ADVICE_IDS] = {PM_ALL_ADVICE(KIND)};
 
 static bool needs_hardware_p(pm_advice_id id) {
-  return kinds[id].reach != PM_REACH_LOOP;
+  return kinds[id].reach == PM_REACH_CORES || kinds[id].reach == PM_REACH_NEST;
 }
 
 /* What is kept of one nest.  It lives as long as the studies. */

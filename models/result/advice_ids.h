@@ -7,8 +7,9 @@
 #include "base/text.h"
 
 /* It changes an innermost loop, gives that more cores, or moves a whole nest.  The last two need
-   more hardware, and so come after the first whatever they gain. */
-typedef enum pm_reach { PM_REACH_LOOP, PM_REACH_CORES, PM_REACH_NEST } pm_reach;
+   more hardware, and so come after the first whatever they gain.  Or it is found in the run of a
+   program, and at no loop. */
+typedef enum pm_reach { PM_REACH_LOOP, PM_REACH_CORES, PM_REACH_NEST, PM_REACH_RUN } pm_reach;
 
 #define PM_ALL_ADVICE(X)                                                                           \
   X(INTERCHANGE, pm_propose_interchange, PM_REACH_LOOP, "interchange-loops",                       \
@@ -35,7 +36,29 @@ typedef enum pm_reach { PM_REACH_LOOP, PM_REACH_CORES, PM_REACH_NEST } pm_reach;
     "Keep double literals out of float arithmetic")                                                \
   X(CORES, pm_propose_cores, PM_REACH_CORES, "core-count",                                         \
     "Use as many cores as saturate memory, and no more")                                           \
-  X(OFFLOAD, pm_propose_offload, PM_REACH_NEST, "offload", "Run the nest on the GPU")
+  X(OFFLOAD, pm_propose_offload, PM_REACH_NEST, "offload", "Run the nest on the GPU")              \
+  X(DISTRIBUTE, pm_propose_distribution, PM_REACH_LOOP, "distribute-loops",                        \
+    "Split a nest, so that its loops can run along the rows")                                      \
+  X(JAM, pm_propose_jamming, PM_REACH_LOOP, "unroll-and-jam",                                      \
+    "Do several iterations of an outer loop at once, in registers")                                \
+  X(BLAS, pm_propose_blas, PM_REACH_LOOP, "call-blas",                                             \
+    "Leave a matrix product to a tuned library")                                                   \
+  X(BRANCH, pm_propose_selection, PM_REACH_LOOP, "branch-free",                                    \
+    "Select a value in place of a branch that is hard to predict")                                 \
+  X(FLAGS, pm_propose_vector_flags, PM_REACH_LOOP, "vector-flags",                                 \
+    "Compile with the flags that let GCC vectorise")                                               \
+  X(SIMD, pm_propose_simd, PM_REACH_LOOP, "simd-clause", "Allow one loop to be vectorised")        \
+  X(SERIAL, pm_propose_serial_region, PM_REACH_LOOP, "serial-region",                              \
+    "Keep a parallel region that is too small to pay on one thread")                               \
+  X(SCHEDULE, pm_propose_schedule, PM_REACH_LOOP, "change-schedule",                               \
+    "Share out the iterations in another way")                                                     \
+  X(ATOMIC, pm_propose_team_reduction, PM_REACH_LOOP, "reduction-for-atomic",                      \
+    "Sum in each thread in place of an atomic update")                                             \
+  X(SHARING, pm_propose_line_padding, PM_REACH_LOOP, "pad-shared-lines",                           \
+    "Give each thread cache lines of its own")                                                     \
+  X(HUGE, pm_propose_huge_pages, PM_REACH_LOOP, "huge-pages", "Put large arrays on huge pages")    \
+  X(KEEP, pm_propose_nothing, PM_REACH_RUN, "keep-allocation",                                     \
+    "Allocate once, outside the time loop")
 
 #define PM_ADVICE_NUMBER(id, ...) PM_ADVICE_##id,
 typedef enum pm_advice_id { PM_ALL_ADVICE(PM_ADVICE_NUMBER) PM_ADVICE_IDS } pm_advice_id;

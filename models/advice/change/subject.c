@@ -27,3 +27,8 @@ bool pm_waits_for_core_p(const pm_subject *subject) {
       pm_ecm(&transfers, subject->machine, &subject->workload->inputs, subject->workload->cores);
   return subject->cycles >= PM_LEAST_SPEEDUP * bare.by_level[pm_cache_count(subject->machine)];
 }
+
+void pm_propose_nothing(const pm_subject *subject, pm_proposal *out) {
+  (void)subject;
+  (void)out;
+}

@@ -30,11 +30,31 @@ typedef struct pm_subject {
   uint32_t level; /* that its machine loop runs along */
   pm_timing timing;
   double cycles;          /* of an iteration */
+  bool unaliased;         /* an earlier change has ruled out overlaps */
   pm_dependences **tests; /* where they are kept once they have been asked for */
 } pm_subject;
 
+/* An object of the program's trace, and what a change does to it. */
+typedef struct pm_changed_object {
+  uint32_t object;
+  double bytes[3]; /* as its kind means them */
+} pm_changed_object;
+
+/* A change that other loops feel too: of flags, of the layout of data, or of its pages. */
+typedef struct pm_wide_change {
+  uint32_t flags; /* as its kind means them */
+  PM_ARRAY(pm_changed_object) objects;
+} pm_wide_change;
+
 typedef struct pm_proposal {
   double speedup;
+  double least; /* the speedup if what this kind cannot be sure of goes badly; 0 if there is none */
+  /* The speedup is of the subject's own time; or of all within the loop `covers` - 1 of its nest.
+     Loops outside that add `beside` times as much. */
+  uint32_t covers;
+  double beside;
+  const pm_variant *after; /* the subject once it is changed; NULL if it is no longer one loop */
+  pm_wide_change wide;
   const char *action;    /* an order to the user, with its figures */
   const char *scope;     /* what becomes faster, if not just the loop: "for both loops" */
   pm_strings conditions; /* each completes "if ..." */
@@ -46,6 +66,12 @@ typedef struct pm_proposal {
 typedef void pm_proposer(const pm_subject *subject, pm_proposal *out);
 #define PM_DECLARE_PROPOSER(id, propose, ...) pm_proposer propose;
 PM_ALL_ADVICE(PM_DECLARE_PROPOSER)
+
+/* Sets the `speedup`, `least` and `after` of OUT for a CHANGE that was proposed at another loop.
+   The speedup may be a loss.  It stays 0 if the loop does not feel the change. */
+typedef void pm_applier(const pm_subject *subject, const pm_wide_change *change, pm_proposal *out);
+pm_applier pm_apply_march, pm_apply_vector_flags, pm_apply_padding, pm_apply_staggering,
+    pm_apply_member_arrays, pm_apply_huge_pages;
 
 /* Returns the dependences of the subject's nest. */
 pm_dependences *pm_subject_dependences(const pm_subject *subject);

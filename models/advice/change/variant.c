@@ -22,7 +22,8 @@ pm_variant *pm_vary(pm_arena *arena, const pm_timed_nest *timed, uint32_t loop) 
       own->splits,
       own->code.entry.setup *
           pm_shape_of(&base->shapes, pm_running_loop(base->nest, loop))->own_trips *
-          (parent < 0 ? 1 : pm_max(1, base->nest->loops.at[parent].jam))};
+          (parent < 0 ? 1 : pm_max(1, base->nest->loops.at[parent].jam)),
+      false};
   v->function.forms.capacity = v->function.forms.count;
   v->workload.shapes.by_loop = v->shapes;
   return v;

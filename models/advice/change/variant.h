@@ -15,6 +15,7 @@ typedef struct pm_variant {
   pm_code code;
   pm_splits splits;
   double setup_cycles; /* of each entry to it */
+  bool unaliased;      /* the compiler knows that its arrays do not overlap */
 } pm_variant;
 
 /* Returns LOOP as it was TIMED, in ARENA. */

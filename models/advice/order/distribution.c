@@ -1,0 +1,7 @@
+/* distribute-loops */
+#include "advice/change/subject.h"
+
+void pm_propose_distribution(const pm_subject *subject, pm_proposal *out) {
+  (void)subject;
+  (void)out;
+}

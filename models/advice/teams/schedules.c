@@ -1,0 +1,7 @@
+/* change-schedule */
+#include "advice/change/subject.h"
+
+void pm_propose_schedule(const pm_subject *subject, pm_proposal *out) {
+  (void)subject;
+  (void)out;
+}
