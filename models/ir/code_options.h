@@ -20,7 +20,14 @@ typedef struct pm_code_options {
   bool reorders;           /* floating-point reductions */
   bool contracts; /* a multiplication and an addition, where there is an instruction for it */
   bool sets_errno;
+  bool ignores_traps; /* it may do floating-point operations that the source would skip */
+  bool finite;        /* it takes no value to be infinite or a NaN */
+  bool fast_math;     /* all of -ffast-math, for which the C library declares its vector routines */
+  bool simd;          /* it heeds `omp simd` */
+  bool peels;         /* it unrolls short loops even if the code grows, as at -O3 */
+  bool unswitches;    /* it moves invariant tests out of loops, as at -O3 */
   /* The rest is for x86. */
+  uint32_t x86_level;       /* 2 with SSE4.2, 3 with AVX2, 4 with AVX-512; 0 for less */
   uint32_t avx_bytes;       /* of the vectors that it prefers; 0 if it may not use AVX */
   const char *march, *tune; /* NULL for x86-64 and generic, and for a tune that equals MARCH */
 } pm_code_options;

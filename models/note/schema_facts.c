@@ -68,7 +68,9 @@ static const pm_schema nest =
 #define TYPE pm_code_options
 static const pm_schema options =
     SCHEMA(UINT(gcc), BOOL(optimises), UINT(vectoriser), UINT(overlap_checks), BOOL(reorders),
-           BOOL(contracts), BOOL(sets_errno), UINT(avx_bytes), STRING(march), STRING(tune));
+           BOOL(contracts), BOOL(sets_errno), UINT(avx_bytes), STRING(march), STRING(tune),
+           BOOL(ignores_traps), BOOL(finite), BOOL(fast_math), BOOL(simd), BOOL(peels),
+           BOOL(unswitches), UINT(x86_level));
 #undef TYPE
 
 #define TYPE pm_function

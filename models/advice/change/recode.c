@@ -33,7 +33,8 @@ pm_recipe pm_recipe_as_compiled(const pm_subject *subject) {
                       .reorders = subject->options->reorders ||
                                   subject->nest->loops.at[subject->loop].flags & PM_LOOP_SIMD,
                       .vector_roots = !subject->options->sets_errno || subject->nest->fortran};
-  recipe.reloads = !recipe.vectorised && !subject->nest->fortran && pm_leaf_p(subject);
+  recipe.reloads = !recipe.vectorised && !subject->nest->fortran && !subject->unaliased &&
+                   pm_leaf_p(subject);
   if (recipe.vectorised && code->core.vector_bytes > recipe.dialect.vector_bytes)
     recipe.dialect.vector_bytes = code->core.vector_bytes;
   return recipe;
@@ -81,9 +82,16 @@ bool pm_recode(pm_variant *variant, const pm_recipe *recipe) {
   return true;
 }
 
+pm_variant *pm_unchanged(const pm_subject *subject) {
+  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
+  variant->function.options = *subject->options;
+  variant->unaliased = subject->unaliased;
+  return variant;
+}
+
 /* Returns NaN if the body cannot be written. */
 static double recoded_cycles(const pm_subject *subject, const pm_recipe *recipe) {
-  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
+  pm_variant *variant = pm_unchanged(subject);
   return pm_recode(variant, recipe) ? pm_variant_cycles(variant) : NAN;
 }
 
@@ -95,4 +103,13 @@ double pm_fair_cycles(const pm_subject *subject) {
 double pm_recoded_speedup(const pm_subject *subject, const pm_recipe *recipe) {
   double cycles = subject->options->optimises ? recoded_cycles(subject, recipe) : NAN;
   return subject->cycles < PM_LEAST_SPEEDUP * cycles ? 0 : pm_fair_cycles(subject) / cycles;
+}
+
+pm_variant *pm_price_recoded(const pm_subject *subject, const pm_recipe *recipe, pm_proposal *out) {
+  pm_variant *variant = pm_unchanged(subject);
+  if (!subject->options->optimises || !pm_recode(variant, recipe))
+    return NULL;
+  out->speedup = pm_fair_cycles(subject) / pm_variant_cycles(variant);
+  out->after = variant;
+  return variant;
 }

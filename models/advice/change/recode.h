@@ -40,6 +40,13 @@ double pm_fair_cycles(const pm_subject *subject);
    mention, and NaN if the body cannot be written. */
 double pm_recoded_speedup(const pm_subject *subject, const pm_recipe *recipe);
 
+/* Gives the subject new code by RECIPE, and sets the `speedup` of OUT, which may be a loss, and its
+   `after`.  Returns that variant, for the caller to set its options; or NULL, and leaves OUT alone,
+   if the body cannot be written. */
+pm_variant *pm_price_recoded(const pm_subject *subject, const pm_recipe *recipe, pm_proposal *out);
+/* Returns the subject as it is, with its options and what it knows of overlaps. */
+pm_variant *pm_unchanged(const pm_subject *subject);
+
 /* body.c reads the work of an iteration, without its addresses and counters. */
 
 typedef struct pm_step {

@@ -136,7 +136,14 @@ pm_code_options pm_resolved_options() {
   /* The pass that fuses is one of the expensive ones, which -O1 leaves out. */
   options.contracts = flag_fp_contract_mode != FP_CONTRACT_OFF && flag_expensive_optimizations;
   options.sets_errno = flag_errno_math;
+  options.ignores_traps = !flag_trapping_math;
+  options.finite = flag_finite_math_only;
+  options.fast_math = fast_math_flags_set_p(&global_options);
+  options.simd = flag_openmp || flag_openmp_simd;
+  options.peels = optimize >= 3 || flag_peel_loops || flag_unroll_loops;
+  options.unswitches = flag_unswitch_loops;
 #ifdef TARGET_AVX
+  options.x86_level = TARGET_AVX512VL ? 4 : TARGET_AVX2 ? 3 : TARGET_SSE4_2 ? 2 : 0;
   if (TARGET_AVX)
     options.avx_bytes = GET_MODE_SIZE(targetm.vectorize.preferred_simd_mode(DFmode)).to_constant();
   const char *march = pm_target_cpu(nullptr, 1), *tune = pm_target_cpu(nullptr, 0);
