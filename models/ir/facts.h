@@ -279,6 +279,14 @@ enum pm_loop_flag {
   /* Bits 27 to 30 are pm_loop_way (gpu/offload/kernels.h), and are never stored. */
 };
 
+/* Why GCC's vectoriser has left a loop scalar (refusals.h).  It is all zero if GCC did not say. */
+typedef struct pm_refusal {
+  const char *words;     /* its own, without its temporaries: "control flow in loop" */
+  const char *operation; /* of the statement that it blames: "/", "(double)", or a callee */
+  uint32_t line;         /* of that statement, or 0 */
+  bool cold;             /* it did not look, since it optimises the loop for size */
+} pm_refusal;
+
 typedef struct pm_loop {
   pm_place place;
   uint32_t depth;    /* 0 for the outermost loop */
@@ -295,6 +303,7 @@ typedef struct pm_loop {
   uint32_t remainder_step; /* iterations in the widest remainder that was unrolled away, or 0 */
   pm_strings counters;     /* the variables of an OpenACC directive's loops, outermost first */
   uint32_t chunk;          /* iterations, as its schedule has them; 0 if it has none */
+  pm_refusal refusal;
 } pm_loop;
 
 #define PM_UNKNOWN_CHUNK UINT32_MAX

@@ -37,12 +37,16 @@ static const pm_schema version =
 static const pm_schema flops = SCHEMA(ENUM(kind, pm_flop_names), UINT(bytes), NUMBER(count, 0));
 #undef TYPE
 
+#define TYPE pm_refusal
+static const pm_schema refusal = SCHEMA(STRING(words), STRING(operation), UINT(line), BOOL(cold));
+#undef TYPE
+
 #define TYPE pm_loop
-static const pm_schema loop =
-    SCHEMA(RECORD(place, pm_place_schema), UINT(depth), UINT(first), UINT(end),
-           RECORDS(flops, flops), RECORDS(versions, version), UINT(guard), UINT(flags),
-           UINT(transforms), NUMBER(profile_passes, NAN), UINT(runs_as), UINT(jam),
-           STRING(directive), UINT(remainder_step), LIST(counters, STRING), UINT(chunk));
+static const pm_schema loop = SCHEMA(
+    RECORD(place, pm_place_schema), UINT(depth), UINT(first), UINT(end), RECORDS(flops, flops),
+    RECORDS(versions, version), UINT(guard), UINT(flags), UINT(transforms),
+    NUMBER(profile_passes, NAN), UINT(runs_as), UINT(jam), STRING(directive), UINT(remainder_step),
+    LIST(counters, STRING), UINT(chunk), RECORD(refusal, refusal));
 #undef TYPE
 
 #define TYPE pm_mapping
