@@ -2,22 +2,30 @@
 """Checks the speedups that the advice promises against those measured on this host.
 
 Each folder of examples/advice is named ID or ID.CASE.  Its before.c must draw that advice, and
-its after.c is compiled with the figures that the advice gives.  The two are timed in turn.
+its after.c is compiled with the figures that the advice gives.  The two must give the same output,
+and are timed in turn.
+
+A pair is one C function, or a whole program in C, C++ or Fortran, which `perfmodel program`
+predicts.  The first comment ends with its "Flags:", libraries included; with -fopenmp it runs on
+two cores.  A program's may also have a line "Environment: NAME=VALUE".
 """
 
 import argparse
 import dataclasses
+import json
 import os
 import pathlib
 import re
 import subprocess
 import sys
-from typing import Optional
+import time
+from typing import Any, Optional, Union
 
 import product
 import timed.build
 import timed.cases
 import timed.kernels
+import timed.outputs
 import timed.runs
 
 EXAMPLES = product.ROOT / "examples/advice"
@@ -27,22 +35,45 @@ SCALAR_VALUE = 0.5
 # Passes, and the seconds of each, for data in the caches and beyond them.
 NEAR_SCHEDULE, FAR_SCHEDULE = (60, 0.008), (24, 0.001)
 NEAR_BYTES = 32 * timed.cases.MIB
+PROGRAM_RUNS = 7
+TEAM = 2
+COMPILERS = {".c": "gcc", ".cc": "g++", ".f90": "gfortran"}
 
 FUNCTION = re.compile(r"^(?P<prototype>(?:void|double) (?P<name>\w+)\((?P<parameters>[^)]*)\)) \{",
                       re.M)
-FLAGS = re.compile(r"Flags: (.*) \*/")
+FLAGS = re.compile(r"Flags: (.*?)(?: \*/)?$", re.M)
+ENVIRONMENT = re.compile(r"Environment: (\w+)=(\S+)")
+MAIN = re.compile(r"^(int main\(|program )", re.M)
 SIZES = re.compile(r"#pragma perfmodel size\((.*)\)")
 MACRO = re.compile(r"^#define (\w+) (\d+)$", re.M)
 
 
 @dataclasses.dataclass
+class Program:
+    path: pathlib.Path
+    environment: dict[str, str]
+
+    def run(self) -> tuple[float, str]:
+        """Returns its seconds and what it prints."""
+        start = time.perf_counter()
+        result = subprocess.run([self.path], env=os.environ | self.environment, check=True,
+                                stdout=subprocess.PIPE, text=True)
+        return time.perf_counter() - start, result.stdout
+
+
+@dataclasses.dataclass
 class Pair:
     name: str
-    before: timed.cases.Case
-    after: timed.cases.Case
-    predicted: float
+    before: Union[timed.cases.Case, Program]
+    after: Union[timed.cases.Case, Program]
+    advice: dict[str, Any]
     figures: list[str]
     measured: float = 0
+    output: str = ""
+
+    @property
+    def predicted(self) -> float:
+        return float(self.advice.get("program_speedup") or self.advice["speedup"])
 
     @property
     def error(self) -> float:
@@ -65,6 +96,10 @@ def figures_in(text: str) -> list[str]:
         flags.append(f"-DPARTS={found[1]}")
     if found := re.search(r"on (\d+) cores", text):
         flags.append(f"-DCORES={found[1]}")
+    if found := re.search(r"schedule\(\w+, (\d+)\)", text):
+        flags.append(f"-DCHUNK={found[1]}")
+    if found := re.search(r"if\(\w+ >= (\d+)\)", text):
+        flags.append(f"-DLEAST={found[1]}")
     return flags + re.findall(r"-march=[\w-]+", text)
 
 
@@ -89,6 +124,13 @@ def read_kernel(source: pathlib.Path, figures: list[str]) -> timed.kernels.Kerne
         parameters=parameters, scalars=scalars, iterations="1", touches=None, conflicts=True)
 
 
+def flags_of(source: pathlib.Path) -> list[str]:
+    found = FLAGS.search(source.read_text())
+    if not found:
+        raise ValueError(f"{source}: its first comment has no flags")
+    return found[1].split()
+
+
 def build(source: pathlib.Path, figures: list[str]) -> timed.cases.Case:
     """Makes a library of SOURCE for the measuring program."""
     text = source.read_text()
@@ -101,33 +143,82 @@ def build(source: pathlib.Path, figures: list[str]) -> timed.cases.Case:
     macros = [f"#define {name} {kernel.scalars[name]}" for name, _ in MACRO.findall(text)]
     caller.write_text("\n".join(['#include "call.h"', *structs, *macros,
                                  timed.build.caller_of(kernel), ""]))
-    flags = [*FLAGS.findall(text)[0].split(), *figures, "-fPIC"]
+    flags = [*flags_of(source), *figures, "-fPIC"]
     product.compile_object(source, library.with_name("kernel.o"), flags)
-    subprocess.run([product.GCC, *flags, "-w", "-shared", "-Wl,-Bsymbolic", "-I",
+    subprocess.run([product.GCC, "-w", "-shared", "-Wl,-Bsymbolic", "-I",
                     timed.kernels.FOLDER.parent, library.with_name("kernel.o"), caller, "-o",
-                    library], check=True)
+                    library, *flags, "-lm"], check=True)
     return timed.cases.Case(kernel, folder, "", "heap", timed.cases.Shape(kernel, 1))
+
+
+def build_program(source: pathlib.Path, figures: list[str]) -> Program:
+    path = timed.build.FOLDER / "advice" / source.parent.name / source.stem
+    path.parent.mkdir(parents=True, exist_ok=True)
+    compiler = re.sub(r"gcc(?=[^/]*$)", COMPILERS[source.suffix], product.GCC)
+    subprocess.run([compiler, product.PLUGIN, "-w", source.resolve(), "-o", path,
+                    *flags_of(source), *figures], check=True, cwd=path.parent)
+    return Program(path, dict(ENVIRONMENT.findall(source.read_text())))
+
+
+def advice_for(before: Union[timed.cases.Case, Program],
+               words: list[product.Word]) -> list[dict[str, Any]]:
+    if isinstance(before, Program):
+        result = subprocess.run([product.TOOL, "program", "--format", "json", before.path, *words],
+                                check=True, stdout=subprocess.PIPE)
+        return list(json.loads(result.stdout).get("advice") or [])
+    sizes = [f"-D{name}={value}" for name, value in before.shape.sizes.items()]
+    loops = product.show(timed.build.library_of(before.flags), "--placement", before.placement,
+                         *sizes, *words)
+    return [each for loop in loops for each in loop["advice"] or []]
 
 
 def prepare(folder: pathlib.Path, machine: product.Word) -> Optional[Pair]:
     """Returns None if the advice is not given for this host."""
-    before = build(folder / "before.c", [])
-    sizes = [f"-D{name}={value}" for name, value in before.shape.sizes.items()]
-    loops = product.show(timed.build.library_of(before.flags), "--machine", machine,
-                         "--placement", before.placement, *sizes)
-    for advice in (each for loop in loops for each in loop["advice"] or []):
+    sources = [path for path in folder.glob("before.*") if path.suffix in COMPILERS]
+    if len(sources) != 1:
+        raise ValueError(f"{folder}: it needs one source named before")
+    source, = sources
+    make = build_program if MAIN.search(source.read_text()) else build
+    before = make(source, [])
+    cores = ["--cores", str(TEAM)] if "-fopenmp" in flags_of(source) else []
+    for advice in advice_for(before, ["--machine", machine, *cores]):
         if advice["id"] == folder.stem:
             figures = figures_in(advice["text"])
-            return Pair(folder.name, before, build(folder / "after.c", figures), advice["speedup"],
+            return Pair(folder.name, before, make(source.with_stem("after"), figures), advice,
                         figures)
     return None
 
 
-def time_pairs(title: str, pairs: list[Pair], schedule: tuple[int, float]) -> None:
-    cases = [case for pair in pairs for case in (pair.before, pair.after)]
-    times = timed.runs.time_cases(title, cases, schedule, 1)
-    for pair, before, after in zip(pairs, times[::2], times[1::2]):
-        pair.measured = before.call_cycles / after.call_cycles
+def time_kernels(title: str, pairs: list[Pair], schedule: tuple[int, float]) -> None:
+    cases = [case for pair in pairs for case in (pair.before, pair.after)
+             if not isinstance(case, Program)]
+    times = timed.runs.time_cases(title, cases, schedule, 1) if cases else []
+    for i, pair in enumerate(pairs):
+        pair.measured = times[2 * i].call_cycles / times[2 * i + 1].call_cycles
+        pair.output = timed.outputs.of_kernels(cases[2 * i], cases[2 * i + 1])
+
+
+def time_pairs(pairs: list[Pair]) -> None:
+    os.environ.setdefault("OMP_PLACES", "cores")
+    os.environ.setdefault("OMP_PROC_BIND", "close")
+    os.environ.setdefault("OMP_NUM_THREADS", str(TEAM))
+    near, far = list[Pair](), list[Pair]()
+    for pair in pairs:
+        if not isinstance(pair.before, Program):
+            (near if pair.before.shape.span <= NEAR_BYTES else far).append(pair)
+        elif isinstance(pair.after, Program):
+            runs = [(pair.before.run(), pair.after.run()) for _ in range(PROGRAM_RUNS)]
+            before, after = (min(each) for each in zip(*runs))
+            pair.measured = before[0] / after[0]
+            pair.output = timed.outputs.of_texts(before[1], after[1])
+    time_kernels("in the caches", near, NEAR_SCHEDULE)
+    time_kernels("in memory", far, FAR_SCHEDULE)
+
+
+def row_of(pair: Pair) -> str:
+    ends = " to ".join(f"{end:.2f}" for end in pair.advice.get("range") or [])
+    return (f"{pair.name:<32} {pair.predicted:9.2f} {ends:>16} {pair.measured:9.2f} "
+            f"{pair.error:+6.0%}  {pair.output:<12} {' '.join(pair.figures)}")
 
 
 def read_options() -> argparse.Namespace:
@@ -155,19 +246,17 @@ def validate(machine: product.Word, examples: pathlib.Path = EXAMPLES, pattern: 
     made = [pair for pair in pairs.values() if pair]
     if not made:
         raise ValueError("no pair draws its advice")
-    os.environ.setdefault("OMP_PLACES", "cores")
-    os.environ.setdefault("OMP_PROC_BIND", "close")
-    near = [pair for pair in made if pair.before.shape.span <= NEAR_BYTES]
-    time_pairs("in the caches", near, NEAR_SCHEDULE)
-    time_pairs("in memory", [pair for pair in made if pair not in near], FAR_SCHEDULE)
+    time_pairs(made)
 
-    print(f"{'advice':<32} {'predicted':>9} {'measured':>9} {'error':>6}  figures")
+    print(f"{'advice':<32} {'predicted':>9} {'range':>16} {'measured':>9} {'error':>6}  "
+          f"{'output':<12} figures")
     for name, pair in pairs.items():
-        print(f"{name:<32} {pair.predicted:9.2f} {pair.measured:9.2f} {pair.error:+6.0%}  "
-              + " ".join(pair.figures) if pair else f"{name:<32} SKIP: not advised on this host")
+        print(row_of(pair) if pair else f"{name:<32} SKIP: not advised on this host")
+    differing = sum(pair.output == timed.outputs.DIFFERENT for pair in made)
     faster = sum(pair.measured > 1 for pair in made)
     close = sum(abs(pair.error) <= TOLERANCE for pair in made)
     return all([
+        product.verdict("other output", f"{differing} of {len(made)} pairs", not differing),
         product.verdict("really faster", f"{faster} of {len(made)} pairs", faster == len(made)),
         product.verdict(f"within {TOLERANCE:.0%} of the prediction",
                         f"{close} of {len(made)} pairs", close >= SHARE_WITHIN * len(made))])
