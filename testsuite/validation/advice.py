@@ -19,7 +19,7 @@ import re
 import subprocess
 import sys
 import time
-from typing import Any, Optional, Union
+from typing import Any, Union
 
 import product
 import timed.build
@@ -61,11 +61,14 @@ class Program:
         return time.perf_counter() - start, result.stdout
 
 
+Built = Union[timed.cases.Case, Program]
+
+
 @dataclasses.dataclass
 class Pair:
     name: str
-    before: Union[timed.cases.Case, Program]
-    after: Union[timed.cases.Case, Program]
+    before: Built
+    after: Built
     advice: dict[str, Any]
     figures: list[str]
     measured: float = 0
@@ -100,6 +103,8 @@ def figures_in(text: str) -> list[str]:
         flags.append(f"-DCHUNK={found[1]}")
     if found := re.search(r"if\(\w+ >= (\d+)\)", text):
         flags.append(f"-DLEAST={found[1]}")
+    if found := re.search(r"^unroll .*? by (\d+)(?: and .*? by (\d+))?, and jam", text):
+        flags += [f"-DJAM={found[1]}", f"-DSECOND_JAM={found[2] or 1}"]
     return flags + re.findall(r"-march=[\w-]+", text)
 
 
@@ -131,7 +136,7 @@ def flags_of(source: pathlib.Path) -> list[str]:
     return found[1].split()
 
 
-def build(source: pathlib.Path, figures: list[str]) -> timed.cases.Case:
+def build_kernel(source: pathlib.Path, figures: list[str]) -> timed.cases.Case:
     """Makes a library of SOURCE for the measuring program."""
     text = source.read_text()
     kernel = read_kernel(source, figures)
@@ -160,8 +165,13 @@ def build_program(source: pathlib.Path, figures: list[str]) -> Program:
     return Program(path, dict(ENVIRONMENT.findall(source.read_text())))
 
 
-def advice_for(before: Union[timed.cases.Case, Program],
-               words: list[product.Word]) -> list[dict[str, Any]]:
+def build(source: pathlib.Path, figures: list[str]) -> Built:
+    if MAIN.search(source.read_text()):
+        return build_program(source, figures)
+    return build_kernel(source, figures)
+
+
+def advice_for(before: Built, words: list[product.Word]) -> list[dict[str, Any]]:
     if isinstance(before, Program):
         result = subprocess.run([product.TOOL, "program", "--format", "json", before.path, *words],
                                 check=True, stdout=subprocess.PIPE)
@@ -172,21 +182,27 @@ def advice_for(before: Union[timed.cases.Case, Program],
     return [each for loop in loops for each in loop["advice"] or []]
 
 
-def prepare(folder: pathlib.Path, machine: product.Word) -> Optional[Pair]:
-    """Returns None if the advice is not given for this host."""
+def missing_libraries(source: pathlib.Path) -> list[str]:
+    return [flag for flag in flags_of(source) if flag.startswith("-l")
+            and "/" not in product.ask_compiler(f"-print-file-name=lib{flag[2:]}.so")]
+
+
+def prepare(folder: pathlib.Path, machine: product.Word) -> Union[Pair, str]:
+    """Returns the pair, or why it cannot be timed on this host."""
     sources = [path for path in folder.glob("before.*") if path.suffix in COMPILERS]
     if len(sources) != 1:
         raise ValueError(f"{folder}: it needs one source named before")
     source, = sources
-    make = build_program if MAIN.search(source.read_text()) else build
-    before = make(source, [])
+    if missing := missing_libraries(source.with_stem("after")):
+        return f"needs {' '.join(missing)}"
+    before = build(source, [])
     cores = ["--cores", str(TEAM)] if "-fopenmp" in flags_of(source) else []
     for advice in advice_for(before, ["--machine", machine, *cores]):
         if advice["id"] == folder.stem:
             figures = figures_in(advice["text"])
-            return Pair(folder.name, before, make(source.with_stem("after"), figures), advice,
+            return Pair(folder.name, before, build(source.with_stem("after"), figures), advice,
                         figures)
-    return None
+    return "not advised on this host"
 
 
 def time_kernels(title: str, pairs: list[Pair], schedule: tuple[int, float]) -> None:
@@ -243,7 +259,7 @@ def validate(machine: product.Word, examples: pathlib.Path = EXAMPLES, pattern: 
     folders = [folder for folder in sorted(examples.iterdir())
                if folder.is_dir() and re.search(pattern, folder.name)]
     pairs = {folder.name: prepare(folder, machine) for folder in folders}
-    made = [pair for pair in pairs.values() if pair]
+    made = [pair for pair in pairs.values() if isinstance(pair, Pair)]
     if not made:
         raise ValueError("no pair draws its advice")
     time_pairs(made)
@@ -251,7 +267,7 @@ def validate(machine: product.Word, examples: pathlib.Path = EXAMPLES, pattern: 
     print(f"{'advice':<32} {'predicted':>9} {'range':>16} {'measured':>9} {'error':>6}  "
           f"{'output':<12} figures")
     for name, pair in pairs.items():
-        print(row_of(pair) if pair else f"{name:<32} SKIP: not advised on this host")
+        print(row_of(pair) if isinstance(pair, Pair) else f"{name:<32} SKIP: {pair}")
     differing = sum(pair.output == timed.outputs.DIFFERENT for pair in made)
     faster = sum(pair.measured > 1 for pair in made)
     close = sum(abs(pair.error) <= TOLERANCE for pair in made)
