@@ -1,6 +1,7 @@
 /* Each kind of advice changes a copy of the facts or of the workload as the user would change the
    program, and times the loop again (change/variant.c).  The speedup is the ratio of the two times:
-   6 cycles against 4 is 1.5.  Less than 1.1 is not mentioned.
+   6 cycles against 4 is 1.5.  Less than 1.1 is not mentioned, nor a speedup whose range
+   (change/range.c) starts with a loss.
 
    A loop gets no advice if its prediction is a lower bound or a wild guess.  Each change is priced
    alone, so two speedups need not multiply. */
@@ -49,47 +50,15 @@ static cache *cache_for(pm_adviser *adviser, uint32_t nest, pm_study *study) {
   return kept;
 }
 
-static bool trusted_p(const pm_prediction *prediction) {
-  return prediction->status == PM_MODELLED &&
-         !(prediction->assumptions & PM_ASSUMES_FOREIGN_CODE) &&
-         !(prediction->assumptions & PM_ASSUMES_TRIP_COUNT && !prediction->warns);
-}
-
-/* Whether the loop goes through indices of unknown locality.  A table of rows is no such thing. */
-static bool scatters_p(const pm_subject *subject) {
-  if (subject->prediction->assumptions & PM_ASSUMES_LOCAL_INDICES)
-    PM_EACH(access, subject->shape->accesses)
-      if (access->access->address->irregular ||
-          (access->access->indirect >> subject->level & 1 &&
-           !(access->access->address->varies & ~access->access->indirect)))
-        return true;
-  return false;
-}
-
 /* Fills in the rest of SUBJECT, an innermost machine loop.  Returns false if it hardly runs. */
 static bool complete(pm_adviser *adviser, pm_subject *subject) {
   cache *kept = cache_for(adviser, subject->position, subject->study);
-  const pm_timed_loop *own = &kept->timed.loops[subject->loop];
-  const pm_workload *workload = &kept->timed.workload;
-  if (!(own->iterations >= LEAST_ITERATIONS))
+  if (!(kept->timed.loops[subject->loop].iterations >= LEAST_ITERATIONS))
     return false;
-  subject->options = &kept->timed.function->options;
   subject->inputs = &kept->inputs;
   subject->tests = &kept->tests;
-  subject->timed = &kept->timed;
-  subject->machine = kept->timed.machine;
-  subject->workload = workload;
-  subject->analysis = workload->analysis;
-  subject->nest = workload->nest;
-  subject->code = &own->code;
-  subject->shape = pm_shape_of(&workload->shapes, subject->loop);
-  subject->level = pm_running_level(workload, subject->loop);
-  subject->timing = pm_leaf_p(subject) && !workload->sizes.listed
-                        ? own->timing
-                        : pm_time_loop(adviser->request.studies->arena, subject->machine, workload,
-                                       subject->loop, &own->code, own->splits);
-  subject->cycles = subject->timing.by_level[pm_cache_count(subject->machine)];
-  return subject->cycles > 0 && !scatters_p(subject);
+  pm_time_subject(adviser->request.studies->arena, subject, &kept->timed);
+  return subject->cycles > 0 && !pm_scatters_p(subject);
 }
 
 static bool better_p(const pm_advice *a, const pm_advice *b) {
@@ -105,9 +74,17 @@ static void try_kind(pm_arena *arena, pm_subject subject, pm_advice_id id, pm_ad
   pm_proposal proposal = {0};
   subject.arena = &scratch;
   kinds[id].propose(&subject, &proposal);
-  if (proposal.action && proposal.speedup >= PM_LEAST_SPEEDUP && isfinite(proposal.speedup)) {
-    pm_advice advice = {id, pm_round_digits(proposal.speedup, 3, round),
-                        pm_proposal_text(arena, &subject, &proposal), proposal.attained};
+  double range[2] = {0};
+  if (kinds[id].reach == PM_REACH_NEST)
+    subject.timed = NULL;
+  if (proposal.action && proposal.speedup >= PM_LEAST_SPEEDUP && isfinite(proposal.speedup))
+    pm_speedup_range(&subject, &proposal, range);
+  if (range[0] >= 1) {
+    pm_advice advice = {id,
+                        pm_round_digits(proposal.speedup, 3, round),
+                        {pm_round_digits(range[0], 3, floor), pm_round_digits(range[1], 3, ceil)},
+                        pm_proposal_text(arena, &subject, &proposal, range),
+                        proposal.attained};
     pm_advice *slot = PM_PUSH(arena, *list);
     for (; slot > list->at && better_p(&advice, slot - 1); slot--)
       *slot = slot[-1];
@@ -124,7 +101,7 @@ static pm_advice_list advise(pm_adviser *adviser, uint32_t nest, uint32_t loop,
   pm_advice_list list = {0};
   if (!wanted || facts->skipped || facts->loops.at[loop].flags & PM_LOOP_IGNORED)
     return list;
-  bool innermost = trusted_p(prediction) && facts->loops.at[loop].versions.count &&
+  bool innermost = pm_trusted_p(prediction) && facts->loops.at[loop].versions.count &&
                    !pm_has_inner_code_p(facts, loop);
   bool outermost = !prediction->depth && prediction->status != PM_SKIPPED &&
                    (request->gpu || prediction->offload.count);

@@ -8,6 +8,7 @@
 typedef struct pm_advice {
   pm_advice_id id;
   double speedup;   /* 1.1 or more, to three digits */
+  double range[2];  /* of that; it starts at 1 or more */
   const char *text; /* what to do, the speedup, and any condition */
   /* The speedup is over one core, and the loop has it already: it is no gain to be had. */
   bool attained;

@@ -36,8 +36,9 @@ typedef struct pm_subject {
 
 /* An object of the program's trace, and what a change does to it. */
 typedef struct pm_changed_object {
-  uint32_t object;
-  double bytes[3]; /* as its kind means them */
+  uint32_t object;  /* 0 if it is not known; then the array's name stands for it */
+  const char *name; /* may be NULL */
+  double bytes[3];  /* as its kind means them */
 } pm_changed_object;
 
 /* A change that other loops feel too: of flags, of the layout of data, or of its pages. */
@@ -49,10 +50,11 @@ typedef struct pm_wide_change {
 typedef struct pm_proposal {
   double speedup;
   double least; /* the speedup if what this kind cannot be sure of goes badly; 0 if there is none */
+  double most;  /* likewise if it goes well, for advice about a whole nest */
   /* The speedup is of the subject's own time; or of all within the loop `covers` - 1 of its nest.
-     Loops outside that add `beside` times as much. */
+   */
   uint32_t covers;
-  double beside;
+  const pm_place *joined;  /* another innermost loop of the function that it is also of, or NULL */
   const pm_variant *after; /* the subject once it is changed; NULL if it is no longer one loop */
   pm_wide_change wide;
   const char *action;    /* an order to the user, with its figures */
@@ -72,6 +74,28 @@ PM_ALL_ADVICE(PM_DECLARE_PROPOSER)
 typedef void pm_applier(const pm_subject *subject, const pm_wide_change *change, pm_proposal *out);
 pm_applier pm_apply_march, pm_apply_vector_flags, pm_apply_padding, pm_apply_staggering,
     pm_apply_member_arrays, pm_apply_huge_pages;
+
+/* Completes SUBJECT, which has its loop and inputs, for the times of its nest. */
+void pm_time_subject(const pm_arena *arena, pm_subject *subject, const pm_timed_nest *timed);
+/* Gives SUBJECT, which is timed, a prediction of its own body, in ARENA. */
+void pm_predict_subject(pm_arena *arena, pm_subject *subject);
+/* Returns SUBJECT as it is AFTER a change, in ARENA. */
+pm_subject pm_subject_after(pm_arena *arena, const pm_subject *subject, const pm_variant *after);
+
+/* Whether the loop's time is more than a lower bound or a wild guess. */
+bool pm_trusted_p(const pm_prediction *prediction);
+/* Whether the loop goes through indices of unknown locality.  A table of rows is no such thing. */
+bool pm_scatters_p(const pm_subject *subject);
+
+/* Adds the array of ACCESS to CHANGE, unless it is there, and returns it. */
+pm_changed_object *pm_change_object(pm_arena *arena, pm_wide_change *change,
+                                    const pm_access_shape *access);
+/* Returns what CHANGE does to the array of ACCESS, or NULL. */
+const pm_changed_object *pm_changed_object_of(const pm_wide_change *change,
+                                              const pm_access_shape *access);
+
+/* Sets RANGE to that of the speedup of PROPOSAL (range.c). */
+void pm_speedup_range(const pm_subject *subject, const pm_proposal *proposal, double range[2]);
 
 /* Returns the dependences of the subject's nest. */
 pm_dependences *pm_subject_dependences(const pm_subject *subject);
@@ -101,8 +125,12 @@ const char *pm_name_list(pm_arena *arena, const pm_strings *names);
 /* Returns "the loop at line 7", or the like, for LOOP of the subject's nest. */
 const char *pm_loop_words(const pm_subject *subject, uint32_t loop);
 
-/* Returns the whole text of PROPOSAL, in ARENA. */
+/* Returns what PROPOSAL asks for, and the whole text with its speedup and RANGE, in ARENA. */
+const char *pm_proposal_action(pm_arena *arena, const pm_subject *subject,
+                               const pm_proposal *proposal);
 const char *pm_proposal_text(pm_arena *arena, const pm_subject *subject,
-                             const pm_proposal *proposal);
+                             const pm_proposal *proposal, const double range[2]);
+/* Adds ", if A, and if B" to TEXT. */
+void pm_word_conditions(pm_text *text, const pm_strings *conditions);
 
 #endif

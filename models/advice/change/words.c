@@ -1,4 +1,4 @@
-/* Advice in words: "ACTION: 1.5x faster, if CONDITION". */
+/* Advice in words: "ACTION: 1.5x faster (1.3 to 1.7), if CONDITION". */
 #include "advice/change/subject.h"
 
 #include "base/arrays.h"
@@ -68,24 +68,39 @@ static const char *counter_names(const pm_subject *subject) {
   return pm_name_list(subject->arena, &names);
 }
 
-const char *pm_proposal_text(pm_arena *arena, const pm_subject *subject,
-                             const pm_proposal *proposal) {
-  pm_text text = {.arena = arena};
-  const pm_strings *conditions = &proposal->conditions;
-  pm_text_add(&text, proposal->action);
-  if (proposal->derived.count)
-    pm_text_format(&text, ", computing %s from %s",
+const char *pm_proposal_action(pm_arena *arena, const pm_subject *subject,
+                               const pm_proposal *proposal) {
+  if (!proposal->derived.count)
+    return pm_copy_string(arena, proposal->action);
+  return pm_format(arena, "%s, computing %s from %s", proposal->action,
                    pm_name_list(subject->arena, &proposal->derived), counter_names(subject));
-  pm_text_format(&text, ": %sx faster",
-                 pm_show_number(subject->arena, pm_round_digits(proposal->speedup, 2, round)));
+}
+
+void pm_word_conditions(pm_text *text, const pm_strings *conditions) {
+  for (uint32_t i = 0; i < conditions->count && i < MAX_LISTED_CONDITIONS; i++)
+    pm_text_format(text, i ? ", and if %s" : ", if %s", conditions->at[i]);
+  if (conditions->count > MAX_LISTED_CONDITIONS)
+    pm_text_format(text, ", and on %u more such conditions",
+                   conditions->count - MAX_LISTED_CONDITIONS);
+}
+
+static const char *factor_text(pm_arena *arena, double factor) {
+  return pm_show_number(arena, pm_round_digits(factor, 2, round));
+}
+
+const char *pm_proposal_text(pm_arena *arena, const pm_subject *subject,
+                             const pm_proposal *proposal, const double range[2]) {
+  pm_arena *scratch = subject->arena;
+  pm_text text = {.arena = arena};
+  pm_text_format(&text, "%s: %sx faster", pm_proposal_action(scratch, subject, proposal),
+                 factor_text(scratch, proposal->speedup));
   if (proposal->scope)
     pm_text_format(&text, " %s", proposal->scope);
   if (subject->prediction->assumptions & PM_ASSUMES_LARGE)
     pm_text_add(&text, " at the assumed sizes");
-  for (uint32_t i = 0; i < conditions->count && i < MAX_LISTED_CONDITIONS; i++)
-    pm_text_format(&text, i ? ", and if %s" : ", if %s", conditions->at[i]);
-  if (conditions->count > MAX_LISTED_CONDITIONS)
-    pm_text_format(&text, ", and on %u more such conditions",
-                   conditions->count - MAX_LISTED_CONDITIONS);
+  if (range[0] < range[1])
+    pm_text_format(&text, " (%s to %s)", factor_text(scratch, range[0]),
+                   factor_text(scratch, range[1]));
+  pm_word_conditions(&text, &proposal->conditions);
   return text.bytes;
 }

@@ -5,6 +5,9 @@
 
 #include "gpu/offload/judge.h"
 
+/* The GPU models are off by about this factor on kernels that they were not fitted to. */
+static const double gpu_error = 1.5;
+
 static pm_offload_verdict verdict_on(const pm_subject *subject) {
   const pm_advice_request *request = subject->request;
   const pm_prediction *prediction = subject->prediction;
@@ -32,6 +35,8 @@ void pm_propose_offload(const pm_subject *subject, pm_proposal *out) {
     pm_text_add(&action, ", keeping its data there for all the steps");
   out->action = action.bytes;
   out->speedup = pm_offload_speedup(&verdict);
+  out->least = out->speedup / gpu_error;
+  out->most = out->speedup * gpu_error;
   out->scope = pm_format(arena, "than %u cores with the transfers counted", verdict.cpu_cores);
   if (verdict.conditions)
     *PM_PUSH(arena, out->conditions) = verdict.conditions;
