@@ -75,7 +75,8 @@ const pm_changed_object *pm_changed_object_of(const pm_wide_change *change,
   uint32_t object = access->object ? access->object->object : 0;
   PM_EACH(changed, change->objects)
     if (object && changed->object ? object == changed->object
-                                  : changed->name && pm_equal(changed->name, access->access->array))
+        : changed->name           ? pm_equal(changed->name, access->access->array)
+                                  : changed->array == access->array)
       return changed;
   return NULL;
 }
@@ -88,7 +89,16 @@ pm_changed_object *pm_change_object(pm_arena *arena, pm_wide_change *change,
   pm_changed_object *added = PM_PUSH(arena, change->objects);
   added->object = access->object ? access->object->object : 0;
   added->name = access->access->array;
+  added->array = access->array;
   return added;
+}
+
+bool pm_feels_change_p(const pm_subject *subject, const pm_wide_change *change) {
+  for (uint32_t loop = subject->loop; loop < subject->analysis->loops[subject->loop].end; loop++)
+    PM_EACH(access, pm_shape_of(&subject->workload->shapes, loop)->accesses)
+      if (pm_changed_object_of(change, access))
+        return true;
+  return false;
 }
 
 pm_dependences *pm_subject_dependences(const pm_subject *subject) {

@@ -38,6 +38,7 @@ typedef struct pm_subject {
 typedef struct pm_changed_object {
   uint32_t object;  /* 0 if it is not known; then the array's name stands for it */
   const char *name; /* may be NULL */
+  uint64_t array;   /* that of its accesses in the loop where the change was proposed */
   double bytes[3];  /* as its kind means them */
 } pm_changed_object;
 
@@ -93,6 +94,9 @@ pm_changed_object *pm_change_object(pm_arena *arena, pm_wide_change *change,
 /* Returns what CHANGE does to the array of ACCESS, or NULL. */
 const pm_changed_object *pm_changed_object_of(const pm_wide_change *change,
                                               const pm_access_shape *access);
+
+/* Whether the loop, or one that is unrolled into it, uses an array of CHANGE. */
+bool pm_feels_change_p(const pm_subject *subject, const pm_wide_change *change);
 
 /* Sets RANGE to that of the speedup of PROPOSAL (range.c). */
 void pm_speedup_range(const pm_subject *subject, const pm_proposal *proposal, double range[2]);

@@ -6,7 +6,8 @@
 
    stagger-allocations: malloc starts all large blocks at one page offset, so equal subscripts of
    nine arrays meet in one set of eight ways.  This is the model with placement=staggered, but
-   without the gain from better alignment. */
+   without the gain from better alignment.  Another loop that uses some of the arrays is timed with
+   all of its own staggered. */
 #include "advice/change/subject.h"
 
 #include "base/number.h"
@@ -24,12 +25,15 @@ static bool conflicts_p(const pm_subject *subject) {
   return any && pm_waits_for_data_p(subject);
 }
 
+/* The figures of a padded array (pm_changed_object.bytes): its pitch, what is added to that, and a
+   pitch that gets one more row, or 0. */
+enum { ROW, EXTRA, PLANE };
+
 typedef struct padding {
-  double row_bytes, extra_bytes; /* the pitch, and what is added to it */
-  double plane_bytes;            /* a pitch that gets one more row, or 0 */
+  pm_wide_change change; /* all its arrays have the same figures */
   double element_bytes;
   pm_strings names;
-  pm_map arrays;
+  pm_variant *variant;
   double cycles;
 } padding;
 
@@ -40,42 +44,50 @@ static bool has_pitch_p(const pm_shape *shape, const pm_access_shape *access, do
   return false;
 }
 
-static double padded(const padding *pad, double offset) {
-  if (pad->plane_bytes > 0)
-    offset += round(offset / pad->plane_bytes) * pad->row_bytes;
-  return offset + round(offset / pad->row_bytes) * pad->extra_bytes;
+static double padded(const double *bytes, double offset) {
+  if (bytes[PLANE] > 0)
+    offset += round(offset / bytes[PLANE]) * bytes[ROW];
+  return offset + round(offset / bytes[ROW]) * bytes[EXTRA];
 }
 
-static double padded_cycles(const pm_subject *subject, const padding *pad) {
+static pm_variant *padded_variant(const pm_subject *subject, const pm_wide_change *change) {
   pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
   for (uint32_t loop = 0; loop < subject->nest->loops.count; loop++) {
     pm_shape *shape = pm_edit_shape(variant, loop);
     PM_EACH(access, shape->accesses) {
-      if (!pm_map_get(&pad->arrays, access->array))
+      const pm_changed_object *array = pm_changed_object_of(change, access);
+      if (!array)
         continue;
       double start = pm_shape_start(shape, access);
       for (uint32_t level = 0; level < shape->levels; level++)
-        access->strides[level] = padded(pad, access->strides[level]);
-      pm_start_access_at(shape, access, padded(pad, start));
-      access->limit_bytes *= 1 + pad->extra_bytes / pad->row_bytes;
+        access->strides[level] = padded(array->bytes, access->strides[level]);
+      pm_start_access_at(shape, access, padded(array->bytes, start));
+      access->limit_bytes *= 1 + array->bytes[EXTRA] / array->bytes[ROW];
     }
   }
   pm_place_again(variant, subject->inputs->placement);
-  return pm_variant_cycles(variant);
+  return variant;
 }
 
-/* Pads the arrays that have this PITCH: ALL, or only those that are walked across their rows. */
-static padding pad_rows(const pm_subject *subject, double pitch, bool all) {
-  padding pad = {.row_bytes = pitch, .extra_bytes = subject->machine->line_bytes};
+/* Pads the arrays that have this PITCH: ALL, or only those that are walked across their rows.  A
+   PLANE that is not 0 gets one more row. */
+static padding pad_rows(const pm_subject *subject, double pitch, bool all, double plane) {
+  padding pad = {.cycles = INFINITY};
   PM_EACH(access, subject->shape->accesses)
     if (has_pitch_p(subject->shape, access, pitch) &&
         (all || fabs(access->strides[subject->level]) >= pitch)) {
       bool alike = pad.element_bytes == 0 || pad.element_bytes == access->access->bytes;
       pad.element_bytes = alike ? access->access->bytes : 1;
-      pm_map_set(subject->arena, &pad.arrays, access->array, 1);
+      double *bytes = pm_change_object(subject->arena, &pad.change, access)->bytes;
+      bytes[ROW] = pitch;
+      bytes[EXTRA] = subject->machine->line_bytes;
+      bytes[PLANE] = plane;
       pm_add_array_name(subject->arena, &pad.names, access->access->array);
     }
-  pad.cycles = pad.names.count ? padded_cycles(subject, &pad) : INFINITY;
+  if (pad.names.count) {
+    pad.variant = padded_variant(subject, &pad.change);
+    pad.cycles = pm_variant_cycles(pad.variant);
+  }
   return pad;
 }
 
@@ -99,13 +111,14 @@ static pm_numbers suspect_pitches(const pm_subject *subject) {
 
 static const char *padding_action(pm_arena *arena, const padding *pad) {
   pm_text text = {.arena = arena};
+  const double *bytes = pad->change.objects.at->bytes;
   pm_text_format(&text, "pad the leading dimension of %s from %.0f to %.0f %s",
-                 pm_name_list(arena, &pad->names), pad->row_bytes / pad->element_bytes,
-                 ceil((pad->row_bytes + pad->extra_bytes) / pad->element_bytes),
+                 pm_name_list(arena, &pad->names), bytes[ROW] / pad->element_bytes,
+                 ceil((bytes[ROW] + bytes[EXTRA]) / pad->element_bytes),
                  pad->element_bytes > 1 ? "elements" : "bytes");
-  if (pad->plane_bytes > 0)
-    pm_text_format(&text, ", and the next from %.0f to %.0f", pad->plane_bytes / pad->row_bytes,
-                   pad->plane_bytes / pad->row_bytes + 1);
+  if (bytes[PLANE] > 0)
+    pm_text_format(&text, ", and the next from %.0f to %.0f", bytes[PLANE] / bytes[ROW],
+                   bytes[PLANE] / bytes[ROW] + 1);
   return text.bytes;
 }
 
@@ -120,19 +133,34 @@ void pm_propose_padding(const pm_subject *subject, pm_proposal *out) {
   pm_numbers pitches = suspect_pitches(subject);
   padding best = {.cycles = subject->cycles};
   PM_EACH(pitch, pitches) {
-    keep_better(&best, pad_rows(subject, *pitch, false));
-    padding pad = pad_rows(subject, *pitch, true);
-    keep_better(&best, pad);
-    pad.plane_bytes = pitch + 1 < pitches.at + pitches.count ? pitch[1] : 0;
-    if (pad.plane_bytes > 0 && fmod(pad.plane_bytes, *pitch) == 0) {
-      pad.cycles = padded_cycles(subject, &pad);
-      keep_better(&best, pad);
-    }
+    keep_better(&best, pad_rows(subject, *pitch, false, 0));
+    keep_better(&best, pad_rows(subject, *pitch, true, 0));
+    if (pitch + 1 < pitches.at + pitches.count && fmod(pitch[1], *pitch) == 0)
+      keep_better(&best, pad_rows(subject, *pitch, true, pitch[1]));
   }
   if (!best.names.count)
     return;
   out->speedup = subject->cycles / best.cycles;
   out->action = padding_action(subject->arena, &best);
+  out->after = best.variant;
+  out->wide = best.change;
+}
+
+void pm_apply_padding(const pm_subject *subject, const pm_wide_change *change, pm_proposal *out) {
+  if (!pm_feels_change_p(subject, change))
+    return;
+  out->after = padded_variant(subject, change);
+  out->speedup = subject->cycles / pm_variant_cycles(out->after);
+}
+
+void pm_apply_staggering(const pm_subject *subject, const pm_wide_change *change,
+                         pm_proposal *out) {
+  if (!pm_feels_change_p(subject, change))
+    return;
+  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
+  pm_place_again(variant, PM_PLACEMENT_STAGGERED);
+  out->after = variant;
+  out->speedup = subject->cycles / pm_variant_cycles(variant);
 }
 
 void pm_propose_staggering(const pm_subject *subject, pm_proposal *out) {
@@ -143,13 +171,12 @@ void pm_propose_staggering(const pm_subject *subject, pm_proposal *out) {
   PM_EACH(access, subject->shape->accesses)
     if (access->strides[subject->level] != 0) {
       pm_add_array_name(subject->arena, &names, access->access->array);
+      pm_change_object(subject->arena, &out->wide, access);
       declared &= access->access->object_bytes > 0;
     }
   if (names.count < 2)
     return;
-  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
-  pm_place_again(variant, PM_PLACEMENT_STAGGERED);
-  out->speedup = subject->cycles / pm_variant_cycles(variant);
+  pm_apply_staggering(subject, &out->wide, out);
   out->action =
       pm_format(subject->arena, "start each of %s %d bytes further into a page than the one before",
                 pm_name_list(subject->arena, &names), PM_STAGGER_BYTES);

@@ -115,6 +115,7 @@ static void propose(const pm_subject *subject, const pair *p, pm_proposal *out) 
                           pm_equal(own->file, next->file) ? "" : ":", next->line,
                           pm_name_list(arena, &names));
   out->scope = "for both";
+  out->joined = &p->timed->workload.nest->loops.at[p->second + p->depth - 1].place;
 }
 
 void pm_propose_fusion(const pm_subject *subject, pm_proposal *out) {

@@ -44,12 +44,34 @@ static bool has_avx_p(const pm_subject *subject) {
            (unknown_chip_p(subject->options->march) || unknown_chip_p(subject->options->tune)));
 }
 
+static bool fuses_p(const pm_subject *subject) {
+  return subject->options->contracts && !(subject->machine->table->lacks >> PM_FMA & 1) &&
+         pm_has_class_p(subject, PM_CLASS_MULTIPLY) && pm_has_class_p(subject, PM_CLASS_ADD);
+}
+
+void pm_apply_march(const pm_subject *subject, const pm_wide_change *change, pm_proposal *out) {
+  (void)change;
+  uint32_t lacks = subject->machine->table->lacks;
+  pm_recipe recipe = pm_recipe_as_compiled(subject);
+  if (!recipe.dialect.x86 || recipe.dialect.three_operands)
+    return;
+  recipe.dialect.three_operands = true;
+  recipe.dialect.fma = fuses_p(subject);
+  recipe.dialect.vector_bytes = AVX_VECTOR_BYTES;
+  pm_variant *variant = pm_price_recoded(subject, &recipe, out);
+  if (!variant) {
+    out->after = variant = pm_unchanged(subject);
+    out->speedup = 1;
+  }
+  variant->function.options.avx_bytes = AVX_VECTOR_BYTES;
+  variant->function.options.x86_level = lacks >> PM_AVX2 & 1 ? 2 : 3;
+}
+
 void pm_propose_march(const pm_subject *subject, pm_proposal *out) {
   const pm_machine *machine = subject->machine;
   uint32_t lacks = machine->table->lacks;
   pm_recipe recipe = pm_recipe_as_compiled(subject);
-  bool fuses = subject->options->contracts && !(lacks >> PM_FMA & 1) &&
-               pm_has_class_p(subject, PM_CLASS_MULTIPLY) && pm_has_class_p(subject, PM_CLASS_ADD);
+  bool fuses = fuses_p(subject);
   if (!recipe.dialect.x86 || recipe.dialect.three_operands || !(recipe.vectorised || fuses) ||
       !has_avx_p(subject) || !pm_waits_for_core_p(subject))
     return;
@@ -60,12 +82,9 @@ void pm_propose_march(const pm_subject *subject, pm_proposal *out) {
   if ((march && pm_equal(march, subject->options->march)) ||
       (!avx2 && subject->prediction->flops == 0))
     return;
-  recipe.dialect.three_operands = true;
-  recipe.dialect.fma = fuses;
-  recipe.dialect.vector_bytes = AVX_VECTOR_BYTES;
-  out->speedup = pm_recoded_speedup(subject, &recipe);
+  pm_apply_march(subject, &out->wide, out);
   out->action = pm_format(subject->arena, "compile with %s, for %s", flag,
-                          !recipe.dialect.fma ? "vectors of 32 bytes"
+                          !fuses              ? "vectors of 32 bytes"
                           : recipe.vectorised ? "vectors of 32 bytes and FMA"
                                               : "FMA");
   *PM_PUSH(subject->arena, out->conditions) = name   ? "the program need not run on older CPUs"

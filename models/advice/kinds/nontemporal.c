@@ -1,6 +1,10 @@
 /* non-temporal-stores: writes the arrays that a nest only fills past the caches, so that their
    lines are not loaded first.  A copy then moves 16 bytes for each double in place of 24.
 
+   A row that does not follow on the last shares its first and last lines with ordinary stores.
+   Each of those is written in part and then fetched, which takes the latency of memory: rows of 256
+   doubles lose 2 * 400 / 256 = 3 cycles an iteration, more than they gain.
+
    Limits: x86 only, since Arm's instructions are hints and its server cores avoid the loads by
    themselves.  The stores must fill whole lines, few at a time: a part of a line goes to memory
    at the cost of a whole one. */
@@ -28,6 +32,17 @@ static bool fills_lines_p(const pm_subject *subject, const pm_access_shape *stor
              LEAST_RUN_LINES * subject->machine->line_bytes;
 }
 
+/* Returns the cycles of an iteration that the ends of the rows of STORE take. */
+static double end_cycles(const pm_subject *subject, const pm_access_shape *store) {
+  const pm_shape *shape = subject->shape;
+  double run = shape->trips[subject->level];
+  for (uint32_t level = subject->level;
+       level-- > 0 && store->strides[level] == run * store->strides[subject->level];)
+    run *= shape->trips[level];
+  return 2 * pm_cycles(subject->machine, subject->machine->memory_latency) / run /
+         subject->workload->cores;
+}
+
 static const char *intrinsic_for(const pm_nest *nest, const pm_access *store) {
   pm_type type = nest->nodes.at[store->node].type;
   return PM_TYPE_KIND(type) != PM_FLOAT         ? "_mm_stream_si128"
@@ -43,6 +58,7 @@ void pm_propose_nontemporal(const pm_subject *subject, pm_proposal *out) {
   pm_shape *shape = NULL;
   pm_strings names = {0};
   const char *intrinsic = NULL;
+  double ends = 0;
   for (uint32_t i = 0; i < subject->shape->accesses.count; i++) {
     const pm_access_shape *store = &subject->shape->accesses.at[i];
     if (!fills_lines_p(subject, store) || !only_access_p(subject, store))
@@ -59,11 +75,13 @@ void pm_propose_nontemporal(const pm_subject *subject, pm_proposal *out) {
     shape->accesses.at[i].access = streamed;
     pm_add_array_name(subject->arena, &names, streamed->array);
     intrinsic = intrinsic_for(subject->nest, streamed);
+    ends += end_cycles(subject, store);
   }
   if (!variant)
     return;
   const char *list = pm_name_list(subject->arena, &names);
-  out->speedup = subject->cycles / pm_variant_cycles(variant);
+  out->speedup = subject->cycles / (pm_variant_cycles(variant) + ends);
+  out->after = variant;
   out->action = pm_format(subject->arena, "write %s with non-temporal stores, such as %s%s", list,
                           intrinsic, subject->nest->fortran ? " in a C routine" : "");
   if (subject->prediction->assumptions & PM_ASSUMES_LARGE)

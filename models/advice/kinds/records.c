@@ -15,7 +15,7 @@
 enum { MAX_RECORD_BYTES = 1024, LEAST_MEMBERS = 3, MAX_ADDRESS_DEPTH = 6 };
 
 typedef struct records {
-  pm_map bytes; /* array -> the size of its records */
+  pm_wide_change change; /* the first figure of each array is the size of its records */
   pm_strings names;
   double all_bytes, used_bytes; /* of one record of each */
 } records;
@@ -89,7 +89,7 @@ static records find_records(const pm_subject *subject) {
     double used = used_bytes(subject, access, size, &members);
     if (used == 0 || (used >= size && members < LEAST_MEMBERS))
       continue;
-    pm_map_set(subject->arena, &found.bytes, access->array, (uint32_t)size);
+    pm_change_object(subject->arena, &found.change, access)->bytes[0] = size;
     pm_add_array_name(subject->arena, &found.names, access->access->array);
     found.all_bytes += size;
     found.used_bytes += pm_min(used, size);
@@ -97,12 +97,13 @@ static records find_records(const pm_subject *subject) {
   return found;
 }
 
-static void split_records(pm_variant *variant, const records *found, uint32_t loop) {
+static void split_records(pm_variant *variant, const pm_wide_change *change, uint32_t loop) {
   pm_shape *shape = pm_edit_shape(variant, loop);
   PM_EACH(access, shape->accesses) {
-    double size = pm_map_get(&found->bytes, access->array);
-    if (size == 0 || !whole_records_p(shape, access, size))
+    const pm_changed_object *array = pm_changed_object_of(change, access);
+    if (!array || !whole_records_p(shape, access, array->bytes[0]))
       continue;
+    double size = array->bytes[0];
     double member = member_of(shape, access, size);
     double start = pm_shape_start(shape, access) - member;
     double share = access->access->bytes / size;
@@ -114,13 +115,13 @@ static void split_records(pm_variant *variant, const records *found, uint32_t lo
   }
 }
 
-void pm_propose_member_arrays(const pm_subject *subject, pm_proposal *out) {
-  records found = pm_leaf_p(subject) ? find_records(subject) : (records){0};
-  if (!found.names.count)
+void pm_apply_member_arrays(const pm_subject *subject, const pm_wide_change *change,
+                            pm_proposal *out) {
+  if (!pm_feels_change_p(subject, change))
     return;
-  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
+  pm_variant *variant = pm_unchanged(subject);
   for (uint32_t loop = 0; loop < subject->nest->loops.count; loop++)
-    split_records(variant, &found, loop);
+    split_records(variant, change, loop);
   pm_place_again(variant, subject->inputs->placement);
   pm_recipe recipe = pm_recipe_as_compiled(subject);
   recipe.vectorised = pm_would_vectorise_p(subject, variant, false);
@@ -128,6 +129,15 @@ void pm_propose_member_arrays(const pm_subject *subject, pm_proposal *out) {
   out->speedup =
       (recoded && !pm_waits_for_data_p(subject) ? pm_fair_cycles(subject) : subject->cycles) /
       pm_variant_cycles(variant);
+  out->after = variant;
+}
+
+void pm_propose_member_arrays(const pm_subject *subject, pm_proposal *out) {
+  records found = pm_leaf_p(subject) ? find_records(subject) : (records){0};
+  if (!found.names.count)
+    return;
+  out->wide = found.change;
+  pm_apply_member_arrays(subject, &found.change, out);
   const char *why = found.used_bytes < found.all_bytes
                         ? pm_format(subject->arena, "this loop uses %.0f of every %.0f bytes",
                                     found.used_bytes, found.all_bytes)
