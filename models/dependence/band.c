@@ -7,7 +7,7 @@
 
 enum { MAX_TEST_DEPTH = 4 };
 
-static bool regular_p(const pm_analysis *analysis, uint32_t loop) {
+bool pm_regular_loop_p(const pm_analysis *analysis, uint32_t loop) {
   const pm_loop_info *info = &analysis->loops[loop];
   return info->trips && !info->trips->irregular && !info->early_exit && !info->wheels &&
          !(analysis->nest->loops.at[loop].flags & (PM_LOOP_SYNTHETIC | PM_LOOP_IRREDUCIBLE));
@@ -45,9 +45,11 @@ pm_ref pm_loop_variable_in(pm_values *values, uint32_t loop) {
   return first;
 }
 
-/* Returns by how many of its steps LOOP starts later with an iteration of LEVEL; NaN if that is not
-   one number. */
-static double shift_of(pm_values *values, uint32_t loop, uint32_t level) {
+double pm_growth_of(pm_values *values, uint32_t loop, uint32_t level) {
+  return slope_of(values->algebra, values->analysis->loops[loop].trips, level);
+}
+
+double pm_shift_of(pm_values *values, uint32_t loop, uint32_t level) {
   const pm_analysis *analysis = values->analysis;
   pm_ref variable = pm_loop_variable_in(values, loop);
   if (!variable || PM_TYPE_KIND(analysis->nest->nodes.at[variable].type) == PM_POINTER)
@@ -65,8 +67,8 @@ static bool extend(pm_values *values, pm_band *band, uint32_t top) {
   pm_band wider = *band;
   bool rectangular = band->rectangular == band->count;
   for (uint32_t i = 0; i < band->count; i++) {
-    double growth = slope_of(values->algebra, analysis->loops[band->loops[i]].trips, level);
-    double shift = shift_of(values, band->loops[i], level);
+    double growth = pm_growth_of(values, band->loops[i], level);
+    double shift = pm_shift_of(values, band->loops[i], level);
     if (growth == 0 ? shift < 0 : fabs(growth) != 1 || (shift != 0 && shift != 1))
       return false;
     wider.follows[i] |= (pm_levels)(shift == 1) << level;
@@ -81,9 +83,10 @@ static bool extend(pm_values *values, pm_band *band, uint32_t top) {
 pm_band pm_band_in(pm_values *values, uint32_t loop) {
   const pm_analysis *analysis = values->analysis;
   pm_band band = {.loops = {loop}, .count = 1, .rectangular = 1};
-  for (uint32_t top = loop; regular_p(analysis, top) && !analysis->nest->loops.at[top].guard;) {
+  for (uint32_t top = loop;
+       pm_regular_loop_p(analysis, top) && !analysis->nest->loops.at[top].guard;) {
     int parent = analysis->loops[top].parent;
-    if (parent < 0 || !regular_p(analysis, (uint32_t)parent) ||
+    if (parent < 0 || !pm_regular_loop_p(analysis, (uint32_t)parent) ||
         !extend(values, &band, (uint32_t)parent))
       break;
     top = (uint32_t)parent;

@@ -17,6 +17,13 @@ typedef struct pm_band {
  */
 pm_band pm_band_in(pm_values *values, uint32_t loop);
 
+/* Whether LOOP is written in the source, and counted by sizes and outer counters alone. */
+bool pm_regular_loop_p(const pm_analysis *analysis, uint32_t loop);
+/* Return how many more trips such a LOOP has with an iteration of LEVEL, and by how many of its
+   steps it starts later; NaN if that is not one number. */
+double pm_growth_of(pm_values *values, uint32_t loop, uint32_t level);
+double pm_shift_of(pm_values *values, uint32_t loop, uint32_t level);
+
 /* Returns the PHI of the variable that the source counts LOOP with, or 0. */
 pm_ref pm_loop_variable_in(pm_values *values, uint32_t loop);
 

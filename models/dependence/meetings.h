@@ -30,5 +30,8 @@ bool pm_inquire(pm_inquiry *ask);
 
 /* Whether both references of PAIR only update their places, by one associative operation. */
 bool pm_both_reduce_p(const pm_pair *pair);
+/* For a PAIR whose order changes: excuses it if that is so, and notes in ANSWER whether it rounds
+   (reordering.c). */
+pm_finding pm_excuse_sums(const pm_pair *pair, pm_legality *answer);
 
 #endif

@@ -25,6 +25,13 @@ bool pm_rounds_p(const pm_nest *nest, const pm_parallelism *order) {
   return false;
 }
 
+pm_finding pm_excuse_sums(const pm_pair *pair, pm_legality *answer) {
+  if (!pm_both_reduce_p(pair))
+    return PM_FORBIDDEN;
+  answer->rounds |= real_p(pair->sites[0]->type) && pair->sites[0]->reference.update <= PM_OP_MUL;
+  return PM_EXCUSED;
+}
+
 static pm_finding forbid(pm_inquiry *ask, pm_pair *pair) {
   (void)ask;
   (void)pair;
@@ -85,11 +92,7 @@ static pm_finding weigh(pm_inquiry *ask, pm_pair *pair) {
       if (!pm_pair_may_p(pair, level, (enum pm_direction)way) ||
           (!beside && kept_p(q, pair, level, (enum pm_direction)way)))
         continue;
-      if (beside || !pm_both_reduce_p(pair))
-        return PM_FORBIDDEN;
-      q->answer->rounds |=
-          real_p(pair->sites[0]->type) && pair->sites[0]->reference.update <= PM_OP_MUL;
-      return PM_EXCUSED;
+      return beside ? PM_FORBIDDEN : pm_excuse_sums(pair, q->answer);
     }
     pm_pair_require(pair, level, PM_SAME_ITERATION);
   }
