@@ -2,20 +2,34 @@
 
 #include "base/number.h"
 
-pm_variant *pm_vary_band(pm_arena *arena, const pm_subject *subject, const pm_band *band) {
-  pm_variant *variant = pm_vary(arena, subject->timed, subject->loop);
+#include <math.h>
+
+void pm_follow_variables(pm_values *values, uint32_t top, uint32_t loop, double *strides) {
+  const pm_loop_info *loops = values->analysis->loops;
+  for (uint32_t inner = loop; inner > top; inner = (uint32_t)loops[inner].parent)
+    for (uint32_t level = loops[top].level; level < loops[inner].level; level++) {
+      double shift = pm_shift_of(values, inner, level);
+      strides[level] -= isnan(shift) ? 0 : shift * strides[loops[inner].level];
+    }
+}
+
+pm_variant *pm_vary_upright(pm_arena *arena, const pm_subject *subject, uint32_t top,
+                            uint32_t loop) {
+  pm_values *values = pm_values_of(arena, subject->analysis);
+  pm_variant *variant = pm_vary(arena, subject->timed, loop);
   variant->function.options = *subject->options;
   variant->unaliased = subject->unaliased;
-  for (uint32_t i = 0; i < band->count; i++) {
-    uint32_t own = subject->analysis->loops[band->loops[i]].level;
-    for (uint32_t inner = 0; inner <= i && band->follows[i]; inner++) {
-      pm_shape *shape = pm_edit_shape(variant, band->loops[inner]);
-      PM_EACH(access, shape->accesses)
-        for (uint32_t level = 0; level < own; level++)
-          access->strides[level] -= band->follows[i] >> level & 1 ? access->strides[own] : 0;
-    }
+  for (; loop > top; loop = (uint32_t)subject->analysis->loops[loop].parent) {
+    pm_shape *shape = pm_edit_shape(variant, loop);
+    PM_EACH(access, shape->accesses)
+      pm_follow_variables(values, top, loop, access->strides);
   }
   return variant;
+}
+
+double pm_upright_cycles(const pm_subject *subject, uint32_t top) {
+  return fmin(subject->cycles,
+              pm_variant_cycles(pm_vary_upright(subject->arena, subject, top, subject->loop)));
 }
 
 const char *pm_bounds_words(const pm_band *band, uint32_t top) {
@@ -34,19 +48,12 @@ double pm_work_beside(const pm_subject *subject, uint32_t top) {
 }
 
 double pm_cycles_within(const pm_subject *subject, uint32_t loop) {
-  const pm_timed_loop *loops = subject->timed->loops;
-  uint32_t caches = pm_cache_count(subject->machine);
-  double cycles = loops[loop].iterations * loops[loop].timing.by_level[caches];
-  if (!pm_inside_p(subject->analysis, subject->loop, loop))
-    return cycles;
-  /* The subject may have been changed since. */
-  const pm_timed_loop *own = &loops[subject->loop];
-  return pm_max(0, cycles - own->iterations * own->timing.by_level[caches]) +
-         own->iterations * subject->cycles;
+  const pm_timed_loop *timed = &subject->timed->loops[loop];
+  return timed->iterations * timed->timing.by_level[pm_cache_count(subject->machine)];
 }
 
-double pm_lucky_cycles(const pm_subject *subject) {
-  return (subject->cycles + subject->timing.by_level[0]) / 2;
+double pm_lucky_share(const pm_subject *subject) {
+  return (1 + subject->timing.by_level[0] / subject->cycles) / 2;
 }
 
 void pm_state_legality(const pm_subject *subject, const pm_legality *legality, pm_proposal *out) {

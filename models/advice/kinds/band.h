@@ -5,9 +5,15 @@
 #include "advice/change/subject.h"
 #include "dependence/band.h"
 
-/* Returns a variant of the subject whose strides are those along the variables of the source: in
+/* Makes STRIDES, of an access in LOOP, those along the source's variables from TOP inwards: in
    for (j = i; ...), a step of i then leaves j as it is. */
-pm_variant *pm_vary_band(pm_arena *arena, const pm_subject *subject, const pm_band *band);
+void pm_follow_variables(pm_values *values, uint32_t top, uint32_t loop, double *strides);
+/* Returns a variant of LOOP, in the subject's nest, that has such strides. */
+pm_variant *pm_vary_upright(pm_arena *arena, const pm_subject *subject, uint32_t top,
+                            uint32_t loop);
+/* Returns the lesser of the subject's cycles and those of that variant, so that a speedup owes
+   nothing to the way in which a triangle is described. */
+double pm_upright_cycles(const pm_subject *subject, uint32_t top);
 /* Returns what to add to an advice that reorders the loops of BAND from TOP inwards. */
 const char *pm_bounds_words(const pm_band *band, uint32_t top);
 
@@ -17,9 +23,9 @@ double pm_work_beside(const pm_subject *subject, uint32_t top);
 
 /* Returns the cycles of LOOP, inner loops included, in a run of the nest. */
 double pm_cycles_within(const pm_subject *subject, uint32_t loop);
-/* Returns the cycles of the subject's iteration if it waited half as long for its data.  How well
-   the prefetchers follow a walk across rows is what the models know least. */
-double pm_lucky_cycles(const pm_subject *subject);
+/* Returns the share of its time that the subject would take if it waited half as long for its data.
+   How well the prefetchers follow a walk across rows is what the models know least. */
+double pm_lucky_share(const pm_subject *subject);
 
 /* Adds what a legal order asks of the user to OUT. */
 void pm_state_legality(const pm_subject *subject, const pm_legality *legality, pm_proposal *out);

@@ -8,6 +8,8 @@
    suit the prefetchers.  It stops at half the largest size that is as fast, to stay clear of the
    edge of a cache or a TLB.  No block is widened into the last cache, which others share.
 
+   The least is the speedup if the unblocked loop loses only half as much as predicted.
+
    Limits: one level of blocks; a loop that only repeats the work, such as a time loop, is not in
    the band. */
 #include "advice/kinds/band.h"
@@ -52,10 +54,9 @@ static bool around_p(const pm_subject *subject, uint32_t loop) {
   return loop <= subject->loop && subject->analysis->loops[loop].end > subject->loop;
 }
 
-static blocks timed(const search *s, double inner, double outer) {
+static pm_variant *blocked(pm_arena *arena, const search *s, double inner, double outer) {
   const pm_subject *subject = s->subject;
-  pm_arena scratch = pm_arena_scratch(subject->arena);
-  pm_variant *variant = pm_vary_band(&scratch, subject, s->band);
+  pm_variant *variant = pm_vary_upright(arena, subject, s->top, subject->loop);
   pm_shape *shape = pm_edit_shape(variant, subject->loop);
   for (uint32_t loop = s->top; loop < subject->analysis->loops[s->top].end; loop++)
     if (!around_p(subject, loop))
@@ -67,8 +68,13 @@ static blocks timed(const search *s, double inner, double outer) {
     pm_edit_shape(variant, s->loops[0])->own_trips = inner;
     pm_enter_again(variant);
   }
-  uint32_t caches = pm_cache_count(subject->machine);
-  pm_timing timing = pm_variant_timing(variant);
+  return variant;
+}
+
+static blocks timed(const search *s, double inner, double outer) {
+  pm_arena scratch = pm_arena_scratch(s->subject->arena);
+  uint32_t caches = pm_cache_count(s->subject->machine);
+  pm_timing timing = pm_variant_timing(blocked(&scratch, s, inner, outer));
   blocks result = {{inner, outer},
                    timing.by_level[caches],
                    timing.traffic.load[caches > 2 ? caches - 2 : caches - 1]};
@@ -170,12 +176,13 @@ void pm_propose_blocking(const pm_subject *subject, pm_proposal *out) {
   if (!outer)
     return;
   uint32_t top = band.loops[outer];
+  double before = pm_upright_cycles(subject, top);
   search s = {subject,
               &band,
               top,
               {pm_running_loop(subject->nest, band.loops[0]),
                pm_running_loop(subject->nest, band.loops[1])},
-              {.cycles = subject->cycles / PM_LEAST_SPEEDUP}};
+              {.cycles = before / PM_LEAST_SPEEDUP}};
   for (int which = 0; which < 2; which++)
     if (s.loops[which] < top || !around_p(subject, s.loops[which]))
       return;
@@ -187,6 +194,8 @@ void pm_propose_blocking(const pm_subject *subject, pm_proposal *out) {
     return;
   widen(&s, 0);
   widen(&s, 1);
-  out->speedup = subject->cycles / s.best.cycles;
+  out->speedup = before / s.best.cycles;
+  out->least = (1 + out->speedup) / 2;
+  out->after = blocked(subject->arena, &s, s.best.size[0], s.best.size[1]);
   out->action = action_of(&s);
 }

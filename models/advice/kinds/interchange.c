@@ -27,9 +27,8 @@ static uint32_t best_partner(const pm_subject *subject, const pm_band *band) {
   return best;
 }
 
-static void price_swap(const pm_subject *subject, const pm_band *band, uint32_t partner,
-                       bool checks, pm_proposal *out) {
-  pm_variant *variant = pm_vary_band(subject->arena, subject, band);
+static void price_swap(const pm_subject *subject, uint32_t partner, bool checks, pm_proposal *out) {
+  pm_variant *variant = pm_vary_upright(subject->arena, subject, partner, subject->loop);
   pm_loop *loops = pm_edit_loops(variant);
   loops[subject->loop].runs_as = partner + 1;
   loops[partner].runs_as = subject->loop + 1;
@@ -39,9 +38,8 @@ static void price_swap(const pm_subject *subject, const pm_band *band, uint32_t 
   }
   if (!pm_run_along(subject, variant, partner, checks))
     return;
-  double cycles = pm_variant_cycles(variant);
-  out->speedup = subject->cycles / cycles;
-  out->least = pm_lucky_cycles(subject) / cycles;
+  out->speedup = pm_upright_cycles(subject, partner) / pm_variant_cycles(variant);
+  out->least = out->speedup * pm_lucky_share(subject);
   out->after = variant;
 }
 
@@ -57,7 +55,7 @@ static void propose_swap(const pm_subject *subject, const pm_band *band, uint32_
     plan.legality = legality;
     pm_price_inwards(subject, partner, &plan, out);
   } else {
-    price_swap(subject, band, partner, legality.conditions.overlaps.count, out);
+    price_swap(subject, partner, legality.conditions.overlaps.count, out);
   }
   pm_state_legality(subject, &legality, out);
   out->action =

@@ -15,16 +15,6 @@
 
 #include <math.h>
 
-/* Makes STRIDES, of an access in LOOP, those along the source's variables from TOP inwards. */
-static void follow_variables(pm_values *values, uint32_t top, uint32_t loop, double *strides) {
-  const pm_loop_info *loops = values->analysis->loops;
-  for (uint32_t inner = loop; inner > top; inner = (uint32_t)loops[inner].parent)
-    for (uint32_t level = loops[top].level; level < loops[inner].level; level++) {
-      double shift = pm_shift_of(values, inner, level);
-      strides[level] -= isnan(shift) ? 0 : shift * strides[loops[inner].level];
-    }
-}
-
 bool pm_crosses_lines_p(const pm_subject *subject) {
   PM_EACH(access, subject->shape->accesses)
     if (fabs(access->strides[subject->level]) > access->access->bytes)
@@ -37,7 +27,7 @@ double pm_bytes_along(const pm_subject *subject, uint32_t loop, uint32_t along) 
   double bytes = 0;
   PM_EACH(access, pm_shape_of(&subject->workload->shapes, loop)->accesses) {
     pm_access_shape own = *access;
-    follow_variables(values, along, loop, own.strides);
+    pm_follow_variables(values, along, loop, own.strides);
     bytes += pm_min(fabs(own.strides[subject->analysis->loops[along].level]),
                     subject->machine->line_bytes);
   }
@@ -114,19 +104,13 @@ bool pm_run_along(const pm_subject *subject, pm_variant *variant, uint32_t top, 
 /* Returns LOOP, which is TOP or inside it, alone and with TOP as its innermost. */
 static pm_variant *turned(const pm_subject *subject, uint32_t top, uint32_t loop) {
   const pm_loop_info *infos = subject->analysis->loops;
-  pm_values *values = pm_values_of(subject->arena, subject->analysis);
-  pm_variant *variant = pm_vary(subject->arena, subject->timed, loop);
-  variant->function.options = *subject->options;
-  variant->unaliased = subject->unaliased;
+  pm_variant *variant = pm_vary_upright(subject->arena, subject, top, loop);
   pm_loop *loops = pm_edit_loops(variant);
   for (uint32_t other = top; other < infos[top].end; other++) {
     loops[other].jam = 0;
     if (other != loop)
       pm_edit_shape(variant, other)->accesses.count = 0;
   }
-  pm_shape *shape = pm_edit_shape(variant, loop);
-  PM_EACH(access, shape->accesses)
-    follow_variables(values, top, loop, access->strides);
   loops[loop].runs_as = loop == top ? 0 : top + 1;
   for (uint32_t inner = loop; inner > top; inner = (uint32_t)infos[inner].parent)
     loops[infos[inner].parent].runs_as = inner + 1;
@@ -210,8 +194,10 @@ void pm_price_inwards(const pm_subject *subject, uint32_t top, const pm_distribu
     cycles += sweeps * timed->iterations * pm_variant_cycles(variant);
     after = loop == subject->loop ? variant : after;
   }
-  out->speedup = pm_cycles_within(subject, top) / cycles;
-  out->least = out->speedup * pm_lucky_cycles(subject) / subject->cycles;
+  double unfair = subject->timed->loops[subject->loop].iterations *
+                  (subject->cycles - pm_upright_cycles(subject, top));
+  out->speedup = (pm_cycles_within(subject, top) - unfair) / cycles;
+  out->least = out->speedup * pm_lucky_share(subject);
   out->covers = top + 1;
   out->after = after;
 }

@@ -66,6 +66,7 @@ typedef struct jammer {
   pm_ref *places;  /* by old step: the node that has its value in the current copy, or 0 */
   pm_map holders;  /* an element -> the node that has its content */
   pm_map storings; /* an element -> the node that last stored it */
+  bool reloads;
 } jammer;
 
 static bool works_p(const pm_step *step) {
@@ -94,7 +95,7 @@ static pm_ref copy_step(jammer *j, const pm_step *old, uint64_t element) {
   step->node = node;
   step->same_as = step;
   step->uses = 0;
-  if (element)
+  if (element && !(loads && j->reloads))
     pm_map_set(j->variant->arena, &j->holders, element, loads ? ref : node->b);
   if (element && !loads) {
     pm_step *earlier = pm_step_of(&j->made, pm_map_get(&j->storings, element));
@@ -123,11 +124,16 @@ static void count_uses(const pm_loop_body *body) {
   }
 }
 
-pm_loop_body pm_jam_body(const pm_variant *variant, const pm_loop_body *body, const pm_jam *jam) {
+pm_loop_body pm_jam_body(const pm_variant *variant, const pm_loop_body *body, const pm_jam *jam,
+                         bool reloads) {
   pm_arena *arena = variant->arena;
   uint32_t most = body->steps.count * pm_jam_copies(jam);
   pm_nest *nest = pm_duplicate(arena, body->nest, 1, sizeof *nest);
-  jammer j = {variant, body, *body, PM_NEW(arena, pm_node, nest->nodes.count + most),
+  jammer j = {variant,
+              body,
+              *body,
+              PM_NEW(arena, pm_node, nest->nodes.count + most),
+              .reloads = reloads,
               .places = PM_NEW(arena, pm_ref, body->steps.count)};
   memcpy(j.nodes, nest->nodes.at, nest->nodes.count * sizeof *j.nodes);
   j.made.nest = nest;

@@ -17,8 +17,10 @@ static inline uint32_t pm_jam_copies(const pm_jam *jam) {
 
 /* Gives VARIANT the accesses of all the copies.  An iteration of it is then one of each. */
 void pm_jam_accesses(pm_variant *variant, const pm_jam *jam);
-/* Returns the copies of BODY, which is that of VARIANT, as one body. */
-pm_loop_body pm_jam_body(const pm_variant *variant, const pm_loop_body *body, const pm_jam *jam);
+/* Returns the copies of BODY, which is that of VARIANT, as one body.  With RELOADS, each loads
+   for itself what none of them stores. */
+pm_loop_body pm_jam_body(const pm_variant *variant, const pm_loop_body *body, const pm_jam *jam,
+                         bool reloads);
 /* Returns the registers that this needs for what it keeps from one iteration to the next. */
 uint32_t pm_jam_registers(const pm_variant *variant, const pm_loop_body *body, const pm_jam *jam);
 

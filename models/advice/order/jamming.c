@@ -93,7 +93,6 @@ static double cycles_with(const search *s, const pm_jam *jam) {
   if (pm_jam_registers(variant, &s->body, jam) + TEMPORARIES >
       (!dialect->x86 || dialect->vector_bytes == AVX512_BYTES ? 2 : 1) * REGISTERS)
     return NAN;
-  pm_loop_body body = pm_jam_body(variant, &s->body, jam);
   pm_jam_accesses(variant, jam);
   uint32_t checks = checks_of(subject, variant->shapes[subject->loop],
                               legality_for(s, jam)->conditions.overlaps.count);
@@ -101,6 +100,9 @@ static double cycles_with(const search *s, const pm_jam *jam) {
       checks > (subject->options->vectoriser == PM_VECTORISES_ALL ? subject->options->overlap_checks
                                                                   : 0))
     lanes = 1;
+  /* With AVX, GCC reads a vector from memory again in each operation that uses it. */
+  pm_loop_body body =
+      pm_jam_body(variant, &s->body, jam, lanes > 1 && dialect->x86 && dialect->three_operands);
   pm_version versions[] = {
       pm_assemble(subject->arena, &variant->function, &body, &s->recipe, lanes, 1),
       pm_assemble(subject->arena, &variant->function, &body, &s->recipe, 1, 1)};
@@ -178,9 +180,12 @@ static const char *action_of(const search *s) {
           access->strides[subject->level] == 0)
         pm_add_array_name(subject->arena, &kept, access->access->array);
   }
+  PM_EACH(step, s->body.steps)
+    if (step->needed && step->fed_by && step->access)
+      pm_add_array_name(subject->arena, &kept, step->access->access->array);
   pm_text_add(&text, ", and jam the copies into this loop");
   if (kept.count)
-    pm_text_format(&text, ", with the elements of %s in local variables",
+    pm_text_format(&text, ", with the elements of %s that they use again in local variables",
                    pm_name_list(subject->arena, &kept));
   return text.bytes;
 }
