@@ -52,8 +52,11 @@ double pm_cycles_within(const pm_subject *subject, uint32_t loop) {
   return timed->iterations * timed->timing.by_level[pm_cache_count(subject->machine)];
 }
 
-double pm_lucky_share(const pm_subject *subject) {
-  return (1 + subject->timing.by_level[0] / subject->cycles) / 2;
+double pm_cycles_at_worst(const pm_variant *variant) {
+  pm_variant worst = *variant;
+  worst.code.entry.setup *= 2;
+  worst.code.entry.remainder *= 2;
+  return pm_variant_cycles(&worst);
 }
 
 void pm_state_legality(const pm_subject *subject, const pm_legality *legality, pm_proposal *out) {

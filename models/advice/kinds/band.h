@@ -23,9 +23,9 @@ double pm_work_beside(const pm_subject *subject, uint32_t top);
 
 /* Returns the cycles of LOOP, inner loops included, in a run of the nest. */
 double pm_cycles_within(const pm_subject *subject, uint32_t loop);
-/* Returns the share of its time that the subject would take if it waited half as long for its data.
-   How well the prefetchers follow a walk across rows is what the models know least. */
-double pm_lucky_share(const pm_subject *subject);
+/* Returns the cycles of VARIANT if entering its loop, and its remainder, cost twice as much.  Those
+   are taken over from the old loop, as GCC's code around the new one is not known. */
+double pm_cycles_at_worst(const pm_variant *variant);
 
 /* Adds what a legal order asks of the user to OUT. */
 void pm_state_legality(const pm_subject *subject, const pm_legality *legality, pm_proposal *out);

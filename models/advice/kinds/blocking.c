@@ -8,8 +8,6 @@
    suit the prefetchers.  It stops at half the largest size that is as fast, to stay clear of the
    edge of a cache or a TLB.  No block is widened into the last cache, which others share.
 
-   The least is the speedup if the unblocked loop loses only half as much as predicted.
-
    Limits: one level of blocks; a loop that only repeats the work, such as a time loop, is not in
    the band. */
 #include "advice/kinds/band.h"
@@ -195,7 +193,7 @@ void pm_propose_blocking(const pm_subject *subject, pm_proposal *out) {
   widen(&s, 0);
   widen(&s, 1);
   out->speedup = before / s.best.cycles;
-  out->least = (1 + out->speedup) / 2;
   out->after = blocked(subject->arena, &s, s.best.size[0], s.best.size[1]);
+  out->least = before / pm_cycles_at_worst(out->after);
   out->action = action_of(&s);
 }

@@ -38,8 +38,9 @@ static void price_swap(const pm_subject *subject, uint32_t partner, bool checks,
   }
   if (!pm_run_along(subject, variant, partner, checks))
     return;
-  out->speedup = pm_upright_cycles(subject, partner) / pm_variant_cycles(variant);
-  out->least = out->speedup * pm_lucky_share(subject);
+  double before = pm_upright_cycles(subject, partner);
+  out->speedup = before / pm_variant_cycles(variant);
+  out->least = before / pm_cycles_at_worst(variant);
   out->after = variant;
 }
 

@@ -171,7 +171,7 @@ void pm_price_inwards(const pm_subject *subject, uint32_t top, const pm_distribu
                       pm_proposal *out) {
   const pm_loop_info *loops = subject->analysis->loops;
   const pm_variant *after = NULL;
-  double cycles = 0;
+  double cycles = 0, doubt = 0;
   for (uint32_t loop = top; loop < loops[top].end; loop++) {
     const pm_timed_loop *timed = &subject->timed->loops[loop];
     if (pm_kept_with_p(subject->nest, plan, pm_spine_of(subject, top),
@@ -191,13 +191,15 @@ void pm_price_inwards(const pm_subject *subject, uint32_t top, const pm_distribu
     if (leaf && !pm_run_along(subject, variant, top, plan->legality.conditions.overlaps.count))
       return;
     add_streams(subject, variant, top, plan);
-    cycles += sweeps * timed->iterations * pm_variant_cycles(variant);
+    double own = pm_variant_cycles(variant);
+    cycles += sweeps * timed->iterations * own;
+    doubt += leaf ? timed->iterations * (pm_cycles_at_worst(variant) - own) : 0;
     after = loop == subject->loop ? variant : after;
   }
   double unfair = subject->timed->loops[subject->loop].iterations *
                   (subject->cycles - pm_upright_cycles(subject, top));
   out->speedup = (pm_cycles_within(subject, top) - unfair) / cycles;
-  out->least = out->speedup * pm_lucky_share(subject);
+  out->least = out->speedup * cycles / (cycles + doubt);
   out->covers = top + 1;
   out->after = after;
 }

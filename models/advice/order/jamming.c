@@ -6,9 +6,8 @@
    sums in those cycles, and loads x once for them.
 
    Factors of 2, 4 and 8 are tried as long as the registers suffice, and a larger one must gain a
-   tenth.  Iterations that are left over keep their old time.  The least is the speedup if half of
-   the cycles that the new code saves are not saved.  GCC keeps vectorising only if it may test all
-   the new pairs of rows for overlap.
+   tenth.  Iterations that are left over keep their old time.  GCC keeps vectorising only if it may
+   test all the new pairs of rows for overlap.
 
    A walk across rows is left to the kinds that end it.
 
@@ -85,7 +84,7 @@ static uint32_t checks_of(const pm_subject *subject, const pm_shape *shape, bool
 }
 
 /* Returns the cycles for each of the subject's iterations; NaN if there are too few registers. */
-static double cycles_with(const search *s, const pm_jam *jam) {
+static double cycles_with(const search *s, const pm_jam *jam, double (*time)(const pm_variant *)) {
   const pm_subject *subject = s->subject;
   const pm_dialect *dialect = &s->recipe.dialect;
   pm_variant *variant = pm_unchanged(subject);
@@ -119,7 +118,7 @@ static double cycles_with(const search *s, const pm_jam *jam) {
     double trips = trips_of(subject, jam->loops[which]);
     jammed *= jam->factors[which] == 1 ? 1 : 1 - fmod(floor(trips), jam->factors[which]) / trips;
   }
-  return jammed * pm_variant_cycles(variant) / copies + (1 - jammed) * subject->cycles;
+  return jammed * time(variant) / copies + (1 - jammed) * subject->cycles;
 }
 
 /* Tries all factors that make so many COPIES. */
@@ -131,7 +130,7 @@ static void try_factors(search *s, uint32_t copies) {
         outer > trips_of(s->subject, jam.loops[0]) ||
         jam.factors[1] > trips_of(s->subject, jam.loops[1]))
       continue;
-    double cycles = cycles_with(s, &jam);
+    double cycles = cycles_with(s, &jam, pm_variant_cycles);
     if (cycles < bar) {
       s->best = jam;
       bar = s->cycles = cycles;
@@ -212,7 +211,7 @@ void pm_propose_jamming(const pm_subject *subject, pm_proposal *out) {
   if (pm_jam_copies(&s.best) == 1)
     return;
   out->speedup = before / s.cycles;
-  out->least = 2 * before / (before + s.cycles);
+  out->least = before / cycles_with(&s, &s.best, pm_cycles_at_worst);
   out->action = action_of(&s);
   pm_state_legality(subject, legality_for(&s, &s.best), out);
 }
