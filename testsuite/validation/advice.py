@@ -218,6 +218,10 @@ def time_pairs(pairs: list[Pair]) -> None:
     os.environ.setdefault("OMP_PLACES", "cores")
     os.environ.setdefault("OMP_PROC_BIND", "close")
     os.environ.setdefault("OMP_NUM_THREADS", str(TEAM))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if "avx512f" in pathlib.Path("/proc/cpuinfo").read_text():
+        # It takes narrower kernels on a CPU that is newer than itself.
+        os.environ.setdefault("OPENBLAS_CORETYPE", "SkylakeX")
     near, far = list[Pair](), list[Pair]()
     for pair in pairs:
         if not isinstance(pair.before, Program):

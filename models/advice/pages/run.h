@@ -13,11 +13,13 @@ typedef struct pm_run_change {
   /* What it takes off the run: the least, the likely and the most.  For huge pages, this is without
      what the loops gain (pm_apply_huge_pages). */
   double least_seconds, seconds, most_seconds;
+  double added_seconds; /* the likely, once the changes before it in the list are made */
 } pm_run_change;
 
 typedef PM_ARRAY(pm_run_change) pm_run_changes;
 
-/* Returns the changes to the run that TIMER has timed as TIME.  They live in ARENA. */
+/* Returns the changes to the run that TIMER has timed as TIME with pm_time_actions.  They live in
+   ARENA. */
 pm_run_changes pm_changes_to_run(pm_arena *arena, pm_timer *timer, const pm_program_time *time);
 
 #endif

@@ -65,6 +65,7 @@ typedef struct pager {
   double team;    /* the threads that a team has */
   double threads; /* that are running */
   double chance;  /* that a run of the innermost repeat comes here */
+  double heap_page_bytes; /* that the allocator asks for, or 0 */
   pm_heap heap;
   /* The pages that can be read, those that can be written, and those of them that are not huge. */
   pm_address_set readable, writable, small;
@@ -114,9 +115,10 @@ static tally touch(pager *p, const tenant *owner, pm_address_span span, bool wri
     return cost;
   pm_address_span pages = outwards(span, machine->base_page_bytes);
   pm_address_span huge = {0};
-  double huge_bytes = machine->system.huge_page_bytes;
+  bool in_heap = span.low >= p->heap.start && span.low < p->heap.end;
+  double huge_bytes = pm_max(machine->system.huge_page_bytes,
+                             in_heap || owner->blocks.mapped ? p->heap_page_bytes : 0);
   if (huge_bytes > 0) {
-    bool in_heap = span.low >= p->heap.start && span.low < p->heap.end;
     pm_address_span mapping =
         in_heap ? (pm_address_span){p->heap.start, p->heap.end} : owner->blocks.span;
     huge = outwards(span, huge_bytes);
@@ -369,6 +371,11 @@ static tally follow(pager *p, const pm_action *actions, double runs) {
 
 pm_paging pm_page_program(pm_arena *arena, const pm_trace *trace, const pm_machine *machine,
                           uint32_t threads) {
+  return pm_page_program_with(arena, trace, machine, threads, 0);
+}
+
+pm_paging pm_page_program_with(pm_arena *arena, const pm_trace *trace, const pm_machine *machine,
+                               uint32_t threads, double heap_page_bytes) {
   pm_arena scratch = pm_arena_scratch(arena);
   size_t count = trace->objects.count + 1;
   pager p = {.arena = &scratch,
@@ -377,6 +384,7 @@ pm_paging pm_page_program(pm_arena *arena, const pm_trace *trace, const pm_machi
              .team = pm_max(1, threads),
              .threads = 1,
              .chance = 1,
+             .heap_page_bytes = heap_page_bytes,
              .heap = pm_new_heap(&scratch, machine->base_page_bytes),
              .tenants = PM_NEW(&scratch, tenant, count),
              .homes = PM_NEW(arena, pm_home, count),

@@ -22,5 +22,8 @@ typedef struct pm_paging {
 /* Follows all of TRACE, with teams of THREADS.  The result lives in ARENA. */
 pm_paging pm_page_program(pm_arena *arena, const pm_trace *trace, const pm_machine *machine,
                           uint32_t threads);
+/* Likewise if malloc asks for huge pages of HEAP_PAGE_BYTES, unless that is 0. */
+pm_paging pm_page_program_with(pm_arena *arena, const pm_trace *trace, const pm_machine *machine,
+                               uint32_t threads, double heap_page_bytes);
 
 #endif
