@@ -31,8 +31,8 @@ const char *pm_huge_page_action(pm_arena *arena, const pm_machine *machine, cons
   pm_add_name(arena, conditions, "transparent huge pages are set to madvise");
   return pm_format(arena,
                    "put %s on huge pages (run with GLIBC_TUNABLES=glibc.malloc.hugetlb=1, or before "
-                   "glibc 2.35 align to %s and call madvise with MADV_HUGEPAGE)",
-                   what, pm_bytes_text(arena, pm_huge_page_bytes(machine)));
+                   "glibc 2.35 align to %.0f MiB and call madvise with MADV_HUGEPAGE)",
+                   what, pm_huge_page_bytes(machine) / (1 << 20));
 }
 
 /* Lists the arrays in which the subject leaves a page at once, and those that are not the heap's. */
