@@ -12,9 +12,6 @@
 
 #include <math.h>
 
-/* A loop with fewer iterations in a run of its nest is a remainder, or all set-up. */
-enum { LEAST_ITERATIONS = 32 };
-
 #define KIND(id, propose, reach, ...) {propose, reach},
 static const struct {
   pm_proposer *propose;
@@ -50,15 +47,18 @@ static cache *cache_for(pm_adviser *adviser, uint32_t nest, pm_study *study) {
   return kept;
 }
 
-/* Fills in the rest of SUBJECT, an innermost machine loop.  Returns false if it hardly runs. */
+/* Fills in the rest of SUBJECT, an innermost machine loop.  Returns false if it cannot be priced.
+ */
 static bool complete(pm_adviser *adviser, pm_subject *subject) {
   cache *kept = cache_for(adviser, subject->position, subject->study);
-  if (!(kept->timed.loops[subject->loop].iterations >= LEAST_ITERATIONS))
+  pm_standing_loop loop = {adviser->request.studies->arena, &kept->timed, subject->study,
+                           subject->loop, NULL};
+  if (pm_why_untried(&loop, subject->prediction))
     return false;
   subject->inputs = &kept->inputs;
   subject->tests = &kept->tests;
   pm_time_subject(adviser->request.studies->arena, subject, &kept->timed);
-  return subject->cycles > 0 && !pm_scatters_p(subject);
+  return subject->cycles > 0;
 }
 
 static bool better_p(const pm_advice *a, const pm_advice *b) {
@@ -101,7 +101,7 @@ static pm_advice_list advise(pm_adviser *adviser, uint32_t nest, uint32_t loop,
   pm_advice_list list = {0};
   if (!wanted || facts->skipped || facts->loops.at[loop].flags & PM_LOOP_IGNORED)
     return list;
-  bool innermost = pm_trusted_p(prediction) && facts->loops.at[loop].versions.count &&
+  bool innermost = prediction->status == PM_MODELLED && facts->loops.at[loop].versions.count &&
                    !pm_has_inner_code_p(facts, loop);
   bool outermost = !prediction->depth && prediction->status != PM_SKIPPED &&
                    (request->gpu || prediction->offload.count);
@@ -127,4 +127,18 @@ pm_advice_list pm_advise(pm_adviser *adviser, uint32_t nest, uint32_t loop,
 const pm_advice *pm_best_advice(pm_adviser *adviser, uint32_t nest, uint32_t loop,
                                 const pm_prediction *prediction) {
   return advise(adviser, nest, loop, prediction, true).at;
+}
+
+pm_standing pm_advised_standing(pm_adviser *adviser, uint32_t nest, uint32_t loop,
+                                const pm_prediction *prediction) {
+  pm_studies *studies = adviser->request.studies;
+  const pm_nest *facts = &studies->function->nests.at[nest];
+  if (facts->skipped || prediction->status == PM_SKIPPED || pm_has_inner_code_p(facts, loop))
+    return (pm_standing){0};
+  pm_study *study = pm_study_of(studies, facts);
+  cache *kept = cache_for(adviser, nest, study);
+  if (!kept->tests)
+    kept->tests = pm_dependences_in(studies->arena, study);
+  return pm_standing_of(&(pm_standing_loop){adviser->arena, &kept->timed, study, loop, kept->tests},
+                        prediction);
 }

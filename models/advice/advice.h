@@ -3,6 +3,7 @@
 #define PM_ADVICE_ADVICE_H
 
 #include "advice/change/request.h"
+#include "advice/standing/standing.h"
 #include "result/advice_ids.h"
 
 typedef struct pm_advice {
@@ -30,6 +31,9 @@ pm_advice_list pm_advise(pm_adviser *adviser, uint32_t nest, uint32_t loop,
                          const pm_prediction *prediction);
 /* Returns the first of those, or NULL, with less work. */
 const pm_advice *pm_best_advice(pm_adviser *adviser, uint32_t nest, uint32_t loop,
+                                const pm_prediction *prediction);
+/* Returns where that loop stands, with the models that the adviser keeps. */
+pm_standing pm_advised_standing(pm_adviser *adviser, uint32_t nest, uint32_t loop,
                                 const pm_prediction *prediction);
 
 #endif

@@ -17,6 +17,7 @@ static const struct {
     {"exit condition", PM_REFUSED_COUNT},
     {"epilog loop", PM_REFUSED_COUNT},
     {"control flow", PM_REFUSED_FORM},
+    {"loop form", PM_REFUSED_FORM},
     {"exit", PM_REFUSED_FORM},
     {"early break", PM_REFUSED_FORM},
     {"latch block", PM_REFUSED_FORM},

@@ -77,9 +77,12 @@ void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count) {
                                             .timed = row->stored->timed};
     }
     pm_advice_list *list = PM_NEW(arena, pm_advice_list, 1);
-    *list = pm_advise(&adviser, (uint32_t)(row->nest - facts->nests.at), row->index,
-                      pm_loop_alone(row));
+    uint32_t nest = (uint32_t)(row->nest - facts->nests.at);
+    *list = pm_advise(&adviser, nest, row->index, pm_loop_alone(row));
     row->advice = list;
+    pm_standing *standing = PM_NEW(arena, pm_standing, 1);
+    *standing = pm_advised_standing(&adviser, nest, row->index, pm_loop_alone(row));
+    row->standing = standing;
   }
   pm_arena_release(&scratch);
 }

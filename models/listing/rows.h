@@ -34,6 +34,7 @@ typedef struct pm_row {
   const char *machine;
   const pm_prediction *outer;   /* the loop around it, or NULL */
   const pm_advice_list *advice; /* NULL if none was looked for */
+  const pm_standing *standing;  /* likewise */
   pm_measured measured;
   pm_part part;
   const pm_prediction *alone; /* `loop` before it got the time of its callees; or NULL */
@@ -71,7 +72,7 @@ const pm_inputs *pm_with_derived(pm_arena *arena, const pm_inputs *inputs,
 /* Call it before the thresholds of ROWS are read. */
 void pm_complete_rows(pm_arena *arena, const pm_rows *rows);
 
-/* Gives advice to each of the COUNT ROWS that has facts. */
+/* Gives advice and a standing to each of the COUNT ROWS that has facts. */
 void pm_advise_rows(pm_arena *arena, pm_row *rows, uint32_t count);
 
 /* ---- shares.c ---- */

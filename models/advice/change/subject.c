@@ -54,22 +54,6 @@ pm_subject pm_subject_after(pm_arena *arena, const pm_subject *subject, const pm
   return changed;
 }
 
-bool pm_trusted_p(const pm_prediction *prediction) {
-  return prediction->status == PM_MODELLED &&
-         !(prediction->assumptions & PM_ASSUMES_FOREIGN_CODE) &&
-         !(prediction->assumptions & PM_ASSUMES_TRIP_COUNT && !prediction->warns);
-}
-
-bool pm_scatters_p(const pm_subject *subject) {
-  if (subject->prediction->assumptions & PM_ASSUMES_LOCAL_INDICES)
-    PM_EACH(access, subject->shape->accesses)
-      if (access->access->address->irregular ||
-          (access->access->indirect >> subject->level & 1 &&
-           !(access->access->address->varies & ~access->access->indirect)))
-        return true;
-  return false;
-}
-
 const pm_changed_object *pm_changed_object_of(const pm_wide_change *change,
                                               const pm_access_shape *access) {
   uint32_t object = access->object ? access->object->object : 0;

@@ -83,11 +83,6 @@ void pm_predict_subject(pm_arena *arena, pm_subject *subject);
 /* Returns SUBJECT as it is AFTER a change, in ARENA. */
 pm_subject pm_subject_after(pm_arena *arena, const pm_subject *subject, const pm_variant *after);
 
-/* Whether the loop's time is more than a lower bound or a wild guess. */
-bool pm_trusted_p(const pm_prediction *prediction);
-/* Whether the loop goes through indices of unknown locality.  A table of rows is no such thing. */
-bool pm_scatters_p(const pm_subject *subject);
-
 /* Adds the array of ACCESS to CHANGE, unless it is there, and returns it. */
 pm_changed_object *pm_change_object(pm_arena *arena, pm_wide_change *change,
                                     const pm_access_shape *access);

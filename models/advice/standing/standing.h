@@ -27,13 +27,27 @@ typedef struct pm_limit {
   double share;     /* of the loop's time that this alone would take */
 } pm_limit;
 
+/* From this share on, a loop is near its limit. */
+#define PM_NEAR_SHARE 0.7
+
 /* These two return zeros for a loop that has no machine code, or a machine loop inside it; the
-   first also for one that runs in vectors. */
+   first also for one that runs in vectors, and the second for one whose time is a lower bound.  A
+   loop that was unrolled into another has the answers of that. */
 pm_scalar_reason pm_why_scalar(const pm_standing_loop *subject);
 pm_limit pm_limit_of(const pm_standing_loop *subject);
 
 /* Returns why the time of such a loop is too uncertain to price changes on, with what the user can
    give; NULL if it is not.  Advice is tried only then. */
 const char *pm_why_untried(const pm_standing_loop *subject, const pm_prediction *prediction);
+
+typedef struct pm_standing {
+  pm_scalar_reason scalar;
+  pm_limit limit;
+  const char *untried;
+  bool silenced; /* the user has turned advice off, as `untried` then says */
+} pm_standing;
+
+/* Returns all three, with what PREDICTION assumes said of the limit. */
+pm_standing pm_standing_of(const pm_standing_loop *subject, const pm_prediction *prediction);
 
 #endif

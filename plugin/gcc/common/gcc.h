@@ -35,6 +35,10 @@ extern "C" {
 /* GCC 11's C parser takes a pragma that it knows for the body of an `if` or a loop. */
 const bool pm_c_pragmas_are_safe = BUILDING_GCC_MAJOR >= 12;
 
+/* The modes that the loop vectoriser has listed itself when it asks the target for more. */
+const unsigned pm_own_vector_modes = BUILDING_GCC_MAJOR >= 12;
+const bool pm_vectorises_early_exits = BUILDING_GCC_MAJOR >= 14;
+
 /* GCC 11 installs gcov-io.h without a header that it includes.  lto-streamer.h needs this of it. */
 #if BUILDING_GCC_MAJOR < 12
 #define GCC_GCOV_IO_H

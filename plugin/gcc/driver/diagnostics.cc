@@ -58,17 +58,29 @@ group &group_of(const pm_prediction &prediction) {
 
 pm_adviser adviser;
 
-/* Follows the warning about SOURCE with the best advice, if there is any. */
+/* Follows the warning about SOURCE with the best advice, or else with its limit; and with why it is
+   scalar. */
 void advise(const pm_prediction &prediction, const pm_source_loop &source) {
   static const pm_prediction *asked;
   static const pm_source_loop *loop;
   static const pm_advice *best;
+  static pm_standing standing;
   asked = &prediction;
   loop = &source;
   best = nullptr;
-  pm_guarded([] { best = pm_best_advice(&adviser, loop->nest, loop->index, asked); });
+  standing = {};
+  pm_guarded([] {
+    best = pm_best_advice(&adviser, loop->nest, loop->index, asked);
+    standing = pm_advised_standing(&adviser, loop->nest, loop->index, asked);
+  });
   if (best)
     inform(source.location, "%s [perfmodel: %s]", best->text, pm_advice_names[best->id].id);
+  else if (standing.untried && !standing.silenced)
+    inform(source.location, "no advice was tried: %s", standing.untried);
+  else if (standing.limit.id && !standing.silenced)
+    inform(source.location, "no advice: %s", standing.limit.text);
+  if (standing.scalar.id && !standing.silenced)
+    inform(source.location, "%s", standing.scalar.text);
 }
 
 void warn(const pm_prediction &prediction, const pm_source_loop &source, const char *machine) {

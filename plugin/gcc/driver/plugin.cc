@@ -21,6 +21,8 @@ const char *plugin_name;
 void on_pass(void *pass, void *) {
   static const opt_pass *next;
   next = static_cast<const opt_pass *>(pass);
+  if (pm_stop_listening() && pm_state_active_p())
+    pm_guarded(pm_read_refusals);
   if (pm_state_active_p())
     pm_guarded([] { pm_follow_loops(next); });
 }

@@ -326,6 +326,8 @@ void pm_follow_loops(const opt_pass *next) {
     note_before_distribution();
   else if (in_pass_p("linterchange"))
     pm_note_strides();
+  else if (in_pass_p("vect"))
+    pm_listen_to_vectoriser();
   else if (in_pass_p("vregs") || in_pass_p("loop2_done") || unrolled_rtl)
     record_instructions(unrolled_rtl);
 }

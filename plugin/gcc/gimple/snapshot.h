@@ -22,6 +22,20 @@ void pm_follow_loops(const opt_pass *next);
 void pm_note_strides();
 void pm_find_interchanges();
 
+/* refusals.cc */
+/* To be called before the vectoriser's pass. */
+void pm_listen_to_vectoriser();
+/* To be called before every pass, whatever has failed.  Returns whether it was listening. */
+bool pm_stop_listening();
+/* Sets pm_loop.refusal from what it has heard. */
+void pm_read_refusals();
+
+/* complaints.cc */
+/* Whether the vectoriser's TEXT ends its analysis of a loop for one size of vector. */
+bool pm_concludes_p(const char *text);
+/* Returns why it has refused the loop at PLACE, going by TEXT, which may be NULL and is cut up. */
+pm_refusal pm_read_complaints(const pm_place &place, char *text);
+
 /* surroundings.cc */
 /* Sets pm_nest.results.  EXITS has the EXIT node of each exit of BODY. */
 void pm_record_results(pm_arena *arena, pm_lowerer *lowerer, const pm_body *body,

@@ -8,6 +8,7 @@
 
 #include "base/number.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -399,13 +400,35 @@ static void print_offload(const pm_derivation *d) {
   }
 }
 
+/* Prints the clause TEXT as a sentence.  It starts with a word of ours, not with a name. */
+static void sentence(const pm_derivation *d, const char *text) {
+  SAY(d, "%c%s.", toupper((unsigned char)*text), text + 1);
+}
+
+static void print_standing(const pm_derivation *d) {
+  const pm_standing *standing = d->row->standing;
+  if (!standing || (!standing->limit.id && !standing->scalar.id))
+    return;
+  heading("What limits it");
+  if (standing->limit.id)
+    sentence(d, standing->limit.text);
+  if (standing->scalar.id)
+    sentence(d, standing->scalar.text);
+}
+
 static void print_advice(const pm_derivation *d) {
   const pm_advice_list *list = d->row->advice;
-  if (!list || (!list->count && d->row->loop->outer))
+  const pm_standing *standing = d->row->standing;
+  if (!list || (!list->count && !standing->untried && !standing->limit.id))
     return;
   heading("Advice");
-  if (!list->count)
-    SAY(d, "None that is predicted to gain 10%% or more.");
+  if (standing->untried)
+    SAY(d, "No change to the loop was tried: %s.", standing->untried);
+  else if (!list->count)
+    SAY(d, "No change that was tried is predicted to gain 10%% or more.  %s",
+        standing->limit.share >= PM_NEAR_SHARE
+            ? "To be faster, it must ask less of the limit above."
+            : "A larger change still may.");
   PM_EACH(advice, *list) {
     pm_print_line(advice->attained ? PM_PLAIN : PM_GREEN,
                   pm_format(d->arena, "  %s", pm_advice_names[advice->id].id));
@@ -426,6 +449,7 @@ void pm_print_derivation(const pm_derivation *d) {
   }
   print_offload(d);
   print_assumptions(d);
+  print_standing(d);
   print_advice(d);
 }
 

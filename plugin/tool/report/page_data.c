@@ -15,8 +15,8 @@
 #define COLUMNS                                                                                    \
   "file line lastLine name callers depth outer parent machine cores status reason transforms "     \
   "bound cycles range confidence doubts assumptions seconds flops l1Bytes tOl tNol links "         \
-  "byLevel penalties saturationCores sizes thresholds share ownShare part advice gpu "             \
-  "derivation"
+  "byLevel penalties saturationCores sizes thresholds share ownShare part advice "                 \
+  "scalar limit untried gpu derivation"
 
 enum { CONTEXT_LINES = 3 };
 /* The curves of a nest take some 50 runs of the models. */
@@ -195,6 +195,7 @@ static void put_loop(page *p, pm_json *json, const pm_row *row, const char *deri
   pm_put_number(json, NULL, measured->known ? pm_stored_value(measured->own_share) : NAN);
   put_part(json, &row->part);
   pm_put_advice(json, NULL, row);
+  pm_put_standing(json, (const char *[3]){NULL}, row);
   pm_json *gpu = pm_put_object_if(json, NULL, row->loop->offload.count);
   if (gpu)
     put_offload(p->arena, gpu, row->loop->offload.at);

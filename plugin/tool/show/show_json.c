@@ -179,9 +179,26 @@ void pm_put_advice(pm_json *out, const char *key, const pm_row *row) {
     pm_json *item = pm_put_object(list, NULL);
     pm_put_string(item, "id", pm_advice_names[advice->id].id);
     pm_put_number(item, "speedup", advice->speedup);
+    pm_put_numbers(item, "range", advice->range, PM_COUNT_OF(advice->range));
     pm_put_string(item, "text", advice->text);
     pm_put_bool(item, "attained", advice->attained);
   }
+}
+
+void pm_put_standing(pm_json *out, const char *const keys[3], const pm_row *row) {
+  pm_standing standing = row->standing ? *row->standing : (pm_standing){0};
+  pm_json *part;
+  if ((part = pm_put_object_if(out, keys[0], standing.scalar.id))) {
+    pm_put_string(part, "id", standing.scalar.id);
+    pm_put_string(part, "text", standing.scalar.text);
+    pm_put_string(part, "gcc", standing.scalar.gcc);
+  }
+  if ((part = pm_put_object_if(out, keys[1], standing.limit.id))) {
+    pm_put_string(part, "id", standing.limit.id);
+    pm_put_number(part, "share", standing.limit.share);
+    pm_put_string(part, "text", standing.limit.text);
+  }
+  pm_put_string(out, keys[2], standing.untried);
 }
 
 void pm_put_row(pm_arena *arena, pm_json *out, const pm_row *row) {
@@ -213,6 +230,7 @@ void pm_put_row(pm_arena *arena, pm_json *out, const pm_row *row) {
   if ((part = pm_put_object_if(out, "offload", loop->offload.count)))
     put_offload(part, loop->offload.at);
   pm_put_advice(out, "advice", row);
+  pm_put_standing(out, (const char *[]){"scalar", "limit", "advice_untried"}, row);
 }
 
 void pm_put_run(pm_arena *arena, const pm_program_time *run) {

@@ -6,6 +6,8 @@
 const note = (...text) => html('p', { class: 'faint' }, text);
 const code = (text) => html('code', {}, text);
 
+const standing = (title, text) => html('p', { class: 'standing' }, html('b', {}, title), `: ${text}.`);
+
 function headline(loop) {
   const tile = (value, meaning, tone = '') =>
     html('div', { class: tone }, html('b', {}, value), html('span', {}, meaning));
@@ -37,7 +39,11 @@ function summaryCard(loop) {
     loop.reason && html('p', {}, `${loop.bound ? 'Partial' : 'Skipped'}: ${loop.reason}.`),
     (loop.advice || []).map((advice) => html('div', { class: 'advice' },
       html('span', { class: 'gain' }, `${figure(advice.speedup)}× ${advice.id}`),
-      html('p', {}, advice.text))));
+      html('span', { class: 'faint' }, ` ${advice.range.map((end) => figure(end)).join(' to ')}×`),
+      html('p', {}, advice.text))),
+    loop.untried && standing('No advice was tried', loop.untried),
+    loop.limit && standing('Limit', loop.limit.text),
+    loop.scalar && standing('Scalar', loop.scalar.text));
 }
 
 // Shows the whole nest, with a link beside each of its loops.
