@@ -97,7 +97,7 @@ assert len(rows) == 23 and rows[4]["function"] == "triad" and rows[4]["flops_per
 @test "note=summary has the predictions and no facts" {
   compile -c "$KERNELS" -o full.o
   compile -c "$KERNELS" -o summary.o "$P-note=summary"
-  diff <(loops 'map(.advice = null)' full.o) <(loops . summary.o)
+  diff <(loops 'map(.advice = null | .scalar = null | .limit = null | .advice_untried = null)' full.o) <(loops . summary.o)
   run -2 perfmodel show summary.o --cores 2
   [[ $output == *note=summary* ]]
 }
