@@ -199,6 +199,24 @@ static void add_atomics(const team *t, pm_team_costs *costs) {
   }
 }
 
+bool pm_retry_loop_p(const pm_nest *nest, uint32_t loop) {
+  const pm_loop *facts = &nest->loops.at[loop];
+  if (!(facts->flags & PM_LOOP_SYNTHETIC) || pm_loop_subtree_end(nest, loop) != loop + 1)
+    return false;
+  for (pm_ref ref = facts->first; ref < facts->end; ref++)
+    if (nest->nodes.at[ref].op == PM_OP_CALL && pm_atomic_swap_p(nest->nodes.at[ref].name))
+      return true;
+  return false;
+}
+
+bool pm_only_retries_within_p(const pm_nest *nest, uint32_t loop) {
+  uint32_t end = pm_loop_subtree_end(nest, loop);
+  for (uint32_t inner = loop + 1; inner < end; inner++)
+    if (!pm_retry_loop_p(nest, inner))
+      return false;
+  return end > loop + 1;
+}
+
 pm_team_costs pm_team_costs_of(pm_arena *arena, const pm_machine *machine,
                                const pm_workload *workload, uint32_t loop, const pm_code *code) {
   const pm_loop *loops = workload->nest->loops.at;

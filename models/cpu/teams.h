@@ -9,4 +9,9 @@
 pm_team_costs pm_team_costs_of(pm_arena *arena, const pm_machine *machine,
                                const pm_workload *workload, uint32_t loop, const pm_code *code);
 
+/* Whether LOOP only repeats an atomic update until no other thread has come between. */
+bool pm_retry_loop_p(const pm_nest *nest, uint32_t loop);
+/* Whether LOOP has inner loops, and all are such. */
+bool pm_only_retries_within_p(const pm_nest *nest, uint32_t loop);
+
 #endif
