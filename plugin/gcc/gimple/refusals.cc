@@ -189,7 +189,7 @@ void pm_listen_to_vectoriser() {
   last_reached = 0;
   for (class loop *loop = current_loops->tree_root->inner; loop; loop = loop->next)
     add_candidates(loop);
-  if (!candidates.count || outlet() || compiler_modes || getenv("PM_DEAF"))
+  if (!candidates.count || outlet() || compiler_modes)
     return;
   compiler_modes = targetm.vectorize.autovectorize_vector_modes;
   compiler_related_mode = targetm.vectorize.related_mode;
