@@ -15,7 +15,7 @@ static bool read_id(const char *id, uint32_t *set, pm_error *error) {
   static const char *const ids[] = {PM_ALL_ADVICE(ID)};
   int found = pm_find_name(ids, PM_ADVICE_IDS, id);
   if (found >= 0 || pm_equal(id, "all")) {
-    *set |= found >= 0 ? 1U << found : (1U << PM_ADVICE_IDS) - 1;
+    *set |= found >= 0 ? 1U << found : PM_NO_ADVICE;
     return true;
   }
   const char *nearest = pm_nearest_name(ids, PM_ADVICE_IDS, id);

@@ -70,6 +70,9 @@ typedef struct pm_advice_name {
 
 extern const pm_advice_name pm_advice_names[PM_ADVICE_IDS];
 
+/* The set of all ids, also of those that a later release adds. */
+#define PM_NO_ADVICE UINT32_MAX
+
 /* Reads LIST, which is ids separated by commas or "all", and sets a bit of *SET for each. */
 bool pm_read_advice_ids(const char *list, uint32_t *set, pm_error *error);
 

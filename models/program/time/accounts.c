@@ -142,6 +142,7 @@ static void charge_iterations(const charger *c, const pm_action *loop, const spo
     pm_price_add(&price, loop->iterations * share, &sample->leaf->prices[position]);
     double cycles = pay(c, at, (int)loop->index, price);
     sample->leaf->cycles += cycles;
+    sample->leaf->iterations[position] += at->context.weight * loop->iterations * share;
     frame->loops[loop->index].modelled += cycles;
     frame->function->loops[loop->index].by_bound[sample->leaf->bounds[position]] += cycles;
   }

@@ -7,6 +7,7 @@
 #include "workload/sizes/sizes.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct deriver {
   pm_arena *arena;
@@ -153,13 +154,20 @@ static int by_cycles(const void *a, const void *b) {
   return order ? order : PM_ORDER(left->entry->loop->index, right->entry->loop->index);
 }
 
-/* Adds the longest entries to the leaves within TOP.  Where they differ, the first decides. */
-static void add_leaves(deriver *d, pm_timed_function *function, uint32_t top) {
+/* Adds the longest entries to the leaves within TOP; or for its own leaf CHOSEN, which may be NULL.
+   Where they differ, the first decides. */
+static void add_leaves(deriver *d, pm_timed_function *function, uint32_t top,
+                       const pm_leaf_time *chosen) {
   PM_ARRAY(const pm_leaf_time *) times = {0};
   for (uint32_t cycle = top; cycle < d->code->loops[top].end; cycle++)
     if (function->loops[cycle].times.count && nest_of(d->code, cycle) == d->out->nest)
       *PM_PUSH(d->timer->scratch, times) = pm_longest_time(&function->loops[cycle]);
   PM_SORT(times, by_cycles);
+  for (uint32_t at = 0; chosen && at < times.count; at++)
+    if (times.at[at]->entry->loop->index == chosen->entry->loop->index) {
+      memmove(times.at + 1, times.at, at * sizeof(const pm_leaf_time *));
+      times.at[0] = chosen;
+    }
   PM_EACH(time, times) {
     uint32_t leaf = (*time)->entry->loop->index;
     pm_ref guard = d->code->loops[leaf].facts->guard;
@@ -172,7 +180,8 @@ static void add_leaves(deriver *d, pm_timed_function *function, uint32_t top) {
     add_ties(d, &(pm_around){function->loops[top].entry, NULL});
 }
 
-pm_derived_nests pm_derive_nests(const pm_timer *timer, pm_timed_function *function) {
+static pm_derived_nests derive_nests(const pm_timer *timer, pm_timed_function *function,
+                                     uint32_t shunned, const pm_leaf_time *chosen) {
   const pm_costed *code = &function->code;
   const pm_skeleton *skeleton = &code->linked->skeleton;
   pm_derived_nests all = {0};
@@ -182,13 +191,22 @@ pm_derived_nests pm_derive_nests(const pm_timer *timer, pm_timed_function *funct
       continue;
     pm_derived *out = PM_PUSH(timer->arena, all);
     *out = pm_start_derived(timer->arena, nest_of(code, top));
-    deriver d = {timer->arena, timer, code, function->observed, out, .shunned = PM_OPEN_GAPS};
+    deriver d = {timer->arena, timer, code, function->observed, out, .shunned = shunned};
     for (uint32_t cycle = top; cycle < code->loops[top].end; cycle++)
       if (code->loops[cycle].facts && nest_of(code, cycle) == out->nest) {
         out->loops[skeleton->cycles.at[cycle].loop].calls = code->linked->cycles[cycle].calls;
         add_loop(&d, &function->totals, cycle);
       }
-    add_leaves(&d, function, top);
+    add_leaves(&d, function, top, chosen);
   }
   return all;
+}
+
+pm_derived_nests pm_derive_nests(const pm_timer *timer, pm_timed_function *function) {
+  return derive_nests(timer, function, PM_OPEN_GAPS, NULL);
+}
+
+pm_derived_nests pm_derive_nests_at(const pm_timer *timer, pm_timed_function *function,
+                                    const pm_leaf_time *time) {
+  return derive_nests(timer, function, 0, time);
 }

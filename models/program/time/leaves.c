@@ -251,9 +251,14 @@ pm_leaf_time *pm_time_leaf(pm_timer *timer, pm_timed_function *function, const p
   pm_arena *arena = timer->scratch;
   uint32_t loops = function->code.loops[q.leaf].end - q.leaf;
   pm_leaf_time *time = PM_NEW(arena, pm_leaf_time, 1);
-  *time = (pm_leaf_time){PM_NEW(arena, pm_price, loops), PM_NEW(arena, uint32_t, loops),
-                         keep(arena, entry), reuses_by_object(&q, entry->loop),
-                         .start = pm_level_of(timer->machine, cores, touches, reuses)};
+  *time = (pm_leaf_time){PM_NEW(arena, pm_price, loops),
+                         PM_NEW(arena, uint32_t, loops),
+                         PM_NEW(arena, double, loops),
+                         keep(arena, entry),
+                         reuses_by_object(&q, entry->loop),
+                         .start = pm_level_of(timer->machine, cores, touches, reuses),
+                         .threads = threads,
+                         .cores = cores};
   run_model(&q, time);
   *PM_PUSH(arena, sums->times) = time;
   for (const grain *by = grains; by < grains + PM_COUNT_OF(grains); by++) {

@@ -52,10 +52,12 @@ typedef struct pm_counts {
 typedef struct pm_leaf_time {
   pm_price *prices; /* by loop, from the leaf's own: of an iteration, for the thread that runs it */
   uint32_t *bounds; /* likewise: pm_bottleneck */
+  double *iterations;     /* likewise: of all such entries, as far as they take wall time */
   const pm_around *entry; /* the first that it is for */
   pm_reuses reuses;
-  uint32_t start; /* the level that holds most of its data */
-  double cycles;  /* of all such entries */
+  uint32_t start;        /* the level that holds most of its data */
+  double cycles;         /* of all such entries */
+  double threads, cores; /* that share it, and that are active */
 } pm_leaf_time;
 
 /* The sums for one loop of a function. */
@@ -211,6 +213,9 @@ pm_derived pm_derive_loop(pm_arena *arena, const pm_timer *timer, pm_timed_funct
                           const pm_around *entry, const pm_reuses *reuses);
 /* Returns what the whole run tells of the nests of FUNCTION. */
 pm_derived_nests pm_derive_nests(const pm_timer *timer, pm_timed_function *function);
+/* Likewise, with the values that were assumed, and with TIME for its leaf unless that is NULL. */
+pm_derived_nests pm_derive_nests_at(const pm_timer *timer, pm_timed_function *function,
+                                    const pm_leaf_time *time);
 
 /* ---- follow.c ---- */
 

@@ -5,6 +5,7 @@
 
 #include "note/constructors.h"
 #include "note/packing.h"
+#include "result/advice_ids.h"
 
 #include <elfutils/libdwelf.h>
 #include <string.h>
@@ -99,6 +100,9 @@ static bool read_note(reading *r, const note_header *header, const char *descrip
     return false;
   }
   if (type == PM_NOTE_UNIT) {
+    /* The first release stored no-advice=all as the ids that it had. */
+    if (note.unit.inputs.no_advice == (2U << PM_ADVICE_OFFLOAD) - 1)
+      note.unit.inputs.no_advice = PM_NO_ADVICE;
     *PM_PUSH(r->arena, notes->units) = note.unit;
   } else if (type == PM_NOTE_MACHINE) {
     *PM_PUSH(r->arena, notes->binaries->machines) = note.machine;

@@ -13,6 +13,7 @@ typedef struct writer {
   pm_arena *arena;
   const pm_program_time *time;
   const pm_measured_run *run; /* may be NULL */
+  const pm_program_advice *advice;
 } writer;
 
 static void put_sampled(const writer *w, pm_json *parent, pm_tally tally) {
@@ -70,6 +71,7 @@ static void put_loops(const writer *w, pm_json *root) {
     pm_put_bool(item, "machine_loop", pm_has_own_code_p(loop));
     pm_put_string(item, "bound",
                   loop->bound < PM_BOTTLENECKS ? pm_bottleneck_names[loop->bound] : NULL);
+    pm_put_hot_loop(item, w->advice, (uint32_t)(loop - w->time->loops.at));
     put_measured(w, item, w->run ? w->run->loops : NULL, loop - w->time->loops.at, true);
   }
 }
@@ -137,8 +139,8 @@ static void put_run(const writer *w, pm_json *root) {
 }
 
 void pm_print_program_json(pm_arena *arena, const pm_program_time *time, const pm_measured_run *run,
-                           const pm_port *port) {
-  writer w = {arena, time, run};
+                           const pm_port *port, const pm_program_advice *advice) {
+  writer w = {arena, time, run, advice};
   pm_json *root = pm_json_start(NULL, PM_JSON_DIGITS);
   pm_put_number(root, "format", PM_JSON_FORMAT);
   pm_put_total(arena, root, time);
@@ -147,6 +149,7 @@ void pm_print_program_json(pm_arena *arena, const pm_program_time *time, const p
   put_libraries(&w, root);
   put_node(&w, pm_put_list(root, "tree"), &time->tree, 0);
   put_run(&w, root);
+  pm_put_program_advice(arena, root, advice);
   pm_put_port(arena, root, time, port);
   pm_json_end();
 }

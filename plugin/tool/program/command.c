@@ -92,8 +92,9 @@ static bool print_program(const pm_command *command, const pm_binaries *binaries
   pm_measured_run run =
       profile ? pm_measure_run(arena, whole->linkage, time, &samples) : (pm_measured_run){0};
   const pm_port *port = pm_port_whole(arena, whole, time);
+  pm_program_advice advice = pm_advise_program(arena, time);
   if (command->format == PM_FORMAT_JSON) {
-    pm_print_program_json(arena, time, profile ? &run : NULL, port);
+    pm_print_program_json(arena, time, profile ? &run : NULL, port, &advice);
     return true;
   }
   pm_print_total(arena, time);
@@ -105,6 +106,8 @@ static bool print_program(const pm_command *command, const pm_binaries *binaries
   pm_print_unknown(arena, time, lines);
   if (port)
     pm_print_port(arena, time, port, lines);
+  if (time->inputs->no_advice != PM_NO_ADVICE)
+    pm_print_advice(arena, time, &advice, lines);
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include "tool/loops/totals.h"
 #include "tool/loops/whole.h"
 
+#include "advice/program/ranking.h"
 #include "program/measured/measured.h"
 
 enum { PM_SCREEN_COLUMNS = 100 };
@@ -60,11 +61,22 @@ void pm_print_tree(pm_arena *arena, const pm_program_time *time, uint32_t lines,
 void pm_print_beside(pm_arena *arena, const pm_program_time *time, const pm_measured_run *run,
                      uint32_t most, bool small_too);
 
+/* ---- changes.c ---- */
+
+/* Prints what holds the hot loops back, and then the changes: so many LINES of each, or with 0 the
+   few that matter most. */
+void pm_print_advice(pm_arena *arena, const pm_program_time *time, const pm_program_advice *advice,
+                     uint32_t lines);
+/* Adds the keys "advice" and "followups" to ROOT. */
+void pm_put_program_advice(pm_arena *arena, pm_json *root, const pm_program_advice *advice);
+/* Adds where the LOOP at that position stands to its ITEM. */
+void pm_put_hot_loop(pm_json *item, const pm_program_advice *advice, uint32_t loop);
+
 /* ---- as_json.c ---- */
 
 /* RUN and PORT may be NULL. */
 void pm_print_program_json(pm_arena *arena, const pm_program_time *time, const pm_measured_run *run,
-                           const pm_port *port);
+                           const pm_port *port, const pm_program_advice *advice);
 
 /* ---- sweep.c ---- */
 
