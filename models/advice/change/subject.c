@@ -48,6 +48,7 @@ pm_subject pm_subject_after(pm_arena *arena, const pm_subject *subject, const pm
   pm_timed_nest *timed = PM_NEW(arena, pm_timed_nest, 1);
   *timed = (pm_timed_nest){&after->function, after->machine, after->workload, loops};
   pm_subject changed = *subject;
+  changed.committed = false;
   changed.unaliased |= after->unaliased;
   pm_time_subject(arena, &changed, timed);
   pm_predict_subject(arena, &changed);
@@ -103,14 +104,15 @@ bool pm_has_class_p(const pm_subject *subject, pm_class kind) {
 }
 
 bool pm_waits_for_data_p(const pm_subject *subject) {
-  return subject->cycles >= PM_LEAST_SPEEDUP * subject->timing.by_level[0];
+  return subject->committed || subject->cycles >= PM_LEAST_SPEEDUP * subject->timing.by_level[0];
 }
 
 bool pm_waits_for_core_p(const pm_subject *subject) {
   pm_work transfers = {.traffic = subject->timing.traffic};
   pm_timing bare =
       pm_ecm(&transfers, subject->machine, &subject->workload->inputs, subject->workload->cores);
-  return subject->cycles >= PM_LEAST_SPEEDUP * bare.by_level[pm_cache_count(subject->machine)];
+  return subject->committed ||
+         subject->cycles >= PM_LEAST_SPEEDUP * bare.by_level[pm_cache_count(subject->machine)];
 }
 
 void pm_propose_nothing(const pm_subject *subject, pm_proposal *out) {

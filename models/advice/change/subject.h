@@ -29,8 +29,9 @@ typedef struct pm_subject {
   const pm_shape *shape;
   uint32_t level; /* that its machine loop runs along */
   pm_timing timing;
-  double cycles;          /* of an iteration */
-  bool unaliased;         /* an earlier change has ruled out overlaps */
+  double cycles;  /* of an iteration */
+  bool unaliased; /* an earlier change has ruled out overlaps */
+  bool committed; /* the change is made for the sake of other sizes, so a loss is wanted too */
   pm_dependences **tests; /* where they are kept once they have been asked for */
 } pm_subject;
 
@@ -103,7 +104,8 @@ pm_dependences *pm_subject_dependences(const pm_subject *subject);
 bool pm_leaf_p(const pm_subject *subject);
 /* Whether its machine code has an instruction of this KIND. */
 bool pm_has_class_p(const pm_subject *subject, pm_class kind);
-/* Whether the loop would gain enough if all its data were in L1. */
+/* These two hold for any committed subject.  Whether the loop would gain enough if all its data
+ * were in L1. */
 bool pm_waits_for_data_p(const pm_subject *subject);
 /* Whether the loop would gain enough if its instructions took no time. */
 bool pm_waits_for_core_p(const pm_subject *subject);

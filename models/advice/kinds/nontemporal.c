@@ -28,8 +28,8 @@ static bool fills_lines_p(const pm_subject *subject, const pm_access_shape *stor
          !(subject->nest->nodes.at[access->node].flags & PM_NODE_VOLATILE) && store->weight >= 1 &&
          !access->address->irregular && fabs(store->strides[subject->level]) == access->bytes &&
          (access->bytes >= LEAST_ELEMENT_BYTES || subject->code->main->lanes > 1) &&
-         subject->shape->trips[subject->level] * access->bytes >=
-             LEAST_RUN_LINES * subject->machine->line_bytes;
+         (subject->committed || subject->shape->trips[subject->level] * access->bytes >=
+                                    LEAST_RUN_LINES * subject->machine->line_bytes);
 }
 
 /* Returns the cycles of an iteration that the ends of the rows of STORE take. */
@@ -52,7 +52,8 @@ static const char *intrinsic_for(const pm_nest *nest, const pm_access *store) {
 
 void pm_propose_nontemporal(const pm_subject *subject, pm_proposal *out) {
   if (!pm_x86_p(subject->machine) || !pm_waits_for_data_p(subject) || subject->code->library ||
-      !(subject->timing.traffic.store[pm_cache_count(subject->machine) - 1] > 0))
+      !(subject->committed ||
+        subject->timing.traffic.store[pm_cache_count(subject->machine) - 1] > 0))
     return;
   pm_variant *variant = NULL;
   pm_shape *shape = NULL;

@@ -67,7 +67,7 @@ pm_hot_loops pm_hot_loops_of(pm_arena *arena, const pm_stakes *stakes, const boo
       hot->untried = why_no_subject(&time->loops.at[hot->loop]);
       continue;
     }
-    pm_standing_loop standing = pm_standing_of(arena, subject);
+    pm_standing_loop standing = pm_standing_loop_of(arena, subject);
     hot->scalar = pm_why_scalar(&standing);
     hot->limit = pm_limit_of(&standing);
     hot->untried = pm_why_untried(&standing, subject->prediction);

@@ -139,6 +139,7 @@ pm_changed_program pm_make_change(pm_arena *arena, const pm_stakes *stakes,
     pm_subject subject = *to.stakes[at].subject;
     pm_proposal proposal = {0};
     subject.arena = arena;
+    subject.committed = !apply;
     if (apply)
       apply(&subject, &change->wide, &proposal);
     else

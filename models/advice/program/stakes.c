@@ -68,7 +68,7 @@ static const pm_subject *subject_for(const pm_subject *nest, uint32_t loop) {
   return subject;
 }
 
-pm_standing_loop pm_standing_of(pm_arena *arena, const pm_subject *subject) {
+pm_standing_loop pm_standing_loop_of(pm_arena *arena, const pm_subject *subject) {
   return (pm_standing_loop){arena, subject->timed, subject->study, subject->loop, *subject->tests};
 }
 
@@ -121,7 +121,7 @@ static void add_stakes(pm_stakes *stakes, const timed_leaf *leaf) {
       stake->doubt = (pm_factors){price->least / price->cycles, price->most / price->cycles};
     if (!subject)
       continue;
-    pm_standing_loop standing = pm_standing_of(timer->arena, subject);
+    pm_standing_loop standing = pm_standing_loop_of(timer->arena, subject);
     stake->tried = !(subject->nest->loops.at[loop].flags & PM_LOOP_IGNORED) &&
                    !pm_why_untried(&standing, subject->prediction);
     holder = stakes->all.count - 1;

@@ -36,7 +36,7 @@ typedef struct pm_stakes {
 pm_stakes pm_stakes_of(pm_timer *timer, const pm_program_time *time);
 /* Returns COPY, a loop of the run, as a subject; NULL if it is no innermost machine loop. */
 const pm_subject *pm_subject_of_copy(const pm_stakes *stakes, const pm_loop_copy *copy);
-pm_standing_loop pm_standing_of(pm_arena *arena, const pm_subject *subject);
+pm_standing_loop pm_standing_loop_of(pm_arena *arena, const pm_subject *subject);
 
 /* ---- hot.c ---- */
 

@@ -65,7 +65,7 @@ END
   holds '[.advice[].line] == [5, 10]
     and near(.advice[0].program_speedup; 1 / (1 - saved(5; "interchange-loops")))
     and near(.advice[1].program_speedup; 1 / (1 - saved(10; "split-reduction")))' \
-    -D walks=100 -D sums=100000 "$these"
+    -D walks=300 -D sums=100000 "$these"
   holds '[.advice[].line] == [10, 5]' -D walks=30 -D sums=1000000 "$these"
 }
 
