@@ -1,213 +1,214 @@
-/* Finds the nodes of a loop that would become instructions.  A node varies if it depends on an
+/* Finds the steps of a loop that would become instructions.  A step varies if it depends on an
    access that moves along the running level, or on a value that the loop carries.  It is needed if
-   a store or a carried value depends on it other than through an address.  In
-   y[i] += (2 * s) * x[i], five nodes are both: two loads, a product, a sum and the store.
+   a store or a carried value depends on it other than through a regular address.  In
+   y[i] += (2 * s) * x[i], five steps are both: two loads, a product, a sum and the store.
 
    Values come round through a PHI; through an element that is loaded and stored in place, as in
-   *sum += a[i]; or through one that was stored up to 16 iterations before. */
-#include "advice/change/recode.h"
+   *sum += a[i]; or through one that was stored up to 16 iterations before.
 
-#include "analysis/values.h"
-#include "ir/calls.h"
+   A step is conditional if the source has it under a branch, or if only one side of a branch uses
+   it, since GCC then moves it there. */
+#include "advice/change/body.h"
 
 #include <math.h>
 
-enum { MAX_BODY_NODES = 2048, MAX_STORES = 64, MAX_VECTOR_LANES = 16 };
-
-typedef struct reader {
-  pm_arena *arena;
-  pm_values *values;
-  pm_loop_body *body;
-  const pm_shape *shape;
-  pm_ref own_first; /* the nodes before it are of the loops around */
-  bool reloads;
-  bool branch_free; /* GCC works out both sides of each condition */
-  pm_map accesses;  /* key -> 1 + position in the shape */
-  pm_map holders;   /* hash of an address -> the node that holds its content */
-  PM_ARRAY(const pm_step *) stores;
-} reader;
-
-pm_step *pm_step_of(const pm_loop_body *body, pm_ref ref) {
-  bool inside = ref >= body->first && ref < body->first + body->steps.count;
-  return inside ? body->steps.at[ref - body->first].same_as : NULL;
-}
-
-static bool varies_p(const pm_loop_body *body, pm_ref ref) {
-  const pm_step *step = pm_step_of(body, ref);
-  return step && step->varies;
-}
-
-static void find_access(reader *r, pm_step *step) {
-  bool write = step->node->op == PM_OP_STORE;
-  uint64_t hash = pm_hash_mix(pm_poly_hash(pm_address_of(r->values, step->ref)),
-                              PM_TYPE_BYTES(step->node->type));
-  uint32_t position = pm_map_get(&r->accesses, pm_hash_mix(hash, write));
-  pm_ref holder = pm_map_get(&r->holders, hash);
-  step->access = position ? &r->shape->accesses.at[position - 1] : NULL;
-  if (write && step->ref >= r->own_first)
-    *PM_PUSH(r->arena, r->stores) = step;
-  if (holder && !write)
-    step->same_as = pm_step_of(r->body, holder);
-  else if (!write || step->ref >= r->own_first)
-    pm_map_set(r->arena, &r->holders, hash, write ? step->node->b : step->ref);
-}
-
-static void classify_phi(reader *r, pm_step *step) {
-  const pm_analysis *analysis = r->values->analysis;
-  pm_carried_kind kind = pm_carried_by(r->values, step->ref).kind;
-  bool runs = analysis->loops[pm_loop_of(analysis, step->ref)].level == r->body->level;
-  step->varies = kind == PM_CARRIED_INDUCTION ? runs : step->ref >= r->own_first;
-  if (kind == PM_CARRIED_INDUCTION || !step->varies)
-    return;
-  step->reduction = kind == PM_CARRIED_REDUCTION;
-  step->in_memory = !runs && r->body->nest->nodes.at[step->node->a].op != PM_OP_PHI;
-  step->fed_by = step->node->b;
-  step->distance = 1;
-}
+enum { MAX_STORES = 128, MAX_CARRIED = 32, MAX_VECTOR_LANES = 16 };
 
 /* Relates the access STEP to a STORE to the same array. */
-static void relate(reader *r, pm_step *step, const pm_step *store) {
-  double stride = store->access->strides[r->body->level];
-  double apart = store->access->centre - step->access->centre;
+static void relate(pm_loop_body *body, pm_step *step, const pm_step *store) {
+  double stride = pm_step_stride(body, store), apart = store->centre - step->centre;
   double distance = stride != 0 ? apart / stride : apart == 0 ? 1 : INFINITY;
-  if (stride != step->access->strides[r->body->level]) {
-    r->body->in_order = true;
+  if (stride != pm_step_stride(body, step) || step->gathers || store->gathers) {
+    body->in_order = true;
     return;
   }
-  if (step->node->op != PM_OP_LOAD || distance < 1 || distance > MAX_VECTOR_LANES ||
-      distance != floor(distance))
+  if (step->op != PM_OP_LOAD || fabs(distance) > MAX_VECTOR_LANES || distance != floor(distance))
     return;
-  const pm_node *value = &r->body->nest->nodes.at[store->node->b];
-  const pm_step *left = pm_step_of(r->body, value->a);
-  const pm_step *right = pm_step_of(r->body, value->b);
-  step->reduction =
-      stride == 0 && (value->op == PM_OP_SUB ? left == step && right != step
-                                             : (value->op == PM_OP_ADD || value->op == PM_OP_MUL) &&
-                                                   (left == step) != (right == step));
+  body->in_order |= distance < 0 && store->index < step->index;
+  if (distance < 1)
+    return;
   step->varies = true;
-  step->fed_by = store->node->b;
+  step->fed_by = store->in[1];
   step->distance = (uint32_t)distance;
 }
 
-static void find_variation(reader *r) {
-  pm_loop_body *body = r->body;
-  PM_EACH(step, body->steps) {
-    const pm_node *node = step->node;
-    if (step->same_as != step)
-      continue;
-    if (node->op == PM_OP_PHI)
-      classify_phi(r, step);
-    else if (pm_access_node_p(node))
-      step->varies = step->access && (r->reloads || step->access->strides[body->level] != 0);
-    else
-      step->varies = varies_p(body, node->a) || varies_p(body, node->b) || varies_p(body, node->c);
-    PM_EACH(store, r->stores)
-      if (step->access && (*store)->access && *store != step &&
-          (*store)->access->array == step->access->array)
-        relate(r, step, *store);
-  }
-}
-
-static void need(const pm_loop_body *body, pm_ref ref) {
-  pm_step *step = pm_step_of(body, ref);
-  if (step) {
-    step->needed = true;
-    step->uses++;
-  }
-}
-
-static bool root_p(const pm_node *node) {
-  return pm_call_traits(node) & PM_CALL_SQRT;
-}
-
-static bool writable_p(const reader *r, const pm_node *node, const pm_step *step) {
-  pm_kind kind = PM_TYPE_KIND(node->type);
-  bool branches = node->guard && (node->op == PM_OP_STORE || !r->branch_free);
-  return !branches && !node->lanes && kind != PM_COMPLEX && kind != PM_AGGREGATE &&
-         PM_TYPE_BYTES(node->type) && PM_TYPE_BYTES(node->type) <= sizeof(double) &&
-         (node->op < PM_OP_COMPLEX || root_p(node)) && node->op != PM_OP_EXIT &&
-         !(step->access && (step->access->access->address->irregular ||
-                            step->access->access->indirect >> r->body->level & 1));
-}
-
-static bool find_needs(reader *r) {
-  pm_loop_body *body = r->body;
-  pm_step *end = body->steps.at + body->steps.count;
-  for (pm_step *step = &body->steps.at[r->own_first - body->first]; step < end; step++) {
-    const pm_node *node = step->node;
-    if ((node->op >= PM_OP_CALL && !root_p(node)) || node->flags & PM_NODE_VOLATILE)
-      return false;
-    step->needed |= node->op == PM_OP_STORE;
-    if (node->op == PM_OP_PHI && step->fed_by)
-      need(body, step->fed_by);
-  }
-  for (const pm_step *step = end; step > body->steps.at;) {
-    const pm_node *node = (--step)->node;
-    if (!step->needed || (!step->varies && node->op != PM_OP_STORE))
-      continue;
-    if (!writable_p(r, node, step))
-      return false;
-    if (node->op == PM_OP_STORE) {
-      need(body, node->b);
-    } else if (node->op != PM_OP_LOAD && node->op != PM_OP_PHI) {
-      need(body, node->a);
-      need(body, node->b);
-      need(body, node->c);
+static bool find_variation(pm_arena *arena, pm_loop_body *body, pm_ref own_first, bool reloads) {
+  PM_ARRAY(pm_step *) stores = {0};
+  PM_EACH(each, body->steps)
+    if ((*each)->op == PM_OP_STORE && (*each)->ref >= own_first && !(*each)->replaced) {
+      (*each)->needed = true;
+      *PM_PUSH(arena, stores) = *each;
     }
+  if (stores.count > MAX_STORES)
+    return false;
+  PM_EACH(each, body->steps) {
+    pm_step *step = *each;
+    if (step->access)
+      step->varies = reloads || step->gathers || pm_step_stride(body, step) != 0;
+    for (int i = 0; i < PM_STEP_INPUTS && step->op != PM_OP_STORE; i++)
+      step->varies |= step->in[i] && step->in[i]->varies;
+    PM_EACH(store, stores)
+      if (step->access && !step->replaced && (*store)->access && *store != step &&
+          (*store)->access->array == step->access->array)
+        relate(body, step, *store);
   }
   return true;
 }
 
-static void find_obstacles(pm_loop_body *body) {
-  PM_EACH(step, body->steps) {
-    const pm_node *node = step->node;
-    if (!step->needed || !step->varies)
+/* The side of a branch on which all uses of a step are: 0 if it has none yet. */
+typedef uint32_t side;
+enum { EVERY_SIDE = 1 };
+
+static side side_of(pm_step *condition, bool negated) {
+  if (!condition)
+    return EVERY_SIDE;
+  uint32_t test = pm_bare_test(condition, &negated)->index;
+  return 2 * (test + 1) + negated;
+}
+
+static void need(side *sides, pm_step *step, side where) {
+  if (!step)
+    return;
+  step->needed = true;
+  step->uses++;
+  sides[step->index] = !sides[step->index] || sides[step->index] == where ? where : EVERY_SIDE;
+}
+
+static bool writable_p(const pm_step *step) {
+  pm_kind kind = PM_TYPE_KIND(step->type);
+  return !step->node->lanes && kind != PM_COMPLEX && kind != PM_AGGREGATE &&
+         PM_TYPE_BYTES(step->type) && PM_TYPE_BYTES(step->type) <= sizeof(double) &&
+         (step->op < PM_OP_COMPLEX || step->routine) && step->op != PM_OP_EXIT;
+}
+
+static bool find_needs(pm_arena *arena, pm_loop_body *body, bool counted) {
+  side *sides = PM_NEW(arena, side, body->steps.count);
+  PM_EACH(each, body->steps) {
+    if ((*each)->op == PM_OP_PHI)
+      need(sides, (*each)->fed_by, EVERY_SIDE);
+    if ((*each)->op == PM_OP_EXIT && !counted)
+      need(sides, (*each)->in[0], EVERY_SIDE);
+  }
+  for (uint32_t at = body->steps.count; at-- > 0;) {
+    pm_step *step = body->steps.at[at];
+    if (!step->needed || (!step->varies && step->op != PM_OP_STORE))
       continue;
-    bool real = PM_TYPE_KIND(node->type) == PM_FLOAT;
-    bool carried = step->fed_by && !step->in_memory;
-    body->in_order |= carried && !(step->reduction && (node->op == PM_OP_PHI || step->uses == 1));
-    body->in_order |= !real && (node->op == PM_OP_DIV || node->op == PM_OP_MOD);
-    body->real_reduction |= carried && real;
-    body->roots |= root_p(node);
+    if (!writable_p(step))
+      return false;
+    side where = step->guard || !sides[at] ? side_of(step->guard, false) : sides[at];
+    step->conditional = where != EVERY_SIDE && step->op != PM_OP_PHI;
+    for (int i = 0; i < PM_STEP_INPUTS; i++)
+      need(sides, step->in[i], step->op == PM_OP_SELECT && i ? side_of(step->in[0], i > 1) : where);
+    if (step->op == PM_OP_STORE)
+      need(sides, step->guard, EVERY_SIDE);
+  }
+  return true;
+}
+
+/* Returns how many operands of STEP are ON_CHAIN. */
+static uint32_t links_of(const pm_step *step, const bool *on_chain) {
+  uint32_t links = 0;
+  for (int i = 0; i < PM_STEP_INPUTS; i++)
+    links += step->in[i] && on_chain[step->in[i]->index];
+  return links;
+}
+
+/* Returns the associative operation by which STEP goes on from one value ON_CHAIN, or none. */
+static pm_op operation_of(const pm_step *step, const bool *on_chain) {
+  if (links_of(step, on_chain) != 1)
+    return PM_OP_NONE;
+  if (step->op == PM_OP_SUB)
+    return on_chain[step->in[0]->index] ? PM_OP_ADD : PM_OP_NONE;
+  bool associative = step->op == PM_OP_ADD || step->op == PM_OP_MUL ||
+                     (step->op >= PM_OP_MIN && step->op <= PM_OP_XOR);
+  return associative ? step->op : PM_OP_NONE;
+}
+
+/* Whether STEP hands on a value ON_CHAIN as it is. */
+static bool passes_on_p(const pm_step *step, const pm_step *carrier, const bool *on_chain) {
+  if (step->op == PM_OP_SELECT)
+    return !on_chain[step->in[0]->index] && links_of(step, on_chain) == 2;
+  if (step->op == PM_OP_STORE)
+    return carrier->access && step->centre == carrier->centre && !step->guard;
+  return step->op == PM_OP_CONVERT && !pm_real_step_p(step) && !pm_real_step_p(step->in[0]);
+}
+
+/* Whether CARRIER only gathers values by one operation.  Notes in BODY what kind that is. */
+static bool reduces_p(pm_arena *arena, pm_loop_body *body, const pm_step *carrier) {
+  bool *on_chain = PM_NEW(arena, bool, body->steps.count);
+  pm_op op = PM_OP_NONE;
+  uint32_t length = 0;
+  on_chain[carrier->index] = true;
+  PM_EACH(each, body->steps) {
+    pm_step *step = *each;
+    if (!step->needed || !links_of(step, on_chain))
+      continue;
+    on_chain[step->index] = true;
+    if (passes_on_p(step, carrier, on_chain))
+      continue;
+    pm_op own = operation_of(step, on_chain);
+    if (!own || (op && op != own))
+      return false;
+    op = own;
+    step->sums = pm_real_step_p(step) && (op == PM_OP_ADD || op == PM_OP_MUL);
+    length += step->sums;
+    body->compared_extremes |= step->routine == PM_ROUTINE_COMPARISON;
+  }
+  body->sums += length > 0;
+  body->long_sums |= length > 1;
+  return op && on_chain[carrier->fed_by->index] &&
+         (!carrier->access || pm_step_stride(body, carrier) == 0);
+}
+
+static bool may_trap_p(const pm_step *step) {
+  switch (step->op) {
+  case PM_OP_ADD:
+  case PM_OP_SUB:
+  case PM_OP_MUL:
+  case PM_OP_DIV:
+    return pm_real_step_p(step);
+  case PM_OP_MIN:
+  case PM_OP_MAX:
+  case PM_OP_LT:
+  case PM_OP_LE:
+    return pm_real_step_p(step->in[0]);
+  case PM_OP_CONVERT:
+    return pm_real_step_p(step->in[0]) || pm_real_step_p(step);
+  default:
+    return false;
+  }
+}
+
+static void find_traits(pm_arena *arena, pm_loop_body *body) {
+  uint32_t carried = 0;
+  PM_EACH(each, body->steps) {
+    const pm_step *step = *each;
+    bool stores = step->op == PM_OP_STORE;
+    body->in_order |= stores && step->needed && step->guard && !step->varies;
+    if (!pm_works_p(step))
+      continue;
+    if (step->fed_by && !step->in_memory)
+      body->in_order |= ++carried > MAX_CARRIED || !reduces_p(arena, body, step);
+    body->in_order |= !pm_real_step_p(step) && (step->op == PM_OP_DIV || step->op == PM_OP_MOD);
+    body->routines |= 1U << step->routine;
+    body->branches |= step->conditional || step->op == PM_OP_SELECT;
+    body->steady_branches |=
+        (step->guard && !step->guard->varies) || (step->op == PM_OP_SELECT && !step->in[0]->varies);
+    body->traps |= step->conditional && may_trap_p(step);
+    body->masks |= step->conditional && step->access;
+    body->gathers |= step->gathers && !stores;
+    body->scatters |= step->gathers && stores;
   }
 }
 
 bool pm_read_body(const pm_variant *variant, bool reloads, pm_loop_body *body) {
-  const pm_workload *w = &variant->workload;
-  const pm_loop *own = &w->nest->loops.at[variant->loop];
-  const pm_loop_info *info = &w->analysis->loops[variant->loop];
-  const pm_loop *outer = own->runs_as ? &w->nest->loops.at[own->runs_as - 1] : own;
-  *body = (pm_loop_body){.nest = w->nest,
-                         .first = outer->first < own->first ? outer->first : own->first,
-                         .level = pm_running_level(w, variant->loop)};
-  uint32_t count = own->end - body->first;
-  if (count > MAX_BODY_NODES || info->end != variant->loop + 1 || !info->trips ||
-      info->early_exit || info->wheels)
+  const pm_loop_info *info = &variant->workload.analysis->loops[variant->loop];
+  pm_ref own_first = variant->workload.nest->loops.at[variant->loop].first;
+  if (info->early_exit || !pm_list_steps(variant, reloads, body) ||
+      !find_variation(variant->arena, body, own_first, reloads) ||
+      !find_needs(variant->arena, body, info->trips))
     return false;
-  reader r = {.arena = variant->arena,
-              .values = pm_values_of(variant->arena, w->analysis),
-              .body = body,
-              .shape = pm_shape_of(&w->shapes, variant->loop),
-              .own_first = own->first,
-              .reloads = reloads,
-              .branch_free = variant->code.core.branches == 0};
-  for (uint32_t i = 0; i < r.shape->accesses.count; i++) {
-    const pm_access *access = r.shape->accesses.at[i].access;
-    uint64_t hash = pm_hash_mix(pm_poly_hash(access->address), access->bytes);
-    pm_map_set(r.arena, &r.accesses, pm_hash_mix(hash, access->write), i + 1);
-  }
-  body->steps.at = PM_NEW(r.arena, pm_step, count);
-  for (pm_ref ref = body->first; ref < own->end; ref++) {
-    pm_step *step = &body->steps.at[body->steps.count++];
-    *step = (pm_step){ref, &w->nest->nodes.at[ref], .same_as = step};
-    if (pm_access_node_p(step->node))
-      find_access(&r, step);
-  }
-  if (r.stores.count > MAX_STORES)
-    return false;
-  find_variation(&r);
-  if (!find_needs(&r))
-    return false;
-  find_obstacles(body);
+  body->in_order |= !info->trips;
+  find_traits(variant->arena, body);
   return true;
 }

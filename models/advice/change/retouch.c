@@ -3,15 +3,32 @@
    the new loop is neither unrolled nor vectorised. */
 #include "advice/change/recode.h"
 
+#include "ir/calls.h"
+
 #include <math.h>
 #include <string.h>
 
-double pm_cycles_with_chains(const pm_subject *subject, uint32_t count) {
-  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
+pm_variant *pm_with_chains(const pm_subject *subject, uint32_t count) {
+  pm_variant *variant = pm_unchanged(subject);
   variant->code.core.chain /= count;
   variant->code.core.crowding /= count;
   pm_enter_again(variant);
-  return pm_variant_cycles(variant);
+  return variant;
+}
+
+static pm_form *edit_forms(pm_variant *variant) {
+  pm_function *function = &variant->function;
+  function->forms.capacity = function->forms.count;
+  return function->forms.at =
+             PM_DUPLICATE(variant->arena, function->forms.at, function->forms.count);
+}
+
+void pm_inline_extremes(pm_variant *variant) {
+  edit_forms(variant);
+  PM_EACH(form, variant->function.forms)
+    if (pm_library_traits(form->callee) & (PM_CALL_MIN | PM_CALL_MAX))
+      *form = (pm_form){.text = "maxsd xmm,xmm", .kind = PM_CLASS_ADD};
+  pm_choose_code_again(variant);
 }
 
 const char *pm_float_function(const pm_subject *subject, const char *name) {
@@ -44,14 +61,13 @@ static pm_form in_floats(const pm_subject *subject, pm_form form) {
   return form;
 }
 
-double pm_cycles_in_floats(const pm_subject *subject) {
-  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
+pm_variant *pm_in_floats(const pm_subject *subject) {
+  pm_variant *variant = pm_unchanged(subject);
   if (variant->code.main->lanes > 1 || variant->code.transforms & PM_DISTRIBUTED)
-    return NAN;
-  pm_form *forms = PM_NEW(subject->arena, pm_form, variant->function.forms.count);
-  for (uint32_t i = 0; i < variant->function.forms.count; i++)
-    forms[i] = in_floats(subject, variant->function.forms.at[i]);
-  variant->function.forms.at = forms;
+    return NULL;
+  edit_forms(variant);
+  PM_EACH(form, variant->function.forms)
+    *form = in_floats(subject, *form);
   pm_choose_code_again(variant);
-  return pm_variant_cycles(variant);
+  return variant;
 }

@@ -7,29 +7,11 @@
    store could change a sum, a pointer or a bound that the loop keeps in memory. */
 #include "advice/change/recode.h"
 
-/* Whether a store of the loop could hit a variable in memory that its addresses or bounds need. */
-static bool clobbers_memvars_p(const pm_subject *subject) {
-  const pm_nest *nest = subject->nest;
-  const pm_loop *loop = &nest->loops.at[subject->loop];
-  for (pm_ref ref = loop->first; ref < loop->end; ref++) {
-    const pm_node *memvar = &nest->nodes.at[ref];
-    if (memvar->op != PM_OP_LOAD || !memvar->memvar)
-      continue;
-    PM_EACH(access, subject->shape->accesses)
-      if (access->access->write && nest->nodes.at[access->access->node].memvar != memvar->memvar &&
-          (access->access->bytes == 1 || nest->nodes.at[access->access->node].type == memvar->type))
-        return true;
-  }
+static bool stores_p(const pm_subject *subject) {
+  PM_EACH(access, subject->shape->accesses)
+    if (access->access->write)
+      return true;
   return false;
-}
-
-static bool stores_p(const pm_subject *subject, bool *in_place) {
-  bool any = false;
-  PM_EACH(access, subject->shape->accesses) {
-    any |= access->access->write;
-    *in_place |= access->access->write && access->strides[subject->level] == 0;
-  }
-  return any;
 }
 
 /* Lists the pointers, not the declared arrays, that are in one of the OVERLAPS. */
@@ -46,25 +28,20 @@ static pm_strings pointers_in(const pm_subject *subject, const pm_conditions *co
 }
 
 void pm_propose_restrict(const pm_subject *subject, pm_proposal *out) {
-  pm_recipe recipe = pm_recipe_as_compiled(subject);
-  bool in_place = false;
-  if (!recipe.reloads || !stores_p(subject, &in_place) || !pm_waits_for_core_p(subject))
+  if (!pm_recipe_as_compiled(subject).reloads || !stores_p(subject) ||
+      !pm_waits_for_core_p(subject))
     return;
   pm_conditions doubtful = pm_overlaps_within(pm_subject_dependences(subject), subject->loop);
   pm_strings names = pointers_in(subject, &doubtful);
-  bool clobbers = clobbers_memvars_p(subject);
+  bool clobbers = pm_clobbers_memvars_p(subject);
   PM_EACH(access, subject->shape->accesses)
     if (clobbers && access->access->write && access->access->object_bytes == 0)
       pm_add_array_name(subject->arena, &names, access->access->array);
   if (!names.count)
     return;
-  bool unchecked = subject->options->vectoriser == PM_VECTORISES_WHOLE || in_place || clobbers ||
-                   doubtful.overlaps.count > subject->options->overlap_checks;
-  recipe.reloads = false;
-  recipe.vectorised =
-      unchecked &&
-      pm_would_vectorise_p(subject, pm_vary(subject->arena, subject->timed, subject->loop), false);
-  out->speedup = pm_recoded_speedup(subject, &recipe);
+  pm_variant *variant = pm_unchanged(subject);
+  variant->unaliased = true;
+  pm_price_compiled(subject, variant, out);
   out->action = pm_format(subject->arena, "pass %s as %s%s", pm_name_list(subject->arena, &names),
                           names.count > 1 ? "restrict pointers" : "a restrict pointer",
                           clobbers ? ", and the sizes by value" : "");

@@ -112,8 +112,8 @@ void pm_propose_float_literals(const pm_subject *subject, pm_proposal *out) {
     return;
   pm_recipe recipe = pm_recipe_as_compiled(subject);
   recipe.narrowed = narrowed;
-  out->speedup = pm_recoded_speedup(subject, &recipe);
-  if (isnan(out->speedup) && pm_leaf_p(subject) && all_narrowed_p(nest, loop, narrowed))
-    out->speedup = subject->cycles / pm_cycles_in_floats(subject);
+  if (!pm_price_recoded(subject, &recipe, out) && pm_leaf_p(subject) &&
+      all_narrowed_p(nest, loop, narrowed) && (out->after = pm_in_floats(subject)))
+    out->speedup = subject->cycles / pm_variant_cycles(out->after);
   *PM_PUSH(subject->arena, out->conditions) = "float is precise enough for the steps between";
 }

@@ -44,9 +44,9 @@ static chains find_chains(const pm_subject *subject) {
       return found;
   found.real = pm_rounds_p(subject->nest, order);
   pm_loop_body body;
-  found.assembled =
-      pm_read_body(pm_vary(subject->arena, subject->timed, subject->loop), false, &body) &&
-      !body.in_order;
+  pm_recipe recipe = pm_recipe_as_compiled(subject);
+  found.assembled = pm_read_body(pm_unchanged(subject), false, &body) && !body.in_order &&
+                    pm_recode(pm_unchanged(subject), &recipe);
   if (found.assembled ||
       pm_parallelism_of(pm_subject_dependences(subject), subject->loop)->parallel)
     found.count = pm_running_loop(subject->nest, subject->loop) == subject->loop
@@ -63,24 +63,23 @@ static bool dense_p(const pm_subject *subject) {
   return true;
 }
 
-/* Returns the cycles with COUNT partial results of each chain, or NaN if that cannot be done. */
-static double split_cycles(const pm_subject *subject, const chains *found, uint32_t count) {
+/* Returns the loop with COUNT partial results of each chain, or NULL if that cannot be done. */
+static const pm_variant *split(const pm_subject *subject, const chains *found, uint32_t count) {
   if (!found->assembled)
     return count * found->count <= subject->machine->spare_registers
-               ? pm_cycles_with_chains(subject, count)
-               : NAN;
-  pm_variant *variant = pm_vary(subject->arena, subject->timed, subject->loop);
+               ? pm_with_chains(subject, count)
+               : NULL;
+  pm_variant *variant = pm_unchanged(subject);
   pm_recipe recipe = pm_recipe_as_compiled(subject);
   recipe.vectorised = subject->options->vectoriser != PM_VECTORISES_NOTHING && dense_p(subject);
   recipe.reorders = true;
   recipe.reloads = false;
   recipe.partial_results = count;
   if (!pm_recode(variant, &recipe))
-    return NAN;
+    return NULL;
   uint32_t lanes = variant->code.main->lanes;
-  return count * found->count <= subject->machine->spare_registers * (lanes ? lanes : 1)
-             ? pm_variant_cycles(variant)
-             : NAN;
+  return count * found->count <= subject->machine->spare_registers * (lanes ? lanes : 1) ? variant
+                                                                                         : NULL;
 }
 
 void pm_propose_partial_results(const pm_subject *subject, pm_proposal *out) {
@@ -94,12 +93,14 @@ void pm_propose_partial_results(const pm_subject *subject, pm_proposal *out) {
   for (uint32_t count = 2; found.count && count <= MOST_PARTIAL_RESULTS &&
                            count * LEAST_PASSES <= subject->shape->trips[subject->level];
        count *= 2) {
-    double cycles = split_cycles(subject, &found, count);
+    const pm_variant *variant = split(subject, &found, count);
+    double cycles = variant ? pm_variant_cycles(variant) : NAN;
     if (best && !(cycles * worth_doubling <= least))
       break;
     if (cycles * PM_LEAST_SPEEDUP <= least) {
       best = count;
       least = cycles;
+      out->after = variant;
     }
   }
   if (!best)

@@ -132,6 +132,8 @@ pm_code_options pm_resolved_options() {
   options.optimises = optimize && !optimize_debug;
   options.vectoriser = options.optimises ? vectoriser() : PM_VECTORISES_NOTHING;
   options.overlap_checks = param_vect_max_version_for_alias_checks;
+  if (flag_vect_cost_model == VECT_COST_MODEL_CHEAP)
+    options.overlap_checks = options.overlap_checks * 6 / 10;
   options.reorders = flag_associative_math;
   /* The pass that fuses is one of the expensive ones, which -O1 leaves out. */
   options.contracts = flag_fp_contract_mode != FP_CONTRACT_OFF && flag_expensive_optimizations;
