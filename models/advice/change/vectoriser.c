@@ -242,7 +242,7 @@ static bool settles_overlaps_p(const pm_subject *subject, const pm_variant *vari
   pm_conditions doubtful = pm_overlaps_within(pm_subject_dependences(subject), subject->loop);
   bool testable = count_tests(body, &all, &doubtful, tests);
   /* GCC knows less than the language promises: it ignores `restrict` on a local pointer. */
-  const char *said = subject->study->facts->loops.at[subject->loop].refusal.words;
+  const char *said = subject->study->nest->loops.at[subject->loop].refusal.words;
   if (!*tests && pm_refusal_kind_of(said) == PM_REFUSED_OVERLAP)
     testable = count_tests(body, &all, NULL, tests);
   return testable && (body->nest->fortran || !pm_clobbers_memvars_p(subject));
