@@ -242,9 +242,9 @@ static void find_merged(assembler *a) {
   }
 }
 
-/* On x86, GCC's register allocator loads a vector anew for each use, in place of keeping it. */
+/* On x86, GCC's register allocator loads a vector anew for each use, unless a store comes between. */
 static bool loaded_again_p(const assembler *a, const pm_step *step) {
-  return a->lanes > 1 && a->recipe->dialect.x86 && step->op == PM_OP_LOAD && !step->conditional &&
+  return a->lanes > 1 && a->recipe->dialect.x86 && step->op == PM_OP_LOAD && !step->conditional && !step->spans_store &&
          manner_of(a, step) == PM_DENSE;
 }
 

@@ -179,6 +179,17 @@ static bool may_trap_p(const pm_step *step) {
   }
 }
 
+static void find_spans(pm_loop_body *body) {
+  uint32_t last_store = 0;
+  PM_EACH(each, body->steps) {
+    const pm_step *step = *each;
+    for (int i = 0; i < PM_STEP_INPUTS && pm_works_p(step); i++)
+      if (step->in[i])
+        step->in[i]->spans_store |= step->in[i]->index < last_store;
+    last_store = pm_works_p(step) && step->op == PM_OP_STORE ? step->index : last_store;
+  }
+}
+
 static void find_traits(pm_arena *arena, pm_loop_body *body) {
   uint32_t carried = 0;
   PM_EACH(each, body->steps) {
@@ -209,6 +220,7 @@ bool pm_read_body(const pm_variant *variant, bool reloads, pm_loop_body *body) {
       !find_needs(variant->arena, body, info->trips))
     return false;
   body->in_order |= !info->trips;
-  find_traits(variant->arena, body);
+  find_spans(body);
+ find_traits(variant->arena, body);
   return true;
 }
