@@ -242,10 +242,12 @@ static void find_merged(assembler *a) {
   }
 }
 
-/* On x86, GCC's register allocator loads a vector anew for each use, unless a store comes between. */
+/* On x86, GCC's register allocator loads a vector again for a second use, unless a store comes
+ * between or it has a third.
+ */
 static bool loaded_again_p(const assembler *a, const pm_step *step) {
-  return a->lanes > 1 && a->recipe->dialect.x86 && step->op == PM_OP_LOAD && !step->conditional && !step->spans_store &&
-         manner_of(a, step) == PM_DENSE;
+  return a->lanes > 1 && a->recipe->dialect.x86 && step->op == PM_OP_LOAD && step->uses == 2 &&
+         !step->conditional && !step->spans_store && manner_of(a, step) == PM_DENSE;
 }
 
 static void add_copy(assembler *a, const pm_step *step) {
@@ -258,7 +260,8 @@ static uint32_t add_operation(assembler *a, const pm_step *step) {
   const pm_step *folded = folded_load(a, step);
   bool overwrites = a->recipe->dialect.three_operands || count < 2;
   for (uint32_t i = 0; i < count; i++)
-    overwrites |= pm_works_p(sources[i]) && sources[i] != folded && (sources[i]->uses == 1 || loaded_again_p(a, sources[i]));
+    overwrites |= pm_works_p(sources[i]) && sources[i] != folded &&
+                  (sources[i]->uses == 1 || loaded_again_p(a, sources[i]));
   if (!overwrites)
     add_copy(a, step);
   bool fma = fused_product(a, step);
@@ -368,8 +371,8 @@ static uint32_t add_step(assembler *a, const pm_step *step) {
                     : add_typical(a, a->lanes > 1 ? PM_CLASS_VECTOR : PM_CLASS_INTEGER, 1));
   case PM_OP_LOAD: {
     uint32_t load = add_move(a, step, false, NULL);
-    if (step->uses > 1 && loaded_again_p(a, step))
-      add(a, move_form(a, step, true, false), (step->uses - 1) * parts_of(a, step));
+    if (loaded_again_p(a, step))
+      add(a, move_form(a, step, true, false), parts_of(a, step));
     if (step->fed_by && step->distance <= PM_MAX_EDGE_DISTANCE)
       *PM_PUSH(a->arena, a->loose) = (loose_end){load, step, false};
     return 1 + load;

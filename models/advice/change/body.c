@@ -221,6 +221,6 @@ bool pm_read_body(const pm_variant *variant, bool reloads, pm_loop_body *body) {
     return false;
   body->in_order |= !info->trips;
   find_spans(body);
- find_traits(variant->arena, body);
+  find_traits(variant->arena, body);
   return true;
 }

@@ -4,7 +4,8 @@
 
    The new code is often tidier than GCC's, so it is compared with the faster of GCC's and the
    unchanged body assembled alike.  If those take 4 and 3 cycles, and the changed body 2, the
-   speedup is 1.5. */
+   speedup is 1.5.  A loop that stays scalar keeps what made it slower, and saves only the 1 cycle.
+   Where GCC's code is the tidier, a change loses no more than against the body assembled alike. */
 #include "advice/change/recode.h"
 
 #include "base/number.h"
@@ -41,7 +42,7 @@ static pm_recipe recipe_of(const pm_subject *subject, const pm_variant *variant)
   const pm_code *code = subject->code;
   bool simd = variant->workload.nest->loops.at[variant->loop].flags & PM_LOOP_SIMD;
   pm_recipe recipe = {.dialect = dialect_of(variant),
-                      .vectorised = code->main->lanes > 1,
+                      .vectorised = code->main->lanes > 0,
                       .reorders = options->reorders || simd,
                       .forced = simd,
                       .tests_strides = options->peels || code->transforms & PM_UNIT_STRIDE};
@@ -77,7 +78,7 @@ bool pm_would_vectorise_p(const pm_subject *subject, pm_variant *variant, bool c
 /* What GCC has done already, it can do again. */
 static bool vectorisable_p(const pm_variant *variant, const pm_loop_body *body,
                            const pm_recipe *recipe) {
-  bool done = variant->code.main->lanes > 1 &&
+  bool done = variant->code.main->lanes > 0 &&
               pm_running_loop(variant->workload.nest, variant->loop) == variant->loop;
   return recipe->vectorised && !body->in_order &&
          (done || !pm_body_hindrances(variant, body, recipe));
@@ -88,7 +89,7 @@ static bool straight_p(const pm_variant *variant, const pm_loop_body *body,
                        const pm_recipe *recipe) {
   const pm_dialect *dialect = &recipe->dialect;
   bool calls =
-      body->routines >> PM_ROUTINE_VECTOR ||
+      (body->routines >> PM_ROUTINE_VECTOR && (recipe->narrowed || recipe->partial_results)) ||
       (dialect->x86 && pm_calls_p(body, PM_ROUTINE_EXTREME) && !variant->function.options.finite) ||
       (dialect->x86 && pm_calls_p(body, PM_ROUTINE_ROUNDING) && dialect->level < PM_SSE4_LEVEL);
   bool counted = variant->workload.analysis->loops[variant->loop].trips;
@@ -139,11 +140,15 @@ bool pm_recode(pm_variant *variant, const pm_recipe *recipe) {
          write_body(variant, &body, recipe);
 }
 
-double pm_fair_cycles(const pm_subject *subject) {
+/* Returns those of the unchanged body written anew, or NaN. */
+static double plain_cycles(const pm_subject *subject) {
   pm_variant *variant = pm_unchanged(subject);
   pm_recipe recipe = recipe_of(subject, variant);
-  return pm_recode(variant, &recipe) ? fmin(subject->cycles, pm_variant_cycles(variant))
-                                     : subject->cycles;
+  return pm_recode(variant, &recipe) ? pm_variant_cycles(variant) : NAN;
+}
+
+double pm_fair_cycles(const pm_subject *subject) {
+  return fmin(subject->cycles, plain_cycles(subject));
 }
 
 /* A branch whose odds are guessed may be foreseen, and may skip half of what it is taken to run. */
@@ -160,12 +165,30 @@ double pm_least_cycles(const pm_subject *subject) {
   return fmin(subject->cycles, pm_variant_cycles(variant));
 }
 
-static void set_price(const pm_subject *subject, const pm_variant *variant, pm_proposal *out) {
-  double fair = pm_fair_cycles(subject), cycles = pm_variant_cycles(variant);
-  out->speedup = fair / cycles;
-  out->least =
-      (variant->code.core.branches > 0 ? fair : fmin(fair, pm_least_cycles(subject))) / cycles;
+/* Gives VARIANT the subject's code again. */
+static void restore_code(const pm_subject *subject, pm_variant *variant) {
+  const pm_variant *old = pm_unchanged(subject);
+  pm_edit_loops(variant)[variant->loop].versions = subject->nest->loops.at[variant->loop].versions;
+  variant->code = old->code;
+  variant->splits = old->splits;
+  variant->setup_cycles = old->setup_cycles;
+}
+
+static void set_price(const pm_subject *subject, pm_variant *variant, pm_proposal *out) {
+  double plain = plain_cycles(subject), fair = fmin(subject->cycles, plain);
+  double cycles = pm_variant_cycles(variant);
+  bool was_vector = subject->code->main->lanes > 0, is_vector = variant->code.main->lanes > 0;
   out->after = variant;
+  if (was_vector == is_vector && cycles > fair && plain > subject->cycles) {
+    out->speedup = out->least = fmin(1, plain / cycles);
+    if (cycles <= plain)
+      restore_code(subject, variant);
+    return;
+  }
+  out->speedup = is_vector ? fair / cycles : subject->cycles / (subject->cycles - fair + cycles);
+  out->least = variant->code.core.branches > 0
+                   ? out->speedup
+                   : fmin(out->speedup, pm_least_cycles(subject) / cycles);
 }
 
 pm_variant *pm_price_recoded(const pm_subject *subject, const pm_recipe *recipe, pm_proposal *out) {
@@ -237,7 +260,8 @@ static bool feels_p(const pm_subject *subject, const pm_variant *variant, const 
 static bool compile(const pm_subject *subject, pm_variant *variant) {
   pm_recipe recipe = recipe_of(subject, variant);
   pm_loop_body body;
-  if (!subject->options->optimises || !whole_p(variant) || subject->code->transforms & PM_FULLY_UNROLLED || !pm_read_body(variant, false, &body))
+  if (!subject->options->optimises || !whole_p(variant) ||
+      subject->code->transforms & PM_FULLY_UNROLLED || !pm_read_body(variant, false, &body))
     return false;
   /* A loop may have vector code that its trips are too few for. */
   bool scalar = !recipe.vectorised && !(subject->code->transforms & PM_VECTORISED);

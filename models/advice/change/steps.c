@@ -181,7 +181,7 @@ static pm_step *call(lister *l, pm_step step) {
     return binary(l, step, PM_OP_OR, binary(l, step, PM_OP_ABS, step.in[0], NULL),
                   binary(l, step, PM_OP_AND, step.in[1], NULL));
   if (step.routine == PM_ROUTINE_EXTREME && step.in[1])
- step.op = traits & PM_CALL_MAX ? PM_OP_MAX : PM_OP_MIN;
+    step.op = traits & PM_CALL_MAX ? PM_OP_MAX : PM_OP_MIN;
   if (traits & (PM_CALL_POWER | PM_CALL_PRODUCT) && step.in[1] && step.in[1]->op == PM_OP_CONST) {
     double exponent =
         pm_real_step_p(step.in[1]) ? pm_unpack_real(step.in[1]->node->value) : step.in[1]->number;
@@ -285,7 +285,8 @@ static uint64_t locate(lister *l, uint32_t loop, pm_step *step) {
   }
   const pm_poly *stride = pm_poly_slope(algebra, step->address, level, NULL);
   step->gathers = access && ((step->address->irregular | access->access->indirect) >> level & 1 ||
-  (!stride && access->strides[level] != access->access->bytes));
+                             (step->address->approximate && step->address->varies >> level & 1) ||
+                             (!stride && access->strides[level] != access->access->bytes));
   step->unknown_stride = !stride || !pm_number_p(stride);
   step->in[0] = step->gathers ? index_in(step->in[0]) : NULL;
   return pm_hash_mix(hash, pm_poly_hash(step->address));
@@ -323,7 +324,8 @@ static pm_step *access(lister *l, uint32_t loop, pm_step step) {
 static bool complete_p(const pm_node *node) {
   pm_op op = node->op;
   bool unary = op == PM_OP_NEG || op == PM_OP_ABS || op == PM_OP_NOT;
-  bool two = op == PM_OP_STORE || op == PM_OP_SELECT || (op >= PM_OP_ADD && op <= PM_OP_NE && !unary);
+  bool two =
+      op == PM_OP_STORE || op == PM_OP_SELECT || (op >= PM_OP_ADD && op <= PM_OP_NE && !unary);
   return op < PM_OP_LOAD || op >= PM_OP_CALL ||
          (node->a && (node->b || !two) && (node->c || op != PM_OP_SELECT));
 }

@@ -27,7 +27,7 @@ enum {
   LEAST_VECTOR_BYTES = 16
 };
 
-/* A closer call depends on the tuning, and gains little either way. */
+/* With single elements, a closer call depends on the tuning, and gains little either way. */
 static const double sure_share = 0.85;
 
 pm_manner pm_manner_of(const pm_loop_body *body, const pm_recipe *recipe, const pm_step *step,
@@ -70,7 +70,8 @@ static double vector_cost(const pm_loop_body *body, const pm_recipe *recipe, con
     return lanes * (each + LIGHT_COST);
   switch (pm_manner_of(body, recipe, step, &members)) {
   case PM_BY_ELEMENT:
-    return lanes * (each + LIGHT_COST * (step->op == PM_OP_LOAD && step->unknown_stride ? width + 1 : 1));
+    return lanes *
+           (each + LIGHT_COST * (step->op == PM_OP_LOAD && step->unknown_stride ? width + 1 : 1));
   case PM_INTERLEAVED:
     return parts * pm_step_stride(body, step) / PM_TYPE_BYTES(step->type) / members *
            (each + LIGHT_COST);
@@ -80,11 +81,16 @@ static double vector_cost(const pm_loop_body *body, const pm_recipe *recipe, con
 }
 
 static bool pays_p(const pm_loop_body *body, const pm_recipe *recipe) {
-  double lanes = pm_body_lanes(body, recipe), gain = 0;
-  PM_EACH(step, body->steps)
-    if (pm_works_p(*step))
-      gain += sure_share * lanes * scalar_cost(*step) - vector_cost(body, recipe, *step, lanes);
-  return gain > 0;
+  double lanes = pm_body_lanes(body, recipe), scalar = 0, vector = 0, share = 1;
+  PM_EACH(step, body->steps) {
+    uint32_t members;
+    if (!pm_works_p(*step))
+      continue;
+    scalar += lanes * scalar_cost(*step);
+    vector += vector_cost(body, recipe, *step, lanes);
+    share = pm_manner_of(body, recipe, *step, &members) == PM_BY_ELEMENT ? sure_share : share;
+  }
+  return vector < share * scalar;
 }
 
 static bool long_p(const pm_step *step) {

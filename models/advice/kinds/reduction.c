@@ -46,6 +46,7 @@ static chains find_chains(const pm_subject *subject) {
   pm_loop_body body;
   pm_recipe recipe = pm_recipe_as_compiled(subject);
   found.assembled = pm_read_body(pm_unchanged(subject), false, &body) && !body.in_order &&
+                    !(body.routines >> PM_ROUTINE_VECTOR) &&
                     pm_recode(pm_unchanged(subject), &recipe);
   if (found.assembled ||
       pm_parallelism_of(pm_subject_dependences(subject), subject->loop)->parallel)

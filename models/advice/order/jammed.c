@@ -9,8 +9,6 @@
 
 #include "analysis/values.h"
 
-#include <string.h>
-
 enum { MAX_OPERAND_DEPTH = 6 };
 
 static uint32_t level_of(const pm_variant *variant, const pm_jam *jam, int which) {
@@ -59,101 +57,73 @@ void pm_jam_accesses(pm_variant *variant, const pm_jam *jam) {
 }
 
 typedef struct jammer {
-  const pm_variant *variant;
-  const pm_loop_body *old;
+  pm_arena *arena;
   pm_loop_body made;
-  pm_node *nodes;
-  pm_ref *places;  /* by old step: the node that has its value in the current copy, or 0 */
-  pm_map holders;  /* an element -> the node that has its content */
-  pm_map storings; /* an element -> the node that last stored it */
+  pm_step **places; /* by old step: the new one that has its value in the current copy */
+  pm_map holders;   /* an element -> 1 + the step that has its content */
+  pm_map storings;  /* an element -> 1 + the step that last stored it */
   bool reloads;
 } jammer;
 
-static bool works_p(const pm_step *step) {
-  return step->same_as == step && step->needed && step->varies;
+static pm_step *place_of(const jammer *j, const pm_step *old) {
+  return old ? j->places[old->index] : NULL;
 }
 
-static pm_ref place_of(const jammer *j, pm_ref ref) {
-  const pm_step *step = pm_step_of(j->old, ref);
-  pm_ref place = step ? j->places[step - j->old->steps.at] : 0;
-  return place ? place : ref;
+static pm_step *step_in(const jammer *j, const pm_map *steps, uint64_t element) {
+  uint32_t known = element ? pm_map_get(steps, element) : 0;
+  return known ? j->made.steps.at[known - 1] : NULL;
 }
 
-static pm_ref copy_step(jammer *j, const pm_step *old, uint64_t element) {
-  bool loads = old->node->op == PM_OP_LOAD;
-  if (loads && element && pm_map_get(&j->holders, element))
-    return pm_map_get(&j->holders, element);
-  pm_ref ref = j->made.first + j->made.steps.count;
-  pm_step *step = &j->made.steps.at[j->made.steps.count++];
-  pm_node *node = &j->nodes[ref];
-  *node = *old->node;
-  node->a = place_of(j, node->a);
-  node->b = place_of(j, node->b);
-  node->c = place_of(j, node->c);
-  *step = *old;
-  step->ref = ref;
-  step->node = node;
-  step->same_as = step;
+static pm_step *copy_step(jammer *j, const pm_step *old, uint64_t element) {
+  bool loads = old->op == PM_OP_LOAD;
+  if (loads && step_in(j, &j->holders, element))
+    return step_in(j, &j->holders, element);
+  pm_step *step = pm_duplicate(j->arena, old, 1, sizeof *step);
+  step->index = j->made.steps.count;
   step->uses = 0;
+  step->guard = place_of(j, old->guard);
+  for (int i = 0; i < PM_STEP_INPUTS; i++)
+    step->in[i] = place_of(j, old->in[i]);
+  *PM_PUSH(j->arena, j->made.steps) = step;
   if (element && !(loads && j->reloads))
-    pm_map_set(j->variant->arena, &j->holders, element, loads ? ref : node->b);
+    pm_map_set(j->arena, &j->holders, element, 1 + (loads ? step : step->in[1])->index);
   if (element && !loads) {
-    pm_step *earlier = pm_step_of(&j->made, pm_map_get(&j->storings, element));
+    pm_step *earlier = step_in(j, &j->storings, element);
     if (earlier)
       earlier->needed = false;
-    pm_map_set(j->variant->arena, &j->storings, element, ref);
+    pm_map_set(j->arena, &j->storings, element, 1 + step->index);
   }
-  return ref;
-}
-
-static void count_use(const pm_loop_body *body, pm_ref ref) {
-  pm_step *step = pm_step_of(body, ref);
-  if (step)
-    step->uses++;
+  return step;
 }
 
 static void count_uses(const pm_loop_body *body) {
-  PM_EACH(step, body->steps) {
-    const pm_node *node = step->node;
-    count_use(body, step->fed_by);
-    if (!step->needed || node->op == PM_OP_LOAD || node->op == PM_OP_PHI)
-      continue;
-    count_use(body, node->op == PM_OP_STORE ? 0 : node->a);
-    count_use(body, node->b);
-    count_use(body, node->c);
+  PM_EACH(each, body->steps) {
+    if ((*each)->fed_by)
+      (*each)->fed_by->uses++;
+    for (int i = 0; i < PM_STEP_INPUTS && (*each)->needed; i++)
+      if ((*each)->in[i])
+        (*each)->in[i]->uses++;
   }
 }
 
 pm_loop_body pm_jam_body(const pm_variant *variant, const pm_loop_body *body, const pm_jam *jam,
                          bool reloads) {
   pm_arena *arena = variant->arena;
-  uint32_t most = body->steps.count * pm_jam_copies(jam);
-  pm_nest *nest = pm_duplicate(arena, body->nest, 1, sizeof *nest);
-  jammer j = {variant,
-              body,
-              *body,
-              PM_NEW(arena, pm_node, nest->nodes.count + most),
-              .reloads = reloads,
-              .places = PM_NEW(arena, pm_ref, body->steps.count)};
-  memcpy(j.nodes, nest->nodes.at, nest->nodes.count * sizeof *j.nodes);
-  j.made.nest = nest;
-  j.made.first = nest->nodes.count;
-  j.made.steps.at = PM_NEW(arena, pm_step, most);
-  j.made.steps.count = 0;
-  nest->nodes.at = j.nodes;
-  nest->nodes.count += most;
+  jammer j = {arena, *body, PM_NEW(arena, pm_step *, body->steps.count), .reloads = reloads};
+  j.made.steps = (__typeof__(j.made.steps)){0};
+  j.made.sums *= pm_jam_copies(jam);
   for (uint32_t copy = 0; copy < pm_jam_copies(jam); copy++) {
     uint32_t first = j.made.steps.count;
-    PM_EACH(step, body->steps) {
-      if (!works_p(step))
-        continue;
+    PM_EACH(each, body->steps) {
+      const pm_step *step = *each;
+      bool moves = pm_works_p(step) && step->access;
       pm_access_shape moved =
-          step->access ? copied(variant, jam, step->access, copy) : (pm_access_shape){0};
-      j.places[step - body->steps.at] = copy_step(&j, step, step->access ? element_of(&moved) : 0);
+          moves ? copied(variant, jam, step->access, copy) : (pm_access_shape){0};
+      if (!copy || pm_works_p(step))
+        j.places[step->index] = copy_step(&j, step, moves ? element_of(&moved) : 0);
     }
-    for (pm_step *step = j.made.steps.at + first; step < j.made.steps.at + j.made.steps.count;
-         step++)
-      step->fed_by = place_of(&j, step->fed_by);
+    for (uint32_t at = first; at < j.made.steps.count; at++)
+      j.made.steps.at[at]->fed_by = place_of(&j, j.made.steps.at[at]->fed_by);
   }
   count_uses(&j.made);
   return j.made;
@@ -177,18 +147,16 @@ uint32_t pm_jam_registers(const pm_variant *variant, const pm_loop_body *body, c
   pm_values *values = pm_values_of(variant->arena, variant->workload.analysis);
   pm_map counted = {0};
   uint32_t registers = 0;
-  PM_EACH(step, body->steps) {
-    const pm_node *node = step->node;
-    if (!works_p(step))
+  PM_EACH(each, body->steps) {
+    const pm_step *step = *each;
+    if (!pm_works_p(step))
       continue;
     registers += step->fed_by ? pm_jam_copies(jam) : 0;
-    const pm_ref operands[] = {node->a, node->b, node->c};
-    for (size_t i = 0; i < PM_COUNT_OF(operands); i++) {
-      const pm_step *source = pm_step_of(body, operands[i]);
-      if (!operands[i] || pm_access_node_p(node) || node->op == PM_OP_PHI ||
-          (source && source->varies) || !pm_map_add(variant->arena, &counted, operands[i]))
+    for (int i = 0; i < PM_STEP_INPUTS && !step->access; i++) {
+      const pm_step *source = step->in[i];
+      if (!source || source->varies || !pm_map_add(variant->arena, &counted, source->index + 1))
         continue;
-      pm_levels levels = levels_of(values, operands[i], 0);
+      pm_levels levels = levels_of(values, source->ref, 0);
       registers += (levels >> level_of(variant, jam, 0) & 1 ? jam->factors[0] : 1) *
                    (levels >> level_of(variant, jam, 1) & 1 ? jam->factors[1] : 1);
     }

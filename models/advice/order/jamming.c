@@ -180,8 +180,8 @@ static const char *action_of(const search *s) {
         pm_add_array_name(subject->arena, &kept, access->access->array);
   }
   PM_EACH(step, s->body.steps)
-    if (step->needed && step->fed_by && step->access)
-      pm_add_array_name(subject->arena, &kept, step->access->access->array);
+    if ((*step)->needed && (*step)->fed_by && (*step)->access)
+      pm_add_array_name(subject->arena, &kept, (*step)->access->access->array);
   pm_text_add(&text, ", and jam the copies into this loop");
   if (kept.count)
     pm_text_format(&text, ", with the elements of %s that they use again in local variables",

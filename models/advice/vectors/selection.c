@@ -69,7 +69,7 @@ static bool plan_access(const pm_subject *subject, const pm_loop_body *body, con
   const pm_reference *reference = pm_reference_at(tests, step->ref);
   if (!reference || !step->access || step->node->flags & PM_NODE_ATOMIC)
     return false;
-  if (step->gathers) {
+  if (step->gathers || !reference->exact || reference->address->irregular >> subject->level & 1) {
     if (step->op != PM_OP_STORE || out->appended || !reference->array || !appends_p(body, step))
       return false;
     out->appended = reference->array;
@@ -142,7 +142,8 @@ static void state_conditions(const pm_subject *subject, const pm_loop_body *body
     PM_PUSH_FORMAT(arena, out->conditions, "it is safe to read %s whatever the test gives",
                    pm_name_list(arena, &found->read));
   if (found->rewritten.count)
-    PM_PUSH_FORMAT(arena, out->conditions, "no other thread uses %s",
+    PM_PUSH_FORMAT(arena, out->conditions,
+                   "%s may always be written, and no other thread uses that",
                    pm_name_list(arena, &found->rewritten));
   if (found->overflows)
     *PM_PUSH(arena, out->conditions) = "no integer overflows on the side that is not taken";
