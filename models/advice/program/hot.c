@@ -64,13 +64,11 @@ pm_hot_loops pm_hot_loops_of(pm_arena *arena, const pm_stakes *stakes, const boo
   PM_EACH(hot, all) {
     const pm_subject *subject = subject_of(stakes, hot->loop);
     if (!subject) {
-      hot->untried = why_no_subject(&time->loops.at[hot->loop]);
+      hot->standing.untried = why_no_subject(&time->loops.at[hot->loop]);
       continue;
     }
-    pm_standing_loop standing = pm_standing_loop_of(arena, subject);
-    hot->scalar = pm_why_scalar(&standing);
-    hot->limit = pm_limit_of(&standing);
-    hot->untried = pm_why_untried(&standing, subject->prediction);
+    pm_standing_loop loop = pm_standing_loop_of(arena, subject);
+    hot->standing = pm_standing_of(&loop, subject->prediction);
   }
   return all;
 }

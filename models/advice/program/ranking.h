@@ -27,10 +27,8 @@ typedef PM_ARRAY(pm_ranked_change) pm_ranked_changes;
 typedef struct pm_hot_loop {
   uint32_t loop;  /* its position in the pm_program_time */
   double seconds; /* without the machine loops that run within it */
-  pm_scalar_reason scalar;
-  pm_limit limit;
-  const char *untried; /* why no change was priced on it, or NULL */
-  bool advised;        /* a listed change makes it faster */
+  pm_standing standing;
+  bool advised; /* a listed change makes it faster */
 } pm_hot_loop;
 
 typedef PM_ARRAY(pm_hot_loop) pm_hot_loops;

@@ -92,12 +92,12 @@ static void print_changes(pm_arena *arena, const pm_program_time *time,
 /* Returns what there is to say of HOT beside its advice; NULL if nothing. */
 static const char *standing_text(pm_arena *arena, const pm_hot_loop *hot) {
   pm_strings parts = {0};
-  if (hot->untried)
-    PM_PUSH_FORMAT(arena, parts, "no change was tried, as %s", hot->untried);
-  else if (!hot->advised && hot->limit.text)
-    PM_PUSH_FORMAT(arena, parts, "no change pays; %s", hot->limit.text);
-  if (hot->scalar.text)
-    *PM_PUSH(arena, parts) = hot->scalar.text;
+  if (hot->standing.untried)
+    PM_PUSH_FORMAT(arena, parts, "no change was tried, as %s", hot->standing.untried);
+  else if (!hot->advised && hot->standing.limit.text)
+    PM_PUSH_FORMAT(arena, parts, "no change pays; %s", hot->standing.limit.text);
+  if (hot->standing.scalar.text)
+    *PM_PUSH(arena, parts) = hot->standing.scalar.text;
   return parts.count ? pm_join(arena, parts, "; ") : NULL;
 }
 
@@ -167,7 +167,7 @@ void pm_put_hot_loop(pm_json *item, const pm_program_advice *advice, uint32_t lo
   pm_hot_loop found = {0};
   PM_EACH(hot, advice->hot)
     found = hot->loop == loop ? *hot : found;
-  pm_put_string(item, "scalar", found.scalar.text);
-  pm_put_string(item, "limit", found.limit.text);
-  pm_put_string(item, "untried", found.untried);
+  pm_put_string(item, "scalar", found.standing.scalar.text);
+  pm_put_string(item, "limit", found.standing.limit.text);
+  pm_put_string(item, "untried", found.standing.untried);
 }
