@@ -50,7 +50,7 @@ static bool heap_call_p(const char *callee) {
 
 double pm_loop_call_cycles(const pm_machine *machine, const char *callee) {
   double listed = pm_call_cycles(machine, callee);
-  return pm_atomic_update_p(callee)             ? pm_cycles(machine, machine->library.lock)
+  return pm_atomic_update_p(callee) || pm_lock_call_p(callee) ? pm_cycles(machine, machine->library.lock)
          : pm_team_call_p(callee)               ? 0 /* cpu/teams.c has those */
          : isnan(listed) && heap_call_p(callee) ? pm_cycles(machine, machine->library.small_block)
                                                 : listed;
@@ -149,15 +149,17 @@ static bool string_p(const pm_form *form) {
           strstr(form->text, "scas"));
 }
 
+bool pm_atomic_form_p(const pm_machine *machine, const pm_form *form) {
+  return form->load_bytes && form->store_bytes &&
+         (pm_x86_p(machine)
+              ? pm_starts_with(form->text, "lock ") || pm_starts_with(form->text, "xchg")
+              : !pm_starts_with(form->text, "st"));
+}
+
 static double serial_cycles(const pm_machine *machine, const pm_form *form) {
   if (string_p(form))
     return pm_cycles(machine, machine->string_start);
-  if (!form->load_bytes || !form->store_bytes)
-    return 0;
-  bool atomic = pm_x86_p(machine)
-                    ? pm_starts_with(form->text, "lock ") || pm_starts_with(form->text, "xchg")
-                    : !pm_starts_with(form->text, "st");
-  return atomic ? pm_cycles(machine, machine->library.lock) : 0;
+  return pm_atomic_form_p(machine, form) ? pm_cycles(machine, machine->library.lock) : 0;
 }
 
 static known_form look_up(tally *t, const pm_form *form) {

@@ -73,6 +73,8 @@ static inline double pm_threads_of(const pm_machine *machine, pm_core_use use) {
   return use.threads ? use.threads : pm_smt(machine);
 }
 
+/* Whether FORM reads and writes memory in one step that no other core can come between. */
+bool pm_atomic_form_p(const pm_machine *machine, const pm_form *form);
 /* Returns what a call to CALLEE adds to a pass, or NaN. */
 double pm_loop_call_cycles(const pm_machine *machine, const char *callee);
 

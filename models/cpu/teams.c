@@ -13,7 +13,8 @@
    without chunks, that of a triangle also has the longest rows: (2 T - 1) / T times the mean.
 
    Shared lines.  Atomic updates of one element, and stores to elements that lie in one line and go
-   by the thread's number, take turns.  An atomic update of a small table finds its line in another
+   by the thread's number, take turns.  So do the swaps that enter and leave a critical section.
+   An atomic update of a small table finds its line in another
    core's cache, but for 1 / T of the time.
 
    Limits: each loop of a region is charged a fork and a join, and `nowait` is not seen.  Only the
@@ -161,16 +162,20 @@ static double thread_step(const pm_nest *nest, pm_ref ref, bool factor, int dept
                                      : NAN);
 }
 
+double pm_line_sharers(const pm_machine *machine, const pm_workload *workload,
+                       const pm_access *access) {
+  if (!access->write || access->address->varies)
+    return 0;
+  double step = fabs(thread_step(workload->nest, workload->nest->nodes.at[access->node].a, false, 0));
+  return step > 0 ? pm_min(workload->cores, floor(machine->line_bytes / step)) : 0;
+}
+
 static void add_false_sharing(const team *t, const pm_code *code, pm_team_costs *costs) {
   const pm_system_costs *system = &t->machine->system;
   if (!(code->core.stores > 0))
     return;
   PM_EACH(access, pm_shape_of(&t->w->shapes, t->loop)->accesses) {
-    if (!access->access->write || access->access->address->varies)
-      continue;
-    double step =
-        fabs(thread_step(t->w->nest, t->w->nest->nodes.at[access->access->node].a, false, 0));
-    double neighbours = step > 0 ? pm_min(t->threads, floor(t->machine->line_bytes / step)) : 0;
+    double neighbours = pm_line_sharers(t->machine, t->w, access->access);
     if (neighbours > 1)
       costs->contended +=
           access->weight * neighbours / t->threads / code->iterations_per_pass *
@@ -184,6 +189,9 @@ static void add_atomics(const team *t, pm_team_costs *costs) {
   pm_values *values = NULL;
   for (pm_body_walk at = pm_walk_body(nest, t->loop); pm_walk_on(&at);) {
     const pm_node *node = &nest->nodes.at[at.ref];
+    if (!at.inner && node->op == PM_OP_CALL && pm_lock_call_p(node->name))
+      costs->contended +=
+          pm_guard_weight(nest, node->guard) * pm_cycles(t->machine, system->contended_swap);
     if (at.inner || node->op != PM_OP_CALL || !node->a || !pm_atomic_update_p(node->name))
       continue;
     values = values ? values : pm_values_of(t->arena, t->w->analysis);
@@ -217,14 +225,28 @@ bool pm_only_retries_within_p(const pm_nest *nest, uint32_t loop) {
   return end > loop + 1;
 }
 
+int pm_shared_loop(const pm_workload *workload, uint32_t loop) {
+  int shared = -1;
+  for (int at = (int)loop; at >= 0; at = workload->analysis->loops[at].parent)
+    if ((workload->nest->loops.at[at].flags &
+         (PM_LOOP_PARALLEL | PM_LOOP_SYNTHETIC | PM_LOOP_OFFLOADED)) == PM_LOOP_PARALLEL)
+      shared = at;
+  return shared;
+}
+
+double pm_shared_trips(const pm_workload *workload, uint32_t shared) {
+  const pm_loop *loops = workload->nest->loops.at;
+  double trips = trips_of(workload, shared);
+  for (int at = (int)shared; (at = workload->analysis->loops[at].parent) >= 0 &&
+                        loops[at].flags & PM_LOOP_SYNTHETIC && loops[at].flags & PM_LOOP_PARALLEL;)
+    trips *= trips_of(workload, (uint32_t)at);
+  return trips;
+}
+
 pm_team_costs pm_team_costs_of(pm_arena *arena, const pm_machine *machine,
                                const pm_workload *workload, uint32_t loop, const pm_code *code) {
   const pm_loop *loops = workload->nest->loops.at;
-  int shared = -1;
-  for (int at = (int)loop; at >= 0; at = workload->analysis->loops[at].parent)
-    if ((loops[at].flags & (PM_LOOP_PARALLEL | PM_LOOP_SYNTHETIC | PM_LOOP_OFFLOADED)) ==
-        PM_LOOP_PARALLEL)
-      shared = at;
+  int shared = pm_shared_loop(workload, loop);
   pm_team_costs costs = {0};
   if (shared < 0)
     return costs;
@@ -234,10 +256,7 @@ pm_team_costs pm_team_costs_of(pm_arena *arena, const pm_machine *machine,
             (uint32_t)shared,
             loop,
             workload->cores,
-            trips_of(workload, (uint32_t)shared)};
-  for (int at = shared; (at = workload->analysis->loops[at].parent) >= 0 &&
-                        loops[at].flags & PM_LOOP_SYNTHETIC && loops[at].flags & PM_LOOP_PARALLEL;)
-    t.trips *= trips_of(workload, (uint32_t)at);
+            pm_shared_trips(workload, (uint32_t)shared)};
   if (!(t.trips >= 1))
     return costs;
   if (loop == t.shared && !workload->inputs.in_run)

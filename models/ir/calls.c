@@ -103,6 +103,14 @@ bool pm_team_call_p(const char *name) {
   return pm_starts_with(name, "GOMP_barrier") || pm_starts_with(name, "GOMP_loop_");
 }
 
+bool pm_lock_call_p(const char *name) {
+  return pm_starts_with(name, "GOMP_critical_") || pm_starts_with(name, "GOMP_atomic_");
+}
+
+bool pm_takes_lock_p(const char *name) {
+  return pm_lock_call_p(name) && strstr(name, "_start");
+}
+
 bool pm_changes_memory_p(const pm_node *node) {
   return node->op == PM_OP_STORE || (node->op == PM_OP_CALL && !pm_harmless_call_p(node)) ||
          (node->op == PM_OP_OTHER && pm_equal(node->name, "asm"));

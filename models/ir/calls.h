@@ -42,6 +42,9 @@ bool pm_atomic_update_p(const char *name);
 bool pm_atomic_swap_p(const char *name);
 /* Whether NAME is a routine of OpenMP's library that hands out iterations or waits for a team. */
 bool pm_team_call_p(const char *name);
+/* Whether NAME enters or leaves a critical section of OpenMP, and whether it enters one. */
+bool pm_lock_call_p(const char *name);
+bool pm_takes_lock_p(const char *name);
 /* Whether NODE is a store, inline assembly, or a call that is not harmless. */
 bool pm_changes_memory_p(const pm_node *node);
 

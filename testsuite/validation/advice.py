@@ -101,8 +101,6 @@ def figures_in(text: str) -> list[str]:
         flags.append(f"-DCORES={found[1]}")
     if found := re.search(r"schedule\(\w+, (\d+)\)", text):
         flags.append(f"-DCHUNK={found[1]}")
-    if found := re.search(r"if\(\w+ >= (\d+)\)", text):
-        flags.append(f"-DLEAST={found[1]}")
     if found := re.search(r"^unroll .*? by (\d+)(?: and .*? by (\d+))?, and jam", text):
         flags += [f"-DJAM={found[1]}", f"-DSECOND_JAM={found[2] or 1}"]
     return flags + re.findall(r"-march=[\w-]+", text)

@@ -109,16 +109,19 @@ pm_bench *pm_time_system(pm_arena *arena, const pm_indices *cpus, double seconds
   pm_bench *b = PM_NEW(arena, pm_bench, 1);
   *b = (pm_bench){.arena = arena, .pages = PM_FRESH_BYTES / (double)sysconf(_SC_PAGESIZE)};
   pm_system_timings *timings = &b->timings;
-  if (strstr(text_of(arena, HUGE_PAGES "enabled"), "[always]"))
-    pm_scan_number(text_of(arena, HUGE_PAGES "hpage_pmd_size"), &timings->huge_page_bytes);
+  const char *mode = text_of(arena, HUGE_PAGES "enabled");
+  double huge_bytes = 0; /* if they can be had */
+  if (strstr(mode, "[always]") || strstr(mode, "[madvise]"))
+    pm_scan_number(text_of(arena, HUGE_PAGES "hpage_pmd_size"), &huge_bytes);
+  timings->huge_page_bytes = strstr(mode, "[always]") ? huge_bytes : 0;
   b->team = pm_open_team(b, cpus);
   timings->threads = b->team ? cpus->count : 0;
   double end = pm_now() + seconds;
   for (int round = 0; round < LEAST_ROUNDS || pm_now() < end; round++) {
     time_writes(b);
     time_touches(b, PM_TIMED_FIRST_READ, MADV_NOHUGEPAGE, b->pages);
-    if (timings->huge_page_bytes > 0 && timings->huge_page_bytes * 8 <= PM_FRESH_BYTES)
-      time_touches(b, PM_TIMED_HUGE_BYTE, MADV_NORMAL, PM_FRESH_BYTES);
+    if (huge_bytes > 0 && huge_bytes * 8 <= PM_FRESH_BYTES)
+      time_touches(b, PM_TIMED_HUGE_BYTE, MADV_HUGEPAGE, PM_FRESH_BYTES);
     time_mapping(b);
     for (int i = 0; i < STARTS; i++)
       time_starts(b);

@@ -1,0 +1,11 @@
+/* Each iteration is asked for, and its work depends on the data.
+
+   Flags: -O2 -fopenmp */
+#pragma perfmodel size(n = 50000)
+
+void roots(int n, double y[restrict n], const double x[n]) {
+#pragma omp parallel for schedule(dynamic)
+  for (int i = 0; i < n; i++)
+    if (x[i] > 0.5)
+      y[i] = 1 / (x[i] + 1 / (x[i] + 1));
+}

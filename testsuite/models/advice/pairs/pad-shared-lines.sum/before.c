@@ -1,0 +1,21 @@
+/* The threads' sums lie in one cache line.
+
+   Flags: -O2 -fopenmp */
+#pragma perfmodel size(n = 100000)
+
+#include <omp.h>
+
+enum { MOST_THREADS = 1024, APART = 2 };
+long sums[MOST_THREADS * APART];
+
+void moments(int n, const long x[n]) {
+#pragma omp parallel
+  {
+    long *own = &sums[omp_get_thread_num() * APART];
+#pragma omp for
+    for (int i = 0; i < n; i++) {
+      own[0] += x[i];
+      own[1] += x[i] * x[i];
+    }
+  }
+}

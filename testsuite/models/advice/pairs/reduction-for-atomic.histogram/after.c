@@ -1,0 +1,14 @@
+/* Each thread has a table of its own.
+
+   Flags: -O2 -fopenmp */
+#pragma perfmodel size(n = 100000)
+
+static long bins[256];
+
+double count(int n, const int x[n]) {
+#pragma omp parallel for reduction(+ : bins[:256])
+  for (int i = 0; i < n; i++) {
+    bins[x[i] & 255]++;
+  }
+  return (double)bins[7];
+}

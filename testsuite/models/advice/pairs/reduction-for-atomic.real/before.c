@@ -1,0 +1,14 @@
+/* The threads retry their additions.
+
+   Flags: -O2 -fopenmp */
+#pragma perfmodel size(n = 50000)
+
+double dot(int n, const double x[n], const double y[n]) {
+  double sum = 0;
+#pragma omp parallel for
+  for (int i = 0; i < n; i++) {
+#pragma omp atomic
+    sum += x[i] * y[i];
+  }
+  return sum;
+}
