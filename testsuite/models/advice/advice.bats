@@ -14,6 +14,17 @@ build() {
   compile "${flags[@]/native/znver3}" "$P-machine=znver3" -c "$1"
 }
 
+# pieces ID MACHINE FOLDER/NAME.c: how often NAME.o draws that advice; as a program if it is one.
+pieces() {
+  local object wanted="select(.id == \"$1\" and (.attained | not))"
+  object=$(basename "$3" .c).o
+  if grep -q '^int main(' "$3"; then
+    perfmodel program --format json --machine "$2" "$object" | jq "[.advice[] | $wanted] | length"
+  else
+    loops "[.[].advice[]? | $wanted] | length" --machine "$2" "$object"
+  fi
+}
+
 warn() {
   "$GCC" -fplugin="$BUILD/perfmodel.so" -O2 -c "$ROOT/examples/advice/struct-of-arrays/before.c" "$@"
 }
@@ -23,14 +34,15 @@ warn() {
   [ "$("$GCC" -dumpversion | cut -d. -f1)" -ge 12 ] || skip "needs GCC 12, for the pragmas"
   for folder in "$ROOT"/examples/advice/*; do
     id=${folder##*/}
-    machine=sapphirerapids
-    [[ $id == @(stagger|pad|use)-* ]] && machine=znver3
-    build "$folder/before.c"
-    build "$folder/after.c"
-    gains="[.[].advice[] | select(.id == \"$id\" and (.text | contains(\"than one core\") | not))]"
+    machine=$(sed -n 's/.*Machine: \([a-z0-9-]*\).*/\1/p' "$folder/before.c")
+    [[ $id == @(stagger|pad-leading|use)-* ]] && machine=znver3
     echo "$id"
-    [ "$(loops "$gains | length" --machine "$machine" before.o)" -eq 1 ]
-    [ "$id" = core-count ] || [ "$(loops "$gains | length" --machine "$machine" after.o)" -eq 0 ]
+    build "$folder/before.c"
+    [ "$(pieces "$id" "${machine:-sapphirerapids}" "$folder/before.c")" -eq 1 ]
+    # More cores, and a setting of the environment, do not show in the code.
+    [ "$id" = core-count ] || grep -q Environment: "$folder/after.c" && continue
+    build "$folder/after.c"
+    [ "$(pieces "$id" "${machine:-sapphirerapids}" "$folder/after.c")" -eq 0 ]
   done
 }
 

@@ -23,6 +23,21 @@ void floats(int n, float *restrict y, float *x) {
     y[i] = 2 * x[i];
 }
 
+/* Each row starts and ends within a line, which costs more than a short one gains. */
+void short_rows(int n, double (*restrict y)[258], double (*x)[258]) {
+  for (int j = 0; j < n; j++)
+    // { dg-loop plain "'non-temporal-stores' not in said" }
+    for (int i = 1; i < 257; i++)
+      y[j][i] = 2 * x[j][i];
+}
+
+void adjoining_rows(int n, double (*restrict y)[258], double (*x)[258]) {
+  for (int j = 0; j < n; j++)
+    // { dg-loop plain "gain['non-temporal-stores'] > 1.1" }
+    for (int i = 0; i < 258; i++)
+      y[j][i] = 2 * x[j][i];
+}
+
 void update(int n, double *restrict y, double *x) {
   // { dg-loop * "'non-temporal-stores' not in said" }
   for (int i = 0; i < n; i++)
