@@ -1,6 +1,6 @@
 # make validate-programs: `perfmodel program` against gcov's counts, run times and profiles.
 
-.PHONY: validate-programs validate-counts validate-ports
+.PHONY: validate-programs validate-counts validate-ports validate-applied
 ## validate-programs: compare the counts and times of whole programs with runs; PROGRAMS=--help
 validate-programs: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/whole_programs.py $(PROGRAMS)
@@ -12,3 +12,7 @@ validate-counts: all
 ## validate-ports: compare the GPU plans of random programs with a replay; PORTS=--help
 validate-ports: all
 	@$(TEST_ENV) $(PYTHON) testsuite/validation/ports.py $(PORTS)
+
+## validate-applied: time programs before and after their advice was applied; APPLIED=--help
+validate-applied: all
+	@$(TEST_ENV) $(PYTHON) testsuite/validation/applied_advice.py $(APPLIED)

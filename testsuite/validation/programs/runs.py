@@ -44,9 +44,11 @@ def count(program: manifest.Program, cores: int = 1) -> None:
             GCOV_PREFIX_STRIP="0")
 
 
-def profile(program: manifest.Program) -> None:
-    run(program, program.binary, program.cores, "perf", "record", "-qN", "-e", "cpu-clock",
-        "-F", str(SAMPLES_PER_SECOND), "--call-graph", f"dwarf,{STACK_BYTES}", "--")
+def profile(program: manifest.Program, call_chains: bool = True) -> None:
+    """Waiting for BPF events would add a second to each run."""
+    chains = ["--call-graph", f"dwarf,{STACK_BYTES}"] if call_chains else []
+    run(program, program.binary, program.cores, "perf", "record", "-qN", "--no-bpf-event", "-e",
+        "cpu-clock", "-F", str(SAMPLES_PER_SECOND), *chains, "--")
 
 
 def time_in_turn(programs: list[manifest.Program], rounds: int) -> None:
