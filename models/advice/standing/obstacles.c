@@ -66,19 +66,22 @@ static void check_call(search *s, const pm_node *node) {
   const char *at = pm_at_line(sight, node->line);
   const char *name = node->name;
   uint32_t traits = pm_call_traits(node);
-  uint32_t causes = BY(CALL) | BY(FORM) | BY(ACCESS);
+  bool pure = node->flags & PM_NODE_PURE;
+  uint32_t causes = pure ? BY(CALL) : BY(CALL) | BY(FORM) | BY(ACCESS) | BY(COUNT);
+  /* The C library declares its vector routines to these. */
+  bool declared = pure && (sight->options->fast_math || sight->analysis->nest->fortran);
   bool blamed = name && pm_equal(name, sight->facts->refusal.operation);
   if (pm_atomic_update_p(name))
     ADD(s, "atomic", causes | BY(VOLATILE), true, "it makes an atomic update%s", at);
-  else if (traits & PM_CALL_SQRT && !(node->flags & PM_NODE_PURE) && sight->options->sets_errno)
+  else if (traits & PM_CALL_SQRT && !pure && sight->options->sets_errno)
     ADD(s, "errno", causes, true, "%s%s may set errno", name, at);
-  else if (traits & PM_CALL_MATHS && (blamed || still_calls_p(sight, name)))
+  else if (traits & PM_CALL_MATHS && (blamed || (!declared && still_calls_p(sight, name))))
     ADD(s, "call", causes | (blamed ? BY(OPERATION) : 0), true,
         "it calls %s%s, which has no vector form under these flags", name, at);
   else if (!(traits & PM_CALL_MATHS) && (blamed || still_calls_p(sight, NULL)) &&
            !pm_starts_with(name, "GOMP_SIMD"))
-    ADD(s, "call", causes | BY(COUNT) | (node->flags & PM_NODE_PURE ? BY(OPERATION) : 0), true,
-        "it calls %s%s", name ? name : "through a pointer", at);
+    ADD(s, "call", causes | (pure ? BY(OPERATION) : 0), true, "it calls %s%s",
+        name ? name : "through a pointer", at);
 }
 
 static void find_effects(search *s) {
@@ -119,12 +122,12 @@ static void find_exits(search *s) {
     exits +=
         sight->nodes[ref].op == PM_OP_EXIT && pm_loop_of(sight->analysis, ref) == (int)sight->loop;
   if (!info->trips)
-    ADD(s, "unknown-trips", BY(COUNT) | BY(FORM), true,
+    ADD(s, "unknown-trips", BY(COUNT) | BY(FORM) | BY(CARRIED) | BY(ACCESS), true,
         "its trip count is not known when it starts%s", exit_words(sight, ", as it depends on "));
   else if (exits > 1)
     ADD(s, "early-exit", BY(FORM) | BY(COUNT),
-        info->early_exit && sight->options->gcc < FIRST_GCC_WITH_EARLY_EXITS, "it may stop early%s",
-        exit_words(sight, ", on a test of "));
+        info->early_exit && (!s->refused || sight->options->gcc < FIRST_GCC_WITH_EARLY_EXITS),
+        "it may stop early%s", exit_words(sight, ", on a test of "));
   else if (info->wheels)
     add(s, "collapsed", BY(FORM) | BY(ACCESS) | BY(CARRIED), true,
         "its collapse clause makes one loop of several, whose counters wrap around");
@@ -141,7 +144,7 @@ static void find_reloads(search *s) {
       const pm_access *access = (*each)->access;
       const pm_node *store = &sight->nodes[access->node];
       if (access->write && store->memvar != load->memvar && pm_types_alias_p(store, load)) {
-        ADD(s, "overlap", BY(COUNT) | BY(ACCESS), false,
+        ADD(s, "overlap", BY(COUNT) | BY(ACCESS) | BY(FORM), false,
             "the store to %s%s may change %s, for all that GCC knows",
             pm_access_words(sight, access->node), pm_at_line(sight, store->line),
             sight->nodes[load->b].name);
@@ -211,21 +214,31 @@ static void check_reduction(search *s, const pm_reduction *reduction) {
         "GCC does not recognise the reduction in %s as it is written", name);
 }
 
+static bool irregular_p(const pm_sight *sight, const pm_access *access) {
+  return (access->address->irregular | access->indirect) >> sight->level & 1;
+}
+
+/* Whether the dependence that has this REASON is sure to stop GCC.  A vector is read before it is
+   written, so overwriting what was read does not.  One that merely may exist can be tested for at
+   run time, unless it is through an index. */
+static bool binds_p(const pm_sight *sight, const char *reason) {
+  bool indexed = false;
+  PM_EACH(each, sight->accesses)
+    indexed |= (*each)->access->write && irregular_p(sight, (*each)->access);
+  return indexed || !(strstr(reason, " overwrite") || strstr(reason, " may "));
+}
+
 static void find_carried(search *s) {
   const pm_sight *sight = s->sight;
   const pm_parallelism *order = pm_parallelism_of(sight->tests, sight->loop);
   uint32_t causes = BY(CARRIED) | BY(ACCESS);
-  bool leaf = sight->analysis->loops[sight->loop].end == sight->loop + 1;
+
   if (order->obstacle == PM_OBSTACLE_SCALAR || order->obstacle == PM_OBSTACLE_SWAP)
     add(s, "carried-variable", causes, unchecked_p(s, PM_REFUSED_OPERATION), order->reason);
-  /* A vector is read before it is written, so overwriting what was read need not stop it.  GCC may
-     have moved an element that is read back into a variable, as it does the small arrays of loops
-     that it unrolls. */
   if (order->obstacle == PM_OBSTACLE_MEMORY)
     add(s, "carried-dependence", causes | BY(DEPENDENCE),
-        !strstr(order->reason, " overwrite") && (leaf || !strstr(order->reason, " may ")) &&
-            unchecked_p(s, PM_REFUSED_DEPENDENCE),
-        order->reason);
+        binds_p(sight, order->reason) && unchecked_p(s, PM_REFUSED_DEPENDENCE),
+        pm_without_counters(sight->arena, order->reason));
   PM_EACH(reduction, order->reductions)
     check_reduction(s, reduction);
   PM_EACH(own, order->privates)
@@ -233,10 +246,6 @@ static void find_carried(search *s) {
       ADD(s, "carried-dependence", BY(DEPENDENCE) | BY(ACCESS), false,
           "each iteration writes the same %s%s", pm_access_words(sight, own->store->node),
           pm_at_line(sight, sight->nodes[own->store->node].line));
-}
-
-static bool irregular_p(const pm_sight *sight, const pm_access *access) {
-  return (access->address->irregular | access->indirect) >> sight->level & 1;
 }
 
 /* Returns "x[...] at line 7 is gathered through col[j]", or the like. */
@@ -277,6 +286,8 @@ static bool exclusive_p(const pm_sight *sight, const pm_access *access) {
 static const char *unsettled_pair(const pm_sight *sight) {
   enum { MOST_ACCESSES = 200 };
   double gap;
+  if (sight->analysis->loops[sight->loop].end > sight->loop + 1) /* unrolling has settled those */
+    return NULL;
   PM_EACH(store, sight->accesses) {
     const pm_access *first = (*store)->access;
     for (uint32_t i = 0; first->write && i < sight->accesses.count && i < MOST_ACCESSES; i++) {
@@ -417,6 +428,8 @@ pm_hindrances pm_find_hindrances(const pm_sight *sight, pm_refusal_kind refused)
   if (refused == PM_REFUSED_COUNT || refused == PM_REFUSED_ACCESS)
     find_reloads(&s);
   find_branches(&s);
+  if (refused == PM_REFUSED_FORM)
+    find_reloads(&s);
   if (refused == PM_REFUSED_OPERATION)
     find_types(&s);
   if ((refused == PM_REFUSED_ACCESS || refused == PM_REFUSED_OPERATION) &&

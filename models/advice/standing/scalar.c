@@ -19,8 +19,8 @@ typedef struct reading {
 
 /* What GCC's words mean where the facts show nothing. */
 static const reading readings[] = {
-    [PM_REFUSED_NOTHING] =
-        {"unknown", "the source shows no obstacle; compile with warn=all for GCC's own reason"},
+    [PM_REFUSED_NOTHING] = {"unknown",
+                            "the source shows no obstacle, and GCC's own reason was not recorded"},
     [PM_REFUSED_FORM] = {"control-flow", "it has a branch that GCC cannot turn into a selection"},
     [PM_REFUSED_COUNT] = {"unknown-trips", "GCC cannot work out its trip count; a counter that is "
                                            "unsigned, or narrower than its bound, may wrap around"},
@@ -41,7 +41,8 @@ static const reading readings[] = {
 };
 
 static bool vector_p(const pm_version *version) {
-  return version->transforms & (PM_VECTORISED | PM_OUTER_VECTORISED | PM_LIBRARY_CALL);
+  return version->transforms & (PM_VECTORISED | PM_OUTER_VECTORISED | PM_LIBRARY_CALL) ||
+         (version->transforms & PM_FULLY_UNROLLED && version->iterations_per_pass > 1);
 }
 
 /* Whether the source itself computes with vectors. */
@@ -77,6 +78,17 @@ static reading unused_vectors(const pm_sight *sight) {
                              order->obstacle == PM_OBSTACLE_MEMORY ? order->reason : "")};
 }
 
+/* Returns a loop that was vectorised and then unrolled into that of SIGHT, or NULL. */
+static const pm_loop *vectorised_within(const pm_sight *sight) {
+  const pm_nest *nest = sight->timed->workload.nest;
+  const pm_loop *end =
+      nest->loops.at + pm_loop_subtree_end(nest, (uint32_t)(sight->facts - nest->loops.at));
+  for (const pm_loop *inner = sight->facts + 1; inner < end; inner++)
+    if (inner->transforms & PM_VECTORISED)
+      return inner;
+  return NULL;
+}
+
 /* Returns why GCC has not looked at the loop; zeros if it has, or that is not known. */
 static reading not_tried(const pm_sight *sight) {
   const pm_code_options *options = sight->options;
@@ -86,6 +98,14 @@ static reading not_tried(const pm_sight *sight) {
     return (reading){"vectoriser-off", "the function is compiled at -O0 or -Og"};
   if (sight->own->code.main->transforms & PM_FULLY_UNROLLED)
     return (reading){"few-trips", "it is so short that GCC has unrolled it fully"};
+  const pm_loop *inner = vectorised_within(sight);
+  if (inner)
+    return (reading){
+        "other",
+        pm_format(
+            sight->arena,
+            "GCC has vectorised the loop at line %u within it instead, and then unrolled that",
+            inner->place.line)};
   if (sight->facts->refusal.cold)
     return (reading){"vectoriser-off", "GCC optimises it for size, as it does at -Os and for "
                                        "code that it expects to run rarely"};
@@ -107,6 +127,9 @@ static reading first_reason(const pm_sight *sight, const pm_hindrances *found,
     reason.text = pm_format(sight->arena, "GCC expects no gain, as %s", reason.text);
   if (reason.id)
     return reason;
+  if (!refused && sight->options->vectoriser == PM_VECTORISES_WHOLE)
+    return (reading){"cost-model", "the source shows no obstacle, so it is likely to be the cost "
+                                   "model of -O2; compile with warn=all for GCC's own reason"};
   reason = readings[refused];
   const char *operation = sight->facts->refusal.operation;
   if (refused == PM_REFUSED_CALL && pm_library_traits(operation) & PM_CALL_BLOCK)
@@ -133,7 +156,8 @@ static pm_scalar_reason explain(const pm_sight *sight, pm_text *text) {
     pm_text_format(text, " (GCC: %s)", words);
   uint32_t further = 0;
   PM_EACH(each, found)
-    if (each->sure && !pm_equal(each->id, reason.id) && further < MOST_FURTHER_REASONS)
+    if (each->sure && !pm_equal(each->id, reason.id) && !pm_equal(reason.id, "few-trips") &&
+        further < MOST_FURTHER_REASONS)
       pm_text_format(text, "; %s %s", further++ ? "and" : "also,", each->text);
   return (pm_scalar_reason){reason.id, text->bytes, words};
 }
@@ -141,7 +165,9 @@ static pm_scalar_reason explain(const pm_sight *sight, pm_text *text) {
 pm_scalar_reason pm_why_scalar(const pm_standing_loop *subject) {
   const pm_timed_loop *loops = subject->timed->loops;
   int carrier = loops[subject->loop].carrier;
-  if (carrier < 0 || !loops[carrier].code.main || vector_p(loops[carrier].code.main))
+  if (carrier < 0 || !loops[carrier].code.main || vector_p(loops[carrier].code.main) ||
+      (carrier != (int)subject->loop &&
+       subject->timed->workload.nest->loops.at[subject->loop].transforms & PM_VECTORISED))
     return (pm_scalar_reason){0};
   pm_arena scratch = pm_arena_scratch(subject->arena);
   pm_text text = {.arena = subject->arena};

@@ -2,6 +2,9 @@
 
 #include "base/arrays.h"
 
+#include <ctype.h>
+#include <string.h>
+
 /* The facts do not say which file a line is in.  One that is further on is not the loop's own. */
 enum { LONGEST_BODY_LINES = 150 };
 enum { MOST_ORIGIN_STEPS = 200 };
@@ -39,10 +42,25 @@ const char *pm_at_line(const pm_sight *sight, uint32_t line) {
              : "";
 }
 
+const char *pm_without_counters(pm_arena *arena, const char *text) {
+  pm_text out = {.arena = arena};
+  for (const char *open; (open = strpbrk(text, "(["));) {
+    const char *end = open + 1 + strcspn(open + 1, "()[]");
+    bool counted = false;
+    for (const char *at = open + 1; at < end; at++)
+      counted |= *at == 'I' && isdigit((unsigned char)at[1]) && strchr("([ *", at[-1]);
+    pm_text_append(&out, text, (size_t)((counted ? open + 1 : end) - text));
+    pm_text_add(&out, counted ? "..." : "");
+    text = end;
+  }
+  pm_text_add(&out, text);
+  return pm_text_string(&out);
+}
+
 const char *pm_access_words(const pm_sight *sight, pm_ref node) {
   const pm_reference *reference = pm_reference_at(sight->tests, node);
   const char *text = reference ? pm_reference_text(sight->tests, reference) : "?";
-  return *text == '?' ? "an element" : text;
+  return *text == '?' ? "an element" : pm_without_counters(sight->arena, text);
 }
 
 static bool carried_p(const pm_sight *sight, pm_values *values, pm_ref ref) {

@@ -24,6 +24,9 @@ bool pm_look_at(pm_arena *arena, const pm_standing_loop *subject, pm_sight *sigh
 
 /* Returns " at line 7", or "" if LINE is unknown or likely to be of an inlined function. */
 const char *pm_at_line(const pm_sight *sight, uint32_t line);
+/* Returns TEXT with "..." for each subscript that has a counter such as I0, which the source lacks.
+ */
+const char *pm_without_counters(pm_arena *arena, const char *text);
 /* Returns the load or store NODE as "a[i + 1]". */
 const char *pm_access_words(const pm_sight *sight, pm_ref node);
 /* Returns the element or the variable, other than a counter, that REF is computed from in each

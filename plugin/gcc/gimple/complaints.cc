@@ -41,15 +41,18 @@ const char *operation_of(const char *statement) {
   return words.count >= 3 && !ISALNUM(*words.at[1]) ? words.at[1] : nullptr;
 }
 
-/* Returns where the statements, references or types that WORDS end with start. */
+/* Returns where the statements, references or types that WORDS end with start: after a colon or a
+   full stop, or at the first word that is no English or is assigned to. */
 const char *operands_of(const char *words) {
-  const char *end = words + strlen(words);
-  for (const char *mark : {":", " between ", " gather load ", " strided load ", " scatter store ",
-                           " in a call ", " bitfield access ", " failed ", "stmt.", "data-type "}) {
-    const char *at = strstr(words, mark);
-    if (at && !pm_equal(mark, ":") && !pm_equal(mark, " between "))
-      at += strlen(mark) - 1;
-    end = at && at < end ? at : end;
+  const char *end = words + strcspn(words, ":.");
+  const char *between = strstr(words, " between ");
+  end = between && between < end ? between : end;
+  for (const char *space = strchr(words, ' '); space && space < end;
+       space = strchr(space + 1, ' ')) {
+    const char *word = space + 1, *next = word + strcspn(word, " ");
+    bool english = word + strcspn(word, "_*&<[#=( ") == next || pm_starts_with(word, "(--param");
+    if (!english || (pm_starts_with(next, " = ") && !ISDIGIT(next[strlen(" = ")])))
+      return space;
   }
   return end;
 }
@@ -71,10 +74,10 @@ pm_refusal refusal_of(const pm_place &place, const char *message) {
   pm_refusal refusal = {};
   const char *words = complaint_of(message);
   const char *operands = operands_of(words);
-  size_t length = operands - words;
-  refusal.words = pm_copy_bytes(&pm_state.arena, words, length - (length && operands[-1] == '.'));
-  if (*operands && !pm_starts_with(operands, " between "))
-    refusal.operation = operation_of(operands + strspn(operands, ".: "));
+  refusal.words = pm_copy_bytes(&pm_state.arena, words, operands - words);
+  operands += strspn(operands, ".: ");
+  if (*operands && !pm_starts_with(operands, "between "))
+    refusal.operation = operation_of(operands);
   const char *line = strstr(message, ": missed: ");
   for (int colons = 0; line > message && colons < 2;)
     colons += *--line == ':';

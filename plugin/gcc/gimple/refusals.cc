@@ -94,9 +94,9 @@ void open_outlet(candidate *asked) {
   now = now ? now : new hearing;
   pp_clear_output_area(&now->printer);
   now->alone = !dump_enabled_p();
-  now->brief = now->alone && ((loop_cost_model(asked->loop) == VECT_COST_MODEL_VERY_CHEAP &&
-                               pm_options.warn != PM_WARN_ALL) ||
-                              count_statements(asked->loop) > most_statements);
+  bool routine = flag_vect_cost_model == VECT_COST_MODEL_VERY_CHEAP &&
+                 !asked->loop->force_vectorize && pm_options.warn != PM_WARN_ALL;
+  now->brief = now->alone && (routine || count_statements(asked->loop) > most_statements);
   now->asked = asked;
   outlet() = &now->printer;
   outlet_filter() = MSG_ALL_KINDS | MSG_ALL_PRIORITIES;

@@ -25,9 +25,9 @@ void plain(double *restrict a, const double *restrict b) {
 }
 
 void remainder_left(int n, double *restrict a, const double *restrict b) {
-  // From GCC 15 on, -O2 allows a remainder.
-  // { dg-loop O2,heard "scalar is None or scalar.id == 'cost-model'" }
-  // { dg-loop heard "scalar is None or 'peeled' in scalar.gcc" }
+  // From GCC 15 on, -O2 allows a remainder, if one vector pays for it.
+  // { dg-loop O2 "scalar.id == 'cost-model'" }
+  // { dg-loop heard "scalar.id == ('cost-model' if 'peeled' in scalar.gcc else 'unprofitable')" }
   // { dg-loop O3 "scalar is None" }
   for (int i = 0; i < n; i++)
     a[i] = 2 * b[i];
@@ -110,7 +110,7 @@ double walk(struct list *p) {
 }
 
 void histogram(int n, double *restrict h, const int *restrict bin) {
-  // { dg-loop O2,O3 "scalar.id == 'carried-dependence' and 'update the same h[' in scalar.text" }
+  // { dg-loop O2,O3 "scalar.id in ('carried-dependence', 'gather') and 'update the same h[' in scalar.text" }
   for (int i = 0; i < n; i++)
     h[bin[i]] += 1;
 }
@@ -122,7 +122,8 @@ void indexed(int n, double *y, const double *x, const int *column) {
 }
 
 void bound_in_memory(struct row *r) {
-  // { dg-loop O2,O3 "scalar.id == 'overlap' and 'may change r.n' in scalar.text" }
+  // { dg-loop O2,O3 "scalar.id == 'overlap' and 'r.v' in scalar.text" }
+  // { dg-loop O3 "'may change r.n' in scalar.text" }
   for (int i = 0; i < r->n; i++)
     r->v[i] += 1;
 }

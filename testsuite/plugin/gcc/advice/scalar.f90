@@ -21,3 +21,13 @@ subroutine whole(n, m, a, b)
   ! { dg-require * "x86-64" }
   a = a / b
 end subroutine
+
+! The library has exp for vectors, and gfortran needs no flag to call it.
+subroutine heat(n, a, b)
+  integer :: n, i
+  real(8) :: a(n), b(n)
+  ! { dg-loop * "scalar.id == 'control-flow' and 'exp' not in scalar.text" }
+  do i = 1, n
+    if (b(i) > 0) a(i) = exp(b(i))
+  end do
+end subroutine
