@@ -23,6 +23,7 @@
 #include "cpu/teams.h"
 
 #include "analysis/values.h"
+#include "base/arrays.h"
 #include "base/number.h"
 #include "cpu/penalties.h"
 #include "ir/calls.h"
@@ -170,17 +171,34 @@ double pm_line_sharers(const pm_machine *machine, const pm_workload *workload,
   return step > 0 ? pm_min(workload->cores, floor(machine->line_bytes / step)) : 0;
 }
 
+/* A load that is under way when its line is taken has to be made again.  A core that hands an
+   integer from store to load by renaming is caught at that only at times, and lies between. */
+static double turn_cycles(const team *t, const pm_code *code, const pm_access *access) {
+  const pm_machine *machine = t->machine;
+  double store = pm_cycles(machine, machine->system.shared_store);
+  double update = pm_cycles(machine, machine->system.shared_update);
+  bool renamed = pm_integral_p(&t->w->nest->nodes.at[access->node]) &&
+                 pm_cycles(machine, machine->renamed_forwarding) > 0;
+  return !code->core.reloads ? store : renamed ? sqrt(store * update) : update;
+}
+
+/* Stores to one line partly share a turn: two or three were measured to take 1.3 to 2.3 times as
+   long as one.  So they add in squares. */
 static void add_false_sharing(const team *t, const pm_code *code, pm_team_costs *costs) {
-  const pm_system_costs *system = &t->machine->system;
   if (!(code->core.stores > 0))
     return;
+  PM_KEYED(double) turns = {0};
   PM_EACH(access, pm_shape_of(&t->w->shapes, t->loop)->accesses) {
     double neighbours = pm_line_sharers(t->machine, t->w, access->access);
-    if (neighbours > 1)
-      costs->contended +=
-          access->weight * neighbours / t->threads / code->iterations_per_pass *
-          pm_cycles(t->machine, code->core.reloads ? system->shared_update : system->shared_store);
+    if (!(neighbours > 1))
+      continue;
+    double *turn = PM_FIND(turns, access->array);
+    turn = turn ? turn : PM_INSERT(t->arena, turns, access->array);
+    *turn = hypot(*turn, access->weight * neighbours / t->threads / code->iterations_per_pass *
+                              turn_cycles(t, code, access->access));
   }
+  PM_EACH(turn, turns)
+    costs->contended += *turn;
 }
 
 static void add_atomics(const team *t, pm_team_costs *costs) {

@@ -6,18 +6,16 @@
 #include <omp.h>
 
 enum { MOST_THREADS = 1024, APART = 2 };
-long sums[MOST_THREADS * APART];
+double sums[MOST_THREADS * APART];
 
-double spread(int n, const long x[n]) {
-  long all = 0;
-#pragma omp parallel reduction(+ : all)
+void moments(int n, const double x[n]) {
+#pragma omp parallel
   {
-    long *own = &sums[omp_get_thread_num() * APART];
-    own[0] = own[1] = 0;
+    double *own = &sums[omp_get_thread_num() * APART];
 #pragma omp for
-    for (int i = 0; i < n; i++)
-      own[x[i] & 1] += x[i];
-    all += own[1] - own[0];
+    for (int i = 0; i < n; i++) {
+      own[0] += x[i];
+      own[1] += x[i] * x[i];
+    }
   }
-  return (double)all;
 }

@@ -52,6 +52,10 @@ static double elements_of(const pm_subject *subject, const pm_team *team, pm_dep
     return 1;
   if (bytes > 0)
     return bytes / store->bytes;
+  const pm_nest *nest = values->analysis->nest;
+  const pm_node *index = &nest->nodes.at[nest->nodes.at[store->node].a];
+  if (index->op == PM_OP_INDEX && index->value > 0 && nest->nodes.at[index->a].op == PM_OP_SYMBOL)
+    return (double)index->value;
   bool row = !store->address->irregular && store->address->varies == pm_own_levels(own) &&
              loop != team->shared && own->trips && !own->trips->varies;
   return row ? pm_shape_of(&subject->workload->shapes, loop)->own_trips : 0;
