@@ -9,6 +9,7 @@
 
 #include "advice/change/subject.h"
 #include "base/number.h"
+#include "cpu/teams.h"
 
 #include <math.h>
 
@@ -101,8 +102,9 @@ static pm_advice_list advise(pm_adviser *adviser, uint32_t nest, uint32_t loop,
   pm_advice_list list = {0};
   if (!wanted || facts->skipped || facts->loops.at[loop].flags & PM_LOOP_IGNORED)
     return list;
+  bool retries = pm_only_retries_within_p(facts, loop);
   bool innermost = prediction->status == PM_MODELLED && facts->loops.at[loop].versions.count &&
-                   !pm_has_inner_code_p(facts, loop);
+                   (!pm_has_inner_code_p(facts, loop) || retries);
   bool outermost = !prediction->depth && prediction->status != PM_SKIPPED &&
                    (request->gpu || prediction->offload.count);
   pm_subject subject = {.request = request,
@@ -114,7 +116,7 @@ static pm_advice_list advise(pm_adviser *adviser, uint32_t nest, uint32_t loop,
   for (int hardware = 0; hardware <= 1 && !(best_only && list.count); hardware++)
     for (pm_advice_id id = 0; id < PM_ADVICE_IDS; id++)
       if (wanted >> id & 1 && needs_hardware_p(id) == hardware &&
-          (kinds[id].reach == PM_REACH_NEST ? outermost : innermost))
+          (kinds[id].reach == PM_REACH_NEST ? outermost : innermost && (!retries || id == PM_ADVICE_ATOMIC)))
         try_kind(adviser->arena, subject, id, &list);
   return list;
 }

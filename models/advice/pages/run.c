@@ -1,9 +1,9 @@
 /* Each change is priced by following the pages of the run again (program/time/pages.c): without the
-   blocks that are kept, or with huge pages for all that malloc gives.  Two changes may remove the
-   same faults, so each is also priced after those before it.
+   blocks that are kept, or with huge pages for all that malloc gives.  
 
-   A run with 1 s of faults, 0.9 s of them in one scratch array, gains 0.9 s by keeping that and
-   0.85 s from huge pages, but only 0.085 s more from huge pages once the array is kept. */
+   The gains of kept blocks may be added.  If the arrays of two functions make the heap shrink only
+   together, keeping either ends all their faults.  So each is also priced after those that gain
+   more, and gets the lesser figure. */
 #include "advice/pages/run.h"
 
 #include "advice/pages/huge.h"
@@ -22,7 +22,7 @@ typedef struct pricer {
   pm_arena *arena, *scratch;
   pm_timer *timer;
   double least_seconds;
-  pm_trace changed; /* by all changes so far */
+  pm_trace changed; /* by the blocks kept so far */
   double faults;    /* its seconds */
   pm_run_changes changes;
 } pricer;
@@ -37,12 +37,11 @@ static double fault_seconds(const pricer *p, const pm_trace *trace, double huge_
 }
 
 /* CHANGE removes FAULTS seconds of those, and saves OTHER seconds, which may be a loss. */
-static void add_change(pricer *p, pm_run_change change, double faults, double other, double added) {
+static void add_change(pricer *p, pm_run_change change, double faults, double other) {
   double doubt = system_error * (fabs(faults) + fabs(other));
   change.seconds = faults + other;
   change.least_seconds = change.seconds - doubt;
   change.most_seconds = change.seconds + doubt;
-  change.added_seconds = added;
   *PM_PUSH(p->arena, p->changes) = change;
 }
 
@@ -82,8 +81,9 @@ static void keep_allocations(pricer *p) {
     double before = p->faults;
     p->changed = pm_without_scratch(p->scratch, &p->changed, keeping->owner);
     p->faults = fault_seconds(p, &p->changed, 0);
-    add_change(p, pm_keeping_change(p->arena, timer, keeping->owner), each->gain - keeping->saved,
-               keeping->saved, before - p->faults - keeping->first_use + keeping->saved);
+    double faults = pm_min(each->gain - keeping->saved, before - p->faults - keeping->first_use);
+    if (faults + keeping->saved >= p->least_seconds)
+      add_change(p, pm_keeping_change(p->arena, timer, keeping->owner), faults, keeping->saved);
   }
 }
 
@@ -92,16 +92,14 @@ static void use_huge_pages(pricer *p, const pm_program_time *time) {
   double bytes = pm_huge_page_bytes(timer->machine);
   if (bytes == 0 || !(timer->paging.seconds >= p->least_seconds) || !time->functions.count)
     return;
-  double left = fault_seconds(p, timer->trace, bytes);
-  double gain = timer->paging.seconds - left;
+  double gain = timer->paging.seconds - fault_seconds(p, timer->trace, bytes);
   if (!(gain >= p->least_seconds))
     return;
   const pm_function_time *entry = &time->functions.at[time->tree.index];
   pm_run_change change = {PM_ADVICE_HUGE,
                           .place = {entry->file, entry->line, 0, entry->name, .module = entry->module}};
   change.action = pm_huge_page_action(p->arena, timer->machine, "the heap", &change.conditions);
-  add_change(p, change, gain, 0,
-             p->changes.count ? p->faults - fault_seconds(p, &p->changed, bytes) : gain);
+  add_change(p, change, gain, 0);
 }
 
 pm_run_changes pm_changes_to_run(pm_arena *arena, pm_timer *timer, const pm_program_time *time) {

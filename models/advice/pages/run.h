@@ -13,7 +13,6 @@ typedef struct pm_run_change {
   /* What it takes off the run: the least, the likely and the most.  For huge pages, this is without
      what the loops gain (pm_apply_huge_pages). */
   double least_seconds, seconds, most_seconds;
-  double added_seconds; /* the likely, once the changes before it in the list are made */
 } pm_run_change;
 
 typedef PM_ARRAY(pm_run_change) pm_run_changes;

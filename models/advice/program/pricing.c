@@ -17,6 +17,7 @@
 #include "advice/program/stakes.h"
 
 #include "base/number.h"
+#include "cpu/teams.h"
 
 #include <math.h>
 
@@ -40,6 +41,8 @@ static bool rewrites_p(pm_advice_id id) {
 
 static bool open_to_p(const pm_changed_stake *stake, pm_advice_id id) {
   return stake->subject &&
+         (id == PM_ADVICE_ATOMIC ||
+          !pm_only_retries_within_p(stake->subject->nest, stake->subject->loop)) &&
          !(rewrites_p(id) && (stake->reordered || (stake->rewritten && reorders_p(id))));
 }
 

@@ -9,6 +9,7 @@
 #include "advice/program/stakes.h"
 
 #include "base/number.h"
+#include "cpu/teams.h"
 #include "ir/copy.h"
 
 #include <math.h>
@@ -57,7 +58,8 @@ static pm_subject time_nest(pm_timer *timer, pm_timed_function *function, uint32
 
 static const pm_subject *subject_for(const pm_subject *nest, uint32_t loop) {
   const pm_timed_loop *own = &nest->timed->loops[loop];
-  if (!own->code.main || own->has_inner || !(own->iterations > 0))
+  if (!own->code.main || !(own->iterations > 0) ||
+      (own->has_inner && !pm_only_retries_within_p(nest->timed->workload.nest, loop)))
     return NULL;
   pm_subject *subject = pm_duplicate(nest->arena, nest, 1, sizeof *subject);
   subject->loop = loop;
