@@ -27,9 +27,18 @@ pm_variant *pm_vary_upright(pm_arena *arena, const pm_subject *subject, uint32_t
   return variant;
 }
 
-double pm_upright_cycles(const pm_subject *subject, uint32_t top) {
-  return fmin(subject->cycles,
-              pm_variant_cycles(pm_vary_upright(subject->arena, subject, top, subject->loop)));
+static double with_walks_beside(const pm_subject *subject, const pm_timing *timing) {
+  double cycles = timing->by_level[pm_cache_count(subject->machine)];
+  double walks = timing->penalties[PM_PENALTY_TLB] * cycles / timing->single_core;
+  return walks > 0 ? pm_max(cycles - walks, walks) : cycles;
+}
+
+double pm_cycles_to_beat(const pm_subject *subject, uint32_t top, uint32_t loop) {
+  pm_timing upright = pm_variant_timing(pm_vary_upright(subject->arena, subject, top, loop));
+  return fmin(with_walks_beside(subject, &upright),
+              with_walks_beside(subject, loop == subject->loop
+                                             ? &subject->timing
+                                             : &subject->timed->loops[loop].timing));
 }
 
 const char *pm_bounds_words(const pm_band *band, uint32_t top) {

@@ -11,9 +11,11 @@ void pm_follow_variables(pm_values *values, uint32_t top, uint32_t loop, double 
 /* Returns a variant of LOOP, in the subject's nest, that has such strides. */
 pm_variant *pm_vary_upright(pm_arena *arena, const pm_subject *subject, uint32_t top,
                             uint32_t loop);
-/* Returns the lesser of the subject's cycles and those of that variant, so that a speedup owes
-   nothing to the way in which a triangle is described. */
-double pm_upright_cycles(const pm_subject *subject, uint32_t top);
+/* Returns the cycles of the innermost LOOP that a new order within TOP is compared with.  A speedup
+   is to owe nothing to the way in which a triangle is described, so they are no more than those of
+   that variant.  Nor is it to rest on page walks adding to the transfers, since the two may overlap.
+ */
+double pm_cycles_to_beat(const pm_subject *subject, uint32_t top, uint32_t loop);
 /* Returns what to add to an advice that reorders the loops of BAND from TOP inwards. */
 const char *pm_bounds_words(const pm_band *band, uint32_t top);
 

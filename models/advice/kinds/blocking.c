@@ -8,6 +8,9 @@
    suit the prefetchers.  It stops at half the largest size that is as fast, to stay clear of the
    edge of a cache or a TLB.  No block is widened into the last cache, which others share.
 
+   A block that walks across rows misses all its lines in one run, and none in the next seven.  What
+   the window cannot hold of those does not overlap with the wait for memory, and is added to it.
+
    Limits: one level of blocks; a loop that only repeats the work, such as a time loop, is not in
    the band. */
 #include "advice/kinds/band.h"
@@ -69,12 +72,25 @@ static pm_variant *blocked(pm_arena *arena, const search *s, double inner, doubl
   return variant;
 }
 
+/* Returns the share of the runs of INNER iterations that work while no line is on its way. */
+static double idle_share(const search *s, double inner) {
+  const pm_subject *subject = s->subject;
+  double line = subject->machine->line_bytes, share = 0;
+  PM_EACH(access, subject->shape->accesses) {
+    double along = fabs(access->strides[level_of(s, s->loops[1])]);
+    if (fabs(access->strides[subject->level]) > line && along > 0 && along < line)
+      share = pm_max(share, 1 - along / line);
+  }
+  double slots = (inner > 0 ? inner : trips_of(s, 0)) * subject->code->core.slots;
+  return share * pm_max(0, 1 - subject->machine->window / (slots / (1 - share)));
+}
+
 static blocks timed(const search *s, double inner, double outer) {
   pm_arena scratch = pm_arena_scratch(s->subject->arena);
   uint32_t caches = pm_cache_count(s->subject->machine);
   pm_timing timing = pm_variant_timing(blocked(&scratch, s, inner, outer));
   blocks result = {{inner, outer},
-                   timing.by_level[caches],
+                   timing.by_level[caches] + idle_share(s, inner) * pm_min(timing.by_level[0], timing.by_level[caches] - timing.by_level[caches - 1]),
                    timing.traffic.load[caches > 2 ? caches - 2 : caches - 1]};
   pm_arena_release(&scratch);
   return result;
@@ -174,7 +190,7 @@ void pm_propose_blocking(const pm_subject *subject, pm_proposal *out) {
   if (!outer)
     return;
   uint32_t top = band.loops[outer];
-  double before = pm_upright_cycles(subject, top);
+  double before = pm_cycles_to_beat(subject, top, subject->loop);
   search s = {subject,
               &band,
               top,
@@ -194,6 +210,6 @@ void pm_propose_blocking(const pm_subject *subject, pm_proposal *out) {
   widen(&s, 1);
   out->speedup = before / s.best.cycles;
   out->after = blocked(subject->arena, &s, s.best.size[0], s.best.size[1]);
-  out->least = before / pm_cycles_at_worst(out->after);
+  out->least = before / (s.best.cycles + pm_cycles_at_worst(out->after) - pm_variant_cycles(out->after));
   out->action = action_of(&s);
 }

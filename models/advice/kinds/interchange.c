@@ -38,7 +38,7 @@ static void price_swap(const pm_subject *subject, uint32_t partner, bool checks,
   }
   if (!pm_run_along(subject, variant, partner, checks))
     return;
-  double before = pm_upright_cycles(subject, partner);
+  double before = pm_cycles_to_beat(subject, partner, subject->loop);
   out->speedup = before / pm_variant_cycles(variant);
   out->least = before / pm_cycles_at_worst(variant);
   out->after = variant;

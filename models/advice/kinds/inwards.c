@@ -42,7 +42,10 @@ bool pm_walks_across_p(const pm_subject *subject, uint32_t loop, uint32_t top) {
 bool pm_untouched_p(const pm_subject *subject, uint32_t top, uint32_t end) {
   for (uint32_t loop = top; loop < end; loop++) {
     const pm_loop *facts = &subject->nest->loops.at[loop];
-    if (facts->runs_as || facts->flags & PM_LOOP_PARALLEL || facts->transforms & PM_FULLY_UNROLLED)
+    const pm_poly *trips = subject->analysis->loops[loop].trips;
+    /* GCC also unrolls what it has split off a triangle. */
+    if (facts->runs_as || facts->flags & PM_LOOP_PARALLEL ||
+        (facts->transforms & PM_FULLY_UNROLLED && (!trips || pm_number_p(trips))))
       return false;
   }
   return true;
@@ -171,7 +174,7 @@ void pm_price_inwards(const pm_subject *subject, uint32_t top, const pm_distribu
                       pm_proposal *out) {
   const pm_loop_info *loops = subject->analysis->loops;
   const pm_variant *after = NULL;
-  double cycles = 0, doubt = 0;
+  double before = pm_cycles_within(subject, top), cycles = 0, doubt = 0;
   for (uint32_t loop = top; loop < loops[top].end; loop++) {
     const pm_timed_loop *timed = &subject->timed->loops[loop];
     if (pm_kept_with_p(subject->nest, plan, pm_spine_of(subject, top),
@@ -194,11 +197,12 @@ void pm_price_inwards(const pm_subject *subject, uint32_t top, const pm_distribu
     double own = pm_variant_cycles(variant);
     cycles += sweeps * timed->iterations * own;
     doubt += leaf ? timed->iterations * (pm_cycles_at_worst(variant) - own) : 0;
+    if (leaf)
+      before += timed->iterations * pm_cycles_to_beat(subject, top, loop) -
+                pm_cycles_within(subject, loop);
     after = loop == subject->loop ? variant : after;
   }
-  double unfair = subject->timed->loops[subject->loop].iterations *
-                  (subject->cycles - pm_upright_cycles(subject, top));
-  out->speedup = (pm_cycles_within(subject, top) - unfair) / cycles;
+  out->speedup = before / cycles;
   out->least = out->speedup * cycles / (cycles + doubt);
   out->covers = top + 1;
   out->after = after;
