@@ -25,7 +25,8 @@ for group in "$@"; do
       packages+=({gcc,g++,gfortran}-aarch64-linux-gnu gcc-12-plugin-dev-aarch64-linux-gnu)
     ;;
   corpus) packages+=(gcc-12-source libstb-dev dpkg-dev xz-utils tcl valgrind) ;;
-  validate) packages+=(llvm valgrind linux-perf libx11-dev dpkg-dev python3-jsonschema python3-yaml time) ;;
+  validate) packages+=(llvm valgrind linux-perf libx11-dev dpkg-dev python3-jsonschema python3-yaml time
+    libopenblas-serial-dev) ;;
   packaging) packages+=(git build-essential debhelper lintian) ;;
   fuzz) packages+=(clang libclang-rt-dev llvm) ;;
   distributed) packages+=(iproute2 icecc distcc) ;;

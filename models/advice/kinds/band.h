@@ -13,7 +13,8 @@ pm_variant *pm_vary_upright(pm_arena *arena, const pm_subject *subject, uint32_t
                             uint32_t loop);
 /* Returns the cycles of the innermost LOOP that a new order within TOP is compared with.  A speedup
    is to owe nothing to the way in which a triangle is described, so they are no more than those of
-   that variant.  Nor is it to rest on page walks adding to the transfers, since the two may overlap.
+   that variant.  Nor is it to rest on page walks adding to the transfers, since the two may
+   overlap.
  */
 double pm_cycles_to_beat(const pm_subject *subject, uint32_t top, uint32_t loop);
 /* Returns what to add to an advice that reorders the loops of BAND from TOP inwards. */

@@ -89,9 +89,12 @@ static blocks timed(const search *s, double inner, double outer) {
   pm_arena scratch = pm_arena_scratch(s->subject->arena);
   uint32_t caches = pm_cache_count(s->subject->machine);
   pm_timing timing = pm_variant_timing(blocked(&scratch, s, inner, outer));
-  blocks result = {{inner, outer},
-                   timing.by_level[caches] + idle_share(s, inner) * pm_min(timing.by_level[0], timing.by_level[caches] - timing.by_level[caches - 1]),
-                   timing.traffic.load[caches > 2 ? caches - 2 : caches - 1]};
+  blocks result = {
+      {inner, outer},
+      timing.by_level[caches] +
+          idle_share(s, inner) *
+              pm_min(timing.by_level[0], timing.by_level[caches] - timing.by_level[caches - 1]),
+      timing.traffic.load[caches > 2 ? caches - 2 : caches - 1]};
   pm_arena_release(&scratch);
   return result;
 }
@@ -210,6 +213,7 @@ void pm_propose_blocking(const pm_subject *subject, pm_proposal *out) {
   widen(&s, 1);
   out->speedup = before / s.best.cycles;
   out->after = blocked(subject->arena, &s, s.best.size[0], s.best.size[1]);
-  out->least = before / (s.best.cycles + pm_cycles_at_worst(out->after) - pm_variant_cycles(out->after));
+  out->least =
+      before / (s.best.cycles + pm_cycles_at_worst(out->after) - pm_variant_cycles(out->after));
   out->action = action_of(&s);
 }

@@ -188,9 +188,11 @@ void pm_price_inwards(const pm_subject *subject, uint32_t top, const pm_distribu
     double sweeps = leaf ? 1 : sweeps_of(subject, loop, plan);
     if (sweeps == 0)
       continue;
-    if (!timed->code.main)
+    if (leaf && !timed->code.main)
       return;
     pm_variant *variant = turned(subject, top, loop);
+    if (!timed->code.main) /* its instructions are counted with another loop's */
+      variant->code = *subject->code;
     if (leaf && !pm_run_along(subject, variant, top, plan->legality.conditions.overlaps.count))
       return;
     add_streams(subject, variant, top, plan);

@@ -73,6 +73,19 @@ static double cycles_beside(const pm_subject *subject, uint32_t top) {
   return cycles;
 }
 
+/* Returns the subject's wait for data beyond the cache that holds one product, as that of a tile.
+ */
+static double cycles_to_fetch(const pm_subject *subject, const pm_product *product) {
+  double m = trips_of(subject, product->c.rows), n = trips_of(subject, product->c.columns);
+  double bytes =
+      (m * n + (m + n) * trips_of(subject, product->a.columns)) * product->c.reference->bytes;
+  uint32_t caches = pm_cache_count(subject->machine), level = 0;
+  while (level < caches && pm_capacity(subject->machine, level, subject->workload->cores) < bytes)
+    level++;
+  return subject->timed->loops[subject->loop].iterations *
+         pm_max(0, subject->cycles - subject->timing.by_level[level]);
+}
+
 static const char *name_of(const pm_matrix *matrix) {
   const char *name = matrix->reference->array;
   return name && *name ? name : "an unnamed array";
@@ -120,7 +133,7 @@ void pm_propose_blas(const pm_subject *subject, pm_proposal *out) {
   /* Threads outside the product each make calls of their own. */
   double library = calls * call_cycles(subject, &product) / subject->workload->cores;
   double before = pm_cycles_within(subject, product.top);
-  double beside = cycles_beside(subject, product.top);
+  double beside = cycles_beside(subject, product.top) + cycles_to_fetch(subject, &product);
   out->speedup = before / (library + beside);
   out->least = before / (library * pm_max(narrow_vectors, cores) + beside);
   out->covers = product.top + 1;

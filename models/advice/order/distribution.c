@@ -95,7 +95,7 @@ static void propose(const pm_subject *subject, uint32_t top, pm_proposal *out) {
     return;
   pm_price_inwards(subject, top, &plan, &own);
   /* They cover different loops, so the cycles that are saved decide. */
-  if (!(own.speedup >= PM_LEAST_SPEEDUP) ||
+  if (!(own.speedup > (subject->committed ? 0 : PM_LEAST_SPEEDUP)) ||
       (out->action && pm_cycles_within(subject, top) * (1 - 1 / own.speedup) <=
                           pm_cycles_within(subject, out->covers - 1) * (1 - 1 / out->speedup)))
     return;

@@ -193,7 +193,8 @@ void pm_propose_jamming(const pm_subject *subject, pm_proposal *out) {
   const pm_loop_info *loops = subject->analysis->loops;
   int parent = loops[subject->loop].parent;
   if (parent < 0 || !pm_leaf_p(subject) || !subject->options->optimises ||
-      subject->nest->loops.at[subject->loop].runs_as || subject->shape->own_trips < LEAST_TRIPS ||
+      subject->nest->loops.at[subject->loop].runs_as ||
+      (subject->shape->own_trips < LEAST_TRIPS && !subject->committed) ||
       subject->shape->accesses.count > MAX_ACCESSES)
     return;
   int outer = loops[parent].parent < 0 ? parent : loops[parent].parent;
@@ -204,7 +205,7 @@ void pm_propose_jamming(const pm_subject *subject, pm_proposal *out) {
   if (!find_legality(&s) || !read_plain(&s))
     return;
   double before = pm_fair_cycles(subject);
-  s.cycles = fmin(before, pm_variant_cycles(s.plain));
+  s.cycles = subject->committed ? INFINITY : fmin(before, pm_variant_cycles(s.plain));
   for (uint32_t copies = 2; copies <= MAX_COPIES && pm_jam_copies(&s.best) * 4 >= copies;
        copies *= 2)
     try_factors(&s, copies);

@@ -172,6 +172,12 @@ static pm_finding weigh(pm_inquiry *ask, pm_pair *pair) {
     }
   if (kept && !turned_round_p(q, pair))
     return finding;
+  /* Between loops, the load and the store of an update may be in different parts. */
+  for (int side = 0; side < 2; side++) {
+    uint32_t loop = pair->sites[side]->reference.loop;
+    if (ask->nest->analysis->loops[loop].end != loop + 1)
+      return PM_FORBIDDEN;
+  }
   return pm_excuse_sums(pair, &q->plan->legality);
 }
 

@@ -214,9 +214,30 @@ static bool described_p(const matcher *m, const pm_poly *step) {
   return strstr(pm_text_string(&text), ".stride1");
 }
 
+/* Whether PITCH is no less than the trips of LOOP, along which REFERENCE is dense, or that can be
+   made a condition.  In a tile, one of the loop's limits will do. */
+static bool room_p(const matcher *m, const pm_reference *reference, const pm_poly *pitch,
+                   uint32_t loop) {
+  pm_dependences *nest = m->nest;
+  pm_knowledge known;
+  pm_know_nothing(&known, nest, nest->analysis->loops[m->top].level, false);
+  pm_know_reached(&known, reference->node, 0);
+  const pm_poly *const *limits =
+      pm_limits_of(nest, reference->node, nest->analysis->loops[loop].level);
+  for (int asks = 0; asks < 2; asks++)
+    for (uint32_t i = 0; i < PM_MAX_LIMITS && limits[i]; i++) {
+      const pm_poly *slack =
+          pm_poly_offset(nest->algebra, pm_poly_add(nest->algebra, pitch, -1, limits[i]), -1);
+      if (asks ? pm_demand(&known, slack, &m->product->legality.conditions)
+               : pm_implied_p(&known, slack))
+        return true;
+    }
+  return false;
+}
+
 /* Completes MATRIX, whose reference and loops are set. */
 static bool match_matrix(matcher *m, pm_matrix *matrix) {
-  pm_dependences *nest = m->nest;
+  const pm_dependences *nest = m->nest;
   const pm_reference *reference = matrix->reference;
   const pm_poly *down = step_of(m, reference, matrix->rows);
   const pm_poly *across = step_of(m, reference, matrix->columns);
@@ -227,14 +248,8 @@ static bool match_matrix(matcher *m, pm_matrix *matrix) {
   const pm_poly *dense = matrix->transposed ? across : down;
   if (pm_number_of(dense) != 1)
     return described_p(m, dense);
-  const pm_poly *length =
-      nest->analysis->loops[matrix->transposed ? matrix->columns : matrix->rows].trips;
-  pm_knowledge known;
-  pm_know_nothing(&known, nest, nest->analysis->loops[m->top].level, false);
-  pm_know_reached(&known, reference->node, 0);
-  return pm_demand(&known,
-                   pm_poly_add(nest->algebra, matrix->transposed ? down : across, -1, length),
-                   &m->product->legality.conditions);
+  return matrix->transposed ? room_p(m, reference, down, matrix->columns)
+                            : room_p(m, reference, across, matrix->rows);
 }
 
 static bool match_matrices(matcher *m, const uint32_t *loops, const pm_ref *factors) {

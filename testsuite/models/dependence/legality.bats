@@ -40,6 +40,16 @@ needs_languages() {
   done
 }
 
+@test "nests that are split as advised keep their results, and most that are refused do not" {
+  GCC=$GCC BUILD=$BUILD run -0 \
+    python3 -B "$ROOT/testsuite/models/dependence/legality/splits.py" --count 400
+  for manner in '' ' before' ' after' ' after backwards'; do
+    [[ $output == *"allowed$manner, same result"* ]]
+  done
+  refused() { awk "/refused, $1/ { print \$1 }" <<<"$output"; }
+  [ "$(refused other)" -gt "$(refused same)" ]
+}
+
 @test "a condition that is left out, or CUDA that copies nothing back, changes results" {
   needs_languages
   mkdir -p faulty/tests

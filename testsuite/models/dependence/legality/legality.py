@@ -20,7 +20,7 @@ from trial import Count, Outcome
 
 MOST_IN_A_BATCH = 200
 MOST_DRAWS = 2000  # of seeds, for a nest with the features that are asked for
-KINDS = ("parallel", "interchange", "block", "fuse", "cuda")
+KINDS = ("parallel", "interchange", "block", "fuse", "distribute", "cuda")
 
 
 def report(outcomes: list[Outcome]) -> int:

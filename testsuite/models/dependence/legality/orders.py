@@ -11,6 +11,7 @@ import random
 from typing import Callable, Iterable, Iterator, Optional, Sequence
 
 import conditions
+from distribution import Distribution, Spine
 from inputs import Case
 from interpreter import PLACE_BITS, Code, Interpreter, Invalid, State, Variables
 from program import Assign, If, Jump, Loop, Program, Statement, assigned, flow, loops_in, walk
@@ -315,6 +316,12 @@ def variants(interpreter: Interpreter, verdict: Verdict) -> dict[str, dict[Loop,
             interpreter, verdict, lambda key: (key[-1], *key[1:-1], key[0]))}}
     if verdict.kind == "block":
         return {"in strips of 2": blocked(2), "in tiles of 2 by 3": blocked(3, 2)}
+    if verdict.kind == "distribute":
+        manner = verdict.details[0] if verdict.details else []
+        return {name: {verdict.first: Distribution(interpreter, verdict.first, verdict.derived,
+                                                   Spine(verdict.second, manner), group)}
+                for name, group in (("split", None), ("jammed by 2", 2))
+                if not (manner and group)}
     fusion = Fusion(interpreter, verdict)
     return {"fused": {verdict.first: fusion.run_both, verdict.second: fusion.take_results}}
 

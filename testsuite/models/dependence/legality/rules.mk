@@ -11,6 +11,7 @@ check: $(BUILD)/tests/verdicts
 ## validate-legality: run 20,000 generated nests in each legal order and as CUDA; LEGALITY=--help
 validate-legality: all $(BUILD)/tests/verdicts
 	@$(TEST_ENV) $(PYTHON) testsuite/models/dependence/legality/legality.py $(LEGALITY)
+	@$(TEST_ENV) $(PYTHON) testsuite/models/dependence/legality/splits.py
 
 ## validate-tsvc: compare the CUDA of TSVC's loops with them; needs make setup SETUP=corpus
 validate-tsvc: all

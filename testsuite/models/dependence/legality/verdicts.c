@@ -5,13 +5,14 @@
        SYMBOL  interchange  OUTER  INNER   CONDITIONS  DERIVED
        SYMBOL  block        OUTER  INNER   CONDITIONS  DERIVED
        SYMBOL  fuse         FIRST  SECOND  CONDITIONS  DERIVED
+       SYMBOL  distribute   OUTER  SPINE   CONDITIONS  DERIVED  [before|after[;backwards]]
 
    A loop is its line and the number of loops within it.  Conditions are in the words that a user
    would read.  The other lists are of names. */
 #include "tool/binary/binary.h"
 #include "tool/common/tool.h"
 
-#include "dependence/dependence.h"
+#include "dependence/orders/distribution.h"
 #include "ir/join.h"
 
 #include <stdio.h>
@@ -81,9 +82,24 @@ static void print_fusion(const subject *s, uint32_t loop) {
   print_if_legal(s, "fuse", loop, pm_loop_subtree_end(s->nest, loop), pm_may_fuse(s->tests, loop));
 }
 
+static void print_distributions(const subject *s, uint32_t loop) {
+  static const char *const sides[] = {"", "before;", "after;"};
+  for (uint32_t spine = loop + 1; spine < pm_loop_subtree_end(s->nest, loop);
+       spine = pm_loop_subtree_end(s->nest, spine)) {
+    pm_distribution plan = pm_may_distribute(s->tests, loop, spine);
+    if (!plan.legality.legal)
+      continue;
+    print_start(s, "distribute", loop, spine, &plan.legality.conditions, &plan.legality.derived);
+    printf("\t%s%s\n", sides[plan.kept], plan.reversed ? "backwards;" : "");
+    if (!plan.kept)
+      return;
+  }
+}
+
 static void print_loop(const subject *s, uint32_t loop) {
   print_parallel(s, loop);
   print_fusion(s, loop);
+  print_distributions(s, loop);
   if (pm_loop_subtree_end(s->nest, loop) > loop + 1)
     return;
   for (int outer = pm_loop_parent(s->nest, loop); outer >= 0;

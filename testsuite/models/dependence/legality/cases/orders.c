@@ -52,6 +52,7 @@ double beside_best(int n, const int *key, const double *rare) {
 // is steps: parallel j, reducing s
 // is steps: interchange i j
 // is steps: block i j
+// is steps: distribute i j
 // is steps: parallel t, reducing row
 void steps(int n, double *restrict row, const double *restrict y) {
   for (int t = 0; t < n; t++)
@@ -179,6 +180,7 @@ void zero_pitch(int n, unsigned long m, double *restrict a, const double *restri
 // is tables: parallel j, if the rows of a do not overlap
 // is tables: interchange k j, if the rows of a do not overlap
 // is tables: block k j, if the rows of a do not overlap
+// is tables: distribute k j, if the rows of a do not overlap
 void tables(int n, double ***a) {
   for (int k = 0; k < n; k++)
     for (int j = 0; j < n; j++)
@@ -190,6 +192,7 @@ void tables(int n, double ***a) {
 // is planes: parallel i
 // is planes: interchange k i
 // is planes: block k i
+// is planes: distribute k i
 void planes(int nx, int nz, double *a) {
   for (int k = 0; k < nz + 1; k++)
     for (int i = 0; i < nx + 1; i++) {

@@ -24,6 +24,7 @@ end
 ! is halo: parallel i
 ! is halo: interchange j i
 ! is halo: block j i
+! is halo: distribute j i
 subroutine halo(lo, hi, bottom, top, a, b)
   integer :: lo, hi, bottom, top, i, j
   real(8) :: a(lo - 2:hi + 2, bottom - 2:top + 2), b(lo - 2:hi + 2, bottom - 2:top + 2)
@@ -40,6 +41,7 @@ end
 ! is stepped: parallel j
 ! is stepped: interchange i j
 ! is stepped: block i j
+! is stepped: distribute i j
 subroutine before(n, a)
   real(8) a(n)
   !$omp simd
