@@ -135,7 +135,7 @@ pm_standing pm_advised_standing(pm_adviser *adviser, uint32_t nest, uint32_t loo
                                 const pm_prediction *prediction) {
   pm_studies *studies = adviser->request.studies;
   const pm_nest *facts = &studies->function->nests.at[nest];
-  if (facts->skipped || prediction->status == PM_SKIPPED || pm_has_inner_code_p(facts, loop))
+  if (facts->skipped || prediction->status == PM_SKIPPED)
     return (pm_standing){0};
   pm_study *study = pm_study_of(studies, facts);
   cache *kept = cache_for(adviser, nest, study);

@@ -20,28 +20,21 @@ static void add_seconds(const pm_program_time *time, const pm_tree_node *node, i
     add_seconds(time, child, holder, seconds);
 }
 
-/* Returns LOOP as it runs for the longest. */
-static const pm_subject *subject_of(const pm_stakes *stakes, uint32_t loop) {
+/* Returns where LOOP stands as it runs for the longest. */
+static pm_standing standing_of(pm_arena *arena, const pm_stakes *stakes, uint32_t loop) {
   const pm_stake *greatest = NULL;
   PM_EACH(stake, stakes->all)
     if (stake->subject && stake->source == loop &&
         (!greatest || stake->seconds > greatest->seconds))
       greatest = stake;
-  if (greatest)
-    return greatest->subject;
+  if (greatest) {
+    pm_standing_loop own = pm_standing_loop_of(arena, greatest->subject);
+    return pm_standing_of(&own, greatest->subject->prediction);
+  }
   const pm_loop_copy *longest = NULL;
   PM_EACH(copy, stakes->time->loops.at[loop].copies)
     longest = !longest || copy->seconds > longest->seconds ? copy : longest;
-  return longest ? pm_subject_of_copy(stakes, longest) : NULL;
-}
-
-static const char *why_no_subject(const pm_loop_time *loop) {
-  PM_EACH(copy, loop->copies) {
-    const pm_nest *nest = &copy->stored->record.facts.nests.at[copy->nest];
-    if (!nest->skipped && pm_has_inner_code_p(nest, copy->loop))
-      return "this time is spent between its inner loops, which alone are advised";
-  }
-  return "the loop model has no time for it";
+  return longest ? pm_standing_of_copy(arena, stakes, longest) : (pm_standing){0};
 }
 
 static int by_seconds(const void *a, const void *b) {
@@ -61,14 +54,7 @@ pm_hot_loops pm_hot_loops_of(pm_arena *arena, const pm_stakes *stakes, const boo
       *PM_PUSH(arena, all) = (pm_hot_loop){loop, seconds[loop], .advised = advised[loop]};
   PM_SORT(all, by_seconds);
   all.count = all.count < MAX_HOT_LOOPS ? all.count : MAX_HOT_LOOPS;
-  PM_EACH(hot, all) {
-    const pm_subject *subject = subject_of(stakes, hot->loop);
-    if (!subject) {
-      hot->standing.untried = why_no_subject(&time->loops.at[hot->loop]);
-      continue;
-    }
-    pm_standing_loop loop = pm_standing_loop_of(arena, subject);
-    hot->standing = pm_standing_of(&loop, subject->prediction);
-  }
+  PM_EACH(hot, all)
+    hot->standing = standing_of(arena, stakes, hot->loop);
   return all;
 }

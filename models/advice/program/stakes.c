@@ -159,13 +159,19 @@ pm_stakes pm_stakes_of(pm_timer *timer, const pm_program_time *time) {
   return stakes;
 }
 
-const pm_subject *pm_subject_of_copy(const pm_stakes *stakes, const pm_loop_copy *copy) {
-  if (copy->stored->record.facts.nests.at[copy->nest].skipped)
-    return NULL;
-  PM_EACH(function, stakes->timer->functions)
-    if ((*function)->code.linked->stored == copy->stored && !(*function)->foreign) {
-      pm_subject nest = time_nest(stakes->timer, *function, copy->nest, NULL);
-      return subject_for(&nest, copy->loop);
-    }
-  return NULL;
+pm_standing pm_standing_of_copy(pm_arena *arena, const pm_stakes *stakes,
+                                const pm_loop_copy *copy) {
+  PM_EACH(function, stakes->timer->functions) {
+    if ((*function)->code.linked->stored != copy->stored || (*function)->foreign ||
+        copy->stored->record.facts.nests.at[copy->nest].skipped)
+      continue;
+    pm_subject nest = time_nest(stakes->timer, *function, copy->nest, NULL);
+    const pm_subject *subject = subject_for(&nest, copy->loop);
+    pm_standing_loop loop = {arena, nest.timed, nest.study, copy->loop, NULL};
+    if (subject)
+      return pm_standing_of(&loop, subject->prediction);
+    if (nest.timed->loops[copy->loop].has_inner)
+      return pm_standing_around(&loop);
+  }
+  return (pm_standing){.untried = "the loop model has no time for it"};
 }

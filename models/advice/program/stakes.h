@@ -34,8 +34,8 @@ typedef struct pm_stakes {
 
 /* Returns the stakes of the run that TIMER has timed as TIME, in the timer's arena. */
 pm_stakes pm_stakes_of(pm_timer *timer, const pm_program_time *time);
-/* Returns COPY, a loop of the run, as a subject; NULL if it is no innermost machine loop. */
-const pm_subject *pm_subject_of_copy(const pm_stakes *stakes, const pm_loop_copy *copy);
+/* Returns where COPY, a loop of the run, stands; in ARENA. */
+pm_standing pm_standing_of_copy(pm_arena *arena, const pm_stakes *stakes, const pm_loop_copy *copy);
 pm_standing_loop pm_standing_loop_of(pm_arena *arena, const pm_subject *subject);
 
 /* ---- hot.c ---- */

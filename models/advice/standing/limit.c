@@ -19,6 +19,8 @@
 
 #include <math.h>
 
+/* Less is what rounding leaves of a difference. */
+static const double least_cycles = 1e-6;
 static const double far_share = 0.5;
 /* A penalty is named from this share of the time. */
 static const double named_share = 0.1;
@@ -37,7 +39,7 @@ static bool nearer_p(gauge *g, const char *id, double cycles) {
   double share = pm_min(1, cycles / g->cycles);
   if (!(cycles > 0) || share <= g->nearest.share)
     return false;
-  g->nearest = (pm_limit){id, NULL, share};
+  g->nearest = (pm_limit){id, .share = share};
   return true;
 }
 
@@ -46,7 +48,7 @@ static bool nearer_p(gauge *g, const char *id, double cycles) {
 
 static void weigh_links(gauge *g) {
   const pm_workload *w = &g->sight->timed->workload;
-  const pm_timing *timing = &g->sight->own->timing;
+  const pm_timing *timing = &g->sight->timing;
   pm_arena *arena = g->sight->arena;
   uint32_t caches = pm_cache_count(g->machine);
   for (uint32_t link = caches; link-- > 0;) {
@@ -83,7 +85,7 @@ static const char *chain_words(const pm_sight *sight, bool reals) {
 
 static void weigh_chain(gauge *g) {
   const pm_core_time *core = &g->sight->own->code.core;
-  const double *penalties = g->sight->own->timing.penalties;
+  const double *penalties = g->sight->timing.penalties;
   double chain = core->chain - g->sight->own->code.entry.hidden_chain;
   if (penalties[PM_PENALTY_CHASING] > chain &&
       nearer_p(g, "load-latency", chain + penalties[PM_PENALTY_CHASING]))
@@ -193,7 +195,7 @@ static const char *const penalty_words[PM_PENALTIES] = {
 /* Returns where the time goes that the nearest bound does not account for. */
 static const char *losses(const gauge *g) {
   enum { MOST_NAMED = 2 };
-  const double *penalties = g->sight->own->timing.penalties;
+  const double *penalties = g->sight->timing.penalties;
   pm_text text = {.arena = g->sight->arena};
   uint32_t told = pm_equal(g->nearest.id, "memory-bandwidth") ? 1U << PM_PENALTY_CONCURRENCY : 0;
   for (int named = 0; named < MOST_NAMED; named++) {
@@ -223,16 +225,21 @@ pm_limit pm_limit_of(const pm_standing_loop *subject) {
   gauge g = {.sight = &sight, .machine = timed->machine};
   if (pm_look_at(&scratch, subject, &sight) &&
       !pm_partial_reason(&scratch, timed, (uint32_t)(sight.own - timed->loops)))
-    g.cycles = sight.own->timing.by_level[pm_cache_count(g.machine)] * timed->workload.cores;
-  if (g.cycles > 0) {
+    g.cycles = sight.timing.by_level[pm_cache_count(g.machine)] * timed->workload.cores;
+  if (g.cycles > least_cycles) {
     weigh_links(&g);
     weigh_chain(&g);
     weigh_core(&g);
   }
   g.nearest.share = round(100 * g.nearest.share) / 100;
-  if (g.nearest.id && g.nearest.share < PM_NEAR_SHARE)
-    SAY(&g, "it is %s hardware bound: %s; at the nearest, %s",
-        g.nearest.share < far_share ? "far from any" : "not near a", losses(&g), g.nearest.text);
+  g.nearest.brief = g.nearest.text;
+  if (g.nearest.id && g.nearest.share < PM_NEAR_SHARE) {
+    g.nearest.brief =
+        pm_format(&scratch, "it is %s hardware bound: %s",
+                  g.nearest.share < far_share ? "far from any" : "not near a", losses(&g));
+    SAY(&g, "%s; at the nearest, %s", g.nearest.brief, g.nearest.text);
+  }
+  g.nearest.brief = pm_copy_string(subject->arena, g.nearest.brief);
   g.nearest.text = pm_copy_string(subject->arena, g.nearest.text);
   pm_arena_release(&scratch);
   return g.nearest;

@@ -11,7 +11,9 @@
 #include "base/number.h"
 #include "ir/calls.h"
 
-enum { MOST_FURTHER_REASONS = 2 };
+#include <string.h>
+
+enum { MOST_FURTHER_REASONS = 2, BRIEF_BYTES = 160 };
 
 typedef struct reading {
   const char *id, *text;
@@ -141,25 +143,56 @@ static reading first_reason(const pm_sight *sight, const pm_hindrances *found,
   return reason;
 }
 
-static pm_scalar_reason explain(const pm_sight *sight, pm_text *text) {
+/* Returns why a loop around machine loops is scalar; zeros for another. */
+static reading not_innermost(const pm_sight *sight) {
+  enum { MOST_PEELED_TRIPS = 16 };
+  const pm_timed_loop *loops = sight->timed->loops;
+  uint32_t own = (uint32_t)(sight->own - loops), first = 0;
+  bool short_ones = sight->options->optimises && !sight->options->peels;
+  for (uint32_t inner = sight->analysis->loops[own].end; --inner > own;)
+    if (loops[inner].carrier == (int)inner) {
+      const pm_poly *trips = sight->analysis->loops[inner].trips;
+      short_ones &= trips && pm_number_of(trips) <= MOST_PEELED_TRIPS;
+      first = inner;
+    }
+  if (!first)
+    return (reading){0};
+  return (reading){"inner-loop",
+                   pm_format(sight->arena, "it holds the loop at line %u%s",
+                             sight->analysis->nest->loops.at[first].place.line,
+                             short_ones ? ", which is short, and which -O3 may unroll"
+                                        : ", and GCC rarely vectorises around a loop")};
+}
+
+/* Returns the reason in ARENA, after the words LEAD if there are any. */
+static pm_scalar_reason explain(pm_arena *arena, const pm_sight *sight, const char *lead) {
   const char *words = sight->facts->refusal.words;
   reading reason = unused_vectors(sight);
   if (reason.id) {
-    pm_text_format(text, "runs as scalar code: %s", reason.text);
-    return (pm_scalar_reason){reason.id, text->bytes, NULL};
+    const char *text = pm_format(arena, "%sruns as scalar code: %s", lead, reason.text);
+    return (pm_scalar_reason){reason.id, text, NULL, text};
   }
-  pm_refusal_kind refused = pm_refusal_kind_of(words);
-  pm_hindrances found = pm_find_hindrances(sight, refused);
-  reason = first_reason(sight, &found, refused);
-  pm_text_format(text, "not vectorised: %s", reason.text);
+  pm_hindrances found = {0};
+  reason = not_innermost(sight);
+  if (!reason.id) {
+    found = pm_find_hindrances(sight, pm_refusal_kind_of(words));
+    reason = first_reason(sight, &found, pm_refusal_kind_of(words));
+  }
+  pm_text text = {.arena = arena}, brief = text;
+  pm_text_format(&brief, "%s%snot vectorised: %s", lead, *lead ? "is " : "", reason.text);
+  pm_text_add(&text, brief.bytes);
   if (words)
-    pm_text_format(text, " (GCC: %s)", words);
+    pm_text_format(&text, " (GCC: %s)", words);
   uint32_t further = 0;
-  PM_EACH(each, found)
-    if (each->sure && !pm_equal(each->id, reason.id) && !pm_equal(reason.id, "few-trips") &&
-        further < MOST_FURTHER_REASONS)
-      pm_text_format(text, "; %s %s", further++ ? "and" : "also,", each->text);
-  return (pm_scalar_reason){reason.id, text->bytes, words};
+  PM_EACH(each, found) {
+    if (!each->sure || pm_equal(each->id, reason.id) || pm_equal(reason.id, "few-trips") ||
+        further == MOST_FURTHER_REASONS)
+      continue;
+    if (!further && brief.size + strlen(each->text) <= BRIEF_BYTES)
+      pm_text_format(&brief, "; also, %s", each->text);
+    pm_text_format(&text, "; %s %s", further++ ? "and" : "also,", each->text);
+  }
+  return (pm_scalar_reason){reason.id, text.bytes, words, brief.bytes};
 }
 
 pm_scalar_reason pm_why_scalar(const pm_standing_loop *subject) {
@@ -170,15 +203,14 @@ pm_scalar_reason pm_why_scalar(const pm_standing_loop *subject) {
        subject->timed->workload.nest->loops.at[subject->loop].transforms & PM_VECTORISED))
     return (pm_scalar_reason){0};
   pm_arena scratch = pm_arena_scratch(subject->arena);
-  pm_text text = {.arena = subject->arena};
   pm_scalar_reason reason = {0};
   pm_sight sight;
-  if (pm_look_at(&scratch, subject, &sight) && !by_hand_p(&sight)) {
-    if (carrier != (int)subject->loop)
-      pm_text_format(&text, "unrolled into the loop at line %u, which %s", sight.facts->place.line,
-                     unused_vectors(&sight).id ? "" : "is ");
-    reason = explain(&sight, &text);
-  }
+  if (pm_look_at(&scratch, subject, &sight) && !by_hand_p(&sight))
+    reason = explain(subject->arena, &sight,
+                     carrier == (int)subject->loop
+                         ? ""
+                         : pm_format(&scratch, "unrolled into the loop at line %u, which ",
+                                     sight.facts->place.line));
   pm_arena_release(&scratch);
   return reason;
 }

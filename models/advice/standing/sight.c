@@ -9,11 +9,25 @@
 enum { LONGEST_BODY_LINES = 150 };
 enum { MOST_ORIGIN_STEPS = 200 };
 
+pm_timing pm_body_timing(const pm_timed_nest *timed, uint32_t loop) {
+  const pm_loop_info *infos = timed->workload.analysis->loops;
+  const pm_timed_loop *loops = timed->loops;
+  pm_timing timing = loops[loop].timing;
+  for (uint32_t inner = loop + 1; inner < infos[loop].end && loops[loop].iterations > 0;) {
+    bool apart = loops[inner].carrier != (int)loop;
+    if (apart)
+      pm_timing_add(&timing, -loops[inner].iterations / loops[loop].iterations,
+                    &loops[inner].timing);
+    inner = apart ? infos[inner].end : inner + 1;
+  }
+  return timing;
+}
+
 bool pm_look_at(pm_arena *arena, const pm_standing_loop *subject, pm_sight *sight) {
   const pm_timed_nest *timed = subject->timed;
   const pm_workload *w = &timed->workload;
   int carrier = timed->loops[subject->loop].carrier;
-  if (carrier < 0 || timed->loops[carrier].has_inner || !timed->loops[carrier].code.main)
+  if (carrier < 0 || !timed->loops[carrier].code.main)
     return false;
   uint32_t loop = (uint32_t)carrier;
   *sight = (pm_sight){.arena = arena,
@@ -24,12 +38,13 @@ bool pm_look_at(pm_arena *arena, const pm_standing_loop *subject, pm_sight *sigh
                       .level = pm_running_level(w, loop),
                       .facts = &w->nest->loops.at[loop],
                       .own = &timed->loops[loop],
+                      .timing = pm_body_timing(timed, loop),
                       .options = &timed->function->options,
                       .tests = subject->tests};
   if (!sight->tests)
     sight->tests = pm_dependences_in(arena, subject->study);
   for (uint32_t inner = loop; inner < w->analysis->loops[loop].end; inner++)
-    if (pm_shape_of(&w->shapes, inner))
+    if (timed->loops[inner].carrier == carrier && pm_shape_of(&w->shapes, inner))
       PM_EACH(access, pm_shape_of(&w->shapes, inner)->accesses)
         *PM_PUSH(arena, sight->accesses) = access;
   return true;

@@ -1,4 +1,4 @@
-/* Internal to standing/: an innermost machine loop, and its parts in the words of the source. */
+/* Internal to standing/: a machine loop, and its parts in the words of the source. */
 #ifndef PM_ADVICE_STANDING_SIGHT_H
 #define PM_ADVICE_STANDING_SIGHT_H
 
@@ -13,13 +13,16 @@ typedef struct pm_sight {
   uint32_t loop, level; /* whose iterations run in it, after any interchange */
   const pm_loop *facts; /* of the machine loop */
   const pm_timed_loop *own;
+  pm_timing timing; /* of an iteration, without the machine loops in it */
   const pm_code_options *options;
   pm_dependences *tests;
   PM_ARRAY(const pm_access_shape *) accesses; /* with those of the loops unrolled into it */
 } pm_sight;
 
+/* Returns the timing of an iteration of the machine loop LOOP, without the machine loops in it. */
+pm_timing pm_body_timing(const pm_timed_nest *timed, uint32_t loop);
 /* Fills in SIGHT for the machine loop that holds the code of SUBJECT, with what it allocates in
-   ARENA.  Returns false if there is none, or if that has machine loops inside. */
+   ARENA.  Returns false if there is none. */
 bool pm_look_at(pm_arena *arena, const pm_standing_loop *subject, pm_sight *sight);
 
 /* Returns " at line 7", or "" if LINE is unknown or likely to be of an inlined function. */

@@ -1,14 +1,18 @@
 /* Advice is a ratio of two predictions, so none is tried where the first is a lower bound or a wild
    guess.  The user is told which, and what would lift that. */
-#include "advice/standing/standing.h"
+#include "advice/standing/sight.h"
 
 #include "base/number.h"
+#include "cpu/doubts.h"
 #include "result/advice_ids.h"
 
 #include <string.h>
 
-/* A loop with fewer iterations in a run of its nest is a remainder, or all set-up. */
+/* A loop with fewer iterations in a run of its nest is a remainder, or all set-up; unless a run
+   of the program has told its trips. */
 enum { LEAST_ITERATIONS = 32 };
+/* The share of its time from which the body of a loop around others is worth a word. */
+static const double notable_body = 0.3;
 
 /* Returns an access of LOOP through indices, or NULL.  A table of rows is no such thing. */
 static const pm_access *scattered_access(const pm_workload *w, uint32_t loop) {
@@ -30,18 +34,19 @@ static const pm_place *uncounted_place(const pm_workload *w, uint32_t loop) {
   return &w->nest->loops.at[loop].place;
 }
 
+static const char *why_partial(pm_arena *arena, const char *reason) {
+  const char *cost = strstr(reason, ", whose cost");
+  return pm_format(
+      arena, "%.*s, and only code within the loop is priced%s",
+      (int)(cost ? (size_t)(cost - reason) : strlen(reason)), reason,
+      pm_starts_with(reason, "it calls") ? "; let GCC inline that, or look at its loops" : "");
+}
+
 const char *pm_why_untried(const pm_standing_loop *subject, const pm_prediction *prediction) {
   pm_arena *arena = subject->arena;
   const pm_workload *w = &subject->timed->workload;
-  const char *reason = prediction->reason;
-  if (prediction->status != PM_MODELLED) {
-    const char *cost = strstr(reason, ", whose cost");
-    return pm_format(arena, "%.*s, and a change is priced only on code that is all in the loop%s",
-                     (int)(cost ? (size_t)(cost - reason) : strlen(reason)), reason,
-                     pm_starts_with(reason, "it calls")
-                         ? "; let GCC inline the callee, or look at the loops in that"
-                         : "");
-  }
+  if (prediction->status != PM_MODELLED)
+    return why_partial(arena, prediction->reason);
   if (prediction->assumptions & PM_ASSUMES_FOREIGN_CODE)
     return "the machine lacks some of its instructions; compile for it, or name another";
   if (prediction->assumptions & PM_ASSUMES_TRIP_COUNT && !prediction->warns) {
@@ -51,7 +56,7 @@ const char *pm_why_untried(const pm_standing_loop *subject, const pm_prediction 
                      pm_base_name(place->file), place->line);
   }
   double iterations = subject->timed->loops[subject->loop].iterations;
-  if (!(iterations >= LEAST_ITERATIONS))
+  if (!(w->sizes.binding.entries ? iterations > 0 : iterations >= LEAST_ITERATIONS))
     return pm_format(arena, "it has only %s iterations in a run of its nest",
                      pm_show_number(arena, iterations));
   const pm_access *access = prediction->assumptions & PM_ASSUMES_LOCAL_INDICES
@@ -73,26 +78,52 @@ static const char *why_unasked(const pm_standing_loop *subject) {
                                                             : "no-advice turns all kinds off";
 }
 
+/* Returns the limit, after the words LEAD and what has been ASSUMED. */
+static pm_limit limit_on(const pm_standing_loop *subject, const char *lead, uint32_t assumed) {
+  pm_limit limit = assumed & PM_ASSUMES_FOREIGN_CODE ? (pm_limit){0} : pm_limit_of(subject);
+  const char *condition = assumed & (PM_ASSUMES_LARGE | PM_ASSUMES_TRIP_COUNT)
+                              ? "at the assumed sizes, "
+                          : assumed & PM_ASSUMES_LOCAL_INDICES ? "if its indices are local, "
+                                                               : "";
+  if (limit.id) {
+    limit.text = pm_format(subject->arena, "%s%s%s", condition, lead, limit.text);
+    limit.brief = pm_format(subject->arena, "%s%s%s", condition, lead, limit.brief);
+  }
+  return limit;
+}
+
+pm_standing pm_standing_around(const pm_standing_loop *subject) {
+  pm_loop_doubts doubts = pm_own_doubts(subject->arena, subject->timed, subject->loop);
+  pm_standing standing = {pm_why_scalar(subject),
+                          limit_on(subject, "between its inner loops, ", doubts.assumptions),
+                          .untried = why_unasked(subject)};
+  standing.silenced = standing.untried;
+  if (!standing.untried)
+    standing.untried = doubts.reason ? why_partial(subject->arena, doubts.reason)
+                                     : "only innermost loops are advised";
+  return standing;
+}
+
 pm_standing pm_standing_of(const pm_standing_loop *subject, const pm_prediction *prediction) {
   const pm_timed_loop *own = &subject->timed->loops[subject->loop];
-  if (prediction->status == PM_SKIPPED || own->has_inner || own->carrier < 0)
+  uint32_t caches = pm_cache_count(subject->timed->machine);
+  bool unrolled = own->carrier != (int)subject->loop;
+  if (prediction->status == PM_SKIPPED || own->carrier < 0 || (own->has_inner && unrolled))
     return (pm_standing){0};
+  if (own->has_inner)
+    return pm_body_timing(subject->timed, subject->loop).by_level[caches] >
+                   notable_body * own->timing.by_level[caches]
+               ? pm_standing_around(subject)
+               : (pm_standing){0};
   pm_standing standing = {pm_why_scalar(subject), .untried = why_unasked(subject)};
   standing.silenced = standing.untried;
-  if (!standing.untried && own->carrier != (int)subject->loop)
-    standing.untried =
-        pm_format(subject->arena, "it is unrolled into the loop at line %u; ask about that one",
-                  subject->timed->workload.nest->loops.at[own->carrier].place.line);
   if (!standing.untried)
-    standing.untried = pm_why_untried(subject, prediction);
-  uint32_t assumed = prediction->assumptions;
-  if (prediction->status == PM_MODELLED && !(assumed & PM_ASSUMES_FOREIGN_CODE))
-    standing.limit = pm_limit_of(subject);
-  const char *condition = assumed & (PM_ASSUMES_LARGE | PM_ASSUMES_TRIP_COUNT)
-                              ? "at the assumed sizes"
-                          : assumed & PM_ASSUMES_LOCAL_INDICES ? "if its indices are local"
-                                                               : NULL;
-  if (standing.limit.id && condition)
-    standing.limit.text = pm_format(subject->arena, "%s, %s", condition, standing.limit.text);
+    standing.untried =
+        unrolled ? pm_format(subject->arena,
+                             "it is unrolled into the loop at line %u; ask about that one",
+                             subject->timed->workload.nest->loops.at[own->carrier].place.line)
+                 : pm_why_untried(subject, prediction);
+  if (prediction->status == PM_MODELLED)
+    standing.limit = limit_on(subject, "", prediction->assumptions);
   return standing;
 }

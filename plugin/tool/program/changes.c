@@ -1,5 +1,6 @@
 /* The advice for a program, in words and as JSON. */
 #include "tool/program/program.h"
+#include "tool/loops/standing.h"
 
 #include "base/number.h"
 
@@ -94,10 +95,11 @@ static const char *standing_text(pm_arena *arena, const pm_hot_loop *hot) {
   pm_strings parts = {0};
   if (hot->standing.untried)
     PM_PUSH_FORMAT(arena, parts, "no change was tried, as %s", hot->standing.untried);
-  else if (!hot->advised && hot->standing.limit.text)
-    PM_PUSH_FORMAT(arena, parts, "no change pays; %s", hot->standing.limit.text);
+  if (!hot->advised && hot->standing.limit.id)
+    *PM_PUSH(arena, parts) = pm_format(
+        arena, "%s%s", hot->standing.untried ? "" : "no change pays; ", hot->standing.limit.brief);
   if (hot->standing.scalar.text)
-    *PM_PUSH(arena, parts) = hot->standing.scalar.text;
+    *PM_PUSH(arena, parts) = hot->standing.scalar.brief;
   return parts.count ? pm_join(arena, parts, "; ") : NULL;
 }
 
@@ -167,7 +169,5 @@ void pm_put_hot_loop(pm_json *item, const pm_program_advice *advice, uint32_t lo
   pm_hot_loop found = {0};
   PM_EACH(hot, advice->hot)
     found = hot->loop == loop ? *hot : found;
-  pm_put_string(item, "scalar", found.standing.scalar.text);
-  pm_put_string(item, "limit", found.standing.limit.text);
-  pm_put_string(item, "untried", found.standing.untried);
+  pm_put_standing(item, true, &found.standing);
 }

@@ -4,6 +4,7 @@
 #include "tool/report/page_data.h"
 
 #include "tool/explain/derivation.h"
+#include "tool/loops/standing.h"
 #include "tool/program/port.h"
 #include "tool/show/show.h"
 #include "tool/binary/symbols.h"
@@ -195,7 +196,7 @@ static void put_loop(page *p, pm_json *json, const pm_row *row, const char *deri
   pm_put_number(json, NULL, measured->known ? pm_stored_value(measured->own_share) : NAN);
   put_part(json, &row->part);
   pm_put_advice(json, NULL, row);
-  pm_put_standing(json, (const char *[3]){NULL}, row);
+  pm_put_standing(json, false, row->standing);
   pm_json *gpu = pm_put_object_if(json, NULL, row->loop->offload.count);
   if (gpu)
     put_offload(p->arena, gpu, row->loop->offload.at);

@@ -20,8 +20,6 @@ void pm_put_run(pm_arena *arena, const pm_program_time *run);
 /* Adds the keys of ROW. */
 void pm_put_row(pm_arena *arena, pm_json *out, const pm_row *row);
 void pm_put_advice(pm_json *out, const char *key, const pm_row *row);
-/* Puts why ROW is scalar, its limit, and why no advice was tried. */
-void pm_put_standing(pm_json *out, const char *const keys[3], const pm_row *row);
 /* Lists those of the COUNT NAMES whose bit is set in BITS. */
 void pm_put_names(pm_json *out, const char *key, uint32_t bits, const char *const *names,
                   int count);

@@ -1,6 +1,7 @@
 /* perfmodel show --format json.  doc/show.md describes the keys. */
 #include "tool/show/show.h"
 #include "tool/binary/symbols.h"
+#include "tool/loops/standing.h"
 #include "tool/loops/totals.h"
 
 #include "base/number.h"
@@ -185,22 +186,6 @@ void pm_put_advice(pm_json *out, const char *key, const pm_row *row) {
   }
 }
 
-void pm_put_standing(pm_json *out, const char *const keys[3], const pm_row *row) {
-  pm_standing standing = row->standing ? *row->standing : (pm_standing){0};
-  pm_json *part;
-  if ((part = pm_put_object_if(out, keys[0], standing.scalar.id))) {
-    pm_put_string(part, "id", standing.scalar.id);
-    pm_put_string(part, "text", standing.scalar.text);
-    pm_put_string(part, "gcc", standing.scalar.gcc);
-  }
-  if ((part = pm_put_object_if(out, keys[1], standing.limit.id))) {
-    pm_put_string(part, "id", standing.limit.id);
-    pm_put_number(part, "share", standing.limit.share);
-    pm_put_string(part, "text", standing.limit.text);
-  }
-  pm_put_string(out, keys[2], standing.untried);
-}
-
 void pm_put_row(pm_arena *arena, pm_json *out, const pm_row *row) {
   const pm_prediction *loop = row->loop;
   bool timed = loop->status != PM_SKIPPED;
@@ -230,7 +215,7 @@ void pm_put_row(pm_arena *arena, pm_json *out, const pm_row *row) {
   if ((part = pm_put_object_if(out, "offload", loop->offload.count)))
     put_offload(part, loop->offload.at);
   pm_put_advice(out, "advice", row);
-  pm_put_standing(out, (const char *[]){"scalar", "limit", "advice_untried"}, row);
+  pm_put_standing(out, true, row->standing);
 }
 
 void pm_put_run(pm_arena *arena, const pm_program_time *run) {

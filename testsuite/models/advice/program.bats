@@ -210,7 +210,7 @@ END
     double a[2000];
     int main(void) { for (int t = 0; t < 100000; t++) smooth(a); }' >main.c
   compile -O3 main.c -o app
-  holds '.advice == [] and (.loops[0] | (.limit | test("chain")) and (.scalar | test("a\\[i - 1\\]")))'
+  holds '.advice == [] and (.loops[0] | (.limit.text | test("chain")) and (.scalar.text | test("a\\[i - 1\\]")))'
   run -0 perfmodel program app --machine znver3
   [[ $output == *"main.c:1: no change pays; "* && ${lines[-1]} == "No change "* ]]
 }

@@ -138,3 +138,17 @@ EOF
   run -0 perfmodel explain words.o walk
   [[ $output == *"p[I0]"*"I0 at line 7"* ]]
 }
+
+@test "a loop without advice says what limits it, or why nothing was tried" {
+  cat >stop.c <<'END'
+void scan(long n, double *a) { for (long i = 1; i < n; i++) a[i] *= a[i - 1]; }
+void ext(void);
+void calls(long n) { for (long i = 0; i < n; i++) ext(); }
+END
+  compile -O3 -c stop.c
+  run -0 perfmodel explain stop.o scan --machine sandybridge -D n=1000
+  [[ $output == *'A chain of 5 cycles an iteration through a[i] takes 100% of the time.'* ]]
+  [[ $output == *'Not vectorised: a[i - 1] reads'*'No change that was tried'* ]]
+  run -0 perfmodel explain stop.o calls --machine sandybridge -D n=1000
+  [[ $output == *'No change to the loop was tried: it calls ext'* && $output != *'No change that'* ]]
+}

@@ -46,6 +46,7 @@
     await click(one('#roofline a'));
     check('a point links to its loop', one('h2').textContent === 'kerncraft.c:62 in stencil_2d_5pt');
     check('source', all('.source .chosen').pop().textContent.includes('b[j][i] = s * ('));
+    check('its limit', all('.standing').some((node) => /^Limit: .*\d%/.test(node.textContent)));
     check('ECM bars', all('[aria-label="ECM terms"] rect').length >= 6);
     check('layer conditions', all('[aria-label="Cycles against size"] .marker').length >= 3);
     check('scaling', all('[aria-label="Speedup against cores"] .point').length >= 4);

@@ -69,3 +69,14 @@ long length(struct list *p) {
     count++;
   return count;
 }
+
+void around(long n, double *restrict a, const double *restrict b, double *restrict c) {
+  // Four divisions outweigh the inner loop.
+  // { dg-loop small "scalar.id == 'inner-loop' and f'line {line + 1}' in scalar.text and
+  //   limit.id == 'divider' and 'between its inner loops' in limit.text" }
+  for (long i = 0; i < n; i++) {
+    for (int k = 0; k < 8; k++)
+      c[k] = c[k] * 3 + b[k];
+    a[i] = 1 / a[i] + 3 / (a[i] + 1) + 5 / (a[i] + 2) + 7 / (a[i] + 3);
+  }
+}
