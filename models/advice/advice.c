@@ -116,7 +116,8 @@ static pm_advice_list advise(pm_adviser *adviser, uint32_t nest, uint32_t loop,
   for (int hardware = 0; hardware <= 1 && !(best_only && list.count); hardware++)
     for (pm_advice_id id = 0; id < PM_ADVICE_IDS; id++)
       if (wanted >> id & 1 && needs_hardware_p(id) == hardware &&
-          (kinds[id].reach == PM_REACH_NEST ? outermost : innermost && (!retries || id == PM_ADVICE_ATOMIC)))
+          (kinds[id].reach == PM_REACH_NEST ? outermost
+                                            : innermost && (!retries || id == PM_ADVICE_ATOMIC)))
         try_kind(adviser->arena, subject, id, &list);
   return list;
 }

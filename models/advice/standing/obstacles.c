@@ -41,6 +41,13 @@ static bool unchecked_p(const search *s, pm_refusal_kind step) {
   return s->refused < step || (s->refused == PM_REFUSED_CARRIED && step == PM_REFUSED_DEPENDENCE);
 }
 
+/* `omp simd` lifts the cost model and the order of reductions; `ivdep` and DO CONCURRENT do not. */
+static bool forced_p(const pm_sight *sight) {
+  const pm_loop *loop = sight->facts;
+  return sight->options->simd && loop->flags & PM_LOOP_SIMD && loop->directive &&
+         strstr(loop->directive, "simd");
+}
+
 /* Whether something has been found that no cost model would get past. */
 static bool hopeless_p(const search *s) {
   PM_EACH(each, s->found)
@@ -191,7 +198,7 @@ static void check_reduction(search *s, const pm_reduction *reduction) {
                      : node->name      ? node->name
                                        : "its result";
   pm_kind kind = PM_TYPE_KIND(node->type);
-  bool free = sight->options->reorders || sight->facts->flags & PM_LOOP_SIMD;
+  bool free = sight->options->reorders || forced_p(sight);
   bool real = kind == PM_FLOAT || kind == PM_COMPLEX;
   if (reduction->update && reduction->update->address->varies >> sight->level & 1)
     ADD(s, "carried-dependence", BY(DEPENDENCE) | BY(ACCESS), true,
@@ -203,11 +210,11 @@ static void check_reduction(search *s, const pm_reduction *reduction) {
         name);
   else if (real && !free && (reduction->op == PM_OP_MIN || reduction->op == PM_OP_MAX))
     ADD(s, "reduction", BY(CARRIED) | BY(OPERATION), true,
-        "%s is a floating-point %s, whose order matters for NaNs and signed zeros", name,
+        "%s is a floating-point %s, a reduction whose order matters for NaNs", name,
         reduction->op == PM_OP_MIN ? "minimum" : "maximum");
   else if (real && !free)
     ADD(s, "reduction", BY(CARRIED) | BY(COST), true,
-        "%s is a floating-point %s, whose order GCC must keep", name,
+        "%s is a floating-point %s, a reduction whose order GCC must keep", name,
         reduction->op == PM_OP_MUL ? "product" : "sum");
   else if (!reduction->update)
     ADD(s, "carried-variable", BY(CARRIED), false,
@@ -236,9 +243,9 @@ static void find_carried(search *s) {
   if (order->obstacle == PM_OBSTACLE_SCALAR || order->obstacle == PM_OBSTACLE_SWAP)
     add(s, "carried-variable", causes, unchecked_p(s, PM_REFUSED_OPERATION), order->reason);
   if (order->obstacle == PM_OBSTACLE_MEMORY)
-    add(s, "carried-dependence", causes | BY(DEPENDENCE),
+    ADD(s, "carried-dependence", causes | BY(DEPENDENCE),
         binds_p(sight, order->reason) && unchecked_p(s, PM_REFUSED_DEPENDENCE),
-        pm_without_counters(sight->arena, order->reason));
+        "%s, a carried dependence", pm_without_counters(sight->arena, order->reason));
   PM_EACH(reduction, order->reductions)
     check_reduction(s, reduction);
   PM_EACH(own, order->privates)
@@ -407,8 +414,7 @@ static void find_remainder(search *s) {
   enum { FIRST_GCC_WITH_REMAINDERS = 15, NARROWEST_VECTOR_BYTES = 16 };
   const pm_sight *sight = s->sight;
   const pm_poly *trips = sight->analysis->loops[sight->loop].trips;
-  if (sight->options->vectoriser != PM_VECTORISES_WHOLE || !trips ||
-      sight->facts->flags & PM_LOOP_SIMD)
+  if (sight->options->vectoriser != PM_VECTORISES_WHOLE || !trips || forced_p(sight))
     return;
   bool constant = pm_number_p(trips);
   double narrowest = sizeof(double);

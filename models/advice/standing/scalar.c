@@ -3,7 +3,7 @@
    more are named, which the user would meet next:
 
        not vectorised: sqrt at line 7 may set errno (GCC: control flow in loop); also, s is a
-       floating-point sum, whose order GCC must keep
+       floating-point sum, a reduction whose order GCC must keep
 
    Limit: a loop that GCC has vectorised counts as that, even if it keeps a sum in order. */
 #include "advice/standing/sight.h"

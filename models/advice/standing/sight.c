@@ -64,7 +64,10 @@ const char *pm_without_counters(pm_arena *arena, const char *text) {
     bool counted = false;
     for (const char *at = open + 1; at < end; at++)
       counted |= *at == 'I' && isdigit((unsigned char)at[1]) && strchr("([ *", at[-1]);
-    pm_text_append(&out, text, (size_t)((counted ? open + 1 : end) - text));
+    bool unnamed = open > text && open[-1] == '?';
+    pm_text_append(&out, text, (size_t)(open - unnamed - text));
+    pm_text_add(&out, unnamed ? "(unnamed)" : "");
+    pm_text_append(&out, open, counted ? 1 : (size_t)(end - open));
     pm_text_add(&out, counted ? "..." : "");
     text = end;
   }
@@ -74,8 +77,8 @@ const char *pm_without_counters(pm_arena *arena, const char *text) {
 
 const char *pm_access_words(const pm_sight *sight, pm_ref node) {
   const pm_reference *reference = pm_reference_at(sight->tests, node);
-  const char *text = reference ? pm_reference_text(sight->tests, reference) : "?";
-  return *text == '?' ? "an element" : pm_without_counters(sight->arena, text);
+  return reference ? pm_without_counters(sight->arena, pm_reference_text(sight->tests, reference))
+                   : "an element";
 }
 
 static bool carried_p(const pm_sight *sight, pm_values *values, pm_ref ref) {

@@ -27,8 +27,8 @@ bool pm_look_at(pm_arena *arena, const pm_standing_loop *subject, pm_sight *sigh
 
 /* Returns " at line 7", or "" if LINE is unknown or likely to be of an inlined function. */
 const char *pm_at_line(const pm_sight *sight, uint32_t line);
-/* Returns TEXT with "..." for each subscript that has a counter such as I0, which the source lacks.
- */
+/* Returns TEXT with "..." for each subscript that has a counter such as I0, which the source lacks,
+ * and a word for an array without a name. */
 const char *pm_without_counters(pm_arena *arena, const char *text);
 /* Returns the load or store NODE as "a[i + 1]". */
 const char *pm_access_words(const pm_sight *sight, pm_ref node);

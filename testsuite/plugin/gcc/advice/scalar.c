@@ -152,3 +152,10 @@ void twice(int n, double *a, double *b) {
   shift(n, a, 0);
   shift(n, b, 1);
 }
+
+void promised(int n, double *a, const double *b) {
+#pragma GCC ivdep
+  // { dg-loop O2 "scalar.id == 'cost-model' and 'overlap' not in scalar.text" }
+  for (int i = 0; i < n; i++)
+    a[i] = 2 * b[i];
+}
