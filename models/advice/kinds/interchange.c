@@ -39,8 +39,9 @@ static void price_swap(const pm_subject *subject, uint32_t partner, bool checks,
   if (!pm_run_along(subject, variant, partner, checks))
     return;
   double before = pm_cycles_to_beat(subject, partner, subject->loop);
-  out->speedup = before / pm_variant_cycles(variant);
-  out->least = before / pm_cycles_at_worst(variant);
+  double stalls = pm_stalls_left(subject, variant);
+  out->speedup = before / (pm_variant_cycles(variant) + stalls);
+  out->least = before / (pm_cycles_at_worst(variant) + stalls);
   out->after = variant;
 }
 

@@ -6,6 +6,8 @@
 
    A triangle keeps its area: if j < n holds i < j, then i has n trips and j half as many.
 
+   A line from memory that still starts a run, as in a narrow tile, stalls as long as it did before.
+
    Limits: the parts find nothing in the caches that another has left there, unless an outer loop
    repeats them all.  Statements between loops keep their instructions. */
 #include "advice/kinds/inwards.h"
@@ -104,6 +106,18 @@ bool pm_run_along(const pm_subject *subject, pm_variant *variant, uint32_t top, 
          subject->nest->loops.at[subject->analysis->loops[variant->loop].parent].jam <= 1;
 }
 
+double pm_stalls_left(const pm_subject *subject, const pm_variant *variant) {
+  const pm_timing *old = &subject->timed->loops[variant->loop].timing;
+  uint32_t last = pm_cache_count(subject->machine) - 1;
+  if (!(old->traffic.scattered[last] > 0))
+    return 0;
+  pm_timing new = pm_variant_timing(variant);
+  double left = pm_min(1, new.traffic.scattered[last] / old->traffic.scattered[last]);
+  return pm_max(0,
+                left * old->penalties[PM_PENALTY_PREFETCH] - new.penalties[PM_PENALTY_PREFETCH]) /
+         subject->workload->cores;
+}
+
 /* Returns LOOP, which is TOP or inside it, alone and with TOP as its innermost. */
 static pm_variant *turned(const pm_subject *subject, uint32_t top, uint32_t loop) {
   const pm_loop_info *infos = subject->analysis->loops;
@@ -197,7 +211,7 @@ void pm_price_inwards(const pm_subject *subject, uint32_t top, const pm_distribu
       return;
     add_streams(subject, variant, top, plan);
     double own = pm_variant_cycles(variant);
-    cycles += sweeps * timed->iterations * own;
+    cycles += timed->iterations * (leaf ? own + pm_stalls_left(subject, variant) : sweeps * own);
     doubt += leaf ? timed->iterations * (pm_cycles_at_worst(variant) - own) : 0;
     if (leaf)
       before += timed->iterations * pm_cycles_to_beat(subject, top, loop) -

@@ -23,6 +23,9 @@ uint32_t pm_spine_of(const pm_subject *subject, uint32_t top);
    then has.  With CHECKS, its arrays may overlap.  Returns false if it cannot be priced. */
 bool pm_run_along(const pm_subject *subject, pm_variant *variant, uint32_t top, bool checks);
 
+/* Returns the cycles that VARIANT, a loop in a new order, may take longer than the models say. */
+double pm_stalls_left(const pm_subject *subject, const pm_variant *variant);
+
 /* Sets the figures of OUT for splitting TOP by PLAN and moving it inwards. */
 void pm_price_inwards(const pm_subject *subject, uint32_t top, const pm_distribution *plan,
                       pm_proposal *out);

@@ -38,7 +38,7 @@ void diagonal(int n, double a[n][n]) {
 double running_value(int n, double a[n][n]) {
   double x = 0;
   for (int i = 0; i < n; i++)
-    // { dg-loop * "not advice" }
+    // { dg-loop * "set(said) <= {'huge-pages'}" }
     for (int j = 0; j < n; j++)
       x = 0.5 * x + a[j][i];
   return x;
@@ -260,7 +260,7 @@ void table_of_rows(int n, double **a) {
 
 void device(int n, volatile double (*a)[n]) {
   for (int i = 0; i < n; i++)
-    // { dg-loop * "not advice" }
+    // { dg-loop * "set(said) <= {'huge-pages'}" }
     for (int j = 0; j < n; j++)
       a[j][i] = 1;
 }

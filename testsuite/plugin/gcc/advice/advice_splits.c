@@ -135,3 +135,17 @@ void sweep(double a[restrict SMALL][SMALL], double b[SMALL][SMALL]) {
     for (int j = 0; j < SMALL; j++)
       a[i][j] += b[i][j];
 }
+
+/* In a narrow tile, each row starts anew from memory in either order. */
+void tiled_stencil(int n, long few, double b[restrict 3 * n][3 * n], double a[3 * n][3 * n], double *w) {
+  for (int top = 0; top < 3 * n - 64; top += 32)
+    for (int left = 0; left < 3 * n - 64; left += 32)
+      for (int j = top; j < top + 32; j++)
+        for (int i = left; i < left + 32; i++) {
+          // { dg-loop * "gain.get('distribute-loops', 1) < 2" }
+          for (long k = 0; k < few; k++)
+            b[j][i] += w[k] * a[j + k][i];
+          for (long k = 1; k < few; k++)
+            b[j][i] += w[k] * a[j][i + k];
+        }
+}
