@@ -10,10 +10,14 @@
    the block is step's, at the line that calls xmalloc, and lives within one run of the repeat.
 
    Limits: what realloc makes or frees is left out.  A call that shares its actions with an earlier
-   one is followed again only if it is the first in a loop. */
+   one is followed again only if it is repeated several times as often. */
 #include "advice/pages/scratch.h"
 
-enum { MAX_PATH = 400 };
+#include "base/number.h"
+
+#include <math.h>
+
+enum { MAX_PATH = 400, MAX_STEPS = 1000000 /* after which no call is followed again */ };
 
 /* Whether the routine NAME gives private memory of the host, unlike mmap. */
 static bool plain_allocator_p(const char *name) {
@@ -28,6 +32,7 @@ typedef struct step {
   const pm_action *action;
   const pm_linked *function;  /* that has the action; NULL for the call of the entry */
   const struct step *loop;    /* the outermost so far that has several iterations */
+  double repeats; /* by all loops so far */
   uint32_t length;
   bool threaded;
 } step;
@@ -36,7 +41,8 @@ typedef struct finder {
   pm_arena *arena;
   const pm_trace *trace;
   const step **births; /* by object, while it lives */
-  pm_map followed;     /* lists of actions, within a loop or not */
+  pm_map followed;     /* list of actions -> the greatest rank that it was followed at */
+  uint32_t steps;
   PM_KEYED(pm_scratch_owner) owners;
 } finder;
 
@@ -110,7 +116,8 @@ static void add_block(finder *f, const step *birth, const step *death) {
   owner->scope = scope;
   owner->recurs |= recurs_p(made);
   *PM_PUSH(f->arena, owner->blocks) = block;
-  if (common->loop && !owner->loop_file) {
+  if (common->loop && common->repeats > owner->repeats) {
+    owner->repeats = common->repeats;
     const pm_skeleton *skeleton = &common->loop->function->skeleton;
     const pm_cycle *cycle = &skeleton->cycles.at[common->loop->action->index];
     owner->loop_file = skeleton->scopes.at[cycle->scope].file;
@@ -130,23 +137,34 @@ static void note_call(finder *f, const step *at) {
     f->births[call->freed] = NULL;
 }
 
+static bool worth_following_p(finder *f, const step *call) {
+  uint32_t rank = 1 + (uint32_t)ceil(pm_min(log2(call->repeats), UINT8_MAX) / 2);
+  uint32_t known = pm_map_get(&f->followed, (uintptr_t)call->action->within);
+  if (call->length >= MAX_PATH || rank <= known || (known && f->steps > MAX_STEPS))
+    return false;
+  pm_map_set(f->arena, &f->followed, (uintptr_t)call->action->within, rank);
+  return true;
+}
+
 static void follow(finder *f, const step *outer, const pm_linked *function, const pm_action *list) {
   for (const pm_action *action = list; action; action = action->next) {
     bool manages = action->library && action->flags & (PM_ACTION_ALLOCATES | PM_ACTION_FREES);
     if (!manages && !action->within)
       continue;
     step *at = PM_NEW(f->arena, step, 1);
-    *at = outer ? (step){outer, action, function, outer->loop, outer->length + 1, outer->threaded}
-                : (step){.action = action};
+    *at = outer ? (step){outer, action, function, outer->loop, outer->repeats, outer->length + 1, outer->threaded}
+                : (step){.action = action, .repeats = 1};
+    f->steps++;
     at->threaded |= (action->flags & PM_ACTION_TEAM) != 0;
-    if (!at->loop && action->kind == PM_ACTION_LOOP && action->iterations > 1)
-      at->loop = at;
+    if (action->kind == PM_ACTION_LOOP && action->iterations > 1) {
+      at->loop = at->loop ? at->loop : at;
+      at->repeats *= action->iterations;
+    }
     if (manages)
       note_call(f, at);
     else if (action->kind != PM_ACTION_CALL)
       follow(f, at, function, action->within);
-    else if (at->length < MAX_PATH &&
-             pm_map_add(f->arena, &f->followed, (uintptr_t)action->within + !at->loop))
+    else if (worth_following_p(f, at))
       follow(f, at, action->callee, action->within);
   }
 }

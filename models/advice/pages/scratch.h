@@ -18,6 +18,7 @@ typedef struct pm_scratch_owner {
   const pm_scope *scope;
   const char *loop_file; /* the outermost loop around them; NULL if there is none */
   uint32_t loop_line;
+  double repeats; /* by that loop and those within it, which is the most of any caller */
   bool recurs;
   PM_ARRAY(pm_scratch_block) blocks;
 } pm_scratch_owner;

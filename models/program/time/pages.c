@@ -50,6 +50,8 @@ typedef struct tenant {
   double copies; /* one for each thread that has allocated it */
   bool live, zeroed;
   bool visited, read_first;
+  uint64_t filled_at; /* the step at which it was first used, if that wrote all from its start */
+  bool appended;      /* the loop around that step went on at places that depend on data */
 } tenant;
 
 /* The last run of a list of actions. */
@@ -177,7 +179,8 @@ static double address_at(const tenant *own, double offset) {
   return floor(blocks->address + block * blocks->pitch + offset - block * own->block_bytes);
 }
 
-static tally visit(pager *p, const pm_visit *use) {
+/* USE belongs to an action that began at the step SINCE. */
+static tally visit(pager *p, const pm_visit *use, uint64_t since) {
   tally cost = {0};
   const pm_object *object = &p->trace->objects.at[use->object];
   tenant *own = &p->tenants[use->object];
@@ -192,10 +195,17 @@ static tally visit(pager *p, const pm_visit *use) {
     return cost;
   /* Inner loops come first, so this is the first use, and not the sum of several. */
   own->read_first = own->visited ? own->read_first : use->reads;
+  if (!own->visited && !use->open && !use->reads && low == 0 && use->bytes >= high)
+    own->filled_at = p->steps + 1;
   own->visited = true;
+  own->appended |= use->open && own->filled_at > since;
   /* Which pages a sparse visit uses is not known, so it gets the first ones. */
   pm_address_span span = {address_at(own, low), address_at(own, high)};
-  if (use->bytes >= 0)
+  /* A buffer that is filled behind a running index has no gaps.  The bytes of a visit that also
+     reads it are there twice. */
+  if (use->open && own->appended && use->bytes >= 0)
+    span.high = pm_min(span.high, span.low + ceil(use->bytes / (1 + (use->reads && use->writes))));
+  else if (use->bytes >= 0)
     span.high = pm_min(span.high,
                        span.low + ceil(use->bytes / LEAST_ELEMENT) * p->machine->base_page_bytes);
   if (use->reads && own->zeroed && (own->read_first || !use->writes))
@@ -316,6 +326,7 @@ static tally follow(pager *p, const pm_action *actions, double runs);
 
 static tally run_once(pager *p, const pm_action *action, double runs) {
   double threads = p->threads, chance = p->chance;
+  uint64_t since = p->steps;
   p->threads = action->flags & PM_ACTION_TEAM ? p->team : threads;
   p->chance = action->kind == PM_ACTION_REPEAT && action->weight > 1
                   ? 1
@@ -325,7 +336,7 @@ static tally run_once(pager *p, const pm_action *action, double runs) {
                : action->within ? follow(p, action->within, runs)
                                 : (tally){0};
   for (uint32_t i = 0; !allocates && i < action->visits.count; i++)
-    add(&cost, 1, visit(p, &action->visits.at[i]));
+    add(&cost, 1, visit(p, &action->visits.at[i], since));
   p->threads = threads;
   p->chance = chance;
   return cost;

@@ -303,6 +303,31 @@ TEST(huge_pages_take_a_fault_and_their_clearing) {
   assert_near(paging.seconds, 33e-6 + 64 * MiB / 1e10, 1e-4);
 }
 
+TEST(huge_pages_that_malloc_asks_for_leave_out_static_arrays) {
+  start_trace();
+  uint32_t block = add_object(PM_OBJECT_HEAP, 64 * MiB, 0);
+  uint32_t fixed = add_object(PM_OBJECT_STATIC, 8 * MiB, 0);
+  trace.actions =
+      allocation(block, 0, sweep(block, 64 * MiB, true, sweep(fixed, 8 * MiB, true, NULL)));
+  assert_near(pm_page_program_with(&arena, &trace, machine_with(""), 1, 2 * MiB).faults,
+              32 + 1 + 8.0 * MiB / PAGE, 0);
+}
+
+/* 100 rows of one page each go to places in 64 MiB that the data decides. */
+TEST(a_buffer_behind_a_running_index_has_no_gaps) {
+  for (int from_start = 0; from_start <= 1; from_start++) {
+    start_trace();
+    uint32_t buffer = add_object(PM_OBJECT_HEAP, 64 * MiB, 0);
+    pm_action *rows = sweep(buffer, 64 * MiB, true, NULL);
+    rows->visits.at->bytes = 100 * PAGE;
+    rows->visits.at->open = true;
+    rows->within = sweep(buffer, PAGE, true, NULL);
+    rows->within->visits.at->open = !from_start;
+    assert_near(paging_of(allocation(buffer, 0, rows), "", 1).faults,
+                1 + (from_start ? 100 : 64.0 * MiB / PAGE), 0);
+  }
+}
+
 /* Each level calls the next twice, so there are 2^50 paths. */
 TEST(shared_calls_are_not_followed_again) {
   start_trace();
@@ -341,4 +366,5 @@ RUN(T(the_faults_are_those_of_glibc), T(scratch_over_the_last_threshold_is_fresh
     T(a_team_shares_out_faults_but_not_those_of_its_own_blocks),
     T(huge_pages_take_a_fault_and_their_clearing), T(shared_calls_are_not_followed_again),
     T(a_pool_that_seldom_grows_has_few_blocks), T(memory_from_elsewhere_has_no_faults),
-    T(odd_sizes_give_finite_times))
+    T(huge_pages_that_malloc_asks_for_leave_out_static_arrays),
+    T(a_buffer_behind_a_running_index_has_no_gaps), T(odd_sizes_give_finite_times))
