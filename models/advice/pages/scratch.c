@@ -90,11 +90,26 @@ static uint64_t site_of(const step *first, const step *birth) {
   return site;
 }
 
-static bool recurs_p(const step *at) {
-  int calls = 0;
-  for (const step *outer = at->outer; outer; outer = outer->outer)
-    calls += outer->action->kind == PM_ACTION_CALL && outer->action->callee == at->function;
-  return calls > 1;
+/* Whether the function of SCOPE is twice on the path to AT, inlined or not. */
+static bool recurs_p(const step *at, const pm_scope *scope) {
+  int times = 0;
+  for (; at && at->function; at = at->outer) {
+    const pm_scope *scopes = at->function->skeleton.scopes.at;
+    if (at->action->kind != PM_ACTION_CALL && at->action->kind != PM_ACTION_LIBRARY)
+      continue;
+    for (uint32_t own = statement_of(at)->scope;; own = scopes[own].parent) {
+      times += pm_equal(scopes[own].function, scope->function) &&
+               pm_equal(scopes[own].file, scope->file) && scopes[own].start == scope->start;
+      if (!own)
+        break;
+    }
+    /* A part that GCC has split off goes by the name of its caller. */
+    const step *call = at->outer;
+    while (call && call->action->kind != PM_ACTION_CALL)
+      call = call->outer;
+    times -= call && call->action->flags & PM_ACTION_PART && scopes->start == scope->start;
+  }
+  return times > 1;
 }
 
 static void add_block(finder *f, const step *birth, const step *death) {
@@ -114,7 +129,7 @@ static void add_block(finder *f, const step *birth, const step *death) {
   pm_scratch_owner *owner = PM_FIND(f->owners, key);
   owner = owner ? owner : PM_INSERT(f->arena, f->owners, key);
   owner->scope = scope;
-  owner->recurs |= recurs_p(made);
+  owner->recurs |= recurs_p(made, scope);
   *PM_PUSH(f->arena, owner->blocks) = block;
   if (common->loop && common->repeats > owner->repeats) {
     owner->repeats = common->repeats;

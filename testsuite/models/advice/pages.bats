@@ -59,6 +59,12 @@ void step(double *u) { double *v = malloc(8L * N), *w = get(8L * N); f(v, u, N);
   [ "$(advice keep-allocation length)" -eq 1 ]
 }
 
+@test "a block within a parallel region is kept for each thread" {
+  steps '_Pragma("omp parallel") { double *w = malloc(8L * N); f(w, u, N); f(w, w, N); free(w); }'
+  compile -fopenmp -c p.c
+  [[ $(advice keep-allocation '.[].text' --cores 2) == "allocate w once for each thread,"* ]]
+}
+
 @test "the loop that repeats the most is named, not the first that calls" {
   steps 'if (!t) u[0] = 1; thrice(u);' '__attribute__((noinline)) void thrice(double *u) {
   for (int k = 0; k < 3; k++) { double *w = malloc(8L * N); f(w, u, N); f(u, w, N); free(w); } }'

@@ -49,8 +49,8 @@ said() {
 @test "the schedule follows how the work is spread" {
   shared 'schedule(dynamic)' 'y[i] += x[i];'
   [[ $(said change-schedule 100000) == *"schedule(static), as"* ]]
-  shared 'schedule(dynamic)' 'for (long j = k[i]; j < k[i + 1]; j++) y[i] += x[j];'
-  [[ $(said change-schedule 100000 -D trips@p.c:8=4) == *"schedule(dynamic, "* ]]
+  shared 'schedule(dynamic)' 'if (x[i] > 0) y[i] = 1 / x[i];'
+  [[ $(said change-schedule 100000) == *"schedule(dynamic, "* ]]
   shared '' 'double t = 0; for (int j = 0; j < i; j++) t += 1 / x[j]; y[i] = t;'
   [[ $(said change-schedule 2000) == *"schedule(static, 16)"* ]]
   # The last of four threads has 7/16 of a triangle.
