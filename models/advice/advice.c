@@ -79,7 +79,7 @@ static void try_kind(pm_arena *arena, pm_subject subject, pm_advice_id id, pm_ad
   if (kinds[id].reach == PM_REACH_NEST)
     subject.timed = NULL;
   if (proposal.action && proposal.speedup >= PM_LEAST_SPEEDUP && isfinite(proposal.speedup))
-    pm_speedup_range(&subject, &proposal, range);
+    pm_speedup_range(&subject, &proposal, false, range);
   if (range[0] >= 1) {
     pm_advice advice = {id,
                         pm_round_digits(proposal.speedup, 3, round),

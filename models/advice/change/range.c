@@ -11,6 +11,9 @@
    its range starts at 1.5 / 1.17 = 1.28.  What a kind of advice cannot be sure of moves the start
    first.
 
+   A flag or a layout leaves most loops of a program much as they are.  For a loop that only feels
+   such a change, u falls with the square root of what it does to the time, below a quarter.
+
    Limit: assumed sizes are not in the range; the advice says that it is for those. */
 #include "advice/change/subject.h"
 
@@ -21,6 +24,7 @@
 /* The shares of the errors that do not cancel, and that of the gain which is in doubt.
    doc/advice.md has how often the range holds. */
 static const double unshared_alike = 0.4, unshared_unlike = 0.6, doubted_gain = 0.25;
+static const double whole_change = 1.25;
 
 static pm_loop_kind kind_after(const pm_subject *subject, const pm_proposal *proposal) {
   if (!proposal->after)
@@ -33,7 +37,8 @@ static double doubt(double unshared, double before, double after, double speedup
   return exp(hypot(unshared * hypot(log(before), log(after)), doubted_gain * log(speedup)));
 }
 
-void pm_speedup_range(const pm_subject *subject, const pm_proposal *proposal, double range[2]) {
+void pm_speedup_range(const pm_subject *subject, const pm_proposal *proposal, bool felt,
+                      double range[2]) {
   double speedup = proposal->speedup;
   double least = proposal->least > 0 ? fmin(proposal->least, speedup) : speedup;
   if (!subject->timed) { /* it is about a whole nest */
@@ -47,6 +52,7 @@ void pm_speedup_range(const pm_subject *subject, const pm_proposal *proposal, do
   pm_factors before = pm_factors_of_kind(old, tolerance);
   pm_factors after = pm_factors_of_kind(new < PM_LOOP_KINDS ? new : PM_KIND_CORE, tolerance);
   double unshared = old == new ? unshared_alike : unshared_unlike;
+  unshared *= felt ? sqrt(fmin(1, fabs(log(speedup)) / log(whole_change))) : 1;
   range[0] = least / doubt(unshared, before.least, after.most, least);
   range[1] = speedup * doubt(unshared, before.most, after.least, speedup);
 }

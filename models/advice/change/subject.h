@@ -94,8 +94,10 @@ const pm_changed_object *pm_changed_object_of(const pm_wide_change *change,
 /* Whether the loop, or one that is unrolled into it, uses an array of CHANGE. */
 bool pm_feels_change_p(const pm_subject *subject, const pm_wide_change *change);
 
-/* Sets RANGE to that of the speedup of PROPOSAL (range.c). */
-void pm_speedup_range(const pm_subject *subject, const pm_proposal *proposal, double range[2]);
+/* Sets RANGE to that of the speedup of PROPOSAL (range.c).  FELT says that it is from an applier.
+ */
+void pm_speedup_range(const pm_subject *subject, const pm_proposal *proposal, bool felt,
+                      double range[2]);
 
 /* Returns the dependences of the subject's nest. */
 pm_dependences *pm_subject_dependences(const pm_subject *subject);

@@ -44,50 +44,50 @@ static bool has_avx_p(const pm_subject *subject) {
            (unknown_chip_p(subject->options->march) || unknown_chip_p(subject->options->tune)));
 }
 
-static bool fuses_p(const pm_subject *subject) {
-  return subject->options->contracts && !(subject->machine->table->lacks >> PM_FMA & 1) &&
-         pm_has_class_p(subject, PM_CLASS_MULTIPLY) && pm_has_class_p(subject, PM_CLASS_ADD);
+/* Returns the value for -march; NULL if the flag is -mavx. */
+static const char *march_of(const pm_subject *subject) {
+  const char *name = name_of(subject);
+  return name ? name : subject->machine->table->lacks >> PM_AVX2 & 1 ? NULL : "x86-64-v3";
 }
 
 void pm_apply_march(const pm_subject *subject, const pm_wide_change *change, pm_proposal *out) {
   (void)change;
-  uint32_t lacks = subject->machine->table->lacks;
-  pm_recipe recipe = pm_recipe_as_compiled(subject);
-  if (!recipe.dialect.x86 || recipe.dialect.three_operands)
+  pm_code_options options = *subject->options;
+  if (!pm_x86_p(subject->machine) || options.avx_bytes)
     return;
-  recipe.dialect.three_operands = true;
-  recipe.dialect.fma = fuses_p(subject);
-  recipe.dialect.vector_bytes = AVX_VECTOR_BYTES;
-  pm_variant *variant = pm_price_recoded(subject, &recipe, out);
-  if (!variant) {
-    out->after = variant = pm_unchanged(subject);
-    out->speedup = 1;
-  }
-  variant->function.options.avx_bytes = AVX_VECTOR_BYTES;
-  variant->function.options.x86_level = lacks >> PM_AVX2 & 1 ? 2 : 3;
+  options.avx_bytes = AVX_VECTOR_BYTES;
+  options.x86_level = subject->machine->table->lacks >> PM_AVX2 & 1 ? 2 : 3;
+  options.march = march_of(subject);
+  pm_price_options(subject, &options, out);
+}
+
+static bool fuses_p(const pm_variant *variant) {
+  PM_EACH(insn, variant->code.main->insns)
+    if (variant->function.forms.at[insn->form].kind == PM_CLASS_FMA)
+      return true;
+  return false;
 }
 
 void pm_propose_march(const pm_subject *subject, pm_proposal *out) {
-  const pm_machine *machine = subject->machine;
-  uint32_t lacks = machine->table->lacks;
-  pm_recipe recipe = pm_recipe_as_compiled(subject);
-  bool fuses = fuses_p(subject);
-  if (!recipe.dialect.x86 || recipe.dialect.three_operands || !(recipe.vectorised || fuses) ||
-      !has_avx_p(subject) || !pm_waits_for_core_p(subject))
+  if (!pm_x86_p(subject->machine) || subject->options->avx_bytes || !has_avx_p(subject) ||
+      !pm_waits_for_core_p(subject))
     return;
-  const char *name = name_of(subject);
-  bool avx2 = !(lacks >> PM_AVX2 & 1);
-  const char *march = name ? name : avx2 ? "x86-64-v3" : NULL;
-  const char *flag = march ? pm_format(subject->arena, "-march=%s", march) : "-mavx";
+  const char *march = march_of(subject);
+  bool avx2 = !(subject->machine->table->lacks >> PM_AVX2 & 1);
   if ((march && pm_equal(march, subject->options->march)) ||
       (!avx2 && subject->prediction->flops == 0))
     return;
   pm_apply_march(subject, &out->wide, out);
-  out->action = pm_format(subject->arena, "compile with %s, for %s", flag,
-                          !fuses              ? "vectors of 32 bytes"
-                          : recipe.vectorised ? "vectors of 32 bytes and FMA"
-                                              : "FMA");
-  *PM_PUSH(subject->arena, out->conditions) = name   ? "the program need not run on older CPUs"
+  bool vectors = out->after->code.main->lanes > 1, fuses = fuses_p(out->after);
+  if (!vectors && !fuses)
+    return;
+  out->action = pm_format(subject->arena, "compile with %s%s, for %s", march ? "-march=" : "-mavx",
+                          march ? march : "",
+                          !fuses    ? "vectors of 32 bytes"
+                          : vectors ? "vectors of 32 bytes and FMA"
+                                    : "FMA");
+  *PM_PUSH(subject->arena, out->conditions) = name_of(subject)
+                                                  ? "the program need not run on older CPUs"
                                               : avx2 ? "the program runs only on CPUs with AVX2"
                                                      : "the program runs only on CPUs with AVX";
 }

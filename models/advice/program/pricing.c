@@ -66,7 +66,9 @@ bool pm_change_for(pm_arena *arena, const pm_stakes *stakes, const pm_changed_pr
   pm_proposal proposal = {0};
   subject.arena = arena;
   proposers[id](&subject, &proposal);
-  if (!proposal.action || !priced_p(&proposal) || proposal.speedup < PM_LEAST_SPEEDUP)
+  /* Small gains of many loops add up. */
+  if (!proposal.action || !priced_p(&proposal) ||
+      proposal.speedup <= (appliers[id] ? 1 : PM_LEAST_SPEEDUP))
     return false;
   pm_text text = {.arena = arena};
   pm_text_add(&text, pm_proposal_action(arena, &subject, &proposal));
@@ -104,12 +106,9 @@ static bool covered_p(const pm_stake *own, const pm_subject *subject, const pm_p
    that this change has reached. */
 static void enter(const pm_stakes *stakes, uint32_t at, const pm_subject *subject, pm_advice_id id,
                   const pm_proposal *proposal, pm_changed_program *to, bool *done) {
-  double speedups[PM_OUTCOMES] = {1, proposal->speedup, 1}, range[2];
-  if (proposal->speedup != 1 || proposal->least > 0) {
-    pm_speedup_range(subject, proposal, range);
-    speedups[PM_WORST] = range[0];
-    speedups[PM_BEST] = range[1];
-  }
+  double range[2];
+  pm_speedup_range(subject, proposal, appliers[id] != NULL, range);
+  const double speedups[PM_OUTCOMES] = {range[0], proposal->speedup, range[1]};
   bool alone = !proposal->covers && !proposal->joined;
   for (uint32_t other = alone ? at : 0; other < (alone ? at + 1 : stakes->all.count); other++) {
     if (done[other] ||

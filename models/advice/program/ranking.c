@@ -83,7 +83,12 @@ static void count_loops(const ranker *r, const pm_changed_program *from,
       after[stake->source] += stake->seconds * new;
     }
   }
+  double most = 0;
   for (uint32_t loop = 0; loop < count; loop++) {
+    if (c->change.source >= 0 && c->change.wide.flags && before[loop] - after[loop] > most) {
+      most = before[loop] - after[loop];
+      c->ranked.place = r->stakes.time->loops.at[loop].place;
+    }
     c->ranked.faster += before[loop] > notable_change * after[loop];
     c->ranked.slower += after[loop] > notable_change * before[loop];
   }
@@ -122,6 +127,17 @@ static int by_gain(const void *a, const void *b) {
   return order ? order : PM_ORDER(left->order, right->order);
 }
 
+/* Whether one of ALL gains nearly as much as C, with only some of its flags. */
+static bool needless_p(const candidates *all, const candidate *c) {
+  uint32_t flags = c->change.wide.flags;
+  PM_EACH(other, *all)
+    if (other->change.id == c->change.id && other->change.wide.flags != flags &&
+        !(other->change.wide.flags & ~flags) &&
+        other->ranked.gain.speedup * notable_change > c->ranked.gain.speedup)
+      return true;
+  return false;
+}
+
 /* Returns the changes that gain the LEAST now, the best first.  Those of RUN are among them. */
 static candidates find_changes(const ranker *r, pm_run_changes run, double least) {
   candidates all = {0};
@@ -144,8 +160,12 @@ static candidates find_changes(const ranker *r, pm_run_changes run, double least
           !pm_map_get(&r->listed, change.key) && pm_map_add(r->scratch, &seen, change.key))
         consider(r, &change, least, &all);
     }
-  PM_SORT(all, by_gain);
-  return all;
+  candidates kept = {0};
+  PM_EACH(c, all)
+    if (!needless_p(&all, c))
+      *PM_PUSH(r->scratch, kept) = *c;
+  PM_SORT(kept, by_gain);
+  return kept;
 }
 
 /* Returns the position of the change before C in ALL that is made, and has most in common with it.
