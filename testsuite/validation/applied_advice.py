@@ -80,7 +80,8 @@ def judge(change: changes.Change, machine: str) -> Result:
                   if changes.place(loop) == change.loop]
         if not copies:
             raise ValueError(f"[{change.name}] {program.binary} has no loop at {change.loop}")
-        first, figure, ends = usable(copies[0]["advice"] or [])[:1], "speedup", "range"
+        first = usable([each for loop in copies for each in loop["advice"] or []])[:1]
+        figure, ends = "speedup", "range"
     else:
         first = usable(ask("program", *words)["advice"])[:PIECES]
         figure, ends = "together", "together_range"
@@ -136,7 +137,7 @@ def read_options() -> argparse.Namespace:
     add("--keep", action="store_true",
         help="add to the times of earlier runs; with --rounds 0, only predict again")
     add("--times-only", action="store_true", help="neither predict nor judge")
-    return parser.parse_args()
+    return parser.parse_intermixed_args()
 
 
 def validate(options: argparse.Namespace) -> bool:

@@ -71,9 +71,11 @@ def profile(program: manifest.Program, call_chains: bool) -> dict[str, float]:
     """Runs PROGRAM, and returns the seconds of each loop with those inside it."""
     runs.profile(program, call_chains)
     seconds: dict[str, float] = {}
+    path: list[str] = []
     for loop in product.show(program.binary, "--no-advice", "all", "--loops-alone", "--perf",
                              program.folder / "perf.data"):
-        if loop["measured"]:
+        path[loop["depth"]:] = [place(loop)]
+        if loop["measured"] and path[-1] not in path[:-1]:  # a line may hold a whole nest
             seconds[place(loop)] = seconds.get(place(loop), 0) + loop["measured"]["seconds"]
     (program.folder / "perf.data").unlink()
     return seconds
