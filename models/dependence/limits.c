@@ -5,11 +5,26 @@
 
 #include <string.h>
 
+/* Returns ATOM as a minimum or maximum if it chooses one, as std::min does; else as it is. */
+static pm_atom as_extremum(pm_algebra *algebra, pm_atom atom) {
+  for (int negated = 0; atom.op == PM_OP_SELECT && negated < 2; negated++) {
+    const pm_poly *test = atom.operands[0];
+    test = negated ? pm_poly_offset(algebra, pm_poly_scale(algebra, test, -1), 1) : test;
+    const pm_atom *order = &algebra->atoms.at[pm_poly_as_atom(test)];
+    for (int larger = 0; (order->op == PM_OP_LT || order->op == PM_OP_LE) && larger < 2; larger++)
+      if (pm_poly_equal_p(atom.operands[1 + negated], order->operands[larger]) &&
+          pm_poly_equal_p(atom.operands[2 - negated], order->operands[!larger]))
+        return (pm_atom){.op = larger ? PM_OP_MAX : PM_OP_MIN,
+                         .operands = {order->operands[0], order->operands[1]}};
+  }
+  return atom;
+}
+
 /* Adds bounds from above on POLY to LIMITS: a minimum is below both its operands. */
 static void add_limits(pm_algebra *algebra, const pm_poly *poly, const pm_poly **limits,
                        int depth) {
   for (const pm_term *term = poly->terms; term < poly->terms + poly->count && depth; term++) {
-    pm_atom atom = algebra->atoms.at[term->atoms[0]];
+    pm_atom atom = as_extremum(algebra, algebra->atoms.at[term->atoms[0]]);
     if (term->atoms[1] || atom.op != (term->coefficient > 0 ? PM_OP_MIN : PM_OP_MAX))
       continue;
     for (int i = 0; i < 2; i++)

@@ -130,7 +130,7 @@ def verdicts(nests: dict[int, Nest], level: str,
         starts[seed] = text.count("\n") + 1
         text += f"void old{seed}{PARAMETERS} {{ {nest.original()} }}\n"
     (folder / "old.c").write_text(text)
-    compile_object(folder / "old.c", folder / "old.o", [level])
+    compile_object(folder / "old.c", folder / "old.o", [level, "-fno-ipa-icf"])
     done = subprocess.run([BUILD / "tests/verdicts", folder / "old.o"], capture_output=True,
                           text=True, check=True)
     found = {}

@@ -3,6 +3,11 @@
    Flags: -O3 -march=native */
 #pragma perfmodel size(n = 400)
 
+#ifndef JAM
+#define JAM 2
+#define SECOND_JAM 4
+#endif
+
 void multiply(int n, double c[restrict n][n], const double a[n][n], const double b[n][n]) {
   for (int i = 0; i < n; i += JAM)
     for (int k = 0; k < n; k += SECOND_JAM) {

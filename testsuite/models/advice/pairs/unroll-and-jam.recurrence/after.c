@@ -3,6 +3,10 @@
    Flags: -O2 */
 #pragma perfmodel size(n = 600)
 
+#ifndef JAM
+#define JAM 8
+#endif
+
 void smooth(int n, double a[restrict n][n]) {
   for (int i = 0; i < n; i += JAM) {
     double last[JAM];
