@@ -7,7 +7,9 @@
 // { dg-options off "-O2 -Pmachine=sandybridge -Psize=n=1000 -Pno-advice=all -Pwarn=none" }
 // { dg-require * "x86-64" }
 // { dg-loops * "all(l.advice or l.limit or l.advice_untried for l in loops if l.innermost)" }
-struct list { struct list *next; };
+struct list {
+  struct list *next;
+};
 void report(double);
 
 void triad(long n, double *restrict a, const double *restrict b, const double *restrict c) {
@@ -39,8 +41,8 @@ void divides(long n, double *a) {
 }
 
 void unpredictable(long n, const int *restrict key, int *restrict a, int *restrict b) {
-  // { dg-options random "-O2 -Pmachine=sandybridge -Psize=n=1000 -Psize=pattern@limits.c:48=random
-  //   -Psize=branch@limits.c:48=0.5 -Pwarn=none" }
+  // { dg-options random "-O2 -Pmachine=sandybridge -Psize=n=1000 -Psize=pattern@limits.c:50=random
+  //   -Psize=branch@limits.c:50=0.5 -Pwarn=none" }
   // { dg-loop random "limit.share < 0.5 and 'far from any hardware bound' in limit.text and
   //   'mispredicted branches' in limit.text" }
   for (long i = 0; i < n; i++)

@@ -11,8 +11,14 @@
 //   for l in loops)" }
 #include <math.h>
 
-struct list { struct list *next; double weight; };
-struct row { int n; int *v; };
+struct list {
+  struct list *next;
+  double weight;
+};
+struct row {
+  int n;
+  int *v;
+};
 void report(double);
 
 void plain(double *restrict a, const double *restrict b) {
