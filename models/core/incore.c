@@ -50,7 +50,8 @@ static bool heap_call_p(const char *callee) {
 
 double pm_loop_call_cycles(const pm_machine *machine, const char *callee) {
   double listed = pm_call_cycles(machine, callee);
-  return pm_atomic_update_p(callee) || pm_lock_call_p(callee) ? pm_cycles(machine, machine->library.lock)
+  return pm_atomic_update_p(callee) || pm_lock_call_p(callee)
+             ? pm_cycles(machine, machine->library.lock)
          : pm_team_call_p(callee)               ? 0 /* cpu/teams.c has those */
          : isnan(listed) && heap_call_p(callee) ? pm_cycles(machine, machine->library.small_block)
                                                 : listed;

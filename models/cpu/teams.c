@@ -167,7 +167,8 @@ double pm_line_sharers(const pm_machine *machine, const pm_workload *workload,
                        const pm_access *access) {
   if (!access->write || access->address->varies)
     return 0;
-  double step = fabs(thread_step(workload->nest, workload->nest->nodes.at[access->node].a, false, 0));
+  double step =
+      fabs(thread_step(workload->nest, workload->nest->nodes.at[access->node].a, false, 0));
   return step > 0 ? pm_min(workload->cores, floor(machine->line_bytes / step)) : 0;
 }
 
@@ -195,7 +196,7 @@ static void add_false_sharing(const team *t, const pm_code *code, pm_team_costs 
     double *turn = PM_FIND(turns, access->array);
     turn = turn ? turn : PM_INSERT(t->arena, turns, access->array);
     *turn = hypot(*turn, access->weight * neighbours / t->threads / code->iterations_per_pass *
-                              turn_cycles(t, code, access->access));
+                             turn_cycles(t, code, access->access));
   }
   PM_EACH(turn, turns)
     costs->contended += *turn;
@@ -256,7 +257,8 @@ double pm_shared_trips(const pm_workload *workload, uint32_t shared) {
   const pm_loop *loops = workload->nest->loops.at;
   double trips = trips_of(workload, shared);
   for (int at = (int)shared; (at = workload->analysis->loops[at].parent) >= 0 &&
-                        loops[at].flags & PM_LOOP_SYNTHETIC && loops[at].flags & PM_LOOP_PARALLEL;)
+                             loops[at].flags & PM_LOOP_SYNTHETIC &&
+                             loops[at].flags & PM_LOOP_PARALLEL;)
     trips *= trips_of(workload, (uint32_t)at);
   return trips;
 }

@@ -13,7 +13,8 @@ pm_team_costs pm_team_costs_of(pm_arena *arena, const pm_machine *machine,
 int pm_shared_loop(const pm_workload *workload, uint32_t loop);
 /* Returns the iterations that the team has to share in one entry to that. */
 double pm_shared_trips(const pm_workload *workload, uint32_t shared);
-/* Returns the threads whose own elements lie in the line that ACCESS writes; 0 if it writes none. */
+/* Returns the threads whose own elements lie in the line that ACCESS writes; 0 if it writes none.
+ */
 double pm_line_sharers(const pm_machine *machine, const pm_workload *workload,
                        const pm_access *access);
 

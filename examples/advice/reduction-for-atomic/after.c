@@ -1,13 +1,13 @@
 /* Each thread has a sum of its own.
 
    Flags: -O2 -fopenmp */
-#pragma perfmodel size(n = 100000)
+#pragma perfmodel size(n = 50000)
 
-double total(int n, const long x[n]) {
-  long sum = 0;
+double dot(int n, const double x[n], const double y[n]) {
+  double sum = 0;
 #pragma omp parallel for reduction(+ : sum)
   for (int i = 0; i < n; i++) {
-    sum += x[i];
+    sum += x[i] * y[i];
   }
-  return (double)sum;
+  return sum;
 }

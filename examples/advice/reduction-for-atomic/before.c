@@ -1,14 +1,14 @@
-/* The threads take turns at one variable.
+/* The threads retry their additions.
 
    Flags: -O2 -fopenmp */
-#pragma perfmodel size(n = 100000)
+#pragma perfmodel size(n = 50000)
 
-double total(int n, const long x[n]) {
-  long sum = 0;
+double dot(int n, const double x[n], const double y[n]) {
+  double sum = 0;
 #pragma omp parallel for
   for (int i = 0; i < n; i++) {
 #pragma omp atomic
-    sum += x[i];
+    sum += x[i] * y[i];
   }
-  return (double)sum;
+  return sum;
 }

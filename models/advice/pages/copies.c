@@ -59,8 +59,8 @@ pm_copy_back pm_copy_back_of(const pm_timer *timer, const pm_scratch_block *bloc
   const pm_skeleton *skeleton = &block->function->skeleton;
   const pm_statement *made = &skeleton->statements.at[block->made->index];
   if (count < 2 || users[0]->kind != PM_ACTION_LOOP || visit_of(users[0], temporary)->reads ||
-      skeleton->cycles.at[users[0]->index].line != made->line || users[1]->kind == PM_ACTION_REPEAT ||
-      !copies_p(skeleton, made, users[1]))
+      skeleton->cycles.at[users[0]->index].line != made->line ||
+      users[1]->kind == PM_ACTION_REPEAT || !copies_p(skeleton, made, users[1]))
     return (pm_copy_back){0};
   PM_EACH(visit, users[1]->visits) {
     if (!visit->writes || !visit->object || visit->object == temporary)

@@ -29,13 +29,15 @@ double pm_huge_page_bytes(const pm_machine *machine) {
 const char *pm_huge_page_action(pm_arena *arena, const pm_machine *machine, const char *what,
                                 pm_strings *conditions) {
   pm_add_name(arena, conditions, "transparent huge pages are set to madvise");
-  return pm_format(arena,
-                   "put %s on huge pages (run with GLIBC_TUNABLES=glibc.malloc.hugetlb=1, or before "
-                   "glibc 2.35 align to %.0f MiB and call madvise with MADV_HUGEPAGE)",
-                   what, pm_huge_page_bytes(machine) / (1 << 20));
+  return pm_format(
+      arena,
+      "put %s on huge pages (run with GLIBC_TUNABLES=glibc.malloc.hugetlb=1, or before "
+      "glibc 2.35 align to %.0f MiB and call madvise with MADV_HUGEPAGE)",
+      what, pm_huge_page_bytes(machine) / (1 << 20));
 }
 
-/* Lists the arrays in which the subject leaves a page at once, and those that are not the heap's. */
+/* Lists the arrays in which the subject leaves a page at once, and those that are not the heap's.
+ */
 static void list_arrays(const pm_subject *subject, pm_strings *all, pm_strings *declared) {
   PM_EACH(each, subject->shape->accesses) {
     const pm_algebra *algebra = &subject->analysis->algebra;

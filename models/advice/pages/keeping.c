@@ -9,7 +9,8 @@
 
    New memory has no defined contents, so any old ones will do.  A constructor's work stays.
 
-   Limit: the blocks of two functions that took turns in the same memory now need twice the cache. */
+   Limit: the blocks of two functions that took turns in the same memory now need twice the cache.
+ */
 #include "advice/pages/keeping.h"
 
 #include "advice/change/subject.h"
@@ -123,30 +124,30 @@ static const char *lines_in(pm_arena *arena, const pm_strings *lines) {
 pm_run_change pm_keeping_change(pm_arena *arena, const pm_timer *timer,
                                 const pm_scratch_owner *owner) {
   const pm_scope *scope = owner->scope;
-  pm_run_change change = {PM_ADVICE_KEEP,
-                          .place = {scope->file, UINT32_MAX, 0, scope->function, .module = scope->module}};
+  pm_run_change change = {PM_ADVICE_KEEP, .place = {scope->file, UINT32_MAX, 0, scope->function,
+                                                    .module = scope->module}};
   PM_EACH(block, owner->blocks)
     change.place.line = block->line < change.place.line ? block->line : change.place.line;
   lists all = list_blocks(arena, timer, owner);
-  const char *once = pm_format(
-      arena, "once%s, before the loop at %s%u", all.threaded ? " for each thread" : "",
-      pm_equal(owner->loop_file, scope->file)
-          ? "line "
-          : pm_format(arena, "%s:", pm_base_name(owner->loop_file)),
-      owner->loop_line);
+  const char *once =
+      pm_format(arena, "once%s, before the loop at %s%u", all.threaded ? " for each thread" : "",
+                pm_equal(owner->loop_file, scope->file)
+                    ? "line "
+                    : pm_format(arena, "%s:", pm_base_name(owner->loop_file)),
+                owner->loop_line);
   pm_strings parts = {0};
   if (all.named.count)
-    PM_PUSH_FORMAT(
-        arena, parts, "allocate %s %s, at the largest size, and free %s after it%s%s",
-        pm_name_list(arena, &all.named), once, all.named.count > 1 ? "them" : "it",
-        all.cleared.count
-            ? pm_format(arena, "; clear %s where calloc is now", pm_name_list(arena, &all.cleared))
-            : "",
-        all.constructed ? "; what a constructor fills, fill again, as with assign" : "");
+    PM_PUSH_FORMAT(arena, parts, "allocate %s %s, at the largest size, and free %s after it%s%s",
+                   pm_name_list(arena, &all.named), once, all.named.count > 1 ? "them" : "it",
+                   all.cleared.count ? pm_format(arena, "; clear %s where calloc is now",
+                                                 pm_name_list(arena, &all.cleared))
+                                     : "",
+                   all.constructed ? "; what a constructor fills, fill again, as with assign" : "");
   if (all.held.count)
-    PM_PUSH_FORMAT(arena, parts,
-                   "put what gfortran keeps in a temporary at %s into an array that is allocated %s",
-                   lines_in(arena, &all.held), once);
+    PM_PUSH_FORMAT(
+        arena, parts,
+        "put what gfortran keeps in a temporary at %s into an array that is allocated %s",
+        lines_in(arena, &all.held), once);
   if (all.direct.count) {
     PM_PUSH_FORMAT(arena, parts, "assign with a DO loop at %s, which needs no temporary",
                    lines_in(arena, &all.direct));

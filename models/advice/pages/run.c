@@ -1,5 +1,5 @@
 /* Each change is priced by following the pages of the run again (program/time/pages.c): without the
-   blocks that are kept, or with huge pages for all that malloc gives.  
+   blocks that are kept, or with huge pages for all that malloc gives.
 
    The gains of kept blocks may be added.  If the arrays of two functions make the heap shrink only
    together, keeping either ends all their faults.  So each is also priced after those that gain
@@ -29,9 +29,9 @@ typedef struct pricer {
 
 static double fault_seconds(const pricer *p, const pm_trace *trace, double huge_page_bytes) {
   pm_arena scratch = pm_arena_scratch(p->scratch);
-  double seconds = pm_page_program_with(&scratch, trace, p->timer->machine, p->timer->threads,
-                                        huge_page_bytes)
-                       .seconds;
+  double seconds =
+      pm_page_program_with(&scratch, trace, p->timer->machine, p->timer->threads, huge_page_bytes)
+          .seconds;
   pm_arena_release(&scratch);
   return seconds;
 }
@@ -90,14 +90,16 @@ static void keep_allocations(pricer *p) {
 static void use_huge_pages(pricer *p, const pm_program_time *time) {
   const pm_timer *timer = p->timer;
   double bytes = pm_huge_page_bytes(timer->machine);
-  if (bytes == 0 || !(timer->paging.seconds >= p->least_seconds) || !time->functions.count)
+  /* The kernel may have to make room for them, which can take more than a small gain. */
+  double least = (1 - 1 / PM_LEAST_SPEEDUP) * time->assumed_seconds;
+  if (bytes == 0 || !(timer->paging.seconds >= least) || !time->functions.count)
     return;
   double gain = timer->paging.seconds - fault_seconds(p, timer->trace, bytes);
-  if (!(gain >= p->least_seconds))
+  if (!(gain >= least))
     return;
   const pm_function_time *entry = &time->functions.at[time->tree.index];
-  pm_run_change change = {PM_ADVICE_HUGE,
-                          .place = {entry->file, entry->line, 0, entry->name, .module = entry->module}};
+  pm_run_change change = {
+      PM_ADVICE_HUGE, .place = {entry->file, entry->line, 0, entry->name, .module = entry->module}};
   change.action = pm_huge_page_action(p->arena, timer->machine, "the heap", &change.conditions);
   add_change(p, change, gain, 0);
 }

@@ -30,9 +30,9 @@ static bool plain_allocator_p(const char *name) {
 typedef struct step {
   const struct step *outer;
   const pm_action *action;
-  const pm_linked *function;  /* that has the action; NULL for the call of the entry */
-  const struct step *loop;    /* the outermost so far that has several iterations */
-  double repeats; /* by all loops so far */
+  const pm_linked *function; /* that has the action; NULL for the call of the entry */
+  const struct step *loop;   /* the outermost so far that has several iterations */
+  double repeats;            /* by all loops so far */
   uint32_t length;
   bool threaded;
 } step;
@@ -167,7 +167,9 @@ static void follow(finder *f, const step *outer, const pm_linked *function, cons
     if (!manages && !action->within)
       continue;
     step *at = PM_NEW(f->arena, step, 1);
-    *at = outer ? (step){outer, action, function, outer->loop, outer->repeats, outer->length + 1, outer->threaded}
+    *at = outer ? (step){outer,          action,         function,
+                         outer->loop,    outer->repeats, outer->length + 1,
+                         outer->threaded}
                 : (step){.action = action, .repeats = 1};
     f->steps++;
     at->threaded |= (action->flags & PM_ACTION_TEAM) != 0;

@@ -24,12 +24,14 @@ static pm_variant *unlocked(const pm_subject *subject, uint32_t loop, const pm_u
   double chain = 1;
   PM_EACH(update, *updates)
     if (update->loop == loop) {
-      pm_class kind = !update->real               ? PM_CLASS_INTEGER
+      pm_class kind = !update->real             ? PM_CLASS_INTEGER
                       : update->op == PM_OP_MUL ? PM_CLASS_MULTIPLY
-                                                  : PM_CLASS_ADD;
+                                                : PM_CLASS_ADD;
       own = true;
       arrays |= update->array;
-      chain = pm_max(chain, update->array ? 0 : pm_cost_of(machine, &(pm_form){"", .kind = kind}).cost.latency);
+      chain = pm_max(chain, update->array
+                                ? 0
+                                : pm_cost_of(machine, &(pm_form){"", .kind = kind}).cost.latency);
     }
   pm_function *function = &variant->function;
   function->forms.at = PM_DUPLICATE(subject->arena, function->forms.at, function->forms.count);
@@ -48,7 +50,8 @@ static pm_variant *unlocked(const pm_subject *subject, uint32_t loop, const pm_u
     variant->code.core.chain = chain;
     variant->code.core.crowding = 0;
   }
-  variant->code.entry.setup = pm_only_retries_within_p(subject->nest, loop) ? 0 : variant->code.entry.setup;
+  if (pm_only_retries_within_p(subject->nest, loop))
+    variant->code.entry.setup = 0;
   return variant;
 }
 
@@ -66,7 +69,8 @@ static double combining_cycles(const pm_subject *subject, const pm_team *team,
   double elements = 0;
   PM_EACH(update, *updates)
     elements += update->elements;
-  return team->threads * (pm_cycles(machine, machine->system.contended_swap) + 2 * elements) + elements;
+  return team->threads * (pm_cycles(machine, machine->system.contended_swap) + 2 * elements) +
+         elements;
 }
 
 static const char *operator_of(pm_op op, bool fortran) {
@@ -83,14 +87,14 @@ static const char *clauses_of(const pm_subject *subject, const pm_updates *updat
   pm_strings clauses = {0};
   PM_EACH(update, *updates) {
     const char *op = operator_of(update->op, subject->nest->fortran);
-    pm_add_name(subject->arena, &clauses,
-                !update->name || !*update->name
-                    ? pm_format(subject->arena, "reduction(%s) for what line %u updates", op,
-                                update->line)
-                : update->array && !subject->nest->fortran
-                    ? pm_format(subject->arena, "reduction(%s: %s[:%.0f])", op, update->name,
-                                update->elements)
-                    : pm_format(subject->arena, "reduction(%s: %s)", op, update->name));
+    pm_add_name(
+        subject->arena, &clauses,
+        !update->name || !*update->name
+            ? pm_format(subject->arena, "reduction(%s) for what line %u updates", op, update->line)
+        : update->array && !subject->nest->fortran
+            ? pm_format(subject->arena, "reduction(%s: %s[:%.0f])", op, update->name,
+                        update->elements)
+            : pm_format(subject->arena, "reduction(%s: %s)", op, update->name));
   }
   return pm_name_list(subject->arena, &clauses);
 }

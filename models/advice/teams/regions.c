@@ -53,9 +53,10 @@ void pm_propose_serial_region(const pm_subject *subject, pm_proposal *out) {
   const char *clause =
       with_clause < PM_LEAST_SPEEDUP
           ? "an if clause does not help, as a team of one costs as much"
-          : pm_format(subject->arena, "an if clause for %.0f or more gives only %sx",
-                      ceil(pm_round_digits(team.trips * (meeting - alone) / (serial - shared), 2, ceil)),
-                      pm_show_number(subject->arena, pm_round_digits(with_clause, 2, round)));
+          : pm_format(
+                subject->arena, "an if clause for %.0f or more gives only %sx",
+                ceil(pm_round_digits(team.trips * (meeting - alone) / (serial - shared), 2, ceil)),
+                pm_show_number(subject->arena, pm_round_digits(with_clause, 2, round)));
   out->action = pm_format(
       subject->arena, "run %s without its directive while it has fewer than %.0f iterations (%s)",
       pm_loop_words(subject, team.shared),

@@ -108,8 +108,8 @@ void pm_propose_schedule(const pm_subject *subject, pm_proposal *out) {
       work == EVEN
           ? pm_format(subject->arena, "give %s schedule(static), as its iterations are alike", loop)
       : work == BY_COUNTER
-          ? pm_format(subject->arena, "give %s schedule(static, %u), as its work goes by the counter",
-                      loop, chunk)
+          ? pm_format(subject->arena,
+                      "give %s schedule(static, %u), as its work goes by the counter", loop, chunk)
           : pm_format(subject->arena, "give %s schedule(dynamic, %u), to ask for work less often",
                       loop, chunk);
   if (!dynamic && !pm_whole_region_p(subject, &team))

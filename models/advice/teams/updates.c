@@ -36,7 +36,8 @@ static const pm_nest *without_locks(pm_arena *arena, const pm_nest *nest) {
 static bool synchronises_p(const pm_nest *nest, const pm_loop *loop) {
   for (pm_ref ref = loop->first; ref < loop->end; ref++) {
     const pm_node *node = &nest->nodes.at[ref];
-    if (node->op == PM_OP_CALL && !pm_lock_call_p(node->name) && pm_starts_with(node->name, "GOMP_"))
+    if (node->op == PM_OP_CALL && !pm_lock_call_p(node->name) &&
+        pm_starts_with(node->name, "GOMP_"))
       return true;
   }
   return false;

@@ -64,9 +64,9 @@ typedef struct pager {
   pm_arena *arena;
   const pm_trace *trace;
   const pm_machine *machine;
-  double team;    /* the threads that a team has */
-  double threads; /* that are running */
-  double chance;  /* that a run of the innermost repeat comes here */
+  double team;            /* the threads that a team has */
+  double threads;         /* that are running */
+  double chance;          /* that a run of the innermost repeat comes here */
   double heap_page_bytes; /* that the allocator asks for, or 0 */
   pm_heap heap;
   /* The pages that can be read, those that can be written, and those of them that are not huge. */
