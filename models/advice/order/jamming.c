@@ -164,10 +164,21 @@ static bool read_plain(search *s) {
   return pm_recode(s->plain, &s->recipe) && pm_read_body(s->plain, false, &s->body);
 }
 
+/* The arrays whose elements are to stay in registers. */
+typedef struct kept_arrays {
+  pm_strings names;
+  bool unnamed;
+} kept_arrays;
+
+static void add_kept(const pm_subject *subject, const pm_access *access, kept_arrays *kept) {
+  kept->unnamed |= !access->array;
+  pm_add_array_name(subject->arena, &kept->names, access->array);
+}
+
 static const char *action_of(const search *s) {
   const pm_subject *subject = s->subject;
   pm_text text = {.arena = subject->arena};
-  pm_strings kept = {0};
+  kept_arrays kept = {0};
   for (int which = 0; which < PM_JAMMED_LOOPS; which++) {
     uint32_t loop = s->best.loops[which];
     if (s->best.factors[which] == 1)
@@ -177,15 +188,17 @@ static const char *action_of(const search *s) {
     PM_EACH(access, subject->shape->accesses)
       if (access->strides[subject->analysis->loops[loop].level] == 0 ||
           access->strides[subject->level] == 0)
-        pm_add_array_name(subject->arena, &kept, access->access->array);
+        add_kept(subject, access->access, &kept);
   }
   PM_EACH(step, s->body.steps)
     if ((*step)->needed && (*step)->fed_by && (*step)->access)
-      pm_add_array_name(subject->arena, &kept, (*step)->access->access->array);
+      add_kept(subject, (*step)->access->access, &kept);
   pm_text_add(&text, ", and jam the copies into this loop");
-  if (kept.count)
+  if (kept.unnamed)
+    pm_text_add(&text, ", with the elements that they use again in local variables");
+  else if (kept.names.count)
     pm_text_format(&text, ", with the elements of %s that they use again in local variables",
-                   pm_name_list(subject->arena, &kept));
+                   pm_name_list(subject->arena, &kept.names));
   return text.bytes;
 }
 
