@@ -31,6 +31,7 @@ static pm_dialect dialect_of(const pm_variant *variant) {
                       .three_operands = avx || !x86,
                       .fma = fused && options->contracts,
                       .adds_apart =
+                          bytes < WIDEST_VECTOR_BYTES &&
                           pm_starts_with(options->tune ? options->tune : options->march, "znver"),
                       .level = avx && !options->x86_level ? PM_AVX2_LEVEL : options->x86_level,
                       .vector_bytes = avx ? bytes : BASE_VECTOR_BYTES};
@@ -280,6 +281,11 @@ static bool compile(const pm_subject *subject, pm_variant *variant) {
 void pm_price_compiled(const pm_subject *subject, pm_variant *variant, pm_proposal *out) {
   out->speedup = out->least = 1;
   out->after = variant;
+  /* Its inner loops may have been unrolled by an earlier change. */
+  for (uint32_t inner = subject->loop + 1; inner < subject->analysis->loops[subject->loop].end;
+       inner++)
+    if (subject->study->nest->loops.at[inner].versions.count)
+      out->covers = subject->loop + 1;
   if (compile(subject, variant))
     set_price(subject, variant, out);
 }

@@ -169,13 +169,13 @@ bool pm_clobbers_memvars_p(const pm_subject *subject) {
     const pm_node *memvar = &nest->nodes.at[ref];
     if (memvar->op != PM_OP_LOAD || !memvar->memvar)
       continue;
-    PM_EACH(access, subject->shape->accesses) {
-      const pm_node *store = &nest->nodes.at[access->access->node];
-      if (access->access->write && store->memvar != memvar->memvar &&
-          (access->access->bytes == 1 || store->type == memvar->type ||
-           store->flags & PM_NODE_PUNS))
-        return true;
-    }
+    for (uint32_t loop = subject->loop; loop < subject->analysis->loops[subject->loop].end; loop++)
+      PM_EACH(access, subject->analysis->loops[loop].accesses) {
+        const pm_node *store = &nest->nodes.at[access->node];
+        if (access->write && store->memvar != memvar->memvar &&
+            (access->bytes == 1 || store->type == memvar->type || store->flags & PM_NODE_PUNS))
+          return true;
+      }
   }
   return false;
 }

@@ -9,7 +9,8 @@
 
 #include <math.h>
 
-enum { MOST_PARTIAL_RESULTS = 16, LEAST_PASSES = 4 };
+/* The usual number prices a size that gains nothing from a change made for other sizes. */
+enum { MOST_PARTIAL_RESULTS = 16, USUAL_PARTIAL_RESULTS = 8, LEAST_PASSES = 4 };
 /* Twice the partial results have to gain this much more. */
 static const double worth_doubling = 1.15;
 
@@ -85,8 +86,10 @@ static const pm_variant *split(const pm_subject *subject, const chains *found, u
 
 void pm_propose_partial_results(const pm_subject *subject, pm_proposal *out) {
   const pm_core_time *core = &subject->code->core;
-  if (!subject->options->optimises || core->cause != PM_CAUSE_CHAIN ||
-      core->chain < PM_LEAST_SPEEDUP * pm_busy_time(core) || !pm_waits_for_core_p(subject))
+  bool waits =
+      core->cause == PM_CAUSE_CHAIN && core->chain >= PM_LEAST_SPEEDUP * pm_busy_time(core);
+  if (!subject->options->optimises || !(waits || subject->committed) ||
+      !pm_waits_for_core_p(subject))
     return;
   chains found = find_chains(subject);
   uint32_t best = 0;
@@ -103,6 +106,11 @@ void pm_propose_partial_results(const pm_subject *subject, pm_proposal *out) {
       least = cycles;
       out->after = variant;
     }
+  }
+  if (!best && found.count && subject->committed &&
+      (out->after = split(subject, &found, USUAL_PARTIAL_RESULTS))) {
+    best = USUAL_PARTIAL_RESULTS;
+    least = pm_variant_cycles(out->after);
   }
   if (!best)
     return;

@@ -158,12 +158,13 @@ static void state_conditions(const pm_subject *subject, const pm_loop_body *body
 void pm_propose_selection(const pm_subject *subject, pm_proposal *out) {
   pm_loop_body body;
   plan found = {0};
-  if (!(subject->code->missed.likely > 0) || subject->code->main->lanes > 1 ||
+  if (!(subject->code->missed.likely > 0 || subject->committed) || subject->code->main->lanes > 1 ||
       !pm_leaf_p(subject) || !pm_read_body(pm_unchanged(subject), false, &body))
     return;
   pm_recipe recipe = pm_recipe_as_compiled(subject);
   recipe.selects = true;
-  if (!pm_price_recoded(subject, &recipe, out) || out->speedup < PM_LEAST_SPEEDUP ||
+  if (!pm_price_recoded(subject, &recipe, out) ||
+      (out->speedup < PM_LEAST_SPEEDUP && !subject->committed) ||
       !make_plan(subject, &body, &found))
     return;
   out->action = action_of(subject, &found);

@@ -96,7 +96,7 @@ void pm_propose_simd(const pm_subject *subject, pm_proposal *out) {
   pm_edit_loops(variant)[subject->loop].flags |= PM_LOOP_SIMD;
   variant->function.options.simd = true;
   pm_price_compiled(subject, variant, out);
-  if (out->speedup < PM_LEAST_SPEEDUP || variant->code.main->lanes <= 1)
+  if (!subject->committed && (out->speedup < PM_LEAST_SPEEDUP || variant->code.main->lanes <= 1))
     return;
   pm_dependences *tests = pm_subject_dependences(subject);
   const pm_parallelism *order = pm_parallelism_of(tests, subject->loop);
