@@ -418,15 +418,16 @@ static void add_spills(assembler *a) {
     add(a, pm_move_form(a->arena, on, true, false), spills.pointers / a->copies);
 }
 
-/* Adds a counter, a pointer for the accesses with a long stride, and the test. */
+/* Adds a counter, a pointer for each stride that is long or unknown, and the test. */
 static void add_control(assembler *a) {
   double once = 1.0 / a->copies;
-  bool strides = false;
+  pm_map arrays = {0};
   PM_EACH(each, a->body->steps)
-    strides |= pm_works_p(*each) && manner_of(a, *each) != PM_DENSE && !(*each)->gathers &&
-               pm_step_stride(a->body, *each) != 0;
-  if (strides)
-    add_typical(a, PM_CLASS_INTEGER, once);
+    if (pm_works_p(*each) && manner_of(a, *each) != PM_DENSE && !(*each)->gathers &&
+        pm_step_stride(a->body, *each) != 0)
+      pm_map_add(a->arena, &arrays, (*each)->unknown_stride ? (*each)->access->array + 1 : 1);
+  if (arrays.count)
+    add_typical(a, PM_CLASS_INTEGER, arrays.count * once);
   uint32_t counter = add_typical(a, PM_CLASS_INTEGER, once);
   link_as(a, counter, PM_EDGE(counter, 1U, PM_EDGE_DATA), false);
   uint32_t test = after(a, counter, add_typical(a, PM_CLASS_INTEGER, once));

@@ -44,7 +44,8 @@ static bool find_variation(pm_arena *arena, pm_loop_body *body, pm_ref own_first
   PM_EACH(each, body->steps) {
     pm_step *step = *each;
     if (step->access)
-      step->varies = reloads || step->gathers || pm_step_stride(body, step) != 0;
+      step->varies = reloads || step->gathers || pm_step_stride(body, step) != 0 ||
+                     step->address->varies >> body->level & 1;
     for (int i = 0; i < PM_STEP_INPUTS && step->op != PM_OP_STORE; i++)
       step->varies |= step->in[i] && step->in[i]->varies;
     PM_EACH(store, stores)
@@ -215,7 +216,7 @@ static void find_traits(pm_arena *arena, pm_loop_body *body) {
 bool pm_read_body(const pm_variant *variant, bool reloads, pm_loop_body *body) {
   const pm_loop_info *info = &variant->workload.analysis->loops[variant->loop];
   pm_ref own_first = variant->workload.nest->loops.at[variant->loop].first;
-  if (info->early_exit || !pm_list_steps(variant, reloads, body) ||
+  if (info->early_exit || !pm_list_steps(variant, body) ||
       !find_variation(variant->arena, body, own_first, reloads) ||
       !find_needs(variant->arena, body, info->trips))
     return false;

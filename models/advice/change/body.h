@@ -35,10 +35,13 @@ typedef struct pm_step {
   /* These are for a load or store. */
   const pm_access_shape *access;
   const pm_poly *address;
-  double centre;       /* as in the shape, for this copy */
-  bool gathers;        /* its address depends on data */
-  bool unknown_stride; /* to the compiler */
-  bool replaced;       /* a later store does its work */
+  uint32_t pointer;     /* the atom of its pointer, if others may lead there too; else 0 */
+  bool declared;        /* that is the address of a variable */
+  double centre;        /* as in the shape, for this copy */
+  bool gathers;         /* its address depends on data */
+  bool unknown_stride;  /* to the compiler */
+  bool testable_stride; /* that is one variable, for which -O3 makes a version where it is 1 */
+  bool replaced;        /* a later store does its work */
   /* The rest is found by body.c. */
   uint32_t uses;
   bool varies;      /* from one iteration to the next */
@@ -74,7 +77,7 @@ typedef struct pm_loop_body {
    vectors.  With RELOADS, every load varies. */
 bool pm_read_body(const pm_variant *variant, bool reloads, pm_loop_body *body);
 /* Its first part, which only lists the steps (steps.c). */
-bool pm_list_steps(const pm_variant *variant, bool reloads, pm_loop_body *body);
+bool pm_list_steps(const pm_variant *variant, pm_loop_body *body);
 
 /* Whether STEP, which may be NULL, becomes instructions of the loop. */
 static inline bool pm_works_p(const pm_step *step) {
@@ -96,6 +99,12 @@ static inline bool pm_calls_p(const pm_loop_body *body, pm_routine routine) {
 /* Returns the bytes that the access STEP moves on in an iteration of BODY. */
 static inline double pm_step_stride(const pm_loop_body *body, const pm_step *step) {
   return step->access->strides[body->level];
+}
+
+/* Whether the accesses A and B have different pointers that GCC cannot tell apart. */
+static inline bool pm_rivals_p(const pm_step *a, const pm_step *b) {
+  return a->pointer && b->pointer && a->pointer != b->pointer && !(a->declared && b->declared) &&
+         a->type == b->type;
 }
 
 /* Returns the test of CONDITION without its guards and negations, and flips *NEGATED for each. */

@@ -8,7 +8,7 @@
 
    is two loads, a maximum and a store.
 
-   Limits: a store is taken to change no element but its own, and nothing is reassociated. */
+   Limit: nothing is reassociated. */
 #include "advice/change/body.h"
 
 #include "analysis/values.h"
@@ -24,6 +24,8 @@ enum { MAX_VISITS = 6000, MAX_UNSWITCHED_NODES = 100, MAX_EXPANDED_POWER = 32 };
 /* An element of memory within the iteration. */
 typedef struct element {
   pm_step *value, *load, *store;
+
+  bool seen; /* a load through another pointer may have read its last store */
 } element;
 
 typedef struct lister {
@@ -35,7 +37,7 @@ typedef struct lister {
   pm_loop_body *body;
   uint32_t loop;
   pm_ref own_first; /* the nodes before it are of the loops around */
-  bool reloads, unswitches;
+  bool unswitches, unaliased;
   uint32_t visits;
   double passes[PM_MAX_LEVELS]; /* that the unrolled loops have made */
   pm_map latest;                /* node -> 1 + the step that has its value */
@@ -260,18 +262,25 @@ static pm_step *index_in(pm_step *address) {
   }
 }
 
+static const pm_access_shape *access_of(const pm_shape *shape, pm_ref ref) {
+  PM_EACH(each, shape->accesses) {
+    bool same = each->access->node == ref;
+    PM_EACH(twin, each->access->twins)
+      same |= *twin == ref;
+    if (same)
+      return each;
+  }
+  return NULL;
+}
+
 /* Finds the access of STEP, a node of LOOP, and returns a hash of the element. */
 static uint64_t locate(lister *l, uint32_t loop, pm_step *step) {
   const pm_shape *shape = pm_shape_of(&l->workload->shapes, loop);
   pm_algebra *algebra = l->values->algebra;
   uint32_t level = l->body->level;
   uint64_t hash = PM_TYPE_BYTES(step->type);
-  step->address = pm_address_of(l->values, step->ref);
-  PM_EACH(each, shape->accesses)
-    if (each->access->write == (step->op == PM_OP_STORE) && each->access->bytes == hash &&
-        pm_poly_equal_p(each->access->address, step->address))
-      step->access = each;
-  const pm_access_shape *access = step->access;
+  const pm_access_shape *access = step->access = access_of(shape, step->ref);
+  step->address = access ? access->access->address : pm_address_of(l->values, step->ref);
   step->centre = access ? access->centre : 0;
   for (uint32_t inner = l->workload->analysis->loops[l->loop].level + 1; inner < shape->levels;
        inner++) {
@@ -288,8 +297,28 @@ static uint64_t locate(lister *l, uint32_t loop, pm_step *step) {
                              (step->address->approximate && step->address->varies >> level & 1) ||
                              (!stride && access->strides[level] != access->access->bytes));
   step->unknown_stride = !stride || !pm_number_p(stride);
+  step->testable_stride = stride && stride->count == 1 && !stride->terms[0].atoms[1];
   step->in[0] = step->gathers ? index_in(step->in[0]) : NULL;
   return pm_hash_mix(hash, pm_poly_hash(step->address));
+}
+
+/* Returns the atom of the pointer that STEP goes through, unless nothing else leads to its data. */
+static uint32_t exposed_pointer(const lister *l, const pm_step *step) {
+  const pm_algebra *algebra = l->values->algebra;
+  uint32_t base = pm_poly_base(algebra, step->address);
+  bool alone = algebra->atoms.at[base].flags & (PM_NODE_RESTRICT | PM_NODE_SCRATCH);
+  return alone || l->unaliased || l->nodes[step->ref].memvar ? 0 : base;
+}
+
+/* A store makes GCC forget what other pointers lead to, and a load needs their stores.  That is so
+   even after a test for overlap. */
+static void disturb(lister *l, const pm_step *step) {
+  PM_EACH(other, l->elements)
+    if ((other->load || other->store) &&
+        pm_rivals_p(other->load ? other->load : other->store, step)) {
+      other->seen |= step->op == PM_OP_LOAD;
+      other->value = step->op == PM_OP_STORE ? NULL : other->value;
+    }
 }
 
 static pm_step *access(lister *l, uint32_t loop, pm_step step) {
@@ -297,6 +326,10 @@ static pm_step *access(lister *l, uint32_t loop, pm_step step) {
   element *at = PM_FIND(l->elements, key);
   if (!at)
     at = PM_INSERT(l->arena, l->elements, key);
+  step.pointer = exposed_pointer(l, &step);
+  step.declared = l->values->algebra->atoms.at[step.pointer].flags & PM_NODE_OBJECT;
+  if (step.op == PM_OP_STORE ? step.ref >= l->own_first : !at->value)
+    disturb(l, &step);
   if (step.op == PM_OP_LOAD) {
     step.in[1] = NULL;
     step.fixed = !step.gathers && !(step.address->varies >> l->body->level & 1);
@@ -315,7 +348,8 @@ static pm_step *access(lister *l, uint32_t loop, pm_step step) {
     step.guard = either(earlier->guard, step.guard);
   }
   if (earlier)
-    earlier->replaced = !l->reloads || earlier->guard;
+    earlier->replaced = !at->seen || earlier->guard;
+  at->seen = false;
   at->value = step.in[1];
   return at->store = add(l, step);
 }
@@ -446,7 +480,7 @@ static void link_phi(lister *l, pm_step *phi) {
   phi->distance = 1;
 }
 
-bool pm_list_steps(const pm_variant *variant, bool reloads, pm_loop_body *body) {
+bool pm_list_steps(const pm_variant *variant, pm_loop_body *body) {
   const pm_workload *w = &variant->workload;
   const pm_loop *own = &w->nest->loops.at[variant->loop];
   const pm_loop_info *info = &w->analysis->loops[variant->loop];
@@ -464,7 +498,7 @@ bool pm_list_steps(const pm_variant *variant, bool reloads, pm_loop_body *body) 
               .body = body,
               .loop = variant->loop,
               .own_first = own->first,
-              .reloads = reloads,
+              .unaliased = variant->unaliased,
               .unswitches = variant->function.options.unswitches &&
                             own->end - own->first <= MAX_UNSWITCHED_NODES};
   if (list_pass(&l, variant->loop, first, NULL) == FAILS)

@@ -33,10 +33,10 @@ void pm_predict_subject(pm_arena *arena, pm_subject *subject) {
 pm_subject pm_subject_after(pm_arena *arena, const pm_subject *subject, const pm_variant *after) {
   pm_timed_loop *loops =
       pm_duplicate(arena, subject->timed->loops, subject->nest->loops.count, sizeof *loops);
-  pm_timed_loop *own = &loops[subject->loop];
+  pm_timed_loop *own = &loops[after->loop];
   pm_timing timing = pm_variant_timing(after);
   timing.flops = own->timing.flops;
-  for (int outer = (int)subject->loop;
+  for (int outer = (int)after->loop;
        (outer = subject->analysis->loops[outer].parent) >= 0 && loops[outer].iterations > 0;) {
     double repeats = own->iterations / loops[outer].iterations;
     pm_timing_add(&loops[outer].timing, -repeats, &own->timing);
@@ -49,6 +49,7 @@ pm_subject pm_subject_after(pm_arena *arena, const pm_subject *subject, const pm
   *timed = (pm_timed_nest){&after->function, after->machine, after->workload, loops};
   pm_subject changed = *subject;
   changed.committed = false;
+  changed.loop = after->loop;
   changed.unaliased |= after->unaliased;
   pm_time_subject(arena, &changed, timed);
   pm_predict_subject(arena, &changed);

@@ -36,7 +36,8 @@ pm_manner pm_manner_of(const pm_loop_body *body, const pm_recipe *recipe, const 
   if (!step->access)
     return PM_DENSE;
   double bytes = PM_TYPE_BYTES(step->type), stride = pm_step_stride(body, step);
-  if (step->gathers || (step->unknown_stride && !(recipe->tests_strides && stride == bytes)))
+  if (step->gathers || (step->unknown_stride &&
+                        !(recipe->tests_strides && step->testable_stride && stride == bytes)))
     return PM_BY_ELEMENT;
   if (fabs(stride) == bytes)
     return PM_DENSE;
@@ -101,9 +102,14 @@ static bool long_p(const pm_step *step) {
 static bool lacks_p(const pm_loop_body *body, const pm_recipe *recipe, const pm_step *step) {
   const pm_dialect *dialect = &recipe->dialect;
   uint32_t members;
+  if (step->access && PM_TYPE_KIND(step->type) == PM_BOOL && dialect->level < PM_AVX2_LEVEL)
+    return true;
   if (step->conditional && step->access)
     return !dialect->x86 || !dialect->three_operands || PM_TYPE_BYTES(step->type) < sizeof(float) ||
            pm_manner_of(body, recipe, step, &members) != PM_DENSE;
+  /* It can make a mask of one comparison from outside the loop, but not of several. */
+  if (step->op == PM_OP_SELECT && !step->in[0]->varies)
+    return !pm_compares_p(pm_bare_test(step->in[0], &(bool){false}));
   if (!dialect->x86)
     return step->op == PM_OP_MUL && long_p(step);
   if (step->op == PM_OP_CONVERT && pm_real_step_p(step) != pm_real_step_p(step->in[0]))
@@ -207,7 +213,7 @@ static segments segments_of(pm_arena *arena, const pm_loop_body *body) {
 /* DOUBTFUL is NULL if only declared arrays are known to be apart. */
 static bool may_overlap_p(const pm_conditions *doubtful, const pm_step *a, const pm_step *b) {
   const char *first = a->access->access->array, *second = b->access->access->array;
-  if (a->access->array == b->access->array)
+  if (a->access->array == b->access->array || pm_rivals_p(a, b))
     return true;
   if (!doubtful)
     return a->access->access->object_bytes == 0 || b->access->access->object_bytes == 0;

@@ -93,7 +93,7 @@ void pm_apply_vector_flags(const pm_subject *subject, const pm_wide_change *chan
 static bool hides_strides_p(const pm_loop_body *body) {
   PM_EACH(step, body->steps)
     if (pm_works_p(*step) && (*step)->access && (*step)->unknown_stride &&
-        pm_step_stride(body, *step) == PM_TYPE_BYTES((*step)->type))
+        (*step)->testable_stride && pm_step_stride(body, *step) == PM_TYPE_BYTES((*step)->type))
       return true;
   return false;
 }

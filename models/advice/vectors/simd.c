@@ -11,6 +11,9 @@
 
 #include <string.h>
 
+/* Fewer would hardly fill a vector. */
+enum { LEAST_TRIPS = 8 };
+
 /* Stands for a reduction in memory, which no clause can name. */
 #define LOCAL_NAME "total"
 
@@ -90,8 +93,9 @@ static bool open_p(const pm_subject *subject) {
 void pm_propose_simd(const pm_subject *subject, pm_proposal *out) {
   pm_variant *variant = pm_unchanged(subject);
   pm_loop_body body;
-  if (!open_p(subject) || !pm_waits_for_core_p(subject) || !pm_read_body(variant, false, &body) ||
-      body.in_order || (subject->code->main->lanes > 1 && !body.sums))
+  if (!open_p(subject) || (subject->shape->own_trips < LEAST_TRIPS && !subject->committed) ||
+      !pm_waits_for_core_p(subject) || !pm_read_body(variant, false, &body) || body.in_order ||
+      (subject->code->main->lanes > 1 && !body.sums))
     return;
   pm_edit_loops(variant)[subject->loop].flags |= PM_LOOP_SIMD;
   variant->function.options.simd = true;
