@@ -1,7 +1,7 @@
 /* Each value is stored, and the next one overwrites it unless it is kept.
 
    Flags: -O2 */
-#pragma perfmodel size(n = 60000)
+#pragma perfmodel size(n = 400000)
 
 double keep_large(int n, float kept[restrict n], const float x[n]) {
   long count = 0;

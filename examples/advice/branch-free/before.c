@@ -1,7 +1,7 @@
 /* A filter that keeps half of its values, in no order.  Recorded runs would tell that too.
 
    Flags: -O2 */
-#pragma perfmodel size(n = 60000)
+#pragma perfmodel size(n = 400000)
 #pragma perfmodel size("branch@before.c:12" = 0.5, "pattern@before.c:12" = random)
 
 double keep_large(int n, float kept[restrict n], const float x[n]) {

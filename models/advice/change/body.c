@@ -186,8 +186,9 @@ static void find_spans(pm_loop_body *body) {
     const pm_step *step = *each;
     for (int i = 0; i < PM_STEP_INPUTS && pm_works_p(step); i++)
       if (step->in[i])
-        step->in[i]->spans_store |= step->in[i]->index < last_store;
-    last_store = pm_works_p(step) && step->op == PM_OP_STORE ? step->index : last_store;
+        step->in[i]->spans_store |= step->in[i]->pointer && step->in[i]->index < last_store;
+    last_store =
+        pm_works_p(step) && step->op == PM_OP_STORE && step->pointer ? step->index : last_store;
   }
 }
 

@@ -46,7 +46,7 @@ typedef struct pm_step {
   uint32_t uses;
   bool varies;      /* from one iteration to the next */
   bool needed;      /* for a store or a carried value */
-  bool spans_store; /* the loop stores between it and one of its uses */
+  bool spans_store; /* a store that may hit it comes before one of its uses */
   bool conditional; /* GCC has it under a branch, until it converts those */
   /* A value that comes round from an earlier iteration: the step that computes it, and how many
      iterations before. */

@@ -158,7 +158,7 @@ uint32_t pm_body_hindrances(const pm_variant *variant, const pm_loop_body *body,
                (dialect->x86 && pm_calls_p(body, PM_ROUTINE_ROUNDING));
   if (traps && !options->ignores_traps && !options->reorders)
     found |= PM_HINDERED_BY_TRAPS;
-  if (body->compared_extremes && !options->finite && !recipe->forced)
+  if (body->compared_extremes && !options->finite)
     found |= PM_HINDERED_BY_NANS;
   if (body->long_sums && !recipe->reorders)
     found |= PM_HINDERED_BY_ORDER;

@@ -5,8 +5,10 @@
    The directive is a promise, so the loop must be proved parallel, and each value that it carries
    must fit a clause.
 
-   Limits: no loop with private arrays, which GCC seldom vectorises; and the facts do not name a
-   loop's temporaries, so the user is only reminded of them. */
+   Limits: no reduction that the source updates under a condition, as a maximum in C is: GCC keeps
+   that in memory, and the loop becomes slower.  No loop with private arrays, which it seldom
+   vectorises.  And the facts do not name a loop's temporaries, so the user is only reminded of
+   them. */
 #include "advice/change/recode.h"
 
 #include <string.h>
@@ -37,7 +39,9 @@ static bool add_reduction(const pm_subject *subject, const pm_reduction *reducti
       return false;
     name = pm_reference_text(pm_subject_dependences(subject), reduction->update);
   }
-  if (!name || reduction->located || !operator_of(subject, reduction->op) ||
+  bool compares = (reduction->op == PM_OP_MIN || reduction->op == PM_OP_MAX) &&
+                  !(subject->nest->fortran && PM_TYPE_KIND(node->type) == PM_FLOAT);
+  if (!name || compares || reduction->located || !operator_of(subject, reduction->op) ||
       PM_TYPE_KIND(node->type) == PM_BOOL)
     return false;
   if ((reduction->update && !subject->nest->fortran) || strpbrk(name, "([%.-*")) {
@@ -56,6 +60,8 @@ static const char *action_of(const pm_subject *subject, const pm_parallelism *or
   bool shared = subject->nest->loops.at[subject->loop].directive;
   pm_text clauses = {.arena = subject->arena}, text = {.arena = subject->arena};
   const char *kept = NULL;
+  if (order->reductions.count && (body->branches || body->compared_extremes))
+    return NULL;
   PM_EACH(reduction, order->reductions)
     if (!add_reduction(subject, reduction, &clauses, &kept))
       return NULL;
@@ -65,9 +71,7 @@ static const char *action_of(const pm_subject *subject, const pm_parallelism *or
     return NULL;
   if (kept)
     pm_text_format(&text, "keep %s in a variable " LOCAL_NAME " during the loop, ", kept);
-  if (body->compared_extremes)
-    pm_text_format(&text, "write each minimum or maximum as %s, ",
-                   subject->nest->fortran ? "s = max(s, x)" : "s = x > s ? x : s");
+
   if (shared)
     pm_text_add(&text, "add simd to the directive of this loop");
   else
@@ -111,8 +115,7 @@ void pm_propose_simd(const pm_subject *subject, pm_proposal *out) {
   out->derived = order->derived;
   if (pm_rounds_p(subject->nest, order))
     pm_state_reordering(subject, out);
-  if (body.compared_extremes)
-    *PM_PUSH(subject->arena, out->conditions) = "no value that it compares is a NaN";
+
   if (pm_calls_p(&body, PM_ROUTINE_VECTOR) || pm_calls_p(&body, PM_ROUTINE_RECENT))
     *PM_PUSH(subject->arena, out->conditions) =
         "errors of 4 ulp in glibc's vector routines are acceptable";

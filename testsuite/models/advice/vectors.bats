@@ -136,8 +136,11 @@ clause_is() {
   kernel 'y[i] = x[i] / z[i];' && clause_is 'omp simd'
   kernel 's -= x[i] * z[i];' && clause_is 'omp simd reduction(+:s)'
   kernel 's *= x[i];' && clause_is 'omp simd reduction(*:s)'
-  kernel 's = x[i] < s ? x[i] : s;' && clause_is 'omp simd reduction(min:s)'
-  [[ $(advice simd-clause) == *NaN* ]]
+  # GCC would keep these in memory.
+  for body in 's = x[i] < s ? x[i] : s;' 'if (x[i] > 0) s += x[i];'; do
+    kernel "$body" && compile -fno-trapping-math -c k.c
+    [ -z "$(advice simd-clause)" ]
+  done
 }
 
 @test "the directive comes with what must not overlap, and with a variable for a sum in memory" {

@@ -1,7 +1,7 @@
 /* The test is a factor.
 
    Flags: -O2 */
-#pragma perfmodel size(n = 60000)
+#pragma perfmodel size(n = 400000)
 
 double odd_sum(int n, const int key[n], const int value[n]) {
   long sum = 0;

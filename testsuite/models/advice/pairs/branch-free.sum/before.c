@@ -1,7 +1,7 @@
 /* A sum of the elements whose keys are odd, at random.
 
    Flags: -O2 */
-#pragma perfmodel size(n = 60000)
+#pragma perfmodel size(n = 400000)
 #pragma perfmodel size("branch@before.c:11" = 0.5, "pattern@before.c:11" = random)
 
 double odd_sum(int n, const int key[n], const int value[n]) {

@@ -1,7 +1,7 @@
 /* Both sides are computed.
 
    Flags: -O2 */
-#pragma perfmodel size(n = 60000)
+#pragma perfmodel size(n = 400000)
 
 void flux(int n, float f[restrict n], const float v[n], const float q[n]) {
   for (int i = 1; i < n - 1; i++) {

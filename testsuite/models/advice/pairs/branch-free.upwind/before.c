@@ -1,7 +1,7 @@
 /* A flux that takes the upwind side, in a field of random signs.
 
    Flags: -O2 */
-#pragma perfmodel size(n = 60000)
+#pragma perfmodel size(n = 400000)
 #pragma perfmodel size("branch@before.c:10" = 0.5, "pattern@before.c:10" = random)
 
 void flux(int n, float f[restrict n], const float v[n], const float q[n]) {
