@@ -62,7 +62,7 @@ static const step *common_step(const step *a, const step *b) {
 /* Returns the first call after COMMON on the path to END, or END. */
 static const step *first_call(const step *common, const step *end) {
   const step *first = end;
-  for (const step *at = end; at != common; at = at->outer)
+  for (const step *at = end; at && at != common; at = at->outer)
     first = at->action->kind == PM_ACTION_CALL ? at : first;
   return first;
 }
@@ -118,6 +118,8 @@ static void add_block(finder *f, const step *birth, const step *death) {
   if (!common || common->action->kind == PM_ACTION_LOOP)
     return;
   const step *made = first_call(common, birth);
+  if (!made->function || !first_call(common, death)->function)
+    return;
   pm_scratch_block block = {birth->action, death->action,
                             made == birth && first_call(common, death) == death ? made->function
                                                                                 : NULL,
@@ -177,7 +179,7 @@ static void follow(finder *f, const step *outer, const pm_linked *function, cons
       at->loop = at->loop ? at->loop : at;
       at->repeats *= action->iterations;
     }
-    if (manages)
+    if (manages && function)
       note_call(f, at);
     else if (action->kind != PM_ACTION_CALL)
       follow(f, at, function, action->within);

@@ -145,7 +145,7 @@ double a[12000][520];
 double fixed(void) { ${walk}[i][j]; return s; }
 EOF
   compile -c p.c
-  huge='[.[] | .function as $f | .advice[]? | select(.id == "huge-pages") | "\($f): \(.text[:24])"]'
+  huge='[.[] | select(any(.advice[]?; .id == "huge-pages")) | .function + ": " + (.advice[] | select(.id == "huge-pages").text[:24])]'
   [ "$(loops "$huge" --machine paged.yaml p.o)" = \
     '["columns: put a on huge pages (run","fixed: allocate a on the heap, "]' ]
   sed -i 's/system: {/&huge_page: 2 MiB, /' paged.yaml
