@@ -140,8 +140,6 @@ pm_standing pm_advised_standing(pm_adviser *adviser, uint32_t nest, uint32_t loo
     return (pm_standing){0};
   pm_study *study = pm_study_of(studies, facts);
   cache *kept = cache_for(adviser, nest, study);
-  if (!kept->tests)
-    kept->tests = pm_dependences_in(studies->arena, study);
   return pm_standing_of(&(pm_standing_loop){adviser->arena, &kept->timed, study, loop, kept->tests},
                         prediction);
 }

@@ -143,11 +143,11 @@ static reading first_reason(const pm_sight *sight, const pm_hindrances *found,
   return reason;
 }
 
-/* Returns why a loop around machine loops is scalar; zeros for another. */
+/* Returns why a loop around machine loops is scalar. */
 static reading not_innermost(const pm_sight *sight) {
   enum { MOST_PEELED_TRIPS = 16 };
   const pm_timed_loop *loops = sight->timed->loops;
-  uint32_t own = (uint32_t)(sight->own - loops), first = 0;
+  uint32_t own = (uint32_t)(sight->own - loops), first = own;
   bool short_ones = sight->options->optimises && !sight->options->peels;
   for (uint32_t inner = sight->analysis->loops[own].end; --inner > own;)
     if (loops[inner].carrier == (int)inner) {
@@ -155,8 +155,6 @@ static reading not_innermost(const pm_sight *sight) {
       short_ones &= trips && pm_number_of(trips) <= MOST_PEELED_TRIPS;
       first = inner;
     }
-  if (!first)
-    return (reading){0};
   return (reading){"inner-loop",
                    pm_format(sight->arena, "it holds the loop at line %u%s",
                              sight->analysis->nest->loops.at[first].place.line,
@@ -165,16 +163,19 @@ static reading not_innermost(const pm_sight *sight) {
 }
 
 /* Returns the reason in ARENA, after the words LEAD if there are any. */
-static pm_scalar_reason explain(pm_arena *arena, const pm_sight *sight, const char *lead) {
+static pm_scalar_reason explain(pm_arena *arena, pm_sight *sight, const char *lead) {
   const char *words = sight->facts->refusal.words;
-  reading reason = unused_vectors(sight);
+  if (!sight->tests && !sight->own->has_inner)
+    sight->tests = pm_dependences_in(sight->arena, sight->study);
+  reading reason = sight->own->has_inner ? (reading){0} : unused_vectors(sight);
   if (reason.id) {
     const char *text = pm_format(arena, "%sruns as scalar code: %s", lead, reason.text);
     return (pm_scalar_reason){reason.id, text, NULL, text};
   }
   pm_hindrances found = {0};
-  reason = not_innermost(sight);
-  if (!reason.id) {
+  if (sight->own->has_inner) {
+    reason = not_innermost(sight);
+  } else {
     found = pm_find_hindrances(sight, pm_refusal_kind_of(words));
     reason = first_reason(sight, &found, pm_refusal_kind_of(words));
   }

@@ -40,9 +40,8 @@ bool pm_look_at(pm_arena *arena, const pm_standing_loop *subject, pm_sight *sigh
                       .own = &timed->loops[loop],
                       .timing = pm_body_timing(timed, loop),
                       .options = &timed->function->options,
+                      .study = subject->study,
                       .tests = subject->tests};
-  if (!sight->tests)
-    sight->tests = pm_dependences_in(arena, subject->study);
   for (uint32_t inner = loop; inner < w->analysis->loops[loop].end; inner++)
     if (timed->loops[inner].carrier == carrier && pm_shape_of(&w->shapes, inner))
       PM_EACH(access, pm_shape_of(&w->shapes, inner)->accesses)
@@ -76,8 +75,10 @@ const char *pm_without_counters(pm_arena *arena, const char *text) {
 }
 
 const char *pm_access_words(const pm_sight *sight, pm_ref node) {
-  const pm_reference *reference = pm_reference_at(sight->tests, node);
-  return reference ? pm_without_counters(sight->arena, pm_reference_text(sight->tests, reference))
+  pm_dependences *tests =
+      sight->tests ? sight->tests : pm_dependences_in(sight->arena, sight->study);
+  const pm_reference *reference = pm_reference_at(tests, node);
+  return reference ? pm_without_counters(sight->arena, pm_reference_text(tests, reference))
                    : "an element";
 }
 

@@ -15,7 +15,8 @@ typedef struct pm_sight {
   const pm_timed_loop *own;
   pm_timing timing; /* of an iteration, without the machine loops in it */
   const pm_code_options *options;
-  pm_dependences *tests;
+  pm_study *study;
+  pm_dependences *tests; /* may be NULL, but for pm_origin_words and pm_find_hindrances */
   PM_ARRAY(const pm_access_shape *) accesses; /* with those of the loops unrolled into it */
 } pm_sight;
 
