@@ -62,7 +62,7 @@ warn() {
   run -0 warn -fdiagnostics-plain-output
   [[ ${lines[1]} == *"warning: loop is memory-bound"* ]]
   [[ ${lines[2]} == *"note: $(loops '.[0].advice[0].text' before.o | jq -r .) [perfmodel: struct-of-arrays]" ]]
-  [ "${#lines[@]}" -eq 3 ]
+  [[ ${lines[3]} == *"note: not vectorised: "* && ${#lines[@]} -eq 4 ]]
 }
 
 @test "there is no note without its warning" {
