@@ -25,6 +25,8 @@
    doc/advice.md has how often the range holds. */
 static const double unshared_alike = 0.4, unshared_unlike = 0.6, doubted_gain = 0.25;
 static const double whole_change = 1.25;
+/* A greater one says that the chip is not known, and its speed acts on both times alike. */
+static const double most_tolerance = 0.35;
 
 static pm_loop_kind kind_after(const pm_subject *subject, const pm_proposal *proposal) {
   if (!proposal->after)
@@ -47,8 +49,8 @@ void pm_speedup_range(const pm_subject *subject, const pm_proposal *proposal, bo
     return;
   }
   pm_loop_kind old = pm_loop_kind_of(subject->prediction), new = kind_after(subject, proposal);
-  double tolerance = subject->machine->tolerance;
-  tolerance = old == new ? fmin(tolerance, PM_CALIBRATED_TOLERANCE) : tolerance;
+  double tolerance =
+      fmin(subject->machine->tolerance, old == new ? PM_CALIBRATED_TOLERANCE : most_tolerance);
   pm_factors before = pm_factors_of_kind(old, tolerance);
   pm_factors after = pm_factors_of_kind(new < PM_LOOP_KINDS ? new : PM_KIND_CORE, tolerance);
   double unshared = old == new ? unshared_alike : unshared_unlike;

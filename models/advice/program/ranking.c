@@ -19,6 +19,8 @@ enum { MAX_ASKED_LOOPS = 40, MAX_FOLLOWUPS = 3 };
 static const double least_gain = 1.01;
 /* A change that has lost most of its gain to others, or that comes after all, has to gain this. */
 static const double least_further_gain = 1.05;
+/* Further flags may change results, so they wait if fewer gain this much, by the logarithm. */
+static const double enough_share = 0.75;
 /* A loop whose time moves by less counts as neither faster nor slower. */
 static const double notable_change = 1.02;
 
@@ -133,7 +135,7 @@ static bool needless_p(const candidates *all, const candidate *c) {
   PM_EACH(other, *all)
     if (other->change.id == c->change.id && other->change.wide.flags != flags &&
         !(other->change.wide.flags & ~flags) &&
-        other->ranked.gain.speedup * notable_change > c->ranked.gain.speedup)
+        log(other->ranked.gain.speedup) >= enough_share * log(c->ranked.gain.speedup))
       return true;
   return false;
 }
