@@ -99,10 +99,12 @@ static uint32_t after(assembler *a, uint32_t producer, uint32_t user) {
 
 static void use_as(assembler *a, uint32_t user, const pm_step *step, pm_edge_kind kind,
                    bool addend) {
-  uint32_t made = pm_works_p(step) ? a->made[step->index] : 0;
+  if (!step || !pm_works_p(step))
+    return;
+  uint32_t made = a->made[step->index];
   if (made)
     link_as(a, user, PM_EDGE(made - 1, 0U, kind), addend);
-  else if (pm_works_p(step) && step->fed_by)
+  else if (step->fed_by)
     *PM_PUSH(a->arena, a->loose) = (loose_end){user, step, addend};
 }
 

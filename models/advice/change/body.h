@@ -79,9 +79,9 @@ bool pm_read_body(const pm_variant *variant, bool reloads, pm_loop_body *body);
 /* Its first part, which only lists the steps (steps.c). */
 bool pm_list_steps(const pm_variant *variant, pm_loop_body *body);
 
-/* Whether STEP, which may be NULL, becomes instructions of the loop. */
+/* Whether STEP becomes instructions of the loop. */
 static inline bool pm_works_p(const pm_step *step) {
-  return step && step->needed && step->varies;
+  return step->needed && step->varies;
 }
 
 static inline bool pm_real_step_p(const pm_step *step) {
@@ -101,9 +101,10 @@ static inline double pm_step_stride(const pm_loop_body *body, const pm_step *ste
   return step->access->strides[body->level];
 }
 
-/* Whether the accesses A and B have different pointers that GCC cannot tell apart. */
+/* Whether the accesses A and B are to different arrays that GCC cannot tell apart. */
 static inline bool pm_rivals_p(const pm_step *a, const pm_step *b) {
-  return a->pointer && b->pointer && a->pointer != b->pointer && !(a->declared && b->declared) &&
+  return a->pointer && b->pointer && a->access && b->access &&
+         a->access->array != b->access->array && !(a->declared && b->declared) &&
          a->type == b->type;
 }
 

@@ -51,7 +51,7 @@ static pm_step *add(lister *l, pm_step step) {
   return *PM_PUSH(l->arena, l->body->steps) = pm_duplicate(l->arena, &step, 1, sizeof step);
 }
 
-static pm_step *bind(lister *l, pm_ref ref, pm_step *step) {
+static pm_step *assign(lister *l, pm_ref ref, pm_step *step) {
   pm_map_set(l->arena, &l->latest, ref, step->index + 1);
   return step;
 }
@@ -72,7 +72,7 @@ static pm_step *step_of(lister *l, pm_ref ref) {
   bool literal = node->op == PM_OP_CONST;
   pm_step *step = constant(l, ref, literal && pm_integral_p(node) ? (double)node->value : NAN);
   step->op = literal ? PM_OP_CONST : PM_OP_SYMBOL;
-  return bind(l, ref, step);
+  return assign(l, ref, step);
 }
 
 pm_step *pm_bare_test(pm_step *condition, bool *negated) {
@@ -438,7 +438,7 @@ static outcome list_pass(lister *l, uint32_t loop, pm_ref first, pm_step *around
     if (skipped || (node->op == PM_OP_PHI && loop != l->loop))
       continue;
     if (node->op == PM_OP_EXIT && node->a && loop != l->loop) {
-      double leaves = bind(l, ref, step_of(l, node->a))->number;
+      double leaves = assign(l, ref, step_of(l, node->a))->number;
       if (leaves != 0)
         return isnan(leaves) ? FAILS : LEAVES;
       continue;
@@ -446,7 +446,7 @@ static outcome list_pass(lister *l, uint32_t loop, pm_ref first, pm_step *around
     pm_step *step = translate(l, loop, ref, guard);
     if (!step)
       return FAILS;
-    bind(l, ref, step);
+    assign(l, ref, step);
   }
   return GOES_ON;
 }
@@ -462,7 +462,7 @@ static bool unroll(lister *l, uint32_t loop, pm_step *around) {
         next[ref - facts->first] = step_of(l, *passes > 0 ? l->nodes[ref].b : l->nodes[ref].a);
     PM_EACH_NODE(ref, *facts)
       if (next[ref - facts->first])
-        bind(l, ref, next[ref - facts->first]);
+        assign(l, ref, next[ref - facts->first]);
     result = list_pass(l, loop, facts->first, around);
   }
   return result == LEAVES;

@@ -78,6 +78,8 @@ CHEAP=-fvect-cost-model=dynamic
   kernel 'a[i] = d[i] / e[i]; b[i] = e[i] / g[i]; c[i] = g[i] / d[i];' \
     'float *a, float *b, float *c, float *d, float *e, float *g'
   flags_are --param=vect-max-version-for-alias-checks=50 k.c -O3
+  kernel 't[0][i] = t[3][i] / t[4][i]; t[1][i] = t[4][i] / t[5][i]; t[2][i] = t[5][i] / t[3][i];' 'float **t'
+  flags_are "$CHEAP --param=vect-max-version-for-alias-checks=50" k.c
 }
 
 @test "-O3 is advised for short inner loops, and for unknown strides" {
@@ -125,9 +127,8 @@ END
 # clause_is DIRECTIVE: it is advised for k.c, and GCC vectorises with it.
 clause_is() {
   compile -c k.c
-  run -0 advice simd-clause
-  echo "$output"
-  [[ $output == *"put #pragma $1 before this loop, and compile with -fopenmp-simd"* ]]
+  advice simd-clause
+  [[ $(advice simd-clause) == *"put #pragma $1 before this loop, and compile with -fopenmp-simd"* ]]
   sed "s|/\* DIRECTIVE \*/|#pragma $1|" k.c >after.c
   vectorised after.c -fopenmp-simd
 }
