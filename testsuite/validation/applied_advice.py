@@ -7,8 +7,8 @@ the keys of make validate-programs, where `binary` is the program before, and th
   after              the program with the change
   advice             the id of the first advice, or for a whole program those of the first pieces
   loop               FILE:LINE of the loop that was advised; without it the whole run is timed
-  nests              the loops whose time counts, if the change reaches beyond that loop
-  after_nests        their places afterwards, if those differ
+  loops              all loops whose own time counts, if the change reaches beyond that one
+  after_loops        their places afterwards, if those differ
   after_environment  NAME=VALUE, if that is the change
   sizes              a sizes file
   output             a regular expression for the lines that must agree, to rounding
@@ -83,7 +83,8 @@ def judge(change: changes.Change, machine: str) -> Result:
         first = usable([each for loop in copies for each in loop["advice"] or []])[:1]
         figure, ends = "speedup", "range"
     else:
-        first = usable(ask("program", *words)["advice"])[:PIECES]
+        whole = ask("program", *words)
+        first = usable(whole["advice"] + whole["followups"])[:PIECES]
         figure, ends = "together", "together_range"
     last = first[-1] if first else {figure: 1, ends: [1, 1]}
     return Result(change, tuple(each["id"] for each in first), last[figure], last[ends],

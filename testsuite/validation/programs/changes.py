@@ -12,15 +12,15 @@ import product
 import timed.outputs
 from programs import manifest, runs
 
-KEYS = (manifest.KEYS - {"counting"}) | {"after", "after_environment", "advice", "loop", "nests",
-                                         "after_nests", "sizes", "output", "call_chains"}
+KEYS = (manifest.KEYS - {"counting"}) | {"after", "after_environment", "advice", "loop", "loops",
+                                         "after_loops", "sizes", "output", "call_chains"}
 
 
 @dataclasses.dataclass(frozen=True)
 class Side:
-    """A program, and the FILE:LINE of the loops whose time counts.  Without any, the run's does."""
+    """A program, and the FILE:LINE of the loops whose own time counts.  Without any, the run's does."""
     program: manifest.Program
-    nests: tuple[str, ...]
+    loops: tuple[str, ...]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,15 +45,15 @@ def from_section(keys: configparser.SectionProxy, here: pathlib.Path,
         before, binary=here / keys["after"], folder=before.folder / "after",
         environment=(*before.environment, *shlex.split(keys.get("after_environment", ""))))
     loop = keys.get("loop", "")
-    nests = keys.get("nests", loop)
+    loops = keys.get("loops", loop)
     sizes: list[product.Word] = [f"-D{each}"
                                  for each in manifest.words(before.values, before.cores)]
     if "sizes" in keys:
         sizes += ["--sizes", here / keys["sizes"]]
     return Change(
         keys.name,
-        Side(dataclasses.replace(before, folder=before.folder / "before"), tuple(nests.split())),
-        Side(after, tuple(keys.get("after_nests", nests).split())), tuple(keys["advice"].split()),
+        Side(dataclasses.replace(before, folder=before.folder / "before"), tuple(loops.split())),
+        Side(after, tuple(keys.get("after_loops", loops).split())), tuple(keys["advice"].split()),
         loop, tuple(sizes), re.compile(keys.get("output", "")),
         keys.getboolean("call_chains", False))
 
@@ -68,15 +68,14 @@ def place(loop: product.Loop) -> str:
 
 
 def profile(program: manifest.Program, call_chains: bool) -> dict[str, float]:
-    """Runs PROGRAM, and returns the seconds of each loop with those inside it."""
+    """Runs PROGRAM, and returns the own seconds of the loops at each place."""
     runs.profile(program, call_chains)
     seconds: dict[str, float] = {}
-    path: list[str] = []
     for loop in product.show(program.binary, "--no-advice", "all", "--loops-alone", "--perf",
                              program.folder / "perf.data"):
-        path[loop["depth"]:] = [place(loop)]
-        if loop["measured"] and path[-1] not in path[:-1]:  # a line may hold a whole nest
-            seconds[place(loop)] = seconds.get(place(loop), 0) + loop["measured"]["seconds"]
+        if found := loop["measured"]:
+            own = found["seconds"] * found["own_samples"] / max(1, found["samples"])
+            seconds[place(loop)] = seconds.get(place(loop), 0) + own
     (program.folder / "perf.data").unlink()
     return seconds
 
@@ -87,7 +86,7 @@ def time_in_turn(changes: list[Change], rounds: int) -> None:
     for change in changes:
         for side in change.before, change.after:
             command = dataclasses.replace(side.program, name="", folder=pathlib.Path())
-            alike.setdefault((command, bool(side.nests), change.call_chains), []).append(side)
+            alike.setdefault((command, bool(side.loops), change.call_chains), []).append(side)
     for _ in range(rounds):
         for (_, profiled, call_chains), sides in alike.items():
             program = sides[0].program
@@ -110,10 +109,10 @@ def best_run(change: Change, side: Side) -> tuple[float, str]:
     """Returns the least seconds of SIDE, and the lines of that run's output that must agree."""
     found = []
     for run in map(json.loads, (side.program.folder / "runs").read_text().splitlines()):
-        seconds = [run["seconds"].get(nest) for nest in side.nests or [""]]
+        seconds = [run["seconds"].get(each) for each in side.loops or [""]]
         if None in seconds or not sum(seconds):
             raise ValueError(f"[{change.name}] {side.program.binary} has no time for "
-                             + " ".join(side.nests))
+                             + " ".join(side.loops))
         found.append((sum(seconds), "\n".join(filter(change.output.search,
                                                      run["output"].splitlines()))))
     return min(found)
