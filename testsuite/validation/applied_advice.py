@@ -6,6 +6,7 @@ the keys of make validate-programs, where `binary` is the program before, and th
 
   after              the program with the change
   advice             the id of the first advice, or for a whole program those of the first pieces
+  text               a regular expression for what that advice says, such as its flags
   loop               FILE:LINE of the loop that was advised; without it the whole run is timed
   loops              all loops whose own time counts, if the change reaches beyond that one
   after_loops        their places afterwards, if those differ
@@ -45,7 +46,7 @@ Advice = dict[str, Any]
 @dataclasses.dataclass(frozen=True)
 class Result:
     change: changes.Change
-    advice: tuple[str, ...]  # the ids that are given now
+    advice: list[Advice]  # what is given now
     promised: float
     range: list[float]
     measured: float
@@ -57,7 +58,8 @@ class Result:
 
     @property
     def current(self) -> bool:
-        return self.advice == self.change.advice
+        return (tuple(each["id"] for each in self.advice) == self.change.advice
+                and bool(self.change.text.search("\n".join(each["text"] for each in self.advice))))
 
 
 @functools.cache
@@ -87,8 +89,7 @@ def judge(change: changes.Change, machine: str) -> Result:
         first = usable(whole["advice"] + whole["followups"])[:PIECES]
         figure, ends = "together", "together_range"
     last = first[-1] if first else {figure: 1, ends: [1, 1]}
-    return Result(change, tuple(each["id"] for each in first), last[figure], last[ends],
-                  *changes.measured(change))
+    return Result(change, first, last[figure], last[ends], *changes.measured(change))
 
 
 def print_table(results: list[Result]) -> None:
@@ -96,9 +97,11 @@ def print_table(results: list[Result]) -> None:
     print(f"{'':{width}} promised           range measured  error  output     advice")
     for each in results:
         ends = " to ".join(f"{end:.2f}" for end in each.range)
-        now = "" if each.current else f"; NOW {' '.join(each.advice) or 'none'}"
         print(f"{each.change.name:{width}} {each.promised:8.2f} {ends:>15} {each.measured:8.2f} "
-              f"{each.error:+6.0%}  {each.output:10} {' '.join(each.change.advice)}{now}")
+              f"{each.error:+6.0%}  {each.output:10} {' '.join(each.change.advice)}")
+        if not each.current:
+            for now in [f"{piece['id']}: {piece['text']}" for piece in each.advice] or ["none"]:
+                print(f"  NOW {now}")
 
 
 def verdict(name: str, passed: list[bool], share: float = 1) -> bool:

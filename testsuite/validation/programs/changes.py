@@ -13,7 +13,7 @@ import timed.outputs
 from programs import manifest, runs
 
 KEYS = (manifest.KEYS - {"counting"}) | {"after", "after_environment", "advice", "loop", "loops",
-                                         "after_loops", "sizes", "output", "call_chains"}
+                                         "after_loops", "text", "sizes", "output", "call_chains"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Change:
     before: Side
     after: Side
     advice: tuple[str, ...]  # the ids of what was applied
+    text: re.Pattern[str]  # what that must say
     loop: str  # where that was advised; empty for the whole program
     sizes: tuple[product.Word, ...]  # as options of the tool
     output: re.Pattern[str]  # the lines that must agree
@@ -54,8 +55,8 @@ def from_section(keys: configparser.SectionProxy, here: pathlib.Path,
         keys.name,
         Side(dataclasses.replace(before, folder=before.folder / "before"), tuple(loops.split())),
         Side(after, tuple(keys.get("after_loops", loops).split())), tuple(keys["advice"].split()),
-        loop, tuple(sizes), re.compile(keys.get("output", "")),
-        keys.getboolean("call_chains", False))
+        re.compile(keys.get("text", ""), re.S), loop, tuple(sizes),
+        re.compile(keys.get("output", "")), keys.getboolean("call_chains", False))
 
 
 def read(path: pathlib.Path, folder: pathlib.Path) -> list[Change]:
