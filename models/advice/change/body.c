@@ -214,11 +214,20 @@ static void find_traits(pm_arena *arena, pm_loop_body *body) {
   }
 }
 
+static uint32_t count_exits(const pm_variant *variant) {
+  const pm_analysis *analysis = variant->workload.analysis;
+  uint32_t exits = 0;
+  PM_EACH_NODE(ref, analysis->nest->loops.at[variant->loop])
+    exits += analysis->nest->nodes.at[ref].op == PM_OP_EXIT &&
+             pm_loop_of(analysis, ref) == (int)variant->loop;
+  return exits;
+}
+
 bool pm_read_body(const pm_variant *variant, bool reloads, pm_loop_body *body) {
   const pm_loop_info *info = &variant->workload.analysis->loops[variant->loop];
   pm_ref own_first = variant->workload.nest->loops.at[variant->loop].first;
-  if (info->early_exit || !pm_list_steps(variant, body) ||
-      !find_variation(variant->arena, body, own_first, reloads) ||
+  if ((info->trips ? info->early_exit : count_exits(variant) > 1) ||
+      !pm_list_steps(variant, body) || !find_variation(variant->arena, body, own_first, reloads) ||
       !find_needs(variant->arena, body, info->trips))
     return false;
   body->in_order |= !info->trips;

@@ -190,3 +190,12 @@ RANDOM_HALF=(-D branch@k.c:6=0.5 -D pattern@k.c:6=random)
     [ -z "$(advice branch-free "${RANDOM_HALF[@]}")" ]
   done
 }
+
+@test "a loop that is not counted is made free of branches, unless it has a second way out" {
+  for stop in '' 'if (x[i] == 7) break;'; do
+    kernel "if (x[i] & 1) k += z[i]; $stop" 'const int *x, const int *z'
+    sed -i 's/i < n/x[i] != 0/' k.c && compile -c k.c
+    run -0 advice branch-free -D trips@k.c:5=1000 "${RANDOM_HALF[@]}"
+    if [ -z "$stop" ]; then [[ $output == *"pick an integer"* ]]; else [ -z "$output" ]; fi
+  done
+}
