@@ -39,6 +39,7 @@ typedef struct pm_unit {
   bool brief; /* see brief.h */
   /* Units with the same one are parts of one object file, and share their private symbols. */
   int64_t object;
+  bool from_runs; /* it was compiled with recorded runs */
 } pm_unit;
 
 /* A machine that is not shipped. */

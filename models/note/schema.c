@@ -70,7 +70,7 @@ static const pm_schema inputs =
 const pm_schema pm_unit_schema =
     SCHEMA(INT(id), STRING(plugin_version), STRING(compiler), STRING(flags), STRING(isa),
            STRING(source), STRING(machine), INT(machine_hash), RECORD(inputs, inputs), STRING(gpu),
-           INT(gpu_hash), BOOL(brief), INT(object));
+           INT(gpu_hash), BOOL(brief), INT(object), BOOL(from_runs));
 #undef TYPE
 
 #define TYPE pm_stored_machine

@@ -165,7 +165,7 @@ static void describe(const pm_subject *subject, const pm_loop_body *body, pm_pro
                    subject->code->main->lanes > 1 ? "its sum is kept in a vector"
                                                   : "it is vectorised");
   }
-  pm_text_add(&text, out->conditions.count ? "" : ", with the same results");
+  pm_text_add(&text, out->conditions.count || has->reorders ? "" : ", with the same results");
   out->action = text.bytes;
 }
 
@@ -194,4 +194,5 @@ void pm_propose_vector_flags(const pm_subject *subject, pm_proposal *out) {
   /* A comparison is a minimum only if neither NaNs nor the two zeros matter. */
   out->wide.flags |= flags & BIT(FINITE) && body.compared_extremes ? BIT(ZEROS) : 0;
   describe(subject, &body, out);
+  out->wide.flags |= implied_by(out->wide.flags);
 }

@@ -141,6 +141,7 @@ int64_t add_unit(pm_note_writer *out, pm_unit unit, const pm_predictions &first)
   unit.machine_hash =
       add_machine(out, machine, pm_catalogue_find(&pm_shipped, machine->name), pm_machine_yaml);
   unit.inputs = mapped_inputs();
+  unit.from_runs = pm_options.problem != nullptr;
   if (const pm_gpu *gpu = pm_options.gpu) {
     unit.gpu = gpu->name;
     unit.gpu_hash =

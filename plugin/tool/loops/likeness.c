@@ -138,18 +138,15 @@ static void compare(survey *s, const pm_binaries *binaries, const pm_program_tim
        s->names[PM_ALTERED]);
 }
 
-/* Only recorded runs give the compiler a derived size. */
 static void remind_of_runs(const pm_command *command, const pm_binaries *binaries) {
   PM_EACH(stored, binaries->functions)
-    PM_EACH(loop, stored->record.predictions)
-      PM_EACH(size, loop->sizes)
-        if (size->origin == PM_DERIVED) {
-          pm_warn_of_file(pm_format(command->arena,
-                                    "%s was compiled with recorded runs, which it does not hold; "
-                                    "give them with --sizes, and their parameters with -D",
-                                    stored->path));
-          return;
-        }
+    if (stored->unit->from_runs) {
+      pm_warn_of_file(pm_format(command->arena,
+                                "%s was compiled with recorded runs, which it does not hold; "
+                                "give them with --sizes, and their parameters with -D",
+                                stored->path));
+      return;
+    }
 }
 
 void pm_report_other_source(const pm_command *command, const pm_binaries *binaries,

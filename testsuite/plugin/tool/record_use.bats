@@ -141,6 +141,13 @@ warned() {
   [ "$(after_change)" = '' ]
 }
 
+@test "a count that the compiler works out is not taken for a recorded one" {
+  echo 'int a[99]; int main(void) { for (int n = 3; n < 9000; n *= 2) a[n % 99]++; }' >doubling.c
+  compile doubling.c -o doubling
+  run -0 perfmodel program doubling
+  [[ $output != *warning* ]]
+}
+
 @test "the compiler takes the runs of C++, and names what has changed" {
   needs "${GCC/gcc/g++}"
   cat >p.cc <<'END'
