@@ -16,8 +16,8 @@
 
    With a guess, the range goes from 0 to 1, and from a share of 0 to a half if that is guessed too.
 
-   Limit: tests that GCC has made free of branches are told apart only by the number that are left.
- */
+   Limit: tests that GCC has made free of branches are told apart only by the number that are left,
+   and in recorded runs by whether they pick a minimum or a maximum. */
 #include "core/runs.h"
 
 #include "base/number.h"
@@ -106,8 +106,19 @@ static pm_missed_branches missed_at(const pm_workload *workload, uint32_t loop, 
   return (pm_missed_branches){random ? likely : 0, 0, sources ? most : 0};
 }
 
+/* Returns those of SEEN, if BRANCHES are left in its code.  Minima and maxima are the first to go.
+ */
+static double recorded_misses(const pm_observed_loop *seen, double branches) {
+  double gone = seen->extremes + seen->other_branches - branches;
+  return gone > 0 && seen->extremes > 0
+             ? pm_max(0, seen->mispredictions -
+                             pm_min(1, gone / seen->extremes) * seen->missed_extremes)
+             : seen->mispredictions;
+}
+
 /* Returns those of LOOP's own body, and of the loops that were unrolled into it. */
-static pm_missed_branches missed_in(pm_arena *arena, const pm_workload *workload, uint32_t loop) {
+static pm_missed_branches missed_in(pm_arena *arena, const pm_workload *workload, uint32_t loop,
+                                    double branches) {
   const pm_nest *nest = workload->nest;
   const pm_observed_loop *observed = pm_observed_of(&workload->shapes.binding, loop);
   pm_missed_branches all = {0}, unrolled = {0};
@@ -115,7 +126,8 @@ static pm_missed_branches missed_in(pm_arena *arena, const pm_workload *workload
   bool told = false;
   for (pm_body_walk at = pm_walk_body(nest, loop); pm_walk_on(&at);) {
     if (at.inner && !nest->loops.at[at.inner].versions.count)
-      add(&unrolled, pm_repeats(workload, at.inner), missed_in(arena, workload, at.inner));
+      add(&unrolled, pm_repeats(workload, at.inner),
+          missed_in(arena, workload, at.inner, branches / pm_repeats(workload, at.inner)));
     if (at.inner || nest->nodes.at[at.ref].op != PM_OP_GUARD)
       continue;
     pm_branch branch = pm_branch_of(nest, at.ref);
@@ -126,15 +138,15 @@ static pm_missed_branches missed_in(pm_arena *arena, const pm_workload *workload
     add(&all, 1, missed_at(workload, loop, at.ref, branch, given));
   }
   if (observed && observed->mispredictions >= 0 && !told)
-    all.likely = all.least = all.most = observed->mispredictions;
+    all.likely = all.least = all.most = recorded_misses(observed, branches);
   add(&all, 1, unrolled);
   return all;
 }
 
 pm_missed_branches pm_missed_branches_of(pm_arena *arena, const pm_workload *workload,
                                          uint32_t loop, const pm_core_time *core) {
-  pm_missed_branches all =
-      core->branches > 0 ? missed_in(arena, workload, loop) : (pm_missed_branches){0};
+  pm_missed_branches all = core->branches > 0 ? missed_in(arena, workload, loop, core->branches)
+                                              : (pm_missed_branches){0};
   double most = core->branches / 2;
   return (pm_missed_branches){pm_min(all.likely, most), pm_min(all.least, most),
                               pm_min(all.most, most)};

@@ -111,8 +111,12 @@ pm_run pm_run_of(pm_arena *arena, const pm_workload *workload, uint32_t loop) {
   return run;
 }
 
-void pm_add_checks(const pm_workload *workload, uint32_t loop, pm_run *run) {
-  run->unit_strides = unit_strides_p(workload, loop);
+void pm_add_distances(const pm_workload *workload, uint32_t loop, pm_run *run) {
   if (workload->analysis->loops[loop].end == loop + 1 && !workload->nest->loops.at[loop].runs_as)
     pm_find_recurrence(&workload->shapes, loop, run);
+}
+
+void pm_add_checks(const pm_workload *workload, uint32_t loop, pm_run *run) {
+  run->unit_strides = unit_strides_p(workload, loop);
+  pm_add_distances(workload, loop, run);
 }

@@ -7,6 +7,8 @@
 
 /* Returns how LOOP runs in WORKLOAD: alone on its core, with its data in L1 and with no set-up. */
 pm_run pm_run_of(pm_arena *arena, const pm_workload *workload, uint32_t loop);
+/* Adds to RUN after how many iterations LOOP reads again what it has stored. */
+void pm_add_distances(const pm_workload *workload, uint32_t loop, pm_run *run);
 /* Adds to RUN what GCC's code checks on entry: the strides, and the distances. */
 void pm_add_checks(const pm_workload *workload, uint32_t loop, pm_run *run);
 /* Whether a machine loop runs inside LOOP. */

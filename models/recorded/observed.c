@@ -52,6 +52,48 @@ static pm_locality locality_of(const pm_problem *problem, const pm_recorded_site
   return own;
 }
 
+static bool same_value_p(const pm_skeleton *skeleton, uint32_t first, uint32_t second) {
+  while (first != second) {
+    const pm_statement *a = &skeleton->statements.at[first], *b = &skeleton->statements.at[second];
+    if ((a->op != PM_OP_LOAD && a->op != PM_OP_INDEX) || a->op != b->op || a->b != b->b ||
+        a->value != b->value || a->a >= first)
+      return false;
+    first = a->a;
+    second = b->a;
+  }
+  return true;
+}
+
+/* Whether the only PHI of JOIN takes one of the two values that TEST compares; or an address, as
+   that of std::min does. */
+static bool joins_operands_p(const pm_skeleton *skeleton, const pm_basic_block *join,
+                             const pm_statement *test) {
+  const pm_statement *phi = &skeleton->statements.at[join->first];
+  if (join->first == join->end || phi->op != PM_OP_PHI || phi->operands.count != 4 ||
+      (join->first + 1 < join->end && phi[1].op == PM_OP_PHI))
+    return false;
+  uint32_t one = phi->operands.at[1], other = phi->operands.at[3];
+  return PM_TYPE_KIND(phi->type) == PM_POINTER ||
+         (same_value_p(skeleton, one, test->a) && same_value_p(skeleton, other, test->b)) ||
+         (same_value_p(skeleton, one, test->b) && same_value_p(skeleton, other, test->a));
+}
+
+/* Whether BLOCK ends in a < b ? a : b or its like, of which GCC mostly makes one instruction. */
+static bool picks_extreme_p(const pm_skeleton *skeleton, const pm_basic_block *block) {
+  const pm_statement *test = &skeleton->statements.at[block->test];
+  if (test->op == PM_OP_NOT)
+    test = &skeleton->statements.at[test->a];
+  if (test->op != PM_OP_LT && test->op != PM_OP_LE)
+    return false;
+  PM_EACH(way, block->ways) {
+    const pm_basic_block *side = &skeleton->blocks.at[way->to];
+    if (side->ways.count == 1 &&
+        joins_operands_p(skeleton, &skeleton->blocks.at[side->ways.at[0].to], test))
+      return true;
+  }
+  return false;
+}
+
 static void observe_block(pm_arena *arena, const pm_problem *problem, pm_observed *all,
                           uint32_t at) {
   const pm_skeleton *skeleton = all->sites.keys->skeleton;
@@ -67,14 +109,21 @@ static void observe_block(pm_arena *arena, const pm_problem *problem, pm_observe
   double taken = nearest_ratio(problem, site, "taken", "runs");
   /* A burst may fall on the worst stretch, but the commoner way alone is right more often. */
   all->mispredictions[at] = fmax(0, fmin(fmax(0, missed), fmin(taken, 1 - taken)));
-  if (isnan(missed) || cycle < 0)
+  if (cycle < 0)
     return;
-  bool leaves = pm_leaves_cycle_p(skeleton, block, cycle);
-  uint32_t run = (uint32_t)pm_nearest_run(problem, site, "runs");
-  double share = pm_recorded(site, "runs", run) /
-                 pm_recorded(pm_for_all_callers(all->sites.of_cycles[cycle]), "iterations", run);
-  all->loops[cycle].mispredictions = fmax(0, all->loops[cycle].mispredictions) +
-                                     (leaves ? 0 : all->mispredictions[at] * fmin(1, share));
+  pm_observed_loop *loop = &all->loops[cycle];
+  bool stays = block->ways.count > 1 && !pm_leaves_cycle_p(skeleton, block, cycle);
+  double share = 1;
+  if (!isnan(missed)) {
+    uint32_t run = (uint32_t)pm_nearest_run(problem, site, "runs");
+    const pm_recorded_site *whole = pm_for_all_callers(all->sites.of_cycles[cycle]);
+    share = fmin(1, pm_recorded(site, "runs", run) / pm_recorded(whole, "iterations", run));
+    loop->mispredictions = fmax(0, loop->mispredictions) + stays * all->mispredictions[at] * share;
+  }
+  bool extreme = stays && picks_extreme_p(skeleton, block);
+  loop->extremes += extreme * share;
+  loop->missed_extremes += extreme * all->mispredictions[at] * share;
+  loop->other_branches += (stays && !extreme) * share;
 }
 
 pm_observed pm_observe(pm_arena *arena, const pm_problem *problem, const pm_skeleton *skeleton,

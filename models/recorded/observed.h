@@ -35,6 +35,9 @@ typedef struct pm_observed_loop {
   double changes;        /* the share of its entries whose trips are not those of the one before */
   double fallback;       /* the share of its iterations in the version for arrays that overlap */
   pm_localities localities;
+  /* Of those branches, the runs in an iteration: of the ones that only pick a minimum or a maximum,
+     with their part of the mispredictions; and of the others.  These are 0 rather than NaN. */
+  double extremes, missed_extremes, other_branches;
 } pm_observed_loop;
 
 typedef struct pm_observed {

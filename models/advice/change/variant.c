@@ -66,10 +66,12 @@ static void time_again(pm_variant *v, bool instructions) {
   const pm_loop *facts = &v->workload.nest->loops.at[v->loop];
   pm_run run = pm_run_of(v->arena, &v->workload, v->loop);
   run.setup_cycles = v->setup_cycles;
-  if (instructions)
+  if (instructions) {
+    pm_add_distances(&v->workload, v->loop, &run);
     v->code = pm_time_code(v->arena, &v->function, facts, v->machine, &run);
-  else
+  } else {
     v->code.entry = pm_entry_costs_of(v->arena, &v->function, facts, v->machine, &run, &v->code);
+  }
   v->code.missed = pm_missed_branches_of(v->arena, &v->workload, v->loop, &v->code.core);
   v->splits = pm_splits_of(v->machine, &v->workload, v->loop, &v->code);
 }

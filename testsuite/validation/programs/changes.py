@@ -12,8 +12,9 @@ import product
 import timed.outputs
 from programs import manifest, runs
 
-KEYS = (manifest.KEYS - {"counting"}) | {"after", "after_environment", "advice", "loop", "loops",
-                                         "after_loops", "text", "sizes", "output", "call_chains"}
+KEYS = (manifest.KEYS - {"counting"}) | {
+    "after", "after_environment", "advice", "text", "loop", "loops", "after_loops", "sizes",
+    "output", "call_chains"}
 
 
 @dataclasses.dataclass(frozen=True)
