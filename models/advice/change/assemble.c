@@ -138,6 +138,10 @@ static uint32_t add_move(assembler *a, const pm_step *step, bool store, const pm
     double group = pm_step_stride(a->body, step) / PM_TYPE_BYTES(step->type);
     moves = parts * group / members;
     shuffles = a->records && members == group ? 0 : parts * fmax(log2(group), moves / parts - 1);
+    /* On x86, the shuffles that part pairs of doubles load their operands again. */
+    if (!store && shuffles > 0 && group == 2 && a->recipe->dialect.x86 &&
+        PM_TYPE_BYTES(step->type) == sizeof(double))
+      moves = parts * group;
   } else if (a->lanes > 1 && step->access && pm_step_stride(a->body, step) < 0) {
     shuffles = parts;
   }

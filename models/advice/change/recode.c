@@ -18,6 +18,9 @@ enum { BASE_VECTOR_BYTES = 16, WIDEST_VECTOR_BYTES = 64 };
    arrays, and to combine the lanes of a sum. */
 enum { COUNTING_INSNS = 12, TESTING_INSNS = 4, COMBINING_INSNS = 4 };
 
+/* On a Zen 5, vectors gave red-black stencils over 17 to 36 rows speedups from this to 0.95. */
+static const double least_crowded_speedup = 0.75;
+
 static pm_dialect dialect_of(const pm_variant *variant) {
   const pm_code_options *options = &variant->function.options;
   uint32_t bytes = options->avx_bytes;
@@ -278,6 +281,21 @@ static bool compile(const pm_subject *subject, pm_variant *variant) {
   return true;
 }
 
+/* Whether the vector code of VARIANT must part its loads, and lacks registers for its rows.  GCC
+   then spills far more than the assembler does. */
+static bool crowded_p(const pm_subject *subject, const pm_variant *variant) {
+  pm_recipe recipe = recipe_of(subject, variant);
+  pm_loop_body body;
+  uint32_t members;
+  if (pm_read_body(variant, false, &body) &&
+      pm_spilled_pointers(variant->arena, &body, &recipe.dialect) > 0)
+    PM_EACH(step, body.steps)
+      if (pm_works_p(*step) && (*step)->op == PM_OP_LOAD &&
+          pm_manner_of(&body, &recipe, *step, &members) == PM_INTERLEAVED)
+        return true;
+  return false;
+}
+
 void pm_price_compiled(const pm_subject *subject, pm_variant *variant, pm_proposal *out) {
   out->speedup = out->least = 1;
   out->after = variant;
@@ -286,8 +304,14 @@ void pm_price_compiled(const pm_subject *subject, pm_variant *variant, pm_propos
        inner++)
     if (subject->study->nest->loops.at[inner].versions.count)
       out->covers = subject->loop + 1;
-  if (compile(subject, variant))
-    set_price(subject, variant, out);
+  if (!compile(subject, variant))
+    return;
+  set_price(subject, variant, out);
+  if (variant->code.main->lanes > 1 && subject->code->main->lanes <= 1 &&
+      crowded_p(subject, variant)) {
+    out->speedup = fmin(out->speedup, 1);
+    out->least = fmin(out->least, least_crowded_speedup);
+  }
 }
 
 pm_variant *pm_price_options(const pm_subject *subject, const pm_code_options *options,

@@ -111,6 +111,8 @@ typedef struct pm_spills {
   double loads, stores, pointers;
 } pm_spills;
 
+/* Returns the rows of arrays in BODY that have no general register. */
+double pm_spilled_pointers(pm_arena *arena, const pm_loop_body *body, const pm_dialect *dialect);
 /* PARTS has, by step, the vector registers that its value takes. */
 pm_spills pm_spills_of(pm_arena *arena, const pm_loop_body *body, const pm_dialect *dialect,
                        const double *parts);

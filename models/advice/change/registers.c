@@ -45,6 +45,10 @@ static double count_rows(pm_arena *arena, const pm_loop_body *body) {
   return count;
 }
 
+double pm_spilled_pointers(pm_arena *arena, const pm_loop_body *body, const pm_dialect *dialect) {
+  return pm_max(0, count_rows(arena, body) - (dialect->x86 ? X86_POINTERS : ARM_POINTERS));
+}
+
 pm_spills pm_spills_of(pm_arena *arena, const pm_loop_body *body, const pm_dialect *dialect,
                        const double *parts) {
   const uint32_t *last = last_uses(arena, body);
@@ -71,7 +75,5 @@ pm_spills pm_spills_of(pm_arena *arena, const pm_loop_body *body, const pm_diale
   double room = dialect->x86 && dialect->level < PM_MASKING_LEVEL ? FEW_VECTORS : MANY_VECTORS;
   double stores = pm_max(saved, most - room);
   double loaded = calls ? constants : pm_min(constants, pm_max(0, most + constants - room));
-  return (pm_spills){
-      stores + loaded, stores,
-      pm_max(0, count_rows(arena, body) - (dialect->x86 ? X86_POINTERS : ARM_POINTERS))};
+  return (pm_spills){stores + loaded, stores, pm_spilled_pointers(arena, body, dialect)};
 }

@@ -199,3 +199,24 @@ RANDOM_HALF=(-D branch@k.c:6=0.5 -D pattern@k.c:6=random)
     if [ -z "$stop" ]; then [[ $output == *"pick an integer"* ]]; else [ -z "$output" ]; fi
   done
 }
+
+# stencil STEP ROWS: writes k.c, whose loop takes every STEP-th cell, and reads three in each row.
+stencil() {
+  local sum=0 row
+  for ((row = 1; row <= $2; row++)); do
+    sum+=" + (x[i + $row * m] - x[i + $row * m + 1]) * (x[i + $row * m - 1] - $row) * (x[i] - $row) - 1"
+  done
+  echo "void f(int n, long m, double *restrict y, const double *restrict x) {
+    for (long i = 0; i < n; i += $1) y[i] = $sum; }" >k.c
+  compile -c k.c
+}
+
+# Measured on a Zen 5, vectors make such stencils 1.4 times as fast, but red-black ones slower.
+@test "a red-black stencil over many rows gets no vectors, and a dense one does" {
+  for rows in 14 20; do
+    stencil 1 $rows
+    [ -n "$(advice vector-flags -D m=1100)" ]
+    stencil 2 $rows
+    [ -z "$(advice vector-flags -D m=1100)$(advice simd-clause -D m=1100)" ]
+  done
+}
