@@ -18,8 +18,9 @@ enum { BASE_VECTOR_BYTES = 16, WIDEST_VECTOR_BYTES = 64 };
    arrays, and to combine the lanes of a sum. */
 enum { COUNTING_INSNS = 12, TESTING_INSNS = 4, COMBINING_INSNS = 4 };
 
-/* On a Zen 5, vectors gave red-black stencils over 17 to 36 rows speedups from this to 0.95. */
-static const double least_crowded_speedup = 0.75;
+/* What vectors may do to a loop that is too short or too crowded for them.  On a Zen 5, red-black
+   stencils over 17 to 36 rows had speedups from this to 0.95. */
+static const double least_unfit_speedup = 0.75;
 
 static pm_dialect dialect_of(const pm_variant *variant) {
   const pm_code_options *options = &variant->function.options;
@@ -307,10 +308,11 @@ void pm_price_compiled(const pm_subject *subject, pm_variant *variant, pm_propos
   if (!compile(subject, variant))
     return;
   set_price(subject, variant, out);
-  if (variant->code.main->lanes > 1 && subject->code->main->lanes <= 1 &&
-      crowded_p(subject, variant)) {
+  uint32_t lanes = variant->code.main->lanes;
+  if (lanes > 1 && subject->code->main->lanes <= 1 &&
+      (subject->shape->trips[subject->level] < 2 * lanes || crowded_p(subject, variant))) {
     out->speedup = fmin(out->speedup, 1);
-    out->least = fmin(out->least, least_crowded_speedup);
+    out->least = fmin(out->least, least_unfit_speedup);
   }
 }
 

@@ -220,3 +220,18 @@ stencil() {
     [ -z "$(advice vector-flags -D m=1100)$(advice simd-clause -D m=1100)" ]
   done
 }
+
+@test "a sum gets vectors only if it fills two of them" {
+  cat >k.c <<'END'
+void f(int n, int r, int t, double *restrict b, const double *restrict a, const double *restrict w) {
+  for (int first = 0; first < n; first += t)
+    for (long j = 0; j < n; j++)
+      for (int i = first; i < first + t; i++)
+        for (int k = 0; k < r; k++) b[j * n + i] += w[k] * a[j * n + i + k];
+}
+END
+  compile -c k.c
+  local tiles=(--machine znver5 -D n=8000 -D t=32)
+  [ -n "$(advice vector-flags "${tiles[@]}" -D r=200)" ]
+  [ -z "$(advice vector-flags "${tiles[@]}" -D r=2)$(advice simd-clause "${tiles[@]}" -D r=2)" ]
+}
