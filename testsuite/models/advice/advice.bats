@@ -79,6 +79,16 @@ warn() {
   [ "$(loops '[.[].advice[]?]' --no-advice all before.o)" = '[]' ]
 }
 
+@test "no-advice=all, as the first release stored it, also leaves the later kinds out" {
+  x86_only
+  first=interchange-loops,block-for-cache,pad-leading-dimension,stagger-allocations,struct-of-arrays
+  first+=,non-temporal-stores,fuse-loops,split-reduction,add-restrict,use-march,float-literals,core-count
+  compile "$P-no-advice=$first" -c "$ROOT/examples/advice/distribute-loops/before.c"
+  [ "$(loops 'any(.[].advice[]?; .id == "distribute-loops")' before.o)" = true ]
+  compile "$P-no-advice=$first,offload" -c "$ROOT/examples/advice/distribute-loops/before.c"
+  [ "$(loops '[.[].advice[]?]' before.o)" = '[]' ]
+}
+
 @test "no cores are advised where one was measured to draw all the bandwidth" {
   x86_only
   build "$ROOT/examples/advice/core-count/before.c"
