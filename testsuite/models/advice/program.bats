@@ -130,10 +130,10 @@ int main(int argc, char **argv) {
 }
 END
   compile main.c -o app
-  these=(-D locality@which=random "$(only struct-of-arrays)")
-  holds '.advice[0] | .faster_loops == 1 and .slower_loops == 1' -D moves=1000 -D probes=5 "${these[@]}"
-  holds '.advice[0].program_speedup < 0.97 / (1 - saved(4; "struct-of-arrays"))' -D moves=1000 -D probes=5 "${these[@]}"
-  holds 'gain(4; "struct-of-arrays") > 2 and share(4) > 0.3 and .advice == []' -D moves=1000 -D probes=300 "${these[@]}"
+  given=(-D locality@which=random "$(only struct-of-arrays)")
+  holds '.advice[0] | .faster_loops == 1 and .slower_loops == 1' -D moves=1000 -D probes=5 "${given[@]}"
+  holds '.advice[0].program_speedup < 0.97 / (1 - saved(4; "struct-of-arrays"))' -D moves=1000 -D probes=5 "${given[@]}"
+  holds 'gain(4; "struct-of-arrays") > 2 and share(4) > 0.3 and .advice == []' -D moves=1000 -D probes=300 "${given[@]}"
 }
 
 @test "padding is priced on each loop over the array, under any name, and on no other array" {
