@@ -54,7 +54,10 @@ pm_hot_loops pm_hot_loops_of(pm_arena *arena, const pm_stakes *stakes, const boo
       *PM_PUSH(arena, all) = (pm_hot_loop){loop, seconds[loop], .advised = advised[loop]};
   PM_SORT(all, by_seconds);
   all.count = all.count < MAX_HOT_LOOPS ? all.count : MAX_HOT_LOOPS;
-  PM_EACH(hot, all)
+  PM_EACH(hot, all) {
     hot->standing = standing_of(arena, stakes, hot->loop);
+    /* A change to a loop within it may have reached it. */
+    hot->standing.untried = hot->advised ? NULL : hot->standing.untried;
+  }
   return all;
 }

@@ -203,11 +203,13 @@ static void list(ranker *r, const candidate *c, pm_ranked_changes *out) {
   *PM_PUSH(r->arena, *out) = c->ranked;
   pm_map_add(r->scratch, &r->listed, c->change.key);
   for (uint32_t at = 0; at < r->stakes.all.count; at++)
-    if (c->reached[at] && r->stakes.all.at[at].subject)
+    if (c->reached[at] && r->stakes.all.at[at].source < r->stakes.time->loops.count)
       r->advised[r->stakes.all.at[at].source] = true;
 }
 
 pm_program_advice pm_advise_program(pm_arena *arena, const pm_program_time *time) {
+  if (time->inputs->no_advice == PM_NO_ADVICE)
+    return (pm_program_advice){0};
   pm_arena scratch = pm_arena_scratch(arena);
   pm_program_time again;
   pm_timer *timer = pm_time_actions(&scratch, time->trace, time->machine, time->inputs, &again);

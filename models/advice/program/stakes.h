@@ -16,7 +16,7 @@ typedef struct pm_stake {
   const pm_leaf_time *entries;
   const pm_timed_function *function;
   uint32_t loop;   /* in its nest */
-  uint32_t source; /* the position of the loop in the pm_program_time */
+  uint32_t source; /* the position of the loop in the pm_program_time; UINT32_MAX if it has none */
   double seconds;
   pm_factors doubt;          /* of those */
   const pm_subject *subject; /* NULL unless it is an innermost machine loop */
