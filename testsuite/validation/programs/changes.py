@@ -19,7 +19,7 @@ KEYS = (manifest.KEYS - {"counting"}) | {
 
 @dataclasses.dataclass(frozen=True)
 class Side:
-    """A program, and the FILE:LINE of the loops whose own time counts.  Without any, the run's does."""
+    """A program, and the FILE:LINE of the loops whose own time counts; none for the whole run."""
     program: manifest.Program
     loops: tuple[str, ...]
 
