@@ -108,12 +108,15 @@ bool pm_waits_for_data_p(const pm_subject *subject) {
   return subject->committed || subject->cycles >= PM_LEAST_SPEEDUP * subject->timing.by_level[0];
 }
 
-bool pm_waits_for_core_p(const pm_subject *subject) {
+double pm_transfer_time(const pm_subject *subject) {
   pm_work transfers = {.traffic = subject->timing.traffic};
   pm_timing bare =
       pm_ecm(&transfers, subject->machine, &subject->workload->inputs, subject->workload->cores);
-  return subject->committed ||
-         subject->cycles >= PM_LEAST_SPEEDUP * bare.by_level[pm_cache_count(subject->machine)];
+  return bare.by_level[pm_cache_count(subject->machine)];
+}
+
+bool pm_waits_for_core_p(const pm_subject *subject) {
+  return subject->committed || subject->cycles >= PM_LEAST_SPEEDUP * pm_transfer_time(subject);
 }
 
 void pm_propose_nothing(const pm_subject *subject, pm_proposal *out) {

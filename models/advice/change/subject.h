@@ -106,6 +106,8 @@ pm_dependences *pm_subject_dependences(const pm_subject *subject);
 bool pm_leaf_p(const pm_subject *subject);
 /* Whether its machine code has an instruction of this KIND. */
 bool pm_has_class_p(const pm_subject *subject, pm_class kind);
+/* Returns the cycles of an iteration if its instructions took no time. */
+double pm_transfer_time(const pm_subject *subject);
 /* These two hold for any committed subject.  Whether the loop would gain enough if all its data
  * were in L1. */
 bool pm_waits_for_data_p(const pm_subject *subject);

@@ -147,6 +147,17 @@ static uint32_t call_hindrances(const pm_variant *variant, const pm_loop_body *b
   return found;
 }
 
+/* Whether a sum takes several vectors in a pass, beside narrower data such as indices.  GCC cannot
+   keep the order of such a sum. */
+static bool splits_sums_p(const pm_loop_body *body, const pm_recipe *recipe) {
+  uint32_t lanes = pm_body_lanes(body, recipe);
+  PM_EACH(step, body->steps)
+    if ((*step)->sums && pm_real_step_p(*step) &&
+        lanes * PM_TYPE_BYTES((*step)->type) > recipe->dialect.vector_bytes)
+      return true;
+  return false;
+}
+
 uint32_t pm_body_hindrances(const pm_variant *variant, const pm_loop_body *body,
                             const pm_recipe *recipe) {
   const pm_code_options *options = &variant->function.options;
@@ -160,7 +171,7 @@ uint32_t pm_body_hindrances(const pm_variant *variant, const pm_loop_body *body,
     found |= PM_HINDERED_BY_TRAPS;
   if (body->compared_extremes && !options->finite)
     found |= PM_HINDERED_BY_NANS;
-  if (body->long_sums && !recipe->reorders)
+  if (!recipe->reorders && (body->long_sums || splits_sums_p(body, recipe)))
     found |= PM_HINDERED_BY_ORDER;
   PM_EACH(step, body->steps)
     if (pm_works_p(*step))

@@ -235,3 +235,9 @@ END
   [ -n "$(advice vector-flags "${tiles[@]}" -D r=200)" ]
   [ -z "$(advice vector-flags "${tiles[@]}" -D r=2)$(advice simd-clause "${tiles[@]}" -D r=2)" ]
 }
+
+@test "a sum beside narrower data is vectorised only in another order" {
+  kernel 's += x[i] * z[i];' 'const float *x, const short *z'
+  run -1 vectorised k.c -O3
+  flags_are '-fno-trapping-math -fno-signed-zeros -fassociative-math' k.c -O3
+}
