@@ -13,6 +13,8 @@
 enum { LEAST_ITERATIONS = 32 };
 /* The share of its time from which the body of a loop around others is worth a word. */
 static const double notable_body = 0.3;
+/* Likewise for what its branches may take more or less. */
+static const double notable_doubt = 0.5;
 
 /* Returns an access of LOOP through indices, or NULL.  A table of rows is no such thing. */
 static const pm_access *scattered_access(const pm_workload *w, uint32_t loop) {
@@ -78,6 +80,15 @@ static const char *why_unasked(const pm_standing_loop *subject) {
                                                             : "no-advice turns all kinds off";
 }
 
+/* Whether much of the loop's time turns on branches that may be regular or random. */
+static bool doubts_branches_p(const pm_standing_loop *subject) {
+  const pm_machine *machine = subject->timed->machine;
+  const pm_timed_loop *own = &subject->timed->loops[subject->loop];
+  return !own->has_inner && (own->code.missed.most - own->code.missed.least) *
+                                    pm_cycles(machine, machine->misprediction) >
+                                notable_doubt * own->timing.single_core;
+}
+
 /* Returns the limit, after the words LEAD and what has been ASSUMED. */
 static pm_limit limit_on(const pm_standing_loop *subject, const char *lead, uint32_t assumed) {
   pm_limit limit = assumed & PM_ASSUMES_FOREIGN_CODE ? (pm_limit){0} : pm_limit_of(subject);
@@ -85,9 +96,13 @@ static pm_limit limit_on(const pm_standing_loop *subject, const char *lead, uint
                               ? "at the assumed sizes, "
                           : assumed & PM_ASSUMES_LOCAL_INDICES ? "if its indices are local, "
                                                                : "";
+  const char *doubt = doubts_branches_p(subject)
+                          ? "; how its branches go is a guess, so record a run, or give " PM_BRANCH
+                            " and " PM_PATTERN
+                          : "";
   if (limit.id) {
-    limit.text = pm_format(subject->arena, "%s%s%s", condition, lead, limit.text);
-    limit.brief = pm_format(subject->arena, "%s%s%s", condition, lead, limit.brief);
+    limit.text = pm_format(subject->arena, "%s%s%s%s", condition, lead, limit.text, doubt);
+    limit.brief = pm_format(subject->arena, "%s%s%s%s", condition, lead, limit.brief, doubt);
   }
   return limit;
 }

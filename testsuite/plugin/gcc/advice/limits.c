@@ -44,7 +44,7 @@ void unpredictable(long n, const int *restrict key, int *restrict a, int *restri
   // { dg-options random "-O2 -Pmachine=sandybridge -Psize=n=1000 -Psize=pattern@limits.c:50=random
   //   -Psize=branch@limits.c:50=0.5 -Pwarn=none" }
   // { dg-loop random "limit.share < 0.5 and 'far from any hardware bound' in limit.text and
-  //   'mispredicted branches' in limit.text" }
+  //   'mispredicted branches' in limit.text and 'a guess' not in limit.text" }
   for (long i = 0; i < n; i++)
     if (key[i] & 1)
       a[i] = 1;
@@ -81,4 +81,11 @@ void around(long n, double *restrict a, const double *restrict b, double *restri
       c[k] = c[k] * 3 + b[k];
     a[i] = 1 / a[i] + 3 / (a[i] + 1) + 5 / (a[i] + 2) + 7 / (a[i] + 3);
   }
+}
+
+void unknown_branch(long n, const int *restrict key, int *restrict a) {
+  // { dg-loop small "'how its branches go is a guess' in limit.text" }
+  for (long i = 0; i < n; i++)
+    if (key[i] & 1)
+      a[i] = 1;
 }
