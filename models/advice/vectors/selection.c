@@ -53,7 +53,8 @@ static bool may_overflow_p(const pm_step *step) {
   bool counts =
       step->in[0] && step->in[0]->op == PM_OP_PHI && step->in[1] && step->in[1]->op == PM_OP_SELECT;
   return PM_TYPE_KIND(step->type) == PM_INT && !(step->node->flags & PM_NODE_WRAPS) &&
-         ((arithmetic && !counts) || (step->op == PM_OP_CONVERT && pm_real_step_p(step->in[0])));
+         ((arithmetic && !counts) ||
+          (step->op == PM_OP_CONVERT && step->in[0] && pm_real_step_p(step->in[0])));
 }
 
 /* What has to be done, and on what conditions. */
