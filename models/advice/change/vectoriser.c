@@ -312,5 +312,9 @@ bool pm_explains_refusal_p(const pm_subject *subject, uint32_t hindrances) {
       [PM_REFUSED_REMAINDER] = PM_HINDERED_BY_COST_MODEL,
       [PM_REFUSED_COST] = PM_HINDERED_BY_COST | PM_HINDERED_BY_COST_MODEL};
   const pm_loop *loop = &subject->nest->loops.at[subject->loop];
-  return hindrances & causes[pm_refusal_kind_of(loop->refusal.words)];
+  pm_refusal_kind kind = pm_refusal_kind_of(loop->refusal.words);
+  /* A GCC that takes early exits sees a pointer that is loaded anew as a carried value. */
+  return hindrances & causes[kind] ||
+         (kind == PM_REFUSED_CARRIED && hindrances & PM_HINDERED_BY_OVERLAP &&
+          pm_clobbers_memvars_p(subject));
 }

@@ -151,7 +151,7 @@ static void find_reloads(search *s) {
       const pm_access *access = (*each)->access;
       const pm_node *store = &sight->nodes[access->node];
       if (access->write && store->memvar != load->memvar && pm_types_alias_p(store, load)) {
-        ADD(s, "overlap", BY(COUNT) | BY(ACCESS) | BY(FORM), false,
+        ADD(s, "overlap", BY(COUNT) | BY(ACCESS) | BY(FORM) | BY(CARRIED), false,
             "the store to %s%s may change %s, for all that GCC knows",
             pm_access_words(sight, access->node), pm_at_line(sight, store->line),
             sight->nodes[load->b].name);
