@@ -319,10 +319,13 @@ TEST(a_buffer_behind_a_running_index_has_no_gaps) {
     start_trace();
     uint32_t buffer = add_object(PM_OBJECT_HEAP, 64 * MiB, 0);
     pm_action *rows = sweep(buffer, 64 * MiB, true, NULL);
-    rows->visits.at->bytes = 100 * PAGE;
-    rows->visits.at->open = true;
+    PM_EACH(visit, rows->visits) {
+      visit->bytes = 100 * PAGE;
+      visit->open = true;
+    }
     rows->within = sweep(buffer, PAGE, true, NULL);
-    rows->within->visits.at->open = !from_start;
+    PM_EACH(visit, rows->within->visits)
+      visit->open = !from_start;
     assert_near(paging_of(allocation(buffer, 0, rows), "", 1).faults,
                 1 + (from_start ? 100 : 64.0 * MiB / PAGE), 0);
   }
